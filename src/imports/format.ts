@@ -1,0 +1,56 @@
+import type { FieldPath, Findings } from "./findings.ts";
+
+/** Refusals that the user has turned into warnings. */
+export interface Allowances {
+  unknownFields: boolean;
+  unsupportedVersion: boolean;
+}
+
+export interface Image {
+  /** With its registry host, if any. */
+  repository: string;
+  tag?: string;
+  /** Such as `sha256:…`. */
+  digest?: string;
+}
+
+/** The component descriptor, whatever its layout. Lookups report their problems and then give undefined. */
+export interface Descriptor {
+  /** The image resource of that name, within the named component if one is given and present. */
+  image(resource: string, within?: { component?: string; version?: string }): Image | undefined;
+  /** Whether `image` would find the resource. Reports nothing. */
+  hasImage(resource: string): boolean;
+  /** The distinct versions of the components that hold this image resource. */
+  versionsHolding(resource: string, component?: string): string[];
+}
+
+/** A field that users also spell in another way. `*` in `within` stands for any list index. */
+export interface Spelling {
+  within: FieldPath;
+  old: string;
+  current: string;
+}
+
+/** What a component is given to make its settings from. */
+export interface Input<Imports> {
+  /** Valid by the schema, with defaults filled in and `null` removed. */
+  imports: Imports;
+  descriptor: Descriptor;
+  findings: Findings;
+  allow: Allowances;
+  now: Date;
+}
+
+/** How one component's imports are recognised, checked and turned into its settings. No network. */
+export interface ImportsFormat<Imports = unknown, Settings = unknown> {
+  /** Such as `cluster-proxy`. Its schemas are `schemas/<name>/imports.json` and `exports.json`. */
+  name: string;
+  /** The top-level key that selects this component. */
+  block: string;
+  /** Accepted with a warning. */
+  spellings?: readonly Spelling[];
+  /** Checks what the schema cannot. Reports to `findings` and goes on; the result is used only if none is an error. */
+  configure(input: Input<Imports>): Settings;
+  /** Where the imports hold the second cluster's Target, if they use one. */
+  secondCluster(imports: Imports): { path: FieldPath; label: string } | undefined;
+}

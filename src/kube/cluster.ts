@@ -1,0 +1,1 @@
+export type { ClusterReader as Cluster } from "./reader.ts";

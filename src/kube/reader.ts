@@ -1,0 +1,38 @@
+import type { Live, ObjectRef } from "./objects.ts";
+
+export interface ListQuery {
+  apiVersion: string;
+  kind: string;
+  /** Absent for a cluster-scoped kind, or for all namespaces. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  /** Stop after this many objects. */
+  limit?: number;
+  /** Leave out everything but `metadata`. */
+  metadataOnly?: boolean;
+}
+
+export interface ServerVersion {
+  major: number;
+  minor: number;
+  gitVersion: string;
+}
+
+/** Read-only access to one cluster. */
+export interface ClusterReader {
+  /** How messages name the cluster, such as "virtual garden". */
+  readonly label: string;
+  readonly server: string;
+  /** The PEM bundle that the kubeconfig trusts; absent for the system's roots or no verification. */
+  readonly certificateAuthority: string | undefined;
+  version(): Promise<ServerVersion>;
+  /** Undefined when the object or its kind does not exist. Every other failure is thrown. */
+  get<Model = Record<string, unknown>>(ref: ObjectRef): Promise<Live<Model> | undefined>;
+  /** Undefined when the kind is not served, which is not the same as "none exist". */
+  list<Model = Record<string, unknown>>(query: ListQuery): Promise<Live<Model>[] | undefined>;
+  /** Asks for this one group version, never for full discovery. */
+  serves(apiVersion: string, kind: string): Promise<boolean>;
+  /** Whether the API server authenticates this bearer token. */
+  acceptsToken(token: string): Promise<boolean>;
+}

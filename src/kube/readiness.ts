@@ -1,0 +1,1 @@
+export type Readiness = { state: "ready" } | { state: "waiting" | "failed"; reason: string };

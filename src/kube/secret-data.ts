@@ -1,0 +1,14 @@
+/** Text values as the `data` of a Secret. `stringData` is never sent: the server would not give it back. */
+export function encodeData(values: Record<string, string | undefined>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values).flatMap(([key, text]) =>
+      text === undefined ? [] : [[key, Buffer.from(text).toString("base64")]],
+    ),
+  );
+}
+
+/** One key of a Secret as text; undefined when the Secret or the key is absent. */
+export function secretText(secret: { data?: Record<string, string> } | undefined, key: string): string | undefined {
+  const value = secret?.data && Object.hasOwn(secret.data, key) ? secret.data[key] : undefined;
+  return value === undefined ? undefined : Buffer.from(value, "base64").toString();
+}

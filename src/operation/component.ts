@@ -1,0 +1,51 @@
+import type { Findings } from "../imports/findings.ts";
+import type { ImportsFormat } from "../imports/format.ts";
+import type { ClusterReader } from "../kube/reader.ts";
+import type { Deletion, Desired, Placed, Plan } from "./plan.ts";
+
+/** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
+export interface Home {
+  name: string;
+  namespace: string;
+}
+
+/** What a component may look at. Every read is remembered, and `watch` reacts when its result changes. */
+export interface Observation<State> {
+  runtime: ClusterReader;
+  /** The virtual garden or the hosted cluster. */
+  second: ClusterReader | undefined;
+  /** What the last run stored; undefined before the first. */
+  state: State | undefined;
+  /** The objects that earlier runs applied and have not removed. */
+  inventory: readonly Placed[];
+  /** For faults in referenced Secrets and other inputs, and for warnings. An error ends the run with exit code 2. */
+  findings: Findings;
+  now: Date;
+}
+
+export interface DeleteOptions {
+  force: boolean;
+  purge: boolean;
+}
+
+/** One thing that Groundwork can deploy. Any step may throw a `Refusal`. */
+export interface Component<
+  Imports = unknown,
+  Settings = unknown,
+  Observed = unknown,
+  State = unknown,
+> extends ImportsFormat<Imports, Settings> {
+  home(settings: Settings): Home;
+
+  /** Reads, concurrently, all that `decide` needs. The engine itself reads the desired objects. */
+  observe(settings: Settings, observation: Observation<State>): Promise<Observed>;
+
+  /** Does no I/O. It is asynchronous only because issuing a certificate is. */
+  decide(settings: Settings, observed: Observed, at: { now: Date; findings: Findings }): Promise<Plan<State>>;
+
+  /** Guards `delete` and says what it keeps. Without this, the inventory and the state are removed. */
+  planDeletion?(settings: Settings, observation: Observation<State>, options: DeleteOptions): Promise<Deletion<State>>;
+
+  /** Status to record when `reconcile` fails, before or after its first write. The observation is a fresh one. */
+  describeFailure?(settings: Settings, observation: Observation<State>, error: Error): Promise<Desired[]>;
+}

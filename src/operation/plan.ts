@@ -1,0 +1,161 @@
+import type { Cluster } from "../kube/cluster.ts";
+import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
+import type { Readiness } from "../kube/readiness.ts";
+
+export type ClusterId = "runtime" | "second";
+
+export interface Placed {
+  cluster: ClusterId;
+  ref: ObjectRef;
+}
+
+/** Stands in a preview for a value that only the cluster can supply, such as a new Service's address. */
+export const NOT_YET_KNOWN = "(known once applied)";
+
+/**
+ * - `owned`: applied, repaired, and pruned or deleted when no longer desired.
+ * - `kept`: applied and repaired, but never pruned or deleted.
+ * - `created`: made if absent, and otherwise left alone for good. For Namespaces and CRDs.
+ * - `borrowed`: someone else's. The given fields are merged into it; it must exist.
+ * - `status`: the given `status` is merged into the status subresource, after the wave's other objects.
+ *   A list replaces the live list whole.
+ */
+export type Ownership = "owned" | "kept" | "created" | "borrowed" | "status";
+
+export interface Desired {
+  cluster: ClusterId;
+  object: KubeObject;
+  /** Default `owned`. */
+  ownership?: Ownership;
+  /** Dotted paths, such as `spec.replicas`, that are sent on creation and then belong to others. */
+  leave?: readonly string[];
+  /** Whether a change of an immutable field may delete and create it. Default: for kinds where nothing is lost. */
+  replaceable?: boolean;
+  /**
+   * What the wave waits for. Default: the roll-out of a Deployment or DaemonSet, an available APIService,
+   * an established CRD. `false` waits for nothing.
+   */
+  ready?: false | ((live: Live) => Readiness);
+}
+
+/** The clusters as the run knows them now: all that was read, applied or awaited so far. */
+export interface LiveView {
+  get<Model = Record<string, unknown>>(cluster: ClusterId, ref: ObjectRef): Live<Model> | undefined;
+  /** What the run has written so far or, in a preview, would have. */
+  readonly changes: readonly Change[];
+  /** True while the run only looks ahead: applied objects are not in `get`, and tasks have not run. */
+  readonly preview: boolean;
+}
+
+export type Outcome = "created" | "changed" | "replaced" | "unchanged" | "deleted";
+
+export interface Change extends Placed {
+  outcome: Outcome;
+  /** The desired object was the same as before: someone had edited or deleted the live one. */
+  drifted?: boolean;
+}
+
+export interface Permission {
+  cluster: ClusterId;
+  verb: string;
+  group: string;
+  /** Plural, with its subresource if any: `serviceaccounts/token`. */
+  resource: string;
+  namespace?: string;
+  name?: string;
+}
+
+export interface TaskContext<State> {
+  /** Writes through it are fenced by the Lease. */
+  cluster(id: ClusterId): Cluster;
+  live: LiveView;
+  signal: AbortSignal;
+  /** False under `--no-wait`. */
+  wait: boolean;
+  remainingMs(): number;
+  progress(text: string): void;
+  /** Watches one object until it is ready. Undefined if `withinMs` passes first. */
+  waitFor(target: Placed, ready: (live: Live) => Readiness, withinMs?: number): Promise<Live | undefined>;
+  saveState(state: State): Promise<void>;
+}
+
+/** Work that is not the applying of an object. It must be safe to repeat. */
+export interface Task<State> {
+  title: string;
+  /** Whether it changes a cluster, and so counts as a change in `plan`. */
+  writes: boolean;
+  needs?: readonly Permission[];
+  /** Giving `{ pending }` ends the run in a healthy state, with that left for the next one. */
+  run(context: TaskContext<State>): Promise<{ pending: string } | void>;
+}
+
+/** In this order: `remove`, then `objects` concurrently, then the wait for them, then `task`. */
+export interface Wave<State = unknown> {
+  title: string;
+  /** Deleted if they exist, whoever made them. */
+  remove?: readonly Placed[];
+  /**
+   * A function is called in the preview and again when the wave starts, and must name the same objects both times.
+   * An object may recur in later waves; it is written only when it differs.
+   */
+  objects?: readonly Desired[] | ((live: LiveView) => readonly Desired[] | Promise<readonly Desired[]>);
+  task?: Task<State>;
+  /** The wave needs the earlier ones ready. Where they are not, `--no-wait` stops here with this text pending. */
+  gate?: string;
+  /** Waited for even under `--no-wait`, because later waves cannot be built without it. */
+  essential?: boolean;
+}
+
+/** One complete, healthy desired state. */
+export interface Stage<State = unknown> {
+  /** For a later stage, this is also what `pending` lists if the run ends before it. */
+  title: string;
+  /** Stored before the first wave. JSON. */
+  state: State;
+  waves: readonly Wave<State>[];
+  /** The exports of a run that ends with this stage. The engine adds `pending`. */
+  exports(live: LiveView): object;
+  /** Stored once those exports are written. */
+  stateAfterExport?: State;
+  /** What must wait for the user or for another run, if the run ends with this stage. */
+  pending?: readonly string[];
+  /** Drops these from the inventory without deleting them, because they have become the user's. */
+  release?: readonly Placed[];
+}
+
+/** A certificate or token as it is now, for `status` and `watch`. */
+export interface Credential {
+  name: string;
+  kind: "ca" | "certificate" | "token";
+  /** Such as "generated", "adopted", "inline" or "Secret/garden/ca". */
+  source: string;
+  /** Absent if it never expires. */
+  notAfter?: Date;
+  /** When a run would renew it. Absent if Groundwork does not. */
+  renewAt?: Date;
+}
+
+export interface Plan<State = unknown> {
+  /**
+   * The first stage always runs. Each further one, a step of a rotation, starts once the one before has rolled out
+   * and its old pods are gone, and only if it fits the deadline. The last one that ran is pruned to and exported.
+   */
+  stages: readonly [Stage<State>, ...Stage<State>[]];
+  version?: { desired: string; live?: string };
+  credentials?: readonly Credential[];
+  /** Keys and certificates that this run makes, renews or rotates, a sentence each. */
+  keyChanges?: readonly string[];
+  /** Set if every run changes something, as with `certificateRotation.rotate`; `watch` refuses with this text. */
+  neverSettles?: string;
+}
+
+export interface Deletion<State = unknown> {
+  /** Removed after the inventory, whoever made them. */
+  alsoRemove?: readonly Placed[];
+  /** In the inventory, but left in place. */
+  spare?: readonly Placed[];
+  /** Stored before the first object goes, so that a resumed run knows that the guard was passed. */
+  stateWhileDeleting?: State;
+  /** What stays stored afterwards. Undefined removes the state and the Lease. */
+  stateAfter?: State;
+}
