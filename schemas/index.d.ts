@@ -1,0 +1,39 @@
+/** The keywords that a run looks at. Every `$ref` has been replaced by its target. */
+export interface Schema {
+  type?: string | string[];
+  enum?: unknown[];
+  const?: unknown;
+  default?: unknown;
+  description?: string;
+  required?: string[];
+  properties?: Record<string, Schema | boolean>;
+  patternProperties?: Record<string, Schema | boolean>;
+  additionalProperties?: Schema | boolean;
+  items?: Schema | boolean;
+  allOf?: Schema[];
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  not?: Schema;
+  writeOnly?: boolean;
+  deprecated?: boolean;
+  "x-expected"?: string;
+  "x-keep-unknown-fields"?: boolean;
+  "x-target"?: boolean;
+  "x-warning"?: string;
+}
+
+export interface Violation {
+  keyword: string;
+  instancePath: string;
+  schemaPath: string;
+  params: Record<string, unknown>;
+  propertyName?: string;
+}
+
+export interface CompiledSchema {
+  schema: Schema;
+  /** For imports, it also fills in the defaults. */
+  validate: { (value: unknown): boolean; errors?: Violation[] | null };
+}
+
+export function loadSchema(component: string, side: "imports" | "exports"): Promise<CompiledSchema>;

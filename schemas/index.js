@@ -1,0 +1,14 @@
+// Serves runs from source. In a bundle, scripts/compiled-schemas.js replaces this module with precompiled validators.
+import { newAjv, runtimeSchema } from "./compile.js";
+import { inlinedSchema, schemaFile } from "./source.js";
+
+const compiled = new Map();
+
+export async function loadSchema(component, side) {
+  const file = schemaFile(component, side);
+  if (!compiled.has(file)) {
+    const schema = runtimeSchema(inlinedSchema(file));
+    compiled.set(file, { schema, validate: newAjv(side).compile(schema) });
+  }
+  return compiled.get(file);
+}

@@ -1,0 +1,109 @@
+/** A parsed document that still knows its lines, and how each scalar was spelled. */
+export type Tree = Scalar | List | Mapping;
+
+export interface Scalar {
+  kind: "scalar";
+  value: string | number | boolean | null;
+  /** `1.10` where the value is 1.1. */
+  text: string;
+  line?: number;
+}
+
+export interface List {
+  kind: "list";
+  items: Tree[];
+  line?: number;
+}
+
+export interface Mapping {
+  kind: "mapping";
+  fields: Map<string, Field>;
+  line?: number;
+}
+
+export interface Field {
+  value: Tree;
+  /** The line of the key. */
+  line?: number;
+}
+
+export const limits = {
+  fileBytes: 16 * 1024 * 1024,
+  depth: 100,
+  /** Values and characters are counted with every alias expanded. */
+  values: 1_000_000,
+  characters: 32 * 1024 * 1024,
+};
+
+/** A text that is not one well-formed document within the limits. The message never quotes a value. */
+export class DocumentError extends Error {
+  readonly line: number | undefined;
+  readonly path: readonly (string | number)[];
+
+  constructor(message: string, line?: number, path: readonly (string | number)[] = []) {
+    super(message);
+    this.name = "DocumentError";
+    this.line = line;
+    this.path = path;
+  }
+}
+
+export function isNull(tree: Tree): boolean {
+  return tree.kind === "scalar" && tree.value === null;
+}
+
+export function toValue(tree: Tree): unknown {
+  if (tree.kind === "scalar") return tree.value;
+  if (tree.kind === "list") return tree.items.map(toValue);
+  // Unlike an assignment, fromEntries makes `__proto__` an ordinary key.
+  return Object.fromEntries([...tree.fields].map(([key, { value }]) => [key, toValue(value)]));
+}
+
+/** The tree of a value in memory, read as JSON.stringify would read it. */
+export function fromValue(value: unknown): Tree {
+  let count = 0;
+  const convert = (value: unknown, depth: number): Tree => {
+    if (depth > limits.depth) throw new DocumentError(`is circular, or nested more than ${limits.depth} levels deep`);
+    if (++count > limits.values) throw new DocumentError(`holds more than ${limits.values} values`);
+    if (typeof value === "string" || typeof value === "number" || typeof value === "boolean") {
+      return { kind: "scalar", value, text: String(value) };
+    }
+    if (typeof value === "bigint") return { kind: "scalar", value: Number(value), text: String(value) };
+    if (typeof value !== "object" || value === null) return { kind: "scalar", value: null, text: "" };
+    if (value instanceof Date) return convert(value.toJSON(), depth);
+    if (Array.isArray(value)) return { kind: "list", items: Array.from(value, (item) => convert(item, depth + 1)) };
+    const fields = Object.entries(value).map(([key, item]) => [key, { value: convert(item, depth + 1) }] as const);
+    return { kind: "mapping", fields: new Map(fields) };
+  };
+  return convert(value, 0);
+}
+
+/** The value under these keys, or undefined where one is absent or null. */
+export function child(tree: Tree | undefined, ...keys: string[]): Tree | undefined {
+  let current = tree;
+  for (const key of keys) current = current?.kind === "mapping" ? current.fields.get(key)?.value : undefined;
+  return current && !isNull(current) ? current : undefined;
+}
+
+/** The scalar under these keys as it was spelled, or undefined where it is absent, empty or no scalar. */
+export function textAt(tree: Tree | undefined, ...keys: string[]): string | undefined {
+  const found = child(tree, ...keys);
+  return found?.kind === "scalar" && found.text !== "" ? found.text : undefined;
+}
+
+export function itemsAt(tree: Tree | undefined, ...keys: string[]): Tree[] {
+  const found = child(tree, ...keys);
+  return found?.kind === "list" ? found.items : [];
+}
+
+/** The line of a field, or of the nearest one above it. */
+export function lineOf(tree: Tree, path: readonly (string | number)[]): number | undefined {
+  let line: number | undefined;
+  let current: Tree | undefined = tree;
+  for (const step of path) {
+    const field: Field | undefined = current?.kind === "mapping" ? current.fields.get(String(step)) : undefined;
+    current = current?.kind === "list" ? current.items[Number(step)] : field?.value;
+    line = field?.line ?? current?.line ?? line;
+  }
+  return line ?? tree.line;
+}

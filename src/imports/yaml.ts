@@ -1,0 +1,53 @@
+import { dump, DUMP_SCHEMA, defineScalarTag, NOT_RESOLVED, parseEvents, YAMLException } from "js-yaml";
+import { DocumentError, isNull, limits, toValue } from "./tree.ts";
+import type { Tree } from "./tree.ts";
+import { resolvePlain } from "./yaml-scalar.ts";
+import { TreeBuilder } from "./yaml-tree.ts";
+
+/** Reads one YAML or JSON document as Kubernetes would; an empty text gives null. Throws a `DocumentError`. */
+export function parseYaml(text: string): unknown {
+  return toValue(parseTree(text));
+}
+
+/** Reads every document that is not empty. */
+export function parseYamlDocuments(text: string): unknown[] {
+  return parseTrees(text).map(toValue);
+}
+
+/** Like `parseYaml`, but keeps lines and spellings. */
+export function parseTree(text: string): Tree {
+  const [first, second] = parseTrees(text);
+  if (second) throw new DocumentError("holds more than one YAML document", second.line);
+  return first ?? { kind: "scalar", value: null, text: "" };
+}
+
+function parseTrees(text: string): Tree[] {
+  const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  try {
+    const events = parseEvents(source, { maxDepth: limits.depth + 2 });
+    return new TreeBuilder(source, events).documents().filter((tree) => !isNull(tree));
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // The parser's error carries a snippet of the text, so it is not kept as the cause.
+    throw new DocumentError(describeSyntaxError(error), error.mark && error.mark.line + 1);
+  }
+}
+
+function describeSyntaxError({ reason, mark }: YAMLException): string {
+  if (reason.includes("maxDepth")) return `is nested more than ${limits.depth} levels deep`;
+  // Where a reason quotes the text, it does so after a colon or a quotation mark.
+  const general = reason.replace(/(: | ").*/s, "");
+  return `is not valid YAML or JSON: ${general}${mark ? ` (column ${mark.column + 1})` : ""}`;
+}
+
+/** Writes YAML that means the same to Kubernetes and to 1.1 and 1.2 parsers. Undefined fields are left out. */
+export function toYaml(value: unknown): string {
+  // Makes the writer also quote the few strings that only Go takes for numbers, such as `0X1F` and `1_0e3`.
+  const goNumber = defineScalarTag("!go-number", {
+    implicit: true,
+    resolve: (text) => (typeof resolvePlain(text) === "number" ? 0 : NOT_RESOLVED),
+    identify: () => false,
+  });
+  const schema = DUMP_SCHEMA.withTags(goNumber);
+  return dump(value, { schema, lineWidth: -1, noRefs: true, skipInvalid: true, quoteStyle: "double" });
+}
