@@ -1,0 +1,83 @@
+/** One DER element. This reader exists for the few fields of a certificate that node:crypto does not show. */
+export interface Element {
+  tag: number;
+  /** With tag and length. */
+  raw: Buffer;
+  content: Buffer;
+}
+
+/** The elements that follow each other in `bytes`. Throws a RangeError if they do not fill it exactly. */
+export function elements(bytes: Buffer | undefined): Element[] {
+  const found: Element[] = [];
+  for (let at = 0; bytes && at < bytes.length; ) {
+    const first = bytes.readUInt8(at + 1);
+    const lengthBytes = first < 0x80 ? 0 : first & 0x7f;
+    const start = at + 2 + lengthBytes;
+    const end = start + (first < 0x80 ? first : bytes.readUIntBE(at + 2, lengthBytes));
+    if (end > bytes.length) throw new RangeError("truncated DER");
+    found.push({ tag: bytes.readUInt8(at), raw: bytes.subarray(at, end), content: bytes.subarray(start, end) });
+    at = end;
+  }
+  return found;
+}
+
+/** The members of the one constructed element in `bytes`. */
+export function members(bytes: Buffer | undefined): Element[] {
+  return elements(elements(bytes)[0]?.content);
+}
+
+export interface RawFields {
+  issuer: Buffer;
+  subject: Buffer;
+  /** The signature algorithm's identifier, in hex. */
+  signatureAlgorithm: string;
+  keyId: Buffer | undefined;
+  dnsNames: string[];
+  ipAddresses: string[];
+  /** How many further CAs may follow below this one. */
+  maxPathLength: number | undefined;
+  permittedDomains: string[];
+  excludedDomains: string[];
+}
+
+const EXTENSION = { keyId: "551d0e", altNames: "551d11", basicConstraints: "551d13", nameConstraints: "551d1e" };
+const TAG = { integer: 0x02, dns: 0x82, ip: 0x87, version: 0xa0, permitted: 0xa0, excluded: 0xa1, extensions: 0xa3 };
+
+export function rawFields(certificate: Buffer): RawFields {
+  const body = elements(members(certificate)[0]?.content).filter(({ tag }) => tag !== TAG.version);
+  const [, algorithm, issuer, , subject] = body;
+  if (!issuer || !subject) throw new RangeError("not a certificate");
+
+  const extensions = new Map(
+    members(body.find(({ tag }) => tag === TAG.extensions)?.content).map(({ content }) => {
+      const parts = elements(content);
+      return [parts[0]?.content.toString("hex"), parts.at(-1)?.content];
+    }),
+  );
+  const contents = (list: Element[], wanted: number) => list.filter(({ tag }) => tag === wanted).map((e) => e.content);
+  const altNames = members(extensions.get(EXTENSION.altNames));
+  const domains = (subtrees: number) =>
+    contents(members(extensions.get(EXTENSION.nameConstraints)), subtrees)
+      .flatMap(elements)
+      .flatMap(({ content }) => contents(elements(content), TAG.dns))
+      .map(String);
+
+  return {
+    issuer: issuer.raw,
+    subject: subject.raw,
+    signatureAlgorithm: elements(algorithm?.content)[0]?.content.toString("hex") ?? "",
+    keyId: elements(extensions.get(EXTENSION.keyId))[0]?.content,
+    dnsNames: contents(altNames, TAG.dns).map(String),
+    ipAddresses: contents(altNames, TAG.ip).map(formatAddress),
+    maxPathLength: contents(members(extensions.get(EXTENSION.basicConstraints)), TAG.integer)[0]?.reduce(
+      (value, byte) => value * 256 + byte,
+      0,
+    ),
+    permittedDomains: domains(TAG.permitted),
+    excludedDomains: domains(TAG.excluded),
+  };
+}
+
+function formatAddress(bytes: Buffer): string {
+  return bytes.length === 4 ? bytes.join(".") : (bytes.toString("hex").match(/.{1,4}/g) ?? []).join(":");
+}

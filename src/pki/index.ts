@@ -1,0 +1,18 @@
+export {
+  expiryOf,
+  fingerprint,
+  normaliseCertificates,
+  parseCertificate,
+  parseCertificates,
+  renewAt,
+  type Certificate,
+  type Usage,
+} from "./certificate.ts";
+export { isSignedBy } from "./chain.ts";
+export { authorityProblems, formatTime, leafProblems, type LeafDemands, type Problem } from "./check.ts";
+export { PkiError, attempt } from "./error.ts";
+export { issueAuthority, issueLeaf } from "./issue.ts";
+export { algorithmOf, generateKey, normaliseKey, normalisePair, type KeyAlgorithm, type Pair } from "./key.ts";
+export { bundleOf } from "./pem.ts";
+export { leafRenewAt, whyReissue, type Reissue } from "./reissue.ts";
+export { DAY_MS, type AuthoritySpec, type LeafSpec } from "./spec.ts";

@@ -1,0 +1,67 @@
+import { SocketAddress, isIPv6 } from "node:net";
+import { USAGE_IDS, parseCertificate, renewAt } from "./certificate.ts";
+import { signed } from "./chain.ts";
+import { formatTime } from "./check.ts";
+import { PkiError, attempt } from "./error.ts";
+import { algorithmOf, parseKey, type Pair } from "./key.ts";
+import type { LeafSpec } from "./spec.ts";
+
+export interface Reissue {
+  kind: "missing" | "unparsable" | "foreign-key" | "signer" | "subject" | "names" | "usage" | "algorithm" | "due";
+  /** Completes "… because". */
+  message: string;
+}
+
+/**
+ * Why the leaf must be replaced; undefined if it can stay. The first certificate of `ca.crt` is the signer.
+ * `due` comes last, so it means that nothing else is wrong.
+ */
+export function whyReissue(
+  leaf: Partial<Pair> | undefined,
+  spec: LeafSpec,
+  ca: { crt: string },
+  now: Date,
+): Reissue | undefined {
+  const { crt, key } = leaf ?? {};
+  if (!crt || !key) return { kind: "missing", message: "there is none" };
+  const parsed = attempt(() => ({ certificate: parseCertificate(crt), privateKey: parseKey(key).object }));
+  if (parsed instanceof PkiError) return { kind: "unparsable", message: "it cannot be read" };
+  const { certificate, privateKey } = parsed;
+  const { commonName, organizations, dnsNames, ipAddresses, extendedUsages, notBefore, notAfter } = certificate;
+  const lower = (name: string) => name.toLowerCase();
+
+  if (!certificate.x509.checkPrivateKey(privateKey)) return { kind: "foreign-key", message: "its key does not fit" };
+  if (!signed(parseCertificate(ca.crt), certificate)) return { kind: "signer", message: "another CA signed it" };
+  if (commonName !== spec.commonName || !sameSet(organizations, spec.organizations)) {
+    return { kind: "subject", message: "its subject differs" };
+  }
+  if (!sameSet(dnsNames, spec.dnsNames, lower) || !sameSet(ipAddresses, spec.ipAddresses, canonicalAddress)) {
+    return { kind: "names", message: "its names differ" };
+  }
+  const usageIds = spec.usages.map((usage) => USAGE_IDS[usage]);
+  if (!sameSet(extendedUsages, usageIds)) return { kind: "usage", message: "its usages differ" };
+  if (spec.keyAlgorithm !== undefined && algorithmOf(privateKey) !== spec.keyAlgorithm) {
+    return { kind: "algorithm", message: `its key is not ${spec.keyAlgorithm}` };
+  }
+  if (now < notBefore) return { kind: "due", message: `it is not valid before ${formatTime(notBefore)}` };
+  const due = leafRenewAt(crt, ca.crt);
+  if (due === undefined || now < due) return undefined;
+  return { kind: "due", message: `it ${now > notAfter ? "expired" : "expires"} on ${formatTime(notAfter)}` };
+}
+
+/** When renewing the leaf is due. Never, if it lasts as long as its CA: a new one would last no longer. */
+export function leafRenewAt(crt: string, ca: string): Date | undefined {
+  return parseCertificate(crt).notAfter < parseCertificate(ca).notAfter ? renewAt(crt) : undefined;
+}
+
+/** One spelling for each IP address. */
+export function canonicalAddress(address: string): string {
+  if (!isIPv6(address)) return address;
+  const { address: short } = new SocketAddress({ address, family: "ipv6" });
+  return short.replace(/^::ffff:(?=\d+\.)/, "");
+}
+
+function sameSet(a: readonly string[] = [], b: readonly string[] = [], canonical = (text: string) => text): boolean {
+  const [left, right] = [new Set(a.map(canonical)), new Set(b.map(canonical))];
+  return left.size === right.size && [...left].every((each) => right.has(each));
+}
