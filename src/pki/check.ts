@@ -83,7 +83,8 @@ export function constraintFaults(ca: Certificate, usage: Usage, dnsNames: readon
 
 function dateProblems({ notBefore, notAfter }: Certificate, now: Date, what: string): Problem[] {
   if (now > notAfter) return [{ kind: "expired", message: `${what} expired on ${formatTime(notAfter)}` }];
-  if (now < notBefore) return [{ kind: "not-yet-valid", message: `${what} is not valid before ${formatTime(notBefore)}` }];
+  if (now < notBefore)
+    return [{ kind: "not-yet-valid", message: `${what} is not valid before ${formatTime(notBefore)}` }];
   return [];
 }
 
