@@ -1,11 +1,11 @@
 import type { V1Secret } from "@kubernetes/client-node";
+import { parseDuration } from "../../imports/duration.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import type { Credential } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { PkiError, algorithmOf, attempt, expiryOf, issueAuthority, issueLeaf, leafRenewAt } from "../../pki/index.ts";
 import { normalisePair, parseCertificate, renewAt, whyReissue } from "../../pki/index.ts";
 import type { AuthoritySpec, KeyAlgorithm, LeafSpec, Pair } from "../../pki/index.ts";
-import { durationMs } from "./duration.ts";
 import { pairOf } from "./supplied.ts";
 
 export interface Ensured {
@@ -100,7 +100,7 @@ export function issueOptions(
   defaultValidityMs: number,
 ): Pick<AuthoritySpec, "validityMs" | "keyAlgorithm"> {
   return {
-    validityMs: (validity !== undefined && durationMs(validity)) || defaultValidityMs,
+    validityMs: (validity !== undefined && parseDuration(validity)) || defaultValidityMs,
     keyAlgorithm: keyAlgorithm === "RSA" ? "RSA-2048" : keyAlgorithm === "ECDSA" ? "ECDSA-P256" : keyAlgorithm,
   };
 }

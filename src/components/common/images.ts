@@ -1,11 +1,12 @@
 import type { Image } from "../../imports/format.ts";
+import { formatImage } from "../../imports/image.ts";
 
 /** Source prefix to target prefix. */
 export type RegistryOverrides = Readonly<Record<string, string>>;
 
 /** The image as a container names it, after any override. */
-export function imageReference({ repository, tag, digest }: Image, overrides?: RegistryOverrides): string {
-  return overrideRegistry(`${repository}${tag ? `:${tag}` : ""}${digest ? `@${digest}` : ""}`, overrides);
+export function imageReference(image: Image, overrides?: RegistryOverrides): string {
+  return overrideRegistry(formatImage(image), overrides);
 }
 
 /** Replaces the longest source that is a whole prefix: `quay.io` is one neither of `quay.io:5000/a` nor of `quay.io.example/a`. */
