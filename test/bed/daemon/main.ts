@@ -1,0 +1,75 @@
+// The bed's daemon: the first process in its namespaces. It runs the clusters and takes the tests' orders.
+import { once } from "node:events";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { eventually } from "../eventually.ts";
+import { controlUrl, gardenerEtcd, storageUrl } from "../layout.ts";
+import { ControlPlane } from "./control-plane.ts";
+import { Etcd } from "./etcd.ts";
+import { Kubelet } from "./kubelet.ts";
+import { serveNames, setUpNetwork } from "./network.ts";
+import { ServiceProxy } from "./service-proxy.ts";
+import { takeSnapshot } from "./snapshot.ts";
+
+const settings = JSON.parse(process.argv[2]);
+const { folder } = settings;
+
+if (!settings.keep) {
+  // The pipe closes when the process that started the bed dies, however it dies.
+  process.stdin.resume().on("end", () => {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+    process.exit();
+  });
+}
+
+setUpNetwork(folder);
+const etcd = await Etcd.start(settings, { name: "etcd", url: storageUrl, peerPort: 12380 });
+const planes = { runtime: new ControlPlane("runtime", settings), garden: new ControlPlane("garden", settings) };
+await Promise.all(Object.values(planes).map((plane) => plane.start()));
+
+const kubelets = [new Kubelet(planes.runtime, () => undefined), new Kubelet(planes.garden, () => undefined)];
+await Promise.all(kubelets.map((kubelet) => kubelet.start()));
+const proxy = new ServiceProxy(planes.runtime.client, kubelets[0]);
+await serveNames((host) => proxy.resolve(host));
+const restore = await takeSnapshot(etcd, "/clusters");
+
+const changeRules = (change) => kubelets.forEach((kubelet) => kubelet.setRules(change(kubelet.rules)));
+
+const operations = {
+  async reset() {
+    await restore();
+    await Promise.all(Object.values(planes).map((plane) => plane.reset()));
+    changeRules(() => []);
+    // A controller may still write from what it had cached, so restore until there is nothing left to undo.
+    await eventually(async () => {
+      await sleep(100);
+      return !(await restore()) && kubelets.every(({ workers }) => workers.length === 0);
+    });
+  },
+  setPods: (rule) => changeRules((rules) => [...rules, { ...rule, since: Date.now() }]),
+  releasePods: (prefix) => changeRules((rules) => rules.filter((rule) => rule.prefix !== (prefix ?? rule.prefix))),
+  stopApiServer: (name) => planes[name].apiServer.stop(),
+  restartApiServer: (name, flags) => planes[name].restartApiServer(flags),
+  withoutControllers: (name, controllers) => planes[name].withoutControllers(controllers),
+  pauseWorkloads: (name, paused) => planes[name].pauseWorkloads(paused),
+};
+
+const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
+  try {
+    response.end(JSON.stringify({ result: await operations[request.url.slice(1)](...(await json(request))) }));
+  } catch (error) {
+    response.end(JSON.stringify({ error: error.message }));
+  }
+});
+await once(server.listen(new URL(controlUrl).port, "127.0.0.1"), "listening");
+
+const description = {
+  runtime: planes.runtime.description,
+  garden: planes.garden.description,
+  etcd: { url: gardenerEtcd.url },
+};
+writeFileSync(join(folder, "bed.tmp"), JSON.stringify(description));
+renameSync(join(folder, "bed.tmp"), join(folder, "bed.json"));

@@ -1,0 +1,45 @@
+import { spawn } from "node:child_process";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { eventually } from "../eventually.ts";
+
+/** A long-running program of the bed, with its log in a file. */
+export class Program {
+  #child;
+  #exit;
+
+  constructor(path, logPath) {
+    this.path = path;
+    this.logPath = logPath;
+  }
+
+  start(args) {
+    const log = openSync(this.logPath, "a");
+    // Collecting garbage less often trades memory for start-up time.
+    this.#child = spawn(this.path, args, { stdio: ["ignore", log, log], env: { GOGC: "200" } });
+    closeSync(log);
+    this.#exit = new Promise((resolve) => this.#child.on("close", resolve));
+  }
+
+  get running() {
+    return this.#child?.exitCode === null && this.#child.signalCode === null;
+  }
+
+  signal(name) {
+    this.#child?.kill(name);
+  }
+
+  async stop() {
+    this.signal("SIGKILL");
+    await this.#exit;
+  }
+
+  /** Waits for `check`, and fails at once with the end of the log if the program exits. */
+  until(check) {
+    const checkRunning = () => {
+      if (this.running) return check();
+      const tail = readFileSync(this.logPath, "utf8").split("\n").slice(-15).join("\n");
+      throw Object.assign(new Error(`${this.path} exited:\n${tail}`), { final: true });
+    };
+    return eventually(checkRunning, { timeout: 300_000 });
+  }
+}

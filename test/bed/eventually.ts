@@ -1,0 +1,16 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Repeats `check` until it neither throws nor returns `false`, and returns its result. */
+export async function eventually(check, { timeout = 60_000, interval = 50 } = {}) {
+  const deadline = Date.now() + timeout;
+  for (let pause = interval; ; pause = Math.min(pause * 1.3, Math.max(interval, 400))) {
+    try {
+      const result = await check();
+      if (result !== false) return result;
+      throw new Error(`still false after ${timeout} ms: ${check}`);
+    } catch (error) {
+      if (error.final || Date.now() > deadline) throw error;
+    }
+    await sleep(pause);
+  }
+}

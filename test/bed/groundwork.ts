@@ -1,0 +1,100 @@
+import { spawn } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { load } from "js-yaml";
+import { eventually } from "./eventually.ts";
+import { projectRoot } from "./layout.ts";
+
+export const entryPoint = join(projectRoot, "dist", "groundwork.cjs");
+
+const running = new Set();
+let scratch;
+
+/** A new folder that goes away with this process. */
+export function temporaryFolder() {
+  if (!scratch) {
+    scratch = mkdtempSync(join(tmpdir(), "groundwork-test-"));
+    process.on("exit", () => {
+      for (const run of running) run.signal("SIGKILL");
+      rmSync(scratch, { recursive: true, force: true });
+    });
+  }
+  return mkdtempSync(join(scratch, "run-"));
+}
+
+/**
+ * Starts the built entry point with its input in a new folder, named by the variables that Landscaper sets.
+ * `imports`, `descriptor` and `target` are objects, or text to be written as it is.
+ */
+export function startGroundwork(args, { imports, descriptor, target, env, exportsFile = "exports.yaml" } = {}) {
+  const folder = temporaryFolder();
+  const input = (name, content) => {
+    if (content === undefined) return undefined;
+    writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content));
+    return join(folder, name);
+  };
+  const exportsPath = join(folder, exportsFile);
+  const child = spawn(process.execPath, [entryPoint, ...[args].flat()], {
+    cwd: folder,
+    stdio: ["ignore", "pipe", "pipe"],
+    env: {
+      PATH: process.env.PATH,
+      NODE_V8_COVERAGE: process.env.NODE_V8_COVERAGE,
+      HOME: folder,
+      IMPORTS_PATH: input("imports.yaml", imports),
+      COMPONENT_DESCRIPTOR_PATH: input("component-descriptor.yaml", descriptor),
+      TARGET_PATH: input("target.json", target),
+      EXPORTS_PATH: exportsPath,
+      ...env,
+    },
+  });
+  const run = {
+    folder,
+    exportsPath,
+    pid: child.pid,
+    stdout: "",
+    stderr: "",
+    exited: false,
+    signal: (name = "SIGTERM") => child.kill(name),
+    logged: (pattern) =>
+      eventually(() => {
+        if (typeof pattern === "string" ? run.stderr.includes(pattern) : pattern.test(run.stderr)) return;
+        throw Object.assign(new Error(`Groundwork has not logged ${pattern}:\n${run.stderr}`), { final: run.exited });
+      }),
+  };
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (chunk) => {
+      run[stream] += chunk;
+      if (process.env.BED_VERBOSE) process.stderr.write(chunk);
+    });
+  }
+  running.add(run);
+  run.done = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal }))).then((end) => {
+    running.delete(run);
+    run.exited = true;
+    const exports = existsSync(exportsPath) ? load(readFileSync(exportsPath, "utf8")) : undefined;
+    return { ...end, stdout: run.stdout, stderr: run.stderr, exports, exportsPath, folder };
+  });
+  return run;
+}
+
+/** Runs Groundwork to its end: `{ code, signal, stdout, stderr, exports }`. */
+export function groundwork(args, input) {
+  return startGroundwork(args, input).done;
+}
+
+/** The same, but an exit code other than 0 throws, with the log. */
+export async function succeed(args, input) {
+  const result = await groundwork(args, input);
+  if (result.code === 0) return result;
+  throw new Error(
+    `groundwork ${[args].flat().join(" ")} ended with ${result.code ?? result.signal}:\n${result.stderr}`,
+  );
+}
+
+/** Ends the runs that a failed test has left behind. */
+export async function killRuns() {
+  for (const run of running) run.signal("SIGKILL");
+  await Promise.allSettled([...running].map((run) => run.done));
+}

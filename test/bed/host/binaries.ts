@@ -1,0 +1,106 @@
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+
+const required = ["etcd", "kube-apiserver", "kube-controller-manager"];
+const defaultVersion = "1.34";
+const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "groundwork");
+const searchPath = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+
+const locate = (name, folders) => folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+
+function programsIn(folders) {
+  const found = Object.fromEntries([...required, "kubectl"].map((name) => [name, locate(name, folders)]));
+  return required.every((name) => found[name]) ? found : undefined;
+}
+
+function hasVersion(programs, version) {
+  const { stdout } = spawnSync(programs["kube-apiserver"], ["--version"], { encoding: "utf8" });
+  return `${stdout?.trim()}.`.replace(/[+-]/, ".").includes(`v${version}.`);
+}
+
+/** Runs `install` unless an earlier run finished it. */
+async function cached(name, install) {
+  const folder = join(cache, name);
+  const marker = join(folder, ".complete");
+  if (!existsSync(marker)) {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(cache, { recursive: true });
+    await install(folder);
+    writeFileSync(marker, "");
+  }
+  return folder;
+}
+
+async function fromConda(version) {
+  const folder = await cached(`kubernetes-${version}`, (prefix) => {
+    const tool = ["micromamba", "mamba", "conda"].map((name) => locate(name, searchPath)).find(Boolean);
+    if (!tool) throw new Error("none of micromamba, mamba and conda is installed");
+    console.error(`Installing Kubernetes ${version} and etcd from conda-forge into ${prefix}`);
+    const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
+    const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
+    const { status } = spawnSync(tool, [...args, ...packages], { stdio: ["ignore", 2, 2] });
+    if (status !== 0) throw new Error(`${tool} ended with ${status}`);
+  });
+  return programsIn([join(folder, "bin")]);
+}
+
+async function download(url) {
+  const response = await fetch(url, { signal: AbortSignal.timeout(600_000) });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return Buffer.from(await response.arrayBuffer());
+}
+
+async function downloadChecked(url, hash) {
+  const [content, sum] = await Promise.all([download(url), download(`${url}.${hash}`)]);
+  if (!sum.toString().startsWith(createHash(hash).update(content).digest("hex"))) {
+    throw new Error(`${url} does not match its published checksum`);
+  }
+  return content;
+}
+
+/** The envtest archive has no controller manager, which comes from the Kubernetes release of the same version. */
+async function fromReleases(version) {
+  const tag = `v${version.split(".").length > 2 ? version : `${version}.0`}`;
+  const arch = process.arch === "x64" ? "amd64" : process.arch;
+  const folder = await cached(`envtest-${tag}`, async (target) => {
+    console.error(`Downloading Kubernetes ${tag} and etcd into ${target}`);
+    const releases = "https://github.com/kubernetes-sigs/controller-tools/releases/download";
+    const archive = await downloadChecked(`${releases}/envtest-${tag}/envtest-${tag}-linux-${arch}.tar.gz`, "sha512");
+    const manager = await downloadChecked(
+      `https://dl.k8s.io/${tag}/bin/linux/${arch}/kube-controller-manager`,
+      "sha256",
+    );
+    mkdirSync(target);
+    const { status } = spawnSync("tar", ["-xz", "--strip-components=2", "-C", target], { input: archive });
+    if (status !== 0) throw new Error("tar could not unpack the envtest archive");
+    writeFileSync(join(target, "kube-controller-manager"), manager, { mode: 0o755 });
+  });
+  return programsIn([folder]);
+}
+
+/** The paths of etcd, kube-apiserver, kube-controller-manager and kubectl, installed first if need be. */
+export async function findBinaries() {
+  const wanted = process.env.BED_KUBERNETES_VERSION;
+  const local = programsIn([process.env.KUBEBUILDER_ASSETS, ...searchPath].filter(Boolean));
+  if (local && (!wanted || hasVersion(local, wanted))) return local;
+
+  const failures = [];
+  for (const source of [fromConda, fromReleases]) {
+    try {
+      const programs = await source(wanted ?? defaultVersion);
+      if (programs) return programs;
+    } catch (error) {
+      failures.push(`  - ${error.message}${error.cause ? ` (${error.cause.message})` : ""}`);
+    }
+  }
+  throw new Error(
+    [
+      `The test bed needs ${required.join(", ")}, and could not get them:`,
+      ...failures,
+      "Install micromamba, or put the three programs on PATH or in the folder that KUBEBUILDER_ASSETS names.",
+    ].join("\n"),
+  );
+}

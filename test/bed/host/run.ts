@@ -1,0 +1,31 @@
+import { spawn } from "node:child_process";
+import { constants } from "node:os";
+
+const children = new Set();
+
+// Leaving through process.exit runs the handlers that stop the beds.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.on(signal, () => {
+    for (const child of children) child.kill(signal);
+    process.exit(128 + constants.signals[signal]);
+  });
+}
+
+/** Runs a program and gives `{ code, output }`. Its output is collected if `capture` is set, and shown otherwise. */
+export function run({ command: [program, ...args], env }, { capture = false } = {}) {
+  const child = spawn(program, args, { env, stdio: capture ? ["ignore", "pipe", "pipe"] : "inherit" });
+  children.add(child);
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", (text) => (output += text));
+  return new Promise((resolve, reject) => {
+    child.on("error", reject).on("close", (code) => {
+      children.delete(child);
+      resolve({ code: code ?? 1, output });
+    });
+  });
+}
+
+export async function build() {
+  const { code } = await run({ command: ["npm", "run", "--silent", "build"] });
+  if (code !== 0) throw new Error("The build failed.");
+}

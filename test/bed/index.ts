@@ -1,0 +1,33 @@
+// What cluster tests import. docs/testing.md describes it.
+import { Cluster, describeClusters } from "./cluster.ts";
+import { control } from "./control.ts";
+import { killRuns } from "./groundwork.ts";
+
+export { Client } from "./client.ts";
+export { eventually } from "./eventually.ts";
+export { groundwork, startGroundwork, succeed, temporaryFolder } from "./groundwork.ts";
+export { kubeconfigText, targetFor } from "./kubeconfig.ts";
+export { sharedPath } from "./shared.ts";
+
+if (!process.env.BED_DIR) throw new Error("Cluster tests need the test bed. Run them with: npm test -- <file>");
+const bed = describeClusters(process.env.BED_DIR);
+
+export const runtime = new Cluster("runtime", bed.runtime);
+export const garden = new Cluster("garden", bed.garden);
+export const hosted = garden;
+
+/** The `gardenerAPIServer.componentConfiguration.etcd` block for Gardener's etcd. */
+export const etcd = bed.etcd;
+
+/** Puts both clusters, Gardener's data and every setting of the bed back as they were at the start. */
+export async function reset() {
+  await killRuns();
+  await control("reset");
+}
+
+export const pods = {
+  /** Makes pods whose name starts with `prefix` behave in one of the ways that docs/testing.md lists. */
+  set: (prefix, behaviour, options = {}) => control("setPods", { prefix, behaviour, ...options }),
+  /** Drops the rules for one prefix, or all of them. */
+  release: (prefix) => control("releasePods", prefix),
+};
