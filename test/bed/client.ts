@@ -16,9 +16,9 @@ export class Client {
   #headers;
   #resources = [];
 
-  constructor({ server, ca, token, crt, key, servername }) {
+  constructor({ server, ca, token, crt, key, servername, insecure }) {
     this.server = server;
-    this.#agent = new Agent({ keepAlive: true, ca, cert: crt, key, servername });
+    this.#agent = new Agent({ keepAlive: true, ca, cert: crt, key, servername, rejectUnauthorized: !insecure });
     this.#headers = token ? { authorization: `Bearer ${token}` } : {};
   }
 

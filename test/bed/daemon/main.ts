@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../eventually.ts";
-import { controlUrl, gardenerEtcd, storageUrl } from "../layout.ts";
+import { GardenerPods } from "../gardener/pods.ts";
+import { controlUrl, storageUrl } from "../layout.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { Etcd } from "./etcd.ts";
 import { Kubelet } from "./kubelet.ts";
@@ -30,7 +31,11 @@ const etcd = await Etcd.start(settings, { name: "etcd", url: storageUrl, peerPor
 const planes = { runtime: new ControlPlane("runtime", settings), garden: new ControlPlane("garden", settings) };
 await Promise.all(Object.values(planes).map((plane) => plane.start()));
 
-const kubelets = [new Kubelet(planes.runtime, () => undefined), new Kubelet(planes.garden, () => undefined)];
+const gardener = new GardenerPods(settings);
+const kubelets = [
+  new Kubelet(planes.runtime, (pod) => gardener.programFor(pod)),
+  new Kubelet(planes.garden, () => undefined),
+];
 await Promise.all(kubelets.map((kubelet) => kubelet.start()));
 const proxy = new ServiceProxy(planes.runtime.client, kubelets[0]);
 await serveNames((host) => proxy.resolve(host));
@@ -45,7 +50,7 @@ const operations = {
     changeRules(() => []);
     // A controller may still write from what it had cached, so restore until there is nothing left to undo.
     await eventually(async () => {
-      await sleep(100);
+      await Promise.all([sleep(100), gardener.reset()]);
       return !(await restore()) && kubelets.every(({ workers }) => workers.length === 0);
     });
   },
@@ -55,6 +60,12 @@ const operations = {
   restartApiServer: (name, flags) => planes[name].restartApiServer(flags),
   withoutControllers: (name, controllers) => planes[name].withoutControllers(controllers),
   pauseWorkloads: (name, paused) => planes[name].pauseWorkloads(paused),
+  fillStore: (objects, options) => gardener.store.fill(objects, options),
+  readStore: (resource) => [...gardener.store.entries(resource).values()],
+  wipeGardenerData: () => gardener.wipeData(),
+  useRealPrograms: (releases) => gardener.useRealPrograms(releases),
+  readGardenerEtcd: (resource) => gardener.readEtcd(resource),
+  gardenerLogs: () => gardener.logs(),
 };
 
 const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
@@ -69,7 +80,7 @@ await once(server.listen(new URL(controlUrl).port, "127.0.0.1"), "listening");
 const description = {
   runtime: planes.runtime.description,
   garden: planes.garden.description,
-  etcd: { url: gardenerEtcd.url },
+  etcd: await gardener.issueEtcdAccess(),
 };
 writeFileSync(join(folder, "bed.tmp"), JSON.stringify(description));
 renameSync(join(folder, "bed.tmp"), join(folder, "bed.json"));

@@ -1,0 +1,66 @@
+// What tests of Gardener import, beside ../index.ts. docs/testing.md describes it.
+import { control } from "../control.ts";
+import { etcd, garden, runtime } from "../index.ts";
+import { releases } from "./releases.ts";
+import { roles } from "./stand-in.ts";
+
+export { releases, roles };
+
+/** Both ways to install. `cluster` is the one that serves the Gardener API. */
+export const topologies = [
+  { name: "a single cluster", virtual: false, cluster: runtime },
+  { name: "a virtual garden", virtual: true, cluster: garden },
+];
+
+/** The smallest imports for a topology, with `more` merged in at every depth. */
+export function gardenerImports({ virtual }, more = {}) {
+  const virtualGarden = virtual ? { virtualGarden: { enabled: true, kubeconfig: garden.target } } : {};
+  return merged(
+    { runtimeCluster: runtime.target, ...virtualGarden, gardenerAPIServer: { componentConfiguration: { etcd } } },
+    more,
+  );
+}
+
+export function merged(base, more) {
+  const isMap = (value) => value?.constructor === Object;
+  if (!isMap(base) || !isMap(more)) return more;
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(more).map(([name, value]) => [name, merged(base[name], value)])),
+  };
+}
+
+/** A component descriptor. `tags` gives single images another tag, by role. */
+export function gardenerDescriptor(version = "v1.149.3", tags = {}) {
+  const resources = roles.map((name) => ({
+    name,
+    version,
+    type: "ociImage",
+    relation: "local",
+    access: { type: "ociRegistry", imageReference: `registry.example.test/gardener/${name}:${tags[name] ?? version}` },
+  }));
+  const component = { name: "github.com/gardener/gardener", version, provider: "internal", resources };
+  return {
+    meta: { schemaVersion: "v2" },
+    component: { ...component, repositoryContexts: [], sources: [], componentReferences: [] },
+  };
+}
+
+/** The stand-in API server's data. */
+export const store = {
+  put: (objects, options = {}) => control("fillStore", [objects].flat(), options),
+  entries: (resource) => control("readStore", resource),
+  wipe: () => control("wipeGardenerData"),
+};
+
+/** Until the next reset, new Gardener pods run the programs in GARDENER_BIN_DIR. */
+export const useRealPrograms = (chosen = releases()) => control("useRealPrograms", chosen);
+
+/** What the real programs stored for a resource: `{ key, value }`, with the value's bytes as Latin-1 text. */
+export async function readEtcd(resource) {
+  const entries = await control("readGardenerEtcd", resource);
+  return entries.map(({ key, value }) => ({ key, value: Buffer.from(value, "base64").toString("latin1") }));
+}
+
+/** `{ pod, role, log, exitCode }` of every Gardener container that has started since the last reset. */
+export const containerLogs = () => control("gardenerLogs");

@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { createServer } from "node:https";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const quietPeriod = 150;
+const connectionLifetime = 250;
+
+/**
+ * An HTTPS server for `answer(request, body)`, which gives `[status, json]`. Connections are short-lived, so that a
+ * client which no longer trusts the certificate soon finds out. Gives the function that stops it.
+ */
+export async function serve({ address, port, cert, key }, answer) {
+  let draining = false;
+  let lastRequest = 0;
+  const server = createServer({ cert, key, keepAliveTimeout: 0, noDelay: true }, async (request, response) => {
+    lastRequest = Date.now();
+    const body = await text(request).catch(() => undefined);
+    if (body === undefined) return;
+    const [status, content] = answer(request, body);
+    const closing = draining || Date.now() - (request.socket.firstUsed ??= Date.now()) > connectionLifetime;
+    response.writeHead(status, { "content-type": "application/json", ...(closing && { connection: "close" }) });
+    response.end(JSON.stringify(content));
+  });
+  await once(server.listen(port, address), "listening");
+
+  return async function stop({ graceful }) {
+    draining = true;
+    lastRequest = Date.now();
+    while (graceful && Date.now() - lastRequest < quietPeriod) await sleep(quietPeriod);
+    const closed = new Promise((resolve) => server.close(resolve));
+    if (graceful) await Promise.race([closed, sleep(2000)]);
+    server.closeAllConnections();
+  };
+}
