@@ -1,1 +1,164 @@
-export type { ClusterReader as Cluster } from "./reader.ts";
+import { Connection } from "./connection.ts";
+import { trustedAuthority } from "./credentials.ts";
+import { ignoring } from "./errors.ts";
+import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
+import { collectionPath, groupVersionPath, objectPath, pluralOf } from "./paths.ts";
+import type { ClusterReader, ListQuery, ServerVersion } from "./reader.ts";
+import { readJson, readText, request, type Call, type Consume, type RequestSettings } from "./request.ts";
+
+export const FIELD_MANAGER = "groundwork";
+const PAGE_SIZE = 500;
+const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+export interface Page<Model> {
+  items: Live<Model>[];
+  metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number };
+}
+
+type Fields = Record<string, unknown>;
+
+/** The verbs of one API server, in plain JSON. */
+export class Cluster implements ClusterReader {
+  readonly settings: RequestSettings;
+  readonly #connection: Connection;
+
+  constructor(connection: Connection, settings: RequestSettings) {
+    this.#connection = connection;
+    this.settings = settings;
+  }
+
+  get label(): string {
+    return this.settings.label;
+  }
+
+  get server(): string {
+    return this.#connection.server;
+  }
+
+  get certificateAuthority(): string | undefined {
+    return trustedAuthority(this.#connection.access);
+  }
+
+  /** The same connection under other settings. */
+  with(settings: Partial<RequestSettings>): Cluster {
+    return new Cluster(this.#connection, { ...this.settings, ...settings });
+  }
+
+  call<T>(call: Call, consume: Consume<T> = readJson): Promise<T> {
+    return request(this.#connection, this.settings, call, consume);
+  }
+
+  async version(): Promise<ServerVersion> {
+    const { gitVersion } = await this.call<Partial<ServerVersion>>({
+      what: "read the version",
+      method: "GET",
+      path: "/version",
+    });
+    const [, major, minor] = /^v(\d+)\.(\d+)/.exec(gitVersion ?? "") ?? [];
+    if (!gitVersion || !minor) throw new Error(`${this.label}: ${this.server} is not a Kubernetes API server`);
+    return { major: Number(major), minor: Number(minor), gitVersion };
+  }
+
+  get<Model = Fields>(ref: ObjectRef): Promise<Live<Model> | undefined> {
+    const call: Call = { what: `read ${describeRef(ref)}`, method: "GET", path: objectPath(ref) };
+    return this.call<Live<Model>>(call).catch(ignoring(404));
+  }
+
+  async page<Model = Fields>(query: ListQuery, from?: string): Promise<Page<Model>> {
+    const { apiVersion, kind, namespace, labelSelector, fieldSelector, limit = PAGE_SIZE } = query;
+    const page = await this.call<Partial<Page<Model>> & Pick<Page<Model>, "metadata">>({
+      what: `list ${pluralOf(kind)}${namespace ? ` in namespace ${namespace}` : ""}`,
+      method: "GET",
+      path: collectionPath(query),
+      query: { labelSelector, fieldSelector, limit, continue: from },
+      headers: query.metadataOnly ? { accept: METADATA_LIST } : undefined,
+    });
+    // The items of a list do not say what they are.
+    return { metadata: page.metadata, items: (page.items ?? []).map((item) => ({ ...item, apiVersion, kind })) };
+  }
+
+  async list<Model = Fields>(query: ListQuery): Promise<Live<Model>[] | undefined> {
+    const items: Live<Model>[] = [];
+    let from: string | undefined;
+    do {
+      const page: Page<Model> | undefined = await this.page<Model>(query, from).catch(ignoring(404));
+      if (!page) return undefined;
+      items.push(...page.items);
+      from = page.metadata.continue;
+    } while (from && items.length < (query.limit ?? Infinity));
+    return items;
+  }
+
+  async serves(apiVersion: string, kind: string): Promise<boolean> {
+    const call: Call = { what: `look up ${apiVersion}`, method: "GET", path: groupVersionPath(apiVersion) };
+    const found = await this.call<{ resources?: { kind: string }[] }>(call).catch(ignoring(404));
+    return found?.resources?.some((resource) => resource.kind === kind) ?? false;
+  }
+
+  async acceptsToken(token: string): Promise<boolean> {
+    // A connection of its own: a client certificate on ours would authenticate any token.
+    const connection = new Connection({ cluster: this.#connection.access.cluster, user: { token } });
+    const call: Call = { what: "check a token", method: "GET", path: "/api" };
+    try {
+      return (await request(connection, this.settings, call, readText).catch(ignoring(401))) !== undefined;
+    } finally {
+      connection.close();
+    }
+  }
+
+  /** Server-side apply, taking every field that it names. */
+  apply<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
+    const ref = refOf(object);
+    return this.call({
+      what: `apply ${describeRef(ref)}`,
+      method: "PATCH",
+      path: objectPath(ref),
+      query: { fieldManager: FIELD_MANAGER, force: true, fieldValidation: "Strict", dryRun: options.dryRun && "All" },
+      headers: { "content-type": "application/apply-patch+yaml" },
+      body: object,
+    });
+  }
+
+  create<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
+    const ref = refOf(object);
+    const query = { fieldManager: FIELD_MANAGER, dryRun: options.dryRun && "All" };
+    const what = `create ${describeRef(ref)}`;
+    return this.call({ what, method: "POST", path: collectionPath(ref), query, body: object });
+  }
+
+  /** Fails with 409 unless the object still has this version. */
+  update<Model = Fields>(object: KubeObject, resourceVersion: string): Promise<Live<Model>> {
+    const ref = refOf(object);
+    return this.call({
+      what: `update ${describeRef(ref)}`,
+      method: "PUT",
+      path: objectPath(ref),
+      query: { fieldManager: FIELD_MANAGER },
+      body: { ...object, metadata: { ...object.metadata, resourceVersion } },
+    });
+  }
+
+  /** A JSON merge patch, which every kind accepts. */
+  patch<Model = Fields>(ref: ObjectRef, patch: object, subresource?: string): Promise<Live<Model>> {
+    return this.call({
+      what: `patch ${subresource ? `the ${subresource} of ` : ""}${describeRef(ref)}`,
+      method: "PATCH",
+      path: objectPath(ref, subresource),
+      query: { fieldManager: FIELD_MANAGER },
+      headers: { "content-type": "application/merge-patch+json" },
+      body: patch,
+    });
+  }
+
+  /** Deletes this very object; one that has taken its name since is left alone. Says whether it is gone already. */
+  async delete(live: Live<object>): Promise<{ gone: boolean }> {
+    const ref = refOf(live);
+    const answer = await this.call<{ kind: string; metadata?: Partial<Live["metadata"]> }>({
+      what: `delete ${describeRef(ref)}`,
+      method: "DELETE",
+      path: objectPath(ref),
+      body: { propagationPolicy: "Background", preconditions: { uid: live.metadata.uid } },
+    }).catch(ignoring(404, 409));
+    return { gone: answer?.metadata?.deletionTimestamp === undefined };
+  }
+}

@@ -1,0 +1,62 @@
+const REMEDIES: Record<number, string> = {
+  401: "Check that the kubeconfig's credentials are still valid.",
+  403: "Check the permissions of the kubeconfig's user.",
+};
+
+/** The API server answered, and refused. */
+export class ApiError extends Error {
+  override readonly name = "ApiError";
+  readonly status: number;
+  /** The server's own words. */
+  readonly detail: string;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(attempted: string, status: number, detail: string, retryAfterMs?: number) {
+    const remedy = detail.includes("admission webhook") ? undefined : REMEDIES[status];
+    super(`${attempted}: ${detail} (HTTP ${status})${remedy ? `. ${remedy}` : ""}`);
+    this.status = status;
+    this.detail = detail;
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+/** A file or plugin that the kubeconfig names failed. Trying again would not help. */
+export class CredentialError extends Error {
+  override readonly name = "CredentialError";
+
+  constructor(cause: unknown) {
+    // A parser's message would quote the plugin's output, which is the credential.
+    const reason = cause instanceof SyntaxError ? "its plugin did not print an ExecCredential" : messageOf(cause);
+    super(`cannot get the kubeconfig's credentials: ${reason.trim() || "its plugin failed"}`, { cause });
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** For `catch`: these statuses give undefined, and everything else is thrown on. */
+export function ignoring(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+    return undefined;
+  };
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Like `Promise.all`, but lets all work end before it fails, and then reports every distinct failure. */
+export async function allOrErrors<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  const results = await Promise.allSettled(work);
+  const errors = [...new Set(results.flatMap((r) => (r.status === "rejected" ? [r.reason as unknown] : [])))];
+  if (errors.length === 1) throw errors[0];
+  if (errors.length > 1) {
+    const lines = errors.slice(0, 10).map(messageOf);
+    if (errors.length > lines.length) lines.push(`and ${errors.length - lines.length} more`);
+    throw new AggregateError(errors, lines.join("\n"));
+  }
+  return results.flatMap((r) => (r.status === "fulfilled" ? [r.value] : []));
+}
