@@ -1,0 +1,29 @@
+import type { Imports } from "../../../schemas/operating-system-manager/types.ts";
+import type { Component } from "../../operation/component.ts";
+import { decide } from "./decide.ts";
+import { planDeletion } from "./deletion.ts";
+import { BLOCK, Name } from "./names.ts";
+import { observe, type Observed } from "./observe.ts";
+import { configure, type Settings } from "./settings.ts";
+import type { State } from "./state.ts";
+
+export { tlsServingCertificateReconciler } from "./certificates.ts";
+export {
+  deploymentReconciler,
+  deploymentReconcilerWithoutInitWrapper,
+  serviceAccountReconciler,
+} from "./controller.ts";
+export { resourcesForDeletion } from "./deletion.ts";
+export { Name, Tag } from "./names.ts";
+export { serviceReconciler, webhookDeploymentReconciler } from "./webhook.ts";
+
+export const operatingSystemManager: Component<Imports, Settings, Observed, State> = {
+  name: Name,
+  block: BLOCK,
+  configure,
+  secondCluster: () => ({ path: ["hostedCluster"], label: "hosted cluster" }),
+  home: ({ namespace }) => ({ name: Name, namespace }),
+  observe,
+  decide,
+  planDeletion,
+};

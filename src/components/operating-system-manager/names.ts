@@ -1,0 +1,25 @@
+/** The controller's Deployment and user, and the container in both Deployments. */
+export const Name = "operating-system-manager";
+
+/** The release whose flags and permissions these are, and the tag of an image that is given without one. */
+export const Tag = "v1.11.3";
+
+/** The webhook's Deployment, Service and user. */
+export const WEBHOOK = `${Name}-webhook`;
+export const ACCOUNT = `kubermatic-${Name}`;
+export const HOOKS = `${Name}.kubermatic.io`;
+export const GROUP = "operatingsystemmanager.k8c.io";
+
+export const SECRETS = {
+  webhookServing: `${WEBHOOK}-serving-cert`,
+  controllerClient: "operatingsystemmanager-kubeconfig",
+  webhookClient: "operatingsystemmanager-webhook-kubeconfig",
+};
+
+export type LeafId = keyof typeof SECRETS;
+
+export const CLOUD_CREDENTIALS = "cloud-credentials";
+export const CA_BUNDLE = { name: "ca-bundle", key: "ca-bundle.pem" };
+export const MACHINE_DEPLOYMENT = { apiVersion: "cluster.k8s.io/v1alpha1", kind: "MachineDeployment" };
+
+export const BLOCK = "operatingSystemManager";

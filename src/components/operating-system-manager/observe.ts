@@ -1,0 +1,86 @@
+import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
+import { InputError } from "../../imports/findings.ts";
+import type { ClusterReader } from "../../kube/reader.ts";
+import { secretText } from "../../kube/secret-data.ts";
+import type { Observation } from "../../operation/component.ts";
+import { PkiError, attempt, bundleOf, type Pair } from "../../pki/index.ts";
+import { configMapRef, secretRef } from "../common/builders.ts";
+import { storedPair } from "../common/ensure.ts";
+import { kubeconfigContents } from "../common/kubeconfig.ts";
+import { checkAuthority } from "../common/supplied-checks.ts";
+import { pairOf, readReferenced, type Supplied } from "../common/supplied.ts";
+import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "./hooks.ts";
+import { BLOCK, MACHINE_DEPLOYMENT, SECRETS, type LeafId } from "./names.ts";
+import { observeCABundle, observeCredentials, type PodInput } from "./pod-inputs.ts";
+import type { Settings } from "./settings.ts";
+import type { State } from "./state.ts";
+
+export interface Observed {
+  state: State | undefined;
+  ca: Supplied & Pair;
+  /** What the pods trust the hosted API server by. */
+  serverCA: string;
+  /** The CAs that the hosted API server says it accepts client certificates from. */
+  clientCAs: string | undefined;
+  leaves: Record<LeafId, Partial<Pair>>;
+  /** The hook configurations that are registered. */
+  hooks: (Registration & { kind: string })[];
+  caBundle: PodInput;
+  credentials: PodInput | undefined;
+}
+
+export function hostedCluster({ second }: Pick<Observation<State>, "second">): ClusterReader {
+  if (!second) throw new Error("operating-system-manager needs a hosted cluster");
+  return second;
+}
+
+export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
+  const { runtime, findings, state } = observation;
+  const hosted = hostedCluster(observation);
+  const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(settings.namespace, SECRETS[id]));
+  const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
+
+  const [ca, serving, controllerClient, webhookClient, hooks, caBundle, credentials, authentication, hasMachines] =
+    await Promise.all([
+      observeCA(settings, observation),
+      stored("webhookServing"),
+      client("controllerClient"),
+      client("webhookClient"),
+      Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
+      observeCABundle(settings, observation),
+      observeCredentials(settings, observation),
+      hosted.get<V1ConfigMap>(configMapRef("kube-system", "extension-apiserver-authentication")),
+      hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
+    ]);
+  if (!hasMachines) {
+    const missing = `the ${hosted.label} lacks the CRD machinedeployments.cluster.k8s.io`;
+    findings.warn([], `${missing}; the controller cannot work until the machine-controller is installed`);
+  }
+  if (!ca) throw new InputError(findings.errors);
+
+  // The API server's own certificate may change CA before or after the imports do; the Target trusts the present one.
+  const serverCA = attempt(() => bundleOf(ca.crt, hosted.certificateAuthority));
+  return {
+    state,
+    ca,
+    serverCA: serverCA instanceof PkiError ? ca.crt : serverCA,
+    clientCAs: authentication?.data?.["client-ca-file"],
+    leaves: { webhookServing: storedPair(serving), controllerClient, webhookClient },
+    hooks: hooks.flatMap((live) => {
+      const registration = live && registrationOf(live);
+      return registration ? [{ ...registration, kind: live.kind }] : [];
+    }),
+    caBundle,
+    credentials,
+  };
+}
+
+async function observeCA(
+  { inlineCA, clusterCA, namespace }: Settings,
+  { runtime, findings, now }: Observation<State>,
+): Promise<Observed["ca"] | undefined> {
+  const field = { path: [BLOCK, "clusterCA"], findings, cluster: runtime, namespace };
+  const ca = inlineCA ?? (await readReferenced({ secretRef: clusterCA.secretRef ?? { name: "ca" } }, "signer", field));
+  const pair = pairOf(ca);
+  return ca && pair && checkAuthority(ca, { findings, now }) ? { ...ca, ...pair } : undefined;
+}

@@ -1,0 +1,89 @@
+import type { Exports, Imports } from "../../../schemas/operating-system-manager/types.ts";
+import { parseDuration } from "../../imports/duration.ts";
+import type { Findings } from "../../imports/findings.ts";
+import type { Input } from "../../imports/format.ts";
+import type { KubeObject } from "../../kube/objects.ts";
+import { readGivenCrds } from "../common/crds.ts";
+import { imageReference } from "../common/images.ts";
+import { readInline, type Supplied } from "../common/supplied.ts";
+import { readBundle } from "../common/trust-bundle.ts";
+import { readCloud } from "./cloud.ts";
+import { NODE_LOCAL_DNS, dnsAddressOf } from "./cluster-dns.ts";
+import { CRDS } from "./crds.ts";
+import { BLOCK, Name, Tag, WEBHOOK } from "./names.ts";
+
+export type Block = Imports["operatingSystemManager"];
+
+export interface Settings extends Omit<Block, "crds"> {
+  rotation: Imports["certificateRotation"];
+  /** The cluster CA, if the imports hold it. */
+  inlineCA: Supplied | undefined;
+  inlineCredentials: Record<string, string> | undefined;
+  clusterDNS: string;
+  /** Without a trailing slash. */
+  webhookURL: string;
+  images: Exports["images"];
+  crds: KubeObject[];
+}
+
+const SHORTEST_VALIDITY = "10m";
+
+export function configure(input: Input<Imports>): Settings {
+  const { imports, findings } = input;
+  const block = imports.operatingSystemManager;
+  const field = (name: keyof Block) => ({ path: [BLOCK, name], findings });
+
+  if (!URL.canParse(`https://${block.apiServerHost}`)) {
+    findings.error([BLOCK, "apiServerHost"], "is not a valid host and port");
+  }
+  if (parseDuration(block.certificateValidity) < parseDuration(SHORTEST_VALIDITY)) {
+    findings.error([BLOCK, "certificateValidity"], `must be at least ${SHORTEST_VALIDITY}`);
+  }
+  return {
+    ...block,
+    rotation: imports.certificateRotation,
+    inlineCA: readInline(block.clusterCA, "signer", field("clusterCA")),
+    inlineCredentials: readCloud(block.cloud, findings),
+    caBundle: readBundle(block.caBundle, field("caBundle")),
+    clusterDNS: readClusterDNS(block, findings),
+    webhookURL: readWebhookURL(block, findings),
+    images: readImages(input),
+    crds: readGivenCrds(block.crds, CRDS, field("crds")),
+  };
+}
+
+function readClusterDNS({ network }: Block, findings: Findings): string {
+  const path = [BLOCK, "network", "serviceCIDRs"];
+  const addresses = network.serviceCIDRs.map(dnsAddressOf);
+  addresses.forEach((address, index) => {
+    if (!address) findings.error([...path, index], "must be a CIDR of at least 16 addresses, such as 10.240.16.0/20");
+  });
+  if (network.nodeLocalDNSCache) return NODE_LOCAL_DNS;
+  if (addresses.length === 0) {
+    findings.error(path, "needs a range to derive the cluster DNS address from, unless nodeLocalDNSCache is true");
+  }
+  return addresses[0] ?? "";
+}
+
+function readWebhookURL({ webhook: { url }, namespace }: Block, findings: Findings): string {
+  // The trailing dot keeps the resolver from trying its search domains first.
+  if (!url) return `https://${WEBHOOK}.${namespace}.svc.cluster.local.`;
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed || !/^([\w.-]+|\[.*\])$/.test(parsed.hostname)) {
+    findings.error([BLOCK, "webhook", "url"], "is not a valid URL");
+  }
+  return parsed?.href.replace(/\/+$/, "") ?? "";
+}
+
+function readImages({ imports, descriptor }: Input<Imports>): Settings["images"] {
+  const { registryOverrides } = imports.operatingSystemManager;
+  const within = { version: imports.version };
+  const main = descriptor.image(Name, within);
+  const prober = descriptor.image("http-prober", descriptor.versionsHolding("http-prober").length > 1 ? within : {});
+  return {
+    operatingSystemManager: main
+      ? imageReference(main.tag || main.digest ? main : { ...main, tag: Tag }, registryOverrides)
+      : "",
+    httpProber: prober ? imageReference(prober, registryOverrides) : "",
+  };
+}
