@@ -5,7 +5,7 @@ import { mapSubschemas } from "./source.js";
 export const ownKeywords = ["x-definition", "x-expected", "x-keep-unknown-fields", "x-target", "x-warning"];
 
 /** The schema without the prose that a run does not need. A dropped field's description is its warning. */
-export function runtimeSchema({ description, title, examples, "x-definition": name, ...schema }) {
+export function runtimeSchema({ description, title, examples, ...schema }) {
   return { ...mapSubschemas(schema, runtimeSchema), ...(schema.deprecated ? { description } : {}) };
 }
 

@@ -16,6 +16,7 @@ export interface Schema {
   not?: Schema;
   writeOnly?: boolean;
   deprecated?: boolean;
+  "x-definition"?: string;
   "x-expected"?: string;
   "x-keep-unknown-fields"?: boolean;
   "x-target"?: boolean;

@@ -44,7 +44,7 @@ export class DocumentError extends Error {
     super(message);
     this.name = "DocumentError";
     this.line = line;
-    this.path = path;
+    this.path = path.map((step) => (typeof step === "string" ? showKey(step) : step));
   }
 }
 
@@ -106,4 +106,20 @@ export function lineOf(tree: Tree, path: readonly (string | number)[]): number |
     line = field?.line ?? current?.line ?? line;
   }
   return line ?? tree.line;
+}
+
+/** A copy in which lists have no null items, so that an index means the same in the tree and in its value. */
+export function withoutNullItems(tree: Tree): Tree {
+  if (tree.kind === "scalar") return tree;
+  if (tree.kind === "list") return { ...tree, items: tree.items.filter((item) => !isNull(item)).map(withoutNullItems) };
+  const fields = new Map<string, Field>();
+  for (const [name, field] of tree.fields) fields.set(name, { ...field, value: withoutNullItems(field.value) });
+  return { ...tree, fields };
+}
+
+/** A key as it may be printed. One that does not look like a name may have swallowed a secret value, and is cut. */
+export function showKey(key: string): string {
+  const [name = ""] = /^[\w./-]*/.exec(key) ?? [];
+  if (name.length > 48 && !name.includes(".")) return `${name.slice(0, 4)}…`;
+  return name === key ? key : `${name}…`;
 }

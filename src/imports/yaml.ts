@@ -21,7 +21,7 @@ export function parseTree(text: string): Tree {
   return first ?? { kind: "scalar", value: null, text: "" };
 }
 
-function parseTrees(text: string): Tree[] {
+export function parseTrees(text: string): Tree[] {
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   try {
     const events = parseEvents(source, { maxDepth: limits.depth + 2 });

@@ -1,0 +1,160 @@
+import { dirname, resolve } from "node:path";
+import { loadSchema } from "../../schemas/index.js";
+import type { CompiledSchema } from "../../schemas/index.js";
+import { readDescriptor } from "./descriptor.ts";
+import { overlap, setValueAt, valueAt } from "./field-access.ts";
+import { documentFinding, readText } from "./file.ts";
+import { Findings, InputError } from "./findings.ts";
+import type { FieldPath, Finding, Locate } from "./findings.ts";
+import type { Allowances, ImportsFormat } from "./format.ts";
+import type { ClusterAccess } from "./kubeconfig.ts";
+import { credentialsOf, localAccess } from "./local-access.ts";
+import { normalise } from "./normalise.ts";
+import { tidyFindings } from "./report.ts";
+import { selectFormat } from "./select.ts";
+import { respell } from "./spellings.ts";
+import { resolveTarget, targetOf } from "./target.ts";
+import type { ResolvedTarget } from "./target.ts";
+import { fromValue, lineOf, withoutNullItems } from "./tree.ts";
+import type { Tree } from "./tree.ts";
+import { describeViolations } from "./violations.ts";
+import { parseTree } from "./yaml.ts";
+
+export interface InputSource {
+  imports: { path: string } | { value: unknown };
+  descriptorPath: string;
+  targetPath?: string;
+  allow: Allowances;
+  now: Date;
+  /** Used in place of the imports' Targets, which may then be absent. */
+  clusters?: { runtime: ClusterAccess; second?: ClusterAccess };
+}
+
+export interface LoadedInput<F extends ImportsFormat> {
+  format: F;
+  settings: unknown;
+  runtime: ClusterAccess;
+  second?: { access: ClusterAccess; label: string };
+  warnings: Finding[];
+  locate: Locate;
+  /** Values that must never be printed. */
+  secrets: string[];
+}
+
+const runtimePath = ["runtimeCluster"];
+
+/** Reads and checks all input without the network. Throws one `InputError` with everything that is wrong. */
+export async function loadInput<F extends ImportsFormat>(
+  formats: readonly F[],
+  source: InputSource,
+): Promise<LoadedInput<F>> {
+  const { allow, now, clusters } = source;
+  const file = "path" in source.imports ? source.imports.path : undefined;
+  const { format, written } = await readImports(formats, source, file);
+
+  const findings = new Findings((path) => (file === undefined ? {} : { file, line: lineOf(tree, path) }));
+  const tree: Tree = respell(written, format.spellings ?? [], findings, file);
+  const compiled = await loadSchema(format.name, "imports");
+  const {
+    value: imports,
+    secrets,
+    targets,
+    faulty,
+    kept,
+  } = normalise(tree, compiled.schema, findings, allow.unknownFields);
+  if (clusters) insertClusters(imports, clusters, format, compiled);
+  faulty.push(...validate(imports, compiled, findings));
+  for (const { owner, name, value } of kept) owner[name] = value;
+
+  // The remaining checks expect valid imports. On others they run as far as they get, and say only what is new.
+  const later = new Findings(findings.locate);
+  const attempt = <T>(check: () => T): T | undefined => {
+    try {
+      return check();
+    } catch (error) {
+      if (findings.errors.length + later.errors.length === 0) throw error;
+      return undefined;
+    }
+  };
+  const resolved = source.targetPath ? await readResolvedTarget(source.targetPath) : undefined;
+  const accessAt = (path: FieldPath) => {
+    const access = resolveTarget(valueAt(imports, path), path, later, resolved);
+    return access && localAccess(access, resolve(dirname(file ?? ".")), path, later);
+  };
+  const runtime = clusters?.runtime ?? accessAt(runtimePath);
+  const wanted = attempt(() => format.secondCluster(imports));
+  const access = wanted && (clusters?.second ?? accessAt(wanted.path));
+  const descriptor = await readDescriptor(source.descriptorPath, later);
+  const settings = attempt(() => format.configure({ imports, descriptor, findings: later, allow, now }));
+
+  const accesses = [runtime, access, ...targets.map((target) => resolveTarget(target, [], new Findings()))];
+  secrets.push(...accesses.flatMap((known) => (known ? credentialsOf(known) : [])));
+  const isNew = (finding: Finding) => finding.file !== file || !faulty.some((path) => overlap(path, finding.path));
+  const errors = [...findings.errors, ...later.errors.filter(isNew)];
+  if (errors.length > 0 || !runtime) throw new InputError(tidyFindings(errors, secrets));
+  return {
+    format,
+    settings,
+    runtime,
+    ...(wanted && access ? { second: { access, label: wanted.label } } : {}),
+    warnings: tidyFindings([...findings.warnings, ...later.warnings], secrets),
+    locate: findings.locate,
+    secrets: [...new Set(secrets)],
+  };
+}
+
+async function readImports<F extends ImportsFormat>(
+  formats: readonly F[],
+  source: InputSource,
+  file: string | undefined,
+) {
+  try {
+    const { imports } = source;
+    const written = withoutNullItems(
+      "path" in imports ? parseTree(await readText(imports.path)) : fromValue(imports.value),
+    );
+    return { format: selectFormat(formats, written, file), written };
+  } catch (error) {
+    const subject = file === undefined ? "the imports object" : "the imports file";
+    const findings = new Findings();
+    findings.errors.push(...(error instanceof InputError ? error.findings : [documentFinding(error, subject, file)]));
+    await readDescriptor(source.descriptorPath, findings);
+    throw new InputError(findings.errors);
+  }
+}
+
+/** Reports what the schema refuses, and puts defaults in place of those values. Gives their paths. */
+function validate(imports: unknown, { schema, validate }: CompiledSchema, findings: Findings): FieldPath[] {
+  if (validate(imports)) return [];
+  const faults = describeViolations(validate.errors ?? [], schema, imports);
+  if (faults.length === 0) throw new Error("the imports do not fit their schema, and no reason was given");
+  for (const { path, message } of faults) {
+    findings.error(path, message);
+    if (typeof valueAt(imports, path) !== "string") setValueAt(imports, path, undefined);
+  }
+  validate(imports);
+  return faults.map(({ path }) => path);
+}
+
+function insertClusters(
+  imports: unknown,
+  clusters: NonNullable<InputSource["clusters"]>,
+  format: ImportsFormat,
+  { validate }: CompiledSchema,
+): void {
+  setValueAt(imports, runtimePath, targetOf(clusters.runtime));
+  if (!clusters.second) return;
+  // Where the second Target belongs may depend on defaults.
+  validate(imports);
+  const wanted = format.secondCluster(imports);
+  if (wanted) setValueAt(imports, wanted.path, targetOf(clusters.second));
+}
+
+/** A fault in this file matters only if a Target needs it. */
+async function readResolvedTarget(path: string): Promise<ResolvedTarget> {
+  try {
+    return { tree: parseTree(await readText(path)) };
+  } catch (error) {
+    return { problem: documentFinding(error, path, undefined).message };
+  }
+}

@@ -1,0 +1,17 @@
+import { formatFinding } from "./findings.ts";
+import type { Finding } from "./findings.ts";
+
+/** Shorter secrets are left alone: hiding `user` would garble messages, and none of them quotes a value on purpose. */
+const shortestHidden = 8;
+
+/** Findings as the user gets them: each once, in the order of the files, and with no secret value. */
+export function tidyFindings(findings: readonly Finding[], secrets: readonly string[]): Finding[] {
+  const hidden = [...new Set(secrets)]
+    .filter(({ length }) => length >= shortestHidden)
+    .sort((a, b) => b.length - a.length);
+  const hide = (text: string) => hidden.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
+  const files = [...new Set(findings.map(({ file }) => file))];
+  return [...new Map(findings.map((finding) => [formatFinding(finding), finding])).values()]
+    .sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0))
+    .map((finding) => ({ ...finding, message: hide(finding.message) }));
+}
