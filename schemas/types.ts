@@ -24,7 +24,7 @@ export interface SecretRef {
 /**
  * The algorithm of newly generated keys; `ECDSA-P256` when absent.
  */
-export type KeyAlgorithm = "ECDSA-P256" | "RSA-2048" | "RSA-3072" | "RSA-4096" | "RSA" | "ECDSA";
+export type KeyAlgorithm = "ECDSA-P256" | "ECDSA-P384" | "RSA-2048" | "RSA-3072" | "RSA-4096" | "RSA" | "ECDSA";
 
 /**
  * A certificate authority: inline, in a Secret, or generated when neither is given.

@@ -4,7 +4,7 @@ import type { CompiledSchema } from "../../schemas/index.js";
 import { readDescriptor } from "./descriptor.ts";
 import { overlap, setValueAt, valueAt } from "./field-access.ts";
 import { documentFinding, readText } from "./file.ts";
-import { Findings, InputError } from "./findings.ts";
+import { Findings, formatPath, InputError } from "./findings.ts";
 import type { FieldPath, Finding, Locate } from "./findings.ts";
 import type { Allowances, ImportsFormat } from "./format.ts";
 import type { ClusterAccess } from "./kubeconfig.ts";
@@ -128,8 +128,9 @@ function validate(imports: unknown, { schema, validate }: CompiledSchema, findin
   if (validate(imports)) return [];
   const faults = describeViolations(validate.errors ?? [], schema, imports);
   if (faults.length === 0) throw new Error("the imports do not fit their schema, and no reason was given");
+  const reported = new Set(findings.errors.map(({ path }) => formatPath(path)));
   for (const { path, message } of faults) {
-    findings.error(path, message);
+    if (!reported.has(formatPath(path))) findings.error(path, message);
     if (typeof valueAt(imports, path) !== "string") setValueAt(imports, path, undefined);
   }
   validate(imports);
