@@ -25,5 +25,10 @@ export default defineConfig(
       "@typescript-eslint/no-non-null-assertion": "error",
     },
   },
-  { files: ["test/**"], languageOptions: { globals: globals.mocha } },
+  // Chai has assertions that are properties, such as `to.be.empty`.
+  {
+    files: ["test/**"],
+    languageOptions: { globals: globals.mocha },
+    rules: { "@typescript-eslint/no-unused-expressions": "off" },
+  },
 );
