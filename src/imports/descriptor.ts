@@ -47,9 +47,15 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
     line: lineOf(tree, field),
   });
 
-  function reportMissing(resource: string, component: string | undefined): void {
+  function reportMissing(resource: string, component: string | undefined, version: string | undefined): void {
     const owners = scope(component);
-    const namesake = owners.flatMap(({ resources }) => resources).find(({ name }) => name === resource);
+    if (candidates(resource, component).length > 0) {
+      const message = `the component descriptor has no image resource named ${resource} in version ${version}`;
+      return void findings.errors.push({ path: [], file, message });
+    }
+    const namesake = owners
+      .flatMap(({ resources }) => resources)
+      .find(({ name, tree }) => name === resource && !isImageResource(tree));
     if (namesake) return void findings.errors.push(at(namesake, ["type"], `must be ociImage for resource ${resource}`));
     const nearest = nearestName(
       resource,
@@ -66,7 +72,7 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
   ): Image | undefined {
     const chosen = choose(candidates(resource, component), scope(component), version);
     const [first] = chosen;
-    if (!first) return void reportMissing(resource, component);
+    if (!first) return void reportMissing(resource, component, version);
 
     const accessOf = ({ tree, owner }: Candidate) => imageAccess(tree, owner.registry);
     const access = accessOf(first);
