@@ -87,3 +87,6 @@ export const DEFAULT_ENCRYPTED_RESOURCES = [
   "internalsecrets.core.gardener.cloud",
   "shootstates.core.gardener.cloud",
 ] as const;
+
+export const SERVICE_PORT = 443;
+export const API_SERVER_PORT = 8443;

@@ -1,0 +1,73 @@
+import { isIPv6 } from "node:net";
+import type { Desired } from "../../../operation/plan.ts";
+import { configMap, inSecond } from "../../common/builders.ts";
+import { toYaml } from "../../../imports/yaml.ts";
+import type { Material } from "../material.ts";
+import { GARDENER_INFO, NAMESPACE, SERVICE_PORT, roleLabels, workloadName } from "../names.ts";
+import type { Settings } from "../settings/settings.ts";
+import { apiServiceNames } from "../versions.ts";
+import { base64, inGarden, metadataOf, when } from "./placement.ts";
+
+/** From this Kubernetes minor on, the aggregator reads EndpointSlices alone. */
+const SLICES_ONLY = 34;
+
+/** What leads a virtual garden to the API server's Service in the runtime cluster. Nothing in a single cluster. */
+export function gardenEndpoint(
+  { garden }: Settings,
+  { clusterIP, gardenMinor }: Pick<Material, "clusterIP" | "gardenMinor">,
+): Desired[] {
+  if (garden === "runtime") return [];
+  const metadata = metadataOf("apiserver");
+  const labelled = (labels: Record<string, string>) => ({ ...metadata, labels: { ...metadata.labels, ...labels } });
+  const port = { protocol: "TCP", port: SERVICE_PORT };
+  // With a selector, the garden's endpoint controllers would empty the addresses.
+  const service = { apiVersion: "v1", kind: "Service", metadata, spec: { type: "ClusterIP", ports: [port] } };
+  const slice = {
+    apiVersion: "discovery.k8s.io/v1",
+    kind: "EndpointSlice",
+    metadata: labelled({
+      "kubernetes.io/service-name": metadata.name,
+      "endpointslice.kubernetes.io/managed-by": "groundwork",
+    }),
+    addressType: isIPv6(clusterIP) ? "IPv6" : "IPv4",
+    endpoints: [{ addresses: [clusterIP], conditions: { ready: true } }],
+    ports: [{ name: "", ...port }],
+  };
+  const endpoints = {
+    apiVersion: "v1",
+    kind: "Endpoints",
+    metadata: labelled({ "endpointslice.kubernetes.io/skip-mirror": "true" }),
+    subsets: [{ addresses: [{ ip: clusterIP }], ports: [port] }],
+  };
+  return [
+    inSecond(service),
+    inSecond(slice, { replaceable: true }),
+    ...when(gardenMinor < SLICES_ONLY, inSecond(endpoints)),
+  ];
+}
+
+export function apiServices(settings: Settings, { apiServer }: Pick<Material, "apiServer">): Desired[] {
+  return apiServiceNames(settings.version).map((name) => {
+    const [version, ...group] = name.split(".");
+    return inGarden(settings, {
+      apiVersion: "apiregistration.k8s.io/v1",
+      kind: "APIService",
+      metadata: { name, labels: roleLabels("apiserver") },
+      spec: {
+        group: group.join("."),
+        version,
+        groupPriorityMinimum: 10_000,
+        versionPriority: 20,
+        caBundle: base64(apiServer.trust),
+        service: { name: workloadName("apiserver"), namespace: NAMESPACE, port: SERVICE_PORT },
+      },
+    });
+  });
+}
+
+/** Gardenlets compare their version with this one, so it is due only once the API server has rolled out. */
+export function gardenerInfo(settings: Settings, { workloadIdentity }: Pick<Material, "workloadIdentity">): Desired {
+  const { name, namespace, key } = GARDENER_INFO;
+  const info = { version: settings.version.text, workloadIdentityIssuerURL: workloadIdentity.issuer };
+  return inGarden(settings, configMap({ name, namespace, labels: { app: "gardener" } }, { [key]: toYaml(info) }));
+}

@@ -1,0 +1,101 @@
+import { posix } from "node:path";
+import type { Audit } from "../../../../schemas/gardener/types.ts";
+import { parseDuration } from "../../../imports/duration.ts";
+import { configMap, secret } from "../../common/builders.ts";
+import { NAMESPACE } from "../names.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Feature, Flags } from "./flags.ts";
+import { folderOf, mounted } from "./mounts.ts";
+import { metadataOf } from "./placement.ts";
+import { stableYaml } from "./stable-yaml.ts";
+
+/** The API server's audit policy and backends. */
+export function auditFeatures(settings: Settings): Feature[] {
+  const { audit = {} } = settings.imports.gardenerAPIServer.componentConfiguration;
+  const policy = { apiVersion: "audit.k8s.io/v1", kind: "Policy", ...(audit.policy ?? defaultPolicy(settings)) };
+  const folder = folderOf("apiserver", "audit");
+  const source = configMap(metadataOf("apiserver", "gardener-audit-policy-config"), {
+    "audit-policy.yaml": stableYaml(policy),
+  });
+  return [
+    { flags: { "audit-policy-file": `${folder}/audit-policy.yaml` }, mounts: [mounted(source, folder)] },
+    ...(audit.log ? [logBackend(settings, audit.log)] : []),
+    ...(audit.webhook ? [webhookBackend(settings, audit.webhook)] : []),
+  ];
+}
+
+function logBackend({ programs }: Settings, log: NonNullable<Audit["log"]>): Feature {
+  const flags = {
+    ...backendFlags("log", log),
+    "audit-log-path": log.path,
+    "audit-log-format": log.format,
+    "audit-log-maxage": log.maxAge,
+    "audit-log-maxbackup": log.maxBackup,
+    "audit-log-maxsize": log.maxSize,
+  };
+  const usersOwn = programs.apiserver.deployment.additionalVolumeMounts?.some(({ mountPath }) =>
+    log.path.startsWith(posix.join(mountPath, "/")),
+  );
+  if (log.path === "-" || usersOwn) return { flags, mounts: [] };
+  // The root file system is read-only.
+  const volume = { name: "gardener-audit-log", emptyDir: {} };
+  return { flags, mounts: [{ path: posix.dirname(log.path), volume, writable: true }] };
+}
+
+function webhookBackend({ webhookKubeconfigs }: Settings, webhook: NonNullable<Audit["webhook"]>): Feature {
+  const folder = folderOf("apiserver", "auditwebhook");
+  const key = "audit-webhook-config.yaml";
+  const source = secret(metadataOf("apiserver", "gardener-audit-webhook-config"), { [key]: webhookKubeconfigs.audit });
+  const flags = {
+    ...backendFlags("webhook", webhook),
+    "audit-webhook-config-file": `${folder}/${key}`,
+    "audit-webhook-initial-backoff": webhook.initialBackoff,
+  };
+  return { flags, mounts: [mounted(source, folder)] };
+}
+
+/** The API server refuses a zero in these, so zero stands for its default, as it did in 2022. */
+function backendFlags(name: string, backend: Omit<NonNullable<Audit["webhook"]>, "kubeconfig">): Flags {
+  const { batchMaxWait = "0" } = backend;
+  const flags = {
+    mode: backend.mode,
+    version: backend.version,
+    "batch-buffer-size": backend.batchBufferSize || undefined,
+    "batch-max-size": backend.batchMaxSize || undefined,
+    "batch-max-wait": parseDuration(batchMaxWait) > 0 ? batchMaxWait : undefined,
+    "batch-throttle-enable": backend.batchThrottleEnable,
+    "batch-throttle-qps": backend.batchThrottleQPS || undefined,
+    "batch-throttle-burst": backend.batchThrottleBurst || undefined,
+    "truncate-enabled": backend.truncateEnabled,
+    "truncate-max-batch-size": backend.truncateMaxBatchSize || undefined,
+    "truncate-max-event-size": backend.truncateMaxEventSize || undefined,
+  };
+  return Object.fromEntries(Object.entries(flags).map(([flag, value]) => [`audit-${name}-${flag}`, value]));
+}
+
+/** Records who changed what, without the steady traffic of machines. */
+function defaultPolicy({ programs }: Settings): NonNullable<Audit["policy"]> {
+  const account = (namespace: string) => (name: string) => `system:serviceaccount:${namespace}:${name}`;
+  const { access, deployment } = programs["controller-manager"];
+  const system = ["apiserver", "gardener-resource-manager", "kube-aggregator", "kube-controller-manager"];
+  const users = [
+    ...["gardener", "kubelet"],
+    ...[...system, "kube-proxy", "kube-scheduler"].map((name) => `system:${name}`),
+    access.user ?? account(NAMESPACE)(deployment.serviceAccountName),
+    account(NAMESPACE)("gardener-metrics-exporter"),
+    ...["generic-garbage-collector", "namespace-controller"].map(account("kube-system")),
+    ...["garden.sapcloud.io", "gardener.cloud"].flatMap((domain) =>
+      ["", ":prometheus", ":kube-state-metrics"].map((suffix) => `${domain}:monitoring${suffix}`),
+    ),
+  ];
+  return {
+    rules: [
+      { level: "None", userGroups: ["system:nodes"] },
+      { level: "None", users },
+      { level: "None", nonResourceURLs: ["/healthz*", "/version", "/openapi/*", "/swagger*"] },
+      { level: "None", resources: [{ group: "", resources: ["events"] }] },
+      { level: "None", verbs: ["get", "list", "watch"] },
+      { level: "Metadata" },
+    ],
+  };
+}

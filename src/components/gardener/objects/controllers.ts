@@ -1,0 +1,67 @@
+import type { V1Probe } from "@kubernetes/client-node";
+import { configMap, secret } from "../../common/builders.ts";
+import type { Material, Serving } from "../material.ts";
+import { ADMISSION_CONTROLLER_CERT, workloadName, type Role } from "../names.ts";
+import { PROGRAM_FIELDS, type Settings } from "../settings/settings.ts";
+import type { Particulars } from "./deployment.ts";
+import { accessMounts, folderOf, kubeconfigFile, mounted, type Mount } from "./mounts.ts";
+import { metadataOf } from "./placement.ts";
+import { stableYaml } from "./stable-yaml.ts";
+
+/** The three programs that take a configuration file and no other flag. */
+type Controller = Exclude<Role, "apiserver">;
+
+const FACTS = {
+  "controller-manager": { kind: "ControllerManager", file: "config.yaml", livenessDelay: 30 },
+  scheduler: { kind: "Scheduler", file: "schedulerconfiguration.yaml", livenessDelay: 15 },
+  "admission-controller": { kind: "AdmissionController", file: "config.yaml", livenessDelay: 15 },
+};
+
+const CERTIFICATE_FOLDER = folderOf("admission-controller", "srv");
+
+export function controllerParticulars(
+  settings: Settings,
+  material: Pick<Material, "admissionController" | "kubeconfigs">,
+  role: Controller,
+): Particulars {
+  const { kind, file, livenessDelay } = FACTS[role];
+  const type = { apiVersion: `${kind.toLowerCase()}.config.gardener.cloud/v1alpha1`, kind: `${kind}Configuration` };
+  const folder = folderOf(role, "config");
+  const source = configMap(metadataOf(role, `${workloadName(role)}-configmap`), {
+    [file]: stableYaml({ ...type, ...completed(settings, role) }),
+  });
+  const { port } = settings.imports[PROGRAM_FIELDS[role].block].componentConfiguration.config.server.healthProbes;
+  const probe = (path: string, initialDelaySeconds: number): V1Probe => ({
+    httpGet: { scheme: "HTTP", path, port },
+    initialDelaySeconds,
+    timeoutSeconds: 5,
+  });
+  const serving = role === "admission-controller" ? material.admissionController : undefined;
+  return {
+    args: [`--config=${folder}/${file}`],
+    mounts: [mounted(source, folder), ...accessMounts(settings, material, role), ...(serving ? [certificate(serving)] : [])],
+    probes: { livenessProbe: probe("/healthz", livenessDelay), readinessProbe: probe("/readyz", 10) },
+  };
+}
+
+function certificate({ crt, key }: Serving): Mount {
+  const names = ADMISSION_CONTROLLER_CERT;
+  const source = secret(metadataOf("admission-controller", names.name), { [names.crt]: crt, [names.key]: key });
+  return mounted(source, CERTIFICATE_FOLDER);
+}
+
+/** The imported configuration, with the paths that we choose. */
+function completed(settings: Settings, role: Controller): object {
+  const { imports } = settings;
+  const kubeconfig = kubeconfigFile(settings, role);
+  if (role === "scheduler") {
+    const { config } = imports.gardenerScheduler.componentConfiguration;
+    return { ...config, clientConnection: { ...config.clientConnection, kubeconfig } };
+  }
+  const { config } = imports[PROGRAM_FIELDS[role].block].componentConfiguration;
+  const connected = { ...config, gardenClientConnection: { ...config.gardenClientConnection, kubeconfig } };
+  if (role === "controller-manager") return connected;
+  const { server } = imports.gardenerAdmissionController.componentConfiguration.config;
+  const webhooks = { ...server.webhooks, tls: { serverCertDir: CERTIFICATE_FOLDER } };
+  return { ...connected, server: { ...server, webhooks } };
+}

@@ -1,0 +1,12 @@
+export { accounts, tokenSecret } from "./accounts.ts";
+export { apiServices, gardenEndpoint, gardenerInfo } from "./aggregation.ts";
+export { keptSecrets } from "./api-server-keys.ts";
+export { VPA } from "./autoscalers.ts";
+export { domainSecrets, landscapeSecrets } from "./landscape-secrets.ts";
+export { namespaces } from "./namespaces.ts";
+export { deployedRoles } from "./placement.ts";
+export { subjectOf } from "./program-rbac.ts";
+export { rbac } from "./rbac.ts";
+export { runtimeServices } from "./services.ts";
+export { webhooks } from "./webhooks.ts";
+export { workload, type Workload } from "./workload.ts";

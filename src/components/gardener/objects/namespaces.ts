@@ -1,0 +1,13 @@
+import type { Desired } from "../../../operation/plan.ts";
+import { namespaceObject } from "../../common/builders.ts";
+import { NAMESPACE, PUBLIC_NAMESPACE } from "../names.ts";
+import type { Settings } from "../settings/settings.ts";
+import { inGarden } from "./placement.ts";
+
+/** The garden's namespaces. The project labels of `garden` belong to Gardener. */
+export function namespaces(settings: Settings): Desired[] {
+  return [
+    inGarden(settings, namespaceObject(NAMESPACE, { app: "gardener" }), { ownership: "kept" }),
+    inGarden(settings, namespaceObject(PUBLIC_NAMESPACE), { ownership: "created" }),
+  ];
+}

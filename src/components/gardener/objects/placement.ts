@@ -1,0 +1,33 @@
+import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
+import type { Desired } from "../../../operation/plan.ts";
+import type { Material } from "../material.ts";
+import { NAMESPACE, ROLES, roleLabels, workloadName, type Role } from "../names.ts";
+import type { Settings } from "../settings/settings.ts";
+
+/** In the virtual garden if there is one, and otherwise in the runtime cluster. */
+export function inGarden<T extends KubeObject>(
+  { garden }: Pick<Settings, "garden">,
+  object: T,
+  handling: Omit<Desired, "cluster" | "object"> = {},
+): Desired {
+  return { cluster: garden, object, ...handling };
+}
+
+/** The metadata of a program's object in the namespace `garden`. */
+export function metadataOf(role: Role, name = workloadName(role)): ObjectMeta {
+  return { name, namespace: NAMESPACE, labels: roleLabels(role) };
+}
+
+/** The programs that run. */
+export function deployedRoles({ admissionController }: Pick<Material, "admissionController">): Role[] {
+  return ROLES.filter((role) => role !== "admission-controller" || admissionController !== undefined);
+}
+
+export function base64(text: string): string {
+  return Buffer.from(text).toString("base64");
+}
+
+/** The items if the condition holds, to be spread into a list. */
+export function when<T>(condition: unknown, ...items: T[]): T[] {
+  return condition ? items : [];
+}

@@ -1,0 +1,77 @@
+import type { RbacV1Subject, V1PolicyRule } from "@kubernetes/client-node";
+import type { KubeObject } from "../../../kube/objects.ts";
+import { READ, accountSubject, binding, role as roleObject, rule, userSubject } from "../../common/rbac.ts";
+import type { Material } from "../material.ts";
+import { NAMESPACE, roleBindingName, roleLabels, type Role } from "../names.ts";
+import type { Settings } from "../settings/settings.ts";
+import { has } from "../versions.ts";
+import { CORE, OPERATIONS, SECURITY, SEED_MANAGEMENT } from "./api-groups.ts";
+import { when } from "./placement.ts";
+
+/** Who holds a program's rights in the garden. */
+export function subjectOf({ programs }: Settings, role: Role): RbacV1Subject {
+  const { access, deployment } = programs[role];
+  return access.user ? userSubject(access.user) : accountSubject(NAMESPACE, deployment.serviceAccountName);
+}
+
+/** A program's ClusterRole and bindings. */
+export function programRbac(settings: Settings, material: Pick<Material, "extraSubjects">, role: Role): KubeObject[] {
+  const all = [subjectOf(settings, role), ...(material.extraSubjects[role] ?? [])];
+  const subjects = [...new Map(all.map((one) => [`${one.kind}/${one.namespace ?? ""}/${one.name}`, one])).values()];
+  const labels = roleLabels(role);
+  const name = `gardener.cloud:system:${role}`;
+  return [
+    roleObject({ name, labels }, rulesOf(settings, role)),
+    binding({ name: roleBindingName(role), labels }, { kind: "ClusterRole", name }, subjects),
+    ...when(
+      role === "apiserver",
+      binding(
+        { name: "gardener.cloud:apiserver:auth-delegator", labels },
+        { kind: "ClusterRole", name: "system:auth-delegator" },
+        subjects,
+      ),
+      binding(
+        { name: "gardener.cloud:apiserver:auth-reader", namespace: "kube-system", labels },
+        { kind: "Role", name: "extension-apiserver-authentication-reader" },
+        subjects,
+      ),
+    ),
+  ];
+}
+
+function rulesOf(settings: Settings, role: Role): V1PolicyRule[] {
+  if (role === "scheduler") return schedulerRules(settings);
+  return role === "admission-controller" ? admissionRules(settings) : [rule("*", ["*"], ["*"])];
+}
+
+function schedulerRules({ imports }: Settings): V1PolicyRule[] {
+  const { resourceName } = imports.gardenerScheduler.componentConfiguration.config.leaderElection;
+  const lease = resourceName ?? "gardener-scheduler-leader-election";
+  return [
+    rule(["", "events.k8s.io"], ["events"], ["create", "patch", "update"]),
+    rule("", ["configmaps"], [...READ, "create", "update", "patch", "delete"]),
+    rule(CORE, ["cloudprofiles", "namespacedcloudprofiles", "projects", "seeds"], READ),
+    rule(CORE, ["shoots", "shoots/status"], [...READ, "update", "patch"]),
+    rule(CORE, ["shoots/binding"], ["update"]),
+    rule("coordination.k8s.io", ["leases"], ["create"]),
+    rule("coordination.k8s.io", ["leases"], ["get", "watch", "update"], [lease]),
+  ];
+}
+
+function admissionRules({ version }: Settings): V1PolicyRule[] {
+  const core = [
+    ...["backupbuckets", "backupentries", "controllerdeployments", "controllerinstallations"],
+    ...["projects", "secretbindings", "seeds", "shoots"],
+    ...when(has(version, "admissionCoversInternalSecrets"), "internalsecrets", "shootstates"),
+  ];
+  return [
+    rule(CORE, core, READ),
+    rule(SECURITY, ["credentialsbindings"], READ),
+    rule(SEED_MANAGEMENT, ["gardenlets", "managedseeds"], READ),
+    rule(OPERATIONS, ["bastions"], READ),
+    rule("", ["configmaps", "namespaces", "secrets", "serviceaccounts"], READ),
+    rule("coordination.k8s.io", ["leases"], READ),
+    rule("certificates.k8s.io", ["certificatesigningrequests"], READ),
+    rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
+  ];
+}

@@ -1,0 +1,98 @@
+import type { V1PolicyRule } from "@kubernetes/client-node";
+import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
+import type { Desired } from "../../../operation/plan.ts";
+import { READ, boundRole, groupSubject, role, rule, userSubject } from "../../common/rbac.ts";
+import type { Material } from "../material.ts";
+import { GARDENER_INFO, GARDEN_ROLE_LABEL, PUBLIC_NAMESPACE, SEEDS_ROLE } from "../names.ts";
+import type { Settings } from "../settings/settings.ts";
+import { CORE, RBAC } from "./api-groups.ts";
+import { deployedRoles, inGarden } from "./placement.ts";
+import { programRbac } from "./program-rbac.ts";
+import * as rules from "./user-rules.ts";
+
+type Labels = Record<string, string>;
+
+/** All roles and bindings in the garden. One role and its binding are in `gardener-system-public`. */
+export function rbac(settings: Settings, material: Pick<Material, "admissionController" | "extraSubjects">): Desired[] {
+  const plain = [
+    ...deployedRoles(material).flatMap((program) => programRbac(settings, material, program)),
+    ...gardenletRbac(settings),
+    ...everyonesRbac(settings),
+    ...aggregatedParts(settings),
+  ];
+  return [
+    ...plain.map((object) => inGarden(settings, object)),
+    ...aggregates().map((object) => inGarden(settings, object, { leave: ["rules"] })),
+  ];
+}
+
+function system(name: string, labels: Labels = {}): ObjectMeta {
+  return { name: `gardener.cloud:system:${name}`, labels: { app: "gardener", ...labels } };
+}
+
+function gardenletRbac({ imports }: Settings): KubeObject[] {
+  const requests = "certificatesigningrequests";
+  const bootstrap = boundRole(
+    system("seed-bootstrapper"),
+    [
+      rule("certificates.k8s.io", [requests], ["create", "get"]),
+      rule("certificates.k8s.io", [`${requests}/seedclient`, `${requests}/shootclient`], ["create"]),
+    ],
+    [groupSubject("system:bootstrappers")],
+  );
+  if (imports.rbac.seedAuthorizer.enabled) return bootstrap;
+  const metadata = { name: SEEDS_ROLE, labels: { app: "gardener" } };
+  return [...bootstrap, ...boundRole(metadata, [rule("*", ["*"], ["*"])], [groupSubject(SEEDS_ROLE)])];
+}
+
+function everyonesRbac({ version }: Settings): KubeObject[] {
+  const grant = (metadata: ObjectMeta, granted: V1PolicyRule[]) =>
+    boundRole(metadata, granted, [groupSubject("system:authenticated")]);
+  return [
+    ...grant(system("read-global-resources"), rules.globalReadRules(version)),
+    ...grant(system("user-auth"), [
+      rule("authentication.k8s.io", ["tokenreviews"], ["create"]),
+      rule("authorization.k8s.io", ["selfsubjectaccessreviews"], ["create"]),
+    ]),
+    ...grant({ ...system("read-cluster-identity-configmap"), namespace: "kube-system" }, [
+      rule("", ["configmaps"], READ, ["cluster-identity"]),
+    ]),
+    ...grant({ ...system("read-gardener-system-public"), namespace: PUBLIC_NAMESPACE }, [
+      rule("", ["configmaps"], READ, [GARDENER_INFO.name, "kube-root-ca.crt"]),
+    ]),
+    // Whom to let create projects is the landscape's decision, so this one is not bound.
+    role(system("project-creation"), [rule(CORE, ["projects"], ["create"])]),
+  ];
+}
+
+const gardenRole = (name: string): Labels => ({ [GARDEN_ROLE_LABEL]: name });
+const aggregateTo = (name: string): Labels => ({ [`rbac.gardener.cloud/aggregate-to-${name}`]: "true" });
+
+function aggregatedParts({ version }: Settings): KubeObject[] {
+  const named = (name: string) => ({ name: `gardener.cloud:${name}`, labels: { app: "gardener", ...gardenRole(name) } });
+  const part = (name: string) => system(`${name}-aggregation`, aggregateTo(name));
+  return [
+    ...boundRole(named("admin"), rules.adminRules(version), [userSubject("system:kube-aggregator")]),
+    role(named("viewer"), rules.viewerRules(version)),
+    role(part("project-member"), rules.projectMemberRules(version)),
+    role(part("project-viewer"), rules.projectViewerRules(version)),
+    role(part("project-serviceaccountmanager"), rules.accountManagerRules()),
+  ];
+}
+
+/** Kubernetes fills in their rules. */
+function aggregates(): KubeObject[] {
+  const aggregate = (name: string, selectors: Labels[]) => ({
+    apiVersion: `${RBAC}/v1`,
+    kind: "ClusterRole",
+    metadata: system(name, gardenRole(name)),
+    aggregationRule: { clusterRoleSelectors: selectors.map((matchLabels) => ({ matchLabels })) },
+  });
+  return [
+    aggregate("administrators", ["admin", "project-member", "project-serviceaccountmanager"].map(gardenRole)),
+    aggregate("viewers", ["viewer", "project-viewer"].map(gardenRole)),
+    ...["project-member", "project-viewer", "project-serviceaccountmanager"].map((name) =>
+      aggregate(name, [aggregateTo(name)]),
+    ),
+  ];
+}

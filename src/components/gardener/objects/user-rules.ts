@@ -1,0 +1,94 @@
+import type { V1PolicyRule } from "@kubernetes/client-node";
+import { READ, rule } from "../../common/rbac.ts";
+import { has, type GardenerVersion } from "../versions.ts";
+import { CORE, OPERATIONS, RBAC, SECURITY, SEED_MANAGEMENT, SETTINGS } from "./api-groups.ts";
+import { when } from "./placement.ts";
+
+const WRITE = [...READ, "create", "update", "patch", "delete"];
+const MANAGE = [...WRITE, "deletecollection"];
+
+/** The verbs that Gardener's own authorizer asks for before it allows certain changes. */
+const CUSTOM_VERBS = [
+  "manage-members",
+  "mark-self-hosted",
+  "modify-spec-kubernetes",
+  "modify-spec-machineimages",
+  "modify-spec-providerconfig",
+  "modify-spec-tolerations-whitelist",
+];
+
+/** What administrators manage and viewers read alike. */
+function landscapeRules(version: GardenerVersion, verbs: readonly string[]): V1PolicyRule[] {
+  const groups = [SEED_MANAGEMENT, OPERATIONS, "dashboard.gardener.cloud"];
+  return [
+    rule([...groups, ...when(has(version, "settingsGroup"), SETTINGS)], ["*"], verbs),
+    rule("", ["endpoints", "events", "namespaces", "resourcequotas", "services"], verbs),
+    rule("discovery.k8s.io", ["endpointslices"], verbs),
+    rule("events.k8s.io", ["events"], verbs),
+    rule(RBAC, ["clusterroles", "clusterrolebindings", "roles", "rolebindings"], verbs),
+    rule("admissionregistration.k8s.io", ["mutatingwebhookconfigurations", "validatingwebhookconfigurations"], verbs),
+    rule("apiregistration.k8s.io", ["apiservices"], verbs),
+    rule("apiextensions.k8s.io", ["customresourcedefinitions"], verbs),
+    rule("coordination.k8s.io", ["leases"], verbs),
+  ];
+}
+
+export function adminRules(version: GardenerVersion): V1PolicyRule[] {
+  return [
+    rule(CORE, ["*"], [...MANAGE, ...CUSTOM_VERBS]),
+    rule(SECURITY, ["credentialsbindings", "workloadidentities"], MANAGE),
+    ...landscapeRules(version, MANAGE),
+    rule("certificates.k8s.io", ["certificatesigningrequests"], [...MANAGE, "approve", "deny"]),
+  ];
+}
+
+export function viewerRules(version: GardenerVersion): V1PolicyRule[] {
+  const core = [
+    ...["backupbuckets", "backupentries", "cloudprofiles", "controllerinstallations", "namespacedcloudprofiles"],
+    ...["projects", "quotas", "seeds", "shoots"],
+  ];
+  return [rule(CORE, core, READ), rule(SECURITY, ["credentialsbindings"], READ), ...landscapeRules(version, READ)];
+}
+
+/** What project members manage and project viewers read alike. */
+function projectRules(version: GardenerVersion, verbs: readonly string[]): V1PolicyRule[] {
+  return [
+    rule("", ["events", "resourcequotas", "serviceaccounts"], READ),
+    rule("events.k8s.io", ["events"], READ),
+    rule("", ["configmaps"], verbs),
+    rule(CORE, ["quotas", "secretbindings", "shoots"], verbs),
+    rule(SECURITY, ["credentialsbindings"], verbs),
+    rule(OPERATIONS, ["bastions"], verbs),
+    rule(RBAC, ["roles", "rolebindings"], verbs),
+    ...when(has(version, "settingsGroup"), rule(SETTINGS, ["openidconnectpresets"], verbs)),
+    rule(CORE, ["shoots/viewerkubeconfig"], ["create"]),
+  ];
+}
+
+export function projectMemberRules(version: GardenerVersion): V1PolicyRule[] {
+  return [
+    ...projectRules(version, MANAGE),
+    rule("", ["secrets"], MANAGE),
+    rule(SECURITY, ["workloadidentities"], MANAGE),
+    rule(CORE, ["namespacedcloudprofiles"], WRITE),
+    rule(CORE, ["shoots/adminkubeconfig"], ["create"]),
+    rule(CORE, ["shoots/finalizers"], ["update"]),
+  ];
+}
+
+export function projectViewerRules(version: GardenerVersion): V1PolicyRule[] {
+  return [...projectRules(version, READ), rule(CORE, ["namespacedcloudprofiles"], READ)];
+}
+
+export function accountManagerRules(): V1PolicyRule[] {
+  return [rule("", ["serviceaccounts"], MANAGE), rule("", ["serviceaccounts/token"], ["create"])];
+}
+
+/** What every authenticated user may read. */
+export function globalReadRules(version: GardenerVersion): V1PolicyRule[] {
+  const registrations = when(has(version, "usersReadControllerRegistrations"), "controllerregistrations");
+  return [
+    rule(CORE, ["cloudprofiles", "exposureclasses", "seeds", ...registrations], READ),
+    rule("apiextensions.k8s.io", ["customresourcedefinitions"], READ),
+  ];
+}
