@@ -3,7 +3,8 @@ const SUFFIXES: Record<string, number> = {
   ...{ Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30, Ti: 2 ** 40, Pi: 2 ** 50, Ei: 2 ** 60 },
 };
 
-function amountOf(quantity: unknown): number {
+/** The number that a quantity stands for, or NaN. */
+export function amountOf(quantity: unknown): number {
   if (typeof quantity === "number") return quantity;
   if (typeof quantity !== "string") return NaN;
   const [, number, suffix = ""] = /^([+-]?[\d.]+(?:[eE][+-]?\d+)?)([A-Za-z]*)$/.exec(quantity) ?? [];

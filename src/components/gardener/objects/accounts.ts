@@ -7,22 +7,36 @@ import { deployedRoles, metadataOf } from "./placement.ts";
 
 /** The ServiceAccounts of the pods and, in a virtual garden, those that hold the programs' rights there. */
 export function accounts(settings: Settings, material: Pick<Material, "admissionController">): Desired[] {
-  return deployedRoles(material).flatMap((role) => {
-    const { deployment, access } = settings.programs[role];
-    const account = serviceAccount(metadataOf(role, deployment.serviceAccountName));
-    const inVirtualGarden = settings.garden === "second" && access.user === undefined;
-    return [inRuntime(account), ...(inVirtualGarden ? [inSecond(account)] : [])];
+  const roles = deployedRoles(material);
+  const account = (role: Role) => serviceAccount(metadataOf(role, accountOf(settings, role)));
+  const inVirtualGarden = roles.filter((role) => settings.garden === "second" && !settings.programs[role].access.user);
+  return [
+    ...onePerAccount(settings, roles).map((role) => inRuntime(account(role))),
+    ...onePerAccount(settings, inVirtualGarden).map((role) => inSecond(account(role))),
+  ];
+}
+
+/** The virtual garden's token controller fills these in, and removes one whose account does not exist yet. */
+export function tokenSecrets(settings: Settings, roles: readonly Role[]): Desired[] {
+  return onePerAccount(settings, roles).map((role) => {
+    const account = accountOf(settings, role);
+    const annotations = { "kubernetes.io/service-account.name": account };
+    return inSecond({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { ...metadataOf(role, tokenSecretName(account)), annotations },
+      type: "kubernetes.io/service-account-token",
+    });
   });
 }
 
-/** The virtual garden's token controller fills it in, and removes it if the account does not exist yet. */
-export function tokenSecret(settings: Settings, role: Role): Desired {
-  const account = settings.programs[role].deployment.serviceAccountName;
-  const annotations = { "kubernetes.io/service-account.name": account };
-  return inSecond({
-    apiVersion: "v1",
-    kind: "Secret",
-    metadata: { ...metadataOf(role, tokenSecretName(account)), annotations },
-    type: "kubernetes.io/service-account-token",
-  });
+function accountOf({ programs }: Settings, role: Role): string {
+  return programs[role].deployment.serviceAccountName;
+}
+
+/** Programs may share an account. */
+function onePerAccount(settings: Settings, roles: readonly Role[]): Role[] {
+  return roles.filter(
+    (role) => roles.find((other) => accountOf(settings, other) === accountOf(settings, role)) === role,
+  );
 }

@@ -42,7 +42,10 @@ export function apiServerParticulars(settings: Settings, material: ApiServerMate
   return {
     args: formatFlags(Object.fromEntries(features.flatMap(({ flags }) => Object.entries(flags)))),
     mounts: features.flatMap(({ mounts }) => mounts),
-    probes: { livenessProbe: probe("/livez", given.livenessProbe), readinessProbe: probe("/readyz", given.readinessProbe) },
+    probes: {
+      livenessProbe: probe("/livez", given.livenessProbe),
+      readinessProbe: probe("/readyz", given.readinessProbe),
+    },
     rollout: {
       replicas: firstReplicas(given),
       minReadySeconds: given.minReadySeconds,

@@ -39,7 +39,11 @@ export function controllerParticulars(
   const serving = role === "admission-controller" ? material.admissionController : undefined;
   return {
     args: [`--config=${folder}/${file}`],
-    mounts: [mounted(source, folder), ...accessMounts(settings, material, role), ...(serving ? [certificate(serving)] : [])],
+    mounts: [
+      mounted(source, folder),
+      ...accessMounts(settings, material, role),
+      ...(serving ? [certificate(serving)] : []),
+    ],
     probes: { livenessProbe: probe("/healthz", livenessDelay), readinessProbe: probe("/readyz", 10) },
   };
 }

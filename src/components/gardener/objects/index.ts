@@ -1,4 +1,4 @@
-export { accounts, tokenSecret } from "./accounts.ts";
+export { accounts, tokenSecrets } from "./accounts.ts";
 export { apiServices, gardenEndpoint, gardenerInfo } from "./aggregation.ts";
 export { keptSecrets } from "./api-server-keys.ts";
 export { VPA } from "./autoscalers.ts";

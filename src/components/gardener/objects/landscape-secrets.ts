@@ -27,7 +27,10 @@ export function domainSecrets(settings: Settings, { dnsCredentials }: Pick<Mater
 }
 
 /** The Secrets for alerting, monitoring and the Shoots' issuer, which Gardener copies to every Seed. */
-export function landscapeSecrets(settings: Settings, { globalMonitoring }: Pick<Material, "globalMonitoring">): Desired[] {
+export function landscapeSecrets(
+  settings: Settings,
+  { globalMonitoring }: Pick<Material, "globalMonitoring">,
+): Desired[] {
   const { alerting, shootServiceAccountIssuer } = settings.imports;
   const secrets = alerting.map((receiver, index) =>
     secret(withRole("alerting", `alerting-${index}`), { auth_type: receiver.authType, ...alertingValues(receiver) }),

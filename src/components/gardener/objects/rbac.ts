@@ -69,7 +69,10 @@ const gardenRole = (name: string): Labels => ({ [GARDEN_ROLE_LABEL]: name });
 const aggregateTo = (name: string): Labels => ({ [`rbac.gardener.cloud/aggregate-to-${name}`]: "true" });
 
 function aggregatedParts({ version }: Settings): KubeObject[] {
-  const named = (name: string) => ({ name: `gardener.cloud:${name}`, labels: { app: "gardener", ...gardenRole(name) } });
+  const named = (name: string) => ({
+    name: `gardener.cloud:${name}`,
+    labels: { app: "gardener", ...gardenRole(name) },
+  });
   const part = (name: string) => system(`${name}-aggregation`, aggregateTo(name));
   return [
     ...boundRole(named("admin"), rules.adminRules(version), [userSubject("system:kube-aggregator")]),

@@ -63,7 +63,6 @@ function portsOf({ imports }: Settings, role: Role): V1ServicePort[] {
 }
 
 function disruptionBudget(settings: Settings, role: Role): Manifest<V1PodDisruptionBudget> {
-
   return {
     apiVersion: "policy/v1",
     kind: "PodDisruptionBudget",

@@ -1,12 +1,14 @@
 import type { ControllerManagerDeployment, Imports } from "../../../../schemas/gardener/types.ts";
 import type { FieldPath } from "../../../imports/findings.ts";
-import type { Image } from "../../../imports/format.ts";
+import type { Image, Input } from "../../../imports/format.ts";
 import type { ClusterId } from "../../../operation/plan.ts";
 import type { ClientMaterial } from "../../common/client-pair.ts";
 import type { SecretReference, Supplied } from "../../common/supplied.ts";
 import type { Role } from "../names.ts";
 import type { GardenerVersion } from "../versions.ts";
 import type { EncryptionConfiguration } from "./encryption.ts";
+
+export type GardenerInput = Input<Imports>;
 
 /** The images of the four programs. */
 export interface ImageReferences {

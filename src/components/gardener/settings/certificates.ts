@@ -1,0 +1,78 @@
+import type { Ca, Tls } from "../../../../schemas/types.ts";
+import type { Findings } from "../../../imports/findings.ts";
+import type { ClusterId } from "../../../operation/plan.ts";
+import { checkClient, readInlineClient } from "../../common/client-pair.ts";
+import { checkAuthority, checkLeaf } from "../../common/supplied-checks.ts";
+import { readInline, type Supplied } from "../../common/supplied.ts";
+import { NAMESPACE, workloadName, type Role } from "../names.ts";
+import { readDuration } from "./durations.ts";
+import { configurationPath, type GardenerInput, type InlineCertificates, type Settings } from "./settings.ts";
+
+/** The name that the garden's kube-apiserver checks in a program's certificate. */
+export function requiredHosts({ garden }: Pick<Settings, "garden">, role: Role): string[] {
+  const byUrl = role === "admission-controller" && garden === "second";
+  return [`${workloadName(role)}.${NAMESPACE}${byUrl ? "" : ".svc"}`];
+}
+
+/**
+ * The age of a serving certificate or its CA is not judged here: an export that was fed back stands for the current
+ * certificate, and only the stored state can tell.
+ */
+export function readCertificates(input: GardenerInput, garden: ClusterId): InlineCertificates {
+  const { imports, findings, now } = input;
+  const api = imports.gardenerAPIServer.componentConfiguration;
+  const admission = imports.gardenerAdmissionController.componentConfiguration;
+  const manager = imports.gardenerControllerManager.componentConfiguration;
+
+  const leaf = (role: Role, block: Tls | undefined, ca: Supplied | undefined) => {
+    const tls = read(input, role, "tls", block);
+    const demands = { usage: "serverAuth", ca: ca?.crt, names: requiredHosts({ garden }, role) } as const;
+    if (tls) checkLeaf(tls, { ...demands, findings, now, renewable: true });
+    return tls;
+  };
+  const server = (role: Role, blocks: { ca?: Ca; tls?: Tls }) => {
+    checkPairing(role, blocks, findings);
+    const ca = read(input, role, "ca", blocks.ca);
+    const usable = ca && checkAuthority(ca, { findings, now, renewable: true });
+    return { ca, tls: leaf(role, blocks.tls, usable ? ca : undefined) };
+  };
+
+  const apiServer = server("apiserver", api);
+  const etcd = readInlineClient(api.etcd, { path: configurationPath("apiserver", "etcd"), findings });
+  checkClient(etcd, { findings, now });
+  return {
+    apiServer,
+    admissionController: server("admission-controller", admission),
+    controllerManager: { tls: leaf("controller-manager", manager.tls, apiServer.ca) },
+    etcd,
+  };
+}
+
+/** For `validate`, which has no state to look at: reports the inline certificates that are old or have expired. */
+export function checkInlineExpiry({ certificates }: Settings, findings: Findings, now: Date): void {
+  const { apiServer, admissionController, controllerManager } = certificates;
+  for (const ca of [apiServer.ca, admissionController.ca]) if (ca) checkAuthority(ca, { findings, now });
+  for (const tls of [apiServer.tls, admissionController.tls, controllerManager.tls]) {
+    if (tls) checkLeaf(tls, { usage: "serverAuth", findings, now });
+  }
+}
+
+function read({ findings }: GardenerInput, role: Role, field: "ca" | "tls", block: Ca | Tls | undefined) {
+  const path = configurationPath(role, field);
+  readDuration(block?.validity, [...path, "validity"], findings, "1s");
+  return readInline(block, field, { path, findings });
+}
+
+function checkPairing(role: Role, { ca, tls }: { ca?: Ca; tls?: Tls }, findings: Findings): void {
+  const has = (text: string | undefined) => Boolean(text?.trim());
+  const supplies = (block: Ca | Tls | undefined) =>
+    has(block?.crt) || has(block?.key) || block?.secretRef !== undefined;
+  if (supplies(tls) && !supplies(ca)) {
+    findings.error(configurationPath(role, "ca"), "is required with a supplied tls: the garden must trust its signer");
+  }
+  if (has(ca?.crt) && !has(ca?.key) && !supplies(tls)) {
+    findings.error(configurationPath(role, "ca", "key"), "is required to issue a certificate; give it, or supply tls");
+  }
+  if (ca?.managed && !ca.secretRef)
+    findings.error(configurationPath(role, "ca", "managed"), "applies only to a secretRef");
+}

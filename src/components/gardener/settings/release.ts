@@ -1,0 +1,59 @@
+import type { Image } from "../../../imports/format.ts";
+import { formatImage, parseImage } from "../../../imports/image.ts";
+import { isVersion, versionToDeploy } from "../../../imports/version.ts";
+import { imageReference } from "../../common/images.ts";
+import type { Role } from "../names.ts";
+import { SUPPORTED_MINORS, type GardenerVersion } from "../versions.ts";
+import type { GardenerInput, ImageReferences } from "./settings.ts";
+
+const COMPONENT = "github.com/gardener/gardener";
+
+/** `found` is the version as the input spells it. Without one, the other checks go on as for the newest. */
+export function readVersion(input: GardenerInput): { version: GardenerVersion; found: string | undefined } {
+  const { imports, findings, allow } = input;
+  const { oldest, newest } = SUPPORTED_MINORS;
+  const found = versionToDeploy(input, { imported: imports.version, resource: "apiserver", component: COMPONENT });
+  const text = `v${found?.replace(/^v/, "") ?? `1.${newest}.0`}`;
+  const [major = 0, minor = 0] = text.slice(1).split(".").map(Number);
+
+  if (major !== 1 || minor < oldest || minor > newest) {
+    const source = imports.version === undefined ? ", which the component descriptor gives," : "";
+    const problem = `Gardener ${text}${source} is outside the supported versions, v1.${oldest} to v1.${newest}`;
+    const older = major < 1 || (major === 1 && minor < oldest);
+    const remedy = older ? `reach v1.${oldest} with Gardener's Helm chart first, or pass` : "to try it anyway, pass";
+    if (allow.unsupportedVersion) findings.warn(["version"], problem);
+    else findings.error(["version"], `${problem}; ${remedy} --allow-unsupported-version`);
+  }
+  return { version: { text, minor: major > 1 ? Infinity : minor }, found };
+}
+
+export function readImages(input: GardenerInput, version: string | undefined): ImageReferences {
+  return {
+    apiServer: readImage(input, "apiserver", version),
+    controllerManager: readImage(input, "controller-manager", version),
+    scheduler: readImage(input, "scheduler", version),
+    admissionController: readImage(input, "admission-controller", version),
+  };
+}
+
+function readImage({ imports, descriptor, findings }: GardenerInput, role: Role, version: string | undefined): Image {
+  const listed = descriptor.image(role, { component: COMPONENT, version });
+  if (!listed) return { repository: role };
+
+  const minorOf = (text: string) => text.replace(/^v/, "").split(".", 2).join(".");
+  if (version !== undefined && listed.tag && isVersion(listed.tag) && minorOf(listed.tag) !== minorOf(version)) {
+    findings.warn(
+      ["version"],
+      `Gardener ${version} is to be deployed, but the image ${role} has the tag ${listed.tag}`,
+    );
+  }
+  const overridden = imageReference(listed, imports.registryOverrides);
+  const image = parseImage(overridden);
+  if (!image) {
+    findings.error(
+      ["registryOverrides"],
+      `turns ${formatImage(listed)} into ${overridden}, which is no image reference`,
+    );
+  }
+  return image ?? listed;
+}

@@ -1,0 +1,56 @@
+import { BlockList, isIP } from "node:net";
+import type { GardenerInput } from "./settings.ts";
+import { isPlainUrl } from "./urls.ts";
+
+/** The Target itself is checked where it is resolved. */
+export function checkVirtualGarden({ imports, findings }: GardenerInput): void {
+  const { enabled, clusterIP, internalServer, credentials } = imports.virtualGarden;
+  const at = (...path: string[]) => ["virtualGarden", ...path];
+  if (!enabled) {
+    const { type, ...others } = credentials;
+    const chosen = type !== "tokenSecret" || Object.keys(others).length > 0;
+    const unused = (["kubeconfig", "clusterIP", "internalServer"] as const).filter((key) => imports.virtualGarden[key]);
+    for (const key of [...unused, ...(chosen ? ["credentials"] : [])]) {
+      findings.warn(
+        at(key),
+        "is not used, because virtualGarden.enabled is not true: the runtime cluster is the garden",
+      );
+    }
+    return;
+  }
+  if (clusterIP !== undefined && !isServiceAddress(clusterIP)) {
+    findings.error(at("clusterIP"), "must be an IP address in the runtime cluster's Service range, or absent");
+  }
+  if (internalServer !== undefined && !isPlainUrl(internalServer, ["https"])) {
+    findings.error(at("internalServer"), "must be a URL such as https://kube-apiserver.garden.svc");
+  }
+  for (const key of ["expirationSeconds", "audience"] as const) {
+    if (
+      credentials[key] !== undefined &&
+      credentials.type !== "tokenRequest" &&
+      credentials.type !== "projectedToken"
+    ) {
+      findings.error(at("credentials", key), "applies only to the types tokenRequest and projectedToken");
+    }
+  }
+}
+
+/** Kubernetes refuses the others as the address of an endpoint. */
+function isServiceAddress(address: string): boolean {
+  const family = isIP(address);
+  if (family === 0 || address.includes("%")) return false;
+  const refused = new BlockList();
+  for (const range of [
+    "0.0.0.0/32",
+    "127.0.0.0/8",
+    "169.254.0.0/16",
+    "224.0.0.0/4",
+    "::/127",
+    "fe80::/10",
+    "ff00::/8",
+  ]) {
+    const [start = "", length] = range.split("/");
+    refused.addSubnet(start, Number(length), start.includes(":") ? "ipv6" : "ipv4");
+  }
+  return !refused.check(address, family === 6 ? "ipv6" : "ipv4");
+}
