@@ -1,0 +1,28 @@
+import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
+import type { DeleteOptions, Observation } from "../../operation/component.ts";
+import type { Deletion } from "../../operation/plan.ts";
+import { refuseOtherControlPlane } from "./guards.ts";
+import { SIGNER_SECRET, refIn } from "./names.ts";
+import type { Settings } from "./settings.ts";
+import { whoseSigner } from "./signer.ts";
+import { isFound, type State } from "./state.ts";
+
+/** Spares the Secrets and ConfigMaps that someone has put in the place of ours since the last run. */
+export async function planDeletion(
+  settings: Settings,
+  { runtime, state, inventory }: Observation<State>,
+  { force }: DeleteOptions,
+): Promise<Deletion<State>> {
+  const deployment = await runtime.get<V1Deployment>(refIn(settings.namespace, "deployment"));
+  if (state && !force) refuseOtherControlPlane(settings, state, deployment);
+
+  const replaced = inventory
+    .filter(({ ref }) => ref.kind === "Secret" || ref.kind === "ConfigMap")
+    .map(async (entry) => {
+      const live = await runtime.get<V1Secret>(entry.ref);
+      const theirs =
+        entry.ref.name === SIGNER_SECRET ? whoseSigner(state?.generated, live).secretIsTheirs : isFound(live);
+      return theirs ? [entry] : [];
+    });
+  return { spare: (await Promise.all(replaced)).flat() };
+}

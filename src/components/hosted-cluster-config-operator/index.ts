@@ -1,0 +1,21 @@
+import type { Imports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
+import type { Component } from "../../operation/component.ts";
+import { decide } from "./decide.ts";
+import { planDeletion } from "./deletion.ts";
+import { describeFailure } from "./failure.ts";
+import { BLOCK, NAME } from "./names.ts";
+import { observe, type Observed } from "./observe.ts";
+import { configure, type Settings } from "./settings.ts";
+import type { State } from "./state.ts";
+
+export const hostedClusterConfigOperator: Component<Imports, Settings, Observed, State> = {
+  name: NAME,
+  block: BLOCK,
+  configure,
+  secondCluster: () => ({ path: ["hostedCluster"], label: "hosted cluster" }),
+  home: ({ namespace }) => ({ name: NAME, namespace }),
+  observe,
+  decide,
+  planDeletion,
+  describeFailure,
+};

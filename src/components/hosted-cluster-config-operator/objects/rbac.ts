@@ -1,0 +1,52 @@
+import type { V1Role, V1RoleBinding, V1ServiceAccount } from "@kubernetes/client-node";
+import type { Manifest } from "../../../kube/objects.ts";
+import { serviceAccount } from "../../common/builders.ts";
+import { READ, accountSubject, binding, role, rule, userSubject } from "../../common/rbac.ts";
+import { HYPERSHIFT, NAME, USER } from "../names.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../params.ts";
+
+const PULL_SECRET = "pull-secret";
+
+/** The list of pull secrets is written whole, and OpenShift adds its own to it, so the live entries stay. */
+export function reconcileServiceAccount(
+  params: Params,
+  live?: Pick<V1ServiceAccount, "imagePullSecrets">,
+): Manifest<V1ServiceAccount> {
+  const present = live?.imagePullSecrets ?? [];
+  const ours = present.some(({ name }) => name === PULL_SECRET) ? [] : [{ name: PULL_SECRET }];
+  return serviceAccount(ownedMetadata(params), { imagePullSecrets: [...present, ...ours] });
+}
+
+export function reconcileRole(params: Params): Manifest<V1Role> {
+  const edit = [...READ, "patch", "update"];
+  const kubevirt = [
+    rule("route.openshift.io", ["routes"], [...edit, "create"]),
+    rule("route.openshift.io", ["routes/custom-host"], ["create"]),
+    rule("discovery.k8s.io", ["endpointslices", "endpointslices/restricted"], [...edit, "create", "delete"]),
+    rule("kubevirt.io", ["virtualmachines"], READ),
+    rule("kubevirt.io", ["virtualmachines/finalizers"], ["update"]),
+    rule("", ["services"], [...edit, "create"]),
+  ];
+  return role(ownedMetadata(params), [
+    rule("", ["pods"], [...edit, "create"]),
+    rule("", ["configmaps"], [...edit, "create", "delete"]),
+    rule("apps", ["deployments"], edit),
+    rule(HYPERSHIFT, ["hostedcontrolplanes"], READ),
+    rule(HYPERSHIFT, ["hostedcontrolplanes/status"], ["patch", "update"]),
+    rule(HYPERSHIFT, ["hostedcontrolplanes/finalizers"], ["get", "update", "patch", "delete"]),
+    rule("coordination.k8s.io", ["leases"], ["create", "get", "list", "update"]),
+    rule("", ["secrets", "services"], edit),
+    rule("cluster.x-k8s.io", ["machinesets", "machines"], [...edit, "delete"]),
+    ...(params.platform === "KubeVirt" ? kubevirt : []),
+    rule("route.openshift.io", ["routes"], READ),
+  ]);
+}
+
+export function reconcileRoleBinding(params: Params): Manifest<V1RoleBinding> {
+  return binding(ownedMetadata(params), { kind: "Role", name: NAME }, [accountSubject(params.namespace, NAME)]);
+}
+
+/** For the hosted cluster. */
+export function clusterAdminBinding(): Manifest<V1RoleBinding> {
+  return binding({ name: "hcco-cluster-admin" }, { kind: "ClusterRole", name: "cluster-admin" }, [userSubject(USER)]);
+}
