@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { inside, keptBed, startBed } from "../host/bed.ts";
-import { findBinaries } from "../host/binaries.ts";
+import { findBinaries, findHelm } from "../host/binaries.ts";
 import { build, run } from "../host/run.ts";
 
 const mocha = [process.execPath, createRequire(import.meta.url).resolve("mocha/bin/mocha.js")];
@@ -43,6 +43,7 @@ async function runOnBeds(files, options) {
   const kept = keptBed();
   const count = kept ? 1 : Math.min(Number(process.env.BED_COUNT) || (files.length > 3 ? 2 : 1), files.length);
   const binaries = kept?.binaries ?? (await findBinaries());
+  process.env.BED_HELM = (await findHelm()) ?? "";
   if (count > 1)
     return runInParallel(
       Array.from({ length: count }, () => startBed(binaries)),

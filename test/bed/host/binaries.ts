@@ -34,17 +34,28 @@ async function cached(name, install) {
   return folder;
 }
 
-async function fromConda(version) {
-  const folder = await cached(`kubernetes-${version}`, (prefix) => {
-    const tool = ["micromamba", "mamba", "conda"].map((name) => locate(name, searchPath)).find(Boolean);
+/** The `bin` folder of a cached environment with these conda-forge packages. */
+async function condaEnvironment(name, packages) {
+  const folder = await cached(name, (prefix) => {
+    const tool = ["micromamba", "mamba", "conda"].map((each) => locate(each, searchPath)).find(Boolean);
     if (!tool) throw new Error("none of micromamba, mamba and conda is installed");
-    console.error(`Installing Kubernetes ${version} and etcd from conda-forge into ${prefix}`);
-    const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
+    console.error(`Installing ${packages.join(", ")} from conda-forge into ${prefix}`);
     const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
     const { status } = spawnSync(tool, [...args, ...packages], { stdio: ["ignore", 2, 2] });
     if (status !== 0) throw new Error(`${tool} ended with ${status}`);
   });
-  return programsIn([join(folder, "bin")]);
+  return join(folder, "bin");
+}
+
+async function fromConda(version) {
+  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
+  return programsIn([await condaEnvironment(`kubernetes-${version}`, packages)]);
+}
+
+/** The path of Helm, which only the tests of adoption need, or `undefined` when it cannot be had. */
+export async function findHelm() {
+  const install = async () => join(await condaEnvironment("helm", ["kubernetes-helm"]), "helm");
+  return locate("helm", searchPath) ?? install().catch(() => undefined);
 }
 
 async function download(url) {

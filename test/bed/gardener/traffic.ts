@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { eventually, runtime } from "../index.ts";
+
+const restricted = { metadata: { name: "restricted", labels: { "gardener.cloud/update-restriction": "true" } } };
+
+const calls = {
+  "aggregated API": async (cluster) => {
+    const { status, body } = await cluster.raw(
+      "GET",
+      "/apis/core.gardener.cloud/v1beta1/controllerregistrations?limit=1",
+    );
+    return status === 200 ? undefined : `${status} ${body.message ?? body}`;
+  },
+  // Only the admission controller can refuse this, so any other answer means that it was not asked or not reached.
+  webhook: async (cluster) => {
+    const { status, body } = await cluster.raw("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", restricted);
+    return body.message?.includes("denied the request") ? undefined : `${status} ${body.message ?? "allowed"}`;
+  },
+};
+
+/**
+ * Calls the aggregated API and a webhook again and again while `action` runs, and until the pods that it replaced are
+ * gone. Gives `{ result, calls, failures }`.
+ */
+export async function withTraffic({ cluster }, action) {
+  const report = { calls: 0, failures: [] };
+  let running = true;
+  const clients = Object.entries(calls).map(async ([name, call]) => {
+    for (; running; await sleep(25)) {
+      const failure = await call(cluster).catch((error) => error.message);
+      report.calls++;
+      if (failure) report.failures.push(`${new Date().toISOString()} ${name}: ${failure}`);
+    }
+  });
+  try {
+    report.result = await action();
+    await eventually(async () => (await runtime.list("Pod")).every(({ metadata }) => !metadata.deletionTimestamp));
+  } finally {
+    running = false;
+    await Promise.all(clients);
+  }
+  return report;
+}
