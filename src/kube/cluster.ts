@@ -1,4 +1,4 @@
-import { Connection } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 import { trustedAuthority } from "./credentials.ts";
 import { ignoring } from "./errors.ts";
 import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
@@ -39,9 +39,18 @@ export class Cluster implements ClusterReader {
     return trustedAuthority(this.#connection.access);
   }
 
+  get tlsServerName(): string | undefined {
+    return this.#connection.access.cluster["tls-server-name"];
+  }
+
   /** The same connection under other settings. */
   with(settings: Partial<RequestSettings>): Cluster {
     return new Cluster(this.#connection, { ...this.settings, ...settings });
+  }
+
+  /** Opens the connection ahead of the first request, which reports any failure. */
+  warmUp(): void {
+    this.#connection.open(this.settings.timeoutMs, this.settings.signal).catch(() => {});
   }
 
   call<T>(call: Call, consume: Consume<T> = readJson): Promise<T> {
@@ -96,14 +105,15 @@ export class Cluster implements ClusterReader {
   }
 
   async acceptsToken(token: string): Promise<boolean> {
-    // A connection of its own: a client certificate on ours would authenticate any token.
-    const connection = new Connection({ cluster: this.#connection.access.cluster, user: { token } });
-    const call: Call = { what: "check a token", method: "GET", path: "/api" };
-    try {
-      return (await request(connection, this.settings, call, readText).catch(ignoring(401))) !== undefined;
-    } finally {
-      connection.close();
-    }
+    const call: Call = {
+      what: "check a token",
+      method: "GET",
+      path: "/api",
+      headers: { authorization: `Bearer ${token}` },
+    };
+    return (
+      (await request(this.#connection.anonymous(), this.settings, call, readText).catch(ignoring(401))) !== undefined
+    );
   }
 
   /** Server-side apply, taking every field that it names. */

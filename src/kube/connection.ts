@@ -1,6 +1,6 @@
 import { getProxyForUrl } from "proxy-from-env";
 import type { ClusterAccess } from "./access.ts";
-import { credentialSource, type Credentials, type TlsSettings } from "./credentials.ts";
+import { credentialSource, type Credentials, type Headers, type TlsSettings } from "./credentials.ts";
 import { CredentialError } from "./errors.ts";
 import { openHttp2 } from "./http2-transport.ts";
 import { Slots } from "./slots.ts";
@@ -26,6 +26,7 @@ export class Connection {
   readonly #credentials: () => Promise<Credentials>;
   readonly #closing = new AbortController();
   readonly #opened = new Set<Transport>();
+  #anonymous: Connection | undefined;
   #current: { identity: string | undefined; opening: Promise<Transport>; transport?: Transport } | undefined;
 
   constructor(access: ClusterAccess) {
@@ -44,12 +45,16 @@ export class Connection {
     return this.#server.pathname.replace(/\/+$/, "");
   }
 
-  async send(request: HttpRequest, timeoutMs: number): Promise<HttpResponse> {
+  async open(timeoutMs: number, signal: AbortSignal): Promise<{ transport: Transport; headers: Headers }> {
     const { tls, headers } = await untilAborted(
       this.#credentials().catch((cause: unknown) => Promise.reject(new CredentialError(cause))),
-      request.signal,
+      signal,
     );
-    const transport = await untilAborted(this.#transport(tls, timeoutMs), request.signal);
+    return { transport: await untilAborted(this.#transport(tls, timeoutMs), signal), headers };
+  }
+
+  async send(request: HttpRequest, timeoutMs: number): Promise<HttpResponse> {
+    const { transport, headers } = await this.open(timeoutMs, request.signal);
     const response = await transport.send({
       ...request,
       path: this.#prefix + request.path,
@@ -60,6 +65,12 @@ export class Connection {
     return response;
   }
 
+  /** For requests that bring their own token. A client certificate on this connection would authenticate any. */
+  anonymous(): Connection {
+    if (Object.keys(this.access.user).every((field) => field === "token" || field === "tokenFile")) return this;
+    return (this.#anonymous ??= new Connection({ cluster: this.access.cluster, user: {} }));
+  }
+
   /** After a request went unanswered: the next one starts on a new connection. */
   distrust(): void {
     this.#current?.transport?.retire();
@@ -67,6 +78,7 @@ export class Connection {
 
   close(): void {
     this.#closing.abort();
+    this.#anonymous?.close();
     for (const transport of this.#opened) transport.destroy();
   }
 
@@ -76,7 +88,7 @@ export class Connection {
     if (known && known.identity === tls.cert && known.transport?.usable !== false) return known.opening;
 
     known?.transport?.retire();
-    const current: NonNullable<typeof known> = { identity: tls.cert, opening: this.#open(tls, timeoutMs) };
+    const current: NonNullable<typeof known> = { identity: tls.cert, opening: this.#dial(tls, timeoutMs) };
     this.#current = current;
     current.opening.then(
       (transport) => {
@@ -89,7 +101,7 @@ export class Connection {
     return current.opening;
   }
 
-  async #open(tls: TlsSettings, timeoutMs: number): Promise<Transport> {
+  async #dial(tls: TlsSettings, timeoutMs: number): Promise<Transport> {
     const proxy = proxyFor(this.access, this.#server);
     if (!proxy && this.#server.protocol === "https:") {
       const transport = await openHttp2(this.#server, tls, timeoutMs, this.#closing.signal);

@@ -16,6 +16,8 @@ export interface Trouble {
   pod?: Live<V1Pod>;
   container?: string;
   restarts: number;
+  /** It has crashed before, and is starting again. */
+  running?: boolean;
   reason: string;
 }
 
@@ -60,7 +62,13 @@ function containerTrouble(status: V1ContainerStatus): Omit<Trouble, "pod"> | und
   if (ready || !(crashed || (state?.running && ended))) return undefined;
   const exit = ended && `exit code ${ended.exitCode}${ended.reason ? ` (${ended.reason})` : ""}`;
   const how = [exit, `${restarts} restarts`].filter(Boolean).join(", ");
-  return { kind: "crash", container, restarts, reason: joined(waiting?.reason ?? "crashed", how, ended?.message) };
+  return {
+    kind: "crash",
+    container,
+    restarts,
+    running: !crashed,
+    reason: joined(waiting?.reason ?? "crashed", how, ended?.message),
+  };
 }
 
 export function podTrouble(pod: Live<V1Pod>): Trouble | undefined {

@@ -26,6 +26,8 @@ export interface ClusterReader {
   readonly server: string;
   /** The PEM bundle that the kubeconfig trusts; absent for the system's roots or no verification. */
   readonly certificateAuthority: string | undefined;
+  /** The name that the kubeconfig expects in the server's certificate, where it differs from the host. */
+  readonly tlsServerName?: string;
   version(): Promise<ServerVersion>;
   /** Undefined when the object or its kind does not exist. Every other failure is thrown. */
   get<Model = Record<string, unknown>>(ref: ObjectRef): Promise<Live<Model> | undefined>;

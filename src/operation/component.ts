@@ -28,6 +28,26 @@ export interface DeleteOptions {
   purge: boolean;
 }
 
+/** What the user gave to `init`. */
+export interface StarterFlags {
+  version: string;
+  /** The second cluster's Target. */
+  second: object | undefined;
+  etcdUrl: string | undefined;
+}
+
+/** What `init` writes for a component. */
+export interface Starter {
+  /** The component's name in the descriptor. */
+  component: string;
+  /** The published images by resource name. */
+  images(version: string): Record<string, string>;
+  /** The smallest valid imports but for `runtimeCluster`. */
+  imports(given: StarterFlags): object;
+  /** Which example values the user must replace, a sentence each. */
+  advice(given: StarterFlags): string[];
+}
+
 /** One thing that Groundwork can deploy. Any step may throw a `Refusal`. */
 export interface Component<
   Imports = unknown,
@@ -35,7 +55,12 @@ export interface Component<
   Observed = unknown,
   State = unknown,
 > extends ImportsFormat<Imports, Settings> {
+  starter?: Starter;
+
   home(settings: Settings): Home;
+
+  /** For `validate` alone: offline checks that a run makes in `decide`, where a failure is also recorded as status. */
+  validate?(settings: Settings, findings: Findings): Promise<void>;
 
   /** Reads, concurrently, all that `decide` needs. The engine itself reads the desired objects. */
   observe(settings: Settings, observation: Observation<State>): Promise<Observed>;

@@ -29,6 +29,8 @@ export interface Desired {
   ownership?: Ownership;
   /** Dotted paths, such as `spec.replicas`, that are sent on creation and then belong to others. */
   leave?: readonly string[];
+  /** Masks the `data` of a ConfigMap like a Secret's. */
+  sensitive?: boolean;
   /** Whether a change of an immutable field may delete and create it. Default: for kinds where nothing is lost. */
   replaceable?: boolean;
   /**
@@ -74,6 +76,7 @@ export interface TaskContext<State> {
   wait: boolean;
   remainingMs(): number;
   progress(text: string): void;
+  warn(text: string): void;
   /** Watches one object until it is ready. Undefined if `withinMs` passes first. */
   waitFor(target: Placed, ready: (live: Live) => Readiness, withinMs?: number): Promise<Live | undefined>;
   saveState(state: State): Promise<void>;
@@ -115,10 +118,12 @@ export interface Stage<State = unknown> {
   waves: readonly Wave<State>[];
   /** The exports of a run that ends with this stage. The engine adds `pending`. */
   exports(live: LiveView): object;
-  /** Stored once those exports are written. */
-  stateAfterExport?: State;
+  /** Stored last of all, if the run ends with this stage. `exported`: the exports were written somewhere. */
+  finalState?(exported: boolean): State;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
+  /** Puts these into the inventory although they are not desired, so that they are pruned. */
+  claim?: readonly Placed[];
   /** Drops these from the inventory without deleting them, because they have become the user's. */
   release?: readonly Placed[];
 }

@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import semver from "semver";
+import { describeReadError, readText } from "../../src/imports/file.ts";
+import { Findings } from "../../src/imports/findings.ts";
+import { parseKubeconfig, type ClusterAccess } from "../../src/imports/kubeconfig.ts";
+import { localAccess } from "../../src/imports/local-access.ts";
+import { targetOf } from "../../src/imports/target.ts";
+import { toYaml } from "../../src/imports/yaml.ts";
+import { messageOf } from "../../src/kube/errors.ts";
+import type { Starter } from "../../src/operation/component.ts";
+import { components } from "../components.ts";
+import { usageError, type Context } from "../context.ts";
+import { EXIT } from "../exit.ts";
+
+/** The imports travel to other machines, where the kubeconfig's certificate files are not. */
+async function withFilesInline<Part extends Record<string, unknown>>(part: Part, fields: string[]): Promise<Part> {
+  const entries = Object.entries(part).map(async ([field, value]) =>
+    fields.includes(field) ? [`${field}-data`, await readFile(String(value), "base64")] : [field, value],
+  );
+  return Object.fromEntries(await Promise.all(entries)) as Part;
+}
+
+async function targetFrom(flag: string, file: string | undefined, findings: Findings): Promise<object | undefined> {
+  if (file === undefined) return undefined;
+  const text = await readText(file).catch((error: unknown) =>
+    findings.error([flag], `${file}: ${describeReadError(error)}`),
+  );
+  const parsed = text === undefined ? undefined : parseKubeconfig(text, [flag], findings);
+  const access: ClusterAccess | undefined = parsed && localAccess(parsed, dirname(resolve(file)), [flag], findings);
+  if (!access || findings.errors.length > 0) return undefined;
+  return targetOf({
+    cluster: await withFilesInline(access.cluster, ["certificate-authority"]),
+    user: await withFilesInline(access.user, ["client-certificate", "client-key"]),
+  });
+}
+
+function descriptorOf({ component: name, images }: Starter, version: string): object {
+  const resources = Object.entries(images(version)).map(([resource, imageReference]) => ({
+    ...{ name: resource, version, type: "ociImage", relation: "external" },
+    access: { type: "ociRegistry", imageReference },
+  }));
+  const component = { name, version, provider: "internal", repositoryContexts: [], resources };
+  return { meta: { schemaVersion: "v2" }, component };
+}
+
+async function write(path: string, content: object, mode: number): Promise<void> {
+  const text = path.endsWith(".json") ? `${JSON.stringify(content, null, 2)}\n` : toYaml(content);
+  await mkdir(dirname(path), { recursive: true })
+    .then(() => writeFile(path, text, { flag: "wx", mode }))
+    .catch((error: unknown) => Promise.reject(usageError(`Cannot write ${path}: ${messageOf(error)}`)));
+}
+
+export async function initCommand({ flags, print }: Context): Promise<number> {
+  const { component: name = "gardener", version = "", etcdUrl } = flags;
+  const { imports = "imports.yaml", componentDescriptor = "component-descriptor.yaml" } = flags;
+  const starter = components.find((component) => component.name === name)?.starter;
+  if (!starter) throw usageError(`There is no starting file for ${name}.`);
+
+  const findings = new Findings();
+  if (!semver.valid(version)) findings.error(["--version"], "give the version to deploy, such as v1.149.3");
+  if (!flags.runtimeKubeconfig) findings.error(["--runtime-kubeconfig"], "give the runtime cluster's kubeconfig file");
+  if (flags.virtualGardenKubeconfig && flags.hostedKubeconfig) {
+    findings.error(["--hosted-kubeconfig"], "cannot be given together with --virtual-garden-kubeconfig");
+  }
+  if (resolve(imports) === resolve(componentDescriptor)) findings.error(["--imports"], "is also the descriptor's path");
+  for (const [flag, path] of [
+    ["--imports", imports],
+    ["--component-descriptor", componentDescriptor],
+  ] as const) {
+    if (existsSync(path)) findings.error([flag], `${path} exists already; remove it or name another file`);
+  }
+  const runtimeCluster = await targetFrom("--runtime-kubeconfig", flags.runtimeKubeconfig, findings);
+  const second =
+    (await targetFrom("--virtual-garden-kubeconfig", flags.virtualGardenKubeconfig, findings)) ??
+    (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig, findings));
+  findings.throwIfErrors();
+
+  const given = { version, second, etcdUrl };
+  await write(imports, { ...starter.imports(given), runtimeCluster }, 0o600);
+  await write(componentDescriptor, descriptorOf(starter, version), 0o644);
+
+  const advice = starter.advice(given);
+  const next = `Then run: groundwork plan --imports ${imports} --component-descriptor ${componentDescriptor}`;
+  const text = [`Wrote ${imports}, which holds credentials, and ${componentDescriptor}.`, ...advice, next].join("\n");
+  const json = { result: "written", component: name, imports, componentDescriptor, advice };
+  print(flags.output === "json" ? JSON.stringify(json, null, 2) : text);
+  return EXIT.done;
+}

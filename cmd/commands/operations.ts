@@ -1,0 +1,63 @@
+import { checkExportsPath, writeExports } from "../../src/exports/write.ts";
+import { messageOf } from "../../src/kube/errors.ts";
+import { countOutcomes } from "../../src/operation/changes.ts";
+import { deleteInstallation } from "../../src/operation/delete.ts";
+import type { Change } from "../../src/operation/plan.ts";
+import { reconcile, type ReconcileOptions } from "../../src/operation/reconcile.ts";
+import { readInput, runOptions, usageError, variable, type Context } from "../context.ts";
+import { EXIT } from "../exit.ts";
+import { colorsFor, inert, seconds } from "../output/text.ts";
+
+interface Result {
+  changes: readonly Change[];
+  warnings: readonly string[];
+  pending?: readonly string[];
+  keyChanges?: readonly string[];
+}
+
+export function summaryLine(changes: readonly Change[]): string {
+  const { created, changed, replaced, unchanged, deleted } = countOutcomes(changes);
+  const replacements = replaced > 0 ? `, ${replaced} replaced` : "";
+  return `${created} created, ${changed} changed${replacements}, ${unchanged} unchanged, ${deleted} deleted`;
+}
+
+function report({ flags, print }: Context, verb: string, component: string, result: Result): number {
+  const { changes, warnings, pending = [], keyChanges = [] } = result;
+  if (flags.output === "json") {
+    const summary = countOutcomes(changes);
+    print(
+      JSON.stringify(
+        { result: verb.toLowerCase(), component, summary, changes, keyChanges, pending, warnings },
+        null,
+        2,
+      ),
+    );
+  } else {
+    const { bold, yellow } = colorsFor(process.stdout);
+    const headline = `${bold(`${verb} ${component}`)} in ${seconds(performance.now())}: ${summaryLine(changes)}.`;
+    print([headline, ...pending.map((text) => `${yellow("Pending:")} ${inert(text)}`)].join("\n"));
+  }
+  return EXIT.done;
+}
+
+/** Checks the exports path before anything is written to a cluster. */
+export async function exportsWriter({ flags }: Context): Promise<ReconcileOptions["publish"]> {
+  const path = flags.exports ?? variable("EXPORTS_PATH");
+  if (path === undefined) return undefined;
+  await checkExportsPath(path).catch((error: unknown) => Promise.reject(usageError(messageOf(error))));
+  return (exports) => writeExports(path, exports);
+}
+
+export async function reconcileCommand(context: Context): Promise<number> {
+  const input = await readInput(context);
+  const options = runOptions(context);
+  const result = await reconcile(input, { ...options, publish: await exportsWriter(context) });
+  return report(context, "Reconciled", input.format.name, result);
+}
+
+export async function deleteCommand(context: Context): Promise<number> {
+  const input = await readInput(context);
+  const { force, purge } = context.flags;
+  const result = await deleteInstallation(input, { ...runOptions(context), force, purge });
+  return report(context, "Deleted", input.format.name, result);
+}

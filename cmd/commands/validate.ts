@@ -1,0 +1,16 @@
+import { Findings, formatFinding } from "../../src/imports/findings.ts";
+import { readInput, type Context } from "../context.ts";
+import { EXIT } from "../exit.ts";
+
+export async function validateCommand(context: Context): Promise<number> {
+  const { format, settings, locate, warnings: early } = await readInput(context);
+  const findings = new Findings(locate);
+  await format.validate?.(settings, findings);
+  const warnings = [...early, ...findings.warnings].map(formatFinding);
+  for (const warning of warnings) context.log.reporter.warn(warning);
+  findings.throwIfErrors();
+
+  const json = JSON.stringify({ result: "valid", component: format.name, warnings }, null, 2);
+  context.print(context.flags.output === "json" ? json : `The imports for ${format.name} are valid.`);
+  return EXIT.done;
+}

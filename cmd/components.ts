@@ -1,0 +1,3 @@
+import type { Component } from "../src/operation/component.ts";
+
+export const components: readonly Component[] = [];

@@ -1,0 +1,68 @@
+import { InvalidArgumentError, Option } from "commander";
+import { tryParseDuration } from "../src/imports/duration.ts";
+
+export interface Flags {
+  imports?: string;
+  componentDescriptor?: string;
+  exports?: string;
+  /** Milliseconds. */
+  timeout?: number;
+  wait?: boolean;
+  force?: boolean;
+  purge?: boolean;
+  allowUnknownFields?: boolean;
+  allowUnsupportedVersion?: boolean;
+  logLevel?: string;
+  logFormat?: "text" | "json";
+  output?: "text" | "json" | "prometheus";
+  showSecrets?: boolean;
+  cluster?: "runtime" | "second";
+  listen?: string;
+  component?: string;
+  version?: string;
+  runtimeKubeconfig?: string;
+  virtualGardenKubeconfig?: string;
+  hostedKubeconfig?: string;
+  etcdUrl?: string;
+}
+
+function timeoutOf(text: string): number {
+  const ms = tryParseDuration(text);
+  if (ms === undefined || ms <= 0) throw new InvalidArgumentError("Give a duration such as 90s, 15m or 1h30m.");
+  return ms;
+}
+
+/** Functions, because an option belongs to one command. */
+export const FLAGS = {
+  imports: () => new Option("--imports <file>", "the imports, in YAML or JSON (default: $IMPORTS_PATH)"),
+  descriptor: () =>
+    new Option("--component-descriptor <file>", "the component descriptor (default: $COMPONENT_DESCRIPTOR_PATH)"),
+  exports: () => new Option("--exports <file>", "where to write the exports (default: $EXPORTS_PATH)"),
+  timeout: () =>
+    new Option("--timeout <duration>", "one deadline for the whole run (default: 30m)").argParser(timeoutOf),
+  wait: () => new Option("--no-wait", "write every object in order, and wait for no roll-out"),
+  force: () => new Option("--force", "delete although Seeds or Shoots exist, or cannot be listed"),
+  purge: () => new Option("--purge", "delete the keys too; only after etcd has been wiped"),
+  unknownFields: () => new Option("--allow-unknown-fields", "warn of unknown fields instead of refusing them"),
+  unsupportedVersion: () =>
+    new Option("--allow-unsupported-version", "warn of an unsupported version instead of refusing it"),
+  logLevel: () =>
+    new Option("--log-level <level>", "of the log on stderr (default: info)").choices([
+      "debug",
+      "info",
+      "warn",
+      "error",
+    ]),
+  logFormat: () =>
+    new Option("--log-format <format>", "of the log on stderr (default: text)").choices(["text", "json"]),
+  output: (...more: string[]) =>
+    new Option("-o, --output <format>", "of the result on stdout (default: text)").choices(["text", "json", ...more]),
+} satisfies Record<string, () => Option>;
+
+export function inputFlags(): Option[] {
+  return [FLAGS.imports(), FLAGS.descriptor(), FLAGS.unknownFields(), FLAGS.unsupportedVersion()];
+}
+
+export function logFlags(): Option[] {
+  return [FLAGS.logLevel(), FLAGS.logFormat()];
+}

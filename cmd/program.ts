@@ -1,0 +1,170 @@
+import { Command, CommanderError, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { messageOf } from "../src/kube/errors.ts";
+import { Failure, kindOf } from "../src/operation/failure.ts";
+import { deleteCommand, reconcileCommand, summaryLine } from "./commands/operations.ts";
+import { components } from "./components.ts";
+import { usageError, variable, type Context } from "./context.ts";
+import { EXIT, reportFailure } from "./exit.ts";
+import { FLAGS, inputFlags, logFlags, type Flags } from "./flags.ts";
+import { openLog } from "./output/log.ts";
+
+type Run = (context: Context) => Promise<number>;
+
+interface Definition {
+  summary: string;
+  example: string;
+  options: Option[];
+  run: Run;
+}
+
+const FILES = "--imports imports.yaml --component-descriptor component-descriptor.yaml";
+const FOOTER = `
+Without a command, the operation comes from OPERATION (RECONCILE or DELETE).
+
+Exit codes:
+  0  done                             3  plan found changes, or status found trouble
+  1  failed or refused                4  the deadline passed; a retry may succeed
+  2  bad input; nothing was written
+
+Example:
+  groundwork reconcile ${FILES} --exports exports.yaml`;
+
+function definitions(): Record<string, Definition> {
+  const reading = (...formats: string[]): Option[] => [...inputFlags(), FLAGS.timeout(), FLAGS.output(...formats)];
+  return {
+    reconcile: {
+      summary: "install, update or repair the component, and write the exports",
+      example: `${FILES} --exports exports.yaml`,
+      options: [...reading(), FLAGS.exports(), FLAGS.wait()],
+      run: reconcileCommand,
+    },
+    delete: {
+      summary: "remove the component; keys and namespaces stay",
+      example: FILES,
+      options: [...reading(), FLAGS.wait(), FLAGS.force(), FLAGS.purge()],
+      run: deleteCommand,
+    },
+    validate: {
+      summary: "check the imports and the descriptor, with no network",
+      example: FILES,
+      options: [...inputFlags(), FLAGS.output()],
+      run: async (context) => (await import("./commands/validate.ts")).validateCommand(context),
+    },
+    plan: {
+      summary: "show what reconcile would change, field by field; exits 3 if anything",
+      example: FILES,
+      options: reading(),
+      run: async (context) => (await import("./commands/plan.ts")).planCommand(context),
+    },
+    status: {
+      summary: "show health, versions, drift and expiry; exits 3 on trouble",
+      example: `${FILES} --output prometheus`,
+      options: reading("prometheus"),
+      run: async (context) => (await import("./commands/status.ts")).statusCommand(context),
+    },
+    render: {
+      summary: "print the desired objects of each cluster",
+      example: `${FILES} --cluster runtime`,
+      options: [
+        ...reading(),
+        new Option("--cluster <cluster>", "only this cluster's objects").choices(["runtime", "second"]),
+        new Option("--show-secrets", "print secret values instead of masking them"),
+      ],
+      run: async (context) => (await import("./commands/render.ts")).renderCommand(context),
+    },
+    init: {
+      summary: "write a starting imports file and descriptor",
+      example: "--runtime-kubeconfig ~/.kube/config --version v1.149.3 --etcd-url https://etcd.garden.svc:2379",
+      options: [
+        new Option("--runtime-kubeconfig <file>", "its current context is the runtime cluster"),
+        new Option("--virtual-garden-kubeconfig <file>", "Gardener's virtual garden, if it has one"),
+        new Option("--hosted-kubeconfig <file>", "the second cluster of another component"),
+        new Option("--version <version>", "the version to deploy"),
+        new Option("--etcd-url <url>", "Gardener's etcd, as its pods reach it"),
+        new Option("--component <name>", "what to deploy (default: gardener)").choices(
+          components.map(({ name }) => name),
+        ),
+        new Option("--imports <file>", "where to write the imports (default: imports.yaml)"),
+        new Option(
+          "--component-descriptor <file>",
+          "where to write the descriptor (default: component-descriptor.yaml)",
+        ),
+        FLAGS.output(),
+      ],
+      run: async (context) => (await import("./commands/init.ts")).initCommand(context),
+    },
+  };
+}
+
+async function fromOperation(context: Context): Promise<number> {
+  const operation = variable("OPERATION");
+  if (operation === "DELETE") return deleteCommand(context);
+  if (operation !== "RECONCILE") {
+    const found = operation === undefined ? "" : `, not ${JSON.stringify(operation)}`;
+    throw usageError(`Give a command, or set OPERATION to RECONCILE or DELETE${found}. See groundwork --help.`);
+  }
+  if (context.flags.exports ?? variable("EXPORTS_PATH")) return reconcileCommand(context);
+  throw usageError("Name the exports file with --exports or EXPORTS_PATH.");
+}
+
+function failureReport(error: unknown): object {
+  const changes = error instanceof Failure ? error.changes.filter(({ outcome }) => outcome !== "unchanged") : [];
+  return { result: "failed", error: { kind: kindOf(error), message: messageOf(error) }, changes };
+}
+
+async function perform(run: Run, flags: Flags, signal: AbortSignal): Promise<number> {
+  const log = await openLog(flags);
+  const print = (text: string): void => {
+    log.settle(true);
+    process.stdout.write(`${text}\n`);
+  };
+  try {
+    return await run({ flags, log, signal, print });
+  } catch (error) {
+    log.settle(false);
+    const code = reportFailure(error, log.error);
+    if (flags.output === "json") print(JSON.stringify(failureReport(error), null, 2));
+    else if (error instanceof Failure && error.changes.length > 0) print(`Failed after ${summaryLine(error.changes)}.`);
+    return code;
+  } finally {
+    await log.close();
+  }
+}
+
+/** Parses the arguments, runs the command, and gives the exit code. */
+export async function runProgram(args: string[], signal: AbortSignal): Promise<number> {
+  let code: number = EXIT.failed;
+  const program = new Command("groundwork")
+    .description("Deploys the Gardener control plane and other control-plane components, in one run.")
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .helpCommand(true)
+    .showHelpAfterError("See groundwork --help.")
+    .addHelpText("after", FOOTER)
+    .action(async (flags: Flags) => void (code = await perform(fromOperation, flags, signal)));
+  const general = [FLAGS.exports(), FLAGS.timeout(), FLAGS.wait(), FLAGS.force(), FLAGS.purge(), FLAGS.output()];
+  for (const option of [...inputFlags(), ...general, ...logFlags()]) program.addOption(option);
+
+  for (const [name, { summary, example, options, run }] of Object.entries(definitions())) {
+    const command = program.command(name).description(summary);
+    for (const option of [...options, ...logFlags()]) command.addOption(option);
+    // One set of arguments serves every command in a script, so a flag that a command has no use for is harmless.
+    for (const option of [FLAGS.exports(), FLAGS.timeout(), FLAGS.wait()]) {
+      if (name !== "init" && !options.some(({ long }) => long === option.long)) command.addOption(option.hideHelp());
+    }
+    command.addHelpText("after", `\nExample:\n  groundwork ${name} ${example}`).action(async (own: Flags) => {
+      const before = program.opts<Flags>();
+      code = await perform(run, { ...before, ...own, wait: before.wait !== false && own.wait !== false }, signal);
+    });
+  }
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return code;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? EXIT.done : reportFailure(usageError(error.message), () => {});
+  }
+}

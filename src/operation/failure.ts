@@ -1,0 +1,41 @@
+import { InputError } from "../imports/findings.ts";
+import type { Change, Placed } from "./plan.ts";
+import { Refusal } from "./refusal.ts";
+
+/** The run's time was up while nothing had gone wrong. */
+export class DeadlineError extends Error {
+  override readonly name = "DeadlineError";
+}
+
+export type FailureKind = "input" | "refused" | "failed" | "deadline";
+
+export function kindOf(error: unknown): FailureKind {
+  if (error instanceof Failure) return error.kind;
+  if (error instanceof InputError) return "input";
+  if (error instanceof Refusal) return "refused";
+  const causes: unknown[] = error instanceof AggregateError ? error.errors : [error];
+  return causes.every((cause) => cause instanceof DeadlineError) ? "deadline" : "failed";
+}
+
+/** How far a run came. */
+export interface Progress {
+  /** One entry for each object that the run has dealt with. */
+  changes: readonly Change[];
+  /** Desired objects that it has not applied. Undefined if it ended before it had decided. */
+  unapplied: readonly Placed[] | undefined;
+}
+
+/** What every operation throws. Its message holds no secret value; its `cause` may. */
+export class Failure extends Error implements Progress {
+  override readonly name = "Failure";
+  readonly kind: FailureKind;
+  readonly changes: readonly Change[];
+  readonly unapplied: readonly Placed[] | undefined;
+
+  constructor(message: string, cause: unknown, { changes, unapplied }: Progress) {
+    super(message, { cause });
+    this.kind = kindOf(cause);
+    this.changes = changes;
+    this.unapplied = unapplied;
+  }
+}

@@ -1,0 +1,110 @@
+import { Findings, formatFinding } from "../imports/findings.ts";
+import { allOrErrors } from "../kube/errors.ts";
+import { valueAt } from "../kube/json.ts";
+import { groupOf } from "../kube/objects.ts";
+import type { Observation } from "./component.ts";
+import { checkPermissions, needsOf } from "./permissions.ts";
+import type { Permission, Plan } from "./plan.ts";
+import { preview, type Preview } from "./preview.ts";
+import { Refusal } from "./refusal.ts";
+import type { Session } from "./session.ts";
+import { Snapshot } from "./snapshot.ts";
+import { statePlace, Store } from "./store.ts";
+
+/** What a run knows before it writes. */
+export interface Look {
+  snapshot: Snapshot;
+  store: Store;
+  observation: Observation<unknown>;
+}
+
+export interface Prepared extends Look {
+  plan: Plan;
+  preview: Preview;
+}
+
+const BUILT_IN_GROUP =
+  /^([a-z]*|(rbac\.authorization|apiregistration|apiextensions|coordination|discovery|networking|scheduling)\.k8s\.io)$/;
+
+/** Reads the state, and starts reading all that the inventory names. */
+export async function look(session: Session): Promise<Look> {
+  const snapshot = new Snapshot(session);
+  await snapshot.get(statePlace(session.home));
+  const store = new Store(session, snapshot);
+  // A failure shows when the object is asked for again.
+  for (const entry of store.inventory) snapshot.get(entry).catch(() => {});
+  const observation = {
+    runtime: snapshot.reader("runtime"),
+    second: session.has("second") ? snapshot.reader("second") : undefined,
+    state: store.current?.state,
+    inventory: store.inventory,
+    findings: new Findings(session.input.locate),
+    now: new Date(),
+  };
+  return { snapshot, store, observation };
+}
+
+/** Runs a component's steps. A refused read explains whatever they concluded from it, so it is reported instead. */
+export async function concluding<T>(
+  session: Session,
+  { snapshot, observation }: Look,
+  steps: () => Promise<T>,
+): Promise<T> {
+  try {
+    const result = await steps();
+    observation.findings.throwIfErrors();
+    return result;
+  } catch (error) {
+    await checkPermissions(session, { forbidden: snapshot.forbidden });
+    throw error;
+  } finally {
+    if (snapshot.forbidden.length === 0) {
+      for (const warning of observation.findings.warnings) session.warn(formatFinding(warning));
+    }
+  }
+}
+
+async function unservedKinds(session: Session, snapshot: Snapshot, { changes }: Preview): Promise<string[]> {
+  const created = changes.filter(({ outcome }) => outcome === "created");
+  const defined = new Set(
+    created.map(({ cluster, desired }) => `${cluster} ${String(valueAt(desired?.object, ["spec", "names", "kind"]))}`),
+  );
+  const doubtful = created.filter(
+    ({ cluster, ref }) => !BUILT_IN_GROUP.test(groupOf(ref.apiVersion)) && !defined.has(`${cluster} ${ref.kind}`),
+  );
+  const served = await allOrErrors(
+    doubtful.map(({ cluster, ref }) => snapshot.reader(cluster).serves(ref.apiVersion, ref.kind)),
+  );
+  return doubtful
+    .filter((_, index) => !served[index])
+    .map(
+      (change) => `${session.describe(change)} needs ${change.ref.apiVersion}, which is not served. Install its CRD.`,
+    );
+}
+
+/** Observes, decides and checks. It writes nothing. Given what the Lease needs, it also checks the right to write. */
+export async function prepare(session: Session, leaseNeeds?: readonly Permission[]): Promise<Prepared> {
+  const { component, input } = session;
+  const seen = await look(session);
+  const { snapshot, store, observation } = seen;
+  const { plan, previewed } = await concluding(session, seen, async () => {
+    const observed = await component.observe(input.settings, observation);
+    observation.findings.throwIfErrors();
+    const plan = await component.decide(input.settings, observed, observation);
+    observation.findings.throwIfErrors();
+    return { plan, previewed: await preview(session, snapshot, store, plan) };
+  });
+
+  const { changes } = previewed;
+  const tasks = plan.stages.flatMap(({ waves }) => waves.flatMap(({ task }) => task?.needs ?? []));
+  const writing =
+    leaseNeeds && (snapshot.forbidden.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged"));
+  const needs = writing ? [...needsOf(changes, session.wait), ...tasks, ...leaseNeeds] : [];
+  const [unserved] = await Promise.all([
+    unservedKinds(session, snapshot, previewed),
+    checkPermissions(session, { forbidden: snapshot.forbidden, needs, changes: writing ? changes : [] }),
+  ]);
+  const obstacles = [...previewed.obstacles, ...unserved];
+  if (obstacles.length > 0) throw new Refusal(obstacles.join("\n"));
+  return { ...seen, plan, preview: previewed };
+}

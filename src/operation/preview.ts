@@ -1,0 +1,131 @@
+import { installationOf } from "../kube/compare.ts";
+import type { FieldChange } from "../kube/diff.ts";
+import { allOrErrors } from "../kube/errors.ts";
+import { actionFor } from "./action.ts";
+import { ChangeSet, keyOf, placeOf } from "./changes.ts";
+import { excluding, widened, type Entry } from "./inventory.ts";
+import type { Change, Desired, LiveView, Placed, Plan, Stage, Wave } from "./plan.ts";
+import type { Session } from "./session.ts";
+import type { Snapshot } from "./snapshot.ts";
+import type { Store } from "./store.ts";
+
+export interface PlannedChange extends Change {
+  fields: FieldChange[];
+  /** Absent for a deletion, and for our state and home namespace. */
+  desired?: Desired;
+}
+
+export interface StagePreview {
+  stage: Stage;
+  /** Wave by wave. */
+  objects: (readonly Desired[])[];
+  owned: Entry[];
+  /** Those, and what the stage claims in order to prune it. */
+  held: Entry[];
+  /** What the inventory must forget, because it stays for good or is someone else's. */
+  released: Placed[];
+}
+
+/** What a run would do if nothing went wrong and time sufficed. */
+export interface Preview {
+  stages: StagePreview[];
+  changes: PlannedChange[];
+  /** Reasons to refuse, each naming its object. */
+  obstacles: string[];
+}
+
+export function liveView(snapshot: Snapshot, changes: ChangeSet, preview: boolean): LiveView {
+  return {
+    preview,
+    get: (cluster, ref) => snapshot.peek({ cluster, ref }),
+    get changes() {
+      return changes.writes;
+    },
+  };
+}
+
+export async function objectsOf({ objects = [] }: Wave, live: LiveView): Promise<readonly Desired[]> {
+  return typeof objects === "function" ? objects(live) : objects;
+}
+
+export function homeNamespace({ home }: Session): Placed {
+  return { cluster: "runtime", ref: { apiVersion: "v1", kind: "Namespace", name: home.namespace } };
+}
+
+function inventoryOf(stage: Stage, objects: (readonly Desired[])[]): Pick<StagePreview, "owned" | "held" | "released"> {
+  const owned = new Map<string, Entry>();
+  const others = [...(stage.release ?? [])];
+  for (const [wave, desired] of objects.entries()) {
+    for (const one of desired) {
+      const place = placeOf(one);
+      if ((one.ownership ?? "owned") !== "owned") others.push(place);
+      else if (!owned.has(keyOf(place))) owned.set(keyOf(place), { ...place, wave });
+    }
+  }
+  const desired = [...owned.values()];
+  const claimed = excluding(stage.claim ?? [], [...desired, ...others]).map((place) => ({
+    ...place,
+    wave: objects.length,
+  }));
+  return { owned: desired, held: [...desired, ...claimed], released: excluding(others, desired) };
+}
+
+/** Walks the plan against the live objects, reading those not yet known. It writes nothing. */
+export async function preview(session: Session, snapshot: Snapshot, store: Store, plan: Plan): Promise<Preview> {
+  const changes = new ChangeSet<PlannedChange>();
+  const live = liveView(snapshot, changes, true);
+  const obstacles = new Set<string>();
+  const read = (targets: readonly Placed[]): Promise<unknown> => allOrErrors(targets.map((t) => snapshot.get(t)));
+  const note = (target: Placed, outcome: Change["outcome"]): void =>
+    changes.record({ cluster: target.cluster, ref: target.ref, outcome, fields: [] });
+  const noteRemoval = (target: Placed): void => {
+    const found = snapshot.peek(target);
+    if (found && (installationOf(found) ?? session.installation) === session.installation) note(target, "deleted");
+  };
+
+  // One round trip for all that is known beforehand, rather than one for each wave.
+  const waves = plan.stages.flatMap((stage) => stage.waves);
+  const named = await Promise.all(waves.map((wave) => objectsOf(wave, live)));
+  await read([
+    ...named.flat().map(placeOf),
+    ...waves.flatMap((wave) => wave.remove ?? []),
+    ...(plan.stages[0].claim ?? []),
+    ...store.inventory,
+  ]);
+  if (!store.current && !(await snapshot.get(homeNamespace(session)))) note(homeNamespace(session), "created");
+
+  const stages: StagePreview[] = [];
+  let inventory = store.inventory;
+  let stateChanges = false;
+  const stored = new Set(store.inventory.map(keyOf));
+  for (const stage of plan.stages) {
+    const objects: (readonly Desired[])[] = [];
+    for (const wave of stage.waves) {
+      wave.remove?.forEach(noteRemoval);
+      objects.push(await objectsOf(wave, live));
+      for (const desired of objects.at(-1) ?? []) {
+        const place = placeOf(desired);
+        session.redactor.addObject(desired.object, desired.sensitive);
+        const { obstacle, ...action } = actionFor(desired, snapshot.peek(place), session.installation);
+        if (obstacle) obstacles.add(`${session.describe(place)} ${obstacle}`);
+        const vanished = action.outcome === "created" && stored.has(keyOf(place));
+        const earlier = changes.get(place);
+        const status = desired.ownership === "status" && earlier?.desired && earlier.outcome !== "unchanged";
+        if (status) changes.record({ ...earlier, fields: [...earlier.fields, ...action.fields] });
+        else changes.record({ ...place, ...action, drifted: action.drifted || vanished, desired });
+      }
+    }
+    const previewed = { stage, objects, ...inventoryOf(stage, objects) };
+    stages.push(previewed);
+    inventory = widened(inventory, previewed.held, previewed.released);
+    stateChanges ||= !store.holds({ state: stage.state, inventory });
+  }
+
+  const last = stages.at(-1);
+  const stale = excluding(inventory, last?.owned ?? []);
+  stale.forEach(noteRemoval);
+  const final = { state: last?.stage.finalState?.(true) ?? last?.stage.state, inventory: excluding(inventory, stale) };
+  stateChanges ||= !store.holds(final);
+  note(store.place, !store.current ? "created" : stateChanges ? "changed" : "unchanged");
+  return { stages, changes: changes.all, obstacles: [...obstacles] };
+}

@@ -1,0 +1,143 @@
+import { checkExports } from "../exports/write.ts";
+import { messageOf } from "../kube/errors.ts";
+import { placeOf } from "./changes.ts";
+import { excluding, widened } from "./inventory.ts";
+import { underLease } from "./lock.ts";
+import { clearWayFor } from "./next-stage.ts";
+import type { Change, Plan } from "./plan.ts";
+import { look, prepare, type Prepared } from "./prepare.ts";
+import { liveView, type StagePreview } from "./preview.ts";
+import { Refusal } from "./refusal.ts";
+import { removeInOrder } from "./removal.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { runWaves } from "./waves.ts";
+import { writeObject } from "./write.ts";
+
+export type Exports = Record<string, unknown> & { pending: string[] };
+
+export interface ReconcileOptions extends RunOptions {
+  /** Puts the exports somewhere safe. Without it they count as not exported, and a new encryption key stays unused. */
+  publish?(exports: Exports): Promise<void>;
+  /** For `watch`: refuses imports that never settle. */
+  continuous?: boolean;
+}
+
+export interface Reconciled {
+  exports: Exports;
+  changes: readonly Change[];
+  /** Keys and certificates that were made, renewed or rotated, or are on their way. */
+  keyChanges: readonly string[];
+  pending: readonly string[];
+  warnings: readonly string[];
+  plan: Plan;
+  snapshot: Snapshot;
+}
+
+interface Ending {
+  last: StagePreview;
+  /** False if the last stage stopped before its last wave. */
+  complete: boolean;
+  pending: string[];
+}
+
+const FAILURE_STATUS_TIMEOUT_MS = 10_000;
+
+async function runStages(
+  session: Session,
+  prepared: Prepared,
+  [current, ...later]: StagePreview[],
+  longestMs = 0,
+): Promise<Ending> {
+  if (!current) throw new Error("a plan has at least one stage");
+  const { store, snapshot } = prepared;
+  const { stage, held, released } = current;
+  const started = performance.now();
+  await store.save({ state: stage.state, inventory: widened(store.inventory, held, released) });
+  const { settled, stopped } = await runWaves(session, prepared, stage);
+
+  const left = (reason?: string): string[] => [
+    ...later.map(({ stage: { title } }, index) => (index === 0 && reason ? `${title}: ${reason}. Run again.` : title)),
+    ...((later.at(-1) ?? current).stage.pending ?? []),
+  ];
+  if (stopped !== undefined) return { last: current, complete: false, pending: [stopped, ...left()] };
+  const [next] = later;
+  if (!next) return { last: current, complete: true, pending: left() };
+
+  const longest = Math.max(longestMs, performance.now() - started);
+  const hindrance = settled
+    ? await clearWayFor(session, snapshot, { done: current, next, longestMs: longest })
+    : "the roll-out before it is not complete";
+  if (hindrance) return { last: current, complete: true, pending: left(hindrance) };
+  session.reporter.info(next.stage.title);
+  return runStages(session, prepared, later, longest);
+}
+
+async function execute(session: Session, prepared: Prepared, options: ReconcileOptions): Promise<Reconciled> {
+  const { snapshot, store, plan, preview } = prepared;
+  session.desired = preview.stages[0]?.objects.flat().map(placeOf);
+  for (const text of plan.keyChanges ?? []) session.reporter.info(text);
+  const { last, complete, pending } = await runStages(session, prepared, preview.stages);
+
+  const stale = complete ? excluding(store.inventory, last.owned) : [];
+  if (stale.length > 0) {
+    session.reporter.step("Prune");
+    await removeInOrder(session, snapshot, stale);
+    await store.save({ state: store.current?.state, inventory: excluding(store.inventory, stale) });
+  }
+
+  const exports = { ...last.stage.exports(liveView(snapshot, session.changes, false)), pending };
+  await checkExports(session.component.name, exports);
+  // A run that has lost its Lease must not put its exports over those of the run that took it.
+  await session.beforeWrite?.();
+  session.signal.throwIfAborted();
+  await options.publish?.(exports);
+  if (complete && last.stage.finalState) {
+    await store.save({ state: last.stage.finalState(options.publish !== undefined), inventory: store.inventory });
+  }
+  const { keyChanges = [] } = plan;
+  return {
+    exports,
+    changes: session.changes.all,
+    keyChanges,
+    pending,
+    warnings: [...session.warnings],
+    plan,
+    snapshot,
+  };
+}
+
+/** On connections and a clock of its own, since the failed run's may be spent. Its own failure is only a warning. */
+async function recordFailure(input: RunInput, options: RunOptions, failure: Error): Promise<void> {
+  const { format, settings } = input;
+  if (!format.describeFailure || options.signal?.aborted) return;
+  const quiet = { ...input, warnings: [] };
+  await withSession(quiet, { ...options, timeoutMs: FAILURE_STATUS_TIMEOUT_MS }, async (session) => {
+    const { snapshot, observation } = await look(session);
+    for (const desired of (await format.describeFailure?.(settings, observation, failure)) ?? []) {
+      await writeObject(session, snapshot, desired);
+    }
+  }).catch((error: unknown) =>
+    options.reporter.warn(`The failure could not be recorded as status: ${messageOf(error)}`),
+  );
+}
+
+/** Brings the installation to the state that the imports describe. Throws a `Failure`. */
+export async function reconcile(input: RunInput, options: ReconcileOptions): Promise<Reconciled> {
+  try {
+    return await withSession(input, options, (session) =>
+      underLease(session, {
+        prepare: async (leaseNeeds) => {
+          session.reporter.step("Read the clusters");
+          const prepared = await prepare(session, leaseNeeds);
+          if (options.continuous && prepared.plan.neverSettles) throw new Refusal(prepared.plan.neverSettles);
+          return prepared;
+        },
+        execute: (prepared) => execute(session, prepared, options),
+      }),
+    );
+  } catch (error) {
+    if (error instanceof Error) await recordFailure(input, options, error);
+    throw error;
+  }
+}

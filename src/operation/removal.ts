@@ -1,0 +1,94 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { sleep } from "../kube/abort.ts";
+import { installationOf } from "../kube/compare.ts";
+import { allOrErrors } from "../kube/errors.ts";
+import { byName } from "../kube/follow.ts";
+import type { Live } from "../kube/objects.ts";
+import { isWorkload, podsOf } from "../kube/pods.ts";
+import type { ListQuery } from "../kube/reader.ts";
+import { watchUntil } from "../kube/watch-until.ts";
+import { DeadlineError } from "./failure.ts";
+import { removalOrder, type Entry } from "./inventory.ts";
+import type { Placed } from "./plan.ts";
+import type { Session } from "./session.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** The aggregation controller may write a role back just after its deletion. */
+const RESURRECTION_MS = 250;
+const RESURRECTIONS = 5;
+
+async function waitUntilNone<Model>(
+  session: Session,
+  target: Placed,
+  query: ListQuery,
+  remaining: (objects: Live<Model>[]) => string | undefined,
+): Promise<void> {
+  const subject = session.describe(target);
+  let state: string | undefined;
+  try {
+    await watchUntil<Model>(session.cluster(target.cluster), query, (objects) => {
+      state = remaining(objects);
+      session.reporter.progress(subject, state);
+      return state === undefined;
+    });
+  } catch (error) {
+    throw error instanceof DeadlineError
+      ? new DeadlineError(`${subject} is not gone: ${state}\n${error.message}`)
+      : error;
+  }
+}
+
+export function isRunning({ status }: Live<V1Pod>): boolean {
+  return status?.phase !== "Succeeded" && status?.phase !== "Failed";
+}
+
+/** Deletes the object, and waits while finalizers hold it. */
+export async function deleteAndWait(session: Session, target: Placed, live: Live, wait: boolean): Promise<void> {
+  const { gone } = await session.cluster(target.cluster).delete(live);
+  if (gone || !wait) return;
+  await waitUntilNone(session, target, byName(target.ref), ([found]) => {
+    if (found?.metadata.uid !== live.metadata.uid) return undefined;
+    return `held by finalizers: ${found.metadata.finalizers?.join(", ") ?? "none"}`;
+  });
+}
+
+async function removeOne(session: Session, snapshot: Snapshot, target: Placed): Promise<void> {
+  const live = await snapshot.get(target);
+  if (!live) return;
+  const owner = installationOf(live) ?? session.installation;
+  if (owner !== session.installation) {
+    return session.warn(`${session.describe(target)} stays, because it now belongs to the installation ${owner}.`);
+  }
+  await deleteAndWait(session, target, live, session.wait);
+  snapshot.set(target, undefined);
+  session.record({ cluster: target.cluster, ref: target.ref, outcome: "deleted" });
+  if (!isWorkload(live) || !session.wait) return;
+  await waitUntilNone<V1Pod>(session, target, podsOf(live), (pods) => {
+    const running = pods.filter(isRunning).length;
+    return running > 0 ? `${running} of its pods are still running` : undefined;
+  });
+}
+
+/** Concurrently, and until they are gone. */
+export async function removeAll(session: Session, snapshot: Snapshot, targets: readonly Placed[]): Promise<void> {
+  const remove = (some: readonly Placed[]): Promise<unknown> =>
+    allOrErrors(some.map((t) => removeOne(session, snapshot, t)));
+  await allOrErrors(targets.map((target) => snapshot.get(target)));
+  const aggregated = targets.filter((target) => snapshot.peek(target)?.aggregationRule);
+  await remove(aggregated);
+  await remove(targets);
+
+  for (let round = 0; aggregated.length > 0; round++) {
+    await sleep(RESURRECTION_MS, session.signal);
+    const found = await allOrErrors(aggregated.map((target) => snapshot.refresh(target)));
+    const back = aggregated.filter((_, index) => found[index] && !installationOf(found[index]));
+    if (back[0] === undefined) return;
+    if (round === RESURRECTIONS)
+      throw new Error(`${session.describe(back[0])} keeps coming back. Find what creates it.`);
+    await remove(back);
+  }
+}
+
+export async function removeInOrder(session: Session, snapshot: Snapshot, entries: readonly Entry[]): Promise<void> {
+  for (const group of removalOrder(entries)) await removeAll(session, snapshot, group);
+}

@@ -1,0 +1,177 @@
+import type { LoadedInput } from "../imports/load.ts";
+import { formatFinding } from "../imports/findings.ts";
+import { scopeOf, type Scope } from "../kube/abort.ts";
+import { Cluster } from "../kube/cluster.ts";
+import { Connection } from "../kube/connection.ts";
+import { messageOf } from "../kube/errors.ts";
+import { describeRef } from "../kube/objects.ts";
+import { ChangeSet } from "./changes.ts";
+import type { Component, Home } from "./component.ts";
+import { DeadlineError, Failure } from "./failure.ts";
+import type { Change, ClusterId, Placed } from "./plan.ts";
+import { Redactor } from "./redactor.ts";
+import { Refusal } from "./refusal.ts";
+import type { Reporter } from "./reporter.ts";
+
+export interface Tuning {
+  /** How long the Lease outlives a dead holder. */
+  leaseSeconds: number;
+  /** For the first attempt of a request. It doubles after each silence. */
+  requestTimeoutSeconds: number;
+  /** How long a new pod may keep crashing or failing to start before the run fails. */
+  podGraceSeconds: number;
+}
+
+export const DEFAULT_TUNING: Tuning = { leaseSeconds: 14, requestTimeoutSeconds: 5, podGraceSeconds: 30 };
+export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+
+export interface RunOptions {
+  reporter: Reporter;
+  /** One deadline for the whole run. */
+  timeoutMs?: number;
+  /** Default true. */
+  wait?: boolean;
+  signal?: AbortSignal;
+  tuning?: Partial<Tuning>;
+}
+
+export type RunInput = LoadedInput<Component>;
+export type Connections = { runtime: Connection; second: Connection | undefined };
+
+export function connect({ runtime, second }: RunInput): Connections {
+  return { runtime: new Connection(runtime), second: second && new Connection(second.access) };
+}
+
+export function labelOf(input: RunInput, cluster: ClusterId): string {
+  return cluster === "runtime" ? "runtime cluster" : (input.second?.label ?? "second cluster");
+}
+
+/** What all steps of one run share: its clusters, its deadline, and the record of what it has done. */
+export class Session {
+  readonly input: RunInput;
+  readonly component: Component;
+  readonly home: Home;
+  readonly reporter: Reporter;
+  readonly tuning: Tuning;
+  readonly wait: boolean;
+  readonly redactor = new Redactor();
+  readonly changes = new ChangeSet();
+  readonly warnings = new Set<string>();
+  /** The desired objects, once decided. */
+  desired: readonly Placed[] | undefined;
+  /** Set once the Lease is held. Until then, writes are not fenced. */
+  beforeWrite: (() => Promise<void>) | undefined;
+  readonly #scope: Scope;
+  readonly #deadline: number;
+  readonly #connections: Connections;
+  #lastRetry: { at: number; message: string } | undefined;
+
+  constructor(input: RunInput, options: RunOptions, connections: Connections) {
+    const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    this.input = input;
+    this.component = input.format;
+    this.home = input.format.home(input.settings);
+    this.reporter = options.reporter;
+    this.tuning = { ...DEFAULT_TUNING, ...options.tuning };
+    this.wait = options.wait ?? true;
+    this.#connections = connections;
+    this.#deadline = performance.now() + timeoutMs;
+    this.#scope = scopeOf(options.signal);
+    this.#scope.abortAfter(timeoutMs, () => this.#deadlineError(timeoutMs));
+    this.redactor.add(input.secrets);
+  }
+
+  get signal(): AbortSignal {
+    return this.#scope.signal;
+  }
+
+  /** Marks our objects, and tells them from those of another installation. */
+  get installation(): string {
+    return `${this.home.namespace}/${this.home.name}`;
+  }
+
+  remainingMs(): number {
+    return this.#deadline - performance.now();
+  }
+
+  abort(reason: Error): void {
+    this.#scope.abort(reason);
+  }
+
+  has(id: ClusterId): boolean {
+    return this.#connections[id] !== undefined;
+  }
+
+  cluster(id: ClusterId): Cluster {
+    const connection = this.#connections[id];
+    if (!connection) {
+      throw new Refusal(
+        "This installation has objects in a second cluster, and the imports name none. Give its Target again.",
+      );
+    }
+    return new Cluster(connection, {
+      label: labelOf(this.input, id),
+      signal: this.signal,
+      timeoutMs: this.tuning.requestTimeoutSeconds * 1000,
+      beforeWrite: async () => this.beforeWrite?.(),
+      onRetry: (message) => {
+        this.#lastRetry = { at: performance.now(), message };
+        this.reporter.progress("retrying", this.redactor.redact(message));
+      },
+    });
+  }
+
+  /** Such as `runtime cluster: Deployment/garden/gardener-apiserver`. */
+  describe({ cluster, ref }: Placed): string {
+    return `${labelOf(this.input, cluster)}: ${describeRef(ref)}`;
+  }
+
+  record(change: Change): void {
+    const known = this.changes.get(change)?.outcome;
+    this.changes.record(change);
+    if (change.outcome === "unchanged" || (change.outcome === "changed" && known === "created")) return;
+    this.reporter.changed(change, labelOf(this.input, change.cluster));
+  }
+
+  /** Each distinct warning is told once. */
+  warn(text: string): void {
+    if (this.warnings.has(text)) return;
+    this.warnings.add(text);
+    this.reporter.warn(text);
+  }
+
+  /** Runs the work, and turns whatever it throws into a `Failure`. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      for (const warning of this.input.warnings) this.warn(formatFinding(warning));
+      return await work();
+    } catch (error) {
+      const unapplied = this.desired?.filter((target) => !this.changes.get(target));
+      throw new Failure(this.redactor.redact(messageOf(error)), error, { changes: this.changes.all, unapplied });
+    } finally {
+      this.#scope.end();
+    }
+  }
+
+  #deadlineError(timeoutMs: number): DeadlineError {
+    const retry = this.#lastRetry && performance.now() - this.#lastRetry.at < 70_000 ? this.#lastRetry : undefined;
+    const cause = retry ? ` The last failed request was: ${retry.message}` : "";
+    return new DeadlineError(`The deadline of ${timeoutMs / 1000} s passed. Run again, or raise --timeout.${cause}`);
+  }
+}
+
+/** Runs one operation on connections of its own. */
+export async function withSession<T>(
+  input: RunInput,
+  options: RunOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const connections = connect(input);
+  try {
+    const session = new Session(input, options, connections);
+    return await session.run(() => work(session));
+  } finally {
+    connections.runtime.close();
+    connections.second?.close();
+  }
+}

@@ -1,0 +1,90 @@
+import { allOrErrors } from "../kube/errors.ts";
+import { readinessOf } from "./action.ts";
+import { keyOf, placeOf } from "./changes.ts";
+import type { Desired, Stage, TaskContext, Wave } from "./plan.ts";
+import type { Prepared } from "./prepare.ts";
+import { liveView, objectsOf } from "./preview.ts";
+import { removeAll } from "./removal.ts";
+import type { Session } from "./session.ts";
+import { readinessNow, waitForAll, waitUntilReady, type Awaited } from "./waiting.ts";
+import { writeObject } from "./write.ts";
+
+export interface StageResult {
+  /** All that it waits for is ready. Only `--no-wait` can make this false. */
+  settled: boolean;
+  /** Why it stopped before its last wave, if it did. */
+  stopped?: string;
+}
+
+function awaitedOf(objects: readonly Desired[]): Awaited[] {
+  return objects.flatMap((desired) => {
+    const ready = readinessOf(desired);
+    return ready ? [{ ...placeOf(desired), ready }] : [];
+  });
+}
+
+function taskContext(session: Session, { snapshot, store }: Prepared, title: string): TaskContext<unknown> {
+  return {
+    cluster: (id) => session.cluster(id),
+    live: liveView(snapshot, session.changes, false),
+    signal: session.signal,
+    wait: session.wait,
+    remainingMs: () => session.remainingMs(),
+    progress: (text) => session.reporter.progress(title, text),
+    warn: (text) => session.warn(text),
+    waitFor: async (target, ready, withinMs) =>
+      (await waitUntilReady(session, snapshot, { ...target, ready }, { withinMs })) ? snapshot.peek(target) : undefined,
+    saveState: (state) => store.save({ state, inventory: store.inventory }),
+  };
+}
+
+async function writeAll(session: Session, { snapshot, preview }: Prepared, objects: readonly Desired[]): Promise<void> {
+  const vanished = new Set(preview.changes.filter(({ drifted }) => drifted).map(keyOf));
+  // A namespace comes before what is in it, a role before its bindings, and an object before its status.
+  const turnOf = ({ object: { kind }, ownership }: Desired): number =>
+    ownership === "status" ? 3 : kind === "Namespace" ? 0 : kind.endsWith("RoleBinding") ? 2 : 1;
+  for (const turn of [0, 1, 2, 3]) {
+    const due = objects.filter((desired) => turnOf(desired) === turn);
+    await allOrErrors(
+      due.map((desired) => writeObject(session, snapshot, desired, vanished.has(keyOf(placeOf(desired))))),
+    );
+  }
+}
+
+async function runTask(session: Session, prepared: Prepared, { task }: Wave): Promise<string | undefined> {
+  if (!task) return undefined;
+  try {
+    return (await task.run(taskContext(session, prepared, task.title)))?.pending;
+  } finally {
+    session.reporter.progress(task.title, undefined);
+  }
+}
+
+/** Applies a stage wave by wave, waiting for each. */
+export async function runWaves(session: Session, prepared: Prepared, stage: Stage): Promise<StageResult> {
+  const { snapshot } = prepared;
+  const live = liveView(snapshot, session.changes, false);
+  const awaited: Awaited[] = [];
+  const settled = (): boolean =>
+    session.wait || awaited.every((target) => readinessNow(snapshot, target).state === "ready");
+
+  for (const wave of stage.waves) {
+    if (wave.gate !== undefined && !settled()) return { settled: false, stopped: wave.gate };
+    const objects = await objectsOf(wave, live);
+    const removals = (wave.remove ?? []).filter((target) => snapshot.peek(target));
+    if (objects.length + removals.length === 0 && !wave.task) continue;
+
+    session.reporter.step(wave.title);
+    await removeAll(session, snapshot, removals);
+    await writeAll(session, prepared, objects);
+    const targets = awaitedOf(objects);
+    awaited.push(...targets);
+    // Objects of a new kind cannot be written until its definition is established.
+    const essential = targets.filter(({ ref }) => wave.essential || ref.kind === "CustomResourceDefinition");
+    await waitForAll(session, snapshot, session.wait ? targets : essential);
+
+    const stopped = await runTask(session, prepared, wave);
+    if (stopped !== undefined) return { settled: settled(), stopped };
+  }
+  return { settled: settled() };
+}
