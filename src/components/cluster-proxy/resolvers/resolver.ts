@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Live } from "../../../kube/objects.ts";
+import { isDnsLabel } from "../configuration/check.ts";
 import type { ManagedClusterSet } from "./cluster-set.ts";
 
 export interface ResolverSpec {
@@ -27,8 +28,6 @@ export interface Verdict {
   message: string;
 }
 
-const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
-
 export function resolverSpec({ clusterSet, namespace, service }: Exposure): ResolverSpec {
   return {
     managedClusterSelector: { type: "ManagedClusterSet", managedClusterSet: { name: clusterSet } },
@@ -42,7 +41,7 @@ export function exposureOf({ managedClusterSelector, serviceSelector }: Resolver
   const ref = serviceSelector?.type === "ServiceRef" && serviceSelector.serviceRef;
   if (!set || !ref) return undefined;
   // The CRD admits any text. One resolver that names no possible object must not fail the run for all the others.
-  if (!/^[a-z0-9][-.a-z0-9]*$/.test(set.name) || !DNS_LABEL.test(ref.namespace) || !DNS_LABEL.test(ref.name)) {
+  if (!/^[a-z0-9][-.a-z0-9]*$/.test(set.name) || !isDnsLabel(ref.namespace) || !isDnsLabel(ref.name)) {
     return undefined;
   }
   return { clusterSet: set.name, namespace: ref.namespace, service: ref.name };

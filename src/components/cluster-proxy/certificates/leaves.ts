@@ -1,0 +1,56 @@
+import { isIP } from "node:net";
+import type { ObjectRef } from "../../../kube/objects.ts";
+import type { ClusterId } from "../../../operation/plan.ts";
+import { DAY_MS, type LeafSpec } from "../../../pki/index.ts";
+import { secretRef } from "../../common/builders.ts";
+import { issueOptions } from "../../common/ensure.ts";
+import type { Block, Configuration } from "../configuration/model.ts";
+import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
+
+const VALIDITY_MS = 180 * DAY_MS;
+const LOOPBACK = ["127.0.0.1", "localhost"];
+const USER_SERVER = "cluster-proxy-addon-user";
+
+export type LeafId = keyof Block["secretNames"] | "userServer" | "agentClient";
+
+export interface Leaf {
+  id: LeafId;
+  cluster: ClusterId;
+  ref: ObjectRef;
+  spec: LeafSpec;
+}
+
+/** Every certificate below the signer. `address` is what agents dial, if that is known. */
+export function leavesOf(configuration: Configuration, block: Block, address?: string): Leaf[] {
+  const { namespace, server, additionalSANs, secretNames, userServer } = configuration;
+  const options = issueOptions(block.signer, VALIDITY_MS);
+  const onHub = (id: LeafId, secret: string, usage: "serverAuth" | "clientAuth", names: string[]): Leaf => {
+    // Open Cluster Management lists an address among the DNS names too. Doing the same keeps its certificates.
+    const dnsNames = [...new Set([...LOOPBACK, ...names])].sort();
+    const ipAddresses = dnsNames.filter((name) => isIP(name));
+    const spec = { ...options, commonName: dnsNames[0] ?? "", usages: [usage], dnsNames, ipAddresses };
+    return { id, cluster: "runtime", ref: secretRef(namespace, secret), spec };
+  };
+
+  const service = `${server.serviceName}.${namespace}`;
+  const names = [...additionalSANs, service, `${service}.svc`, ...(address === undefined ? [] : [address])];
+  const leaves = [
+    onHub("proxyServer", secretNames.proxyServer, "serverAuth", names),
+    onHub("agentServer", secretNames.agentServer, "serverAuth", names),
+    onHub("proxyClient", secretNames.proxyClient, "clientAuth", names),
+  ];
+  if (userServer) {
+    const inCluster = ["", ".svc", ".svc.cluster.local"].map((suffix) => `${USER_SERVER}.${namespace}${suffix}`);
+    const all = [USER_SERVER, ...inCluster, ...userServer.additionalSANs];
+    leaves.push(onHub("userServer", USER_SERVER_SECRET, "serverAuth", all));
+  }
+  if (block.agent) {
+    leaves.push({
+      id: "agentClient",
+      cluster: "second",
+      ref: secretRef(block.agent.namespace, AGENT_CLIENT_SECRET),
+      spec: { ...options, commonName: `${PROXY_SUBJECT}:proxy-agent`, organizations: [PROXY_SUBJECT], usages: ["clientAuth"] },
+    });
+  }
+  return leaves;
+}

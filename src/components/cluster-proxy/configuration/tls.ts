@@ -1,0 +1,45 @@
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import type { Findings } from "../../../imports/findings.ts";
+import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
+import { TLS_VERSIONS, ianaCipherSuites, type TlsSettings } from "../../common/tls-settings.ts";
+import { BLOCK } from "../names.ts";
+
+export const TLS_PROFILE = "ocm-tls-profile";
+
+/** The server exits on a suite that Go rates insecure: those without forward secrecy, and CBC with SHA-256. */
+function isAccepted(name: string): boolean {
+  return ianaCipherSuites([name]).known.some((suite) => !/^TLS_RSA_|_CBC_SHA256$/.test(suite));
+}
+
+export function importedTls(tls: TlsSettings, findings: Findings): TlsSettings {
+  tls.cipherSuites.forEach((name, index) => {
+    if (isAccepted(name)) return;
+    const example = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
+    findings.error([BLOCK, "tls", "cipherSuites", index], `must be a suite that the server accepts, such as ${example}`);
+  });
+  return { ...tls, cipherSuites: ianaCipherSuites(tls.cipherSuites).known };
+}
+
+/** The hub's profile serves other programs too, so suites that the server lacks are left out, unless all are. */
+export function profileTls(profile: Live<V1ConfigMap> | undefined, findings: Findings): TlsSettings {
+  const fallback: TlsSettings = { minVersion: "VersionTLS12", cipherSuites: [] };
+  if (!profile) return fallback;
+  const about = (key: string, message: string) => `${describeRef(refOf(profile))}, key ${key}: ${message}`;
+  const path = [BLOCK, "tls"];
+
+  const version = profile.data?.minTLSVersion?.trim().replace(/^TLSv1\.(\d)$/, "VersionTLS1$1") || fallback.minVersion;
+  const minVersion = TLS_VERSIONS.find((each) => each === version);
+  if (!minVersion) findings.error(path, about("minTLSVersion", `must be one of ${TLS_VERSIONS.join(", ")}`));
+
+  const names = (profile.data?.cipherSuites ?? "").split(/[\s,]+/).filter(Boolean);
+  const rejected = names.filter((name) => !isAccepted(name));
+  if (rejected.length > 0) {
+    const message = about("cipherSuites", `the server does not accept ${rejected.join(", ")}`);
+    if (rejected.length === names.length) findings.error(path, message);
+    else findings.warn(path, `${message}; it gets the others`);
+  }
+  return {
+    minVersion: minVersion ?? fallback.minVersion,
+    cipherSuites: ianaCipherSuites(names.filter(isAccepted)).known,
+  };
+}

@@ -1,0 +1,84 @@
+import { createHash } from "node:crypto";
+import type { V1Secret } from "@kubernetes/client-node";
+import type { KubeObject, Manifest } from "../../../kube/objects.ts";
+import { serviceAccount } from "../../common/builders.ts";
+import { boundRole, groupSubject, rule } from "../../common/rbac.ts";
+import { tlsFlags, type TlsSettings } from "../../common/tls-settings.ts";
+import type { Block, Configuration } from "../configuration/model.ts";
+import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";
+import { SERVER_LABELS, innerService } from "./services.ts";
+import { workloadDeployment } from "./workload.ts";
+
+const GENERATION = `${PROXY_GROUP}/configuration-generation`;
+
+export interface ServerInput {
+  block: Block;
+  configuration: Configuration;
+  tls: TlsSettings;
+  /** Of the ManagedProxyConfiguration, if there is one. */
+  generation: number | undefined;
+  secrets: Record<"ca" | "proxyServer" | "agentServer", Manifest<V1Secret>>;
+}
+
+/** What the server's pods and their users need, besides certificates. */
+export function serverSupport({ configuration, generation }: ServerInput): KubeObject[] {
+  const { namespace } = configuration;
+  const portForward = boundRole(
+    { name: "cluster-proxy-addon-agent:portforward", namespace },
+    [rule("", ["pods", "pods/portforward"], ["*"])],
+    [groupSubject(PROXY_SUBJECT)],
+  );
+  const objects = [serviceAccount({ name: SERVICE_ACCOUNT, namespace }), innerService(configuration), ...portForward];
+  return objects.map((object) => stamped(object, generation));
+}
+
+export function serverDeployment({ block, configuration, tls, generation, secrets }: ServerInput): KubeObject {
+  const { namespace, server } = configuration;
+  const metadata = {
+    name: block.name,
+    namespace,
+    ...(generation !== undefined && { labels: { [GENERATION]: String(generation) } }),
+    annotations: { [`${PROXY_GROUP}/tls-config-hash`]: hashOf(tlsFlags(tls)) },
+  };
+  const args = [
+    `--server-count=${server.replicas}`,
+    "--proxy-strategies=destHost",
+    "--server-ca-cert=/etc/server-ca-pki/ca.crt",
+    "--server-cert=/etc/server-pki/tls.crt",
+    "--server-key=/etc/server-pki/tls.key",
+    "--cluster-ca-cert=/etc/server-ca-pki/ca.crt",
+    "--cluster-cert=/etc/agent-pki/tls.crt",
+    "--cluster-key=/etc/agent-pki/tls.key",
+    ...server.additionalArgs,
+    ...tlsFlags(tls, "--cipher-suites"),
+  ];
+  const mounts = [
+    { volume: "proxy-server-ca-certs", path: "/etc/server-ca-pki/", secret: secrets.ca },
+    { volume: "proxy-server-certs", path: "/etc/server-pki/", secret: secrets.proxyServer },
+    { volume: "proxy-agent-certs", path: "/etc/agent-pki/", secret: secrets.agentServer },
+  ];
+  const { image, replicas } = server;
+  const pods = { ...server, imagePullSecrets: block.server.imagePullSecrets };
+  // An agent stops dialling once it holds `--server-count` connections, so it would never find a surge pod.
+  const workload = { metadata, labels: SERVER_LABELS, image, replicas, args, mounts, pods, recreate: true };
+  return stamped(workloadDeployment({ ...workload, program: "proxy-server" }, block), generation);
+}
+
+/** Open Cluster Management's own marks. Groundwork compares content, and writes them for other readers. */
+function stamped(object: KubeObject, generation: number | undefined): KubeObject {
+  const annotations = {
+    ...object.metadata.annotations,
+    ...(generation !== undefined && { [GENERATION]: String(generation) }),
+    [`${PROXY_GROUP}/rendered-hash`]: hashOf({ ...object, metadata: undefined }),
+  };
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
+
+/** Independent of the order of keys, which in the imports is the user's. */
+function hashOf(value: unknown): string {
+  const sorted = (_key: string, each: unknown) =>
+    each && typeof each === "object" && !Array.isArray(each)
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each;
+  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex");
+}
