@@ -42,7 +42,9 @@ export class SelfSigner {
     const { block, rotation, inlineSigner } = this.#settings;
     const secret = inspectSignerSecret(this.#manager, this.#settings);
     const given = inlineSigner ?? this.#fromSecret(secret);
-    const theirs = given && state?.generated && state.known.includes(fingerprint(given.crt)) ? undefined : given;
+    const replaceable = block.signer.managed && given?.secret !== undefined && !given.secret.managedBy;
+    const meansOurs = given && (inlineSigner || replaceable) && state?.known.includes(fingerprint(given.crt));
+    const theirs = meansOurs && state?.generated ? undefined : given;
     if (!given && !state?.generated) this.#refuseToInvent(secret, trustedNow);
 
     const newId = rotation.id !== undefined && rotation.id !== state?.rotationId;
@@ -53,7 +55,6 @@ export class SelfSigner {
 
     if (theirs?.secret) checkAuthority(theirs, { findings, now });
     findings.throwIfErrors();
-    const replaceable = block.signer.managed && theirs?.secret !== undefined && !theirs.secret.managedBy;
     if (theirs?.key && !(rotating && replaceable)) {
       if (rotating) findings.warn(theirs.path, "the signer is yours, so the rotation replaces only what it signed");
       const pair = { crt: parseCertificate(theirs.crt).pem, key: theirs.key };

@@ -1,0 +1,178 @@
+import type { V1ConfigMap, V1Deployment, V1Secret, V1Service } from "@kubernetes/client-node";
+import { InputError } from "../../imports/findings.ts";
+import { describeRef, refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
+import { secretText } from "../../kube/secret-data.ts";
+import type { Desired, LiveView, Plan } from "../../operation/plan.ts";
+import { expiryOf, fingerprint, type Pair } from "../../pki/index.ts";
+import { configMapRef, deploymentRef, secretRef } from "../common/builders.ts";
+import { leavesOf, type LeafId } from "./certificates/leaves.ts";
+import { CertificateRotator, workingPair, type SecretGetter } from "./certificates/rotator.ts";
+import { SelfSigner, type Signer } from "./certificates/self-signer.ts";
+import { signerRef } from "./certificates/signer-secret.ts";
+import { trustSteps, type TrustStep } from "./certificates/trust.ts";
+import { configurationConditions, configurationStatus, replicasOf } from "./conditions.ts";
+import type { Configuration } from "./configuration/model.ts";
+import { configurationRef, readConfiguration, type ManagedProxyConfiguration } from "./configuration/resource.ts";
+import { TLS_PROFILE, profileTls } from "./configuration/tls.ts";
+import { EventRecorder } from "./events.ts";
+import { isSameCluster, refuseManagedSecret } from "./guards.ts";
+import type { Manager } from "./manager.ts";
+import { BLOCK, SERVER_CA_SECRET } from "./names.ts";
+import { loadBalancerAddress, loadBalancerService } from "./objects/services.ts";
+import type { Resolution } from "./resolvers/reconciler.ts";
+import type { Settings } from "./settings.ts";
+import { stageOf } from "./stage.ts";
+import type { State } from "./state.ts";
+
+/** Turns one configuration, from the imports or from the hub, into a plan. Only `setupWithManager` does I/O. */
+export class ManagedProxyConfigurationReconciler {
+  readonly selfSigner: SelfSigner;
+  readonly eventRecorder = new EventRecorder();
+  readonly settings: Settings;
+  readonly configuration: Configuration;
+  readonly #manager: Manager;
+  #signer: Promise<Signer> | undefined;
+  #agentBesideServer = false;
+
+  constructor(manager: Manager, settings: Settings, configuration: Configuration) {
+    this.#manager = manager;
+    this.settings = settings;
+    this.configuration = configuration;
+    this.selfSigner = new SelfSigner(manager, settings);
+  }
+
+  /** Reads the configuration, and the Secrets, Deployment and Service that decisions depend on. */
+  async setupWithManager(): Promise<void> {
+    const { block, tls } = this.settings;
+    const { runtime, second } = this.#manager.observation;
+    const balancer = loadBalancerService(this.configuration);
+    const onHub = [
+      signerRef(this.settings),
+      this.#caRef(),
+      deploymentRef(this.configuration.namespace, block.name),
+      ...(block.recordConfiguration && !block.fromConfiguration ? [configurationRef(block.name)] : []),
+      ...(balancer ? [refOf(balancer)] : []),
+      ...(tls ? [] : [configMapRef(block.namespace, TLS_PROFILE)]),
+    ];
+    const sameNamespace = block.agent?.namespace === this.configuration.namespace;
+    [this.#agentBesideServer] = await Promise.all([
+      sameNamespace && second !== undefined && isSameCluster(runtime, second),
+      ...onHub.map((ref) => this.#manager.watch("runtime", ref)),
+      ...leavesOf(this.configuration, block).map(({ cluster, ref }) => this.#manager.watch(cluster, ref)),
+    ]);
+  }
+
+  /** The CA that signs every leaf once the plan has run. */
+  async caPair(): Promise<Pair> {
+    return (await this.#chooseSigner()).pair;
+  }
+
+  readonly secretGetter: SecretGetter = ({ cluster, ref }) => this.#manager.get<V1Secret>(cluster, ref);
+
+  /** The Secrets of the leaves that exist. */
+  secretLister(): { id: LeafId; secret: Live<V1Secret>; pair: Pair | undefined }[] {
+    return leavesOf(this.configuration, this.settings.block).flatMap((leaf) => {
+      const secret = this.secretGetter(leaf);
+      return secret ? [{ id: leaf.id, secret, pair: workingPair(secret) }] : [];
+    });
+  }
+
+  deploymentGetter(live?: LiveView): Live<V1Deployment> | undefined {
+    return this.#manager.get("runtime", deploymentRef(this.configuration.namespace, this.settings.block.name), live);
+  }
+
+  /** The load balancer, if that is the entry point. */
+  serviceGetter(live?: LiveView): Live<V1Service> | undefined {
+    const balancer = loadBalancerService(this.configuration);
+    return balancer && this.#manager.get("runtime", refOf(balancer), live);
+  }
+
+  configurationGetter(live?: LiveView): Live<ManagedProxyConfiguration> | undefined {
+    return this.#manager.get("runtime", configurationRef(this.settings.block.name), live);
+  }
+
+  /** What agents dial. Undefined for `PortForward`, and while the load balancer has no address. */
+  address(live?: LiveView): string | undefined {
+    const { entrypoint } = this.configuration;
+    return entrypoint.type === "Hostname" ? entrypoint.hostname : loadBalancerAddress(this.serviceGetter(live));
+  }
+
+  /** Namespace, entry point, certificates, workload and status, once for each step of a change of signer. */
+  async reconcile(resolution: Resolution): Promise<Plan<State>> {
+    const { state, findings, now } = this.#manager.observation;
+    const { block, rotation, version } = this.settings;
+    const profile = this.#manager.get<V1ConfigMap>("runtime", configMapRef(block.namespace, TLS_PROFILE));
+    const tls = this.settings.tls ?? profileTls(profile, findings);
+    const secrets = this.secretLister();
+    for (const { secret } of secrets) refuseManagedSecret(secret);
+
+    const signer = await this.#chooseSigner();
+    const caPair = await this.caPair();
+    const inUse = secrets.flatMap(({ pair }) => (pair ? [fingerprint(pair.crt)] : []));
+    const retired = signer.rotating ? inUse : (state?.retired ?? []);
+    const rotator = new CertificateRotator({ caPair, secretGetter: this.secretGetter, retired, now });
+    // Signing now finds a signer that may not sign these names before anything is written.
+    const leaves = await Promise.all(leavesOf(this.configuration, block, this.address()).map((leaf) => rotator.sign(leaf)));
+
+    const run = { reconciler: this, signer, rotator, tls, resolution, agentBesideServer: this.#agentBesideServer, now };
+    const stage = (step: TrustStep) => {
+      return stageOf({ ...run, step }, { ...signer.remembered, trusted: step.trusted, signing: step.signing, retired });
+    };
+    const [first, ...later] = trustSteps(state ?? { trusted: this.#trustedNow() }, caPair.crt, now);
+    return {
+      stages: [stage(first), ...later.map(stage)],
+      ...(version !== undefined && { version: { desired: version } }),
+      credentials: [signer, ...leaves].flatMap(({ credentials }) => credentials),
+      keyChanges: [signer, ...leaves].flatMap(({ keyChanges }) => keyChanges),
+      ...(rotation.rotate && { neverSettles: "certificateRotation.rotate replaces the certificates on every run" }),
+    };
+  }
+
+  /** The conditions of the hub as it is, for a run that failed. */
+  observedStatus(): Desired[] {
+    const { name, fromConfiguration } = this.settings.block;
+    const resource = this.configurationGetter();
+    if (!resource || !(fromConfiguration || this.#manager.applied(refOf(resource)))) return [];
+    const expiries = Object.fromEntries(this.secretLister().map(({ id, pair }) => [id, pair && expiryOf(pair.crt)]));
+    const conditions = configurationConditions(replicasOf(this.deploymentGetter()), expiries);
+    const { now } = this.#manager.observation;
+    return [configurationStatus(name, resource.status, { conditions, generation: undefined, now })];
+  }
+
+  #chooseSigner(): Promise<Signer> {
+    return (this.#signer ??= this.selfSigner.choose(this.#trustedNow()));
+  }
+
+  #caRef(): ObjectRef {
+    return secretRef(this.configuration.namespace, SERVER_CA_SECRET);
+  }
+
+  #trustedNow(): string | undefined {
+    return secretText(this.secretGetter({ cluster: "runtime", ref: this.#caRef() }), "ca.crt");
+  }
+}
+
+/** The reconciler of the imports' configuration, or of the hub's, with all read that it needs. */
+export async function registerClusterManagementAddonReconciler(
+  manager: Manager,
+  settings: Settings,
+): Promise<ManagedProxyConfigurationReconciler> {
+  const configuration = settings.configuration ?? (await existingConfiguration(manager, settings));
+  const reconciler = new ManagedProxyConfigurationReconciler(manager, settings, configuration);
+  await reconciler.setupWithManager();
+  return reconciler;
+}
+
+async function existingConfiguration(manager: Manager, { block }: Settings): Promise<Configuration> {
+  const { findings, runtime } = manager.observation;
+  const ref = configurationRef(block.name);
+  const live = await manager.watch<ManagedProxyConfiguration>("runtime", ref);
+  if (!live || live.metadata.deletionTimestamp) {
+    const message = `${describeRef(ref)} ${live ? "is being deleted" : "does not exist"} in the ${runtime.label}`;
+    findings.error([BLOCK, "fromConfiguration"], message);
+    throw new InputError(findings.errors);
+  }
+  const configuration = readConfiguration(live, block, findings);
+  findings.throwIfErrors();
+  return configuration;
+}

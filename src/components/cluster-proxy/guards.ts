@@ -1,0 +1,37 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { describeRef, refOf, type Live } from "../../kube/objects.ts";
+import type { ClusterReader } from "../../kube/reader.ts";
+import { Refusal } from "../../operation/refusal.ts";
+import { managerOf } from "../common/supplied.ts";
+import { BLOCK, CONFIGURATION_KIND } from "./names.ts";
+
+/** The add-on manager writes the same objects, and the two would undo each other's work for ever. */
+export async function refuseBesideAddonManager(hub: ClusterReader, otherRemedy = ""): Promise<void> {
+  const type = { apiVersion: "apps/v1", kind: "Deployment" };
+  const fieldSelector = "metadata.name=cluster-proxy-addon-manager";
+  const [found] = (await hub.list({ ...type, fieldSelector, metadataOnly: true, limit: 1 })) ?? [];
+  if (!found) return;
+  throw new Refusal(
+    `${describeRef(refOf({ ...found, ...type }))} in the ${hub.label} manages the same objects. ` +
+      `Delete that Deployment first${otherRemedy}.`,
+  );
+}
+
+/** Groundwork would overwrite such a Secret with a certificate of its own. */
+export function refuseManagedSecret(secret: Live<V1Secret> | undefined): void {
+  if (!secret) return;
+  const ownerReferences = secret.metadata.ownerReferences?.filter(({ kind }) => kind !== CONFIGURATION_KIND);
+  const manager = managerOf({ ...secret, metadata: { ...secret.metadata, ownerReferences } });
+  if (manager === undefined) return;
+  throw new Refusal(
+    `${describeRef(refOf(secret))} is managed by ${manager}, so Groundwork does not replace its certificate. ` +
+      `Delete it, or choose another name in ${BLOCK}.secretNames.`,
+  );
+}
+
+/** Whether both reach one cluster, as when the hub manages itself. */
+export async function isSameCluster(one: ClusterReader, other: ClusterReader): Promise<boolean> {
+  const ref = { apiVersion: "v1", kind: "Namespace", name: "kube-system" };
+  const [first, second] = await Promise.all([one.get(ref), other.get(ref)]);
+  return first !== undefined && first.metadata.uid === second?.metadata.uid;
+}

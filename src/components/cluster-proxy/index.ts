@@ -1,0 +1,47 @@
+import type { Imports } from "../../../schemas/cluster-proxy/types.ts";
+import { InputError } from "../../imports/findings.ts";
+import type { Component } from "../../operation/component.ts";
+import { Refusal } from "../../operation/refusal.ts";
+import { registerClusterManagementAddonReconciler } from "./configuration-reconciler.ts";
+import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
+import { planDeletion } from "./deletion.ts";
+import { refuseBesideAddonManager } from "./guards.ts";
+import { Manager } from "./manager.ts";
+import { BLOCK, COMPONENT } from "./names.ts";
+import { registerServiceResolverReconciler, type ServiceResolverReconciler } from "./resolvers/reconciler.ts";
+import { configure, type Settings } from "./settings.ts";
+import type { State } from "./state.ts";
+
+interface Reconcilers {
+  configuration: ManagedProxyConfigurationReconciler;
+  resolvers: ServiceResolverReconciler;
+}
+
+/** Reverse tunnels from a managed cluster to a hub, as in Open Cluster Management but without its add-on manager. */
+export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
+  name: COMPONENT,
+  block: BLOCK,
+  configure,
+  secondCluster: ({ hostedCluster }) => hostedCluster && { path: ["hostedCluster"], label: "managed cluster" },
+  home: ({ block }) => ({ name: COMPONENT, namespace: block.namespace }),
+
+  async observe(settings, observation) {
+    const manager = new Manager(observation);
+    const [configuration, resolvers] = await Promise.all([
+      registerClusterManagementAddonReconciler(manager, settings),
+      registerServiceResolverReconciler(manager, settings),
+      refuseBesideAddonManager(observation.runtime),
+    ]);
+    return { configuration, resolvers };
+  },
+
+  decide: (_settings, { configuration, resolvers }) => configuration.reconcile(resolvers.reconcile()),
+
+  planDeletion: (settings, observation, options) => planDeletion(new Manager(observation), settings, options),
+
+  async describeFailure(settings, observation, error) {
+    // Those two promise that nothing was written.
+    if (error instanceof Refusal || error instanceof InputError) return [];
+    return (await registerClusterManagementAddonReconciler(new Manager(observation), settings)).observedStatus();
+  },
+};

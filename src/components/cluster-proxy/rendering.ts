@@ -1,0 +1,109 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import type { KubeObject, Manifest, OwnerReference } from "../../kube/objects.ts";
+import { NOT_YET_KNOWN, type Desired, type LiveView } from "../../operation/plan.ts";
+import { bundleOf, expiryOf } from "../../pki/index.ts";
+import { inRuntime, inSecond, ownedBy, ownerReference, secret, serviceAccount } from "../common/builders.ts";
+import type { TlsSettings } from "../common/tls-settings.ts";
+import { leavesOf, type LeafId } from "./certificates/leaves.ts";
+import type { CertificateRotator } from "./certificates/rotator.ts";
+import type { Signer } from "./certificates/self-signer.ts";
+import type { TrustStep } from "./certificates/trust.ts";
+import type { Expiries } from "./conditions.ts";
+import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
+import { AGENT_CA_SECRET, CONFIGURATION_KIND, PROXY_API, SERVER_CA_SECRET, SERVICE_ACCOUNT } from "./names.ts";
+import { agentDeployment, agentServices } from "./objects/agent.ts";
+import { serverDeployment, serverSupport } from "./objects/server.ts";
+import type { Resolution } from "./resolvers/reconciler.ts";
+
+/** All that one stage is built from, besides what the clusters supply on the way. */
+export interface StageInput {
+  reconciler: ManagedProxyConfigurationReconciler;
+  signer: Signer;
+  rotator: CertificateRotator;
+  step: TrustStep;
+  tls: TlsSettings;
+  resolution: Resolution;
+  /** The agent runs on the hub, in the server's namespace. */
+  agentBesideServer: boolean;
+  now: Date;
+}
+
+export interface Rendering {
+  /** What the pods of both clusters mount and run as. */
+  support: Desired[];
+  server: Desired;
+  agent: Desired[];
+  expiries: Expiries;
+}
+
+export function holdsStatus({ reconciler }: StageInput): boolean {
+  const { fromConfiguration, recordConfiguration } = reconciler.settings.block;
+  return fromConfiguration || recordConfiguration;
+}
+
+/** The configuration as the owner of the hub's objects, and its generation. In a preview it may not exist yet. */
+export function holderOf(input: StageInput, live: LiveView): { owner?: OwnerReference; generation?: number } {
+  if (!holdsStatus(input)) return {};
+  const { name } = input.reconciler.settings.block;
+  const { uid = NOT_YET_KNOWN, generation = 0 } = input.reconciler.configurationGetter(live)?.metadata ?? {};
+  const unwritten =
+    live.preview && live.changes.some(({ ref, outcome }) => ref.kind === CONFIGURATION_KIND && outcome === "changed");
+  const metadata = { name, uid, resourceVersion: "" };
+  return {
+    owner: ownerReference({ apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata }),
+    generation: generation === 0 || unwritten ? generation + 1 : generation,
+  };
+}
+
+/** The objects that depend on the configuration's UID or on the entry point's address. */
+export async function render(input: StageInput, live: LiveView): Promise<Rendering> {
+  const { reconciler, rotator, step, tls } = input;
+  const { configuration, settings } = reconciler;
+  const { block } = settings;
+  const { owner, generation } = holderOf(input, live);
+  const address = reconciler.address(live);
+  const awaitsAddress = address === undefined && configuration.entrypoint.type === "LoadBalancerService";
+  if (awaitsAddress && !live.preview) throw new Error("the load balancer has lost its address; run again");
+
+  const leaves = await Promise.all(leavesOf(configuration, block, address).map((leaf) => rotator.sign(leaf, step)));
+  const leafSecret = (wanted: LeafId): Manifest<V1Secret> => {
+    const leaf = leaves.find(({ id }) => id === wanted);
+    if (!leaf) throw new Error(`no certificate ${wanted} was planned`);
+    const unknown = awaitsAddress && Object.hasOwn(configuration.secretNames, wanted);
+    const { crt, key } = unknown ? { crt: NOT_YET_KNOWN, key: NOT_YET_KNOWN } : leaf.pair;
+    const { name, namespace } = leaf.ref;
+    return secret({ name, namespace }, { "tls.crt": crt, "tls.key": key }, "kubernetes.io/tls");
+  };
+
+  const ca = secret({ name: SERVER_CA_SECRET, namespace: configuration.namespace }, { "ca.crt": step.trusted });
+  const secrets = { ca, proxyServer: leafSecret("proxyServer"), agentServer: leafSecret("agentServer") };
+  const server = { block, configuration, tls, generation, secrets };
+  const onHub = (object: KubeObject) => inRuntime(ownedBy(object, owner));
+  const hubLeaves = leaves.filter(({ cluster }) => cluster === "runtime").map(({ id }) => leafSecret(id));
+  const agent = renderAgent(input, address ?? NOT_YET_KNOWN, () => leafSecret("agentClient"));
+  return {
+    support: [...[ca, ...hubLeaves, ...serverSupport(server)].map(onHub), ...agent.support],
+    server: onHub(serverDeployment(server)),
+    agent: agent.deployment,
+    expiries: Object.fromEntries(leaves.map(({ id, pair }) => [id, expiryOf(pair.crt)])),
+  };
+}
+
+function renderAgent(
+  { reconciler: { configuration, settings }, step, resolution, agentBesideServer }: StageInput,
+  address: string,
+  clientSecret: () => Manifest<V1Secret>,
+): Record<"support" | "deployment", Desired[]> {
+  const { block, proxyAuthorities } = settings;
+  if (!block.agent) return { support: [], deployment: [] };
+  const { namespace } = block.agent;
+  const trusted = bundleOf(step.trusted, block.agent.proxy?.httpsProxy ? proxyAuthorities : undefined);
+  const secrets = { ca: secret({ name: AGENT_CA_SECRET, namespace }, { "ca.crt": trusted }), client: clientSecret() };
+  const agent = { block, agent: block.agent, configuration, address, routes: resolution.routes, secrets };
+  // Beside the server, the account of that name is the server's.
+  const account = agentBesideServer ? [] : [serviceAccount({ name: SERVICE_ACCOUNT, namespace })];
+  return {
+    support: [...account, secrets.ca, secrets.client, ...agentServices(agent)].map((object) => inSecond(object)),
+    deployment: [inSecond(agentDeployment(agent))],
+  };
+}

@@ -1,0 +1,117 @@
+import { isIPv6 } from "node:net";
+import type { Exports } from "../../../schemas/cluster-proxy/types.ts";
+import type { LiveView, Stage, Wave } from "../../operation/plan.ts";
+import { expiryOf, formatTime } from "../../pki/index.ts";
+import { inRuntime, inSecond, namespaceObject } from "../common/builders.ts";
+import type { Condition } from "../common/conditions.ts";
+import { desiredCrds } from "../common/crds.ts";
+import { desiredSignerSecret } from "./certificates/signer-secret.ts";
+import { configurationConditions, configurationStatus, replicasOf, type Expiries } from "./conditions.ts";
+import { configurationObject, configurationRef } from "./configuration/resource.ts";
+import { PROXY_PORT } from "./names.ts";
+import { CONFIGURATION_CRD, RESOLVER_CRD } from "./objects/crds.ts";
+import { loadBalancerReadiness, loadBalancerService } from "./objects/services.ts";
+import { holderOf, holdsStatus, render, type StageInput } from "./rendering.ts";
+import type { State } from "./state.ts";
+
+/** The whole proxy, at one step of trust. */
+export function stageOf(input: StageInput, state: State): Stage<State> {
+  const { reconciler, signer, step, now } = input;
+  const { block, inlineSigner } = reconciler.settings;
+  // Exports are made without waiting, from the certificates that the waves last rendered.
+  let expiries: Expiries = {};
+  const rendered = async (live: LiveView) => {
+    const rendering = await render(input, live);
+    expiries = rendering.expiries;
+    return rendering;
+  };
+  const conditions = (live: LiveView) => configurationConditions(replicasOf(reconciler.deploymentGetter(live)) ?? 0, expiries);
+  const generated = inlineSigner ? undefined : state.generated;
+
+  const waves: (Wave<State> | false)[] = [
+    ...foundation(input),
+    { title: "Signer", objects: (live) => desiredSignerSecret(signer.secret, generated, holderOf(input, live).owner) },
+    { title: "Certificates, accounts and Services", objects: async (live) => (await rendered(live)).support },
+    { title: "Proxy server", objects: async (live) => [(await rendered(live)).server], task: eventsTask(input) },
+    block.agent !== undefined && { title: "Agent", objects: async (live) => (await rendered(live)).agent },
+    holdsStatus(input) && {
+      title: "Status",
+      objects: (live) => [
+        configurationStatus(block.name, reconciler.configurationGetter(live)?.status, {
+          conditions: conditions(live),
+          generation: holderOf(input, live).generation,
+          now,
+        }),
+      ],
+    },
+  ];
+  const theirs = [
+    ...(signer.secret.theirs ? [signer.secret.ref] : []),
+    ...(block.fromConfiguration ? [configurationRef(block.name)] : []),
+  ];
+  return {
+    title: step.title,
+    state,
+    waves: waves.filter((wave) => wave !== false),
+    release: theirs.map((ref) => ({ cluster: "runtime", ref })),
+    exports: (live) => exportsOf(input, reconciler.address(live), conditions(live), expiries),
+  };
+}
+
+/** Later waves need the CRDs served, the configuration's UID and the load balancer's address. */
+function foundation({ reconciler, resolution }: StageInput): (Wave<State> | false)[] {
+  const { configuration, settings } = reconciler;
+  const { block } = settings;
+  const records = block.recordConfiguration && !block.fromConfiguration;
+  const crds = [...(records ? [CONFIGURATION_CRD] : []), ...(block.serviceResolvers ? [RESOLVER_CRD] : [])];
+  const balancer = loadBalancerService(configuration);
+  const created = { ownership: "created" } as const;
+  const namespaces = [
+    inRuntime(namespaceObject(configuration.namespace), created),
+    ...(block.agent ? [inSecond(namespaceObject(block.agent.namespace), created)] : []),
+  ];
+  return [
+    { title: "Namespaces and CRDs", objects: [...namespaces, ...desiredCrds("runtime", crds)], essential: true },
+    records && { title: "Configuration", objects: [inRuntime(configurationObject(block.name, configuration))], essential: true },
+    resolution.objects.length > 0 && { title: "Service resolvers", objects: resolution.objects },
+    balancer !== undefined && {
+      title: "Entry point",
+      // It has no owner: garbage collection would give up an address that agents and DNS records point to.
+      objects: [inRuntime(balancer, { ready: loadBalancerReadiness })],
+      essential: true,
+    },
+  ];
+}
+
+function eventsTask({ reconciler }: StageInput): Wave<State>["task"] {
+  return {
+    title: "Record events",
+    writes: false,
+    run: async ({ live, progress }) => {
+      for (const { reason, kinds } of reconciler.eventRecorder.record(live.changes)) {
+        progress(`${reason}: ${kinds.join(", ")}`);
+      }
+    },
+  };
+}
+
+function exportsOf(
+  { reconciler, signer, step, resolution }: StageInput,
+  address: string | undefined,
+  conditions: Condition[],
+  expiries: Expiries,
+): Omit<Exports, "pending"> {
+  const { namespace, server, entrypoint, secretNames } = reconciler.configuration;
+  return {
+    proxyEndpoint: `${server.serviceName}.${namespace}:${PROXY_PORT}`,
+    ...(address !== undefined && { agentEndpoint: `${isIPv6(address) ? `[${address}]` : address}:${entrypoint.port}` }),
+    caCertificate: step.trusted,
+    clientSecretRef: { name: secretNames.proxyClient, namespace },
+    certificateExpiries: {
+      signer: formatTime(expiryOf(signer.pair.crt)),
+      ...Object.fromEntries(Object.entries(expiries).map(([id, time]) => [id, formatTime(time)])),
+    },
+    conditions: conditions.map(({ type, status, reason = "", message = "" }) => ({ type, status, reason, message })),
+    serviceResolvers: resolution.exports,
+  };
+}
