@@ -46,7 +46,10 @@ export function configurationStatus(
     conditions: mergeConditions(kept, conditions, now),
     ...(generation !== undefined && { lastObservedGeneration: generation }),
   };
-  return inRuntime({ apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata: { name }, status }, { ownership: "status" });
+  return inRuntime(
+    { apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata: { name }, status },
+    { ownership: "status" },
+  );
 }
 
 /** As Go prints a time, which is what readers of these messages expect. */

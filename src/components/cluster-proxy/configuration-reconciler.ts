@@ -112,7 +112,9 @@ export class ManagedProxyConfigurationReconciler {
     const retired = signer.rotating ? inUse : (state?.retired ?? []);
     const rotator = new CertificateRotator({ caPair, secretGetter: this.secretGetter, retired, now });
     // Signing now finds a signer that may not sign these names before anything is written.
-    const leaves = await Promise.all(leavesOf(this.configuration, block, this.address()).map((leaf) => rotator.sign(leaf)));
+    const leaves = await Promise.all(
+      leavesOf(this.configuration, block, this.address()).map((leaf) => rotator.sign(leaf)),
+    );
 
     const run = { reconciler: this, signer, rotator, tls, resolution, agentBesideServer: this.#agentBesideServer, now };
     const stage = (step: TrustStep) => {

@@ -10,7 +10,11 @@ import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
 /** Everything goes, except a signer or a configuration that is the user's. */
-export async function planDeletion(manager: Manager, settings: Settings, { force }: DeleteOptions): Promise<Deletion<State>> {
+export async function planDeletion(
+  manager: Manager,
+  settings: Settings,
+  { force }: DeleteOptions,
+): Promise<Deletion<State>> {
   const { runtime, inventory } = manager.observation;
   const configuration = configurationRef(settings.block.name);
   await Promise.all([

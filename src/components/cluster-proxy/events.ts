@@ -16,7 +16,9 @@ export class EventRecorder {
     const fresh = changes.slice(this.#seen).filter(({ cluster }) => cluster === "runtime");
     this.#seen = changes.length;
     const kinds = (...outcomes: Change["outcome"][]) =>
-      WORKLOAD_KINDS.filter((kind) => fresh.some(({ ref, outcome }) => ref.kind === kind && outcomes.includes(outcome)));
+      WORKLOAD_KINDS.filter((kind) =>
+        fresh.some(({ ref, outcome }) => ref.kind === kind && outcomes.includes(outcome)),
+      );
     const events: Event[] = [
       { reason: "ProxyServerCreated", kinds: kinds("created") },
       { reason: "ProxyServerUpdated", kinds: kinds("changed", "replaced") },

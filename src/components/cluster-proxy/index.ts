@@ -22,7 +22,8 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
   name: COMPONENT,
   block: BLOCK,
   configure,
-  secondCluster: ({ hostedCluster }) => hostedCluster && { path: ["hostedCluster"], label: "managed cluster" },
+  secondCluster: ({ hostedCluster, clusterProxy: { agent } }) =>
+    (agent ?? hostedCluster) ? { path: ["hostedCluster"], label: "managed cluster" } : undefined,
   home: ({ block }) => ({ name: COMPONENT, namespace: block.namespace }),
 
   async observe(settings, observation) {

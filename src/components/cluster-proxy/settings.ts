@@ -31,7 +31,6 @@ export function configure(input: Input<Imports>): Settings {
   const block = imports.clusterProxy;
   const report: Report = (path, message) => findings.error([BLOCK, ...path], message);
 
-  if (block.agent && !imports.hostedCluster) findings.error(["hostedCluster"], `is required by ${BLOCK}.agent`);
   if (block.agent?.kubeApiProxy) checkServiceName(block.agent.clusterName, ["agent", "clusterName"], report);
   block.serviceResolvers?.forEach(({ name }, index, all) => {
     if (all.findIndex((other) => other.name === name) < index) {
@@ -46,7 +45,10 @@ export function configure(input: Input<Imports>): Settings {
     rotation: imports.certificateRotation,
     inlineSigner,
     tls: block.tls && importedTls(block.tls, findings),
-    proxyAuthorities: readBundle(block.agent?.proxy?.caBundle, { path: [BLOCK, "agent", "proxy", "caBundle"], findings }),
+    proxyAuthorities: readBundle(block.agent?.proxy?.caBundle, {
+      path: [BLOCK, "agent", "proxy", "caBundle"],
+      findings,
+    }),
   };
   if (block.fromConfiguration) {
     refuseOverrides(block, report);

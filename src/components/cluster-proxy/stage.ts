@@ -25,7 +25,8 @@ export function stageOf(input: StageInput, state: State): Stage<State> {
     expiries = rendering.expiries;
     return rendering;
   };
-  const conditions = (live: LiveView) => configurationConditions(replicasOf(reconciler.deploymentGetter(live)) ?? 0, expiries);
+  const conditions = (live: LiveView) =>
+    configurationConditions(replicasOf(reconciler.deploymentGetter(live)) ?? 0, expiries);
   const generated = inlineSigner ? undefined : state.generated;
 
   const waves: (Wave<State> | false)[] = [
@@ -58,7 +59,7 @@ export function stageOf(input: StageInput, state: State): Stage<State> {
   };
 }
 
-/** Later waves need the CRDs served, the configuration's UID and the load balancer's address. */
+/** Later waves need the configuration's UID and the load balancer's address. */
 function foundation({ reconciler, resolution }: StageInput): (Wave<State> | false)[] {
   const { configuration, settings } = reconciler;
   const { block } = settings;
@@ -71,8 +72,12 @@ function foundation({ reconciler, resolution }: StageInput): (Wave<State> | fals
     ...(block.agent ? [inSecond(namespaceObject(block.agent.namespace), created)] : []),
   ];
   return [
-    { title: "Namespaces and CRDs", objects: [...namespaces, ...desiredCrds("runtime", crds)], essential: true },
-    records && { title: "Configuration", objects: [inRuntime(configurationObject(block.name, configuration))], essential: true },
+    { title: "Namespaces and CRDs", objects: [...namespaces, ...desiredCrds("runtime", crds)] },
+    records && {
+      title: "Configuration",
+      objects: [inRuntime(configurationObject(block.name, configuration))],
+      essential: true,
+    },
     resolution.objects.length > 0 && { title: "Service resolvers", objects: resolution.objects },
     balancer !== undefined && {
       title: "Entry point",

@@ -49,7 +49,12 @@ export function leavesOf(configuration: Configuration, block: Block, address?: s
       id: "agentClient",
       cluster: "second",
       ref: secretRef(block.agent.namespace, AGENT_CLIENT_SECRET),
-      spec: { ...options, commonName: `${PROXY_SUBJECT}:proxy-agent`, organizations: [PROXY_SUBJECT], usages: ["clientAuth"] },
+      spec: {
+        ...options,
+        commonName: `${PROXY_SUBJECT}:proxy-agent`,
+        organizations: [PROXY_SUBJECT],
+        usages: ["clientAuth"],
+      },
     });
   }
   return leaves;

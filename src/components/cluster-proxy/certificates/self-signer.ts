@@ -62,7 +62,7 @@ export class SelfSigner {
     }
 
     const spec = { commonName: PROXY_SUBJECT, ...issueOptions(block.signer, VALIDITY_MS) };
-    const current = pairOf(theirs) ?? state?.generated;
+    const current = pairOf(theirs) ?? state?.generated ?? pairOf(secret.held);
     const kept = await ensureAuthority({ name: NAME, current, spec, now });
     const because = kept.issued ? undefined : rotating ? "a rotation was requested" : kept.rotationDue;
     const pair = because === undefined ? kept.pair : await issueAuthority(spec, now);

@@ -33,7 +33,7 @@ export function inspectSignerSecret(manager: Manager, settings: Settings): Signe
   const live = manager.get<V1Secret>("runtime", ref);
   const { generated, known = [] } = manager.observation.state ?? {};
   const held = live && readFromSecret(live, "signer", { path: SIGNER_FIELD, findings: new Findings() });
-  const ours = generated && manager.applied(ref) && (!held || known.includes(fingerprint(held.crt)));
+  const ours = manager.applied(ref) && (held ? known.includes(fingerprint(held.crt)) : generated !== undefined);
   const theirs = live !== undefined && !ours;
 
   const owners = live?.metadata.ownerReferences ?? [];
@@ -49,11 +49,15 @@ export function desiredSignerSecret(
   owner: OwnerReference | undefined,
 ): Desired[] {
   const metadata = { name: ref.name, namespace: ref.namespace };
-  if (!theirs) return pair ? [inRuntime(ownedBy(secret(metadata, { "ca.crt": pair.crt, "ca.key": pair.key }), owner))] : [];
+  if (!theirs)
+    return pair ? [inRuntime(ownedBy(secret(metadata, { "ca.crt": pair.crt, "ca.key": pair.key }), owner))] : [];
 
   const keys = held?.secret?.keys;
   const data = pair && keys && encodeData({ [keys.crt]: pair.crt, [keys.key]: pair.key });
   if (!data && !ownersToKeep) return [];
-  const fields = { metadata: { ...metadata, ...(ownersToKeep && { ownerReferences: ownersToKeep }) }, ...(data && { data }) };
+  const fields = {
+    metadata: { ...metadata, ...(ownersToKeep && { ownerReferences: ownersToKeep }) },
+    ...(data && { data }),
+  };
   return [inRuntime({ apiVersion: "v1", kind: "Secret", ...fields }, { ownership: "borrowed" })];
 }

@@ -60,7 +60,8 @@ function entrypointOf({ entrypoint, server }: Declared, report: Report): Entrypo
     return { type, port, hostname: hostname === undefined ? "" : hostOf(hostname, at("hostname"), report) };
   }
 
-  if (!balancer) report(at("loadBalancerService"), "is required for the type LoadBalancerService; {} takes the defaults");
+  if (!balancer)
+    report(at("loadBalancerService"), "is required for the type LoadBalancerService; {} takes the defaults");
   const { name = DEFAULTS.loadBalancerName, annotations = {} } = balancer ?? {};
   checkServiceName(name, at("loadBalancerService", "name"), report);
   if (name === server.serviceName) report(at("loadBalancerService", "name"), "is also the name of the inner Service");

@@ -87,7 +87,11 @@ export function declaredBy({ proxyServer, proxyAgent, authentication, userServer
 }
 
 /** An existing resource as the input. Its faults are reported under the names of its own fields. */
-export function readConfiguration(live: Live<ManagedProxyConfiguration>, block: Block, findings: Findings): Configuration {
+export function readConfiguration(
+  live: Live<ManagedProxyConfiguration>,
+  block: Block,
+  findings: Findings,
+): Configuration {
   const blame = (field: string, message: string) =>
     findings.error([BLOCK, "fromConfiguration"], `${describeRef(refOf(live))}: spec.${field}: ${message}`);
   const report: Report = (path: FieldPath, message) => {
@@ -109,7 +113,10 @@ export function readConfiguration(live: Live<ManagedProxyConfiguration>, block: 
 }
 
 /** The resource that says the same as the imports. */
-export function configurationObject(name: string, configuration: Configuration): KubeObject & { spec: ConfigurationSpec } {
+export function configurationObject(
+  name: string,
+  configuration: Configuration,
+): KubeObject & { spec: ConfigurationSpec } {
   const { namespace, server, agent, entrypoint, additionalSANs, secretNames, userServer } = configuration;
   const { image, replicas, additionalArgs, nodeSelector, tolerations } = server;
   const loadBalancerService = entrypoint.type === "LoadBalancerService" && {

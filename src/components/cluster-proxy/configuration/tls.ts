@@ -15,7 +15,10 @@ export function importedTls(tls: TlsSettings, findings: Findings): TlsSettings {
   tls.cipherSuites.forEach((name, index) => {
     if (isAccepted(name)) return;
     const example = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
-    findings.error([BLOCK, "tls", "cipherSuites", index], `must be a suite that the server accepts, such as ${example}`);
+    findings.error(
+      [BLOCK, "tls", "cipherSuites", index],
+      `must be a suite that the server accepts, such as ${example}`,
+    );
   });
   return { ...tls, cipherSuites: ianaCipherSuites(tls.cipherSuites).known };
 }

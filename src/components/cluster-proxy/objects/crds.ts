@@ -60,8 +60,14 @@ export const CONFIGURATION_CRD: CrdFacts = {
   spec: {
     ...object(
       {
-        proxyServer: object({ ...program, namespace: text, inClusterServiceName: text, entrypoint, nodePlacement }, "image"),
-        proxyAgent: { ...object({ ...program, imagePullSecrets: texts }, "image"), "x-kubernetes-preserve-unknown-fields": true },
+        proxyServer: object(
+          { ...program, namespace: text, inClusterServiceName: text, entrypoint, nodePlacement },
+          "image",
+        ),
+        proxyAgent: {
+          ...object({ ...program, imagePullSecrets: texts }, "image"),
+          "x-kubernetes-preserve-unknown-fields": true,
+        },
         authentication,
         userServer: object({ additionalSANs: texts }),
       },

@@ -22,7 +22,11 @@ export function innerService({ namespace, server }: Configuration): Manifest<V1S
 export function loadBalancerService({ namespace, entrypoint }: Configuration): Manifest<V1Service> | undefined {
   if (entrypoint.type !== "LoadBalancerService") return undefined;
   const { name, annotations, port } = entrypoint;
-  return service({ name, namespace, ...(Object.keys(annotations).length > 0 && { annotations }) }, "LoadBalancer", port);
+  return service(
+    { name, namespace, ...(Object.keys(annotations).length > 0 && { annotations }) },
+    "LoadBalancer",
+    port,
+  );
 }
 
 /** The first IP address, and otherwise the first host name. */
