@@ -115,7 +115,9 @@ export interface Imports {
          * The annotations of the Service, as a map or as a list of `key` and `value`.
          */
         annotations?:
-          | Common.Annotations
+          | {
+              [k: string]: string;
+            }
           | {
               /**
                * The annotation's key.

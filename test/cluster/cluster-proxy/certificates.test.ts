@@ -18,7 +18,9 @@ describe("cluster-proxy's certificates", () => {
     const spec = { commonName: "127.0.0.1", dnsNames, ipAddresses: ["127.0.0.1"], usages: ["serverAuth"] };
     const plant = async (name, daysLeft) => {
       const { crt, key } = await issueLeaf({ ...spec, validityMs: 180 * DAY_MS }, signer, daysAgo(180 - daysLeft));
-      await runtime.create(secretOf(name, { "tls.crt": crt + signer.crt, "tls.key": key }, { type: "kubernetes.io/tls" }));
+      await runtime.create(
+        secretOf(name, { "tls.crt": crt + signer.crt, "tls.key": key }, { type: "kubernetes.io/tls" }),
+      );
       return new X509Certificate(crt).serialNumber;
     };
     const [, young] = await Promise.all([plant("proxy-server", 35), plant("agent-server", 37)]);

@@ -14,7 +14,9 @@ describe("cluster-proxy's ManagedProxyConfiguration", () => {
     expect(absent.code).to.equal(2);
     expect(absent.stderr).to.include("ManagedProxyConfiguration/cluster-proxy does not exist");
 
-    await runtime.installCrd(sharedPath("reference/crds/managedproxyconfigurations.yaml") ?? crdObject(CONFIGURATION_CRD));
+    await runtime.installCrd(
+      sharedPath("reference/crds/managedproxyconfigurations.yaml") ?? crdObject(CONFIGURATION_CRD),
+    );
     const entrypoint = { type: "Hostname", hostname: { value: "proxy.example.test" } };
     const { spec, metadata } = await runtime.create(configurationOf({ namespace: "tunnels", replicas: 1, entrypoint }));
     await runtime.namespace(NS);
@@ -22,7 +24,10 @@ describe("cluster-proxy's ManagedProxyConfiguration", () => {
     await runtime.create({ apiVersion: "v1", kind: "ConfigMap", ...profile });
 
     const { exports } = await reconcile(block);
-    expect(exports).to.include({ proxyEndpoint: "proxy-entrypoint.tunnels:8090", agentEndpoint: "proxy.example.test:8091" });
+    expect(exports).to.include({
+      proxyEndpoint: "proxy-entrypoint.tunnels:8090",
+      agentEndpoint: "proxy.example.test:8091",
+    });
     const deployment = await runtime.get("Deployment", "tunnels/cluster-proxy");
     expect(deployment.metadata.ownerReferences[0].uid).to.equal(metadata.uid);
     expect(containerOf(deployment).image).to.equal("registry.example/server:v1");

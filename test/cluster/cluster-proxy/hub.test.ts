@@ -10,7 +10,12 @@ import { onHub, reconcile, secretData, serialsOfLeaves, writesDuring } from "./h
 async function admits(clientSecret) {
   const pairIn = (name) => secretData(name).then((data) => ({ cert: data["tls.crt"], key: data["tls.key"] }));
   const ca = (await secretData("proxy-server-ca"))["ca.crt"];
-  const server = tls.createServer({ ...(await pairIn("proxy-server")), ca, requestCert: true, rejectUnauthorized: false });
+  const server = tls.createServer({
+    ...(await pairIn("proxy-server")),
+    ca,
+    requestCert: true,
+    rejectUnauthorized: false,
+  });
   const options = { ...(await pairIn(clientSecret)), ca, host: "127.0.0.1", servername: `proxy-entrypoint.${NS}` };
   await once(server.listen(0, "127.0.0.1"), "listening");
   const client = tls.connect({ ...options, port: server.address().port });

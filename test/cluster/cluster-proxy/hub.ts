@@ -15,7 +15,9 @@ export const reconcile = (block, more) => succeed("reconcile", input(block, more
 
 /** The project's real CRDs, where the reference folder is present. Without them, Groundwork installs its own. */
 export async function installRealCrds() {
-  const paths = ["configurations", "serviceresolvers"].map((name) => sharedPath(`reference/crds/managedproxy${name}.yaml`));
+  const paths = ["configurations", "serviceresolvers"].map((name) =>
+    sharedPath(`reference/crds/managedproxy${name}.yaml`),
+  );
   await Promise.all(paths.filter(Boolean).map((path) => runtime.installCrd(path)));
 }
 

@@ -62,7 +62,9 @@ describe("cluster-proxy behind a load balancer", () => {
     await assign({ hostname: "lb.example.test" });
     const { exports } = await succeed(["reconcile", "--no-wait"], input(block));
     expect(exports.agentEndpoint).to.equal("lb.example.test:443");
-    expect((await certificateIn("agent-server")).subjectAltName).to.include("lb.example.test").and.not.include("192.0.2.7");
+    expect((await certificateIn("agent-server")).subjectAltName)
+      .to.include("lb.example.test")
+      .and.not.include("192.0.2.7");
   });
 
   it("deletes everything but namespaces and CRDs, with no garbage collector", async () => {
@@ -71,6 +73,7 @@ describe("cluster-proxy behind a load balancer", () => {
     expect(await contentsOf(hosted)).to.be.empty;
     expect(await runtime.list("ManagedProxyConfiguration")).to.be.empty;
     expect(await runtime.list("ManagedProxyServiceResolver")).to.be.empty;
-    for (const cluster of [runtime, hosted]) expect((await cluster.get("Namespace", NS)).status.phase).to.equal("Active");
+    for (const cluster of [runtime, hosted])
+      expect((await cluster.get("Namespace", NS)).status.phase).to.equal("Active");
   });
 });

@@ -28,7 +28,11 @@ describe("ManagedProxyConfigurationReconciler", () => {
   });
 
   it("gives what setupWithManager read through its getters and its secretLister", async () => {
-    const unread = new ManagedProxyConfigurationReconciler(new Manager(await observationAfter(installed)), settings, settings.configuration);
+    const unread = new ManagedProxyConfigurationReconciler(
+      new Manager(await observationAfter(installed)),
+      settings,
+      settings.configuration,
+    );
     expect(unread.secretLister()).to.be.empty;
     await unread.setupWithManager();
     expect(unread.secretLister().map(({ id }) => id)).to.deep.equal(["proxyServer", "agentServer", "proxyClient"]);
@@ -42,7 +46,13 @@ describe("ManagedProxyConfigurationReconciler", () => {
   it("reconciles namespace, entry point, certificates, workload and status in that order", async () => {
     const [stage] = (await reconciler.reconcile(noResolvers)).stages;
     expect(stage.waves.map(({ title }) => title)).to.deep.equal([
-      "Namespaces and CRDs", "Configuration", "Entry point", "Signer", "Certificates, accounts and Services", "Proxy server", "Status",
+      "Namespaces and CRDs",
+      "Configuration",
+      "Entry point",
+      "Signer",
+      "Certificates, accounts and Services",
+      "Proxy server",
+      "Status",
     ]);
     expect(stage.exports(preview).agentEndpoint).to.equal("[2001:db8::1]:8091");
   });
@@ -131,7 +141,10 @@ describe("ServiceResolverReconciler", () => {
     [expression("Unheard", "tier"), false],
   ]) {
     it(`${selects ? "selects" : "passes over"} a cluster by ${JSON.stringify(labelSelector)}`, () => {
-      const set = { metadata: { name: "prod" }, spec: { clusterSelector: { selectorType: "LabelSelector", labelSelector } } };
+      const set = {
+        metadata: { name: "prod" },
+        spec: { clusterSelector: { selectorType: "LabelSelector", labelSelector } },
+      };
       expect(setSelects(set, { tier: "a", [SET_LABEL]: "prod" })).to.equal(selects);
     });
   }

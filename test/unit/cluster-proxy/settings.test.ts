@@ -64,7 +64,9 @@ describe("cluster-proxy's imports", () => {
   }
 
   it("need the managed cluster for an agent", async () => {
-    expect(await failureOf(settingsOf(example.clusterProxy, { hostedCluster: undefined }))).to.match(/^hostedCluster: /);
+    expect(await failureOf(settingsOf(example.clusterProxy, { hostedCluster: undefined }))).to.match(
+      /^hostedCluster: /,
+    );
   });
 
   it("refuse an expired signer", async () => {
@@ -101,7 +103,9 @@ describe("a ManagedProxyConfiguration", () => {
       const findings = new Findings();
       readConfiguration(resource, (await settingsOf({ fromConfiguration: true })).block, findings);
       expect(findings.errors).to.have.length(1);
-      expect(findings.errors[0].message).to.match(/^ManagedProxyConfiguration\/cluster-proxy: /).and.include(message);
+      expect(findings.errors[0].message)
+        .to.match(/^ManagedProxyConfiguration\/cluster-proxy: /)
+        .and.include(message);
     });
   }
 });

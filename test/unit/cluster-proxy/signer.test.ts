@@ -128,7 +128,9 @@ describe("cluster-proxy's signer", () => {
 
   it("uses RSA for every key when asked", async () => {
     const [stage] = (await planOf(await settingsOf({ signer: { keyAlgorithm: "RSA" } }))).stages;
-    const types = [stage.state.trusted, await leafIn(stage)].map((crt) => parseCertificate(crt).publicKey.asymmetricKeyType);
+    const types = [stage.state.trusted, await leafIn(stage)].map(
+      (crt) => parseCertificate(crt).publicKey.asymmetricKeyType,
+    );
     expect(types).to.deep.equal(["rsa", "rsa"]);
   }).timeout(60_000);
 

@@ -66,14 +66,16 @@ function entrypointOf({ entrypoint, server }: Declared, report: Report): Entrypo
   checkServiceName(name, at("loadBalancerService", "name"), report);
   if (name === server.serviceName) report(at("loadBalancerService", "name"), "is also the name of the inner Service");
   if (port === PROXY_PORT) report(at("port"), `must not be ${PROXY_PORT}, where the load balancer serves clients`);
-  if (!Array.isArray(annotations)) return { type, port, name, annotations };
 
-  annotations.forEach(({ key }, index) => {
-    const path = at("loadBalancerService", "annotations", index, "key");
+  const entries = Array.isArray(annotations)
+    ? annotations.map(({ key, value = "" }, index) => ({ key, value, place: [index, "key"] }))
+    : Object.entries(annotations).map(([key, value]) => ({ key, value, place: [key] }));
+  entries.forEach(({ key, place }, index) => {
+    const path = at("loadBalancerService", "annotations", ...place);
     if (!ANNOTATION_KEY.test(key)) report(path, "must be an annotation key, such as example.com/name");
-    else if (annotations.findIndex((other) => other.key === key) < index) report(path, "is given twice");
+    else if (entries.findIndex((other) => other.key === key) < index) report(path, "is given twice");
   });
-  return { type, port, name, annotations: Object.fromEntries(annotations.map(({ key, value = "" }) => [key, value])) };
+  return { type, port, name, annotations: Object.fromEntries(entries.map(({ key, value }) => [key, value])) };
 }
 
 function hostOf(text: string, path: FieldPath, report: Report, { wildcard = false } = {}): string {
@@ -92,6 +94,10 @@ function checkSecretNames({ secretNames }: Declared, { signer }: Block, report: 
     else if (taken.has(name)) report(path, `must not be ${name}, which cluster-proxy uses for something else`);
     taken.add(name);
   };
+  // Of two equal names, the one to blame is the one that the user chose.
+  const leaves = Object.entries(secretNames);
+  const defaults = new Map<string, string>(Object.entries(DEFAULTS.secretNames));
+  for (const [leaf, name] of leaves) if (name === defaults.get(leaf)) taken.add(name);
   claim(signer.secretName, ["signer", "secretName"]);
-  for (const [leaf, name] of Object.entries(secretNames)) claim(name, ["secretNames", leaf]);
+  for (const [leaf, name] of leaves) if (name !== defaults.get(leaf)) claim(name, ["secretNames", leaf]);
 }
