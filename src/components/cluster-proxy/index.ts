@@ -10,6 +10,7 @@ import { Manager } from "./manager.ts";
 import { BLOCK, COMPONENT } from "./names.ts";
 import { registerServiceResolverReconciler, type ServiceResolverReconciler } from "./resolvers/reconciler.ts";
 import { configure, type Settings } from "./settings.ts";
+import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
 
 interface Reconcilers {
@@ -22,6 +23,7 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
   name: COMPONENT,
   block: BLOCK,
   configure,
+  starter,
   secondCluster: ({ hostedCluster, clusterProxy: { agent } }) =>
     (agent ?? hostedCluster) ? { path: ["hostedCluster"], label: "managed cluster" } : undefined,
   home: ({ block }) => ({ name: COMPONENT, namespace: block.namespace }),
