@@ -1,3 +1,4 @@
+import { clusterProxy } from "../src/components/cluster-proxy/index.ts";
 import type { Component } from "../src/operation/component.ts";
 
-export const components: readonly Component[] = [];
+export const components: readonly Component[] = [clusterProxy];
