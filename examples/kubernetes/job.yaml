@@ -1,0 +1,47 @@
+# One reconcile. It needs the RBAC beside this file and the Secret groundwork-input. See docs/running.md.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  generateName: groundwork-
+  namespace: groundwork
+spec:
+  ttlSecondsAfterFinished: 604800
+  # Exit code 4 is a missed deadline, and the next pod goes on from there. Other failures need a person.
+  backoffLimit: 2
+  podFailurePolicy:
+    rules:
+      - action: Ignore
+        onPodConditions: [{ type: DisruptionTarget, status: "True" }]
+      - action: FailJob
+        onExitCodes: { operator: In, values: [1, 2] }
+  template:
+    spec:
+      serviceAccountName: groundwork
+      restartPolicy: Never
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: { type: RuntimeDefault }
+      containers:
+        - name: groundwork
+          image: registry.example/groundwork:0.1.0
+          args:
+            - reconcile
+            - --imports=/input/imports.yaml
+            - --component-descriptor=/input/component-descriptor.yaml
+            - --exports=/output/exports.yaml
+            - --timeout=30m
+          resources:
+            requests: { cpu: 100m, memory: 256Mi }
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: input, mountPath: /input, readOnly: true }
+            - { name: output, mountPath: /output }
+      volumes:
+        - name: input
+          secret: { secretName: groundwork-input }
+        # The exports hold private keys, and go with the pod. Mount a lasting volume here to keep them.
+        - name: output
+          emptyDir: { medium: Memory }
