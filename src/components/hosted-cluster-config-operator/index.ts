@@ -6,12 +6,14 @@ import { describeFailure } from "./failure.ts";
 import { BLOCK, NAME } from "./names.ts";
 import { observe, type Observed } from "./observe.ts";
 import { configure, type Settings } from "./settings.ts";
+import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
 
 export const hostedClusterConfigOperator: Component<Imports, Settings, Observed, State> = {
   name: NAME,
   block: BLOCK,
   configure,
+  starter,
   secondCluster: () => ({ path: ["hostedCluster"], label: "hosted cluster" }),
   home: ({ namespace }) => ({ name: NAME, namespace }),
   observe,
