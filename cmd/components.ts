@@ -1,4 +1,5 @@
 import { clusterProxy } from "../src/components/cluster-proxy/index.ts";
+import { hostedClusterConfigOperator } from "../src/components/hosted-cluster-config-operator/index.ts";
 import type { Component } from "../src/operation/component.ts";
 
-export const components: readonly Component[] = [clusterProxy];
+export const components: readonly Component[] = [hostedClusterConfigOperator, clusterProxy];

@@ -15,7 +15,8 @@ export const starter: Starter = {
   // The image has no tag of its own: it is published inside each OpenShift release.
   images: (version) => ({ [NAME]: `registry.example/openshift/hypershift:${bare(version).replace("+", "-")}` }),
   imports: ({ version, second }) => ({
-    hostedCluster: second ?? targetOf({ cluster: { server: "https://api.demo.example" }, user: { token: "replace-me" } }),
+    hostedCluster:
+      second ?? targetOf({ cluster: { server: "https://api.demo.example" }, user: { token: "replace-me" } }),
     [BLOCK]: {
       hostedControlPlane: { namespace: "clusters-demo", name: "demo" },
       versions: { openshift: bare(version), kubernetes: kubernetesOf(bare(version)) },

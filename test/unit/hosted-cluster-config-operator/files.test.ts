@@ -21,7 +21,13 @@ describe("starting files for the hosted-cluster-config-operator", () => {
     const kubeconfig = join(folder, "kubeconfig");
     const { crt } = await createCa("runtime");
     writeFileSync(kubeconfig, kubeconfigText({ server: "https://runtime.example", ca: crt, token: "runtime-token" }));
-    await succeed(["init", `--component=${NAME}`, "--version=v4.20.3", `--runtime-kubeconfig=${kubeconfig}`, ...filesIn(folder)]);
+    await succeed([
+      "init",
+      `--component=${NAME}`,
+      "--version=v4.20.3",
+      `--runtime-kubeconfig=${kubeconfig}`,
+      ...filesIn(folder),
+    ]);
     await succeed(["validate", ...filesIn(folder)]);
     const { versions } = load(readFileSync(join(folder, "imports.yaml"), "utf8")).hostedClusterConfigOperator;
     expect(versions).to.deep.equal({ openshift: "4.20.3", kubernetes: "1.33.0" });
