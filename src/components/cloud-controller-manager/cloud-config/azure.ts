@@ -1,0 +1,66 @@
+import { sameName } from "./ini-values.ts";
+import { parseJsonObject, type JsonMember } from "./json-object.ts";
+import { CloudConfigError, type TransformContext } from "./transformation.ts";
+
+/** The provider's keys that do not take text. A value of another type would stop it from starting. */
+const typedKeys = {
+  boolean: [
+    /^use(InstanceMetadata|ManagedIdentityExtension|FederatedWorkloadIdentityExtension)$/i,
+    /^disable(AvailabilitySetNodes|OutboundSNAT|APICallCache|AzureStackCloud)$/i,
+    /^enable(VmssFlexNodes|MigrateToIPBasedBackendPoolAPI|IPTagMutationForExistingPublicIP|MinimumRetryAfter)$/i,
+    /^(cloudProvider(Backoff|RateLimit)|excludeMasterFromStandardLB|listVmssVirtualMachinesWithoutInstanceView)$/i,
+  ],
+  number: [
+    /InSeconds$/i,
+    /^cloudProvider(Backoff(Exponent|Jitter|Retries|Duration)|RateLimit(QPS|Bucket)(Write)?)$/i,
+    /^(maximumLoadBalancerRuleCount|putVMSSVMBatchSize|clusterServiceSharedLoadBalancerHealthProbePort)$/i,
+  ],
+};
+
+/** Sets the cloud of the Infrastructure, the default machine type and the shared health probe. Other keys stay. */
+export async function transformAzure(text: string, { azureCloudName }: TransformContext): Promise<string> {
+  const members = await readMembers(text);
+  const cloud = azureCloudName || "AzurePublicCloud";
+  const given = textMember(members, "cloud");
+  if (given && !sameName(given.value, cloud)) {
+    throw new CloudConfigError(`"cloud" conflicts with the infrastructure; remove it or set ${cloud}`, given.line);
+  }
+  return formatWith(members, { cloud, vmType: vmType(members), clusterServiceLoadBalancerHealthProbeMode: "shared" });
+}
+
+/** Sets only the default machine type. */
+export async function transformAzureStack(text: string): Promise<string> {
+  const members = await readMembers(text);
+  return formatWith(members, { vmType: vmType(members) });
+}
+
+async function readMembers(text: string): Promise<JsonMember[]> {
+  const members = await parseJsonObject(text);
+  for (const { key, value, line } of members) {
+    const [type] = Object.entries(typedKeys).find(([, keys]) => keys.some((pattern) => pattern.test(key))) ?? [];
+    if (type && value !== null && typeof value !== type)
+      throw new CloudConfigError(`must be an unquoted ${type}`, line);
+  }
+  return members;
+}
+
+// The provider's own default is scale sets, which OpenShift does not use.
+function vmType(members: readonly JsonMember[]): string {
+  return textMember(members, "vmType")?.value ?? "standard";
+}
+
+/** As Go reads it: letter case is ignored, the last one wins, and empty or null means unset. */
+function textMember(members: readonly JsonMember[], key: string): { value: string; line: number } | undefined {
+  const member = members.findLast((candidate) => sameName(candidate.key, key) && candidate.value !== null);
+  if (!member || member.value === "") return undefined;
+  if (typeof member.value !== "string") throw new CloudConfigError(`"${key}" must be a string`, member.line);
+  return { value: member.value, line: member.line };
+}
+
+/** Sorted, so that a config that was only reordered restarts no pod. */
+function formatWith(members: readonly JsonMember[], fixed: Record<string, string>): string {
+  const all = [...members, ...Object.entries(fixed).map(([key, value]) => ({ key, value }))];
+  const lastOfEach = new Map(all.map((member) => [member.key.toLowerCase(), member]));
+  const sorted = [...lastOfEach.values()].sort((one, other) => (one.key < other.key ? -1 : 1));
+  return JSON.stringify(Object.fromEntries(sorted.map(({ key, value }) => [key, value])));
+}

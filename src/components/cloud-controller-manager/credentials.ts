@@ -1,0 +1,57 @@
+import type { Findings } from "../../imports/findings.ts";
+import { refKey, type KubeObject } from "../../kube/objects.ts";
+import type { Placed } from "../../operation/plan.ts";
+import { secret, secretRef } from "../common/builders.ts";
+import { importsBlock } from "./names.ts";
+import type { Mountable } from "./objects/hashes.ts";
+import type { Inputs } from "./observe.ts";
+import { readFrom, report } from "./origin.ts";
+import type { Platform } from "./platform.ts";
+import type { Settings } from "./settings.ts";
+
+export interface CredentialsPlan {
+  /** Present if the imports supply the data. */
+  secret?: KubeObject;
+  mountable?: Mountable;
+  release?: Placed[];
+}
+
+/** Reports imported credentials that the platform has no use for, or that lack a key. */
+export function checkCredentials(
+  platform: Platform | undefined,
+  credentials: Record<string, string> | undefined,
+  findings: Findings,
+): void {
+  if (!platform || !credentials) return;
+  const path = [importsBlock, "credentials"];
+  if (!platform.credentials) findings.error(path, `must be left out: the provider of ${platform.type} reads no Secret`);
+  for (const key of platform.credentials?.keys ?? []) {
+    if (!credentials[key]) findings.error([...path, key], `is required on ${platform.type}`);
+  }
+}
+
+export function planCredentials(
+  { cluster, namespace, credentials }: Settings,
+  { platform, liveCredentials }: Inputs,
+  inventory: readonly Placed[],
+  findings: Findings,
+): CredentialsPlan {
+  if (!platform.credentials) return {};
+  const { name, keys = [] } = platform.credentials;
+  if (credentials) {
+    const ours = secret({ namespace, name }, credentials);
+    return { secret: ours, mountable: { [name]: ours } };
+  }
+
+  const ref = secretRef(namespace, name);
+  const lacking = keys.filter((key) => !liveCredentials?.data?.[key]);
+  if (!liveCredentials || lacking.length > 0) {
+    const fault = liveCredentials ? `has no key ${lacking.join(", ")}` : "does not exist";
+    report(findings, "warn", readFrom(ref, "credentials"), `${fault}, and the provider needs it`);
+  }
+  return {
+    mountable: { [name]: liveCredentials },
+    // The pods still need a Secret that earlier imports supplied, so it becomes the user's instead of being pruned.
+    release: inventory.filter((each) => each.cluster === cluster && refKey(each.ref) === refKey(ref)),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Exports, Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
+import { describeRef } from "../../kube/objects.ts";
+import type { LiveView } from "../../operation/plan.ts";
+import { checksumOf } from "../common/checksum.ts";
+import type { ClusterOperatorStatus } from "./cluster-operator-status-client.ts";
+import type { Workload } from "./objects/workloads.ts";
+import type { Configuration } from "./operands.ts";
+import type { Settings } from "./settings.ts";
+
+export interface Result {
+  infrastructure: Infrastructure | undefined;
+  status: ClusterOperatorStatus;
+  workloads?: readonly Workload[];
+  configuration?: Configuration;
+}
+
+export function exportsOf(
+  { namespace, releaseVersion }: Settings,
+  { infrastructure, status, workloads = [], configuration }: Result,
+  { changes }: LiveView,
+): Omit<Exports, "pending"> {
+  const repaired = changes.filter(({ drifted }) => drifted).map(({ ref }) => describeRef(ref));
+  return {
+    platform: infrastructure?.platformStatus.type ?? "None",
+    deployed: workloads.length > 0,
+    namespace,
+    workloads: Object.fromEntries(
+      workloads.map(({ kind, metadata }) => [kind === "Deployment" ? "deployment" : "daemonSet", metadata.name]),
+    ),
+    checksums: configuration
+      ? { cloudConfig: checksumOf(configuration.cloudConfig), trustBundle: checksumOf(configuration.trustBundle) }
+      : {},
+    conditions: status.conditions ?? [],
+    version: releaseVersion,
+    repaired: [...new Set(repaired)].sort(),
+  };
+}

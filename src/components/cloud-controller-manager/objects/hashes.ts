@@ -1,0 +1,34 @@
+import { createHash } from "node:crypto";
+import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
+import { checksumOf } from "../../common/checksum.ts";
+import type { Workload } from "./workloads.ts";
+
+const configHash = "operator.openshift.io/config-hash";
+const specHash = "operator.openshift.io/spec-hash";
+
+/** What the volumes can refer to, by name. */
+export type Mountable = Record<string, Pick<V1ConfigMap & V1Secret, "data" | "binaryData"> | undefined>;
+
+/**
+ * The workload with the hash of what it mounts, which restarts its pods on a change, and the hash of its spec.
+ * While a required Secret is missing, the live hash stays: a new pod could not start, and the old ones still work.
+ */
+export function withHashes(
+  workload: Workload,
+  mountable: Mountable,
+  live: Pick<Workload, "spec"> | undefined,
+): Workload {
+  const hashed = structuredClone(workload);
+  const template = hashed.spec?.template;
+  const sources = (template?.spec?.volumes ?? []).flatMap(({ configMap, secret }) => {
+    const name = configMap?.name ?? secret?.secretName;
+    return name === undefined ? [] : { content: mountable[name], optional: secret?.optional };
+  });
+  const hash = sources.every(({ content, optional }) => content ?? optional)
+    ? checksumOf(...sources.map(({ content }) => content))
+    : live?.spec?.template.metadata?.annotations?.[configHash];
+  if (template?.metadata && hash)
+    template.metadata.annotations = { ...template.metadata.annotations, [configHash]: hash };
+  hashed.metadata.annotations = { [specHash]: createHash("sha256").update(JSON.stringify(hashed.spec)).digest("hex") };
+  return hashed;
+}

@@ -1,0 +1,120 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import type { Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
+import { describeRef, type Live } from "../../kube/objects.ts";
+import type { ClusterReader } from "../../kube/reader.ts";
+import type { Observation } from "../../operation/component.ts";
+import type { Placed } from "../../operation/plan.ts";
+import { Refusal } from "../../operation/refusal.ts";
+import { deploymentRef, secretRef } from "../common/builders.ts";
+import type { TlsSettings } from "../common/tls-settings.ts";
+import {
+  importedSource,
+  readSource,
+  type CloudConfigInputs,
+  type CloudConfigSource,
+} from "./cloud-config-reconciler.ts";
+import {
+  configRef,
+  infrastructureOf,
+  readFeatureGates,
+  readProxy,
+  readServiceNetwork,
+  readTls,
+} from "./cluster-inputs.ts";
+import type { InfrastructureObject, Proxy, Reading } from "./cluster-inputs.ts";
+import { readClusterOperator, type ClusterOperatorLookup } from "./cluster-operator-status-client.ts";
+import { checkCredentials } from "./credentials.ts";
+import { platformFor } from "./infrastructure.ts";
+import { operatorNamespace } from "./names.ts";
+import { imported } from "./origin.ts";
+import type { Platform } from "./platform.ts";
+import type { Settings } from "./settings.ts";
+
+/** The inputs of a platform that has a controller, wherever each came from. */
+export interface Inputs extends CloudConfigInputs {
+  cloudConfig: CloudConfigSource;
+  proxy: Proxy;
+  tls: TlsSettings;
+  liveCredentials: Live<V1Secret> | undefined;
+}
+
+export interface Observed {
+  infrastructure: Infrastructure | undefined;
+  inputs: Inputs | undefined;
+  clusterOperator: ClusterOperatorLookup;
+  inventory: readonly Placed[];
+}
+
+const upstreamOperator = deploymentRef(operatorNamespace, "cluster-cloud-controller-manager-operator");
+
+export function targetCluster(settings: Settings, { runtime, second }: Observation<unknown>): ClusterReader {
+  if (settings.cluster === "runtime") return runtime;
+  if (!second) throw new Error("the hosted cluster is not connected");
+  return second;
+}
+
+export async function hasUpstreamOperator(cluster: ClusterReader): Promise<boolean> {
+  return (await cluster.get(upstreamOperator)) !== undefined;
+}
+
+export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: string): Promise<void> {
+  if (!(await hasUpstreamOperator(cluster))) return;
+  throw new Refusal(`${describeRef(upstreamOperator)} in the ${cluster.label} manages the same objects; ${remedy}`);
+}
+
+export async function observe(settings: Settings, observation: Observation<unknown>): Promise<Observed> {
+  const { findings, inventory } = observation;
+  const cluster = targetCluster(settings, observation);
+  const complete = settings.infrastructure && settings.cloudConfig;
+  const [live, clusterOperator] = await Promise.all([
+    complete ? undefined : cluster.get<InfrastructureObject>(configRef("Infrastructure")),
+    readClusterOperator(cluster),
+    refuseUpstreamOperator(cluster, "remove that operator first"),
+  ]);
+  const reading = { cluster, findings };
+  const infrastructure = settings.infrastructure ?? (await infrastructureOf(live, reading));
+  const platform = platformFor(infrastructure);
+  if (!settings.infrastructure) checkCredentials(platform, settings.credentials, findings);
+  const inputs =
+    infrastructure && platform && (await readInputs(settings, { infrastructure, platform, live }, reading));
+  return { infrastructure, inputs, clusterOperator, inventory };
+}
+
+async function readInputs(
+  settings: Settings,
+  {
+    infrastructure,
+    platform,
+    live,
+  }: { infrastructure: Infrastructure; platform: Platform; live?: InfrastructureObject },
+  reading: Reading,
+): Promise<Inputs> {
+  const { cluster } = reading;
+  const needs = (input: Platform["needs"][number]) => platform.needs.includes(input);
+  const [cloudConfig, serviceNetwork, gates, proxy, tls, liveCredentials] = await Promise.all([
+    settings.cloudConfig ? importedSource(settings.cloudConfig) : readSource(cluster, platform, live),
+    settings.serviceNetwork ?? (needs("serviceNetwork") ? readServiceNetwork(reading) : []),
+    importedGates(settings) ?? (needs("featureGates") ? readFeatureGates(settings.releaseVersion, reading) : []),
+    importedProxy(settings) ?? readProxy(reading),
+    settings.tls ?? readTls(reading),
+    platform.credentials && cluster.get<V1Secret>(secretRef(settings.namespace, platform.credentials.name)),
+  ]);
+  return {
+    infrastructure,
+    platform,
+    cloudConfig,
+    serviceNetwork,
+    featureGates: new Set(gates),
+    proxy,
+    tls,
+    liveCredentials,
+  };
+}
+
+export function importedGates({ featureGates }: Settings): string[] | undefined {
+  return featureGates && Object.keys(featureGates).filter((name) => featureGates[name]);
+}
+
+export function importedProxy({ proxy }: Settings): Proxy | undefined {
+  return proxy && { ...proxy, trustedCA: { text: proxy.trustedCA, origin: imported("proxy", "trustedCA") } };
+}

@@ -1,0 +1,45 @@
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import type { Findings } from "../../imports/findings.ts";
+import type { Manifest } from "../../kube/objects.ts";
+import { bundleOf } from "../../pki/index.ts";
+import { configMap } from "../common/builders.ts";
+import { readBundle, systemRoots } from "../common/trust-bundle.ts";
+import type { CloudConfigSource } from "./cloud-config-reconciler.ts";
+import type { Proxy } from "./cluster-inputs.ts";
+import { cloudCAKey, trustBundleKey, trustBundleMap } from "./names.ts";
+import { imported } from "./origin.ts";
+
+export interface TrustSources {
+  cloudConfig: CloudConfigSource | undefined;
+  proxy: Proxy | undefined;
+  systemTrustBundle: string | undefined;
+}
+
+/** Merges the CAs of the cloud, the proxy and the system into the bundle that every pod mounts. */
+export class TrustedCABundleReconciler {
+  private readonly namespace: string;
+  private readonly findings: Findings;
+
+  constructor(namespace: string, findings: Findings) {
+    this.namespace = namespace;
+    this.findings = findings;
+  }
+
+  /** A faulty cloud or proxy CA is left out with a warning. Faulty system roots are reported and give undefined. */
+  reconcile({ cloudConfig, proxy, systemTrustBundle }: TrustSources): Manifest<V1ConfigMap> | undefined {
+    const { findings, namespace } = this;
+    const cloud = readBundle(cloudConfig?.content?.data?.[cloudCAKey], {
+      ...imported("cloudConfig", "caBundle"),
+      source: cloudConfig?.origin.source && `${cloudConfig.origin.source}, key ${cloudCAKey}`,
+      findings,
+      severity: "warn",
+    });
+    const proxyCA =
+      proxy?.trustedCA && readBundle(proxy.trustedCA.text, { ...proxy.trustedCA.origin, findings, severity: "warn" });
+    const system = systemTrustBundle?.trim()
+      ? readBundle(systemTrustBundle, { ...imported("systemTrustBundle"), findings })
+      : systemRoots();
+    if (system === undefined) return undefined;
+    return configMap({ namespace, name: trustBundleMap }, { [trustBundleKey]: bundleOf(cloud, proxyCA, system) });
+  }
+}
