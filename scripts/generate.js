@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { format, resolveConfig } from "prettier";
 import { componentNames } from "../schemas/source.js";
+import { blueprintFiles } from "./generate/blueprint.js";
 import { referencePage } from "./generate/reference.js";
 import { commonTypes, componentTypes } from "./generate/types.js";
 
@@ -20,6 +21,7 @@ const files = { "schemas/types.ts": await commonTypes() };
 for (const name of positionals.length > 0 ? positionals : componentNames()) {
   files[`schemas/${name}/types.ts`] = await componentTypes(name);
   files[`docs/reference/${name}.md`] = referencePage(name);
+  for (const [file, text] of Object.entries(blueprintFiles(name))) files[`blueprints/${name}/${file}`] = text;
 }
 
 for (const [name, draft] of Object.entries(files)) {

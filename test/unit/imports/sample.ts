@@ -9,6 +9,8 @@ export const folder = mkdtempSync(join(tmpdir(), "groundwork-imports-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
 export function file(name, content) {
+  // Truncating a file in place makes some file systems flush it, which is slow.
+  rmSync(join(folder, name), { force: true });
   writeFileSync(
     join(folder, name),
     typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),

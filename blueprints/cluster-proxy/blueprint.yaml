@@ -1,0 +1,110 @@
+# Generated from schemas/cluster-proxy by "npm run generate". Do not edit.
+apiVersion: landscaper.gardener.cloud/v1alpha1
+kind: Blueprint
+jsonSchemaVersion: http://json-schema.org/draft-07/schema#
+imports:
+  - name: runtimeCluster
+    type: target
+    required: true
+    targetType: landscaper.gardener.cloud/kubernetes-cluster
+  - name: hostedCluster
+    type: target
+    required: false
+    targetType: landscaper.gardener.cloud/kubernetes-cluster
+  - name: version
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/version
+  - name: certificateRotation
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/certificateRotation
+  - name: clusterProxy
+    type: data
+    required: true
+    schema:
+      $ref: blueprint://schemas.json#/imports/clusterProxy
+  - name: groundwork
+    type: data
+    required: false
+    schema:
+      type: object
+      additionalProperties: false
+      properties:
+        image:
+          type: string
+        args:
+          type: array
+          items:
+            type: string
+exports:
+  - name: proxyEndpoint
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/proxyEndpoint
+  - name: agentEndpoint
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/agentEndpoint
+  - name: caCertificate
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/caCertificate
+  - name: clientSecretRef
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/clientSecretRef
+  - name: certificateExpiries
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/certificateExpiries
+  - name: conditions
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/conditions
+  - name: serviceResolvers
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/serviceResolvers
+  - name: pending
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/pending
+deployExecutions:
+  - name: deploy
+    type: GoTemplate
+    template: |
+      {{- $values := pick .imports "runtimeCluster" "hostedCluster" "version" "certificateRotation" "clusterProxy" }}
+      {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
+      {{- $target := "runtimeCluster" }}
+      {{- if and (dig "spec" "secretRef" "" (.imports.hostedCluster | default dict)) (not (dig "spec" "secretRef" "" (.imports.runtimeCluster | default dict))) }}
+      {{- $target = "hostedCluster" }}
+      {{- end }}
+      {{- $options := .imports.groundwork | default dict }}
+      {{- $image := $options.image }}
+      {{- if not $image }}
+      {{- $image = (getResource .cd "name" "groundwork").access.imageReference }}
+      {{- end }}
+      {{- if not $image }}
+      {{- fail "set the import groundwork.image, or give the resource groundwork an imageReference" }}
+      {{- end }}
+      deployItems:
+        - name: groundwork
+          type: landscaper.gardener.cloud/container
+          target:
+            import: {{ $target }}
+          timeout: 20m
+          config:
+            apiVersion: container.deployer.landscaper.gardener.cloud/v1alpha1
+            kind: ProviderConfiguration
+            image: {{ toJson $image }}
+            args: {{ concat (list "--timeout" "15m") ($options.args | default list) | toJson }}
+            componentDescriptor: {{ toJson .componentDescriptorDef }}
+            importValues: {{ toJson $values }}
+exportExecutions:
+  - name: export
+    type: GoTemplate
+    template: |
+      exports: {{ index .deployitems "groundwork" | toJson }}

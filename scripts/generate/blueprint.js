@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { dump } from "js-yaml";
+import { inlinedSchema, schemaFile } from "../../schemas/source.js";
+import { lenientSchema } from "./lenient-schema.js";
+
+const targetType = "landscaper.gardener.cloud/kubernetes-cluster";
+
+/** The one import that is the blueprint's own, and is not passed on. */
+const ownImport = {
+  name: "groundwork",
+  type: "data",
+  required: false,
+  schema: {
+    type: "object",
+    additionalProperties: false,
+    properties: { image: { type: "string" }, args: { type: "array", items: { type: "string" } } },
+  },
+};
+
+/** The files of a component's blueprint, by name. Each top-level field is one import or export. */
+export function blueprintFiles(component) {
+  if (!existsSync(schemaFile(component, "exports"))) return {};
+  const imports = inlinedSchema(schemaFile(component, "imports"));
+  const exports = inlinedSchema(schemaFile(component, "exports"));
+  const fields = Object.entries(imports.properties).filter(([name]) => !["apiVersion", "kind"].includes(name));
+  const data = fields.filter(([, schema]) => !schema["x-target"]);
+  const targets = targetsIn(fields);
+
+  const required = (name) => imports.required.includes(name);
+  const schemaOf = (side, name) => ({ $ref: `blueprint://schemas.json#/${side}/${name}` });
+  const blueprint = {
+    apiVersion: "landscaper.gardener.cloud/v1alpha1",
+    kind: "Blueprint",
+    jsonSchemaVersion: "http://json-schema.org/draft-07/schema#",
+    imports: [
+      ...targets.map(({ name }) => ({ name, type: "target", required: required(name), targetType })),
+      ...data.map(([name]) => ({ name, type: "data", required: required(name), schema: schemaOf("imports", name) })),
+      ownImport,
+    ],
+    exports: Object.keys(exports.properties).map((name) => ({ name, type: "data", schema: schemaOf("exports", name) })),
+    deployExecutions: [{ name: "deploy", type: "GoTemplate", template: deployTemplate(fields, targets) }],
+    exportExecutions: [
+      { name: "export", type: "GoTemplate", template: 'exports: {{ index .deployitems "groundwork" | toJson }}\n' },
+    ],
+  };
+  const lenient = (entries) => Object.fromEntries(entries.map(([name, schema]) => [name, lenientSchema(schema)]));
+  return {
+    "blueprint.yaml": `# Generated from schemas/${component} by "npm run generate". Do not edit.\n${dump(blueprint, { lineWidth: -1 })}`,
+    "schemas.json": JSON.stringify({ imports: lenient(data), exports: lenient(Object.entries(exports.properties)) }),
+  };
+}
+
+/** Landscaper passes a Target only as an import of its own, so `virtualGarden.kubeconfig` gets `virtualGardenCluster`. */
+function targetsIn(fields) {
+  return fields.flatMap(([name, schema]) => {
+    if (schema["x-target"]) return [{ name }];
+    const [field] = Object.entries(schema.properties ?? {}).find(([, inner]) => inner["x-target"]) ?? [];
+    return field ? [{ name: `${name}Cluster`, block: name, field }] : [];
+  });
+}
+
+// Values are only ever printed by toJson: a template error quotes the lines around it, and indentation cannot go wrong.
+function deployTemplate(fields, [first, ...others]) {
+  const nest = ({ name, block, field }) => `{{- if .imports.${name} }}
+{{- $block := deepCopy (.imports.${block} | default (dict "enabled" true)) }}
+{{- $_ := set $values "${block}" (set $block "${field}" .imports.${name}) }}
+{{- end }}
+`;
+  const bySecret = (name) => `(dig "spec" "secretRef" "" (.imports.${name} | default dict))`;
+  const prefer = ({ name }) => `{{- if and ${bySecret(name)} (not ${bySecret(first.name)}) }}
+{{- $target = "${name}" }}
+{{- end }}
+`;
+  return `{{- $values := pick .imports ${fields.map(([name]) => `"${name}"`).join(" ")} }}
+${others
+  .filter(({ block }) => block)
+  .map(nest)
+  .join("")}{{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
+{{- $target := "${first.name}" }}
+${others.map(prefer).join("")}{{- $options := .imports.groundwork | default dict }}
+{{- $image := $options.image }}
+{{- if not $image }}
+{{- $image = (getResource .cd "name" "groundwork").access.imageReference }}
+{{- end }}
+{{- if not $image }}
+{{- fail "set the import groundwork.image, or give the resource groundwork an imageReference" }}
+{{- end }}
+deployItems:
+  - name: groundwork
+    type: landscaper.gardener.cloud/container
+    target:
+      import: {{ $target }}
+    timeout: 20m
+    config:
+      apiVersion: container.deployer.landscaper.gardener.cloud/v1alpha1
+      kind: ProviderConfiguration
+      image: {{ toJson $image }}
+      args: {{ concat (list "--timeout" "15m") ($options.args | default list) | toJson }}
+      componentDescriptor: {{ toJson .componentDescriptorDef }}
+      importValues: {{ toJson $values }}
+`;
+}
