@@ -584,9 +584,60 @@ export interface ApiServerConfiguration {
    */
   tls?: Common.Tls;
   /**
-   * An EncryptionConfiguration, as an object or as the exported YAML text; generated when absent.
+   * An EncryptionConfiguration, as an object or as the exported YAML text; generated when absent. Secret.
    */
-  encryption?: {} | string;
+  encryption?:
+    | {
+        /**
+         * Optional; it has one value.
+         */
+        apiVersion?: "apiserver.config.k8s.io/v1";
+        /**
+         * Optional; it has one value.
+         */
+        kind?: "EncryptionConfiguration";
+        /**
+         * What is encrypted, and how.
+         *
+         * Items: Resources with their providers.
+         */
+        resources?: {
+          /**
+           * Each as `resource.group`, or a wildcard.
+           */
+          resources?: string[];
+          /**
+           * The first encrypts, and all can decrypt; each has exactly one field.
+           *
+           * Items: A provider.
+           */
+          providers?: {
+            /**
+             * AES-CBC, with keys of 16, 24 or 32 bytes.
+             */
+            aescbc?: EncryptionKeys;
+            /**
+             * AES-GCM, with keys of 16, 24 or 32 bytes.
+             */
+            aesgcm?: EncryptionKeys;
+            /**
+             * XSalsa20 and Poly1305, with keys of 32 bytes.
+             */
+            secretbox?: EncryptionKeys;
+            /**
+             * No encryption; written `{}`.
+             */
+            identity?: Record<string, never>;
+            /**
+             * Must be absent: the pod has no KMS plugin.
+             */
+            kms?: {
+              [k: string]: unknown;
+            };
+          }[];
+        }[];
+      }
+    | string;
   /**
    * Resources to encrypt besides the default four, each as `resource.group`.
    */
@@ -1034,7 +1085,7 @@ export interface ControllerManagerConfig {
           };
         };
         /**
-         * The Projects that get it; `{}` selects all.
+         * The Projects that get it; all when absent.
          */
         projectSelector?: LabelSelector;
       }[];
@@ -1060,7 +1111,7 @@ export interface ControllerManagerConfig {
     /**
      * Watches the heartbeats of gardenlets.
      */
-    seed?: {
+    seed: {
       /**
        * How many objects it works on at once.
        */
@@ -1072,7 +1123,7 @@ export interface ControllerManagerConfig {
       /**
        * How long after that its Shoots are unknown too.
        */
-      shootMonitorPeriod?: Common.Duration;
+      shootMonitorPeriod: Common.Duration;
       /**
        * The time between checks.
        */
@@ -1925,6 +1976,27 @@ export interface Etcd {
    * A Secret with `ca.crt`, `tls.crt` and `tls.key`, in place of the three.
    */
   secretRef?: Common.SecretRef;
+}
+
+/**
+ * A provider's keys.
+ */
+export interface EncryptionKeys {
+  /**
+   * The first encrypts, and all can decrypt.
+   *
+   * Items: A key.
+   */
+  keys?: {
+    /**
+     * Its name, which is stored with each object.
+     */
+    name?: string;
+    /**
+     * The key, in base64.
+     */
+    secret?: string;
+  }[];
 }
 
 /**

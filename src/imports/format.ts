@@ -29,6 +29,8 @@ export interface Spelling {
   within: FieldPath;
   old: string;
   current: string;
+  /** The current field is a list, and the old one may hold a single entry in its place. */
+  listed?: boolean;
 }
 
 /** What a component is given to make its settings from. */

@@ -34,7 +34,9 @@ export function respell(tree: Tree, spellings: readonly Spelling[], findings: Fi
       });
     } else {
       findings.warnings.push({ ...place, message: `is an old spelling; write ${spelling.current}` });
-      fields.set(spelling.current, field);
+      const { value, line } = field;
+      const single = spelling.listed && value.kind === "mapping";
+      fields.set(spelling.current, single ? { ...field, value: { kind: "list", items: [value], line } } : field);
     }
     return { ...node, fields };
   };

@@ -1,7 +1,7 @@
 import type { V1PolicyRule } from "@kubernetes/client-node";
 import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { READ, boundRole, groupSubject, role, rule, userSubject } from "../../common/rbac.ts";
+import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../common/rbac.ts";
 import type { Material } from "../material.ts";
 import { GARDENER_INFO, GARDEN_ROLE_LABEL, PUBLIC_NAMESPACE, SEEDS_ROLE } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -73,9 +73,11 @@ function aggregatedParts({ version }: Settings): KubeObject[] {
     name: `gardener.cloud:${name}`,
     labels: { app: "gardener", ...gardenRole(name) },
   });
+  const admin = named("admin");
   const part = (name: string) => system(`${name}-aggregation`, aggregateTo(name));
   return [
-    ...boundRole(named("admin"), rules.adminRules(version), [userSubject("system:kube-aggregator")]),
+    role(admin, rules.adminRules(version)),
+binding({ name: admin.name, labels: { app: "gardener" } }, { kind: "ClusterRole", name: admin.name }, [userSubject("system:kube-aggregator")]),
     role(named("viewer"), rules.viewerRules(version)),
     role(part("project-member"), rules.projectMemberRules(version)),
     role(part("project-viewer"), rules.projectViewerRules(version)),

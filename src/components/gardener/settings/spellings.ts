@@ -7,7 +7,7 @@ const apiServer = (...path: string[]) => configurationPath("apiserver", ...path)
 export const SPELLINGS: readonly Spelling[] = [
   { within: [], old: "gardenerAPIserver", current: "gardenerAPIServer" },
   { within: [], old: "clusterIdentity", current: "identity" },
-  { within: [], old: "defaultDomain", current: "defaultDomains" },
+  { within: [], old: "defaultDomain", current: "defaultDomains", listed: true },
   { within: apiServer("etcd"), old: "clientCrt", current: "clientCert" },
   { within: apiServer("audit", "log"), old: "maxAgema", current: "maxAge" },
   { within: apiServer("audit", "webhook"), old: "InitialBackoff", current: "initialBackoff" },
