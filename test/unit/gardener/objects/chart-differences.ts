@@ -4,6 +4,7 @@ export const intendedDifferences = {
   "Helm's labels are gone, from selectors too": [/^chart: .*\.(chart|release|heritage)=/],
   "every object says whose it is": [/^ours: \S+ \.metadata\.labels\.(app|role)=/],
   "gardenlets need gardener-info, which the chart never wrote": [/^ours: ConfigMap\/gardener-system-public\/gardener-info$/],
+  "the chart left the namespace of a single cluster to Helm": [/^ours: Namespace\/garden$/],
   "Kubernetes no longer makes token Secrets by itself": [/^ours: Secret\/garden\/gardener-[a-z-]+-token$/],
   "pods have an account of their own, for projected tokens, and mount its token only in a single cluster": [
     /^ours: ServiceAccount\/garden\/gardener-[a-z-]+$/,

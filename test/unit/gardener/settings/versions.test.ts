@@ -1,0 +1,74 @@
+import { expect } from "chai";
+import { gardenKubernetesMinors } from "../../../../src/components/gardener/versions.ts";
+import { apiServer, build, configOf, read } from "../inputs.ts";
+
+const restricted = { gardenerAdmissionController: { seedRestriction: { enabled: true } } };
+
+for (let minor = 141; minor <= 149; minor++) {
+  describe(`Gardener v1.${minor}`, () => {
+    const version = `v1.${minor}.2`;
+    const accepts = async (more) => (await read(more, { version })).errors.length === 0;
+    let built;
+    const rulesOf = (name) => JSON.stringify(built.get(`ClusterRole/gardener.cloud:system:${name}`).rules);
+    before(async () => (built = await build(restricted, { version })));
+
+    it("has the settings group and its plugins only up to v1.141", async () => {
+      const mentions = built.desired.filter((one) => JSON.stringify(one).includes("settings.gardener.cloud"));
+      expect(mentions).to.have.length(minor === 141 ? 5 : 0);
+      const plugin = apiServer({ admission: { disableAdmissionPlugins: ["OpenIDConnectPreset"] } });
+      expect(await accepts(plugin)).to.equal(minor === 141);
+    });
+
+    it("lets every user read ControllerRegistrations only from v1.148", () => {
+      expect(rulesOf("read-global-resources").includes("controllerregistrations")).to.equal(minor >= 148);
+    });
+
+    it("lets the admission controller see InternalSecrets only from v1.149", () => {
+      const { rules } = built.hooks.find(({ name }) => name.startsWith("shoot-restriction"));
+      expect(rulesOf("admission-controller").includes('"internalsecrets","shootstates"')).to.equal(minor >= 149);
+      expect(JSON.stringify(rules).includes("internalsecrets")).to.equal(minor >= 149);
+    });
+
+    it("takes the feature gates that it knows", async () => {
+      const featureGates = { DisableNginxIngressInShoot: true };
+      expect(await accepts(apiServer({ featureGates }))).to.equal(minor >= 142);
+      expect(await accepts(configOf("gardenerControllerManager", { featureGates }))).to.equal(minor >= 142);
+      expect(await accepts(apiServer({ featureGates: { LiveControlPlaneMigration: true } }))).to.equal(minor >= 148);
+    });
+
+    it("passes cacheSyncTimeout on from v1.147, and warns before", async () => {
+      const more = configOf("gardenerControllerManager", { controllers: { cacheSyncTimeout: "5m" } });
+      const { config, warnings } = await build(more, { version });
+      expect(config("controller-manager").controllers.cacheSyncTimeout).to.equal(minor >= 147 ? "5m" : undefined);
+      expect(warnings).to.have.length(minor >= 147 ? 0 : 1);
+    });
+
+    it("names its version to gardenlets, and needs a matching Kubernetes", () => {
+      const { data } = built.get("ConfigMap/gardener-system-public/gardener-info");
+      expect(data).to.deep.equal({ gardenerAPIServer: `version: ${version}\n` });
+      expect(gardenKubernetesMinors(built.settings.version).oldest).to.equal(minor === 141 ? 31 : 32);
+    });
+  });
+}
+
+describe("the version of Gardener", () => {
+  for (const version of ["v1.140.9", "v1.150.0-dev", "v2.145.0", "v0.145.0"]) {
+    it(`is refused as ${version}, unless the user allows it`, async () => {
+      expect((await read({}, { version })).errors.join()).to.match(/^version: .*--allow-unsupported-version$/);
+      const { warnings, settings } = await read({}, { version, allow: { unsupportedVersion: true } });
+      expect(warnings.join()).to.include("outside the supported versions");
+      expect(settings.version.text).to.equal(version);
+    });
+  }
+
+  it("is asked for when the descriptor has none", async () => {
+    expect((await read({}, { version: "latest" })).errors.join()).to.match(/^version: is required/);
+    const { settings } = await read({ version: "1.145.1" }, { version: "latest" });
+    expect(settings.version).to.deep.equal({ text: "v1.145.1", minor: 145 });
+  });
+
+  it("is doubted when an image's tag names another minor", async () => {
+    const { warnings } = await read({ version: "v1.148.0" });
+    expect(warnings.join()).to.include("the image apiserver has the tag v1.149.3");
+  });
+});
