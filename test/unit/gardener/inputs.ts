@@ -25,7 +25,10 @@ export function merge(...layers) {
   const isMap = (value) => value?.constructor === Object;
   return layers.reduce((base, more) => {
     if (!isMap(base) || !isMap(more)) return more;
-    return { ...base, ...Object.fromEntries(Object.entries(more).map(([key, value]) => [key, merge(base[key], value)])) };
+    return {
+      ...base,
+      ...Object.fromEntries(Object.entries(more).map(([key, value]) => [key, merge(base[key], value)])),
+    };
   });
 }
 

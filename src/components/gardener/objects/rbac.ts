@@ -77,7 +77,9 @@ function aggregatedParts({ version }: Settings): KubeObject[] {
   const part = (name: string) => system(`${name}-aggregation`, aggregateTo(name));
   return [
     role(admin, rules.adminRules(version)),
-binding({ name: admin.name, labels: { app: "gardener" } }, { kind: "ClusterRole", name: admin.name }, [userSubject("system:kube-aggregator")]),
+    binding({ name: admin.name, labels: { app: "gardener" } }, { kind: "ClusterRole", name: admin.name }, [
+      userSubject("system:kube-aggregator"),
+    ]),
     role(named("viewer"), rules.viewerRules(version)),
     role(part("project-member"), rules.projectMemberRules(version)),
     role(part("project-viewer"), rules.projectViewerRules(version)),

@@ -11,7 +11,6 @@ export function checkApiServer(input: GardenerInput): void {
   if (imports.identity !== undefined && /[\s\p{Cc}]/u.test(imports.identity)) {
     findings.error(["identity"], "must not hold spaces, line breaks or control characters");
   }
-  checkEtcd(input);
   checkAutoscaling(input);
   const least = {
     shutdownDelayDuration: "0",
@@ -27,7 +26,7 @@ export function checkApiServer(input: GardenerInput): void {
   }
 }
 
-function checkEtcd({ imports, findings }: GardenerInput): void {
+export function checkEtcd({ imports, findings }: GardenerInput): void {
   const { etcd } = imports.gardenerAPIServer.componentConfiguration;
   const servers = etcd.url.split(",").map((server) => server.trim());
   // The etcd client also takes a bare `host:port`, as the 2022 examples have it.

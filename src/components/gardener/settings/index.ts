@@ -1,9 +1,11 @@
 import type { Imports } from "../../../../schemas/gardener/types.ts";
 import type { ImportsFormat, Input } from "../../../imports/format.ts";
+import type { Role } from "../names.ts";
+import type { GardenerVersion } from "../versions.ts";
 import { readAccess } from "./access.ts";
 import { checkAdmission } from "./admission.ts";
 import { checkAlerting } from "./alerting.ts";
-import { checkApiServer, readWorkloadIdentity } from "./api-server.ts";
+import { checkApiServer, checkEtcd, readWorkloadIdentity } from "./api-server.ts";
 import { checkAudit } from "./audit.ts";
 import { readCertificates } from "./certificates.ts";
 import { checkConfigs } from "./configs.ts";
@@ -14,7 +16,14 @@ import { checkFeatureGates } from "./feature-gates.ts";
 import { readWebhookKubeconfigs } from "./pod-kubeconfigs.ts";
 import { readImages, readVersion } from "./release.ts";
 import { readSeedRestriction } from "./seed-authorizer.ts";
-import { PROGRAM_FIELDS, byRole, type Settings } from "./settings.ts";
+import {
+  PROGRAM_FIELDS,
+  byRole,
+  type GardenerInput,
+  type ImageReferences,
+  type Program,
+  type Settings,
+} from "./settings.ts";
 import { SPELLINGS } from "./spellings.ts";
 import { checkVirtualGarden } from "./virtual-garden.ts";
 
@@ -39,34 +48,42 @@ function configure(given: Input<Imports>): Settings {
   const images = readImages(input, found);
   const garden = imports.virtualGarden.enabled ? "second" : "runtime";
 
-  checkVirtualGarden(input);
-  checkAlerting(input);
-  checkApiServer(input);
-  checkAudit(input);
-  checkAdmission(input, version);
-  checkFeatureGates(input, version);
-  checkConfigs(input, version);
-  const programs = byRole((role) => {
-    const { key, block } = PROGRAM_FIELDS[role];
-    checkDeployment(input, role);
-    return {
-      image: images[key],
-      deployment: imports[block].deploymentConfiguration,
-      resources: resourcesOf(input, role),
-      access: readAccess(input, role),
-    };
-  });
-  return {
+  // Imports that the schema refused may lack a required field. A check that trips over it must not hide the others.
+  const failures: unknown[] = [];
+  const apart = <T>(check: (input: GardenerInput, version: GardenerVersion) => T): T => {
+    try {
+      return check(input, version);
+    } catch (error) {
+      failures.push(error);
+      return undefined as T;
+    }
+  };
+  const checks = [checkVirtualGarden, checkAlerting, checkApiServer, checkEtcd, checkAudit, checkAdmission];
+  for (const check of [...checks, checkFeatureGates, checkConfigs]) apart(check);
+  const settings: Settings = {
     imports,
     version,
     images,
     garden,
-    programs,
-    seedRestriction: readSeedRestriction(input, version),
-    domains: readDomains(input),
-    certificates: readCertificates(input, garden),
-    encryption: readEncryption(input),
-    workloadIdentityKey: readWorkloadIdentity(input),
-    webhookKubeconfigs: readWebhookKubeconfigs(input),
+    programs: byRole((role) => apart(() => readProgram(input, role, images))),
+    seedRestriction: apart(readSeedRestriction),
+    domains: apart(readDomains),
+    certificates: apart(() => readCertificates(input, garden)),
+    encryption: apart(readEncryption),
+    workloadIdentityKey: apart(readWorkloadIdentity),
+    webhookKubeconfigs: apart(readWebhookKubeconfigs),
+  };
+  if (failures.length > 0) throw failures[0];
+  return settings;
+}
+
+function readProgram(input: GardenerInput, role: Role, images: ImageReferences): Program {
+  const { key, block } = PROGRAM_FIELDS[role];
+  checkDeployment(input, role);
+  return {
+    image: images[key],
+    deployment: input.imports[block].deploymentConfiguration,
+    resources: resourcesOf(input, role),
+    access: readAccess(input, role),
   };
 }

@@ -3,7 +3,9 @@
 export const intendedDifferences = {
   "Helm's labels are gone, from selectors too": [/^chart: .*\.(chart|release|heritage)=/],
   "every object says whose it is": [/^ours: \S+ \.metadata\.labels\.(app|role)=/],
-  "gardenlets need gardener-info, which the chart never wrote": [/^ours: ConfigMap\/gardener-system-public\/gardener-info$/],
+  "gardenlets need gardener-info, which the chart never wrote": [
+    /^ours: ConfigMap\/gardener-system-public\/gardener-info$/,
+  ],
   "the chart left the namespace of a single cluster to Helm": [/^ours: Namespace\/garden$/],
   "Kubernetes no longer makes token Secrets by itself": [/^ours: Secret\/garden\/gardener-[a-z-]+-token$/],
   "pods have an account of their own, for projected tokens, and mount its token only in a single cluster": [
@@ -27,7 +29,10 @@ export const intendedDifferences = {
     /^ours: .*\[seed-restriction\.gardener\.cloud\]\.rules has CREATE v1 configmaps$/,
     /^ours: .*\[shoot-restriction\.gardener\.cloud\]\.rules has CREATE /,
   ],
-  "pods pass the restricted pod security level": [/^ours: Deployment.*\.securityContext\./, /^ours: Deployment.*\.readOnly=true$/],
+  "pods pass the restricted pod security level": [
+    /^ours: Deployment.*\.securityContext\./,
+    /^ours: Deployment.*\.readOnly=true$/,
+  ],
   "the API server is hardened as gardener-operator does it": [
     /^ours: .*\.args has --(profiling=false|livez-grace-period=1m|http2-max-streams-per-connection=1000|tls-cipher-suites=.*)$/,
   ],
@@ -35,7 +40,9 @@ export const intendedDifferences = {
     /^chart: .*\.terminationMessage(Policy=File|Path=\/dev\/termination-log)$/,
     /^ours: .*\.terminationMessagePolicy=FallbackToLogsOnError$/,
   ],
-  "each checksum is named after an object that the pod mounts": [/^(chart|ours): Deployment.*\.annotations\.checksum\//],
+  "each checksum is named after an object that the pod mounts": [
+    /^(chart|ours): Deployment.*\.annotations\.checksum\//,
+  ],
   "the scheduler keeps the strategy that the 2022 executor gave it": [
     /^ours: .*schedulers\.shoot\.(candidateDeterminationStrategy=MinimalDistance|concurrentSyncs=5)$/,
   ],

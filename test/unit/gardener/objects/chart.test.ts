@@ -17,7 +17,9 @@ const virtualValues = merge(
   chartValues,
   virtual,
   { virtualGarden: { clusterIP: "10.0.0.50" }, rbac: { seedAuthorizer: { enabled: true } } },
-  configOf("gardenerAdmissionController", { server: { resourceAdmissionConfiguration: { limits, operationMode: "log" } } }),
+  configOf("gardenerAdmissionController", {
+    server: { resourceAdmissionConfiguration: { limits, operationMode: "log" } },
+  }),
 );
 const renderings = [
   { file: "single-cluster.yaml", cluster: "runtime", imports: chartValues },
@@ -25,7 +27,8 @@ const renderings = [
   { file: "virtual-garden-application.yaml", cluster: "second", imports: virtualValues },
 ];
 
-const product = (...lists) => lists.reduce((all, list) => all.flatMap((start) => list.map((one) => [...start, one])), [[]]);
+const product = (...lists) =>
+  lists.reduce((all, list) => all.flatMap((start) => list.map((one) => [...start, one])), [[]]);
 
 /** One line for each value in the object, spelled so that order and grouping do not matter where Kubernetes ignores them. */
 function facts(value, path = "") {
@@ -33,7 +36,11 @@ function facts(value, path = "") {
   if (/\.data\..*\.yaml$/.test(path) && typeof value === "string") return facts(parseYaml(value), path);
   if (typeof value !== "object" || value === null) return [`${path}=${value}`];
   if (value.matchLabels || value.matchExpressions) {
-    const labels = Object.entries(value.matchLabels ?? {}).map(([key, one]) => ({ key, operator: "In", values: [one] }));
+    const labels = Object.entries(value.matchLabels ?? {}).map(([key, one]) => ({
+      key,
+      operator: "In",
+      values: [one],
+    }));
     return [...labels, ...(value.matchExpressions ?? [])].map(
       ({ key, operator, values }) => `${path}.${key}=${operator} ${values}`,
     );

@@ -9,7 +9,9 @@ describe("the objects in the garden", () => {
   ]) {
     it(`lead a virtual garden on Kubernetes 1.${gardenMinor} to the runtime Service`, async () => {
       const { desired } = await build(virtual, { material: { gardenMinor, clusterIP: "fd00::50" } });
-      const route = desired.filter(({ cluster, object }) => cluster === "second" && /^(Service|Endpoint\w+)$/.test(object.kind));
+      const route = desired.filter(
+        ({ cluster, object }) => cluster === "second" && /^(Service|Endpoint\w+)$/.test(object.kind),
+      );
       const [service, slice] = route.map(({ object }) => object);
       expect(route.map(({ object }) => object.kind)).to.deep.equal(kinds);
       expect(service.spec).not.to.have.property("selector");
@@ -25,7 +27,9 @@ describe("the objects in the garden", () => {
 
   it("leave the rules of the five aggregated roles to Kubernetes", async () => {
     const aggregated = (await build()).desired.filter(({ object }) => object.aggregationRule);
-    expect(aggregated.map(({ object, leave }) => [object.rules, leave])).to.deep.equal(Array(5).fill([undefined, ["rules"]]));
+    expect(aggregated.map(({ object, leave }) => [object.rules, leave])).to.deep.equal(
+      Array(5).fill([undefined, ["rules"]]),
+    );
   });
 
   it("trade the gardenlets' blanket rights for the restriction hooks under the seed authorizer", async () => {
@@ -38,12 +42,21 @@ describe("the objects in the garden", () => {
 
   it("never put a wildcard beside another entry in a webhook's rule", async () => {
     const limits = [{ apiGroups: ["", "*"], apiVersions: ["v1"], resources: ["*", "secrets"], count: 5 }];
-    const { hooks } = await build(configOf("gardenerAdmissionController", { server: { resourceAdmissionConfiguration: { limits } } }));
+    const { hooks } = await build(
+      configOf("gardenerAdmissionController", { server: { resourceAdmissionConfiguration: { limits } } }),
+    );
     const [rule] = hooks.find(({ name }) => name.startsWith("validate-resource-size")).rules;
     expect(rule).to.deep.include({ apiGroups: ["*"], apiVersions: ["v1"], resources: ["*"] });
   });
 
-  const smtp = { toEmailAddress: "t", fromEmailAddress: "f", smarthost: "s", authUsername: "u", authIdentity: "i", authPassword: "p" };
+  const smtp = {
+    toEmailAddress: "t",
+    fromEmailAddress: "f",
+    smarthost: "s",
+    authUsername: "u",
+    authIdentity: "i",
+    authPassword: "p",
+  };
   for (const [authType, fields, data] of [
     ["none", { url: "a" }, { url: "a" }],
     ["basic", { url: "a", username: "u", password: "p" }, { url: "a", username: "u", password: "p" }],
@@ -58,6 +71,8 @@ describe("the objects in the garden", () => {
   it("hold the monitoring Secret only when it is ours to write", async () => {
     const globalMonitoring = { username: "admin", password: "secret" };
     expect((await build()).names.join()).not.to.include("monitoring");
-    expect((await build({}, { material: { globalMonitoring } })).secret("global-monitoring")).to.deep.equal(globalMonitoring);
+    expect((await build({}, { material: { globalMonitoring } })).secret("global-monitoring")).to.deep.equal(
+      globalMonitoring,
+    );
   });
 });

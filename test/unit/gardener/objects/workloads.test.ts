@@ -14,7 +14,10 @@ describe("Gardener's workloads", () => {
     for (const role of ROLES) {
       const files = container(role).volumeMounts.flatMap(({ name, mountPath }) => {
         const { secret, configMap } = pod(role).spec.volumes.find((volume) => volume.name === name);
-        const source = get(secret ? `Secret/garden/${secret.secretName}` : `ConfigMap/garden/${configMap?.name}`, "runtime");
+        const source = get(
+          secret ? `Secret/garden/${secret.secretName}` : `ConfigMap/garden/${configMap?.name}`,
+          "runtime",
+        );
         return [mountPath, ...Object.keys(source?.data ?? {}).map((key) => posix.join(mountPath, key))];
       });
       const named = JSON.stringify([container(role).args, role === "apiserver" || config(role)]).match(/\/etc\/[^"]+/g);
@@ -42,7 +45,11 @@ describe("Gardener's workloads", () => {
   it("stay the same when the imports are reordered", async () => {
     const reversed = (value) =>
       value?.constructor === Object
-        ? Object.fromEntries(Object.entries(value).reverse().map(([key, field]) => [key, reversed(field)]))
+        ? Object.fromEntries(
+            Object.entries(value)
+              .reverse()
+              .map(([key, field]) => [key, reversed(field)]),
+          )
         : value;
     const { desired } = await build({}, { base: reversed(full.base), material: { dnsCredentials } });
     expect(desired).to.deep.equal((await buildFull()).desired);
@@ -56,11 +63,9 @@ describe("Gardener's workloads", () => {
   it("store the workload-identity key for good, and use it only with an issuer", async () => {
     const name = "Secret/garden/gardener-apiserver-workload-identity-signing-key";
     const without = await build();
-    expect(without.desired.filter(({ ownership }) => ownership === "kept").map(({ object }) => object.metadata.name)).to.have.members([
-      "garden",
-      "gardener-apiserver-encryption-config",
-      without.get(name).metadata.name,
-    ]);
+    expect(
+      without.desired.filter(({ ownership }) => ownership === "kept").map(({ object }) => object.metadata.name),
+    ).to.have.members(["garden", "gardener-apiserver-encryption-config", without.get(name).metadata.name]);
     expect(JSON.stringify(without.pod("apiserver"))).not.to.include("workload-identity");
 
     const { flags, get } = await build(apiServer({ workloadIdentity: { issuer: "https://issuer.test" } }));
@@ -70,7 +75,10 @@ describe("Gardener's workloads", () => {
     );
   });
 
-  const ownVolume = { additionalVolumes: [{ name: "logs" }], additionalVolumeMounts: [{ name: "logs", mountPath: "/logs" }] };
+  const ownVolume = {
+    additionalVolumes: [{ name: "logs" }],
+    additionalVolumeMounts: [{ name: "logs", mountPath: "/logs" }],
+  };
   for (const [path, pods, writable] of [
     [undefined, {}, ["/var/lib"]],
     ["/logs/a/audit.log", ownVolume, ["/logs"]],
@@ -81,7 +89,9 @@ describe("Gardener's workloads", () => {
       const { container } = await build(merge(apiServer({ audit: { log: { path } } }), apiServerPods(pods)));
       const { volumeMounts, securityContext } = container("apiserver");
       expect(securityContext.readOnlyRootFilesystem).to.equal(true);
-      expect(volumeMounts.filter(({ readOnly }) => !readOnly).map(({ mountPath }) => mountPath)).to.deep.equal(writable);
+      expect(volumeMounts.filter(({ readOnly }) => !readOnly).map(({ mountPath }) => mountPath)).to.deep.equal(
+        writable,
+      );
     });
   }
 
@@ -126,7 +136,8 @@ describe("Gardener's workloads", () => {
 describe("the programs' credentials for a virtual garden", () => {
   const keys = ["apiServer", "controllerManager", "scheduler", "admissionController"];
   const withCredentials = (credentials, options) => build(merge(virtual, { virtualGarden: { credentials } }), options);
-  const subjects = ({ get }) => get("ClusterRoleBinding/gardener.cloud:system:scheduler").subjects.map(({ kind, name }) => `${kind} ${name}`);
+  const subjects = ({ get }) =>
+    get("ClusterRoleBinding/gardener.cloud:system:scheduler").subjects.map(({ kind, name }) => `${kind} ${name}`);
 
   it("are a projected token, whose user holds the rights", async () => {
     const users = Object.fromEntries(keys.map((key) => [key, { user: `runtime:${key}` }]));

@@ -51,5 +51,7 @@ for (const [form, spell] of Object.entries({ "an object": (value) => value, text
 
 it("refuses text that is no YAML without quoting it", async () => {
   const { errors } = await read(apiServer({ encryption: `resources: [${secretOf(32)}` }));
-  expect(errors.join()).to.match(/encryption: is not valid YAML/).and.not.include(secretOf(15));
+  expect(errors.join())
+    .to.match(/encryption: is not valid YAML/)
+    .and.not.include(secretOf(15));
 });

@@ -43,7 +43,9 @@ describe("imports written for the 2022 executor", () => {
     it(`give all four Deployments with ${what} and no etcd certificate (D8, D9)`, async () => {
       const { names, flags } = await build(more, { material: { etcd: {} } });
       expect(names.filter((name) => name.startsWith("Deployment/"))).to.have.length(4);
-      expect(flags.filter((flag) => flag.startsWith("--etcd-"))).to.deep.equal(["--etcd-servers=https://etcd.garden.svc:2379"]);
+      expect(flags.filter((flag) => flag.startsWith("--etcd-"))).to.deep.equal([
+        "--etcd-servers=https://etcd.garden.svc:2379",
+      ]);
     });
   }
 
@@ -64,33 +66,52 @@ describe("imports written for the 2022 executor", () => {
   it("configure admission plugins and project tokens for webhooks (D21)", async () => {
     const plugin = { name: "ShootDNSRewriting", configuration: { commonSuffixes: [".gardener.cloud"] } };
     const mutatingWebhook = { kubeconfig: target, tokenProjection: { enabled: true, audience: "hooks" } };
-    const { get, secret, pod, container } = await build(apiServer({ admission: { plugins: [plugin], mutatingWebhook } }));
-    const { plugins } = parseYaml(get("ConfigMap/garden/gardener-apiserver-admission-config").data["configuration.yaml"]);
+    const { get, secret, pod, container } = await build(
+      apiServer({ admission: { plugins: [plugin], mutatingWebhook } }),
+    );
+    const { plugins } = parseYaml(
+      get("ConfigMap/garden/gardener-apiserver-admission-config").data["configuration.yaml"],
+    );
     expect(plugins).to.deep.include(plugin);
     expect(plugins[0].configuration.kubeConfigFile).to.equal("/var/run/secrets/admission-kubeconfig/mutating-webhook");
-    expect(secret("gardener-apiserver-admission-kubeconfig")["mutating-webhook"]).to.equal(target.spec.config.kubeconfig);
+    expect(secret("gardener-apiserver-admission-kubeconfig")["mutating-webhook"]).to.equal(
+      target.spec.config.kubeconfig,
+    );
     const { name, projected } = pod("apiserver").spec.volumes.find((volume) => volume.projected);
     expect(projected.sources).to.deep.equal([
       { serviceAccountToken: { path: "mutating-webhook-token", audience: "hooks", expirationSeconds: 3600 } },
     ]);
-    expect(container("apiserver").volumeMounts).to.deep.include({ name, mountPath: "/var/run/secrets/admission-tokens", readOnly: true });
+    expect(container("apiserver").volumeMounts).to.deep.include({
+      name,
+      mountPath: "/var/run/secrets/admission-tokens",
+      readOnly: true,
+    });
   });
 
   it("name the ServiceAccount in both clusters of a virtual garden (D21)", async () => {
     const { get, pod, names } = await build(merge(virtual, apiServerPods({ serviceAccountName: "api" })));
     expect(pod("apiserver").spec.serviceAccountName).to.equal("api");
     expect(names.filter((name) => name === "ServiceAccount/garden/api")).to.have.length(2);
-    expect(get("Secret/garden/api-token").metadata.annotations).to.deep.equal({ "kubernetes.io/service-account.name": "api" });
+    expect(get("Secret/garden/api-token").metadata.annotations).to.deep.equal({
+      "kubernetes.io/service-account.name": "api",
+    });
     expect(get("ClusterRoleBinding/gardener.cloud:system:apiserver").subjects).to.deep.equal([
       { kind: "ServiceAccount", namespace: "garden", name: "api" },
     ]);
   });
 
   it("survive a bad scaleDownMode, and get a HorizontalPodAutoscaler for hvpa (D30)", async () => {
-    const hvpa = { enabled: true, hvpaConfigurationVPA: { scaleDownMode: "Sometimes" }, hvpaConfigurationHPA: { minReplicas: 2 } };
+    const hvpa = {
+      enabled: true,
+      hvpaConfigurationVPA: { scaleDownMode: "Sometimes" },
+      hvpaConfigurationHPA: { minReplicas: 2 },
+    };
     const { get, find, warnings } = await build(apiServerPods({ hvpa }));
     expect(warnings.join()).to.match(/hvpa\.hvpaConfigurationVPA: is ignored/);
-    expect(get("HorizontalPodAutoscaler/garden/gardener-apiserver").spec).to.include({ minReplicas: 2, maxReplicas: 4 });
+    expect(get("HorizontalPodAutoscaler/garden/gardener-apiserver").spec).to.include({
+      minReplicas: 2,
+      maxReplicas: 4,
+    });
     const { object, leave } = find("Deployment/garden/gardener-apiserver");
     expect([object.spec.replicas, leave]).to.deep.equal([2, ["spec.replicas"]]);
     expect(get("PodDisruptionBudget/garden/gardener-apiserver").spec.maxUnavailable).to.equal(1);

@@ -122,14 +122,14 @@ describe("a mistake in Gardener's imports", () => {
 
   it("does not hide the others when it is a missing block or field", async () => {
     const more = merge(
-      { identity: "a b", internalDomain: { provider: "test" }, alerting: [{}], defaultDomains: [domain()] },
+      { identity: "a b", internalDomain: { provider: "test" }, alerting: [{}] },
       apiServer({ etcd: null, workloadIdentity: { issuer: "issuer" } }),
     );
     expect((await read(more)).errors.map((line) => line.split(": ")[0])).to.include.members([
       "identity",
       "internalDomain.domain",
       "alerting[0].authType",
-      "defaultDomains[0].credentials",
+      "internalDomain.credentials",
       `${API}.etcd`,
       `${API}.workloadIdentity.issuer`,
     ]);
