@@ -12,6 +12,18 @@ export const topologies = [
   { name: "a virtual garden", virtual: true, cluster: garden },
 ];
 
+/** In the runtime cluster, this Service leads to the garden's API server. */
+export const virtualGardenService = {
+  apiVersion: "v1",
+  kind: "Service",
+  metadata: {
+    name: "virtual-garden-kube-apiserver",
+    namespace: "garden",
+    labels: { app: "virtual-garden", component: "kube-apiserver" },
+  },
+  spec: { ports: [{ name: "kube-apiserver", port: 443 }] },
+};
+
 /** The smallest imports for a topology, with `more` merged in at every depth. */
 export function gardenerImports({ virtual }, more = {}) {
   const virtualGarden = virtual ? { virtualGarden: { enabled: true, kubeconfig: garden.target } } : {};

@@ -1,23 +1,12 @@
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { topologies } from "../../bed/gardener/index.ts";
+import { topologies, virtualGardenService } from "../../bed/gardener/index.ts";
 import { expectServing, runner, workloads } from "../../bed/gardener/installation.ts";
 import { garden, reset, runtime } from "../../bed/index.ts";
 import { apiPort, gardenHost } from "../../bed/layout.ts";
 
 const topology = topologies.find(({ virtual }) => virtual);
 const internalServer = `https://${gardenHost}:${apiPort}`;
-
-const service = {
-  apiVersion: "v1",
-  kind: "Service",
-  metadata: {
-    name: "virtual-garden-kube-apiserver",
-    namespace: "garden",
-    labels: { app: "virtual-garden", component: "kube-apiserver" },
-  },
-  spec: { ports: [{ name: "kube-apiserver", port: 443 }] },
-};
 
 async function expectServer(more, pattern) {
   await runner(topology).succeed("reconcile", more);
@@ -36,12 +25,12 @@ describe("pods reach the virtual garden", () => {
   });
 
   it("at internalServer, which wins over a Service", async () => {
-    await runtime.create(service);
+    await runtime.create(virtualGardenService);
     await expectServer({ virtualGarden: { internalServer } }, new RegExp(`^${internalServer}$`));
   });
 
   it("else at its Service in the runtime cluster", async () => {
-    await runtime.create(service);
+    await runtime.create(virtualGardenService);
     await expectServer({}, /^https:\/\/virtual-garden-kube-apiserver\b/);
   });
 
