@@ -69,9 +69,10 @@ function controllerPod(settings: Settings, { credentialsSecret, checksum }: Cont
 export function controllerResources({
   resources,
 }: Settings["controller"]): Record<"requests" | "limits", Record<string, string>> {
+  const given = (half: Record<string, string> = {}) => (Object.keys(half).length > 0 ? half : undefined);
   return {
-    requests: resources?.requests ?? { cpu: "50m", memory: "128Mi" },
-    limits: resources?.limits ?? { cpu: "1", memory: "512Mi" },
+    requests: given(resources?.requests) ?? { cpu: "50m", memory: "128Mi" },
+    limits: given(resources?.limits) ?? { cpu: "1", memory: "512Mi" },
   };
 }
 

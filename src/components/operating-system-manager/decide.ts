@@ -57,6 +57,7 @@ export async function decide(
 
   return {
     stages,
+    ...(settings.version && { version: { desired: settings.version, live: observed.liveVersion } }),
     credentials: [
       suppliedCredential("cluster CA", "ca", ca),
       ...Object.values(leaves).flatMap((leaf) => leaf.credentials),

@@ -1,5 +1,6 @@
 import type { Imports } from "../../../schemas/operating-system-manager/types.ts";
 import type { Component } from "../../operation/component.ts";
+import { checkAuthority } from "../common/supplied-checks.ts";
 import { decide } from "./decide.ts";
 import { planDeletion } from "./deletion.ts";
 import { BLOCK, Name } from "./names.ts";
@@ -23,6 +24,10 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   configure,
   secondCluster: () => ({ path: ["hostedCluster"], label: "hosted cluster" }),
   home: ({ namespace }) => ({ name: Name, namespace }),
+  // A run checks the CA in `observe`, so that an expired one does not stand in the way of `delete`.
+  validate: async ({ inlineCA }, findings) => {
+    if (inlineCA) checkAuthority(inlineCA, { findings, now: new Date() });
+  },
   observe,
   decide,
   planDeletion,

@@ -1,7 +1,7 @@
 /** The controller's Deployment and user, and the container in both Deployments. */
 export const Name = "operating-system-manager";
 
-/** The release whose flags and permissions these are, and the tag of an image that is given without one. */
+/** The release whose flags and permissions these are. */
 export const Tag = "v1.11.3";
 
 /** The webhook's Deployment, Service and user. */

@@ -1,16 +1,17 @@
-import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
+import type { V1ConfigMap, V1Deployment, V1Secret } from "@kubernetes/client-node";
 import { InputError } from "../../imports/findings.ts";
+import { parseImage } from "../../imports/image.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import type { Observation } from "../../operation/component.ts";
 import { PkiError, attempt, bundleOf, type Pair } from "../../pki/index.ts";
-import { configMapRef, secretRef } from "../common/builders.ts";
+import { configMapRef, deploymentRef, secretRef } from "../common/builders.ts";
 import { storedPair } from "../common/ensure.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
 import { checkAuthority } from "../common/supplied-checks.ts";
 import { pairOf, readReferenced, type Supplied } from "../common/supplied.ts";
 import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "./hooks.ts";
-import { BLOCK, MACHINE_DEPLOYMENT, SECRETS, type LeafId } from "./names.ts";
+import { BLOCK, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "./names.ts";
 import { observeCABundle, observeCredentials, type PodInput } from "./pod-inputs.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -22,6 +23,7 @@ export interface Observed {
   serverCA: string;
   /** The CAs that the hosted API server says it accepts client certificates from. */
   clientCAs: string | undefined;
+  liveVersion: string | undefined;
   leaves: Record<LeafId, Partial<Pair>>;
   /** The hook configurations that are registered. */
   hooks: (Registration & { kind: string })[];
@@ -40,18 +42,29 @@ export async function observe(settings: Settings, observation: Observation<State
   const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(settings.namespace, SECRETS[id]));
   const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
 
-  const [ca, serving, controllerClient, webhookClient, hooks, caBundle, credentials, authentication, hasMachines] =
-    await Promise.all([
-      observeCA(settings, observation),
-      stored("webhookServing"),
-      client("controllerClient"),
-      client("webhookClient"),
-      Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
-      observeCABundle(settings, observation),
-      observeCredentials(settings, observation),
-      hosted.get<V1ConfigMap>(configMapRef("kube-system", "extension-apiserver-authentication")),
-      hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
-    ]);
+  const [
+    ca,
+    serving,
+    controllerClient,
+    webhookClient,
+    hooks,
+    caBundle,
+    credentials,
+    authentication,
+    hasMachines,
+    deployed,
+  ] = await Promise.all([
+    observeCA(settings, observation),
+    stored("webhookServing"),
+    client("controllerClient"),
+    client("webhookClient"),
+    Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
+    observeCABundle(settings, observation),
+    observeCredentials(settings, observation),
+    hosted.get<V1ConfigMap>(configMapRef("kube-system", "extension-apiserver-authentication")),
+    hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
+    runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
+  ]);
   if (!hasMachines) {
     const missing = `the ${hosted.label} lacks the CRD machinedeployments.cluster.k8s.io`;
     findings.warn([], `${missing}; the controller cannot work until the machine-controller is installed`);
@@ -65,6 +78,7 @@ export async function observe(settings: Settings, observation: Observation<State
     ca,
     serverCA: serverCA instanceof PkiError ? ca.crt : serverCA,
     clientCAs: authentication?.data?.["client-ca-file"],
+    liveVersion: parseImage(deployed?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
     leaves: { webhookServing: storedPair(serving), controllerClient, webhookClient },
     hooks: hooks.flatMap((live) => {
       const registration = live && registrationOf(live);

@@ -1,14 +1,17 @@
 import type { Exports, Imports } from "../../../schemas/operating-system-manager/types.ts";
 import { parseDuration } from "../../imports/duration.ts";
 import type { Findings } from "../../imports/findings.ts";
-import type { Input } from "../../imports/format.ts";
+import type { Image, Input } from "../../imports/format.ts";
+import { isVersion } from "../../imports/version.ts";
 import type { KubeObject } from "../../kube/objects.ts";
+import { amountOf } from "../../kube/quantity.ts";
 import { readGivenCrds } from "../common/crds.ts";
 import { imageReference } from "../common/images.ts";
 import { readInline, type Supplied } from "../common/supplied.ts";
 import { readBundle } from "../common/trust-bundle.ts";
 import { readCloud } from "./cloud.ts";
 import { NODE_LOCAL_DNS, dnsAddressOf } from "./cluster-dns.ts";
+import { controllerResources } from "./controller.ts";
 import { CRDS } from "./crds.ts";
 import { BLOCK, Name, Tag, WEBHOOK } from "./names.ts";
 
@@ -23,6 +26,7 @@ export interface Settings extends Omit<Block, "crds"> {
   /** Without a trailing slash. */
   webhookURL: string;
   images: Exports["images"];
+  version: string | undefined;
   crds: KubeObject[];
 }
 
@@ -39,6 +43,7 @@ export function configure(input: Input<Imports>): Settings {
   if (parseDuration(block.certificateValidity) < parseDuration(SHORTEST_VALIDITY)) {
     findings.error([BLOCK, "certificateValidity"], `must be at least ${SHORTEST_VALIDITY}`);
   }
+  checkResources(block, findings);
   return {
     ...block,
     rotation: imports.certificateRotation,
@@ -47,7 +52,7 @@ export function configure(input: Input<Imports>): Settings {
     caBundle: readBundle(block.caBundle, field("caBundle")),
     clusterDNS: readClusterDNS(block, findings),
     webhookURL: readWebhookURL(block, findings),
-    images: readImages(input),
+    ...readImages(input),
     crds: readGivenCrds(block.crds, CRDS, field("crds")),
   };
 }
@@ -75,15 +80,26 @@ function readWebhookURL({ webhook: { url }, namespace }: Block, findings: Findin
   return parsed?.href.replace(/\/+$/, "") ?? "";
 }
 
-function readImages({ imports, descriptor }: Input<Imports>): Settings["images"] {
-  const { registryOverrides } = imports.operatingSystemManager;
+function readImages({ imports, descriptor, findings }: Input<Imports>): Pick<Settings, "images" | "version"> {
   const within = { version: imports.version };
   const main = descriptor.image(Name, within);
   const prober = descriptor.image("http-prober", descriptor.versionsHolding("http-prober").length > 1 ? within : {});
-  return {
-    operatingSystemManager: main
-      ? imageReference(main.tag || main.digest ? main : { ...main, tag: Tag }, registryOverrides)
-      : "",
-    httpProber: prober ? imageReference(prober, registryOverrides) : "",
-  };
+  const version = imports.version ?? main?.tag;
+  const minorOf = (text: string) => text.replace(/^v/, "").split(".", 2).join(".");
+  if (version !== undefined && isVersion(version) && minorOf(version) !== minorOf(Tag)) {
+    findings.warn([], `${Name} ${version} gets the flags and permissions of ${Tag}, which may not suit it`);
+  }
+  const reference = (image: Image | undefined) =>
+    image ? imageReference(image, imports.operatingSystemManager.registryOverrides) : "";
+  return { version, images: { operatingSystemManager: reference(main), httpProber: reference(prober) } };
+}
+
+/** Half an override meets the other half of the defaults, and the API server would refuse only mid-run. */
+function checkResources({ controller }: Block, findings: Findings): void {
+  const { requests, limits } = controllerResources(controller);
+  for (const [name, request] of Object.entries(requests)) {
+    if (!(amountOf(request) > amountOf(limits[name]))) continue;
+    const message = `the request for ${name}, ${request}, is above its limit, ${limits[name]}; set both requests and limits`;
+    findings.error([BLOCK, "controller", "resources"], message);
+  }
 }

@@ -1,0 +1,49 @@
+import { expect } from "chai";
+import { groundwork, reset, runtime, succeed } from "../../bed/index.ts";
+import { CONTROLLER, NS, input, putSecret, reconcile, template } from "./installation.ts";
+
+const OWN = `${NS}/cloud-credentials`;
+const vsphere = (more) => ({
+  caBundle: undefined,
+  cloud: { provider: "vsphere", endpoint: "vcenter.example", ...more },
+});
+
+describe("operating-system-manager beside other people's objects", () => {
+  const bundle = {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name: "ca-bundle", namespace: NS },
+    data: { "ca-bundle.pem": "theirs" },
+  };
+  const elsewhere = vsphere({ credentialsSecretRef: { name: "login", namespace: "default" } });
+
+  before(async () => {
+    await reset();
+    await runtime.namespace(NS);
+    await runtime.create(bundle);
+  });
+
+  it("refuses to overwrite their bundle, and names a missing credential", async () => {
+    await putSecret("default/login", { username: "me" });
+    const { code, stderr } = await groundwork("reconcile", input({ cloud: elsewhere.cloud }));
+    expect(code).to.equal(2);
+    expect(stderr).to.contain("ca-bundle is someone else's").and.contain("Secret/default/login lacks password");
+  });
+
+  it("copies credentials from another namespace, and rolls the controller when they change", async () => {
+    await putSecret("default/login", { username: "me", password: "first", unrelated: "x" });
+    expect((await reconcile(elsewhere)).stderr).to.contain("lacks the CRD machinedeployments.cluster.k8s.io");
+    const before = await template(CONTROLLER);
+    await putSecret("default/login", { username: "me", password: "second" });
+    await reconcile(elsewhere);
+    expect(await runtime.secretData(OWN)).to.eql({ username: "me", password: "second" });
+    expect(await template(CONTROLLER)).to.not.eql(before);
+  });
+
+  it("leaves a Secret that the imports now refer to, and their bundle, through pruning and deletion", async () => {
+    await reconcile(vsphere({ credentialsSecretRef: { name: "cloud-credentials" } }));
+    await succeed("delete", input());
+    expect(await runtime.secretData(OWN)).to.eql({ username: "me", password: "second" });
+    expect((await runtime.get("ConfigMap", `${NS}/ca-bundle`)).data).to.eql(bundle.data);
+  });
+});
