@@ -6,6 +6,7 @@ import { planDeletion } from "./deletion.ts";
 import { BLOCK, Name } from "./names.ts";
 import { observe, type Observed } from "./observe.ts";
 import { configure, type Settings } from "./settings.ts";
+import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
 
 export { tlsServingCertificateReconciler } from "./certificates.ts";
@@ -21,6 +22,7 @@ export { serviceReconciler, webhookDeploymentReconciler } from "./webhook.ts";
 export const operatingSystemManager: Component<Imports, Settings, Observed, State> = {
   name: Name,
   block: BLOCK,
+  starter,
   configure,
   secondCluster: () => ({ path: ["hostedCluster"], label: "hosted cluster" }),
   home: ({ namespace }) => ({ name: Name, namespace }),

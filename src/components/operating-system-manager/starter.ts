@@ -1,0 +1,24 @@
+import type { Starter } from "../../operation/component.ts";
+import { BLOCK, Name } from "./names.ts";
+
+export const starter: Starter = {
+  component: `github.com/kubermatic/${Name}`,
+  images: (version) => ({
+    [Name]: `quay.io/kubermatic/${Name}:${version}`,
+    "http-prober": "quay.io/kubermatic/http-prober:v0.5.1",
+  }),
+  imports: ({ second }) => ({
+    [BLOCK]: {
+      namespace: "cluster-example",
+      clusterName: "example",
+      apiServerHost: "apiserver-external.cluster-example.svc.cluster.local",
+      clusterCA: { secretRef: { name: "ca" } },
+      network: { serviceCIDRs: ["10.240.16.0/20"] },
+    },
+    hostedCluster: second,
+  }),
+  advice: ({ second }) => [
+    `Replace namespace, clusterName, apiServerHost, clusterCA and network under ${BLOCK} with the hosted cluster's.`,
+    ...(second ? [] : ["Add hostedCluster, or run init again with --hosted-kubeconfig."]),
+  ],
+};
