@@ -1,5 +1,7 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "chai";
-import { groundwork, reset, runtime, succeed } from "../../bed/index.ts";
+import { groundwork, hosted, reset, runtime, succeed, temporaryFolder } from "../../bed/index.ts";
 import { CONTROLLER, NS, input, putSecret, reconcile, template } from "./installation.ts";
 
 const OWN = `${NS}/cloud-credentials`;
@@ -45,5 +47,26 @@ describe("operating-system-manager beside other people's objects", () => {
     await succeed("delete", input());
     expect(await runtime.secretData(OWN)).to.eql({ username: "me", password: "second" });
     expect((await runtime.get("ConfigMap", `${NS}/ca-bundle`)).data).to.eql(bundle.data);
+  });
+});
+
+describe("operating-system-manager's starting files", () => {
+  it("pass validate", async () => {
+    const folder = temporaryFolder();
+    const kubeconfigs = Object.entries({ runtime, hosted }).flatMap(([name, { kubeconfig }]) => {
+      writeFileSync(join(folder, name), kubeconfig);
+      return [`--${name}-kubeconfig`, join(folder, name)];
+    });
+    const files = ["--imports", join(folder, "i.yaml"), "--component-descriptor", join(folder, "d.yaml")];
+    await succeed([
+      "init",
+      "--component",
+      "operating-system-manager",
+      "--version",
+      "v1.11.3",
+      ...kubeconfigs,
+      ...files,
+    ]);
+    expect((await succeed(["validate", ...files])).stderr).to.not.match(/warn/i);
   });
 });
