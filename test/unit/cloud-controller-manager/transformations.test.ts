@@ -230,6 +230,7 @@ describe("a bad cloud config", () => {
     ["VSphere", "; nothing\n", undefined, "is empty"],
     ["VSphere", "password = hunter2\n[Global]", 1, "needs a [Section]"],
     ["VSphere", "[Global]\nport = hunter2", 2, "whole number"],
+    ["VSphere", "password: hunter2", 1, "none of the sections"],
     ["VSphere", "hunter2", 1, "must be a YAML map"],
     ["VSphere", "global:\n  password: hunter2: x\n", 2, "not valid YAML"],
     ["VSphere", "global:\n  password: *hunter2\n", 2, "alias"],

@@ -74,7 +74,12 @@ function readIni(text: string, warn: Warn): VSphereConfig {
 
 function readYaml(text: string, warn: Warn): VSphereConfig {
   const config: VSphereConfig = { global: {}, vcenter: new Map(), labels: {}, nodes: {} };
-  for (const [key, { value, line }] of fieldsOf(parseDocument(text), "the config")) {
+  const document = parseDocument(text);
+  const fields = [...fieldsOf(document, "the config")];
+  if (fields.length > 0 && !fields.some(([key]) => key.toLowerCase() in config)) {
+    throw new CloudConfigError(`has none of the sections ${Object.keys(config).join(", ")}`, document.line);
+  }
+  for (const [key, { value, line }] of fields) {
     if (sameName(key, "global")) config.global = readMapping(value, "global", globalYamlKeys, warn);
     else if (sameName(key, "labels")) config.labels = readMapping(value, "labels", labelKeys, warn);
     else if (sameName(key, "nodes")) config.nodes = readMapping(value, "nodes", nodeKeys, warn);
