@@ -50,7 +50,8 @@ export class Lease {
   #renewal: Promise<void> = Promise.resolve();
 
   constructor(cluster: Cluster, options: LeaseOptions) {
-    this.#cluster = cluster;
+    // Other writes wait for the Lease. Its own must not, or it could be neither renewed late nor released.
+    this.#cluster = cluster.with({ beforeWrite: undefined });
     this.#options = options;
   }
 
