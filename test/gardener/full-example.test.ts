@@ -1,54 +1,22 @@
-import { readFileSync } from "node:fs";
 import { expect } from "chai";
-import { load } from "js-yaml";
-import {
-  gardenerDescriptor,
-  merged,
-  readEtcd,
-  releases,
-  topologies,
-  useRealPrograms,
-  virtualGardenService,
-} from "../bed/gardener/index.ts";
+import { fullExample } from "../bed/gardener/examples.ts";
+import { gardenerDescriptor, readEtcd, releases, topologies, useRealPrograms } from "../bed/gardener/index.ts";
 import { beyondLease, expectServing, expectWebhooksAnswer, recordWrites } from "../bed/gardener/installation.ts";
 import { controllerDeployment, project } from "../bed/gardener/landscape.ts";
-import { etcd, eventually, garden, reset, runtime, succeed } from "../bed/index.ts";
+import { eventually, garden, reset, succeed } from "../bed/index.ts";
 import { expectCleanLogs } from "./health.ts";
 
 const topology = topologies.find(({ virtual }) => virtual);
-const secret = (namespace, name, stringData) => ({
-  apiVersion: "v1",
-  kind: "Secret",
-  metadata: { namespace, name },
-  stringData,
-});
-
-// Only the addresses of the clusters and of etcd differ from the file.
-const imports = merged(load(readFileSync("examples/gardener/full.yaml", "utf8")), {
-  runtimeCluster: runtime.target,
-  virtualGarden: { kubeconfig: garden.target },
-  gardenerAPIServer: { componentConfiguration: { etcd: { url: etcd.url } } },
-});
 
 for (const { version } of releases()) {
   describe(`the full example with the real Gardener ${version}`, function () {
     this.timeout(300_000);
-    const input = { imports, descriptor: gardenerDescriptor(version) };
+    let input;
 
     before(async () => {
       await reset();
       await useRealPrograms();
-      await Promise.all(["garden", "dns"].map((name) => runtime.namespace(name)));
-      await runtime.create(virtualGardenService);
-      await runtime.create(
-        secret("garden", "etcd-client", {
-          "ca.crt": etcd.caBundle,
-          "tls.crt": etcd.clientCert,
-          "tls.key": etcd.clientKey,
-        }),
-      );
-      await runtime.create(secret("garden", "registry", { ".dockerconfigjson": "{}" }));
-      await runtime.create(secret("dns", "route53", { AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "key" }));
+      input = { imports: await fullExample(), descriptor: gardenerDescriptor(version) };
       await succeed("reconcile", input);
     });
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { load } from "js-yaml";
 import { etcd, garden, runtime } from "../index.ts";
 import { gardenerEtcd, projectRoot } from "../layout.ts";
-import { merged } from "./index.ts";
+import { merged, virtualGardenService } from "./index.ts";
 
 export const examplePath = (name) => join(projectRoot, "examples", "gardener", name);
 
@@ -31,6 +31,7 @@ export async function fullExample() {
     const [namespace, name] = key.split("/");
     await runtime.create({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name }, stringData });
   }
-  const virtualGarden = { kubeconfig: garden.target, internalServer: garden.server };
+  await runtime.create(virtualGardenService);
+  const virtualGarden = { kubeconfig: garden.target };
   return example("full.yaml", { virtualGarden, ...withEtcd(etcd.url) });
 }

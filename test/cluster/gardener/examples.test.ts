@@ -26,7 +26,12 @@ describe("Gardener's examples", () => {
       await runtime.secretData("dns/route53"),
     );
 
-    await runtime.patch("Deployment", "garden/gardener-apiserver", { spec: { replicas: 3 } }, { manager: "autoscaler" });
+    await runtime.patch(
+      "Deployment",
+      "garden/gardener-apiserver",
+      { spec: { replicas: 3 } },
+      { manager: "autoscaler" },
+    );
     const writes = await recordWrites();
     await reconcile(imports);
     expect(beyondLease(await writes())).to.deep.equal([]);
@@ -37,7 +42,10 @@ if (sharedPath("reference/original")) {
   describe("the imports with which the 2022 executor was measured", () => {
     beforeEach(reset);
 
-    for (const [name, topology] of [["single-cluster", single], ["virtual-garden", virtual]]) {
+    for (const [name, topology] of [
+      ["single-cluster", single],
+      ["virtual-garden", virtual],
+    ]) {
       it(`install a control plane in ${topology.name}`, async () => {
         const text = readFileSync(sharedPath("reference/original", `imports-${name}.yaml`), "utf8");
         const imports = merged(load(text.replaceAll("<DNS credential>", btoa("a credential"))), {

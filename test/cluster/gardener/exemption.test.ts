@@ -22,7 +22,12 @@ const roleRef = { apiGroup, kind: "ClusterRole", name: "view" };
 
 async function outcome(path, metadata, { user, group = "system:masters" } = {}) {
   const headers = user ? { "Impersonate-User": user, "Impersonate-Group": group } : {};
-  const { status, body } = await runtime.raw("POST", `${path}?dryRun=All`, { metadata, ...(path === bindings && { roleRef }) }, headers);
+  const { status, body } = await runtime.raw(
+    "POST",
+    `${path}?dryRun=All`,
+    { metadata, ...(path === bindings && { roleRef }) },
+    headers,
+  );
   if (status === 201) return "passes";
   return /failed calling webhook/.test(body.message) ? "is asked about" : body.message;
 }
@@ -32,14 +37,24 @@ describe("while Gardener's admission controller is down", () => {
     await reset();
     await runtime.namespace("garden", { app: "gardener", "gardener.cloud/role": "project" });
     const subjects = [{ apiGroup, kind: "Group", name: "gardener.cloud:system:seeds" }];
-    await runtime.request("POST", bindings, { metadata: { name: "seeds" }, roleRef: { ...roleRef, name: "cluster-admin" }, subjects });
+    await runtime.request("POST", bindings, {
+      metadata: { name: "seeds" },
+      roleRef: { ...roleRef, name: "cluster-admin" },
+      subjects,
+    });
     const admissionController = { crt: "", key: "", trust: runtime.ca.crt };
     const { desired } = await build(imports, { material: { exempt, admissionController } });
     for (const { object } of desired) if (object.webhooks) await runtime.apply(object);
     await eventually(async () => (await outcome(leases, { name: "other" })) === "is asked about");
   });
 
-  for (const path of [secrets, leases, bindings, "/api/v1/namespaces/garden/configmaps", "/api/v1/namespaces/garden/serviceaccounts"]) {
+  for (const path of [
+    secrets,
+    leases,
+    bindings,
+    "/api/v1/namespaces/garden/configmaps",
+    "/api/v1/namespaces/garden/serviceaccounts",
+  ]) {
     it(`only our own of the ${path.split("/").at(-1)} can be created`, async () => {
       expect(await outcome(path, { name: "ours" })).to.equal("passes");
       expect(await outcome(path, { name: "ours-too" })).to.equal("is asked about");

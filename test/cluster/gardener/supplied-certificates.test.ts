@@ -1,7 +1,13 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { topologies } from "../../bed/gardener/index.ts";
-import { expectServing, expectWebhooksAnswer, podNames, recordWrites, runner } from "../../bed/gardener/installation.ts";
+import {
+  expectServing,
+  expectWebhooksAnswer,
+  podNames,
+  recordWrites,
+  runner,
+} from "../../bed/gardener/installation.ts";
 import { reset, runtime, targetFor } from "../../bed/index.ts";
 import * as forms from "../../unit/gardener/certificate-forms.ts";
 import { quotes } from "../../unit/pki/fixtures.ts";
@@ -26,7 +32,10 @@ async function start() {
   await runtime.namespace("pki");
 }
 
-const serials = (text) => text.match(/-----BEGIN[^]+?END CERTIFICATE-----/g).map((pem) => new X509Certificate(pem.replace(/^ +/gm, "")).serialNumber);
+const serials = (text) =>
+  text
+    .match(/-----BEGIN[^]+?END CERTIFICATE-----/g)
+    .map((pem) => new X509Certificate(pem.replace(/^ +/gm, "")).serialNumber);
 
 async function refusal(imports) {
   const writes = await recordWrites();
@@ -65,7 +74,8 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
       await start();
       const { imports, secrets } = forms.referenced(await forms.issueAll());
       const stderr = await refusal(imports);
-      for (const name of Object.keys(secrets)) expect(stderr).to.include(`secretRef: Secret/pki/${name} does not exist`);
+      for (const name of Object.keys(secrets))
+        expect(stderr).to.include(`secretRef: Secret/pki/${name} does not exist`);
     });
 
     it("an etcd Secret that may not be read (D30)", async () => {
@@ -74,14 +84,21 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
       const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["*"] }];
       const readsAllButSecrets = [
         { apiGroups: [""], resources: ["namespaces", "configmaps", "services"], verbs: ["get", "list"] },
-        { apiGroups: ["apiregistration.k8s.io", "admissionregistration.k8s.io", "rbac.authorization.k8s.io"], resources: ["*"], verbs: ["get", "list"] },
+        {
+          apiGroups: ["apiregistration.k8s.io", "admissionregistration.k8s.io", "rbac.authorization.k8s.io"],
+          resources: ["*"],
+          verbs: ["get", "list"],
+        },
       ];
       await runtime.namespace("garden");
       await grant("Role", { name: "limited", namespace: "garden" }, rules);
       await grant("ClusterRole", { name: "limited" }, readsAllButSecrets);
       const runtimeCluster = targetFor(await runtime.kubeconfigFor("limited", ["audited"]));
       const writes = await recordWrites();
-      const { code, stderr } = await attempt("reconcile", { runtimeCluster, gardenerAPIServer: { componentConfiguration: { etcd } } });
+      const { code, stderr } = await attempt("reconcile", {
+        runtimeCluster,
+        gardenerAPIServer: { componentConfiguration: { etcd } },
+      });
       expect(code, stderr).to.be.oneOf([1, 2]);
       expect(stderr).to.match(/Secret\/pki\/etcd.*forbidden/i);
       expect(await writes()).to.deep.equal([]);
@@ -131,13 +148,20 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
 
     it("roll the pods that use a changed Secret, and no others (D26)", async () => {
       const { leaves } = await forms.issueAll({ ca: material.ca });
-      for (const [place, role] of [["apiServer", "apiserver"], ["admission", "admission-controller"], ["etcd", "apiserver"]]) {
+      for (const [place, role] of [
+        ["apiServer", "apiserver"],
+        ["admission", "admission-controller"],
+        ["etcd", "apiserver"],
+      ]) {
         material = { ...material, leaves: { ...material.leaves, [place]: leaves[place] } };
         await bySecretRef(material);
         const [before, users] = [await podNames(), await podNames(role)];
         await succeed("reconcile", imports);
         const after = await podNames();
-        expect(before.filter((name) => !after.includes(name)), place).to.have.members(users);
+        expect(
+          before.filter((name) => !after.includes(name)),
+          place,
+        ).to.have.members(users);
       }
     });
   });

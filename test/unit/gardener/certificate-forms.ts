@@ -58,7 +58,8 @@ export const accepted = {
     const { ca, leaves } = await issueAll();
     return { ca: { ...ca, crt: (await authority("Other CA", valid())).crt + ca.crt }, leaves };
   },
-  "pasted PEM": () => everywhere(texts((text) => `subject=CN = test\r\n${text.replace(/^/gm, "  ").replaceAll("\n", "\r\n")}`)),
+  "pasted PEM": () =>
+    everywhere(texts((text) => `subject=CN = test\r\n${text.replace(/^/gm, "  ").replaceAll("\n", "\r\n")}`)),
 };
 
 const encrypted = keysAs("pkcs8", { cipher: "aes-256-cbc", passphrase: "passphrase" });
@@ -76,11 +77,17 @@ const caFault = (says, key, change) => ({
 /** `key` is the Secret's key that the message names. `spares` is a place where the form is no fault. */
 export const refused = {
   "a leaf without its key": leafFault("is (required|missing)", "tls.key", () => ({ edit: ({ crt }) => ({ crt }) })),
-  "bad PEM": leafFault("not valid PEM", "tls.crt", () => ({ edit: (pair) => ({ ...pair, crt: pair.crt.slice(0, 200) }) })),
+  "bad PEM": leafFault("not valid PEM", "tls.crt", () => ({
+    edit: (pair) => ({ ...pair, crt: pair.crt.slice(0, 200) }),
+  })),
   "an encrypted key": leafFault("is encrypted", "tls.key", () => ({ edit: encrypted })),
   "a foreign key": leafFault("does not belong", "tls.key", () => ({ edit: (pair) => ({ ...pair, key: newKey() }) })),
-  "a leaf of another CA": leafFault("not signed by its CA", "tls.crt", async () => ({ leaf: { issuer: await newCa() } })),
-  "the wrong usage": leafFault("lacks the extended key usage", "tls.crt", () => ({ leaf: { usages: ["codeSigning"] } })),
+  "a leaf of another CA": leafFault("not signed by its CA", "tls.crt", async () => ({
+    leaf: { issuer: await newCa() },
+  })),
+  "the wrong usage": leafFault("lacks the extended key usage", "tls.crt", () => ({
+    leaf: { usages: ["codeSigning"] },
+  })),
   "a missing Service name": {
     ...leafFault("names lack gardener-", "tls.crt", () => ({ leaf: { dns: ["other.test"] } })),
     spares: "etcd",
@@ -89,12 +96,17 @@ export const refused = {
   "a leaf that is not yet valid": leafFault("not valid before", "tls.crt", () => ({ leaf: valid(1, 100) })),
   "a CA that is none": caFault("is not a CA", "ca.crt", ({ key }) => certificate("Test CA", { key, ...valid() })),
   "an expired CA": caFault("expired on", "ca.crt", ({ key }) => newCa({ key, ...valid(-100, -1) })),
-  "a CA with a foreign key": { ...caFault("does not belong", "ca.key", (ca) => ({ ...ca, key: newKey() })), spares: "etcd" },
+  "a CA with a foreign key": {
+    ...caFault("does not belong", "ca.key", (ca) => ({ ...ca, key: newKey() })),
+    spares: "etcd",
+  },
 };
 
 /** The places at which a refused form must be reported, with the path that each message starts with. */
 export function blamed({ part, spares }) {
-  return Object.entries(places).flatMap(([name, place]) => (place[part] && name !== spares ? [[name, place[part]]] : []));
+  return Object.entries(places).flatMap(([name, place]) =>
+    place[part] && name !== spares ? [[name, place[part]]] : [],
+  );
 }
 
 function importsWith({ ca, tls, etcd }) {
@@ -123,7 +135,12 @@ export function referenced({ ca, leaves }) {
   const imports = importsWith({
     ca: (place) => refer(place, "ca", { "ca.crt": ca.crt, "ca.key": ca.key }),
     tls: (place) => refer(place, "leaf", pair(place)),
-    etcd: { caBundle: null, clientCert: null, clientKey: null, ...refer("etcd", "", { "ca.crt": ca.crt, ...pair("etcd") }) },
+    etcd: {
+      caBundle: null,
+      clientCert: null,
+      clientKey: null,
+      ...refer("etcd", "", { "ca.crt": ca.crt, ...pair("etcd") }),
+    },
   });
   return { imports, secrets };
 }

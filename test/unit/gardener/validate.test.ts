@@ -5,7 +5,9 @@ import { inline, refused } from "./certificate-forms.ts";
 import { apiServer, examples, merge, minimal } from "./inputs.ts";
 
 const validate = (args, imports) =>
-  groundwork(["validate", `--component-descriptor=${join(examples, "component-descriptor.yaml")}`, ...args], { imports });
+  groundwork(["validate", `--component-descriptor=${join(examples, "component-descriptor.yaml")}`, ...args], {
+    imports,
+  });
 
 // Every server in these imports has a name under .invalid, so a run that needed one would fail.
 describe("groundwork validate, for Gardener,", () => {
@@ -27,6 +29,8 @@ describe("groundwork validate, for Gardener,", () => {
   it("explains an empty file (D8)", async () => {
     const { code, stderr } = await validate([], "");
     expect(code, stderr).to.equal(2);
-    expect(stderr).to.include("gardenerAPIServer").and.not.match(/^\s+at /m);
+    expect(stderr)
+      .to.include("gardenerAPIServer")
+      .and.not.match(/^\s+at /m);
   });
 });

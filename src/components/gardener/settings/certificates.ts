@@ -1,6 +1,7 @@
 import type { Ca, Tls } from "../../../../schemas/types.ts";
 import type { Findings } from "../../../imports/findings.ts";
 import type { ClusterId } from "../../../operation/plan.ts";
+import { authorityProblems } from "../../../pki/index.ts";
 import { checkClient, readInlineClient } from "../../common/client-pair.ts";
 import { checkAuthority, checkLeaf } from "../../common/supplied-checks.ts";
 import { readInline, type Supplied } from "../../common/supplied.ts";
@@ -26,15 +27,20 @@ export function readCertificates(input: GardenerInput, garden: ClusterId): Inlin
 
   const leaf = (role: Role, block: Tls | undefined, ca: Supplied | undefined) => {
     const tls = read(input, role, "tls", block);
-    const demands = { usage: "serverAuth", ca: ca?.crt, names: requiredHosts({ garden }, role) } as const;
+    const trusted = ca && authorityProblems(ca.crt, { now, signs: ca.key !== undefined }).length === 0;
+    const demands = {
+      usage: "serverAuth",
+      ca: trusted ? ca.crt : undefined,
+      names: requiredHosts({ garden }, role),
+    } as const;
     if (tls) checkLeaf(tls, { ...demands, findings, now, renewable: true });
     return tls;
   };
   const server = (role: Role, blocks: { ca?: Ca; tls?: Tls }) => {
     checkPairing(role, blocks, findings);
     const ca = read(input, role, "ca", blocks.ca);
-    const usable = ca && checkAuthority(ca, { findings, now, renewable: true });
-    return { ca, tls: leaf(role, blocks.tls, usable ? ca : undefined) };
+    if (ca) checkAuthority(ca, { findings, now, renewable: true });
+    return { ca, tls: leaf(role, blocks.tls, ca) };
   };
 
   const apiServer = server("apiserver", api);

@@ -20,7 +20,13 @@ describe("inline certificates", () => {
       const imports = inline(await make());
       expect(await validate(imports)).to.deep.equal([]);
       const { apiServer, admissionController, controllerManager, etcd } = (await read(imports)).settings.certificates;
-      for (const { crt } of [apiServer.ca, apiServer.tls, admissionController.tls, controllerManager.tls, etcd.client]) {
+      for (const { crt } of [
+        apiServer.ca,
+        apiServer.tls,
+        admissionController.tls,
+        controllerManager.tls,
+        etcd.client,
+      ]) {
         expect(crt).to.match(/^(-----BEGIN CERTIFICATE-----\n[\w+/=\n]+-----END CERTIFICATE-----\n)+$/);
       }
       expect(new X509Certificate(etcd.client.crt).subject).to.equal("CN=etcd");
@@ -34,7 +40,8 @@ describe("inline certificates", () => {
       const imports = inline(material);
       const withoutEtcd = merge(imports, apiServer({ etcd: { caBundle: null, clientCert: null, clientKey: null } }));
       const report = [...(await validate(imports)), ...(await validate(withoutEtcd))].join("\n");
-      for (const [, path] of blamed(fault)) expect(report).to.match(new RegExp(`^${path}\\.\\w+: .*${fault.says}`, "m"));
+      for (const [, path] of blamed(fault))
+        expect(report).to.match(new RegExp(`^${path}\\.\\w+: .*${fault.says}`, "m"));
       expect(quotes(report, material.ca.key) || quotes(report, material.leaves.apiServer.key ?? "")).to.equal(false);
     });
   }
@@ -44,7 +51,9 @@ describe("inline certificates", () => {
     expect((await validate(apiServer({ tls: leaves.apiServer }))).join()).to.match(/\.ca: is required/);
     expect((await validate(apiServer({ ca: { crt: ca.crt, key: "" } }))).join()).to.match(/\.ca\.key: is required/);
     expect((await validate(apiServer({ ca: { ...ca, secretRef: { name: "ca" } } }))).join()).to.include("together");
-    expect(await validate(apiServer({ ca: { crt: ca.crt, key: "", rotated: false }, tls: leaves.apiServer }))).to.deep.equal([]);
+    expect(
+      await validate(apiServer({ ca: { crt: ca.crt, key: "", rotated: false }, tls: leaves.apiServer })),
+    ).to.deep.equal([]);
   });
 
   it("need the name by which each topology calls the admission controller", async () => {
