@@ -67,9 +67,9 @@ export function resolveTarget(
   return kubeconfig && parseKubeconfig(kubeconfig.text, kubeconfig.path, findings);
 }
 
-/** The Target that stands for this access. */
-export function targetOf({ cluster, user }: ClusterAccess): object {
-  const kubeconfig = toYaml({
+/** The text of a kubeconfig that holds just this access. */
+export function kubeconfigOf({ cluster, user }: ClusterAccess): string {
+  return toYaml({
     apiVersion: "v1",
     kind: "Config",
     "current-context": "default",
@@ -77,6 +77,11 @@ export function targetOf({ cluster, user }: ClusterAccess): object {
     clusters: [{ name: "default", cluster }],
     users: [{ name: "default", user }],
   });
+}
+
+/** The Target that stands for this access. */
+export function targetOf(access: ClusterAccess): object {
+  const kubeconfig = kubeconfigOf(access);
   return {
     apiVersion: "landscaper.gardener.cloud/v1alpha1",
     kind: "Target",

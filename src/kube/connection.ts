@@ -33,7 +33,7 @@ export class Connection {
     const { server } = access.cluster;
     this.access = access;
     this.#server = new URL(/^\w+:\/\//.test(server) ? server : `https://${server}`);
-    this.#credentials = credentialSource(access);
+    this.#credentials = credentialSource(access, this.#closing.signal);
   }
 
   /** Without any user name or password that the URL holds. */

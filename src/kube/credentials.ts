@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import type { KubeConfig } from "@kubernetes/client-node";
 import type { ClusterAccess } from "./access.ts";
+import { execPlugin, type PluginCredential } from "./exec-plugin.ts";
 
 export interface TlsSettings {
   ca?: string;
@@ -51,7 +52,7 @@ async function pluginConfig({ cluster, user }: ClusterAccess): Promise<KubeConfi
   const config = new KubeConfig();
   config.loadFromClusterAndUser(
     { name: "cluster", server: cluster.server, caData: cluster["certificate-authority-data"], skipTLSVerify: false },
-    { name: "user", exec: user.exec, authProvider: user["auth-provider"] },
+    { name: "user", authProvider: user["auth-provider"] },
   );
   return config;
 }
@@ -67,17 +68,32 @@ async function fromPlugin(config: KubeConfig): Promise<{ cert?: string; key?: st
   };
 }
 
+function fromExec({
+  token,
+  clientCertificateData,
+  clientKeyData,
+}: PluginCredential): Awaited<ReturnType<typeof fromPlugin>> {
+  return {
+    cert: clientCertificateData,
+    key: clientKeyData,
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+  };
+}
+
 /** Gives the current credentials on each call, so that renewed files and expired plugin tokens are picked up. */
-export function credentialSource(access: ClusterAccess): () => Promise<Credentials> {
+export function credentialSource(access: ClusterAccess, closing: AbortSignal): () => Promise<Credentials> {
   const { cluster, user } = access;
-  const usesPlugin = Boolean(user.exec ?? user["auth-provider"]);
+  const usesPlugin = Boolean(user["auth-provider"]);
+  // As with kubectl, an exec plugin runs only if the user has no other credentials.
+  const hasOwn = user.token ?? user.tokenFile ?? user.username ?? user["client-key-data"] ?? user["client-key"];
+  const exec = user.exec && !hasOwn ? execPlugin(access, () => trustedAuthority(access), closing) : undefined;
   let config: Promise<KubeConfig> | undefined;
   let running: ReturnType<typeof fromPlugin> | undefined;
 
   return async () => {
     // Concurrent requests share one run of the plugin.
     if (usesPlugin) running ??= (config ??= pluginConfig(access)).then(fromPlugin).finally(() => (running = undefined));
-    const plugin = await running;
+    const plugin = exec ? fromExec(await exec()) : await running;
     return {
       tls: {
         ca: trustedAuthority(access),

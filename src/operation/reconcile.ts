@@ -4,7 +4,7 @@ import { placeOf } from "./changes.ts";
 import { excluding, widened } from "./inventory.ts";
 import { underLease } from "./lock.ts";
 import { clearWayFor } from "./next-stage.ts";
-import type { Change, Plan } from "./plan.ts";
+import type { Change, Placed, Plan } from "./plan.ts";
 import { look, prepare, type Prepared } from "./prepare.ts";
 import { liveView, type StagePreview } from "./preview.ts";
 import { Refusal } from "./refusal.ts";
@@ -19,6 +19,8 @@ export type Exports = Record<string, unknown> & { pending: string[] };
 export interface ReconcileOptions extends RunOptions {
   /** Puts the exports somewhere safe. Without it they count as not exported, and a new encryption key stays unused. */
   publish?(exports: Exports): Promise<void>;
+  /** Gets the exports of the stage in which the run fails. They do not count as exported. */
+  salvage?(exports: Exports): void;
   /** For `watch`: refuses imports that never settle. */
   continuous?: boolean;
 }
@@ -26,6 +28,8 @@ export interface ReconcileOptions extends RunOptions {
 export interface Reconciled {
   exports: Exports;
   changes: readonly Change[];
+  /** Desired objects that were left for a later run. */
+  unapplied: readonly Placed[];
   /** Keys and certificates that were made, renewed or rotated, or are on their way. */
   keyChanges: readonly string[];
   pending: readonly string[];
@@ -54,6 +58,7 @@ async function runStages(
   const { stage, held, released } = current;
   const started = performance.now();
   await store.save({ state: stage.state, inventory: widened(store.inventory, held, released) });
+  session.stage = stage;
   const { settled, stopped } = await runWaves(session, prepared, stage);
 
   const left = (reason?: string): string[] => [
@@ -99,12 +104,22 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
   return {
     exports,
     changes: session.changes.all,
+    unapplied: (session.desired ?? []).filter((target) => !session.changes.get(target)),
     keyChanges,
     pending,
     warnings: [...session.warnings],
     plan,
     snapshot,
   };
+}
+
+function salvageExports({ stage, changes }: Session, { snapshot }: Prepared, { salvage }: ReconcileOptions): void {
+  try {
+    if (stage)
+      salvage?.({ ...stage.exports(liveView(snapshot, changes, true)), pending: ["The run failed. Run again."] });
+  } catch {
+    // Exports may need an object that the run never reached, and the run's own error matters more.
+  }
 }
 
 /** On connections and a clock of its own, since the failed run's may be spent. Its own failure is only a warning. */
@@ -133,7 +148,11 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
           if (options.continuous && prepared.plan.neverSettles) throw new Refusal(prepared.plan.neverSettles);
           return prepared;
         },
-        execute: (prepared) => execute(session, prepared, options),
+        execute: (prepared) =>
+          execute(session, prepared, options).catch((error: unknown) => {
+            salvageExports(session, prepared, options);
+            throw error;
+          }),
       }),
     );
   } catch (error) {

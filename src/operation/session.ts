@@ -8,7 +8,7 @@ import { describeRef } from "../kube/objects.ts";
 import { ChangeSet } from "./changes.ts";
 import type { Component, Home } from "./component.ts";
 import { DeadlineError, Failure } from "./failure.ts";
-import type { Change, ClusterId, Placed } from "./plan.ts";
+import type { Change, ClusterId, Placed, Stage } from "./plan.ts";
 import { Redactor } from "./redactor.ts";
 import { Refusal } from "./refusal.ts";
 import type { Reporter } from "./reporter.ts";
@@ -59,6 +59,8 @@ export class Session {
   readonly warnings = new Set<string>();
   /** The desired objects, once decided. */
   desired: readonly Placed[] | undefined;
+  /** The latest stage whose state is stored. */
+  stage: Stage | undefined;
   /** Set once the Lease is held. Until then, writes are not fenced. */
   beforeWrite: (() => Promise<void>) | undefined;
   readonly #scope: Scope;
