@@ -111,7 +111,9 @@ export async function preview(session: Session, snapshot: Snapshot, store: Store
         const vanished = action.outcome === "created" && stored.has(keyOf(place));
         const earlier = changes.get(place);
         const status = desired.ownership === "status" && earlier?.desired && earlier.outcome !== "unchanged";
-        if (status) changes.record({ ...earlier, fields: [...earlier.fields, ...action.fields] });
+        // A status that is written more than once shows as it ends.
+        const besidesStatus = earlier?.fields.filter(({ path }) => path[0] !== "status") ?? [];
+        if (status) changes.record({ ...earlier, fields: [...besidesStatus, ...action.fields] });
         else changes.record({ ...place, ...action, drifted: action.drifted || vanished, desired });
       }
     }

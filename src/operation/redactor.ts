@@ -5,6 +5,8 @@ const SHORTEST_SECRET = 4;
 const PUBLIC_KEYS = /^(namespace|format|username|user|auth_type|hostname|url|region|insecure_skip_verify|.*\.crt)$/;
 /** A key, a token or a line of PEM inside a larger document. */
 const KEY_LIKE = /[A-Za-z0-9+/_=.-]{24,}/g;
+/** As in a proxy variable, whose live or escaped value no input has named. */
+const URL_PASSWORD = /(:\/\/[^\s/:]{0,256}:)[^\s/]{1,1024}@/g;
 
 function spellings(value: string): string[] {
   const parts = value.match(KEY_LIKE)?.filter((part) => /[A-Z]/.test(part) && /[a-z]/.test(part) && /\d/.test(part));
@@ -52,7 +54,7 @@ export class Redactor {
     const decoded = [...this.#encoded].map((value) => Buffer.from(value, "base64").toString());
     const secrets = [...new Set([...this.#texts, ...decoded].flatMap(spellings))].filter((secret) => secret !== "");
     secrets.sort((a, b) => b.length - a.length);
-    return (text) => secrets.reduce(maskAll, text);
+    return (text) => secrets.reduce(maskAll, text).replace(URL_PASSWORD, `$1${MASK}@`);
   }
 
   redact(text: string): string {

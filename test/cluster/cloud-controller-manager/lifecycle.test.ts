@@ -112,7 +112,10 @@ describe("the cloud controller manager's life cycle", () => {
   });
 
   it("goes through every command without printing a password, shrinks to one replica, and is deleted", async () => {
-    const config = (secret) => ({ cloudConfig: { config: JSON.stringify({ aadClientSecret: secret }) } });
+    const config = (secret) => ({
+      cloudConfig: { config: JSON.stringify({ aadClientSecret: secret }) },
+      proxy: { httpsProxy: `http://user:${secret}$@proxy.example` },
+    });
     const input = inputFor("Azure", config("hunter2-first"));
     const look = async (command, code, given = input) => {
       const run = await recorded(() => groundwork(command, given));
@@ -135,7 +138,8 @@ describe("the cloud controller manager's life cycle", () => {
     });
     expect(await look("plan", 3, single))
       .to.include(`ConfigMap/${ns}/cloud-conf`)
-      .and.include("PodDisruptionBudget");
+      .and.include("PodDisruptionBudget")
+      .and.not.include("status.conditions");
     await succeed("reconcile", single);
     expect((await deployment("azure")).spec.replicas).to.equal(1);
     expect(await namesOf("PodDisruptionBudget")).to.be.empty;
