@@ -400,6 +400,97 @@ export interface Imports {
 }
 
 /**
+ * What a run of the Gardener component writes. With the imports, it can rebuild a lost runtime cluster, so keep it like a private key.
+ */
+export interface Exports {
+  /**
+   * The identity of the landscape.
+   */
+  gardenerIdentity: string;
+  /**
+   * The version that was deployed.
+   */
+  gardenerVersion: string;
+  /**
+   * The CA that signed the API server's certificate.
+   */
+  gardenerAPIServerCA: Pair;
+  /**
+   * The API server's serving certificate.
+   */
+  gardenerAPIServerTLSServing: Pair;
+  /**
+   * A certificate for the controller manager, which today's versions do not use; empty if the API server CA's key is not known.
+   */
+  gardenerControllerManagerTLSServing: Pair;
+  /**
+   * The CA that signed the admission controller's certificate; absent while that is disabled.
+   */
+  gardenerAdmissionControllerCA?: Pair;
+  /**
+   * The admission controller's serving certificate; absent while that is disabled.
+   */
+  gardenerAdmissionControllerTLSServing?: Pair;
+  /**
+   * What to trust the API server by: both CAs during a rotation.
+   */
+  gardenerAPIServerCABundle: string;
+  /**
+   * What to trust the admission controller by, as the seed authorizer must: both CAs during a rotation.
+   */
+  gardenerAdmissionControllerCABundle?: string;
+  /**
+   * The EncryptionConfiguration in use, as YAML.
+   */
+  gardenerAPIServerEncryptionConfiguration: string;
+  /**
+   * Keys that nothing in etcd is under any more, but that older etcd backups need.
+   */
+  retiredEncryptionKeys: {
+    /**
+     * The provider that used the key.
+     */
+    provider: "aescbc" | "aesgcm" | "secretbox";
+    /**
+     * The key's name.
+     */
+    name: string;
+    /**
+     * The key, in base64.
+     */
+    secret: string;
+  }[];
+  /**
+   * The key that signs workload-identity tokens.
+   */
+  workloadIdentityKey: {
+    /**
+     * The private key, as PEM.
+     */
+    key: string;
+    /**
+     * The public key, as PEM, for relying parties.
+     */
+    publicKey: string;
+    /**
+     * The issuer URL, if tokens are issued.
+     */
+    issuer?: string;
+  };
+  /**
+   * By program, when its token for the virtual garden expires; tokens that never do are not listed.
+   */
+  tokenExpiry: {
+    [k: string]: string;
+  };
+  /**
+   * The import of that name, or empty; Gardener no longer uses it.
+   */
+  openVPNDiffieHellmanKey: string;
+  pending: Common.Pending;
+}
+
+/**
  * One program's identity in the virtual garden.
  */
 export interface ProgramCredentials {
@@ -1678,6 +1769,21 @@ export interface AdmissionControllerConfig {
       operationMode?: "block" | "log";
     };
   };
+}
+
+export interface Pair {
+  /**
+   * The certificate, as PEM.
+   */
+  crt: string;
+  /**
+   * Its private key, as PEM; empty if it is not known.
+   */
+  key: string;
+  /**
+   * Whether it differs from the one that was exported last.
+   */
+  rotated: boolean;
 }
 
 /**

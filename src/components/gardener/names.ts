@@ -90,3 +90,7 @@ export const DEFAULT_ENCRYPTED_RESOURCES = [
 
 export const SERVICE_PORT = 443;
 export const API_SERVER_PORT = 8443;
+
+export const HOME = { name: "gardener", namespace: NAMESPACE };
+/** Of the state Secret and the Lease. */
+export const STATE_NAME = `groundwork-${HOME.name}`;

@@ -1,0 +1,132 @@
+import type { Findings } from "../../../imports/findings.ts";
+import { describeRef } from "../../../kube/objects.ts";
+import type { LiveView, Placed, Plan, Stage } from "../../../operation/plan.ts";
+import { secretRef } from "../../common/builders.ts";
+import { NAMESPACE, ROLES, STATE_NAME } from "../names.ts";
+import type { Observed } from "../observe/index.ts";
+import { topologyOf } from "../observe/installation.ts";
+import { PROGRAM_FIELDS, type Settings } from "../settings/index.ts";
+import type { GardenerState } from "../state.ts";
+import { decideAccess, decideSubjects } from "./access.ts";
+import { decideCertificates } from "./certificates.ts";
+import type { Deciding } from "./context.ts";
+import { decideEncryption } from "./encryption.ts";
+import { agreedIdentity, newIdentity } from "./identity.ts";
+import { decideEtcd, decideMonitoring, decideWorkloadIdentity } from "./keys.ts";
+import { readRestored } from "./restore.ts";
+import { stagesOf } from "./stages.ts";
+import { checkKubernetes, checkUpgrade } from "./upgrade.ts";
+
+const NOTHING_LIVE: LiveView = { get: () => undefined, changes: [], preview: true };
+
+function checkClusters({ settings, observed, findings }: Deciding): void {
+  const { imports, version, programs } = settings;
+  checkUpgrade(version, observed.versions, observed.coreApi !== undefined);
+  const warning = checkKubernetes(version, observed.gardenMinor);
+  if (warning) findings.warn([], warning);
+  if (observed.deployments.apiserver && observed.versions.running.apiserver === undefined && !observed.state) {
+    findings.warn(
+      [],
+      `The running API server's image names no version, so the step to ${version.text} cannot be checked.`,
+    );
+  }
+  if (imports.rbac.seedAuthorizer.enabled && !observed.admissionEnabled) {
+    findings.error(
+      ["gardenerAdmissionController", "enabled"],
+      "must be true for the seed authorizer; this installation has it off",
+    );
+  }
+  for (const role of observed.vpaServed ? [] : ROLES.filter((one) => programs[one].deployment.vpa)) {
+    const path = [PROGRAM_FIELDS[role].block, "deploymentConfiguration", "vpa"];
+    findings.warn(path, "has no effect until the runtime cluster has the VerticalPodAutoscaler CRD");
+  }
+}
+
+/** The Secrets that the imports refer to are the user's. One that we would also write is a mistake. */
+async function referencedSecrets({ observed, findings }: Deciding, { waves }: Stage<GardenerState>): Promise<Placed[]> {
+  if (observed.secrets.length === 0) return [];
+  const desired = await Promise.all(
+    waves.map(async ({ objects = [] }) => (typeof objects === "function" ? objects(NOTHING_LIVE) : objects)),
+  );
+  const written = desired
+    .flat()
+    .filter(
+      ({ cluster, object, ownership }) => cluster === "runtime" && object.kind === "Secret" && ownership !== "borrowed",
+    );
+  const names = new Set([STATE_NAME, ...written.map(({ object }) => object.metadata.name)]);
+  return observed.secrets.map(({ path, reference: { namespace = NAMESPACE, name } }) => {
+    const ref = secretRef(namespace, name);
+    if (namespace === NAMESPACE && names.has(name)) {
+      findings.error(
+        path,
+        `${describeRef(ref)} is one that Groundwork writes. Leave the reference out to keep what it holds, or name a copy`,
+      );
+    }
+    return { cluster: "runtime", ref };
+  });
+}
+
+export async function decide(
+  settings: Settings,
+  observed: Observed,
+  { now, findings }: { now: Date; findings: Findings },
+): Promise<Plan<GardenerState>> {
+  const { state, record } = observed;
+  const restored = readRestored(settings, findings);
+  findings.throwIfErrors();
+  const known = new Set([...(state?.known ?? []), ...(record?.known ?? [])]);
+  const deciding: Deciding = {
+    settings,
+    observed,
+    restored,
+    now,
+    findings,
+    known,
+    keyChanges: [],
+    credentials: [],
+    pending: [],
+  };
+  const identity = agreedIdentity(settings, observed, restored?.identity) ?? newIdentity();
+  checkClusters(deciding);
+
+  const certificates = await decideCertificates(deciding);
+  findings.throwIfErrors();
+  const apiServer = certificates.servers.apiserver;
+  if (!apiServer) throw new Error("the API server's certificate was neither decided nor reported as faulty");
+  const encryption = decideEncryption(deciding);
+  const workloadIdentity = await decideWorkloadIdentity(deciding);
+  const monitoring = decideMonitoring(deciding);
+  const roles = ROLES.filter((role) => role !== "admission-controller" || observed.admissionEnabled);
+  const served = state?.served ?? observed.trace !== undefined;
+  const version = state ? state.version : observed.versions.running.apiserver;
+  const fixed = {
+    identity,
+    topology: topologyOf(settings),
+    workloadIdentity,
+    version,
+    served,
+    etcd: decideEtcd(deciding),
+    monitoring: monitoring.state,
+  };
+
+  const [access, subjects] = [decideAccess(deciding, roles), decideSubjects(deciding, roles)];
+  const [first, ...later] = stagesOf(deciding, {
+    fixed,
+    globalMonitoring: monitoring.material,
+    access,
+    certificates,
+    apiServer,
+    encryption,
+    subjects,
+  });
+  const release = await referencedSecrets(deciding, first);
+  return {
+    stages: [{ ...first, claim: observed.leftovers, release }, ...later],
+    version: { desired: settings.version.text, live: observed.versions.running.apiserver },
+    credentials: deciding.credentials,
+    keyChanges: deciding.keyChanges,
+    neverSettles: settings.imports.certificateRotation.rotate
+      ? "certificateRotation.rotate would rotate again on every change. With watch, use certificateRotation.id."
+      : undefined,
+  };
+}

@@ -1,0 +1,135 @@
+import { createPublicKey, randomBytes } from "node:crypto";
+import { describeRef } from "../../../kube/objects.ts";
+import { Refusal } from "../../../operation/refusal.ts";
+import { attempt, expiryOf, generateKey, PkiError } from "../../../pki/index.ts";
+import { suppliedCredential } from "../../common/supplied-checks.ts";
+import type { Material } from "../material.ts";
+import { GLOBAL_MONITORING_SECRET } from "../names.ts";
+import { flagOf } from "../observe/installation.ts";
+import { RECORD, shortFingerprint } from "../record.ts";
+import { configurationPath } from "../settings/index.ts";
+import type { EtcdState, GardenerState, WorkloadIdentityState } from "../state.ts";
+import { has } from "../versions.ts";
+import type { Deciding } from "./context.ts";
+
+const DEFAULT_ETCD_PREFIX = "/registry-gardener";
+
+export function publicKeyOf(key: string): string {
+  try {
+    return createPublicKey(key).export({ type: "spki", format: "pem" }).toString();
+  } catch {
+    throw new Refusal(
+      "The workload-identity key of the running installation is not a PEM private key. Supply it in the imports.",
+    );
+  }
+}
+
+export function keyFingerprint(key: string): string {
+  return shortFingerprint(publicKeyOf(key));
+}
+
+/** Generated once, and replaced only by the imports. */
+export async function decideWorkloadIdentity({
+  settings,
+  observed,
+  restored,
+  keyChanges,
+}: Deciding): Promise<WorkloadIdentityState> {
+  const { state, formerKeys, record } = observed;
+  const source = [formerKeys, restored].find((keys) => keys?.workloadIdentityKey);
+  const found =
+    state?.workloadIdentity ??
+    (source?.workloadIdentityKey ? { key: source.workloadIdentityKey, adoptedIssuer: source.issuer } : undefined);
+  const { workloadIdentityKey: imported, imports } = settings;
+  const adoptedIssuer = imports.gardenerAPIServer.componentConfiguration.workloadIdentity.issuer
+    ? undefined
+    : found?.adoptedIssuer;
+
+  if (imported && found && keyFingerprint(imported) !== keyFingerprint(found.key)) {
+    keyChanges.push(
+      "Replace the workload-identity key with the imported one; relying parties must learn the new public key",
+    );
+    return {
+      key: imported,
+      adoptedIssuer,
+      former: [...new Set([...(state?.workloadIdentity.former ?? []), found.key])],
+    };
+  }
+  if (found) return { ...found, adoptedIssuer };
+  if (imported) return { key: imported };
+  if (record?.workloadIdentityKey) {
+    throw new Refusal(
+      `The garden's ${describeRef(RECORD)} says that tokens were signed with a workload-identity key, which is missing here. ` +
+        "Paste the last exports into the import restoreFrom, or give a key in gardenerAPIServer.componentConfiguration.workloadIdentity.signingKey.",
+    );
+  }
+  keyChanges.push("Generate the workload-identity key");
+  return { key: await generateKey() };
+}
+
+/** What the imports leave out stays as it is, as long as it is the same etcd. */
+export function decideEtcd({ settings, observed, findings, credentials }: Deciding): EtcdState {
+  const { url } = settings.imports.gardenerAPIServer.componentConfiguration.etcd;
+  const { ca, client } = observed.certificates.etcd;
+  const path = configurationPath("apiserver", "etcd");
+  const stored = observed.state?.installed?.etcd;
+  const prefix = stored ? undefined : flagOf(observed.deployments.apiserver, "etcd-prefix");
+  if (prefix !== undefined && prefix !== DEFAULT_ETCD_PREFIX) {
+    throw new Refusal(
+      `The running API server keeps its data under the etcd prefix ${prefix}; Groundwork supports only ${DEFAULT_ETCD_PREFIX}.`,
+    );
+  }
+  const formerUrl = stored?.url ?? flagOf(observed.deployments.apiserver, "etcd-servers");
+  if (formerUrl !== undefined && formerUrl !== url) {
+    findings.warn(
+      [...path, "url"],
+      `was ${formerUrl} until now; the API server sees only the data of the etcd that it is given`,
+    );
+  }
+
+  const earlier = !url.startsWith("https:")
+    ? undefined
+    : stored
+      ? stored.url === url
+        ? stored
+        : undefined
+      : observed.formerKeys?.etcd;
+  const pair = client ?? earlier;
+  if (ca) credentials.push(suppliedCredential("etcd CA", "ca", ca));
+  if (client) credentials.push(suppliedCredential("etcd client certificate", "certificate", client));
+  if (!client && earlier?.crt) {
+    findings.warn(
+      path,
+      "has no client certificate, so the one in use is kept; add it here, since the exports do not hold it",
+    );
+    const notAfter = attempt(() => expiryOf(earlier.crt ?? ""));
+    if (!(notAfter instanceof PkiError))
+      credentials.push({ name: "etcd client certificate", kind: "certificate", source: "adopted", notAfter });
+  }
+  return { url, ca: ca?.crt ?? earlier?.ca, crt: pair?.crt, key: pair?.key };
+}
+
+type Monitoring = NonNullable<GardenerState["installed"]>["monitoring"];
+
+export function decideMonitoring({ settings, observed, findings }: Deciding): {
+  state: Monitoring;
+  material: Material["globalMonitoring"];
+} {
+  const { globalMonitoring: imported } = settings.imports;
+  const { foreignMonitoring: foreign, state } = observed;
+  if ((foreign !== undefined && foreign !== GLOBAL_MONITORING_SECRET.name) || (foreign !== undefined && !imported)) {
+    if (imported)
+      findings.warn(
+        ["globalMonitoring"],
+        `has no effect while the garden's Secret ${foreign} exists; delete that one to use these`,
+      );
+    return { state: { name: foreign }, material: undefined };
+  }
+  if (!imported && !has(settings.version, "needsGlobalMonitoringSecret"))
+    return { state: undefined, material: undefined };
+  const password = state?.installed?.monitoring?.password ?? randomBytes(24).toString("base64url");
+  return {
+    state: { name: GLOBAL_MONITORING_SECRET.name, password },
+    material: imported ?? { username: "admin", password },
+  };
+}

@@ -1,0 +1,84 @@
+import compare from "semver/functions/compare.js";
+import minorOf from "semver/functions/minor.js";
+import { Refusal } from "../../../operation/refusal.ts";
+import { ROLES, workloadName } from "../names.ts";
+import type { LiveVersions } from "../observe/versions.ts";
+import { gardenKubernetesMinors, type GardenerVersion } from "../versions.ts";
+
+const GARDENLET_LAG = 2;
+const MOST_NAMED = 5;
+
+function someOf(names: string[]): string {
+  return (
+    names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "")
+  );
+}
+
+function stepFaults({ text, minor }: GardenerVersion, { running }: LiveVersions): string[] {
+  const programs = ROLES.flatMap((role) =>
+    running[role] ? [{ name: workloadName(role), version: running[role] }] : [],
+  );
+  const [api] = running.apiserver ? programs : [];
+  if (api && compare(text, api.version) < 0) {
+    return [
+      `${api.name} runs ${api.version}, and Gardener cannot be downgraded to ${text}. Deploy ${api.version} or newer.`,
+    ];
+  }
+  const behind = programs.find(({ version }) => minor > minorOf(version) + 1);
+  if (!behind) return [];
+  const next = `v1.${minorOf(behind.version) + 1}`;
+  return [
+    `${behind.name} runs ${behind.version}, and Gardener cannot skip a minor version on the way to ${text}. Deploy ${next} first.`,
+  ];
+}
+
+function gardenletFaults({ text, minor }: GardenerVersion, { gardenlets = [] }: LiveVersions): string[] {
+  const named = (test: (version: string) => boolean): string =>
+    someOf(gardenlets.filter(({ version }) => test(version)).map(({ seed, version }) => `${seed} (${version})`));
+  const old = named((version) => minorOf(version) < minor - GARDENLET_LAG);
+  const ahead = named((version) => compare(version, text) > 0);
+  return [
+    ...(old
+      ? [
+          `With ${text}, gardenlets must be v1.${minor - GARDENLET_LAG} or newer. First upgrade those of the Seeds ${old}.`,
+        ]
+      : []),
+    ...(ahead ? [`No gardenlet may be newer than the API server's ${text}, but those of the Seeds ${ahead} are.`] : []),
+  ];
+}
+
+/** Refuses a change of version that Gardener does not support. `registered`: the Gardener API has an APIService. */
+export function checkUpgrade(version: GardenerVersion, live: LiveVersions, registered: boolean): void {
+  const faults = [...stepFaults(version, live), ...gardenletFaults(version, live)];
+  if (live.presets.length > 0) {
+    faults.push(
+      `${version.text} no longer serves OpenID Connect presets. Move their settings into the Shoots, and delete ${someOf(live.presets)}.`,
+    );
+  }
+  const from = live.running.apiserver;
+  const begins = from !== undefined && version.minor > minorOf(from) && live.asked.apiserver !== version.text;
+  if (faults.length === 0 && begins && registered && !live.gardenlets) {
+    faults.push(
+      `The Gardener API is down, so the gardenlets' versions cannot be checked. Repair it at ${from} before upgrading to ${version.text}.`,
+    );
+  }
+  if (faults.length > 0) throw new Refusal(faults.join("\n"));
+}
+
+/** Gives a warning for a garden newer than documented, and refuses one that is too old. */
+export function checkKubernetes(version: GardenerVersion, gardenMinor: number): string | undefined {
+  const { oldest, newest } = gardenKubernetesMinors(version);
+  if (gardenMinor < oldest) {
+    throw new Refusal(
+      `The garden runs Kubernetes 1.${gardenMinor}, and Gardener ${version.text} needs 1.${oldest} or newer. Upgrade that cluster first.`,
+    );
+  }
+  return gardenMinor > newest
+    ? `The garden runs Kubernetes 1.${gardenMinor}; Gardener documents up to 1.${newest}.`
+    : undefined;
+}
+
+/** Whether the other programs must wait for the API server, because they may never be ahead of it. */
+export function isUpgrading({ text }: GardenerVersion, { asked, announced }: LiveVersions): boolean {
+  return [...Object.values(asked), announced].some((version) => version !== undefined && version !== text);
+}

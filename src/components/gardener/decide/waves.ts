@@ -1,0 +1,162 @@
+import type { V1Service } from "@kubernetes/client-node";
+import {
+  NOT_YET_KNOWN,
+  type Desired,
+  type LiveView,
+  type Placed,
+  type Task,
+  type Wave,
+} from "../../../operation/plan.ts";
+import type { Material } from "../material.ts";
+import { NAMESPACE, workloadName, type Role } from "../names.ts";
+import * as objects from "../objects/index.ts";
+import { EXECUTOR_WEBHOOKS, webhooksRef } from "../observe/former-keys.ts";
+import { apiServiceRef } from "../observe/installation.ts";
+import { VERSION_ANNOTATION } from "../observe/versions.ts";
+import { recordObject, type GardenRecord } from "../record.ts";
+import type { GardenerState } from "../state.ts";
+import { probeTask } from "../tasks/probe.ts";
+import { tokensTask } from "../tasks/tokens.ts";
+import { has, SETTINGS_API } from "../versions.ts";
+import { kubeconfigsOf, type AccessDecision } from "./access.ts";
+import type { Deciding } from "./context.ts";
+import { exemptOf } from "./exempt.ts";
+import { isUpgrading } from "./upgrade.ts";
+
+export interface StageParts {
+  material: Omit<Material, "kubeconfigs" | "clusterIP" | "exempt">;
+  state: GardenerState;
+  record: GardenRecord;
+  access: AccessDecision;
+  writeBacks: Desired[];
+  /** Token Secrets are replaced, and tokens fetched, only once in a run. */
+  first: boolean;
+}
+
+const HELM_MARKS = {
+  labels: { "app.kubernetes.io/managed-by": "groundwork", chart: null, release: null, heritage: null },
+  annotations: { "meta.helm.sh/release-name": null, "meta.helm.sh/release-namespace": null },
+};
+
+function helmWave({ settings, observed }: Deciding): Wave<GardenerState> {
+  const marked = observed.gardenNamespace?.metadata.annotations?.["meta.helm.sh/release-name"] !== undefined;
+  const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: NAMESPACE, ...(HELM_MARKS as object) } };
+  const unmarked: Desired[] = marked ? [{ cluster: settings.garden, object: namespace, ownership: "borrowed" }] : [];
+  return { title: "Take over from Helm", remove: observed.helmReleases, objects: unmarked };
+}
+
+/** Each program's objects, built again only when a token has arrived. */
+function workloadsOf(deciding: Deciding, { material, access }: StageParts, roles: Role[]): () => objects.Workload[] {
+  const { settings } = deciding;
+  const versioned = ({ object, ...rest }: Desired): Desired => {
+    const annotations = { ...object.metadata.annotations, [VERSION_ANNOTATION]: settings.version.text };
+    return { ...rest, object: { ...object, metadata: { ...object.metadata, annotations } } };
+  };
+  let built: { tokens: number; workloads: objects.Workload[] } | undefined;
+  return () => {
+    if (built?.tokens === access.tokens.size) return built.workloads;
+    const whole = { ...material, kubeconfigs: kubeconfigsOf(deciding, roles, access.tokens) };
+    const workloads = roles.map((role) => objects.workload(settings, whole, role));
+    built = {
+      tokens: access.tokens.size,
+      workloads: workloads.map((one) => ({ ...one, deployment: versioned(one.deployment) })),
+    };
+    return built.workloads;
+  };
+}
+
+/** From here on Seeds may exist, so `delete` must not take a missing API for "none". */
+function servedTask(state: GardenerState): Task<GardenerState> | undefined {
+  if (state.served) return undefined;
+  return {
+    title: "Note that the API is served",
+    writes: false,
+    run: ({ saveState }) => saveState({ ...state, served: true }),
+  };
+}
+
+/** The order of one stage. Deletion goes the other way. */
+export function wavesOf(deciding: Deciding, parts: StageParts): Wave<GardenerState>[] {
+  const { settings, observed } = deciding;
+  const { material, state, record, access, writeBacks, first } = parts;
+  const roles = objects.deployedRoles(material);
+  const inGarden = (ref: Placed["ref"]): Placed => ({ cluster: settings.garden, ref });
+  const workloads = workloadsOf(deciding, parts, roles);
+  const pods = (some: objects.Workload[]): Desired[] =>
+    some.flatMap(({ deployment, autoscalers }) => [deployment, ...autoscalers]);
+  const clusterIP = (live: LiveView): string =>
+    live.get<V1Service>("runtime", {
+      apiVersion: "v1",
+      kind: "Service",
+      namespace: NAMESPACE,
+      name: workloadName("apiserver"),
+    })?.spec?.clusterIP ??
+    settings.imports.virtualGarden.clusterIP ??
+    NOT_YET_KNOWN;
+
+  const foundation = [
+    ...objects.namespaces(settings),
+    { cluster: settings.garden, object: recordObject(record), ownership: "kept" as const },
+    ...objects.accounts(settings, material),
+    ...objects.rbac(settings, material),
+    ...objects.runtimeServices(settings, material),
+  ];
+  const tokenSecrets = objects.tokenSecrets(settings, access.withSecret);
+  const files = (): Desired[] => workloads().flatMap((workload) => workload.files);
+  const info = objects.gardenerInfo(settings, material);
+  const exempt = exemptOf(settings, [...foundation, ...tokenSecrets, ...files(), info]);
+  // Registered hooks guard these Secrets, so they wait until a broken admission controller has been repaired.
+  const guarded = [...objects.domainSecrets(settings, material), ...objects.landscapeSecrets(settings, material)];
+  const late = observed.webhooksLive;
+  const fetches = first && access.orders.length > 0;
+
+  return [
+    helmWave(deciding),
+    {
+      title: "RBAC, accounts and Services",
+      remove: [
+        ...(material.admissionController ? [] : [webhooksRef("Validating"), webhooksRef("Mutating")].map(inGarden)),
+        ...(late ? [] : observed.replacedInternalDomain),
+      ],
+      objects: [...foundation, ...(late ? [] : guarded)],
+    },
+    {
+      title: "Access to the virtual garden",
+      remove: first ? access.staleSecrets : [],
+      objects: (live) => [
+        ...tokenSecrets,
+        ...objects.gardenEndpoint(settings, { ...material, clusterIP: clusterIP(live) }),
+      ],
+      task: fetches
+        ? tokensTask(access.orders, access.tokens, settings.imports.virtualGarden.credentials.expirationSeconds)
+        : undefined,
+    },
+    { title: "Secrets and configuration", objects: files },
+    {
+      title: "API server",
+      // An APIService that nobody answers for blocks the deletion of every namespace.
+      remove: has(settings.version, "settingsGroup") ? [] : [inGarden(apiServiceRef(SETTINGS_API))],
+      objects: () => pods(workloads().slice(0, 1)),
+      task: servedTask(state),
+    },
+    { title: "APIServices", objects: objects.apiServices(settings, material), task: probeTask(settings.garden) },
+    {
+      title: material.admissionController
+        ? "Controller manager, scheduler and admission controller"
+        : "Controller manager and scheduler",
+      gate: isUpgrading(settings.version, observed.versions)
+        ? `Upgrade the other programs to ${settings.version.text}: the API server has not rolled out yet. Run again.`
+        : undefined,
+      objects: () => [...pods(workloads().slice(1)), info],
+    },
+    { title: "Webhooks", objects: objects.webhooks(settings, { ...material, exempt }) },
+    {
+      title: "Landscape Secrets",
+      remove: [
+        inGarden(webhooksRef("Validating", EXECUTOR_WEBHOOKS)),
+        ...(late ? observed.replacedInternalDomain : []),
+      ],
+      objects: [...(late ? guarded : []), ...writeBacks],
+    },
+  ];
+}

@@ -1,0 +1,32 @@
+import { describeRef, type ObjectRef } from "../../../kube/objects.ts";
+import { encodeData } from "../../../kube/secret-data.ts";
+import type { Desired } from "../../../operation/plan.ts";
+import { attempt, isSignedBy } from "../../../pki/index.ts";
+import { inRuntime } from "../../common/builders.ts";
+import type { Chain, Server } from "../state.ts";
+import { givenFor } from "./chain.ts";
+import type { Deciding } from "./context.ts";
+
+/** Puts what we have issued in place of a `secretRef`'s content into that Secret. Each Secret is one write. */
+export function writeBacks(deciding: Deciding, inUse: Partial<Record<Server, Chain>>): Desired[] {
+  const secrets = new Map<string, { ref: ObjectRef; values: Record<string, string | undefined> }>();
+  for (const [server, chain] of Object.entries(inUse) as [Server, Chain][]) {
+    const given = givenFor(deciding, server);
+    for (const slot of ["manager", "tls", "ca"] as const) {
+      const [held, { secret, source } = { secret: undefined, source: "" }] = [chain[slot], given[slot]];
+      if (!held?.replaces || !secret) continue;
+      const companion = slot === "ca" ? undefined : deciding.observed.companionCAs[source];
+      const outdated = companion !== undefined && attempt(() => isSignedBy(held.crt, companion)) !== true;
+      const values = {
+        ...secrets.get(describeRef(secret.ref))?.values,
+        ...((outdated || slot === "ca") && { "ca.crt": chain.ca.crt }),
+        [secret.keys.crt]: held.crt,
+        [secret.keys.key]: held.key,
+      };
+      secrets.set(describeRef(secret.ref), { ref: secret.ref, values });
+    }
+  }
+  return [...secrets.values()].map(({ ref: { apiVersion, kind, name, namespace }, values }) =>
+    inRuntime({ apiVersion, kind, metadata: { name, namespace }, data: encodeData(values) }, { ownership: "borrowed" }),
+  );
+}

@@ -1,0 +1,121 @@
+import { messageOf } from "../../kube/errors.ts";
+import { describeRef, refOf, refKey } from "../../kube/objects.ts";
+import type { ClusterReader } from "../../kube/reader.ts";
+import { conditionOf } from "../../kube/readiness.ts";
+import type { DeleteOptions, Observation } from "../../operation/component.ts";
+import type { Deletion, Placed } from "../../operation/plan.ts";
+import { Refusal } from "../../operation/refusal.ts";
+import { secretRef } from "../common/builders.ts";
+import { agreedIdentity } from "./decide/identity.ts";
+import { ENCRYPTION_CONFIG, NAMESPACE, WORKLOAD_IDENTITY_KEY } from "./names.ts";
+import { webhooksRef } from "./observe/former-keys.ts";
+import {
+  apiServiceRef,
+  CLUSTER_IDENTITY,
+  gardenOf,
+  isAvailable,
+  observeInstallation,
+  type Installation,
+} from "./observe/installation.ts";
+import { CORE_VERSION } from "./observe/landscape.ts";
+import { RECORD } from "./record.ts";
+import type { Settings } from "./settings/index.ts";
+import type { GardenerState } from "./state.ts";
+import { apiServiceNames, SUPPORTED_MINORS } from "./versions.ts";
+
+const MOST_NAMED = 5;
+const WAY_OUT = "Run reconcile to repair it, or delete with --force if you know that none exist.";
+
+async function refuseTenants(garden: ClusterReader): Promise<void> {
+  const lists = ["Seed", "Shoot"].map(async (kind) => {
+    const found = await garden.list({ apiVersion: CORE_VERSION, kind, limit: MOST_NAMED, metadataOnly: true });
+    if (!found) throw new Error(`${garden.label}: ${kind}s are not served`);
+    return found.map((item) => describeRef(refOf(item)));
+  });
+  const tenants = await Promise.all(lists).catch((error: unknown) => {
+    throw new Refusal(`The Gardener API cannot say whether Seeds or Shoots exist: ${messageOf(error)}. ${WAY_OUT}`, {
+      cause: error,
+    });
+  });
+  if (tenants.flat().length === 0) return;
+  throw new Refusal(
+    `${garden.label}: Seeds or Shoots still exist, such as ${tenants.flat().join(", ")}. Delete them first, or use --force to abandon them.`,
+  );
+}
+
+async function guard(garden: ClusterReader, { state, coreApi, deployments }: Installation): Promise<void> {
+  // A run that has passed the guard may have taken the API down, and its APIService can lag behind.
+  const resumed = state?.deleting === true;
+  if (isAvailable(coreApi) && (!resumed || deployments.apiserver)) return refuseTenants(garden);
+  if (resumed) return;
+  if (coreApi) {
+    const reason = conditionOf(coreApi, "Available")?.message ?? "it has no status";
+    throw new Refusal(
+      `${garden.label}: ${describeRef(refOf(coreApi))} is not available (${reason}), so it cannot say whether Seeds or Shoots exist. ${WAY_OUT}`,
+    );
+  }
+  if (state?.served && state.installed) {
+    throw new Refusal(
+      `${garden.label}: the Gardener API is no longer registered, so it cannot say whether Seeds or Shoots exist. ${WAY_OUT}`,
+    );
+  }
+}
+
+/** With `--force`, gives what a lost runtime cluster has left registered in the garden. */
+function checkInventory(
+  settings: Settings,
+  { inventory }: Observation<GardenerState>,
+  { deployments, coreApi }: Installation,
+  force: boolean,
+): Placed[] {
+  const held = new Set(inventory.map(({ ref }) => refKey(ref)));
+  const [workload] = Object.values(deployments).filter((live) => !held.has(refKey(refOf(live))));
+  const api = coreApi && !held.has(refKey(refOf(coreApi))) ? coreApi : undefined;
+  const stranger = workload ?? (force ? undefined : api);
+  if (stranger) {
+    throw new Refusal(
+      `${describeRef(refOf(stranger))} exists, but Groundwork has no inventory for it and would leave it running. ` +
+        `Run reconcile first to adopt the installation${workload ? "" : ", or use --force to remove its APIServices and webhooks"}.`,
+    );
+  }
+  const registered = [
+    ...apiServiceNames({ minor: SUPPORTED_MINORS.oldest }).map(apiServiceRef),
+    webhooksRef("Validating"),
+    webhooksRef("Mutating"),
+  ];
+  return api ? registered.map((ref) => ({ cluster: settings.garden, ref })) : [];
+}
+
+function keyHolders({ garden }: Settings, { clusterIdentity }: Installation): Placed[] {
+  return [
+    ...[ENCRYPTION_CONFIG, WORKLOAD_IDENTITY_KEY].map(({ name }) => ({
+      cluster: "runtime" as const,
+      ref: secretRef(NAMESPACE, name),
+    })),
+    ...[RECORD, ...(clusterIdentity === undefined ? [] : [CLUSTER_IDENTITY])].map((ref) => ({ cluster: garden, ref })),
+  ];
+}
+
+/** The identity and the keys stay, because the data in etcd does. */
+export async function planDeletion(
+  settings: Settings,
+  observation: Observation<GardenerState>,
+  { force, purge }: DeleteOptions,
+): Promise<Deletion<GardenerState>> {
+  const installation = await observeInstallation(settings, observation);
+  agreedIdentity(settings, installation);
+  const registered = checkInventory(settings, observation, installation, force);
+  if (!force) await guard(gardenOf(observation), installation);
+
+  const { state } = installation;
+  const alsoRemove = [...registered, ...(purge ? keyHolders(settings, installation) : [])];
+  if (!state) return { alsoRemove };
+  const { installed, deleting: _passed, ...lasting } = state;
+  // Unless the guard was skipped, etcd is known to hold no Seeds.
+  const served = force && lasting.served;
+  return {
+    alsoRemove,
+    stateWhileDeleting: installed && { ...state, deleting: true, served },
+    stateAfter: purge ? undefined : { ...lasting, served: installed ? served : lasting.served },
+  };
+}

@@ -1,0 +1,38 @@
+import type { Imports } from "../../../schemas/gardener/types.ts";
+import type { Component, Starter } from "../../operation/component.ts";
+import { decide } from "./decide/index.ts";
+import { readRestored } from "./decide/restore.ts";
+import { planDeletion } from "./deletion.ts";
+import { HOME, ROLES } from "./names.ts";
+import { observe, type Observed } from "./observe/index.ts";
+import { checkInlineExpiry, gardenerFormat, type Settings } from "./settings/index.ts";
+import type { GardenerState } from "./state.ts";
+
+const REPOSITORY = "europe-docker.pkg.dev/gardener-project/releases/gardener";
+const EXAMPLE_ETCD = "http://etcd.garden.svc:2379";
+
+const starter: Starter = {
+  component: "github.com/gardener/gardener",
+  images: (version) =>
+    Object.fromEntries(ROLES.map((role) => [role, `${REPOSITORY}/${role}:v${version.replace(/^v/, "")}`])),
+  imports: ({ second, etcdUrl = EXAMPLE_ETCD }) => ({
+    gardenerAPIServer: { componentConfiguration: { etcd: { url: etcdUrl } } },
+    ...(second && { virtualGarden: { enabled: true, kubeconfig: second } }),
+  }),
+  advice: ({ etcdUrl }) => [
+    `In gardenerAPIServer.componentConfiguration.etcd, ${etcdUrl ? "" : "set url, and "}add a secretRef if etcd asks for a client certificate.`,
+  ],
+};
+
+export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
+  ...gardenerFormat,
+  starter,
+  home: () => HOME,
+  validate: async (settings, findings) => {
+    checkInlineExpiry(settings, findings, new Date());
+    readRestored(settings, findings);
+  },
+  observe,
+  decide,
+  planDeletion,
+};

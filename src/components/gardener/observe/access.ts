@@ -1,0 +1,87 @@
+import type { V1Secret, V1Service } from "@kubernetes/client-node";
+import type { Findings } from "../../../imports/findings.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
+import { secretRef } from "../../common/builders.ts";
+import { kubeconfigContents } from "../../common/kubeconfig.ts";
+import { kubeconfigSecret, NAMESPACE, tokenSecretName, type Role } from "../names.ts";
+import type { Settings } from "../settings/index.ts";
+import { accountUser, claimsOf } from "../token.ts";
+import { readSecretKey } from "./mounted-files.ts";
+
+export interface LiveToken {
+  /** The one in the account's token Secret, if it works. */
+  lasting?: string;
+  /** The expiring one in the program's kubeconfig, if it works. */
+  expiring?: string;
+  /** The token Secret holds a token that does not work. */
+  secretIsStale: boolean;
+  /** The token Secret has been waiting for a controller for some time. */
+  secretIsIgnored: boolean;
+  /** The token that the pods have now, working or not. */
+  mounted?: string;
+}
+
+/** How pods reach the virtual garden. */
+export interface GardenAddress {
+  server: string;
+  ca?: string;
+  tlsServerName?: string;
+}
+
+const VIRTUAL_GARDEN_SERVICE = "app=virtual-garden,component=kube-apiserver";
+const IGNORED_AFTER_MS = 60_000;
+
+export async function observeAddress(
+  { imports }: Settings,
+  runtime: ClusterReader,
+  garden: ClusterReader,
+  findings: Findings,
+): Promise<GardenAddress> {
+  const ca = garden.certificateAuthority;
+  const { internalServer } = imports.virtualGarden;
+  if (internalServer !== undefined) return { server: internalServer, ca };
+
+  const path = ["virtualGarden", "internalServer"];
+  const query = { apiVersion: "v1", kind: "Service", namespace: NAMESPACE, labelSelector: VIRTUAL_GARDEN_SERVICE };
+  const [service, other] = (await runtime.list<V1Service>(query)) ?? [];
+  if (service && other) {
+    const names = `${service.metadata.name} and ${other.metadata.name}`;
+    findings.error(path, `is required, because the Services ${names} both have the labels ${VIRTUAL_GARDEN_SERVICE}`);
+  }
+  if (service) return { server: `https://${service.metadata.name}:${service.spec?.ports?.[0]?.port ?? 443}`, ca };
+  if (/^https?:\/\/(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(garden.server)) {
+    findings.warn(path, `is not set, and pods cannot reach the virtual garden at ${garden.server}`);
+  }
+  return { server: garden.server, ca, tlsServerName: garden.tlsServerName };
+}
+
+/** Asks the garden whether the tokens that a program could use still work. */
+export async function observeToken(
+  settings: Settings,
+  role: Role,
+  runtime: ClusterReader,
+  garden: ClusterReader,
+  now: Date,
+): Promise<LiveToken> {
+  const { access, deployment } = settings.programs[role];
+  const name = deployment.serviceAccountName;
+  const [account, secret, kubeconfig] = await Promise.all([
+    garden.get({ apiVersion: "v1", kind: "ServiceAccount", namespace: NAMESPACE, name }),
+    access.type === "tokenSecret" ? garden.get<V1Secret>(secretRef(NAMESPACE, tokenSecretName(name))) : undefined,
+    readSecretKey(runtime, kubeconfigSecret(role)),
+  ]);
+  const working = async (token: string | undefined): Promise<string | undefined> => {
+    const { subject, accountUid } = claimsOf(token ?? "");
+    // The garden remembers a good token for some seconds, even once its account is gone.
+    const fits = account && subject === accountUser(name) && accountUid === account.metadata.uid;
+    return token && fits && (await garden.acceptsToken(token)) ? token : undefined;
+  };
+
+  const inSecret = secret?.data?.token && Buffer.from(secret.data.token, "base64").toString();
+  const mounted = kubeconfig && kubeconfigContents(kubeconfig).token;
+  const lasting = await working(inSecret);
+  const expiring = !lasting && mounted && claimsOf(mounted).lifetime ? await working(mounted) : undefined;
+  const age = now.getTime() - Date.parse(secret?.metadata.creationTimestamp ?? "");
+  const secretIsIgnored = !inSecret && age > IGNORED_AFTER_MS;
+  return { lasting, expiring, mounted, secretIsStale: Boolean(inSecret) && !lasting, secretIsIgnored };
+}

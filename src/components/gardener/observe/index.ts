@@ -1,0 +1,114 @@
+import type { Live } from "../../../kube/objects.ts";
+import type { Observation } from "../../../operation/component.ts";
+import type { Placed } from "../../../operation/plan.ts";
+import { ENCRYPTION_CONFIG, NAMESPACE, ROLES, type Role } from "../names.ts";
+import { VPA } from "../objects/index.ts";
+import type { Settings } from "../settings/index.ts";
+import type { GardenerState } from "../state.ts";
+import { observeAddress, observeToken, type GardenAddress, type LiveToken } from "./access.ts";
+import { EXECUTOR_WEBHOOKS, observeFormerKeys, webhooksRef, type FormerKeys } from "./former-keys.ts";
+import { existing, observeFormerObjects, observeHelmReleases, SEEDS_RBAC } from "./former-objects.ts";
+import type { FormerObjects, Readers } from "./former-objects.ts";
+import { gardenOf, observeInstallation, type Installation } from "./installation.ts";
+import { checkSoleSecrets, observeForeignMonitoring } from "./landscape.ts";
+import { readSecretKey } from "./mounted-files.ts";
+import { observeReferences, type References } from "./references.ts";
+import { observeVersions, type LiveVersions } from "./versions.ts";
+
+export interface Observed extends Installation, References, FormerObjects {
+  admissionEnabled: boolean;
+  gardenMinor: number;
+  gardenNamespace: Live | undefined;
+  vpaServed: boolean;
+  versions: LiveVersions;
+  /** Our webhooks, or those of the same names from a former installer, are registered. */
+  webhooksLive: boolean;
+  formerKeys: FormerKeys | undefined;
+  liveEncryption: string | undefined;
+  address: GardenAddress | undefined;
+  tokens: Partial<Record<Role, LiveToken>>;
+  foreignMonitoring: string | undefined;
+  replacedInternalDomain: Placed[];
+  /** The CAs by which the clusters themselves are trusted. */
+  clusterAuthorities: string[];
+}
+
+function admissionEnabled(
+  { imports }: Settings,
+  { state, deployments, coreApi }: Installation,
+  webhooksLive: boolean,
+): boolean {
+  const live = deployments.apiserver ? deployments["admission-controller"] !== undefined : !coreApi || webhooksLive;
+  return imports.gardenerAdmissionController.enabled ?? state?.installed?.admissionController ?? live;
+}
+
+async function observeTokens(
+  settings: Settings,
+  { runtime, second, now }: Observation<GardenerState>,
+): Promise<Observed["tokens"]> {
+  const roles = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(settings.programs[role].access.type));
+  if (!second) return {};
+  const found = roles.map(async (role) => [role, await observeToken(settings, role, runtime, second, now)] as const);
+  return Object.fromEntries(await Promise.all(found));
+}
+
+/** The reads that depend on what kind of installation there is. */
+async function observeByInstallation(settings: Settings, observation: Observation<GardenerState>, readers: Readers) {
+  const garden = gardenOf(observation);
+  const hooks = [webhooksRef("Validating"), webhooksRef("Mutating"), webhooksRef("Validating", EXECUTOR_WEBHOOKS)];
+  const [installation, ...liveHooks] = await Promise.all([
+    observeInstallation(settings, observation),
+    ...hooks.map((ref) => garden.get(ref)),
+  ]);
+  const webhooksLive = liveHooks.some(Boolean);
+  const enabled = admissionEnabled(settings, installation, webhooksLive);
+  const takingOver = !installation.state?.installed && installation.trace !== undefined;
+  const seedsRbac = settings.imports.rbac.seedAuthorizer.enabled
+    ? SEEDS_RBAC.map((ref) => ({ cluster: settings.garden, ref }))
+    : [];
+
+  const [references, versions, formerKeys, formerObjects, helmReleases, replacedInternalDomain] = await Promise.all([
+    observeReferences(settings, observation, enabled),
+    observeVersions(settings, garden, installation),
+    installation.state?.installed ? undefined : observeFormerKeys(observation.runtime, garden, installation),
+    takingOver
+      ? observeFormerObjects(readers, settings.garden)
+      : existing(readers, seedsRbac).then((leftovers) => ({ leftovers, subjects: {} })),
+    observeHelmReleases(readers, settings.garden, installation),
+    checkSoleSecrets(settings, observation, installation),
+  ]);
+  const rest = { admissionEnabled: enabled, webhooksLive, versions, formerKeys, helmReleases, replacedInternalDomain };
+  return { ...installation, ...references, ...formerObjects, ...rest };
+}
+
+export async function observe(settings: Settings, observation: Observation<GardenerState>): Promise<Observed> {
+  const { runtime, second, findings } = observation;
+  const garden = gardenOf(observation);
+  const wantsVpa = ROLES.some((role) => settings.programs[role].deployment.vpa);
+  const [found, gardenVersion, gardenNamespace, vpaServed, liveEncryption, address, tokens, foreignMonitoring] =
+    await Promise.all([
+      observeByInstallation(settings, observation, { runtime, second: garden }),
+      garden.version(),
+      garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
+      wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
+      readSecretKey(runtime, ENCRYPTION_CONFIG),
+      second && observeAddress(settings, runtime, second, findings),
+      observeTokens(settings, observation),
+      observeForeignMonitoring(settings, observation),
+    ]);
+  const clusterAuthorities = [runtime.certificateAuthority, garden.certificateAuthority].filter(
+    (pem) => pem !== undefined,
+  );
+  const gardenMinor = gardenVersion.minor;
+  return {
+    ...found,
+    gardenMinor,
+    gardenNamespace,
+    vpaServed,
+    liveEncryption,
+    address,
+    tokens,
+    foreignMonitoring,
+    clusterAuthorities,
+  };
+}

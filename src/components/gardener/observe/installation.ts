@@ -1,0 +1,101 @@
+import type { V1APIService, V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
+import { describeRef, refOf, type Live, type ObjectRef } from "../../../kube/objects.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
+import { conditionOf } from "../../../kube/readiness.ts";
+import type { Observation } from "../../../operation/component.ts";
+import { Refusal } from "../../../operation/refusal.ts";
+import { configMapRef, deploymentRef } from "../../common/builders.ts";
+import { NAMESPACE, ROLES, workloadName, type Role } from "../names.ts";
+import { readRecord, RECORD, type GardenRecord } from "../record.ts";
+import type { Settings } from "../settings/index.ts";
+import type { GardenerState } from "../state.ts";
+
+export const CORE_API = "v1beta1.core.gardener.cloud";
+export const CLUSTER_IDENTITY = configMapRef("kube-system", "cluster-identity");
+
+/** The traces of an installation, whoever made it. */
+export interface Installation {
+  state: GardenerState | undefined;
+  record: GardenRecord | undefined;
+  deployments: Partial<Record<Role, Live<V1Deployment>>>;
+  coreApi: Live<V1APIService> | undefined;
+  /** From the ConfigMap that the Gardener API server wrote. */
+  clusterIdentity: string | undefined;
+  /** The first trace found, for messages. Undefined means that this is a new installation. */
+  trace: string | undefined;
+}
+
+export function apiServiceRef(name: string): ObjectRef {
+  return { apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", name };
+}
+
+export function isAvailable(apiService: Live<object> | undefined): boolean {
+  return apiService !== undefined && conditionOf(apiService, "Available")?.status === "True";
+}
+
+export function gardenOf({ runtime, second }: Observation<GardenerState>): ClusterReader {
+  return second ?? runtime;
+}
+
+export function topologyOf({ garden }: Settings): GardenerState["topology"] {
+  return garden === "second" ? "virtual" : "single";
+}
+
+/** The value of a flag of the Deployment's program. The 2022 executor put flags into `command`. */
+export function flagOf(deployment: Live<V1Deployment> | undefined, name: string): string | undefined {
+  const { command = [], args = [] } = deployment?.spec?.template.spec?.containers[0] ?? {};
+  const flag = [...command, ...args].findLast((word) => word.startsWith(`--${name}=`));
+  return flag?.slice(name.length + 3).replaceAll("$$", "$");
+}
+
+function refuseOperator({ deployments, coreApi }: Installation): void {
+  const managed = [...Object.values(deployments), coreApi].find(
+    (live) =>
+      live?.metadata.annotations?.["resources.gardener.cloud/origin"] !== undefined ||
+      live?.metadata.labels?.["resources.gardener.cloud/managed-by"] !== undefined,
+  );
+  const found = managed ?? (coreApi?.spec?.service?.namespace === "kube-system" ? coreApi : undefined);
+  if (!found) return;
+  throw new Refusal(
+    `${describeRef(refOf(found))} belongs to gardener-operator, which would fight every change. ` +
+      "Groundwork does not take over such an installation; change its Garden resource instead.",
+  );
+}
+
+function refuseOtherTopology(settings: Settings, { state, deployments }: Installation): void {
+  const apiServer = deployments.apiserver;
+  // A kubeconfig does not prove a virtual garden, but an API server without one serves its own cluster.
+  const former = apiServer && flagOf(apiServer, "kubeconfig") === undefined ? "single" : undefined;
+  const found = state?.topology ?? former;
+  if (found === undefined || found === topologyOf(settings)) return;
+  const has = found === "virtual" ? "has a virtual garden" : "has no virtual garden";
+  throw new Refusal(`virtualGarden.enabled: this installation ${has}, and that cannot change. Correct the imports.`);
+}
+
+/** Also refuses an installation that these imports may neither change nor delete. */
+export async function observeInstallation(
+  settings: Settings,
+  observation: Observation<GardenerState>,
+): Promise<Installation> {
+  const { runtime, state } = observation;
+  const garden = gardenOf(observation);
+  const [liveRecord, coreApi, identityMap, ...found] = await Promise.all([
+    garden.get<V1ConfigMap>(RECORD),
+    garden.get<V1APIService>(apiServiceRef(CORE_API)),
+    garden.get<V1ConfigMap>(CLUSTER_IDENTITY),
+    ...ROLES.map((role) => runtime.get<V1Deployment>(deploymentRef(NAMESPACE, workloadName(role)))),
+  ]);
+  const deployments = Object.fromEntries(ROLES.flatMap((role, index) => (found[index] ? [[role, found[index]]] : [])));
+  // A cluster that is itself a Shoot or a Seed has this ConfigMap too, with another origin.
+  const { origin = "gardener-apiserver", "cluster-identity": identity } = identityMap?.data ?? {};
+  const clusterIdentity = origin === "gardener-apiserver" ? identity : undefined;
+
+  const witness = [liveRecord, coreApi, ...found, clusterIdentity === undefined ? undefined : identityMap].find(
+    Boolean,
+  );
+  const trace = witness ? describeRef(refOf(witness)) : state && "its state";
+  const installation = { state, record: readRecord(liveRecord), deployments, coreApi, clusterIdentity, trace };
+  refuseOperator(installation);
+  refuseOtherTopology(settings, installation);
+  return installation;
+}

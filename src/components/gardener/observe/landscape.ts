@@ -1,0 +1,90 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
+import type { Observation } from "../../../operation/component.ts";
+import type { Placed } from "../../../operation/plan.ts";
+import { Refusal } from "../../../operation/refusal.ts";
+import { secretRef } from "../../common/builders.ts";
+import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
+import type { Settings } from "../settings/index.ts";
+import type { GardenerState } from "../state.ts";
+import { has } from "../versions.ts";
+import { gardenOf, isAvailable, type Installation } from "./installation.ts";
+
+export const CORE_VERSION = "core.gardener.cloud/v1beta1";
+
+async function secretsWithRole(garden: ClusterReader, role: string): Promise<Live<V1Secret>[]> {
+  const labelSelector = `${GARDEN_ROLE_LABEL}=${role}`;
+  return (
+    (await garden.list<V1Secret>({
+      apiVersion: "v1",
+      kind: "Secret",
+      namespace: NAMESPACE,
+      labelSelector,
+      metadataOnly: true,
+    })) ?? []
+  );
+}
+
+/** The name of a global monitoring Secret that someone else made. Gardener needs exactly one. */
+export async function observeForeignMonitoring(
+  settings: Settings,
+  observation: Observation<GardenerState>,
+): Promise<string | undefined> {
+  const known = observation.state?.installed?.monitoring;
+  const wanted =
+    settings.imports.globalMonitoring !== undefined || has(settings.version, "needsGlobalMonitoringSecret");
+  if (!wanted || known?.password !== undefined) return undefined;
+  const garden = gardenOf(observation);
+  if (known && (await garden.get(secretRef(NAMESPACE, known.name)))) return known.name;
+
+  const [found, another] = await secretsWithRole(garden, GLOBAL_MONITORING_SECRET.role);
+  if (found && another) {
+    const both = [found, another].map((secret) => describeRef(refOf(secret))).join(" and ");
+    observation.findings.warn([], `${both} are both for global monitoring. Seeds need exactly one; delete the others.`);
+  }
+  return found?.metadata.name;
+}
+
+/** Gardener allows one Secret each of these roles. Gives the internal domain's Secret if another is to replace it. */
+export async function checkSoleSecrets(
+  settings: Settings,
+  observation: Observation<GardenerState>,
+  { coreApi }: Installation,
+): Promise<Placed[]> {
+  const garden = gardenOf(observation);
+  const { imports, domains } = settings;
+  const ours = observation.inventory.filter(({ cluster, ref }) => cluster === settings.garden && ref.kind === "Secret");
+  const isOurs = (name: string): boolean => ours.some(({ ref }) => ref.name === name);
+  const internal = domains.find(({ role }) => role === "internal-domain")?.secretName;
+  const wanted = {
+    "internal-domain": internal,
+    alerting: imports.alerting.length > 0 ? "alerting-0" : undefined,
+    "shoot-service-account-issuer": imports.shootServiceAccountIssuer && "shoot-service-account-issuer",
+  };
+  const checks = Object.entries(wanted).map(async ([role, name]) => {
+    if (name === undefined || isOurs(name)) return;
+    const other = (await secretsWithRole(garden, role)).find(
+      ({ metadata }) => metadata.name !== name && !isOurs(metadata.name),
+    );
+    if (!other) return;
+    const remedy = "Delete it, or leave this out of the imports.";
+    throw new Refusal(
+      `${garden.label}: ${describeRef(refOf(other))} has the role ${role} already, and Gardener allows only one. ${remedy}`,
+    );
+  });
+  await Promise.all(checks);
+
+  const former = ours.filter(({ ref }) => ref.name.startsWith("internal-domain-") && ref.name !== internal);
+  if (former[0] === undefined || !(await garden.get(former[0].ref))) return [];
+  const shoots = isAvailable(coreApi)
+    ? await garden.list({ apiVersion: CORE_VERSION, kind: "Shoot", limit: 1, metadataOnly: true })
+    : [];
+  if (shoots?.length) {
+    const secret = describeRef(former[0].ref);
+    throw new Refusal(
+      `internalDomain: cannot be changed or removed while Shoots exist (${secret}). Put the former value back.`,
+    );
+  }
+  return internal === undefined ? [] : former.map(({ cluster, ref }) => ({ cluster, ref }));
+}

@@ -1,0 +1,81 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import type { FieldPath } from "../../../imports/findings.ts";
+import { secretText } from "../../../kube/secret-data.ts";
+import type { Observation } from "../../../operation/component.ts";
+import { checkClient, readReferencedClient } from "../../common/client-pair.ts";
+import {
+  readReferenced,
+  readSecret,
+  type ReferencingField,
+  type SecretReference,
+  type Supplied,
+} from "../../common/supplied.ts";
+import { NAMESPACE, type Role } from "../names.ts";
+import { configurationPath, PROGRAM_FIELDS, type InlineCertificates, type Settings } from "../settings/index.ts";
+import type { GardenerState } from "../state.ts";
+
+/** What the imports supply, inline or by reference. */
+export interface References {
+  certificates: InlineCertificates;
+  dnsCredentials: Record<string, Record<string, string>>;
+  /** By a leaf's `source`: the CA that its Secret holds beside it. */
+  companionCAs: Record<string, string | undefined>;
+  /** Every `secretRef` in the imports. */
+  secrets: { path: FieldPath; reference: SecretReference }[];
+}
+
+type Block = { secretRef?: SecretReference } | undefined;
+
+export async function observeReferences(
+  settings: Settings,
+  { runtime, findings, now }: Observation<GardenerState>,
+  withAdmission: boolean,
+): Promise<References> {
+  const { imports, certificates: inline, domains } = settings;
+  const secrets: References["secrets"] = [];
+  const companionCAs: References["companionCAs"] = {};
+  const field = (block: Block, path: FieldPath): ReferencingField => {
+    if (block?.secretRef) secrets.push({ path: [...path, "secretRef"], reference: block.secretRef });
+    return { path, findings, cluster: runtime, namespace: NAMESPACE };
+  };
+  const read = async (role: Role, kind: "ca" | "tls"): Promise<Supplied | undefined> => {
+    if (role === "admission-controller" && !withAdmission) return undefined;
+    const block = (imports[PROGRAM_FIELDS[role].block].componentConfiguration as Record<typeof kind, Block>)[kind];
+    const found = await readReferenced(block, kind, field(block, configurationPath(role, kind)));
+    if (found?.secret && kind === "tls")
+      companionCAs[found.source] = secretText(await runtime.get<V1Secret>(found.secret.ref), "ca.crt");
+    return found;
+  };
+  const credentials = domains.map(async (domain) => {
+    const secret = domain.secretRef && (await readSecret(domain.secretRef, field(domain, domain.path)));
+    if (secret && Object.keys(secret.data ?? {}).length === 0) {
+      findings.error(
+        [...domain.path, "secretRef"],
+        `Secret/${secret.metadata.namespace}/${secret.metadata.name} has no keys`,
+      );
+    }
+    return secret ? [[domain.secretName, secret.data ?? {}] as const] : [];
+  });
+  const { etcd: etcdBlock } = imports.gardenerAPIServer.componentConfiguration;
+
+  const [apiCA, apiTls, admissionCA, admissionTls, managerTls, etcd, dns] = await Promise.all([
+    read("apiserver", "ca"),
+    read("apiserver", "tls"),
+    read("admission-controller", "ca"),
+    read("admission-controller", "tls"),
+    read("controller-manager", "tls"),
+    readReferencedClient(etcdBlock, field(etcdBlock, configurationPath("apiserver", "etcd"))),
+    Promise.all(credentials),
+  ]);
+  if (etcd) checkClient(etcd, { findings, now });
+  const certificates = {
+    apiServer: { ca: apiCA ?? inline.apiServer.ca, tls: apiTls ?? inline.apiServer.tls },
+    admissionController: {
+      ca: admissionCA ?? inline.admissionController.ca,
+      tls: admissionTls ?? inline.admissionController.tls,
+    },
+    controllerManager: { tls: managerTls ?? inline.controllerManager.tls },
+    etcd: etcd ?? inline.etcd,
+  };
+  return { certificates, dnsCredentials: Object.fromEntries(dns.flat()), companionCAs, secrets };
+}

@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import { describeRef, type Manifest } from "../../kube/objects.ts";
+import { Refusal } from "../../operation/refusal.ts";
+import { configMap, configMapRef } from "../common/builders.ts";
+import { NAMESPACE } from "./names.ts";
+
+/** What the garden remembers of an installation, in case the runtime cluster is lost. It holds no secret. */
+export interface GardenRecord {
+  identity: string;
+  /** Fingerprints of the keys that may encrypt something in etcd. */
+  encryptionKeys: string[];
+  /** A fingerprint, once tokens are issued with it. */
+  workloadIdentityKey?: string;
+  known: string[];
+  certificateRotationId?: string;
+  encryptionRotationId?: string;
+}
+
+export const RECORD = configMapRef(NAMESPACE, "groundwork-gardener-keys");
+const FORMAT = "1";
+
+/** Enough of SHA-256 to recognise a key or certificate. */
+export function shortFingerprint(text: string): string {
+  return createHash("sha256").update(text.trim()).digest("hex").slice(0, 20);
+}
+
+export function recordObject(record: GardenRecord): Manifest<V1ConfigMap> {
+  const { name, namespace } = RECORD;
+  return configMap({ name, namespace }, { format: FORMAT, "record.json": JSON.stringify(record) });
+}
+
+/** Undefined if it is absent or garbled; the installation is then known by its other traces. */
+export function readRecord(live: Pick<V1ConfigMap, "data"> | undefined): GardenRecord | undefined {
+  const { format = "", "record.json": text = "" } = live?.data ?? {};
+  if (/^\d+$/.test(format) && format !== FORMAT) {
+    throw new Refusal(`${describeRef(RECORD)} has format ${format}, from a newer Groundwork. Use that release.`);
+  }
+  try {
+    const record = JSON.parse(text) as GardenRecord;
+    const whole = typeof record.identity === "string" && [record.encryptionKeys, record.known].every(Array.isArray);
+    return whole ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}

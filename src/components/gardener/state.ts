@@ -1,0 +1,120 @@
+import type { RbacV1Subject } from "@kubernetes/client-node";
+import type { Role } from "./names.ts";
+
+// These types are a stored format. Fields may be added if their absence means what it meant before.
+
+export type Server = "apiserver" | "admission-controller";
+
+export interface Held {
+  crt: string;
+  /** Of a CA that the user supplies, only the certificate is kept. */
+  key?: string;
+  origin: "generated" | "adopted" | "supplied";
+  /** The fingerprint of what the user's Secret holds until this one is written back to it. */
+  replaces?: string;
+}
+
+export type HeldPair = Held & { key: string };
+
+/** A CA with what it has signed. */
+export interface Chain {
+  ca: Held;
+  tls: HeldPair;
+  /** The controller manager's pair, which only the exports use. */
+  manager?: HeldPair;
+}
+
+export interface ServerState {
+  current: Chain;
+  /** During a change of CA: what pods may still serve, and so must still be trusted. */
+  previous?: Chain;
+  /** Both CAs are trusted everywhere, and pods move to `current`. */
+  switched?: boolean;
+}
+
+export interface CertificateState {
+  servers: Partial<Record<Server, ServerState>>;
+  rotationId?: string;
+  /** A requested rotation has begun and not ended. */
+  rotating?: boolean;
+  /** By export key, the fingerprint last exported. */
+  exported: Record<string, string>;
+}
+
+export interface RetiredKey {
+  provider: "aescbc" | "aesgcm" | "secretbox";
+  name: string;
+  secret: string;
+}
+
+/** How far the rewriting has come: whole resources, and the last `namespace/name` of the one under way. */
+export interface RewriteProgress {
+  done: string[];
+  resource?: string;
+  after?: string;
+}
+
+export interface EncryptionChange {
+  /** An EncryptionConfiguration as YAML. */
+  target: string;
+  /** `read`: pods learn to read the target's keys. `write`: they encrypt with them, and every object is rewritten. */
+  step: "read" | "write";
+  exported: boolean;
+  progress?: RewriteProgress;
+}
+
+export interface EncryptionState {
+  /** An EncryptionConfiguration as YAML, which reads all that was written before `change` began. */
+  active: string;
+  /** Every object is known to be under the first key of its resource. */
+  uniform: boolean;
+  change?: EncryptionChange;
+  /** Pods are still giving up the keys that were retired last. */
+  dropping?: boolean;
+  retired: RetiredKey[];
+  rotationId?: string;
+}
+
+export interface WorkloadIdentityState {
+  key: string;
+  /** Used while the imports name none. */
+  adoptedIssuer?: string;
+  /** Keys that the imports have replaced. */
+  former?: string[];
+}
+
+export interface EtcdState {
+  url: string;
+  ca?: string;
+  crt?: string;
+  key?: string;
+}
+
+/** What outlives `delete`. */
+export interface Lasting {
+  identity: string;
+  topology: "single" | "virtual";
+  encryption: EncryptionState;
+  workloadIdentity: WorkloadIdentityState;
+  /** Short fingerprints of the certificates and encryption configurations that we made or adopted. */
+  known: string[];
+  /** The version that all four programs last ran. */
+  version?: string;
+  /** The Gardener API has been registered, so Seeds may exist. */
+  served?: boolean;
+}
+
+export interface GardenerState extends Lasting {
+  /** Absent once deleted. */
+  installed?: {
+    admissionController: boolean;
+    certificates: CertificateState;
+    etcd: EtcdState;
+    /** Whom the pods may be acting as. */
+    subjects: Partial<Record<Role, RbacV1Subject[]>>;
+    /** Ours has a password; someone else's has only its name. */
+    monitoring?: { name: string; password?: string };
+  };
+  /** `delete` has passed its guard. */
+  deleting?: boolean;
+}

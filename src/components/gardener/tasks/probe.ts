@@ -1,0 +1,35 @@
+import { sleep } from "../../../kube/abort.ts";
+import { hasStatus } from "../../../kube/errors.ts";
+import type { ClusterId, Task } from "../../../operation/plan.ts";
+import { CORE_VERSION } from "../observe/landscape.ts";
+import type { GardenerState } from "../state.ts";
+
+const PATIENCE_MS = 120_000;
+const PAUSE_MS = 100;
+
+/** An available APIService proves neither that the garden trusts the certificate nor that etcd answers. */
+export function probeTask(garden: ClusterId): Task<GardenerState> {
+  return {
+    title: "List Seeds",
+    writes: false,
+    needs: [{ cluster: garden, verb: "list", group: "core.gardener.cloud", resource: "seeds" }],
+    run: async ({ cluster, wait, signal, progress }) => {
+      const until = performance.now() + PATIENCE_MS;
+      while (wait) {
+        try {
+          return void (await cluster(garden).page({
+            apiVersion: CORE_VERSION,
+            kind: "Seed",
+            limit: 1,
+            metadataOnly: true,
+          }));
+        } catch (error) {
+          // The aggregator takes a moment to route a new APIService.
+          if (!hasStatus(error, 404, 503) || performance.now() > until) throw error;
+          progress(error.status === 404 ? "the garden does not route to the API server yet" : error.detail);
+        }
+        await sleep(PAUSE_MS, signal);
+      }
+    },
+  };
+}

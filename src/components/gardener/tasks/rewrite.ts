@@ -1,0 +1,139 @@
+import type { Cluster } from "../../../kube/cluster.ts";
+import { allOrErrors, ignoring } from "../../../kube/errors.ts";
+import { refOf, type Live } from "../../../kube/objects.ts";
+import { groupVersionPath } from "../../../kube/paths.ts";
+import { Slots } from "../../../kube/slots.ts";
+import type { Permission, Task, TaskContext } from "../../../operation/plan.ts";
+import { matches } from "../decide/encryption-config.ts";
+import type { Settings } from "../settings/index.ts";
+import type { GardenerState, RewriteProgress } from "../state.ts";
+import { apiServiceNames } from "../versions.ts";
+
+interface Resource {
+  /** Such as `shootstates.core.gardener.cloud`. */
+  name: string;
+  apiVersion: string;
+  kind: string;
+}
+
+const PAGE_SIZE = 250;
+/** Gentle on an API server that serves a whole landscape meanwhile. */
+const CONCURRENT_WRITES = 8;
+const CHECKPOINT_MS = 5_000;
+/** Kept back from the deadline for the checkpoint and the exports. */
+const RESERVE_MS = 3_000;
+
+async function resourcesOf(garden: Cluster, settings: Settings, patterns: readonly string[]): Promise<Resource[]> {
+  const lists = apiServiceNames(settings.version).map(async (apiService) => {
+    const [version, ...labels] = apiService.split(".");
+    const [group, apiVersion] = [labels.join("."), `${labels.join(".")}/${version}`];
+    const { resources } = await garden.call<{ resources: { name: string; kind: string }[] }>({
+      what: `look up ${apiVersion}`,
+      method: "GET",
+      path: groupVersionPath(apiVersion),
+    });
+    return resources
+      .filter(({ name }) => !name.includes("/"))
+      .map(({ name, kind }) => ({ name: `${name}.${group}`, apiVersion, kind }));
+  });
+  const all = (await allOrErrors(lists))
+    .flat()
+    .filter(({ name }) => patterns.some((pattern) => matches(pattern, name)));
+  // Of two versions, the first is the newer, and loses nothing in conversion.
+  return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
+}
+
+/** Lists come in this order, so the last one done says where to go on. */
+function positionOf({ metadata: { namespace, name } }: Live): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** Yields after each page with the position reached. An empty patch makes the server store the object anew. */
+async function* rewritePages(
+  garden: Cluster,
+  { apiVersion, kind }: Resource,
+  start: string,
+): AsyncGenerator<{ after: string; count: number }> {
+  const slots = new Slots(CONCURRENT_WRITES);
+  let after = start;
+  for (let from: string | undefined; ;) {
+    const listing = garden.page({ apiVersion, kind, limit: PAGE_SIZE, metadataOnly: true }, from);
+    // When the place in a long list expires, it is listed again from the start.
+    const page = await (from === undefined ? listing : listing.catch(ignoring(410)));
+    from = page?.metadata.continue || undefined;
+    if (!page) continue;
+    const due = page.items.filter((item) => positionOf(item) > after);
+    await allOrErrors(
+      due.map((item) => slots.run(() => garden.patch(refOf(item), {}).then(() => {}, gone(garden, item)))),
+    );
+    after = due.map(positionOf).reduce((a, b) => (a > b ? a : b), after);
+    yield { after, count: due.length };
+    if (from === undefined) return;
+  }
+}
+
+/** A 404 also comes from an API that is away for a moment; only the list can tell that the object is gone. */
+function gone(garden: Cluster, item: Live): (error: unknown) => Promise<void> {
+  return async (error) => {
+    ignoring(404)(error);
+    const { apiVersion, kind, namespace, name } = refOf(item);
+    const { items } = await garden.page({
+      apiVersion,
+      kind,
+      namespace,
+      fieldSelector: `metadata.name=${name}`,
+      metadataOnly: true,
+    });
+    if (items.some(({ metadata }) => metadata.uid === item.metadata.uid && metadata.name === name)) throw error;
+  };
+}
+
+async function rewriteAll(
+  context: TaskContext<GardenerState>,
+  settings: Settings,
+  patterns: readonly string[],
+  state: GardenerState,
+): Promise<{ pending: string } | void> {
+  const garden = context.cluster(settings.garden);
+  const { change } = state.encryption;
+  let progress: RewriteProgress = change?.progress ?? { done: [] };
+  let [total, savedAt] = [0, performance.now()];
+  const save = (): Promise<void> =>
+    context.saveState({ ...state, encryption: { ...state.encryption, change: change && { ...change, progress } } });
+
+  for (const resource of await resourcesOf(garden, settings, patterns)) {
+    if (progress.done.includes(resource.name)) continue;
+    let pageStarted = performance.now();
+    const start = progress.resource === resource.name ? (progress.after ?? "") : "";
+    for await (const { after, count } of rewritePages(garden, resource, start)) {
+      progress = { done: progress.done, resource: resource.name, after };
+      total += count;
+      if (count > 0) context.progress(`${total} objects rewritten, now ${resource.name}`);
+      const outOfTime = context.remainingMs() < RESERVE_MS + 2 * (performance.now() - pageStarted);
+      if (outOfTime || performance.now() - savedAt > CHECKPOINT_MS) [savedAt] = [performance.now(), await save()];
+      if (outOfTime)
+        return { pending: `Rewrite every encrypted object: --timeout was reached after ${total}. Run again to go on.` };
+      pageStarted = performance.now();
+    }
+    progress = { done: [...progress.done, resource.name] };
+  }
+}
+
+/** Moves every object of these resources under the key that now encrypts them. It resumes where it stopped. */
+export function rewriteTask(
+  settings: Settings,
+  patterns: readonly string[],
+  state: GardenerState,
+): Task<GardenerState> {
+  const needs = patterns.flatMap((pattern): Permission[] => {
+    const [resource = "", ...group] = pattern.split(".");
+    if (pattern === "*.*") return [];
+    return ["list", "patch"].map((verb) => ({ cluster: settings.garden, verb, group: group.join("."), resource }));
+  });
+  return {
+    title: "Rewrite every encrypted object",
+    writes: true,
+    needs,
+    run: (context) => rewriteAll(context, settings, patterns, state),
+  };
+}
