@@ -2,7 +2,14 @@ import { Ajv } from "ajv";
 import { mapSubschemas } from "./source.js";
 
 /** Our own keywords, which docs/schemas.md explains. */
-export const ownKeywords = ["x-definition", "x-expected", "x-keep-unknown-fields", "x-target", "x-warning"];
+export const ownKeywords = [
+  "x-definition",
+  "x-expected",
+  "x-keep-unknown-fields",
+  "x-target",
+  "x-warning",
+  "x-zero-is-absent",
+];
 
 /** The schema without the prose that a run does not need. A dropped field's description is its warning. */
 export function runtimeSchema({ description, title, examples, ...schema }) {

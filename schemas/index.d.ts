@@ -21,6 +21,7 @@ export interface Schema {
   "x-keep-unknown-fields"?: boolean;
   "x-target"?: boolean;
   "x-warning"?: string;
+  "x-zero-is-absent"?: boolean;
 }
 
 export interface Violation {

@@ -1961,10 +1961,102 @@ export interface Volume {
    */
   name: Common.DnsLabel;
   /**
-   * A source of type `configMap`, as in a pod.
+   * A ConfigMap in the namespace `garden`.
    */
   configMap?: {
-    [k: string]: unknown;
+    /**
+     * Its name.
+     */
+    name: Common.DnsSubdomain;
+    /**
+     * Whether it may be absent.
+     */
+    optional?: boolean;
+    /**
+     * The mode of its files.
+     */
+    defaultMode?: number;
+    /**
+     * The keys to mount; all by default.
+     *
+     * Items: A key.
+     */
+    items?: {
+      /**
+       * The key.
+       */
+      key: string;
+      /**
+       * The file's relative path.
+       */
+      path: string;
+      /**
+       * The file's mode.
+       */
+      mode?: number;
+    }[];
+  };
+  /**
+   * A Secret in the namespace `garden`.
+   */
+  secret?: {
+    /**
+     * Its name.
+     */
+    secretName: Common.DnsSubdomain;
+    /**
+     * Whether it may be absent.
+     */
+    optional?: boolean;
+    /**
+     * The mode of its files.
+     */
+    defaultMode?: number;
+    /**
+     * The keys to mount; all by default.
+     *
+     * Items: A key.
+     */
+    items?: {
+      /**
+       * The key.
+       */
+      key: string;
+      /**
+       * The file's relative path.
+       */
+      path: string;
+      /**
+       * The file's mode.
+       */
+      mode?: number;
+    }[];
+  };
+  /**
+   * An empty folder.
+   */
+  emptyDir?: {
+    /**
+     * `Memory`, or empty for the node's disk.
+     */
+    medium?: string;
+    /**
+     * The most that it may hold.
+     */
+    sizeLimit?: Common.Quantity;
+  };
+  /**
+   * A claim in the namespace `garden`.
+   */
+  persistentVolumeClaim?: {
+    /**
+     * Its name.
+     */
+    claimName: Common.DnsSubdomain;
+    /**
+     * Attaches it read-only.
+     */
+    readOnly?: boolean;
   };
   /**
    * A source of type `csi`, as in a pod.
@@ -1979,33 +2071,15 @@ export interface Volume {
     [k: string]: unknown;
   };
   /**
-   * A source of type `emptyDir`, as in a pod.
-   */
-  emptyDir?: {
-    [k: string]: unknown;
-  };
-  /**
    * A source of type `ephemeral`, as in a pod.
    */
   ephemeral?: {
     [k: string]: unknown;
   };
   /**
-   * A source of type `persistentVolumeClaim`, as in a pod.
-   */
-  persistentVolumeClaim?: {
-    [k: string]: unknown;
-  };
-  /**
    * A source of type `projected`, as in a pod.
    */
   projected?: {
-    [k: string]: unknown;
-  };
-  /**
-   * A source of type `secret`, as in a pod.
-   */
-  secret?: {
     [k: string]: unknown;
   };
   /**

@@ -77,7 +77,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
         if (allowUnknown && place.keepsUnknown && !isNull(field.value)) {
           result.kept.push({ owner, name, value: visit(field.value, {}, below) });
         }
-      } else if (isNull(field.value)) {
+      } else if (isNull(field.value) || (known["x-zero-is-absent"] && isZero(field.value))) {
         continue;
       } else if (known.deprecated) {
         findings.warn(below.path, ["is ignored.", known.description].join(" ").trim());
@@ -112,6 +112,10 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
   }
 
   return { value: visit(tree, root, { path: [] }), ...result };
+}
+
+function isZero(node: Tree): boolean {
+  return node.kind === "scalar" && ["", "0", "0s"].includes(node.text);
 }
 
 function isTooLong(duration: string): boolean {

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { FieldPath, Findings } from "../../../imports/findings.ts";
 import { amountOf } from "../../../kube/quantity.ts";
 import { workloadName, type Role } from "../names.ts";
-import { checkSelector } from "./selectors.ts";
+import { checkPlacement } from "./placement.ts";
 import { PROGRAM_FIELDS, type GardenerInput, type Program } from "./settings.ts";
 
 const DEFAULT_REQUESTS: Record<Role, Record<string, string>> = {
@@ -44,13 +44,7 @@ export function checkDeployment(input: GardenerInput, role: Role): void {
   for (const [index, { value, valueFrom }] of (given.env ?? []).entries()) {
     if (value && valueFrom) findings.error(pathOf(role, "env", index), "has both value and valueFrom; remove one");
   }
-  for (const [index, { labelSelector }] of (given.topologySpreadConstraints ?? []).entries()) {
-    checkSelector(labelSelector, pathOf(role, "topologySpreadConstraints", index, "labelSelector"), findings);
-  }
-  for (const [index, { key, operator, value }] of (given.tolerations ?? []).entries()) {
-    if (operator === "Exists" ? !value : key) continue;
-    findings.error(pathOf(role, "tolerations", index), "needs a key, or the operator Exists and no value");
-  }
+  checkPlacement(given, pathOf(role), findings);
   checkVolumes(given, role, findings);
 }
 

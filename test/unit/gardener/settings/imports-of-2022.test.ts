@@ -142,6 +142,24 @@ describe("imports written for the 2022 executor", () => {
     expect(warnings).to.have.length(4);
   });
 
+  it("may hold the zero values that Go writes for what is not set", async () => {
+    const { config } = await build(
+      configOf("gardenerScheduler", {
+        clientConnection: { kubeconfig: "", qps: 0, burst: 0 },
+        leaderElection: {
+          leaseDuration: "0s",
+          renewDeadline: "0s",
+          retryPeriod: "0s",
+          resourceLock: "",
+          resourceName: "",
+        },
+        logLevel: "",
+        server: { metrics: { port: 0 } },
+      }),
+    );
+    expect(config("scheduler")).to.deep.equal((await build()).config("scheduler"));
+  });
+
   it("turn minTimeout into whole seconds, and a zero into the default", async () => {
     const { flags, container } = await build(
       merge(

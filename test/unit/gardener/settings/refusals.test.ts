@@ -7,6 +7,8 @@ const PODS = "gardenerAPIServer.deploymentConfiguration";
 const MANAGER = "gardenerControllerManager.componentConfiguration.config";
 const ADMISSION = "gardenerAdmissionController.componentConfiguration.config";
 
+const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+
 const manager = (config) => configOf("gardenerControllerManager", config);
 const admissionServer = (server) => configOf("gardenerAdmissionController", { server });
 const limits = (resourceAdmissionConfiguration) => admissionServer({ resourceAdmissionConfiguration });
@@ -52,6 +54,10 @@ const cases = [
   [apiServerPods({ resources: { requests: { cpu: 2 }, limits: { cpu: "500m" } } }), `${PODS}.resources.requests.cpu`, "more than its limit"],
   [apiServerPods({ resources: { requests: { mem: "1Gi" } } }), `${PODS}.resources.requests.mem`, "no resource"],
   [apiServerPods({ tolerations: [{ value: "a" }] }), `${PODS}.tolerations[0]`, "needs a key"],
+  [apiServerPods({ tolerations: [{ key: "a", tolerationSeconds: 5 }] }), `${PODS}.tolerations[0].effect`, "NoExecute"],
+  [apiServerPods({ topologySpreadConstraints: [{ topologyKey: "a", minDomains: 2 }] }), `${PODS}.topologySpreadConstraints[0].whenUnsatisfiable`, "DoNotSchedule"],
+  [apiServerPods({ affinity: { podAffinity: { [REQUIRED]: [{ topologyKey: "a", labelSelector: { matchExpressions: [{ key: "a", operator: "Exists", values: ["b"] }] } }] } } }), `${PODS}.affinity.podAffinity.${REQUIRED}[0].labelSelector.matchExpressions[0].values`, "be absent"],
+  [apiServerPods({ additionalVolumes: [{ name: "a", secret: { name: "b" } }] }), `${PODS}.additionalVolumes[0].secret.name`, "secretName"],
   [apiServerPods({ env: [{ name: "A", value: "b", valueFrom: { fieldRef: { fieldPath: "c" } } }] }), `${PODS}.env[0]`, "both"],
   [apiServerPods({ additionalVolumes: [{ name: "gardener-apiserver-cert" }] }), `${PODS}.additionalVolumes[0].name`, "Groundwork"],
   [apiServerPods({ additionalVolumeMounts: [{ name: "data", mountPath: "/data" }] }), `${PODS}.additionalVolumeMounts[0].name`, "not in additionalVolumes"],
