@@ -62,7 +62,10 @@ function targetsIn(fields) {
 // Values are only ever printed by toJson: a template error quotes the lines around it, and indentation cannot go wrong.
 function deployTemplate(fields, [first, ...others]) {
   const nest = ({ name, block, field }) => `{{- if .imports.${name} }}
-{{- $block := deepCopy (.imports.${block} | default (dict "enabled" true)) }}
+{{- $block := deepCopy (.imports.${block} | default dict) }}
+{{- if not (hasKey $block "enabled") }}
+{{- $_ := set $block "enabled" true }}
+{{- end }}
 {{- $_ := set $values "${block}" (set $block "${field}" .imports.${name}) }}
 {{- end }}
 `;

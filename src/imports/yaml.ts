@@ -29,7 +29,10 @@ export function parseTrees(text: string): Tree[] {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's error carries a snippet of the text, so it is not kept as the cause.
-    throw new DocumentError(describeSyntaxError(error), error.mark && error.mark.line + 1);
+    throw new DocumentError(
+      describeSyntaxError(error) + pasteHint(source, error.mark?.line ?? 0),
+      error.mark && error.mark.line + 1,
+    );
   }
 }
 
@@ -38,6 +41,17 @@ function describeSyntaxError({ reason, mark }: YAMLException): string {
   // Where a reason quotes the text, it does so after a colon or a quotation mark.
   const general = reason.replace(/(: | ").*/s, "");
   return `is not valid YAML or JSON: ${general}${mark ? ` (column ${mark.column + 1})` : ""}`;
+}
+
+/** Names what a paste from a web page or an editor leaves behind, if it is at or just before the failing line. */
+function pasteHint(source: string, line: number): string {
+  const near = source
+    .split("\n", line + 1)
+    .slice(-3)
+    .join("\n");
+  if (/^```/m.test(source)) return "; remove the ``` lines around it";
+  if (/[\u00A0\u2007\u202F]/.test(near)) return "; replace the no-break space here or just above with a plain one";
+  return /^[ \t]*\/[/*]/m.test(near) ? "; a comment starts with #, not //" : "";
 }
 
 /** Writes YAML that means the same to Kubernetes and to 1.1 and 1.2 parsers. Undefined fields are left out. */
