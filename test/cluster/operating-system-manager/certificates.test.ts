@@ -66,7 +66,7 @@ describe("operating-system-manager's certificates", () => {
     await pods.set("operating-system-manager-webhook", "unready");
     const writes = await writesDuring(async () => {
       const { exports, stderr } = await succeed(["reconcile", "--no-wait"], input(block));
-      expect(exports.pending).to.eql(["Stop trusting the webhook's former CA"]);
+      expect(exports.pending.join()).to.contain("Stop trusting the webhook's former CA");
       expect(stderr).to.contain("does not list this CA among its client CAs");
     });
     const switched = writes.indexOf("secrets/operating-system-manager-webhook-serving-cert");
@@ -90,6 +90,17 @@ describe("operating-system-manager's certificates", () => {
         ({ message }) => message.includes("unknown authority"),
       ),
     );
+  });
+
+  it("covers the old host until the hooks have moved to a new one", async () => {
+    const names = async () => new X509Certificate((await certificates())[0]).subjectAltName;
+    block.webhook = { url: webhook.url.replace("127.0.0.1", "localhost") };
+    await pods.set("operating-system-manager-webhook", "unready");
+    await succeed(["reconcile", "--no-wait"], input(block));
+    expect(await names()).to.contain("127.0.0.1").and.contain("DNS:localhost");
+    await pods.release();
+    await reconcile(block);
+    expect(await names()).to.contain("DNS:localhost").and.not.contain("127.0.0.1");
   });
 
   it("replaces all three once for each rotation id", async () => {

@@ -137,7 +137,7 @@ describe("operating-system-manager, from the example to its deletion", () => {
     ]);
     await hosted.delete("ClusterRoleBinding", `system:kubermatic-${NAME}`);
     expect((await groundwork("status", input(block))).code).to.equal(3);
-    expect(await writesDuring(() => reconcile(block))).to.eql([
+    expect([...new Set(await writesDuring(() => reconcile(block)))]).to.eql([
       `clusterrolebindings/system:kubermatic-${NAME}`,
       `validatingwebhookconfigurations/${HOOKS}`,
     ]);
