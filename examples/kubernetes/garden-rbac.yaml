@@ -48,6 +48,15 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [gardener-admission-controller]
     verbs: [get, create, patch, delete]
+  # Leftovers of an adopted installation.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [validate-namespace-deletion]
+    verbs: [get, delete]
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    resourceNames: [v1alpha1.core.gardener.cloud]
+    verbs: [get, delete]
   # With escalate and bind, the account need not itself hold what Gardener's roles grant.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
@@ -55,7 +64,10 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings]
     verbs: [get, create, patch, delete]
-  # Before a deletion, to see that none is left.
+  # To see that the API answers, and what stands in the way of an upgrade or a deletion.
+  - apiGroups: [settings.gardener.cloud]
+    resources: [openidconnectpresets, clusteropenidconnectpresets]
+    verbs: [list]
   - apiGroups: [core.gardener.cloud]
     resources: [seeds, shoots]
     verbs: [list]
@@ -78,7 +90,10 @@ metadata:
   namespace: garden
 rules:
   - apiGroups: [""]
-    resources: [configmaps, secrets]
+    resources: [configmaps]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [""]
+    resources: [secrets]
     verbs: [get, list, watch, create, patch, delete]
   # The rest is for a virtual garden only: the programs' accounts, and the way to the Gardener API server.
   - apiGroups: [""]

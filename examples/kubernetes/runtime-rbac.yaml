@@ -36,7 +36,10 @@ rules:
     resourceNames: [groundwork-gardener]
     verbs: [update]
   - apiGroups: [""]
-    resources: [configmaps, secrets, serviceaccounts, services]
+    resources: [configmaps, secrets, services]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [""]
+    resources: [serviceaccounts]
     verbs: [get, create, patch, delete]
   - apiGroups: [apps]
     resources: [deployments]
@@ -51,6 +54,11 @@ rules:
   - apiGroups: [autoscaling.k8s.io]
     resources: [verticalpodautoscalers]
     verbs: [get, create, patch, delete]
+  # A leftover of an adopted installation.
+  - apiGroups: [autoscaling.k8s.io]
+    resources: [hvpas]
+    resourceNames: [gardener-apiserver-hvpa]
+    verbs: [get, delete]
   # To follow a roll-out, and to say why one fails.
   - apiGroups: [""]
     resources: [pods]

@@ -5,7 +5,7 @@ import { expect } from "chai";
 import { load } from "js-yaml";
 import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { Client, eventually, hosted, runtime, startGroundwork, succeed, temporaryFolder } from "../../bed/index.ts";
-import { KEY, NAME, NAMESPACE, input, livePod, liveStatus, setScene, writesDuring } from "./scene.ts";
+import { KEY, NAME, NAMESPACE, STANDALONE, input, livePod, liveStatus, setScene, writesDuring } from "./scene.ts";
 
 const FIVE_KINDS = ["Deployment", "ServiceAccount", "Role", "RoleBinding", "PodMonitor"];
 const BINARY = "/usr/bin/control-plane-operator";
@@ -317,9 +317,9 @@ describe("the hosted-cluster-config-operator beside a HostedControlPlane", () =>
 
 describe("the roll-out of the hosted-cluster-config-operator, with no PodMonitor CRD", () => {
   it("is reported as incomplete until the Deployment's status says otherwise, and then with its version", async () => {
-    await setScene(["hostedcontrolplanes", "controlplanecomponents"]);
+    await setScene(["controlplanecomponents"]);
     await runtime.pauseWorkloads();
-    const run = startGroundwork("reconcile", input());
+    const run = startGroundwork("reconcile", input(STANDALONE));
     await eventually(async () => (await liveStatus()).RolloutComplete === "False/WaitingForRolloutComplete");
     expect(await liveStatus())
       .to.include({ Available: "False/NotFound" })

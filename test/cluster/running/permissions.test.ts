@@ -1,5 +1,6 @@
 import { expect } from "chai";
 import { loadAll } from "js-yaml";
+import { installChart } from "../../bed/gardener/chart.ts";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { apiServices, expectServing, runner } from "../../bed/gardener/installation.ts";
 import { garden, reset, runtime } from "../../bed/index.ts";
@@ -38,12 +39,23 @@ for (const topology of topologies) {
     });
 
     it("suffices to delete", async () => {
+      await expectServing(topology);
       await succeed("delete", access);
       expect(await runtime.list("Deployment", { namespace: "garden" })).to.be.empty;
       expect(await apiServices(topology.cluster)).to.be.empty;
     });
   });
 }
+
+describe("the documented RBAC on an installation from the Helm chart", () => {
+  it("suffices to adopt it", async () => {
+    const topology = topologies.find(({ virtual }) => virtual);
+    const access = await grant(topology);
+    const { identity } = await installChart(topology);
+    const { exports } = await runner(topology, { version: "v1.141.6" }).succeed("reconcile", access);
+    expect(exports.gardenerIdentity).to.equal(identity);
+  });
+});
 
 describe("an account that lacks several permissions", () => {
   it("is told of them all, in both clusters, and nothing is written", async () => {
