@@ -73,6 +73,17 @@ function definitions(): Record<string, Definition> {
       ],
       run: async (context) => (await import("./commands/render.ts")).renderCommand(context),
     },
+    watch: {
+      summary: "stay running; reconcile on drift, on changed input and when a renewal is due",
+      example: `${FILES} --exports exports.yaml --listen :8080`,
+      options: [
+        ...reading(),
+        FLAGS.exports(),
+        FLAGS.wait(),
+        new Option("--listen <host:port>", "serve /healthz, /readyz and /metrics there"),
+      ],
+      run: async (context) => (await import("./commands/watch.ts")).watchCommand(context),
+    },
     init: {
       summary: "write a starting imports file and descriptor",
       example: "--runtime-kubeconfig ~/.kube/config --version v1.149.3 --etcd-url https://etcd.garden.svc:2379",

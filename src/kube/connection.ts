@@ -9,6 +9,9 @@ import type { HttpRequest, HttpResponse, Transport } from "./transport.ts";
 /** Below the 100 streams that a server must allow, which leaves room for watches and the Lease. */
 const CONCURRENT_REQUESTS = 48;
 
+/** Connections that take no more requests may still be finishing some. */
+const MOST_RETIRED = 16;
+
 function proxyFor({ cluster }: ClusterAccess, server: URL): string | undefined {
   if (cluster["proxy-url"]) return cluster["proxy-url"];
   // Like kubectl, never take a proxy from the environment for this machine itself.
@@ -82,6 +85,11 @@ export class Connection {
     for (const transport of this.#opened) transport.destroy();
   }
 
+  #drop(transport: Transport): void {
+    transport.destroy();
+    this.#opened.delete(transport);
+  }
+
   #transport(tls: TlsSettings, timeoutMs: number): Promise<Transport> {
     this.#closing.signal.throwIfAborted();
     const known = this.#current;
@@ -93,6 +101,7 @@ export class Connection {
     current.opening.then(
       (transport) => {
         current.transport = transport;
+        for (const old of this.#opened) if (!old.usable && this.#opened.size > MOST_RETIRED) this.#drop(old);
         this.#opened.add(transport);
         if (this.#closing.signal.aborted) transport.destroy();
       },

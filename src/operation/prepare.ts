@@ -83,9 +83,9 @@ async function unservedKinds(session: Session, snapshot: Snapshot, { changes }: 
 }
 
 /** Observes, decides and checks. It writes nothing. Given what the Lease needs, it also checks the right to write. */
-export async function prepare(session: Session, leaseNeeds?: readonly Permission[]): Promise<Prepared> {
+export async function prepare(session: Session, leaseNeeds?: readonly Permission[], begun?: Look): Promise<Prepared> {
   const { component, input } = session;
-  const seen = await look(session);
+  const seen = begun ?? (await look(session));
   const { snapshot, store, observation } = seen;
   const { plan, previewed } = await concluding(session, seen, async () => {
     const observed = await component.observe(input.settings, observation);

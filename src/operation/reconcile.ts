@@ -4,7 +4,7 @@ import { placeOf } from "./changes.ts";
 import { excluding, widened } from "./inventory.ts";
 import { underLease } from "./lock.ts";
 import { clearWayFor } from "./next-stage.ts";
-import type { Change, Placed, Plan } from "./plan.ts";
+import type { Change, Desired, Placed, Plan } from "./plan.ts";
 import { look, prepare, type Prepared } from "./prepare.ts";
 import { liveView, type StagePreview } from "./preview.ts";
 import { Refusal } from "./refusal.ts";
@@ -23,7 +23,12 @@ export interface ReconcileOptions extends RunOptions {
   salvage?(exports: Exports): void;
   /** For `watch`: refuses imports that never settle. */
   continuous?: boolean;
+  /** For `watch`: gets the snapshot that the run keeps current, and again with the desired objects once decided. */
+  onLook?(snapshot: Snapshot, desired: readonly Desired[]): void;
 }
+
+/** The imports ask for a change on every run. */
+export class NeverSettles extends Refusal {}
 
 export interface Reconciled {
   exports: Exports;
@@ -144,8 +149,11 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
       underLease(session, {
         prepare: async (leaseNeeds) => {
           session.reporter.step("Read the clusters");
-          const prepared = await prepare(session, leaseNeeds);
-          if (options.continuous && prepared.plan.neverSettles) throw new Refusal(prepared.plan.neverSettles);
+          const seen = await look(session);
+          options.onLook?.(seen.snapshot, []);
+          const prepared = await prepare(session, leaseNeeds, seen);
+          options.onLook?.(seen.snapshot, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
+          if (options.continuous && prepared.plan.neverSettles) throw new NeverSettles(prepared.plan.neverSettles);
           return prepared;
         },
         execute: (prepared) =>

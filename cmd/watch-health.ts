@@ -1,0 +1,100 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { messageOf } from "../src/kube/errors.ts";
+import type { Change, Credential } from "../src/operation/plan.ts";
+import type { Reporter } from "../src/operation/reporter.ts";
+import { usageError } from "./context.ts";
+import { expiryMetric, prometheusText } from "./output/prometheus.ts";
+
+/** What `watch` tells probes and Prometheus. */
+export class WatchHealth {
+  importsValid = true;
+  credentials: readonly Credential[] = [];
+  readonly #component: string;
+  readonly #counts = { success: 0, failure: 0, repaired: 0, pending: 0 };
+  #lastSucceeded = false;
+  #lastSuccessAt = 0;
+
+  constructor(component: string) {
+    this.#component = component;
+  }
+
+  get ready(): boolean {
+    return this.#lastSucceeded && this.importsValid;
+  }
+
+  succeeded(changes: readonly Change[], pending: readonly string[]): void {
+    this.#counts.success++;
+    this.#counts.repaired += changes.filter(({ drifted }) => drifted).length;
+    this.#counts.pending = pending.length;
+    this.#lastSucceeded = true;
+    this.#lastSuccessAt = Math.floor(Date.now() / 1000);
+  }
+
+  failed(): void {
+    this.#counts.failure++;
+    this.#lastSucceeded = false;
+  }
+
+  metrics(): string {
+    const { repaired, pending } = this.#counts;
+    const results = (["success", "failure"] as const).map((result) => ({
+      labels: { result },
+      value: this.#counts[result],
+    }));
+    const metrics = [
+      {
+        name: "healthy",
+        help: "1 if the last reconcile succeeded and the imports are valid.",
+        samples: [{ value: this.ready }],
+      },
+      { name: "reconciles_total", help: "Reconciles by result.", type: "counter" as const, samples: results },
+      {
+        name: "repaired_objects_total",
+        help: "Objects put back after an edit or deletion.",
+        type: "counter" as const,
+        samples: [{ value: repaired }],
+      },
+      {
+        name: "last_success_timestamp_seconds",
+        help: "When a reconcile last succeeded.",
+        samples: [{ value: this.#lastSuccessAt }],
+      },
+      { name: "pending_steps", help: "Steps of a rotation that are left.", samples: [{ value: pending }] },
+      {
+        name: "resident_memory_bytes",
+        help: "The memory of this process.",
+        samples: [{ value: process.memoryUsage.rss() }],
+      },
+      expiryMetric(this.credentials),
+    ];
+    return `${prometheusText(metrics, { component: this.#component })}\n`;
+  }
+}
+
+function answer(path: string | undefined, health: WatchHealth): [status: number, text: string] {
+  if (path === "/healthz") return [200, "ok\n"];
+  if (path === "/readyz") return health.ready ? [200, "ok\n"] : [503, "not reconciled; see the log\n"];
+  return path === "/metrics" ? [200, health.metrics()] : [404, "try /healthz, /readyz or /metrics\n"];
+}
+
+export async function serveHealth(address: string, health: WatchHealth, reporter: Reporter): Promise<Server> {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(address) ?? [];
+  if (port === undefined || Number(port) > 65_535)
+    throw usageError("--listen: give host:port, such as 127.0.0.1:8080, or :8080 for every address.");
+  const server = createServer((request, response) => {
+    const [status, text] = answer(request.url?.split("?")[0], health);
+    response.writeHead(status, { "content-type": "text/plain; version=0.0.4; charset=utf-8" }).end(text);
+  });
+  await once(server.listen({ host: bracketed ?? (plain || undefined), port: Number(port) }), "listening").catch(
+    (error: unknown) => {
+      throw usageError(`--listen: ${messageOf(error)}`);
+    },
+  );
+  const bound = server.address() as AddressInfo;
+  reporter.info(
+    `Serving /healthz, /readyz and /metrics on ${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
+  );
+  return server;
+}

@@ -1,0 +1,45 @@
+import { scopeOf } from "../kube/abort.ts";
+import { Cluster } from "../kube/cluster.ts";
+import { keyOf, placeOf } from "./changes.ts";
+import { newObjectWatcher, type ObjectWatcher } from "./object-watcher.ts";
+import type { ClusterId, Desired } from "./plan.ts";
+import { connect, DEFAULT_TUNING, labelOf, type RunInput, type RunOptions } from "./session.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** The watches of one set of imports, on connections that outlive each reconcile. */
+export interface ClusterWatch {
+  watcher: ObjectWatcher;
+  /** From now on, compare with all that this run has read and written. */
+  expect(snapshot: Snapshot, desired: readonly Desired[]): void;
+  close(): void;
+}
+
+export function openClusterWatch(input: RunInput, { reporter, tuning, signal }: RunOptions): ClusterWatch {
+  const connections = connect(input);
+  const scope = scopeOf(signal);
+  const timeoutMs = { ...DEFAULT_TUNING, ...tuning }.requestTimeoutSeconds * 1000;
+  const cluster = (id: ClusterId): Cluster =>
+    new Cluster(connections[id] ?? connections.runtime, { label: labelOf(input, id), signal: scope.signal, timeoutMs });
+  const watcher = newObjectWatcher({ cluster, warn: reporter.warn });
+
+  return {
+    watcher,
+    expect: (snapshot, desired) => {
+      const leaves = new Map(desired.flatMap((one) => (one.leave ? [[keyOf(placeOf(one)), one.leave] as const] : [])));
+      const readiness = desired.some(({ ownership }) => ownership === "status");
+      watcher.replace(() => {
+        for (const [key, { live, ...target }] of snapshot.objects)
+          watcher.watch(target, live, { leave: leaves.get(key), readiness });
+        // A list with a limit only asked whether anything exists, and watching it would mean holding everything.
+        for (const { cluster, query, items } of snapshot.lists)
+          if (!query.limit) watcher.watchList(cluster, query, items);
+      });
+    },
+    close: () => {
+      watcher.close();
+      scope.end();
+      connections.runtime.close();
+      connections.second?.close();
+    },
+  };
+}
