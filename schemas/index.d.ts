@@ -28,6 +28,8 @@ export interface Violation {
   keyword: string;
   instancePath: string;
   schemaPath: string;
+  /** The schema that holds the keyword. */
+  parentSchema?: Schema;
   params: Record<string, unknown>;
   propertyName?: string;
 }

@@ -1,5 +1,5 @@
 // Serves runs from source. In a bundle, scripts/compiled-schemas.js replaces this module with precompiled validators.
-import { newAjv, runtimeSchema } from "./compile.js";
+import { newAjv, runtimeSchema, splitSchema } from "./compile.js";
 import { inlinedSchema, schemaFile } from "./source.js";
 
 const compiled = new Map();
@@ -8,7 +8,7 @@ export async function loadSchema(component, side) {
   const file = schemaFile(component, side);
   if (!compiled.has(file)) {
     const schema = runtimeSchema(inlinedSchema(file));
-    compiled.set(file, { schema, validate: newAjv(side).compile(schema) });
+    compiled.set(file, { schema, validate: newAjv(side).compile(splitSchema(schema)) });
   }
   return compiled.get(file);
 }

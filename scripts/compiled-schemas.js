@@ -3,7 +3,7 @@ import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { existsSync } from "node:fs";
-import { newAjv, runtimeSchema } from "../schemas/compile.js";
+import { newAjv, runtimeSchema, splitSchema } from "../schemas/compile.js";
 import { componentNames, inlinedSchema, schemaFile, schemasFolder, sides } from "../schemas/source.js";
 
 const require = createRequire(import.meta.url);
@@ -49,7 +49,7 @@ async function validatorModule(component, side) {
   if (existsSync(file)) return file;
 
   const ajv = newAjv(side, { source: true, optimize: true });
-  const code = require("ajv/dist/standalone").default(ajv, ajv.compile(schema));
+  const code = require("ajv/dist/standalone").default(ajv, ajv.compile(splitSchema(schema)));
   await mkdir(cacheFolder, { recursive: true });
   const draft = `${file}.${process.pid}`;
   await writeFile(

@@ -191,7 +191,10 @@ deployExecutions:
     template: |
       {{- $values := pick .imports "runtimeCluster" "version" "identity" "virtualGarden" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
       {{- if .imports.virtualGardenCluster }}
-      {{- $block := deepCopy (.imports.virtualGarden | default (dict "enabled" true)) }}
+      {{- $block := deepCopy (.imports.virtualGarden | default dict) }}
+      {{- if not (hasKey $block "enabled") }}
+      {{- $_ := set $block "enabled" true }}
+      {{- end }}
       {{- $_ := set $values "virtualGarden" (set $block "kubeconfig" .imports.virtualGardenCluster) }}
       {{- end }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}

@@ -124,9 +124,9 @@ async function readImports<F extends ImportsFormat>(
 }
 
 /** Reports what the schema refuses, and puts defaults in place of those values. Gives their paths. */
-function validate(imports: unknown, { schema, validate }: CompiledSchema, findings: Findings): FieldPath[] {
+function validate(imports: unknown, { validate }: CompiledSchema, findings: Findings): FieldPath[] {
   if (validate(imports)) return [];
-  const faults = describeViolations(validate.errors ?? [], schema, imports);
+  const faults = describeViolations(validate.errors ?? [], imports);
   if (faults.length === 0) throw new Error("the imports do not fit their schema, and no reason was given");
   const reported = new Set(findings.errors.map(({ path }) => formatPath(path)));
   for (const { path, message } of faults) {

@@ -20,7 +20,7 @@ const typeNames: Record<string, string> = {
 };
 
 /** Puts ajv's findings into words. They say what is wanted and never repeat the value, which may be a secret. */
-export function describeViolations(violations: readonly Violation[], root: Schema, value: unknown): Fault[] {
+export function describeViolations(violations: readonly Violation[], value: unknown): Fault[] {
   // A failed alternative is no fault of its own, and `if` and `propertyNames` only announce the faults within them.
   const relevant = violations.filter(
     ({ keyword, schemaPath }) =>
@@ -33,10 +33,9 @@ export function describeViolations(violations: readonly Violation[], root: Schem
     .filter(({ keyword, instancePath }) => keyword === "type" || !mistyped.has(instancePath))
     .map((violation) => {
       const { path, found } = follow(value, violation.instancePath);
-      const schema = follow(root, decodeURIComponent(violation.schemaPath.replace(/^#|\/[^/]*$/g, ""))).found as Schema;
       const { missingProperty, additionalProperty } = violation.params;
       const name = violation.propertyName ?? missingProperty ?? additionalProperty;
-      const message = describe(violation, schema ?? {}, found);
+      const message = describe(violation, violation.parentSchema ?? {}, found);
       if (typeof name !== "string") return { path, message };
       return {
         path: [...path, showKey(name)],

@@ -26,6 +26,6 @@ export function run({ command: [program, ...args], env }, { capture = false } = 
 }
 
 export async function build() {
-  const { code } = await run({ command: ["npm", "run", "--silent", "build"] });
+  const { code } = await run({ command: [process.execPath, "scripts/build.js"] });
   if (code !== 0) throw new Error("The build failed.");
 }

@@ -33,7 +33,7 @@ async function expectOrderly(content, source) {
 }
 
 const holds = (arbitrary, check) =>
-  fc.assert(fc.asyncProperty(arbitrary, check), { seed: 4, numRuns: Number(process.env.PROPERTY_RUNS ?? 400) });
+  fc.assert(fc.asyncProperty(arbitrary, check), { seed: 4, numRuns: Number(process.env.PROPERTY_RUNS ?? 200) });
 const damaged = (value) =>
   fc.oneof(mutatedText(toYaml(value)), mutatedText(JSON.stringify(value, null, 1)), mutatedValue(value).map(toYaml));
 

@@ -1,0 +1,9 @@
+export type { Finding } from "./imports/findings.ts";
+export type { Image } from "./imports/format.ts";
+export type * from "./library/api.ts";
+export {
+  validateCAConfigurationFromSecretReferences,
+  validateTLSConfigurationFromSecretReferences,
+} from "./library/certificates.ts";
+export { OperationError } from "./library/error.ts";
+export { newOperation } from "./library/operation.ts";
