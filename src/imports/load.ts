@@ -63,7 +63,7 @@ export async function loadInput<F extends ImportsFormat>(
     kept,
   } = normalise(tree, compiled.schema, findings, allow.unknownFields);
   if (clusters) insertClusters(imports, clusters, format, compiled);
-  faulty.push(...validate(imports, compiled, findings));
+  faulty.push(...validate(imports, compiled, findings, faulty));
   for (const { owner, name, value } of kept) owner[name] = value;
 
   // The remaining checks expect valid imports. On others they run as far as they get, and say only what is new.
@@ -124,11 +124,18 @@ async function readImports<F extends ImportsFormat>(
 }
 
 /** Reports what the schema refuses, and puts defaults in place of those values. Gives their paths. */
-function validate(imports: unknown, { validate }: CompiledSchema, findings: Findings): FieldPath[] {
+function validate(
+  imports: unknown,
+  { validate }: CompiledSchema,
+  findings: Findings,
+  faulty: FieldPath[],
+): FieldPath[] {
   if (validate(imports)) return [];
   const faults = describeViolations(validate.errors ?? [], imports);
   if (faults.length === 0) throw new Error("the imports do not fit their schema, and no reason was given");
-  const reported = new Set(findings.errors.map(({ path }) => formatPath(path)));
+  // A required field whose misspelling has been reported is not missed a second time.
+  const misspelt = faulty.filter((path) => valueAt(imports, path) === undefined);
+  const reported = new Set([...findings.errors.map(({ path }) => path), ...misspelt].map(formatPath));
   for (const { path, message } of faults) {
     if (!reported.has(formatPath(path))) findings.error(path, message);
     if (typeof valueAt(imports, path) !== "string") setValueAt(imports, path, undefined);

@@ -51,6 +51,7 @@ describe("loading imports", () => {
     ["timeout: 30", /timeout: must be a duration/],
     ["timeout: 9999999h", "sample.timeout: must be shorter than 292 years"],
     ["domains: [{zone: a}]", "sample.domains[0].domain: is required"],
+    ["domains: [{domian: a}]", "sample.domains[0].domian: is not a known field; did you mean domain?"],
     ["domains: {domain: a}", "sample.domains: must be a list, not a map"],
     ["ca: {crt: [a], key: b}", "sample.ca.crt: must be text, not a list"],
   ]) {
