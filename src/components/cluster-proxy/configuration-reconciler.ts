@@ -15,7 +15,7 @@ import type { Configuration } from "./configuration/model.ts";
 import { configurationRef, readConfiguration, type ManagedProxyConfiguration } from "./configuration/resource.ts";
 import { TLS_PROFILE, profileTls } from "./configuration/tls.ts";
 import { EventRecorder } from "./events.ts";
-import { isSameCluster, refuseManagedSecret } from "./guards.ts";
+import { isSameCluster, refuseManagedSecret, refuseToOverwrite } from "./guards.ts";
 import type { Manager } from "./manager.ts";
 import { BLOCK, SERVER_CA_SECRET } from "./names.ts";
 import { loadBalancerAddress, loadBalancerService } from "./objects/services.ts";
@@ -105,6 +105,9 @@ export class ManagedProxyConfigurationReconciler {
     const tls = this.settings.tls ?? profileTls(profile, findings);
     const secrets = this.secretLister();
     for (const { secret } of secrets) refuseManagedSecret(secret);
+    if (!block.fromConfiguration && !this.#manager.applied(configurationRef(block.name))) {
+      refuseToOverwrite(this.configurationGetter(), this.configuration);
+    }
 
     const signer = await this.#chooseSigner();
     const caPair = await this.caPair();

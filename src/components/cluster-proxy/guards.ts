@@ -1,8 +1,11 @@
 import type { V1Secret } from "@kubernetes/client-node";
+import { installationOf } from "../../kube/compare.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { managerOf } from "../common/supplied.ts";
+import type { Configuration } from "./configuration/model.ts";
+import { saysTheSame, type ManagedProxyConfiguration } from "./configuration/resource.ts";
 import { BLOCK, CONFIGURATION_KIND } from "./names.ts";
 
 /** The add-on manager writes the same objects, and the two would undo each other's work for ever. */
@@ -26,6 +29,15 @@ export function refuseManagedSecret(secret: Live<V1Secret> | undefined): void {
   throw new Refusal(
     `${describeRef(refOf(secret))} is managed by ${manager}, so Groundwork does not replace its certificate. ` +
       `Delete it, or choose another name in ${BLOCK}.secretNames.`,
+  );
+}
+
+/** The imports would overwrite what someone else wrote, as when `fromConfiguration` is forgotten. */
+export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | undefined, wanted: Configuration): void {
+  if (!resource || installationOf(resource) !== undefined || saysTheSame(resource, wanted)) return;
+  throw new Refusal(
+    `${describeRef(refOf(resource))} was not written by Groundwork, and differs from the imports. ` +
+      `Set ${BLOCK}.fromConfiguration to use it as the input, or delete it with --cascade=orphan.`,
   );
 }
 

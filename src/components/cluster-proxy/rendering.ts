@@ -10,10 +10,14 @@ import type { Signer } from "./certificates/self-signer.ts";
 import type { TrustStep } from "./certificates/trust.ts";
 import type { Expiries } from "./conditions.ts";
 import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
+import { saysTheSame } from "./configuration/resource.ts";
 import { AGENT_CA_SECRET, CONFIGURATION_KIND, PROXY_API, SERVER_CA_SECRET, SERVICE_ACCOUNT } from "./names.ts";
 import { agentDeployment, agentServices } from "./objects/agent.ts";
 import { serverDeployment, serverSupport } from "./objects/server.ts";
 import type { Resolution } from "./resolvers/reconciler.ts";
+
+/** Not `NOT_YET_KNOWN`: what a Secret holds is masked wherever it appears. */
+const UNSIGNED = "(issued once the load balancer has an address)";
 
 /** All that one stage is built from, besides what the clusters supply on the way. */
 export interface StageInput {
@@ -44,14 +48,15 @@ export function holdsStatus({ reconciler }: StageInput): boolean {
 /** The configuration as the owner of the hub's objects, and its generation. In a preview it may not exist yet. */
 export function holderOf(input: StageInput, live: LiveView): { owner?: OwnerReference; generation?: number } {
   if (!holdsStatus(input)) return {};
-  const { name } = input.reconciler.settings.block;
-  const { uid = NOT_YET_KNOWN, generation = 0 } = input.reconciler.configurationGetter(live)?.metadata ?? {};
-  const unwritten =
-    live.preview && live.changes.some(({ ref, outcome }) => ref.kind === CONFIGURATION_KIND && outcome === "changed");
+  const { configuration, settings } = input.reconciler;
+  const { name, fromConfiguration } = settings.block;
+  const resource = input.reconciler.configurationGetter(live);
+  const { uid = NOT_YET_KNOWN, generation = 0 } = resource?.metadata ?? {};
+  const unwritten = !resource || (live.preview && !fromConfiguration && !saysTheSame(resource, configuration));
   const metadata = { name, uid, resourceVersion: "" };
   return {
     owner: ownerReference({ apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata }),
-    generation: generation === 0 || unwritten ? generation + 1 : generation,
+    generation: unwritten ? generation + 1 : generation,
   };
 }
 
@@ -70,7 +75,7 @@ export async function render(input: StageInput, live: LiveView): Promise<Renderi
     const leaf = leaves.find(({ id }) => id === wanted);
     if (!leaf) throw new Error(`no certificate ${wanted} was planned`);
     const unknown = awaitsAddress && Object.hasOwn(configuration.secretNames, wanted);
-    const { crt, key } = unknown ? { crt: NOT_YET_KNOWN, key: NOT_YET_KNOWN } : leaf.pair;
+    const { crt, key } = unknown ? { crt: UNSIGNED, key: UNSIGNED } : leaf.pair;
     const { name, namespace } = leaf.ref;
     return secret({ name, namespace }, { "tls.crt": crt, "tls.key": key }, "kubernetes.io/tls");
   };

@@ -90,7 +90,7 @@ function foundation({ reconciler, resolution }: StageInput): (Wave<State> | fals
 
 function eventsTask({ reconciler }: StageInput): Wave<State>["task"] {
   return {
-    title: "Record events",
+    title: "Event",
     writes: false,
     run: async ({ live, progress }) => {
       for (const { reason, kinds } of reconciler.eventRecorder.record(live.changes)) {

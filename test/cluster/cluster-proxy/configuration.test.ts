@@ -34,6 +34,10 @@ describe("cluster-proxy's ManagedProxyConfiguration", () => {
     expect(containerOf(deployment).args).to.include("--tls-min-version=VersionTLS13");
     expect((await configuration()).status.conditions[0]).to.include({ reason: "SuccessfullyDeployed" });
 
+    const forgotten = await groundwork("reconcile", input({}));
+    expect(forgotten.code).to.equal(1);
+    expect(forgotten.stderr).to.include("Set clusterProxy.fromConfiguration");
+
     await succeed("delete", input(block));
     expect([...(await contentsOf(runtime, "tunnels")), ...(await contentsOf(runtime))]).to.be.empty;
     expect((await configuration()).spec).to.deep.equal(spec);

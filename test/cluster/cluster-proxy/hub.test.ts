@@ -66,6 +66,9 @@ describe("cluster-proxy with its defaults", () => {
     for (const name of owned) {
       expect((await onHub(...name.split("/"))).metadata.ownerReferences, name).to.deep.equal([owner]);
     }
+    expect(first.stderr).to.include(
+      "ProxyServerCreated: ServiceAccount, Service, Secret, Role, RoleBinding, Deployment",
+    );
     expect(await secretData("proxy-server-ca")).to.have.all.keys("ca.crt");
     expect(await secretData("cluster-proxy-signer")).to.have.all.keys("ca.crt", "ca.key");
 

@@ -12,6 +12,8 @@ const block = {
   serviceResolvers: [{ name: "hello", clusterSet: "prod", namespace: "default", service: "hello" }],
   agent: { clusterName: "cluster1", clusterLabels: {}, replicas: 1 },
 };
+/** Only a garbage collector would end the pods of a deleted Deployment. */
+const withoutPods = { ...block, server: { replicas: 0 }, agent: { ...block.agent, replicas: 0 } };
 const assign = (ingress) => runtime.status("Service", BALANCER, { loadBalancer: { ingress: [ingress] } });
 
 describe("cluster-proxy behind a load balancer", () => {
@@ -60,7 +62,7 @@ describe("cluster-proxy behind a load balancer", () => {
 
   it("uses the host name of a load balancer that has no IP address", async () => {
     await assign({ hostname: "lb.example.test" });
-    const { exports } = await succeed(["reconcile", "--no-wait"], input(block));
+    const { exports } = await succeed("reconcile", input(withoutPods));
     expect(exports.agentEndpoint).to.equal("lb.example.test:443");
     expect((await certificateIn("agent-server")).subjectAltName)
       .to.include("lb.example.test")
@@ -68,7 +70,7 @@ describe("cluster-proxy behind a load balancer", () => {
   });
 
   it("deletes everything but namespaces and CRDs, with no garbage collector", async () => {
-    await succeed(["delete", "--no-wait"], input(block));
+    await succeed("delete", input(withoutPods));
     expect(await contentsOf(runtime)).to.be.empty;
     expect(await contentsOf(hosted)).to.be.empty;
     expect(await runtime.list("ManagedProxyConfiguration")).to.be.empty;

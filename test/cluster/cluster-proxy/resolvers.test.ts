@@ -77,8 +77,8 @@ describe("cluster-proxy's resolvers and agent", () => {
     let run;
     const withoutTarget = () => groundwork("reconcile", input({ server, entrypoint }));
     expect(await writesDuring(async () => (run = await withoutTarget()))).to.be.empty;
-    expect(run.code).to.be.oneOf([1, 2]);
-    expect(run.stderr).to.include("hostedCluster");
+    expect(run.code).to.equal(1);
+    expect(run.stderr).to.include("Give its Target again");
 
     await reconcile({ server, entrypoint }, { hostedCluster: hosted.target });
     expect(await contentsOf(hosted)).to.be.empty;

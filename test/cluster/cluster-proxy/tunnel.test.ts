@@ -28,6 +28,12 @@ function start(program, [command, ...args], folders) {
   return run;
 }
 
+async function isFree(port) {
+  const probe = createServer();
+  await once(probe.listen(port), "listening");
+  await once(probe.close(), "close");
+}
+
 async function startPod(program, cluster, name) {
   const deployment = await cluster.get("Deployment", `${NS}/${name}`);
   const { command, args, volumeMounts } = containerOf(deployment);
@@ -61,6 +67,9 @@ describe("the real proxy server and agent", () => {
       serviceResolvers: [{ name: "hello", clusterSet: "prod", namespace: "default", service: "hello" }],
       agent: { clusterName: "cluster1", clusterLabels: { [SET_LABEL]: "prod" }, replicas: 1 },
     });
+    // The bed listens on the Service's ports, and the server binds them on every address.
+    await runtime.delete("Service", `${NS}/proxy-entrypoint`);
+    for (const port of [8090, 8091]) await eventually(() => isFree(port));
     await once(service.listen(0, "127.0.0.1"), "listening");
     const server = await startPod("server", runtime, "cluster-proxy");
     const agent = await startPod("agent", hosted, "cluster-proxy-proxy-agent");

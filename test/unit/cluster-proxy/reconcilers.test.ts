@@ -57,6 +57,18 @@ describe("ManagedProxyConfigurationReconciler", () => {
     expect(stage.exports(preview).agentEndpoint).to.equal("[2001:db8::1]:8091");
   });
 
+  it("foresees a new generation of the configuration only when its spec changes", async () => {
+    const { object } = (await desiredIn(installed))["ManagedProxyConfiguration/cluster-proxy"];
+    const edits = [{ ...object, metadata: { ...object.metadata, generation: 4 } }];
+    const generation = async (block, more) => {
+      const { stages } = await planOf(await settingsOf(block, more), await observationAfter(installed, { edits }));
+      const { labels } = (await desiredIn(stages.at(-1)))["Deployment/cluster-proxy"].object.metadata;
+      return labels["proxy.open-cluster-management.io/configuration-generation"];
+    };
+    expect(await generation({}, { certificateRotation: { id: "a" } })).to.equal("4");
+    expect(await generation({ userServer: {} })).to.equal("5");
+  });
+
   it("has an eventRecorder that lists each change once, by kind", () => {
     const change = (kind, outcome, cluster = "runtime") => ({ cluster, ref: { kind }, outcome });
     const changes = [change("Role", "created"), change("Deployment", "changed"), change("Secret", "created", "second")];

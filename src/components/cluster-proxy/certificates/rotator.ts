@@ -1,5 +1,5 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { describeRef, type Live } from "../../../kube/objects.ts";
+import type { Live } from "../../../kube/objects.ts";
 import type { Credential } from "../../../operation/plan.ts";
 import { PkiError, attempt, bundleOf, fingerprint, leafProblems, normalisePair } from "../../../pki/index.ts";
 import { parseCertificate, type Pair } from "../../../pki/index.ts";
@@ -51,7 +51,7 @@ export class CertificateRotator {
     const secret = secretGetter(leaf);
     const working = workingPair(secret);
     const { pair, credentials, keyChanges } = await ensureLeaf({
-      name: `certificate in ${describeRef(leaf.ref)}`,
+      name: `${leaf.id === "agentClient" ? "agent" : leaf.ref.name} certificate`,
       current: storedPair(secret),
       spec: leaf.spec,
       ca: caPair,

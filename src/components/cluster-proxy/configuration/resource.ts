@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { formatPath, type FieldPath, type Findings } from "../../../imports/findings.ts";
 import { parseImage } from "../../../imports/image.ts";
 import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "../../../kube/objects.ts";
@@ -152,4 +153,9 @@ export function configurationObject(
     ...(userServer && { userServer }),
   };
   return { apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata: { name }, spec };
+}
+
+/** Whether writing the configuration would leave the resource's meaning as it is. */
+export function saysTheSame({ spec }: ManagedProxyConfiguration, configuration: Configuration): boolean {
+  return isDeepStrictEqual(declaredBy(spec), declaredBy(configurationObject("", configuration).spec));
 }
