@@ -1,3 +1,4 @@
+import { refKey } from "../../kube/objects.ts";
 import type { Change } from "../../operation/plan.ts";
 
 export interface Event {
@@ -9,12 +10,12 @@ const WORKLOAD_KINDS = ["ServiceAccount", "Service", "Secret", "Role", "RoleBind
 
 /** Sums up what a run did to the hub. The events go to the progress output, not to the cluster. */
 export class EventRecorder {
-  #seen = 0;
+  readonly #seen = new Set<string>();
 
-  /** The events for the changes that are new since the last call. */
+  /** The events for the changed objects that no earlier call has counted. */
   record(changes: readonly Change[]): Event[] {
-    const fresh = changes.slice(this.#seen).filter(({ cluster }) => cluster === "runtime");
-    this.#seen = changes.length;
+    const fresh = changes.filter(({ cluster, ref }) => cluster === "runtime" && !this.#seen.has(refKey(ref)));
+    for (const { ref } of fresh) this.#seen.add(refKey(ref));
     const kinds = (...outcomes: Change["outcome"][]) =>
       WORKLOAD_KINDS.filter((kind) =>
         fresh.some(({ ref, outcome }) => ref.kind === kind && outcomes.includes(outcome)),
