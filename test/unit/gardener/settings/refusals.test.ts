@@ -57,7 +57,7 @@ const cases = [
   [apiServerPods({ tolerations: [{ key: "a", tolerationSeconds: 5 }] }), `${PODS}.tolerations[0].effect`, "NoExecute"],
   [apiServerPods({ topologySpreadConstraints: [{ topologyKey: "a", minDomains: 2 }] }), `${PODS}.topologySpreadConstraints[0].whenUnsatisfiable`, "DoNotSchedule"],
   [apiServerPods({ affinity: { podAffinity: { [REQUIRED]: [{ topologyKey: "a", labelSelector: { matchExpressions: [{ key: "a", operator: "Exists", values: ["b"] }] } }] } } }), `${PODS}.affinity.podAffinity.${REQUIRED}[0].labelSelector.matchExpressions[0].values`, "be absent"],
-  [apiServerPods({ additionalVolumes: [{ name: "a", secret: { name: "b" } }] }), `${PODS}.additionalVolumes[0].secret.name`, "secretName"],
+  [apiServerPods({ additionalVolumes: [{ name: "a", secret: {} }] }), `${PODS}.additionalVolumes[0].secret.secretName`, "is required"],
   [apiServerPods({ env: [{ name: "A", value: "b", valueFrom: { fieldRef: { fieldPath: "c" } } }] }), `${PODS}.env[0]`, "both"],
   [apiServerPods({ additionalVolumes: [{ name: "gardener-apiserver-cert" }] }), `${PODS}.additionalVolumes[0].name`, "Groundwork"],
   [apiServerPods({ additionalVolumeMounts: [{ name: "data", mountPath: "/data" }] }), `${PODS}.additionalVolumeMounts[0].name`, "not in additionalVolumes"],
