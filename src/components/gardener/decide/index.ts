@@ -2,6 +2,7 @@ import type { Findings } from "../../../imports/findings.ts";
 import { describeRef } from "../../../kube/objects.ts";
 import type { LiveView, Placed, Plan, Stage } from "../../../operation/plan.ts";
 import { secretRef } from "../../common/builders.ts";
+import { checkClient } from "../../common/client-pair.ts";
 import { NAMESPACE, ROLES, STATE_NAME } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { topologyOf } from "../observe/installation.ts";
@@ -89,6 +90,10 @@ export async function decide(
   const identity = agreedIdentity(settings, observed, restored?.identity) ?? newIdentity();
   checkClusters(deciding);
 
+  // Checked here, beside the other certificates, so that the faults of all are reported together.
+  if (settings.imports.gardenerAPIServer.componentConfiguration.etcd.secretRef) {
+    checkClient(observed.certificates.etcd, { findings, now });
+  }
   const certificates = await decideCertificates(deciding);
   findings.throwIfErrors();
   const apiServer = certificates.servers.apiserver;

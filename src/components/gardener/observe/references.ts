@@ -2,7 +2,7 @@ import type { V1Secret } from "@kubernetes/client-node";
 import type { FieldPath } from "../../../imports/findings.ts";
 import { secretText } from "../../../kube/secret-data.ts";
 import type { Observation } from "../../../operation/component.ts";
-import { checkClient, readReferencedClient } from "../../common/client-pair.ts";
+import { readReferencedClient } from "../../common/client-pair.ts";
 import {
   readReferenced,
   readSecret,
@@ -28,7 +28,7 @@ type Block = { secretRef?: SecretReference } | undefined;
 
 export async function observeReferences(
   settings: Settings,
-  { runtime, findings, now }: Observation<GardenerState>,
+  { runtime, findings }: Observation<GardenerState>,
   withAdmission: boolean,
 ): Promise<References> {
   const { imports, certificates: inline, domains } = settings;
@@ -67,7 +67,6 @@ export async function observeReferences(
     readReferencedClient(etcdBlock, field(etcdBlock, configurationPath("apiserver", "etcd"))),
     Promise.all(credentials),
   ]);
-  if (etcd) checkClient(etcd, { findings, now });
   const certificates = {
     apiServer: { ca: apiCA ?? inline.apiServer.ca, tls: apiTls ?? inline.apiServer.tls },
     admissionController: {

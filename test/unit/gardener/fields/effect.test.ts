@@ -8,16 +8,33 @@ import { allDesired, descriptorFile, materialFor, merge, minimal, read, virtual 
 import { outcomeOf, run } from "./landscape.ts";
 import { liveTrials } from "./live-trials.ts";
 import { pureTrials } from "./trials.ts";
-import { fieldsOf, samplesOf, withField } from "./walk.ts";
+import { fieldsOf, samplesOf, withField, withoutRepeats } from "./walk.ts";
 
-const fields = fieldsOf(inlinedSchema(schemaFile("gardener", "imports"))).map((field) => ({ ...field, name: formatPath(field.path) }));
+const fields = withoutRepeats(fieldsOf(inlinedSchema(schemaFile("gardener", "imports")))).map((field) => ({
+  ...field,
+  name: formatPath(field.path),
+}));
 const short = ({ name }) => name.replace(/^gardener(\w+)\.(deployment|component)Configuration(\.config)?/, "$1");
 
 /** The only fields whose effect is a warning. */
 const DROPPED = [
-  ...["liveness", "readiness"].flatMap((probe) => ["httpGet", "tcpSocket", "exec", "grpc"].map((handler) => `APIServer.${probe}Probe.${handler}`)),
-  ...["hvpa.maintenanceTimeWindow", "hvpa.hvpaConfigurationVPA", "audit.dynamicConfiguration", "watchCacheSize.defaultSize"].map((name) => `APIServer.${name}`),
-  ...["kubernetesLogLevel", "server.http", "server.https", "controllers.plant", "controllers.secretBindingProvider", "controllers.shootReference.protectAuditPolicyConfigMaps"].map((name) => `ControllerManager.${name}`),
+  ...["liveness", "readiness"].flatMap((probe) =>
+    ["httpGet", "tcpSocket", "exec", "grpc"].map((handler) => `APIServer.${probe}Probe.${handler}`),
+  ),
+  ...[
+    "hvpa.maintenanceTimeWindow",
+    "hvpa.hvpaConfigurationVPA",
+    "audit.dynamicConfiguration",
+    "watchCacheSize.defaultSize",
+  ].map((name) => `APIServer.${name}`),
+  ...[
+    "kubernetesLogLevel",
+    "server.http",
+    "server.https",
+    "controllers.plant",
+    "controllers.secretBindingProvider",
+    "controllers.shootReference.protectAuditPolicyConfigMaps",
+  ].map((name) => `ControllerManager.${name}`),
 ];
 
 /** These take one value at most, so their effect is that any other ends the run. */
@@ -34,7 +51,8 @@ describe("every field of Gardener's imports", () => {
   before(async () => ([pure, live] = [await pureTrials(), await liveTrials()]));
 
   const matching = (trials, { name }) => trials.filter(([pattern]) => pattern.test(name)).map(([, trial]) => trial);
-  const isPlain = (field) => !field.schema.deprecated && ![GUARDS, PASTED, TARGETS].some((kind) => kind.test(field.name));
+  const isPlain = (field) =>
+    !field.schema.deprecated && ![GUARDS, PASTED, TARGETS].some((kind) => kind.test(field.name));
   const isLive = (field) => matching(live.trials, field).length > 0;
 
   function trialOf(field) {

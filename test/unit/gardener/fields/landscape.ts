@@ -8,7 +8,10 @@ import { algorithmOf } from "../../../../src/pki/index.ts";
 const nothingLive = { get: () => undefined, changes: [], preview: true };
 
 function reader(label, objects) {
-  const live = objects.map((object) => ({ ...object, metadata: { uid: "uid", resourceVersion: "1", ...object.metadata } }));
+  const live = objects.map((object) => ({
+    ...object,
+    metadata: { uid: "uid", resourceVersion: "1", ...object.metadata },
+  }));
   const selected = ({ labels = {} }, selector) =>
     !selector || selector.split(",").every((term) => labels[term.split("=")[0]] === term.split("=")[1]);
   return {
@@ -16,7 +19,8 @@ function reader(label, objects) {
     server: "https://api.cluster.invalid",
     version: async () => ({ major: 1, minor: 34, gitVersion: "v1.34.0" }),
     get: async (ref) => live.findLast((object) => refKey(refOf(object)) === refKey(ref)),
-    list: async ({ kind, labelSelector }) => live.filter((one) => one.kind === kind && selected(one.metadata, labelSelector)),
+    list: async ({ kind, labelSelector }) =>
+      live.filter((one) => one.kind === kind && selected(one.metadata, labelSelector)),
     serves: async () => true,
     acceptsToken: async () => true,
   };
@@ -29,7 +33,8 @@ async function desiredIn({ waves }) {
 
 /** The plan for a landscape of `{ secrets, state, desired }`, and that landscape after the plan's last stage. */
 export async function run(settings, { secrets, state, desired = [] }) {
-  const held = (id) => desired.filter(({ cluster, ownership }) => cluster === id && ownership !== "borrowed").map(({ object }) => object);
+  const held = (id) =>
+    desired.filter(({ cluster, ownership }) => cluster === id && ownership !== "borrowed").map(({ object }) => object);
   const at = { findings: new Findings(), now: new Date() };
   const observed = await gardener.observe(settings, {
     runtime: reader("runtime cluster", [...secrets, ...held("runtime")]),
@@ -49,19 +54,33 @@ export async function run(settings, { secrets, state, desired = [] }) {
 export async function outcomeOf(settings, landscape) {
   const { plan } = await run(settings, landscape);
   const stages = await Promise.all(
-    plan.stages.map(async (stage) => [stage.title, stage.pending, stage.exports(nothingLive), (await desiredIn(stage)).map(readable)]),
+    plan.stages.map(async (stage) => [
+      stage.title,
+      stage.pending,
+      stage.exports(nothingLive),
+      (await desiredIn(stage)).map(readable),
+    ]),
   );
   const given = JSON.stringify([settings, landscape.secrets.map((object) => readable({ object }))]);
   const unlessGiven = (describe) => (text) => (given.includes(text) ? text : describe(text));
   return JSON.stringify([plan.keyChanges, stages])
     .replace(/-----BEGIN CERTIFICATE.+?END CERTIFICATE-----/g, unlessGiven(describeCertificate))
-    .replace(/-----BEGIN [A-Z ]+KEY.+?END [A-Z ]+KEY-----/g, unlessGiven(() => "a key"))
-    .replace(/(?<=secret: )[\w+/]{43}=|(?<="secret":")[\w+/]{43}=|\bkey\d{10}\b|\b[0-9a-f]{12,}\b/g, unlessGiven(() => "a value"));
+    .replace(
+      /-----BEGIN [A-Z ]+KEY.+?END [A-Z ]+KEY-----/g,
+      unlessGiven(() => "a key"),
+    )
+    .replace(
+      /(?<=secret: )[\w+/]{43}=|(?<="secret":")[\w+/]{43}=|\bkey\d{10}\b|\b[0-9a-f]{12,}\b/g,
+      unlessGiven(() => "a value"),
+    );
 }
 
 function readable({ object }) {
   const decode = (text) => Buffer.from(text, "base64").toString();
-  const data = object.kind === "Secret" ? Object.entries(object.data ?? {}).map(([key, text]) => [key, decode(text)]) : object.data;
+  const data =
+    object.kind === "Secret"
+      ? Object.entries(object.data ?? {}).map(([key, text]) => [key, decode(text)])
+      : object.data;
   return JSON.parse(JSON.stringify({ ...object, data }), (key, value) => (key === "caBundle" ? decode(value) : value));
 }
 

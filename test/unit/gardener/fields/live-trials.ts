@@ -9,9 +9,14 @@ import { nest } from "./trials.ts";
 
 const secretOf = (letter) => Buffer.alloc(32, letter).toString("base64");
 const keys = [{ name: "base", secret: secretOf("a") }];
-const encryption = (provider) => apiServer({ encryption: { resources: [{ resources: ["*.*"], providers: [provider] }] } });
+const encryption = (provider) =>
+  apiServer({ encryption: { resources: [{ resources: ["*.*"], providers: [provider] }] } });
 
-const PLACES = { gardenerAPIServer: "apiServer", gardenerAdmissionController: "admission", gardenerControllerManager: "controllerManager" };
+const PLACES = {
+  gardenerAPIServer: "apiServer",
+  gardenerAdmissionController: "admission",
+  gardenerControllerManager: "controllerManager",
+};
 
 export async function liveTrials() {
   // Two sets with the same keys, so that a certificate can change by itself.
@@ -30,13 +35,21 @@ export async function liveTrials() {
     return [make("ca", { "ca.crt": ca.crt, "ca.key": ca.key }), ...pairs];
   });
   const referring = (block, name) => ({
-    context: (path) => nest(path.slice(0, path.indexOf(block) + 1), { secretRef: { namespace: "one", name: `one-${name}` } }),
+    context: (path) =>
+      nest(path.slice(0, path.indexOf(block) + 1), { secretRef: { namespace: "one", name: `one-${name}` } }),
   });
   const names = (name) => ({ values: [`one-${name}`, `two-${name}`] });
   const ofBlock = (block, rest) => new RegExp(`^${block}\\.componentConfiguration\\.${rest}`);
-  const withCa = (block) => ({ [block === "gardenerControllerManager" ? "gardenerAPIServer" : block]: { componentConfiguration: { ca: one.ca } } });
+  const withCa = (block) => ({
+    [block === "gardenerControllerManager" ? "gardenerAPIServer" : block]: { componentConfiguration: { ca: one.ca } },
+  });
   const noInline = { credentials: null, stringCredentials: null };
-  const domain = { domain: "base.test", provider: "test", ...noInline, secretRef: { namespace: "one", name: "one-ca" } };
+  const domain = {
+    domain: "base.test",
+    provider: "test",
+    ...noInline,
+    secretRef: { namespace: "one", name: "one-ca" },
+  };
   const issuer = apiServer({ workloadIdentity: { issuer: "https://base.test" } });
   const rotating = { certificateRotation: { id: "base" }, rbac: { seedAuthorizer: { enabled: true } } };
   const { etcd } = inline(one).gardenerAPIServer.componentConfiguration;
@@ -48,7 +61,8 @@ export async function liveTrials() {
   const restored = (letter) => ({
     gardenerIdentity: "base",
     gardenerAPIServerEncryptionConfiguration: JSON.stringify(
-      encryption({ aescbc: { keys: [{ name: "base", secret: secretOf(letter) }] } }).gardenerAPIServer.componentConfiguration.encryption,
+      encryption({ aescbc: { keys: [{ name: "base", secret: secretOf(letter) }] } }).gardenerAPIServer
+        .componentConfiguration.encryption,
     ),
   });
   // prettier-ignore

@@ -67,7 +67,7 @@ export async function pureTrials() {
     [/audit\.webhook/, { context: apiServer({ audit: { webhook: { kubeconfig: targets[0] } } }) }],
     [/[wW]ebhook\.kubeconfig$/, { values: targets }],
     [/nonResourceURLs/, { values: [["/one"], ["/two"]] }],
-    [/resourceNames/, { context: beside("resources", [{ resources: ["base"] }]) }],
+    [/resourceNames$/, { context: beside("resources", [{ resources: ["base"] }]) }],
     [/audit\.log\.path/, { values: ["/one/log", "/two/log"] }],
     [/truncateMaxBatchSize/, { values: [2e6, 3e6] }],
     [/bindAddress/, { values: ["0.0.0.0", "::"] }],

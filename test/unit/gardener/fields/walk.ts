@@ -10,6 +10,22 @@ export function fieldsOf(schema, path = [], ancestors = []) {
     : [{ path, schema, ancestors }];
 }
 
+/** Shapes that each of the four deployments hands to its pod whole. */
+const PASSED_WHOLE = ["affinity", "envVar", "spreadConstraint", "tolerations", "volume", "volumeMount"];
+
+/** Keeps every field of such a shape where it first occurs, and one field of it wherever it recurs. */
+export function withoutRepeats(fields) {
+  const firstPlace = new Map();
+  const sampled = new Set();
+  return fields.filter(({ path, ancestors }) => {
+    const depth = ancestors.findIndex((schema) => PASSED_WHOLE.includes(schema["x-definition"]));
+    if (depth < 0) return true;
+    const [shape, place] = [ancestors[depth]["x-definition"], path.slice(0, depth).join(".")];
+    if (!firstPlace.has(shape)) firstPlace.set(shape, place);
+    return firstPlace.get(shape) === place || (!sampled.has(place) && sampled.add(place));
+  });
+}
+
 /** Two values that the schema accepts, neither of them the default. One only where it allows no other. */
 export function samplesOf(schema) {
   const named = { duration: ["25h", "26h"], quantity: ["1", "2"] }[schema["x-definition"]];
