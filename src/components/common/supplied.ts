@@ -1,11 +1,13 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { FieldPath, Findings } from "../../imports/findings.ts";
-import { describeRef, type Live, type ObjectRef } from "../../kube/objects.ts";
+import { describeRef, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import { PkiError, attempt, normaliseCertificates, normaliseKey, normalisePair } from "../../pki/index.ts";
-import { parseCertificate, type Pair } from "../../pki/index.ts";
+import { PkiError, attempt, normaliseCertificates, normaliseKey, normalisePair, type Pair } from "../../pki/index.ts";
 import { secretRef } from "./builders.ts";
+import { layoutOf, managerOf, present, type SecretOrigin } from "./secret-origin.ts";
+
+export { managerOf };
 
 export interface SecretReference {
   name: string;
@@ -21,15 +23,6 @@ export interface SuppliedBlock {
 
 /** A `ca` may come without its key; a `signer` is a CA that may not. */
 export type Role = "ca" | "signer" | "tls";
-
-export interface SecretOrigin {
-  ref: ObjectRef;
-  resourceVersion: string;
-  /** The Secret's keys that were read, and that a renewal writes back to. */
-  keys: { crt: string; key: string };
-  /** Such as "cert-manager". Someone else renews this Secret, so it is never written to. */
-  managedBy: string | undefined;
-}
 
 /** A certificate that the user supplied, as clean PEM. A key, if there is one, fits the first certificate. */
 export interface Supplied {
@@ -122,28 +115,6 @@ export function readFromSecret(
   );
 }
 
-/** cert-manager keeps a CA in `tls.crt` and `tls.key`; its `ca.crt` is the CA above that one. */
-function layoutOf(secret: Live<V1Secret>, role: Role): SecretOrigin["keys"] {
-  const tls = { crt: "tls.crt", key: "tls.key" };
-  if (role === "tls") return tls;
-  const has = (key: string) => present(secretText(secret, key)) !== undefined;
-  const holdsCA = () => attempt(() => parseCertificate(secretText(secret, tls.crt) ?? "").isCA) === true;
-  return !has("ca.key") && has(tls.crt) && (!has("ca.crt") || holdsCA()) ? tls : { crt: "ca.crt", key: "ca.key" };
-}
-
-/** Who would undo a write to this Secret, or be broken by it. */
-export function managerOf({ metadata, immutable }: Live<V1Secret>): string | undefined {
-  const { annotations = {}, labels = {}, ownerReferences = [] } = metadata;
-  if ("cert-manager.io/certificate-name" in annotations) return "cert-manager";
-  const [owner] = ownerReferences;
-  if (owner) return `${owner.kind}/${owner.name}`;
-  if ("kustomize.toolkit.fluxcd.io/name" in labels) return "Flux";
-  if ("argocd.argoproj.io/tracking-id" in annotations || "argocd.argoproj.io/instance" in labels) return "Argo CD";
-  const manager = labels["app.kubernetes.io/managed-by"] ?? labels["managed-by"];
-  if (manager && manager !== "groundwork") return manager;
-  return immutable ? "whoever made it immutable" : undefined;
-}
-
 /** The pair, if the key was supplied too. */
 export function pairOf(material: Partial<Pair> | undefined): Pair | undefined {
   return material?.crt && material.key ? { crt: material.crt, key: material.key } : undefined;
@@ -165,8 +136,4 @@ function readMaterial(
   if (certificates !== undefined) return read("key", () => normalisePair({ crt, key }));
   read("key", () => normaliseKey(key));
   return undefined;
-}
-
-function present(text: string | undefined): string | undefined {
-  return text?.trim() ? text : undefined;
 }
