@@ -99,8 +99,8 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
         runtimeCluster,
         gardenerAPIServer: { componentConfiguration: { etcd } },
       });
-      expect(code, stderr).to.be.oneOf([1, 2]);
-      expect(stderr).to.match(/Secret\/pki\/etcd.*forbidden/i);
+      expect(code, stderr).to.equal(1);
+      expect(stderr).to.include("get secrets in namespace pki (etcd)");
       expect(await writes()).to.deep.equal([]);
     });
   });
