@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -41,23 +41,28 @@ for (const source of ["tarball", "git"]) {
       });
     const imports = gardenerImports(topology);
 
-    before(reset);
+    before(() => write("descriptor.json", gardenerDescriptor()));
+    beforeEach(reset);
 
     it("has a command that installs Gardener", async () => {
       write("imports.json", imports);
-      write("descriptor.json", gardenerDescriptor());
       const files = ["--imports=imports.json", "--component-descriptor=descriptor.json", "--exports=exports.json"];
       await run("node_modules/.bin/groundwork", "reconcile", ...files);
       await expectServing(topology);
     });
 
-    it("has a library with types, which works on the same installation", async () => {
+    it("has a library with types, which installs Gardener", async () => {
       write("kubeconfig", runtime.kubeconfig);
       write("main.ts", consumer.replace("ETCD", JSON.stringify(imports.gardenerAPIServer.componentConfiguration.etcd)));
       await run(process.execPath, tsc, "--strict", "--module=nodenext", "--target=es2022", "--skipLibCheck", "main.ts");
-      const { gardenerIdentity } = JSON.parse(readFileSync(join(cwd, "exports.json"), "utf8"));
       const { stdout } = await run(process.execPath, "main.js");
-      expect(JSON.parse(stdout)).to.deep.equal({ tag: "v1.149.3", identity: gardenerIdentity, refusal: "input" });
+      await expectServing(topology);
+      const { data } = await runtime.get("ConfigMap", "kube-system/cluster-identity");
+      expect(JSON.parse(stdout)).to.deep.equal({
+        tag: "v1.149.3",
+        identity: data["cluster-identity"],
+        refusal: "input",
+      });
     });
 
     it("can be required", async () => {
