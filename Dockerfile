@@ -8,7 +8,7 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 # The platform picks the user, so the bundle must be readable by all, whatever the builder's umask.
-RUN npm run build && chmod 0555 dist/groundwork.cjs
+RUN node scripts/build.js && chmod 0555 dist/groundwork.cjs
 
 FROM ${RUNTIME_IMAGE}
 LABEL org.opencontainers.image.title="Groundwork" \

@@ -60,9 +60,14 @@ export function runtimeBase() {
   });
 }
 
-/** Its npm installs from this machine's cache, which `npm ci` has filled. Mount that as `cache` says. */
+/** Its npm installs from this machine's cache, which `npm run test:image` fills first. Mount that as `cache` says. */
 export async function buildBase() {
-  const config = { offline: true, cache: "/npm-cache", registry: output("npm", "config", "get", "registry") };
+  const config = {
+    offline: true,
+    update_notifier: false,
+    cache: "/npm-cache",
+    registry: output("npm", "config", "get", "registry"),
+  };
   const settings = Object.entries(config).map(([name, value]) => `--env=npm_config_${name}=${value}`);
   const image = await baseImage("localhost/build-base", "/usr/bin/node", settings, (root) => {
     copyProgram(root, located("sh"), "/bin/sh");

@@ -32,6 +32,8 @@ for (const topology of topologies) {
       await store.put({ apiVersion, kind: "InternalSecret", metadata: { name: "kept", namespace: "garden" } });
       const [before] = await store.entries("internalsecrets");
       const rotation = { certificateRotation: { id: "1" }, encryptionKeyRotation: { id: "1" } };
+      // A new encryption key is used only by the run after the one that exported it.
+      await succeed("reconcile", { ...access, ...rotation });
       const { exports } = await succeed("reconcile", { ...access, ...rotation });
       expect(exports.pending).to.be.empty;
       expect(exports.gardenerAPIServerCA.crt).not.to.equal(first.exports.gardenerAPIServerCA.crt);
