@@ -60,7 +60,7 @@ export async function main(args, defaults = ["test/unit", "test/cluster"]) {
   const options = args.filter((arg) => !isPath(arg));
   const files = (paths.length > 0 ? paths : defaults.filter((path) => existsSync(path))).flatMap(testFiles);
   if (files.length === 0) throw new Error("There are no test files to run.");
-  const needsBed = (file) => /^test\/(cluster|gardener|image)\//.test(file);
+  const needsBed = (file) => /^test\/(cluster|gardener|image|package)\//.test(file);
   const [unit, cluster] = [files.filter((file) => !needsBed(file)), files.filter(needsBed)];
 
   if (!process.env.BED_SKIP_BUILD) await build();
