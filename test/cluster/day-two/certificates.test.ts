@@ -1,0 +1,186 @@
+import { createHash, X509Certificate } from "node:crypto";
+import { expect } from "chai";
+import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
+import { merged, store, topologies } from "../../bed/gardener/index.ts";
+import { beyondLease, expectWebhooksAnswer, podNames, recordWrites, runner } from "../../bed/gardener/installation.ts";
+import { withTraffic } from "../../bed/gardener/traffic.ts";
+import { reset, runtime } from "../../bed/index.ts";
+import { api, differingIn, expectClustersMatch, expectPair, expectReadable, PAIRS, putSecret } from "./views.ts";
+import { rotatedIn, serialsOf, shootStates } from "./views.ts";
+
+const [single, virtual] = topologies;
+
+describe("a requested certificate rotation", () => {
+  const { succeed } = runner(virtual);
+  let first, second;
+  before(async () => {
+    await reset();
+    ({ exports: first } = await succeed("reconcile", { certificateRotation: { id: "one" } }));
+    await store.put(shootStates(3));
+  });
+
+  it("does not happen on a first install", () => expect(rotatedIn(first)).to.deep.equal([]));
+
+  it("stops healthy before a step that does not fit the deadline, and lists what is left", async () => {
+    const { exports } = await succeed(["reconcile", "--timeout", "30s"], { certificateRotation: { id: "two" } });
+    expect(exports.pending.join("\n")).to.match(
+      /Switch the API server to its new CA.*--timeout[^]*Trust only the new CA/,
+    );
+    expect(rotatedIn(exports)).to.deep.equal([]);
+    expect(serialsOf(exports.gardenerAPIServerCABundle)).to.have.length(2);
+    await expectClustersMatch(virtual, exports);
+  });
+
+  it("replaces all five with no failed call, and keeps the encryption key (D1, D14)", async () => {
+    const rotate = () => succeed("reconcile", { certificateRotation: { id: "two" } });
+    const { result, calls, failures } = await withTraffic(virtual, rotate);
+    second = result.exports;
+    expect(failures).to.deep.equal([]);
+    expect(calls).to.be.above(10);
+    expect(differingIn(first, second)).to.deep.equal(PAIRS);
+    expect(rotatedIn(second)).to.deep.equal(PAIRS);
+    expect(second.pending).to.deep.equal([]);
+    expect(second.gardenerAPIServerCABundle).to.equal(second.gardenerAPIServerCA.crt);
+    expect(second.gardenerAPIServerEncryptionConfiguration).to.equal(first.gardenerAPIServerEncryptionConfiguration);
+    await expectClustersMatch(virtual, second);
+    await expectReadable(virtual, 3);
+  });
+
+  it("is neither repeated nor undone by the same id and by older exports that are fed back (D2)", async () => {
+    const fedBack = {
+      certificateRotation: { id: "two" },
+      ...api({
+        ca: first.gardenerAPIServerCA,
+        tls: first.gardenerAPIServerTLSServing,
+        encryption: first.gardenerAPIServerEncryptionConfiguration,
+      }),
+    };
+    const writes = await recordWrites();
+    const { exports } = await succeed("reconcile", fedBack);
+    expect(beyondLease(await writes())).to.deep.equal([]);
+    expect(differingIn(second, exports)).to.deep.equal([]);
+    expect(rotatedIn(exports)).to.deep.equal([]);
+    await expectWebhooksAnswer(virtual);
+  });
+});
+
+describe("a rotation with the seed authorizer", () => {
+  const { succeed } = runner(single);
+  const seedsRole = () => runtime.get("ClusterRoleBinding", "gardener.cloud:system:seeds");
+  const imports = (certificateRotation = {}) => ({ rbac: { seedAuthorizer: { enabled: true } }, certificateRotation });
+  let first, held;
+
+  it("takes the gardenlets' broad rights away for good (D12)", async () => {
+    await reset();
+    await succeed("reconcile");
+    expect(await seedsRole()).not.to.equal(undefined);
+    ({ exports: first } = await succeed("reconcile", imports()));
+    expect(await seedsRole()).to.equal(undefined);
+  });
+
+  it("stops the admission controller's CA after the first step, and exports both", async () => {
+    const pods = await podNames("admission-controller");
+    ({ exports: held } = await succeed("reconcile", imports({ rotate: true })));
+    expect(rotatedIn(held)).to.deep.equal(PAIRS.slice(0, 3));
+    expect(serialsOf(held.gardenerAdmissionControllerCABundle)).to.have.length(2);
+    expect(held.gardenerAdmissionControllerCA.crt).to.equal(first.gardenerAdmissionControllerCA.crt);
+    expect(await podNames("admission-controller")).to.deep.equal(pods);
+    await expectClustersMatch(single, held);
+  });
+
+  it("starts no second rotation while it waits", async () => {
+    const writes = await recordWrites();
+    const { exports } = await succeed("reconcile", imports({ rotate: true, trustedCA: "0".repeat(64) }));
+    expect(beyondLease(await writes())).to.deep.equal([]);
+    expect(exports.pending).to.deep.equal(held.pending);
+  });
+
+  it("goes on once the user confirms the new CA, past its own restriction hooks (D5)", async () => {
+    const [, trustedCA] = /trustedCA to (\w{64})/.exec(held.pending[0]);
+    const { result, failures } = await withTraffic(single, () =>
+      succeed("reconcile", imports({ rotate: true, trustedCA })),
+    );
+    const { raw } = new X509Certificate(result.exports.gardenerAdmissionControllerCA.crt);
+    expect(createHash("sha256").update(raw).digest("hex")).to.equal(trustedCA);
+    expect(rotatedIn(result.exports)).to.deep.equal(PAIRS.slice(3));
+    expect(failures).to.deep.equal([]);
+    await expectClustersMatch(single, result.exports);
+  });
+});
+
+describe("certificates in the user's Secrets", () => {
+  const { succeed } = runner(single);
+  const ago = (days) => new Date(Date.now() - days * DAY_MS);
+  const ref = (name) => ({ secretRef: { namespace: "pki", name } });
+  const leaf = (role, ca, age) => {
+    const dnsNames = [`gardener-${role}.garden.svc`, "extra.example.test"];
+    return issueLeaf({ commonName: role, dnsNames, usages: ["serverAuth"], validityMs: 100 * DAY_MS }, ca, ago(age));
+  };
+  const imports = {
+    ...api({ ca: ref("api-ca"), tls: ref("api-tls") }),
+    gardenerAdmissionController: { componentConfiguration: { ca: ref("admission-ca"), tls: ref("admission-tls") } },
+  };
+  const certManager = { annotations: { "cert-manager.io/certificate-name": "admission" } };
+  const putLeaf = (name, { crt, key }, metadata) =>
+    putSecret(`pki/${name}`, { "tls.crt": crt, "tls.key": key }, metadata);
+  const storedLeaf = async (name) => {
+    const data = await runtime.secretData(`pki/${name}`);
+    return { crt: data["tls.crt"], key: data["tls.key"] };
+  };
+  let ca;
+
+  before(async () => {
+    await reset();
+    ca = await issueAuthority({ commonName: "theirs", validityMs: 1000 * DAY_MS }, ago(200));
+    for (const name of ["api-ca", "admission-ca"])
+      await putSecret(`pki/${name}`, { "ca.crt": ca.crt, "ca.key": ca.key });
+    await putLeaf("api-tls", await leaf("apiserver", ca, 79));
+    await putLeaf("admission-tls", await leaf("admission-controller", ca, 90), certManager);
+  });
+
+  it("stay as they are before 80% of their life, and when someone else renews them", async () => {
+    const before = await Promise.all(["api-tls", "admission-tls"].map(storedLeaf));
+    const { stderr } = await succeed("reconcile", imports);
+    expect(stderr).to.match(/admission-tls.*past 80%.*cert-manager/);
+    expect(await Promise.all(["api-tls", "admission-tls"].map(storedLeaf))).to.deep.equal(before);
+  });
+
+  it("are renewed past 80% with no failed call, and written back with their names (D11)", async () => {
+    await putLeaf("api-tls", await leaf("apiserver", ca, 81));
+    const { result, failures } = await withTraffic(single, () => succeed("reconcile", imports));
+    const renewed = await storedLeaf("api-tls");
+    expectPair(renewed, ca);
+    expect(Date.parse(new X509Certificate(renewed.crt).validFrom)).to.be.above(ago(1).getTime());
+    expect(new X509Certificate(renewed.crt).subjectAltName).to.include("extra.example.test");
+    expect(result.exports.gardenerAPIServerTLSServing).to.deep.equal({ ...renewed, rotated: true });
+    expect(failures).to.deep.equal([]);
+  });
+
+  it("are rotated only where they are managed, and the next run is quiet (D11)", async () => {
+    const managed = merged(imports, { ...api({ ca: { managed: true } }), certificateRotation: { id: "now" } });
+    const { exports, stderr } = await succeed("reconcile", managed);
+    expect(rotatedIn(exports)).to.deep.equal(PAIRS.slice(0, 3));
+    expect(stderr)
+      .to.match(/admission-ca.*left alone.*managed: true/)
+      .and.match(/admission-tls.*left alone.*cert-manager/);
+    const { crt, key } = exports.gardenerAPIServerCA;
+    expect(await runtime.secretData("pki/api-ca")).to.deep.equal({ "ca.crt": crt, "ca.key": key });
+    expect(await runtime.secretData("pki/admission-ca")).to.deep.equal({ "ca.crt": ca.crt, "ca.key": ca.key });
+    expectPair(await storedLeaf("api-tls"), { crt });
+    await expectClustersMatch(single, exports);
+
+    const writes = await recordWrites();
+    await succeed("reconcile", managed);
+    expect(beyondLease(await writes())).to.deep.equal([]);
+  });
+
+  it("may move to another CA, with no failed call", async () => {
+    const next = await issueAuthority({ commonName: "next", validityMs: 1000 * DAY_MS }, ago(1));
+    await putSecret("pki/admission-ca", { "ca.crt": next.crt, "ca.key": next.key });
+    await putLeaf("admission-tls", await leaf("admission-controller", next, 0), certManager);
+    const { result, failures } = await withTraffic(single, () => succeed("reconcile", imports));
+    expect(failures).to.deep.equal([]);
+    expect(result.exports.gardenerAdmissionControllerCABundle).to.equal(next.crt);
+    await expectClustersMatch(single, result.exports);
+  });
+});
