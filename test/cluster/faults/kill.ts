@@ -1,0 +1,48 @@
+// Kills a run right after its nth write has landed, for a seeded sample of n or, with KILL_POINTS=all, for every n.
+import { expect } from "chai";
+import { seeded } from "../../bed/fault-proxy.ts";
+import { garden, startGroundwork } from "../../bed/index.ts";
+import { withProxies } from "./proxies.ts";
+
+const everyPoint = process.env.KILL_POINTS === "all";
+const seed = Number(process.env.KILL_SEED ?? 1);
+
+/** Pods reach the garden directly, wherever Groundwork itself does. */
+export const direct = { virtualGarden: { internalServer: garden.server } };
+
+/** Gives true if the run was killed, and false if it ended well with fewer writes. Taking the Lease counts as one. */
+export function killAfter(n, args, input) {
+  let [sent, landed, leased, run] = [0, 0, false, undefined];
+  const decide = ({ isWrite, isLease }) => {
+    if (!isWrite || (isLease && leased && sent < n)) return undefined;
+    leased ||= isLease;
+    if (++sent > n) return "silence";
+    return { landed: () => ++landed === n && run.signal("SIGKILL"), answer: sent < n };
+  };
+  return withProxies(decide, async (proxied) => {
+    run = startGroundwork(args, proxied({ ...input, env: { GROUNDWORK_LEASE_SECONDS: "1", ...input.env } }));
+    const { code, signal, stderr } = await run.done;
+    if (signal !== "SIGKILL") expect(code, stderr).to.equal(0);
+    return signal === "SIGKILL";
+  });
+}
+
+/**
+ * `attempt(n)` prepares, calls `killAfter(n, …)`, checks that the next run converges, and gives what `killAfter` gave.
+ * `writes` is about how many the run makes at least. `part: [1, 2]` takes every second point, so that two beds share them.
+ */
+export function killTest(title, { writes, part: [first, stride] = [1, 1] }, attempt) {
+  if (everyPoint) {
+    return it(`${title} converges after a kill at every write`, async function () {
+      this.timeout(0);
+      let n = first;
+      const labelled = (error) => Promise.reject(Object.assign(error, { message: `after write ${n}: ${error.message}` }));
+      while (await attempt(n).catch(labelled)) n += stride;
+      expect(n).to.be.above(writes);
+      console.log(`      ${title}: killed at ${(n - first) / stride} points`);
+    });
+  }
+  const random = seeded([...title].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 2 ** 31, seed + first));
+  const n = 1 + Math.floor(random() * writes);
+  return it(`${title} converges after a kill at write ${n}`, async () => expect(await attempt(n), "killed").to.equal(true));
+}
