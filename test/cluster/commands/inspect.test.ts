@@ -18,7 +18,8 @@ const second = {
   gardenerScheduler: { deploymentConfiguration: { resources: { requests: { cpu: "0.25" } } } },
 };
 
-const outcomes = ({ changes }) => changes.map(({ cluster, ref, outcome }) => `${cluster} ${ref.kind}/${ref.namespace}/${ref.name} ${outcome}`).sort();
+const outcomes = ({ changes }) =>
+  changes.map(({ cluster, ref, outcome }) => `${cluster} ${ref.kind}/${ref.namespace}/${ref.name} ${outcome}`).sort();
 
 async function readOnly(cluster) {
   const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] }];
@@ -39,8 +40,12 @@ async function expectPlanHolds(imports) {
 
   const done = JSON.parse((await succeed(["reconcile", ...JSON_OUTPUT], imports)).stdout);
   expect(outcomes(done)).to.deep.equal(outcomes(plan));
-  const written = (await writes()).filter(({ resource }) => resource !== "leases").map(({ resource, name }) => `${resource}/${name}`);
-  const announced = plan.changes.filter(({ outcome }) => outcome !== "unchanged").map(({ ref }) => `${pluralOf(ref.kind)}/${ref.name}`);
+  const written = (await writes())
+    .filter(({ resource }) => resource !== "leases")
+    .map(({ resource, name }) => `${resource}/${name}`);
+  const announced = plan.changes
+    .filter(({ outcome }) => outcome !== "unchanged")
+    .map(({ ref }) => `${pluralOf(ref.kind)}/${ref.name}`);
   expect([...new Set(written)]).to.have.members([...new Set(announced)]);
   return plan;
 }
@@ -62,20 +67,32 @@ describe("plan, status and render", () => {
 
   it("all three write nothing and need only the right to read", async () => {
     const writes = await recordWrites();
-    const reader = { ...first, runtimeCluster: await readOnly(runtime), virtualGarden: { kubeconfig: await readOnly(garden) } };
+    const reader = {
+      ...first,
+      runtimeCluster: await readOnly(runtime),
+      virtualGarden: { kubeconfig: await readOnly(garden) },
+    };
     expect((await succeed("plan", reader)).stdout).to.match(/^No changes: all \d+ objects/);
     const { stdout } = await succeed("status", first);
-    expect(stdout).to.match(/Deployment\/garden\/gardener-admission-controller +3\/3 +admission-controller:v1\.149\.3 +ready/);
+    expect(stdout).to.match(
+      /Deployment\/garden\/gardener-admission-controller +3\/3 +admission-controller:v1\.149\.3 +ready/,
+    );
     expect(stdout).to.match(/API server CA +generated +\d{4}-\d\d-\d\d +\d{4}-\d\d-\d\d +valid/);
     expect(stdout).to.include("gardener v1.149.3: healthy");
 
     const rendered = await succeed("render", first);
     const objects = loadAll(rendered.stdout);
-    expect(objects.filter(({ kind }) => kind === "Deployment").map(({ metadata }) => metadata.name)).to.have.members(workloads);
+    expect(objects.filter(({ kind }) => kind === "Deployment").map(({ metadata }) => metadata.name)).to.have.members(
+      workloads,
+    );
     const values = objects.flatMap(({ kind, data }) => (kind === "Secret" ? Object.values(data ?? {}) : []));
     expect([...new Set(values)]).to.deep.equal(["***"]);
-    const { second: shown } = JSON.parse((await succeed(["render", "--show-secrets", "--cluster", "second", ...JSON_OUTPUT], reader)).stdout);
-    expect(shown.find(({ metadata }) => metadata.name === "default-domain-a-example-test").data).to.deep.equal({ token: btoa("first-dns-token") });
+    const { second: shown } = JSON.parse(
+      (await succeed(["render", "--show-secrets", "--cluster", "second", ...JSON_OUTPUT], reader)).stdout,
+    );
+    expect(shown.find(({ metadata }) => metadata.name === "default-domain-a-example-test").data).to.deep.equal({
+      token: btoa("first-dns-token"),
+    });
     expect(await writes()).to.deep.equal([]);
   });
 
@@ -84,17 +101,23 @@ describe("plan, status and render", () => {
     await garden.patch("ClusterRole", "gardener.cloud:system:user-auth", { rules: [] }, { manager: "kubectl-edit" });
     const text = await attempt("status", first);
     expect(text.code).to.equal(3);
-    expect(text.stdout).to.match(/Service\/garden\/gardener-scheduler +runtime cluster +missing/).and.match(/user-auth +virtual garden +edited +rules/);
+    expect(text.stdout)
+      .to.match(/Service\/garden\/gardener-scheduler +runtime cluster +missing/)
+      .and.match(/user-auth +virtual garden +edited +rules/);
     const { stdout } = await attempt(["status", "--output", "prometheus"], first);
     expect(stdout).to.include('groundwork_drifted_objects{component="gardener"} 2\n');
-    expect(stdout).to.match(/groundwork_credential_expiry_timestamp_seconds\{component="gardener",name="API server CA",kind="ca"\} \d{10}\n/);
+    expect(stdout).to.match(
+      /groundwork_credential_expiry_timestamp_seconds\{component="gardener",name="API server CA",kind="ca"\} \d{10}\n/,
+    );
   });
 
   it("plan shows fields and restarts, masks secrets, and uses colour only when allowed", async () => {
     const { stdout } = await attempt("plan", second, { env: { FORCE_COLOR: "1", NO_COLOR: "1" } });
     expect(stdout).to.include("containers[gardener-scheduler].resources.requests.cpu: 50m → 0.25");
     expect(stdout).to.match(/Pods that will restart\n {2}Deployment\/garden\/gardener-scheduler\n\n/);
-    expect(stdout).to.include("~ data.token: *** → ***").and.include("- delete  Secret/garden/default-domain-b-example-test");
+    expect(stdout)
+      .to.include("~ data.token: *** → ***")
+      .and.include("- delete  Secret/garden/default-domain-b-example-test");
     for (const secret of ["dns-token", btoa("second-dns-token"), "\u001b"]) expect(stdout).not.to.include(secret);
     expect((await attempt("plan", second, { env: { FORCE_COLOR: "1" } })).stdout).to.include("\u001b[32m+ create");
   });
@@ -117,7 +140,16 @@ describe("init", () => {
     writeFileSync(path("runtime"), runtime.kubeconfig);
     writeFileSync(path("garden"), garden.kubeconfig);
     const files = ["--imports", path("imports.yaml"), "--component-descriptor", path("descriptor.yaml")];
-    const init = ["init", ...files, "--version", "v1.149.3", "--runtime-kubeconfig", path("runtime"), "--virtual-garden-kubeconfig", path("garden")];
+    const init = [
+      "init",
+      ...files,
+      "--version",
+      "v1.149.3",
+      "--runtime-kubeconfig",
+      path("runtime"),
+      "--virtual-garden-kubeconfig",
+      path("garden"),
+    ];
 
     expect((await groundwork(init)).code).to.equal(0);
     expect(statSync(path("imports.yaml")).mode & 0o777).to.equal(0o600);

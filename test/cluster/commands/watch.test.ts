@@ -23,7 +23,9 @@ async function dealtWith(run, action, check) {
 
 async function editIsRepaired(run, key) {
   const { image } = await containerOf(key);
-  const edit = [{ op: "replace", path: "/spec/template/spec/containers/0/image", value: "registry.example.test/by-hand:1" }];
+  const edit = [
+    { op: "replace", path: "/spec/template/spec/containers/0/image", value: "registry.example.test/by-hand:1" },
+  ];
   await dealtWith(
     run,
     () => runtime.patch("Deployment", key, edit, { manager: "kubectl-edit" }),
@@ -32,13 +34,24 @@ async function editIsRepaired(run, key) {
 }
 
 async function stop(run) {
-  await eventually(async () => !(await runtime.list("Lease")).some(({ metadata, spec }) => metadata.name.startsWith("groundwork") && spec.holderIdentity));
+  await eventually(
+    async () =>
+      !(await runtime.list("Lease")).some(
+        ({ metadata, spec }) => metadata.name.startsWith("groundwork") && spec.holderIdentity,
+      ),
+  );
   run.signal("SIGTERM");
   return run.done;
 }
 
 describe("watch", () => {
-  const imports = { internalDomain: { domain: "internal.example.test", provider: "test", secretRef: { namespace: "dns", name: "credentials" } } };
+  const imports = {
+    internalDomain: {
+      domain: "internal.example.test",
+      provider: "test",
+      secretRef: { namespace: "dns", name: "credentials" },
+    },
+  };
   let run, address;
   const scenes = (round) => {
     it("puts a deleted Service back", () =>
@@ -54,7 +67,8 @@ describe("watch", () => {
       dealtWith(
         run,
         () => putSecret("dns/credentials", { token: `token-${round}` }),
-        async () => (await runtime.secretData("garden/internal-domain-internal-example-test")).token === `token-${round}`,
+        async () =>
+          (await runtime.secretData("garden/internal-domain-internal-example-test")).token === `token-${round}`,
       ));
   };
   const rewriteImports = (text) => {
@@ -73,7 +87,9 @@ describe("watch", () => {
   it("writes nothing while idle, whatever bookkeeping goes on, and does not hold the Lease", async () => {
     const writes = await recordWrites();
     await runtime.status("PodDisruptionBudget", "garden/gardener-admission-controller", { currentHealthy: 2 });
-    await runtime.patch("Deployment", "garden/gardener-scheduler", { metadata: { annotations: { "deployment.kubernetes.io/revision": "7" } } });
+    await runtime.patch("Deployment", "garden/gardener-scheduler", {
+      metadata: { annotations: { "deployment.kubernetes.io/revision": "7" } },
+    });
     await sleep(2500);
     expect(await writes()).to.deep.equal([]);
     expect((await runtime.get("Lease", "garden/groundwork-gardener")).spec.holderIdentity).to.equal(undefined);
@@ -109,7 +125,11 @@ describe("watch", () => {
     it("backs off after a failure, and recovers once its cause is gone", async () => {
       await runtime.delete("Secret", "dns/credentials");
       await run.logged("Trying again in 2.0 s");
-      await dealtWith(run, () => putSecret("dns/credentials", { token: "back" }), async () => (await fetch(`${address}/readyz`)).ok);
+      await dealtWith(
+        run,
+        () => putSecret("dns/credentials", { token: "back" }),
+        async () => (await fetch(`${address}/readyz`)).ok,
+      );
     });
 
     it("ends with code 0 on SIGTERM", async () => expect((await stop(run)).code, run.stderr).to.equal(0));
@@ -119,7 +139,10 @@ describe("watch", () => {
 describe("watch and certificates", () => {
   it("refuses a rotation on every run", async () => {
     await reset();
-    await expectRefusal(() => attempt("watch", { certificateRotation: { rotate: true } }), /use certificateRotation\.id/);
+    await expectRefusal(
+      () => attempt("watch", { certificateRotation: { rotate: true } }),
+      /use certificateRotation\.id/,
+    );
   });
 
   it("wakes when a renewal is due", async () => {

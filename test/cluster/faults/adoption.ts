@@ -16,7 +16,11 @@ export async function adopt(n) {
   };
   const chart = await installChart(topology, { edit });
   // A stand-in for Helm's record of the release.
-  const metadata = { namespace: "garden", name: "sh.helm.release.v1.gardener.v1", labels: { owner: "helm", name: "gardener" } };
+  const metadata = {
+    namespace: "garden",
+    name: "sh.helm.release.v1.gardener.v1",
+    labels: { owner: "helm", name: "gardener" },
+  };
   await runtime.create({ apiVersion: "v1", kind: "Secret", metadata });
   await store.put(shootStates(2));
 
@@ -24,7 +28,10 @@ export async function adopt(n) {
   const killed = await killAfter(n, "reconcile", input);
   const { exports } = await succeed("reconcile", input);
   await expectConverged({ exports });
-  expect(exports).to.include({ gardenerIdentity: chart.identity, gardenerAPIServerEncryptionConfiguration: chart.encryption });
+  expect(exports).to.include({
+    gardenerIdentity: chart.identity,
+    gardenerAPIServerEncryptionConfiguration: chart.encryption,
+  });
   expect(exports.workloadIdentityKey.key).to.equal(chart.signingKey);
   expect(serialsOf(exports.gardenerAPIServerTLSServing.crt)).to.deep.equal(serialsOf(chart.apiServer.crt));
   expect(serialsOf(exports.gardenerAdmissionControllerTLSServing.crt)).to.deep.equal(serialsOf(chart.admission.crt));

@@ -81,7 +81,9 @@ describe("the Lease", () => {
       await eventually(() => refused > 20);
       const writes = await recordWrites();
       await pods.release("gardener-apiserver");
-      await eventually(async () => (await runtime.get("Deployment", "garden/gardener-apiserver")).status.availableReplicas === 1);
+      await eventually(
+        async () => (await runtime.get("Deployment", "garden/gardener-apiserver")).status.availableReplicas === 1,
+      );
       const sofar = refused;
       await eventually(() => refused > sofar + 10);
       await runtime.patch("Lease", LEASE, { spec: { holderIdentity: "another-run" } });

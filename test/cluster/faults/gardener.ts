@@ -10,7 +10,10 @@ export const [, topology] = topologies;
 
 export function inputOf(more = {}, version = undefined) {
   const single = { gardenerAdmissionController: { deploymentConfiguration: { replicaCount: 1 } } };
-  return { imports: gardenerImports(topology, merged({ ...direct, ...single }, more)), descriptor: gardenerDescriptor(version) };
+  return {
+    imports: gardenerImports(topology, merged({ ...direct, ...single }, more)),
+    descriptor: gardenerDescriptor(version),
+  };
 }
 
 /** Undefined before the first write of it. */

@@ -30,7 +30,9 @@ describe("a killed run", () => {
     const before = await converge(input);
     expect(last).to.deep.equal({ ...before, gardenerVersion: "v1.142.0" });
     expect(await garden.get("APIService", "v1alpha1.settings.gardener.cloud")).to.equal(undefined);
-    expect((await garden.get("ConfigMap", "gardener-system-public/gardener-info")).data.gardenerAPIServer).to.include("v1.142.0");
+    expect((await garden.get("ConfigMap", "gardener-system-public/gardener-info")).data.gardenerAPIServer).to.include(
+      "v1.142.0",
+    );
     return killed;
   });
 

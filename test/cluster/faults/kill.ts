@@ -36,13 +36,17 @@ export function killTest(title, { writes, part: [first, stride] = [1, 1] }, atte
     return it(`${title} converges after a kill at every write`, async function () {
       this.timeout(0);
       let n = first;
-      const labelled = (error) => Promise.reject(Object.assign(error, { message: `after write ${n}: ${error.message}` }));
+      const labelled = (error) =>
+        Promise.reject(Object.assign(error, { message: `after write ${n}: ${error.message}` }));
       while (await attempt(n).catch(labelled)) n += stride;
       expect(n).to.be.above(writes);
       console.log(`      ${title}: killed at ${(n - first) / stride} points`);
     });
   }
-  const random = seeded([...title].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 2 ** 31, seed + first));
+  const random = seeded(
+    [...title].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 2 ** 31, seed + first),
+  );
   const n = 1 + Math.floor(random() * writes);
-  return it(`${title} converges after a kill at write ${n}`, async () => expect(await attempt(n), "killed").to.equal(true));
+  return it(`${title} converges after a kill at write ${n}`, async () =>
+    expect(await attempt(n), "killed").to.equal(true));
 }

@@ -32,10 +32,10 @@ async function desiredIn({ waves }) {
 }
 
 /** The plan for a landscape of `{ secrets, state, desired }`, and that landscape after the plan's last stage. */
-export async function run(settings, { secrets, state, desired = [] }) {
+export async function run(settings, { secrets, state, desired = [] }, now = new Date()) {
   const held = (id) =>
     desired.filter(({ cluster, ownership }) => cluster === id && ownership !== "borrowed").map(({ object }) => object);
-  const at = { findings: new Findings(), now: new Date() };
+  const at = { findings: new Findings(), now };
   const observed = await gardener.observe(settings, {
     runtime: reader("runtime cluster", [...secrets, ...held("runtime")]),
     second: settings.garden === "second" ? reader("virtual garden", held("second")) : undefined,

@@ -1,0 +1,193 @@
+import { expect } from "chai";
+import fc from "fast-check";
+import { ciphersFor, idOf, parseRules } from "../../../src/components/gardener/decide/encryption-config.ts";
+import { checkUpgrade } from "../../../src/components/gardener/decide/upgrade.ts";
+import { claimsOf } from "../../../src/components/gardener/token.ts";
+import { DAY_MS, isSignedBy } from "../../../src/pki/index.ts";
+import { run } from "./fields/landscape.ts";
+import { apiServer, read, virtual } from "./inputs.ts";
+
+const start = Date.now();
+const day = (days) => new Date(start + days * DAY_MS);
+const RESOURCE = "shootstates.core.gardener.cloud";
+
+async function reconcile(more, landscape = { secrets: [] }, now = day(0)) {
+  const { settings, errors } = await read(more);
+  expect(errors).to.deep.equal([]);
+  const { plan, after } = await run(settings, landscape, now);
+  return { plan, after, exports: plan.stages.map((stage) => stage.exports()) };
+}
+
+describe("Gardener's own certificates over the years", () => {
+  let installed;
+  before(async () => ({ after: installed } = await reconcile({})));
+
+  for (const [days, changes, stages] of [
+    [291, 0, 1],
+    [293, 3, 1],
+    [400, 3, 1],
+    [1900, 5, 2],
+  ]) {
+    it(`on day ${days}, ${changes} are replaced in ${stages} stages`, async () => {
+      const { plan } = await reconcile({}, installed, day(days));
+      expect([plan.keyChanges.length, plan.stages.length]).to.deep.equal([changes, stages]);
+    });
+  }
+
+  it("a CA at 80% of its life is rotated so that each step trusts what the one before and after serve", async () => {
+    const {
+      after,
+      exports: [before],
+    } = await reconcile({}, installed, day(1300));
+    const { exports } = await reconcile({}, after, day(1461));
+    const steps = [before, ...exports];
+    expect(exports.map(({ gardenerAPIServerCA }) => gardenerAPIServerCA.rotated)).to.deep.equal([false, true, true]);
+    for (const [index, step] of steps.entries()) {
+      const [served, next] = [step, steps[index + 1] ?? step].map((one) => one.gardenerAPIServerTLSServing.crt);
+      expect([served, next].map((crt) => isSignedBy(crt, step.gardenerAPIServerCABundle))).to.deep.equal([true, true]);
+    }
+    expect(isSignedBy(before.gardenerAPIServerTLSServing.crt, steps.at(-1).gardenerAPIServerCABundle)).to.equal(false);
+  });
+});
+
+describe("an expiring token", () => {
+  const token = (account) => {
+    const claims = { sub: `system:serviceaccount:garden:${account}`, iat: start / 1000, exp: +day(10) / 1000 };
+    return `e30.${Buffer.from(JSON.stringify({ ...claims, "kubernetes.io": { serviceaccount: { uid: "uid" } } })).toString("base64url")}.c2ln`;
+  };
+
+  it("is kept until 80% of its life, and renewed after", async () => {
+    const imports = { virtualGarden: { ...virtual.virtualGarden, credentials: { type: "tokenRequest" } } };
+    const { after } = await reconcile(imports);
+    for (const { object } of after.desired.filter(({ object }) => object.data?.kubeconfig)) {
+      const account = object.metadata.name.replace("-kubeconfig", "");
+      object.data.kubeconfig = btoa(atob(object.data.kubeconfig).replace("(known once applied)", token(account)));
+    }
+    expect((await reconcile(imports, after, day(7.9))).plan.keyChanges).to.deep.equal([]);
+    const { keyChanges } = (await reconcile(imports, after, day(8.1))).plan;
+    expect(keyChanges)
+      .to.have.length(4)
+      .and.include("Renew the gardener-scheduler token, because it is past 80% of its life");
+  });
+
+  it("has no claims if it is no token", () => expect(["", "a.b.c", "a\nb"].map(claimsOf)).to.deep.equal([{}, {}, {}]));
+});
+
+describe("encryption", () => {
+  const key = (name) => ({ name, secret: Buffer.alloc(32, name).toString("base64") });
+  const own = (...names) =>
+    apiServer({
+      encryption: {
+        apiVersion: "apiserver.config.k8s.io/v1",
+        kind: "EncryptionConfiguration",
+        resources: [{ resources: [RESOURCE], providers: [{ aescbc: { keys: names.map(key) } }, { identity: {} }] }],
+      },
+    });
+  const ciphers = (exports) =>
+    ciphersFor(parseRules(exports.gardenerAPIServerEncryptionConfiguration, "a test"), RESOURCE).map(idOf);
+  const refusal = (...args) =>
+    reconcile(...args).then(
+      () => "accepted",
+      ({ message }) => message,
+    );
+
+  it("lets the user's own key go only after a rewrite", async () => {
+    let { after } = await reconcile(own("b", "a"));
+    expect(await refusal(own("b"), after)).to.include("drops the key a");
+    ({ after } = await reconcile({ ...own("b", "a"), encryptionKeyRotation: { id: "1" } }, after));
+    const { exports } = await reconcile({ ...own("b"), encryptionKeyRotation: { id: "1" } }, after);
+    expect(exports.at(-1).retiredEncryptionKeys.map(({ name }) => name)).to.deep.equal(["a"]);
+  });
+
+  it("refuses another secret under the name of a key in use", async () => {
+    const changed = own("a");
+    changed.gardenerAPIServer.componentConfiguration.encryption.resources[0].providers[0].aescbc.keys[0].secret =
+      key("x").secret;
+    expect(await refusal(changed, (await reconcile(own("a"))).after)).to.include("Give the new key another name");
+  });
+
+  it("takes a retired key back when the garden comes from an older backup", async () => {
+    const first = await reconcile({});
+    const rotation = { encryptionKeyRotation: { id: "1" } };
+    const { after } = await reconcile(rotation, (await reconcile(rotation, first.after)).after);
+    const record = first.after.desired.filter(({ object }) => object.metadata.name === "groundwork-gardener-keys");
+    const { exports } = await reconcile(rotation, { ...after, desired: [...after.desired, ...record] });
+    expect(ciphers(exports[0])).to.have.length(3).and.include(ciphers(first.exports[0])[0]);
+  });
+
+  it("keeps every object readable, from the cluster and from the last exports, wherever runs end", async function () {
+    this.timeout(120_000);
+    const imports = fc.constantFrom({}, own("a"), own("b", "a"), own("a", "b"), own("b"), own("c", "b", "a"));
+    const runs = fc.array(
+      fc.record({
+        imports,
+        id: fc.option(fc.constantFrom("1", "2", "3"), { nil: undefined }),
+        dies: fc.option(fc.nat(3)),
+      }),
+      { minLength: 3, maxLength: 7 },
+    );
+    const property = fc.asyncProperty(fc.constantFrom({}, own("a")), runs, async (initial, later) => {
+      let {
+        after: landscape,
+        exports: [exported],
+      } = await reconcile(initial);
+      let stored = new Set(ciphers(exported).slice(0, 1));
+      for (const { imports, id, dies } of later) {
+        const result = await reconcile({ ...imports, encryptionKeyRotation: { id } }, landscape).catch(
+          (error) => expect(error.name).to.equal("Refusal") && undefined,
+        );
+        const stages = result?.plan.stages.slice(0, dies === null ? undefined : dies + 1) ?? [];
+        for (const [index, stage] of stages.entries()) {
+          const [writer] = ciphers(result.exports[index]);
+          expect(ciphers(result.exports[index])).to.include.members([...stored]);
+          expect(ciphers(exported)).to.include(writer);
+          const rewritten = stage.waves.at(-1).task?.writes && (dies === null || index < stages.length - 1);
+          stored = new Set(rewritten ? [writer] : [...stored, writer]);
+        }
+        if (!result) continue;
+        landscape = dies === null ? result.after : { ...landscape, state: stages.at(-1).state };
+        if (dies === null) exported = result.exports.at(-1);
+      }
+    });
+    await fc.assert(property, { seed: 5, numRuns: Number(process.env.PROPERTY_RUNS ?? 25) });
+  });
+});
+
+describe("a change of version", () => {
+  const live = (apiserver, more = {}) => ({
+    asked: { apiserver },
+    running: { apiserver },
+    presets: [],
+    gardenlets: [],
+    ...more,
+  });
+  for (const [title, to, versions, message] of [
+    ["to the next minor", "v1.143.0", live("v1.142.6"), undefined],
+    ["to a later patch while the API is down", "v1.142.7", live("v1.142.6", { gardenlets: undefined }), undefined],
+    ["to the next minor while the API is down", "v1.143.0", live("v1.142.6", { gardenlets: undefined }), /API is down/],
+    [
+      "that is under way",
+      "v1.143.0",
+      live("v1.142.6", { asked: { apiserver: "v1.143.0" }, gardenlets: undefined }),
+      undefined,
+    ],
+    [
+      "while the scheduler is a minor behind",
+      "v1.144.0",
+      live("v1.143.0", { running: { apiserver: "v1.143.0", scheduler: "v1.142.0" } }),
+      /gardener-scheduler runs v1.142.0/,
+    ],
+    [
+      "below a gardenlet",
+      "v1.143.0",
+      live("v1.142.6", { gardenlets: [{ seed: "a", version: "v1.143.1" }] }),
+      /No gardenlet may be newer/,
+    ],
+    ["from a chart that is too old", "v1.141.0", live("v1.139.9"), /Deploy v1.140 first/],
+  ]) {
+    it(`${title} is ${message ? "refused" : "accepted"}`, () => {
+      const check = () => checkUpgrade({ text: to, minor: Number(to.split(".")[1]) }, versions, true);
+      return message ? expect(check).to.throw(message) : expect(check).not.to.throw();
+    });
+  }
+});

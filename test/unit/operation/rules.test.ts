@@ -1,0 +1,175 @@
+import { expect } from "chai";
+import { ChangeSet } from "../../../src/operation/changes.ts";
+import { removalOrder, widened } from "../../../src/operation/inventory.ts";
+import { PodMonitor } from "../../../src/operation/pod-monitor.ts";
+import { Redactor } from "../../../src/operation/redactor.ts";
+import { signatureOf } from "../../../src/operation/signature.ts";
+import { decodeStored, encodeStored } from "../../../src/operation/store.ts";
+import { backOffMs, untilNextCheck } from "../../../src/operation/watch.ts";
+
+const entry = (kind, wave = 0) => ({ cluster: "runtime", ref: { apiVersion: "v1", kind, name: "a" }, wave });
+
+describe("the inventory", () => {
+  it("stays as it is when only the waves move", () => {
+    const stored = [entry("Secret", 1)];
+    expect(widened(stored, [entry("Secret", 8)], [])).to.deep.equal(stored);
+  });
+
+  it("keeps what is no longer desired until it is pruned, and forgets what is released", () => {
+    const kinds = widened([entry("Secret"), entry("Service")], [entry("ConfigMap")], [entry("Service")]).map(
+      ({ ref }) => ref.kind,
+    );
+    expect(kinds).to.deep.equal(["ConfigMap", "Secret"]);
+  });
+
+  it("is removed webhooks first, and then from the last wave to the first", () => {
+    const groups = removalOrder([
+      entry("Role", 1),
+      entry("ValidatingWebhookConfiguration", 2),
+      entry("Deployment", 4),
+      entry("APIService", 5),
+    ]);
+    expect(groups.map(([{ ref }]) => ref.kind)).to.deep.equal([
+      "ValidatingWebhookConfiguration",
+      "APIService",
+      "Deployment",
+      "Role",
+    ]);
+  });
+});
+
+describe("the stored state", () => {
+  const data = encodeStored({ state: { key: "ü" }, inventory: [entry("Secret", 3)] });
+
+  it("opens as it was written", () =>
+    expect(decodeStored({ data }, "It")).to.deep.equal({ state: { key: "ü" }, inventory: [entry("Secret", 3)] }));
+
+  for (const [title, change, message] of [
+    ["of a newer format", { format: btoa("2") }, /format 2, from a newer Groundwork/],
+    ["without a format", { format: undefined }, /damaged/],
+    [
+      "that is cut short",
+      { "state.json": btoa('{"key": "secr') },
+      /^It is damaged, and may hold the only copy of a key\. Restore it from a backup\.$/,
+    ],
+  ]) {
+    it(`is refused ${title}, never taken for none`, () =>
+      expect(() => decodeStored({ data: { ...data, ...change } }, "It")).to.throw(message));
+  }
+});
+
+describe("an object's outcome over a run", () => {
+  for (const [outcomes, expected] of [
+    [["created", "changed", "unchanged"], "created"],
+    [["unchanged", "changed", "unchanged"], "changed"],
+    [["deleted", "created"], "replaced"],
+    [["changed", "deleted"], "deleted"],
+  ]) {
+    it(`is ${expected} after ${outcomes.join(", ")}`, () => {
+      const changes = new ChangeSet();
+      for (const outcome of outcomes) changes.record({ ...entry("Secret"), outcome });
+      expect(changes.all.map(({ outcome }) => outcome)).to.deep.equal([expected]);
+    });
+  }
+});
+
+describe("the redactor", () => {
+  const redactor = new Redactor();
+  const key = "Zm9vYmFyMTIzNDU2Nzg5MEFCQ0RFRkdISUpLTE1OT1A=";
+  const values = { password: 'p@ss "word"', namespace: "garden", config: `name: key1\nsecret: ${key}\n`, pin: "1234" };
+  redactor.addObject({
+    kind: "Secret",
+    data: Object.fromEntries(Object.entries(values).map(([name, text]) => [name, btoa(text)])),
+  });
+  for (const [text, expected] of [
+    ['invalid value p@ss "word"', "invalid value ***"],
+    [JSON.stringify({ a: values.password }), '{"a":"***"}'],
+    [`data: ${btoa(values.password)}`, "data: ***"],
+    [`cannot decode ${key}`, "cannot decode ***"],
+    ["pin 1234 on port 12345 in garden", "pin *** on port 12345 in garden"],
+  ]) {
+    it(`gives ${expected}`, () => expect(redactor.redact(text)).to.equal(expected));
+  }
+});
+
+describe("a pod in trouble", () => {
+  const containers = [{ name: "main", image: "new" }];
+  const workload = { metadata: {}, spec: { template: { spec: { containers } } } };
+  const pod = (status, image = "new") => ({
+    metadata: { uid: "1", name: "p" },
+    spec: { containers: [{ name: "main", image }] },
+    status,
+  });
+  const stuck = (reason, restartCount = 0) => ({
+    containerStatuses: [{ name: "main", restartCount, state: { waiting: { reason } } }],
+  });
+  const unschedulable = { conditions: [{ type: "PodScheduled", status: "False", reason: "Unschedulable" }] };
+  for (const [title, first, then, seconds, mayRecover, fatal] of [
+    ["that has just failed to pull", pod(stuck("ImagePullBackOff")), undefined, 29, false, false],
+    ["that cannot pull for the whole grace", pod(stuck("ImagePullBackOff")), undefined, 30, false, true],
+    [
+      "that has crashed three more times",
+      pod(stuck("CrashLoopBackOff", 1)),
+      pod(stuck("CrashLoopBackOff", 4)),
+      15,
+      false,
+      true,
+    ],
+    ["that waits for a node", pod(unschedulable), undefined, 200, false, false],
+    ["that gets no node", pod(unschedulable), undefined, 300, false, true],
+    ["of the old template", pod(stuck("CrashLoopBackOff"), "old"), undefined, 900, false, false],
+    [
+      "that is backing off from what the run has repaired",
+      pod(stuck("CrashLoopBackOff", 9)),
+      undefined,
+      300,
+      true,
+      false,
+    ],
+  ]) {
+    it(`${title} ${fatal ? "fails" : "does not fail"} the run`, () => {
+      const monitor = new PodMonitor(30_000, mayRecover);
+      monitor.update([first]);
+      monitor.fatal(workload, 0);
+      monitor.update([then ?? first]);
+      expect(monitor.fatal(workload, seconds * 1000) !== undefined).to.equal(fatal);
+    });
+  }
+});
+
+describe("watch", () => {
+  const object = (kind, more = {}, metadata = {}) => ({
+    kind,
+    metadata: { uid: "1", ...metadata },
+    spec: { replicas: 1 },
+    ...more,
+  });
+  for (const [title, kind, more, metadata, counts] of [
+    ["a resourceVersion and managedFields", "Service", {}, { resourceVersion: "2", managedFields: [{}] }, false],
+    ["a label", "Service", {}, { labels: { a: "b" } }, true],
+    ["an object of the same name", "Service", {}, { uid: "2" }, true],
+    ["a load balancer's address", "Service", { status: { loadBalancer: { ingress: [{ ip: "10.0.0.1" }] } } }, {}, true],
+    ["a Deployment's status", "Deployment", { status: { replicas: 1 } }, {}, false],
+    ["replicas that an autoscaler owns", "Deployment", { spec: { replicas: 3 } }, {}, false],
+    ["a Deployment's spec", "Deployment", { spec: { paused: true } }, {}, true],
+  ]) {
+    it(`${counts ? "reacts to" : "ignores"} ${title}`, () => {
+      const [before, after] = [object(kind), object(kind, more, metadata)].map((live) =>
+        signatureOf(live, { leave: ["spec.replicas"] }),
+      );
+      expect(before !== after).to.equal(counts);
+    });
+  }
+
+  it("backs off up to five minutes", () =>
+    expect([1, 2, 5, 20].map(backOffMs)).to.deep.equal([1000, 2000, 16_000, 300_000]));
+
+  it("sleeps until the next renewal, and at most ten minutes", () => {
+    const due = (...times) =>
+      untilNextCheck(
+        times.map((ms) => ({ renewAt: new Date(ms) })),
+        1000,
+      );
+    expect([due(), due(500, 61_000, 90_000), due(1e12)]).to.deep.equal([600_000, 60_000, 600_000]);
+  });
+});
