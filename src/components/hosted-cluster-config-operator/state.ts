@@ -1,6 +1,7 @@
 import { installationOf } from "../../kube/compare.ts";
 import type { Live } from "../../kube/objects.ts";
 import type { Pair } from "../../pki/index.ts";
+import { NAME } from "./names.ts";
 
 export interface State {
   /** The name of the HostedControlPlane that this installation serves. */
@@ -18,7 +19,7 @@ export interface GeneratedSigners {
   fingerprints: string[];
 }
 
-/** Whether the object exists and Groundwork did not make it. Such an object is never deleted. */
+/** Whether the object exists and this component did not make it. Such an object is never deleted. */
 export function isFound(live: Live<object> | undefined): boolean {
-  return live !== undefined && installationOf(live) === undefined;
+  return live !== undefined && !installationOf(live)?.endsWith(`/${NAME}`);
 }

@@ -50,12 +50,25 @@ for (const topology of topologies) {
 }
 
 describe("the documented RBAC on an installation from the Helm chart", () => {
-  it("suffices to adopt it", async () => {
-    const topology = topologies.find(({ virtual }) => virtual);
-    const access = await grant(topology);
+  const topology = topologies.find(({ virtual }) => virtual);
+  const next = runner(topology, { version: "v1.142.0" });
+  let access;
+
+  it("suffices to adopt and upgrade it", async () => {
+    access = await grant(topology);
     const { identity } = await installChart(topology);
     const { exports } = await runner(topology, { version: "v1.141.6" }).succeed("reconcile", access);
     expect(exports.gardenerIdentity).to.equal(identity);
+    expect((await next.succeed("reconcile", access)).exports.gardenerVersion).to.equal("v1.142.0");
+  });
+
+  it("suffices to plan with get and list alone", async () => {
+    const reading = (rule) => ({ ...rule, verbs: rule.verbs.filter((verb) => ["get", "list"].includes(verb)) });
+    const edit = (object) => ({ ...object, rules: object.rules?.map(reading).filter(({ verbs }) => verbs.length > 0) });
+    await applyExample(runtime, "runtime-rbac.yaml", edit);
+    await applyExample(garden, "garden-rbac.yaml", edit);
+    const { code, stderr } = await next.attempt("plan", { ...access, certificateRotation: { id: "1" } });
+    expect(code, stderr).to.equal(3);
   });
 });
 

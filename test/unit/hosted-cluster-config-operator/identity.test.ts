@@ -5,7 +5,7 @@ import { hostedClusterConfigOperator as component } from "../../../src/component
 import { Findings } from "../../../src/imports/findings.ts";
 import { secretText } from "../../../src/kube/secret-data.ts";
 import { DAY_MS, isSignedBy, issueAuthority, issueLeaf, parseCertificates } from "../../../src/pki/index.ts";
-import { NAMESPACE as namespace, controlPlane, settingsWith } from "./fixtures.ts";
+import { NAME, NAMESPACE as namespace, controlPlane, settingsWith } from "./fixtures.ts";
 
 const START = new Date("2030-01-01T00:00:00Z");
 const day = (count) => new Date(+START + count * DAY_MS);
@@ -57,7 +57,7 @@ class World {
     const secrets = desired.filter(({ object }) => object.kind === "Secret");
     for (const { object, ownership } of secrets) {
       const found = await get({ kind: "Secret", name: object.metadata.name });
-      const marked = { ...object.metadata, annotations: { "groundwork/installation": "ours" } };
+      const marked = { ...object.metadata, annotations: { "groundwork/installation": `${namespace}/${NAME}` } };
       this.put(
         ownership === "borrowed"
           ? { ...found, data: { ...found.data, ...object.data } }
