@@ -54,7 +54,17 @@ for (const source of ["tarball", "git"]) {
     it("has a library with types, which installs Gardener", async () => {
       write("kubeconfig", runtime.kubeconfig);
       write("main.ts", consumer.replace("ETCD", JSON.stringify(imports.gardenerAPIServer.componentConfiguration.etcd)));
-      await run(process.execPath, tsc, "--strict", "--module=nodenext", "--target=es2022", "--skipLibCheck", "main.ts");
+      await run(
+        process.execPath,
+        tsc,
+        "--strict",
+        "--module",
+        "nodenext",
+        "--target",
+        "es2022",
+        "--skipLibCheck",
+        "main.ts",
+      );
       const { stdout } = await run(process.execPath, "main.js");
       await expectServing(topology);
       const { data } = await runtime.get("ConfigMap", "kube-system/cluster-identity");
