@@ -1,0 +1,51 @@
+# Groundwork as a resident controller, in place of the CronJob. It needs the RBAC beside this file and the Secret
+# groundwork-input. A change of that Secret is picked up without a restart. See docs/watch.md.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: groundwork
+  namespace: groundwork
+spec:
+  replicas: 1
+  # Two pods with different imports would undo each other's work.
+  strategy: { type: Recreate }
+  selector:
+    matchLabels: { app: groundwork }
+  template:
+    metadata:
+      labels: { app: groundwork }
+    spec:
+      serviceAccountName: groundwork
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: { type: RuntimeDefault }
+      containers:
+        - name: groundwork
+          image: registry.example/groundwork:0.1.0
+          args:
+            - watch
+            - --imports=/input/imports.yaml
+            - --component-descriptor=/input/component-descriptor.yaml
+            - --exports=/output/exports.yaml
+            - --listen=:8080
+          ports:
+            - { name: metrics, containerPort: 8080 }
+          livenessProbe:
+            httpGet: { path: /healthz, port: metrics }
+          readinessProbe:
+            httpGet: { path: /readyz, port: metrics }
+          resources:
+            requests: { cpu: 50m, memory: 128Mi }
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: input, mountPath: /input, readOnly: true }
+            - { name: output, mountPath: /output }
+      volumes:
+        - name: input
+          secret: { secretName: groundwork-input }
+        # The exports hold private keys, and go with the pod. Mount a lasting volume here to keep them.
+        - name: output
+          emptyDir: { medium: Memory }
