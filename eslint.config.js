@@ -1,7 +1,32 @@
+import { readdirSync } from "node:fs";
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
+
+const components = readdirSync(`${import.meta.dirname}/src/components`);
+
+/** What each folder of src may import of the others. */
+const DIRECTIONS = {
+  kube: [],
+  pki: [],
+  imports: ["pki", "schemas"],
+  exports: ["schemas", "imports/yaml"],
+  operation: ["imports", "exports", "kube", "pki"],
+  components: ["imports", "kube", "pki", "schemas", "operation/(component|plan|refusal)"],
+  library: ["imports", "exports", "kube", "pki", "schemas", "operation", "components"],
+};
+
+function directionRule(folder, allowed, strangers = []) {
+  const others = [...Object.keys(DIRECTIONS), "schemas", "cmd", "test"].filter((name) => !folder.startsWith(name));
+  const except = allowed.length > 0 ? `(?!(${allowed.join("|")})[/.])` : "";
+  const regex = `^(\\.\\./)+${except}(${[...others, ...strangers].join("|")})/`;
+  const message = "See the import directions in docs/architecture.md.";
+  return {
+    files: [`src/${folder}/**`],
+    rules: { "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] },
+  };
+}
 
 export default defineConfig(
   { ignores: ["dist", ".cache"] },
@@ -26,6 +51,14 @@ export default defineConfig(
     },
   },
   // Chai has assertions that are properties, such as `to.be.empty`.
+  Object.entries(DIRECTIONS).map(([folder, allowed]) => directionRule(folder, allowed)),
+  components.map((name) =>
+    directionRule(
+      `components/${name}`,
+      DIRECTIONS.components,
+      components.filter((other) => other !== name && other !== "common"),
+    ),
+  ),
   {
     files: ["test/**"],
     languageOptions: { globals: globals.mocha },

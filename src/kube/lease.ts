@@ -23,6 +23,8 @@ export interface LeaseOptions {
   onLost(error: Error): void;
 }
 
+export class LeaseLost extends Error {}
+
 /** Writes stop this far into the Lease's life, so that none is under way when a waiter takes it. */
 const SAFE_SHARE = 0.6;
 const RENEWALS_PER_LIFE = 7;
@@ -161,7 +163,7 @@ export class Lease {
         this.#safeUntil = 0;
         const fate = holderOf(current) ? `now belongs to ${holderOf(current)}` : "was taken from this run";
         return onLost(
-          new Error(`${cluster.label}: ${describeRef(ref)} ${fate}, so this run stopped writing. Run again.`),
+          new LeaseLost(`${cluster.label}: ${describeRef(ref)} ${fate}, so this run stopped writing. Run again.`),
         );
       }
     }

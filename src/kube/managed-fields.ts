@@ -8,6 +8,7 @@ const CONTROLLERS =
 /** Tools that may have installed an object before us. Their labels and annotations go too when we take it over. */
 const INSTALLERS =
   /^(helm|helm-controller|kustomize-controller|argocd-controller|kapp|before-first-apply|landscaper.*|kubectl(-client-side-apply|-create|-last-applied)?)$/;
+const HAND_EDITS = /^kubectl-(edit|patch|set|label|annotate|rollout)$/;
 /** Removing the mark of `kubectl rollout restart` would restart the pods once more. */
 const RESTART_MARK = ["spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt"];
 
@@ -45,6 +46,12 @@ export function weOwn(live: Live, path: readonly string[]): boolean {
   return valueAt(ourFields(live), steps(path)) !== undefined;
 }
 
+/** Scripts have any name, so an installer is also known by having described the object, or marked it as a chart does. */
+function isInstaller({ manager, fieldsV1 }: ManagedFieldsEntry, parts: readonly string[][]): boolean {
+  const marks = [...parts, steps(["metadata", "labels", "heritage"])];
+  return INSTALLERS.test(manager) || (!HAND_EDITS.test(manager) && marks.some((path) => valueAt(fieldsV1, path)));
+}
+
 export interface Takeover {
   /** All that is ours once it is done. */
   fields: FieldSet;
@@ -76,7 +83,8 @@ export function planTakeover(
     let theirs = entry.fieldsV1 ?? {};
     const foreign = !entry.subresource && !CONTROLLERS.test(entry.manager);
     const takeable = spared.reduce(without, theirs);
-    for (const path of !foreign ? [] : adopting && INSTALLERS.test(entry.manager) ? [...parts, ...names] : parts) {
+    const reach = adopting && isInstaller(entry, parts) ? [...parts, ...names] : parts;
+    for (const path of foreign ? reach : []) {
       const taken = valueAt(takeable, path) as FieldSet | undefined;
       if (!taken) continue;
       took = true;

@@ -7,6 +7,9 @@ export class DeadlineError extends Error {
   override readonly name = "DeadlineError";
 }
 
+/** Another run held the Lease all that time. */
+export class LeaseHeld extends DeadlineError {}
+
 export type FailureKind = "input" | "refused" | "failed" | "deadline";
 
 export function kindOf(error: unknown): FailureKind {

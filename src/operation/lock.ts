@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { hasStatus, ignoring } from "../kube/errors.ts";
 import { holderOf, Lease, leaseRef, type LiveLease } from "../kube/lease.ts";
-import { DeadlineError, kindOf } from "./failure.ts";
+import { DeadlineError, kindOf, LeaseHeld } from "./failure.ts";
 import { checkPermissions, posting } from "./permissions.ts";
 import type { Permission, Placed } from "./plan.ts";
 import { homeNamespace } from "./preview.ts";
@@ -56,7 +56,7 @@ async function acquire(
     return (await lease.acquire(seen)).heldByOthers;
   } catch (error) {
     if (!(error instanceof DeadlineError) || !holder) throw error;
-    throw new DeadlineError(`${subject} is still held by ${holder}. ${error.message}`);
+    throw new LeaseHeld(`${subject} is still held by ${holder}. ${error.message}`);
   } finally {
     session.reporter.progress(subject, undefined);
   }

@@ -1,6 +1,8 @@
 import { checkExports } from "../exports/write.ts";
 import { messageOf } from "../kube/errors.ts";
+import { LeaseLost } from "../kube/lease.ts";
 import { placeOf } from "./changes.ts";
+import { LeaseHeld } from "./failure.ts";
 import { excluding, widened } from "./inventory.ts";
 import { underLease } from "./lock.ts";
 import { clearWayFor } from "./next-stage.ts";
@@ -131,6 +133,8 @@ function salvageExports({ stage, changes }: Session, { snapshot }: Prepared, { s
 async function recordFailure(input: RunInput, options: RunOptions, failure: Error): Promise<void> {
   const { format, settings } = input;
   if (!format.describeFailure || options.signal?.aborted) return;
+  // The status is then the other run's to write.
+  if (failure.cause instanceof LeaseHeld || failure.cause instanceof LeaseLost) return;
   const quiet = { ...input, warnings: [] };
   await withSession(quiet, { ...options, timeoutMs: FAILURE_STATUS_TIMEOUT_MS }, async (session) => {
     const { snapshot, observation } = await look(session);

@@ -8,6 +8,7 @@ import { recordWrites, runner } from "../../bed/gardener/installation.ts";
 import { eventually, reset, runtime, startGroundwork } from "../../bed/index.ts";
 import { otherComponents } from "../components.ts";
 import { api, expectRefusal, putSecret } from "../day-two/views.ts";
+import { accountTarget, applyExample, example } from "../running/examples.ts";
 
 const [single] = topologies;
 const { start, attempt } = runner(single);
@@ -49,7 +50,7 @@ describe("watch", () => {
     internalDomain: {
       domain: "internal.example.test",
       provider: "test",
-      secretRef: { namespace: "dns", name: "credentials" },
+      secretRef: { name: "credentials" },
     },
   };
   let run, address;
@@ -66,7 +67,7 @@ describe("watch", () => {
     it("follows a renewed referenced Secret", () =>
       dealtWith(
         run,
-        () => putSecret("dns/credentials", { token: `token-${round}` }),
+        () => putSecret("garden/credentials", { token: `token-${round}` }),
         async () =>
           (await runtime.secretData("garden/internal-domain-internal-example-test")).token === `token-${round}`,
       ));
@@ -78,7 +79,9 @@ describe("watch", () => {
 
   before(async () => {
     await reset();
-    await putSecret("dns/credentials", { token: "token-0" });
+    await putSecret("garden/credentials", { token: "token-0" });
+    for (const file of ["runtime-rbac", "garden-rbac", "watch-rbac"]) await applyExample(runtime, `${file}.yaml`);
+    imports.runtimeCluster = await accountTarget(runtime);
     run = start(["watch", "--listen", "127.0.0.1:0"], imports);
     await eventually(() => reconciles(run) > 0);
     address = `http://${/metrics on (\S+)/.exec(run.stderr)[1]}`;
@@ -96,6 +99,14 @@ describe("watch", () => {
   });
 
   scenes(1);
+
+  it("needs no more than the example's RBAC, and its example pod is a restricted one", async () => {
+    expect(run.stderr).not.to.include("forbidden");
+    await runtime.namespace("groundwork", { "pod-security.kubernetes.io/enforce": "restricted" });
+    const { spec } = load(example("watch.yaml")).spec.template;
+    const pod = { spec, metadata: { name: "watch" } };
+    await runtime.request("POST", "/api/v1/namespaces/groundwork/pods?dryRun=All&fieldValidation=Strict", pod);
+  });
 
   describe("after the API server has restarted", () => {
     before(() => runtime.restartApiServer());
@@ -123,11 +134,11 @@ describe("watch", () => {
     });
 
     it("backs off after a failure, and recovers once its cause is gone", async () => {
-      await runtime.delete("Secret", "dns/credentials");
+      await runtime.delete("Secret", "garden/credentials");
       await run.logged("Trying again in 2.0 s");
       await dealtWith(
         run,
-        () => putSecret("dns/credentials", { token: "back" }),
+        () => putSecret("garden/credentials", { token: "back" }),
         async () => (await fetch(`${address}/readyz`)).ok,
       );
     });

@@ -123,7 +123,7 @@ describe("adopting applied manifests with what the 2022 executor left, in a sing
     expect(failures).to.deep.equal([]);
     expectKept(result.exports, chart);
     expect(result.exports.gardenerAPIServerCA.key.trim()).to.equal(chart.apiServer.ca.key.trim());
-    expect(result.stderr).to.include("stored in plain text");
+    expect(result.stderr).to.include("stored in plain text").and.include("the running scheduler's is SameRegion");
     expect((await runtime.secretData("garden/gardener-apiserver-cert"))["etcd-client.key"]).to.equal(etcd.clientKey);
     expect(await runtime.get("Secret", caKey)).to.equal(undefined);
     expect(await runtime.get("ValidatingWebhookConfiguration", "validate-namespace-deletion")).to.equal(undefined);

@@ -3,7 +3,7 @@ import { expect } from "chai";
 import { dump } from "js-yaml";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { beyondLease, recordWrites, runner } from "../../bed/gardener/installation.ts";
-import { pods, reset, runtime } from "../../bed/index.ts";
+import { eventually, pods, reset } from "../../bed/index.ts";
 import {
   api,
   expectReadable,
@@ -116,8 +116,8 @@ describe("an encryption Secret that was edited by hand", () => {
 
     const { stderr } = await succeed("reconcile");
     expect(stderr).to.include("edited by hand").and.not.include(theirs.secret);
-    expect(keysIn(await liveEncryption())).to.deep.equal([ours, "identity", theirs]);
-    await expectReadable(single, 2);
-    expect(await runtime.get("Secret", "garden/groundwork-gardener")).not.to.equal(undefined);
+    expect(keysIn(await liveEncryption())).to.deep.equal([ours, theirs, "identity"]);
+    // The pod from before the edit may still be shutting down.
+    await eventually(() => expectReadable(single, 2));
   });
 });

@@ -73,6 +73,12 @@ describe("taking fields over", () => {
       { adopting: true },
       { ...labels, ...spec },
     ],
+    [
+      "takes the labels of a script that described the object",
+      { manager: "script", fieldsV1: { ...labels, ...spec } },
+      { adopting: true },
+      { ...labels, ...spec },
+    ],
     ["leaves a controller's fields", { manager: "kube-controller-manager", fieldsV1: spec }, {}, {}],
     ["leaves a subresource", { manager: "hpa", subresource: "scale", fieldsV1: spec }, {}, {}],
     ["leaves the mark of a restart", { manager: "kubectl-rollout", fieldsV1: { "f:spec": restart } }, {}, {}],

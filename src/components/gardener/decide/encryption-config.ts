@@ -99,8 +99,13 @@ export function storedPatterns(...all: Rules[]): string[] {
 
 /** Writes as `first` does, and reads all that either can. */
 export function combined(first: Rules, second: Rules): Rules {
+  const identityLast = (ciphers: Cipher[]): Cipher[] =>
+    ciphers[0] === "identity" ? ciphers : ciphers.sort((a, b) => Number(a === "identity") - Number(b === "identity"));
   return new Map(
-    patternsOf(first, second).map((p) => [p, distinct([...ciphersFor(first, p), ...ciphersFor(second, p)])]),
+    patternsOf(first, second).map((p) => [
+      p,
+      identityLast(distinct([...ciphersFor(first, p), ...ciphersFor(second, p)])),
+    ]),
   );
 }
 

@@ -6,7 +6,7 @@ import { checkClient } from "../../common/client-pair.ts";
 import { NAMESPACE, ROLES, STATE_NAME } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { topologyOf } from "../observe/installation.ts";
-import { PROGRAM_FIELDS, type Settings } from "../settings/index.ts";
+import { configurationPath, PROGRAM_FIELDS, type Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state.ts";
 import { decideAccess, decideSubjects } from "./access.ts";
 import { decideCertificates } from "./certificates.ts";
@@ -29,6 +29,15 @@ function checkClusters({ settings, observed, findings }: Deciding): void {
     findings.warn(
       [],
       `The running API server's image names no version, so the step to ${version.text} cannot be checked.`,
+    );
+  }
+  const { candidateDeterminationStrategy: strategy } =
+    imports.gardenerScheduler.componentConfiguration.config.schedulers.shoot;
+  if (observed.schedulingStrategy && observed.schedulingStrategy !== strategy) {
+    const path = configurationPath("scheduler", "config", "schedulers", "shoot", "candidateDeterminationStrategy");
+    findings.warn(
+      path,
+      `is ${strategy}, and the running scheduler's is ${observed.schedulingStrategy}; set it to keep that`,
     );
   }
   if (imports.rbac.seedAuthorizer.enabled && !observed.admissionEnabled) {

@@ -1,4 +1,4 @@
-import type { RbacV1Subject, V1ClusterRoleBinding } from "@kubernetes/client-node";
+import type { RbacV1Subject, V1ClusterRoleBinding, V1ConfigMap } from "@kubernetes/client-node";
 import { refOf, type Live, type ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ClusterId, Placed } from "../../../operation/plan.ts";
@@ -18,6 +18,8 @@ export interface FormerObjects {
   /** Helm's own record. While it exists, `helm uninstall` deletes all that it names. */
   helmReleases: Placed[];
   subjects: Partial<Record<Role, RbacV1Subject[]>>;
+  /** How its scheduler picks Seeds. The chart's default is not ours. */
+  schedulingStrategy?: string;
 }
 
 export const OPTIONAL_FILES = {
@@ -106,6 +108,13 @@ export async function observeFormerObjects(
     const live = await readers[garden].get<V1ClusterRoleBinding>(rbacRef("ClusterRoleBinding", roleBindingName(role)));
     return [role, live?.subjects ?? []] as const;
   });
-  const [leftovers, subjects] = await Promise.all([existing(readers, candidates(garden)), Promise.all(bindings)]);
-  return { leftovers, subjects: Object.fromEntries(subjects) };
+  const [leftovers, subjects, scheduler] = await Promise.all([
+    existing(readers, candidates(garden)),
+    Promise.all(bindings),
+    readers.runtime.get<V1ConfigMap>(configMapRef(NAMESPACE, `${workloadName("scheduler")}-configmap`)),
+  ]);
+  const config = scheduler?.data?.["schedulerconfiguration.yaml"];
+  const schedulingStrategy =
+    config && (/candidateDeterminationStrategy"?: *["']?(\w+)/.exec(config)?.[1] ?? "SameRegion");
+  return { leftovers, subjects: Object.fromEntries(subjects), schedulingStrategy };
 }
