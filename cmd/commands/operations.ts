@@ -4,7 +4,7 @@ import { countOutcomes } from "../../src/operation/changes.ts";
 import { deleteInstallation } from "../../src/operation/delete.ts";
 import type { Change } from "../../src/operation/plan.ts";
 import { reconcile, type ReconcileOptions } from "../../src/operation/reconcile.ts";
-import { readInput, runOptions, usageError, variable, type Context } from "../context.ts";
+import { inputPaths, readInput, runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { colorsFor, inert, seconds } from "../output/text.ts";
 
@@ -41,10 +41,12 @@ function report({ flags, print }: Context, verb: string, component: string, resu
 }
 
 /** Checks the exports path before anything is written to a cluster. */
-export async function exportsWriter({ flags }: Context): Promise<ReconcileOptions["publish"]> {
-  const path = flags.exports ?? variable("EXPORTS_PATH");
+export async function exportsWriter(context: Context): Promise<ReconcileOptions["publish"]> {
+  const path = context.flags.exports ?? variable("EXPORTS_PATH");
   if (path === undefined) return undefined;
-  await checkExportsPath(path).catch((error: unknown) => Promise.reject(usageError(messageOf(error))));
+  await checkExportsPath(path, Object.values(inputPaths(context))).catch((error: unknown) =>
+    Promise.reject(usageError(messageOf(error))),
+  );
   return (exports) => writeExports(path, exports);
 }
 

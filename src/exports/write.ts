@@ -9,10 +9,13 @@ import { toYaml } from "../imports/yaml.ts";
 const onlyInPlace = ["EBUSY", "EACCES", "EPERM", "EROFS", "EXDEV"];
 
 /** Throws, with the remedy, unless `writeExports` can write there. Leaves nothing behind but a missing folder. */
-export async function checkExportsPath(path: string): Promise<void> {
+export async function checkExportsPath(path: string, inputs: readonly string[] = []): Promise<void> {
   await explained(path, async () => {
     if (descriptorOf(path) !== undefined) return;
     const { file, kind } = await prepare(path);
+    const read = await Promise.all(inputs.map((input) => realpath(input).catch(() => undefined)));
+    if (kind === "file" && read.includes(file))
+      throw new Error("that would overwrite an input file; choose another path");
     if (kind === "device") return access(file, constants.W_OK);
     try {
       await withDraft(file, "{}\n", async () => {});

@@ -68,6 +68,14 @@ describe("the exports file", () => {
     expect(await failure(checkExportsPath(join(folder, "loop")))).to.include("form a loop");
   });
 
+  it("refuses to take the place of an input file, under any name", async () => {
+    writeFileSync(join(folder, "imports"), "");
+    symlinkSync("imports", join(folder, "link"));
+    expect(await failure(checkExportsPath(join(folder, "link"), [join(folder, "imports")]))).to.include(
+      "would overwrite an input file",
+    );
+  });
+
   const writer = (path) => [
     ...[process.execPath, "--import", "tsx", "--input-type=module", "-e"],
     `const m = await import("${module}"); await m.checkExportsPath("${path}"); console.error("checked"); await m.writeExports("${path}", {a: 1})`,
