@@ -26,14 +26,16 @@ for (const topology of topologies) {
   describe(`Gardener in ${topology.name}`, () => {
     const { cluster } = topology;
     const { succeed } = runner(topology);
-    let first, installWrites;
+    let first, installWrites, gardenRequests;
 
     before(async () => {
       await reset();
       await runtime.namespace("garden", { "pod-security.kubernetes.io/enforce": "restricted" });
       const writes = await recordWrites();
+      const mark = await cluster.mark();
       first = await succeed([], domains, { env: { OPERATION: "RECONCILE" } });
       installWrites = await writes();
+      gardenRequests = await cluster.requests(mark);
     });
 
     describe("a first install", () => {
@@ -64,6 +66,18 @@ for (const topology of topologies) {
         for (const step of steps) expect(step).not.to.be.empty;
         for (const [index, step] of steps.slice(1).entries())
           expect(Math.min(...step), `step ${index + 2}`).to.be.above(Math.max(...steps[index]));
+      });
+
+      it("starts the other three only once every API group answers, since they exit otherwise", async () => {
+        const start = installWrites.find(
+          ({ resource, name }) => resource === "deployments" && name !== "gardener-apiserver",
+        ).time;
+        const answered = gardenRequests
+          .filter(({ code, time }) => code === 200 && time < start)
+          .map(({ uri }) => uri.split("?")[0]);
+        expect(answered).to.include.members(
+          (await apiServices(cluster)).map(({ spec }) => `/apis/${spec.group}/${spec.version}`),
+        );
       });
 
       it("keeps workloads in the runtime cluster and the API in the garden", async () => {

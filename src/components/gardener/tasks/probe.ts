@@ -1,11 +1,19 @@
 import { sleep } from "../../../kube/abort.ts";
 import { hasStatus } from "../../../kube/errors.ts";
-import type { ClusterId, Task } from "../../../operation/plan.ts";
+import { readText } from "../../../kube/request.ts";
+import type { ClusterId, LiveView, Task } from "../../../operation/plan.ts";
 import { CORE_VERSION } from "../observe/landscape.ts";
 import type { GardenerState } from "../state.ts";
 
 const PATIENCE_MS = 120_000;
 const PAUSE_MS = 100;
+
+/** The discovery path of each APIService that this run registered. */
+function newApiPaths({ changes }: LiveView): string[] {
+  return changes
+    .filter(({ ref, outcome }) => ref.kind === "APIService" && outcome === "created")
+    .map(({ ref }) => ref.name.replace(/^([^.]+)\.(.*)$/, "/apis/$2/$1"));
+}
 
 /** An available APIService proves neither that the garden trusts the certificate nor that etcd answers. */
 export function probeTask(garden: ClusterId): Task<GardenerState> {
@@ -13,10 +21,14 @@ export function probeTask(garden: ClusterId): Task<GardenerState> {
     title: "List Seeds",
     writes: false,
     needs: [{ cluster: garden, verb: "list", group: "core.gardener.cloud", resource: "seeds" }],
-    run: async ({ cluster, wait, signal, progress }) => {
+    run: async ({ cluster, live, wait, signal, progress }) => {
       const until = performance.now() + PATIENCE_MS;
       while (wait) {
         try {
+          // The aggregator routes its groups one by one, and the other programs exit if they miss any.
+          const discover = (path: string) =>
+            cluster(garden).call({ what: `read ${path}`, method: "GET", path }, readText);
+          await Promise.all(newApiPaths(live).map(discover));
           return void (await cluster(garden).page({
             apiVersion: CORE_VERSION,
             kind: "Seed",
