@@ -6,6 +6,7 @@ import { eventually, reset, runtime } from "../bed/index.ts";
 import { expectCleanLogs } from "./health.ts";
 
 const { cloudProfile, controllerDeployment, controllerRegistration, internalDomain, project, seed, shoot } = landscape;
+const imports = { internalDomain, gardenerAdmissionController: { deploymentConfiguration: { replicaCount: 1 } } };
 const shootKey = `${shoot.metadata.namespace}/${shoot.metadata.name}`;
 
 for (const { version } of releases()) {
@@ -20,7 +21,7 @@ for (const { version } of releases()) {
       before(async () => {
         await reset();
         await useRealPrograms();
-        await succeed("reconcile", { internalDomain });
+        await succeed("reconcile", imports);
       });
 
       it("is ready when reconcile ends", () => expectServing(topology));
@@ -74,7 +75,7 @@ for (const { version } of releases()) {
         });
         await cluster.delete("Shoot", shootKey);
         await eventually(async () => !(await cluster.get("Shoot", shootKey)));
-        const { code, stderr } = await attempt("delete", { internalDomain });
+        const { code, stderr } = await attempt("delete", imports);
         expect(code, stderr).to.equal(1);
         expect(stderr).to.include(seed.metadata.name);
         await expectServing(topology);
@@ -83,12 +84,12 @@ for (const { version } of releases()) {
       it("is deleted once the Seed is gone", async () => {
         await eventually(() => cluster.delete("Seed", seed.metadata.name));
         await eventually(async () => !(await cluster.get("Seed", seed.metadata.name)));
-        await succeed("delete", { internalDomain });
+        await succeed("delete", imports);
         expect(await runtime.list("Pod")).to.deep.equal([]);
       });
 
       it("reads the old ControllerDeployment after a new install", async () => {
-        await succeed("reconcile", { internalDomain });
+        await succeed("reconcile", imports);
         const { helm } = await cluster.request(
           "GET",
           "/apis/core.gardener.cloud/v1/controllerdeployments/provider-test",

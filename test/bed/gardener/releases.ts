@@ -12,7 +12,7 @@ export function releases() {
   return folders.map((folder) => {
     const missing = roles.map((role) => `gardener-${role}`).filter((name) => !existsSync(join(folder, name)));
     if (missing.length > 0) throw new Error(`GARDENER_BIN_DIR: ${folder} lacks ${missing.join(", ")}`);
-    const output = execFileSync(join(folder, "gardener-scheduler"), ["--version"], { encoding: "utf8" });
+    const output = execFileSync(join(folder, "gardener-scheduler"), ["--version"], { encoding: "utf8", stdio: "pipe" });
     const [version] = output.match(/v1\.\d+\.\d+\S*/) ?? [];
     if (!version) throw new Error(`GARDENER_BIN_DIR: the programs in ${folder} know no version: ${output.trim()}`);
     return { version, folder };

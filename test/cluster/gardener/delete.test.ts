@@ -49,8 +49,8 @@ for (const topology of topologies) {
 
       it("while the registered API cannot answer", async () => {
         await pods.set("gardener-apiserver", "crash", { existing: true });
-        await eventually(async () =>
-          (await apiServices(cluster)).every(({ status }) => status.conditions[0].status === "False"),
+        await eventually(
+          async () => (await cluster.raw("GET", "/apis/core.gardener.cloud/v1beta1/seeds")).status >= 500,
         );
         await expectRefusal(/Seeds/);
       });
