@@ -97,10 +97,14 @@ describe("operating-system-manager's certificates", () => {
     block.webhook = { url: webhook.url.replace("127.0.0.1", "localhost") };
     await pods.set("operating-system-manager-webhook", "unready");
     await succeed(["reconcile", "--no-wait"], input(block));
-    expect(await names()).to.contain("127.0.0.1").and.contain("DNS:localhost");
+    expect(await names())
+      .to.contain("127.0.0.1")
+      .and.contain("DNS:localhost");
     await pods.release();
     await reconcile(block);
-    expect(await names()).to.contain("DNS:localhost").and.not.contain("127.0.0.1");
+    expect(await names())
+      .to.contain("DNS:localhost")
+      .and.not.contain("127.0.0.1");
   });
 
   it("replaces all three once for each rotation id", async () => {

@@ -1,0 +1,29 @@
+// Prints the table of docs/performance.md. It is a benchmark, not a test: a missed target does not fail it.
+import { availableParallelism, cpus } from "node:os";
+import { runtime } from "../bed/index.ts";
+import { timed } from "./measure.ts";
+import { latency, peers } from "./peers.ts";
+import { readiness, repairs } from "./reaction.ts";
+import { crowded, domains, rotation } from "./scale.ts";
+
+// The crowd comes last, since clearing it away keeps the API server busy.
+const benchmarks = { peers, latency, readiness, domains, rotation, repairs, crowded };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+if (!chosen.every((name) => Object.hasOwn(benchmarks, name))) {
+  console.error(`Usage: npm run bench [-- ${Object.keys(benchmarks).join(" ")}]`);
+  process.exit(2);
+}
+
+const helm = (await timed(process.env.BED_HELM, ["version", "--template={{.Version}}"])).stdout;
+const kubectl = /v[\d.]+/.exec((await timed(process.env.BED_KUBECTL, ["version", "--client"])).stdout);
+const { gitVersion } = await runtime.request("GET", "/version");
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0].model}; Node ${process.version}, Kubernetes ${gitVersion}, Helm ${helm}, kubectl ${kubectl}\n`,
+);
+console.log("| Work | Measured | Result | At most | Met |\n|---|---|---|---|---|");
+for (const name of chosen) {
+  for (const { work, measured, result, target, met } of await benchmarks[name]()) {
+    console.log(`| ${work} | ${measured} | ${result} | ${target} | ${met ? "yes" : "no"} |`);
+  }
+}
+process.exit(0);

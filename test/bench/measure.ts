@@ -1,0 +1,56 @@
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { dump } from "js-yaml";
+import { gardenerDescriptor } from "../bed/gardener/index.ts";
+import { entryPoint, temporaryFolder } from "../bed/groundwork.ts";
+
+export const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
+
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** The whole process, from its start to its exit. A failure throws. */
+export async function timed(program, args, env = {}) {
+  const started = performance.now();
+  const { stdout } = await promisify(execFile)(program, args, { env, maxBuffer: 2 ** 28 });
+  return { seconds: (performance.now() - started) / 1000, stdout, ended: performance.now() };
+}
+
+/** Writes the input once, and gives a function that runs a command on it: `{ seconds, megabytes, stdout }`. */
+export function groundworkOn(imports) {
+  const path = (
+    (folder) => (name) =>
+      join(folder, name)
+  )(temporaryFolder());
+  writeFileSync(path("imports.yaml"), dump(imports, { noRefs: true }));
+  writeFileSync(path("descriptor.yaml"), dump(gardenerDescriptor()));
+  const env = {
+    IMPORTS_PATH: path("imports.yaml"),
+    COMPONENT_DESCRIPTOR_PATH: path("descriptor.yaml"),
+    EXPORTS_PATH: path("exports.yaml"),
+    PEAK_MEMORY_FILE: path("peak"),
+  };
+  return async (...args) => {
+    const preload = ["--require", join(import.meta.dirname, "peak-memory.cjs")];
+    const result = await timed(process.execPath, [...preload, entryPoint, ...args], env);
+    return { ...result, megabytes: (Number(readFileSync(path("peak"), "utf8")) * 1024) / 1e6 };
+  };
+}
+
+export const secondsOf = (runs) => median(runs.map(({ seconds }) => seconds));
+export const inSeconds = (seconds) => `${seconds.toFixed(2)} s`;
+
+/** One line of the report. `value` meets its target if it is at most `most`. */
+export function row(work, measured, value, most, unit = "") {
+  return {
+    work,
+    measured,
+    result: `${value.toFixed(unit === " MB" ? 0 : 2)}${unit}`,
+    target: `${most}${unit}`,
+    met: value <= most,
+  };
+}

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Slots } from "../../src/kube/slots.ts";
+import { gardenerImports, store, topologies } from "../bed/gardener/index.ts";
+import { eventually, garden, reset, runtime } from "../bed/index.ts";
+import { shootStates } from "../cluster/day-two/views.ts";
+import { groundworkOn, inSeconds, ROUNDS, row, secondsOf } from "./measure.ts";
+
+const [single] = topologies;
+
+async function crowd(cluster) {
+  const slots = new Slots(16);
+  const createAll = (count, make) =>
+    Promise.all(Array.from({ length: count }, (_, index) => slots.run(() => cluster.create(make(index)))));
+  await createAll(2000, (index) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name: `garden-${index}` } }));
+  // Half of them stand beside ours.
+  const namespaceOf = (index) => (index % 2 === 0 ? "garden" : `garden-${index % 2000}`);
+  const stringData = { value: "x".repeat(1000) };
+  await createAll(10_000, (index) => ({
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { namespace: namespaceOf(index), name: `foreign-${index}` },
+    stringData,
+  }));
+  await eventually(async () => (await cluster.get("ServiceAccount", "garden-1999/default")) !== undefined, {
+    timeout: 300_000,
+  });
+}
+
+/** The bed's two clusters each get an installation, and one of them a crowd. */
+export async function crowded() {
+  await reset();
+  const [empty, full] = [runtime, garden].map((cluster) =>
+    groundworkOn(gardenerImports(single, { runtimeCluster: cluster.target })),
+  );
+  await Promise.all([runtime, garden].map((cluster) => cluster.pauseWorkloads()));
+  for (const run of [empty, full]) await run("reconcile", "--no-wait");
+  // Without pods, the hooks would refuse the crowd.
+  const hooks = ["Validating", "Mutating"].map((type) => `${type}WebhookConfiguration`);
+  for (const kind of hooks) await garden.delete(kind, "gardener-admission-controller");
+  await crowd(garden);
+  await full("reconcile", "--no-wait");
+  await sleep(5000);
+
+  const runs = [[], []];
+  for (let round = 0; round < ROUNDS * 3; round++) {
+    for (const [index, run] of [empty, full].entries()) runs[index].push(await run("reconcile", "--no-wait"));
+  }
+  const [before, after] = runs.map(secondsOf);
+  return [
+    row(
+      "Repeat among 10,000 foreign Secrets and 2,000 namespaces, against none",
+      `${inSeconds(after)} against ${inSeconds(before)}`,
+      after / before,
+      1.1,
+    ),
+  ];
+}
+
+export async function domains() {
+  const runs = { 50: [], 500: [] };
+  for (let round = 0; round < Math.min(ROUNDS, 3); round++) {
+    for (const count of [50, 500]) {
+      const defaultDomains = Array.from({ length: count }, (_, index) => ({
+        domain: `d${index}.example.test`,
+        provider: "test",
+        stringCredentials: { token: `token-${index}` },
+      }));
+      const run = groundworkOn(gardenerImports(single, { defaultDomains }));
+      await reset();
+      await runtime.pauseWorkloads();
+      runs[count].push({ install: await run("reconcile", "--no-wait"), repeat: await run("reconcile", "--no-wait") });
+    }
+  }
+  return ["install", "repeat"].map((phase) => {
+    const [few, many] = [50, 500].map((count) => secondsOf(runs[count].map((run) => run[phase])));
+    return row(
+      `500 default domains against 50: ${phase}`,
+      `${inSeconds(many)} against ${inSeconds(few)}`,
+      many / few,
+      10,
+    );
+  });
+}
+
+/** The second run of a key rotation, against the stand-in API server. */
+export async function rotation() {
+  const runs = [];
+  for (const count of [1000, 10_000]) {
+    await reset();
+    await groundworkOn(gardenerImports(single))("reconcile");
+    await store.put(shootStates(count));
+    const run = groundworkOn(gardenerImports(single, { encryptionKeyRotation: { id: "bench" } }));
+    await run("reconcile");
+    runs.push(await run("reconcile"));
+  }
+  const [few, many] = runs;
+  const work = "Key rotation of 10,000 objects against 1,000";
+  return [
+    row(
+      `${work}: time`,
+      `${inSeconds(many.seconds)} against ${inSeconds(few.seconds)}`,
+      many.seconds / few.seconds,
+      10,
+    ),
+    row(
+      `${work}: peak memory`,
+      `${many.megabytes.toFixed(0)} MB against ${few.megabytes.toFixed(0)} MB`,
+      many.megabytes / few.megabytes,
+      1.1,
+    ),
+  ];
+}
