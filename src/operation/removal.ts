@@ -63,10 +63,25 @@ async function removeOne(session: Session, snapshot: Snapshot, target: Placed): 
   snapshot.set(target, undefined);
   session.record({ cluster: target.cluster, ref: target.ref, outcome: "deleted" });
   if (!isWorkload(live) || !session.wait) return;
-  await waitUntilNone<V1Pod>(session, target, podsOf(live), (pods) => {
-    const running = pods.filter(isRunning).length;
-    return running > 0 ? `${running} of its pods are still running` : undefined;
-  });
+  await waitUntilNone<V1Pod>(session, target, podsOf(live), describeRunning);
+}
+
+function describeRunning(pods: Live<V1Pod>[]): string | undefined {
+  const running = pods.filter(isRunning).length;
+  return running > 0 ? `${running} of its pods are still running` : undefined;
+}
+
+/** An interrupted run may have deleted a workload, and its selector with it. Its pods still name their owner. */
+async function waitForOrphans(session: Session, snapshot: Snapshot, target: Placed): Promise<void> {
+  const { kind, namespace, name } = target.ref;
+  if (!session.wait || !isWorkload(target.ref) || (await snapshot.get(target))) return;
+  const label = kind === "Deployment" ? "pod-template-hash" : "controller-revision-hash";
+  const isOurs = ({ metadata: { labels, ownerReferences } }: Live<V1Pod>): boolean => {
+    const owner = kind === "Deployment" ? `${name}-${labels?.[label]}` : name;
+    return ownerReferences?.some((each) => each.name === owner) ?? false;
+  };
+  const query = { apiVersion: "v1", kind: "Pod", namespace, labelSelector: label };
+  await waitUntilNone<V1Pod>(session, target, query, (pods) => describeRunning(pods.filter(isOurs)));
 }
 
 /** Concurrently, and until they are gone. */
@@ -90,5 +105,8 @@ export async function removeAll(session: Session, snapshot: Snapshot, targets: r
 }
 
 export async function removeInOrder(session: Session, snapshot: Snapshot, entries: readonly Entry[]): Promise<void> {
-  for (const group of removalOrder(entries)) await removeAll(session, snapshot, group);
+  for (const group of removalOrder(entries)) {
+    await allOrErrors(group.map((target) => waitForOrphans(session, snapshot, target)));
+    await removeAll(session, snapshot, group);
+  }
 }

@@ -123,8 +123,10 @@ for (const topology of topologies) {
         expect((await run.done).code, run.stderr).to.equal(1);
         expect(await apiServices(cluster)).to.be.empty;
 
+        const resumed = start("delete");
+        await resumed.logged("1 of its pods are still running");
         await pods.release();
-        await succeed("delete");
+        expect((await resumed.done).code, resumed.stderr).to.equal(0);
         await expectRemoved(writes);
       });
 
