@@ -1,22 +1,26 @@
 import { chmod } from "node:fs/promises";
+import { resolve } from "node:path";
 import { build } from "esbuild";
 import { compiledSchemas } from "./compiled-schemas.js";
+import { packedImports } from "./packed-imports.js";
 
-const root = `${import.meta.dirname}/..`;
+const root = resolve(import.meta.dirname, "..");
 const outfile = `${root}/dist/groundwork.cjs`;
-
-await build({
+const options = {
   absWorkingDir: root,
-  entryPoints: ["cmd/main.ts"],
-  outfile,
   bundle: true,
   platform: "node",
   target: "node20",
   format: "cjs",
-  minifyWhitespace: true,
-  minifySyntax: true,
-  banner: { js: "#!/usr/bin/env node" },
-  plugins: [compiledSchemas()],
+  minify: true,
   logLevel: "warning",
+};
+
+await build({
+  ...options,
+  entryPoints: ["cmd/main.ts"],
+  outfile,
+  banner: { js: "#!/usr/bin/env node" },
+  plugins: [compiledSchemas(), packedImports(options)],
 });
 await chmod(outfile, 0o755);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import semver from "semver";
+import valid from "semver/functions/valid.js";
 import { describeReadError, readText } from "../../src/imports/file.ts";
 import { Findings } from "../../src/imports/findings.ts";
 import { parseKubeconfig, type ClusterAccess } from "../../src/imports/kubeconfig.ts";
@@ -59,7 +59,7 @@ export async function initCommand({ flags, print }: Context): Promise<number> {
   if (!starter) throw usageError(`There is no starting file for ${name}.`);
 
   const findings = new Findings();
-  if (!semver.valid(version)) findings.error(["--version"], "give the version to deploy, such as v1.149.3");
+  if (!valid(version)) findings.error(["--version"], "give the version to deploy, such as v1.149.3");
   if (!flags.runtimeKubeconfig) findings.error(["--runtime-kubeconfig"], "give the runtime cluster's kubeconfig file");
   if (flags.virtualGardenKubeconfig && flags.hostedKubeconfig) {
     findings.error(["--hosted-kubeconfig"], "cannot be given together with --virtual-garden-kubeconfig");

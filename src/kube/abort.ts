@@ -10,6 +10,8 @@ export interface Scope {
   abortAfter(ms: number, reason: () => unknown): void;
   /** Aborts what still runs in it, and lets go of the parent. */
   end(): void;
+  /** Only lets go, when nothing runs in it any more. */
+  release(): void;
 }
 
 const ENDED = new Error("no longer needed");
@@ -22,6 +24,10 @@ export function scopeOf(parent?: AbortSignal): Scope {
   const follow = (): void => controller.abort(parent?.reason);
   if (parent?.aborted) follow();
   parent?.addEventListener("abort", follow, { once: true });
+  const release = (): void => {
+    clearTimeout(timer);
+    parent?.removeEventListener("abort", follow);
+  };
   return {
     signal: controller.signal,
     abort: (reason) => controller.abort(reason),
@@ -29,9 +35,9 @@ export function scopeOf(parent?: AbortSignal): Scope {
       clearTimeout(timer);
       timer = setTimeout(() => controller.abort(reason()), Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
     },
+    release,
     end: () => {
-      clearTimeout(timer);
-      parent?.removeEventListener("abort", follow);
+      release();
       controller.abort(ENDED);
     },
   };

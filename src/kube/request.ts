@@ -77,6 +77,7 @@ async function attemptOnce<T>(
   const scope = scopeOf(settings.signal);
   const allow = (ms: number): void => scope.abortAfter(ms, () => new Silence(`no answer within ${ms / 1000} s`));
   allow(timeoutMs);
+  let answered = false;
   try {
     const body = call.body === undefined ? undefined : JSON.stringify(call.body);
     const headers = {
@@ -86,15 +87,22 @@ async function attemptOnce<T>(
     };
     const request = { method: call.method, path: pathOf(call, timeoutMs), headers, body, signal: scope.signal };
     const response = await connection.send(request, timeoutMs);
-    if (response.status >= 200 && response.status < 300) return await consume(response.body, allow);
+    if (response.status >= 200 && response.status < 300) {
+      const result = await consume(response.body, allow);
+      answered = true;
+      return result;
+    }
     const detail = serverWords(await readText(response.body));
+    answered = true;
     const retryAfterMs = parseRetryAfter(response.retryAfter, Date.now());
     throw new ApiError(`${settings.label}: cannot ${call.what}`, response.status, detail, retryAfterMs);
   } catch (error) {
     scope.signal.throwIfAborted();
     throw error;
   } finally {
-    scope.end();
+    // Aborting is dear, and only a stream or a failure can have left the request open.
+    if (answered && !call.query?.watch) scope.release();
+    else scope.end();
   }
 }
 

@@ -65,7 +65,7 @@ export interface Component<
   /** Reads, concurrently, all that `decide` needs. The engine itself reads the desired objects. */
   observe(settings: Settings, observation: Observation<State>): Promise<Observed>;
 
-  /** Does no I/O. It is asynchronous only because issuing a certificate is. */
+  /** Does no I/O. It is asynchronous only because generating a key is. */
   decide(settings: Settings, observed: Observed, at: { now: Date; findings: Findings }): Promise<Plan<State>>;
 
   /** Guards `delete` and says what it keeps. Without this, the inventory and the state are removed. */

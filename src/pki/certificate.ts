@@ -1,6 +1,7 @@
 import { X509Certificate, createHash, type KeyObject } from "node:crypto";
 import { rawFields, type RawFields } from "./der.ts";
 import { PkiError } from "./error.ts";
+import { memoised } from "./memo.ts";
 import { formatPem, pemBlocks } from "./pem.ts";
 
 export type Usage = "serverAuth" | "clientAuth";
@@ -22,8 +23,14 @@ export interface Certificate extends RawFields {
   notAfter: Date;
 }
 
+const remembered = memoised(parseAll);
+
 /** Every certificate in the text, in order. Other blocks, such as a key in the same file, are passed over. */
 export function parseCertificates(text: string): [Certificate, ...Certificate[]] {
+  return [...remembered(text)];
+}
+
+function parseAll(text: string): [Certificate, ...Certificate[]] {
   const blocks = pemBlocks(text);
   const [first, ...rest] = blocks.filter(({ label }) => label === "CERTIFICATE").map(({ der }, at) => parse(der, at));
   if (first) return [first, ...rest];

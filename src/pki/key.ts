@@ -2,6 +2,7 @@ import { createPrivateKey, createPublicKey, generateKeyPair, sign, verify, type 
 import { promisify } from "node:util";
 import { parseCertificates } from "./certificate.ts";
 import { PkiError } from "./error.ts";
+import { memoised } from "./memo.ts";
 import { ENCRYPTED_KEY, formatPem, pemBlocks } from "./pem.ts";
 
 /** PEM text. The first certificate of `crt` belongs to `key`; a chain or further CAs may follow it. */
@@ -25,7 +26,9 @@ const CURVES = new Map([
 ]);
 
 /** The one private key in the text, and its block as clean PEM. */
-export function parseKey(text: string): { pem: string; object: KeyObject } {
+export const parseKey: (text: string) => { pem: string; object: KeyObject } = memoised(readKey);
+
+function readKey(text: string): { pem: string; object: KeyObject } {
   const blocks = pemBlocks(text);
   const [block, another] = blocks.filter(({ label }) => label.endsWith("PRIVATE KEY"));
   if (!block) {
