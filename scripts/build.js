@@ -13,6 +13,8 @@ const options = {
   target: "node20",
   format: "cjs",
   minify: true,
+  // Drops the debugging support of winston's dependencies.
+  define: { "process.env.NODE_ENV": '"production"' },
   logLevel: "warning",
 };
 

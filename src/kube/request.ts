@@ -12,6 +12,7 @@ export interface RequestSettings {
   timeoutMs: number;
   /** Awaited before each attempt of a write. */
   beforeWrite?: () => Promise<void>;
+  onAnswer?: (message: string) => void;
   onRetry?: (message: string) => void;
   /** One attempt, ahead of any queue; the caller has its own rhythm. */
   urgent?: boolean;
@@ -87,6 +88,7 @@ async function attemptOnce<T>(
     };
     const request = { method: call.method, path: pathOf(call, timeoutMs), headers, body, signal: scope.signal };
     const response = await connection.send(request, timeoutMs);
+    settings.onAnswer?.(`${settings.label}: ${call.method} ${call.path} ${response.status}`);
     if (response.status >= 200 && response.status < 300) {
       const result = await consume(response.body, allow);
       answered = true;

@@ -10,6 +10,8 @@ export interface Reporter {
   changed(change: Change, cluster: string): void;
   info(text: string): void;
   warn(text: string): void;
+  /** If present, it is told of every request. */
+  debug?(text: string): void;
 }
 
 /** winston's logger and `console` both fit. */

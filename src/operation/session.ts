@@ -116,6 +116,7 @@ export class Session {
       signal: this.signal,
       timeoutMs: this.tuning.requestTimeoutSeconds * 1000,
       beforeWrite: async () => this.beforeWrite?.(),
+      onAnswer: this.reporter.debug,
       onRetry: (message) => {
         this.#lastRetry = { at: performance.now(), message };
         this.reporter.progress("retrying", this.redactor.redact(message));

@@ -40,6 +40,7 @@ export class Snapshot {
 
   async get<Model = Record<string, unknown>>(target: Placed): Promise<Live<Model> | undefined> {
     const key = keyOf(target);
+    if (!this.objects.has(key) && this.#inAbsentNamespace(target)) this.set(target, undefined);
     if (!this.objects.has(key)) await this.#once(key, () => this.refresh(target));
     return this.peek(target);
   }
@@ -73,6 +74,13 @@ export class Snapshot {
     for (const item of items ?? []) this.#session.redactor.addObject(item);
     this.lists.push({ cluster: id, query, items: items ?? [] });
     return items;
+  }
+
+  /** On a first install, this spares half of the reads. */
+  #inAbsentNamespace({ cluster, ref: { namespace: name } }: Placed): boolean {
+    if (name === undefined || this.forbidden.length > 0 || this.#session.beforeWrite) return false;
+    const namespace = this.objects.get(keyOf({ cluster, ref: { apiVersion: "v1", kind: "Namespace", name } }));
+    return namespace !== undefined && namespace.live === undefined;
   }
 
   #noting(needed: Permission): (error: unknown) => undefined {

@@ -18,13 +18,13 @@ export function seeded(seed) {
   };
 }
 
-function refuse(response, code, headers) {
-  const status = { kind: "Status", apiVersion: "v1", status: "Failure", message: "injected by the proxy", code };
+function refuse(response, code, headers, message = "injected by the proxy") {
+  const status = { kind: "Status", apiVersion: "v1", status: "Failure", message, code };
   response.writeHead(code, { "content-type": "application/json", ...headers }).end(JSON.stringify(status));
 }
 
 /**
- * `decide({ method, path, isWrite, isLease })` gives nothing to pass a request on, one of `FAULTS`, or
+ * `decide({ method, path, isWrite, isLease })` gives nothing to pass a request on, one of `FAULTS`, `silent stream`, `webhook`, or
  * `{ landed, answer }`: `landed` is called once the server has dealt with it, and `answer: false` keeps its answer back.
  */
 export async function startProxy(cluster, decide = () => {}) {
@@ -41,6 +41,8 @@ export async function startProxy(cluster, decide = () => {}) {
     if (verdict === "silence") return;
     if (verdict === "reset") return reset();
     if (verdict === "throttle") return refuse(response, 429, { "retry-after": "1" });
+    if (verdict === "silent stream") return response.writeHead(200).flushHeaders();
+    if (verdict === "webhook") return refuse(response, 500, {}, "failed calling webhook: injected by the proxy");
     if (verdict === "error") return refuse(response, 500);
 
     const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !HOP_HEADERS.test(name)));

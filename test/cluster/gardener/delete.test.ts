@@ -77,9 +77,10 @@ for (const topology of topologies) {
         writes = await recordWrites();
       });
 
-      it("in a safe order, can be repeated, and leaves the data readable for a new install", async () => {
+      it("in a safe order, can be repeated, and leaves the data and the objects of others (D20)", async () => {
         const { exports } = await succeed("reconcile", { internalDomain });
         await store.put(controllerDeployment);
+        await cluster.create({ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "garden", name: "theirs" } });
         await succeed([], { internalDomain }, { env: { OPERATION: "DELETE" } });
         await expectRemoved(writes);
 
@@ -98,6 +99,8 @@ for (const topology of topologies) {
           .filter((step) => step >= 0);
         expect(steps.filter((step, index) => step !== steps[index - 1])).to.deep.equal([0, 1, 2, 3, 4]);
         expect((await cluster.get("Namespace", "garden")).status.phase).to.equal("Active");
+
+        expect(await cluster.get("ConfigMap", "garden/theirs")).not.to.equal(undefined);
 
         const repeated = await recordWrites();
         await succeed("delete");
