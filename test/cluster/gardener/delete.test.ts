@@ -80,7 +80,11 @@ for (const topology of topologies) {
       it("in a safe order, can be repeated, and leaves the data and the objects of others (D20)", async () => {
         const { exports } = await succeed("reconcile", { internalDomain });
         await store.put(controllerDeployment);
-        await cluster.create({ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "garden", name: "theirs" } });
+        await cluster.create({
+          apiVersion: "v1",
+          kind: "ConfigMap",
+          metadata: { namespace: "garden", name: "theirs" },
+        });
         await succeed([], { internalDomain }, { env: { OPERATION: "DELETE" } });
         await expectRemoved(writes);
 

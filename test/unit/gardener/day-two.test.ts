@@ -153,6 +153,34 @@ describe("encryption", () => {
   });
 });
 
+describe("an installation whose state is gone", () => {
+  const imports = apiServer({ workloadIdentity: { issuer: "https://issuer.example.test" } });
+  const withoutState = async (volumeName = undefined) => {
+    const { after, exports } = await reconcile(imports);
+    const desired = after.desired.filter(({ object }) => object.metadata.name !== "groundwork-gardener-keys");
+    const { volumes } = desired.find(({ object }) => object.kind === "Deployment").object.spec.template.spec;
+    const volume = volumes.find(({ name }) => name === volumeName);
+    if (volume) Object.assign(volume, { secret: undefined, csi: { driver: "vault" } });
+    return { landscape: { secrets: [], desired }, last: exports[0] };
+  };
+
+  it("gets its CAs' keys back from the last exports", async () => {
+    const { landscape, last } = await withoutState();
+    const { exports } = await reconcile({ ...imports, restoreFrom: last }, landscape);
+    expect(exports.at(-1).gardenerAPIServerCA).to.deep.equal(last.gardenerAPIServerCA);
+  });
+
+  for (const [volume, message] of [
+    ["gardener-apiserver-encryption-config", /encryption key is missing/],
+    ["gardener-apiserver-workload-identity-signing-key", /workload-identity key, which is missing/],
+  ]) {
+    it(`is refused if ${volume} is mounted from elsewhere than a Secret`, async () => {
+      const { landscape } = await withoutState(volume);
+      expect(await reconcile(imports, landscape).catch(String)).to.match(message);
+    });
+  }
+});
+
 describe("a change of version", () => {
   const live = (apiserver, more = {}) => ({
     asked: { apiserver },

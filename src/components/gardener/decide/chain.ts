@@ -54,8 +54,8 @@ export function currentChain(deciding: Deciding, server: Server): Partial<Chain>
     observed.formerKeys?.chains[server],
   ];
   const chain = sources.find((source) => source?.ca) ?? {};
-  // The user may add the key of a CA that we adopted without it.
-  const { key } = chain.ca && !chain.ca.key && fedBack("ca")?.crt === chain.ca.crt ? (fedBack("ca") ?? {}) : {};
+  // The imports or the last exports may have the key of a CA that we adopted without it.
+  const key = sources.find((source) => source?.ca?.key && source.ca.crt === chain.ca?.crt)?.ca?.key;
   return key && chain.ca ? { ...chain, ca: { ...chain.ca, key } } : chain;
 }
 

@@ -6,17 +6,24 @@ import { flagOf } from "../observe/installation.ts";
 import { RECORD } from "../record.ts";
 import type { EncryptionState } from "../state.ts";
 import type { Deciding } from "./context.ts";
-import { combined, idOf, keysOf, lacking, newKey, NO_ENCRYPTION, parseRules } from "./encryption-config.ts";
 import {
   ciphersFor,
+  combined,
+  idOf,
+  keysOf,
+  lacking,
+  newKey,
+  NO_ENCRYPTION,
+  parseRules,
   rulesFingerprint,
   rulesOf,
   rulesText,
   storedPatterns,
   tryParseRules,
   withRules,
+  type Key,
+  type Rules,
 } from "./encryption-config.ts";
-import type { Key, Rules } from "./encryption-config.ts";
 
 const LIVE_SECRET = describeRef(secretRef(NAMESPACE, ENCRYPTION_CONFIG.name));
 const HOW_TO_RESTORE =
@@ -46,12 +53,7 @@ function firstState({ settings, observed, restored, now, known, keyChanges }: De
     return { ...base, active: theirs ? adopted : ours(rules, adopted), rotationId: record?.encryptionRotationId };
   }
   if (restored?.encryption !== undefined) return { ...base, active: restored.encryption };
-  if (
-    imported &&
-    (trace !== undefined || imports.gardenerAPIServer.componentConfiguration.encryptedResources.length === 0)
-  ) {
-    return { ...base, active: rulesText(rulesOf(imported)) };
-  }
+  if (imported && trace !== undefined) return { ...base, active: rulesText(rulesOf(imported)) };
   if (trace !== undefined) {
     throw new Refusal(
       `An installation exists (${trace}), but its encryption key is missing, and a new one could not read its data. ${HOW_TO_RESTORE}`,

@@ -27,7 +27,8 @@ export interface EncryptionStep {
   rewrite?: string[];
 }
 
-const FIELD = "gardenerAPIServer.componentConfiguration.encryption";
+const BLOCK = "gardenerAPIServer.componentConfiguration";
+const FIELD = `${BLOCK}.encryption`;
 
 function same(a: Rules, b: Rules): boolean {
   return rulesFingerprint(a) === rulesFingerprint(b);
@@ -74,7 +75,7 @@ function wantedRules(deciding: Deciding, state: EncryptionState, rotate: boolean
   const rules = encrypting(base, further);
   if (rules) return { rules, imported };
   throw new Refusal(
-    `${FIELD.replace(/encryption$/, "encryptedResources")} needs a key, and this installation encrypts nothing. Set encryptionKeyRotation.id to turn encryption on.`,
+    `${BLOCK}.encryptedResources needs a key, and this installation encrypts nothing. Set encryptionKeyRotation.id to turn encryption on.`,
   );
 }
 

@@ -5,6 +5,7 @@ import { attempt, expiryOf, generateKey, PkiError } from "../../../pki/index.ts"
 import { suppliedCredential } from "../../common/supplied-checks.ts";
 import type { Material } from "../material.ts";
 import { GLOBAL_MONITORING_SECRET } from "../names.ts";
+import { SIGNING_KEY_FLAG } from "../observe/former-keys.ts";
 import { flagOf } from "../observe/installation.ts";
 import { RECORD, shortFingerprint } from "../record.ts";
 import { configurationPath } from "../settings/index.ts";
@@ -41,9 +42,8 @@ export async function decideWorkloadIdentity({
     state?.workloadIdentity ??
     (source?.workloadIdentityKey ? { key: source.workloadIdentityKey, adoptedIssuer: source.issuer } : undefined);
   const { workloadIdentityKey: imported, imports } = settings;
-  const adoptedIssuer = imports.gardenerAPIServer.componentConfiguration.workloadIdentity.issuer
-    ? undefined
-    : found?.adoptedIssuer;
+  const issuerImported = imports.gardenerAPIServer.componentConfiguration.workloadIdentity.issuer !== undefined;
+  const adoptedIssuer = issuerImported ? undefined : found?.adoptedIssuer;
 
   if (imported && found && keyFingerprint(imported) !== keyFingerprint(found.key)) {
     keyChanges.push(
@@ -56,10 +56,12 @@ export async function decideWorkloadIdentity({
     };
   }
   if (found) return { ...found, adoptedIssuer };
-  if (imported) return { key: imported };
-  if (record?.workloadIdentityKey) {
+  if (imported) return { key: imported, adoptedIssuer: issuerImported ? undefined : formerKeys?.issuer };
+  const inUse = flagOf(observed.deployments.apiserver, SIGNING_KEY_FLAG) !== undefined;
+  if (inUse || record?.workloadIdentityKey) {
+    const witness = inUse ? "The running API server" : `The garden's ${describeRef(RECORD)}`;
     throw new Refusal(
-      `The garden's ${describeRef(RECORD)} says that tokens were signed with a workload-identity key, which is missing here. ` +
+      `${witness} says that tokens were signed with a workload-identity key, which is missing here. ` +
         "Paste the last exports into the import restoreFrom, or give a key in gardenerAPIServer.componentConfiguration.workloadIdentity.signingKey.",
     );
   }

@@ -23,6 +23,7 @@ export const EXECUTOR_CA_KEYS: Record<Server, SecretKey> = {
 };
 export const MANAGER_CERT = "gardener-controller-manager-cert";
 export const EXECUTOR_WEBHOOKS = "validate-namespace-deletion";
+export const SIGNING_KEY_FLAG = "workload-identity-signing-key-file";
 const ADMISSION_CERT_FOLDER = "/etc/gardener-admission-controller/srv";
 
 export function webhooksRef(kind: "Validating" | "Mutating", name = WEBHOOK_CONFIGURATION): ObjectRef {
@@ -67,6 +68,11 @@ export async function observeFormerKeys(
   const read = (source: SecretKey | undefined): Promise<string | undefined> => readSecretKey(runtime, source);
   const flagged = (flag: string, name: string, key: string): Promise<string | undefined> =>
     read(apiserver ? sourceOfFile(apiserver, flagOf(apiserver, flag)) : { name, key });
+  // While a flag names a file, a Secret that merely has the usual name may be a stale one.
+  const keyFile = (flag: string, usual: SecretKey): Promise<string | undefined> => {
+    const path = flagOf(apiserver, flag);
+    return read(path === undefined ? usual : sourceOfFile(apiserver, path));
+  };
   const admissionFile = (key: string): Promise<string | undefined> =>
     read(sourceOfFile(admission, `${ADMISSION_CERT_FOLDER}/${key}`) ?? { name: ADMISSION_CONTROLLER_CERT.name, key });
   const pair = async (
@@ -89,8 +95,8 @@ export async function observeFormerKeys(
       pair(admissionFile(ADMISSION_CONTROLLER_CERT.crt), admissionFile(ADMISSION_CONTROLLER_CERT.key)),
       pair(flagged("etcd-certfile", cert.name, cert.etcdCrt), flagged("etcd-keyfile", cert.name, cert.etcdKey)),
       flagged("etcd-cafile", cert.name, cert.etcdCA),
-      read(sourceOfFile(apiserver, flagOf(apiserver, "encryption-provider-config")) ?? ENCRYPTION_CONFIG),
-      read(sourceOfFile(apiserver, flagOf(apiserver, "workload-identity-signing-key-file")) ?? WORKLOAD_IDENTITY_KEY),
+      keyFile("encryption-provider-config", ENCRYPTION_CONFIG),
+      keyFile(SIGNING_KEY_FLAG, WORKLOAD_IDENTITY_KEY),
     ]);
   return {
     chains: {
@@ -99,7 +105,7 @@ export async function observeFormerKeys(
     },
     encryption,
     workloadIdentityKey: signingKey,
-    issuer: signingKey && flagOf(apiserver, "workload-identity-token-issuer"),
+    issuer: flagOf(apiserver, SIGNING_KEY_FLAG) && flagOf(apiserver, "workload-identity-token-issuer"),
     etcd: { ca: etcdCA, ...(etcdClient.crt && etcdClient.key && etcdClient) },
   };
 }

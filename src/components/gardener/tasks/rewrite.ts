@@ -110,7 +110,10 @@ async function rewriteAll(
       total += count;
       if (count > 0) context.progress(`${total} objects rewritten, now ${resource.name}`);
       const outOfTime = context.remainingMs() < RESERVE_MS + 2 * (performance.now() - pageStarted);
-      if (outOfTime || performance.now() - savedAt > CHECKPOINT_MS) [savedAt] = [performance.now(), await save()];
+      if (outOfTime || performance.now() - savedAt > CHECKPOINT_MS) {
+        await save();
+        savedAt = performance.now();
+      }
       if (outOfTime)
         return { pending: `Rewrite every encrypted object: --timeout was reached after ${total}. Run again to go on.` };
       pageStarted = performance.now();
