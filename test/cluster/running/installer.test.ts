@@ -54,7 +54,6 @@ describe("the example installer script", () => {
     expect(code, log).to.equal(4);
     expect(log).to.include("attempt 2 goes on").and.include("Still not ready after 2 attempts");
     await pods.release();
-    for (const pod of await runtime.list("Pod", { namespace: "garden" })) await runtime.delete(pod);
   });
 
   it("installs, and leaves the identity and the CA in a private folder", async () => {
