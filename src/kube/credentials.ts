@@ -90,7 +90,13 @@ export function credentialSource(access: ClusterAccess, closing: AbortSignal): (
   let config: Promise<KubeConfig> | undefined;
   let running: ReturnType<typeof fromPlugin> | undefined;
 
-  return async () => {
+  // Only files and plugins can change.
+  const fixed =
+    !usesPlugin &&
+    !exec &&
+    !(user.tokenFile ?? user["client-certificate"] ?? user["client-key"] ?? cluster["certificate-authority"]);
+  let first: Promise<Credentials> | undefined;
+  const current = async (): Promise<Credentials> => {
     // Concurrent requests share one run of the plugin.
     if (usesPlugin) running ??= (config ??= pluginConfig(access)).then(fromPlugin).finally(() => (running = undefined));
     const plugin = exec ? fromExec(await exec()) : await running;
@@ -105,4 +111,5 @@ export function credentialSource(access: ClusterAccess, closing: AbortSignal): (
       headers: { ...plugin?.headers, ...authorization(access), ...impersonation(access) },
     };
   };
+  return fixed ? () => (first ??= current()) : current;
 }

@@ -73,7 +73,7 @@ function diffFields(desired: Fields, live: Fields, path: Path, how: Comparison):
   const whole = isWhole(how.owned) && path.length > 0;
   const changes: FieldChange[] = [];
   for (const [key, value] of Object.entries(desired)) {
-    if (value === undefined) continue;
+    if (value === undefined || value === live[key]) continue;
     const owned = whole ? how.owned : how.owned?.[`f:${key}`];
     const found = Object.hasOwn(live, key) ? (live[key] ?? undefined) : undefined;
     if (found === undefined && isOmitted(value, owned, how.owned !== undefined)) continue;

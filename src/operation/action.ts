@@ -56,7 +56,18 @@ function applyAction(desired: Desired, live: Live, installation: string): Action
   };
 }
 
+/** The preview and the write mostly compare the very same two objects. */
+const lastCompared = new WeakMap<Live, { desired: Desired; action: Action }>();
+
 export function actionFor(desired: Desired, live: Live | undefined, installation: string): Action {
+  const last = live && lastCompared.get(live);
+  if (last?.desired === desired) return last.action;
+  const action = decideAction(desired, live, installation);
+  if (live) lastCompared.set(live, { desired, action });
+  return action;
+}
+
+function decideAction(desired: Desired, live: Live | undefined, installation: string): Action {
   const { ownership } = desired;
   if (ownership === "borrowed" || ownership === "status") return mergeAction(desired, live);
   if (!live) return CREATE;

@@ -13,7 +13,7 @@ import { groundworkOn, inSeconds, ROUNDS, row, secondsOf, timed } from "./measur
 const [single] = topologies;
 const REPEATS = 3;
 /** For the cluster to come to rest, so that no tool shares the processors with the one before. */
-const REST_MS = 700;
+const REST_MS = 2000;
 
 /** Passes bytes on to the API server, half of `roundTripMs` later in each direction. */
 async function slowLink(roundTripMs) {
