@@ -65,7 +65,7 @@ function tables(input: RunInput, report: StatusReport, colors: Colors, now: numb
   });
   const all = [
     { header: ["OBJECT", "PODS", "IMAGE", "HEALTH"], rows: health },
-    { header: ["CREDENTIAL", "SOURCE", "EXPIRES", "RENEWED", "STATE"], rows: credentials },
+    { header: ["CREDENTIAL", "SOURCE", "EXPIRES", "RENEWAL", "STATE"], rows: credentials },
     { header: ["DRIFT", "CLUSTER", "STATE", "FIELDS"], rows: drift },
   ];
   return all.flatMap(({ header, rows }) => (rows.length > 0 ? [table(colors, header, rows)] : []));

@@ -4,8 +4,11 @@ import { describeRef } from "../../src/kube/objects.ts";
 import type { ShownChange } from "../../src/operation/inspect.ts";
 import { inert, type Colors } from "./text.ts";
 
+const CHECKSUM = /^[0-9a-f]{64}$/;
+
 function linesOf(value: unknown): string[] {
   if (value === undefined) return [];
+  if (typeof value === "string" && CHECKSUM.test(value)) return [`${value.slice(0, 8)}…`];
   const text = typeof value === "string" ? value : toYaml(value);
   return text.trimEnd().split("\n");
 }
