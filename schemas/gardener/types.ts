@@ -295,6 +295,10 @@ export interface Imports {
    */
   encryptionKeyRotation: {
     /**
+     * Names of retired keys to make readable again, after restoring an etcd backup from before a rotation.
+     */
+    readRetiredKeys?: string[];
+    /**
      * Rotates once for each new value.
      */
     id?: string;

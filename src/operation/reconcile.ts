@@ -63,10 +63,9 @@ async function runStages(
   if (!current) throw new Error("a plan has at least one stage");
   const { store, snapshot } = prepared;
   const { stage, held, released } = current;
-  const started = performance.now();
   await store.save({ state: stage.state, inventory: widened(store.inventory, held, released) });
   session.stage = stage;
-  const { settled, stopped } = await runWaves(session, prepared, stage);
+  const { settled, stopped, rolloutMs } = await runWaves(session, prepared, stage);
 
   const left = (reason?: string): string[] => [
     ...later.map(({ stage: { title } }, index) => (index === 0 && reason ? `${title}: ${reason}. Run again.` : title)),
@@ -76,7 +75,7 @@ async function runStages(
   const [next] = later;
   if (!next) return { last: current, complete: true, pending: left() };
 
-  const longest = Math.max(longestMs, performance.now() - started);
+  const longest = Math.max(longestMs, rolloutMs);
   const hindrance = settled
     ? await clearWayFor(session, snapshot, { done: current, next, longestMs: longest })
     : "the roll-out before it is not complete";

@@ -14,6 +14,8 @@ export interface StageResult {
   settled: boolean;
   /** Why it stopped before its last wave, if it did. */
   stopped?: string;
+  /** The time spent on objects and their roll-outs. A task's says nothing about the next stage. */
+  rolloutMs: number;
 }
 
 function awaitedOf(objects: readonly Desired[]): Awaited[] {
@@ -68,13 +70,16 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
   const settled = (): boolean =>
     session.wait || awaited.every((target) => readinessNow(snapshot, target).state === "ready");
 
+  let rolloutMs = 0;
+
   for (const wave of stage.waves) {
-    if (wave.gate !== undefined && !settled()) return { settled: false, stopped: wave.gate };
+    if (wave.gate !== undefined && !settled()) return { settled: false, stopped: wave.gate, rolloutMs };
     const objects = await objectsOf(wave, live);
     const removals = (wave.remove ?? []).filter((target) => snapshot.peek(target));
     if (objects.length + removals.length === 0 && !wave.task) continue;
 
     session.reporter.step(wave.title);
+    const started = performance.now();
     await removeAll(session, snapshot, removals);
     await writeAll(session, prepared, objects);
     const targets = awaitedOf(objects);
@@ -82,9 +87,10 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     // Objects of a new kind cannot be written until its definition is established.
     const essential = targets.filter(({ ref }) => wave.essential || ref.kind === "CustomResourceDefinition");
     await waitForAll(session, snapshot, session.wait ? targets : essential);
+    rolloutMs += performance.now() - started;
 
     const stopped = await runTask(session, prepared, wave);
-    if (stopped !== undefined) return { settled: settled(), stopped };
+    if (stopped !== undefined) return { settled: settled(), stopped, rolloutMs };
   }
-  return { settled: settled() };
+  return { settled: settled(), rolloutMs };
 }

@@ -85,6 +85,8 @@ export interface WorkloadIdentityState {
 
 export interface EtcdState {
   url: string;
+  /** The client pair comes from a former installer, and may exist nowhere else. */
+  adopted?: boolean;
   ca?: string;
   crt?: string;
   key?: string;

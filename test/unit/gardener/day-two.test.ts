@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { ciphersFor, idOf, parseRules } from "../../../src/components/gardener/decide/encryption-config.ts";
 import { checkUpgrade } from "../../../src/components/gardener/decide/upgrade.ts";
 import { claimsOf } from "../../../src/components/gardener/token.ts";
-import { DAY_MS, isSignedBy } from "../../../src/pki/index.ts";
+import { DAY_MS, isSignedBy, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { run } from "./fields/landscape.ts";
 import { apiServer, read, virtual } from "./inputs.ts";
 
@@ -115,6 +115,52 @@ describe("encryption", () => {
     expect(ciphers(exports[0])).to.have.length(3).and.include(ciphers(first.exports[0])[0]);
   });
 
+  it("reads a retired key again when the imports name it", async () => {
+    const rotation = { id: "1" };
+    const rotated = await reconcile(
+      { encryptionKeyRotation: rotation },
+      (await reconcile({ encryptionKeyRotation: rotation }, (await reconcile({})).after)).after,
+    );
+    const [retired] = rotated.exports.at(-1).retiredEncryptionKeys;
+    const { exports } = await reconcile(
+      { encryptionKeyRotation: { ...rotation, readRetiredKeys: [retired.name] } },
+      rotated.after,
+    );
+    expect(ciphers(exports[0])).to.deep.equal([ciphers(rotated.exports.at(-1))[0], idOf(retired), "identity"]);
+    expect(
+      await refusal({ encryptionKeyRotation: { ...rotation, readRetiredKeys: ["typo"] } }, rotated.after),
+    ).to.include("readRetiredKeys[0]: is no key");
+  });
+
+  it("does not let a key that was added for reading go without a rewrite", async () => {
+    const { after } = await reconcile(
+      { ...own("b"), encryptionKeyRotation: { id: "1" } },
+      (await reconcile(own("b"))).after,
+    );
+    expect(await refusal(own("b"), (await reconcile(own("b", "a"), after)).after)).to.include("drops the key a");
+  });
+
+  it("begins a rotation again when the runtime cluster is lost between its two runs", async () => {
+    const rotation = { encryptionKeyRotation: { id: "1" } };
+    const { after, exports } = await reconcile(rotation, (await reconcile({})).after);
+    const desired = after.desired.filter(({ object }) => object.metadata.name === "groundwork-gardener-keys");
+    const { plan } = await reconcile({ ...rotation, restoreFrom: exports[0] }, { secrets: [], desired });
+    expect(plan.stages[0].pending.join()).to.include("Encrypt with the key");
+  });
+
+  it("keeps a finished rewrite when the run ends before the old key is retired", async () => {
+    const rotation = { encryptionKeyRotation: { id: "1" } };
+    const { plan } = await reconcile(rotation, (await reconcile(rotation, (await reconcile({})).after)).after);
+    const stage = plan.stages.find(({ waves }) => waves.at(-1).task?.writes);
+    // A stand-in for a garden that serves one encrypted resource, with no objects.
+    const garden = {
+      call: async () => ({ resources: [{ name: "shootstates", kind: "ShootState" }] }),
+      page: async () => ({ items: [], metadata: {} }),
+    };
+    await stage.waves.at(-1).task.run({ cluster: () => garden, remainingMs: () => 60_000, saveState: async () => {} });
+    expect(stage.finalState(true).encryption.change.progress).to.deep.equal({ done: [RESOURCE] });
+  });
+
   it("keeps every object readable, from the cluster and from the last exports, wherever runs end", async function () {
     this.timeout(120_000);
     const imports = fc.constantFrom({}, own("a"), own("b", "a"), own("a", "b"), own("b"), own("c", "b", "a"));
@@ -164,6 +210,38 @@ describe("an installation whose state is gone", () => {
     return { landscape: { secrets: [], desired }, last: exports[0] };
   };
 
+  const editArgs = ({ desired }, edit) => {
+    const [container] = desired.find(({ object }) => object.kind === "Deployment").object.spec.template.spec.containers;
+    container.args = container.args.flatMap(edit);
+  };
+
+  for (const [form, edit] of [
+    ["in two words", (arg) => arg.split(/(?<=encryption-provider-config)=/)],
+    ["in a way that cannot be read", (arg) => (arg.includes("encryption-provider-config") ? [] : arg)],
+  ]) {
+    it(`keeps its key when the flag for it is given ${form}`, async () => {
+      const { landscape, last } = await withoutState();
+      editArgs(landscape, edit);
+      const [, secret] = /secret: (.*)/.exec(last.gardenerAPIServerEncryptionConfiguration);
+      expect((await reconcile(imports, landscape)).exports.at(-1).gardenerAPIServerEncryptionConfiguration).to.include(
+        secret,
+      );
+    });
+  }
+
+  it("keeps an adopted etcd client key through a mistyped URL", async () => {
+    const ca = await issueAuthority({ commonName: "etcd", validityMs: 9 * DAY_MS }, day(0));
+    const client = await issueLeaf({ commonName: "client", usages: ["clientAuth"], validityMs: DAY_MS }, ca, day(0));
+    const { after } = await reconcile(
+      apiServer({ etcd: { caBundle: ca.crt, clientCert: client.crt, clientKey: client.key } }),
+    );
+    let landscape = { ...after, state: undefined };
+    for (const etcd of [{}, { url: "http://typo:2379" }, {}])
+      ({ after: landscape } = await reconcile(apiServer({ etcd }), landscape));
+    const { data } = landscape.desired.find(({ object }) => object.metadata.name === "gardener-apiserver-cert").object;
+    expect(atob(data["etcd-client.key"])).to.equal(client.key);
+  });
+
   it("gets its CAs' keys back from the last exports", async () => {
     const { landscape, last } = await withoutState();
     const { exports } = await reconcile({ ...imports, restoreFrom: last }, landscape);
@@ -179,6 +257,22 @@ describe("an installation whose state is gone", () => {
       expect(await reconcile(imports, landscape).catch(String)).to.match(message);
     });
   }
+});
+
+describe("an installation whose API server is not ready", () => {
+  it("is not downgraded below the version that gardener-info has announced", async () => {
+    const { after } = await reconcile({});
+    const { settings } = await read({}, { version: "v1.148.0" });
+    const failedUpgrade = { ...after, state: { ...after.state, version: "v1.148.0" } };
+    expect(await run(settings, failedUpgrade).catch(String)).to.include("cannot be downgraded");
+  });
+
+  it("keeps its internal domain", async () => {
+    const { after } = await reconcile({
+      internalDomain: { domain: "a.example.test", provider: "a", stringCredentials: { a: "b" } },
+    });
+    expect(await reconcile({}, after).catch(String)).to.include("cannot say whether Shoots exist");
+  });
 });
 
 describe("a change of version", () => {

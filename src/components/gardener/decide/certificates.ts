@@ -99,7 +99,9 @@ export async function decideCertificates(deciding: Deciding): Promise<Certificat
   const startsFresh = !stored.servers && !observed.deployments.apiserver;
   const lastId = stored.servers
     ? stored.rotationId
-    : (observed.record?.certificateRotationId ?? (startsFresh ? id : undefined));
+    : observed.record || !startsFresh
+      ? observed.record?.certificateRotationId
+      : id;
   const newId = id !== undefined && id !== lastId;
   const requested = !underWay && (newId || (rotate && !startsFresh));
   if (newId && underWay)

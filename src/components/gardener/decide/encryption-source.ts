@@ -142,17 +142,39 @@ function keepingRecordedKeys(
   }
   const needed = spare.filter((key) => missing.includes(idOf(key)) && !(state.dropping && state.retired.includes(key)));
   if (needed.length === 0) return state;
-  refuseNameClash(keysOf(active), needed, "The garden's data");
+  const names = needed.map(({ name }) => name).join(", ");
   findings.warn(
     [],
-    `The garden's data may be under the key ${needed.map(({ name }) => name).join(", ")}, which stays readable until the next key rotation.`,
+    `The garden's data may be under the key ${names}, which stays readable until the next key rotation.`,
   );
-  const more = withRules(new Map(), storedPatterns(active), needed);
-  return { ...alsoReading(state, active, more), retired: lacking(state.retired, needed) };
+  return reviving(state, needed);
+}
+
+function reviving(state: EncryptionState, keys: readonly Key[]): EncryptionState {
+  const active = parseRules(state.active, "the state");
+  refuseNameClash(keysOf(active), keys, "The garden's data");
+  const more = withRules(new Map(), storedPatterns(active), keys);
+  return { ...alsoReading(state, active, more), retired: lacking(state.retired, keys) };
+}
+
+/** Only the user can know that Gardener's etcd alone has come back from an older backup. */
+function keepingRequestedKeys(state: EncryptionState, { settings, findings }: Deciding): EncryptionState {
+  const { readRetiredKeys: names = [] } = settings.imports.encryptionKeyRotation;
+  if (names.length === 0) return state;
+  const held = [...keysOf(parseRules(state.active, "the state")), ...state.retired].map(({ name }) => name);
+  for (const [index, name] of names.entries()) {
+    const message = `is no key of this installation, which has ${held.join(", ") || "none"}`;
+    if (!held.includes(name)) findings.error(["encryptionKeyRotation", "readRetiredKeys", index], message);
+  }
+  const wanted = state.retired.filter(({ name }) => names.includes(name));
+  return wanted.length > 0 ? reviving(state, wanted) : state;
 }
 
 /** The stored encryption, or the first one, made able to read all that etcd may hold. */
 export function currentEncryption(deciding: Deciding): EncryptionState {
-  const stored = deciding.observed.state?.encryption;
-  return keepingRecordedKeys(stored ? keepingLiveKeys(stored, deciding) : firstState(deciding), deciding);
+  const start = deciding.observed.state?.encryption ?? firstState(deciding);
+  return [keepingLiveKeys, keepingRecordedKeys, keepingRequestedKeys].reduce(
+    (state, keep) => keep(state, deciding),
+    start,
+  );
 }

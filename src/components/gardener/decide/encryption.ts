@@ -13,8 +13,13 @@ import {
   nameOf,
   newKey,
   parseRules,
+  rulesFingerprint,
+  rulesOf,
+  rulesText,
+  storedPatterns,
+  withRules,
+  type Rules,
 } from "./encryption-config.ts";
-import { rulesFingerprint, rulesOf, rulesText, storedPatterns, withRules, type Rules } from "./encryption-config.ts";
 import { currentEncryption, encrypting, refuseNameClash } from "./encryption-source.ts";
 
 export interface EncryptionStep {
@@ -100,7 +105,8 @@ function nextState(deciding: Deciding, state: EncryptionState): EncryptionState 
   if (writersDiffer(active, rules))
     return { ...next, change: { target: rulesText(rules), step: "read", exported: false } };
   if (rotate) return { ...next, change: { target: rulesText(rules), step: "read", exported: true } };
-  return settledOn(next, rules, state.uniform);
+  // Whoever adds a key to read with expects objects under it.
+  return settledOn(next, rules, state.uniform && lacking(keysOf(rules), keysOf(active)).length === 0);
 }
 
 function settledOn({ active, retired, rotationId }: EncryptionState, rules: Rules, uniform: boolean): EncryptionState {

@@ -69,7 +69,7 @@ export async function decideWorkloadIdentity({
   return { key: await generateKey() };
 }
 
-/** What the imports leave out stays as it is, as long as it is the same etcd. */
+/** What the imports leave out stays as it is, as long as it is the same etcd or the only copy. */
 export function decideEtcd({ settings, observed, findings, credentials }: Deciding): EtcdState {
   const { url } = settings.imports.gardenerAPIServer.componentConfiguration.etcd;
   const { ca, client } = observed.certificates.etcd;
@@ -89,17 +89,12 @@ export function decideEtcd({ settings, observed, findings, credentials }: Decidi
     );
   }
 
-  const earlier = !url.startsWith("https:")
-    ? undefined
-    : stored
-      ? stored.url === url
-        ? stored
-        : undefined
-      : observed.formerKeys?.etcd;
+  const kept = stored && (stored.url === url || stored.adopted) ? stored : undefined;
+  const earlier = stored ? kept : { ...observed.formerKeys?.etcd, adopted: true };
   const pair = client ?? earlier;
   if (ca) credentials.push(suppliedCredential("etcd CA", "ca", ca));
   if (client) credentials.push(suppliedCredential("etcd client certificate", "certificate", client));
-  if (!client && earlier?.crt) {
+  if (!client && earlier?.crt && url.startsWith("https:")) {
     findings.warn(
       path,
       "has no client certificate, so the one in use is kept; add it here, since the exports do not hold it",
@@ -108,7 +103,13 @@ export function decideEtcd({ settings, observed, findings, credentials }: Decidi
     if (!(notAfter instanceof PkiError))
       credentials.push({ name: "etcd client certificate", kind: "certificate", source: "adopted", notAfter });
   }
-  return { url, ca: ca?.crt ?? earlier?.ca, crt: pair?.crt, key: pair?.key };
+  return {
+    url,
+    ca: ca?.crt ?? earlier?.ca,
+    crt: pair?.crt,
+    key: pair?.key,
+    ...(!client && earlier?.crt && earlier.adopted && { adopted: true }),
+  };
 }
 
 type Monitoring = NonNullable<GardenerState["installed"]>["monitoring"];

@@ -1,7 +1,7 @@
 import type { Stage } from "../../../operation/plan.ts";
 import type { Material } from "../material.ts";
 import type { GardenRecord } from "../record.ts";
-import type { Chain, GardenerState, Server, ServerState } from "../state.ts";
+import type { Chain, GardenerState, RewriteProgress, Server, ServerState } from "../state.ts";
 import { rewriteTask } from "../tasks/rewrite.ts";
 import type { AccessDecision, Subjects } from "./access.ts";
 import { writtenBack, type CertificateDecision, type ServerStep } from "./certificates.ts";
@@ -67,19 +67,21 @@ function stageAt(deciding: Deciding, decisions: Decisions, index: number): Stage
     encryption: encryption.state,
     installed,
   };
+  const changingCA = Object.values(servers).some(({ state }) => state.previous);
   const record: GardenRecord = {
     identity: state.identity,
     encryptionKeys: encryption.keyIds,
     workloadIdentityKey: issuer && keyFingerprint(state.workloadIdentity.key),
     known: state.known,
-    certificateRotationId: certificates.rotationId,
-    encryptionRotationId: encryption.state.rotationId,
+    // A rotation that is under way is lost with the state, and a restore must begin it again.
+    certificateRotationId: changingCA ? observed.record?.certificateRotationId : certificates.rotationId,
+    encryptionRotationId: encryption.state.change ? observed.record?.encryptionRotationId : encryption.state.rotationId,
   };
   const material = {
     identity: state.identity,
     apiServer: stepAt(decisions.apiServer, index).serving,
     admissionController: servers["admission-controller"]?.serving,
-    etcd,
+    etcd: etcd.url.startsWith("https:") ? etcd : {},
     encryptionConfiguration: encryption.text,
     workloadIdentity: { key: state.workloadIdentity.key, issuer },
     dnsCredentials: observed.dnsCredentials,
@@ -97,16 +99,22 @@ function stageAt(deciding: Deciding, decisions: Decisions, index: number): Stage
     writeBacks: writeBacks(deciding, inUse),
     first: index === 0,
   });
+  let reached = encryption.state;
   if (encryption.rewrite) {
+    const stateAt = (progress: RewriteProgress): GardenerState => {
+      reached = { ...reached, change: reached.change && { ...reached.change, progress } };
+      return { ...state, encryption: reached };
+    };
+    const task = rewriteTask(settings, { patterns: encryption.rewrite, from: reached.change?.progress, stateAt });
     const gate = "Rewrite every encrypted object: the API server has not rolled out yet. Run again.";
-    waves.push({ title: "Encrypted objects", gate, task: rewriteTask(settings, encryption.rewrite, state) });
+    waves.push({ title: "Encrypted objects", gate, task });
   }
-  const rotating = certificates.rotating && Object.values(servers).some(({ state }) => state.previous);
+  const rotating = certificates.rotating && changingCA;
   const finalState = (wasExported: boolean): GardenerState => ({
     ...state,
     served: true,
     version: settings.version.text,
-    encryption: encryptionAfterRun(state.encryption, wasExported),
+    encryption: encryptionAfterRun(reached, wasExported),
     installed: {
       ...installed,
       certificates: {

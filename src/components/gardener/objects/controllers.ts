@@ -45,6 +45,8 @@ export function controllerParticulars(
       ...(serving ? [certificate(serving)] : []),
     ],
     probes: { livenessProbe: probe("/healthz", livenessDelay), readinessProbe: probe("/readyz", 10) },
+    // It exits at once on SIGTERM, before the Service has stopped sending it calls that fail closed.
+    ...(serving && { lifecycle: { preStop: { sleep: { seconds: 5 } } } }),
   };
 }
 

@@ -17,6 +17,7 @@ export interface Particulars {
   args: string[];
   mounts: Mount[];
   probes: Pick<V1Container, "livenessProbe" | "readinessProbe">;
+  lifecycle?: V1Container["lifecycle"];
   rollout?: Pick<NonNullable<V1Deployment["spec"]>, "replicas" | "minReadySeconds" | "strategy">;
   pod?: Pick<V1PodSpec, "terminationGracePeriodSeconds">;
 }
@@ -53,7 +54,11 @@ export function deployment(settings: Settings, role: Role, particulars: Particul
   };
 }
 
-function container({ programs, imports }: Settings, role: Role, { args, mounts, probes }: Particulars): V1Container {
+function container(
+  { programs, imports }: Settings,
+  role: Role,
+  { args, mounts, probes, lifecycle }: Particulars,
+): V1Container {
   const { image, resources, deployment: given } = programs[role];
   const ours = mounts.map(({ volume, path, writable }) => ({
     name: volume.name,
@@ -68,6 +73,7 @@ function container({ programs, imports }: Settings, role: Role, { args, mounts, 
     ...(given.env?.length && { env: given.env }),
     resources,
     ...probes,
+    ...(lifecycle && { lifecycle }),
     securityContext: restrictedContainer(),
     terminationMessagePolicy: "FallbackToLogsOnError",
     volumeMounts: [...ours, ...(given.additionalVolumeMounts ?? [])],

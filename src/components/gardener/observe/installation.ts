@@ -44,8 +44,10 @@ export function topologyOf({ garden }: Settings): GardenerState["topology"] {
 /** The value of a flag of the Deployment's program. The 2022 executor put flags into `command`. */
 export function flagOf(deployment: Live<V1Deployment> | undefined, name: string): string | undefined {
   const { command = [], args = [] } = deployment?.spec?.template.spec?.containers[0] ?? {};
-  const flag = [...command, ...args].findLast((word) => word.startsWith(`--${name}=`));
-  return flag?.slice(name.length + 3).replaceAll("$$", "$");
+  const words = [...command, ...args];
+  const index = words.findLastIndex((word) => word === `--${name}` || word.startsWith(`--${name}=`));
+  const value = words[index] === `--${name}` ? words[index + 1] : words[index]?.slice(name.length + 3);
+  return value?.replaceAll("$$", "$");
 }
 
 function refuseOperator({ deployments, coreApi }: Installation): void {

@@ -77,6 +77,11 @@ export async function checkSoleSecrets(
 
   const former = ours.filter(({ ref }) => ref.name.startsWith("internal-domain-") && ref.name !== internal);
   if (former[0] === undefined || !(await garden.get(former[0].ref))) return [];
+  if (observation.state?.served && !isAvailable(coreApi)) {
+    throw new Refusal(
+      "internalDomain: cannot be changed or removed while the Gardener API cannot say whether Shoots exist. Run with the former value first.",
+    );
+  }
   const shoots = isAvailable(coreApi)
     ? await garden.list({ apiVersion: CORE_VERSION, kind: "Shoot", limit: 1, metadataOnly: true })
     : [];

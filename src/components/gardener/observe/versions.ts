@@ -1,4 +1,5 @@
 import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
+import compare from "semver/functions/compare.js";
 import parse from "semver/functions/parse.js";
 import { parseImage } from "../../../imports/image.ts";
 import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
@@ -29,6 +30,10 @@ export interface LiveVersions {
 function versionIn(text: string | undefined): string | undefined {
   const version = parse(text);
   return version ? `v${version.version}` : undefined;
+}
+
+function newer(a: string | undefined, b: string | undefined): string | undefined {
+  return a && b ? (compare(a, b) < 0 ? b : a) : (a ?? b);
 }
 
 function versionAsked({ metadata, spec }: Live<V1Deployment>): string | undefined {
@@ -67,7 +72,7 @@ export async function observeVersions(
     const live = deployments[role];
     const asked = live && versionAsked(live);
     const rolledOut = live && readinessRule("Deployment")?.(live as Live).state === "ready";
-    const earlier = role === "apiserver" ? (state?.version ?? announced) : live && state?.version;
+    const earlier = role === "apiserver" ? newer(state?.version, announced) : live && state?.version;
     versions.asked[role] = asked;
     // Until a roll-out is complete, the way back stays open.
     versions.running[role] =

@@ -16,6 +16,14 @@ interface Resource {
   kind: string;
 }
 
+export interface Rewrite {
+  /** Resources and wildcards. */
+  patterns: readonly string[];
+  from: RewriteProgress | undefined;
+  /** The state to store at a checkpoint. */
+  stateAt(progress: RewriteProgress): GardenerState;
+}
+
 const PAGE_SIZE = 250;
 /** Gentle on an API server that serves a whole landscape meanwhile. */
 const CONCURRENT_WRITES = 8;
@@ -91,15 +99,12 @@ function gone(garden: Cluster, item: Live): (error: unknown) => Promise<void> {
 async function rewriteAll(
   context: TaskContext<GardenerState>,
   settings: Settings,
-  patterns: readonly string[],
-  state: GardenerState,
+  { patterns, from = { done: [] }, stateAt }: Rewrite,
 ): Promise<{ pending: string } | void> {
   const garden = context.cluster(settings.garden);
-  const { change } = state.encryption;
-  let progress: RewriteProgress = change?.progress ?? { done: [] };
+  let progress = from;
   let [total, savedAt] = [0, performance.now()];
-  const save = (): Promise<void> =>
-    context.saveState({ ...state, encryption: { ...state.encryption, change: change && { ...change, progress } } });
+  const save = (): Promise<void> => context.saveState(stateAt(progress));
 
   for (const resource of await resourcesOf(garden, settings, patterns)) {
     if (progress.done.includes(resource.name)) continue;
@@ -120,15 +125,12 @@ async function rewriteAll(
     }
     progress = { done: [...progress.done, resource.name] };
   }
+  await save();
 }
 
 /** Moves every object of these resources under the key that now encrypts them. It resumes where it stopped. */
-export function rewriteTask(
-  settings: Settings,
-  patterns: readonly string[],
-  state: GardenerState,
-): Task<GardenerState> {
-  const needs = patterns.flatMap((pattern): Permission[] => {
+export function rewriteTask(settings: Settings, rewrite: Rewrite): Task<GardenerState> {
+  const needs = rewrite.patterns.flatMap((pattern): Permission[] => {
     const [resource = "", ...group] = pattern.split(".");
     if (pattern === "*.*") return [];
     return ["list", "patch"].map((verb) => ({ cluster: settings.garden, verb, group: group.join("."), resource }));
@@ -137,6 +139,6 @@ export function rewriteTask(
     title: "Rewrite every encrypted object",
     writes: true,
     needs,
-    run: (context) => rewriteAll(context, settings, patterns, state),
+    run: (context) => rewriteAll(context, settings, rewrite),
   };
 }

@@ -78,6 +78,7 @@ export async function liveTrials() {
     [/^defaultDomains.*secretRef/, { context: { defaultDomains: [domain] } }],
     [/Domains?(\[0\])?\.secretRef\.name$/, names("ca")],
     [/^(certificateRotation\.rotate|\w+Rotation\.id)/, { prepare: [{ certificateRotation: { id: "one" }, encryptionKeyRotation: { id: "one" } }] }],
+    [/readRetiredKeys/, { context: { encryptionKeyRotation: { id: "two" } }, prepare: [{ encryptionKeyRotation: { id: "one" } }, {}, {}], values: ({ after }) => [null, [after.state.encryption.retired[0].name]] }],
     [/^certificateRotation\.trustedCA/, { context: rotating, prepare: [{ certificateRotation: { id: null } }, {}], values: ({ plan }) => [null, /[0-9a-f]{64}/.exec(plan.stages.at(-1).pending)[0]] }],
     [/\.ca\.managed/, { context: (path) => merge(referring("ca", "ca").context(path), { certificateRotation: { id: "two" } }), prepare: [{ certificateRotation: { id: "one" } }] }],
     [/etcd\.(caBundle|client)/, { context: apiServer({ etcd }) }],

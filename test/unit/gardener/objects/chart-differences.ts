@@ -40,6 +40,9 @@ export const intendedDifferences = {
     /^chart: .*\.terminationMessage(Policy=File|Path=\/dev\/termination-log)$/,
     /^ours: .*\.terminationMessagePolicy=FallbackToLogsOnError$/,
   ],
+  "the admission controller outlives its Service endpoint, so that no fail-closed call meets a closed port": [
+    /^ours: .*admission-controller\]\.lifecycle\.preStop\.sleep\.seconds=5$/,
+  ],
   "each checksum is named after an object that the pod mounts": [
     /^(chart|ours): Deployment.*\.annotations\.checksum\//,
   ],
