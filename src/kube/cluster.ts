@@ -116,14 +116,14 @@ export class Cluster implements ClusterReader {
     );
   }
 
-  /** Server-side apply, taking every field that it names. The server refuses one that it does not know. */
+  /** Server-side apply, taking every field that it names. */
   apply<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
     const ref = refOf(object);
     return this.call({
       what: `apply ${describeRef(ref)}`,
       method: "PATCH",
       path: objectPath(ref),
-      query: { fieldManager: FIELD_MANAGER, force: true, dryRun: options.dryRun && "All" },
+      query: { fieldManager: FIELD_MANAGER, force: true, fieldValidation: "Strict", dryRun: options.dryRun && "All" },
       headers: { "content-type": "application/apply-patch+yaml" },
       body: object,
     });
