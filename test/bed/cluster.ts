@@ -42,6 +42,15 @@ export class Cluster extends Client {
     return this.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name, labels } });
   }
 
+  /** Applies a Secret with these texts as its data, leaving out `undefined`. An absent namespace is created. */
+  async putSecret(key, values, metadata = {}) {
+    const [namespace, name] = key.split("/");
+    const encode = ([field, value]) => (value === undefined ? [] : [[field, Buffer.from(value).toString("base64")]]);
+    const data = Object.fromEntries(Object.entries(values).flatMap(encode));
+    if (!(await this.get("Namespace", namespace))) await this.namespace(namespace);
+    return this.apply({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name, ...metadata }, data });
+  }
+
   /** A Secret's data as text, or `undefined` when there is no such Secret. */
   async secretData(key) {
     const secret = await this.get("Secret", key);

@@ -4,10 +4,10 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dump, load } from "js-yaml";
 import { gardenerDescriptor, gardenerImports, releases, useRealPrograms } from "./gardener/index.ts";
-import { apiServices, beyondLease, recordWrites } from "./gardener/installation.ts";
+import { apiServices } from "./gardener/installation.ts";
 import { internalDomain } from "./gardener/landscape.ts";
 import { entryPoint } from "./groundwork.ts";
-import { garden, runtime } from "./index.ts";
+import { beyondLease, garden, recordWrites, runtime } from "./index.ts";
 
 const folder = join(process.env.BED_DIR, "demo");
 const paths = {

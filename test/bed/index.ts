@@ -25,6 +25,32 @@ export async function reset() {
   await control("reset");
 }
 
+/** Marks both audit logs, and gives a function that lists Groundwork's writes since then, oldest first. */
+export async function recordWrites() {
+  const clusters = [runtime, garden];
+  const marks = await Promise.all(clusters.map((cluster) => cluster.mark()));
+  return async () => {
+    const writes = await Promise.all(
+      clusters.map(async (cluster, index) =>
+        (await cluster.writes(marks[index])).map((write) => ({ ...write, cluster })),
+      ),
+    );
+    return writes.flat().sort((a, b) => a.time.localeCompare(b.time));
+  };
+}
+
+export const describeWrite = ({ verb, resource, name }) => `${verb} ${resource}/${name}`;
+
+/** The writes other than those to the Lease, which every run takes, as `verb resource/name`. */
+export const beyondLease = (writes) => writes.filter(({ resource }) => resource !== "leases").map(describeWrite);
+
+/** What Groundwork writes to both clusters during `work`, as `beyondLease` lists it. */
+export async function writesDuring(work) {
+  const writes = await recordWrites();
+  await work();
+  return beyondLease(await writes());
+}
+
 export const pods = {
   /** Makes pods whose name starts with `prefix` behave in one of the ways that docs/testing.md lists. */
   set: (prefix, behaviour, options = {}) => control("setPods", { prefix, behaviour, ...options }),

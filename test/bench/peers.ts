@@ -6,8 +6,17 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dump } from "js-yaml";
 import { gardenerImports, topologies } from "../bed/gardener/index.ts";
-import { beyondLease, expectServing, recordWrites } from "../bed/gardener/installation.ts";
-import { eventually, kubeconfigText, reset, runtime, targetFor, temporaryFolder } from "../bed/index.ts";
+import { expectServing } from "../bed/gardener/installation.ts";
+import {
+  beyondLease,
+  eventually,
+  kubeconfigText,
+  recordWrites,
+  reset,
+  runtime,
+  targetFor,
+  temporaryFolder,
+} from "../bed/index.ts";
 import { groundworkOn, inSeconds, ROUNDS, row, secondsOf, timed } from "./measure.ts";
 
 const [single] = topologies;

@@ -1,9 +1,9 @@
 import { expect } from "chai";
 import { fullExample } from "../bed/gardener/examples.ts";
 import { gardenerDescriptor, readEtcd, releases, topologies, useRealPrograms } from "../bed/gardener/index.ts";
-import { beyondLease, expectServing, expectWebhooksAnswer, recordWrites } from "../bed/gardener/installation.ts";
+import { expectServing, expectWebhooksAnswer } from "../bed/gardener/installation.ts";
 import { controllerDeployment, project } from "../bed/gardener/landscape.ts";
-import { eventually, garden, reset, succeed } from "../bed/index.ts";
+import { beyondLease, eventually, garden, recordWrites, reset, succeed } from "../bed/index.ts";
 import { expectCleanLogs } from "./health.ts";
 
 const topology = topologies.find(({ virtual }) => virtual);

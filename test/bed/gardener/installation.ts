@@ -1,6 +1,6 @@
 // Running Groundwork for Gardener, and what users can see of the result.
 import { expect } from "chai";
-import { eventually, garden, groundwork, runtime, startGroundwork, succeed } from "../index.ts";
+import { eventually, groundwork, runtime, startGroundwork, succeed } from "../index.ts";
 import { gardenerDescriptor, gardenerImports, roles } from "./index.ts";
 
 export const workloads = roles.map((role) => `gardener-${role}`);
@@ -63,22 +63,6 @@ export function expectWebhooksAnswer({ cluster }) {
     expect(body.message).to.match(/admission webhook "update-restriction.gardener.cloud" denied/);
   });
 }
-
-/** Marks both audit logs, and gives a function that lists Groundwork's writes since then, oldest first. */
-export async function recordWrites() {
-  const marks = await Promise.all([runtime, garden].map((cluster) => cluster.mark()));
-  return async () => {
-    const writes = await Promise.all(
-      [runtime, garden].map(async (cluster, index) =>
-        (await cluster.writes(marks[index])).map((write) => ({ ...write, cluster })),
-      ),
-    );
-    return writes.flat().sort((a, b) => a.time.localeCompare(b.time));
-  };
-}
-
-export const describeWrite = ({ verb, resource, name }) => `${verb} ${resource}/${name}`;
-export const beyondLease = (writes) => writes.filter(({ resource }) => resource !== "leases").map(describeWrite);
 
 /** Those objects that the writes created and that still exist, as `resource/name`. */
 export async function survivors(writes) {

@@ -4,9 +4,9 @@ import { expect } from "chai";
 import { loadAll } from "js-yaml";
 import { pluralOf } from "../../../src/kube/paths.ts";
 import { topologies } from "../../bed/gardener/index.ts";
-import { podNames, recordWrites, runner, workloads } from "../../bed/gardener/installation.ts";
+import { podNames, runner, workloads } from "../../bed/gardener/installation.ts";
 import { temporaryFolder } from "../../bed/groundwork.ts";
-import { garden, groundwork, reset, runtime, targetFor } from "../../bed/index.ts";
+import { garden, groundwork, recordWrites, reset, runtime, targetFor } from "../../bed/index.ts";
 
 const [, virtual] = topologies;
 const { succeed, attempt } = runner(virtual);

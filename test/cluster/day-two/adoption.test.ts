@@ -1,10 +1,10 @@
 import { expect } from "chai";
 import { installChart } from "../../bed/gardener/chart.ts";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import { beyondLease, expectServing, recordWrites, runner } from "../../bed/gardener/installation.ts";
+import { expectServing, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
 import { hasHelm, helm } from "../../bed/helm.ts";
-import { etcd, garden, reset, runtime } from "../../bed/index.ts";
+import { beyondLease, etcd, garden, recordWrites, reset, runtime } from "../../bed/index.ts";
 import {
   api,
   expectClustersMatch,

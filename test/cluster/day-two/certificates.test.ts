@@ -2,9 +2,9 @@ import { createHash, X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { merged, store, topologies } from "../../bed/gardener/index.ts";
-import { beyondLease, expectWebhooksAnswer, podNames, recordWrites, runner } from "../../bed/gardener/installation.ts";
+import { expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
-import { reset, runtime } from "../../bed/index.ts";
+import { beyondLease, recordWrites, reset, runtime } from "../../bed/index.ts";
 import { api, differingIn, expectClustersMatch, expectPair, expectReadable, PAIRS, putSecret } from "./views.ts";
 import { rotatedIn, serialsOf, shootStates } from "./views.ts";
 

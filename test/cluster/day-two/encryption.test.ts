@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { expect } from "chai";
 import { dump } from "js-yaml";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import { beyondLease, recordWrites, runner } from "../../bed/gardener/installation.ts";
-import { eventually, pods, reset } from "../../bed/index.ts";
+import { runner } from "../../bed/gardener/installation.ts";
+import { beyondLease, eventually, pods, recordWrites, reset } from "../../bed/index.ts";
 import {
   api,
   expectReadable,

@@ -2,9 +2,9 @@
 import { expect } from "chai";
 import { crdObject } from "../../../src/components/common/crds.ts";
 import { gardenerDescriptor, gardenerImports, merged, topologies } from "../../bed/gardener/index.ts";
-import { beyondLease, expectServing, expectWebhooksAnswer, podNames } from "../../bed/gardener/installation.ts";
+import { expectServing, expectWebhooksAnswer, podNames } from "../../bed/gardener/installation.ts";
 import { recordWrites, runner } from "../../bed/gardener/installation.ts";
-import { eventually, pods, reset, runtime, sharedPath, startGroundwork } from "../../bed/index.ts";
+import { beyondLease, eventually, pods, reset, runtime, sharedPath, startGroundwork } from "../../bed/index.ts";
 import { withProxies } from "../faults/proxies.ts";
 import { expectRefusal } from "./views.ts";
 

@@ -1,8 +1,8 @@
 import { expect } from "chai";
 import { load } from "js-yaml";
 import { topologies } from "../../bed/gardener/index.ts";
-import { beyondLease, expectServing, podNames, recordWrites, runner } from "../../bed/gardener/installation.ts";
-import { garden, reset, runtime } from "../../bed/index.ts";
+import { expectServing, podNames, runner } from "../../bed/gardener/installation.ts";
+import { beyondLease, garden, recordWrites, reset, runtime } from "../../bed/index.ts";
 
 const [, virtual] = topologies;
 const { succeed } = runner(virtual);

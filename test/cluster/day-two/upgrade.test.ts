@@ -1,8 +1,8 @@
 import { expect } from "chai";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import { expectServing, podNames, recordWrites, runner } from "../../bed/gardener/installation.ts";
+import { expectServing, podNames, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
-import { eventually, garden, pods, reset, runtime } from "../../bed/index.ts";
+import { eventually, garden, pods, recordWrites, reset, runtime } from "../../bed/index.ts";
 import { expectRefusal } from "./views.ts";
 
 const [, virtual] = topologies;

@@ -3,8 +3,8 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { load } from "js-yaml";
 import { store } from "../../bed/gardener/index.ts";
-import { apiServices, recordWrites, webhookConfigurations } from "../../bed/gardener/installation.ts";
-import { runtime } from "../../bed/index.ts";
+import { apiServices, webhookConfigurations } from "../../bed/gardener/installation.ts";
+import { recordWrites, runtime } from "../../bed/index.ts";
 
 export const PAIRS = [
   "gardenerAPIServerCA",

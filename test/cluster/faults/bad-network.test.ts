@@ -1,8 +1,16 @@
 import { expect } from "chai";
 import { FAULTS, seeded } from "../../bed/fault-proxy.ts";
 import { store } from "../../bed/gardener/index.ts";
-import { beyondLease, recordWrites } from "../../bed/gardener/installation.ts";
-import { eventually, pods, reset, runtime, startGroundwork, succeed } from "../../bed/index.ts";
+import {
+  beyondLease,
+  eventually,
+  pods,
+  recordWrites,
+  reset,
+  runtime,
+  startGroundwork,
+  succeed,
+} from "../../bed/index.ts";
 import { differingIn, expectReadable, keysIn, PAIRS, shootStates } from "../day-two/views.ts";
 import { expectConverged, inputOf, topology } from "./gardener.ts";
 import { withProxies } from "./proxies.ts";

@@ -1,6 +1,6 @@
 import { expect } from "chai";
-import { recordWrites, survivors } from "../../bed/gardener/installation.ts";
-import { runtime, succeed } from "../../bed/index.ts";
+import { survivors } from "../../bed/gardener/installation.ts";
+import { recordWrites, runtime, succeed } from "../../bed/index.ts";
 import { otherComponents } from "../components.ts";
 import { killAfter, killTest } from "./kill.ts";
 

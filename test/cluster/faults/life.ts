@@ -1,6 +1,6 @@
 import { expect } from "chai";
-import { recordWrites, survivors } from "../../bed/gardener/installation.ts";
-import { reset, succeed } from "../../bed/index.ts";
+import { survivors } from "../../bed/gardener/installation.ts";
+import { recordWrites, reset, succeed } from "../../bed/index.ts";
 import { liveEncryption } from "../day-two/views.ts";
 import { expectConverged, inputOf, storedState } from "./gardener.ts";
 import { killAfter } from "./kill.ts";

@@ -1,15 +1,8 @@
 import { expect } from "chai";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import {
-  apiServices,
-  beyondLease,
-  expectServing,
-  recordWrites,
-  runner,
-  survivors,
-} from "../../bed/gardener/installation.ts";
+import { apiServices, expectServing, runner, survivors } from "../../bed/gardener/installation.ts";
 import { controllerDeployment, internalDomain, seed, shoot } from "../../bed/gardener/landscape.ts";
-import { eventually, pods, reset, runtime } from "../../bed/index.ts";
+import { beyondLease, eventually, pods, recordWrites, reset, runtime } from "../../bed/index.ts";
 
 const kept =
   /^namespaces\/|\/groundwork-|^secrets\/gardener-apiserver-(encryption-config|workload-identity-signing-key)$/;

@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { topologies } from "../../bed/gardener/index.ts";
-import { beyondLease, recordWrites, runner } from "../../bed/gardener/installation.ts";
-import { reset } from "../../bed/index.ts";
+import { runner } from "../../bed/gardener/installation.ts";
+import { beyondLease, recordWrites, reset } from "../../bed/index.ts";
 
 const deploymentConfiguration = {
   resources: { requests: { cpu: 0.5, memory: "1024Mi" }, limits: {} },

@@ -3,8 +3,8 @@ import { expect } from "chai";
 import { load } from "js-yaml";
 import { exampleDescriptor, fullExample, minimalExample } from "../../bed/gardener/examples.ts";
 import { merged, topologies } from "../../bed/gardener/index.ts";
-import { beyondLease, expectServing, expectWebhooksAnswer, recordWrites } from "../../bed/gardener/installation.ts";
-import { etcd, garden, reset, runtime, sharedPath, succeed } from "../../bed/index.ts";
+import { expectServing, expectWebhooksAnswer } from "../../bed/gardener/installation.ts";
+import { beyondLease, etcd, garden, recordWrites, reset, runtime, sharedPath, succeed } from "../../bed/index.ts";
 
 const [single, virtual] = topologies;
 const reconcile = (imports) => succeed("reconcile", { imports, descriptor: exampleDescriptor() });

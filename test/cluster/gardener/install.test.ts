@@ -4,16 +4,14 @@ import { expect } from "chai";
 import { containerLogs, topologies } from "../../bed/gardener/index.ts";
 import {
   apiServices,
-  beyondLease,
   expectServing,
   expectWebhooksAnswer,
   podNames,
-  recordWrites,
   runner,
   workloads,
 } from "../../bed/gardener/installation.ts";
 import { internalDomain } from "../../bed/gardener/landscape.ts";
-import { eventually, garden, reset, runtime } from "../../bed/index.ts";
+import { beyondLease, eventually, garden, recordWrites, reset, runtime } from "../../bed/index.ts";
 
 const domain = (name) => ({
   provider: "test",

@@ -1,14 +1,8 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { topologies } from "../../bed/gardener/index.ts";
-import {
-  expectServing,
-  expectWebhooksAnswer,
-  podNames,
-  recordWrites,
-  runner,
-} from "../../bed/gardener/installation.ts";
-import { reset, runtime, targetFor } from "../../bed/index.ts";
+import { expectServing, expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
+import { recordWrites, reset, runtime, targetFor } from "../../bed/index.ts";
 import * as forms from "../../unit/gardener/certificate-forms.ts";
 import { quotes } from "../../unit/pki/fixtures.ts";
 

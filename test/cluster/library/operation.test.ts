@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { inspect } from "node:util";
 import { expect } from "chai";
 import { gardenerDescriptor, topologies } from "../../bed/gardener/index.ts";
-import { apiServices, beyondLease, expectServing, recordWrites, runner } from "../../bed/gardener/installation.ts";
-import { etcd, garden, pods, reset, runtime, temporaryFolder } from "../../bed/index.ts";
+import { apiServices, expectServing, runner } from "../../bed/gardener/installation.ts";
+import { beyondLease, etcd, garden, pods, recordWrites, reset, runtime, temporaryFolder } from "../../bed/index.ts";
 import { clientOf, library, rejection } from "./library.ts";
 
 const { newOperation, OperationError } = library;
