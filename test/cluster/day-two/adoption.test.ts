@@ -14,8 +14,10 @@ import {
   keysIn,
   PAIRS,
   putSecret,
+  rotatedIn,
+  serialsOf,
+  shootStates,
 } from "./views.ts";
-import { rotatedIn, serialsOf, shootStates } from "./views.ts";
 
 const [single, virtual] = topologies;
 const version = "v1.141.6";

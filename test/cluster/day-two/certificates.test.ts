@@ -5,8 +5,18 @@ import { merged, store, topologies } from "../../bed/gardener/index.ts";
 import { expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
 import { beyondLease, recordWrites, reset, runtime } from "../../bed/index.ts";
-import { api, differingIn, expectClustersMatch, expectPair, expectReadable, PAIRS, putSecret } from "./views.ts";
-import { rotatedIn, serialsOf, shootStates } from "./views.ts";
+import {
+  api,
+  differingIn,
+  expectClustersMatch,
+  expectPair,
+  expectReadable,
+  PAIRS,
+  putSecret,
+  rotatedIn,
+  serialsOf,
+  shootStates,
+} from "./views.ts";
 
 const [single, virtual] = topologies;
 

@@ -2,9 +2,17 @@
 import { expect } from "chai";
 import { crdObject } from "../../../src/components/common/crds.ts";
 import { gardenerDescriptor, gardenerImports, merged, topologies } from "../../bed/gardener/index.ts";
-import { expectServing, expectWebhooksAnswer, podNames } from "../../bed/gardener/installation.ts";
-import { recordWrites, runner } from "../../bed/gardener/installation.ts";
-import { beyondLease, eventually, pods, reset, runtime, sharedPath, startGroundwork } from "../../bed/index.ts";
+import { expectServing, expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
+import {
+  beyondLease,
+  eventually,
+  pods,
+  recordWrites,
+  reset,
+  runtime,
+  sharedPath,
+  startGroundwork,
+} from "../../bed/index.ts";
 import { withProxies } from "../faults/proxies.ts";
 import { expectRefusal } from "./views.ts";
 
