@@ -33,9 +33,10 @@ export function backOffMs(failures: number): number {
   return Math.min(FIRST_BACK_OFF_MS * 2 ** (failures - 1), LONGEST_BACK_OFF_MS);
 }
 
-export function untilNextCheck(credentials: readonly Credential[], nowMs: number): number {
+/** A renewal that was due at `lookedMs` has had its chance. One that fell due during that look is still to come. */
+export function untilNextCheck(credentials: readonly Credential[], lookedMs: number, nowMs: number): number {
   const renewals = credentials.flatMap(({ renewAt }) =>
-    renewAt && renewAt.getTime() > nowMs ? [renewAt.getTime() - nowMs] : [],
+    renewAt && renewAt.getTime() >= lookedMs ? [renewAt.getTime() - nowMs] : [],
   );
   return Math.max(SOONEST_CHECK_MS, Math.min(CHECK_MS, ...renewals));
 }
@@ -86,6 +87,7 @@ class Watch {
     const scope = scopeOf(options.signal);
     this.#interrupt = () => scope.abort(new Error("the imports have changed"));
     let seen: { snapshot: Snapshot; desired: readonly Desired[] } | undefined;
+    const lookedMs = Date.now();
     try {
       const result = await reconcile(this.#input, {
         ...options,
@@ -100,7 +102,7 @@ class Watch {
       if (result.pending.length > 0) return PENDING_CHECK_MS;
       // Another look finds the dates of new credentials, and an edit that was made while the run waited.
       const wrote = result.changes.some(({ outcome }) => outcome !== "unchanged");
-      return wrote ? SOONEST_CHECK_MS : untilNextCheck(credentials, Date.now());
+      return wrote ? SOONEST_CHECK_MS : untilNextCheck(credentials, lookedMs, Date.now());
     } catch (error) {
       if (options.signal.aborted || (first && error instanceof Failure && error.cause instanceof NeverSettles))
         throw error;
@@ -161,6 +163,7 @@ class Watch {
   /** Gives a reason to reconcile, or the time until the next check. */
   async #check(): Promise<string | number> {
     const silent = { step: () => {}, progress: () => {}, changed: () => {}, info: () => {}, warn: () => {} };
+    const lookedMs = Date.now();
     const prepared = await withSession(this.#input, { ...this.#options, reporter: silent }, (session) =>
       prepare(session),
     ).catch(() => undefined);
@@ -175,7 +178,7 @@ class Watch {
       ? plan.keyChanges?.length
         ? "a renewal or rotation is due"
         : "a check found work to do"
-      : untilNextCheck(plan.credentials ?? [], Date.now());
+      : untilNextCheck(plan.credentials ?? [], lookedMs, Date.now());
   }
 }
 

@@ -34,13 +34,20 @@ async function editIsRepaired(run, key) {
   );
 }
 
+/** Waits for a spell in which nothing is logged or written, and the Lease is free. */
+function atRest(run) {
+  return eventually(async () => {
+    const [writes, log] = [await recordWrites(), run.stderr];
+    await sleep(1500);
+    expect(await writes()).to.deep.equal([]);
+    expect(run.stderr).to.equal(log);
+    const leases = (await runtime.list("Lease")).filter(({ metadata }) => metadata.name.startsWith("groundwork"));
+    expect(leases.map(({ spec }) => spec.holderIdentity)).to.deep.equal([undefined]);
+  });
+}
+
 async function stop(run) {
-  await eventually(
-    async () =>
-      !(await runtime.list("Lease")).some(
-        ({ metadata, spec }) => metadata.name.startsWith("groundwork") && spec.holderIdentity,
-      ),
-  );
+  await atRest(run);
   run.signal("SIGTERM");
   return run.done;
 }
@@ -84,6 +91,7 @@ describe("watch", () => {
     imports.runtimeCluster = await accountTarget(runtime);
     run = start(["watch", "--listen", "127.0.0.1:0"], imports);
     await eventually(() => reconciles(run) > 0);
+    await atRest(run);
     address = `http://${/metrics on (\S+)/.exec(run.stderr)[1]}`;
   });
 
@@ -175,11 +183,6 @@ for (const { name, prepare, input, deployment } of otherComponents) {
       const run = startGroundwork("watch", input());
       await eventually(() => reconciles(run) > 0);
       await editIsRepaired(run, deployment);
-      await eventually(async () => {
-        const writes = await recordWrites();
-        await sleep(1500);
-        expect(await writes()).to.deep.equal([]);
-      });
       expect((await stop(run)).code, run.stderr).to.equal(0);
     });
   });

@@ -164,12 +164,17 @@ describe("watch", () => {
   it("backs off up to five minutes", () =>
     expect([1, 2, 5, 20].map(backOffMs)).to.deep.equal([1000, 2000, 16_000, 300_000]));
 
-  it("sleeps until the next renewal, and at most ten minutes", () => {
-    const due = (...times) =>
-      untilNextCheck(
-        times.map((ms) => ({ renewAt: new Date(ms) })),
-        1000,
-      );
-    expect([due(), due(500, 61_000, 90_000), due(1e12)]).to.deep.equal([600_000, 60_000, 600_000]);
-  });
+  // The last look began at 1 s and ended at 5 s.
+  for (const [title, renewals, expected] of [
+    ["sleeps ten minutes with nothing to renew", [], 600_000],
+    ["sleeps until the next renewal", [500, 65_000, 90_000], 60_000],
+    ["sleeps at most ten minutes", [1e12], 600_000],
+    ["does not spin on a renewal that the last look passed over", [500], 600_000],
+    ["soon looks again for a renewal that fell due during the last look", [3000, 90_000], 1000],
+  ]) {
+    it(title, () => {
+      const credentials = renewals.map((ms) => ({ renewAt: new Date(ms) }));
+      expect(untilNextCheck(credentials, 1000, 5000)).to.equal(expected);
+    });
+  }
 });
