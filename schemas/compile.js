@@ -1,7 +1,7 @@
 import { Ajv } from "ajv";
 import { mapSubschemas } from "./source.js";
 
-/** Our own keywords, which docs/schemas.md explains. */
+/** Our own keywords, which docs/architecture.md explains. */
 export const ownKeywords = [
   "x-definition",
   "x-expected",

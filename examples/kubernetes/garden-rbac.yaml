@@ -1,5 +1,5 @@
 # For the cluster that serves the Gardener API: the virtual garden or, without one, the runtime cluster.
-# Whoever may write Gardener's ClusterRoles can become an administrator of this cluster. See docs/permissions.md.
+# Whoever may write Gardener's ClusterRoles can become an administrator of this cluster. See docs/security.md.
 apiVersion: v1
 kind: Namespace
 metadata:

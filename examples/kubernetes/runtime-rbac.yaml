@@ -1,5 +1,5 @@
 # For the runtime cluster: the account of the Job and the CronJob, and its rights over Gardener's pods.
-# In a single cluster, apply garden-rbac.yaml there too. See docs/permissions.md.
+# In a single cluster, apply garden-rbac.yaml there too. See docs/security.md.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,4 +1,4 @@
-# What watch needs besides runtime-rbac.yaml and garden-rbac.yaml. Apply it to each cluster. See docs/permissions.md.
+# What watch needs besides runtime-rbac.yaml and garden-rbac.yaml. Apply it to each cluster. See docs/security.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -1,5 +1,5 @@
 # Groundwork as a resident controller, in place of the CronJob. It needs the RBAC beside this file and the Secret
-# groundwork-input. A change of that Secret is picked up without a restart. See docs/watch.md.
+# groundwork-input. A change of that Secret is picked up without a restart. See docs/running.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

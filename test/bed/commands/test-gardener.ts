@@ -4,7 +4,7 @@ import { main as test } from "./test.ts";
 export function main(args) {
   if (releases().length === 0) {
     throw new Error(
-      "Set GARDENER_BIN_DIR to a folder with the four Gardener programs. docs/versions.md says how to get them.",
+      "Set GARDENER_BIN_DIR to a folder with the four Gardener programs. docs/testing.md says how to get them.",
     );
   }
   // The programs keep two cores busy, and lose their leader Leases when a second bed competes with them.
