@@ -3,9 +3,12 @@ import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { inside, keptBed, startBed } from "../host/bed.ts";
 import { findBinaries, findHelm } from "../host/binaries.ts";
+import { summary } from "../host/report.ts";
 import { build, run } from "../host/run.ts";
 
 const mocha = [process.execPath, createRequire(import.meta.url).resolve("mocha/bin/mocha.js")];
+// Mocha writes to a pipe, and cannot tell that a terminal is behind it.
+if (process.stdout.hasColors?.()) mocha.push("--color");
 
 function testFiles(path) {
   if (!statSync(path).isDirectory()) return [relative(".", path)];
@@ -26,31 +29,23 @@ async function runInParallel(startingBeds, files, options) {
       console.log(
         `${file} (${Math.round((Date.now() - start) / 1000)} s)\n${result.output.replace(/^\n+|\n+$/g, "")}\n`,
       );
-      results.push({ file, ...result });
+      results.push({ title: file, ...result });
     }
   };
   await Promise.all(startingBeds.map(work));
-
-  const count = (word) =>
-    results.reduce((sum, { output }) => sum + Number(output.match(new RegExp(`(\\d+) ${word}`))?.[1] ?? 0), 0);
-  console.log(`Cluster tests: ${["passing", "pending", "failing"].map((word) => `${count(word)} ${word}`).join(", ")}`);
-  const failed = results.filter(({ code }) => code !== 0);
-  for (const { file } of failed) console.log(`  failed: ${file}`);
-  return failed.length;
+  return results;
 }
 
+/** Gives the result of each mocha process. */
 async function runOnBeds(files, options) {
   const kept = keptBed();
   const count = kept ? 1 : Math.min(Number(process.env.BED_COUNT) || (files.length > 3 ? 2 : 1), files.length);
   const binaries = kept?.binaries ?? (await findBinaries());
   process.env.BED_HELM = (await findHelm()) ?? "";
-  if (count > 1)
-    return runInParallel(
-      Array.from({ length: count }, () => startBed(binaries)),
-      files,
-      options,
-    );
-  return (await run(inside(kept ?? (await startBed(binaries)), [...mocha, ...options, ...files]))).code;
+  const beds = Array.from({ length: count }, () => kept ?? startBed(binaries));
+  if (count > 1) return runInParallel(beds, files, options);
+  const result = await run(inside(await beds[0], [...mocha, ...options, ...files]), { echo: true });
+  return [{ title: "the cluster tests", ...result }];
 }
 
 /** Arguments that name files or folders under test/ choose the tests; the others go to mocha. */
@@ -64,8 +59,13 @@ export async function main(args, defaults = ["test/unit", "test/cluster"]) {
   const [unit, cluster] = [files.filter((file) => !needsBed(file)), files.filter(needsBed)];
 
   if (!process.env.BED_SKIP_BUILD) await build();
-  const unitFailed = unit.length > 0 && (await run({ command: [...mocha, ...options, ...unit] })).code !== 0;
-  const clusterFailed = cluster.length > 0 && (await runOnBeds(cluster, options)) !== 0;
-  if (unitFailed && cluster.length > 0) console.log("Unit tests failed; their report is further up.");
-  return unitFailed || clusterFailed ? 1 : 0;
+  const results = [];
+  if (unit.length > 0) {
+    const result = await run({ command: [...mocha, ...options, ...unit] }, { echo: true });
+    results.push({ title: "the unit tests", ...result });
+  }
+  if (cluster.length > 0) results.push(...(await runOnBeds(cluster, options)));
+  // A lone mocha process has just printed all of this itself.
+  if (results.length > 1) console.log(summary(results));
+  return results.some(({ code }) => code !== 0) ? 1 : 0;
 }

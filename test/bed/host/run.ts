@@ -11,12 +11,17 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   });
 }
 
-/** Runs a program and gives `{ code, output }`. Its output is collected if `capture` is set, and shown otherwise. */
-export function run({ command: [program, ...args], env }, { capture = false } = {}) {
+/** Runs a program and gives `{ code, output }`. `capture` collects its output instead of showing it; `echo` does both. */
+export function run({ command: [program, ...args], env }, { echo = false, capture = echo } = {}) {
   const child = spawn(program, args, { env, stdio: capture ? ["ignore", "pipe", "pipe"] : "inherit" });
   children.add(child);
   let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", (text) => (output += text));
+  for (const name of ["stdout", "stderr"]) {
+    child[name]?.setEncoding("utf8").on("data", (text) => {
+      output += text;
+      if (echo) process[name].write(text);
+    });
+  }
   return new Promise((resolve, reject) => {
     child.on("error", reject).on("close", (code) => {
       children.delete(child);
