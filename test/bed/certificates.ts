@@ -38,7 +38,7 @@ export function createCa(name) {
   });
 }
 
-/** A certificate for clients and, when it has `hosts`, for servers too. */
+/** A pair `{ crt, key }` signed by `issuer`, for clients and, when it has `hosts`, for servers too. */
 export function issue(issuer, { name, groups, hosts = [], notAfter }) {
   const { clientAuth, serverAuth } = x509.ExtendedKeyUsage;
   const names = hosts.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }));

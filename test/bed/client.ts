@@ -93,6 +93,7 @@ export class Client {
     return this.request("GET", await this.pathOf(kind, key)).catch(unlessAbsent);
   }
 
+  /** The items of a kind, narrowed by `namespace`, `labelSelector` and `fieldSelector`. */
   async list(kind, { namespace, ...query } = {}) {
     return (await this.request("GET", `${await this.#path(kind, { namespace })}?${new URLSearchParams(query)}`)).items;
   }
@@ -102,10 +103,7 @@ export class Client {
     return this.request("POST", await this.#path(kind, { apiVersion, namespace: metadata.namespace }), object);
   }
 
-  async replace(object) {
-    return this.request("PUT", await this.pathOf(object), object);
-  }
-
+  /** A server-side apply that takes over every field it names. */
   async apply(object, { manager = "test" } = {}) {
     const path = `${await this.pathOf(object)}?force=true&fieldManager=${manager}`;
     return this.request("PATCH", path, object, { "content-type": "application/apply-patch+yaml" });
@@ -117,6 +115,7 @@ export class Client {
     return this.request("PATCH", `${await this.pathOf(kind, key)}?fieldManager=${manager}`, patch, headers);
   }
 
+  /** Merges `status` into the object's status subresource. */
   async status(kind, key, status) {
     return this.request("PATCH", `${await this.pathOf(kind, key)}/status?fieldManager=test`, { status }, mergePatch);
   }

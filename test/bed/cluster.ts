@@ -10,7 +10,11 @@ import { kubeconfigText, targetFor } from "./kubeconfig.ts";
 
 const writeVerbs = ["create", "update", "patch", "delete", "deletecollection"];
 
-/** One cluster of the bed as a test sees it: an administrator's client, and what Groundwork needs to reach it. */
+/**
+ * One cluster of the bed as a test sees it: an administrator's client, and what Groundwork needs to reach it. `token`,
+ * `kubeconfig` and `target` are those of `groundwork`, an administrator whose requests are recorded; `adminKubeconfig`
+ * is unrecorded. `ca` and `clientCa` are the serving and client CAs as `{ crt, key }`, for `issue` in certificates.ts.
+ */
 export class Cluster extends Client {
   #auditLog;
   #marker;
@@ -31,7 +35,7 @@ export class Cluster extends Client {
     return targetFor(this.kubeconfig);
   }
 
-  /** A kubeconfig for a user who has no rights until the test binds some. */
+  /** A kubeconfig for a user who has no rights until the test binds some, and is recorded if in the group `audited`. */
   async kubeconfigFor(name, groups = []) {
     const { issue } = await import("./certificates.ts");
     return kubeconfigText({ server: this.server, ca: this.ca.crt, ...(await issue(this.clientCa, { name, groups })) });
@@ -114,6 +118,7 @@ export class Cluster extends Client {
     );
   }
 
+  /** An outage, until `restartApiServer` or the next reset. */
   stopApiServer() {
     return control("stopApiServer", this.name);
   }
@@ -128,7 +133,10 @@ export class Cluster extends Client {
     return control("withoutControllers", this.name, names);
   }
 
-  /** Freezes the workload controllers until the next reset, so that a test can write workload status itself. */
+  /**
+   * Freezes the Deployment, ReplicaSet and DaemonSet controllers until the next reset, so that a test can write their
+   * status itself.
+   */
   pauseWorkloads(paused = true) {
     return control("pauseWorkloads", this.name, paused);
   }

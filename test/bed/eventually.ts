@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Repeats `check` until it neither throws nor returns `false`, and returns its result. */
+/** Repeats `check` until it neither throws nor returns `false`, and returns its result. A `final` error ends it. */
 export async function eventually(check, { timeout = 60_000, interval = 50 } = {}) {
   const deadline = Date.now() + timeout;
   for (let pause = interval; ; pause = Math.min(pause * 1.3, Math.max(interval, 400))) {

@@ -25,7 +25,8 @@ export function temporaryFolder() {
 
 /**
  * Starts the built entry point with its input in a new folder, named by the variables that Landscaper sets.
- * `imports`, `descriptor` and `target` are objects, or text to be written as it is.
+ * `imports`, `descriptor` and `target` are objects, or text to be written as it is. The running process has `done`
+ * (a promise of what `groundwork` gives), `signal(name)`, `logged(pattern)`, `stdout`, `stderr` and `exited`.
  */
 export function startGroundwork(args, { imports, descriptor, target, env, exportsFile = "exports.yaml" } = {}) {
   const folder = temporaryFolder();
@@ -79,7 +80,7 @@ export function startGroundwork(args, { imports, descriptor, target, env, export
   return run;
 }
 
-/** Runs Groundwork to its end: `{ code, signal, stdout, stderr, exports }`. */
+/** Runs Groundwork to its end: `{ code, signal, stdout, stderr, exports, exportsPath, folder }`. */
 export function groundwork(args, input) {
   return startGroundwork(args, input).done;
 }
@@ -91,6 +92,16 @@ export async function succeed(args, input) {
   throw new Error(
     `groundwork ${[args].flat().join(" ")} ended with ${result.code ?? result.signal}:\n${result.stderr}`,
   );
+}
+
+/**
+ * For a run that must meet its deadline in one particular wait. `attempt(timeout)` is repeated with twice the time
+ * for as long as its deadline passes before it has logged `reached`. Gives the last result.
+ */
+export async function timeOutAt(reached, attempt, seconds = 2) {
+  const result = await attempt(`--timeout=${seconds}s`);
+  const tooSoon = result.code === 4 && !result.stderr.includes(reached) && seconds < 60;
+  return tooSoon ? timeOutAt(reached, attempt, seconds * 2) : result;
 }
 
 /** Ends the runs that a failed test has left behind. */

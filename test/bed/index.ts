@@ -1,11 +1,11 @@
-// What cluster tests import. docs/testing.md describes it.
+// What cluster tests import.
 import { Cluster, describeClusters } from "./cluster.ts";
 import { control } from "./control.ts";
 import { killRuns } from "./groundwork.ts";
 
 export { Client } from "./client.ts";
 export { eventually } from "./eventually.ts";
-export { groundwork, startGroundwork, succeed, temporaryFolder } from "./groundwork.ts";
+export { groundwork, startGroundwork, succeed, temporaryFolder, timeOutAt } from "./groundwork.ts";
 export { kubeconfigText, targetFor } from "./kubeconfig.ts";
 export { sharedPath } from "./shared.ts";
 
@@ -14,12 +14,16 @@ const bed = describeClusters(process.env.BED_DIR);
 
 export const runtime = new Cluster("runtime", bed.runtime);
 export const garden = new Cluster("garden", bed.garden);
+/** The second cluster again, under the name that the other components have for it. */
 export const hosted = garden;
 
 /** The `gardenerAPIServer.componentConfiguration.etcd` block for Gardener's etcd. */
 export const etcd = bed.etcd;
 
-/** Puts both clusters, Gardener's data and every setting of the bed back as they were at the start. */
+/**
+ * Puts both clusters, Gardener's data and every setting of the bed back as they were at the start. It restores etcd,
+ * past all finalizers and webhooks.
+ */
 export async function reset() {
   await killRuns();
   await control("reset");
@@ -39,7 +43,7 @@ export async function recordWrites() {
   };
 }
 
-export const describeWrite = ({ verb, resource, name }) => `${verb} ${resource}/${name}`;
+const describeWrite = ({ verb, resource, name }) => `${verb} ${resource}/${name}`;
 
 /** The writes other than those to the Lease, which every run takes, as `verb resource/name`. */
 export const beyondLease = (writes) => writes.filter(({ resource }) => resource !== "leases").map(describeWrite);
@@ -52,7 +56,15 @@ export async function writesDuring(work) {
 }
 
 export const pods = {
-  /** Makes pods whose name starts with `prefix` behave in one of the ways that docs/testing.md lists. */
+  /**
+   * Changes the pods whose name starts with `prefix` and that are created from now on; with `{ existing: true }`, also
+   * those already there. The first four behaviours also work as part of an image's name or tag.
+   * - `crash`: in CrashLoopBackOff, with `options.log` as its log
+   * - `unpullable`: in ImagePullBackOff
+   * - `unschedulable`: stays pending, with `options.message`
+   * - `unready`: runs, but is not ready
+   * - `lingering`: stays terminating once deleted
+   */
   set: (prefix, behaviour, options = {}) => control("setPods", { prefix, behaviour, ...options }),
   /** Drops the rules for one prefix, or all of them. */
   release: (prefix) => control("releasePods", prefix),

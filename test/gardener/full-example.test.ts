@@ -3,14 +3,13 @@ import { fullExample } from "../bed/gardener/examples.ts";
 import { gardenerDescriptor, readEtcd, releases, topologies, useRealPrograms } from "../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer } from "../bed/gardener/installation.ts";
 import { controllerDeployment, project } from "../bed/gardener/landscape.ts";
-import { beyondLease, eventually, garden, recordWrites, reset, succeed } from "../bed/index.ts";
+import { eventually, garden, reset, succeed, writesDuring } from "../bed/index.ts";
 import { expectCleanLogs } from "./health.ts";
 
 const topology = topologies.find(({ virtual }) => virtual);
 
 for (const { version } of releases()) {
-  describe(`the full example with the real Gardener ${version}`, function () {
-    this.timeout(300_000);
+  describe(`the full example with the real Gardener ${version}`, () => {
     let input;
 
     before(async () => {
@@ -40,9 +39,7 @@ for (const { version } of releases()) {
     });
 
     it("is not fought over: a repeat writes nothing but the Lease", async () => {
-      const writes = await recordWrites();
-      await succeed("reconcile", input);
-      expect(beyondLease(await writes())).to.deep.equal([]);
+      expect(await writesDuring(() => succeed("reconcile", input))).to.deep.equal([]);
     });
 
     it("leaves no authorization, TLS or flag error in any log", expectCleanLogs);

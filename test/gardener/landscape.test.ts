@@ -11,8 +11,7 @@ const shootKey = `${shoot.metadata.namespace}/${shoot.metadata.name}`;
 
 for (const { version } of releases()) {
   for (const topology of topologies) {
-    describe(`the real Gardener ${version} in ${topology.name}`, function () {
-      this.timeout(300_000);
+    describe(`the real Gardener ${version} in ${topology.name}`, () => {
       const { cluster } = topology;
       const { succeed, attempt } = runner(topology, { version });
       // Admission plugins read from caches, which may not yet hold the object created just before.

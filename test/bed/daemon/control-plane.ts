@@ -40,6 +40,7 @@ const auditPolicy = {
 export class ControlPlane {
   #flags = [];
   #without = [];
+  #controllersAreNew = false;
 
   constructor(name, { folder, binaries }) {
     Object.assign(this, { name, ...clusters[name], folder: join(folder, name) });
@@ -172,6 +173,7 @@ export class ControlPlane {
   async withoutControllers(names) {
     await this.controllers.stop();
     this.#without = names;
+    this.#controllersAreNew = true;
     this.#startControllers(
       this.controllers,
       basicControllers.filter((name) => !names.includes(name)),
@@ -187,5 +189,17 @@ export class ControlPlane {
     if (this.#flags.length > 0 || !this.apiServer.running) await this.restartApiServer([]);
     if (this.#without.length > 0 || !this.controllers.running) await this.withoutControllers([]);
     this.pauseWorkloads(false);
+    if (this.#controllersAreNew) await this.#untilTokensAreFilled();
+  }
+
+  /** Groundwork gives the token controller only ten seconds, which must not be spent on its start. */
+  async #untilTokensAreFilled() {
+    await this.controllers.until(async () => {
+      const annotations = { "kubernetes.io/service-account.name": "default" };
+      const metadata = { namespace: "default", name: "bed-probe", annotations };
+      const type = "kubernetes.io/service-account-token";
+      return Boolean((await this.client.apply({ apiVersion: "v1", kind: "Secret", type, metadata })).data?.token);
+    });
+    this.#controllersAreNew = false;
   }
 }

@@ -91,7 +91,6 @@ export class PodWorker {
   async #advance() {
     const rule = this.#rule();
     const { client, nodeName } = this.#kubelet;
-    if (rule.behaviour === "manual") return;
     if (!this.pod.spec.nodeName && !this.#bound) {
       if (rule.behaviour === "unschedulable") {
         return this.#write(

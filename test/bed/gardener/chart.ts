@@ -89,7 +89,8 @@ async function routeByHand() {
 
 /**
  * Installs Gardener v1.141.6 as the last Helm chart did, waits until it serves, and gives its identity and keys.
- * `edit(object)` may change each object first.
+ * The objects are a model of the chart, or with `reference` its real output from ../shared. `release` installs them
+ * with Helm, `encrypt: false` leaves encryption off, and `edit(object)` may change each object first.
  */
 export async function installChart(
   topology,

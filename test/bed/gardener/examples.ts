@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { load } from "js-yaml";
 import { etcd, garden, runtime } from "../index.ts";
 import { gardenerEtcd, projectRoot } from "../layout.ts";
-import { merged, virtualGardenService } from "./index.ts";
+import { merged } from "../merged.ts";
+import { virtualGardenService } from "./index.ts";
 
 export const examplePath = (name) => join(projectRoot, "examples", "gardener", name);
 
@@ -26,11 +27,7 @@ export async function fullExample() {
     "dns/route53": { AWS_ACCESS_KEY_ID: "an id", AWS_SECRET_ACCESS_KEY: "a key" },
   };
   await runtime.namespace("garden", { "pod-security.kubernetes.io/enforce": "restricted" });
-  await runtime.namespace("dns");
-  for (const [key, stringData] of Object.entries(secrets)) {
-    const [namespace, name] = key.split("/");
-    await runtime.create({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name }, stringData });
-  }
+  for (const [key, values] of Object.entries(secrets)) await runtime.putSecret(key, values);
   await runtime.create(virtualGardenService);
   const virtualGarden = { kubeconfig: garden.target };
   return example("full.yaml", { virtualGarden, ...withEtcd(etcd.url) });

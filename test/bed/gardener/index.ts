@@ -1,6 +1,7 @@
-// What tests of Gardener import, beside ../index.ts. docs/testing.md describes it.
+// What tests of Gardener import, beside ../index.ts.
 import { control } from "../control.ts";
 import { etcd, garden, runtime } from "../index.ts";
+import { merged } from "../merged.ts";
 import { releases } from "./releases.ts";
 import { roles } from "./stand-in.ts";
 
@@ -33,15 +34,6 @@ export function gardenerImports({ virtual }, more = {}) {
   );
 }
 
-export function merged(base, more) {
-  const isMap = (value) => value?.constructor === Object;
-  if (!isMap(base) || !isMap(more)) return more;
-  return {
-    ...base,
-    ...Object.fromEntries(Object.entries(more).map(([name, value]) => [name, merged(base[name], value)])),
-  };
-}
-
 /** A component descriptor. `tags` gives single images another tag, by role. */
 export function gardenerDescriptor(version = "v1.149.3", tags = {}) {
   const resources = roles.map((name) => ({
@@ -60,8 +52,14 @@ export function gardenerDescriptor(version = "v1.149.3", tags = {}) {
 
 /** The stand-in API server's data. */
 export const store = {
+  /**
+   * Stores objects directly: under `options.key` (`{ name, secret }`), in plain text if that is `null`, and by default
+   * as the newest API server pod would.
+   */
   put: (objects, options = {}) => control("fillStore", [objects].flat(), options),
+  /** `{ object, key }` for each object of a resource, such as `shoots`. */
   entries: (resource) => control("readStore", resource),
+  /** Empties Gardener's etcd, stand-in or real. */
   wipe: () => control("wipeGardenerData"),
 };
 

@@ -5,12 +5,18 @@ import { gardenerDescriptor, gardenerImports, roles } from "./index.ts";
 
 export const workloads = roles.map((role) => `gardener-${role}`);
 
-/** Groundwork's three ways to run, for one topology and version. `more` is merged into the smallest imports. */
-export function runner(topology, { version, env: defaults } = {}) {
+/** The environment for a run whose pods are meant to fail, so that it gives up on them after a second. */
+export const impatient = { GROUNDWORK_POD_GRACE_SECONDS: "1" };
+
+/**
+ * Groundwork's three ways to run, for one topology and version. Each takes `(args, more, { tags, env })`, where `more`
+ * is merged into the smallest imports and `tags` is for `gardenerDescriptor`.
+ */
+export function runner(topology, { version } = {}) {
   const input = (more, { tags, env } = {}) => ({
     imports: gardenerImports(topology, more),
     descriptor: gardenerDescriptor(version, tags),
-    env: { ...defaults, ...env },
+    env,
   });
   return {
     succeed: (args, more, options) => succeed(args, input(more, options)),
@@ -19,10 +25,12 @@ export function runner(topology, { version, env: defaults } = {}) {
   };
 }
 
+/** Gardener's APIServices in this cluster. */
 export async function apiServices(cluster) {
   return (await cluster.list("APIService")).filter(({ spec }) => spec.group?.endsWith(".gardener.cloud"));
 }
 
+/** All of the cluster, validating and mutating. */
 export async function webhookConfigurations(cluster) {
   return (
     await Promise.all(["Validating", "Mutating"].map((type) => cluster.list(`${type}WebhookConfiguration`)))
@@ -55,11 +63,16 @@ export async function expectServing({ cluster }) {
   expect(await webhookConfigurations(cluster)).to.have.length(2);
 }
 
-/** Proves that the garden's API server reaches and trusts the admission controller, which refuses this ConfigMap. */
-export function expectWebhooksAnswer({ cluster }) {
+/** Tries to create a ConfigMap that only the admission controller refuses, and gives the answer. */
+export function tryRestricted(cluster) {
   const metadata = { name: "restricted", labels: { "gardener.cloud/update-restriction": "true" } };
+  return cluster.raw("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", { metadata });
+}
+
+/** Waits until the garden's API server reaches and trusts the admission controller. */
+export function expectWebhooksAnswer({ cluster }) {
   return eventually(async () => {
-    const { body } = await cluster.raw("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", { metadata });
+    const { body } = await tryRestricted(cluster);
     expect(body.message).to.match(/admission webhook "update-restriction.gardener.cloud" denied/);
   });
 }

@@ -1,16 +1,15 @@
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 
 const quietPeriod = 150;
-const connectionLifetime = 250;
 
 /**
- * An HTTPS server for `answer(request, body)`, which gives `[status, json]`. Connections are short-lived, so that a
- * client which no longer trusts the certificate soon finds out. Gives the function that stops it.
+ * An HTTPS server for `answer(request, body)`, which gives `[status, json]`. Connections last `connectionLifetime`
+ * milliseconds, so that a client which no longer trusts the certificate soon finds out. Gives the function that stops it.
  */
-export async function serve({ address, port, cert, key }, answer) {
+export async function serve({ address, port, cert, key, connectionLifetime = 250 }, answer) {
   let draining = false;
   let lastRequest = 0;
   const server = createServer({ cert, key, keepAliveTimeout: 0, noDelay: true }, async (request, response) => {
@@ -18,7 +17,7 @@ export async function serve({ address, port, cert, key }, answer) {
     const body = await text(request).catch(() => undefined);
     if (body === undefined) return;
     const [status, content] = answer(request, body);
-    const closing = draining || Date.now() - (request.socket.firstUsed ??= Date.now()) > connectionLifetime;
+    const closing = draining || Date.now() - (request.socket.firstUsed ??= Date.now()) >= connectionLifetime;
     response.writeHead(status, { "content-type": "application/json", ...(closing && { connection: "close" }) });
     response.end(JSON.stringify(content));
   });
@@ -27,7 +26,11 @@ export async function serve({ address, port, cert, key }, answer) {
   return async function stop({ graceful }) {
     draining = true;
     lastRequest = Date.now();
-    while (graceful && Date.now() - lastRequest < quietPeriod) await sleep(quietPeriod);
+    while (graceful && Date.now() - lastRequest < quietPeriod) {
+      await sleep(quietPeriod);
+      // On a busy machine the timer fires before the requests that came in meanwhile have been read.
+      await nextTurn();
+    }
     const closed = new Promise((resolve) => server.close(resolve));
     if (graceful) await Promise.race([closed, sleep(2000)]);
     server.closeAllConnections();

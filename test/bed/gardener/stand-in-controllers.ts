@@ -23,7 +23,8 @@ export async function startAdmissionController(context) {
   const { flags, read, address, store } = context;
   const { port = 2721, tls } = load(read(flags.config)).server.webhooks;
   const pair = { cert: read(`${tls.serverCertDir}/tls.crt`), key: read(`${tls.serverCertDir}/tls.key`) };
-  return serve({ address, port, ...pair }, ({ method, url }, body) => {
+  // The API server repeats a GET whose idle connection closes under it, but not a webhook's POST. So none stays idle.
+  return serve({ address, port, ...pair, connectionLifetime: 0 }, ({ method, url }, body) => {
     const [path] = url.split("?");
     if (method !== "POST" || !path.startsWith("/webhooks/")) return [404, {}];
     const { apiVersion, kind, request } = JSON.parse(body);

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, runtime } from "../index.ts";
-
-const restricted = { metadata: { name: "restricted", labels: { "gardener.cloud/update-restriction": "true" } } };
+import { expectWebhooksAnswer, tryRestricted } from "./installation.ts";
 
 const calls = {
   "aggregated API": async (cluster) => {
@@ -13,7 +12,7 @@ const calls = {
   },
   // Only the admission controller can refuse this, so any other answer means that it was not asked or not reached.
   webhook: async (cluster) => {
-    const { status, body } = await cluster.raw("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", restricted);
+    const { status, body } = await tryRestricted(cluster);
     return body.message?.includes("denied the request") ? undefined : `${status} ${body.message ?? "allowed"}`;
   },
 };
@@ -23,6 +22,8 @@ const calls = {
  * gone. Gives `{ result, calls, failures }`.
  */
 export async function withTraffic({ cluster }, action) {
+  // The API server takes a moment to call webhooks that the run before has registered.
+  await expectWebhooksAnswer({ cluster });
   const report = { calls: 0, failures: [] };
   let running = true;
   const clients = Object.entries(calls).map(async ([name, call]) => {

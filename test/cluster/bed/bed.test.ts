@@ -6,15 +6,14 @@ import { Client, eventually, garden, pods, reset, runtime } from "../../bed/inde
 function deployment(name, { image = "example.test/app:v1", volumes, env } = {}) {
   const labels = { app: name };
   const template = { metadata: { labels }, spec: { volumes, containers: [{ name: "app", image, env }] } };
-  const spec = { minReadySeconds: 30, selector: { matchLabels: labels }, template };
+  // Longer than `eventually` waits, so that only the scaled clock can make it available in time.
+  const spec = { minReadySeconds: 70, selector: { matchLabels: labels }, template };
   return { apiVersion: "apps/v1", kind: "Deployment", metadata: { name, namespace: "default" }, spec };
 }
 
 const podOf = async (name) => (await runtime.list("Pod", { labelSelector: `app=${name}` }))[0];
 const available = (name, cluster = runtime) =>
-  eventually(async () => (await cluster.get("Deployment", `default/${name}`)).status.availableReplicas === 1, {
-    timeout: 25_000,
-  });
+  eventually(async () => (await cluster.get("Deployment", `default/${name}`)).status.availableReplicas === 1);
 const waiting = (name, reason) =>
   eventually(async () => expect((await podOf(name)).status.containerStatuses[0].state.waiting.reason).to.equal(reason));
 
@@ -51,12 +50,7 @@ describe("the test bed", () => {
     expect(await runtime.request("GET", `${log}?previous=true&tailLines=1`)).to.equal("last words\n");
 
     await pods.release();
-    await runtime.create({
-      apiVersion: "v1",
-      kind: "Secret",
-      metadata: { name: "late", namespace: "default" },
-      stringData: { a: "b" },
-    });
+    await runtime.putSecret("default/late", { a: "b" });
     await Promise.all(["crashing", "configured", "mounting"].map((name) => available(name)));
   });
 

@@ -5,8 +5,8 @@ import { loadAll } from "js-yaml";
 import { pluralOf } from "../../../src/kube/paths.ts";
 import { topologies } from "../../bed/gardener/index.ts";
 import { podNames, runner, workloads } from "../../bed/gardener/installation.ts";
-import { temporaryFolder } from "../../bed/groundwork.ts";
-import { garden, groundwork, recordWrites, reset, runtime, targetFor } from "../../bed/index.ts";
+import { garden, groundwork, recordWrites, reset, runtime, targetFor, temporaryFolder } from "../../bed/index.ts";
+import { grant } from "../../bed/rbac.ts";
 
 const [, virtual] = topologies;
 const { succeed, attempt } = runner(virtual);
@@ -22,11 +22,7 @@ const outcomes = ({ changes }) =>
   changes.map(({ cluster, ref, outcome }) => `${cluster} ${ref.kind}/${ref.namespace}/${ref.name} ${outcome}`).sort();
 
 async function readOnly(cluster) {
-  const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] }];
-  const rbac = { apiVersion: "rbac.authorization.k8s.io/v1", metadata: { name: "reader" } };
-  await cluster.apply({ ...rbac, kind: "ClusterRole", rules });
-  const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "reader" };
-  await cluster.apply({ ...rbac, kind: "ClusterRoleBinding", roleRef, subjects: [{ kind: "User", name: "reader" }] });
+  await grant(cluster, "reader", [{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] }]);
   return targetFor(await cluster.kubeconfigFor("reader"));
 }
 

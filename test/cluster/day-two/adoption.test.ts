@@ -4,7 +4,7 @@ import { store, topologies } from "../../bed/gardener/index.ts";
 import { expectServing, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
 import { hasHelm, helm } from "../../bed/helm.ts";
-import { beyondLease, etcd, garden, recordWrites, reset, runtime } from "../../bed/index.ts";
+import { etcd, garden, reset, runtime, writesDuring } from "../../bed/index.ts";
 import {
   api,
   expectClustersMatch,
@@ -13,7 +13,6 @@ import {
   keyNamesOf,
   keysIn,
   PAIRS,
-  putSecret,
   rotatedIn,
   serialsOf,
   shootStates,
@@ -35,7 +34,7 @@ describe("adopting a Helm release in a virtual garden", () => {
   const { succeed, attempt } = runner(virtual, { version });
   let chart;
   before(async function () {
-    if (!hasHelm && !process.env.CI) {
+    if (!hasHelm) {
       console.log("skipped: helm is not installed");
       this.skip();
     }
@@ -83,9 +82,7 @@ describe("adopting a Helm release in a virtual garden", () => {
       );
     }
     expect(objects.at(-1).spec.selector).to.equal(undefined);
-    const writes = await recordWrites();
-    await succeed("reconcile");
-    expect(beyondLease(await writes())).to.deep.equal([]);
+    expect(await writesDuring(() => succeed("reconcile"))).to.deep.equal([]);
   });
 
   it("cannot be destroyed by a later helm uninstall", async () => {
@@ -118,7 +115,7 @@ describe("adopting applied manifests with what the 2022 executor left, in a sing
       if (kind === "ValidatingWebhookConfiguration") metadata.name = "validate-namespace-deletion";
     };
     chart = await installChart(single, { encrypt: false, edit });
-    await putSecret(caKey, { "ca.key": chart.apiServer.ca.key });
+    await runtime.putSecret(caKey, { "ca.key": chart.apiServer.ca.key });
     await store.put(shootStates(3));
 
     const { result, failures } = await withTraffic(single, () => succeed("reconcile", withoutClient));

@@ -1,10 +1,11 @@
 import { createHash, X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
-import { merged, store, topologies } from "../../bed/gardener/index.ts";
+import { store, topologies } from "../../bed/gardener/index.ts";
 import { expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
-import { beyondLease, recordWrites, reset, runtime } from "../../bed/index.ts";
+import { beyondLease, recordWrites, reset, runtime, writesDuring } from "../../bed/index.ts";
+import { merged } from "../../bed/merged.ts";
 import {
   api,
   differingIn,
@@ -12,7 +13,6 @@ import {
   expectPair,
   expectReadable,
   PAIRS,
-  putSecret,
   rotatedIn,
   serialsOf,
   shootStates,
@@ -132,7 +132,7 @@ describe("certificates in the user's Secrets", () => {
   };
   const certManager = { annotations: { "cert-manager.io/certificate-name": "admission" } };
   const putLeaf = (name, { crt, key }, metadata) =>
-    putSecret(`pki/${name}`, { "tls.crt": crt, "tls.key": key }, metadata);
+    runtime.putSecret(`pki/${name}`, { "tls.crt": crt, "tls.key": key }, metadata);
   const storedLeaf = async (name) => {
     const data = await runtime.secretData(`pki/${name}`);
     return { crt: data["tls.crt"], key: data["tls.key"] };
@@ -143,7 +143,7 @@ describe("certificates in the user's Secrets", () => {
     await reset();
     ca = await issueAuthority({ commonName: "theirs", validityMs: 1000 * DAY_MS }, ago(200));
     for (const name of ["api-ca", "admission-ca"])
-      await putSecret(`pki/${name}`, { "ca.crt": ca.crt, "ca.key": ca.key });
+      await runtime.putSecret(`pki/${name}`, { "ca.crt": ca.crt, "ca.key": ca.key });
     await putLeaf("api-tls", await leaf("apiserver", ca, 79));
     await putLeaf("admission-tls", await leaf("admission-controller", ca, 90), certManager);
   });
@@ -179,14 +179,12 @@ describe("certificates in the user's Secrets", () => {
     expectPair(await storedLeaf("api-tls"), { crt });
     await expectClustersMatch(single, exports);
 
-    const writes = await recordWrites();
-    await succeed("reconcile", managed);
-    expect(beyondLease(await writes())).to.deep.equal([]);
+    expect(await writesDuring(() => succeed("reconcile", managed))).to.deep.equal([]);
   });
 
   it("may move to another CA, with no failed call", async () => {
     const next = await issueAuthority({ commonName: "next", validityMs: 1000 * DAY_MS }, ago(1));
-    await putSecret("pki/admission-ca", { "ca.crt": next.crt, "ca.key": next.key });
+    await runtime.putSecret("pki/admission-ca", { "ca.crt": next.crt, "ca.key": next.key });
     await putLeaf("admission-tls", await leaf("admission-controller", next, 0), certManager);
     const { result, failures } = await withTraffic(single, () => succeed("reconcile", imports));
     expect(failures).to.deep.equal([]);

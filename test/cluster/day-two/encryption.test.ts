@@ -3,17 +3,8 @@ import { expect } from "chai";
 import { dump } from "js-yaml";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
-import { beyondLease, eventually, pods, recordWrites, reset } from "../../bed/index.ts";
-import {
-  api,
-  expectReadable,
-  expectRefusal,
-  keyNamesOf,
-  keysIn,
-  liveEncryption,
-  putSecret,
-  shootStates,
-} from "./views.ts";
+import { beyondLease, eventually, pods, recordWrites, reset, runtime } from "../../bed/index.ts";
+import { api, expectReadable, expectRefusal, keyNamesOf, keysIn, liveEncryption, shootStates } from "./views.ts";
 
 const [single, virtual] = topologies;
 const newKey = (name) => ({ name, secret: randomBytes(32).toString("base64") });
@@ -109,7 +100,7 @@ describe("an encryption Secret that was edited by hand", () => {
     await reset();
     const [ours] = keysIn((await succeed("reconcile")).exports);
     const theirs = newKey("by-hand");
-    await putSecret("garden/gardener-apiserver-encryption-config", {
+    await runtime.putSecret("garden/gardener-apiserver-encryption-config", {
       "encryption-config.yaml": dump(configurationOf(theirs, ours)),
     });
     await store.put(shootStates(2), { key: theirs });

@@ -1,18 +1,10 @@
 // Situations that have hurt the users of other deployers. One installation lives through them all.
 import { expect } from "chai";
 import { crdObject } from "../../../src/components/common/crds.ts";
-import { gardenerDescriptor, gardenerImports, merged, topologies } from "../../bed/gardener/index.ts";
+import { gardenerDescriptor, gardenerImports, topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
-import {
-  beyondLease,
-  eventually,
-  pods,
-  recordWrites,
-  reset,
-  runtime,
-  sharedPath,
-  startGroundwork,
-} from "../../bed/index.ts";
+import { eventually, pods, reset, runtime, sharedPath, startGroundwork, writesDuring } from "../../bed/index.ts";
+import { merged } from "../../bed/merged.ts";
 import { withProxies } from "../faults/proxies.ts";
 import { expectRefusal } from "./views.ts";
 
@@ -56,9 +48,7 @@ describe("an installation in a single cluster, with seed restriction on", () => 
     change({
       internalDomain: { domain: "internal.example.test", provider: "test", stringCredentials: { token: "dns-token" } },
     });
-    const writes = await recordWrites();
-    await succeed("reconcile", imports);
-    const order = beyondLease(await writes());
+    const order = await writesDuring(() => succeed("reconcile", imports));
     const repair = order.indexOf("patch deployments/gardener-admission-controller");
     expect(repair).to.be.within(0, order.indexOf("patch secrets/internal-domain-internal-example-test"));
     await expectWebhooksAnswer(single);

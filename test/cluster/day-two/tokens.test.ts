@@ -2,7 +2,7 @@ import { expect } from "chai";
 import { load } from "js-yaml";
 import { topologies } from "../../bed/gardener/index.ts";
 import { expectServing, podNames, runner } from "../../bed/gardener/installation.ts";
-import { beyondLease, garden, recordWrites, reset, runtime } from "../../bed/index.ts";
+import { garden, reset, runtime, writesDuring } from "../../bed/index.ts";
 
 const [, virtual] = topologies;
 const { succeed } = runner(virtual);
@@ -12,9 +12,7 @@ async function tokenOf(role) {
 }
 
 async function expectQuiet(imports) {
-  const writes = await recordWrites();
-  await succeed("reconcile", imports);
-  expect(beyondLease(await writes())).to.deep.equal([]);
+  expect(await writesDuring(() => succeed("reconcile", imports))).to.deep.equal([]);
 }
 
 describe("tokens for the virtual garden", () => {

@@ -1,12 +1,12 @@
 import { expect } from "chai";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import { expectServing, podNames, runner } from "../../bed/gardener/installation.ts";
+import { expectServing, impatient, podNames, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
 import { eventually, garden, pods, recordWrites, reset, runtime } from "../../bed/index.ts";
 import { expectRefusal } from "./views.ts";
 
 const [, virtual] = topologies;
-const at = (version) => runner(virtual, { version, env: { GROUNDWORK_POD_GRACE_SECONDS: "1" } });
+const at = (version) => runner(virtual, { version });
 const tagOf = async (role) =>
   (await runtime.get("Deployment", `garden/gardener-${role}`)).spec.template.spec.containers[0].image.split(":").at(-1);
 const announced = async () =>
@@ -47,7 +47,8 @@ describe("an upgrade", () => {
 
   it("stops at an API server that fails, with the old pods serving, and leaves the way back open (D3, D27)", async () => {
     const before = await podNames();
-    const { code, stderr, exports } = await at("v1.142.0").attempt("reconcile", {}, { tags: { apiserver: "crash" } });
+    const crashing = { tags: { apiserver: "crash" }, env: impatient };
+    const { code, stderr, exports } = await at("v1.142.0").attempt("reconcile", {}, crashing);
     expect(code, stderr).to.equal(1);
     expect(exports).to.equal(undefined);
     expect(await podNames()).to.include.members(before);
@@ -90,8 +91,8 @@ describe("the last two upgrades", () => {
     await at("v1.147.0").succeed("reconcile");
     expect(await monitoring()).to.deep.equal([]);
     expect(await grants("read-global-resources", "controllerregistrations")).to.equal(false);
-    const metadata = { namespace: "garden", name: "theirs", labels: { "gardener.cloud/role": "global-monitoring" } };
-    await garden.create({ apiVersion: "v1", kind: "Secret", metadata, stringData: { username: "a", password: "b" } });
+    const labels = { "gardener.cloud/role": "global-monitoring" };
+    await garden.putSecret("garden/theirs", { username: "a", password: "b" }, { labels });
 
     await at("v1.148.0").succeed("reconcile");
     expect((await monitoring()).map(({ metadata }) => metadata.name)).to.deep.equal(["theirs"]);

@@ -18,7 +18,9 @@ export const rotatedIn = (exports) => PAIRS.filter((name) => exports[name].rotat
 export const differingIn = (before, after) => PAIRS.filter((name) => before[name].crt !== after[name].crt);
 export const api = (componentConfiguration) => ({ gardenerAPIServer: { componentConfiguration } });
 export const serialsOf = (pem) =>
-  pem.match(/-----BEGIN[^]+?END CERTIFICATE-----/g).map((one) => new X509Certificate(one).serialNumber);
+  pem
+    .match(/-----BEGIN[^]+?END CERTIFICATE-----/g)
+    .map((one) => new X509Certificate(one.replace(/^ +/gm, "")).serialNumber);
 const decoded = (base64) => Buffer.from(base64, "base64").toString();
 
 export function expectPair({ crt, key }, ca) {
@@ -80,7 +82,7 @@ export async function expectReadable({ cluster }, count) {
   expect(items).to.have.length(count);
 }
 
-/** The run must end with this code and message, and write nothing at all. */
+/** The run must end with this code and message, and write nothing at all. Gives its log. */
 export async function expectRefusal(run, pattern, expectedCode = 1) {
   const writes = await recordWrites();
   const { code, stderr, exports } = await run();
@@ -88,6 +90,7 @@ export async function expectRefusal(run, pattern, expectedCode = 1) {
   expect(code, stderr).to.equal(expectedCode);
   expect(await writes()).to.deep.equal([]);
   expect(exports).to.equal(undefined);
+  return stderr;
 }
 
 export async function putSecret(key, values, metadata = {}) {

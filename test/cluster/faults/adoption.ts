@@ -16,12 +16,8 @@ export async function adopt(n) {
   };
   const chart = await installChart(topology, { edit });
   // A stand-in for Helm's record of the release.
-  const metadata = {
-    namespace: "garden",
-    name: "sh.helm.release.v1.gardener.v1",
-    labels: { owner: "helm", name: "gardener" },
-  };
-  await runtime.create({ apiVersion: "v1", kind: "Secret", metadata });
+  const record = "garden/sh.helm.release.v1.gardener.v1";
+  await runtime.putSecret(record, {}, { labels: { owner: "helm", name: "gardener" } });
   await store.put(shootStates(2));
 
   const input = inputOf({}, "v1.141.6");
@@ -35,7 +31,7 @@ export async function adopt(n) {
   expect(exports.workloadIdentityKey.key).to.equal(chart.signingKey);
   expect(serialsOf(exports.gardenerAPIServerTLSServing.crt)).to.deep.equal(serialsOf(chart.apiServer.crt));
   expect(serialsOf(exports.gardenerAdmissionControllerTLSServing.crt)).to.deep.equal(serialsOf(chart.admission.crt));
-  expect(await runtime.get("Secret", `garden/${metadata.name}`)).to.equal(undefined);
+  expect(await runtime.get("Secret", record)).to.equal(undefined);
   expect(JSON.stringify(await runtime.list("Deployment", { namespace: "garden" }))).not.to.include("heritage");
   await expectReadable(topology, 2);
   return killed;

@@ -4,21 +4,23 @@ import { store } from "../../bed/gardener/index.ts";
 import {
   beyondLease,
   eventually,
+  groundwork,
   pods,
   recordWrites,
   reset,
   runtime,
   startGroundwork,
   succeed,
+  timeOutAt,
 } from "../../bed/index.ts";
 import { differingIn, expectReadable, keysIn, PAIRS, shootStates } from "../day-two/views.ts";
 import { expectConverged, inputOf, topology } from "./gardener.ts";
 import { withProxies } from "./proxies.ts";
 
 const LEASE = "garden/groundwork-gardener";
+const WAITS_FOR_PODS = /gardener-apiserver: \d of 1 pods/;
 
-describe("through a proxy that fails a fifth of all requests", function () {
-  this.timeout(300_000);
+describe("through a proxy that fails a fifth of all requests", () => {
   const random = seeded(Number(process.env.KILL_SEED ?? 1));
   const seen = new Set();
   const decide = () => {
@@ -67,14 +69,15 @@ describe("the Lease", () => {
   it("names a live holder, whom a second run waits for until its deadline", async () => {
     await pods.set("gardener-apiserver", "unready");
     const holder = startGroundwork("reconcile", inputOf());
-    await holder.logged("API server");
+    await holder.logged(WAITS_FOR_PODS);
     const { spec } = await runtime.get("Lease", LEASE);
     expect(spec.renewTime).to.match(/\.\d{6}Z$/);
     expect(spec.leaseDurationSeconds).to.be.at.most(15);
 
-    const waiter = await startGroundwork(["reconcile", "--timeout", "4s"], inputOf()).done;
+    const words = `still held by ${spec.holderIdentity}`;
+    const waiter = await timeOutAt(words, (timeout) => groundwork(["reconcile", timeout], inputOf()));
     expect(waiter.code, waiter.stderr).to.equal(4);
-    expect(waiter.stderr).to.include(`still held by ${spec.holderIdentity}`);
+    expect(waiter.stderr).to.include(words);
   });
 
   it("stops a run from writing once it cannot be renewed, and ends it once another has it", async () => {
@@ -83,7 +86,7 @@ describe("the Lease", () => {
     await pods.set("gardener-apiserver", "unready");
     await withProxies(decide, async (proxied) => {
       const run = startGroundwork("reconcile", proxied({ ...inputOf(), env: { GROUNDWORK_LEASE_SECONDS: "2" } }));
-      await run.logged(/gardener-apiserver: \d of 1 pods/);
+      await run.logged(WAITS_FOR_PODS);
       cut = true;
       // Twenty failed renewals take longer than the part of its life in which the Lease is surely ours.
       await eventually(() => refused > 20);

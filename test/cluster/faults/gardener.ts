@@ -1,8 +1,9 @@
 // What the fault tests of Gardener share.
 import { expect } from "chai";
-import { gardenerDescriptor, gardenerImports, merged, topologies } from "../../bed/gardener/index.ts";
+import { gardenerDescriptor, gardenerImports, topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer } from "../../bed/gardener/installation.ts";
 import { runtime } from "../../bed/index.ts";
+import { merged } from "../../bed/merged.ts";
 import { expectClustersMatch } from "../day-two/views.ts";
 import { direct } from "./kill.ts";
 

@@ -1,8 +1,8 @@
 import { expect } from "chai";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import { apiServices, expectServing, runner, survivors } from "../../bed/gardener/installation.ts";
+import { apiServices, expectServing, impatient, runner, survivors } from "../../bed/gardener/installation.ts";
 import { controllerDeployment, internalDomain, seed, shoot } from "../../bed/gardener/landscape.ts";
-import { beyondLease, eventually, pods, recordWrites, reset, runtime } from "../../bed/index.ts";
+import { beyondLease, eventually, pods, recordWrites, reset, runtime, writesDuring } from "../../bed/index.ts";
 
 const kept =
   /^namespaces\/|\/groundwork-|^secrets\/gardener-apiserver-(encryption-config|workload-identity-signing-key)$/;
@@ -17,7 +17,7 @@ for (const topology of topologies) {
     const { cluster } = topology;
     const { succeed, attempt, start } = runner(topology);
 
-    async function expectRefusal(pattern) {
+    async function expectDeleteRefused(pattern) {
       const writes = await recordWrites();
       const { code, stderr } = await attempt("delete");
       expect(code, stderr).to.equal(1);
@@ -35,7 +35,7 @@ for (const topology of topologies) {
       for (const object of [seed, shoot]) {
         it(`while a ${object.kind} exists`, async () => {
           await store.put(object);
-          await expectRefusal(new RegExp(object.metadata.name));
+          await expectDeleteRefused(new RegExp(object.metadata.name));
           await expectServing(topology);
         });
       }
@@ -45,7 +45,7 @@ for (const topology of topologies) {
         await eventually(
           async () => (await cluster.raw("GET", "/apis/core.gardener.cloud/v1beta1/seeds")).status >= 500,
         );
-        await expectRefusal(/Seeds/);
+        await expectDeleteRefused(/Seeds/);
       });
 
       it("when the API of an installation that once served is no longer registered", async () => {
@@ -53,7 +53,7 @@ for (const topology of topologies) {
         await eventually(
           async () => (await cluster.raw("GET", "/apis/core.gardener.cloud/v1beta1/seeds")).status === 404,
         );
-        await expectRefusal(/Seeds/);
+        await expectDeleteRefused(/Seeds/);
       });
 
       it("but --force skips the guard", async () => {
@@ -99,9 +99,7 @@ for (const topology of topologies) {
 
         expect(await cluster.get("ConfigMap", "garden/theirs")).not.to.equal(undefined);
 
-        const repeated = await recordWrites();
-        await succeed("delete");
-        expect(beyondLease(await repeated())).to.deep.equal([]);
+        expect(await writesDuring(() => succeed("delete"))).to.deep.equal([]);
 
         expect((await succeed("reconcile")).exports.gardenerIdentity).to.equal(exports.gardenerIdentity);
         const { helm } = await cluster.request(
@@ -131,7 +129,7 @@ for (const topology of topologies) {
       });
 
       it("after a half install whose API never served", async () => {
-        const broken = { tags: { apiserver: "v1.149.3-unpullable" }, env: { GROUNDWORK_POD_GRACE_SECONDS: "1" } };
+        const broken = { tags: { apiserver: "v1.149.3-unpullable" }, env: impatient };
         expect((await attempt("reconcile", {}, broken)).code).to.equal(1);
         expect(await survivors(await writes())).to.include("deployments/gardener-apiserver");
         await succeed("delete");
@@ -149,7 +147,7 @@ for (const topology of topologies) {
           const state = (await survivors(await writes())).filter((name) => name.includes("/groundwork-"));
           for (const name of state) await each.raw("DELETE", `/api/v1/namespaces/garden/${name}`);
         }
-        await expectRefusal(/inventory/);
+        await expectDeleteRefused(/inventory/);
         await expectServing(topology);
       });
     });

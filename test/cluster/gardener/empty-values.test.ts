@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
-import { beyondLease, recordWrites, reset } from "../../bed/index.ts";
+import { reset, writesDuring } from "../../bed/index.ts";
 
 const deploymentConfiguration = {
   resources: { requests: { cpu: 0.5, memory: "1024Mi" }, limits: {} },
@@ -36,8 +36,6 @@ describe("Gardener's imports with values that Kubernetes drops or respells", () 
   it("install, and a repeat writes nothing but the Lease", async () => {
     const { succeed } = runner(topologies[0]);
     await succeed("reconcile", imports);
-    const writes = await recordWrites();
-    await succeed("reconcile", imports);
-    expect(beyondLease(await writes())).to.deep.equal([]);
+    expect(await writesDuring(() => succeed("reconcile", imports))).to.deep.equal([]);
   });
 });

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { load } from "js-yaml";
 import { exampleDescriptor, fullExample, minimalExample } from "../../bed/gardener/examples.ts";
-import { merged, topologies } from "../../bed/gardener/index.ts";
+import { topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer } from "../../bed/gardener/installation.ts";
-import { beyondLease, etcd, garden, recordWrites, reset, runtime, sharedPath, succeed } from "../../bed/index.ts";
+import { etcd, garden, reset, runtime, sharedPath, succeed, writesDuring } from "../../bed/index.ts";
+import { merged } from "../../bed/merged.ts";
 
 const [single, virtual] = topologies;
 const reconcile = (imports) => succeed("reconcile", { imports, descriptor: exampleDescriptor() });
@@ -32,9 +33,7 @@ describe("Gardener's examples", () => {
       { spec: { replicas: 3 } },
       { manager: "autoscaler" },
     );
-    const writes = await recordWrites();
-    await reconcile(imports);
-    expect(beyondLease(await writes())).to.deep.equal([]);
+    expect(await writesDuring(() => reconcile(imports))).to.deep.equal([]);
   });
 });
 

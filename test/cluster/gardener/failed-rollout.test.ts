@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { topologies } from "../../bed/gardener/index.ts";
-import { expectServing, podNames, runner, webhookConfigurations } from "../../bed/gardener/installation.ts";
-import { pods, reset, runtime } from "../../bed/index.ts";
+import { expectServing, impatient, podNames, runner, webhookConfigurations } from "../../bed/gardener/installation.ts";
+import { pods, reset, runtime, timeOutAt } from "../../bed/index.ts";
 
 const defaultDomains = [{ provider: "test", domain: "old.example.test", stringCredentials: { token: "a" } }];
 const newPodsOf = (block) => ({ [block]: { deploymentConfiguration: { podAnnotations: { attempt: "second" } } } });
@@ -31,7 +31,6 @@ for (const topology of topologies) {
   describe(`a failed roll-out in ${topology.name}`, () => {
     const { cluster } = topology;
     const { succeed, attempt } = runner(topology);
-    const impatient = { env: { GROUNDWORK_POD_GRACE_SECONDS: "1" } };
 
     describe("of an installation", () => {
       before(reset);
@@ -44,7 +43,7 @@ for (const topology of topologies) {
         it(`says why (${behaviour}), leaves the old pods serving, and prunes nothing`, async () => {
           const old = await podNames(role);
           await pods.set(`gardener-${role}`, behaviour, { log: "starting\netcd is out of reach" });
-          const { code, stderr, exports } = await attempt("reconcile", newPodsOf(block), impatient);
+          const { code, stderr, exports } = await attempt("reconcile", newPodsOf(block), { env: impatient });
 
           expect(code, stderr).to.equal(1);
           for (const words of [`Deployment/garden/gardener-${role}`, ...says]) expect(stderr).to.include(words);
@@ -57,15 +56,22 @@ for (const topology of topologies) {
 
       it("ends with code 4 and names the Deployment when pods just never turn ready", async () => {
         await pods.set("gardener-scheduler", "unready");
-        const { code, stderr } = await attempt(["reconcile", "--timeout=5s"], newPodsOf("gardenerScheduler"));
+        const words = "Deployment/garden/gardener-scheduler is not ready";
+        const { code, stderr } = await timeOutAt(words, (timeout) =>
+          attempt(["reconcile", timeout], newPodsOf("gardenerScheduler")),
+        );
         expect(code, stderr).to.equal(4);
-        expect(stderr).to.include("Deployment/garden/gardener-scheduler");
+        expect(stderr).to.include(words);
       });
     });
 
     it("stops a first install before the other programs and the webhooks, and the next run finishes it", async () => {
       await reset();
-      const { code, stderr } = await attempt("reconcile", {}, { ...impatient, tags: { apiserver: "v1.149.3-crash" } });
+      const { code, stderr } = await attempt(
+        "reconcile",
+        {},
+        { env: impatient, tags: { apiserver: "v1.149.3-crash" } },
+      );
       expect(code, stderr).to.equal(1);
       expect((await runtime.list("Deployment")).map(({ metadata }) => metadata.name)).to.deep.equal([
         "gardener-apiserver",

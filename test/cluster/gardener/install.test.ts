@@ -11,7 +11,8 @@ import {
   workloads,
 } from "../../bed/gardener/installation.ts";
 import { internalDomain } from "../../bed/gardener/landscape.ts";
-import { beyondLease, eventually, garden, recordWrites, reset, runtime } from "../../bed/index.ts";
+import { withTraffic } from "../../bed/gardener/traffic.ts";
+import { beyondLease, garden, recordWrites, reset, runtime, writesDuring } from "../../bed/index.ts";
 
 const domain = (name) => ({
   provider: "test",
@@ -128,9 +129,8 @@ for (const topology of topologies) {
       });
 
       it("a removed domain loses its Secret, and the others stay", async () => {
-        const writes = await recordWrites();
-        await succeed("reconcile", { ...domains, defaultDomains: [domain("two")] });
-        const changes = beyondLease(await writes()).filter((write) => !write.includes("/groundwork-"));
+        const writes = await writesDuring(() => succeed("reconcile", { ...domains, defaultDomains: [domain("two")] }));
+        const changes = writes.filter((write) => !write.includes("/groundwork-"));
         expect(changes).to.deep.equal(["delete secrets/default-domain-one-example-test"]);
         expect(await cluster.get("Secret", "garden/default-domain-one-example-test")).to.equal(undefined);
       });
@@ -163,23 +163,15 @@ for (const topology of topologies) {
       });
 
       it("a changed value rolls the pods that use it and no others, while the API keeps answering", async () => {
-        const [rolled, others] = [await podNames("apiserver"), await podNames("scheduler")];
-        const statuses = new Set();
-        const run = succeed("reconcile", {
-          ...domains,
-          gardenerAPIServer: { componentConfiguration: { logLevel: "debug" } },
-        });
-        const oldPodsGone = run.then(() => eventually(async () => !(await runtime.get("Pod", `garden/${rolled[0]}`))));
-        for (let done = false; !done;) {
-          statuses.add((await cluster.raw("GET", "/apis/core.gardener.cloud/v1beta1/seeds")).status);
-          done = await Promise.race([oldPodsGone, new Promise((resolve) => setTimeout(resolve, 20, false))]);
-        }
-        expect([...statuses]).to.deep.equal([200]);
+        const others = await podNames("scheduler");
+        const changed = { ...domains, gardenerAPIServer: { componentConfiguration: { logLevel: "debug" } } };
+        const { result, failures } = await withTraffic(topology, () => succeed("reconcile", changed));
+        expect(failures).to.deep.equal([]);
         await expectServing(topology);
         const [name] = await podNames("apiserver");
         expect((await runtime.get("Pod", `garden/${name}`)).spec.containers[0].args).to.include("--log-level=debug");
         expect(await podNames("scheduler")).to.deep.equal(others);
-        expect((await run).exports).to.deep.equal(first.exports);
+        expect(result.exports).to.deep.equal(first.exports);
       });
     });
   });

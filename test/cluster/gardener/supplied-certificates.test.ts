@@ -2,46 +2,26 @@ import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
-import { recordWrites, reset, runtime, targetFor } from "../../bed/index.ts";
+import { reset, runtime, targetFor } from "../../bed/index.ts";
+import { grant } from "../../bed/rbac.ts";
 import * as forms from "../../unit/gardener/certificate-forms.ts";
 import { quotes } from "../../unit/pki/fixtures.ts";
+import { api, expectRefusal, serialsOf } from "../day-two/views.ts";
 
 const [topology] = topologies;
 const { succeed, attempt } = runner(topology);
 
-async function putSecret(name, values) {
-  const encode = ([key, text]) => (text === undefined ? [] : [[key, Buffer.from(text).toString("base64")]]);
-  const data = Object.fromEntries(Object.entries(values).flatMap(encode));
-  await runtime.apply({ apiVersion: "v1", kind: "Secret", metadata: { namespace: "pki", name }, data });
-}
-
 async function bySecretRef(material) {
   const { imports, secrets } = forms.referenced(material);
-  await Promise.all(Object.entries(secrets).map(([name, values]) => putSecret(name, values)));
+  await Promise.all(Object.entries(secrets).map(([name, values]) => runtime.putSecret(`pki/${name}`, values)));
   return imports;
 }
 
-async function start() {
-  await reset();
-  await runtime.namespace("pki");
-}
-
-const serials = (text) =>
-  text
-    .match(/-----BEGIN[^]+?END CERTIFICATE-----/g)
-    .map((pem) => new X509Certificate(pem.replace(/^ +/gm, "")).serialNumber);
-
-async function refusal(imports) {
-  const writes = await recordWrites();
-  const { code, stderr } = await attempt("reconcile", imports);
-  expect(code, stderr).to.equal(2);
-  expect(await writes()).to.deep.equal([]);
-  return stderr;
-}
+const refusal = (imports) => expectRefusal(() => attempt("reconcile", imports), /\.(secretRef|crt): /, 2);
 
 describe("Gardener's certificates in Secrets of another namespace", () => {
   describe("are refused before any write, naming field, Secret and key (D15, D17, D18):", () => {
-    before(start);
+    before(reset);
 
     for (const [form, fault] of Object.entries(forms.refused)) {
       it(form, async () => {
@@ -65,7 +45,7 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
     });
 
     it("missing Secrets", async () => {
-      await start();
+      await reset();
       const { imports, secrets } = forms.referenced(await forms.issueAll());
       const stderr = await refusal(imports);
       for (const name of Object.keys(secrets))
@@ -85,22 +65,18 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
         },
       ];
       await runtime.namespace("garden");
-      await grant("Role", { name: "limited", namespace: "garden" }, rules);
-      await grant("ClusterRole", { name: "limited" }, readsAllButSecrets);
+      await grant(runtime, "limited", rules, "garden");
+      await grant(runtime, "limited", readsAllButSecrets);
       const runtimeCluster = targetFor(await runtime.kubeconfigFor("limited", ["audited"]));
-      const writes = await recordWrites();
-      const { code, stderr } = await attempt("reconcile", {
-        runtimeCluster,
-        gardenerAPIServer: { componentConfiguration: { etcd } },
-      });
-      expect(code, stderr).to.equal(1);
-      expect(stderr).to.include("get secrets in namespace pki (etcd)");
-      expect(await writes()).to.deep.equal([]);
+      await expectRefusal(
+        () => attempt("reconcile", { runtimeCluster, ...api({ etcd }) }),
+        /get secrets in namespace pki \(etcd\)/,
+      );
     });
   });
 
   describe("are copied into the Secrets that the pods mount:", () => {
-    before(start);
+    before(reset);
 
     for (const [form, make] of Object.entries(forms.accepted)) {
       it(form, async () => {
@@ -109,13 +85,13 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
         const objects = JSON.parse(stdout).runtime;
         const held = (name, key) => {
           const { data } = objects.find(({ kind, metadata }) => kind === "Secret" && metadata.name === name);
-          return serials(Buffer.from(data[key], "base64").toString());
+          return serialsOf(Buffer.from(data[key], "base64").toString());
         };
         const { apiServer, admission, etcd } = material.leaves;
-        expect(held("gardener-apiserver-cert", "gardener-apiserver.crt")).to.deep.equal(serials(apiServer.crt));
-        expect(held("gardener-apiserver-cert", "etcd-client.crt")).to.deep.equal(serials(etcd.crt));
-        expect(held("gardener-apiserver-cert", "etcd-client-ca.crt")).to.have.members(serials(material.ca.crt));
-        expect(held("gardener-admission-controller-cert", "tls.crt")).to.deep.equal(serials(admission.crt));
+        expect(held("gardener-apiserver-cert", "gardener-apiserver.crt")).to.deep.equal(serialsOf(apiServer.crt));
+        expect(held("gardener-apiserver-cert", "etcd-client.crt")).to.deep.equal(serialsOf(etcd.crt));
+        expect(held("gardener-apiserver-cert", "etcd-client-ca.crt")).to.have.members(serialsOf(material.ca.crt));
+        expect(held("gardener-admission-controller-cert", "tls.crt")).to.deep.equal(serialsOf(admission.crt));
       });
     }
   });
@@ -124,7 +100,7 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
     let material, imports, exports;
 
     before(async () => {
-      await start();
+      await reset();
       material = await forms.accepted["a chain to a root"]();
       imports = await bySecretRef(material);
       ({ exports } = await succeed("reconcile", imports));
@@ -161,9 +137,9 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
   });
 
   it("may be a CA in cert-manager's layout, which signs with its PKCS#8 key (D18)", async () => {
-    await start();
+    await reset();
     const ca = await forms.newCa();
-    await putSecret("issuer", { "tls.crt": ca.crt, "tls.key": ca.key, "ca.crt": ca.crt });
+    await runtime.putSecret("pki/issuer", { "tls.crt": ca.crt, "tls.key": ca.key, "ca.crt": ca.crt });
     const block = { componentConfiguration: { ca: { secretRef: { namespace: "pki", name: "issuer" } } } };
     const { exports } = await succeed("reconcile", { gardenerAPIServer: block, gardenerAdmissionController: block });
     for (const name of ["APIServer", "ControllerManager", "AdmissionController"]) {
@@ -175,7 +151,7 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
 });
 
 describe("Gardener's inline certificates", () => {
-  before(start);
+  before(reset);
 
   for (const form of ["an expired CA", "an expired leaf"]) {
     it(`are not replaced by a run when there is ${form} (D17)`, async () => {
@@ -195,15 +171,3 @@ describe("Gardener's inline certificates", () => {
     await expectWebhooksAnswer(topology);
   });
 });
-
-async function grant(kind, metadata, rules) {
-  const apiGroup = "rbac.authorization.k8s.io";
-  await runtime.create({ apiVersion: `${apiGroup}/v1`, kind, metadata, rules });
-  await runtime.create({
-    apiVersion: `${apiGroup}/v1`,
-    kind: `${kind}Binding`,
-    metadata,
-    roleRef: { apiGroup, kind, name: metadata.name },
-    subjects: [{ apiGroup, kind: "User", name: "limited" }],
-  });
-}

@@ -17,10 +17,9 @@ describe("the library's checks of referenced certificates", () => {
 
   before(async () => {
     await reset();
-    await runtime.namespace("vault");
     [ca, otherCa] = await Promise.all([createCa("ours"), createCa("theirs")]);
     leaf = await issue(ca, { name: "api", hosts: ["api.garden.svc"] });
-    for (const [name, stringData] of Object.entries({
+    for (const [name, values] of Object.entries({
       ca: { "ca.crt": ca.crt, "ca.key": ca.key },
       "public-ca": { "ca.crt": ca.crt },
       "no-ca": { "ca.crt": leaf.crt },
@@ -28,7 +27,7 @@ describe("the library's checks of referenced certificates", () => {
       keyless: { "tls.crt": leaf.crt },
       foreign: { "tls.crt": leaf.crt, "tls.key": ca.key },
     })) {
-      await runtime.create({ apiVersion: "v1", kind: "Secret", metadata: inVault(name), stringData });
+      await runtime.putSecret(`vault/${name}`, values);
     }
   });
 

@@ -4,7 +4,7 @@ import { inspect } from "node:util";
 import { expect } from "chai";
 import { gardenerDescriptor, topologies } from "../../bed/gardener/index.ts";
 import { apiServices, expectServing, runner } from "../../bed/gardener/installation.ts";
-import { beyondLease, etcd, garden, pods, recordWrites, reset, runtime, temporaryFolder } from "../../bed/index.ts";
+import { etcd, garden, pods, recordWrites, reset, runtime, temporaryFolder, writesDuring } from "../../bed/index.ts";
 import { clientOf, library, rejection } from "./library.ts";
 
 const { newOperation, OperationError } = library;
@@ -65,9 +65,7 @@ for (const topology of topologies) {
       expect(result.exports).to.deep.equal({ ...failure.exports, pending: [] });
       expect(saved).to.deep.equal([result.exports]);
 
-      const writes = await recordWrites();
-      await runner(topology).succeed("reconcile");
-      expect(beyondLease(await writes())).to.deep.equal([]);
+      expect(await writesDuring(() => runner(topology).succeed("reconcile"))).to.deep.equal([]);
     });
 
     it("deletes both halves", async () => {

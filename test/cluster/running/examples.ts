@@ -3,12 +3,15 @@ import { join } from "node:path";
 import { loadAll } from "js-yaml";
 import { kubeconfigText, targetFor } from "../../bed/kubeconfig.ts";
 import { projectRoot } from "../../bed/layout.ts";
+import { inEffect } from "../../bed/rbac.ts";
 
 export const example = (file) => readFileSync(join(projectRoot, "examples", "kubernetes", file), "utf8");
 
-/** Applies an example as an administrator would. `edit` may change each object first. */
+/** Applies an example as an administrator would, and waits until its rights are in effect. `edit` may change each object first. */
 export async function applyExample(cluster, file, edit = (object) => object) {
-  for (const object of loadAll(example(file))) await cluster.apply(edit(object));
+  const objects = loadAll(example(file)).map((object) => edit(object));
+  for (const object of objects) await cluster.apply(object);
+  await Promise.all(objects.filter(({ roleRef }) => roleRef).map((binding) => inEffect(cluster, binding)));
 }
 
 /** A token of the examples' account. */

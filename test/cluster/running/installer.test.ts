@@ -77,7 +77,7 @@ describe("the example installer script", () => {
 
   it("does not try again after a refusal", async () => {
     const { code, log } = await install({ identity: "another" });
-    expect(code, log).to.be.oneOf([1, 2]);
+    expect(code, log).to.equal(1);
     expect(log).to.include("Nothing was written").and.not.include("goes on");
   });
 });

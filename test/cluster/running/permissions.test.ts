@@ -7,7 +7,7 @@ import { garden, reset, runtime } from "../../bed/index.ts";
 import { accountTarget, applyExample, example } from "./examples.ts";
 
 /** Grants the documented RBAC and nothing else, and gives the imports that use it. */
-async function grant({ virtual, cluster }, edit) {
+async function documentedAccess({ virtual, cluster }, edit) {
   await reset();
   await applyExample(runtime, "runtime-rbac.yaml", edit);
   await applyExample(cluster, "garden-rbac.yaml", edit);
@@ -19,7 +19,7 @@ for (const topology of topologies) {
   describe(`the documented RBAC in ${topology.name}`, () => {
     const { succeed } = runner(topology);
     let access, first;
-    before(async () => (access = await grant(topology)));
+    before(async () => (access = await documentedAccess(topology)));
 
     it("suffices to install, and to repeat", async () => {
       first = await succeed("reconcile", access);
@@ -55,7 +55,7 @@ describe("the documented RBAC on an installation from the Helm chart", () => {
   let access;
 
   it("suffices to adopt and upgrade it", async () => {
-    access = await grant(topology);
+    access = await documentedAccess(topology);
     const { identity } = await installChart(topology);
     const { exports } = await runner(topology, { version: "v1.141.6" }).succeed("reconcile", access);
     expect(exports.gardenerIdentity).to.equal(identity);
@@ -77,7 +77,7 @@ describe("an account that lacks several permissions", () => {
     const withheld = { deployments: "patch", priorityclasses: "get", apiservices: "create", clusterroles: "escalate" };
     const narrowed = (rule) => ({ ...rule, verbs: rule.verbs.filter((verb) => verb !== withheld[rule.resources[0]]) });
     const topology = topologies.find(({ virtual }) => virtual);
-    const access = await grant(topology, (object) => ({ ...object, rules: object.rules?.map(narrowed) }));
+    const access = await documentedAccess(topology, (object) => ({ ...object, rules: object.rules?.map(narrowed) }));
 
     const { code, stderr } = await runner(topology).attempt("reconcile", access);
     expect(code, stderr).to.equal(1);

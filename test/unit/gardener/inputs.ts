@@ -1,13 +1,14 @@
 // Imports, settings and objects for tests that need no cluster.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import * as objects from "../../../src/components/gardener/objects/index.ts";
 import { ROLES } from "../../../src/components/gardener/names.ts";
+import * as objects from "../../../src/components/gardener/objects/index.ts";
 import { gardenerFormat } from "../../../src/components/gardener/settings/index.ts";
 import { formatPath, InputError } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
 import { parseYaml } from "../../../src/imports/yaml.ts";
 import { describeRef, refOf } from "../../../src/kube/objects.ts";
+import { merged } from "../../bed/merged.ts";
 import { file, imageResource, inlineTarget } from "../imports/sample.ts";
 
 export const examples = join(import.meta.dirname, "../../../examples/gardener");
@@ -19,18 +20,6 @@ export const minimal = {
   runtimeCluster: target,
   gardenerAPIServer: { componentConfiguration: { etcd: { url: "https://etcd.garden.svc:2379" } } },
 };
-
-/** Maps are merged at every depth; anything else replaces. */
-export function merge(...layers) {
-  const isMap = (value) => value?.constructor === Object;
-  return layers.reduce((base, more) => {
-    if (!isMap(base) || !isMap(more)) return more;
-    return {
-      ...base,
-      ...Object.fromEntries(Object.entries(more).map(([key, value]) => [key, merge(base[key], value)])),
-    };
-  });
-}
 
 export const apiServer = (componentConfiguration) => ({ gardenerAPIServer: { componentConfiguration } });
 export const apiServerPods = (deploymentConfiguration) => ({ gardenerAPIServer: { deploymentConfiguration } });
@@ -52,7 +41,7 @@ const texts = (findings) => findings.map(({ path, message }) => `${formatPath(pa
 export async function read(more = {}, { version = "v1.149.3", base = minimal, allow = {}, now = new Date() } = {}) {
   try {
     const { settings, warnings } = await loadInput([gardenerFormat], {
-      imports: { value: merge(base, more) },
+      imports: { value: merged(base, more) },
       descriptorPath: descriptorFile(version),
       allow: { unknownFields: false, unsupportedVersion: false, ...allow },
       now,

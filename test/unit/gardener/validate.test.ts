@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { expect } from "chai";
 import { groundwork } from "../../bed/groundwork.ts";
+import { merged } from "../../bed/merged.ts";
 import { inline, refused } from "./certificate-forms.ts";
-import { apiServer, examples, merge, minimal } from "./inputs.ts";
+import { apiServer, examples, minimal } from "./inputs.ts";
 
 const validate = (args, imports) =>
   groundwork(["validate", `--component-descriptor=${join(examples, "component-descriptor.yaml")}`, ...args], {
@@ -21,7 +22,7 @@ describe("groundwork validate, for Gardener,", () => {
 
   it("refuses an expired certificate", async () => {
     const { ca, tls } = inline(await refused["an expired leaf"].make()).gardenerAPIServer.componentConfiguration;
-    const { code, stderr } = await validate([], merge(minimal, apiServer({ ca, tls })));
+    const { code, stderr } = await validate([], merged(minimal, apiServer({ ca, tls })));
     expect(code, stderr).to.equal(2);
     expect(stderr).to.match(/componentConfiguration\.tls\.crt: .*expired on/);
   });

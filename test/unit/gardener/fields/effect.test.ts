@@ -3,8 +3,9 @@ import { inlinedSchema, schemaFile } from "../../../../schemas/source.js";
 import { gardener } from "../../../../src/components/gardener/index.ts";
 import { formatPath } from "../../../../src/imports/findings.ts";
 import { loadInput } from "../../../../src/imports/load.ts";
+import { merged } from "../../../bed/merged.ts";
 import { inlineTarget, kubeconfig } from "../../imports/sample.ts";
-import { allDesired, descriptorFile, materialFor, merge, minimal, read, virtual } from "../inputs.ts";
+import { allDesired, descriptorFile, materialFor, minimal, read, virtual } from "../inputs.ts";
 import { outcomeOf, run } from "./landscape.ts";
 import { liveTrials } from "./live-trials.ts";
 import { pureTrials } from "./trials.ts";
@@ -59,7 +60,7 @@ describe("every field of Gardener's imports", () => {
     const entries = matching(isLive(field) ? live.trials : pure, field);
     const contexts = entries.map(({ context = {} }) => (typeof context === "function" ? context(field.path) : context));
     const last = (key) => entries.findLast((entry) => key in entry)?.[key];
-    const base = merge(minimal, isLive(field) ? live.base : {}, ...contexts);
+    const base = merged(minimal, isLive(field) ? live.base : {}, ...contexts);
     return { base, values: last("values") ?? samplesOf(field.schema), prepare: last("prepare") ?? [] };
   }
 
@@ -78,7 +79,7 @@ describe("every field of Gardener's imports", () => {
       for (const field of fields.filter((one) => one.path[0] === block && isPlain(one))) {
         const { base, values, prepare } = trialOf(field);
         let earlier = { after: { secrets: live.secrets } };
-        for (const more of prepare) earlier = await run(await settingsOf(merge(base, more), field), earlier.after);
+        for (const more of prepare) earlier = await run(await settingsOf(merged(base, more), field), earlier.after);
 
         const outcome = async (value) => {
           const settings = await settingsOf(withField(base, field, value), field);
@@ -96,7 +97,7 @@ describe("every field of Gardener's imports", () => {
   it("that is a Target chooses the cluster", async () => {
     for (const field of fields.filter(({ name }) => TARGETS.test(name))) {
       const server = "https://chosen.invalid";
-      const value = withField(merge(minimal, virtual), field, inlineTarget(kubeconfig(undefined, { server })));
+      const value = withField(merged(minimal, virtual), field, inlineTarget(kubeconfig(undefined, { server })));
       const source = { imports: { value }, descriptorPath: descriptorFile("v1.149.3"), allow: {}, now: new Date() };
       const { runtime, second } = await loadInput([gardener], source);
       expect((field.name === "runtimeCluster" ? runtime : second.access).cluster.server).to.equal(server);

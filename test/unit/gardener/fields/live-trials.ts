@@ -1,10 +1,11 @@
 // Trials for the fields whose effect depends on the clusters. They have the shape of those in trials.ts, and may also
 // give `prepare`, the imports of earlier runs on the same landscape.
 import { secret } from "../../../../src/components/common/builders.ts";
+import { merged } from "../../../bed/merged.ts";
 import { kubeconfig } from "../../imports/sample.ts";
 import { encodeKey, newKey } from "../../pki/fixtures.ts";
 import { inline, issueAll, newCa } from "../certificate-forms.ts";
-import { apiServer, merge, virtual } from "../inputs.ts";
+import { apiServer, virtual } from "../inputs.ts";
 import { nest } from "./trials.ts";
 
 const secretOf = (letter) => Buffer.alloc(32, letter).toString("base64");
@@ -54,7 +55,7 @@ export async function liveTrials() {
   const rotating = { certificateRotation: { id: "base" }, rbac: { seedAuthorizer: { enabled: true } } };
   const { etcd } = inline(one).gardenerAPIServer.componentConfiguration;
 
-  const base = merge(
+  const base = merged(
     { identity: "base", globalMonitoring: { username: "base", password: "base" } },
     apiServer({ workloadIdentity: { signingKey: newKey() } }),
   );
@@ -80,7 +81,7 @@ export async function liveTrials() {
     [/^(certificateRotation\.rotate|\w+Rotation\.id)/, { prepare: [{ certificateRotation: { id: "one" }, encryptionKeyRotation: { id: "one" } }] }],
     [/readRetiredKeys/, { context: { encryptionKeyRotation: { id: "two" } }, prepare: [{ encryptionKeyRotation: { id: "one" } }, {}, {}], values: ({ after }) => [null, [after.state.encryption.retired[0].name]] }],
     [/^certificateRotation\.trustedCA/, { context: rotating, prepare: [{ certificateRotation: { id: null } }, {}], values: ({ plan }) => [null, /[0-9a-f]{64}/.exec(plan.stages.at(-1).pending)[0]] }],
-    [/\.ca\.managed/, { context: (path) => merge(referring("ca", "ca").context(path), { certificateRotation: { id: "two" } }), prepare: [{ certificateRotation: { id: "one" } }] }],
+    [/\.ca\.managed/, { context: (path) => merged(referring("ca", "ca").context(path), { certificateRotation: { id: "two" } }), prepare: [{ certificateRotation: { id: "one" } }] }],
     [/etcd\.(caBundle|client)/, { context: apiServer({ etcd }) }],
     [/etcd\.caBundle/, { values: [one.ca.crt, two.ca.crt] }],
     [/etcd\.clientCert/, { values: [one.leaves.etcd.crt, two.leaves.etcd.crt] }],

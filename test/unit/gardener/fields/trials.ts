@@ -1,14 +1,15 @@
 // What a field needs beside it, or which values it takes, where the schema alone cannot say.
+import { merged } from "../../../bed/merged.ts";
 import { inlineTarget, kubeconfig } from "../../imports/sample.ts";
 import { encodeKey } from "../../pki/fixtures.ts";
 import { issueAll } from "../certificate-forms.ts";
-import { apiServer, apiServerPods, merge, virtual } from "../inputs.ts";
+import { apiServer, apiServerPods, virtual } from "../inputs.ts";
 
 const kubeconfigs = ["one", "two"].map((token) => kubeconfig({ token }));
 const targets = kubeconfigs.map(inlineTarget);
 const domain = { domain: "base.test", provider: "test" };
 const smtp = ["toEmailAddress", "fromEmailAddress", "smarthost", "authUsername", "authIdentity", "authPassword"];
-const garden = (more) => merge(virtual, { virtualGarden: more });
+const garden = (more) => merged(virtual, { virtualGarden: more });
 const programs = ["apiServer", "controllerManager", "scheduler", "admissionController"];
 const projected = { type: "projectedToken", ...Object.fromEntries(programs.map((key) => [key, { user: key }])) };
 

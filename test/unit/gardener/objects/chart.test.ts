@@ -2,18 +2,19 @@ import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { parseYaml, parseYamlDocuments } from "../../../../src/imports/yaml.ts";
 import { describeRef, refOf } from "../../../../src/kube/objects.ts";
+import { merged } from "../../../bed/merged.ts";
 import { sharedPath } from "../../../bed/shared.ts";
-import { apiServer, apiServerPods, build, configOf, merge, virtual } from "../inputs.ts";
+import { apiServer, apiServerPods, build, configOf, virtual } from "../inputs.ts";
 import { intendedDifferences } from "./chart-differences.ts";
 
 const vpa = { deploymentConfiguration: { vpa: true } };
-const chartValues = merge(
+const chartValues = merged(
   { gardenerControllerManager: vpa, gardenerScheduler: vpa, gardenerAdmissionController: vpa },
   apiServerPods({ vpa: true, replicaCount: 2 }),
   apiServer({ workloadIdentity: { issuer: "https://issuer.example.com" } }),
 );
 const limits = [{ apiGroups: ["core.gardener.cloud"], apiVersions: ["*"], resources: ["shoots"], size: "100Ki" }];
-const virtualValues = merge(
+const virtualValues = merged(
   chartValues,
   virtual,
   { virtualGarden: { clusterIP: "10.0.0.50" }, rbac: { seedAuthorizer: { enabled: true } } },

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { expect } from "chai";
 import { ROLES } from "../../../../src/components/gardener/names.ts";
+import { merged } from "../../../bed/merged.ts";
 import { kubeconfig } from "../../imports/sample.ts";
-import { apiServer, apiServerPods, build, configOf, merge, readExample, virtual } from "../inputs.ts";
+import { apiServer, apiServerPods, build, configOf, readExample, virtual } from "../inputs.ts";
 
 const full = { base: readExample("full.yaml") };
 const dnsCredentials = { "internal-domain-internal-example-com": { key: "YQ==" } };
@@ -86,7 +87,7 @@ describe("Gardener's workloads", () => {
     ["-", {}, []],
   ]) {
     it(`can write an audit log to ${path ?? "the default path"} on a read-only root`, async () => {
-      const { container } = await build(merge(apiServer({ audit: { log: { path } } }), apiServerPods(pods)));
+      const { container } = await build(merged(apiServer({ audit: { log: { path } } }), apiServerPods(pods)));
       const { volumeMounts, securityContext } = container("apiserver");
       expect(securityContext.readOnlyRootFilesystem).to.equal(true);
       expect(volumeMounts.filter(({ readOnly }) => !readOnly).map(({ mountPath }) => mountPath)).to.deep.equal(
@@ -128,14 +129,14 @@ describe("Gardener's workloads", () => {
   });
 
   it("leave out all of a disabled admission controller", async () => {
-    const { desired } = await build(merge(virtual, { gardenerAdmissionController: { enabled: false } }));
+    const { desired } = await build(merged(virtual, { gardenerAdmissionController: { enabled: false } }));
     expect(JSON.stringify(desired)).not.to.include("admission-controller");
   });
 });
 
 describe("the programs' credentials for a virtual garden", () => {
   const keys = ["apiServer", "controllerManager", "scheduler", "admissionController"];
-  const withCredentials = (credentials, options) => build(merge(virtual, { virtualGarden: { credentials } }), options);
+  const withCredentials = (credentials, options) => build(merged(virtual, { virtualGarden: { credentials } }), options);
   const subjects = ({ get }) =>
     get("ClusterRoleBinding/gardener.cloud:system:scheduler").subjects.map(({ kind, name }) => `${kind} ${name}`);
 
@@ -165,7 +166,7 @@ describe("the programs' credentials for a virtual garden", () => {
 
   it("may share an account, with a warning and no object twice", async () => {
     const shared = { deploymentConfiguration: { serviceAccountName: "shared" } };
-    const { names, warnings } = await build(merge(virtual, { gardenerScheduler: shared, gardenerAPIServer: shared }));
+    const { names, warnings } = await build(merged(virtual, { gardenerScheduler: shared, gardenerAPIServer: shared }));
     expect(names.filter((name) => name.includes("/shared"))).to.have.length(3);
     expect(warnings.join()).to.include("each program gets the other's rights");
   });

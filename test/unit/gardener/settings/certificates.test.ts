@@ -2,9 +2,10 @@ import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { checkInlineExpiry } from "../../../../src/components/gardener/settings/index.ts";
 import { Findings, formatFinding } from "../../../../src/imports/findings.ts";
+import { merged } from "../../../bed/merged.ts";
 import { quotes } from "../../pki/fixtures.ts";
 import { accepted, blamed, inline, issueAll, refused } from "../certificate-forms.ts";
-import { apiServer, build, merge, read, virtual } from "../inputs.ts";
+import { apiServer, build, read, virtual } from "../inputs.ts";
 
 /** The errors of `groundwork validate`. */
 async function validate(more) {
@@ -38,7 +39,7 @@ describe("inline certificates", () => {
       const material = await fault.make();
       // etcd's certificates are never ours, so their age is judged at once, and ends the reading.
       const imports = inline(material);
-      const withoutEtcd = merge(imports, apiServer({ etcd: { caBundle: null, clientCert: null, clientKey: null } }));
+      const withoutEtcd = merged(imports, apiServer({ etcd: { caBundle: null, clientCert: null, clientKey: null } }));
       const report = [...(await validate(imports)), ...(await validate(withoutEtcd))].join("\n");
       for (const [, path] of blamed(fault))
         expect(report).to.match(new RegExp(`^${path}\\.\\w+: .*${fault.says}`, "m"));
@@ -60,7 +61,7 @@ describe("inline certificates", () => {
     const { ca, leaves } = await issueAll({ leaf: { dns: ["gardener-admission-controller.garden.svc"] } });
     const imports = { gardenerAdmissionController: { componentConfiguration: { ca, tls: leaves.admission } } };
     expect(await validate(imports)).to.deep.equal([]);
-    expect((await validate(merge(imports, virtual))).join()).to.match(/lack gardener-admission-controller\.garden$/);
+    expect((await validate(merged(imports, virtual))).join()).to.match(/lack gardener-admission-controller\.garden$/);
   });
 
   it("give an alerting Secret of the type certificate (D22)", async () => {

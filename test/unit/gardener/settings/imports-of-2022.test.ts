@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import { parseYaml } from "../../../../src/imports/yaml.ts";
-import { apiServer, apiServerPods, build, configOf, merge, read, target, virtual } from "../inputs.ts";
+import { merged } from "../../../bed/merged.ts";
+import { apiServer, apiServerPods, build, configOf, read, target, virtual } from "../inputs.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
 const dns = { provider: "aws-route53", credentials: { AWS_ACCESS_KEY_ID: base64("an id") } };
@@ -89,7 +90,7 @@ describe("imports written for the 2022 executor", () => {
   });
 
   it("name the ServiceAccount in both clusters of a virtual garden (D21)", async () => {
-    const { get, pod, names } = await build(merge(virtual, apiServerPods({ serviceAccountName: "api" })));
+    const { get, pod, names } = await build(merged(virtual, apiServerPods({ serviceAccountName: "api" })));
     expect(pod("apiserver").spec.serviceAccountName).to.equal("api");
     expect(names.filter((name) => name === "ServiceAccount/garden/api")).to.have.length(2);
     expect(get("Secret/garden/api-token").metadata.annotations).to.deep.equal({
@@ -126,7 +127,7 @@ describe("imports written for the 2022 executor", () => {
   });
 
   it("lose the gates, plugins and locks that Gardener has dropped, with a warning for each", async () => {
-    const more = merge(
+    const more = merged(
       apiServer({
         featureGates: { UseDNSRecords: true, InPlaceNodeUpdates: false },
         admission: { disableAdmissionPlugins: ["PlantValidator"] },
@@ -162,7 +163,7 @@ describe("imports written for the 2022 executor", () => {
 
   it("turn minTimeout into whole seconds, and a zero into the default", async () => {
     const { flags, container } = await build(
-      merge(
+      merged(
         apiServer({ requests: { minTimeout: "1m0.5s", timeout: "0s", maxMutatingInflight: 0 } }),
         apiServerPods({ livenessProbe: { timeoutSeconds: 0 } }),
       ),

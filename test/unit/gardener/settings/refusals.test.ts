@@ -1,6 +1,7 @@
 import { expect } from "chai";
+import { merged } from "../../../bed/merged.ts";
 import { inlineTarget, kubeconfig } from "../../imports/sample.ts";
-import { apiServer, apiServerPods, configOf, merge, read, target, virtual } from "../inputs.ts";
+import { apiServer, apiServerPods, configOf, read, target, virtual } from "../inputs.ts";
 
 const API = "gardenerAPIServer.componentConfiguration";
 const PODS = "gardenerAPIServer.deploymentConfiguration";
@@ -12,7 +13,7 @@ const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 const manager = (config) => configOf("gardenerControllerManager", config);
 const admissionServer = (server) => configOf("gardenerAdmissionController", { server });
 const limits = (resourceAdmissionConfiguration) => admissionServer({ resourceAdmissionConfiguration });
-const garden = (more) => merge(virtual, { virtualGarden: more });
+const garden = (more) => merged(virtual, { virtualGarden: more });
 const credentials = (more) => garden({ credentials: more });
 const domain = (more) => ({ domain: "example.test", provider: "test", ...more });
 const rule = (more) => apiServer({ audit: { policy: { rules: [{ level: "None", ...more }] } } });
@@ -46,8 +47,8 @@ const cases = [
   [{ alerting: [{ authType: "basic", url: "a", username: "b" }] }, "alerting[0].password", "is required"],
   [{ alerting: [{ authType: "oauth" }] }, "alerting[0].authType", "smtp"],
   [{ alerting: [{ authType: "none", url: "a" }, { authType: "none", url: "b" }] }, "alerting[1]", "one too many"],
-  [merge(authorizer, off), "rbac.seedAuthorizer.enabled", "needs the admission controller"],
-  [merge(authorizer, { gardenerAdmissionController: { seedRestriction: { enabled: false } } }), "gardenerAdmissionController.seedRestriction.enabled", "must be true"],
+  [merged(authorizer, off), "rbac.seedAuthorizer.enabled", "needs the admission controller"],
+  [merged(authorizer, { gardenerAdmissionController: { seedRestriction: { enabled: false } } }), "gardenerAdmissionController.seedRestriction.enabled", "must be true"],
   [{ gardenerAdmissionController: { deploymentConfiguration: { replicaCount: 0 } } }, "gardenerAdmissionController.deploymentConfiguration.replicaCount", "enabled: false"],
   [apiServerPods({ replicaCount: -1 }), `${PODS}.replicaCount`, "0"],
   [apiServerPods({ podLabels: { role: "other" } }), `${PODS}.podLabels.role`, "must be apiserver"],
@@ -114,7 +115,7 @@ describe("a mistake in Gardener's imports", () => {
   }
 
   it("is reported together with all others, whichever check finds it", async () => {
-    const more = merge(
+    const more = merged(
       { identity: "a b", internalDomain: domain({ credentials: { key: "abc" } }), version: "v1.100.0" },
       apiServer({ goAwayChance: 1, etdc: {}, audit: { log: { path: "relative" } } }),
     );
@@ -127,7 +128,7 @@ describe("a mistake in Gardener's imports", () => {
   });
 
   it("does not hide the others when it is a missing block or field", async () => {
-    const more = merge(
+    const more = merged(
       { identity: "a b", internalDomain: { provider: "test" }, alerting: [{}] },
       apiServer({ etcd: null, workloadIdentity: { issuer: "issuer" } }),
     );
