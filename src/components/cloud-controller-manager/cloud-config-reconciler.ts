@@ -6,7 +6,7 @@ import type { ClusterReader } from "../../kube/reader.ts";
 import { configMap, configMapRef } from "../common/builders.ts";
 import { CloudConfigError } from "./cloud-config/transformation.ts";
 import type { InfrastructureObject } from "./cluster-inputs.ts";
-import { cloudCAKey, cloudConfigKey, cloudConfigMap, endpointsKey, managedCloudConfigMap } from "./names.ts";
+import { CLOUD_CA_KEY, CLOUD_CONFIG_KEY, CLOUD_CONFIG_MAP, ENDPOINTS_KEY, MANAGED_CLOUD_CONFIG_MAP } from "./names.ts";
 import { OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "./names.ts";
 import { imported, readFrom, report, type Origin } from "./origin.ts";
 import type { Platform } from "./platform.ts";
@@ -32,8 +32,8 @@ export function importedSource({
   caBundle,
   endpoints,
 }: NonNullable<Settings["cloudConfig"]>): CloudConfigSource {
-  const extra = { ...(caBundle && { [cloudCAKey]: caBundle }), ...(endpoints && { [endpointsKey]: endpoints }) };
-  return { origin: imported("cloudConfig", "config"), content: { data: { [cloudConfigKey]: config, ...extra } } };
+  const extra = { ...(caBundle && { [CLOUD_CA_KEY]: caBundle }), ...(endpoints && { [ENDPOINTS_KEY]: endpoints }) };
+  return { origin: imported("cloudConfig", "config"), content: { data: { [CLOUD_CONFIG_KEY]: config, ...extra } } };
 }
 
 export async function readSource(
@@ -43,7 +43,7 @@ export async function readSource(
 ): Promise<CloudConfigSource> {
   const { name, key } = infrastructure?.spec?.cloudConfig ?? {};
   if (platform.prefersManagedConfig) {
-    const ref = configMapRef(OpenshiftManagedConfigNamespace, managedCloudConfigMap);
+    const ref = configMapRef(OpenshiftManagedConfigNamespace, MANAGED_CLOUD_CONFIG_MAP);
     const content = await cluster.get<V1ConfigMap>(ref);
     if (content) return { origin: readFrom(ref, "cloudConfig"), content, key };
   }
@@ -70,8 +70,8 @@ export class CloudConfigReconciler {
     const { publishesConfig, configFiles = {}, type } = inputs.platform;
     const publishing = publishesConfig && inputs.featureGates.has(publishesConfig.gate) ? publishesConfig : undefined;
     const { origin } = source;
-    const content = source.content ?? (publishing && { data: { [cloudConfigKey]: publishing.emptySource } });
-    const key = content?.data?.[cloudConfigKey] === undefined && source.key ? source.key : cloudConfigKey;
+    const content = source.content ?? (publishing && { data: { [CLOUD_CONFIG_KEY]: publishing.emptySource } });
+    const key = content?.data?.[CLOUD_CONFIG_KEY] === undefined && source.key ? source.key : CLOUD_CONFIG_KEY;
     const { [key]: text, ...others } = content?.data ?? {};
     if (text === undefined && key === source.key) {
       const fault = content ? `has no key ${key}, which the Infrastructure names` : "does not exist";
@@ -82,7 +82,7 @@ export class CloudConfigReconciler {
 
     const within = origin.source ? { ...origin, source: `${origin.source}, key ${key}` } : origin;
     const result = await this.transform(text ?? "", within, inputs);
-    const data = { ...others, [cloudConfigKey]: result ?? "" };
+    const data = { ...others, [CLOUD_CONFIG_KEY]: result ?? "" };
     const lacking = Object.keys(configFiles).filter((name) => !(name in { ...data, ...content?.binaryData }));
     for (const name of lacking) {
       report(
@@ -101,8 +101,8 @@ export class CloudConfigReconciler {
       ...(immutable && { immutable }),
     });
     return {
-      synced: copy(this.namespace, cloudConfigMap),
-      published: publishing && copy(OpenshiftManagedConfigNamespace, managedCloudConfigMap),
+      synced: copy(this.namespace, CLOUD_CONFIG_MAP),
+      published: publishing && copy(OpenshiftManagedConfigNamespace, MANAGED_CLOUD_CONFIG_MAP),
     };
   }
 

@@ -1,5 +1,6 @@
 import { InputError, type Findings } from "../../imports/findings.ts";
 import { describeRef } from "../../kube/objects.ts";
+import { isWorkload } from "../../kube/pods.ts";
 import type { Plan, Stage } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { CloudConfigReconciler } from "./cloud-config-reconciler.ts";
@@ -7,16 +8,14 @@ import { ClusterOperatorStatusClient } from "./cluster-operator-status-client.ts
 import { planCredentials } from "./credentials.ts";
 import { exportsOf } from "./exports.ts";
 import { wantsNoController } from "./infrastructure.ts";
-import { importsBlock } from "./names.ts";
+import { BLOCK } from "./names.ts";
 import { imageNames } from "./objects/workloads.ts";
 import type { Inputs, Observed } from "./observe.ts";
 import { operandsOf, type Configuration } from "./operands.ts";
-import { finalStatus, isWorkload, rollOutWaves } from "./roll-out.ts";
+import { finalStatus, rollOutWaves } from "./roll-out.ts";
 import type { Settings } from "./settings.ts";
+import type { State } from "./state.ts";
 import { TrustedCABundleReconciler } from "./trusted-ca-bundle-reconciler.ts";
-
-/** Everything that matters stands in the objects themselves. */
-export type State = Record<string, never>;
 
 /** Plans the operands of the platform, and the status that goes with each phase of their roll-out. */
 export class CloudOperatorReconciler {
@@ -46,10 +45,7 @@ export class CloudOperatorReconciler {
     const config = await new CloudConfigReconciler(namespace, findings).reconcile(inputs.cloudConfig, inputs);
     const trustBundle = new TrustedCABundleReconciler(namespace, findings).reconcile({ ...inputs, systemTrustBundle });
     for (const name of imageNames(inputs.platform).filter((name) => !images[name])) {
-      findings.error(
-        [importsBlock],
-        `the component descriptor has no image ${name}, which ${inputs.platform.type} needs`,
-      );
+      findings.error([BLOCK], `the component descriptor has no image ${name}, which ${inputs.platform.type} needs`);
     }
     if (!config || !trustBundle || findings.errors.length > 0) throw new InputError(findings.errors);
     return { cloudConfig: config.synced, published: config.published, trustBundle };
@@ -58,7 +54,7 @@ export class CloudOperatorReconciler {
   private idle(): Stage<State> {
     this.findings.throwIfErrors();
     const { infrastructure, inventory } = this.observed;
-    const running = inventory.find(isWorkload);
+    const running = inventory.find(({ ref }) => isWorkload(ref));
     if (running && !wantsNoController(infrastructure)) {
       throw new Refusal(
         `${describeRef(running.ref)} is installed, but the platform is no longer known; ` +

@@ -2,13 +2,14 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
 import type { Findings } from "../../imports/findings.ts";
+import { sameVersion } from "../../imports/version.ts";
 import { describeRef, type ObjectRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { configMapRef } from "../common/builders.ts";
 import type { ProxySettings } from "../common/proxy-env.ts";
 import { ianaCipherSuites, TLS_PROFILES, type TlsSettings, type TlsVersion } from "../common/tls-settings.ts";
 import { checkInfrastructure } from "./infrastructure.ts";
-import { OpenshiftConfigNamespace, trustBundleKey } from "./names.ts";
+import { OpenshiftConfigNamespace, TRUST_BUNDLE_KEY } from "./names.ts";
 import { imported, readFrom, report, type Origin } from "./origin.ts";
 
 export interface Reading {
@@ -82,8 +83,7 @@ export async function readFeatureGates(releaseVersion: string, reading: Reading)
   type Entry = { version: string; enabled?: { name: string }[] };
   const live = await readRequired<{ status?: { featureGates?: Entry[] } }>("FeatureGate", "featureGates", reading);
   const entries = live?.status?.featureGates ?? [];
-  const bare = (version: string) => version.replace(/^v/, "");
-  const entry = entries.find(({ version }) => bare(version) === bare(releaseVersion));
+  const entry = entries.find(({ version }) => sameVersion(version, releaseVersion));
   if (live && !entry) {
     const listed = entries.map(({ version }) => version).join(", ") || "none";
     const text = `lists no gates for release ${releaseVersion} (it has: ${listed}); set releaseVersion or featureGates`;
@@ -100,9 +100,9 @@ export async function readProxy({ cluster, findings }: Reading): Promise<Proxy> 
   if (!name) return { ...live?.status };
   const ref = configMapRef(OpenshiftConfigNamespace, name);
   const origin = readFrom(ref, "proxy", "trustedCA");
-  const text = (await cluster.get<V1ConfigMap>(ref))?.data?.[trustBundleKey];
+  const text = (await cluster.get<V1ConfigMap>(ref))?.data?.[TRUST_BUNDLE_KEY];
   if (!text)
-    report(findings, "warn", origin, `is missing or has no ${trustBundleKey}; it is left out of the trust bundle`);
+    report(findings, "warn", origin, `is missing or has no ${TRUST_BUNDLE_KEY}; it is left out of the trust bundle`);
   return { ...live.status, trustedCA: { text, origin } };
 }
 

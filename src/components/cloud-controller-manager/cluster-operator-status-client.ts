@@ -2,7 +2,7 @@ import type { KubeObject, Live, ObjectRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { ClusterId, Desired, LiveView } from "../../operation/plan.ts";
 import { condition, mergeConditions, type Condition } from "../common/conditions.ts";
-import { componentName, operatorNamespace } from "./names.ts";
+import { NAME, OPERATOR_NAMESPACE } from "./names.ts";
 
 export const ReasonAsExpected = "AsExpected";
 export const ReasonSyncing = "SyncingResources";
@@ -27,7 +27,7 @@ const longestMessage = 4000;
 export const clusterOperatorRef: ObjectRef = {
   apiVersion: "config.openshift.io/v1",
   kind: "ClusterOperator",
-  name: componentName,
+  name: NAME,
 };
 
 export interface ClusterOperatorStatus {
@@ -77,8 +77,8 @@ export class ClusterOperatorStatusClient {
       live?.get<{ status?: ClusterOperatorStatus }>(this.subject.cluster, clusterOperatorRef) ?? this.lookup.live;
     const before = latest?.status?.conditions?.filter(({ type }) => !versions || type !== "CloudControllerOwner");
     const relatedObjects = [
-      { group: "", resource: "namespaces", name: operatorNamespace },
-      { group: "config.openshift.io", resource: "clusteroperators", name: componentName },
+      { group: "", resource: "namespaces", name: OPERATOR_NAMESPACE },
+      { group: "config.openshift.io", resource: "clusteroperators", name: NAME },
       { group: "", resource: "namespaces", name: this.subject.namespace },
     ];
     const status = {

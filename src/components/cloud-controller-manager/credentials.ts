@@ -2,7 +2,7 @@ import type { Findings } from "../../imports/findings.ts";
 import { refKey, type KubeObject } from "../../kube/objects.ts";
 import type { Placed } from "../../operation/plan.ts";
 import { secret, secretRef } from "../common/builders.ts";
-import { importsBlock } from "./names.ts";
+import { BLOCK } from "./names.ts";
 import type { Mountable } from "./objects/hashes.ts";
 import type { Inputs } from "./observe.ts";
 import { readFrom, report } from "./origin.ts";
@@ -23,7 +23,7 @@ export function checkCredentials(
   findings: Findings,
 ): void {
   if (!platform || !credentials) return;
-  const path = [importsBlock, "credentials"];
+  const path = [BLOCK, "credentials"];
   if (!platform.credentials) findings.error(path, `must be left out: the provider of ${platform.type} reads no Secret`);
   for (const key of platform.credentials?.keys ?? []) {
     if (!credentials[key]) findings.error([...path, key], `is required on ${platform.type}`);

@@ -5,18 +5,18 @@ export const OpenshiftConfigNamespace = "openshift-config";
 /** Holds configuration that operators write for each other. */
 export const OpenshiftManagedConfigNamespace = "openshift-config-managed";
 
-export const operatorNamespace = "openshift-cloud-controller-manager-operator";
-export const componentName = "cloud-controller-manager";
-export const importsBlock = "cloudControllerManager";
+export const OPERATOR_NAMESPACE = "openshift-cloud-controller-manager-operator";
+export const NAME = "cloud-controller-manager";
+export const BLOCK = "cloudControllerManager";
 
-export const controllerAccount = "cloud-controller-manager";
-export const nodeManagerAccount = "cloud-node-manager";
+export const CONTROLLER_ACCOUNT = "cloud-controller-manager";
+export const NODE_MANAGER_ACCOUNT = "cloud-node-manager";
 
-export const cloudConfigMap = "cloud-conf";
-export const managedCloudConfigMap = "kube-cloud-config";
-export const cloudConfigKey = "cloud.conf";
-export const cloudCAKey = "ca-bundle.pem";
-export const endpointsKey = "endpoints";
+export const CLOUD_CONFIG_MAP = "cloud-conf";
+export const MANAGED_CLOUD_CONFIG_MAP = "kube-cloud-config";
+export const CLOUD_CONFIG_KEY = "cloud.conf";
+export const CLOUD_CA_KEY = "ca-bundle.pem";
+export const ENDPOINTS_KEY = "endpoints";
 
-export const trustBundleMap = "ccm-trusted-ca";
-export const trustBundleKey = "ca-bundle.crt";
+export const TRUST_BUNDLE_MAP = "ccm-trusted-ca";
+export const TRUST_BUNDLE_KEY = "ca-bundle.crt";

@@ -1,11 +1,11 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
-import { describeRef, type Live } from "../../kube/objects.ts";
+import type { Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { Observation } from "../../operation/component.ts";
 import type { Placed } from "../../operation/plan.ts";
-import { Refusal } from "../../operation/refusal.ts";
-import { deploymentRef, secretRef } from "../common/builders.ts";
+import { secretRef } from "../common/builders.ts";
+import { hostedCluster } from "../common/hosted-cluster.ts";
 import type { TlsSettings } from "../common/tls-settings.ts";
 import {
   importedSource,
@@ -24,8 +24,8 @@ import {
 import type { InfrastructureObject, Proxy, Reading } from "./cluster-inputs.ts";
 import { readClusterOperator, type ClusterOperatorLookup } from "./cluster-operator-status-client.ts";
 import { checkCredentials } from "./credentials.ts";
+import { refuseUpstreamOperator } from "./guards.ts";
 import { platformFor } from "./infrastructure.ts";
-import { operatorNamespace } from "./names.ts";
 import { imported } from "./origin.ts";
 import type { Platform } from "./platform.ts";
 import type { Settings } from "./settings.ts";
@@ -45,21 +45,8 @@ export interface Observed {
   inventory: readonly Placed[];
 }
 
-const upstreamOperator = deploymentRef(operatorNamespace, "cluster-cloud-controller-manager-operator");
-
-export function targetCluster(settings: Settings, { runtime, second }: Observation<unknown>): ClusterReader {
-  if (settings.cluster === "runtime") return runtime;
-  if (!second) throw new Error("the hosted cluster is not connected");
-  return second;
-}
-
-export async function hasUpstreamOperator(cluster: ClusterReader): Promise<boolean> {
-  return (await cluster.get(upstreamOperator)) !== undefined;
-}
-
-export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: string): Promise<void> {
-  if (!(await hasUpstreamOperator(cluster))) return;
-  throw new Refusal(`${describeRef(upstreamOperator)} in the ${cluster.label} manages the same objects; ${remedy}`);
+export function targetCluster(settings: Settings, observation: Observation<unknown>): ClusterReader {
+  return settings.cluster === "runtime" ? observation.runtime : hostedCluster(observation);
 }
 
 export async function observe(settings: Settings, observation: Observation<unknown>): Promise<Observed> {

@@ -4,8 +4,8 @@ import type { Desired } from "../../operation/plan.ts";
 import { namespaceObject } from "../common/builders.ts";
 import { proxyEnv } from "../common/proxy-env.ts";
 import type { CredentialsPlan } from "./credentials.ts";
-import { cloudConfigMap, OpenshiftManagedConfigNamespace, trustBundleMap } from "./names.ts";
-import { accessObjects } from "./objects/access.ts";
+import { CLOUD_CONFIG_MAP, OpenshiftManagedConfigNamespace, TRUST_BUNDLE_MAP } from "./names.ts";
+import { accessObjects } from "./objects/rbac.ts";
 import type { Mountable } from "./objects/hashes.ts";
 import { policyBinding, policyObject } from "./objects/policies.ts";
 import { controllerService, defaultDeny, disruptionBudget, operandNamespace } from "./objects/surroundings.ts";
@@ -75,6 +75,6 @@ export function operandsOf(
       tls,
       proxyVariables: proxyEnv(proxy),
     }),
-    mountable: { [cloudConfigMap]: cloudConfig, [trustBundleMap]: trustBundle, ...credentials.mountable },
+    mountable: { [CLOUD_CONFIG_MAP]: cloudConfig, [TRUST_BUNDLE_MAP]: trustBundle, ...credentials.mountable },
   };
 }

@@ -1,6 +1,6 @@
 import type { FieldPath, Findings } from "../../imports/findings.ts";
 import { describeRef, type ObjectRef } from "../../kube/objects.ts";
-import { importsBlock } from "./names.ts";
+import { BLOCK } from "./names.ts";
 
 /** Where an input came from: a field of the imports, or the object that was read because that field is absent. */
 export interface Origin {
@@ -9,7 +9,7 @@ export interface Origin {
 }
 
 export function imported(...path: FieldPath): Origin {
-  return { path: [importsBlock, ...path] };
+  return { path: [BLOCK, ...path] };
 }
 
 export function readFrom(ref: ObjectRef, ...path: FieldPath): Origin {

@@ -5,7 +5,7 @@ import { transformAzure, transformAzureStack } from "./cloud-config/azure.ts";
 import { transformOpenStack } from "./cloud-config/openstack.ts";
 import { checkedIni, checkedJson } from "./cloud-config/unchanged.ts";
 import { transformVSphere } from "./cloud-config/vsphere.ts";
-import { cloudConfigKey, controllerAccount, endpointsKey } from "./names.ts";
+import { CLOUD_CONFIG_KEY, CONTROLLER_ACCOUNT, ENDPOINTS_KEY } from "./names.ts";
 import { fixedLoadBalancerType, idleTimeoutRange, knownNetworkTier, ownNodeOnly } from "./objects/policies.ts";
 import { controlPlaneTolerations } from "./objects/tolerations.ts";
 import type { Deployable, Environment, Grant, Injector, Mounts, Platform } from "./platform.ts";
@@ -14,7 +14,7 @@ const loopback = "--bind-address=127.0.0.1";
 const configFlag = "--cloud-config=$(CLOUD_CONFIG)";
 const configDirectory = "/etc/kubernetes-cloud-config";
 const configVariable = { CLOUD_CONFIG: `${configDirectory}/cloud.conf` };
-const configOnly = { [cloudConfigKey]: "cloud.conf" };
+const configOnly = { [CLOUD_CONFIG_KEY]: "cloud.conf" };
 const host: Mounts = { "host-etc-kube": "/etc/kubernetes" };
 const boundToken: Mounts = { "bound-sa-token": "/var/run/secrets/openshift/serviceaccount" };
 const small = { cpu: "200m", memory: "50Mi" };
@@ -98,7 +98,7 @@ const azure: Platform = {
         role: "azure-cloud-controller-manager",
         rules: [rule("discovery.k8s.io", ["endpointslices"], READ)],
         binding: "cloud-controller-manager:azure-cloud-controller-manager",
-        to: { name: controllerAccount, namespace },
+        to: { name: CONTROLLER_ACCOUNT, namespace },
       },
     ],
     policies: [ownNodeOnly(namespace), idleTimeoutRange()],
@@ -117,7 +117,7 @@ const azureStackFiles = {
 const azureStack: Platform = {
   ...azure,
   transform: transformAzureStack,
-  configFiles: { ...configOnly, [endpointsKey]: "endpoints.conf" },
+  configFiles: { ...configOnly, [ENDPOINTS_KEY]: "endpoints.conf" },
   deploys: () => ({
     ...azureStackFiles,
     flags: [configFlag, "--v=6", "--controllers=*,-cloud-node", loopback],
@@ -197,9 +197,9 @@ const openStack: Platform = {
     env: { CLOUD_CONFIG: "/etc/openstack/config/cloud.conf" },
     mounts: { ...host, "cloud-conf": "/etc/openstack/config", credentials: "/etc/openstack/secret" },
     tolerations: [{ key: "CriticalAddonsOnly", operator: "Exists" }, ...controlPlaneTolerations],
-    systemAccounts: [controllerAccount],
+    systemAccounts: [CONTROLLER_ACCOUNT],
     grants: [
-      toSystem(controllerAccount, "openstack-cloud-controller-manager", "openstack-cloud-controller-manager", [
+      toSystem(CONTROLLER_ACCOUNT, "openstack-cloud-controller-manager", "openstack-cloud-controller-manager", [
         rule("", ["services"], ["patch"]),
         rule("", ["events"], ["create", "patch"]),
       ]),
@@ -234,8 +234,8 @@ const vSphere: Platform = {
       grants: [
         toSystem(own, `${own}:${own}`, own, [rule("", ["secrets"], READ)], namespace),
         toSystem(own, `${own}:${own}`, own, [rule("", ["nodes"], ["update"]), rule("", ["nodes/status"], ["patch"])]),
-        toSystem(own, `${own}:${controllerAccount}`, controllerAccount, undefined, namespace),
-        toSystem(own, `${own}:${controllerAccount}`, controllerAccount),
+        toSystem(own, `${own}:${CONTROLLER_ACCOUNT}`, CONTROLLER_ACCOUNT, undefined, namespace),
+        toSystem(own, `${own}:${CONTROLLER_ACCOUNT}`, CONTROLLER_ACCOUNT),
       ],
     };
   },
@@ -247,7 +247,7 @@ const nutanix: Platform = {
   provider: "nutanix",
   requests: large,
   transform: checkedJson,
-  configFiles: { [cloudConfigKey]: "nutanix_config.json" },
+  configFiles: { [CLOUD_CONFIG_KEY]: "nutanix_config.json" },
   credentials: { name: "nutanix-credentials" },
   needs: ["infrastructureName"],
   deploys({ namespace }) {

@@ -1,4 +1,5 @@
 import { refKey, refOf } from "../../kube/objects.ts";
+import { isWorkload } from "../../kube/pods.ts";
 import { readinessRule } from "../../kube/readiness.ts";
 import type { ClusterId, Desired, LiveView, Placed, Wave } from "../../operation/plan.ts";
 import type { ClusterOperatorStatus, ClusterOperatorStatusClient } from "./cluster-operator-status-client.ts";
@@ -11,10 +12,6 @@ export interface RollOut {
   mountable: Mountable;
   inventory: readonly Placed[];
   status: ClusterOperatorStatusClient;
-}
-
-export function isWorkload({ ref }: Placed): boolean {
-  return ref.kind === "Deployment" || ref.kind === "DaemonSet";
 }
 
 /** Applies the workloads, shows Progressing while waiting for them, and then shows how that ended. */
@@ -34,7 +31,7 @@ export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
       title: "Workloads",
       // Another platform's pods hold the host port that the new ones need, so they cannot wait for the pruning.
       remove: inventory.filter(
-        (each) => isWorkload(each) && each.cluster === cluster && !wanted.includes(refKey(each.ref)),
+        (each) => isWorkload(each.ref) && each.cluster === cluster && !wanted.includes(refKey(each.ref)),
       ),
       objects: (live) => desired(live).map((each) => ({ ...each, ready: false })),
     },

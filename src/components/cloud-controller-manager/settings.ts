@@ -7,7 +7,7 @@ import { imageReference } from "../common/images.ts";
 import { ianaCipherSuites, TLS_PROFILES, type TlsSettings } from "../common/tls-settings.ts";
 import { checkCredentials } from "./credentials.ts";
 import { checkInfrastructure, platformFor } from "./infrastructure.ts";
-import { importsBlock, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "./names.ts";
+import { BLOCK, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "./names.ts";
 import { imageNames } from "./objects/workloads.ts";
 import { platforms } from "./platforms.ts";
 import { imported } from "./origin.ts";
@@ -38,7 +38,7 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
   }
   checkPlacement(imports, findings);
   for (const [index, cidr] of (block.serviceNetwork ?? []).entries()) {
-    if (!isCidr(cidr)) findings.error([importsBlock, "serviceNetwork", index], "must be a CIDR such as 172.30.0.0/16");
+    if (!isCidr(cidr)) findings.error([BLOCK, "serviceNetwork", index], "must be a CIDR such as 172.30.0.0/16");
   }
 
   const present = [...new Set(platforms.flatMap(imageNames))].filter((name) => descriptor.hasImage(name));
@@ -59,12 +59,12 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
 
 function checkPlacement({ hostedCluster, cloudControllerManager: block }: Imports, findings: Findings): void {
   if (block.cluster === "runtime" && hostedCluster) {
-    findings.warn(["hostedCluster"], `gets nothing; set ${importsBlock}.cluster to hosted to deploy there`);
+    findings.warn(["hostedCluster"], `gets nothing; set ${BLOCK}.cluster to hosted to deploy there`);
   }
   const shared = ["default", OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace];
   if (shared.includes(block.namespace) || block.namespace.startsWith("kube-")) {
     findings.error(
-      [importsBlock, "namespace"],
+      [BLOCK, "namespace"],
       "must be a namespace of its own, because it gets a NetworkPolicy that denies all traffic",
     );
   }
@@ -79,7 +79,7 @@ function tlsSettings(
   { profile, minVersion, cipherSuites }: NonNullable<Block["tls"]>,
   findings: Findings,
 ): TlsSettings {
-  const path = [importsBlock, "tls"];
+  const path = [BLOCK, "tls"];
   if (profile && (minVersion || cipherSuites)) {
     findings.error([...path, "profile"], "cannot be given together with minVersion or cipherSuites");
   }
@@ -96,7 +96,7 @@ function componentVersion(descriptor: Descriptor, images: readonly string[], fin
   const versions = [...new Set(controllers.flatMap((name) => descriptor.versionsHolding(name)))];
   if (versions.length > 1) {
     findings.error(
-      [importsBlock, "releaseVersion"],
+      [BLOCK, "releaseVersion"],
       `is required, because the component descriptor holds several versions: ${versions.join(", ")}`,
     );
   }

@@ -6,7 +6,7 @@ import { configMap } from "../common/builders.ts";
 import { readBundle, systemRoots } from "../common/trust-bundle.ts";
 import type { CloudConfigSource } from "./cloud-config-reconciler.ts";
 import type { Proxy } from "./cluster-inputs.ts";
-import { cloudCAKey, trustBundleKey, trustBundleMap } from "./names.ts";
+import { CLOUD_CA_KEY, TRUST_BUNDLE_KEY, TRUST_BUNDLE_MAP } from "./names.ts";
 import { imported } from "./origin.ts";
 
 export interface TrustSources {
@@ -28,9 +28,9 @@ export class TrustedCABundleReconciler {
   /** A faulty cloud or proxy CA is left out with a warning. Faulty system roots are reported and give undefined. */
   reconcile({ cloudConfig, proxy, systemTrustBundle }: TrustSources): Manifest<V1ConfigMap> | undefined {
     const { findings, namespace } = this;
-    const cloud = readBundle(cloudConfig?.content?.data?.[cloudCAKey], {
+    const cloud = readBundle(cloudConfig?.content?.data?.[CLOUD_CA_KEY], {
       ...imported("cloudConfig", "caBundle"),
-      source: cloudConfig?.origin.source && `${cloudConfig.origin.source}, key ${cloudCAKey}`,
+      source: cloudConfig?.origin.source && `${cloudConfig.origin.source}, key ${CLOUD_CA_KEY}`,
       findings,
       severity: "warn",
     });
@@ -40,6 +40,6 @@ export class TrustedCABundleReconciler {
       ? readBundle(systemTrustBundle, { ...imported("systemTrustBundle"), findings })
       : systemRoots();
     if (system === undefined) return undefined;
-    return configMap({ namespace, name: trustBundleMap }, { [trustBundleKey]: bundleOf(cloud, proxyCA, system) });
+    return configMap({ namespace, name: TRUST_BUNDLE_MAP }, { [TRUST_BUNDLE_KEY]: bundleOf(cloud, proxyCA, system) });
   }
 }

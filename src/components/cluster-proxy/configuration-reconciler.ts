@@ -10,7 +10,7 @@ import { CertificateRotator, workingPair, type SecretGetter } from "./certificat
 import { SelfSigner, type Signer } from "./certificates/self-signer.ts";
 import { signerRef } from "./certificates/signer-secret.ts";
 import { trustSteps, type TrustStep } from "./certificates/trust.ts";
-import { configurationConditions, configurationStatus, replicasOf } from "./conditions.ts";
+import { configurationConditions, configurationStatus, replicasOf } from "./status.ts";
 import type { Configuration } from "./configuration/model.ts";
 import { configurationRef, readConfiguration, type ManagedProxyConfiguration } from "./configuration/resource.ts";
 import { TLS_PROFILE, profileTls } from "./configuration/tls.ts";

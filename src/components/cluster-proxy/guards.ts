@@ -3,7 +3,8 @@ import { installationOf } from "../../kube/compare.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { managerOf } from "../common/supplied.ts";
+import { readClusterUid } from "../common/hosted-cluster.ts";
+import { managerOf } from "../common/secret-origin.ts";
 import type { Configuration } from "./configuration/model.ts";
 import { saysTheSame, type ManagedProxyConfiguration } from "./configuration/resource.ts";
 import { BLOCK, CONFIGURATION_KIND } from "./names.ts";
@@ -43,7 +44,6 @@ export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | un
 
 /** Whether both reach one cluster, as when the hub manages itself. */
 export async function isSameCluster(one: ClusterReader, other: ClusterReader): Promise<boolean> {
-  const ref = { apiVersion: "v1", kind: "Namespace", name: "kube-system" };
-  const [first, second] = await Promise.all([one.get(ref), other.get(ref)]);
-  return first !== undefined && first.metadata.uid === second?.metadata.uid;
+  const [first, second] = await Promise.all([one, other].map(readClusterUid));
+  return first !== undefined && first === second;
 }

@@ -7,7 +7,7 @@ import type { ManagedProxyConfigurationReconciler } from "./configuration-reconc
 import { planDeletion } from "./deletion.ts";
 import { refuseBesideAddonManager } from "./guards.ts";
 import { Manager } from "./manager.ts";
-import { BLOCK, COMPONENT } from "./names.ts";
+import { BLOCK, NAME } from "./names.ts";
 import { registerServiceResolverReconciler, type ServiceResolverReconciler } from "./resolvers/reconciler.ts";
 import { configure, type Settings } from "./settings.ts";
 import { starter } from "./starter.ts";
@@ -20,13 +20,13 @@ interface Reconcilers {
 
 /** Reverse tunnels from a managed cluster to a hub, as in Open Cluster Management but without its add-on manager. */
 export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
-  name: COMPONENT,
+  name: NAME,
   block: BLOCK,
   configure,
   starter,
   secondCluster: ({ hostedCluster, clusterProxy: { agent } }) =>
     (agent ?? hostedCluster) ? { path: ["hostedCluster"], label: "managed cluster" } : undefined,
-  home: ({ block }) => ({ name: COMPONENT, namespace: block.namespace }),
+  home: ({ block }) => ({ name: NAME, namespace: block.namespace }),
 
   async observe(settings, observation) {
     const manager = new Manager(observation);

@@ -1,6 +1,7 @@
 import { refKey, type Live, type ObjectRef } from "../../kube/objects.ts";
 import type { Observation } from "../../operation/component.ts";
 import type { ClusterId, LiveView } from "../../operation/plan.ts";
+import { isListed } from "../common/ownership.ts";
 import type { State } from "./state.ts";
 
 /** Holds what the reconcilers have read, so that they decide without I/O. `watch` reacts to each of these reads. */
@@ -24,6 +25,6 @@ export class Manager {
 
   /** Whether an earlier run applied this hub object. */
   applied(ref: ObjectRef): boolean {
-    return this.observation.inventory.some((each) => each.cluster === "runtime" && refKey(each.ref) === refKey(ref));
+    return isListed(this.observation.inventory, { cluster: "runtime", ref });
   }
 }

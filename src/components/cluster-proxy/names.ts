@@ -1,4 +1,4 @@
-export const COMPONENT = "cluster-proxy";
+export const NAME = "cluster-proxy";
 export const BLOCK = "clusterProxy";
 
 export const PROXY_GROUP = "proxy.open-cluster-management.io";
@@ -11,7 +11,7 @@ export const SERVICE_ACCOUNT = "cluster-proxy";
 /** The signer's common name, and the group of every agent. */
 export const PROXY_SUBJECT = "open-cluster-management:cluster-proxy";
 
-export const STATE_SECRET = `groundwork-${COMPONENT}`;
+export const STATE_SECRET = `groundwork-${NAME}`;
 export const SERVER_CA_SECRET = "proxy-server-ca";
 export const USER_SERVER_SECRET = "cluster-proxy-user-serving-cert";
 export const AGENT_CA_SECRET = "cluster-proxy-ca";

@@ -8,7 +8,7 @@ import { leavesOf, type LeafId } from "./certificates/leaves.ts";
 import type { CertificateRotator } from "./certificates/rotator.ts";
 import type { Signer } from "./certificates/self-signer.ts";
 import type { TrustStep } from "./certificates/trust.ts";
-import type { Expiries } from "./conditions.ts";
+import type { Expiries } from "./status.ts";
 import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
 import { saysTheSame } from "./configuration/resource.ts";
 import { AGENT_CA_SECRET, CONFIGURATION_KIND, PROXY_API, SERVER_CA_SECRET, SERVICE_ACCOUNT } from "./names.ts";

@@ -11,7 +11,7 @@ import { checkConfiguration, checkServiceName, type Report } from "./configurati
 import type { Block, Configuration, Declared } from "./configuration/model.ts";
 import { declaredBy } from "./configuration/resource.ts";
 import { importedTls } from "./configuration/tls.ts";
-import { BLOCK, COMPONENT } from "./names.ts";
+import { BLOCK, NAME } from "./names.ts";
 
 export interface Settings {
   block: Block;
@@ -55,8 +55,8 @@ export function configure(input: Input<Imports>): Settings {
     return settings;
   }
 
-  const version = versionToDeploy(input, { imported: imports.version, resource: COMPONENT });
-  const image = version === undefined ? undefined : descriptor.image(COMPONENT, { version });
+  const version = versionToDeploy(input, { imported: imports.version, resource: NAME });
+  const image = version === undefined ? undefined : descriptor.image(NAME, { version });
   const declared = declaredIn(block, image ? formatImage(image) : "");
   return { ...settings, version, configuration: checkConfiguration(declared, block, report) };
 }

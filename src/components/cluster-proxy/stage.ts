@@ -1,14 +1,10 @@
-import { isIPv6 } from "node:net";
-import type { Exports } from "../../../schemas/cluster-proxy/types.ts";
 import type { LiveView, Stage, Wave } from "../../operation/plan.ts";
-import { expiryOf, formatTime } from "../../pki/index.ts";
 import { inRuntime, inSecond, namespaceObject } from "../common/builders.ts";
-import type { Condition } from "../common/conditions.ts";
 import { desiredCrds } from "../common/crds.ts";
 import { desiredSignerSecret } from "./certificates/signer-secret.ts";
-import { configurationConditions, configurationStatus, replicasOf, type Expiries } from "./conditions.ts";
+import { exportsOf } from "./exports.ts";
+import { configurationConditions, configurationStatus, replicasOf, type Expiries } from "./status.ts";
 import { configurationObject, configurationRef } from "./configuration/resource.ts";
-import { PROXY_PORT } from "./names.ts";
 import { CONFIGURATION_CRD, RESOLVER_CRD } from "./objects/crds.ts";
 import { loadBalancerReadiness, loadBalancerService } from "./objects/services.ts";
 import { holderOf, holdsStatus, render, type StageInput } from "./rendering.ts";
@@ -97,26 +93,5 @@ function eventsTask({ reconciler }: StageInput): Wave<State>["task"] {
         progress(`${reason}: ${kinds.join(", ")}`);
       }
     },
-  };
-}
-
-function exportsOf(
-  { reconciler, signer, step, resolution }: StageInput,
-  address: string | undefined,
-  conditions: Condition[],
-  expiries: Expiries,
-): Omit<Exports, "pending"> {
-  const { namespace, server, entrypoint, secretNames } = reconciler.configuration;
-  return {
-    proxyEndpoint: `${server.serviceName}.${namespace}:${PROXY_PORT}`,
-    ...(address !== undefined && { agentEndpoint: `${isIPv6(address) ? `[${address}]` : address}:${entrypoint.port}` }),
-    caCertificate: step.trusted,
-    clientSecretRef: { name: secretNames.proxyClient, namespace },
-    certificateExpiries: {
-      signer: formatTime(expiryOf(signer.pair.crt)),
-      ...Object.fromEntries(Object.entries(expiries).map(([id, time]) => [id, formatTime(time)])),
-    },
-    conditions: conditions.map(({ type, status, reason = "", message = "" }) => ({ type, status, reason, message })),
-    serviceResolvers: resolution.exports,
   };
 }

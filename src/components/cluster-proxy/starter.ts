@@ -1,11 +1,11 @@
 import type { Starter } from "../../operation/component.ts";
-import { BLOCK, COMPONENT } from "./names.ts";
+import { BLOCK, NAME } from "./names.ts";
 
 const WITH_AGENT = { entrypoint: { hostname: "proxy.example.com" }, agent: { clusterName: "cluster1" } };
 
 export const starter: Starter = {
   component: "open-cluster-management.io/cluster-proxy",
-  images: (version) => ({ [COMPONENT]: `quay.io/open-cluster-management/cluster-proxy:v${version.replace(/^v/, "")}` }),
+  images: (version) => ({ [NAME]: `quay.io/open-cluster-management/cluster-proxy:v${version.replace(/^v/, "")}` }),
   imports: ({ second }) => (second ? { [BLOCK]: WITH_AGENT, hostedCluster: second } : { [BLOCK]: {} }),
   advice: ({ second }) =>
     second

@@ -22,6 +22,15 @@ export function secret(
   return { apiVersion: "v1", kind: "Secret", metadata, type, data: encodeData(values) };
 }
 
+/** Writes these keys into a Secret of the runtime cluster that stays someone else's. */
+export function borrowedSecret(
+  { name, namespace }: Pick<ObjectRef, "name" | "namespace">,
+  values: Record<string, string | undefined>,
+): Desired {
+  const object = { apiVersion: "v1", kind: "Secret", metadata: { name, namespace }, data: encodeData(values) };
+  return inRuntime(object, { ownership: "borrowed" });
+}
+
 export function configMap(metadata: ObjectMeta, data: Record<string, string>): Manifest<V1ConfigMap> {
   return { apiVersion: "v1", kind: "ConfigMap", metadata, data };
 }

@@ -7,8 +7,6 @@ import { PkiError, attempt, normaliseCertificates, normaliseKey, normalisePair, 
 import { secretRef } from "./builders.ts";
 import { layoutOf, managerOf, present, type SecretOrigin } from "./secret-origin.ts";
 
-export { managerOf };
-
 export interface SecretReference {
   name: string;
   namespace?: string;

@@ -1,19 +1,18 @@
 import type { V1Deployment } from "@kubernetes/client-node";
-import type { Exports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
 import type { Findings } from "../../imports/findings.ts";
 import { refOf, type Live } from "../../kube/objects.ts";
 import type { LiveView, Placed, Plan, Wave } from "../../operation/plan.ts";
-import { expiryOf, formatTime } from "../../pki/index.ts";
 import { inRuntime, inSecond } from "../common/builders.ts";
+import { exportsOf } from "./exports.ts";
 import { decideIdentity, type Identity } from "./identity.ts";
-import { KUBECONFIG_SECRET, NAME } from "./names.ts";
+import { NAME } from "./names.ts";
 import { reconcileDeployment } from "./objects/deployment.ts";
 import { podMonitor } from "./objects/pod-monitor.ts";
 import { clusterAdminBinding, reconcileRole, reconcileRoleBinding, reconcileServiceAccount } from "./objects/rbac.ts";
 import type { Observed } from "./observe.ts";
 import type { Settings } from "./settings.ts";
 import { isFound, type State } from "./state.ts";
-import { conditionsOf, controlPlaneComponent, statusOf } from "./status.ts";
+import { controlPlaneComponent, statusOf } from "./status.ts";
 
 export async function decide(
   settings: Settings,
@@ -85,24 +84,4 @@ function foundObjects({ inputs, identity }: Observed, { signerIsTheirs }: Identi
 function versionOf(deployment: Live<V1Deployment> | undefined): string | undefined {
   const operator = deployment?.spec?.template.spec?.containers.find(({ name }) => name === NAME);
   return operator?.env?.find(({ name }) => name === "OPENSHIFT_RELEASE_VERSION")?.value;
-}
-
-function exportsOf({ params, missingAPIs }: Observed, identity: Identity, live: LiveView): Omit<Exports, "pending"> {
-  const { namespace, images, externalInfra } = params;
-  const { signers, pair } = identity;
-  return {
-    namespace,
-    deploymentName: NAME,
-    serviceAccountName: NAME,
-    kubeconfigSecretRef: { name: KUBECONFIG_SECRET, namespace, key: "kubeconfig" },
-    ...(signers && { clientSignerCertificate: signers }),
-    certificateExpiry: {
-      ...(pair?.crt && { client: formatTime(expiryOf(pair.crt)) }),
-      ...(signers && { clientSigner: formatTime(expiryOf(signers)) }),
-    },
-    images,
-    externalInfra,
-    conditions: conditionsOf(namespace, live),
-    missingAPIs,
-  };
 }

@@ -3,11 +3,10 @@ import type { Findings } from "../../imports/findings.ts";
 import { parseYaml, toYaml } from "../../imports/yaml.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import { encodeData, secretText } from "../../kube/secret-data.ts";
-import type { Desired } from "../../operation/plan.ts";
 import { PkiError, attempt, isSignedBy, normaliseCertificates, type Pair } from "../../pki/index.ts";
-import { inRuntime } from "../common/builders.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
-import { managerOf, readFromSecret, type Supplied } from "../common/supplied.ts";
+import { managerOf } from "../common/secret-origin.ts";
+import { readFromSecret, type Supplied } from "../common/supplied.ts";
 import { KINDS } from "./names.ts";
 import type { Observed } from "./observe.ts";
 import { PATHS } from "./settings.ts";
@@ -66,10 +65,4 @@ export function withClient(kubeconfig: string, { crt, key }: Pair): string {
   const config = parseYaml(kubeconfig) as { users: [{ user: object }] };
   Object.assign(config.users[0].user, encodeData({ "client-certificate-data": crt, "client-key-data": key }));
   return toYaml(config);
-}
-
-/** Writes these keys into a Secret that stays someone else's. */
-export function writeBack({ metadata }: Live<V1Secret>, values: Record<string, string>): Desired {
-  const object = { ...KINDS.secret, metadata: { name: metadata.name, namespace: metadata.namespace } };
-  return inRuntime({ ...object, data: encodeData(values) }, { ownership: "borrowed" });
 }

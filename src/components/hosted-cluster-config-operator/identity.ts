@@ -1,11 +1,11 @@
 import { encodeData, secretText } from "../../kube/secret-data.ts";
 import type { Desired } from "../../operation/plan.ts";
-import { inRuntime, secret } from "../common/builders.ts";
+import { inRuntime, secret, borrowedSecret } from "../common/builders.ts";
 import { kubeconfigText } from "../common/kubeconfig.ts";
 import { checkAuthority, checkLeaf } from "../common/supplied-checks.ts";
 import { pairOf } from "../common/supplied.ts";
 import { CLIENT, maintain, useAsFound, type Client, type Context } from "./client-certificate.ts";
-import { findIdentity, withClient, writeBack } from "./found-identity.ts";
+import { findIdentity, withClient } from "./found-identity.ts";
 import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET } from "./names.ts";
 import type { Mountable } from "./objects/volumes.ts";
 import type { Observed } from "./observe.ts";
@@ -57,14 +57,14 @@ function clientSecrets(
   if (pair && client.maintained) {
     const values = { "tls.crt": pair.crt, "tls.key": pair.key };
     const own = inRuntime(secret(ownedMetadata(params, CLIENT_SECRET), values));
-    secrets.push(identity.client && isFound(identity.client) ? writeBack(identity.client, values) : own);
+    secrets.push(identity.client && isFound(identity.client) ? borrowedSecret(identity.client.metadata, values) : own);
   }
 
   const found = isFound(identity.kubeconfig) ? identity.kubeconfig : undefined;
   if (found && pair && client.maintained) {
     const values = { kubeconfig: withClient(secretText(found, "kubeconfig") ?? "", pair) };
     const kubeconfig = { ...found, data: { ...found.data, ...encodeData(values) } };
-    return { secrets: [...secrets, writeBack(found, values)], kubeconfig };
+    return { secrets: [...secrets, borrowedSecret(found.metadata, values)], kubeconfig };
   }
   if (found) return { secrets, kubeconfig: found };
 

@@ -1,5 +1,6 @@
 import type { Imports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
 import type { Component } from "../../operation/component.ts";
+import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
 import { decide } from "./decide.ts";
 import { planDeletion } from "./deletion.ts";
 import { describeFailure } from "./failure.ts";
@@ -14,7 +15,7 @@ export const hostedClusterConfigOperator: Component<Imports, Settings, Observed,
   block: BLOCK,
   configure,
   starter,
-  secondCluster: () => ({ path: ["hostedCluster"], label: "hosted cluster" }),
+  secondCluster: () => HOSTED_CLUSTER,
   home: ({ namespace }) => ({ name: NAME, namespace }),
   observe,
   decide,

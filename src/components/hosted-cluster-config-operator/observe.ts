@@ -1,8 +1,8 @@
-import type { V1ConfigMap, V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
+import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
 import { describeRef, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { Observation } from "../../operation/component.ts";
-import { configMapRef } from "../common/builders.ts";
+import { hostedCluster, readClientCAs } from "../common/hosted-cluster.ts";
 import { readReferenced, type Supplied } from "../common/supplied.ts";
 import { requireAnswer } from "./failure.ts";
 import { refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
@@ -14,9 +14,6 @@ import { requiredAPIs } from "./required-apis.ts";
 import { PATHS, type Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import type { ControlPlaneComponent } from "./status.ts";
-
-/** Where an API server publishes the CAs of the client certificates that it accepts. */
-const AUTHENTICATION = configMapRef("kube-system", "extension-apiserver-authentication");
 
 export interface LiveIdentity {
   signer?: Live<V1Secret>;
@@ -42,8 +39,8 @@ export interface Observed {
 }
 
 export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
-  const { runtime, second: hosted, state, findings, now } = observation;
-  if (!hosted) throw new Error("the hosted-cluster-config-operator needs a hosted cluster");
+  const { runtime, state, findings, now } = observation;
+  const hosted = hostedCluster(observation);
   const { namespace, name } = settings.block.hostedControlPlane;
   const serves = (kind: keyof typeof KINDS) => runtime.serves(KINDS[kind].apiVersion, KINDS[kind].kind);
 
@@ -84,14 +81,14 @@ async function observeIdentity(
   const reference = block.pki.clientSigner?.secretRef;
   const usual = reference?.name === SIGNER_SECRET && (reference.namespace ?? namespace) === namespace;
   const field = { path: PATHS.signer, findings, cluster: runtime, namespace };
-  const [signer, client, kubeconfig, referencedSigner, published] = await Promise.all([
+  const [signer, client, kubeconfig, referencedSigner, trusted] = await Promise.all([
     secret(SIGNER_SECRET),
     secret(CLIENT_SECRET),
     secret(KUBECONFIG_SECRET),
     usual ? undefined : readReferenced(block.pki.clientSigner, "ca", field),
-    requireAnswer(hosted).then(() => hosted.get<V1ConfigMap>(AUTHENTICATION)),
+    requireAnswer(hosted).then(() => readClientCAs(hosted)),
   ]);
-  return { signer, client, kubeconfig, referencedSigner, trusted: published?.data?.["client-ca-file"] };
+  return { signer, client, kubeconfig, referencedSigner, trusted };
 }
 
 async function findMissingAPIs(params: HostedClusterConfigOperatorParams, hosted: ClusterReader): Promise<string[]> {

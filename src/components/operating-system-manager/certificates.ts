@@ -4,6 +4,7 @@ import type { Manifest } from "../../kube/objects.ts";
 import { DAY_MS, type LeafSpec, type Pair } from "../../pki/index.ts";
 import { secret } from "../common/builders.ts";
 import { ensureLeaf, issueOptions, type Ensured } from "../common/ensure.ts";
+import { hostOf } from "../common/hosted-cluster.ts";
 import { kubeconfigText } from "../common/kubeconfig.ts";
 import { Name, SECRETS, WEBHOOK } from "./names.ts";
 import type { Settings } from "./settings.ts";
@@ -65,9 +66,4 @@ export async function clientKubeconfig(
 function leafSpec({ certificateValidity, clusterCA }: Settings, commonName: string): Omit<LeafSpec, "usages"> {
   const block = { validity: certificateValidity, keyAlgorithm: clusterCA.keyAlgorithm };
   return { commonName, ...issueOptions(block, 365 * DAY_MS) };
-}
-
-/** As a certificate names it: an IPv6 address has no brackets. */
-export function hostOf(url: string): string {
-  return new URL(url).hostname.replace(/^\[|\]$/g, "");
 }

@@ -3,13 +3,13 @@ import type { Observation } from "../../operation/component.ts";
 import type { Deletion } from "../../operation/plan.ts";
 import { deploymentRef, secretRef } from "../common/builders.ts";
 import { crdRef } from "../common/crds.ts";
-import { serviceAccountReconciler } from "./controller.ts";
-import { CRDS } from "./crds.ts";
+import { hostedCluster } from "../common/hosted-cluster.ts";
+import { serviceAccountReconciler } from "./objects/controller.ts";
+import { CRDS } from "./objects/crds.ts";
 import { MACHINE_DEPLOYMENT, Name, WEBHOOK } from "./names.ts";
-import { hostedCluster } from "./observe.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
-import { serviceReconciler } from "./webhook.ts";
+import { serviceReconciler } from "./objects/webhook.ts";
 
 /** What makes up a running installation: both Deployments, the Service and the ServiceAccount. */
 export function resourcesForDeletion(namespace: string): ObjectRef[] {

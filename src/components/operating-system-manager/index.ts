@@ -1,5 +1,6 @@
 import type { Imports } from "../../../schemas/operating-system-manager/types.ts";
 import type { Component } from "../../operation/component.ts";
+import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
 import { checkAuthority } from "../common/supplied-checks.ts";
 import { decide } from "./decide.ts";
 import { planDeletion } from "./deletion.ts";
@@ -14,17 +15,17 @@ export {
   deploymentReconciler,
   deploymentReconcilerWithoutInitWrapper,
   serviceAccountReconciler,
-} from "./controller.ts";
+} from "./objects/controller.ts";
 export { resourcesForDeletion } from "./deletion.ts";
 export { Name, Tag } from "./names.ts";
-export { serviceReconciler, webhookDeploymentReconciler } from "./webhook.ts";
+export { serviceReconciler, webhookDeploymentReconciler } from "./objects/webhook.ts";
 
 export const operatingSystemManager: Component<Imports, Settings, Observed, State> = {
   name: Name,
   block: BLOCK,
   starter,
   configure,
-  secondCluster: () => ({ path: ["hostedCluster"], label: "hosted cluster" }),
+  secondCluster: () => HOSTED_CLUSTER,
   home: ({ namespace }) => ({ name: Name, namespace }),
   // A run checks the CA in `observe`, so that an expired one does not stand in the way of `delete`.
   validate: async ({ inlineCA }, findings) => {

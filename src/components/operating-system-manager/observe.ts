@@ -1,18 +1,18 @@
-import type { V1ConfigMap, V1Deployment, V1Secret } from "@kubernetes/client-node";
+import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import { InputError } from "../../imports/findings.ts";
 import { parseImage } from "../../imports/image.ts";
-import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import type { Observation } from "../../operation/component.ts";
 import { PkiError, attempt, bundleOf, type Pair } from "../../pki/index.ts";
-import { configMapRef, deploymentRef, secretRef } from "../common/builders.ts";
+import { deploymentRef, secretRef } from "../common/builders.ts";
 import { storedPair } from "../common/ensure.ts";
+import { hostedCluster, readClientCAs } from "../common/hosted-cluster.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
 import { checkAuthority } from "../common/supplied-checks.ts";
 import { pairOf, readReferenced, type Supplied } from "../common/supplied.ts";
-import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "./hooks.ts";
+import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "./objects/hooks.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "./names.ts";
-import { observeCABundle, observeCredentials, type PodInput } from "./pod-inputs.ts";
+import { observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
@@ -31,40 +31,25 @@ export interface Observed {
   credentials: PodInput | undefined;
 }
 
-export function hostedCluster({ second }: Pick<Observation<State>, "second">): ClusterReader {
-  if (!second) throw new Error("operating-system-manager needs a hosted cluster");
-  return second;
-}
-
 export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
   const { runtime, findings, state } = observation;
   const hosted = hostedCluster(observation);
   const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(settings.namespace, SECRETS[id]));
   const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
 
-  const [
-    ca,
-    serving,
-    controllerClient,
-    webhookClient,
-    hooks,
-    caBundle,
-    credentials,
-    authentication,
-    hasMachines,
-    deployed,
-  ] = await Promise.all([
-    observeCA(settings, observation),
-    stored("webhookServing"),
-    client("controllerClient"),
-    client("webhookClient"),
-    Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
-    observeCABundle(settings, observation),
-    observeCredentials(settings, observation),
-    hosted.get<V1ConfigMap>(configMapRef("kube-system", "extension-apiserver-authentication")),
-    hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
-    runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
-  ]);
+  const [ca, serving, controllerClient, webhookClient, hooks, caBundle, credentials, clientCAs, hasMachines, deployed] =
+    await Promise.all([
+      observeCA(settings, observation),
+      stored("webhookServing"),
+      client("controllerClient"),
+      client("webhookClient"),
+      Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
+      observeCABundle(settings, observation),
+      observeCredentials(settings, observation),
+      readClientCAs(hosted),
+      hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
+      runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
+    ]);
   if (!hasMachines) {
     const missing = `the ${hosted.label} lacks the CRD machinedeployments.cluster.k8s.io`;
     findings.warn([], `${missing}; the controller cannot work until the machine-controller is installed`);
@@ -77,7 +62,7 @@ export async function observe(settings: Settings, observation: Observation<State
     state,
     ca,
     serverCA: serverCA instanceof PkiError ? ca.crt : serverCA,
-    clientCAs: authentication?.data?.["client-ca-file"],
+    clientCAs,
     liveVersion: parseImage(deployed?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
     leaves: { webhookServing: storedPair(serving), controllerClient, webhookClient },
     hooks: hooks.flatMap((live) => {

@@ -11,8 +11,8 @@ import { readInline, type Supplied } from "../common/supplied.ts";
 import { readBundle } from "../common/trust-bundle.ts";
 import { readCloud } from "./cloud.ts";
 import { NODE_LOCAL_DNS, dnsAddressOf } from "./cluster-dns.ts";
-import { controllerResources } from "./controller.ts";
-import { CRDS } from "./crds.ts";
+import { controllerResources } from "./objects/controller.ts";
+import { CRDS } from "./objects/crds.ts";
 import { BLOCK, Name, Tag, WEBHOOK } from "./names.ts";
 
 export type Block = Imports["operatingSystemManager"];

@@ -10,15 +10,15 @@ import {
   deploymentReconciler,
   deploymentReconcilerWithoutInitWrapper,
   serviceAccountReconciler,
-} from "./controller.ts";
-import { CRDS } from "./crds.ts";
-import { hookConfigurations } from "./hooks.ts";
+} from "./objects/controller.ts";
+import { CRDS } from "./objects/crds.ts";
+import { hookConfigurations } from "./objects/hooks.ts";
 import { CLOUD_CREDENTIALS, type LeafId } from "./names.ts";
 import type { Observed } from "./observe.ts";
-import { CLOUD_INIT_NAMESPACE, hostedPermissions } from "./permissions.ts";
+import { CLOUD_INIT_NAMESPACE, hostedPermissions } from "./objects/rbac.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
-import { serviceReconciler, webhookDeploymentReconciler } from "./webhook.ts";
+import { serviceReconciler, webhookDeploymentReconciler } from "./objects/webhook.ts";
 
 interface Material {
   title: string;

@@ -1,5 +1,5 @@
 import type { V1Container, V1EnvVar, V1PodSpec, V1Volume, V1VolumeMount } from "@kubernetes/client-node";
-import { cloudConfigMap, trustBundleKey, trustBundleMap } from "../names.ts";
+import { CLOUD_CONFIG_MAP, TRUST_BUNDLE_KEY, TRUST_BUNDLE_MAP } from "../names.ts";
 import type { Injector, Mounts, Platform, Program, VolumeName } from "../platform.ts";
 
 const apiServerUrlFile = "apiserver-url.env";
@@ -28,7 +28,7 @@ export function podContents(recipe: PodRecipe): Pick<V1PodSpec, "initContainers"
     volumes: [
       {
         name: "trusted-ca",
-        configMap: { name: trustBundleMap, items: items({ [trustBundleKey]: "tls-ca-bundle.pem" }) },
+        configMap: { name: TRUST_BUNDLE_MAP, items: items({ [TRUST_BUNDLE_KEY]: "tls-ca-bundle.pem" }) },
       },
       ...Object.entries(volumeSources(platform)).flatMap(([name, source]) =>
         used.has(name) ? { name, ...source } : [],
@@ -100,7 +100,7 @@ function volumeMounts(mounts: Record<string, string>, writable?: VolumeName): V1
 function volumeSources({ configFiles, credentials }: Platform): Record<VolumeName, Omit<V1Volume, "name">> {
   return {
     "host-etc-kube": { hostPath: { path: "/etc/kubernetes", type: "Directory" } },
-    "cloud-conf": { configMap: { name: cloudConfigMap, ...(configFiles && { items: items(configFiles) }) } },
+    "cloud-conf": { configMap: { name: CLOUD_CONFIG_MAP, ...(configFiles && { items: items(configFiles) }) } },
     "merged-cloud-config": { emptyDir: {} },
     "bound-sa-token": { projected: { sources: [{ serviceAccountToken: { path: "token", audience: "openshift" } }] } },
     credentials: {

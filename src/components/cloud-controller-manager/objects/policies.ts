@@ -1,6 +1,6 @@
 import type { V1ValidatingAdmissionPolicy, V1ValidatingAdmissionPolicyBinding } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
-import { nodeManagerAccount } from "../names.ts";
+import { NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { AdmissionPolicy } from "../platform.ts";
 
 const apiVersion = "admissionregistration.k8s.io/v1";
@@ -71,7 +71,7 @@ export function ownNodeOnly(namespace: string): AdmissionPolicy {
     name: "openshift-cloud-controller-manager-cloud-provider-azure-node-admission",
     resource: "nodes",
     operations: ["UPDATE"],
-    user: `system:serviceaccount:${namespace}:${nodeManagerAccount}`,
+    user: `system:serviceaccount:${namespace}:${NODE_MANAGER_ACCOUNT}`,
     validations: [
       {
         expression: `object.metadata.name in request.userInfo.?extra[?'${claim}'].orValue([])`,

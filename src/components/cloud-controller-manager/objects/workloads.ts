@@ -1,7 +1,7 @@
 import type { V1DaemonSet, V1Deployment, V1EnvVar } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
 import { tlsFlags, type TlsSettings } from "../../common/tls-settings.ts";
-import { controllerAccount, DefaultManagedNamespace, nodeManagerAccount } from "../names.ts";
+import { CONTROLLER_ACCOUNT, DefaultManagedNamespace, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable, Platform, Program } from "../platform.ts";
 import { podContents } from "./pod.ts";
 import { controlPlaneTolerations, everyNodeTolerations, lostNodeTolerations } from "./tolerations.ts";
@@ -85,7 +85,7 @@ function controllerDeployment(values: WorkloadValues): Manifest<V1Deployment> {
         metadata: { labels, annotations: managementWorkload },
         spec: {
           hostNetwork: true,
-          serviceAccountName: controllerAccount,
+          serviceAccountName: CONTROLLER_ACCOUNT,
           priorityClassName: "system-cluster-critical",
           ...(Object.keys(nodeSelector).length > 0 && { nodeSelector }),
           affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
@@ -94,7 +94,7 @@ function controllerDeployment(values: WorkloadValues): Manifest<V1Deployment> {
           ...podContents({
             platform,
             program: controllerProgram(values),
-            container: { name: controllerAccount, image: images[name], ...(livenessProbe && { livenessProbe }) },
+            container: { name: CONTROLLER_ACCOUNT, image: images[name], ...(livenessProbe && { livenessProbe }) },
             binary: platform.binary ?? `/bin/${name}`,
             port: controllerPort,
             requests: platform.requests,
@@ -125,7 +125,7 @@ function nodeManagerDaemonSet(program: Program, values: WorkloadValues): Manifes
         },
         spec: {
           hostNetwork: true,
-          serviceAccountName: nodeManagerAccount,
+          serviceAccountName: NODE_MANAGER_ACCOUNT,
           priorityClassName: "system-node-critical",
           nodeSelector: { "kubernetes.io/os": "linux" },
           tolerations: [...everyNodeTolerations, ...lostNodeTolerations],
@@ -136,7 +136,7 @@ function nodeManagerDaemonSet(program: Program, values: WorkloadValues): Manifes
               flags: ["--node-name=$(NODE_NAME)", "--wait-routes=false", ...program.flags],
               env: { NODE_NAME: { fieldRef: { fieldPath: "spec.nodeName" } }, ...program.env },
             },
-            container: { name: nodeManagerAccount, image: images[name] },
+            container: { name: NODE_MANAGER_ACCOUNT, image: images[name] },
             binary: `/bin/${name}`,
             port: 10263,
             requests: { cpu: "50m", memory: "50Mi" },

@@ -24,7 +24,7 @@ export function checkServiceName(name: string, path: FieldPath, report: Report):
 export function checkConfiguration(declared: Declared, block: Block, report: Report): Configuration {
   const { namespace, server, userServer } = declared;
   const sans = (names: string[], ...path: string[]) =>
-    names.map((name, index) => hostOf(name, [...path, index], report, { wildcard: true }));
+    names.map((name, index) => checkHost(name, [...path, index], report, { wildcard: true }));
 
   if (!isDnsLabel(namespace)) report(["namespace"], "must be a DNS label");
   checkServiceName(server.serviceName, ["server", "serviceName"], report);
@@ -57,7 +57,7 @@ function entrypointOf({ entrypoint, server }: Declared, report: Report): Entrypo
   if (type === undefined || type === "PortForward") return { type: "PortForward", port };
   if (type === "Hostname") {
     if (hostname === undefined) report(at("hostname"), "is required for the type Hostname");
-    return { type, port, hostname: hostname === undefined ? "" : hostOf(hostname, at("hostname"), report) };
+    return { type, port, hostname: hostname === undefined ? "" : checkHost(hostname, at("hostname"), report) };
   }
 
   if (!balancer)
@@ -78,7 +78,7 @@ function entrypointOf({ entrypoint, server }: Declared, report: Report): Entrypo
   return { type, port, name, annotations: Object.fromEntries(entries.map(({ key, value }) => [key, value])) };
 }
 
-function hostOf(text: string, path: FieldPath, report: Report, { wildcard = false } = {}): string {
+function checkHost(text: string, path: FieldPath, report: Report, { wildcard = false } = {}): string {
   const host = text.trim().toLowerCase().replace(/\.$/, "");
   const name = wildcard ? host.replace(/^\*\./, "") : host;
   const valid = isIP(host) ? !host.includes("%") : DNS_NAME.test(name) && !/^[\d.]+$/.test(name);

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { V1Secret } from "@kubernetes/client-node";
+import { digestOf } from "../../../kube/json.ts";
 import type { KubeObject, Manifest } from "../../../kube/objects.ts";
 import { serviceAccount } from "../../common/builders.ts";
 import { boundRole, groupSubject, rule } from "../../common/rbac.ts";
@@ -38,7 +38,7 @@ export function serverDeployment({ block, configuration, tls, generation, secret
     name: block.name,
     namespace,
     ...(generation !== undefined && { labels: { [GENERATION]: String(generation) } }),
-    annotations: { [`${PROXY_GROUP}/tls-config-hash`]: hashOf(tlsFlags(tls)) },
+    annotations: { [`${PROXY_GROUP}/tls-config-hash`]: digestOf(tlsFlags(tls)) },
   };
   const args = [
     `--server-count=${server.replicas}`,
@@ -69,16 +69,7 @@ function stamped(object: KubeObject, generation: number | undefined): KubeObject
   const annotations = {
     ...object.metadata.annotations,
     ...(generation !== undefined && { [GENERATION]: String(generation) }),
-    [`${PROXY_GROUP}/rendered-hash`]: hashOf({ ...object, metadata: undefined }),
+    [`${PROXY_GROUP}/rendered-hash`]: digestOf({ ...object, metadata: undefined }),
   };
   return { ...object, metadata: { ...object.metadata, annotations } };
-}
-
-/** Independent of the order of keys, which in the imports is the user's. */
-function hashOf(value: unknown): string {
-  const sorted = (_key: string, each: unknown) =>
-    each && typeof each === "object" && !Array.isArray(each)
-      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : each;
-  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex");
 }

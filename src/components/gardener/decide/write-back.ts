@@ -1,8 +1,7 @@
 import { describeRef, type ObjectRef } from "../../../kube/objects.ts";
-import { encodeData } from "../../../kube/secret-data.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { attempt, isSignedBy } from "../../../pki/index.ts";
-import { inRuntime } from "../../common/builders.ts";
+import { borrowedSecret } from "../../common/builders.ts";
 import type { Chain, Server } from "../state.ts";
 import { givenFor } from "./chain.ts";
 import type { Deciding } from "./context.ts";
@@ -26,7 +25,5 @@ export function writeBacks(deciding: Deciding, inUse: Partial<Record<Server, Cha
       secrets.set(describeRef(secret.ref), { ref: secret.ref, values });
     }
   }
-  return [...secrets.values()].map(({ ref: { apiVersion, kind, name, namespace }, values }) =>
-    inRuntime({ apiVersion, kind, metadata: { name, namespace }, data: encodeData(values) }, { ownership: "borrowed" }),
-  );
+  return [...secrets.values()].map(({ ref, values }) => borrowedSecret(ref, values));
 }

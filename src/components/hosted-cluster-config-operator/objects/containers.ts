@@ -1,4 +1,5 @@
 import type { V1Container, V1EnvVar, V1Probe, V1SecurityContext } from "@kubernetes/client-node";
+import { hostOf } from "../../common/hosted-cluster.ts";
 import { literal, literalEnv } from "../../common/pod.ts";
 import { proxyEnv } from "../../common/proxy-env.ts";
 import { NAME, PROBER } from "../names.ts";
@@ -85,7 +86,6 @@ function command(params: Params): string[] {
 }
 
 function environment(params: Params): V1EnvVar[] {
-  const apiServer = new URL(params.apiServerURL).hostname.replace(/^\[|\]$/g, "");
   return [
     { name: "POD_NAMESPACE", valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "metadata.namespace" } } },
     ...literalEnv({
@@ -96,7 +96,7 @@ function environment(params: Params): V1EnvVar[] {
       OPENSHIFT_IMG_OVERRIDES: formatOverrides(params.imageRegistryOverrides),
       HOSTED_CLUSTER_CONFIG_OPERATOR_IMAGE: params.images.operator,
     }),
-    ...proxyEnv(params.proxy, ["kube-apiserver", apiServer]),
+    ...proxyEnv(params.proxy, ["kube-apiserver", hostOf(params.apiServerURL)]),
     ...literalEnv({ ENABLE_SIZE_TAGGING: params.sizeTagging ? "1" : "", MANAGED_SERVICE: params.managedService }),
   ];
 }

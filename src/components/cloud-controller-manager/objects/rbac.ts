@@ -1,11 +1,11 @@
 import type { KubeObject } from "../../../kube/objects.ts";
 import { serviceAccount } from "../../common/builders.ts";
 import { accountSubject, binding, READ, role, rule } from "../../common/rbac.ts";
-import { controllerAccount, nodeManagerAccount } from "../names.ts";
+import { CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable, Grant } from "../platform.ts";
 
 function commonGrants(namespace: string): Grant[] {
-  const own = { role: controllerAccount, binding: controllerAccount, to: { name: controllerAccount, namespace } };
+  const own = { role: CONTROLLER_ACCOUNT, binding: CONTROLLER_ACCOUNT, to: { name: CONTROLLER_ACCOUNT, namespace } };
   return [
     {
       ...own,
@@ -32,14 +32,14 @@ function commonGrants(namespace: string): Grant[] {
     {
       role: "extension-apiserver-authentication-reader",
       namespace: "kube-system",
-      binding: `${controllerAccount}:apiserver-authentication-reader`,
+      binding: `${CONTROLLER_ACCOUNT}:apiserver-authentication-reader`,
       to: own.to,
     },
     {
-      role: nodeManagerAccount,
+      role: NODE_MANAGER_ACCOUNT,
       rules: [rule("", ["nodes"], [...READ, "update", "patch"]), rule("", ["nodes/status"], ["patch"])],
-      binding: nodeManagerAccount,
-      to: { name: nodeManagerAccount, namespace },
+      binding: NODE_MANAGER_ACCOUNT,
+      to: { name: NODE_MANAGER_ACCOUNT, namespace },
     },
   ];
 }
@@ -53,7 +53,7 @@ export function accessObjects(
   const named = (name: string, { namespace }: Grant) => ({ name, ...(namespace && { namespace }) });
   return {
     accountsAndRoles: [
-      ...[controllerAccount, nodeManagerAccount].map((name) => serviceAccount({ name, namespace })),
+      ...[CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT].map((name) => serviceAccount({ name, namespace })),
       ...systemAccounts.map((name) => serviceAccount({ name, namespace: "kube-system" })),
       ...grants.flatMap((grant) => (grant.rules ? role(named(grant.role, grant), grant.rules) : [])),
     ],

@@ -1,6 +1,6 @@
-import type { KubeObject } from "../../kube/objects.ts";
-import { READ, boundRole, rule, userSubject } from "../common/rbac.ts";
-import { GROUP, Name, WEBHOOK } from "./names.ts";
+import type { KubeObject } from "../../../kube/objects.ts";
+import { READ, boundRole, rule, userSubject } from "../../common/rbac.ts";
+import { GROUP, Name, WEBHOOK } from "../names.ts";
 
 /** Where the controller puts the nodes' boot configuration. */
 export const CLOUD_INIT_NAMESPACE = "cloud-init-settings";

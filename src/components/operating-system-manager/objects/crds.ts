@@ -1,5 +1,5 @@
-import { ANY_OBJECT, type CrdFacts } from "../common/crds.ts";
-import { GROUP } from "./names.ts";
+import { ANY_OBJECT, type CrdFacts } from "../../common/crds.ts";
+import { GROUP } from "../names.ts";
 
 // A CRD is never updated once it exists, so these keep unknown fields and list no operating systems or clouds.
 // They do hold the defaults, which the controller relies on.

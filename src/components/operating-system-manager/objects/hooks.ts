@@ -1,6 +1,6 @@
 import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import type { Live, Manifest } from "../../kube/objects.ts";
-import { GROUP, HOOKS } from "./names.ts";
+import type { Live, Manifest } from "../../../kube/objects.ts";
+import { GROUP, HOOKS } from "../names.ts";
 
 const apiVersion = "admissionregistration.k8s.io/v1";
 const MUTATING = { apiVersion, kind: "MutatingWebhookConfiguration" };

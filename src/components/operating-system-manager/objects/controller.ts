@@ -1,12 +1,12 @@
 import type { V1Affinity, V1Deployment, V1ServiceAccount } from "@kubernetes/client-node";
-import type { Manifest } from "../../kube/objects.ts";
-import { waitingForApiServer } from "../common/api-server-wait.ts";
-import { serviceAccount } from "../common/builders.ts";
-import { readOnlyMount, secretVolume } from "../common/pod.ts";
-import { cloudEnv } from "./cloud.ts";
+import type { Manifest } from "../../../kube/objects.ts";
+import { waitingForApiServer } from "../../common/api-server-wait.ts";
+import { serviceAccount } from "../../common/builders.ts";
+import { readOnlyMount, secretVolume } from "../../common/pod.ts";
+import { cloudEnv } from "../cloud.ts";
 import { controllerFlags } from "./flags.ts";
-import { ACCOUNT, Name, SECRETS } from "./names.ts";
-import type { Settings } from "./settings.ts";
+import { ACCOUNT, Name, SECRETS } from "../names.ts";
+import type { Settings } from "../settings.ts";
 import { deployment, pod, probe, type Pod } from "./workload.ts";
 
 export interface ControllerInputs {

@@ -1,0 +1,2 @@
+/** Everything that matters stands in the objects themselves. */
+export type State = Record<string, never>;

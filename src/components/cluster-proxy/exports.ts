@@ -1,0 +1,28 @@
+import { isIPv6 } from "node:net";
+import type { Exports } from "../../../schemas/cluster-proxy/types.ts";
+import { expiryOf, formatTime } from "../../pki/index.ts";
+import type { Condition } from "../common/conditions.ts";
+import type { Expiries } from "./status.ts";
+import { PROXY_PORT } from "./names.ts";
+import type { StageInput } from "./rendering.ts";
+
+export function exportsOf(
+  { reconciler, signer, step, resolution }: StageInput,
+  address: string | undefined,
+  conditions: Condition[],
+  expiries: Expiries,
+): Omit<Exports, "pending"> {
+  const { namespace, server, entrypoint, secretNames } = reconciler.configuration;
+  return {
+    proxyEndpoint: `${server.serviceName}.${namespace}:${PROXY_PORT}`,
+    ...(address !== undefined && { agentEndpoint: `${isIPv6(address) ? `[${address}]` : address}:${entrypoint.port}` }),
+    caCertificate: step.trusted,
+    clientSecretRef: { name: secretNames.proxyClient, namespace },
+    certificateExpiries: {
+      signer: formatTime(expiryOf(signer.pair.crt)),
+      ...Object.fromEntries(Object.entries(expiries).map(([id, time]) => [id, formatTime(time)])),
+    },
+    conditions: conditions.map(({ type, status, reason = "", message = "" }) => ({ type, status, reason, message })),
+    serviceResolvers: resolution.exports,
+  };
+}

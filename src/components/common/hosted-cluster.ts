@@ -1,0 +1,29 @@
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import type { ClusterReader } from "../../kube/reader.ts";
+import type { Observation } from "../../operation/component.ts";
+import { configMapRef } from "./builders.ts";
+
+/** For `secondCluster`. */
+export const HOSTED_CLUSTER = { path: ["hostedCluster"], label: "hosted cluster" };
+
+/** For a component whose `secondCluster` has asked for it. */
+export function hostedCluster({ second }: Pick<Observation<unknown>, "second">): ClusterReader {
+  if (!second) throw new Error(`the ${HOSTED_CLUSTER.label} is not connected`);
+  return second;
+}
+
+/** The CAs that the API server says it accepts client certificates from. Undefined if it does not say. */
+export async function readClientCAs(cluster: ClusterReader): Promise<string | undefined> {
+  const published = await cluster.get<V1ConfigMap>(configMapRef("kube-system", "extension-apiserver-authentication"));
+  return published?.data?.["client-ca-file"];
+}
+
+/** Tells one cluster from another, at whatever address it is reached. */
+export async function readClusterUid(cluster: ClusterReader): Promise<string | undefined> {
+  return (await cluster.get({ apiVersion: "v1", kind: "Namespace", name: "kube-system" }))?.metadata.uid;
+}
+
+/** As a certificate or `NO_PROXY` names it: an IPv6 address has no brackets. */
+export function hostOf(url: string): string {
+  return new URL(url).hostname.replace(/^\[|\]$/g, "");
+}

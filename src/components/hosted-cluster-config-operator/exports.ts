@@ -1,0 +1,31 @@
+import type { Exports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
+import type { LiveView } from "../../operation/plan.ts";
+import { expiryOf, formatTime } from "../../pki/index.ts";
+import type { Identity } from "./identity.ts";
+import { KUBECONFIG_SECRET, NAME } from "./names.ts";
+import type { Observed } from "./observe.ts";
+import { conditionsOf } from "./status.ts";
+
+export function exportsOf(
+  { params, missingAPIs }: Observed,
+  identity: Identity,
+  live: LiveView,
+): Omit<Exports, "pending"> {
+  const { namespace, images, externalInfra } = params;
+  const { signers, pair } = identity;
+  return {
+    namespace,
+    deploymentName: NAME,
+    serviceAccountName: NAME,
+    kubeconfigSecretRef: { name: KUBECONFIG_SECRET, namespace, key: "kubeconfig" },
+    ...(signers && { clientSignerCertificate: signers }),
+    certificateExpiry: {
+      ...(pair?.crt && { client: formatTime(expiryOf(pair.crt)) }),
+      ...(signers && { clientSigner: formatTime(expiryOf(signers)) }),
+    },
+    images,
+    externalInfra,
+    conditions: conditionsOf(namespace, live),
+    missingAPIs,
+  };
+}
