@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { issueAuthority } from "../../../src/pki/index.ts";
-import { runtime, sharedPath } from "../../bed/index.ts";
+import { runtime, sharedPath, recordWrites } from "../../bed/index.ts";
 
 export const ns = "openshift-cloud-controller-manager";
 export const descriptor = readFileSync(
@@ -116,9 +116,9 @@ export const settled = {
 
 /** What `action` gave, and what it wrote besides the Lease, as `resource[/subresource]`. */
 export async function recorded(action) {
-  const mark = await runtime.mark();
+  const writes = await recordWrites();
   const result = await action();
-  const requests = (await runtime.writes(mark)).filter(({ resource }) => resource !== "leases");
+  const requests = (await writes()).filter(({ resource }) => resource !== "leases");
   return {
     ...result,
     requests,

@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { reset, runtime, succeed } from "../../bed/index.ts";
+import { reset, runtime, succeed, eventually } from "../../bed/index.ts";
 import {
   clusterOperator,
   conditions,
@@ -240,8 +240,11 @@ describe("the cloud controller manager's platforms", () => {
         });
       }
 
-      for (const question of expected.may ?? []) expect(await allowed(question), question).to.equal(true);
-      for (const question of earlierGrants) expect(await allowed(question), question).to.equal(false);
+      // The authorizer reads roles from a cache.
+      await eventually(async () => {
+        for (const question of expected.may ?? []) expect(await allowed(question), question).to.equal(true);
+        for (const question of earlierGrants) expect(await allowed(question), question).to.equal(false);
+      });
       earlierGrants = variant === "AWS" ? [] : (expected.may ?? []);
       expect(await conditions()).to.deep.equal(settled);
       expect((await recorded(() => succeed("reconcile", input))).writes).to.be.empty;

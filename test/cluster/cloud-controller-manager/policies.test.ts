@@ -74,7 +74,7 @@ describe("the cloud controller manager's admission policies", () => {
       );
     await eventually(async () => expect(await update("another")).to.include("only the Node named"));
     expect(await update()).to.include("only the Node named");
-    expect(await update("bed")).to.equal("accepted");
+    await eventually(async () => expect(await update("bed")).to.equal("accepted"));
     expect(await tryPatch("Node", "bed", { labels: { zone: "a" } })).to.equal("accepted");
   });
 

@@ -1,9 +1,9 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { DAY_MS, isSignedBy, issueLeaf, parseCertificate } from "../../../src/pki/index.ts";
-import { hosted, pods, reset, runtime, succeed } from "../../bed/index.ts";
+import { hosted, pods, reset, runtime, succeed, writesDuring } from "../../bed/index.ts";
 import { NS, daysAgo, hostname, makeSigner, secretOf, signerSecret } from "../../unit/cluster-proxy/sample.ts";
-import { AGENT_SECRET, LEAVES, certificateIn, contentsOf, input, reconcile, secretData, writesDuring } from "./hub.ts";
+import { AGENT_SECRET, LEAVES, certificateIn, contentsOf, input, reconcile, secretData } from "./hub.ts";
 
 const bare = { server: { replicas: 0 }, recordConfiguration: false };
 
@@ -65,7 +65,9 @@ describe("cluster-proxy's certificates", () => {
     await pods.release("cluster-proxy-proxy-agent");
     let last;
     const writes = await writesDuring(async () => (last = await reconcile(changed)));
-    const order = writes.map(({ name }) => name).filter((name) => ["agent-server", "proxy-server-ca"].includes(name));
+    const order = writes
+      .map((each) => each.split("/")[1])
+      .filter((name) => ["agent-server", "proxy-server-ca"].includes(name));
     expect(order).to.deep.equal(["agent-server", "proxy-server-ca"]);
     expect(await sides()).to.deep.equal({ trusts: [signer.crt], switched: [true] });
     expect(last.exports).to.deep.include({ caCertificate: signer.crt, pending: [] });

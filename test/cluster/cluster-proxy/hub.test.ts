@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import tls from "node:tls";
 import { expect } from "chai";
-import { groundwork, reset, runtime, succeed } from "../../bed/index.ts";
+import { groundwork, reset, runtime, succeed, writesDuring, eventually } from "../../bed/index.ts";
 import { NS } from "../../unit/cluster-proxy/sample.ts";
 import { LEAVES, certificateIn, configuration, containerOf, contentsOf, input, installRealCrds } from "./hub.ts";
-import { onHub, reconcile, secretData, serialsOfLeaves, writesDuring } from "./hub.ts";
+import { onHub, reconcile, secretData, serialsOfLeaves } from "./hub.ts";
 
 /** Whether a TLS server that presents `proxy-server` and requires the CA admits the certificate in that Secret. */
 async function admits(clientSecret) {
@@ -50,7 +50,7 @@ describe("cluster-proxy with its defaults", () => {
 
   it("creates the hub's objects, owned by the configuration, after storing the signer", async () => {
     const writes = await writesDuring(async () => (first = await reconcile()));
-    expect(writes.find(({ resource }) => resource === "secrets").name).to.equal("groundwork-cluster-proxy");
+    expect(writes.find((each) => each.includes(" secrets/"))).to.equal("create secrets/groundwork-cluster-proxy");
 
     const owned = [
       "Deployment/cluster-proxy",
@@ -124,7 +124,8 @@ describe("cluster-proxy with its defaults", () => {
       const review = await runtime.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", { spec });
       return review.status.allowed;
     };
-    expect(await Promise.all([NS, "default", ""].map(allowed))).to.deep.equal([true, false, false]);
+    await eventually(() => allowed(NS));
+    expect(await Promise.all(["default", ""].map(allowed))).to.deep.equal([false, false]);
   });
 
   it("repairs a hand edit and a deleted signer, with the same key", async () => {

@@ -41,15 +41,6 @@ export function serialsOfLeaves() {
   return Promise.all(LEAVES.map(async (name) => (await certificateIn(name)).serialNumber));
 }
 
-/** What Groundwork wrote to either cluster meanwhile, apart from its Lease. */
-export async function writesDuring(work) {
-  const clusters = [runtime, hosted];
-  const marks = await Promise.all(clusters.map((cluster) => cluster.mark()));
-  await work();
-  const writes = await Promise.all(clusters.map((cluster, index) => cluster.writes(marks[index])));
-  return writes.flat().filter(({ resource }) => resource !== "leases");
-}
-
 /** What is in the namespace, without what Kubernetes puts into each. */
 export async function contentsOf(cluster, namespace = NS) {
   const kinds = ["Deployment", "Service", "Secret", "ServiceAccount", "Role", "RoleBinding"];

@@ -1,8 +1,8 @@
 import { expect } from "chai";
-import { groundwork, hosted, reset, runtime } from "../../bed/index.ts";
+import { groundwork, hosted, reset, runtime, writesDuring } from "../../bed/index.ts";
 import { HELLO_HOST, NS, PROXY_API, SET_LABEL, clusterSet, hostname } from "../../unit/cluster-proxy/sample.ts";
 import { AGENT_SECRET, certificateIn, containerOf, contentsOf, input, installClusterSets } from "./hub.ts";
-import { installRealCrds, reconcile, writesDuring } from "./hub.ts";
+import { installRealCrds, reconcile } from "./hub.ts";
 
 const KIND = "ManagedProxyServiceResolver";
 const resolver = (name, set, service = name) => ({ name, clusterSet: set, namespace: "default", service });

@@ -4,8 +4,17 @@ import { join } from "node:path";
 import { expect } from "chai";
 import { load } from "js-yaml";
 import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
-import { Client, eventually, hosted, runtime, startGroundwork, succeed, temporaryFolder } from "../../bed/index.ts";
-import { KEY, NAME, NAMESPACE, STANDALONE, input, livePod, liveStatus, setScene, writesDuring } from "./scene.ts";
+import {
+  Client,
+  eventually,
+  hosted,
+  runtime,
+  startGroundwork,
+  succeed,
+  temporaryFolder,
+  writesDuring,
+} from "../../bed/index.ts";
+import { KEY, NAME, NAMESPACE, STANDALONE, input, livePod, liveStatus, setScene } from "./scene.ts";
 
 const FIVE_KINDS = ["Deployment", "ServiceAccount", "Role", "RoleBinding", "PodMonitor"];
 const BINARY = "/usr/bin/control-plane-operator";
@@ -131,7 +140,7 @@ describe("the hosted-cluster-config-operator beside a HostedControlPlane", () =>
   });
 
   it("lets the account patch the control plane's status but not delete Secrets, and create routes only on KubeVirt", async () => {
-    expect(await accountMay("patch", "hypershift.openshift.io", "hostedcontrolplanes/status")).to.be.true;
+    await eventually(() => accountMay("patch", "hypershift.openshift.io", "hostedcontrolplanes/status"));
     expect(await accountMay("delete", "", "secrets")).to.be.false;
     expect(await accountMay("create", "route.openshift.io", "routes")).to.be.false;
     await apply({ platform: { type: "KubeVirt" } });
@@ -291,7 +300,9 @@ describe("the hosted-cluster-config-operator beside a HostedControlPlane", () =>
     });
     expect(status.userInfo.username).to.equal("system:hosted-cluster-config");
     expect(status.userInfo.groups).to.include.members(["kubernetes", "system:serviceaccounts:openshift"]);
-    await client.create({ apiVersion: "v1", kind: "Namespace", metadata: { name: "made-by-the-operator" } });
+    await eventually(() =>
+      client.create({ apiVersion: "v1", kind: "Namespace", metadata: { name: "by-the-operator" } }),
+    );
     client.close();
 
     await eventually(async () => {

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { createCa } from "../../bed/certificates.ts";
-import { groundwork, hosted, pods, runtime, succeed } from "../../bed/index.ts";
+import { groundwork, hosted, pods, runtime, succeed, writesDuring } from "../../bed/index.ts";
 import {
   KEY,
   NAME,
@@ -12,7 +12,6 @@ import {
   livePod,
   liveStatus,
   setScene,
-  writesDuring,
 } from "./scene.ts";
 
 async function failing(args, given, code) {

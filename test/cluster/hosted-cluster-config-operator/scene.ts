@@ -107,13 +107,3 @@ export async function liveStatus() {
   const { conditions = [], ...status } = (await runtime.get("ControlPlaneComponent", KEY))?.status ?? {};
   return { ...status, ...Object.fromEntries(conditions.map((each) => [each.type, `${each.status}/${each.reason}`])) };
 }
-
-/** What Groundwork writes to both clusters during `work`, apart from its Lease. */
-export async function writesDuring(work) {
-  const marks = await Promise.all([runtime.mark(), hosted.mark()]);
-  await work();
-  const writes = [...(await runtime.writes(marks[0])), ...(await hosted.writes(marks[1]))];
-  return writes
-    .filter(({ resource }) => resource !== "leases")
-    .map(({ verb, resource, name }) => `${verb} ${resource}/${name}`);
-}

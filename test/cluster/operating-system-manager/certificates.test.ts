@@ -2,9 +2,9 @@ import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { createCa } from "../../bed/certificates.ts";
-import { eventually, groundwork, hosted, pods, reset, runtime, succeed } from "../../bed/index.ts";
-import { CONTROLLER, HOOKS, SERVING, WEBHOOK, certificates, encode, hookBundles, input } from "./installation.ts";
-import { profile, reconcile, standInWebhook, template, writesDuring } from "./installation.ts";
+import { eventually, groundwork, hosted, pods, reset, runtime, succeed, writesDuring } from "../../bed/index.ts";
+import { CONTROLLER, HOOKS, SERVING, WEBHOOK, certificates, hookBundles, input } from "./installation.ts";
+import { profile, reconcile, standInWebhook, template } from "./installation.ts";
 
 const DAY = 86_400_000;
 
@@ -42,7 +42,7 @@ describe("operating-system-manager's certificates", () => {
         validityMs: 365 * DAY,
       };
       const { crt, key } = await issueLeaf(spec, block.clusterCA, new Date(Date.now() - (365 - daysLeft) * DAY));
-      await runtime.patch("Secret", SERVING, { data: encode({ "tls.crt": crt, "tls.key": key }) });
+      await runtime.putSecret(SERVING, { "tls.crt": crt, "tls.key": key });
       return crt;
     };
     const spec = { commonName: "aged", validityMs: 3650 * DAY };
@@ -69,14 +69,14 @@ describe("operating-system-manager's certificates", () => {
       expect(exports.pending.join()).to.contain("Stop trusting the webhook's former CA");
       expect(stderr).to.contain("does not list this CA among its client CAs");
     });
-    const switched = writes.indexOf("secrets/operating-system-manager-webhook-serving-cert");
+    const switched = writes.indexOf("patch secrets/operating-system-manager-webhook-serving-cert");
     expect(writes.slice(0, switched).filter((each) => each.endsWith(HOOKS))).to.have.length(2);
 
     await succeed(["reconcile", "--no-wait"], input(block));
     expect(await hookBundles()).to.eql(Array(3).fill(block.clusterCA.crt + former.crt));
     for (const data of [await runtime.secretData(SERVING), formerSecret]) {
       webhook.present(data);
-      await admit();
+      await eventually(admit);
     }
 
     await pods.release();

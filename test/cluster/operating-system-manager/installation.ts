@@ -36,26 +36,6 @@ export function input(block = {}, more = {}) {
 
 export const reconcile = (block, more) => succeed("reconcile", input(block, more));
 
-/** What Groundwork wrote to either cluster during `work`, apart from its Lease, in order. */
-export async function writesDuring(work) {
-  const clusters = [runtime, hosted];
-  const marks = await Promise.all(clusters.map((cluster) => cluster.mark()));
-  await work();
-  const writes = await Promise.all(clusters.map((cluster, index) => cluster.writes(marks[index])));
-  return writes
-    .flat()
-    .filter(({ resource }) => resource !== "leases")
-    .sort((a, b) => a.time.localeCompare(b.time))
-    .map(({ resource, name }) => `${resource}/${name}`);
-}
-
-export const encode = (values) => Object.fromEntries(Object.entries(values).map(([key, text]) => [key, btoa(text)]));
-
-export function putSecret(key, values) {
-  const [namespace, name] = key.split("/");
-  return runtime.apply({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name }, data: encode(values) });
-}
-
 export const template = async (key) => (await runtime.get("Deployment", key)).spec.template;
 
 /** The server, CA and client pair of a kubeconfig Secret. */

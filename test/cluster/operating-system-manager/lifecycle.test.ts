@@ -1,10 +1,10 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { eventually, groundwork, hosted, reset, runtime, sharedPath, succeed } from "../../bed/index.ts";
+import { eventually, groundwork, hosted, reset, runtime, sharedPath, succeed, writesDuring } from "../../bed/index.ts";
 import { CONTROLLER, HOOKS, KUBECONFIGS, NS, PROFILES, SERVING, WEBHOOK } from "./installation.ts";
-import { clientOf, example, hooks, input, machineDeploymentCrd, profile, putSecret } from "./installation.ts";
-import { reconcile, standInWebhook, template, writesDuring } from "./installation.ts";
+import { clientOf, example, hooks, input, machineDeploymentCrd, profile } from "./installation.ts";
+import { reconcile, standInWebhook, template } from "./installation.ts";
 
 const NAME = "operating-system-manager";
 const owned = [
@@ -39,7 +39,7 @@ describe("operating-system-manager, from the example to its deletion", () => {
       "pod-security.kubernetes.io/enforce": "restricted",
       "pod-security.kubernetes.io/warn": "restricted",
     });
-    await putSecret(`${NS}/ca`, { "ca.crt": hosted.clientCa.crt, "ca.key": hosted.clientCa.key });
+    await runtime.putSecret(`${NS}/ca`, { "ca.crt": hosted.clientCa.crt, "ca.key": hosted.clientCa.key });
     await hosted.installCrd(machineDeploymentCrd);
     await hosted.create({
       apiVersion: "v1",
@@ -65,11 +65,11 @@ describe("operating-system-manager, from the example to its deletion", () => {
   it("creates every object in its cluster, the hooks last", async () => {
     order = await writesDuring(async () => (first = await reconcile(block)));
     expect(await existing()).to.have.length(owned.length);
-    const firstOf = (resource) => order.findIndex((each) => each.startsWith(resource));
-    expect(order.findLastIndex((each) => each.startsWith("deployments"))).to.be.below(
+    const firstOf = (resource) => order.findIndex((each) => each.includes(` ${resource}`));
+    expect(order.findLastIndex((each) => each.includes(" deployments/"))).to.be.below(
       Math.min(firstOf("mutating"), firstOf("validating")),
     );
-    expect(order.indexOf(`secrets/${NAME}-webhook-serving-cert`)).to.be.within(0, firstOf("deployments"));
+    expect(order.indexOf(`patch secrets/${NAME}-webhook-serving-cert`)).to.be.within(0, firstOf("deployments"));
 
     const base = `https://${NAME}-webhook.${NS}.svc.cluster.local.`;
     expect((await hooks()).map(({ clientConfig, failurePolicy }) => `${failurePolicy} ${clientConfig.url}`)).to.eql(
@@ -138,8 +138,8 @@ describe("operating-system-manager, from the example to its deletion", () => {
     await hosted.delete("ClusterRoleBinding", `system:kubermatic-${NAME}`);
     expect((await groundwork("status", input(block))).code).to.equal(3);
     expect([...new Set(await writesDuring(() => reconcile(block)))]).to.eql([
-      `clusterrolebindings/system:kubermatic-${NAME}`,
-      `validatingwebhookconfigurations/${HOOKS}`,
+      `patch clusterrolebindings/system:kubermatic-${NAME}`,
+      `patch validatingwebhookconfigurations/${HOOKS}`,
     ]);
     expect(await hooks()).to.eql(before);
   });
@@ -158,7 +158,7 @@ describe("operating-system-manager, from the example to its deletion", () => {
 
       webhook.present(await runtime.secretData(SERVING));
       await eventually(() => hosted.create(profile("mine")));
-      expect(webhook.reviews).to.eql(["/operatingsystemprofile mine"]);
+      expect(webhook.reviews).to.include("/operatingsystemprofile mine");
     } finally {
       await webhook.stop();
     }

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { groundwork, hosted, reset, runtime, succeed, temporaryFolder } from "../../bed/index.ts";
-import { CONTROLLER, NS, input, putSecret, reconcile, template } from "./installation.ts";
+import { CONTROLLER, NS, input, reconcile, template } from "./installation.ts";
 
 const OWN = `${NS}/cloud-credentials`;
 const vsphere = (more) => ({
@@ -26,17 +26,17 @@ describe("operating-system-manager beside other people's objects", () => {
   });
 
   it("refuses to overwrite their bundle, and names a missing credential", async () => {
-    await putSecret("default/login", { username: "me" });
+    await runtime.putSecret("default/login", { username: "me" });
     const { code, stderr } = await groundwork("reconcile", input({ cloud: elsewhere.cloud }));
     expect(code).to.equal(2);
     expect(stderr).to.contain("ca-bundle is someone else's").and.contain("Secret/default/login lacks password");
   });
 
   it("copies credentials from another namespace, and rolls the controller when they change", async () => {
-    await putSecret("default/login", { username: "me", password: "first", unrelated: "x" });
+    await runtime.putSecret("default/login", { username: "me", password: "first", unrelated: "x" });
     expect((await reconcile(elsewhere)).stderr).to.contain("lacks the CRD machinedeployments.cluster.k8s.io");
     const before = await template(CONTROLLER);
-    await putSecret("default/login", { username: "me", password: "second" });
+    await runtime.putSecret("default/login", { username: "me", password: "second" });
     await reconcile(elsewhere);
     expect(await runtime.secretData(OWN)).to.eql({ username: "me", password: "second" });
     expect(await template(CONTROLLER)).to.not.eql(before);
