@@ -3,6 +3,7 @@ import { loadInput } from "../src/imports/load.ts";
 import type { RunInput, RunOptions, Tuning } from "../src/operation/session.ts";
 import { components } from "./components.ts";
 import type { Flags } from "./flags.ts";
+import { keepHeapSmall } from "./heap.ts";
 import type { Log } from "./output/log.ts";
 
 /** What a command is given. */
@@ -48,7 +49,7 @@ export function readInput(context: Context): Promise<RunInput> {
     targetPath: variable("TARGET_PATH"),
     allow: { unknownFields: allowUnknownFields, unsupportedVersion: allowUnsupportedVersion },
     now: new Date(),
-  });
+  }).finally(keepHeapSmall);
 }
 
 function tuning(): Partial<Tuning> {

@@ -1,11 +1,8 @@
 import { EXIT, reportFailure } from "./exit.ts";
-import { keepHeapSmallOnLongRuns } from "./heap.ts";
 import { runProgram } from "./program.ts";
 
 // If the event loop ever ran dry before the work was done, Node would exit with this code.
 process.exitCode = EXIT.failed;
-
-keepHeapSmallOnLongRuns();
 
 const interruption = new AbortController();
 for (const name of ["SIGTERM", "SIGINT", "SIGHUP"] as const) {

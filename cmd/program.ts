@@ -21,6 +21,7 @@ interface Definition {
 const FILES = "--imports imports.yaml --component-descriptor component-descriptor.yaml";
 const FOOTER = `
 Without a command, the operation comes from OPERATION (RECONCILE or DELETE).
+TARGET_PATH may name a Target that Landscaper has resolved.
 
 Exit codes:
   0  done                             3  plan found changes, or status found trouble
