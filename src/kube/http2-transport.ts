@@ -84,11 +84,12 @@ export async function openHttp2(
           { ...headers, ":method": method, ":path": path },
           { endStream: body === undefined, signal },
         );
-        stream.on("error", reject);
-        stream.once("close", () => reject(new Error("the connection closed before the answer")));
-        stream.once("response", (answer) =>
-          resolve({ status: answer[":status"] ?? 0, retryAfter: answer["retry-after"], body: stream }),
-        );
+        const unanswered = (): void => reject(new Error("the connection closed before the answer"));
+        stream.on("error", reject).on("close", unanswered);
+        stream.once("response", (answer) => {
+          stream.off("close", unanswered);
+          resolve({ status: answer[":status"] ?? 0, retryAfter: answer["retry-after"], body: stream });
+        });
         if (body !== undefined) stream.end(body);
       }),
   };

@@ -28,10 +28,18 @@ export interface Call {
   headers?: Record<string, string>;
 }
 
-export async function readText(body: Readable): Promise<string> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of body) chunks.push(chunk as Buffer);
-  return Buffer.concat(chunks).toString();
+/** By events, which cost a fraction of an async iterator. */
+export function readText(body: Readable): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    const closed = (): void => {
+      if (!body.readableEnded) reject(body.errored ?? new Error("the connection closed before the answer's end"));
+    };
+    if (body.destroyed) return closed();
+    body.on("data", (chunk: Buffer) => chunks.push(chunk));
+    body.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    body.on("error", reject).on("close", closed);
+  });
 }
 
 export async function readJson<T>(body: Readable): Promise<T> {

@@ -40,17 +40,32 @@ function taskContext(session: Session, { snapshot, store }: Prepared, title: str
   };
 }
 
+type Turn = "namespace" | "role" | "binding" | "other" | "status";
+
+function turnOf({ object: { kind }, ownership }: Desired): Turn {
+  if (ownership === "status") return "status";
+  if (kind === "Namespace") return "namespace";
+  if (kind === "Role" || kind === "ClusterRole") return "role";
+  return kind.endsWith("RoleBinding") ? "binding" : "other";
+}
+
+/** All at once, but that namespaces come first, a binding waits for the roles, and a status for all objects. */
 async function writeAll(session: Session, { snapshot, preview }: Prepared, objects: readonly Desired[]): Promise<void> {
   const vanished = new Set(preview.changes.filter(({ drifted }) => drifted).map(keyOf));
-  // A namespace comes before what is in it, a role before its bindings, and an object before its status.
-  const turnOf = ({ object: { kind }, ownership }: Desired): number =>
-    ownership === "status" ? 3 : kind === "Namespace" ? 0 : kind.endsWith("RoleBinding") ? 2 : 1;
-  for (const turn of [0, 1, 2, 3]) {
-    const due = objects.filter((desired) => turnOf(desired) === turn);
-    await allOrErrors(
-      due.map((desired) => writeObject(session, snapshot, desired, vanished.has(keyOf(placeOf(desired))))),
-    );
-  }
+  const write = (desired: Desired): Promise<void> =>
+    writeObject(session, snapshot, desired, vanished.has(keyOf(placeOf(desired))));
+  const inTurn = (turn: Turn): Desired[] => objects.filter((desired) => turnOf(desired) === turn);
+  const after = (earlier: Promise<void>[], turn: Turn): Promise<void>[] => {
+    const way = Promise.all(earlier);
+    // With nothing in this turn, the failure is still reported by the earlier writes themselves.
+    way.catch(() => {});
+    return inTurn(turn).map((desired) => way.then(() => write(desired)));
+  };
+  const namespaces = after([], "namespace");
+  const roles = after(namespaces, "role");
+  const others = after(namespaces, "other");
+  await allOrErrors([...namespaces, ...roles, ...others, ...after([...namespaces, ...roles], "binding")]);
+  await allOrErrors(inTurn("status").map(write));
 }
 
 async function runTask(session: Session, prepared: Prepared, { task }: Wave): Promise<string | undefined> {
