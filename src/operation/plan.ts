@@ -1,3 +1,4 @@
+import type { FieldPath } from "../imports/findings.ts";
 import type { Cluster } from "../kube/cluster.ts";
 import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
 import type { Readiness } from "../kube/readiness.ts";
@@ -124,8 +125,11 @@ export interface Stage<State = unknown> {
   pending?: readonly string[];
   /** Puts these into the inventory although they are not desired, so that they are pruned. */
   claim?: readonly Placed[];
-  /** Drops these from the inventory without deleting them, because they have become the user's. */
-  release?: readonly Placed[];
+  /**
+   * Drops these from the inventory without deleting them, because they have become the user's.
+   * `field` is the import that refers to one. That import is bad input if the stage also writes the object whole.
+   */
+  release?: readonly (Placed & { field?: FieldPath })[];
 }
 
 /** A certificate or token as it is now, for `status` and `watch`. */

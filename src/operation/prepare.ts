@@ -5,7 +5,7 @@ import { groupOf } from "../kube/objects.ts";
 import type { Observation } from "./component.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
 import type { Permission, Plan } from "./plan.ts";
-import { preview, type Preview } from "./preview.ts";
+import { checkReferences, preview, type Preview } from "./preview.ts";
 import { Refusal } from "./refusal.ts";
 import type { Session } from "./session.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -92,7 +92,9 @@ export async function prepare(session: Session, leaseNeeds?: readonly Permission
     observation.findings.throwIfErrors();
     const plan = await component.decide(input.settings, observed, observation);
     observation.findings.throwIfErrors();
-    return { plan, previewed: await preview(session, snapshot, store, plan) };
+    const previewed = await preview(session, snapshot, store, plan);
+    for (const stage of previewed.stages) checkReferences(stage, store.place, observation.findings);
+    return { plan, previewed };
   });
 
   const { changes } = previewed;

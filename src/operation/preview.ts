@@ -1,6 +1,8 @@
+import type { Findings } from "../imports/findings.ts";
 import { installationOf } from "../kube/compare.ts";
 import type { FieldChange } from "../kube/diff.ts";
 import { allOrErrors } from "../kube/errors.ts";
+import { describeRef } from "../kube/objects.ts";
 import { actionFor } from "./action.ts";
 import { ChangeSet, keyOf, placeOf } from "./changes.ts";
 import { excluding, widened, type Entry } from "./inventory.ts";
@@ -54,7 +56,7 @@ export function homeNamespace({ home }: Session): Placed {
 
 function inventoryOf(stage: Stage, objects: (readonly Desired[])[]): Pick<StagePreview, "owned" | "held" | "released"> {
   const owned = new Map<string, Entry>();
-  const others = [...(stage.release ?? [])];
+  const others: Placed[] = [...(stage.release ?? [])];
   for (const [wave, desired] of objects.entries()) {
     for (const one of desired) {
       const place = placeOf(one);
@@ -68,6 +70,17 @@ function inventoryOf(stage: Stage, objects: (readonly Desired[])[]): Pick<StageP
     wave: objects.length,
   }));
   return { owned: desired, held: [...desired, ...claimed], released: excluding(others, desired) };
+}
+
+/** Reports each import that refers to an object which a run would overwrite. */
+export function checkReferences({ stage, objects }: StagePreview, state: Placed, findings: Findings): void {
+  const written = objects.flat().filter(({ ownership = "owned" }) => ownership === "owned" || ownership === "kept");
+  const keys = new Set([state, ...written.map(placeOf)].map(keyOf));
+  for (const { field, ...place } of stage.release ?? []) {
+    if (!field || !keys.has(keyOf(place))) continue;
+    const remedy = "Leave the reference out to keep what it holds, or name a copy";
+    findings.error(field, `${describeRef(place.ref)} is one that Groundwork writes. ${remedy}`);
+  }
 }
 
 /** Walks the plan against the live objects, reading those not yet known. It writes nothing. */

@@ -36,8 +36,8 @@ export interface Material {
   gardenMinor: number;
   /** Of the API server's Service in the runtime cluster. It is `NOT_YET_KNOWN` in the preview of an installation. */
   clusterIP: string;
-  /** Bound besides each program's own subject, while pods of an adopted installation still use them. */
-  extraSubjects: Partial<Record<Role, readonly RbacV1Subject[]>>;
+  /** Who holds each program's rights: by default its own subject, and former ones too while old pods use them. */
+  subjects: Partial<Record<Role, readonly RbacV1Subject[]>>;
   /** Whether the runtime cluster serves VerticalPodAutoscalers. */
   vpaServed: boolean;
   /** What our webhooks let pass unasked, so that a run can repair an admission controller that is down. */

@@ -38,6 +38,8 @@ export function versionsWith(trait: Trait): string {
   return "since" in span ? `Gardener v1.${span.since} and newer` : `Gardener v1.${span.until} and older`;
 }
 
+export const OLDEST_RUNTIME_MINOR = 30;
+
 /** The Kubernetes minors of the garden cluster: the controller manager exits below `oldest`; `newest` is the last documented. */
 export function gardenKubernetesMinors(version: Pick<GardenerVersion, "minor">): { oldest: number; newest: number } {
   return { oldest: has(version, "needsKubernetes132") ? 32 : 31, newest: 35 };

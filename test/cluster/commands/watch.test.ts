@@ -7,7 +7,7 @@ import { gardenerImports, topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
 import { eventually, recordWrites, reset, runtime, startGroundwork } from "../../bed/index.ts";
 import { otherComponents } from "../components.ts";
-import { api, expectRefusal, putSecret } from "../day-two/views.ts";
+import { api, expectRefusal } from "../day-two/views.ts";
 import { accountTarget, applyExample, example } from "../running/examples.ts";
 
 const [single] = topologies;
@@ -74,7 +74,7 @@ describe("watch", () => {
     it("follows a renewed referenced Secret", () =>
       dealtWith(
         run,
-        () => putSecret("garden/credentials", { token: `token-${round}` }),
+        () => runtime.putSecret("garden/credentials", { token: `token-${round}` }),
         async () =>
           (await runtime.secretData("garden/internal-domain-internal-example-test")).token === `token-${round}`,
       ));
@@ -86,7 +86,7 @@ describe("watch", () => {
 
   before(async () => {
     await reset();
-    await putSecret("garden/credentials", { token: "token-0" });
+    await runtime.putSecret("garden/credentials", { token: "token-0" });
     for (const file of ["runtime-rbac", "garden-rbac", "watch-rbac"]) await applyExample(runtime, `${file}.yaml`);
     imports.runtimeCluster = await accountTarget(runtime);
     run = start(["watch", "--listen", "127.0.0.1:0"], imports);
@@ -146,7 +146,7 @@ describe("watch", () => {
       await run.logged("Trying again in 2.0 s");
       await dealtWith(
         run,
-        () => putSecret("garden/credentials", { token: "back" }),
+        () => runtime.putSecret("garden/credentials", { token: "back" }),
         async () => (await fetch(`${address}/readyz`)).ok,
       );
     });

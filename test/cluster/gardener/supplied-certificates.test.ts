@@ -44,6 +44,16 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
       expect(stderr).to.include("Secret/pki/apiserver-ca, key ca.crt: is missing").and.not.include("PEM");
     });
 
+    it("a Secret that Groundwork would overwrite", async () => {
+      await reset();
+      const name = "gardener-admission-controller-cert";
+      await runtime.putSecret(`garden/${name}`, { token: "mine" });
+      const internalDomain = { domain: "internal.example.test", provider: "test", secretRef: { name } };
+      expect(await refusal({ internalDomain })).to.include(
+        `internalDomain.secretRef: Secret/garden/${name} is one that Groundwork writes`,
+      );
+    });
+
     it("missing Secrets", async () => {
       await reset();
       const { imports, secrets } = forms.referenced(await forms.issueAll());

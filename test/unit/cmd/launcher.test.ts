@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
-import { compile, requireFrom } from "../../../scripts/launcher.cjs";
 import { pack } from "../../../scripts/parts.js";
 import { entryPoint, temporaryFolder } from "../../bed/groundwork.ts";
 import { projectRoot } from "../../bed/layout.ts";
@@ -21,9 +20,15 @@ describe("the bundle's launcher", () => {
       const folder = temporaryFolder();
       const part = pack(code, folder);
       spoil(join(folder, readdirSync(folder)[0]), part);
-      // It is undefined when V8 was offered none.
-      expect(compile(part, folder).cachedDataRejected).to.equal(used ? false : undefined);
-      expect(requireFrom({ part }, folder)("part").greet("/a/dich")).to.equal("grüß dich");
+      // In a process of its own, whose V8 flags the packing has not touched.
+      const script = `const { compile, requireFrom } = require("./scripts/launcher.cjs");
+        const [part, folder] = JSON.parse(process.argv[1]);
+        const used = compile(part, folder).cachedDataRejected === false;
+        console.log(JSON.stringify([used, requireFrom({ part }, folder)("part").greet("/a/dich")]));`;
+      const stdout = execFileSync(process.execPath, ["-e", script, JSON.stringify([part, folder])], {
+        cwd: projectRoot,
+      });
+      expect(JSON.parse(stdout)).to.deep.equal([used, "grüß dich"]);
     });
   }
 

@@ -1,7 +1,11 @@
 import { expect } from "chai";
 import fc from "fast-check";
 import { ciphersFor, idOf, parseRules } from "../../../src/components/gardener/decide/encryption-config.ts";
-import { checkUpgrade } from "../../../src/components/gardener/decide/upgrade.ts";
+import {
+  checkKubernetes,
+  checkRuntimeKubernetes,
+  checkUpgrade,
+} from "../../../src/components/gardener/decide/upgrade.ts";
 import { claimsOf } from "../../../src/components/gardener/token.ts";
 import { DAY_MS, isSignedBy, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { run } from "./fields/landscape.ts";
@@ -311,5 +315,19 @@ describe("a change of version", () => {
       const check = () => checkUpgrade({ text: to, minor: Number(to.split(".")[1]) }, versions, true);
       return message ? expect(check).to.throw(message) : expect(check).not.to.throw();
     });
+  }
+});
+
+describe("the clusters' Kubernetes", () => {
+  const gardener = (minor) => ({ text: `v1.${minor}.0`, minor });
+
+  for (const [title, check, refusal] of [
+    ["1.31 in the garden for v1.141", () => checkKubernetes(gardener(141), 31)],
+    ["1.31 in the garden for v1.142", () => checkKubernetes(gardener(142), 31), /needs 1.32 or newer/],
+    ["1.30 in the runtime cluster", () => checkRuntimeKubernetes(30)],
+    ["1.29 in the runtime cluster", () => checkRuntimeKubernetes(29), /runs Kubernetes 1.29.*need 1.30 or newer/],
+  ]) {
+    it(`${refusal ? "may not" : "may"} be ${title}`, () =>
+      refusal ? expect(check).to.throw(refusal) : expect(check()).to.equal(undefined));
   }
 });

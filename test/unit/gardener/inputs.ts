@@ -71,7 +71,7 @@ export function materialFor({ imports, garden }, more = {}) {
     globalMonitoring: undefined,
     gardenMinor: 34,
     clusterIP: "10.0.0.50",
-    extraSubjects: {},
+    subjects: {},
     vpaServed: true,
     exempt: {},
     ...more,

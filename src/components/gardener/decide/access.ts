@@ -43,15 +43,12 @@ export function decideAccess(
       credentials.push({ name, kind: "token", source: lifetime ? "TokenRequest" : "token Secret", ...lifetime });
     const due = lifetime !== undefined && now >= lifetime.renewAt;
     const token = live.lasting ?? (due ? undefined : live.expiring);
-    if (token) decision.tokens.set(role, token);
-    else
-      decision.orders.push({
-        role,
-        account,
-        secret: live.secretIsIgnored ? undefined : secret,
-        fallback: secret !== undefined,
-      });
-    if (token) continue;
+    if (token) {
+      decision.tokens.set(role, token);
+      continue;
+    }
+    const fallback = secret !== undefined;
+    decision.orders.push({ role, account, secret: live.secretIsIgnored ? undefined : secret, fallback });
     const ours = observed.state?.installed && live.mounted;
     keyChanges.push(
       ours

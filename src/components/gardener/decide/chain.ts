@@ -1,4 +1,4 @@
-import { expiryOf, fingerprint, leafRenewAt, renewAt } from "../../../pki/index.ts";
+import { fingerprint } from "../../../pki/index.ts";
 import { pairOf, type Supplied } from "../../common/supplied.ts";
 import type { Role } from "../names.ts";
 import { shortFingerprint } from "../record.ts";
@@ -6,6 +6,7 @@ import { PROGRAM_FIELDS } from "../settings/index.ts";
 import type { Chain, Held, HeldPair, Server } from "../state.ts";
 import { decideAuthority } from "./authority.ts";
 import type { Deciding } from "./context.ts";
+import { reportChain } from "./expiry.ts";
 import { decideLeaf, isWritable, whyRenew, type LeafOrder } from "./leaf.ts";
 
 export const PROGRAM_NAMES = {
@@ -59,24 +60,6 @@ export function currentChain(deciding: Deciding, server: Server): Partial<Chain>
   return key && chain.ca ? { ...chain, ca: { ...chain.ca, key } } : chain;
 }
 
-function report(
-  { credentials }: Deciding,
-  name: string,
-  held: Held | undefined,
-  given: Supplied | undefined,
-  renewal: Date | undefined,
-): void {
-  if (!held) return;
-  const kind = name.endsWith("CA") ? "ca" : "certificate";
-  credentials.push({
-    name,
-    kind,
-    source: given?.source ?? held.origin,
-    notAfter: expiryOf(held.crt),
-    renewAt: renewal,
-  });
-}
-
 /** The chain that a server should end up with. Undefined after an error in the findings. */
 export async function decideChain(
   deciding: Deciding,
@@ -108,7 +91,7 @@ export async function decideChain(
     whyRenew(deciding, serving, current.tls?.crt, current.ca.crt) !== undefined;
 
   const errors = deciding.findings.errors.length;
-  const ca = await decideAuthority(deciding, {
+  const authority = {
     server,
     name,
     block,
@@ -118,23 +101,17 @@ export async function decideChain(
     underWay,
     leafFollows,
     leafIsDue,
-  });
+  };
+  const ca = await decideAuthority(deciding, authority);
   const signer = given.ca?.crt ?? current.ca?.crt ?? ca.crt;
   const broken = deciding.findings.errors.length > errors;
   const tls = broken && !given.tls ? undefined : await decideLeaf(deciding, serving, ca, broken ? undefined : signer);
   const managing = server === "apiserver" && !broken ? leafOrder("controller-manager", "manager") : undefined;
   const manager = managing && (await decideLeaf(deciding, managing, ca, given.ca?.crt));
 
-  const caIsOurs = leafFollows && (given.ca ? block?.managed && isWritable(given.ca) && given.ca.key : true);
-  const liveCA = given.ca ? { ...given.ca, origin: "supplied" as const } : current.ca;
-  report(deciding, name, liveCA, given.ca, liveCA && caIsOurs ? renewAt(liveCA.crt) : undefined);
-  for (const order of [serving, managing]) {
-    const live = order?.given ? { ...order.given, origin: "supplied" as const } : order?.current;
-    const ours = order?.given ? isWritable(order.given) && ca.key : ca.key || (caIsOurs && order === serving);
-    // One that lasts as long as its CA is renewed with it.
-    const renewal =
-      live && ours ? (leafRenewAt(live.crt, signer) ?? (caIsOurs ? renewAt(signer) : undefined)) : undefined;
-    if (order) report(deciding, order.name, live, order.given, renewal);
-  }
+  reportChain(deciding, authority, [serving, ...(managing ? [managing] : [])], {
+    canSign: ca.key !== undefined,
+    signer,
+  });
   return tls && !broken ? { ca, tls, ...(manager && { manager }) } : undefined;
 }

@@ -1,9 +1,8 @@
 import type { Findings } from "../../../imports/findings.ts";
-import { describeRef } from "../../../kube/objects.ts";
-import type { LiveView, Placed, Plan, Stage } from "../../../operation/plan.ts";
-import { secretRef } from "../../common/builders.ts";
+import type { Plan } from "../../../operation/plan.ts";
 import { checkClient } from "../../common/client-pair.ts";
-import { NAMESPACE, ROLES, STATE_NAME } from "../names.ts";
+import { ROLES } from "../names.ts";
+import { deployedRoles } from "../objects/index.ts";
 import type { Observed } from "../observe/index.ts";
 import { topologyOf } from "../observe/installation.ts";
 import { configurationPath, PROGRAM_FIELDS, type Settings } from "../settings/index.ts";
@@ -16,13 +15,12 @@ import { agreedIdentity, newIdentity } from "./identity.ts";
 import { decideEtcd, decideMonitoring, decideWorkloadIdentity } from "./keys.ts";
 import { readRestored } from "./restore.ts";
 import { stagesOf } from "./stages.ts";
-import { checkKubernetes, checkUpgrade } from "./upgrade.ts";
-
-const NOTHING_LIVE: LiveView = { get: () => undefined, changes: [], preview: true };
+import { checkKubernetes, checkRuntimeKubernetes, checkUpgrade } from "./upgrade.ts";
 
 function checkClusters({ settings, observed, findings }: Deciding): void {
   const { imports, version, programs } = settings;
   checkUpgrade(version, observed.versions, observed.coreApi !== undefined);
+  if (observed.admissionEnabled) checkRuntimeKubernetes(observed.runtimeMinor);
   const warning = checkKubernetes(version, observed.gardenMinor);
   if (warning) findings.warn([], warning);
   if (observed.deployments.apiserver && observed.versions.running.apiserver === undefined && !observed.state) {
@@ -50,30 +48,6 @@ function checkClusters({ settings, observed, findings }: Deciding): void {
     const path = [PROGRAM_FIELDS[role].block, "deploymentConfiguration", "vpa"];
     findings.warn(path, "has no effect until the runtime cluster has the VerticalPodAutoscaler CRD");
   }
-}
-
-/** The Secrets that the imports refer to are the user's. One that we would also write is a mistake. */
-async function referencedSecrets({ observed, findings }: Deciding, { waves }: Stage<GardenerState>): Promise<Placed[]> {
-  if (observed.secrets.length === 0) return [];
-  const desired = await Promise.all(
-    waves.map(async ({ objects = [] }) => (typeof objects === "function" ? objects(NOTHING_LIVE) : objects)),
-  );
-  const written = desired
-    .flat()
-    .filter(
-      ({ cluster, object, ownership }) => cluster === "runtime" && object.kind === "Secret" && ownership !== "borrowed",
-    );
-  const names = new Set([STATE_NAME, ...written.map(({ object }) => object.metadata.name)]);
-  return observed.secrets.map(({ path, reference: { namespace = NAMESPACE, name } }) => {
-    const ref = secretRef(namespace, name);
-    if (namespace === NAMESPACE && names.has(name)) {
-      findings.error(
-        path,
-        `${describeRef(ref)} is one that Groundwork writes. Leave the reference out to keep what it holds, or name a copy`,
-      );
-    }
-    return { cluster: "runtime", ref };
-  });
 }
 
 export async function decide(
@@ -110,7 +84,7 @@ export async function decide(
   const encryption = decideEncryption(deciding);
   const workloadIdentity = await decideWorkloadIdentity(deciding);
   const monitoring = decideMonitoring(deciding);
-  const roles = ROLES.filter((role) => role !== "admission-controller" || observed.admissionEnabled);
+  const roles = deployedRoles({ admissionController: observed.admissionEnabled });
   const served = state?.served ?? observed.trace !== undefined;
   const version = state ? state.version : observed.versions.running.apiserver;
   const fixed = {
@@ -133,9 +107,8 @@ export async function decide(
     encryption,
     subjects,
   });
-  const release = await referencedSecrets(deciding, first);
   return {
-    stages: [{ ...first, claim: observed.leftovers, release }, ...later],
+    stages: [{ ...first, claim: observed.leftovers, release: observed.secrets }, ...later],
     version: { desired: settings.version.text, live: observed.versions.running.apiserver },
     credentials: deciding.credentials,
     keyChanges: deciding.keyChanges,

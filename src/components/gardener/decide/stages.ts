@@ -87,7 +87,7 @@ function stageAt(deciding: Deciding, decisions: Decisions, index: number): Stage
     dnsCredentials: observed.dnsCredentials,
     globalMonitoring: decisions.globalMonitoring,
     gardenMinor: observed.gardenMinor,
-    extraSubjects: subjects,
+    subjects,
     vpaServed: observed.vpaServed,
   };
 

@@ -3,7 +3,7 @@ import minorOf from "semver/functions/minor.js";
 import { Refusal } from "../../../operation/refusal.ts";
 import { ROLES, workloadName } from "../names.ts";
 import type { LiveVersions } from "../observe/versions.ts";
-import { gardenKubernetesMinors, type GardenerVersion } from "../versions.ts";
+import { gardenKubernetesMinors, OLDEST_RUNTIME_MINOR, type GardenerVersion } from "../versions.ts";
 
 const GARDENLET_LAG = 2;
 const MOST_NAMED = 5;
@@ -76,6 +76,14 @@ export function checkKubernetes(version: GardenerVersion, gardenMinor: number): 
   return gardenMinor > newest
     ? `The garden runs Kubernetes 1.${gardenMinor}; Gardener documents up to 1.${newest}.`
     : undefined;
+}
+
+/** The admission controller's pods sleep before they stop, which older releases refuse halfway through a run. */
+export function checkRuntimeKubernetes(minor: number): void {
+  if (minor >= OLDEST_RUNTIME_MINOR) return;
+  throw new Refusal(
+    `The runtime cluster runs Kubernetes 1.${minor}, and the admission controller's pods need 1.${OLDEST_RUNTIME_MINOR} or newer. Upgrade that cluster first.`,
+  );
 }
 
 /** Whether the other programs must wait for the API server, because they may never be ahead of it. */

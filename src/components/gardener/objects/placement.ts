@@ -1,6 +1,5 @@
 import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import type { Material } from "../material.ts";
 import { NAMESPACE, ROLES, roleLabels, workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
 
@@ -19,8 +18,8 @@ export function metadataOf(role: Role, name = workloadName(role)): ObjectMeta {
 }
 
 /** The programs that run. */
-export function deployedRoles({ admissionController }: Pick<Material, "admissionController">): Role[] {
-  return ROLES.filter((role) => role !== "admission-controller" || admissionController !== undefined);
+export function deployedRoles({ admissionController }: { admissionController?: object | boolean }): Role[] {
+  return ROLES.filter((role) => role !== "admission-controller" || admissionController);
 }
 
 export function base64(text: string): string {

@@ -15,9 +15,8 @@ export function subjectOf({ programs }: Settings, role: Role): RbacV1Subject {
 }
 
 /** A program's ClusterRole and bindings. */
-export function programRbac(settings: Settings, material: Pick<Material, "extraSubjects">, role: Role): KubeObject[] {
-  const all = [subjectOf(settings, role), ...(material.extraSubjects[role] ?? [])];
-  const subjects = [...new Map(all.map((one) => [`${one.kind}/${one.namespace ?? ""}/${one.name}`, one])).values()];
+export function programRbac(settings: Settings, material: Pick<Material, "subjects">, role: Role): KubeObject[] {
+  const subjects = [...(material.subjects[role] ?? [subjectOf(settings, role)])];
   const labels = roleLabels(role);
   const name = `gardener.cloud:system:${role}`;
   return [

@@ -13,7 +13,7 @@ import * as rules from "./user-rules.ts";
 type Labels = Record<string, string>;
 
 /** All roles and bindings in the garden. One role and its binding are in `gardener-system-public`. */
-export function rbac(settings: Settings, material: Pick<Material, "admissionController" | "extraSubjects">): Desired[] {
+export function rbac(settings: Settings, material: Pick<Material, "admissionController" | "subjects">): Desired[] {
   const plain = [
     ...deployedRoles(material).flatMap((program) => programRbac(settings, material, program)),
     ...gardenletRbac(settings),

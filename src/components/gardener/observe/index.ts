@@ -1,4 +1,5 @@
 import type { Live } from "../../../kube/objects.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
 import type { Observation } from "../../../operation/component.ts";
 import type { Placed } from "../../../operation/plan.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, ROLES, type Role } from "../names.ts";
@@ -18,6 +19,7 @@ import { observeVersions, type LiveVersions } from "./versions.ts";
 export interface Observed extends Installation, References, FormerObjects {
   admissionEnabled: boolean;
   gardenMinor: number;
+  runtimeMinor: number;
   gardenNamespace: Live | undefined;
   vpaServed: boolean;
   versions: LiveVersions;
@@ -84,25 +86,34 @@ async function observeByInstallation(settings: Settings, observation: Observatio
 export async function observe(settings: Settings, observation: Observation<GardenerState>): Promise<Observed> {
   const { runtime, second, findings } = observation;
   const garden = gardenOf(observation);
+  const minorOf = async (cluster: ClusterReader): Promise<number> => (await cluster.version()).minor;
   const wantsVpa = ROLES.some((role) => settings.programs[role].deployment.vpa);
-  const [found, gardenVersion, gardenNamespace, vpaServed, liveEncryption, address, tokens, foreignMonitoring] =
-    await Promise.all([
-      observeByInstallation(settings, observation, { runtime, second: garden }),
-      garden.version(),
-      garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
-      wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
-      readSecretKey(runtime, ENCRYPTION_CONFIG),
-      second && observeAddress(settings, runtime, second, findings),
-      observeTokens(settings, observation),
-      observeForeignMonitoring(settings, observation),
-    ]);
+  const [
+    found,
+    [gardenMinor, runtimeMinor],
+    gardenNamespace,
+    vpaServed,
+    liveEncryption,
+    address,
+    tokens,
+    foreignMonitoring,
+  ] = await Promise.all([
+    observeByInstallation(settings, observation, { runtime, second: garden }),
+    Promise.all([minorOf(garden), minorOf(runtime)]),
+    garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
+    wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
+    readSecretKey(runtime, ENCRYPTION_CONFIG),
+    second && observeAddress(settings, runtime, second, findings),
+    observeTokens(settings, observation),
+    observeForeignMonitoring(settings, observation),
+  ]);
   const clusterAuthorities = [runtime.certificateAuthority, garden.certificateAuthority].filter(
     (pem) => pem !== undefined,
   );
-  const gardenMinor = gardenVersion.minor;
   return {
     ...found,
     gardenMinor,
+    runtimeMinor,
     gardenNamespace,
     vpaServed,
     liveEncryption,

@@ -2,6 +2,8 @@ import type { V1Secret } from "@kubernetes/client-node";
 import type { FieldPath } from "../../../imports/findings.ts";
 import { secretText } from "../../../kube/secret-data.ts";
 import type { Observation } from "../../../operation/component.ts";
+import type { Placed } from "../../../operation/plan.ts";
+import { secretRef } from "../../common/builders.ts";
 import { readReferencedClient } from "../../common/client-pair.ts";
 import {
   readReferenced,
@@ -21,7 +23,7 @@ export interface References {
   /** By a leaf's `source`: the CA that its Secret holds beside it. */
   companionCAs: Record<string, string | undefined>;
   /** Every `secretRef` in the imports. */
-  secrets: { path: FieldPath; reference: SecretReference }[];
+  secrets: (Placed & { field: FieldPath })[];
 }
 
 type Block = { secretRef?: SecretReference } | undefined;
@@ -35,7 +37,10 @@ export async function observeReferences(
   const secrets: References["secrets"] = [];
   const companionCAs: References["companionCAs"] = {};
   const field = (block: Block, path: FieldPath): ReferencingField => {
-    if (block?.secretRef) secrets.push({ path: [...path, "secretRef"], reference: block.secretRef });
+    if (block?.secretRef) {
+      const { namespace = NAMESPACE, name } = block.secretRef;
+      secrets.push({ cluster: "runtime", ref: secretRef(namespace, name), field: [...path, "secretRef"] });
+    }
     return { path, findings, cluster: runtime, namespace: NAMESPACE };
   };
   const read = async (role: Role, kind: "ca" | "tls"): Promise<Supplied | undefined> => {

@@ -157,10 +157,10 @@ describe("the programs' credentials for a virtual garden", () => {
     expect(names.filter((name) => name.endsWith("-token"))).to.have.length(3);
   });
 
-  it("keep an adopted subject bound, once", async () => {
+  it("keep an adopted subject bound", async () => {
     const own = { kind: "ServiceAccount", namespace: "garden", name: "gardener-scheduler" };
-    const extraSubjects = { scheduler: [{ kind: "User", name: "old" }, own] };
-    const built = await withCredentials({}, { material: { extraSubjects } });
+    const material = { subjects: { scheduler: [own, { kind: "User", name: "old" }] } };
+    const built = await withCredentials({}, { material });
     expect(subjects(built)).to.deep.equal(["ServiceAccount gardener-scheduler", "User old"]);
   });
 
