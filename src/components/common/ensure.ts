@@ -6,7 +6,7 @@ import { Refusal } from "../../operation/refusal.ts";
 import { PkiError, algorithmOf, attempt, expiryOf, issueAuthority, issueLeaf, leafRenewAt } from "../../pki/index.ts";
 import { normalisePair, parseCertificate, renewAt, whyReissue } from "../../pki/index.ts";
 import type { AuthoritySpec, KeyAlgorithm, LeafSpec, Pair } from "../../pki/index.ts";
-import { pairOf } from "./supplied.ts";
+import { pairOf, type Field } from "./supplied.ts";
 
 export interface Ensured {
   pair: Pair;
@@ -93,6 +93,14 @@ export function storedPair(secret: Pick<V1Secret, "data"> | undefined, stem = "t
 export interface IssueBlock {
   validity?: string;
   keyAlgorithm?: KeyAlgorithm | "ECDSA" | "RSA";
+}
+
+const SHORTEST_VALIDITY = "10m";
+
+/** A certificate is valid from five minutes ago, so a shorter one would be due at once, and replaced on every run. */
+export function checkValidity(validity: string, { path, findings }: Field): void {
+  if (parseDuration(validity) >= parseDuration(SHORTEST_VALIDITY)) return;
+  findings.error(path, `must be at least ${SHORTEST_VALIDITY}`);
 }
 
 export function issueOptions(

@@ -1,4 +1,5 @@
-import { dump, load } from "js-yaml";
+import { parseYaml, toYaml } from "../../imports/yaml.ts";
+import { encodeData } from "../../kube/secret-data.ts";
 import type { Pair } from "../../pki/index.ts";
 
 export interface KubeconfigOptions {
@@ -22,14 +23,12 @@ export function kubeconfigText({
   userName = "default",
   user,
 }: KubeconfigOptions): string {
-  const base64 = (text: string) => Buffer.from(text).toString("base64");
   const cluster = {
     server,
-    ...(ca && { "certificate-authority-data": base64(ca) }),
+    ...(ca && encodeData({ "certificate-authority-data": ca })),
     ...(tlsServerName && { "tls-server-name": tlsServerName }),
   };
-  const credentials =
-    "crt" in user ? { "client-certificate-data": base64(user.crt), "client-key-data": base64(user.key) } : user;
+  const credentials = "crt" in user ? clientFields(user) : user;
   const config = {
     apiVersion: "v1",
     kind: "Config",
@@ -38,27 +37,52 @@ export function kubeconfigText({
     contexts: [{ name, context: { cluster: name, user: userName } }],
     "current-context": name,
   };
-  return dump(config, { lineWidth: -1 });
+  return toYaml(config);
 }
+
+function clientFields({ crt, key }: Pair): Record<string, string> {
+  return encodeData({ "client-certificate-data": crt, "client-key-data": key });
+}
+
+type Entries<Part extends string> = ({ name?: unknown } & Partial<Record<Part, Record<string, unknown>>>)[];
 
 interface Stored {
-  clusters?: { cluster?: Record<string, unknown> }[];
-  users?: { user?: Record<string, unknown> }[];
+  "current-context"?: unknown;
+  contexts?: Entries<"context">;
+  clusters?: Entries<"cluster">;
+  users?: Entries<"user">;
 }
 
-/** What a kubeconfig of ours holds, unchecked. Text that is none gives nothing. */
+/** The cluster and the user of the current context or, without one, the first of each. */
+function inUse(config: Stored): Record<"cluster" | "user", Record<string, unknown>> {
+  const context = config.contexts?.find(({ name }) => name === config["current-context"])?.context;
+  return {
+    cluster: config.clusters?.find(({ name }) => !context || name === context.cluster)?.cluster ?? {},
+    user: config.users?.find(({ name }) => !context || name === context.user)?.user ?? {},
+  };
+}
+
+/** What a program would use of a kubeconfig, unchecked. Text that is none gives nothing. */
 export function kubeconfigContents(text: string | undefined): Partial<Pair> & { ca?: string; token?: string } {
   const decode = (value: unknown) => (typeof value === "string" ? Buffer.from(value, "base64").toString() : undefined);
   try {
-    const { clusters, users } = load(text ?? "") as Stored;
-    const user = users?.[0]?.user ?? {};
+    const { cluster, user } = inUse(parseYaml(text ?? "") as Stored);
     return {
       crt: decode(user["client-certificate-data"]),
       key: decode(user["client-key-data"]),
-      ca: decode(clusters?.[0]?.cluster?.["certificate-authority-data"]),
+      ca: decode(cluster["certificate-authority-data"]),
       token: typeof user.token === "string" ? user.token : undefined,
     };
   } catch {
     return {};
   }
+}
+
+/** The kubeconfig with another client certificate, and all else as its author had it. */
+export function withClient(kubeconfig: string, pair: Pair): string {
+  const { crt, key } = kubeconfigContents(kubeconfig);
+  if (crt === pair.crt && key === pair.key) return kubeconfig;
+  const config = parseYaml(kubeconfig) as Stored;
+  Object.assign(inUse(config).user, clientFields(pair));
+  return toYaml(config);
 }

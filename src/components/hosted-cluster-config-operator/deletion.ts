@@ -1,6 +1,7 @@
 import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import type { DeleteOptions, Observation } from "../../operation/component.ts";
 import type { Deletion } from "../../operation/plan.ts";
+import { checkInventory } from "../common/ownership.ts";
 import { refuseOtherControlPlane } from "./guards.ts";
 import { SIGNER_SECRET, refIn } from "./names.ts";
 import type { Settings } from "./settings.ts";
@@ -10,11 +11,14 @@ import { isFound, type State } from "./state.ts";
 /** Spares the Secrets and ConfigMaps that someone has put in the place of ours since the last run. */
 export async function planDeletion(
   settings: Settings,
-  { runtime, state, inventory }: Observation<State>,
-  { force }: DeleteOptions,
+  observation: Observation<State>,
+  options: DeleteOptions,
 ): Promise<Deletion<State>> {
-  const deployment = await runtime.get<V1Deployment>(refIn(settings.namespace, "deployment"));
-  if (state && !force) refuseOtherControlPlane(settings, state, deployment);
+  const { runtime, state, inventory } = observation;
+  const ref = refIn(settings.namespace, "deployment");
+  await checkInventory(observation, [{ cluster: "runtime", ref }], options);
+  const deployment = await runtime.get<V1Deployment>(ref);
+  if (state && !options.force) refuseOtherControlPlane(settings, state, deployment);
 
   const replaced = inventory
     .filter(({ ref }) => ref.kind === "Secret" || ref.kind === "ConfigMap")

@@ -1,8 +1,7 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Findings } from "../../imports/findings.ts";
-import { parseYaml, toYaml } from "../../imports/yaml.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
-import { encodeData, secretText } from "../../kube/secret-data.ts";
+import { secretText } from "../../kube/secret-data.ts";
 import { PkiError, attempt, isSignedBy, normaliseCertificates, type Pair } from "../../pki/index.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
 import { managerOf } from "../common/secret-origin.ts";
@@ -56,13 +55,4 @@ function clientOf(kubeconfig: Live<V1Secret>, findings: Findings): Supplied | un
     return { crt: clean, key, source, path: PATHS.client, secret };
   }
   return undefined;
-}
-
-/** The kubeconfig with another client certificate, and all else as its author had it. */
-export function withClient(kubeconfig: string, { crt, key }: Pair): string {
-  const held = kubeconfigContents(kubeconfig);
-  if (held.crt === crt && held.key === key) return kubeconfig;
-  const config = parseYaml(kubeconfig) as { users: [{ user: object }] };
-  Object.assign(config.users[0].user, encodeData({ "client-certificate-data": crt, "client-key-data": key }));
-  return toYaml(config);
 }

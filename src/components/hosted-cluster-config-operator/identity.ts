@@ -1,11 +1,11 @@
 import { encodeData, secretText } from "../../kube/secret-data.ts";
 import type { Desired } from "../../operation/plan.ts";
 import { inRuntime, secret, borrowedSecret } from "../common/builders.ts";
-import { kubeconfigText } from "../common/kubeconfig.ts";
+import { kubeconfigText, withClient } from "../common/kubeconfig.ts";
 import { checkAuthority, checkLeaf } from "../common/supplied-checks.ts";
 import { pairOf } from "../common/supplied.ts";
 import { CLIENT, maintain, useAsFound, type Client, type Context } from "./client-certificate.ts";
-import { findIdentity, withClient } from "./found-identity.ts";
+import { findIdentity } from "./found-identity.ts";
 import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET } from "./names.ts";
 import type { Mountable } from "./objects/volumes.ts";
 import type { Observed } from "./observe.ts";

@@ -3,6 +3,7 @@ import type { FieldPath, Findings } from "../../imports/findings.ts";
 import type { Descriptor, Input } from "../../imports/format.ts";
 import { parseImage } from "../../imports/image.ts";
 import { parseYaml } from "../../imports/yaml.ts";
+import { checkValidity } from "../common/ensure.ts";
 import { imageReference, type RegistryOverrides } from "../common/images.ts";
 import { readInline, type Supplied } from "../common/supplied.ts";
 import { readBundle } from "../common/trust-bundle.ts";
@@ -42,6 +43,10 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
   const { pki, releaseImage } = block;
   if (releaseImage && !parseImage(releaseImage)) {
     findings.error([BLOCK, "releaseImage"], "must be an image reference, such as registry.example/release:4.22.0");
+  }
+  for (const part of ["clientSigner", "client"] as const) {
+    const validity = pki[part]?.validity;
+    if (validity) checkValidity(validity, { path: [BLOCK, "pki", part, "validity"], findings });
   }
   return {
     block,

@@ -1,9 +1,11 @@
 import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
-import { describeRef, refKey, type KubeObject, type ObjectRef } from "../../kube/objects.ts";
+import { describeRef, type KubeObject, type Live, type ObjectRef } from "../../kube/objects.ts";
 import { encodeData } from "../../kube/secret-data.ts";
 import type { Observation } from "../../operation/component.ts";
+import type { Placed } from "../../operation/plan.ts";
 import { configMap, configMapRef, secret, secretRef } from "../common/builders.ts";
 import { checksumOf } from "../common/checksum.ts";
+import { isTheirs } from "../common/ownership.ts";
 import { systemRoots } from "../common/trust-bundle.ts";
 import { credentialKeys } from "./cloud.ts";
 import { BLOCK, CA_BUNDLE, CLOUD_CREDENTIALS } from "./names.ts";
@@ -19,8 +21,14 @@ export interface PodInput {
 
 type Seen = Pick<Observation<unknown>, "runtime" | "inventory" | "findings">;
 
-function isOurs(ref: ObjectRef, { inventory }: Seen): boolean {
-  return inventory.some((each) => each.cluster === "runtime" && refKey(each.ref) === refKey(ref));
+/** Where we write the inputs that nobody else provides. */
+export function inputPlaces(namespace: string): Placed[] {
+  const refs = [configMapRef(namespace, CA_BUNDLE.name), secretRef(namespace, CLOUD_CREDENTIALS)];
+  return refs.map((ref) => ({ cluster: "runtime", ref }));
+}
+
+function isOurs(live: Live<object>, ref: ObjectRef, { inventory }: Seen): boolean {
+  return !isTheirs(live, { cluster: "runtime", ref }, inventory);
 }
 
 /** The imports' bundle, else someone else's ConfigMap, else the public roots. */
@@ -28,7 +36,7 @@ export async function observeCABundle({ namespace, caBundle }: Settings, seen: S
   const { name, key } = CA_BUNDLE;
   const ref = configMapRef(namespace, name);
   const live = await seen.runtime.get<V1ConfigMap>(ref);
-  if (!live || isOurs(ref, seen)) {
+  if (!live || isOurs(live, ref, seen)) {
     const data = { [key]: caBundle ?? systemRoots() };
     return { ref, data, object: configMap({ name, namespace }, data) };
   }
@@ -59,7 +67,7 @@ export async function observeCredentials(settings: Settings, seen: Seen): Promis
   if (!inlineCredentials) {
     const ref = given ? secretRef(given.namespace ?? namespace, given.name) : own;
     const live = await seen.runtime.get<V1Secret>(ref);
-    if (!given && (!live || isOurs(own, seen))) {
+    if (!given && (!live || isOurs(live, own, seen))) {
       return fail(
         `is required for ${cloud.provider}, with the keys ${required.join(", ")}; or give credentialsSecretRef`,
       );
@@ -74,7 +82,7 @@ export async function observeCredentials(settings: Settings, seen: Seen): Promis
   }
 
   const live = await seen.runtime.get<V1Secret>(own);
-  if (!live || isOurs(own, seen)) {
+  if (!live || isOurs(live, own, seen)) {
     const object = { ...secret({ name: own.name, namespace }, {}), data };
     return { ref: own, data, object };
   }

@@ -3,16 +3,18 @@ import { InputError } from "../../imports/findings.ts";
 import { parseImage } from "../../imports/image.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import type { Observation } from "../../operation/component.ts";
+import type { Placed } from "../../operation/plan.ts";
 import { PkiError, attempt, bundleOf, type Pair } from "../../pki/index.ts";
 import { deploymentRef, secretRef } from "../common/builders.ts";
 import { storedPair } from "../common/ensure.ts";
 import { hostedCluster, readClientCAs } from "../common/hosted-cluster.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
+import { readReplaced } from "../common/ownership.ts";
 import { checkAuthority } from "../common/supplied-checks.ts";
 import { pairOf, readReferenced, type Supplied } from "../common/supplied.ts";
 import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "./objects/hooks.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "./names.ts";
-import { observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
+import { inputPlaces, observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
@@ -29,6 +31,8 @@ export interface Observed {
   hooks: (Registration & { kind: string })[];
   caBundle: PodInput;
   credentials: PodInput | undefined;
+  /** Where someone has put an input of their own in the place of ours. */
+  replaced: Placed[];
 }
 
 export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
@@ -37,19 +41,31 @@ export async function observe(settings: Settings, observation: Observation<State
   const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(settings.namespace, SECRETS[id]));
   const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
 
-  const [ca, serving, controllerClient, webhookClient, hooks, caBundle, credentials, clientCAs, hasMachines, deployed] =
-    await Promise.all([
-      observeCA(settings, observation),
-      stored("webhookServing"),
-      client("controllerClient"),
-      client("webhookClient"),
-      Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
-      observeCABundle(settings, observation),
-      observeCredentials(settings, observation),
-      readClientCAs(hosted),
-      hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
-      runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
-    ]);
+  const [
+    ca,
+    serving,
+    controllerClient,
+    webhookClient,
+    hooks,
+    caBundle,
+    credentials,
+    replaced,
+    clientCAs,
+    hasMachines,
+    deployed,
+  ] = await Promise.all([
+    observeCA(settings, observation),
+    stored("webhookServing"),
+    client("controllerClient"),
+    client("webhookClient"),
+    Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
+    observeCABundle(settings, observation),
+    observeCredentials(settings, observation),
+    readReplaced(observation, inputPlaces(settings.namespace)),
+    readClientCAs(hosted),
+    hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
+    runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
+  ]);
   if (!hasMachines) {
     const missing = `the ${hosted.label} lacks the CRD machinedeployments.cluster.k8s.io`;
     findings.warn([], `${missing}; the controller cannot work until the machine-controller is installed`);
@@ -71,6 +87,7 @@ export async function observe(settings: Settings, observation: Observation<State
     }),
     caBundle,
     credentials,
+    replaced,
   };
 }
 

@@ -1,11 +1,11 @@
 import type { Exports, Imports } from "../../../schemas/operating-system-manager/types.ts";
-import { parseDuration } from "../../imports/duration.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { Image, Input } from "../../imports/format.ts";
 import { isVersion } from "../../imports/version.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import { amountOf } from "../../kube/quantity.ts";
 import { readGivenCrds } from "../common/crds.ts";
+import { checkValidity } from "../common/ensure.ts";
 import { imageReference } from "../common/images.ts";
 import { readInline, type Supplied } from "../common/supplied.ts";
 import { readBundle } from "../common/trust-bundle.ts";
@@ -30,8 +30,6 @@ export interface Settings extends Omit<Block, "crds"> {
   crds: KubeObject[];
 }
 
-const SHORTEST_VALIDITY = "10m";
-
 export function configure(input: Input<Imports>): Settings {
   const { imports, findings } = input;
   const block = imports.operatingSystemManager;
@@ -40,9 +38,7 @@ export function configure(input: Input<Imports>): Settings {
   if (!URL.canParse(`https://${block.apiServerHost}`)) {
     findings.error([BLOCK, "apiServerHost"], "is not a valid host and port");
   }
-  if (parseDuration(block.certificateValidity) < parseDuration(SHORTEST_VALIDITY)) {
-    findings.error([BLOCK, "certificateValidity"], `must be at least ${SHORTEST_VALIDITY}`);
-  }
+  checkValidity(block.certificateValidity, field("certificateValidity"));
   checkResources(block, findings);
   return {
     ...block,

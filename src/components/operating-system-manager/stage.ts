@@ -1,6 +1,6 @@
 import type { Exports } from "../../../schemas/operating-system-manager/types.ts";
 import type { KubeObject } from "../../kube/objects.ts";
-import type { Stage } from "../../operation/plan.ts";
+import type { Placed, Stage } from "../../operation/plan.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
 import { inRuntime, inSecond, namespaceObject } from "../common/builders.ts";
 import { checksumOf } from "../common/checksum.ts";
@@ -31,7 +31,7 @@ interface Material {
 /** Every object in its wave. The hooks fail closed, so they come last. */
 export function stage(
   settings: Settings,
-  { caBundle, credentials }: Observed,
+  { caBundle, credentials, replaced }: Observed,
   { title, leaves, trusted, state }: Material,
 ): Stage<State> {
   const { webhookServing, controllerClient, webhookClient } = leaves;
@@ -79,7 +79,10 @@ export function stage(
       },
     ],
     // A Secret of ours that the imports now refer to has become the user's, and must not be pruned.
-    release: inputs.filter(({ object }) => !object).map(({ ref }) => ({ cluster: "runtime", ref })),
+    release: [
+      ...replaced,
+      ...inputs.flatMap(({ object, ref }): Placed[] => (object ? [] : [{ cluster: "runtime", ref }])),
+    ],
     exports: (): Omit<Exports, "pending"> => ({
       webhookURL: settings.webhookURL,
       webhookCABundle: trusted,

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { groundwork, hosted, reset, runtime, succeed, temporaryFolder } from "../../bed/index.ts";
-import { CONTROLLER, NS, input, reconcile, template } from "./installation.ts";
+import { CONTROLLER, NS, PROFILES, input, reconcile, template } from "./installation.ts";
 
 const OWN = `${NS}/cloud-credentials`;
 const vsphere = (more) => ({
@@ -47,6 +47,46 @@ describe("operating-system-manager beside other people's objects", () => {
     await succeed("delete", input());
     expect(await runtime.secretData(OWN)).to.eql({ username: "me", password: "second" });
     expect((await runtime.get("ConfigMap", `${NS}/ca-bundle`)).data).to.eql(bundle.data);
+  });
+});
+
+describe("operating-system-manager after someone has replaced its inputs", () => {
+  const inline = vsphere({ credentials: { username: "me", password: "ours" } });
+  const theirs = { username: "them", password: "theirs" };
+  const bundle = { "ca-bundle.pem": "theirs" };
+  const apply = (block) => succeed(["reconcile", "--no-wait"], input(block));
+
+  beforeEach(async () => {
+    await reset();
+    await apply(inline);
+    await Promise.all([runtime.delete("Secret", OWN), runtime.delete("ConfigMap", `${NS}/ca-bundle`)]);
+    await runtime.putSecret(OWN, theirs);
+    await runtime.create({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name: "ca-bundle", namespace: NS },
+      data: bundle,
+    });
+  });
+  async function expectTheirs() {
+    expect(await runtime.secretData(OWN)).to.eql(theirs);
+    expect((await runtime.get("ConfigMap", `${NS}/ca-bundle`)).data).to.eql(bundle);
+  }
+
+  it("neither overwrites nor prunes them", async () => {
+    expect((await groundwork("reconcile", input(inline))).stderr).to.contain("is someone else's");
+    await apply({ caBundle: undefined });
+    await expectTheirs();
+  });
+
+  it("does not delete them, nor the CRDs in the name of another namespace", async () => {
+    const mistyped = input({ namespace: "cluster-acb", deleteCRDs: true });
+    expect((await groundwork("delete", mistyped)).code).to.equal(1);
+    expect((await succeed(["delete", "--force"], mistyped)).stderr).to.contain("deleteCRDs: is ignored");
+    expect(await hosted.get("CustomResourceDefinition", PROFILES)).to.exist;
+
+    await succeed("delete", input(inline));
+    await expectTheirs();
   });
 });
 

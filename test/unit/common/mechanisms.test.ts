@@ -4,7 +4,7 @@ import { checksumOf } from "../../../src/components/common/checksum.ts";
 import { condition, mergeConditions } from "../../../src/components/common/conditions.ts";
 import { crdObject, desiredCrds, readGivenCrds } from "../../../src/components/common/crds.ts";
 import { overrideRegistry } from "../../../src/components/common/images.ts";
-import { kubeconfigContents, kubeconfigText } from "../../../src/components/common/kubeconfig.ts";
+import { kubeconfigContents, kubeconfigText, withClient } from "../../../src/components/common/kubeconfig.ts";
 import { literal } from "../../../src/components/common/pod.ts";
 import { proxyEnv } from "../../../src/components/common/proxy-env.ts";
 import { TLS_PROFILES, ianaCipherSuites, tlsFlags } from "../../../src/components/common/tls-settings.ts";
@@ -42,6 +42,22 @@ describe("shared mechanisms", () => {
     expect(kubeconfigContents(text({ token: "t: #" })).token).to.equal("t: #");
     expect(load(text({ tokenFile: "/t" })).users).to.eql([{ name: "default", user: { tokenFile: "/t" } }]);
     for (const garbage of [undefined, "", "[", "users: 3"]) expect(kubeconfigContents(garbage).crt).to.equal(undefined);
+  });
+
+  it("keeps a name that only Go takes for a number as text", () => {
+    expect(kubeconfigText({ name: "1_0e3", server: "https://a", user: { token: "t" } })).to.include(
+      'current-context: "1_0e3"',
+    );
+  });
+
+  it("reads and renews the user of a kubeconfig's current context, and no other", () => {
+    const user = (name) => ({ name, user: { "client-certificate-data": btoa(name), "client-key-data": btoa("K") } });
+    const contexts = ["first", "second"].map((name) => ({ name, context: { user: name } }));
+    const text = JSON.stringify({ users: [user("first"), user("second")], contexts, "current-context": "second" });
+    expect(kubeconfigContents(text).crt).to.equal("second");
+    const renewed = withClient(text, { crt: "new", key: "K" });
+    expect(kubeconfigContents(renewed).crt).to.equal("new");
+    expect(load(renewed).users[0]).to.eql(user("first"));
   });
 
   it("moves a transition time only with the status, and keeps the conditions of others", () => {

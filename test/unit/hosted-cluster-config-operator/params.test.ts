@@ -20,6 +20,8 @@ describe("the settings of the hosted-cluster-config-operator", () => {
     ["platform.kubevirt.infraKubeconfig", { platform: { kubevirt: { infraKubeconfig: "/home/me/hunter2-secret" } } }],
     ["pki.rootCA", { pki: { rootCA: "not a certificate" } }],
     ["pki.clientSigner.crt", { pki: { clientSigner: { key: "hunter2-secret" } } }],
+    ["pki.client.validity", { pki: { client: { validity: "1m" } } }],
+    ["pki.clientSigner.validity", { pki: { clientSigner: { validity: "1m" } } }],
     ["additionalTrustBundle", { additionalTrustBundle: "/etc/ssl/bundle.pem" }],
     ["registryOverrides", { registryOverrides: { "a.example,b.example": "c.example" } }],
     ["registryOverrides", { registryOverrides: { "a.example": "b.example=c" } }],
