@@ -53,7 +53,7 @@ export class CloudOperatorReconciler {
 
   private idle(): Stage<State> {
     this.findings.throwIfErrors();
-    const { infrastructure, inventory } = this.observed;
+    const { infrastructure, inventory, replaced, state } = this.observed;
     const running = inventory.find(({ ref }) => isWorkload(ref));
     if (running && !wantsNoController(infrastructure)) {
       throw new Refusal(
@@ -64,32 +64,33 @@ export class CloudOperatorReconciler {
     const available = this.status.available();
     return {
       title: "No cloud controller manager",
-      state: {},
+      state,
       waves: [
         { title: "ClusterOperator", objects: this.status.object("owned") },
         { title: "Status", objects: (live) => this.status.write(available, live) },
       ],
+      release: replaced,
       exports: (live) => exportsOf(this.settings, { infrastructure, status: available }, live),
     };
   }
 
   private deploying(inputs: Inputs, configuration: Configuration): Stage<State> {
     const { settings, status } = this;
-    const { inventory } = this.observed;
+    const { inventory, replaced, state } = this.observed;
     const { infrastructure, platform } = inputs;
     const credentials = planCredentials(settings, inputs, inventory, this.findings);
     const { namespaces, foundations, dependants, ...pods } = operandsOf(settings, inputs, configuration, credentials);
     const rollOut = { ...pods, cluster: settings.cluster, status, inventory };
     return {
       title: `Cloud controller manager for ${platform.type}`,
-      state: {},
+      state,
       waves: [
         { title: "Namespace", objects: [...namespaces, ...status.object("owned")] },
         { title: "Configuration, roles and policies", objects: foundations },
         { title: "Bindings and Service", objects: dependants },
         ...rollOutWaves<State>(rollOut),
       ],
-      release: credentials.release,
+      release: [...replaced, ...(credentials.release ?? [])],
       exports: (live) =>
         exportsOf(
           settings,

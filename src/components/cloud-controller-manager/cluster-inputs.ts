@@ -7,7 +7,7 @@ import { describeRef, type ObjectRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { configMapRef } from "../common/builders.ts";
 import type { ProxySettings } from "../common/proxy-env.ts";
-import { ianaCipherSuites, TLS_PROFILES, type TlsSettings, type TlsVersion } from "../common/tls-settings.ts";
+import { ianaCipherSuites, TLS_PROFILES, TLS_VERSIONS, type TlsSettings } from "../common/tls-settings.ts";
 import { checkInfrastructure } from "./infrastructure.ts";
 import { OpenshiftConfigNamespace, TRUST_BUNDLE_KEY } from "./names.ts";
 import { imported, readFrom, report, type Origin } from "./origin.ts";
@@ -110,7 +110,7 @@ interface APIServerSpec {
   tlsAdherence?: string;
   tlsSecurityProfile?: {
     type?: keyof typeof TLS_PROFILES | "Custom" | "";
-    custom?: { minTLSVersion?: TlsVersion; ciphers?: string[] } | null;
+    custom?: { minTLSVersion?: string; ciphers?: string[] } | null;
   };
 }
 
@@ -126,5 +126,9 @@ export async function readTls({ cluster, findings }: Reading): Promise<TlsSettin
   // The profile is for the whole cluster, so it may name suites that only OpenSSL has.
   const { known, unknown } = ianaCipherSuites(custom?.ciphers ?? []);
   if (unknown.length > 0) report(findings, "warn", origin, `Go lacks these ciphers: ${unknown.join(", ")}`);
-  return { minVersion: custom?.minTLSVersion ?? TLS_PROFILES.Intermediate.minVersion, cipherSuites: known };
+  // It goes into the container's shell script.
+  const fallback = TLS_PROFILES.Intermediate.minVersion;
+  const minVersion = TLS_VERSIONS.find((each) => each === (custom?.minTLSVersion || fallback));
+  if (!minVersion) report(findings, "error", origin, `minTLSVersion must be one of ${TLS_VERSIONS.join(", ")}`);
+  return { minVersion: minVersion ?? fallback, cipherSuites: known };
 }

@@ -1,7 +1,10 @@
 import type { Findings } from "../../imports/findings.ts";
-import { refKey, type KubeObject } from "../../kube/objects.ts";
+import { describeRef, type KubeObject } from "../../kube/objects.ts";
+import type { Observation } from "../../operation/component.ts";
 import type { Placed } from "../../operation/plan.ts";
 import { secret, secretRef } from "../common/builders.ts";
+import { checksumOf } from "../common/checksum.ts";
+import { isTheirs, readReplaced } from "../common/ownership.ts";
 import { BLOCK } from "./names.ts";
 import type { Mountable } from "./objects/hashes.ts";
 import type { Inputs } from "./observe.ts";
@@ -10,7 +13,7 @@ import type { Platform } from "./platform.ts";
 import type { Settings } from "./settings.ts";
 
 export interface CredentialsPlan {
-  /** Present if the imports supply the data. */
+  /** Present if the imports supply the data, and nobody else provides the Secret. */
   secret?: KubeObject;
   mountable?: Mountable;
   release?: Placed[];
@@ -30,6 +33,11 @@ export function checkCredentials(
   }
 }
 
+export function readReplacedCredentials(observation: Observation<unknown>): Promise<Placed[]> {
+  const secrets = observation.inventory.filter(({ ref }) => ref.kind === "Secret");
+  return readReplaced(observation, secrets);
+}
+
 export function planCredentials(
   { cluster, namespace, credentials }: Settings,
   { platform, liveCredentials }: Inputs,
@@ -38,12 +46,16 @@ export function planCredentials(
 ): CredentialsPlan {
   if (!platform.credentials) return {};
   const { name, keys = [] } = platform.credentials;
+  const ref = secretRef(namespace, name);
   if (credentials) {
     const ours = secret({ namespace, name }, credentials);
-    return { secret: ours, mountable: { [name]: ours } };
+    if (!isTheirs(liveCredentials, { cluster, ref }, inventory)) return { secret: ours, mountable: { [name]: ours } };
+    if (checksumOf(ours) !== checksumOf(liveCredentials)) {
+      const fault = "is someone else's and holds other credentials; remove this field to use it, or delete it";
+      findings.error([BLOCK, "credentials"], `${describeRef(ref)} ${fault}`);
+    }
   }
 
-  const ref = secretRef(namespace, name);
   const lacking = keys.filter((key) => !liveCredentials?.data?.[key]);
   if (!liveCredentials || lacking.length > 0) {
     const fault = liveCredentials ? `has no key ${lacking.join(", ")}` : "does not exist";
@@ -52,6 +64,6 @@ export function planCredentials(
   return {
     mountable: { [name]: liveCredentials },
     // The pods still need a Secret that earlier imports supplied, so it becomes the user's instead of being pruned.
-    release: inventory.filter((each) => each.cluster === cluster && refKey(each.ref) === refKey(ref)),
+    release: [{ cluster, ref }],
   };
 }

@@ -1,20 +1,33 @@
 import type { DeleteOptions, Observation } from "../../operation/component.ts";
 import type { Deletion } from "../../operation/plan.ts";
+import { configMapRef } from "../common/builders.ts";
+import { checkInventory } from "../common/ownership.ts";
 import { clusterOperatorRef, readClusterOperator } from "./cluster-operator-status-client.ts";
-import { hasUpstreamOperator, refuseUpstreamOperator } from "./guards.ts";
+import { readReplacedCredentials } from "./credentials.ts";
+import { hasUpstreamOperator, refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
+import { CLOUD_CONFIG_MAP } from "./names.ts";
 import { targetCluster } from "./observe.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
+/** The inventory and the ClusterOperator go. Not even `--force` deletes by another cluster's state. */
 export async function planDeletion(
   settings: Settings,
   observation: Observation<State>,
-  { force }: DeleteOptions,
+  options: DeleteOptions,
 ): Promise<Deletion<State>> {
-  const cluster = targetCluster(settings, observation);
-  if (!force) await refuseUpstreamOperator(cluster, "deleting them would stop its pods. Pass --force to delete anyway");
-  const { live } = await readClusterOperator(cluster);
-  const ours = live && !(await hasUpstreamOperator(cluster));
+  const { cluster, namespace } = settings;
+  const target = targetCluster(settings, observation);
+  await refuseOtherCluster(settings, observation);
+  if (!options.force) {
+    await refuseUpstreamOperator(target, "deleting them would stop its pods. Pass --force to delete anyway");
+  }
+  const [{ live }, foreign, spare] = await Promise.all([
+    readClusterOperator(target),
+    hasUpstreamOperator(target),
+    readReplacedCredentials(observation),
+    checkInventory(observation, [{ cluster, ref: configMapRef(namespace, CLOUD_CONFIG_MAP) }], options),
+  ]);
   // The ClusterOperator of a first run that failed is in no inventory.
-  return { alsoRemove: ours ? [{ cluster: settings.cluster, ref: clusterOperatorRef }] : [] };
+  return { spare, alsoRemove: live && !foreign ? [{ cluster, ref: clusterOperatorRef }] : [] };
 }

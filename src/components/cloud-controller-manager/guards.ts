@@ -1,8 +1,12 @@
 import { describeRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
+import type { Observation } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { deploymentRef } from "../common/builders.ts";
-import { OPERATOR_NAMESPACE } from "./names.ts";
+import { deploymentRef, secretRef } from "../common/builders.ts";
+import { hostedCluster, readClusterUid } from "../common/hosted-cluster.ts";
+import { BLOCK, NAME, OPERATOR_NAMESPACE } from "./names.ts";
+import type { Settings } from "./settings.ts";
+import type { State } from "./state.ts";
 
 const upstreamOperator = deploymentRef(OPERATOR_NAMESPACE, "cluster-cloud-controller-manager-operator");
 
@@ -13,4 +17,25 @@ export async function hasUpstreamOperator(cluster: ClusterReader): Promise<boole
 export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: string): Promise<void> {
   if (!(await hasUpstreamOperator(cluster))) return;
   throw new Refusal(`${describeRef(upstreamOperator)} in the ${cluster.label} manages the same objects; ${remedy}`);
+}
+/** The state that the imports lead to is another cluster's. */
+export class OtherCluster extends Refusal {}
+
+/**
+ * Each cluster needs its own controller, so a run that finds another's state must neither prune nor delete by it.
+ * Gives the state to store.
+ */
+export async function refuseOtherCluster(settings: Settings, observation: Observation<State>): Promise<State> {
+  const { runtime, state, inventory } = observation;
+  const clusterUid = settings.cluster === "second" ? await readClusterUid(hostedCluster(observation)) : undefined;
+  const elsewhere = inventory.find(({ cluster }) => cluster !== settings.cluster)?.cluster;
+  if (!elsewhere && (state?.clusterUid ?? clusterUid) === clusterUid) return { clusterUid };
+
+  const secret = describeRef(secretRef(settings.stateNamespace, `groundwork-${NAME}`));
+  const whose = { runtime: "that cluster itself", second: "a hosted cluster", other: "another hosted cluster" };
+  const rebuilt = elsewhere ? "" : " If the cluster was rebuilt, delete that Secret instead; it holds no key.";
+  throw new OtherCluster(
+    `${secret} in the ${runtime.label} is the state of the controller of ${whose[elsewhere ?? "other"]}. ` +
+      `Give each cluster a ${BLOCK}.stateNamespace of its own.${rebuilt}`,
+  );
 }

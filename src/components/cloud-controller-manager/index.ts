@@ -18,10 +18,8 @@ export const cloudControllerManager: Component<Imports, Settings, Observed, Stat
   block: BLOCK,
   starter,
   configure,
-  // After a move to the runtime cluster, the Target is still needed to prune what is left in the hosted one.
-  secondCluster: ({ cloudControllerManager, hostedCluster }) =>
-    cloudControllerManager.cluster === "hosted" || hostedCluster ? HOSTED_CLUSTER : undefined,
-  home: ({ stateNamespace, namespace }) => ({ name: NAME, namespace: stateNamespace ?? namespace }),
+  secondCluster: (imports) => (imports[BLOCK].cluster === "hosted" ? HOSTED_CLUSTER : undefined),
+  home: ({ stateNamespace }) => ({ name: NAME, namespace: stateNamespace }),
   observe,
   decide: (settings, observed, at) => new CloudOperatorReconciler(settings, observed, at).reconcile(),
 

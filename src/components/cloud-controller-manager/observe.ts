@@ -23,12 +23,13 @@ import {
 } from "./cluster-inputs.ts";
 import type { InfrastructureObject, Proxy, Reading } from "./cluster-inputs.ts";
 import { readClusterOperator, type ClusterOperatorLookup } from "./cluster-operator-status-client.ts";
-import { checkCredentials } from "./credentials.ts";
-import { refuseUpstreamOperator } from "./guards.ts";
+import { checkCredentials, readReplacedCredentials } from "./credentials.ts";
+import { refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
 import { platformFor } from "./infrastructure.ts";
 import { imported } from "./origin.ts";
 import type { Platform } from "./platform.ts";
 import type { Settings } from "./settings.ts";
+import type { State } from "./state.ts";
 
 /** The inputs of a platform that has a controller, wherever each came from. */
 export interface Inputs extends CloudConfigInputs {
@@ -43,17 +44,23 @@ export interface Observed {
   inputs: Inputs | undefined;
   clusterOperator: ClusterOperatorLookup;
   inventory: readonly Placed[];
+  /** The Secrets that someone has put in the place of ours. */
+  replaced: Placed[];
+  /** To be stored. */
+  state: State;
 }
 
 export function targetCluster(settings: Settings, observation: Observation<unknown>): ClusterReader {
   return settings.cluster === "runtime" ? observation.runtime : hostedCluster(observation);
 }
 
-export async function observe(settings: Settings, observation: Observation<unknown>): Promise<Observed> {
+export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
   const { findings, inventory } = observation;
   const cluster = targetCluster(settings, observation);
   const complete = settings.infrastructure && settings.cloudConfig;
-  const [live, clusterOperator] = await Promise.all([
+  const [state, replaced, live, clusterOperator] = await Promise.all([
+    refuseOtherCluster(settings, observation),
+    readReplacedCredentials(observation),
     complete ? undefined : cluster.get<InfrastructureObject>(configRef("Infrastructure")),
     readClusterOperator(cluster),
     refuseUpstreamOperator(cluster, "remove that operator first"),
@@ -64,7 +71,7 @@ export async function observe(settings: Settings, observation: Observation<unkno
   if (!settings.infrastructure) checkCredentials(platform, settings.credentials, findings);
   const inputs =
     infrastructure && platform && (await readInputs(settings, { infrastructure, platform, live }, reading));
-  return { infrastructure, inputs, clusterOperator, inventory };
+  return { infrastructure, inputs, clusterOperator, inventory, replaced, state };
 }
 
 async function readInputs(

@@ -17,6 +17,7 @@ type Block = Imports["cloudControllerManager"];
 /** An input that is undefined here is read from the cluster. */
 export interface Settings extends Omit<Block, "cluster" | "tls" | "releaseVersion" | "registryOverrides"> {
   cluster: ClusterId;
+  stateNamespace: string;
   tls: TlsSettings | undefined;
   releaseVersion: string;
   /** By resource name. While the platform is not known, all that the descriptor has. */
@@ -51,6 +52,7 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
     ...block,
     credentials,
     cluster: block.cluster === "hosted" ? "second" : "runtime",
+    stateNamespace: block.stateNamespace ?? block.namespace,
     tls: block.tls && tlsSettings(block.tls, findings),
     releaseVersion: block.releaseVersion ?? componentVersion(descriptor, platform ? wanted : present, findings),
     images: Object.fromEntries(images),

@@ -1,2 +1,5 @@
-/** Everything that matters stands in the objects themselves. */
-export type State = Record<string, never>;
+/** All else that matters stands in the objects themselves. */
+export interface State {
+  /** Of the hosted cluster, if that has the objects. */
+  clusterUid?: string;
+}

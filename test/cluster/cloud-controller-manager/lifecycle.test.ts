@@ -219,4 +219,42 @@ describe("the cloud controller manager's life cycle", () => {
     await succeed("delete", input);
     expect(await hosted.list("Deployment", { namespace: "ccm" })).to.be.empty;
   });
+
+  it("neither prunes nor deletes by the state of another cluster", async () => {
+    const onHosted = (cluster, more) =>
+      inputOf(settingsFor("GCP", { cluster: "hosted", ...more }), { hostedCluster: cluster.target });
+    const expectRefused = async (input, whose) => {
+      for (const command of ["reconcile", "delete", ["delete", "--force"]]) {
+        const { code, stderr, writes } = await recorded(() => groundwork(command, input));
+        expect([code, writes], stderr).to.deep.equal([1, []]);
+        expect(stderr).to.include(`the state of the controller of ${whose}`);
+      }
+    };
+    await succeed(["reconcile", "--no-wait"], inputFor("AWS"));
+    await expectRefused(onHosted(hosted), "that cluster itself");
+
+    const tenant = { stateNamespace: "tenant" };
+    await succeed(["reconcile", "--no-wait"], onHosted(hosted, tenant));
+    await expectRefused(inputFor("AWS", tenant), "a hosted cluster");
+    // The runtime cluster stands in for a second hosted one.
+    await expectRefused(onHosted(runtime, tenant), "another hosted cluster");
+
+    const { code, stderr } = await groundwork("delete", onHosted(hosted, { stateNamespace: "mistyped" }));
+    expect([code, stderr.includes("the installation tenant/cloud-controller-manager")]).to.deep.equal([1, true]);
+  });
+
+  it("neither overwrites nor deletes a Secret that someone else provides", async () => {
+    const secret = `${ns}/ibm-cloud-credentials`;
+    const theirs = { password: "theirs" };
+    await succeed(["reconcile", "--no-wait"], inputFor("IBMCloud"));
+    await runtime.delete("Secret", secret);
+    await runtime.putSecret(secret, theirs);
+    const { code, stderr } = await groundwork("reconcile", inputFor("IBMCloud"));
+    expect([code, stderr.includes("is someone else's")]).to.deep.equal([2, true]);
+    await succeed("delete", inputFor("IBMCloud"));
+
+    await succeed(["reconcile", "--no-wait"], inputFor("IBMCloud", { credentials: theirs }));
+    await succeed("delete", inputFor("IBMCloud", { credentials: theirs }));
+    expect(await runtime.secretData(secret)).to.deep.equal(theirs);
+  });
 });

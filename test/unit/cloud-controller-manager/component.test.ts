@@ -108,6 +108,18 @@ describe("the inputs from the cluster", () => {
       { "FeatureGate/cluster": { status: { featureGates: [{ version: "4.1.0" }] } } },
       "release 4.22.0 (it has: 4.1.0)",
     ],
+    [
+      on("GCP"),
+      {
+        "APIServer/cluster": {
+          spec: {
+            tlsAdherence: "StrictAllComponents",
+            tlsSecurityProfile: { type: "Custom", custom: { minTLSVersion: "1.2 or later" } },
+          },
+        },
+      },
+      "minTLSVersion must be one of",
+    ],
     [gates, infrastructure("VSphere"), "has no Network/cluster"],
     [
       {},
@@ -157,6 +169,15 @@ describe("the inputs from the cluster", () => {
       expect((await observing(on("GCP"), objects)).observed.inputs.tls).to.include({ minVersion });
     });
   }
+
+  it("give the same hashes whatever the order of a map", async () => {
+    const annotationsFor = async (nodeSelector) => {
+      const { waves } = (await (await observing({ ...on("IBMCloud"), nodeSelector })).plan()).stages[0];
+      return waves.find(({ title }) => title === "Workloads").objects({ get: () => undefined })[0].object.metadata
+        .annotations;
+    };
+    expect(await annotationsFor({ a: "1", b: "2" })).to.deep.equal(await annotationsFor({ b: "2", a: "1" }));
+  });
 
   it("give a script that bash splits into the intended flags", async () => {
     const { plan } = await observing({ ...on("IBMCloud"), tls: { profile: "Modern" } });

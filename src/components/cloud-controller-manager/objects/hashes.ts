@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
+import { digestOf } from "../../../kube/json.ts";
 import { checksumOf } from "../../common/checksum.ts";
 import type { Workload } from "./workloads.ts";
 
@@ -29,6 +29,6 @@ export function withHashes(
     : live?.spec?.template.metadata?.annotations?.[configHash];
   if (template?.metadata && hash)
     template.metadata.annotations = { ...template.metadata.annotations, [configHash]: hash };
-  hashed.metadata.annotations = { [specHash]: createHash("sha256").update(JSON.stringify(hashed.spec)).digest("hex") };
+  hashed.metadata.annotations = { [specHash]: digestOf(hashed.spec) };
   return hashed;
 }
