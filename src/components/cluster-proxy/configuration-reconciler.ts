@@ -15,7 +15,7 @@ import type { Configuration } from "./configuration/model.ts";
 import { configurationRef, readConfiguration, type ManagedProxyConfiguration } from "./configuration/resource.ts";
 import { TLS_PROFILE, profileTls } from "./configuration/tls.ts";
 import { EventRecorder } from "./events.ts";
-import { isSameCluster, refuseManagedSecret, refuseToOverwrite } from "./guards.ts";
+import { checkAgentCluster, isSameCluster, refuseManagedSecret, refuseToOverwrite } from "./guards.ts";
 import type { Manager } from "./manager.ts";
 import { BLOCK, SERVER_CA_SECRET } from "./names.ts";
 import { loadBalancerAddress, loadBalancerService } from "./objects/services.ts";
@@ -33,6 +33,7 @@ export class ManagedProxyConfigurationReconciler {
   readonly #manager: Manager;
   #signer: Promise<Signer> | undefined;
   #agentBesideServer = false;
+  #agent: State["agent"];
 
   constructor(manager: Manager, settings: Settings, configuration: Configuration) {
     this.#manager = manager;
@@ -55,8 +56,9 @@ export class ManagedProxyConfigurationReconciler {
       ...(tls ? [] : [configMapRef(block.namespace, TLS_PROFILE)]),
     ];
     const sameNamespace = block.agent?.namespace === this.configuration.namespace;
-    [this.#agentBesideServer] = await Promise.all([
+    [this.#agentBesideServer, this.#agent] = await Promise.all([
       sameNamespace && second !== undefined && isSameCluster(runtime, second),
+      checkAgentCluster(this.#manager.observation, block.agent),
       ...onHub.map((ref) => this.#manager.watch("runtime", ref)),
       ...leavesOf(this.configuration, block).map(({ cluster, ref }) => this.#manager.watch(cluster, ref)),
     ]);
@@ -120,9 +122,9 @@ export class ManagedProxyConfigurationReconciler {
     );
 
     const run = { reconciler: this, signer, rotator, tls, resolution, agentBesideServer: this.#agentBesideServer, now };
-    const stage = (step: TrustStep) => {
-      return stageOf({ ...run, step }, { ...signer.remembered, trusted: step.trusted, signing: step.signing, retired });
-    };
+    const lasting = { ...signer.remembered, retired, agent: this.#agent };
+    const stage = (step: TrustStep) =>
+      stageOf({ ...run, step }, { ...lasting, trusted: step.trusted, signing: step.signing });
     const [first, ...later] = trustSteps(state ?? { trusted: this.#trustedNow() }, caPair.crt, now);
     return {
       stages: [stage(first), ...later.map(stage)],

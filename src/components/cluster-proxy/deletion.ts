@@ -1,10 +1,12 @@
 import { describeRef } from "../../kube/objects.ts";
 import type { DeleteOptions } from "../../operation/component.ts";
-import type { Deletion } from "../../operation/plan.ts";
+import type { Deletion, Placed } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
+import { deploymentRef } from "../common/builders.ts";
+import { checkInventory } from "../common/ownership.ts";
 import { inspectSignerSecret, signerRef } from "./certificates/signer-secret.ts";
-import { configurationRef } from "./configuration/resource.ts";
-import { refuseBesideAddonManager } from "./guards.ts";
+import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./configuration/resource.ts";
+import { checkAgentCluster, refuseBesideAddonManager } from "./guards.ts";
 import type { Manager } from "./manager.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -13,12 +15,15 @@ import type { State } from "./state.ts";
 export async function planDeletion(
   manager: Manager,
   settings: Settings,
-  { force }: DeleteOptions,
+  options: DeleteOptions,
 ): Promise<Deletion<State>> {
   const { runtime, inventory } = manager.observation;
+  const { force } = options;
   const configuration = configurationRef(settings.block.name);
   await Promise.all([
     manager.watch("runtime", signerRef(settings)),
+    witnessesOf(manager, settings).then((witnesses) => checkInventory(manager.observation, witnesses, options)),
+    checkAgentCluster(manager.observation),
     !force && inventory.length > 0 && refuseBesideAddonManager(runtime, ", or pass --force"),
   ]);
 
@@ -31,4 +36,18 @@ export async function planDeletion(
   }
   const theirs = [...(signer.theirs ? [signer.ref] : []), ...(settings.block.fromConfiguration ? [configuration] : [])];
   return { spare: theirs.map((ref) => ({ cluster: "runtime", ref })) };
+}
+
+/** The server's Deployment, and the configuration that we would have recorded. */
+async function witnessesOf(manager: Manager, { block }: Settings): Promise<Placed[]> {
+  const { name, namespace, fromConfiguration, recordConfiguration } = block;
+  const configuration = configurationRef(name);
+  const input = fromConfiguration
+    ? await manager.watch<ManagedProxyConfiguration>("runtime", configuration)
+    : undefined;
+  const refs = [
+    deploymentRef(input ? declaredBy(input.spec).namespace : namespace, name),
+    ...(recordConfiguration && !fromConfiguration ? [configuration] : []),
+  ];
+  return refs.map((ref) => ({ cluster: "runtime", ref }));
 }

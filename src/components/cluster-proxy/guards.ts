@@ -2,12 +2,14 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { installationOf } from "../../kube/compare.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
+import type { Observation } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { readClusterUid } from "../common/hosted-cluster.ts";
 import { managerOf } from "../common/secret-origin.ts";
 import type { Configuration } from "./configuration/model.ts";
 import { saysTheSame, type ManagedProxyConfiguration } from "./configuration/resource.ts";
 import { BLOCK, CONFIGURATION_KIND } from "./names.ts";
+import type { State } from "./state.ts";
 
 /** The add-on manager writes the same objects, and the two would undo each other's work for ever. */
 export async function refuseBesideAddonManager(hub: ClusterReader, otherRemedy = ""): Promise<void> {
@@ -40,6 +42,30 @@ export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | un
     `${describeRef(refOf(resource))} was not written by Groundwork, and differs from the imports. ` +
       `Set ${BLOCK}.fromConfiguration to use it as the input, or delete it with --cascade=orphan.`,
   );
+}
+
+/**
+ * The inventory has room for one agent, and one in a second managed cluster would leave the first unrenewed.
+ * Another cluster of the same name is taken for a rebuilt one. Gives what to remember of `wanted`.
+ */
+export async function checkAgentCluster(
+  { second, state, findings }: Observation<State>,
+  wanted?: { clusterName: string },
+): Promise<State["agent"]> {
+  const before = state?.agent;
+  const clusterUid = second && (before ?? wanted) && (await readClusterUid(second));
+  if (!clusterUid) return undefined;
+  if (before && before.clusterUid !== clusterUid) {
+    const fault = `is not the cluster in which this installation deployed the agent of ${before.clusterName}`;
+    if (wanted && wanted.clusterName !== before.clusterName) {
+      throw new Refusal(
+        `hostedCluster ${fault}, and it has room for one. Remove that agent first, by a run with its hostedCluster ` +
+          `and without ${BLOCK}.agent.`,
+      );
+    }
+    findings.warn(["hostedCluster"], `${fault}; if that cluster still exists, remove the agent there yourself`);
+  }
+  return wanted && { clusterName: wanted.clusterName, clusterUid };
 }
 
 /** Whether both reach one cluster, as when the hub manages itself. */

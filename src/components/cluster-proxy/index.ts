@@ -2,6 +2,7 @@ import type { Imports } from "../../../schemas/cluster-proxy/types.ts";
 import { InputError } from "../../imports/findings.ts";
 import type { Component } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
+import { checkAuthority } from "../common/supplied-checks.ts";
 import { registerClusterManagementAddonReconciler } from "./configuration-reconciler.ts";
 import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
 import { planDeletion } from "./deletion.ts";
@@ -28,6 +29,11 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
     (agent ?? hostedCluster) ? { path: ["hostedCluster"], label: "managed cluster" } : undefined,
   home: ({ block }) => ({ name: NAME, namespace: block.namespace }),
 
+  // A run checks the signer as it chooses one, so that an expired one does not stand in the way of `delete`.
+  validate: async ({ inlineSigner }, findings) => {
+    if (inlineSigner) checkAuthority(inlineSigner, { findings, now: new Date() });
+  },
+
   async observe(settings, observation) {
     const manager = new Manager(observation);
     const [configuration, resolvers] = await Promise.all([
@@ -42,9 +48,9 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
 
   planDeletion: (settings, observation, options) => planDeletion(new Manager(observation), settings, options),
 
-  async describeFailure(settings, observation, error) {
+  async describeFailure(settings, observation, { cause }) {
     // Those two promise that nothing was written.
-    if (error instanceof Refusal || error instanceof InputError) return [];
+    if (cause instanceof Refusal || cause instanceof InputError) return [];
     return (await registerClusterManagementAddonReconciler(new Manager(observation), settings)).observedStatus();
   },
 };

@@ -3,7 +3,6 @@ import type { Imports } from "../../../schemas/cluster-proxy/types.ts";
 import type { Input } from "../../imports/format.ts";
 import { formatImage } from "../../imports/image.ts";
 import { versionToDeploy } from "../../imports/version.ts";
-import { checkAuthority } from "../common/supplied-checks.ts";
 import { readInline, type Supplied } from "../common/supplied.ts";
 import type { TlsSettings } from "../common/tls-settings.ts";
 import { readBundle } from "../common/trust-bundle.ts";
@@ -27,7 +26,7 @@ export interface Settings {
 }
 
 export function configure(input: Input<Imports>): Settings {
-  const { imports, descriptor, findings, now } = input;
+  const { imports, descriptor, findings } = input;
   const block = imports.clusterProxy;
   const report: Report = (path, message) => findings.error([BLOCK, ...path], message);
 
@@ -39,7 +38,6 @@ export function configure(input: Input<Imports>): Settings {
   });
 
   const inlineSigner = readInline(block.signer, "signer", { path: [BLOCK, "signer"], findings });
-  if (inlineSigner) checkAuthority(inlineSigner, { findings, now });
   const settings: Settings = {
     block,
     rotation: imports.certificateRotation,

@@ -15,4 +15,6 @@ export interface State {
   /** Fingerprints of the leaves that a requested rotation replaces. */
   retired: string[];
   rotationId?: string;
+  /** The managed cluster that has the agent. */
+  agent?: { clusterName: string; clusterUid: string };
 }

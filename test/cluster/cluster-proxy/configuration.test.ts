@@ -57,4 +57,17 @@ describe("cluster-proxy's ManagedProxyConfiguration", () => {
     expect((await configuration()).spec.proxyServer.nodePlacement.nodeSelector).to.deep.equal({ zone: "a" });
     expect(await writesDuring(() => reconcile(block, itself))).to.be.empty;
   });
+
+  it("gets no status from a run that is refused", async () => {
+    const block = { server: { replicas: 0 } };
+    await reconcile(block);
+    await runtime.delete("Secret", `${NS}/proxy-client`);
+    await runtime.putSecret(
+      `${NS}/proxy-client`,
+      {},
+      { annotations: { "cert-manager.io/certificate-name": "client" } },
+    );
+    const refused = async () => expect((await groundwork("reconcile", input(block))).code).to.equal(1);
+    expect(await writesDuring(refused)).to.be.empty;
+  });
 });

@@ -65,6 +65,18 @@ describe("cluster-proxy's resolvers and agent", () => {
     );
   });
 
+  it("keep to one managed cluster, and take another of the same name for a rebuilt one", async () => {
+    // The hub stands in for a second managed cluster.
+    const elsewhere = { hostedCluster: runtime.target };
+    const named = (clusterName) =>
+      input({ ...block, agent: { ...block.agent, clusterName, namespace: "agent" } }, elsewhere);
+    let run;
+    expect(await writesDuring(async () => (run = await groundwork("reconcile", named("cluster2"))))).to.be.empty;
+    expect([run.code, run.stderr.includes("Remove that agent first")]).to.deep.equal([1, true]);
+    const { code, stderr } = await groundwork("plan", named("cluster1"));
+    expect([code, stderr.includes("remove the agent there yourself")]).to.deep.equal([3, true]);
+  });
+
   it("lose both with the resolver", async () => {
     await reconcile(blockWith(...unusable));
     expect(await runtime.get(KIND, "valid")).to.equal(undefined);

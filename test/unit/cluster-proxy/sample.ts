@@ -52,15 +52,16 @@ export function configurationOf(proxyServer = {}, more = {}) {
   };
 }
 
-export async function settingsOf(block, more = {}) {
-  const { settings } = await loadInput([clusterProxy], {
+export function inputOf(block, more = {}) {
+  return loadInput([clusterProxy], {
     imports: { value: { ...example, clusterProxy: block, ...more } },
     descriptorPath: examplePath("component-descriptor.yaml"),
     allow: { unknownFields: false, unsupportedVersion: false },
     now: new Date(),
   });
-  return settings;
 }
+
+export const settingsOf = async (block, more) => (await inputOf(block, more)).settings;
 
 /** The message with which the promise is rejected. */
 export function failureOf(promise) {

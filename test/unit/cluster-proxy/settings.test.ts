@@ -2,8 +2,10 @@ import { expect } from "chai";
 import { declaredBy, readConfiguration } from "../../../src/components/cluster-proxy/configuration/resource.ts";
 import { configurationObject } from "../../../src/components/cluster-proxy/configuration/resource.ts";
 import { profileTls } from "../../../src/components/cluster-proxy/configuration/tls.ts";
+import { clusterProxy } from "../../../src/components/cluster-proxy/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { configurationOf, daysAgo, example, failureOf, hostname, makeSigner, settingsOf } from "./sample.ts";
+import { inputOf, observationOf, planOf } from "./sample.ts";
 
 const agent = { clusterName: "cluster1" };
 const balancer = (loadBalancerService, more) => ({ entrypoint: { loadBalancerService, ...more } });
@@ -69,9 +71,20 @@ describe("cluster-proxy's imports", () => {
     );
   });
 
-  it("refuse an expired signer", async () => {
+  it("refuse an expired signer, but not for delete", async () => {
     const signer = await makeSigner({ days: 1, since: daysAgo(2) });
-    expect(await failureOf(settingsOf({ signer }))).to.match(/signer\.crt: the CA certificate expired/);
+    const settings = await settingsOf({ signer });
+    expect(await failureOf(planOf(settings))).to.match(/signer\.crt: the CA certificate expired/);
+    const findings = new Findings();
+    await clusterProxy.validate(settings, findings);
+    expect(findings.errors).to.have.length(1);
+    expect(await clusterProxy.planDeletion(settings, observationOf(), {})).to.deep.equal({ spare: [] });
+  });
+
+  it("count a proxy's address as a secret, since it may hold a password", async () => {
+    const proxy = { httpProxy: "user:first@proxy.example", httpsProxy: "user:second@proxy.example" };
+    const { secrets } = await inputOf({ entrypoint: hostname, agent: { ...agent, proxy } });
+    expect([...secrets]).to.include.members(Object.values(proxy));
   });
 });
 

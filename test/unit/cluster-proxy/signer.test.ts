@@ -58,6 +58,12 @@ describe("cluster-proxy's signer", () => {
     expect((await planOf(requested, await observationAfter(stages[2]))).keyChanges).to.be.empty;
   });
 
+  it("takes an empty id for none", async () => {
+    const rotated = (await planOf(await settingsOf({}, rotation("a")), await observationAfter(installed))).stages[2];
+    const { keyChanges, stages } = await planOf(await settingsOf({}, rotation("")), await observationAfter(rotated));
+    expect([keyChanges, stages[0].state.rotationId]).to.deep.equal([[], "a"]);
+  });
+
   it("finishes a rotation under way instead of starting another", async () => {
     const always = await settingsOf({}, { certificateRotation: { rotate: true } });
     const first = await planOf(always, await observationAfter(installed));

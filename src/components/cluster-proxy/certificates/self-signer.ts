@@ -47,13 +47,13 @@ export class SelfSigner {
     const theirs = meansOurs && state?.generated ? undefined : given;
     if (!given && !state?.generated) this.#refuseToInvent(secret, trustedNow);
 
-    const newId = rotation.id !== undefined && rotation.id !== state?.rotationId;
+    const newId = Boolean(rotation.id) && rotation.id !== state?.rotationId;
     const rotating = state !== undefined && (newId || (rotation.rotate && !isChanging(state)));
     const suppliedIn = !inlineSigner && secret.theirs ? secret.ref.name : undefined;
     const common = { secret, rotating };
-    const remembered = { known: state?.known ?? [], suppliedIn, rotationId: rotation.id ?? state?.rotationId };
+    const remembered = { known: state?.known ?? [], suppliedIn, rotationId: rotation.id || state?.rotationId };
 
-    if (theirs?.secret) checkAuthority(theirs, { findings, now });
+    if (theirs) checkAuthority(theirs, { findings, now });
     findings.throwIfErrors();
     if (theirs?.key && !(rotating && replaceable)) {
       if (rotating) findings.warn(theirs.path, "the signer is yours, so the rotation replaces only what it signed");
