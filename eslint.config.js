@@ -50,7 +50,6 @@ export default defineConfig(
       "@typescript-eslint/no-non-null-assertion": "error",
     },
   },
-  // Chai has assertions that are properties, such as `to.be.empty`.
   Object.entries(DIRECTIONS).map(([folder, allowed]) => directionRule(folder, allowed)),
   components.map((name) =>
     directionRule(
@@ -62,6 +61,7 @@ export default defineConfig(
   {
     files: ["test/**"],
     languageOptions: { globals: globals.mocha },
+    // Chai has assertions that are properties, such as `to.be.empty`.
     rules: { "@typescript-eslint/no-unused-expressions": "off" },
   },
 );

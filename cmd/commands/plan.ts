@@ -8,7 +8,7 @@ import { EXIT } from "../exit.ts";
 import { changeLines } from "../output/diff.ts";
 import { colorsFor, inert, type Colors } from "../output/text.ts";
 
-export function hasWork({ changes, steps }: PlanReport): boolean {
+function hasWork({ changes, steps }: PlanReport): boolean {
   return steps.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
 }
 

@@ -9,11 +9,6 @@ export function parseYaml(text: string): unknown {
   return toValue(parseTree(text));
 }
 
-/** Reads every document that is not empty. */
-export function parseYamlDocuments(text: string): unknown[] {
-  return parseTrees(text).map(toValue);
-}
-
 /** Like `parseYaml`, but keeps lines and spellings. */
 export function parseTree(text: string): Tree {
   const [first, second] = parseTrees(text);
@@ -21,6 +16,7 @@ export function parseTree(text: string): Tree {
   return first ?? { kind: "scalar", value: null, text: "" };
 }
 
+/** Every document that is not empty. */
 export function parseTrees(text: string): Tree[] {
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   try {

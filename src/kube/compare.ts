@@ -6,9 +6,9 @@ import type { KubeObject, Live, ManagedFieldsEntry } from "./objects.ts";
 
 export const MANAGED_BY = "app.kubernetes.io/managed-by";
 /** Names the installation that an object belongs to. */
-export const INSTALLATION = "groundwork/installation";
+const INSTALLATION = "groundwork/installation";
 /** Of the object as last applied. It reveals a field that we have dropped from a value that is owned whole. */
-export const DIGEST = "groundwork/digest";
+const DIGEST = "groundwork/digest";
 
 export interface ApplyOptions {
   installation: string;

@@ -38,7 +38,7 @@ function isOurs(entry: ManagedFieldsEntry): boolean {
   return entry.manager === FIELD_MANAGER && entry.operation === "Apply" && !entry.subresource;
 }
 
-export function ourFields(live: Live): FieldSet {
+function ourFields(live: Live): FieldSet {
   return live.metadata.managedFields?.find(isOurs)?.fieldsV1 ?? {};
 }
 

@@ -11,7 +11,7 @@ import { Refusal } from "./refusal.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-export const FORMAT_VERSION = "1";
+const FORMAT_VERSION = "1";
 
 /** All that an installation keeps between runs. */
 export interface Stored {

@@ -7,7 +7,7 @@ export interface Element {
 }
 
 /** The elements that follow each other in `bytes`. Throws a RangeError if they do not fill it exactly. */
-export function elements(bytes: Buffer | undefined): Element[] {
+function elements(bytes: Buffer | undefined): Element[] {
   const found: Element[] = [];
   for (let at = 0; bytes && at < bytes.length;) {
     const first = bytes.readUInt8(at + 1);

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { expect } from "chai";
 import { componentNames } from "../../../schemas/source.js";
-import { parseYaml, parseYamlDocuments } from "../../../src/imports/yaml.ts";
+import { parseTrees, parseYaml } from "../../../src/imports/yaml.ts";
+import { toValue } from "../../../src/imports/tree.ts";
 import { gardenerFormat } from "../../../src/components/gardener/settings/index.ts";
 import { file, kubeconfig, load } from "./sample.ts";
 
@@ -56,7 +57,7 @@ describe("blueprints", () => {
     expect(given).to.include.members(imports.filter(({ required }) => required).map(({ name }) => name));
     expect(exports.map(({ name }) => name)).to.include.members(spec.exports.data.map(({ name }) => name));
 
-    const [runtimeCluster, garden] = parseYamlDocuments(read("examples/landscaper/targets.yaml"));
+    const [runtimeCluster, garden] = parseTrees(read("examples/landscaper/targets.yaml")).map(toValue);
     const { components } = parseYaml(read("examples/landscaper/component-constructor.yaml"));
     const { settings, warnings } = await load(
       { ...spec.importDataMappings, runtimeCluster, virtualGarden: { enabled: true, kubeconfig: garden } },

@@ -1,7 +1,8 @@
 import { expect } from "chai";
 import fc from "fast-check";
 import { CORE_SCHEMA, load, YAML11_SCHEMA } from "js-yaml";
-import { parseYaml, parseYamlDocuments, toYaml } from "../../../src/imports/yaml.ts";
+import { parseTrees, parseYaml, toYaml } from "../../../src/imports/yaml.ts";
+import { toValue } from "../../../src/imports/tree.ts";
 
 const lookalikes = [
   "on",
@@ -54,7 +55,7 @@ describe("YAML", () => {
   });
 
   it("skips empty documents", () =>
-    expect(parseYamlDocuments("---\n---\na: 1\n---\nb: 2\n---\n")).to.deep.equal([{ a: 1 }, { b: 2 }]));
+    expect(parseTrees("---\n---\na: 1\n---\nb: 2\n---\n").map(toValue)).to.deep.equal([{ a: 1 }, { b: 2 }]));
 
   it("writes text that stays text under every reader's rules", () => {
     const value = Object.fromEntries(lookalikes.map((text) => [text, text]));

@@ -87,7 +87,7 @@ export function ciphersFor(rules: Rules, resource: string): readonly Cipher[] {
 }
 
 /** Single resources come before the wildcards that would hide them. */
-export function patternsOf(...all: Rules[]): string[] {
+function patternsOf(...all: Rules[]): string[] {
   const breadth = (pattern: string): number => (pattern === "*.*" ? 2 : Number(pattern.startsWith("*.")));
   return [...new Set(all.flatMap((rules) => [...rules.keys()]))].sort((a, b) => breadth(a) - breadth(b));
 }

@@ -1,6 +1,7 @@
 import type { V1Secret, V1Service } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/findings.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
+import { secretText } from "../../../kube/secret-data.ts";
 import { secretRef } from "../../common/builders.ts";
 import { kubeconfigContents } from "../../common/kubeconfig.ts";
 import { kubeconfigSecret, NAMESPACE, tokenSecretName, type Role } from "../names.ts";
@@ -77,7 +78,7 @@ export async function observeToken(
     return token && fits && (await garden.acceptsToken(token)) ? token : undefined;
   };
 
-  const inSecret = secret?.data?.token && Buffer.from(secret.data.token, "base64").toString();
+  const inSecret = secretText(secret, "token");
   const mounted = kubeconfig && kubeconfigContents(kubeconfig).token;
   const lasting = await working(inSecret);
   const expiring = !lasting && mounted && claimsOf(mounted).lifetime ? await working(mounted) : undefined;

@@ -10,7 +10,7 @@ import { readRecord, RECORD, type GardenRecord } from "../record.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state.ts";
 
-export const CORE_API = "v1beta1.core.gardener.cloud";
+const CORE_API = "v1beta1.core.gardener.cloud";
 export const CLUSTER_IDENTITY = configMapRef("kube-system", "cluster-identity");
 
 /** The traces of an installation, whoever made it. */

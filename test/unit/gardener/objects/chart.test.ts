@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "chai";
-import { parseYaml, parseYamlDocuments } from "../../../../src/imports/yaml.ts";
+import { parseTrees, parseYaml } from "../../../../src/imports/yaml.ts";
+import { toValue } from "../../../../src/imports/tree.ts";
 import { describeRef, refOf } from "../../../../src/kube/objects.ts";
 import { merged } from "../../../bed/merged.ts";
 import { sharedPath } from "../../../bed/shared.ts";
@@ -79,7 +80,7 @@ if (sharedPath("reference/gardener-chart")) {
     const found = new Map();
     before(async () => {
       for (const { file, cluster, imports } of renderings) {
-        const chart = parseYamlDocuments(readFileSync(sharedPath("reference/gardener-chart", file), "utf8"));
+        const chart = parseTrees(readFileSync(sharedPath("reference/gardener-chart", file), "utf8")).map(toValue);
         const { desired } = await build(imports, { version: "v1.141.6", material: { gardenMinor: 33 } });
         const ours = desired.filter((one) => one.cluster === cluster).map(({ object }) => object);
         expect(chart).to.have.length.above(25);
