@@ -7,7 +7,7 @@ import { checkValidity } from "../common/ensure.ts";
 import { imageReference, type RegistryOverrides } from "../common/images.ts";
 import { readInline, type Supplied } from "../common/supplied.ts";
 import { readBundle } from "../common/trust-bundle.ts";
-import { BLOCK, NAME, PROBER } from "./names.ts";
+import { BLOCK, CLIENT_SECRET, NAME, PROBER } from "./names.ts";
 
 export type Block = Imports[typeof BLOCK];
 
@@ -48,9 +48,14 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
     const validity = pki[part]?.validity;
     if (validity) checkValidity(validity, { path: [BLOCK, "pki", part, "validity"], findings });
   }
+  const { namespace } = block.hostedControlPlane;
+  const reference = pki.clientSigner?.secretRef;
+  if (reference?.name === CLIENT_SECRET && (reference.namespace ?? namespace) === namespace) {
+    findings.error([...PATHS.signer, "secretRef"], `must not be ${CLIENT_SECRET}, which gets the client certificate`);
+  }
   return {
     block,
-    namespace: block.hostedControlPlane.namespace,
+    namespace,
     images: readImages(descriptor, block.registryOverrides),
     apiServerURL: readServer(block.apiServerURL, findings),
     rootCA: readBundle(pki.rootCA, { path: PATHS.rootCA, findings }),

@@ -31,7 +31,7 @@ interface Material {
 /** Every object in its wave. The hooks fail closed, so they come last. */
 export function stage(
   settings: Settings,
-  { caBundle, credentials, replaced }: Observed,
+  { ca, caBundle, credentials, replaced }: Observed,
   { title, leaves, trusted, state }: Material,
 ): Stage<State> {
   const { webhookServing, controllerClient, webhookClient } = leaves;
@@ -81,6 +81,7 @@ export function stage(
     // A Secret of ours that the imports now refer to has become the user's, and must not be pruned.
     release: [
       ...replaced,
+      ...(ca.secret ? [{ cluster: "runtime" as const, ref: ca.secret.ref, field: ca.path }] : []),
       ...inputs.flatMap(({ object, ref }): Placed[] => (object ? [] : [{ cluster: "runtime", ref }])),
     ],
     exports: (): Omit<Exports, "pending"> => ({

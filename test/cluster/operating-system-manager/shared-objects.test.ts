@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { groundwork, hosted, reset, runtime, succeed, temporaryFolder } from "../../bed/index.ts";
-import { CONTROLLER, NS, PROFILES, input, reconcile, template } from "./installation.ts";
+import { CONTROLLER, NS, PROFILES, SERVING, input, reconcile, template } from "./installation.ts";
 
 const OWN = `${NS}/cloud-credentials`;
 const vsphere = (more) => ({
@@ -30,6 +30,14 @@ describe("operating-system-manager beside other people's objects", () => {
     const { code, stderr } = await groundwork("reconcile", input({ cloud: elsewhere.cloud }));
     expect(code).to.equal(2);
     expect(stderr).to.contain("ca-bundle is someone else's").and.contain("Secret/default/login lacks password");
+  });
+
+  it("refuses a CA in a Secret that it would overwrite", async () => {
+    await runtime.putSecret(SERVING, { "tls.crt": hosted.clientCa.crt, "tls.key": hosted.clientCa.key });
+    const clusterCA = { secretRef: { name: SERVING.split("/")[1] } };
+    const { code, stderr } = await groundwork("reconcile", input({ clusterCA, caBundle: undefined }));
+    expect([code, stderr.includes("is one that Groundwork writes")], stderr).to.eql([2, true]);
+    await runtime.delete("Secret", SERVING);
   });
 
   it("copies credentials from another namespace, and rolls the controller when they change", async () => {

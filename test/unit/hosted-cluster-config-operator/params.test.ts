@@ -22,6 +22,7 @@ describe("the settings of the hosted-cluster-config-operator", () => {
     ["pki.clientSigner.crt", { pki: { clientSigner: { key: "hunter2-secret" } } }],
     ["pki.client.validity", { pki: { client: { validity: "1m" } } }],
     ["pki.clientSigner.validity", { pki: { clientSigner: { validity: "1m" } } }],
+    ["pki.clientSigner.secretRef", { pki: { clientSigner: { secretRef: { name: "hcco-client" } } } }],
     ["additionalTrustBundle", { additionalTrustBundle: "/etc/ssl/bundle.pem" }],
     ["registryOverrides", { registryOverrides: { "a.example,b.example": "c.example" } }],
     ["registryOverrides", { registryOverrides: { "a.example": "b.example=c" } }],
