@@ -92,10 +92,3 @@ export async function expectRefusal(run, pattern, expectedCode = 1) {
   expect(exports).to.equal(undefined);
   return stderr;
 }
-
-export async function putSecret(key, values, metadata = {}) {
-  const [namespace, name] = key.split("/");
-  const data = Object.fromEntries(Object.entries(values).map(([k, text]) => [k, Buffer.from(text).toString("base64")]));
-  await runtime.namespace(namespace);
-  await runtime.apply({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name, ...metadata }, data });
-}
