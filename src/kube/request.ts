@@ -135,6 +135,7 @@ export async function request<T>(
 ): Promise<T> {
   const started = performance.now();
   let silences = 0;
+  let serverErrors = 0;
   for (let attempt = 1; ; attempt++) {
     const timeoutMs = attemptTimeout(settings.timeoutMs, silences);
     const send = (): Promise<T> => attemptOnce(connection, settings, call, consume, timeoutMs);
@@ -144,7 +145,9 @@ export async function request<T>(
       settings.signal.throwIfAborted();
       if (error instanceof Silence || (error instanceof ApiError && error.status === 504)) silences++;
       if (error instanceof Silence) connection.distrust();
-      const failure = { error, attempt, elapsedMs: performance.now() - started, reached: connection.reached };
+      if (error instanceof ApiError && error.status >= 500) serverErrors++;
+      const elapsedMs = performance.now() - started;
+      const failure = { error, attempt, serverErrors, elapsedMs, reached: connection.reached };
       const pause = settings.urgent ? undefined : retryPause(failure, Math.random());
       const explained = explain(error, connection, settings, call);
       if (pause === undefined) throw explained;

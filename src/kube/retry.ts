@@ -4,6 +4,8 @@ export interface Failure {
   error: unknown;
   /** 1 for the first. */
   attempt: number;
+  /** How many attempts got a 5xx. Broken connections do not use up the patience with those. */
+  serverErrors: number;
   /** Since the first attempt began. */
   elapsedMs: number;
   /** Whether the server has ever answered in this run. */
@@ -24,12 +26,12 @@ export function isTlsRefusal(error: unknown): boolean {
   return TLS_REFUSAL.test(codeOf(error));
 }
 
-function worthAnother({ error, attempt, elapsedMs, reached }: Failure): boolean {
+function worthAnother({ error, attempt, serverErrors, elapsedMs, reached }: Failure): boolean {
   if (error instanceof CredentialError || isTlsRefusal(error)) return false;
   if (error instanceof ApiError) {
     if (error.status === 429) return true;
     if (error.status < 500 || error.status === 501) return false;
-    return attempt < ATTEMPTS || (error.detail.includes("failed calling webhook") && elapsedMs < OUTAGE_MS);
+    return serverErrors < ATTEMPTS || (error.detail.includes("failed calling webhook") && elapsedMs < OUTAGE_MS);
   }
   if (reached) return attempt < ATTEMPTS || elapsedMs < OUTAGE_MS;
   // A server that has never answered is more likely a wrong address than an outage.

@@ -32,21 +32,24 @@ describe("retries", () => {
   const broken = (code) => Object.assign(new Error(code), { code });
   for (const [title, failure, again] of [
     ["a 500", { error: answer(500) }, true],
-    ["a tenth 500", { error: answer(500), attempt: 10 }, false],
+    ["a tenth 500", { error: answer(500), serverErrors: 10 }, false],
     [
       "a webhook that is restarting",
-      { error: answer(500, "failed calling webhook"), attempt: 20, elapsedMs: 60_000 },
+      { error: answer(500, "failed calling webhook"), serverErrors: 20, elapsedMs: 60_000 },
       true,
     ],
     ["a 429, however often", { error: answer(429), attempt: 99 }, true],
     ["a 403", { error: answer(403) }, false],
+    ["a first 500 after many broken connections", { error: answer(500), attempt: 12 }, true],
     ["a 409", { error: answer(409) }, false],
     ["an untrusted certificate", { error: broken("UNABLE_TO_VERIFY_LEAF_SIGNATURE") }, false],
     ["a server that is restarting", { error: broken("ECONNREFUSED"), attempt: 15, elapsedMs: 60_000 }, true],
     ["a server that never answered", { error: broken("ECONNREFUSED"), attempt: 6, reached: false }, false],
   ]) {
     it(`${again ? "follow" : "do not follow"} ${title}`, () =>
-      expect(retryPause({ attempt: 1, elapsedMs: 0, reached: true, ...failure }, 0.5) !== undefined).to.equal(again));
+      expect(
+        retryPause({ attempt: 1, serverErrors: 1, elapsedMs: 0, reached: true, ...failure }, 0.5) !== undefined,
+      ).to.equal(again));
   }
 
   it("wait as long as Retry-After asks", () => {
