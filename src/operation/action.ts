@@ -34,7 +34,8 @@ function mergeAction(desired: Desired, live: Live | undefined): Action {
 
 function applyAction(desired: Desired, live: Live, installation: string): Action {
   const owner = installationOf(live);
-  if (owner !== undefined && owner !== installation) {
+  // What is kept outlives its installation, and so does its mark. A live one is known by its other objects.
+  if (owner !== undefined && owner !== installation && desired.ownership !== "kept") {
     const obstacle = `belongs to another installation (${owner}). Delete that one first, or use another cluster.`;
     return { ...NOTHING, obstacle };
   }

@@ -220,6 +220,17 @@ describe("the cloud controller manager's life cycle", () => {
     expect(await hosted.list("Deployment", { namespace: "ccm" })).to.be.empty;
   });
 
+  it("is installed under another stateNamespace once the first installation is deleted, and not before", async () => {
+    const [first, second] = ["first", "second"].map((stateNamespace) => inputFor("AWS", { stateNamespace }));
+    await succeed(["reconcile", "--no-wait"], first);
+    const { code, stderr, writes } = await recorded(() => groundwork("reconcile", second));
+    expect([code, stderr.includes("belongs to another installation (first/")], stderr).to.deep.equal([1, true]);
+    expect(writes.filter((write) => !write.includes("clusteroperators"))).to.deep.equal([]);
+    await succeed("delete", first);
+    await succeed("reconcile", second);
+    expect((await groundwork("plan", second)).code).to.equal(0);
+  });
+
   it("neither prunes nor deletes by the state of another cluster", async () => {
     const onHosted = (cluster, more) =>
       inputOf(settingsFor("GCP", { cluster: "hosted", ...more }), { hostedCluster: cluster.target });
