@@ -55,16 +55,10 @@ async function writeAll(session: Session, { snapshot, preview }: Prepared, objec
   const write = (desired: Desired): Promise<void> =>
     writeObject(session, snapshot, desired, vanished.has(keyOf(placeOf(desired))));
   const inTurn = (turn: Turn): Desired[] => objects.filter((desired) => turnOf(desired) === turn);
-  const after = (earlier: Promise<void>[], turn: Turn): Promise<void>[] => {
-    const way = Promise.all(earlier);
-    // With nothing in this turn, the failure is still reported by the earlier writes themselves.
-    way.catch(() => {});
-    return inTurn(turn).map((desired) => way.then(() => write(desired)));
-  };
-  const namespaces = after([], "namespace");
-  const roles = after(namespaces, "role");
-  const others = after(namespaces, "other");
-  await allOrErrors([...namespaces, ...roles, ...others, ...after([...namespaces, ...roles], "binding")]);
+  await allOrErrors(inTurn("namespace").map(write));
+  const roles = inTurn("role").map(write);
+  const bindings = inTurn("binding").map((binding) => Promise.all(roles).then(() => write(binding)));
+  await allOrErrors([...roles, ...inTurn("other").map(write), ...bindings]);
   await allOrErrors(inTurn("status").map(write));
 }
 
