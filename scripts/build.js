@@ -1,6 +1,6 @@
 // Builds the command: dist/groundwork.cjs, which runs alone, and dist/bytecode, which makes it start faster.
 import { chmod, mkdir, rm } from "node:fs/promises";
-import { isAbsolute, resolve } from "node:path";
+import { resolve } from "node:path";
 import { build } from "esbuild";
 import { compiledSchemas } from "./compiled-schemas.js";
 import { pack, splitParts } from "./parts.js";
@@ -39,8 +39,8 @@ await mkdir(bytecodeFolder, { recursive: true });
 const parts = { main: pack(main, bytecodeFolder) };
 for (const [path, name] of [...names].sort()) {
   const code = await codeOf(`module.exports = require(${JSON.stringify(path)});`);
-  // Every run needs a validator, and few need one of the libraries.
-  parts[name] = pack(code, isAbsolute(path) ? bytecodeFolder : undefined);
+  // The other parts load after cmd/heap.ts has changed V8's flags, or seldom, so bytecode would not help them.
+  parts[name] = pack(code, name.includes("-imports-") ? bytecodeFolder : undefined);
 }
 
 const launch = `require("./scripts/launcher.cjs").requireFrom(${JSON.stringify(parts)}, __dirname + "/bytecode")("main");`;
