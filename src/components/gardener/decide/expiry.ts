@@ -23,10 +23,10 @@ export function reportChain(
   const { given, block, leafFollows } = authority;
   const caIsOurs = leafFollows && (!given || (block?.managed && isWritable(given) && given.key));
   report(authority, "ca", (crt) => (caIsOurs ? renewAt(crt) : undefined));
+  // A leaf that lasts as long as its CA is renewed with it.
+  const withCA = caIsOurs ? renewAt(signer) : undefined;
   for (const [index, leaf] of leaves.entries()) {
     const ours = leaf.given ? isWritable(leaf.given) && canSign : canSign || (caIsOurs && index === 0);
-    // One that lasts as long as its CA is renewed with it.
-    const withCA = caIsOurs ? renewAt(signer) : undefined;
     report(leaf, "certificate", (crt) => (ours ? (leafRenewAt(crt, signer) ?? withCA) : undefined));
   }
 }
