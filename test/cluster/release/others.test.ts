@@ -1,0 +1,3 @@
+import { describeOpening } from "./opening.ts";
+
+describeOpening(({ component }) => component !== "gardener");

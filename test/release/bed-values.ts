@@ -1,0 +1,67 @@
+// What differs from bed to bed stands in a fixture as a placeholder, such as `<<uid garden Namespace kube-system>>`.
+import { eventually, garden, runtime } from "../bed/index.ts";
+
+export const clusters = { runtime, garden };
+const PLACEHOLDER = /<<([^<>]+)>>/g;
+
+export const keyOf = ({ metadata: { namespace, name } }) => (namespace ? `${namespace}/${name}` : name);
+export const isTokenSecret = ({ type }) => type === "kubernetes.io/service-account-token";
+
+/** Whether it is a Service whose address the cluster chose. One that was asked for is the same in every bed. */
+export const hasAllottedAddress = ({ kind, metadata: { managedFields = [] }, spec }) =>
+  kind === "Service" && spec.clusterIP && !managedFields.some(({ fieldsV1 }) => fieldsV1["f:spec"]?.["f:clusterIP"]);
+
+const OF_CLUSTER = {
+  kubeconfig: (cluster) => cluster.kubeconfig,
+  ca: (cluster) => cluster.ca.crt.trim(),
+  "ca-base64": (cluster) => btoa(cluster.ca.crt),
+};
+
+const OF_OBJECT = {
+  uid: (live) => live.metadata.uid,
+  address: (live) => (hasAllottedAddress(live) ? live.spec.clusterIP : undefined),
+  token: (live) => (isTokenSecret(live) && live.data?.token ? atob(live.data.token) : undefined),
+};
+
+/** Keys change too: `managedFields` names an owner by its UID. */
+function mapStrings(value, change) {
+  if (typeof value === "string") return change(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map((inner) => mapStrings(inner, change));
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [change(key), mapStrings(inner, change)]));
+}
+
+/** `objects` holds the live objects, by cluster. */
+export function withPlaceholders(value, objects) {
+  const pairs = Object.entries(clusters).flatMap(([name, cluster]) => [
+    ...Object.entries(OF_CLUSTER).map(([what, read]) => [read(cluster), `<<${what} ${name}>>`]),
+    ...objects[name].flatMap((live) =>
+      Object.entries(OF_OBJECT).map(([what, read]) => [read(live), `<<${what} ${name} ${live.kind} ${keyOf(live)}>>`]),
+    ),
+  ]);
+  // An address is replaced only as a whole value, since one may be the start of another.
+  const replace = (text, [found, placeholder]) => {
+    if (placeholder.startsWith("<<address")) return text === found ? placeholder : text;
+    return text.replaceAll(found, placeholder);
+  };
+  const present = pairs.filter(([found]) => found);
+  return mapStrings(value, (text) => present.reduce(replace, text));
+}
+
+/** Waits for the object that the placeholder names, which may be in the making. */
+function valueOf(placeholder) {
+  const [what, name, kind, key] = placeholder.split(" ");
+  if (!kind) return OF_CLUSTER[what](clusters[name]);
+  return eventually(async () => {
+    const live = await clusters[name].get(kind, key);
+    const value = live && OF_OBJECT[what](live);
+    if (!value) throw new Error(`The bed has no value for <<${placeholder}>>`);
+    return value;
+  });
+}
+
+export async function withBedValues(value) {
+  const names = new Set([...JSON.stringify(value).matchAll(PLACEHOLDER)].map(([, name]) => name));
+  const values = new Map(await Promise.all([...names].map(async (name) => [name, await valueOf(name)])));
+  return mapStrings(value, (text) => text.replace(PLACEHOLDER, (_, name) => values.get(name)));
+}

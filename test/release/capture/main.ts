@@ -1,0 +1,18 @@
+// Freezes a built release into a folder of its own. ../README.md says how to run it.
+import { resolve } from "node:path";
+import { commandOf } from "../build.ts";
+import { writeRelease } from "../frozen.ts";
+import { captureGardener } from "./gardener.ts";
+import { captureInterface } from "./interface.ts";
+import { captureOthers } from "./others.ts";
+import { Recorder } from "./recorder.ts";
+
+const [release, folder] = process.argv.slice(2);
+if (!folder) throw new Error("Give the release's name, and the folder in which it was built.");
+const root = resolve(folder);
+
+const recorder = new Recorder(commandOf(root));
+await captureGardener(recorder);
+await captureOthers(recorder);
+writeRelease(release, { scenarios: recorder.scenarios, offered: await captureInterface(root, recorder.scenarios) });
+process.exit();
