@@ -16,6 +16,7 @@ export interface Flags {
   logFormat?: "text" | "json";
   output?: "text" | "json" | "prometheus";
   showSecrets?: boolean;
+  all?: boolean;
   cluster?: "runtime" | "second";
   listen?: string;
   component?: string;

@@ -20,13 +20,19 @@ export type Exports = Record<string, unknown> & { pending: string[] };
 
 export interface ReconcileOptions extends RunOptions {
   /** Puts the exports somewhere safe. Without it they count as not exported, and a new encryption key stays unused. */
-  publish?(exports: Exports): Promise<void>;
+  publish?(exports: Exports, signal: AbortSignal): Promise<void>;
+  /** Why what `publish` writes does not count as exported, such as "/dev/null cannot be read again". */
+  notKept?: string;
   /** Gets the exports of the stage in which the run fails. They do not count as exported. */
   salvage?(exports: Exports): void;
   /** For `watch`: refuses imports that never settle. */
   continuous?: boolean;
   /** For `watch`: gets the snapshot that the run keeps current, and again with the desired objects once decided. */
   onLook?(snapshot: Snapshot, desired: readonly Desired[]): void;
+}
+
+export function keepsExports({ publish, notKept }: ReconcileOptions): boolean {
+  return publish !== undefined && notKept === undefined;
 }
 
 /** The imports ask for a change on every run. */
@@ -102,9 +108,14 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
   // A run that has lost its Lease must not put its exports over those of the run that took it.
   await session.beforeWrite?.();
   session.signal.throwIfAborted();
-  await options.publish?.(exports);
+  await options.publish?.(exports, session.signal);
+  if (options.notKept !== undefined && pending.length > 0) {
+    session.warn(
+      `No key counts as exported, because ${options.notKept}. Give --exports a file to let a key rotation go on.`,
+    );
+  }
   if (complete && last.stage.finalState) {
-    await store.save({ state: last.stage.finalState(options.publish !== undefined), inventory: store.inventory });
+    await store.save({ state: last.stage.finalState(keepsExports(options)), inventory: store.inventory });
   }
   const { keyChanges = [] } = plan;
   return {

@@ -4,7 +4,7 @@ import { Failure } from "./failure.ts";
 import { excluding } from "./inventory.ts";
 import type { Credential, Desired } from "./plan.ts";
 import { prepare } from "./prepare.ts";
-import { NeverSettles, reconcile, type Reconciled, type ReconcileOptions } from "./reconcile.ts";
+import { keepsExports, NeverSettles, reconcile, type Reconciled, type ReconcileOptions } from "./reconcile.ts";
 import { withSession, type RunInput } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -172,7 +172,7 @@ class Watch {
     const { plan, preview, store } = prepared;
     this.#options.credentials(plan.credentials ?? []);
     // With nowhere to export to, the state never comes to say that it was exported.
-    const changes = this.#options.publish ? preview.changes : excluding(preview.changes, [store.place]);
+    const changes = keepsExports(this.#options) ? preview.changes : excluding(preview.changes, [store.place]);
     const work = plan.stages.length > 1 || changes.some(({ outcome }) => outcome !== "unchanged");
     return work
       ? plan.keyChanges?.length

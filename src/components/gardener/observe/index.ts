@@ -25,6 +25,9 @@ export interface Observed extends Installation, References, FormerObjects {
   versions: LiveVersions;
   /** Our webhooks, or those of the same names from a former installer, are registered. */
   webhooksLive: boolean;
+  /** What the live Secrets, APIServices and webhooks hold, whoever wrote them. */
+  liveKeys: FormerKeys;
+  /** The same, while they are all there is: the state knows of no installation. */
   formerKeys: FormerKeys | undefined;
   liveEncryption: string | undefined;
   address: GardenAddress | undefined;
@@ -69,18 +72,19 @@ async function observeByInstallation(settings: Settings, observation: Observatio
     ? SEEDS_RBAC.map((ref) => ({ cluster: settings.garden, ref }))
     : [];
 
-  const [references, versions, formerKeys, formerObjects, helmReleases, replacedInternalDomain] = await Promise.all([
+  const [references, versions, liveKeys, formerObjects, helmReleases, replacedInternalDomain] = await Promise.all([
     observeReferences(settings, observation, enabled),
     observeVersions(settings, garden, installation),
-    installation.state?.installed ? undefined : observeFormerKeys(observation.runtime, garden, installation),
+    observeFormerKeys(observation.runtime, garden, installation),
     takingOver
       ? observeFormerObjects(readers, settings.garden)
       : existing(readers, seedsRbac).then((leftovers) => ({ leftovers, subjects: {} })),
     observeHelmReleases(readers, settings.garden, installation),
     checkSoleSecrets(settings, observation, installation),
   ]);
-  const rest = { admissionEnabled: enabled, webhooksLive, versions, formerKeys, helmReleases, replacedInternalDomain };
-  return { ...installation, ...references, ...formerObjects, ...rest };
+  const keys = { liveKeys, formerKeys: installation.state?.installed ? undefined : liveKeys };
+  const rest = { admissionEnabled: enabled, webhooksLive, versions, helmReleases, replacedInternalDomain };
+  return { ...installation, ...references, ...formerObjects, ...keys, ...rest };
 }
 
 export async function observe(settings: Settings, observation: Observation<GardenerState>): Promise<Observed> {
