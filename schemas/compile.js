@@ -38,7 +38,7 @@ export function splitSchema(root) {
   return { ...top, definitions: Object.fromEntries([...names].map(([text, name]) => [name, JSON.parse(text)])) };
 }
 
-/** Imports get their defaults filled in; exports are only checked. */
+/** Imports get their defaults filled in; exports and states are only checked. */
 export function newAjv(side, code = {}) {
   return new Ajv({
     allErrors: true,

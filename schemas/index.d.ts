@@ -40,4 +40,4 @@ export interface CompiledSchema {
   validate: { (value: unknown): boolean; errors?: Violation[] | null };
 }
 
-export function loadSchema(component: string, side: "imports" | "exports"): Promise<CompiledSchema>;
+export function loadSchema(component: string, side: "imports" | "exports" | "state"): Promise<CompiledSchema>;

@@ -3,6 +3,8 @@ import { dirname, join, resolve } from "node:path";
 
 export const schemasFolder = import.meta.dirname;
 export const sides = ["imports", "exports"];
+/** A state has a validator, but neither generated types nor a reference page. */
+export const validatedSides = [...sides, "state"];
 
 /** The components that have schemas, in alphabetical order. */
 export function componentNames() {

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { existsSync } from "node:fs";
 import { newAjv, runtimeSchema, splitSchema } from "../schemas/compile.js";
-import { componentNames, inlinedSchema, schemaFile, schemasFolder, sides } from "../schemas/source.js";
+import { componentNames, inlinedSchema, schemaFile, schemasFolder, validatedSides } from "../schemas/source.js";
 
 const require = createRequire(import.meta.url);
 const cacheFolder = join(import.meta.dirname, "../.cache/validators");
@@ -25,7 +25,7 @@ export function compiledSchemas() {
 async function indexModule() {
   const loaders = [];
   for (const component of componentNames()) {
-    for (const side of sides.filter((side) => existsSync(schemaFile(component, side)))) {
+    for (const side of validatedSides.filter((side) => existsSync(schemaFile(component, side)))) {
       const file = await validatorModule(component, side);
       loaders.push(`"${component}/${side}": () => import(${JSON.stringify(file)})`);
     }

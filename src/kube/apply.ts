@@ -1,31 +1,26 @@
 import type { Cluster } from "./cluster.ts";
 import { compare, type ApplyOptions } from "./compare.ts";
-import { hasStatus, ignoring } from "./errors.ts";
+import { ignoring } from "./errors.ts";
 import { refOf, type KubeObject, type Live } from "./objects.ts";
 
-const TAKEOVER_ATTEMPTS = 8;
+/** An apply creates an absent object whatever version it names, and no object that exists has this one. */
+const ONLY_IF_ABSENT = "1";
 
-/** Makes the object as desired, with no request if it is so already. `known` is the live object as last read. */
+/** Makes the object as desired, provided that it is still `live`, or still absent. Otherwise it fails with 409 or 404. */
 export async function applyObject(
   cluster: Cluster,
   desired: KubeObject,
-  known: Live | undefined,
+  live: Live | undefined,
   options: ApplyOptions,
 ): Promise<Live> {
-  let live = known;
-  for (let attempt = 1; ; attempt++) {
-    const { object, outcome, managedFields } = compare(desired, live, options);
-    if (live && outcome === "unchanged") return live;
-    if (!live || !managedFields) return cluster.apply(object);
-    try {
-      const metadata = { resourceVersion: live.metadata.resourceVersion, managedFields };
-      await cluster.patch(refOf(desired), { metadata });
-      return await cluster.apply(object);
-    } catch (error) {
-      if (!hasStatus(error, 404, 409) || attempt === TAKEOVER_ATTEMPTS) throw error;
-      live = await cluster.get(refOf(desired));
-    }
+  const { object, managedFields } = compare(desired, live, options);
+  let resourceVersion = live?.metadata.resourceVersion ?? ONLY_IF_ABSENT;
+  if (managedFields) {
+    const taken = await cluster.patch(refOf(desired), { metadata: { resourceVersion, managedFields } });
+    resourceVersion = taken.metadata.resourceVersion;
   }
+  const metadata = { ...object.metadata, resourceVersion };
+  return cluster.apply({ ...object, metadata });
 }
 
 /** Throws what the server would say against a successor, before the object in its way is deleted. */

@@ -1,3 +1,4 @@
+import type { ServerClock } from "./clock.ts";
 import type { Connection } from "./connection.ts";
 import { trustedAuthority } from "./credentials.ts";
 import { ignoring } from "./errors.ts";
@@ -41,6 +42,10 @@ export class Cluster implements ClusterReader {
 
   get tlsServerName(): string | undefined {
     return this.#connection.access.cluster["tls-server-name"];
+  }
+
+  get clock(): ServerClock {
+    return this.#connection.clock;
   }
 
   /** The same connection under other settings. */
@@ -160,15 +165,16 @@ export class Cluster implements ClusterReader {
     });
   }
 
-  /** Deletes this very object; one that has taken its name since is left alone. Says whether it is gone already. */
+  /** Deletes this very version of the object, or fails with 409. Says whether it is gone already. */
   async delete(live: Live<object>): Promise<{ gone: boolean }> {
     const ref = refOf(live);
+    const { uid, resourceVersion } = live.metadata;
     const answer = await this.call<{ kind: string; metadata?: Partial<Live["metadata"]> }>({
       what: `delete ${describeRef(ref)}`,
       method: "DELETE",
       path: objectPath(ref),
-      body: { propagationPolicy: "Background", preconditions: { uid: live.metadata.uid } },
-    }).catch(ignoring(404, 409));
+      body: { propagationPolicy: "Background", preconditions: { uid, resourceVersion } },
+    }).catch(ignoring(404));
     return { gone: answer?.metadata?.deletionTimestamp === undefined };
   }
 }

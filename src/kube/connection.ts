@@ -1,5 +1,6 @@
 import { getProxyForUrl } from "proxy-from-env";
 import type { ClusterAccess } from "./access.ts";
+import { ServerClock } from "./clock.ts";
 import { credentialSource, type Credentials, type Headers, type TlsSettings } from "./credentials.ts";
 import { CredentialError } from "./errors.ts";
 import { openHttp2 } from "./http2-transport.ts";
@@ -23,6 +24,7 @@ function proxyFor({ cluster }: ClusterAccess, server: URL): string | undefined {
 export class Connection {
   readonly access: ClusterAccess;
   readonly slots = new Slots(CONCURRENT_REQUESTS);
+  readonly clock = new ServerClock();
   /** Whether the server has ever answered. */
   reached = false;
   readonly #server: URL;
@@ -65,6 +67,7 @@ export class Connection {
       headers: { "user-agent": "groundwork", ...(this.#server.protocol === "https:" && headers), ...request.headers },
     });
     this.reached = true;
+    this.clock.hear(response.date);
     return response;
   }
 

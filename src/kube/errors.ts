@@ -3,6 +3,9 @@ const REMEDIES: Record<number, string> = {
   403: "Check the permissions of the kubeconfig's user.",
 };
 
+/** How often a write that names a version is tried, while a controller keeps changing the object. */
+export const CONFLICT_ATTEMPTS = 12;
+
 /** The API server answered, and refused. */
 export class ApiError extends Error {
   override readonly name = "ApiError";

@@ -32,7 +32,12 @@ export async function openHttp1(server: URL, settings: TlsSettings, proxy: strin
         const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
         const options = { ...settings, agent, method, path, headers: { ...headers, ...length }, signal };
         request(server.origin, options, (answer) =>
-          resolve({ status: answer.statusCode ?? 0, retryAfter: answer.headers["retry-after"], body: answer }),
+          resolve({
+            status: answer.statusCode ?? 0,
+            retryAfter: answer.headers["retry-after"],
+            date: answer.headers.date,
+            body: answer,
+          }),
         )
           .on("error", reject)
           .end(body);

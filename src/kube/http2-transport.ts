@@ -88,7 +88,12 @@ export async function openHttp2(
         stream.on("error", reject).on("close", unanswered);
         stream.once("response", (answer) => {
           stream.off("close", unanswered);
-          resolve({ status: answer[":status"] ?? 0, retryAfter: answer["retry-after"], body: stream });
+          resolve({
+            status: answer[":status"] ?? 0,
+            retryAfter: answer["retry-after"],
+            date: answer.date,
+            body: stream,
+          });
         });
         if (body !== undefined) stream.end(body);
       }),

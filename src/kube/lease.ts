@@ -38,8 +38,8 @@ export function holderOf(lease: LiveLease | undefined): string | undefined {
 }
 
 /** The server wants exactly six fractional digits. */
-function microTime(): string {
-  return new Date().toISOString().replace("Z", "000Z");
+function microTime({ clock }: Cluster): string {
+  return clock.now().toISOString().replace("Z", "000Z");
 }
 
 /** The right to write to one installation. */
@@ -68,7 +68,7 @@ export class Lease {
         current = await this.#untilFree();
       }
       const leaseTransitions = (current?.spec?.leaseTransitions ?? 0) + 1;
-      const spec = { acquireTime: microTime(), leaseTransitions };
+      const spec = { acquireTime: microTime(this.#cluster), leaseTransitions };
       if (await this.#write(this.#cluster, current, spec).catch(ignoring(409, ...(current ? [404] : [])))) break;
       heldByOthers = true;
     }
@@ -111,7 +111,7 @@ export class Lease {
 
   async #write(cluster: Cluster, current: LiveLease | undefined, spec: LeaseSpec): Promise<true> {
     const { holder: holderIdentity, durationSeconds: leaseDurationSeconds } = this.#options;
-    const object = this.#object({ ...spec, holderIdentity, leaseDurationSeconds, renewTime: microTime() });
+    const object = this.#object({ ...spec, holderIdentity, leaseDurationSeconds, renewTime: microTime(cluster) });
     const sent = performance.now();
     this.#live = await (current ? cluster.update(object, current.metadata.resourceVersion) : cluster.create(object));
     this.#safeUntil = sent + leaseDurationSeconds * 1000 * SAFE_SHARE;

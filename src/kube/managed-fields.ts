@@ -42,6 +42,11 @@ function ourFields(live: Live): FieldSet {
   return live.metadata.managedFields?.find(isOurs)?.fieldsV1 ?? {};
 }
 
+/** Whether some of the object is still as Groundwork applied it. */
+export function hasOurFields(live: Live): boolean {
+  return !isEmpty(ourFields(live));
+}
+
 export function weOwn(live: Live, path: readonly string[]): boolean {
   return valueAt(ourFields(live), steps(path)) !== undefined;
 }

@@ -13,7 +13,8 @@ export interface RequestSettings {
   /** Awaited before each attempt of a write. */
   beforeWrite?: () => Promise<void>;
   onAnswer?: (message: string) => void;
-  onRetry?: (message: string) => void;
+  /** Gets the whole error, and its cause alone, which many requests may share. */
+  onRetry?: (message: string, cause: string) => void;
   /** One attempt, ahead of any queue; the caller has its own rhythm. */
   urgent?: boolean;
 }
@@ -151,7 +152,8 @@ export async function request<T>(
       const pause = settings.urgent ? undefined : retryPause(failure, Math.random());
       const explained = explain(error, connection, settings, call);
       if (pause === undefined) throw explained;
-      if (attempt > 2) settings.onRetry?.(explained.message);
+      if (attempt > 2)
+        settings.onRetry?.(explained.message, error instanceof ApiError ? explained.message : messageOf(error));
       await sleep(pause, settings.signal);
     }
   }

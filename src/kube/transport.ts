@@ -12,6 +12,8 @@ export interface HttpRequest {
 export interface HttpResponse {
   status: number;
   retryAfter: string | undefined;
+  /** The server's `Date` header. */
+  date: string | undefined;
   /** Fails if the connection breaks, or the signal fires, before its end. */
   body: Readable;
 }

@@ -1,8 +1,9 @@
-import { compare, installationOf } from "../kube/compare.ts";
+import { compare } from "../kube/compare.ts";
 import { diff, type FieldChange } from "../kube/diff.ts";
 import { replaceableByDefault } from "../kube/immutable.ts";
 import type { Live } from "../kube/objects.ts";
 import { readinessRule, type Readiness } from "../kube/readiness.ts";
+import { marksFor, whyNotOverwrite, type Identity } from "./ownership/owner.ts";
 import type { Desired, Outcome } from "./plan.ts";
 
 /** What bringing one object to its desired state takes. */
@@ -32,19 +33,12 @@ function mergeAction(desired: Desired, live: Live | undefined): Action {
   return fields.length > 0 ? { outcome: "changed", fields, drifted: false } : NOTHING;
 }
 
-function applyAction(desired: Desired, live: Live, installation: string): Action {
-  const owner = installationOf(live);
-  // What is kept outlives its installation, and so does its mark. A live one is known by its other objects.
-  if (owner !== undefined && owner !== installation && desired.ownership !== "kept") {
-    const obstacle = `belongs to another installation (${owner}). Delete that one first, or use another cluster.`;
-    return { ...NOTHING, obstacle };
-  }
+function applyAction(desired: Desired, live: Live, identity: Identity): Action {
+  const options = { ...marksFor(identity, desired.cluster), leave: desired.leave };
+  const { outcome, fields, drifted, immutableField } = compare(desired.object, live, options);
+  const obstacle = whyNotOverwrite(desired, live, fields, identity);
+  if (obstacle) return { ...NOTHING, obstacle };
   if (live.metadata.deletionTimestamp) return { outcome: "replaced", fields: [], drifted: true };
-
-  const { outcome, fields, drifted, immutableField } = compare(desired.object, live, {
-    installation,
-    leave: desired.leave,
-  });
   if (!immutableField) return { outcome, fields, drifted };
   const replaceable = desired.replaceable ?? (desired.ownership !== "kept" && replaceableByDefault(live.kind));
   if (replaceable) return { outcome: "replaced", fields, drifted };
@@ -60,22 +54,22 @@ function applyAction(desired: Desired, live: Live, installation: string): Action
 /** The preview and the write mostly compare the very same two objects. */
 const lastCompared = new WeakMap<Live, { desired: Desired; action: Action }>();
 
-export function actionFor(desired: Desired, live: Live | undefined, installation: string): Action {
+export function actionFor(desired: Desired, live: Live | undefined, identity: Identity): Action {
   const last = live && lastCompared.get(live);
   if (last?.desired === desired) return last.action;
-  const action = decideAction(desired, live, installation);
+  const action = decideAction(desired, live, identity);
   if (live) lastCompared.set(live, { desired, action });
   return action;
 }
 
-function decideAction(desired: Desired, live: Live | undefined, installation: string): Action {
+function decideAction(desired: Desired, live: Live | undefined, identity: Identity): Action {
   const { ownership } = desired;
   if (ownership === "borrowed" || ownership === "status") return mergeAction(desired, live);
   if (!live) return CREATE;
   if (live.metadata.deletionTimestamp && (ownership === "created" || live.kind === "Namespace")) {
     return { ...NOTHING, obstacle: "is being deleted. Run again once it is gone." };
   }
-  return ownership === "created" ? NOTHING : applyAction(desired, live, installation);
+  return ownership === "created" ? NOTHING : applyAction(desired, live, identity);
 }
 
 /** What its wave waits for; undefined for nothing. */

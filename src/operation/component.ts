@@ -20,6 +20,7 @@ export interface Observation<State> {
   inventory: readonly Placed[];
   /** For faults in referenced Secrets and other inputs, and for warnings. An error ends the run with exit code 2. */
   findings: Findings;
+  /** By the runtime cluster's clock. */
   now: Date;
 }
 
@@ -58,6 +59,21 @@ export interface Component<
   starter?: Starter;
 
   home(settings: Settings): Home;
+
+  /** Its two clusters can never be the same one, nor can its second be the runtime cluster of another installation. */
+  separateClusters?: boolean;
+
+  /** Completes "delete it and run reconcile …", for a damaged state of which there is no backup. */
+  withoutState?: string;
+
+  /** A name of the installation that outlives the loss of both clusters. Without one, its marks get a random id. */
+  identityOf?(state: State): string;
+
+  /**
+   * Marks of format 1 are the same for all installations in namespaces of one name. Where the second cluster has
+   * only such, this says what shows its objects to be another's.
+   */
+  whyAnothers?(settings: Settings, observation: Observation<State>): Promise<string | undefined>;
 
   /** For `validate` alone: offline checks that a run makes in `decide`, where a failure is also recorded as status. */
   validate?(settings: Settings, findings: Findings): Promise<void>;

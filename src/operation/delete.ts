@@ -2,12 +2,15 @@ import { allOrErrors } from "../kube/errors.ts";
 import type { DeleteOptions } from "./component.ts";
 import { excluding, type Entry } from "./inventory.ts";
 import { underLease } from "./lock.ts";
+import { adoptedEarlier } from "./ownership/adoption.ts";
+import { checkClusters, identify } from "./ownership/identify.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
 import type { Change, Deletion, Permission, Placed } from "./plan.ts";
 import { concluding, look, type Look } from "./prepare.ts";
 import type { PlannedChange } from "./preview.ts";
-import { removeAll, removeInOrder } from "./removal.ts";
-import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
+import { Refusal } from "./refusal.ts";
+import { isRemovable, removeAll, removeInOrder } from "./removal.ts";
+import { labelOf, withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
 import { permission } from "./snapshot.ts";
 
 export interface Deleted {
@@ -21,6 +24,17 @@ interface Prepared extends Look {
   present: Placed[];
 }
 
+/** Deleting by the inventory would forget the objects in the real second cluster, and leave them in force. */
+function checkUnknownCluster(session: Session, { force }: DeleteOptions): void {
+  const fault = `The ${labelOf(session.input, "second")} has none of this installation's objects`;
+  if (force)
+    return session.warn(`${fault}, so nothing is deleted there. If the real one still exists, they stay in it.`);
+  throw new Refusal(
+    `${fault}, so its Target seems to lead to another cluster. Correct its kubeconfig or, if that cluster was ` +
+      "replaced or emptied, use --force.",
+  );
+}
+
 async function prepareDeletion(
   session: Session,
   options: DeleteOptions,
@@ -29,30 +43,37 @@ async function prepareDeletion(
   session.reporter.step("Read the clusters");
   const seen = await look(session);
   const { snapshot, store, observation } = seen;
-  const deletion = await concluding(
-    session,
-    seen,
-    async () => (await session.component.planDeletion?.(session.input.settings, observation, options)) ?? {},
-  );
-  const entries = excluding(store.inventory, deletion.spare ?? []);
-  const targets = [...entries, ...(deletion.alsoRemove ?? [])];
-  await allOrErrors(targets.map((target) => snapshot.get(target)));
+  const { deletion, unknown } = await concluding(session, seen, async () => {
+    const unknown = await checkClusters(session, seen);
+    if (unknown) checkUnknownCluster(session, options);
+    const deletion = (await session.component.planDeletion?.(session.input.settings, observation, options)) ?? {};
+    return { deletion, unknown };
+  });
+  const inRecorded = ({ cluster }: Placed): boolean => !unknown || cluster === "runtime";
+  const entries = excluding(store.inventory, deletion.spare ?? []).filter(inRecorded);
+  const alsoRemove = deletion.alsoRemove?.filter(inRecorded) ?? [];
+  const places = [...entries, ...alsoRemove];
+  await allOrErrors(places.map((target) => snapshot.get(target)));
+  const id = identify(session, snapshot, store, { places, state: observation.state });
+  session.identifyAs(id, adoptedEarlier(snapshot, store, places));
 
-  const present = targets.filter((target) => snapshot.peek(target));
+  const present = places.filter((target) => isRemovable(session, snapshot, target));
   const changes = present.map((target): PlannedChange => ({ ...target, outcome: "deleted", fields: [] }));
-  const state = permission(store.place, deletion.stateAfter === undefined ? "delete" : "update");
-  const needs = present.length > 0 ? [...needsOf(changes, session.wait), ...leaseNeeds, state] : [];
+  const state = ["update", ...(deletion.stateAfter === undefined ? ["delete"] : [])].map((verb) =>
+    permission(store.place, verb),
+  );
+  const needs = present.length > 0 ? [...needsOf(changes, session.wait), ...leaseNeeds, ...state] : [];
   await checkPermissions(session, { forbidden: snapshot.forbidden, needs });
-  return { ...seen, deletion, entries, present };
+  return { ...seen, deletion: { ...deletion, alsoRemove }, entries, present };
 }
 
 async function execute(session: Session, { snapshot, store, deletion, entries }: Prepared): Promise<Deleted> {
   const { stateWhileDeleting, stateAfter, alsoRemove = [] } = deletion;
   session.reporter.step("Delete");
   if (stateWhileDeleting !== undefined) await store.save({ state: stateWhileDeleting, inventory: store.inventory });
-  await removeInOrder(session, snapshot, entries);
+  await removeInOrder(session, { snapshot, store }, entries);
   await removeAll(session, snapshot, alsoRemove);
-  if (stateAfter === undefined) await removeAll(session, snapshot, [store.place]);
+  if (stateAfter === undefined) await removeAll(session, snapshot, [{ ...store.place, unmarked: true }]);
   else await store.save({ state: stateAfter, inventory: [] });
   return { changes: session.changes.all, warnings: [...session.warnings] };
 }

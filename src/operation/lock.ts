@@ -16,6 +16,8 @@ export interface Locked<Prepared, Result> {
   /** Gives the result at once, with no Lease, if there is nothing to guard. */
   shortcut?(prepared: Prepared, lease: LiveLease | undefined): Result | undefined;
   execute(prepared: Prepared): Promise<Result>;
+  /** Called when `execute` has failed, while the Lease is still held. */
+  failed?(error: unknown, lease: Lease): Promise<void>;
   /** Whether the Lease goes too, after success. */
   removesLease?(prepared: Prepared): boolean;
 }
@@ -98,7 +100,10 @@ export async function underLease<Prepared, Result>(session: Session, work: Locke
     const heldByOthers = await acquire(session, place, seen, (held) => (lease = held));
     const prepared = first && !heldByOthers ? first.prepared : await work.prepare([]);
     session.beforeWrite = async () => lease?.confirm(session.signal);
-    const result = await work.execute(prepared);
+    const result = await work.execute(prepared).catch(async (error: unknown) => {
+      if (lease) await work.failed?.(error, lease);
+      throw error;
+    });
     remove = work.removesLease?.(prepared) ?? false;
     return result;
   } finally {

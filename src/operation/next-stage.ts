@@ -20,7 +20,7 @@ const MARGIN = 1.5;
 function rolloutMs(session: Session, snapshot: Snapshot, desired: Desired): number {
   if (!isWorkload(desired.object)) return 0;
   const live = snapshot.peek<V1Deployment>(placeOf(desired));
-  const { fields } = actionFor(desired, live, session.installation);
+  const { fields } = actionFor(desired, live, session.identity);
   if (!fields.some(({ path }) => path[0] === "spec" && path[1] === "template")) return 0;
   return (live?.spec?.replicas ?? 1) * ((live?.spec?.minReadySeconds ?? 0) * 1000 + POD_START_MS);
 }

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { scopeOf, sleep, type Scope } from "../kube/abort.ts";
 import type { Cluster } from "../kube/cluster.ts";
-import { MANAGED_BY } from "../kube/compare.ts";
+import { MANAGED_BY } from "../kube/marks.ts";
 import { messageOf } from "../kube/errors.ts";
 import { byName, follow } from "../kube/follow.ts";
 import { describeRef, refOf, type Live } from "../kube/objects.ts";

@@ -10,6 +10,11 @@ export interface Placed {
   ref: ObjectRef;
 }
 
+export interface Removal extends Placed {
+  /** It never had our marks, and the component knows it for a former installer's or for its own programs'. */
+  unmarked?: boolean;
+}
+
 /** Stands in a preview for a value that only the cluster can supply, such as a new Service's address. */
 export const NOT_YET_KNOWN = "(known once applied)";
 
@@ -96,8 +101,8 @@ export interface Task<State> {
 /** In this order: `remove`, then `objects` concurrently, then the wait for them, then `task`. */
 export interface Wave<State = unknown> {
   title: string;
-  /** Deleted if they exist, whoever made them. */
-  remove?: readonly Placed[];
+  /** Deleted if they exist and are ours. */
+  remove?: readonly Removal[];
   /**
    * A function is called in the preview and again when the wave starts, and must name the same objects both times.
    * An object may recur in later waves; it is written only when it differs.
@@ -123,7 +128,7 @@ export interface Stage<State = unknown> {
   finalState?(exported: boolean): State;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
-  /** Puts these into the inventory although they are not desired, so that they are pruned. */
+  /** Puts these into the inventory although they are not desired, so that they are pruned if they are ours or adopted. */
   claim?: readonly Placed[];
   /**
    * Drops these from the inventory without deleting them, because they have become the user's.
@@ -159,8 +164,8 @@ export interface Plan<State = unknown> {
 }
 
 export interface Deletion<State = unknown> {
-  /** Removed after the inventory, whoever made them. */
-  alsoRemove?: readonly Placed[];
+  /** Removed after the inventory. */
+  alsoRemove?: readonly Removal[];
   /** In the inventory, but left in place. */
   spare?: readonly Placed[];
   /** Stored before the first object goes, so that a resumed run knows that the guard was passed. */

@@ -3,13 +3,14 @@ import { allOrErrors } from "../kube/errors.ts";
 import { valueAt } from "../kube/json.ts";
 import { groupOf } from "../kube/objects.ts";
 import type { Observation } from "./component.ts";
+import { checkClusters } from "./ownership/identify.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
 import type { Permission, Plan } from "./plan.ts";
 import { checkReferences, preview, type Preview } from "./preview.ts";
-import { Refusal } from "./refusal.ts";
-import type { Session } from "./session.ts";
+import { Refusal, WrongCluster } from "./refusal.ts";
+import { labelOf, type Session } from "./session.ts";
 import { Snapshot } from "./snapshot.ts";
-import { statePlace, Store } from "./store.ts";
+import { Store } from "./store.ts";
 
 /** What a run knows before it writes. */
 export interface Look {
@@ -23,14 +24,24 @@ export interface Prepared extends Look {
   preview: Preview;
 }
 
+const TOLERATED_SKEW_MS = 60_000;
 const BUILT_IN_GROUP =
   /^([a-z]*|(rbac\.authorization|apiregistration|apiextensions|coordination|discovery|networking|scheduling)\.k8s\.io)$/;
+
+function warnOfSkew(session: Session): void {
+  const { offsetMs } = session.cluster("runtime").clock;
+  if (Math.abs(offsetMs) < TOLERATED_SKEW_MS) return;
+  session.warn(
+    `This machine's clock is ${Math.round(Math.abs(offsetMs) / 60_000)} min ${offsetMs < 0 ? "ahead of" : "behind"} ` +
+      "the runtime cluster's, whose time is used. Correct the one that is wrong.",
+  );
+}
 
 /** Reads the state, and starts reading all that the inventory names. */
 export async function look(session: Session): Promise<Look> {
   const snapshot = new Snapshot(session);
-  await snapshot.get(statePlace(session.home));
-  const store = new Store(session, snapshot);
+  const store = await Store.open(session, snapshot);
+  warnOfSkew(session);
   // A failure shows when the object is asked for again.
   for (const entry of store.inventory) snapshot.get(entry).catch(() => {});
   const observation = {
@@ -39,7 +50,7 @@ export async function look(session: Session): Promise<Look> {
     state: store.current?.state,
     inventory: store.inventory,
     findings: new Findings(session.input.locate),
-    now: new Date(),
+    now: session.now(),
   };
   return { snapshot, store, observation };
 }
@@ -55,6 +66,7 @@ export async function concluding<T>(
     observation.findings.throwIfErrors();
     return result;
   } catch (error) {
+    if (error instanceof WrongCluster) throw error;
     await checkPermissions(session, { forbidden: snapshot.forbidden });
     throw error;
   } finally {
@@ -88,7 +100,17 @@ export async function prepare(session: Session, leaseNeeds?: readonly Permission
   const seen = begun ?? (await look(session));
   const { snapshot, store, observation } = seen;
   const { plan, previewed } = await concluding(session, seen, async () => {
-    const observed = await component.observe(input.settings, observation);
+    const observing = component.observe(input.settings, observation);
+    // What it makes of a wrong cluster matters less than the cluster being wrong.
+    observing.catch(() => {});
+    const replaced = await checkClusters(session, seen);
+    const observed = await observing;
+    if (replaced) {
+      session.warn(
+        `The ${labelOf(input, "second")} has none of this installation's objects, and is taken for the replacement ` +
+          "of a lost one. If its kubeconfig is wrong, correct it: the objects in the former cluster stay.",
+      );
+    }
     observation.findings.throwIfErrors();
     const plan = await component.decide(input.settings, observed, observation);
     observation.findings.throwIfErrors();

@@ -1,12 +1,14 @@
 import type { Findings } from "../imports/findings.ts";
-import { installationOf } from "../kube/compare.ts";
 import type { FieldChange } from "../kube/diff.ts";
 import { allOrErrors } from "../kube/errors.ts";
 import { describeRef } from "../kube/objects.ts";
 import { actionFor } from "./action.ts";
 import { ChangeSet, keyOf, placeOf } from "./changes.ts";
 import { excluding, widened, type Entry } from "./inventory.ts";
-import type { Change, Desired, LiveView, Placed, Plan, Stage, Wave } from "./plan.ts";
+import { adoptedEarlier, adoptedNow } from "./ownership/adoption.ts";
+import { checkNewRuntime, identify } from "./ownership/identify.ts";
+import type { Change, Desired, LiveView, Placed, Plan, Removal, Stage, Wave } from "./plan.ts";
+import { isRemovable } from "./removal.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Store } from "./store.ts";
@@ -91,20 +93,26 @@ export async function preview(session: Session, snapshot: Snapshot, store: Store
   const read = (targets: readonly Placed[]): Promise<unknown> => allOrErrors(targets.map((t) => snapshot.get(t)));
   const note = (target: Placed, outcome: Change["outcome"]): void =>
     changes.record({ cluster: target.cluster, ref: target.ref, outcome, fields: [] });
-  const noteRemoval = (target: Placed): void => {
-    const found = snapshot.peek(target);
-    if (found && (installationOf(found) ?? session.installation) === session.installation) note(target, "deleted");
+  const noteRemoval = (target: Removal): void => {
+    if (isRemovable(session, snapshot, target)) note(target, "deleted");
   };
 
   // One round trip for all that is known beforehand, rather than one for each wave.
   const waves = plan.stages.flatMap((stage) => stage.waves);
-  const named = await Promise.all(waves.map((wave) => objectsOf(wave, live)));
-  await read([
-    ...named.flat().map(placeOf),
+  const named = (await Promise.all(waves.map((wave) => objectsOf(wave, live)))).flat();
+  const owned = named.filter(({ ownership = "owned" }) => ownership === "owned");
+  const places = [
+    ...owned.map(placeOf),
     ...waves.flatMap((wave) => wave.remove ?? []),
     ...(plan.stages[0].claim ?? []),
     ...store.inventory,
+  ];
+  await read([...named.map(placeOf), ...places]);
+  session.identifyAs(identify(session, snapshot, store, { places, state: plan.stages[0].state }), [
+    ...adoptedEarlier(snapshot, store, places),
+    ...adoptedNow(snapshot, store, owned, places),
   ]);
+  if (!store.current) await checkNewRuntime(session, snapshot, places);
   if (!store.current && !(await snapshot.get(homeNamespace(session)))) note(homeNamespace(session), "created");
 
   const stages: StagePreview[] = [];
@@ -119,7 +127,7 @@ export async function preview(session: Session, snapshot: Snapshot, store: Store
       for (const desired of objects.at(-1) ?? []) {
         const place = placeOf(desired);
         session.redactor.addObject(desired.object, desired.sensitive);
-        const { obstacle, ...action } = actionFor(desired, snapshot.peek(place), session.installation);
+        const { obstacle, ...action } = actionFor(desired, snapshot.peek(place), session.identity);
         if (obstacle) obstacles.add(`${session.describe(place)} ${obstacle}`);
         const vanished = action.outcome === "created" && stored.has(keyOf(place));
         const earlier = changes.get(place);

@@ -1,20 +1,18 @@
 import { checkExports } from "../exports/write.ts";
-import { messageOf } from "../kube/errors.ts";
-import { LeaseLost } from "../kube/lease.ts";
 import { placeOf } from "./changes.ts";
-import { LeaseHeld } from "./failure.ts";
+import { Failure } from "./failure.ts";
 import { excluding, widened } from "./inventory.ts";
 import { underLease } from "./lock.ts";
 import { clearWayFor } from "./next-stage.ts";
 import type { Change, Desired, Placed, Plan } from "./plan.ts";
 import { look, prepare, type Prepared } from "./prepare.ts";
 import { liveView, type StagePreview } from "./preview.ts";
+import { recordFailure } from "./record-failure.ts";
 import { Refusal } from "./refusal.ts";
 import { removeInOrder } from "./removal.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { runWaves } from "./waves.ts";
-import { writeObject } from "./write.ts";
 
 export type Exports = Record<string, unknown> & { pending: string[] };
 
@@ -48,7 +46,8 @@ export interface Reconciled {
   pending: readonly string[];
   warnings: readonly string[];
   plan: Plan;
-  snapshot: Snapshot;
+  /** The cluster's time from which the plan was made, and at the run's end. */
+  times: { looked: Date; ended: Date };
 }
 
 interface Ending {
@@ -57,8 +56,6 @@ interface Ending {
   complete: boolean;
   pending: string[];
 }
-
-const FAILURE_STATUS_TIMEOUT_MS = 10_000;
 
 async function runStages(
   session: Session,
@@ -99,7 +96,7 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
   const stale = complete ? excluding(store.inventory, last.owned) : [];
   if (stale.length > 0) {
     session.reporter.step("Prune");
-    await removeInOrder(session, snapshot, stale);
+    await removeInOrder(session, prepared, stale);
     await store.save({ state: store.current?.state, inventory: excluding(store.inventory, stale) });
   }
 
@@ -114,9 +111,8 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
       `No key counts as exported, because ${options.notKept}. Give --exports a file to let a key rotation go on.`,
     );
   }
-  if (complete && last.stage.finalState) {
-    await store.save({ state: last.stage.finalState(keepsExports(options)), inventory: store.inventory });
-  }
+  const finalState = complete ? last.stage.finalState?.(keepsExports(options)) : undefined;
+  await store.save({ state: finalState ?? store.current?.state, inventory: store.inventory });
   const { keyChanges = [] } = plan;
   return {
     exports,
@@ -126,7 +122,7 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
     pending,
     warnings: [...session.warnings],
     plan,
-    snapshot,
+    times: { looked: prepared.observation.now, ended: session.now() },
   };
 }
 
@@ -139,25 +135,9 @@ function salvageExports({ stage, changes }: Session, { snapshot }: Prepared, { s
   }
 }
 
-/** On connections and a clock of its own, since the failed run's may be spent. Its own failure is only a warning. */
-async function recordFailure(input: RunInput, options: RunOptions, failure: Error): Promise<void> {
-  const { format, settings } = input;
-  if (!format.describeFailure || options.signal?.aborted) return;
-  // The status is then the other run's to write.
-  if (failure.cause instanceof LeaseHeld || failure.cause instanceof LeaseLost) return;
-  const quiet = { ...input, warnings: [] };
-  await withSession(quiet, { ...options, timeoutMs: FAILURE_STATUS_TIMEOUT_MS }, async (session) => {
-    const { snapshot, observation } = await look(session);
-    for (const desired of (await format.describeFailure?.(settings, observation, failure)) ?? []) {
-      await writeObject(session, snapshot, desired);
-    }
-  }).catch((error: unknown) =>
-    options.reporter.warn(`The failure could not be recorded as status: ${messageOf(error)}`),
-  );
-}
-
 /** Brings the installation to the state that the imports describe. Throws a `Failure`. */
 export async function reconcile(input: RunInput, options: ReconcileOptions): Promise<Reconciled> {
+  let recorded = false;
   try {
     return await withSession(input, options, (session) =>
       underLease(session, {
@@ -175,10 +155,14 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
             salvageExports(session, prepared, options);
             throw error;
           }),
+        failed: (error, lease) => {
+          recorded = true;
+          return recordFailure(input, options, session.failure(error), lease);
+        },
       }),
     );
   } catch (error) {
-    if (error instanceof Error) await recordFailure(input, options, error);
+    if (error instanceof Failure && !recorded) await recordFailure(input, options, error);
     throw error;
   }
 }

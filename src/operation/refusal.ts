@@ -2,3 +2,6 @@
 export class Refusal extends Error {
   override readonly name = "Refusal";
 }
+
+/** A Target leads to a cluster that is marked as another. Nothing there is written, not even a failure's status. */
+export class WrongCluster extends Refusal {}

@@ -1,17 +1,19 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { sleep } from "../kube/abort.ts";
-import { installationOf } from "../kube/compare.ts";
-import { allOrErrors } from "../kube/errors.ts";
+import { allOrErrors, CONFLICT_ATTEMPTS, hasStatus } from "../kube/errors.ts";
 import { byName } from "../kube/follow.ts";
+import { installationOf } from "../kube/marks.ts";
 import type { Live } from "../kube/objects.ts";
 import { isWorkload, podsOf } from "../kube/pods.ts";
 import type { ListQuery } from "../kube/reader.ts";
 import { watchUntil } from "../kube/watch-until.ts";
 import { DeadlineError } from "./failure.ts";
 import { removalOrder, type Entry } from "./inventory.ts";
-import type { Placed } from "./plan.ts";
+import { whyNotDelete } from "./ownership/owner.ts";
+import type { Placed, Removal } from "./plan.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
+import type { Store } from "./store.ts";
 
 /** The aggregation controller may write a role back just after its deletion. */
 const RESURRECTION_MS = 250;
@@ -42,7 +44,7 @@ export function isRunning({ status }: Live<V1Pod>): boolean {
   return status?.phase !== "Succeeded" && status?.phase !== "Failed";
 }
 
-/** Deletes the object, and waits while finalizers hold it. */
+/** Deletes the object, and waits while finalizers hold it. Fails with 409 if it has changed since it was read. */
 export async function deleteAndWait(session: Session, target: Placed, live: Live, wait: boolean): Promise<void> {
   const { gone } = await session.cluster(target.cluster).delete(live);
   if (gone || !wait) return;
@@ -52,14 +54,28 @@ export async function deleteAndWait(session: Session, target: Placed, live: Live
   });
 }
 
-async function removeOne(session: Session, snapshot: Snapshot, target: Placed): Promise<void> {
-  const live = await snapshot.get(target);
-  if (!live) return;
-  const owner = installationOf(live) ?? session.installation;
-  if (owner !== session.installation) {
-    return session.warn(`${session.describe(target)} stays, because it now belongs to the installation ${owner}.`);
+/** Whether the object exists and may go. Warns of one that must stay. */
+export function isRemovable(session: Session, snapshot: Snapshot, target: Removal): boolean {
+  const live = snapshot.peek(target);
+  if (!live) return false;
+  if (target.unmarked && installationOf(live) === undefined) return true;
+  const reason = whyNotDelete(live, target.cluster, session.identity);
+  if (reason) session.warn(`${session.describe(target)} stays, because ${reason}.`);
+  return reason === undefined;
+}
+
+async function removeOne(session: Session, snapshot: Snapshot, target: Removal, attempt = 1): Promise<void> {
+  const live = snapshot.peek(target);
+  if (!live || !isRemovable(session, snapshot, target)) return;
+  try {
+    await deleteAndWait(session, target, live, session.wait);
+  } catch (error) {
+    if (!hasStatus(error, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
+    // Someone may have taken it for their own, or put another in its place.
+    const now = await snapshot.refresh(target);
+    if (now?.metadata.uid === live.metadata.uid) return removeOne(session, snapshot, target, attempt + 1);
+    return now && removeOne(session, snapshot, { ...target, unmarked: false }, attempt + 1);
   }
-  await deleteAndWait(session, target, live, session.wait);
   snapshot.set(target, undefined);
   session.record({ cluster: target.cluster, ref: target.ref, outcome: "deleted" });
   if (!isWorkload(live) || !session.wait) return;
@@ -85,13 +101,14 @@ async function waitForOrphans(session: Session, snapshot: Snapshot, target: Plac
 }
 
 /** Concurrently, and until they are gone. */
-export async function removeAll(session: Session, snapshot: Snapshot, targets: readonly Placed[]): Promise<void> {
-  const remove = (some: readonly Placed[]): Promise<unknown> =>
+export async function removeAll(session: Session, snapshot: Snapshot, targets: readonly Removal[]): Promise<void> {
+  const remove = (some: readonly Removal[]): Promise<unknown> =>
     allOrErrors(some.map((t) => removeOne(session, snapshot, t)));
   await allOrErrors(targets.map((target) => snapshot.get(target)));
-  const aggregated = targets.filter((target) => snapshot.peek(target)?.aggregationRule);
+  const removable = targets.filter((target) => isRemovable(session, snapshot, target));
+  const aggregated = removable.filter((target) => snapshot.peek(target)?.aggregationRule);
   await remove(aggregated);
-  await remove(targets);
+  await remove(removable);
 
   for (let round = 0; aggregated.length > 0; round++) {
     await sleep(RESURRECTION_MS, session.signal);
@@ -100,13 +117,19 @@ export async function removeAll(session: Session, snapshot: Snapshot, targets: r
     if (back[0] === undefined) return;
     if (round === RESURRECTIONS)
       throw new Error(`${session.describe(back[0])} keeps coming back. Find what creates it.`);
-    await remove(back);
+    await remove(back.map((target) => ({ ...target, unmarked: true })));
   }
 }
 
-export async function removeInOrder(session: Session, snapshot: Snapshot, entries: readonly Entry[]): Promise<void> {
+/** The state says beforehand when the second cluster loses its last marked object, so that a resumed run expects that. */
+export async function removeInOrder(
+  session: Session,
+  { snapshot, store }: { snapshot: Snapshot; store: Store },
+  entries: readonly Entry[],
+): Promise<void> {
   for (const group of removalOrder(entries)) {
     await allOrErrors(group.map((target) => waitForOrphans(session, snapshot, target)));
+    await store.saveMarks(group);
     await removeAll(session, snapshot, group);
   }
 }

@@ -8,6 +8,7 @@ import { describeRef } from "../kube/objects.ts";
 import { ChangeSet } from "./changes.ts";
 import type { Component, Home } from "./component.ts";
 import { DeadlineError, Failure } from "./failure.ts";
+import type { Identity } from "./ownership/owner.ts";
 import type { Change, ClusterId, Placed, Stage } from "./plan.ts";
 import { Redactor } from "./redactor.ts";
 import { Refusal } from "./refusal.ts";
@@ -63,6 +64,7 @@ export class Session {
   stage: Stage | undefined;
   /** Set once the Lease is held. Until then, writes are not fenced. */
   beforeWrite: (() => Promise<void>) | undefined;
+  #identity: Identity | undefined;
   readonly #scope: Scope;
   readonly #deadline: number;
   readonly #connections: Connections;
@@ -92,6 +94,21 @@ export class Session {
     return `${this.home.namespace}/${this.home.name}`;
   }
 
+  /** Known once the clusters' marks have been checked, which comes before any write. */
+  get identity(): Identity {
+    if (!this.#identity) throw new Error("the clusters have not been identified");
+    return this.#identity;
+  }
+
+  identifyAs(id: string, adopted: readonly string[]): void {
+    this.#identity = { installation: this.installation, id, adopted: new Set(adopted) };
+  }
+
+  /** By the runtime cluster's clock, since this machine's may be wrong. */
+  now(): Date {
+    return this.#connections.runtime.clock.now();
+  }
+
   remainingMs(): number {
     return this.#deadline - performance.now();
   }
@@ -117,9 +134,9 @@ export class Session {
       timeoutMs: this.tuning.requestTimeoutSeconds * 1000,
       beforeWrite: async () => this.beforeWrite?.(),
       onAnswer: this.reporter.debug,
-      onRetry: (message) => {
+      onRetry: (message, cause) => {
         this.#lastRetry = { at: performance.now(), message };
-        this.reporter.progress("retrying", this.redactor.redact(message));
+        this.reporter.progress(`retrying the ${labelOf(this.input, id)}`, this.redactor.redact(cause));
       },
     });
   }
@@ -143,14 +160,18 @@ export class Session {
     this.reporter.warn(text);
   }
 
+  failure(error: unknown): Failure {
+    const unapplied = this.desired?.filter((target) => !this.changes.get(target));
+    return new Failure(this.redactor.redact(messageOf(error)), error, { changes: this.changes.all, unapplied });
+  }
+
   /** Runs the work, and turns whatever it throws into a `Failure`. */
   async run<T>(work: () => Promise<T>): Promise<T> {
     try {
       for (const warning of this.input.warnings) this.warn(formatFinding(warning));
       return await work();
     } catch (error) {
-      const unapplied = this.desired?.filter((target) => !this.changes.get(target));
-      throw new Failure(this.redactor.redact(messageOf(error)), error, { changes: this.changes.all, unapplied });
+      throw this.failure(error);
     } finally {
       this.#scope.end();
     }

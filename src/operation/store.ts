@@ -1,25 +1,16 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { MANAGED_BY } from "../kube/compare.ts";
 import { hasStatus } from "../kube/errors.ts";
-import { canonicalJson } from "../kube/json.ts";
-import type { Live, Manifest, ObjectRef } from "../kube/objects.ts";
-import { encodeData, secretText } from "../kube/secret-data.ts";
+import { installationOf, MANAGED_BY } from "../kube/marks.ts";
+import type { Live, Manifest } from "../kube/objects.ts";
 import type { Home } from "./component.ts";
-import type { Entry } from "./inventory.ts";
-import type { ClusterId, Placed } from "./plan.ts";
-import { Refusal } from "./refusal.ts";
+import { excluding, type Entry } from "./inventory.ts";
+import { witnessesAt } from "./ownership/witnesses.ts";
+import type { Placed } from "./plan.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { encodeStored, openStored, stateFaults, type Stored, type StoredMarks } from "./stored.ts";
 
-const FORMAT_VERSION = "1";
-
-/** All that an installation keeps between runs. */
-export interface Stored {
-  state: unknown;
-  inventory: readonly Entry[];
-}
-
-type InventoryRow = ObjectRef & { cluster: ClusterId; wave: number };
+type Content = Pick<Stored, "state" | "inventory">;
 
 export function stateName({ name }: Home): string {
   return `groundwork-${name}`;
@@ -30,31 +21,6 @@ export function statePlace(home: Home): Placed {
     cluster: "runtime",
     ref: { apiVersion: "v1", kind: "Secret", namespace: home.namespace, name: stateName(home) },
   };
-}
-
-export function encodeStored({ state, inventory }: Stored): Record<string, string> {
-  const rows = inventory.map(({ cluster, ref, wave }): InventoryRow => ({ cluster, ...ref, wave }));
-  return encodeData({
-    format: FORMAT_VERSION,
-    "state.json": canonicalJson(state ?? null),
-    "inventory.json": canonicalJson(rows),
-  });
-}
-
-/** Throws a refusal rather than take unreadable state for none. */
-export function decodeStored(secret: Pick<V1Secret, "data">, where: string): Stored {
-  const format = secretText(secret, "format");
-  if (format !== FORMAT_VERSION && /^\d+$/.test(format ?? "")) {
-    throw new Refusal(`${where} has format ${format}, from a newer Groundwork. Use that release or a later one.`);
-  }
-  try {
-    if (format !== FORMAT_VERSION) throw new Error("no format");
-    const rows = JSON.parse(secretText(secret, "inventory.json") ?? "") as InventoryRow[];
-    const inventory = rows.map(({ cluster, wave, ...ref }) => ({ cluster, ref, wave }));
-    return { state: (JSON.parse(secretText(secret, "state.json") ?? "") as unknown) ?? undefined, inventory };
-  } catch {
-    throw new Refusal(`${where} is damaged, and may hold the only copy of a key. Restore it from a backup.`);
-  }
 }
 
 function holds(secret: Live<V1Secret> | undefined, data: Record<string, string> | undefined): boolean {
@@ -68,28 +34,55 @@ export class Store {
   readonly #session: Session;
   readonly #snapshot: Snapshot;
 
-  /** The snapshot has read the Secret. */
-  constructor(session: Session, snapshot: Snapshot) {
+  #leaving: readonly Placed[] = [];
+
+  private constructor(session: Session, snapshot: Snapshot, current: Stored | undefined) {
     this.#session = session;
     this.#snapshot = snapshot;
     this.place = statePlace(session.home);
-    const secret = snapshot.peek<V1Secret>(this.place);
-    this.current = secret && decodeStored(secret, session.describe(this.place));
+    this.current = current;
+  }
+
+  /** Reads and checks the Secret. */
+  static async open(session: Session, snapshot: Snapshot): Promise<Store> {
+    const place = statePlace(session.home);
+    const secret = await snapshot.get<V1Secret>(place);
+    return new Store(
+      session,
+      snapshot,
+      secret && (await openStored(secret, session.describe(place), session.component)),
+    );
   }
 
   get inventory(): readonly Entry[] {
     return this.current?.inventory ?? [];
   }
 
-  holds(stored: Stored): boolean {
-    return holds(this.#snapshot.peek(this.place), encodeStored(stored));
+  get marks(): StoredMarks | undefined {
+    return this.current?.marks;
+  }
+
+  holds(content: Content): boolean {
+    return holds(this.#snapshot.peek(this.place), encodeStored({ ...content, marks: this.#marksFor(content) }));
+  }
+
+  /** Notes, if it is news, that the second cluster carries our marks now, or will not once these objects are gone. */
+  async saveMarks(leaving: readonly Placed[] = []): Promise<void> {
+    this.#leaving = leaving;
+    if (!this.current) return;
+    const { unmarked } = this.#marksFor(this.current);
+    if (unmarked.length !== (this.marks?.unmarked.length ?? 0)) await this.save(this.current);
   }
 
   /** Writes only if something differs, and only over what this run has read. */
-  async save(stored: Stored): Promise<void> {
+  async save({ state, inventory }: Content): Promise<void> {
+    const stored = { state, inventory, marks: this.#marksFor({ state, inventory }) };
     const data = encodeStored(stored);
     const before = this.#snapshot.peek<V1Secret>(this.place);
     if (holds(before, data)) return this.#session.record({ ...this.place, outcome: "unchanged" });
+    // A state that the next run would refuse is a fault of ours, and must not take the place of a good one.
+    const faults = await stateFaults(this.#session.component.name, JSON.parse(JSON.stringify(state ?? null)));
+    if (faults.length > 0) throw new Error(`the new state does not fit its schema: ${faults.join("; ")}`);
 
     const saved = await this.#write(before, data).catch(async (error: unknown) => {
       if (!hasStatus(error, 409)) throw error;
@@ -103,6 +96,17 @@ export class Store {
     this.#snapshot.set(this.place, saved);
     this.current = stored;
     this.#session.record({ ...this.place, outcome: before ? "changed" : "created" });
+  }
+
+  #marksFor({ inventory }: Content): StoredMarks {
+    const { id, installation, adopted } = this.#session.identity;
+    const inSecond = ({ cluster }: Placed): boolean => cluster === "second";
+    const witnesses = witnessesAt(this.#snapshot, inventory, installation).filter(inSecond);
+    const unmarked = inventory.some(inSecond) && excluding(witnesses, this.#leaving).length === 0;
+    const stillUnmarked = [...this.#snapshot.objects.values()].flatMap(({ live }) =>
+      live && adopted.has(live.metadata.uid) && installationOf(live) === undefined ? [live.metadata.uid] : [],
+    );
+    return { id, unmarked: unmarked ? ["second"] : [], adopted: [...new Set(stillUnmarked)].sort() };
   }
 
   #write(live: Live<V1Secret> | undefined, data: Record<string, string>): Promise<Live<V1Secret>> {

@@ -87,7 +87,6 @@ class Watch {
     const scope = scopeOf(options.signal);
     this.#interrupt = () => scope.abort(new Error("the imports have changed"));
     let seen: { snapshot: Snapshot; desired: readonly Desired[] } | undefined;
-    const lookedMs = Date.now();
     try {
       const result = await reconcile(this.#input, {
         ...options,
@@ -102,7 +101,8 @@ class Watch {
       if (result.pending.length > 0) return PENDING_CHECK_MS;
       // Another look finds the dates of new credentials, and an edit that was made while the run waited.
       const wrote = result.changes.some(({ outcome }) => outcome !== "unchanged");
-      return wrote ? SOONEST_CHECK_MS : untilNextCheck(credentials, lookedMs, Date.now());
+      const { looked, ended } = result.times;
+      return wrote ? SOONEST_CHECK_MS : untilNextCheck(credentials, looked.getTime(), ended.getTime());
     } catch (error) {
       if (options.signal.aborted || (first && error instanceof Failure && error.cause instanceof NeverSettles))
         throw error;
@@ -163,13 +163,13 @@ class Watch {
   /** Gives a reason to reconcile, or the time until the next check. */
   async #check(): Promise<string | number> {
     const silent = { step: () => {}, progress: () => {}, changed: () => {}, info: () => {}, warn: () => {} };
-    const lookedMs = Date.now();
-    const prepared = await withSession(this.#input, { ...this.#options, reporter: silent }, (session) =>
-      prepare(session),
-    ).catch(() => undefined);
+    const prepared = await withSession(this.#input, { ...this.#options, reporter: silent }, async (session) => ({
+      ...(await prepare(session)),
+      ended: session.now(),
+    })).catch(() => undefined);
     this.#options.signal.throwIfAborted();
     if (!prepared) return "a check of the clusters failed";
-    const { plan, preview, store } = prepared;
+    const { plan, preview, store, observation, ended } = prepared;
     this.#options.credentials(plan.credentials ?? []);
     // With nowhere to export to, the state never comes to say that it was exported.
     const changes = keepsExports(this.#options) ? preview.changes : excluding(preview.changes, [store.place]);
@@ -178,7 +178,7 @@ class Watch {
       ? plan.keyChanges?.length
         ? "a renewal or rotation is due"
         : "a check found work to do"
-      : untilNextCheck(plan.credentials ?? [], lookedMs, Date.now());
+      : untilNextCheck(plan.credentials ?? [], observation.now.getTime(), ended.getTime());
   }
 }
 

@@ -52,8 +52,12 @@ function turnOf({ object: { kind }, ownership }: Desired): Turn {
 /** All at once, but that namespaces come first, a binding waits for the roles, and a status for all objects. */
 async function writeAll(session: Session, { snapshot, preview }: Prepared, objects: readonly Desired[]): Promise<void> {
   const vanished = new Set(preview.changes.filter(({ drifted }) => drifted).map(keyOf));
+  const bases = new Map(objects.map((desired) => [desired, snapshot.peek(placeOf(desired))]));
   const write = (desired: Desired): Promise<void> =>
-    writeObject(session, snapshot, desired, vanished.has(keyOf(placeOf(desired))));
+    writeObject(session, snapshot, desired, {
+      basis: bases.get(desired),
+      vanished: vanished.has(keyOf(placeOf(desired))),
+    });
   const inTurn = (turn: Turn): Desired[] => objects.filter((desired) => turnOf(desired) === turn);
   await allOrErrors(inTurn("namespace").map(write));
   const roles = inTurn("role").map(write);
@@ -91,6 +95,7 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     const started = performance.now();
     await removeAll(session, snapshot, removals);
     await writeAll(session, prepared, objects);
+    await prepared.store.saveMarks();
     const targets = awaitedOf(objects);
     awaited.push(...targets);
     // Objects of a new kind cannot be written until its definition is established.

@@ -1,26 +1,35 @@
 import { applyObject, checkSuccessor } from "../kube/apply.ts";
-import { ignoring } from "../kube/errors.ts";
+import { CONFLICT_ATTEMPTS, hasStatus } from "../kube/errors.ts";
+import { canonicalJson } from "../kube/json.ts";
 import type { Live } from "../kube/objects.ts";
 import { actionFor, mergePatchOf, type Action } from "./action.ts";
 import { placeOf } from "./changes.ts";
+import { marksFor } from "./ownership/owner.ts";
 import type { Desired } from "./plan.ts";
 import { deleteAndWait } from "./removal.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { rebasedStatus } from "./status-merge.ts";
 
-async function perform(
-  session: Session,
-  desired: Desired,
-  live: Live | undefined,
-  { outcome }: Action,
-): Promise<Live | undefined> {
+export interface WriteOptions {
+  /** The live object from which the desired one was worked out. */
+  basis: Live | undefined;
+  /** We had applied it before. */
+  vanished?: boolean;
+}
+
+/** Each write names the version that was read, and fails with 409 or 404 if the object is no longer that. */
+async function perform(session: Session, desired: Desired, live: Live | undefined, { outcome }: Action): Promise<Live> {
   const { object, ownership, leave } = desired;
   const place = placeOf(desired);
   const cluster = session.cluster(place.cluster);
-  const options = { installation: session.installation, leave };
-  if (ownership === "status") return cluster.patch(place.ref, mergePatchOf(desired), "status");
-  if (ownership === "borrowed") return cluster.patch(place.ref, mergePatchOf(desired));
-  if (ownership === "created") return (await cluster.create(object).catch(ignoring(409))) ?? cluster.get(place.ref);
+  if (ownership === "status" || ownership === "borrowed") {
+    const patch = mergePatchOf(desired) as { metadata?: object };
+    const metadata = { ...patch.metadata, resourceVersion: live?.metadata.resourceVersion };
+    return cluster.patch(place.ref, { ...patch, metadata }, ownership === "status" ? "status" : undefined);
+  }
+  if (ownership === "created") return cluster.create(object);
+  const options = { ...marksFor(session.identity, place.cluster), leave };
   if (outcome !== "replaced" || !live) return applyObject(cluster, object, live, options);
 
   await checkSuccessor(cluster, object);
@@ -28,19 +37,50 @@ async function perform(
   return applyObject(cluster, object, undefined, options);
 }
 
-/** Brings one object to its desired state, and records what that took. `vanished`: we had applied it before. */
+/** All but bookkeeping, labels and annotations. */
+function contentOf(live: Live | undefined): string {
+  if (!live) return "absent";
+  const { metadata, status: _status, ...content } = live;
+  return canonicalJson([content, metadata.uid, metadata.ownerReferences]);
+}
+
+/** What is left to do about the object as it is now. Throws if that is no longer ours to do. */
+function nextAction(session: Session, desired: Desired, live: Live | undefined, basis: Live | undefined): Action {
+  const action = actionFor(desired, live, session.identity);
+  const overtaken =
+    desired.ownership === "borrowed" && action.outcome !== "unchanged" && contentOf(live) !== contentOf(basis);
+  const obstacle = overtaken
+    ? "was changed by someone else during this run, and stays so. Run again."
+    : action.obstacle;
+  if (obstacle) throw new Error(`${session.describe(placeOf(desired))} ${obstacle}`);
+  return action;
+}
+
+/** Brings one object to its desired state, and records what that took. After a conflict it decides anew. */
 export async function writeObject(
   session: Session,
   snapshot: Snapshot,
-  desired: Desired,
-  vanished = false,
+  wanted: Desired,
+  { basis, vanished = false }: WriteOptions,
 ): Promise<void> {
-  const place = placeOf(desired);
-  session.redactor.addObject(desired.object, desired.sensitive);
-  const live = await snapshot.get(place);
-  const action = actionFor(desired, live, session.installation);
-  if (action.obstacle) throw new Error(`${session.describe(place)} ${action.obstacle}`);
-  if (action.outcome !== "unchanged") snapshot.set(place, await perform(session, desired, live, action));
-  const drifted = action.drifted || (vanished && action.outcome === "created");
-  session.record({ ...place, outcome: action.outcome, ...(drifted && { drifted }) });
+  const place = placeOf(wanted);
+  session.redactor.addObject(wanted.object, wanted.sensitive);
+  let live = await snapshot.get(place);
+  // Our own write conflicts with its repetition if its answer was lost, and must still count.
+  let first: Action | undefined;
+  for (let attempt = 1; ; attempt++) {
+    const desired = wanted.ownership === "status" ? rebasedStatus(wanted, basis, live) : wanted;
+    const action = nextAction(session, desired, live, basis);
+    first ??= action;
+    try {
+      if (action.outcome !== "unchanged") snapshot.set(place, await perform(session, desired, live, action));
+      break;
+    } catch (error) {
+      const outdated = hasStatus(error, 409) || (hasStatus(error, 404) && live !== undefined);
+      if (!outdated || attempt === CONFLICT_ATTEMPTS) throw error;
+      live = await snapshot.refresh(place);
+    }
+  }
+  const drifted = first.drifted || (vanished && first.outcome === "created");
+  session.record({ ...place, outcome: first.outcome, ...(drifted && { drifted }) });
 }

@@ -29,5 +29,5 @@ export async function planDeletion(
     checkInventory(observation, [{ cluster, ref: configMapRef(namespace, CLOUD_CONFIG_MAP) }], options),
   ]);
   // The ClusterOperator of a first run that failed is in no inventory.
-  return { spare, alsoRemove: live && !foreign ? [{ cluster, ref: clusterOperatorRef }] : [] };
+  return { spare, alsoRemove: live && !foreign ? [{ cluster, ref: clusterOperatorRef, unmarked: true }] : [] };
 }

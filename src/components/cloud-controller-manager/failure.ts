@@ -2,7 +2,7 @@ import { InputError } from "../../imports/findings.ts";
 import type { Observation } from "../../operation/component.ts";
 import type { Desired } from "../../operation/plan.ts";
 import { ClusterOperatorStatusClient, readClusterOperator, type Step } from "./cluster-operator-status-client.ts";
-import { hasUpstreamOperator, OtherCluster } from "./guards.ts";
+import { hasUpstreamOperator } from "./guards.ts";
 import { targetCluster } from "./observe.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -20,7 +20,6 @@ export async function describeFailure(
   observation: Observation<State>,
   error: Error,
 ): Promise<Desired[]> {
-  if (error.cause instanceof OtherCluster) return [];
   const cluster = targetCluster(settings, observation);
   const [foreign, clusterOperator] = await Promise.all([hasUpstreamOperator(cluster), readClusterOperator(cluster)]);
   if (foreign) return [];

@@ -1,7 +1,7 @@
 import { describeRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { Observation } from "../../operation/component.ts";
-import { Refusal } from "../../operation/refusal.ts";
+import { Refusal, WrongCluster } from "../../operation/refusal.ts";
 import { deploymentRef, secretRef } from "../common/builders.ts";
 import { hostedCluster, readClusterUid } from "../common/hosted-cluster.ts";
 import { BLOCK, NAME, OPERATOR_NAMESPACE } from "./names.ts";
@@ -18,8 +18,6 @@ export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: str
   if (!(await hasUpstreamOperator(cluster))) return;
   throw new Refusal(`${describeRef(upstreamOperator)} in the ${cluster.label} manages the same objects; ${remedy}`);
 }
-/** The state that the imports lead to is another cluster's. */
-export class OtherCluster extends Refusal {}
 
 /**
  * Each cluster needs its own controller, so a run that finds another's state must neither prune nor delete by it.
@@ -34,7 +32,7 @@ export async function refuseOtherCluster(settings: Settings, observation: Observ
   const secret = describeRef(secretRef(settings.stateNamespace, `groundwork-${NAME}`));
   const whose = { runtime: "that cluster itself", second: "a hosted cluster", other: "another hosted cluster" };
   const rebuilt = elsewhere ? "" : " If the cluster was rebuilt, delete that Secret instead; it holds no key.";
-  throw new OtherCluster(
+  throw new WrongCluster(
     `${secret} in the ${runtime.label} is the state of the controller of ${whose[elsewhere ?? "other"]}. ` +
       `Give each cluster a ${BLOCK}.stateNamespace of its own.${rebuilt}`,
   );

@@ -1,14 +1,15 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { installationOf } from "../../kube/compare.ts";
+import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
+import { secretText } from "../../kube/secret-data.ts";
 import type { Observation } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { readClusterUid } from "../common/hosted-cluster.ts";
+import { readClusterUid, trustsNoneOf } from "../common/hosted-cluster.ts";
 import { managerOf } from "../common/secret-origin.ts";
 import type { Configuration } from "./configuration/model.ts";
 import { saysTheSame, type ManagedProxyConfiguration } from "./configuration/resource.ts";
-import { BLOCK, CONFIGURATION_KIND } from "./names.ts";
+import { AGENT_CA_SECRET, BLOCK, CONFIGURATION_KIND, SERVER_CA_SECRET } from "./names.ts";
 import type { State } from "./state.ts";
 
 /** The add-on manager writes the same objects, and the two would undo each other's work for ever. */
@@ -66,6 +67,21 @@ export async function checkAgentCluster(
     findings.warn(["hostedCluster"], `${fault}; if that cluster still exists, remove the agent there yourself`);
   }
   return wanted && { clusterName: wanted.clusterName, clusterUid };
+}
+
+/** Another hub's agent trusts another signer. */
+export async function whyAnothers({
+  runtime,
+  second,
+  state,
+  inventory,
+}: Observation<State>): Promise<string | undefined> {
+  const bundleIn = async (cluster: ClusterReader | undefined, name: string): Promise<string | undefined> => {
+    const entry = inventory.find(({ ref }) => ref.kind === "Secret" && ref.name === name);
+    return secretText(entry && (await cluster?.get<V1Secret>(entry.ref)), "ca.crt");
+  };
+  const [agents, servers] = await Promise.all([bundleIn(second, AGENT_CA_SECRET), bundleIn(runtime, SERVER_CA_SECRET)]);
+  return trustsNoneOf(agents, [state?.trusted, servers]) ? "its agent trusts another signer" : undefined;
 }
 
 /** Whether both reach one cluster, as when the hub manages itself. */

@@ -6,7 +6,7 @@ import { checkAuthority } from "../common/supplied-checks.ts";
 import { registerClusterManagementAddonReconciler } from "./configuration-reconciler.ts";
 import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
 import { planDeletion } from "./deletion.ts";
-import { refuseBesideAddonManager } from "./guards.ts";
+import { refuseBesideAddonManager, whyAnothers } from "./guards.ts";
 import { Manager } from "./manager.ts";
 import { BLOCK, NAME } from "./names.ts";
 import { registerServiceResolverReconciler, type ServiceResolverReconciler } from "./resolvers/reconciler.ts";
@@ -47,6 +47,8 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
   decide: (_settings, { configuration, resolvers }) => configuration.reconcile(resolvers.reconcile()),
 
   planDeletion: (settings, observation, options) => planDeletion(new Manager(observation), settings, options),
+
+  whyAnothers: (_settings, observation) => whyAnothers(observation),
 
   async describeFailure(settings, observation, { cause }) {
     // Those two promise that nothing was written.

@@ -1,6 +1,7 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { Observation } from "../../operation/component.ts";
+import { attempt, isSignedBy } from "../../pki/index.ts";
 import { configMapRef } from "./builders.ts";
 
 /** For `secondCluster`. */
@@ -16,6 +17,13 @@ export function hostedCluster({ second }: Pick<Observation<unknown>, "second">):
 export async function readClientCAs(cluster: ClusterReader): Promise<string | undefined> {
   const published = await cluster.get<V1ConfigMap>(configMapRef("kube-system", "extension-apiserver-authentication"));
   return published?.data?.["client-ca-file"];
+}
+
+/** Whether this is a bundle of CAs that neither holds nor has signed any of our certificates. */
+export function trustsNoneOf(bundle: string | undefined, ours: readonly (string | undefined)[]): boolean {
+  const certificates = ours.filter((crt) => crt !== undefined);
+  const foreign = (crt: string): boolean => attempt(() => isSignedBy(crt, bundle ?? "")) === false;
+  return Boolean(bundle) && certificates.length > 0 && certificates.every(foreign);
 }
 
 /** Tells one cluster from another, at whatever address it is reached. */

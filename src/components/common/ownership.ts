@@ -1,4 +1,4 @@
-import { installationOf } from "../../kube/compare.ts";
+import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refKey, type Live } from "../../kube/objects.ts";
 import type { DeleteOptions, Observation } from "../../operation/component.ts";
 import type { Placed } from "../../operation/plan.ts";

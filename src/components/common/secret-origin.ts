@@ -1,4 +1,5 @@
 import type { V1Secret } from "@kubernetes/client-node";
+import { keeperOf } from "../../kube/marks.ts";
 import type { Live, ObjectRef } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { attempt, parseCertificate } from "../../pki/index.ts";
@@ -23,16 +24,8 @@ export function layoutOf(secret: Live<V1Secret>, role: Role): SecretOrigin["keys
 }
 
 /** Who would undo a write to this Secret, or be broken by it. */
-export function managerOf({ metadata, immutable }: Live<V1Secret>): string | undefined {
-  const { annotations = {}, labels = {}, ownerReferences = [] } = metadata;
-  if ("cert-manager.io/certificate-name" in annotations) return "cert-manager";
-  const [owner] = ownerReferences;
-  if (owner) return `${owner.kind}/${owner.name}`;
-  if ("kustomize.toolkit.fluxcd.io/name" in labels) return "Flux";
-  if ("argocd.argoproj.io/tracking-id" in annotations || "argocd.argoproj.io/instance" in labels) return "Argo CD";
-  const manager = labels["app.kubernetes.io/managed-by"] ?? labels["managed-by"];
-  if (manager && manager !== "groundwork") return manager;
-  return immutable ? "whoever made it immutable" : undefined;
+export function managerOf(secret: Live<V1Secret>): string | undefined {
+  return keeperOf(secret) ?? (secret.immutable ? "whoever made it immutable" : undefined);
 }
 
 /** Blank text counts as absent. */

@@ -3,7 +3,7 @@ import { describeRef, refOf, refKey } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { conditionOf } from "../../kube/readiness.ts";
 import type { DeleteOptions, Observation } from "../../operation/component.ts";
-import type { Deletion, Placed } from "../../operation/plan.ts";
+import type { Deletion, Removal } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { secretRef } from "../common/builders.ts";
 import { agreedIdentity } from "./decide/identity.ts";
@@ -67,7 +67,7 @@ function checkInventory(
   { inventory }: Observation<GardenerState>,
   { deployments, coreApi }: Installation,
   force: boolean,
-): Placed[] {
+): Removal[] {
   const held = new Set(inventory.map(({ ref }) => refKey(ref)));
   const [workload] = Object.values(deployments).filter((live) => !held.has(refKey(refOf(live))));
   const api = coreApi && !held.has(refKey(refOf(coreApi))) ? coreApi : undefined;
@@ -83,16 +83,18 @@ function checkInventory(
     webhooksRef("Validating"),
     webhooksRef("Mutating"),
   ];
-  return api ? registered.map((ref) => ({ cluster: settings.garden, ref })) : [];
+  return api ? registered.map((ref) => ({ cluster: settings.garden, ref, unmarked: true })) : [];
 }
 
-function keyHolders({ garden }: Settings, { clusterIdentity }: Installation): Placed[] {
+function keyHolders({ garden }: Settings, { clusterIdentity }: Installation): Removal[] {
   return [
     ...[ENCRYPTION_CONFIG, WORKLOAD_IDENTITY_KEY].map(({ name }) => ({
       cluster: "runtime" as const,
       ref: secretRef(NAMESPACE, name),
     })),
-    ...[RECORD, ...(clusterIdentity === undefined ? [] : [CLUSTER_IDENTITY])].map((ref) => ({ cluster: garden, ref })),
+    { cluster: garden, ref: RECORD },
+    // The API server writes this one itself.
+    ...(clusterIdentity === undefined ? [] : [{ cluster: garden, ref: CLUSTER_IDENTITY, unmarked: true }]),
   ];
 }
 

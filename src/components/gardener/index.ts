@@ -28,6 +28,9 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
   ...gardenerFormat,
   starter,
   home: () => HOME,
+  separateClusters: true,
+  withoutState: "with the last exports under restoreFrom",
+  identityOf: ({ identity }) => identity,
   validate: async (settings, findings) => {
     checkInlineExpiry(settings, findings, new Date());
     readRestored(settings, findings);

@@ -55,6 +55,7 @@ export async function planDeletion(
     : [];
   return {
     spare: [...referenced, ...replaced],
-    alsoRemove: deleteCRDs && !foreign ? CRDS.map((crd) => ({ cluster: "second", ref: crdRef(crd) })) : [],
+    alsoRemove:
+      deleteCRDs && !foreign ? CRDS.map((crd) => ({ cluster: "second", ref: crdRef(crd), unmarked: true })) : [],
   };
 }

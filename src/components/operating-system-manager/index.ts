@@ -4,6 +4,7 @@ import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
 import { checkAuthority } from "../common/supplied-checks.ts";
 import { decide } from "./decide.ts";
 import { planDeletion } from "./deletion.ts";
+import { whyAnothers } from "./guards.ts";
 import { BLOCK, Name } from "./names.ts";
 import { observe, type Observed } from "./observe.ts";
 import { configure, type Settings } from "./settings.ts";
@@ -34,4 +35,5 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   observe,
   decide,
   planDeletion,
+  whyAnothers,
 };

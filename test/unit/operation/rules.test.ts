@@ -4,7 +4,6 @@ import { removalOrder, widened } from "../../../src/operation/inventory.ts";
 import { PodMonitor } from "../../../src/operation/pod-monitor.ts";
 import { Redactor } from "../../../src/operation/redactor.ts";
 import { signatureOf } from "../../../src/operation/signature.ts";
-import { decodeStored, encodeStored } from "../../../src/operation/store.ts";
 import { backOffMs, untilNextCheck } from "../../../src/operation/watch.ts";
 
 const entry = (kind, wave = 0) => ({ cluster: "runtime", ref: { apiVersion: "v1", kind, name: "a" }, wave });
@@ -36,26 +35,6 @@ describe("the inventory", () => {
       "Role",
     ]);
   });
-});
-
-describe("the stored state", () => {
-  const data = encodeStored({ state: { key: "ü" }, inventory: [entry("Secret", 3)] });
-
-  it("opens as it was written", () =>
-    expect(decodeStored({ data }, "It")).to.deep.equal({ state: { key: "ü" }, inventory: [entry("Secret", 3)] }));
-
-  for (const [title, change, message] of [
-    ["of a newer format", { format: btoa("2") }, /format 2, from a newer Groundwork/],
-    ["without a format", { format: undefined }, /damaged/],
-    [
-      "that is cut short",
-      { "state.json": btoa('{"key": "secr') },
-      /^It is damaged, and may hold the only copy of a key\. Restore it from a backup\.$/,
-    ],
-  ]) {
-    it(`is refused ${title}, never taken for none`, () =>
-      expect(() => decodeStored({ data: { ...data, ...change } }, "It")).to.throw(message));
-  }
 });
 
 describe("an object's outcome over a run", () => {

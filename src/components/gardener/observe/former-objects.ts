@@ -1,7 +1,7 @@
 import type { RbacV1Subject, V1ClusterRoleBinding, V1ConfigMap } from "@kubernetes/client-node";
 import { refOf, type Live, type ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ClusterId, Placed } from "../../../operation/plan.ts";
+import type { ClusterId, Placed, Removal } from "../../../operation/plan.ts";
 import { configMapRef, deploymentRef, secretRef } from "../../common/builders.ts";
 import { ADMISSION_CONTROLLER_CERT, NAMESPACE, ROLES, SEEDS_ROLE } from "../names.ts";
 import { kubeconfigSecret, roleBindingName, workloadName, type Role } from "../names.ts";
@@ -16,7 +16,7 @@ export interface FormerObjects {
   /** Pruned after success, unless we desire them too. */
   leftovers: Placed[];
   /** Helm's own record. While it exists, `helm uninstall` deletes all that it names. */
-  helmReleases: Placed[];
+  helmReleases: Removal[];
   subjects: Partial<Record<Role, RbacV1Subject[]>>;
   /** How its scheduler picks Seeds. The chart's default is not ours. */
   schedulingStrategy?: string;
@@ -78,13 +78,13 @@ export async function existing(readers: Readers, targets: readonly Placed[]): Pr
   return targets.filter((_, index) => found[index]);
 }
 
-async function releaseOf(readers: Readers, cluster: ClusterId, live: Live<object> | undefined): Promise<Placed[]> {
+async function releaseOf(readers: Readers, cluster: ClusterId, live: Live<object> | undefined): Promise<Removal[]> {
   const { "meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace } =
     live?.metadata.annotations ?? {};
   if (!name || !namespace) return [];
   const query = { apiVersion: "v1", namespace, labelSelector: `owner=helm,name=${name}`, metadataOnly: true };
   const lists = await Promise.all(["Secret", "ConfigMap"].map((kind) => readers[cluster].list({ ...query, kind })));
-  return lists.flatMap((items = []) => items.map((item) => ({ cluster, ref: refOf(item) })));
+  return lists.flatMap((items = []) => items.map((item) => ({ cluster, ref: refOf(item), unmarked: true })));
 }
 
 /** Helm's marks go only after its record has, so a resumed run still finds the record by them. */
@@ -92,7 +92,7 @@ export async function observeHelmReleases(
   readers: Readers,
   garden: ClusterId,
   { deployments, coreApi }: Installation,
-): Promise<Placed[]> {
+): Promise<Removal[]> {
   const found = await Promise.all([
     releaseOf(readers, "runtime", deployments.apiserver),
     releaseOf(readers, garden, coreApi),

@@ -27,14 +27,15 @@ async function requestToken(
   { account, fallback }: TokenOrder,
   expirationSeconds: number,
 ): Promise<string> {
-  const { status } = await context.cluster("second").call<{ status: { token: string } }>({
+  const garden = context.cluster("second");
+  const { status } = await garden.call<{ status: { token: string } }>({
     what: `request a token for ServiceAccount/${NAMESPACE}/${account}`,
     method: "POST",
     path: objectPath({ apiVersion: "v1", kind: "ServiceAccount", namespace: NAMESPACE, name: account }, "token"),
     body: { apiVersion: "authentication.k8s.io/v1", kind: "TokenRequest", spec: { expirationSeconds } },
   });
   const { lifetime } = claimsOf(status.token);
-  const shortened = lifetime && lifetime.notAfter.getTime() - Date.now() < expirationSeconds * 900;
+  const shortened = lifetime && lifetime.notAfter.getTime() - garden.clock.now().getTime() < expirationSeconds * 900;
   if (lifetime && (fallback || shortened)) {
     const cause = fallback
       ? "The virtual garden fills no token Secrets"

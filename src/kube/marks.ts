@@ -1,0 +1,57 @@
+import type { KubeObject, Live } from "./objects.ts";
+
+export const MANAGED_BY = "app.kubernetes.io/managed-by";
+/** `<namespace>/<component>`, which other runtime clusters may use as well. */
+export const INSTALLATION = "groundwork/installation";
+/** `<role>/<id>`: which of an installation's clusters this is. Objects of format 1 lack it. */
+export const CLUSTER = "groundwork/cluster";
+/** Of the object as last applied. It reveals a field that we have dropped from a value that is owned whole. */
+export const DIGEST = "groundwork/digest";
+
+export interface ClusterMark {
+  role: string;
+  /** Made at random for each installation. */
+  id: string;
+}
+
+/** What every applied object says about its owner. */
+export interface Marks {
+  installation: string;
+  cluster?: ClusterMark;
+}
+
+export function installationOf(live: Live<object>): string | undefined {
+  return live.metadata.annotations?.[INSTALLATION];
+}
+
+export function clusterMarkOf(live: Live<object>): ClusterMark | undefined {
+  const [role, id] = live.metadata.annotations?.[CLUSTER]?.split("/") ?? [];
+  return role && id ? { role, id } : undefined;
+}
+
+export function marked(object: KubeObject, { installation, cluster }: Marks, digest: string): KubeObject {
+  const { labels, annotations } = object.metadata;
+  const ours = {
+    [INSTALLATION]: installation,
+    ...(cluster && { [CLUSTER]: `${cluster.role}/${cluster.id}` }),
+    [DIGEST]: digest,
+  };
+  const metadata = {
+    ...object.metadata,
+    labels: { [MANAGED_BY]: "groundwork", ...labels },
+    annotations: { ...annotations, ...ours },
+  };
+  return { ...object, metadata };
+}
+
+/** The tool or object that an object names as its keeper, unless that is Groundwork. */
+export function keeperOf({ metadata }: Live<object>): string | undefined {
+  const { annotations = {}, labels = {}, ownerReferences = [] } = metadata;
+  if ("cert-manager.io/certificate-name" in annotations) return "cert-manager";
+  const [owner] = ownerReferences;
+  if (owner) return `${owner.kind}/${owner.name}`;
+  if ("kustomize.toolkit.fluxcd.io/name" in labels) return "Flux";
+  if ("argocd.argoproj.io/tracking-id" in annotations || "argocd.argoproj.io/instance" in labels) return "Argo CD";
+  const manager = labels[MANAGED_BY] ?? labels["managed-by"];
+  return manager === "groundwork" ? undefined : manager || undefined;
+}

@@ -1,0 +1,88 @@
+import type { FieldChange } from "../../kube/diff.ts";
+import { hasOurFields } from "../../kube/managed-fields.ts";
+import { clusterMarkOf, INSTALLATION, installationOf, keeperOf, type Marks } from "../../kube/marks.ts";
+import { groupOf, type KubeObject, type Live } from "../../kube/objects.ts";
+import type { ClusterId, Desired } from "../plan.ts";
+
+/** How a run tells its own objects from all others. */
+export interface Identity {
+  /** `<namespace>/<component>`. */
+  installation: string;
+  /** Tells it from installations of that name in other runtime clusters. */
+  id: string;
+  /** The UIDs of a former installer's objects, which count as ours until they carry our marks or are pruned. */
+  adopted: ReadonlySet<string>;
+}
+
+type Owner = "ours" | "another installation" | "unmarked";
+
+const AGGREGATOR = "clusterrole-aggregation-controller";
+
+export function marksFor({ installation, id }: Identity, role: ClusterId): Marks {
+  return { installation, cluster: { role, id } };
+}
+
+/** The aggregation controller may write a role back just after its deletion, with nothing but its rules. */
+function isResurrected({ metadata: { managedFields = [] } }: Live): boolean {
+  return managedFields.length > 0 && managedFields.every(({ manager }) => manager === AGGREGATOR);
+}
+
+/** The cluster is known to be the right one, so another id on one object means only that it was copied here. */
+function ownerOf(live: Live, cluster: ClusterId, { installation, adopted }: Identity): Owner {
+  const marked = installationOf(live);
+  if (marked === undefined) return adopted.has(live.metadata.uid) || isResurrected(live) ? "ours" : "unmarked";
+  return marked === installation && (clusterMarkOf(live)?.role ?? cluster) === cluster
+    ? "ours"
+    : "another installation";
+}
+
+/** The tool that keeps it, unless that is an owner which we would give it too. */
+function rivalOf(live: Live, desired: KubeObject): string | undefined {
+  const shared = new Set(desired.metadata.ownerReferences?.map(({ uid }) => uid));
+  const ownerReferences = live.metadata.ownerReferences?.filter(({ uid }) => !shared.has(uid));
+  return keeperOf({ ...live, metadata: { ...live.metadata, ownerReferences } });
+}
+
+function authorOf(live: Live): string {
+  const manager = live.metadata.managedFields?.find(({ subresource }) => !subresource)?.manager;
+  return manager ? `someone else (field manager ${manager})` : "someone else";
+}
+
+export function annotateCommand({ apiVersion, kind, metadata }: KubeObject, key: string, value: string): string {
+  const resource = [kind.toLowerCase(), groupOf(apiVersion)].filter(Boolean).join(".");
+  const namespace = metadata.namespace ? ` -n ${metadata.namespace}` : "";
+  return `kubectl annotate --overwrite${namespace} ${resource} ${metadata.name} ${key}=${value}`;
+}
+
+/**
+ * Why the live object may not be changed in these fields, with the remedy. One without our marks is taken only if
+ * nobody claims it and nothing in it is lost.
+ */
+export function whyNotOverwrite(
+  { cluster, object, ownership }: Desired,
+  live: Live,
+  fields: readonly FieldChange[],
+  identity: Identity,
+): string | undefined {
+  const owner = ownerOf(live, cluster, identity);
+  // What is kept outlives its installation, and so does its mark. A live one is known by its other objects.
+  if (owner === "ours" || ownership === "kept") return undefined;
+  if (owner === "another installation") {
+    return `belongs to another installation (${installationOf(live)}). Delete that one first, or use another cluster.`;
+  }
+  // `kubectl replace` drops our annotations, and leaves us the fields that it does not change.
+  if (hasOurFields(live) || live.metadata.deletionTimestamp) return undefined;
+  const rival = rivalOf(live, object);
+  if (!rival && !fields.some((field) => field.path[0] !== "metadata" && "before" in field)) return undefined;
+  return (
+    `belongs to ${rival ?? authorOf(live)}, and what it holds would be overwritten. Delete it, or stop its owner and ` +
+    `hand it over with: ${annotateCommand(live, INSTALLATION, identity.installation)}`
+  );
+}
+
+/** Why the live object may not be pruned or deleted. */
+export function whyNotDelete(live: Live, cluster: ClusterId, identity: Identity): string | undefined {
+  const owner = ownerOf(live, cluster, identity);
+  if (owner === "another installation") return `it now belongs to the installation ${installationOf(live)}`;
+  return owner === "ours" ? undefined : `Groundwork did not make it: it belongs to ${keeperOf(live) ?? authorOf(live)}`;
+}

@@ -1,0 +1,29 @@
+import { clusterMarkOf, installationOf, type ClusterMark } from "../../kube/marks.ts";
+import { refKey, type Live } from "../../kube/objects.ts";
+import type { ClusterId, Placed } from "../plan.ts";
+import type { Snapshot } from "../snapshot.ts";
+
+/** A live object that bears our installation's name, and so says which cluster it is in. */
+export interface Witness extends Placed {
+  live: Live;
+  /** Undefined on an object of format 1. */
+  mark: ClusterMark | undefined;
+}
+
+/** Those among the places, as far as they have been read. */
+export function witnessesAt(snapshot: Snapshot, places: readonly Placed[], installation: string): Witness[] {
+  const wanted = (id: ClusterId): Set<string> =>
+    new Set(places.filter(({ cluster }) => cluster === id).map(({ ref }) => refKey(ref)));
+  const [inRuntime, inSecond] = [wanted("runtime"), wanted("second")];
+  return places.flatMap(({ cluster, ref }) => {
+    const live = snapshot.peek({ cluster, ref });
+    if (!live || installationOf(live) !== installation) return [];
+    const mark = clusterMarkOf(live);
+    // Without a role, an object that both clusters have cannot tell one from the other.
+    return mark || !(inRuntime.has(refKey(ref)) && inSecond.has(refKey(ref))) ? [{ cluster, ref, live, mark }] : [];
+  });
+}
+
+export function bears({ cluster, mark }: Witness, id: string): boolean {
+  return mark?.role === cluster && mark.id === id;
+}
