@@ -1,6 +1,6 @@
 import { formatFieldPath } from "../../src/kube/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
-import { readStatus, type StatusReport } from "../../src/operation/inspect.ts";
+import { readStatus, type StatusReport } from "../../src/operation/status.ts";
 import type { Credential } from "../../src/operation/plan.ts";
 import { labelOf, type RunInput } from "../../src/operation/session.ts";
 import { readInput, runOptions, type Context } from "../context.ts";
@@ -27,14 +27,16 @@ function differing({ changes }: StatusReport): StatusReport["changes"] {
 }
 
 function troublesOf(report: StatusReport, now: number): string[] {
-  if (!report.installed) return ["not installed"];
+  const unchecked = report.problems.length > 0 ? ["not compared with the imports"] : [];
+  if (report.installed === undefined) return ["state unknown"];
+  if (!report.installed) return ["not installed", ...unchecked];
   const counts = {
     "not ready": report.health.filter(({ readiness }) => readiness.state !== "ready").length,
     "not as desired": differing(report).length,
     "due for renewal": report.credentials.filter((credential) => standingOf(credential, now) !== "valid").length,
     pending: report.steps.length + report.pending.length,
   };
-  return Object.entries(counts).flatMap(([what, count]) => (count > 0 ? [`${count} ${what}`] : []));
+  return [...Object.entries(counts).flatMap(([what, count]) => (count > 0 ? [`${count} ${what}`] : [])), ...unchecked];
 }
 
 function tables(input: RunInput, report: StatusReport, colors: Colors, now: number): string[] {
@@ -78,9 +80,10 @@ function statusText(input: RunInput, report: StatusReport, troubles: string[], n
     desired && report.installed ? ` ${live}${live === desired ? "" : ` (the imports ask for ${desired})`}` : "";
   const state = troubles.length > 0 ? colors.red(troubles.join(", ")) : colors.green("healthy, and as desired");
   const headline = `${colors.bold(input.format.name + version)}: ${state}.`;
-  if (!report.installed) return headline;
+  const problems = section(colors, "Problems", report.problems);
+  if (!report.installed) return [...problems, headline].join("\n\n");
   const pending = section(colors, "Pending", [...report.steps, ...report.pending]);
-  return [...tables(input, report, colors, now), ...pending, headline].join("\n\n");
+  return [...tables(input, report, colors, now), ...pending, ...problems, headline].join("\n\n");
 }
 
 function statusMetrics(input: RunInput, report: StatusReport, troubles: string[]): string {
@@ -90,6 +93,8 @@ function statusMetrics(input: RunInput, report: StatusReport, troubles: string[]
     value: readiness.state === "ready",
   }));
   const pending = report.steps.length + report.pending.length;
+  // A zero would clear an alert that nobody has checked.
+  const compared = report.problems.length === 0;
   const metrics = [
     { name: "healthy", help: "1 if status found no trouble.", samples: [{ value: troubles.length === 0 }] },
     {
@@ -101,9 +106,13 @@ function statusMetrics(input: RunInput, report: StatusReport, troubles: string[]
     {
       name: "drifted_objects",
       help: "Objects that reconcile would write.",
-      samples: [{ value: differing(report).length }],
+      samples: compared ? [{ value: differing(report).length }] : [],
     },
-    { name: "pending_steps", help: "Steps of a rotation that are left.", samples: [{ value: pending }] },
+    {
+      name: "pending_steps",
+      help: "Steps of a rotation that are left.",
+      samples: compared ? [{ value: pending }] : [],
+    },
     expiryMetric(report.credentials),
   ];
   return prometheusText(metrics, { component: input.format.name });
@@ -112,7 +121,7 @@ function statusMetrics(input: RunInput, report: StatusReport, troubles: string[]
 export async function statusCommand(context: Context): Promise<number> {
   const input = await readInput(context);
   const report = await readStatus(input, runOptions(context));
-  const now = Date.now();
+  const now = report.now.getTime();
   const troubles = troublesOf(report, now);
   const credentials = report.credentials.map((credential) => ({ ...credential, state: standingOf(credential, now) }));
   const result = troubles.length > 0 ? "trouble" : "healthy";
@@ -120,8 +129,13 @@ export async function statusCommand(context: Context): Promise<number> {
     text: () => statusText(input, report, troubles, now),
     prometheus: () => statusMetrics(input, report, troubles),
     json: () =>
-      JSON.stringify({ result, component: input.format.name, troubles, ...planJson(report), credentials }, null, 2),
+      JSON.stringify(
+        { result, component: input.format.name, troubles, ...planJson(report), credentials, now: undefined },
+        null,
+        2,
+      ),
   };
+  if (context.flags.output === "prometheus") for (const problem of report.problems) context.log.error(problem);
   context.print(formats[context.flags.output ?? "text"]());
   return troubles.length > 0 ? EXIT.attention : EXIT.done;
 }

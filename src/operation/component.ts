@@ -1,7 +1,7 @@
 import type { Findings } from "../imports/findings.ts";
 import type { ImportsFormat } from "../imports/format.ts";
 import type { ClusterReader } from "../kube/reader.ts";
-import type { Deletion, Desired, Placed, Plan } from "./plan.ts";
+import type { Credential, Deletion, Desired, Placed, Plan } from "./plan.ts";
 
 /** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
 export interface Home {
@@ -83,6 +83,9 @@ export interface Component<
 
   /** Does no I/O. It is asynchronous only because generating a key is. */
   decide(settings: Settings, observed: Observed, at: { now: Date; findings: Findings }): Promise<Plan<State>>;
+
+  /** For `status` when there can be no plan: the plan's `credentials`, as far as the runtime cluster alone tells. */
+  readCredentials?(settings: Settings, observation: Observation<State>): Promise<Credential[]>;
 
   /** Guards `delete` and says what it keeps. Without this, the inventory and the state are removed. */
   planDeletion?(settings: Settings, observation: Observation<State>, options: DeleteOptions): Promise<Deletion<State>>;

@@ -37,6 +37,11 @@ export interface Desired {
   leave?: readonly string[];
   /** Masks the `data` of a ConfigMap like a Secret's. */
   sensitive?: boolean;
+  /**
+   * Whether pods get a change of it under a new name, so that the former ones can still restart. Default: for a
+   * ConfigMap. Not for keys and certificates, which the former pods need renewed too.
+   */
+  configuration?: boolean;
   /** Whether a change of an immutable field may delete and create it. Default: for kinds where nothing is lost. */
   replaceable?: boolean;
   /**
@@ -111,8 +116,14 @@ export interface Wave<State = unknown> {
   task?: Task<State>;
   /** The wave needs the earlier ones ready. Where they are not, `--no-wait` stops here with this text pending. */
   gate?: string;
+  /** The same, but `--no-wait` only leaves this wave out. */
+  deferred?: string;
   /** Waited for even under `--no-wait`, because later waves cannot be built without it. */
   essential?: boolean;
+}
+
+export async function objectsOf({ objects = [] }: Wave, live: LiveView): Promise<readonly Desired[]> {
+  return typeof objects === "function" ? objects(live) : objects;
 }
 
 /** One complete, healthy desired state. */

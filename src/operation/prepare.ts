@@ -5,7 +5,7 @@ import { groupOf } from "../kube/objects.ts";
 import type { Observation } from "./component.ts";
 import { checkClusters } from "./ownership/identify.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
-import type { Permission, Plan } from "./plan.ts";
+import type { ClusterId, Permission, Plan } from "./plan.ts";
 import { checkReferences, preview, type Preview } from "./preview.ts";
 import { Refusal, WrongCluster } from "./refusal.ts";
 import { labelOf, type Session } from "./session.ts";
@@ -37,13 +37,14 @@ function warnOfSkew(session: Session): void {
   );
 }
 
-/** Reads the state, and starts reading all that the inventory names. */
-export async function look(session: Session): Promise<Look> {
+/** Reads the state, and starts reading all that the inventory names in these clusters. */
+export async function look(session: Session, clusters: readonly ClusterId[] = ["runtime", "second"]): Promise<Look> {
   const snapshot = new Snapshot(session);
   const store = await Store.open(session, snapshot);
   warnOfSkew(session);
   // A failure shows when the object is asked for again.
-  for (const entry of store.inventory) snapshot.get(entry).catch(() => {});
+  for (const entry of store.inventory.filter(({ cluster }) => clusters.includes(cluster)))
+    snapshot.get(entry).catch(() => {});
   const observation = {
     runtime: snapshot.reader("runtime"),
     second: session.has("second") ? snapshot.reader("second") : undefined,

@@ -7,8 +7,10 @@ import { ChangeSet, keyOf, placeOf } from "./changes.ts";
 import { excluding, widened, type Entry } from "./inventory.ts";
 import { adoptedEarlier, adoptedNow } from "./ownership/adoption.ts";
 import { checkNewRuntime, identify } from "./ownership/identify.ts";
-import type { Change, Desired, LiveView, Placed, Plan, Removal, Stage, Wave } from "./plan.ts";
+import { objectsOf } from "./plan.ts";
+import type { Change, Desired, LiveView, Placed, Plan, Removal, Stage } from "./plan.ts";
 import { isRemovable } from "./removal.ts";
+import { withRevisions } from "./revisions.ts";
 import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Store } from "./store.ts";
@@ -46,10 +48,6 @@ export function liveView(snapshot: Snapshot, changes: ChangeSet, preview: boolea
       return changes.writes;
     },
   };
-}
-
-export async function objectsOf({ objects = [] }: Wave, live: LiveView): Promise<readonly Desired[]> {
-  return typeof objects === "function" ? objects(live) : objects;
 }
 
 export function homeNamespace({ home }: Session): Placed {
@@ -119,7 +117,7 @@ export async function preview(session: Session, snapshot: Snapshot, store: Store
   let inventory = store.inventory;
   let stateChanges = false;
   const stored = new Set(store.inventory.map(keyOf));
-  for (const stage of plan.stages) {
+  for (const stage of await Promise.all(plan.stages.map((one) => withRevisions(one, snapshot, live)))) {
     const objects: (readonly Desired[])[] = [];
     for (const wave of stage.waves) {
       wave.remove?.forEach(noteRemoval);

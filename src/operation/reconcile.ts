@@ -10,6 +10,7 @@ import { liveView, type StagePreview } from "./preview.ts";
 import { recordFailure } from "./record-failure.ts";
 import { Refusal } from "./refusal.ts";
 import { removeInOrder } from "./removal.ts";
+import { stillRead } from "./revisions.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { runWaves } from "./waves.ts";
@@ -54,6 +55,7 @@ interface Ending {
   last: StagePreview;
   /** False if the last stage stopped before its last wave. */
   complete: boolean;
+  unready: Placed[];
   pending: string[];
 }
 
@@ -68,37 +70,48 @@ async function runStages(
   const { stage, held, released } = current;
   await store.save({ state: stage.state, inventory: widened(store.inventory, held, released) });
   session.stage = stage;
-  const { settled, stopped, rolloutMs } = await runWaves(session, prepared, stage);
+  const { unready, deferred, stopped, rolloutMs } = await runWaves(session, prepared, stage);
 
   const left = (reason?: string): string[] => [
+    ...deferred,
     ...later.map(({ stage: { title } }, index) => (index === 0 && reason ? `${title}: ${reason}. Run again.` : title)),
     ...((later.at(-1) ?? current).stage.pending ?? []),
   ];
-  if (stopped !== undefined) return { last: current, complete: false, pending: [stopped, ...left()] };
+  if (stopped !== undefined) return { last: current, unready, complete: false, pending: [stopped, ...left()] };
   const [next] = later;
-  if (!next) return { last: current, complete: true, pending: left() };
+  if (!next) return { last: current, unready, complete: true, pending: left() };
 
   const longest = Math.max(longestMs, rolloutMs);
-  const hindrance = settled
-    ? await clearWayFor(session, snapshot, { done: current, next, longestMs: longest })
-    : "the roll-out before it is not complete";
-  if (hindrance) return { last: current, complete: true, pending: left(hindrance) };
+  const hindrance =
+    unready.length === 0
+      ? await clearWayFor(session, snapshot, { done: current, next, longestMs: longest })
+      : "the roll-out before it is not complete";
+  if (hindrance) return { last: current, unready, complete: true, pending: left(hindrance) };
   session.reporter.info(next.stage.title);
   return runStages(session, prepared, later, longest);
+}
+
+/** Gives what is pending, if it has to spare a file that the pods of an unfinished roll-out read. */
+async function prune(session: Session, prepared: Prepared, last: StagePreview, unready: Placed[]): Promise<string[]> {
+  const { snapshot, store } = prepared;
+  const unwanted = excluding(store.inventory, last.owned);
+  const spared = await stillRead(session, snapshot, unwanted, unready);
+  const stale = excluding(unwanted, spared);
+  if (stale.length > 0) {
+    session.reporter.step("Prune");
+    await removeInOrder(session, prepared, stale);
+    await store.save({ state: store.current?.state, inventory: excluding(store.inventory, stale) });
+  }
+  return spared.length > 0 ? ["Prune what the former pods read: the roll-out is not complete. Run again."] : [];
 }
 
 async function execute(session: Session, prepared: Prepared, options: ReconcileOptions): Promise<Reconciled> {
   const { snapshot, store, plan, preview } = prepared;
   session.desired = preview.stages[0]?.objects.flat().map(placeOf);
   for (const text of plan.keyChanges ?? []) session.reporter.info(text);
-  const { last, complete, pending } = await runStages(session, prepared, preview.stages);
+  const { last, complete, unready, pending } = await runStages(session, prepared, preview.stages);
 
-  const stale = complete ? excluding(store.inventory, last.owned) : [];
-  if (stale.length > 0) {
-    session.reporter.step("Prune");
-    await removeInOrder(session, prepared, stale);
-    await store.save({ state: store.current?.state, inventory: excluding(store.inventory, stale) });
-  }
+  if (complete) pending.push(...(await prune(session, prepared, last, unready)));
 
   const exports = { ...last.stage.exports(liveView(snapshot, session.changes, false)), pending };
   await checkExports(session.component.name, exports);

@@ -1,5 +1,6 @@
 import type { Cluster } from "../kube/cluster.ts";
 import { hasStatus } from "../kube/errors.ts";
+import { canonicalJson } from "../kube/json.ts";
 import { groupOf, type Live, type ObjectRef } from "../kube/objects.ts";
 import { pluralOf } from "../kube/paths.ts";
 import type { ClusterReader, ListQuery } from "../kube/reader.ts";
@@ -50,6 +51,11 @@ export class Snapshot {
     const live = await read.catch(this.#noting(permission(target, "get")));
     this.set(target, live);
     return live;
+  }
+
+  isForbidden(target: Placed): boolean {
+    const needed = canonicalJson(permission(target, "get"));
+    return this.forbidden.some((refused) => canonicalJson(refused) === needed);
   }
 
   reader(id: ClusterId): ClusterReader {

@@ -1,17 +1,19 @@
 import { allOrErrors } from "../kube/errors.ts";
-import { readinessOf } from "./action.ts";
+import { actionFor, readinessOf } from "./action.ts";
 import { keyOf, placeOf } from "./changes.ts";
-import type { Desired, Stage, TaskContext, Wave } from "./plan.ts";
+import { objectsOf, type Desired, type Placed, type Stage, type TaskContext, type Wave } from "./plan.ts";
 import type { Prepared } from "./prepare.ts";
-import { liveView, objectsOf } from "./preview.ts";
+import { liveView } from "./preview.ts";
 import { removeAll } from "./removal.ts";
 import type { Session } from "./session.ts";
 import { readinessNow, waitForAll, waitUntilReady, type Awaited } from "./waiting.ts";
 import { writeObject } from "./write.ts";
 
 export interface StageResult {
-  /** All that it waits for is ready. Only `--no-wait` can make this false. */
-  settled: boolean;
+  /** What it waits for and is not ready. Only `--no-wait` leaves any. */
+  unready: Placed[];
+  /** What it has left out for that reason. */
+  deferred: string[];
   /** Why it stopped before its last wave, if it did. */
   stopped?: string;
   /** The time spent on objects and their roll-outs. A task's says nothing about the next stage. */
@@ -80,14 +82,21 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
   const { snapshot } = prepared;
   const live = liveView(snapshot, session.changes, false);
   const awaited: Awaited[] = [];
-  const settled = (): boolean =>
-    session.wait || awaited.every((target) => readinessNow(snapshot, target).state === "ready");
-
+  const deferred: string[] = [];
+  const unready = (): Placed[] =>
+    session.wait ? [] : awaited.filter((target) => readinessNow(snapshot, target).state !== "ready");
+  const differs = (desired: Desired): boolean =>
+    actionFor(desired, snapshot.peek(placeOf(desired)), session.identity).outcome !== "unchanged";
   let rolloutMs = 0;
+  const result = (stopped?: string): StageResult => ({ unready: unready(), deferred, stopped, rolloutMs });
 
   for (const wave of stage.waves) {
-    if (wave.gate !== undefined && !settled()) return { settled: false, stopped: wave.gate, rolloutMs };
+    if (wave.gate !== undefined && unready().length > 0) return result(wave.gate);
     const objects = await objectsOf(wave, live);
+    if (wave.deferred !== undefined && unready().length > 0 && objects.some(differs)) {
+      deferred.push(wave.deferred);
+      continue;
+    }
     const removals = (wave.remove ?? []).filter((target) => snapshot.peek(target));
     if (objects.length + removals.length === 0 && !wave.task) continue;
 
@@ -104,7 +113,7 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     rolloutMs += performance.now() - started;
 
     const stopped = await runTask(session, prepared, wave);
-    if (stopped !== undefined) return { settled: settled(), stopped, rolloutMs };
+    if (stopped !== undefined) return result(stopped);
   }
-  return { settled: settled(), rolloutMs };
+  return result();
 }
