@@ -7,7 +7,7 @@ import { underLease } from "./lock.ts";
 import { checkClusters, identify } from "./ownership/identify.ts";
 import type { Desired } from "./plan.ts";
 import { look } from "./prepare.ts";
-import { WrongCluster } from "./refusal.ts";
+import { UnreadableState, WrongCluster } from "./refusal.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { writeObject } from "./write.ts";
@@ -50,8 +50,8 @@ export async function recordFailure(
   held?: Lease,
 ): Promise<void> {
   if (!input.format.describeFailure || options.signal?.aborted) return;
-  // The status is then another run's to write, or another installation's.
-  if ([LeaseHeld, LeaseLost, WrongCluster].some((kind) => failure.cause instanceof kind)) return;
+  // The status is then another run's to write, or not known to be ours.
+  if ([LeaseHeld, LeaseLost, WrongCluster, UnreadableState].some((kind) => failure.cause instanceof kind)) return;
   const record = async (session: Session): Promise<unknown> => {
     if (held) {
       session.beforeWrite = () => held.confirm(session.signal);

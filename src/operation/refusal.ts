@@ -5,3 +5,6 @@ export class Refusal extends Error {
 
 /** A Target leads to a cluster that is marked as another. Nothing there is written, not even a failure's status. */
 export class WrongCluster extends Refusal {}
+
+/** The state is damaged or too new. Nothing is written, since it alone says which objects are ours. */
+export class UnreadableState extends Refusal {}

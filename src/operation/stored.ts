@@ -5,7 +5,7 @@ import type { ObjectRef } from "../kube/objects.ts";
 import { encodeData, secretText } from "../kube/secret-data.ts";
 import type { Entry } from "./inventory.ts";
 import type { ClusterId } from "./plan.ts";
-import { Refusal } from "./refusal.ts";
+import { UnreadableState } from "./refusal.ts";
 
 const FORMAT = 2;
 const RESTORE = "Restore it from a backup.";
@@ -45,8 +45,8 @@ const MARKS: Shape = {
   adopted: (value) => Array.isArray(value) && value.every(isText),
 };
 
-function damaged(where: string, fault: string, wayBack: string): Refusal {
-  return new Refusal(`${where} is damaged, and may hold the only copy of a key: ${fault}. ${wayBack}`);
+function damaged(where: string, fault: string, wayBack: string): UnreadableState {
+  return new UnreadableState(`${where} is damaged, and may hold the only copy of a key: ${fault}. ${wayBack}`);
 }
 
 export function encodeStored({ state, inventory, marks }: Required<Stored>): Record<string, string> {
@@ -64,7 +64,7 @@ export function decodeStored(secret: Pick<V1Secret, "data">, where: string, wayB
   const text = secretText(secret, "format")?.trim() ?? "";
   if (!/^[1-9]\d*$/.test(text)) throw damaged(where, "format is not a number", wayBack);
   if (Number(text) > FORMAT) {
-    throw new Refusal(`${where} has format ${text}, from a newer Groundwork. Use that release or a later one.`);
+    throw new UnreadableState(`${where} has format ${text}, from a newer Groundwork. Use that release or a later one.`);
   }
   const parse = (key: string): unknown => {
     try {

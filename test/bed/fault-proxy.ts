@@ -26,6 +26,7 @@ function refuse(response, code, headers, message = "injected by the proxy") {
 /**
  * `decide({ method, path, isWrite, isLease })` gives nothing to pass a request on, one of `FAULTS`, `silent stream`, `webhook`, or
  * `{ landed, answer }`: `landed` is called once the server has dealt with it, and `answer: false` keeps its answer back.
+ * With `before`, a promise, the request waits for that.
  */
 export async function startProxy(cluster, decide = () => {}) {
   const { crt: cert, key } = await issue(cluster.ca, { name: "proxy", hosts: ["127.0.0.1"] });
@@ -45,6 +46,7 @@ export async function startProxy(cluster, decide = () => {}) {
     if (verdict === "webhook") return refuse(response, 500, {}, "failed calling webhook: injected by the proxy");
     if (verdict === "error") return refuse(response, 500);
 
+    await verdict?.before;
     const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !HOP_HEADERS.test(name)));
     const forwarded = upstream.request({ ...headers, ":method": method, ":path": path }, { endStream: false });
     forwarded.on("error", () => response.destroy()).end(body);
