@@ -173,6 +173,10 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/workloadIdentityKey
+  - name: formerWorkloadIdentityKeys
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/formerWorkloadIdentityKeys
   - name: tokenExpiry
     type: data
     schema:

@@ -482,6 +482,19 @@ export interface Exports {
     issuer?: string;
   };
   /**
+   * Workload-identity keys that no longer sign, but whose tokens may still be in use; absent if there are none.
+   */
+  formerWorkloadIdentityKeys?: {
+    /**
+     * The private key, as PEM.
+     */
+    key: string;
+    /**
+     * The public key, as PEM.
+     */
+    publicKey: string;
+  }[];
+  /**
    * By program, when its token for the virtual garden expires; tokens that never do are not listed.
    */
   tokenExpiry: {

@@ -1,4 +1,5 @@
 import type { RbacV1Subject } from "@kubernetes/client-node";
+import type { EncryptionState } from "../../credentials/encryption/state.ts";
 import type { Role } from "./names.ts";
 
 // These types are a stored format. Fields may be added if their absence means what it meant before.
@@ -41,45 +42,11 @@ export interface CertificateState {
   exported: Record<string, string>;
 }
 
-export interface RetiredKey {
-  provider: "aescbc" | "aesgcm" | "secretbox";
-  name: string;
-  secret: string;
-}
-
-/** How far the rewriting has come: whole resources, and the last `namespace/name` of the one under way. */
-export interface RewriteProgress {
-  done: string[];
-  resource?: string;
-  after?: string;
-}
-
-export interface EncryptionChange {
-  /** An EncryptionConfiguration as YAML. */
-  target: string;
-  /** `read`: pods learn to read the target's keys. `write`: they encrypt with them, and every object is rewritten. */
-  step: "read" | "write";
-  exported: boolean;
-  progress?: RewriteProgress;
-}
-
-export interface EncryptionState {
-  /** An EncryptionConfiguration as YAML, which reads all that was written before `change` began. */
-  active: string;
-  /** Every object is known to be under the first key of its resource. */
-  uniform: boolean;
-  change?: EncryptionChange;
-  /** Pods are still giving up the keys that were retired last. */
-  dropping?: boolean;
-  retired: RetiredKey[];
-  rotationId?: string;
-}
-
 export interface WorkloadIdentityState {
   key: string;
   /** Used while the imports name none. */
   adoptedIssuer?: string;
-  /** Keys that the imports have replaced. */
+  /** Every other key that the imports, the live Secret or `restoreFrom` has held. */
   former?: string[];
 }
 
@@ -96,7 +63,8 @@ export interface EtcdState {
 export interface Lasting {
   identity: string;
   topology: "single" | "virtual";
-  encryption: EncryptionState;
+  /** Each configuration is an EncryptionConfiguration as YAML. */
+  encryption: EncryptionState<string>;
   workloadIdentity: WorkloadIdentityState;
   /** Short fingerprints of the certificates and encryption configurations that we made or adopted. */
   known: string[];

@@ -5,7 +5,7 @@ import { workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { Chain, GardenerState, Held, Server } from "../state.ts";
 import { claimsOf } from "../token.ts";
-import { publicKeyOf } from "./keys.ts";
+import { publicKeyOf } from "./workload-identity.ts";
 
 export type Chains = Partial<Record<Server, Partial<Chain>>>;
 
@@ -49,7 +49,7 @@ export function exportsOf(
     const { lifetime } = claimsOf(token);
     return lifetime ? [[workloadName(role), formatTime(lifetime.notAfter)] as const] : [];
   });
-  const { key } = state.workloadIdentity;
+  const { key, former = [] } = state.workloadIdentity;
   const { issuer } = material.workloadIdentity;
   return {
     gardenerIdentity: state.identity,
@@ -63,6 +63,9 @@ export function exportsOf(
     gardenerAPIServerEncryptionConfiguration: material.encryptionConfiguration,
     retiredEncryptionKeys: state.encryption.retired,
     workloadIdentityKey: { key, publicKey: publicKeyOf(key), ...(issuer !== undefined && { issuer }) },
+    ...(former.length > 0 && {
+      formerWorkloadIdentityKeys: former.map((one) => ({ key: one, publicKey: publicKeyOf(one) })),
+    }),
     tokenExpiry: Object.fromEntries(expiries.sort()),
     openVPNDiffieHellmanKey: imports.openVPNDiffieHellmanKey ?? "",
   };

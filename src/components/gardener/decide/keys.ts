@@ -1,73 +1,18 @@
-import { createPublicKey, randomBytes } from "node:crypto";
-import { describeRef } from "../../../kube/objects.ts";
+import { randomBytes } from "node:crypto";
 import { Refusal } from "../../../operation/refusal.ts";
-import { attempt, expiryOf, generateKey, PkiError } from "../../../pki/index.ts";
+import { attempt, expiryOf, PkiError } from "../../../pki/index.ts";
 import { suppliedCredential } from "../../common/supplied-checks.ts";
 import type { Material } from "../material.ts";
 import { GLOBAL_MONITORING_SECRET } from "../names.ts";
-import { SIGNING_KEY_FLAG } from "../observe/former-keys.ts";
 import { flagOf } from "../observe/installation.ts";
-import { RECORD, shortFingerprint } from "../record.ts";
 import { configurationPath } from "../settings/index.ts";
-import type { EtcdState, GardenerState, WorkloadIdentityState } from "../state.ts";
+import type { EtcdState, GardenerState } from "../state.ts";
 import { has } from "../versions.ts";
 import type { Deciding } from "./context.ts";
 
+export { decideWorkloadIdentity } from "./workload-identity.ts";
+
 const DEFAULT_ETCD_PREFIX = "/registry-gardener";
-
-export function publicKeyOf(key: string): string {
-  try {
-    return createPublicKey(key).export({ type: "spki", format: "pem" }).toString();
-  } catch {
-    throw new Refusal(
-      "The workload-identity key of the running installation is not a PEM private key. Supply it in the imports.",
-    );
-  }
-}
-
-export function keyFingerprint(key: string): string {
-  return shortFingerprint(publicKeyOf(key));
-}
-
-/** Generated once, and replaced only by the imports. */
-export async function decideWorkloadIdentity({
-  settings,
-  observed,
-  restored,
-  keyChanges,
-}: Deciding): Promise<WorkloadIdentityState> {
-  const { state, formerKeys, record } = observed;
-  const source = [formerKeys, restored].find((keys) => keys?.workloadIdentityKey);
-  const found =
-    state?.workloadIdentity ??
-    (source?.workloadIdentityKey ? { key: source.workloadIdentityKey, adoptedIssuer: source.issuer } : undefined);
-  const { workloadIdentityKey: imported, imports } = settings;
-  const issuerImported = imports.gardenerAPIServer.componentConfiguration.workloadIdentity.issuer !== undefined;
-  const adoptedIssuer = issuerImported ? undefined : found?.adoptedIssuer;
-
-  if (imported && found && keyFingerprint(imported) !== keyFingerprint(found.key)) {
-    keyChanges.push(
-      "Replace the workload-identity key with the imported one; relying parties must learn the new public key",
-    );
-    return {
-      key: imported,
-      adoptedIssuer,
-      former: [...new Set([...(state?.workloadIdentity.former ?? []), found.key])],
-    };
-  }
-  if (found) return { ...found, adoptedIssuer };
-  if (imported) return { key: imported, adoptedIssuer: issuerImported ? undefined : formerKeys?.issuer };
-  const inUse = flagOf(observed.deployments.apiserver, SIGNING_KEY_FLAG) !== undefined;
-  if (inUse || record?.workloadIdentityKey) {
-    const witness = inUse ? "The running API server" : `The garden's ${describeRef(RECORD)}`;
-    throw new Refusal(
-      `${witness} says that tokens were signed with a workload-identity key, which is missing here. ` +
-        "Paste the last exports into the import restoreFrom, or give a key in gardenerAPIServer.componentConfiguration.workloadIdentity.signingKey.",
-    );
-  }
-  keyChanges.push("Generate the workload-identity key");
-  return { key: await generateKey() };
-}
 
 /** What the imports leave out stays as it is, as long as it is the same etcd or the only copy. */
 export function decideEtcd({ settings, observed, findings, credentials }: Deciding): EtcdState {

@@ -1,25 +1,32 @@
-import type { FieldPath, Findings } from "../../../imports/findings.ts";
+import { configurationOf } from "../../../credentials/encryption/configuration.ts";
+import { PROVIDERS, type Key } from "../../../credentials/encryption/keys.ts";
+import { Findings, type FieldPath } from "../../../imports/findings.ts";
 import { isFields } from "../../../kube/json.ts";
 import { attempt, normaliseKey, PkiError, type Pair } from "../../../pki/index.ts";
 import { adoptedAuthority, adoptedPair, type FormerKeys } from "../observe/former-keys.ts";
 import { parseEncryption, type Settings } from "../settings/index.ts";
-import type { RetiredKey } from "../state.ts";
 
-/** The last exports, as the import `restoreFrom` gives them. They count only where the state is gone. */
+/** The exports under `restoreFrom`. Their keys always count; their certificates only where the state is gone. */
 export interface Restored extends FormerKeys {
   identity: string | undefined;
-  retired: RetiredKey[];
+  retired: Key[];
+  formerWorkloadIdentityKeys: string[];
 }
 
 const FIELD = "restoreFrom";
 
-function isRetiredKey(value: unknown): value is RetiredKey {
-  const { provider, name, secret } = isFields(value) ? value : ({} as Record<string, unknown>);
-  return (
-    ["aescbc", "aesgcm", "secretbox"].includes(String(provider)) &&
-    typeof name === "string" &&
-    typeof secret === "string"
-  );
+/** A retired key may become readable again, so it must be one that the API server starts with. */
+function retiredKey(value: unknown): Key | undefined {
+  const { provider: given, name, secret } = isFields(value) ? value : ({} as Record<string, unknown>);
+  const provider = PROVIDERS.find((one) => one === given);
+  if (!provider || typeof name !== "string" || typeof secret !== "string") return undefined;
+  const key = { provider, name, secret };
+  return parseEncryption(configurationOf(new Map([["*.*", [key]]])), [], new Findings()) && key;
+}
+
+function signingKey(value: unknown): string | undefined {
+  const key = isFields(value) && typeof value.key === "string" && attempt(() => normaliseKey(String(value.key)));
+  return key instanceof PkiError ? undefined : key || undefined;
 }
 
 export function readRestored({ imports }: Settings, findings: Findings): Restored | undefined {
@@ -40,20 +47,23 @@ export function readRestored({ imports }: Settings, findings: Findings): Restore
       return damaged(key);
     return value.crt === "" ? undefined : (adopt(value) ?? damaged(key));
   };
+  const list = <T>(key: string, read: (item: unknown) => T | undefined): T[] => {
+    const value = exported[key] ?? [];
+    if (!Array.isArray(value)) return damaged(key) ?? [];
+    return value.flatMap((item, index) => read(item) ?? damaged(key, index) ?? []);
+  };
 
   const encryption = text("gardenerAPIServerEncryptionConfiguration", true);
   if (encryption) parseEncryption(encryption, [FIELD, "gardenerAPIServerEncryptionConfiguration"], findings);
-  const { retiredEncryptionKeys: retired = [], workloadIdentityKey: identityKey = {} } = exported;
-  const signingKey =
-    isFields(identityKey) && typeof identityKey.key === "string"
-      ? attempt(() => normaliseKey(String(identityKey.key)))
-      : undefined;
+  const { workloadIdentityKey: identityKey } = exported;
+  const hasKey = isFields(identityKey) && typeof identityKey.key === "string";
   const issuer = isFields(identityKey) && typeof identityKey.issuer === "string" ? identityKey.issuer : undefined;
   return {
     identity: text("gardenerIdentity", true),
     encryption,
-    retired: Array.isArray(retired) && retired.every(isRetiredKey) ? retired : (damaged("retiredEncryptionKeys") ?? []),
-    workloadIdentityKey: signingKey instanceof PkiError ? damaged("workloadIdentityKey", "key") : signingKey,
+    retired: list("retiredEncryptionKeys", retiredKey),
+    workloadIdentityKey: hasKey ? (signingKey(identityKey) ?? damaged("workloadIdentityKey", "key")) : undefined,
+    formerWorkloadIdentityKeys: list("formerWorkloadIdentityKeys", signingKey),
     issuer,
     chains: {
       apiserver: {

@@ -1,15 +1,16 @@
+import { afterRun, type RewriteProgress } from "../../../credentials/encryption/state.ts";
 import type { Stage } from "../../../operation/plan.ts";
 import type { Material } from "../material.ts";
 import type { GardenRecord } from "../record.ts";
-import type { Chain, GardenerState, RewriteProgress, Server, ServerState } from "../state.ts";
+import type { Chain, GardenerState, Server, ServerState } from "../state.ts";
 import { rewriteTask } from "../tasks/rewrite.ts";
 import type { AccessDecision, Subjects } from "./access.ts";
 import { writtenBack, type CertificateDecision, type ServerStep } from "./certificates.ts";
 import { stepAt, type Deciding, type Steps } from "./context.ts";
-import { encryptionAfterRun, type EncryptionStep } from "./encryption.ts";
+import type { EncryptionStep } from "./encryption.ts";
 import { exportsOf, fingerprintsOf } from "./exports.ts";
-import { keyFingerprint } from "./keys.ts";
 import { wavesOf } from "./waves.ts";
+import { workloadIdentityRecord } from "./workload-identity.ts";
 import { writeBacks } from "./write-back.ts";
 
 type Installed = NonNullable<GardenerState["installed"]>;
@@ -70,12 +71,13 @@ function stageAt(deciding: Deciding, decisions: Decisions, index: number): Stage
   const changingCA = Object.values(servers).some(({ state }) => state.previous);
   const record: GardenRecord = {
     identity: state.identity,
-    encryptionKeys: encryption.keyIds,
-    workloadIdentityKey: issuer && keyFingerprint(state.workloadIdentity.key),
+    encryptionKeys: encryption.record.needed,
+    retiredEncryptionKeys: encryption.record.retired.length > 0 ? encryption.record.retired : undefined,
+    ...workloadIdentityRecord(state.workloadIdentity, issuer !== undefined, observed.record),
     known: state.known,
     // A rotation that is under way is lost with the state, and a restore must begin it again.
     certificateRotationId: changingCA ? observed.record?.certificateRotationId : certificates.rotationId,
-    encryptionRotationId: encryption.state.change ? observed.record?.encryptionRotationId : encryption.state.rotationId,
+    encryptionRotationId: encryption.record.rotationId,
   };
   const material = {
     identity: state.identity,
@@ -114,7 +116,7 @@ function stageAt(deciding: Deciding, decisions: Decisions, index: number): Stage
     ...state,
     served: true,
     version: settings.version.text,
-    encryption: encryptionAfterRun(reached, wasExported),
+    encryption: afterRun(reached, wasExported),
     installed: {
       ...installed,
       certificates: {

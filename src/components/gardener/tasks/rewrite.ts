@@ -1,12 +1,13 @@
+import { matches } from "../../../credentials/encryption/rules.ts";
+import type { RewriteProgress } from "../../../credentials/encryption/state.ts";
 import type { Cluster } from "../../../kube/cluster.ts";
 import { allOrErrors, ignoring } from "../../../kube/errors.ts";
 import { refOf, type Live } from "../../../kube/objects.ts";
 import { groupVersionPath } from "../../../kube/paths.ts";
 import { Slots } from "../../../kube/slots.ts";
 import type { Permission, Task, TaskContext } from "../../../operation/plan.ts";
-import { matches } from "../decide/encryption-config.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState, RewriteProgress } from "../state.ts";
+import type { GardenerState } from "../state.ts";
 import { apiServiceNames } from "../versions.ts";
 
 interface Resource {

@@ -1,0 +1,86 @@
+import { keysAmong, lacking, nameOf, newKey } from "./keys.ts";
+import { Unsafe, type Request } from "./request.ts";
+import { takenNames } from "./ring.ts";
+import { encrypting, keyedPatterns, keysOf, rulesFingerprint, same, unreadBy, withRules } from "./rules.ts";
+import { writersOf, type Rules } from "./rules.ts";
+import type { Encryption } from "./state.ts";
+import { alsoReading, inForce, reads, refuseNamesakes } from "./widen.ts";
+
+const NEXT_CHANGE = "Begin the next change of encryption: the one under way must end first. Run again.";
+
+/** An export that is fed back means "the current one", but whoever has chosen the current one means what they write. */
+function ownRules({ own }: Encryption, { given, known }: Request): Rules | undefined {
+  return given && (own || !known.has(rulesFingerprint(given))) ? given : undefined;
+}
+
+function generatedRules({ active }: Encryption, request: Request): Rules {
+  const { server, further, now } = request;
+  const key = newKey(now, [...takenNames(request), ...keysOf(active).map(({ name }) => name)]);
+  const resources = [...keyedPatterns(active).filter(server.stores), ...server.resources, ...further];
+  return withRules(new Map(), resources, [key, "identity"]);
+}
+
+function withFurther(rules: Rules, { further, server }: Request): Rules {
+  const wanted = encrypting(rules, further, server.stores);
+  if (wanted) return wanted;
+  throw new Unsafe(
+    `${server.names.block}.encryptedResources needs a key, and this installation encrypts nothing. Set encryptionKeyRotation.id to turn encryption on.`,
+  );
+}
+
+function refuseDropped({ active, uniform }: Encryption, wanted: Rules, { server }: Request): void {
+  const [dropped] = unreadBy(wanted, uniform ? writersOf(active) : active, server.stores);
+  if (!dropped) return;
+  throw new Unsafe(
+    `${server.names.block}.encryption drops ${nameOf(dropped.cipher)}, which ${dropped.pattern} may still be stored under. ` +
+      "Keep it as a later provider and set a new encryptionKeyRotation.id; once that rotation has rewritten every object, it can go.",
+  );
+}
+
+/** Rewriting may be stuck on an object that only a key of the next configuration reads. */
+function readingAhead(encryption: Encryption, next: Rules, { server }: Request): Encryption {
+  const unread = unreadBy(inForce(encryption), next, server.stores).map(({ cipher }) => cipher);
+  return keysAmong(unread).length > 0 ? alsoReading(encryption, next) : encryption;
+}
+
+/** The encryption with these rules and no others. */
+export function settledOn({ active, rotationId, own }: Encryption, rules: Rules, uniform: boolean): Encryption {
+  const drops = unreadBy(rules, active, () => true).length > 0;
+  return { active: rules, uniform, rotationId, own, ...(drops && { dropping: true }) };
+}
+
+function heading(encryption: Encryption, target: Rules, rotate: boolean, request: Request): Encryption {
+  // A target that is given up stays readable for now: with a state that was put back, it has been encrypting.
+  const from = { ...encryption, active: inForce(encryption) };
+  const sameWriters = reads(writersOf(target), writersOf(from.active), request);
+  if (!sameWriters) return { ...from, change: { target, step: "read", exported: false } };
+  // No key goes on the strength of an earlier run's rewriting, since etcd or the state may have been put back.
+  if (rotate || !reads(target, from.active, request))
+    return { ...from, change: { target, step: "read", exported: true } };
+  // Whoever adds a key to read with expects objects under it.
+  return settledOn(from, target, from.uniform && lacking(keysOf(target), keysOf(encryption.active)).length === 0);
+}
+
+/** Begins, redirects or cancels a change, as the imports ask. */
+export function changed(current: Encryption, request: Request): { encryption: Encryption; pending: string[] } {
+  const { active, change } = current;
+  const requested = request.rotationId !== undefined && request.rotationId !== current.rotationId;
+  const rotate = requested && !change;
+  const given = ownRules(current, request);
+  const present = change?.target ?? active;
+  const generates = rotate && !given;
+  const wanted = generates ? generatedRules(current, request) : withFurther(given ?? present, request);
+  const stays = same(wanted, present);
+  const field = `${request.server.names.block}.encryption`;
+  if (given) refuseNamesakes(current, keysOf(given), field, "Give the new key another name.");
+
+  if (change?.step === "write" && !stays)
+    return { encryption: readingAhead(current, wanted, request), pending: [NEXT_CHANGE] };
+  const pending = change && requested ? [NEXT_CHANGE] : [];
+  const own = given !== undefined || (current.own && !generates);
+  if (stays && !rotate) return { encryption: { ...current, own }, pending };
+
+  if (given) refuseDropped(current, wanted, request);
+  const next = { ...current, own, rotationId: rotate ? request.rotationId : current.rotationId };
+  return { encryption: heading(next, wanted, rotate, request), pending };
+}

@@ -1,0 +1,54 @@
+import { changed } from "./change.ts";
+import { distinct } from "./keys.ts";
+import { readable } from "./readable.ts";
+import { Unsafe, type Request } from "./request.ts";
+import { badNames, lostKeys, ringOf } from "./ring.ts";
+import { keysOf, rulesFingerprint } from "./rules.ts";
+import { startOf } from "./start.ts";
+import type { Encryption } from "./state.ts";
+import { courseOf, type Course } from "./steps.ts";
+
+export interface EncryptionPlan extends Course {
+  warnings: string[];
+  /** Entries of `readRetired` that are bad input. If there is one, the steps must not be taken. */
+  badNames: { index: number; message: string }[];
+  /** The request's `known`, brought up to date. */
+  known: Set<string>;
+}
+
+/** What we hand out may be fed back. What the user chose is never ours, even if we once handed out the same. */
+function knownAfter({ own, active, change }: Encryption, { steps }: Course, request: Request): Set<string> {
+  const known = new Set(request.known);
+  const chosen = change?.target ?? active;
+  if (own) known.delete(rulesFingerprint(chosen));
+  else for (const rules of [chosen, ...steps.map((step) => step.rules)]) known.add(rulesFingerprint(rules));
+  return known;
+}
+
+function plan(request: Request): EncryptionPlan {
+  const { start, generated } = startOf(request);
+  const lost = lostKeys(request);
+  const held = distinct([...ringOf(request), ...keysOf(start.active)]);
+  const bad = badNames(request.readRetired, held);
+  const current = readable(start, bad.length > 0 ? { ...request, readRetired: [] } : request);
+  const { encryption, pending } = changed(current.encryption, request);
+  const course = courseOf(encryption, distinct([...held, ...keysOf(encryption.change?.target)]), request);
+  return {
+    steps: course.steps,
+    keyChanges: [...(generated ? [`Generate the encryption key ${generated.name}`] : []), ...course.keyChanges],
+    pending: [...pending, ...course.pending],
+    warnings: [...lost, ...current.warnings],
+    badNames: bad,
+    known: knownAfter(encryption, course, request),
+  };
+}
+
+/** Decides an API server's encryption from all that exists and all that is asked for. No step loses a key. */
+export function planEncryption(request: Request): EncryptionPlan | { refusal: string } {
+  try {
+    return plan(request);
+  } catch (error) {
+    if (error instanceof Unsafe) return { refusal: error.message };
+    throw error;
+  }
+}

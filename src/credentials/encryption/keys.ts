@@ -1,0 +1,70 @@
+import { createHash, randomBytes } from "node:crypto";
+
+export const PROVIDERS = ["aescbc", "aesgcm", "secretbox"] as const;
+
+export interface Key {
+  provider: (typeof PROVIDERS)[number];
+  name: string;
+  /** In base64. */
+  secret: string;
+}
+
+/** One way to read an object. */
+export type Cipher = Key | "identity";
+
+/** Enough of SHA-256 to recognise a key or certificate. */
+export function shortFingerprint(text: string): string {
+  return createHash("sha256").update(text.trim()).digest("hex").slice(0, 20);
+}
+
+const ids = new WeakMap<Key, string>();
+
+/** `provider:name:fingerprint`, which tells two keys of one name apart and gives no secret away. */
+export function idOf(cipher: Cipher): string {
+  if (cipher === "identity") return cipher;
+  const id = ids.get(cipher) ?? `${cipher.provider}:${cipher.name}:${shortFingerprint(cipher.secret)}`;
+  ids.set(cipher, id);
+  return id;
+}
+
+export function nameInId(id: string): string {
+  return id.split(":").slice(1, -1).join(":");
+}
+
+export function nameOf(cipher: Cipher): string {
+  return cipher === "identity" ? "the identity provider" : `the key ${cipher.name}`;
+}
+
+export function listed(keys: readonly Key[]): string {
+  return keys.map(({ name }) => name).join(", ");
+}
+
+/** Named after the second in which it is made, or the next free one. */
+export function newKey(now: Date, takenNames: readonly string[]): Key {
+  let second = Math.floor(now.getTime() / 1000);
+  while (takenNames.includes(`key${second}`)) second++;
+  return { provider: "aescbc", name: `key${second}`, secret: randomBytes(32).toString("base64") };
+}
+
+export function distinct<T extends Cipher>(ciphers: readonly T[]): T[] {
+  return [...new Map(ciphers.map((cipher) => [idOf(cipher), cipher])).values()];
+}
+
+export function lacking<T extends Cipher>(ciphers: readonly T[], within: readonly Cipher[]): T[] {
+  const present = new Set(within.map(idOf));
+  return ciphers.filter((cipher) => !present.has(idOf(cipher)));
+}
+
+export function keysAmong(ciphers: readonly Cipher[]): Key[] {
+  return distinct(ciphers.filter((cipher) => cipher !== "identity"));
+}
+
+/**
+ * Those of `added` that have the name, but not the secret, of one of `keys`. An object names its key and the API server
+ * tries each of that name, but `aescbc` takes a wrong key for the right one about once in 256 times.
+ */
+export function namesakes(added: readonly Key[], keys: readonly Key[]): Key[] {
+  return lacking(added, keys).filter((key) =>
+    keys.some(({ provider, name }) => provider === key.provider && name === key.name),
+  );
+}

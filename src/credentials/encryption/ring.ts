@@ -1,0 +1,53 @@
+import { distinct, idOf, nameInId, type Key } from "./keys.ts";
+import { howToRestore, Unsafe, type Request } from "./request.ts";
+import { keysOf } from "./rules.ts";
+
+/** Every key that any source holds. Each ends up either in the configuration or among the retired keys. */
+export function ringOf({ stored, mounted, secret, restored, given }: Request): Key[] {
+  return distinct([
+    ...(stored?.retired ?? []),
+    ...(restored?.retired ?? []),
+    ...keysOf(stored?.active, stored?.change?.target, mounted, secret, restored?.rules, given),
+  ]);
+}
+
+/** Also those of keys that are lost, since a backup may bring them back. */
+export function takenNames(request: Request): string[] {
+  const { needed = [], retired = [] } = request.record ?? {};
+  return [...ringOf(request).map(({ name }) => name), ...[...needed, ...retired].map(nameInId)];
+}
+
+/** A warning for each retired key that the record names and no source holds. Refuses if the data needs such a key. */
+export function lostKeys(request: Request): string[] {
+  const { record, server } = request;
+  const held = new Set(ringOf(request).map(idOf));
+  const lost = (ids: readonly string[] = []): string[] => ids.filter((id) => !held.has(id));
+  const needed = lost(record?.needed).map(nameInId).join(", ");
+  if (needed) {
+    throw new Unsafe(
+      `The ${server.names.record} says that its data needs the encryption key ${needed}, which is missing here. ${howToRestore(server)}`,
+    );
+  }
+  return lost(record?.retired).map(
+    (id) =>
+      `The retired encryption key ${nameInId(id)} (${id}) is lost: the ${server.names.record} names it, but these exports ` +
+      "will lack it, and older etcd backups need it. It may still be in the exports of an earlier run or in a backup " +
+      "of the state: paste those exports into the import restoreFrom, or put that state back.",
+  );
+}
+
+/** The keys that an entry of `readRetiredKeys` may mean. */
+export function keysCalled(name: string, ring: readonly Key[]): Key[] {
+  return ring.filter((key) => key.name === name || idOf(key) === name);
+}
+
+/** By index, what is wrong with the entries of `readRetiredKeys`. */
+export function badNames(names: readonly string[], ring: readonly Key[]): { index: number; message: string }[] {
+  return names.flatMap((name, index) => {
+    const found = keysCalled(name, ring);
+    const all = ring.map((key) => key.name).join(", ") || "none";
+    if (found.length === 0) return { index, message: `is no key of this installation, which has ${all}` };
+    const ambiguous = found.some((key) => found.some((other) => other !== key && other.provider === key.provider));
+    return ambiguous ? { index, message: `names several keys; write one of ${found.map(idOf).join(", ")}` } : [];
+  });
+}

@@ -1,0 +1,53 @@
+import { namesakes, type Key } from "./keys.ts";
+import { Unsafe, type Request } from "./request.ts";
+import { combined, keysOf, patternsOf, unreadBy, withRules, type Rules } from "./rules.ts";
+import type { Encryption } from "./state.ts";
+
+export interface Readable {
+  encryption: Encryption;
+  warning?: string;
+}
+
+export const UNTIL = "stays readable until the next key rotation";
+
+/** What the pods are given as things stand. */
+export function inForce({ active, change }: Encryption): Rules {
+  if (!change) return active;
+  return change.step === "write" ? combined(change.target, active) : combined(active, change.target);
+}
+
+/** The same without a target that has not begun to encrypt: all that an object may be under. */
+export function inUse(encryption: Encryption): Rules {
+  return encryption.change?.step === "write" ? inForce(encryption) : encryption.active;
+}
+
+/** Throws unless the API server can tell the added keys from the present ones. */
+export function refuseNamesakes(encryption: Encryption, added: readonly Key[], source: string, remedy: string): void {
+  const [clash] = namesakes(added, keysOf(inForce(encryption)));
+  if (!clash) return;
+  throw new Unsafe(
+    `${source} has a key ${clash.name} whose secret differs from the stored key of that name, which is in use, ` +
+      `and an API server cannot tell two keys of one name apart. ${remedy}`,
+  );
+}
+
+export function rewritingAnew(encryption: Encryption): Encryption {
+  const { change } = encryption;
+  return change?.progress ? { ...encryption, change: { ...change, progress: undefined } } : encryption;
+}
+
+/** More to read with. Objects may be under it, so any rewriting starts over. */
+export function alsoReading(encryption: Encryption, more: Rules): Encryption {
+  return { ...rewritingAnew(encryption), active: combined(encryption.active, more), uniform: false };
+}
+
+export function reads(rules: Rules, other: Rules, { server }: Request): boolean {
+  return unreadBy(rules, other, server.stores).length === 0;
+}
+
+/** For keys that come without their resources: every resource that any source encrypts may be under them. */
+export function everywhere(keys: readonly Key[], encryption: Encryption, request: Request): Rules {
+  const { given, restored, further, server } = request;
+  const patterns = patternsOf(inForce(encryption), given, restored?.rules).filter(server.stores);
+  return withRules(new Map(), [...patterns, ...further], keys);
+}
