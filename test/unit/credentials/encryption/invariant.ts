@@ -5,14 +5,16 @@
  * 2. Readable. The Secret and every new pod read every stored object, unless an accident has hidden it. No run hides one.
  *    An accident hides an object if it leaves no witness for it, or a checkpoint that wrongly calls it rewritten and that
  *    neither the Secret nor the record contradicts. The witnesses are the state's configuration, the Secret, the record's
- *    needed keys, `readRetiredKeys`, and a `restoreFrom` that reads with a key that neither state nor record knows.
+ *    needed keys, `readRetiredKeys`, the user's own configuration, and a `restoreFrom` that reads with a key that neither
+ *    state nor record knows. Any `restoreFrom` is a witness for a resource that our own configuration does not name.
  *    A hidden object counts again as soon as it has a witness.
  * 3. Told. If the record names a key that no source holds, the run names it, and refuses if the record calls it needed.
  *    The record forgets no key, and names each one that encrypts or is retired.
  * 4. Exported first. A key begins to encrypt only once a kept exports file holds it, unless the run found no state.
  * 5. No outage. Old pods read what new ones write, unless an accident has misled the run about the old pods.
  * 6. Obedient. With the user's own keys none is generated, and the run heads for them in the user's order.
- * 7. Quiet. A `restoreFrom` whose keys the state knows revives none.
+ * 7. Quiet. A `restoreFrom` whose keys the state knows revives none. Repeated runs come to rest, and unless an accident
+ *    or the imports have added one, on a single generated key.
  */
 import { strict as assert } from "node:assert";
 import { idOf } from "../../../../src/credentials/encryption/keys.ts";
@@ -40,13 +42,25 @@ function witnessedByClusters({ state, secret, record }, object) {
   return object.resource === USUAL && record?.needed.includes(idOf(object.cipher));
 }
 
-function witnessedByImports(world, object) {
-  const { state, secret, record, imports } = world;
+function witnessedByNames(world, object) {
+  const { record, imports } = world;
   const named = imports.readRetired.includes(object.cipher.name) && among(heldIn(world), object.cipher);
-  if ((named || record?.needed.includes(idOf(object.cipher))) && nameCovers(world, object)) return true;
-  const seen = state ? keysOfState(state.encryption) : keysIn(secret);
+  return (named || record?.needed.includes(idOf(object.cipher))) && nameCovers(world, object);
+}
+
+function witnessedByRestoreFrom(world, object) {
+  const { state, secret, record, imports } = world;
+  const { rules, retired = [] } = imports.restored ?? {};
+  const seen = state ? keysOfState(state.encryption) : keysIn(secret ?? rules);
   const unseen = (key) => !among(seen, key) && !record?.retired.includes(idOf(key));
-  return keysIn(imports.restored?.rules).some(unseen) && canRead(imports.restored.rules, object);
+  if (keysIn(rules).some(unseen)) {
+    const unique = heldIn(world).every((key) => key.name !== object.cipher.name || equal(key, object.cipher));
+    const newlyRetired = object.resource === USUAL && among(retired.filter(unseen), object.cipher) && unique;
+    return canRead(rules, object) || newlyRetired;
+  }
+  const { active, change, own } = state?.encryption ?? { active: secret ?? rules, own: imports.given !== undefined };
+  const named = [active, change?.target, secret].some((one) => one?.has(object.resource));
+  return !own && !named && canRead(rules, object) && (!isKey(object.cipher) || among(keysIn(active), object.cipher));
 }
 
 function behindFalseCheckpoint({ state, secret, record }, { resource, cipher }) {
@@ -66,6 +80,9 @@ export class Judge {
   #misled = false;
   /** Configurations that a run has handed out as ours, and that may come back as "the current one". */
   #ours = new Set();
+  /** States that a run with the user's own keys has stored. */
+  #chosen = new WeakSet();
+  #mayHaveMoreKeys = false;
   #before;
 
   constructor(world) {
@@ -74,6 +91,7 @@ export class Judge {
 
   befell(accident) {
     const world = this.#world;
+    this.#mayHaveMoreKeys = true;
     const hidden = (object) => !witnessedByClusters(world, object) || behindFalseCheckpoint(world, object);
     this.#hidden = new Set(world.etcd.filter(hidden).map(describe));
     const retired = world.state?.encryption.retired ?? [];
@@ -83,14 +101,19 @@ export class Judge {
 
   planned(plan, refused) {
     const world = this.#world;
-    this.#before = { ...world, held: heldIn(world) };
+    const { state, imports } = world;
+    const obeys = imports.own && (this.#chosen.has(state) || !this.#ours.has(orderOf(imports.given)));
+    this.#before = { ...world, held: heldIn(world), obeys };
+    this.#mayHaveMoreKeys ||= imports.given !== undefined || imports.readRetired.length > 0;
     const lost = (ids = []) => ids.filter((id) => !this.#before.held.map(idOf).includes(id));
     assert(lost(world.record?.needed).length === 0 || plan.refusal, "told: went on without a needed key");
     if (refused) return;
     for (const id of lost(world.record?.retired))
       assert(plan.warnings.join().includes(`(${id}) is lost`), `told: no word of ${id}`);
 
-    const witnessed = (object) => witnessedByClusters(world, object) || witnessedByImports(world, object);
+    const witnessed = (object) =>
+      [witnessedByClusters, witnessedByNames, witnessedByRestoreFrom].some((witness) => witness(world, object)) ||
+      (obeys && canRead(imports.given, object));
     for (const object of world.etcd.filter((one) => witnessed(one) && !behindFalseCheckpoint(world, one)))
       this.#hidden.delete(describe(object));
     if (!world.state) this.#mayEncrypt.push(ciphersOf(plan.steps[0].rules, USUAL)[0]);
@@ -99,15 +122,19 @@ export class Judge {
   }
 
   #checkObedient({ steps, pending }) {
-    const { imports, held } = this.#before;
-    if (!imports.own || this.#ours.has(orderOf(imports.given))) {
+    const { imports, held, obeys } = this.#before;
+    if (!obeys) {
       const all = steps.flatMap(({ rules, state }) => [rules, state.change?.target ?? rules]);
       for (const rules of all) this.#ours.add(orderOf(rules));
       return;
     }
     const { state } = steps.at(-1);
-    assert(keysOfState(state).every((key) => among(held, key)), "obedient: generated a key");
+    assert(
+      keysOfState(state).every((key) => among(held, key)),
+      "obedient: generated a key",
+    );
     if (pending.some((text) => text.startsWith("Begin the next change"))) return;
+    this.#before.headsForOwn = true;
     assert.equal(orderOf(state.change?.target ?? state.active), orderOf(imports.given), "obedient: other keys");
   }
 
@@ -122,12 +149,18 @@ export class Judge {
     assert.deepEqual(revived, [], "quiet: revived a key");
   }
 
+  rested() {
+    const keys = ciphersOf(this.#world.secret, USUAL).filter(isKey);
+    assert(this.#mayHaveMoreKeys || keys.length === 1, "quiet: a former key is still in use");
+  }
+
   wrote(what) {
     const { state, secret, record, pods, etcd, files, exported } = this.#world;
     const kept = what === "exports" ? keysOfExports(exported) : keysOfState(state.encryption);
     for (const key of [...this.#before.held, ...(what === "secret" ? keysIn(secret) : [])])
       assert(among(kept, key), `kept: ${idOf(key)} is gone after writing the ${what}`);
 
+    if (what === "state" && this.#before.headsForOwn) this.#chosen.add(state);
     if (what === "record") {
       for (const id of [...namedIn(this.#before.record), ...state.encryption.retired.map(idOf)])
         assert(namedIn(record).includes(id), `told: the record lacks ${id}`);

@@ -1,4 +1,5 @@
 // Takes a sequence of steps with the real planner, makes the writes that the engine would, and checks each.
+import { isDeepStrictEqual } from "node:util";
 import { planEncryption } from "../../../../src/credentials/encryption/index.ts";
 import { afterRun } from "../../../../src/credentials/encryption/state.ts";
 import { Judge } from "./invariant.ts";
@@ -83,6 +84,21 @@ function befall(world, judge, step) {
   judge.befell(step.do);
 }
 
+/** Enough for a change under way, the next one in two runs, and a named key that it has retired. */
+const MOST_RUNS = 6;
+
+/** The same imports, again and again, end in a refusal, an object that nothing can read, or a run that changes nothing. */
+function comeToRest(world, judge) {
+  for (let count = 0; count < MOST_RUNS; count++) {
+    const before = world.state?.encryption;
+    world.exported = undefined;
+    const { refused, plan } = run(world, judge, { second: 1000 * (world.backups.length + count) });
+    if (refused || !world.exported) return;
+    if (!plan.steps[0].state.change && isDeepStrictEqual(world.state.encryption, before)) return judge.rested();
+  }
+  throw new Error("quiet: the runs never come to rest");
+}
+
 /** Throws at the first breach of the invariant. Gives the world, and for each run `{ refused, plan, exported }`. */
 export function play({ virtual, steps }) {
   const world = newWorld(virtual);
@@ -97,5 +113,6 @@ export function play({ virtual, steps }) {
     }
     world.backups = [...world.backups, { ...world }];
   }
-  return { world, runs, again: () => run(world, judge, {}) };
+  comeToRest(world, judge);
+  return { world, runs };
 }

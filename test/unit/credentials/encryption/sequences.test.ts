@@ -45,6 +45,34 @@ const sequenceOf = (first, leaning) =>
   });
 const sequences = fc.oneof(sequenceOf("run", { generated: 3 }), sequenceOf("own", { own: 10 }));
 
+const own = (keys, end = undefined) => ({ do: "own", keys: keys.split(" "), end });
+const [run, rotate] = [{ do: "run" }, { do: "rotate" }];
+const back = (what, steps) => ({ do: what, back: steps });
+
+/** What a few hundred drawn sequences may miss. `back` counts the steps, or the exports files, to go back over. */
+const rare = [
+  [own("k1"), own("k2 k1"), own("k1 k2"), own("k1"), own("k1 k2"), rotate],
+  [
+    run,
+    own("k1"),
+    { do: "loseRuntime" },
+    { do: "purge" },
+    own("k1 k2"),
+    { do: "loseState" },
+    { do: "generated" },
+    own("k2 k1"),
+    run,
+    own("k1 k2"),
+  ],
+  [run, rotate, { do: "run", end: 18 }],
+  [run, rotate, { do: "run", end: "timeout" }, back("olderGarden", 2), run],
+  [run, rotate, run, rotate, run, back("olderAll", 4), back("olderEtcd", 3), { do: "delete" }, back("restoreFrom", 0)],
+  [run, { do: "further" }, run, { do: "further" }, back("olderAll", 3), back("restoreFrom", 0)],
+  [own("k1"), own("k2 k1"), run, back("olderEtcd", 2), own("k2")],
+  [own("k1"), own("k2 k1"), run, back("olderAll", 1), own("k1")],
+  [own("k3"), { do: "purge" }, own("k1"), own("k2 k1"), run, own("k2 k1 k3")],
+].flatMap((steps) => [true, false].map((virtual) => [{ virtual, steps }]));
+
 describe("encryption keys, through any sequence of runs, kills and accidents", () => {
   it(`keep the invariant in ${numRuns} sequences of seed ${seed}`, function () {
     this.timeout(0);
@@ -56,7 +84,7 @@ describe("encryption keys, through any sequence of runs, kills and accidents", (
         if (!refused && plan.steps.some(({ rewrite }) => rewrite)) counts.rewrites++;
       }
     });
-    fc.assert(property, { seed, numRuns });
+    fc.assert(property, { seed, numRuns: numRuns + rare.length, examples: rare });
     // A planner that refused everything would keep the invariant too.
     expect(counts.accepted / counts.runs).to.be.above(0.6);
     expect(counts.rewrites / counts.runs).to.be.above(0.1);

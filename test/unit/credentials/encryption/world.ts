@@ -22,7 +22,8 @@ export function canRead(rules, { resource, cipher }) {
   return tried !== undefined && equal(tried, cipher);
 }
 
-export const writtenBy = (rules) => [USUAL, FURTHER].map((one) => ({ resource: one, cipher: ciphersOf(rules, one)[0] }));
+export const writtenBy = (rules) =>
+  [USUAL, FURTHER].map((one) => ({ resource: one, cipher: ciphersOf(rules, one)[0] }));
 
 export function newWorld(virtual) {
   return {
@@ -47,7 +48,9 @@ export function newWorld(virtual) {
 /** A pod writes to every resource for as long as it runs. */
 export function store(world) {
   for (const object of world.pods.flatMap(writtenBy)) {
-    const there = world.etcd.some(({ resource, cipher }) => resource === object.resource && equal(cipher, object.cipher));
+    const there = world.etcd.some(
+      ({ resource, cipher }) => resource === object.resource && equal(cipher, object.cipher),
+    );
     if (!there) world.etcd = [...world.etcd, object];
   }
 }
