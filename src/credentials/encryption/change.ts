@@ -33,7 +33,8 @@ function refuseDropped({ active, uniform }: Encryption, wanted: Rules, { server 
   if (!dropped) return;
   throw new Unsafe(
     `${server.names.block}.encryption drops ${nameOf(dropped.cipher)}, which ${dropped.pattern} may still be stored under. ` +
-      "Keep it as a later provider and set a new encryptionKeyRotation.id; once that rotation has rewritten every object, it can go.",
+      "Keep it as a later provider and set a new encryptionKeyRotation.id; once that rotation has rewritten every object, it can go. " +
+      `A key that you do not have is in the exports, in restoreFrom or in ${server.names.secret}.`,
   );
 }
 

@@ -1,11 +1,11 @@
-import { idOf, lacking, listed, namesakes, type Key } from "./keys.ts";
+import { idOf, keysAmong, lacking, listed, namesakes, type Key } from "./keys.ts";
 import type { Request } from "./request.ts";
-import { keyedPatterns, keysOf, limitedTo, type Rules } from "./rules.ts";
+import { ciphersFor, keyedPatterns, keysOf, limitedTo, type Rules } from "./rules.ts";
 import type { Encryption } from "./state.ts";
 import { alsoReading, everywhere, inForce, refuseNamesakes, UNTIL, type Readable } from "./widen.ts";
 
 const WHICH_DATA =
-  "If etcd holds the data of those exports, run delete --force --purge and then this run again; whatever was written " +
+  "If etcd holds the data of those exports, keep the present exports too, run delete --force --purge, and then run this again; what was written " +
   "since is then unreadable. Otherwise take restoreFrom out, and keep that file.";
 
 /** Keys that the installation has never had, as far as the state, or what stands in for it, and the record know. */
@@ -20,8 +20,8 @@ function unseen(keys: readonly Key[], encryption: Encryption, { stored, record }
 function keepingResources(rules: Rules, encryption: Encryption, { server }: Request): Readable {
   const present = inForce(encryption);
   const theirs = limitedTo(rules, keysOf(present));
-  const covered = keyedPatterns(present);
-  const further = keyedPatterns(theirs).filter((pattern) => server.stores(pattern) && !covered.includes(pattern));
+  const isPlain = (pattern: string): boolean => keysAmong(ciphersFor(present, pattern)).length === 0;
+  const further = keyedPatterns(theirs).filter(server.stores).filter(isPlain);
   if (encryption.own || further.length === 0) return { encryption };
   return {
     encryption: alsoReading(encryption, theirs),

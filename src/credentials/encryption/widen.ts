@@ -1,6 +1,6 @@
 import { namesakes, type Key } from "./keys.ts";
 import { Unsafe, type Request } from "./request.ts";
-import { combined, keysOf, patternsOf, unreadBy, withRules, type Rules } from "./rules.ts";
+import { combined, keyedPatterns, keysOf, patternsOf, unreadBy, withRules, type Rules } from "./rules.ts";
 import type { Encryption } from "./state.ts";
 
 export interface Readable {
@@ -48,6 +48,11 @@ export function reads(rules: Rules, other: Rules, { server }: Request): boolean 
 /** For keys that come without their resources: every resource that any source encrypts may be under them. */
 export function everywhere(keys: readonly Key[], encryption: Encryption, request: Request): Rules {
   const { given, restored, further, server } = request;
-  const patterns = patternsOf(inForce(encryption), given, restored?.rules).filter(server.stores);
-  return withRules(new Map(), [...patterns, ...further], keys);
+  const all = [inForce(encryption), given, restored?.rules];
+  // A wildcard that has no key is how "no encryption" is written. With a key, the next rotation would encrypt everything.
+  const counts = (pattern: string): boolean =>
+    server.stores(pattern) &&
+    (pattern !== "*.*" || all.some((rules) => rules && keyedPatterns(rules).includes(pattern)));
+  const patterns = patternsOf(...all).filter(counts);
+  return withRules(new Map(), [...(patterns.length > 0 ? patterns : server.resources), ...further], keys);
 }

@@ -112,3 +112,30 @@ describe("an encryption Secret that was edited by hand", () => {
     await eventually(() => expectReadable(single, 2));
   });
 });
+
+describe("keys of the user's own", () => {
+  const { succeed } = runner(single);
+  const [k1, k2] = ["k1", "k2"].map(newKey);
+  const own = (...keys) => api({ encryption: configurationOf(...keys) });
+  before(async () => {
+    await reset();
+    await succeed("reconcile", own(k1));
+    await store.put(shootStates(2));
+  });
+
+  it("go back to the former order, although a run has exported the same", async () => {
+    expect(keysIn((await succeed("reconcile", own(k2, k1))).exports)).to.deep.equal([k1, k2, "identity"]);
+    const { exports } = await succeed("reconcile", own(k1, k2));
+    expect(keysIn(exports)).to.deep.equal([k1, k2, "identity"]);
+    expect(exports.pending).to.deep.equal([]);
+    expect(await keyNamesOf()).to.deep.equal(["k1"]);
+  });
+
+  it("get no generated key beside them from a rotation, which rewrites under the first", async () => {
+    await store.put(shootStates(2), { key: k2 });
+    const { exports } = await succeed("reconcile", { ...own(k1, k2), encryptionKeyRotation: { id: "one" } });
+    expect(keysIn(exports)).to.deep.equal([k1, k2, "identity"]);
+    expect([exports.retiredEncryptionKeys, exports.pending]).to.deep.equal([[], []]);
+    expect(await keyNamesOf()).to.deep.equal(["k1"]);
+  });
+});

@@ -80,8 +80,8 @@ export class Judge {
   #misled = false;
   /** Configurations that a run has handed out as ours, and that may come back as "the current one". */
   #ours = new Set();
-  /** States that a run with the user's own keys has stored. */
-  #chosen = new WeakSet();
+  /** The user's own keys, by the state or record that a run has stored for them. */
+  #chosen = new WeakMap();
   #mayHaveMoreKeys = false;
   #before;
 
@@ -102,7 +102,9 @@ export class Judge {
   planned(plan, refused) {
     const world = this.#world;
     const { state, imports } = world;
-    const obeys = imports.own && (this.#chosen.has(state) || !this.#ours.has(orderOf(imports.given)));
+    const order = imports.own && orderOf(imports.given);
+    const chosen = state ? this.#chosen.has(state) : this.#chosen.get(world.record) === order;
+    const obeys = imports.own && (chosen || !this.#ours.has(order));
     this.#before = { ...world, held: heldIn(world), obeys };
     this.#mayHaveMoreKeys ||= imports.given !== undefined || imports.readRetired.length > 0;
     const lost = (ids = []) => ids.filter((id) => !this.#before.held.map(idOf).includes(id));
@@ -134,7 +136,7 @@ export class Judge {
       "obedient: generated a key",
     );
     if (pending.some((text) => text.startsWith("Begin the next change"))) return;
-    this.#before.headsForOwn = true;
+    this.#before.headsFor = orderOf(imports.given);
     assert.equal(orderOf(state.change?.target ?? state.active), orderOf(imports.given), "obedient: other keys");
   }
 
@@ -160,7 +162,8 @@ export class Judge {
     for (const key of [...this.#before.held, ...(what === "secret" ? keysIn(secret) : [])])
       assert(among(kept, key), `kept: ${idOf(key)} is gone after writing the ${what}`);
 
-    if (what === "state" && this.#before.headsForOwn) this.#chosen.add(state);
+    const written = { state, record }[what];
+    if (written && this.#before.headsFor) this.#chosen.set(written, this.#before.headsFor);
     if (what === "record") {
       for (const id of [...namedIn(this.#before.record), ...state.encryption.retired.map(idOf)])
         assert(namedIn(record).includes(id), `told: the record lacks ${id}`);

@@ -5,7 +5,12 @@ import { afterRun } from "../../../../src/credentials/encryption/state.ts";
 import { Judge } from "./invariant.ts";
 import { accidents, canRead, ciphersOf, edits, FURTHER, newWorld, pick, store, USUAL } from "./world.ts";
 
-export const server = {
+export const [run, rotate] = [{ do: "run" }, { do: "rotate" }];
+export const own = (keys) => ({ do: "own", keys: keys.split(" ") });
+/** A step that goes back over this many steps or, for `restoreFrom`, exports files. 0 is the last. */
+export const back = (what, count) => ({ do: what, back: count });
+
+const server = {
   resources: [USUAL],
   stores: (pattern) => pattern === "*.*" || pattern.endsWith(".gardener.cloud"),
   names: { block: "server", secret: "the Secret", record: "record" },
@@ -65,7 +70,7 @@ function* writesOf(world, { steps, known }, end) {
 }
 
 /** A number as `end` kills the run after that many writes. */
-function run(world, judge, { end, second = 1000 * world.backups.length }) {
+function runOnce(world, judge, { end, second = 1000 * world.backups.length }) {
   const plan = planFor(world, second);
   const refused = "refusal" in plan || plan.badNames.length > 0;
   judge.planned(plan, refused);
@@ -92,7 +97,7 @@ function comeToRest(world, judge) {
   for (let count = 0; count < MOST_RUNS; count++) {
     const before = world.state?.encryption;
     world.exported = undefined;
-    const { refused, plan } = run(world, judge, { second: 1000 * (world.backups.length + count) });
+    const { refused, plan } = runOnce(world, judge, { second: 1000 * (world.backups.length + count) });
     if (refused || !world.exported) return;
     if (!plan.steps[0].state.change && isDeepStrictEqual(world.state.encryption, before)) return judge.rested();
   }
@@ -109,7 +114,7 @@ export function play({ virtual, steps }) {
     else {
       world.imports = { ...world.imports, ...edits[step.do](world, step) };
       world.exported = undefined;
-      runs.push({ ...run(world, judge, step), exported: world.exported });
+      runs.push({ ...runOnce(world, judge, step), exported: world.exported });
     }
     world.backups = [...world.backups, { ...world }];
   }

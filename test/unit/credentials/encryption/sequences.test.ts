@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import { play } from "./model.ts";
+import { back, own, play, rotate, run } from "./model.ts";
 import { accidents, edits, OWN } from "./world.ts";
 
 const numRuns = Number(process.env.KEY_SEQUENCES ?? 500);
@@ -45,25 +45,10 @@ const sequenceOf = (first, leaning) =>
   });
 const sequences = fc.oneof(sequenceOf("run", { generated: 3 }), sequenceOf("own", { own: 10 }));
 
-const own = (keys, end = undefined) => ({ do: "own", keys: keys.split(" "), end });
-const [run, rotate] = [{ do: "run" }, { do: "rotate" }];
-const back = (what, steps) => ({ do: what, back: steps });
-
-/** What a few hundred drawn sequences may miss. `back` counts the steps, or the exports files, to go back over. */
+/** What a few hundred drawn sequences may miss. */
 const rare = [
   [own("k1"), own("k2 k1"), own("k1 k2"), own("k1"), own("k1 k2"), rotate],
-  [
-    run,
-    own("k1"),
-    { do: "loseRuntime" },
-    { do: "purge" },
-    own("k1 k2"),
-    { do: "loseState" },
-    { do: "generated" },
-    own("k2 k1"),
-    run,
-    own("k1 k2"),
-  ],
+  [own("k1 k2"), { do: "loseState" }, { do: "generated" }, own("k2 k1"), own("k1 k2"), { do: "loseState" }, rotate],
   [run, rotate, { do: "run", end: 18 }],
   [run, rotate, { do: "run", end: "timeout" }, back("olderGarden", 2), run],
   [run, rotate, run, rotate, run, back("olderAll", 4), back("olderEtcd", 3), { do: "delete" }, back("restoreFrom", 0)],
