@@ -42,12 +42,16 @@ export function inputPaths({ flags }: Context): { imports: string; descriptor: s
 
 export function readInput(context: Context): Promise<RunInput> {
   const { imports, descriptor } = inputPaths(context);
-  const { allowUnknownFields = false, allowUnsupportedVersion = false } = context.flags;
+  const { allowUnknownFields = false, allowUnsupportedVersion = false, allowDowngrade = false } = context.flags;
   return loadInput(components, {
     imports: { path: imports },
     descriptorPath: descriptor,
     targetPath: variable("TARGET_PATH"),
-    allow: { unknownFields: allowUnknownFields, unsupportedVersion: allowUnsupportedVersion },
+    allow: {
+      unknownFields: allowUnknownFields,
+      unsupportedVersion: allowUnsupportedVersion,
+      downgrade: allowDowngrade,
+    },
     now: new Date(),
   }).finally(keepHeapSmall);
 }

@@ -12,6 +12,7 @@ export interface Flags {
   purge?: boolean;
   allowUnknownFields?: boolean;
   allowUnsupportedVersion?: boolean;
+  allowDowngrade?: boolean;
   logLevel?: string;
   logFormat?: "text" | "json";
   output?: "text" | "json" | "prometheus";
@@ -47,6 +48,7 @@ export const FLAGS = {
   unknownFields: () => new Option("--allow-unknown-fields", "warn of unknown fields instead of refusing them"),
   unsupportedVersion: () =>
     new Option("--allow-unsupported-version", "warn of an unsupported version instead of refusing it"),
+  downgrade: () => new Option("--allow-downgrade", "let Gardener go back to an earlier patch release of its minor"),
   logLevel: () =>
     new Option("--log-level <level>", "of the log on stderr (default: info)").choices([
       "debug",
@@ -61,7 +63,7 @@ export const FLAGS = {
 } satisfies Record<string, () => Option>;
 
 export function inputFlags(): Option[] {
-  return [FLAGS.imports(), FLAGS.descriptor(), FLAGS.unknownFields(), FLAGS.unsupportedVersion()];
+  return [FLAGS.imports(), FLAGS.descriptor(), FLAGS.unknownFields(), FLAGS.unsupportedVersion(), FLAGS.downgrade()];
 }
 
 export function logFlags(): Option[] {

@@ -14,6 +14,8 @@ export interface Schema {
   anyOf?: Schema[];
   oneOf?: Schema[];
   not?: Schema;
+  minLength?: number;
+  contentEncoding?: string;
   writeOnly?: boolean;
   deprecated?: boolean;
   "x-definition"?: string;

@@ -268,9 +268,9 @@ export interface Imports {
      */
     seedAuthorizer: {
       /**
-       * Says that the garden's kube-apiserver uses it, and removes the gardenlets' blanket rights.
+       * Says that the garden's kube-apiserver uses it, and removes the gardenlets' blanket rights. Off by default, unless an adopted installation had it on.
        */
-      enabled: boolean;
+      enabled?: boolean;
     };
   };
   /**
@@ -375,7 +375,7 @@ export interface Imports {
      */
     seedRestriction: {
       /**
-       * Registers them; by default exactly when the seed authorizer is on.
+       * Registers them; by default when the seed authorizer is on, or an adopted installation had them.
        */
       enabled?: boolean;
     };

@@ -4,6 +4,8 @@ import type { FieldPath, Findings } from "./findings.ts";
 export interface Allowances {
   unknownFields: boolean;
   unsupportedVersion: boolean;
+  /** Going back to an earlier patch release. */
+  downgrade?: boolean;
 }
 
 export interface Image {

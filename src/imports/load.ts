@@ -17,6 +17,7 @@ import { resolveTarget, targetOf } from "./target.ts";
 import type { ResolvedTarget } from "./target.ts";
 import { fromValue, lineOf, withoutNullItems } from "./tree.ts";
 import type { Tree } from "./tree.ts";
+import type { Unfilled } from "./unfilled.ts";
 import { describeViolations } from "./violations.ts";
 import { parseTree } from "./yaml.ts";
 
@@ -39,6 +40,8 @@ export interface LoadedInput<F extends ImportsFormat> {
   locate: Locate;
   /** Values that must never be printed. */
   secrets: string[];
+  /** Secret fields that are null, empty or a placeholder. They may never replace a live value. */
+  unfilled: Unfilled[];
 }
 
 const runtimePath = ["runtimeCluster"];
@@ -58,6 +61,7 @@ export async function loadInput<F extends ImportsFormat>(
   const {
     value: imports,
     secrets,
+    unfilled,
     targets,
     faulty,
     kept,
@@ -100,6 +104,7 @@ export async function loadInput<F extends ImportsFormat>(
     warnings: tidyFindings([...findings.warnings, ...later.warnings], secrets),
     locate: findings.locate,
     secrets: [...new Set(secrets)],
+    unfilled,
   };
 }
 

@@ -5,11 +5,14 @@ import { nearestName } from "./nearest.ts";
 import { fieldNames, fieldSchema, itemSchema, wantsText } from "./schema-walk.ts";
 import { isNull, showKey } from "./tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "./tree.ts";
+import { unfilledAt, type Unfilled } from "./unfilled.ts";
 
 export interface Normalised {
   value: unknown;
   /** The values of fields marked `writeOnly`. */
   secrets: string[];
+  /** Those of them that were probably never filled in. */
+  unfilled: Unfilled[];
   targets: unknown[];
   /** Fields at which a further finding would only repeat an earlier one. */
   faulty: FieldPath[];
@@ -27,7 +30,7 @@ interface Place {
 
 /** Turns a tree into the value to validate: text stays as spelled, and null, dropped and unknown fields go. */
 export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnknown: boolean): Normalised {
-  const result: Omit<Normalised, "value"> = { secrets: [], targets: [], faulty: [], kept: [] };
+  const result: Omit<Normalised, "value"> = { secrets: [], unfilled: [], targets: [], faulty: [], kept: [] };
 
   function visit(node: Tree, schema: Schema, outer: Place): unknown {
     const place: Place = {
@@ -67,6 +70,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     for (const [name, field] of node.fields) {
       const below = { ...place, path: [...place.path, name] };
       const known = fieldSchema(schema, name);
+      if (known && (place.secret || known.writeOnly) && !place.inTarget) checkFilled(field.value, known, below.path);
       if (name === "__proto__") {
         refuse(below.path, "cannot be used as a name");
       } else if (isNull(field.value) && /^\S+:\S/.test(name)) {
@@ -87,6 +91,13 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
       }
     }
     return owner;
+  }
+
+  function checkFilled(node: Tree, schema: Schema, path: FieldPath): void {
+    const unfilled = node.kind === "scalar" && !schema.deprecated ? unfilledAt(path, schema, node) : undefined;
+    if (!unfilled) return;
+    findings.warn(path, `${unfilled.fault}; fill it in, or remove it`);
+    result.unfilled.push(unfilled);
   }
 
   function unknown(name: string, field: Field, schema: Schema, { path, keepsUnknown }: Place): void {

@@ -16,6 +16,33 @@ export function sameVersion(one: string, other: string): boolean {
   return one.replace(/^v/, "") === other.replace(/^v/, "");
 }
 
+/** `v1.2.3` for a tag that is a version and nothing else. A suffix such as `-dev` leaves room for doubt. */
+export function plainVersion(tag: string | undefined): string | undefined {
+  return tag !== undefined && isVersion(tag) && !/[-+]/.test(tag) ? releaseOf(tag) : undefined;
+}
+
+/** `v1.2.3` for `1.2.3-dev`. */
+export function releaseOf(version: string): string {
+  return `v${version.replace(/^v|[-+].*$/g, "")}`;
+}
+
+/** Whether an image with this tag plainly is of another version. */
+export function contradicts(tag: string | undefined, version: string): boolean {
+  const named = plainVersion(tag);
+  return named !== undefined && named !== releaseOf(version);
+}
+
+/** For a component whose `version` picks an image: refuses one that neither the tag nor the descriptor bears out. */
+export function checkPickedVersion(
+  { descriptor, findings }: Pick<Input<unknown>, "descriptor" | "findings">,
+  { imported, resource, tag }: { imported: string | undefined; resource: string; tag: string | undefined },
+): void {
+  if (imported === undefined || !isVersion(imported) || !contradicts(tag, imported)) return;
+  // A component that bundles the image may count its versions in its own way.
+  if (descriptor.versionsHolding(resource).some((listed) => sameVersion(listed, imported))) return;
+  findings.error(["version"], `is ${imported}, but the image ${resource} has the tag ${tag}; correct one of them`);
+}
+
 export interface VersionSource {
   /** The version that the imports give, if any. */
   imported: string | undefined;

@@ -62,6 +62,8 @@ export interface OperationOptions {
   componentDescriptorPath: string;
   allowUnknownFields?: boolean;
   allowUnsupportedVersion?: boolean;
+  /** Lets Gardener go back to an earlier patch release of its minor version. */
+  allowDowngrade?: boolean;
 }
 
 export interface CallOptions {

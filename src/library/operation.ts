@@ -57,6 +57,7 @@ async function readInput(options: OperationOptions): Promise<RunInput> {
       allow: {
         unknownFields: options.allowUnknownFields ?? false,
         unsupportedVersion: options.allowUnsupportedVersion ?? false,
+        downgrade: options.allowDowngrade ?? false,
       },
       now: new Date(),
       clusters: runtime && { runtime, second },

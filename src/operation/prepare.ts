@@ -4,6 +4,7 @@ import { valueAt } from "../kube/json.ts";
 import { groupOf } from "../kube/objects.ts";
 import type { Observation } from "./component.ts";
 import { checkClusters } from "./ownership/identify.ts";
+import { lostCredentials } from "./lost-credentials.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
 import type { ClusterId, Permission, Plan } from "./plan.ts";
 import { checkReferences, preview, type Preview } from "./preview.ts";
@@ -129,7 +130,7 @@ export async function prepare(session: Session, leaseNeeds?: readonly Permission
     unservedKinds(session, snapshot, previewed),
     checkPermissions(session, { forbidden: snapshot.forbidden, needs, changes: writing ? changes : [] }),
   ]);
-  const obstacles = [...previewed.obstacles, ...unserved];
+  const obstacles = [...previewed.obstacles, ...lostCredentials(session, snapshot, previewed), ...unserved];
   if (obstacles.length > 0) throw new Refusal(obstacles.join("\n"));
   return { ...seen, plan, preview: previewed };
 }

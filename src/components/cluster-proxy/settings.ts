@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Imports } from "../../../schemas/cluster-proxy/types.ts";
 import type { Input } from "../../imports/format.ts";
 import { formatImage } from "../../imports/image.ts";
-import { versionToDeploy } from "../../imports/version.ts";
+import { checkPickedVersion, versionToDeploy } from "../../imports/version.ts";
 import { readInline, type Supplied } from "../common/supplied.ts";
 import type { TlsSettings } from "../common/tls-settings.ts";
 import { readBundle } from "../common/trust-bundle.ts";
@@ -55,6 +55,7 @@ export function configure(input: Input<Imports>): Settings {
 
   const version = versionToDeploy(input, { imported: imports.version, resource: NAME });
   const image = version === undefined ? undefined : descriptor.image(NAME, { version });
+  checkPickedVersion(input, { imported: imports.version, resource: NAME, tag: image?.tag });
   const declared = declaredIn(block, image ? formatImage(image) : "");
   return { ...settings, version, configuration: checkConfiguration(declared, block, report) };
 }

@@ -10,6 +10,9 @@ export interface Serving {
   trust: string;
 }
 
+/** Ends an exempt name that stands for every hash of the object's content. */
+export const ANY_HASH = "-<hash>";
+
 /** Our own objects in the garden cluster, as `namespace/name`, or `name` alone where there is no namespace. */
 export type Exempt = Partial<
   Record<"secrets" | "configmaps" | "serviceaccounts" | "leases" | "clusterrolebindings", readonly string[]>

@@ -67,6 +67,13 @@ export const PRIORITY_CLASS = "gardener-controlplane";
 /** The ClusterRole, and its binding, that lets gardenlets do everything while the seed authorizer is off. */
 export const SEEDS_ROLE = "gardener.cloud:system:seeds";
 
+export const BOOTSTRAPPER_ROLE = "gardener.cloud:system:seed-bootstrapper";
+/** The ClusterRoleBinding that lets a run ask what a gardenlet may do. It exists only while the run asks. */
+export const ACCESS_REVIEW_BINDING = "groundwork-access-review";
+
+/** Names a setting that was on at adoption, on an object that the setting shapes. It stays until the imports decide. */
+export const ADOPTED_SETTING = "groundwork/adopted-setting";
+
 /** The ClusterRoleBinding that gives a program its own ClusterRole. */
 export function roleBindingName(role: Role): string {
   return role === "admission-controller" ? "gardener.cloud:admission-controller" : `gardener.cloud:system:${role}`;

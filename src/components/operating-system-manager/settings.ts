@@ -1,7 +1,7 @@
 import type { Exports, Imports } from "../../../schemas/operating-system-manager/types.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { Image, Input } from "../../imports/format.ts";
-import { isVersion } from "../../imports/version.ts";
+import { checkPickedVersion, isVersion } from "../../imports/version.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import { amountOf } from "../../kube/quantity.ts";
 import { readGivenCrds } from "../common/crds.ts";
@@ -80,6 +80,7 @@ function readImages({ imports, descriptor, findings }: Input<Imports>): Pick<Set
   const within = { version: imports.version };
   const main = descriptor.image(Name, within);
   const prober = descriptor.image("http-prober", descriptor.versionsHolding("http-prober").length > 1 ? within : {});
+  checkPickedVersion({ descriptor, findings }, { imported: imports.version, resource: Name, tag: main?.tag });
   const version = imports.version ?? main?.tag;
   const minorOf = (text: string) => text.replace(/^v/, "").split(".", 2).join(".");
   if (version !== undefined && isVersion(version) && minorOf(version) !== minorOf(Tag)) {

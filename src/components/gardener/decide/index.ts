@@ -9,17 +9,19 @@ import { configurationPath, PROGRAM_FIELDS, type Settings } from "../settings/in
 import type { GardenerState } from "../state.ts";
 import { decideAccess, decideSubjects } from "./access.ts";
 import { decideCertificates } from "./certificates.ts";
+import { withConfinement } from "./confinement.ts";
 import type { Deciding } from "./context.ts";
 import { decideEncryption } from "./encryption.ts";
 import { agreedIdentity, newIdentity } from "./identity.ts";
 import { decideEtcd, decideMonitoring, decideWorkloadIdentity } from "./keys.ts";
+import { checkLoosened } from "./loosened.ts";
 import { readRestored } from "./restore.ts";
 import { stagesOf } from "./stages.ts";
 import { checkKubernetes, checkRuntimeKubernetes, checkUpgrade } from "./upgrade.ts";
 
 function checkClusters({ settings, observed, findings }: Deciding): void {
   const { imports, version, programs } = settings;
-  checkUpgrade(version, observed.versions, observed.coreApi !== undefined);
+  checkUpgrade(version, observed.versions, observed.coreApi !== undefined, settings.allowDowngrade);
   if (observed.admissionEnabled) checkRuntimeKubernetes(observed.runtimeMinor);
   const warning = checkKubernetes(version, observed.gardenMinor);
   if (warning) findings.warn([], warning);
@@ -38,12 +40,6 @@ function checkClusters({ settings, observed, findings }: Deciding): void {
       `is ${strategy}, and the running scheduler's is ${observed.schedulingStrategy}; set it to keep that`,
     );
   }
-  if (imports.rbac.seedAuthorizer.enabled && !observed.admissionEnabled) {
-    findings.error(
-      ["gardenerAdmissionController", "enabled"],
-      "must be true for the seed authorizer; this installation has it off",
-    );
-  }
   for (const role of observed.vpaServed ? [] : ROLES.filter((one) => programs[one].deployment.vpa)) {
     const path = [PROGRAM_FIELDS[role].block, "deploymentConfiguration", "vpa"];
     findings.warn(path, "has no effect until the runtime cluster has the VerticalPodAutoscaler CRD");
@@ -51,11 +47,12 @@ function checkClusters({ settings, observed, findings }: Deciding): void {
 }
 
 export async function decide(
-  settings: Settings,
+  imported: Settings,
   observed: Observed,
   { now, findings }: { now: Date; findings: Findings },
 ): Promise<Plan<GardenerState>> {
   const { state, record } = observed;
+  const settings = withConfinement(imported, observed, findings);
   const restored = readRestored(settings, findings);
   findings.throwIfErrors();
   const known = new Set([...(state?.known ?? []), ...(record?.known ?? [])]);
@@ -72,6 +69,7 @@ export async function decide(
   };
   const identity = agreedIdentity(settings, observed, restored?.identity) ?? newIdentity();
   checkClusters(deciding);
+  checkLoosened(deciding);
 
   // Checked here, beside the other certificates, so that the faults of all are reported together.
   if (settings.imports.gardenerAPIServer.componentConfiguration.etcd.secretRef) {
@@ -86,7 +84,7 @@ export async function decide(
   const monitoring = decideMonitoring(deciding);
   const roles = deployedRoles({ admissionController: observed.admissionEnabled });
   const served = state?.served ?? observed.trace !== undefined;
-  const version = state ? state.version : observed.versions.running.apiserver;
+  const version = state ? observed.versions.recorded : observed.versions.running.apiserver;
   const fixed = {
     identity,
     topology: topologyOf(settings),

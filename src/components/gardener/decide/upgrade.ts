@@ -1,5 +1,6 @@
 import compare from "semver/functions/compare.js";
 import minorOf from "semver/functions/minor.js";
+import { releaseOf } from "../../../imports/version.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import { ROLES, workloadName } from "../names.ts";
 import type { LiveVersions } from "../observe/versions.ts";
@@ -14,16 +15,27 @@ function someOf(names: string[]): string {
   );
 }
 
-function stepFaults({ text, minor }: GardenerVersion, { running }: LiveVersions): string[] {
+function sameMinor(one: string, other: string): boolean {
+  const line = (version: string): string => releaseOf(version).replace(/\.\d+$/, "");
+  return line(one) === line(other);
+}
+
+function downgradeFaults({ text }: GardenerVersion, { running, asked }: LiveVersions, allowed: boolean): string[] {
+  const from = running.apiserver;
+  if (from === undefined || compare(text, from) >= 0) return [];
+  const fault = `${workloadName("apiserver")} runs ${from}, and Gardener cannot be downgraded to ${text}`;
+  if (!sameMinor(text, from)) {
+    return [`${fault}. Deploy ${from} or newer; --allow-downgrade goes back only within a minor version.`];
+  }
+  // A Deployment that asks for it already is the work of a run that was allowed to, and was interrupted.
+  if (allowed || asked.apiserver === text) return [];
+  return [`${fault} unless you pass --allow-downgrade. Otherwise deploy ${from} or newer.`];
+}
+
+function skipFaults({ text, minor }: GardenerVersion, { running }: LiveVersions): string[] {
   const programs = ROLES.flatMap((role) =>
     running[role] ? [{ name: workloadName(role), version: running[role] }] : [],
   );
-  const [api] = running.apiserver ? programs : [];
-  if (api && compare(text, api.version) < 0) {
-    return [
-      `${api.name} runs ${api.version}, and Gardener cannot be downgraded to ${text}. Deploy ${api.version} or newer.`,
-    ];
-  }
   const behind = programs.find(({ version }) => minor > minorOf(version) + 1);
   if (!behind) return [];
   const next = `v1.${minorOf(behind.version) + 1}`;
@@ -32,7 +44,10 @@ function stepFaults({ text, minor }: GardenerVersion, { running }: LiveVersions)
   ];
 }
 
-function gardenletFaults({ text, minor }: GardenerVersion, { gardenlets = [] }: LiveVersions): string[] {
+export function gardenletFaults(
+  { text, minor }: GardenerVersion,
+  gardenlets: LiveVersions["gardenlets"] = [],
+): string[] {
   const named = (test: (version: string) => boolean): string =>
     someOf(gardenlets.filter(({ version }) => test(version)).map(({ seed, version }) => `${seed} (${version})`));
   const old = named((version) => minorOf(version) < minor - GARDENLET_LAG);
@@ -48,8 +63,17 @@ function gardenletFaults({ text, minor }: GardenerVersion, { gardenlets = [] }: 
 }
 
 /** Refuses a change of version that Gardener does not support. `registered`: the Gardener API has an APIService. */
-export function checkUpgrade(version: GardenerVersion, live: LiveVersions, registered: boolean): void {
-  const faults = [...stepFaults(version, live), ...gardenletFaults(version, live)];
+export function checkUpgrade(
+  version: GardenerVersion,
+  live: LiveVersions,
+  registered: boolean,
+  allowDowngrade = false,
+): void {
+  const faults = [
+    ...downgradeFaults(version, live, allowDowngrade),
+    ...skipFaults(version, live),
+    ...gardenletFaults(version, live.gardenlets),
+  ];
   if (live.presets.length > 0) {
     faults.push(
       `${version.text} no longer serves OpenID Connect presets. Move their settings into the Shoots, and delete ${someOf(live.presets)}.`,
@@ -63,6 +87,14 @@ export function checkUpgrade(version: GardenerVersion, live: LiveVersions, regis
     );
   }
   if (faults.length > 0) throw new Refusal(faults.join("\n"));
+}
+
+/** Whether the run goes back without knowing the gardenlets' versions. With the API down, there is no other way. */
+export function goesBackUnchecked(
+  { text }: GardenerVersion,
+  { running, announced, gardenlets }: LiveVersions,
+): boolean {
+  return !gardenlets && [running.apiserver, announced].some((from) => from !== undefined && compare(text, from) < 0);
 }
 
 /** Gives a warning for a garden newer than documented, and refuses one that is too old. */

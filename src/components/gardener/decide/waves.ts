@@ -8,20 +8,24 @@ import {
   type Wave,
 } from "../../../operation/plan.ts";
 import type { Material } from "../material.ts";
-import { NAMESPACE, workloadName, type Role } from "../names.ts";
+import { ACCESS_REVIEW_BINDING, NAMESPACE, workloadName, type Role } from "../names.ts";
 import * as objects from "../objects/index.ts";
+import { when } from "../objects/placement.ts";
+import { clusterBindingRef } from "../observe/confinement.ts";
 import { EXECUTOR_WEBHOOKS, webhooksRef } from "../observe/former-keys.ts";
 import { apiServiceRef } from "../observe/installation.ts";
 import { VERSION_ANNOTATION } from "../observe/versions.ts";
 import { recordObject, type GardenRecord } from "../record.ts";
 import type { GardenerState } from "../state.ts";
+import { confineTask } from "../tasks/confine.ts";
+import { gardenletVersionsTask } from "../tasks/gardenlet-versions.ts";
 import { probeTask } from "../tasks/probe.ts";
 import { tokensTask } from "../tasks/tokens.ts";
 import { has, SETTINGS_API } from "../versions.ts";
 import { kubeconfigsOf, type AccessDecision } from "./access.ts";
 import type { Deciding } from "./context.ts";
 import { exemptOf } from "./exempt.ts";
-import { isUpgrading } from "./upgrade.ts";
+import { goesBackUnchecked, isUpgrading } from "./upgrade.ts";
 
 export interface StageParts {
   material: Omit<Material, "kubeconfigs" | "clusterIP" | "exempt">;
@@ -75,6 +79,18 @@ function servedTask(state: GardenerState): Task<GardenerState> | undefined {
   };
 }
 
+/** Checks that need the Gardener API, and so come once all else runs. */
+function gardenletWaves({ settings, observed }: Deciding): Wave<GardenerState>[] {
+  const versions = { title: "Gardenlets' versions", task: gardenletVersionsTask(settings) };
+  const rights = {
+    title: "Gardenlets' rights",
+    gate: "Take away the gardenlets' blanket role: the programs have not rolled out yet. Run again.",
+    task: confineTask(settings.garden),
+  };
+  const confining = settings.imports.rbac.seedAuthorizer.enabled && observed.confinement.blanketRights;
+  return [...when(goesBackUnchecked(settings.version, observed.versions), versions), ...when(confining, rights)];
+}
+
 /** The order of one stage. Deletion goes the other way. */
 export function wavesOf(deciding: Deciding, parts: StageParts): Wave<GardenerState>[] {
   const { settings, observed } = deciding;
@@ -104,18 +120,25 @@ export function wavesOf(deciding: Deciding, parts: StageParts): Wave<GardenerSta
   const tokenSecrets = objects.tokenSecrets(settings, access.withSecret);
   const files = (): Desired[] => workloads().flatMap((workload) => workload.files);
   const info = objects.gardenerInfo(settings, material);
-  const exempt = exemptOf(settings, [...foundation, ...tokenSecrets, ...files(), info]);
+  const exempt = exemptOf(settings, [...foundation, ...tokenSecrets, info], files());
   // Registered hooks guard these Secrets, so they wait until a broken admission controller has been repaired.
   const guarded = [...objects.domainSecrets(settings, material), ...objects.landscapeSecrets(settings, material)];
+  // A former internal domain gives up its role before the new one takes it.
+  const kept = when(observed.keptDomains.length > 0, {
+    title: "Domain Secrets that Seeds still name",
+    objects: observed.keptDomains.map((live) => objects.keptDomainSecret(settings, live)),
+  });
   const late = observed.webhooksLive;
   const fetches = first && access.orders.length > 0;
 
   return [
     helmWave(deciding),
+    ...(late ? [] : kept),
     {
       title: "RBAC, accounts and Services",
       remove: [
         ...(material.admissionController ? [] : [webhooksRef("Validating"), webhooksRef("Mutating")].map(inGarden)),
+        inGarden(clusterBindingRef(ACCESS_REVIEW_BINDING)),
         ...(late ? [] : observed.replacedInternalDomain),
       ],
       objects: [...foundation, ...(late ? [] : guarded)],
@@ -150,6 +173,7 @@ export function wavesOf(deciding: Deciding, parts: StageParts): Wave<GardenerSta
       objects: () => [...pods(workloads().slice(1)), info],
     },
     { title: "Webhooks", objects: objects.webhooks(settings, { ...material, exempt }) },
+    ...(late ? kept : []),
     {
       title: "Landscape Secrets",
       remove: [
@@ -158,5 +182,6 @@ export function wavesOf(deciding: Deciding, parts: StageParts): Wave<GardenerSta
       ],
       objects: [...(late ? guarded : []), ...writeBacks],
     },
+    ...(first ? gardenletWaves(deciding) : []),
   ];
 }

@@ -1,5 +1,5 @@
 import type { V1MatchCondition, V1RuleWithOperations } from "@kubernetes/client-node";
-import type { Exempt } from "../material.ts";
+import { ANY_HASH, type Exempt } from "../material.ts";
 import { RBAC } from "./api-groups.ts";
 
 const GROUPS: Record<keyof Exempt, string> = {
@@ -19,6 +19,13 @@ const CONFINED_USER = [
   '(has(request.userInfo.groups) && request.userInfo.groups.exists(g, g in ["gardener.cloud:system:seeds", "gardener.cloud:system:shoots"]))',
 ].join(" || ");
 
+function isOneOf(names: readonly string[]): string {
+  const fixed = `(${OBJECT}) in ${JSON.stringify(names.filter((name) => !name.endsWith(ANY_HASH)))}`;
+  const stems = names.filter((name) => name.endsWith(ANY_HASH)).map((name) => name.slice(0, -ANY_HASH.length));
+  if (stems.length === 0) return fixed;
+  return `(${fixed} || (${OBJECT}).matches("^(${stems.join("|").replaceAll(".", "[.]")})-[0-9a-f]{8}$"))`;
+}
+
 /** Keeps a hook with these rules from being asked about our own objects. Undefined if it covers none of them. */
 export function exemption(rules: readonly V1RuleWithOperations[], exempt: Exempt): V1MatchCondition[] | undefined {
   const covers = (list: string[] = [], wanted: string) => list.some((item) => [wanted, "*", "*/*"].includes(item));
@@ -27,7 +34,7 @@ export function exemption(rules: readonly V1RuleWithOperations[], exempt: Exempt
     const covered = rules.some((rule) => covers(rule.apiGroups, group) && covers(rule.resources, resource));
     if (names.length === 0 || !covered) return [];
     const kind = `request.resource.group == "${group}" && request.resource.resource == "${resource}"`;
-    return [`(${kind} && (${OBJECT}) in ${JSON.stringify(names)})`];
+    return [`(${kind} && ${isOneOf(names)})`];
   });
   if (ours.length === 0) return undefined;
   return [{ name: "not-an-object-of-groundwork", expression: `!(${ours.join(" || ")}) || ${CONFINED_USER}` }];

@@ -1,5 +1,7 @@
+import type { V1Secret } from "@kubernetes/client-node";
 import type { Imports } from "../../../../schemas/gardener/types.ts";
-import type { ObjectMeta } from "../../../kube/objects.ts";
+import type { Live, ObjectMeta } from "../../../kube/objects.ts";
+import type { Filled } from "../../../operation/lost-credentials.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { secret } from "../../common/builders.ts";
 import type { Material } from "../material.ts";
@@ -12,8 +14,8 @@ function withRole(role: string, name = role): ObjectMeta {
 }
 
 /** Our own webhooks guard these, so they are due only while the admission controller can answer. */
-export function domainSecrets(settings: Settings, { dnsCredentials }: Pick<Material, "dnsCredentials">): Desired[] {
-  return settings.domains.map(({ role, secretName, domain, provider, zone, priority, data, secretRef }) => {
+export function domainSecrets(settings: Settings, { dnsCredentials }: Pick<Material, "dnsCredentials">): Filled[] {
+  return settings.domains.map(({ path, role, secretName, domain, provider, zone, priority, data, secretRef }) => {
     const annotations = {
       "dns.gardener.cloud/provider": provider,
       "dns.gardener.cloud/domain": domain,
@@ -22,8 +24,21 @@ export function domainSecrets(settings: Settings, { dnsCredentials }: Pick<Mater
     };
     const credentials = secretRef ? dnsCredentials[secretName] : data;
     if (!credentials) throw new Error(`the credentials of the domain ${domain} have not been read`);
-    return inGarden(settings, { ...secret({ ...withRole(role, secretName), annotations }, {}), data: credentials });
+    const object = { ...secret({ ...withRole(role, secretName), annotations }, {}), data: credentials };
+    return { ...inGarden(settings, object), filledFrom: path };
   });
+}
+
+/** A domain's Secret that the imports have dropped, with what it holds now. */
+export function keptDomainSecret(settings: Settings, { metadata, data }: Live<V1Secret>): Desired {
+  const { name } = metadata;
+  const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) =>
+    key.startsWith("dns.gardener.cloud/"),
+  );
+  // Gardener allows one Secret with the internal domain's role, and a Seed finds its own by name.
+  const labels = name.startsWith("default-domain-") ? withRole("default-domain").labels : { app: "gardener" };
+  const kept = secret({ name, namespace: NAMESPACE, labels, annotations: Object.fromEntries(annotations) }, {});
+  return inGarden(settings, { ...kept, data: data ?? {} });
 }
 
 /** The Secrets for alerting, monitoring and the Shoots' issuer, which Gardener copies to every Seed. */

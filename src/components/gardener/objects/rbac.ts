@@ -3,7 +3,14 @@ import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../common/rbac.ts";
 import type { Material } from "../material.ts";
-import { GARDENER_INFO, GARDEN_ROLE_LABEL, PUBLIC_NAMESPACE, SEEDS_ROLE } from "../names.ts";
+import {
+  ADOPTED_SETTING,
+  BOOTSTRAPPER_ROLE,
+  GARDENER_INFO,
+  GARDEN_ROLE_LABEL,
+  PUBLIC_NAMESPACE,
+  SEEDS_ROLE,
+} from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
 import { CORE, RBAC } from "./api-groups.ts";
 import { deployedRoles, inGarden } from "./placement.ts";
@@ -30,19 +37,24 @@ function system(name: string, labels: Labels = {}): ObjectMeta {
   return { name: `gardener.cloud:system:${name}`, labels: { app: "gardener", ...labels } };
 }
 
-function gardenletRbac({ imports }: Settings): KubeObject[] {
+function gardenletRbac({ imports, adopted }: Settings): KubeObject[] {
   const requests = "certificatesigningrequests";
+  const mark = adopted?.seedAuthorizer && { annotations: { [ADOPTED_SETTING]: "seedAuthorizer" } };
   const bootstrap = boundRole(
-    system("seed-bootstrapper"),
+    { name: BOOTSTRAPPER_ROLE, labels: { app: "gardener" }, ...mark },
     [
       rule("certificates.k8s.io", [requests], ["create", "get"]),
       rule("certificates.k8s.io", [`${requests}/seedclient`, `${requests}/shootclient`], ["create"]),
     ],
     [groupSubject("system:bootstrappers")],
   );
-  if (imports.rbac.seedAuthorizer.enabled) return bootstrap;
+  return imports.rbac.seedAuthorizer.enabled ? bootstrap : [...bootstrap, ...blanketRights()];
+}
+
+/** The role and the binding that let every gardenlet do everything. */
+export function blanketRights(): KubeObject[] {
   const metadata = { name: SEEDS_ROLE, labels: { app: "gardener" } };
-  return [...bootstrap, ...boundRole(metadata, [rule("*", ["*"], ["*"])], [groupSubject(SEEDS_ROLE)])];
+  return boundRole(metadata, [rule("*", ["*"], ["*"])], [groupSubject(SEEDS_ROLE)]);
 }
 
 function everyonesRbac({ version }: Settings): KubeObject[] {

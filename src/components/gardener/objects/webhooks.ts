@@ -1,7 +1,7 @@
 import type { V1ValidatingWebhook } from "@kubernetes/client-node";
 import type { Desired } from "../../../operation/plan.ts";
 import type { Material } from "../material.ts";
-import { NAMESPACE, SERVICE_PORT, WEBHOOK_CONFIGURATION, roleLabels, workloadName } from "../names.ts";
+import { ADOPTED_SETTING, NAMESPACE, SERVICE_PORT, WEBHOOK_CONFIGURATION, roleLabels, workloadName } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
 import { exemption } from "./exemption.ts";
 import { mutatingHooks, validatingHooks, type Hook } from "./hooks.ts";
@@ -30,11 +30,12 @@ export function webhooks(
       ...(matchConditions && { matchConditions }),
     };
   };
+  const mark = settings.adopted?.seedRestriction && { annotations: { [ADOPTED_SETTING]: "seedRestriction" } };
   const configuration = (kind: string, hooks: Hook[]) =>
     inGarden(settings, {
       apiVersion: "admissionregistration.k8s.io/v1",
       kind,
-      metadata: { name: WEBHOOK_CONFIGURATION, labels: roleLabels("admission-controller") },
+      metadata: { name: WEBHOOK_CONFIGURATION, labels: roleLabels("admission-controller"), ...mark },
       webhooks: hooks.map(webhook),
     });
   return [

@@ -1,3 +1,4 @@
+import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import type { Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import type { Observation } from "../../../operation/component.ts";
@@ -7,6 +8,8 @@ import { VPA } from "../objects/index.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state.ts";
 import { observeAddress, observeToken, type GardenAddress, type LiveToken } from "./access.ts";
+import { observeConfinement, type LiveConfinement } from "./confinement.ts";
+import { observeKeptDomains } from "./dropped-domains.ts";
 import { EXECUTOR_WEBHOOKS, observeFormerKeys, webhooksRef, type FormerKeys } from "./former-keys.ts";
 import { existing, observeFormerObjects, observeHelmReleases, SEEDS_RBAC } from "./former-objects.ts";
 import type { FormerObjects, Readers } from "./former-objects.ts";
@@ -25,6 +28,9 @@ export interface Observed extends Installation, References, FormerObjects {
   versions: LiveVersions;
   /** Our webhooks, or those of the same names from a former installer, are registered. */
   webhooksLive: boolean;
+  /** They include the one that limits the size of objects. */
+  limitsSizes: boolean;
+  confinement: LiveConfinement;
   /** What the live Secrets, APIServices and webhooks hold, whoever wrote them. */
   liveKeys: FormerKeys;
   /** The same, while they are all there is: the state knows of no installation. */
@@ -34,6 +40,8 @@ export interface Observed extends Installation, References, FormerObjects {
   tokens: Partial<Record<Role, LiveToken>>;
   foreignMonitoring: string | undefined;
   replacedInternalDomain: Placed[];
+  /** Domain Secrets that the imports have dropped, and that a Seed may still need. */
+  keptDomains: Live<V1Secret>[];
   /** The CAs by which the clusters themselves are trusted. */
   clusterAuthorities: string[];
 }
@@ -61,18 +69,22 @@ async function observeTokens(
 async function observeByInstallation(settings: Settings, observation: Observation<GardenerState>, readers: Readers) {
   const garden = gardenOf(observation);
   const hooks = [webhooksRef("Validating"), webhooksRef("Mutating"), webhooksRef("Validating", EXECUTOR_WEBHOOKS)];
-  const [installation, ...liveHooks] = await Promise.all([
+  const [installation, confinement, ...liveHooks] = await Promise.all([
     observeInstallation(settings, observation),
-    ...hooks.map((ref) => garden.get(ref)),
+    observeConfinement(settings, observation),
+    ...hooks.map((ref) => garden.get<V1ValidatingWebhookConfiguration>(ref)),
   ]);
   const webhooksLive = liveHooks.some(Boolean);
+  const limitsSizes = liveHooks.some((live) =>
+    live?.webhooks?.some(({ name }) => name.startsWith("validate-resource-size.")),
+  );
   const enabled = admissionEnabled(settings, installation, webhooksLive);
   const takingOver = !installation.state?.installed && installation.trace !== undefined;
   const seedsRbac = settings.imports.rbac.seedAuthorizer.enabled
     ? SEEDS_RBAC.map((ref) => ({ cluster: settings.garden, ref }))
     : [];
 
-  const [references, versions, liveKeys, formerObjects, helmReleases, replacedInternalDomain] = await Promise.all([
+  const [references, versions, liveKeys, formerObjects, helmReleases, replaced, keptDomains] = await Promise.all([
     observeReferences(settings, observation, enabled),
     observeVersions(settings, garden, installation),
     observeFormerKeys(observation.runtime, garden, installation),
@@ -81,10 +93,14 @@ async function observeByInstallation(settings: Settings, observation: Observatio
       : existing(readers, seedsRbac).then((leftovers) => ({ leftovers, subjects: {} })),
     observeHelmReleases(readers, settings.garden, installation),
     checkSoleSecrets(settings, observation, installation),
+    observeKeptDomains(settings, observation, installation),
   ]);
+  const replacedInternalDomain = replaced.filter(
+    ({ ref }) => !keptDomains.some(({ metadata }) => metadata.name === ref.name),
+  );
   const keys = { liveKeys, formerKeys: installation.state?.installed ? undefined : liveKeys };
-  const rest = { admissionEnabled: enabled, webhooksLive, versions, helmReleases, replacedInternalDomain };
-  return { ...installation, ...references, ...formerObjects, ...keys, ...rest };
+  const rest = { admissionEnabled: enabled, webhooksLive, limitsSizes, confinement, versions, helmReleases };
+  return { ...installation, ...references, ...formerObjects, ...keys, ...rest, replacedInternalDomain, keptDomains };
 }
 
 export async function observe(settings: Settings, observation: Observation<GardenerState>): Promise<Observed> {

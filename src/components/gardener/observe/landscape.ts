@@ -75,8 +75,11 @@ export async function checkSoleSecrets(
   });
   await Promise.all(checks);
 
-  const former = ours.filter(({ ref }) => ref.name.startsWith("internal-domain-") && ref.name !== internal);
-  if (former[0] === undefined || !(await garden.get(former[0].ref))) return [];
+  const dropped = ours.filter(({ ref }) => ref.name.startsWith("internal-domain-") && ref.name !== internal);
+  const live = await Promise.all(dropped.map(({ ref }) => garden.get(ref)));
+  // One that stays only for a Seed has lost its role already.
+  const former = dropped.filter((_, index) => live[index]?.metadata.labels?.[GARDEN_ROLE_LABEL] === "internal-domain");
+  if (former[0] === undefined) return [];
   if (observation.state?.served && !isAvailable(coreApi)) {
     throw new Refusal(
       "internalDomain: cannot be changed or removed while the Gardener API cannot say whether Shoots exist. Run with the former value first.",

@@ -2,6 +2,7 @@ import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
 import compare from "semver/functions/compare.js";
 import parse from "semver/functions/parse.js";
 import { parseImage } from "../../../imports/image.ts";
+import { contradicts, plainVersion, releaseOf } from "../../../imports/version.ts";
 import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import { readinessRule } from "../../../kube/readiness.ts";
@@ -10,7 +11,7 @@ import { GARDENER_INFO, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import { has, SETTINGS_API } from "../versions.ts";
 import { apiServiceRef, isAvailable, type Installation } from "./installation.ts";
-import { CORE_VERSION } from "./landscape.ts";
+import { listSeeds } from "./seeds.ts";
 
 /** On each Deployment, because an image's tag need not be a version. */
 export const VERSION_ANNOTATION = "groundwork/version";
@@ -22,6 +23,8 @@ export interface LiveVersions {
   running: Partial<Record<Role, string>>;
   /** What `gardener-info` tells gardenlets. */
   announced: string | undefined;
+  /** What the state says that all four last ran. */
+  recorded?: string;
   /** Read only before a change of version. Undefined if the Gardener API could not be asked. */
   gardenlets?: { seed: string; version: string }[];
   presets: string[];
@@ -36,16 +39,39 @@ function newer(a: string | undefined, b: string | undefined): string | undefined
   return a && b ? (compare(a, b) < 0 ? b : a) : (a ?? b);
 }
 
-function versionAsked({ metadata, spec }: Live<V1Deployment>): string | undefined {
-  const image = parseImage(spec?.template.spec?.containers[0]?.image ?? "");
-  return versionIn(metadata.annotations?.[VERSION_ANNOTATION]) ?? versionIn(image?.tag);
+/** What a Deployment says of its version. */
+interface Marks {
+  annotated: string | undefined;
+  tag: string | undefined;
 }
 
-async function gardenletsOf(garden: ClusterReader): Promise<LiveVersions["gardenlets"]> {
-  const seeds = await garden.list<{ status?: { gardener?: { version?: string } } }>({
-    apiVersion: CORE_VERSION,
-    kind: "Seed",
-  });
+function marksOf(live: Live<V1Deployment> | undefined): Marks {
+  return {
+    annotated: versionIn(live?.metadata.annotations?.[VERSION_ANNOTATION]),
+    tag: parseImage(live?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
+  };
+}
+
+/**
+ * A recorded version, or what its images plainly say instead. One image that agrees upholds the record: the others
+ * were then changed by hand.
+ */
+function corrected(version: string | undefined, deployments: readonly Marks[]): string | undefined {
+  if (version === undefined) return undefined;
+  const tags = deployments
+    .filter(({ annotated }) => annotated === version)
+    .flatMap(({ tag }) => plainVersion(tag) ?? []);
+  return tags.includes(releaseOf(version)) ? version : (tags[0] ?? version);
+}
+
+function versionAsked(role: Role, { annotated, tag }: Marks, deployments: readonly Marks[]): string | undefined {
+  if (annotated === undefined) return versionIn(tag);
+  // What the API server has run decides what may follow, whoever set its image.
+  return role === "apiserver" && contradicts(tag, annotated) ? plainVersion(tag) : corrected(annotated, deployments);
+}
+
+export async function gardenletsOf(garden: ClusterReader): Promise<LiveVersions["gardenlets"]> {
+  const seeds = await listSeeds(garden);
   return seeds?.flatMap(({ metadata, status }) => {
     const version = versionIn(status?.gardener?.version);
     return version ? [{ seed: metadata.name, version }] : [];
@@ -66,13 +92,15 @@ export async function observeVersions(
   { state, deployments, coreApi }: Installation,
 ): Promise<LiveVersions> {
   const info = await garden.get<V1ConfigMap>(configMapRef(GARDENER_INFO.namespace, GARDENER_INFO.name));
-  const announced = versionIn(/^version: *["']?([^\s"']+)/m.exec(info?.data?.[GARDENER_INFO.key] ?? "")?.[1]);
-  const versions: LiveVersions = { asked: {}, running: {}, announced, presets: [] };
+  const told = versionIn(/^version: *["']?([^\s"']+)/m.exec(info?.data?.[GARDENER_INFO.key] ?? "")?.[1]);
+  const marks = ROLES.map((role) => marksOf(deployments[role]));
+  const [announced, recorded] = [corrected(told, marks), corrected(state?.version, marks)];
+  const versions: LiveVersions = { asked: {}, running: {}, announced, recorded, presets: [] };
   for (const role of ROLES) {
     const live = deployments[role];
-    const asked = live && versionAsked(live);
+    const asked = versionAsked(role, marksOf(live), marks);
     const rolledOut = live && readinessRule("Deployment")?.(live as Live).state === "ready";
-    const earlier = role === "apiserver" ? newer(state?.version, announced) : live && state?.version;
+    const earlier = role === "apiserver" ? newer(recorded, announced) : live && recorded;
     versions.asked[role] = asked;
     // Until a roll-out is complete, the way back stays open.
     versions.running[role] =

@@ -63,6 +63,7 @@ function configure(given: Input<Imports>): Settings {
   const settings: Settings = {
     imports,
     version,
+    allowDowngrade: input.allow.downgrade ?? false,
     images,
     garden,
     programs: byRole((role) => apart(() => readProgram(input, role, images))),

@@ -1,10 +1,10 @@
 import type { Image } from "../../../imports/format.ts";
 import { formatImage, parseImage } from "../../../imports/image.ts";
-import { isVersion, versionToDeploy } from "../../../imports/version.ts";
+import { contradicts, isVersion, plainVersion, releaseOf, versionToDeploy } from "../../../imports/version.ts";
 import { imageReference } from "../../common/images.ts";
-import type { Role } from "../names.ts";
+import { ROLES, type Role } from "../names.ts";
 import { SUPPORTED_MINORS, type GardenerVersion } from "../versions.ts";
-import type { GardenerInput, ImageReferences } from "./settings.ts";
+import { PROGRAM_FIELDS, type GardenerInput, type ImageReferences } from "./settings.ts";
 
 const COMPONENT = "github.com/gardener/gardener";
 
@@ -28,25 +28,38 @@ export function readVersion(input: GardenerInput): { version: GardenerVersion; f
 }
 
 export function readImages(input: GardenerInput, version: string | undefined): ImageReferences {
-  return {
+  const images = {
     apiServer: readImage(input, "apiserver", version),
     controllerManager: readImage(input, "controller-manager", version),
     scheduler: readImage(input, "scheduler", version),
     admissionController: readImage(input, "admission-controller", version),
   };
+  if (version !== undefined) checkTags(input, version, images);
+  return images;
+}
+
+/** The version is the API server's. Another program may run a fix of its own, as long as some image bears it out. */
+function checkTags({ imports, findings }: GardenerInput, version: string, images: ImageReferences): void {
+  const tags = ROLES.map((role) => ({ role, tag: images[PROGRAM_FIELDS[role].key].tag ?? "" }));
+  const against = tags.find(({ tag }) => contradicts(tag, version));
+  const borneOut = tags.some(({ tag }) => plainVersion(tag) === releaseOf(version));
+  if (against && (against.role === "apiserver" || !borneOut)) {
+    const source = imports.version === undefined ? " by the component descriptor" : "";
+    return findings.error(
+      ["version"],
+      `is ${version}${source}, but the image ${against.role} has the tag ${against.tag}; ` +
+        `set version to ${against.tag}, or give images of ${version}`,
+    );
+  }
+  for (const { role, tag } of tags.filter(({ tag }) => isVersion(tag) && releaseOf(tag) !== releaseOf(version))) {
+    findings.warn(["version"], `Gardener ${version} is to be deployed, but the image ${role} has the tag ${tag}`);
+  }
 }
 
 function readImage({ imports, descriptor, findings }: GardenerInput, role: Role, version: string | undefined): Image {
   const listed = descriptor.image(role, { component: COMPONENT, version });
   if (!listed) return { repository: role };
 
-  const minorOf = (text: string) => text.replace(/^v/, "").split(".", 2).join(".");
-  if (version !== undefined && listed.tag && isVersion(listed.tag) && minorOf(listed.tag) !== minorOf(version)) {
-    findings.warn(
-      ["version"],
-      `Gardener ${version} is to be deployed, but the image ${role} has the tag ${listed.tag}`,
-    );
-  }
   const overridden = imageReference(listed, imports.registryOverrides);
   const image = parseImage(overridden);
   if (!image) {

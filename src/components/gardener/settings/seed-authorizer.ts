@@ -3,7 +3,7 @@ import type { GardenerInput } from "./settings.ts";
 
 /** Whether the restriction webhooks are registered. */
 export function readSeedRestriction({ imports, findings }: GardenerInput, version: GardenerVersion): boolean {
-  const authorizer = imports.rbac.seedAuthorizer.enabled;
+  const authorizer = imports.rbac.seedAuthorizer.enabled ?? false;
   const { enabled, seedRestriction } = imports.gardenerAdmissionController;
   const path = ["rbac", "seedAuthorizer", "enabled"];
   const restrictionPath = ["gardenerAdmissionController", "seedRestriction", "enabled"];

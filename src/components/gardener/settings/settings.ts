@@ -55,16 +55,25 @@ export interface InlineCertificates {
   etcd: ClientMaterial;
 }
 
+/** The two things that confine a gardenlet to its Seed. */
+export interface Confinement {
+  seedAuthorizer: boolean;
+  seedRestriction: boolean;
+}
+
 export interface Settings {
   /** Without what Gardener has dropped. */
   imports: Imports;
   version: GardenerVersion;
+  allowDowngrade: boolean;
   /** After registry overrides. */
   images: ImageReferences;
   /** The cluster that serves the Gardener API. */
   garden: ClusterId;
   programs: Record<Role, Program>;
   seedRestriction: boolean;
+  /** What is on only because an adopted installation had it on. `decide` fills this in. */
+  adopted?: Confinement;
   domains: Domain[];
   certificates: InlineCertificates;
   /** The imported encryption configuration, whichever form it had. */

@@ -1,0 +1,73 @@
+import type {
+  V1SelfSubjectReview,
+  V1SubjectAccessReviewSpec,
+  V1SubjectAccessReviewStatus,
+} from "@kubernetes/client-node";
+import { sleep } from "../../../kube/abort.ts";
+import type { Cluster } from "../../../kube/cluster.ts";
+import { hasStatus, ignoring } from "../../../kube/errors.ts";
+import { binding, userSubject } from "../../common/rbac.ts";
+import { ACCESS_REVIEW_BINDING } from "../names.ts";
+
+/** Kubernetes' own role for those who ask what others may do. */
+const DELEGATOR = { kind: "ClusterRole", name: "system:auth-delegator" };
+const PATIENCE_MS = 30_000;
+const PAUSE_MS = 200;
+
+export type Review = () => Promise<V1SubjectAccessReviewStatus>;
+
+async function ask(cluster: Cluster, spec: V1SubjectAccessReviewSpec): Promise<V1SubjectAccessReviewStatus> {
+  const { status } = await cluster.call<{ status: V1SubjectAccessReviewStatus }>({
+    what: `ask what ${spec.user} may do`,
+    method: "POST",
+    path: "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+    body: { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec },
+  });
+  return status;
+}
+
+/** Each API server takes a moment to learn of a new binding. */
+async function askOnceBound(cluster: Cluster, spec: V1SubjectAccessReviewSpec): Promise<V1SubjectAccessReviewStatus> {
+  const until = performance.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await ask(cluster, spec);
+    } catch (error) {
+      if (!hasStatus(error, 403) || performance.now() > until) throw error;
+    }
+    await sleep(PAUSE_MS, cluster.settings.signal);
+  }
+}
+
+async function ownName(cluster: Cluster): Promise<string> {
+  const { status } = await cluster.call<V1SelfSubjectReview>({
+    what: "ask for the name of the kubeconfig's user",
+    method: "POST",
+    path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+    body: { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" },
+  });
+  return status?.userInfo?.username ?? "";
+}
+
+/**
+ * Runs `work` once the review is known to be answered. A user who may not ask is bound to `system:auth-delegator` for
+ * that long, which the right to bind Gardener's roles covers.
+ */
+export async function withAccessReview(
+  cluster: Cluster,
+  spec: V1SubjectAccessReviewSpec,
+  { warn, work }: { warn: (text: string) => void; work: (review: Review) => Promise<void> },
+): Promise<void> {
+  if (await ask(cluster, spec).catch(ignoring(403))) return work(() => ask(cluster, spec));
+
+  const user = await ownName(cluster);
+  warn(`${cluster.label}: ${user} is bound to ${DELEGATOR.name} for a moment, to ask what a gardenlet may do.`);
+  const lent = await cluster.apply(binding({ name: ACCESS_REVIEW_BINDING }, DELEGATOR, [userSubject(user)]));
+  try {
+    await askOnceBound(cluster, spec);
+    await work(() => askOnceBound(cluster, spec));
+  } finally {
+    // If the run is ending, the next one removes it.
+    if (!cluster.settings.signal.aborted) await cluster.delete(lent);
+  }
+}
