@@ -1,11 +1,14 @@
 // No admission controller runs here, so a request fails exactly when a hook is asked about it.
 import { expect } from "chai";
+import { exemptOf } from "../../../src/components/gardener/decide/exempt.ts";
 import { eventually, reset, runtime } from "../../bed/index.ts";
 import { build } from "../../unit/gardener/inputs.ts";
 
+const file = (kind) => ({ cluster: "runtime", object: { kind, metadata: { namespace: "garden", name: "mounted" } } });
+const mounted = exemptOf({ garden: "runtime" }, [], [file("Secret"), file("ConfigMap")]);
 const exempt = {
-  secrets: ["garden/ours", "garden/internal-domain-in-test"],
-  configmaps: ["garden/ours"],
+  secrets: ["garden/ours", "garden/internal-domain-in-test", ...mounted.secrets],
+  configmaps: ["garden/ours", ...mounted.configmaps],
   serviceaccounts: ["garden/ours"],
   leases: ["garden/ours"],
   clusterrolebindings: ["ours"],
@@ -59,6 +62,21 @@ describe("while Gardener's admission controller is down", () => {
       expect(await outcome(path, { name: "ours" })).to.equal("passes");
       expect(await outcome(path, { name: "ours-too" })).to.equal("is asked about");
       expect(await outcome(path, { generateName: "ours" })).to.equal("is asked about");
+    });
+  }
+
+  for (const path of [secrets, "/api/v1/namespaces/garden/configmaps"]) {
+    it(`the ${path.split("/").at(-1)} that pods mount can also be created with a hash in their name`, async () => {
+      for (const name of ["mounted", "mounted-0123abcd"]) expect(await outcome(path, { name })).to.equal("passes");
+      for (const name of [
+        "mounted-0123abc",
+        "mounted-0123abcde",
+        "mounted-0123abcg",
+        "a-mounted-0123abcd",
+        "ours-0123abcd",
+      ]) {
+        expect(await outcome(path, { name }), name).to.equal("is asked about");
+      }
     });
   }
 

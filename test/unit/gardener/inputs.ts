@@ -27,22 +27,26 @@ export const configOf = (block, config) => ({ [block]: { componentConfiguration:
 
 const descriptors = new Map();
 
-export function descriptorFile(version) {
+export function descriptorFile(version, tags = {}) {
   const repository = "europe-docker.pkg.dev/gardener-project/releases/gardener";
-  const resources = ROLES.map((role) => imageResource(role, `${repository}/${role}:${version}`));
+  const resources = ROLES.map((role) => imageResource(role, `${repository}/${role}:${tags[role] ?? version}`));
   const component = { name: "github.com/gardener/gardener", version, resources };
-  if (!descriptors.has(version)) descriptors.set(version, file(`gardener-${version}.json`, { component }));
-  return descriptors.get(version);
+  const key = JSON.stringify([version, tags]);
+  if (!descriptors.has(key)) descriptors.set(key, file(`gardener-${descriptors.size}.json`, { component }));
+  return descriptors.get(key);
 }
 
 const texts = (findings) => findings.map(({ path, message }) => `${formatPath(path)}: ${message}`);
 
 /** The settings for the smallest imports with `more` merged in, or else the errors. Findings are `path: message`. */
-export async function read(more = {}, { version = "v1.149.3", base = minimal, allow = {}, now = new Date() } = {}) {
+export async function read(
+  more = {},
+  { version = "v1.149.3", tags, base = minimal, allow = {}, now = new Date() } = {},
+) {
   try {
     const { settings, warnings } = await loadInput([gardenerFormat], {
       imports: { value: merged(base, more) },
-      descriptorPath: descriptorFile(version),
+      descriptorPath: descriptorFile(version, tags),
       allow: { unknownFields: false, unsupportedVersion: false, ...allow },
       now,
     });

@@ -34,7 +34,8 @@ export function readImages(input: GardenerInput, version: string | undefined): I
     scheduler: readImage(input, "scheduler", version),
     admissionController: readImage(input, "admission-controller", version),
   };
-  if (version !== undefined) checkTags(input, version, images);
+  const faulty = input.findings.errors.some(({ path }) => path[0] === "version");
+  if (version !== undefined && !faulty) checkTags(input, version, images);
   return images;
 }
 

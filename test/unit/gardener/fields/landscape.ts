@@ -47,7 +47,11 @@ export async function run(settings, { secrets, state, desired = [] }, now = new 
   const plan = await gardener.decide(settings, observed, at);
   at.findings.throwIfErrors();
   const last = plan.stages.at(-1);
-  return { plan, after: { secrets, state: last.finalState?.(true) ?? last.state, desired: await desiredIn(last) } };
+  return {
+    plan,
+    warnings: at.findings.warnings,
+    after: { secrets, state: last.finalState?.(true) ?? last.state, desired: await desiredIn(last) },
+  };
 }
 
 /** All that the run would do but warn, as text. What it makes at random is reduced to its kind. */

@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { ROLES } from "../../../../src/components/gardener/names.ts";
 import { gardenKubernetesMinors } from "../../../../src/components/gardener/versions.ts";
 import { apiServer, build, configOf, read } from "../inputs.ts";
 
@@ -67,8 +68,30 @@ describe("the version of Gardener", () => {
     expect(settings.version).to.deep.equal({ text: "v1.145.1", minor: 145 });
   });
 
-  it("is doubted when an image's tag names another minor", async () => {
-    const { warnings } = await read({ version: "v1.148.0" });
-    expect(warnings.join()).to.include("the image apiserver has the tag v1.149.3");
-  });
+  const all = (tag) => Object.fromEntries(ROLES.map((role) => [role, tag]));
+  const digest = `@sha256:${"a".repeat(64)}`;
+  for (const [title, version, tags, error, warning] of [
+    ["another patch", "v1.149.30", {}, "version: is v1.149.30, but the image apiserver has the tag v1.149.3;"],
+    ["another minor", "v1.148.0", {}, "set version to v1.149.3"],
+    ["another version than the descriptor", null, all("v1.149.2"), "v1.149.3 by the component descriptor"],
+    ["another version beside a digest", null, all(`1.149.2${digest}`), "has the tag 1.149.2;"],
+    ["another version for the API server alone", null, { apiserver: "v1.149.4" }, "image apiserver"],
+    ["another version wherever they name one", "v1.149.30", { apiserver: "latest" }, "image controller-manager"],
+    ["a fix for the scheduler alone", null, { scheduler: "v1.149.4" }, undefined, "scheduler has the tag v1.149.4"],
+    ["the next development version", null, all("v1.150.0-dev"), undefined, "apiserver has the tag v1.150.0-dev"],
+    ["it with a suffix", null, all("v1.149.3-fips")],
+    ["it without its suffix", "v1.149.3-dev", {}],
+    ["it without the v", null, all("1.149.3")],
+    ["a minor only", null, all("v1.148")],
+    ["no version", null, all(`crash${digest}`)],
+  ]) {
+    it(`is ${error ? "refused" : "accepted"} when the tags name ${title}`, async () => {
+      const { errors, warnings } = await read({ version }, { tags });
+      expect(errors).to.have.length(error ? 1 : 0);
+      expect(errors.join()).to.include(error ?? "");
+      const doubts = warnings.filter((text) => text.includes("has the tag"));
+      if (warning) expect(doubts.join()).to.include(warning);
+      else expect(doubts).to.deep.equal([]);
+    });
+  }
 });
