@@ -10,7 +10,7 @@ import type { Session } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** An object may name the block of the imports that fills it. That block is then blamed for no other object. */
-export type Filled = Desired & { filledFrom?: FieldPath };
+type Filled = Desired & { filledFrom?: FieldPath };
 
 /** What an object may hold credentials in: the keys of a Secret or a sensitive ConfigMap, or a workload's variables. */
 function valuesOf(object: object | undefined, { object: { kind }, sensitive }: Desired): Map<string, string> {
@@ -35,7 +35,10 @@ function explains({ path, text: given, whole }: Unfilled, key: string, text: str
 /** A Secret that the run has read and does not write, and that holds this very text under this key. */
 function sourceOf(session: Session, snapshot: Snapshot, written: Set<string>, key: string, text: string) {
   const found = [...snapshot.objects.values()].find(
-    (read) => read.ref.kind === "Secret" && !written.has(keyOf(read)) && secretText(snapshot.peek<V1Secret>(read), key) === text,
+    (read) =>
+      read.ref.kind === "Secret" &&
+      !written.has(keyOf(read)) &&
+      secretText(snapshot.peek<V1Secret>(read), key) === text,
   );
   return found && session.describe(found);
 }

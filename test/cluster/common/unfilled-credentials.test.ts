@@ -8,7 +8,7 @@ const QUICK = ["reconcile", "--no-wait"];
 async function expectRefused(given, message) {
   const writes = await writesDuring(async () => {
     const { code, stderr } = await groundwork(QUICK, given);
-    expect(stderr, stderr).to.match(message);
+    expect(stderr).to.match(message);
     expect(code).to.equal(1);
   });
   // cloud-controller-manager reports each failure in its ClusterOperator.
@@ -20,7 +20,7 @@ describe("cloud credentials that were never filled in", () => {
 
   it("do not replace those of operating-system-manager, whose user can still give way to an application", async () => {
     const openstack = (more) => input({ cloud: { provider: "openstack", authURL: "https://keystone.test", ...more } });
-    const login = { username: "me", password: "the-password", domain: "default" };
+    const login = { username: "me", password: "the-password", domain: "the-domain" };
     await succeed(QUICK, openstack({ credentials: { ...login, project: "one" } }));
     await expectRefused(
       openstack({ credentials: { ...login, project: null } }),

@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
-import { eventually, garden, pods, reset, runtime, writesDuring } from "../../bed/index.ts";
+import { eventually, garden, reset, runtime, writesDuring } from "../../bed/index.ts";
 import { expectRefusal } from "./views.ts";
 
 const { succeed, attempt } = runner(topologies[1]);
@@ -83,15 +83,13 @@ describe("the Secrets of a landscape", () => {
 
     it("stay while Seeds cannot be listed", async () => {
       await store.put(seed({}));
-      await pods.set("gardener-apiserver", "crash", { existing: true });
+      await garden.patch("APIService", "v1beta1.core.gardener.cloud", { spec: { service: { name: "nowhere" } } });
       const available = async () =>
         (await garden.get("APIService", "v1beta1.core.gardener.cloud")).status.conditions[0].status === "True";
       await eventually(async () => !(await available()));
-      const { stderr } = await succeed(QUICK, dropped);
+      const { stderr } = await succeed("reconcile", dropped);
       expect(stderr).to.include("stays because the Gardener API cannot say whether a Seed names it");
       expect(await names()).to.include.members([SHOOTS, INTERNAL]);
-      await pods.release("gardener-apiserver");
-      await eventually(available);
     });
 
     it("go once it names them no more", async () => {

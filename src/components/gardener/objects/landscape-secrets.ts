@@ -1,7 +1,6 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Imports } from "../../../../schemas/gardener/types.ts";
 import type { Live, ObjectMeta } from "../../../kube/objects.ts";
-import type { Filled } from "../../../operation/lost-credentials.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { secret } from "../../common/builders.ts";
 import type { Material } from "../material.ts";
@@ -14,7 +13,7 @@ function withRole(role: string, name = role): ObjectMeta {
 }
 
 /** Our own webhooks guard these, so they are due only while the admission controller can answer. */
-export function domainSecrets(settings: Settings, { dnsCredentials }: Pick<Material, "dnsCredentials">): Filled[] {
+export function domainSecrets(settings: Settings, { dnsCredentials }: Pick<Material, "dnsCredentials">): Desired[] {
   return settings.domains.map(({ path, role, secretName, domain, provider, zone, priority, data, secretRef }) => {
     const annotations = {
       "dns.gardener.cloud/provider": provider,
