@@ -36,7 +36,7 @@ export async function pureTrials() {
   const limit = { size: "1", apiGroups: ["a"], apiVersions: ["b"], resources: ["c"] };
   // prettier-ignore
   return [
-    [/^version$/, { values: ["v1.149.1", "v1.149.2"] }],
+    [/^version$/, { values: ["v1.149.3-rc.1", "v1.149.3-rc.2"] }],
     [/^virtualGarden\./, { context: virtual }],
     [/^virtualGarden\.clusterIP/, { values: ["10.0.0.1", "10.0.0.2"] }],
     [/^virtualGarden\.credentials\.(expirationSeconds|audience|\w+\.user)$/, { context: garden({ credentials: projected }) }],
