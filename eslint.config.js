@@ -10,11 +10,12 @@ const components = readdirSync(`${import.meta.dirname}/src/components`);
 const DIRECTIONS = {
   kube: [],
   pki: [],
+  credentials: ["pki"],
   imports: ["pki", "schemas"],
   exports: ["schemas", "imports/yaml"],
-  operation: ["imports", "exports", "kube", "pki"],
-  components: ["imports", "kube", "pki", "schemas", "operation/(component|plan|refusal)"],
-  library: ["imports", "exports", "kube", "pki", "schemas", "operation", "components"],
+  operation: ["imports", "exports", "credentials", "kube", "pki"],
+  components: ["imports", "credentials", "kube", "pki", "schemas", "operation/(component|plan|refusal)"],
+  library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components"],
 };
 
 function directionRule(folder, allowed, strangers = []) {

@@ -1,8 +1,12 @@
-import { bundleOf, expiryOf, fingerprint, formatTime, isSignedBy, leafProblems } from "../../../pki/index.ts";
+import { planChain, planRotation, previousChain, storable } from "../../../credentials/index.ts";
+import type { Phase, Recovered, Rotation, TrustStep } from "../../../credentials/index.ts";
+import { addFindings } from "../../common/supplied-checks.ts";
 import type { Serving } from "../material.ts";
-import type { CertificateState, Chain, Held, Server, ServerState } from "../state.ts";
-import { certificateId, currentChain, decideChain, PROGRAM_NAMES } from "./chain.ts";
+import type { Chain, Server, ServerState } from "../state.ts";
+import { certificateId, chainTable, PROGRAM_NAMES, recovered, suppliedFor } from "./chain.ts";
 import type { Deciding, Steps } from "./context.ts";
+
+export { writtenBack } from "../../../credentials/index.ts";
 
 export interface ServerStep {
   state: ServerState;
@@ -15,126 +19,90 @@ export interface CertificateDecision {
   servers: Partial<Record<Server, Steps<ServerStep>>>;
   rotationId: string | undefined;
   rotating: boolean;
-  /** A rotation waits for the user. */
-  held: boolean;
   /** The chains before this run, as the baseline of `rotated` where nothing was exported yet. */
   before: Partial<Record<Server, Partial<Chain>>>;
 }
 
-/** Each side accepts the other's certificate, so one can replace the other in a single step. */
-function interchangeable(a: Chain, b: Chain): boolean {
-  return a.ca.crt === b.ca.crt || (isSignedBy(a.tls.crt, b.ca.crt) && isSignedBy(b.tls.crt, a.ca.crt));
+function titleOf(phase: Phase, name: string): string {
+  if (phase === "widen") return `Trust both CAs of the ${name}`;
+  return phase === "switch" ? `Switch the ${name} to its new CA` : `Trust only the new CA of the ${name}`;
 }
 
-/** A user's CA key is kept only until it has been written back. */
-function storable(chain: Chain): Chain {
-  const { key: _theirs, ...ca } = chain.ca;
-  return chain.ca.origin === "supplied" && !chain.ca.replaces ? { ...chain, ca } : chain;
+function serverStep({ phase, trusted }: TrustStep, next: Chain, previous: Chain): ServerStep {
+  const inUse = phase === "widen" ? previous : next;
+  const state: ServerState = {
+    current: storable(next),
+    ...((phase === "widen" || phase === "switch") && { previous: storable(previous) }),
+    ...(phase === "switch" && { switched: true }),
+  };
+  return { state, inUse, serving: { crt: inUse.tls.crt, key: inUse.tls.key, trust: trusted } };
 }
 
-/** What pods may be serving on the way to `next`. */
-function transitionTo(deciding: Deciding, server: Server, next: Chain): Pick<ServerState, "previous" | "switched"> {
-  const { ca, tls, manager } = currentChain(deciding, server);
-  if (!deciding.observed.deployments[server] || !ca || !tls) return {};
-  const stored = deciding.observed.state?.installed?.certificates.servers[server];
-  const now = { ca, tls, manager };
-  let { previous, switched = false } = stored ?? {};
-  if (!interchangeable(now, next) && (!previous || switched)) {
-    previous = { ...now, ca: { ...ca, crt: bundleOf(ca.crt, previous?.ca.crt) } };
-    switched = false;
-  }
-  if (!previous || (!switched && interchangeable(previous, next))) return {};
-  // A certificate that no longer works protects nobody, and waiting for pods that serve it would never end.
-  const works =
-    leafProblems(previous.tls.crt, { usage: "serverAuth", ca: previous.ca.crt, now: deciding.now }).length === 0;
-  return { previous, switched: switched || !works };
+/** Where the state is lost or outdated, the garden's record knows the last id. */
+function rotationOf({ settings, observed }: Deciding, found: Recovered<Chain>[]): Rotation & { resumed: boolean } {
+  const request = settings.imports.certificateRotation;
+  const stored = observed.state?.installed?.certificates;
+  const fresh = !stored && !observed.deployments.apiserver;
+  const recorded = fresh && !observed.record ? request.id : observed.record?.certificateRotationId;
+  const outdated = found.some((one) => one.outdated);
+  const id = stored && !outdated ? stored.rotationId : (recorded ?? stored?.rotationId);
+  const resumed = stored?.rotating === true && !outdated;
+  const changingCA = resumed || found.some((one) => one.stored?.previous);
+  return { ...planRotation(request, { id, fresh, changingCA, oneAtATime: true }), resumed };
 }
 
-function confirmed({ settings }: Deciding, ca: Held): boolean {
-  const given = settings.imports.certificateRotation.trustedCA?.toLowerCase().replace(/^sha256:|:/g, "");
-  return given === fingerprint(ca.crt);
-}
+/** Undefined after an error in the findings. */
+async function decideServer(
+  deciding: Deciding,
+  server: Server,
+  found: Recovered<Chain>,
+  rotation: Rotation,
+): Promise<Steps<ServerStep> | undefined> {
+  const { table, inUse } = chainTable(deciding, server, found);
+  const { chain, report } = await planChain(table, { now: deciding.now, rotation });
+  addFindings(deciding.findings, report.findings);
+  deciding.keyChanges.push(...report.keyChanges);
+  deciding.credentials.push(...report.credentials);
+  deciding.pending.push(...report.pending);
+  if (!chain?.leaves.tls) return undefined;
 
-function stepsTo(deciding: Deciding, server: Server, next: Chain): { steps: Steps<ServerStep>; held: boolean } {
-  const { previous, switched } = transitionTo(deciding, server, next);
-  const name = PROGRAM_NAMES[server];
-  const step = (
-    title: string,
-    inUse: Chain,
-    trust: string,
-    more: Partial<ServerState>,
-  ): ServerStep & { title: string } => ({
-    title,
-    state: { current: storable(next), ...more },
-    inUse,
-    serving: { crt: inUse.tls.crt, key: inUse.tls.key, trust },
+  const next = { ca: chain.ca, ...chain.leaves, tls: chain.leaves.tls };
+  const [first, ...later] = chain.steps;
+  const previous = previousChain(first, inUse ?? next, found.stored?.previous);
+  const titled = (step: TrustStep): Steps<ServerStep>[0] => ({
+    title: titleOf(step.phase, PROGRAM_NAMES[server]),
+    ...serverStep(step, next, previous),
   });
-  const narrow = step(`Trust only the new CA of the ${name}`, next, next.ca.crt, {});
-  if (!previous) return { steps: [narrow], held: false };
+  return [titled(first), ...later.map(titled)];
+}
 
-  const both = bundleOf(previous.ca.crt, next.ca.crt);
-  const widen = step(`Trust both CAs of the ${name}`, previous, both, { previous: storable(previous) });
-  const change = step(`Switch the ${name} to its new CA`, next, both, { previous: storable(previous), switched: true });
-  if (switched) return { steps: [change, narrow], held: false };
-  const trustedElsewhere = server === "admission-controller" && deciding.settings.imports.rbac.seedAuthorizer.enabled;
-  if (!trustedElsewhere || confirmed(deciding, next.ca)) return { steps: [widen, change, narrow], held: false };
-
-  deciding.pending.push(
-    `${change.title}: first put the export gardenerAdmissionControllerCABundle into the seed authorizer's kubeconfig of ` +
-      `the garden's kube-apiserver, then set certificateRotation.trustedCA to ${fingerprint(next.ca.crt)}. ` +
-      `The certificate in use expires on ${formatTime(expiryOf(previous.tls.crt))}.`,
-  );
-  return { steps: [widen], held: true };
+/** The certificates that we made or adopted, which mean "the current one" when they are fed back. */
+function idsOfOurs(deciding: Deciding, server: Server, { current, previous }: ServerState): string[] {
+  const theirs = Object.values(suppliedFor(deciding, server).given).map(({ crt }) => certificateId(crt));
+  return [current, previous]
+    .flatMap((chain) => [chain?.ca, chain?.tls, chain?.manager])
+    .flatMap((one) => (one && (one.origin !== "supplied" || one.replaces) ? certificateId(one.crt) : []))
+    .filter((id) => !theirs.includes(id));
 }
 
 /** For each server, the steps from what it serves now to what it should: trust both, switch, trust only the new one. */
 export async function decideCertificates(deciding: Deciding): Promise<CertificateDecision> {
-  const { settings, observed, known } = deciding;
-  const { rotate, id } = settings.imports.certificateRotation;
-  const stored: Partial<CertificateState> = observed.state?.installed?.certificates ?? {};
-  const servers: Server[] = observed.admissionEnabled ? ["apiserver", "admission-controller"] : ["apiserver"];
-  const before = Object.fromEntries(servers.map((server) => [server, currentChain(deciding, server)]));
+  const names: Server[] = deciding.observed.admissionEnabled ? ["apiserver", "admission-controller"] : ["apiserver"];
+  const found = new Map(names.map((server) => [server, recovered(deciding, server)]));
+  const rotation = rotationOf(deciding, [...found.values()]);
+  deciding.pending.push(...rotation.pending);
 
-  const underWay = stored.rotating === true || servers.some((server) => stored.servers?.[server]?.previous);
-  const startsFresh = !stored.servers && !observed.deployments.apiserver;
-  const lastId = stored.servers
-    ? stored.rotationId
-    : observed.record || !startsFresh
-      ? observed.record?.certificateRotationId
-      : id;
-  const newId = id !== undefined && id !== lastId;
-  const requested = !underWay && (newId || (rotate && !startsFresh));
-  if (newId && underWay)
-    deciding.pending.push(`Begin the certificate rotation ${id}: the one under way must end first. Run again.`);
-
-  const decision: CertificateDecision = {
-    servers: {},
-    rotationId: requested ? (id ?? lastId) : lastId,
-    rotating: requested || stored.rotating === true,
-    held: false,
-    before,
-  };
-  for (const server of servers) {
-    const next = await decideChain(deciding, server, { requested, underWay });
-    if (!next) continue;
-    const { steps, held } = stepsTo(deciding, server, next);
-    decision.servers[server] = steps;
-    decision.held ||= held;
-    const chains = [next, steps[0].state.previous].flatMap((chain) => [chain?.ca, chain?.tls, chain?.manager]);
-    for (const one of chains) if (one && (one.origin !== "supplied" || one.replaces)) known.add(certificateId(one.crt));
+  const servers: CertificateDecision["servers"] = {};
+  for (const [server, chains] of found) {
+    const steps = await decideServer(deciding, server, chains, rotation);
+    if (!steps) continue;
+    servers[server] = steps;
+    for (const id of idsOfOurs(deciding, server, steps[0].state)) deciding.known.add(id);
   }
-  return decision;
-}
-
-/** Once the user's Secrets hold what we issued for them, it is theirs like any other. */
-export function writtenBack({ current, ...rest }: ServerState): ServerState {
-  if (rest.previous) return { current, ...rest };
-  const plain = <T extends Held>({ replaces: _done, ...held }: T): T => held as T;
   return {
-    current: storable({
-      ca: plain(current.ca),
-      tls: plain(current.tls),
-      ...(current.manager && { manager: plain(current.manager) }),
-    }),
+    servers,
+    rotationId: rotation.id,
+    rotating: rotation.requested || rotation.resumed,
+    before: Object.fromEntries([...found].map(([server, { current }]) => [server, current])),
   };
 }

@@ -1,13 +1,13 @@
-import { fingerprint } from "../../../pki/index.ts";
-import { pairOf, type Supplied } from "../../common/supplied.ts";
-import type { Role } from "../names.ts";
+import { chainInUse, recoverChain } from "../../../credentials/index.ts";
+import type { AuthorityRow, ChainTable, LeafRow, Recovered } from "../../../credentials/index.ts";
+import { DAY_MS, fingerprint } from "../../../pki/index.ts";
+import { issueOptions } from "../../common/ensure.ts";
+import type { Supplied } from "../../common/supplied.ts";
+import { NAMESPACE, serviceHosts, workloadName } from "../names.ts";
 import { shortFingerprint } from "../record.ts";
-import { PROGRAM_FIELDS } from "../settings/index.ts";
-import type { Chain, Held, HeldPair, Server } from "../state.ts";
-import { decideAuthority } from "./authority.ts";
+import { configurationPath, PROGRAM_FIELDS, requiredHosts } from "../settings/index.ts";
+import type { Chain, Server } from "../state.ts";
 import type { Deciding } from "./context.ts";
-import { reportChain } from "./expiry.ts";
-import { decideLeaf, isWritable, whyRenew, type LeafOrder } from "./leaf.ts";
 
 export const PROGRAM_NAMES = {
   apiserver: "API server",
@@ -15,103 +15,95 @@ export const PROGRAM_NAMES = {
   "controller-manager": "controller manager",
 } as const;
 
-export type Givens = Partial<Record<keyof Chain, Supplied>>;
+const COMMON_NAMES: Record<Server, string> = {
+  apiserver: "ca-gardener",
+  "admission-controller": "ca-gardener-admission-controller",
+};
+
+const SEED_AUTHORIZER_REQUEST =
+  "Switch the admission controller to its new CA: first put the export gardenerAdmissionControllerCABundle into the " +
+  "seed authorizer's kubeconfig of the garden's kube-apiserver, then set certificateRotation.trustedCA to";
+
+type Givens = Partial<Record<keyof Chain, Supplied & { issuedByUs: boolean }>>;
 
 export function certificateId(crt: string): string {
   return shortFingerprint(fingerprint(crt));
 }
 
-function suppliedFor({ observed: { certificates } }: Deciding, server: Server): Givens {
-  return server === "apiserver"
-    ? { ...certificates.apiServer, manager: certificates.controllerManager.tls }
-    : certificates.admissionController;
+/** What the imports supply. An export that was fed back is not the user's own: it means "the current one". */
+export function suppliedFor({ observed, known }: Deciding, server: Server): { given: Givens; fedBack: Partial<Chain> } {
+  const { apiServer, controllerManager, admissionController } = observed.certificates;
+  const slots = server === "apiserver" ? { ...apiServer, manager: controllerManager.tls } : admissionController;
+  const given = [];
+  const fedBack = [];
+  for (const [slot, one] of Object.entries<Supplied | undefined>({ ...slots })) {
+    if (!one) continue;
+    const issuedByUs = known.has(certificateId(one.crt));
+    if (issuedByUs && !one.secret) fedBack.push([slot, { crt: one.crt, key: one.key, origin: "generated" }]);
+    else given.push([slot, { ...one, issuedByUs }]);
+  }
+  return { given: Object.fromEntries(given), fedBack: Object.fromEntries(fedBack) };
 }
 
-/** What the imports supply, without the exports that were fed back: those mean "the current one". */
-export function givenFor(deciding: Deciding, server: Server): Givens {
-  const own = Object.entries(suppliedFor(deciding, server)).filter(
-    ([, one]) => one && (one.secret || !deciding.known.has(certificateId(one.crt))),
-  );
-  return Object.fromEntries(own);
+export function recovered(deciding: Deciding, server: Server): Recovered<Chain> {
+  const { state, liveKeys } = deciding.observed;
+  return recoverChain<Chain>({
+    stored: state?.installed?.certificates.servers[server],
+    remembers: (crt) => state?.known.includes(certificateId(crt)) === true,
+    live: liveKeys.chains[server] ?? {},
+    exported: [deciding.restored?.chains[server] ?? {}, suppliedFor(deciding, server).fedBack],
+  });
 }
 
-/** What the server has now: by our state, its former installer, the last exports, or exports that were fed back. */
-export function currentChain(deciding: Deciding, server: Server): Partial<Chain> {
-  const { observed, restored } = deciding;
-  const [supplied, given] = [suppliedFor(deciding, server), givenFor(deciding, server)];
-  const fedBack = (slot: keyof Chain): Held | undefined =>
-    supplied[slot] && !given[slot]
-      ? { crt: supplied[slot].crt, key: supplied[slot].key, origin: "generated" }
-      : undefined;
-  const fedBackPair = (slot: keyof Chain): HeldPair | undefined => {
-    const pair = pairOf(fedBack(slot));
-    return pair && { ...pair, origin: "generated" };
+function authorityRow({ settings, observed }: Deciding, server: Server): AuthorityRow {
+  const block = settings.imports[PROGRAM_FIELDS[server].block].componentConfiguration.ca;
+  return {
+    name: `${PROGRAM_NAMES[server]} CA`,
+    path: configurationPath(server, "ca"),
+    spec: { commonName: COMMON_NAMES[server], ...issueOptions(block, 5 * 365 * DAY_MS) },
+    adopts: true,
+    replacesGiven: "whenDue",
+    managed: block?.managed,
+    infrastructure: [...observed.clusterAuthorities, observed.certificates.etcd.ca?.crt ?? ""],
   };
-  const sources = [
-    observed.state?.installed?.certificates.servers[server]?.current,
-    ...[observed.formerKeys?.chains[server]].filter((chain) => chain?.tls),
-    restored?.chains[server],
-    { ca: fedBack("ca"), tls: fedBackPair("tls"), manager: fedBackPair("manager") },
-    observed.formerKeys?.chains[server],
-  ];
-  const chain = sources.find((source) => source?.ca) ?? {};
-  // The imports or the last exports may have the key of a CA that we adopted without it.
-  const key = sources.find((source) => source?.ca?.key && source.ca.crt === chain.ca?.crt)?.ca?.key;
-  return key && chain.ca ? { ...chain, ca: { ...chain.ca, key } } : chain;
 }
 
-/** The chain that a server should end up with. Undefined after an error in the findings. */
-export async function decideChain(
+function leafRow({ settings }: Deciding, role: keyof typeof PROGRAM_NAMES): LeafRow {
+  const block = settings.imports[PROGRAM_FIELDS[role].block].componentConfiguration.tls;
+  return {
+    name: `${PROGRAM_NAMES[role]} certificate`,
+    spec: {
+      commonName: `${workloadName(role)}.${NAMESPACE}.svc.cluster.local`,
+      usages: ["serverAuth"],
+      dnsNames: serviceHosts(role),
+      ...issueOptions(block, 365 * DAY_MS),
+    },
+    mustCover: requiredHosts(settings, role),
+    exportedOnly: role === "controller-manager",
+  };
+}
+
+/** A server's CA and leaves for the planner, and the chain that its pods serve now. */
+export function chainTable(
   deciding: Deciding,
   server: Server,
-  { requested, underWay }: { requested: boolean; underWay: boolean },
-): Promise<Chain | undefined> {
-  const { imports } = deciding.settings;
-  const [given, current] = [givenFor(deciding, server), currentChain(deciding, server)];
-  const leafOrder = (role: Role & keyof typeof PROGRAM_NAMES, slot: "tls" | "manager"): LeafOrder => {
-    const block = imports[PROGRAM_FIELDS[role].block].componentConfiguration.tls;
-    return {
-      role,
-      name: `${PROGRAM_NAMES[role]} certificate`,
-      block,
-      given: given[slot],
-      current: current[slot],
-      requested,
-    };
+  found: Recovered<Chain>,
+): { table: ChainTable<"tls" | "manager">; inUse: Chain | undefined } {
+  const { settings, observed, now } = deciding;
+  const { current, outdated } = found;
+  const { given } = suppliedFor(deciding, server);
+  const { inUse, ...trust } = observed.deployments[server] ? chainInUse(found, now) : { inUse: undefined, bundles: [] };
+  const { rbac, certificateRotation } = settings.imports;
+  const consent = { confirmed: certificateRotation.trustedCA, request: SEED_AUTHORIZER_REQUEST };
+  const needsConsent = server === "admission-controller" && rbac.seedAuthorizer.enabled;
+  const manager = { ...leafRow(deciding, "controller-manager"), given: given.manager, current: current.manager };
+  const table: ChainTable<"tls" | "manager"> = {
+    authority: { ...authorityRow(deciding, server), given: given.ca, current: current.ca, keyLost: outdated },
+    leaves: {
+      tls: { ...leafRow(deciding, server), given: given.tls, current: current.tls, inUse: inUse?.tls },
+      manager: server === "apiserver" ? manager : undefined,
+    },
+    trust: { by: "clients", ...trust, consent: needsConsent ? consent : undefined },
   };
-  const serving = leafOrder(server, "tls");
-  const block = imports[PROGRAM_FIELDS[server].block].componentConfiguration.ca;
-  const name = `${PROGRAM_NAMES[server]} CA`;
-  const leafFollows = !given.tls || isWritable(given.tls);
-  const leafIsDue =
-    !given.tls &&
-    !given.ca &&
-    current.ca !== undefined &&
-    !current.ca.key &&
-    whyRenew(deciding, serving, current.tls?.crt, current.ca.crt) !== undefined;
-
-  const errors = deciding.findings.errors.length;
-  const authority = {
-    server,
-    name,
-    block,
-    given: given.ca,
-    current: current.ca,
-    requested,
-    underWay,
-    leafFollows,
-    leafIsDue,
-  };
-  const ca = await decideAuthority(deciding, authority);
-  const signer = given.ca?.crt ?? current.ca?.crt ?? ca.crt;
-  const broken = deciding.findings.errors.length > errors;
-  const tls = broken && !given.tls ? undefined : await decideLeaf(deciding, serving, ca, broken ? undefined : signer);
-  const managing = server === "apiserver" && !broken ? leafOrder("controller-manager", "manager") : undefined;
-  const manager = managing && (await decideLeaf(deciding, managing, ca, given.ca?.crt));
-
-  reportChain(deciding, authority, [serving, ...(managing ? [managing] : [])], {
-    canSign: ca.key !== undefined,
-    signer,
-  });
-  return tls && !broken ? { ca, tls, ...(manager && { manager }) } : undefined;
+  return { table, inUse };
 }

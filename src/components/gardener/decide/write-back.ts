@@ -3,14 +3,14 @@ import type { Desired } from "../../../operation/plan.ts";
 import { attempt, isSignedBy } from "../../../pki/index.ts";
 import { borrowedSecret } from "../../common/builders.ts";
 import type { Chain, Server } from "../state.ts";
-import { givenFor } from "./chain.ts";
+import { suppliedFor } from "./chain.ts";
 import type { Deciding } from "./context.ts";
 
 /** Puts what we have issued in place of a `secretRef`'s content into that Secret. Each Secret is one write. */
 export function writeBacks(deciding: Deciding, inUse: Partial<Record<Server, Chain>>): Desired[] {
   const secrets = new Map<string, { ref: ObjectRef; values: Record<string, string | undefined> }>();
   for (const [server, chain] of Object.entries(inUse) as [Server, Chain][]) {
-    const given = givenFor(deciding, server);
+    const { given } = suppliedFor(deciding, server);
     for (const slot of ["manager", "tls", "ca"] as const) {
       const [held, { secret, source } = { secret: undefined, source: "" }] = [chain[slot], given[slot]];
       if (!held?.replaces || !secret) continue;

@@ -1,0 +1,91 @@
+import { PkiError, attempt, fingerprint, issueAuthority, normalisePair } from "../../pki/index.ts";
+import { authorityFindings, isTheirsForLater, leftAlone, whyReadOnly } from "./checks.ts";
+import { includes, isValidAt } from "./material.ts";
+import { authorityRenewal, neededLeaves, sentenceOf, type Renewal } from "./renewal.ts";
+import { fault, hasFaults, type Finding, type Report } from "./report.ts";
+import type { Occasion } from "./rotation.ts";
+import { awaitsWriteBack } from "./stored.ts";
+import type { AuthorityRow, ChainTable, Given, Held } from "./table.ts";
+
+const LEAF_STAYS = "its serving certificate is not ours to replace";
+
+export interface AuthorityPlan extends Partial<Report> {
+  ca: Held;
+}
+
+/** Whether we could sign its leaves again: not an inline one, or one that someone else manages. */
+function leavesFollow(table: ChainTable): boolean {
+  return neededLeaves(table).every(({ given }) => !given || whyReadOnly(given) === undefined);
+}
+
+/** Why we may not replace a given CA; undefined if we may. */
+function whyTheirs(table: ChainTable, given: Given): string | undefined {
+  const { managed, infrastructure = [] } = table.authority;
+  const readOnly = whyReadOnly(given);
+  if (readOnly) return readOnly;
+  if (!managed) return "its block does not set managed: true";
+  if (!given.key) return "its Secret has no key";
+  if (infrastructure.some((bundle) => includes(bundle, given.crt))) return "it is also the CA of a cluster or of etcd";
+  return leavesFollow(table) ? undefined : LEAF_STAYS;
+}
+
+/** Whether a run replaces the CA when it grows old. */
+export function renewsAuthority(table: ChainTable): boolean {
+  const { given, replacesGiven } = table.authority;
+  return given ? replacesGiven === "whenDue" && whyTheirs(table, given) === undefined : leavesFollow(table);
+}
+
+async function issue({ name, spec }: AuthorityRow, now: Date, renewal?: Renewal): Promise<AuthorityPlan> {
+  if (!spec) throw new Error(`the ${name} is neither given nor ours to make`);
+  return { ca: { ...(await issueAuthority(spec, now)), origin: "generated" }, keyChanges: [sentenceOf(name, renewal)] };
+}
+
+function notRotated({ name, replacesGiven }: AuthorityRow, given: Given, because: string): Finding[] {
+  if (replacesGiven === undefined) return [];
+  if (replacesGiven === "whenDue") return [leftAlone(given, because)];
+  const message = `the ${name} is yours, so the rotation replaces only what it signed`;
+  return [{ severity: "warn", path: given.path, message }];
+}
+
+async function planGiven(table: ChainTable, given: Given, occasion: Occasion): Promise<AuthorityPlan> {
+  const { authority } = table;
+  const { now, rotation } = occasion;
+  const replacing = async (renewal: Renewal): Promise<AuthorityPlan> => {
+    const { ca, keyChanges } = await issue(authority, now, renewal);
+    return { ca: { ...ca, origin: "supplied", replaces: fingerprint(given.crt) }, keyChanges };
+  };
+  if (awaitsWriteBack(authority.current, given)) {
+    const { current } = authority;
+    const renewal = isValidAt(current.crt, now) ? undefined : authorityRenewal(table, current, occasion);
+    return renewal ? replacing(renewal) : { ca: current };
+  }
+
+  const theirs = whyTheirs(table, given);
+  const renewable = renewsAuthority(table) && !isTheirsForLater(given, now);
+  const findings = [
+    ...authorityFindings(given, { now, renewable }),
+    ...(theirs && rotation?.requested ? notRotated(authority, given, theirs) : []),
+  ];
+  const replaceable = renewable || (!theirs && rotation?.requested);
+  const renewal = replaceable && !hasFaults(findings) ? authorityRenewal(table, given, occasion) : undefined;
+  if (renewal) return { ...(await replacing(renewal)), findings };
+  return { ca: { crt: given.crt, key: given.key, origin: "supplied" }, findings };
+}
+
+/** The CA that every leaf must end up signed by. A damaged one of ours is refused, never replaced. */
+export async function planAuthority(table: ChainTable, occasion: Occasion): Promise<AuthorityPlan> {
+  const { name, given, current, adopts, path = [] } = table.authority;
+  if (given) return planGiven(table, given, occasion);
+  if (!current) return issue(table.authority, occasion.now);
+
+  const damage = adopts ? undefined : attempt(() => normalisePair({ crt: current.crt, key: current.key ?? "" }));
+  if (damage instanceof PkiError) {
+    const message = `The stored ${name} cannot be used (${damage.message}). Restore it, or delete it to get a new one.`;
+    return { ca: current, findings: [fault(undefined, message)] };
+  }
+  const renewal = authorityRenewal(table, current, occasion);
+  if (!renewal) return { ca: current };
+  if (leavesFollow(table)) return issue(table.authority, occasion.now, renewal);
+  const message = `is left alone although ${renewal.because}: ${LEAF_STAYS}`;
+  return { ca: current, findings: [{ severity: "warn", path, message }] };
+}

@@ -1,0 +1,67 @@
+import { planAuthority } from "./authority.ts";
+import { credentialsOf } from "./expiry.ts";
+import { actingSigner, planHandover } from "./handover.ts";
+import { planLeaf, type LeafPlan } from "./leaf.ts";
+import { hasFaults, reportOf, type Report } from "./report.ts";
+import type { Occasion } from "./rotation.ts";
+import type { ChainTable, Held, HeldPair } from "./table.ts";
+import { entriesOf, planTrust, recordOf, type TrustPlan } from "./trust.ts";
+
+export interface ChainPlan<Id extends string = string> {
+  /** The CA to end up with. */
+  ca: Held;
+  /** The one that signs in this run. It is a former one only while the user has yet to list `ca`. */
+  signer: Held;
+  leaves: Partial<Record<Id, HeldPair>>;
+  steps: TrustPlan<Id>["steps"];
+}
+
+/** Under a CA that cannot be used, only the given leaves are looked at, so that all faults are reported at once. */
+async function faultsOfLeaves({ leaves }: ChainTable, ca: Held, occasion: Occasion): Promise<LeafPlan[]> {
+  const given = entriesOf(leaves).filter(([, row]) => row.given && !row.exportedOnly);
+  return Promise.all(given.map(([, row]) => planLeaf(row, { ca }, occasion)));
+}
+
+function planLeaves<Id extends string>(
+  { authority, leaves }: ChainTable<Id>,
+  ca: Held,
+  occasion: Occasion,
+): Promise<[Id, LeafPlan][]> {
+  const { given, current, path } = authority;
+  const planned = entriesOf(leaves).map(async ([id, row]): Promise<[Id, LeafPlan]> => {
+    const ofGiven = row.exportedOnly ? given?.crt : (given ?? current ?? ca).crt;
+    return [id, await planLeaf(row, { ca, path, ofGiven }, occasion)];
+  });
+  return Promise.all(planned);
+}
+
+/**
+ * Plans one CA and its leaves: what they should end up as, and the steps that lead there from what is in use.
+ * There is no `chain` if the report has a fault. It does no I/O, and is asynchronous only because generating a key is.
+ */
+export async function planChain<Id extends string>(
+  table: ChainTable<Id>,
+  occasion: Occasion,
+): Promise<{ chain?: ChainPlan<Id>; report: Report }> {
+  const { trust } = table;
+  const { now } = occasion;
+  const authority = await planAuthority(table, occasion);
+  const { ca } = authority;
+  if (hasFaults(authority.findings))
+    return { report: reportOf(authority, ...(await faultsOfLeaves(table, ca, occasion))) };
+
+  const signer = trust.by === "user" ? actingSigner(trust, table.authority, ca, now) : ca;
+  const planned = await planLeaves(table, signer, occasion);
+  const leaves = recordOf(planned.map(([id, { leaf }]) => [id, leaf]));
+  const plans = planned.map(([, plan]) => plan);
+  if (plans.some(({ findings }) => hasFaults(findings))) return { report: reportOf(authority, ...plans) };
+
+  const { steps, ...waiting } =
+    trust.by === "user"
+      ? planHandover(trust, table.leaves, { ca: ca.crt, signer: signer.crt, leaves }, now)
+      : planTrust(trust, table.leaves, { ca: ca.crt, leaves }, now);
+  // A leaf that waits for the user's list is issued anew by the run that can use it.
+  const announced = planned.filter(([id]) => trust.by !== "user" || !steps[0].held[id]).map(([, plan]) => plan);
+  const report = reportOf(authority, ...announced, waiting, { credentials: credentialsOf(table, signer) });
+  return { chain: { ca, signer, leaves, steps }, report };
+}

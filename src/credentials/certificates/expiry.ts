@@ -1,0 +1,38 @@
+import { expiryOf, leafRenewAt, renewAt } from "../../pki/index.ts";
+import { renewsAuthority } from "./authority.ts";
+import { givenCredential, whyReadOnly } from "./checks.ts";
+import { certificatesIn } from "./material.ts";
+import type { Credential } from "./report.ts";
+import type { ChainTable, Held, LeafRow } from "./table.ts";
+
+function credentialOf(
+  row: Pick<LeafRow, "name" | "given" | "current" | "source">,
+  kind: Credential["kind"],
+  renewal: (crt: string) => Date | undefined,
+): Credential[] {
+  const { name, given, current } = row;
+  const crt = (given ?? current)?.crt;
+  if (crt === undefined || certificatesIn(crt).length === 0) return [];
+  const source = row.source ?? current?.origin ?? "generated";
+  const credential = given ? givenCredential(name, kind, given) : { name, kind, source, notAfter: expiryOf(crt) };
+  const due = renewal(crt);
+  return [due ? { ...credential, renewAt: due } : credential];
+}
+
+/** When the live certificates expire, and when a run would renew each. `ca` is the one that signs from now on. */
+export function credentialsOf(table: ChainTable, ca: Held): Credential[] {
+  const { authority, leaves } = table;
+  const signer = (authority.given ?? authority.current ?? ca).crt;
+  const withCA = renewsAuthority(table) ? renewAt(signer) : undefined;
+  const isOurs = ({ given, exportedOnly }: LeafRow): boolean => {
+    if (given) return ca.key !== undefined && whyReadOnly(given) === undefined;
+    return ca.key !== undefined || (withCA !== undefined && !exportedOnly);
+  };
+  // A leaf that lasts as long as its CA is renewed with it.
+  const ofLeaf = (row: LeafRow): Credential[] =>
+    credentialOf(row, "certificate", (crt) => (isOurs(row) ? (leafRenewAt(crt, signer) ?? withCA) : undefined));
+  return [
+    ...credentialOf(authority, "ca", () => withCA),
+    ...Object.values(leaves).flatMap((row) => (row ? ofLeaf(row) : [])),
+  ];
+}

@@ -1,0 +1,41 @@
+// A change of CA where only the user can change what is trusted. We read their list, and follow it.
+import { bundleOf } from "../../pki/index.ts";
+import { certificatesIn, includes, isValidAt, signs } from "./material.ts";
+import type { AuthorityRow, ChainTable, Held, UserTrust } from "./table.ts";
+import { entriesOf, recordOf, workingLeaves, type Target, type TrustPlan } from "./trust.ts";
+
+/** Undefined if the list cannot be read. */
+function isListed({ listed }: UserTrust, ca: string): boolean | undefined {
+  return certificatesIn(listed).length === 0 ? undefined : includes(listed, ca) || signs(listed, ca);
+}
+
+/** The CA that signs in this run: a former one of ours, for as long as it is valid and `ca` is not listed. */
+export function actingSigner(trust: UserTrust, { given, current }: AuthorityRow, ca: Held, now: Date): Held {
+  if (given || isListed(trust, ca.crt)) return ca;
+  const previous: Held | undefined = trust.previous && { ...trust.previous, origin: "generated" };
+  const usable = [previous, current].filter((one): one is Held => one !== undefined && isValidAt(one.crt, now));
+  return usable.findLast(({ crt }) => isListed(trust, crt)) ?? usable[0] ?? ca;
+}
+
+/** One step, whose `trusted` is what the user must list: the wanted CA first, and then each that a pod signs in with. */
+export function planHandover<Id extends string>(
+  trust: UserTrust,
+  rows: ChainTable<Id>["leaves"],
+  { ca, signer, leaves }: Target<Id> & { signer: string },
+  now: Date,
+): TrustPlan<Id> {
+  // A leaf that works is not given up for one that would be refused.
+  const refused = isListed(trust, signer) === false;
+  const working = refused ? entriesOf(workingLeaves(rows, trust.listed, now)) : [];
+  const held = working.filter(([id, { crt }]) => crt !== leaves[id]?.crt);
+  const issuers = certificatesIn(trust.listed).filter(({ pem }) => held.some(([, { crt }]) => signs(pem, crt)));
+  const inUse = [signer, held.length > 0 ? trust.generated : undefined, ...issuers.map(({ pem }) => pem)];
+  const former = bundleOf(...inUse.filter((crt) => crt !== undefined && !includes(ca, crt)));
+
+  const waits = held.length > 0 || signer !== ca;
+  return {
+    steps: [{ phase: waits ? "widen" : "steady", trusted: bundleOf(ca, former), former, held: recordOf(held) }],
+    pending: waits ? [trust.request] : [],
+    findings: refused && held.length === 0 ? [{ severity: "warn", ...trust.lockedOut }] : [],
+  };
+}

@@ -1,0 +1,83 @@
+import { PkiError, fingerprint, issueLeaf, parseCertificate, type LeafSpec } from "../../pki/index.ts";
+import { isTheirsForLater, leafFindings, leftAlone, whyReadOnly } from "./checks.ts";
+import { isValidAt, signs, workingPair } from "./material.ts";
+import { leafRenewal, sentenceOf, type Renewal } from "./renewal.ts";
+import { fault, hasFaults, type Report } from "./report.ts";
+import type { Occasion } from "./rotation.ts";
+import { awaitsWriteBack } from "./stored.ts";
+import type { FieldPath, Given, Held, HeldPair, LeafRow } from "./table.ts";
+
+export interface LeafPlan extends Partial<Report> {
+  /** Absent if there can be none. */
+  leaf?: HeldPair;
+}
+
+export interface Signer {
+  ca: Pick<Held, "crt" | "key">;
+  /** The field to blame if it cannot sign. */
+  path?: FieldPath;
+  /** The CA that a given leaf must have come from, which differs from `ca` when we replace that. */
+  ofGiven?: string;
+}
+
+function kept({ crt, key, origin = "generated", replaces }: Partial<Held> = {}): HeldPair | undefined {
+  return crt && key ? { crt, key, origin, ...(replaces && { replaces }) } : undefined;
+}
+
+function successorSpec({ spec, mustCover }: LeafRow, before: string | undefined): LeafSpec {
+  if (!mustCover || before === undefined) return spec;
+  const { dnsNames, ipAddresses } = parseCertificate(before);
+  return {
+    ...spec,
+    dnsNames: [...(spec.dnsNames ?? []), ...dnsNames],
+    ipAddresses: [...(spec.ipAddresses ?? []), ...ipAddresses],
+  };
+}
+
+async function issue(row: LeafRow, { ca, path }: Signer, renewal: Renewal, now: Date): Promise<LeafPlan> {
+  const spec = successorSpec(row, (row.given ?? row.current)?.crt);
+  try {
+    const pair = await issueLeaf(spec, { crt: ca.crt, key: ca.key ?? "" }, now);
+    return { leaf: { ...pair, origin: "generated" }, keyChanges: [sentenceOf(row.name, renewal)] };
+  } catch (error) {
+    if (!(error instanceof PkiError)) throw error;
+    return { findings: [fault(path, error.message)] };
+  }
+}
+
+async function planGiven(row: LeafRow, given: Given, signer: Signer, occasion: Occasion): Promise<LeafPlan> {
+  const { ca, ofGiven } = signer;
+  const { now, rotation } = occasion;
+  const current = kept(row.current);
+  const succeeded = awaitsWriteBack(current, given);
+  if (succeeded && !leafRenewal(row, current, ca.crt, occasion)) return { leaf: current };
+
+  const theirs = whyReadOnly(given) ?? (ca.key && ofGiven ? undefined : "its CA's key is not known");
+  const renewable = !theirs && !isTheirsForLater(given, now);
+  // The dates of a CA that is being replaced are no fault of its leaf.
+  const outlived = ofGiven !== undefined && ofGiven !== ca.crt && !isValidAt(ofGiven, now) && signs(ofGiven, given.crt);
+  const demands = { ca: succeeded || outlived ? undefined : ofGiven, names: row.mustCover, now, renewable };
+  const findings = [
+    ...row.spec.usages.flatMap((usage) => leafFindings(given, { ...demands, usage })),
+    ...(theirs && rotation?.requested ? [leftAlone(given, theirs)] : []),
+  ];
+  const renewal = renewable && !hasFaults(findings) ? leafRenewal(row, given, ca.crt, occasion) : undefined;
+  if (!renewal) return { leaf: kept({ crt: given.crt, key: given.key, origin: "supplied" }), findings };
+  const { leaf, ...report } = await issue(row, signer, renewal, now);
+  return { ...report, leaf: leaf && { ...leaf, origin: "supplied", replaces: fingerprint(given.crt) } };
+}
+
+/** The certificate that a program should end up with. Call it alone only for names that were not known earlier. */
+export async function planLeaf(row: LeafRow, signer: Signer, occasion: Occasion): Promise<LeafPlan> {
+  const { given, current, spec, exportedOnly } = row;
+  const { ca, path = [] } = signer;
+  if (given) return planGiven(row, given, signer, occasion);
+  const renewal = leafRenewal(row, current, ca.crt, occasion);
+  if (!renewal) return { leaf: kept(current) };
+  if (ca.key) return issue(row, signer, renewal, occasion.now);
+
+  const leaf = workingPair(current, { usages: spec.usages, ca: ca.crt, now: occasion.now }) && kept(current);
+  if (exportedOnly) return { leaf };
+  const message = `has no key, so the serving certificate cannot be issued although ${renewal.because}; add the key, or supply tls`;
+  return { leaf, findings: [{ severity: leaf ? "warn" : "error", path, message }] };
+}

@@ -1,0 +1,85 @@
+import { algorithmOf, formatTime, leafProblems, leafRenewAt } from "../../pki/index.ts";
+import { parseCertificate, renewAt, whyReissue } from "../../pki/index.ts";
+import type { AuthoritySpec, Pair } from "../../pki/index.ts";
+import { isRetired, REQUESTED, type Occasion } from "./rotation.ts";
+import type { ChainTable, LeafRow } from "./table.ts";
+
+const OLD = "it is past 80% of its life";
+
+/** Why a certificate gives way to a new one. */
+export interface Renewal {
+  verb: string;
+  /** Completes "… because". */
+  because: string;
+}
+
+export function sentenceOf(name: string, renewal: Renewal | undefined): string {
+  return !renewal || renewal.verb === "Issue"
+    ? `Issue the ${name}`
+    : `${renewal.verb} the ${name}, because ${renewal.because}`;
+}
+
+function whyOtherKey(crt: string, { keyAlgorithm }: Partial<AuthoritySpec> = {}): string | undefined {
+  const differs = keyAlgorithm && algorithmOf(parseCertificate(crt).publicKey) !== keyAlgorithm;
+  return differs ? `its key is not ${keyAlgorithm}` : undefined;
+}
+
+function whyUnfit({ spec, mustCover }: LeafRow, crt: string, ca: string, occasion: Occasion): string | undefined {
+  const { now } = occasion;
+  const [problem] = spec.usages.flatMap((usage) => leafProblems(crt, { usage, ca, names: mustCover, now }));
+  if (problem) return problem.kind === "signer" ? "its CA changes" : problem.message;
+  if (isRetired(crt, occasion)) return REQUESTED;
+  return now >= (leafRenewAt(crt, ca) ?? Infinity) ? OLD : whyOtherKey(crt, spec);
+}
+
+/** Undefined if the leaf can stay under this CA. */
+export function leafRenewal(
+  row: LeafRow,
+  leaf: Partial<Pair> | undefined,
+  ca: string,
+  occasion: Occasion,
+): Renewal | undefined {
+  if (!leaf?.crt || !leaf.key) return { verb: "Issue", because: "there is none" };
+  if (row.mustCover) {
+    const because = whyUnfit(row, leaf.crt, ca, occasion);
+    return because === undefined ? undefined : { verb: "Renew", because };
+  }
+  const reason = whyReissue(leaf, row.spec, { crt: ca }, occasion.now);
+  if (reason) return { verb: reason.kind === "due" ? "Renew" : "Replace", because: reason.message };
+  return isRetired(leaf.crt, occasion) ? { verb: "Replace", because: REQUESTED } : undefined;
+}
+
+/** The leaves that pods depend on. */
+export function neededLeaves({ leaves }: ChainTable): LeafRow[] {
+  return Object.values(leaves).filter((row): row is LeafRow => row !== undefined && !row.exportedOnly);
+}
+
+/** Undefined if the CA can stay. One that does not work cannot wait for the end of another rotation. */
+export function authorityRenewal(
+  table: ChainTable,
+  ca: Partial<Pair> & { crt: string },
+  occasion: Occasion,
+): Renewal | undefined {
+  const { authority, trust } = table;
+  const { now, rotation } = occasion;
+  const { notBefore, notAfter } = parseCertificate(ca.crt);
+  const inSteps = (because: string): Renewal => ({
+    verb: trust.by === "user" ? "Issue a successor to" : "Rotate",
+    because,
+  });
+  const leafIsDue = (row: LeafRow): boolean =>
+    !row.given && leafRenewal(row, row.current, ca.crt, occasion) !== undefined;
+
+  // Only clients give an expired CA up in steps.
+  if (now > notAfter && trust.by === "clients") return inSteps(`it expired on ${formatTime(notAfter)}`);
+  if (now > notAfter) return { verb: "Replace", because: "it has expired" };
+  if (now < notBefore) return { verb: "Replace", because: `it is not valid before ${formatTime(notBefore)}` };
+  if (!ca.key && authority.keyLost) return inSteps("the state is older than it, and its key is not known");
+  if (!ca.key && neededLeaves(table).some(leafIsDue)) {
+    return inSteps("its certificate must be renewed, and its key is not known");
+  }
+  if (rotation?.blocked) return undefined;
+  if (rotation?.requested) return inSteps(REQUESTED);
+  const because = now >= renewAt(ca.crt) ? OLD : whyOtherKey(ca.crt, authority.spec);
+  return because === undefined ? undefined : inSteps(because);
+}

@@ -1,0 +1,42 @@
+import type { FieldPath } from "./table.ts";
+
+/** An `error` is bad input. A `refusal` ends the run as well, but no field is to blame. */
+export type Finding =
+  { severity: "error" | "warn"; path: FieldPath; message: string } | { severity: "refusal"; message: string };
+
+/** A certificate as it is now, before the plan has run. */
+export interface Credential {
+  name: string;
+  kind: "ca" | "certificate";
+  source: string;
+  notAfter: Date;
+  /** Absent if Groundwork does not renew it. */
+  renewAt?: Date;
+}
+
+/** What a plan has to say to the user. */
+export interface Report {
+  /** What is made, renewed or rotated, a sentence each. */
+  keyChanges: string[];
+  credentials: Credential[];
+  findings: Finding[];
+  /** What waits for the user. */
+  pending: string[];
+}
+
+export function reportOf(...parts: Partial<Report>[]): Report {
+  return {
+    keyChanges: parts.flatMap(({ keyChanges = [] }) => keyChanges),
+    credentials: parts.flatMap(({ credentials = [] }) => credentials),
+    findings: parts.flatMap(({ findings = [] }) => findings),
+    pending: parts.flatMap(({ pending = [] }) => pending),
+  };
+}
+
+export function hasFaults(findings: readonly Finding[] = []): boolean {
+  return findings.some(({ severity }) => severity !== "warn");
+}
+
+export function fault(path: FieldPath | undefined, message: string): Finding {
+  return path ? { severity: "error", path, message } : { severity: "refusal", message };
+}
