@@ -1,15 +1,14 @@
 import type { V1ConfigMap, V1Deployment, V1Secret, V1Service } from "@kubernetes/client-node";
+import type { TrustStep } from "../../credentials/index.ts";
 import { InputError } from "../../imports/findings.ts";
 import { describeRef, refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import type { Desired, LiveView, Plan } from "../../operation/plan.ts";
-import { expiryOf, fingerprint, type Pair } from "../../pki/index.ts";
+import { expiryOf, type Pair } from "../../pki/index.ts";
 import { configMapRef, deploymentRef, secretRef } from "../common/builders.ts";
-import { leavesOf, type LeafId } from "./certificates/leaves.ts";
-import { CertificateRotator, workingPair, type SecretGetter } from "./certificates/rotator.ts";
-import { SelfSigner, type Signer } from "./certificates/self-signer.ts";
+import { planCertificates, type Certificates } from "./certificates/index.ts";
+import { leavesOf, readablePair, type Leaf, type LeafId } from "./certificates/leaves.ts";
 import { signerRef } from "./certificates/signer-secret.ts";
-import { trustSteps, type TrustStep } from "./certificates/trust.ts";
 import { configurationConditions, configurationStatus, replicasOf } from "./status.ts";
 import type { Configuration } from "./configuration/model.ts";
 import { configurationRef, readConfiguration, type ManagedProxyConfiguration } from "./configuration/resource.ts";
@@ -26,12 +25,11 @@ import type { State } from "./state.ts";
 
 /** Turns one configuration, from the imports or from the hub, into a plan. Only `setupWithManager` does I/O. */
 export class ManagedProxyConfigurationReconciler {
-  readonly selfSigner: SelfSigner;
   readonly eventRecorder = new EventRecorder();
   readonly settings: Settings;
   readonly configuration: Configuration;
   readonly #manager: Manager;
-  #signer: Promise<Signer> | undefined;
+  #certificates: Promise<Certificates> | undefined;
   #agentBesideServer = false;
   #agent: State["agent"];
 
@@ -39,7 +37,6 @@ export class ManagedProxyConfigurationReconciler {
     this.#manager = manager;
     this.settings = settings;
     this.configuration = configuration;
-    this.selfSigner = new SelfSigner(manager, settings);
   }
 
   /** Reads the configuration, and the Secrets, Deployment and Service that decisions depend on. */
@@ -64,18 +61,26 @@ export class ManagedProxyConfigurationReconciler {
     ]);
   }
 
-  /** The CA that signs every leaf once the plan has run. */
-  async caPair(): Promise<Pair> {
-    return (await this.#chooseSigner()).pair;
+  /** Planned once, before anything is written, so that a signer that may not sign these names is found in time. */
+  certificates(): Promise<Certificates> {
+    const leaves = leavesOf(this.configuration, this.settings.block, this.address());
+    return (this.#certificates ??= planCertificates(this.#manager, this.settings, leaves, this.#trustedNow()));
   }
 
-  readonly secretGetter: SecretGetter = ({ cluster, ref }) => this.#manager.get<V1Secret>(cluster, ref);
+  /** The CA that signs every leaf once the plan has run. */
+  async caPair(): Promise<Pair> {
+    return (await this.certificates()).signer;
+  }
+
+  secretGetter({ cluster, ref }: Pick<Leaf, "cluster" | "ref">): Live<V1Secret> | undefined {
+    return this.#manager.get(cluster, ref);
+  }
 
   /** The Secrets of the leaves that exist. */
   secretLister(): { id: LeafId; secret: Live<V1Secret>; pair: Pair | undefined }[] {
     return leavesOf(this.configuration, this.settings.block).flatMap((leaf) => {
       const secret = this.secretGetter(leaf);
-      return secret ? [{ id: leaf.id, secret, pair: workingPair(secret) }] : [];
+      return secret ? [{ id: leaf.id, secret, pair: readablePair(secret) }] : [];
     });
   }
 
@@ -101,36 +106,25 @@ export class ManagedProxyConfigurationReconciler {
 
   /** Namespace, entry point, certificates, workload and status, once for each step of a change of signer. */
   async reconcile(resolution: Resolution): Promise<Plan<State>> {
-    const { state, findings, now } = this.#manager.observation;
+    const { findings, now } = this.#manager.observation;
     const { block, rotation, version } = this.settings;
     const profile = this.#manager.get<V1ConfigMap>("runtime", configMapRef(block.namespace, TLS_PROFILE));
     const tls = this.settings.tls ?? profileTls(profile, findings);
-    const secrets = this.secretLister();
-    for (const { secret } of secrets) refuseManagedSecret(secret);
+    for (const { secret } of this.secretLister()) refuseManagedSecret(secret);
     if (!block.fromConfiguration && !this.#manager.applied(configurationRef(block.name))) {
       refuseToOverwrite(this.configurationGetter(), this.configuration);
     }
 
-    const signer = await this.#chooseSigner();
-    const caPair = await this.caPair();
-    const inUse = secrets.flatMap(({ pair }) => (pair ? [fingerprint(pair.crt)] : []));
-    const retired = signer.rotating ? inUse : (state?.retired ?? []);
-    const rotator = new CertificateRotator({ caPair, secretGetter: this.secretGetter, retired, now });
-    // Signing now finds a signer that may not sign these names before anything is written.
-    const leaves = await Promise.all(
-      leavesOf(this.configuration, block, this.address()).map((leaf) => rotator.sign(leaf)),
-    );
-
-    const run = { reconciler: this, signer, rotator, tls, resolution, agentBesideServer: this.#agentBesideServer, now };
-    const lasting = { ...signer.remembered, retired, agent: this.#agent };
-    const stage = (step: TrustStep) =>
-      stageOf({ ...run, step }, { ...lasting, trusted: step.trusted, signing: step.signing });
-    const [first, ...later] = trustSteps(state ?? { trusted: this.#trustedNow() }, caPair.crt, now);
+    const certificates = await this.certificates();
+    const run = { reconciler: this, certificates, tls, resolution, agentBesideServer: this.#agentBesideServer, now };
+    const stage = (step: TrustStep<LeafId>) =>
+      stageOf({ ...run, step }, { ...certificates.stateAt(step), agent: this.#agent });
+    const [first, ...later] = certificates.steps;
     return {
       stages: [stage(first), ...later.map(stage)],
       ...(version !== undefined && { version: { desired: version } }),
-      credentials: [signer, ...leaves].flatMap(({ credentials }) => credentials),
-      keyChanges: [signer, ...leaves].flatMap(({ keyChanges }) => keyChanges),
+      credentials: certificates.credentials,
+      keyChanges: certificates.keyChanges,
       ...(rotation.rotate && { neverSettles: "certificateRotation.rotate replaces the certificates on every run" }),
     };
   }
@@ -144,10 +138,6 @@ export class ManagedProxyConfigurationReconciler {
     const conditions = configurationConditions(replicasOf(this.deploymentGetter()), expiries);
     const { now } = this.#manager.observation;
     return [configurationStatus(name, resource.status, { conditions, generation: undefined, now })];
-  }
-
-  #chooseSigner(): Promise<Signer> {
-    return (this.#signer ??= this.selfSigner.choose(this.#trustedNow()));
   }
 
   #caRef(): ObjectRef {

@@ -7,7 +7,7 @@ import { PROXY_PORT } from "./names.ts";
 import type { StageInput } from "./rendering.ts";
 
 export function exportsOf(
-  { reconciler, signer, step, resolution }: StageInput,
+  { reconciler, certificates, step, resolution }: StageInput,
   address: string | undefined,
   conditions: Condition[],
   expiries: Expiries,
@@ -19,7 +19,7 @@ export function exportsOf(
     caCertificate: step.trusted,
     clientSecretRef: { name: secretNames.proxyClient, namespace },
     certificateExpiries: {
-      signer: formatTime(expiryOf(signer.pair.crt)),
+      signer: formatTime(expiryOf(certificates.signer.crt)),
       ...Object.fromEntries(Object.entries(expiries).map(([id, time]) => [id, formatTime(time)])),
     },
     conditions: conditions.map(({ type, status, reason = "", message = "" }) => ({ type, status, reason, message })),

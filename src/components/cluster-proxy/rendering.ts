@@ -1,13 +1,12 @@
 import type { V1Secret } from "@kubernetes/client-node";
+import type { TrustStep } from "../../credentials/index.ts";
 import type { KubeObject, Manifest, OwnerReference } from "../../kube/objects.ts";
 import { NOT_YET_KNOWN, type Desired, type LiveView } from "../../operation/plan.ts";
 import { bundleOf, expiryOf } from "../../pki/index.ts";
 import { inRuntime, inSecond, ownedBy, ownerReference, secret, serviceAccount } from "../common/builders.ts";
 import type { TlsSettings } from "../common/tls-settings.ts";
 import { leavesOf, type LeafId } from "./certificates/leaves.ts";
-import type { CertificateRotator } from "./certificates/rotator.ts";
-import type { Signer } from "./certificates/self-signer.ts";
-import type { TrustStep } from "./certificates/trust.ts";
+import type { Certificates } from "./certificates/index.ts";
 import type { Expiries } from "./status.ts";
 import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
 import { saysTheSame } from "./configuration/resource.ts";
@@ -22,9 +21,8 @@ const UNSIGNED = "(issued once the load balancer has an address)";
 /** All that one stage is built from, besides what the clusters supply on the way. */
 export interface StageInput {
   reconciler: ManagedProxyConfigurationReconciler;
-  signer: Signer;
-  rotator: CertificateRotator;
-  step: TrustStep;
+  certificates: Certificates;
+  step: TrustStep<LeafId>;
   tls: TlsSettings;
   resolution: Resolution;
   /** The agent runs on the hub, in the server's namespace. */
@@ -62,7 +60,7 @@ export function holderOf(input: StageInput, live: LiveView): { owner?: OwnerRefe
 
 /** The objects that depend on the configuration's UID or on the entry point's address. */
 export async function render(input: StageInput, live: LiveView): Promise<Rendering> {
-  const { reconciler, rotator, step, tls } = input;
+  const { reconciler, certificates, step, tls } = input;
   const { configuration, settings } = reconciler;
   const { block } = settings;
   const { owner, generation } = holderOf(input, live);
@@ -70,7 +68,12 @@ export async function render(input: StageInput, live: LiveView): Promise<Renderi
   const awaitsAddress = address === undefined && configuration.entrypoint.type === "LoadBalancerService";
   if (awaitsAddress && !live.preview) throw new Error("the load balancer has lost its address; run again");
 
-  const leaves = await Promise.all(leavesOf(configuration, block, address).map((leaf) => rotator.sign(leaf, step)));
+  const leaves = await Promise.all(
+    leavesOf(configuration, block, address).map(async (leaf) => ({
+      ...leaf,
+      pair: await certificates.sign(leaf, step),
+    })),
+  );
   const leafSecret = (wanted: LeafId): Manifest<V1Secret> => {
     const leaf = leaves.find(({ id }) => id === wanted);
     if (!leaf) throw new Error(`no certificate ${wanted} was planned`);

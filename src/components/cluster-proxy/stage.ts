@@ -1,3 +1,4 @@
+import type { Phase } from "../../credentials/index.ts";
 import type { LiveView, Stage, Wave } from "../../operation/plan.ts";
 import { inRuntime, inSecond, namespaceObject } from "../common/builders.ts";
 import { desiredCrds } from "../common/crds.ts";
@@ -10,9 +11,16 @@ import { loadBalancerReadiness, loadBalancerService } from "./objects/services.t
 import { holderOf, holdsStatus, render, type StageInput } from "./rendering.ts";
 import type { State } from "./state.ts";
 
+const TITLES: Record<Phase, string> = {
+  steady: "Deploy the proxy",
+  widen: "Trust the new signer",
+  switch: "Switch to certificates of the new signer",
+  narrow: "Stop trusting the old signer",
+};
+
 /** The whole proxy, at one step of trust. */
 export function stageOf(input: StageInput, state: State): Stage<State> {
-  const { reconciler, signer, step, now } = input;
+  const { reconciler, certificates, step, now } = input;
   const { block, inlineSigner } = reconciler.settings;
   // Exports are made without waiting, from the certificates that the waves last rendered.
   let expiries: Expiries = {};
@@ -27,7 +35,10 @@ export function stageOf(input: StageInput, state: State): Stage<State> {
 
   const waves: (Wave<State> | false)[] = [
     ...foundation(input),
-    { title: "Signer", objects: (live) => desiredSignerSecret(signer.secret, generated, holderOf(input, live).owner) },
+    {
+      title: "Signer",
+      objects: (live) => desiredSignerSecret(certificates.secret, generated, holderOf(input, live).owner),
+    },
     { title: "Certificates, accounts and Services", objects: async (live) => (await rendered(live)).support },
     { title: "Proxy server", objects: async (live) => [(await rendered(live)).server], task: eventsTask(input) },
     block.agent !== undefined && { title: "Agent", objects: async (live) => (await rendered(live)).agent },
@@ -43,11 +54,11 @@ export function stageOf(input: StageInput, state: State): Stage<State> {
     },
   ];
   const theirs = [
-    ...(signer.secret.theirs ? [signer.secret.ref] : []),
+    ...(certificates.secret.theirs ? [certificates.secret.ref] : []),
     ...(block.fromConfiguration ? [configurationRef(block.name)] : []),
   ];
   return {
-    title: step.title,
+    title: TITLES[step.phase],
     state,
     waves: waves.filter((wave) => wave !== false),
     release: theirs.map((ref) => ({ cluster: "runtime", ref })),

@@ -1,14 +1,16 @@
+import { leafAt, type ChainPlan, type ChainTable } from "../../credentials/index.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { Credential } from "../../operation/plan.ts";
-import { DAY_MS, attempt, bundleOf, isSignedBy, leafProblems, normalisePair, type Pair } from "../../pki/index.ts";
-import { ensureLeaf, issueOptions, storedPair } from "../common/ensure.ts";
+import { DAY_MS, fingerprint, isSignedBy, type Pair } from "../../pki/index.ts";
+import { issueOptions, storedPair } from "../common/ensure.ts";
+import { requireChain } from "../common/planner.ts";
 import { suppliedCredential } from "../common/supplied-checks.ts";
 import { pairOf, type Supplied } from "../common/supplied.ts";
 import type { FoundIdentity } from "./found-identity.ts";
-import { CLIENT_SECRET, KUBECONFIG_SECRET, USER } from "./names.ts";
+import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET, USER } from "./names.ts";
 import type { Observed } from "./observe.ts";
 import { PATHS, type Settings } from "./settings.ts";
-import { SIGNER, ensureOwnSigner, isTrusted, type KnownSigners } from "./signer.ts";
+import { SIGNER, type KnownSigners } from "./signer.ts";
 import type { GeneratedSigners } from "./state.ts";
 
 export const CLIENT = "client certificate";
@@ -48,50 +50,73 @@ export function useAsFound({ settings, findings }: Context, known: KnownSigners,
   return { pair: client, maintained: false, signers: signer?.crt, generated, credentials, keyChanges: [], pending: [] };
 }
 
-export async function maintain(context: Context, known: KnownSigners, found: Supplied | undefined): Promise<Client> {
-  const { settings, observed, findings, now } = context;
-  const { identity } = observed;
-  const signer = await chooseSigner(context, known);
-  const current = identity.client ? storedPair(identity.client) : found;
-  const spec = {
-    commonName: USER,
-    organizations: ["kubernetes", "system:serviceaccounts:openshift"],
-    usages: ["clientAuth"] as const,
-    ...issueOptions(settings.block.pki.client, 365 * DAY_MS),
-  };
-  const leaf = await ensureLeaf({ name: CLIENT, current, spec, ca: signer.signing, now, source: found?.source });
-
-  // Trust widens first: a certificate that works is not given up for one that the API server would refuse.
-  const distrusted = isTrusted(signer.signing.crt, identity) === false;
-  const working = distrusted && leaf.issued ? stillAccepted(current, context) : undefined;
+function chainTable(
+  { settings, observed: { identity } }: Context,
+  { supplied, generated }: KnownSigners,
+  found: Supplied | undefined,
+): ChainTable<"client"> {
+  const { pki } = settings.block;
+  const { crt, key } = (identity.client ? storedPair(identity.client) : found) ?? {};
   const task = "add the exported clientSignerCertificate to the client CA bundle of the hosted API server";
-  const waits = working !== undefined || signer.signing.crt !== signer.wanted;
-  if (distrusted && !working) {
-    findings.warn(PATHS.signer, `the operator cannot sign in until you ${task}; --no-wait exports it without waiting`);
-  }
   return {
-    pair: working ?? leaf.pair,
-    maintained: true,
-    signers: bundleOf(signer.wanted, signer.signing.crt, working && known.generated?.signer.crt),
-    generated: signer.generated,
-    credentials: [...signer.credentials, ...leaf.credentials],
-    keyChanges: [...signer.keyChanges, ...(working ? [] : leaf.keyChanges)],
-    pending: waits ? [`Move the operator to its new ${SIGNER}: ${task}, then run again`] : [],
+    authority: {
+      name: SIGNER,
+      spec: { commonName: SIGNER_SECRET, ...issueOptions(pki.clientSigner, 3650 * DAY_MS) },
+      given: supplied,
+      current: generated && { ...generated.signer, origin: "generated" },
+    },
+    leaves: {
+      client: {
+        name: CLIENT,
+        spec: {
+          commonName: USER,
+          organizations: ["kubernetes", "system:serviceaccounts:openshift"],
+          usages: ["clientAuth"],
+          ...issueOptions(pki.client, 365 * DAY_MS),
+        },
+        current: { crt, key },
+        inUse: { crt, key },
+        source: found?.source,
+      },
+    },
+    trust: {
+      by: "user",
+      listed: identity.trusted,
+      generated: generated?.signer.crt,
+      previous: generated?.previous,
+      request: `Move the operator to its new ${SIGNER}: ${task}, then run again`,
+      lockedOut: {
+        path: PATHS.signer,
+        message: `the operator cannot sign in until you ${task}; --no-wait exports it without waiting`,
+      },
+    },
   };
 }
 
-async function chooseSigner({ settings, observed, now }: Context, { supplied, generated }: KnownSigners) {
-  const signing = pairOf(supplied);
-  if (supplied && signing) {
-    const credentials = [suppliedCredential(SIGNER, "ca", supplied)];
-    return { signing, wanted: signing.crt, generated, credentials, keyChanges: [] };
-  }
-  const own = await ensureOwnSigner(settings, generated, observed.identity, now);
-  return { ...own, wanted: own.generated.signer.crt };
+function generatedAfter({ ca, signer }: ChainPlan, before: GeneratedSigners | undefined): GeneratedSigners | undefined {
+  const own = pairOf(ca);
+  if (!own || ca.origin === "supplied") return before;
+  const fingerprints = [...new Set([...(before?.fingerprints ?? []), fingerprint(ca.crt)])];
+  return { signer: own, ...(signer.crt !== ca.crt && { previous: pairOf(signer) }), fingerprints };
 }
 
-function stillAccepted(current: Partial<Pair> | undefined, { observed, now }: Context): Pair | undefined {
-  const pair = pairOf(current);
-  const demands = { usage: "clientAuth", ca: observed.identity.trusted, now } as const;
-  return pair && attempt(() => leafProblems(normalisePair(pair).crt, demands).length === 0) === true ? pair : undefined;
+export async function maintain(context: Context, known: KnownSigners, found: Supplied | undefined): Promise<Client> {
+  const { findings, now } = context;
+  const chain = await requireChain(chainTable(context, known, found), { findings, now });
+  const {
+    steps: [step],
+    credentials,
+    keyChanges,
+    pending,
+  } = chain;
+  const generated = generatedAfter(chain, known.generated);
+  return {
+    pair: leafAt(chain, step, "client"),
+    maintained: true,
+    signers: step.trusted,
+    generated,
+    credentials,
+    keyChanges,
+    pending,
+  };
 }

@@ -2,7 +2,7 @@ import { encodeData, secretText } from "../../kube/secret-data.ts";
 import type { Desired } from "../../operation/plan.ts";
 import { inRuntime, secret, borrowedSecret } from "../common/builders.ts";
 import { kubeconfigText, withClient } from "../common/kubeconfig.ts";
-import { checkAuthority, checkLeaf } from "../common/supplied-checks.ts";
+import { checkLeaf } from "../common/supplied-checks.ts";
 import { pairOf } from "../common/supplied.ts";
 import { CLIENT, maintain, useAsFound, type Client, type Context } from "./client-certificate.ts";
 import { findIdentity } from "./found-identity.ts";
@@ -29,7 +29,6 @@ export async function decideIdentity(context: Context, rootCA: string): Promise<
   const found = findIdentity(observed, supplied ? pairOf(supplied) : generated?.signer, findings);
   const theirs = found && !found.renewable;
 
-  if (supplied && !theirs) checkAuthority(supplied, { findings, now });
   if (supplied && !theirs && !supplied.key) {
     findings.error(PATHS.signer, `has no key (${supplied.source}), so it cannot sign the operator's ${CLIENT}`);
   }

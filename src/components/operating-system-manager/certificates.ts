@@ -1,37 +1,48 @@
 import { isIP } from "node:net";
 import type { V1Secret } from "@kubernetes/client-node";
+import type { ChainTable, LeafRow } from "../../credentials/index.ts";
 import type { Manifest } from "../../kube/objects.ts";
-import { DAY_MS, type LeafSpec, type Pair } from "../../pki/index.ts";
+import { DAY_MS, attempt, parseCertificate, type LeafSpec, type Pair } from "../../pki/index.ts";
 import { secret } from "../common/builders.ts";
-import { ensureLeaf, issueOptions, type Ensured } from "../common/ensure.ts";
+import { issueOptions } from "../common/ensure.ts";
 import { hostOf } from "../common/hosted-cluster.ts";
 import { kubeconfigText } from "../common/kubeconfig.ts";
-import { Name, SECRETS, WEBHOOK } from "./names.ts";
+import { requireLeaf } from "../common/planner.ts";
+import { Name, SECRETS, WEBHOOK, type LeafId } from "./names.ts";
+import type { Observed } from "./observe.ts";
 import type { Settings } from "./settings.ts";
 
-export interface LeafOrder {
-  ca: Pair;
-  current: Partial<Pair> | undefined;
-  now: Date;
-  /** A reason to replace a certificate that could stay. */
-  force?: string;
-}
-
-export interface Leaf extends Ensured {
+export interface Leaf {
+  pair: Pair;
   secret: Manifest<V1Secret>;
 }
 
-/** The webhook's serving certificate and its Secret. It covers the Service, and the hosts of `urls`. */
-export async function tlsServingCertificateReconciler(
-  settings: Settings,
-  order: LeafOrder,
-  urls: readonly string[] = [settings.webhookURL],
-): Promise<Leaf> {
+/** The CA is always the user's. Only the hooks must be told of another; the hosted API server is the user's to tell. */
+export function chainTable(settings: Settings, { ca, state, leaves, hooks }: Observed): ChainTable<LeafId> {
+  // A host that the live certificate does not cover is a hand edit of the hook, and gets no certificate from us.
+  const inUse = hooks.map(({ url }) => url).filter((url) => servesAt(leaves.webhookServing.crt, url));
+  const client = (owner: string, user: string, current: Partial<Pair>): LeafRow => ({
+    name: `${owner}'s client certificate`,
+    spec: { ...leafSpec(settings, user), usages: ["clientAuth"] },
+    current,
+  });
+  return {
+    authority: { name: "cluster CA", given: ca },
+    leaves: {
+      webhookServing: servingRow(settings, leaves.webhookServing, [settings.webhookURL, ...inUse]),
+      controllerClient: client("controller", Name, leaves.controllerClient),
+      webhookClient: client("webhook", WEBHOOK, leaves.webhookClient),
+    },
+    trust: { by: "clients", bundles: [state?.signers, ...hooks.map(({ caBundle }) => caBundle)], widensInPlace: true },
+  };
+}
+
+/** It covers the Service, and the hosts of `urls`. */
+function servingRow(settings: Settings, current: Partial<Pair> | undefined, urls: readonly string[]): LeafRow {
   const { namespace } = settings;
   const service = ["", `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.`, `.${namespace}.svc.cluster.local.`];
   const hosts = urls.map(hostOf);
-  const leaf = await ensureLeaf({
-    ...order,
+  return {
     name: "webhook's serving certificate",
     spec: {
       // The full name would pass the 64 characters that a common name may have.
@@ -40,30 +51,46 @@ export async function tlsServingCertificateReconciler(
       dnsNames: [...service.map((suffix) => WEBHOOK + suffix), ...hosts.filter((host) => !isIP(host))],
       ipAddresses: hosts.filter(isIP),
     },
-  });
-  const data = { "tls.crt": leaf.pair.crt, "tls.key": leaf.pair.key, "ca.crt": order.ca.crt };
-  return { ...leaf, secret: secret({ name: SECRETS.webhookServing, namespace }, data) };
+    current,
+  };
 }
 
-/** A client certificate and the Secret with its kubeconfig, which trusts `serverCA`. */
-export async function clientKubeconfig(
+/** The webhook's serving certificate for its present host alone, and its Secret. */
+export async function tlsServingCertificateReconciler(
   settings: Settings,
-  id: "controllerClient" | "webhookClient",
-  order: LeafOrder & { serverCA: string },
-): Promise<Leaf> {
+  { ca, current, now }: { ca: Pair; current?: Pair; now: Date },
+): Promise<Leaf & { keyChanges: string[] }> {
+  const { pair, keyChanges } = await requireLeaf(servingRow(settings, current, [settings.webhookURL]), ca, { now });
+  return { ...servingLeaf(settings, pair, ca.crt), keyChanges };
+}
+
+export function servingLeaf({ namespace }: Settings, pair: Pair, ca: string): Leaf {
+  const data = { "tls.crt": pair.crt, "tls.key": pair.key, "ca.crt": ca };
+  return { pair, secret: secret({ name: SECRETS.webhookServing, namespace }, data) };
+}
+
+/** A client certificate in the Secret with its kubeconfig, which trusts `serverCA`. */
+export function clientLeaf(settings: Settings, id: LeafId, pair: Pair, serverCA: string): Leaf {
   const { namespace, clusterName, apiServerHost } = settings;
-  const [user, owner] = id === "controllerClient" ? [Name, "controller"] : [WEBHOOK, "webhook"];
-  const leaf = await ensureLeaf({
-    ...order,
-    name: `${owner}'s client certificate`,
-    spec: { ...leafSpec(settings, user), usages: ["clientAuth"] },
+  const kubeconfig = kubeconfigText({
+    name: clusterName,
+    server: `https://${apiServerHost}`,
+    ca: serverCA,
+    user: pair,
   });
-  const server = `https://${apiServerHost}`;
-  const kubeconfig = kubeconfigText({ name: clusterName, server, ca: order.serverCA, user: leaf.pair });
-  return { ...leaf, secret: secret({ name: SECRETS[id], namespace }, { kubeconfig }) };
+  return { pair, secret: secret({ name: SECRETS[id], namespace }, { kubeconfig }) };
 }
 
 function leafSpec({ certificateValidity, clusterCA }: Settings, commonName: string): Omit<LeafSpec, "usages"> {
   const block = { validity: certificateValidity, keyAlgorithm: clusterCA.keyAlgorithm };
   return { commonName, ...issueOptions(block, 365 * DAY_MS) };
+}
+
+function servesAt(crt: string | undefined, url: string): boolean {
+  const covers = () => {
+    const { dnsNames, x509 } = parseCertificate(crt ?? "");
+    const host = hostOf(url);
+    return isIP(host) ? x509.checkIP(host) !== undefined : dnsNames.includes(host);
+  };
+  return attempt(covers) === true;
 }

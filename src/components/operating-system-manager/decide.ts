@@ -1,18 +1,16 @@
-import { isIP } from "node:net";
+import { aboutGiven, leafAt, planRotation } from "../../credentials/index.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { Plan, Stage } from "../../operation/plan.ts";
 import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../pki/index.ts";
 import { inSecond } from "../common/builders.ts";
-import { hostOf } from "../common/hosted-cluster.ts";
-import { suppliedCredential } from "../common/supplied-checks.ts";
-import { aboutGiven as aboutSupplied } from "../../credentials/index.ts";
-import { clientKubeconfig, tlsServingCertificateReconciler, type LeafOrder } from "./certificates.ts";
+import { requireChain } from "../common/planner.ts";
+import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } from "./certificates.ts";
 import { hookConfigurations } from "./objects/hooks.ts";
 import type { LeafId } from "./names.ts";
 import type { Observed } from "./observe.ts";
 import type { Settings } from "./settings.ts";
 import { stage } from "./stage.ts";
-import { fingerprintOf, rotationState, signersInUse, type State } from "./state.ts";
+import type { State } from "./state.ts";
 
 /**
  * One stage, unless the CA or the webhook's host changes. Then the first one serves both the old and the new,
@@ -23,48 +21,46 @@ export async function decide(
   observed: Observed,
   { now, findings }: { now: Date; findings: Findings },
 ): Promise<Plan<State>> {
-  const { ca, serverCA, hooks } = observed;
-  const rotation = rotationState(settings, observed);
-  const order = (id: LeafId): LeafOrder & { serverCA: string } => {
-    const current = observed.leaves[id];
-    const requested = rotation.replacing?.includes(fingerprintOf(current.crt) ?? "");
-    return { ca, serverCA, current, now, force: requested ? "a rotation was requested" : undefined };
+  const { ca, serverCA, state } = observed;
+  const live = Object.values(observed.leaves).map(({ crt }) => crt);
+  const rotation = planRotation(
+    { ...settings.rotation, id: settings.rotation.id || undefined },
+    { id: state?.rotationId, leaves: { live, retired: state?.replacing } },
+  );
+  const chain = await requireChain(chainTable(settings, observed), { findings, now, rotation });
+  const [step, narrow] = chain.steps;
+  const client = (id: LeafId) => clientLeaf(settings, id, leafAt(chain, step, id), serverCA);
+  const leaves = {
+    webhookServing: servingLeaf(settings, leafAt(chain, step, "webhookServing"), ca.crt),
+    controllerClient: client("controllerClient"),
+    webhookClient: client("webhookClient"),
   };
-  // A host that the live certificate does not cover is a hand edit of the hook, and gets no certificate from us.
-  const inUse = hooks.map(({ url }) => url).filter((url) => servesAt(observed.leaves.webhookServing.crt, url));
+  const finalServing = await tlsServingCertificateReconciler(settings, {
+    ca,
+    current: leaves.webhookServing.pair,
+    now,
+  });
+  warnIfUntrusted(leaves.controllerClient.pair.crt, observed, findings);
 
-  const [webhookServing, controllerClient, webhookClient] = await Promise.all([
-    tlsServingCertificateReconciler(settings, order("webhookServing"), [settings.webhookURL, ...inUse]),
-    clientKubeconfig(settings, "controllerClient", order("controllerClient")),
-    clientKubeconfig(settings, "webhookClient", order("webhookClient")),
-  ]);
-  const leaves = { webhookServing, controllerClient, webhookClient };
-  const finalServing = await tlsServingCertificateReconciler(settings, { ca, current: webhookServing.pair, now });
-  warnIfUntrusted(controllerClient.pair.crt, observed, findings);
-
-  const signer = parseCertificate(ca.crt).pem;
-  const signers = signersInUse(observed);
-  const trusted = bundleOf(ca.crt, signers);
-  const first = stage(settings, observed, { title: "Deploy", leaves, trusted, state: { ...rotation, signers } });
-  const stages: [Stage<State>, ...Stage<State>[]] = [
-    signers === signer ? first : trustingFirst(first, observed, trusted),
-  ];
-  if (signers !== signer || finalServing.issued) {
-    const title = signers === signer ? "Drop the webhook's former host name" : "Stop trusting the webhook's former CA";
+  const stateWith = (former: string): State => ({
+    ...(rotation.id && { rotationId: rotation.id }),
+    ...(rotation.retired && { replacing: rotation.retired }),
+    signers: bundleOf(parseCertificate(ca.crt).pem, former),
+  });
+  const trusted = bundleOf(ca.crt, step.former);
+  const first = stage(settings, observed, { title: "Deploy", leaves, trusted, state: stateWith(step.former) });
+  const stages: [Stage<State>, ...Stage<State>[]] = [narrow ? trustingFirst(first, observed, trusted) : first];
+  if (narrow || finalServing.keyChanges.length > 0) {
+    const title = narrow ? "Stop trusting the webhook's former CA" : "Drop the webhook's former host name";
     const final = { ...leaves, webhookServing: finalServing };
-    stages.push(
-      stage(settings, observed, { title, leaves: final, trusted: ca.crt, state: { ...rotation, signers: signer } }),
-    );
+    stages.push(stage(settings, observed, { title, leaves: final, trusted: ca.crt, state: stateWith("") }));
   }
 
   return {
     stages,
     ...(settings.version && { version: { desired: settings.version, live: observed.liveVersion } }),
-    credentials: [
-      suppliedCredential("cluster CA", "ca", ca),
-      ...Object.values(leaves).flatMap((leaf) => leaf.credentials),
-    ],
-    keyChanges: [...new Set([...Object.values(leaves), finalServing].flatMap((leaf) => leaf.keyChanges))],
+    credentials: chain.credentials,
+    keyChanges: [...new Set([...chain.keyChanges, ...finalServing.keyChanges])],
     ...(settings.rotation.rotate && {
       neverSettles: "certificateRotation.rotate replaces the certificates on every run; use certificateRotation.id",
     }),
@@ -80,19 +76,10 @@ function trustingFirst(plain: Stage<State>, { hooks }: Observed, caBundle: strin
   return objects.length > 0 ? { ...plain, waves: [{ title: "Trust both CAs", objects }, ...plain.waves] } : plain;
 }
 
-function servesAt(crt: string | undefined, url: string): boolean {
-  const covers = () => {
-    const { dnsNames, x509 } = parseCertificate(crt ?? "");
-    const host = hostOf(url);
-    return isIP(host) ? x509.checkIP(host) !== undefined : dnsNames.includes(host);
-  };
-  return attempt(covers) === true;
-}
-
 /** Both programs report ready without ever reaching the API server, so no roll-out would show this fault. */
 function warnIfUntrusted(crt: string, { ca, clientCAs }: Observed, findings: Findings): void {
   if (clientCAs === undefined || attempt(() => isSignedBy(crt, clientCAs)) !== false) return;
   const message =
     "the hosted API server does not list this CA among its client CAs; the controller cannot sign in until it is in --client-ca-file";
-  findings.warn(ca.path, aboutSupplied(ca, message));
+  findings.warn(ca.path, aboutGiven(ca, message));
 }

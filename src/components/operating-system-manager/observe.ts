@@ -1,4 +1,5 @@
 import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
+import { authorityFindings } from "../../credentials/index.ts";
 import { InputError } from "../../imports/findings.ts";
 import { parseImage } from "../../imports/image.ts";
 import { secretText } from "../../kube/secret-data.ts";
@@ -10,7 +11,7 @@ import { storedPair } from "../common/ensure.ts";
 import { hostedCluster, readClientCAs } from "../common/hosted-cluster.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
 import { readReplaced } from "../common/ownership.ts";
-import { checkAuthority } from "../common/supplied-checks.ts";
+import { addFindings } from "../common/supplied-checks.ts";
 import { pairOf, readReferenced, type Supplied } from "../common/supplied.ts";
 import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "./objects/hooks.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "./names.ts";
@@ -98,5 +99,8 @@ async function observeCA(
   const field = { path: [BLOCK, "clusterCA"], findings, cluster: runtime, namespace };
   const ca = inlineCA ?? (await readReferenced({ secretRef: clusterCA.secretRef ?? { name: "ca" } }, "signer", field));
   const pair = pairOf(ca);
-  return ca && pair && checkAuthority(ca, { findings, now }) ? { ...ca, ...pair } : undefined;
+  if (!ca || !pair) return undefined;
+  // Its faults are reported beside those of the other inputs. The planner warns of its age.
+  const faults = authorityFindings(ca, { now }).filter(({ severity }) => severity === "error");
+  return addFindings(findings, faults) ? { ...ca, ...pair } : undefined;
 }

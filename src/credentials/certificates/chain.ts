@@ -1,3 +1,4 @@
+import type { Pair } from "../../pki/index.ts";
 import { planAuthority } from "./authority.ts";
 import { credentialsOf } from "./expiry.ts";
 import { actingSigner, planHandover } from "./handover.ts";
@@ -5,7 +6,7 @@ import { planLeaf, type LeafPlan } from "./leaf.ts";
 import { hasFaults, reportOf, type Report } from "./report.ts";
 import type { Occasion } from "./rotation.ts";
 import type { ChainTable, Held, HeldPair } from "./table.ts";
-import { entriesOf, planTrust, recordOf, type TrustPlan } from "./trust.ts";
+import { entriesOf, planTrust, recordOf, type TrustPlan, type TrustStep } from "./trust.ts";
 
 export interface ChainPlan<Id extends string = string> {
   /** The CA to end up with. */
@@ -14,6 +15,17 @@ export interface ChainPlan<Id extends string = string> {
   signer: Held;
   leaves: Partial<Record<Id, HeldPair>>;
   steps: TrustPlan<Id>["steps"];
+}
+
+/** What the leaf's Secret holds during that step. */
+export function leafAt<Id extends string>(
+  { leaves }: Pick<ChainPlan<Id>, "leaves">,
+  { held }: TrustStep<Id>,
+  id: Id,
+): Pair {
+  const leaf = held[id] ?? leaves[id];
+  if (!leaf) throw new Error(`no certificate ${id} was planned`);
+  return { crt: leaf.crt, key: leaf.key };
 }
 
 /** Under a CA that cannot be used, only the given leaves are looked at, so that all faults are reported at once. */

@@ -83,12 +83,13 @@ export function planTrust<Id extends string>(
   const narrow: TrustStep<Id> = { ...alone, phase: "narrow" };
   const held = workingLeaves(rows, both.trusted, now);
   const working = entriesOf(held).map(([, pair]) => pair);
-  const [first] = working;
   // A state may have been put back, so its word that all trust the CA counts only if a live leaf bears it out.
   const widened = acceptedBy(trust.agreed) && working.some(({ crt }) => signs(ca, crt));
-  if (!first || widened || trust.widensInPlace) return { steps: [change, narrow] };
+  // Clients would wait in vain for pods whose leaf does not work.
+  const nothingToKeep = trust.by === "clients" && working.length === 0;
+  if (widened || nothingToKeep || trust.widensInPlace) return { steps: [change, narrow] };
 
   const widen: TrustStep<Id> = { ...both, phase: "widen", held };
-  const awaited = awaitedConsent(trust, ca, first);
+  const awaited = working[0] && awaitedConsent(trust, ca, working[0]);
   return awaited ? { steps: [widen], pending: [awaited] } : { steps: [widen, change, narrow] };
 }

@@ -1,10 +1,12 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
-import { DAY_MS, isSignedBy, issueLeaf, parseCertificate } from "../../../src/pki/index.ts";
-import { hosted, pods, reset, runtime, succeed, writesDuring } from "../../bed/index.ts";
+import { DAY_MS, fingerprint, isSignedBy, issueLeaf, parseCertificate } from "../../../src/pki/index.ts";
+import { groundwork, hosted, pods, reset, runtime, succeed, writesDuring } from "../../bed/index.ts";
 import { NS, daysAgo, hostname, makeSigner, secretOf, signerSecret } from "../../unit/cluster-proxy/sample.ts";
+import { backUp, earlyAuthority, earlyLeaf, editState, isValidNow } from "../mishaps.ts";
 import { AGENT_SECRET, LEAVES, certificateIn, contentsOf, input, reconcile, secretData } from "./hub.ts";
 
+const STATE = `${NS}/groundwork-cluster-proxy`;
 const bare = { server: { replicas: 0 }, recordConfiguration: false };
 
 describe("cluster-proxy's certificates", () => {
@@ -39,6 +41,55 @@ describe("cluster-proxy's certificates", () => {
     expect(stderr).to.include("past 80% of its life");
     for (const name of LEAVES) {
       expect(new Date((await certificateIn(name)).validTo)).to.deep.equal(parseCertificate(signer.crt).notAfter);
+    }
+  });
+
+  it("stay trusted while a pod may use them, and keep their signer's key, when an older state is put back", async () => {
+    const block = { ...bare, entrypoint: hostname, agent: { clusterName: "cluster1", replicas: 1 } };
+    const rotation = { certificateRotation: { id: "1" } };
+    await reconcile(block);
+    const putBack = await backUp(STATE);
+    const { caCertificate: inUse } = (await reconcile(block, rotation)).exports;
+    const generated = await secretData("cluster-proxy-signer");
+
+    await putBack();
+    await pods.set("cluster-proxy-proxy-agent", "unready");
+    const signer = await makeSigner();
+    await succeed(["reconcile", "--no-wait"], input({ ...block, signer }, rotation));
+    for (const data of [await secretData("proxy-server-ca"), await secretData("cluster-proxy-ca", hosted)]) {
+      expect(data["ca.crt"]).to.include(inUse).and.include(signer.crt);
+    }
+    expect(isSignedBy((await secretData(AGENT_SECRET, hosted))["tls.crt"], inUse)).to.equal(true);
+
+    await putBack();
+    await pods.release("cluster-proxy-proxy-agent");
+    expect((await reconcile(block, rotation)).exports).to.deep.include({ caCertificate: inUse, pending: [] });
+    expect(await secretData("cluster-proxy-signer")).to.deep.equal(generated);
+  });
+
+  it("are replaced with their signer if that is from a machine whose clock runs ahead", async () => {
+    await reconcile(bare);
+    const early = await earlyAuthority();
+    const signing = fingerprint(early.crt);
+    await editState(STATE, (state) =>
+      Object.assign(state, { generated: early, known: [signing], trusted: early.crt, signing }),
+    );
+    await runtime.putSecret(`${NS}/cluster-proxy-signer`, { "ca.crt": early.crt, "ca.key": early.key });
+    await runtime.putSecret(`${NS}/proxy-server-ca`, { "ca.crt": early.crt });
+    for (const name of LEAVES) {
+      const { crt, key } = await earlyLeaf((await secretData(name))["tls.crt"], early);
+      await runtime.patch("Secret", `${NS}/${name}`, {
+        data: { "tls.crt": btoa(crt + early.crt), "tls.key": btoa(key) },
+      });
+    }
+
+    expect((await groundwork("status", input(bare))).code).to.equal(3);
+    const { exports, stderr } = await reconcile(bare);
+    expect(stderr).to.include("Replace the signer, because it is not valid before");
+    expect(exports.caCertificate).to.equal((await secretData("cluster-proxy-signer"))["ca.crt"]);
+    for (const name of LEAVES) {
+      const { "tls.crt": crt } = await secretData(name);
+      expect([isValidNow(crt), isSignedBy(crt, exports.caCertificate)]).to.deep.equal([true, true]);
     }
   });
 

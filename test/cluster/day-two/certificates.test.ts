@@ -1,11 +1,13 @@
 import { createHash, X509Certificate } from "node:crypto";
 import { expect } from "chai";
-import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
+import { shortFingerprint } from "../../../src/components/gardener/record.ts";
+import { DAY_MS, fingerprint, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import { expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
+import { apiServices, expectServing, expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
-import { beyondLease, recordWrites, reset, runtime, writesDuring } from "../../bed/index.ts";
+import { beyondLease, eventually, pods, recordWrites, reset, runtime, writesDuring } from "../../bed/index.ts";
 import { merged } from "../../bed/merged.ts";
+import { backUp, earlyAuthority, earlyLeaf, editState, isValidNow } from "../mishaps.ts";
 import {
   api,
   differingIn,
@@ -19,14 +21,17 @@ import {
 } from "./views.ts";
 
 const [single, virtual] = topologies;
+const STATE = "garden/groundwork-gardener";
 
 describe("a requested certificate rotation", () => {
-  const { succeed } = runner(virtual);
-  let first, second;
+  const { succeed, attempt } = runner(virtual);
+  const imports = { certificateRotation: { id: "two" } };
+  let first, second, putBackFirstState;
   before(async () => {
     await reset();
     ({ exports: first } = await succeed("reconcile", { certificateRotation: { id: "one" } }));
     await store.put(shootStates(3));
+    putBackFirstState = await backUp(STATE);
   });
 
   it("does not happen on a first install", () => expect(rotatedIn(first)).to.deep.equal([]));
@@ -72,6 +77,70 @@ describe("a requested certificate rotation", () => {
     expect(rotatedIn(exports)).to.deep.equal([]);
     await expectWebhooksAnswer(virtual);
   });
+
+  it("is not undone by an older state, and restoreFrom brings the keys of its CAs back", async () => {
+    await putBackFirstState();
+    const running = await podNames();
+    const { exports } = await succeed("reconcile", { ...imports, restoreFrom: second });
+    for (const name of PAIRS) expect(exports[name], name).to.include({ crt: second[name].crt, key: second[name].key });
+    expect(await podNames()).to.deep.equal(running);
+    await expectClustersMatch(virtual, exports);
+  });
+
+  it("leaves the old pods trusted under an older state until they are gone, also once their Secret has moved on", async () => {
+    const expectTrusted = async (...bundles) => {
+      for (const { spec } of await apiServices(virtual.cluster))
+        expect(serialsOf(atob(spec.caBundle))).to.include.members(bundles.flatMap(serialsOf));
+    };
+    const { result, failures } = await withTraffic(virtual, async () => {
+      await pods.set("gardener-apiserver", "unready");
+      await putBackFirstState();
+      await eventually(async () => {
+        const { exports } = await succeed(["reconcile", "--no-wait"], imports);
+        return exports.gardenerAPIServerCA.crt !== second.gardenerAPIServerCA.crt;
+      });
+      await expectTrusted(second.gardenerAPIServerCA.crt);
+
+      await putBackFirstState();
+      const { exports } = await succeed(["reconcile", "--no-wait"], imports);
+      await expectTrusted(second.gardenerAPIServerCA.crt, exports.gardenerAPIServerCA.crt);
+      await pods.release();
+      return succeed("reconcile", imports);
+    });
+    expect(failures).to.deep.equal([]);
+    expect([differingIn(first, result.exports), differingIn(second, result.exports)]).to.deep.equal([PAIRS, PAIRS]);
+    expect(result.exports.gardenerAPIServerCABundle).to.equal(result.exports.gardenerAPIServerCA.crt);
+    expect(result.exports.gardenerAPIServerCA.key).to.include("PRIVATE KEY");
+    await expectClustersMatch(virtual, result.exports);
+  });
+
+  it("is mended after a machine whose clock runs ahead has switched to its CA, which is no fault of the imports", async () => {
+    const ca = await earlyAuthority();
+    const tls = await earlyLeaf(second.gardenerAPIServerTLSServing.crt, ca);
+    let bundle;
+    await editState(STATE, ({ known, installed: { certificates } }) => {
+      const previous = certificates.servers.apiserver.current;
+      const current = { ca: { ...ca, origin: "generated" }, tls: { ...tls, origin: "generated" } };
+      certificates.servers.apiserver = { current, previous, switched: true };
+      certificates.rotating = true;
+      known.push(...[ca, tls].map(({ crt }) => shortFingerprint(fingerprint(crt))));
+      bundle = previous.ca.crt + ca.crt;
+    });
+    const files = { "gardener-apiserver.crt": btoa(tls.crt), "gardener-apiserver.key": btoa(tls.key) };
+    await runtime.patch("Secret", "garden/gardener-apiserver-cert", { data: files });
+    for (const { metadata } of await apiServices(virtual.cluster))
+      await virtual.cluster.patch("APIService", metadata.name, { spec: { caBundle: btoa(bundle) } });
+
+    const fedBack = { ...imports, ...api({ ca, tls }) };
+    const status = await attempt("status", fedBack);
+    expect(status.code, status.stderr).to.equal(3);
+    const { exports, stderr } = await succeed("reconcile", fedBack);
+    expect(stderr).to.include("Replace the API server CA, because it is not valid before");
+    expect(PAIRS.filter((name) => isValidNow(exports[name].crt))).to.deep.equal(PAIRS);
+    expect(exports.gardenerAPIServerCABundle).to.equal(exports.gardenerAPIServerCA.crt);
+    await expectClustersMatch(virtual, exports);
+    await expectServing(virtual);
+  });
 });
 
 describe("a rotation with the seed authorizer", () => {
@@ -89,12 +158,12 @@ describe("a rotation with the seed authorizer", () => {
   });
 
   it("stops the admission controller's CA after the first step, and exports both", async () => {
-    const pods = await podNames("admission-controller");
+    const running = await podNames("admission-controller");
     ({ exports: held } = await succeed("reconcile", imports({ rotate: true })));
     expect(rotatedIn(held)).to.deep.equal(PAIRS.slice(0, 3));
     expect(serialsOf(held.gardenerAdmissionControllerCABundle)).to.have.length(2);
     expect(held.gardenerAdmissionControllerCA.crt).to.equal(first.gardenerAdmissionControllerCA.crt);
-    expect(await podNames("admission-controller")).to.deep.equal(pods);
+    expect(await podNames("admission-controller")).to.deep.equal(running);
     await expectClustersMatch(single, held);
   });
 

@@ -3,7 +3,8 @@ import { expect } from "chai";
 import { issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { createCa } from "../../bed/certificates.ts";
 import { eventually, groundwork, hosted, pods, reset, runtime, succeed, writesDuring } from "../../bed/index.ts";
-import { CONTROLLER, HOOKS, SERVING, WEBHOOK, certificates, hookBundles, input } from "./installation.ts";
+import { backUp, earlyLeaf, isValidNow } from "../mishaps.ts";
+import { NS, CONTROLLER, HOOKS, SERVING, WEBHOOK, certificates, hookBundles, input } from "./installation.ts";
 import { profile, reconcile, standInWebhook, template } from "./installation.ts";
 
 const DAY = 86_400_000;
@@ -90,6 +91,30 @@ describe("operating-system-manager's certificates", () => {
         ({ message }) => message.includes("unknown authority"),
       ),
     );
+  });
+
+  it("trusts the CA of the old pod until that is gone, although the state is older or lost", async () => {
+    const state = `${NS}/groundwork-operating-system-manager`;
+    const putBack = await backUp(state);
+    const served = (block.clusterCA = await createCa("served"));
+    await reconcile(block);
+    block.clusterCA = await createCa("wanted");
+    await pods.set("operating-system-manager-webhook", "unready");
+    for (const mishap of [putBack, () => runtime.delete("Secret", state)]) {
+      await mishap();
+      await succeed(["reconcile", "--no-wait"], input(block));
+      for (const bundle of await hookBundles()) expect(bundle).to.include(served.crt).and.include(block.clusterCA.crt);
+    }
+    await pods.release();
+    await reconcile(block);
+    expect(await hookBundles()).to.eql(Array(3).fill(block.clusterCA.crt));
+  });
+
+  it("replaces a certificate from a machine whose clock runs ahead", async () => {
+    const { crt, key } = await earlyLeaf((await certificates())[0], block.clusterCA);
+    await runtime.putSecret(SERVING, { "tls.crt": crt, "tls.key": key });
+    expect((await reconcile(block)).stderr).to.include("serving certificate, because it is not valid before");
+    expect((await certificates()).map(isValidNow)).to.eql([true, true, true]);
   });
 
   it("covers the old host until the hooks have moved to a new one", async () => {

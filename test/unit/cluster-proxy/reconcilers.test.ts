@@ -22,9 +22,9 @@ describe("ManagedProxyConfigurationReconciler", () => {
     reconciler = await registerClusterManagementAddonReconciler(manager, settings);
   });
 
-  it("has the stored signer as its caPair, chosen by its selfSigner", async () => {
+  it("has the stored signer as its caPair", async () => {
     expect(await reconciler.caPair()).to.deep.equal(installed.state.generated);
-    expect((await reconciler.selfSigner.choose()).credentials[0]).to.include({ kind: "ca", source: "generated" });
+    expect((await reconciler.certificates()).credentials[0]).to.include({ kind: "ca", source: "generated" });
   });
 
   it("gives what setupWithManager read through its getters and its secretLister", async () => {

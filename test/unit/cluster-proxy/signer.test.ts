@@ -1,7 +1,5 @@
 import { expect } from "chai";
-import fc from "fast-check";
-import { trustSteps } from "../../../src/components/cluster-proxy/certificates/trust.ts";
-import { fingerprint, isSignedBy, parseCertificate } from "../../../src/pki/index.ts";
+import { isSignedBy, parseCertificate } from "../../../src/pki/index.ts";
 import { daysAgo, desiredIn, failureOf, makeSigner, observationAfter, observationOf, planOf } from "./sample.ts";
 import { secretOf, settingsOf, signerSecret, textIn } from "./sample.ts";
 
@@ -138,27 +136,5 @@ describe("cluster-proxy's signer", () => {
       (crt) => parseCertificate(crt).publicKey.asymmetricKeyType,
     );
     expect(types).to.deep.equal(["rsa", "rsa"]);
-  }).timeout(60_000);
-
-  it("is trusted by both sides whenever either uses it, however often runs die and the signer changes", async () => {
-    const signers = (await Promise.all([0, 1, 2].map(() => makeSigner()))).map(({ crt }) => crt);
-    const run = fc.record({ signer: fc.nat(2), sidesReached: fc.nat(6), agentFirst: fc.boolean() });
-    const property = fc.property(fc.array(run, { maxLength: 8 }), (runs) => {
-      let state = { trusted: signers[0], signing: fingerprint(signers[0]) };
-      const sides = [0, 1].map(() => ({ trusts: signers[0], signedBy: signers[0] }));
-      for (const { signer, sidesReached, agentFirst } of runs) {
-        const rollouts = trustSteps(state, signers[signer], new Date()).flatMap((step) =>
-          (agentFirst ? sides.toReversed() : sides).map((side) => ({ step, side })),
-        );
-        // A step's state is stored before its first roll-out.
-        state = (rollouts[sidesReached] ?? rollouts.at(-1)).step;
-        for (const { step, side } of rollouts.slice(0, sidesReached)) {
-          Object.assign(side, { trusts: step.trusted }, step.holdsLeaves ? {} : { signedBy: signers[signer] });
-          expect(sides[0].trusts).to.include(sides[1].signedBy);
-          expect(sides[1].trusts).to.include(sides[0].signedBy);
-        }
-      }
-    });
-    fc.assert(property, { seed: 1, numRuns: 300 });
   }).timeout(60_000);
 });

@@ -5,7 +5,6 @@ import { expect } from "chai";
 import { load } from "js-yaml";
 import { dnsAddressOf } from "../../../src/components/operating-system-manager/cluster-dns.ts";
 import * as osm from "../../../src/components/operating-system-manager/index.ts";
-import { rotationState, signersInUse } from "../../../src/components/operating-system-manager/state.ts";
 import { Findings, formatFinding } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
 import { describeRef } from "../../../src/kube/objects.ts";
@@ -239,18 +238,26 @@ describe("operating-system-manager's imports", () => {
 });
 
 describe("operating-system-manager's state", () => {
+  async function stateAfter(observed, rotation = {}) {
+    const settings = { ...(await settingsFor({})), rotation };
+    const leaves = { webhookServing: {}, controllerClient: {}, webhookClient: {}, ...observed.leaves };
+    const inputs = { ca, serverCA: ca.crt, hooks: [], caBundle: { ref: {} }, replaced: [] };
+    const at = { now, findings: new Findings() };
+    return (await osm.operatingSystemManager.decide(settings, { ...inputs, ...observed, leaves }, at)).stages[0].state;
+  }
+
   it("finishes a rotation that was cut short, and then starts the next", async () => {
     const [old, fresh] = await Promise.all([certificate("old"), certificate("fresh")]);
     const state = { replacing: [fingerprint(old.crt)] };
-    const next = (leaves) => rotationState({ rotation: { rotate: true } }, { state, leaves }).replacing;
-    expect(next({ a: old, b: fresh })).to.eql(state.replacing);
-    expect(next({ a: fresh, b: {} })).to.eql([fingerprint(fresh.crt)]);
+    const next = async (leaves) => (await stateAfter({ state, leaves }, { rotate: true })).replacing;
+    expect(await next({ webhookServing: old, webhookClient: fresh })).to.eql(state.replacing);
+    expect(await next({ webhookServing: fresh })).to.eql([fingerprint(fresh.crt)]);
   });
 
-  it("keeps trusting the signer of an installation that it takes over", async () => {
-    const [former, stranger] = await Promise.all([authority("former"), authority("stranger")]);
+  it("keeps all that the hooks of an installation trust, since a pod may serve what its Secret held before", async () => {
+    const [former, earlier] = await Promise.all([authority("former"), authority("earlier")]);
     const leaves = { webhookServing: await certificate("leaf", { issuer: former }) };
-    const hooks = [{ caBundle: stranger.crt + former.crt }, { caBundle: "" }];
-    expect(signersInUse({ ca, leaves, hooks })).to.equal(ca.crt + former.crt);
+    const hooks = [earlier.crt + former.crt, ""].map((caBundle) => ({ caBundle, url: "https://hook.example" }));
+    expect((await stateAfter({ leaves, hooks })).signers).to.equal(ca.crt + earlier.crt + former.crt);
   });
 });

@@ -1,9 +1,10 @@
 import { isIP } from "node:net";
-import type { ObjectRef } from "../../../kube/objects.ts";
+import type { V1Secret } from "@kubernetes/client-node";
+import type { Live, ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterId } from "../../../operation/plan.ts";
-import { DAY_MS, type LeafSpec } from "../../../pki/index.ts";
+import { DAY_MS, PkiError, attempt, normalisePair, type LeafSpec, type Pair } from "../../../pki/index.ts";
 import { secretRef } from "../../common/builders.ts";
-import { issueOptions } from "../../common/ensure.ts";
+import { issueOptions, storedPair } from "../../common/ensure.ts";
 import type { Block, Configuration } from "../configuration/model.ts";
 import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
 
@@ -18,6 +19,12 @@ export interface Leaf {
   cluster: ClusterId;
   ref: ObjectRef;
   spec: LeafSpec;
+}
+
+/** The Secret's certificate and key, if they can be read and fit each other. */
+export function readablePair(secret: Live<V1Secret>): Pair | undefined {
+  const { crt = "", key = "" } = storedPair(secret);
+  return attempt(() => normalisePair({ crt, key })) instanceof PkiError ? undefined : { crt, key };
 }
 
 /** Every certificate below the signer. `address` is what agents dial, if that is known. */
