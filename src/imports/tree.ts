@@ -29,6 +29,7 @@ export interface Field {
 
 export const limits = {
   fileBytes: 16 * 1024 * 1024,
+  lines: 2_000_000,
   depth: 100,
   /** Values and characters are counted with every alias expanded. */
   values: 1_000_000,

@@ -1,6 +1,8 @@
 import { dump, DUMP_SCHEMA, defineScalarTag, NOT_RESOLVED, parseEvents, YAMLException } from "js-yaml";
+import type { DumpOptions } from "js-yaml";
 import { DocumentError, isNull, limits, toValue } from "./tree.ts";
 import type { Tree } from "./tree.ts";
+import { hasMoreLines, holdsMoreValues } from "./yaml-count.ts";
 import { resolvePlain } from "./yaml-scalar.ts";
 import { TreeBuilder } from "./yaml-tree.ts";
 
@@ -18,7 +20,9 @@ export function parseTree(text: string): Tree {
 
 /** Every document that is not empty. */
 export function parseTrees(text: string): Tree[] {
+  if (hasMoreLines(text, limits.lines)) throw new DocumentError(`has more than ${limits.lines} lines`);
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  if (holdsMoreValues(source, limits.values)) throw new DocumentError(`holds more than ${limits.values} values`);
   try {
     const events = parseEvents(source, { maxDepth: limits.depth + 2 });
     return new TreeBuilder(source, events).documents().filter((tree) => !isNull(tree));
@@ -51,7 +55,7 @@ function pasteHint(source: string, line: number): string {
 }
 
 /** Writes YAML that means the same to Kubernetes and to 1.1 and 1.2 parsers. Undefined fields are left out. */
-export function toYaml(value: unknown): string {
+export function toYaml(value: unknown, layout: Pick<DumpOptions, "flowLevel" | "sortKeys"> = {}): string {
   // Makes the writer also quote the few strings that only Go takes for numbers, such as `0X1F` and `1_0e3`.
   const goNumber = defineScalarTag("!go-number", {
     implicit: true,
@@ -59,5 +63,5 @@ export function toYaml(value: unknown): string {
     identify: () => false,
   });
   const schema = DUMP_SCHEMA.withTags(goNumber);
-  return dump(value, { schema, lineWidth: -1, noRefs: true, skipInvalid: true, quoteStyle: "double" });
+  return dump(value, { schema, lineWidth: -1, noRefs: true, skipInvalid: true, quoteStyle: "double", ...layout });
 }

@@ -1,0 +1,43 @@
+import { CST, Lexer } from "yaml";
+
+/** A key and its value. */
+const PAIR = 2;
+const IGNORED = new Set(["space", "newline", "comment"]);
+
+/**
+ * Whether the text holds more values than `most`, aliases aside. The parser cannot be stopped, and needs a hundred
+ * times the room of a dense text; this builds nothing. It counts the places for values, so that empty ones count too.
+ */
+export function holdsMoreValues(source: string, most: number): boolean {
+  // No character makes room for more than a pair.
+  if (source.length * PAIR < most) return false;
+  const brackets: ("list" | "map")[] = [];
+  let count = 0;
+  let previous: string | null = null;
+  for (const token of new Lexer().lex(source)) {
+    // The text of a plain or block scalar follows its mark, and may look like any other token.
+    const type: string | null = previous === "scalar" ? "text" : CST.tokenType(token);
+    if (type !== null && IGNORED.has(type)) continue;
+    const inside = brackets.at(-1);
+    const closes = type === "flow-seq-end" || type === "flow-map-end";
+    const opensEntry = previous === "flow-seq-start" || previous === "flow-map-start" || previous === "comma";
+    if (opensEntry && !closes) count += inside === "map" ? PAIR : 1;
+    if (type === "seq-item-ind" || type === "doc-start" || type === "doc-end") count++;
+    if ((type === "map-value-ind" || type === "explicit-key-ind") && inside !== "map") count += PAIR;
+    if (count > most) return true;
+
+    if (type === "flow-seq-start") brackets.push("list");
+    if (type === "flow-map-start") brackets.push("map");
+    if (closes) brackets.pop();
+    previous = type;
+  }
+  return false;
+}
+
+/** A line costs the parser some tens of bytes, even an empty one. */
+export function hasMoreLines(text: string, most: number): boolean {
+  const lineBreak = /\r\n?|\n/g;
+  let count = 0;
+  while (count <= most && lineBreak.test(text)) count++;
+  return count > most;
+}
