@@ -1,12 +1,16 @@
 import { formatFieldPath } from "../../src/kube/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { countOutcomes } from "../../src/operation/changes.ts";
-import { planRun, type PlanReport } from "../../src/operation/inspect.ts";
+import { planRun, type PlanReport, type ShownChange } from "../../src/operation/inspect.ts";
 import { labelOf, type RunInput } from "../../src/operation/session.ts";
-import { readInput, runOptions, type Context } from "../context.ts";
+import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { awaitInput } from "../input.ts";
+import { bookkeepingSummary, splitBookkeeping } from "../output/bookkeeping.ts";
 import { changeLines } from "../output/diff.ts";
 import { colorsFor, inert, type Colors } from "../output/text.ts";
+
+const BOOKKEEPING = "Labels, annotations, ownership and order";
 
 function hasWork({ changes, steps }: PlanReport): boolean {
   return steps.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
@@ -16,17 +20,19 @@ export function section(colors: Colors, title: string, lines: readonly string[])
   return lines.length > 0 ? [[colors.bold(title), ...lines.map((line) => `  ${inert(line, "    ")}`)].join("\n")] : [];
 }
 
-function planText(input: RunInput, report: PlanReport): string {
+function planText(input: RunInput, report: PlanReport, all: boolean): string {
   const colors = colorsFor(process.stdout);
-  const clusters = (["runtime", "second"] as const).flatMap((id) => {
-    const changes = report.changes.filter(({ cluster, outcome }) => cluster === id && outcome !== "unchanged");
-    const lines = changes.flatMap((change) => changeLines(change, colors));
-    return lines.length > 0 ? [[colors.bold(`In the ${labelOf(input, id)}`), ...lines].join("\n")] : [];
-  });
+  const writes = report.changes.filter(({ outcome }) => outcome !== "unchanged");
+  const { effective, bookkeeping } = splitBookkeeping(writes);
+  const byCluster = (title: string, changes: readonly ShownChange[]): string[] =>
+    (["runtime", "second"] as const).flatMap((id) => {
+      const lines = changes.filter(({ cluster }) => cluster === id).flatMap((change) => changeLines(change, colors));
+      return lines.length > 0 ? [[colors.bold(`${title} the ${labelOf(input, id)}`), ...lines].join("\n")] : [];
+    });
   const { created, changed, replaced, deleted, unchanged } = countOutcomes(report.changes);
   const replacements = replaced > 0 ? `, ${replaced} to replace` : "";
   return [
-    ...clusters,
+    ...byCluster("In", effective),
     ...section(
       colors,
       "Pods that will restart",
@@ -35,6 +41,9 @@ function planText(input: RunInput, report: PlanReport): string {
     ...section(colors, "Keys and certificates", report.keyChanges),
     ...section(colors, "Further steps", report.steps),
     ...section(colors, "Pending afterwards", report.pending),
+    ...(all
+      ? byCluster(`${BOOKKEEPING} in`, bookkeeping)
+      : section(colors, BOOKKEEPING, bookkeepingSummary(bookkeeping, writes.length - effective.length))),
     hasWork(report)
       ? `Plan: ${created} to create, ${changed} to change${replacements}, ${deleted} to delete, ${unchanged} unchanged.`
       : `No changes: all ${unchanged} objects are as desired.`,
@@ -50,13 +59,14 @@ export function planJson(report: PlanReport): object {
 }
 
 export async function planCommand(context: Context): Promise<number> {
-  const input = await readInput(context);
+  const input = await awaitInput(context);
   const report = await planRun(input, runOptions(context));
   const json = {
     result: hasWork(report) ? "changes" : "no changes",
     component: input.format.name,
     ...planJson(report),
   };
-  context.print(context.flags.output === "json" ? JSON.stringify(json, null, 2) : planText(input, report));
+  const { output, all = false } = context.flags;
+  context.print(output === "json" ? JSON.stringify(json, null, 2) : planText(input, report, all));
   return hasWork(report) ? EXIT.attention : EXIT.done;
 }

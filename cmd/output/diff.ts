@@ -1,42 +1,25 @@
-import { toYaml } from "../../src/imports/yaml.ts";
 import { formatFieldPath, type FieldChange } from "../../src/kube/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import type { ShownChange } from "../../src/operation/inspect.ts";
+import { diffOf, linesOf } from "./line-diff.ts";
 import { inert, type Colors } from "./text.ts";
 
-const CHECKSUM = /^[0-9a-f]{64}$/;
-
-function linesOf(value: unknown): string[] {
-  if (value === undefined) return [];
-  if (typeof value === "string" && CHECKSUM.test(value)) return [`${value.slice(0, 8)}…`];
-  const text = typeof value === "string" ? value : toYaml(value);
-  return text.trimEnd().split("\n");
-}
-
-/** The lines of `these` that `those` lacks, counting repeats. */
-function missingFrom(those: string[], these: string[]): string[] {
-  const counts = new Map<string, number>();
-  for (const line of those) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return these.filter((line) => {
-    const left = counts.get(line) ?? 0;
-    counts.set(line, left - 1);
-    return left <= 0;
-  });
-}
-
-function fieldLines({ path, before, after }: FieldChange, { red, green, yellow }: Colors): string[] {
+function fieldLines({ path, before, after }: FieldChange, colors: Colors): string[] {
+  const { red, green, yellow, dim } = colors;
   const name = inert(formatFieldPath(path));
-  const [old, fresh] = [linesOf(before).map((line) => inert(line)), linesOf(after).map((line) => inert(line))];
-  if (old.length <= 1 && fresh.length <= 1) {
-    if (before === undefined) return [green(`+ ${name}: ${fresh[0]}`)];
-    if (after === undefined) return [red(`- ${name}: ${old[0]}`)];
-    return [`${yellow("~")} ${name}: ${red(old[0])} → ${green(fresh[0])}`];
+  const [old, fresh] = [linesOf(before), linesOf(after)];
+  if (before === undefined || after === undefined) {
+    const [sign, paint, lines] = before === undefined ? ["+", green, fresh] : ["-", red, old];
+    if (lines.length === 1) return [paint(`${sign} ${name}: ${inert(lines.join())}`)];
+    return [`${sign} ${name}:`, ...lines.map((line) => `  ${sign} ${inert(line)}`)].map((line) => paint(line));
   }
-  const lines = [
-    ...missingFrom(fresh, old).map((line) => red(`  - ${line}`)),
-    ...missingFrom(old, fresh).map((line) => green(`  + ${line}`)),
-  ];
-  return [`${yellow("~")} ${name}:${lines.length === 0 ? " reordered" : ""}`, ...lines];
+  if (old.length === 1 && fresh.length === 1) {
+    return [`${yellow("~")} ${name}: ${red(inert(old.join()))} → ${green(inert(fresh.join()))}`];
+  }
+  const lines = diffOf(before, after);
+  const paint = (line: string): string => (line.startsWith("+") ? green : line.startsWith("-") ? red : dim)(line);
+  const headline = `${yellow("~")} ${name}:${lines.length === 0 ? " the same values, written differently" : ""}`;
+  return [headline, ...lines.map((line) => `  ${paint(inert(line))}`)];
 }
 
 /** One object's change: a headline, and its fields below. */

@@ -60,6 +60,23 @@ describe("adopting a Helm release in a virtual garden", () => {
     await expectRefusal(() => attempt("reconcile"), /belongs to gardener-operator/).finally(() => mark(null));
   });
 
+  it("has a plan that shows what changes behaviour, and counts the rest", async () => {
+    const plans = [["plan"], ["plan", "--all"], ["plan", "--output", "json"]].map((args) => attempt(args));
+    const [{ code, stdout }, all, json] = await Promise.all(plans);
+    expect(code).to.equal(3);
+    expect(stdout).to.include("FROM_THE_CHART").and.include("former-scheduler");
+    expect(stdout).to.include("- spec.template.metadata.labels.heritage: Helm");
+    expect(stdout).not.to.match(/^ +[-+~] metadata\./m);
+    expect(stdout).not.to.include("APIService/v1beta1.core.gardener.cloud");
+    expect(stdout).to.match(/\d+ changes on \d+ objects \(\d+ with no other change\); plan --all shows them/);
+
+    const [behaviour] = stdout.split("Labels, annotations");
+    expect(all.stdout.startsWith(behaviour)).to.equal(true);
+    expect(all.stdout).to.include('~ metadata.labels["app.kubernetes.io/managed-by"]: Helm → groundwork');
+    const paths = JSON.parse(json.stdout).changes.flatMap(({ fields }) => fields.map(({ path }) => path));
+    expect(paths).to.include('metadata.labels["app.kubernetes.io/managed-by"]');
+  });
+
   it("keeps identity, keys and certificates, with no failed call", async () => {
     const { result, failures } = await withTraffic(virtual, () => succeed("reconcile"));
     expect(failures).to.deep.equal([]);

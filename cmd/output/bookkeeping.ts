@@ -1,0 +1,69 @@
+import type { FieldChange } from "../../src/kube/diff.ts";
+import { isFields } from "../../src/kube/json.ts";
+import type { ShownChange } from "../../src/operation/inspect.ts";
+import { byMeaning } from "./rules.ts";
+
+/** Labels and annotations that only say who installed an object. Any other may steer a controller, so it is shown. */
+const INSTALLER_MARKS = [
+  /^(groundwork|meta\.helm\.sh)\//,
+  /^(chart|heritage|release|helm\.sh\/chart)$/,
+  /^app\.kubernetes\.io\/(managed-by|version)$/,
+  /^kubectl\.kubernetes\.io\/last-applied-configuration$/,
+];
+/** Labels that say what an object is part of. Whoever selects by one would miss it if it changed or went. */
+const NAME_LABELS = /^(app|role|app\.kubernetes\.io\/(name|instance|component|part-of))$/;
+/** Kinds that webhooks, policies or monitors pick by any label, so that a new one may matter. */
+const SELECTED_KINDS = new Set(["Namespace", "Service", "Pod"]);
+
+/** One change for each label or annotation, where the whole map comes or goes. */
+function keyByKey(field: FieldChange): FieldChange[] {
+  const { path, before, after } = field;
+  const [top, map] = path;
+  const whole = before ?? after;
+  if (path.length !== 2 || top !== "metadata" || (map !== "labels" && map !== "annotations")) return [field];
+  if (!isFields(whole) || (before !== undefined && after !== undefined)) return [field];
+  const side = before === undefined ? "after" : "before";
+  return Object.entries(whole).map(([key, value]) => ({ path: [...path, key], [side]: value }));
+}
+
+/** Only an object's own metadata can be: a pod template's restarts the pods, and a selector's picks others. */
+function isBookkeeping(kind: string, { path: [top, map, key], before, after }: FieldChange): boolean {
+  if (top !== "metadata") return false;
+  // A new owner would take the object along when it is deleted.
+  if (map === "ownerReferences") return after === undefined;
+  if (map !== "labels" && map !== "annotations") return false;
+  if (INSTALLER_MARKS.some((mark) => mark.test(String(key)))) return true;
+  return map === "labels" && before === undefined && NAME_LABELS.test(String(key)) && !SELECTED_KINDS.has(kind);
+}
+
+/** Parts what changes behaviour from what does not. An object with fields of both sorts is in both lists. */
+export function splitBookkeeping(changes: readonly ShownChange[]): Record<"effective" | "bookkeeping", ShownChange[]> {
+  const parts = changes.map((change) => {
+    const { changed, reordered } = byMeaning(change.ref.kind, change.fields.flatMap(keyByKey));
+    const rest = changed.filter((field) => !isBookkeeping(change.ref.kind, field));
+    const marks = [...changed.filter((field) => isBookkeeping(change.ref.kind, field)), ...reordered];
+    const onlyMarks = change.outcome === "changed" && marks.length > 0 && rest.length === 0;
+    return {
+      effective: onlyMarks ? [] : [{ ...change, fields: rest }],
+      bookkeeping: marks.length > 0 ? [{ ...change, fields: marks }] : [],
+    };
+  });
+  return {
+    effective: parts.flatMap(({ effective }) => effective),
+    bookkeeping: parts.flatMap(({ bookkeeping }) => bookkeeping),
+  };
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** `unlisted` is the number of these objects that change in nothing else. */
+export function bookkeepingSummary(changes: readonly ShownChange[], unlisted: number): string[] {
+  if (changes.length === 0) return [];
+  const fields = changes.flatMap(({ fields }) => fields);
+  const alone = unlisted > 0 ? ` (${unlisted} with no other change)` : "";
+  return [
+    `${counted(fields.length, "change")} on ${counted(changes.length, "object")}${alone}; plan --all shows them.`,
+  ];
+}

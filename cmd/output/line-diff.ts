@@ -1,0 +1,86 @@
+import { structuredPatch } from "diff";
+import { DocumentError } from "../../src/imports/tree.ts";
+import { parseYaml, toYaml } from "../../src/imports/yaml.ts";
+import { isFields } from "../../src/kube/json.ts";
+
+const CHECKSUM = /^[0-9a-f]{64}$/;
+const CONTEXT_LINES = 3;
+/** The search takes time by the square of this. Texts that differ more are shown whole. */
+const MOST_EDITS = 2_000;
+/** A map or list that fits is written on one line. */
+const WIDTH = 140;
+
+/** Keys are sorted, because the API server orders them in its own way. */
+function yamlLines(value: unknown, flowLevel = -1): string[] {
+  return toYaml(value, { sortKeys: true, flowLevel }).trimEnd().split("\n");
+}
+
+function oneLine(value: unknown): string | undefined {
+  const line = yamlLines(value, 0).join(" ");
+  return typeof value !== "object" || line.length <= WIDTH ? line : undefined;
+}
+
+/** Each key or item starts a line, and what fits on it stays there. */
+function entryLines(value: unknown): string[] {
+  if (typeof value === "string") return value.replace(/\n$/, "").split("\n");
+  if (Array.isArray(value)) {
+    return value.flatMap((item) => {
+      const line = oneLine(item);
+      return line ? [`- ${line}`] : entryLines(item).map((text, index) => `${index === 0 ? "-" : " "} ${text}`);
+    });
+  }
+  if (!isFields(value)) return yamlLines(value);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return keys.sort().flatMap((key) => {
+    const line = oneLine(value[key]);
+    return line ? [`${key}: ${line}`] : [`${key}:`, ...entryLines(value[key]).map((text) => `  ${text}`)];
+  });
+}
+
+/** A value as `plan` shows it. */
+export function linesOf(value: unknown): string[] {
+  if (value === undefined) return [];
+  if (typeof value === "string") return CHECKSUM.test(value) ? [`${value.slice(0, 8)}…`] : entryLines(value);
+  const line = oneLine(value);
+  return line ? [line] : entryLines(value);
+}
+
+/** Flags in the form `--name=value`, each name once, mean the same in any order. */
+function isFlagList(value: unknown): value is string[] {
+  if (!Array.isArray(value)) return false;
+  const names = value.map((item) => /^--[^=]+/.exec(String(item))?.[0]);
+  return !names.includes(undefined) && new Set(names).size === names.length;
+}
+
+function lineDiff(old: string[], fresh: string[], context = CONTEXT_LINES): string[] {
+  const text = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
+  const patch = structuredPatch("", "", text(old), text(fresh), "", "", { context, maxEditLength: MOST_EDITS });
+  if (!patch) return [...old.map((line) => `- ${line}`), ...fresh.map((line) => `+ ${line}`)];
+  return patch.hunks.flatMap(({ lines }, index) => [
+    ...(index > 0 && context > 0 ? ["  …"] : []),
+    ...lines.map((line) => `${line.charAt(0)} ${line.slice(1)}`),
+  ]);
+}
+
+/** The settings in a text that is a YAML or JSON map. */
+function settingsIn(value: unknown): object | undefined {
+  try {
+    const settings = typeof value === "string" ? parseYaml(value) : undefined;
+    return isFields(settings) ? settings : undefined;
+  } catch (error) {
+    if (error instanceof DocumentError) return undefined;
+    throw error;
+  }
+}
+
+/** Lines that start with `+`, `-` or, for context, a space. None if only the layout differs. */
+export function diffOf(before: unknown, after: unknown): string[] {
+  if (isFlagList(before) && isFlagList(after)) return lineDiff(before.toSorted(), after.toSorted(), 0);
+  const asWritten = lineDiff(entryLines(before), entryLines(after));
+  const [old, fresh] = [settingsIn(before), settingsIn(after)];
+  if (!old || !fresh) return asWritten;
+  // Another installer orders, indents and quotes a configuration in its own way, which would hide what changes.
+  const byMeaning = lineDiff(yamlLines(old), yamlLines(fresh));
+  const edits = (lines: string[]): number => lines.filter((line) => !line.startsWith(" ")).length;
+  return edits(byMeaning) < edits(asWritten) ? byMeaning : asWritten;
+}
