@@ -1,5 +1,5 @@
 # A reconcile each night: it renews what is due, repairs drift, and otherwise writes nothing but its Lease.
-# It needs the RBAC beside this file and the Secret groundwork-input. See docs/running.md.
+# It needs the RBAC and the claim beside this file, and the Secret groundwork-input. See docs/running.md.
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -27,6 +27,9 @@ spec:
           restartPolicy: Never
           securityContext:
             runAsNonRoot: true
+            # Lets the image's user write to the claim. The policy keeps the exports at mode 0600.
+            fsGroup: 65532
+            fsGroupChangePolicy: OnRootMismatch
             seccompProfile: { type: RuntimeDefault }
           containers:
             - name: groundwork
@@ -49,6 +52,5 @@ spec:
           volumes:
             - name: input
               secret: { secretName: groundwork-input }
-            # The exports hold private keys, and go with the pod. Mount a lasting volume here to keep them.
             - name: output
-              emptyDir: { medium: Memory }
+              persistentVolumeClaim: { claimName: groundwork-exports }

@@ -1,4 +1,4 @@
-# One reconcile. It needs the RBAC beside this file and the Secret groundwork-input. See docs/running.md.
+# One reconcile. It needs the RBAC and the claim beside this file, and the Secret groundwork-input. See docs/running.md.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -20,6 +20,9 @@ spec:
       restartPolicy: Never
       securityContext:
         runAsNonRoot: true
+        # Lets the image's user write to the claim. The policy keeps the exports at mode 0600.
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: groundwork
@@ -42,6 +45,5 @@ spec:
       volumes:
         - name: input
           secret: { secretName: groundwork-input }
-        # The exports hold private keys, and go with the pod. Mount a lasting volume here to keep them.
         - name: output
-          emptyDir: { medium: Memory }
+          persistentVolumeClaim: { claimName: groundwork-exports }

@@ -1,5 +1,5 @@
-# Groundwork as a resident controller, in place of the CronJob. It needs the RBAC beside this file and the Secret
-# groundwork-input. A change of that Secret is picked up without a restart. See docs/running.md.
+# Groundwork as a resident controller, in place of the CronJob. It needs the RBAC and the claim beside this file, and
+# the Secret groundwork-input. A change of that Secret is picked up without a restart. See docs/running.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -18,6 +18,9 @@ spec:
       serviceAccountName: groundwork
       securityContext:
         runAsNonRoot: true
+        # Lets the image's user write to the claim. The policy keeps the exports at mode 0600.
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: groundwork
@@ -46,6 +49,5 @@ spec:
       volumes:
         - name: input
           secret: { secretName: groundwork-input }
-        # The exports hold private keys, and go with the pod. Mount a lasting volume here to keep them.
         - name: output
-          emptyDir: { medium: Memory }
+          persistentVolumeClaim: { claimName: groundwork-exports }

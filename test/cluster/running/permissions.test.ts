@@ -114,6 +114,7 @@ describe("the example Job and CronJob", () => {
       ["/apis/batch/v1/namespaces/groundwork/jobs", job],
       ["/apis/batch/v1/namespaces/groundwork/cronjobs", cronJob],
       ["/api/v1/namespaces/groundwork/pods", pod],
+      ["/api/v1/namespaces/groundwork/persistentvolumeclaims", loadAll(example("exports-claim.yaml"))[0]],
     ]) {
       const { status, body } = await runtime.raw("POST", `${path}?dryRun=All&fieldValidation=Strict`, object);
       expect(status, body.message).to.equal(201);
