@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { closeSync, constants, openSync, writeFileSync } from "node:fs";
 import { messageOf } from "../src/kube/errors.ts";
 import { kindOf, type FailureKind } from "../src/operation/failure.ts";
 
@@ -19,7 +19,10 @@ function leaveTerminationMessage(message: string): void {
   const bytes = Buffer.from(message);
   const text = bytes.length > TERMINATION_BYTES ? `${bytes.subarray(0, TERMINATION_BYTES - 8).toString()}...` : message;
   try {
-    if (existsSync(path)) writeFileSync(path, text);
+    // It creates no file, and waits for no pipe's reader.
+    const file = openSync(path, constants.O_WRONLY | constants.O_TRUNC | constants.O_NONBLOCK);
+    writeFileSync(file, text);
+    closeSync(file);
   } catch {
     // The log has the same text.
   }

@@ -1,3 +1,4 @@
+import { drainOutput } from "./drain.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { runProgram } from "./program.ts";
 
@@ -14,13 +15,9 @@ for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", () => {});
 }
 
-function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
-  return new Promise((resolve) => stream.write("", resolve));
-}
-
 void runProgram(process.argv.slice(2), interruption.signal)
-  .catch((error: unknown) => reportFailure(error, (text) => process.stderr.write(`${text}\n`)))
-  .then(async (code) => {
-    await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
-    process.exit(code);
-  });
+  .catch((error: unknown) => ({
+    code: reportFailure(error, (text) => process.stderr.write(`${text}\n`)),
+    deadlineMs: 0,
+  }))
+  .then(async (ending) => process.exit(await drainOutput(ending, interruption.signal)));

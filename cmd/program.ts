@@ -2,10 +2,13 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { messageOf } from "../src/kube/errors.ts";
 import { Failure, kindOf } from "../src/operation/failure.ts";
+import { DEFAULT_TIMEOUT_MS } from "../src/operation/session.ts";
 import { deleteCommand, reconcileCommand, summaryLine } from "./commands/operations.ts";
 import { components } from "./components.ts";
 import { usageError, variable, type Context } from "./context.ts";
+import type { Ending } from "./drain.ts";
 import { EXIT, reportFailure } from "./exit.ts";
+import { exportsPath, resultStream } from "./exports.ts";
 import { FLAGS, inputFlags, logFlags, type Flags } from "./flags.ts";
 import { openLog } from "./output/log.ts";
 
@@ -16,6 +19,7 @@ interface Definition {
   example: string;
   options: Option[];
   run: Run;
+  writesExports?: boolean;
 }
 
 const FILES = "--imports imports.yaml --component-descriptor component-descriptor.yaml";
@@ -39,6 +43,7 @@ function definitions(): Record<string, Definition> {
       example: `${FILES} --exports exports.yaml`,
       options: [...reading(), FLAGS.exports(), FLAGS.wait()],
       run: reconcileCommand,
+      writesExports: true,
     },
     delete: {
       summary: "remove the component; keys and namespaces stay",
@@ -55,7 +60,7 @@ function definitions(): Record<string, Definition> {
     plan: {
       summary: "show what reconcile would change, field by field; exits 3 if anything",
       example: FILES,
-      options: reading(),
+      options: [...reading(), new Option("--all", "also show the changes that leave behaviour as it is")],
       run: async (context) => (await import("./commands/plan.ts")).planCommand(context),
     },
     status: {
@@ -84,6 +89,7 @@ function definitions(): Record<string, Definition> {
         new Option("--listen <host:port>", "serve /healthz, /readyz and /metrics there"),
       ],
       run: async (context) => (await import("./commands/watch.ts")).watchCommand(context),
+      writesExports: true,
     },
     init: {
       summary: "write a starting imports file and descriptor",
@@ -116,7 +122,7 @@ async function fromOperation(context: Context): Promise<number> {
     const found = operation === undefined ? "" : `, not ${JSON.stringify(operation)}`;
     throw usageError(`Give a command, or set OPERATION to RECONCILE or DELETE${found}. See groundwork --help.`);
   }
-  if (context.flags.exports ?? variable("EXPORTS_PATH")) return reconcileCommand(context);
+  if (exportsPath(context.flags)) return reconcileCommand(context);
   throw usageError("Name the exports file with --exports or EXPORTS_PATH.");
 }
 
@@ -125,11 +131,14 @@ function failureReport(error: unknown): object {
   return { result: "failed", error: { kind: kindOf(error), message: messageOf(error) }, changes };
 }
 
-async function perform(run: Run, flags: Flags, signal: AbortSignal): Promise<number> {
+type Action = Pick<Definition, "run" | "writesExports">;
+
+async function perform({ run, writesExports }: Action, flags: Flags, signal: AbortSignal): Promise<number> {
   const log = await openLog(flags);
+  const results = writesExports ? resultStream(flags) : process.stdout;
   const print = (text: string): void => {
     log.settle(true);
-    process.stdout.write(`${text}\n`);
+    results.write(`${text}\n`);
   };
   try {
     return await run({ flags, log, signal, print });
@@ -144,9 +153,12 @@ async function perform(run: Run, flags: Flags, signal: AbortSignal): Promise<num
   }
 }
 
-/** Parses the arguments, runs the command, and gives the exit code. */
-export async function runProgram(args: string[], signal: AbortSignal): Promise<number> {
-  let code: number = EXIT.failed;
+/** Parses the arguments and runs the command. */
+export async function runProgram(args: string[], signal: AbortSignal): Promise<Ending> {
+  let ending: Ending = { code: EXIT.failed, deadlineMs: DEFAULT_TIMEOUT_MS };
+  const act = async (action: Action, flags: Flags): Promise<void> => {
+    ending = { code: await perform(action, flags, signal), deadlineMs: flags.timeout ?? DEFAULT_TIMEOUT_MS };
+  };
   const program = new Command("groundwork")
     .description("Deploys the Gardener control plane and other control-plane components, in one run.")
     .version(manifest.version)
@@ -155,11 +167,11 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<n
     .helpCommand(true)
     .showHelpAfterError("See groundwork --help.")
     .addHelpText("after", FOOTER)
-    .action(async (flags: Flags) => void (code = await perform(fromOperation, flags, signal)));
+    .action((flags: Flags) => act({ run: fromOperation, writesExports: variable("OPERATION") !== "DELETE" }, flags));
   const general = [FLAGS.exports(), FLAGS.timeout(), FLAGS.wait(), FLAGS.force(), FLAGS.purge(), FLAGS.output()];
   for (const option of [...inputFlags(), ...general, ...logFlags()]) program.addOption(option);
 
-  for (const [name, { summary, example, options, run }] of Object.entries(definitions())) {
+  for (const [name, { summary, example, options, ...action }] of Object.entries(definitions())) {
     const command = program.command(name).description(summary);
     for (const option of [...options, ...logFlags()]) command.addOption(option);
     // One set of arguments serves every command in a script, so a flag that a command has no use for is harmless.
@@ -168,15 +180,16 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<n
     }
     command.addHelpText("after", `\nExample:\n  groundwork ${name} ${example}`).action(async (own: Flags) => {
       const before = program.opts<Flags>();
-      code = await perform(run, { ...before, ...own, wait: before.wait !== false && own.wait !== false }, signal);
+      await act(action, { ...before, ...own, wait: before.wait !== false && own.wait !== false });
     });
   }
 
   try {
     await program.parseAsync(args, { from: "user" });
-    return code;
+    return ending;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    return error.exitCode === 0 ? EXIT.done : reportFailure(usageError(error.message), () => {});
+    const code = error.exitCode === 0 ? EXIT.done : reportFailure(usageError(error.message), () => {});
+    return { ...ending, code };
   }
 }

@@ -13,6 +13,7 @@ import type { Starter } from "../../src/operation/component.ts";
 import { components } from "../components.ts";
 import { usageError, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { readInTime } from "../input.ts";
 
 /** The imports travel to other machines, where the kubeconfig's certificate files are not. */
 async function withFilesInline<Part extends Record<string, unknown>>(part: Part, fields: string[]): Promise<Part> {
@@ -22,8 +23,7 @@ async function withFilesInline<Part extends Record<string, unknown>>(part: Part,
   return Object.fromEntries(await Promise.all(entries)) as Part;
 }
 
-async function targetFrom(flag: string, file: string | undefined, findings: Findings): Promise<object | undefined> {
-  if (file === undefined) return undefined;
+async function readTarget(flag: string, file: string, findings: Findings): Promise<object | undefined> {
   const text = await readText(file).catch((error: unknown) =>
     findings.error([flag], `${file}: ${describeReadError(error)}`),
   );
@@ -52,7 +52,8 @@ async function write(path: string, content: object, mode: number): Promise<void>
     .catch((error: unknown) => Promise.reject(usageError(`Cannot write ${path}: ${messageOf(error)}`)));
 }
 
-export async function initCommand({ flags, print }: Context): Promise<number> {
+export async function initCommand(context: Context): Promise<number> {
+  const { flags, print } = context;
   const { component: name = "gardener", version = "", etcdUrl } = flags;
   const { imports = "imports.yaml", componentDescriptor = "component-descriptor.yaml" } = flags;
   const starter = components.find((component) => component.name === name)?.starter;
@@ -71,10 +72,12 @@ export async function initCommand({ flags, print }: Context): Promise<number> {
   ] as const) {
     if (existsSync(path)) findings.error([flag], `${path} exists already; remove it or name another file`);
   }
-  const runtimeCluster = await targetFrom("--runtime-kubeconfig", flags.runtimeKubeconfig, findings);
+  const targetFrom = (flag: string, file: string | undefined): Promise<object | undefined> | undefined =>
+    file === undefined ? undefined : readInTime(context, [file], () => readTarget(flag, file, findings));
+  const runtimeCluster = await targetFrom("--runtime-kubeconfig", flags.runtimeKubeconfig);
   const second =
-    (await targetFrom("--virtual-garden-kubeconfig", flags.virtualGardenKubeconfig, findings)) ??
-    (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig, findings));
+    (await targetFrom("--virtual-garden-kubeconfig", flags.virtualGardenKubeconfig)) ??
+    (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig));
   findings.throwIfErrors();
 
   const given = { version, second, etcdUrl };

@@ -1,11 +1,11 @@
-import { checkExportsPath, writeExports } from "../../src/exports/write.ts";
-import { messageOf } from "../../src/kube/errors.ts";
 import { countOutcomes } from "../../src/operation/changes.ts";
 import { deleteInstallation } from "../../src/operation/delete.ts";
 import type { Change } from "../../src/operation/plan.ts";
-import { reconcile, type ReconcileOptions } from "../../src/operation/reconcile.ts";
-import { inputPaths, readInput, runOptions, usageError, variable, type Context } from "../context.ts";
+import { reconcile } from "../../src/operation/reconcile.ts";
+import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { exportOptions, resultStream } from "../exports.ts";
+import { awaitInput } from "../input.ts";
 import { colorsFor, inert, seconds } from "../output/text.ts";
 
 interface Result {
@@ -33,32 +33,22 @@ function report({ flags, print }: Context, verb: string, component: string, resu
       ),
     );
   } else {
-    const { bold, yellow } = colorsFor(process.stdout);
+    const { bold, yellow } = colorsFor(resultStream(flags));
     const headline = `${bold(`${verb} ${component}`)} in ${seconds(performance.now())}: ${summaryLine(changes)}.`;
     print([headline, ...pending.map((text) => `${yellow("Pending:")} ${inert(text)}`)].join("\n"));
   }
   return EXIT.done;
 }
 
-/** Checks the exports path before anything is written to a cluster. */
-export async function exportsWriter(context: Context): Promise<ReconcileOptions["publish"]> {
-  const path = context.flags.exports ?? variable("EXPORTS_PATH");
-  if (path === undefined) return undefined;
-  await checkExportsPath(path, Object.values(inputPaths(context))).catch((error: unknown) =>
-    Promise.reject(usageError(messageOf(error))),
-  );
-  return (exports) => writeExports(path, exports);
-}
-
 export async function reconcileCommand(context: Context): Promise<number> {
-  const input = await readInput(context);
+  const input = await awaitInput(context);
   const options = runOptions(context);
-  const result = await reconcile(input, { ...options, publish: await exportsWriter(context) });
+  const result = await reconcile(input, { ...options, ...(await exportOptions(context)) });
   return report(context, "Reconciled", input.format.name, result);
 }
 
 export async function deleteCommand(context: Context): Promise<number> {
-  const input = await readInput(context);
+  const input = await awaitInput(context);
   const { force, purge } = context.flags;
   const result = await deleteInstallation(input, { ...runOptions(context), force, purge });
   return report(context, "Deleted", input.format.name, result);

@@ -1,12 +1,13 @@
 import { toYaml } from "../../src/imports/yaml.ts";
 import { renderObjects } from "../../src/operation/inspect.ts";
 import { labelOf } from "../../src/operation/session.ts";
-import { readInput, runOptions, type Context } from "../context.ts";
+import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { awaitInput } from "../input.ts";
 
 export async function renderCommand(context: Context): Promise<number> {
   const { cluster: only, showSecrets = false, output } = context.flags;
-  const input = await readInput(context);
+  const input = await awaitInput(context);
   const objects = await renderObjects(input, { ...runOptions(context), showSecrets });
   const clusters = (only ? [only] : (["runtime", "second"] as const)).map((id) => ({
     id,

@@ -1,9 +1,10 @@
 import { Findings, formatFinding } from "../../src/imports/findings.ts";
-import { readInput, type Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { awaitInput } from "../input.ts";
 
 export async function validateCommand(context: Context): Promise<number> {
-  const { format, settings, locate, warnings: early } = await readInput(context);
+  const { format, settings, locate, warnings: early } = await awaitInput(context);
   const findings = new Findings(locate);
   await format.validate?.(settings, findings);
   const warnings = [...early, ...findings.warnings].map(formatFinding);

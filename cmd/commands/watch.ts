@@ -1,50 +1,64 @@
-import { unwatchFile, watchFile } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { scopeOf } from "../../src/kube/abort.ts";
 import { messageOf } from "../../src/kube/errors.ts";
 import type { RunInput } from "../../src/operation/session.ts";
 import { watch } from "../../src/operation/watch.ts";
-import { inputPaths, readInput, runOptions, variable, type Context } from "../context.ts";
+import { runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { exportOptions } from "../exports.ts";
+import { awaitInput, inputFiles } from "../input.ts";
 import { seconds } from "../output/text.ts";
+import { RestingFiles } from "../resting-files.ts";
 import { serveHealth, WatchHealth } from "../watch-health.ts";
-import { exportsWriter, summaryLine } from "./operations.ts";
+import { summaryLine } from "./operations.ts";
 
-/** By polling: a mounted Secret changes by a swap of links, which inotify on the file would miss. */
-const POLL_MS = 250;
+const REST_VARIABLE = "GROUNDWORK_INPUT_REST_SECONDS";
+const DEFAULT_REST_SECONDS = 5;
 
-async function contentOf(paths: readonly string[]): Promise<string> {
-  return (await Promise.all(paths.map((path) => readFile(path, "base64").catch(() => "")))).join();
+function restMs(): number {
+  const given = Number(variable(REST_VARIABLE) ?? DEFAULT_REST_SECONDS);
+  if (given >= 0 && given <= 3600) return given * 1000;
+  throw usageError(`${REST_VARIABLE} must be a number of seconds, from 0 to 3600.`);
 }
 
 export async function watchCommand(context: Context): Promise<number> {
+  const { log, signal } = context;
+  const scope = scopeOf(signal);
+  try {
+    const files = new RestingFiles(inputFiles(context), restMs(), scope.signal);
+    const input = await files
+      .first(
+        () => awaitInput(context),
+        () =>
+          log.reporter.info(`The input has just been written; waiting until it has rested for ${seconds(restMs())}`),
+      )
+      .catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)));
+    if (input) await keepReconciled(context, input, files);
+    return EXIT.done;
+  } finally {
+    scope.end();
+  }
+}
+
+async function keepReconciled(context: Context, input: RunInput, files: RestingFiles): Promise<void> {
   const { flags, log, signal, print } = context;
-  const paths = [...Object.values(inputPaths(context)), variable("TARGET_PATH")].filter((path) => path !== undefined);
-  let content = await contentOf(paths);
-  const input = await readInput(context);
-  const options = { ...runOptions(context), signal, publish: await exportsWriter(context) };
+  const options = { ...runOptions(context), signal, ...(await exportOptions(context)) };
   const health = new WatchHealth(input.format.name);
   const server = flags.listen === undefined ? undefined : await serveHealth(flags.listen, health, log.reporter);
 
-  const reload = async (listener: (input: RunInput) => void): Promise<void> => {
-    const now = await contentOf(paths);
-    if (now === content) return;
-    content = now;
-    try {
-      listener(await readInput(context));
-      health.importsValid = true;
-    } catch (error) {
-      health.importsValid = false;
-      log.error(`The changed imports are not used; the last valid ones stay in force.\n${messageOf(error)}`);
+  const followInput = async (listener: (input: RunInput) => void): Promise<void> => {
+    for (;;) {
+      const reading = await files.next(() => awaitInput(context)).catch(() => undefined);
+      if (!reading) return;
+      health.importsValid = reading.status === "fulfilled";
+      if (reading.status === "fulfilled") listener(reading.value);
+      else
+        log.error(`The changed imports are not used; the last valid ones stay in force.\n${messageOf(reading.reason)}`);
     }
   };
   try {
     await watch(input, {
       ...options,
-      onInput: (listener) => {
-        let reloading = reload(listener);
-        for (const path of paths)
-          watchFile(path, { interval: POLL_MS }, () => void (reloading = reloading.then(() => reload(listener))));
-      },
+      onInput: (listener) => void followInput(listener),
       credentials: (credentials) => (health.credentials = credentials),
       reconciled: ({ changes, pending }, { format: { name: component } }) => {
         health.succeeded(changes, pending);
@@ -65,9 +79,7 @@ export async function watchCommand(context: Context): Promise<number> {
         log.error(`${messageOf(error)}\nTrying again in ${seconds(retryInMs)}, or when something changes.`);
       },
     });
-    return EXIT.done;
   } finally {
-    for (const path of paths) unwatchFile(path);
     server?.close().closeAllConnections();
   }
 }

@@ -1,5 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { open } from "node:fs/promises";
+import { constants, createReadStream, fstatSync, openSync } from "node:fs";
+import { Socket } from "node:net";
+import type { Readable } from "node:stream";
+import { isatty, ReadStream } from "node:tty";
 import type { Finding } from "./findings.ts";
 import { DocumentError, limits } from "./tree.ts";
 
@@ -15,26 +18,28 @@ export async function readText(path: string): Promise<string> {
   return decodeText(await readBytes(path));
 }
 
+/** No call may block, because Node cannot exit while one of its threads waits for a pipe or a terminal. */
+function openStream(path: string): Readable {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  if (fstatSync(fd).isFIFO()) return new Socket({ fd, writable: false });
+  return isatty(fd) ? new ReadStream(fd) : createReadStream(path, { fd });
+}
+
 /** Reads in pieces, because a pipe or device does not tell its size. */
 async function readBytes(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    const file = await open(path);
-    try {
-      while (size <= limits.fileBytes) {
-        const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(64 * 1024));
-        if (bytesRead === 0) return Buffer.concat(chunks);
-        chunks.push(Buffer.from(buffer.subarray(0, bytesRead)));
-        size += bytesRead;
-      }
-    } finally {
-      await file.close();
+    for await (const chunk of openStream(path) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > limits.fileBytes) break;
     }
   } catch (error) {
     throw new DocumentError(`cannot be read: ${describeReadError(error)}`);
   }
-  throw new DocumentError(`is larger than ${limits.fileBytes / 2 ** 20} MiB`);
+  if (size > limits.fileBytes) throw new DocumentError(`is larger than ${limits.fileBytes / 2 ** 20} MiB`);
+  return Buffer.concat(chunks);
 }
 
 export function describeReadError(error: unknown): string {
@@ -54,9 +59,15 @@ export function decodeText(bytes: Buffer): string {
     throw new DocumentError("is not text, or is cut off; save it as UTF-8");
   }
   if (isUtf8(bytes)) return bytes.toString().replace(/^\uFEFF/, "");
-  const lines = bytes.toString("latin1").split("\n");
-  const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, "latin1"))) + 1;
-  throw new DocumentError("is neither UTF-8 nor UTF-16 text; save it as UTF-8", line);
+  throw new DocumentError("is neither UTF-8 nor UTF-16 text; save it as UTF-8", firstLineNotUtf8(bytes));
+}
+
+function firstLineNotUtf8(bytes: Buffer): number {
+  for (let line = 1, start = 0; ; line++) {
+    const end = bytes.indexOf("\n", start);
+    if (end < 0 || !isUtf8(bytes.subarray(start, end))) return line;
+    start = end + 1;
+  }
 }
 
 function decodeUtf16(littleEndian: Buffer): string {

@@ -1,8 +1,19 @@
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
+import { devNull } from "node:os";
 import { resolve } from "node:path";
 import { describeReadError } from "./file.ts";
 import type { FieldPath, Findings } from "./findings.ts";
 import type { ClusterAccess } from "./kubeconfig.ts";
+
+function whyUnreadable(file: string): string | undefined {
+  try {
+    accessSync(file, constants.R_OK);
+    if (statSync(file).isFile() || file === devNull) return undefined;
+    return "it is read again for each request, so it must be a regular file";
+  } catch (error) {
+    return describeReadError(error);
+  }
+}
 
 /** Makes access usable on this machine: relative paths start at `folder`, as kubectl's do at the kubeconfig's. */
 export function localAccess(access: ClusterAccess, folder: string, path: FieldPath, findings: Findings): ClusterAccess {
@@ -11,14 +22,11 @@ export function localAccess(access: ClusterAccess, folder: string, path: FieldPa
     const given = owner[name];
     if (given === undefined) return;
     const file = (owner[name] = resolve(folder, given));
-    try {
-      accessSync(file, constants.R_OK);
-    } catch (error) {
-      // Content in place of a path is a common slip, and must not be printed.
-      const shown =
-        /^[\w./~ @-]{1,200}$/.test(given) && /[./]/.test(given) && !given.startsWith("eyJ") ? ` ${file}` : "";
-      findings.error(path, `the kubeconfig's ${name}${shown} cannot be read: ${describeReadError(error)}`);
-    }
+    const problem = whyUnreadable(file);
+    if (problem === undefined) return;
+    // Content in place of a path is a common slip, and must not be printed.
+    const shown = /^[\w./~ @-]{1,200}$/.test(given) && /[./]/.test(given) && !given.startsWith("eyJ") ? ` ${file}` : "";
+    findings.error(path, `the kubeconfig's ${name}${shown} cannot be read: ${problem}`);
   };
   locate(cluster, "certificate-authority");
   for (const name of ["client-certificate", "client-key", "tokenFile"] as const) locate(user, name);

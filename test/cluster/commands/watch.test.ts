@@ -12,6 +12,7 @@ import { accountTarget, applyExample, example } from "../running/examples.ts";
 
 const [single] = topologies;
 const { start, attempt } = runner(single);
+const noRest = { GROUNDWORK_INPUT_REST_SECONDS: "0" };
 const reconciles = (run) => run.stdout.match(/^Reconciled/gm)?.length ?? 0;
 const containerOf = async (key) => (await runtime.get("Deployment", key)).spec.template.spec.containers[0];
 
@@ -89,7 +90,7 @@ describe("watch", () => {
     await runtime.putSecret("garden/credentials", { token: "token-0" });
     for (const file of ["runtime-rbac", "garden-rbac", "watch-rbac"]) await applyExample(runtime, `${file}.yaml`);
     imports.runtimeCluster = await accountTarget(runtime);
-    run = start(["watch", "--listen", "127.0.0.1:0"], imports);
+    run = start(["watch", "--listen", "127.0.0.1:0"], imports, { env: noRest });
     await eventually(() => reconciles(run) > 0);
     await atRest(run);
     address = `http://${/metrics on (\S+)/.exec(run.stderr)[1]}`;
@@ -159,14 +160,14 @@ describe("watch and certificates", () => {
   it("refuses a rotation on every run", async () => {
     await reset();
     await expectRefusal(
-      () => attempt("watch", { certificateRotation: { rotate: true } }),
+      () => attempt("watch", { certificateRotation: { rotate: true } }, { env: noRest }),
       /use certificateRotation\.id/,
     );
   });
 
   it("wakes when a renewal is due", async () => {
     // Valid from five minutes ago, it is at 80% of its life about four seconds from now.
-    const run = start("watch", api({ tls: { validity: "80s" } }));
+    const run = start("watch", api({ tls: { validity: "80s" } }), { env: noRest });
     const exported = () => load(readFileSync(run.exportsPath, "utf8")).gardenerAPIServerTLSServing.crt;
     const first = await eventually(exported);
     await run.logged("Reconcile, because a renewal or rotation is due");
@@ -180,7 +181,7 @@ for (const { name, prepare, input, deployment } of otherComponents) {
   describe(`watch for ${name}`, () => {
     it("repairs an edited Deployment, and then comes to rest", async () => {
       await prepare();
-      const run = startGroundwork("watch", input());
+      const run = startGroundwork("watch", { ...input(), env: noRest });
       await eventually(() => reconciles(run) > 0);
       await editIsRepaired(run, deployment);
       expect((await stop(run)).code, run.stderr).to.equal(0);

@@ -13,9 +13,10 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "chai";
-import { checkExportsPath, writeExports } from "../../../src/exports/write.ts";
+import { exportsWriter } from "../../../src/exports/write.ts";
 
 const module = new URL("../../../src/exports/write.ts", import.meta.url).href;
+const writeExports = async (path, exports) => (await exportsWriter(path)).write(exports, new AbortController().signal);
 const mode = (path) => statSync(path).mode & 0o777;
 const failure = (promise) =>
   promise.then(
@@ -45,7 +46,7 @@ describe("the exports file", () => {
   });
 
   it("leaves only a private folder behind when its path is checked", async () => {
-    await checkExportsPath(join(folder, "a/b/values"));
+    await exportsWriter(join(folder, "a/b/values"));
     expect(readdirSync(join(folder, "a/b"))).to.deep.equal([]);
     expect(mode(join(folder, "a/b"))).to.equal(0o700);
   });
@@ -62,29 +63,54 @@ describe("the exports file", () => {
   it("refuses a path that cannot be a file", async () => {
     writeFileSync(join(folder, "file"), "");
     symlinkSync("loop", join(folder, "loop"));
-    expect(await failure(checkExportsPath(folder))).to.include("it is a folder; name a file in it");
-    expect(await failure(checkExportsPath(join(folder, "new/")))).to.include("it is a folder");
-    expect(await failure(checkExportsPath(join(folder, "file/values")))).to.include("is a file, not a folder");
-    expect(await failure(checkExportsPath(join(folder, "loop")))).to.include("form a loop");
+    expect(await failure(exportsWriter(folder))).to.include("it is a folder; name a file in it");
+    expect(await failure(exportsWriter(join(folder, "new/")))).to.include("it is a folder");
+    expect(await failure(exportsWriter(join(folder, "file/values")))).to.include("is a file, not a folder");
+    expect(await failure(exportsWriter(join(folder, "loop")))).to.include("form a loop");
   });
 
   it("refuses to take the place of an input file, under any name", async () => {
     writeFileSync(join(folder, "imports"), "");
     symlinkSync("imports", join(folder, "link"));
-    expect(await failure(checkExportsPath(join(folder, "link"), [join(folder, "imports")]))).to.include(
+    expect(await failure(exportsWriter(join(folder, "link"), [join(folder, "imports")]))).to.include(
       "would overwrite an input file",
     );
   });
 
   const writer = (path) => [
-    ...[process.execPath, "--import", "tsx", "--input-type=module", "-e"],
-    `const m = await import("${module}"); await m.checkExportsPath("${path}"); console.error("checked"); await m.writeExports("${path}", {a: 1})`,
+    ...[process.execPath, "--import", import.meta.resolve("tsx"), "--input-type=module", "-e"],
+    `const m = await import("${module}"); const w = await m.exportsWriter("${path}"); console.error("checked", w.notKept ?? "kept"); await w.write({a: 1}, new AbortController().signal)`,
   ];
 
   it("goes to standard output when asked", () => {
     const [command, ...args] = writer("/dev/stdout");
     expect(spawnSync(command, args, { encoding: "utf8" }).stdout).to.equal("a: 1\n");
   });
+
+  for (const [path, redirection, verdict, content] of [
+    ["/dev/stdout", "> out", "kept", "a: 1\n"],
+    ["/dev/fd/1", ">> out", "kept", "# before\na: 1\n"],
+    ["/dev/fd/9", "9> out", "kept", "a: 1\n"],
+    ["link", "> out", "kept", "a: 1\n"],
+    ["out", "> out", "kept", "a: 1\n"],
+    ["/dev/null", "", "is not a file", "# before\n"],
+    ["/dev/stdout", "| cat > out", "is not a file", "a: 1\n"],
+    ["/dev/fd/9", "9>&1 | cat > out", "is not a file", "a: 1\n"],
+    ["pipe", "& cat pipe > out; wait", "is not a file", "a: 1\n"],
+    ["/dev/stderr", "2> out; cat out >&2", "also takes the log"],
+    ["/dev/stdout", "> out 2>&1; cat out >&2", "also takes the log"],
+    ["/dev/fd/8", "", "has been deleted", "# before\n"],
+  ]) {
+    it(`at ${path} ${redirection}: ${verdict}`, () => {
+      writeFileSync(join(folder, "out"), "# before\n");
+      symlinkSync("/dev/stdout", join(folder, "link"));
+      const script = `cd "$0"; mkfifo pipe; exec 8> gone; rm gone; "$@" ${redirection}`;
+      const { status, stderr } = spawnSync("sh", ["-c", script, folder, ...writer(path)], { encoding: "utf8" });
+      expect(status, stderr).to.equal(0);
+      expect(stderr).to.match(new RegExp(`^checked .*${verdict}`));
+      if (content) expect(readFileSync(join(folder, "out"), "utf8")).to.equal(content);
+    });
+  }
 
   describe("as a single mounted file", () => {
     const inMount = (options) => {
@@ -112,7 +138,7 @@ describe("the exports file", () => {
     it("is refused by the check if it is read-only", () => {
       expect(inMount("bind,ro").stderr)
         .to.include("the file system is read-only")
-        .and.not.to.match(/^checked$/m);
+        .and.not.to.match(/^checked/m);
     });
   });
 });

@@ -1,0 +1,22 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "chai";
+import { RestingFiles } from "../../../cmd/resting-files.ts";
+import { temporaryFolder } from "../../bed/groundwork.ts";
+
+describe("reading files at rest", () => {
+  it("drops a reading during which a file was written", async () => {
+    const path = join(temporaryFolder(), "imports");
+    writeFileSync(path, "old");
+    const readings = [];
+    const read = async () => {
+      if (readings.length === 0) writeFileSync(path, "half");
+      readings.push(readFileSync(path, "utf8"));
+      if (readings.length === 1) appendFileSync(path, " and the rest");
+      return readings.at(-1);
+    };
+    const files = new RestingFiles([path], 10, new AbortController().signal);
+    expect(await files.first(read, () => {})).to.equal("half and the rest");
+    expect(readings).to.deep.equal(["half", "half and the rest"]);
+  });
+});
