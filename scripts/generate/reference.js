@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { inlinedSchema, schemaFile, sides } from "../../schemas/source.js";
+import { inlinedSchema, schemaFile } from "../../schemas/source.js";
+import { publicSides } from "./files.js";
 
 const namedScalars = { duration: "duration", quantity: "quantity", version: "version" };
 
@@ -9,7 +10,7 @@ export function referencePage(component) {
     `# Reference: ${component}`,
     `Generated from \`schemas/${component}/\` by \`npm run generate\`. [Imports and descriptors](../imports.md) covers file forms, Targets and limits.`,
   ];
-  for (const side of sides.filter((side) => existsSync(schemaFile(component, side)))) {
+  for (const side of publicSides.filter((side) => existsSync(schemaFile(component, side)))) {
     const title = side === "imports" ? "Imports" : "Exports";
     parts.push(...sections(title, inlinedSchema(schemaFile(component, side))));
   }

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "json-schema-to-typescript";
-import { followRef, mapSubschemas, readJson, schemaFile, schemasFolder, sides } from "../../schemas/source.js";
+import { followRef, mapSubschemas, readJson, schemaFile, schemasFolder } from "../../schemas/source.js";
+import { publicSides } from "./files.js";
 
 const commonFile = join(schemasFolder, "common.json");
-const banner = '// Generated from the JSON schemas by "npm run generate". Do not edit.\n';
+const banner = '// Generated from the JSON schemas by "npm run types". Do not edit.\n';
 const options = { bannerComment: "", format: false, ignoreMinAndMaxItems: true, additionalProperties: false };
 
 const typeName = (name) => name.replace(/(?:^|[^A-Za-z0-9]+)(.)/g, (_, letter) => letter.toUpperCase());
@@ -20,7 +21,7 @@ export async function commonTypes() {
 
 /** `Imports` as it is once the defaults are filled in, `Exports`, and one type for each definition that they use. */
 export async function componentTypes(component) {
-  const queue = sides
+  const queue = publicSides
     .map((side) => ({ name: typeName(side), file: schemaFile(component, side), defaulted: side === "imports" }))
     .filter(({ file }) => existsSync(file))
     .map((entry) => ({ ...entry, schema: readJson(entry.file) }));
