@@ -6,6 +6,7 @@ import { topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer } from "../../bed/gardener/installation.ts";
 import { etcd, garden, reset, runtime, sharedPath, succeed, writesDuring } from "../../bed/index.ts";
 import { merged } from "../../bed/merged.ts";
+import { describeWithShared } from "../../bed/shared-suite.ts";
 
 const [single, virtual] = topologies;
 const reconcile = (imports) => succeed("reconcile", { imports, descriptor: exampleDescriptor() });
@@ -37,32 +38,30 @@ describe("Gardener's examples", () => {
   });
 });
 
-if (sharedPath("reference/original")) {
-  describe("the imports with which the 2022 executor was measured", () => {
-    beforeEach(reset);
+describeWithShared("reference/original", "the imports with which the 2022 executor was measured", () => {
+  beforeEach(reset);
 
-    for (const [name, topology] of [
-      ["single-cluster", single],
-      ["virtual-garden", virtual],
-    ]) {
-      it(`install a control plane in ${topology.name}`, async () => {
-        const text = readFileSync(sharedPath("reference/original", `imports-${name}.yaml`), "utf8");
-        const imports = merged(load(text.replaceAll("<DNS credential>", btoa("a credential"))), {
-          runtimeCluster: runtime.target,
-          gardenerAPIServer: { componentConfiguration: { etcd } },
-        });
-        if (topology.virtual) {
-          // The sample's address lies in the Service range of another cluster.
-          const range = (await runtime.get("Service", "default/kubernetes")).spec.clusterIP;
-          Object.assign(imports.virtualGarden, { kubeconfig: garden.target, clusterIP: range.replace(/\d+$/, "100") });
-        }
-        await reconcile(imports);
-        await expectServing(topology);
-        expect(await topology.cluster.secretData("garden/default-domain-shoots-example-test")).to.deep.equal({
-          AWS_ACCESS_KEY_ID: "a credential",
-          AWS_SECRET_ACCESS_KEY: "a credential",
-        });
+  for (const [name, topology] of [
+    ["single-cluster", single],
+    ["virtual-garden", virtual],
+  ]) {
+    it(`install a control plane in ${topology.name}`, async () => {
+      const text = readFileSync(sharedPath("reference/original", `imports-${name}.yaml`), "utf8");
+      const imports = merged(load(text.replaceAll("<DNS credential>", btoa("a credential"))), {
+        runtimeCluster: runtime.target,
+        gardenerAPIServer: { componentConfiguration: { etcd } },
       });
-    }
-  });
-}
+      if (topology.virtual) {
+        // The sample's address lies in the Service range of another cluster.
+        const range = (await runtime.get("Service", "default/kubernetes")).spec.clusterIP;
+        Object.assign(imports.virtualGarden, { kubeconfig: garden.target, clusterIP: range.replace(/\d+$/, "100") });
+      }
+      await reconcile(imports);
+      await expectServing(topology);
+      expect(await topology.cluster.secretData("garden/default-domain-shoots-example-test")).to.deep.equal({
+        AWS_ACCESS_KEY_ID: "a credential",
+        AWS_SECRET_ACCESS_KEY: "a credential",
+      });
+    });
+  }
+});

@@ -5,6 +5,7 @@ import { toValue } from "../../../../src/imports/tree.ts";
 import { describeRef, refOf } from "../../../../src/kube/objects.ts";
 import { merged } from "../../../bed/merged.ts";
 import { sharedPath } from "../../../bed/shared.ts";
+import { describeWithShared } from "../../../bed/shared-suite.ts";
 import { apiServer, apiServerPods, build, configOf, virtual } from "../inputs.ts";
 import { intendedDifferences } from "./chart-differences.ts";
 
@@ -75,31 +76,29 @@ function differences(chart, ours) {
   return [...only("chart", byName(chart), byName(ours)), ...only("ours", byName(ours), byName(chart))];
 }
 
-if (sharedPath("reference/gardener-chart")) {
-  describe("Gardener v1.141.6, compared with its Helm chart", () => {
-    const found = new Map();
-    before(async () => {
-      for (const { file, cluster, imports } of renderings) {
-        const chart = parseTrees(readFileSync(sharedPath("reference/gardener-chart", file), "utf8")).map(toValue);
-        const { desired } = await build(imports, { version: "v1.141.6", material: { gardenMinor: 33 } });
-        const ours = desired.filter((one) => one.cluster === cluster).map(({ object }) => object);
-        expect(chart).to.have.length.above(25);
-        found.set(file, differences(chart, JSON.parse(JSON.stringify(ours))));
-      }
-    });
-
-    for (const { file } of renderings) {
-      it(`differs from ${file} only as intended`, () => {
-        const patterns = Object.values(intendedDifferences).flat();
-        expect(found.get(file).filter((line) => !patterns.some((pattern) => pattern.test(line)))).to.deep.equal([]);
-      });
-    }
-
-    for (const [reason, patterns] of Object.entries(intendedDifferences)) {
-      it(`differs because ${reason}`, () => {
-        const lines = [...found.values()].flat();
-        expect(patterns.filter((pattern) => !lines.some((line) => pattern.test(line)))).to.deep.equal([]);
-      });
+describeWithShared("reference/gardener-chart", "Gardener v1.141.6, compared with its Helm chart", () => {
+  const found = new Map();
+  before(async () => {
+    for (const { file, cluster, imports } of renderings) {
+      const chart = parseTrees(readFileSync(sharedPath("reference/gardener-chart", file), "utf8")).map(toValue);
+      const { desired } = await build(imports, { version: "v1.141.6", material: { gardenMinor: 33 } });
+      const ours = desired.filter((one) => one.cluster === cluster).map(({ object }) => object);
+      expect(chart).to.have.length.above(25);
+      found.set(file, differences(chart, JSON.parse(JSON.stringify(ours))));
     }
   });
-}
+
+  for (const { file } of renderings) {
+    it(`differs from ${file} only as intended`, () => {
+      const patterns = Object.values(intendedDifferences).flat();
+      expect(found.get(file).filter((line) => !patterns.some((pattern) => pattern.test(line)))).to.deep.equal([]);
+    });
+  }
+
+  for (const [reason, patterns] of Object.entries(intendedDifferences)) {
+    it(`differs because ${reason}`, () => {
+      const lines = [...found.values()].flat();
+      expect(patterns.filter((pattern) => !lines.some((line) => pattern.test(line)))).to.deep.equal([]);
+    });
+  }
+});
