@@ -3,7 +3,6 @@ import { loadInput } from "../src/imports/load.ts";
 import type { RunInput, RunOptions, Tuning } from "../src/operation/session.ts";
 import { components } from "./components.ts";
 import type { Flags } from "./flags.ts";
-import { keepHeapSmall } from "./heap.ts";
 import type { Log } from "./output/log.ts";
 
 /** What a command is given. */
@@ -52,8 +51,7 @@ export function readInput(context: Context): Promise<RunInput> {
       unsupportedVersion: allowUnsupportedVersion,
       downgrade: allowDowngrade,
     },
-    now: new Date(),
-  }).finally(keepHeapSmall);
+  });
 }
 
 function tuning(): Partial<Tuning> {

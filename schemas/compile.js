@@ -5,6 +5,7 @@ import { mapSubschemas } from "./source.js";
 export const ownKeywords = [
   "x-definition",
   "x-expected",
+  "x-default-is-late",
   "x-keep-unknown-fields",
   "x-target",
   "x-warning",
@@ -28,7 +29,7 @@ export function splitSchema(root) {
     return { ...schema, ...below };
   };
   const hoist = ({ default: preset, ...schema }) => {
-    const withDefault = preset === undefined ? {} : { default: preset };
+    const withDefault = preset === undefined || schema["x-default-is-late"] ? {} : { default: preset };
     if (!schema.properties) return { ...split(schema), ...withDefault };
     const text = JSON.stringify(split(schema));
     if (!names.has(text)) names.set(text, `shape${names.size}`);

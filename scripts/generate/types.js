@@ -59,7 +59,7 @@ function shape(schema, context) {
   delete kept.default;
   if (kept.properties) {
     const fields = Object.entries(kept.properties).filter(([, field]) => !resolved(field, context.file).deprecated);
-    const filled = fields.filter(([, field]) => context.defaulted && "default" in resolved(field, context.file));
+    const filled = fields.filter(([, field]) => context.defaulted && isFilledIn(resolved(field, context.file)));
     kept.properties = Object.fromEntries(fields);
     kept.required = [...new Set([...(kept.required ?? []), ...filled.map(([name]) => name)])];
   }
@@ -74,4 +74,8 @@ function resolved(schema, file) {
   if (!schema.$ref) return { ...schema };
   const target = followRef(schema.$ref, file);
   return { ...resolved(target.schema, target.file), ...schema };
+}
+
+function isFilledIn(schema) {
+  return "default" in schema && !schema["x-default-is-late"];
 }

@@ -1,5 +1,6 @@
 export { leafAt, planChain, type ChainPlan } from "./certificates/chain.ts";
 export { aboutGiven, authorityFindings, givenCredential, leafFindings } from "./certificates/checks.ts";
+export { expiriesOf, type FoundCertificate } from "./certificates/expiry.ts";
 export { planLeaf } from "./certificates/leaf.ts";
 export type { Finding, Report } from "./certificates/report.ts";
 export { planRotation, type Occasion, type Rotation } from "./certificates/rotation.ts";

@@ -42,7 +42,6 @@ export interface Input<Imports> {
   descriptor: Descriptor;
   findings: Findings;
   allow: Allowances;
-  now: Date;
 }
 
 /** How one component's imports are recognised, checked and turned into its settings. No network. */

@@ -26,7 +26,6 @@ export interface InputSource {
   descriptorPath: string;
   targetPath?: string;
   allow: Allowances;
-  now: Date;
   /** Used in place of the imports' Targets, which may then be absent. */
   clusters?: { runtime: ClusterAccess; second?: ClusterAccess };
 }
@@ -51,7 +50,7 @@ export async function loadInput<F extends ImportsFormat>(
   formats: readonly F[],
   source: InputSource,
 ): Promise<LoadedInput<F>> {
-  const { allow, now, clusters } = source;
+  const { allow, clusters } = source;
   const file = "path" in source.imports ? source.imports.path : undefined;
   const { format, written } = await readImports(formats, source, file);
 
@@ -89,7 +88,7 @@ export async function loadInput<F extends ImportsFormat>(
   const wanted = attempt(() => format.secondCluster(imports));
   const access = wanted && (clusters?.second ?? accessAt(wanted.path));
   const descriptor = await readDescriptor(source.descriptorPath, later);
-  const settings = attempt(() => format.configure({ imports, descriptor, findings: later, allow, now }));
+  const settings = attempt(() => format.configure({ imports, descriptor, findings: later, allow }));
 
   const accesses = [runtime, access, ...targets.map((target) => resolveTarget(target, [], new Findings()))];
   secrets.push(...accesses.flatMap((known) => (known ? credentialsOf(known) : [])));

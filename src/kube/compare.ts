@@ -5,8 +5,6 @@ import { planTakeover, weOwn } from "./managed-fields.ts";
 import { CLUSTER, DIGEST, installationOf, marked, type Marks } from "./marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "./objects.ts";
 
-export { installationOf };
-
 export interface ApplyOptions extends Marks {
   /** Dotted paths that are sent on creation and then belong to others. */
   leave?: readonly string[];

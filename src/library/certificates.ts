@@ -1,4 +1,4 @@
-import { checkAuthority, checkLeaf } from "../components/common/supplied-checks.ts";
+import { checkAuthority, checkLeaf, type CheckOptions } from "../components/common/supplied-checks.ts";
 import { readReferenced, type Supplied } from "../components/common/supplied.ts";
 import { NAMESPACE } from "../components/gardener/names.ts";
 import { Findings, formatFinding, InputError } from "../imports/findings.ts";
@@ -23,9 +23,7 @@ export async function validateCAConfigurationFromSecretReferences(
   fieldPath: string | readonly (string | number)[],
   options: CertificateOptions = {},
 ): Promise<{ crt: string; key?: string }> {
-  const { crt, key } = await readChecked({ client, secretRef, fieldPath, role: "ca" }, options, (ca, findings) =>
-    checkAuthority(ca, { findings, now: new Date() }),
-  );
+  const { crt, key } = await readChecked({ client, secretRef, fieldPath, role: "ca" }, options, checkAuthority);
   return key === undefined ? { crt } : { crt, key };
 }
 
@@ -41,10 +39,10 @@ export async function validateTLSConfigurationFromSecretReferences(
   const { crt, key = "" } = await readChecked(
     { client, secretRef, fieldPath, role: "tls" },
     options,
-    (leaf, findings) => {
+    (leaf, { findings, now }) => {
       const bundle = ca === undefined ? ca : attempt(() => normaliseCertificates(typeof ca === "string" ? ca : ca.crt));
       if (bundle instanceof PkiError) findings.error(["ca"], bundle.message);
-      else checkLeaf(leaf, { usage, names, ca: bundle, findings, now: new Date() });
+      else checkLeaf(leaf, { usage, names, ca: bundle, findings, now });
     },
   );
   return { crt, key };
@@ -60,7 +58,7 @@ interface Source {
 async function readChecked(
   { client, secretRef, fieldPath, role }: Source,
   { signal, timeoutMs = DEFAULT_TIMEOUT_MS, logger }: CertificateOptions,
-  check: (supplied: Supplied, findings: Findings) => unknown,
+  check: (supplied: Supplied, at: CheckOptions) => unknown,
 ): Promise<Supplied> {
   const findings = new Findings();
   const scope = scopeOf(signal);
@@ -76,7 +74,7 @@ async function readChecked(
     const settings = { label: "cluster", signal: scope.signal, timeoutMs: DEFAULT_TUNING.requestTimeoutSeconds * 1000 };
     const cluster = new Cluster(connection, settings);
     const supplied = await readReferenced({ secretRef }, role, { path, findings, cluster, namespace: NAMESPACE });
-    if (supplied) check(supplied, findings);
+    if (supplied) check(supplied, { findings, now: connection.clock.now() });
     if (!supplied || findings.errors.length > 0) throw new InputError(findings.errors);
     for (const warning of findings.warnings) logger?.warn(formatFinding(warning));
     return supplied;

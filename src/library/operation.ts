@@ -59,7 +59,6 @@ async function readInput(options: OperationOptions): Promise<RunInput> {
         unsupportedVersion: options.allowUnsupportedVersion ?? false,
         downgrade: options.allowDowngrade ?? false,
       },
-      now: new Date(),
       clusters: runtime && { runtime, second },
     });
   } catch (error) {

@@ -14,7 +14,8 @@ export interface LeafDemands {
   ca?: string;
   /** DNS names and IP addresses that the leaf must cover. */
   names?: readonly string[];
-  now: Date;
+  /** Without it, dates are not judged. */
+  now?: Date;
 }
 
 /** MD5 and SHA-1 with RSA, and SHA-1 with ECDSA. */
@@ -24,7 +25,7 @@ const WEAK_SIGNATURES = ["2a864886f70d010104", "2a864886f70d010105", "2a8648ce3d
  * Why a CA cannot be used. With `signs`, its first certificate is judged. Without, it is a bundle,
  * which serves as long as one of its certificates does.
  */
-export function authorityProblems(crt: string, { now, signs }: { now: Date; signs: boolean }): Problem[] {
+export function authorityProblems(crt: string, { now, signs }: { now?: Date; signs: boolean }): Problem[] {
   const all = parseCertificates(crt);
   const authorities = (signs ? [all[0]] : all).filter(({ isCA }) => isCA);
   if (authorities.length === 0) {
@@ -55,7 +56,7 @@ export function leafProblems(crt: string, { usage, ca, names = [], now }: LeafDe
   return [...problems, ...fewest(chains.map((chain) => chainProblems(chain, usage, now)))];
 }
 
-function chainProblems([leaf, ...issuers]: Certificate[], usage: Usage, now: Date): Problem[] {
+function chainProblems([leaf, ...issuers]: Certificate[], usage: Usage, now: Date | undefined): Problem[] {
   return issuers.flatMap((issuer, below) => {
     const faults = [
       ...dateProblems(issuer, now, "a CA in its chain").map(({ message }) => message),
@@ -81,7 +82,8 @@ export function constraintFaults(ca: Certificate, usage: Usage, dnsNames: readon
   ];
 }
 
-function dateProblems({ notBefore, notAfter }: Certificate, now: Date, what: string): Problem[] {
+function dateProblems({ notBefore, notAfter }: Certificate, now: Date | undefined, what: string): Problem[] {
+  if (!now) return [];
   if (now > notAfter) return [{ kind: "expired", message: `${what} expired on ${formatTime(notAfter)}` }];
   if (now < notBefore)
     return [{ kind: "not-yet-valid", message: `${what} is not valid before ${formatTime(notBefore)}` }];

@@ -160,7 +160,7 @@ export async function registerClusterManagementAddonReconciler(
   return reconciler;
 }
 
-async function existingConfiguration(manager: Manager, { block }: Settings): Promise<Configuration> {
+export async function existingConfiguration(manager: Manager, { block }: Settings): Promise<Configuration> {
   const { findings, runtime } = manager.observation;
   const ref = configurationRef(block.name);
   const live = await manager.watch<ManagedProxyConfiguration>("runtime", ref);

@@ -3,6 +3,7 @@ import { InputError } from "../../imports/findings.ts";
 import type { Component } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { checkAuthority } from "../common/supplied-checks.ts";
+import { readCredentials } from "./certificates/expiries.ts";
 import { registerClusterManagementAddonReconciler } from "./configuration-reconciler.ts";
 import type { ManagedProxyConfigurationReconciler } from "./configuration-reconciler.ts";
 import { planDeletion } from "./deletion.ts";
@@ -45,6 +46,8 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
   },
 
   decide: (_settings, { configuration, resolvers }) => configuration.reconcile(resolvers.reconcile()),
+
+  readCredentials,
 
   planDeletion: (settings, observation, options) => planDeletion(new Manager(observation), settings, options),
 

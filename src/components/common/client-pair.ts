@@ -42,7 +42,7 @@ export async function readReferencedClient(
   };
 }
 
-export function checkClient({ ca, client }: ClientMaterial, at: { findings: Findings; now: Date }): void {
+export function checkClient({ ca, client }: ClientMaterial, at: { findings: Findings; now?: Date }): void {
   const trusted = ca && checkAuthority(ca, at) ? ca.crt : undefined;
   if (client) checkLeaf(client, { ...at, usage: "clientAuth", ca: trusted });
 }

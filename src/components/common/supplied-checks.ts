@@ -8,9 +8,8 @@ export { givenCredential as suppliedCredential } from "../../credentials/index.t
 
 export interface CheckOptions {
   findings: Findings;
-  now: Date;
-  /** The caller renews this certificate, so its dates are neither a fault nor worth a warning. */
-  renewable?: boolean;
+  /** Without it, dates are not judged. */
+  now?: Date;
 }
 
 /** Reports why a supplied CA cannot be used, and warns past 80% of its life. True if it can be used. */

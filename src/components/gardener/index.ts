@@ -4,6 +4,7 @@ import { decide } from "./decide/index.ts";
 import { readRestored } from "./decide/restore.ts";
 import { planDeletion } from "./deletion.ts";
 import { HOME, ROLES } from "./names.ts";
+import { readCredentials } from "./observe/expiries.ts";
 import { observe, type Observed } from "./observe/index.ts";
 import { checkInlineExpiry, gardenerFormat, type Settings } from "./settings/index.ts";
 import type { GardenerState } from "./state.ts";
@@ -37,5 +38,6 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
   },
   observe,
   decide,
+  readCredentials,
   planDeletion,
 };

@@ -101,3 +101,10 @@ export const API_SERVER_PORT = 8443;
 export const HOME = { name: "gardener", namespace: NAMESPACE };
 /** Of the state Secret and the Lease. */
 export const STATE_NAME = `groundwork-${HOME.name}`;
+
+/** How reports call the programs that have a certificate. */
+export const PROGRAM_NAMES = {
+  apiserver: "API server",
+  "admission-controller": "admission controller",
+  "controller-manager": "controller manager",
+} as const;

@@ -1,3 +1,5 @@
+import type { Credential } from "../../operation/plan.ts";
+import { workloadName, type Role } from "./names.ts";
 import { NAMESPACE } from "./names.ts";
 
 /** What a ServiceAccount token says about itself. */
@@ -36,4 +38,10 @@ export function claimsOf(token: string): Claims {
 
 export function accountUser(account: string): string {
   return `system:serviceaccount:${NAMESPACE}:${account}`;
+}
+
+export function tokenCredential(role: Role, token: string): Credential {
+  const { lifetime } = claimsOf(token);
+  const source = lifetime ? "TokenRequest" : "token Secret";
+  return { name: `${workloadName(role)} token`, kind: "token", source, ...lifetime };
 }

@@ -3,6 +3,7 @@ import type { Component } from "../../operation/component.ts";
 import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
 import { decide } from "./decide.ts";
 import { planDeletion } from "./deletion.ts";
+import { readCredentials } from "./expiries.ts";
 import { describeFailure } from "./failure.ts";
 import { BLOCK, NAME } from "./names.ts";
 import { observe, type Observed } from "./observe.ts";
@@ -19,6 +20,7 @@ export const hostedClusterConfigOperator: Component<Imports, Settings, Observed,
   home: ({ namespace }) => ({ name: NAME, namespace }),
   observe,
   decide,
+  readCredentials,
   planDeletion,
   describeFailure,
 };

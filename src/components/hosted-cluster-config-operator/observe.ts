@@ -73,22 +73,32 @@ export async function observe(settings: Settings, observation: Observation<State
 }
 
 async function observeIdentity(
+  settings: Settings,
+  observation: Observation<State>,
+  hosted: ClusterReader,
+): Promise<LiveIdentity> {
+  const [secrets, trusted] = await Promise.all([
+    observeIdentitySecrets(settings, observation),
+    requireAnswer(hosted).then(() => readClientCAs(hosted)),
+  ]);
+  return { ...secrets, trusted };
+}
+
+export async function observeIdentitySecrets(
   { namespace, block }: Settings,
   { runtime, findings }: Observation<State>,
-  hosted: ClusterReader,
 ): Promise<LiveIdentity> {
   const secret = (name: string) => runtime.get<V1Secret>(refIn(namespace, "secret", name));
   const reference = block.pki.clientSigner?.secretRef;
   const usual = reference?.name === SIGNER_SECRET && (reference.namespace ?? namespace) === namespace;
   const field = { path: PATHS.signer, findings, cluster: runtime, namespace };
-  const [signer, client, kubeconfig, referencedSigner, trusted] = await Promise.all([
+  const [signer, client, kubeconfig, referencedSigner] = await Promise.all([
     secret(SIGNER_SECRET),
     secret(CLIENT_SECRET),
     secret(KUBECONFIG_SECRET),
     usual ? undefined : readReferenced(block.pki.clientSigner, "ca", field),
-    requireAnswer(hosted).then(() => readClientCAs(hosted)),
   ]);
-  return { signer, client, kubeconfig, referencedSigner, trusted };
+  return { signer, client, kubeconfig, referencedSigner };
 }
 
 async function findMissingAPIs(params: HostedClusterConfigOperatorParams, hosted: ClusterReader): Promise<string[]> {

@@ -32,7 +32,11 @@ export function whoseSigner(
   return { generated: { signer: held, fingerprints: [fingerprint(held.crt)] }, secretIsTheirs: false };
 }
 
-export function findSigners(settings: Settings, { state, identity }: Observed, findings: Findings): KnownSigners {
+export function findSigners(
+  settings: Settings,
+  { state, identity }: Pick<Observed, "state" | "identity">,
+  findings: Findings,
+): KnownSigners {
   const { generated, secretIsTheirs } = whoseSigner(state?.generated, identity.signer);
   const field = { path: PATHS.signer, findings };
   const imported = settings.inlineSigner ?? identity.referencedSigner;

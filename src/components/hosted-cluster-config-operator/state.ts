@@ -1,4 +1,4 @@
-import { installationOf } from "../../kube/compare.ts";
+import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
 import type { Pair } from "../../pki/index.ts";
 import { NAME } from "./names.ts";

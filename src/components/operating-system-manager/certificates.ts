@@ -8,7 +8,7 @@ import { issueOptions } from "../common/ensure.ts";
 import { hostOf } from "../common/hosted-cluster.ts";
 import { kubeconfigText } from "../common/kubeconfig.ts";
 import { requireLeaf } from "../common/planner.ts";
-import { Name, SECRETS, WEBHOOK, type LeafId } from "./names.ts";
+import { CERTIFICATE_NAMES, Name, SECRETS, WEBHOOK, type LeafId } from "./names.ts";
 import type { Observed } from "./observe.ts";
 import type { Settings } from "./settings.ts";
 
@@ -21,17 +21,17 @@ export interface Leaf {
 export function chainTable(settings: Settings, { ca, state, leaves, hooks }: Observed): ChainTable<LeafId> {
   // A host that the live certificate does not cover is a hand edit of the hook, and gets no certificate from us.
   const inUse = hooks.map(({ url }) => url).filter((url) => servesAt(leaves.webhookServing.crt, url));
-  const client = (owner: string, user: string, current: Partial<Pair>): LeafRow => ({
-    name: `${owner}'s client certificate`,
+  const client = (id: LeafId, user: string): LeafRow => ({
+    name: CERTIFICATE_NAMES[id],
     spec: { ...leafSpec(settings, user), usages: ["clientAuth"] },
-    current,
+    current: leaves[id],
   });
   return {
-    authority: { name: "cluster CA", given: ca },
+    authority: { name: CERTIFICATE_NAMES.ca, given: ca },
     leaves: {
       webhookServing: servingRow(settings, leaves.webhookServing, [settings.webhookURL, ...inUse]),
-      controllerClient: client("controller", Name, leaves.controllerClient),
-      webhookClient: client("webhook", WEBHOOK, leaves.webhookClient),
+      controllerClient: client("controllerClient", Name),
+      webhookClient: client("webhookClient", WEBHOOK),
     },
     trust: { by: "clients", bundles: [state?.signers, ...hooks.map(({ caBundle }) => caBundle)], widensInPlace: true },
   };
@@ -43,7 +43,7 @@ function servingRow(settings: Settings, current: Partial<Pair> | undefined, urls
   const service = ["", `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.`, `.${namespace}.svc.cluster.local.`];
   const hosts = urls.map(hostOf);
   return {
-    name: "webhook's serving certificate",
+    name: CERTIFICATE_NAMES.webhookServing,
     spec: {
       // The full name would pass the 64 characters that a common name may have.
       ...leafSpec(settings, WEBHOOK),

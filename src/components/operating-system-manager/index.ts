@@ -6,7 +6,7 @@ import { decide } from "./decide.ts";
 import { planDeletion } from "./deletion.ts";
 import { whyAnothers } from "./guards.ts";
 import { BLOCK, Name } from "./names.ts";
-import { observe, type Observed } from "./observe.ts";
+import { observe, readCredentials, type Observed } from "./observe.ts";
 import { configure, type Settings } from "./settings.ts";
 import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
@@ -34,6 +34,7 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   },
   observe,
   decide,
+  readCredentials,
   planDeletion,
   whyAnothers,
 };

@@ -18,6 +18,13 @@ export const SECRETS = {
 
 export type LeafId = keyof typeof SECRETS;
 
+export const CERTIFICATE_NAMES = {
+  ca: "cluster CA",
+  webhookServing: "webhook's serving certificate",
+  controllerClient: "controller's client certificate",
+  webhookClient: "webhook's client certificate",
+};
+
 export const CLOUD_CREDENTIALS = "cloud-credentials";
 export const CA_BUNDLE = { name: "ca-bundle", key: "ca-bundle.pem" };
 export const MACHINE_DEPLOYMENT = { apiVersion: "cluster.k8s.io/v1alpha1", kind: "MachineDeployment" };

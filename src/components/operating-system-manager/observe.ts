@@ -1,10 +1,10 @@
 import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
-import { authorityFindings } from "../../credentials/index.ts";
+import { authorityFindings, expiriesOf } from "../../credentials/index.ts";
 import { InputError } from "../../imports/findings.ts";
 import { parseImage } from "../../imports/image.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import type { Observation } from "../../operation/component.ts";
-import type { Placed } from "../../operation/plan.ts";
+import type { Credential, Placed } from "../../operation/plan.ts";
 import { PkiError, attempt, bundleOf, type Pair } from "../../pki/index.ts";
 import { deploymentRef, secretRef } from "../common/builders.ts";
 import { storedPair } from "../common/ensure.ts";
@@ -14,7 +14,7 @@ import { readReplaced } from "../common/ownership.ts";
 import { addFindings } from "../common/supplied-checks.ts";
 import { pairOf, readReferenced, type Supplied } from "../common/supplied.ts";
 import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "./objects/hooks.ts";
-import { BLOCK, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "./names.ts";
+import { BLOCK, CERTIFICATE_NAMES, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "./names.ts";
 import { inputPlaces, observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -39,26 +39,10 @@ export interface Observed {
 export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
   const { runtime, findings, state } = observation;
   const hosted = hostedCluster(observation);
-  const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(settings.namespace, SECRETS[id]));
-  const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
 
-  const [
-    ca,
-    serving,
-    controllerClient,
-    webhookClient,
-    hooks,
-    caBundle,
-    credentials,
-    replaced,
-    clientCAs,
-    hasMachines,
-    deployed,
-  ] = await Promise.all([
+  const [ca, leaves, hooks, caBundle, credentials, replaced, clientCAs, hasMachines, deployed] = await Promise.all([
     observeCA(settings, observation),
-    stored("webhookServing"),
-    client("controllerClient"),
-    client("webhookClient"),
+    observeLeaves(settings, observation),
     Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
     observeCABundle(settings, observation),
     observeCredentials(settings, observation),
@@ -81,7 +65,7 @@ export async function observe(settings: Settings, observation: Observation<State
     serverCA: serverCA instanceof PkiError ? ca.crt : serverCA,
     clientCAs,
     liveVersion: parseImage(deployed?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
-    leaves: { webhookServing: storedPair(serving), controllerClient, webhookClient },
+    leaves,
     hooks: hooks.flatMap((live) => {
       const registration = live && registrationOf(live);
       return registration ? [{ ...registration, kind: live.kind }] : [];
@@ -92,12 +76,40 @@ export async function observe(settings: Settings, observation: Observation<State
   };
 }
 
-async function observeCA(
+async function observeLeaves({ namespace }: Settings, { runtime }: Observation<State>): Promise<Observed["leaves"]> {
+  const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(namespace, SECRETS[id]));
+  const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
+  const [serving, controllerClient, webhookClient] = await Promise.all([
+    stored("webhookServing"),
+    client("controllerClient"),
+    client("webhookClient"),
+  ]);
+  return { webhookServing: storedPair(serving), controllerClient, webhookClient };
+}
+
+async function readCA(
   { inlineCA, clusterCA, namespace }: Settings,
-  { runtime, findings, now }: Observation<State>,
-): Promise<Observed["ca"] | undefined> {
+  { runtime, findings }: Observation<State>,
+): Promise<Supplied | undefined> {
   const field = { path: [BLOCK, "clusterCA"], findings, cluster: runtime, namespace };
-  const ca = inlineCA ?? (await readReferenced({ secretRef: clusterCA.secretRef ?? { name: "ca" } }, "signer", field));
+  return inlineCA ?? readReferenced({ secretRef: clusterCA.secretRef ?? { name: "ca" } }, "signer", field);
+}
+
+export async function readCredentials(settings: Settings, observation: Observation<State>): Promise<Credential[]> {
+  const [ca, leaves] = await Promise.all([readCA(settings, observation), observeLeaves(settings, observation)]);
+  return expiriesOf([
+    { name: CERTIFICATE_NAMES.ca, kind: "ca", crt: ca?.crt, source: ca?.source },
+    ...Object.entries(leaves).map(([id, { crt }]) => ({
+      name: CERTIFICATE_NAMES[id as LeafId],
+      kind: "certificate" as const,
+      crt,
+    })),
+  ]);
+}
+
+async function observeCA(settings: Settings, observation: Observation<State>): Promise<Observed["ca"] | undefined> {
+  const { findings, now } = observation;
+  const ca = await readCA(settings, observation);
   const pair = pairOf(ca);
   if (!ca || !pair) return undefined;
   // Its faults are reported beside those of the other inputs. The planner warns of its age.

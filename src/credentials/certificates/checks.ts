@@ -4,7 +4,8 @@ import type { Credential, Finding } from "./report.ts";
 import type { Given } from "./table.ts";
 
 interface CheckOptions {
-  now: Date;
+  /** Without it, dates are not judged. */
+  now?: Date;
   /** The caller renews this certificate, so its dates are neither a fault nor worth a warning. */
   renewable?: boolean;
 }
@@ -22,7 +23,7 @@ export function leafFindings(leaf: Given, demands: LeafDemands & CheckOptions): 
 function findingsOf(given: Given, problems: Problem[], { now, renewable }: CheckOptions): Finding[] {
   const { path, crt, secret } = given;
   const faults = problems.filter(({ kind }) => !(renewable && (kind === "expired" || kind === "not-yet-valid")));
-  if (faults.length > 0 || renewable || now < renewAt(crt)) {
+  if (faults.length > 0 || renewable || !now || now < renewAt(crt)) {
     return faults.map(({ message }) => ({ severity: "error", path, message: aboutGiven(given, message) }));
   }
   const manager = secret?.managedBy;

@@ -19,6 +19,20 @@ function credentialOf(
   return [due ? { ...credential, renewAt: due } : credential];
 }
 
+/** A certificate as it lies in a cluster or a state, unchecked. */
+export interface FoundCertificate extends Pick<Credential, "name" | "kind"> {
+  crt: string | undefined;
+  /** Default "generated". */
+  source?: string;
+}
+
+/** For `status` when there can be no plan: when those expire that can be read. */
+export function expiriesOf(found: readonly FoundCertificate[]): Credential[] {
+  return found.flatMap(({ name, kind, crt, source }) =>
+    credentialOf({ name, source, current: { crt } }, kind, () => undefined),
+  );
+}
+
 /** When the live certificates expire, and when a run would renew each. `ca` is the one that signs from now on. */
 export function credentialsOf(table: ChainTable, ca: Held): Credential[] {
   const { authority, leaves } = table;

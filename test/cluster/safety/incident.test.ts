@@ -75,7 +75,9 @@ describe("the status of a component whose second cluster is away", () => {
     it(`has the health and the expiries of ${name} in the runtime cluster`, async () => {
       await prepare();
       await succeed("reconcile", input());
-      const expiries = expiriesIn(await succeed(PROMETHEUS, input())).filter((line) => !/agent client/i.test(line));
+      const expiries = expiriesIn(await succeed(PROMETHEUS, input())).filter(
+        (line) => !line.includes('name="agent certificate"'),
+      );
       const result = await groundwork(PROMETHEUS, {
         ...input(),
         imports: { ...input().imports, hostedCluster: nobody },

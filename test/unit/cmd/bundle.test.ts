@@ -18,7 +18,7 @@ describe("the bundle", () => {
       stdio: "pipe",
     });
     expect(String(stdout))
-      .to.match(/at readText \(.*groundwork\.cjs:\d+:\d{1,2}\)/)
+      .to.match(/at readBytes \(.*groundwork\.cjs:\d+:\d{1,2}\)/)
       .and.include("at loadInput");
   });
 

@@ -7,7 +7,7 @@ import { requireChain, requireLeaf } from "../../common/planner.ts";
 import type { Manager } from "../manager.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
-import type { Leaf, LeafId } from "./leaves.ts";
+import { nameOf, type Leaf, type LeafId } from "./leaves.ts";
 import { selfSigner } from "./self-signer.ts";
 import { inspectSignerSecret, type SignerSecret } from "./signer-secret.ts";
 
@@ -20,9 +20,9 @@ export interface Certificates extends Pick<ChainPlan<LeafId>, "steps">, Pick<Rep
   sign(leaf: Leaf, step: TrustStep<LeafId>): Promise<Pair>;
 }
 
-function leafRow(manager: Manager, { id, cluster, ref, spec }: Leaf): LeafRow {
-  const live = storedPair(manager.get<V1Secret>(cluster, ref));
-  return { name: `${id === "agentClient" ? "agent" : ref.name} certificate`, spec, current: live, inUse: live };
+function leafRow(manager: Manager, leaf: Leaf): LeafRow {
+  const live = storedPair(manager.get<V1Secret>(leaf.cluster, leaf.ref));
+  return { name: nameOf(leaf), spec: leaf.spec, current: live, inUse: live };
 }
 
 /** A signer that we made stays in the state, and the one that it replaced is recognised as ours. */

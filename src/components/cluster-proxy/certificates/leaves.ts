@@ -21,6 +21,11 @@ export interface Leaf {
   spec: LeafSpec;
 }
 
+/** How reports call it. */
+export function nameOf({ id, ref }: Leaf): string {
+  return `${id === "agentClient" ? "agent" : ref.name} certificate`;
+}
+
 /** The Secret's certificate and key, if they can be read and fit each other. */
 export function readablePair(secret: Live<V1Secret>): Pair | undefined {
   const { crt = "", key = "" } = storedPair(secret);

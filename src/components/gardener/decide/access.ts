@@ -5,7 +5,7 @@ import { kubeconfigText } from "../../common/kubeconfig.ts";
 import { NAMESPACE, PROJECTED_TOKEN_FILE, tokenSecretName, workloadName, type Role } from "../names.ts";
 import { subjectOf } from "../objects/index.ts";
 import type { TokenOrder } from "../tasks/tokens.ts";
-import { claimsOf } from "../token.ts";
+import { claimsOf, tokenCredential } from "../token.ts";
 import type { Deciding, Steps } from "./context.ts";
 
 export type Subjects = Partial<Record<Role, RbacV1Subject[]>>;
@@ -39,8 +39,7 @@ export function decideAccess(
     if (secret && live.secretIsStale) decision.staleSecrets.push(secret);
 
     const { lifetime } = claimsOf(live.mounted ?? "");
-    if (live.mounted)
-      credentials.push({ name, kind: "token", source: lifetime ? "TokenRequest" : "token Secret", ...lifetime });
+    if (live.mounted) credentials.push(tokenCredential(role, live.mounted));
     const due = lifetime !== undefined && now >= lifetime.renewAt;
     const token = live.lasting ?? (due ? undefined : live.expiring);
     if (token) {

@@ -2,8 +2,9 @@ import { planChain, planRotation, previousChain, storable } from "../../../crede
 import type { Phase, Recovered, Rotation, TrustStep } from "../../../credentials/index.ts";
 import { addFindings } from "../../common/supplied-checks.ts";
 import type { Serving } from "../material.ts";
+import { PROGRAM_NAMES } from "../names.ts";
 import type { Chain, Server, ServerState } from "../state.ts";
-import { certificateId, chainTable, PROGRAM_NAMES, recovered, suppliedFor } from "./chain.ts";
+import { certificateId, chainTable, recovered, suppliedFor } from "./chain.ts";
 import type { Deciding, Steps } from "./context.ts";
 
 export { writtenBack } from "../../../credentials/index.ts";

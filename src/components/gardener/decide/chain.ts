@@ -3,17 +3,11 @@ import type { AuthorityRow, ChainTable, LeafRow, Recovered } from "../../../cred
 import { DAY_MS, fingerprint } from "../../../pki/index.ts";
 import { issueOptions } from "../../common/ensure.ts";
 import type { Supplied } from "../../common/supplied.ts";
-import { NAMESPACE, serviceHosts, workloadName } from "../names.ts";
+import { NAMESPACE, PROGRAM_NAMES, serviceHosts, workloadName } from "../names.ts";
 import { shortFingerprint } from "../record.ts";
 import { configurationPath, PROGRAM_FIELDS, requiredHosts } from "../settings/index.ts";
 import type { Chain, Server } from "../state.ts";
 import type { Deciding } from "./context.ts";
-
-export const PROGRAM_NAMES = {
-  apiserver: "API server",
-  "admission-controller": "admission controller",
-  "controller-manager": "controller manager",
-} as const;
 
 const COMMON_NAMES: Record<Server, string> = {
   apiserver: "ca-gardener",

@@ -72,9 +72,7 @@ export async function decide(
   checkLoosened(deciding);
 
   // Checked here, beside the other certificates, so that the faults of all are reported together.
-  if (settings.imports.gardenerAPIServer.componentConfiguration.etcd.secretRef) {
-    checkClient(observed.certificates.etcd, { findings, now });
-  }
+  checkClient(observed.certificates.etcd, { findings, now });
   const certificates = await decideCertificates(deciding);
   findings.throwIfErrors();
   const apiServer = certificates.servers.apiserver;

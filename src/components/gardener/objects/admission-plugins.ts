@@ -2,7 +2,7 @@ import { configMap, secret } from "../../common/builders.ts";
 import { WEBHOOK_PLUGINS } from "../settings/admission.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Feature } from "./flags.ts";
-import { folderOf, mounted, projectedTokens } from "./mounts.ts";
+import { folderOf, mounted, mountedSettings, projectedTokens } from "./mounts.ts";
 import { metadataOf, when } from "./placement.ts";
 import { stableYaml } from "./stable-yaml.ts";
 
@@ -45,7 +45,7 @@ export function admissionFeature({ imports, webhookKubeconfigs }: Settings): Fea
     },
     mounts: [
       ...when(plugins.length > 0, mounted(configuration, folder)),
-      ...when(withKubeconfig.length > 0, mounted(kubeconfigs, KUBECONFIGS)),
+      ...when(withKubeconfig.length > 0, mountedSettings(kubeconfigs, KUBECONFIGS)),
       ...when(
         tokens.length > 0,
         projectedTokens("gardener-apiserver-admission-tokens", "/var/run/secrets/admission-tokens", tokens),

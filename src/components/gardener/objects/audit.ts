@@ -5,7 +5,7 @@ import { configMap, secret } from "../../common/builders.ts";
 import { NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Feature, Flags } from "./flags.ts";
-import { folderOf, mounted } from "./mounts.ts";
+import { folderOf, mounted, mountedSettings } from "./mounts.ts";
 import { metadataOf } from "./placement.ts";
 import { stableYaml } from "./stable-yaml.ts";
 
@@ -51,7 +51,7 @@ function webhookBackend({ webhookKubeconfigs }: Settings, webhook: NonNullable<A
     "audit-webhook-config-file": `${folder}/${key}`,
     "audit-webhook-initial-backoff": webhook.initialBackoff,
   };
-  return { flags, mounts: [mounted(source, folder)] };
+  return { flags, mounts: [mountedSettings(source, folder)] };
 }
 
 /** The API server refuses a zero in these, so zero stands for its default, as it did in 2022. */

@@ -15,6 +15,8 @@ export interface Mount {
   /** The object of ours that fills it. A change in its data rolls the pods. */
   source?: Manifest<V1Secret> | Manifest<V1ConfigMap>;
   writable?: boolean;
+  /** Its Secret holds settings, which the former pods must keep. */
+  configuration?: boolean;
 }
 
 /** A folder below the program's own, `/etc/gardener-<role>`. */
@@ -25,6 +27,10 @@ export function folderOf(role: Role, name: string): string {
 export function mounted(source: NonNullable<Mount["source"]>, path: string): Mount {
   const { name } = source.metadata;
   return { path, source, volume: source.kind === "Secret" ? secretVolume(name) : configMapVolume(name) };
+}
+
+export function mountedSettings(source: Manifest<V1Secret>, path: string): Mount {
+  return { ...mounted(source, path), configuration: true };
 }
 
 export function projectedTokens(name: string, path: string, tokens: V1ServiceAccountTokenProjection[]): Mount {
@@ -43,7 +49,7 @@ export function accessMounts(settings: Settings, { kubeconfigs }: Pick<Material,
   const { name, key } = kubeconfigSecret(role);
   const text = kubeconfigs[role];
   if (text === undefined) throw new Error(`there is no kubeconfig for ${workloadName(role)}`);
-  const kubeconfig = mounted(secret(metadataOf(role, name), { [key]: text }), folderOf(role, "kubeconfig"));
+  const kubeconfig = mountedSettings(secret(metadataOf(role, name), { [key]: text }), folderOf(role, "kubeconfig"));
   if (settings.programs[role].access.type !== "projectedToken") return [kubeconfig];
 
   const { audience, expirationSeconds = 43_200 } = settings.imports.virtualGarden.credentials;

@@ -26,8 +26,10 @@ export function workload(
   const particulars =
     role === "apiserver" ? apiServerParticulars(settings, material) : controllerParticulars(settings, material, role);
   const kept = when(role === "apiserver", ...keptSecrets(material));
-  const owned = particulars.mounts.flatMap(({ source }) =>
-    source && !kept.some(({ object }) => object.metadata.name === source.metadata.name) ? [inRuntime(source)] : [],
+  const owned = particulars.mounts.flatMap(({ source, configuration }) =>
+    source && !kept.some(({ object }) => object.metadata.name === source.metadata.name)
+      ? [inRuntime(source, configuration ? { configuration } : {})]
+      : [],
   );
   return {
     files: [...kept, ...owned],

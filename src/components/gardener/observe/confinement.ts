@@ -1,5 +1,5 @@
 import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import { installationOf } from "../../../kube/compare.ts";
+import { installationOf } from "../../../kube/marks.ts";
 import type { Live, ObjectRef } from "../../../kube/objects.ts";
 import type { Observation } from "../../../operation/component.ts";
 import { isListed } from "../../common/ownership.ts";

@@ -1,5 +1,5 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { installationOf } from "../../../kube/compare.ts";
+import { installationOf } from "../../../kube/marks.ts";
 import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
 import type { Observation } from "../../../operation/component.ts";
 import { NAMESPACE } from "../names.ts";

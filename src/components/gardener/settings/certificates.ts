@@ -16,36 +16,36 @@ export function requiredHosts({ garden }: Pick<Settings, "garden">, role: Role):
 }
 
 /**
- * The age of a serving certificate or its CA is not judged here: an export that was fed back stands for the current
- * certificate, and only the stored state can tell.
+ * No date is judged here. That takes the cluster's clock, and the stored state: an export that was fed back stands for
+ * the current certificate.
  */
 export function readCertificates(input: GardenerInput, garden: ClusterId): InlineCertificates {
-  const { imports, findings, now } = input;
+  const { imports, findings } = input;
   const api = imports.gardenerAPIServer.componentConfiguration;
   const admission = imports.gardenerAdmissionController.componentConfiguration;
   const manager = imports.gardenerControllerManager.componentConfiguration;
 
   const leaf = (role: Role, block: Tls | undefined, ca: Supplied | undefined) => {
     const tls = read(input, role, "tls", block);
-    const trusted = ca && authorityProblems(ca.crt, { now, signs: ca.key !== undefined }).length === 0;
+    const trusted = ca && authorityProblems(ca.crt, { signs: ca.key !== undefined }).length === 0;
     const demands = {
       usage: "serverAuth",
       ca: trusted ? ca.crt : undefined,
       names: requiredHosts({ garden }, role),
     } as const;
-    if (tls) checkLeaf(tls, { ...demands, findings, now, renewable: true });
+    if (tls) checkLeaf(tls, { ...demands, findings });
     return tls;
   };
   const server = (role: Role, blocks: { ca?: Ca; tls?: Tls }) => {
     checkPairing(role, blocks, findings);
     const ca = read(input, role, "ca", blocks.ca);
-    if (ca) checkAuthority(ca, { findings, now, renewable: true });
+    if (ca) checkAuthority(ca, { findings });
     return { ca, tls: leaf(role, blocks.tls, ca) };
   };
 
   const apiServer = server("apiserver", api);
   const etcd = readInlineClient(api.etcd, { path: configurationPath("apiserver", "etcd"), findings });
-  checkClient(etcd, { findings, now });
+  checkClient(etcd, { findings });
   return {
     apiServer,
     admissionController: server("admission-controller", admission),
@@ -56,7 +56,8 @@ export function readCertificates(input: GardenerInput, garden: ClusterId): Inlin
 
 /** For `validate`, which has no state to look at: reports the inline certificates that are old or have expired. */
 export function checkInlineExpiry({ certificates }: Settings, findings: Findings, now: Date): void {
-  const { apiServer, admissionController, controllerManager } = certificates;
+  const { apiServer, admissionController, controllerManager, etcd } = certificates;
+  checkClient(etcd, { findings, now });
   for (const ca of [apiServer.ca, admissionController.ca]) if (ca) checkAuthority(ca, { findings, now });
   for (const tls of [apiServer.tls, admissionController.tls, controllerManager.tls]) {
     if (tls) checkLeaf(tls, { usage: "serverAuth", findings, now });

@@ -1,0 +1,29 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { expiriesOf } from "../../../credentials/index.ts";
+import type { Observation } from "../../../operation/component.ts";
+import type { Credential } from "../../../operation/plan.ts";
+import { storedPair } from "../../common/ensure.ts";
+import { existingConfiguration } from "../configuration-reconciler.ts";
+import { Manager } from "../manager.ts";
+import type { Settings } from "../settings.ts";
+import type { State } from "../state.ts";
+import { leavesOf, nameOf } from "./leaves.ts";
+import { inspectSignerSecret, signerRef } from "./signer-secret.ts";
+
+/** The signer and the leaves on the hub. */
+export async function readCredentials(settings: Settings, observation: Observation<State>): Promise<Credential[]> {
+  const manager = new Manager(observation);
+  await manager.watch("runtime", signerRef(settings));
+  const { held, theirs } = inspectSignerSecret(manager, settings);
+  const given = settings.inlineSigner ?? (theirs ? held : undefined);
+  const signer = given ?? observation.state?.generated ?? held;
+  const configuration = settings.configuration ?? (await existingConfiguration(manager, settings));
+  const leaves = leavesOf(configuration, settings.block).map(async (leaf) => {
+    const { crt } = storedPair(await manager.watch<V1Secret>(leaf.cluster, leaf.ref));
+    return { name: nameOf(leaf), kind: "certificate" as const, crt };
+  });
+  return expiriesOf([
+    { name: "signer", kind: "ca", crt: signer?.crt, source: given?.source },
+    ...(await Promise.all(leaves)),
+  ]);
+}

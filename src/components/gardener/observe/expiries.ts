@@ -1,0 +1,44 @@
+import { expiriesOf, type FoundCertificate } from "../../../credentials/index.ts";
+import type { Observation } from "../../../operation/component.ts";
+import type { Credential } from "../../../operation/plan.ts";
+import { kubeconfigContents } from "../../common/kubeconfig.ts";
+import { kubeconfigSecret, PROGRAM_NAMES, ROLES } from "../names.ts";
+import type { Settings } from "../settings/index.ts";
+import type { GardenerState, Held, Server, ServerState } from "../state.ts";
+import { tokenCredential } from "../token.ts";
+import { readSecretKey } from "./mounted-files.ts";
+
+function ofServer(server: Server, stored: ServerState | undefined): FoundCertificate[] {
+  const { ca, tls, manager } = (stored?.switched ? undefined : stored?.previous) ?? stored?.current ?? {};
+  const row = (name: string, kind: "ca" | "certificate", held: Held | undefined): FoundCertificate => ({
+    name,
+    kind,
+    crt: held?.crt,
+    source: held?.origin,
+  });
+  return [
+    row(`${PROGRAM_NAMES[server]} CA`, "ca", ca),
+    row(`${PROGRAM_NAMES[server]} certificate`, "certificate", tls),
+    row(`${PROGRAM_NAMES["controller-manager"]} certificate`, "certificate", manager),
+  ];
+}
+
+/** The state has a copy of each certificate that the pods were given, so no referenced Secret is needed. */
+export async function readCredentials(
+  { programs }: Settings,
+  { runtime, state }: Observation<GardenerState>,
+): Promise<Credential[]> {
+  const { certificates, etcd } = state?.installed ?? {};
+  const withToken = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(programs[role].access.type));
+  const tokens = withToken.map(async (role) => {
+    const { token } = kubeconfigContents(await readSecretKey(runtime, kubeconfigSecret(role)));
+    return token ? [tokenCredential(role, token)] : [];
+  });
+  const stored = expiriesOf([
+    ...ofServer("apiserver", certificates?.servers.apiserver),
+    ...ofServer("admission-controller", certificates?.servers["admission-controller"]),
+    { name: "etcd CA", kind: "ca", crt: etcd?.ca, source: "supplied" },
+    { name: "etcd client certificate", kind: "certificate", crt: etcd?.crt, source: "supplied" },
+  ]);
+  return [...stored, ...(await Promise.all(tokens)).flat()];
+}
