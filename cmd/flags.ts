@@ -18,7 +18,7 @@ export interface Flags {
   output?: "text" | "json" | "prometheus";
   showSecrets?: boolean;
   all?: boolean;
-  cluster?: "runtime" | "second";
+  cluster?: string;
   listen?: string;
   component?: string;
   version?: string;

@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { messageOf } from "../src/kube/errors.ts";
+import { withReleasedNames } from "../src/operation/clusters.ts";
 import { Failure, kindOf } from "../src/operation/failure.ts";
 import { DEFAULT_TIMEOUT_MS } from "../src/operation/session.ts";
 import { deleteCommand, reconcileCommand, summaryLine } from "./commands/operations.ts";
@@ -74,7 +75,12 @@ function definitions(): Record<string, Definition> {
       example: `${FILES} --cluster runtime`,
       options: [
         ...reading(),
-        new Option("--cluster <cluster>", "only this cluster's objects").choices(["runtime", "second"]),
+        new Option("--cluster <cluster>", "only this cluster's objects").choices([
+          "runtime",
+          "garden",
+          "hosted",
+          "second",
+        ]),
         new Option("--show-secrets", "print secret values instead of masking them"),
       ],
       run: async (context) => (await import("./commands/render.ts")).renderCommand(context),
@@ -97,7 +103,7 @@ function definitions(): Record<string, Definition> {
       options: [
         new Option("--runtime-kubeconfig <file>", "its current context is the runtime cluster"),
         new Option("--virtual-garden-kubeconfig <file>", "Gardener's virtual garden, if it has one"),
-        new Option("--hosted-kubeconfig <file>", "the second cluster of another component"),
+        new Option("--hosted-kubeconfig <file>", "the hosted or managed cluster of another component"),
         new Option("--version <version>", "the version to deploy"),
         new Option("--etcd-url <url>", "Gardener's etcd, as its pods reach it"),
         new Option("--component <name>", "what to deploy (default: gardener)").choices(
@@ -127,7 +133,8 @@ async function fromOperation(context: Context): Promise<number> {
 }
 
 function failureReport(error: unknown): object {
-  const changes = error instanceof Failure ? error.changes.filter(({ outcome }) => outcome !== "unchanged") : [];
+  const all = error instanceof Failure ? withReleasedNames(error.component, error.changes) : [];
+  const changes = all.filter(({ outcome }) => outcome !== "unchanged");
   return { result: "failed", error: { kind: kindOf(error), message: messageOf(error) }, changes };
 }
 

@@ -75,12 +75,12 @@ export async function initCommand(context: Context): Promise<number> {
   const targetFrom = (flag: string, file: string | undefined): Promise<object | undefined> | undefined =>
     file === undefined ? undefined : readInTime(context, [file], () => readTarget(flag, file, findings));
   const runtimeCluster = await targetFrom("--runtime-kubeconfig", flags.runtimeKubeconfig);
-  const second =
+  const target =
     (await targetFrom("--virtual-garden-kubeconfig", flags.virtualGardenKubeconfig)) ??
     (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig));
   findings.throwIfErrors();
 
-  const given = { version, second, etcdUrl };
+  const given = { version, target, etcdUrl };
   await write(imports, { ...starter.imports(given), runtimeCluster }, 0o600);
   await write(componentDescriptor, descriptorOf(starter, version), 0o644);
 

@@ -1,7 +1,9 @@
 import { countOutcomes } from "../../src/operation/changes.ts";
+import { withReleasedNames } from "../../src/operation/clusters.ts";
 import { deleteInstallation } from "../../src/operation/delete.ts";
 import type { Change } from "../../src/operation/plan.ts";
 import { reconcile } from "../../src/operation/reconcile.ts";
+import type { RunInput } from "../../src/operation/session.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions, resultStream } from "../exports.ts";
@@ -21,8 +23,10 @@ export function summaryLine(changes: readonly Change[]): string {
   return `${created} created, ${changed} changed${replacements}, ${unchanged} unchanged, ${deleted} deleted`;
 }
 
-function report({ flags, print }: Context, verb: string, component: string, result: Result): number {
-  const { changes, warnings, pending = [], keyChanges = [] } = result;
+function report({ flags, print }: Context, verb: string, { format }: RunInput, result: Result): number {
+  const { warnings, pending = [], keyChanges = [] } = result;
+  const component = format.name;
+  const changes = withReleasedNames(format, result.changes);
   if (flags.output === "json") {
     const summary = countOutcomes(changes);
     print(
@@ -44,12 +48,12 @@ export async function reconcileCommand(context: Context): Promise<number> {
   const input = await awaitInput(context);
   const options = runOptions(context);
   const result = await reconcile(input, { ...options, ...(await exportOptions(context)) });
-  return report(context, "Reconciled", input.format.name, result);
+  return report(context, "Reconciled", input, result);
 }
 
 export async function deleteCommand(context: Context): Promise<number> {
   const input = await awaitInput(context);
   const { force, purge } = context.flags;
   const result = await deleteInstallation(input, { ...runOptions(context), force, purge });
-  return report(context, "Deleted", input.format.name, result);
+  return report(context, "Deleted", input, result);
 }

@@ -1,8 +1,9 @@
 import { formatFieldPath } from "../../src/kube/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { countOutcomes } from "../../src/operation/changes.ts";
+import { clusterNames, labelOf, withReleasedNames } from "../../src/operation/clusters.ts";
 import { planRun, type PlanReport, type ShownChange } from "../../src/operation/inspect.ts";
-import { labelOf, type RunInput } from "../../src/operation/session.ts";
+import type { RunInput } from "../../src/operation/session.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { awaitInput } from "../input.ts";
@@ -25,7 +26,7 @@ function planText(input: RunInput, report: PlanReport, all: boolean): string {
   const writes = report.changes.filter(({ outcome }) => outcome !== "unchanged");
   const { effective, bookkeeping } = splitBookkeeping(writes);
   const byCluster = (title: string, changes: readonly ShownChange[]): string[] =>
-    (["runtime", "second"] as const).flatMap((id) => {
+    clusterNames(input.format).flatMap((id) => {
       const lines = changes.filter(({ cluster }) => cluster === id).flatMap((change) => changeLines(change, colors));
       return lines.length > 0 ? [[colors.bold(`${title} the ${labelOf(input, id)}`), ...lines].join("\n")] : [];
     });
@@ -50,12 +51,12 @@ function planText(input: RunInput, report: PlanReport, all: boolean): string {
   ].join("\n\n");
 }
 
-export function planJson(report: PlanReport): object {
-  const changes = report.changes.map(({ fields, ...change }) => ({
+export function planJson({ format }: RunInput, report: PlanReport): object {
+  const changes = withReleasedNames(format, report.changes).map(({ fields, ...change }) => ({
     ...change,
     fields: fields.map((field) => ({ ...field, path: formatFieldPath(field.path) })),
   }));
-  return { summary: countOutcomes(changes), ...report, changes };
+  return { summary: countOutcomes(changes), ...report, changes, restarts: withReleasedNames(format, report.restarts) };
 }
 
 export async function planCommand(context: Context): Promise<number> {
@@ -64,7 +65,7 @@ export async function planCommand(context: Context): Promise<number> {
   const json = {
     result: hasWork(report) ? "changes" : "no changes",
     component: input.format.name,
-    ...planJson(report),
+    ...planJson(input, report),
   };
   const { output, all = false } = context.flags;
   context.print(output === "json" ? JSON.stringify(json, null, 2) : planText(input, report, all));

@@ -1,8 +1,9 @@
 import { formatFieldPath } from "../../src/kube/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { readStatus, type StatusReport } from "../../src/operation/status.ts";
+import { labelOf, withReleasedNames } from "../../src/operation/clusters.ts";
 import type { Credential } from "../../src/operation/plan.ts";
-import { labelOf, type RunInput } from "../../src/operation/session.ts";
+import type { RunInput } from "../../src/operation/session.ts";
 import { readInput, runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { expiryMetric, prometheusText } from "../output/prometheus.ts";
@@ -88,7 +89,7 @@ function statusText(input: RunInput, report: StatusReport, troubles: string[], n
 
 function statusMetrics(input: RunInput, report: StatusReport, troubles: string[]): string {
   const { desired, live = "" } = report.version ?? {};
-  const ready = report.health.map(({ cluster, ref, readiness }) => ({
+  const ready = withReleasedNames(input.format, report.health).map(({ cluster, ref, readiness }) => ({
     labels: { cluster, object: describeRef(ref) },
     value: readiness.state === "ready",
   }));
@@ -124,13 +125,22 @@ export async function statusCommand(context: Context): Promise<number> {
   const now = report.now.getTime();
   const troubles = troublesOf(report, now);
   const credentials = report.credentials.map((credential) => ({ ...credential, state: standingOf(credential, now) }));
+  const health = withReleasedNames(input.format, report.health);
   const result = troubles.length > 0 ? "trouble" : "healthy";
   const formats = {
     text: () => statusText(input, report, troubles, now),
     prometheus: () => statusMetrics(input, report, troubles),
     json: () =>
       JSON.stringify(
-        { result, component: input.format.name, troubles, ...planJson(report), credentials, now: undefined },
+        {
+          result,
+          component: input.format.name,
+          troubles,
+          ...planJson(input, report),
+          health,
+          credentials,
+          now: undefined,
+        },
         null,
         2,
       ),

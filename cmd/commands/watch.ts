@@ -1,5 +1,6 @@
 import { scopeOf } from "../../src/kube/abort.ts";
 import { messageOf } from "../../src/kube/errors.ts";
+import { withReleasedNames } from "../../src/operation/clusters.ts";
 import type { RunInput } from "../../src/operation/session.ts";
 import { watch } from "../../src/operation/watch.ts";
 import { runOptions, usageError, variable, type Context } from "../context.ts";
@@ -60,9 +61,10 @@ async function keepReconciled(context: Context, input: RunInput, files: RestingF
       ...options,
       onInput: (listener) => void followInput(listener),
       credentials: (credentials) => (health.credentials = credentials),
-      reconciled: ({ changes, pending }, { format: { name: component } }) => {
+      reconciled: ({ changes, pending }, { format }) => {
+        const component = format.name;
         health.succeeded(changes, pending);
-        const written = changes.filter(({ outcome }) => outcome !== "unchanged");
+        const written = withReleasedNames(format, changes).filter(({ outcome }) => outcome !== "unchanged");
         const text = [
           `Reconciled ${component}: ${summaryLine(changes)}.`,
           ...pending.map((step) => `Pending: ${step}`),

@@ -44,6 +44,20 @@ export interface Input<Imports> {
   allow: Allowances;
 }
 
+/** A cluster that a component reaches beside the runtime cluster. */
+export interface ClusterRole<Imports = unknown> {
+  /** For messages, such as "virtual garden". */
+  label: string;
+  /** Where the imports hold its Target. */
+  path: FieldPath;
+  /** Whether these imports use it. Default: always. */
+  used?(imports: Imports): boolean;
+  /** It can never be the runtime cluster, of this installation or of another. */
+  separate?: boolean;
+  /** What output and stored inventories call it, where a release has used another name. */
+  releasedAs?: string;
+}
+
 /** How one component's imports are recognised, checked and turned into its settings. No network. */
 export interface ImportsFormat<Imports = unknown, Settings = unknown> {
   /** Such as `cluster-proxy`. Its schemas are `schemas/<name>/imports.json` and `exports.json`. */
@@ -54,6 +68,6 @@ export interface ImportsFormat<Imports = unknown, Settings = unknown> {
   spellings?: readonly Spelling[];
   /** Checks what the schema cannot. Reports to `findings` and goes on; the result is used only if none is an error. */
   configure(input: Input<Imports>): Settings;
-  /** Where the imports hold the second cluster's Target, if they use one. */
-  secondCluster(imports: Imports): { path: FieldPath; label: string } | undefined;
+  /** By name, such as `garden`. Every component also has the cluster `runtime`. */
+  clusters?: Record<string, ClusterRole<Imports>>;
 }

@@ -27,14 +27,14 @@ export interface InputSource {
   targetPath?: string;
   allow: Allowances;
   /** Used in place of the imports' Targets, which may then be absent. */
-  clusters?: { runtime: ClusterAccess; second?: ClusterAccess };
+  clusters?: Record<string, ClusterAccess | undefined>;
 }
 
 export interface LoadedInput<F extends ImportsFormat> {
   format: F;
   settings: unknown;
-  runtime: ClusterAccess;
-  second?: { access: ClusterAccess; label: string };
+  /** Those that the imports use, by name, with `runtime` first. */
+  clusters: Record<string, ClusterAccess>;
   warnings: Finding[];
   locate: Locate;
   /** Values that must never be printed. */
@@ -44,6 +44,13 @@ export interface LoadedInput<F extends ImportsFormat> {
 }
 
 const runtimePath = ["runtimeCluster"];
+
+/** By cluster, where these imports hold its Target. */
+function targetPaths({ clusters = {} }: ImportsFormat, imports: unknown): [string, FieldPath][] {
+  return Object.entries(clusters).flatMap(([name, { path, used }]) =>
+    used?.(imports) === false ? [] : [[name, path]],
+  );
+}
 
 /** Reads and checks all input without the network. Throws one `InputError` with everything that is wrong. */
 export async function loadInput<F extends ImportsFormat>(
@@ -84,22 +91,29 @@ export async function loadInput<F extends ImportsFormat>(
     const access = resolveTarget(valueAt(imports, path), path, later, resolved);
     return access && localAccess(access, resolve(dirname(file ?? ".")), path, later);
   };
-  const runtime = clusters?.runtime ?? accessAt(runtimePath);
-  const wanted = attempt(() => format.secondCluster(imports));
-  const access = wanted && (clusters?.second ?? accessAt(wanted.path));
+  const paths: [string, FieldPath][] = [
+    ["runtime", runtimePath],
+    ...(attempt(() => targetPaths(format, imports)) ?? []),
+  ];
+  const reached = paths.flatMap(([name, path]) => {
+    const access = clusters?.[name] ?? accessAt(path);
+    return access ? [[name, access] as const] : [];
+  });
   const descriptor = await readDescriptor(source.descriptorPath, later);
   const settings = attempt(() => format.configure({ imports, descriptor, findings: later, allow }));
 
-  const accesses = [runtime, access, ...targets.map((target) => resolveTarget(target, [], new Findings()))];
+  const accesses = [
+    ...reached.map(([, access]) => access),
+    ...targets.map((target) => resolveTarget(target, [], new Findings())),
+  ];
   secrets.push(...accesses.flatMap((known) => (known ? credentialsOf(known) : [])));
   const isNew = (finding: Finding) => finding.file !== file || !faulty.some((path) => overlap(path, finding.path));
   const errors = [...findings.errors, ...later.errors.filter(isNew)];
-  if (errors.length > 0 || !runtime) throw new InputError(tidyFindings(errors, secrets));
+  if (errors.length > 0 || reached.length < paths.length) throw new InputError(tidyFindings(errors, secrets));
   return {
     format,
     settings,
-    runtime,
-    ...(wanted && access ? { second: { access, label: wanted.label } } : {}),
+    clusters: Object.fromEntries(reached),
     warnings: tidyFindings([...findings.warnings, ...later.warnings], secrets),
     locate: findings.locate,
     secrets: [...new Set(secrets)],
@@ -154,12 +168,13 @@ function insertClusters(
   format: ImportsFormat,
   { validate }: CompiledSchema,
 ): void {
-  setValueAt(imports, runtimePath, targetOf(clusters.runtime));
-  if (!clusters.second) return;
-  // Where the second Target belongs may depend on defaults.
+  if (clusters.runtime) setValueAt(imports, runtimePath, targetOf(clusters.runtime));
+  if (Object.entries(clusters).every(([name, access]) => name === "runtime" || !access)) return;
+  // Which of the others are used may depend on defaults.
   validate(imports);
-  const wanted = format.secondCluster(imports);
-  if (wanted) setValueAt(imports, wanted.path, targetOf(clusters.second));
+  for (const [name, path] of targetPaths(format, imports)) {
+    if (clusters[name]) setValueAt(imports, path, targetOf(clusters[name]));
+  }
 }
 
 /** A fault in this file matters only if a Target needs it. */

@@ -39,7 +39,7 @@ async function readInput(options: OperationOptions): Promise<RunInput> {
     const findings = new Findings();
     const runtime = accessOf(runtimeClient, "runtimeClient", findings);
     const garden = virtualGardenClient && accessOf(virtualGardenClient, "virtualGardenClient", findings);
-    const second =
+    const trusted =
       garden && virtualGardenCA?.length ? trusting(garden, virtualGardenCA, "virtualGardenCA", findings) : garden;
     if (virtualGardenCA?.length && !virtualGardenClient)
       findings.error(["virtualGardenCA"], "needs virtualGardenClient");
@@ -51,7 +51,7 @@ async function readInput(options: OperationOptions): Promise<RunInput> {
 
     return await loadInput([gardener as Component], {
       imports: {
-        value: second ? { ...imports, virtualGarden: { ...imports?.virtualGarden, enabled: true } } : imports,
+        value: trusted ? { ...imports, virtualGarden: { ...imports?.virtualGarden, enabled: true } } : imports,
       },
       descriptorPath: componentDescriptorPath,
       allow: {
@@ -59,7 +59,7 @@ async function readInput(options: OperationOptions): Promise<RunInput> {
         unsupportedVersion: options.allowUnsupportedVersion ?? false,
         downgrade: options.allowDowngrade ?? false,
       },
-      clusters: runtime && { runtime, second },
+      clusters: runtime && { runtime, garden: trusted },
     });
   } catch (error) {
     throw operationError(error);
@@ -69,7 +69,7 @@ async function readInput(options: OperationOptions): Promise<RunInput> {
 async function reconcileGardener(options: OperationOptions, call: ReconcileOptions): Promise<ReconcileResult> {
   const { signal, timeoutMs, wait, saveExports } = call;
   const input = await readInput(options);
-  const virtual = input.second !== undefined;
+  const virtual = input.clusters.garden !== undefined;
   // The engine has checked them against the schema that this type comes from.
   const typed = (exports: Exports | undefined) => exports as unknown as GardenerExports;
   let stored: Exports | undefined;

@@ -1,9 +1,10 @@
 import { scopeOf } from "../kube/abort.ts";
 import { Cluster } from "../kube/cluster.ts";
 import { keyOf, placeOf } from "./changes.ts";
+import { labelOf } from "./clusters.ts";
 import { newObjectWatcher, type ObjectWatcher } from "./object-watcher.ts";
 import type { ClusterId, Desired } from "./plan.ts";
-import { connect, DEFAULT_TUNING, labelOf, type RunInput, type RunOptions } from "./session.ts";
+import { connect, connectionTo, DEFAULT_TUNING, type RunInput, type RunOptions } from "./session.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** The watches of one set of imports, on connections that outlive each reconcile. */
@@ -19,7 +20,7 @@ export function openClusterWatch(input: RunInput, { reporter, tuning, signal }: 
   const scope = scopeOf(signal);
   const timeoutMs = { ...DEFAULT_TUNING, ...tuning }.requestTimeoutSeconds * 1000;
   const cluster = (id: ClusterId): Cluster =>
-    new Cluster(connections[id] ?? connections.runtime, { label: labelOf(input, id), signal: scope.signal, timeoutMs });
+    new Cluster(connectionTo(input, connections, id), { label: labelOf(input, id), signal: scope.signal, timeoutMs });
   const watcher = newObjectWatcher({ cluster, warn: reporter.warn });
 
   return {
@@ -38,8 +39,7 @@ export function openClusterWatch(input: RunInput, { reporter, tuning, signal }: 
     close: () => {
       watcher.close();
       scope.end();
-      connections.runtime.close();
-      connections.second?.close();
+      for (const connection of connections.values()) connection.close();
     },
   };
 }

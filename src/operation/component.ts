@@ -1,7 +1,7 @@
 import type { Findings } from "../imports/findings.ts";
 import type { ImportsFormat } from "../imports/format.ts";
 import type { ClusterReader } from "../kube/reader.ts";
-import type { Credential, Deletion, Desired, Placed, Plan } from "./plan.ts";
+import type { ClusterId, Credential, Deletion, Desired, Placed, Plan } from "./plan.ts";
 
 /** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
 export interface Home {
@@ -12,8 +12,8 @@ export interface Home {
 /** What a component may look at. Every read is remembered, and `watch` reacts when its result changes. */
 export interface Observation<State> {
   runtime: ClusterReader;
-  /** The virtual garden or the hosted cluster. */
-  second: ClusterReader | undefined;
+  /** All that the imports use, by name, the runtime cluster too. */
+  clusters: Readonly<Partial<Record<ClusterId, ClusterReader>>>;
   /** What the last run stored; undefined before the first. */
   state: State | undefined;
   /** The objects that earlier runs applied and have not removed. */
@@ -32,8 +32,8 @@ export interface DeleteOptions {
 /** What the user gave to `init`. */
 export interface StarterFlags {
   version: string;
-  /** The second cluster's Target. */
-  second: object | undefined;
+  /** The Target of the virtual garden or the hosted cluster. */
+  target: object | undefined;
   etcdUrl: string | undefined;
 }
 
@@ -60,9 +60,6 @@ export interface Component<
 
   home(settings: Settings): Home;
 
-  /** Its two clusters can never be the same one, nor can its second be the runtime cluster of another installation. */
-  separateClusters?: boolean;
-
   /** Completes "delete it and run reconcile …", for a damaged state of which there is no backup. */
   withoutState?: string;
 
@@ -70,8 +67,8 @@ export interface Component<
   identityOf?(state: State): string;
 
   /**
-   * Marks of format 1 are the same for all installations in namespaces of one name. Where the second cluster has
-   * only such, this says what shows its objects to be another's.
+   * Marks of format 1 are the same for all installations in namespaces of one name. Where a cluster other than the
+   * runtime one has only such, this says what shows its objects to be another's.
    */
   whyAnothers?(settings: Settings, observation: Observation<State>): Promise<string | undefined>;
 

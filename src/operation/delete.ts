@@ -5,12 +5,12 @@ import { underLease } from "./lock.ts";
 import { adoptedEarlier } from "./ownership/adoption.ts";
 import { checkClusters, identify } from "./ownership/identify.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
-import type { Change, Deletion, Permission, Placed } from "./plan.ts";
+import type { Change, ClusterId, Deletion, Permission, Placed } from "./plan.ts";
 import { concluding, look, type Look } from "./prepare.ts";
 import type { PlannedChange } from "./preview.ts";
 import { Refusal } from "./refusal.ts";
 import { isRemovable, removeAll, removeInOrder } from "./removal.ts";
-import { labelOf, withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
 import { permission } from "./snapshot.ts";
 
 export interface Deleted {
@@ -24,9 +24,9 @@ interface Prepared extends Look {
   present: Placed[];
 }
 
-/** Deleting by the inventory would forget the objects in the real second cluster, and leave them in force. */
-function checkUnknownCluster(session: Session, { force }: DeleteOptions): void {
-  const fault = `The ${labelOf(session.input, "second")} has none of this installation's objects`;
+/** Deleting by the inventory would forget the objects in the real cluster, and leave them in force. */
+function checkUnknownCluster(session: Session, cluster: ClusterId, { force }: DeleteOptions): void {
+  const fault = `The ${session.label(cluster)} has none of this installation's objects`;
   if (force)
     return session.warn(`${fault}, so nothing is deleted there. If the real one still exists, they stay in it.`);
   throw new Refusal(
@@ -45,11 +45,11 @@ async function prepareDeletion(
   const { snapshot, store, observation } = seen;
   const { deletion, unknown } = await concluding(session, seen, async () => {
     const unknown = await checkClusters(session, seen);
-    if (unknown) checkUnknownCluster(session, options);
+    for (const cluster of unknown) checkUnknownCluster(session, cluster, options);
     const deletion = (await session.component.planDeletion?.(session.input.settings, observation, options)) ?? {};
     return { deletion, unknown };
   });
-  const inRecorded = ({ cluster }: Placed): boolean => !unknown || cluster === "runtime";
+  const inRecorded = ({ cluster }: Placed): boolean => !unknown.includes(cluster);
   const entries = excluding(store.inventory, deletion.spare ?? []).filter(inRecorded);
   const alsoRemove = deletion.alsoRemove?.filter(inRecorded) ?? [];
   const places = [...entries, ...alsoRemove];

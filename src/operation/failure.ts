@@ -1,4 +1,5 @@
 import { InputError } from "../imports/findings.ts";
+import type { Component } from "./component.ts";
 import type { Change, Placed } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -34,9 +35,11 @@ export class Failure extends Error implements Progress {
   readonly kind: FailureKind;
   readonly changes: readonly Change[];
   readonly unapplied: readonly Placed[] | undefined;
+  readonly component: Component;
 
-  constructor(message: string, cause: unknown, { changes, unapplied }: Progress) {
+  constructor(message: string, cause: unknown, component: Component, { changes, unapplied }: Progress) {
     super(message, { cause });
+    this.component = component;
     this.kind = kindOf(cause);
     this.changes = changes;
     this.unapplied = unapplied;

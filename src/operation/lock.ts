@@ -68,8 +68,8 @@ async function acquire(
 export async function underLease<Prepared, Result>(session: Session, work: Locked<Prepared, Result>): Promise<Result> {
   const place = leasePlace(session);
   const runtime = session.cluster("runtime");
-  // The second cluster's handshake need not wait for the Lease to be read.
-  if (session.has("second")) session.cluster("second").warmUp();
+  // The other clusters' handshakes need not wait for the Lease to be read.
+  for (const name of session.otherClusters) session.cluster(name).warmUp();
 
   // Read before all else: if the Lease is unchanged when we take it, so is everything read after it.
   let readable = true;

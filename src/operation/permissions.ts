@@ -5,7 +5,7 @@ import { readinessOf } from "./action.ts";
 import type { ClusterId, Permission, Placed } from "./plan.ts";
 import type { PlannedChange } from "./preview.ts";
 import { Refusal } from "./refusal.ts";
-import { labelOf, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 import { permission } from "./snapshot.ts";
 
 /** A POST carries no name that a role could match. */
@@ -105,7 +105,7 @@ function listing(session: Session, missing: readonly Permission[]): string {
   for (const { cluster, verb, group, resource, namespace, name } of missing) {
     const [kind, ...subresource] = resource.split("/");
     const full = [group ? `${kind}.${group}` : kind, ...subresource].join("/");
-    const key = `${labelOf(session.input, cluster)}: % ${full}${namespace ? ` in namespace ${namespace}` : ""}`;
+    const key = `${session.label(cluster)}: % ${full}${namespace ? ` in namespace ${namespace}` : ""}`;
     const entry = groups.get(key) ?? { verbs: new Set(), names: new Set() };
     entry.verbs.add(verb);
     if (name) entry.names.add(name);

@@ -3,7 +3,8 @@ import type { Cluster } from "../kube/cluster.ts";
 import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
 import type { Readiness } from "../kube/readiness.ts";
 
-export type ClusterId = "runtime" | "second";
+/** `runtime`, or a key of the component's `clusters`. */
+export type ClusterId = string;
 
 export interface Placed {
   cluster: ClusterId;

@@ -9,7 +9,7 @@ import { checkPermissions, needsOf } from "./permissions.ts";
 import type { ClusterId, Permission, Plan } from "./plan.ts";
 import { checkReferences, preview, type Preview } from "./preview.ts";
 import { Refusal, WrongCluster } from "./refusal.ts";
-import { labelOf, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 import { Snapshot } from "./snapshot.ts";
 import { Store } from "./store.ts";
 
@@ -39,7 +39,7 @@ function warnOfSkew(session: Session): void {
 }
 
 /** Reads the state, and starts reading all that the inventory names in these clusters. */
-export async function look(session: Session, clusters: readonly ClusterId[] = ["runtime", "second"]): Promise<Look> {
+export async function look(session: Session, clusters: readonly ClusterId[] = session.clusters): Promise<Look> {
   const snapshot = new Snapshot(session);
   const store = await Store.open(session, snapshot);
   warnOfSkew(session);
@@ -48,7 +48,7 @@ export async function look(session: Session, clusters: readonly ClusterId[] = ["
     snapshot.get(entry).catch(() => {});
   const observation = {
     runtime: snapshot.reader("runtime"),
-    second: session.has("second") ? snapshot.reader("second") : undefined,
+    clusters: Object.fromEntries(clusters.map((name) => [name, snapshot.reader(name)])),
     state: store.current?.state,
     inventory: store.inventory,
     findings: new Findings(session.input.locate),
@@ -107,9 +107,9 @@ export async function prepare(session: Session, leaseNeeds?: readonly Permission
     observing.catch(() => {});
     const replaced = await checkClusters(session, seen);
     const observed = await observing;
-    if (replaced) {
+    for (const name of replaced) {
       session.warn(
-        `The ${labelOf(input, "second")} has none of this installation's objects, and is taken for the replacement ` +
+        `The ${session.label(name)} has none of this installation's objects, and is taken for the replacement ` +
           "of a lost one. If its kubeconfig is wrong, correct it: the objects in the former cluster stay.",
       );
     }

@@ -121,7 +121,7 @@ export async function removeAll(session: Session, snapshot: Snapshot, targets: r
   }
 }
 
-/** The state says beforehand when the second cluster loses its last marked object, so that a resumed run expects that. */
+/** The state says beforehand when a cluster loses its last marked object, so that a resumed run expects that. */
 export async function removeInOrder(
   session: Session,
   { snapshot, store }: { snapshot: Snapshot; store: Store },

@@ -6,6 +6,7 @@ import { Connection } from "../kube/connection.ts";
 import { messageOf } from "../kube/errors.ts";
 import { describeRef } from "../kube/objects.ts";
 import { ChangeSet } from "./changes.ts";
+import { labelOf } from "./clusters.ts";
 import type { Component, Home } from "./component.ts";
 import { DeadlineError, Failure } from "./failure.ts";
 import type { Identity } from "./ownership/owner.ts";
@@ -37,14 +38,18 @@ export interface RunOptions {
 }
 
 export type RunInput = LoadedInput<Component>;
-export type Connections = { runtime: Connection; second: Connection | undefined };
+export type Connections = ReadonlyMap<ClusterId, Connection>;
 
-export function connect({ runtime, second }: RunInput): Connections {
-  return { runtime: new Connection(runtime), second: second && new Connection(second.access) };
+export function connect({ clusters }: RunInput): Connections {
+  return new Map(Object.entries(clusters).map(([name, access]) => [name, new Connection(access)]));
 }
 
-export function labelOf(input: RunInput, cluster: ClusterId): string {
-  return cluster === "runtime" ? "runtime cluster" : (input.second?.label ?? "second cluster");
+export function connectionTo(input: RunInput, connections: Connections, name: ClusterId): Connection {
+  const connection = connections.get(name);
+  if (connection) return connection;
+  throw new Refusal(
+    `This installation has objects in a ${labelOf(input, name)}, and the imports name none. Give its Target again.`,
+  );
 }
 
 /** What all steps of one run share: its clusters, its deadline, and the record of what it has done. */
@@ -106,7 +111,7 @@ export class Session {
 
   /** By the runtime cluster's clock, since this machine's may be wrong. */
   now(): Date {
-    return this.#connections.runtime.clock.now();
+    return connectionTo(this.input, this.#connections, "runtime").clock.now();
   }
 
   remainingMs(): number {
@@ -117,40 +122,47 @@ export class Session {
     this.#scope.abort(reason);
   }
 
+  /** Those that the imports use, with `runtime` first. */
+  get clusters(): ClusterId[] {
+    return [...this.#connections.keys()];
+  }
+
+  get otherClusters(): ClusterId[] {
+    return this.clusters.slice(1);
+  }
+
   has(id: ClusterId): boolean {
-    return this.#connections[id] !== undefined;
+    return this.#connections.has(id);
+  }
+
+  label(id: ClusterId): string {
+    return labelOf(this.input, id);
   }
 
   cluster(id: ClusterId): Cluster {
-    const connection = this.#connections[id];
-    if (!connection) {
-      throw new Refusal(
-        "This installation has objects in a second cluster, and the imports name none. Give its Target again.",
-      );
-    }
-    return new Cluster(connection, {
-      label: labelOf(this.input, id),
+    return new Cluster(connectionTo(this.input, this.#connections, id), {
+      label: this.label(id),
       signal: this.signal,
       timeoutMs: this.tuning.requestTimeoutSeconds * 1000,
       beforeWrite: async () => this.beforeWrite?.(),
       onAnswer: this.reporter.debug,
       onRetry: (message, cause) => {
         this.#lastRetry = { at: performance.now(), message };
-        this.reporter.progress(`retrying the ${labelOf(this.input, id)}`, this.redactor.redact(cause));
+        this.reporter.progress(`retrying the ${this.label(id)}`, this.redactor.redact(cause));
       },
     });
   }
 
   /** Such as `runtime cluster: Deployment/garden/gardener-apiserver`. */
   describe({ cluster, ref }: Placed): string {
-    return `${labelOf(this.input, cluster)}: ${describeRef(ref)}`;
+    return `${this.label(cluster)}: ${describeRef(ref)}`;
   }
 
   record(change: Change): void {
     const known = this.changes.get(change)?.outcome;
     this.changes.record(change);
     if (change.outcome === "unchanged" || (change.outcome === "changed" && known === "created")) return;
-    this.reporter.changed(change, labelOf(this.input, change.cluster));
+    this.reporter.changed(change, this.label(change.cluster));
   }
 
   /** Each distinct warning is told once. */
@@ -162,7 +174,10 @@ export class Session {
 
   failure(error: unknown): Failure {
     const unapplied = this.desired?.filter((target) => !this.changes.get(target));
-    return new Failure(this.redactor.redact(messageOf(error)), error, { changes: this.changes.all, unapplied });
+    return new Failure(this.redactor.redact(messageOf(error)), error, this.component, {
+      changes: this.changes.all,
+      unapplied,
+    });
   }
 
   /** Runs the work, and turns whatever it throws into a `Failure`. */
@@ -195,7 +210,6 @@ export async function withSession<T>(
     const session = new Session(input, options, connections);
     return await session.run(() => work(session));
   } finally {
-    connections.runtime.close();
-    connections.second?.close();
+    for (const connection of connections.values()) connection.close();
   }
 }

@@ -9,7 +9,7 @@ import { finalObjects, planReport, type PlanReport } from "./inspect.ts";
 import type { ClusterId, Credential } from "./plan.ts";
 import { look, prepare, type Look } from "./prepare.ts";
 import { WrongCluster } from "./refusal.ts";
-import { labelOf, withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
 
 export interface StatusReport extends PlanReport {
   /** Undefined if the state could not be read. */
@@ -31,7 +31,7 @@ async function whyAway(session: Session, id: ClusterId): Promise<string | undefi
   const cluster = session.cluster(id);
   const ms = Math.min(session.tuning.requestTimeoutSeconds * 1000 * PATIENCE_IN_TIMEOUTS, session.remainingMs() / 2);
   const scope = scopeOf(session.signal);
-  const silence = `${labelOf(session.input, id)}: ${cluster.server} gave no answer within ${Math.ceil(ms / 1000)} s`;
+  const silence = `${session.label(id)}: ${cluster.server} gave no answer within ${Math.ceil(ms / 1000)} s`;
   let lastFailure: string | undefined;
   scope.abortAfter(ms, () => new Error(lastFailure ?? silence));
   const asking = cluster.with({ signal: scope.signal, onRetry: (message) => (lastFailure = message) }).version();
@@ -68,7 +68,7 @@ function emptyReport(session: Session, problems: string[]): StatusReport {
 async function partialReport(
   session: Session,
   seen: Look,
-  problem: string,
+  problems: string[],
   clusters: ClusterId[],
 ): Promise<StatusReport> {
   const { snapshot, store, observation } = seen;
@@ -80,10 +80,10 @@ async function partialReport(
     return ready ? [healthOf(session, snapshot, { ...entry, ready })] : [];
   });
   const missing = known.filter((entry) => !snapshot.peek(entry));
-  const runtimeOnly = { ...observation, second: undefined, findings: new Findings() };
+  const runtimeOnly = { ...observation, clusters: { runtime: observation.runtime }, findings: new Findings() };
   const credentials = await session.component.readCredentials?.(session.input.settings, runtimeOnly).catch(() => []);
   return {
-    ...emptyReport(session, [problem]),
+    ...emptyReport(session, problems),
     installed: store.inventory.length > 0,
     changes: missing.map(({ cluster, ref }) => ({ cluster, ref, outcome: "created", drifted: true, fields: [] })),
     health: await Promise.all(health),
@@ -92,19 +92,15 @@ async function partialReport(
 }
 
 async function report(session: Session): Promise<StatusReport> {
-  const clusters: ClusterId[] = session.has("second") ? ["runtime", "second"] : ["runtime"];
-  const away = await Promise.all(clusters.map((id) => whyAway(session, id)));
-  const [runtimeAway, secondAway] = away;
-  if (runtimeAway)
-    return emptyReport(
-      session,
-      away.filter((text) => text !== undefined),
-    );
-  const seen = await look(session, secondAway ? ["runtime"] : clusters).catch(messageOf);
-  if (typeof seen === "string") return emptyReport(session, secondAway ? [seen, secondAway] : [seen]);
-  if (secondAway) return partialReport(session, seen, secondAway, ["runtime"]);
+  const reasons = await Promise.all(session.clusters.map((id) => whyAway(session, id)));
+  const away = reasons.filter((text) => text !== undefined);
+  const reached = session.clusters.filter((_, index) => reasons[index] === undefined);
+  if (!reached.includes("runtime")) return emptyReport(session, away);
+  const seen = await look(session, reached).catch(messageOf);
+  if (typeof seen === "string") return emptyReport(session, [seen, ...away]);
+  if (away.length > 0) return partialReport(session, seen, away, reached);
   return wholeReport(session, seen).catch((error: unknown) =>
-    partialReport(session, seen, messageOf(error), error instanceof WrongCluster ? ["runtime"] : clusters),
+    partialReport(session, seen, [messageOf(error)], error instanceof WrongCluster ? ["runtime"] : reached),
   );
 }
 

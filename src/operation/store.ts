@@ -63,21 +63,24 @@ export class Store {
   }
 
   holds(content: Content): boolean {
-    return holds(this.#snapshot.peek(this.place), encodeStored({ ...content, marks: this.#marksFor(content) }));
+    return holds(
+      this.#snapshot.peek(this.place),
+      encodeStored({ ...content, marks: this.#marksFor(content) }, this.#session.component),
+    );
   }
 
-  /** Notes, if it is news, that the second cluster carries our marks now, or will not once these objects are gone. */
+  /** Notes, if it is news, that a cluster carries our marks now, or will not once these objects are gone. */
   async saveMarks(leaving: readonly Placed[] = []): Promise<void> {
     this.#leaving = leaving;
     if (!this.current) return;
     const { unmarked } = this.#marksFor(this.current);
-    if (unmarked.length !== (this.marks?.unmarked.length ?? 0)) await this.save(this.current);
+    if (unmarked.join() !== (this.marks?.unmarked ?? []).join()) await this.save(this.current);
   }
 
   /** Writes only if something differs, and only over what this run has read. */
   async save({ state, inventory }: Content): Promise<void> {
     const stored = { state, inventory, marks: this.#marksFor({ state, inventory }) };
-    const data = encodeStored(stored);
+    const data = encodeStored(stored, this.#session.component);
     const before = this.#snapshot.peek<V1Secret>(this.place);
     if (holds(before, data)) return this.#session.record({ ...this.place, outcome: "unchanged" });
     // A state that the next run would refuse is a fault of ours, and must not take the place of a good one.
@@ -100,13 +103,13 @@ export class Store {
 
   #marksFor({ inventory }: Content): StoredMarks {
     const { id, installation, adopted } = this.#session.identity;
-    const inSecond = ({ cluster }: Placed): boolean => cluster === "second";
-    const witnesses = witnessesAt(this.#snapshot, inventory, installation).filter(inSecond);
-    const unmarked = inventory.some(inSecond) && excluding(witnesses, this.#leaving).length === 0;
+    const witnesses = excluding(witnessesAt(this.#snapshot, inventory, installation), this.#leaving);
+    const used = new Set(inventory.map(({ cluster }) => cluster).filter((name) => name !== "runtime"));
+    const unmarked = [...used].filter((name) => !witnesses.some(({ cluster }) => cluster === name)).sort();
     const stillUnmarked = [...this.#snapshot.objects.values()].flatMap(({ live }) =>
       live && adopted.has(live.metadata.uid) && installationOf(live) === undefined ? [live.metadata.uid] : [],
     );
-    return { id, unmarked: unmarked ? ["second"] : [], adopted: [...new Set(stillUnmarked)].sort() };
+    return { id, unmarked, adopted: [...new Set(stillUnmarked)].sort() };
   }
 
   #write(live: Live<V1Secret> | undefined, data: Record<string, string>): Promise<Live<V1Secret>> {

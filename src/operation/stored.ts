@@ -3,12 +3,13 @@ import { loadSchema } from "../../schemas/index.js";
 import { canonicalJson, isFields } from "../kube/json.ts";
 import type { ObjectRef } from "../kube/objects.ts";
 import { encodeData, secretText } from "../kube/secret-data.ts";
+import { clusterCalled, withReleasedNames } from "./clusters.ts";
+import type { Component } from "./component.ts";
 import type { Entry } from "./inventory.ts";
 import type { ClusterId } from "./plan.ts";
 import { UnreadableState } from "./refusal.ts";
 
 const FORMAT = 2;
-const RESTORE = "Restore it from a backup.";
 
 export interface StoredMarks {
   id: string;
@@ -27,12 +28,11 @@ export interface Stored {
 }
 
 type InventoryRow = ObjectRef & { cluster: ClusterId; wave: number };
+type Format = Pick<Component, "name" | "clusters" | "withoutState">;
 type Shape = Record<string, (value: unknown) => boolean>;
 
 const isText = (value: unknown): boolean => typeof value === "string" && value !== "";
-const isCluster = (value: unknown): boolean => value === "runtime" || value === "second";
 const ROW: Shape = {
-  cluster: isCluster,
   apiVersion: isText,
   kind: isText,
   namespace: (value) => value === undefined || isText(value),
@@ -41,16 +41,25 @@ const ROW: Shape = {
 };
 const MARKS: Shape = {
   id: isText,
-  unmarked: (value) => Array.isArray(value) && value.every(isCluster),
+  unmarked: (value) => Array.isArray(value) && value.every(isText),
   adopted: (value) => Array.isArray(value) && value.every(isText),
 };
+
+function wayBackOf({ withoutState }: Format): string {
+  const run = ["run reconcile", withoutState].filter(Boolean).join(" ");
+  return `Restore it from a backup. Without one, save a copy, delete it and ${run}.`;
+}
 
 function damaged(where: string, fault: string, wayBack: string): UnreadableState {
   return new UnreadableState(`${where} is damaged, and may hold the only copy of a key: ${fault}. ${wayBack}`);
 }
 
-export function encodeStored({ state, inventory, marks }: Required<Stored>): Record<string, string> {
-  const rows = inventory.map(({ cluster, ref, wave }): InventoryRow => ({ cluster, ...ref, wave }));
+export function encodeStored({ state, inventory, marks }: Required<Stored>, component: Format): Record<string, string> {
+  const rows = withReleasedNames(component, inventory).map(({ cluster, ref, wave }): InventoryRow => ({
+    cluster,
+    ...ref,
+    wave,
+  }));
   return encodeData({
     format: String(FORMAT),
     "state.json": canonicalJson(state),
@@ -60,7 +69,8 @@ export function encodeStored({ state, inventory, marks }: Required<Stored>): Rec
 }
 
 /** Opens every format up to ours. Throws a refusal rather than take unreadable state for none. */
-export function decodeStored(secret: Pick<V1Secret, "data">, where: string, wayBack = RESTORE): Stored {
+export function decodeStored(secret: Pick<V1Secret, "data">, where: string, component: Format): Stored {
+  const wayBack = wayBackOf(component);
   const text = secretText(secret, "format")?.trim() ?? "";
   if (!/^[1-9]\d*$/.test(text)) throw damaged(where, "format is not a number", wayBack);
   if (Number(text) > FORMAT) {
@@ -83,8 +93,9 @@ export function decodeStored(secret: Pick<V1Secret, "data">, where: string, wayB
   const [state, rows] = [parse("state.json"), parse("inventory.json")];
   if (!Array.isArray(rows)) throw damaged(where, "inventory.json is not a list", wayBack);
   const inventory = rows.map((row, index) => {
-    const { cluster, wave, ...ref } = checked(row, ROW, `inventory.json[${index}]`) as InventoryRow;
-    return { cluster, ref, wave };
+    const shape = { cluster: (word: unknown) => clusterCalled(component, word) !== undefined, ...ROW };
+    const { cluster, wave, ...ref } = checked(row, shape, `inventory.json[${index}]`) as InventoryRow;
+    return { cluster: clusterCalled(component, cluster) ?? cluster, ref, wave };
   });
   if (text === "1") return { state, inventory };
   return { state, inventory, marks: checked(parse("marks.json"), MARKS, "marks.json") as StoredMarks };
@@ -103,14 +114,9 @@ export async function stateFaults(component: string, state: unknown): Promise<st
 }
 
 /** As `decodeStored`, and the state must fit the component's schema. */
-export async function openStored(
-  secret: Pick<V1Secret, "data">,
-  where: string,
-  { name, withoutState = "" }: { name: string; withoutState?: string },
-): Promise<Stored> {
-  const wayBack = `${RESTORE} Without one, save a copy, delete it and run reconcile${withoutState && ` ${withoutState}`}.`;
-  const stored = decodeStored(secret, where, wayBack);
-  const faults = await stateFaults(name, stored.state);
-  if (faults.length > 0) throw damaged(where, faults.slice(0, 5).join("; "), wayBack);
+export async function openStored(secret: Pick<V1Secret, "data">, where: string, component: Format): Promise<Stored> {
+  const stored = decodeStored(secret, where, component);
+  const faults = await stateFaults(component.name, stored.state);
+  if (faults.length > 0) throw damaged(where, faults.slice(0, 5).join("; "), wayBackOf(component));
   return stored;
 }

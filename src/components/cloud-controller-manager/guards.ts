@@ -25,15 +25,15 @@ export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: str
  */
 export async function refuseOtherCluster(settings: Settings, observation: Observation<State>): Promise<State> {
   const { runtime, state, inventory } = observation;
-  const clusterUid = settings.cluster === "second" ? await readClusterUid(hostedCluster(observation)) : undefined;
+  const clusterUid = settings.cluster === "hosted" ? await readClusterUid(hostedCluster(observation)) : undefined;
   const elsewhere = inventory.find(({ cluster }) => cluster !== settings.cluster)?.cluster;
   if (!elsewhere && (state?.clusterUid ?? clusterUid) === clusterUid) return { clusterUid };
 
   const secret = describeRef(secretRef(settings.stateNamespace, `groundwork-${NAME}`));
-  const whose = { runtime: "that cluster itself", second: "a hosted cluster", other: "another hosted cluster" };
+  const other = elsewhere === "runtime" ? "that cluster itself" : "a hosted cluster";
   const rebuilt = elsewhere ? "" : " If the cluster was rebuilt, delete that Secret instead; it holds no key.";
   throw new WrongCluster(
-    `${secret} in the ${runtime.label} is the state of the controller of ${whose[elsewhere ?? "other"]}. ` +
+    `${secret} in the ${runtime.label} is the state of the controller of ${elsewhere ? other : "another hosted cluster"}. ` +
       `Give each cluster a ${BLOCK}.stateNamespace of its own.${rebuilt}`,
   );
 }

@@ -18,7 +18,7 @@ export const cloudControllerManager: Component<Imports, Settings, Observed, Stat
   block: BLOCK,
   starter,
   configure,
-  secondCluster: (imports) => (imports[BLOCK].cluster === "hosted" ? HOSTED_CLUSTER : undefined),
+  clusters: { hosted: { ...HOSTED_CLUSTER, used: (imports) => imports[BLOCK].cluster === "hosted" } },
   home: ({ stateNamespace }) => ({ name: NAME, namespace: stateNamespace }),
   observe,
   decide: (settings, observed, at) => new CloudOperatorReconciler(settings, observed, at).reconcile(),

@@ -51,7 +51,7 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
   return {
     ...block,
     credentials,
-    cluster: block.cluster === "hosted" ? "second" : "runtime",
+    cluster: block.cluster,
     stateNamespace: block.stateNamespace ?? block.namespace,
     tls: block.tls && tlsSettings(block.tls, findings),
     releaseVersion: block.releaseVersion ?? componentVersion(descriptor, platform ? wanted : present, findings),

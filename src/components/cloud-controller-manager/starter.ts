@@ -11,12 +11,12 @@ export const starter: Starter = {
       platforms.flatMap(imageNames).map((name) => [name, `quay.io/openshift/origin-${name}:${tag}`]),
     );
   },
-  imports: ({ second }) =>
-    second ? { hostedCluster: second, cloudControllerManager: { cluster: "hosted" } } : { cloudControllerManager: {} },
-  advice: ({ second }) => [
+  imports: ({ target }) =>
+    target ? { hostedCluster: target, cloudControllerManager: { cluster: "hosted" } } : { cloudControllerManager: {} },
+  advice: ({ target }) => [
     "The platform and its cloud config are read from the cluster. Without OpenShift's configuration objects, " +
       "set infrastructure, cloudConfig and featureGates under cloudControllerManager.",
-    ...(second
+    ...(target
       ? ["If the runtime cluster serves several hosted clusters, give each a stateNamespace of its own."]
       : []),
   ],

@@ -42,7 +42,7 @@ export class ManagedProxyConfigurationReconciler {
   /** Reads the configuration, and the Secrets, Deployment and Service that decisions depend on. */
   async setupWithManager(): Promise<void> {
     const { block, tls } = this.settings;
-    const { runtime, second } = this.#manager.observation;
+    const { runtime, clusters } = this.#manager.observation;
     const balancer = loadBalancerService(this.configuration);
     const onHub = [
       signerRef(this.settings),
@@ -54,7 +54,7 @@ export class ManagedProxyConfigurationReconciler {
     ];
     const sameNamespace = block.agent?.namespace === this.configuration.namespace;
     [this.#agentBesideServer, this.#agent] = await Promise.all([
-      sameNamespace && second !== undefined && isSameCluster(runtime, second),
+      sameNamespace && clusters.hosted !== undefined && isSameCluster(runtime, clusters.hosted),
       checkAgentCluster(this.#manager.observation, block.agent),
       ...onHub.map((ref) => this.#manager.watch("runtime", ref)),
       ...leavesOf(this.configuration, block).map(({ cluster, ref }) => this.#manager.watch(cluster, ref)),

@@ -50,11 +50,11 @@ export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | un
  * Another cluster of the same name is taken for a rebuilt one. Gives what to remember of `wanted`.
  */
 export async function checkAgentCluster(
-  { second, state, findings }: Observation<State>,
+  { clusters: { hosted }, state, findings }: Observation<State>,
   wanted?: { clusterName: string },
 ): Promise<State["agent"]> {
   const before = state?.agent;
-  const clusterUid = second && (before ?? wanted) && (await readClusterUid(second));
+  const clusterUid = hosted && (before ?? wanted) && (await readClusterUid(hosted));
   if (!clusterUid) return undefined;
   if (before && before.clusterUid !== clusterUid) {
     const fault = `is not the cluster in which this installation deployed the agent of ${before.clusterName}`;
@@ -72,7 +72,7 @@ export async function checkAgentCluster(
 /** Another hub's agent trusts another signer. */
 export async function whyAnothers({
   runtime,
-  second,
+  clusters,
   state,
   inventory,
 }: Observation<State>): Promise<string | undefined> {
@@ -80,7 +80,10 @@ export async function whyAnothers({
     const entry = inventory.find(({ ref }) => ref.kind === "Secret" && ref.name === name);
     return secretText(entry && (await cluster?.get<V1Secret>(entry.ref)), "ca.crt");
   };
-  const [agents, servers] = await Promise.all([bundleIn(second, AGENT_CA_SECRET), bundleIn(runtime, SERVER_CA_SECRET)]);
+  const [agents, servers] = await Promise.all([
+    bundleIn(clusters.hosted, AGENT_CA_SECRET),
+    bundleIn(runtime, SERVER_CA_SECRET),
+  ]);
   return trustsNoneOf(agents, [state?.trusted, servers]) ? "its agent trusts another signer" : undefined;
 }
 

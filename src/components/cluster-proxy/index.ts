@@ -2,6 +2,7 @@ import type { Imports } from "../../../schemas/cluster-proxy/types.ts";
 import { InputError } from "../../imports/findings.ts";
 import type { Component } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
+import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
 import { checkAuthority } from "../common/supplied-checks.ts";
 import { readCredentials } from "./certificates/expiries.ts";
 import { registerClusterManagementAddonReconciler } from "./configuration-reconciler.ts";
@@ -26,8 +27,13 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
   block: BLOCK,
   configure,
   starter,
-  secondCluster: ({ hostedCluster, clusterProxy: { agent } }) =>
-    (agent ?? hostedCluster) ? { path: ["hostedCluster"], label: "managed cluster" } : undefined,
+  clusters: {
+    hosted: {
+      ...HOSTED_CLUSTER,
+      label: "managed cluster",
+      used: ({ hostedCluster, clusterProxy: { agent } }) => Boolean(agent ?? hostedCluster),
+    },
+  },
   home: ({ block }) => ({ name: NAME, namespace: block.namespace }),
 
   // A run checks the signer as it chooses one, so that an expired one does not stand in the way of `delete`.

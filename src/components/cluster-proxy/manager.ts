@@ -14,7 +14,7 @@ export class Manager {
   }
 
   async watch<Model = Record<string, unknown>>(cluster: ClusterId, ref: ObjectRef): Promise<Live<Model> | undefined> {
-    this.#read.set(`${cluster} ${refKey(ref)}`, await this.observation[cluster]?.get(ref));
+    this.#read.set(`${cluster} ${refKey(ref)}`, await this.observation.clusters[cluster]?.get(ref));
     return this.get<Model>(cluster, ref);
   }
 

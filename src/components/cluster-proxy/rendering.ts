@@ -3,7 +3,7 @@ import type { TrustStep } from "../../credentials/index.ts";
 import type { KubeObject, Manifest, OwnerReference } from "../../kube/objects.ts";
 import { NOT_YET_KNOWN, type Desired, type LiveView } from "../../operation/plan.ts";
 import { bundleOf, expiryOf } from "../../pki/index.ts";
-import { inRuntime, inSecond, ownedBy, ownerReference, secret, serviceAccount } from "../common/builders.ts";
+import { inRuntime, inHosted, ownedBy, ownerReference, secret, serviceAccount } from "../common/builders.ts";
 import type { TlsSettings } from "../common/tls-settings.ts";
 import { leavesOf, type LeafId } from "./certificates/leaves.ts";
 import type { Certificates } from "./certificates/index.ts";
@@ -111,7 +111,7 @@ function renderAgent(
   // Beside the server, the account of that name is the server's.
   const account = agentBesideServer ? [] : [serviceAccount({ name: SERVICE_ACCOUNT, namespace })];
   return {
-    support: [...account, secrets.ca, secrets.client, ...agentServices(agent)].map((object) => inSecond(object)),
-    deployment: [inSecond(agentDeployment(agent))],
+    support: [...account, secrets.ca, secrets.client, ...agentServices(agent)].map((object) => inHosted(object)),
+    deployment: [inHosted(agentDeployment(agent))],
   };
 }

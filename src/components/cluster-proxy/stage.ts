@@ -1,6 +1,6 @@
 import type { Phase } from "../../credentials/index.ts";
 import type { LiveView, Stage, Wave } from "../../operation/plan.ts";
-import { inRuntime, inSecond, namespaceObject } from "../common/builders.ts";
+import { inRuntime, inHosted, namespaceObject } from "../common/builders.ts";
 import { desiredCrds } from "../common/crds.ts";
 import { desiredSignerSecret } from "./certificates/signer-secret.ts";
 import { exportsOf } from "./exports.ts";
@@ -76,7 +76,7 @@ function foundation({ reconciler, resolution }: StageInput): (Wave<State> | fals
   const created = { ownership: "created" } as const;
   const namespaces = [
     inRuntime(namespaceObject(configuration.namespace), created),
-    ...(block.agent ? [inSecond(namespaceObject(block.agent.namespace), created)] : []),
+    ...(block.agent ? [inHosted(namespaceObject(block.agent.namespace), created)] : []),
   ];
   return [
     { title: "Namespaces and CRDs", objects: [...namespaces, ...desiredCrds("runtime", crds)] },

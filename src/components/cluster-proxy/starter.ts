@@ -6,9 +6,9 @@ const WITH_AGENT = { entrypoint: { hostname: "proxy.example.com" }, agent: { clu
 export const starter: Starter = {
   component: "open-cluster-management.io/cluster-proxy",
   images: (version) => ({ [NAME]: `quay.io/open-cluster-management/cluster-proxy:v${version.replace(/^v/, "")}` }),
-  imports: ({ second }) => (second ? { [BLOCK]: WITH_AGENT, hostedCluster: second } : { [BLOCK]: {} }),
-  advice: ({ second }) =>
-    second
+  imports: ({ target }) => (target ? { [BLOCK]: WITH_AGENT, hostedCluster: target } : { [BLOCK]: {} }),
+  advice: ({ target }) =>
+    target
       ? [
           `Set ${BLOCK}.entrypoint.hostname to the name under which the managed cluster reaches the proxy.`,
           `Set ${BLOCK}.agent.clusterName to the managed cluster's name.`,

@@ -9,8 +9,12 @@ export function inRuntime<T extends KubeObject>(object: T, handling: Handling = 
   return { cluster: "runtime", object, ...handling };
 }
 
-export function inSecond<T extends KubeObject>(object: T, handling: Handling = {}): Desired {
-  return { cluster: "second", object, ...handling };
+export function inVirtualGarden<T extends KubeObject>(object: T, handling: Handling = {}): Desired {
+  return { cluster: "garden", object, ...handling };
+}
+
+export function inHosted<T extends KubeObject>(object: T, handling: Handling = {}): Desired {
+  return { cluster: "hosted", object, ...handling };
 }
 
 /** The values are text; undefined ones are left out. */

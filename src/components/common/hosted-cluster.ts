@@ -1,16 +1,16 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
+import type { ClusterRole } from "../../imports/format.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { Observation } from "../../operation/component.ts";
 import { attempt, isSignedBy } from "../../pki/index.ts";
 import { configMapRef } from "./builders.ts";
 
-/** For `secondCluster`. */
-export const HOSTED_CLUSTER = { path: ["hostedCluster"], label: "hosted cluster" };
+export const HOSTED_CLUSTER: ClusterRole = { path: ["hostedCluster"], label: "hosted cluster", releasedAs: "second" };
 
-/** For a component whose `secondCluster` has asked for it. */
-export function hostedCluster({ second }: Pick<Observation<unknown>, "second">): ClusterReader {
-  if (!second) throw new Error(`the ${HOSTED_CLUSTER.label} is not connected`);
-  return second;
+/** For a component whose imports use it. */
+export function hostedCluster({ clusters: { hosted } }: Pick<Observation<unknown>, "clusters">): ClusterReader {
+  if (!hosted) throw new Error(`the ${HOSTED_CLUSTER.label} is not connected`);
+  return hosted;
 }
 
 /** The CAs that the API server says it accepts client certificates from. Undefined if it does not say. */

@@ -36,7 +36,10 @@ export async function checkInventory(
   const staying = unlisted.flatMap(({ cluster, ref }, index) => {
     const found = live[index];
     if (!found || found.metadata.deletionTimestamp) return [];
-    return { name: `${describeRef(ref)} in the ${observation[cluster]?.label}`, installation: installationOf(found) };
+    return {
+      name: `${describeRef(ref)} in the ${observation.clusters[cluster]?.label}`,
+      installation: installationOf(found),
+    };
   });
 
   const orphan = staying.find(({ installation }) => installation !== undefined);
@@ -51,5 +54,5 @@ export async function checkInventory(
 }
 
 function readAll(observation: Observation<unknown>, places: readonly Placed[]): Promise<(Live | undefined)[]> {
-  return Promise.all(places.map(async ({ cluster, ref }) => observation[cluster]?.get(ref)));
+  return Promise.all(places.map(async ({ cluster, ref }) => observation.clusters[cluster]?.get(ref)));
 }

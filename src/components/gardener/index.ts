@@ -16,9 +16,9 @@ const starter: Starter = {
   component: "github.com/gardener/gardener",
   images: (version) =>
     Object.fromEntries(ROLES.map((role) => [role, `${REPOSITORY}/${role}:v${version.replace(/^v/, "")}`])),
-  imports: ({ second, etcdUrl = EXAMPLE_ETCD }) => ({
+  imports: ({ target, etcdUrl = EXAMPLE_ETCD }) => ({
     gardenerAPIServer: { componentConfiguration: { etcd: { url: etcdUrl } } },
-    ...(second && { virtualGarden: { enabled: true, kubeconfig: second } }),
+    ...(target && { virtualGarden: { enabled: true, kubeconfig: target } }),
   }),
   advice: ({ etcdUrl }) => [
     `In gardenerAPIServer.componentConfiguration.etcd, ${etcdUrl ? "" : "set url, and "}add a secretRef if etcd asks for a client certificate.`,
@@ -29,7 +29,6 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
   ...gardenerFormat,
   starter,
   home: () => HOME,
-  separateClusters: true,
   withoutState: "with the last exports under restoreFrom",
   identityOf: ({ identity }) => identity,
   validate: async (settings, findings) => {

@@ -2,7 +2,7 @@ import type { V1Deployment } from "@kubernetes/client-node";
 import type { Findings } from "../../imports/findings.ts";
 import { refOf, type Live } from "../../kube/objects.ts";
 import type { LiveView, Placed, Plan, Wave } from "../../operation/plan.ts";
-import { inRuntime, inSecond } from "../common/builders.ts";
+import { inRuntime, inHosted } from "../common/builders.ts";
 import { exportsOf } from "./exports.ts";
 import { decideIdentity, type Identity } from "./identity.ts";
 import { NAME } from "./names.ts";
@@ -45,7 +45,7 @@ export async function decide(
     },
     {
       title: "Give the operator its identity",
-      objects: [...identity.secrets, inSecond(clusterAdminBinding())],
+      objects: [...identity.secrets, inHosted(clusterAdminBinding())],
     },
     {
       title: "Deploy the operator",

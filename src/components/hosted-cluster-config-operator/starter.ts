@@ -14,9 +14,9 @@ export const starter: Starter = {
   component: "github.com/openshift/hypershift",
   // The image has no tag of its own: it is published inside each OpenShift release.
   images: (version) => ({ [NAME]: `registry.example/openshift/hypershift:${bare(version).replace("+", "-")}` }),
-  imports: ({ version, second }) => ({
+  imports: ({ version, target }) => ({
     hostedCluster:
-      second ?? targetOf({ cluster: { server: "https://api.demo.example" }, user: { token: "replace-me" } }),
+      target ?? targetOf({ cluster: { server: "https://api.demo.example" }, user: { token: "replace-me" } }),
     [BLOCK]: {
       hostedControlPlane: { namespace: "clusters-demo", name: "demo" },
       versions: { openshift: bare(version), kubernetes: kubernetesOf(bare(version)) },
@@ -24,8 +24,8 @@ export const starter: Starter = {
       oauth: { address: "oauth.demo.example", port: 443 },
     },
   }),
-  advice: ({ second }) => [
-    ...(second ? [] : ["Put the hosted cluster's kubeconfig into hostedCluster."]),
+  advice: ({ target }) => [
+    ...(target ? [] : ["Put the hosted cluster's kubeconfig into hostedCluster."]),
     `In ${BLOCK}, set hostedControlPlane, konnectivity, oauth and versions.kubernetes to those of your hosted cluster.`,
     "In the descriptor, name the control-plane-operator image of your OpenShift release.",
   ],

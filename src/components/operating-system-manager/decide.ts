@@ -2,7 +2,7 @@ import { aboutGiven, leafAt, planRotation } from "../../credentials/index.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { Plan, Stage } from "../../operation/plan.ts";
 import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../pki/index.ts";
-import { inSecond } from "../common/builders.ts";
+import { inHosted } from "../common/builders.ts";
 import { requireChain } from "../common/planner.ts";
 import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } from "./certificates.ts";
 import { hookConfigurations } from "./objects/hooks.ts";
@@ -72,7 +72,7 @@ function trustingFirst(plain: Stage<State>, { hooks }: Observed, caBundle: strin
   const objects = hooks
     .filter((live) => live.caBundle !== caBundle)
     .flatMap(({ url, kind }) => hookConfigurations({ url, caBundle }).filter((object) => object.kind === kind))
-    .map((object) => inSecond(object));
+    .map((object) => inHosted(object));
   return objects.length > 0 ? { ...plain, waves: [{ title: "Trust both CAs", objects }, ...plain.waves] } : plain;
 }
 

@@ -35,7 +35,7 @@ export async function planDeletion(
   // The hooks show an installation in any namespace, a mistyped one included.
   const witnesses = [
     ...resourcesForDeletion(namespace).map((ref): Placed => ({ cluster: "runtime", ref })),
-    ...HOOK_REFS.map((ref): Placed => ({ cluster: "second", ref })),
+    ...HOOK_REFS.map((ref): Placed => ({ cluster: "hosted", ref })),
   ];
   const [foreign, replaced, machines] = await Promise.all([
     checkInventory(observation, witnesses, options),
@@ -56,6 +56,6 @@ export async function planDeletion(
   return {
     spare: [...referenced, ...replaced],
     alsoRemove:
-      deleteCRDs && !foreign ? CRDS.map((crd) => ({ cluster: "second", ref: crdRef(crd), unmarked: true })) : [],
+      deleteCRDs && !foreign ? CRDS.map((crd) => ({ cluster: "hosted", ref: crdRef(crd), unmarked: true })) : [],
   };
 }

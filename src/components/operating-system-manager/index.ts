@@ -26,7 +26,7 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   block: BLOCK,
   starter,
   configure,
-  secondCluster: () => HOSTED_CLUSTER,
+  clusters: { hosted: HOSTED_CLUSTER },
   home: ({ namespace }) => ({ name: Name, namespace }),
   // A run checks the CA in `observe`, so that an expired one does not stand in the way of `delete`.
   validate: async ({ inlineCA }, findings) => {

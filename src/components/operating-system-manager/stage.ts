@@ -2,7 +2,7 @@ import type { Exports } from "../../../schemas/operating-system-manager/types.ts
 import type { KubeObject } from "../../kube/objects.ts";
 import type { Placed, Stage } from "../../operation/plan.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
-import { inRuntime, inSecond, namespaceObject } from "../common/builders.ts";
+import { inRuntime, inHosted, namespaceObject } from "../common/builders.ts";
 import { checksumOf } from "../common/checksum.ts";
 import { desiredCrds } from "../common/crds.ts";
 import type { Leaf } from "./certificates.ts";
@@ -61,21 +61,21 @@ export function stage(
       {
         title: "CRDs",
         objects: [
-          ...desiredCrds("second", CRDS, settings.crds),
-          inSecond(namespaceObject(CLOUD_INIT_NAMESPACE), { ownership: "created" }),
+          ...desiredCrds("hosted", CRDS, settings.crds),
+          inHosted(namespaceObject(CLOUD_INIT_NAMESPACE), { ownership: "created" }),
         ],
       },
       {
         title: "Permissions, credentials and Service",
         objects: [
-          ...hostedPermissions().map((each) => inSecond(each)),
+          ...hostedPermissions().map((each) => inHosted(each)),
           ...prerequisites.map((each) => inRuntime(each)),
         ],
       },
       { title: "Controller and webhook", objects: [inRuntime(controller), inRuntime(webhook)] },
       {
         title: "Hooks",
-        objects: hookConfigurations({ url: settings.webhookURL, caBundle: trusted }).map((each) => inSecond(each)),
+        objects: hookConfigurations({ url: settings.webhookURL, caBundle: trusted }).map((each) => inHosted(each)),
       },
     ],
     // A Secret of ours that the imports now refer to has become the user's, and must not be pruned.

@@ -7,7 +7,7 @@ export const starter: Starter = {
     [Name]: `quay.io/kubermatic/${Name}:${version}`,
     "http-prober": "quay.io/kubermatic/http-prober:v0.5.1",
   }),
-  imports: ({ second }) => ({
+  imports: ({ target }) => ({
     [BLOCK]: {
       namespace: "cluster-example",
       clusterName: "example",
@@ -15,10 +15,10 @@ export const starter: Starter = {
       clusterCA: { secretRef: { name: "ca" } },
       network: { serviceCIDRs: ["10.240.16.0/20"] },
     },
-    hostedCluster: second,
+    hostedCluster: target,
   }),
-  advice: ({ second }) => [
+  advice: ({ target }) => [
     `Replace namespace, clusterName, apiServerHost, clusterCA and network under ${BLOCK} with the hosted cluster's.`,
-    ...(second ? [] : ["Add hostedCluster, or run init again with --hosted-kubeconfig."]),
+    ...(target ? [] : ["Add hostedCluster, or run init again with --hosted-kubeconfig."]),
   ],
 };

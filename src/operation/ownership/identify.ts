@@ -6,36 +6,36 @@ import { describeRef } from "../../kube/objects.ts";
 import type { Observation } from "../component.ts";
 import type { ClusterId, Placed } from "../plan.ts";
 import { WrongCluster } from "../refusal.ts";
-import { labelOf, type Session } from "../session.ts";
+import type { Session } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { Store } from "../store.ts";
 import { annotateCommand } from "./owner.ts";
-import { areOneCluster, checkPlacement, oneClusterRefusal, probe } from "./placement.ts";
+import { checkPlacement, isRuntimeCluster, oneClusterRefusal, probe } from "./placement.ts";
 import { bears, witnessesAt, type Witness } from "./witnesses.ts";
 
 const ID_DIGITS = 16;
 
 /** The component's own word for it, else the state's, else the marks', with the runtime cluster's first. */
-function idOf({ component }: Session, store: Store, state: unknown, witnesses: readonly Witness[]): string {
+function idOf({ component, clusters }: Session, store: Store, state: unknown, witnesses: readonly Witness[]): string {
   const name = state === undefined ? undefined : component.identityOf?.(state);
   const markedIn = (id: ClusterId): string | undefined =>
     witnesses.find(({ cluster, mark }) => cluster === id && mark?.role === id)?.mark?.id;
   if (name !== undefined) return digestOf(name).slice(0, ID_DIGITS);
-  return store.marks?.id ?? markedIn("runtime") ?? markedIn("second") ?? randomBytes(ID_DIGITS / 2).toString("hex");
+  return store.marks?.id ?? clusters.map(markedIn).find(Boolean) ?? randomBytes(ID_DIGITS / 2).toString("hex");
 }
 
 function refuseOtherMarks(session: Session, cluster: ClusterId, witnesses: readonly Witness[], id: string): void {
   const within = witnesses.filter((witness) => witness.cluster === cluster);
   const stranger = within.some((witness) => bears(witness, id)) ? undefined : within.find(({ mark }) => mark);
   if (!stranger?.mark) return;
-  const role = stranger.mark.role === "runtime" ? "runtime cluster" : labelOf(session.input, "second");
+  const role = session.label(stranger.mark.role);
   const whose = stranger.mark.id === id ? "this installation" : `another ${session.component.name} installation`;
   const wayOut =
     stranger.mark.role === cluster
       ? ` If it is the right cluster after all, say so with: ${annotateCommand(stranger.live, CLUSTER, `${cluster}/${id}`)}`
       : "";
   throw new WrongCluster(
-    `The Target of the ${labelOf(session.input, cluster)} leads to the ${role} of ${whose}, ` +
+    `The Target of the ${session.label(cluster)} leads to the ${role} of ${whose}, ` +
       `as ${describeRef(stranger.ref)} shows. Correct its kubeconfig.${wayOut}`,
   );
 }
@@ -52,49 +52,68 @@ export function identify(
 ): string {
   const witnesses = witnessesAt(snapshot, places, session.installation);
   const id = idOf(session, store, state, witnesses);
-  for (const cluster of ["runtime", "second"] as const) refuseOtherMarks(session, cluster, witnesses, id);
+  for (const cluster of session.clusters) refuseOtherMarks(session, cluster, witnesses, id);
   return id;
 }
 
-/** For a run with no state. It takes on a runtime cluster that has replaced a lost one, but not the second cluster. */
+/** For a run with no state. It takes on a runtime cluster that has replaced a lost one, but none of its other clusters. */
 export async function checkNewRuntime(session: Session, snapshot: Snapshot, places: readonly Placed[]): Promise<void> {
   const witnesses = witnessesAt(snapshot, places, session.installation);
   const [witness] = witnesses;
   if (!witness || witnesses.some(({ cluster }) => cluster === "runtime")) return;
-  const second = labelOf(session.input, "second");
+  const label = session.label(witness.cluster);
   if ((await probe(session, "runtime", witness.ref))?.metadata.uid === witness.live.metadata.uid) {
-    throw oneClusterRefusal(session, `which is this installation's ${second}`);
+    throw oneClusterRefusal(session, witness.cluster, `which is this installation's ${label}`);
   }
   session.warn(
-    `The ${second} has this installation's objects, and the runtime cluster has none. It is taken for the ` +
+    `The ${label} has this installation's objects, and the runtime cluster has none. It is taken for the ` +
       "replacement of a lost one; if the former runtime cluster still runs this installation, stop it there.",
   );
 }
 
-/**
- * Refuses Targets that lead to a cluster marked otherwise. Gives true if the second cluster should carry our marks and
- * has none: it was replaced, or it is some other cluster.
- */
-export async function checkClusters(
-  session: Session,
-  { snapshot, store, observation }: { snapshot: Snapshot; store: Store; observation: Observation<unknown> },
-): Promise<boolean> {
-  const places = store.inventory.filter(({ cluster }) => session.has(cluster));
-  await Promise.all([checkPlacement(session, snapshot, store), allOrErrors(places.map((one) => snapshot.get(one)))]);
-  const id = identify(session, snapshot, store, { places, state: observation.state });
-  if (!places.some(({ cluster }) => cluster === "second")) return false;
+type Seen = { snapshot: Snapshot; store: Store; observation: Observation<unknown> };
 
-  const witnesses = witnessesAt(snapshot, places, session.installation).filter(({ cluster }) => cluster === "second");
+/** Whether the cluster should carry our marks and has none. `witnesses` are its own. */
+async function isUnknown(
+  session: Session,
+  { snapshot, store, observation }: Seen,
+  { cluster, witnesses, id }: { cluster: ClusterId; witnesses: readonly Witness[]; id: string },
+): Promise<boolean> {
+  if (!store.inventory.some((entry) => entry.cluster === cluster)) return false;
   if (store.marks && witnesses.some((witness) => bears(witness, id))) return false;
   if (witnesses.length > 0) {
     const proof = await session.component.whyAnothers?.(session.input.settings, observation);
     if (proof === undefined) return false;
     throw new WrongCluster(
-      `The Target of the ${labelOf(session.input, "second")} leads to a cluster of another ` +
+      `The Target of the ${session.label(cluster)} leads to a cluster of another ` +
         `${session.component.name} installation: ${proof}. Correct its kubeconfig.`,
     );
   }
-  if (store.marks?.unmarked.includes("second") || snapshot.forbidden.length > 0) return false;
-  if (await areOneCluster(session, store)) throw oneClusterRefusal(session, "and this installation has two");
+  if (store.marks?.unmarked.includes(cluster) || snapshot.forbidden.length > 0) return false;
+  if (await isRuntimeCluster(session, cluster, store)) {
+    throw oneClusterRefusal(session, cluster, "and this installation has two");
+  }
   return true;
+}
+
+/**
+ * Refuses Targets that lead to a cluster marked otherwise. Gives the clusters that should carry our marks and have
+ * none: each was replaced, or is some other cluster.
+ */
+export async function checkClusters(session: Session, seen: Seen): Promise<ClusterId[]> {
+  const { snapshot, store, observation } = seen;
+  const { otherClusters } = session;
+  const places = store.inventory.filter(({ cluster }) => session.has(cluster));
+  await Promise.all([
+    ...otherClusters.map((cluster) => checkPlacement(session, cluster, seen)),
+    allOrErrors(places.map((one) => snapshot.get(one))),
+  ]);
+  const id = identify(session, snapshot, store, { places, state: observation.state });
+  const all = witnessesAt(snapshot, places, session.installation);
+  const unknown = await Promise.all(
+    otherClusters.map((cluster) =>
+      isUnknown(session, seen, { cluster, id, witnesses: all.filter((witness) => witness.cluster === cluster) }),
+    ),
+  );
+  return otherClusters.filter((_, index) => unknown[index]);
 }

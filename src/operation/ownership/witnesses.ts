@@ -12,15 +12,14 @@ export interface Witness extends Placed {
 
 /** Those among the places, as far as they have been read. */
 export function witnessesAt(snapshot: Snapshot, places: readonly Placed[], installation: string): Witness[] {
-  const wanted = (id: ClusterId): Set<string> =>
-    new Set(places.filter(({ cluster }) => cluster === id).map(({ ref }) => refKey(ref)));
-  const [inRuntime, inSecond] = [wanted("runtime"), wanted("second")];
+  const homes = new Map<string, Set<ClusterId>>();
+  for (const { cluster, ref } of places) homes.set(refKey(ref), (homes.get(refKey(ref)) ?? new Set()).add(cluster));
   return places.flatMap(({ cluster, ref }) => {
     const live = snapshot.peek({ cluster, ref });
     if (!live || installationOf(live) !== installation) return [];
     const mark = clusterMarkOf(live);
-    // Without a role, an object that both clusters have cannot tell one from the other.
-    return mark || !(inRuntime.has(refKey(ref)) && inSecond.has(refKey(ref))) ? [{ cluster, ref, live, mark }] : [];
+    // Without a role, an object that two clusters have cannot tell one from the other.
+    return mark || homes.get(refKey(ref))?.size === 1 ? [{ cluster, ref, live, mark }] : [];
   });
 }
 

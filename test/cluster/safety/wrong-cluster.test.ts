@@ -43,7 +43,7 @@ describe("Gardener's kubeconfigs, mixed up", () => {
   it("do not make the virtual garden a single cluster", () =>
     expectRefusal(
       () => runner(single).attempt("reconcile", { runtimeCluster: garden.target, restoreFrom: exports }),
-      /runtime cluster leads to the second cluster of this installation/,
+      /runtime cluster leads to the virtual garden of this installation/,
     ));
 
   it("are refused on an installation of format 1, which the right ones then mark without a restart", async () => {
@@ -53,7 +53,7 @@ describe("Gardener's kubeconfigs, mixed up", () => {
     expect(JSON.parse(stdout).restarts).to.deep.equal([]);
     expect((await gardener.succeed("reconcile")).exports).to.deep.equal(exports);
     const { annotations } = (await garden.get("Service", "garden/gardener-apiserver")).metadata;
-    expect(annotations[MARK]).to.match(/^second\/[0-9a-f]{16}$/);
+    expect(annotations[MARK]).to.match(/^garden\/[0-9a-f]{16}$/);
     expect(await writesDuring(() => gardener.succeed("reconcile"))).to.deep.equal([]);
   });
 
@@ -98,7 +98,7 @@ for (const { name, prepare, input, deployment } of [...otherComponents.slice(0, 
 
     // The bed has two clusters, so the hosted one stands in for a third, with other marks or with none.
     it("refuses a cluster of another installation of the same name, until it is told better", async () => {
-      await annotate(hosted, objects, { [MARK]: "second/0123456789abcdef" });
+      await annotate(hosted, objects, { [MARK]: "hosted/0123456789abcdef" });
       await refused(["delete", "--force"], {}, new RegExp(`of another ${name} installation`));
       const stderr = await refused("reconcile", {}, new RegExp(`of another ${name} installation`));
 

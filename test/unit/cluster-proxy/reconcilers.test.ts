@@ -71,7 +71,7 @@ describe("ManagedProxyConfigurationReconciler", () => {
 
   it("has an eventRecorder that lists each change once, by kind", () => {
     const change = (kind, outcome, cluster = "runtime") => ({ cluster, ref: { apiVersion: "v1", kind }, outcome });
-    const changes = [change("Role", "created"), change("Deployment", "changed"), change("Secret", "created", "second")];
+    const changes = [change("Role", "created"), change("Deployment", "changed"), change("Secret", "created", "hosted")];
     expect(reconciler.eventRecorder.record(changes)).to.deep.equal([
       { reason: "ProxyServerCreated", kinds: ["Role"] },
       { reason: "ProxyServerUpdated", kinds: ["Deployment"] },

@@ -104,7 +104,7 @@ describe("shared mechanisms", () => {
       [facts],
       at,
     );
-    expect(desiredCrds("second", [facts], given)).to.eql([{ cluster: "second", object: own, ownership: "created" }]);
+    expect(desiredCrds("hosted", [facts], given)).to.eql([{ cluster: "hosted", object: own, ownership: "created" }]);
     expect(at.findings.errors.map(formatFinding)).to.eql([
       "crds[1].metadata.name: is given twice",
       "crds[2]: must be a CustomResourceDefinition of apiextensions.k8s.io/v1",

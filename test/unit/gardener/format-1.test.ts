@@ -62,6 +62,7 @@ describe("a state of format 1", () => {
     const stored = decodeStored(
       { data: { format: btoa("1"), "state.json": btoa(JSON.stringify(state)), "inventory.json": btoa(inventory) } },
       "It",
+      { name: "gardener" },
     );
     expect(stored.inventory).to.deep.equal([
       {

@@ -47,7 +47,14 @@ class World {
     const settings = await settingsWith({ pki, scheduling: { priorityClass: "" } });
     const get = async ({ kind, name }) => this.objects.get(`${kind}/${name}`);
     const reader = { label: "cluster", get, serves: async () => true, version: async () => ({}) };
-    const at = { runtime: reader, second: reader, state: this.state, inventory: [], findings: new Findings(), now };
+    const at = {
+      runtime: reader,
+      clusters: { runtime: reader, hosted: reader },
+      state: this.state,
+      inventory: [],
+      findings: new Findings(),
+      now,
+    };
     const plan = await component.decide(settings, await component.observe(settings, at), at);
     at.findings.throwIfErrors();
 

@@ -10,7 +10,7 @@ const foreignKey = base64(
   generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "pkcs8", format: "pem" }),
 );
 const imports = (config) => ({ runtimeCluster: inlineTarget(config), sample: {} });
-const accessOf = async (config) => (await load(imports(config))).runtime;
+const accessOf = async (config) => (await load(imports(config))).clusters.runtime;
 const exec = { apiVersion: "client.authentication.k8s.io/v1", command: "login" };
 
 describe("kubeconfigs", () => {

@@ -17,7 +17,10 @@ describe("loading imports", () => {
       version: "v1.2.3",
       image: { repository: "registry.example/app", tag: "v1.2.3" },
     });
-    expect(loaded.runtime).to.deep.equal({ cluster: { server: "https://api.cluster.invalid" }, user: { token } });
+    expect(loaded.clusters.runtime).to.deep.equal({
+      cluster: { server: "https://api.cluster.invalid" },
+      user: { token },
+    });
     expect(loaded.warnings).to.deep.equal([]);
     expect(loaded.locate(["sample", "name"]).line).to.equal(3);
   });
@@ -132,14 +135,14 @@ describe("loading imports", () => {
     const hosted = `hostedCluster: ${JSON.stringify(inlineTarget(kubeconfig({ username: "u", password: "basic" })))}\n`;
     const loaded = await load(hosted + withBlock("name: plain\npassword: 0123\ncredentials: {A: one}"));
     expect(loaded.secrets).to.have.members(["0123", "one", token, "basic"]);
-    expect(loaded.second.label).to.equal("hosted cluster");
+    expect(loaded.clusters).to.have.keys("runtime", "hosted");
   });
 
   it("takes a value and clusters in place of files and Targets, and leaves the value as it was", async () => {
     const runtime = { cluster: { server: "https://given.invalid" }, user: {} };
     const value = { sample: { name: undefined } };
     const loaded = await load("", { imports: { value }, clusters: { runtime } });
-    expect(loaded.runtime).to.equal(runtime);
+    expect(loaded.clusters.runtime).to.equal(runtime);
     expect(value).to.deep.equal({ sample: { name: undefined } });
     value.sample.name = value;
     expect(await refusal("", { imports: { value } })).to.deep.equal([

@@ -56,8 +56,9 @@ export const sample = {
     { within: ["sample", "domains", "*"], old: "Zone", current: "zone" },
     { within: [], old: "Sample", current: "sample" },
   ],
-  secondCluster: (imports) =>
-    imports.hostedCluster ? { path: ["hostedCluster"], label: "hosted cluster" } : undefined,
+  clusters: {
+    hosted: { path: ["hostedCluster"], label: "hosted cluster", used: (imports) => Boolean(imports.hostedCluster) },
+  },
   configure(input) {
     const { sample: block } = input.imports;
     if (block.name === "reserved") input.findings.error(["sample", "name"], "is reserved");

@@ -24,7 +24,7 @@ describe("Targets", () => {
   ]) {
     it(`works with ${shape}`, async () => {
       const loaded = await load(imports(spec), content && resolved(spec, content));
-      expect(loaded.runtime).to.deep.equal({ cluster: config.clusters[0].cluster, user: { token } });
+      expect(loaded.clusters.runtime).to.deep.equal({ cluster: config.clusters[0].cluster, user: { token } });
       expect(loaded.secrets).to.include(token);
     });
   }
@@ -86,7 +86,7 @@ describe("Targets", () => {
     const hosted = toYaml(kubeconfig({ token }, { server: "https://hosted.invalid" }));
     const both = { runtimeCluster: inlineTarget(), hostedCluster: { metadata, spec: byKey }, sample: {} };
     const loaded = await load(both, resolved(byKey, hosted));
-    expect([loaded.runtime.cluster.server, loaded.second.access.cluster.server]).to.deep.equal([
+    expect([loaded.clusters.runtime.cluster.server, loaded.clusters.hosted.cluster.server]).to.deep.equal([
       "https://api.cluster.invalid",
       "https://hosted.invalid",
     ]);
@@ -94,11 +94,11 @@ describe("Targets", () => {
 
   it("does not mind a broken TARGET_PATH that no Target needs", async () => {
     const loaded = await load(imports({ config }), { targetPath: file("target.json", "{") });
-    expect(loaded.runtime.user).to.deep.equal({ token });
+    expect(loaded.clusters.runtime.user).to.deep.equal({ token });
   });
 
   it("keeps the digits of a token in a kubeconfig given as an object", async () => {
     const loaded = await load(toYaml(imports({ config })).replace(token, "00123"));
-    expect(loaded.runtime.user.token).to.equal("00123");
+    expect(loaded.clusters.runtime.user.token).to.equal("00123");
   });
 });

@@ -3,18 +3,28 @@ import { decodeStored, encodeStored, openStored } from "../../../src/operation/s
 import { DAY_MS, issueAuthority } from "../../../src/pki/index.ts";
 
 const entry = { cluster: "runtime", ref: { apiVersion: "v1", kind: "Secret", name: "a" }, wave: 3 };
-const marks = { id: "0123456789abcdef", unmarked: ["second"], adopted: ["a-uid"] };
+const marks = { id: "0123456789abcdef", unmarked: ["hosted"], adopted: ["a-uid"] };
 const stored = { state: { key: "ü" }, inventory: [entry], marks };
-const data = encodeStored(stored);
+const component = { name: "cluster-proxy", clusters: { hosted: { releasedAs: "second" } } };
+const data = encodeStored(stored, component);
 const row = (change) => ({
   "inventory.json": btoa(JSON.stringify([{ cluster: "runtime", ...entry.ref, wave: 3, ...change }])),
 });
 
 describe("the stored state", () => {
-  it("opens as it was written", () => expect(decodeStored({ data }, "It")).to.deep.equal(stored));
+  it("opens as it was written", () => expect(decodeStored({ data }, "It", component)).to.deep.equal(stored));
+
+  it("keeps the released word for a cluster in its inventory", () => {
+    const hosted = { ...stored, inventory: [{ ...entry, cluster: "hosted" }] };
+    const encoded = encodeStored(hosted, component);
+    expect(JSON.parse(atob(encoded["inventory.json"]))[0].cluster).to.equal("second");
+    expect(decodeStored({ data: encoded }, "It", component)).to.deep.equal(hosted);
+  });
 
   it("opens in format 1, which has no marks", () =>
-    expect(decodeStored({ data: { ...data, format: btoa("1"), "marks.json": undefined } }, "It")).to.deep.equal({
+    expect(
+      decodeStored({ data: { ...data, format: btoa("1"), "marks.json": undefined } }, "It", component),
+    ).to.deep.equal({
       state: stored.state,
       inventory: [entry],
     }));
@@ -25,7 +35,7 @@ describe("the stored state", () => {
     [
       "that is cut short",
       { "state.json": btoa('{"key": "secr') },
-      /^It is damaged, and may hold the only copy of a key: state\.json is missing, cut short or not JSON\. Restore it from a backup\.$/,
+      /^It is damaged, and may hold the only copy of a key: state\.json is missing, cut short or not JSON\. Restore it from a backup\. Without one, save a copy, delete it and run reconcile\.$/,
     ],
     ["without an inventory", { "inventory.json": undefined }, /inventory\.json is missing/],
     ["whose inventory is no list", { "inventory.json": btoa("{}") }, /inventory\.json is not a list/],
@@ -37,18 +47,16 @@ describe("the stored state", () => {
     ["with marks that lack the id", { "marks.json": btoa("{}") }, /marks\.json has no valid id/],
   ]) {
     it(`is refused ${title}, never taken for none`, () =>
-      expect(() => decodeStored({ data: { ...data, ...change } }, "It")).to.throw(message));
+      expect(() => decodeStored({ data: { ...data, ...change } }, "It", component)).to.throw(message));
   }
 
   it("is refused with a key that is cut short, which the message does not quote", async () => {
     const { crt, key } = await issueAuthority({ commonName: "ca", validityMs: DAY_MS }, new Date());
     const open = (generated) =>
       openStored(
-        { data: encodeStored({ ...stored, state: { generated, known: [], retired: [], trusted: crt } }) },
+        { data: encodeStored({ ...stored, state: { generated, known: [], retired: [], trusted: crt } }, component) },
         "It",
-        {
-          name: "cluster-proxy",
-        },
+        component,
       );
     expect((await open({ crt, key })).state.generated).to.deep.equal({ crt, key });
     const { message } = await open({ crt, key: key.slice(0, 100) }).catch((error) => error);

@@ -59,7 +59,7 @@ export function leavesOf(configuration: Configuration, block: Block, address?: s
   if (block.agent) {
     leaves.push({
       id: "agentClient",
-      cluster: "second",
+      cluster: "hosted",
       ref: secretRef(block.agent.namespace, AGENT_CLIENT_SECRET),
       spec: {
         ...options,

@@ -33,7 +33,7 @@ export function decideAccess(
     const name = `${workloadName(role)} token`;
     const secret =
       access.type === "tokenSecret"
-        ? { cluster: "second" as const, ref: secretRef(NAMESPACE, tokenSecretName(account)) }
+        ? { cluster: "garden" as const, ref: secretRef(NAMESPACE, tokenSecretName(account)) }
         : undefined;
     if (secret) decision.withSecret.push(role);
     if (secret && live.secretIsStale) decision.staleSecrets.push(secret);

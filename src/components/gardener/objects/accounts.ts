@@ -1,5 +1,5 @@
 import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime, inSecond, serviceAccount } from "../../common/builders.ts";
+import { inRuntime, inVirtualGarden, serviceAccount } from "../../common/builders.ts";
 import type { Material } from "../material.ts";
 import { tokenSecretName, type Role } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -9,10 +9,10 @@ import { deployedRoles, metadataOf } from "./placement.ts";
 export function accounts(settings: Settings, material: Pick<Material, "admissionController">): Desired[] {
   const roles = deployedRoles(material);
   const account = (role: Role) => serviceAccount(metadataOf(role, accountOf(settings, role)));
-  const inVirtualGarden = roles.filter((role) => settings.garden === "second" && !settings.programs[role].access.user);
+  const withAccountThere = roles.filter((role) => settings.garden === "garden" && !settings.programs[role].access.user);
   return [
     ...onePerAccount(settings, roles).map((role) => inRuntime(account(role))),
-    ...onePerAccount(settings, inVirtualGarden).map((role) => inSecond(account(role))),
+    ...onePerAccount(settings, withAccountThere).map((role) => inVirtualGarden(account(role))),
   ];
 }
 
@@ -21,7 +21,7 @@ export function tokenSecrets(settings: Settings, roles: readonly Role[]): Desire
   return onePerAccount(settings, roles).map((role) => {
     const account = accountOf(settings, role);
     const annotations = { "kubernetes.io/service-account.name": account };
-    return inSecond({
+    return inVirtualGarden({
       apiVersion: "v1",
       kind: "Secret",
       metadata: { ...metadataOf(role, tokenSecretName(account)), annotations },

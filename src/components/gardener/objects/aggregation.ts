@@ -1,6 +1,6 @@
 import { isIPv6 } from "node:net";
 import type { Desired } from "../../../operation/plan.ts";
-import { configMap, inSecond } from "../../common/builders.ts";
+import { configMap, inVirtualGarden } from "../../common/builders.ts";
 import { toYaml } from "../../../imports/yaml.ts";
 import type { Material } from "../material.ts";
 import { GARDENER_INFO, NAMESPACE, SERVICE_PORT, roleLabels, workloadName } from "../names.ts";
@@ -40,9 +40,9 @@ export function gardenEndpoint(
     subsets: [{ addresses: [{ ip: clusterIP }], ports: [port] }],
   };
   return [
-    inSecond(service),
-    inSecond(slice, { replaceable: true }),
-    ...when(gardenMinor < SLICES_ONLY, inSecond(endpoints)),
+    inVirtualGarden(service),
+    inVirtualGarden(slice, { replaceable: true }),
+    ...when(gardenMinor < SLICES_ONLY, inVirtualGarden(endpoints)),
   ];
 }
 

@@ -47,7 +47,7 @@ export function webhooks(
 /** A virtual garden has no such Service, but its kube-apiserver runs in the runtime cluster and resolves the name. */
 function address({ garden }: Settings, path: string): V1ValidatingWebhook["clientConfig"] {
   const name = workloadName("admission-controller");
-  return garden === "second"
+  return garden === "garden"
     ? { url: `https://${name}.${NAMESPACE}${path}` }
     : { service: { name, namespace: NAMESPACE, path, port: SERVICE_PORT } };
 }

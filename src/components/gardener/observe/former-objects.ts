@@ -9,7 +9,11 @@ import { VPA } from "../objects/index.ts";
 import { EXECUTOR_CA_KEYS, EXECUTOR_WEBHOOKS, MANAGER_CERT, webhooksRef } from "./former-keys.ts";
 import { apiServiceRef, type Installation } from "./installation.ts";
 
-export type Readers = Record<ClusterId, ClusterReader>;
+export interface Readers {
+  runtime: ClusterReader;
+  /** In a single cluster, the runtime one. */
+  garden: ClusterReader;
+}
 
 /** What a former installer has left. */
 export interface FormerObjects {
@@ -65,7 +69,7 @@ function candidates(garden: ClusterId): Placed[] {
     apiServiceRef("v1alpha1.core.gardener.cloud"),
     webhooksRef("Validating", EXECUTOR_WEBHOOKS),
     // In a single cluster, the Endpoints are the endpoints controller's.
-    ...(garden === "second" ? [named("v1", "Endpoints", workloadName("apiserver"))] : []),
+    ...(garden === "garden" ? [named("v1", "Endpoints", workloadName("apiserver"))] : []),
   ];
   return [
     ...inRuntime.map((ref) => ({ cluster: "runtime" as const, ref })),
@@ -73,8 +77,12 @@ function candidates(garden: ClusterId): Placed[] {
   ];
 }
 
+function readerOf({ runtime, garden }: Readers, cluster: ClusterId): ClusterReader {
+  return cluster === "runtime" ? runtime : garden;
+}
+
 export async function existing(readers: Readers, targets: readonly Placed[]): Promise<Placed[]> {
-  const found = await Promise.all(targets.map(({ cluster, ref }) => readers[cluster].get(ref)));
+  const found = await Promise.all(targets.map(({ cluster, ref }) => readerOf(readers, cluster).get(ref)));
   return targets.filter((_, index) => found[index]);
 }
 
@@ -83,7 +91,9 @@ async function releaseOf(readers: Readers, cluster: ClusterId, live: Live<object
     live?.metadata.annotations ?? {};
   if (!name || !namespace) return [];
   const query = { apiVersion: "v1", namespace, labelSelector: `owner=helm,name=${name}`, metadataOnly: true };
-  const lists = await Promise.all(["Secret", "ConfigMap"].map((kind) => readers[cluster].list({ ...query, kind })));
+  const lists = await Promise.all(
+    ["Secret", "ConfigMap"].map((kind) => readerOf(readers, cluster).list({ ...query, kind })),
+  );
   return lists.flatMap((items = []) => items.map((item) => ({ cluster, ref: refOf(item), unmarked: true })));
 }
 
@@ -105,7 +115,7 @@ export async function observeFormerObjects(
   garden: ClusterId,
 ): Promise<Omit<FormerObjects, "helmReleases">> {
   const bindings = ROLES.map(async (role) => {
-    const live = await readers[garden].get<V1ClusterRoleBinding>(rbacRef("ClusterRoleBinding", roleBindingName(role)));
+    const live = await readers.garden.get<V1ClusterRoleBinding>(rbacRef("ClusterRoleBinding", roleBindingName(role)));
     return [role, live?.subjects ?? []] as const;
   });
   const [leftovers, subjects, scheduler] = await Promise.all([

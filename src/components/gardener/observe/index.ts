@@ -57,11 +57,11 @@ function admissionEnabled(
 
 async function observeTokens(
   settings: Settings,
-  { runtime, second, now }: Observation<GardenerState>,
+  { runtime, clusters: { garden }, now }: Observation<GardenerState>,
 ): Promise<Observed["tokens"]> {
   const roles = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(settings.programs[role].access.type));
-  if (!second) return {};
-  const found = roles.map(async (role) => [role, await observeToken(settings, role, runtime, second, now)] as const);
+  if (!garden) return {};
+  const found = roles.map(async (role) => [role, await observeToken(settings, role, runtime, garden, now)] as const);
   return Object.fromEntries(await Promise.all(found));
 }
 
@@ -104,7 +104,7 @@ async function observeByInstallation(settings: Settings, observation: Observatio
 }
 
 export async function observe(settings: Settings, observation: Observation<GardenerState>): Promise<Observed> {
-  const { runtime, second, findings } = observation;
+  const { runtime, clusters, findings } = observation;
   const garden = gardenOf(observation);
   const minorOf = async (cluster: ClusterReader): Promise<number> => (await cluster.version()).minor;
   const wantsVpa = ROLES.some((role) => settings.programs[role].deployment.vpa);
@@ -118,12 +118,12 @@ export async function observe(settings: Settings, observation: Observation<Garde
     tokens,
     foreignMonitoring,
   ] = await Promise.all([
-    observeByInstallation(settings, observation, { runtime, second: garden }),
+    observeByInstallation(settings, observation, { runtime, garden }),
     Promise.all([minorOf(garden), minorOf(runtime)]),
     garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
     wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
     readSecretKey(runtime, ENCRYPTION_CONFIG),
-    second && observeAddress(settings, runtime, second, findings),
+    clusters.garden && observeAddress(settings, runtime, garden, findings),
     observeTokens(settings, observation),
     observeForeignMonitoring(settings, observation),
   ]);

@@ -33,12 +33,12 @@ export function isAvailable(apiService: Live<object> | undefined): boolean {
   return apiService !== undefined && conditionOf(apiService, "Available")?.status === "True";
 }
 
-export function gardenOf({ runtime, second }: Observation<GardenerState>): ClusterReader {
-  return second ?? runtime;
+export function gardenOf({ runtime, clusters }: Observation<GardenerState>): ClusterReader {
+  return clusters.garden ?? runtime;
 }
 
 export function topologyOf({ garden }: Settings): GardenerState["topology"] {
-  return garden === "second" ? "virtual" : "single";
+  return garden === "garden" ? "virtual" : "single";
 }
 
 /** The value of a flag of the Deployment's program. The 2022 executor put flags into `command`. */

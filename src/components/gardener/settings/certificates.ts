@@ -11,7 +11,7 @@ import { configurationPath, type GardenerInput, type InlineCertificates, type Se
 
 /** The name that the garden's kube-apiserver checks in a program's certificate. */
 export function requiredHosts({ garden }: Pick<Settings, "garden">, role: Role): string[] {
-  const byUrl = role === "admission-controller" && garden === "second";
+  const byUrl = role === "admission-controller" && garden === "garden";
   return [`${workloadName(role)}.${NAMESPACE}${byUrl ? "" : ".svc"}`];
 }
 

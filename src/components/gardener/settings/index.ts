@@ -36,8 +36,15 @@ export const gardenerFormat: ImportsFormat<Imports, Settings> = {
   block: "gardenerAPIServer",
   spellings: SPELLINGS,
   configure,
-  secondCluster: ({ virtualGarden }) =>
-    virtualGarden.enabled ? { path: ["virtualGarden", "kubeconfig"], label: "virtual garden" } : undefined,
+  clusters: {
+    garden: {
+      label: "virtual garden",
+      path: ["virtualGarden", "kubeconfig"],
+      used: ({ virtualGarden }) => virtualGarden.enabled,
+      separate: true,
+      releasedAs: "second",
+    },
+  },
 };
 
 function configure(given: Input<Imports>): Settings {
@@ -46,7 +53,7 @@ function configure(given: Input<Imports>): Settings {
   const { imports } = input;
   const { version, found } = readVersion(input);
   const images = readImages(input, found);
-  const garden = imports.virtualGarden.enabled ? "second" : "runtime";
+  const garden = imports.virtualGarden.enabled ? "garden" : "runtime";
 
   // Imports that the schema refused may lack a required field. A check that trips over it must not hide the others.
   const failures: unknown[] = [];

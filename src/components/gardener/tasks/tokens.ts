@@ -27,7 +27,7 @@ async function requestToken(
   { account, fallback }: TokenOrder,
   expirationSeconds: number,
 ): Promise<string> {
-  const garden = context.cluster("second");
+  const garden = context.cluster("garden");
   const { status } = await garden.call<{ status: { token: string } }>({
     what: `request a token for ServiceAccount/${NAMESPACE}/${account}`,
     method: "POST",
@@ -73,7 +73,7 @@ export function tokensTask(
     title: "Get tokens for the virtual garden",
     writes: false,
     needs: orders.flatMap(({ account, secret }) => {
-      const where = { cluster: "second" as const, group: "", namespace: NAMESPACE };
+      const where = { cluster: "garden" as const, group: "", namespace: NAMESPACE };
       if (secret)
         return ["list", "watch"].map((verb) => ({ ...where, verb, resource: "secrets", name: secret.ref.name }));
       return [{ ...where, verb: "create", resource: "serviceaccounts/token", name: account }];

@@ -36,9 +36,10 @@ export async function run(settings, { secrets, state, desired = [] }, now = new 
   const held = (id) =>
     desired.filter(({ cluster, ownership }) => cluster === id && ownership !== "borrowed").map(({ object }) => object);
   const at = { findings: new Findings(), now };
+  const runtime = reader("runtime cluster", [...secrets, ...held("runtime")]);
   const observed = await gardener.observe(settings, {
-    runtime: reader("runtime cluster", [...secrets, ...held("runtime")]),
-    second: settings.garden === "second" ? reader("virtual garden", held("second")) : undefined,
+    runtime,
+    clusters: { runtime, garden: settings.garden === "garden" ? reader("virtual garden", held("garden")) : undefined },
     state,
     inventory: desired.map(({ cluster, object }) => ({ cluster, ref: refOf(object) })),
     ...at,
