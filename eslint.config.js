@@ -11,10 +11,19 @@ const DIRECTIONS = {
   kube: [],
   pki: [],
   credentials: ["pki"],
+  manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas"],
-  exports: ["schemas", "imports/yaml"],
+  exports: ["schemas", "imports/document/yaml"],
   operation: ["imports", "exports", "credentials", "kube", "pki"],
-  components: ["imports", "credentials", "kube", "pki", "schemas", "operation/(component|plan|refusal)"],
+  components: [
+    "imports",
+    "credentials",
+    "manifests",
+    "kube",
+    "pki",
+    "schemas",
+    "operation/(component|plan|desired|refusal)",
+  ],
   library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components"],
 };
 

@@ -1,6 +1,6 @@
 import { InputError } from "../src/imports/findings.ts";
 import { loadInput } from "../src/imports/load.ts";
-import type { RunInput, RunOptions, Tuning } from "../src/operation/session.ts";
+import type { RunInput, RunOptions, Tuning } from "../src/operation/run/session.ts";
 import { components } from "./components.ts";
 import type { Flags } from "./flags.ts";
 import type { Log } from "./output/log.ts";

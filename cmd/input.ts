@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { scopeOf } from "../src/kube/abort.ts";
 import { DeadlineError } from "../src/operation/failure.ts";
-import { DEFAULT_TIMEOUT_MS, type RunInput } from "../src/operation/session.ts";
+import { DEFAULT_TIMEOUT_MS, type RunInput } from "../src/operation/run/session.ts";
 import { inputPaths, readInput, variable, type Context } from "./context.ts";
 
 /** Every file that `readInput` reads. */

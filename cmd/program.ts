@@ -3,7 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { messageOf } from "../src/kube/errors.ts";
 import { withReleasedNames } from "../src/operation/clusters.ts";
 import { Failure, kindOf } from "../src/operation/failure.ts";
-import { DEFAULT_TIMEOUT_MS } from "../src/operation/session.ts";
+import { DEFAULT_TIMEOUT_MS } from "../src/operation/run/session.ts";
 import { deleteCommand, reconcileCommand, summaryLine } from "./commands/operations.ts";
 import { components } from "./components.ts";
 import { usageError, variable, type Context } from "./context.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { limits } from "../src/imports/tree.ts";
+import { limits } from "../src/imports/document/tree.ts";
 import { sleep } from "../src/kube/abort.ts";
 
 /** By polling: a mounted Secret changes by a swap of links, which inotify on the file would miss. */

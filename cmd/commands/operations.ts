@@ -1,9 +1,9 @@
-import { countOutcomes } from "../../src/operation/changes.ts";
+import { countOutcomes } from "../../src/operation/run/changes.ts";
 import { withReleasedNames } from "../../src/operation/clusters.ts";
 import { deleteInstallation } from "../../src/operation/delete.ts";
 import type { Change } from "../../src/operation/plan.ts";
 import { reconcile } from "../../src/operation/reconcile.ts";
-import type { RunInput } from "../../src/operation/session.ts";
+import type { RunInput } from "../../src/operation/run/session.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions, resultStream } from "../exports.ts";

@@ -1,9 +1,9 @@
-import { formatFieldPath } from "../../src/kube/diff.ts";
+import { formatFieldPath } from "../../src/kube/apply/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
-import { countOutcomes } from "../../src/operation/changes.ts";
+import { countOutcomes } from "../../src/operation/run/changes.ts";
 import { clusterNames, labelOf, withReleasedNames } from "../../src/operation/clusters.ts";
 import { planRun, type PlanReport, type ShownChange } from "../../src/operation/inspect.ts";
-import type { RunInput } from "../../src/operation/session.ts";
+import type { RunInput } from "../../src/operation/run/session.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { awaitInput } from "../input.ts";

@@ -1,5 +1,5 @@
 import { InputError } from "../../src/imports/findings.ts";
-import { toYaml } from "../../src/imports/yaml.ts";
+import { toYaml } from "../../src/imports/document/yaml.ts";
 import { clusterCalled, clusterNames, labelOf, releasedName } from "../../src/operation/clusters.ts";
 import { renderObjects } from "../../src/operation/inspect.ts";
 import { runOptions, type Context } from "../context.ts";

@@ -1,9 +1,9 @@
-import { formatFieldPath } from "../../src/kube/diff.ts";
+import { formatFieldPath } from "../../src/kube/apply/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { readStatus, type StatusReport } from "../../src/operation/status.ts";
 import { labelOf, withReleasedNames } from "../../src/operation/clusters.ts";
 import type { Credential } from "../../src/operation/plan.ts";
-import type { RunInput } from "../../src/operation/session.ts";
+import type { RunInput } from "../../src/operation/run/session.ts";
 import { readInput, runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { expiryMetric, prometheusText } from "../output/prometheus.ts";

@@ -1,8 +1,8 @@
 import { scopeOf } from "../../src/kube/abort.ts";
 import { messageOf } from "../../src/kube/errors.ts";
 import { withReleasedNames } from "../../src/operation/clusters.ts";
-import type { RunInput } from "../../src/operation/session.ts";
-import { watch } from "../../src/operation/watch.ts";
+import type { RunInput } from "../../src/operation/run/session.ts";
+import { watch } from "../../src/operation/watch/index.ts";
 import { runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions } from "../exports.ts";

@@ -1,4 +1,4 @@
-import type { FieldChange } from "../../src/kube/diff.ts";
+import type { FieldChange } from "../../src/kube/apply/diff.ts";
 import { isFields } from "../../src/kube/json.ts";
 import type { ShownChange } from "../../src/operation/inspect.ts";
 import { byMeaning } from "./rules.ts";

@@ -1,4 +1,4 @@
-import { formatFieldPath, type FieldChange } from "../../src/kube/diff.ts";
+import { formatFieldPath, type FieldChange } from "../../src/kube/apply/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import type { ShownChange } from "../../src/operation/inspect.ts";
 import { diffOf, linesOf } from "./line-diff.ts";

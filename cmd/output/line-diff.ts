@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
-import { DocumentError } from "../../src/imports/tree.ts";
-import { parseYaml, toYaml } from "../../src/imports/yaml.ts";
+import { DocumentError } from "../../src/imports/document/tree.ts";
+import { parseYaml, toYaml } from "../../src/imports/document/yaml.ts";
 import { isFields } from "../../src/kube/json.ts";
 
 const CHECKSUM = /^[0-9a-f]{64}$/;

@@ -1,5 +1,5 @@
 import type { V1PolicyRule } from "@kubernetes/client-node";
-import { formatFieldPath, type FieldChange } from "../../src/kube/diff.ts";
+import { formatFieldPath, type FieldChange } from "../../src/kube/apply/diff.ts";
 
 /** Kinds whose rules only add up, so that no order in them has a meaning. */
 const WITH_RULES = /^((Cluster)?Role|(Validating|Mutating)WebhookConfiguration)$/;

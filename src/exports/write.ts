@@ -1,5 +1,5 @@
 import { loadSchema } from "../../schemas/index.js";
-import { toYaml } from "../imports/yaml.ts";
+import { toYaml } from "../imports/document/yaml.ts";
 import { descriptorOf, descriptorSink } from "./open-file.ts";
 import { explained } from "./errors.ts";
 import { pathSink } from "./file.ts";

@@ -1,9 +1,9 @@
 import { InputError } from "./findings.ts";
 import type { Finding } from "./findings.ts";
 import type { ImportsFormat } from "./format.ts";
-import { nearestName } from "./nearest.ts";
-import { child, isNull } from "./tree.ts";
-import type { Tree } from "./tree.ts";
+import { nearestName } from "./schema/nearest.ts";
+import { child, isNull } from "./document/tree.ts";
+import type { Tree } from "./document/tree.ts";
 
 /** The one format whose block the imports hold. */
 export function selectFormat<F extends ImportsFormat>(formats: readonly F[], tree: Tree, file: string | undefined): F {

@@ -1,11 +1,11 @@
-import type { ServerClock } from "./clock.ts";
-import type { Connection } from "./connection.ts";
-import { trustedAuthority } from "./credentials.ts";
+import type { ServerClock } from "./connection/clock.ts";
+import type { Connection } from "./connection/index.ts";
+import { trustedAuthority } from "./connection/credentials.ts";
 import { ignoring } from "./errors.ts";
 import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
 import { collectionPath, groupVersionPath, objectPath, pluralOf } from "./paths.ts";
 import type { ClusterReader, ListQuery, ServerVersion } from "./reader.ts";
-import { readJson, readText, request, type Call, type Consume, type RequestSettings } from "./request.ts";
+import { readJson, readText, request, type Call, type Consume, type RequestSettings } from "./connection/request.ts";
 
 export const FIELD_MANAGER = "groundwork";
 const PAGE_SIZE = 500;

@@ -1,7 +1,7 @@
 import { scopeOf, sleep } from "./abort.ts";
 import type { Cluster } from "./cluster.ts";
 import { hasStatus, ignoring } from "./errors.ts";
-import { byName, follow } from "./follow.ts";
+import { byName, follow } from "./watch/follow.ts";
 import { describeRef, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
 
 interface LeaseSpec {

@@ -80,3 +80,15 @@ export function groupOf(apiVersion: string): string {
 export function refKey(ref: ObjectRef): string {
   return `${groupOf(ref.apiVersion)}/${describeRef(ref)}`;
 }
+
+export function secretRef(namespace: string, name: string): ObjectRef {
+  return { apiVersion: "v1", kind: "Secret", namespace, name };
+}
+
+export function configMapRef(namespace: string, name: string): ObjectRef {
+  return { apiVersion: "v1", kind: "ConfigMap", namespace, name };
+}
+
+export function deploymentRef(namespace: string, name: string): ObjectRef {
+  return { apiVersion: "apps/v1", kind: "Deployment", namespace, name };
+}

@@ -7,7 +7,7 @@ import { deleteInstallation } from "../operation/delete.ts";
 import { Failure } from "../operation/failure.ts";
 import { reconcile, type Exports } from "../operation/reconcile.ts";
 import { loggingReporter } from "../operation/reporter.ts";
-import type { RunInput } from "../operation/session.ts";
+import type { RunInput } from "../operation/run/session.ts";
 import type {
   DeleteOptions,
   DeleteResult,

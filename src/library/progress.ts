@@ -1,10 +1,10 @@
-import type { Change, Placed } from "../operation/plan.ts";
+import type { Change, ClusterRef } from "../operation/plan.ts";
 import type { ObjectChange, Progress } from "./api.ts";
 
 const RUNTIME_KINDS = /^(Deployment|Service|Secret|ConfigMap|PodDisruptionBudget|\w+PodAutoscaler)$/;
 
 /** In a single cluster, the halves are told apart by where each object would be with a virtual garden. */
-function isRuntime({ cluster, ref }: Placed, virtual: boolean): boolean {
+function isRuntime({ cluster, ref }: ClusterRef, virtual: boolean): boolean {
   if (virtual) return cluster === "runtime";
   return RUNTIME_KINDS.test(ref.kind) && ref.namespace === "garden" && ref.name.startsWith("gardener-");
 }
@@ -22,7 +22,7 @@ export function objectChanges(changes: readonly Change[]): ObjectChange[] {
 
 /** `unapplied` is undefined if the run ended before it knew its objects. */
 export function progressOf(
-  run: { changes: readonly Change[]; unapplied: readonly Placed[] | undefined },
+  run: { changes: readonly Change[]; unapplied: readonly ClusterRef[] | undefined },
   virtual: boolean,
 ): Progress {
   return {

@@ -1,7 +1,7 @@
 import type { Findings } from "../imports/findings.ts";
 import type { ImportsFormat } from "../imports/format.ts";
 import type { ClusterReader } from "../kube/reader.ts";
-import type { ClusterId, Credential, Deletion, Desired, Placed, Plan } from "./plan.ts";
+import type { ClusterName, Credential, Deletion, Desired, ClusterRef, Plan } from "./plan.ts";
 
 /** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
 export interface Home {
@@ -10,14 +10,14 @@ export interface Home {
 }
 
 /** What a component may look at. Every read is remembered, and `watch` reacts when its result changes. */
-export interface Observation<State> {
+export interface ObserveContext<State> {
   runtime: ClusterReader;
   /** All that the imports use, by name, the runtime cluster too. */
-  clusters: Readonly<Partial<Record<ClusterId, ClusterReader>>>;
+  clusters: Readonly<Partial<Record<ClusterName, ClusterReader>>>;
   /** What the last run stored; undefined before the first. */
   state: State | undefined;
   /** The objects that earlier runs applied and have not removed. */
-  inventory: readonly Placed[];
+  inventory: readonly ClusterRef[];
   /** For faults in referenced Secrets and other inputs, and for warnings. An error ends the run with exit code 2. */
   findings: Findings;
   /** By the runtime cluster's clock. */
@@ -70,23 +70,23 @@ export interface Component<
    * Marks of format 1 are the same for all installations in namespaces of one name. Where a cluster other than the
    * runtime one has only such, this says what shows its objects to be another's.
    */
-  whyAnothers?(settings: Settings, observation: Observation<State>): Promise<string | undefined>;
+  whyAnothers?(settings: Settings, context: ObserveContext<State>): Promise<string | undefined>;
 
   /** For `validate` alone: offline checks that a run makes in `decide`, where a failure is also recorded as status. */
   validate?(settings: Settings, findings: Findings): Promise<void>;
 
   /** Reads, concurrently, all that `decide` needs. The engine itself reads the desired objects. */
-  observe(settings: Settings, observation: Observation<State>): Promise<Observed>;
+  observe(settings: Settings, context: ObserveContext<State>): Promise<Observed>;
 
   /** Does no I/O. It is asynchronous only because generating a key is. */
   decide(settings: Settings, observed: Observed, at: { now: Date; findings: Findings }): Promise<Plan<State>>;
 
   /** For `status` when there can be no plan: the plan's `credentials`, as far as the runtime cluster alone tells. */
-  readCredentials?(settings: Settings, observation: Observation<State>): Promise<Credential[]>;
+  readCredentials?(settings: Settings, context: ObserveContext<State>): Promise<Credential[]>;
 
   /** Guards `delete` and says what it keeps. Without this, the inventory and the state are removed. */
-  planDeletion?(settings: Settings, observation: Observation<State>, options: DeleteOptions): Promise<Deletion<State>>;
+  planDeletion?(settings: Settings, context: ObserveContext<State>, options: DeleteOptions): Promise<Deletion<State>>;
 
-  /** Status to record when `reconcile` fails, before or after its first write. The observation is a fresh one. */
-  describeFailure?(settings: Settings, observation: Observation<State>, error: Error): Promise<Desired[]>;
+  /** Status to record when `reconcile` fails, before or after its first write. The context is a fresh one. */
+  describeFailure?(settings: Settings, context: ObserveContext<State>, error: Error): Promise<Desired[]>;
 }

@@ -1,31 +1,32 @@
 import { allOrErrors } from "../kube/errors.ts";
 import type { DeleteOptions } from "./component.ts";
-import { excluding, type Entry } from "./inventory.ts";
-import { underLease } from "./lock.ts";
+import { excluding, type Entry } from "./state/inventory.ts";
+import { underLease } from "./run/lock.ts";
 import { adoptedEarlier } from "./ownership/adoption.ts";
 import { checkClusters, identify } from "./ownership/identify.ts";
-import { checkPermissions, needsOf } from "./permissions.ts";
-import type { Change, ClusterId, Deletion, Permission, Placed } from "./plan.ts";
-import { concluding, look, type Look } from "./prepare.ts";
-import type { PlannedChange } from "./preview.ts";
+import { checkPermissions, needsOf } from "./prepare/permissions.ts";
+import type { Change, ClusterName, Deletion, Permission, ClusterRef } from "./plan.ts";
+import { withFindings } from "./prepare/index.ts";
+import { readRunState, type RunState } from "./run/run-state.ts";
+import type { PlannedChange } from "./prepare/preview.ts";
 import { Refusal } from "./refusal.ts";
-import { isRemovable, removeAll, removeInOrder } from "./removal.ts";
-import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
-import { permission } from "./snapshot.ts";
+import { isRemovable, removeAll, removeInOrder } from "./apply/removal.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
+import { permission } from "./run/live-cache.ts";
 
 export interface Deleted {
   changes: readonly Change[];
   warnings: readonly string[];
 }
 
-interface Prepared extends Look {
+interface Prepared extends RunState {
   deletion: Deletion;
   entries: Entry[];
-  present: Placed[];
+  present: ClusterRef[];
 }
 
 /** Deleting by the inventory would forget the objects in the real cluster, and leave them in force. */
-function checkUnknownCluster(session: Session, cluster: ClusterId, { force }: DeleteOptions): void {
+function checkUnknownCluster(session: Session, cluster: ClusterName, { force }: DeleteOptions): void {
   const fault = `The ${session.label(cluster)} has none of this installation's objects`;
   if (force)
     return session.warn(`${fault}, so nothing is deleted there. If the real one still exists, they stay in it.`);
@@ -41,39 +42,39 @@ async function prepareDeletion(
   leaseNeeds: readonly Permission[],
 ): Promise<Prepared> {
   session.reporter.step("Read the clusters");
-  const seen = await look(session);
-  const { snapshot, store, observation } = seen;
-  const { deletion, unknown } = await concluding(session, seen, async () => {
-    const unknown = await checkClusters(session, seen);
+  const run = await readRunState(session);
+  const { cache, store, context } = run;
+  const { deletion, unknown } = await withFindings(session, run, async () => {
+    const unknown = await checkClusters(session, run);
     for (const cluster of unknown) checkUnknownCluster(session, cluster, options);
-    const deletion = (await session.component.planDeletion?.(session.input.settings, observation, options)) ?? {};
+    const deletion = (await session.component.planDeletion?.(session.input.settings, context, options)) ?? {};
     return { deletion, unknown };
   });
-  const inRecorded = ({ cluster }: Placed): boolean => !unknown.includes(cluster);
+  const inRecorded = ({ cluster }: ClusterRef): boolean => !unknown.includes(cluster);
   const entries = excluding(store.inventory, deletion.spare ?? []).filter(inRecorded);
   const alsoRemove = deletion.alsoRemove?.filter(inRecorded) ?? [];
   const places = [...entries, ...alsoRemove];
-  await allOrErrors(places.map((target) => snapshot.get(target)));
-  const id = identify(session, snapshot, store, { places, state: observation.state });
-  session.identifyAs(id, adoptedEarlier(snapshot, store, places));
+  await allOrErrors(places.map((target) => cache.get(target)));
+  const id = identify(session, cache, store, { places, state: context.state });
+  session.identifyAs(id, adoptedEarlier(cache, store, places));
 
-  const present = places.filter((target) => isRemovable(session, snapshot, target));
+  const present = places.filter((target) => isRemovable(session, cache, target));
   const changes = present.map((target): PlannedChange => ({ ...target, outcome: "deleted", fields: [] }));
   const state = ["update", ...(deletion.stateAfter === undefined ? ["delete"] : [])].map((verb) =>
     permission(store.place, verb),
   );
   const needs = present.length > 0 ? [...needsOf(changes, session.wait), ...leaseNeeds, ...state] : [];
-  await checkPermissions(session, { forbidden: snapshot.forbidden, needs });
-  return { ...seen, deletion: { ...deletion, alsoRemove }, entries, present };
+  await checkPermissions(session, { forbidden: cache.forbidden, needs });
+  return { ...run, deletion: { ...deletion, alsoRemove }, entries, present };
 }
 
-async function execute(session: Session, { snapshot, store, deletion, entries }: Prepared): Promise<Deleted> {
+async function execute(session: Session, { cache, store, deletion, entries }: Prepared): Promise<Deleted> {
   const { stateWhileDeleting, stateAfter, alsoRemove = [] } = deletion;
   session.reporter.step("Delete");
   if (stateWhileDeleting !== undefined) await store.save({ state: stateWhileDeleting, inventory: store.inventory });
-  await removeInOrder(session, { snapshot, store }, entries);
-  await removeAll(session, snapshot, alsoRemove);
-  if (stateAfter === undefined) await removeAll(session, snapshot, [{ ...store.place, unmarked: true }]);
+  await removeInOrder(session, { cache, store }, entries);
+  await removeAll(session, cache, alsoRemove);
+  if (stateAfter === undefined) await removeAll(session, cache, [{ ...store.place, unmarked: true }]);
   else await store.save({ state: stateAfter, inventory: [] });
   return { changes: session.changes.all, warnings: [...session.warnings] };
 }

@@ -1,6 +1,6 @@
 import { InputError } from "../imports/findings.ts";
 import type { Component } from "./component.ts";
-import type { Change, Placed } from "./plan.ts";
+import type { Change, ClusterRef } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 
 /** The run's time was up while nothing had gone wrong. */
@@ -26,7 +26,7 @@ export interface Progress {
   /** One entry for each object that the run has dealt with. */
   changes: readonly Change[];
   /** Desired objects that it has not applied. Undefined if it ended before it had decided. */
-  unapplied: readonly Placed[] | undefined;
+  unapplied: readonly ClusterRef[] | undefined;
 }
 
 /** What every operation throws. Its message holds no secret value; its `cause` may. */
@@ -34,7 +34,7 @@ export class Failure extends Error implements Progress {
   override readonly name = "Failure";
   readonly kind: FailureKind;
   readonly changes: readonly Change[];
-  readonly unapplied: readonly Placed[] | undefined;
+  readonly unapplied: readonly ClusterRef[] | undefined;
   readonly component: Component;
 
   constructor(message: string, cause: unknown, component: Component, { changes, unapplied }: Progress) {

@@ -1,12 +1,12 @@
-import type { FieldChange } from "../kube/diff.ts";
+import type { FieldChange } from "../kube/apply/diff.ts";
 import type { KubeObject } from "../kube/objects.ts";
-import { isWorkload } from "../kube/pods.ts";
-import { keyOf, placeOf } from "./changes.ts";
-import { maskField, maskObject } from "./masking.ts";
-import type { Change, ClusterId, Desired, Placed } from "./plan.ts";
-import { prepare, type Prepared } from "./prepare.ts";
-import { Redactor } from "./redactor.ts";
-import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
+import { isWorkload } from "../kube/workloads/pods.ts";
+import { keyOf, clusterRefOf } from "./run/changes.ts";
+import { maskField, maskObject } from "./redaction/masking.ts";
+import type { Change, ClusterName, Desired, ClusterRef } from "./plan.ts";
+import { prepare, type Prepared } from "./prepare/index.ts";
+import { Redactor } from "./redaction/redactor.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 
 export interface ShownChange extends Change {
   fields: FieldChange[];
@@ -16,7 +16,7 @@ export interface ShownChange extends Change {
 export interface PlanReport {
   changes: ShownChange[];
   /** Workloads whose pods would be replaced. */
-  restarts: Placed[];
+  restarts: ClusterRef[];
   keyChanges: readonly string[];
   /** Steps of a rotation, and writes that are not objects of ours. */
   steps: string[];
@@ -24,14 +24,14 @@ export interface PlanReport {
   warnings: string[];
 }
 
-export function planReport(session: Session, { plan, preview, snapshot }: Prepared): PlanReport {
+export function planReport(session: Session, { plan, preview, cache }: Prepared): PlanReport {
   const redact = session.redactor.masker();
   const changes = preview.changes.map(({ cluster, ref, outcome, drifted, desired, fields }) => ({
     ...{ cluster, ref, outcome, ...(drifted && { drifted }) },
     fields: desired ? fields.map((field) => maskField(desired, field, redact)) : [],
   }));
   const restarts = changes
-    .filter((change) => isWorkload(change.ref) && snapshot.peek(change))
+    .filter((change) => isWorkload(change.ref) && cache.peek(change))
     .filter(({ outcome, fields }) => outcome === "replaced" || fields.some(({ path }) => path[1] === "template"))
     .map(({ cluster, ref }) => ({ cluster, ref }));
   const steps = plan.stages.flatMap(({ title, waves }, index) => [
@@ -47,7 +47,7 @@ export function planReport(session: Session, { plan, preview, snapshot }: Prepar
 export function finalObjects({ preview }: Prepared): Desired[] {
   const objects = preview.stages.at(-1)?.objects.flat() ?? [];
   const applied = objects.filter(({ ownership }) => ownership !== "status" && ownership !== "borrowed");
-  return [...new Map(applied.map((desired) => [keyOf(placeOf(desired)), desired])).values()];
+  return [...new Map(applied.map((desired) => [keyOf(clusterRefOf(desired)), desired])).values()];
 }
 
 export function planRun(input: RunInput, options: RunOptions): Promise<PlanReport> {
@@ -58,7 +58,7 @@ export function planRun(input: RunInput, options: RunOptions): Promise<PlanRepor
 export function renderObjects(
   input: RunInput,
   options: RunOptions & { showSecrets: boolean },
-): Promise<{ cluster: ClusterId; object: KubeObject }[]> {
+): Promise<{ cluster: ClusterName; object: KubeObject }[]> {
   return withSession(input, options, async (session) => {
     const objects = finalObjects(await prepare(session));
     const imported = new Redactor();

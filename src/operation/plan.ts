@@ -4,14 +4,14 @@ import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
 import type { Readiness } from "../kube/readiness.ts";
 
 /** `runtime`, or a key of the component's `clusters`. */
-export type ClusterId = string;
+export type ClusterName = string;
 
-export interface Placed {
-  cluster: ClusterId;
+export interface ClusterRef {
+  cluster: ClusterName;
   ref: ObjectRef;
 }
 
-export interface Removal extends Placed {
+export interface Removal extends ClusterRef {
   /** It never had our marks, and the component knows it for a former installer's or for its own programs'. */
   unmarked?: boolean;
 }
@@ -30,7 +30,7 @@ export const NOT_YET_KNOWN = "(known once applied)";
 export type Ownership = "owned" | "kept" | "created" | "borrowed" | "status";
 
 export interface Desired {
-  cluster: ClusterId;
+  cluster: ClusterName;
   object: KubeObject;
   /** Default `owned`. */
   ownership?: Ownership;
@@ -53,8 +53,8 @@ export interface Desired {
 }
 
 /** The clusters as the run knows them now: all that was read, applied or awaited so far. */
-export interface LiveView {
-  get<Model = Record<string, unknown>>(cluster: ClusterId, ref: ObjectRef): Live<Model> | undefined;
+export interface LiveObjects {
+  get<Model = Record<string, unknown>>(cluster: ClusterName, ref: ObjectRef): Live<Model> | undefined;
   /** What the run has written so far or, in a preview, would have. */
   readonly changes: readonly Change[];
   /** True while the run only looks ahead: applied objects are not in `get`, and tasks have not run. */
@@ -63,14 +63,14 @@ export interface LiveView {
 
 export type Outcome = "created" | "changed" | "replaced" | "unchanged" | "deleted";
 
-export interface Change extends Placed {
+export interface Change extends ClusterRef {
   outcome: Outcome;
   /** The desired object was the same as before: someone had edited or deleted the live one. */
   drifted?: boolean;
 }
 
 export interface Permission {
-  cluster: ClusterId;
+  cluster: ClusterName;
   verb: string;
   group: string;
   /** Plural, with its subresource if any: `serviceaccounts/token`. */
@@ -81,8 +81,8 @@ export interface Permission {
 
 export interface TaskContext<State> {
   /** Writes through it are fenced by the Lease. */
-  cluster(id: ClusterId): Cluster;
-  live: LiveView;
+  cluster(id: ClusterName): Cluster;
+  live: LiveObjects;
   signal: AbortSignal;
   /** False under `--no-wait`. */
   wait: boolean;
@@ -90,7 +90,7 @@ export interface TaskContext<State> {
   progress(text: string): void;
   warn(text: string): void;
   /** Watches one object until it is ready. Undefined if `withinMs` passes first. */
-  waitFor(target: Placed, ready: (live: Live) => Readiness, withinMs?: number): Promise<Live | undefined>;
+  waitFor(target: ClusterRef, ready: (live: Live) => Readiness, withinMs?: number): Promise<Live | undefined>;
   saveState(state: State): Promise<void>;
 }
 
@@ -113,7 +113,7 @@ export interface Wave<State = unknown> {
    * A function is called in the preview and again when the wave starts, and must name the same objects both times.
    * An object may recur in later waves; it is written only when it differs.
    */
-  objects?: readonly Desired[] | ((live: LiveView) => readonly Desired[] | Promise<readonly Desired[]>);
+  objects?: readonly Desired[] | ((live: LiveObjects) => readonly Desired[] | Promise<readonly Desired[]>);
   task?: Task<State>;
   /** The wave needs the earlier ones ready. Where they are not, `--no-wait` stops here with this text pending. */
   gate?: string;
@@ -123,7 +123,7 @@ export interface Wave<State = unknown> {
   essential?: boolean;
 }
 
-export async function objectsOf({ objects = [] }: Wave, live: LiveView): Promise<readonly Desired[]> {
+export async function objectsOf({ objects = [] }: Wave, live: LiveObjects): Promise<readonly Desired[]> {
   return typeof objects === "function" ? objects(live) : objects;
 }
 
@@ -135,18 +135,18 @@ export interface Stage<State = unknown> {
   state: State;
   waves: readonly Wave<State>[];
   /** The exports of a run that ends with this stage. The engine adds `pending`. */
-  exports(live: LiveView): object;
+  exports(live: LiveObjects): object;
   /** Stored last of all, if the run ends with this stage. `exported`: the exports were written somewhere. */
   finalState?(exported: boolean): State;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
   /** Puts these into the inventory although they are not desired, so that they are pruned if they are ours or adopted. */
-  claim?: readonly Placed[];
+  claim?: readonly ClusterRef[];
   /**
    * Drops these from the inventory without deleting them, because they have become the user's.
    * `field` is the import that refers to one. That import is bad input if the stage also writes the object whole.
    */
-  release?: readonly (Placed & { field?: FieldPath })[];
+  release?: readonly (ClusterRef & { field?: FieldPath })[];
 }
 
 /** A certificate or token as it is now, for `status` and `watch`. */
@@ -179,7 +179,7 @@ export interface Deletion<State = unknown> {
   /** Removed after the inventory. */
   alsoRemove?: readonly Removal[];
   /** In the inventory, but left in place. */
-  spare?: readonly Placed[];
+  spare?: readonly ClusterRef[];
   /** Stored before the first object goes, so that a resumed run knows that the guard was passed. */
   stateWhileDeleting?: State;
   /** What stays stored afterwards. Undefined removes the state and the Lease. */

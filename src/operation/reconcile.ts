@@ -1,19 +1,20 @@
 import { checkExports } from "../exports/write.ts";
-import { placeOf } from "./changes.ts";
+import { clusterRefOf } from "./run/changes.ts";
 import { Failure } from "./failure.ts";
-import { excluding, widened } from "./inventory.ts";
-import { underLease } from "./lock.ts";
-import { clearWayFor } from "./next-stage.ts";
-import type { Change, Desired, Placed, Plan } from "./plan.ts";
-import { look, prepare, type Prepared } from "./prepare.ts";
-import { liveView, type StagePreview } from "./preview.ts";
-import { recordFailure } from "./record-failure.ts";
+import { excluding, widened } from "./state/inventory.ts";
+import { underLease } from "./run/lock.ts";
+import { clearWayFor } from "./apply/next-stage.ts";
+import type { Change, Desired, ClusterRef, Plan } from "./plan.ts";
+import { prepare, type Prepared } from "./prepare/index.ts";
+import { readRunState } from "./run/run-state.ts";
+import { liveObjects, type StagePreview } from "./prepare/preview.ts";
+import { recordFailure } from "./run/record-failure.ts";
 import { Refusal } from "./refusal.ts";
-import { removeInOrder } from "./removal.ts";
-import { stillRead } from "./revisions.ts";
-import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
-import type { Snapshot } from "./snapshot.ts";
-import { runWaves } from "./waves.ts";
+import { removeInOrder } from "./apply/removal.ts";
+import { stillRead } from "./prepare/revisions.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
+import type { LiveCache } from "./run/live-cache.ts";
+import { runWaves } from "./apply/waves.ts";
 
 export type Exports = Record<string, unknown> & { pending: string[] };
 
@@ -26,8 +27,8 @@ export interface ReconcileOptions extends RunOptions {
   salvage?(exports: Exports): void;
   /** For `watch`: refuses imports that never settle. */
   continuous?: boolean;
-  /** For `watch`: gets the snapshot that the run keeps current, and again with the desired objects once decided. */
-  onLook?(snapshot: Snapshot, desired: readonly Desired[]): void;
+  /** For `watch`: gets the cache that the run keeps current, and again with the desired objects once decided. */
+  onRead?(cache: LiveCache, desired: readonly Desired[]): void;
 }
 
 export function keepsExports({ publish, notKept }: ReconcileOptions): boolean {
@@ -41,7 +42,7 @@ export interface Reconciled {
   exports: Exports;
   changes: readonly Change[];
   /** Desired objects that were left for a later run. */
-  unapplied: readonly Placed[];
+  unapplied: readonly ClusterRef[];
   /** Keys and certificates that were made, renewed or rotated, or are on their way. */
   keyChanges: readonly string[];
   pending: readonly string[];
@@ -55,7 +56,7 @@ interface Ending {
   last: StagePreview;
   /** False if the last stage stopped before its last wave. */
   complete: boolean;
-  unready: Placed[];
+  unready: ClusterRef[];
   pending: string[];
 }
 
@@ -66,7 +67,7 @@ async function runStages(
   longestMs = 0,
 ): Promise<Ending> {
   if (!current) throw new Error("a plan has at least one stage");
-  const { store, snapshot } = prepared;
+  const { store, cache } = prepared;
   const { stage, held, released } = current;
   await store.save({ state: stage.state, inventory: widened(store.inventory, held, released) });
   session.stage = stage;
@@ -84,7 +85,7 @@ async function runStages(
   const longest = Math.max(longestMs, rolloutMs);
   const hindrance =
     unready.length === 0
-      ? await clearWayFor(session, snapshot, { done: current, next, longestMs: longest })
+      ? await clearWayFor(session, cache, { done: current, next, longestMs: longest })
       : "the roll-out before it is not complete";
   if (hindrance) return { last: current, unready, complete: true, pending: left(hindrance) };
   session.reporter.info(next.stage.title);
@@ -92,10 +93,15 @@ async function runStages(
 }
 
 /** Gives what is pending, if it has to spare a file that the pods of an unfinished roll-out read. */
-async function prune(session: Session, prepared: Prepared, last: StagePreview, unready: Placed[]): Promise<string[]> {
-  const { snapshot, store } = prepared;
+async function prune(
+  session: Session,
+  prepared: Prepared,
+  last: StagePreview,
+  unready: ClusterRef[],
+): Promise<string[]> {
+  const { cache, store } = prepared;
   const unwanted = excluding(store.inventory, last.owned);
-  const spared = await stillRead(session, snapshot, unwanted, unready);
+  const spared = await stillRead(session, cache, unwanted, unready);
   const stale = excluding(unwanted, spared);
   if (stale.length > 0) {
     session.reporter.step("Prune");
@@ -106,14 +112,14 @@ async function prune(session: Session, prepared: Prepared, last: StagePreview, u
 }
 
 async function execute(session: Session, prepared: Prepared, options: ReconcileOptions): Promise<Reconciled> {
-  const { snapshot, store, plan, preview } = prepared;
-  session.desired = preview.stages[0]?.objects.flat().map(placeOf);
+  const { cache, store, plan, preview } = prepared;
+  session.desired = preview.stages[0]?.objects.flat().map(clusterRefOf);
   for (const text of plan.keyChanges ?? []) session.reporter.info(text);
   const { last, complete, unready, pending } = await runStages(session, prepared, preview.stages);
 
   if (complete) pending.push(...(await prune(session, prepared, last, unready)));
 
-  const exports = { ...last.stage.exports(liveView(snapshot, session.changes, false)), pending };
+  const exports = { ...last.stage.exports(liveObjects(cache, session.changes, false)), pending };
   await checkExports(session.component.name, exports);
   // A run that has lost its Lease must not put its exports over those of the run that took it.
   await session.beforeWrite?.();
@@ -135,14 +141,14 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
     pending,
     warnings: [...session.warnings],
     plan,
-    times: { looked: prepared.observation.now, ended: session.now() },
+    times: { looked: prepared.context.now, ended: session.now() },
   };
 }
 
-function salvageExports({ stage, changes }: Session, { snapshot }: Prepared, { salvage }: ReconcileOptions): void {
+function salvageExports({ stage, changes }: Session, { cache }: Prepared, { salvage }: ReconcileOptions): void {
   try {
     if (stage)
-      salvage?.({ ...stage.exports(liveView(snapshot, changes, true)), pending: ["The run failed. Run again."] });
+      salvage?.({ ...stage.exports(liveObjects(cache, changes, true)), pending: ["The run failed. Run again."] });
   } catch {
     // Exports may need an object that the run never reached, and the run's own error matters more.
   }
@@ -156,10 +162,10 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
       underLease(session, {
         prepare: async (leaseNeeds) => {
           session.reporter.step("Read the clusters");
-          const seen = await look(session);
-          options.onLook?.(seen.snapshot, []);
-          const prepared = await prepare(session, leaseNeeds, seen);
-          options.onLook?.(seen.snapshot, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
+          const run = await readRunState(session);
+          options.onRead?.(run.cache, []);
+          const prepared = await prepare(session, leaseNeeds, run);
+          options.onRead?.(run.cache, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
           if (options.continuous && prepared.plan.neverSettles) throw new NeverSettles(prepared.plan.neverSettles);
           return prepared;
         },

@@ -2,14 +2,15 @@ import { Findings } from "../imports/findings.ts";
 import { scopeOf } from "../kube/abort.ts";
 import { messageOf } from "../kube/errors.ts";
 import { readinessRule } from "../kube/readiness.ts";
-import { readinessOf } from "./action.ts";
-import { placeOf } from "./changes.ts";
-import { healthOf, type Health } from "./health.ts";
+import { readinessOf } from "./apply/action.ts";
+import { clusterRefOf } from "./run/changes.ts";
+import { healthOf, type Health } from "./waiting/health.ts";
 import { finalObjects, planReport, type PlanReport } from "./inspect.ts";
-import type { ClusterId, Credential } from "./plan.ts";
-import { look, prepare, type Look } from "./prepare.ts";
+import type { ClusterName, Credential } from "./plan.ts";
+import { prepare } from "./prepare/index.ts";
+import { readRunState, type RunState } from "./run/run-state.ts";
 import { WrongCluster } from "./refusal.ts";
-import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 
 export interface StatusReport extends PlanReport {
   /** Undefined if the state could not be read. */
@@ -27,7 +28,7 @@ export interface StatusReport extends PlanReport {
 const PATIENCE_IN_TIMEOUTS = 2;
 
 /** Says in one sentence why a cluster does not answer, if it does not. */
-async function whyAway(session: Session, id: ClusterId): Promise<string | undefined> {
+async function whyAway(session: Session, id: ClusterName): Promise<string | undefined> {
   const cluster = session.cluster(id);
   const ms = Math.min(session.tuning.requestTimeoutSeconds * 1000 * PATIENCE_IN_TIMEOUTS, session.remainingMs() / 2);
   const scope = scopeOf(session.signal);
@@ -38,12 +39,12 @@ async function whyAway(session: Session, id: ClusterId): Promise<string | undefi
   return asking.then(() => undefined, messageOf).finally(() => scope.end());
 }
 
-async function wholeReport(session: Session, seen: Look): Promise<StatusReport> {
-  const prepared = await prepare(session, undefined, seen);
-  const { plan, store, snapshot } = prepared;
+async function wholeReport(session: Session, run: RunState): Promise<StatusReport> {
+  const prepared = await prepare(session, undefined, run);
+  const { plan, store, cache } = prepared;
   const health = finalObjects(prepared).flatMap((desired) => {
     const ready = readinessOf(desired);
-    return ready ? [healthOf(session, snapshot, { ...placeOf(desired), ready })] : [];
+    return ready ? [healthOf(session, cache, { ...clusterRefOf(desired), ready })] : [];
   });
   return {
     ...planReport(session, prepared),
@@ -67,20 +68,20 @@ function emptyReport(session: Session, problems: string[]): StatusReport {
 /** What the inventory and the state tell without a plan, in the clusters that can be trusted to answer. */
 async function partialReport(
   session: Session,
-  seen: Look,
+  run: RunState,
   problems: string[],
-  clusters: ClusterId[],
+  clusters: ClusterName[],
 ): Promise<StatusReport> {
-  const { snapshot, store, observation } = seen;
+  const { cache, store, context } = run;
   const entries = store.inventory.filter(({ cluster }) => clusters.includes(cluster));
-  const reads = await Promise.allSettled(entries.map((entry) => snapshot.get(entry)));
-  const known = entries.filter((entry, index) => reads[index]?.status === "fulfilled" && !snapshot.isForbidden(entry));
+  const reads = await Promise.allSettled(entries.map((entry) => cache.get(entry)));
+  const known = entries.filter((entry, index) => reads[index]?.status === "fulfilled" && !cache.isForbidden(entry));
   const health = known.flatMap((entry) => {
     const ready = readinessRule(entry.ref.kind);
-    return ready ? [healthOf(session, snapshot, { ...entry, ready })] : [];
+    return ready ? [healthOf(session, cache, { ...entry, ready })] : [];
   });
-  const missing = known.filter((entry) => !snapshot.peek(entry));
-  const runtimeOnly = { ...observation, clusters: { runtime: observation.runtime }, findings: new Findings() };
+  const missing = known.filter((entry) => !cache.peek(entry));
+  const runtimeOnly = { ...context, clusters: { runtime: context.runtime }, findings: new Findings() };
   const credentials = await session.component.readCredentials?.(session.input.settings, runtimeOnly).catch(() => []);
   return {
     ...emptyReport(session, problems),
@@ -96,11 +97,11 @@ async function report(session: Session): Promise<StatusReport> {
   const away = reasons.filter((text) => text !== undefined);
   const reached = session.clusters.filter((_, index) => reasons[index] === undefined);
   if (!reached.includes("runtime")) return emptyReport(session, away);
-  const seen = await look(session, reached).catch(messageOf);
-  if (typeof seen === "string") return emptyReport(session, [seen, ...away]);
-  if (away.length > 0) return partialReport(session, seen, away, reached);
-  return wholeReport(session, seen).catch((error: unknown) =>
-    partialReport(session, seen, [messageOf(error)], error instanceof WrongCluster ? ["runtime"] : reached),
+  const run = await readRunState(session, reached).catch(messageOf);
+  if (typeof run === "string") return emptyReport(session, [run, ...away]);
+  if (away.length > 0) return partialReport(session, run, away, reached);
+  return wholeReport(session, run).catch((error: unknown) =>
+    partialReport(session, run, [messageOf(error)], error instanceof WrongCluster ? ["runtime"] : reached),
   );
 }
 

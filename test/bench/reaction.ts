@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cluster } from "../../src/kube/cluster.ts";
-import { Connection } from "../../src/kube/connection.ts";
+import { Connection } from "../../src/kube/connection/index.ts";
 import { conditionOf } from "../../src/kube/readiness.ts";
-import { watchUntil } from "../../src/kube/watch-until.ts";
+import { watchUntil } from "../../src/kube/watch/watch-until.ts";
 import { gardenerImports, topologies } from "../bed/gardener/index.ts";
 import { runner } from "../bed/gardener/installation.ts";
 import { eventually, reset, runtime } from "../bed/index.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Slots } from "../../src/kube/slots.ts";
+import { Slots } from "../../src/kube/connection/slots.ts";
 import { gardenerImports, store, topologies } from "../bed/gardener/index.ts";
 import { eventually, garden, reset, runtime } from "../bed/index.ts";
 import { shootStates } from "../cluster/day-two/views.ts";

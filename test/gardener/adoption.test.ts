@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { Slots } from "../../src/kube/slots.ts";
+import { Slots } from "../../src/kube/connection/slots.ts";
 import { installChart, referenceChart } from "../bed/gardener/chart.ts";
 import {
   gardenerDescriptor,

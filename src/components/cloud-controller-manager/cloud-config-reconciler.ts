@@ -1,9 +1,9 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
 import type { Findings } from "../../imports/findings.ts";
-import type { Manifest } from "../../kube/objects.ts";
+import { configMapRef, type Manifest } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import { configMap, configMapRef } from "../common/builders.ts";
+import { configMap } from "../../manifests/objects.ts";
 import { CloudConfigError } from "./cloud-config/transformation.ts";
 import type { InfrastructureObject } from "./cluster-inputs.ts";
 import { CLOUD_CA_KEY, CLOUD_CONFIG_KEY, CLOUD_CONFIG_MAP, ENDPOINTS_KEY, MANAGED_CLOUD_CONFIG_MAP } from "./names.ts";

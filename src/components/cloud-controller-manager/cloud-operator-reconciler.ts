@@ -1,6 +1,6 @@
 import { InputError, type Findings } from "../../imports/findings.ts";
 import { describeRef } from "../../kube/objects.ts";
-import { isWorkload } from "../../kube/pods.ts";
+import { isWorkload } from "../../kube/workloads/pods.ts";
 import type { Plan, Stage } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { CloudConfigReconciler } from "./cloud-config-reconciler.ts";

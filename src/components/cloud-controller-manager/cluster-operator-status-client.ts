@@ -1,6 +1,6 @@
 import type { KubeObject, Live, ObjectRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import type { ClusterId, Desired, LiveView } from "../../operation/plan.ts";
+import type { ClusterName, Desired, LiveObjects } from "../../operation/plan.ts";
 import { condition, mergeConditions, type Condition } from "../common/conditions.ts";
 import { NAME, OPERATOR_NAMESPACE } from "./names.ts";
 
@@ -49,7 +49,7 @@ export async function readClusterOperator(cluster: ClusterReader): Promise<Clust
 }
 
 export interface StatusSubject {
-  cluster: ClusterId;
+  cluster: ClusterName;
   namespace: string;
   releaseVersion: string;
 }
@@ -72,7 +72,7 @@ export class ClusterOperatorStatusClient {
   }
 
   /** Writes the status over the latest that the run has seen, so that the conditions of others stay. */
-  write({ conditions = [], versions }: ClusterOperatorStatus, live?: LiveView): Desired[] {
+  write({ conditions = [], versions }: ClusterOperatorStatus, live?: LiveObjects): Desired[] {
     const latest =
       live?.get<{ status?: ClusterOperatorStatus }>(this.subject.cluster, clusterOperatorRef) ?? this.lookup.live;
     const before = latest?.status?.conditions?.filter(({ type }) => !versions || type !== "CloudControllerOwner");

@@ -1,9 +1,9 @@
 import type { Findings } from "../../imports/findings.ts";
-import { describeRef, type KubeObject } from "../../kube/objects.ts";
-import type { Observation } from "../../operation/component.ts";
-import type { Placed } from "../../operation/plan.ts";
-import { secret, secretRef } from "../common/builders.ts";
-import { checksumOf } from "../common/checksum.ts";
+import { describeRef, secretRef, type KubeObject } from "../../kube/objects.ts";
+import type { ObserveContext } from "../../operation/component.ts";
+import type { ClusterRef } from "../../operation/plan.ts";
+import { secret } from "../../manifests/objects.ts";
+import { checksumOf } from "../../manifests/checksum.ts";
 import { isTheirs, readReplaced } from "../common/ownership.ts";
 import { BLOCK } from "./names.ts";
 import type { Mountable } from "./objects/hashes.ts";
@@ -16,7 +16,7 @@ export interface CredentialsPlan {
   /** Present if the imports supply the data, and nobody else provides the Secret. */
   secret?: KubeObject;
   mountable?: Mountable;
-  release?: Placed[];
+  release?: ClusterRef[];
 }
 
 /** Reports imported credentials that the platform has no use for, or that lack a key. */
@@ -33,15 +33,15 @@ export function checkCredentials(
   }
 }
 
-export function readReplacedCredentials(observation: Observation<unknown>): Promise<Placed[]> {
-  const secrets = observation.inventory.filter(({ ref }) => ref.kind === "Secret");
-  return readReplaced(observation, secrets);
+export function readReplacedCredentials(context: ObserveContext<unknown>): Promise<ClusterRef[]> {
+  const secrets = context.inventory.filter(({ ref }) => ref.kind === "Secret");
+  return readReplaced(context, secrets);
 }
 
 export function planCredentials(
   { cluster, namespace, credentials }: Settings,
   { platform, liveCredentials }: Inputs,
-  inventory: readonly Placed[],
+  inventory: readonly ClusterRef[],
   findings: Findings,
 ): CredentialsPlan {
   if (!platform.credentials) return {};

@@ -1,6 +1,6 @@
-import type { DeleteOptions, Observation } from "../../operation/component.ts";
+import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
 import type { Deletion } from "../../operation/plan.ts";
-import { configMapRef } from "../common/builders.ts";
+import { configMapRef } from "../../kube/objects.ts";
 import { checkInventory } from "../common/ownership.ts";
 import { clusterOperatorRef, readClusterOperator } from "./cluster-operator-status-client.ts";
 import { readReplacedCredentials } from "./credentials.ts";
@@ -13,20 +13,20 @@ import type { State } from "./state.ts";
 /** The inventory and the ClusterOperator go. Not even `--force` deletes by another cluster's state. */
 export async function planDeletion(
   settings: Settings,
-  observation: Observation<State>,
+  context: ObserveContext<State>,
   options: DeleteOptions,
 ): Promise<Deletion<State>> {
   const { cluster, namespace } = settings;
-  const target = targetCluster(settings, observation);
-  await refuseOtherCluster(settings, observation);
+  const target = targetCluster(settings, context);
+  await refuseOtherCluster(settings, context);
   if (!options.force) {
     await refuseUpstreamOperator(target, "deleting them would stop its pods. Pass --force to delete anyway");
   }
   const [{ live }, foreign, spare] = await Promise.all([
     readClusterOperator(target),
     hasUpstreamOperator(target),
-    readReplacedCredentials(observation),
-    checkInventory(observation, [{ cluster, ref: configMapRef(namespace, CLOUD_CONFIG_MAP) }], options),
+    readReplacedCredentials(context),
+    checkInventory(context, [{ cluster, ref: configMapRef(namespace, CLOUD_CONFIG_MAP) }], options),
   ]);
   // The ClusterOperator of a first run that failed is in no inventory.
   return { spare, alsoRemove: live && !foreign ? [{ cluster, ref: clusterOperatorRef, unmarked: true }] : [] };

@@ -1,7 +1,7 @@
 import type { Exports, Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
 import { describeRef } from "../../kube/objects.ts";
-import type { LiveView } from "../../operation/plan.ts";
-import { checksumOf } from "../common/checksum.ts";
+import type { LiveObjects } from "../../operation/plan.ts";
+import { checksumOf } from "../../manifests/checksum.ts";
 import type { ClusterOperatorStatus } from "./cluster-operator-status-client.ts";
 import type { Workload } from "./objects/workloads.ts";
 import type { Configuration } from "./operands.ts";
@@ -17,7 +17,7 @@ export interface Result {
 export function exportsOf(
   { namespace, releaseVersion }: Settings,
   { infrastructure, status, workloads = [], configuration }: Result,
-  { changes }: LiveView,
+  { changes }: LiveObjects,
 ): Omit<Exports, "pending"> {
   const repaired = changes.filter(({ drifted }) => drifted).map(({ ref }) => describeRef(ref));
   return {

@@ -1,5 +1,5 @@
 import { InputError } from "../../imports/findings.ts";
-import type { Observation } from "../../operation/component.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import type { Desired } from "../../operation/plan.ts";
 import { ClusterOperatorStatusClient, readClusterOperator, type Step } from "./cluster-operator-status-client.ts";
 import { hasUpstreamOperator } from "./guards.ts";
@@ -17,14 +17,14 @@ const stepOfField: Record<string, Step> = {
 /** Any failure degrades the ClusterOperator, bad input included, unless that object is not ours to write. */
 export async function describeFailure(
   settings: Settings,
-  observation: Observation<State>,
+  context: ObserveContext<State>,
   error: Error,
 ): Promise<Desired[]> {
-  const cluster = targetCluster(settings, observation);
+  const cluster = targetCluster(settings, context);
   const [foreign, clusterOperator] = await Promise.all([hasUpstreamOperator(cluster), readClusterOperator(cluster)]);
   if (foreign) return [];
   const findings = error.cause instanceof InputError ? error.cause.findings : [];
   const failed = findings.flatMap(({ path }) => stepOfField[String(path[1])] ?? []);
-  const status = new ClusterOperatorStatusClient(settings, clusterOperator, observation.now);
+  const status = new ClusterOperatorStatusClient(settings, clusterOperator, context.now);
   return [...status.object("created"), ...status.write(status.degraded(error.message, failed))];
 }

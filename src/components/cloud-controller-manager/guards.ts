@@ -1,8 +1,7 @@
-import { describeRef } from "../../kube/objects.ts";
+import { deploymentRef, describeRef, secretRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import type { Observation } from "../../operation/component.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import { Refusal, WrongCluster } from "../../operation/refusal.ts";
-import { deploymentRef, secretRef } from "../common/builders.ts";
 import { hostedCluster, readClusterUid } from "../common/hosted-cluster.ts";
 import { BLOCK, NAME, OPERATOR_NAMESPACE } from "./names.ts";
 import type { Settings } from "./settings.ts";
@@ -23,9 +22,9 @@ export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: str
  * Each cluster needs its own controller, so a run that finds another's state must neither prune nor delete by it.
  * Gives the state to store.
  */
-export async function refuseOtherCluster(settings: Settings, observation: Observation<State>): Promise<State> {
-  const { runtime, state, inventory } = observation;
-  const clusterUid = settings.cluster === "hosted" ? await readClusterUid(hostedCluster(observation)) : undefined;
+export async function refuseOtherCluster(settings: Settings, context: ObserveContext<State>): Promise<State> {
+  const { runtime, state, inventory } = context;
+  const clusterUid = settings.cluster === "hosted" ? await readClusterUid(hostedCluster(context)) : undefined;
   const elsewhere = inventory.find(({ cluster }) => cluster !== settings.cluster)?.cluster;
   if (!elsewhere && (state?.clusterUid ?? clusterUid) === clusterUid) return { clusterUid };
 

@@ -1,10 +1,9 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
-import type { Live } from "../../kube/objects.ts";
+import { secretRef, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import type { Observation } from "../../operation/component.ts";
-import type { Placed } from "../../operation/plan.ts";
-import { secretRef } from "../common/builders.ts";
+import type { ObserveContext } from "../../operation/component.ts";
+import type { ClusterRef } from "../../operation/plan.ts";
 import { hostedCluster } from "../common/hosted-cluster.ts";
 import type { TlsSettings } from "../common/tls-settings.ts";
 import {
@@ -43,24 +42,24 @@ export interface Observed {
   infrastructure: Infrastructure | undefined;
   inputs: Inputs | undefined;
   clusterOperator: ClusterOperatorLookup;
-  inventory: readonly Placed[];
+  inventory: readonly ClusterRef[];
   /** The Secrets that someone has put in the place of ours. */
-  replaced: Placed[];
+  replaced: ClusterRef[];
   /** To be stored. */
   state: State;
 }
 
-export function targetCluster(settings: Settings, observation: Observation<unknown>): ClusterReader {
-  return settings.cluster === "runtime" ? observation.runtime : hostedCluster(observation);
+export function targetCluster(settings: Settings, context: ObserveContext<unknown>): ClusterReader {
+  return settings.cluster === "runtime" ? context.runtime : hostedCluster(context);
 }
 
-export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
-  const { findings, inventory } = observation;
-  const cluster = targetCluster(settings, observation);
+export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const { findings, inventory } = context;
+  const cluster = targetCluster(settings, context);
   const complete = settings.infrastructure && settings.cloudConfig;
   const [state, replaced, live, clusterOperator] = await Promise.all([
-    refuseOtherCluster(settings, observation),
-    readReplacedCredentials(observation),
+    refuseOtherCluster(settings, context),
+    readReplacedCredentials(context),
     complete ? undefined : cluster.get<InfrastructureObject>(configRef("Infrastructure")),
     readClusterOperator(cluster),
     refuseUpstreamOperator(cluster, "remove that operator first"),

@@ -1,8 +1,8 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { KubeObject, Manifest } from "../../kube/objects.ts";
 import type { Desired } from "../../operation/plan.ts";
-import { namespaceObject } from "../common/builders.ts";
-import { proxyEnv } from "../common/proxy-env.ts";
+import { namespaceObject } from "../../manifests/objects.ts";
+import { proxyEnv } from "../../manifests/proxy-env.ts";
 import type { CredentialsPlan } from "./credentials.ts";
 import { CLOUD_CONFIG_MAP, OpenshiftManagedConfigNamespace, TRUST_BUNDLE_MAP } from "./names.ts";
 import { accessObjects } from "./objects/rbac.ts";

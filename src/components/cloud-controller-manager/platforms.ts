@@ -1,5 +1,5 @@
 // The nine platform variants. Everything that differs between them stands here.
-import { READ, rule } from "../common/rbac.ts";
+import { READ, rule } from "../../manifests/rbac.ts";
 import { transformAWS } from "./cloud-config/aws.ts";
 import { transformAzure, transformAzureStack } from "./cloud-config/azure.ts";
 import { transformOpenStack } from "./cloud-config/openstack.ts";

@@ -1,30 +1,30 @@
 import { refKey, refOf } from "../../kube/objects.ts";
-import { isWorkload } from "../../kube/pods.ts";
+import { isWorkload } from "../../kube/workloads/pods.ts";
 import { readinessRule } from "../../kube/readiness.ts";
-import type { ClusterId, Desired, LiveView, Placed, Wave } from "../../operation/plan.ts";
+import type { ClusterName, Desired, LiveObjects, ClusterRef, Wave } from "../../operation/plan.ts";
 import type { ClusterOperatorStatus, ClusterOperatorStatusClient } from "./cluster-operator-status-client.ts";
 import { withHashes, type Mountable } from "./objects/hashes.ts";
 import type { Workload } from "./objects/workloads.ts";
 
 export interface RollOut {
-  cluster: ClusterId;
+  cluster: ClusterName;
   workloads: readonly Workload[];
   mountable: Mountable;
-  inventory: readonly Placed[];
+  inventory: readonly ClusterRef[];
   status: ClusterOperatorStatusClient;
 }
 
 /** Applies the workloads, shows Progressing while waiting for them, and then shows how that ended. */
 export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
   const { cluster, workloads, mountable, inventory, status } = rollOut;
-  const desired = (live: LiveView): Desired[] =>
+  const desired = (live: LiveObjects): Desired[] =>
     workloads.map((workload) => ({
       cluster,
       object: withHashes(workload, mountable, live.get<Workload>(cluster, refOf(workload))),
       replaceable: true,
     }));
   const wanted = workloads.map((workload) => refKey(refOf(workload)));
-  const quiet = (live: LiveView) =>
+  const quiet = (live: LiveObjects) =>
     live.changes.every(({ outcome }) => outcome === "unchanged") && rolledOut(rollOut, live);
   return [
     {
@@ -47,11 +47,11 @@ export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
 }
 
 /** A run that did not wait claims no more than it saw. */
-export function finalStatus(rollOut: RollOut, live: LiveView): ClusterOperatorStatus {
+export function finalStatus(rollOut: RollOut, live: LiveObjects): ClusterOperatorStatus {
   return live.preview || rolledOut(rollOut, live) ? rollOut.status.available() : rollOut.status.progressing();
 }
 
-function rolledOut({ cluster, workloads }: RollOut, view: LiveView): boolean {
+function rolledOut({ cluster, workloads }: RollOut, view: LiveObjects): boolean {
   return workloads.every((workload) => {
     const live = view.get(cluster, refOf(workload));
     return live && readinessRule(live.kind)?.(live).state === "ready";

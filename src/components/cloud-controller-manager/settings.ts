@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import type { Imports } from "../../../schemas/cloud-controller-manager/types.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { Descriptor, Input } from "../../imports/format.ts";
-import type { ClusterId } from "../../operation/plan.ts";
+import type { ClusterName } from "../../operation/plan.ts";
 import { imageReference } from "../common/images.ts";
 import { ianaCipherSuites, TLS_PROFILES, type TlsSettings } from "../common/tls-settings.ts";
 import { checkCredentials } from "./credentials.ts";
@@ -16,7 +16,7 @@ type Block = Imports["cloudControllerManager"];
 
 /** An input that is undefined here is read from the cluster. */
 export interface Settings extends Omit<Block, "cluster" | "tls" | "releaseVersion" | "registryOverrides"> {
-  cluster: ClusterId;
+  cluster: ClusterName;
   stateNamespace: string;
   tls: TlsSettings | undefined;
   releaseVersion: string;

@@ -2,7 +2,7 @@ import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { Findings } from "../../imports/findings.ts";
 import type { Manifest } from "../../kube/objects.ts";
 import { bundleOf } from "../../pki/index.ts";
-import { configMap } from "../common/builders.ts";
+import { configMap } from "../../manifests/objects.ts";
 import { readBundle, systemRoots } from "../common/trust-bundle.ts";
 import type { CloudConfigSource } from "./cloud-config-reconciler.ts";
 import type { Proxy } from "./cluster-inputs.ts";

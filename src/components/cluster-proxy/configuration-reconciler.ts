@@ -1,11 +1,18 @@
 import type { V1ConfigMap, V1Deployment, V1Secret, V1Service } from "@kubernetes/client-node";
 import type { TrustStep } from "../../credentials/index.ts";
 import { InputError } from "../../imports/findings.ts";
-import { describeRef, refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
+import {
+  configMapRef,
+  deploymentRef,
+  describeRef,
+  refOf,
+  secretRef,
+  type Live,
+  type ObjectRef,
+} from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import type { Desired, LiveView, Plan } from "../../operation/plan.ts";
+import type { Desired, LiveObjects, Plan } from "../../operation/plan.ts";
 import { expiryOf, type Pair } from "../../pki/index.ts";
-import { configMapRef, deploymentRef, secretRef } from "../common/builders.ts";
 import { planCertificates, type Certificates } from "./certificates/index.ts";
 import { leavesOf, readablePair, type Leaf, type LeafId } from "./certificates/leaves.ts";
 import { signerRef } from "./certificates/signer-secret.ts";
@@ -42,7 +49,7 @@ export class ManagedProxyConfigurationReconciler {
   /** Reads the configuration, and the Secrets, Deployment and Service that decisions depend on. */
   async setupWithManager(): Promise<void> {
     const { block, tls } = this.settings;
-    const { runtime, clusters } = this.#manager.observation;
+    const { runtime, clusters } = this.#manager.context;
     const balancer = loadBalancerService(this.configuration);
     const onHub = [
       signerRef(this.settings),
@@ -55,7 +62,7 @@ export class ManagedProxyConfigurationReconciler {
     const sameNamespace = block.agent?.namespace === this.configuration.namespace;
     [this.#agentBesideServer, this.#agent] = await Promise.all([
       sameNamespace && clusters.hosted !== undefined && isSameCluster(runtime, clusters.hosted),
-      checkAgentCluster(this.#manager.observation, block.agent),
+      checkAgentCluster(this.#manager.context, block.agent),
       ...onHub.map((ref) => this.#manager.watch("runtime", ref)),
       ...leavesOf(this.configuration, block).map(({ cluster, ref }) => this.#manager.watch(cluster, ref)),
     ]);
@@ -84,29 +91,29 @@ export class ManagedProxyConfigurationReconciler {
     });
   }
 
-  deploymentGetter(live?: LiveView): Live<V1Deployment> | undefined {
+  deploymentGetter(live?: LiveObjects): Live<V1Deployment> | undefined {
     return this.#manager.get("runtime", deploymentRef(this.configuration.namespace, this.settings.block.name), live);
   }
 
   /** The load balancer, if that is the entry point. */
-  serviceGetter(live?: LiveView): Live<V1Service> | undefined {
+  serviceGetter(live?: LiveObjects): Live<V1Service> | undefined {
     const balancer = loadBalancerService(this.configuration);
     return balancer && this.#manager.get("runtime", refOf(balancer), live);
   }
 
-  configurationGetter(live?: LiveView): Live<ManagedProxyConfiguration> | undefined {
+  configurationGetter(live?: LiveObjects): Live<ManagedProxyConfiguration> | undefined {
     return this.#manager.get("runtime", configurationRef(this.settings.block.name), live);
   }
 
   /** What agents dial. Undefined for `PortForward`, and while the load balancer has no address. */
-  address(live?: LiveView): string | undefined {
+  address(live?: LiveObjects): string | undefined {
     const { entrypoint } = this.configuration;
     return entrypoint.type === "Hostname" ? entrypoint.hostname : loadBalancerAddress(this.serviceGetter(live));
   }
 
   /** Namespace, entry point, certificates, workload and status, once for each step of a change of signer. */
   async reconcile(resolution: Resolution): Promise<Plan<State>> {
-    const { findings, now } = this.#manager.observation;
+    const { findings, now } = this.#manager.context;
     const { block, rotation, version } = this.settings;
     const profile = this.#manager.get<V1ConfigMap>("runtime", configMapRef(block.namespace, TLS_PROFILE));
     const tls = this.settings.tls ?? profileTls(profile, findings);
@@ -136,7 +143,7 @@ export class ManagedProxyConfigurationReconciler {
     if (!resource || !(fromConfiguration || this.#manager.applied(refOf(resource)))) return [];
     const expiries = Object.fromEntries(this.secretLister().map(({ id, pair }) => [id, pair && expiryOf(pair.crt)]));
     const conditions = configurationConditions(replicasOf(this.deploymentGetter()), expiries);
-    const { now } = this.#manager.observation;
+    const { now } = this.#manager.context;
     return [configurationStatus(name, resource.status, { conditions, generation: undefined, now })];
   }
 
@@ -161,7 +168,7 @@ export async function registerClusterManagementAddonReconciler(
 }
 
 export async function existingConfiguration(manager: Manager, { block }: Settings): Promise<Configuration> {
-  const { findings, runtime } = manager.observation;
+  const { findings, runtime } = manager.context;
   const ref = configurationRef(block.name);
   const live = await manager.watch<ManagedProxyConfiguration>("runtime", ref);
   if (!live || live.metadata.deletionTimestamp) {

@@ -1,8 +1,7 @@
-import { describeRef } from "../../kube/objects.ts";
+import { deploymentRef, describeRef } from "../../kube/objects.ts";
 import type { DeleteOptions } from "../../operation/component.ts";
-import type { Deletion, Placed } from "../../operation/plan.ts";
+import type { Deletion, ClusterRef } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { deploymentRef } from "../common/builders.ts";
 import { checkInventory } from "../common/ownership.ts";
 import { inspectSignerSecret, signerRef } from "./certificates/signer-secret.ts";
 import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./configuration/resource.ts";
@@ -17,13 +16,13 @@ export async function planDeletion(
   settings: Settings,
   options: DeleteOptions,
 ): Promise<Deletion<State>> {
-  const { runtime, inventory } = manager.observation;
+  const { runtime, inventory } = manager.context;
   const { force } = options;
   const configuration = configurationRef(settings.block.name);
   await Promise.all([
     manager.watch("runtime", signerRef(settings)),
-    witnessesOf(manager, settings).then((witnesses) => checkInventory(manager.observation, witnesses, options)),
-    checkAgentCluster(manager.observation),
+    witnessesOf(manager, settings).then((witnesses) => checkInventory(manager.context, witnesses, options)),
+    checkAgentCluster(manager.context),
     !force && inventory.length > 0 && refuseBesideAddonManager(runtime, ", or pass --force"),
   ]);
 
@@ -39,7 +38,7 @@ export async function planDeletion(
 }
 
 /** The server's Deployment, and the configuration that we would have recorded. */
-async function witnessesOf(manager: Manager, { block }: Settings): Promise<Placed[]> {
+async function witnessesOf(manager: Manager, { block }: Settings): Promise<ClusterRef[]> {
   const { name, namespace, fromConfiguration, recordConfiguration } = block;
   const configuration = configurationRef(name);
   const input = fromConfiguration

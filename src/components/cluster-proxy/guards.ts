@@ -3,7 +3,7 @@ import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import type { Observation } from "../../operation/component.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { readClusterUid, trustsNoneOf } from "../common/hosted-cluster.ts";
 import { managerOf } from "../common/secret-origin.ts";
@@ -50,7 +50,7 @@ export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | un
  * Another cluster of the same name is taken for a rebuilt one. Gives what to remember of `wanted`.
  */
 export async function checkAgentCluster(
-  { clusters: { hosted }, state, findings }: Observation<State>,
+  { clusters: { hosted }, state, findings }: ObserveContext<State>,
   wanted?: { clusterName: string },
 ): Promise<State["agent"]> {
   const before = state?.agent;
@@ -75,7 +75,7 @@ export async function whyAnothers({
   clusters,
   state,
   inventory,
-}: Observation<State>): Promise<string | undefined> {
+}: ObserveContext<State>): Promise<string | undefined> {
   const bundleIn = async (cluster: ClusterReader | undefined, name: string): Promise<string | undefined> => {
     const entry = inventory.find(({ ref }) => ref.kind === "Secret" && ref.name === name);
     return secretText(entry && (await cluster?.get<V1Secret>(entry.ref)), "ca.crt");

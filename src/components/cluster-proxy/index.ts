@@ -41,12 +41,12 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
     if (inlineSigner) checkAuthority(inlineSigner, { findings, now: new Date() });
   },
 
-  async observe(settings, observation) {
-    const manager = new Manager(observation);
+  async observe(settings, context) {
+    const manager = new Manager(context);
     const [configuration, resolvers] = await Promise.all([
       registerClusterManagementAddonReconciler(manager, settings),
       registerServiceResolverReconciler(manager, settings),
-      refuseBesideAddonManager(observation.runtime),
+      refuseBesideAddonManager(context.runtime),
     ]);
     return { configuration, resolvers };
   },
@@ -55,13 +55,13 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
 
   readCredentials,
 
-  planDeletion: (settings, observation, options) => planDeletion(new Manager(observation), settings, options),
+  planDeletion: (settings, context, options) => planDeletion(new Manager(context), settings, options),
 
-  whyAnothers: (_settings, observation) => whyAnothers(observation),
+  whyAnothers: (_settings, context) => whyAnothers(context),
 
-  async describeFailure(settings, observation, { cause }) {
+  async describeFailure(settings, context, { cause }) {
     // Those two promise that nothing was written.
     if (cause instanceof Refusal || cause instanceof InputError) return [];
-    return (await registerClusterManagementAddonReconciler(new Manager(observation), settings)).observedStatus();
+    return (await registerClusterManagementAddonReconciler(new Manager(context), settings)).observedStatus();
   },
 };

@@ -1,9 +1,10 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { TrustStep } from "../../credentials/index.ts";
 import type { KubeObject, Manifest, OwnerReference } from "../../kube/objects.ts";
-import { NOT_YET_KNOWN, type Desired, type LiveView } from "../../operation/plan.ts";
+import { NOT_YET_KNOWN, type Desired, type LiveObjects } from "../../operation/plan.ts";
 import { bundleOf, expiryOf } from "../../pki/index.ts";
-import { inRuntime, inHosted, ownedBy, ownerReference, secret, serviceAccount } from "../common/builders.ts";
+import { inRuntime, inHosted } from "../../operation/desired.ts";
+import { ownedBy, ownerReference, secret, serviceAccount } from "../../manifests/objects.ts";
 import type { TlsSettings } from "../common/tls-settings.ts";
 import { leavesOf, type LeafId } from "./certificates/leaves.ts";
 import type { Certificates } from "./certificates/index.ts";
@@ -44,7 +45,7 @@ export function holdsStatus({ reconciler }: StageInput): boolean {
 }
 
 /** The configuration as the owner of the hub's objects, and its generation. In a preview it may not exist yet. */
-export function holderOf(input: StageInput, live: LiveView): { owner?: OwnerReference; generation?: number } {
+export function holderOf(input: StageInput, live: LiveObjects): { owner?: OwnerReference; generation?: number } {
   if (!holdsStatus(input)) return {};
   const { configuration, settings } = input.reconciler;
   const { name, fromConfiguration } = settings.block;
@@ -59,7 +60,7 @@ export function holderOf(input: StageInput, live: LiveView): { owner?: OwnerRefe
 }
 
 /** The objects that depend on the configuration's UID or on the entry point's address. */
-export async function render(input: StageInput, live: LiveView): Promise<Rendering> {
+export async function render(input: StageInput, live: LiveObjects): Promise<Rendering> {
   const { reconciler, certificates, step, tls } = input;
   const { configuration, settings } = reconciler;
   const { block } = settings;

@@ -1,6 +1,7 @@
 import type { Phase } from "../../credentials/index.ts";
-import type { LiveView, Stage, Wave } from "../../operation/plan.ts";
-import { inRuntime, inHosted, namespaceObject } from "../common/builders.ts";
+import type { LiveObjects, Stage, Wave } from "../../operation/plan.ts";
+import { inRuntime, inHosted } from "../../operation/desired.ts";
+import { namespaceObject } from "../../manifests/objects.ts";
 import { desiredCrds } from "../common/crds.ts";
 import { desiredSignerSecret } from "./certificates/signer-secret.ts";
 import { exportsOf } from "./exports.ts";
@@ -24,12 +25,12 @@ export function stageOf(input: StageInput, state: State): Stage<State> {
   const { block, inlineSigner } = reconciler.settings;
   // Exports are made without waiting, from the certificates that the waves last rendered.
   let expiries: Expiries = {};
-  const rendered = async (live: LiveView) => {
+  const rendered = async (live: LiveObjects) => {
     const rendering = await render(input, live);
     expiries = rendering.expiries;
     return rendering;
   };
-  const conditions = (live: LiveView) =>
+  const conditions = (live: LiveObjects) =>
     configurationConditions(replicasOf(reconciler.deploymentGetter(live)) ?? 0, expiries);
   const generated = inlineSigner ? undefined : state.generated;
 

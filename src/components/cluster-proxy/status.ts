@@ -2,7 +2,7 @@ import type { V1Deployment } from "@kubernetes/client-node";
 import type { Live } from "../../kube/objects.ts";
 import type { Desired } from "../../operation/plan.ts";
 import { formatTime } from "../../pki/index.ts";
-import { inRuntime } from "../common/builders.ts";
+import { inRuntime } from "../../operation/desired.ts";
 import { condition, mergeConditions, type Condition } from "../common/conditions.ts";
 import type { LeafId } from "./certificates/leaves.ts";
 import type { ManagedProxyConfiguration } from "./configuration/resource.ts";

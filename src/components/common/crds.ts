@@ -1,6 +1,6 @@
 import type { FieldPath, Findings } from "../../imports/findings.ts";
 import type { KubeObject, ObjectRef } from "../../kube/objects.ts";
-import type { ClusterId, Desired } from "../../operation/plan.ts";
+import type { ClusterName, Desired } from "../../operation/plan.ts";
 
 const TYPE = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
@@ -42,7 +42,7 @@ export function crdObject(facts: CrdFacts): KubeObject & { spec: object } {
 
 /** Each CRD as the imports give it, or else as we write it. One that exists is left alone. */
 export function desiredCrds(
-  cluster: ClusterId,
+  cluster: ClusterName,
   needed: readonly CrdFacts[],
   given: readonly KubeObject[] = [],
 ): Desired[] {

@@ -1,14 +1,14 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { ClusterRole } from "../../imports/format.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import type { Observation } from "../../operation/component.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import { attempt, isSignedBy } from "../../pki/index.ts";
-import { configMapRef } from "./builders.ts";
+import { configMapRef } from "../../kube/objects.ts";
 
 export const HOSTED_CLUSTER: ClusterRole = { path: ["hostedCluster"], label: "hosted cluster", releasedAs: "second" };
 
 /** For a component whose imports use it. */
-export function hostedCluster({ clusters: { hosted } }: Pick<Observation<unknown>, "clusters">): ClusterReader {
+export function hostedCluster({ clusters: { hosted } }: Pick<ObserveContext<unknown>, "clusters">): ClusterReader {
   if (!hosted) throw new Error(`the ${HOSTED_CLUSTER.label} is not connected`);
   return hosted;
 }

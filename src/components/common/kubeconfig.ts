@@ -1,4 +1,4 @@
-import { parseYaml, toYaml } from "../../imports/yaml.ts";
+import { parseYaml, toYaml } from "../../imports/document/yaml.ts";
 import { encodeData } from "../../kube/secret-data.ts";
 import type { Pair } from "../../pki/index.ts";
 

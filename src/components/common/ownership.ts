@@ -1,23 +1,26 @@
 import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refKey, type Live } from "../../kube/objects.ts";
-import type { DeleteOptions, Observation } from "../../operation/component.ts";
-import type { Placed } from "../../operation/plan.ts";
+import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
+import type { ClusterRef } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
 
-export function isListed(inventory: readonly Placed[], { cluster, ref }: Placed): boolean {
+export function isListed(inventory: readonly ClusterRef[], { cluster, ref }: ClusterRef): boolean {
   return inventory.some((each) => each.cluster === cluster && refKey(each.ref) === refKey(ref));
 }
 
 /** Whether the object exists, and either we never applied it or someone has since put their own in its place. */
-export function isTheirs(live: Live<object> | undefined, place: Placed, inventory: readonly Placed[]): boolean {
+export function isTheirs(live: Live<object> | undefined, place: ClusterRef, inventory: readonly ClusterRef[]): boolean {
   return live !== undefined && !(isListed(inventory, place) && installationOf(live) !== undefined);
 }
 
 /** Those of the places where someone has put their own object in the place of ours. Pruning and `delete` must spare them. */
-export async function readReplaced(observation: Observation<unknown>, places: readonly Placed[]): Promise<Placed[]> {
-  const { inventory } = observation;
+export async function readReplaced(
+  context: ObserveContext<unknown>,
+  places: readonly ClusterRef[],
+): Promise<ClusterRef[]> {
+  const { inventory } = context;
   const listed = places.filter((place) => isListed(inventory, place));
-  const live = await readAll(observation, listed);
+  const live = await readAll(context, listed);
   return listed.filter((place, index) => isTheirs(live[index], place, inventory));
 }
 
@@ -26,18 +29,18 @@ export async function readReplaced(observation: Observation<unknown>, places: re
  * objects that would show an installation, warns of those that will stay, and says whether there are any.
  */
 export async function checkInventory(
-  observation: Observation<unknown>,
-  witnesses: readonly Placed[],
+  context: ObserveContext<unknown>,
+  witnesses: readonly ClusterRef[],
   { force }: DeleteOptions,
 ): Promise<boolean> {
-  const { inventory, findings } = observation;
+  const { inventory, findings } = context;
   const unlisted = witnesses.filter((place) => !isListed(inventory, place));
-  const live = await readAll(observation, unlisted);
+  const live = await readAll(context, unlisted);
   const staying = unlisted.flatMap(({ cluster, ref }, index) => {
     const found = live[index];
     if (!found || found.metadata.deletionTimestamp) return [];
     return {
-      name: `${describeRef(ref)} in the ${observation.clusters[cluster]?.label}`,
+      name: `${describeRef(ref)} in the ${context.clusters[cluster]?.label}`,
       installation: installationOf(found),
     };
   });
@@ -53,6 +56,6 @@ export async function checkInventory(
   return staying.length > 0;
 }
 
-function readAll(observation: Observation<unknown>, places: readonly Placed[]): Promise<(Live | undefined)[]> {
-  return Promise.all(places.map(async ({ cluster, ref }) => observation.clusters[cluster]?.get(ref)));
+function readAll(context: ObserveContext<unknown>, places: readonly ClusterRef[]): Promise<(Live | undefined)[]> {
+  return Promise.all(places.map(async ({ cluster, ref }) => context.clusters[cluster]?.get(ref)));
 }

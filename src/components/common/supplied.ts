@@ -1,10 +1,9 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { FieldPath, Findings } from "../../imports/findings.ts";
-import { describeRef, type Live } from "../../kube/objects.ts";
+import { describeRef, secretRef, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { PkiError, attempt, normaliseCertificates, normaliseKey, normalisePair, type Pair } from "../../pki/index.ts";
-import { secretRef } from "./builders.ts";
 import { layoutOf, managerOf, present, type SecretOrigin } from "./secret-origin.ts";
 
 export interface SecretReference {

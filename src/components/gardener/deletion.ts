@@ -1,11 +1,10 @@
 import { messageOf } from "../../kube/errors.ts";
-import { describeRef, refOf, refKey } from "../../kube/objects.ts";
+import { describeRef, refKey, refOf, secretRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { conditionOf } from "../../kube/readiness.ts";
-import type { DeleteOptions, Observation } from "../../operation/component.ts";
+import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
 import type { Deletion, Removal } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { secretRef } from "../common/builders.ts";
 import { agreedIdentity } from "./decide/identity.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, WORKLOAD_IDENTITY_KEY } from "./names.ts";
 import { webhooksRef } from "./observe/former-keys.ts";
@@ -64,7 +63,7 @@ async function guard(garden: ClusterReader, { state, coreApi, deployments }: Ins
 /** With `--force`, gives what a lost runtime cluster has left registered in the garden. */
 function checkInventory(
   settings: Settings,
-  { inventory }: Observation<GardenerState>,
+  { inventory }: ObserveContext<GardenerState>,
   { deployments, coreApi }: Installation,
   force: boolean,
 ): Removal[] {
@@ -101,13 +100,13 @@ function keyHolders({ garden }: Settings, { clusterIdentity }: Installation): Re
 /** The identity and the keys stay, because the data in etcd does. */
 export async function planDeletion(
   settings: Settings,
-  observation: Observation<GardenerState>,
+  context: ObserveContext<GardenerState>,
   { force, purge }: DeleteOptions,
 ): Promise<Deletion<GardenerState>> {
-  const installation = await observeInstallation(settings, observation);
+  const installation = await observeInstallation(settings, context);
   agreedIdentity(settings, installation);
-  const registered = checkInventory(settings, observation, installation, force);
-  if (!force) await guard(gardenOf(observation), installation);
+  const registered = checkInventory(settings, context, installation, force);
+  if (!force) await guard(gardenOf(context), installation);
 
   const { state } = installation;
   const alsoRemove = [...registered, ...(purge ? keyHolders(settings, installation) : [])];

@@ -1,7 +1,7 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { describeRef, type Manifest } from "../../kube/objects.ts";
+import { configMapRef, describeRef, type Manifest } from "../../kube/objects.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { configMap, configMapRef } from "../common/builders.ts";
+import { configMap } from "../../manifests/objects.ts";
 import { NAMESPACE } from "./names.ts";
 
 export { shortFingerprint } from "../../credentials/encryption/keys.ts";

@@ -6,7 +6,7 @@ import type { Role } from "./names.ts";
 
 export type Server = "apiserver" | "admission-controller";
 
-export interface Held {
+export interface StoredCertificate {
   crt: string;
   /** Of a CA that the user supplies, only the certificate is kept. */
   key?: string;
@@ -15,14 +15,14 @@ export interface Held {
   replaces?: string;
 }
 
-export type HeldPair = Held & { key: string };
+export type StoredPair = StoredCertificate & { key: string };
 
 /** A CA with what it has signed. */
 export interface Chain {
-  ca: Held;
-  tls: HeldPair;
+  ca: StoredCertificate;
+  tls: StoredPair;
   /** The controller manager's pair, which only the exports use. */
-  manager?: HeldPair;
+  manager?: StoredPair;
 }
 
 export interface ServerState {

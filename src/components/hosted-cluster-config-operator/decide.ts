@@ -1,8 +1,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import type { Findings } from "../../imports/findings.ts";
 import { refOf, type Live } from "../../kube/objects.ts";
-import type { LiveView, Placed, Plan, Wave } from "../../operation/plan.ts";
-import { inRuntime, inHosted } from "../common/builders.ts";
+import type { LiveObjects, ClusterRef, Plan, Wave } from "../../operation/plan.ts";
+import { inRuntime, inHosted } from "../../operation/desired.ts";
 import { exportsOf } from "./exports.ts";
 import { decideIdentity, type Identity } from "./identity.ts";
 import { NAME } from "./names.ts";
@@ -32,7 +32,7 @@ export async function decide(
   const binding = reconcileRoleBinding(params);
   const account = reconcileServiceAccount(params, observed.account);
   const component = served.controlPlaneComponent ? [controlPlaneComponent(params.namespace)] : [];
-  const status = (live: LiveView) =>
+  const status = (live: LiveObjects) =>
     component.map(() => statusOf(observed, [...monitors, role, binding, account], live, now));
 
   const waves: Wave<State>[] = [
@@ -74,7 +74,7 @@ export async function decide(
 }
 
 /** One of them may have taken the place of an object of ours, and must not be pruned for it. */
-function foundObjects({ inputs, identity }: Observed, { signerIsTheirs }: Identity): Placed[] {
+function foundObjects({ inputs, identity }: Observed, { signerIsTheirs }: Identity): ClusterRef[] {
   const found = [...inputs.found, identity.client, identity.kubeconfig].filter(isFound);
   return [...found, signerIsTheirs ? identity.signer : undefined].flatMap((live) =>
     live ? [{ cluster: "runtime", ref: refOf(live) }] : [],

@@ -1,5 +1,5 @@
 import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
-import type { DeleteOptions, Observation } from "../../operation/component.ts";
+import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
 import type { Deletion } from "../../operation/plan.ts";
 import { checkInventory } from "../common/ownership.ts";
 import { refuseOtherControlPlane } from "./guards.ts";
@@ -11,12 +11,12 @@ import { isFound, type State } from "./state.ts";
 /** Spares the Secrets and ConfigMaps that someone has put in the place of ours since the last run. */
 export async function planDeletion(
   settings: Settings,
-  observation: Observation<State>,
+  context: ObserveContext<State>,
   options: DeleteOptions,
 ): Promise<Deletion<State>> {
-  const { runtime, state, inventory } = observation;
+  const { runtime, state, inventory } = context;
   const ref = refIn(settings.namespace, "deployment");
-  await checkInventory(observation, [{ cluster: "runtime", ref }], options);
+  await checkInventory(context, [{ cluster: "runtime", ref }], options);
   const deployment = await runtime.get<V1Deployment>(ref);
   if (state && !options.force) refuseOtherControlPlane(settings, state, deployment);
 

@@ -1,6 +1,6 @@
 import { expiriesOf } from "../../credentials/index.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import type { Observation } from "../../operation/component.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import type { Credential } from "../../operation/plan.ts";
 import { storedPair } from "../common/ensure.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
@@ -10,9 +10,9 @@ import type { Settings } from "./settings.ts";
 import { findSigners, SIGNER } from "./signer.ts";
 import type { State } from "./state.ts";
 
-export async function readCredentials(settings: Settings, observation: Observation<State>): Promise<Credential[]> {
-  const identity = await observeIdentitySecrets(settings, observation);
-  const { supplied, generated } = findSigners(settings, { state: observation.state, identity }, observation.findings);
+export async function readCredentials(settings: Settings, context: ObserveContext<State>): Promise<Credential[]> {
+  const identity = await observeIdentitySecrets(settings, context);
+  const { supplied, generated } = findSigners(settings, { state: context.state, identity }, context.findings);
   const client =
     kubeconfigContents(secretText(identity.kubeconfig, "kubeconfig")).crt ?? storedPair(identity.client).crt;
   return expiriesOf([

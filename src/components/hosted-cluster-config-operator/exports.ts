@@ -1,5 +1,5 @@
 import type { Exports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
-import type { LiveView } from "../../operation/plan.ts";
+import type { LiveObjects } from "../../operation/plan.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
 import type { Identity } from "./identity.ts";
 import { KUBECONFIG_SECRET, NAME } from "./names.ts";
@@ -9,7 +9,7 @@ import { conditionsOf } from "./status.ts";
 export function exportsOf(
   { params, missingAPIs }: Observed,
   identity: Identity,
-  live: LiveView,
+  live: LiveObjects,
 ): Omit<Exports, "pending"> {
   const { namespace, images, externalInfra } = params;
   const { signers, pair } = identity;

@@ -1,7 +1,7 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import { messageOf } from "../../kube/errors.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import type { Observation } from "../../operation/component.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import type { Desired } from "../../operation/plan.ts";
 import { condition, mergeConditions } from "../common/conditions.ts";
 import { refIn } from "./names.ts";
@@ -27,7 +27,7 @@ export async function requireAnswer(hosted: ClusterReader): Promise<void> {
  */
 export async function describeFailure(
   { namespace, block }: Settings,
-  { runtime, state, now }: Observation<State>,
+  { runtime, state, now }: ObserveContext<State>,
   error: Error,
 ): Promise<Desired[]> {
   const kind = "kind" in error ? error.kind : undefined;

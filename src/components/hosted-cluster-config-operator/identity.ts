@@ -1,6 +1,7 @@
 import { encodeData, secretText } from "../../kube/secret-data.ts";
 import type { Desired } from "../../operation/plan.ts";
-import { inRuntime, secret, borrowedSecret } from "../common/builders.ts";
+import { inRuntime, borrowedSecret } from "../../operation/desired.ts";
+import { secret } from "../../manifests/objects.ts";
 import { kubeconfigText, withClient } from "../common/kubeconfig.ts";
 import { checkLeaf } from "../common/supplied-checks.ts";
 import { pairOf } from "../common/supplied.ts";

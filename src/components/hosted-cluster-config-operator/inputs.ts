@@ -4,7 +4,7 @@ import { describeRef, type KubeObject, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { attempt, bundleOf } from "../../pki/index.ts";
-import { configMap, secret } from "../common/builders.ts";
+import { configMap, secret } from "../../manifests/objects.ts";
 import { readBundle } from "../common/trust-bundle.ts";
 import type { HostedControlPlane } from "./hosted-control-plane.ts";
 import { MANAGED_TRUST_BUNDLE, refIn } from "./names.ts";

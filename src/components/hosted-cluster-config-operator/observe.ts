@@ -1,7 +1,7 @@
 import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
 import { describeRef, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import type { Observation } from "../../operation/component.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import { hostedCluster, readClientCAs } from "../common/hosted-cluster.ts";
 import { readReferenced, type Supplied } from "../common/supplied.ts";
 import { requireAnswer } from "./failure.ts";
@@ -38,9 +38,9 @@ export interface Observed {
   missingAPIs: string[];
 }
 
-export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
-  const { runtime, state, findings, now } = observation;
-  const hosted = hostedCluster(observation);
+export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const { runtime, state, findings, now } = context;
+  const hosted = hostedCluster(context);
   const { namespace, name } = settings.block.hostedControlPlane;
   const serves = (kind: keyof typeof KINDS) => runtime.serves(KINDS[kind].apiVersion, KINDS[kind].kind);
 
@@ -53,7 +53,7 @@ export async function observe(settings: Settings, observation: Observation<State
       runtime.get<ControlPlaneComponent>(refIn(namespace, "controlPlaneComponent")),
       serves("podMonitor"),
       serves("controlPlaneComponent"),
-      observeIdentity(settings, observation, hosted),
+      observeIdentity(settings, context, hosted),
     ]);
   refuseOtherControlPlane(settings, state, deployment);
   checkControlPlane(settings, { controlPlane, rival }, { findings, now });
@@ -62,7 +62,7 @@ export async function observe(settings: Settings, observation: Observation<State
   const [liveInputs, missingAPIs] = await Promise.all([
     observeInputs(settings, params, controlPlane, runtime),
     findMissingAPIs(params, hosted),
-    checkPriorityClass(params, observation),
+    checkPriorityClass(params, context),
   ]);
   if (missingAPIs.length > 0) {
     findings.warn([], `the pod will wait, because the ${hosted.label} does not serve ${missingAPIs.join(", ")}`);
@@ -74,11 +74,11 @@ export async function observe(settings: Settings, observation: Observation<State
 
 async function observeIdentity(
   settings: Settings,
-  observation: Observation<State>,
+  context: ObserveContext<State>,
   hosted: ClusterReader,
 ): Promise<LiveIdentity> {
   const [secrets, trusted] = await Promise.all([
-    observeIdentitySecrets(settings, observation),
+    observeIdentitySecrets(settings, context),
     requireAnswer(hosted).then(() => readClientCAs(hosted)),
   ]);
   return { ...secrets, trusted };
@@ -86,7 +86,7 @@ async function observeIdentity(
 
 export async function observeIdentitySecrets(
   { namespace, block }: Settings,
-  { runtime, findings }: Observation<State>,
+  { runtime, findings }: ObserveContext<State>,
 ): Promise<LiveIdentity> {
   const secret = (name: string) => runtime.get<V1Secret>(refIn(namespace, "secret", name));
   const reference = block.pki.clientSigner?.secretRef;
@@ -110,7 +110,7 @@ async function findMissingAPIs(params: HostedClusterConfigOperatorParams, hosted
 
 async function checkPriorityClass(
   { priorityClass }: HostedClusterConfigOperatorParams,
-  { runtime, findings }: Observation<State>,
+  { runtime, findings }: ObserveContext<State>,
 ): Promise<void> {
   const ref = { ...KINDS.priorityClass, name: priorityClass };
   if (!priorityClass || (await runtime.get(ref))) return;

@@ -2,7 +2,7 @@ import type { Imports } from "../../../schemas/hosted-cluster-config-operator/ty
 import type { FieldPath, Findings } from "../../imports/findings.ts";
 import type { Descriptor, Input } from "../../imports/format.ts";
 import { parseImage } from "../../imports/image.ts";
-import { parseYaml } from "../../imports/yaml.ts";
+import { parseYaml } from "../../imports/document/yaml.ts";
 import { checkValidity } from "../common/ensure.ts";
 import { imageReference, type RegistryOverrides } from "../common/images.ts";
 import { readInline, type Supplied } from "../common/supplied.ts";

@@ -1,4 +1,4 @@
-import { targetOf } from "../../imports/target.ts";
+import { targetOf } from "../../imports/kubeconfig/target.ts";
 import type { Starter } from "../../operation/component.ts";
 import { BLOCK, NAME } from "./names.ts";
 

@@ -1,8 +1,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import { describeRef, groupOf, refOf, type KubeObject, type Live } from "../../kube/objects.ts";
 import { conditionOf, readinessRule } from "../../kube/readiness.ts";
-import type { Desired, LiveView } from "../../operation/plan.ts";
-import { inRuntime } from "../common/builders.ts";
+import type { Desired, LiveObjects } from "../../operation/plan.ts";
+import { inRuntime } from "../../operation/desired.ts";
 import { condition, mergeConditions, type Condition } from "../common/conditions.ts";
 import { KINDS, NAME, refIn } from "./names.ts";
 import type { Observed } from "./observe.ts";
@@ -44,7 +44,7 @@ export function rollout(deployment: Live<V1Deployment> | undefined): Condition {
 }
 
 /** Both conditions, from the Deployment as the run knows it now. */
-export function conditionsOf(namespace: string, live: LiveView): Condition[] {
+export function conditionsOf(namespace: string, live: LiveObjects): Condition[] {
   const ref = refIn(namespace, "deployment");
   const deployment = live.get<V1Deployment>("runtime", ref);
   // A preview still holds the Deployment from before the change that it has just foreseen.
@@ -55,7 +55,7 @@ export function conditionsOf(namespace: string, live: LiveView): Condition[] {
 }
 
 /** The status of the ControlPlaneComponent. The version moves only when a roll-out is complete. */
-export function statusOf(observed: Observed, resources: readonly KubeObject[], live: LiveView, now: Date): Desired {
+export function statusOf(observed: Observed, resources: readonly KubeObject[], live: LiveObjects, now: Date): Desired {
   const { params, controlPlane, component } = observed;
   const before =
     live.get<ControlPlaneComponent>("runtime", refIn(params.namespace, "controlPlaneComponent")) ?? component;

@@ -3,7 +3,7 @@ import type { V1Secret } from "@kubernetes/client-node";
 import type { ChainTable, LeafRow } from "../../credentials/index.ts";
 import type { Manifest } from "../../kube/objects.ts";
 import { DAY_MS, attempt, parseCertificate, type LeafSpec, type Pair } from "../../pki/index.ts";
-import { secret } from "../common/builders.ts";
+import { secret } from "../../manifests/objects.ts";
 import { issueOptions } from "../common/ensure.ts";
 import { hostOf } from "../common/hosted-cluster.ts";
 import { kubeconfigText } from "../common/kubeconfig.ts";

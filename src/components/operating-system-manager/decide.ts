@@ -2,7 +2,7 @@ import { aboutGiven, leafAt, planRotation } from "../../credentials/index.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { Plan, Stage } from "../../operation/plan.ts";
 import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../pki/index.ts";
-import { inHosted } from "../common/builders.ts";
+import { inHosted } from "../../operation/desired.ts";
 import { requireChain } from "../common/planner.ts";
 import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } from "./certificates.ts";
 import { hookConfigurations } from "./objects/hooks.ts";

@@ -1,7 +1,6 @@
-import { refOf, type ObjectRef } from "../../kube/objects.ts";
-import type { DeleteOptions, Observation } from "../../operation/component.ts";
-import type { Deletion, Placed } from "../../operation/plan.ts";
-import { deploymentRef, secretRef } from "../common/builders.ts";
+import { deploymentRef, refOf, secretRef, type ObjectRef } from "../../kube/objects.ts";
+import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
+import type { Deletion, ClusterRef } from "../../operation/plan.ts";
 import { crdRef } from "../common/crds.ts";
 import { hostedCluster } from "../common/hosted-cluster.ts";
 import { checkInventory, readReplaced } from "../common/ownership.ts";
@@ -27,20 +26,20 @@ export function resourcesForDeletion(namespace: string): ObjectRef[] {
 /** The inventory goes. The CRDs go only on request, and never from under someone else's installation. */
 export async function planDeletion(
   settings: Settings,
-  observation: Observation<State>,
+  context: ObserveContext<State>,
   options: DeleteOptions,
 ): Promise<Deletion<State>> {
-  const { inventory, findings } = observation;
+  const { inventory, findings } = context;
   const { namespace, cloud, deleteCRDs } = settings;
   // The hooks show an installation in any namespace, a mistyped one included.
   const witnesses = [
-    ...resourcesForDeletion(namespace).map((ref): Placed => ({ cluster: "runtime", ref })),
-    ...HOOK_REFS.map((ref): Placed => ({ cluster: "hosted", ref })),
+    ...resourcesForDeletion(namespace).map((ref): ClusterRef => ({ cluster: "runtime", ref })),
+    ...HOOK_REFS.map((ref): ClusterRef => ({ cluster: "hosted", ref })),
   ];
   const [foreign, replaced, machines] = await Promise.all([
-    checkInventory(observation, witnesses, options),
-    readReplaced(observation, inputPlaces(namespace)),
-    hostedCluster(observation).list({ ...MACHINE_DEPLOYMENT, limit: 1, metadataOnly: true }),
+    checkInventory(context, witnesses, options),
+    readReplaced(context, inputPlaces(namespace)),
+    hostedCluster(context).list({ ...MACHINE_DEPLOYMENT, limit: 1, metadataOnly: true }),
   ]);
 
   if (foreign && deleteCRDs) {
@@ -50,7 +49,7 @@ export async function planDeletion(
     findings.warn([], `the hosted cluster still has MachineDeployments: ${consequence}`);
   }
   const given = cloud.credentialsSecretRef;
-  const referenced: Placed[] = given
+  const referenced: ClusterRef[] = given
     ? [{ cluster: "runtime", ref: secretRef(given.namespace ?? namespace, given.name) }]
     : [];
   return {

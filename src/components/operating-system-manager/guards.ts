@@ -1,8 +1,7 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { describeRef } from "../../kube/objects.ts";
+import { describeRef, secretRef } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import type { Observation } from "../../operation/component.ts";
-import { secretRef } from "../common/builders.ts";
+import type { ObserveContext } from "../../operation/component.ts";
 import { hostedCluster, trustsNoneOf } from "../common/hosted-cluster.ts";
 import { SECRETS } from "./names.ts";
 import { HOOK_REFS, registrationOf, type Hooks } from "./objects/hooks.ts";
@@ -12,13 +11,13 @@ import type { State } from "./state.ts";
 /** Another installation's hooks trust another CA. One hook alone may have been edited by hand. */
 export async function whyAnothers(
   { namespace }: Settings,
-  observation: Observation<State>,
+  context: ObserveContext<State>,
 ): Promise<string | undefined> {
   const [serving, ...hooks] = await Promise.all([
-    observation.runtime.get<V1Secret>(secretRef(namespace, SECRETS.webhookServing)),
-    ...HOOK_REFS.map((ref) => hostedCluster(observation).get<Hooks>(ref)),
+    context.runtime.get<V1Secret>(secretRef(namespace, SECRETS.webhookServing)),
+    ...HOOK_REFS.map((ref) => hostedCluster(context).get<Hooks>(ref)),
   ]);
-  const ours = [observation.state?.signers, secretText(serving, "tls.crt")];
+  const ours = [context.state?.signers, secretText(serving, "tls.crt")];
   const foreign = hooks.every((live) => live && trustsNoneOf(registrationOf(live)?.caBundle, ours));
   return foreign ? `${HOOK_REFS.map(describeRef).join(" and ")} trust another CA` : undefined;
 }

@@ -1,10 +1,17 @@
 import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
-import { describeRef, type KubeObject, type Live, type ObjectRef } from "../../kube/objects.ts";
+import {
+  configMapRef,
+  describeRef,
+  secretRef,
+  type KubeObject,
+  type Live,
+  type ObjectRef,
+} from "../../kube/objects.ts";
 import { encodeData } from "../../kube/secret-data.ts";
-import type { Observation } from "../../operation/component.ts";
-import type { Placed } from "../../operation/plan.ts";
-import { configMap, configMapRef, secret, secretRef } from "../common/builders.ts";
-import { checksumOf } from "../common/checksum.ts";
+import type { ObserveContext } from "../../operation/component.ts";
+import type { ClusterRef } from "../../operation/plan.ts";
+import { configMap, secret } from "../../manifests/objects.ts";
+import { checksumOf } from "../../manifests/checksum.ts";
 import { isTheirs } from "../common/ownership.ts";
 import { systemRoots } from "../common/trust-bundle.ts";
 import { credentialKeys } from "./cloud.ts";
@@ -19,10 +26,10 @@ export interface PodInput {
   object?: KubeObject;
 }
 
-type Seen = Pick<Observation<unknown>, "runtime" | "inventory" | "findings">;
+type Seen = Pick<ObserveContext<unknown>, "runtime" | "inventory" | "findings">;
 
 /** Where we write the inputs that nobody else provides. */
-export function inputPlaces(namespace: string): Placed[] {
+export function inputPlaces(namespace: string): ClusterRef[] {
   const refs = [configMapRef(namespace, CA_BUNDLE.name), secretRef(namespace, CLOUD_CREDENTIALS)];
   return refs.map((ref) => ({ cluster: "runtime", ref }));
 }

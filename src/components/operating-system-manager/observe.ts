@@ -3,10 +3,10 @@ import { authorityFindings, expiriesOf } from "../../credentials/index.ts";
 import { InputError } from "../../imports/findings.ts";
 import { parseImage } from "../../imports/image.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import type { Observation } from "../../operation/component.ts";
-import type { Credential, Placed } from "../../operation/plan.ts";
+import type { ObserveContext } from "../../operation/component.ts";
+import type { Credential, ClusterRef } from "../../operation/plan.ts";
 import { PkiError, attempt, bundleOf, type Pair } from "../../pki/index.ts";
-import { deploymentRef, secretRef } from "../common/builders.ts";
+import { deploymentRef, secretRef } from "../../kube/objects.ts";
 import { storedPair } from "../common/ensure.ts";
 import { hostedCluster, readClientCAs } from "../common/hosted-cluster.ts";
 import { kubeconfigContents } from "../common/kubeconfig.ts";
@@ -33,20 +33,20 @@ export interface Observed {
   caBundle: PodInput;
   credentials: PodInput | undefined;
   /** Where someone has put an input of their own in the place of ours. */
-  replaced: Placed[];
+  replaced: ClusterRef[];
 }
 
-export async function observe(settings: Settings, observation: Observation<State>): Promise<Observed> {
-  const { runtime, findings, state } = observation;
-  const hosted = hostedCluster(observation);
+export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const { runtime, findings, state } = context;
+  const hosted = hostedCluster(context);
 
   const [ca, leaves, hooks, caBundle, credentials, replaced, clientCAs, hasMachines, deployed] = await Promise.all([
-    observeCA(settings, observation),
-    observeLeaves(settings, observation),
+    observeCA(settings, context),
+    observeLeaves(settings, context),
     Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
-    observeCABundle(settings, observation),
-    observeCredentials(settings, observation),
-    readReplaced(observation, inputPlaces(settings.namespace)),
+    observeCABundle(settings, context),
+    observeCredentials(settings, context),
+    readReplaced(context, inputPlaces(settings.namespace)),
     readClientCAs(hosted),
     hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
     runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
@@ -76,7 +76,7 @@ export async function observe(settings: Settings, observation: Observation<State
   };
 }
 
-async function observeLeaves({ namespace }: Settings, { runtime }: Observation<State>): Promise<Observed["leaves"]> {
+async function observeLeaves({ namespace }: Settings, { runtime }: ObserveContext<State>): Promise<Observed["leaves"]> {
   const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(namespace, SECRETS[id]));
   const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
   const [serving, controllerClient, webhookClient] = await Promise.all([
@@ -89,14 +89,14 @@ async function observeLeaves({ namespace }: Settings, { runtime }: Observation<S
 
 async function readCA(
   { inlineCA, clusterCA, namespace }: Settings,
-  { runtime, findings }: Observation<State>,
+  { runtime, findings }: ObserveContext<State>,
 ): Promise<Supplied | undefined> {
   const field = { path: [BLOCK, "clusterCA"], findings, cluster: runtime, namespace };
   return inlineCA ?? readReferenced({ secretRef: clusterCA.secretRef ?? { name: "ca" } }, "signer", field);
 }
 
-export async function readCredentials(settings: Settings, observation: Observation<State>): Promise<Credential[]> {
-  const [ca, leaves] = await Promise.all([readCA(settings, observation), observeLeaves(settings, observation)]);
+export async function readCredentials(settings: Settings, context: ObserveContext<State>): Promise<Credential[]> {
+  const [ca, leaves] = await Promise.all([readCA(settings, context), observeLeaves(settings, context)]);
   return expiriesOf([
     { name: CERTIFICATE_NAMES.ca, kind: "ca", crt: ca?.crt, source: ca?.source },
     ...Object.entries(leaves).map(([id, { crt }]) => ({
@@ -107,9 +107,9 @@ export async function readCredentials(settings: Settings, observation: Observati
   ]);
 }
 
-async function observeCA(settings: Settings, observation: Observation<State>): Promise<Observed["ca"] | undefined> {
-  const { findings, now } = observation;
-  const ca = await readCA(settings, observation);
+async function observeCA(settings: Settings, context: ObserveContext<State>): Promise<Observed["ca"] | undefined> {
+  const { findings, now } = context;
+  const ca = await readCA(settings, context);
   const pair = pairOf(ca);
   if (!ca || !pair) return undefined;
   // Its faults are reported beside those of the other inputs. The planner warns of its age.

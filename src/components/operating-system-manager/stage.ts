@@ -1,9 +1,10 @@
 import type { Exports } from "../../../schemas/operating-system-manager/types.ts";
 import type { KubeObject } from "../../kube/objects.ts";
-import type { Placed, Stage } from "../../operation/plan.ts";
+import type { ClusterRef, Stage } from "../../operation/plan.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
-import { inRuntime, inHosted, namespaceObject } from "../common/builders.ts";
-import { checksumOf } from "../common/checksum.ts";
+import { inRuntime, inHosted } from "../../operation/desired.ts";
+import { namespaceObject } from "../../manifests/objects.ts";
+import { checksumOf } from "../../manifests/checksum.ts";
 import { desiredCrds } from "../common/crds.ts";
 import type { Leaf } from "./certificates.ts";
 import {
@@ -82,7 +83,7 @@ export function stage(
     release: [
       ...replaced,
       ...(ca.secret ? [{ cluster: "runtime" as const, ref: ca.secret.ref, field: ca.path }] : []),
-      ...inputs.flatMap(({ object, ref }): Placed[] => (object ? [] : [{ cluster: "runtime", ref }])),
+      ...inputs.flatMap(({ object, ref }): ClusterRef[] => (object ? [] : [{ cluster: "runtime", ref }])),
     ],
     exports: (): Omit<Exports, "pending"> => ({
       webhookURL: settings.webhookURL,

@@ -5,12 +5,12 @@ import { authorityRenewal, neededLeaves, sentenceOf, type Renewal } from "./rene
 import { fault, hasFaults, type Finding, type Report } from "./report.ts";
 import type { Occasion } from "./rotation.ts";
 import { awaitsWriteBack } from "./stored.ts";
-import type { AuthorityRow, ChainTable, Given, Held } from "./table.ts";
+import type { AuthorityRow, ChainTable, Given, StoredCertificate } from "./table.ts";
 
 const LEAF_STAYS = "its serving certificate is not ours to replace";
 
 export interface AuthorityPlan extends Partial<Report> {
-  ca: Held;
+  ca: StoredCertificate;
 }
 
 /** Whether we could sign its leaves again: not an inline one, or one that someone else manages. */

@@ -5,15 +5,15 @@ import { actingSigner, planHandover } from "./handover.ts";
 import { planLeaf, type LeafPlan } from "./leaf.ts";
 import { hasFaults, reportOf, type Report } from "./report.ts";
 import type { Occasion } from "./rotation.ts";
-import type { ChainTable, Held, HeldPair } from "./table.ts";
+import type { ChainTable, StoredCertificate, StoredPair } from "./table.ts";
 import { entriesOf, planTrust, recordOf, type TrustPlan, type TrustStep } from "./trust.ts";
 
 export interface ChainPlan<Id extends string = string> {
   /** The CA to end up with. */
-  ca: Held;
+  ca: StoredCertificate;
   /** The one that signs in this run. It is a former one only while the user has yet to list `ca`. */
-  signer: Held;
-  leaves: Partial<Record<Id, HeldPair>>;
+  signer: StoredCertificate;
+  leaves: Partial<Record<Id, StoredPair>>;
   steps: TrustPlan<Id>["steps"];
 }
 
@@ -29,14 +29,14 @@ export function leafAt<Id extends string>(
 }
 
 /** Under a CA that cannot be used, only the given leaves are looked at, so that all faults are reported at once. */
-async function faultsOfLeaves({ leaves }: ChainTable, ca: Held, occasion: Occasion): Promise<LeafPlan[]> {
+async function faultsOfLeaves({ leaves }: ChainTable, ca: StoredCertificate, occasion: Occasion): Promise<LeafPlan[]> {
   const given = entriesOf(leaves).filter(([, row]) => row.given && !row.exportedOnly);
   return Promise.all(given.map(([, row]) => planLeaf(row, { ca }, occasion)));
 }
 
 function planLeaves<Id extends string>(
   { authority, leaves }: ChainTable<Id>,
-  ca: Held,
+  ca: StoredCertificate,
   occasion: Occasion,
 ): Promise<[Id, LeafPlan][]> {
   const { given, current, path } = authority;

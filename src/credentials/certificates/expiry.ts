@@ -3,7 +3,7 @@ import { renewsAuthority } from "./authority.ts";
 import { givenCredential, whyReadOnly } from "./checks.ts";
 import { certificatesIn } from "./material.ts";
 import type { Credential } from "./report.ts";
-import type { ChainTable, Held, LeafRow } from "./table.ts";
+import type { ChainTable, StoredCertificate, LeafRow } from "./table.ts";
 
 function credentialOf(
   row: Pick<LeafRow, "name" | "given" | "current" | "source">,
@@ -34,7 +34,7 @@ export function expiriesOf(found: readonly FoundCertificate[]): Credential[] {
 }
 
 /** When the live certificates expire, and when a run would renew each. `ca` is the one that signs from now on. */
-export function credentialsOf(table: ChainTable, ca: Held): Credential[] {
+export function credentialsOf(table: ChainTable, ca: StoredCertificate): Credential[] {
   const { authority, leaves } = table;
   const signer = (authority.given ?? authority.current ?? ca).crt;
   const withCA = renewsAuthority(table) ? renewAt(signer) : undefined;

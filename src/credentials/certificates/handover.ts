@@ -1,7 +1,7 @@
 // A change of CA where only the user can change what is trusted. We read their list, and follow it.
 import { bundleOf } from "../../pki/index.ts";
 import { certificatesIn, includes, isValidAt, signs } from "./material.ts";
-import type { AuthorityRow, ChainTable, Held, UserTrust } from "./table.ts";
+import type { AuthorityRow, ChainTable, StoredCertificate, UserTrust } from "./table.ts";
 import { entriesOf, recordOf, workingLeaves, type Target, type TrustPlan } from "./trust.ts";
 
 /** Undefined if the list cannot be read. */
@@ -10,10 +10,17 @@ function isListed({ listed }: UserTrust, ca: string): boolean | undefined {
 }
 
 /** The CA that signs in this run: a former one of ours, for as long as it is valid and `ca` is not listed. */
-export function actingSigner(trust: UserTrust, { given, current }: AuthorityRow, ca: Held, now: Date): Held {
+export function actingSigner(
+  trust: UserTrust,
+  { given, current }: AuthorityRow,
+  ca: StoredCertificate,
+  now: Date,
+): StoredCertificate {
   if (given || isListed(trust, ca.crt)) return ca;
-  const previous: Held | undefined = trust.previous && { ...trust.previous, origin: "generated" };
-  const usable = [previous, current].filter((one): one is Held => one !== undefined && isValidAt(one.crt, now));
+  const previous: StoredCertificate | undefined = trust.previous && { ...trust.previous, origin: "generated" };
+  const usable = [previous, current].filter(
+    (one): one is StoredCertificate => one !== undefined && isValidAt(one.crt, now),
+  );
   return usable.findLast(({ crt }) => isListed(trust, crt)) ?? usable[0] ?? ca;
 }
 

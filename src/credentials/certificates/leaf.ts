@@ -5,22 +5,22 @@ import { leafRenewal, sentenceOf, type Renewal } from "./renewal.ts";
 import { fault, hasFaults, type Report } from "./report.ts";
 import type { Occasion } from "./rotation.ts";
 import { awaitsWriteBack } from "./stored.ts";
-import type { FieldPath, Given, Held, HeldPair, LeafRow } from "./table.ts";
+import type { FieldPath, Given, StoredCertificate, StoredPair, LeafRow } from "./table.ts";
 
 export interface LeafPlan extends Partial<Report> {
   /** Absent if there can be none. */
-  leaf?: HeldPair;
+  leaf?: StoredPair;
 }
 
 export interface Signer {
-  ca: Pick<Held, "crt" | "key">;
+  ca: Pick<StoredCertificate, "crt" | "key">;
   /** The field to blame if it cannot sign. */
   path?: FieldPath;
   /** The CA that a given leaf must have come from, which differs from `ca` when we replace that. */
   ofGiven?: string;
 }
 
-function kept({ crt, key, origin = "generated", replaces }: Partial<Held> = {}): HeldPair | undefined {
+function kept({ crt, key, origin = "generated", replaces }: Partial<StoredCertificate> = {}): StoredPair | undefined {
   return crt && key ? { crt, key, origin, ...(replaces && { replaces }) } : undefined;
 }
 

@@ -1,12 +1,12 @@
 // How a state keeps a whole chain, where the CA's key and the next leaves lie in no other Secret.
 import { bundleOf, fingerprint } from "../../pki/index.ts";
-import type { Given, Held, HeldPair } from "./table.ts";
+import type { Given, StoredCertificate, StoredPair } from "./table.ts";
 import type { TrustStep } from "./trust.ts";
 
 /** A CA with the leaf that pods serve, and any others that it has signed. */
 export interface Chain {
-  ca: Held;
-  tls: HeldPair;
+  ca: StoredCertificate;
+  tls: StoredPair;
 }
 
 export interface StoredChain<Whole extends Chain> {
@@ -18,7 +18,7 @@ export interface StoredChain<Whole extends Chain> {
 }
 
 /** Whether we have issued `current` to take the place of what the user's Secret holds, or held a moment ago. */
-export function awaitsWriteBack<One extends Held>(current: One | undefined, given: Given): current is One {
+export function awaitsWriteBack<One extends StoredCertificate>(current: One | undefined, given: Given): current is One {
   if (!given.secret || !current?.replaces) return false;
   return [current.replaces, fingerprint(current.crt)].includes(fingerprint(given.crt));
 }
@@ -38,7 +38,10 @@ export function previousChain<Whole extends Chain>(first: TrustStep, inUse: Whol
 /** Once the user's Secrets hold what we issued for them, it is theirs like any other. */
 export function writtenBack<Whole extends Chain>(stored: StoredChain<Whole>): StoredChain<Whole> {
   if (stored.previous) return stored;
-  const slots = Object.entries(stored.current).filter(([, held]) => held !== undefined) as [string, Held][];
+  const slots = Object.entries(stored.current).filter(([, held]) => held !== undefined) as [
+    string,
+    StoredCertificate,
+  ][];
   const plain = Object.fromEntries(slots.map(([slot, { replaces: _done, ...held }]) => [slot, held]));
   return { current: storable({ ...stored.current, ...plain }) };
 }

@@ -18,7 +18,7 @@ export interface Given {
 }
 
 /** A certificate as a state keeps it. */
-export interface Held {
+export interface StoredCertificate {
   crt: string;
   key?: string;
   origin: "generated" | "adopted" | "supplied";
@@ -26,7 +26,7 @@ export interface Held {
   replaces?: string;
 }
 
-export type HeldPair = Held & { key: string };
+export type StoredPair = StoredCertificate & { key: string };
 
 export interface AuthorityRow {
   /** How reports call it, such as "API server CA". */
@@ -42,7 +42,7 @@ export interface AuthorityRow {
   managed?: boolean;
   /** Bundles of CAs that far more than this component depends on. Those are never replaced. */
   infrastructure?: readonly string[];
-  current?: Held;
+  current?: StoredCertificate;
   /** `current` may be a former installer's, which serves without its key until a leaf is due. */
   adopts?: boolean;
   /** `current` took the place of the stored CA, and its key is gone. */
@@ -61,7 +61,7 @@ export interface LeafRow {
   exportedOnly?: boolean;
   given?: Given;
   /** Unchecked, unless there is `mustCover`. */
-  current?: Partial<Held>;
+  current?: Partial<StoredCertificate>;
   /** Where `current` lies, if its origin does not say so. */
   source?: string;
   /** What a pod that starts now would use. */

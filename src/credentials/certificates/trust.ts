@@ -1,7 +1,7 @@
 import { bundleOf, expiryOf, fingerprint, formatTime, type Pair } from "../../pki/index.ts";
 import { certificatesIn, includes, signs, workingPair } from "./material.ts";
 import type { Report } from "./report.ts";
-import type { ChainTable, HeldPair, LeafRow, ManagedTrust } from "./table.ts";
+import type { ChainTable, StoredPair, LeafRow, ManagedTrust } from "./table.ts";
 
 /**
  * - `widen`: everyone learns the new CA, while the pods keep their leaves.
@@ -29,7 +29,7 @@ export interface TrustPlan<Id extends string> extends Partial<Report> {
 /** The CA and the leaves that the steps lead to. */
 export interface Target<Id extends string> {
   ca: string;
-  leaves: Partial<Record<Id, HeldPair>>;
+  leaves: Partial<Record<Id, StoredPair>>;
 }
 
 export function entriesOf<Id extends string, Value>(values: Partial<Record<Id, Value>>): [Id, Value][] {

@@ -3,12 +3,12 @@ import { allOrErrors } from "../../kube/errors.ts";
 import { digestOf } from "../../kube/json.ts";
 import { CLUSTER } from "../../kube/marks.ts";
 import { describeRef } from "../../kube/objects.ts";
-import type { Observation } from "../component.ts";
-import type { ClusterId, Placed } from "../plan.ts";
+import type { RunState } from "../run/run-state.ts";
+import type { ClusterName, ClusterRef } from "../plan.ts";
 import { WrongCluster } from "../refusal.ts";
-import type { Session } from "../session.ts";
-import type { Snapshot } from "../snapshot.ts";
-import type { Store } from "../store.ts";
+import type { Session } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import type { Store } from "../state/store.ts";
 import { annotateCommand } from "./owner.ts";
 import { checkPlacement, isRuntimeCluster, oneClusterRefusal, probe } from "./placement.ts";
 import { bears, witnessesAt, type Witness } from "./witnesses.ts";
@@ -18,13 +18,13 @@ const ID_DIGITS = 16;
 /** The component's own word for it, else the state's, else the marks', with the runtime cluster's first. */
 function idOf({ component, clusters }: Session, store: Store, state: unknown, witnesses: readonly Witness[]): string {
   const name = state === undefined ? undefined : component.identityOf?.(state);
-  const markedIn = (id: ClusterId): string | undefined =>
+  const markedIn = (id: ClusterName): string | undefined =>
     witnesses.find(({ cluster, mark }) => cluster === id && mark?.role === id)?.mark?.id;
   if (name !== undefined) return digestOf(name).slice(0, ID_DIGITS);
   return store.marks?.id ?? clusters.map(markedIn).find(Boolean) ?? randomBytes(ID_DIGITS / 2).toString("hex");
 }
 
-function refuseOtherMarks(session: Session, cluster: ClusterId, witnesses: readonly Witness[], id: string): void {
+function refuseOtherMarks(session: Session, cluster: ClusterName, witnesses: readonly Witness[], id: string): void {
   const within = witnesses.filter((witness) => witness.cluster === cluster);
   const stranger = within.some((witness) => bears(witness, id)) ? undefined : within.find(({ mark }) => mark);
   if (!stranger?.mark) return;
@@ -42,23 +42,27 @@ function refuseOtherMarks(session: Session, cluster: ClusterId, witnesses: reado
 
 /**
  * Gives the installation's id, and refuses a cluster in which the objects at these places are marked otherwise.
- * The snapshot has read them. `state` is the stored one, or the one about to be stored.
+ * The cache has read them. `state` is the stored one, or the one about to be stored.
  */
 export function identify(
   session: Session,
-  snapshot: Snapshot,
+  cache: LiveCache,
   store: Store,
-  { places, state }: { places: readonly Placed[]; state: unknown },
+  { places, state }: { places: readonly ClusterRef[]; state: unknown },
 ): string {
-  const witnesses = witnessesAt(snapshot, places, session.installation);
+  const witnesses = witnessesAt(cache, places, session.installation);
   const id = idOf(session, store, state, witnesses);
   for (const cluster of session.clusters) refuseOtherMarks(session, cluster, witnesses, id);
   return id;
 }
 
 /** For a run with no state. It takes on a runtime cluster that has replaced a lost one, but none of its other clusters. */
-export async function checkNewRuntime(session: Session, snapshot: Snapshot, places: readonly Placed[]): Promise<void> {
-  const witnesses = witnessesAt(snapshot, places, session.installation);
+export async function checkNewRuntime(
+  session: Session,
+  cache: LiveCache,
+  places: readonly ClusterRef[],
+): Promise<void> {
+  const witnesses = witnessesAt(cache, places, session.installation);
   const [witness] = witnesses;
   if (!witness || witnesses.some(({ cluster }) => cluster === "runtime")) return;
   const label = session.label(witness.cluster);
@@ -71,25 +75,23 @@ export async function checkNewRuntime(session: Session, snapshot: Snapshot, plac
   );
 }
 
-type Seen = { snapshot: Snapshot; store: Store; observation: Observation<unknown> };
-
 /** Whether the cluster should carry our marks and has none. `witnesses` are its own. */
 async function isUnknown(
   session: Session,
-  { snapshot, store, observation }: Seen,
-  { cluster, witnesses, id }: { cluster: ClusterId; witnesses: readonly Witness[]; id: string },
+  { cache, store, context }: RunState,
+  { cluster, witnesses, id }: { cluster: ClusterName; witnesses: readonly Witness[]; id: string },
 ): Promise<boolean> {
   if (!store.inventory.some((entry) => entry.cluster === cluster)) return false;
   if (store.marks && witnesses.some((witness) => bears(witness, id))) return false;
   if (witnesses.length > 0) {
-    const proof = await session.component.whyAnothers?.(session.input.settings, observation);
+    const proof = await session.component.whyAnothers?.(session.input.settings, context);
     if (proof === undefined) return false;
     throw new WrongCluster(
       `The Target of the ${session.label(cluster)} leads to a cluster of another ` +
         `${session.component.name} installation: ${proof}. Correct its kubeconfig.`,
     );
   }
-  if (store.marks?.unmarked.includes(cluster) || snapshot.forbidden.length > 0) return false;
+  if (store.marks?.unmarked.includes(cluster) || cache.forbidden.length > 0) return false;
   if (await isRuntimeCluster(session, cluster, store)) {
     throw oneClusterRefusal(session, cluster, "and this installation has two");
   }
@@ -100,19 +102,19 @@ async function isUnknown(
  * Refuses Targets that lead to a cluster marked otherwise. Gives the clusters that should carry our marks and have
  * none: each was replaced, or is some other cluster.
  */
-export async function checkClusters(session: Session, seen: Seen): Promise<ClusterId[]> {
-  const { snapshot, store, observation } = seen;
+export async function checkClusters(session: Session, run: RunState): Promise<ClusterName[]> {
+  const { cache, store, context } = run;
   const { otherClusters } = session;
   const places = store.inventory.filter(({ cluster }) => session.has(cluster));
   await Promise.all([
-    ...otherClusters.map((cluster) => checkPlacement(session, cluster, seen)),
-    allOrErrors(places.map((one) => snapshot.get(one))),
+    ...otherClusters.map((cluster) => checkPlacement(session, cluster, run)),
+    allOrErrors(places.map((one) => cache.get(one))),
   ]);
-  const id = identify(session, snapshot, store, { places, state: observation.state });
-  const all = witnessesAt(snapshot, places, session.installation);
+  const id = identify(session, cache, store, { places, state: context.state });
+  const all = witnessesAt(cache, places, session.installation);
   const unknown = await Promise.all(
     otherClusters.map((cluster) =>
-      isUnknown(session, seen, { cluster, id, witnesses: all.filter((witness) => witness.cluster === cluster) }),
+      isUnknown(session, run, { cluster, id, witnesses: all.filter((witness) => witness.cluster === cluster) }),
     ),
   );
   return otherClusters.filter((_, index) => unknown[index]);

@@ -1,8 +1,8 @@
-import type { FieldChange } from "../../kube/diff.ts";
-import { hasOurFields } from "../../kube/managed-fields.ts";
+import type { FieldChange } from "../../kube/apply/diff.ts";
+import { hasOurFields } from "../../kube/apply/managed-fields.ts";
 import { clusterMarkOf, INSTALLATION, installationOf, keeperOf, type Marks } from "../../kube/marks.ts";
 import { groupOf, type KubeObject, type Live } from "../../kube/objects.ts";
-import type { ClusterId, Desired } from "../plan.ts";
+import type { ClusterName, Desired } from "../plan.ts";
 
 /** How a run tells its own objects from all others. */
 export interface Identity {
@@ -18,7 +18,7 @@ type Owner = "ours" | "another installation" | "unmarked";
 
 const AGGREGATOR = "clusterrole-aggregation-controller";
 
-export function marksFor({ installation, id }: Identity, role: ClusterId): Marks {
+export function marksFor({ installation, id }: Identity, role: ClusterName): Marks {
   return { installation, cluster: { role, id } };
 }
 
@@ -28,7 +28,7 @@ function isResurrected({ metadata: { managedFields = [] } }: Live): boolean {
 }
 
 /** The cluster is known to be the right one, so another id on one object means only that it was copied here. */
-function ownerOf(live: Live, cluster: ClusterId, { installation, adopted }: Identity): Owner {
+function ownerOf(live: Live, cluster: ClusterName, { installation, adopted }: Identity): Owner {
   const marked = installationOf(live);
   if (marked === undefined) return adopted.has(live.metadata.uid) || isResurrected(live) ? "ours" : "unmarked";
   return marked === installation && (clusterMarkOf(live)?.role ?? cluster) === cluster
@@ -81,7 +81,7 @@ export function whyNotOverwrite(
 }
 
 /** Why the live object may not be pruned or deleted. */
-export function whyNotDelete(live: Live, cluster: ClusterId, identity: Identity): string | undefined {
+export function whyNotDelete(live: Live, cluster: ClusterName, identity: Identity): string | undefined {
   const owner = ownerOf(live, cluster, identity);
   if (owner === "another installation") return `it now belongs to the installation ${installationOf(live)}`;
   return owner === "ours" ? undefined : `Groundwork did not make it: it belongs to ${keeperOf(live) ?? authorOf(live)}`;

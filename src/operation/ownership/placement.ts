@@ -2,20 +2,20 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { ignoring } from "../../kube/errors.ts";
 import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
-import type { ClusterId } from "../plan.ts";
+import type { ClusterName } from "../plan.ts";
 import { WrongCluster } from "../refusal.ts";
-import type { Session } from "../session.ts";
-import type { Snapshot } from "../snapshot.ts";
-import type { Store } from "../store.ts";
-import { decodeStored } from "../stored.ts";
+import type { Session } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import type { Store } from "../state/store.ts";
+import { decodeStored } from "../state/stored.ts";
 
 /** A look where we own nothing. It needs no right, and `watch` does not follow it. */
-export function probe(session: Session, cluster: ClusterId, ref: ObjectRef): Promise<Live | undefined> {
+export function probe(session: Session, cluster: ClusterName, ref: ObjectRef): Promise<Live | undefined> {
   return session.cluster(cluster).get(ref).catch(ignoring(403));
 }
 
 /** Whether its Target leads to the runtime cluster, at whatever addresses. */
-export async function isRuntimeCluster(session: Session, cluster: ClusterId, { place }: Store): Promise<boolean> {
+export async function isRuntimeCluster(session: Session, cluster: ClusterName, { place }: Store): Promise<boolean> {
   const namespaces = [session.home.namespace, "kube-system"].map((name) => ({
     apiVersion: "v1",
     kind: "Namespace",
@@ -28,7 +28,7 @@ export async function isRuntimeCluster(session: Session, cluster: ClusterId, { p
   return (await Promise.all(same)).includes(true);
 }
 
-export function oneClusterRefusal(session: Session, cluster: ClusterId, consequence: string): WrongCluster {
+export function oneClusterRefusal(session: Session, cluster: ClusterName, consequence: string): WrongCluster {
   return new WrongCluster(
     `The Targets of the runtime cluster and the ${session.label(cluster)} lead to the same cluster, ${consequence}. ` +
       "Correct the kubeconfigs.",
@@ -36,7 +36,7 @@ export function oneClusterRefusal(session: Session, cluster: ClusterId, conseque
 }
 
 /** Whether that state, found in this cluster, has its objects of this cluster where we look for the runtime one. */
-async function isSwapped(session: Session, cluster: ClusterId, state: Live<V1Secret>): Promise<boolean> {
+async function isSwapped(session: Session, cluster: ClusterName, state: Live<V1Secret>): Promise<boolean> {
   const { inventory } = decodeStored(state, session.describe({ cluster, ref: refOf(state) }), session.component);
   const entries = inventory.filter((entry) => entry.cluster === cluster);
   const found = await Promise.all(entries.map(({ ref }) => probe(session, "runtime", ref)));
@@ -46,13 +46,13 @@ async function isSwapped(session: Session, cluster: ClusterId, state: Live<V1Sec
 /** The state marks the runtime cluster. Refuses Targets that put it where this other cluster should be. */
 export async function checkPlacement(
   session: Session,
-  cluster: ClusterId,
-  { snapshot, store }: { snapshot: Snapshot; store: Store },
+  cluster: ClusterName,
+  { cache, store }: { cache: LiveCache; store: Store },
 ): Promise<void> {
   const separate = session.component.clusters?.[cluster]?.separate;
   if (store.current && !separate) return;
   const [here, there, one] = await Promise.all([
-    snapshot.peek(store.place),
+    cache.peek(store.place),
     probe(session, cluster, store.place.ref),
     separate && !store.current && isRuntimeCluster(session, cluster, store),
   ]);

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { platformOf } from "../../../src/components/cloud-controller-manager/platforms.ts";
-import { parseYaml } from "../../../src/imports/yaml.ts";
+import { parseYaml } from "../../../src/imports/document/yaml.ts";
 
 let warnings;
 async function transform(type, text, { gates = [], ...context } = {}) {

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { clusterProxy } from "../../../src/components/cluster-proxy/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
-import { parseYaml } from "../../../src/imports/yaml.ts";
+import { parseYaml } from "../../../src/imports/document/yaml.ts";
 import { DAY_MS, issueAuthority } from "../../../src/pki/index.ts";
 
 const examplePath = (name) => fileURLToPath(new URL(`../../../examples/cluster-proxy/${name}`, import.meta.url));

@@ -1,12 +1,12 @@
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { checksumOf } from "../../../src/components/common/checksum.ts";
+import { checksumOf } from "../../../src/manifests/checksum.ts";
 import { condition, mergeConditions } from "../../../src/components/common/conditions.ts";
 import { crdObject, desiredCrds, readGivenCrds } from "../../../src/components/common/crds.ts";
 import { overrideRegistry } from "../../../src/components/common/images.ts";
 import { kubeconfigContents, kubeconfigText, withClient } from "../../../src/components/common/kubeconfig.ts";
-import { literal } from "../../../src/components/common/pod.ts";
-import { proxyEnv } from "../../../src/components/common/proxy-env.ts";
+import { literal } from "../../../src/manifests/pod.ts";
+import { proxyEnv } from "../../../src/manifests/proxy-env.ts";
 import { TLS_PROFILES, ianaCipherSuites, tlsFlags } from "../../../src/components/common/tls-settings.ts";
 import { readBundle, systemRoots } from "../../../src/components/common/trust-bundle.ts";
 import { Findings, formatFinding } from "../../../src/imports/findings.ts";

@@ -1,6 +1,6 @@
 // The stored format as released. This file stays as it is: a later format must open it, through a migration if need be.
 import { expect } from "chai";
-import { decodeStored } from "../../../src/operation/stored.ts";
+import { decodeStored } from "../../../src/operation/state/stored.ts";
 import { DAY_MS, generateKey, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { run } from "./fields/landscape.ts";
 import { read } from "./inputs.ts";

@@ -6,7 +6,7 @@ import * as objects from "../../../src/components/gardener/objects/index.ts";
 import { gardenerFormat } from "../../../src/components/gardener/settings/index.ts";
 import { formatPath, InputError } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
-import { parseYaml } from "../../../src/imports/yaml.ts";
+import { parseYaml } from "../../../src/imports/document/yaml.ts";
 import { describeRef, refOf } from "../../../src/kube/objects.ts";
 import { merged } from "../../bed/merged.ts";
 import { file, imageResource, inlineTarget } from "../imports/sample.ts";

@@ -4,7 +4,7 @@ import { hostedClusterConfigOperator as component } from "../../../src/component
 import { newHostedClusterConfigOperatorParams } from "../../../src/components/hosted-cluster-config-operator/params.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
-import { parseYaml } from "../../../src/imports/yaml.ts";
+import { parseYaml } from "../../../src/imports/document/yaml.ts";
 import { projectRoot } from "../../bed/layout.ts";
 
 export const NAME = "hosted-cluster-config-operator";

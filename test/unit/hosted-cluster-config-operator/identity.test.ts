@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { configMap, secret } from "../../../src/components/common/builders.ts";
+import { configMap, secret } from "../../../src/manifests/objects.ts";
 import { kubeconfigContents, kubeconfigText } from "../../../src/components/common/kubeconfig.ts";
 import { hostedClusterConfigOperator as component } from "../../../src/components/hosted-cluster-config-operator/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";

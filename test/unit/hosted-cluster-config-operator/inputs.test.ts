@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { configMap, secret } from "../../../src/components/common/builders.ts";
+import { configMap, secret } from "../../../src/manifests/objects.ts";
 import { checkControlPlane } from "../../../src/components/hosted-cluster-config-operator/guards.ts";
 import { chooseInputs, observeInputs } from "../../../src/components/hosted-cluster-config-operator/inputs.ts";
 import { Findings } from "../../../src/imports/findings.ts";

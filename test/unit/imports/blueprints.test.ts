@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { expect } from "chai";
 import { componentNames } from "../../../schemas/source.js";
-import { parseTrees, parseYaml } from "../../../src/imports/yaml.ts";
-import { toValue } from "../../../src/imports/tree.ts";
+import { parseTrees, parseYaml } from "../../../src/imports/document/yaml.ts";
+import { toValue } from "../../../src/imports/document/tree.ts";
 import { gardenerFormat } from "../../../src/components/gardener/settings/index.ts";
 import { file, kubeconfig, load } from "./sample.ts";
 

@@ -1,9 +1,9 @@
 import { expect } from "chai";
-import { parseDescriptor } from "../../../src/imports/descriptor.ts";
+import { parseDescriptor } from "../../../src/imports/descriptor/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { formatImage } from "../../../src/imports/image.ts";
 import { versionToDeploy } from "../../../src/imports/version.ts";
-import { toYaml } from "../../../src/imports/yaml.ts";
+import { toYaml } from "../../../src/imports/document/yaml.ts";
 import { file, imageResource, lines, refusal, runtimeLine } from "./sample.ts";
 
 const name = "example.test/app";

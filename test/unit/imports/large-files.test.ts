@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import fc from "fast-check";
-import { holdsMoreValues } from "../../../src/imports/yaml-count.ts";
-import { toYaml } from "../../../src/imports/yaml.ts";
+import { holdsMoreValues } from "../../../src/imports/document/yaml-count.ts";
+import { toYaml } from "../../../src/imports/document/yaml.ts";
 import { projectRoot } from "../../bed/layout.ts";
 import { workplace } from "../../bed/workplace.ts";
 

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { components } from "../../../cmd/components.ts";
 import { InputError } from "../../../src/imports/findings.ts";
-import { parseYaml } from "../../../src/imports/yaml.ts";
+import { parseYaml } from "../../../src/imports/document/yaml.ts";
 import { mutatedValue } from "./mutations.ts";
 import { file, load } from "./sample.ts";
 

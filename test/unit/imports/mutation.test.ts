@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import fc from "fast-check";
 import { InputError } from "../../../src/imports/findings.ts";
-import { toYaml } from "../../../src/imports/yaml.ts";
+import { toYaml } from "../../../src/imports/document/yaml.ts";
 import { mutatedText, mutatedValue } from "./mutations.ts";
 import { descriptor, file, kubeconfig, lines, load, token } from "./sample.ts";
 

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect } from "chai";
-import { parseDescriptor } from "../../../src/imports/descriptor.ts";
+import { parseDescriptor } from "../../../src/imports/descriptor/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { formatImage } from "../../../src/imports/image.ts";
-import { resolveTarget } from "../../../src/imports/target.ts";
-import { parseYaml } from "../../../src/imports/yaml.ts";
+import { resolveTarget } from "../../../src/imports/kubeconfig/target.ts";
+import { parseYaml } from "../../../src/imports/document/yaml.ts";
 import { sharedPath } from "../../bed/shared.ts";
 import { describeWithShared } from "../../bed/shared-suite.ts";
 import { lines } from "./sample.ts";

@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { toYaml } from "../../../src/imports/yaml.ts";
+import { toYaml } from "../../../src/imports/document/yaml.ts";
 import { file, inlineTarget, kubeconfig, load, refusal, token } from "./sample.ts";
 
 const config = kubeconfig();

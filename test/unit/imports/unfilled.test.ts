@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { faultOfCredential } from "../../../src/imports/unfilled.ts";
+import { faultOfCredential } from "../../../src/imports/schema/unfilled.ts";
 import { apiServer, apiServerPods, read } from "../gardener/inputs.ts";
 import { lines, load, runtimeLine } from "./sample.ts";
 

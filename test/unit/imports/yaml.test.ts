@@ -1,8 +1,8 @@
 import { expect } from "chai";
 import fc from "fast-check";
 import { CORE_SCHEMA, load, YAML11_SCHEMA } from "js-yaml";
-import { parseTrees, parseYaml, toYaml } from "../../../src/imports/yaml.ts";
-import { toValue } from "../../../src/imports/tree.ts";
+import { parseTrees, parseYaml, toYaml } from "../../../src/imports/document/yaml.ts";
+import { toValue } from "../../../src/imports/document/tree.ts";
 
 const lookalikes = [
   "on",

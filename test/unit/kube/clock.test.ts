@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { ServerClock } from "../../../src/kube/clock.ts";
+import { ServerClock } from "../../../src/kube/connection/clock.ts";
 
 const local = Date.parse("2027-01-01T12:00:00Z");
 const dated = (seconds) => new Date(local + seconds * 1000).toUTCString();

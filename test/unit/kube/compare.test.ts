@@ -1,10 +1,10 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import { compare } from "../../../src/kube/compare.ts";
-import { diff, formatFieldPath } from "../../../src/kube/diff.ts";
-import { immutableChange } from "../../../src/kube/immutable.ts";
+import { compare } from "../../../src/kube/apply/compare.ts";
+import { diff, formatFieldPath } from "../../../src/kube/apply/diff.ts";
+import { immutableChange } from "../../../src/kube/apply/immutable.ts";
 import { canonicalJson } from "../../../src/kube/json.ts";
-import { planTakeover } from "../../../src/kube/managed-fields.ts";
+import { planTakeover } from "../../../src/kube/apply/managed-fields.ts";
 
 const paths = (changes) => changes.map(({ path }) => formatFieldPath(path));
 const env = (...names) => ({ env: names.map((name) => ({ name, value: "1" })) });

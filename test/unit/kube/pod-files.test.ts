@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { filesOf, withFilesRenamed } from "../../../src/kube/pod-files.ts";
+import { filesOf, withFilesRenamed } from "../../../src/kube/workloads/pod-files.ts";
 
 const pod = {
   volumes: [

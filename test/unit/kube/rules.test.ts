@@ -2,7 +2,7 @@ import { expect } from "chai";
 import { ApiError } from "../../../src/kube/errors.ts";
 import { objectPath, pluralOf } from "../../../src/kube/paths.ts";
 import { readinessRule } from "../../../src/kube/readiness.ts";
-import { attemptTimeout, parseRetryAfter, retryPause } from "../../../src/kube/retry.ts";
+import { attemptTimeout, parseRetryAfter, retryPause } from "../../../src/kube/connection/retry.ts";
 
 describe("readiness", () => {
   const deployment = (status, generation = 1) => ({

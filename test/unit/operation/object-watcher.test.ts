@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { PassThrough } from "node:stream";
 import { expect } from "chai";
-import { newObjectWatcher } from "../../../src/operation/object-watcher.ts";
+import { newObjectWatcher } from "../../../src/operation/watch/object-watcher.ts";
 import { eventually } from "../../bed/eventually.ts";
 
 const ref = { apiVersion: "v1", kind: "ConfigMap", namespace: "a", name: "b" };

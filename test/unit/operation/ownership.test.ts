@@ -1,7 +1,7 @@
 import { expect } from "chai";
-import { actionFor } from "../../../src/operation/action.ts";
+import { actionFor } from "../../../src/operation/apply/action.ts";
 import { whyNotDelete } from "../../../src/operation/ownership/owner.ts";
-import { rebasedStatus } from "../../../src/operation/status-merge.ts";
+import { rebasedStatus } from "../../../src/operation/apply/status-merge.ts";
 
 const identity = { installation: "garden/gardener", id: "ours", adopted: new Set(["adopted-uid"]) };
 const object = {

@@ -1,10 +1,10 @@
 import { expect } from "chai";
-import { ChangeSet } from "../../../src/operation/changes.ts";
-import { removalOrder, widened } from "../../../src/operation/inventory.ts";
-import { PodMonitor } from "../../../src/operation/pod-monitor.ts";
-import { Redactor } from "../../../src/operation/redactor.ts";
-import { signatureOf } from "../../../src/operation/signature.ts";
-import { backOffMs, untilNextCheck } from "../../../src/operation/watch.ts";
+import { ChangeSet } from "../../../src/operation/run/changes.ts";
+import { removalOrder, widened } from "../../../src/operation/state/inventory.ts";
+import { PodMonitor } from "../../../src/operation/waiting/pod-monitor.ts";
+import { Redactor } from "../../../src/operation/redaction/redactor.ts";
+import { signatureOf } from "../../../src/operation/watch/signature.ts";
+import { backOffMs, untilNextCheck } from "../../../src/operation/watch/index.ts";
 
 const entry = (kind, wave = 0) => ({ cluster: "runtime", ref: { apiVersion: "v1", kind, name: "a" }, wave });
 

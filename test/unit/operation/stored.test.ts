@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { decodeStored, encodeStored, openStored } from "../../../src/operation/stored.ts";
+import { decodeStored, encodeStored, openStored } from "../../../src/operation/state/stored.ts";
 import { DAY_MS, issueAuthority } from "../../../src/pki/index.ts";
 
 const entry = { cluster: "runtime", ref: { apiVersion: "v1", kind: "Secret", name: "a" }, wave: 3 };

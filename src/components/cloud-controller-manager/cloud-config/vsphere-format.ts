@@ -1,5 +1,5 @@
-import { DocumentError, isNull, type Field, type Tree } from "../../../imports/tree.ts";
-import { parseTree, toYaml } from "../../../imports/yaml.ts";
+import { DocumentError, isNull, type Field, type Tree } from "../../../imports/document/tree.ts";
+import { parseTree, toYaml } from "../../../imports/document/yaml.ts";
 import { parseIni } from "./ini-syntax.ts";
 import { isPlainSection, mergeSections, parseFlag, parseNumber, readValues, sameName } from "./ini-values.ts";
 import type { Value, Values, ValueType } from "./ini-values.ts";

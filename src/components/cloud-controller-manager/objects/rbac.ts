@@ -1,6 +1,6 @@
 import type { KubeObject } from "../../../kube/objects.ts";
-import { serviceAccount } from "../../common/builders.ts";
-import { accountSubject, binding, READ, role, rule } from "../../common/rbac.ts";
+import { serviceAccount } from "../../../manifests/objects.ts";
+import { accountSubject, binding, READ, role, rule } from "../../../manifests/rbac.ts";
 import { CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable, Grant } from "../platform.ts";
 

@@ -43,7 +43,7 @@ export async function planCertificates(
   leaves: readonly Leaf[],
   trustedNow: string | undefined,
 ): Promise<Certificates> {
-  const { state, findings, now } = manager.observation;
+  const { state, findings, now } = manager.context;
   const secret = inspectSignerSecret(manager, settings);
   const authority = selfSigner(manager, settings, secret, trustedNow);
   const rows = new Map(leaves.map((leaf) => [leaf.id, leafRow(manager, leaf)]));

@@ -1,9 +1,8 @@
 import { isIP } from "node:net";
 import type { V1Secret } from "@kubernetes/client-node";
-import type { Live, ObjectRef } from "../../../kube/objects.ts";
-import type { ClusterId } from "../../../operation/plan.ts";
+import { secretRef, type Live, type ObjectRef } from "../../../kube/objects.ts";
+import type { ClusterName } from "../../../operation/plan.ts";
 import { DAY_MS, PkiError, attempt, normalisePair, type LeafSpec, type Pair } from "../../../pki/index.ts";
-import { secretRef } from "../../common/builders.ts";
 import { issueOptions, storedPair } from "../../common/ensure.ts";
 import type { Block, Configuration } from "../configuration/model.ts";
 import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
@@ -16,7 +15,7 @@ export type LeafId = keyof Block["secretNames"] | "userServer" | "agentClient";
 
 export interface Leaf {
   id: LeafId;
-  cluster: ClusterId;
+  cluster: ClusterName;
   ref: ObjectRef;
   spec: LeafSpec;
 }

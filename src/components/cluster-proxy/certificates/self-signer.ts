@@ -16,7 +16,7 @@ export function selfSigner(
   secret: SignerSecret,
   trustedNow: string | undefined,
 ): AuthorityRow {
-  const { state } = manager.observation;
+  const { state } = manager.context;
   const given = inlineSigner ?? fromSecret(manager, secret);
   if (!given && !state?.generated) refuseToInvent(manager, secret, trustedNow);
 
@@ -35,15 +35,15 @@ export function selfSigner(
   };
 }
 
-function fromSecret({ observation: { findings } }: Manager, { live, theirs }: SignerSecret): Supplied | undefined {
+function fromSecret({ context: { findings } }: Manager, { live, theirs }: SignerSecret): Supplied | undefined {
   const supplied = live && theirs ? readFromSecret(live, "signer", { path: SIGNER_FIELD, findings }) : undefined;
   findings.throwIfErrors();
   return supplied;
 }
 
 /** A new signer in place of a lost one would lock out every agent and client that Groundwork does not know of. */
-function refuseToInvent({ observation }: Manager, { ref }: SignerSecret, trustedNow: string | undefined): void {
-  const { state, runtime } = observation;
+function refuseToInvent({ context }: Manager, { ref }: SignerSecret, trustedNow: string | undefined): void {
+  const { state, runtime } = context;
   const missing = `${describeRef(ref)} does not exist in the ${runtime.label}`;
   if (state?.suppliedIn === ref.name) {
     throw new Refusal(

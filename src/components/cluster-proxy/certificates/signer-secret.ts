@@ -1,10 +1,11 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import { Findings } from "../../../imports/findings.ts";
-import type { Live, ObjectRef, OwnerReference } from "../../../kube/objects.ts";
+import { secretRef, type Live, type ObjectRef, type OwnerReference } from "../../../kube/objects.ts";
 import { encodeData } from "../../../kube/secret-data.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { fingerprint, type Pair } from "../../../pki/index.ts";
-import { inRuntime, ownedBy, secret, secretRef } from "../../common/builders.ts";
+import { inRuntime } from "../../../operation/desired.ts";
+import { ownedBy, secret } from "../../../manifests/objects.ts";
 import { readFromSecret, type Supplied } from "../../common/supplied.ts";
 import type { Manager } from "../manager.ts";
 import { BLOCK, CONFIGURATION_KIND } from "../names.ts";
@@ -31,7 +32,7 @@ export function signerRef({ block }: Settings): ObjectRef {
 export function inspectSignerSecret(manager: Manager, settings: Settings): SignerSecret {
   const ref = signerRef(settings);
   const live = manager.get<V1Secret>("runtime", ref);
-  const { generated, known = [] } = manager.observation.state ?? {};
+  const { generated, known = [] } = manager.context.state ?? {};
   const held = live && readFromSecret(live, "signer", { path: SIGNER_FIELD, findings: new Findings() });
   const ours = manager.applied(ref) && (held ? known.includes(fingerprint(held.crt)) : generated !== undefined);
   const theirs = live !== undefined && !ours;

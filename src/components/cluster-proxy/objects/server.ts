@@ -1,8 +1,8 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import { digestOf } from "../../../kube/json.ts";
 import type { KubeObject, Manifest } from "../../../kube/objects.ts";
-import { serviceAccount } from "../../common/builders.ts";
-import { boundRole, groupSubject, rule } from "../../common/rbac.ts";
+import { serviceAccount } from "../../../manifests/objects.ts";
+import { boundRole, groupSubject, rule } from "../../../manifests/rbac.ts";
 import { tlsFlags, type TlsSettings } from "../../common/tls-settings.ts";
 import type { Block, Configuration } from "../configuration/model.ts";
 import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";

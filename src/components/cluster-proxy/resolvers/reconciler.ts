@@ -2,7 +2,7 @@ import type { Exports } from "../../../../schemas/cluster-proxy/types.ts";
 import type { Live, ObjectRef } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { Refusal } from "../../../operation/refusal.ts";
-import { inRuntime } from "../../common/builders.ts";
+import { inRuntime } from "../../../operation/desired.ts";
 import { condition, mergeConditions, type Condition } from "../../common/conditions.ts";
 import type { Block } from "../configuration/model.ts";
 import type { Manager } from "../manager.ts";
@@ -49,7 +49,7 @@ export class ServiceResolverReconciler {
   async setupWithManager(): Promise<void> {
     const { serviceResolvers: ours, agent } = this.#block;
     if (!ours) return;
-    const { runtime } = this.#manager.observation;
+    const { runtime } = this.#manager.context;
     const [setsServed, found = []] = await Promise.all([
       runtime.serves(CLUSTER_SET.apiVersion, CLUSTER_SET.kind),
       runtime.list<Resolver>(TYPE),
@@ -90,7 +90,7 @@ export class ServiceResolverReconciler {
       const leaving = live?.metadata.deletionTimestamp !== undefined;
       if (!leaving && !before?.some((each) => each.type === RESOLVER_CONDITION && each.reason === reason)) {
         const wanted = condition(RESOLVER_CONDITION, reason === AVAILABLE, reason, message);
-        const status = { conditions: mergeConditions(before, [wanted], this.#manager.observation.now) };
+        const status = { conditions: mergeConditions(before, [wanted], this.#manager.context.now) };
         objects.push(inRuntime({ ...TYPE, metadata: { name }, status }, { ownership: "status" }));
       }
       if (!agent || !exposure || !set || leaving || reason !== AVAILABLE || !setSelects(set, labels)) {
@@ -109,7 +109,7 @@ export class ServiceResolverReconciler {
     const cluster = this.#manager.get("runtime", { ...MANAGED_CLUSTER, name: agent.clusterName });
     if (!cluster) {
       const message = `is absent and the hub has no ${MANAGED_CLUSTER.kind}/${agent.clusterName}, so sets see no labels`;
-      this.#manager.observation.findings.warn([BLOCK, "agent", "clusterLabels"], message);
+      this.#manager.context.findings.warn([BLOCK, "agent", "clusterLabels"], message);
     }
     return cluster?.metadata.labels ?? {};
   }

@@ -1,12 +1,12 @@
 import type { RbacV1Subject } from "@kubernetes/client-node";
-import { NOT_YET_KNOWN, type Placed } from "../../../operation/plan.ts";
-import { secretRef } from "../../common/builders.ts";
+import { NOT_YET_KNOWN, type ClusterRef } from "../../../operation/plan.ts";
+import { secretRef } from "../../../kube/objects.ts";
 import { kubeconfigText } from "../../common/kubeconfig.ts";
 import { NAMESPACE, PROJECTED_TOKEN_FILE, tokenSecretName, workloadName, type Role } from "../names.ts";
 import { subjectOf } from "../objects/index.ts";
 import type { TokenOrder } from "../tasks/tokens.ts";
 import { claimsOf, tokenCredential } from "../token.ts";
-import type { Deciding, Steps } from "./context.ts";
+import type { DecideContext, Steps } from "./context.ts";
 
 export type Subjects = Partial<Record<Role, RbacV1Subject[]>>;
 
@@ -17,11 +17,11 @@ export interface AccessDecision {
   orders: TokenOrder[];
   /** The roles that have a token Secret. */
   withSecret: Role[];
-  staleSecrets: Placed[];
+  staleSecrets: ClusterRef[];
 }
 
 export function decideAccess(
-  { settings, observed, now, keyChanges, credentials }: Deciding,
+  { settings, observed, now, keyChanges, credentials }: DecideContext,
   roles: readonly Role[],
 ): AccessDecision {
   const decision: AccessDecision = { tokens: new Map(), orders: [], withSecret: [], staleSecrets: [] };
@@ -59,7 +59,7 @@ export function decideAccess(
 }
 
 export function kubeconfigsOf(
-  { settings, observed: { address } }: Deciding,
+  { settings, observed: { address } }: DecideContext,
   roles: readonly Role[],
   tokens: ReadonlyMap<Role, string>,
 ): Partial<Record<Role, string>> {
@@ -78,7 +78,7 @@ export function kubeconfigsOf(
 
 /** Old pods act as the subjects that they started with, which keep their rights until those pods are gone. */
 export function decideSubjects(
-  { settings, observed }: Deciding,
+  { settings, observed }: DecideContext,
   roles: readonly Role[],
 ): Steps<{ subjects: Subjects }> {
   const earlier = observed.state?.installed?.subjects ?? observed.subjects;

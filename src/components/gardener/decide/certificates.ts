@@ -5,7 +5,7 @@ import type { Serving } from "../material.ts";
 import { PROGRAM_NAMES } from "../names.ts";
 import type { Chain, Server, ServerState } from "../state.ts";
 import { certificateId, chainTable, recovered, suppliedFor } from "./chain.ts";
-import type { Deciding, Steps } from "./context.ts";
+import type { DecideContext, Steps } from "./context.ts";
 
 export { writtenBack } from "../../../credentials/index.ts";
 
@@ -40,7 +40,7 @@ function serverStep({ phase, trusted }: TrustStep, next: Chain, previous: Chain)
 }
 
 /** Where the state is lost or outdated, the garden's record knows the last id. */
-function rotationOf({ settings, observed }: Deciding, found: Recovered<Chain>[]): Rotation & { resumed: boolean } {
+function rotationOf({ settings, observed }: DecideContext, found: Recovered<Chain>[]): Rotation & { resumed: boolean } {
   const request = settings.imports.certificateRotation;
   const stored = observed.state?.installed?.certificates;
   const fresh = !stored && !observed.deployments.apiserver;
@@ -54,7 +54,7 @@ function rotationOf({ settings, observed }: Deciding, found: Recovered<Chain>[])
 
 /** Undefined after an error in the findings. */
 async function decideServer(
-  deciding: Deciding,
+  deciding: DecideContext,
   server: Server,
   found: Recovered<Chain>,
   rotation: Rotation,
@@ -78,7 +78,7 @@ async function decideServer(
 }
 
 /** The certificates that we made or adopted, which mean "the current one" when they are fed back. */
-function idsOfOurs(deciding: Deciding, server: Server, { current, previous }: ServerState): string[] {
+function idsOfOurs(deciding: DecideContext, server: Server, { current, previous }: ServerState): string[] {
   const theirs = Object.values(suppliedFor(deciding, server).given).map(({ crt }) => certificateId(crt));
   return [current, previous]
     .flatMap((chain) => [chain?.ca, chain?.tls, chain?.manager])
@@ -87,7 +87,7 @@ function idsOfOurs(deciding: Deciding, server: Server, { current, previous }: Se
 }
 
 /** For each server, the steps from what it serves now to what it should: trust both, switch, trust only the new one. */
-export async function decideCertificates(deciding: Deciding): Promise<CertificateDecision> {
+export async function decideCertificates(deciding: DecideContext): Promise<CertificateDecision> {
   const names: Server[] = deciding.observed.admissionEnabled ? ["apiserver", "admission-controller"] : ["apiserver"];
   const found = new Map(names.map((server) => [server, recovered(deciding, server)]));
   const rotation = rotationOf(deciding, [...found.values()]);

@@ -7,7 +7,7 @@ import { NAMESPACE, PROGRAM_NAMES, serviceHosts, workloadName } from "../names.t
 import { shortFingerprint } from "../record.ts";
 import { configurationPath, PROGRAM_FIELDS, requiredHosts } from "../settings/index.ts";
 import type { Chain, Server } from "../state.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 
 const COMMON_NAMES: Record<Server, string> = {
   apiserver: "ca-gardener",
@@ -25,7 +25,10 @@ export function certificateId(crt: string): string {
 }
 
 /** What the imports supply. An export that was fed back is not the user's own: it means "the current one". */
-export function suppliedFor({ observed, known }: Deciding, server: Server): { given: Givens; fedBack: Partial<Chain> } {
+export function suppliedFor(
+  { observed, known }: DecideContext,
+  server: Server,
+): { given: Givens; fedBack: Partial<Chain> } {
   const { apiServer, controllerManager, admissionController } = observed.certificates;
   const slots = server === "apiserver" ? { ...apiServer, manager: controllerManager.tls } : admissionController;
   const given = [];
@@ -39,7 +42,7 @@ export function suppliedFor({ observed, known }: Deciding, server: Server): { gi
   return { given: Object.fromEntries(given), fedBack: Object.fromEntries(fedBack) };
 }
 
-export function recovered(deciding: Deciding, server: Server): Recovered<Chain> {
+export function recovered(deciding: DecideContext, server: Server): Recovered<Chain> {
   const { state, liveKeys } = deciding.observed;
   return recoverChain<Chain>({
     stored: state?.installed?.certificates.servers[server],
@@ -49,7 +52,7 @@ export function recovered(deciding: Deciding, server: Server): Recovered<Chain> 
   });
 }
 
-function authorityRow({ settings, observed }: Deciding, server: Server): AuthorityRow {
+function authorityRow({ settings, observed }: DecideContext, server: Server): AuthorityRow {
   const block = settings.imports[PROGRAM_FIELDS[server].block].componentConfiguration.ca;
   return {
     name: `${PROGRAM_NAMES[server]} CA`,
@@ -62,7 +65,7 @@ function authorityRow({ settings, observed }: Deciding, server: Server): Authori
   };
 }
 
-function leafRow({ settings }: Deciding, role: keyof typeof PROGRAM_NAMES): LeafRow {
+function leafRow({ settings }: DecideContext, role: keyof typeof PROGRAM_NAMES): LeafRow {
   const block = settings.imports[PROGRAM_FIELDS[role].block].componentConfiguration.tls;
   return {
     name: `${PROGRAM_NAMES[role]} certificate`,
@@ -79,7 +82,7 @@ function leafRow({ settings }: Deciding, role: keyof typeof PROGRAM_NAMES): Leaf
 
 /** A server's CA and leaves for the planner, and the chain that its pods serve now. */
 export function chainTable(
-  deciding: Deciding,
+  deciding: DecideContext,
   server: Server,
   found: Recovered<Chain>,
 ): { table: ChainTable<"tls" | "manager">; inUse: Chain | undefined } {

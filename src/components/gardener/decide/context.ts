@@ -5,7 +5,7 @@ import type { Settings } from "../settings/index.ts";
 import type { Restored } from "./restore.ts";
 
 /** What every decision starts from, and where it leaves its words. */
-export interface Deciding {
+export interface DecideContext {
   settings: Settings;
   observed: Observed;
   restored: Restored | undefined;

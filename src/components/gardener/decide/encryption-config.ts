@@ -2,7 +2,7 @@ import { configurationOf, rulesOf } from "../../../credentials/encryption/config
 import type { Rules } from "../../../credentials/encryption/rules.ts";
 import type { EncryptionState } from "../../../credentials/encryption/state.ts";
 import { Findings, formatFinding } from "../../../imports/findings.ts";
-import { toYaml } from "../../../imports/yaml.ts";
+import { toYaml } from "../../../imports/document/yaml.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import { parseEncryption } from "../settings/encryption.ts";
 

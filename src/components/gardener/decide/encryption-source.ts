@@ -1,10 +1,9 @@
 import type { Sources } from "../../../credentials/encryption/request.ts";
 import { keysOf, NO_ENCRYPTION, type Rules } from "../../../credentials/encryption/rules.ts";
-import { describeRef } from "../../../kube/objects.ts";
-import { secretRef } from "../../common/builders.ts";
+import { describeRef, secretRef } from "../../../kube/objects.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE } from "../names.ts";
 import { flagOf } from "../observe/installation.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 import { converted, parseRules, tryParseRules } from "./encryption-config.ts";
 
 export const LIVE_SECRET = describeRef(secretRef(NAMESPACE, ENCRYPTION_CONFIG.name));
@@ -19,7 +18,7 @@ function liveRules(text: string | undefined, held: readonly string[]): Rules | u
 }
 
 /** Every place that holds or names an encryption key of Gardener's API server. */
-export function encryptionSources({ observed, restored, known }: Deciding): Sources {
+export function encryptionSources({ observed, restored, known }: DecideContext): Sources {
   const { state, record, deployments, liveKeys, liveEncryption, trace } = observed;
   const stored = state && converted(state.encryption, (text) => parseRules(text, "the state"));
   const held = [...keysOf(stored?.active, stored?.change?.target), ...(stored?.retired ?? [])].map((key) => key.secret);

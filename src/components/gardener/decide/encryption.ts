@@ -9,7 +9,7 @@ import { Refusal } from "../../../operation/refusal.ts";
 import { DEFAULT_ENCRYPTED_RESOURCES } from "../names.ts";
 import { RECORD } from "../record.ts";
 import { configurationPath } from "../settings/index.ts";
-import type { Deciding, Steps } from "./context.ts";
+import type { DecideContext, Steps } from "./context.ts";
 import { converted, rulesText } from "./encryption-config.ts";
 import { encryptionSources, LIVE_SECRET } from "./encryption-source.ts";
 
@@ -33,7 +33,7 @@ const GARDENER_API_SERVER: ApiServer = {
   },
 };
 
-function warnOfPlainText({ settings, findings }: Deciding, { rules, state }: Step): void {
+function warnOfPlainText({ settings, findings }: DecideContext, { rules, state }: Step): void {
   const plain = DEFAULT_ENCRYPTED_RESOURCES.filter((resource) => writerFor(rules, resource) === "identity");
   if (state.change || plain.length === 0) return;
   const remedy = settings.encryption ? "add them here" : "set encryptionKeyRotation.id to encrypt them";
@@ -48,7 +48,7 @@ function asText({ rules, state, ...rest }: Step): EncryptionStep & { title: stri
 }
 
 /** Asks the planner for the steps of Gardener's API server. */
-export function decideEncryption(deciding: Deciding): Steps<EncryptionStep> {
+export function decideEncryption(deciding: DecideContext): Steps<EncryptionStep> {
   const { settings, findings, known, now } = deciding;
   const { encryptionKeyRotation: rotation, gardenerAPIServer } = settings.imports;
   const plan = planEncryption({

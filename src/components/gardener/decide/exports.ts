@@ -3,13 +3,16 @@ import { fingerprint, formatTime } from "../../../pki/index.ts";
 import type { Material } from "../material.ts";
 import { workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import type { Chain, GardenerState, Held, Server } from "../state.ts";
+import type { Chain, GardenerState, StoredCertificate, Server } from "../state.ts";
 import { claimsOf } from "../token.ts";
 import { publicKeyOf } from "./workload-identity.ts";
 
 export type Chains = Partial<Record<Server, Partial<Chain>>>;
 
-function pairsOf({ apiserver, "admission-controller": admission }: Chains): Record<string, Held | undefined> {
+function pairsOf({
+  apiserver,
+  "admission-controller": admission,
+}: Chains): Record<string, StoredCertificate | undefined> {
   return {
     gardenerAPIServerCA: apiserver?.ca,
     gardenerAPIServerTLSServing: apiserver?.tls,

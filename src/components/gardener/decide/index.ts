@@ -10,7 +10,7 @@ import type { GardenerState } from "../state.ts";
 import { decideAccess, decideSubjects } from "./access.ts";
 import { decideCertificates } from "./certificates.ts";
 import { withConfinement } from "./confinement.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 import { decideEncryption } from "./encryption.ts";
 import { agreedIdentity, newIdentity } from "./identity.ts";
 import { decideEtcd, decideMonitoring, decideWorkloadIdentity } from "./keys.ts";
@@ -19,7 +19,7 @@ import { readRestored } from "./restore.ts";
 import { stagesOf } from "./stages.ts";
 import { checkKubernetes, checkRuntimeKubernetes, checkUpgrade } from "./upgrade.ts";
 
-function checkClusters({ settings, observed, findings }: Deciding): void {
+function checkClusters({ settings, observed, findings }: DecideContext): void {
   const { imports, version, programs } = settings;
   checkUpgrade(version, observed.versions, observed.coreApi !== undefined, settings.allowDowngrade);
   if (observed.admissionEnabled) checkRuntimeKubernetes(observed.runtimeMinor);
@@ -56,7 +56,7 @@ export async function decide(
   const restored = readRestored(settings, findings);
   findings.throwIfErrors();
   const known = new Set([...(state?.known ?? []), ...(record?.known ?? [])]);
-  const deciding: Deciding = {
+  const deciding: DecideContext = {
     settings,
     observed,
     restored,

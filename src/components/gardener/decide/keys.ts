@@ -8,14 +8,14 @@ import { flagOf } from "../observe/installation.ts";
 import { configurationPath } from "../settings/index.ts";
 import type { EtcdState, GardenerState } from "../state.ts";
 import { has } from "../versions.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 
 export { decideWorkloadIdentity } from "./workload-identity.ts";
 
 const DEFAULT_ETCD_PREFIX = "/registry-gardener";
 
 /** What the imports leave out stays as it is, as long as it is the same etcd or the only copy. */
-export function decideEtcd({ settings, observed, findings, credentials }: Deciding): EtcdState {
+export function decideEtcd({ settings, observed, findings, credentials }: DecideContext): EtcdState {
   const { url } = settings.imports.gardenerAPIServer.componentConfiguration.etcd;
   const { ca, client } = observed.certificates.etcd;
   const path = configurationPath("apiserver", "etcd");
@@ -59,7 +59,7 @@ export function decideEtcd({ settings, observed, findings, credentials }: Decidi
 
 type Monitoring = NonNullable<GardenerState["installed"]>["monitoring"];
 
-export function decideMonitoring({ settings, observed, findings }: Deciding): {
+export function decideMonitoring({ settings, observed, findings }: DecideContext): {
   state: Monitoring;
   material: Material["globalMonitoring"];
 } {

@@ -1,9 +1,9 @@
 import { tryParseDuration } from "../../../imports/duration.ts";
 import type { FieldPath } from "../../../imports/findings.ts";
-import { valueAt } from "../../../imports/field-access.ts";
+import { valueAt } from "../../../imports/document/field-access.ts";
 import { flagOf } from "../observe/installation.ts";
 import { configurationPath } from "../settings/index.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 
 /** The API server's flags that limit or record what users do, each with its field. */
 const LIMITS: Record<string, FieldPath> = {
@@ -20,7 +20,7 @@ function isLonger(duration: unknown, than: string): boolean {
 }
 
 /** Warns of each limit of a former installer's that the imports would lift. */
-export function checkLoosened({ settings: { imports }, observed, findings }: Deciding): void {
+export function checkLoosened({ settings: { imports }, observed, findings }: DecideContext): void {
   if (observed.state?.installed) return;
   for (const [flag, field] of Object.entries(LIMITS)) {
     const live = flagOf(observed.deployments.apiserver, flag);

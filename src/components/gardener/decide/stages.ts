@@ -6,7 +6,7 @@ import type { Chain, GardenerState, Server, ServerState } from "../state.ts";
 import { rewriteTask } from "../tasks/rewrite.ts";
 import type { AccessDecision, Subjects } from "./access.ts";
 import { writtenBack, type CertificateDecision, type ServerStep } from "./certificates.ts";
-import { stepAt, type Deciding, type Steps } from "./context.ts";
+import { stepAt, type DecideContext, type Steps } from "./context.ts";
 import type { EncryptionStep } from "./encryption.ts";
 import { exportsOf, fingerprintsOf } from "./exports.ts";
 import { wavesOf } from "./waves.ts";
@@ -37,7 +37,7 @@ function tracksOf({ certificates, encryption, subjects }: Decisions): { title: s
   return [...Object.values(certificates.servers), encryption, subjects];
 }
 
-function stageAt(deciding: Deciding, decisions: Decisions, index: number): Stage<GardenerState> {
+function stageAt(deciding: DecideContext, decisions: Decisions, index: number): Stage<GardenerState> {
   const { settings, observed } = deciding;
   const {
     fixed: { etcd, monitoring, ...fixed },
@@ -139,7 +139,10 @@ function stageAt(deciding: Deciding, decisions: Decisions, index: number): Stage
   };
 }
 
-export function stagesOf(deciding: Deciding, decisions: Decisions): [Stage<GardenerState>, ...Stage<GardenerState>[]] {
+export function stagesOf(
+  deciding: DecideContext,
+  decisions: Decisions,
+): [Stage<GardenerState>, ...Stage<GardenerState>[]] {
   const later = Math.max(...tracksOf(decisions).map(({ length }) => length)) - 1;
   return [
     stageAt(deciding, decisions, 0),

@@ -2,8 +2,8 @@ import type { V1Service } from "@kubernetes/client-node";
 import {
   NOT_YET_KNOWN,
   type Desired,
-  type LiveView,
-  type Placed,
+  type LiveObjects,
+  type ClusterRef,
   type Task,
   type Wave,
 } from "../../../operation/plan.ts";
@@ -23,7 +23,7 @@ import { probeTask } from "../tasks/probe.ts";
 import { tokensTask } from "../tasks/tokens.ts";
 import { has, SETTINGS_API } from "../versions.ts";
 import { kubeconfigsOf, type AccessDecision } from "./access.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 import { exemptOf } from "./exempt.ts";
 import { goesBackUnchecked, isUpgrading } from "./upgrade.ts";
 
@@ -42,7 +42,7 @@ const HELM_MARKS = {
   annotations: { "meta.helm.sh/release-name": null, "meta.helm.sh/release-namespace": null },
 };
 
-function helmWave({ settings, observed }: Deciding): Wave<GardenerState> {
+function helmWave({ settings, observed }: DecideContext): Wave<GardenerState> {
   const marked = observed.gardenNamespace?.metadata.annotations?.["meta.helm.sh/release-name"] !== undefined;
   const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: NAMESPACE, ...(HELM_MARKS as object) } };
   const unmarked: Desired[] = marked ? [{ cluster: settings.garden, object: namespace, ownership: "borrowed" }] : [];
@@ -50,7 +50,11 @@ function helmWave({ settings, observed }: Deciding): Wave<GardenerState> {
 }
 
 /** Each program's objects, built again only when a token has arrived. */
-function workloadsOf(deciding: Deciding, { material, access }: StageParts, roles: Role[]): () => objects.Workload[] {
+function workloadsOf(
+  deciding: DecideContext,
+  { material, access }: StageParts,
+  roles: Role[],
+): () => objects.Workload[] {
   const { settings } = deciding;
   const versioned = ({ object, ...rest }: Desired): Desired => {
     const annotations = { ...object.metadata.annotations, [VERSION_ANNOTATION]: settings.version.text };
@@ -80,7 +84,7 @@ function servedTask(state: GardenerState): Task<GardenerState> | undefined {
 }
 
 /** Checks that need the Gardener API, and so come once all else runs. */
-function gardenletWaves({ settings, observed }: Deciding): Wave<GardenerState>[] {
+function gardenletWaves({ settings, observed }: DecideContext): Wave<GardenerState>[] {
   const versions = { title: "Gardenlets' versions", task: gardenletVersionsTask(settings) };
   const rights = {
     title: "Gardenlets' rights",
@@ -92,15 +96,15 @@ function gardenletWaves({ settings, observed }: Deciding): Wave<GardenerState>[]
 }
 
 /** The order of one stage. Deletion goes the other way. */
-export function wavesOf(deciding: Deciding, parts: StageParts): Wave<GardenerState>[] {
+export function wavesOf(deciding: DecideContext, parts: StageParts): Wave<GardenerState>[] {
   const { settings, observed } = deciding;
   const { material, state, record, access, writeBacks, first } = parts;
   const roles = objects.deployedRoles(material);
-  const inGarden = (ref: Placed["ref"]): Placed => ({ cluster: settings.garden, ref });
+  const inGarden = (ref: ClusterRef["ref"]): ClusterRef => ({ cluster: settings.garden, ref });
   const workloads = workloadsOf(deciding, parts, roles);
   const pods = (some: objects.Workload[]): Desired[] =>
     some.flatMap(({ deployment, autoscalers }) => [deployment, ...autoscalers]);
-  const clusterIP = (live: LiveView): string =>
+  const clusterIP = (live: LiveObjects): string =>
     live.get<V1Service>("runtime", {
       apiVersion: "v1",
       kind: "Service",

@@ -6,7 +6,7 @@ import { SIGNING_KEY_FLAG } from "../observe/former-keys.ts";
 import { flagOf } from "../observe/installation.ts";
 import { RECORD, shortFingerprint, type GardenRecord } from "../record.ts";
 import type { WorkloadIdentityState } from "../state.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 
 const FIELD = "gardenerAPIServer.componentConfiguration.workloadIdentity.signingKey";
 
@@ -61,7 +61,7 @@ export function workloadIdentityRecord(
   };
 }
 
-async function firstKey({ observed: { deployments, record }, keyChanges }: Deciding): Promise<string> {
+async function firstKey({ observed: { deployments, record }, keyChanges }: DecideContext): Promise<string> {
   const inUse = flagOf(deployments.apiserver, SIGNING_KEY_FLAG) !== undefined;
   if (inUse || record?.workloadIdentityKey) {
     const witness = inUse ? "The running API server" : `The garden's ${describeRef(RECORD)}`;
@@ -75,7 +75,7 @@ async function firstKey({ observed: { deployments, record }, keyChanges }: Decid
 }
 
 /** Generated once, and replaced only by the imports. Every other key that a source holds is kept as a former one. */
-export async function decideWorkloadIdentity(deciding: Deciding): Promise<WorkloadIdentityState> {
+export async function decideWorkloadIdentity(deciding: DecideContext): Promise<WorkloadIdentityState> {
   const { settings, observed, restored, findings, keyChanges } = deciding;
   const { record, liveKeys } = observed;
   const stored = observed.state?.workloadIdentity;

@@ -1,13 +1,13 @@
 import { describeRef, type ObjectRef } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { attempt, isSignedBy } from "../../../pki/index.ts";
-import { borrowedSecret } from "../../common/builders.ts";
+import { borrowedSecret } from "../../../operation/desired.ts";
 import type { Chain, Server } from "../state.ts";
 import { suppliedFor } from "./chain.ts";
-import type { Deciding } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 
 /** Puts what we have issued in place of a `secretRef`'s content into that Secret. Each Secret is one write. */
-export function writeBacks(deciding: Deciding, inUse: Partial<Record<Server, Chain>>): Desired[] {
+export function writeBacks(deciding: DecideContext, inUse: Partial<Record<Server, Chain>>): Desired[] {
   const secrets = new Map<string, { ref: ObjectRef; values: Record<string, string | undefined> }>();
   for (const [server, chain] of Object.entries(inUse) as [Server, Chain][]) {
     const { given } = suppliedFor(deciding, server);

@@ -1,5 +1,6 @@
 import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime, inVirtualGarden, serviceAccount } from "../../common/builders.ts";
+import { inRuntime, inVirtualGarden } from "../../../operation/desired.ts";
+import { serviceAccount } from "../../../manifests/objects.ts";
 import type { Material } from "../material.ts";
 import { tokenSecretName, type Role } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";

@@ -1,4 +1,4 @@
-import { configMap, secret } from "../../common/builders.ts";
+import { configMap, secret } from "../../../manifests/objects.ts";
 import { WEBHOOK_PLUGINS } from "../settings/admission.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Feature } from "./flags.ts";

@@ -1,7 +1,8 @@
 import { isIPv6 } from "node:net";
 import type { Desired } from "../../../operation/plan.ts";
-import { configMap, inVirtualGarden } from "../../common/builders.ts";
-import { toYaml } from "../../../imports/yaml.ts";
+import { configMap } from "../../../manifests/objects.ts";
+import { inVirtualGarden } from "../../../operation/desired.ts";
+import { toYaml } from "../../../imports/document/yaml.ts";
 import type { Material } from "../material.ts";
 import { GARDENER_INFO, NAMESPACE, SERVICE_PORT, roleLabels, workloadName } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";

@@ -1,7 +1,8 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime, secret } from "../../common/builders.ts";
+import { inRuntime } from "../../../operation/desired.ts";
+import { secret } from "../../../manifests/objects.ts";
 import type { Material } from "../material.ts";
 import { API_SERVER_CERT, ENCRYPTION_CONFIG, WORKLOAD_IDENTITY_KEY } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Audit } from "../../../../schemas/gardener/types.ts";
 import { parseDuration } from "../../../imports/duration.ts";
-import { configMap, secret } from "../../common/builders.ts";
+import { configMap, secret } from "../../../manifests/objects.ts";
 import { NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Feature, Flags } from "./flags.ts";

@@ -1,5 +1,5 @@
 import type { V1Probe } from "@kubernetes/client-node";
-import { configMap, secret } from "../../common/builders.ts";
+import { configMap, secret } from "../../../manifests/objects.ts";
 import type { Material, Serving } from "../material.ts";
 import { ADMISSION_CONTROLLER_CERT, workloadName, type Role } from "../names.ts";
 import { PROGRAM_FIELDS, type Settings } from "../settings/settings.ts";

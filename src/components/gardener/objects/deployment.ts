@@ -1,8 +1,8 @@
 import type { V1Affinity, V1Container, V1Deployment, V1PodSpec, V1Volume } from "@kubernetes/client-node";
 import { formatImage } from "../../../imports/image.ts";
 import type { Manifest } from "../../../kube/objects.ts";
-import { checksumOf } from "../../common/checksum.ts";
-import { literal, restrictedContainer, restrictedPod } from "../../common/pod.ts";
+import { checksumOf } from "../../../manifests/checksum.ts";
+import { literal, restrictedContainer, restrictedPod } from "../../../manifests/pod.ts";
 import { PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Mount } from "./mounts.ts";

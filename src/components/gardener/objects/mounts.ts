@@ -1,8 +1,8 @@
 import type { V1ConfigMap, V1Secret, V1ServiceAccountTokenProjection, V1Volume } from "@kubernetes/client-node";
 import { posix } from "node:path";
 import type { Manifest } from "../../../kube/objects.ts";
-import { secret } from "../../common/builders.ts";
-import { configMapVolume, secretVolume } from "../../common/pod.ts";
+import { secret } from "../../../manifests/objects.ts";
+import { configMapVolume, secretVolume } from "../../../manifests/pod.ts";
 import type { Material } from "../material.ts";
 import { PROJECTED_TOKEN_FILE, kubeconfigSecret, workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";

@@ -1,5 +1,5 @@
 import type { Desired } from "../../../operation/plan.ts";
-import { namespaceObject } from "../../common/builders.ts";
+import { namespaceObject } from "../../../manifests/objects.ts";
 import { NAMESPACE, PUBLIC_NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";
 import { inGarden } from "./placement.ts";

@@ -1,6 +1,6 @@
 import type { RbacV1Subject, V1PolicyRule } from "@kubernetes/client-node";
 import type { KubeObject } from "../../../kube/objects.ts";
-import { READ, accountSubject, binding, role as roleObject, rule, userSubject } from "../../common/rbac.ts";
+import { READ, accountSubject, binding, role as roleObject, rule, userSubject } from "../../../manifests/rbac.ts";
 import type { Material } from "../material.ts";
 import { NAMESPACE, roleBindingName, roleLabels, type Role } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";

@@ -1,7 +1,7 @@
 import type { V1PolicyRule } from "@kubernetes/client-node";
 import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../common/rbac.ts";
+import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../../manifests/rbac.ts";
 import type { Material } from "../material.ts";
 import {
   ADOPTED_SETTING,

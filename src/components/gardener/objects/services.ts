@@ -1,7 +1,7 @@
 import type { V1PodDisruptionBudget, V1PriorityClass, V1Service, V1ServicePort } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime } from "../../common/builders.ts";
+import { inRuntime } from "../../../operation/desired.ts";
 import type { Material } from "../material.ts";
 import { API_SERVER_PORT, PRIORITY_CLASS, SERVICE_PORT, roleLabels, type Role } from "../names.ts";
 import { PROGRAM_FIELDS, type Settings } from "../settings/settings.ts";

@@ -1,4 +1,4 @@
-import { toYaml } from "../../../imports/yaml.ts";
+import { toYaml } from "../../../imports/document/yaml.ts";
 import { canonicalJson } from "../../../kube/json.ts";
 
 /** YAML with sorted keys, so that reordering the imports restarts no pod. */

@@ -1,5 +1,5 @@
 import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime } from "../../common/builders.ts";
+import { inRuntime } from "../../../operation/desired.ts";
 import type { Material } from "../material.ts";
 import type { Role } from "../names.ts";
 import type { Settings } from "../settings/settings.ts";

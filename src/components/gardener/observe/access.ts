@@ -2,7 +2,7 @@ import type { V1Secret, V1Service } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/findings.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import { secretText } from "../../../kube/secret-data.ts";
-import { secretRef } from "../../common/builders.ts";
+import { secretRef } from "../../../kube/objects.ts";
 import { kubeconfigContents } from "../../common/kubeconfig.ts";
 import { kubeconfigSecret, NAMESPACE, tokenSecretName, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";

@@ -1,7 +1,7 @@
 import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { installationOf } from "../../../kube/marks.ts";
 import type { Live, ObjectRef } from "../../../kube/objects.ts";
-import type { Observation } from "../../../operation/component.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
 import { isListed } from "../../common/ownership.ts";
 import { ADOPTED_SETTING, BOOTSTRAPPER_ROLE, SEEDS_ROLE } from "../names.ts";
 import type { Confinement, Settings } from "../settings/index.ts";
@@ -25,11 +25,11 @@ export function clusterBindingRef(name: string): ObjectRef {
 
 export async function observeConfinement(
   settings: Settings,
-  observation: Observation<GardenerState>,
+  context: ObserveContext<GardenerState>,
 ): Promise<LiveConfinement> {
-  const garden = gardenOf(observation);
+  const garden = gardenOf(context);
   const listed = (name: string): boolean =>
-    isListed(observation.inventory, { cluster: settings.garden, ref: clusterBindingRef(name) });
+    isListed(context.inventory, { cluster: settings.garden, ref: clusterBindingRef(name) });
   const [blanket, bootstrapper, hooks, executorHooks] = await Promise.all([
     garden.get(clusterBindingRef(SEEDS_ROLE)),
     garden.get(clusterBindingRef(BOOTSTRAPPER_ROLE)),
@@ -38,9 +38,7 @@ export async function observeConfinement(
   ]);
   // Without a state, nothing says what the last imports asked for.
   const isAdopted = (live: Live<object>): boolean =>
-    !observation.state?.installed ||
-    !installationOf(live) ||
-    live.metadata.annotations?.[ADOPTED_SETTING] !== undefined;
+    !context.state?.installed || !installationOf(live) || live.metadata.annotations?.[ADOPTED_SETTING] !== undefined;
 
   const blanketRights = blanket !== undefined || listed(SEEDS_ROLE);
   // Every installer binds the bootstrapper role, and leaves out the blanket one exactly with the seed authorizer.

@@ -1,16 +1,16 @@
 import { expiriesOf, type FoundCertificate } from "../../../credentials/index.ts";
-import type { Observation } from "../../../operation/component.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
 import type { Credential } from "../../../operation/plan.ts";
 import { kubeconfigContents } from "../../common/kubeconfig.ts";
 import { kubeconfigSecret, PROGRAM_NAMES, ROLES } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState, Held, Server, ServerState } from "../state.ts";
+import type { GardenerState, StoredCertificate, Server, ServerState } from "../state.ts";
 import { tokenCredential } from "../token.ts";
 import { readSecretKey } from "./mounted-files.ts";
 
 function ofServer(server: Server, stored: ServerState | undefined): FoundCertificate[] {
   const { ca, tls, manager } = (stored?.switched ? undefined : stored?.previous) ?? stored?.current ?? {};
-  const row = (name: string, kind: "ca" | "certificate", held: Held | undefined): FoundCertificate => ({
+  const row = (name: string, kind: "ca" | "certificate", held: StoredCertificate | undefined): FoundCertificate => ({
     name,
     kind,
     crt: held?.crt,
@@ -26,7 +26,7 @@ function ofServer(server: Server, stored: ServerState | undefined): FoundCertifi
 /** The state has a copy of each certificate that the pods were given, so no referenced Secret is needed. */
 export async function readCredentials(
   { programs }: Settings,
-  { runtime, state }: Observation<GardenerState>,
+  { runtime, state }: ObserveContext<GardenerState>,
 ): Promise<Credential[]> {
   const { certificates, etcd } = state?.installed ?? {};
   const withToken = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(programs[role].access.type));

@@ -4,7 +4,7 @@ import type { ClusterReader } from "../../../kube/reader.ts";
 import { attempt, normaliseCertificates, normalisePair, PkiError, type Pair } from "../../../pki/index.ts";
 import { ADMISSION_CONTROLLER_CERT, API_SERVER_CERT, ENCRYPTION_CONFIG } from "../names.ts";
 import { WEBHOOK_CONFIGURATION, WORKLOAD_IDENTITY_KEY } from "../names.ts";
-import type { Chain, EtcdState, Held, HeldPair, Server } from "../state.ts";
+import type { Chain, EtcdState, StoredCertificate, StoredPair, Server } from "../state.ts";
 import { flagOf, type Installation } from "./installation.ts";
 import { readSecretKey, sourceOfFile, type SecretKey } from "./mounted-files.ts";
 
@@ -35,13 +35,13 @@ function usable<T>(read: () => T): T | undefined {
   return result instanceof PkiError ? undefined : result;
 }
 
-export function adoptedPair({ crt, key }: Partial<Pair>): HeldPair | undefined {
+export function adoptedPair({ crt, key }: Partial<Pair>): StoredPair | undefined {
   const pair = crt && key ? usable(() => normalisePair({ crt, key })) : undefined;
   return pair && { ...pair, origin: "adopted" };
 }
 
 /** A key that does not fit is passed over: the 2022 executor left one behind when it was killed. */
-export function adoptedAuthority({ crt, key }: Partial<Pair>): Held | undefined {
+export function adoptedAuthority({ crt, key }: Partial<Pair>): StoredCertificate | undefined {
   const bundle = crt && usable(() => normaliseCertificates(crt));
   return adoptedPair({ crt, key }) ?? (bundle ? { crt: bundle, origin: "adopted" } : undefined);
 }

@@ -1,8 +1,7 @@
 import type { RbacV1Subject, V1ClusterRoleBinding, V1ConfigMap } from "@kubernetes/client-node";
-import { refOf, type Live, type ObjectRef } from "../../../kube/objects.ts";
+import { configMapRef, deploymentRef, refOf, secretRef, type Live, type ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ClusterId, Placed, Removal } from "../../../operation/plan.ts";
-import { configMapRef, deploymentRef, secretRef } from "../../common/builders.ts";
+import type { ClusterName, ClusterRef, Removal } from "../../../operation/plan.ts";
 import { ADMISSION_CONTROLLER_CERT, NAMESPACE, ROLES, SEEDS_ROLE } from "../names.ts";
 import { kubeconfigSecret, roleBindingName, workloadName, type Role } from "../names.ts";
 import { VPA } from "../objects/index.ts";
@@ -18,7 +17,7 @@ export interface Readers {
 /** What a former installer has left. */
 export interface FormerObjects {
   /** Pruned after success, unless we desire them too. */
-  leftovers: Placed[];
+  leftovers: ClusterRef[];
   /** Helm's own record. While it exists, `helm uninstall` deletes all that it names. */
   helmReleases: Removal[];
   subjects: Partial<Record<Role, RbacV1Subject[]>>;
@@ -42,7 +41,7 @@ function named(apiVersion: string, kind: string, name: string): ObjectRef {
 }
 
 /** What the chart or the 2022 executor could write that we may not. */
-function candidates(garden: ClusterId): Placed[] {
+function candidates(garden: ClusterName): ClusterRef[] {
   const admission = workloadName("admission-controller");
   const secrets = [
     ...Object.values(EXECUTOR_CA_KEYS).map(({ name }) => name),
@@ -77,16 +76,16 @@ function candidates(garden: ClusterId): Placed[] {
   ];
 }
 
-function readerOf({ runtime, garden }: Readers, cluster: ClusterId): ClusterReader {
+function readerOf({ runtime, garden }: Readers, cluster: ClusterName): ClusterReader {
   return cluster === "runtime" ? runtime : garden;
 }
 
-export async function existing(readers: Readers, targets: readonly Placed[]): Promise<Placed[]> {
+export async function existing(readers: Readers, targets: readonly ClusterRef[]): Promise<ClusterRef[]> {
   const found = await Promise.all(targets.map(({ cluster, ref }) => readerOf(readers, cluster).get(ref)));
   return targets.filter((_, index) => found[index]);
 }
 
-async function releaseOf(readers: Readers, cluster: ClusterId, live: Live<object> | undefined): Promise<Removal[]> {
+async function releaseOf(readers: Readers, cluster: ClusterName, live: Live<object> | undefined): Promise<Removal[]> {
   const { "meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace } =
     live?.metadata.annotations ?? {};
   if (!name || !namespace) return [];
@@ -100,7 +99,7 @@ async function releaseOf(readers: Readers, cluster: ClusterId, live: Live<object
 /** Helm's marks go only after its record has, so a resumed run still finds the record by them. */
 export async function observeHelmReleases(
   readers: Readers,
-  garden: ClusterId,
+  garden: ClusterName,
   { deployments, coreApi }: Installation,
 ): Promise<Removal[]> {
   const found = await Promise.all([
@@ -112,7 +111,7 @@ export async function observeHelmReleases(
 
 export async function observeFormerObjects(
   readers: Readers,
-  garden: ClusterId,
+  garden: ClusterName,
 ): Promise<Omit<FormerObjects, "helmReleases">> {
   const bindings = ROLES.map(async (role) => {
     const live = await readers.garden.get<V1ClusterRoleBinding>(rbacRef("ClusterRoleBinding", roleBindingName(role)));

@@ -1,8 +1,8 @@
 import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import type { Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
-import type { Observation } from "../../../operation/component.ts";
-import type { Placed } from "../../../operation/plan.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import type { ClusterRef } from "../../../operation/plan.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, ROLES, type Role } from "../names.ts";
 import { VPA } from "../objects/index.ts";
 import type { Settings } from "../settings/index.ts";
@@ -39,7 +39,7 @@ export interface Observed extends Installation, References, FormerObjects {
   address: GardenAddress | undefined;
   tokens: Partial<Record<Role, LiveToken>>;
   foreignMonitoring: string | undefined;
-  replacedInternalDomain: Placed[];
+  replacedInternalDomain: ClusterRef[];
   /** Domain Secrets that the imports have dropped, and that a Seed may still need. */
   keptDomains: Live<V1Secret>[];
   /** The CAs by which the clusters themselves are trusted. */
@@ -57,7 +57,7 @@ function admissionEnabled(
 
 async function observeTokens(
   settings: Settings,
-  { runtime, clusters: { garden }, now }: Observation<GardenerState>,
+  { runtime, clusters: { garden }, now }: ObserveContext<GardenerState>,
 ): Promise<Observed["tokens"]> {
   const roles = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(settings.programs[role].access.type));
   if (!garden) return {};
@@ -66,12 +66,12 @@ async function observeTokens(
 }
 
 /** The reads that depend on what kind of installation there is. */
-async function observeByInstallation(settings: Settings, observation: Observation<GardenerState>, readers: Readers) {
-  const garden = gardenOf(observation);
+async function observeByInstallation(settings: Settings, context: ObserveContext<GardenerState>, readers: Readers) {
+  const garden = gardenOf(context);
   const hooks = [webhooksRef("Validating"), webhooksRef("Mutating"), webhooksRef("Validating", EXECUTOR_WEBHOOKS)];
   const [installation, confinement, ...liveHooks] = await Promise.all([
-    observeInstallation(settings, observation),
-    observeConfinement(settings, observation),
+    observeInstallation(settings, context),
+    observeConfinement(settings, context),
     ...hooks.map((ref) => garden.get<V1ValidatingWebhookConfiguration>(ref)),
   ]);
   const webhooksLive = liveHooks.some(Boolean);
@@ -85,15 +85,15 @@ async function observeByInstallation(settings: Settings, observation: Observatio
     : [];
 
   const [references, versions, liveKeys, formerObjects, helmReleases, replaced, keptDomains] = await Promise.all([
-    observeReferences(settings, observation, enabled),
+    observeReferences(settings, context, enabled),
     observeVersions(settings, garden, installation),
-    observeFormerKeys(observation.runtime, garden, installation),
+    observeFormerKeys(context.runtime, garden, installation),
     takingOver
       ? observeFormerObjects(readers, settings.garden)
       : existing(readers, seedsRbac).then((leftovers) => ({ leftovers, subjects: {} })),
     observeHelmReleases(readers, settings.garden, installation),
-    checkSoleSecrets(settings, observation, installation),
-    observeKeptDomains(settings, observation, installation),
+    checkSoleSecrets(settings, context, installation),
+    observeKeptDomains(settings, context, installation),
   ]);
   const replacedInternalDomain = replaced.filter(
     ({ ref }) => !keptDomains.some(({ metadata }) => metadata.name === ref.name),
@@ -103,9 +103,9 @@ async function observeByInstallation(settings: Settings, observation: Observatio
   return { ...installation, ...references, ...formerObjects, ...keys, ...rest, replacedInternalDomain, keptDomains };
 }
 
-export async function observe(settings: Settings, observation: Observation<GardenerState>): Promise<Observed> {
-  const { runtime, clusters, findings } = observation;
-  const garden = gardenOf(observation);
+export async function observe(settings: Settings, context: ObserveContext<GardenerState>): Promise<Observed> {
+  const { runtime, clusters, findings } = context;
+  const garden = gardenOf(context);
   const minorOf = async (cluster: ClusterReader): Promise<number> => (await cluster.version()).minor;
   const wantsVpa = ROLES.some((role) => settings.programs[role].deployment.vpa);
   const [
@@ -118,14 +118,14 @@ export async function observe(settings: Settings, observation: Observation<Garde
     tokens,
     foreignMonitoring,
   ] = await Promise.all([
-    observeByInstallation(settings, observation, { runtime, garden }),
+    observeByInstallation(settings, context, { runtime, garden }),
     Promise.all([minorOf(garden), minorOf(runtime)]),
     garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
     wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
     readSecretKey(runtime, ENCRYPTION_CONFIG),
     clusters.garden && observeAddress(settings, runtime, garden, findings),
-    observeTokens(settings, observation),
-    observeForeignMonitoring(settings, observation),
+    observeTokens(settings, context),
+    observeForeignMonitoring(settings, context),
   ]);
   const clusterAuthorities = [runtime.certificateAuthority, garden.certificateAuthority].filter(
     (pem) => pem !== undefined,

@@ -1,10 +1,9 @@
 import type { V1APIService, V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
-import { describeRef, refOf, type Live, type ObjectRef } from "../../../kube/objects.ts";
+import { configMapRef, deploymentRef, describeRef, refOf, type Live, type ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import { conditionOf } from "../../../kube/readiness.ts";
-import type { Observation } from "../../../operation/component.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
 import { Refusal } from "../../../operation/refusal.ts";
-import { configMapRef, deploymentRef } from "../../common/builders.ts";
 import { NAMESPACE, ROLES, workloadName, type Role } from "../names.ts";
 import { readRecord, RECORD, type GardenRecord } from "../record.ts";
 import type { Settings } from "../settings/index.ts";
@@ -33,7 +32,7 @@ export function isAvailable(apiService: Live<object> | undefined): boolean {
   return apiService !== undefined && conditionOf(apiService, "Available")?.status === "True";
 }
 
-export function gardenOf({ runtime, clusters }: Observation<GardenerState>): ClusterReader {
+export function gardenOf({ runtime, clusters }: ObserveContext<GardenerState>): ClusterReader {
   return clusters.garden ?? runtime;
 }
 
@@ -77,10 +76,10 @@ function refuseOtherTopology(settings: Settings, { state, deployments }: Install
 /** Also refuses an installation that these imports may neither change nor delete. */
 export async function observeInstallation(
   settings: Settings,
-  observation: Observation<GardenerState>,
+  context: ObserveContext<GardenerState>,
 ): Promise<Installation> {
-  const { runtime, state } = observation;
-  const garden = gardenOf(observation);
+  const { runtime, state } = context;
+  const garden = gardenOf(context);
   const [liveRecord, coreApi, identityMap, ...found] = await Promise.all([
     garden.get<V1ConfigMap>(RECORD),
     garden.get<V1APIService>(apiServiceRef(CORE_API)),

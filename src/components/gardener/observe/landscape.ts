@@ -1,10 +1,9 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
+import { describeRef, refOf, secretRef, type Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
-import type { Observation } from "../../../operation/component.ts";
-import type { Placed } from "../../../operation/plan.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import type { ClusterRef } from "../../../operation/plan.ts";
 import { Refusal } from "../../../operation/refusal.ts";
-import { secretRef } from "../../common/builders.ts";
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state.ts";
@@ -29,19 +28,19 @@ async function secretsWithRole(garden: ClusterReader, role: string): Promise<Liv
 /** The name of a global monitoring Secret that someone else made. Gardener needs exactly one. */
 export async function observeForeignMonitoring(
   settings: Settings,
-  observation: Observation<GardenerState>,
+  context: ObserveContext<GardenerState>,
 ): Promise<string | undefined> {
-  const known = observation.state?.installed?.monitoring;
+  const known = context.state?.installed?.monitoring;
   const wanted =
     settings.imports.globalMonitoring !== undefined || has(settings.version, "needsGlobalMonitoringSecret");
   if (!wanted || known?.password !== undefined) return undefined;
-  const garden = gardenOf(observation);
+  const garden = gardenOf(context);
   if (known && (await garden.get(secretRef(NAMESPACE, known.name)))) return known.name;
 
   const [found, another] = await secretsWithRole(garden, GLOBAL_MONITORING_SECRET.role);
   if (found && another) {
     const both = [found, another].map((secret) => describeRef(refOf(secret))).join(" and ");
-    observation.findings.warn([], `${both} are both for global monitoring. Seeds need exactly one; delete the others.`);
+    context.findings.warn([], `${both} are both for global monitoring. Seeds need exactly one; delete the others.`);
   }
   return found?.metadata.name;
 }
@@ -49,12 +48,12 @@ export async function observeForeignMonitoring(
 /** Gardener allows one Secret each of these roles. Gives the internal domain's Secret if another is to replace it. */
 export async function checkSoleSecrets(
   settings: Settings,
-  observation: Observation<GardenerState>,
+  context: ObserveContext<GardenerState>,
   { coreApi }: Installation,
-): Promise<Placed[]> {
-  const garden = gardenOf(observation);
+): Promise<ClusterRef[]> {
+  const garden = gardenOf(context);
   const { imports, domains } = settings;
-  const ours = observation.inventory.filter(({ cluster, ref }) => cluster === settings.garden && ref.kind === "Secret");
+  const ours = context.inventory.filter(({ cluster, ref }) => cluster === settings.garden && ref.kind === "Secret");
   const isOurs = (name: string): boolean => ours.some(({ ref }) => ref.name === name);
   const internal = domains.find(({ role }) => role === "internal-domain")?.secretName;
   const wanted = {
@@ -80,7 +79,7 @@ export async function checkSoleSecrets(
   // One that stays only for a Seed has lost its role already.
   const former = dropped.filter((_, index) => live[index]?.metadata.labels?.[GARDEN_ROLE_LABEL] === "internal-domain");
   if (former[0] === undefined) return [];
-  if (observation.state?.served && !isAvailable(coreApi)) {
+  if (context.state?.served && !isAvailable(coreApi)) {
     throw new Refusal(
       "internalDomain: cannot be changed or removed while the Gardener API cannot say whether Shoots exist. Run with the former value first.",
     );

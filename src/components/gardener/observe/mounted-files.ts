@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
-import type { Live } from "../../../kube/objects.ts";
+import { secretRef, type Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import { secretText } from "../../../kube/secret-data.ts";
-import { secretRef } from "../../common/builders.ts";
 import { NAMESPACE } from "../names.ts";
 
 export interface SecretKey {

@@ -1,9 +1,9 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { FieldPath } from "../../../imports/findings.ts";
 import { secretText } from "../../../kube/secret-data.ts";
-import type { Observation } from "../../../operation/component.ts";
-import type { Placed } from "../../../operation/plan.ts";
-import { secretRef } from "../../common/builders.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import type { ClusterRef } from "../../../operation/plan.ts";
+import { secretRef } from "../../../kube/objects.ts";
 import { readReferencedClient } from "../../common/client-pair.ts";
 import {
   readReferenced,
@@ -23,14 +23,14 @@ export interface References {
   /** By a leaf's `source`: the CA that its Secret holds beside it. */
   companionCAs: Record<string, string | undefined>;
   /** Every `secretRef` in the imports. */
-  secrets: (Placed & { field: FieldPath })[];
+  secrets: (ClusterRef & { field: FieldPath })[];
 }
 
 type Block = { secretRef?: SecretReference } | undefined;
 
 export async function observeReferences(
   settings: Settings,
-  { runtime, findings }: Observation<GardenerState>,
+  { runtime, findings }: ObserveContext<GardenerState>,
   withAdmission: boolean,
 ): Promise<References> {
   const { imports, certificates: inline, domains } = settings;

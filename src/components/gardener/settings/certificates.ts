@@ -1,6 +1,6 @@
 import type { Ca, Tls } from "../../../../schemas/types.ts";
 import type { Findings } from "../../../imports/findings.ts";
-import type { ClusterId } from "../../../operation/plan.ts";
+import type { ClusterName } from "../../../operation/plan.ts";
 import { authorityProblems } from "../../../pki/index.ts";
 import { checkClient, readInlineClient } from "../../common/client-pair.ts";
 import { checkAuthority, checkLeaf } from "../../common/supplied-checks.ts";
@@ -19,7 +19,7 @@ export function requiredHosts({ garden }: Pick<Settings, "garden">, role: Role):
  * No date is judged here. That takes the cluster's clock, and the stored state: an export that was fed back stands for
  * the current certificate.
  */
-export function readCertificates(input: GardenerInput, garden: ClusterId): InlineCertificates {
+export function readCertificates(input: GardenerInput, garden: ClusterName): InlineCertificates {
   const { imports, findings } = input;
   const api = imports.gardenerAPIServer.componentConfiguration;
   const admission = imports.gardenerAdmissionController.componentConfiguration;

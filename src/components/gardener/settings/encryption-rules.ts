@@ -1,5 +1,5 @@
 import type { FieldPath, Findings } from "../../../imports/findings.ts";
-import { nearestName } from "../../../imports/nearest.ts";
+import { nearestName } from "../../../imports/schema/nearest.ts";
 import type { EncryptionConfiguration, EncryptionKey, EncryptionProvider } from "./encryption.ts";
 
 const KEY_BYTES = { aescbc: [16, 24, 32], aesgcm: [16, 24, 32], secretbox: [32] };

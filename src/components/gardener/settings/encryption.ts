@@ -1,6 +1,6 @@
 import type { FieldPath, Findings } from "../../../imports/findings.ts";
-import { DocumentError } from "../../../imports/tree.ts";
-import { parseYaml } from "../../../imports/yaml.ts";
+import { DocumentError } from "../../../imports/document/tree.ts";
+import { parseYaml } from "../../../imports/document/yaml.ts";
 import { DEFAULT_ENCRYPTED_RESOURCES } from "../names.ts";
 import { checkEncryption } from "./encryption-rules.ts";
 import { configurationPath, type GardenerInput } from "./settings.ts";

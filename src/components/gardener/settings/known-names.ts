@@ -1,5 +1,5 @@
 import type { FieldPath } from "../../../imports/findings.ts";
-import { nearestName } from "../../../imports/nearest.ts";
+import { nearestName } from "../../../imports/schema/nearest.ts";
 import { has, versionsWith, type GardenerVersion, type Trait } from "../versions.ts";
 import type { GardenerInput } from "./settings.ts";
 

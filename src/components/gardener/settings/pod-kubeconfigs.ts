@@ -1,8 +1,8 @@
 import type { FieldPath, Findings } from "../../../imports/findings.ts";
-import { parseKubeconfig, type ClusterAccess } from "../../../imports/kubeconfig.ts";
-import { targetKubeconfig } from "../../../imports/target.ts";
-import { DocumentError, itemsAt, child } from "../../../imports/tree.ts";
-import { parseTree } from "../../../imports/yaml.ts";
+import { parseKubeconfig, type ClusterAccess } from "../../../imports/kubeconfig/index.ts";
+import { targetKubeconfig } from "../../../imports/kubeconfig/target.ts";
+import { DocumentError, itemsAt, child } from "../../../imports/document/tree.ts";
+import { parseTree } from "../../../imports/document/yaml.ts";
 import { configurationPath, type GardenerInput, type Settings } from "./settings.ts";
 
 /** Gardener's programs refuse these. */

@@ -1,7 +1,7 @@
 import type { ControllerManagerDeployment, Imports } from "../../../../schemas/gardener/types.ts";
 import type { FieldPath } from "../../../imports/findings.ts";
 import type { Image, Input } from "../../../imports/format.ts";
-import type { ClusterId } from "../../../operation/plan.ts";
+import type { ClusterName } from "../../../operation/plan.ts";
 import type { ClientMaterial } from "../../common/client-pair.ts";
 import type { SecretReference, Supplied } from "../../common/supplied.ts";
 import type { Role } from "../names.ts";
@@ -69,7 +69,7 @@ export interface Settings {
   /** After registry overrides. */
   images: ImageReferences;
   /** The cluster that serves the Gardener API. */
-  garden: ClusterId;
+  garden: ClusterName;
   programs: Record<Role, Program>;
   seedRestriction: boolean;
   /** What is on only because an adopted installation had it on. `decide` fills this in. */

@@ -6,7 +6,7 @@ import type {
 import { sleep } from "../../../kube/abort.ts";
 import type { Cluster } from "../../../kube/cluster.ts";
 import { hasStatus, ignoring } from "../../../kube/errors.ts";
-import { binding, userSubject } from "../../common/rbac.ts";
+import { binding, userSubject } from "../../../manifests/rbac.ts";
 import { ACCESS_REVIEW_BINDING } from "../names.ts";
 
 /** Kubernetes' own role for those who ask what others may do. */

@@ -2,7 +2,7 @@ import type { V1SubjectAccessReviewSpec } from "@kubernetes/client-node";
 import { sleep } from "../../../kube/abort.ts";
 import type { Cluster } from "../../../kube/cluster.ts";
 import type { Live } from "../../../kube/objects.ts";
-import type { ClusterId, Permission, Task } from "../../../operation/plan.ts";
+import type { ClusterName, Permission, Task } from "../../../operation/plan.ts";
 import { SEEDS_ROLE } from "../names.ts";
 import { RBAC } from "../objects/api-groups.ts";
 import { blanketRights } from "../objects/index.ts";
@@ -54,7 +54,7 @@ async function restore(garden: Cluster, role: Live | undefined): Promise<void> {
   }
 }
 
-function needsIn(cluster: ClusterId): Permission[] {
+function needsIn(cluster: ClusterName): Permission[] {
   const bindings = ["create", "patch", "delete"].map((verb) => ({ verb, resource: "clusterrolebindings" }));
   return [
     { cluster, verb: "list", group: "core.gardener.cloud", resource: "seeds" },
@@ -66,7 +66,7 @@ function needsIn(cluster: ClusterId): Permission[] {
  * Takes the gardenlets' blanket rights away only if the garden then still lets them work. The role stays in the
  * inventory until it is pruned, so a run that is killed here is followed by one that checks again.
  */
-export function confineTask(garden: ClusterId): Task<GardenerState> {
+export function confineTask(garden: ClusterName): Task<GardenerState> {
   return {
     title: "Check that gardenlets can do without their blanket role",
     writes: true,

@@ -1,7 +1,7 @@
 import { sleep } from "../../../kube/abort.ts";
 import { hasStatus } from "../../../kube/errors.ts";
-import { readText } from "../../../kube/request.ts";
-import type { ClusterId, LiveView, Task } from "../../../operation/plan.ts";
+import { readText } from "../../../kube/connection/request.ts";
+import type { ClusterName, LiveObjects, Task } from "../../../operation/plan.ts";
 import { CORE_VERSION } from "../observe/landscape.ts";
 import type { GardenerState } from "../state.ts";
 
@@ -9,14 +9,14 @@ const PATIENCE_MS = 120_000;
 const PAUSE_MS = 100;
 
 /** The discovery path of each APIService that this run registered. */
-function newApiPaths({ changes }: LiveView): string[] {
+function newApiPaths({ changes }: LiveObjects): string[] {
   return changes
     .filter(({ ref, outcome }) => ref.kind === "APIService" && outcome === "created")
     .map(({ ref }) => ref.name.replace(/^([^.]+)\.(.*)$/, "/apis/$2/$1"));
 }
 
 /** An available APIService proves neither that the garden trusts the certificate nor that etcd answers. */
-export function probeTask(garden: ClusterId): Task<GardenerState> {
+export function probeTask(garden: ClusterName): Task<GardenerState> {
   return {
     title: "List Seeds",
     writes: false,

@@ -4,7 +4,7 @@ import type { Cluster } from "../../../kube/cluster.ts";
 import { allOrErrors, ignoring } from "../../../kube/errors.ts";
 import { refOf, type Live } from "../../../kube/objects.ts";
 import { groupVersionPath } from "../../../kube/paths.ts";
-import { Slots } from "../../../kube/slots.ts";
+import { Slots } from "../../../kube/connection/slots.ts";
 import type { Permission, Task, TaskContext } from "../../../operation/plan.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state.ts";

@@ -4,7 +4,7 @@ import type { Live } from "../../../kube/objects.ts";
 import { objectPath } from "../../../kube/paths.ts";
 import { READY, waiting } from "../../../kube/readiness.ts";
 import { secretText } from "../../../kube/secret-data.ts";
-import type { Placed, Task, TaskContext } from "../../../operation/plan.ts";
+import type { ClusterRef, Task, TaskContext } from "../../../operation/plan.ts";
 import { formatTime } from "../../../pki/index.ts";
 import { NAMESPACE, type Role } from "../names.ts";
 import type { GardenerState } from "../state.ts";
@@ -14,7 +14,7 @@ export interface TokenOrder {
   role: Role;
   account: string;
   /** The token Secret to wait for, before asking for an expiring token. */
-  secret: Placed | undefined;
+  secret: ClusterRef | undefined;
   /** An expiring token is second choice. */
   fallback: boolean;
 }

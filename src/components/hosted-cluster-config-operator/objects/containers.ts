@@ -1,7 +1,7 @@
 import type { V1Container, V1EnvVar, V1Probe, V1SecurityContext } from "@kubernetes/client-node";
 import { hostOf } from "../../common/hosted-cluster.ts";
-import { literal, literalEnv } from "../../common/pod.ts";
-import { proxyEnv } from "../../common/proxy-env.ts";
+import { literal, literalEnv } from "../../../manifests/pod.ts";
+import { proxyEnv } from "../../../manifests/proxy-env.ts";
 import { NAME, PROBER } from "../names.ts";
 import type { HostedClusterConfigOperatorParams as Params } from "../params.ts";
 import { requiredAPIs } from "../required-apis.ts";

@@ -1,7 +1,7 @@
 import type { V1Role, V1RoleBinding, V1ServiceAccount } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
-import { serviceAccount } from "../../common/builders.ts";
-import { READ, accountSubject, binding, role, rule, userSubject } from "../../common/rbac.ts";
+import { serviceAccount } from "../../../manifests/objects.ts";
+import { READ, accountSubject, binding, role, rule, userSubject } from "../../../manifests/rbac.ts";
 import { HYPERSHIFT, NAME, USER } from "../names.ts";
 import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../params.ts";
 

@@ -1,6 +1,6 @@
 import type { V1Volume, V1VolumeMount } from "@kubernetes/client-node";
-import { checksumOf } from "../../common/checksum.ts";
-import { configMapVolume, secretVolume } from "../../common/pod.ts";
+import { checksumOf } from "../../../manifests/checksum.ts";
+import { configMapVolume, secretVolume } from "../../../manifests/pod.ts";
 import { MANAGED_TRUST_BUNDLE } from "../names.ts";
 
 /** A Secret or ConfigMap as it will be when the pod starts. */

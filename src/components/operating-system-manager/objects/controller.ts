@@ -1,8 +1,8 @@
 import type { V1Affinity, V1Deployment, V1ServiceAccount } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
-import { waitingForApiServer } from "../../common/api-server-wait.ts";
-import { serviceAccount } from "../../common/builders.ts";
-import { readOnlyMount, secretVolume } from "../../common/pod.ts";
+import { waitingForApiServer } from "../../../manifests/api-server-wait.ts";
+import { serviceAccount } from "../../../manifests/objects.ts";
+import { readOnlyMount, secretVolume } from "../../../manifests/pod.ts";
 import { cloudEnv } from "../cloud.ts";
 import { controllerFlags } from "./flags.ts";
 import { ACCOUNT, Name, SECRETS } from "../names.ts";

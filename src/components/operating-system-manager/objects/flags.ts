@@ -1,4 +1,4 @@
-import { literal } from "../../common/pod.ts";
+import { literal } from "../../../manifests/pod.ts";
 import type { Settings } from "../settings.ts";
 
 /** The controller's arguments, always in the same order. */

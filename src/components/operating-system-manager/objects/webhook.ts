@@ -1,7 +1,7 @@
 import type { V1Deployment, V1Service } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
-import { waitingForApiServer } from "../../common/api-server-wait.ts";
-import { configMapVolume, readOnlyMount, secretVolume } from "../../common/pod.ts";
+import { waitingForApiServer } from "../../../manifests/api-server-wait.ts";
+import { configMapVolume, readOnlyMount, secretVolume } from "../../../manifests/pod.ts";
 import { CA_BUNDLE, SECRETS, WEBHOOK } from "../names.ts";
 import type { Settings } from "../settings.ts";
 import { deployment, pod, probe } from "./workload.ts";

@@ -1,6 +1,6 @@
 import type { V1Container, V1Deployment, V1PodSpec, V1PodTemplateSpec, V1Probe } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
-import { restrictedContainer, restrictedPod } from "../../common/pod.ts";
+import { restrictedContainer, restrictedPod } from "../../../manifests/pod.ts";
 import { Name } from "../names.ts";
 import type { Settings } from "../settings.ts";
 

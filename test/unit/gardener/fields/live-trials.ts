@@ -1,6 +1,6 @@
 // Trials for the fields whose effect depends on the clusters. They have the shape of those in trials.ts, and may also
 // give `prepare`, the imports of earlier runs on the same landscape.
-import { secret } from "../../../../src/components/common/builders.ts";
+import { secret } from "../../../../src/manifests/objects.ts";
 import { merged } from "../../../bed/merged.ts";
 import { kubeconfig } from "../../imports/sample.ts";
 import { encodeKey, newKey } from "../../pki/fixtures.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "chai";
-import { parseTrees, parseYaml } from "../../../../src/imports/yaml.ts";
-import { toValue } from "../../../../src/imports/tree.ts";
+import { parseTrees, parseYaml } from "../../../../src/imports/document/yaml.ts";
+import { toValue } from "../../../../src/imports/document/tree.ts";
 import { describeRef, refOf } from "../../../../src/kube/objects.ts";
 import { merged } from "../../../bed/merged.ts";
 import { sharedPath } from "../../../bed/shared.ts";

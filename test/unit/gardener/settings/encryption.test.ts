@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { toYaml } from "../../../../src/imports/yaml.ts";
+import { toYaml } from "../../../../src/imports/document/yaml.ts";
 import { apiServer, read } from "../inputs.ts";
 
 const secretOf = (bytes) => Buffer.alloc(bytes, "Kq7").toString("base64");

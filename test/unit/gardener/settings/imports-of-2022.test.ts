@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { parseYaml } from "../../../../src/imports/yaml.ts";
+import { parseYaml } from "../../../../src/imports/document/yaml.ts";
 import { merged } from "../../../bed/merged.ts";
 import { apiServer, apiServerPods, build, configOf, read, target, virtual } from "../inputs.ts";
 

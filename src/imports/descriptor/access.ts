@@ -1,0 +1,80 @@
+import type { Image } from "../format.ts";
+import { parseImage } from "../image.ts";
+import { child, showKey, textAt } from "../document/tree.ts";
+import type { Tree } from "../document/tree.ts";
+
+/** An image, or the field of the resource that keeps it from being one. */
+export type Access = { image: Image } | { field: string[]; problem: string };
+
+const plainType = (tree: Tree | undefined): string | undefined =>
+  textAt(tree, "type")?.replace(/\/v1$/, "").toLowerCase();
+
+/** Charts and bills of materials reuse an image's name, so the type must say that it is an image. */
+export function isImageResource(resource: Tree): boolean {
+  return ["ociimage", "ociartifact"].includes(plainType(resource) ?? "ociimage");
+}
+
+/** Where a resource's image can be pulled from. `registry` is the base URL of the component's repository. */
+export function imageAccess(resource: Tree, registry: string | undefined): Access {
+  const access = child(resource, "access");
+  switch (plainType(access) ?? "ociartifact") {
+    case "ociartifact":
+    case "ociregistry":
+    case "ociimage":
+      return imageAt(resource, ["access", "imageReference"]);
+    case "relativeocireference": {
+      const [host] = registry?.replace(/^[a-z]+:\/\//i, "").split("/") ?? [];
+      if (host) return imageAt(resource, ["access", "reference"], host);
+      return {
+        field: ["access"],
+        problem: "is relative, but the last of the component's repositoryContexts names no registry",
+      };
+    }
+    case "localblob":
+      if (child(access, "globalAccess", "imageReference"))
+        return imageAt(resource, ["access", "globalAccess", "imageReference"]);
+      return {
+        field: ["access"],
+        problem:
+          "is a local blob without globalAccess.imageReference, which no node can pull; transfer the component to an OCI registry with its resources",
+      };
+    default:
+      return {
+        field: ["access", "type"],
+        problem: `is ${showKey(textAt(access, "type") ?? "")}, which is no image reference; use ociArtifact with an imageReference`,
+      };
+  }
+}
+
+function imageAt(resource: Tree, field: string[], host?: string): Access {
+  const reference = textAt(resource, ...field)?.trim();
+  if (reference === undefined) return { field, problem: "is required" };
+  const image = parseImage(
+    host ? `${host}/${reference.replace(/^\//, "")}` : reference.replace(/^(https?|oci):\/\//, ""),
+  );
+  if (!image)
+    return {
+      field,
+      problem: "must be an image reference such as registry.example/name:v1.2.3 or …/name@sha256:<64 hex digits>",
+    };
+
+  // Only this algorithm's digest is that of the image's manifest.
+  if (textAt(resource, "digest", "normalisationAlgorithm") !== "ociArtifactDigest/v1") return { image };
+  const algorithm = textAt(resource, "digest", "hashAlgorithm")?.replace("-", "").toLowerCase();
+  const value = textAt(resource, "digest", "value")
+    ?.replace(/^sha\d+:/, "")
+    .toLowerCase();
+  const digest = parseImage(`image@${algorithm}:${value}`)?.digest;
+  if (digest === undefined)
+    return {
+      field: ["digest"],
+      problem: "must have a hashAlgorithm such as SHA-256 and a hexadecimal value of its length",
+    };
+  if (image.digest?.startsWith(`${algorithm}:`) && image.digest !== digest) {
+    return {
+      field: ["digest", "value"],
+      problem: "differs from the digest in the image reference; correct one of them",
+    };
+  }
+  return { image: { digest, ...image } };
+}

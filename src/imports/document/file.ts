@@ -1,0 +1,88 @@
+import { isUtf8 } from "node:buffer";
+import { constants, createReadStream, fstatSync, openSync } from "node:fs";
+import { Socket } from "node:net";
+import type { Readable } from "node:stream";
+import { isatty, ReadStream } from "node:tty";
+import type { Finding } from "../findings.ts";
+import { DocumentError, limits } from "./tree.ts";
+
+const causes: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: `this user (uid ${process.getuid?.()}) may not read it`,
+};
+
+/** The text of a file or pipe in UTF-8, UTF-16 or UTF-32. Throws a `DocumentError`. */
+export async function readText(path: string): Promise<string> {
+  return decodeText(await readBytes(path));
+}
+
+/** No call may block, because Node cannot exit while one of its threads waits for a pipe or a terminal. */
+function openStream(path: string): Readable {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  if (fstatSync(fd).isFIFO()) return new Socket({ fd, writable: false });
+  return isatty(fd) ? new ReadStream(fd) : createReadStream(path, { fd });
+}
+
+/** Reads in pieces, because a pipe or device does not tell its size. */
+async function readBytes(path: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of openStream(path) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > limits.fileBytes) break;
+    }
+  } catch (error) {
+    throw new DocumentError(`cannot be read: ${describeReadError(error)}`);
+  }
+  if (size > limits.fileBytes) throw new DocumentError(`is larger than ${limits.fileBytes / 2 ** 20} MiB`);
+  return Buffer.concat(chunks);
+}
+
+export function describeReadError(error: unknown): string {
+  const { code = "unknown error" } = error as NodeJS.ErrnoException;
+  return causes[code] ?? code;
+}
+
+/** Tells the encoding as the YAML specification does: by the byte order mark, or the zeros of a first ASCII character. */
+export function decodeText(bytes: Buffer): string {
+  const head = bytes.subarray(0, 4).toString("hex");
+  try {
+    if (/^(0000feff|000000..)/.test(head)) return decodeUtf32(bytes, (offset) => bytes.readUInt32BE(offset));
+    if (/^(fffe0000|..000000)/.test(head)) return decodeUtf32(bytes, (offset) => bytes.readUInt32LE(offset));
+    if (/^(feff|00..)/.test(head)) return decodeUtf16(Buffer.from(bytes).swap16());
+    if (/^(fffe|..00)/.test(head)) return decodeUtf16(bytes);
+  } catch {
+    throw new DocumentError("is not text, or is cut off; save it as UTF-8");
+  }
+  if (isUtf8(bytes)) return bytes.toString().replace(/^\uFEFF/, "");
+  throw new DocumentError("is neither UTF-8 nor UTF-16 text; save it as UTF-8", firstLineNotUtf8(bytes));
+}
+
+function firstLineNotUtf8(bytes: Buffer): number {
+  for (let line = 1, start = 0; ; line++) {
+    const end = bytes.indexOf("\n", start);
+    if (end < 0 || !isUtf8(bytes.subarray(start, end))) return line;
+    start = end + 1;
+  }
+}
+
+function decodeUtf16(littleEndian: Buffer): string {
+  return new TextDecoder("utf-16le", { fatal: true }).decode(littleEndian);
+}
+
+function decodeUtf32(bytes: Buffer, codePointAt: (offset: number) => number): string {
+  let text = "";
+  for (let offset = 0; offset < bytes.length; offset += 4) text += String.fromCodePoint(codePointAt(offset));
+  return text.replace(/^\uFEFF/, "");
+}
+
+/** The finding for a file that could not be read or parsed. Any other error is thrown on. */
+export function documentFinding(error: unknown, what: string, file: string | undefined): Finding {
+  if (!(error instanceof DocumentError)) throw error;
+  const message = error.path.length === 0 ? `${what} ${error.message}` : error.message;
+  return { path: error.path, message, file, line: error.line };
+}

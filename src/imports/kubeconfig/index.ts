@@ -1,0 +1,135 @@
+import { checkCredentials } from "./checks.ts";
+import type { FieldPath, Findings } from "../findings.ts";
+import { child, DocumentError, itemsAt, textAt, toValue } from "../document/tree.ts";
+import type { Tree } from "../document/tree.ts";
+import { parseTree } from "../document/yaml.ts";
+
+const clusterTexts = ["certificate-authority-data", "certificate-authority", "tls-server-name", "proxy-url"] as const;
+const userTexts = [
+  "token",
+  "tokenFile",
+  "username",
+  "password",
+  "client-certificate-data",
+  "client-certificate",
+  "client-key-data",
+  "client-key",
+  "as",
+  "as-uid",
+] as const;
+
+/** The cluster and user of a kubeconfig's current context, spelled as in the file. */
+export interface ClusterAccess {
+  cluster: Partial<Record<(typeof clusterTexts)[number], string>> & {
+    server: string;
+    "insecure-skip-tls-verify"?: boolean;
+  };
+  user: Partial<Record<(typeof userTexts)[number], string>> & {
+    "as-groups"?: string[];
+    "as-user-extra"?: Record<string, string[]>;
+    exec?: unknown;
+    "auth-provider"?: unknown;
+  };
+}
+
+/** Reads a kubeconfig's current context by kubectl's rules, or reports at `path` why it cannot be used. Opens no file. */
+export function parseKubeconfig(text: string, path: FieldPath, findings: Findings): ClusterAccess | undefined {
+  let problems: string[];
+  try {
+    const access = currentContext(parseTree(text));
+    problems = checkCredentials(access);
+    if (problems.length === 0) return access;
+  } catch (error) {
+    if (!(error instanceof DocumentError)) throw error;
+    const place = error.line === undefined ? "" : ` (line ${error.line} of the kubeconfig)`;
+    problems = [`${error.path.length > 0 ? `field ${error.path.join(".")} ` : ""}${error.message}${place}`];
+  }
+  for (const problem of problems) findings.error(path, `the kubeconfig ${problem}`);
+  return undefined;
+}
+
+function currentContext(config: Tree): ClusterAccess {
+  if (config.kind !== "mapping") throw new DocumentError(describeNonMapping(textAt(config)));
+  if ((textAt(config, "kind") ?? "Config") !== "Config") throw new DocumentError("must be of kind Config");
+  const current = textAt(config, "current-context");
+  if (current === undefined) {
+    throw new DocumentError('has no current-context; choose one with "kubectl config use-context"');
+  }
+  const context = named(config, "context", current);
+  const clusterName = textAt(context, "cluster");
+  if (clusterName === undefined) throw new DocumentError("names no cluster in its current context");
+  const userName = textAt(context, "user");
+  const cluster = readCluster(named(config, "cluster", clusterName));
+  const user = readUser(userName === undefined ? undefined : named(config, "user", userName));
+  if (cluster.server !== "" && !cluster.server.includes("://")) cluster.server = `https://${cluster.server}`;
+  return { cluster, user };
+}
+
+function describeNonMapping(text: string | undefined): string {
+  if (text === undefined) return "is empty, or is not a map";
+  if (/clusters"?:/.test(Buffer.from(text, "base64").toString())) return "is base64; decode it and give its text";
+  return 'must be given by its content, not its path or name; "kubectl config view --minify --flatten" prints it';
+}
+
+function named(config: Tree, kind: "context" | "cluster" | "user", name: string): Tree | undefined {
+  const [entry, twin] = itemsAt(config, `${kind}s`).filter((item) => textAt(item, "name") === name);
+  // A broken line break can join a token to a name, so only what looks like a name is repeated.
+  const shown = /^[\w.:/@-]{1,120}$/.test(name) ? `named ${name}` : "of the name that it refers to";
+  if (!entry) throw new DocumentError(`has no ${kind} ${shown}`);
+  if (twin) throw new DocumentError(`has more than one ${kind} ${shown}`, twin.line);
+  return field(entry, kind, "mapping");
+}
+
+function readCluster(tree: Tree | undefined): ClusterAccess["cluster"] {
+  const insecure = field(tree, "insecure-skip-tls-verify", "scalar");
+  if (insecure && typeof toValue(insecure) !== "boolean") {
+    throw new DocumentError("must be true or false", insecure.line, ["insecure-skip-tls-verify"]);
+  }
+  return {
+    server: textAt(field(tree, "server", "scalar")) ?? "",
+    ...texts(tree, clusterTexts),
+    ...(insecure && toValue(insecure) ? { "insecure-skip-tls-verify": true } : {}),
+  };
+}
+
+function readUser(tree: Tree | undefined): ClusterAccess["user"] {
+  const user: ClusterAccess["user"] = texts(tree, userTexts);
+  const textList = (owner: Tree | undefined, name: string) =>
+    itemsAt(field(owner, name, "list")).map((item) => textAt(item) ?? "");
+  // A block scalar ends in a line break, which no HTTP header may hold.
+  if (user.token !== undefined) user.token = user.token.trim();
+
+  const groups = textList(tree, "as-groups");
+  if (groups.length > 0) user["as-groups"] = groups;
+  const extra = field(tree, "as-user-extra", "mapping");
+  if (extra?.kind === "mapping" && extra.fields.size > 0) {
+    user["as-user-extra"] = Object.fromEntries([...extra.fields.keys()].map((name) => [name, textList(extra, name)]));
+  }
+  const provider = field(tree, "auth-provider", "mapping");
+  if (provider) user["auth-provider"] = toValue(provider);
+  const exec = field(tree, "exec", "mapping");
+  if (exec) {
+    const env = itemsAt(field(exec, "env", "list")).map((item) => ({
+      name: "",
+      value: "",
+      ...texts(item, ["name", "value"]),
+    }));
+    user.exec = { ...(toValue(exec) as object), ...texts(exec, ["command"]), args: textList(exec, "args"), env };
+  }
+  return user;
+}
+
+function texts<Name extends string>(tree: Tree | undefined, names: readonly Name[]): Partial<Record<Name, string>> {
+  const entries = names.map((name) => [name, textAt(field(tree, name, "scalar"))]);
+  return Object.fromEntries(entries.filter(([, text]) => text !== undefined)) as Partial<Record<Name, string>>;
+}
+
+function field(tree: Tree | undefined, name: string, kind: Tree["kind"]): Tree | undefined {
+  const found = child(tree, name);
+  if (!found || found.kind === kind) return found;
+  throw new DocumentError(
+    `must be ${{ scalar: "a single value", list: "a list", mapping: "a map" }[kind]}`,
+    found.line,
+    [name],
+  );
+}

@@ -1,0 +1,57 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { devNull } from "node:os";
+import { resolve } from "node:path";
+import { describeReadError } from "../document/file.ts";
+import type { FieldPath, Findings } from "../findings.ts";
+import type { ClusterAccess } from "./index.ts";
+
+function whyUnreadable(file: string): string | undefined {
+  try {
+    accessSync(file, constants.R_OK);
+    if (statSync(file).isFile() || file === devNull) return undefined;
+    return "it is read again for each request, so it must be a regular file";
+  } catch (error) {
+    return describeReadError(error);
+  }
+}
+
+/** Makes access usable on this machine: relative paths start at `folder`, as kubectl's do at the kubeconfig's. */
+export function localAccess(access: ClusterAccess, folder: string, path: FieldPath, findings: Findings): ClusterAccess {
+  const { cluster, user } = structuredClone(access);
+  const locate = <Name extends string>(owner: Partial<Record<Name, string>>, name: Name) => {
+    const given = owner[name];
+    if (given === undefined) return;
+    const file = (owner[name] = resolve(folder, given));
+    const problem = whyUnreadable(file);
+    if (problem === undefined) return;
+    // Content in place of a path is a common slip, and must not be printed.
+    const shown = /^[\w./~ @-]{1,200}$/.test(given) && /[./]/.test(given) && !given.startsWith("eyJ") ? ` ${file}` : "";
+    findings.error(path, `the kubeconfig's ${name}${shown} cannot be read: ${problem}`);
+  };
+  locate(cluster, "certificate-authority");
+  for (const name of ["client-certificate", "client-key", "tokenFile"] as const) locate(user, name);
+  const exec = user.exec as { command: string } | undefined;
+  if (exec?.command.includes("/")) exec.command = resolve(folder, exec.command);
+
+  const { protocol, hostname } = new URL(cluster.server);
+  if (protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) && Object.keys(user).length > 0) {
+    findings.error(path, "the kubeconfig would send its credentials over plain http; use an https server");
+  }
+  return { cluster, user };
+}
+
+/** The values that must never be printed. */
+export function credentialsOf({ cluster, user }: ClusterAccess): string[] {
+  const key = user["client-key-data"];
+  const env = (user.exec as { env?: { name: string; value: string }[] } | undefined)?.env ?? [];
+  const provider = (user["auth-provider"] as { config?: object } | undefined)?.config ?? {};
+  const named = [...env.map(({ name, value }) => [name, value]), ...Object.entries(provider)] as [string, unknown][];
+  return [
+    user.token,
+    user.password,
+    key,
+    key && Buffer.from(key, "base64").toString(),
+    ...[cluster.server, cluster["proxy-url"]].map((url) => url && URL.canParse(url) && new URL(url).password),
+    ...named.filter(([name]) => /secret|token|pass|key|credential/i.test(name)).map(([, value]) => value),
+  ].filter((value): value is string => typeof value === "string" && value !== "");
+}

@@ -1,0 +1,138 @@
+import type { Schema } from "../../../schemas/index.js";
+import { tryParseDuration } from "../duration.ts";
+import type { FieldPath, Findings } from "../findings.ts";
+import { nearestName } from "./nearest.ts";
+import { fieldNames, fieldSchema, itemSchema, wantsText } from "./walk.ts";
+import { isNull, showKey } from "../document/tree.ts";
+import type { Field, Mapping, Scalar, Tree } from "../document/tree.ts";
+import { unfilledAt, type Unfilled } from "./unfilled.ts";
+
+export interface Normalised {
+  value: unknown;
+  /** The values of fields marked `writeOnly`. */
+  secrets: string[];
+  /** Those of them that were probably never filled in. */
+  unfilled: Unfilled[];
+  targets: unknown[];
+  /** Fields at which a further finding would only repeat an earlier one. */
+  faulty: FieldPath[];
+  /** Unknown fields of pass-through configurations, which validation must not see. */
+  kept: { owner: Record<string, unknown>; name: string; value: unknown }[];
+}
+
+/** What holds for a field because of the fields above it. */
+interface Place {
+  path: FieldPath;
+  secret?: boolean;
+  keepsUnknown?: boolean;
+  inTarget?: boolean;
+}
+
+/** Turns a tree into the value to validate: text stays as spelled, and null, dropped and unknown fields go. */
+export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnknown: boolean): Normalised {
+  const result: Omit<Normalised, "value"> = { secrets: [], unfilled: [], targets: [], faulty: [], kept: [] };
+
+  function visit(node: Tree, schema: Schema, outer: Place): unknown {
+    const place: Place = {
+      path: outer.path,
+      secret: outer.secret || schema.writeOnly,
+      keepsUnknown: outer.keepsUnknown || schema["x-keep-unknown-fields"],
+      inTarget: outer.inTarget || schema["x-target"],
+    };
+    if (node.kind === "scalar") return scalar(node, schema, place);
+    if (node.kind === "list") {
+      const items = itemSchema(schema);
+      return node.items.map((item, index) => visit(item, items, { ...place, path: [...place.path, index] }));
+    }
+    const value = mapping(node, schema, place);
+    if (schema["x-target"]) result.targets.push(value);
+    return value;
+  }
+
+  function scalar({ value, text }: Scalar, schema: Schema, { path, secret, inTarget }: Place): unknown {
+    if (value === null) return value;
+    if (secret && text !== "") result.secrets.push(text);
+    // A kubeconfig has no numeric field, and a token may consist of digits.
+    if (typeof value === "string" || wantsText(schema, value) || (inTarget && typeof value === "number")) {
+      if (schema["x-definition"] === "duration" && isTooLong(text)) {
+        refuse(path, "must be shorter than 292 years");
+      }
+      return text;
+    }
+    if (typeof value === "number" && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) {
+      refuse(path, `must be a number between -${Number.MAX_SAFE_INTEGER} and ${Number.MAX_SAFE_INTEGER}`);
+    }
+    return value;
+  }
+
+  function mapping(node: Mapping, schema: Schema, place: Place): Record<string, unknown> {
+    const owner: Record<string, unknown> = {};
+    for (const [name, field] of node.fields) {
+      const below = { ...place, path: [...place.path, name] };
+      const known = fieldSchema(schema, name);
+      if (known && (place.secret || known.writeOnly) && !place.inTarget) checkFilled(field.value, known, below.path);
+      if (name === "__proto__") {
+        refuse(below.path, "cannot be used as a name");
+      } else if (isNull(field.value) && /^\S+:\S/.test(name)) {
+        report("errors", place.path, name, field, "has no value; put a space after the colon");
+      } else if (!known) {
+        const holdsAnchors = place.path.length === 0 && /^(x-|\.)/.test(name);
+        if (!holdsAnchors) unknown(name, field, schema, place);
+        if (allowUnknown && place.keepsUnknown && !isNull(field.value)) {
+          result.kept.push({ owner, name, value: visit(field.value, {}, below) });
+        }
+      } else if (isNull(field.value) || (known["x-zero-is-absent"] && isZero(field.value))) {
+        continue;
+      } else if (known.deprecated) {
+        findings.warn(below.path, ["is ignored.", known.description].join(" ").trim());
+      } else {
+        if (known["x-warning"]) findings.warn(below.path, known["x-warning"]);
+        owner[name] = visit(field.value, known, below);
+      }
+    }
+    return owner;
+  }
+
+  function checkFilled(node: Tree, schema: Schema, path: FieldPath): void {
+    const unfilled = node.kind === "scalar" && !schema.deprecated ? unfilledAt(path, schema, node) : undefined;
+    if (!unfilled) return;
+    findings.warn(path, `${unfilled.fault}; fill it in, or remove it`);
+    result.unfilled.push(unfilled);
+  }
+
+  function unknown(name: string, field: Field, schema: Schema, { path, keepsUnknown }: Place): void {
+    const names = fieldNames(schema);
+    const parent = names.find((other) => fieldNames(fieldSchema(schema, other) ?? {}).includes(name));
+    const nearest = nearestName(name, names);
+    if (nearest !== undefined && !allowUnknown) result.faulty.push([...path, nearest]);
+    const guesses = [nearest, parent && `${parent}.${name}`].filter(Boolean);
+    const hint = guesses.length > 0 ? `; did you mean ${guesses.join(" or ")}?` : listOf(names);
+    const fate = !allowUnknown ? "" : keepsUnknown ? " and is passed on unchecked" : " and is ignored";
+    // In `{password: a,b}` the rest of a value turns into a key without one.
+    const shown = isNull(field.value) && guesses.length === 0 ? "…" : name;
+    report(allowUnknown ? "warnings" : "errors", path, shown, field, `is not a known field${fate}${hint}`);
+  }
+
+  function report(list: "errors" | "warnings", path: FieldPath, name: string, { line }: Field, message: string): void {
+    findings[list].push({ ...findings.locate(path), path: [...path, showKey(name)], message, line });
+  }
+
+  function refuse(path: FieldPath, message: string): void {
+    findings.error(path, message);
+    result.faulty.push(path);
+  }
+
+  return { value: visit(tree, root, { path: [] }), ...result };
+}
+
+function isZero(node: Tree): boolean {
+  return node.kind === "scalar" && ["", "0", "0s"].includes(node.text);
+}
+
+function isTooLong(duration: string): boolean {
+  return tryParseDuration(duration) === undefined && tryParseDuration(duration.replace(/\d+/g, "1")) !== undefined;
+}
+
+function listOf(names: string[]): string {
+  return names.length > 0 && names.length <= 8 ? `; the fields here are ${names.join(", ")}` : "";
+}

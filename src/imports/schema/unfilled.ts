@@ -1,0 +1,48 @@
+import type { Schema } from "../../../schemas/index.js";
+import type { FieldPath } from "../findings.ts";
+import type { Scalar } from "../document/tree.ts";
+
+/** A secret field whose value was probably never filled in. */
+export interface Unfilled {
+  path: FieldPath;
+  /** Completes a sentence about the field. It never quotes the value. */
+  fault: string;
+  /** What it would be written as. Undefined for a null, which drops it. */
+  text: string | undefined;
+  /** It stands for a whole map of credentials. */
+  whole: boolean;
+}
+
+const PLACEHOLDER = "holds a placeholder that was not expanded";
+
+/** What a shell, `envsubst` or a template leaves behind, also within a whole file of credentials. */
+const WITHIN = /\$\{[A-Za-z_][\w.]*(?:[-:?][^{}\n]{0,200})?\}|\{\{[^{}\n]{1,200}\}\}|<no value>/;
+/** A password may well begin with a dollar sign, so only what is spelled like a variable counts. */
+const VARIABLE = /^\$(?:[A-Z][A-Z0-9_]*|[a-z][a-z0-9]*_[a-z0-9_]+)$/;
+const COMMAND = /^\$\([^()\n]+\)$/;
+
+/** Why this text cannot be a credential; undefined if it can. */
+export function faultOfCredential(text: string): string | undefined {
+  const trimmed = text.trim();
+  if (trimmed === "") return text === "" ? "is empty" : "is blank";
+  return [WITHIN, VARIABLE, COMMAND].some((pattern) => pattern.test(trimmed)) ? PLACEHOLDER : undefined;
+}
+
+/**
+ * Judges a value at or below a field that is marked `writeOnly`. A schema says `minLength: 0` where emptiness is a
+ * normal way to say "none", and has no type where the content is not Groundwork's to judge.
+ */
+export function unfilledAt(path: FieldPath, schema: Schema, scalar: Scalar): Unfilled | undefined {
+  const optional = schema.minLength === 0;
+  if (scalar.value === null) {
+    const whole = typeof schema.additionalProperties === "object";
+    const matters = whole || (schema.type === "string" && !optional);
+    return matters ? { path, fault: "has no value", text: undefined, whole } : undefined;
+  }
+  if (schema.type !== "string") return undefined;
+  const text = schema.contentEncoding === "base64" ? Buffer.from(scalar.text, "base64").toString() : scalar.text;
+  // In a container's variable, `$(NAME)` is for Kubernetes to expand.
+  if (optional && (text.trim() === "" || COMMAND.test(text))) return undefined;
+  const fault = faultOfCredential(text);
+  return fault === undefined ? undefined : { path, fault, text, whole: false };
+}

@@ -1,0 +1,113 @@
+import { isFields, type Fields } from "../json.ts";
+import type { FieldSet } from "../objects.ts";
+import { sameQuantity } from "../quantity.ts";
+
+/** One field that differs. `before` is absent for an added field, and `after` for a removed one. */
+export interface FieldChange {
+  /** A list item is its index, or `[name]` where items have names. */
+  path: (string | number)[];
+  before?: unknown;
+  after?: unknown;
+}
+
+export interface Comparison {
+  /** The fields that an apply removes when they are not desired. Without it, live extras never count. */
+  owned?: FieldSet;
+  /** Also counts live extras inside values that are owned whole. Defaults show up too, so this is for display. */
+  exact?: boolean;
+}
+
+type Path = FieldChange["path"];
+
+const QUANTITY_PARENTS = new Set<unknown>(["requests", "limits", "minAllowed", "maxAllowed", "overhead"]);
+const QUANTITY_FIELDS = new Set<unknown>(["sizeLimit", "divisor", "averageValue"]);
+
+function isWhole(owned: FieldSet | undefined): boolean {
+  return owned !== undefined && Object.keys(owned).length === 0;
+}
+
+/** Whether the server may have left this value out when it stored the object. */
+function isOmitted(desired: unknown, owned: FieldSet | undefined, tracked: boolean): boolean {
+  if (desired === null || desired === "") return true;
+  // Some fields keep a false or 0 and some do not. If it was kept and someone removed it, it is no longer ours.
+  if (desired === false || desired === 0) return !tracked || owned !== undefined;
+  if (Array.isArray(desired)) return desired.length === 0;
+  return isFields(desired) && Object.values(desired).every((v) => v === undefined || isOmitted(v, undefined, false));
+}
+
+function ownedItem(owned: FieldSet | undefined, item: unknown): FieldSet | undefined {
+  if (isWhole(owned)) return owned;
+  for (const [step, inner] of Object.entries(owned ?? {})) {
+    if (step === `v:${JSON.stringify(item)}`) return inner;
+    if (!step.startsWith("k:") || !isFields(item)) continue;
+    const keys = Object.entries(JSON.parse(step.slice(2)) as Fields);
+    if (keys.every(([key, value]) => item[key] === value)) return inner;
+  }
+  return undefined;
+}
+
+function byName(items: unknown[]): Map<string, unknown> | undefined {
+  const named = new Map(
+    items.flatMap((i) => (isFields(i) && typeof i.name === "string" ? [[i.name, i] as const] : [])),
+  );
+  return named.size === items.length ? named : undefined;
+}
+
+function diffLists(desired: unknown[], live: unknown[], path: Path, how: Comparison): FieldChange[] {
+  const within = (item: unknown): Comparison => ({ ...how, owned: ownedItem(how.owned, item) });
+  const [wanted, found] = [byName(desired), byName(live)];
+  if (wanted && found && how.owned) {
+    const extras = [...found].filter(([name, item]) => !wanted.has(name) && ownedItem(how.owned, item));
+    return [
+      ...[...wanted].flatMap(([name, item]) =>
+        diffValues(item, found.get(name), [...path, `[${name}]`], within(found.get(name))),
+      ),
+      ...extras.map(([name, item]) => ({ path: [...path, `[${name}]`], before: item })),
+    ];
+  }
+  if (desired.length !== live.length) return [{ path, before: live, after: desired }];
+  return desired.flatMap((item, index) => diffValues(item, live[index], [...path, index], within(live[index])));
+}
+
+function diffFields(desired: Fields, live: Fields, path: Path, how: Comparison): FieldChange[] {
+  const whole = isWhole(how.owned) && path.length > 0;
+  const changes: FieldChange[] = [];
+  for (const [key, value] of Object.entries(desired)) {
+    if (value === undefined || value === live[key]) continue;
+    const owned = whole ? how.owned : how.owned?.[`f:${key}`];
+    const found = Object.hasOwn(live, key) ? (live[key] ?? undefined) : undefined;
+    if (found === undefined && isOmitted(value, owned, how.owned !== undefined)) continue;
+    changes.push(...diffValues(value, found, [...path, key], { ...how, owned }));
+  }
+  for (const [key, value] of Object.entries(live)) {
+    const owned = how.owned?.[`f:${key}`];
+    if (desired[key] !== undefined || value === null || !(whole ? how.exact : owned)) continue;
+    if (isFields(value) && owned && !isWhole(owned)) changes.push(...diffFields({}, value, [...path, key], { owned }));
+    else changes.push({ path: [...path, key], before: value });
+  }
+  return changes;
+}
+
+function diffValues(desired: unknown, live: unknown, path: Path, how: Comparison): FieldChange[] {
+  if (desired === live) return [];
+  if (isFields(desired) && isFields(live)) return diffFields(desired, live, path, how);
+  if (Array.isArray(desired) && Array.isArray(live)) return diffLists(desired, live, path, how);
+  const isQuantity = QUANTITY_PARENTS.has(path.at(-2)) || QUANTITY_FIELDS.has(path.at(-1));
+  if (isQuantity && sameQuantity(desired, live)) return [];
+  return [{ path, ...(live !== undefined && { before: live }), ...(desired !== null && { after: desired }) }];
+}
+
+/** What must change for `live` to be as desired. The server's defaults and spellings are no difference. */
+export function diff(desired: unknown, live: unknown, how: Comparison = {}): FieldChange[] {
+  return diffValues(desired, live, [], how);
+}
+
+export function formatFieldPath(path: Path): string {
+  return path
+    .map((step, index) => {
+      if (typeof step === "number") return `[${step}]`;
+      if (step.startsWith("[")) return step;
+      return /^[\w-]+$/.test(step) ? `${index > 0 ? "." : ""}${step}` : `[${JSON.stringify(step)}]`;
+    })
+    .join("");
+}

@@ -1,0 +1,160 @@
+import type { Readable } from "node:stream";
+import { scopeOf, sleep } from "../abort.ts";
+import type { Connection } from "./index.ts";
+import { ApiError, messageOf } from "../errors.ts";
+import { attemptTimeout, isTlsRefusal, parseRetryAfter, retryPause } from "./retry.ts";
+
+export interface RequestSettings {
+  /** How messages name the cluster. */
+  label: string;
+  signal: AbortSignal;
+  /** For the first attempt. */
+  timeoutMs: number;
+  /** Awaited before each attempt of a write. */
+  beforeWrite?: () => Promise<void>;
+  onAnswer?: (message: string) => void;
+  /** Gets the whole error, and its cause alone, which many requests may share. */
+  onRetry?: (message: string, cause: string) => void;
+  /** One attempt, ahead of any queue; the caller has its own rhythm. */
+  urgent?: boolean;
+}
+
+export interface Call {
+  /** Completes "cannot …": `apply Deployment/garden/gardener-apiserver`. */
+  what: string;
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  body?: unknown;
+  headers?: Record<string, string>;
+}
+
+/** By events, which cost a fraction of an async iterator. */
+export function readText(body: Readable): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    const closed = (): void => {
+      if (!body.readableEnded) reject(body.errored ?? new Error("the connection closed before the answer's end"));
+    };
+    if (body.destroyed) return closed();
+    body.on("data", (chunk: Buffer) => chunks.push(chunk));
+    body.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    body.on("error", reject).on("close", closed);
+  });
+}
+
+export async function readJson<T>(body: Readable): Promise<T> {
+  const text = await readText(body);
+  try {
+    return JSON.parse(text) as T;
+  } catch {
+    // The parser's own message quotes the text, which may be a Secret.
+    throw new Error("the answer is cut short or is not JSON");
+  }
+}
+
+function serverWords(text: string): string {
+  try {
+    const { message } = JSON.parse(text) as { message?: unknown };
+    if (typeof message === "string") return message;
+  } catch {
+    // A proxy in between answers in plain text or HTML.
+  }
+  return text.trim().slice(0, 200) || "no reason given";
+}
+
+function pathOf({ path, query }: Call, timeoutMs: number): string {
+  // With `timeout`, the server drops a write that we have stopped waiting for, and it cannot land much later.
+  const all = query?.watch ? query : { ...query, timeout: `${Math.ceil(timeoutMs / 1000)}s` };
+  const given = Object.entries(all).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
+  return `${path}?${new URLSearchParams(Object.fromEntries(given) as Record<string, string>).toString()}`;
+}
+
+class Silence extends Error {}
+
+/** Reads a successful answer. `extend` moves the attempt's deadline, for a stream. */
+export type Consume<T> = (body: Readable, extend: (ms: number) => void) => Promise<T>;
+
+async function attemptOnce<T>(
+  connection: Connection,
+  settings: RequestSettings,
+  call: Call,
+  consume: Consume<T>,
+  timeoutMs: number,
+): Promise<T> {
+  if (call.method !== "GET") await settings.beforeWrite?.();
+  settings.signal.throwIfAborted();
+  const scope = scopeOf(settings.signal);
+  const allow = (ms: number): void => scope.abortAfter(ms, () => new Silence(`no answer within ${ms / 1000} s`));
+  allow(timeoutMs);
+  let answered = false;
+  try {
+    const body = call.body === undefined ? undefined : JSON.stringify(call.body);
+    const headers = {
+      accept: "application/json",
+      ...(body && { "content-type": "application/json" }),
+      ...call.headers,
+    };
+    const request = { method: call.method, path: pathOf(call, timeoutMs), headers, body, signal: scope.signal };
+    const response = await connection.send(request, timeoutMs);
+    settings.onAnswer?.(`${settings.label}: ${call.method} ${call.path} ${response.status}`);
+    if (response.status >= 200 && response.status < 300) {
+      const result = await consume(response.body, allow);
+      answered = true;
+      return result;
+    }
+    const detail = serverWords(await readText(response.body));
+    answered = true;
+    const retryAfterMs = parseRetryAfter(response.retryAfter, Date.now());
+    throw new ApiError(`${settings.label}: cannot ${call.what}`, response.status, detail, retryAfterMs);
+  } catch (error) {
+    scope.signal.throwIfAborted();
+    throw error;
+  } finally {
+    // Aborting is dear, and only a stream or a failure can have left the request open.
+    if (answered && !call.query?.watch) scope.release();
+    else scope.end();
+  }
+}
+
+function explain(error: unknown, connection: Connection, { label }: RequestSettings, call: Call): Error {
+  if (error instanceof ApiError) return error;
+  const remedy = isTlsRefusal(error)
+    ? "Check the kubeconfig's certificates."
+    : "Check the kubeconfig, and that this server is up and can be reached from here.";
+  return new Error(`${label}: cannot ${call.what} at ${connection.server}: ${messageOf(error)}. ${remedy}`, {
+    cause: error,
+  });
+}
+
+/** Sends one call, with a deadline for each attempt, and repeats it while the failure may pass. */
+export async function request<T>(
+  connection: Connection,
+  settings: RequestSettings,
+  call: Call,
+  consume: Consume<T>,
+): Promise<T> {
+  const started = performance.now();
+  let silences = 0;
+  let serverErrors = 0;
+  for (let attempt = 1; ; attempt++) {
+    const timeoutMs = attemptTimeout(settings.timeoutMs, silences);
+    const send = (): Promise<T> => attemptOnce(connection, settings, call, consume, timeoutMs);
+    try {
+      return await (settings.urgent || call.query?.watch ? send() : connection.slots.run(send));
+    } catch (error) {
+      settings.signal.throwIfAborted();
+      if (error instanceof Silence || (error instanceof ApiError && error.status === 504)) silences++;
+      if (error instanceof Silence) connection.distrust();
+      if (error instanceof ApiError && error.status >= 500) serverErrors++;
+      const elapsedMs = performance.now() - started;
+      const failure = { error, attempt, serverErrors, elapsedMs, reached: connection.reached };
+      const pause = settings.urgent ? undefined : retryPause(failure, Math.random());
+      const explained = explain(error, connection, settings, call);
+      if (pause === undefined) throw explained;
+      if (attempt > 2)
+        settings.onRetry?.(explained.message, error instanceof ApiError ? explained.message : messageOf(error));
+      await sleep(pause, settings.signal);
+    }
+  }
+}

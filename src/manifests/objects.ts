@@ -1,0 +1,40 @@
+import type { V1ConfigMap, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
+import type { KubeObject, Live, Manifest, ObjectMeta, OwnerReference } from "../kube/objects.ts";
+import { encodeData } from "../kube/secret-data.ts";
+
+/** The values are text; undefined ones are left out. */
+export function secret(
+  metadata: ObjectMeta,
+  values: Record<string, string | undefined>,
+  type = "Opaque",
+): Manifest<V1Secret> {
+  return { apiVersion: "v1", kind: "Secret", metadata, type, data: encodeData(values) };
+}
+
+export function configMap(metadata: ObjectMeta, data: Record<string, string>): Manifest<V1ConfigMap> {
+  return { apiVersion: "v1", kind: "ConfigMap", metadata, data };
+}
+
+export function serviceAccount(
+  metadata: ObjectMeta,
+  fields: Pick<V1ServiceAccount, "automountServiceAccountToken" | "imagePullSecrets"> = {},
+): Manifest<V1ServiceAccount> {
+  return { apiVersion: "v1", kind: "ServiceAccount", metadata, ...fields };
+}
+
+/** Give it the ownership `created`. */
+export function namespaceObject(name: string, labels?: Record<string, string>): KubeObject {
+  return { apiVersion: "v1", kind: "Namespace", metadata: { name, ...(labels && { labels }) } };
+}
+
+export function ownerReference(
+  { apiVersion, kind, metadata: { name, uid } }: Pick<Live, "apiVersion" | "kind" | "metadata">,
+  { controller = false } = {},
+): OwnerReference {
+  return { apiVersion, kind, name, uid, ...(controller && { controller }), blockOwnerDeletion: true };
+}
+
+/** The object with that owner, or as it is without one. */
+export function ownedBy<T extends KubeObject>(object: T, owner: OwnerReference | undefined): T {
+  return owner ? { ...object, metadata: { ...object.metadata, ownerReferences: [owner] } } : object;
+}

@@ -1,0 +1,60 @@
+import type { RbacV1Subject, V1PolicyRule, V1Role, V1RoleBinding } from "@kubernetes/client-node";
+import type { KubeObject, Manifest, ObjectMeta } from "../kube/objects.ts";
+
+const apiGroup = "rbac.authorization.k8s.io";
+const apiVersion = `${apiGroup}/v1`;
+
+export const READ: readonly string[] = ["get", "list", "watch"];
+
+/** The core group is `""`. */
+export function rule(
+  groups: string | readonly string[],
+  resources: readonly string[],
+  verbs: readonly string[],
+  resourceNames?: readonly string[],
+): V1PolicyRule {
+  return {
+    apiGroups: [groups].flat(),
+    resources: [...resources],
+    ...(resourceNames && { resourceNames: [...resourceNames] }),
+    verbs: [...verbs],
+  };
+}
+
+/** A Role if the metadata has a namespace, and otherwise a ClusterRole. */
+export function role(metadata: ObjectMeta, rules: V1PolicyRule[]): Manifest<V1Role> {
+  return { apiVersion, kind: metadata.namespace === undefined ? "ClusterRole" : "Role", metadata, rules };
+}
+
+/** A RoleBinding if the metadata has a namespace, and otherwise a ClusterRoleBinding. */
+export function binding(
+  metadata: ObjectMeta,
+  { kind, name }: { kind: string; name: string },
+  subjects: RbacV1Subject[],
+): Manifest<V1RoleBinding> {
+  return {
+    apiVersion,
+    kind: metadata.namespace === undefined ? "ClusterRoleBinding" : "RoleBinding",
+    metadata,
+    roleRef: { apiGroup, kind, name },
+    subjects,
+  };
+}
+
+/** A role, and a binding of the same name to it. */
+export function boundRole(metadata: ObjectMeta, rules: V1PolicyRule[], subjects: RbacV1Subject[]): KubeObject[] {
+  const granted = role(metadata, rules);
+  return [granted, binding(metadata, { kind: granted.kind, name: metadata.name }, subjects)];
+}
+
+export function userSubject(name: string): RbacV1Subject {
+  return { apiGroup, kind: "User", name };
+}
+
+export function groupSubject(name: string): RbacV1Subject {
+  return { apiGroup, kind: "Group", name };
+}
+
+export function accountSubject(namespace: string, name: string): RbacV1Subject {
+  return { kind: "ServiceAccount", name, namespace };
+}

@@ -1,0 +1,79 @@
+import { compare } from "../../kube/apply/compare.ts";
+import { diff, type FieldChange } from "../../kube/apply/diff.ts";
+import { replaceableByDefault } from "../../kube/apply/immutable.ts";
+import type { Live } from "../../kube/objects.ts";
+import { readinessRule, type Readiness } from "../../kube/readiness.ts";
+import { marksFor, whyNotOverwrite, type Identity } from "../ownership/owner.ts";
+import type { Desired, Outcome } from "../plan.ts";
+
+/** What bringing one object to its desired state takes. */
+export interface Action {
+  outcome: Outcome;
+  fields: FieldChange[];
+  drifted: boolean;
+  /** Why it cannot be done, with the remedy. It follows the object's name. */
+  obstacle?: string;
+}
+
+const NOTHING: Action = { outcome: "unchanged", fields: [], drifted: false };
+const CREATE: Action = { ...NOTHING, outcome: "created" };
+
+/** The part of a `borrowed` or `status` object that is merged into the live one. */
+export function mergePatchOf({ object, ownership }: Desired): object {
+  const { apiVersion: _version, kind: _kind, metadata, ...rest } = object;
+  if (ownership === "status") return { status: (object as { status?: unknown }).status };
+  const { name: _name, namespace: _namespace, ...names } = metadata;
+  return Object.keys(names).length > 0 ? { metadata: names, ...rest } : rest;
+}
+
+function mergeAction(desired: Desired, live: Live | undefined): Action {
+  // A status may be for an object that the same run creates.
+  if (!live && desired.ownership === "borrowed") return { ...NOTHING, obstacle: "does not exist any more. Run again." };
+  const fields = diff(mergePatchOf(desired), live ?? {});
+  return fields.length > 0 ? { outcome: "changed", fields, drifted: false } : NOTHING;
+}
+
+function applyAction(desired: Desired, live: Live, identity: Identity): Action {
+  const options = { ...marksFor(identity, desired.cluster), leave: desired.leave };
+  const { outcome, fields, drifted, immutableField } = compare(desired.object, live, options);
+  const obstacle = whyNotOverwrite(desired, live, fields, identity);
+  if (obstacle) return { ...NOTHING, obstacle };
+  if (live.metadata.deletionTimestamp) return { outcome: "replaced", fields: [], drifted: true };
+  if (!immutableField) return { outcome, fields, drifted };
+  const replaceable = desired.replaceable ?? (desired.ownership !== "kept" && replaceableByDefault(live.kind));
+  if (replaceable) return { outcome: "replaced", fields, drifted };
+  const remedy = "Keep the live value, or, if you can afford to lose the object, delete it and run again.";
+  return {
+    outcome,
+    fields,
+    drifted,
+    obstacle: `cannot be changed in its immutable field ${immutableField}. ${remedy}`,
+  };
+}
+
+/** The preview and the write mostly compare the very same two objects. */
+const lastCompared = new WeakMap<Live, { desired: Desired; action: Action }>();
+
+export function actionFor(desired: Desired, live: Live | undefined, identity: Identity): Action {
+  const last = live && lastCompared.get(live);
+  if (last?.desired === desired) return last.action;
+  const action = decideAction(desired, live, identity);
+  if (live) lastCompared.set(live, { desired, action });
+  return action;
+}
+
+function decideAction(desired: Desired, live: Live | undefined, identity: Identity): Action {
+  const { ownership } = desired;
+  if (ownership === "borrowed" || ownership === "status") return mergeAction(desired, live);
+  if (!live) return CREATE;
+  if (live.metadata.deletionTimestamp && (ownership === "created" || live.kind === "Namespace")) {
+    return { ...NOTHING, obstacle: "is being deleted. Run again once it is gone." };
+  }
+  return ownership === "created" ? NOTHING : applyAction(desired, live, identity);
+}
+
+/** What its wave waits for; undefined for nothing. */
+export function readinessOf({ ready, ownership, object }: Desired): ((live: Live) => Readiness) | undefined {
+  if (ready === false) return undefined;
+  return ready ?? (ownership === "borrowed" || ownership === "status" ? undefined : readinessRule(object.kind));
+}

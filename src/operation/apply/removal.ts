@@ -1,0 +1,135 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { sleep } from "../../kube/abort.ts";
+import { allOrErrors, CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
+import { byName } from "../../kube/watch/follow.ts";
+import { installationOf } from "../../kube/marks.ts";
+import type { Live } from "../../kube/objects.ts";
+import { isWorkload, podsOf } from "../../kube/workloads/pods.ts";
+import type { ListQuery } from "../../kube/reader.ts";
+import { watchUntil } from "../../kube/watch/watch-until.ts";
+import { DeadlineError } from "../failure.ts";
+import { removalOrder, type Entry } from "../state/inventory.ts";
+import { whyNotDelete } from "../ownership/owner.ts";
+import type { ClusterRef, Removal } from "../plan.ts";
+import type { Session } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import type { Store } from "../state/store.ts";
+
+/** The aggregation controller may write a role back just after its deletion. */
+const RESURRECTION_MS = 250;
+const RESURRECTIONS = 5;
+
+async function waitUntilNone<Model>(
+  session: Session,
+  target: ClusterRef,
+  query: ListQuery,
+  remaining: (objects: Live<Model>[]) => string | undefined,
+): Promise<void> {
+  const subject = session.describe(target);
+  let state: string | undefined;
+  try {
+    await watchUntil<Model>(session.cluster(target.cluster), query, (objects) => {
+      state = remaining(objects);
+      session.reporter.progress(subject, state);
+      return state === undefined;
+    });
+  } catch (error) {
+    throw error instanceof DeadlineError
+      ? new DeadlineError(`${subject} is not gone: ${state}\n${error.message}`)
+      : error;
+  }
+}
+
+export function isRunning({ status }: Live<V1Pod>): boolean {
+  return status?.phase !== "Succeeded" && status?.phase !== "Failed";
+}
+
+/** Deletes the object, and waits while finalizers hold it. Fails with 409 if it has changed since it was read. */
+export async function deleteAndWait(session: Session, target: ClusterRef, live: Live, wait: boolean): Promise<void> {
+  const { gone } = await session.cluster(target.cluster).delete(live);
+  if (gone || !wait) return;
+  await waitUntilNone(session, target, byName(target.ref), ([found]) => {
+    if (found?.metadata.uid !== live.metadata.uid) return undefined;
+    return `held by finalizers: ${found.metadata.finalizers?.join(", ") ?? "none"}`;
+  });
+}
+
+/** Whether the object exists and may go. Warns of one that must stay. */
+export function isRemovable(session: Session, cache: LiveCache, target: Removal): boolean {
+  const live = cache.peek(target);
+  if (!live) return false;
+  if (target.unmarked && installationOf(live) === undefined) return true;
+  const reason = whyNotDelete(live, target.cluster, session.identity);
+  if (reason) session.warn(`${session.describe(target)} stays, because ${reason}.`);
+  return reason === undefined;
+}
+
+async function removeOne(session: Session, cache: LiveCache, target: Removal, attempt = 1): Promise<void> {
+  const live = cache.peek(target);
+  if (!live || !isRemovable(session, cache, target)) return;
+  try {
+    await deleteAndWait(session, target, live, session.wait);
+  } catch (error) {
+    if (!hasStatus(error, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
+    // Someone may have taken it for their own, or put another in its place.
+    const now = await cache.refresh(target);
+    if (now?.metadata.uid === live.metadata.uid) return removeOne(session, cache, target, attempt + 1);
+    return now && removeOne(session, cache, { ...target, unmarked: false }, attempt + 1);
+  }
+  cache.set(target, undefined);
+  session.record({ cluster: target.cluster, ref: target.ref, outcome: "deleted" });
+  if (!isWorkload(live) || !session.wait) return;
+  await waitUntilNone<V1Pod>(session, target, podsOf(live), describeRunning);
+}
+
+function describeRunning(pods: Live<V1Pod>[]): string | undefined {
+  const running = pods.filter(isRunning).length;
+  return running > 0 ? `${running} of its pods are still running` : undefined;
+}
+
+/** An interrupted run may have deleted a workload, and its selector with it. Its pods still name their owner. */
+async function waitForOrphans(session: Session, cache: LiveCache, target: ClusterRef): Promise<void> {
+  const { kind, namespace, name } = target.ref;
+  if (!session.wait || !isWorkload(target.ref) || (await cache.get(target))) return;
+  const label = kind === "Deployment" ? "pod-template-hash" : "controller-revision-hash";
+  const isOurs = ({ metadata: { labels, ownerReferences } }: Live<V1Pod>): boolean => {
+    const owner = kind === "Deployment" ? `${name}-${labels?.[label]}` : name;
+    return ownerReferences?.some((each) => each.name === owner) ?? false;
+  };
+  const query = { apiVersion: "v1", kind: "Pod", namespace, labelSelector: label };
+  await waitUntilNone<V1Pod>(session, target, query, (pods) => describeRunning(pods.filter(isOurs)));
+}
+
+/** Concurrently, and until they are gone. */
+export async function removeAll(session: Session, cache: LiveCache, targets: readonly Removal[]): Promise<void> {
+  const remove = (some: readonly Removal[]): Promise<unknown> =>
+    allOrErrors(some.map((t) => removeOne(session, cache, t)));
+  await allOrErrors(targets.map((target) => cache.get(target)));
+  const removable = targets.filter((target) => isRemovable(session, cache, target));
+  const aggregated = removable.filter((target) => cache.peek(target)?.aggregationRule);
+  await remove(aggregated);
+  await remove(removable);
+
+  for (let round = 0; aggregated.length > 0; round++) {
+    await sleep(RESURRECTION_MS, session.signal);
+    const found = await allOrErrors(aggregated.map((target) => cache.refresh(target)));
+    const back = aggregated.filter((_, index) => found[index] && !installationOf(found[index]));
+    if (back[0] === undefined) return;
+    if (round === RESURRECTIONS)
+      throw new Error(`${session.describe(back[0])} keeps coming back. Find what creates it.`);
+    await remove(back.map((target) => ({ ...target, unmarked: true })));
+  }
+}
+
+/** The state says beforehand when a cluster loses its last marked object, so that a resumed run expects that. */
+export async function removeInOrder(
+  session: Session,
+  { cache, store }: { cache: LiveCache; store: Store },
+  entries: readonly Entry[],
+): Promise<void> {
+  for (const group of removalOrder(entries)) {
+    await allOrErrors(group.map((target) => waitForOrphans(session, cache, target)));
+    await store.saveMarks(group);
+    await removeAll(session, cache, group);
+  }
+}

@@ -1,0 +1,24 @@
+import { canonicalJson, valueAt, withValueAt } from "../../kube/json.ts";
+import type { Live } from "../../kube/objects.ts";
+import type { Desired } from "../plan.ts";
+
+const CONDITIONS = ["status", "conditions"];
+
+function conditionsOf(object: unknown): Map<string, unknown> {
+  const conditions = (valueAt(object, CONDITIONS) ?? []) as { type: string }[];
+  return new Map(conditions.map((condition) => [condition.type, condition]));
+}
+
+/**
+ * A list of conditions is written whole. This carries what we changed in the conditions of `basis` over to those of
+ * `live`, so that whatever others have written in between stays.
+ */
+export function rebasedStatus(desired: Desired, basis: Live | undefined, live: Live | undefined): Desired {
+  if (live === basis || valueAt(desired.object, CONDITIONS) === undefined) return desired;
+  const [before, ours, merged] = [conditionsOf(basis), conditionsOf(desired.object), conditionsOf(live)];
+  for (const type of before.keys()) if (!ours.has(type)) merged.delete(type);
+  for (const [type, condition] of ours) {
+    if (canonicalJson(condition) !== canonicalJson(before.get(type))) merged.set(type, condition);
+  }
+  return { ...desired, object: withValueAt(desired.object, CONDITIONS, [...merged.values()]) };
+}

@@ -1,0 +1,119 @@
+import { allOrErrors } from "../../kube/errors.ts";
+import { actionFor, readinessOf } from "./action.ts";
+import { keyOf, clusterRefOf } from "../run/changes.ts";
+import { objectsOf, type Desired, type ClusterRef, type Stage, type TaskContext, type Wave } from "../plan.ts";
+import type { Prepared } from "../prepare/index.ts";
+import { liveObjects } from "../prepare/preview.ts";
+import { removeAll } from "./removal.ts";
+import type { Session } from "../run/session.ts";
+import { readinessNow, waitForAll, waitUntilReady, type Awaited } from "../waiting/index.ts";
+import { writeObject } from "./write.ts";
+
+export interface StageResult {
+  /** What it waits for and is not ready. Only `--no-wait` leaves any. */
+  unready: ClusterRef[];
+  /** What it has left out for that reason. */
+  deferred: string[];
+  /** Why it stopped before its last wave, if it did. */
+  stopped?: string;
+  /** The time spent on objects and their roll-outs. A task's says nothing about the next stage. */
+  rolloutMs: number;
+}
+
+function awaitedOf(objects: readonly Desired[]): Awaited[] {
+  return objects.flatMap((desired) => {
+    const ready = readinessOf(desired);
+    return ready ? [{ ...clusterRefOf(desired), ready }] : [];
+  });
+}
+
+function taskContext(session: Session, { cache, store }: Prepared, title: string): TaskContext<unknown> {
+  return {
+    cluster: (id) => session.cluster(id),
+    live: liveObjects(cache, session.changes, false),
+    signal: session.signal,
+    wait: session.wait,
+    remainingMs: () => session.remainingMs(),
+    progress: (text) => session.reporter.progress(title, text),
+    warn: (text) => session.warn(text),
+    waitFor: async (target, ready, withinMs) =>
+      (await waitUntilReady(session, cache, { ...target, ready }, { withinMs })) ? cache.peek(target) : undefined,
+    saveState: (state) => store.save({ state, inventory: store.inventory }),
+  };
+}
+
+type Turn = "namespace" | "role" | "binding" | "other" | "status";
+
+function turnOf({ object: { kind }, ownership }: Desired): Turn {
+  if (ownership === "status") return "status";
+  if (kind === "Namespace") return "namespace";
+  if (kind === "Role" || kind === "ClusterRole") return "role";
+  return kind.endsWith("RoleBinding") ? "binding" : "other";
+}
+
+/** All at once, but that namespaces come first, a binding waits for the roles, and a status for all objects. */
+async function writeAll(session: Session, { cache, preview }: Prepared, objects: readonly Desired[]): Promise<void> {
+  const vanished = new Set(preview.changes.filter(({ drifted }) => drifted).map(keyOf));
+  const bases = new Map(objects.map((desired) => [desired, cache.peek(clusterRefOf(desired))]));
+  const write = (desired: Desired): Promise<void> =>
+    writeObject(session, cache, desired, {
+      basis: bases.get(desired),
+      vanished: vanished.has(keyOf(clusterRefOf(desired))),
+    });
+  const inTurn = (turn: Turn): Desired[] => objects.filter((desired) => turnOf(desired) === turn);
+  await allOrErrors(inTurn("namespace").map(write));
+  const roles = inTurn("role").map(write);
+  const bindings = inTurn("binding").map((binding) => Promise.all(roles).then(() => write(binding)));
+  await allOrErrors([...roles, ...inTurn("other").map(write), ...bindings]);
+  await allOrErrors(inTurn("status").map(write));
+}
+
+async function runTask(session: Session, prepared: Prepared, { task }: Wave): Promise<string | undefined> {
+  if (!task) return undefined;
+  try {
+    return (await task.run(taskContext(session, prepared, task.title)))?.pending;
+  } finally {
+    session.reporter.progress(task.title, undefined);
+  }
+}
+
+/** Applies a stage wave by wave, waiting for each. */
+export async function runWaves(session: Session, prepared: Prepared, stage: Stage): Promise<StageResult> {
+  const { cache } = prepared;
+  const live = liveObjects(cache, session.changes, false);
+  const awaited: Awaited[] = [];
+  const deferred: string[] = [];
+  const unready = (): ClusterRef[] =>
+    session.wait ? [] : awaited.filter((target) => readinessNow(cache, target).state !== "ready");
+  const differs = (desired: Desired): boolean =>
+    actionFor(desired, cache.peek(clusterRefOf(desired)), session.identity).outcome !== "unchanged";
+  let rolloutMs = 0;
+  const result = (stopped?: string): StageResult => ({ unready: unready(), deferred, stopped, rolloutMs });
+
+  for (const wave of stage.waves) {
+    if (wave.gate !== undefined && unready().length > 0) return result(wave.gate);
+    const objects = await objectsOf(wave, live);
+    if (wave.deferred !== undefined && unready().length > 0 && objects.some(differs)) {
+      deferred.push(wave.deferred);
+      continue;
+    }
+    const removals = (wave.remove ?? []).filter((target) => cache.peek(target));
+    if (objects.length + removals.length === 0 && !wave.task) continue;
+
+    session.reporter.step(wave.title);
+    const started = performance.now();
+    await removeAll(session, cache, removals);
+    await writeAll(session, prepared, objects);
+    await prepared.store.saveMarks();
+    const targets = awaitedOf(objects);
+    awaited.push(...targets);
+    // Objects of a new kind cannot be written until its definition is established.
+    const essential = targets.filter(({ ref }) => wave.essential || ref.kind === "CustomResourceDefinition");
+    await waitForAll(session, cache, session.wait ? targets : essential);
+    rolloutMs += performance.now() - started;
+
+    const stopped = await runTask(session, prepared, wave);
+    if (stopped !== undefined) return result(stopped);
+  }
+  return result();
+}

@@ -1,0 +1,86 @@
+import { applyObject, checkSuccessor } from "../../kube/apply/index.ts";
+import { CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
+import { canonicalJson } from "../../kube/json.ts";
+import type { Live } from "../../kube/objects.ts";
+import { actionFor, mergePatchOf, type Action } from "./action.ts";
+import { clusterRefOf } from "../run/changes.ts";
+import { marksFor } from "../ownership/owner.ts";
+import type { Desired } from "../plan.ts";
+import { deleteAndWait } from "./removal.ts";
+import type { Session } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import { rebasedStatus } from "./status-merge.ts";
+
+export interface WriteOptions {
+  /** The live object from which the desired one was worked out. */
+  basis: Live | undefined;
+  /** We had applied it before. */
+  vanished?: boolean;
+}
+
+/** Each write names the version that was read, and fails with 409 or 404 if the object is no longer that. */
+async function perform(session: Session, desired: Desired, live: Live | undefined, { outcome }: Action): Promise<Live> {
+  const { object, ownership, leave } = desired;
+  const place = clusterRefOf(desired);
+  const cluster = session.cluster(place.cluster);
+  if (ownership === "status" || ownership === "borrowed") {
+    const patch = mergePatchOf(desired) as { metadata?: object };
+    const metadata = { ...patch.metadata, resourceVersion: live?.metadata.resourceVersion };
+    return cluster.patch(place.ref, { ...patch, metadata }, ownership === "status" ? "status" : undefined);
+  }
+  if (ownership === "created") return cluster.create(object);
+  const options = { ...marksFor(session.identity, place.cluster), leave };
+  if (outcome !== "replaced" || !live) return applyObject(cluster, object, live, options);
+
+  await checkSuccessor(cluster, object);
+  await deleteAndWait(session, place, live, true);
+  return applyObject(cluster, object, undefined, options);
+}
+
+/** All but bookkeeping, labels and annotations. */
+function contentOf(live: Live | undefined): string {
+  if (!live) return "absent";
+  const { metadata, status: _status, ...content } = live;
+  return canonicalJson([content, metadata.uid, metadata.ownerReferences]);
+}
+
+/** What is left to do about the object as it is now. Throws if that is no longer ours to do. */
+function nextAction(session: Session, desired: Desired, live: Live | undefined, basis: Live | undefined): Action {
+  const action = actionFor(desired, live, session.identity);
+  const overtaken =
+    desired.ownership === "borrowed" && action.outcome !== "unchanged" && contentOf(live) !== contentOf(basis);
+  const obstacle = overtaken
+    ? "was changed by someone else during this run, and stays so. Run again."
+    : action.obstacle;
+  if (obstacle) throw new Error(`${session.describe(clusterRefOf(desired))} ${obstacle}`);
+  return action;
+}
+
+/** Brings one object to its desired state, and records what that took. After a conflict it decides anew. */
+export async function writeObject(
+  session: Session,
+  cache: LiveCache,
+  wanted: Desired,
+  { basis, vanished = false }: WriteOptions,
+): Promise<void> {
+  const place = clusterRefOf(wanted);
+  session.redactor.addObject(wanted.object, wanted.sensitive);
+  let live = await cache.get(place);
+  // Our own write conflicts with its repetition if its answer was lost, and must still count.
+  let first: Action | undefined;
+  for (let attempt = 1; ; attempt++) {
+    const desired = wanted.ownership === "status" ? rebasedStatus(wanted, basis, live) : wanted;
+    const action = nextAction(session, desired, live, basis);
+    first ??= action;
+    try {
+      if (action.outcome !== "unchanged") cache.set(place, await perform(session, desired, live, action));
+      break;
+    } catch (error) {
+      const outdated = hasStatus(error, 409) || (hasStatus(error, 404) && live !== undefined);
+      if (!outdated || attempt === CONFLICT_ATTEMPTS) throw error;
+      live = await cache.refresh(place);
+    }
+  }
+  const drifted = first.drifted || (vanished && first.outcome === "created");
+  session.record({ ...place, outcome: first.outcome, ...(drifted && { drifted }) });
+}

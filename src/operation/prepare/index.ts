@@ -1,0 +1,102 @@
+import { formatFinding } from "../../imports/findings.ts";
+import { allOrErrors } from "../../kube/errors.ts";
+import { valueAt } from "../../kube/json.ts";
+import { groupOf } from "../../kube/objects.ts";
+import { checkClusters } from "../ownership/identify.ts";
+import { lostCredentials } from "./lost-credentials.ts";
+import { checkPermissions, needsOf } from "./permissions.ts";
+import type { Permission, Plan } from "../plan.ts";
+import { checkReferences, preview, type Preview } from "./preview.ts";
+import { Refusal, WrongCluster } from "../refusal.ts";
+import type { Session } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import { readRunState, type RunState } from "../run/run-state.ts";
+
+export interface Prepared extends RunState {
+  plan: Plan;
+  preview: Preview;
+}
+
+const BUILT_IN_GROUP =
+  /^([a-z]*|(rbac\.authorization|apiregistration|apiextensions|coordination|discovery|networking|scheduling)\.k8s\.io)$/;
+
+/** Runs a component's steps. A refused read explains whatever they concluded from it, so it is reported instead. */
+export async function withFindings<T>(
+  session: Session,
+  { cache, context }: RunState,
+  steps: () => Promise<T>,
+): Promise<T> {
+  try {
+    const result = await steps();
+    context.findings.throwIfErrors();
+    return result;
+  } catch (error) {
+    if (error instanceof WrongCluster) throw error;
+    await checkPermissions(session, { forbidden: cache.forbidden });
+    throw error;
+  } finally {
+    if (cache.forbidden.length === 0) {
+      for (const warning of context.findings.warnings) session.warn(formatFinding(warning));
+    }
+  }
+}
+
+async function unservedKinds(session: Session, cache: LiveCache, { changes }: Preview): Promise<string[]> {
+  const created = changes.filter(({ outcome }) => outcome === "created");
+  const defined = new Set(
+    created.map(({ cluster, desired }) => `${cluster} ${String(valueAt(desired?.object, ["spec", "names", "kind"]))}`),
+  );
+  const doubtful = created.filter(
+    ({ cluster, ref }) => !BUILT_IN_GROUP.test(groupOf(ref.apiVersion)) && !defined.has(`${cluster} ${ref.kind}`),
+  );
+  const served = await allOrErrors(
+    doubtful.map(({ cluster, ref }) => cache.reader(cluster).serves(ref.apiVersion, ref.kind)),
+  );
+  return doubtful
+    .filter((_, index) => !served[index])
+    .map(
+      (change) => `${session.describe(change)} needs ${change.ref.apiVersion}, which is not served. Install its CRD.`,
+    );
+}
+
+/** Observes, decides and checks. It writes nothing. Given what the Lease needs, it also checks the right to write. */
+export async function prepare(
+  session: Session,
+  leaseNeeds?: readonly Permission[],
+  begun?: RunState,
+): Promise<Prepared> {
+  const { component, input } = session;
+  const run = begun ?? (await readRunState(session));
+  const { cache, store, context } = run;
+  const { plan, previewed } = await withFindings(session, run, async () => {
+    const observing = component.observe(input.settings, context);
+    // What it makes of a wrong cluster matters less than the cluster being wrong.
+    observing.catch(() => {});
+    const replaced = await checkClusters(session, run);
+    const observed = await observing;
+    for (const name of replaced) {
+      session.warn(
+        `The ${session.label(name)} has none of this installation's objects, and is taken for the replacement ` +
+          "of a lost one. If its kubeconfig is wrong, correct it: the objects in the former cluster stay.",
+      );
+    }
+    context.findings.throwIfErrors();
+    const plan = await component.decide(input.settings, observed, context);
+    context.findings.throwIfErrors();
+    const previewed = await preview(session, cache, store, plan);
+    for (const stage of previewed.stages) checkReferences(stage, store.place, context.findings);
+    return { plan, previewed };
+  });
+
+  const { changes } = previewed;
+  const tasks = plan.stages.flatMap(({ waves }) => waves.flatMap(({ task }) => task?.needs ?? []));
+  const writing = leaseNeeds && (cache.forbidden.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged"));
+  const needs = writing ? [...needsOf(changes, session.wait), ...tasks, ...leaseNeeds] : [];
+  const [unserved] = await Promise.all([
+    unservedKinds(session, cache, previewed),
+    checkPermissions(session, { forbidden: cache.forbidden, needs, changes: writing ? changes : [] }),
+  ]);
+  const obstacles = [...previewed.obstacles, ...lostCredentials(session, cache, previewed), ...unserved];
+  if (obstacles.length > 0) throw new Refusal(obstacles.join("\n"));
+  return { ...run, plan, preview: previewed };
+}

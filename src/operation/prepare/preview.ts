@@ -1,0 +1,152 @@
+import type { Findings } from "../../imports/findings.ts";
+import type { FieldChange } from "../../kube/apply/diff.ts";
+import { allOrErrors } from "../../kube/errors.ts";
+import { describeRef } from "../../kube/objects.ts";
+import { actionFor } from "../apply/action.ts";
+import { ChangeSet, keyOf, clusterRefOf } from "../run/changes.ts";
+import { excluding, widened, type Entry } from "../state/inventory.ts";
+import { adoptedEarlier, adoptedNow } from "../ownership/adoption.ts";
+import { checkNewRuntime, identify } from "../ownership/identify.ts";
+import { objectsOf } from "../plan.ts";
+import type { Change, Desired, LiveObjects, ClusterRef, Plan, Removal, Stage } from "../plan.ts";
+import { isRemovable } from "../apply/removal.ts";
+import { withRevisions } from "./revisions.ts";
+import type { Session } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import type { Store } from "../state/store.ts";
+
+export interface PlannedChange extends Change {
+  fields: FieldChange[];
+  /** Absent for a deletion, and for our state and home namespace. */
+  desired?: Desired;
+}
+
+export interface StagePreview {
+  stage: Stage;
+  /** Wave by wave. */
+  objects: (readonly Desired[])[];
+  owned: Entry[];
+  /** Those, and what the stage claims in order to prune it. */
+  held: Entry[];
+  /** What the inventory must forget, because it stays for good or is someone else's. */
+  released: ClusterRef[];
+}
+
+/** What a run would do if nothing went wrong and time sufficed. */
+export interface Preview {
+  stages: StagePreview[];
+  changes: PlannedChange[];
+  /** Reasons to refuse, each naming its object. */
+  obstacles: string[];
+}
+
+export function liveObjects(cache: LiveCache, changes: ChangeSet, preview: boolean): LiveObjects {
+  return {
+    preview,
+    get: (cluster, ref) => cache.peek({ cluster, ref }),
+    get changes() {
+      return changes.writes;
+    },
+  };
+}
+
+export function homeNamespace({ home }: Session): ClusterRef {
+  return { cluster: "runtime", ref: { apiVersion: "v1", kind: "Namespace", name: home.namespace } };
+}
+
+function inventoryOf(stage: Stage, objects: (readonly Desired[])[]): Pick<StagePreview, "owned" | "held" | "released"> {
+  const owned = new Map<string, Entry>();
+  const others: ClusterRef[] = [...(stage.release ?? [])];
+  for (const [wave, desired] of objects.entries()) {
+    for (const one of desired) {
+      const place = clusterRefOf(one);
+      if ((one.ownership ?? "owned") !== "owned") others.push(place);
+      else if (!owned.has(keyOf(place))) owned.set(keyOf(place), { ...place, wave });
+    }
+  }
+  const desired = [...owned.values()];
+  const claimed = excluding(stage.claim ?? [], [...desired, ...others]).map((place) => ({
+    ...place,
+    wave: objects.length,
+  }));
+  return { owned: desired, held: [...desired, ...claimed], released: excluding(others, desired) };
+}
+
+/** Reports each import that refers to an object which a run would overwrite. */
+export function checkReferences({ stage, objects }: StagePreview, state: ClusterRef, findings: Findings): void {
+  const written = objects.flat().filter(({ ownership = "owned" }) => ownership === "owned" || ownership === "kept");
+  const keys = new Set([state, ...written.map(clusterRefOf)].map(keyOf));
+  for (const { field, ...place } of stage.release ?? []) {
+    if (!field || !keys.has(keyOf(place))) continue;
+    const remedy = "Leave the reference out to keep what it holds, or name a copy";
+    findings.error(field, `${describeRef(place.ref)} is one that Groundwork writes. ${remedy}`);
+  }
+}
+
+/** Walks the plan against the live objects, reading those not yet known. It writes nothing. */
+export async function preview(session: Session, cache: LiveCache, store: Store, plan: Plan): Promise<Preview> {
+  const changes = new ChangeSet<PlannedChange>();
+  const live = liveObjects(cache, changes, true);
+  const obstacles = new Set<string>();
+  const read = (targets: readonly ClusterRef[]): Promise<unknown> => allOrErrors(targets.map((t) => cache.get(t)));
+  const note = (target: ClusterRef, outcome: Change["outcome"]): void =>
+    changes.record({ cluster: target.cluster, ref: target.ref, outcome, fields: [] });
+  const noteRemoval = (target: Removal): void => {
+    if (isRemovable(session, cache, target)) note(target, "deleted");
+  };
+
+  // One round trip for all that is known beforehand, rather than one for each wave.
+  const waves = plan.stages.flatMap((stage) => stage.waves);
+  const named = (await Promise.all(waves.map((wave) => objectsOf(wave, live)))).flat();
+  const owned = named.filter(({ ownership = "owned" }) => ownership === "owned");
+  const places = [
+    ...owned.map(clusterRefOf),
+    ...waves.flatMap((wave) => wave.remove ?? []),
+    ...(plan.stages[0].claim ?? []),
+    ...store.inventory,
+  ];
+  await read([...named.map(clusterRefOf), ...places]);
+  session.identifyAs(identify(session, cache, store, { places, state: plan.stages[0].state }), [
+    ...adoptedEarlier(cache, store, places),
+    ...adoptedNow(cache, store, owned, places),
+  ]);
+  if (!store.current) await checkNewRuntime(session, cache, places);
+  if (!store.current && !(await cache.get(homeNamespace(session)))) note(homeNamespace(session), "created");
+
+  const stages: StagePreview[] = [];
+  let inventory = store.inventory;
+  let stateChanges = false;
+  const stored = new Set(store.inventory.map(keyOf));
+  for (const stage of await Promise.all(plan.stages.map((one) => withRevisions(one, cache, live)))) {
+    const objects: (readonly Desired[])[] = [];
+    for (const wave of stage.waves) {
+      wave.remove?.forEach(noteRemoval);
+      objects.push(await objectsOf(wave, live));
+      for (const desired of objects.at(-1) ?? []) {
+        const place = clusterRefOf(desired);
+        session.redactor.addObject(desired.object, desired.sensitive);
+        const { obstacle, ...action } = actionFor(desired, cache.peek(place), session.identity);
+        if (obstacle) obstacles.add(`${session.describe(place)} ${obstacle}`);
+        const vanished = action.outcome === "created" && stored.has(keyOf(place));
+        const earlier = changes.get(place);
+        const status = desired.ownership === "status" && earlier?.desired && earlier.outcome !== "unchanged";
+        // A status that is written more than once shows as it ends.
+        const besidesStatus = earlier?.fields.filter(({ path }) => path[0] !== "status") ?? [];
+        if (status) changes.record({ ...earlier, fields: [...besidesStatus, ...action.fields] });
+        else changes.record({ ...place, ...action, drifted: action.drifted || vanished, desired });
+      }
+    }
+    const previewed = { stage, objects, ...inventoryOf(stage, objects) };
+    stages.push(previewed);
+    inventory = widened(inventory, previewed.held, previewed.released);
+    stateChanges ||= !store.holds({ state: stage.state, inventory });
+  }
+
+  const last = stages.at(-1);
+  const stale = excluding(inventory, last?.owned ?? []);
+  stale.forEach(noteRemoval);
+  const final = { state: last?.stage.finalState?.(true) ?? last?.stage.state, inventory: excluding(inventory, stale) };
+  stateChanges ||= !store.holds(final);
+  note(store.place, !store.current ? "created" : stateChanges ? "changed" : "unchanged");
+  return { stages, changes: changes.all, obstacles: [...obstacles] };
+}

@@ -1,0 +1,43 @@
+import type { FieldChange } from "../../kube/apply/diff.ts";
+import { isFields } from "../../kube/json.ts";
+import type { KubeObject } from "../../kube/objects.ts";
+import type { Desired } from "../plan.ts";
+import { MASK } from "./redactor.ts";
+
+const DATA = new Set<unknown>(["data", "binaryData", "stringData"]);
+/** kubectl keeps a whole copy of the object there, values included. */
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+function isSensitive({ object, sensitive }: Desired): boolean {
+  return object.kind === "Secret" || sensitive === true;
+}
+
+function masked(value: unknown): unknown {
+  return isFields(value) ? Object.fromEntries(Object.keys(value).map((key) => [key, MASK])) : MASK;
+}
+
+/** Applies `redact` to every text within, for secret values that the imports put into flags, variables or configs. */
+function redacted(value: unknown, redact: (text: string) => string): unknown {
+  if (typeof value === "string") return redact(value);
+  if (Array.isArray(value)) return value.map((item) => redacted(item, redact));
+  return isFields(value) ? Object.fromEntries(Object.entries(value).map(([k, v]) => [k, redacted(v, redact)])) : value;
+}
+
+/** The object with its keys, but none of its secret values. */
+export function maskObject(desired: Desired, redact: (text: string) => string): KubeObject {
+  const parts = Object.entries(desired.object).map(([key, value]: [string, unknown]) => {
+    if (value === undefined || ["apiVersion", "kind", "metadata"].includes(key)) return [key, value];
+    return [key, isSensitive(desired) && DATA.has(key) ? masked(value) : redacted(value, redact)];
+  });
+  return Object.fromEntries(parts) as KubeObject;
+}
+
+export function maskField(desired: Desired, field: FieldChange, redact: (text: string) => string): FieldChange {
+  const secret = (isSensitive(desired) && DATA.has(field.path[0])) || field.path.includes(LAST_APPLIED);
+  const show = (value: unknown): unknown => (secret ? masked(value) : redacted(value, redact));
+  return {
+    path: field.path,
+    ...("before" in field && { before: show(field.before) }),
+    ...("after" in field && { after: show(field.after) }),
+  };
+}

@@ -1,0 +1,112 @@
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { hasStatus, ignoring } from "../../kube/errors.ts";
+import { holderOf, Lease, leaseRef, type LiveLease } from "../../kube/lease.ts";
+import { DeadlineError, kindOf, LeaseHeld } from "../failure.ts";
+import { checkPermissions, posting } from "../prepare/permissions.ts";
+import type { Permission, ClusterRef } from "../plan.ts";
+import { homeNamespace } from "../prepare/preview.ts";
+import type { Session } from "./session.ts";
+import { permission } from "./live-cache.ts";
+import { stateName } from "../state/store.ts";
+
+export interface Locked<Prepared, Result> {
+  /** Reads and decides, with no write. It gets the permissions that taking the Lease needs. */
+  prepare(leaseNeeds: readonly Permission[]): Promise<Prepared>;
+  /** Gives the result at once, with no Lease, if there is nothing to guard. */
+  shortcut?(prepared: Prepared, lease: LiveLease | undefined): Result | undefined;
+  execute(prepared: Prepared): Promise<Result>;
+  /** Called when `execute` has failed, while the Lease is still held. */
+  failed?(error: unknown, lease: Lease): Promise<void>;
+  /** Whether the Lease goes too, after success. */
+  removesLease?(prepared: Prepared): boolean;
+}
+
+function leasePlace({ home }: Session): ClusterRef {
+  return { cluster: "runtime", ref: leaseRef(home.namespace, stateName(home)) };
+}
+
+async function ensureNamespace(session: Session): Promise<void> {
+  const place = homeNamespace(session);
+  const cluster = session.cluster("runtime");
+  if (await cluster.get(place.ref)) return;
+  await cluster
+    .create({ apiVersion: "v1", kind: "Namespace", metadata: { name: place.ref.name } })
+    .catch(ignoring(409));
+  session.record({ ...place, outcome: "created" });
+}
+
+/** Takes the Lease, and says whether anyone has held it since it was `seen`. */
+async function acquire(
+  session: Session,
+  place: ClusterRef,
+  seen: LiveLease | undefined,
+  hold: (lease: Lease) => void,
+): Promise<boolean> {
+  const subject = session.describe(place);
+  let holder: string | undefined;
+  const lease = new Lease(session.cluster("runtime"), {
+    ref: place.ref,
+    holder: `${hostname()}_${process.pid}_${randomBytes(4).toString("hex")}`,
+    durationSeconds: session.tuning.leaseSeconds,
+    onWaiting: (name) => session.reporter.progress(subject, `held by ${(holder = name)}; waiting`),
+    onLost: (error) => session.abort(error),
+  });
+  hold(lease);
+  try {
+    if (!seen) await ensureNamespace(session);
+    return (await lease.acquire(seen)).heldByOthers;
+  } catch (error) {
+    if (!(error instanceof DeadlineError) || !holder) throw error;
+    throw new LeaseHeld(`${subject} is still held by ${holder}. ${error.message}`);
+  } finally {
+    session.reporter.progress(subject, undefined);
+  }
+}
+
+/** Checks, takes the Lease, checks again if anyone else was at work, writes, and releases the Lease on every exit. */
+export async function underLease<Prepared, Result>(session: Session, work: Locked<Prepared, Result>): Promise<Result> {
+  const place = leasePlace(session);
+  const runtime = session.cluster("runtime");
+  // The other clusters' handshakes need not wait for the Lease to be read.
+  for (const name of session.otherClusters) session.cluster(name).warmUp();
+
+  // Read before all else: if the Lease is unchanged when we take it, so is everything read after it.
+  let readable = true;
+  const seen = await runtime.get<LiveLease>(place.ref).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error;
+    readable = false;
+    return undefined;
+  });
+  const needs = [permission(place, "get"), permission(place, "update"), ...(seen ? [] : [posting(place)])];
+
+  const first = await work.prepare(needs).then(
+    (prepared) => ({ prepared }),
+    async (error: unknown) => {
+      // Half of another run's work can look like a reason to refuse.
+      if (kindOf(error) !== "refused" || !readable) throw error;
+      const now = await runtime.get<LiveLease>(place.ref);
+      if (!holderOf(now) && now?.metadata.resourceVersion === seen?.metadata.resourceVersion) throw error;
+      return undefined;
+    },
+  );
+  if (!readable) await checkPermissions(session, { forbidden: [permission(place, "get")], needs });
+  const early = first && work.shortcut?.(first.prepared, seen);
+  if (early !== undefined) return early;
+
+  let lease: Lease | undefined;
+  let remove = false;
+  try {
+    const heldByOthers = await acquire(session, place, seen, (held) => (lease = held));
+    const prepared = first && !heldByOthers ? first.prepared : await work.prepare([]);
+    session.beforeWrite = async () => lease?.confirm(session.signal);
+    const result = await work.execute(prepared).catch(async (error: unknown) => {
+      if (lease) await work.failed?.(error, lease);
+      throw error;
+    });
+    remove = work.removesLease?.(prepared) ?? false;
+    return result;
+  } finally {
+    await lease?.release({ remove });
+  }
+}

@@ -1,0 +1,46 @@
+import { Findings } from "../../imports/findings.ts";
+import type { ObserveContext } from "../component.ts";
+import type { ClusterName } from "../plan.ts";
+import { Store } from "../state/store.ts";
+import { LiveCache } from "./live-cache.ts";
+import type { Session } from "./session.ts";
+
+/** What a run knows before it writes. */
+export interface RunState {
+  cache: LiveCache;
+  store: Store;
+  context: ObserveContext<unknown>;
+}
+
+const TOLERATED_SKEW_MS = 60_000;
+
+function warnOfSkew(session: Session): void {
+  const { offsetMs } = session.cluster("runtime").clock;
+  if (Math.abs(offsetMs) < TOLERATED_SKEW_MS) return;
+  session.warn(
+    `This machine's clock is ${Math.round(Math.abs(offsetMs) / 60_000)} min ${offsetMs < 0 ? "ahead of" : "behind"} ` +
+      "the runtime cluster's, whose time is used. Correct the one that is wrong.",
+  );
+}
+
+/** Reads the state, and starts reading all that the inventory names in these clusters. */
+export async function readRunState(
+  session: Session,
+  clusters: readonly ClusterName[] = session.clusters,
+): Promise<RunState> {
+  const cache = new LiveCache(session);
+  const store = await Store.open(session, cache);
+  warnOfSkew(session);
+  // A failure shows when the object is asked for again.
+  for (const entry of store.inventory.filter(({ cluster }) => clusters.includes(cluster)))
+    cache.get(entry).catch(() => {});
+  const context = {
+    runtime: cache.reader("runtime"),
+    clusters: Object.fromEntries(clusters.map((name) => [name, cache.reader(name)])),
+    state: store.current?.state,
+    inventory: store.inventory,
+    findings: new Findings(session.input.locate),
+    now: session.now(),
+  };
+  return { cache, store, context };
+}

@@ -1,0 +1,215 @@
+import type { LoadedInput } from "../../imports/load.ts";
+import { formatFinding } from "../../imports/findings.ts";
+import { scopeOf, type Scope } from "../../kube/abort.ts";
+import { Cluster } from "../../kube/cluster.ts";
+import { Connection } from "../../kube/connection/index.ts";
+import { messageOf } from "../../kube/errors.ts";
+import { describeRef } from "../../kube/objects.ts";
+import { ChangeSet } from "./changes.ts";
+import { labelOf } from "../clusters.ts";
+import type { Component, Home } from "../component.ts";
+import { DeadlineError, Failure } from "../failure.ts";
+import type { Identity } from "../ownership/owner.ts";
+import type { Change, ClusterName, ClusterRef, Stage } from "../plan.ts";
+import { Redactor } from "../redaction/redactor.ts";
+import { Refusal } from "../refusal.ts";
+import type { Reporter } from "../reporter.ts";
+
+export interface Tuning {
+  /** How long the Lease outlives a dead holder. */
+  leaseSeconds: number;
+  /** For the first attempt of a request. It doubles after each silence. */
+  requestTimeoutSeconds: number;
+  /** How long a new pod may keep crashing or failing to start before the run fails. */
+  podGraceSeconds: number;
+}
+
+export const DEFAULT_TUNING: Tuning = { leaseSeconds: 14, requestTimeoutSeconds: 5, podGraceSeconds: 30 };
+export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+
+export interface RunOptions {
+  reporter: Reporter;
+  /** One deadline for the whole run. */
+  timeoutMs?: number;
+  /** Default true. */
+  wait?: boolean;
+  signal?: AbortSignal;
+  tuning?: Partial<Tuning>;
+}
+
+export type RunInput = LoadedInput<Component>;
+export type Connections = ReadonlyMap<ClusterName, Connection>;
+
+export function connect({ clusters }: RunInput): Connections {
+  return new Map(Object.entries(clusters).map(([name, access]) => [name, new Connection(access)]));
+}
+
+export function connectionTo(input: RunInput, connections: Connections, name: ClusterName): Connection {
+  const connection = connections.get(name);
+  if (connection) return connection;
+  throw new Refusal(
+    `This installation has objects in a ${labelOf(input, name)}, and the imports name none. Give its Target again.`,
+  );
+}
+
+/** What all steps of one run share: its clusters, its deadline, and the record of what it has done. */
+export class Session {
+  readonly input: RunInput;
+  readonly component: Component;
+  readonly home: Home;
+  readonly reporter: Reporter;
+  readonly tuning: Tuning;
+  readonly wait: boolean;
+  readonly redactor = new Redactor();
+  readonly changes = new ChangeSet();
+  readonly warnings = new Set<string>();
+  /** The desired objects, once decided. */
+  desired: readonly ClusterRef[] | undefined;
+  /** The latest stage whose state is stored. */
+  stage: Stage | undefined;
+  /** Set once the Lease is held. Until then, writes are not fenced. */
+  beforeWrite: (() => Promise<void>) | undefined;
+  #identity: Identity | undefined;
+  readonly #scope: Scope;
+  readonly #deadline: number;
+  readonly #connections: Connections;
+  #lastRetry: { at: number; message: string } | undefined;
+
+  constructor(input: RunInput, options: RunOptions, connections: Connections) {
+    const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    this.input = input;
+    this.component = input.format;
+    this.home = input.format.home(input.settings);
+    this.reporter = options.reporter;
+    this.tuning = { ...DEFAULT_TUNING, ...options.tuning };
+    this.wait = options.wait ?? true;
+    this.#connections = connections;
+    this.#deadline = performance.now() + timeoutMs;
+    this.#scope = scopeOf(options.signal);
+    this.#scope.abortAfter(timeoutMs, () => this.#deadlineError(timeoutMs));
+    this.redactor.add(input.secrets);
+  }
+
+  get signal(): AbortSignal {
+    return this.#scope.signal;
+  }
+
+  /** Marks our objects, and tells them from those of another installation. */
+  get installation(): string {
+    return `${this.home.namespace}/${this.home.name}`;
+  }
+
+  /** Known once the clusters' marks have been checked, which comes before any write. */
+  get identity(): Identity {
+    if (!this.#identity) throw new Error("the clusters have not been identified");
+    return this.#identity;
+  }
+
+  identifyAs(id: string, adopted: readonly string[]): void {
+    this.#identity = { installation: this.installation, id, adopted: new Set(adopted) };
+  }
+
+  /** By the runtime cluster's clock, since this machine's may be wrong. */
+  now(): Date {
+    return connectionTo(this.input, this.#connections, "runtime").clock.now();
+  }
+
+  remainingMs(): number {
+    return this.#deadline - performance.now();
+  }
+
+  abort(reason: Error): void {
+    this.#scope.abort(reason);
+  }
+
+  /** Those that the imports use, with `runtime` first. */
+  get clusters(): ClusterName[] {
+    return [...this.#connections.keys()];
+  }
+
+  get otherClusters(): ClusterName[] {
+    return this.clusters.slice(1);
+  }
+
+  has(id: ClusterName): boolean {
+    return this.#connections.has(id);
+  }
+
+  label(id: ClusterName): string {
+    return labelOf(this.input, id);
+  }
+
+  cluster(id: ClusterName): Cluster {
+    return new Cluster(connectionTo(this.input, this.#connections, id), {
+      label: this.label(id),
+      signal: this.signal,
+      timeoutMs: this.tuning.requestTimeoutSeconds * 1000,
+      beforeWrite: async () => this.beforeWrite?.(),
+      onAnswer: this.reporter.debug,
+      onRetry: (message, cause) => {
+        this.#lastRetry = { at: performance.now(), message };
+        this.reporter.progress(`retrying the ${this.label(id)}`, this.redactor.redact(cause));
+      },
+    });
+  }
+
+  /** Such as `runtime cluster: Deployment/garden/gardener-apiserver`. */
+  describe({ cluster, ref }: ClusterRef): string {
+    return `${this.label(cluster)}: ${describeRef(ref)}`;
+  }
+
+  record(change: Change): void {
+    const known = this.changes.get(change)?.outcome;
+    this.changes.record(change);
+    if (change.outcome === "unchanged" || (change.outcome === "changed" && known === "created")) return;
+    this.reporter.changed(change, this.label(change.cluster));
+  }
+
+  /** Each distinct warning is told once. */
+  warn(text: string): void {
+    if (this.warnings.has(text)) return;
+    this.warnings.add(text);
+    this.reporter.warn(text);
+  }
+
+  failure(error: unknown): Failure {
+    const unapplied = this.desired?.filter((target) => !this.changes.get(target));
+    return new Failure(this.redactor.redact(messageOf(error)), error, this.component, {
+      changes: this.changes.all,
+      unapplied,
+    });
+  }
+
+  /** Runs the work, and turns whatever it throws into a `Failure`. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      for (const warning of this.input.warnings) this.warn(formatFinding(warning));
+      return await work();
+    } catch (error) {
+      throw this.failure(error);
+    } finally {
+      this.#scope.end();
+    }
+  }
+
+  #deadlineError(timeoutMs: number): DeadlineError {
+    const retry = this.#lastRetry && performance.now() - this.#lastRetry.at < 70_000 ? this.#lastRetry : undefined;
+    const cause = retry ? ` The last failed request was: ${retry.message}` : "";
+    return new DeadlineError(`The deadline of ${timeoutMs / 1000} s passed. Run again, or raise --timeout.${cause}`);
+  }
+}
+
+/** Runs one operation on connections of its own. */
+export async function withSession<T>(
+  input: RunInput,
+  options: RunOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const connections = connect(input);
+  try {
+    const session = new Session(input, options, connections);
+    return await session.run(() => work(session));
+  } finally {
+    for (const connection of connections.values()) connection.close();
+  }
+}

@@ -1,0 +1,123 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { hasStatus } from "../../kube/errors.ts";
+import { installationOf, MANAGED_BY } from "../../kube/marks.ts";
+import type { Live, Manifest } from "../../kube/objects.ts";
+import type { Home } from "../component.ts";
+import { excluding, type Entry } from "./inventory.ts";
+import { witnessesAt } from "../ownership/witnesses.ts";
+import type { ClusterRef } from "../plan.ts";
+import type { Session } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import { encodeStored, openStored, stateFaults, type Stored, type StoredMarks } from "./stored.ts";
+
+type Content = Pick<Stored, "state" | "inventory">;
+
+export function stateName({ name }: Home): string {
+  return `groundwork-${name}`;
+}
+
+export function statePlace(home: Home): ClusterRef {
+  return {
+    cluster: "runtime",
+    ref: { apiVersion: "v1", kind: "Secret", namespace: home.namespace, name: stateName(home) },
+  };
+}
+
+function holds(secret: Live<V1Secret> | undefined, data: Record<string, string> | undefined): boolean {
+  return Object.entries(data ?? { format: undefined }).every(([key, value]) => secret?.data?.[key] === value);
+}
+
+/** The Secret that holds an installation's keys and inventory. */
+export class Store {
+  readonly place: ClusterRef;
+  current: Stored | undefined;
+  readonly #session: Session;
+  readonly #cache: LiveCache;
+
+  #leaving: readonly ClusterRef[] = [];
+
+  private constructor(session: Session, cache: LiveCache, current: Stored | undefined) {
+    this.#session = session;
+    this.#cache = cache;
+    this.place = statePlace(session.home);
+    this.current = current;
+  }
+
+  /** Reads and checks the Secret. */
+  static async open(session: Session, cache: LiveCache): Promise<Store> {
+    const place = statePlace(session.home);
+    const secret = await cache.get<V1Secret>(place);
+    return new Store(session, cache, secret && (await openStored(secret, session.describe(place), session.component)));
+  }
+
+  get inventory(): readonly Entry[] {
+    return this.current?.inventory ?? [];
+  }
+
+  get marks(): StoredMarks | undefined {
+    return this.current?.marks;
+  }
+
+  holds(content: Content): boolean {
+    return holds(
+      this.#cache.peek(this.place),
+      encodeStored({ ...content, marks: this.#marksFor(content) }, this.#session.component),
+    );
+  }
+
+  /** Notes, if it is news, that a cluster carries our marks now, or will not once these objects are gone. */
+  async saveMarks(leaving: readonly ClusterRef[] = []): Promise<void> {
+    this.#leaving = leaving;
+    if (!this.current) return;
+    const { unmarked } = this.#marksFor(this.current);
+    if (unmarked.join() !== (this.marks?.unmarked ?? []).join()) await this.save(this.current);
+  }
+
+  /** Writes only if something differs, and only over what this run has read. */
+  async save({ state, inventory }: Content): Promise<void> {
+    const stored = { state, inventory, marks: this.#marksFor({ state, inventory }) };
+    const data = encodeStored(stored, this.#session.component);
+    const before = this.#cache.peek<V1Secret>(this.place);
+    if (holds(before, data)) return this.#session.record({ ...this.place, outcome: "unchanged" });
+    // A state that the next run would refuse is a fault of ours, and must not take the place of a good one.
+    const faults = await stateFaults(this.#session.component.name, JSON.parse(JSON.stringify(state ?? null)));
+    if (faults.length > 0) throw new Error(`the new state does not fit its schema: ${faults.join("; ")}`);
+
+    const saved = await this.#write(before, data).catch(async (error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+      const now = await this.#session.cluster("runtime").get<V1Secret>(this.place.ref);
+      // Our write landed and its answer was lost.
+      if (now && holds(now, data)) return now;
+      // Someone added a label.
+      if (before && holds(now, before.data)) return this.#write(now, data);
+      throw new Error(`${this.#session.describe(this.place)} was changed by someone else during this run. Run again.`);
+    });
+    this.#cache.set(this.place, saved);
+    this.current = stored;
+    this.#session.record({ ...this.place, outcome: before ? "changed" : "created" });
+  }
+
+  #marksFor({ inventory }: Content): StoredMarks {
+    const { id, installation, adopted } = this.#session.identity;
+    const witnesses = excluding(witnessesAt(this.#cache, inventory, installation), this.#leaving);
+    const used = new Set(inventory.map(({ cluster }) => cluster).filter((name) => name !== "runtime"));
+    const unmarked = [...used].filter((name) => !witnesses.some(({ cluster }) => cluster === name)).sort();
+    const stillUnmarked = [...this.#cache.objects.values()].flatMap(({ live }) =>
+      live && adopted.has(live.metadata.uid) && installationOf(live) === undefined ? [live.metadata.uid] : [],
+    );
+    return { id, unmarked, adopted: [...new Set(stillUnmarked)].sort() };
+  }
+
+  #write(live: Live<V1Secret> | undefined, data: Record<string, string>): Promise<Live<V1Secret>> {
+    const { apiVersion, kind, namespace, name } = this.place.ref;
+    const metadata = {
+      ...live?.metadata,
+      namespace,
+      name,
+      labels: { ...live?.metadata.labels, [MANAGED_BY]: "groundwork" },
+    };
+    const secret: Manifest<V1Secret> = { apiVersion, kind, metadata, type: "Opaque", data };
+    const cluster = this.#session.cluster("runtime");
+    return live ? cluster.update(secret, live.metadata.resourceVersion) : cluster.create(secret);
+  }
+}

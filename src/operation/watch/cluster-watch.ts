@@ -1,0 +1,46 @@
+import { scopeOf } from "../../kube/abort.ts";
+import { Cluster } from "../../kube/cluster.ts";
+import { keyOf, clusterRefOf } from "../run/changes.ts";
+import { labelOf } from "../clusters.ts";
+import { newObjectWatcher, type ObjectWatcher } from "./object-watcher.ts";
+import type { ClusterName, Desired } from "../plan.ts";
+import { connect, connectionTo, DEFAULT_TUNING, type RunInput, type RunOptions } from "../run/session.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+
+/** The watches of one set of imports, on connections that outlive each reconcile. */
+export interface ClusterWatch {
+  watcher: ObjectWatcher;
+  /** From now on, compare with all that this run has read and written. */
+  expect(cache: LiveCache, desired: readonly Desired[]): void;
+  close(): void;
+}
+
+export function openClusterWatch(input: RunInput, { reporter, tuning, signal }: RunOptions): ClusterWatch {
+  const connections = connect(input);
+  const scope = scopeOf(signal);
+  const timeoutMs = { ...DEFAULT_TUNING, ...tuning }.requestTimeoutSeconds * 1000;
+  const cluster = (id: ClusterName): Cluster =>
+    new Cluster(connectionTo(input, connections, id), { label: labelOf(input, id), signal: scope.signal, timeoutMs });
+  const watcher = newObjectWatcher({ cluster, warn: reporter.warn });
+
+  return {
+    watcher,
+    expect: (cache, desired) => {
+      const leaves = new Map(
+        desired.flatMap((one) => (one.leave ? [[keyOf(clusterRefOf(one)), one.leave] as const] : [])),
+      );
+      const readiness = desired.some(({ ownership }) => ownership === "status");
+      watcher.replace(() => {
+        for (const [key, { live, ...target }] of cache.objects)
+          watcher.watch(target, live, { leave: leaves.get(key), readiness });
+        // A list with a limit only asked whether anything exists, and watching it would mean holding everything.
+        for (const { cluster, query, items } of cache.lists) if (!query.limit) watcher.watchList(cluster, query, items);
+      });
+    },
+    close: () => {
+      watcher.close();
+      scope.end();
+      for (const connection of connections.values()) connection.close();
+    },
+  };
+}
