@@ -14,7 +14,7 @@ const DIRECTIONS = {
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas"],
   exports: ["schemas", "imports/document/yaml"],
-  operation: ["imports", "exports", "credentials", "kube", "pki"],
+  operation: ["imports", "exports", "credentials", "kube", "pki", "schemas"],
   components: [
     "imports",
     "credentials",
