@@ -2,12 +2,12 @@ import type { DeleteOptions, ObserveContext } from "../../operation/component.ts
 import type { Deletion } from "../../operation/plan.ts";
 import { configMapRef } from "../../kube/objects.ts";
 import { checkInventory } from "../common/ownership.ts";
-import { clusterOperatorRef, readClusterOperator } from "./cluster-operator-status-client.ts";
-import { readReplacedCredentials } from "./credentials.ts";
-import { hasUpstreamOperator, refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
+import { clusterOperatorRef, readClusterOperator } from "./decide/status.ts";
+import { readReplacedCredentials } from "./decide/credentials.ts";
+import { hasUpstreamOperator, refuseOtherCluster, refuseUpstreamOperator } from "./observe/guards.ts";
 import { CLOUD_CONFIG_MAP } from "./names.ts";
-import { targetCluster } from "./observe.ts";
-import type { Settings } from "./settings.ts";
+import { targetCluster } from "./observe/index.ts";
+import type { Settings } from "./settings/index.ts";
 import type { State } from "./state.ts";
 
 /** The inventory and the ClusterOperator go. Not even `--force` deletes by another cluster's state. */

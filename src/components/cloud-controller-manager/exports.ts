@@ -2,10 +2,10 @@ import type { Exports, Infrastructure } from "../../../schemas/cloud-controller-
 import { describeRef } from "../../kube/objects.ts";
 import type { LiveObjects } from "../../operation/plan.ts";
 import { checksumOf } from "../../manifests/checksum.ts";
-import type { ClusterOperatorStatus } from "./cluster-operator-status-client.ts";
+import type { ClusterOperatorStatus } from "./decide/status.ts";
 import type { Workload } from "./objects/workloads.ts";
-import type { Configuration } from "./operands.ts";
-import type { Settings } from "./settings.ts";
+import type { Configuration } from "./objects/index.ts";
+import type { Settings } from "./settings/index.ts";
 
 export interface Result {
   infrastructure: Infrastructure | undefined;

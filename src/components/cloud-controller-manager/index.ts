@@ -1,17 +1,17 @@
 import type { Imports } from "../../../schemas/cloud-controller-manager/types.ts";
 import type { Component } from "../../operation/component.ts";
 import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
-import { CloudConfigReconciler, importedSource } from "./cloud-config-reconciler.ts";
-import { CloudOperatorReconciler } from "./cloud-operator-reconciler.ts";
+import { CloudConfigReconciler, importedSource } from "./decide/cloud-config/index.ts";
+import { CloudOperatorReconciler } from "./decide/index.ts";
 import { planDeletion } from "./deletion.ts";
-import { describeFailure } from "./failure.ts";
-import { platformFor } from "./infrastructure.ts";
+import { describeFailure } from "./decide/failure.ts";
+import { platformFor } from "./settings/infrastructure.ts";
 import { NAME, BLOCK } from "./names.ts";
-import { importedGates, importedProxy, observe, type Observed } from "./observe.ts";
-import { configure, type Settings } from "./settings.ts";
+import { importedGates, importedProxy, observe, type Observed } from "./observe/index.ts";
+import { configure, type Settings } from "./settings/index.ts";
 import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
-import { TrustedCABundleReconciler } from "./trusted-ca-bundle-reconciler.ts";
+import { TrustedCABundleReconciler } from "./decide/trusted-ca-bundle.ts";
 
 export const cloudControllerManager: Component<Imports, Settings, Observed, State> = {
   name: NAME,

@@ -1,6 +1,6 @@
 import type { Starter } from "../../operation/component.ts";
 import { imageNames } from "./objects/workloads.ts";
-import { platforms } from "./platforms.ts";
+import { platforms } from "./objects/platforms.ts";
 
 export const starter: Starter = {
   component: "github.com/openshift/cluster-cloud-controller-manager-operator",

@@ -3,11 +3,11 @@ import type { DeleteOptions } from "../../operation/component.ts";
 import type { Deletion, ClusterRef } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { checkInventory } from "../common/ownership.ts";
-import { inspectSignerSecret, signerRef } from "./certificates/signer-secret.ts";
-import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./configuration/resource.ts";
-import { checkAgentCluster, refuseBesideAddonManager } from "./guards.ts";
-import type { Manager } from "./manager.ts";
-import type { Settings } from "./settings.ts";
+import { inspectSignerSecret, signerRef } from "./observe/signer-secret.ts";
+import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./settings/resource.ts";
+import { checkAgentCluster, refuseBesideAddonManager } from "./observe/guards.ts";
+import type { Manager } from "./observe/index.ts";
+import type { Settings } from "./settings/index.ts";
 import type { State } from "./state.ts";
 
 /** Everything goes, except a signer or a configuration that is the user's. */

@@ -4,14 +4,14 @@ import { expect } from "chai";
 import {
   CloudConfigReconciler,
   importedSource,
-} from "../../../src/components/cloud-controller-manager/cloud-config-reconciler.ts";
-import { CloudOperatorReconciler } from "../../../src/components/cloud-controller-manager/cloud-operator-reconciler.ts";
-import * as status from "../../../src/components/cloud-controller-manager/cluster-operator-status-client.ts";
+} from "../../../src/components/cloud-controller-manager/decide/cloud-config/index.ts";
+import { CloudOperatorReconciler } from "../../../src/components/cloud-controller-manager/decide/index.ts";
+import * as status from "../../../src/components/cloud-controller-manager/decide/status.ts";
 import { cloudControllerManager } from "../../../src/components/cloud-controller-manager/index.ts";
 import * as names from "../../../src/components/cloud-controller-manager/names.ts";
-import { platformOf } from "../../../src/components/cloud-controller-manager/platforms.ts";
-import { getReleaseVersion } from "../../../src/components/cloud-controller-manager/settings.ts";
-import { TrustedCABundleReconciler } from "../../../src/components/cloud-controller-manager/trusted-ca-bundle-reconciler.ts";
+import { platformOf } from "../../../src/components/cloud-controller-manager/objects/platforms.ts";
+import { getReleaseVersion } from "../../../src/components/cloud-controller-manager/settings/index.ts";
+import { TrustedCABundleReconciler } from "../../../src/components/cloud-controller-manager/decide/trusted-ca-bundle.ts";
 import { Findings, formatFinding, InputError } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
 

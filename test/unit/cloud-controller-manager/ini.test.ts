@@ -1,6 +1,9 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import { formatIni, parseIni } from "../../../src/components/cloud-controller-manager/cloud-config/ini-syntax.ts";
+import {
+  formatIni,
+  parseIni,
+} from "../../../src/components/cloud-controller-manager/decide/cloud-config/ini-syntax.ts";
 
 const withoutLines = (sections) =>
   sections.map(({ name, subsection, entries }) => ({

@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { platformOf } from "../../../src/components/cloud-controller-manager/platforms.ts";
+import { platformOf } from "../../../src/components/cloud-controller-manager/objects/platforms.ts";
 import { parseYaml } from "../../../src/imports/document/yaml.ts";
 
 let warnings;

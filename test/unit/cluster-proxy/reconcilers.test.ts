@@ -1,11 +1,11 @@
 import { expect } from "chai";
-import { ManagedProxyConfigurationReconciler } from "../../../src/components/cluster-proxy/configuration-reconciler.ts";
-import { registerClusterManagementAddonReconciler } from "../../../src/components/cluster-proxy/configuration-reconciler.ts";
-import { Manager } from "../../../src/components/cluster-proxy/manager.ts";
-import { setSelects } from "../../../src/components/cluster-proxy/resolvers/cluster-set.ts";
-import { ServiceResolverReconciler } from "../../../src/components/cluster-proxy/resolvers/reconciler.ts";
-import { registerServiceResolverReconciler } from "../../../src/components/cluster-proxy/resolvers/reconciler.ts";
-import { resolverSpec } from "../../../src/components/cluster-proxy/resolvers/resolver.ts";
+import { ManagedProxyConfigurationReconciler } from "../../../src/components/cluster-proxy/decide/index.ts";
+import { registerClusterManagementAddonReconciler } from "../../../src/components/cluster-proxy/decide/index.ts";
+import { Manager } from "../../../src/components/cluster-proxy/observe/index.ts";
+import { setSelects } from "../../../src/components/cluster-proxy/decide/cluster-set.ts";
+import { ServiceResolverReconciler } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
+import { registerServiceResolverReconciler } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
+import { resolverSpec } from "../../../src/components/cluster-proxy/settings/resolver.ts";
 import { HELLO_HOST, NS, SET_LABEL, clusterSet, desiredIn, hostname, makeSigner, observationAfter } from "./sample.ts";
 import { observationOf, planOf, preview, settingsOf, textIn } from "./sample.ts";
 

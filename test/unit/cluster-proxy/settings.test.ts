@@ -1,7 +1,7 @@
 import { expect } from "chai";
-import { declaredBy, readConfiguration } from "../../../src/components/cluster-proxy/configuration/resource.ts";
-import { configurationObject } from "../../../src/components/cluster-proxy/configuration/resource.ts";
-import { profileTls } from "../../../src/components/cluster-proxy/configuration/tls.ts";
+import { declaredBy, readConfiguration } from "../../../src/components/cluster-proxy/settings/resource.ts";
+import { configurationObject } from "../../../src/components/cluster-proxy/settings/resource.ts";
+import { profileTls } from "../../../src/components/cluster-proxy/settings/tls.ts";
 import { clusterProxy } from "../../../src/components/cluster-proxy/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { configurationOf, daysAgo, example, failureOf, hostname, makeSigner, settingsOf } from "./sample.ts";

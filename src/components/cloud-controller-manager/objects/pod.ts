@@ -1,6 +1,6 @@
 import type { V1Container, V1EnvVar, V1PodSpec, V1Volume, V1VolumeMount } from "@kubernetes/client-node";
 import { CLOUD_CONFIG_MAP, TRUST_BUNDLE_KEY, TRUST_BUNDLE_MAP } from "../names.ts";
-import type { Injector, Mounts, Platform, Program, VolumeName } from "../platform.ts";
+import type { Injector, Mounts, Platform, Program, VolumeName } from "./platform.ts";
 
 const apiServerUrlFile = "apiserver-url.env";
 const credentialsDirectory = "/etc/azure/credentials";

@@ -1,7 +1,7 @@
 import type { V1ValidatingAdmissionPolicy, V1ValidatingAdmissionPolicyBinding } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
 import { NODE_MANAGER_ACCOUNT } from "../names.ts";
-import type { AdmissionPolicy } from "../platform.ts";
+import type { AdmissionPolicy } from "./platform.ts";
 
 const apiVersion = "admissionregistration.k8s.io/v1";
 

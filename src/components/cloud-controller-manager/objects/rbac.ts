@@ -2,7 +2,7 @@ import type { KubeObject } from "../../../kube/objects.ts";
 import { serviceAccount } from "../../../manifests/objects.ts";
 import { accountSubject, binding, READ, role, rule } from "../../../manifests/rbac.ts";
 import { CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT } from "../names.ts";
-import type { Deployable, Grant } from "../platform.ts";
+import type { Deployable, Grant } from "./platform.ts";
 
 function commonGrants(namespace: string): Grant[] {
   const own = { role: CONTROLLER_ACCOUNT, binding: CONTROLLER_ACCOUNT, to: { name: CONTROLLER_ACCOUNT, namespace } };

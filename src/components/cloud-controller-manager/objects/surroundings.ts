@@ -1,6 +1,6 @@
 import type { V1NetworkPolicy, V1PodDisruptionBudget, V1Service } from "@kubernetes/client-node";
 import type { KubeObject, Manifest } from "../../../kube/objects.ts";
-import type { Platform } from "../platform.ts";
+import type { Platform } from "./platform.ts";
 import { controllerLabel, controllerPort } from "./workloads.ts";
 
 /** Privileged, because the pods use the host's network and files. */

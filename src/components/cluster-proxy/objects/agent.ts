@@ -1,7 +1,7 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { KubeObject, Manifest } from "../../../kube/objects.ts";
 import { proxyEnv } from "../../../manifests/proxy-env.ts";
-import type { Block, Configuration } from "../configuration/model.ts";
+import type { Block, Configuration } from "../settings/model.ts";
 import { COMPONENT_LABEL } from "../names.ts";
 import { externalNameService } from "./services.ts";
 import { workloadDeployment } from "./workload.ts";

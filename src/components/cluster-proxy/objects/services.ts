@@ -1,7 +1,7 @@
 import type { V1Service } from "@kubernetes/client-node";
 import type { Live, Manifest, ObjectMeta } from "../../../kube/objects.ts";
 import type { Readiness } from "../../../kube/readiness.ts";
-import type { Configuration } from "../configuration/model.ts";
+import type { Configuration } from "../settings/model.ts";
 import { AGENT_PORT, COMPONENT_LABEL, PROXY_PORT } from "../names.ts";
 
 export const SERVER_LABELS = { [COMPONENT_LABEL]: "proxy-server" };

@@ -3,7 +3,7 @@ import type { Manifest, ObjectMeta } from "../../../kube/objects.ts";
 import { checksumOf } from "../../../manifests/checksum.ts";
 import { overrideRegistry } from "../../common/images.ts";
 import { literal, readOnlyMount, restrictedContainer, restrictedPod, secretVolume } from "../../../manifests/pod.ts";
-import type { Block } from "../configuration/model.ts";
+import type { Block } from "../settings/model.ts";
 import { SERVICE_ACCOUNT } from "../names.ts";
 
 export interface Workload {

@@ -1,0 +1,69 @@
+import type { Findings } from "../../../imports/findings.ts";
+import { describeRef, secretRef, type KubeObject } from "../../../kube/objects.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import type { ClusterRef } from "../../../operation/plan.ts";
+import { secret } from "../../../manifests/objects.ts";
+import { checksumOf } from "../../../manifests/checksum.ts";
+import { isTheirs, readReplaced } from "../../common/ownership.ts";
+import { BLOCK } from "../names.ts";
+import type { Mountable } from "../objects/hashes.ts";
+import type { Inputs } from "../observe/index.ts";
+import { readFrom, report } from "../settings/origin.ts";
+import type { Platform } from "../objects/platform.ts";
+import type { Settings } from "../settings/index.ts";
+
+export interface CredentialsPlan {
+  /** Present if the imports supply the data, and nobody else provides the Secret. */
+  secret?: KubeObject;
+  mountable?: Mountable;
+  release?: ClusterRef[];
+}
+
+/** Reports imported credentials that the platform has no use for, or that lack a key. */
+export function checkCredentials(
+  platform: Platform | undefined,
+  credentials: Record<string, string> | undefined,
+  findings: Findings,
+): void {
+  if (!platform || !credentials) return;
+  const path = [BLOCK, "credentials"];
+  if (!platform.credentials) findings.error(path, `must be left out: the provider of ${platform.type} reads no Secret`);
+  for (const key of platform.credentials?.keys ?? []) {
+    if (!credentials[key]) findings.error([...path, key], `is required on ${platform.type}`);
+  }
+}
+
+export function readReplacedCredentials(context: ObserveContext<unknown>): Promise<ClusterRef[]> {
+  const secrets = context.inventory.filter(({ ref }) => ref.kind === "Secret");
+  return readReplaced(context, secrets);
+}
+
+export function planCredentials(
+  { cluster, namespace, credentials }: Settings,
+  { platform, liveCredentials }: Inputs,
+  inventory: readonly ClusterRef[],
+  findings: Findings,
+): CredentialsPlan {
+  if (!platform.credentials) return {};
+  const { name, keys = [] } = platform.credentials;
+  const ref = secretRef(namespace, name);
+  if (credentials) {
+    const ours = secret({ namespace, name }, credentials);
+    if (!isTheirs(liveCredentials, { cluster, ref }, inventory)) return { secret: ours, mountable: { [name]: ours } };
+    if (checksumOf(ours) !== checksumOf(liveCredentials)) {
+      const fault = "is someone else's and holds other credentials; remove this field to use it, or delete it";
+      findings.error([BLOCK, "credentials"], `${describeRef(ref)} ${fault}`);
+    }
+  }
+
+  const lacking = keys.filter((key) => !liveCredentials?.data?.[key]);
+  if (!liveCredentials || lacking.length > 0) {
+    const fault = liveCredentials ? `has no key ${lacking.join(", ")}` : "does not exist";
+    report(findings, "warn", readFrom(ref, "credentials"), `${fault}, and the provider needs it`);
+  }
+  return {
+    mountable: { [name]: liveCredentials },
+    // The pods still need a Secret that earlier imports supplied, so it becomes the user's instead of being pruned.
+    release: [{ cluster, ref }],
+  };
+}

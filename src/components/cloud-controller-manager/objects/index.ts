@@ -1,0 +1,80 @@
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import type { KubeObject, Manifest } from "../../../kube/objects.ts";
+import type { Desired } from "../../../operation/plan.ts";
+import { namespaceObject } from "../../../manifests/objects.ts";
+import { proxyEnv } from "../../../manifests/proxy-env.ts";
+import type { CredentialsPlan } from "../decide/credentials.ts";
+import { CLOUD_CONFIG_MAP, OpenshiftManagedConfigNamespace, TRUST_BUNDLE_MAP } from "../names.ts";
+import { accessObjects } from "./rbac.ts";
+import type { Mountable } from "./hashes.ts";
+import { policyBinding, policyObject } from "./policies.ts";
+import { controllerService, defaultDeny, disruptionBudget, operandNamespace } from "./surroundings.ts";
+import { workloadsOf, type Workload } from "./workloads.ts";
+import type { Inputs } from "../observe/index.ts";
+import type { Settings } from "../settings/index.ts";
+
+export interface Configuration {
+  cloudConfig: Manifest<V1ConfigMap>;
+  /** The copy of the cloud config for other operators. */
+  published: Manifest<V1ConfigMap> | undefined;
+  trustBundle: Manifest<V1ConfigMap>;
+}
+
+/** In the order in which they are applied. */
+export interface Operands {
+  namespaces: Desired[];
+  foundations: Desired[];
+  dependants: Desired[];
+  workloads: Workload[];
+  mountable: Mountable;
+}
+
+export function operandsOf(
+  { cluster, namespace, images, nodeSelector }: Settings,
+  { platform, infrastructure, featureGates, tls, proxy }: Inputs,
+  { cloudConfig, published, trustBundle }: Configuration,
+  credentials: CredentialsPlan,
+): Operands {
+  const place = (objects: (KubeObject | undefined)[], handling?: Omit<Desired, "cluster" | "object">): Desired[] =>
+    objects.flatMap((object) => (object ? { cluster, object, ...handling } : []));
+  const deployable = platform.deploys({ namespace, featureGates });
+  const { policies = [] } = deployable;
+  const { accountsAndRoles, bindings } = accessObjects(namespace, deployable);
+  const single = infrastructure.topology === "SingleReplica";
+  return {
+    namespaces: [
+      ...place([operandNamespace(namespace)], { ownership: "kept" }),
+      ...place([published && namespaceObject(OpenshiftManagedConfigNamespace)], { ownership: "created" }),
+    ],
+    foundations: [
+      ...place([cloudConfig], { sensitive: true }),
+      // Other operators depend on this copy, so it outlives us.
+      ...place([published], { sensitive: true, ownership: "kept" }),
+      ...place([
+        trustBundle,
+        credentials.secret,
+        defaultDeny(namespace),
+        ...accountsAndRoles,
+        ...policies.map(policyObject),
+      ]),
+    ],
+    dependants: place([
+      ...bindings,
+      ...policies.map(policyBinding),
+      controllerService(platform, namespace),
+      single ? undefined : disruptionBudget(platform, namespace),
+    ]),
+    workloads: workloadsOf({
+      platform,
+      deployable,
+      namespace,
+      infrastructureName: infrastructure.name ?? "",
+      replicas: single ? 1 : 2,
+      nodeSelector,
+      images,
+      tls,
+      proxyVariables: proxyEnv(proxy),
+    }),
+    mountable: { [CLOUD_CONFIG_MAP]: cloudConfig, [TRUST_BUNDLE_MAP]: trustBundle, ...credentials.mountable },
+  };
+}

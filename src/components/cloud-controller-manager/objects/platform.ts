@@ -1,0 +1,99 @@
+import type { V1EnvVar, V1PolicyRule, V1Probe, V1Toleration } from "@kubernetes/client-node";
+import type { Transformation } from "../decide/cloud-config/transformation.ts";
+
+/** The volumes that a pod can have, besides `trusted-ca`, which every main container mounts. */
+export type VolumeName = "host-etc-kube" | "cloud-conf" | "merged-cloud-config" | "credentials" | "bound-sa-token";
+
+/** Where a container mounts each volume. */
+export type Mounts = Partial<Record<VolumeName, string>>;
+
+export type Environment = Record<string, string | NonNullable<V1EnvVar["valueFrom"]>>;
+
+/** The init container that merges Azure's credentials into the cloud config. */
+export interface Injector {
+  source: VolumeName;
+  input: string;
+  output: string;
+  flags?: readonly string[];
+  /** For a pod that sees the merged config in place of the host's directory. */
+  copiesApiServerUrl?: boolean;
+}
+
+/** What the controller and the node manager have in common. */
+export interface Program {
+  flags: readonly string[];
+  env?: Environment;
+  mounts: Mounts;
+  injector?: Injector;
+}
+
+export interface Credentials {
+  name: string;
+  /** The keys that the provider needs. */
+  keys?: readonly string[];
+  onlyThoseKeys?: boolean;
+  /** The provider reads it through the API. An unmounted volume still lets a change restart the pods. */
+  optionalVolume?: boolean;
+}
+
+/** A role, if it is ours to make, and one binding of it. */
+export interface Grant {
+  role: string;
+  /** Absent for a ClusterRole. */
+  namespace?: string;
+  rules?: V1PolicyRule[];
+  binding: string;
+  to: { name: string; namespace: string };
+}
+
+export interface AdmissionPolicy {
+  name: string;
+  /** Default: the policy's name. */
+  binding?: string;
+  resource: "services" | "nodes";
+  operations: readonly ("CREATE" | "UPDATE")[];
+  /** Limits the policy to the requests of this user. */
+  user?: string;
+  variables?: Record<string, string>;
+  validations: readonly { expression: string; message: string }[];
+}
+
+/** What a platform's objects may depend on. */
+export interface Surroundings {
+  namespace: string;
+  featureGates: ReadonlySet<string>;
+}
+
+export interface Deployable extends Program {
+  tolerations?: readonly V1Toleration[];
+  /** With a probe, the secure port stays open. */
+  livenessProbe?: V1Probe;
+  terminationGracePeriodSeconds?: number;
+  nodeManager?: Program;
+  /** Service accounts to make in `kube-system`. */
+  systemAccounts?: readonly string[];
+  grants?: readonly Grant[];
+  policies?: readonly AdmissionPolicy[];
+}
+
+/** All that sets one platform apart. */
+export interface Platform {
+  /** As the Infrastructure spells it. */
+  type: string;
+  /** Of the Deployment, the image and, unless `binary` is set, the program. */
+  prefix: string;
+  provider: string;
+  binary?: string;
+  requests: { cpu: string; memory: string };
+  transform: Transformation;
+  /** File names by key of `cloud-conf`. Absent: every key, under its own name. */
+  configFiles?: Record<string, string>;
+  /** Whether `kube-cloud-config` wins over the user's ConfigMap. */
+  prefersManagedConfig?: boolean;
+  /** The gate under which the result is also written to `kube-cloud-config`, and what stands in for a missing source. */
+  publishesConfig?: { gate: string; emptySource: string };
+  credentials?: Credentials;
+  /** The inputs that only some platforms depend on. */
+  needs: readonly ("infrastructureName" | "featureGates" | "serviceNetwork")[];
+  deploys(surroundings: Surroundings): Deployable;
+}

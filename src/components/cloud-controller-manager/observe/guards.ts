@@ -1,0 +1,38 @@
+import { deploymentRef, describeRef, secretRef } from "../../../kube/objects.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import { Refusal, WrongCluster } from "../../../operation/refusal.ts";
+import { hostedCluster, readClusterUid } from "../../common/hosted-cluster.ts";
+import { BLOCK, NAME, OPERATOR_NAMESPACE } from "../names.ts";
+import type { Settings } from "../settings/index.ts";
+import type { State } from "../state.ts";
+
+const upstreamOperator = deploymentRef(OPERATOR_NAMESPACE, "cluster-cloud-controller-manager-operator");
+
+export async function hasUpstreamOperator(cluster: ClusterReader): Promise<boolean> {
+  return (await cluster.get(upstreamOperator)) !== undefined;
+}
+
+export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: string): Promise<void> {
+  if (!(await hasUpstreamOperator(cluster))) return;
+  throw new Refusal(`${describeRef(upstreamOperator)} in the ${cluster.label} manages the same objects; ${remedy}`);
+}
+
+/**
+ * Each cluster needs its own controller, so a run that finds another's state must neither prune nor delete by it.
+ * Gives the state to store.
+ */
+export async function refuseOtherCluster(settings: Settings, context: ObserveContext<State>): Promise<State> {
+  const { runtime, state, inventory } = context;
+  const clusterUid = settings.cluster === "hosted" ? await readClusterUid(hostedCluster(context)) : undefined;
+  const elsewhere = inventory.find(({ cluster }) => cluster !== settings.cluster)?.cluster;
+  if (!elsewhere && (state?.clusterUid ?? clusterUid) === clusterUid) return { clusterUid };
+
+  const secret = describeRef(secretRef(settings.stateNamespace, `groundwork-${NAME}`));
+  const other = elsewhere === "runtime" ? "that cluster itself" : "a hosted cluster";
+  const rebuilt = elsewhere ? "" : " If the cluster was rebuilt, delete that Secret instead; it holds no key.";
+  throw new WrongCluster(
+    `${secret} in the ${runtime.label} is the state of the controller of ${elsewhere ? other : "another hosted cluster"}. ` +
+      `Give each cluster a ${BLOCK}.stateNamespace of its own.${rebuilt}`,
+  );
+}

@@ -1,0 +1,106 @@
+import { isIP } from "node:net";
+import type { Imports } from "../../../../schemas/cloud-controller-manager/types.ts";
+import type { Findings } from "../../../imports/findings.ts";
+import type { Descriptor, Input } from "../../../imports/format.ts";
+import type { ClusterName } from "../../../operation/plan.ts";
+import { imageReference } from "../../common/images.ts";
+import { ianaCipherSuites, TLS_PROFILES, type TlsSettings } from "../../common/tls-settings.ts";
+import { checkCredentials } from "../decide/credentials.ts";
+import { checkInfrastructure, platformFor } from "./infrastructure.ts";
+import { BLOCK, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";
+import { imageNames } from "../objects/workloads.ts";
+import { platforms } from "../objects/platforms.ts";
+import { imported } from "./origin.ts";
+
+type Block = Imports["cloudControllerManager"];
+
+/** An input that is undefined here is read from the cluster. */
+export interface Settings extends Omit<Block, "cluster" | "tls" | "releaseVersion" | "registryOverrides"> {
+  cluster: ClusterName;
+  stateNamespace: string;
+  tls: TlsSettings | undefined;
+  releaseVersion: string;
+  /** By resource name. While the platform is not known, all that the descriptor has. */
+  images: Record<string, string>;
+}
+
+/** The version of the OpenShift release, for imports and a descriptor that name none. */
+export function getReleaseVersion(environment: NodeJS.ProcessEnv = process.env): string {
+  return environment.RELEASE_VERSION || "unknown";
+}
+
+export function configure({ imports, descriptor, findings }: Input<Imports>): Settings {
+  const { registryOverrides, ...block } = imports.cloudControllerManager;
+  const credentials = Object.keys(block.credentials ?? {}).length > 0 ? block.credentials : undefined;
+  const platform = platformFor(block.infrastructure);
+  if (block.infrastructure) {
+    checkInfrastructure(block.infrastructure, imported("infrastructure"), findings);
+    checkCredentials(platform, credentials, findings);
+  }
+  checkPlacement(imports, findings);
+  for (const [index, cidr] of (block.serviceNetwork ?? []).entries()) {
+    if (!isCidr(cidr)) findings.error([BLOCK, "serviceNetwork", index], "must be a CIDR such as 172.30.0.0/16");
+  }
+
+  const present = [...new Set(platforms.flatMap(imageNames))].filter((name) => descriptor.hasImage(name));
+  const wanted = platform ? imageNames(platform) : block.infrastructure ? [] : present;
+  const images = wanted.flatMap((name) => {
+    const image = descriptor.image(name);
+    return image ? [[name, imageReference(image, registryOverrides)] as const] : [];
+  });
+  return {
+    ...block,
+    credentials,
+    cluster: block.cluster,
+    stateNamespace: block.stateNamespace ?? block.namespace,
+    tls: block.tls && tlsSettings(block.tls, findings),
+    releaseVersion: block.releaseVersion ?? componentVersion(descriptor, platform ? wanted : present, findings),
+    images: Object.fromEntries(images),
+  };
+}
+
+function checkPlacement({ hostedCluster, cloudControllerManager: block }: Imports, findings: Findings): void {
+  if (block.cluster === "runtime" && hostedCluster) {
+    findings.warn(["hostedCluster"], `gets nothing; set ${BLOCK}.cluster to hosted to deploy there`);
+  }
+  const shared = ["default", OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace];
+  if (shared.includes(block.namespace) || block.namespace.startsWith("kube-")) {
+    findings.error(
+      [BLOCK, "namespace"],
+      "must be a namespace of its own, because it gets a NetworkPolicy that denies all traffic",
+    );
+  }
+}
+
+function isCidr(text: string): boolean {
+  const [, address = "", bits] = /^(.+)\/(\d{1,3})$/.exec(text) ?? [];
+  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+}
+
+function tlsSettings(
+  { profile, minVersion, cipherSuites }: NonNullable<Block["tls"]>,
+  findings: Findings,
+): TlsSettings {
+  const path = [BLOCK, "tls"];
+  if (profile && (minVersion || cipherSuites)) {
+    findings.error([...path, "profile"], "cannot be given together with minVersion or cipherSuites");
+  }
+  const base = TLS_PROFILES[profile ?? "Intermediate"];
+  const { known, unknown } = ianaCipherSuites(cipherSuites ?? base.cipherSuites);
+  for (const name of unknown) {
+    findings.error([...path, "cipherSuites", cipherSuites?.indexOf(name) ?? 0], "is not a suite that Go implements");
+  }
+  return { minVersion: minVersion ?? base.minVersion, cipherSuites: known };
+}
+
+function componentVersion(descriptor: Descriptor, images: readonly string[], findings: Findings): string {
+  const controllers = images.filter((name) => name.endsWith("-cloud-controller-manager"));
+  const versions = [...new Set(controllers.flatMap((name) => descriptor.versionsHolding(name)))];
+  if (versions.length > 1) {
+    findings.error(
+      [BLOCK, "releaseVersion"],
+      `is required, because the component descriptor holds several versions: ${versions.join(", ")}`,
+    );
+  }
+  return versions[0] || getReleaseVersion();
+}

@@ -1,0 +1,21 @@
+import type { FieldPath, Findings } from "../../../imports/findings.ts";
+import { describeRef, type ObjectRef } from "../../../kube/objects.ts";
+import { BLOCK } from "../names.ts";
+
+/** Where an input came from: a field of the imports, or the object that was read because that field is absent. */
+export interface Origin {
+  path: FieldPath;
+  source?: string;
+}
+
+export function imported(...path: FieldPath): Origin {
+  return { path: [BLOCK, ...path] };
+}
+
+export function readFrom(ref: ObjectRef, ...path: FieldPath): Origin {
+  return { ...imported(...path), source: describeRef(ref) };
+}
+
+export function report(findings: Findings, severity: "error" | "warn", { path, source }: Origin, text: string): void {
+  findings[severity](path, source ? `${source}: ${text}` : text);
+}

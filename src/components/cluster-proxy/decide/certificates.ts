@@ -1,0 +1,87 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { planRotation } from "../../../credentials/index.ts";
+import type { AuthorityRow, ChainPlan, LeafRow, Report, TrustStep } from "../../../credentials/index.ts";
+import { bundleOf, fingerprint, parseCertificate, parseCertificates, type Pair } from "../../../pki/index.ts";
+import { storedPair } from "../../common/ensure.ts";
+import { requireChain, requireLeaf } from "../../common/planner.ts";
+import type { Manager } from "../observe/index.ts";
+import type { Settings } from "../settings/index.ts";
+import type { State } from "../state.ts";
+import { nameOf, type Leaf, type LeafId } from "../settings/leaves.ts";
+import { selfSigner } from "./self-signer.ts";
+import { inspectSignerSecret, type SignerSecret } from "../observe/signer-secret.ts";
+
+export interface Certificates extends Pick<ChainPlan<LeafId>, "steps">, Pick<Report, "credentials" | "keyChanges"> {
+  /** The CA that signs every leaf once the plan has run. */
+  signer: Pair;
+  secret: SignerSecret;
+  stateAt(step: TrustStep<LeafId>): Omit<State, "agent">;
+  /** The leaf followed by its CA. Its names may be new, since a load balancer gets its address during the run. */
+  sign(leaf: Leaf, step: TrustStep<LeafId>): Promise<Pair>;
+}
+
+function leafRow(manager: Manager, leaf: Leaf): LeafRow {
+  const live = storedPair(manager.get<V1Secret>(leaf.cluster, leaf.ref));
+  return { name: nameOf(leaf), spec: leaf.spec, current: live, inUse: live };
+}
+
+/** A signer that we made stays in the state, and the one that it replaced is recognised as ours. */
+function remembered(
+  { given, current }: AuthorityRow,
+  signer: Pair,
+  known: string[] = [],
+): Pick<State, "generated" | "known"> {
+  if (given?.crt === signer.crt) return { known };
+  const ours = [given ?? current ?? signer, signer].map(({ crt }) => fingerprint(crt));
+  return { generated: signer, known: [...new Set([...known, ...ours])] };
+}
+
+/** Plans the signer and these leaves. `trustedNow` is what the server's CA Secret holds. */
+export async function planCertificates(
+  manager: Manager,
+  settings: Settings,
+  leaves: readonly Leaf[],
+  trustedNow: string | undefined,
+): Promise<Certificates> {
+  const { state, findings, now } = manager.context;
+  const secret = inspectSignerSecret(manager, settings);
+  const authority = selfSigner(manager, settings, secret, trustedNow);
+  const rows = new Map(leaves.map((leaf) => [leaf.id, leafRow(manager, leaf)]));
+  const stored = state ? parseCertificates(state.trusted).map(({ pem }) => pem) : [];
+  const request = { ...settings.rotation, id: settings.rotation.id || undefined };
+  const rotation = planRotation(request, {
+    id: state ? state.rotationId : request.id,
+    fresh: !state,
+    changingCA: stored.length > 1,
+    leaves: { live: [...rows.values()].map(({ current }) => current?.crt), retired: state?.retired },
+  });
+  const agreed = stored.find((pem) => fingerprint(pem) === state?.signing);
+  const trust = { by: "peers", bundles: [trustedNow, state?.trusted], agreed } as const;
+  const chain = await requireChain<LeafId>(
+    { authority, leaves: Object.fromEntries(rows), trust },
+    { findings, now, rotation },
+  );
+
+  const signer = { crt: chain.ca.crt, key: chain.ca.key ?? "" };
+  // Asked twice for the same names, it must give the same key.
+  const signed = new Map<string, Pair | undefined>(leaves.map((leaf) => [JSON.stringify(leaf), chain.leaves[leaf.id]]));
+  return {
+    ...chain,
+    signer,
+    secret,
+    stateAt: ({ phase, trusted }) => ({
+      ...remembered(authority, signer, state?.known),
+      suppliedIn: !settings.inlineSigner && secret.theirs ? secret.ref.name : undefined,
+      rotationId: rotation.id,
+      retired: rotation.retired ?? [],
+      trusted,
+      signing: phase === "widen" ? state?.signing : fingerprint(signer.crt),
+    }),
+    async sign(leaf, { held }) {
+      const order = JSON.stringify(leaf);
+      const pair = signed.get(order) ?? (await requireLeaf(leafRow(manager, leaf), signer, { now, rotation })).pair;
+      signed.set(order, pair);
+      return held[leaf.id] ?? { crt: bundleOf(parseCertificate(pair.crt).pem, signer.crt), key: pair.key };
+    },
+  };
+}

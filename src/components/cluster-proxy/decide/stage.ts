@@ -1,0 +1,109 @@
+import type { Phase } from "../../../credentials/index.ts";
+import type { LiveObjects, Stage, Wave } from "../../../operation/plan.ts";
+import { inRuntime, inHosted } from "../../../operation/desired.ts";
+import { namespaceObject } from "../../../manifests/objects.ts";
+import { desiredCrds } from "../../common/crds.ts";
+import { desiredSignerSecret } from "../observe/signer-secret.ts";
+import { exportsOf } from "../exports.ts";
+import { configurationConditions, configurationStatus, replicasOf, type Expiries } from "./status.ts";
+import { configurationObject, configurationRef } from "../settings/resource.ts";
+import { CONFIGURATION_CRD, RESOLVER_CRD } from "../objects/crds.ts";
+import { loadBalancerReadiness, loadBalancerService } from "../objects/services.ts";
+import { holderOf, holdsStatus, render, type StageInput } from "../objects/index.ts";
+import type { State } from "../state.ts";
+
+const TITLES: Record<Phase, string> = {
+  steady: "Deploy the proxy",
+  widen: "Trust the new signer",
+  switch: "Switch to certificates of the new signer",
+  narrow: "Stop trusting the old signer",
+};
+
+/** The whole proxy, at one step of trust. */
+export function stageOf(input: StageInput, state: State): Stage<State> {
+  const { reconciler, certificates, step, now } = input;
+  const { block, inlineSigner } = reconciler.settings;
+  // Exports are made without waiting, from the certificates that the waves last rendered.
+  let expiries: Expiries = {};
+  const rendered = async (live: LiveObjects) => {
+    const rendering = await render(input, live);
+    expiries = rendering.expiries;
+    return rendering;
+  };
+  const conditions = (live: LiveObjects) =>
+    configurationConditions(replicasOf(reconciler.deploymentGetter(live)) ?? 0, expiries);
+  const generated = inlineSigner ? undefined : state.generated;
+
+  const waves: (Wave<State> | false)[] = [
+    ...foundation(input),
+    {
+      title: "Signer",
+      objects: (live) => desiredSignerSecret(certificates.secret, generated, holderOf(input, live).owner),
+    },
+    { title: "Certificates, accounts and Services", objects: async (live) => (await rendered(live)).support },
+    { title: "Proxy server", objects: async (live) => [(await rendered(live)).server], task: eventsTask(input) },
+    block.agent !== undefined && { title: "Agent", objects: async (live) => (await rendered(live)).agent },
+    holdsStatus(input) && {
+      title: "Status",
+      objects: (live) => [
+        configurationStatus(block.name, reconciler.configurationGetter(live)?.status, {
+          conditions: conditions(live),
+          generation: holderOf(input, live).generation,
+          now,
+        }),
+      ],
+    },
+  ];
+  const theirs = [
+    ...(certificates.secret.theirs ? [certificates.secret.ref] : []),
+    ...(block.fromConfiguration ? [configurationRef(block.name)] : []),
+  ];
+  return {
+    title: TITLES[step.phase],
+    state,
+    waves: waves.filter((wave) => wave !== false),
+    release: theirs.map((ref) => ({ cluster: "runtime", ref })),
+    exports: (live) => exportsOf(input, reconciler.address(live), conditions(live), expiries),
+  };
+}
+
+/** Later waves need the configuration's UID and the load balancer's address. */
+function foundation({ reconciler, resolution }: StageInput): (Wave<State> | false)[] {
+  const { configuration, settings } = reconciler;
+  const { block } = settings;
+  const records = block.recordConfiguration && !block.fromConfiguration;
+  const crds = [...(records ? [CONFIGURATION_CRD] : []), ...(block.serviceResolvers ? [RESOLVER_CRD] : [])];
+  const balancer = loadBalancerService(configuration);
+  const created = { ownership: "created" } as const;
+  const namespaces = [
+    inRuntime(namespaceObject(configuration.namespace), created),
+    ...(block.agent ? [inHosted(namespaceObject(block.agent.namespace), created)] : []),
+  ];
+  return [
+    { title: "Namespaces and CRDs", objects: [...namespaces, ...desiredCrds("runtime", crds)] },
+    records && {
+      title: "Configuration",
+      objects: [inRuntime(configurationObject(block.name, configuration))],
+      essential: true,
+    },
+    resolution.objects.length > 0 && { title: "Service resolvers", objects: resolution.objects },
+    balancer !== undefined && {
+      title: "Entry point",
+      // It has no owner: garbage collection would give up an address that agents and DNS records point to.
+      objects: [inRuntime(balancer, { ready: loadBalancerReadiness })],
+      essential: true,
+    },
+  ];
+}
+
+function eventsTask({ reconciler }: StageInput): Wave<State>["task"] {
+  return {
+    title: "Event",
+    writes: false,
+    run: async ({ live, progress }) => {
+      for (const { reason, kinds } of reconciler.eventRecorder.record(live.changes)) {
+        progress(`${reason}: ${kinds.join(", ")}`);
+      }
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { installationOf } from "../../../kube/marks.ts";
+import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
+import { secretText } from "../../../kube/secret-data.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import { Refusal } from "../../../operation/refusal.ts";
+import { readClusterUid, trustsNoneOf } from "../../common/hosted-cluster.ts";
+import { managerOf } from "../../common/secret-origin.ts";
+import type { Configuration } from "../settings/model.ts";
+import { saysTheSame, type ManagedProxyConfiguration } from "../settings/resource.ts";
+import { AGENT_CA_SECRET, BLOCK, CONFIGURATION_KIND, SERVER_CA_SECRET } from "../names.ts";
+import type { State } from "../state.ts";
+
+/** The add-on manager writes the same objects, and the two would undo each other's work for ever. */
+export async function refuseBesideAddonManager(hub: ClusterReader, otherRemedy = ""): Promise<void> {
+  const type = { apiVersion: "apps/v1", kind: "Deployment" };
+  const fieldSelector = "metadata.name=cluster-proxy-addon-manager";
+  const [found] = (await hub.list({ ...type, fieldSelector, metadataOnly: true, limit: 1 })) ?? [];
+  if (!found) return;
+  throw new Refusal(
+    `${describeRef(refOf({ ...found, ...type }))} in the ${hub.label} manages the same objects. ` +
+      `Delete that Deployment first${otherRemedy}.`,
+  );
+}
+
+/** Groundwork would overwrite such a Secret with a certificate of its own. */
+export function refuseManagedSecret(secret: Live<V1Secret> | undefined): void {
+  if (!secret) return;
+  const ownerReferences = secret.metadata.ownerReferences?.filter(({ kind }) => kind !== CONFIGURATION_KIND);
+  const manager = managerOf({ ...secret, metadata: { ...secret.metadata, ownerReferences } });
+  if (manager === undefined) return;
+  throw new Refusal(
+    `${describeRef(refOf(secret))} is managed by ${manager}, so Groundwork does not replace its certificate. ` +
+      `Delete it, or choose another name in ${BLOCK}.secretNames.`,
+  );
+}
+
+/** The imports would overwrite what someone else wrote, as when `fromConfiguration` is forgotten. */
+export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | undefined, wanted: Configuration): void {
+  if (!resource || installationOf(resource) !== undefined || saysTheSame(resource, wanted)) return;
+  throw new Refusal(
+    `${describeRef(refOf(resource))} was not written by Groundwork, and differs from the imports. ` +
+      `Set ${BLOCK}.fromConfiguration to use it as the input, or delete it with --cascade=orphan.`,
+  );
+}
+
+/**
+ * The inventory has room for one agent, and one in a second managed cluster would leave the first unrenewed.
+ * Another cluster of the same name is taken for a rebuilt one. Gives what to remember of `wanted`.
+ */
+export async function checkAgentCluster(
+  { clusters: { hosted }, state, findings }: ObserveContext<State>,
+  wanted?: { clusterName: string },
+): Promise<State["agent"]> {
+  const before = state?.agent;
+  const clusterUid = hosted && (before ?? wanted) && (await readClusterUid(hosted));
+  if (!clusterUid) return undefined;
+  if (before && before.clusterUid !== clusterUid) {
+    const fault = `is not the cluster in which this installation deployed the agent of ${before.clusterName}`;
+    if (wanted && wanted.clusterName !== before.clusterName) {
+      throw new Refusal(
+        `hostedCluster ${fault}, and it has room for one. Remove that agent first, by a run with its hostedCluster ` +
+          `and without ${BLOCK}.agent.`,
+      );
+    }
+    findings.warn(["hostedCluster"], `${fault}; if that cluster still exists, remove the agent there yourself`);
+  }
+  return wanted && { clusterName: wanted.clusterName, clusterUid };
+}
+
+/** Another hub's agent trusts another signer. */
+export async function whyAnothers({
+  runtime,
+  clusters,
+  state,
+  inventory,
+}: ObserveContext<State>): Promise<string | undefined> {
+  const bundleIn = async (cluster: ClusterReader | undefined, name: string): Promise<string | undefined> => {
+    const entry = inventory.find(({ ref }) => ref.kind === "Secret" && ref.name === name);
+    return secretText(entry && (await cluster?.get<V1Secret>(entry.ref)), "ca.crt");
+  };
+  const [agents, servers] = await Promise.all([
+    bundleIn(clusters.hosted, AGENT_CA_SECRET),
+    bundleIn(runtime, SERVER_CA_SECRET),
+  ]);
+  return trustsNoneOf(agents, [state?.trusted, servers]) ? "its agent trusts another signer" : undefined;
+}
+
+/** Whether both reach one cluster, as when the hub manages itself. */
+export async function isSameCluster(one: ClusterReader, other: ClusterReader): Promise<boolean> {
+  const [first, second] = await Promise.all([one, other].map(readClusterUid));
+  return first !== undefined && first === second;
+}

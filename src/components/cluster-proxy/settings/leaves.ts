@@ -1,0 +1,72 @@
+import { isIP } from "node:net";
+import type { V1Secret } from "@kubernetes/client-node";
+import { secretRef, type Live, type ObjectRef } from "../../../kube/objects.ts";
+import type { ClusterName } from "../../../operation/plan.ts";
+import { DAY_MS, PkiError, attempt, normalisePair, type LeafSpec, type Pair } from "../../../pki/index.ts";
+import { issueOptions, storedPair } from "../../common/ensure.ts";
+import type { Block, Configuration } from "./model.ts";
+import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
+
+const VALIDITY_MS = 180 * DAY_MS;
+const LOOPBACK = ["127.0.0.1", "localhost"];
+const USER_SERVER = "cluster-proxy-addon-user";
+
+export type LeafId = keyof Block["secretNames"] | "userServer" | "agentClient";
+
+export interface Leaf {
+  id: LeafId;
+  cluster: ClusterName;
+  ref: ObjectRef;
+  spec: LeafSpec;
+}
+
+/** How reports call it. */
+export function nameOf({ id, ref }: Leaf): string {
+  return `${id === "agentClient" ? "agent" : ref.name} certificate`;
+}
+
+/** The Secret's certificate and key, if they can be read and fit each other. */
+export function readablePair(secret: Live<V1Secret>): Pair | undefined {
+  const { crt = "", key = "" } = storedPair(secret);
+  return attempt(() => normalisePair({ crt, key })) instanceof PkiError ? undefined : { crt, key };
+}
+
+/** Every certificate below the signer. `address` is what agents dial, if that is known. */
+export function leavesOf(configuration: Configuration, block: Block, address?: string): Leaf[] {
+  const { namespace, server, additionalSANs, secretNames, userServer } = configuration;
+  const options = issueOptions(block.signer, VALIDITY_MS);
+  const onHub = (id: LeafId, secret: string, usage: "serverAuth" | "clientAuth", names: string[]): Leaf => {
+    // Open Cluster Management lists an address among the DNS names too. Doing the same keeps its certificates.
+    const dnsNames = [...new Set([...LOOPBACK, ...names])].sort();
+    const ipAddresses = dnsNames.filter((name) => isIP(name));
+    const spec = { ...options, commonName: dnsNames[0] ?? "", usages: [usage], dnsNames, ipAddresses };
+    return { id, cluster: "runtime", ref: secretRef(namespace, secret), spec };
+  };
+
+  const service = `${server.serviceName}.${namespace}`;
+  const names = [...additionalSANs, service, `${service}.svc`, ...(address === undefined ? [] : [address])];
+  const leaves = [
+    onHub("proxyServer", secretNames.proxyServer, "serverAuth", names),
+    onHub("agentServer", secretNames.agentServer, "serverAuth", names),
+    onHub("proxyClient", secretNames.proxyClient, "clientAuth", names),
+  ];
+  if (userServer) {
+    const inCluster = ["", ".svc", ".svc.cluster.local"].map((suffix) => `${USER_SERVER}.${namespace}${suffix}`);
+    const all = [USER_SERVER, ...inCluster, ...userServer.additionalSANs];
+    leaves.push(onHub("userServer", USER_SERVER_SECRET, "serverAuth", all));
+  }
+  if (block.agent) {
+    leaves.push({
+      id: "agentClient",
+      cluster: "hosted",
+      ref: secretRef(block.agent.namespace, AGENT_CLIENT_SECRET),
+      spec: {
+        ...options,
+        commonName: `${PROXY_SUBJECT}:proxy-agent`,
+        organizations: [PROXY_SUBJECT],
+        usages: ["clientAuth"],
+      },
+    });
+  }
+  return leaves;
+}
