@@ -1,3 +1,4 @@
+import { exportCluster, exportUser } from "@kubernetes/client-node/dist/config_types.js";
 import type { Findings } from "../imports/findings.ts";
 import { parseKubeconfig, type ClusterAccess } from "../imports/kubeconfig/index.ts";
 import { localAccess } from "../imports/kubeconfig/local-access.ts";
@@ -18,32 +19,17 @@ export function accessOf(client: Client, name: string, findings: Findings): Clus
   const provider = user.authProvider as { config?: { tokenFile?: string } } | undefined;
   const tokenFile = provider?.config?.tokenFile;
 
-  // Where a client has both a file and data, it uses the file.
+  // Where a client has both a file and data, it uses the file; and it skips verification even if it has a CA.
+  const { caFile, caData, skipTLSVerify = false } = cluster;
+  const trust = { caFile: skipTLSVerify ? undefined : caFile, caData: skipTLSVerify || caFile ? undefined : caData };
+  const credentials = {
+    certData: user.certFile ? undefined : user.certData,
+    keyData: user.keyFile ? undefined : user.keyData,
+    authProvider: tokenFile ? undefined : provider,
+  };
   const kubeconfig = kubeconfigOf({
-    cluster: {
-      server: cluster.server,
-      ...(cluster.skipTLSVerify
-        ? { "insecure-skip-tls-verify": true }
-        : {
-            "certificate-authority": cluster.caFile,
-            "certificate-authority-data": cluster.caFile ? undefined : cluster.caData,
-          }),
-      "tls-server-name": cluster.tlsServerName,
-      "proxy-url": cluster.proxyUrl,
-    },
-    user: {
-      token: user.token,
-      tokenFile,
-      username: user.username,
-      password: user.password,
-      "client-certificate": user.certFile,
-      "client-certificate-data": user.certFile ? undefined : user.certData,
-      "client-key": user.keyFile,
-      "client-key-data": user.keyFile ? undefined : user.keyData,
-      as: user.impersonateUser,
-      exec: user.exec,
-      "auth-provider": tokenFile ? undefined : provider,
-    },
+    cluster: exportCluster({ name, ...cluster, ...trust, skipTLSVerify }).cluster,
+    user: { ...exportUser({ name, ...user, ...credentials }).user, tokenFile },
   });
   const errors = findings.errors.length;
   const parsed = parseKubeconfig(kubeconfig, [name], findings);

@@ -5,6 +5,8 @@ import type { Tree } from "../document/tree.ts";
 import { parseTree } from "../document/yaml.ts";
 
 const clusterTexts = ["certificate-authority-data", "certificate-authority", "tls-server-name", "proxy-url"] as const;
+const clusterSwitches = ["insecure-skip-tls-verify", "disable-compression"] as const;
+const execExtension = "client.authentication.k8s.io/exec";
 const userTexts = [
   "token",
   "tokenFile",
@@ -23,6 +25,9 @@ export interface ClusterAccess {
   cluster: Partial<Record<(typeof clusterTexts)[number], string>> & {
     server: string;
     "insecure-skip-tls-verify"?: boolean;
+    "disable-compression"?: boolean;
+    /** Only the one for exec plugins. */
+    extensions?: { name: string; extension: unknown }[];
   };
   user: Partial<Record<(typeof userTexts)[number], string>> & {
     "as-groups"?: string[];
@@ -32,7 +37,13 @@ export interface ClusterAccess {
   };
 }
 
-/** Reads a kubeconfig's current context by kubectl's rules, or reports at `path` why it cannot be used. Opens no file. */
+/**
+ * Reads a kubeconfig's current context by kubectl's rules, or reports at `path` why it cannot be used. Opens no file.
+ *
+ * `KubeConfig` of @kubernetes/client-node cannot load or write ours: it drops `tokenFile`, impersonated groups and
+ * extensions, fails on entries that are not in use, and quotes tokens in its errors.
+ * test/cluster/connections/client-node.test.ts shows each difference beside kubectl.
+ */
 export function parseKubeconfig(text: string, path: FieldPath, findings: Findings): ClusterAccess | undefined {
   let problems: string[];
   try {
@@ -81,15 +92,17 @@ function named(config: Tree, kind: "context" | "cluster" | "user", name: string)
 }
 
 function readCluster(tree: Tree | undefined): ClusterAccess["cluster"] {
-  const insecure = field(tree, "insecure-skip-tls-verify", "scalar");
-  if (insecure && typeof toValue(insecure) !== "boolean") {
-    throw new DocumentError("must be true or false", insecure.line, ["insecure-skip-tls-verify"]);
+  const cluster: ClusterAccess["cluster"] = { server: "", ...texts(tree, ["server", ...clusterTexts]) };
+  for (const name of clusterSwitches) {
+    const given = field(tree, name, "scalar");
+    if (given && typeof toValue(given) !== "boolean")
+      throw new DocumentError("must be true or false", given.line, [name]);
+    if (given && toValue(given)) cluster[name] = true;
   }
-  return {
-    server: textAt(field(tree, "server", "scalar")) ?? "",
-    ...texts(tree, clusterTexts),
-    ...(insecure && toValue(insecure) ? { "insecure-skip-tls-verify": true } : {}),
-  };
+  const entry = itemsAt(tree, "extensions").find((item) => textAt(item, "name") === execExtension);
+  const extension = child(entry, "extension");
+  if (extension) cluster.extensions = [{ name: execExtension, extension: toValue(extension) }];
+  return cluster;
 }
 
 function readUser(tree: Tree | undefined): ClusterAccess["user"] {

@@ -7,6 +7,9 @@ export interface ClusterAccess {
     "insecure-skip-tls-verify"?: boolean;
     "tls-server-name"?: string;
     "proxy-url"?: string;
+    "disable-compression"?: boolean;
+    /** Only the one for exec plugins. */
+    extensions?: { name: string; extension: unknown }[];
   };
   user: {
     token?: string;

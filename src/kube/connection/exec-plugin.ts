@@ -52,8 +52,12 @@ async function run(
   signal: AbortSignal,
 ): Promise<PluginCredential> {
   const { apiVersion, command, args = [], env = [], installHint, provideClusterInfo } = user.exec as ExecConfig;
-  const { "certificate-authority": file, ...described } = cluster;
-  const clusterInfo = { ...described, "certificate-authority-data": ca && Buffer.from(ca).toString("base64") };
+  const { "certificate-authority": file, extensions, ...described } = cluster;
+  const clusterInfo = {
+    ...described,
+    "certificate-authority-data": ca && Buffer.from(ca).toString("base64"),
+    config: extensions?.[0]?.extension,
+  };
   const spec = { interactive: false, ...(provideClusterInfo && { cluster: clusterInfo }) };
   const variables = {
     ...process.env,

@@ -80,11 +80,11 @@ export function stopBed(bed) {
 }
 
 /** The command line and environment that run a program inside the bed's network. */
-export function inside({ pid, folder, userNamespace }, command) {
+export function inside({ pid, folder, userNamespace, binaries }, command) {
   const user = userNamespace ? ["--user", "--preserve-credentials"] : [];
   const direct = Object.entries(process.env).filter(([name]) => !/^(https?|all|no)_proxy$/i.test(name));
   return {
     command: ["nsenter", `--target=${pid}`, ...user, "--net", "--mount", "env", "-C", process.cwd(), ...command],
-    env: { ...Object.fromEntries(direct), BED_DIR: folder },
+    env: { ...Object.fromEntries(direct), BED_DIR: folder, BED_KUBECTL: binaries.kubectl ?? "kubectl" },
   };
 }
