@@ -10,7 +10,7 @@ const components = readdirSync(`${import.meta.dirname}/src/components`);
 const DIRECTIONS = {
   kube: [],
   pki: [],
-  credentials: ["pki"],
+  credentials: ["pki", "kube/secret-data", "imports/document/yaml"],
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas"],
   exports: ["schemas", "imports/document/yaml"],
@@ -22,7 +22,7 @@ const DIRECTIONS = {
     "kube",
     "pki",
     "schemas",
-    "operation/(component|plan|desired|refusal)",
+    "operation/(interface|component|plan|desired|refusal)",
   ],
   library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components"],
 };
@@ -61,6 +61,7 @@ export default defineConfig(
     },
   },
   Object.entries(DIRECTIONS).map(([folder, allowed]) => directionRule(folder, allowed)),
+  directionRule("imports/supplied", [...DIRECTIONS.imports, "kube/(objects|reader|secret-data|marks)"]),
   components.map((name) =>
     directionRule(
       `components/${name}`,

@@ -1,5 +1,5 @@
-import { checkAuthority, checkLeaf, type CheckOptions } from "../components/common/supplied-checks.ts";
-import { readReferenced, type Supplied } from "../components/common/supplied.ts";
+import { checkAuthority, checkLeaf, type CheckOptions } from "../operation/interface/supplied-checks.ts";
+import { readReferenced, type Supplied } from "../imports/supplied/index.ts";
 import { NAMESPACE } from "../components/gardener/names.ts";
 import { Findings, formatFinding, InputError } from "../imports/findings.ts";
 import type { FieldPath } from "../imports/findings.ts";

@@ -1,5 +1,5 @@
 import { gardener } from "../components/gardener/index.ts";
-import type { Settings } from "../components/gardener/settings/settings.ts";
+import type { Settings } from "../components/gardener/settings/model.ts";
 import { Findings } from "../imports/findings.ts";
 import { loadInput } from "../imports/load.ts";
 import type { Component } from "../operation/component.ts";

@@ -1,6 +1,6 @@
 import type { Imports } from "../../../schemas/cloud-controller-manager/types.ts";
 import type { Component } from "../../operation/component.ts";
-import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
+import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
 import { CloudConfigReconciler, importedSource } from "./decide/cloud-config/index.ts";
 import { CloudOperatorReconciler } from "./decide/index.ts";
 import { planDeletion } from "./deletion.ts";

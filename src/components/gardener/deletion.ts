@@ -5,9 +5,9 @@ import { conditionOf } from "../../kube/readiness.ts";
 import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
 import type { Deletion, Removal } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { agreedIdentity } from "./decide/identity.ts";
+import { agreedIdentity } from "./decide/credentials/identity.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, WORKLOAD_IDENTITY_KEY } from "./names.ts";
-import { webhooksRef } from "./observe/former-keys.ts";
+import { webhooksRef } from "./observe/former/keys.ts";
 import {
   apiServiceRef,
   CLUSTER_IDENTITY,
@@ -17,10 +17,10 @@ import {
   type Installation,
 } from "./observe/installation.ts";
 import { CORE_VERSION } from "./observe/landscape.ts";
-import { RECORD } from "./record.ts";
+import { RECORD } from "./state/record.ts";
 import type { Settings } from "./settings/index.ts";
-import type { GardenerState } from "./state.ts";
-import { apiServiceNames, SUPPORTED_MINORS } from "./versions.ts";
+import type { GardenerState } from "./state/index.ts";
+import { apiServiceNames, SUPPORTED_MINORS } from "./settings/versions.ts";
 
 const MOST_NAMED = 5;
 const WAY_OUT = "Run reconcile to repair it, or delete with --force if you know that none exist.";

@@ -2,10 +2,10 @@ import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
 import type { Deletion } from "../../operation/plan.ts";
 import { checkInventory } from "../common/ownership.ts";
-import { refuseOtherControlPlane } from "./guards.ts";
+import { refuseOtherControlPlane } from "./observe/guards.ts";
 import { SIGNER_SECRET, refIn } from "./names.ts";
 import type { Settings } from "./settings.ts";
-import { whoseSigner } from "./signer.ts";
+import { whoseSigner } from "./observe/signer.ts";
 import { isFound, type State } from "./state.ts";
 
 /** Spares the Secrets and ConfigMaps that someone has put in the place of ours since the last run. */

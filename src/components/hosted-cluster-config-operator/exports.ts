@@ -1,10 +1,10 @@
 import type { Exports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
 import type { LiveObjects } from "../../operation/plan.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
-import type { Identity } from "./identity.ts";
+import type { Identity } from "./decide/identity.ts";
 import { KUBECONFIG_SECRET, NAME } from "./names.ts";
-import type { Observed } from "./observe.ts";
-import { conditionsOf } from "./status.ts";
+import type { Observed } from "./observe/index.ts";
+import { conditionsOf } from "./decide/status.ts";
 
 export function exportsOf(
   { params, missingAPIs }: Observed,

@@ -1,12 +1,12 @@
 import type { Imports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
 import type { Component } from "../../operation/component.ts";
-import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
-import { decide } from "./decide.ts";
+import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
+import { decide } from "./decide/index.ts";
 import { planDeletion } from "./deletion.ts";
-import { readCredentials } from "./expiries.ts";
-import { describeFailure } from "./failure.ts";
+import { readCredentials } from "./observe/expiries.ts";
+import { describeFailure } from "./decide/failure.ts";
 import { BLOCK, NAME } from "./names.ts";
-import { observe, type Observed } from "./observe.ts";
+import { observe, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings.ts";
 import { starter } from "./starter.ts";
 import type { State } from "./state.ts";

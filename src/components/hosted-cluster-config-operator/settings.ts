@@ -3,10 +3,10 @@ import type { FieldPath, Findings } from "../../imports/findings.ts";
 import type { Descriptor, Input } from "../../imports/format.ts";
 import { parseImage } from "../../imports/image.ts";
 import { parseYaml } from "../../imports/document/yaml.ts";
-import { checkValidity } from "../common/ensure.ts";
-import { imageReference, type RegistryOverrides } from "../common/images.ts";
-import { readInline, type Supplied } from "../common/supplied.ts";
-import { readBundle } from "../common/trust-bundle.ts";
+import { checkValidity } from "../../imports/supplied/issue-options.ts";
+import { imageReference, type RegistryOverrides } from "../../imports/registry-overrides.ts";
+import { readInline, type Supplied } from "../../imports/supplied/index.ts";
+import { readBundle } from "../../imports/supplied/trust-bundle.ts";
 import { BLOCK, CLIENT_SECRET, NAME, PROBER } from "./names.ts";
 
 export type Block = Imports[typeof BLOCK];

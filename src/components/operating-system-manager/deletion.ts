@@ -1,15 +1,15 @@
 import { deploymentRef, refOf, secretRef, type ObjectRef } from "../../kube/objects.ts";
 import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
 import type { Deletion, ClusterRef } from "../../operation/plan.ts";
-import { crdRef } from "../common/crds.ts";
-import { hostedCluster } from "../common/hosted-cluster.ts";
+import { crdRef } from "../../manifests/crds.ts";
+import { hostedCluster } from "../../operation/interface/hosted-cluster.ts";
 import { checkInventory, readReplaced } from "../common/ownership.ts";
-import { inputPlaces } from "./inputs.ts";
+import { inputPlaces } from "./observe/inputs.ts";
 import { serviceAccountReconciler } from "./objects/controller.ts";
 import { CRDS } from "./objects/crds.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, WEBHOOK } from "./names.ts";
 import { HOOK_REFS } from "./objects/hooks.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/index.ts";
 import type { State } from "./state.ts";
 import { serviceReconciler } from "./objects/webhook.ts";
 

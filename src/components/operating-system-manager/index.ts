@@ -1,17 +1,17 @@
 import type { Imports } from "../../../schemas/operating-system-manager/types.ts";
 import type { Component } from "../../operation/component.ts";
-import { HOSTED_CLUSTER } from "../common/hosted-cluster.ts";
-import { checkAuthority } from "../common/supplied-checks.ts";
-import { decide } from "./decide.ts";
+import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
+import { checkAuthority } from "../../operation/interface/supplied-checks.ts";
+import { decide } from "./decide/index.ts";
 import { planDeletion } from "./deletion.ts";
-import { whyAnothers } from "./guards.ts";
+import { whyAnothers } from "./observe/guards.ts";
 import { BLOCK, Name } from "./names.ts";
-import { observe, readCredentials, type Observed } from "./observe.ts";
-import { configure, type Settings } from "./settings.ts";
+import { observe, readCredentials, type Observed } from "./observe/index.ts";
+import { configure, type Settings } from "./settings/index.ts";
 import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
 
-export { tlsServingCertificateReconciler } from "./certificates.ts";
+export { tlsServingCertificateReconciler } from "./decide/certificates.ts";
 export {
   deploymentReconciler,
   deploymentReconcilerWithoutInitWrapper,

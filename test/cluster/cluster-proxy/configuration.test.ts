@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { CONFIGURATION_CRD } from "../../../src/components/cluster-proxy/objects/crds.ts";
-import { crdObject } from "../../../src/components/common/crds.ts";
+import { crdObject } from "../../../src/manifests/crds.ts";
 import { groundwork, reset, runtime, sharedPath, succeed, writesDuring } from "../../bed/index.ts";
 import { NS, configurationOf, hostname } from "../../unit/cluster-proxy/sample.ts";
 import { configuration, containerOf, contentsOf, input, installClusterSets, reconcile } from "./hub.ts";

@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { crdObject } from "../../../src/components/common/crds.ts";
+import { crdObject } from "../../../src/manifests/crds.ts";
 import { hosted, runtime, sharedPath, succeed } from "../../bed/index.ts";
 import { NS, descriptor } from "../../unit/cluster-proxy/sample.ts";
 

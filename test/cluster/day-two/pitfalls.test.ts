@@ -1,6 +1,6 @@
 // Situations that have hurt the users of other deployers. One installation lives through them all.
 import { expect } from "chai";
-import { crdObject } from "../../../src/components/common/crds.ts";
+import { crdObject } from "../../../src/manifests/crds.ts";
 import { gardenerDescriptor, gardenerImports, topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";
 import { eventually, pods, reset, runtime, sharedPath, startGroundwork, writesDuring } from "../../bed/index.ts";

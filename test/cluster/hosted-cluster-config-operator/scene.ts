@@ -1,4 +1,4 @@
-import { crdObject } from "../../../src/components/common/crds.ts";
+import { crdObject } from "../../../src/manifests/crds.ts";
 import { hosted, reset, runtime, sharedPath } from "../../bed/index.ts";
 
 export const NAME = "hosted-cluster-config-operator";

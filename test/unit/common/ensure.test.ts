@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { issueOptions } from "../../../src/components/common/ensure.ts";
+import { issueOptions } from "../../../src/imports/supplied/issue-options.ts";
 
 describe("issueOptions", () => {
   it("reads a block's validity and algorithm", () => {

@@ -1,14 +1,15 @@
 import { expect } from "chai";
 import { load } from "js-yaml";
 import { checksumOf } from "../../../src/manifests/checksum.ts";
-import { condition, mergeConditions } from "../../../src/components/common/conditions.ts";
-import { crdObject, desiredCrds, readGivenCrds } from "../../../src/components/common/crds.ts";
-import { overrideRegistry } from "../../../src/components/common/images.ts";
-import { kubeconfigContents, kubeconfigText, withClient } from "../../../src/components/common/kubeconfig.ts";
+import { condition, mergeConditions } from "../../../src/operation/interface/conditions.ts";
+import { crdObject, desiredCrds } from "../../../src/manifests/crds.ts";
+import { readGivenCrds } from "../../../src/imports/supplied/crds.ts";
+import { overrideRegistry } from "../../../src/imports/registry-overrides.ts";
+import { kubeconfigContents, kubeconfigText, withClient } from "../../../src/credentials/kubeconfig.ts";
 import { literal } from "../../../src/manifests/pod.ts";
 import { proxyEnv } from "../../../src/manifests/proxy-env.ts";
-import { TLS_PROFILES, ianaCipherSuites, tlsFlags } from "../../../src/components/common/tls-settings.ts";
-import { readBundle, systemRoots } from "../../../src/components/common/trust-bundle.ts";
+import { TLS_PROFILES, ianaCipherSuites, tlsFlags } from "../../../src/imports/tls-settings.ts";
+import { readBundle, systemRoots } from "../../../src/imports/supplied/trust-bundle.ts";
 import { Findings, formatFinding } from "../../../src/imports/findings.ts";
 
 describe("registry overrides", () => {

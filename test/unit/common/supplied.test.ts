@@ -1,7 +1,7 @@
 import { expect } from "chai";
-import { checkClient, readInlineClient, readReferencedClient } from "../../../src/components/common/client-pair.ts";
-import { checkAuthority, checkLeaf } from "../../../src/components/common/supplied-checks.ts";
-import { readInline, readReferenced } from "../../../src/components/common/supplied.ts";
+import { readInlineClient, readReferencedClient } from "../../../src/imports/supplied/client-pair.ts";
+import { checkClient, checkAuthority, checkLeaf } from "../../../src/operation/interface/supplied-checks.ts";
+import { readInline, readReferenced } from "../../../src/imports/supplied/index.ts";
 import { Findings, formatFinding } from "../../../src/imports/findings.ts";
 import { encodeData } from "../../../src/kube/secret-data.ts";
 import { authority, certificate, days, now } from "../pki/fixtures.ts";

@@ -2,13 +2,13 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect } from "chai";
 import fc from "fast-check";
-import { parseRules } from "../../../src/components/gardener/decide/encryption-config.ts";
+import { parseRules } from "../../../src/components/gardener/decide/encryption/configuration.ts";
 import {
   decideWorkloadIdentity,
   publicKeyOf,
   workloadIdentityRecord,
-} from "../../../src/components/gardener/decide/workload-identity.ts";
-import { shortFingerprint } from "../../../src/components/gardener/record.ts";
+} from "../../../src/components/gardener/decide/credentials/workload-identity.ts";
+import { shortFingerprint } from "../../../src/components/gardener/state/record.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { run } from "./fields/landscape.ts";
 import { apiServer, read } from "./inputs.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readFileSync } from "node:fs";
 import { hostedClusterConfigOperator as component } from "../../../src/components/hosted-cluster-config-operator/index.ts";
-import { newHostedClusterConfigOperatorParams } from "../../../src/components/hosted-cluster-config-operator/params.ts";
+import { newHostedClusterConfigOperatorParams } from "../../../src/components/hosted-cluster-config-operator/observe/params.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
 import { parseYaml } from "../../../src/imports/document/yaml.ts";

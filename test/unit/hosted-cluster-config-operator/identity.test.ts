@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { configMap, secret } from "../../../src/manifests/objects.ts";
-import { kubeconfigContents, kubeconfigText } from "../../../src/components/common/kubeconfig.ts";
+import { kubeconfigContents, kubeconfigText } from "../../../src/credentials/kubeconfig.ts";
 import { hostedClusterConfigOperator as component } from "../../../src/components/hosted-cluster-config-operator/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { secretText } from "../../../src/kube/secret-data.ts";

@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { configMap, secret } from "../../../src/manifests/objects.ts";
-import { checkControlPlane } from "../../../src/components/hosted-cluster-config-operator/guards.ts";
-import { chooseInputs, observeInputs } from "../../../src/components/hosted-cluster-config-operator/inputs.ts";
+import { checkControlPlane } from "../../../src/components/hosted-cluster-config-operator/observe/guards.ts";
+import { chooseInputs, observeInputs } from "../../../src/components/hosted-cluster-config-operator/observe/inputs.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { secretText } from "../../../src/kube/secret-data.ts";
 import { createCa } from "../../bed/certificates.ts";

@@ -11,7 +11,7 @@ import {
   chooseResources,
   formatResources,
   readResources,
-} from "../../../src/components/hosted-cluster-config-operator/resources.ts";
+} from "../../../src/components/hosted-cluster-config-operator/objects/resources.ts";
 import { NAME, NAMESPACE, controlPlane, mounted, paramsWith } from "./fixtures.ts";
 
 const podWith = async (fields, live) => reconcileDeployment(await paramsWith(fields, live), mounted).spec.template;

@@ -2,8 +2,8 @@ import { expect } from "chai";
 import {
   isExternalInfraKv,
   isPaused,
-} from "../../../src/components/hosted-cluster-config-operator/hosted-control-plane.ts";
-import { newHostedClusterConfigOperatorParams } from "../../../src/components/hosted-cluster-config-operator/params.ts";
+} from "../../../src/components/hosted-cluster-config-operator/observe/hosted-control-plane.ts";
+import { newHostedClusterConfigOperatorParams } from "../../../src/components/hosted-cluster-config-operator/observe/params.ts";
 import { Findings, formatPath } from "../../../src/imports/findings.ts";
 import { NAME, controlPlane, paramsWith, settingsWith } from "./fixtures.ts";
 

@@ -1,7 +1,7 @@
 import type { KubeObject, Live, ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ClusterName, Desired, LiveObjects } from "../../../operation/plan.ts";
-import { condition, mergeConditions, type Condition } from "../../common/conditions.ts";
+import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
 import { NAME, OPERATOR_NAMESPACE } from "../names.ts";
 
 export const ReasonAsExpected = "AsExpected";

@@ -3,7 +3,7 @@ import type { Findings } from "../../../imports/findings.ts";
 import type { Manifest } from "../../../kube/objects.ts";
 import { bundleOf } from "../../../pki/index.ts";
 import { configMap } from "../../../manifests/objects.ts";
-import { readBundle, systemRoots } from "../../common/trust-bundle.ts";
+import { readBundle, systemRoots } from "../../../imports/supplied/trust-bundle.ts";
 import type { CloudConfigSource } from "./cloud-config/index.ts";
 import type { Proxy } from "../observe/cluster-inputs.ts";
 import { CLOUD_CA_KEY, TRUST_BUNDLE_KEY, TRUST_BUNDLE_MAP } from "../names.ts";

@@ -1,6 +1,6 @@
 import type { V1DaemonSet, V1Deployment, V1EnvVar } from "@kubernetes/client-node";
 import type { Manifest } from "../../../kube/objects.ts";
-import { tlsFlags, type TlsSettings } from "../../common/tls-settings.ts";
+import { tlsFlags, type TlsSettings } from "../../../imports/tls-settings.ts";
 import { CONTROLLER_ACCOUNT, DefaultManagedNamespace, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable, Platform, Program } from "./platform.ts";
 import { podContents } from "./pod.ts";

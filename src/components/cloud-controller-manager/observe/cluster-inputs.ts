@@ -6,7 +6,7 @@ import { sameVersion } from "../../../imports/version.ts";
 import { configMapRef, describeRef, type ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ProxySettings } from "../../../manifests/proxy-env.ts";
-import { ianaCipherSuites, TLS_PROFILES, TLS_VERSIONS, type TlsSettings } from "../../common/tls-settings.ts";
+import { ianaCipherSuites, TLS_PROFILES, TLS_VERSIONS, type TlsSettings } from "../../../imports/tls-settings.ts";
 import { checkInfrastructure } from "../settings/infrastructure.ts";
 import { OpenshiftConfigNamespace, TRUST_BUNDLE_KEY } from "../names.ts";
 import { imported, readFrom, report, type Origin } from "../settings/origin.ts";

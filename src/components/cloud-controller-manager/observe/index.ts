@@ -4,8 +4,8 @@ import { secretRef, type Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import type { ClusterRef } from "../../../operation/plan.ts";
-import { hostedCluster } from "../../common/hosted-cluster.ts";
-import type { TlsSettings } from "../../common/tls-settings.ts";
+import { hostedCluster } from "../../../operation/interface/hosted-cluster.ts";
+import type { TlsSettings } from "../../../imports/tls-settings.ts";
 import {
   importedSource,
   readSource,

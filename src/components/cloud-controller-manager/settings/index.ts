@@ -3,8 +3,8 @@ import type { Imports } from "../../../../schemas/cloud-controller-manager/types
 import type { Findings } from "../../../imports/findings.ts";
 import type { Descriptor, Input } from "../../../imports/format.ts";
 import type { ClusterName } from "../../../operation/plan.ts";
-import { imageReference } from "../../common/images.ts";
-import { ianaCipherSuites, TLS_PROFILES, type TlsSettings } from "../../common/tls-settings.ts";
+import { imageReference } from "../../../imports/registry-overrides.ts";
+import { ianaCipherSuites, TLS_PROFILES, type TlsSettings } from "../../../imports/tls-settings.ts";
 import { checkCredentials } from "../decide/credentials.ts";
 import { checkInfrastructure, platformFor } from "./infrastructure.ts";
 import { BLOCK, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";

@@ -3,7 +3,7 @@ import type { Live, ObjectRef } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import { inRuntime } from "../../../operation/desired.ts";
-import { condition, mergeConditions, type Condition } from "../../common/conditions.ts";
+import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
 import type { Block } from "../settings/model.ts";
 import type { Manager } from "../observe/index.ts";
 import { BLOCK, PROXY_API, RESOLVER_KIND } from "../names.ts";

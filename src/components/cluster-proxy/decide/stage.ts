@@ -2,7 +2,7 @@ import type { Phase } from "../../../credentials/index.ts";
 import type { LiveObjects, Stage, Wave } from "../../../operation/plan.ts";
 import { inRuntime, inHosted } from "../../../operation/desired.ts";
 import { namespaceObject } from "../../../manifests/objects.ts";
-import { desiredCrds } from "../../common/crds.ts";
+import { desiredCrds } from "../../../manifests/crds.ts";
 import { desiredSignerSecret } from "../observe/signer-secret.ts";
 import { exportsOf } from "../exports.ts";
 import { configurationConditions, configurationStatus, replicasOf, type Expiries } from "./status.ts";

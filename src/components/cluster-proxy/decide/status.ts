@@ -3,7 +3,7 @@ import type { Live } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { formatTime } from "../../../pki/index.ts";
 import { inRuntime } from "../../../operation/desired.ts";
-import { condition, mergeConditions, type Condition } from "../../common/conditions.ts";
+import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
 import type { LeafId } from "../settings/leaves.ts";
 import type { ManagedProxyConfiguration } from "../settings/resource.ts";
 import { CONFIGURATION_KIND, PROXY_API } from "../names.ts";

@@ -1,4 +1,4 @@
-import type { CrdFacts } from "../../common/crds.ts";
+import type { CrdFacts } from "../../../manifests/crds.ts";
 import { CONFIGURATION_KIND, PROXY_GROUP, RESOLVER_KIND } from "../names.ts";
 
 const object = (properties: Record<string, object>, ...required: string[]) => ({

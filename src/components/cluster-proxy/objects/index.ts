@@ -5,7 +5,7 @@ import { NOT_YET_KNOWN, type Desired, type LiveObjects } from "../../../operatio
 import { bundleOf, expiryOf } from "../../../pki/index.ts";
 import { inRuntime, inHosted } from "../../../operation/desired.ts";
 import { ownedBy, ownerReference, secret, serviceAccount } from "../../../manifests/objects.ts";
-import type { TlsSettings } from "../../common/tls-settings.ts";
+import type { TlsSettings } from "../../../imports/tls-settings.ts";
 import { leavesOf, type LeafId } from "../settings/leaves.ts";
 import type { Certificates } from "../decide/certificates.ts";
 import type { Expiries } from "../decide/status.ts";

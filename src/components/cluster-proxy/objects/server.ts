@@ -3,7 +3,7 @@ import { digestOf } from "../../../kube/json.ts";
 import type { KubeObject, Manifest } from "../../../kube/objects.ts";
 import { serviceAccount } from "../../../manifests/objects.ts";
 import { boundRole, groupSubject, rule } from "../../../manifests/rbac.ts";
-import { tlsFlags, type TlsSettings } from "../../common/tls-settings.ts";
+import { tlsFlags, type TlsSettings } from "../../../imports/tls-settings.ts";
 import type { Block, Configuration } from "../settings/model.ts";
 import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";
 import { SERVER_LABELS, innerService } from "./services.ts";

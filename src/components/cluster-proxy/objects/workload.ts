@@ -1,7 +1,7 @@
 import type { V1Deployment, V1EnvVar, V1Secret } from "@kubernetes/client-node";
 import type { Manifest, ObjectMeta } from "../../../kube/objects.ts";
 import { checksumOf } from "../../../manifests/checksum.ts";
-import { overrideRegistry } from "../../common/images.ts";
+import { overrideRegistry } from "../../../imports/registry-overrides.ts";
 import { literal, readOnlyMount, restrictedContainer, restrictedPod, secretVolume } from "../../../manifests/pod.ts";
 import type { Block } from "../settings/model.ts";
 import { SERVICE_ACCOUNT } from "../names.ts";

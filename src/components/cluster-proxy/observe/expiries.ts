@@ -2,7 +2,7 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { expiriesOf } from "../../../credentials/index.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import type { Credential } from "../../../operation/plan.ts";
-import { storedPair } from "../../common/ensure.ts";
+import { storedPair } from "../../../credentials/stored-pair.ts";
 import { existingConfiguration } from "../decide/index.ts";
 import { Manager } from "./index.ts";
 import type { Settings } from "../settings/index.ts";

@@ -6,7 +6,7 @@ import type { Desired } from "../../../operation/plan.ts";
 import { fingerprint, type Pair } from "../../../pki/index.ts";
 import { inRuntime } from "../../../operation/desired.ts";
 import { ownedBy, secret } from "../../../manifests/objects.ts";
-import { readFromSecret, type Supplied } from "../../common/supplied.ts";
+import { readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
 import type { Manager } from "./index.ts";
 import { BLOCK, CONFIGURATION_KIND } from "../names.ts";
 import type { Settings } from "../settings/index.ts";

@@ -3,7 +3,8 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { secretRef, type Live, type ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterName } from "../../../operation/plan.ts";
 import { DAY_MS, PkiError, attempt, normalisePair, type LeafSpec, type Pair } from "../../../pki/index.ts";
-import { issueOptions, storedPair } from "../../common/ensure.ts";
+import { issueOptions } from "../../../imports/supplied/issue-options.ts";
+import { storedPair } from "../../../credentials/stored-pair.ts";
 import type { Block, Configuration } from "./model.ts";
 import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
 

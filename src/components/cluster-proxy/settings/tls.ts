@@ -1,7 +1,7 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/findings.ts";
 import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
-import { TLS_VERSIONS, ianaCipherSuites, type TlsSettings } from "../../common/tls-settings.ts";
+import { TLS_VERSIONS, ianaCipherSuites, type TlsSettings } from "../../../imports/tls-settings.ts";
 import { BLOCK } from "../names.ts";
 
 export const TLS_PROFILE = "ocm-tls-profile";

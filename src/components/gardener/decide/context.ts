@@ -2,7 +2,7 @@ import type { Findings } from "../../../imports/findings.ts";
 import type { Credential } from "../../../operation/plan.ts";
 import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
-import type { Restored } from "./restore.ts";
+import type { Restored } from "./credentials/restore.ts";
 
 /** What every decision starts from, and where it leaves its words. */
 export interface DecideContext {

@@ -1,8 +1,8 @@
 import { pluralOf } from "../../../kube/paths.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { ANY_HASH, type Exempt } from "../material.ts";
+import { ANY_HASH, type Exempt } from "../objects/material.ts";
 import { NAMESPACE, STATE_NAME } from "../names.ts";
-import { OPTIONAL_FILES } from "../observe/former-objects.ts";
+import { OPTIONAL_FILES } from "../observe/former/objects.ts";
 import type { Settings } from "../settings/index.ts";
 
 /**

@@ -1,17 +1,17 @@
 import { afterRun, type RewriteProgress } from "../../../credentials/encryption/state.ts";
 import type { Stage } from "../../../operation/plan.ts";
-import type { Material } from "../material.ts";
-import type { GardenRecord } from "../record.ts";
-import type { Chain, GardenerState, Server, ServerState } from "../state.ts";
+import type { Material } from "../objects/material.ts";
+import type { GardenRecord } from "../state/record.ts";
+import type { Chain, GardenerState, Server, ServerState } from "../state/index.ts";
 import { rewriteTask } from "../tasks/rewrite.ts";
-import type { AccessDecision, Subjects } from "./access.ts";
-import { writtenBack, type CertificateDecision, type ServerStep } from "./certificates.ts";
+import type { AccessDecision, Subjects } from "./credentials/access.ts";
+import { writtenBack, type CertificateDecision, type ServerStep } from "./credentials/certificates.ts";
 import { stepAt, type DecideContext, type Steps } from "./context.ts";
-import type { EncryptionStep } from "./encryption.ts";
-import { exportsOf, fingerprintsOf } from "./exports.ts";
+import type { EncryptionStep } from "./encryption/index.ts";
+import { exportsOf, fingerprintsOf } from "../exports.ts";
 import { wavesOf } from "./waves.ts";
-import { workloadIdentityRecord } from "./workload-identity.ts";
-import { writeBacks } from "./write-back.ts";
+import { workloadIdentityRecord } from "./credentials/workload-identity.ts";
+import { writeBacks } from "./credentials/write-back.ts";
 
 type Installed = NonNullable<GardenerState["installed"]>;
 

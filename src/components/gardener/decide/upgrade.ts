@@ -4,7 +4,7 @@ import { releaseOf } from "../../../imports/version.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import { ROLES, workloadName } from "../names.ts";
 import type { LiveVersions } from "../observe/versions.ts";
-import { gardenKubernetesMinors, OLDEST_RUNTIME_MINOR, type GardenerVersion } from "../versions.ts";
+import { gardenKubernetesMinors, OLDEST_RUNTIME_MINOR, type GardenerVersion } from "../settings/versions.ts";
 
 const GARDENLET_LAG = 2;
 const MOST_NAMED = 5;

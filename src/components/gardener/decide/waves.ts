@@ -7,22 +7,22 @@ import {
   type Task,
   type Wave,
 } from "../../../operation/plan.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "../objects/material.ts";
 import { ACCESS_REVIEW_BINDING, NAMESPACE, workloadName, type Role } from "../names.ts";
 import * as objects from "../objects/index.ts";
 import { when } from "../objects/placement.ts";
 import { clusterBindingRef } from "../observe/confinement.ts";
-import { EXECUTOR_WEBHOOKS, webhooksRef } from "../observe/former-keys.ts";
+import { EXECUTOR_WEBHOOKS, webhooksRef } from "../observe/former/keys.ts";
 import { apiServiceRef } from "../observe/installation.ts";
 import { VERSION_ANNOTATION } from "../observe/versions.ts";
-import { recordObject, type GardenRecord } from "../record.ts";
-import type { GardenerState } from "../state.ts";
+import { recordObject, type GardenRecord } from "../state/record.ts";
+import type { GardenerState } from "../state/index.ts";
 import { confineTask } from "../tasks/confine.ts";
 import { gardenletVersionsTask } from "../tasks/gardenlet-versions.ts";
 import { probeTask } from "../tasks/probe.ts";
 import { tokensTask } from "../tasks/tokens.ts";
-import { has, SETTINGS_API } from "../versions.ts";
-import { kubeconfigsOf, type AccessDecision } from "./access.ts";
+import { has, SETTINGS_API } from "../settings/versions.ts";
+import { kubeconfigsOf, type AccessDecision } from "./credentials/access.ts";
 import type { DecideContext } from "./context.ts";
 import { exemptOf } from "./exempt.ts";
 import { goesBackUnchecked, isUpgrading } from "./upgrade.ts";

@@ -1,9 +1,9 @@
 import type { Desired } from "../../../operation/plan.ts";
 import { inRuntime, inVirtualGarden } from "../../../operation/desired.ts";
 import { serviceAccount } from "../../../manifests/objects.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { tokenSecretName, type Role } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { deployedRoles, metadataOf } from "./placement.ts";
 
 /** The ServiceAccounts of the pods and, in a virtual garden, those that hold the programs' rights there. */

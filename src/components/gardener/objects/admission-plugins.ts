@@ -1,6 +1,6 @@
 import { configMap, secret } from "../../../manifests/objects.ts";
-import { WEBHOOK_PLUGINS } from "../settings/admission.ts";
-import type { Settings } from "../settings/settings.ts";
+import { WEBHOOK_PLUGINS } from "../settings/api-server/admission.ts";
+import type { Settings } from "../settings/model.ts";
 import type { Feature } from "./flags.ts";
 import { folderOf, mounted, mountedSettings, projectedTokens } from "./mounts.ts";
 import { metadataOf, when } from "./placement.ts";

@@ -3,10 +3,10 @@ import type { Desired } from "../../../operation/plan.ts";
 import { configMap } from "../../../manifests/objects.ts";
 import { inVirtualGarden } from "../../../operation/desired.ts";
 import { toYaml } from "../../../imports/document/yaml.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { GARDENER_INFO, NAMESPACE, SERVICE_PORT, roleLabels, workloadName } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
-import { apiServiceNames } from "../versions.ts";
+import type { Settings } from "../settings/model.ts";
+import { apiServiceNames } from "../settings/versions.ts";
 import { base64, inGarden, metadataOf, when } from "./placement.ts";
 
 /** From this Kubernetes minor on, the aggregator reads EndpointSlices alone. */

@@ -1,9 +1,9 @@
 import type { V1Probe } from "@kubernetes/client-node";
 import type { ApiServerConfiguration, ApiServerDeployment } from "../../../../schemas/gardener/types.ts";
 import { parseDuration } from "../../../imports/duration.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { API_SERVER_PORT } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { admissionFeature } from "./admission-plugins.ts";
 import { certificateFeature, encryptionFeature, workloadIdentityFeature } from "./api-server-keys.ts";
 import { auditFeatures } from "./audit.ts";

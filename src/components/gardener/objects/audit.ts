@@ -3,7 +3,7 @@ import type { Audit } from "../../../../schemas/gardener/types.ts";
 import { parseDuration } from "../../../imports/duration.ts";
 import { configMap, secret } from "../../../manifests/objects.ts";
 import { NAMESPACE } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import type { Feature, Flags } from "./flags.ts";
 import { folderOf, mounted, mountedSettings } from "./mounts.ts";
 import { metadataOf } from "./placement.ts";

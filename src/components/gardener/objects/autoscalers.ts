@@ -1,8 +1,8 @@
 import type { V2HorizontalPodAutoscaler } from "@kubernetes/client-node";
 import type { KubeObject, Manifest } from "../../../kube/objects.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { workloadName, type Role } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { metadataOf, when } from "./placement.ts";
 
 export const VPA = { apiVersion: "autoscaling.k8s.io/v1", kind: "VerticalPodAutoscaler" };

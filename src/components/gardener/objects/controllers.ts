@@ -1,8 +1,8 @@
 import type { V1Probe } from "@kubernetes/client-node";
 import { configMap, secret } from "../../../manifests/objects.ts";
-import type { Material, Serving } from "../material.ts";
+import type { Material, Serving } from "./material.ts";
 import { ADMISSION_CONTROLLER_CERT, workloadName, type Role } from "../names.ts";
-import { PROGRAM_FIELDS, type Settings } from "../settings/settings.ts";
+import { PROGRAM_FIELDS, type Settings } from "../settings/model.ts";
 import type { Particulars } from "./deployment.ts";
 import { accessMounts, folderOf, kubeconfigFile, mounted, type Mount } from "./mounts.ts";
 import { metadataOf } from "./placement.ts";

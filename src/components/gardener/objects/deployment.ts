@@ -4,7 +4,7 @@ import type { Manifest } from "../../../kube/objects.ts";
 import { checksumOf } from "../../../manifests/checksum.ts";
 import { literal, restrictedContainer, restrictedPod } from "../../../manifests/pod.ts";
 import { PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import type { Mount } from "./mounts.ts";
 import { metadataOf } from "./placement.ts";
 import { mostPods } from "./services.ts";

@@ -1,5 +1,5 @@
 import type { V1MatchCondition, V1RuleWithOperations } from "@kubernetes/client-node";
-import { ANY_HASH, type Exempt } from "../material.ts";
+import { ANY_HASH, type Exempt } from "./material.ts";
 import { RBAC } from "./api-groups.ts";
 
 const GROUPS: Record<keyof Exempt, string> = {

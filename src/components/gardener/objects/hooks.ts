@@ -1,7 +1,7 @@
 import type { V1RuleWithOperations, V1ValidatingWebhook } from "@kubernetes/client-node";
 import { GARDEN_ROLE_LABEL } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
-import { has } from "../versions.ts";
+import type { Settings } from "../settings/model.ts";
+import { has } from "../settings/versions.ts";
 import { CORE, OPERATIONS, RBAC } from "./api-groups.ts";
 import { when } from "./placement.ts";
 

@@ -3,9 +3,9 @@ import type { Imports } from "../../../../schemas/gardener/types.ts";
 import type { Live, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { secret } from "../../../manifests/objects.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { inGarden } from "./placement.ts";
 
 function withRole(role: string, name = role): ObjectMeta {

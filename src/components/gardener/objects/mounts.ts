@@ -3,9 +3,9 @@ import { posix } from "node:path";
 import type { Manifest } from "../../../kube/objects.ts";
 import { secret } from "../../../manifests/objects.ts";
 import { configMapVolume, secretVolume } from "../../../manifests/pod.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { PROJECTED_TOKEN_FILE, kubeconfigSecret, workloadName, type Role } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { metadataOf } from "./placement.ts";
 
 /** A folder in a program's container. */

@@ -1,7 +1,7 @@
 import type { Desired } from "../../../operation/plan.ts";
 import { namespaceObject } from "../../../manifests/objects.ts";
 import { NAMESPACE, PUBLIC_NAMESPACE } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { inGarden } from "./placement.ts";
 
 /** The garden's namespaces. The project labels of `garden` belong to Gardener. */

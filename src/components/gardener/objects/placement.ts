@@ -1,7 +1,7 @@
 import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { NAMESPACE, ROLES, roleLabels, workloadName, type Role } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 
 /** In the virtual garden if there is one, and otherwise in the runtime cluster. */
 export function inGarden<T extends KubeObject>(

@@ -1,10 +1,10 @@
 import type { RbacV1Subject, V1PolicyRule } from "@kubernetes/client-node";
 import type { KubeObject } from "../../../kube/objects.ts";
 import { READ, accountSubject, binding, role as roleObject, rule, userSubject } from "../../../manifests/rbac.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { NAMESPACE, roleBindingName, roleLabels, type Role } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
-import { has } from "../versions.ts";
+import type { Settings } from "../settings/model.ts";
+import { has } from "../settings/versions.ts";
 import { CORE, OPERATIONS, SECURITY, SEED_MANAGEMENT } from "./api-groups.ts";
 import { when } from "./placement.ts";
 

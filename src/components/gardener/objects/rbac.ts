@@ -2,7 +2,7 @@ import type { V1PolicyRule } from "@kubernetes/client-node";
 import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../../manifests/rbac.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import {
   ADOPTED_SETTING,
   BOOTSTRAPPER_ROLE,
@@ -11,7 +11,7 @@ import {
   PUBLIC_NAMESPACE,
   SEEDS_ROLE,
 } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { CORE, RBAC } from "./api-groups.ts";
 import { deployedRoles, inGarden } from "./placement.ts";
 import { programRbac } from "./program-rbac.ts";

@@ -2,9 +2,9 @@ import type { V1PodDisruptionBudget, V1PriorityClass, V1Service, V1ServicePort }
 import type { Manifest } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { inRuntime } from "../../../operation/desired.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { API_SERVER_PORT, PRIORITY_CLASS, SERVICE_PORT, roleLabels, type Role } from "../names.ts";
-import { PROGRAM_FIELDS, type Settings } from "../settings/settings.ts";
+import { PROGRAM_FIELDS, type Settings } from "../settings/model.ts";
 import { scalesHorizontally } from "./autoscalers.ts";
 import { deployedRoles, metadataOf, when } from "./placement.ts";
 

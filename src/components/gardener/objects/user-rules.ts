@@ -1,6 +1,6 @@
 import type { V1PolicyRule } from "@kubernetes/client-node";
 import { READ, rule } from "../../../manifests/rbac.ts";
-import { has, type GardenerVersion } from "../versions.ts";
+import { has, type GardenerVersion } from "../settings/versions.ts";
 import { CORE, OPERATIONS, RBAC, SECURITY, SEED_MANAGEMENT, SETTINGS } from "./api-groups.ts";
 import { when } from "./placement.ts";
 

@@ -1,8 +1,8 @@
 import type { V1ValidatingWebhook } from "@kubernetes/client-node";
 import type { Desired } from "../../../operation/plan.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import { ADOPTED_SETTING, NAMESPACE, SERVICE_PORT, WEBHOOK_CONFIGURATION, roleLabels, workloadName } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { exemption } from "./exemption.ts";
 import { mutatingHooks, validatingHooks, type Hook } from "./hooks.ts";
 import { base64, inGarden } from "./placement.ts";

@@ -1,8 +1,8 @@
 import type { Desired } from "../../../operation/plan.ts";
 import { inRuntime } from "../../../operation/desired.ts";
-import type { Material } from "../material.ts";
+import type { Material } from "./material.ts";
 import type { Role } from "../names.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/model.ts";
 import { keptSecrets } from "./api-server-keys.ts";
 import { apiServerParticulars, type ApiServerMaterial } from "./api-server.ts";
 import { autoscalers, scalesHorizontally } from "./autoscalers.ts";

@@ -3,10 +3,10 @@ import type { Findings } from "../../../imports/findings.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import { secretText } from "../../../kube/secret-data.ts";
 import { secretRef } from "../../../kube/objects.ts";
-import { kubeconfigContents } from "../../common/kubeconfig.ts";
+import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
 import { kubeconfigSecret, NAMESPACE, tokenSecretName, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import { accountUser, claimsOf } from "../token.ts";
+import { accountUser, claimsOf } from "./token.ts";
 import { readSecretKey } from "./mounted-files.ts";
 
 export interface LiveToken {

@@ -5,8 +5,8 @@ import type { ObserveContext } from "../../../operation/component.ts";
 import { isListed } from "../../common/ownership.ts";
 import { ADOPTED_SETTING, BOOTSTRAPPER_ROLE, SEEDS_ROLE } from "../names.ts";
 import type { Confinement, Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state.ts";
-import { EXECUTOR_WEBHOOKS, webhooksRef } from "./former-keys.ts";
+import type { GardenerState } from "../state/index.ts";
+import { EXECUTOR_WEBHOOKS, webhooksRef } from "./former/keys.ts";
 import { gardenOf } from "./installation.ts";
 
 /** How far the live installation confines its gardenlets. */

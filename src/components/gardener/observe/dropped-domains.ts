@@ -4,7 +4,7 @@ import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import { NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state.ts";
+import type { GardenerState } from "../state/index.ts";
 import { gardenOf, isAvailable, type Installation } from "./installation.ts";
 import { listSeeds } from "./seeds.ts";
 

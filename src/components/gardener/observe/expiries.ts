@@ -1,11 +1,11 @@
 import { expiriesOf, type FoundCertificate } from "../../../credentials/index.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import type { Credential } from "../../../operation/plan.ts";
-import { kubeconfigContents } from "../../common/kubeconfig.ts";
+import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
 import { kubeconfigSecret, PROGRAM_NAMES, ROLES } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState, StoredCertificate, Server, ServerState } from "../state.ts";
-import { tokenCredential } from "../token.ts";
+import type { GardenerState, StoredCertificate, Server, ServerState } from "../state/index.ts";
+import { tokenCredential } from "./token.ts";
 import { readSecretKey } from "./mounted-files.ts";
 
 function ofServer(server: Server, stored: ServerState | undefined): FoundCertificate[] {

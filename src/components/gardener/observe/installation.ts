@@ -5,9 +5,9 @@ import { conditionOf } from "../../../kube/readiness.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import { NAMESPACE, ROLES, workloadName, type Role } from "../names.ts";
-import { readRecord, RECORD, type GardenRecord } from "../record.ts";
+import { readRecord, RECORD, type GardenRecord } from "../state/record.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state.ts";
+import type { GardenerState } from "../state/index.ts";
 
 const CORE_API = "v1beta1.core.gardener.cloud";
 export const CLUSTER_IDENTITY = configMapRef("kube-system", "cluster-identity");

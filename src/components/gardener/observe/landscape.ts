@@ -6,8 +6,8 @@ import type { ClusterRef } from "../../../operation/plan.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state.ts";
-import { has } from "../versions.ts";
+import type { GardenerState } from "../state/index.ts";
+import { has } from "../settings/versions.ts";
 import { gardenOf, isAvailable, type Installation } from "./installation.ts";
 
 export const CORE_VERSION = "core.gardener.cloud/v1beta1";

@@ -4,17 +4,17 @@ import { secretText } from "../../../kube/secret-data.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import type { ClusterRef } from "../../../operation/plan.ts";
 import { secretRef } from "../../../kube/objects.ts";
-import { readReferencedClient } from "../../common/client-pair.ts";
+import { readReferencedClient } from "../../../imports/supplied/client-pair.ts";
 import {
   readReferenced,
   readSecret,
   type ReferencingField,
   type SecretReference,
   type Supplied,
-} from "../../common/supplied.ts";
+} from "../../../imports/supplied/index.ts";
 import { NAMESPACE, type Role } from "../names.ts";
 import { configurationPath, PROGRAM_FIELDS, type InlineCertificates, type Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state.ts";
+import type { GardenerState } from "../state/index.ts";
 
 /** What the imports supply, inline or by reference. */
 export interface References {

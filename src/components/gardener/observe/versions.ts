@@ -8,7 +8,7 @@ import type { ClusterReader } from "../../../kube/reader.ts";
 import { readinessRule } from "../../../kube/readiness.ts";
 import { GARDENER_INFO, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import { has, SETTINGS_API } from "../versions.ts";
+import { has, SETTINGS_API } from "../settings/versions.ts";
 import { apiServiceRef, isAvailable, type Installation } from "./installation.ts";
 import { listSeeds } from "./seeds.ts";
 

@@ -2,12 +2,12 @@ import type { Ca, Tls } from "../../../../schemas/types.ts";
 import type { Findings } from "../../../imports/findings.ts";
 import type { ClusterName } from "../../../operation/plan.ts";
 import { authorityProblems } from "../../../pki/index.ts";
-import { checkClient, readInlineClient } from "../../common/client-pair.ts";
-import { checkAuthority, checkLeaf } from "../../common/supplied-checks.ts";
-import { readInline, type Supplied } from "../../common/supplied.ts";
+import { readInlineClient } from "../../../imports/supplied/client-pair.ts";
+import { checkClient, checkAuthority, checkLeaf } from "../../../operation/interface/supplied-checks.ts";
+import { readInline, type Supplied } from "../../../imports/supplied/index.ts";
 import { NAMESPACE, workloadName, type Role } from "../names.ts";
-import { readDuration } from "./durations.ts";
-import { configurationPath, type GardenerInput, type InlineCertificates, type Settings } from "./settings.ts";
+import { readDuration } from "./programs/durations.ts";
+import { configurationPath, type GardenerInput, type InlineCertificates, type Settings } from "./model.ts";
 
 /** The name that the garden's kube-apiserver checks in a program's certificate. */
 export function requiredHosts({ garden }: Pick<Settings, "garden">, role: Role): string[] {

@@ -1,21 +1,21 @@
 import type { Imports } from "../../../../schemas/gardener/types.ts";
 import type { ImportsFormat, Input } from "../../../imports/format.ts";
 import type { Role } from "../names.ts";
-import type { GardenerVersion } from "../versions.ts";
-import { readAccess } from "./access.ts";
-import { checkAdmission } from "./admission.ts";
-import { checkAlerting } from "./alerting.ts";
-import { checkApiServer, checkEtcd, readWorkloadIdentity } from "./api-server.ts";
-import { checkAudit } from "./audit.ts";
+import type { GardenerVersion } from "./versions.ts";
+import { readAccess } from "./programs/access.ts";
+import { checkAdmission } from "./api-server/admission.ts";
+import { checkAlerting } from "./landscape/alerting.ts";
+import { checkApiServer, checkEtcd, readWorkloadIdentity } from "./api-server/index.ts";
+import { checkAudit } from "./api-server/audit.ts";
 import { readCertificates } from "./certificates.ts";
-import { checkConfigs } from "./configs.ts";
-import { checkDeployment, resourcesOf } from "./deployments.ts";
-import { readDomains } from "./domains.ts";
-import { readEncryption } from "./encryption.ts";
-import { checkFeatureGates } from "./feature-gates.ts";
-import { readWebhookKubeconfigs } from "./pod-kubeconfigs.ts";
+import { checkConfigs } from "./programs/configs.ts";
+import { checkDeployment, resourcesOf } from "./programs/deployments.ts";
+import { readDomains } from "./landscape/domains.ts";
+import { readEncryption } from "./api-server/encryption.ts";
+import { checkFeatureGates } from "./api-server/feature-gates.ts";
+import { readWebhookKubeconfigs } from "./programs/pod-kubeconfigs.ts";
 import { readImages, readVersion } from "./release.ts";
-import { readSeedRestriction } from "./seed-authorizer.ts";
+import { readSeedRestriction } from "./programs/seed-authorizer.ts";
 import {
   PROGRAM_FIELDS,
   byRole,
@@ -23,13 +23,13 @@ import {
   type ImageReferences,
   type Program,
   type Settings,
-} from "./settings.ts";
+} from "./model.ts";
 import { SPELLINGS } from "./spellings.ts";
 import { checkVirtualGarden } from "./virtual-garden.ts";
 
 export { checkInlineExpiry, requiredHosts } from "./certificates.ts";
-export { parseEncryption, type EncryptionConfiguration } from "./encryption.ts";
-export * from "./settings.ts";
+export { parseEncryption, type EncryptionConfiguration } from "./api-server/encryption.ts";
+export * from "./model.ts";
 
 export const gardenerFormat: ImportsFormat<Imports, Settings> = {
   name: "gardener",

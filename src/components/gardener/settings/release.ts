@@ -1,10 +1,10 @@
 import type { Image } from "../../../imports/format.ts";
 import { formatImage, parseImage } from "../../../imports/image.ts";
 import { contradicts, isVersion, plainVersion, releaseOf, versionToDeploy } from "../../../imports/version.ts";
-import { imageReference } from "../../common/images.ts";
+import { imageReference } from "../../../imports/registry-overrides.ts";
 import { ROLES, type Role } from "../names.ts";
-import { SUPPORTED_MINORS, type GardenerVersion } from "../versions.ts";
-import { PROGRAM_FIELDS, type GardenerInput, type ImageReferences } from "./settings.ts";
+import { SUPPORTED_MINORS, type GardenerVersion } from "./versions.ts";
+import { PROGRAM_FIELDS, type GardenerInput, type ImageReferences } from "./model.ts";
 
 const COMPONENT = "github.com/gardener/gardener";
 

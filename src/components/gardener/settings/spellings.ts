@@ -1,5 +1,5 @@
 import type { Spelling } from "../../../imports/format.ts";
-import { configurationPath } from "./settings.ts";
+import { configurationPath } from "./model.ts";
 
 const apiServer = (...path: string[]) => configurationPath("apiserver", ...path);
 

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import type { GardenerInput } from "./settings.ts";
+import type { GardenerInput } from "./model.ts";
 import { isPlainUrl } from "./urls.ts";
 
 /** The Target itself is checked where it is resolved. */

@@ -7,9 +7,9 @@ import { SEEDS_ROLE } from "../names.ts";
 import { RBAC } from "../objects/api-groups.ts";
 import { blanketRights } from "../objects/index.ts";
 import { clusterBindingRef } from "../observe/confinement.ts";
-import { SEEDS_RBAC } from "../observe/former-objects.ts";
+import { SEEDS_RBAC } from "../observe/former/objects.ts";
 import { CORE_VERSION } from "../observe/landscape.ts";
-import type { GardenerState } from "../state.ts";
+import type { GardenerState } from "../state/index.ts";
 import { withAccessReview, type Review } from "./access-review.ts";
 
 /** Gardenlets may have no rights for this long. After 40 seconds, Gardener takes a Seed for lost. */

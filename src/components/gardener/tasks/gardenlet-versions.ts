@@ -2,7 +2,7 @@ import type { Task } from "../../../operation/plan.ts";
 import { gardenletFaults } from "../decide/upgrade.ts";
 import { gardenletsOf } from "../observe/versions.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state.ts";
+import type { GardenerState } from "../state/index.ts";
 
 /** Makes up for the check that a downgrade had to skip. It only warns, since the newer version may be what broke the API. */
 export function gardenletVersionsTask({ garden, version }: Settings): Task<GardenerState> {

@@ -3,7 +3,7 @@ import { hasStatus } from "../../../kube/errors.ts";
 import { readText } from "../../../kube/connection/request.ts";
 import type { ClusterName, LiveObjects, Task } from "../../../operation/plan.ts";
 import { CORE_VERSION } from "../observe/landscape.ts";
-import type { GardenerState } from "../state.ts";
+import type { GardenerState } from "../state/index.ts";
 
 const PATIENCE_MS = 120_000;
 const PAUSE_MS = 100;

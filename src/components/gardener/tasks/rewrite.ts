@@ -7,8 +7,8 @@ import { groupVersionPath } from "../../../kube/paths.ts";
 import { Slots } from "../../../kube/connection/slots.ts";
 import type { Permission, Task, TaskContext } from "../../../operation/plan.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state.ts";
-import { apiServiceNames } from "../versions.ts";
+import type { GardenerState } from "../state/index.ts";
+import { apiServiceNames } from "../settings/versions.ts";
 
 interface Resource {
   /** Such as `shootstates.core.gardener.cloud`. */

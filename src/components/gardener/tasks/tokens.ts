@@ -7,8 +7,8 @@ import { secretText } from "../../../kube/secret-data.ts";
 import type { ClusterRef, Task, TaskContext } from "../../../operation/plan.ts";
 import { formatTime } from "../../../pki/index.ts";
 import { NAMESPACE, type Role } from "../names.ts";
-import type { GardenerState } from "../state.ts";
-import { claimsOf } from "../token.ts";
+import type { GardenerState } from "../state/index.ts";
+import { claimsOf } from "../observe/token.ts";
 
 export interface TokenOrder {
   role: Role;

@@ -1,10 +1,10 @@
 import type { V1Container, V1EnvVar, V1Probe, V1SecurityContext } from "@kubernetes/client-node";
-import { hostOf } from "../../common/hosted-cluster.ts";
+import { hostOf } from "../../../operation/interface/hosted-cluster.ts";
 import { literal, literalEnv } from "../../../manifests/pod.ts";
 import { proxyEnv } from "../../../manifests/proxy-env.ts";
 import { NAME, PROBER } from "../names.ts";
-import type { HostedClusterConfigOperatorParams as Params } from "../params.ts";
-import { requiredAPIs } from "../required-apis.ts";
+import type { HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
+import { requiredAPIs } from "./required-apis.ts";
 import { MOUNT_PATHS } from "./volumes.ts";
 
 const BINARY = "/usr/bin/control-plane-operator";

@@ -1,8 +1,8 @@
 import type { V1Container, V1Deployment } from "@kubernetes/client-node";
 import type { Live, Manifest } from "../../../kube/objects.ts";
 import { HYPERSHIFT, KINDS, NAME } from "../names.ts";
-import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../params.ts";
-import { chooseResources, formatResources, readResources, type ResourceSources } from "../resources.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
+import { chooseResources, formatResources, readResources, type ResourceSources } from "./resources.ts";
 import { operatorContainer, proberContainer } from "./containers.ts";
 import { CONTROL_PLANE_LABEL, placement } from "./placement.ts";
 import { SCRATCH_VOLUME, configHash, volumesOf, type Mounted } from "./volumes.ts";

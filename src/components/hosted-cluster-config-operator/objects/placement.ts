@@ -1,6 +1,6 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
 import { HYPERSHIFT } from "../names.ts";
-import type { HostedClusterConfigOperatorParams as Params } from "../params.ts";
+import type { HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
 
 export const CONTROL_PLANE_LABEL = `${HYPERSHIFT}/hosted-control-plane`;
 

@@ -1,6 +1,6 @@
 import type { KubeObject } from "../../../kube/objects.ts";
 import { KINDS, NAME } from "../names.ts";
-import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../params.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
 
 export function podMonitor(params: Params): KubeObject & { spec: object } {
   // Prometheus reads `$1` in a replacement as a captured group.

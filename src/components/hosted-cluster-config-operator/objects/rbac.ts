@@ -3,7 +3,7 @@ import type { Manifest } from "../../../kube/objects.ts";
 import { serviceAccount } from "../../../manifests/objects.ts";
 import { READ, accountSubject, binding, role, rule, userSubject } from "../../../manifests/rbac.ts";
 import { HYPERSHIFT, NAME, USER } from "../names.ts";
-import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../params.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
 
 const PULL_SECRET = "pull-secret";
 

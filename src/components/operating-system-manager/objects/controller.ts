@@ -3,10 +3,10 @@ import type { Manifest } from "../../../kube/objects.ts";
 import { waitingForApiServer } from "../../../manifests/api-server-wait.ts";
 import { serviceAccount } from "../../../manifests/objects.ts";
 import { readOnlyMount, secretVolume } from "../../../manifests/pod.ts";
-import { cloudEnv } from "../cloud.ts";
+import { cloudEnv } from "../settings/cloud.ts";
 import { controllerFlags } from "./flags.ts";
 import { ACCOUNT, Name, SECRETS } from "../names.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../settings/index.ts";
 import { deployment, pod, probe, type Pod } from "./workload.ts";
 
 export interface ControllerInputs {

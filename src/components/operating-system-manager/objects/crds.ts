@@ -1,4 +1,4 @@
-import { ANY_OBJECT, type CrdFacts } from "../../common/crds.ts";
+import { ANY_OBJECT, type CrdFacts } from "../../../manifests/crds.ts";
 import { GROUP } from "../names.ts";
 
 // A CRD is never updated once it exists, so these keep unknown fields and list no operating systems or clouds.

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { ROLES } from "../../../../src/components/gardener/names.ts";
-import { gardenKubernetesMinors } from "../../../../src/components/gardener/versions.ts";
+import { gardenKubernetesMinors } from "../../../../src/components/gardener/settings/versions.ts";
 import { apiServer, build, configOf, read } from "../inputs.ts";
 
 const restricted = { gardenerAdmissionController: { seedRestriction: { enabled: true } } };

@@ -1,0 +1,37 @@
+import { randomInt } from "node:crypto";
+import { describeRef } from "../../../../kube/objects.ts";
+import { Refusal } from "../../../../operation/refusal.ts";
+import { CLUSTER_IDENTITY, flagOf, type Installation } from "../../observe/installation.ts";
+import { RECORD } from "../../state/record.ts";
+import type { Settings } from "../../settings/index.ts";
+
+/** The identity on which the imports and both clusters agree; undefined if none has one. */
+export function agreedIdentity(
+  { imports }: Settings,
+  installation: Installation,
+  restored?: string,
+): string | undefined {
+  const { state, record, clusterIdentity, deployments } = installation;
+  const claims = [
+    { identity: state?.identity, source: "the state in the runtime cluster" },
+    {
+      identity: state ? undefined : flagOf(deployments.apiserver, "cluster-identity"),
+      source: "the running API server",
+    },
+    { identity: record?.identity, source: `the garden's ${describeRef(RECORD)}` },
+    { identity: clusterIdentity, source: `the garden's ${describeRef(CLUSTER_IDENTITY)}` },
+    { identity: imports.identity, source: "the import identity" },
+    { identity: restored, source: "the import restoreFrom" },
+  ].filter(({ identity }) => identity !== undefined);
+  const [first] = claims;
+  const other = claims.find(({ identity }) => identity !== first?.identity);
+  if (!first || !other) return first?.identity;
+  throw new Refusal(
+    `This is another landscape: ${first.source} has the identity ${JSON.stringify(first.identity)}, but ${other.source} has ` +
+      `${JSON.stringify(other.identity)}. An identity never changes. Check that the imports name the right clusters and identity.`,
+  );
+}
+
+export function newIdentity(): string {
+  return `landscape-${Array.from({ length: 4 }, () => String.fromCharCode(97 + randomInt(26))).join("")}`;
+}

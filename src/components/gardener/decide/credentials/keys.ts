@@ -1,0 +1,83 @@
+import { randomBytes } from "node:crypto";
+import { Refusal } from "../../../../operation/refusal.ts";
+import { attempt, expiryOf, PkiError } from "../../../../pki/index.ts";
+import { givenCredential } from "../../../../credentials/index.ts";
+import type { Material } from "../../objects/material.ts";
+import { GLOBAL_MONITORING_SECRET } from "../../names.ts";
+import { flagOf } from "../../observe/installation.ts";
+import { configurationPath } from "../../settings/index.ts";
+import type { EtcdState, GardenerState } from "../../state/index.ts";
+import { has } from "../../settings/versions.ts";
+import type { DecideContext } from "../context.ts";
+
+export { decideWorkloadIdentity } from "./workload-identity.ts";
+
+const DEFAULT_ETCD_PREFIX = "/registry-gardener";
+
+/** What the imports leave out stays as it is, as long as it is the same etcd or the only copy. */
+export function decideEtcd({ settings, observed, findings, credentials }: DecideContext): EtcdState {
+  const { url } = settings.imports.gardenerAPIServer.componentConfiguration.etcd;
+  const { ca, client } = observed.certificates.etcd;
+  const path = configurationPath("apiserver", "etcd");
+  const stored = observed.state?.installed?.etcd;
+  const prefix = stored ? undefined : flagOf(observed.deployments.apiserver, "etcd-prefix");
+  if (prefix !== undefined && prefix !== DEFAULT_ETCD_PREFIX) {
+    throw new Refusal(
+      `The running API server keeps its data under the etcd prefix ${prefix}; Groundwork supports only ${DEFAULT_ETCD_PREFIX}.`,
+    );
+  }
+  const formerUrl = stored?.url ?? flagOf(observed.deployments.apiserver, "etcd-servers");
+  if (formerUrl !== undefined && formerUrl !== url) {
+    findings.warn(
+      [...path, "url"],
+      `was ${formerUrl} until now; the API server sees only the data of the etcd that it is given`,
+    );
+  }
+
+  const kept = stored && (stored.url === url || stored.adopted) ? stored : undefined;
+  const earlier = stored ? kept : { ...observed.formerKeys?.etcd, adopted: true };
+  const pair = client ?? earlier;
+  if (ca) credentials.push(givenCredential("etcd CA", "ca", ca));
+  if (client) credentials.push(givenCredential("etcd client certificate", "certificate", client));
+  if (!client && earlier?.crt && url.startsWith("https:")) {
+    findings.warn(
+      path,
+      "has no client certificate, so the one in use is kept; add it here, since the exports do not hold it",
+    );
+    const notAfter = attempt(() => expiryOf(earlier.crt ?? ""));
+    if (!(notAfter instanceof PkiError))
+      credentials.push({ name: "etcd client certificate", kind: "certificate", source: "adopted", notAfter });
+  }
+  return {
+    url,
+    ca: ca?.crt ?? earlier?.ca,
+    crt: pair?.crt,
+    key: pair?.key,
+    ...(!client && earlier?.crt && earlier.adopted && { adopted: true }),
+  };
+}
+
+type Monitoring = NonNullable<GardenerState["installed"]>["monitoring"];
+
+export function decideMonitoring({ settings, observed, findings }: DecideContext): {
+  state: Monitoring;
+  material: Material["globalMonitoring"];
+} {
+  const { globalMonitoring: imported } = settings.imports;
+  const { foreignMonitoring: foreign, state } = observed;
+  if ((foreign !== undefined && foreign !== GLOBAL_MONITORING_SECRET.name) || (foreign !== undefined && !imported)) {
+    if (imported)
+      findings.warn(
+        ["globalMonitoring"],
+        `has no effect while the garden's Secret ${foreign} exists; delete that one to use these`,
+      );
+    return { state: { name: foreign }, material: undefined };
+  }
+  if (!imported && !has(settings.version, "needsGlobalMonitoringSecret"))
+    return { state: undefined, material: undefined };
+  const password = state?.installed?.monitoring?.password ?? randomBytes(24).toString("base64url");
+  return {
+    state: { name: GLOBAL_MONITORING_SECRET.name, password },
+    material: imported ?? { username: "admin", password },
+  };
+}

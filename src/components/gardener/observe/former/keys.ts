@@ -1,0 +1,111 @@
+import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
+import type { ObjectRef } from "../../../../kube/objects.ts";
+import type { ClusterReader } from "../../../../kube/reader.ts";
+import { attempt, normaliseCertificates, normalisePair, PkiError, type Pair } from "../../../../pki/index.ts";
+import { ADMISSION_CONTROLLER_CERT, API_SERVER_CERT, ENCRYPTION_CONFIG } from "../../names.ts";
+import { WEBHOOK_CONFIGURATION, WORKLOAD_IDENTITY_KEY } from "../../names.ts";
+import type { Chain, EtcdState, StoredCertificate, StoredPair, Server } from "../../state/index.ts";
+import { flagOf, type Installation } from "../installation.ts";
+import { readSecretKey, sourceOfFile, type SecretKey } from "../mounted-files.ts";
+
+/** Key material from somewhere other than our state: a former installer's objects, or the last exports. */
+export interface FormerKeys {
+  chains: Partial<Record<Server, Partial<Chain>>>;
+  encryption?: string;
+  workloadIdentityKey?: string;
+  issuer?: string;
+  etcd?: Omit<EtcdState, "url">;
+}
+
+export const EXECUTOR_CA_KEYS: Record<Server, SecretKey> = {
+  apiserver: { name: "landscaper-controlplane-apiserver-ca-key", key: "ca.key" },
+  "admission-controller": { name: "landscaper-controlplane-admission-controller-ca-key", key: "ca.key" },
+};
+export const MANAGER_CERT = "gardener-controller-manager-cert";
+export const EXECUTOR_WEBHOOKS = "validate-namespace-deletion";
+export const SIGNING_KEY_FLAG = "workload-identity-signing-key-file";
+const ADMISSION_CERT_FOLDER = "/etc/gardener-admission-controller/srv";
+
+export function webhooksRef(kind: "Validating" | "Mutating", name = WEBHOOK_CONFIGURATION): ObjectRef {
+  return { apiVersion: "admissionregistration.k8s.io/v1", kind: `${kind}WebhookConfiguration`, name };
+}
+
+function usable<T>(read: () => T): T | undefined {
+  const result = attempt(read);
+  return result instanceof PkiError ? undefined : result;
+}
+
+export function adoptedPair({ crt, key }: Partial<Pair>): StoredPair | undefined {
+  const pair = crt && key ? usable(() => normalisePair({ crt, key })) : undefined;
+  return pair && { ...pair, origin: "adopted" };
+}
+
+/** A key that does not fit is passed over: the 2022 executor left one behind when it was killed. */
+export function adoptedAuthority({ crt, key }: Partial<Pair>): StoredCertificate | undefined {
+  const bundle = crt && usable(() => normaliseCertificates(crt));
+  return adoptedPair({ crt, key }) ?? (bundle ? { crt: bundle, origin: "adopted" } : undefined);
+}
+
+function decoded(base64: string | undefined): string | undefined {
+  return base64 && Buffer.from(base64, "base64").toString();
+}
+
+async function admissionTrust(garden: ClusterReader): Promise<string | undefined> {
+  const refs = [webhooksRef("Validating"), webhooksRef("Validating", EXECUTOR_WEBHOOKS), webhooksRef("Mutating")];
+  const found = await Promise.all(refs.map((ref) => garden.get<V1ValidatingWebhookConfiguration>(ref)));
+  return decoded(
+    found.flatMap((live) => live?.webhooks ?? []).find((hook) => hook.clientConfig.caBundle)?.clientConfig.caBundle,
+  );
+}
+
+/** Follows the Deployments' flags and volumes, since the chart could mount the user's own Secrets. */
+export async function observeFormerKeys(
+  runtime: ClusterReader,
+  garden: ClusterReader,
+  { deployments, coreApi }: Installation,
+): Promise<FormerKeys> {
+  const { apiserver, "admission-controller": admission } = deployments;
+  const read = (source: SecretKey | undefined): Promise<string | undefined> => readSecretKey(runtime, source);
+  const flagged = (flag: string, name: string, key: string): Promise<string | undefined> =>
+    read(apiserver ? sourceOfFile(apiserver, flagOf(apiserver, flag)) : { name, key });
+  // While a flag names a file, a Secret that merely has the usual name may be a stale one.
+  const keyFile = (flag: string, usual: SecretKey): Promise<string | undefined> => {
+    const path = flagOf(apiserver, flag);
+    return read(path === undefined ? usual : sourceOfFile(apiserver, path));
+  };
+  const admissionFile = (key: string): Promise<string | undefined> =>
+    read(sourceOfFile(admission, `${ADMISSION_CERT_FOLDER}/${key}`) ?? { name: ADMISSION_CONTROLLER_CERT.name, key });
+  const pair = async (
+    crt: Promise<string | undefined> | string | undefined,
+    key: Promise<string | undefined>,
+  ): Promise<Partial<Pair>> => {
+    const both = await Promise.all([crt, key]);
+    return { crt: both[0], key: both[1] };
+  };
+  const cert = API_SERVER_CERT;
+  const managerFile = (ending: string): Promise<string | undefined> =>
+    read({ name: MANAGER_CERT, key: `gardener-controller-manager.${ending}` });
+
+  const [apiCA, apiTls, manager, admissionCA, admissionTls, etcdClient, etcdCA, encryption, signingKey] =
+    await Promise.all([
+      pair(decoded(coreApi?.spec?.caBundle), read(EXECUTOR_CA_KEYS.apiserver)),
+      pair(flagged("tls-cert-file", cert.name, cert.crt), flagged("tls-private-key-file", cert.name, cert.key)),
+      pair(managerFile("crt"), managerFile("key")),
+      pair(admissionTrust(garden), read(EXECUTOR_CA_KEYS["admission-controller"])),
+      pair(admissionFile(ADMISSION_CONTROLLER_CERT.crt), admissionFile(ADMISSION_CONTROLLER_CERT.key)),
+      pair(flagged("etcd-certfile", cert.name, cert.etcdCrt), flagged("etcd-keyfile", cert.name, cert.etcdKey)),
+      flagged("etcd-cafile", cert.name, cert.etcdCA),
+      keyFile("encryption-provider-config", ENCRYPTION_CONFIG),
+      keyFile(SIGNING_KEY_FLAG, WORKLOAD_IDENTITY_KEY),
+    ]);
+  return {
+    chains: {
+      apiserver: { ca: adoptedAuthority(apiCA), tls: adoptedPair(apiTls), manager: adoptedPair(manager) },
+      "admission-controller": { ca: adoptedAuthority(admissionCA), tls: adoptedPair(admissionTls) },
+    },
+    encryption,
+    workloadIdentityKey: signingKey,
+    issuer: flagOf(apiserver, SIGNING_KEY_FLAG) && flagOf(apiserver, "workload-identity-token-issuer"),
+    etcd: { ca: etcdCA, ...(etcdClient.crt && etcdClient.key && etcdClient) },
+  };
+}

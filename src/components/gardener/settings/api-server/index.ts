@@ -1,0 +1,74 @@
+import { PkiError, attempt, normaliseKey } from "../../../../pki/index.ts";
+import { readDuration } from "../programs/durations.ts";
+import { configurationPath, type GardenerInput } from "../model.ts";
+import { isPlainUrl } from "../urls.ts";
+
+const at = (...path: (string | number)[]) => configurationPath("apiserver", ...path);
+
+export function checkApiServer(input: GardenerInput): void {
+  const { imports, findings } = input;
+  const config = imports.gardenerAPIServer.componentConfiguration;
+  if (imports.identity !== undefined && /[\s\p{Cc}]/u.test(imports.identity)) {
+    findings.error(["identity"], "must not hold spaces, line breaks or control characters");
+  }
+  checkAutoscaling(input);
+  const least = {
+    shutdownDelayDuration: "0",
+    shootAdminKubeconfigMaxExpiration: "1h",
+    shootViewerKubeconfigMaxExpiration: "1h",
+    shootCredentialsRotationInterval: "24h",
+  };
+  for (const field of Object.keys(least) as (keyof typeof least)[]) {
+    readDuration(config[field], at(field), findings, least[field]);
+  }
+  for (const field of ["minTimeout", "timeout"] as const) {
+    readDuration(config.requests?.[field], at("requests", field), findings);
+  }
+}
+
+export function checkEtcd({ imports, findings }: GardenerInput): void {
+  const { etcd } = imports.gardenerAPIServer.componentConfiguration;
+  const servers = etcd.url.split(",").map((server) => server.trim());
+  // The etcd client also takes a bare `host:port`, as the 2022 examples have it.
+  const valid = (server: string) =>
+    isPlainUrl(server.includes("://") ? server : `https://${server}`, ["http", "https"]);
+  if (!servers.every(valid)) {
+    findings.error(at("etcd", "url"), "must be a URL such as https://etcd.garden.svc:2379, or several with commas");
+  }
+  etcd.url = servers.join(",");
+}
+
+function checkAutoscaling({ imports, findings }: GardenerInput): void {
+  const { hvpa, vpa } = imports.gardenerAPIServer.deploymentConfiguration;
+  if (!hvpa.enabled) return;
+  const path = ["gardenerAPIServer", "deploymentConfiguration", "hvpa"];
+  const bounds = [...path, "hvpaConfigurationHPA"];
+  const given = hvpa.hvpaConfigurationHPA;
+  if (given.maxReplicas < given.minReplicas) {
+    findings.error([...bounds, "maxReplicas"], `is ${given.maxReplicas}, which is less than minReplicas`);
+  }
+  if (given.targetAverageUtilizationCpu + given.targetAverageUtilizationMemory === 0) {
+    findings.error(bounds, "needs a target above 0 for CPU or for memory");
+  }
+  if (vpa) findings.warn([...path, "enabled"], "works against vpa, as both react to CPU and memory use; choose one");
+}
+
+/** Checks the `workloadIdentity` block and gives its key as clean PEM. */
+export function readWorkloadIdentity({ imports, findings }: GardenerInput): string | undefined {
+  const { issuer, signingKey, ...lifetimes } = imports.gardenerAPIServer.componentConfiguration.workloadIdentity;
+  const field = (name: string) => at("workloadIdentity", name);
+  if (issuer !== undefined && !isPlainUrl(issuer, ["https"])) {
+    findings.error(field("issuer"), "must be an https URL without a query, such as https://issuer.example.com");
+  }
+  const [shortest, longest] = (["minExpiration", "maxExpiration"] as const).map((name) =>
+    readDuration(lifetimes[name], field(name), findings, "10m"),
+  );
+  if (shortest !== undefined && longest !== undefined && longest < shortest) {
+    findings.error(field("maxExpiration"), `is ${lifetimes.maxExpiration}, which is less than minExpiration`);
+  }
+
+  const key = signingKey === undefined ? undefined : attempt(() => normaliseKey(signingKey));
+  if (!(key instanceof PkiError)) return key;
+  findings.error(field("signingKey"), key.message);
+  return undefined;
+}

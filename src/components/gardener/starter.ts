@@ -1,0 +1,18 @@
+import type { Starter } from "../../operation/component.ts";
+import { ROLES } from "./names.ts";
+
+const REPOSITORY = "europe-docker.pkg.dev/gardener-project/releases/gardener";
+const EXAMPLE_ETCD = "http://etcd.garden.svc:2379";
+
+export const starter: Starter = {
+  component: "github.com/gardener/gardener",
+  images: (version) =>
+    Object.fromEntries(ROLES.map((role) => [role, `${REPOSITORY}/${role}:v${version.replace(/^v/, "")}`])),
+  imports: ({ target, etcdUrl = EXAMPLE_ETCD }) => ({
+    gardenerAPIServer: { componentConfiguration: { etcd: { url: etcdUrl } } },
+    ...(target && { virtualGarden: { enabled: true, kubeconfig: target } }),
+  }),
+  advice: ({ etcdUrl }) => [
+    `In gardenerAPIServer.componentConfiguration.etcd, ${etcdUrl ? "" : "set url, and "}add a secretRef if etcd asks for a client certificate.`,
+  ],
+};

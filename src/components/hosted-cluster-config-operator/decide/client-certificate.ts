@@ -1,0 +1,122 @@
+import { leafAt, givenCredential, type ChainPlan, type ChainTable } from "../../../credentials/index.ts";
+import type { Findings } from "../../../imports/findings.ts";
+import type { Credential } from "../../../operation/plan.ts";
+import { DAY_MS, fingerprint, isSignedBy, type Pair } from "../../../pki/index.ts";
+import { issueOptions } from "../../../imports/supplied/issue-options.ts";
+import { storedPair } from "../../../credentials/stored-pair.ts";
+import { requireChain } from "../../../operation/interface/planner.ts";
+import { pairOf, type Supplied } from "../../../imports/supplied/index.ts";
+import type { FoundIdentity } from "./found-identity.ts";
+import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET, USER } from "../names.ts";
+import type { Observed } from "../observe/index.ts";
+import { PATHS, type Settings } from "../settings.ts";
+import { SIGNER, type KnownSigners } from "../observe/signer.ts";
+import type { GeneratedSigners } from "../state.ts";
+
+export const CLIENT = "client certificate";
+
+export interface Context {
+  settings: Settings;
+  observed: Observed;
+  findings: Findings;
+  now: Date;
+}
+
+/** The certificate that the operator presents after this run, and how it came about. */
+export interface Client {
+  /** Absent for a kubeconfig that we found and that has none. */
+  pair: Partial<Pair> | undefined;
+  /** Whether `hcco-client` and a found kubeconfig follow `pair`. */
+  maintained: boolean;
+  /** What the hosted API server must trust, the wanted signer first. */
+  signers: string | undefined;
+  generated: GeneratedSigners | undefined;
+  credentials: Credential[];
+  keyChanges: string[];
+  pending: string[];
+}
+
+export function useAsFound({ settings, findings }: Context, known: KnownSigners, { client }: FoundIdentity): Client {
+  const { supplied, generated } = known;
+  const signer = client && supplied && isSignedBy(client.crt, supplied.crt) ? supplied : undefined;
+  if (settings.block.pki.clientSigner && !signer) {
+    const remedy = `delete the Secrets ${KUBECONFIG_SECRET} and ${CLIENT_SECRET} to have them made from it`;
+    findings.warn(PATHS.signer, `is not used, because the namespace has an identity from elsewhere; ${remedy}`);
+  }
+  const credentials = [
+    ...(signer ? [givenCredential(SIGNER, "ca", signer)] : []),
+    ...(client ? [givenCredential(CLIENT, "certificate", client)] : []),
+  ];
+  return { pair: client, maintained: false, signers: signer?.crt, generated, credentials, keyChanges: [], pending: [] };
+}
+
+function chainTable(
+  { settings, observed: { identity } }: Context,
+  { supplied, generated }: KnownSigners,
+  found: Supplied | undefined,
+): ChainTable<"client"> {
+  const { pki } = settings.block;
+  const { crt, key } = (identity.client ? storedPair(identity.client) : found) ?? {};
+  const task = "add the exported clientSignerCertificate to the client CA bundle of the hosted API server";
+  return {
+    authority: {
+      name: SIGNER,
+      spec: { commonName: SIGNER_SECRET, ...issueOptions(pki.clientSigner, 3650 * DAY_MS) },
+      given: supplied,
+      current: generated && { ...generated.signer, origin: "generated" },
+    },
+    leaves: {
+      client: {
+        name: CLIENT,
+        spec: {
+          commonName: USER,
+          organizations: ["kubernetes", "system:serviceaccounts:openshift"],
+          usages: ["clientAuth"],
+          ...issueOptions(pki.client, 365 * DAY_MS),
+        },
+        current: { crt, key },
+        inUse: { crt, key },
+        source: found?.source,
+      },
+    },
+    trust: {
+      by: "user",
+      listed: identity.trusted,
+      generated: generated?.signer.crt,
+      previous: generated?.previous,
+      request: `Move the operator to its new ${SIGNER}: ${task}, then run again`,
+      lockedOut: {
+        path: PATHS.signer,
+        message: `the operator cannot sign in until you ${task}; --no-wait exports it without waiting`,
+      },
+    },
+  };
+}
+
+function generatedAfter({ ca, signer }: ChainPlan, before: GeneratedSigners | undefined): GeneratedSigners | undefined {
+  const own = pairOf(ca);
+  if (!own || ca.origin === "supplied") return before;
+  const fingerprints = [...new Set([...(before?.fingerprints ?? []), fingerprint(ca.crt)])];
+  return { signer: own, ...(signer.crt !== ca.crt && { previous: pairOf(signer) }), fingerprints };
+}
+
+export async function maintain(context: Context, known: KnownSigners, found: Supplied | undefined): Promise<Client> {
+  const { findings, now } = context;
+  const chain = await requireChain(chainTable(context, known, found), { findings, now });
+  const {
+    steps: [step],
+    credentials,
+    keyChanges,
+    pending,
+  } = chain;
+  const generated = generatedAfter(chain, known.generated);
+  return {
+    pair: leafAt(chain, step, "client"),
+    maintained: true,
+    signers: step.trusted,
+    generated,
+    credentials,
+    keyChanges,
+    pending,
+  };
+}

@@ -1,0 +1,58 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import type { Findings } from "../../../imports/findings.ts";
+import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
+import { secretText } from "../../../kube/secret-data.ts";
+import { PkiError, attempt, isSignedBy, normaliseCertificates, type Pair } from "../../../pki/index.ts";
+import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
+import { managerOf } from "../../../imports/supplied/secret-origin.ts";
+import { readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
+import { KINDS } from "../names.ts";
+import type { Observed } from "../observe/index.ts";
+import { PATHS } from "../settings.ts";
+import { isFound } from "../state.ts";
+
+/** A client certificate or kubeconfig that was in the namespace before us. */
+export interface FoundIdentity {
+  /** Absent for a kubeconfig that signs in by other means. */
+  client: Supplied | undefined;
+  /** We hold the key of its signer, and nobody else renews it. */
+  renewable: boolean;
+}
+
+export function findIdentity(
+  { identity, params }: Observed,
+  signer: Pair | undefined,
+  findings: Findings,
+): FoundIdentity | undefined {
+  const [first, ...rest] = [identity.kubeconfig, identity.client].flatMap((each) =>
+    each && isFound(each) ? [each] : [],
+  );
+  if (!first) return undefined;
+  const field = { path: PATHS.client, findings };
+  const client = first === identity.kubeconfig ? clientOf(first, findings) : readFromSecret(first, "tls", field);
+
+  // Its operator renews what the control plane owns, and we stand in for that operator.
+  const controlPlane = `${KINDS.hostedControlPlane.kind}/${params.hostedControlPlane.name}`;
+  const writable = [first, ...rest].every(
+    (each) => !each.immutable && (managerOf(each) ?? controlPlane) === controlPlane,
+  );
+  return { client, renewable: writable && Boolean(client && signer && isSignedBy(client.crt, signer.crt)) };
+}
+
+function clientOf(kubeconfig: Live<V1Secret>, findings: Findings): Supplied | undefined {
+  const source = describeRef(refOf(kubeconfig));
+  const text = secretText(kubeconfig, "kubeconfig");
+  const { crt, key } = kubeconfigContents(text);
+  const clean = crt === undefined ? undefined : attempt(() => normaliseCertificates(crt));
+  if (!text?.trim()) {
+    findings.error(PATHS.client, `${source} has no key kubeconfig; fill it, or delete the Secret to have one made`);
+  } else if (clean instanceof PkiError) {
+    findings.error(PATHS.client, `${source}: the client certificate ${clean.message}`);
+  } else if (clean !== undefined) {
+    const { resourceVersion } = kubeconfig.metadata;
+    const keys = { crt: "kubeconfig", key: "kubeconfig" };
+    const secret = { ref: refOf(kubeconfig), resourceVersion, keys, managedBy: managerOf(kubeconfig) };
+    return { crt: clean, key, source, path: PATHS.client, secret };
+  }
+  return undefined;
+}

@@ -1,0 +1,87 @@
+import type { V1Deployment } from "@kubernetes/client-node";
+import type { Findings } from "../../../imports/findings.ts";
+import { refOf, type Live } from "../../../kube/objects.ts";
+import type { LiveObjects, ClusterRef, Plan, Wave } from "../../../operation/plan.ts";
+import { inRuntime, inHosted } from "../../../operation/desired.ts";
+import { exportsOf } from "../exports.ts";
+import { decideIdentity, type Identity } from "./identity.ts";
+import { NAME } from "../names.ts";
+import { reconcileDeployment } from "../objects/deployment.ts";
+import { podMonitor } from "../objects/pod-monitor.ts";
+import { clusterAdminBinding, reconcileRole, reconcileRoleBinding, reconcileServiceAccount } from "../objects/rbac.ts";
+import type { Observed } from "../observe/index.ts";
+import type { Settings } from "../settings.ts";
+import { isFound, type State } from "../state.ts";
+import { controlPlaneComponent, statusOf } from "./status.ts";
+
+export async function decide(
+  settings: Settings,
+  observed: Observed,
+  { now, findings }: { now: Date; findings: Findings },
+): Promise<Plan<State>> {
+  const { params, served, inputs } = observed;
+  const identity = await decideIdentity({ settings, observed, findings, now }, inputs.rootCA);
+
+  const deployment = reconcileDeployment(
+    params,
+    { ...inputs.mounted, kubeconfig: identity.kubeconfig },
+    observed.deployment,
+  );
+  const monitors = served.podMonitor ? [podMonitor(params)] : [];
+  const role = reconcileRole(params);
+  const binding = reconcileRoleBinding(params);
+  const account = reconcileServiceAccount(params, observed.account);
+  const component = served.controlPlaneComponent ? [controlPlaneComponent(params.namespace)] : [];
+  const status = (live: LiveObjects) =>
+    component.map(() => statusOf(observed, [...monitors, role, binding, account], live, now));
+
+  const waves: Wave<State>[] = [
+    {
+      title: "Store the signer, the CA bundles and the account",
+      objects: [
+        ...(identity.signerSecret ? [identity.signerSecret] : []),
+        ...[...inputs.objects, account, role, binding, ...component].map((object) => inRuntime(object)),
+      ],
+    },
+    {
+      title: "Give the operator its identity",
+      objects: [...identity.secrets, inHosted(clusterAdminBinding())],
+    },
+    {
+      title: "Deploy the operator",
+      objects: [inRuntime(deployment, { ready: false }), ...monitors.map((object) => inRuntime(object))],
+    },
+    { title: "Roll out the operator", objects: (live) => [inRuntime(deployment), ...status(live)] },
+    ...component.map(() => ({ title: "Record the status", objects: status })),
+  ];
+
+  const { generated, pending, credentials, keyChanges } = identity;
+  return {
+    stages: [
+      {
+        title: "Deploy the hosted-cluster-config-operator",
+        state: { hostedControlPlane: params.hostedControlPlane.name, ...(generated && { generated }) },
+        waves,
+        exports: (live) => exportsOf(observed, identity, live),
+        pending,
+        release: foundObjects(observed, identity),
+      },
+    ],
+    version: { desired: params.versions.openshift, live: versionOf(observed.deployment) },
+    credentials,
+    keyChanges,
+  };
+}
+
+/** One of them may have taken the place of an object of ours, and must not be pruned for it. */
+function foundObjects({ inputs, identity }: Observed, { signerIsTheirs }: Identity): ClusterRef[] {
+  const found = [...inputs.found, identity.client, identity.kubeconfig].filter(isFound);
+  return [...found, signerIsTheirs ? identity.signer : undefined].flatMap((live) =>
+    live ? [{ cluster: "runtime", ref: refOf(live) }] : [],
+  );
+}
+
+function versionOf(deployment: Live<V1Deployment> | undefined): string | undefined {
+  const operator = deployment?.spec?.template.spec?.containers.find(({ name }) => name === NAME);
+  return operator?.env?.find(({ name }) => name === "OPENSHIFT_RELEASE_VERSION")?.value;
+}

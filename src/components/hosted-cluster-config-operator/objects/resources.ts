@@ -1,0 +1,70 @@
+import { sameQuantity } from "../../../kube/quantity.ts";
+
+type Quantities = Record<string, string>;
+
+export interface Resources {
+  requests?: Quantities;
+  limits?: Quantities;
+}
+
+/** What has a say in a container's resources, weakest first. */
+export interface ResourceSources {
+  defaults?: Resources;
+  /** Operators and autoscalers tune these on the Deployment, and expect them to stay. */
+  live?: Resources;
+  /** The imports count only where they differ from those that the live Deployment was made from. */
+  imported?: { before: Resources; now: Resources };
+  /** From the HostedControlPlane's annotation. */
+  requestOverrides?: Quantities;
+}
+
+export function chooseResources({ defaults, live, imported, requestOverrides }: ResourceSources): Resources {
+  const choose = (side: keyof Resources): Quantities => {
+    const before = imported?.before[side] ?? {};
+    const now = imported?.now[side] ?? {};
+    const declared = { ...defaults?.[side], ...now };
+    // The server respells quantities; taking its spelling back would look like a change.
+    const edited = Object.entries(live?.[side] ?? {}).filter(
+      ([name, quantity]) => before[name] === now[name] && !sameQuantity(declared[name], quantity),
+    );
+    return { ...declared, ...Object.fromEntries(edited) };
+  };
+  const requests = { ...choose("requests"), ...requestOverrides };
+  const limits = choose("limits");
+  return {
+    ...(Object.keys(requests).length > 0 && { requests }),
+    ...(Object.keys(limits).length > 0 && { limits }),
+  };
+}
+
+/** As `requests.cpu=100m,limits.memory=1Gi`; empty for none. */
+export function formatResources({ requests = {}, limits = {} }: Resources): string {
+  return Object.entries({ requests, limits })
+    .flatMap(([side, values]) => Object.entries(values).map(([name, quantity]) => `${side}.${name}=${quantity}`))
+    .sort()
+    .join(",");
+}
+
+/** Undoes `formatResources`. */
+export function readResources(text = ""): Resources {
+  const entries = Object.entries(parseRequests(text).requests);
+  const under = (prefix: string) =>
+    Object.fromEntries(
+      entries.flatMap(([name, quantity]) => (name.startsWith(prefix) ? [[name.slice(prefix.length), quantity]] : [])),
+    );
+  return { requests: under("requests."), limits: under("limits.") };
+}
+
+const REQUEST = /^([\w./-]+)=(\+?(?:\d+\.?\d*|\.\d+)(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?)$/;
+
+/** Reads `cpu=100m,memory=1Gi`. Like HyperShift, it passes over an entry that is no request. */
+export function parseRequests(text: string): { requests: Record<string, string>; ignored: string[] } {
+  const requests: Record<string, string> = {};
+  const ignored: string[] = [];
+  for (const entry of text.split(",").map((part) => part.trim())) {
+    const [, name, quantity] = REQUEST.exec(entry) ?? [];
+    if (name && quantity) requests[name] = quantity;
+    else if (entry) ignored.push(entry);
+  }
+  return { requests, ignored };
+}

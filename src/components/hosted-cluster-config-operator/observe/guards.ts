@@ -1,0 +1,40 @@
+import type { V1Deployment } from "@kubernetes/client-node";
+import type { Findings } from "../../../imports/findings.ts";
+import { describeRef, type Live } from "../../../kube/objects.ts";
+import { Refusal } from "../../../operation/refusal.ts";
+import { isPaused, type HostedControlPlane } from "./hosted-control-plane.ts";
+import { BLOCK, KINDS, refIn } from "../names.ts";
+import type { Settings } from "../settings.ts";
+import type { State } from "../state.ts";
+
+/** A namespace has room for one operator. A mistyped name must not take it from its control plane. */
+export function refuseOtherControlPlane(
+  { namespace, block }: Settings,
+  state: State | undefined,
+  deployment: Live<V1Deployment> | undefined,
+): void {
+  const owner = deployment?.metadata.ownerReferences?.find(({ kind }) => kind === KINDS.hostedControlPlane.kind);
+  const served = owner?.name ?? state?.hostedControlPlane;
+  if (served === undefined || served === block.hostedControlPlane.name) return;
+  throw new Refusal(
+    `${describeRef(refIn(namespace, "deployment"))} in the runtime cluster serves the HostedControlPlane ${served}, ` +
+      `not ${block.hostedControlPlane.name}. Correct ${BLOCK}.hostedControlPlane.name, or delete that installation first.`,
+  );
+}
+
+/** Refuses a control plane that is on its way out, whose dependents would be collected as they are made. */
+export function checkControlPlane(
+  { namespace, block }: Settings,
+  { controlPlane, rival }: { controlPlane?: Live<HostedControlPlane>; rival?: Live<V1Deployment> },
+  { findings, now }: { findings: Findings; now: Date },
+): void {
+  const path = [BLOCK, "hostedControlPlane"];
+  const name = describeRef(refIn(namespace, "hostedControlPlane", block.hostedControlPlane.name));
+  if (!controlPlane) {
+    findings.warn(path, `${name} does not exist: the objects get no owner, and the operator cannot work without it`);
+  } else if (controlPlane.metadata.deletionTimestamp) {
+    throw new Refusal(`${name} in the runtime cluster is being deleted. Run delete, or reconcile once it is back.`);
+  } else if (rival && rival.spec?.replicas !== 0 && !isPaused(controlPlane, now)) {
+    findings.warn(path, `the control-plane operator will overwrite these objects; set spec.pausedUntil on ${name}`);
+  }
+}

@@ -1,0 +1,122 @@
+import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
+import { describeRef, type Live } from "../../../kube/objects.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import { hostedCluster, readClientCAs } from "../../../operation/interface/hosted-cluster.ts";
+import { readReferenced, type Supplied } from "../../../imports/supplied/index.ts";
+import { requireAnswer } from "../decide/failure.ts";
+import { refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
+import type { HostedControlPlane } from "./hosted-control-plane.ts";
+import { chooseInputs, observeInputs, type Inputs } from "./inputs.ts";
+import { BLOCK, CLIENT_SECRET, KINDS, KUBECONFIG_SECRET, SIGNER_SECRET, refIn } from "../names.ts";
+import { newHostedClusterConfigOperatorParams, type HostedClusterConfigOperatorParams } from "./params.ts";
+import { requiredAPIs } from "../objects/required-apis.ts";
+import { PATHS, type Settings } from "../settings.ts";
+import type { State } from "../state.ts";
+import type { ControlPlaneComponent } from "../decide/status.ts";
+
+export interface LiveIdentity {
+  signer?: Live<V1Secret>;
+  client?: Live<V1Secret>;
+  kubeconfig?: Live<V1Secret>;
+  /** What `pki.clientSigner.secretRef` holds, unless it names the Secret above. */
+  referencedSigner?: Supplied;
+  /** The client CAs that the hosted API server says it trusts; absent if it does not tell us. */
+  trusted?: string;
+}
+
+export interface Observed {
+  state: State | undefined;
+  params: HostedClusterConfigOperatorParams;
+  controlPlane?: Live<HostedControlPlane>;
+  deployment?: Live<V1Deployment>;
+  account?: Live<V1ServiceAccount>;
+  component?: Live<ControlPlaneComponent>;
+  served: { podMonitor: boolean; controlPlaneComponent: boolean };
+  inputs: Inputs;
+  identity: LiveIdentity;
+  missingAPIs: string[];
+}
+
+export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const { runtime, state, findings, now } = context;
+  const hosted = hostedCluster(context);
+  const { namespace, name } = settings.block.hostedControlPlane;
+  const serves = (kind: keyof typeof KINDS) => runtime.serves(KINDS[kind].apiVersion, KINDS[kind].kind);
+
+  const [controlPlane, deployment, rival, account, component, podMonitor, controlPlaneComponent, identity] =
+    await Promise.all([
+      runtime.get<HostedControlPlane>(refIn(namespace, "hostedControlPlane", name)),
+      runtime.get<V1Deployment>(refIn(namespace, "deployment")),
+      runtime.get<V1Deployment>(refIn(namespace, "deployment", "control-plane-operator")),
+      runtime.get<V1ServiceAccount>(refIn(namespace, "serviceAccount")),
+      runtime.get<ControlPlaneComponent>(refIn(namespace, "controlPlaneComponent")),
+      serves("podMonitor"),
+      serves("controlPlaneComponent"),
+      observeIdentity(settings, context, hosted),
+    ]);
+  refuseOtherControlPlane(settings, state, deployment);
+  checkControlPlane(settings, { controlPlane, rival }, { findings, now });
+
+  const params = newHostedClusterConfigOperatorParams(settings, controlPlane, findings);
+  const [liveInputs, missingAPIs] = await Promise.all([
+    observeInputs(settings, params, controlPlane, runtime),
+    findMissingAPIs(params, hosted),
+    checkPriorityClass(params, context),
+  ]);
+  if (missingAPIs.length > 0) {
+    findings.warn([], `the pod will wait, because the ${hosted.label} does not serve ${missingAPIs.join(", ")}`);
+  }
+  const inputs = chooseInputs(settings, params, liveInputs, findings);
+  const served = { podMonitor, controlPlaneComponent };
+  return { state, params, controlPlane, deployment, account, component, served, inputs, identity, missingAPIs };
+}
+
+async function observeIdentity(
+  settings: Settings,
+  context: ObserveContext<State>,
+  hosted: ClusterReader,
+): Promise<LiveIdentity> {
+  const [secrets, trusted] = await Promise.all([
+    observeIdentitySecrets(settings, context),
+    requireAnswer(hosted).then(() => readClientCAs(hosted)),
+  ]);
+  return { ...secrets, trusted };
+}
+
+export async function observeIdentitySecrets(
+  { namespace, block }: Settings,
+  { runtime, findings }: ObserveContext<State>,
+): Promise<LiveIdentity> {
+  const secret = (name: string) => runtime.get<V1Secret>(refIn(namespace, "secret", name));
+  const reference = block.pki.clientSigner?.secretRef;
+  const usual = reference?.name === SIGNER_SECRET && (reference.namespace ?? namespace) === namespace;
+  const field = { path: PATHS.signer, findings, cluster: runtime, namespace };
+  const [signer, client, kubeconfig, referencedSigner] = await Promise.all([
+    secret(SIGNER_SECRET),
+    secret(CLIENT_SECRET),
+    secret(KUBECONFIG_SECRET),
+    usual ? undefined : readReferenced(block.pki.clientSigner, "ca", field),
+  ]);
+  return { signer, client, kubeconfig, referencedSigner };
+}
+
+async function findMissingAPIs(params: HostedClusterConfigOperatorParams, hosted: ClusterReader): Promise<string[]> {
+  const missing = requiredAPIs(params.disabledCapabilities).map(async ({ group, version, kind }) =>
+    (await hosted.serves(`${group}/${version}`, kind)) ? [] : [`${group}/${version}/${kind}`],
+  );
+  return (await Promise.all(missing)).flat();
+}
+
+async function checkPriorityClass(
+  { priorityClass }: HostedClusterConfigOperatorParams,
+  { runtime, findings }: ObserveContext<State>,
+): Promise<void> {
+  const ref = { ...KINDS.priorityClass, name: priorityClass };
+  if (!priorityClass || (await runtime.get(ref))) return;
+  findings.error(
+    [BLOCK, "scheduling", "priorityClass"],
+    `${describeRef(ref)} does not exist in the ${runtime.label}, so no pod could be created; ` +
+      `create it, name another, or give "" for none`,
+  );
+}

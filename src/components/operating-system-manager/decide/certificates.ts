@@ -1,0 +1,96 @@
+import { isIP } from "node:net";
+import type { V1Secret } from "@kubernetes/client-node";
+import type { ChainTable, LeafRow } from "../../../credentials/index.ts";
+import type { Manifest } from "../../../kube/objects.ts";
+import { DAY_MS, attempt, parseCertificate, type LeafSpec, type Pair } from "../../../pki/index.ts";
+import { secret } from "../../../manifests/objects.ts";
+import { issueOptions } from "../../../imports/supplied/issue-options.ts";
+import { hostOf } from "../../../operation/interface/hosted-cluster.ts";
+import { kubeconfigText } from "../../../credentials/kubeconfig.ts";
+import { requireLeaf } from "../../../operation/interface/planner.ts";
+import { CERTIFICATE_NAMES, Name, SECRETS, WEBHOOK, type LeafId } from "../names.ts";
+import type { Observed } from "../observe/index.ts";
+import type { Settings } from "../settings/index.ts";
+
+export interface Leaf {
+  pair: Pair;
+  secret: Manifest<V1Secret>;
+}
+
+/** The CA is always the user's. Only the hooks must be told of another; the hosted API server is the user's to tell. */
+export function chainTable(settings: Settings, { ca, state, leaves, hooks }: Observed): ChainTable<LeafId> {
+  // A host that the live certificate does not cover is a hand edit of the hook, and gets no certificate from us.
+  const inUse = hooks.map(({ url }) => url).filter((url) => servesAt(leaves.webhookServing.crt, url));
+  const client = (id: LeafId, user: string): LeafRow => ({
+    name: CERTIFICATE_NAMES[id],
+    spec: { ...leafSpec(settings, user), usages: ["clientAuth"] },
+    current: leaves[id],
+  });
+  return {
+    authority: { name: CERTIFICATE_NAMES.ca, given: ca },
+    leaves: {
+      webhookServing: servingRow(settings, leaves.webhookServing, [settings.webhookURL, ...inUse]),
+      controllerClient: client("controllerClient", Name),
+      webhookClient: client("webhookClient", WEBHOOK),
+    },
+    trust: { by: "clients", bundles: [state?.signers, ...hooks.map(({ caBundle }) => caBundle)], widensInPlace: true },
+  };
+}
+
+/** It covers the Service, and the hosts of `urls`. */
+function servingRow(settings: Settings, current: Partial<Pair> | undefined, urls: readonly string[]): LeafRow {
+  const { namespace } = settings;
+  const service = ["", `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.`, `.${namespace}.svc.cluster.local.`];
+  const hosts = urls.map(hostOf);
+  return {
+    name: CERTIFICATE_NAMES.webhookServing,
+    spec: {
+      // The full name would pass the 64 characters that a common name may have.
+      ...leafSpec(settings, WEBHOOK),
+      usages: ["serverAuth"],
+      dnsNames: [...service.map((suffix) => WEBHOOK + suffix), ...hosts.filter((host) => !isIP(host))],
+      ipAddresses: hosts.filter(isIP),
+    },
+    current,
+  };
+}
+
+/** The webhook's serving certificate for its present host alone, and its Secret. */
+export async function tlsServingCertificateReconciler(
+  settings: Settings,
+  { ca, current, now }: { ca: Pair; current?: Pair; now: Date },
+): Promise<Leaf & { keyChanges: string[] }> {
+  const { pair, keyChanges } = await requireLeaf(servingRow(settings, current, [settings.webhookURL]), ca, { now });
+  return { ...servingLeaf(settings, pair, ca.crt), keyChanges };
+}
+
+export function servingLeaf({ namespace }: Settings, pair: Pair, ca: string): Leaf {
+  const data = { "tls.crt": pair.crt, "tls.key": pair.key, "ca.crt": ca };
+  return { pair, secret: secret({ name: SECRETS.webhookServing, namespace }, data) };
+}
+
+/** A client certificate in the Secret with its kubeconfig, which trusts `serverCA`. */
+export function clientLeaf(settings: Settings, id: LeafId, pair: Pair, serverCA: string): Leaf {
+  const { namespace, clusterName, apiServerHost } = settings;
+  const kubeconfig = kubeconfigText({
+    name: clusterName,
+    server: `https://${apiServerHost}`,
+    ca: serverCA,
+    user: pair,
+  });
+  return { pair, secret: secret({ name: SECRETS[id], namespace }, { kubeconfig }) };
+}
+
+function leafSpec({ certificateValidity, clusterCA }: Settings, commonName: string): Omit<LeafSpec, "usages"> {
+  const block = { validity: certificateValidity, keyAlgorithm: clusterCA.keyAlgorithm };
+  return { commonName, ...issueOptions(block, 365 * DAY_MS) };
+}
+
+function servesAt(crt: string | undefined, url: string): boolean {
+  const covers = () => {
+    const { dnsNames, x509 } = parseCertificate(crt ?? "");
+    const host = hostOf(url);
+    return isIP(host) ? x509.checkIP(host) !== undefined : dnsNames.includes(host);
+  };
+  return attempt(covers) === true;
+}

@@ -1,0 +1,85 @@
+import { aboutGiven, leafAt, planRotation } from "../../../credentials/index.ts";
+import type { Findings } from "../../../imports/findings.ts";
+import type { Plan, Stage } from "../../../operation/plan.ts";
+import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../../pki/index.ts";
+import { inHosted } from "../../../operation/desired.ts";
+import { requireChain } from "../../../operation/interface/planner.ts";
+import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } from "./certificates.ts";
+import { hookConfigurations } from "../objects/hooks.ts";
+import type { LeafId } from "../names.ts";
+import type { Observed } from "../observe/index.ts";
+import type { Settings } from "../settings/index.ts";
+import { stage } from "./stage.ts";
+import type { State } from "../state.ts";
+
+/**
+ * One stage, unless the CA or the webhook's host changes. Then the first one serves both the old and the new,
+ * and a second drops the old once no pod or hook needs it.
+ */
+export async function decide(
+  settings: Settings,
+  observed: Observed,
+  { now, findings }: { now: Date; findings: Findings },
+): Promise<Plan<State>> {
+  const { ca, serverCA, state } = observed;
+  const live = Object.values(observed.leaves).map(({ crt }) => crt);
+  const rotation = planRotation(
+    { ...settings.rotation, id: settings.rotation.id || undefined },
+    { id: state?.rotationId, leaves: { live, retired: state?.replacing } },
+  );
+  const chain = await requireChain(chainTable(settings, observed), { findings, now, rotation });
+  const [step, narrow] = chain.steps;
+  const client = (id: LeafId) => clientLeaf(settings, id, leafAt(chain, step, id), serverCA);
+  const leaves = {
+    webhookServing: servingLeaf(settings, leafAt(chain, step, "webhookServing"), ca.crt),
+    controllerClient: client("controllerClient"),
+    webhookClient: client("webhookClient"),
+  };
+  const finalServing = await tlsServingCertificateReconciler(settings, {
+    ca,
+    current: leaves.webhookServing.pair,
+    now,
+  });
+  warnIfUntrusted(leaves.controllerClient.pair.crt, observed, findings);
+
+  const stateWith = (former: string): State => ({
+    ...(rotation.id && { rotationId: rotation.id }),
+    ...(rotation.retired && { replacing: rotation.retired }),
+    signers: bundleOf(parseCertificate(ca.crt).pem, former),
+  });
+  const trusted = bundleOf(ca.crt, step.former);
+  const first = stage(settings, observed, { title: "Deploy", leaves, trusted, state: stateWith(step.former) });
+  const stages: [Stage<State>, ...Stage<State>[]] = [narrow ? trustingFirst(first, observed, trusted) : first];
+  if (narrow || finalServing.keyChanges.length > 0) {
+    const title = narrow ? "Stop trusting the webhook's former CA" : "Drop the webhook's former host name";
+    const final = { ...leaves, webhookServing: finalServing };
+    stages.push(stage(settings, observed, { title, leaves: final, trusted: ca.crt, state: stateWith("") }));
+  }
+
+  return {
+    stages,
+    ...(settings.version && { version: { desired: settings.version, live: observed.liveVersion } }),
+    credentials: chain.credentials,
+    keyChanges: [...new Set([...chain.keyChanges, ...finalServing.keyChanges])],
+    ...(settings.rotation.rotate && {
+      neverSettles: "certificateRotation.rotate replaces the certificates on every run; use certificateRotation.id",
+    }),
+  };
+}
+
+/** Registered hooks learn the new CA before any pod can present it. They keep their URL until the roll-out is done. */
+function trustingFirst(plain: Stage<State>, { hooks }: Observed, caBundle: string): Stage<State> {
+  const objects = hooks
+    .filter((live) => live.caBundle !== caBundle)
+    .flatMap(({ url, kind }) => hookConfigurations({ url, caBundle }).filter((object) => object.kind === kind))
+    .map((object) => inHosted(object));
+  return objects.length > 0 ? { ...plain, waves: [{ title: "Trust both CAs", objects }, ...plain.waves] } : plain;
+}
+
+/** Both programs report ready without ever reaching the API server, so no roll-out would show this fault. */
+function warnIfUntrusted(crt: string, { ca, clientCAs }: Observed, findings: Findings): void {
+  if (clientCAs === undefined || attempt(() => isSignedBy(crt, clientCAs)) !== false) return;
+  const message =
+    "the hosted API server does not list this CA among its client CAs; the controller cannot sign in until it is in --client-ca-file";
+  findings.warn(ca.path, aboutGiven(ca, message));
+}

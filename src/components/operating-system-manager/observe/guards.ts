@@ -1,0 +1,23 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { describeRef, secretRef } from "../../../kube/objects.ts";
+import { secretText } from "../../../kube/secret-data.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import { hostedCluster, trustsNoneOf } from "../../../operation/interface/hosted-cluster.ts";
+import { SECRETS } from "../names.ts";
+import { HOOK_REFS, registrationOf, type Hooks } from "../objects/hooks.ts";
+import type { Settings } from "../settings/index.ts";
+import type { State } from "../state.ts";
+
+/** Another installation's hooks trust another CA. One hook alone may have been edited by hand. */
+export async function whyAnothers(
+  { namespace }: Settings,
+  context: ObserveContext<State>,
+): Promise<string | undefined> {
+  const [serving, ...hooks] = await Promise.all([
+    context.runtime.get<V1Secret>(secretRef(namespace, SECRETS.webhookServing)),
+    ...HOOK_REFS.map((ref) => hostedCluster(context).get<Hooks>(ref)),
+  ]);
+  const ours = [context.state?.signers, secretText(serving, "tls.crt")];
+  const foreign = hooks.every((live) => live && trustsNoneOf(registrationOf(live)?.caBundle, ours));
+  return foreign ? `${HOOK_REFS.map(describeRef).join(" and ")} trust another CA` : undefined;
+}

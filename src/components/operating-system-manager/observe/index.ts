@@ -1,0 +1,118 @@
+import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
+import { authorityFindings, expiriesOf } from "../../../credentials/index.ts";
+import { InputError } from "../../../imports/findings.ts";
+import { parseImage } from "../../../imports/image.ts";
+import { secretText } from "../../../kube/secret-data.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import type { Credential, ClusterRef } from "../../../operation/plan.ts";
+import { PkiError, attempt, bundleOf, type Pair } from "../../../pki/index.ts";
+import { deploymentRef, secretRef } from "../../../kube/objects.ts";
+import { storedPair } from "../../../credentials/stored-pair.ts";
+import { hostedCluster, readClientCAs } from "../../../operation/interface/hosted-cluster.ts";
+import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
+import { readReplaced } from "../../common/ownership.ts";
+import { addFindings } from "../../../operation/interface/supplied-checks.ts";
+import { pairOf, readReferenced, type Supplied } from "../../../imports/supplied/index.ts";
+import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "../objects/hooks.ts";
+import { BLOCK, CERTIFICATE_NAMES, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "../names.ts";
+import { inputPlaces, observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
+import type { Settings } from "../settings/index.ts";
+import type { State } from "../state.ts";
+
+export interface Observed {
+  state: State | undefined;
+  ca: Supplied & Pair;
+  /** What the pods trust the hosted API server by. */
+  serverCA: string;
+  /** The CAs that the hosted API server says it accepts client certificates from. */
+  clientCAs: string | undefined;
+  liveVersion: string | undefined;
+  leaves: Record<LeafId, Partial<Pair>>;
+  /** The hook configurations that are registered. */
+  hooks: (Registration & { kind: string })[];
+  caBundle: PodInput;
+  credentials: PodInput | undefined;
+  /** Where someone has put an input of their own in the place of ours. */
+  replaced: ClusterRef[];
+}
+
+export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const { runtime, findings, state } = context;
+  const hosted = hostedCluster(context);
+
+  const [ca, leaves, hooks, caBundle, credentials, replaced, clientCAs, hasMachines, deployed] = await Promise.all([
+    observeCA(settings, context),
+    observeLeaves(settings, context),
+    Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
+    observeCABundle(settings, context),
+    observeCredentials(settings, context),
+    readReplaced(context, inputPlaces(settings.namespace)),
+    readClientCAs(hosted),
+    hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
+    runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
+  ]);
+  if (!hasMachines) {
+    const missing = `the ${hosted.label} lacks the CRD machinedeployments.cluster.k8s.io`;
+    findings.warn([], `${missing}; the controller cannot work until the machine-controller is installed`);
+  }
+  if (!ca) throw new InputError(findings.errors);
+
+  // The API server's own certificate may change CA before or after the imports do; the Target trusts the present one.
+  const serverCA = attempt(() => bundleOf(ca.crt, hosted.certificateAuthority));
+  return {
+    state,
+    ca,
+    serverCA: serverCA instanceof PkiError ? ca.crt : serverCA,
+    clientCAs,
+    liveVersion: parseImage(deployed?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
+    leaves,
+    hooks: hooks.flatMap((live) => {
+      const registration = live && registrationOf(live);
+      return registration ? [{ ...registration, kind: live.kind }] : [];
+    }),
+    caBundle,
+    credentials,
+    replaced,
+  };
+}
+
+async function observeLeaves({ namespace }: Settings, { runtime }: ObserveContext<State>): Promise<Observed["leaves"]> {
+  const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(namespace, SECRETS[id]));
+  const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
+  const [serving, controllerClient, webhookClient] = await Promise.all([
+    stored("webhookServing"),
+    client("controllerClient"),
+    client("webhookClient"),
+  ]);
+  return { webhookServing: storedPair(serving), controllerClient, webhookClient };
+}
+
+async function readCA(
+  { inlineCA, clusterCA, namespace }: Settings,
+  { runtime, findings }: ObserveContext<State>,
+): Promise<Supplied | undefined> {
+  const field = { path: [BLOCK, "clusterCA"], findings, cluster: runtime, namespace };
+  return inlineCA ?? readReferenced({ secretRef: clusterCA.secretRef ?? { name: "ca" } }, "signer", field);
+}
+
+export async function readCredentials(settings: Settings, context: ObserveContext<State>): Promise<Credential[]> {
+  const [ca, leaves] = await Promise.all([readCA(settings, context), observeLeaves(settings, context)]);
+  return expiriesOf([
+    { name: CERTIFICATE_NAMES.ca, kind: "ca", crt: ca?.crt, source: ca?.source },
+    ...Object.entries(leaves).map(([id, { crt }]) => ({
+      name: CERTIFICATE_NAMES[id as LeafId],
+      kind: "certificate" as const,
+      crt,
+    })),
+  ]);
+}
+
+async function observeCA(settings: Settings, context: ObserveContext<State>): Promise<Observed["ca"] | undefined> {
+  const { findings, now } = context;
+  const ca = await readCA(settings, context);
+  const pair = pairOf(ca);
+  if (!ca || !pair) return undefined;
+  // Its faults are reported beside those of the other inputs. The planner warns of its age.
+  const faults = authorityFindings(ca, { now }).filter(({ severity }) => severity === "error");
+  return addFindings(findings, faults) ? { ...ca, ...pair } : undefined;
+}

@@ -1,0 +1,100 @@
+import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
+import {
+  configMapRef,
+  describeRef,
+  secretRef,
+  type KubeObject,
+  type Live,
+  type ObjectRef,
+} from "../../../kube/objects.ts";
+import { encodeData } from "../../../kube/secret-data.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import type { ClusterRef } from "../../../operation/plan.ts";
+import { configMap, secret } from "../../../manifests/objects.ts";
+import { checksumOf } from "../../../manifests/checksum.ts";
+import { isTheirs } from "../../common/ownership.ts";
+import { systemRoots } from "../../../imports/supplied/trust-bundle.ts";
+import { credentialKeys } from "../settings/cloud.ts";
+import { BLOCK, CA_BUNDLE, CLOUD_CREDENTIALS } from "../names.ts";
+import type { Settings } from "../settings/index.ts";
+
+/** A Secret or ConfigMap that a pod reads. Its name is common in such a namespace, so it may be someone else's. */
+export interface PodInput {
+  ref: ObjectRef;
+  data: Record<string, string>;
+  /** Set if we write it. */
+  object?: KubeObject;
+}
+
+type Seen = Pick<ObserveContext<unknown>, "runtime" | "inventory" | "findings">;
+
+/** Where we write the inputs that nobody else provides. */
+export function inputPlaces(namespace: string): ClusterRef[] {
+  const refs = [configMapRef(namespace, CA_BUNDLE.name), secretRef(namespace, CLOUD_CREDENTIALS)];
+  return refs.map((ref) => ({ cluster: "runtime", ref }));
+}
+
+function isOurs(live: Live<object>, ref: ObjectRef, { inventory }: Seen): boolean {
+  return !isTheirs(live, { cluster: "runtime", ref }, inventory);
+}
+
+/** The imports' bundle, else someone else's ConfigMap, else the public roots. */
+export async function observeCABundle({ namespace, caBundle }: Settings, seen: Seen): Promise<PodInput> {
+  const { name, key } = CA_BUNDLE;
+  const ref = configMapRef(namespace, name);
+  const live = await seen.runtime.get<V1ConfigMap>(ref);
+  if (!live || isOurs(live, ref, seen)) {
+    const data = { [key]: caBundle ?? systemRoots() };
+    return { ref, data, object: configMap({ name, namespace }, data) };
+  }
+  const text = live.data?.[key] ?? "";
+  if (!text) {
+    seen.findings.error([BLOCK, "caBundle"], `${describeRef(ref)} exists, but lacks the key ${key}; add it`);
+  } else if (caBundle !== undefined && caBundle.trim() !== text.trim()) {
+    const message = `${describeRef(ref)} is someone else's and holds another bundle; remove this field to use it, or delete it`;
+    seen.findings.error([BLOCK, "caBundle"], message);
+  }
+  return { ref, data: { [key]: text } };
+}
+
+/** Undefined if the provider needs none, or if they are faulty, which is reported. */
+export async function observeCredentials(settings: Settings, seen: Seen): Promise<PodInput | undefined> {
+  const { namespace, cloud, inlineCredentials } = settings;
+  const { required, all } = credentialKeys(cloud);
+  if (all.length === 0) return undefined;
+  const given = cloud.credentialsSecretRef;
+  const fail = (message: string): undefined => {
+    seen.findings.error([BLOCK, "cloud", given ? "credentialsSecretRef" : "credentials"], message);
+  };
+  const used = (data: Record<string, string> = {}) =>
+    Object.fromEntries(Object.entries(data).filter(([key]) => all.includes(key)));
+  const own = secretRef(namespace, CLOUD_CREDENTIALS);
+
+  let data = encodeData(inlineCredentials ?? {});
+  if (!inlineCredentials) {
+    const ref = given ? secretRef(given.namespace ?? namespace, given.name) : own;
+    const live = await seen.runtime.get<V1Secret>(ref);
+    if (!given && (!live || isOurs(live, own, seen))) {
+      return fail(
+        `is required for ${cloud.provider}, with the keys ${required.join(", ")}; or give credentialsSecretRef`,
+      );
+    }
+    if (!live) return fail(`${describeRef(ref)} does not exist in the ${seen.runtime.label}`);
+    data = used(live.data);
+    const missing = required.filter((key) => !(key in data));
+    if (missing.length > 0)
+      return fail(`${describeRef(ref)} lacks ${missing.join(", ")}, which ${cloud.provider} needs`);
+    // A pod can read only its own namespace's Secrets, so one from elsewhere is copied.
+    if (ref.namespace === namespace) return { ref, data };
+  }
+
+  const live = await seen.runtime.get<V1Secret>(own);
+  if (!live || isOurs(live, own, seen)) {
+    const object = { ...secret({ name: own.name, namespace }, {}), data };
+    return { ref: own, data, object };
+  }
+  if (checksumOf({ data: used(live.data) }) === checksumOf({ data })) return { ref: own, data };
+  return fail(
+    `${describeRef(own)} is someone else's and holds other credentials; remove this field to use it, or delete it`,
+  );
+}

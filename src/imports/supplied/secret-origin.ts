@@ -1,0 +1,34 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { keeperOf } from "../../kube/marks.ts";
+import type { Live, ObjectRef } from "../../kube/objects.ts";
+import { secretText } from "../../kube/secret-data.ts";
+import { attempt, parseCertificate } from "../../pki/index.ts";
+import type { Role } from "./index.ts";
+
+export interface SecretOrigin {
+  ref: ObjectRef;
+  resourceVersion: string;
+  /** The Secret's keys that were read, and that a renewal writes back to. */
+  keys: { crt: string; key: string };
+  /** Such as "cert-manager". Someone else renews this Secret, so it is never written to. */
+  managedBy: string | undefined;
+}
+
+/** cert-manager keeps a CA in `tls.crt` and `tls.key`; its `ca.crt` is the CA above that one. */
+export function layoutOf(secret: Live<V1Secret>, role: Role): SecretOrigin["keys"] {
+  const tls = { crt: "tls.crt", key: "tls.key" };
+  if (role === "tls") return tls;
+  const has = (key: string) => present(secretText(secret, key)) !== undefined;
+  const holdsCA = () => attempt(() => parseCertificate(secretText(secret, tls.crt) ?? "").isCA) === true;
+  return !has("ca.key") && has(tls.crt) && (!has("ca.crt") || holdsCA()) ? tls : { crt: "ca.crt", key: "ca.key" };
+}
+
+/** Who would undo a write to this Secret, or be broken by it. */
+export function managerOf(secret: Live<V1Secret>): string | undefined {
+  return keeperOf(secret) ?? (secret.immutable ? "whoever made it immutable" : undefined);
+}
+
+/** Blank text counts as absent. */
+export function present(text: string | undefined): string | undefined {
+  return text?.trim() ? text : undefined;
+}
