@@ -2,6 +2,7 @@ export { leafAt, planChain, type ChainPlan } from "./certificates/chain.ts";
 export { aboutGiven, authorityFindings, givenCredential, leafFindings } from "./certificates/checks.ts";
 export { expiriesOf, type FoundCertificate } from "./certificates/expiry.ts";
 export { planLeaf } from "./certificates/leaf.ts";
+export { certificatesIn, signs } from "./certificates/material.ts";
 export type { Finding, Report } from "./certificates/report.ts";
 export { planRotation, type Occasion, type Rotation } from "./certificates/rotation.ts";
 export { chainInUse, recoverChain, type Recovered } from "./certificates/sources.ts";

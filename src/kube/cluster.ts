@@ -1,9 +1,12 @@
+import type { V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
 import type { ServerClock } from "./connection/clock.ts";
 import type { Connection } from "./connection/index.ts";
 import { trustedAuthority } from "./connection/credentials.ts";
+import { Discovery } from "./discovery.ts";
 import { ignoring } from "./errors.ts";
+import { knownKind, pluralOf, type ObjectType, type Resource } from "./kinds.ts";
 import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
-import { collectionPath, groupVersionPath, objectPath, pluralOf } from "./paths.ts";
+import { collectionPath, groupVersionPath, objectPath } from "./paths.ts";
 import type { ClusterReader, ListQuery, ServerVersion } from "./reader.ts";
 import { readJson, readText, request, type Call, type Consume, type RequestSettings } from "./connection/request.ts";
 
@@ -17,6 +20,8 @@ export interface Page<Model> {
 }
 
 type Fields = Record<string, unknown>;
+
+const discoveries = new WeakMap<Connection, Discovery>();
 
 /** The verbs of one API server, in plain JSON. */
 export class Cluster implements ClusterReader {
@@ -73,17 +78,17 @@ export class Cluster implements ClusterReader {
     return { major: Number(major), minor: Number(minor), gitVersion };
   }
 
-  get<Model = Fields>(ref: ObjectRef): Promise<Live<Model> | undefined> {
-    const call: Call = { what: `read ${describeRef(ref)}`, method: "GET", path: objectPath(ref) };
+  async get<Model = Fields>(ref: ObjectRef): Promise<Live<Model> | undefined> {
+    const call: Call = { what: `read ${describeRef(ref)}`, method: "GET", path: await this.#objectPath(ref) };
     return this.call<Live<Model>>(call).catch(ignoring(404));
   }
 
   async page<Model = Fields>(query: ListQuery, from?: string): Promise<Page<Model>> {
     const { apiVersion, kind, namespace, labelSelector, fieldSelector, limit = PAGE_SIZE } = query;
     const page = await this.call<Partial<Page<Model>> & Pick<Page<Model>, "metadata">>({
-      what: `list ${pluralOf(kind)}${namespace ? ` in namespace ${namespace}` : ""}`,
+      what: `list ${pluralOf(query)}${namespace ? ` in namespace ${namespace}` : ""}`,
       method: "GET",
-      path: collectionPath(query),
+      path: await this.collectionPath(query),
       query: { labelSelector, fieldSelector, limit, continue: from },
       headers: query.metadataOnly ? { accept: METADATA_LIST } : undefined,
     });
@@ -104,9 +109,27 @@ export class Cluster implements ClusterReader {
   }
 
   async serves(apiVersion: string, kind: string): Promise<boolean> {
+    return (await this.#lookUp(apiVersion))?.some((resource) => resource.kind === kind) ?? false;
+  }
+
+  /** From the table of kinds, or else from that kind's own API group. Undefined if that does not serve it. */
+  async resourceOf(type: ObjectType): Promise<Resource | undefined> {
+    const discovery = discoveries.get(this.#connection) ?? new Discovery();
+    discoveries.set(this.#connection, discovery);
+    return knownKind(type) ?? discovery.resourceOf(type, (apiVersion) => this.#lookUp(apiVersion));
+  }
+
+  async collectionPath(ref: Omit<ObjectRef, "name">): Promise<string> {
+    return collectionPath(ref, await this.resourceOf(ref));
+  }
+
+  async #objectPath(ref: ObjectRef, subresource?: string): Promise<string> {
+    return objectPath(ref, subresource, await this.resourceOf(ref));
+  }
+
+  async #lookUp(apiVersion: string): Promise<V1APIResource[] | undefined> {
     const call: Call = { what: `look up ${apiVersion}`, method: "GET", path: groupVersionPath(apiVersion) };
-    const found = await this.call<{ resources?: { kind: string }[] }>(call).catch(ignoring(404));
-    return found?.resources?.some((resource) => resource.kind === kind) ?? false;
+    return (await this.call<Partial<V1APIResourceList>>(call).catch(ignoring(404)))?.resources;
   }
 
   async acceptsToken(token: string): Promise<boolean> {
@@ -122,43 +145,43 @@ export class Cluster implements ClusterReader {
   }
 
   /** Server-side apply, taking every field that it names. */
-  apply<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
+  async apply<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
     const ref = refOf(object);
     return this.call({
       what: `apply ${describeRef(ref)}`,
       method: "PATCH",
-      path: objectPath(ref),
+      path: await this.#objectPath(ref),
       query: { fieldManager: FIELD_MANAGER, force: true, fieldValidation: "Strict", dryRun: options.dryRun && "All" },
       headers: { "content-type": "application/apply-patch+yaml" },
       body: object,
     });
   }
 
-  create<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
+  async create<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
     const ref = refOf(object);
     const query = { fieldManager: FIELD_MANAGER, dryRun: options.dryRun && "All" };
     const what = `create ${describeRef(ref)}`;
-    return this.call({ what, method: "POST", path: collectionPath(ref), query, body: object });
+    return this.call({ what, method: "POST", path: await this.collectionPath(ref), query, body: object });
   }
 
   /** Fails with 409 unless the object still has this version. */
-  update<Model = Fields>(object: KubeObject, resourceVersion: string): Promise<Live<Model>> {
+  async update<Model = Fields>(object: KubeObject, resourceVersion: string): Promise<Live<Model>> {
     const ref = refOf(object);
     return this.call({
       what: `update ${describeRef(ref)}`,
       method: "PUT",
-      path: objectPath(ref),
+      path: await this.#objectPath(ref),
       query: { fieldManager: FIELD_MANAGER },
       body: { ...object, metadata: { ...object.metadata, resourceVersion } },
     });
   }
 
   /** A JSON merge patch, which every kind accepts. */
-  patch<Model = Fields>(ref: ObjectRef, patch: object, subresource?: string): Promise<Live<Model>> {
+  async patch<Model = Fields>(ref: ObjectRef, patch: object, subresource?: string): Promise<Live<Model>> {
     return this.call({
       what: `patch ${subresource ? `the ${subresource} of ` : ""}${describeRef(ref)}`,
       method: "PATCH",
-      path: objectPath(ref, subresource),
+      path: await this.#objectPath(ref, subresource),
       query: { fieldManager: FIELD_MANAGER },
       headers: { "content-type": "application/merge-patch+json" },
       body: patch,
@@ -172,7 +195,7 @@ export class Cluster implements ClusterReader {
     const answer = await this.call<{ kind: string; metadata?: Partial<Live["metadata"]> }>({
       what: `delete ${describeRef(ref)}`,
       method: "DELETE",
-      path: objectPath(ref),
+      path: await this.#objectPath(ref),
       body: { propagationPolicy: "Background", preconditions: { uid, resourceVersion } },
     }).catch(ignoring(404));
     return { gone: answer?.metadata?.deletionTimestamp === undefined };

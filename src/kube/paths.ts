@@ -1,24 +1,19 @@
+import { knownKind, regularPlural, type Resource } from "./kinds.ts";
 import type { ObjectRef } from "./objects.ts";
-
-/** The resource name of a kind, by Kubernetes' own rule, so that no discovery is needed. */
-export function pluralOf(kind: string): string {
-  const name = kind.toLowerCase();
-  if (name === "endpoints") return name;
-  if (name.endsWith("s")) return `${name}es`;
-  return /[^aeiou]y$/.test(name) ? `${name.slice(0, -1)}ies` : `${name}s`;
-}
 
 export function groupVersionPath(apiVersion: string): string {
   return apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
 }
 
-export function collectionPath({ apiVersion, kind, namespace }: Omit<ObjectRef, "name">): string {
-  const within = namespace === undefined ? "" : `/namespaces/${encodeURIComponent(namespace)}`;
-  return `${groupVersionPath(apiVersion)}${within}/${pluralOf(kind)}`;
+/** A kind that the table does not hold needs the `resource` that its API group has named. */
+export function collectionPath(ref: Omit<ObjectRef, "name">, resource: Resource | undefined = knownKind(ref)): string {
+  const { plural, namespaced } = resource ?? { plural: regularPlural(ref.kind), namespaced: true };
+  const within = namespaced && ref.namespace !== undefined ? `/namespaces/${encodeURIComponent(ref.namespace)}` : "";
+  return `${groupVersionPath(ref.apiVersion)}${within}/${plural}`;
 }
 
-export function objectPath(ref: ObjectRef, subresource?: string): string {
-  return `${collectionPath(ref)}/${encodeURIComponent(ref.name)}${subresource ? `/${subresource}` : ""}`;
+export function objectPath(ref: ObjectRef, subresource?: string, resource?: Resource): string {
+  return `${collectionPath(ref, resource)}/${encodeURIComponent(ref.name)}${subresource ? `/${subresource}` : ""}`;
 }
 
 export function labelSelector(labels: Record<string, string>): string {

@@ -1,4 +1,4 @@
-import type { V1DaemonSet, V1Deployment } from "@kubernetes/client-node";
+import type { V1DaemonSet, V1Deployment, V1PersistentVolumeClaim, V1StatefulSet } from "@kubernetes/client-node";
 import type { Live } from "./objects.ts";
 
 export type Readiness = { state: "ready" } | { state: "waiting" | "failed"; reason: string };
@@ -21,12 +21,12 @@ export function conditionOf(live: Live<object>, type: string): Condition | undef
   return status?.conditions?.find((condition) => condition.type === type);
 }
 
-function unobserved({ metadata, status }: Live<V1Deployment> | Live<V1DaemonSet>): boolean {
+function unobserved({ metadata, status }: Live<V1Deployment> | Live<V1DaemonSet> | Live<V1StatefulSet>): boolean {
   // Until the controller catches up, the status describes the previous roll-out.
   return (status?.observedGeneration ?? 0) < (metadata.generation ?? 1);
 }
 
-function deploymentReadiness(live: Live<V1Deployment>): Readiness {
+export function deploymentReadiness(live: Live<V1Deployment>): Readiness {
   if (unobserved(live)) return waiting("the change has not been observed yet");
   const wanted = live.spec?.replicas ?? 1;
   const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = live.status ?? {};
@@ -42,7 +42,7 @@ function deploymentReadiness(live: Live<V1Deployment>): Readiness {
   return waiting(`${availableReplicas} of ${wanted} pods are available`);
 }
 
-function daemonSetReadiness(live: Live<V1DaemonSet>): Readiness {
+export function daemonSetReadiness(live: Live<V1DaemonSet>): Readiness {
   if (unobserved(live)) return waiting("the change has not been observed yet");
   const { desiredNumberScheduled: wanted = 0, updatedNumberScheduled = 0, numberAvailable = 0 } = live.status ?? {};
   if (wanted === 0) return waiting("no node runs it yet");
@@ -50,23 +50,39 @@ function daemonSetReadiness(live: Live<V1DaemonSet>): Readiness {
   return numberAvailable < wanted ? waiting(`${numberAvailable} of ${wanted} pods are available`) : READY;
 }
 
-function byCondition(type: string): (live: Live) => Readiness {
+export function statefulSetReadiness(live: Live<V1StatefulSet>): Readiness {
+  if (unobserved(live)) return waiting("the change has not been observed yet");
+  const { replicas: wanted = 1, updateStrategy } = live.spec ?? {};
+  const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = live.status ?? {};
+  // The controller replaces no pod under OnDelete, and none below a partition.
+  const due = updateStrategy?.type === "OnDelete" ? 0 : wanted - (updateStrategy?.rollingUpdate?.partition ?? 0);
+  if (updatedReplicas < due) return waiting(`${updatedReplicas} of ${due} pods are updated`);
+  if (replicas > wanted) return waiting(`${replicas - wanted} pods have yet to go`);
+  return availableReplicas < wanted ? waiting(`${availableReplicas} of ${wanted} pods are available`) : READY;
+}
+
+export function jobReadiness(live: Live): Readiness {
+  const [failed, complete, suspended] = ["Failed", "Complete", "Suspended"].map((type) => conditionOf(live, type));
+  if (failed?.status === "True") return { state: "failed", reason: wordsOf(failed) || "it has failed" };
+  if (suspended?.status === "True") return { state: "failed", reason: "it is suspended; resume it" };
+  return complete?.status === "True" ? READY : waiting("it has not completed yet");
+}
+
+/** A claim may wait for its first pod, so it belongs in that pod's wave. */
+export function claimReadiness({ status }: Live<V1PersistentVolumeClaim>): Readiness {
+  if (status?.phase === "Lost") return { state: "failed", reason: "its volume is gone" };
+  return status?.phase === "Bound" ? READY : waiting("it is not bound to a volume yet");
+}
+
+function wordsOf(condition: Condition | undefined): string {
+  return [condition?.reason, condition?.message].filter(Boolean).join(": ");
+}
+
+export function byCondition(type: string): (live: Live) => Readiness {
   return (live) => {
     const condition = conditionOf(live, type);
     if (condition?.status === "True") return READY;
-    const words = [condition?.reason, condition?.message].filter(Boolean).join(": ");
+    const words = wordsOf(condition);
     return waiting(`not ${type.toLowerCase()} yet${words && ` (${words})`}`);
   };
-}
-
-const BY_KIND: Record<string, (live: Live) => Readiness> = {
-  Deployment: deploymentReadiness,
-  DaemonSet: daemonSetReadiness,
-  APIService: byCondition("Available"),
-  CustomResourceDefinition: byCondition("Established"),
-};
-
-/** How to tell that an object of this kind is ready; undefined if it is ready once it exists. */
-export function readinessRule(kind: string): ((live: Live) => Readiness) | undefined {
-  return BY_KIND[kind];
 }

@@ -1,5 +1,6 @@
 import type { FieldPath } from "../imports/findings.ts";
 import type { Cluster } from "../kube/cluster.ts";
+import type { ObjectType } from "../kube/kinds.ts";
 import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
 import type { Readiness } from "../kube/readiness.ts";
 
@@ -77,6 +78,8 @@ export interface Permission {
   resource: string;
   namespace?: string;
   name?: string;
+  /** Set if `resource` is only the regular plural of this kind, and its API group has yet to be asked. */
+  guessedFrom?: ObjectType;
 }
 
 export interface TaskContext<State> {
@@ -167,6 +170,8 @@ export interface Plan<State = unknown> {
    * and its old pods are gone, and only if it fits the deadline. The last one that ran is pruned to and exported.
    */
   stages: readonly [Stage<State>, ...Stage<State>[]];
+  /** Live objects at desired places that the component knows for a former installer's, although nothing of it runs. */
+  adopts?: readonly ClusterRef[];
   version?: { desired: string; live?: string };
   credentials?: readonly Credential[];
   /** Keys and certificates that this run makes, renews or rotates, a sentence each. */

@@ -1,7 +1,7 @@
 import { Findings } from "../imports/findings.ts";
 import { scopeOf } from "../kube/abort.ts";
 import { messageOf } from "../kube/errors.ts";
-import { readinessRule } from "../kube/readiness.ts";
+import { readinessRule } from "../kube/kinds.ts";
 import { readinessOf } from "./apply/action.ts";
 import { clusterRefOf } from "./run/changes.ts";
 import { healthOf, type Health } from "./waiting/health.ts";
@@ -77,7 +77,7 @@ async function partialReport(
   const reads = await Promise.allSettled(entries.map((entry) => cache.get(entry)));
   const known = entries.filter((entry, index) => reads[index]?.status === "fulfilled" && !cache.isForbidden(entry));
   const health = known.flatMap((entry) => {
-    const ready = readinessRule(entry.ref.kind);
+    const ready = readinessRule(entry.ref);
     return ready ? [healthOf(session, cache, { ...entry, ready })] : [];
   });
   const missing = known.filter((entry) => !cache.peek(entry));

@@ -4,7 +4,7 @@ import { sleep } from "../abort.ts";
 import type { Cluster } from "../cluster.ts";
 import { hasStatus, ignoring } from "../errors.ts";
 import type { Live, ObjectRef } from "../objects.ts";
-import { collectionPath, pluralOf } from "../paths.ts";
+import { pluralOf } from "../kinds.ts";
 import type { ListQuery } from "../reader.ts";
 
 interface WatchEvent<Model> {
@@ -46,9 +46,9 @@ async function watchWindow<Model>(
   const { timeoutMs, signal } = cluster.settings;
   const timeoutSeconds = Math.ceil((timeoutMs * WINDOW_IN_TIMEOUTS) / 1000);
   const call = {
-    what: `watch ${pluralOf(query.kind)}`,
+    what: `watch ${pluralOf(query)}`,
     method: "GET" as const,
-    path: collectionPath(query),
+    path: await cluster.collectionPath(query),
     query: { watch: true, allowWatchBookmarks: true, labelSelector, fieldSelector, resourceVersion, timeoutSeconds },
   };
   return cluster

@@ -2,6 +2,7 @@ import type { V1ContainerStatus, V1Deployment, V1Pod } from "@kubernetes/client-
 import type { Cluster } from "../cluster.ts";
 import { diff } from "../apply/diff.ts";
 import { refOf, type Live } from "../objects.ts";
+import { knownKind, type ObjectType } from "../kinds.ts";
 import { labelSelector, objectPath } from "../paths.ts";
 import type { ListQuery } from "../reader.ts";
 import { conditionOf } from "../readiness.ts";
@@ -24,8 +25,8 @@ export interface Trouble {
 const CANNOT_START = /ImagePull|ErrImage|InvalidImageName|CreateContainer|RunContainerError/;
 const LOG_LINES = 10;
 
-export function isWorkload(live: { kind: string }): boolean {
-  return live.kind === "Deployment" || live.kind === "DaemonSet";
+export function isWorkload(type: ObjectType): boolean {
+  return knownKind(type)?.podLabel !== undefined;
 }
 
 export function podsOf({ metadata, spec }: Workload): ListQuery {

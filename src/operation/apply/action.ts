@@ -1,8 +1,8 @@
 import { compare } from "../../kube/apply/compare.ts";
 import { diff, type FieldChange } from "../../kube/apply/diff.ts";
-import { replaceableByDefault } from "../../kube/apply/immutable.ts";
+import { knownKind, readinessRule } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
-import { readinessRule, type Readiness } from "../../kube/readiness.ts";
+import type { Readiness } from "../../kube/readiness.ts";
 import { marksFor, whyNotOverwrite, type Identity } from "../ownership/owner.ts";
 import type { Desired, Outcome } from "../plan.ts";
 
@@ -40,7 +40,7 @@ function applyAction(desired: Desired, live: Live, identity: Identity): Action {
   if (obstacle) return { ...NOTHING, obstacle };
   if (live.metadata.deletionTimestamp) return { outcome: "replaced", fields: [], drifted: true };
   if (!immutableField) return { outcome, fields, drifted };
-  const replaceable = desired.replaceable ?? (desired.ownership !== "kept" && replaceableByDefault(live.kind));
+  const replaceable = desired.replaceable ?? (desired.ownership !== "kept" && knownKind(live)?.replaceable);
   if (replaceable) return { outcome: "replaced", fields, drifted };
   const remedy = "Keep the live value, or, if you can afford to lose the object, delete it and run again.";
   return {
@@ -75,5 +75,5 @@ function decideAction(desired: Desired, live: Live | undefined, identity: Identi
 /** What its wave waits for; undefined for nothing. */
 export function readinessOf({ ready, ownership, object }: Desired): ((live: Live) => Readiness) | undefined {
   if (ready === false) return undefined;
-  return ready ?? (ownership === "borrowed" || ownership === "status" ? undefined : readinessRule(object.kind));
+  return ready ?? (ownership === "borrowed" || ownership === "status" ? undefined : readinessRule(object));
 }

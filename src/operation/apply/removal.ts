@@ -2,6 +2,7 @@ import type { V1Pod } from "@kubernetes/client-node";
 import { sleep } from "../../kube/abort.ts";
 import { allOrErrors, CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
 import { byName } from "../../kube/watch/follow.ts";
+import { knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
 import { isWorkload, podsOf } from "../../kube/workloads/pods.ts";
@@ -90,8 +91,8 @@ function describeRunning(pods: Live<V1Pod>[]): string | undefined {
 /** An interrupted run may have deleted a workload, and its selector with it. Its pods still name their owner. */
 async function waitForOrphans(session: Session, cache: LiveCache, target: ClusterRef): Promise<void> {
   const { kind, namespace, name } = target.ref;
-  if (!session.wait || !isWorkload(target.ref) || (await cache.get(target))) return;
-  const label = kind === "Deployment" ? "pod-template-hash" : "controller-revision-hash";
+  const label = knownKind(target.ref)?.podLabel;
+  if (!session.wait || label === undefined || (await cache.get(target))) return;
   const isOurs = ({ metadata: { labels, ownerReferences } }: Live<V1Pod>): boolean => {
     const owner = kind === "Deployment" ? `${name}-${labels?.[label]}` : name;
     return ownerReferences?.some((each) => each.name === owner) ?? false;

@@ -1,4 +1,5 @@
 import { allOrErrors } from "../../kube/errors.ts";
+import { knownKind, type Kind } from "../../kube/kinds.ts";
 import { actionFor, readinessOf } from "./action.ts";
 import { keyOf, clusterRefOf } from "../run/changes.ts";
 import { objectsOf, type Desired, type ClusterRef, type Stage, type TaskContext, type Wave } from "../plan.ts";
@@ -42,13 +43,10 @@ function taskContext(session: Session, { cache, store }: Prepared, title: string
   };
 }
 
-type Turn = "namespace" | "role" | "binding" | "other" | "status";
+type Turn = NonNullable<Kind["order"]> | "other" | "status";
 
-function turnOf({ object: { kind }, ownership }: Desired): Turn {
-  if (ownership === "status") return "status";
-  if (kind === "Namespace") return "namespace";
-  if (kind === "Role" || kind === "ClusterRole") return "role";
-  return kind.endsWith("RoleBinding") ? "binding" : "other";
+function turnOf({ object, ownership }: Desired): Turn {
+  return ownership === "status" ? "status" : (knownKind(object)?.order ?? "other");
 }
 
 /** All at once, but that namespaces come first, a binding waits for the roles, and a status for all objects. */

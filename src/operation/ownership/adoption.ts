@@ -1,4 +1,5 @@
 import { hasOurFields } from "../../kube/apply/managed-fields.ts";
+import { knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
@@ -8,9 +9,7 @@ import type { Desired, ClusterRef } from "../plan.ts";
 import type { LiveCache } from "../run/live-cache.ts";
 import type { Store } from "../state/store.ts";
 
-const REGISTRATIONS = new Set(["APIService", "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"]);
-
-function unmarkedAt(cache: LiveCache, places: readonly ClusterRef[]): Live[] {
+export function unmarkedAt(cache: LiveCache, places: readonly ClusterRef[]): Live[] {
   return places.flatMap((place) => {
     const live = cache.peek(place);
     return live && installationOf(live) === undefined ? [live] : [];
@@ -45,7 +44,7 @@ export function adoptedNow(
   desired: readonly Desired[],
   places: readonly ClusterRef[],
 ): string[] {
-  const programs = desired.filter(({ object }) => isWorkload(object) || REGISTRATIONS.has(object.kind));
+  const programs = desired.filter(({ object }) => isWorkload(object) || knownKind(object)?.registers);
   const found = unmarkedAt(cache, excluding(programs.map(clusterRefOf), store.inventory));
   const former = found.filter((live) => !hasOurFields(live));
   if (former.length === 0) return [];

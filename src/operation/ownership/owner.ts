@@ -1,8 +1,10 @@
 import type { FieldChange } from "../../kube/apply/diff.ts";
 import { hasOurFields } from "../../kube/apply/managed-fields.ts";
+import { knownKind } from "../../kube/kinds.ts";
 import { clusterMarkOf, INSTALLATION, installationOf, keeperOf, type Marks } from "../../kube/marks.ts";
-import { groupOf, type KubeObject, type Live } from "../../kube/objects.ts";
+import { groupOf, refOf, type KubeObject, type Live } from "../../kube/objects.ts";
 import type { ClusterName, Desired } from "../plan.ts";
+import { keyOf } from "../run/changes.ts";
 
 /** How a run tells its own objects from all others. */
 export interface Identity {
@@ -12,6 +14,8 @@ export interface Identity {
   id: string;
   /** The UIDs of a former installer's objects, which count as ours until they carry our marks or are pruned. */
   adopted: ReadonlySet<string>;
+  /** The inventory as the run found it, by `keyOf`. */
+  listed?: ReadonlySet<string>;
 }
 
 type Owner = "ours" | "another installation" | "unmarked";
@@ -73,7 +77,11 @@ export function whyNotOverwrite(
   // `kubectl replace` drops our annotations, and leaves us the fields that it does not change.
   if (hasOurFields(live) || live.metadata.deletionTimestamp) return undefined;
   const rival = rivalOf(live, object);
-  if (!rival && !fields.some((field) => field.path[0] !== "metadata" && "before" in field)) return undefined;
+  const overwrites = fields.some((field) => field.path[0] !== "metadata" && "before" in field);
+  // Making one of ours anew by hand is an edit like any other, unless it may hold someone's data.
+  const kind = knownKind(live);
+  const remade = kind && !kind.holdsData && identity.listed?.has(keyOf({ cluster, ref: refOf(live) }));
+  if (!rival && (!overwrites || remade)) return undefined;
   return (
     `belongs to ${rival ?? authorOf(live)}, and what it holds would be overwritten. Delete it, or stop its owner and ` +
     `hand it over with: ${annotateCommand(live, INSTALLATION, identity.installation)}`

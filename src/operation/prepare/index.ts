@@ -1,7 +1,7 @@
 import { formatFinding } from "../../imports/findings.ts";
 import { allOrErrors } from "../../kube/errors.ts";
 import { valueAt } from "../../kube/json.ts";
-import { groupOf } from "../../kube/objects.ts";
+import { knownKind } from "../../kube/kinds.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
@@ -16,9 +16,6 @@ export interface Prepared extends RunState {
   plan: Plan;
   preview: Preview;
 }
-
-const BUILT_IN_GROUP =
-  /^([a-z]*|(rbac\.authorization|apiregistration|apiextensions|coordination|discovery|networking|scheduling)\.k8s\.io)$/;
 
 /** Runs a component's steps. A refused read explains whatever they concluded from it, so it is reported instead. */
 export async function withFindings<T>(
@@ -46,9 +43,7 @@ async function unservedKinds(session: Session, cache: LiveCache, { changes }: Pr
   const defined = new Set(
     created.map(({ cluster, desired }) => `${cluster} ${String(valueAt(desired?.object, ["spec", "names", "kind"]))}`),
   );
-  const doubtful = created.filter(
-    ({ cluster, ref }) => !BUILT_IN_GROUP.test(groupOf(ref.apiVersion)) && !defined.has(`${cluster} ${ref.kind}`),
-  );
+  const doubtful = created.filter(({ cluster, ref }) => !knownKind(ref) && !defined.has(`${cluster} ${ref.kind}`));
   const served = await allOrErrors(
     doubtful.map(({ cluster, ref }) => cache.reader(cluster).serves(ref.apiVersion, ref.kind)),
   );
@@ -72,7 +67,11 @@ export async function prepare(
     const observing = component.observe(input.settings, context);
     // What it makes of a wrong cluster matters less than the cluster being wrong.
     observing.catch(() => {});
-    const replaced = await checkClusters(session, run);
+    const replaced = await checkClusters(session, run).catch(async (error: unknown) => {
+      // A component may say better what a cluster's silence means for it.
+      if (!(error instanceof Refusal)) await observing;
+      throw error;
+    });
     const observed = await observing;
     for (const name of replaced) {
       session.warn(

@@ -118,6 +118,11 @@ function listing(session: Session, missing: readonly Permission[]): string {
   return lines.sort().join("\n");
 }
 
+async function resolved(session: Session, needed: Permission): Promise<Permission> {
+  const found = needed.guessedFrom && (await session.cluster(needed.cluster).resourceOf(needed.guessedFrom));
+  return found ? { ...needed, resource: needed.resource.replace(/^[^/]+/, found.plural) } : needed;
+}
+
 export interface Needs {
   /** Reads that were refused already. */
   forbidden: readonly Permission[];
@@ -131,11 +136,12 @@ export async function checkPermissions(
   { forbidden, needs = [], changes = [] }: Needs,
 ): Promise<void> {
   const authorizer = new Authorizer(session);
+  const resolve = (all: readonly Permission[]) => allOrErrors(all.map((needed) => resolved(session, needed)));
   const denied = await allOrErrors([
-    ...needs.map(async (needed) => ((await authorizer.allows(needed)) ? [] : [needed])),
+    ...(await resolve(needs)).map(async (needed) => ((await authorizer.allows(needed)) ? [] : [needed])),
     ...changes.map((change) => grantNeed(session, authorizer, change)),
   ]);
-  const missing = [...forbidden, ...denied.flat()];
+  const missing = [...(await resolve(forbidden)), ...denied.flat()];
   if (missing.length === 0) return;
   throw new Refusal(`Nothing was written, because these permissions are missing:\n${listing(session, missing)}`);
 }

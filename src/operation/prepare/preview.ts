@@ -5,7 +5,7 @@ import { describeRef } from "../../kube/objects.ts";
 import { actionFor } from "../apply/action.ts";
 import { ChangeSet, keyOf, clusterRefOf } from "../run/changes.ts";
 import { excluding, widened, type Entry } from "../state/inventory.ts";
-import { adoptedEarlier, adoptedNow } from "../ownership/adoption.ts";
+import { adoptedEarlier, adoptedNow, unmarkedAt } from "../ownership/adoption.ts";
 import { checkNewRuntime, identify } from "../ownership/identify.ts";
 import { objectsOf } from "../plan.ts";
 import type { Change, Desired, LiveObjects, ClusterRef, Plan, Removal, Stage } from "../plan.ts";
@@ -106,10 +106,16 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
     ...store.inventory,
   ];
   await read([...named.map(clusterRefOf), ...places]);
-  session.identifyAs(identify(session, cache, store, { places, state: plan.stages[0].state }), [
+  const adopted = [
     ...adoptedEarlier(cache, store, places),
     ...adoptedNow(cache, store, owned, places),
-  ]);
+    ...unmarkedAt(cache, plan.adopts ?? []).map(({ metadata }) => metadata.uid),
+  ];
+  session.identifyAs(
+    identify(session, cache, store, { places, state: plan.stages[0].state }),
+    adopted,
+    store.inventory,
+  );
   if (!store.current) await checkNewRuntime(session, cache, places);
   if (!store.current && !(await cache.get(homeNamespace(session)))) note(homeNamespace(session), "created");
 

@@ -2,7 +2,7 @@ import type { Cluster } from "../../kube/cluster.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { canonicalJson } from "../../kube/json.ts";
 import { groupOf, type Live, type ObjectRef } from "../../kube/objects.ts";
-import { pluralOf } from "../../kube/paths.ts";
+import { knownKind, pluralOf } from "../../kube/kinds.ts";
 import type { ClusterReader, ListQuery } from "../../kube/reader.ts";
 import { keyOf } from "./changes.ts";
 import type { ClusterName, Permission, ClusterRef } from "../plan.ts";
@@ -13,8 +13,10 @@ export function permission(
   verb: string,
   subresource?: string,
 ): Permission {
-  const resource = pluralOf(ref.kind) + (subresource ? `/${subresource}` : "");
-  return { cluster, verb, group: groupOf(ref.apiVersion), resource, namespace: ref.namespace, name: ref.name };
+  const resource = pluralOf(ref) + (subresource ? `/${subresource}` : "");
+  const { apiVersion, kind, namespace, name } = ref;
+  const guessedFrom = knownKind(ref) ? undefined : { apiVersion, kind };
+  return { cluster, verb, group: groupOf(apiVersion), resource, namespace, name, guessedFrom };
 }
 
 /** The clusters as one run knows them. Each object is read once, and then kept current by our own writes and watches. */

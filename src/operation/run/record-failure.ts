@@ -6,6 +6,7 @@ import { LeaseHeld, type Failure } from "../failure.ts";
 import { underLease } from "./lock.ts";
 import { checkClusters, identify } from "../ownership/identify.ts";
 import type { Desired } from "../plan.ts";
+import { homeNamespace } from "../prepare/preview.ts";
 import { readRunState } from "./run-state.ts";
 import { UnreadableState, WrongCluster } from "../refusal.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./session.ts";
@@ -54,6 +55,10 @@ export async function recordFailure(
   const record = async (session: Session): Promise<unknown> => {
     if (held) {
       session.beforeWrite = () => held.confirm(session.signal);
+      return write(session, await statusesFor(session, failure));
+    }
+    // Until the namespace exists, nobody can hold the Lease, and a failed run is not to leave a namespace behind.
+    if (!(await session.cluster("runtime").get(homeNamespace(session).ref))) {
       return write(session, await statusesFor(session, failure));
     }
     return underLease(session, {

@@ -5,7 +5,7 @@ import { Cluster } from "../../kube/cluster.ts";
 import { Connection } from "../../kube/connection/index.ts";
 import { messageOf } from "../../kube/errors.ts";
 import { describeRef } from "../../kube/objects.ts";
-import { ChangeSet } from "./changes.ts";
+import { ChangeSet, keyOf } from "./changes.ts";
 import { labelOf } from "../clusters.ts";
 import type { Component, Home } from "../component.ts";
 import { DeadlineError, Failure } from "../failure.ts";
@@ -105,8 +105,13 @@ export class Session {
     return this.#identity;
   }
 
-  identifyAs(id: string, adopted: readonly string[]): void {
-    this.#identity = { installation: this.installation, id, adopted: new Set(adopted) };
+  identifyAs(id: string, adopted: readonly string[], inventory: readonly ClusterRef[] = []): void {
+    this.#identity = {
+      installation: this.installation,
+      id,
+      adopted: new Set(adopted),
+      listed: new Set(inventory.map(keyOf)),
+    };
   }
 
   /** By the runtime cluster's clock, since this machine's may be wrong. */

@@ -1,3 +1,4 @@
+import { knownKind } from "../../kube/kinds.ts";
 import { keyOf } from "../run/changes.ts";
 import type { ClusterRef } from "../plan.ts";
 
@@ -5,13 +6,6 @@ import type { ClusterRef } from "../plan.ts";
 export interface Entry extends ClusterRef {
   wave: number;
 }
-
-/** They fail closed, and would block the removal of everything else once their server is gone. */
-const GUARDS = new Set([
-  "ValidatingWebhookConfiguration",
-  "MutatingWebhookConfiguration",
-  "ValidatingAdmissionPolicyBinding",
-]);
 
 function sorted(entries: Iterable<Entry>): Entry[] {
   return [...entries].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
@@ -29,9 +23,12 @@ export function widened(stored: readonly Entry[], desired: readonly Entry[], rel
   return sorted([...excluding(remaining, desired), ...desired]);
 }
 
-/** Groups to delete one after the other: admission guards, and then the waves from last to first. */
+/**
+ * Groups to delete one after the other. Admission goes first: it fails closed, and would block the removal of
+ * everything else once its server is gone. The waves follow from last to first.
+ */
 export function removalOrder(entries: readonly Entry[]): Entry[][] {
-  const rank = ({ ref, wave }: Entry): number => (GUARDS.has(ref.kind) ? Infinity : wave);
+  const rank = ({ ref, wave }: Entry): number => (knownKind(ref)?.registers === "admission" ? Infinity : wave);
   const ranks = [...new Set(entries.map(rank))].sort((a, b) => b - a);
   return ranks.map((wanted) => entries.filter((entry) => rank(entry) === wanted));
 }

@@ -101,7 +101,12 @@ export class Store {
     const { id, installation, adopted } = this.#session.identity;
     const witnesses = excluding(witnessesAt(this.#cache, inventory, installation), this.#leaving);
     const used = new Set(inventory.map(({ cluster }) => cluster).filter((name) => name !== "runtime"));
-    const unmarked = [...used].filter((name) => !witnesses.some(({ cluster }) => cluster === name)).sort();
+    const within = (name: string, places: readonly ClusterRef[]): boolean =>
+      places.some(({ cluster }) => cluster === name);
+    // Marks that someone else has removed are back after this run's writes, and are worth no note meanwhile.
+    const expected = (name: string): boolean =>
+      this.marks?.unmarked.includes(name) || !within(name, this.inventory) || within(name, this.#leaving);
+    const unmarked = [...used].filter((name) => !within(name, witnesses) && expected(name)).sort();
     const stillUnmarked = [...this.#cache.objects.values()].flatMap(({ live }) =>
       live && adopted.has(live.metadata.uid) && installationOf(live) === undefined ? [live.metadata.uid] : [],
     );

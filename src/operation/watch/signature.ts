@@ -1,6 +1,6 @@
 import { digestOf, isFields, withValueAt } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
-import { readinessRule } from "../../kube/readiness.ts";
+import { readinessRule } from "../../kube/kinds.ts";
 
 /** Their status is a controller's running commentary, and nothing that we decide depends on it. */
 const CHATTY_KINDS = new Set([
@@ -39,7 +39,7 @@ export function signatureOf(live: Live | undefined, { leave = [], readiness = fa
   const annotations = Object.entries(metadata.annotations ?? {}).filter(
     ([key]) => !BOOKKEEPING_ANNOTATIONS.includes(key),
   );
-  const rule = readinessRule(kind);
+  const rule = readinessRule(live);
   return digestOf({
     content: leave.reduce((rest, path) => withValueAt(rest, path.split("."), undefined), content),
     metadata: { uid, labels, ownerReferences, deletionTimestamp, annotations: Object.fromEntries(annotations) },

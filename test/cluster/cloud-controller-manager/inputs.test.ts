@@ -5,8 +5,16 @@ import { allKinds, authority, cloudConf, clusterOperator, conditions, configHash
 import { expectNoPassword, infrastructure, inputFor, inputOf, installKinds, ns } from "./fixtures.ts";
 import { putConfig, putConfigMap, recorded, settled } from "./fixtures.ts";
 
-const bundle = async () => (await runtime.get("ConfigMap", `${ns}/ccm-trusted-ca`)).data["ca-bundle.crt"];
 const source = { name: "cloud-provider-config", key: "config" };
+
+/** What the controller's newest pods read. */
+async function bundle() {
+  const [{ spec }] = await runtime.list("Deployment", { namespace: ns });
+  const { configMap } = spec.template.spec.volumes.find(({ configMap }) =>
+    configMap?.name.startsWith("ccm-trusted-ca"),
+  );
+  return (await runtime.get("ConfigMap", `${ns}/${configMap.name}`)).data["ca-bundle.crt"];
+}
 
 async function putInfrastructure(platformStatus, platformSpec = {}) {
   const status = { infrastructureName: "demo-x7k2p", controlPlaneTopology: "HighlyAvailable", platformStatus };

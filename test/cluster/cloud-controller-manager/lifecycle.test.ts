@@ -11,6 +11,7 @@ import {
   succeed,
   temporaryFolder,
 } from "../../bed/index.ts";
+import { recordOtherCluster, stateKey } from "../safety/marks.ts";
 import {
   clusterOperator,
   conditions,
@@ -247,8 +248,8 @@ describe("the cloud controller manager's life cycle", () => {
     const tenant = { stateNamespace: "tenant" };
     await succeed(["reconcile", "--no-wait"], onHosted(hosted, tenant));
     await expectRefused(inputFor("AWS", tenant), "a hosted cluster");
-    // The runtime cluster stands in for a second hosted one.
-    await expectRefused(onHosted(runtime, tenant), "another hosted cluster");
+    await recordOtherCluster(stateKey("cloud-controller-manager", "tenant"));
+    await expectRefused(onHosted(hosted, tenant), "another hosted cluster");
 
     const { code, stderr } = await groundwork("delete", onHosted(hosted, { stateNamespace: "mistyped" }));
     expect([code, stderr.includes("the installation tenant/cloud-controller-manager")]).to.deep.equal([1, true]);

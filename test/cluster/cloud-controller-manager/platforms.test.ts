@@ -156,7 +156,8 @@ function mountsOf({ volumeMounts }, { volumes }) {
     if (hostPath) return "host";
     if (projected) return `token for ${projected.sources[0].serviceAccountToken.audience}`;
     const { name, secretName, items = [] } = configMap ?? secret ?? { name: "empty" };
-    return [name ?? secretName, ...items.map(({ path }) => path)].join(" ");
+    // A workload that another platform has left gets its changed configuration as a copy.
+    return [(name ?? secretName).replace(/-[0-9a-f]{8}$/, ""), ...items.map(({ path }) => path)].join(" ");
   };
   return Object.fromEntries(
     volumeMounts.map((mount) => [mount.mountPath, describe(volumes.find(({ name }) => name === mount.name))]),

@@ -1,5 +1,6 @@
 import { expect } from "chai";
 import { groundwork, hosted, reset, runtime, writesDuring } from "../../bed/index.ts";
+import { recordOtherCluster, stateKey } from "../safety/marks.ts";
 import { HELLO_HOST, NS, PROXY_API, SET_LABEL, clusterSet, hostname } from "../../unit/cluster-proxy/sample.ts";
 import { AGENT_SECRET, certificateIn, containerOf, contentsOf, input, installClusterSets } from "./hub.ts";
 import { installRealCrds, reconcile } from "./hub.ts";
@@ -66,15 +67,17 @@ describe("cluster-proxy's resolvers and agent", () => {
   });
 
   it("keep to one managed cluster, and take another of the same name for a rebuilt one", async () => {
-    // The hub stands in for a second managed cluster.
-    const elsewhere = { hostedCluster: runtime.target };
+    const state = stateKey("cluster-proxy", NS);
+    const { data } = await runtime.get("Secret", state);
+    await recordOtherCluster(state);
     const named = (clusterName) =>
-      input({ ...block, agent: { ...block.agent, clusterName, namespace: "agent" } }, elsewhere);
+      input({ ...block, agent: { ...block.agent, clusterName, namespace: "agent" } }, { hostedCluster: hosted.target });
     let run;
     expect(await writesDuring(async () => (run = await groundwork("reconcile", named("cluster2"))))).to.be.empty;
     expect([run.code, run.stderr.includes("Remove that agent first")]).to.deep.equal([1, true]);
     const { code, stderr } = await groundwork("plan", named("cluster1"));
     expect([code, stderr.includes("remove the agent there yourself")]).to.deep.equal([3, true]);
+    await runtime.patch("Secret", state, { data });
   });
 
   it("lose both with the resolver", async () => {

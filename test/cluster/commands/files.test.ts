@@ -39,7 +39,7 @@ describe("one installation, and the files around it", () => {
       const rules = levels.map((level, index) => ({ level, users: [`user-${index}`] }));
       return place(api({ audit: { policy: { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules } } }));
     };
-    await succeed(audit("None", "Metadata"), "reconcile --no-wait");
+    await succeed(audit("None", "Metadata"), "reconcile");
     const { code, stdout } = await audit("Metadata", "None").run("plan");
     expect(code).to.equal(3);
     expect(stdout).to.match(/- +- level: None\n +\+ +- level: Metadata\n +users:\n +- user-0\n/);

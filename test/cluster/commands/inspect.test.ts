@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { loadAll } from "js-yaml";
-import { pluralOf } from "../../../src/kube/paths.ts";
+import { pluralOf } from "../../../src/kube/kinds.ts";
 import { topologies } from "../../bed/gardener/index.ts";
 import { podNames, runner, workloads } from "../../bed/gardener/installation.ts";
 import { garden, groundwork, recordWrites, reset, runtime, targetFor, temporaryFolder } from "../../bed/index.ts";
@@ -41,7 +41,7 @@ async function expectPlanHolds(imports) {
     .map(({ resource, name }) => `${resource}/${name}`);
   const announced = plan.changes
     .filter(({ outcome }) => outcome !== "unchanged")
-    .map(({ ref }) => `${pluralOf(ref.kind)}/${ref.name}`);
+    .map(({ ref }) => `${pluralOf(ref)}/${ref.name}`);
   expect([...new Set(written)]).to.have.members([...new Set(announced)]);
   return plan;
 }

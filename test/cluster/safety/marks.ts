@@ -24,3 +24,12 @@ export async function withoutMarks(state, second) {
   await annotate(second, await inventoryOf(state, "second"), { [MARK]: null });
   await runtime.patch("Secret", state, { data: { format: btoa("1"), "marks.json": null } });
 }
+
+/** Makes the state say that it was written for another hosted cluster than the bed's. */
+export async function recordOtherCluster(state) {
+  const text = (await runtime.secretData(state))["state.json"].replace(
+    /"clusterUid":"[^"]+"/,
+    '"clusterUid":"another"',
+  );
+  await runtime.patch("Secret", state, { data: { "state.json": btoa(text) } });
+}

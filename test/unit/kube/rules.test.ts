@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { ApiError } from "../../../src/kube/errors.ts";
-import { objectPath, pluralOf } from "../../../src/kube/paths.ts";
-import { readinessRule } from "../../../src/kube/readiness.ts";
+import { objectPath } from "../../../src/kube/paths.ts";
+import { knownKind, pluralOf, readinessRule } from "../../../src/kube/kinds.ts";
 import { attemptTimeout, parseRetryAfter, retryPause } from "../../../src/kube/connection/retry.ts";
 
 describe("readiness", () => {
@@ -13,7 +13,24 @@ describe("readiness", () => {
   const counts = (replicas, updatedReplicas, availableReplicas) => ({ replicas, updatedReplicas, availableReplicas });
   const stalled = { conditions: [{ type: "Progressing", status: "False", reason: "ProgressDeadlineExceeded" }] };
   const available = (status) => ({ status: { conditions: [{ type: "Available", status }] } });
+  const set = (status, updateStrategy) => ({ ...deployment(status), spec: { replicas: 3, updateStrategy } });
+  const job = (type) => ({ status: { conditions: [{ type, status: "True" }] } });
+  const versions = { APIService: "apiregistration.k8s.io/v1", Job: "batch/v1", PersistentVolumeClaim: "v1" };
   for (const [title, kind, live, state] of [
+    ["a new StatefulSet", "StatefulSet", { metadata: { generation: 1 }, spec: {}, status: {} }, "waiting"],
+    ["a StatefulSet with an old pod", "StatefulSet", set(counts(3, 2, 3)), "waiting"],
+    ["a StatefulSet whose last pod is starting", "StatefulSet", set(counts(3, 3, 2)), "waiting"],
+    ["a StatefulSet that shrinks", "StatefulSet", set(counts(4, 4, 4)), "waiting"],
+    ["a StatefulSet that has rolled out", "StatefulSet", set(counts(3, 3, 3)), "ready"],
+    ["old pods below a partition", "StatefulSet", set(counts(3, 1, 3), { rollingUpdate: { partition: 2 } }), "ready"],
+    ["old pods under OnDelete", "StatefulSet", set(counts(3, 0, 3), { type: "OnDelete" }), "ready"],
+    ["a Job that retries", "Job", { status: { failed: 1, active: 1 } }, "waiting"],
+    ["a Job that has completed", "Job", job("Complete"), "ready"],
+    ["a Job that has failed", "Job", job("Failed"), "failed"],
+    ["a Job that is suspended", "Job", job("Suspended"), "failed"],
+    ["a pending claim", "PersistentVolumeClaim", { status: { phase: "Pending" } }, "waiting"],
+    ["a bound claim", "PersistentVolumeClaim", { status: { phase: "Bound" } }, "ready"],
+    ["a claim whose volume is lost", "PersistentVolumeClaim", { status: { phase: "Lost" } }, "failed"],
     ["a finished roll-out", "Deployment", deployment(counts(2, 2, 2)), "ready"],
     ["the status of an earlier generation", "Deployment", deployment(counts(2, 2, 2), 2), "waiting"],
     ["only old pods available (D27)", "Deployment", deployment(counts(3, 1, 2)), "waiting"],
@@ -23,8 +40,12 @@ describe("readiness", () => {
     ["an unavailable APIService", "APIService", available("False"), "waiting"],
     ["an available APIService", "APIService", available("True"), "ready"],
   ]) {
-    it(`is ${state} for ${title}`, () => expect(readinessRule(kind)(live).state).to.equal(state));
+    it(`is ${state} for ${title}`, () =>
+      expect(readinessRule({ apiVersion: versions[kind] ?? "apps/v1", kind })(live).state).to.equal(state));
   }
+
+  it("has no rule for another group's kind of a known name", () =>
+    expect(knownKind({ apiVersion: "apps.kruise.io/v1beta1", kind: "StatefulSet" })).to.equal(undefined));
 });
 
 describe("retries", () => {
@@ -66,12 +87,9 @@ describe("retries", () => {
 
 describe("paths", () => {
   it("need no discovery", () =>
-    expect(["Endpoints", "NetworkPolicy", "PriorityClass", "Gateway"].map(pluralOf)).to.deep.equal([
-      "endpoints",
-      "networkpolicies",
-      "priorityclasses",
-      "gateways",
-    ]));
+    expect(
+      ["Endpoints", "NetworkPolicy", "PriorityClass", "Gateway"].map((kind) => pluralOf({ apiVersion: "v1", kind })),
+    ).to.deep.equal(["endpoints", "networkpolicies", "priorityclasses", "gateways"]));
 
   it("keep a name a name", () =>
     expect(objectPath({ apiVersion: "v1", kind: "Secret", namespace: "a", name: "../b?c" })).to.equal(

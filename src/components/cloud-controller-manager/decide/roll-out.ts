@@ -1,6 +1,6 @@
 import { refKey, refOf } from "../../../kube/objects.ts";
 import { isWorkload } from "../../../kube/workloads/pods.ts";
-import { readinessRule } from "../../../kube/readiness.ts";
+import { readinessRule } from "../../../kube/kinds.ts";
 import type { ClusterName, Desired, LiveObjects, ClusterRef, Wave } from "../../../operation/plan.ts";
 import type { ClusterOperatorStatus, ClusterOperatorStatusClient } from "./status.ts";
 import { withHashes, type Mountable } from "../objects/hashes.ts";
@@ -54,6 +54,6 @@ export function finalStatus(rollOut: RollOut, live: LiveObjects): ClusterOperato
 function rolledOut({ cluster, workloads }: RollOut, view: LiveObjects): boolean {
   return workloads.every((workload) => {
     const live = view.get(cluster, refOf(workload));
-    return live && readinessRule(live.kind)?.(live).state === "ready";
+    return live && readinessRule(live)?.(live).state === "ready";
   });
 }

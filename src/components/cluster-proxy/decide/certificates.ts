@@ -1,5 +1,5 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { planRotation } from "../../../credentials/index.ts";
+import { planRotation, signs } from "../../../credentials/index.ts";
 import type { AuthorityRow, ChainPlan, LeafRow, Report, TrustStep } from "../../../credentials/index.ts";
 import { bundleOf, fingerprint, parseCertificate, parseCertificates, type Pair } from "../../../pki/index.ts";
 import { storedPair } from "../../../credentials/stored-pair.ts";
@@ -15,6 +15,8 @@ export interface Certificates extends Pick<ChainPlan<LeafId>, "steps">, Pick<Rep
   /** The CA that signs every leaf once the plan has run. */
   signer: Pair;
   secret: SignerSecret;
+  /** The Secrets whose leaves this signer has signed, whoever wrote them. */
+  adopts: Leaf[];
   stateAt(step: TrustStep<LeafId>): Omit<State, "agent">;
   /** The leaf followed by its CA. Its names may be new, since a load balancer gets its address during the run. */
   sign(leaf: Leaf, step: TrustStep<LeafId>): Promise<Pair>;
@@ -69,6 +71,7 @@ export async function planCertificates(
     ...chain,
     signer,
     secret,
+    adopts: leaves.filter(({ id }) => signs(signer.crt, rows.get(id)?.current?.crt)),
     stateAt: ({ phase, trusted }) => ({
       ...remembered(authority, signer, state?.known),
       suppliedIn: !settings.inlineSigner && secret.theirs ? secret.ref.name : undefined,

@@ -130,6 +130,7 @@ export class ManagedProxyConfigurationReconciler {
     return {
       stages: [stage(first), ...later.map(stage)],
       ...(version !== undefined && { version: { desired: version } }),
+      adopts: certificates.adopts,
       credentials: certificates.credentials,
       keyChanges: certificates.keyChanges,
       ...(rotation.rotate && { neverSettles: "certificateRotation.rotate replaces the certificates on every run" }),

@@ -1,4 +1,4 @@
-import { pluralOf } from "../../../kube/paths.ts";
+import { pluralOf } from "../../../kube/kinds.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { ANY_HASH, type Exempt } from "../objects/material.ts";
 import { NAMESPACE, STATE_NAME } from "../names.ts";
@@ -12,7 +12,7 @@ import type { Settings } from "../settings/index.ts";
 export function exemptOf({ garden }: Settings, early: readonly Desired[], files: readonly Desired[]): Exempt {
   const named = (resource: keyof Exempt, objects: readonly Desired[], inRuntime: readonly string[] = []): string[] => [
     ...objects
-      .filter(({ cluster, object }) => cluster === garden && pluralOf(object.kind) === resource)
+      .filter(({ cluster, object }) => cluster === garden && pluralOf(object) === resource)
       .map(({ object: { metadata } }) =>
         metadata.namespace ? `${metadata.namespace}/${metadata.name}` : metadata.name,
       ),

@@ -142,7 +142,7 @@ export function wavesOf(deciding: DecideContext, parts: StageParts): Wave<Garden
       title: "RBAC, accounts and Services",
       remove: [
         ...(material.admissionController ? [] : [webhooksRef("Validating"), webhooksRef("Mutating")].map(inGarden)),
-        inGarden(clusterBindingRef(ACCESS_REVIEW_BINDING)),
+        { ...inGarden(clusterBindingRef(ACCESS_REVIEW_BINDING)), unmarked: true },
         ...(late ? [] : observed.replacedInternalDomain),
       ],
       objects: [...foundation, ...(late ? [] : guarded)],

@@ -5,7 +5,7 @@ import { parseImage } from "../../../imports/image.ts";
 import { contradicts, plainVersion, releaseOf } from "../../../imports/version.ts";
 import { configMapRef, describeRef, refOf, type Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
-import { readinessRule } from "../../../kube/readiness.ts";
+import { deploymentReadiness } from "../../../kube/readiness.ts";
 import { GARDENER_INFO, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import { has, SETTINGS_API } from "../settings/versions.ts";
@@ -98,7 +98,7 @@ export async function observeVersions(
   for (const role of ROLES) {
     const live = deployments[role];
     const asked = versionAsked(role, marksOf(live), marks);
-    const rolledOut = live && readinessRule("Deployment")?.(live as Live).state === "ready";
+    const rolledOut = live && deploymentReadiness(live).state === "ready";
     const earlier = role === "apiserver" ? newer(recorded, announced) : live && recorded;
     versions.asked[role] = asked;
     // Until a roll-out is complete, the way back stays open.

@@ -1,6 +1,6 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import { describeRef, groupOf, refOf, type KubeObject, type Live } from "../../../kube/objects.ts";
-import { conditionOf, readinessRule } from "../../../kube/readiness.ts";
+import { conditionOf, deploymentReadiness } from "../../../kube/readiness.ts";
 import type { Desired, LiveObjects } from "../../../operation/plan.ts";
 import { inRuntime } from "../../../operation/desired.ts";
 import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
@@ -37,7 +37,7 @@ export function availability(deployment: Live<V1Deployment> | undefined): Condit
 }
 
 export function rollout(deployment: Live<V1Deployment> | undefined): Condition {
-  const readiness = deployment && readinessRule(deployment.kind)?.(deployment);
+  const readiness = deployment && deploymentReadiness(deployment);
   if (readiness?.state === "ready") return condition(ROLLOUT_COMPLETE, true, "AsExpected", "the roll-out is complete");
   const message = readiness?.reason ?? "the change has not been observed yet";
   return condition(ROLLOUT_COMPLETE, false, "WaitingForRolloutComplete", message);

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { V1Secret } from "@kubernetes/client-node";
-import type { ChainTable, LeafRow } from "../../../credentials/index.ts";
+import { certificatesIn, type ChainTable, type LeafRow } from "../../../credentials/index.ts";
 import type { Manifest } from "../../../kube/objects.ts";
 import { DAY_MS, attempt, parseCertificate, type LeafSpec, type Pair } from "../../../pki/index.ts";
 import { secret } from "../../../manifests/objects.ts";
@@ -33,7 +33,7 @@ export function chainTable(settings: Settings, { ca, state, leaves, hooks }: Obs
       controllerClient: client("controllerClient", Name),
       webhookClient: client("webhookClient", WEBHOOK),
     },
-    trust: { by: "clients", bundles: [state?.signers, ...hooks.map(({ caBundle }) => caBundle)], widensInPlace: true },
+    trust: { by: "clients", bundles: [state?.signers, trustedByAll(hooks)], widensInPlace: true },
   };
 }
 
@@ -93,4 +93,12 @@ function servesAt(crt: string | undefined, url: string): boolean {
     return isIP(host) ? x509.checkIP(host) !== undefined : dnsNames.includes(host);
   };
   return attempt(covers) === true;
+}
+
+/** We give all hooks the same CAs, so one that only some have was put there by hand. */
+function trustedByAll([first, ...others]: Observed["hooks"]): string {
+  const pems = (hook: typeof first): string[] => certificatesIn(hook?.caBundle).map(({ pem }) => pem);
+  return pems(first)
+    .filter((pem) => others.every((hook) => pems(hook).includes(pem)))
+    .join("");
 }
