@@ -11,7 +11,7 @@ import type { Ending } from "./drain.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { exportsPath, resultStream } from "./exports.ts";
 import { FLAGS, inputFlags, logFlags, type Flags } from "./flags.ts";
-import { openLog } from "./output/log.ts";
+import { openLog } from "./output/open-log.ts";
 
 type Run = (context: Context) => Promise<number>;
 

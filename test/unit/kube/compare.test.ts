@@ -5,6 +5,7 @@ import { diff, formatFieldPath } from "../../../src/kube/apply/diff.ts";
 import { immutableChange } from "../../../src/kube/apply/immutable.ts";
 import { canonicalJson } from "../../../src/kube/json.ts";
 import { planTakeover } from "../../../src/kube/apply/managed-fields.ts";
+import { typeOf } from "./types.ts";
 
 const paths = (changes) => changes.map(({ path }) => formatFieldPath(path));
 const env = (...names) => ({ env: names.map((name) => ({ name, value: "1" })) });
@@ -140,6 +141,7 @@ describe("compare", () => {
       "data",
     ],
   ]) {
-    it(`knows whether ${title} is an immutable change`, () => expect(immutableChange(wanted, live)).to.equal(field));
+    it(`knows whether ${title} is an immutable change`, () =>
+      expect(immutableChange({ ...typeOf(wanted.kind), ...wanted }, live)).to.equal(field));
   }
 });

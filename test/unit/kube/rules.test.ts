@@ -3,6 +3,7 @@ import { ApiError } from "../../../src/kube/errors.ts";
 import { objectPath } from "../../../src/kube/paths.ts";
 import { knownKind, pluralOf, readinessRule } from "../../../src/kube/kinds.ts";
 import { attemptTimeout, parseRetryAfter, retryPause } from "../../../src/kube/connection/retry.ts";
+import { typeOf } from "./types.ts";
 
 describe("readiness", () => {
   const deployment = (status, generation = 1) => ({
@@ -15,7 +16,6 @@ describe("readiness", () => {
   const available = (status) => ({ status: { conditions: [{ type: "Available", status }] } });
   const set = (status, updateStrategy) => ({ ...deployment(status), spec: { replicas: 3, updateStrategy } });
   const job = (type) => ({ status: { conditions: [{ type, status: "True" }] } });
-  const versions = { APIService: "apiregistration.k8s.io/v1", Job: "batch/v1", PersistentVolumeClaim: "v1" };
   for (const [title, kind, live, state] of [
     ["a new StatefulSet", "StatefulSet", { metadata: { generation: 1 }, spec: {}, status: {} }, "waiting"],
     ["a StatefulSet with an old pod", "StatefulSet", set(counts(3, 2, 3)), "waiting"],
@@ -40,8 +40,7 @@ describe("readiness", () => {
     ["an unavailable APIService", "APIService", available("False"), "waiting"],
     ["an available APIService", "APIService", available("True"), "ready"],
   ]) {
-    it(`is ${state} for ${title}`, () =>
-      expect(readinessRule({ apiVersion: versions[kind] ?? "apps/v1", kind })(live).state).to.equal(state));
+    it(`is ${state} for ${title}`, () => expect(readinessRule(typeOf(kind))(live).state).to.equal(state));
   }
 
   it("has no rule for another group's kind of a known name", () =>
@@ -88,7 +87,7 @@ describe("retries", () => {
 describe("paths", () => {
   it("need no discovery", () =>
     expect(
-      ["Endpoints", "NetworkPolicy", "PriorityClass", "Gateway"].map((kind) => pluralOf({ apiVersion: "v1", kind })),
+      ["Endpoints", "NetworkPolicy", "PriorityClass", "Gateway"].map((kind) => pluralOf(typeOf(kind))),
     ).to.deep.equal(["endpoints", "networkpolicies", "priorityclasses", "gateways"]));
 
   it("keep a name a name", () =>

@@ -17,6 +17,7 @@ function scene() {
   const cluster = (settings) => ({
     settings,
     with: (more) => cluster({ ...settings, ...more }),
+    collectionPath: async () => "/configmaps",
     page: async () => ({ items: [state.listed], metadata: { resourceVersion: String(++state.lists) } }),
     call: ({ query }, consume) => {
       const stream = new PassThrough({ signal: settings.signal });

@@ -5,8 +5,9 @@ import { PodMonitor } from "../../../src/operation/waiting/pod-monitor.ts";
 import { Redactor } from "../../../src/operation/redaction/redactor.ts";
 import { signatureOf } from "../../../src/operation/watch/signature.ts";
 import { backOffMs, untilNextCheck } from "../../../src/operation/watch/index.ts";
+import { typeOf } from "../kube/types.ts";
 
-const entry = (kind, wave = 0) => ({ cluster: "runtime", ref: { apiVersion: "v1", kind, name: "a" }, wave });
+const entry = (kind, wave = 0) => ({ cluster: "runtime", ref: { ...typeOf(kind), name: "a" }, wave });
 
 describe("the inventory", () => {
   it("stays as it is when only the waves move", () => {
@@ -118,7 +119,7 @@ describe("a pod in trouble", () => {
 
 describe("watch", () => {
   const object = (kind, more = {}, metadata = {}) => ({
-    kind,
+    ...typeOf(kind),
     metadata: { uid: "1", ...metadata },
     spec: { replicas: 1 },
     ...more,
