@@ -153,7 +153,8 @@ describe("the hosted-cluster-config-operator beside a HostedControlPlane", () =>
     ["only its namespace", { infraNamespace: "vms" }, false],
   ]) {
     it(`${expected ? "uses" : "does not use"} an external KubeVirt cluster with ${given}`, async () => {
-      const { exports } = await apply({ platform: { type: "KubeVirt", kubevirt } });
+      // The Secret is pruned only once no pod reads it.
+      const { exports } = await succeed("reconcile", input({ platform: { type: "KubeVirt", kubevirt } }));
       const { spec, operator } = await livePod();
       const path = "/etc/kubernetes/kubevirt-infra-kubeconfig";
       expect([

@@ -110,7 +110,8 @@ describe("the commands on a hosted-cluster-config-operator", () => {
     const mark = await runtime.mark();
     expect((await failing("reconcile", input(), 1)).stderr).to.include("needs its hosted API server");
     expect(await liveStatus()).to.include({ RolloutComplete: "False/WaitingForDependencies" });
-    expect((await runtime.writes(mark)).map(({ subresource }) => subresource)).to.deep.equal(["status"]);
+    const writes = (await runtime.writes(mark)).map(({ resource, subresource }) => subresource ?? resource);
+    expect(writes).to.deep.equal(["leases", "status", "leases"]);
   });
 });
 
