@@ -61,7 +61,11 @@ export default defineConfig(
     },
   },
   Object.entries(DIRECTIONS).map(([folder, allowed]) => directionRule(folder, allowed)),
-  directionRule("imports/supplied", [...DIRECTIONS.imports, "kube/(objects|reader|secret-data|marks)"]),
+  directionRule("imports/supplied", [
+    ...DIRECTIONS.imports,
+    "credentials/encryption",
+    "kube/(objects|reader|secret-data|marks)",
+  ]),
   components.map((name) =>
     directionRule(
       `components/${name}`,

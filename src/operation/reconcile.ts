@@ -130,7 +130,7 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
       `No key counts as exported, because ${options.notKept}. Give --exports a file to let a key rotation go on.`,
     );
   }
-  const finalState = complete ? last.stage.finalState?.(keepsExports(options)) : undefined;
+  const finalState = complete ? last.stage.finalState?.(keepsExports(options), store.current?.state) : undefined;
   await store.save({ state: finalState ?? store.current?.state, inventory: store.inventory });
   const { keyChanges = [] } = plan;
   return {

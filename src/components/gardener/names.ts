@@ -57,6 +57,11 @@ export function tokenSecretName(serviceAccount: string): string {
   return `${serviceAccount}-token`;
 }
 
+/** How reports call it. */
+export function tokenName(role: Role): string {
+  return `${workloadName(role)} token`;
+}
+
 /** Where a pod finds its projected token, for the `tokenFile` of its kubeconfig. */
 export const PROJECTED_TOKEN_FILE = "/var/run/secrets/projected/serviceaccount/token";
 

@@ -4,12 +4,13 @@ import type { FieldPath } from "./table.ts";
 export type Finding =
   { severity: "error" | "warn"; path: FieldPath; message: string } | { severity: "refusal"; message: string };
 
-/** A certificate as it is now, before the plan has run. */
+/** A certificate or token as it is now, before the plan has run. */
 export interface Credential {
   name: string;
-  kind: "ca" | "certificate";
+  kind: "ca" | "certificate" | "token";
   source: string;
-  notAfter: Date;
+  /** Absent if it never expires. */
+  notAfter?: Date;
   /** Absent if Groundwork does not renew it. */
   renewAt?: Date;
 }

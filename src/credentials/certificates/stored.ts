@@ -1,4 +1,5 @@
 // How a state keeps a whole chain, where the CA's key and the next leaves lie in no other Secret.
+// These types are a stored format. A new field's absence must mean what it meant before.
 import { bundleOf, fingerprint } from "../../pki/index.ts";
 import type { Given, StoredCertificate, StoredPair } from "./table.ts";
 import type { TrustStep } from "./trust.ts";
@@ -44,4 +45,9 @@ export function writtenBack<Whole extends Chain>(stored: StoredChain<Whole>): St
   ][];
   const plain = Object.fromEntries(slots.map(([slot, { replaces: _done, ...held }]) => [slot, held]));
   return { current: storable({ ...stored.current, ...plain }) };
+}
+
+/** The chain that pods were last given. */
+export function servedChain<Whole extends Chain>({ current, previous, switched }: StoredChain<Whole>): Whole {
+  return previous && !switched ? previous : current;
 }

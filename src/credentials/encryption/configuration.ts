@@ -3,7 +3,7 @@ import { distinct, PROVIDERS, type Cipher, type Key } from "./keys.ts";
 import type { Rules } from "./rules.ts";
 
 /** Exactly one field is set. */
-type Provider = Partial<Record<Key["provider"], { keys: Omit<Key, "provider">[] }>> & { identity?: object };
+export type Provider = Partial<Record<Key["provider"], { keys: Omit<Key, "provider">[] }>> & { identity?: object };
 
 export interface EncryptionConfiguration {
   apiVersion: "apiserver.config.k8s.io/v1";

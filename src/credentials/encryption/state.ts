@@ -54,3 +54,18 @@ export function afterRun<Configuration>(
 ): EncryptionState<Configuration> {
   return state.change && exported ? { ...state, change: { ...state.change, exported } } : state;
 }
+
+/** The state with each of its configurations in another form. */
+export function converted<From, To>(
+  { active, change, ...rest }: EncryptionState<From>,
+  convert: (configuration: From) => To,
+): EncryptionState<To> {
+  return { ...rest, active: convert(active), ...(change && { change: { ...change, target: convert(change.target) } }) };
+}
+
+export function withProgress<Configuration>(
+  state: EncryptionState<Configuration>,
+  progress: RewriteProgress,
+): EncryptionState<Configuration> {
+  return { ...state, change: state.change && { ...state.change, progress } };
+}

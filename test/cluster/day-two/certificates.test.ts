@@ -1,6 +1,6 @@
 import { createHash, X509Certificate } from "node:crypto";
 import { expect } from "chai";
-import { shortFingerprint } from "../../../src/components/gardener/state/record.ts";
+import { shortFingerprint } from "../../../src/credentials/encryption/keys.ts";
 import { DAY_MS, fingerprint, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { apiServices, expectServing, expectWebhooksAnswer, podNames, runner } from "../../bed/gardener/installation.ts";

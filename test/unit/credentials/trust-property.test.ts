@@ -1,8 +1,8 @@
 // The planner against a model of a cluster. Runs are killed at any write, and states are lost or put back.
 import { expect } from "chai";
 import fc from "fast-check";
-import { chainInUse, leafAt, planChain, planRotation } from "../../../src/credentials/index.ts";
-import { previousChain, recoverChain } from "../../../src/credentials/index.ts";
+import { chainInUse, leafAt, planChain, planRotation, recoverChain } from "../../../src/credentials/index.ts";
+import { previousChain } from "../../../src/credentials/certificates/stored.ts";
 import { isSignedBy, issueAuthority } from "../../../src/pki/index.ts";
 import { DAY, now } from "../pki/fixtures.ts";
 

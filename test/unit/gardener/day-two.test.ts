@@ -1,12 +1,14 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import { ciphersFor, idOf, parseRules } from "../../../src/components/gardener/decide/encryption/configuration.ts";
+import { parseRules } from "../../../src/operation/interface/encryption.ts";
+import { ciphersFor } from "../../../src/credentials/encryption/rules.ts";
+import { idOf } from "../../../src/credentials/encryption/keys.ts";
 import {
   checkKubernetes,
   checkRuntimeKubernetes,
   checkUpgrade,
 } from "../../../src/components/gardener/decide/upgrade.ts";
-import { claimsOf } from "../../../src/components/gardener/observe/token.ts";
+import { claimsOf } from "../../../src/credentials/token.ts";
 import { DAY_MS, isSignedBy, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { run } from "./fields/landscape.ts";
 import { apiServer, read, virtual } from "./inputs.ts";

@@ -2,13 +2,13 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect } from "chai";
 import fc from "fast-check";
-import { parseRules } from "../../../src/components/gardener/decide/encryption/configuration.ts";
+import { parseRules } from "../../../src/operation/interface/encryption.ts";
 import {
   decideWorkloadIdentity,
-  publicKeyOf,
   workloadIdentityRecord,
 } from "../../../src/components/gardener/decide/credentials/workload-identity.ts";
-import { shortFingerprint } from "../../../src/components/gardener/state/record.ts";
+import { publicKeyOf } from "../../../src/credentials/index.ts";
+import { shortFingerprint } from "../../../src/credentials/encryption/keys.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { run } from "./fields/landscape.ts";
 import { apiServer, read } from "./inputs.ts";
@@ -120,7 +120,7 @@ describe("the workload-identity key", () => {
 
   async function decide({ stored, live, restored, imported, record }) {
     const findings = new Findings();
-    const state = await decideWorkloadIdentity({
+    const { state } = await decideWorkloadIdentity({
       settings: { workloadIdentityKey: imported, imports: apiServer({ workloadIdentity: {} }) },
       observed: {
         state: stored && { workloadIdentity: stored },
@@ -130,7 +130,6 @@ describe("the workload-identity key", () => {
       },
       restored: restored && { workloadIdentityKey: restored.key, formerWorkloadIdentityKeys: restored.former },
       findings,
-      keyChanges: [],
     });
     return { ...state, warnings: findings.warnings.map(({ message }) => message).join() };
   }

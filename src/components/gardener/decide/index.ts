@@ -1,3 +1,4 @@
+import { reportOf } from "../../../credentials/index.ts";
 import type { Findings } from "../../../imports/findings.ts";
 import type { Plan } from "../../../operation/plan.ts";
 import { checkClient } from "../../../operation/interface/supplied-checks.ts";
@@ -11,9 +12,10 @@ import { decideAccess, decideSubjects } from "./credentials/access.ts";
 import { decideCertificates } from "./credentials/certificates.ts";
 import { withConfinement } from "./confinement.ts";
 import type { DecideContext } from "./context.ts";
-import { decideEncryption } from "./encryption/index.ts";
+import { decideEncryption } from "./credentials/encryption.ts";
 import { agreedIdentity, newIdentity } from "./credentials/identity.ts";
-import { decideEtcd, decideMonitoring, decideWorkloadIdentity } from "./credentials/keys.ts";
+import { decideEtcd, decideMonitoring } from "./credentials/keys.ts";
+import { decideWorkloadIdentity } from "./credentials/workload-identity.ts";
 import { checkLoosened } from "./loosened.ts";
 import { readRestored } from "./credentials/restore.ts";
 import { stagesOf } from "./stages.ts";
@@ -56,58 +58,53 @@ export async function decide(
   const restored = readRestored(settings, findings);
   findings.throwIfErrors();
   const known = new Set([...(state?.known ?? []), ...(record?.known ?? [])]);
-  const deciding: DecideContext = {
-    settings,
-    observed,
-    restored,
-    now,
-    findings,
-    known,
-    keyChanges: [],
-    credentials: [],
-    pending: [],
-  };
+  const context: DecideContext = { settings, observed, restored, now, findings, known };
   const identity = agreedIdentity(settings, observed, restored?.identity) ?? newIdentity();
-  checkClusters(deciding);
-  checkLoosened(deciding);
+  checkClusters(context);
+  checkLoosened(context);
 
   // Checked here, beside the other certificates, so that the faults of all are reported together.
   checkClient(observed.certificates.etcd, { findings, now });
-  const certificates = await decideCertificates(deciding);
+  const certificates = await decideCertificates(context);
   findings.throwIfErrors();
   const apiServer = certificates.servers.apiserver;
   if (!apiServer) throw new Error("the API server's certificate was neither decided nor reported as faulty");
-  const encryption = decideEncryption(deciding);
-  const workloadIdentity = await decideWorkloadIdentity(deciding);
-  const monitoring = decideMonitoring(deciding);
+  const encryption = decideEncryption({ ...context, known: certificates.known });
+  const workloadIdentity = await decideWorkloadIdentity(context);
+  const monitoring = decideMonitoring(context);
+  const etcd = decideEtcd(context);
   const roles = deployedRoles({ admissionController: observed.admissionEnabled });
   const served = state?.served ?? observed.trace !== undefined;
   const version = state ? observed.versions.recorded : observed.versions.running.apiserver;
   const fixed = {
     identity,
     topology: topologyOf(settings),
-    workloadIdentity,
+    workloadIdentity: workloadIdentity.state,
     version,
     served,
-    etcd: decideEtcd(deciding),
+    known: [...encryption.known],
+    etcd: etcd.state,
     monitoring: monitoring.state,
   };
 
-  const [access, subjects] = [decideAccess(deciding, roles), decideSubjects(deciding, roles)];
-  const [first, ...later] = stagesOf(deciding, {
+  const [access, subjects] = [decideAccess(context, roles), decideSubjects(context, roles)];
+  const decided = [certificates, encryption, workloadIdentity, etcd, access];
+  const { credentials, keyChanges, pending } = reportOf(...decided.map(({ report }) => report));
+  const [first, ...later] = stagesOf(context, {
     fixed,
     globalMonitoring: monitoring.material,
     access,
     certificates,
     apiServer,
-    encryption,
+    encryption: encryption.steps,
     subjects,
+    pending,
   });
   return {
     stages: [{ ...first, claim: observed.leftovers, release: observed.secrets }, ...later],
     version: { desired: settings.version.text, live: observed.versions.running.apiserver },
-    credentials: deciding.credentials,
-    keyChanges: deciding.keyChanges,
+    credentials,
+    keyChanges,
     neverSettles: settings.imports.certificateRotation.rotate
       ? "certificateRotation.rotate would rotate again on every change. With watch, use certificateRotation.id."
       : undefined,

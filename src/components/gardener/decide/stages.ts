@@ -1,29 +1,34 @@
-import { afterRun, type RewriteProgress } from "../../../credentials/encryption/state.ts";
+import { afterRun, withProgress } from "../../../credentials/encryption/state.ts";
+import { mapSteps, stageTitles, writtenBack, stepAt, type Steps } from "../../../credentials/index.ts";
+import type { ServerStep } from "../../../credentials/index.ts";
 import type { Stage } from "../../../operation/plan.ts";
 import type { Material } from "../objects/material.ts";
+import { apiServiceNames } from "../settings/versions.ts";
 import type { GardenRecord } from "../state/record.ts";
-import type { Chain, GardenerState, Server, ServerState } from "../state/index.ts";
-import { rewriteTask } from "../tasks/rewrite.ts";
+import type { Chain, GardenerState, Server } from "../state/index.ts";
+import { rewriteTask } from "../../../operation/interface/rewrite.ts";
 import type { AccessDecision, Subjects } from "./credentials/access.ts";
-import { writtenBack, type CertificateDecision, type ServerStep } from "./credentials/certificates.ts";
-import { stepAt, type DecideContext, type Steps } from "./context.ts";
-import type { EncryptionStep } from "./encryption/index.ts";
+import type { CertificateDecision } from "./credentials/certificates.ts";
+import { type DecideContext } from "./context.ts";
+import type { EncryptionStep } from "../../../operation/interface/encryption.ts";
 import { exportsOf, fingerprintsOf } from "../exports.ts";
+import { suppliedFor } from "./credentials/chain.ts";
 import { wavesOf } from "./waves.ts";
 import { workloadIdentityRecord } from "./credentials/workload-identity.ts";
-import { writeBacks } from "./credentials/write-back.ts";
+import { writeBacks } from "../../../operation/interface/write-back.ts";
 
 type Installed = NonNullable<GardenerState["installed"]>;
 
 /** All that a run has decided. Certificates, encryption and subjects each go their own steps, side by side. */
 export interface Decisions {
-  fixed: Omit<GardenerState, "encryption" | "installed" | "known"> & Pick<Installed, "etcd" | "monitoring">;
+  fixed: Omit<GardenerState, "encryption" | "installed"> & Pick<Installed, "etcd" | "monitoring">;
   globalMonitoring: Material["globalMonitoring"];
   access: AccessDecision;
   certificates: CertificateDecision;
-  apiServer: Steps<ServerStep>;
+  apiServer: Steps<ServerStep<Chain>>;
   encryption: Steps<EncryptionStep>;
   subjects: Steps<{ subjects: Subjects }>;
+  pending: string[];
 }
 
 function byServer<From, To>(
@@ -33,12 +38,8 @@ function byServer<From, To>(
   return Object.fromEntries(Object.entries(values).map(([server, value]) => [server, make(value)]));
 }
 
-function tracksOf({ certificates, encryption, subjects }: Decisions): { title: string }[][] {
-  return [...Object.values(certificates.servers), encryption, subjects];
-}
-
-function stageAt(deciding: DecideContext, decisions: Decisions, index: number): Stage<GardenerState> {
-  const { settings, observed } = deciding;
+function stageAt(context: DecideContext, decisions: Decisions, index: number): Omit<Stage<GardenerState>, "title"> {
+  const { settings, observed } = context;
   const {
     fixed: { etcd, monitoring, ...fixed },
     certificates,
@@ -64,7 +65,6 @@ function stageAt(deciding: DecideContext, decisions: Decisions, index: number): 
   const state: GardenerState = {
     ...fixed,
     served: fixed.served || index > 0,
-    known: [...deciding.known],
     encryption: encryption.state,
     installed,
   };
@@ -93,59 +93,59 @@ function stageAt(deciding: DecideContext, decisions: Decisions, index: number): 
     vpaServed: observed.vpaServed,
   };
 
-  const waves = wavesOf(deciding, {
+  const supplied = (Object.entries(inUse) as [Server, Chain][]).map(([server, chain]) => ({
+    chain,
+    given: suppliedFor(context, server).given,
+  }));
+  const waves = wavesOf(context, {
     material,
     state,
     record,
     access,
-    writeBacks: writeBacks(deciding, inUse),
+    writeBacks: writeBacks(supplied, ["manager", "tls", "ca"], observed.companionCAs),
     first: index === 0,
   });
-  let reached = encryption.state;
   if (encryption.rewrite) {
-    const stateAt = (progress: RewriteProgress): GardenerState => {
-      reached = { ...reached, change: reached.change && { ...reached.change, progress } };
-      return { ...state, encryption: reached };
-    };
-    const task = rewriteTask(settings, { patterns: encryption.rewrite, from: reached.change?.progress, stateAt });
+    const task = rewriteTask({
+      cluster: settings.garden,
+      apis: apiServiceNames(settings.version),
+      patterns: encryption.rewrite,
+      from: encryption.state.change?.progress,
+      stateAt: (progress) => ({ ...state, encryption: withProgress(encryption.state, progress) }),
+    });
     const gate = "Rewrite every encrypted object: the API server has not rolled out yet. Run again.";
     waves.push({ title: "Encrypted objects", gate, task });
   }
   const rotating = certificates.rotating && changingCA;
-  const finalState = (wasExported: boolean): GardenerState => ({
+  const finalState = (wasExported: boolean, saved = state): GardenerState => ({
     ...state,
     served: true,
     version: settings.version.text,
-    encryption: afterRun(reached, wasExported),
+    encryption: afterRun(encryption.rewrite ? saved.encryption : encryption.state, wasExported),
     installed: {
       ...installed,
       certificates: {
         ...stored,
-        servers: byServer(stored.servers, (server: ServerState) => writtenBack(server)),
+        servers: byServer(stored.servers, (server) => writtenBack(server)),
         exported: wasExported ? fingerprintsOf(inUse) : exported,
         ...(rotating && { rotating }),
       },
     },
   });
   return {
-    title: tracksOf(decisions)
-      .flatMap((steps) => steps[index]?.title || [])
-      .join("; "),
     state,
     waves,
     finalState,
     exports: () => exportsOf(settings, { state, material, inUse, tokens: access.tokens }),
-    pending: deciding.pending,
+    pending: decisions.pending,
   };
 }
 
 export function stagesOf(
-  deciding: DecideContext,
+  context: DecideContext,
   decisions: Decisions,
 ): [Stage<GardenerState>, ...Stage<GardenerState>[]] {
-  const later = Math.max(...tracksOf(decisions).map(({ length }) => length)) - 1;
-  return [
-    stageAt(deciding, decisions, 0),
-    ...Array.from({ length: later }, (_, index) => stageAt(deciding, decisions, index + 1)),
-  ];
+  const { certificates, encryption, subjects } = decisions;
+  const titles = stageTitles([...Object.values(certificates.servers), encryption, subjects]);
+  return mapSteps(titles, (title, index) => ({ title, ...stageAt(context, decisions, index) }));
 }

@@ -20,7 +20,6 @@ import type { GardenerState } from "../state/index.ts";
 import { confineTask } from "../tasks/confine.ts";
 import { gardenletVersionsTask } from "../tasks/gardenlet-versions.ts";
 import { probeTask } from "../tasks/probe.ts";
-import { tokensTask } from "../tasks/tokens.ts";
 import { has, SETTINGS_API } from "../settings/versions.ts";
 import { kubeconfigsOf, type AccessDecision } from "./credentials/access.ts";
 import type { DecideContext } from "./context.ts";
@@ -51,11 +50,11 @@ function helmWave({ settings, observed }: DecideContext): Wave<GardenerState> {
 
 /** Each program's objects, built again only when a token has arrived. */
 function workloadsOf(
-  deciding: DecideContext,
+  context: DecideContext,
   { material, access }: StageParts,
   roles: Role[],
 ): () => objects.Workload[] {
-  const { settings } = deciding;
+  const { settings } = context;
   const versioned = ({ object, ...rest }: Desired): Desired => {
     const annotations = { ...object.metadata.annotations, [VERSION_ANNOTATION]: settings.version.text };
     return { ...rest, object: { ...object, metadata: { ...object.metadata, annotations } } };
@@ -63,7 +62,7 @@ function workloadsOf(
   let built: { tokens: number; workloads: objects.Workload[] } | undefined;
   return () => {
     if (built?.tokens === access.tokens.size) return built.workloads;
-    const whole = { ...material, kubeconfigs: kubeconfigsOf(deciding, roles, access.tokens) };
+    const whole = { ...material, kubeconfigs: kubeconfigsOf(context, roles, access.tokens) };
     const workloads = roles.map((role) => objects.workload(settings, whole, role));
     built = {
       tokens: access.tokens.size,
@@ -96,12 +95,12 @@ function gardenletWaves({ settings, observed }: DecideContext): Wave<GardenerSta
 }
 
 /** The order of one stage. Deletion goes the other way. */
-export function wavesOf(deciding: DecideContext, parts: StageParts): Wave<GardenerState>[] {
-  const { settings, observed } = deciding;
+export function wavesOf(context: DecideContext, parts: StageParts): Wave<GardenerState>[] {
+  const { settings, observed } = context;
   const { material, state, record, access, writeBacks, first } = parts;
   const roles = objects.deployedRoles(material);
   const inGarden = (ref: ClusterRef["ref"]): ClusterRef => ({ cluster: settings.garden, ref });
-  const workloads = workloadsOf(deciding, parts, roles);
+  const workloads = workloadsOf(context, parts, roles);
   const pods = (some: objects.Workload[]): Desired[] =>
     some.flatMap(({ deployment, autoscalers }) => [deployment, ...autoscalers]);
   const clusterIP = (live: LiveObjects): string =>
@@ -133,10 +132,9 @@ export function wavesOf(deciding: DecideContext, parts: StageParts): Wave<Garden
     objects: observed.keptDomains.map((live) => objects.keptDomainSecret(settings, live)),
   });
   const late = observed.webhooksLive;
-  const fetches = first && access.orders.length > 0;
 
   return [
-    helmWave(deciding),
+    helmWave(context),
     ...(late ? [] : kept),
     {
       title: "RBAC, accounts and Services",
@@ -154,9 +152,7 @@ export function wavesOf(deciding: DecideContext, parts: StageParts): Wave<Garden
         ...tokenSecrets,
         ...objects.gardenEndpoint(settings, { ...material, clusterIP: clusterIP(live) }),
       ],
-      task: fetches
-        ? tokensTask(access.orders, access.tokens, settings.imports.virtualGarden.credentials.expirationSeconds)
-        : undefined,
+      task: first ? access.task : undefined,
     },
     { title: "Secrets and configuration", objects: files },
     {
@@ -186,6 +182,6 @@ export function wavesOf(deciding: DecideContext, parts: StageParts): Wave<Garden
       ],
       objects: [...(late ? guarded : []), ...writeBacks],
     },
-    ...(first ? gardenletWaves(deciding) : []),
+    ...(first ? gardenletWaves(context) : []),
   ];
 }

@@ -1,26 +1,12 @@
 import type { V1Secret, V1Service } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/findings.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
-import { secretText } from "../../../kube/secret-data.ts";
 import { secretRef } from "../../../kube/objects.ts";
 import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
+import { checkTokens, type LiveToken } from "../../../operation/interface/tokens.ts";
 import { kubeconfigSecret, NAMESPACE, tokenSecretName, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import { accountUser, claimsOf } from "./token.ts";
 import { readSecretKey } from "./mounted-files.ts";
-
-export interface LiveToken {
-  /** The one in the account's token Secret, if it works. */
-  lasting?: string;
-  /** The expiring one in the program's kubeconfig, if it works. */
-  expiring?: string;
-  /** The token Secret holds a token that does not work. */
-  secretIsStale: boolean;
-  /** The token Secret has been waiting for a controller for some time. */
-  secretIsIgnored: boolean;
-  /** The token that the pods have now, working or not. */
-  mounted?: string;
-}
 
 /** How pods reach the virtual garden. */
 export interface GardenAddress {
@@ -30,7 +16,6 @@ export interface GardenAddress {
 }
 
 const VIRTUAL_GARDEN_SERVICE = "app=virtual-garden,component=kube-apiserver";
-const IGNORED_AFTER_MS = 60_000;
 
 export async function observeAddress(
   { imports }: Settings,
@@ -71,18 +56,5 @@ export async function observeToken(
     access.type === "tokenSecret" ? garden.get<V1Secret>(secretRef(NAMESPACE, tokenSecretName(name))) : undefined,
     readSecretKey(runtime, kubeconfigSecret(role)),
   ]);
-  const working = async (token: string | undefined): Promise<string | undefined> => {
-    const { subject, accountUid } = claimsOf(token ?? "");
-    // The garden remembers a good token for some seconds, even once its account is gone.
-    const fits = account && subject === accountUser(name) && accountUid === account.metadata.uid;
-    return token && fits && (await garden.acceptsToken(token)) ? token : undefined;
-  };
-
-  const inSecret = secretText(secret, "token");
-  const mounted = kubeconfig && kubeconfigContents(kubeconfig).token;
-  const lasting = await working(inSecret);
-  const expiring = !lasting && mounted && claimsOf(mounted).lifetime ? await working(mounted) : undefined;
-  const age = now.getTime() - Date.parse(secret?.metadata.creationTimestamp ?? "");
-  const secretIsIgnored = !inSecret && age > IGNORED_AFTER_MS;
-  return { lasting, expiring, mounted, secretIsStale: Boolean(inSecret) && !lasting, secretIsIgnored };
+  return checkTokens(garden, { account, secret, mounted: kubeconfigContents(kubeconfig).token }, now);
 }

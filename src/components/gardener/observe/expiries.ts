@@ -1,15 +1,16 @@
-import { expiriesOf, type FoundCertificate } from "../../../credentials/index.ts";
+import { expiriesOf, servedChain, type FoundCertificate, type StoredCertificate } from "../../../credentials/index.ts";
+import type { StoredChain } from "../../../credentials/index.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import type { Credential } from "../../../operation/plan.ts";
 import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
-import { kubeconfigSecret, PROGRAM_NAMES, ROLES } from "../names.ts";
+import { kubeconfigSecret, PROGRAM_NAMES, ROLES, tokenName } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import type { GardenerState, StoredCertificate, Server, ServerState } from "../state/index.ts";
-import { tokenCredential } from "./token.ts";
+import type { GardenerState, Server, Chain } from "../state/index.ts";
+import { tokenCredential } from "../../../credentials/token.ts";
 import { readSecretKey } from "./mounted-files.ts";
 
-function ofServer(server: Server, stored: ServerState | undefined): FoundCertificate[] {
-  const { ca, tls, manager } = (stored?.switched ? undefined : stored?.previous) ?? stored?.current ?? {};
+function ofServer(server: Server, stored: StoredChain<Chain> | undefined): FoundCertificate[] {
+  const { ca, tls, manager } = (stored && servedChain(stored)) ?? {};
   const row = (name: string, kind: "ca" | "certificate", held: StoredCertificate | undefined): FoundCertificate => ({
     name,
     kind,
@@ -32,7 +33,7 @@ export async function readCredentials(
   const withToken = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(programs[role].access.type));
   const tokens = withToken.map(async (role) => {
     const { token } = kubeconfigContents(await readSecretKey(runtime, kubeconfigSecret(role)));
-    return token ? [tokenCredential(role, token)] : [];
+    return token ? [tokenCredential(tokenName(role), token)] : [];
   });
   const stored = expiriesOf([
     ...ofServer("apiserver", certificates?.servers.apiserver),

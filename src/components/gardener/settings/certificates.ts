@@ -6,7 +6,7 @@ import { readInlineClient } from "../../../imports/supplied/client-pair.ts";
 import { checkClient, checkAuthority, checkLeaf } from "../../../operation/interface/supplied-checks.ts";
 import { readInline, type Supplied } from "../../../imports/supplied/index.ts";
 import { NAMESPACE, workloadName, type Role } from "../names.ts";
-import { readDuration } from "./programs/durations.ts";
+import { readDuration } from "../../../imports/kubernetes/durations.ts";
 import { configurationPath, type GardenerInput, type InlineCertificates, type Settings } from "./model.ts";
 
 /** The name that the garden's kube-apiserver checks in a program's certificate. */

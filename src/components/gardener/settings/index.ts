@@ -5,13 +5,12 @@ import type { GardenerVersion } from "./versions.ts";
 import { readAccess } from "./programs/access.ts";
 import { checkAdmission } from "./api-server/admission.ts";
 import { checkAlerting } from "./landscape/alerting.ts";
-import { checkApiServer, checkEtcd, readWorkloadIdentity } from "./api-server/index.ts";
+import { checkApiServer, checkEtcd, readWorkloadIdentity, readEncryption } from "./api-server/index.ts";
 import { checkAudit } from "./api-server/audit.ts";
 import { readCertificates } from "./certificates.ts";
 import { checkConfigs } from "./programs/configs.ts";
 import { checkDeployment, resourcesOf } from "./programs/deployments.ts";
 import { readDomains } from "./landscape/domains.ts";
-import { readEncryption } from "./api-server/encryption.ts";
 import { checkFeatureGates } from "./api-server/feature-gates.ts";
 import { readWebhookKubeconfigs } from "./programs/pod-kubeconfigs.ts";
 import { readImages, readVersion } from "./release.ts";
@@ -28,7 +27,6 @@ import { SPELLINGS } from "./spellings.ts";
 import { checkVirtualGarden } from "./virtual-garden.ts";
 
 export { checkInlineExpiry, requiredHosts } from "./certificates.ts";
-export { parseEncryption, type EncryptionConfiguration } from "./api-server/encryption.ts";
 export * from "./model.ts";
 
 export const gardenerFormat: ImportsFormat<Imports, Settings> = {

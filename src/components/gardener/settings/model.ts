@@ -6,7 +6,7 @@ import type { ClientMaterial } from "../../../imports/supplied/client-pair.ts";
 import type { SecretReference, Supplied } from "../../../imports/supplied/index.ts";
 import type { Role } from "../names.ts";
 import type { GardenerVersion } from "./versions.ts";
-import type { EncryptionConfiguration } from "./api-server/encryption.ts";
+import type { EncryptionConfiguration } from "../../../credentials/encryption/configuration.ts";
 
 export type GardenerInput = Input<Imports>;
 

@@ -1,6 +1,5 @@
-import { BlockList, isIP } from "node:net";
+import { isServiceAddress, isPlainUrl } from "../../../imports/kubernetes/addresses.ts";
 import type { GardenerInput } from "./model.ts";
-import { isPlainUrl } from "./urls.ts";
 
 /** The Target itself is checked where it is resolved. */
 export function checkVirtualGarden({ imports, findings }: GardenerInput): void {
@@ -33,24 +32,4 @@ export function checkVirtualGarden({ imports, findings }: GardenerInput): void {
       findings.error(at("credentials", key), "applies only to the types tokenRequest and projectedToken");
     }
   }
-}
-
-/** Kubernetes refuses the others as the address of an endpoint. */
-function isServiceAddress(address: string): boolean {
-  const family = isIP(address);
-  if (family === 0 || address.includes("%")) return false;
-  const refused = new BlockList();
-  for (const range of [
-    "0.0.0.0/32",
-    "127.0.0.0/8",
-    "169.254.0.0/16",
-    "224.0.0.0/4",
-    "::/127",
-    "fe80::/10",
-    "ff00::/8",
-  ]) {
-    const [start = "", length] = range.split("/");
-    refused.addSubnet(start, Number(length), start.includes(":") ? "ipv6" : "ipv4");
-  }
-  return !refused.check(address, family === 6 ? "ipv6" : "ipv4");
 }

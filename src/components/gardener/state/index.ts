@@ -1,21 +1,17 @@
 import type { RbacV1Subject } from "@kubernetes/client-node";
 import type { EncryptionState } from "../../../credentials/encryption/state.ts";
+import type {
+  ChainRotation,
+  SigningKeys,
+  StoredCertificate,
+  StoredChain,
+  StoredPair,
+} from "../../../credentials/index.ts";
 import type { Role } from "../names.ts";
 
 // These types are a stored format. Fields may be added if their absence means what it meant before.
 
 export type Server = "apiserver" | "admission-controller";
-
-export interface StoredCertificate {
-  crt: string;
-  /** Of a CA that the user supplies, only the certificate is kept. */
-  key?: string;
-  origin: "generated" | "adopted" | "supplied";
-  /** The fingerprint of what the user's Secret holds until this one is written back to it. */
-  replaces?: string;
-}
-
-export type StoredPair = StoredCertificate & { key: string };
 
 /** A CA with what it has signed. */
 export interface Chain {
@@ -25,29 +21,15 @@ export interface Chain {
   manager?: StoredPair;
 }
 
-export interface ServerState {
-  current: Chain;
-  /** During a change of CA: what pods may still serve, and so must still be trusted. */
-  previous?: Chain;
-  /** Both CAs are trusted everywhere, and pods move to `current`. */
-  switched?: boolean;
-}
-
-export interface CertificateState {
-  servers: Partial<Record<Server, ServerState>>;
-  rotationId?: string;
-  /** A requested rotation has begun and not ended. */
-  rotating?: boolean;
+export interface CertificateState extends ChainRotation {
+  servers: Partial<Record<Server, StoredChain<Chain>>>;
   /** By export key, the fingerprint last exported. */
   exported: Record<string, string>;
 }
 
-export interface WorkloadIdentityState {
-  key: string;
+export interface WorkloadIdentityState extends SigningKeys {
   /** Used while the imports name none. */
   adoptedIssuer?: string;
-  /** Every other key that the imports, the live Secret or `restoreFrom` has held. */
-  former?: string[];
 }
 
 export interface EtcdState {

@@ -4,8 +4,6 @@ import { Refusal } from "../../../operation/refusal.ts";
 import { configMap } from "../../../manifests/objects.ts";
 import { NAMESPACE } from "../names.ts";
 
-export { shortFingerprint } from "../../../credentials/encryption/keys.ts";
-
 /** What the garden remembers of an installation, in case the runtime cluster is lost. It holds no secret. */
 export interface GardenRecord {
   identity: string;
@@ -22,6 +20,8 @@ export interface GardenRecord {
 }
 
 export const RECORD = configMapRef(NAMESPACE, "groundwork-gardener-keys");
+/** How messages call it. */
+export const RECORD_NAME = `garden's ${describeRef(RECORD)}`;
 const FORMAT = "1";
 
 export function recordObject(record: GardenRecord): Manifest<V1ConfigMap> {

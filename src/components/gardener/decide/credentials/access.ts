@@ -1,61 +1,58 @@
 import type { RbacV1Subject } from "@kubernetes/client-node";
-import { NOT_YET_KNOWN, type ClusterRef } from "../../../../operation/plan.ts";
-import { secretRef } from "../../../../kube/objects.ts";
+import { reportOf, type Report, type Steps } from "../../../../credentials/index.ts";
+import { planToken } from "../../../../credentials/token.ts";
+import { fetchTokens, type TokenOrder } from "../../../../operation/interface/tokens.ts";
+import { NOT_YET_KNOWN, type ClusterRef, type Task } from "../../../../operation/plan.ts";
 import { kubeconfigText } from "../../../../credentials/kubeconfig.ts";
-import { NAMESPACE, PROJECTED_TOKEN_FILE, tokenSecretName, workloadName, type Role } from "../../names.ts";
+import { NAMESPACE, PROJECTED_TOKEN_FILE, tokenSecretName, workloadName, tokenName, type Role } from "../../names.ts";
 import { subjectOf } from "../../objects/index.ts";
-import type { TokenOrder } from "../../tasks/tokens.ts";
-import { claimsOf, tokenCredential } from "../../observe/token.ts";
-import type { DecideContext, Steps } from "../context.ts";
+import type { GardenerState } from "../../state/index.ts";
+import type { DecideContext } from "../context.ts";
 
 export type Subjects = Partial<Record<Role, RbacV1Subject[]>>;
 
 /** How the programs get into the virtual garden. */
 export interface AccessDecision {
-  /** The working tokens. The task that fetches the others adds them here. */
-  tokens: Map<Role, string>;
-  orders: TokenOrder[];
+  /** The working tokens and, once `task` has run, the fetched ones. */
+  tokens: ReadonlyMap<Role, string>;
+  task: Task<GardenerState> | undefined;
   /** The roles that have a token Secret. */
   withSecret: Role[];
   staleSecrets: ClusterRef[];
+  report: Report;
 }
 
-export function decideAccess(
-  { settings, observed, now, keyChanges, credentials }: DecideContext,
-  roles: readonly Role[],
-): AccessDecision {
-  const decision: AccessDecision = { tokens: new Map(), orders: [], withSecret: [], staleSecrets: [] };
-  for (const role of roles) {
+export function decideAccess({ settings, observed, now }: DecideContext, roles: readonly Role[]): AccessDecision {
+  const { expirationSeconds } = settings.imports.virtualGarden.credentials;
+  const inGarden = (kind: string, name: string): ClusterRef => ({
+    cluster: "garden",
+    ref: { apiVersion: "v1", kind, namespace: NAMESPACE, name },
+  });
+  const plans = roles.flatMap((role) => {
     const live = observed.tokens[role];
-    if (!live) continue;
+    if (!live) return [];
     const { access, deployment } = settings.programs[role];
-    const account = deployment.serviceAccountName;
-    const name = `${workloadName(role)} token`;
-    const secret =
-      access.type === "tokenSecret"
-        ? { cluster: "garden" as const, ref: secretRef(NAMESPACE, tokenSecretName(account)) }
-        : undefined;
-    if (secret) decision.withSecret.push(role);
-    if (secret && live.secretIsStale) decision.staleSecrets.push(secret);
-
-    const { lifetime } = claimsOf(live.mounted ?? "");
-    if (live.mounted) credentials.push(tokenCredential(role, live.mounted));
-    const due = lifetime !== undefined && now >= lifetime.renewAt;
-    const token = live.lasting ?? (due ? undefined : live.expiring);
-    if (token) {
-      decision.tokens.set(role, token);
-      continue;
-    }
-    const fallback = secret !== undefined;
-    decision.orders.push({ role, account, secret: live.secretIsIgnored ? undefined : secret, fallback });
-    const ours = observed.state?.installed && live.mounted;
-    keyChanges.push(
-      ours
-        ? `Renew the ${name}, because ${live.expiring ? "it is past 80% of its life" : "it no longer works"}`
-        : `Get the ${name}`,
-    );
-  }
-  return decision;
+    const name = deployment.serviceAccountName;
+    const secret = access.type === "tokenSecret" ? inGarden("Secret", tokenSecretName(name)) : undefined;
+    const order: TokenOrder = {
+      account: inGarden("ServiceAccount", name),
+      secret: live.secretIsIgnored ? undefined : secret,
+      fallback: secret !== undefined,
+      expirationSeconds,
+    };
+    const plan = planToken({ ...live, name: tokenName(role), ours: observed.state?.installed !== undefined }, now);
+    return [{ ...plan, role, live, secret, order }];
+  });
+  const fetching = fetchTokens<Role, GardenerState>("Get tokens for the virtual garden", {
+    kept: plans.flatMap(({ role, token }) => (token ? [[role, token] as const] : [])),
+    orders: plans.flatMap(({ role, token, order }) => (token ? [] : [[role, order] as const])),
+  });
+  return {
+    ...fetching,
+    withSecret: plans.filter(({ secret }) => secret).map(({ role }) => role),
+    staleSecrets: plans.flatMap(({ secret, live }) => (secret && live.secretIsStale ? [secret] : [])),
+    report: reportOf(...plans.map(({ report }) => report)),
+  };
 }
 
 export function kubeconfigsOf(

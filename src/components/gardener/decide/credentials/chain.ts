@@ -1,10 +1,9 @@
-import { chainInUse, recoverChain } from "../../../../credentials/index.ts";
+import { certificateId, chainInUse, recoverChain, sortSupplied } from "../../../../credentials/index.ts";
 import type { AuthorityRow, ChainTable, LeafRow, Recovered } from "../../../../credentials/index.ts";
-import { DAY_MS, fingerprint } from "../../../../pki/index.ts";
+import { DAY_MS } from "../../../../pki/index.ts";
 import { issueOptions } from "../../../../imports/supplied/issue-options.ts";
 import type { Supplied } from "../../../../imports/supplied/index.ts";
 import { NAMESPACE, PROGRAM_NAMES, serviceHosts, workloadName } from "../../names.ts";
-import { shortFingerprint } from "../../state/record.ts";
 import { configurationPath, PROGRAM_FIELDS, requiredHosts } from "../../settings/index.ts";
 import type { Chain, Server } from "../../state/index.ts";
 import type { DecideContext } from "../context.ts";
@@ -18,37 +17,25 @@ const SEED_AUTHORIZER_REQUEST =
   "Switch the admission controller to its new CA: first put the export gardenerAdmissionControllerCABundle into the " +
   "seed authorizer's kubeconfig of the garden's kube-apiserver, then set certificateRotation.trustedCA to";
 
-type Givens = Partial<Record<keyof Chain, Supplied & { issuedByUs: boolean }>>;
-
-export function certificateId(crt: string): string {
-  return shortFingerprint(fingerprint(crt));
-}
-
-/** What the imports supply. An export that was fed back is not the user's own: it means "the current one". */
+/** What the imports supply, apart from the exports that were fed back. */
 export function suppliedFor(
   { observed, known }: DecideContext,
   server: Server,
-): { given: Givens; fedBack: Partial<Chain> } {
+): { given: Partial<Record<keyof Chain, Supplied>>; fedBack: Partial<Chain> } {
   const { apiServer, controllerManager, admissionController } = observed.certificates;
   const slots = server === "apiserver" ? { ...apiServer, manager: controllerManager.tls } : admissionController;
-  const given = [];
-  const fedBack = [];
-  for (const [slot, one] of Object.entries<Supplied | undefined>({ ...slots })) {
-    if (!one) continue;
-    const issuedByUs = known.has(certificateId(one.crt));
-    if (issuedByUs && !one.secret) fedBack.push([slot, { crt: one.crt, key: one.key, origin: "generated" }]);
-    else given.push([slot, { ...one, issuedByUs }]);
-  }
-  return { given: Object.fromEntries(given), fedBack: Object.fromEntries(fedBack) };
+  const { given, fedBack } = sortSupplied<keyof Chain, Supplied>(slots, known);
+  // A supplied leaf always has its key.
+  return { given, fedBack: fedBack as Partial<Chain> };
 }
 
-export function recovered(deciding: DecideContext, server: Server): Recovered<Chain> {
-  const { state, liveKeys } = deciding.observed;
+export function recovered(context: DecideContext, server: Server): Recovered<Chain> {
+  const { state, liveKeys } = context.observed;
   return recoverChain<Chain>({
     stored: state?.installed?.certificates.servers[server],
     remembers: (crt) => state?.known.includes(certificateId(crt)) === true,
     live: liveKeys.chains[server] ?? {},
-    exported: [deciding.restored?.chains[server] ?? {}, suppliedFor(deciding, server).fedBack],
+    exported: [context.restored?.chains[server] ?? {}, suppliedFor(context, server).fedBack],
   });
 }
 
@@ -82,22 +69,22 @@ function leafRow({ settings }: DecideContext, role: keyof typeof PROGRAM_NAMES):
 
 /** A server's CA and leaves for the planner, and the chain that its pods serve now. */
 export function chainTable(
-  deciding: DecideContext,
+  context: DecideContext,
   server: Server,
   found: Recovered<Chain>,
 ): { table: ChainTable<"tls" | "manager">; inUse: Chain | undefined } {
-  const { settings, observed, now } = deciding;
+  const { settings, observed, now } = context;
   const { current, outdated } = found;
-  const { given } = suppliedFor(deciding, server);
+  const { given } = suppliedFor(context, server);
   const { inUse, ...trust } = observed.deployments[server] ? chainInUse(found, now) : { inUse: undefined, bundles: [] };
   const { rbac, certificateRotation } = settings.imports;
   const consent = { confirmed: certificateRotation.trustedCA, request: SEED_AUTHORIZER_REQUEST };
   const needsConsent = server === "admission-controller" && rbac.seedAuthorizer.enabled;
-  const manager = { ...leafRow(deciding, "controller-manager"), given: given.manager, current: current.manager };
+  const manager = { ...leafRow(context, "controller-manager"), given: given.manager, current: current.manager };
   const table: ChainTable<"tls" | "manager"> = {
-    authority: { ...authorityRow(deciding, server), given: given.ca, current: current.ca, keyLost: outdated },
+    authority: { ...authorityRow(context, server), given: given.ca, current: current.ca, keyLost: outdated },
     leaves: {
-      tls: { ...leafRow(deciding, server), given: given.tls, current: current.tls, inUse: inUse?.tls },
+      tls: { ...leafRow(context, server), given: given.tls, current: current.tls, inUse: inUse?.tls },
       manager: server === "apiserver" ? manager : undefined,
     },
     trust: { by: "clients", ...trust, consent: needsConsent ? consent : undefined },

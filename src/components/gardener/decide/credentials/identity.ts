@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { describeRef } from "../../../../kube/objects.ts";
 import { Refusal } from "../../../../operation/refusal.ts";
 import { CLUSTER_IDENTITY, flagOf, type Installation } from "../../observe/installation.ts";
-import { RECORD } from "../../state/record.ts";
+import { RECORD_NAME } from "../../state/record.ts";
 import type { Settings } from "../../settings/index.ts";
 
 /** The identity on which the imports and both clusters agree; undefined if none has one. */
@@ -18,7 +18,7 @@ export function agreedIdentity(
       identity: state ? undefined : flagOf(deployments.apiserver, "cluster-identity"),
       source: "the running API server",
     },
-    { identity: record?.identity, source: `the garden's ${describeRef(RECORD)}` },
+    { identity: record?.identity, source: `the ${RECORD_NAME}` },
     { identity: clusterIdentity, source: `the garden's ${describeRef(CLUSTER_IDENTITY)}` },
     { identity: imports.identity, source: "the import identity" },
     { identity: restored, source: "the import restoreFrom" },

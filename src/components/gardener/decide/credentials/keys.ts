@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
+import { expiriesOf, type Report } from "../../../../credentials/index.ts";
 import { Refusal } from "../../../../operation/refusal.ts";
-import { attempt, expiryOf, PkiError } from "../../../../pki/index.ts";
-import { givenCredential } from "../../../../credentials/index.ts";
 import type { Material } from "../../objects/material.ts";
 import { GLOBAL_MONITORING_SECRET } from "../../names.ts";
 import { flagOf } from "../../observe/installation.ts";
@@ -10,12 +9,13 @@ import type { EtcdState, GardenerState } from "../../state/index.ts";
 import { has } from "../../settings/versions.ts";
 import type { DecideContext } from "../context.ts";
 
-export { decideWorkloadIdentity } from "./workload-identity.ts";
-
 const DEFAULT_ETCD_PREFIX = "/registry-gardener";
 
 /** What the imports leave out stays as it is, as long as it is the same etcd or the only copy. */
-export function decideEtcd({ settings, observed, findings, credentials }: DecideContext): EtcdState {
+export function decideEtcd({ settings, observed, findings }: DecideContext): {
+  state: EtcdState;
+  report: Partial<Report>;
+} {
   const { url } = settings.imports.gardenerAPIServer.componentConfiguration.etcd;
   const { ca, client } = observed.certificates.etcd;
   const path = configurationPath("apiserver", "etcd");
@@ -37,24 +37,25 @@ export function decideEtcd({ settings, observed, findings, credentials }: Decide
   const kept = stored && (stored.url === url || stored.adopted) ? stored : undefined;
   const earlier = stored ? kept : { ...observed.formerKeys?.etcd, adopted: true };
   const pair = client ?? earlier;
-  if (ca) credentials.push(givenCredential("etcd CA", "ca", ca));
-  if (client) credentials.push(givenCredential("etcd client certificate", "certificate", client));
-  if (!client && earlier?.crt && url.startsWith("https:")) {
+  const keptClient = !client && url.startsWith("https:") ? earlier?.crt : undefined;
+  if (keptClient) {
     findings.warn(
       path,
       "has no client certificate, so the one in use is kept; add it here, since the exports do not hold it",
     );
-    const notAfter = attempt(() => expiryOf(earlier.crt ?? ""));
-    if (!(notAfter instanceof PkiError))
-      credentials.push({ name: "etcd client certificate", kind: "certificate", source: "adopted", notAfter });
   }
-  return {
-    url,
-    ca: ca?.crt ?? earlier?.ca,
-    crt: pair?.crt,
-    key: pair?.key,
-    ...(!client && earlier?.crt && earlier.adopted && { adopted: true }),
-  };
+  const credentials = expiriesOf([
+    { name: "etcd CA", kind: "ca", crt: ca?.crt, source: ca?.source },
+    {
+      name: "etcd client certificate",
+      kind: "certificate",
+      crt: client?.crt ?? keptClient,
+      source: client?.source ?? "adopted",
+    },
+  ]);
+  const adopted = !client && earlier?.crt && earlier.adopted;
+  const state = { url, ca: ca?.crt ?? earlier?.ca, crt: pair?.crt, key: pair?.key, ...(adopted && { adopted }) };
+  return { state, report: { credentials } };
 }
 
 type Monitoring = NonNullable<GardenerState["installed"]>["monitoring"];

@@ -3,8 +3,10 @@ import { PROVIDERS, type Key } from "../../../../credentials/encryption/keys.ts"
 import { Findings, type FieldPath } from "../../../../imports/findings.ts";
 import { isFields } from "../../../../kube/json.ts";
 import { attempt, normaliseKey, PkiError, type Pair } from "../../../../pki/index.ts";
-import { adoptedAuthority, adoptedPair, type FormerKeys } from "../../observe/former/keys.ts";
-import { parseEncryption, type Settings } from "../../settings/index.ts";
+import { type FormerKeys } from "../../observe/former/keys.ts";
+import { adoptedAuthority, adoptedPair } from "../../../../credentials/index.ts";
+import { type Settings } from "../../settings/index.ts";
+import { parseEncryption } from "../../../../imports/supplied/encryption.ts";
 
 /** The exports under `restoreFrom`. Their keys always count; their certificates only where the state is gone. */
 export interface Restored extends FormerKeys {

@@ -1,10 +1,16 @@
 import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
+import { adoptedAuthority, adoptedPair } from "../../../../credentials/index.ts";
 import type { ObjectRef } from "../../../../kube/objects.ts";
 import type { ClusterReader } from "../../../../kube/reader.ts";
-import { attempt, normaliseCertificates, normalisePair, PkiError, type Pair } from "../../../../pki/index.ts";
-import { ADMISSION_CONTROLLER_CERT, API_SERVER_CERT, ENCRYPTION_CONFIG } from "../../names.ts";
-import { WEBHOOK_CONFIGURATION, WORKLOAD_IDENTITY_KEY } from "../../names.ts";
-import type { Chain, EtcdState, StoredCertificate, StoredPair, Server } from "../../state/index.ts";
+import type { Pair } from "../../../../pki/index.ts";
+import {
+  ADMISSION_CONTROLLER_CERT,
+  API_SERVER_CERT,
+  ENCRYPTION_CONFIG,
+  WEBHOOK_CONFIGURATION,
+  WORKLOAD_IDENTITY_KEY,
+} from "../../names.ts";
+import type { Chain, EtcdState, Server } from "../../state/index.ts";
 import { flagOf, type Installation } from "../installation.ts";
 import { readSecretKey, sourceOfFile, type SecretKey } from "../mounted-files.ts";
 
@@ -28,22 +34,6 @@ const ADMISSION_CERT_FOLDER = "/etc/gardener-admission-controller/srv";
 
 export function webhooksRef(kind: "Validating" | "Mutating", name = WEBHOOK_CONFIGURATION): ObjectRef {
   return { apiVersion: "admissionregistration.k8s.io/v1", kind: `${kind}WebhookConfiguration`, name };
-}
-
-function usable<T>(read: () => T): T | undefined {
-  const result = attempt(read);
-  return result instanceof PkiError ? undefined : result;
-}
-
-export function adoptedPair({ crt, key }: Partial<Pair>): StoredPair | undefined {
-  const pair = crt && key ? usable(() => normalisePair({ crt, key })) : undefined;
-  return pair && { ...pair, origin: "adopted" };
-}
-
-/** A key that does not fit is passed over: the 2022 executor left one behind when it was killed. */
-export function adoptedAuthority({ crt, key }: Partial<Pair>): StoredCertificate | undefined {
-  const bundle = crt && usable(() => normaliseCertificates(crt));
-  return adoptedPair({ crt, key }) ?? (bundle ? { crt: bundle, origin: "adopted" } : undefined);
 }
 
 function decoded(base64: string | undefined): string | undefined {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { Audit } from "../../../../../schemas/gardener/types.ts";
 import type { FieldPath, Findings } from "../../../../imports/findings.ts";
-import { readDuration } from "../programs/durations.ts";
+import { checkAuditRule } from "../../../../imports/kubernetes/audit-policy.ts";
+import { readDuration } from "../../../../imports/kubernetes/durations.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
 
 const at = (...path: FieldPath) => configurationPath("apiserver", "audit", ...path);
@@ -15,7 +15,7 @@ const IN_USE = ["/etc", "/dev", "/proc", "/sys", "/gardener-apiserver", "/var/ru
 export function checkAudit({ imports, findings }: GardenerInput): void {
   const { audit = {} } = imports.gardenerAPIServer.componentConfiguration;
   for (const [index, rule] of (audit.policy?.rules ?? []).entries())
-    checkRule(rule, at("policy", "rules", index), findings);
+    checkAuditRule(rule, at("policy", "rules", index), findings);
   if (audit.log) checkLogPath(audit.log.path, findings);
   readDuration(audit.webhook?.initialBackoff, at("webhook", "initialBackoff"), findings);
 
@@ -37,26 +37,5 @@ function checkLogPath(path: string, findings: Findings): void {
     findings.error(at("log", "path"), `must be the absolute path of a file, ${example}`);
   } else if (IN_USE.some((used) => `${used}/`.startsWith(folder) || folder.startsWith(`${used}/`))) {
     findings.error(at("log", "path"), `is in a folder that cannot be made writable; choose another, ${example}`);
-  }
-}
-
-/** Kubernetes' rules for an audit policy, beyond those in the schema. */
-function checkRule(rule: NonNullable<Audit["policy"]>["rules"][number], path: FieldPath, findings: Findings): void {
-  const { nonResourceURLs = [], resources = [], namespaces = [] } = rule;
-  if (nonResourceURLs.length > 0 && resources.length + namespaces.length > 0) {
-    findings.error([...path, "nonResourceURLs"], "cannot be in one rule with resources or namespaces");
-  }
-  for (const [index, url] of nonResourceURLs.entries()) {
-    if (!/^(\*|\/[^*]*\*?)$/.test(url)) {
-      findings.error([...path, "nonResourceURLs", index], "must start with / and may have * only at its end");
-    }
-  }
-  for (const [index, { group = "", ...named }] of resources.entries()) {
-    if (!/^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$/.test(group)) {
-      findings.error([...path, "resources", index, "group"], "must be an API group without a version, or empty");
-    }
-    if (named.resourceNames?.length && !named.resources?.length) {
-      findings.error([...path, "resources", index, "resourceNames"], "needs at least one entry in resources");
-    }
   }
 }

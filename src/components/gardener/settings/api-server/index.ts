@@ -1,7 +1,10 @@
+import type { EncryptionConfiguration } from "../../../../credentials/encryption/configuration.ts";
+import { parseEncryption } from "../../../../imports/supplied/encryption.ts";
 import { PkiError, attempt, normaliseKey } from "../../../../pki/index.ts";
-import { readDuration } from "../programs/durations.ts";
+import { readDuration } from "../../../../imports/kubernetes/durations.ts";
+import { DEFAULT_ENCRYPTED_RESOURCES } from "../../names.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
-import { isPlainUrl } from "../urls.ts";
+import { isPlainUrl } from "../../../../imports/kubernetes/addresses.ts";
 
 const at = (...path: (string | number)[]) => configurationPath("apiserver", ...path);
 
@@ -71,4 +74,13 @@ export function readWorkloadIdentity({ imports, findings }: GardenerInput): stri
   if (!(key instanceof PkiError)) return key;
   findings.error(field("signingKey"), key.message);
   return undefined;
+}
+
+/** Also reduces `encryptedResources` to those beyond the defaults, each once. */
+export function readEncryption({ imports, findings }: GardenerInput): EncryptionConfiguration | undefined {
+  const config = imports.gardenerAPIServer.componentConfiguration;
+  const defaults: readonly string[] = DEFAULT_ENCRYPTED_RESOURCES;
+  config.encryptedResources = [...new Set(config.encryptedResources)].filter((name) => !defaults.includes(name));
+  if (config.encryption === undefined) return undefined;
+  return parseEncryption(config.encryption, at("encryption"), findings);
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { FieldPath, Findings } from "../../../../imports/findings.ts";
 import { amountOf } from "../../../../kube/quantity.ts";
 import { workloadName, type Role } from "../../names.ts";
-import { checkPlacement } from "./placement.ts";
+import { checkPlacement } from "../../../../imports/kubernetes/placement.ts";
 import { PROGRAM_FIELDS, type GardenerInput, type Program } from "../model.ts";
 
 const DEFAULT_REQUESTS: Record<Role, Record<string, string>> = {

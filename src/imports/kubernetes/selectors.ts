@@ -1,7 +1,7 @@
-import type { LabelSelector } from "../../../../../schemas/gardener/types.ts";
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
+import type { V1LabelSelector } from "@kubernetes/client-node";
+import type { FieldPath, Findings } from "../findings.ts";
 
-export function checkSelector(selector: LabelSelector | undefined, path: FieldPath, findings: Findings): void {
+export function checkSelector(selector: V1LabelSelector | undefined, path: FieldPath, findings: Findings): void {
   checkRequirements(selector?.matchExpressions, path, findings);
 }
 

@@ -1,6 +1,8 @@
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
-import { nearestName } from "../../../../imports/schema/nearest.ts";
-import type { EncryptionConfiguration, EncryptionKey, EncryptionProvider } from "./encryption.ts";
+import type { EncryptionConfiguration, Provider } from "../../credentials/encryption/configuration.ts";
+import type { Key } from "../../credentials/encryption/keys.ts";
+import { matches } from "../../credentials/encryption/rules.ts";
+import type { FieldPath, Findings } from "../findings.ts";
+import { nearestName } from "../schema/nearest.ts";
 
 const KEY_BYTES = { aescbc: [16, 24, 32], aesgcm: [16, 24, 32], secretbox: [32] };
 const TYPE = { apiVersion: "apiserver.config.k8s.io/v1", kind: "EncryptionConfiguration" };
@@ -26,7 +28,7 @@ export function checkEncryption(
       earlier.push(String(name));
       return String(name);
     });
-    if (resources.some((name) => resources.some((other) => other !== name && covers(other, name)))) {
+    if (resources.some((name) => resources.some((other) => other !== name && matches(other, name)))) {
       findings.error([...at, "resources"], "has a wildcard beside a resource that it covers; use two entries");
     }
     const providers = list(fields.providers, [...at, "providers"], findings, (one, place) =>
@@ -36,22 +38,17 @@ export function checkEncryption(
   });
 }
 
-function covers(wildcard: string, name: string): boolean {
-  const groupOf = (resource: string) => resource.split(".").slice(1).join(".");
-  return wildcard === "*.*" || (wildcard.startsWith("*.") && groupOf(wildcard) === groupOf(name));
-}
-
 function resourceProblem(name: string, earlier: readonly string[]): string | undefined {
   if (!/^(\*\.\*|\*\.[-a-z0-9.]*|[a-z0-9][-a-z0-9.]*)$/.test(name)) {
     return "must be a resource in lower case with its group, such as shootstates.core.gardener.cloud, or *.<group> or *.*";
   }
   if (/\.(extensions|events\.k8s\.io)$/.test(name)) return "is in a group that Kubernetes cannot encrypt";
   if (earlier.includes(name)) return "is listed twice";
-  if (earlier.some((other) => covers(other, name))) return "is hidden by a wildcard before it; list it first";
+  if (earlier.some((other) => matches(other, name))) return "is hidden by a wildcard before it; list it first";
   return undefined;
 }
 
-function provider(value: unknown, path: FieldPath, findings: Findings): EncryptionProvider | undefined {
+function provider(value: unknown, path: FieldPath, findings: Findings): Provider | undefined {
   const fields = mapping(value, [...Object.keys(KEY_BYTES), "identity", "kms"], path, findings);
   if (!fields) return undefined;
   const [type, another] = Object.keys(fields);
@@ -70,7 +67,7 @@ function provider(value: unknown, path: FieldPath, findings: Findings): Encrypti
   return undefined;
 }
 
-function key(value: unknown, sizes: number[], path: FieldPath, findings: Findings): EncryptionKey | undefined {
+function key(value: unknown, sizes: number[], path: FieldPath, findings: Findings): Omit<Key, "provider"> | undefined {
   const fields = mapping(value, ["name", "secret"], path, findings);
   if (!fields) return undefined;
   // Every stored object carries its key's name, so a number is not guessed back into text.

@@ -1,14 +1,11 @@
-import { matches } from "../../../credentials/encryption/rules.ts";
-import type { RewriteProgress } from "../../../credentials/encryption/state.ts";
-import type { Cluster } from "../../../kube/cluster.ts";
-import { allOrErrors, ignoring } from "../../../kube/errors.ts";
-import { refOf, type Live } from "../../../kube/objects.ts";
-import { groupVersionPath } from "../../../kube/paths.ts";
-import { Slots } from "../../../kube/connection/slots.ts";
-import type { Permission, Task, TaskContext } from "../../../operation/plan.ts";
-import type { Settings } from "../settings/index.ts";
-import type { GardenerState } from "../state/index.ts";
-import { apiServiceNames } from "../settings/versions.ts";
+import { matches } from "../../credentials/encryption/rules.ts";
+import type { RewriteProgress } from "../../credentials/encryption/state.ts";
+import type { Cluster } from "../../kube/cluster.ts";
+import { allOrErrors, ignoring } from "../../kube/errors.ts";
+import { refOf, type Live } from "../../kube/objects.ts";
+import { groupVersionPath } from "../../kube/paths.ts";
+import { Slots } from "../../kube/connection/slots.ts";
+import type { Permission, Task, TaskContext, ClusterName } from "../plan.ts";
 
 interface Resource {
   /** Such as `shootstates.core.gardener.cloud`. */
@@ -17,12 +14,15 @@ interface Resource {
   kind: string;
 }
 
-export interface Rewrite {
+export interface Rewrite<State> {
+  cluster: ClusterName;
+  /** Where to look for the resources, each as `<version>.<group>`, the newer version of a group first. */
+  apis: readonly string[];
   /** Resources and wildcards. */
   patterns: readonly string[];
   from: RewriteProgress | undefined;
   /** The state to store at a checkpoint. */
-  stateAt(progress: RewriteProgress): GardenerState;
+  stateAt(progress: RewriteProgress): State;
 }
 
 const PAGE_SIZE = 250;
@@ -32,11 +32,15 @@ const CHECKPOINT_MS = 5_000;
 /** Kept back from the deadline for the checkpoint and the exports. */
 const RESERVE_MS = 3_000;
 
-async function resourcesOf(garden: Cluster, settings: Settings, patterns: readonly string[]): Promise<Resource[]> {
-  const lists = apiServiceNames(settings.version).map(async (apiService) => {
-    const [version, ...labels] = apiService.split(".");
+async function resourcesOf(
+  cluster: Cluster,
+  apis: readonly string[],
+  patterns: readonly string[],
+): Promise<Resource[]> {
+  const lists = apis.map(async (api) => {
+    const [version, ...labels] = api.split(".");
     const [group, apiVersion] = [labels.join("."), `${labels.join(".")}/${version}`];
-    const { resources } = await garden.call<{ resources: { name: string; kind: string }[] }>({
+    const { resources } = await cluster.call<{ resources: { name: string; kind: string }[] }>({
       what: `look up ${apiVersion}`,
       method: "GET",
       path: groupVersionPath(apiVersion),
@@ -59,21 +63,21 @@ function positionOf({ metadata: { namespace, name } }: Live): string {
 
 /** Yields after each page with the position reached. An empty patch makes the server store the object anew. */
 async function* rewritePages(
-  garden: Cluster,
+  cluster: Cluster,
   { apiVersion, kind }: Resource,
   start: string,
 ): AsyncGenerator<{ after: string; count: number }> {
   const slots = new Slots(CONCURRENT_WRITES);
   let after = start;
   for (let from: string | undefined; ;) {
-    const listing = garden.page({ apiVersion, kind, limit: PAGE_SIZE, metadataOnly: true }, from);
+    const listing = cluster.page({ apiVersion, kind, limit: PAGE_SIZE, metadataOnly: true }, from);
     // When the place in a long list expires, it is listed again from the start.
     const page = await (from === undefined ? listing : listing.catch(ignoring(410)));
     from = page?.metadata.continue || undefined;
     if (!page) continue;
     const due = page.items.filter((item) => positionOf(item) > after);
     await allOrErrors(
-      due.map((item) => slots.run(() => garden.patch(refOf(item), {}).then(() => {}, gone(garden, item)))),
+      due.map((item) => slots.run(() => cluster.patch(refOf(item), {}).then(() => {}, gone(cluster, item)))),
     );
     after = due.map(positionOf).reduce((a, b) => (a > b ? a : b), after);
     yield { after, count: due.length };
@@ -82,11 +86,11 @@ async function* rewritePages(
 }
 
 /** A 404 also comes from an API that is away for a moment; only the list can tell that the object is gone. */
-function gone(garden: Cluster, item: Live): (error: unknown) => Promise<void> {
+function gone(cluster: Cluster, item: Live): (error: unknown) => Promise<void> {
   return async (error) => {
     ignoring(404)(error);
     const { apiVersion, kind, namespace, name } = refOf(item);
-    const { items } = await garden.page({
+    const { items } = await cluster.page({
       apiVersion,
       kind,
       namespace,
@@ -97,21 +101,20 @@ function gone(garden: Cluster, item: Live): (error: unknown) => Promise<void> {
   };
 }
 
-async function rewriteAll(
-  context: TaskContext<GardenerState>,
-  settings: Settings,
-  { patterns, from = { done: [] }, stateAt }: Rewrite,
+async function rewriteAll<State>(
+  context: TaskContext<State>,
+  { cluster: name, apis, patterns, from = { done: [] }, stateAt }: Rewrite<State>,
 ): Promise<{ pending: string } | void> {
-  const garden = context.cluster(settings.garden);
+  const cluster = context.cluster(name);
   let progress = from;
   let [total, savedAt] = [0, performance.now()];
   const save = (): Promise<void> => context.saveState(stateAt(progress));
 
-  for (const resource of await resourcesOf(garden, settings, patterns)) {
+  for (const resource of await resourcesOf(cluster, apis, patterns)) {
     if (progress.done.includes(resource.name)) continue;
     let pageStarted = performance.now();
     const start = progress.resource === resource.name ? (progress.after ?? "") : "";
-    for await (const { after, count } of rewritePages(garden, resource, start)) {
+    for await (const { after, count } of rewritePages(cluster, resource, start)) {
       progress = { done: progress.done, resource: resource.name, after };
       total += count;
       if (count > 0) context.progress(`${total} objects rewritten, now ${resource.name}`);
@@ -130,16 +133,16 @@ async function rewriteAll(
 }
 
 /** Moves every object of these resources under the key that now encrypts them. It resumes where it stopped. */
-export function rewriteTask(settings: Settings, rewrite: Rewrite): Task<GardenerState> {
+export function rewriteTask<State>(rewrite: Rewrite<State>): Task<State> {
   const needs = rewrite.patterns.flatMap((pattern): Permission[] => {
     const [resource = "", ...group] = pattern.split(".");
     if (pattern === "*.*") return [];
-    return ["list", "patch"].map((verb) => ({ cluster: settings.garden, verb, group: group.join("."), resource }));
+    return ["list", "patch"].map((verb) => ({ cluster: rewrite.cluster, verb, group: group.join("."), resource }));
   });
   return {
     title: "Rewrite every encrypted object",
     writes: true,
     needs,
-    run: (context) => rewriteAll(context, settings, rewrite),
+    run: (context) => rewriteAll(context, rewrite),
   };
 }

@@ -1,13 +1,14 @@
-import type { Affinity, PodAffinityTerm } from "../../../../../schemas/gardener/types.ts";
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
+import type { V1Affinity, V1PodAffinityTerm, V1PodSpec } from "@kubernetes/client-node";
+import type { FieldPath, Findings } from "../findings.ts";
 import { checkRequirements, checkSelector } from "./selectors.ts";
-import type { Program } from "../model.ts";
+
+type Placement = Pick<V1PodSpec, "tolerations" | "topologySpreadConstraints" | "affinity">;
 
 const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 
 /** Kubernetes' rules for where pods may go, beyond those in the schema. */
-export function checkPlacement(given: Program["deployment"], path: FieldPath, findings: Findings): void {
+export function checkPlacement(given: Placement, path: FieldPath, findings: Findings): void {
   const { tolerations = [], topologySpreadConstraints: constraints = [], affinity = {} } = given;
   for (const [index, { key, operator, value, effect, tolerationSeconds }] of tolerations.entries()) {
     const at = [...path, "tolerations", index];
@@ -28,7 +29,7 @@ export function checkPlacement(given: Program["deployment"], path: FieldPath, fi
   checkAffinity(affinity, [...path, "affinity"], findings);
 }
 
-function checkAffinity({ nodeAffinity = {}, ...pods }: Affinity, path: FieldPath, findings: Findings): void {
+function checkAffinity({ nodeAffinity = {}, ...pods }: V1Affinity, path: FieldPath, findings: Findings): void {
   const node = [...path, "nodeAffinity"];
   nodeAffinity[REQUIRED]?.nodeSelectorTerms.forEach(({ matchExpressions }, index) =>
     checkRequirements(matchExpressions, [...node, REQUIRED, "nodeSelectorTerms", index], findings),
@@ -36,7 +37,7 @@ function checkAffinity({ nodeAffinity = {}, ...pods }: Affinity, path: FieldPath
   nodeAffinity[PREFERRED]?.forEach(({ preference }, index) =>
     checkRequirements(preference.matchExpressions, [...node, PREFERRED, index, "preference"], findings),
   );
-  const checkTerm = (term: PodAffinityTerm, at: FieldPath) => {
+  const checkTerm = (term: V1PodAffinityTerm, at: FieldPath) => {
     for (const field of ["labelSelector", "namespaceSelector"] as const)
       checkSelector(term[field], [...at, field], findings);
   };

@@ -1,0 +1,143 @@
+// A key that signs tokens. It is generated once and replaced only by the imports, and no former one is ever dropped.
+import { createPrivateKey, createPublicKey } from "node:crypto";
+import { generateKey } from "../pki/index.ts";
+import { reportOf, type Finding, type Report } from "./certificates/report.ts";
+import { shortFingerprint } from "./encryption/keys.ts";
+
+/** As a state keeps them, in PEM. */
+export interface SigningKeys {
+  key: string;
+  /** Every other key that the imports, the live Secret or `restoreFrom` has held. */
+  former?: string[];
+}
+
+/** Every place that holds or names a signing key. */
+export interface SigningKeyRow {
+  /** Such as "workload-identity key", the field of `given`, the export of the former keys, and the record. */
+  names: { key: string; field: string; formerExport: string; record: string };
+  given: string | undefined;
+  stored: SigningKeys | undefined;
+  /** What the pods' Secret holds, unchecked. */
+  live: string | undefined;
+  restored: Partial<SigningKeys> | undefined;
+  /** Fingerprints, noted beside the data. `key` is set once tokens are issued with it. */
+  record: Partial<SigningKeys> | undefined;
+  /** Who signs with a key now, such as "running API server". */
+  usedBy: string | undefined;
+}
+
+export interface SigningKeyPlan {
+  /** Absent if the report has a refusal. */
+  keys?: SigningKeys;
+  /** Only `restoreFrom` told which key has signed until now. */
+  fromExports?: boolean;
+  report: Report;
+}
+
+export function publicKeyOf(key: string): string {
+  return createPublicKey(key).export({ type: "spki", format: "pem" }).toString();
+}
+
+function keyFingerprint(key: string): string {
+  return shortFingerprint(publicKeyOf(key));
+}
+
+function parses(text: string, parse: (text: string) => unknown): boolean {
+  try {
+    parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** By fingerprint, each in the spelling that comes first. */
+function ringOf(keys: readonly (string | undefined)[]): Map<string, string> {
+  const ring = new Map<string, string>();
+  for (const key of new Set(keys)) {
+    if (key === undefined) continue;
+    const fingerprint = keyFingerprint(key);
+    if (!ring.has(fingerprint)) ring.set(fingerprint, key);
+  }
+  return ring;
+}
+
+function allOf({ key, former = [] }: Partial<SigningKeys> = {}): string[] {
+  return [...former, key ?? []].flat();
+}
+
+function refusal(message: string): SigningKeyPlan {
+  return { report: reportOf({ findings: [{ severity: "refusal", message }] }) };
+}
+
+/** Warns of each key that is new to us and will not sign, and of each that only the record knows. */
+function warningsOf(row: SigningKeyRow, keys: SigningKeys): Finding[] {
+  const { names, given, stored, live, restored, record } = row;
+  const familiar = ringOf([...allOf(stored), keys.key]);
+  const held = ringOf(allOf(keys));
+  const rivals = given ? [] : [...ringOf([live, restored?.key]).keys()].filter((one) => !familiar.has(one));
+  const lost = allOf(record).filter((one) => !held.has(one));
+  const messages = [
+    ...rivals.map(
+      (fingerprint) =>
+        `The live Secret or restoreFrom holds another ${names.key} (${fingerprint}) than the one that signs. ` +
+        `It is kept in the export ${names.formerExport}; to sign with it, give it in ${names.field}.`,
+    ),
+    ...lost.map(
+      (fingerprint) =>
+        `The ${names.key} ${fingerprint} is lost: the ${names.record} names it, but these exports ` +
+        "will lack it. It may still be in the exports of an earlier run: paste those into the import restoreFrom.",
+    ),
+  ];
+  return messages.map((message) => ({ severity: "warn", path: [], message }));
+}
+
+/** The key that signs, with every other key of any source as a former one. */
+export async function planSigningKey(row: SigningKeyRow): Promise<SigningKeyPlan> {
+  const { names, given, stored, restored, record } = row;
+  // What is no key can be written over, once there is one to write.
+  const live = [row.live].find((text) => text && (!(stored ?? given) || parses(text, createPrivateKey)));
+  const texts = [...allOf(stored), live, restored?.key, ...(restored?.former ?? [])];
+  if ([...texts, given].some((text) => text !== undefined && !parses(text, createPublicKey))) {
+    return refusal(`The ${names.key} of the running installation is not a PEM private key. Supply it in the imports.`);
+  }
+  const ring = ringOf(texts);
+
+  // If the record names a key that the state has never seen, the state is the older one.
+  const recorded = record?.key ?? "";
+  const newer = ringOf(allOf(stored)).has(recorded) ? undefined : ring.get(recorded);
+  const found = newer ?? stored?.key ?? live ?? restored?.key;
+  const replaces = given && found && keyFingerprint(given) !== keyFingerprint(found);
+  const existing = replaces ? given : (found ?? given);
+  const witness = row.usedBy ?? (record?.key && names.record);
+  if (existing === undefined && witness) {
+    return refusal(
+      `The ${witness} says that tokens were signed with a ${names.key}, which is missing here. ` +
+        `Paste the last exports into the import restoreFrom, or give a key in ${names.field}.`,
+    );
+  }
+
+  const key = existing ?? (await generateKey());
+  const current = keyFingerprint(key);
+  const former = [...ring].filter(([fingerprint]) => fingerprint !== current).map(([, text]) => text);
+  const keys = { key, ...(former.length > 0 && { former }) };
+  const keyChanges = [
+    ...(replaces
+      ? [`Replace the ${names.key} with the imported one; relying parties must learn the new public key`]
+      : []),
+    ...(existing === undefined ? [`Generate the ${names.key}`] : []),
+  ];
+  const report = reportOf({ keyChanges, findings: warningsOf({ ...row, live }, keys) });
+  return { keys, fromExports: !stored && !live && found !== undefined, report };
+}
+
+/** What the record says of these keys, after what it said `before`. A lost key stays in it. */
+export function signingKeyRecord(
+  { key, former = [] }: SigningKeys,
+  signs: boolean,
+  before: Partial<SigningKeys> | undefined,
+): Partial<SigningKeys> {
+  const current = keyFingerprint(key);
+  const others = [...new Set([...allOf(before), ...former.map(keyFingerprint)])].filter((one) => one !== current);
+  return { key: signs ? current : undefined, former: others.length > 0 ? others : undefined };
+}

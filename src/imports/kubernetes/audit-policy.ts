@@ -1,0 +1,28 @@
+import type { FieldPath, Findings } from "../findings.ts";
+
+interface AuditRule {
+  nonResourceURLs?: string[];
+  namespaces?: string[];
+  resources?: { group?: string; resources?: string[]; resourceNames?: string[] }[];
+}
+
+/** Kubernetes' rules for an audit policy, beyond those in the schema. */
+export function checkAuditRule(rule: AuditRule, path: FieldPath, findings: Findings): void {
+  const { nonResourceURLs = [], resources = [], namespaces = [] } = rule;
+  if (nonResourceURLs.length > 0 && resources.length + namespaces.length > 0) {
+    findings.error([...path, "nonResourceURLs"], "cannot be in one rule with resources or namespaces");
+  }
+  for (const [index, url] of nonResourceURLs.entries()) {
+    if (!/^(\*|\/[^*]*\*?)$/.test(url)) {
+      findings.error([...path, "nonResourceURLs", index], "must start with / and may have * only at its end");
+    }
+  }
+  for (const [index, { group = "", ...named }] of resources.entries()) {
+    if (!/^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$/.test(group)) {
+      findings.error([...path, "resources", index, "group"], "must be an API group without a version, or empty");
+    }
+    if (named.resourceNames?.length && !named.resources?.length) {
+      findings.error([...path, "resources", index, "resourceNames"], "needs at least one entry in resources");
+    }
+  }
+}
