@@ -3,10 +3,17 @@ export { leafAt, planChain, type ChainPlan } from "./certificates/chain.ts";
 export { aboutGiven, authorityFindings, givenCredential, leafFindings } from "./certificates/checks.ts";
 export { expiriesOf, type FoundCertificate } from "./certificates/expiry.ts";
 export { certificateId, idsOfOurs, sortSupplied } from "./certificates/fed-back.ts";
+export { generatedAfter, type GeneratedSigners } from "./certificates/generated.ts";
 export { planLeaf } from "./certificates/leaf.ts";
 export { certificatesIn, signs } from "./certificates/material.ts";
 export { reportOf, type Finding, type Report } from "./certificates/report.ts";
-export { planRotation, type Occasion, type Rotation } from "./certificates/rotation.ts";
+export {
+  planLeafRotation,
+  planRotation,
+  type LeafRotation,
+  type Occasion,
+  type Rotation,
+} from "./certificates/rotation.ts";
 export { planChainRotation, serverSteps, type ChainRotation, type ServerStep } from "./certificates/server.ts";
 export { chainInUse, recoverChain, type Recovered } from "./certificates/sources.ts";
 export { servedChain, writtenBack, type StoredChain } from "./certificates/stored.ts";

@@ -1,6 +1,6 @@
+import type { GeneratedSigners } from "../../credentials/index.ts";
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
-import type { Pair } from "../../pki/index.ts";
 import { NAME } from "./names.ts";
 
 export interface State {
@@ -8,15 +8,6 @@ export interface State {
   hostedControlPlane: string;
   /** Absent while every signer has been someone else's. */
   generated?: GeneratedSigners;
-}
-
-export interface GeneratedSigners {
-  /** Also here, and not only in its Secret: a replacement for a lost one would not be trusted. */
-  signer: Pair;
-  /** Goes on signing until the hosted API server trusts `signer`. */
-  previous?: Pair;
-  /** Of every signer that we have made. */
-  fingerprints: string[];
 }
 
 /** Whether the object exists and this component did not make it. Such an object is never deleted. */

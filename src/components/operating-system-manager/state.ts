@@ -1,8 +1,6 @@
-export interface State {
+import type { LeafRotation } from "../../credentials/index.ts";
+
+export interface State extends LeafRotation {
   /** Every CA whose serving certificate a webhook pod may still present, as PEM. */
   signers: string;
-  /** The last `certificateRotation.id` that was acted on. */
-  rotationId?: string;
-  /** Fingerprints of the certificates that the last requested rotation replaces. They let a killed run finish it. */
-  replacing?: string[];
 }

@@ -52,6 +52,26 @@ export function planRotation({ id, rotate = false }: RotationRequest, history: R
   };
 }
 
+/** What a state keeps of requested rotations, where the leaves lie only in their Secrets. */
+export interface LeafRotation {
+  /** The last `certificateRotation.id` that was acted on. */
+  rotationId?: string;
+  /** Fingerprints of the certificates that the last requested rotation replaces. They let a killed run finish it. */
+  replacing?: string[];
+}
+
+/** The rotation of the `live` leaves of a CA that is always the user's, and what to store of it. */
+export function planLeafRotation(
+  { id, rotate }: RotationRequest,
+  stored: LeafRotation | undefined,
+  live: readonly (string | undefined)[],
+): { rotation: Rotation; toStore: LeafRotation } {
+  const history = { id: stored?.rotationId, leaves: { live, retired: stored?.replacing } };
+  const rotation = planRotation({ id: id || undefined, rotate }, history);
+  const { id: rotationId, retired: replacing } = rotation;
+  return { rotation, toStore: { ...(rotationId && { rotationId }), ...(replacing && { replacing }) } };
+}
+
 /** What every decision of a run goes by. */
 export interface Occasion {
   now: Date;

@@ -4,7 +4,7 @@ import { describeRef, secretRef, type Live } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { PkiError, attempt, normaliseCertificates, normaliseKey, normalisePair, type Pair } from "../../pki/index.ts";
-import { layoutOf, managerOf, present, type SecretOrigin } from "./secret-origin.ts";
+import { layoutOf, managerOf, present, type SecretOrigin, type Role } from "./secret-origin.ts";
 
 export interface SecretReference {
   name: string;
@@ -17,9 +17,6 @@ export interface SuppliedBlock {
   key?: string;
   secretRef?: SecretReference;
 }
-
-/** A `ca` may come without its key; a `signer` is a CA that may not. */
-export type Role = "ca" | "signer" | "tls";
 
 /** A certificate that the user supplied, as clean PEM. A key, if there is one, fits the first certificate. */
 export interface Supplied {

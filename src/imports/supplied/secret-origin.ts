@@ -3,7 +3,9 @@ import { keeperOf } from "../../kube/marks.ts";
 import type { Live, ObjectRef } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { attempt, parseCertificate } from "../../pki/index.ts";
-import type { Role } from "./index.ts";
+
+/** A `ca` may come without its key; a `signer` is a CA that may not. */
+export type Role = "ca" | "signer" | "tls";
 
 export interface SecretOrigin {
   ref: ObjectRef;

@@ -9,7 +9,7 @@ import type { Chain, GardenerState, Server } from "../state/index.ts";
 import { rewriteTask } from "../../../operation/interface/rewrite.ts";
 import type { AccessDecision, Subjects } from "./credentials/access.ts";
 import type { CertificateDecision } from "./credentials/certificates.ts";
-import { type DecideContext } from "./context.ts";
+import type { DecideContext } from "./context.ts";
 import type { EncryptionStep } from "../../../operation/interface/encryption.ts";
 import { exportsOf, fingerprintsOf } from "../exports.ts";
 import { suppliedFor } from "./credentials/chain.ts";

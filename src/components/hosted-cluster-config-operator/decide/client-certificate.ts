@@ -1,17 +1,22 @@
-import { leafAt, givenCredential, type ChainPlan, type ChainTable } from "../../../credentials/index.ts";
+import {
+  leafAt,
+  givenCredential,
+  generatedAfter,
+  type ChainTable,
+  type GeneratedSigners,
+} from "../../../credentials/index.ts";
 import type { Findings } from "../../../imports/findings.ts";
 import type { Credential } from "../../../operation/plan.ts";
-import { DAY_MS, fingerprint, isSignedBy, type Pair } from "../../../pki/index.ts";
+import { DAY_MS, isSignedBy, type Pair } from "../../../pki/index.ts";
 import { issueOptions } from "../../../imports/supplied/issue-options.ts";
 import { storedPair } from "../../../credentials/stored-pair.ts";
 import { requireChain } from "../../../operation/interface/planner.ts";
-import { pairOf, type Supplied } from "../../../imports/supplied/index.ts";
+import type { Supplied } from "../../../imports/supplied/index.ts";
 import type { FoundIdentity } from "./found-identity.ts";
 import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET, USER } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { PATHS, type Settings } from "../settings.ts";
 import { SIGNER, type KnownSigners } from "../observe/signer.ts";
-import type { GeneratedSigners } from "../state.ts";
 
 export const CLIENT = "client certificate";
 
@@ -93,30 +98,12 @@ function chainTable(
   };
 }
 
-function generatedAfter({ ca, signer }: ChainPlan, before: GeneratedSigners | undefined): GeneratedSigners | undefined {
-  const own = pairOf(ca);
-  if (!own || ca.origin === "supplied") return before;
-  const fingerprints = [...new Set([...(before?.fingerprints ?? []), fingerprint(ca.crt)])];
-  return { signer: own, ...(signer.crt !== ca.crt && { previous: pairOf(signer) }), fingerprints };
-}
-
 export async function maintain(context: Context, known: KnownSigners, found: Supplied | undefined): Promise<Client> {
   const { findings, now } = context;
   const chain = await requireChain(chainTable(context, known, found), { findings, now });
-  const {
-    steps: [step],
-    credentials,
-    keyChanges,
-    pending,
-  } = chain;
+  const { credentials, keyChanges, pending } = chain;
+  const [step] = chain.steps;
   const generated = generatedAfter(chain, known.generated);
-  return {
-    pair: leafAt(chain, step, "client"),
-    maintained: true,
-    signers: step.trusted,
-    generated,
-    credentials,
-    keyChanges,
-    pending,
-  };
+  const pair = leafAt(chain, step, "client");
+  return { pair, maintained: true, signers: step.trusted, generated, credentials, keyChanges, pending };
 }

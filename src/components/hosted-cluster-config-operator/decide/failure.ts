@@ -1,25 +1,15 @@
 import type { V1Deployment } from "@kubernetes/client-node";
-import { messageOf } from "../../../kube/errors.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { condition, mergeConditions } from "../../../operation/interface/conditions.ts";
 import { refIn } from "../names.ts";
+import { MissingDependency } from "../observe/guards.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
-import { ROLLOUT_COMPLETE, availability, statusUpdate, type ControlPlaneComponent } from "./status.ts";
+import { ROLLOUT_COMPLETE, availability, statusUpdate } from "./status.ts";
+import { type ControlPlaneComponent } from "../observe/hosted-control-plane.ts";
 
 const MAX_MESSAGE_LENGTH = 4096;
-
-class MissingDependency extends Error {}
-
-/** The operator's one dependency. */
-export async function requireAnswer(hosted: ClusterReader): Promise<void> {
-  await hosted.version().catch((cause: unknown) => {
-    if (cause instanceof Error && cause.name === "DeadlineError") throw cause;
-    throw new MissingDependency(`The operator needs its hosted API server. ${messageOf(cause)}`, { cause });
-  });
-}
 
 /**
  * Bad input and refusals write nothing, and a missed deadline has left `WaitingForRolloutComplete` already.

@@ -5,18 +5,10 @@ import type { Desired, LiveObjects } from "../../../operation/plan.ts";
 import { inRuntime } from "../../../operation/desired.ts";
 import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
 import { KINDS, NAME, refIn } from "../names.ts";
+import type { ControlPlaneComponent } from "../observe/hosted-control-plane.ts";
 import type { Observed } from "../observe/index.ts";
 
 export const ROLLOUT_COMPLETE = "RolloutComplete";
-
-export interface ControlPlaneComponent {
-  status?: {
-    conditions?: Condition[];
-    resources?: { group: string; kind: string; name: string }[];
-    version?: string;
-    observedGeneration?: number;
-  };
-}
 
 export function controlPlaneComponent(namespace: string): KubeObject & { spec: object } {
   return { ...KINDS.controlPlaneComponent, metadata: { name: NAME, namespace }, spec: {} };

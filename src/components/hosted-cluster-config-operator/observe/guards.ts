@@ -1,6 +1,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/findings.ts";
+import { messageOf } from "../../../kube/errors.ts";
 import { describeRef, type Live } from "../../../kube/objects.ts";
+import type { ClusterReader } from "../../../kube/reader.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import { isPaused, type HostedControlPlane } from "./hosted-control-plane.ts";
 import { BLOCK, KINDS, refIn } from "../names.ts";
@@ -37,4 +39,14 @@ export function checkControlPlane(
   } else if (rival && rival.spec?.replicas !== 0 && !isPaused(controlPlane, now)) {
     findings.warn(path, `the control-plane operator will overwrite these objects; set spec.pausedUntil on ${name}`);
   }
+}
+
+export class MissingDependency extends Error {}
+
+/** The operator's one dependency. */
+export async function requireAnswer(hosted: ClusterReader): Promise<void> {
+  await hosted.version().catch((cause: unknown) => {
+    if (cause instanceof Error && cause.name === "DeadlineError") throw cause;
+    throw new MissingDependency(`The operator needs its hosted API server. ${messageOf(cause)}`, { cause });
+  });
 }

@@ -1,4 +1,5 @@
 import type { V1Toleration } from "@kubernetes/client-node";
+import type { Condition } from "../../../operation/interface/conditions.ts";
 
 export interface KubevirtCredentials {
   infraKubeConfigSecret?: { name: string; key: string };
@@ -17,6 +18,15 @@ export interface HostedControlPlane {
     labels?: Record<string, string>;
     nodeSelector?: Record<string, string>;
     tolerations?: V1Toleration[];
+  };
+}
+
+export interface ControlPlaneComponent {
+  status?: {
+    conditions?: Condition[];
+    resources?: { group: string; kind: string; name: string }[];
+    version?: string;
+    observedGeneration?: number;
   };
 }
 

@@ -4,16 +4,14 @@ import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import { hostedCluster, readClientCAs } from "../../../operation/interface/hosted-cluster.ts";
 import { readReferenced, type Supplied } from "../../../imports/supplied/index.ts";
-import { requireAnswer } from "../decide/failure.ts";
-import { refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
-import type { HostedControlPlane } from "./hosted-control-plane.ts";
+import { requireAnswer, refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
+import type { HostedControlPlane, ControlPlaneComponent } from "./hosted-control-plane.ts";
 import { chooseInputs, observeInputs, type Inputs } from "./inputs.ts";
 import { BLOCK, CLIENT_SECRET, KINDS, KUBECONFIG_SECRET, SIGNER_SECRET, refIn } from "../names.ts";
 import { newHostedClusterConfigOperatorParams, type HostedClusterConfigOperatorParams } from "./params.ts";
 import { requiredAPIs } from "../objects/required-apis.ts";
 import { PATHS, type Settings } from "../settings.ts";
 import type { State } from "../state.ts";
-import type { ControlPlaneComponent } from "../decide/status.ts";
 
 export interface LiveIdentity {
   signer?: Live<V1Secret>;

@@ -6,7 +6,8 @@ import { readFromSecret, type Supplied } from "../../../imports/supplied/index.t
 import { SIGNER_SECRET, refIn } from "../names.ts";
 import type { LiveIdentity, Observed } from "./index.ts";
 import { PATHS, type Settings } from "../settings.ts";
-import { isFound, type GeneratedSigners } from "../state.ts";
+import { isFound } from "../state.ts";
+import { type GeneratedSigners } from "../../../credentials/index.ts";
 
 export const SIGNER = "client signer";
 

@@ -1,4 +1,4 @@
-import { aboutGiven, leafAt, planRotation } from "../../../credentials/index.ts";
+import { aboutGiven, leafAt, planLeafRotation } from "../../../credentials/index.ts";
 import type { Findings } from "../../../imports/findings.ts";
 import type { Plan, Stage } from "../../../operation/plan.ts";
 import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../../pki/index.ts";
@@ -23,10 +23,7 @@ export async function decide(
 ): Promise<Plan<State>> {
   const { ca, serverCA, state } = observed;
   const live = Object.values(observed.leaves).map(({ crt }) => crt);
-  const rotation = planRotation(
-    { ...settings.rotation, id: settings.rotation.id || undefined },
-    { id: state?.rotationId, leaves: { live, retired: state?.replacing } },
-  );
+  const { rotation, toStore } = planLeafRotation(settings.rotation, state, live);
   const chain = await requireChain(chainTable(settings, observed), { findings, now, rotation });
   const [step, narrow] = chain.steps;
   const client = (id: LeafId) => clientLeaf(settings, id, leafAt(chain, step, id), serverCA);
@@ -43,8 +40,7 @@ export async function decide(
   warnIfUntrusted(leaves.controllerClient.pair.crt, observed, findings);
 
   const stateWith = (former: string): State => ({
-    ...(rotation.id && { rotationId: rotation.id }),
-    ...(rotation.retired && { replacing: rotation.retired }),
+    ...toStore,
     signers: bundleOf(parseCertificate(ca.crt).pem, former),
   });
   const trusted = bundleOf(ca.crt, step.former);

@@ -1,11 +1,10 @@
-import type { Exports } from "../../../../schemas/operating-system-manager/types.ts";
 import type { KubeObject } from "../../../kube/objects.ts";
 import type { ClusterRef, Stage } from "../../../operation/plan.ts";
-import { expiryOf, formatTime } from "../../../pki/index.ts";
 import { inRuntime, inHosted } from "../../../operation/desired.ts";
 import { namespaceObject } from "../../../manifests/objects.ts";
 import { checksumOf } from "../../../manifests/checksum.ts";
 import { desiredCrds } from "../../../manifests/crds.ts";
+import { exportsOf } from "../exports.ts";
 import type { Leaf } from "./certificates.ts";
 import {
   deploymentReconciler,
@@ -53,7 +52,6 @@ export function stage(
     serviceAccountReconciler(settings),
     serviceReconciler(settings),
   ];
-  const expiry = ({ pair }: Leaf) => formatTime(expiryOf(pair.crt));
 
   return {
     title,
@@ -85,16 +83,6 @@ export function stage(
       ...(ca.secret ? [{ cluster: "runtime" as const, ref: ca.secret.ref, field: ca.path }] : []),
       ...inputs.flatMap(({ object, ref }): ClusterRef[] => (object ? [] : [{ cluster: "runtime", ref }])),
     ],
-    exports: (): Omit<Exports, "pending"> => ({
-      webhookURL: settings.webhookURL,
-      webhookCABundle: trusted,
-      clusterDNS: settings.clusterDNS,
-      images: settings.images,
-      certificateExpiry: {
-        webhookServing: expiry(webhookServing),
-        controllerClient: expiry(controllerClient),
-        webhookClient: expiry(webhookClient),
-      },
-    }),
+    exports: () => exportsOf(settings, leaves, trusted),
   };
 }
