@@ -143,7 +143,7 @@ export interface Stage<State = unknown> {
    * Stored last of all, if the run ends with this stage. `exported`: the exports were written somewhere.
    * `saved` is `state`, or what one of the stage's tasks has stored since.
    */
-  finalState?(exported: boolean, saved?: State): State;
+  finalState?(exported: boolean, saved: State): State;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
   /** Puts these into the inventory although they are not desired, so that they are pruned if they are ours or adopted. */

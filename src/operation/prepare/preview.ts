@@ -151,7 +151,8 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
   const last = stages.at(-1);
   const stale = excluding(inventory, last?.owned ?? []);
   stale.forEach(noteRemoval);
-  const final = { state: last?.stage.finalState?.(true) ?? last?.stage.state, inventory: excluding(inventory, stale) };
+  const state = last?.stage.finalState?.(true, last.stage.state) ?? last?.stage.state;
+  const final = { state, inventory: excluding(inventory, stale) };
   stateChanges ||= !store.holds(final);
   note(store.place, !store.current ? "created" : stateChanges ? "changed" : "unchanged");
   return { stages, changes: changes.all, obstacles: [...obstacles] };

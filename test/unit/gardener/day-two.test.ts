@@ -163,8 +163,10 @@ describe("encryption", () => {
       call: async () => ({ resources: [{ name: "shootstates", kind: "ShootState" }] }),
       page: async () => ({ items: [], metadata: {} }),
     };
-    await stage.waves.at(-1).task.run({ cluster: () => garden, remainingMs: () => 60_000, saveState: async () => {} });
-    expect(stage.finalState(true).encryption.change.progress).to.deep.equal({ done: [RESOURCE] });
+    let saved = stage.state;
+    const saveState = async (state) => void (saved = state);
+    await stage.waves.at(-1).task.run({ cluster: () => garden, remainingMs: () => 60_000, saveState });
+    expect(stage.finalState(true, saved).encryption.change.progress).to.deep.equal({ done: [RESOURCE] });
   });
 
   it("keeps every object readable, from the cluster and from the last exports, wherever runs end", async function () {

@@ -117,7 +117,7 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
     waves.push({ title: "Encrypted objects", gate, task });
   }
   const rotating = certificates.rotating && changingCA;
-  const finalState = (wasExported: boolean, saved = state): GardenerState => ({
+  const finalState = (wasExported: boolean, saved: GardenerState): GardenerState => ({
     ...state,
     served: true,
     version: settings.version.text,
