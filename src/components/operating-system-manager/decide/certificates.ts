@@ -95,10 +95,9 @@ function servesAt(crt: string | undefined, url: string): boolean {
   return attempt(covers) === true;
 }
 
-/** We give all hooks the same CAs, so one that only some have was put there by hand. */
-function trustedByAll([first, ...others]: Observed["hooks"]): string {
-  const pems = (hook: typeof first): string[] => certificatesIn(hook?.caBundle).map(({ pem }) => pem);
-  return pems(first)
-    .filter((pem) => others.every((hook) => pems(hook).includes(pem)))
-    .join("");
+/** We give all hooks the same CAs, so one that only some have was put there by hand. An emptied bundle says nothing. */
+function trustedByAll(hooks: Observed["hooks"]): string {
+  const bundles = hooks.map(({ caBundle }) => certificatesIn(caBundle).map(({ pem }) => pem));
+  const [first = [], ...others] = bundles.filter((pems) => pems.length > 0);
+  return first.filter((pem) => others.every((pems) => pems.includes(pem))).join("");
 }
