@@ -9,7 +9,7 @@ import { serviceAccountReconciler } from "./objects/controller.ts";
 import { CRDS } from "./objects/crds.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, WEBHOOK } from "./names.ts";
 import { HOOK_REFS } from "./objects/hooks.ts";
-import type { Settings } from "./settings/index.ts";
+import type { Settings } from "./settings/model.ts";
 import type { State } from "./state.ts";
 import { serviceReconciler } from "./objects/webhook.ts";
 

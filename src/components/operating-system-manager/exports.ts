@@ -1,7 +1,7 @@
 import type { Exports } from "../../../schemas/operating-system-manager/types.ts";
 import { expiryOf, formatTime, type Pair } from "../../pki/index.ts";
 import type { LeafId } from "./names.ts";
-import type { Settings } from "./settings/index.ts";
+import type { Settings } from "./settings/model.ts";
 
 export function exportsOf(
   { webhookURL, clusterDNS, images }: Settings,

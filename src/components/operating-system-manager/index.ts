@@ -7,7 +7,8 @@ import { planDeletion } from "./deletion.ts";
 import { whyAnothers } from "./observe/guards.ts";
 import { BLOCK, Name } from "./names.ts";
 import { observe, readCredentials, type Observed } from "./observe/index.ts";
-import { configure, type Settings } from "./settings/index.ts";
+import { configure } from "./settings/index.ts";
+import { type Settings } from "./settings/model.ts";
 import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
 

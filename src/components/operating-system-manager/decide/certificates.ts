@@ -10,7 +10,7 @@ import { kubeconfigText } from "../../../credentials/kubeconfig.ts";
 import { requireLeaf } from "../../../operation/interface/planner.ts";
 import { CERTIFICATE_NAMES, Name, SECRETS, WEBHOOK, type LeafId } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 
 export interface Leaf {
   pair: Pair;

@@ -8,7 +8,7 @@ import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } 
 import { hookConfigurations } from "../objects/hooks.ts";
 import type { LeafId } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import { stage } from "./stage.ts";
 import type { State } from "../state.ts";
 

@@ -16,7 +16,7 @@ import { hookConfigurations } from "../objects/hooks.ts";
 import { CLOUD_CREDENTIALS, type LeafId } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { CLOUD_INIT_NAMESPACE, hostedPermissions } from "../objects/rbac.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
 import { serviceReconciler, webhookDeploymentReconciler } from "../objects/webhook.ts";
 

@@ -6,7 +6,7 @@ import { readOnlyMount, secretVolume } from "../../../manifests/pod.ts";
 import { cloudEnv } from "../settings/cloud.ts";
 import { controllerFlags } from "./flags.ts";
 import { ACCOUNT, Name, SECRETS } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import { deployment, pod, probe, type Pod } from "./workload.ts";
 
 export interface ControllerInputs {

@@ -3,7 +3,7 @@ import type { Manifest } from "../../../kube/objects.ts";
 import { waitingForApiServer } from "../../../manifests/api-server-wait.ts";
 import { configMapVolume, readOnlyMount, secretVolume } from "../../../manifests/pod.ts";
 import { CA_BUNDLE, SECRETS, WEBHOOK } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import { deployment, pod, probe } from "./workload.ts";
 
 const PORT = { name: "webhook-server", protocol: "TCP" };

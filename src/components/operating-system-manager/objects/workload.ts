@@ -2,7 +2,7 @@ import type { V1Container, V1Deployment, V1PodSpec, V1PodTemplateSpec, V1Probe }
 import type { Manifest } from "../../../kube/objects.ts";
 import { restrictedContainer, restrictedPod } from "../../../manifests/pod.ts";
 import { Name } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 
 const NOBODY = 65534;
 

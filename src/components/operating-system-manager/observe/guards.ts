@@ -5,7 +5,7 @@ import type { ObserveContext } from "../../../operation/component.ts";
 import { hostedCluster, trustsNoneOf } from "../../../operation/interface/hosted-cluster.ts";
 import { SECRETS } from "../names.ts";
 import { HOOK_REFS, registrationOf, type Hooks } from "../objects/hooks.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
 
 /** Another installation's hooks trust another CA. One hook alone may have been edited by hand. */

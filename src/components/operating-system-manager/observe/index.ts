@@ -16,7 +16,7 @@ import { pairOf, readReferenced, type Supplied } from "../../../imports/supplied
 import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "../objects/hooks.ts";
 import { BLOCK, CERTIFICATE_NAMES, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "../names.ts";
 import { inputPlaces, observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
 
 export interface Observed {

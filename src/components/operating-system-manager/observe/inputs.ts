@@ -16,7 +16,7 @@ import { isTheirs } from "../../common/ownership.ts";
 import { systemRoots } from "../../../imports/supplied/trust-bundle.ts";
 import { credentialKeys } from "../settings/cloud.ts";
 import { BLOCK, CA_BUNDLE, CLOUD_CREDENTIALS } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 
 /** A Secret or ConfigMap that a pod reads. Its name is common in such a namespace, so it may be someone else's. */
 export interface PodInput {

@@ -2,7 +2,7 @@ import type { V1EnvVar } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/findings.ts";
 import { literalEnv, secretEnv } from "../../../manifests/pod.ts";
 import { BLOCK } from "../names.ts";
-import type { Block } from "./index.ts";
+import type { Block } from "./model.ts";
 
 type Cloud = Block["cloud"];
 

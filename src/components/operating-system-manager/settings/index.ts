@@ -1,34 +1,19 @@
-import type { Exports, Imports } from "../../../../schemas/operating-system-manager/types.ts";
+import type { Imports } from "../../../../schemas/operating-system-manager/types.ts";
 import type { Findings } from "../../../imports/findings.ts";
 import type { Image, Input } from "../../../imports/format.ts";
 import { checkPickedVersion, isVersion } from "../../../imports/version.ts";
-import type { KubeObject } from "../../../kube/objects.ts";
 import { amountOf } from "../../../kube/quantity.ts";
 import { readGivenCrds } from "../../../imports/supplied/crds.ts";
 import { checkValidity } from "../../../imports/supplied/issue-options.ts";
 import { imageReference } from "../../../imports/registry-overrides.ts";
-import { readInline, type Supplied } from "../../../imports/supplied/index.ts";
+import { readInline } from "../../../imports/supplied/index.ts";
 import { readBundle } from "../../../imports/supplied/trust-bundle.ts";
 import { readCloud } from "./cloud.ts";
 import { NODE_LOCAL_DNS, dnsAddressOf } from "./cluster-dns.ts";
 import { controllerResources } from "../objects/controller.ts";
 import { CRDS } from "../objects/crds.ts";
 import { BLOCK, Name, Tag, WEBHOOK } from "../names.ts";
-
-export type Block = Imports["operatingSystemManager"];
-
-export interface Settings extends Omit<Block, "crds"> {
-  rotation: Imports["certificateRotation"];
-  /** The cluster CA, if the imports hold it. */
-  inlineCA: Supplied | undefined;
-  inlineCredentials: Record<string, string> | undefined;
-  clusterDNS: string;
-  /** Without a trailing slash. */
-  webhookURL: string;
-  images: Exports["images"];
-  version: string | undefined;
-  crds: KubeObject[];
-}
+import type { Block, Settings } from "./model.ts";
 
 export function configure(input: Input<Imports>): Settings {
   const { imports, findings } = input;
