@@ -47,3 +47,13 @@ export function scopeOf(parent?: AbortSignal): Scope {
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   await delay(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal }).catch(() => signal.throwIfAborted());
 }
+
+/** Stops waiting for shared work without cancelling it for the others. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

@@ -1,7 +1,7 @@
 import type { V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
 import type { ServerClock } from "./connection/clock.ts";
 import type { Connection } from "./connection/index.ts";
-import { trustedAuthority } from "./connection/credentials.ts";
+import { trustedAuthority } from "./connection/credentials/index.ts";
 import { Discovery } from "./discovery.ts";
 import { ignoring } from "./errors.ts";
 import { knownKind, pluralOf, type ObjectType, type Resource } from "./kinds.ts";
@@ -41,6 +41,11 @@ export class Cluster implements ClusterReader {
     return this.#connection.server;
   }
 
+  /** The server and any proxy on the way, for messages. */
+  get route(): string {
+    return this.#connection.route;
+  }
+
   get certificateAuthority(): string | undefined {
     return trustedAuthority(this.#connection.access);
   }
@@ -60,7 +65,11 @@ export class Cluster implements ClusterReader {
 
   /** Opens the connection ahead of the first request, which reports any failure. */
   warmUp(): void {
-    this.#connection.open(this.settings.timeoutMs, this.settings.signal).catch(() => {});
+    const { signal, timeoutMs, onPluginOutput } = this.settings;
+    this.#connection
+      .credentials(signal, onPluginOutput)
+      .then((credentials) => this.#connection.open(credentials, timeoutMs))
+      .catch(() => {});
   }
 
   call<T>(call: Call, consume: Consume<T> = readJson): Promise<T> {
@@ -149,6 +158,7 @@ export class Cluster implements ClusterReader {
     const ref = refOf(object);
     return this.call({
       what: `apply ${describeRef(ref)}`,
+      written: describeRef(ref),
       method: "PATCH",
       path: await this.#objectPath(ref),
       query: { fieldManager: FIELD_MANAGER, force: true, fieldValidation: "Strict", dryRun: options.dryRun && "All" },
@@ -161,7 +171,8 @@ export class Cluster implements ClusterReader {
     const ref = refOf(object);
     const query = { fieldManager: FIELD_MANAGER, dryRun: options.dryRun && "All" };
     const what = `create ${describeRef(ref)}`;
-    return this.call({ what, method: "POST", path: await this.collectionPath(ref), query, body: object });
+    const path = await this.collectionPath(ref);
+    return this.call({ what, written: describeRef(ref), method: "POST", path, query, body: object });
   }
 
   /** Fails with 409 unless the object still has this version. */
@@ -169,6 +180,7 @@ export class Cluster implements ClusterReader {
     const ref = refOf(object);
     return this.call({
       what: `update ${describeRef(ref)}`,
+      written: describeRef(ref),
       method: "PUT",
       path: await this.#objectPath(ref),
       query: { fieldManager: FIELD_MANAGER },
@@ -180,6 +192,7 @@ export class Cluster implements ClusterReader {
   async patch<Model = Fields>(ref: ObjectRef, patch: object, subresource?: string): Promise<Live<Model>> {
     return this.call({
       what: `patch ${subresource ? `the ${subresource} of ` : ""}${describeRef(ref)}`,
+      written: describeRef(ref),
       method: "PATCH",
       path: await this.#objectPath(ref, subresource),
       query: { fieldManager: FIELD_MANAGER },
@@ -194,6 +207,7 @@ export class Cluster implements ClusterReader {
     const { uid, resourceVersion } = live.metadata;
     const answer = await this.call<{ kind: string; metadata?: Partial<Live["metadata"]> }>({
       what: `delete ${describeRef(ref)}`,
+      written: describeRef(ref),
       method: "DELETE",
       path: await this.#objectPath(ref),
       body: { propagationPolicy: "Background", preconditions: { uid, resourceVersion } },

@@ -72,7 +72,11 @@ async function readChecked(
     scope.abortAfter(timeoutMs, () => new DeadlineError(`The Secret could not be read within ${timeoutMs / 1000} s.`));
     connection = new Connection(access);
     const settings = { label: "cluster", signal: scope.signal, timeoutMs: DEFAULT_TUNING.requestTimeoutSeconds * 1000 };
-    const cluster = new Cluster(connection, settings);
+    const cluster = new Cluster(connection, {
+      ...settings,
+      onWarning: (message) => logger?.warn(message),
+      onPluginOutput: (message) => logger?.info(message),
+    });
     const supplied = await readReferenced({ secretRef }, role, { path, findings, cluster, namespace: NAMESPACE });
     if (supplied) check(supplied, { findings, now: connection.clock.now() });
     if (!supplied || findings.errors.length > 0) throw new InputError(findings.errors);

@@ -3,7 +3,7 @@ import type { Findings } from "../imports/findings.ts";
 import { parseKubeconfig, type ClusterAccess } from "../imports/kubeconfig/index.ts";
 import { localAccess } from "../imports/kubeconfig/local-access.ts";
 import { kubeconfigOf } from "../imports/kubeconfig/target.ts";
-import { trustedAuthority } from "../kube/connection/credentials.ts";
+import { trustedAuthority } from "../kube/connection/credentials/index.ts";
 import { attempt, normaliseCertificates, PkiError } from "../pki/index.ts";
 import type { Client } from "./api.ts";
 

@@ -32,7 +32,7 @@ async function whyAway(session: Session, id: ClusterName): Promise<string | unde
   const cluster = session.cluster(id);
   const ms = Math.min(session.tuning.requestTimeoutSeconds * 1000 * PATIENCE_IN_TIMEOUTS, session.remainingMs() / 2);
   const scope = scopeOf(session.signal);
-  const silence = `${session.label(id)}: ${cluster.server} gave no answer within ${Math.ceil(ms / 1000)} s`;
+  const silence = `${session.label(id)}: ${cluster.route} gave no answer within ${Math.ceil(ms / 1000)} s`;
   let lastFailure: string | undefined;
   scope.abortAfter(ms, () => new Error(lastFailure ?? silence));
   const asking = cluster.with({ signal: scope.signal, onRetry: (message) => (lastFailure = message) }).version();

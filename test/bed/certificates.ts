@@ -29,11 +29,13 @@ async function create({ name, groups = [], extensions, issuer, notAfter = new Da
   };
 }
 
-/** A self-signed CA, as PEM texts `{ crt, key }`. */
-export function createCa(name) {
+/** A CA, self-signed unless it has an `issuer`, as PEM texts `{ crt, key }`. */
+export function createCa(name, { issuer, notAfter } = {}) {
   const usage = x509.KeyUsageFlags.keyCertSign | x509.KeyUsageFlags.digitalSignature;
   return create({
     name,
+    issuer,
+    notAfter,
     extensions: [new x509.BasicConstraintsExtension(true, undefined, true), new x509.KeyUsagesExtension(usage, true)],
   });
 }

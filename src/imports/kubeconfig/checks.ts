@@ -47,17 +47,10 @@ function checkUser({ user }: ClusterAccess): Problems {
 
 function checkExec({ user }: ClusterAccess): Problems {
   if (user.exec === undefined) return [];
-  const {
-    command,
-    apiVersion,
-    interactiveMode,
-    env = [],
-  } = user.exec as Record<string, unknown> & { env?: { name: string }[] };
+  const { command, apiVersion, env = [] } = user.exec as Record<string, unknown> & { env?: { name: string }[] };
   return [
     !command && "has an exec plugin without a command",
     !execVersions.includes(String(apiVersion)) && `needs exec.apiVersion ${execVersions.join(" or ")}`,
-    interactiveMode === "Always" &&
-      "has an exec plugin that needs a terminal (interactiveMode: Always), and runs are unattended",
     env.some(({ name }) => !name) && "has an exec variable without a name",
   ];
 }
@@ -76,7 +69,7 @@ function checkPem({ cluster, user }: ClusterAccess): Problems {
     }
   };
   const certificate = (pem: Buffer) => new X509Certificate(pem.toString());
-  read("certificate-authority-data", cluster["certificate-authority-data"], "a certificate", certificate);
+  read("certificate-authority-data", cluster["certificate-authority-data"], "a certificate", firstReadable);
   const client = read("client-certificate-data", user["client-certificate-data"], "a certificate", certificate);
   const key = read("client-key-data", user["client-key-data"], "an unencrypted private key", (pem) =>
     createPrivateKey({ key: pem, passphrase: "" }),
@@ -85,6 +78,18 @@ function checkPem({ cluster, user }: ClusterAccess): Problems {
     ...problems,
     client && key && !client.checkPrivateKey(key) && "has a client key that does not fit its client certificate",
   ];
+}
+
+/** Go passes over the damaged certificates of a bundle. Throws if there is no other. */
+function firstReadable(bundle: Buffer): X509Certificate {
+  for (const block of bundle.toString().split(/^(?=-----BEGIN )/m)) {
+    try {
+      return new X509Certificate(block);
+    } catch {
+      continue;
+    }
+  }
+  throw new Error("no certificate");
 }
 
 function both<T extends object>(owner: T, one: keyof T & string, other: keyof T & string): string | false {

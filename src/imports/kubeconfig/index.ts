@@ -59,6 +59,11 @@ export function parseKubeconfig(text: string, path: FieldPath, findings: Finding
   return undefined;
 }
 
+/** Whether the user has more than someone to impersonate. */
+export function hasCredentials(user: ClusterAccess["user"]): boolean {
+  return Object.keys(user).some((name) => !/^as(-|$)/.test(name));
+}
+
 function currentContext(config: Tree): ClusterAccess {
   if (config.kind !== "mapping") throw new DocumentError(describeNonMapping(textAt(config)));
   if ((textAt(config, "kind") ?? "Config") !== "Config") throw new DocumentError("must be of kind Config");
@@ -71,8 +76,15 @@ function currentContext(config: Tree): ClusterAccess {
   if (clusterName === undefined) throw new DocumentError("names no cluster in its current context");
   const userName = textAt(context, "user");
   const cluster = readCluster(named(config, "cluster", clusterName));
-  const user = readUser(userName === undefined ? undefined : named(config, "user", userName));
-  if (cluster.server !== "" && !cluster.server.includes("://")) cluster.server = `https://${cluster.server}`;
+  // A plain server is given no credentials, so it needs no user.
+  const isListed = itemsAt(config, "users").some((item) => textAt(item, "name") === userName);
+  const hasUser = userName !== undefined && (isListed || !cluster.server.startsWith("http://"));
+  const user = readUser(hasUser ? named(config, "user", userName) : undefined);
+  if (cluster.server !== "" && !cluster.server.includes("://")) {
+    // kubectl always takes it as http, and so fails wherever there is something to verify or to send.
+    const verifies = Object.keys(cluster).some((name) => /^certificate-authority|tls/.test(name));
+    cluster.server = `${verifies || hasCredentials(user) ? "https" : "http"}://${cluster.server}`;
+  }
   return { cluster, user };
 }
 

@@ -1,9 +1,10 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { resolve } from "node:path";
+import { isatty } from "node:tty";
 import { describeReadError } from "../document/file.ts";
 import type { FieldPath, Findings } from "../findings.ts";
-import type { ClusterAccess } from "./index.ts";
+import { hasCredentials, type ClusterAccess } from "./index.ts";
 
 function whyUnreadable(file: string): string | undefined {
   try {
@@ -29,12 +30,24 @@ export function localAccess(access: ClusterAccess, folder: string, path: FieldPa
     findings.error(path, `the kubeconfig's ${name}${shown} cannot be read: ${problem}`);
   };
   locate(cluster, "certificate-authority");
-  for (const name of ["client-certificate", "client-key", "tokenFile"] as const) locate(user, name);
-  const exec = user.exec as { command: string } | undefined;
+  // kubectl ignores a key that has no certificate, and takes the token for as long as its file is absent.
+  if (!(user["client-certificate"] ?? user["client-certificate-data"])) delete user["client-key"];
+  for (const name of ["client-certificate", "client-key"] as const) locate(user, name);
+  const tokenFile = user.tokenFile && resolve(folder, user.tokenFile);
+  if (user.token && tokenFile && !existsSync(tokenFile)) user.tokenFile = tokenFile;
+  else locate(user, "tokenFile");
+
+  const exec = user.exec as { command: string; interactiveMode?: string } | undefined;
   if (exec?.command.includes("/")) exec.command = resolve(folder, exec.command);
+  if (exec?.interactiveMode === "Always" && !isatty(0)) {
+    findings.error(
+      path,
+      "the kubeconfig has an exec plugin that needs a terminal (interactiveMode: Always), and there is none",
+    );
+  }
 
   const { protocol, hostname } = new URL(cluster.server);
-  if (protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) && Object.keys(user).length > 0) {
+  if (protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) && hasCredentials(user)) {
     findings.error(path, "the kubeconfig would send its credentials over plain http; use an https server");
   }
   return { cluster, user };

@@ -1,44 +1,61 @@
-import { getProxyForUrl } from "proxy-from-env";
+import { setMaxListeners } from "node:events";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { untilAborted } from "../abort.ts";
+import { CredentialError } from "../errors.ts";
 import type { ClusterAccess } from "./access.ts";
 import { ServerClock } from "./clock.ts";
-import { credentialSource, type Credentials, type Headers, type TlsSettings } from "./credentials.ts";
-import { CredentialError } from "../errors.ts";
-import { openHttp2 } from "./http2-transport.ts";
+import { whyOutdated } from "./credentials/expiry.ts";
+import { CredentialSource, type Credentials } from "./credentials/index.ts";
+import type { Tell } from "./credentials/issued.ts";
+import { redirectOf } from "./redirect.ts";
 import { Slots } from "./slots.ts";
-import type { HttpRequest, HttpResponse, Transport } from "./transport.ts";
+import { isLoopback } from "./transport/address.ts";
+import { KeptTransports } from "./transport/kept.ts";
+import { proxyFor, type Proxy } from "./transport/proxy.ts";
+import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport/types.ts";
+import { Warnings } from "./warnings.ts";
 
 /** Below the 100 streams that a server must allow, which leaves room for watches and the Lease. */
 const CONCURRENT_REQUESTS = 48;
 
-/** Connections that take no more requests may still be finishing some. */
-const MOST_RETIRED = 16;
+export interface Answer extends HttpResponse {
+  /** Why a redirect was not followed. */
+  refusal?: string;
+}
 
-function proxyFor({ cluster }: ClusterAccess, server: URL): string | undefined {
-  if (cluster["proxy-url"]) return cluster["proxy-url"];
-  // Like kubectl, never take a proxy from the environment for this machine itself.
-  if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(server.hostname)) return undefined;
-  return getProxyForUrl(server.href) || undefined;
+function decoded(response: HttpResponse): HttpResponse {
+  if (response.headers["content-encoding"] !== "gzip") return response;
+  // The reader of the result gets any error.
+  return { ...response, body: pipeline(response.body, createGunzip(), () => {}) };
 }
 
 /** The way to one API server. It reconnects when the connection breaks or the client certificate changes. */
 export class Connection {
   readonly access: ClusterAccess;
+  readonly proxy: Proxy | undefined;
   readonly slots = new Slots(CONCURRENT_REQUESTS);
   readonly clock = new ServerClock();
+  readonly warnings = new Warnings();
   /** Whether the server has ever answered. */
   reached = false;
   readonly #server: URL;
-  readonly #credentials: () => Promise<Credentials>;
+  readonly #headers: Headers;
+  readonly #source: CredentialSource;
   readonly #closing = new AbortController();
-  readonly #opened = new Set<Transport>();
+  readonly #transports = new KeptTransports(this.#closing.signal);
+  #latest: Credentials | undefined;
   #anonymous: Connection | undefined;
-  #current: { identity: string | undefined; opening: Promise<Transport>; transport?: Transport } | undefined;
 
   constructor(access: ClusterAccess) {
-    const { server } = access.cluster;
+    const { server, "proxy-url": proxy, "disable-compression": uncompressed } = access.cluster;
+    setMaxListeners(0, this.#closing.signal);
     this.access = access;
     this.#server = new URL(/^\w+:\/\//.test(server) ? server : `https://${server}`);
-    this.#credentials = credentialSource(access, this.#closing.signal);
+    this.proxy = proxyFor(this.#server, proxy);
+    this.#source = new CredentialSource(access, this.#server, this.#closing.signal);
+    const compress = !uncompressed && !isLoopback(this.#server);
+    this.#headers = { "user-agent": "groundwork", ...(compress && { "accept-encoding": "gzip" }) };
   }
 
   /** Without any user name or password that the URL holds. */
@@ -46,29 +63,53 @@ export class Connection {
     return this.#server.origin + this.#prefix;
   }
 
+  /** For messages: the server, and any proxy on the way. */
+  get route(): string {
+    return this.proxy ? `${this.server} through ${this.proxy.description}` : this.server;
+  }
+
   get #prefix(): string {
     return this.#server.pathname.replace(/\/+$/, "");
   }
 
-  async open(timeoutMs: number, signal: AbortSignal): Promise<{ transport: Transport; headers: Headers }> {
-    const { tls, headers } = await untilAborted(
-      this.#credentials().catch((cause: unknown) => Promise.reject(new CredentialError(cause))),
-      signal,
-    );
-    return { transport: await untilAborted(this.#transport(tls, timeoutMs), signal), headers };
+  /** Whether a request that was refused may go with other credentials the next time. */
+  get renewable(): boolean {
+    return this.#source.renewable;
   }
 
-  async send(request: HttpRequest, timeoutMs: number): Promise<HttpResponse> {
-    const { transport, headers } = await this.open(timeoutMs, request.signal);
-    const response = await transport.send({
-      ...request,
-      path: this.#prefix + request.path,
-      // As with kubectl, credentials never travel in the clear.
-      headers: { "user-agent": "groundwork", ...(this.#server.protocol === "https:" && headers), ...request.headers },
-    });
-    this.reached = true;
-    this.clock.hear(response.date);
-    return response;
+  /** Whether the credentials have expired, and when. By the server's clock, and only to explain a refusal. */
+  whyOutdated(): string | undefined {
+    return whyOutdated({ cert: this.#latest?.tls.cert, token: this.#latest?.token }, this.clock.now());
+  }
+
+  async credentials(signal: AbortSignal, tell: Tell = () => {}): Promise<Credentials> {
+    const getting = this.#source.get(tell).catch((cause: unknown) => Promise.reject(new CredentialError(cause)));
+    return (this.#latest = await untilAborted(getting, signal));
+  }
+
+  open({ tls }: Credentials, timeoutMs: number, server = this.#server): Promise<Transport> {
+    const proxy = server === this.#server ? this.proxy : proxyFor(server, this.access.cluster["proxy-url"]);
+    return this.#transports.get({ server, tls, proxy }, timeoutMs);
+  }
+
+  async send(request: HttpRequest, credentials: Credentials, timeoutMs: number): Promise<Answer> {
+    const headers = { ...this.#headers, ...credentials.headers, ...request.headers };
+    let server = this.#server;
+    let path = this.#prefix + request.path;
+    for (let hops = 0; ; hops++) {
+      const transport = await untilAborted(this.open(credentials, timeoutMs, server), request.signal);
+      const response = await transport.send({ ...request, path, headers });
+      this.reached = true;
+      this.clock.hear(response.headers.date);
+      const redirect = redirectOf(response, { method: request.method, address: server.origin + path, hops });
+      if (!redirect || "refusal" in redirect) {
+        if (!request.headers.authorization) this.#source.judged(credentials, response.status !== 401);
+        return { ...decoded(response), ...redirect };
+      }
+      response.body.on("error", () => {}).resume();
+      server = redirect.to;
+      path = server.pathname + server.search;
+    }
   }
 
   /** For requests that bring their own token. A client certificate on this connection would authenticate any. */
@@ -79,57 +120,11 @@ export class Connection {
 
   /** After a request went unanswered: the next one starts on a new connection. */
   distrust(): void {
-    this.#current?.transport?.retire();
+    this.#transports.retire();
   }
 
   close(): void {
     this.#closing.abort();
     this.#anonymous?.close();
-    for (const transport of this.#opened) transport.destroy();
   }
-
-  #drop(transport: Transport): void {
-    transport.destroy();
-    this.#opened.delete(transport);
-  }
-
-  #transport(tls: TlsSettings, timeoutMs: number): Promise<Transport> {
-    this.#closing.signal.throwIfAborted();
-    const known = this.#current;
-    if (known && known.identity === tls.cert && known.transport?.usable !== false) return known.opening;
-
-    known?.transport?.retire();
-    const current: NonNullable<typeof known> = { identity: tls.cert, opening: this.#dial(tls, timeoutMs) };
-    this.#current = current;
-    current.opening.then(
-      (transport) => {
-        current.transport = transport;
-        for (const old of this.#opened) if (!old.usable && this.#opened.size > MOST_RETIRED) this.#drop(old);
-        this.#opened.add(transport);
-        if (this.#closing.signal.aborted) transport.destroy();
-      },
-      () => (this.#current = undefined),
-    );
-    return current.opening;
-  }
-
-  async #dial(tls: TlsSettings, timeoutMs: number): Promise<Transport> {
-    const proxy = proxyFor(this.access, this.#server);
-    if (!proxy && this.#server.protocol === "https:") {
-      const transport = await openHttp2(this.#server, tls, timeoutMs, this.#closing.signal);
-      if (transport) return transport;
-    }
-    const { openHttp1 } = await import("./http1-transport.ts");
-    return openHttp1(this.#server, tls, proxy);
-  }
-}
-
-/** Stops waiting for shared work without cancelling it for the others. */
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

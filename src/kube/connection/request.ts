@@ -1,8 +1,9 @@
 import type { Readable } from "node:stream";
 import { scopeOf, sleep } from "../abort.ts";
 import type { Connection } from "./index.ts";
-import { ApiError, messageOf } from "../errors.ts";
-import { attemptTimeout, isTlsRefusal, parseRetryAfter, retryPause } from "./retry.ts";
+import { ApiError, hasStatus, messageOf } from "../errors.ts";
+import { explain, refusalError } from "./explain.ts";
+import { attemptTimeout, retryPause } from "./retry.ts";
 
 export interface RequestSettings {
   /** How messages name the cluster. */
@@ -13,6 +14,10 @@ export interface RequestSettings {
   /** Awaited before each attempt of a write. */
   beforeWrite?: () => Promise<void>;
   onAnswer?: (message: string) => void;
+  /** Gets each distinct warning of the server once. */
+  onWarning?: (message: string) => void;
+  /** Gets what an exec plugin has to say, such as where to log in. */
+  onPluginOutput?: (message: string) => void;
   /** Gets the whole error, and its cause alone, which many requests may share. */
   onRetry?: (message: string, cause: string) => void;
   /** One attempt, ahead of any queue; the caller has its own rhythm. */
@@ -22,6 +27,8 @@ export interface RequestSettings {
 export interface Call {
   /** Completes "cannot …": `apply Deployment/garden/gardener-apiserver`. */
   what: string;
+  /** The object that it writes, for warnings: `Deployment/garden/gardener-apiserver`. */
+  written?: string;
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   path: string;
   query?: Record<string, string | number | boolean | undefined>;
@@ -53,16 +60,6 @@ export async function readJson<T>(body: Readable): Promise<T> {
   }
 }
 
-function serverWords(text: string): string {
-  try {
-    const { message } = JSON.parse(text) as { message?: unknown };
-    if (typeof message === "string") return message;
-  } catch {
-    // A proxy in between answers in plain text or HTML.
-  }
-  return text.trim().slice(0, 200) || "no reason given";
-}
-
 function pathOf({ path, query }: Call, timeoutMs: number): string {
   // With `timeout`, the server drops a write that we have stopped waiting for, and it cannot land much later.
   const all = query?.watch ? query : { ...query, timeout: `${Math.ceil(timeoutMs / 1000)}s` };
@@ -82,13 +79,16 @@ async function attemptOnce<T>(
   consume: Consume<T>,
   timeoutMs: number,
 ): Promise<T> {
-  if (call.method !== "GET") await settings.beforeWrite?.();
-  settings.signal.throwIfAborted();
   const scope = scopeOf(settings.signal);
   const allow = (ms: number): void => scope.abortAfter(ms, () => new Silence(`no answer within ${ms / 1000} s`));
-  allow(timeoutMs);
   let answered = false;
   try {
+    // A plugin may be waiting for someone to log in, which is no silence of the server.
+    if (settings.urgent) allow(timeoutMs);
+    const credentials = await connection.credentials(scope.signal, settings.onPluginOutput);
+    if (call.method !== "GET") await settings.beforeWrite?.();
+    scope.signal.throwIfAborted();
+    allow(timeoutMs);
     const body = call.body === undefined ? undefined : JSON.stringify(call.body);
     const headers = {
       accept: "application/json",
@@ -96,17 +96,19 @@ async function attemptOnce<T>(
       ...call.headers,
     };
     const request = { method: call.method, path: pathOf(call, timeoutMs), headers, body, signal: scope.signal };
-    const response = await connection.send(request, timeoutMs);
+    const response = await connection.send(request, credentials, timeoutMs);
     settings.onAnswer?.(`${settings.label}: ${call.method} ${call.path} ${response.status}`);
+    for (const warning of connection.warnings.unseen(response.headers.warning, call.written)) {
+      settings.onWarning?.(`${settings.label}: ${call.written ?? call.what}: ${warning}`);
+    }
     if (response.status >= 200 && response.status < 300) {
       const result = await consume(response.body, allow);
       answered = true;
       return result;
     }
-    const detail = serverWords(await readText(response.body));
+    const text = await readText(response.body);
     answered = true;
-    const retryAfterMs = parseRetryAfter(response.retryAfter, Date.now());
-    throw new ApiError(`${settings.label}: cannot ${call.what}`, response.status, detail, retryAfterMs);
+    throw refusalError(`${settings.label}: cannot ${call.what}`, connection, response, text);
   } catch (error) {
     scope.signal.throwIfAborted();
     throw error;
@@ -115,16 +117,6 @@ async function attemptOnce<T>(
     if (answered && !call.query?.watch) scope.release();
     else scope.end();
   }
-}
-
-function explain(error: unknown, connection: Connection, { label }: RequestSettings, call: Call): Error {
-  if (error instanceof ApiError) return error;
-  const remedy = isTlsRefusal(error)
-    ? "Check the kubeconfig's certificates."
-    : "Check the kubeconfig, and that this server is up and can be reached from here.";
-  return new Error(`${label}: cannot ${call.what} at ${connection.server}: ${messageOf(error)}. ${remedy}`, {
-    cause: error,
-  });
 }
 
 /** Sends one call, with a deadline for each attempt, and repeats it while the failure may pass. */
@@ -137,6 +129,7 @@ export async function request<T>(
   const started = performance.now();
   let silences = 0;
   let serverErrors = 0;
+  let mayRenew = connection.renewable && !call.headers?.authorization;
   for (let attempt = 1; ; attempt++) {
     const timeoutMs = attemptTimeout(settings.timeoutMs, silences);
     const send = (): Promise<T> => attemptOnce(connection, settings, call, consume, timeoutMs);
@@ -144,13 +137,17 @@ export async function request<T>(
       return await (settings.urgent || call.query?.watch ? send() : connection.slots.run(send));
     } catch (error) {
       settings.signal.throwIfAborted();
+      if (mayRenew && hasStatus(error, 401)) {
+        mayRenew = false;
+        continue;
+      }
       if (error instanceof Silence || (error instanceof ApiError && error.status === 504)) silences++;
       if (error instanceof Silence) connection.distrust();
       if (error instanceof ApiError && error.status >= 500) serverErrors++;
       const elapsedMs = performance.now() - started;
       const failure = { error, attempt, serverErrors, elapsedMs, reached: connection.reached };
       const pause = settings.urgent ? undefined : retryPause(failure, Math.random());
-      const explained = explain(error, connection, settings, call);
+      const explained = explain(`${settings.label}: cannot ${call.what}`, connection, error);
       if (pause === undefined) throw explained;
       if (attempt > 2)
         settings.onRetry?.(explained.message, error instanceof ApiError ? explained.message : messageOf(error));

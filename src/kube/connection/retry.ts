@@ -1,4 +1,5 @@
 import { ApiError, CredentialError } from "../errors.ts";
+import { ProxyRefusal } from "./transport/proxy.ts";
 
 export interface Failure {
   error: unknown;
@@ -26,8 +27,12 @@ export function isTlsRefusal(error: unknown): boolean {
   return TLS_REFUSAL.test(codeOf(error));
 }
 
+export function isNobodyThere(error: unknown): boolean {
+  return ["ECONNREFUSED", "ENOTFOUND", "ENETUNREACH", "EHOSTUNREACH"].includes(codeOf(error));
+}
+
 function worthAnother({ error, attempt, serverErrors, elapsedMs, reached }: Failure): boolean {
-  if (error instanceof CredentialError || isTlsRefusal(error)) return false;
+  if (error instanceof CredentialError || error instanceof ProxyRefusal || isTlsRefusal(error)) return false;
   if (error instanceof ApiError) {
     if (error.status === 429) return true;
     if (error.status < 500 || error.status === 501) return false;
@@ -35,8 +40,7 @@ function worthAnother({ error, attempt, serverErrors, elapsedMs, reached }: Fail
   }
   if (reached) return attempt < ATTEMPTS || elapsedMs < OUTAGE_MS;
   // A server that has never answered is more likely a wrong address than an outage.
-  const nobodyThere = ["ECONNREFUSED", "ENOTFOUND", "ENETUNREACH", "EHOSTUNREACH"].includes(codeOf(error));
-  return attempt < (nobodyThere ? 6 : ATTEMPTS) && elapsedMs < OUTAGE_MS / 2;
+  return attempt < (isNobodyThere(error) ? 6 : ATTEMPTS) && elapsedMs < OUTAGE_MS / 2;
 }
 
 /** How long to pause before the next attempt; undefined to give up. `random` is in [0, 1). */

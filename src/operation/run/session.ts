@@ -151,6 +151,8 @@ export class Session {
       timeoutMs: this.tuning.requestTimeoutSeconds * 1000,
       beforeWrite: async () => this.beforeWrite?.(),
       onAnswer: this.reporter.debug,
+      onWarning: (message) => this.warn(this.redactor.redact(message)),
+      onPluginOutput: (message) => this.reporter.info(this.redactor.redact(`${this.label(id)}: ${message}`)),
       onRetry: (message, cause) => {
         this.#lastRetry = { at: performance.now(), message };
         this.reporter.progress(`retrying the ${this.label(id)}`, this.redactor.redact(cause));

@@ -67,7 +67,6 @@ describe("kubeconfigs", () => {
     [kubeconfig({ "client-certificate-data": certificate, "client-key-data": foreignKey }), "does not fit"],
     [kubeconfig({ token, "as-groups": ["a"] }), "without a user in as"],
     [kubeconfig({ exec: { command: "login" } }), "needs exec.apiVersion"],
-    [kubeconfig({ exec: { ...exec, interactiveMode: "Always" } }), "needs a terminal"],
   ]) {
     it(`says: ${message}`, async () => {
       const found = (await refusal(imports(config))).join("\n");

@@ -1,5 +1,16 @@
+import type { IncomingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
-import type { Headers } from "./credentials.ts";
+
+export interface TlsSettings {
+  /** Absent for the machine's own roots. */
+  ca?: string;
+  cert?: string;
+  key?: string;
+  servername?: string;
+  rejectUnauthorized: boolean;
+}
+
+export type Headers = Record<string, string | string[]>;
 
 export interface HttpRequest {
   method: string;
@@ -11,9 +22,7 @@ export interface HttpRequest {
 
 export interface HttpResponse {
   status: number;
-  retryAfter: string | undefined;
-  /** The server's `Date` header. */
-  date: string | undefined;
+  headers: IncomingHttpHeaders;
   /** Fails if the connection breaks, or the signal fires, before its end. */
   body: Readable;
 }

@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { attempt, formatTime, parseCertificate, PkiError } from "../../pki/index.ts";
+import type { FieldPath, Findings } from "../findings.ts";
+import type { ClusterAccess } from "./index.ts";
+
+/**
+ * Reports a client certificate that has expired. This goes by this machine's clock, so it is only for where no server
+ * can be asked: a run leaves the verdict to the server.
+ */
+export function checkClientExpiry(
+  { user }: ClusterAccess,
+  { label, path, now, findings }: { label: string; path: FieldPath; now: Date; findings: Findings },
+): void {
+  const { "client-certificate": file, "client-certificate-data": data = "" } = user;
+  const pem = file ? readFileSync(file, "utf8") : Buffer.from(data, "base64").toString();
+  const certificate = attempt(() => parseCertificate(pem));
+  if (certificate instanceof PkiError || now <= certificate.notAfter) return;
+  const message = `the kubeconfig's client certificate for the ${label} expired on ${formatTime(certificate.notAfter)}`;
+  // An API server goes on to the token when the certificate fails.
+  if (user.token ?? user.tokenFile ?? user.username ?? user["auth-provider"]) findings.warn(path, message);
+  else findings.error(path, `${message}; get a new kubeconfig, or check this machine's clock`);
+}

@@ -1,0 +1,32 @@
+import { X509Certificate } from "node:crypto";
+
+const format = (time: Date): string => time.toISOString().replace(/\.\d+Z$/, "Z");
+
+/** When a token expires, if it is a JWT that says so. */
+export function tokenExpiry(token: string | undefined): Date | undefined {
+  try {
+    const { exp } = JSON.parse(Buffer.from(token?.split(".")[1] ?? "", "base64url").toString()) as { exp: number };
+    const expiry = new Date(exp * 1000);
+    return Number.isNaN(expiry.getTime()) ? undefined : expiry;
+  } catch {
+    return undefined;
+  }
+}
+
+function certificateFault(pem: string, now: Date): string | undefined {
+  try {
+    const { validFrom, validTo } = new X509Certificate(pem);
+    if (now > new Date(validTo)) return `expired on ${format(new Date(validTo))}`;
+    return now < new Date(validFrom) ? `is not valid before ${format(new Date(validFrom))}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What the dates say of credentials that a server has refused, since it gives no reason itself. */
+export function whyOutdated({ cert, token }: { cert?: string; token?: string }, now: Date): string | undefined {
+  const fault = cert && certificateFault(cert, now);
+  if (fault) return `the kubeconfig's client certificate ${fault}`;
+  const expiry = tokenExpiry(token);
+  return expiry && expiry < now ? `the kubeconfig's token expired on ${format(expiry)}` : undefined;
+}

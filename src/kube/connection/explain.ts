@@ -1,0 +1,49 @@
+import { ApiError, CredentialError, messageOf } from "../errors.ts";
+import type { Answer, Connection } from "./index.ts";
+import { isNobodyThere, isTlsRefusal, parseRetryAfter } from "./retry.ts";
+import { ProxyRefusal } from "./transport/proxy.ts";
+
+/** How an API server, or a front such as nginx, refuses a certificate or a token. */
+const REFUSED_CREDENTIALS = [400, 401, 403, 495];
+
+/** The server's own words, or undefined if the text is no Status of Kubernetes. */
+function statusMessage(text: string): string | undefined {
+  try {
+    const { message } = JSON.parse(text) as { message?: unknown };
+    return typeof message === "string" ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The error for an answer that is no success. `attempted` is such as `runtime cluster: cannot read the version`. */
+export function refusalError(attempted: string, connection: Connection, answer: Answer, text: string): Error {
+  const { status, headers, refusal } = answer;
+  const message = statusMessage(text);
+  // A proxy sees the requests for a plain server, and its ban must not pass for a missing permission.
+  if (
+    message === undefined &&
+    [403, 407].includes(status) &&
+    connection.proxy &&
+    connection.server.startsWith("http:")
+  ) {
+    return new ProxyRefusal(`the proxy answered ${status}`);
+  }
+  // A proxy in between answers in plain text or HTML.
+  const words = refusal ?? message ?? (text.trim().slice(0, 200) || "no reason given");
+  const where = message === undefined && connection.proxy ? ` at ${connection.route}` : "";
+  const outdated = REFUSED_CREDENTIALS.includes(status) && connection.whyOutdated();
+  const retryAfterMs = parseRetryAfter(headers["retry-after"], connection.clock.now().getTime());
+  return new ApiError(attempted + where, status, outdated ? `${words}; ${outdated}` : words, retryAfterMs);
+}
+
+/** Any failure of a request, with the way that it took and a remedy. */
+export function explain(attempted: string, connection: Connection, error: unknown): Error {
+  if (error instanceof ApiError) return error;
+  const outdated = !(error instanceof CredentialError) && !isNobodyThere(error) && connection.whyOutdated();
+  const reason = outdated ? `${messageOf(error)}; ${outdated}` : messageOf(error);
+  const remedy = isTlsRefusal(error)
+    ? "Check the kubeconfig's certificates."
+    : `Check the kubeconfig${connection.proxy ? " and the proxy" : ""}, and that this server is up and can be reached from here.`;
+  return new Error(`${attempted} at ${connection.route}: ${reason}. ${remedy}`, { cause: error });
+}

@@ -1,0 +1,52 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { rootCertificates } from "node:tls";
+
+/** Where the Linux distributions and macOS keep their bundle. */
+const BUNDLES = [
+  "/etc/ssl/certs/ca-certificates.crt",
+  "/etc/pki/tls/certs/ca-bundle.crt",
+  "/etc/ssl/ca-bundle.pem",
+  "/etc/pki/tls/cacert.pem",
+  "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+  "/etc/ssl/cert.pem",
+];
+const FOLDERS = ["/etc/ssl/certs", "/etc/pki/tls/certs"];
+const CERTIFICATE = /-----BEGIN ((?:TRUSTED |X509 )?CERTIFICATE)-----[^-]*-----END \1-----/g;
+
+/** Each certificate by itself: OpenSSL stops reading a bundle at a damaged one, which Go passes over. */
+export function certificatesIn(bundle: string): string[] {
+  return bundle.match(CERTIFICATE) ?? [];
+}
+
+function textOf(file: string | undefined): string {
+  try {
+    return file && statSync(file).isFile() ? readFileSync(file, "utf8") : "";
+  } catch {
+    return "";
+  }
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/**
+ * What Go trusts on this machine, which Node 20 does not read, and NODE_EXTRA_CA_CERTS. Node's built-in roots serve an
+ * image that has no others, unless both of Go's variables narrow the choice.
+ */
+export function machineRoots(): string[] {
+  const { SSL_CERT_FILE: file, SSL_CERT_DIR: folders, NODE_EXTRA_CA_CERTS: extra } = process.env;
+  const texts = [
+    (file ? [file] : BUNDLES).map(textOf).find(Boolean) ?? "",
+    ...(folders ? folders.split(":") : FOLDERS).flatMap(filesIn).map(textOf),
+    textOf(extra),
+    ...(file && folders ? [] : rootCertificates),
+  ];
+  // Most come several times, in lines of different widths, and parsing them is slow.
+  return [...new Map(texts.flatMap(certificatesIn).map((pem) => [pem.replace(/\s/g, ""), pem])).values()];
+}
