@@ -1,8 +1,10 @@
 import { descriptorOf, sharesFile, STDERR, STDOUT } from "../src/exports/open-file.ts";
-import { exportsWriter } from "../src/exports/write.ts";
+import { keyRemover } from "../src/exports/without-keys.ts";
+import { exportsWriter, type ExportsWriter } from "../src/exports/write.ts";
 import { messageOf } from "../src/kube/errors.ts";
 import { DeadlineError } from "../src/operation/failure.ts";
 import type { ReconcileOptions } from "../src/operation/reconcile.ts";
+import type { RunInput } from "../src/operation/run/session.ts";
 import { usageError, variable, type Context } from "./context.ts";
 import type { Flags } from "./flags.ts";
 import { inputFiles } from "./input.ts";
@@ -22,14 +24,36 @@ export function resultStream(flags: Flags): NodeJS.WriteStream {
   return file === STDOUT || sharesFile(file, STDOUT) ? process.stderr : process.stdout;
 }
 
+type ExportOptions = Pick<ReconcileOptions, "publish" | "notKept">;
+
+function asUsageError(error: unknown): never {
+  throw usageError(messageOf(error));
+}
+
 /** Checks the exports path before anything is written to a cluster. */
-export async function exportOptions(context: Context): Promise<Pick<ReconcileOptions, "publish" | "notKept">> {
+export async function exportOptions(context: Context, { format }: RunInput): Promise<ExportOptions> {
   const path = exportsPath(context.flags);
   if (path === undefined) return {};
+  const removeKeys = context.flags.exportsWithoutKeys && (await keyRemover(format.name, path).catch(asUsageError));
+  const options = await optionsFor(path, context);
+  if (!removeKeys) return options;
+  return {
+    publish: (exports, signal) => options.publish(removeKeys(exports), signal),
+    notKept: {
+      reason: "these exports hold no keys",
+      remedy:
+        "Run once without --exports-without-keys (under Landscaper, with groundwork.exportsWithoutKeys false) " +
+        "and keep those exports safe",
+    },
+  };
+}
+
+async function optionsFor(
+  path: string,
+  context: Context,
+): Promise<ExportOptions & { publish: ExportsWriter["write"] }> {
   const { reporter } = context.log;
-  const { notKept, write } = await exportsWriter(path, inputFiles(context)).catch((error: unknown) =>
-    Promise.reject(usageError(messageOf(error))),
-  );
+  const { notKept, write } = await exportsWriter(path, inputFiles(context)).catch(asUsageError);
   const descriptor = descriptorOf(path);
   if (descriptor !== undefined && sharesFile(descriptor, STDERR) && !process.stderr.isTTY) {
     reporter.warn(`${path} also takes the log, so restoreFrom cannot read it. Give the exports a file of their own.`);
@@ -49,5 +73,5 @@ export async function exportOptions(context: Context): Promise<Pick<ReconcileOpt
       reporter.progress(path, undefined);
     }
   };
-  return { publish, notKept };
+  return { publish, notKept: { reason: notKept, remedy: "Give --exports a file" } };
 }

@@ -5,6 +5,7 @@ export interface Flags {
   imports?: string;
   componentDescriptor?: string;
   exports?: string;
+  exportsWithoutKeys?: boolean;
   /** Milliseconds. */
   timeout?: number;
   wait?: boolean;
@@ -40,6 +41,8 @@ export const FLAGS = {
   descriptor: () =>
     new Option("--component-descriptor <file>", "the component descriptor (default: $COMPONENT_DESCRIPTOR_PATH)"),
   exports: () => new Option("--exports <file>", "where to write the exports (default: $EXPORTS_PATH)"),
+  withoutKeys: () =>
+    new Option("--exports-without-keys", "leave every key out of the exports, which are then no backup"),
   timeout: () =>
     new Option("--timeout <duration>", "one deadline for the whole run (default: 30m)").argParser(timeoutOf),
   wait: () => new Option("--no-wait", "write every object in order, and wait for no roll-out"),

@@ -42,7 +42,7 @@ function definitions(): Record<string, Definition> {
     reconcile: {
       summary: "install, update or repair the component, and write the exports",
       example: `${FILES} --exports exports.yaml`,
-      options: [...reading(), FLAGS.exports(), FLAGS.wait()],
+      options: [...reading(), FLAGS.exports(), FLAGS.withoutKeys(), FLAGS.wait()],
       run: reconcileCommand,
       writesExports: true,
     },
@@ -91,6 +91,7 @@ function definitions(): Record<string, Definition> {
       options: [
         ...reading(),
         FLAGS.exports(),
+        FLAGS.withoutKeys(),
         FLAGS.wait(),
         new Option("--listen <host:port>", "serve /healthz, /readyz and /metrics there"),
       ],
@@ -175,14 +176,22 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
     .showHelpAfterError("See groundwork --help.")
     .addHelpText("after", FOOTER)
     .action((flags: Flags) => act({ run: fromOperation, writesExports: variable("OPERATION") !== "DELETE" }, flags));
-  const general = [FLAGS.exports(), FLAGS.timeout(), FLAGS.wait(), FLAGS.force(), FLAGS.purge(), FLAGS.output()];
+  const general = [
+    FLAGS.exports(),
+    FLAGS.withoutKeys(),
+    FLAGS.timeout(),
+    FLAGS.wait(),
+    FLAGS.force(),
+    FLAGS.purge(),
+    FLAGS.output(),
+  ];
   for (const option of [...inputFlags(), ...general, ...logFlags()]) program.addOption(option);
 
   for (const [name, { summary, example, options, ...action }] of Object.entries(definitions())) {
     const command = program.command(name).description(summary);
     for (const option of [...options, ...logFlags()]) command.addOption(option);
     // One set of arguments serves every command in a script, so a flag that a command has no use for is harmless.
-    for (const option of [FLAGS.exports(), FLAGS.timeout(), FLAGS.wait()]) {
+    for (const option of [FLAGS.exports(), FLAGS.withoutKeys(), FLAGS.timeout(), FLAGS.wait()]) {
       if (name !== "init" && !options.some(({ long }) => long === option.long)) command.addOption(option.hideHelp());
     }
     command.addHelpText("after", `\nExample:\n  groundwork ${name} ${example}`).action(async (own: Flags) => {

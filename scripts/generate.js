@@ -16,7 +16,7 @@ if (unknown.length > 0) {
 const files = {};
 for (const name of positionals.length > 0 ? positionals : componentNames()) {
   files[`docs/reference/${name}.md`] = referencePage(name);
-  for (const [file, text] of Object.entries(blueprintFiles(name))) files[`blueprints/${name}/${file}`] = text;
+  for (const [file, text] of Object.entries(await blueprintFiles(name))) files[`blueprints/${name}/${file}`] = text;
 }
 
 for (const [name, draft] of Object.entries(files)) {

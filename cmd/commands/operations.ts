@@ -47,7 +47,7 @@ function report({ flags, print }: Context, verb: string, { format }: RunInput, r
 export async function reconcileCommand(context: Context): Promise<number> {
   const input = await awaitInput(context);
   const options = runOptions(context);
-  const result = await reconcile(input, { ...options, ...(await exportOptions(context)) });
+  const result = await reconcile(input, { ...options, ...(await exportOptions(context, input)) });
   return report(context, "Reconciled", input, result);
 }
 

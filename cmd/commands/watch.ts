@@ -42,7 +42,7 @@ export async function watchCommand(context: Context): Promise<number> {
 
 async function keepReconciled(context: Context, input: RunInput, files: RestingFiles): Promise<void> {
   const { flags, log, signal, print } = context;
-  const options = { ...runOptions(context), signal, ...(await exportOptions(context)) };
+  const options = { ...runOptions(context), signal, ...(await exportOptions(context, input)) };
   const health = new WatchHealth(input.format.name);
   const server = flags.listen === undefined ? undefined : await serveHealth(flags.listen, health, log.reporter);
 

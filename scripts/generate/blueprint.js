@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dump } from "js-yaml";
 import { inlinedSchema, schemaFile } from "../../schemas/source.js";
+import { deletionTemplate } from "./blueprint-deletion.js";
 import { lenientSchema } from "./lenient-schema.js";
 
 const targetType = "landscaper.gardener.cloud/kubernetes-cluster";
@@ -13,12 +14,26 @@ const ownImport = {
   schema: {
     type: "object",
     additionalProperties: false,
-    properties: { image: { type: "string" }, args: { type: "array", items: { type: "string" } } },
+    properties: {
+      image: { type: "string" },
+      args: { type: "array", items: { type: "string" } },
+      exportsWithoutKeys: { type: "boolean" },
+      deleteWithInstallation: { type: "boolean" },
+      imagePullSecrets: {
+        type: "array",
+        items: {
+          type: "object",
+          required: ["name"],
+          additionalProperties: false,
+          properties: { name: { type: "string" } },
+        },
+      },
+    },
   },
 };
 
 /** The files of a component's blueprint, by name. Each top-level field is one import or export. */
-export function blueprintFiles(component) {
+export async function blueprintFiles(component) {
   if (!existsSync(schemaFile(component, "exports"))) return {};
   const imports = inlinedSchema(schemaFile(component, "imports"));
   const exports = inlinedSchema(schemaFile(component, "exports"));
@@ -26,6 +41,7 @@ export function blueprintFiles(component) {
   const data = fields.filter(([, schema]) => !schema["x-target"]);
   const targets = targetsIn(fields);
 
+  const template = deployTemplate(fields, targets) + (await deletionTemplate(component, targets.slice(1)));
   const required = (name) => imports.required.includes(name);
   const schemaOf = (side, name) => ({ $ref: `blueprint://schemas.json#/${side}/${name}` });
   const blueprint = {
@@ -38,7 +54,7 @@ export function blueprintFiles(component) {
       ownImport,
     ],
     exports: Object.keys(exports.properties).map((name) => ({ name, type: "data", schema: schemaOf("exports", name) })),
-    deployExecutions: [{ name: "deploy", type: "GoTemplate", template: deployTemplate(fields, targets) }],
+    deployExecutions: [{ name: "deploy", type: "GoTemplate", template }],
     exportExecutions: [
       { name: "export", type: "GoTemplate", template: 'exports: {{ index .deployitems "groundwork" | toJson }}\n' },
     ],
@@ -88,6 +104,10 @@ ${others.map(prefer).join("")}{{- $options := .imports.groundwork | default dict
 {{- if not $image }}
 {{- fail "set the import groundwork.image, or give the resource groundwork an imageReference" }}
 {{- end }}
+{{- $args := concat (list "--timeout" "15m") ($options.args | default list) }}
+{{- if $options.exportsWithoutKeys }}
+{{- $args = append $args "--exports-without-keys" }}
+{{- end }}
 deployItems:
   - name: groundwork
     type: landscaper.gardener.cloud/container
@@ -98,7 +118,7 @@ deployItems:
       apiVersion: container.deployer.landscaper.gardener.cloud/v1alpha1
       kind: ProviderConfiguration
       image: {{ toJson $image }}
-      args: {{ concat (list "--timeout" "15m") ($options.args | default list) | toJson }}
+      args: {{ toJson $args }}
       componentDescriptor: {{ toJson .componentDescriptorDef }}
       importValues: {{ toJson $values }}
 `;

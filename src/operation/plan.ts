@@ -144,6 +144,8 @@ export interface Stage<State = unknown> {
    * `saved` is `state`, or what one of the stage's tasks has stored since.
    */
   finalState?(exported: boolean, saved: State): State;
+  /** A new key stays unused until exports that hold it have been kept. */
+  awaitsExport?: boolean;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
   /** Puts these into the inventory although they are not desired, so that they are pruned if they are ours or adopted. */

@@ -22,7 +22,7 @@ export interface ReconcileOptions extends RunOptions {
   /** Puts the exports somewhere safe. Without it they count as not exported, and a new encryption key stays unused. */
   publish?(exports: Exports, signal: AbortSignal): Promise<void>;
   /** Why what `publish` writes does not count as exported, such as "/dev/null cannot be read again". */
-  notKept?: string;
+  notKept?: { reason: string; remedy: string };
   /** Gets the exports of the stage in which the run fails. They do not count as exported. */
   salvage?(exports: Exports): void;
   /** For `watch`: refuses imports that never settle. */
@@ -118,6 +118,12 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
   const { last, complete, unready, pending } = await runStages(session, prepared, preview.stages);
 
   if (complete) pending.push(...(await prune(session, prepared, last, unready)));
+  if (options.notKept && last.stage.awaitsExport) {
+    const { reason, remedy } = options.notKept;
+    const hindrance = `No key counts as exported, because ${reason}. ${remedy} to let a key rotation go on.`;
+    pending.push(hindrance);
+    session.warn(hindrance);
+  }
 
   const exports = { ...last.stage.exports(liveObjects(cache, session.changes, false)), pending };
   await checkExports(session.component.name, exports);
@@ -125,11 +131,6 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
   await session.beforeWrite?.();
   session.signal.throwIfAborted();
   await options.publish?.(exports, session.signal);
-  if (options.notKept !== undefined && pending.length > 0) {
-    session.warn(
-      `No key counts as exported, because ${options.notKept}. Give --exports a file to let a key rotation go on.`,
-    );
-  }
   const finalState = complete ? last.stage.finalState?.(keepsExports(options), store.current?.state) : undefined;
   await store.save({ state: finalState ?? store.current?.state, inventory: store.inventory });
   const { keyChanges = [] } = plan;

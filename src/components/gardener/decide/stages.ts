@@ -136,6 +136,7 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
     state,
     waves,
     finalState,
+    awaitsExport: encryption.state.change?.exported === false,
     exports: () => exportsOf(settings, { state, material, inUse, tokens: access.tokens }),
     pending: decisions.pending,
   };

@@ -16,6 +16,9 @@ export interface Restored extends FormerKeys {
 }
 
 const FIELD = "restoreFrom";
+const NO_KEYS =
+  "holds no keys, because it was written with --exports-without-keys, so nothing can be restored from it; " +
+  "give exports that were written with their keys, or put a backup of the state back";
 
 /** A retired key may become readable again, so it must be one that the API server starts with. */
 function retiredKey(value: unknown): Key | undefined {
@@ -34,11 +37,12 @@ function signingKey(value: unknown): string | undefined {
 export function readRestored({ imports }: Settings, findings: Findings): Restored | undefined {
   const exported = imports.restoreFrom;
   if (!exported) return undefined;
+  if (exported.withoutKeys) return void findings.error([FIELD], NO_KEYS);
   const damaged = (...path: FieldPath): undefined =>
     void findings.error([FIELD, ...path], "is not as Groundwork exported it; paste the exports unchanged");
   const text = (key: string, required = false): string | undefined => {
     const value = exported[key];
-    if (value === undefined && required) findings.error([FIELD, key], "is required; paste the whole exports file");
+    if ((value ?? "") === "" && required) findings.error([FIELD, key], "is required; paste the whole exports file");
     if (typeof value === "number") return String(value);
     return value === undefined || typeof value === "string" ? value || undefined : damaged(key);
   };
