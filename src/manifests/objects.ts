@@ -2,23 +2,24 @@ import type { V1ConfigMap, V1Secret, V1ServiceAccount } from "@kubernetes/client
 import type { KubeObject, Live, Manifest, ObjectMeta, OwnerReference } from "../kube/objects.ts";
 import { encodeData } from "../kube/secret-data.ts";
 
+export type Labels = Record<string, string>;
+export type Secret = Manifest<V1Secret>;
+export type ConfigMap = Manifest<V1ConfigMap>;
+export type ServiceAccount = Manifest<V1ServiceAccount>;
+
 /** The values are text; undefined ones are left out. */
-export function secret(
-  metadata: ObjectMeta,
-  values: Record<string, string | undefined>,
-  type = "Opaque",
-): Manifest<V1Secret> {
+export function secret(metadata: ObjectMeta, values: Record<string, string | undefined>, type = "Opaque"): Secret {
   return { apiVersion: "v1", kind: "Secret", metadata, type, data: encodeData(values) };
 }
 
-export function configMap(metadata: ObjectMeta, data: Record<string, string>): Manifest<V1ConfigMap> {
+export function configMap(metadata: ObjectMeta, data: Record<string, string>): ConfigMap {
   return { apiVersion: "v1", kind: "ConfigMap", metadata, data };
 }
 
 export function serviceAccount(
   metadata: ObjectMeta,
   fields: Pick<V1ServiceAccount, "automountServiceAccountToken" | "imagePullSecrets"> = {},
-): Manifest<V1ServiceAccount> {
+): ServiceAccount {
   return { apiVersion: "v1", kind: "ServiceAccount", metadata, ...fields };
 }
 

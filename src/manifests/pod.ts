@@ -1,27 +1,74 @@
-import type {
-  V1EnvVar,
-  V1PodSecurityContext,
-  V1SecurityContext,
-  V1Volume,
-  V1VolumeMount,
-} from "@kubernetes/client-node";
+import type { V1Container, V1PodSpec, V1PodTemplateSpec, V1Probe, V1Volume } from "@kubernetes/client-node";
+import { isDeepStrictEqual } from "node:util";
+import { checksumOf } from "./checksum.ts";
+import type { Mount } from "./mounts.ts";
+import type { Labels } from "./objects.ts";
+import { unlessEmpty, withoutUnset } from "./optional.ts";
 
-/** Text for a container's command, arguments or variables, where the kubelet would expand `$(NAME)` and `$$`. */
-export function literal(text: string): string {
-  return text.replaceAll("$", () => "$$");
+/** A container as Kubernetes spells it. Its own `volumeMounts` come after those of `mounts`. */
+export interface Container extends V1Container {
+  mounts?: readonly Mount[];
 }
 
-/** One variable for each value that is set and not empty. */
-export function literalEnv(values: Record<string, string | undefined>): V1EnvVar[] {
-  return Object.entries(values).flatMap(([name, value]) => (value ? [{ name, value: literal(value) }] : []));
+/** A pod's spec as Kubernetes spells it. Undefined fields and empty lists are left out, also in its containers. */
+export interface Pod extends V1PodSpec {
+  containers: Container[];
+  initContainers?: Container[];
+  /** Those that no container has in `mounts`, or whose order matters. They come last. */
+  volumes?: V1Volume[];
+  /** Besides those that the workload selects by. */
+  labels?: Labels;
+  annotations?: Record<string, string>;
+  /** One annotation for all mounted objects. Default: one for each, `checksum/<kind>-<name>`. */
+  checksumAnnotation?: string;
+  /** Default: true. The pod meets the `restricted` security level, and its root file systems are read-only. */
+  restricted?: boolean;
+  /** The user and group of a restricted pod. Default: the image's or the platform's choice. */
+  runAs?: number;
 }
 
-export function secretEnv(name: string, secret: string, key: string, optional = false): V1EnvVar {
-  return { name, valueFrom: { secretKeyRef: { name: secret, key, ...(optional && { optional }) } } };
+/** The template for any kind of workload. A spread constraint without a selector counts the workload's own pods. */
+export function podTemplate(matchLabels: Labels, pod: Pod): V1PodTemplateSpec {
+  const { labels, annotations, checksumAnnotation, restricted = true, runAs, ...spec } = pod;
+  const mounts = [...pod.containers, ...(pod.initContainers ?? [])].flatMap((each) => each.mounts ?? []);
+  return {
+    metadata: withoutUnset({
+      labels: { ...labels, ...matchLabels },
+      annotations: unlessEmpty({ ...annotations, ...checksums(mounts, checksumAnnotation) }),
+    }),
+    spec: withoutUnset({
+      ...spec,
+      securityContext: restricted ? { ...restrictedPod(runAs), ...pod.securityContext } : pod.securityContext,
+      topologySpreadConstraints: pod.topologySpreadConstraints?.map((constraint) => ({
+        labelSelector: { matchLabels },
+        ...constraint,
+      })),
+      initContainers: pod.initContainers?.map((each) => container(each, restricted)),
+      containers: pod.containers.map((each) => container(each, restricted)),
+      volumes: volumesOf(mounts, pod.volumes),
+    }),
+  };
 }
 
-/** Meets the `restricted` pod security level. Without an id, the image or the platform chooses the user. */
-export function restrictedPod(id?: number): V1PodSecurityContext {
+export function httpProbe(path: string, port: number, timing: V1Probe = {}, scheme = "HTTP"): V1Probe {
+  return { httpGet: { path, port, scheme }, ...timing };
+}
+
+function container({ mounts = [], volumeMounts = [], ...fields }: Container, restricted: boolean): V1Container {
+  const confined = { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } };
+  const declared = mounts.map(({ volume, path, writable }) => ({
+    name: volume.name,
+    mountPath: path,
+    ...(!writable && { readOnly: true }),
+  }));
+  return withoutUnset({
+    ...fields,
+    securityContext: restricted ? { ...confined, ...fields.securityContext } : fields.securityContext,
+    volumeMounts: [...declared, ...volumeMounts],
+  });
+}
+
+function restrictedPod(id: number | undefined): V1PodSpec["securityContext"] {
   return {
     runAsNonRoot: true,
     ...(id !== undefined && { runAsUser: id, runAsGroup: id, fsGroup: id }),
@@ -29,24 +76,18 @@ export function restrictedPod(id?: number): V1PodSecurityContext {
   };
 }
 
-export function restrictedContainer(): V1SecurityContext {
-  return { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } };
+/** Containers may share a volume. Two different ones of one name both stay, for the API server to refuse. */
+function volumesOf(mounts: Mount[], listed: V1Volume[] = []): V1Volume[] {
+  const mounted = mounts.map(({ volume }) => volume);
+  const isNew = (volume: V1Volume, index: number) =>
+    ![...listed, ...mounted.slice(0, index)].some((other) => isDeepStrictEqual(other, volume));
+  return [...mounted.filter(isNew), ...listed];
 }
 
-interface VolumeOptions {
-  optional?: boolean;
-  defaultMode?: number;
-  items?: { key: string; path: string }[];
-}
-
-export function secretVolume(name: string, secretName = name, options: VolumeOptions = {}): V1Volume {
-  return { name, secret: { secretName, ...options } };
-}
-
-export function configMapVolume(name: string, configMapName = name, options: VolumeOptions = {}): V1Volume {
-  return { name, configMap: { name: configMapName, ...options } };
-}
-
-export function readOnlyMount(name: string, mountPath: string): V1VolumeMount {
-  return { name, mountPath, readOnly: true };
+function checksums(mounts: Mount[], annotation: string | undefined): Record<string, string> {
+  const sources = mounts.flatMap(({ source }) => source ?? []);
+  if (annotation) return { [annotation]: checksumOf(...sources) };
+  return Object.fromEntries(
+    sources.map((source) => [`checksum/${source.kind.toLowerCase()}-${source.metadata.name}`, checksumOf(source)]),
+  );
 }

@@ -1,5 +1,5 @@
 import type { V1EnvVar } from "@kubernetes/client-node";
-import { literalEnv } from "./pod.ts";
+import { literalEnv } from "./env.ts";
 
 export interface ProxySettings {
   httpProxy?: string;

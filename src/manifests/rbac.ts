@@ -4,6 +4,10 @@ import type { KubeObject, Manifest, ObjectMeta } from "../kube/objects.ts";
 const apiGroup = "rbac.authorization.k8s.io";
 const apiVersion = `${apiGroup}/v1`;
 
+export type Rule = V1PolicyRule;
+export type Role = Manifest<V1Role>;
+export type RoleBinding = Manifest<V1RoleBinding>;
+
 export const READ: readonly string[] = ["get", "list", "watch"];
 
 /** The core group is `""`. */
@@ -22,7 +26,7 @@ export function rule(
 }
 
 /** A Role if the metadata has a namespace, and otherwise a ClusterRole. */
-export function role(metadata: ObjectMeta, rules: V1PolicyRule[]): Manifest<V1Role> {
+export function role(metadata: ObjectMeta, rules: V1PolicyRule[]): Role {
   return { apiVersion, kind: metadata.namespace === undefined ? "ClusterRole" : "Role", metadata, rules };
 }
 
@@ -31,7 +35,7 @@ export function binding(
   metadata: ObjectMeta,
   { kind, name }: { kind: string; name: string },
   subjects: RbacV1Subject[],
-): Manifest<V1RoleBinding> {
+): RoleBinding {
   return {
     apiVersion,
     kind: metadata.namespace === undefined ? "ClusterRoleBinding" : "RoleBinding",

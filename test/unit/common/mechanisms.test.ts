@@ -6,7 +6,7 @@ import { crdObject, desiredCrds } from "../../../src/manifests/crds.ts";
 import { readGivenCrds } from "../../../src/imports/supplied/crds.ts";
 import { overrideRegistry } from "../../../src/imports/registry-overrides.ts";
 import { kubeconfigContents, kubeconfigText, withClient } from "../../../src/credentials/kubeconfig.ts";
-import { literal } from "../../../src/manifests/pod.ts";
+import { literal } from "../../../src/manifests/env.ts";
 import { proxyEnv } from "../../../src/manifests/proxy-env.ts";
 import { TLS_PROFILES, ianaCipherSuites, tlsFlags } from "../../../src/imports/tls-settings.ts";
 import { readBundle, systemRoots } from "../../../src/imports/supplied/trust-bundle.ts";

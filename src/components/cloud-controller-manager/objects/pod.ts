@@ -1,62 +1,63 @@
-import type { V1Container, V1EnvVar, V1PodSpec, V1Volume, V1VolumeMount } from "@kubernetes/client-node";
+import type { V1EnvVar, V1Volume } from "@kubernetes/client-node";
+import { configMapVolume, secretVolume, tokenVolume } from "../../../manifests/index.ts";
+import type { Container, Pod } from "../../../manifests/index.ts";
 import { CLOUD_CONFIG_MAP, TRUST_BUNDLE_KEY, TRUST_BUNDLE_MAP } from "../names.ts";
-import type { Injector, Mounts, Platform, Program, VolumeName } from "./platform.ts";
+import type { Injector, Platform, Program, VolumeName } from "./platform.ts";
 
 const apiServerUrlFile = "apiserver-url.env";
 const credentialsDirectory = "/etc/azure/credentials";
 
-export interface PodRecipe {
+export const injectorImage = "cluster-cloud-controller-manager-operator";
+
+export interface PodValues {
   platform: Platform;
-  program: Program;
-  container: Pick<V1Container, "name" | "image" | "livenessProbe">;
+  images: Record<string, string>;
+  proxyVariables: readonly V1EnvVar[];
+}
+
+/** What the controller's and the node manager's containers differ in. */
+export interface Main extends Pick<Container, "name" | "image" | "livenessProbe" | "resources"> {
   binary: string;
   port: number;
-  requests: Platform["requests"];
-  proxyVariables: readonly V1EnvVar[];
-  injectorImage: string | undefined;
 }
 
-/** The containers and volumes of the controller or the node manager. */
-export function podContents(recipe: PodRecipe): Pick<V1PodSpec, "initContainers" | "containers" | "volumes"> {
-  const { platform, program } = recipe;
-  const { injector } = program;
-  const used = new Set(Object.keys({ ...program.mounts, ...(injector && injectorMounts(injector)) }));
-  if (platform.credentials?.optionalVolume) used.add("credentials");
-  return {
-    ...(injector && { initContainers: [injectorContainer(injector, recipe.injectorImage)] }),
-    containers: [mainContainer(recipe)],
-    volumes: [
-      {
-        name: "trusted-ca",
-        configMap: { name: TRUST_BUNDLE_MAP, items: items({ [TRUST_BUNDLE_KEY]: "tls-ca-bundle.pem" }) },
-      },
-      ...Object.entries(volumeSources(platform)).flatMap(([name, source]) =>
-        used.has(name) ? { name, ...source } : [],
-      ),
-    ],
-  };
-}
-
-function mainContainer({ program, container, binary, port, requests, proxyVariables }: PodRecipe): V1Container {
+/** What the pods of the controller and of the node manager share. Account and container have one name. */
+export function hostPod(values: PodValues, program: Program, { binary, port, ...container }: Main): Pod {
+  const { platform, images, proxyVariables } = values;
+  const { injector, flags, env = {} } = program;
+  const volumes = volumesOf(platform);
+  const init = injector && injectorContainer(injector, images[injectorImage], volumes);
+  const isUsed = (volume: V1Volume) =>
+    volume.name in program.mounts || init?.mounts?.some((each) => each.volume === volume) || volume.secret?.optional;
   // The Service network may not work before the nodes are initialised, so the host says where the API server is.
   const urlFile = `/etc/kubernetes/${apiServerUrlFile}`;
-  const own = Object.entries(program.env ?? {}).map(([name, value]) =>
+  const own = Object.entries(env).map(([name, value]) =>
     typeof value === "string" ? { name, ...(value && { value }) } : { name, valueFrom: value },
   );
-  return {
+  const main: Container = {
     ...container,
     imagePullPolicy: "IfNotPresent",
-    command: script(["set -o allexport", ...ifExists(urlFile, `source ${urlFile}`)], [binary, ...program.flags]),
+    command: script(["set -o allexport", ...ifExists(urlFile, `source ${urlFile}`)], [binary, ...flags]),
     env: [...own, ...proxyVariables],
     ports: [{ name: "https", containerPort: port, protocol: "TCP" }],
-    resources: { requests },
     terminationMessagePolicy: "FallbackToLogsOnError",
-    volumeMounts: volumeMounts({ ...program.mounts, "trusted-ca": "/etc/pki/ca-trust/extracted/pem" }),
+    mounts: [
+      ...Object.entries(program.mounts).map(([name, path]) => ({ volume: volumes[name as VolumeName], path })),
+      { volume: trustBundle, path: "/etc/pki/ca-trust/extracted/pem" },
+    ],
+  };
+  return {
+    restricted: false,
+    hostNetwork: true,
+    serviceAccountName: container.name,
+    initContainers: init && [init],
+    containers: [main],
+    volumes: [trustBundle, ...Object.values(volumes).filter(isUsed)],
   };
 }
 
-function injectorContainer(injector: Injector, image: string | undefined): V1Container {
-  const { input, output, flags = [] } = injector;
+function injectorContainer(injector: Injector, image: string | undefined, volumes: Volumes): Container {
+  const { source, input, output, flags = [] } = injector;
   const binary = "/azure-config-credentials-injector";
   const args = [
     `--cloud-config-file-path=${input}/cloud.conf`,
@@ -72,12 +73,12 @@ function injectorContainer(injector: Injector, image: string | undefined): V1Con
       ? { command: script(ifExists(urlFile, `cp ${urlFile} ${output}/`), [binary, ...args]) }
       : { command: [binary], args }),
     terminationMessagePolicy: "FallbackToLogsOnError",
-    volumeMounts: volumeMounts(injectorMounts(injector), "merged-cloud-config"),
+    mounts: [
+      { volume: volumes[source], path: input },
+      { volume: volumes["merged-cloud-config"], path: output, writable: true },
+      { volume: volumes.credentials, path: credentialsDirectory },
+    ],
   };
-}
-
-function injectorMounts({ source, input, output }: Injector): Mounts {
-  return { [source]: input, "merged-cloud-config": output, credentials: credentialsDirectory };
 }
 
 /** Nothing is quoted here: each word is a constant, or a value that was checked to hold no shell syntax. */
@@ -89,30 +90,21 @@ function ifExists(file: string, command: string): string[] {
   return [`if [[ -f ${file} ]]; then`, `  ${command}`, "fi"];
 }
 
-function volumeMounts(mounts: Record<string, string>, writable?: VolumeName): V1VolumeMount[] {
-  return Object.entries(mounts).map(([name, mountPath]) => ({
-    name,
-    mountPath,
-    ...(name !== writable && { readOnly: true }),
-  }));
-}
+type Volumes = Record<VolumeName, V1Volume>;
 
-function volumeSources({ configFiles, credentials }: Platform): Record<VolumeName, Omit<V1Volume, "name">> {
+const trustBundle = configMapVolume(TRUST_BUNDLE_MAP, {
+  volume: "trusted-ca",
+  files: { [TRUST_BUNDLE_KEY]: "tls-ca-bundle.pem" },
+});
+
+function volumesOf({ configFiles, credentials }: Platform): Volumes {
+  const { name = "", keys = [], onlyThoseKeys, optionalVolume } = credentials ?? {};
+  const files = onlyThoseKeys ? Object.fromEntries(keys.map((key) => [key, key])) : undefined;
   return {
-    "host-etc-kube": { hostPath: { path: "/etc/kubernetes", type: "Directory" } },
-    "cloud-conf": { configMap: { name: CLOUD_CONFIG_MAP, ...(configFiles && { items: items(configFiles) }) } },
-    "merged-cloud-config": { emptyDir: {} },
-    "bound-sa-token": { projected: { sources: [{ serviceAccountToken: { path: "token", audience: "openshift" } }] } },
-    credentials: {
-      secret: {
-        secretName: credentials?.name,
-        ...(credentials?.onlyThoseKeys && { items: credentials.keys?.map((key) => ({ key, path: key })) }),
-        ...(credentials?.optionalVolume && { optional: true }),
-      },
-    },
+    "host-etc-kube": { name: "host-etc-kube", hostPath: { path: "/etc/kubernetes", type: "Directory" } },
+    "cloud-conf": configMapVolume(CLOUD_CONFIG_MAP, { files: configFiles }),
+    "merged-cloud-config": { name: "merged-cloud-config", emptyDir: {} },
+    "bound-sa-token": tokenVolume("bound-sa-token", [{ path: "token", audience: "openshift" }]),
+    credentials: secretVolume(name, { volume: "credentials", files, ...(optionalVolume && { optional: true }) }),
   };
-}
-
-function items(files: Record<string, string>): { key: string; path: string }[] {
-  return Object.entries(files).map(([key, path]) => ({ key, path }));
 }

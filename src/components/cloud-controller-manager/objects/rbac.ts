@@ -1,6 +1,5 @@
 import type { KubeObject } from "../../../kube/objects.ts";
-import { serviceAccount } from "../../../manifests/objects.ts";
-import { accountSubject, binding, READ, role, rule } from "../../../manifests/rbac.ts";
+import { READ, accountSubject, binding, role, rule, serviceAccount } from "../../../manifests/index.ts";
 import { CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable, Grant } from "./platform.ts";
 

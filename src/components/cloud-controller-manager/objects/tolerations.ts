@@ -1,18 +1,17 @@
-import type { V1Toleration } from "@kubernetes/client-node";
+import { tolerate } from "../../../manifests/index.ts";
+
+const NOT_READY = "node.kubernetes.io/not-ready";
 
 /** The controller is what initialises nodes, so it has to run on one that is not initialised. */
-export const controlPlaneTolerations: readonly V1Toleration[] = [
+export const controlPlaneTolerations = tolerate("NoSchedule", [
   "node-role.kubernetes.io/master",
   "node.cloudprovider.kubernetes.io/uninitialized",
-  "node.kubernetes.io/not-ready",
-].map((key) => ({ key, operator: "Exists", effect: "NoSchedule" }));
+  NOT_READY,
+]);
 
-export const lostNodeTolerations: readonly V1Toleration[] = [
-  "node.kubernetes.io/unreachable",
-  "node.kubernetes.io/not-ready",
-].map((key) => ({ key, operator: "Exists", effect: "NoExecute", tolerationSeconds: 120 }));
+export const lostNodeTolerations = tolerate("NoExecute", ["node.kubernetes.io/unreachable", NOT_READY], 120);
 
-export const everyNodeTolerations: readonly V1Toleration[] = [
+export const everyNodeTolerations = [
   { operator: "Exists", effect: "NoSchedule" },
-  { key: "node-role.kubernetes.io/infra", operator: "Exists", effect: "NoExecute" },
+  ...tolerate("NoExecute", ["node-role.kubernetes.io/infra"]),
 ];

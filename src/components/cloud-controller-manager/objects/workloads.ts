@@ -1,29 +1,25 @@
-import type { V1DaemonSet, V1Deployment, V1EnvVar } from "@kubernetes/client-node";
-import type { Manifest } from "../../../kube/objects.ts";
+import { HOST, apartFrom, daemonSet, deployment, unlessEmpty, when } from "../../../manifests/index.ts";
+import type { DaemonSet, Deployment } from "../../../manifests/index.ts";
 import { tlsFlags, type TlsSettings } from "../../../imports/tls-settings.ts";
 import { CONTROLLER_ACCOUNT, DefaultManagedNamespace, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable, Platform, Program } from "./platform.ts";
-import { podContents } from "./pod.ts";
+import { hostPod, injectorImage, type PodValues } from "./pod.ts";
 import { controlPlaneTolerations, everyNodeTolerations, lostNodeTolerations } from "./tolerations.ts";
 
 export const controllerLabel = "infrastructure.openshift.io/cloud-controller-manager";
 export const controllerPort = 10258;
 
-const injectorImage = "cluster-cloud-controller-manager-operator";
 const managementWorkload = { "target.workload.openshift.io/management": '{"effect": "PreferredDuringScheduling"}' };
 
-export type Workload = Manifest<V1Deployment> | Manifest<V1DaemonSet>;
+export type Workload = Deployment | DaemonSet;
 
-export interface WorkloadValues {
-  platform: Platform;
+export interface WorkloadValues extends PodValues {
   deployable: Deployable;
   namespace: string;
   infrastructureName: string;
   replicas: number;
   nodeSelector: Record<string, string>;
-  images: Record<string, string>;
   tls: TlsSettings;
-  proxyVariables: readonly V1EnvVar[];
 }
 
 // Each names both a workload and its image.
@@ -33,11 +29,7 @@ const nodeManagerName = ({ prefix }: Platform): string => `${prefix}-cloud-node-
 /** The resources that the component descriptor must hold for this platform. */
 export function imageNames(platform: Platform): string[] {
   const { nodeManager, injector } = platform.deploys({ namespace: DefaultManagedNamespace, featureGates: new Set() });
-  return [
-    controllerName(platform),
-    ...(nodeManager ? [nodeManagerName(platform)] : []),
-    ...(injector ? [injectorImage] : []),
-  ];
+  return [controllerName(platform), ...when(nodeManager, nodeManagerName(platform)), ...when(injector, injectorImage)];
 }
 
 export function workloadsOf(values: WorkloadValues): Workload[] {
@@ -53,7 +45,7 @@ function controllerProgram({ platform, deployable, namespace, infrastructureName
     flags: [
       `--cloud-provider=${platform.provider}`,
       ...deployable.flags,
-      ...(named ? ["--cluster-name=$(OCP_INFRASTRUCTURE_NAME)"] : []),
+      ...when(named, "--cluster-name=$(OCP_INFRASTRUCTURE_NAME)"),
       "--use-service-account-credentials=true",
       "--configure-cloud-routes=false",
       "--leader-elect=true",
@@ -62,89 +54,64 @@ function controllerProgram({ platform, deployable, namespace, infrastructureName
       "--leader-elect-retry-period=26s",
       `--leader-elect-resource-namespace=${namespace}`,
       ...tlsFlags(tls),
-      ...(deployable.livenessProbe ? [] : ["--secure-port=0"]),
+      ...when(!deployable.livenessProbe, "--secure-port=0"),
     ],
   };
 }
 
-function controllerDeployment(values: WorkloadValues): Manifest<V1Deployment> {
-  const { platform, deployable, namespace, replicas, nodeSelector, images, proxyVariables } = values;
-  const { livenessProbe, terminationGracePeriodSeconds, tolerations } = deployable;
+function controllerDeployment(values: WorkloadValues): Deployment {
+  const { platform, deployable, namespace, replicas, nodeSelector, images } = values;
   const name = controllerName(platform);
   const labels = { "k8s-app": name, [controllerLabel]: platform.type };
-  const apart = { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: labels } };
-  return {
-    apiVersion: "apps/v1",
-    kind: "Deployment",
+  return deployment({
     metadata: { name, namespace, labels },
-    spec: {
-      replicas,
-      selector: { matchLabels: labels },
-      strategy: { type: "Recreate" },
-      template: {
-        metadata: { labels, annotations: managementWorkload },
-        spec: {
-          hostNetwork: true,
-          serviceAccountName: CONTROLLER_ACCOUNT,
-          priorityClassName: "system-cluster-critical",
-          ...(Object.keys(nodeSelector).length > 0 && { nodeSelector }),
-          affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } },
-          tolerations: [...(tolerations ?? [...controlPlaneTolerations, ...lostNodeTolerations])],
-          ...(terminationGracePeriodSeconds && { terminationGracePeriodSeconds }),
-          ...podContents({
-            platform,
-            program: controllerProgram(values),
-            container: { name: CONTROLLER_ACCOUNT, image: images[name], ...(livenessProbe && { livenessProbe }) },
-            binary: platform.binary ?? `/bin/${name}`,
-            port: controllerPort,
-            requests: platform.requests,
-            proxyVariables,
-            injectorImage: images[injectorImage],
-          }),
-        },
-      },
+    matchLabels: labels,
+    replicas,
+    strategy: { type: "Recreate" },
+    pod: {
+      ...hostPod(values, controllerProgram(values), {
+        name: CONTROLLER_ACCOUNT,
+        image: images[name],
+        binary: platform.binary ?? `/bin/${name}`,
+        port: controllerPort,
+        resources: { requests: platform.requests },
+        livenessProbe: deployable.livenessProbe,
+      }),
+      annotations: managementWorkload,
+      priorityClassName: "system-cluster-critical",
+      nodeSelector: unlessEmpty(nodeSelector),
+      affinity: apartFrom(labels, { required: [HOST] }),
+      tolerations: [...(deployable.tolerations ?? [...controlPlaneTolerations, ...lostNodeTolerations])],
+      terminationGracePeriodSeconds: deployable.terminationGracePeriodSeconds,
     },
-  };
+  });
 }
 
-function nodeManagerDaemonSet(program: Program, values: WorkloadValues): Manifest<V1DaemonSet> {
-  const { platform, namespace, images, proxyVariables } = values;
+function nodeManagerDaemonSet(own: Program, values: WorkloadValues): DaemonSet {
+  const { platform, namespace, images } = values;
   const name = nodeManagerName(platform);
   const labels = { "k8s-app": name, "infrastructure.openshift.io/cloud-node-manager": platform.type };
-  return {
-    apiVersion: "apps/v1",
-    kind: "DaemonSet",
-    metadata: { name, namespace, labels: { ...labels, component: name, "kubernetes.io/cluster-service": "true" } },
-    spec: {
-      selector: { matchLabels: labels },
-      updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: "10%" } },
-      template: {
-        metadata: {
-          labels,
-          annotations: { ...managementWorkload, "cluster-autoscaler.kubernetes.io/daemonset-pod": "true" },
-        },
-        spec: {
-          hostNetwork: true,
-          serviceAccountName: NODE_MANAGER_ACCOUNT,
-          priorityClassName: "system-node-critical",
-          nodeSelector: { "kubernetes.io/os": "linux" },
-          tolerations: [...everyNodeTolerations, ...lostNodeTolerations],
-          ...podContents({
-            platform,
-            program: {
-              ...program,
-              flags: ["--node-name=$(NODE_NAME)", "--wait-routes=false", ...program.flags],
-              env: { NODE_NAME: { fieldRef: { fieldPath: "spec.nodeName" } }, ...program.env },
-            },
-            container: { name: NODE_MANAGER_ACCOUNT, image: images[name] },
-            binary: `/bin/${name}`,
-            port: 10263,
-            requests: { cpu: "50m", memory: "50Mi" },
-            proxyVariables,
-            injectorImage: images[injectorImage],
-          }),
-        },
-      },
-    },
+  const program = {
+    ...own,
+    flags: ["--node-name=$(NODE_NAME)", "--wait-routes=false", ...own.flags],
+    env: { NODE_NAME: { fieldRef: { fieldPath: "spec.nodeName" } }, ...own.env },
   };
+  return daemonSet({
+    metadata: { name, namespace, labels: { ...labels, component: name, "kubernetes.io/cluster-service": "true" } },
+    matchLabels: labels,
+    updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: "10%" } },
+    pod: {
+      ...hostPod(values, program, {
+        name: NODE_MANAGER_ACCOUNT,
+        image: images[name],
+        binary: `/bin/${name}`,
+        port: 10263,
+        resources: { requests: { cpu: "50m", memory: "50Mi" } },
+      }),
+      annotations: { ...managementWorkload, "cluster-autoscaler.kubernetes.io/daemonset-pod": "true" },
+      priorityClassName: "system-node-critical",
+      nodeSelector: { "kubernetes.io/os": "linux" },
+      tolerations: [...everyNodeTolerations, ...lostNodeTolerations],
+    },
+  });
 }

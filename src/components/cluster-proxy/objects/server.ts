@@ -1,13 +1,11 @@
-import type { V1Secret } from "@kubernetes/client-node";
 import { digestOf } from "../../../kube/json.ts";
-import type { KubeObject, Manifest } from "../../../kube/objects.ts";
-import { serviceAccount } from "../../../manifests/objects.ts";
-import { boundRole, groupSubject, rule } from "../../../manifests/rbac.ts";
+import type { KubeObject } from "../../../kube/objects.ts";
+import { boundRole, groupSubject, mount, rule, serviceAccount, type Secret } from "../../../manifests/index.ts";
 import { tlsFlags, type TlsSettings } from "../../../imports/tls-settings.ts";
 import type { Block, Configuration } from "../settings/model.ts";
 import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";
 import { SERVER_LABELS, innerService } from "./services.ts";
-import { workloadDeployment } from "./workload.ts";
+import { programDeployment } from "./workload.ts";
 
 const GENERATION = `${PROXY_GROUP}/configuration-generation`;
 
@@ -17,7 +15,7 @@ export interface ServerInput {
   tls: TlsSettings;
   /** Of the ManagedProxyConfiguration, if there is one. */
   generation: number | undefined;
-  secrets: Record<"ca" | "proxyServer" | "agentServer", Manifest<V1Secret>>;
+  secrets: Record<"ca" | "proxyServer" | "agentServer", Secret>;
 }
 
 /** What the server's pods and their users need, besides certificates. */
@@ -34,34 +32,37 @@ export function serverSupport({ configuration, generation }: ServerInput): KubeO
 
 export function serverDeployment({ block, configuration, tls, generation, secrets }: ServerInput): KubeObject {
   const { namespace, server } = configuration;
-  const metadata = {
-    name: block.name,
-    namespace,
-    ...(generation !== undefined && { labels: { [GENERATION]: String(generation) } }),
-    annotations: { [`${PROXY_GROUP}/tls-config-hash`]: digestOf(tlsFlags(tls)) },
-  };
-  const args = [
-    `--server-count=${server.replicas}`,
-    "--proxy-strategies=destHost",
-    "--server-ca-cert=/etc/server-ca-pki/ca.crt",
-    "--server-cert=/etc/server-pki/tls.crt",
-    "--server-key=/etc/server-pki/tls.key",
-    "--cluster-ca-cert=/etc/server-ca-pki/ca.crt",
-    "--cluster-cert=/etc/agent-pki/tls.crt",
-    "--cluster-key=/etc/agent-pki/tls.key",
-    ...server.additionalArgs,
-    ...tlsFlags(tls, "--cipher-suites"),
-  ];
-  const mounts = [
-    { volume: "proxy-server-ca-certs", path: "/etc/server-ca-pki/", secret: secrets.ca },
-    { volume: "proxy-server-certs", path: "/etc/server-pki/", secret: secrets.proxyServer },
-    { volume: "proxy-agent-certs", path: "/etc/agent-pki/", secret: secrets.agentServer },
-  ];
-  const { image, replicas } = server;
-  const pods = { ...server, imagePullSecrets: block.server.imagePullSecrets };
-  // An agent stops dialling once it holds `--server-count` connections, so it would never find a surge pod.
-  const workload = { metadata, labels: SERVER_LABELS, image, replicas, args, mounts, pods, recreate: true };
-  return stamped(workloadDeployment({ ...workload, program: "proxy-server" }, block), generation);
+  const deployment = programDeployment(block, {
+    name: "proxy-server",
+    metadata: {
+      name: block.name,
+      namespace,
+      ...(generation !== undefined && { labels: { [GENERATION]: String(generation) } }),
+      annotations: { [`${PROXY_GROUP}/tls-config-hash`]: digestOf(tlsFlags(tls)) },
+    },
+    matchLabels: SERVER_LABELS,
+    args: [
+      `--server-count=${server.replicas}`,
+      "--proxy-strategies=destHost",
+      "--server-ca-cert=/etc/server-ca-pki/ca.crt",
+      "--server-cert=/etc/server-pki/tls.crt",
+      "--server-key=/etc/server-pki/tls.key",
+      "--cluster-ca-cert=/etc/server-ca-pki/ca.crt",
+      "--cluster-cert=/etc/agent-pki/tls.crt",
+      "--cluster-key=/etc/agent-pki/tls.key",
+      ...server.additionalArgs,
+      ...tlsFlags(tls, "--cipher-suites"),
+    ],
+    mounts: [
+      mount(secrets.ca, "/etc/server-ca-pki/", { volume: "proxy-server-ca-certs" }),
+      mount(secrets.proxyServer, "/etc/server-pki/", { volume: "proxy-server-certs" }),
+      mount(secrets.agentServer, "/etc/agent-pki/", { volume: "proxy-agent-certs" }),
+    ],
+    pods: { ...server, imagePullSecrets: block.server.imagePullSecrets },
+    // An agent stops dialling once it holds `--server-count` connections, so it would never find a surge pod.
+    strategy: { type: "Recreate" },
+  });
+  return stamped(deployment, generation);
 }
 
 /** Open Cluster Management's own marks. Groundwork compares content, and writes them for other readers. */

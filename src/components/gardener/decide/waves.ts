@@ -10,7 +10,7 @@ import {
 import type { Material } from "../objects/material.ts";
 import { ACCESS_REVIEW_BINDING, NAMESPACE, workloadName, type Role } from "../names.ts";
 import * as objects from "../objects/index.ts";
-import { when } from "../objects/placement.ts";
+import { when } from "../../../manifests/index.ts";
 import { clusterBindingRef } from "../observe/confinement.ts";
 import { EXECUTOR_WEBHOOKS, webhooksRef } from "../observe/former/keys.ts";
 import { apiServiceRef } from "../observe/installation.ts";

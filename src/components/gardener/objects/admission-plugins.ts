@@ -1,13 +1,14 @@
-import { configMap, secret } from "../../../manifests/objects.ts";
+import { configMap, mount, secret, tokenVolume, when } from "../../../manifests/index.ts";
 import { WEBHOOK_PLUGINS } from "../settings/api-server/admission.ts";
 import type { Settings } from "../settings/model.ts";
 import type { Feature } from "./flags.ts";
-import { folderOf, mounted, mountedSettings, projectedTokens } from "./mounts.ts";
-import { metadataOf, when } from "./placement.ts";
+import { folderOf, mountedSettings } from "./mounts.ts";
+import { metadataOf } from "./placement.ts";
 import { stableYaml } from "./stable-yaml.ts";
 
 const API_VERSION = "apiserver.config.k8s.io/v1";
 const KUBECONFIGS = "/var/run/secrets/admission-kubeconfig";
+const TOKENS = "/var/run/secrets/admission-tokens";
 
 /** The API server's admission plugins, and its credentials for the webhooks that it calls. */
 export function admissionFeature({ imports, webhookKubeconfigs }: Settings): Feature {
@@ -44,12 +45,9 @@ export function admissionFeature({ imports, webhookKubeconfigs }: Settings): Fea
       "disable-admission-plugins": admission.disableAdmissionPlugins?.join(","),
     },
     mounts: [
-      ...when(plugins.length > 0, mounted(configuration, folder)),
+      ...when(plugins.length > 0, mount(configuration, folder)),
       ...when(withKubeconfig.length > 0, mountedSettings(kubeconfigs, KUBECONFIGS)),
-      ...when(
-        tokens.length > 0,
-        projectedTokens("gardener-apiserver-admission-tokens", "/var/run/secrets/admission-tokens", tokens),
-      ),
+      ...when(tokens.length > 0, { volume: tokenVolume("gardener-apiserver-admission-tokens", tokens), path: TOKENS }),
     ],
   };
 }

@@ -1,13 +1,13 @@
 import { isIPv6 } from "node:net";
 import type { Desired } from "../../../operation/plan.ts";
-import { configMap } from "../../../manifests/objects.ts";
+import { configMap, service, when } from "../../../manifests/index.ts";
 import { inVirtualGarden } from "../../../operation/desired.ts";
 import { toYaml } from "../../../imports/document/yaml.ts";
 import type { Material } from "./material.ts";
 import { GARDENER_INFO, NAMESPACE, SERVICE_PORT, roleLabels, workloadName } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import { apiServiceNames } from "../settings/versions.ts";
-import { base64, inGarden, metadataOf, when } from "./placement.ts";
+import { inGarden, metadataOf } from "./placement.ts";
 
 /** From this Kubernetes minor on, the aggregator reads EndpointSlices alone. */
 const SLICES_ONLY = 34;
@@ -21,8 +21,6 @@ export function gardenEndpoint(
   const metadata = metadataOf("apiserver");
   const labelled = (labels: Record<string, string>) => ({ ...metadata, labels: { ...metadata.labels, ...labels } });
   const port = { protocol: "TCP", port: SERVICE_PORT };
-  // With a selector, the garden's endpoint controllers would empty the addresses.
-  const service = { apiVersion: "v1", kind: "Service", metadata, spec: { type: "ClusterIP", ports: [port] } };
   const slice = {
     apiVersion: "discovery.k8s.io/v1",
     kind: "EndpointSlice",
@@ -41,7 +39,8 @@ export function gardenEndpoint(
     subsets: [{ addresses: [{ ip: clusterIP }], ports: [port] }],
   };
   return [
-    inVirtualGarden(service),
+    // With a selector, the garden's endpoint controllers would empty the addresses.
+    inVirtualGarden(service(metadata, { ports: [port] })),
     inVirtualGarden(slice, { replaceable: true }),
     ...when(gardenMinor < SLICES_ONLY, inVirtualGarden(endpoints)),
   ];
@@ -59,7 +58,7 @@ export function apiServices(settings: Settings, { apiServer }: Pick<Material, "a
         version,
         groupPriorityMinimum: 10_000,
         versionPriority: 20,
-        caBundle: base64(apiServer.trust),
+        caBundle: Buffer.from(apiServer.trust).toString("base64"),
         service: { name: workloadName("apiserver"), namespace: NAMESPACE, port: SERVICE_PORT },
       },
     });

@@ -1,18 +1,16 @@
-import type { V1Secret } from "@kubernetes/client-node";
-import type { Manifest } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
 import { inRuntime } from "../../../operation/desired.ts";
-import { secret } from "../../../manifests/objects.ts";
+import { mount, secret, when, type Secret } from "../../../manifests/index.ts";
 import type { Material } from "./material.ts";
 import { API_SERVER_CERT, ENCRYPTION_CONFIG, WORKLOAD_IDENTITY_KEY } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import type { Feature } from "./flags.ts";
-import { folderOf, mounted } from "./mounts.ts";
-import { metadataOf, when } from "./placement.ts";
+import { folderOf } from "./mounts.ts";
+import { metadataOf } from "./placement.ts";
 
 type Keys = Pick<Material, "encryptionConfiguration" | "workloadIdentity">;
 
-function holding({ name, key }: { name: string; key: string }, text: string | undefined): Manifest<V1Secret> {
+function holding({ name, key }: { name: string; key: string }, text: string | undefined): Secret {
   return secret(metadataOf("apiserver", name), { [key]: text });
 }
 
@@ -28,7 +26,7 @@ export function encryptionFeature({ encryptionConfiguration }: Keys): Feature {
   const folder = folderOf("apiserver", "encryption");
   return {
     flags: { "encryption-provider-config": `${folder}/${ENCRYPTION_CONFIG.key}` },
-    mounts: [mounted(holding(ENCRYPTION_CONFIG, encryptionConfiguration), folder)],
+    mounts: [mount(holding(ENCRYPTION_CONFIG, encryptionConfiguration), folder)],
   };
 }
 
@@ -43,7 +41,7 @@ export function workloadIdentityFeature({ imports }: Settings, { workloadIdentit
       "workload-identity-token-max-expiration": maxExpiration,
       "workload-identity-signing-key-file": `${folder}/${WORKLOAD_IDENTITY_KEY.key}`,
     },
-    mounts: [mounted(holding(WORKLOAD_IDENTITY_KEY, key), folder)],
+    mounts: [mount(holding(WORKLOAD_IDENTITY_KEY, key), folder)],
   };
 }
 
@@ -60,6 +58,6 @@ export function certificateFeature({ apiServer, etcd }: Pick<Material, "apiServe
   const values = Object.fromEntries(files.map(({ key, text }) => [key, text]));
   return {
     flags: Object.fromEntries(files.map(({ flag, key }) => [flag, `${folder}/${key}`])),
-    mounts: [mounted(secret(metadataOf("apiserver", API_SERVER_CERT.name), values), folder)],
+    mounts: [mount(secret(metadataOf("apiserver", API_SERVER_CERT.name), values), folder)],
   };
 }

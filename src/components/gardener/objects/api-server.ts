@@ -1,6 +1,7 @@
 import type { V1Probe } from "@kubernetes/client-node";
 import type { ApiServerConfiguration, ApiServerDeployment } from "../../../../schemas/gardener/types.ts";
 import { parseDuration } from "../../../imports/duration.ts";
+import { httpProbe } from "../../../manifests/index.ts";
 import type { Material } from "./material.ts";
 import { API_SERVER_PORT } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
@@ -42,16 +43,14 @@ export function apiServerParticulars(settings: Settings, material: ApiServerMate
   return {
     args: formatFlags(Object.fromEntries(features.flatMap(({ flags }) => Object.entries(flags)))),
     mounts: features.flatMap(({ mounts }) => mounts),
-    probes: {
-      livenessProbe: probe("/livez", given.livenessProbe),
-      readinessProbe: probe("/readyz", given.readinessProbe),
-    },
+    livenessProbe: probe("/livez", given.livenessProbe),
+    readinessProbe: probe("/readyz", given.readinessProbe),
     rollout: {
       replicas: firstReplicas(given),
       minReadySeconds: given.minReadySeconds,
       strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
     },
-    pod: { terminationGracePeriodSeconds: Math.max(30, seconds(config.shutdownDelayDuration) + DRAIN_SECONDS) },
+    terminationGracePeriodSeconds: Math.max(30, seconds(config.shutdownDelayDuration) + DRAIN_SECONDS),
   };
 }
 
@@ -96,8 +95,7 @@ function seconds(duration = "0"): number {
 /** Kubernetes would replace a zero with a default of its own, such as a timeout of one second. */
 function probe(path: string, timing: ApiServerDeployment["livenessProbe"]): V1Probe {
   return {
-    httpGet: { scheme: "HTTPS", path, port: API_SERVER_PORT },
-    ...timing,
+    ...httpProbe(path, API_SERVER_PORT, timing, "HTTPS"),
     periodSeconds: timing.periodSeconds || 10,
     timeoutSeconds: timing.timeoutSeconds || 15,
     successThreshold: timing.successThreshold || 1,

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { Audit } from "../../../../schemas/gardener/types.ts";
 import { parseDuration } from "../../../imports/duration.ts";
-import { configMap, secret } from "../../../manifests/objects.ts";
+import { configMap, mount, scratchMount, secret } from "../../../manifests/index.ts";
 import { NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import type { Feature, Flags } from "./flags.ts";
-import { folderOf, mounted, mountedSettings } from "./mounts.ts";
+import { folderOf, mountedSettings } from "./mounts.ts";
 import { metadataOf } from "./placement.ts";
 import { stableYaml } from "./stable-yaml.ts";
 
@@ -18,7 +18,7 @@ export function auditFeatures(settings: Settings): Feature[] {
     "audit-policy.yaml": stableYaml(policy),
   });
   return [
-    { flags: { "audit-policy-file": `${folder}/audit-policy.yaml` }, mounts: [mounted(source, folder)] },
+    { flags: { "audit-policy-file": `${folder}/audit-policy.yaml` }, mounts: [mount(source, folder)] },
     ...(audit.log ? [logBackend(settings, audit.log)] : []),
     ...(audit.webhook ? [webhookBackend(settings, audit.webhook)] : []),
   ];
@@ -38,8 +38,7 @@ function logBackend({ programs }: Settings, log: NonNullable<Audit["log"]>): Fea
   );
   if (log.path === "-" || usersOwn) return { flags, mounts: [] };
   // The root file system is read-only.
-  const volume = { name: "gardener-audit-log", emptyDir: {} };
-  return { flags, mounts: [{ path: posix.dirname(log.path), volume, writable: true }] };
+  return { flags, mounts: [scratchMount("gardener-audit-log", posix.dirname(log.path))] };
 }
 
 function webhookBackend({ webhookKubeconfigs }: Settings, webhook: NonNullable<Audit["webhook"]>): Feature {

@@ -1,9 +1,10 @@
 import type { V2HorizontalPodAutoscaler } from "@kubernetes/client-node";
 import type { KubeObject, Manifest } from "../../../kube/objects.ts";
+import { when } from "../../../manifests/index.ts";
 import type { Material } from "./material.ts";
 import { workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
-import { metadataOf, when } from "./placement.ts";
+import { metadataOf } from "./placement.ts";
 
 export const VPA = { apiVersion: "autoscaling.k8s.io/v1", kind: "VerticalPodAutoscaler" };
 
@@ -17,6 +18,12 @@ const LEAST_MEMORY: Record<Role, string> = {
 /** Whether a HorizontalPodAutoscaler owns the number of the program's pods. */
 export function scalesHorizontally({ imports }: Settings, role: Role): boolean {
   return role === "apiserver" && imports.gardenerAPIServer.deploymentConfiguration.hvpa.enabled;
+}
+
+/** The most pods that a program can have outside a roll-out. */
+export function mostPods({ imports, programs }: Settings, role: Role): number {
+  const { enabled, hvpaConfigurationHPA } = imports.gardenerAPIServer.deploymentConfiguration.hvpa;
+  return role === "apiserver" && enabled ? hvpaConfigurationHPA.maxReplicas : programs[role].deployment.replicaCount;
 }
 
 export function autoscalers(settings: Settings, { vpaServed }: Pick<Material, "vpaServed">, role: Role): KubeObject[] {

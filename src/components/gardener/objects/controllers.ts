@@ -1,10 +1,9 @@
-import type { V1Probe } from "@kubernetes/client-node";
-import { configMap, secret } from "../../../manifests/objects.ts";
+import { configMap, httpProbe, mount, secret } from "../../../manifests/index.ts";
 import type { Material, Serving } from "./material.ts";
 import { ADMISSION_CONTROLLER_CERT, workloadName, type Role } from "../names.ts";
 import { PROGRAM_FIELDS, type Settings } from "../settings/model.ts";
 import type { Particulars } from "./deployment.ts";
-import { accessMounts, folderOf, kubeconfigFile, mounted, type Mount } from "./mounts.ts";
+import { accessMounts, folderOf, kubeconfigFile, type Mount } from "./mounts.ts";
 import { metadataOf } from "./placement.ts";
 import { stableYaml } from "./stable-yaml.ts";
 
@@ -31,20 +30,16 @@ export function controllerParticulars(
     [file]: stableYaml({ ...type, ...completed(settings, role) }),
   });
   const { port } = settings.imports[PROGRAM_FIELDS[role].block].componentConfiguration.config.server.healthProbes;
-  const probe = (path: string, initialDelaySeconds: number): V1Probe => ({
-    httpGet: { scheme: "HTTP", path, port },
-    initialDelaySeconds,
-    timeoutSeconds: 5,
-  });
   const serving = role === "admission-controller" ? material.admissionController : undefined;
   return {
     args: [`--config=${folder}/${file}`],
     mounts: [
-      mounted(source, folder),
+      mount(source, folder),
       ...accessMounts(settings, material, role),
       ...(serving ? [certificate(serving)] : []),
     ],
-    probes: { livenessProbe: probe("/healthz", livenessDelay), readinessProbe: probe("/readyz", 10) },
+    livenessProbe: httpProbe("/healthz", port, { initialDelaySeconds: livenessDelay, timeoutSeconds: 5 }),
+    readinessProbe: httpProbe("/readyz", port, { initialDelaySeconds: 10, timeoutSeconds: 5 }),
     // It exits at once on SIGTERM, before the Service has stopped sending it calls that fail closed.
     ...(serving && { lifecycle: { preStop: { sleep: { seconds: 5 } } } }),
   };
@@ -53,7 +48,7 @@ export function controllerParticulars(
 function certificate({ crt, key }: Serving): Mount {
   const names = ADMISSION_CONTROLLER_CERT;
   const source = secret(metadataOf("admission-controller", names.name), { [names.crt]: crt, [names.key]: key });
-  return mounted(source, CERTIFICATE_FOLDER);
+  return mount(source, CERTIFICATE_FOLDER);
 }
 
 /** The imported configuration, with the paths that we choose. */

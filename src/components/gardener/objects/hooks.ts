@@ -1,9 +1,9 @@
 import type { V1RuleWithOperations, V1ValidatingWebhook } from "@kubernetes/client-node";
+import { webhookRule as on, when } from "../../../manifests/index.ts";
 import { GARDEN_ROLE_LABEL } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import { has } from "../settings/versions.ts";
 import { CORE, OPERATIONS, RBAC } from "./api-groups.ts";
-import { when } from "./placement.ts";
 
 /** What one handler of the admission controller is asked about. */
 export interface Hook extends Pick<V1ValidatingWebhook, "namespaceSelector" | "objectSelector"> {
@@ -20,10 +20,6 @@ const C = ["CREATE"];
 const U = ["UPDATE"];
 const CU = [...C, ...U];
 const CUD = [...CU, "DELETE"];
-
-function on(operations: string[], resources: string[], group = "", version = "v1"): V1RuleWithOperations {
-  return { operations, apiGroups: [group], apiVersions: [version], resources, scope: "*" };
-}
 
 const onCore = (operations: string[], resources: string[]) => on(operations, resources, CORE, "v1beta1");
 

@@ -1,20 +1,11 @@
-import type { V1ConfigMap, V1Secret, V1ServiceAccountTokenProjection, V1Volume } from "@kubernetes/client-node";
 import { posix } from "node:path";
-import type { Manifest } from "../../../kube/objects.ts";
-import { secret } from "../../../manifests/objects.ts";
-import { configMapVolume, secretVolume } from "../../../manifests/pod.ts";
+import { mount, secret, tokenVolume, type Mount as PlainMount, type Secret } from "../../../manifests/index.ts";
 import type { Material } from "./material.ts";
 import { PROJECTED_TOKEN_FILE, kubeconfigSecret, workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import { metadataOf } from "./placement.ts";
 
-/** A folder in a program's container. */
-export interface Mount {
-  path: string;
-  volume: V1Volume;
-  /** The object of ours that fills it. A change in its data rolls the pods. */
-  source?: Manifest<V1Secret> | Manifest<V1ConfigMap>;
-  writable?: boolean;
+export interface Mount extends PlainMount {
   /** Its Secret holds settings, which the former pods must keep. */
   configuration?: boolean;
 }
@@ -24,18 +15,8 @@ export function folderOf(role: Role, name: string): string {
   return `/etc/${workloadName(role)}/${name}`;
 }
 
-export function mounted(source: NonNullable<Mount["source"]>, path: string): Mount {
-  const { name } = source.metadata;
-  return { path, source, volume: source.kind === "Secret" ? secretVolume(name) : configMapVolume(name) };
-}
-
-export function mountedSettings(source: Manifest<V1Secret>, path: string): Mount {
-  return { ...mounted(source, path), configuration: true };
-}
-
-export function projectedTokens(name: string, path: string, tokens: V1ServiceAccountTokenProjection[]): Mount {
-  const sources = tokens.map((serviceAccountToken) => ({ serviceAccountToken }));
-  return { path, volume: { name, projected: { sources } } };
+export function mountedSettings(source: Secret, path: string): Mount {
+  return { ...mount(source, path), configuration: true };
 }
 
 /** Undefined in a single cluster, where a program uses its pod's token. */
@@ -55,5 +36,5 @@ export function accessMounts(settings: Settings, { kubeconfigs }: Pick<Material,
   const { audience, expirationSeconds = 43_200 } = settings.imports.virtualGarden.credentials;
   const { dir, base } = posix.parse(PROJECTED_TOKEN_FILE);
   const token = { path: base, expirationSeconds, ...(audience && { audience }) };
-  return [kubeconfig, projectedTokens("service-account-token", dir, [token])];
+  return [kubeconfig, { volume: tokenVolume("service-account-token", [token]), path: dir }];
 }

@@ -21,12 +21,3 @@ export function metadataOf(role: Role, name = workloadName(role)): ObjectMeta {
 export function deployedRoles({ admissionController }: { admissionController?: object | boolean }): Role[] {
   return ROLES.filter((role) => role !== "admission-controller" || admissionController);
 }
-
-export function base64(text: string): string {
-  return Buffer.from(text).toString("base64");
-}
-
-/** The items if the condition holds, to be spread into a list. */
-export function when<T>(condition: unknown, ...items: T[]): T[] {
-  return condition ? items : [];
-}

@@ -1,12 +1,19 @@
 import type { RbacV1Subject, V1PolicyRule } from "@kubernetes/client-node";
 import type { KubeObject } from "../../../kube/objects.ts";
-import { READ, accountSubject, binding, role as roleObject, rule, userSubject } from "../../../manifests/rbac.ts";
+import {
+  READ,
+  accountSubject,
+  binding,
+  role as roleObject,
+  rule,
+  userSubject,
+  when,
+} from "../../../manifests/index.ts";
 import type { Material } from "./material.ts";
 import { NAMESPACE, roleBindingName, roleLabels, type Role } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import { has } from "../settings/versions.ts";
 import { CORE, OPERATIONS, SECURITY, SEED_MANAGEMENT } from "./api-groups.ts";
-import { when } from "./placement.ts";
 
 /** Who holds a program's rights in the garden. */
 export function subjectOf({ programs }: Settings, role: Role): RbacV1Subject {

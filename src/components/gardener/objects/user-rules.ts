@@ -1,8 +1,6 @@
-import type { V1PolicyRule } from "@kubernetes/client-node";
-import { READ, rule } from "../../../manifests/rbac.ts";
+import { READ, rule, when, type Rule } from "../../../manifests/index.ts";
 import { has, type GardenerVersion } from "../settings/versions.ts";
 import { CORE, OPERATIONS, RBAC, SECURITY, SEED_MANAGEMENT, SETTINGS } from "./api-groups.ts";
-import { when } from "./placement.ts";
 
 const WRITE = [...READ, "create", "update", "patch", "delete"];
 const MANAGE = [...WRITE, "deletecollection"];
@@ -18,7 +16,7 @@ const CUSTOM_VERBS = [
 ];
 
 /** What administrators manage and viewers read alike. */
-function landscapeRules(version: GardenerVersion, verbs: readonly string[]): V1PolicyRule[] {
+function landscapeRules(version: GardenerVersion, verbs: readonly string[]): Rule[] {
   const groups = [SEED_MANAGEMENT, OPERATIONS, "dashboard.gardener.cloud"];
   return [
     rule([...groups, ...when(has(version, "settingsGroup"), SETTINGS)], ["*"], verbs),
@@ -33,7 +31,7 @@ function landscapeRules(version: GardenerVersion, verbs: readonly string[]): V1P
   ];
 }
 
-export function adminRules(version: GardenerVersion): V1PolicyRule[] {
+export function adminRules(version: GardenerVersion): Rule[] {
   return [
     rule(CORE, ["*"], [...MANAGE, ...CUSTOM_VERBS]),
     rule(SECURITY, ["credentialsbindings", "workloadidentities"], MANAGE),
@@ -42,7 +40,7 @@ export function adminRules(version: GardenerVersion): V1PolicyRule[] {
   ];
 }
 
-export function viewerRules(version: GardenerVersion): V1PolicyRule[] {
+export function viewerRules(version: GardenerVersion): Rule[] {
   const core = [
     ...["backupbuckets", "backupentries", "cloudprofiles", "controllerinstallations", "namespacedcloudprofiles"],
     ...["projects", "quotas", "seeds", "shoots"],
@@ -51,7 +49,7 @@ export function viewerRules(version: GardenerVersion): V1PolicyRule[] {
 }
 
 /** What project members manage and project viewers read alike. */
-function projectRules(version: GardenerVersion, verbs: readonly string[]): V1PolicyRule[] {
+function projectRules(version: GardenerVersion, verbs: readonly string[]): Rule[] {
   return [
     rule("", ["events", "resourcequotas", "serviceaccounts"], READ),
     rule("events.k8s.io", ["events"], READ),
@@ -65,7 +63,7 @@ function projectRules(version: GardenerVersion, verbs: readonly string[]): V1Pol
   ];
 }
 
-export function projectMemberRules(version: GardenerVersion): V1PolicyRule[] {
+export function projectMemberRules(version: GardenerVersion): Rule[] {
   return [
     ...projectRules(version, MANAGE),
     rule("", ["secrets"], MANAGE),
@@ -76,16 +74,16 @@ export function projectMemberRules(version: GardenerVersion): V1PolicyRule[] {
   ];
 }
 
-export function projectViewerRules(version: GardenerVersion): V1PolicyRule[] {
+export function projectViewerRules(version: GardenerVersion): Rule[] {
   return [...projectRules(version, READ), rule(CORE, ["namespacedcloudprofiles"], READ)];
 }
 
-export function accountManagerRules(): V1PolicyRule[] {
+export function accountManagerRules(): Rule[] {
   return [rule("", ["serviceaccounts"], MANAGE), rule("", ["serviceaccounts/token"], ["create"])];
 }
 
 /** What every authenticated user may read. */
-export function globalReadRules(version: GardenerVersion): V1PolicyRule[] {
+export function globalReadRules(version: GardenerVersion): Rule[] {
   const registrations = when(has(version, "usersReadControllerRegistrations"), "controllerregistrations");
   return [
     rule(CORE, ["cloudprofiles", "exposureclasses", "seeds", ...registrations], READ),

@@ -1,5 +1,6 @@
 import type { Desired } from "../../../operation/plan.ts";
 import { inRuntime } from "../../../operation/desired.ts";
+import { when } from "../../../manifests/index.ts";
 import type { Material } from "./material.ts";
 import type { Role } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
@@ -7,8 +8,7 @@ import { keptSecrets } from "./api-server-keys.ts";
 import { apiServerParticulars, type ApiServerMaterial } from "./api-server.ts";
 import { autoscalers, scalesHorizontally } from "./autoscalers.ts";
 import { controllerParticulars } from "./controllers.ts";
-import { deployment } from "./deployment.ts";
-import { when } from "./placement.ts";
+import { programDeployment } from "./deployment.ts";
 
 /** One program's objects in the runtime cluster. */
 export interface Workload {
@@ -34,7 +34,7 @@ export function workload(
   return {
     files: [...kept, ...owned],
     deployment: inRuntime(
-      deployment(settings, role, particulars),
+      programDeployment(settings, role, particulars),
       scalesHorizontally(settings, role) ? { leave: ["spec.replicas"] } : {},
     ),
     autoscalers: autoscalers(settings, material, role).map((object) => inRuntime(object)),

@@ -1,11 +1,10 @@
-import type { V1Container, V1EnvVar, V1Probe, V1SecurityContext } from "@kubernetes/client-node";
+import type { V1EnvVar, V1Probe, V1SecurityContext } from "@kubernetes/client-node";
 import { hostOf } from "../../../operation/interface/hosted-cluster.ts";
-import { literal, literalEnv } from "../../../manifests/pod.ts";
-import { proxyEnv } from "../../../manifests/proxy-env.ts";
+import { httpProbe, literal, literalEnv, proxyEnv, when, type Container } from "../../../manifests/index.ts";
 import { NAME, PROBER } from "../names.ts";
 import type { HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
 import { requiredAPIs } from "./required-apis.ts";
-import { MOUNT_PATHS } from "./volumes.ts";
+import { MOUNT_PATHS, kubeconfigMount, operatorMounts, type Mounted } from "./volumes.ts";
 
 const BINARY = "/usr/bin/control-plane-operator";
 const IBM_CLOUD_CONTROLLERS = "controller-manager-ca,resources,inplaceupgrader,drainer,hcpstatus";
@@ -24,8 +23,7 @@ export function formatOverrides(overrides: Readonly<Record<string, string | read
   return [...new Set(pairs)].join(",") || "=";
 }
 
-/** Without its resources and mounts. */
-export function operatorContainer(params: Params): V1Container {
+export function operatorContainer(params: Params, mounted: Mounted): Container {
   return {
     ...container(NAME, params.images.operator),
     command: command(params),
@@ -34,13 +32,13 @@ export function operatorContainer(params: Params): V1Container {
     livenessProbe: probe("/healthz", { initialDelaySeconds: 60, periodSeconds: 60, failureThreshold: 5 }),
     readinessProbe: probe("/readyz", { periodSeconds: 10, failureThreshold: 3 }),
     securityContext: { readOnlyRootFilesystem: true, ...confinement(params) },
+    mounts: operatorMounts(mounted),
   };
 }
 
 /** Holds the operator back until the hosted API server is ready and serves OpenShift's APIs. */
-export function proberContainer(params: Params): V1Container {
+export function proberContainer(params: Params, mounted: Mounted): Container {
   const apis = requiredAPIs(params.disabledCapabilities);
-  const securityContext = confinement(params);
   return {
     ...container(PROBER, params.images.availabilityProber),
     command: [
@@ -50,12 +48,12 @@ export function proberContainer(params: Params): V1Container {
       "--kubeconfig=/var/kubeconfig/kubeconfig",
       ...apis.map(({ group, version, kind }) => `--required-api=${group},${version},${kind}`),
     ],
-    volumeMounts: [{ name: "kubeconfig", mountPath: "/var/kubeconfig" }],
-    ...(securityContext && { securityContext }),
+    securityContext: confinement(params),
+    mounts: [kubeconfigMount(mounted, "/var/kubeconfig")],
   };
 }
 
-function container(name: string, image: string): V1Container {
+function container(name: string, image: string): Container {
   const imagePullPolicy = image.endsWith(":latest") ? "Always" : "IfNotPresent";
   return { name, image, imagePullPolicy, terminationMessagePolicy: "FallbackToLogsOnError" };
 }
@@ -80,8 +78,8 @@ function command(params: Params): string[] {
     `--target-kubeconfig=${MOUNT_PATHS.kubeconfig}/kubeconfig`,
     ...["--namespace", "$(POD_NAMESPACE)"],
     ...settings.map(literal),
-    ...(platform === "IBMCloud" ? [`--controllers=${IBM_CLOUD_CONTROLLERS}`] : []),
-    ...(params.externalInfra ? [`--kubevirt-infra-kubeconfig=${MOUNT_PATHS.infraKubeconfig}/kubeconfig`] : []),
+    ...when(platform === "IBMCloud", `--controllers=${IBM_CLOUD_CONTROLLERS}`),
+    ...when(params.externalInfra, `--kubevirt-infra-kubeconfig=${MOUNT_PATHS.infraKubeconfig}/kubeconfig`),
   ];
 }
 
@@ -102,7 +100,7 @@ function environment(params: Params): V1EnvVar[] {
 }
 
 function probe(path: string, timing: V1Probe): V1Probe {
-  return { httpGet: { path, port: 6060, scheme: "HTTP" }, timeoutSeconds: 5, successThreshold: 1, ...timing };
+  return httpProbe(path, 6060, { timeoutSeconds: 5, successThreshold: 1, ...timing });
 }
 
 function confinement({ platform }: Params): V1SecurityContext | undefined {

@@ -1,7 +1,5 @@
-import type { V1Role, V1RoleBinding, V1ServiceAccount } from "@kubernetes/client-node";
-import type { Manifest } from "../../../kube/objects.ts";
-import { serviceAccount } from "../../../manifests/objects.ts";
-import { READ, accountSubject, binding, role, rule, userSubject } from "../../../manifests/rbac.ts";
+import { READ, accountSubject, binding, role, rule, serviceAccount, userSubject } from "../../../manifests/index.ts";
+import type { Role, RoleBinding, ServiceAccount } from "../../../manifests/index.ts";
 import { HYPERSHIFT, NAME, USER } from "../names.ts";
 import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
 
@@ -10,14 +8,14 @@ const PULL_SECRET = "pull-secret";
 /** The list of pull secrets is written whole, and OpenShift adds its own to it, so the live entries stay. */
 export function reconcileServiceAccount(
   params: Params,
-  live?: Pick<V1ServiceAccount, "imagePullSecrets">,
-): Manifest<V1ServiceAccount> {
+  live?: Pick<ServiceAccount, "imagePullSecrets">,
+): ServiceAccount {
   const present = live?.imagePullSecrets ?? [];
   const ours = present.some(({ name }) => name === PULL_SECRET) ? [] : [{ name: PULL_SECRET }];
   return serviceAccount(ownedMetadata(params), { imagePullSecrets: [...present, ...ours] });
 }
 
-export function reconcileRole(params: Params): Manifest<V1Role> {
+export function reconcileRole(params: Params): Role {
   const edit = [...READ, "patch", "update"];
   const kubevirt = [
     rule("route.openshift.io", ["routes"], [...edit, "create"]),
@@ -42,11 +40,11 @@ export function reconcileRole(params: Params): Manifest<V1Role> {
   ]);
 }
 
-export function reconcileRoleBinding(params: Params): Manifest<V1RoleBinding> {
+export function reconcileRoleBinding(params: Params): RoleBinding {
   return binding(ownedMetadata(params), { kind: "Role", name: NAME }, [accountSubject(params.namespace, NAME)]);
 }
 
 /** For the hosted cluster. */
-export function clusterAdminBinding(): Manifest<V1RoleBinding> {
+export function clusterAdminBinding(): RoleBinding {
   return binding({ name: "hcco-cluster-admin" }, { kind: "ClusterRole", name: "cluster-admin" }, [userSubject(USER)]);
 }

@@ -1,6 +1,4 @@
-import type { V1Volume, V1VolumeMount } from "@kubernetes/client-node";
-import { checksumOf } from "../../../manifests/checksum.ts";
-import { configMapVolume, secretVolume } from "../../../manifests/pod.ts";
+import { checksumOf, configMapVolume, scratchMount, secretVolume, type Mount } from "../../../manifests/index.ts";
 import { MANAGED_TRUST_BUNDLE } from "../names.ts";
 
 /** A Secret or ConfigMap as it will be when the pod starts. */
@@ -30,35 +28,29 @@ export const MOUNT_PATHS = {
 
 export const SCRATCH_VOLUME = "tmp-dir";
 
-export function volumesOf(mounted: Mounted): { volumes: V1Volume[]; volumeMounts: V1VolumeMount[] } {
-  const { kubeconfig, rootCA, kubeletClientCA, trustBundle, infraKubeconfig } = mounted;
-  const volumes: V1Volume[] = [];
-  const volumeMounts: V1VolumeMount[] = [];
-  const add = (volume: V1Volume, mountPath: string, { readOnly = false } = {}) => {
-    volumes.push(volume);
-    volumeMounts.push({ name: volume.name, mountPath, ...(readOnly && { readOnly }) });
-  };
-  const secret = (name: string, { metadata }: Mountable) => secretVolume(name, metadata.name, { defaultMode: 0o640 });
-  const configMap = (name: string, { metadata }: Mountable, options = {}) =>
-    configMapVolume(name, metadata.name, { defaultMode: 0o644, ...options });
-  const bundleAs = (path: string) => ({ items: [{ key: "ca-bundle.crt", path }] });
+const secret = (volume: string, { metadata }: Mountable) => secretVolume(metadata.name, { volume, defaultMode: 0o640 });
+const configMap = (volume: string, { metadata }: Mountable, options = {}) =>
+  configMapVolume(metadata.name, { volume, defaultMode: 0o644, ...options });
 
-  add(secret("kubeconfig", kubeconfig), MOUNT_PATHS.kubeconfig);
-  add(configMap("root-ca", rootCA), MOUNT_PATHS.rootCA);
-  add(configMap("cluster-signer-ca", kubeletClientCA), MOUNT_PATHS.kubeletClientCA);
-  const managed = { metadata: { name: MANAGED_TRUST_BUNDLE } };
-  const optionalBundle = { ...bundleAs("tls-ca-bundle.pem"), optional: true };
-  add(configMap(MANAGED_TRUST_BUNDLE, managed, optionalBundle), MOUNT_PATHS.managedTrustBundle, { readOnly: true });
-  if (trustBundle) {
-    add(configMap("trusted-ca", trustBundle, bundleAs("user-ca-bundle.pem")), MOUNT_PATHS.trustBundle, {
-      readOnly: true,
-    });
-  }
-  if (infraKubeconfig) {
-    add(secret("kubevirt-infra-kubeconfig", infraKubeconfig), MOUNT_PATHS.infraKubeconfig, { readOnly: true });
-  }
-  add({ name: SCRATCH_VOLUME, emptyDir: {} }, "/tmp");
-  return { volumes, volumeMounts };
+export function kubeconfigMount({ kubeconfig }: Mounted, path: string): Mount {
+  return { volume: secret("kubeconfig", kubeconfig), path, writable: true };
+}
+
+export function operatorMounts(mounted: Mounted): Mount[] {
+  const { rootCA, kubeletClientCA, trustBundle, infraKubeconfig } = mounted;
+  const bundleAs = (file: string) => ({ files: { "ca-bundle.crt": file } });
+  const managed = { defaultMode: 0o644, optional: true, ...bundleAs("tls-ca-bundle.pem") };
+  const trusted = trustBundle && configMap("trusted-ca", trustBundle, bundleAs("user-ca-bundle.pem"));
+  const infra = infraKubeconfig && secret("kubevirt-infra-kubeconfig", infraKubeconfig);
+  return [
+    kubeconfigMount(mounted, MOUNT_PATHS.kubeconfig),
+    { volume: configMap("root-ca", rootCA), path: MOUNT_PATHS.rootCA, writable: true },
+    { volume: configMap("cluster-signer-ca", kubeletClientCA), path: MOUNT_PATHS.kubeletClientCA, writable: true },
+    { volume: configMapVolume(MANAGED_TRUST_BUNDLE, managed), path: MOUNT_PATHS.managedTrustBundle },
+    ...(trusted ? [{ volume: trusted, path: MOUNT_PATHS.trustBundle }] : []),
+    ...(infra ? [{ volume: infra, path: MOUNT_PATHS.infraKubeconfig }] : []),
+    scratchMount(SCRATCH_VOLUME, "/tmp"),
+  ];
 }
 
 /** The operator reads its files once, so any change in them must restart it. */

@@ -1,10 +1,9 @@
-import { literal } from "../../../manifests/pod.ts";
-import type { Settings } from "../settings/model.ts";
+import { literal, when } from "../../../manifests/index.ts";
+import type { Settings } from "../settings/index.ts";
 
 /** The controller's arguments, always in the same order. */
 export function controllerFlags({ clusterDNS, cloud, node, disableDefaultProfiles }: Settings): string[] {
   const valued = (flag: string, value: string | undefined) => (value ? [flag, value] : []);
-  const switched = (flag: string, on: boolean) => (on ? [flag] : []);
   const sorted = <T>(map: Record<string, T>) => Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1));
   const gates = sorted(node.kubeletFeatureGates).map(([gate, on]) => `${gate}=${on}`);
   return [
@@ -14,11 +13,11 @@ export function controllerFlags({ clusterDNS, cloud, node, disableDefaultProfile
     ["-namespace", "kube-system"],
     ["-cluster-dns", clusterDNS],
     valued("-container-runtime", node.containerRuntime),
-    switched("-external-cloud-provider", cloud.external),
+    when(cloud.external, "-external-cloud-provider"),
     valued("-node-insecure-registries", node.insecureRegistries.join(",")),
     valued("-node-registry-mirrors", node.registryMirrors.join(",")),
     valued("-pause-image", node.pauseImage),
-    switched("-device-ownership-from-security-context", node.nonRootDeviceOwnership),
+    when(node.nonRootDeviceOwnership, "-device-ownership-from-security-context"),
     sorted(node.containerdMirrors).flatMap(([registry, mirrors]) =>
       mirrors.map((mirror) => `-node-containerd-registry-mirrors=${registry}=${mirror}`),
     ),
@@ -26,7 +25,7 @@ export function controllerFlags({ clusterDNS, cloud, node, disableDefaultProfile
     valued("-node-no-proxy", node.noProxy),
     valued("-node-kubelet-feature-gates", gates.join(",")),
     valued("-node-registry-credentials-secret", node.registryCredentialsSecret),
-    switched("-disable-default-osps", disableDefaultProfiles),
+    when(disableDefaultProfiles, "-disable-default-osps"),
   ]
     .flat()
     .map(literal);

@@ -1,15 +1,11 @@
-import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import type { Live, Manifest } from "../../../kube/objects.ts";
+import type { Live } from "../../../kube/objects.ts";
+import { webhookConfiguration, webhookConfigurationRef, webhookRule } from "../../../manifests/index.ts";
+import type { WebhookConfiguration as Hooks } from "../../../manifests/index.ts";
 import { GROUP, HOOKS } from "../names.ts";
 
-const apiVersion = "admissionregistration.k8s.io/v1";
-const MUTATING = { apiVersion, kind: "MutatingWebhookConfiguration" };
-const VALIDATING = { apiVersion, kind: "ValidatingWebhookConfiguration" };
+export type { Hooks };
 
-export const HOOK_REFS = [MUTATING, VALIDATING].map((type) => ({ ...type, name: HOOKS }));
-
-/** Both kinds, as far as we use them. */
-export type Hooks = V1ValidatingWebhookConfiguration;
+export const HOOK_REFS = [webhookConfigurationRef("Mutating", HOOKS), webhookConfigurationRef("Validating", HOOKS)];
 
 /** How the hosted API server reaches and trusts the webhook. */
 export interface Registration {
@@ -17,22 +13,11 @@ export interface Registration {
   caBundle: string;
 }
 
-export function hookConfigurations({ url, caBundle }: Registration): Manifest<Hooks>[] {
+export function hookConfigurations({ url, caBundle }: Registration): Hooks[] {
   const hook = (name: string, path: string, group: string, version: string, resource: string) => ({
     name,
-    clientConfig: { url: `${url}/${path}`, caBundle: Buffer.from(caBundle).toString("base64") },
-    rules: [
-      {
-        operations: ["CREATE", "UPDATE"],
-        apiGroups: [group],
-        apiVersions: [version],
-        resources: [resource],
-        scope: "*",
-      },
-    ],
-    failurePolicy: "Fail",
-    sideEffects: "None",
-    admissionReviewVersions: ["v1", "v1beta1"],
+    clientConfig: { url: `${url}/${path}` },
+    rules: [webhookRule(["CREATE", "UPDATE"], [resource], group, version)],
     namespaceSelector: {},
     objectSelector: {},
   });
@@ -49,8 +34,8 @@ export function hookConfigurations({ url, caBundle }: Registration): Manifest<Ho
     timeoutSeconds: 30,
   }));
   return [
-    { ...MUTATING, metadata: { name: HOOKS }, webhooks: [mutating] },
-    { ...VALIDATING, metadata: { name: HOOKS }, webhooks: validating },
+    webhookConfiguration("Mutating", { name: HOOKS }, caBundle, [mutating]),
+    webhookConfiguration("Validating", { name: HOOKS }, caBundle, validating),
   ];
 }
 

@@ -1,22 +1,19 @@
-import type { V1Deployment, V1Service } from "@kubernetes/client-node";
-import type { Manifest } from "../../../kube/objects.ts";
-import { waitingForApiServer } from "../../../manifests/api-server-wait.ts";
-import { configMapVolume, readOnlyMount, secretVolume } from "../../../manifests/pod.ts";
+import { configMapVolume, secretVolume, service, type Deployment, type Service } from "../../../manifests/index.ts";
 import { CA_BUNDLE, SECRETS, WEBHOOK } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import { deployment, pod, probe } from "./workload.ts";
+import type { Settings } from "../settings/index.ts";
+import { probe, programDeployment } from "./workload.ts";
 
 const PORT = { name: "webhook-server", protocol: "TCP" };
 const LISTENS_ON = 9443;
 
 /** The webhook's Deployment, always held back until the hosted API server is healthy. */
-export function webhookDeploymentReconciler(
-  settings: Settings,
-  { checksum }: { checksum: string },
-): Manifest<V1Deployment> {
-  const template = pod(settings, {
+export function webhookDeploymentReconciler(settings: Settings, { checksum }: { checksum: string }): Deployment {
+  return programDeployment(settings, {
     app: WEBHOOK,
+    replicas: 1,
     checksum,
+    waitsForApiServer: true,
+    imagePullSecrets: [{ name: settings.imagePullSecret || "dockercfg" }],
     container: {
       command: ["/usr/local/bin/webhook"],
       args: ["-log-debug=false", "-log-format", "json", "-namespace", "kube-system"],
@@ -25,31 +22,17 @@ export function webhookDeploymentReconciler(
       livenessProbe: probe("/healthz", 8081, { initialDelaySeconds: 15, failureThreshold: 8 }),
       readinessProbe: probe("/readyz", 8081, { failureThreshold: 3 }),
       resources: { requests: { cpu: "10m", memory: "32Mi" }, limits: { cpu: "100m", memory: "512Mi" } },
-      volumeMounts: [
-        readOnlyMount(SECRETS.webhookClient, "/etc/kubernetes/worker-kubeconfig"),
-        readOnlyMount(SECRETS.webhookServing, "/tmp/k8s-webhook-server/serving-certs"),
-        readOnlyMount(CA_BUNDLE.name, "/etc/kubernetes/pki/ca-bundle"),
-      ],
-    },
-    spec: {
-      imagePullSecrets: [{ name: settings.imagePullSecret || "dockercfg" }],
-      volumes: [
-        secretVolume(SECRETS.webhookClient),
-        secretVolume(SECRETS.webhookServing),
-        configMapVolume(CA_BUNDLE.name),
+      mounts: [
+        { volume: secretVolume(SECRETS.webhookClient), path: "/etc/kubernetes/worker-kubeconfig" },
+        { volume: secretVolume(SECRETS.webhookServing), path: "/tmp/k8s-webhook-server/serving-certs" },
+        { volume: configMapVolume(CA_BUNDLE.name), path: "/etc/kubernetes/pki/ca-bundle" },
       ],
     },
   });
-  const wait = { image: settings.images.httpProber, host: settings.apiServerHost };
-  return deployment(settings, WEBHOOK, 1, waitingForApiServer(template, wait));
 }
 
-export function serviceReconciler({ namespace }: Pick<Settings, "namespace">): Manifest<V1Service> {
+export function serviceReconciler({ namespace }: Pick<Settings, "namespace">): Service {
   const labels = { app: WEBHOOK };
-  return {
-    apiVersion: "v1",
-    kind: "Service",
-    metadata: { name: WEBHOOK, namespace, labels },
-    spec: { type: "ClusterIP", selector: labels, ports: [{ ...PORT, port: 443, targetPort: LISTENS_ON }] },
-  };
+  const ports = [{ ...PORT, port: 443, targetPort: LISTENS_ON }];
+  return service({ name: WEBHOOK, namespace, labels }, { selector: labels, ports });
 }
