@@ -5,6 +5,16 @@ const TYPE = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefin
 /** An object whose content is stored as it comes. */
 export const ANY_OBJECT = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 
+export const TEXT = { type: "string" };
+
+export function listOf(items: object): object {
+  return { type: "array", items };
+}
+
+export function objectOf(properties: Record<string, object>, ...required: string[]): object {
+  return { type: "object", properties, ...(required.length > 0 && { required }) };
+}
+
 export interface CrdFacts {
   group: string;
   version: string;

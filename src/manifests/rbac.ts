@@ -5,6 +5,7 @@ const apiGroup = "rbac.authorization.k8s.io";
 const apiVersion = `${apiGroup}/v1`;
 
 export type Rule = V1PolicyRule;
+export type Subject = RbacV1Subject;
 export type Role = Manifest<V1Role>;
 export type RoleBinding = Manifest<V1RoleBinding>;
 
@@ -16,7 +17,7 @@ export function rule(
   resources: readonly string[],
   verbs: readonly string[],
   resourceNames?: readonly string[],
-): V1PolicyRule {
+): Rule {
   return {
     apiGroups: [groups].flat(),
     resources: [...resources],
@@ -26,7 +27,7 @@ export function rule(
 }
 
 /** A Role if the metadata has a namespace, and otherwise a ClusterRole. */
-export function role(metadata: ObjectMeta, rules: V1PolicyRule[]): Role {
+export function role(metadata: ObjectMeta, rules: Rule[]): Role {
   return { apiVersion, kind: metadata.namespace === undefined ? "ClusterRole" : "Role", metadata, rules };
 }
 
@@ -34,7 +35,7 @@ export function role(metadata: ObjectMeta, rules: V1PolicyRule[]): Role {
 export function binding(
   metadata: ObjectMeta,
   { kind, name }: { kind: string; name: string },
-  subjects: RbacV1Subject[],
+  subjects: Subject[],
 ): RoleBinding {
   return {
     apiVersion,
@@ -45,20 +46,25 @@ export function binding(
   };
 }
 
-/** A role, and a binding of the same name to it. */
-export function boundRole(metadata: ObjectMeta, rules: V1PolicyRule[], subjects: RbacV1Subject[]): KubeObject[] {
+/** A role, and a binding to it, by default of the same name. */
+export function boundRole(
+  metadata: ObjectMeta,
+  rules: Rule[],
+  subjects: Subject[],
+  name = metadata.name,
+): KubeObject[] {
   const granted = role(metadata, rules);
-  return [granted, binding(metadata, { kind: granted.kind, name: metadata.name }, subjects)];
+  return [granted, binding({ ...metadata, name }, { kind: granted.kind, name: metadata.name }, subjects)];
 }
 
-export function userSubject(name: string): RbacV1Subject {
+export function userSubject(name: string): Subject {
   return { apiGroup, kind: "User", name };
 }
 
-export function groupSubject(name: string): RbacV1Subject {
+export function groupSubject(name: string): Subject {
   return { apiGroup, kind: "Group", name };
 }
 
-export function accountSubject(namespace: string, name: string): RbacV1Subject {
+export function accountSubject(namespace: string, name: string): Subject {
   return { kind: "ServiceAccount", name, namespace };
 }

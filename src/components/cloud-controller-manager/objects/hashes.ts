@@ -1,6 +1,6 @@
 import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
 import { digestOf } from "../../../kube/json.ts";
-import { checksumOf } from "../../../manifests/checksum.ts";
+import { checksumOf } from "../../../manifests/index.ts";
 import type { Workload } from "./workloads.ts";
 
 const configHash = "operator.openshift.io/config-hash";

@@ -1,8 +1,6 @@
-import type { V1ConfigMap } from "@kubernetes/client-node";
-import type { KubeObject, Manifest } from "../../../kube/objects.ts";
+import type { KubeObject } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { namespaceObject } from "../../../manifests/objects.ts";
-import { proxyEnv } from "../../../manifests/proxy-env.ts";
+import { namespaceObject, proxyEnv, type ConfigMap } from "../../../manifests/index.ts";
 import type { CredentialsPlan } from "../decide/credentials.ts";
 import { CLOUD_CONFIG_MAP, OpenshiftManagedConfigNamespace, TRUST_BUNDLE_MAP } from "../names.ts";
 import { accessObjects } from "./rbac.ts";
@@ -14,10 +12,10 @@ import type { Inputs } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 
 export interface Configuration {
-  cloudConfig: Manifest<V1ConfigMap>;
+  cloudConfig: ConfigMap;
   /** The copy of the cloud config for other operators. */
-  published: Manifest<V1ConfigMap> | undefined;
-  trustBundle: Manifest<V1ConfigMap>;
+  published: ConfigMap | undefined;
+  trustBundle: ConfigMap;
 }
 
 /** In the order in which they are applied. */

@@ -1,4 +1,5 @@
-import type { V1EnvVar, V1PolicyRule, V1Probe, V1Toleration } from "@kubernetes/client-node";
+import type { V1EnvVar, V1Probe, V1Toleration } from "@kubernetes/client-node";
+import type { KubeObject } from "../../../kube/objects.ts";
 import type { Transformation } from "../decide/cloud-config/transformation.ts";
 
 /** The volumes that a pod can have, besides `trusted-ca`, which every main container mounts. */
@@ -36,16 +37,6 @@ export interface Credentials {
   optionalVolume?: boolean;
 }
 
-/** A role, if it is ours to make, and one binding of it. */
-export interface Grant {
-  role: string;
-  /** Absent for a ClusterRole. */
-  namespace?: string;
-  rules?: V1PolicyRule[];
-  binding: string;
-  to: { name: string; namespace: string };
-}
-
 export interface AdmissionPolicy {
   name: string;
   /** Default: the policy's name. */
@@ -72,7 +63,8 @@ export interface Deployable extends Program {
   nodeManager?: Program;
   /** Service accounts to make in `kube-system`. */
   systemAccounts?: readonly string[];
-  grants?: readonly Grant[];
+  /** Roles and their bindings. */
+  grants?: readonly (KubeObject | KubeObject[])[];
   policies?: readonly AdmissionPolicy[];
 }
 

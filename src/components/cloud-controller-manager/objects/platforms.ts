@@ -1,5 +1,5 @@
 // The nine platform variants. Everything that differs between them stands here.
-import { READ, rule } from "../../../manifests/rbac.ts";
+import { READ, accountSubject, binding, boundRole, rule } from "../../../manifests/index.ts";
 import { transformAWS } from "../decide/cloud-config/aws.ts";
 import { transformAzure, transformAzureStack } from "../decide/cloud-config/azure.ts";
 import { transformOpenStack } from "../decide/cloud-config/openstack.ts";
@@ -8,7 +8,7 @@ import { transformVSphere } from "../decide/cloud-config/vsphere.ts";
 import { CLOUD_CONFIG_KEY, CONTROLLER_ACCOUNT, ENDPOINTS_KEY } from "../names.ts";
 import { fixedLoadBalancerType, idleTimeoutRange, knownNetworkTier, ownNodeOnly } from "./policies.ts";
 import { controlPlaneTolerations } from "./tolerations.ts";
-import type { Deployable, Environment, Grant, Injector, Mounts, Platform } from "./platform.ts";
+import type { Deployable, Environment, Injector, Mounts, Platform } from "./platform.ts";
 
 const loopback = "--bind-address=127.0.0.1";
 const configFlag = "--cloud-config=$(CLOUD_CONFIG)";
@@ -31,10 +31,8 @@ function gatesFlag(enabled: ReadonlySet<string>): string {
   return `--feature-gates=${libraryGates.flatMap((gate) => (enabled.has(gate) ? `${gate}=true` : [])).join(",")}`;
 }
 
-/** Binds a role to an account in `kube-system`, where the provider's controllers get their identities. */
-function toSystem(account: string, binding: string, role: string, rules?: Grant["rules"], namespace?: string): Grant {
-  return { role, namespace, rules, binding, to: { name: account, namespace: "kube-system" } };
-}
+/** An account in `kube-system`, where the provider's controllers get their identities. */
+const system = (account: string) => [accountSubject("kube-system", account)];
 
 const aws: Platform = {
   type: "AWS",
@@ -53,15 +51,14 @@ const aws: Platform = {
   }),
 };
 
-const azureLocker = toSystem(
-  "azure-cloud-provider",
-  "azure-cloud-provider:azure-cloud-provider",
-  "azure-cloud-provider",
+const azureLocker = boundRole(
+  { name: "azure-cloud-provider", namespace: "kube-system" },
   [
     rule("coordination.k8s.io", ["leases"], ["get", "list", "update"], ["aks-managed-resource-locker"]),
     rule("coordination.k8s.io", ["leases"], ["create"]),
   ],
-  "kube-system",
+  system("azure-cloud-provider"),
+  "azure-cloud-provider:azure-cloud-provider",
 );
 
 const azureInjector: Injector = {
@@ -94,12 +91,12 @@ const azure: Platform = {
     },
     grants: [
       azureLocker,
-      {
-        role: "azure-cloud-controller-manager",
-        rules: [rule("discovery.k8s.io", ["endpointslices"], READ)],
-        binding: "cloud-controller-manager:azure-cloud-controller-manager",
-        to: { name: CONTROLLER_ACCOUNT, namespace },
-      },
+      boundRole(
+        { name: "azure-cloud-controller-manager" },
+        [rule("discovery.k8s.io", ["endpointslices"], READ)],
+        [accountSubject(namespace, CONTROLLER_ACCOUNT)],
+        "cloud-controller-manager:azure-cloud-controller-manager",
+      ),
     ],
     policies: [ownNodeOnly(namespace), idleTimeoutRange()],
   }),
@@ -139,12 +136,12 @@ const gcp: Platform = {
     flags: [configFlag, "--v=3", "--concurrent-service-syncs=10", "--controllers=*,-nodeipam", loopback],
     env: { ...configVariable, GOOGLE_APPLICATION_CREDENTIALS: "/etc/cloud-sa/service_account.json" },
     mounts: { ...host, "cloud-conf": configDirectory, credentials: "/etc/cloud-sa" },
-    grants: [
-      toSystem("cloud-provider", "gcp-cloud-controller-manager:cloud-provider", "gcp-cloud-controller-manager", [
-        rule("", ["events"], ["create", "patch", "update"]),
-        rule("", ["services/status"], ["patch", "update"]),
-      ]),
-    ],
+    grants: boundRole(
+      { name: "gcp-cloud-controller-manager" },
+      [rule("", ["events"], ["create", "patch", "update"]), rule("", ["services/status"], ["patch", "update"])],
+      system("cloud-provider"),
+      "gcp-cloud-controller-manager:cloud-provider",
+    ),
     policies: [knownNetworkTier()],
   }),
 };
@@ -198,12 +195,11 @@ const openStack: Platform = {
     mounts: { ...host, "cloud-conf": "/etc/openstack/config", credentials: "/etc/openstack/secret" },
     tolerations: [{ key: "CriticalAddonsOnly", operator: "Exists" }, ...controlPlaneTolerations],
     systemAccounts: [CONTROLLER_ACCOUNT],
-    grants: [
-      toSystem(CONTROLLER_ACCOUNT, "openstack-cloud-controller-manager", "openstack-cloud-controller-manager", [
-        rule("", ["services"], ["patch"]),
-        rule("", ["events"], ["create", "patch"]),
-      ]),
-    ],
+    grants: boundRole(
+      { name: "openstack-cloud-controller-manager" },
+      [rule("", ["services"], ["patch"]), rule("", ["events"], ["create", "patch"])],
+      system(CONTROLLER_ACCOUNT),
+    ),
   }),
 };
 
@@ -219,6 +215,8 @@ const vSphere: Platform = {
   needs: ["infrastructureName", "featureGates", "serviceNetwork"],
   deploys({ namespace, featureGates }) {
     const own = "vsphere-cloud-controller-manager";
+    const nodes = [rule("", ["nodes"], ["update"]), rule("", ["nodes/status"], ["patch"])];
+    const name = `${own}:${CONTROLLER_ACCOUNT}`;
     const mixedNodes = featureGates.has("VSphereMixedNodeEnv");
     const nodeLabels = mixedNodes ? ['--node-labels="$(ADDITIONAL_NODE_LABELS)"'] : [];
     return {
@@ -232,10 +230,10 @@ const vSphere: Platform = {
       },
       mounts: { ...host, "cloud-conf": configDirectory },
       grants: [
-        toSystem(own, `${own}:${own}`, own, [rule("", ["secrets"], READ)], namespace),
-        toSystem(own, `${own}:${own}`, own, [rule("", ["nodes"], ["update"]), rule("", ["nodes/status"], ["patch"])]),
-        toSystem(own, `${own}:${CONTROLLER_ACCOUNT}`, CONTROLLER_ACCOUNT, undefined, namespace),
-        toSystem(own, `${own}:${CONTROLLER_ACCOUNT}`, CONTROLLER_ACCOUNT),
+        boundRole({ name: own, namespace }, [rule("", ["secrets"], READ)], system(own), `${own}:${own}`),
+        boundRole({ name: own }, nodes, system(own), `${own}:${own}`),
+        binding({ name, namespace }, { kind: "Role", name: CONTROLLER_ACCOUNT }, system(own)),
+        binding({ name }, { kind: "ClusterRole", name: CONTROLLER_ACCOUNT }, system(own)),
       ],
     };
   },
@@ -252,6 +250,7 @@ const nutanix: Platform = {
   needs: ["infrastructureName"],
   deploys({ namespace }) {
     const own = "nutanix-cloud-controller-manager";
+    const provider = system("cloud-provider-nutanix");
     return {
       flags: ["--cloud-config=/etc/cloud/nutanix_config.json", "--v=3", "--controllers=*"],
       env: {
@@ -261,16 +260,8 @@ const nutanix: Platform = {
       },
       mounts: { ...host, "cloud-conf": "/etc/cloud" },
       grants: [
-        toSystem(
-          "cloud-provider-nutanix",
-          `${own}:${own}`,
-          own,
-          [rule("", ["secrets", "configmaps"], READ)],
-          namespace,
-        ),
-        toSystem("cloud-provider-nutanix", `${own}:${own}`, own, [
-          rule("", ["nodes"], ["get", "list", "watch", "patch"]),
-        ]),
+        boundRole({ name: own, namespace }, [rule("", ["secrets", "configmaps"], READ)], provider, `${own}:${own}`),
+        boundRole({ name: own }, [rule("", ["nodes"], [...READ, "patch"])], provider, `${own}:${own}`),
       ],
     };
   },

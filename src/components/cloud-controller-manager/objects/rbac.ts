@@ -1,65 +1,44 @@
 import type { KubeObject } from "../../../kube/objects.ts";
-import { READ, accountSubject, binding, role, rule, serviceAccount } from "../../../manifests/index.ts";
+import { READ, accountSubject, binding, boundRole, rule, serviceAccount } from "../../../manifests/index.ts";
 import { CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT } from "../names.ts";
-import type { Deployable, Grant } from "./platform.ts";
+import type { Deployable } from "./platform.ts";
 
-function commonGrants(namespace: string): Grant[] {
-  const own = { role: CONTROLLER_ACCOUNT, binding: CONTROLLER_ACCOUNT, to: { name: CONTROLLER_ACCOUNT, namespace } };
+function commonGrants(namespace: string): KubeObject[] {
+  const name = CONTROLLER_ACCOUNT;
+  const controller = [accountSubject(namespace, name)];
+  const leases = [
+    rule("coordination.k8s.io", ["leases"], ["get", "list", "update"], ["cloud-controller-manager"]),
+    rule("coordination.k8s.io", ["leases"], ["create"]),
+  ];
+  const tokens = [rule("", ["serviceaccounts"], ["create", "get"]), rule("", ["serviceaccounts/token"], ["create"])];
+  const clusterWide = [
+    rule("", ["nodes", "services"], READ),
+    rule("", ["events"], ["create", "patch"]),
+    rule("authentication.k8s.io", ["tokenreviews"], ["create"]),
+    rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
+  ];
+  const reader = { kind: "Role", name: "extension-apiserver-authentication-reader" };
+  const nodes = [rule("", ["nodes"], [...READ, "update", "patch"]), rule("", ["nodes/status"], ["patch"])];
   return [
-    {
-      ...own,
-      namespace,
-      rules: [
-        rule("coordination.k8s.io", ["leases"], ["get", "list", "update"], ["cloud-controller-manager"]),
-        rule("coordination.k8s.io", ["leases"], ["create"]),
-      ],
-    },
-    {
-      ...own,
-      namespace: "kube-system",
-      rules: [rule("", ["serviceaccounts"], ["create", "get"]), rule("", ["serviceaccounts/token"], ["create"])],
-    },
-    {
-      ...own,
-      rules: [
-        rule("", ["nodes", "services"], READ),
-        rule("", ["events"], ["create", "patch"]),
-        rule("authentication.k8s.io", ["tokenreviews"], ["create"]),
-        rule("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
-      ],
-    },
-    {
-      role: "extension-apiserver-authentication-reader",
-      namespace: "kube-system",
-      binding: `${CONTROLLER_ACCOUNT}:apiserver-authentication-reader`,
-      to: own.to,
-    },
-    {
-      role: NODE_MANAGER_ACCOUNT,
-      rules: [rule("", ["nodes"], [...READ, "update", "patch"]), rule("", ["nodes/status"], ["patch"])],
-      binding: NODE_MANAGER_ACCOUNT,
-      to: { name: NODE_MANAGER_ACCOUNT, namespace },
-    },
+    ...boundRole({ name, namespace }, leases, controller),
+    ...boundRole({ name, namespace: "kube-system" }, tokens, controller),
+    ...boundRole({ name }, clusterWide, controller),
+    binding({ name: `${name}:apiserver-authentication-reader`, namespace: "kube-system" }, reader, controller),
+    ...boundRole({ name: NODE_MANAGER_ACCOUNT }, nodes, [accountSubject(namespace, NODE_MANAGER_ACCOUNT)]),
   ];
 }
 
 /** Kept apart because, without the `bind` verb, the API server accepts a binding only once its role exists. */
 export function accessObjects(
   namespace: string,
-  { grants: own = [], systemAccounts = [] }: Deployable,
+  { grants = [], systemAccounts = [] }: Deployable,
 ): { accountsAndRoles: KubeObject[]; bindings: KubeObject[] } {
-  const grants = [...commonGrants(namespace), ...own];
-  const named = (name: string, { namespace }: Grant) => ({ name, ...(namespace && { namespace }) });
-  return {
-    accountsAndRoles: [
-      ...[CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT].map((name) => serviceAccount({ name, namespace })),
-      ...systemAccounts.map((name) => serviceAccount({ name, namespace: "kube-system" })),
-      ...grants.flatMap((grant) => (grant.rules ? role(named(grant.role, grant), grant.rules) : [])),
-    ],
-    bindings: grants.map((grant) =>
-      binding(named(grant.binding, grant), { kind: grant.namespace ? "Role" : "ClusterRole", name: grant.role }, [
-        accountSubject(grant.to.namespace, grant.to.name),
-      ]),
-    ),
-  };
+  const objects = [
+    ...[CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT].map((name) => serviceAccount({ name, namespace })),
+    ...systemAccounts.map((name) => serviceAccount({ name, namespace: "kube-system" })),
+    ...commonGrants(namespace),
+    ...grants.flat(),
+  ];
+  const isBinding = ({ kind }: KubeObject) => kind.endsWith("Binding");
+  return { accountsAndRoles: objects.filter((each) => !isBinding(each)), bindings: objects.filter(isBinding) };
 }

@@ -1,12 +1,5 @@
-import {
-  mount,
-  proxyEnv,
-  service,
-  when,
-  type Deployment,
-  type Secret,
-  type Service,
-} from "../../../manifests/index.ts";
+import { mount, proxyEnv, service, when } from "../../../manifests/index.ts";
+import type { Deployment, Secret, Service } from "../../../manifests/index.ts";
 import type { Block, Configuration } from "../settings/model.ts";
 import { COMPONENT_LABEL } from "../names.ts";
 import { programDeployment } from "./workload.ts";

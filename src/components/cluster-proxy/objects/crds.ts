@@ -1,51 +1,44 @@
-import type { CrdFacts } from "../../../manifests/crds.ts";
+import { ANY_OBJECT, TEXT, listOf, objectOf, type CrdFacts } from "../../../manifests/index.ts";
 import { CONFIGURATION_KIND, PROXY_GROUP, RESOLVER_KIND } from "../names.ts";
 
-const object = (properties: Record<string, object>, ...required: string[]) => ({
-  type: "object",
-  properties,
-  ...(required.length > 0 && { required }),
-});
-const list = (items: object) => ({ type: "array", items });
-const text = { type: "string" };
-const texts = list(text);
+const texts = listOf(TEXT);
 const integer = { type: "integer", format: "int32" };
-const choice = (...values: string[]) => ({ ...text, enum: values });
+const choice = (...values: string[]) => ({ ...TEXT, enum: values });
 const firstOf = (...values: string[]) => ({ ...choice(...values), default: values[0] });
 
-const toleration = object({
-  key: text,
-  operator: text,
-  value: text,
+const toleration = objectOf({
+  key: TEXT,
+  operator: TEXT,
+  value: TEXT,
   effect: choice("", "NoSchedule", "PreferNoSchedule", "NoExecute"),
   tolerationSeconds: { type: "integer", format: "int64" },
 });
 
-const entrypoint = object(
+const entrypoint = objectOf(
   {
     type: choice("Hostname", "LoadBalancerService", "PortForward"),
     port: integer,
-    hostname: object({ value: text }, "value"),
-    loadBalancerService: object({ name: text, annotations: list(object({ key: text, value: text }, "key")) }),
+    hostname: objectOf({ value: TEXT }, "value"),
+    loadBalancerService: objectOf({ name: TEXT, annotations: listOf(objectOf({ key: TEXT, value: TEXT }, "key")) }),
   },
   "type",
 );
 
-const program = { image: text, replicas: integer, additionalArgs: texts };
-const nodePlacement = object({
-  nodeSelector: { type: "object", additionalProperties: text },
-  tolerations: list(toleration),
+const program = { image: TEXT, replicas: integer, additionalArgs: texts };
+const nodePlacement = objectOf({
+  nodeSelector: { type: "object", additionalProperties: TEXT },
+  tolerations: listOf(toleration),
 });
-const authentication = object({
-  signer: object({
+const authentication = objectOf({
+  signer: objectOf({
     type: firstOf("SelfSigned", "Provided", "CertManager"),
-    selfSigned: object({ additionalSANs: texts }),
+    selfSigned: objectOf({ additionalSANs: texts }),
   }),
-  dump: object({
-    secrets: object({
-      signingProxyServerSecretName: text,
-      signingProxyClientSecretName: text,
-      signingAgentServerSecretName: text,
+  dump: objectOf({
+    secrets: objectOf({
+      signingProxyServerSecretName: TEXT,
+      signingProxyClientSecretName: TEXT,
+      signingAgentServerSecretName: TEXT,
     }),
   }),
 });
@@ -58,24 +51,21 @@ export const CONFIGURATION_CRD: CrdFacts = {
   kind: CONFIGURATION_KIND,
   plural: "managedproxyconfigurations",
   spec: {
-    ...object(
+    ...objectOf(
       {
-        proxyServer: object(
-          { ...program, namespace: text, inClusterServiceName: text, entrypoint, nodePlacement },
+        proxyServer: objectOf(
+          { ...program, namespace: TEXT, inClusterServiceName: TEXT, entrypoint, nodePlacement },
           "image",
         ),
-        proxyAgent: {
-          ...object({ ...program, imagePullSecrets: texts }, "image"),
-          "x-kubernetes-preserve-unknown-fields": true,
-        },
+        proxyAgent: { ...ANY_OBJECT, ...objectOf({ ...program, imagePullSecrets: texts }, "image") },
         authentication,
-        userServer: object({ additionalSANs: texts }),
+        userServer: objectOf({ additionalSANs: texts }),
       },
       "proxyServer",
       "proxyAgent",
       "authentication",
     ),
-    "x-kubernetes-preserve-unknown-fields": true,
+    ...ANY_OBJECT,
   },
 };
 
@@ -83,15 +73,15 @@ export const RESOLVER_CRD: CrdFacts = {
   ...API,
   kind: RESOLVER_KIND,
   plural: "managedproxyserviceresolvers",
-  spec: object(
+  spec: objectOf(
     {
-      managedClusterSelector: object({
+      managedClusterSelector: objectOf({
         type: firstOf("ManagedClusterSet"),
-        managedClusterSet: object({ name: text }, "name"),
+        managedClusterSet: objectOf({ name: TEXT }, "name"),
       }),
-      serviceSelector: object({
+      serviceSelector: objectOf({
         type: firstOf("ServiceRef"),
-        serviceRef: object({ namespace: text, name: text }, "namespace", "name"),
+        serviceRef: objectOf({ namespace: TEXT, name: TEXT }, "namespace", "name"),
       }),
     },
     "managedClusterSelector",

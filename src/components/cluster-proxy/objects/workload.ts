@@ -1,12 +1,6 @@
 import type { ObjectMeta } from "../../../kube/objects.ts";
-import {
-  deployment,
-  literal,
-  unlessEmpty,
-  type Container,
-  type Deployment,
-  type Labels,
-} from "../../../manifests/index.ts";
+import { deployment, literal, unlessEmpty } from "../../../manifests/index.ts";
+import type { Container, Deployment, Labels } from "../../../manifests/index.ts";
 import { overrideRegistry } from "../../../imports/registry-overrides.ts";
 import type { Block } from "../settings/model.ts";
 import { SERVICE_ACCOUNT } from "../names.ts";

@@ -7,7 +7,7 @@ import type { Material } from "./material.ts";
 import { GARDENER_INFO, NAMESPACE, SERVICE_PORT, roleLabels, workloadName } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import { apiServiceNames } from "../settings/versions.ts";
-import { inGarden, metadataOf } from "./placement.ts";
+import { inGarden, metadataOf } from "./metadata.ts";
 
 /** From this Kubernetes minor on, the aggregator reads EndpointSlices alone. */
 const SLICES_ONLY = 34;

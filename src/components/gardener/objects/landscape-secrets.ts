@@ -2,11 +2,11 @@ import type { V1Secret } from "@kubernetes/client-node";
 import type { Imports } from "../../../../schemas/gardener/types.ts";
 import type { Live, ObjectMeta } from "../../../kube/objects.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { secret } from "../../../manifests/objects.ts";
+import { secret } from "../../../manifests/index.ts";
 import type { Material } from "./material.ts";
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
-import { inGarden } from "./placement.ts";
+import { inGarden } from "./metadata.ts";
 
 function withRole(role: string, name = role): ObjectMeta {
   return { name, namespace: NAMESPACE, labels: { app: "gardener", [GARDEN_ROLE_LABEL]: role } };

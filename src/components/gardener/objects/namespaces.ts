@@ -1,8 +1,8 @@
 import type { Desired } from "../../../operation/plan.ts";
-import { namespaceObject } from "../../../manifests/objects.ts";
+import { namespaceObject } from "../../../manifests/index.ts";
 import { NAMESPACE, PUBLIC_NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
-import { inGarden } from "./placement.ts";
+import { inGarden } from "./metadata.ts";
 
 /** The garden's namespaces. The project labels of `garden` belong to Gardener. */
 export function namespaces(settings: Settings): Desired[] {

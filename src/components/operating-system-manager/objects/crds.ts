@@ -1,18 +1,16 @@
-import { ANY_OBJECT, type CrdFacts } from "../../../manifests/crds.ts";
+import { ANY_OBJECT, TEXT, listOf, objectOf, type CrdFacts } from "../../../manifests/index.ts";
 import { GROUP } from "../names.ts";
 
 // A CRD is never updated once it exists, so these keep unknown fields and list no operating systems or clouds.
 // They do hold the defaults, which the controller relies on.
-const text = { type: "string" };
-const listOf = (items: object) => ({ type: "array", items });
 const record = (required: Record<string, object>, optional: Record<string, object> = {}) => ({
   ...ANY_OBJECT,
+  ...objectOf({ ...required, ...optional }),
   required: Object.keys(required),
-  properties: { ...required, ...optional },
 });
 
-const files = listOf(record({ path: text, content: ANY_OBJECT }, { permissions: { type: "integer", default: 644 } }));
-const named = record({ name: text });
+const files = listOf(record({ path: TEXT, content: ANY_OBJECT }, { permissions: { type: "integer", default: 644 } }));
+const named = record({ name: TEXT });
 
 function resource(kind: string, shortName: string, own: Record<string, object>, inPhase = {}): CrdFacts {
   const phase = record({}, { files, units: listOf(named), ...inPhase });
@@ -24,8 +22,8 @@ function resource(kind: string, shortName: string, own: Record<string, object>, 
     scope: "Namespaced",
     shortNames: [shortName],
     spec: record(
-      { osName: text, osVersion: text, bootstrapConfig: phase, provisioningConfig: phase, ...own },
-      { provisioningUtility: { ...text, default: "cloud-init" } },
+      { osName: TEXT, osVersion: TEXT, bootstrapConfig: phase, provisioningConfig: phase, ...own },
+      { provisioningUtility: { ...TEXT, default: "cloud-init" } },
     ),
   };
 }
@@ -34,8 +32,8 @@ export const CRDS: readonly CrdFacts[] = [
   resource(
     "OperatingSystemProfile",
     "osp",
-    { version: text, supportedCloudProviders: listOf(named) },
-    { supportedContainerRuntimes: listOf(record({ name: text, files })) },
+    { version: TEXT, supportedCloudProviders: listOf(named) },
+    { supportedContainerRuntimes: listOf(record({ name: TEXT, files })) },
   ),
   resource("OperatingSystemConfig", "osc", { cloudProvider: named }),
 ];

@@ -1,12 +1,11 @@
-import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime } from "../../../operation/desired.ts";
-import { mount, secret, when, type Secret } from "../../../manifests/index.ts";
-import type { Material } from "./material.ts";
-import { API_SERVER_CERT, ENCRYPTION_CONFIG, WORKLOAD_IDENTITY_KEY } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import type { Feature } from "./flags.ts";
-import { folderOf } from "./mounts.ts";
-import { metadataOf } from "./placement.ts";
+import type { Desired } from "../../../../operation/plan.ts";
+import { inRuntime } from "../../../../operation/desired.ts";
+import { mount, secret, when, type Secret } from "../../../../manifests/index.ts";
+import type { Material } from "../material.ts";
+import { API_SERVER_CERT, ENCRYPTION_CONFIG, WORKLOAD_IDENTITY_KEY } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
+import { folderOf, type Feature } from "../programs/mounts.ts";
+import { metadataOf } from "../metadata.ts";
 
 type Keys = Pick<Material, "encryptionConfiguration" | "workloadIdentity">;
 

@@ -1,10 +1,10 @@
 import type { V2HorizontalPodAutoscaler } from "@kubernetes/client-node";
-import type { KubeObject, Manifest } from "../../../kube/objects.ts";
-import { when } from "../../../manifests/index.ts";
-import type { Material } from "./material.ts";
-import { workloadName, type Role } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import { metadataOf } from "./placement.ts";
+import type { KubeObject, Manifest } from "../../../../kube/objects.ts";
+import { when } from "../../../../manifests/index.ts";
+import type { Material } from "../material.ts";
+import { workloadName, type Role } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
+import { metadataOf } from "../metadata.ts";
 
 export const VPA = { apiVersion: "autoscaling.k8s.io/v1", kind: "VerticalPodAutoscaler" };
 

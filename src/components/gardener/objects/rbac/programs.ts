@@ -1,22 +1,14 @@
-import type { RbacV1Subject, V1PolicyRule } from "@kubernetes/client-node";
-import type { KubeObject } from "../../../kube/objects.ts";
-import {
-  READ,
-  accountSubject,
-  binding,
-  role as roleObject,
-  rule,
-  userSubject,
-  when,
-} from "../../../manifests/index.ts";
-import type { Material } from "./material.ts";
-import { NAMESPACE, roleBindingName, roleLabels, type Role } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import { has } from "../settings/versions.ts";
-import { CORE, OPERATIONS, SECURITY, SEED_MANAGEMENT } from "./api-groups.ts";
+import type { KubeObject } from "../../../../kube/objects.ts";
+import { READ, accountSubject, binding, boundRole, rule, userSubject, when } from "../../../../manifests/index.ts";
+import type { Rule, Subject } from "../../../../manifests/index.ts";
+import type { Material } from "../material.ts";
+import { NAMESPACE, roleBindingName, roleLabels, type Role } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
+import { has } from "../../settings/versions.ts";
+import { CORE, OPERATIONS, SECURITY, SEED_MANAGEMENT } from "../api-groups.ts";
 
 /** Who holds a program's rights in the garden. */
-export function subjectOf({ programs }: Settings, role: Role): RbacV1Subject {
+export function subjectOf({ programs }: Settings, role: Role): Subject {
   const { access, deployment } = programs[role];
   return access.user ? userSubject(access.user) : accountSubject(NAMESPACE, deployment.serviceAccountName);
 }
@@ -26,31 +18,23 @@ export function programRbac(settings: Settings, material: Pick<Material, "subjec
   const subjects = [...(material.subjects[role] ?? [subjectOf(settings, role)])];
   const labels = roleLabels(role);
   const name = `gardener.cloud:system:${role}`;
+  const own = boundRole({ name, labels }, rulesOf(settings, role), subjects, roleBindingName(role));
+  if (role !== "apiserver") return own;
+  const delegator = { kind: "ClusterRole", name: "system:auth-delegator" };
+  const reader = { kind: "Role", name: "extension-apiserver-authentication-reader" };
   return [
-    roleObject({ name, labels }, rulesOf(settings, role)),
-    binding({ name: roleBindingName(role), labels }, { kind: "ClusterRole", name }, subjects),
-    ...when(
-      role === "apiserver",
-      binding(
-        { name: "gardener.cloud:apiserver:auth-delegator", labels },
-        { kind: "ClusterRole", name: "system:auth-delegator" },
-        subjects,
-      ),
-      binding(
-        { name: "gardener.cloud:apiserver:auth-reader", namespace: "kube-system", labels },
-        { kind: "Role", name: "extension-apiserver-authentication-reader" },
-        subjects,
-      ),
-    ),
+    ...own,
+    binding({ name: "gardener.cloud:apiserver:auth-delegator", labels }, delegator, subjects),
+    binding({ name: "gardener.cloud:apiserver:auth-reader", namespace: "kube-system", labels }, reader, subjects),
   ];
 }
 
-function rulesOf(settings: Settings, role: Role): V1PolicyRule[] {
+function rulesOf(settings: Settings, role: Role): Rule[] {
   if (role === "scheduler") return schedulerRules(settings);
   return role === "admission-controller" ? admissionRules(settings) : [rule("*", ["*"], ["*"])];
 }
 
-function schedulerRules({ imports }: Settings): V1PolicyRule[] {
+function schedulerRules({ imports }: Settings): Rule[] {
   const { resourceName } = imports.gardenerScheduler.componentConfiguration.config.leaderElection;
   const lease = resourceName ?? "gardener-scheduler-leader-election";
   return [
@@ -64,7 +48,7 @@ function schedulerRules({ imports }: Settings): V1PolicyRule[] {
   ];
 }
 
-function admissionRules({ version }: Settings): V1PolicyRule[] {
+function admissionRules({ version }: Settings): Rule[] {
   const core = [
     ...["backupbuckets", "backupentries", "controllerdeployments", "controllerinstallations"],
     ...["projects", "secretbindings", "seeds", "shoots"],

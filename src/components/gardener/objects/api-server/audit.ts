@@ -1,13 +1,12 @@
 import { posix } from "node:path";
-import type { Audit } from "../../../../schemas/gardener/types.ts";
-import { parseDuration } from "../../../imports/duration.ts";
-import { configMap, mount, scratchMount, secret } from "../../../manifests/index.ts";
-import { NAMESPACE } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import type { Feature, Flags } from "./flags.ts";
-import { folderOf, mountedSettings } from "./mounts.ts";
-import { metadataOf } from "./placement.ts";
-import { stableYaml } from "./stable-yaml.ts";
+import type { Audit } from "../../../../../schemas/gardener/types.ts";
+import { parseDuration } from "../../../../imports/duration.ts";
+import { configMap, mount, scratchMount, secret } from "../../../../manifests/index.ts";
+import { NAMESPACE } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
+import { folderOf, mountedSettings, type Feature, type Flags } from "../programs/mounts.ts";
+import { metadataOf } from "../metadata.ts";
+import { stableYaml } from "../programs/stable-yaml.ts";
 
 /** The API server's audit policy and backends. */
 export function auditFeatures(settings: Settings): Feature[] {

@@ -1,6 +1,6 @@
 import type { V1MatchCondition, V1RuleWithOperations } from "@kubernetes/client-node";
-import { ANY_HASH, type Exempt } from "./material.ts";
-import { RBAC } from "./api-groups.ts";
+import { ANY_HASH, type Exempt } from "../material.ts";
+import { RBAC } from "../api-groups.ts";
 
 const GROUPS: Record<keyof Exempt, string> = {
   secrets: "",

@@ -1,10 +1,10 @@
-import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime, inVirtualGarden } from "../../../operation/desired.ts";
-import { serviceAccount } from "../../../manifests/objects.ts";
-import type { Material } from "./material.ts";
-import { tokenSecretName, type Role } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import { deployedRoles, metadataOf } from "./placement.ts";
+import type { Desired } from "../../../../operation/plan.ts";
+import { inRuntime, inVirtualGarden } from "../../../../operation/desired.ts";
+import { serviceAccount } from "../../../../manifests/index.ts";
+import type { Material } from "../material.ts";
+import { tokenSecretName, type Role } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
+import { deployedRoles, metadataOf } from "../metadata.ts";
 
 /** The ServiceAccounts of the pods and, in a virtual garden, those that hold the programs' rights there. */
 export function accounts(settings: Settings, material: Pick<Material, "admissionController">): Desired[] {

@@ -1,6 +1,6 @@
-import { READ, rule, when, type Rule } from "../../../manifests/index.ts";
-import { has, type GardenerVersion } from "../settings/versions.ts";
-import { CORE, OPERATIONS, RBAC, SECURITY, SEED_MANAGEMENT, SETTINGS } from "./api-groups.ts";
+import { READ, rule, when, type Rule } from "../../../../manifests/index.ts";
+import { has, type GardenerVersion } from "../../settings/versions.ts";
+import { CORE, OPERATIONS, RBAC, SECURITY, SEED_MANAGEMENT, SETTINGS } from "../api-groups.ts";
 
 const WRITE = [...READ, "create", "update", "patch", "delete"];
 const MANAGE = [...WRITE, "deletecollection"];

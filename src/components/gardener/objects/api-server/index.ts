@@ -1,16 +1,15 @@
 import type { V1Probe } from "@kubernetes/client-node";
-import type { ApiServerConfiguration, ApiServerDeployment } from "../../../../schemas/gardener/types.ts";
-import { parseDuration } from "../../../imports/duration.ts";
-import { httpProbe } from "../../../manifests/index.ts";
-import type { Material } from "./material.ts";
-import { API_SERVER_PORT } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
+import type { ApiServerConfiguration, ApiServerDeployment } from "../../../../../schemas/gardener/types.ts";
+import { parseDuration } from "../../../../imports/duration.ts";
+import { httpProbe } from "../../../../manifests/index.ts";
+import type { Material } from "../material.ts";
+import { API_SERVER_PORT } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
 import { admissionFeature } from "./admission-plugins.ts";
-import { certificateFeature, encryptionFeature, workloadIdentityFeature } from "./api-server-keys.ts";
+import { certificateFeature, encryptionFeature, workloadIdentityFeature } from "./keys.ts";
 import { auditFeatures } from "./audit.ts";
-import type { Particulars } from "./deployment.ts";
-import { formatFlags, type Feature, type Flags } from "./flags.ts";
-import { accessMounts, kubeconfigFile } from "./mounts.ts";
+import type { Particulars } from "../programs/deployment.ts";
+import { accessMounts, kubeconfigFile, formatFlags, type Feature, type Flags } from "../programs/mounts.ts";
 
 export type ApiServerMaterial = Pick<
   Material,

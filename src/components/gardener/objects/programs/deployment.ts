@@ -1,11 +1,11 @@
 import type { V1Volume } from "@kubernetes/client-node";
-import { formatImage } from "../../../imports/image.ts";
-import { HOST, apartFrom, deployment, literal, type Container, type Deployment } from "../../../manifests/index.ts";
-import { PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
+import { formatImage } from "../../../../imports/image.ts";
+import { HOST, apartFrom, deployment, literal, type Container, type Deployment } from "../../../../manifests/index.ts";
+import { PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
 import { mostPods } from "./autoscalers.ts";
 import type { Mount } from "./mounts.ts";
-import { metadataOf } from "./placement.ts";
+import { metadataOf } from "../metadata.ts";
 
 /** The user of Gardener's distroless images. */
 const NONROOT = 65532;

@@ -1,13 +1,13 @@
 import type { V1PriorityClass, V1ServicePort } from "@kubernetes/client-node";
-import type { KubeObject, Manifest } from "../../../kube/objects.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime } from "../../../operation/desired.ts";
-import { disruptionBudget, service, when, type Service } from "../../../manifests/index.ts";
-import type { Material } from "./material.ts";
-import { API_SERVER_PORT, PRIORITY_CLASS, SERVICE_PORT, roleLabels, type Role } from "../names.ts";
-import { PROGRAM_FIELDS, type Settings } from "../settings/model.ts";
+import type { KubeObject, Manifest } from "../../../../kube/objects.ts";
+import type { Desired } from "../../../../operation/plan.ts";
+import { inRuntime } from "../../../../operation/desired.ts";
+import { disruptionBudget, service, when, type Service } from "../../../../manifests/index.ts";
+import type { Material } from "../material.ts";
+import { API_SERVER_PORT, PRIORITY_CLASS, SERVICE_PORT, roleLabels, type Role } from "../../names.ts";
+import { PROGRAM_FIELDS, type Settings } from "../../settings/model.ts";
 import { mostPods, scalesHorizontally } from "./autoscalers.ts";
-import { deployedRoles, metadataOf } from "./placement.ts";
+import { deployedRoles, metadataOf } from "../metadata.ts";
 
 /** The Services, disruption budgets and PriorityClass: what must be in the runtime cluster before pods change. */
 export function runtimeServices(settings: Settings, material: Pick<Material, "admissionController">): Desired[] {

@@ -1,9 +1,9 @@
 import type { V1RuleWithOperations, V1ValidatingWebhook } from "@kubernetes/client-node";
-import { webhookRule as on, when } from "../../../manifests/index.ts";
-import { GARDEN_ROLE_LABEL } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import { has } from "../settings/versions.ts";
-import { CORE, OPERATIONS, RBAC } from "./api-groups.ts";
+import { webhookRule as on, when } from "../../../../manifests/index.ts";
+import { GARDEN_ROLE_LABEL } from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
+import { has } from "../../settings/versions.ts";
+import { CORE, OPERATIONS, RBAC } from "../api-groups.ts";
 
 /** What one handler of the admission controller is asked about. */
 export interface Hook extends Pick<V1ValidatingWebhook, "namespaceSelector" | "objectSelector"> {

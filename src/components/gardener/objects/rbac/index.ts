@@ -1,8 +1,8 @@
-import type { V1PolicyRule } from "@kubernetes/client-node";
-import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../../manifests/rbac.ts";
-import type { Material } from "./material.ts";
+import type { KubeObject, ObjectMeta } from "../../../../kube/objects.ts";
+import type { Desired } from "../../../../operation/plan.ts";
+import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../../../manifests/index.ts";
+import type { Labels, Rule } from "../../../../manifests/index.ts";
+import type { Material } from "../material.ts";
 import {
   ADOPTED_SETTING,
   BOOTSTRAPPER_ROLE,
@@ -10,14 +10,12 @@ import {
   GARDEN_ROLE_LABEL,
   PUBLIC_NAMESPACE,
   SEEDS_ROLE,
-} from "../names.ts";
-import type { Settings } from "../settings/model.ts";
-import { CORE, RBAC } from "./api-groups.ts";
-import { deployedRoles, inGarden } from "./placement.ts";
-import { programRbac } from "./program-rbac.ts";
+} from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
+import { CORE, RBAC } from "../api-groups.ts";
+import { deployedRoles, inGarden } from "../metadata.ts";
+import { programRbac } from "./programs.ts";
 import * as rules from "./user-rules.ts";
-
-type Labels = Record<string, string>;
 
 /** All roles and bindings in the garden. One role and its binding are in `gardener-system-public`. */
 export function rbac(settings: Settings, material: Pick<Material, "admissionController" | "subjects">): Desired[] {
@@ -58,7 +56,7 @@ export function blanketRights(): KubeObject[] {
 }
 
 function everyonesRbac({ version }: Settings): KubeObject[] {
-  const grant = (metadata: ObjectMeta, granted: V1PolicyRule[]) =>
+  const grant = (metadata: ObjectMeta, granted: Rule[]) =>
     boundRole(metadata, granted, [groupSubject("system:authenticated")]);
   return [
     ...grant(system("read-global-resources"), rules.globalReadRules(version)),

@@ -1,11 +1,18 @@
-import { webhookConfiguration, type Webhook } from "../../../manifests/index.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import type { Material } from "./material.ts";
-import { ADOPTED_SETTING, NAMESPACE, SERVICE_PORT, WEBHOOK_CONFIGURATION, roleLabels, workloadName } from "../names.ts";
-import type { Settings } from "../settings/model.ts";
+import { webhookConfiguration, type Webhook } from "../../../../manifests/index.ts";
+import type { Desired } from "../../../../operation/plan.ts";
+import type { Material } from "../material.ts";
+import {
+  ADOPTED_SETTING,
+  NAMESPACE,
+  SERVICE_PORT,
+  WEBHOOK_CONFIGURATION,
+  roleLabels,
+  workloadName,
+} from "../../names.ts";
+import type { Settings } from "../../settings/model.ts";
 import { exemption } from "./exemption.ts";
 import { mutatingHooks, validatingHooks, type Hook } from "./hooks.ts";
-import { inGarden } from "./placement.ts";
+import { inGarden } from "../metadata.ts";
 
 /** The two webhook configurations; none while the admission controller is disabled. */
 export function webhooks(
