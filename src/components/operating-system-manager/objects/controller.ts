@@ -3,7 +3,7 @@ import type { Deployment, ServiceAccount } from "../../../manifests/index.ts";
 import { cloudEnv } from "../settings/cloud.ts";
 import { controllerFlags } from "./flags.ts";
 import { ACCOUNT, Name, SECRETS } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import { probe, programDeployment } from "./workload.ts";
 
 export interface ControllerInputs {

@@ -1,5 +1,5 @@
 import { literal, when } from "../../../manifests/index.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 
 /** The controller's arguments, always in the same order. */
 export function controllerFlags({ clusterDNS, cloud, node, disableDefaultProfiles }: Settings): string[] {

@@ -1,6 +1,6 @@
 import { configMapVolume, secretVolume, service, type Deployment, type Service } from "../../../manifests/index.ts";
 import { CA_BUNDLE, SECRETS, WEBHOOK } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Settings } from "../settings/model.ts";
 import { probe, programDeployment } from "./workload.ts";
 
 const PORT = { name: "webhook-server", protocol: "TCP" };
