@@ -1,33 +1,31 @@
 import { deploymentRef, describeRef } from "../../kube/objects.ts";
-import type { DeleteOptions } from "../../operation/component.ts";
+import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
 import type { Deletion, ClusterRef } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
-import { checkInventory } from "../common/ownership.ts";
-import { inspectSignerSecret, signerRef } from "./observe/signer-secret.ts";
+import { checkInventory, isListed } from "../common/ownership.ts";
+import { readSignerSecret } from "./observe/signer-secret.ts";
 import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./settings/resource.ts";
 import { checkAgentCluster, refuseBesideAddonManager } from "./observe/guards.ts";
-import type { Manager } from "./observe/index.ts";
 import type { Settings } from "./settings/index.ts";
 import type { State } from "./state.ts";
 
 /** Everything goes, except a signer or a configuration that is the user's. */
 export async function planDeletion(
-  manager: Manager,
   settings: Settings,
+  context: ObserveContext<State>,
   options: DeleteOptions,
 ): Promise<Deletion<State>> {
-  const { runtime, inventory } = manager.context;
+  const { runtime, inventory } = context;
   const { force } = options;
   const configuration = configurationRef(settings.block.name);
-  await Promise.all([
-    manager.watch("runtime", signerRef(settings)),
-    witnessesOf(manager, settings).then((witnesses) => checkInventory(manager.context, witnesses, options)),
-    checkAgentCluster(manager.context),
+  const [signer] = await Promise.all([
+    readSignerSecret(settings.block, context),
+    witnessesOf(settings, context).then((witnesses) => checkInventory(context, witnesses, options)),
+    checkAgentCluster(context),
     !force && inventory.length > 0 && refuseBesideAddonManager(runtime, ", or pass --force"),
   ]);
 
-  const signer = inspectSignerSecret(manager, settings);
-  if (signer.ownersToKeep && manager.applied(configuration) && !force) {
+  if (signer.ownersToKeep && isListed(inventory, { cluster: "runtime", ref: configuration }) && !force) {
     throw new Refusal(
       `${describeRef(signer.ref)} holds your signer, and would be garbage-collected with ${describeRef(configuration)}. ` +
         "Remove its owner reference, or pass --force.",
@@ -38,12 +36,10 @@ export async function planDeletion(
 }
 
 /** The server's Deployment, and the configuration that we would have recorded. */
-async function witnessesOf(manager: Manager, { block }: Settings): Promise<ClusterRef[]> {
+async function witnessesOf({ block }: Settings, { runtime }: ObserveContext<State>): Promise<ClusterRef[]> {
   const { name, namespace, fromConfiguration, recordConfiguration } = block;
   const configuration = configurationRef(name);
-  const input = fromConfiguration
-    ? await manager.watch<ManagedProxyConfiguration>("runtime", configuration)
-    : undefined;
+  const input = fromConfiguration ? await runtime.get<ManagedProxyConfiguration>(configuration) : undefined;
   const refs = [
     deploymentRef(input ? declaredBy(input.spec).namespace : namespace, name),
     ...(recordConfiguration && !fromConfiguration ? [configuration] : []),

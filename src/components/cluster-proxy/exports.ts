@@ -7,12 +7,12 @@ import { PROXY_PORT } from "./names.ts";
 import type { StageInput } from "./objects/index.ts";
 
 export function exportsOf(
-  { reconciler, certificates, step, resolution }: StageInput,
+  { proxy, certificates, step, resolution }: StageInput,
   address: string | undefined,
   conditions: Condition[],
   expiries: Expiries,
 ): Omit<Exports, "pending"> {
-  const { namespace, server, entrypoint, secretNames } = reconciler.configuration;
+  const { namespace, server, entrypoint, secretNames } = proxy.configuration;
   return {
     proxyEndpoint: `${server.serviceName}.${namespace}:${PROXY_PORT}`,
     ...(address !== undefined && { agentEndpoint: `${isIPv6(address) ? `[${address}]` : address}:${entrypoint.port}` }),

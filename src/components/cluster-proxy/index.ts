@@ -4,25 +4,19 @@ import type { Component } from "../../operation/component.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
 import { checkAuthority } from "../../operation/interface/supplied-checks.ts";
-import { readCredentials } from "./observe/expiries.ts";
-import { registerClusterManagementAddonReconciler } from "./decide/index.ts";
-import type { ManagedProxyConfigurationReconciler } from "./decide/index.ts";
+import { managedProxyConfigurationReconciler } from "./decide/index.ts";
+import { observedStatus } from "./decide/status.ts";
 import { planDeletion } from "./deletion.ts";
-import { refuseBesideAddonManager, whyAnothers } from "./observe/guards.ts";
-import { Manager } from "./observe/index.ts";
 import { BLOCK, NAME } from "./names.ts";
-import { registerServiceResolverReconciler, type ServiceResolverReconciler } from "./decide/resolvers.ts";
+import { readCredentials } from "./observe/expiries.ts";
+import { whyAnothers } from "./observe/guards.ts";
+import { observe, readProxy, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings/index.ts";
 import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
 
-interface Reconcilers {
-  configuration: ManagedProxyConfigurationReconciler;
-  resolvers: ServiceResolverReconciler;
-}
-
 /** Reverse tunnels from a managed cluster to a hub, as in Open Cluster Management but without its add-on manager. */
-export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
+export const clusterProxy: Component<Imports, Settings, Observed, State> = {
   name: NAME,
   block: BLOCK,
   configure,
@@ -41,27 +35,15 @@ export const clusterProxy: Component<Imports, Settings, Reconcilers, State> = {
     if (inlineSigner) checkAuthority(inlineSigner, { findings, now: new Date() });
   },
 
-  async observe(settings, context) {
-    const manager = new Manager(context);
-    const [configuration, resolvers] = await Promise.all([
-      registerClusterManagementAddonReconciler(manager, settings),
-      registerServiceResolverReconciler(manager, settings),
-      refuseBesideAddonManager(context.runtime),
-    ]);
-    return { configuration, resolvers };
-  },
-
-  decide: (_settings, { configuration, resolvers }) => configuration.reconcile(resolvers.reconcile()),
-
+  observe,
+  decide: managedProxyConfigurationReconciler,
   readCredentials,
-
-  planDeletion: (settings, context, options) => planDeletion(new Manager(context), settings, options),
-
+  planDeletion,
   whyAnothers: (_settings, context) => whyAnothers(context),
 
   async describeFailure(settings, context, { cause }) {
     // Those two promise that nothing was written.
     if (cause instanceof Refusal || cause instanceof InputError) return [];
-    return (await registerClusterManagementAddonReconciler(new Manager(context), settings)).observedStatus();
+    return observedStatus(settings.block, await readProxy(settings, context), context.now);
   },
 };

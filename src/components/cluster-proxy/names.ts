@@ -5,6 +5,7 @@ export const PROXY_GROUP = "proxy.open-cluster-management.io";
 export const PROXY_API = `${PROXY_GROUP}/v1alpha1`;
 export const CONFIGURATION_KIND = "ManagedProxyConfiguration";
 export const RESOLVER_KIND = "ManagedProxyServiceResolver";
+export const RESOLVER = { apiVersion: PROXY_API, kind: RESOLVER_KIND };
 
 export const COMPONENT_LABEL = `${PROXY_GROUP}/component-name`;
 export const SERVICE_ACCOUNT = "cluster-proxy";

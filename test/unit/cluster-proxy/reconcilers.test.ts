@@ -1,50 +1,42 @@
 import { expect } from "chai";
-import { ManagedProxyConfigurationReconciler } from "../../../src/components/cluster-proxy/decide/index.ts";
-import { registerClusterManagementAddonReconciler } from "../../../src/components/cluster-proxy/decide/index.ts";
-import { Manager } from "../../../src/components/cluster-proxy/observe/index.ts";
-import { setSelects } from "../../../src/components/cluster-proxy/decide/cluster-set.ts";
-import { ServiceResolverReconciler } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
-import { registerServiceResolverReconciler } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
-import { resolverSpec } from "../../../src/components/cluster-proxy/settings/resolver.ts";
-import { HELLO_HOST, NS, SET_LABEL, clusterSet, desiredIn, hostname, makeSigner, observationAfter } from "./sample.ts";
+import { eventsTask } from "../../../src/components/cluster-proxy/decide/events.ts";
+import { resolverSpec, serviceResolverReconciler } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
+import { setSelects } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
+import { readProxy } from "../../../src/components/cluster-proxy/observe/index.ts";
+import { readResolvers } from "../../../src/components/cluster-proxy/observe/resolvers.ts";
+import { HELLO_HOST, SET_LABEL, clusterSet, desiredIn, hostname, makeSigner, observationAfter } from "./sample.ts";
 import { observationOf, planOf, preview, settingsOf, textIn } from "./sample.ts";
 
-const noResolvers = { objects: [], routes: [], exports: [] };
-
-describe("ManagedProxyConfigurationReconciler", () => {
-  let settings, installed, reconciler;
+describe("managedProxyConfigurationReconciler", () => {
+  let settings, installed, observation;
   before(async () => {
     settings = await settingsOf({ entrypoint: { loadBalancerService: {} } });
     [installed] = (await planOf(await settingsOf({}))).stages;
     const status = { loadBalancer: { ingress: [{ hostname: "lb.example" }, { ip: "2001:db8::1" }] } };
     const edits = [{ kind: "Service", metadata: { name: "proxy-agent-entrypoint" }, status }];
-    const manager = new Manager(await observationAfter(installed, { edits }));
-    reconciler = await registerClusterManagementAddonReconciler(manager, settings);
+    observation = await observationAfter(installed, { edits });
   });
 
-  it("has the stored signer as its caPair", async () => {
-    expect(await reconciler.caPair()).to.deep.equal(installed.state.generated);
-    expect((await reconciler.certificates()).credentials[0]).to.include({ kind: "ca", source: "generated" });
+  it("keeps the stored signer", async () => {
+    const { stages, credentials } = await planOf(settings, observation);
+    expect(stages[0].state.generated).to.deep.equal(installed.state.generated);
+    expect(stages[0].exports(preview).caCertificate).to.equal(installed.state.generated.crt);
+    expect(credentials[0]).to.include({ kind: "ca", source: "generated" });
   });
 
-  it("gives what setupWithManager read through its getters and its secretLister", async () => {
-    const unread = new ManagedProxyConfigurationReconciler(
-      new Manager(await observationAfter(installed)),
-      settings,
-      settings.configuration,
-    );
-    expect(unread.secretLister()).to.be.empty;
-    await unread.setupWithManager();
-    expect(unread.secretLister().map(({ id }) => id)).to.deep.equal(["proxyServer", "agentServer", "proxyClient"]);
+  it("goes by the leaves' Secrets, the Deployment and the load balancer that were observed", async () => {
+    const leavesIn = ({ leafSecrets }) => Object.keys(leafSecrets).filter((id) => leafSecrets[id]);
+    expect(leavesIn(await readProxy(settings, observationOf()))).to.be.empty;
 
-    const ref = { apiVersion: "v1", kind: "Secret", namespace: NS, name: "proxy-client" };
-    expect(reconciler.secretGetter({ cluster: "runtime", ref }).type).to.equal("kubernetes.io/tls");
-    expect(reconciler.deploymentGetter().spec.replicas).to.equal(3);
-    expect(reconciler.serviceGetter().status.loadBalancer.ingress).to.have.length(2);
+    const proxy = await readProxy(settings, observation);
+    expect(leavesIn(proxy)).to.deep.equal(["proxyServer", "agentServer", "proxyClient"]);
+    expect(proxy.leafSecrets.proxyClient.type).to.equal("kubernetes.io/tls");
+    expect(proxy.deployment.spec.replicas).to.equal(3);
+    expect(proxy.balancer.status.loadBalancer.ingress).to.have.length(2);
   });
 
   it("reconciles namespace, entry point, certificates, workload and status in that order", async () => {
-    const [stage] = (await reconciler.reconcile(noResolvers)).stages;
+    const [stage] = (await planOf(settings, observation)).stages;
     expect(stage.waves.map(({ title }) => title)).to.deep.equal([
       "Namespaces and CRDs",
       "Configuration",
@@ -69,14 +61,17 @@ describe("ManagedProxyConfigurationReconciler", () => {
     expect(await generation({ userServer: {} })).to.equal("5");
   });
 
-  it("has an eventRecorder that lists each change once, by kind", () => {
+  it("has events that list each change once, by kind", async () => {
     const change = (kind, outcome, cluster = "runtime") => ({ cluster, ref: { apiVersion: "v1", kind }, outcome });
     const changes = [change("Role", "created"), change("Deployment", "changed"), change("Secret", "created", "hosted")];
-    expect(reconciler.eventRecorder.record(changes)).to.deep.equal([
-      { reason: "ProxyServerCreated", kinds: ["Role"] },
-      { reason: "ProxyServerUpdated", kinds: ["Deployment"] },
-    ]);
-    expect(reconciler.eventRecorder.record(changes)).to.be.empty;
+    const task = eventsTask();
+    const events = async () => {
+      const lines = [];
+      await task.run({ live: { changes }, progress: (line) => lines.push(line) });
+      return lines;
+    };
+    expect(await events()).to.deep.equal(["ProxyServerCreated: Role", "ProxyServerUpdated: Deployment"]);
+    expect(await events()).to.be.empty;
   });
 
   it("gives the pods the user's flags as text, their proxy, its CA and the mirrored image", async () => {
@@ -106,7 +101,7 @@ describe("ManagedProxyConfigurationReconciler", () => {
   });
 });
 
-describe("ServiceResolverReconciler", () => {
+describe("serviceResolverReconciler", () => {
   const hello = { clusterSet: "prod", namespace: "default", service: "hello" };
   const resolver = (name, exposure, metadata) => ({
     kind: "ManagedProxyServiceResolver",
@@ -123,20 +118,19 @@ describe("ServiceResolverReconciler", () => {
     resolver("misspelt", { service: "Not a name" }),
   ];
   const block = { entrypoint: hostname, agent: { clusterName: "cluster1" } };
+  const resolve = async ({ block }, observation = observationOf(hub)) =>
+    serviceResolverReconciler(block, await readResolvers(block, observation), observation);
 
   it("routes each Service once, for the live resolvers whose set holds the ManagedCluster", async () => {
     const settings = await settingsOf({ ...block, serviceResolvers: [{ name: "ours", ...hello }] });
-    const reconciler = await registerServiceResolverReconciler(new Manager(observationOf(hub)), settings);
-    const { routes, exports } = reconciler.reconcile();
+    const { routes, exports } = await resolve(settings);
     expect(routes).to.deep.equal([{ hostName: HELLO_HOST, namespace: "default", service: "hello" }]);
     expect(exports.filter(({ hostName }) => hostName).map(({ name }) => name)).to.deep.equal(["ours", "twin"]);
     expect(exports.find(({ name }) => name === "misspelt").reason).to.equal("ManagedProxyServiceResolverNotLegal");
   });
 
   it("does nothing unless the imports have serviceResolvers", async () => {
-    const reconciler = new ServiceResolverReconciler(new Manager(observationOf(hub)), (await settingsOf(block)).block);
-    await reconciler.setupWithManager();
-    expect(reconciler.reconcile()).to.deep.equal(noResolvers);
+    expect(await resolve(await settingsOf(block))).to.deep.equal({ objects: [], routes: [], exports: [] });
   });
 
   const expression = (operator, key, ...values) => ({ matchExpressions: [{ key, operator, values }] });

@@ -1,30 +1,28 @@
-import type { V1Secret } from "@kubernetes/client-node";
 import { planRotation, signs } from "../../../credentials/index.ts";
 import type { AuthorityRow, ChainPlan, LeafRow, Report, TrustStep } from "../../../credentials/index.ts";
+import type { Findings } from "../../../imports/findings.ts";
 import { bundleOf, fingerprint, parseCertificate, parseCertificates, type Pair } from "../../../pki/index.ts";
 import { storedPair } from "../../../credentials/stored-pair.ts";
 import { requireChain, requireLeaf } from "../../../operation/interface/planner.ts";
-import type { Manager } from "../observe/index.ts";
+import type { LiveProxy } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 import type { State } from "../state.ts";
-import { nameOf, type Leaf, type LeafId } from "../settings/leaves.ts";
+import type { Leaf, LeafId } from "../settings/leaves.ts";
 import { selfSigner } from "./self-signer.ts";
-import { inspectSignerSecret, type SignerSecret } from "../observe/signer-secret.ts";
 
 export interface Certificates extends Pick<ChainPlan<LeafId>, "steps">, Pick<Report, "credentials" | "keyChanges"> {
   /** The CA that signs every leaf once the plan has run. */
   signer: Pair;
-  secret: SignerSecret;
   /** The Secrets whose leaves this signer has signed, whoever wrote them. */
   adopts: Leaf[];
-  stateAt(step: TrustStep<LeafId>): Omit<State, "agent">;
+  stateAt(step: TrustStep<LeafId>): State;
   /** The leaf followed by its CA. Its names may be new, since a load balancer gets its address during the run. */
   sign(leaf: Leaf, step: TrustStep<LeafId>): Promise<Pair>;
 }
 
-function leafRow(manager: Manager, leaf: Leaf): LeafRow {
-  const live = storedPair(manager.get<V1Secret>(leaf.cluster, leaf.ref));
-  return { name: nameOf(leaf), spec: leaf.spec, current: live, inUse: live };
+function leafRow({ id, name, spec }: Leaf, { leafSecrets }: LiveProxy): LeafRow {
+  const live = storedPair(leafSecrets[id]);
+  return { name, spec, current: live, inUse: live };
 }
 
 /** A signer that we made stays in the state, and the one that it replaced is recognised as ours. */
@@ -38,17 +36,16 @@ function remembered(
   return { generated: signer, known: [...new Set([...known, ...ours])] };
 }
 
-/** Plans the signer and these leaves. `trustedNow` is what the server's CA Secret holds. */
+/** Planned before anything is written, so that a signer that may not sign these names is found in time. */
 export async function planCertificates(
-  manager: Manager,
   settings: Settings,
+  proxy: LiveProxy,
   leaves: readonly Leaf[],
-  trustedNow: string | undefined,
+  { now, findings }: { now: Date; findings: Findings },
 ): Promise<Certificates> {
-  const { state, findings, now } = manager.context;
-  const secret = inspectSignerSecret(manager, settings);
-  const authority = selfSigner(manager, settings, secret, trustedNow);
-  const rows = new Map(leaves.map((leaf) => [leaf.id, leafRow(manager, leaf)]));
+  const { state, signerSecret } = proxy;
+  const authority = selfSigner(settings, proxy, findings);
+  const rows = new Map(leaves.map((leaf) => [leaf.id, leafRow(leaf, proxy)]));
   const stored = state ? parseCertificates(state.trusted).map(({ pem }) => pem) : [];
   const request = { ...settings.rotation, id: settings.rotation.id || undefined };
   const rotation = planRotation(request, {
@@ -58,7 +55,7 @@ export async function planCertificates(
     leaves: { live: [...rows.values()].map(({ current }) => current?.crt), retired: state?.retired },
   });
   const agreed = stored.find((pem) => fingerprint(pem) === state?.signing);
-  const trust = { by: "peers", bundles: [trustedNow, state?.trusted], agreed } as const;
+  const trust = { by: "peers", bundles: [proxy.trusted, state?.trusted], agreed } as const;
   const chain = await requireChain<LeafId>(
     { authority, leaves: Object.fromEntries(rows), trust },
     { findings, now, rotation },
@@ -70,19 +67,19 @@ export async function planCertificates(
   return {
     ...chain,
     signer,
-    secret,
     adopts: leaves.filter(({ id }) => signs(signer.crt, rows.get(id)?.current?.crt)),
     stateAt: ({ phase, trusted }) => ({
       ...remembered(authority, signer, state?.known),
-      suppliedIn: !settings.inlineSigner && secret.theirs ? secret.ref.name : undefined,
+      suppliedIn: !settings.inlineSigner && signerSecret.theirs ? signerSecret.ref.name : undefined,
       rotationId: rotation.id,
       retired: rotation.retired ?? [],
       trusted,
       signing: phase === "widen" ? state?.signing : fingerprint(signer.crt),
+      agent: proxy.agent,
     }),
     async sign(leaf, { held }) {
       const order = JSON.stringify(leaf);
-      const pair = signed.get(order) ?? (await requireLeaf(leafRow(manager, leaf), signer, { now, rotation })).pair;
+      const pair = signed.get(order) ?? (await requireLeaf(leafRow(leaf, proxy), signer, { now, rotation })).pair;
       signed.set(order, pair);
       return held[leaf.id] ?? { crt: bundleOf(parseCertificate(pair.crt).pem, signer.crt), key: pair.key };
     },

@@ -1,29 +1,27 @@
 import { refKey } from "../../../kube/objects.ts";
-import type { Change } from "../../../operation/plan.ts";
+import type { Outcome, Task } from "../../../operation/plan.ts";
+import type { State } from "../state.ts";
 
-export interface Event {
-  reason: "ProxyServerCreated" | "ProxyServerUpdated";
-  kinds: string[];
-}
+const KINDS = ["ServiceAccount", "Service", "Secret", "Role", "RoleBinding", "Deployment"];
+const REASONS: Record<string, Outcome[]> = {
+  ProxyServerCreated: ["created"],
+  ProxyServerUpdated: ["changed", "replaced"],
+};
 
-const WORKLOAD_KINDS = ["ServiceAccount", "Service", "Secret", "Role", "RoleBinding", "Deployment"];
-
-/** Sums up what a run did to the hub. The events go to the progress output, not to the cluster. */
-export class EventRecorder {
-  readonly #seen = new Set<string>();
-
-  /** The events for the changed objects that no earlier call has counted. */
-  record(changes: readonly Change[]): Event[] {
-    const fresh = changes.filter(({ cluster, ref }) => cluster === "runtime" && !this.#seen.has(refKey(ref)));
-    for (const { ref } of fresh) this.#seen.add(refKey(ref));
-    const kinds = (...outcomes: Change["outcome"][]) =>
-      WORKLOAD_KINDS.filter((kind) =>
-        fresh.some(({ ref, outcome }) => ref.kind === kind && outcomes.includes(outcome)),
-      );
-    const events: Event[] = [
-      { reason: "ProxyServerCreated", kinds: kinds("created") },
-      { reason: "ProxyServerUpdated", kinds: kinds("changed", "replaced") },
-    ];
-    return events.filter((event) => event.kinds.length > 0);
-  }
+/** Sums up what a run does to the hub, each object in one stage only. Events go to the output, not to the cluster. */
+export function eventsTask(): Task<State> {
+  const counted = new Set<string>();
+  return {
+    title: "Event",
+    writes: false,
+    async run({ live, progress }) {
+      const fresh = live.changes.filter(({ cluster, ref }) => cluster === "runtime" && !counted.has(refKey(ref)));
+      for (const { ref } of fresh) counted.add(refKey(ref));
+      for (const [reason, outcomes] of Object.entries(REASONS)) {
+        const changed = fresh.filter(({ outcome }) => outcomes.includes(outcome));
+        const kinds = KINDS.filter((kind) => changed.some(({ ref }) => ref.kind === kind));
+        if (kinds.length > 0) progress(`${reason}: ${kinds.join(", ")}`);
+      }
+    },
+  };
 }

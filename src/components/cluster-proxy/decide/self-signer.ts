@@ -1,29 +1,32 @@
 import type { AuthorityRow } from "../../../credentials/index.ts";
-import { describeRef } from "../../../kube/objects.ts";
+import type { Findings } from "../../../imports/findings.ts";
+import { describeRef, type OwnerReference } from "../../../kube/objects.ts";
+import { encodeData } from "../../../kube/secret-data.ts";
+import { ownedBy, secret } from "../../../manifests/objects.ts";
+import { inRuntime } from "../../../operation/desired.ts";
+import type { Desired } from "../../../operation/plan.ts";
 import { Refusal } from "../../../operation/refusal.ts";
-import { DAY_MS, fingerprint, parseCertificate } from "../../../pki/index.ts";
+import { DAY_MS, fingerprint, parseCertificate, type Pair } from "../../../pki/index.ts";
 import { issueOptions } from "../../../imports/supplied/issue-options.ts";
-import { pairOf, readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
-import type { Manager } from "../observe/index.ts";
+import { pairOf, readFromSecret } from "../../../imports/supplied/index.ts";
 import { BLOCK, PROXY_SUBJECT, SERVER_CA_SECRET } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { LiveProxy } from "../observe/index.ts";
 import { SIGNER_FIELD, type SignerSecret } from "../observe/signer-secret.ts";
+import type { Settings } from "../settings/index.ts";
 
-/** The signer for the planner: the user's, the stored one, or none yet. `trustedNow` is in the server's CA Secret. */
-export function selfSigner(
-  manager: Manager,
-  { block, inlineSigner }: Settings,
-  secret: SignerSecret,
-  trustedNow: string | undefined,
-): AuthorityRow {
-  const { state } = manager.context;
-  const given = inlineSigner ?? fromSecret(manager, secret);
-  if (!given && !state?.generated) refuseToInvent(manager, secret, trustedNow);
+/** The signer for the planner: the user's, the stored one, or none yet. */
+export function selfSigner({ block, inlineSigner }: Settings, proxy: LiveProxy, findings: Findings): AuthorityRow {
+  const { state } = proxy;
+  const { live, theirs, held } = proxy.signerSecret;
+  const given =
+    inlineSigner ?? (live && theirs ? readFromSecret(live, "signer", { path: SIGNER_FIELD, findings }) : undefined);
+  if (!inlineSigner) findings.throwIfErrors();
+  if (!given && !state?.generated) refuseToInvent(proxy);
 
   const writable = block.signer.managed && given?.secret !== undefined && !given.secret.managedBy;
   const meansOurs =
     given && (inlineSigner || writable) && state?.generated && state.known.includes(fingerprint(given.crt));
-  const current = state?.generated ?? pairOf(secret.held);
+  const current = state?.generated ?? pairOf(held);
   return {
     name: "signer",
     spec: { commonName: PROXY_SUBJECT, ...issueOptions(block.signer, 3650 * DAY_MS) },
@@ -35,26 +38,39 @@ export function selfSigner(
   };
 }
 
-function fromSecret({ context: { findings } }: Manager, { live, theirs }: SignerSecret): Supplied | undefined {
-  const supplied = live && theirs ? readFromSecret(live, "signer", { path: SIGNER_FIELD, findings }) : undefined;
-  findings.throwIfErrors();
-  return supplied;
-}
-
 /** A new signer in place of a lost one would lock out every agent and client that Groundwork does not know of. */
-function refuseToInvent({ context }: Manager, { ref }: SignerSecret, trustedNow: string | undefined): void {
-  const { state, runtime } = context;
-  const missing = `${describeRef(ref)} does not exist in the ${runtime.label}`;
+function refuseToInvent({ signerSecret: { ref }, state, trusted }: LiveProxy): void {
+  const missing = `${describeRef(ref)} does not exist in the runtime cluster`;
   if (state?.suppliedIn === ref.name) {
     throw new Refusal(
       `${missing}, and it held your signer. Restore it, or set ${BLOCK}.signer.secretName to another name ` +
         "to rotate to a generated signer.",
     );
   }
-  if (!state && trustedNow) {
+  if (!state && trusted) {
     throw new Refusal(
       `${missing}, but the Secret ${SERVER_CA_SECRET} shows that a proxy is installed. Copy its signer there, ` +
         `or delete ${SERVER_CA_SECRET} to start over with a generated signer.`,
     );
   }
+}
+
+/** What to write to the Secret. `pair` is the generated signer, if it belongs there. */
+export function desiredSignerSecret(
+  { ref, held, theirs, ownersToKeep }: SignerSecret,
+  pair: Pair | undefined,
+  owner: OwnerReference | undefined,
+): Desired[] {
+  const metadata = { name: ref.name, namespace: ref.namespace };
+  if (!theirs)
+    return pair ? [inRuntime(ownedBy(secret(metadata, { "ca.crt": pair.crt, "ca.key": pair.key }), owner))] : [];
+
+  const keys = held?.secret?.keys;
+  const data = pair && keys && encodeData({ [keys.crt]: pair.crt, [keys.key]: pair.key });
+  if (!data && !ownersToKeep) return [];
+  const fields = {
+    metadata: { ...metadata, ...(ownersToKeep && { ownerReferences: ownersToKeep }) },
+    ...(data && { data }),
+  };
+  return [inRuntime({ apiVersion: "v1", kind: "Secret", ...fields }, { ownership: "borrowed" })];
 }

@@ -1,15 +1,17 @@
+import type { V1Deployment } from "@kubernetes/client-node";
 import type { Phase } from "../../../credentials/index.ts";
-import type { LiveObjects, Stage, Wave } from "../../../operation/plan.ts";
+import { deploymentRef } from "../../../kube/objects.ts";
+import type { LiveObjects, Stage, Task, Wave } from "../../../operation/plan.ts";
 import { inRuntime, inHosted } from "../../../operation/desired.ts";
 import { namespaceObject } from "../../../manifests/objects.ts";
 import { desiredCrds } from "../../../manifests/crds.ts";
-import { desiredSignerSecret } from "../observe/signer-secret.ts";
+import { desiredSignerSecret } from "./self-signer.ts";
 import { exportsOf } from "../exports.ts";
-import { configurationConditions, configurationStatus, replicasOf, type Expiries } from "./status.ts";
-import { configurationObject, configurationRef } from "../settings/resource.ts";
+import { configurationConditions, configurationStatus, type Expiries } from "./status.ts";
+import { configurationObject, configurationRef, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import { CONFIGURATION_CRD, RESOLVER_CRD } from "../objects/crds.ts";
 import { loadBalancerReadiness, loadBalancerService } from "../objects/services.ts";
-import { holderOf, holdsStatus, render, type StageInput } from "../objects/index.ts";
+import { addressOf, holderOf, render, type StageInput } from "../objects/index.ts";
 import type { State } from "../state.ts";
 
 const TITLES: Record<Phase, string> = {
@@ -20,9 +22,11 @@ const TITLES: Record<Phase, string> = {
 };
 
 /** The whole proxy, at one step of trust. */
-export function stageOf(input: StageInput, state: State): Stage<State> {
-  const { reconciler, certificates, step, now } = input;
-  const { block, inlineSigner } = reconciler.settings;
+export function stageOf(input: StageInput, events: Task<State>): Stage<State> {
+  const { settings, proxy, certificates, step, now } = input;
+  const { block, inlineSigner } = settings;
+  const state = certificates.stateAt(step);
+  const [resource, server] = [configurationRef(block.name), deploymentRef(proxy.configuration.namespace, block.name)];
   // Exports are made without waiting, from the certificates that the waves last rendered.
   let expiries: Expiries = {};
   const rendered = async (live: LiveObjects) => {
@@ -31,22 +35,22 @@ export function stageOf(input: StageInput, state: State): Stage<State> {
     return rendering;
   };
   const conditions = (live: LiveObjects) =>
-    configurationConditions(replicasOf(reconciler.deploymentGetter(live)) ?? 0, expiries);
+    configurationConditions(live.get<V1Deployment>("runtime", server)?.status?.replicas ?? 0, expiries);
   const generated = inlineSigner ? undefined : state.generated;
 
   const waves: (Wave<State> | false)[] = [
     ...foundation(input),
     {
       title: "Signer",
-      objects: (live) => desiredSignerSecret(certificates.secret, generated, holderOf(input, live).owner),
+      objects: (live) => desiredSignerSecret(proxy.signerSecret, generated, holderOf(input, live).owner),
     },
     { title: "Certificates, accounts and Services", objects: async (live) => (await rendered(live)).support },
-    { title: "Proxy server", objects: async (live) => [(await rendered(live)).server], task: eventsTask(input) },
+    { title: "Proxy server", objects: async (live) => [(await rendered(live)).server], task: events },
     block.agent !== undefined && { title: "Agent", objects: async (live) => (await rendered(live)).agent },
-    holdsStatus(input) && {
+    settings.resource !== undefined && {
       title: "Status",
       objects: (live) => [
-        configurationStatus(block.name, reconciler.configurationGetter(live)?.status, {
+        configurationStatus(block.name, live.get<ManagedProxyConfiguration>("runtime", resource)?.status, {
           conditions: conditions(live),
           generation: holderOf(input, live).generation,
           now,
@@ -55,23 +59,22 @@ export function stageOf(input: StageInput, state: State): Stage<State> {
     },
   ];
   const theirs = [
-    ...(certificates.secret.theirs ? [certificates.secret.ref] : []),
-    ...(block.fromConfiguration ? [configurationRef(block.name)] : []),
+    ...(proxy.signerSecret.theirs ? [proxy.signerSecret.ref] : []),
+    ...(block.fromConfiguration ? [resource] : []),
   ];
   return {
     title: TITLES[step.phase],
     state,
     waves: waves.filter((wave) => wave !== false),
     release: theirs.map((ref) => ({ cluster: "runtime", ref })),
-    exports: (live) => exportsOf(input, reconciler.address(live), conditions(live), expiries),
+    exports: (live) => exportsOf(input, addressOf(proxy, live), conditions(live), expiries),
   };
 }
 
 /** Later waves need the configuration's UID and the load balancer's address. */
-function foundation({ reconciler, resolution }: StageInput): (Wave<State> | false)[] {
-  const { configuration, settings } = reconciler;
+function foundation({ settings, proxy: { configuration }, resolution }: StageInput): (Wave<State> | false)[] {
   const { block } = settings;
-  const records = block.recordConfiguration && !block.fromConfiguration;
+  const records = settings.resource === "record";
   const crds = [...(records ? [CONFIGURATION_CRD] : []), ...(block.serviceResolvers ? [RESOLVER_CRD] : [])];
   const balancer = loadBalancerService(configuration);
   const created = { ownership: "created" } as const;
@@ -94,16 +97,4 @@ function foundation({ reconciler, resolution }: StageInput): (Wave<State> | fals
       essential: true,
     },
   ];
-}
-
-function eventsTask({ reconciler }: StageInput): Wave<State>["task"] {
-  return {
-    title: "Event",
-    writes: false,
-    run: async ({ live, progress }) => {
-      for (const { reason, kinds } of reconciler.eventRecorder.record(live.changes)) {
-        progress(`${reason}: ${kinds.join(", ")}`);
-      }
-    },
-  };
 }

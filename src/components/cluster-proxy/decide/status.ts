@@ -1,12 +1,13 @@
-import type { V1Deployment } from "@kubernetes/client-node";
-import type { Live } from "../../../kube/objects.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { formatTime } from "../../../pki/index.ts";
 import { inRuntime } from "../../../operation/desired.ts";
+import type { Desired } from "../../../operation/plan.ts";
+import { PkiError, attempt, expiryOf, formatTime, normalisePair } from "../../../pki/index.ts";
 import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
-import type { LeafId } from "../settings/leaves.ts";
-import type { ManagedProxyConfiguration } from "../settings/resource.ts";
+import { storedPair } from "../../../credentials/stored-pair.ts";
 import { CONFIGURATION_KIND, PROXY_API } from "../names.ts";
+import type { LiveProxy } from "../observe/index.ts";
+import type { LeafId } from "../settings/leaves.ts";
+import type { Block } from "../settings/model.ts";
+import type { ManagedProxyConfiguration } from "../settings/resource.ts";
 
 const USER_SERVER_SIGNED = "UserServerSecretSigned";
 
@@ -30,10 +31,6 @@ export function configurationConditions(replicas: number | undefined, expiries: 
   ];
 }
 
-export function replicasOf(deployment: Live<V1Deployment> | undefined): number | undefined {
-  return deployment && (deployment.status?.replicas ?? 0);
-}
-
 /** Conditions of other types stay, and so does the transition time of one whose status holds. */
 export function configurationStatus(
   name: string,
@@ -50,6 +47,19 @@ export function configurationStatus(
     { apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata: { name }, status },
     { ownership: "status" },
   );
+}
+
+/** The conditions of the hub as it is, for a run that failed. A leaf counts only if its key fits it. */
+export function observedStatus(block: Block, proxy: LiveProxy, now: Date): Desired[] {
+  const { resource, recorded, deployment, leafSecrets } = proxy;
+  if (!resource || !(block.fromConfiguration || recorded)) return [];
+  const expiries = Object.entries(leafSecrets).map(([id, secret]) => {
+    const { crt = "", key = "" } = storedPair(secret);
+    return [id, attempt(() => normalisePair({ crt, key })) instanceof PkiError ? undefined : expiryOf(crt)] as const;
+  });
+  const replicas = deployment && (deployment.status?.replicas ?? 0);
+  const conditions = configurationConditions(replicas, Object.fromEntries(expiries));
+  return [configurationStatus(block.name, resource.status, { conditions, generation: undefined, now })];
 }
 
 /** As Go prints a time, which is what readers of these messages expect. */

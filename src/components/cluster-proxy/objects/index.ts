@@ -1,6 +1,6 @@
-import type { V1Secret } from "@kubernetes/client-node";
+import type { V1Secret, V1Service } from "@kubernetes/client-node";
 import type { TrustStep } from "../../../credentials/index.ts";
-import type { KubeObject, Manifest, OwnerReference } from "../../../kube/objects.ts";
+import { refOf, type KubeObject, type Manifest, type OwnerReference } from "../../../kube/objects.ts";
 import { NOT_YET_KNOWN, type Desired, type LiveObjects } from "../../../operation/plan.ts";
 import { bundleOf, expiryOf } from "../../../pki/index.ts";
 import { inRuntime, inHosted } from "../../../operation/desired.ts";
@@ -9,11 +9,13 @@ import type { TlsSettings } from "../../../imports/tls-settings.ts";
 import { leavesOf, type LeafId } from "../settings/leaves.ts";
 import type { Certificates } from "../decide/certificates.ts";
 import type { Expiries } from "../decide/status.ts";
-import type { ManagedProxyConfigurationReconciler } from "../decide/index.ts";
-import { saysTheSame } from "../settings/resource.ts";
+import type { LiveProxy } from "../observe/index.ts";
+import type { Settings } from "../settings/index.ts";
+import { configurationRef, saysTheSame, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import { AGENT_CA_SECRET, CONFIGURATION_KIND, PROXY_API, SERVER_CA_SECRET, SERVICE_ACCOUNT } from "../names.ts";
 import { agentDeployment, agentServices } from "./agent.ts";
 import { serverDeployment, serverSupport } from "./server.ts";
+import { loadBalancerAddress, loadBalancerService } from "./services.ts";
 import type { Resolution } from "../decide/resolvers.ts";
 
 /** Not `NOT_YET_KNOWN`: what a Secret holds is masked wherever it appears. */
@@ -21,13 +23,12 @@ const UNSIGNED = "(issued once the load balancer has an address)";
 
 /** All that one stage is built from, besides what the clusters supply on the way. */
 export interface StageInput {
-  reconciler: ManagedProxyConfigurationReconciler;
+  settings: Settings;
+  proxy: LiveProxy;
   certificates: Certificates;
   step: TrustStep<LeafId>;
   tls: TlsSettings;
   resolution: Resolution;
-  /** The agent runs on the hub, in the server's namespace. */
-  agentBesideServer: boolean;
   now: Date;
 }
 
@@ -39,19 +40,23 @@ export interface Rendering {
   expiries: Expiries;
 }
 
-export function holdsStatus({ reconciler }: StageInput): boolean {
-  const { fromConfiguration, recordConfiguration } = reconciler.settings.block;
-  return fromConfiguration || recordConfiguration;
+/** What agents dial. Undefined for `PortForward`, and while the load balancer has no address. */
+export function addressOf({ configuration, balancer }: LiveProxy, live?: LiveObjects): string | undefined {
+  if (configuration.entrypoint.type === "Hostname") return configuration.entrypoint.hostname;
+  const service = loadBalancerService(configuration);
+  return service && loadBalancerAddress(live?.get<V1Service>("runtime", refOf(service)) ?? balancer);
 }
 
 /** The configuration as the owner of the hub's objects, and its generation. In a preview it may not exist yet. */
-export function holderOf(input: StageInput, live: LiveObjects): { owner?: OwnerReference; generation?: number } {
-  if (!holdsStatus(input)) return {};
-  const { configuration, settings } = input.reconciler;
+export function holderOf(
+  { settings, proxy }: StageInput,
+  live: LiveObjects,
+): { owner?: OwnerReference; generation?: number } {
+  if (!settings.resource) return {};
   const { name, fromConfiguration } = settings.block;
-  const resource = input.reconciler.configurationGetter(live);
+  const resource = live.get<ManagedProxyConfiguration>("runtime", configurationRef(name)) ?? proxy.resource;
   const { uid = NOT_YET_KNOWN, generation = 0 } = resource?.metadata ?? {};
-  const unwritten = !resource || (live.preview && !fromConfiguration && !saysTheSame(resource, configuration));
+  const unwritten = !resource || (live.preview && !fromConfiguration && !saysTheSame(resource, proxy.configuration));
   const metadata = { name, uid, resourceVersion: "" };
   return {
     owner: ownerReference({ apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata }),
@@ -61,11 +66,11 @@ export function holderOf(input: StageInput, live: LiveObjects): { owner?: OwnerR
 
 /** The objects that depend on the configuration's UID or on the entry point's address. */
 export async function render(input: StageInput, live: LiveObjects): Promise<Rendering> {
-  const { reconciler, certificates, step, tls } = input;
-  const { configuration, settings } = reconciler;
+  const { settings, proxy, certificates, step, tls } = input;
+  const { configuration } = proxy;
   const { block } = settings;
   const { owner, generation } = holderOf(input, live);
-  const address = reconciler.address(live);
+  const address = addressOf(proxy, live);
   const awaitsAddress = address === undefined && configuration.entrypoint.type === "LoadBalancerService";
   if (awaitsAddress && !live.preview) throw new Error("the load balancer has lost its address; run again");
 
@@ -99,7 +104,7 @@ export async function render(input: StageInput, live: LiveObjects): Promise<Rend
 }
 
 function renderAgent(
-  { reconciler: { configuration, settings }, step, resolution, agentBesideServer }: StageInput,
+  { settings, proxy: { configuration, agentBesideServer }, step, resolution }: StageInput,
   address: string,
   clientSecret: () => Manifest<V1Secret>,
 ): Record<"support" | "deployment", Desired[]> {

@@ -1,34 +1,114 @@
-import { refKey, type Live, type ObjectRef } from "../../../kube/objects.ts";
+import type { V1ConfigMap, V1Deployment, V1Secret, V1Service } from "@kubernetes/client-node";
+import { InputError } from "../../../imports/findings.ts";
+import { configMapRef, deploymentRef, describeRef, refOf, secretRef, type Live } from "../../../kube/objects.ts";
+import { secretText } from "../../../kube/secret-data.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
-import type { ClusterName, LiveObjects } from "../../../operation/plan.ts";
 import { isListed } from "../../common/ownership.ts";
+import { BLOCK, SERVER_CA_SECRET } from "../names.ts";
+import { loadBalancerService } from "../objects/services.ts";
+import type { Settings } from "../settings/index.ts";
+import { leavesOf, type Leaf, type LeafId } from "../settings/leaves.ts";
+import type { Configuration } from "../settings/model.ts";
+import { configurationRef, readConfiguration, type ManagedProxyConfiguration } from "../settings/resource.ts";
+import { TLS_PROFILE } from "../settings/tls.ts";
 import type { State } from "../state.ts";
+import { checkAgentCluster, isSameCluster, refuseBesideAddonManager } from "./guards.ts";
+import { readResolvers, type Resolvers } from "./resolvers.ts";
+import { readSignerSecret, type SignerSecret } from "./signer-secret.ts";
 
-/** Holds what the reconcilers have read, so that they decide without I/O. `watch` reacts to each of these reads. */
-export class Manager {
-  readonly context: ObserveContext<State>;
-  readonly #read = new Map<string, Live | undefined>();
+/** The proxy as it is, and the configuration that it should follow. */
+export interface LiveProxy {
+  configuration: Configuration;
+  /** The ManagedProxyConfiguration, if it is the input or we record one. */
+  resource: Live<ManagedProxyConfiguration> | undefined;
+  /** An earlier run applied it. */
+  recorded: boolean;
+  signerSecret: SignerSecret;
+  /** What the server's CA Secret holds. */
+  trusted: string | undefined;
+  leafSecrets: Partial<Record<LeafId, Live<V1Secret>>>;
+  deployment: Live<V1Deployment> | undefined;
+  /** The load balancer, if that is the entry point. */
+  balancer: Live<V1Service> | undefined;
+  tlsProfile: Live<V1ConfigMap> | undefined;
+  /** The agent runs on the hub, in the server's namespace. */
+  agentBesideServer: boolean;
+  /** To be stored. */
+  agent: State["agent"];
+  state: State | undefined;
+}
 
-  constructor(context: ObserveContext<State>) {
-    this.context = context;
+export interface Observed {
+  proxy: LiveProxy;
+  resolvers: Resolvers;
+}
+
+export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const [proxy, resolvers] = await Promise.all([
+    readProxy(settings, context),
+    readResolvers(settings.block, context),
+    refuseBesideAddonManager(context.runtime),
+  ]);
+  return { proxy, resolvers };
+}
+
+export async function readProxy(settings: Settings, context: ObserveContext<State>): Promise<LiveProxy> {
+  const { block } = settings;
+  const { runtime, clusters, inventory, state } = context;
+  const configuration = await configurationOf(settings, context);
+  const { namespace } = configuration;
+  const service = loadBalancerService(configuration);
+  const ref = configurationRef(block.name);
+  const [resource, signerSecret, ca, leafSecrets, deployment, balancer, tlsProfile, agentBesideServer, agent] =
+    await Promise.all([
+      settings.resource && runtime.get<ManagedProxyConfiguration>(ref),
+      readSignerSecret(block, context),
+      runtime.get<V1Secret>(secretRef(namespace, SERVER_CA_SECRET)),
+      readLeafSecrets(leavesOf(configuration, block), context),
+      runtime.get<V1Deployment>(deploymentRef(namespace, block.name)),
+      service && runtime.get<V1Service>(refOf(service)),
+      settings.tls ? undefined : runtime.get<V1ConfigMap>(configMapRef(block.namespace, TLS_PROFILE)),
+      block.agent?.namespace === namespace && clusters.hosted !== undefined && isSameCluster(runtime, clusters.hosted),
+      checkAgentCluster(context, block.agent),
+    ]);
+  return {
+    configuration,
+    resource,
+    recorded: isListed(inventory, { cluster: "runtime", ref }),
+    signerSecret,
+    trusted: secretText(ca, "ca.crt"),
+    leafSecrets,
+    deployment,
+    balancer,
+    tlsProfile,
+    agentBesideServer,
+    agent,
+    state,
+  };
+}
+
+/** The imports' configuration, or else the hub's. */
+export async function configurationOf(
+  { configuration, block }: Settings,
+  { findings, runtime }: ObserveContext<State>,
+): Promise<Configuration> {
+  if (configuration) return configuration;
+  const ref = configurationRef(block.name);
+  const live = await runtime.get<ManagedProxyConfiguration>(ref);
+  if (!live || live.metadata.deletionTimestamp) {
+    const message = `${describeRef(ref)} ${live ? "is being deleted" : "does not exist"} in the ${runtime.label}`;
+    findings.error([BLOCK, "fromConfiguration"], message);
+    throw new InputError(findings.errors);
   }
+  const found = readConfiguration(live, block, findings);
+  findings.throwIfErrors();
+  return found;
+}
 
-  async watch<Model = Record<string, unknown>>(cluster: ClusterName, ref: ObjectRef): Promise<Live<Model> | undefined> {
-    this.#read.set(`${cluster} ${refKey(ref)}`, await this.context.clusters[cluster]?.get(ref));
-    return this.get<Model>(cluster, ref);
-  }
-
-  /** The object as `live` knows it, and otherwise as `watch` read it. */
-  get<Model = Record<string, unknown>>(
-    cluster: ClusterName,
-    ref: ObjectRef,
-    live?: LiveObjects,
-  ): Live<Model> | undefined {
-    return live?.get<Model>(cluster, ref) ?? (this.#read.get(`${cluster} ${refKey(ref)}`) as Live<Model> | undefined);
-  }
-
-  /** Whether an earlier run applied this hub object. */
-  applied(ref: ObjectRef): boolean {
-    return isListed(this.context.inventory, { cluster: "runtime", ref });
-  }
+export async function readLeafSecrets(
+  leaves: readonly Leaf[],
+  { clusters }: ObserveContext<State>,
+): Promise<LiveProxy["leafSecrets"]> {
+  const read = async ({ id, cluster, ref }: Leaf) => [id, await clusters[cluster]?.get<V1Secret>(ref)] as const;
+  return Object.fromEntries(await Promise.all(leaves.map(read)));
 }

@@ -1,15 +1,13 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import { Findings } from "../../../imports/findings.ts";
 import { secretRef, type Live, type ObjectRef, type OwnerReference } from "../../../kube/objects.ts";
-import { encodeData } from "../../../kube/secret-data.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { fingerprint, type Pair } from "../../../pki/index.ts";
-import { inRuntime } from "../../../operation/desired.ts";
-import { ownedBy, secret } from "../../../manifests/objects.ts";
+import type { ObserveContext } from "../../../operation/component.ts";
+import { fingerprint } from "../../../pki/index.ts";
+import { isListed } from "../../common/ownership.ts";
 import { readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
-import type { Manager } from "./index.ts";
 import { BLOCK, CONFIGURATION_KIND } from "../names.ts";
-import type { Settings } from "../settings/index.ts";
+import type { Block } from "../settings/model.ts";
+import type { State } from "../state.ts";
 
 export const SIGNER_FIELD = [BLOCK, "signer", "secretName"];
 
@@ -25,40 +23,19 @@ export interface SignerSecret {
   ownersToKeep: OwnerReference[] | undefined;
 }
 
-export function signerRef({ block }: Settings): ObjectRef {
-  return secretRef(block.namespace, block.signer.secretName);
-}
-
-export function inspectSignerSecret(manager: Manager, settings: Settings): SignerSecret {
-  const ref = signerRef(settings);
-  const live = manager.get<V1Secret>("runtime", ref);
-  const { generated, known = [] } = manager.context.state ?? {};
+export async function readSignerSecret(
+  block: Block,
+  { runtime, state, inventory }: ObserveContext<State>,
+): Promise<SignerSecret> {
+  const ref = secretRef(block.namespace, block.signer.secretName);
+  const live = await runtime.get<V1Secret>(ref);
+  const { generated, known = [] } = state ?? {};
   const held = live && readFromSecret(live, "signer", { path: SIGNER_FIELD, findings: new Findings() });
-  const ours = manager.applied(ref) && (held ? known.includes(fingerprint(held.crt)) : generated !== undefined);
-  const theirs = live !== undefined && !ours;
+  const holdsOurs = held ? known.includes(fingerprint(held.crt)) : generated !== undefined;
+  const theirs = live !== undefined && !(holdsOurs && isListed(inventory, { cluster: "runtime", ref }));
 
   const owners = live?.metadata.ownerReferences ?? [];
   const others = owners.filter(({ kind }) => kind !== CONFIGURATION_KIND);
-  const endangered = theirs && !settings.block.fromConfiguration && others.length < owners.length;
+  const endangered = theirs && !block.fromConfiguration && others.length < owners.length;
   return { ref, live, held, theirs, ownersToKeep: endangered ? others : undefined };
-}
-
-/** What to write to the Secret. `pair` is the generated signer, if it belongs there. */
-export function desiredSignerSecret(
-  { ref, held, theirs, ownersToKeep }: SignerSecret,
-  pair: Pair | undefined,
-  owner: OwnerReference | undefined,
-): Desired[] {
-  const metadata = { name: ref.name, namespace: ref.namespace };
-  if (!theirs)
-    return pair ? [inRuntime(ownedBy(secret(metadata, { "ca.crt": pair.crt, "ca.key": pair.key }), owner))] : [];
-
-  const keys = held?.secret?.keys;
-  const data = pair && keys && encodeData({ [keys.crt]: pair.crt, [keys.key]: pair.key });
-  if (!data && !ownersToKeep) return [];
-  const fields = {
-    metadata: { ...metadata, ...(ownersToKeep && { ownerReferences: ownersToKeep }) },
-    ...(data && { data }),
-  };
-  return [inRuntime({ apiVersion: "v1", kind: "Secret", ...fields }, { ownership: "borrowed" })];
 }

@@ -15,6 +15,8 @@ import { BLOCK, NAME } from "../names.ts";
 export interface Settings {
   block: Block;
   rotation: Imports["certificateRotation"];
+  /** What the ManagedProxyConfiguration is to the run. Either way it owns the hub's objects and gets a status. */
+  resource?: "input" | "record";
   /** Absent when an existing ManagedProxyConfiguration is the input. */
   configuration?: Configuration;
   version?: string;
@@ -50,14 +52,15 @@ export function configure(input: Input<Imports>): Settings {
   };
   if (block.fromConfiguration) {
     refuseOverrides(block, report);
-    return settings;
+    return { ...settings, resource: "input" };
   }
 
   const version = versionToDeploy(input, { imported: imports.version, resource: NAME });
   const image = version === undefined ? undefined : descriptor.image(NAME, { version });
   checkPickedVersion(input, { imported: imports.version, resource: NAME, tag: image?.tag });
   const declared = declaredIn(block, image ? formatImage(image) : "");
-  return { ...settings, version, configuration: checkConfiguration(declared, block, report) };
+  const resource = block.recordConfiguration ? "record" : undefined;
+  return { ...settings, version, resource, configuration: checkConfiguration(declared, block, report) };
 }
 
 function declaredIn(block: Block, image: string): Declared {

@@ -1,10 +1,8 @@
 import { isIP } from "node:net";
-import type { V1Secret } from "@kubernetes/client-node";
-import { secretRef, type Live, type ObjectRef } from "../../../kube/objects.ts";
+import { secretRef, type ObjectRef } from "../../../kube/objects.ts";
 import type { ClusterName } from "../../../operation/plan.ts";
-import { DAY_MS, PkiError, attempt, normalisePair, type LeafSpec, type Pair } from "../../../pki/index.ts";
+import { DAY_MS, type LeafSpec } from "../../../pki/index.ts";
 import { issueOptions } from "../../../imports/supplied/issue-options.ts";
-import { storedPair } from "../../../credentials/stored-pair.ts";
 import type { Block, Configuration } from "./model.ts";
 import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
 
@@ -16,20 +14,11 @@ export type LeafId = keyof Block["secretNames"] | "userServer" | "agentClient";
 
 export interface Leaf {
   id: LeafId;
+  /** How reports call it. */
+  name: string;
   cluster: ClusterName;
   ref: ObjectRef;
   spec: LeafSpec;
-}
-
-/** How reports call it. */
-export function nameOf({ id, ref }: Leaf): string {
-  return `${id === "agentClient" ? "agent" : ref.name} certificate`;
-}
-
-/** The Secret's certificate and key, if they can be read and fit each other. */
-export function readablePair(secret: Live<V1Secret>): Pair | undefined {
-  const { crt = "", key = "" } = storedPair(secret);
-  return attempt(() => normalisePair({ crt, key })) instanceof PkiError ? undefined : { crt, key };
 }
 
 /** Every certificate below the signer. `address` is what agents dial, if that is known. */
@@ -41,7 +30,7 @@ export function leavesOf(configuration: Configuration, block: Block, address?: s
     const dnsNames = [...new Set([...LOOPBACK, ...names])].sort();
     const ipAddresses = dnsNames.filter((name) => isIP(name));
     const spec = { ...options, commonName: dnsNames[0] ?? "", usages: [usage], dnsNames, ipAddresses };
-    return { id, cluster: "runtime", ref: secretRef(namespace, secret), spec };
+    return { id, name: `${secret} certificate`, cluster: "runtime", ref: secretRef(namespace, secret), spec };
   };
 
   const service = `${server.serviceName}.${namespace}`;
@@ -59,6 +48,7 @@ export function leavesOf(configuration: Configuration, block: Block, address?: s
   if (block.agent) {
     leaves.push({
       id: "agentClient",
+      name: "agent certificate",
       cluster: "hosted",
       ref: secretRef(block.agent.namespace, AGENT_CLIENT_SECRET),
       spec: {
