@@ -2,8 +2,8 @@ import type { DeleteOptions, ObserveContext } from "../../operation/component.ts
 import type { Deletion } from "../../operation/plan.ts";
 import { configMapRef } from "../../kube/objects.ts";
 import { checkInventory } from "../common/ownership.ts";
-import { clusterOperatorRef, readClusterOperator } from "./decide/status.ts";
-import { readReplacedCredentials } from "./decide/credentials.ts";
+import { clusterOperatorRef, readClusterOperator } from "./observe/cluster-operator.ts";
+import { readReplacedCredentials } from "./observe/guards.ts";
 import { hasUpstreamOperator, refuseOtherCluster, refuseUpstreamOperator } from "./observe/guards.ts";
 import { CLOUD_CONFIG_MAP } from "./names.ts";
 import { targetCluster } from "./observe/index.ts";

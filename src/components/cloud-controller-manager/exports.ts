@@ -2,14 +2,14 @@ import type { Exports, Infrastructure } from "../../../schemas/cloud-controller-
 import { describeRef } from "../../kube/objects.ts";
 import type { LiveObjects } from "../../operation/plan.ts";
 import { checksumOf } from "../../manifests/checksum.ts";
-import type { ClusterOperatorStatus } from "./decide/status.ts";
+import type { OperatorStatus } from "./observe/cluster-operator.ts";
 import type { Workload } from "./objects/workloads.ts";
 import type { Configuration } from "./objects/index.ts";
 import type { Settings } from "./settings/index.ts";
 
 export interface Result {
   infrastructure: Infrastructure | undefined;
-  status: ClusterOperatorStatus;
+  status: OperatorStatus;
   workloads?: readonly Workload[];
   configuration?: Configuration;
 }

@@ -1,17 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { expect } from "chai";
-import {
-  CloudConfigReconciler,
-  importedSource,
-} from "../../../src/components/cloud-controller-manager/decide/cloud-config/index.ts";
-import { CloudOperatorReconciler } from "../../../src/components/cloud-controller-manager/decide/index.ts";
+import { cloudConfigReconciler } from "../../../src/components/cloud-controller-manager/decide/cloud-config/index.ts";
 import * as status from "../../../src/components/cloud-controller-manager/decide/status.ts";
 import { cloudControllerManager } from "../../../src/components/cloud-controller-manager/index.ts";
 import * as names from "../../../src/components/cloud-controller-manager/names.ts";
 import { platformOf } from "../../../src/components/cloud-controller-manager/objects/platforms.ts";
-import { getReleaseVersion } from "../../../src/components/cloud-controller-manager/settings/index.ts";
-import { TrustedCABundleReconciler } from "../../../src/components/cloud-controller-manager/decide/trusted-ca-bundle.ts";
+import { getReleaseVersion, importedSource } from "../../../src/components/cloud-controller-manager/settings/index.ts";
+import { trustedCABundleReconciler } from "../../../src/components/cloud-controller-manager/decide/trusted-ca-bundle.ts";
 import { Findings, formatFinding, InputError } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
 
@@ -33,7 +29,7 @@ async function observing(block, objects = {}, served = true) {
   };
   const observation = { runtime, inventory: [], findings: new Findings(), now };
   const observed = await cloudControllerManager.observe(settings, observation);
-  const plan = () => new CloudOperatorReconciler(settings, observed, observation).reconcile();
+  const plan = () => cloudControllerManager.decide(settings, observed, observation);
   return { settings, observation, observed, plan };
 }
 const failure = (promise) =>
@@ -190,14 +186,14 @@ describe("the inputs from the cluster", () => {
   });
 });
 
-describe("CloudConfigReconciler", () => {
+describe("cloudConfigReconciler", () => {
   const inputs = (type, gates = []) => ({
     ...on(type),
     platform: platformOf(type),
     serviceNetwork: [],
     featureGates: new Set(gates),
   });
-  const reconcile = (...given) => new CloudConfigReconciler("ns", new Findings()).reconcile(...given);
+  const reconcile = (cloudConfig, others) => cloudConfigReconciler("ns", { cloudConfig, ...others }, new Findings());
   const origin = { path: [], source: "ConfigMap/a/b" };
 
   it("prefers cloud.conf to the named key, and copies the other keys", async () => {
@@ -221,11 +217,11 @@ describe("CloudConfigReconciler", () => {
   });
 });
 
-describe("TrustedCABundleReconciler", () => {
+describe("trustedCABundleReconciler", () => {
   it("falls back on the built-in roots, and skips a faulty cloud CA", () => {
     const findings = new Findings();
     const cloudConfig = importedSource({ config: "", caBundle: "no certificate" });
-    const { data } = new TrustedCABundleReconciler("ns", findings).reconcile({ cloudConfig });
+    const { data } = trustedCABundleReconciler({ namespace: "ns", cloudConfig }, findings);
     expect(data["ca-bundle.crt"].match(/BEGIN CERTIFICATE/g).length).to.be.above(50);
     expect(findings.warnings.map(formatFinding).join()).to.include("cloudConfig.caBundle");
   });
@@ -248,21 +244,20 @@ describe("TrustedCABundleReconciler", () => {
   });
 });
 
-describe("ClusterOperatorStatusClient", () => {
+describe("the ClusterOperator's status", () => {
   const subject = { cluster: "runtime", namespace: "ns", releaseVersion: "2" };
-  const client = (live, served = true) =>
-    new status.ClusterOperatorStatusClient(subject, { served, live: { status: live } }, now);
+  const operatorWith = (live, served = true) => ({ ...subject, served, live: { status: live }, now });
   const reasonOf = ({ conditions }) => conditions[0].reason;
 
   it("gives OpenShift's reasons", () => {
-    const at = (version) => client({ versions: [{ name: "operator", version }] });
-    expect(reasonOf(at("1").progressing()))
+    const at = (version) => operatorWith({ versions: [{ name: "operator", version }] });
+    expect(reasonOf(status.progressing(at("1"))))
       .to.equal(status.ReasonSyncing)
       .and.equal("SyncingResources");
-    expect(reasonOf(at("2").progressing()))
+    expect(reasonOf(status.progressing(at("2"))))
       .to.equal(status.ReasonAsExpected)
       .and.equal("AsExpected");
-    expect(reasonOf(at("2").degraded("why", [])))
+    expect(reasonOf(status.degraded("why", [])))
       .to.equal(status.ReasonSyncFailed)
       .and.equal("SyncingFailed");
     expect([status.ReasonInitializing, status.ReasonPlatformTechPreview]).to.deep.equal([
@@ -273,10 +268,10 @@ describe("ClusterOperatorStatusClient", () => {
 
   it("moves a transition time only with its status", () => {
     const lastTransitionTime = "2020-01-01T00:00:00Z";
-    const writer = client({
+    const operator = operatorWith({
       conditions: ["Available", "Degraded"].map((type) => ({ type, status: "True", lastTransitionTime })),
     });
-    const [available, degraded] = writer.write(writer.available())[0].object.status.conditions;
+    const [available, degraded] = status.statusObject(operator, status.available(operator))[0].object.status.conditions;
     expect([available.lastTransitionTime, degraded.lastTransitionTime]).to.deep.equal([
       lastTransitionTime,
       "2030-01-01T00:00:00Z",
@@ -284,8 +279,9 @@ describe("ClusterOperatorStatusClient", () => {
   });
 
   it("writes nothing where the kind is not served", () => {
-    const writer = client(undefined, false);
-    expect([...writer.object("owned"), ...writer.write(writer.available())]).to.be.empty;
+    const operator = operatorWith(undefined, false);
+    expect([...status.operatorObject(operator, "owned"), ...status.statusObject(operator, status.available(operator))])
+      .to.be.empty;
   });
 });
 

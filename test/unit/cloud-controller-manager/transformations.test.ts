@@ -241,7 +241,7 @@ describe("a bad cloud config", () => {
   ]) {
     it(`${JSON.stringify(text)} is refused on ${type} with its line`, async () => {
       const error = await transform(type, text).catch((thrown) => thrown);
-      expect(error).to.include({ name: "CloudConfigError", line });
+      expect(error).to.include({ name: "DocumentError", line });
       expect(error.message).to.include(message).and.not.include("hunter2");
       expect(error.cause).to.equal(undefined);
     });

@@ -1,15 +1,13 @@
 import type { Findings } from "../../../imports/findings.ts";
 import { describeRef, secretRef, type KubeObject } from "../../../kube/objects.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
 import type { ClusterRef } from "../../../operation/plan.ts";
 import { secret } from "../../../manifests/objects.ts";
 import { checksumOf } from "../../../manifests/checksum.ts";
-import { isTheirs, readReplaced } from "../../common/ownership.ts";
+import { isTheirs } from "../../common/ownership.ts";
 import { BLOCK } from "../names.ts";
 import type { Mountable } from "../objects/hashes.ts";
 import type { Inputs } from "../observe/index.ts";
 import { readFrom, report } from "../settings/origin.ts";
-import type { Platform } from "../objects/platform.ts";
 import type { Settings } from "../settings/index.ts";
 
 export interface CredentialsPlan {
@@ -17,25 +15,6 @@ export interface CredentialsPlan {
   secret?: KubeObject;
   mountable?: Mountable;
   release?: ClusterRef[];
-}
-
-/** Reports imported credentials that the platform has no use for, or that lack a key. */
-export function checkCredentials(
-  platform: Platform | undefined,
-  credentials: Record<string, string> | undefined,
-  findings: Findings,
-): void {
-  if (!platform || !credentials) return;
-  const path = [BLOCK, "credentials"];
-  if (!platform.credentials) findings.error(path, `must be left out: the provider of ${platform.type} reads no Secret`);
-  for (const key of platform.credentials?.keys ?? []) {
-    if (!credentials[key]) findings.error([...path, key], `is required on ${platform.type}`);
-  }
-}
-
-export function readReplacedCredentials(context: ObserveContext<unknown>): Promise<ClusterRef[]> {
-  const secrets = context.inventory.filter(({ ref }) => ref.kind === "Secret");
-  return readReplaced(context, secrets);
 }
 
 export function planCredentials(

@@ -1,7 +1,8 @@
 import { InputError } from "../../../imports/findings.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import type { Desired } from "../../../operation/plan.ts";
-import { ClusterOperatorStatusClient, readClusterOperator, type Step } from "./status.ts";
+import { degraded, operatorObject, statusObject, type Step } from "./status.ts";
+import { readClusterOperator } from "../observe/cluster-operator.ts";
 import { hasUpstreamOperator } from "../observe/guards.ts";
 import { targetCluster } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
@@ -25,6 +26,6 @@ export async function describeFailure(
   if (foreign) return [];
   const findings = error.cause instanceof InputError ? error.cause.findings : [];
   const failed = findings.flatMap(({ path }) => stepOfField[String(path[1])] ?? []);
-  const status = new ClusterOperatorStatusClient(settings, clusterOperator, context.now);
-  return [...status.object("created"), ...status.write(status.degraded(error.message, failed))];
+  const operator = { ...settings, ...clusterOperator, now: context.now };
+  return [...operatorObject(operator, "created"), ...statusObject(operator, degraded(error.message, failed))];
 }

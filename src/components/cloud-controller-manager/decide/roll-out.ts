@@ -1,22 +1,23 @@
 import { refKey, refOf } from "../../../kube/objects.ts";
 import { isWorkload } from "../../../kube/workloads/pods.ts";
 import { readinessRule } from "../../../kube/kinds.ts";
-import type { ClusterName, Desired, LiveObjects, ClusterRef, Wave } from "../../../operation/plan.ts";
-import type { ClusterOperatorStatus, ClusterOperatorStatusClient } from "./status.ts";
+import type { Desired, LiveObjects, ClusterRef, Wave } from "../../../operation/plan.ts";
+import type { OperatorStatus } from "../observe/cluster-operator.ts";
+import { available, progressing, statusObject, type Operator } from "./status.ts";
 import { withHashes, type Mountable } from "../objects/hashes.ts";
 import type { Workload } from "../objects/workloads.ts";
 
 export interface RollOut {
-  cluster: ClusterName;
   workloads: readonly Workload[];
   mountable: Mountable;
   inventory: readonly ClusterRef[];
-  status: ClusterOperatorStatusClient;
+  operator: Operator;
 }
 
 /** Applies the workloads, shows Progressing while waiting for them, and then shows how that ended. */
 export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
-  const { cluster, workloads, mountable, inventory, status } = rollOut;
+  const { workloads, mountable, inventory, operator } = rollOut;
+  const { cluster } = operator;
   const desired = (live: LiveObjects): Desired[] =>
     workloads.map((workload) => ({
       cluster,
@@ -39,21 +40,21 @@ export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
       title: "Roll-out",
       objects: (live) => [
         ...desired(live),
-        ...status.write(quiet(live) ? status.available() : status.progressing(), live),
+        ...statusObject(operator, quiet(live) ? available(operator) : progressing(operator), live),
       ],
     },
-    { title: "Status", objects: (live) => status.write(finalStatus(rollOut, live), live) },
+    { title: "Status", objects: (live) => statusObject(operator, finalStatus(rollOut, live), live) },
   ];
 }
 
 /** A run that did not wait claims no more than it saw. */
-export function finalStatus(rollOut: RollOut, live: LiveObjects): ClusterOperatorStatus {
-  return live.preview || rolledOut(rollOut, live) ? rollOut.status.available() : rollOut.status.progressing();
+export function finalStatus(rollOut: RollOut, live: LiveObjects): OperatorStatus {
+  return live.preview || rolledOut(rollOut, live) ? available(rollOut.operator) : progressing(rollOut.operator);
 }
 
-function rolledOut({ cluster, workloads }: RollOut, view: LiveObjects): boolean {
+function rolledOut({ operator, workloads }: RollOut, view: LiveObjects): boolean {
   return workloads.every((workload) => {
-    const live = view.get(cluster, refOf(workload));
+    const live = view.get(operator.cluster, refOf(workload));
     return live && readinessRule(live)?.(live).state === "ready";
   });
 }

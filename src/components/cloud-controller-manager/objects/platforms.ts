@@ -3,7 +3,7 @@ import { READ, accountSubject, binding, boundRole, rule } from "../../../manifes
 import { transformAWS } from "../decide/cloud-config/aws.ts";
 import { transformAzure, transformAzureStack } from "../decide/cloud-config/azure.ts";
 import { transformOpenStack } from "../decide/cloud-config/openstack.ts";
-import { checkedIni, checkedJson } from "../decide/cloud-config/unchanged.ts";
+import { checkedIni, checkedJson } from "../decide/cloud-config/transformation.ts";
 import { transformVSphere } from "../decide/cloud-config/vsphere.ts";
 import { CLOUD_CONFIG_KEY, CONTROLLER_ACCOUNT, ENDPOINTS_KEY } from "../names.ts";
 import { fixedLoadBalancerType, idleTimeoutRange, knownNetworkTier, ownNodeOnly } from "./policies.ts";

@@ -8,8 +8,10 @@ import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ProxySettings } from "../../../manifests/proxy-env.ts";
 import { ianaCipherSuites, TLS_PROFILES, TLS_VERSIONS, type TlsSettings } from "../../../imports/tls-settings.ts";
 import { checkInfrastructure } from "../settings/infrastructure.ts";
-import { OpenshiftConfigNamespace, TRUST_BUNDLE_KEY } from "../names.ts";
-import { imported, readFrom, report, type Origin } from "../settings/origin.ts";
+import { MANAGED_CLOUD_CONFIG_MAP, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";
+import { TRUST_BUNDLE_KEY } from "../names.ts";
+import type { Platform } from "../objects/platform.ts";
+import { imported, readFrom, report, type CloudConfigSource, type Proxy } from "../settings/origin.ts";
 
 export interface Reading {
   cluster: ClusterReader;
@@ -23,10 +25,6 @@ export interface InfrastructureObject {
     controlPlaneTopology?: Infrastructure["topology"];
     platformStatus?: Partial<Infrastructure["platformStatus"]>;
   };
-}
-
-export interface Proxy extends ProxySettings {
-  trustedCA?: { text: string | undefined; origin: Origin };
 }
 
 export function configRef(kind: string): ObjectRef {
@@ -58,6 +56,22 @@ export async function infrastructureOf(
   };
   checkInfrastructure(infrastructure, origin, findings);
   return infrastructure;
+}
+
+export async function readCloudConfig(
+  platform: Platform,
+  infrastructure: InfrastructureObject | undefined,
+  { cluster }: Reading,
+): Promise<CloudConfigSource> {
+  const { name, key } = infrastructure?.spec?.cloudConfig ?? {};
+  if (platform.prefersManagedConfig) {
+    const ref = configMapRef(OpenshiftManagedConfigNamespace, MANAGED_CLOUD_CONFIG_MAP);
+    const content = await cluster.get<V1ConfigMap>(ref);
+    if (content) return { origin: readFrom(ref, "cloudConfig"), content, key };
+  }
+  if (!name) return { origin: imported("cloudConfig"), content: {} };
+  const ref = configMapRef(OpenshiftConfigNamespace, name);
+  return { origin: readFrom(ref, "cloudConfig"), content: await cluster.get<V1ConfigMap>(ref), key };
 }
 
 async function readRequired<Model>(

@@ -1,38 +1,28 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Infrastructure } from "../../../../schemas/cloud-controller-manager/types.ts";
+import type { TlsSettings } from "../../../imports/tls-settings.ts";
 import { secretRef, type Live } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
 import { hostedCluster } from "../../../operation/interface/hosted-cluster.ts";
-import type { TlsSettings } from "../../../imports/tls-settings.ts";
-import {
-  importedSource,
-  readSource,
-  type CloudConfigInputs,
-  type CloudConfigSource,
-} from "../decide/cloud-config/index.ts";
-import {
-  configRef,
-  infrastructureOf,
-  readFeatureGates,
-  readProxy,
-  readServiceNetwork,
-  readTls,
-} from "./cluster-inputs.ts";
-import type { InfrastructureObject, Proxy, Reading } from "./cluster-inputs.ts";
-import { readClusterOperator, type ClusterOperatorLookup } from "../decide/status.ts";
-import { checkCredentials, readReplacedCredentials } from "../decide/credentials.ts";
-import { refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
-import { platformFor } from "../settings/infrastructure.ts";
-import { imported } from "../settings/origin.ts";
+import type { ClusterRef } from "../../../operation/plan.ts";
 import type { Platform } from "../objects/platform.ts";
 import type { Settings } from "../settings/index.ts";
+import { checkCredentials, platformFor } from "../settings/infrastructure.ts";
+import type { CloudConfigSource, Proxy } from "../settings/origin.ts";
 import type { State } from "../state.ts";
+import { configRef, infrastructureOf, readCloudConfig, readFeatureGates } from "./cluster-inputs.ts";
+import { readProxy, readServiceNetwork, readTls, type InfrastructureObject } from "./cluster-inputs.ts";
+import { readClusterOperator, type ClusterOperator } from "./cluster-operator.ts";
+import { readReplacedCredentials, refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
 
 /** The inputs of a platform that has a controller, wherever each came from. */
-export interface Inputs extends CloudConfigInputs {
+export interface Inputs {
+  platform: Platform;
+  infrastructure: Infrastructure;
   cloudConfig: CloudConfigSource;
+  serviceNetwork: readonly string[];
+  featureGates: ReadonlySet<string>;
   proxy: Proxy;
   tls: TlsSettings;
   liveCredentials: Live<V1Secret> | undefined;
@@ -40,8 +30,8 @@ export interface Inputs extends CloudConfigInputs {
 
 export interface Observed {
   infrastructure: Infrastructure | undefined;
-  inputs: Inputs | undefined;
-  clusterOperator: ClusterOperatorLookup;
+  inputs?: Inputs;
+  clusterOperator: ClusterOperator;
   inventory: readonly ClusterRef[];
   /** The Secrets that someone has put in the place of ours. */
   replaced: ClusterRef[];
@@ -67,47 +57,20 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   const reading = { cluster, findings };
   const infrastructure = settings.infrastructure ?? (await infrastructureOf(live, reading));
   const platform = platformFor(infrastructure);
-  if (!settings.infrastructure) checkCredentials(platform, settings.credentials, findings);
-  const inputs =
-    infrastructure && platform && (await readInputs(settings, { infrastructure, platform, live }, reading));
-  return { infrastructure, inputs, clusterOperator, inventory, replaced, state };
-}
+  const observed = { infrastructure, clusterOperator, inventory, replaced, state };
+  if (!infrastructure || !platform) return observed;
 
-async function readInputs(
-  settings: Settings,
-  {
-    infrastructure,
-    platform,
-    live,
-  }: { infrastructure: Infrastructure; platform: Platform; live?: InfrastructureObject },
-  reading: Reading,
-): Promise<Inputs> {
-  const { cluster } = reading;
+  if (!settings.infrastructure) checkCredentials(platform, settings.credentials, findings);
   const needs = (input: Platform["needs"][number]) => platform.needs.includes(input);
   const [cloudConfig, serviceNetwork, gates, proxy, tls, liveCredentials] = await Promise.all([
-    settings.cloudConfig ? importedSource(settings.cloudConfig) : readSource(cluster, platform, live),
+    settings.cloudConfig ?? readCloudConfig(platform, live, reading),
     settings.serviceNetwork ?? (needs("serviceNetwork") ? readServiceNetwork(reading) : []),
-    importedGates(settings) ?? (needs("featureGates") ? readFeatureGates(settings.releaseVersion, reading) : []),
-    importedProxy(settings) ?? readProxy(reading),
+    settings.featureGates ?? (needs("featureGates") ? readFeatureGates(settings.releaseVersion, reading) : []),
+    settings.proxy ?? readProxy(reading),
     settings.tls ?? readTls(reading),
     platform.credentials && cluster.get<V1Secret>(secretRef(settings.namespace, platform.credentials.name)),
   ]);
-  return {
-    infrastructure,
-    platform,
-    cloudConfig,
-    serviceNetwork,
-    featureGates: new Set(gates),
-    proxy,
-    tls,
-    liveCredentials,
-  };
-}
-
-export function importedGates({ featureGates }: Settings): string[] | undefined {
-  return featureGates && Object.keys(featureGates).filter((name) => featureGates[name]);
-}
-
-export function importedProxy({ proxy }: Settings): Proxy | undefined {
-  return proxy && { ...proxy, trustedCA: { text: proxy.trustedCA, origin: imported("proxy", "trustedCA") } };
+  const featureGates = new Set(gates);
+  const inputs = { infrastructure, platform, cloudConfig, serviceNetwork, featureGates, proxy, tls, liveCredentials };
+  return { ...observed, inputs };
 }

@@ -2,22 +2,24 @@ import { isIP } from "node:net";
 import type { Imports } from "../../../../schemas/cloud-controller-manager/types.ts";
 import type { Findings } from "../../../imports/findings.ts";
 import type { Descriptor, Input } from "../../../imports/format.ts";
-import type { ClusterName } from "../../../operation/plan.ts";
 import { imageReference } from "../../../imports/registry-overrides.ts";
 import { ianaCipherSuites, TLS_PROFILES, type TlsSettings } from "../../../imports/tls-settings.ts";
-import { checkCredentials } from "../decide/credentials.ts";
-import { checkInfrastructure, platformFor } from "./infrastructure.ts";
-import { BLOCK, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";
+import { checkCredentials, checkInfrastructure, platformFor } from "./infrastructure.ts";
+import { BLOCK, CLOUD_CA_KEY, CLOUD_CONFIG_KEY, ENDPOINTS_KEY } from "../names.ts";
+import { OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";
 import { imageNames } from "../objects/workloads.ts";
 import { platforms } from "../objects/platforms.ts";
-import { imported } from "./origin.ts";
+import { imported, type CloudConfigSource, type Proxy } from "./origin.ts";
 
 type Block = Imports["cloudControllerManager"];
 
 /** An input that is undefined here is read from the cluster. */
-export interface Settings extends Omit<Block, "cluster" | "tls" | "releaseVersion" | "registryOverrides"> {
-  cluster: ClusterName;
+export interface Settings extends Omit<Block, "cloudConfig" | "featureGates" | "proxy" | "tls" | "registryOverrides"> {
   stateNamespace: string;
+  cloudConfig: CloudConfigSource | undefined;
+  /** Those that are enabled. */
+  featureGates: string[] | undefined;
+  proxy: Proxy | undefined;
   tls: TlsSettings | undefined;
   releaseVersion: string;
   /** By resource name. While the platform is not known, all that the descriptor has. */
@@ -30,7 +32,7 @@ export function getReleaseVersion(environment: NodeJS.ProcessEnv = process.env):
 }
 
 export function configure({ imports, descriptor, findings }: Input<Imports>): Settings {
-  const { registryOverrides, ...block } = imports.cloudControllerManager;
+  const { registryOverrides, cloudConfig, featureGates, proxy, ...block } = imports.cloudControllerManager;
   const credentials = Object.keys(block.credentials ?? {}).length > 0 ? block.credentials : undefined;
   const platform = platformFor(block.infrastructure);
   if (block.infrastructure) {
@@ -51,12 +53,19 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
   return {
     ...block,
     credentials,
-    cluster: block.cluster,
     stateNamespace: block.stateNamespace ?? block.namespace,
+    cloudConfig: cloudConfig && importedSource(cloudConfig),
+    featureGates: featureGates && Object.keys(featureGates).filter((name) => featureGates[name]),
+    proxy: proxy && { ...proxy, trustedCA: { text: proxy.trustedCA, origin: imported("proxy", "trustedCA") } },
     tls: block.tls && tlsSettings(block.tls, findings),
     releaseVersion: block.releaseVersion ?? componentVersion(descriptor, platform ? wanted : present, findings),
     images: Object.fromEntries(images),
   };
+}
+
+export function importedSource({ config, caBundle, endpoints }: NonNullable<Block["cloudConfig"]>): CloudConfigSource {
+  const extra = { ...(caBundle && { [CLOUD_CA_KEY]: caBundle }), ...(endpoints && { [ENDPOINTS_KEY]: endpoints }) };
+  return { origin: imported("cloudConfig", "config"), content: { data: { [CLOUD_CONFIG_KEY]: config, ...extra } } };
 }
 
 function checkPlacement({ hostedCluster, cloudControllerManager: block }: Imports, findings: Findings): void {

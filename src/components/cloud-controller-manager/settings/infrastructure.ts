@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import type { Infrastructure } from "../../../../schemas/cloud-controller-manager/types.ts";
 import type { FieldPath, Findings } from "../../../imports/findings.ts";
+import { BLOCK } from "../names.ts";
 import { report, type Origin } from "./origin.ts";
 import type { Platform } from "../objects/platform.ts";
 import { platformOf, platforms } from "../objects/platforms.ts";
@@ -64,5 +65,19 @@ export function checkInfrastructure(infrastructure: Infrastructure, origin: Orig
     for (const [index, address] of (vsphere?.[list] ?? []).entries()) {
       if (!isIP(address)) say("error", ["platformStatus", "vsphere", list, index], "must be an IP address");
     }
+  }
+}
+
+/** Reports imported credentials that the platform has no use for, or that lack a key. */
+export function checkCredentials(
+  platform: Platform | undefined,
+  credentials: Record<string, string> | undefined,
+  findings: Findings,
+): void {
+  if (!platform || !credentials) return;
+  const path = [BLOCK, "credentials"];
+  if (!platform.credentials) findings.error(path, `must be left out: the provider of ${platform.type} reads no Secret`);
+  for (const key of platform.credentials?.keys ?? []) {
+    if (!credentials[key]) findings.error([...path, key], `is required on ${platform.type}`);
   }
 }

@@ -1,11 +1,25 @@
+import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { FieldPath, Findings } from "../../../imports/findings.ts";
 import { describeRef, type ObjectRef } from "../../../kube/objects.ts";
+import type { ProxySettings } from "../../../manifests/proxy-env.ts";
 import { BLOCK } from "../names.ts";
 
 /** Where an input came from: a field of the imports, or the object that was read because that field is absent. */
 export interface Origin {
   path: FieldPath;
   source?: string;
+}
+
+export interface CloudConfigSource {
+  origin: Origin;
+  /** Undefined if the ConfigMap that the Infrastructure names does not exist. */
+  content: Pick<V1ConfigMap, "data" | "binaryData" | "immutable"> | undefined;
+  /** The key that holds the config where `cloud.conf` is absent. */
+  key?: string;
+}
+
+export interface Proxy extends ProxySettings {
+  trustedCA?: { text: string | undefined; origin: Origin };
 }
 
 export function imported(...path: FieldPath): Origin {

@@ -1,5 +1,6 @@
-import { formatIni, parseIni, type IniEntry, type IniSection } from "./ini-syntax.ts";
-import { isPlainSection, mergeSections, readValues, sameName, type Values, type ValueType } from "./ini-values.ts";
+import { formatIni, parseIni, type IniEntry, type IniSection } from "../../../../imports/ini/syntax.ts";
+import { isPlainSection, mergeSections, readValues, sameName } from "../../../../imports/ini/values.ts";
+import type { Values, ValueType, Warn } from "../../../../imports/ini/values.ts";
 import type { TransformContext } from "./transformation.ts";
 
 /** In the order of the output. */
@@ -51,7 +52,7 @@ export function transformAWS(text: string, { featureGates, warn }: TransformCont
   return formatIni([{ name: "Global", entries: entriesOf(global, globalKeys) }, ...overrides]);
 }
 
-function serviceOverride(section: IniSection, warn: TransformContext["warn"]): IniSection {
+function serviceOverride(section: IniSection, warn: Warn): IniSection {
   const values = readValues(section, overrideKeys, warn);
   const missing = ["Service", "Region", "URL", "SigningRegion"].filter((key) => !values[key]);
   if (missing.length > 0) warn(`the AWS provider expects ${missing.join(", ")} in this override`, section.line);

@@ -1,6 +1,7 @@
-import { sameName } from "./ini-values.ts";
-import { parseJsonObject, type JsonMember } from "./json-object.ts";
-import { CloudConfigError, type TransformContext } from "./transformation.ts";
+import { sameName } from "../../../../imports/ini/values.ts";
+import { parseJsonObject, type JsonMember } from "../../../../imports/document/json-object.ts";
+import { DocumentError } from "../../../../imports/document/tree.ts";
+import type { TransformContext } from "./transformation.ts";
 
 /** The provider's keys that do not take text. A value of another type would stop it from starting. */
 const typedKeys = {
@@ -23,7 +24,7 @@ export async function transformAzure(text: string, { azureCloudName }: Transform
   const cloud = azureCloudName || "AzurePublicCloud";
   const given = textMember(members, "cloud");
   if (given && !sameName(given.value, cloud)) {
-    throw new CloudConfigError(`"cloud" conflicts with the infrastructure; remove it or set ${cloud}`, given.line);
+    throw new DocumentError(`"cloud" conflicts with the infrastructure; remove it or set ${cloud}`, given.line);
   }
   return formatWith(members, { cloud, vmType: vmType(members), clusterServiceLoadBalancerHealthProbeMode: "shared" });
 }
@@ -35,11 +36,11 @@ export async function transformAzureStack(text: string): Promise<string> {
 }
 
 async function readMembers(text: string): Promise<JsonMember[]> {
+  if (text.trim() === "") throw new DocumentError("is empty; this platform needs a JSON object");
   const members = await parseJsonObject(text);
   for (const { key, value, line } of members) {
     const [type] = Object.entries(typedKeys).find(([, keys]) => keys.some((pattern) => pattern.test(key))) ?? [];
-    if (type && value !== null && typeof value !== type)
-      throw new CloudConfigError(`must be an unquoted ${type}`, line);
+    if (type && value !== null && typeof value !== type) throw new DocumentError(`must be an unquoted ${type}`, line);
   }
   return members;
 }
@@ -53,7 +54,7 @@ function vmType(members: readonly JsonMember[]): string {
 function textMember(members: readonly JsonMember[], key: string): { value: string; line: number } | undefined {
   const member = members.findLast((candidate) => sameName(candidate.key, key) && candidate.value !== null);
   if (!member || member.value === "") return undefined;
-  if (typeof member.value !== "string") throw new CloudConfigError(`"${key}" must be a string`, member.line);
+  if (typeof member.value !== "string") throw new DocumentError(`"${key}" must be a string`, member.line);
   return { value: member.value, line: member.line };
 }
 

@@ -1,6 +1,6 @@
-import { formatIni, parseIni, type IniSection } from "./ini-syntax.ts";
-import { isPlainSection, mergeSections, sameName } from "./ini-values.ts";
-import { CloudConfigError } from "./transformation.ts";
+import { formatIni, parseIni, type IniSection } from "../../../../imports/ini/syntax.ts";
+import { isPlainSection, mergeSections, sameName } from "../../../../imports/ini/values.ts";
+import { DocumentError } from "../../../../imports/document/tree.ts";
 
 /** How the in-tree provider found its credentials. Other values would be lost without notice, so they are refused. */
 const legacyCredentials = {
@@ -23,14 +23,14 @@ export function transformOpenStack(text: string): string {
   const given = sections.find((section) => isPlainSection(section, "Global"));
   if (given) checkLegacyCredentials(given);
 
-  const global = ensureSection(sections, "Global");
-  dropKeys(global, Object.keys({ ...legacyCredentials, ...mountedCredentials }));
-  addDefaults(global, mountedCredentials);
+  const absent = ["Global", "LoadBalancer"].filter((name) => !sections.some((each) => isPlainSection(each, name)));
+  return formatIni([...sections, ...absent.map((name) => ({ name, entries: [] }))].map(adjusted));
+}
 
-  const loadBalancer = ensureSection(sections, "LoadBalancer");
-  dropKeys(loadBalancer, ["use-octavia"]);
-  addDefaults(loadBalancer, loadBalancerDefaults);
-  return formatIni(sections);
+function adjusted(section: IniSection): IniSection {
+  if (isPlainSection(section, "LoadBalancer")) return withDefaults(section, loadBalancerDefaults, ["use-octavia"]);
+  if (!isPlainSection(section, "Global")) return section;
+  return withDefaults(section, mountedCredentials, Object.keys({ ...legacyCredentials, ...mountedCredentials }));
 }
 
 function checkLegacyCredentials(global: IniSection): void {
@@ -38,24 +38,12 @@ function checkLegacyCredentials(global: IniSection): void {
     const entry = global.entries.findLast((candidate) => sameName(candidate.key, key));
     if ((entry?.value ?? "") === expected) continue;
     const rule = expected === "" ? `must not set ${key}` : `must set ${key} = ${expected}`;
-    throw new CloudConfigError(`[Global] ${rule}; the provider reads the mounted clouds.yaml`, (entry ?? global).line);
+    throw new DocumentError(`[Global] ${rule}; the provider reads the mounted clouds.yaml`, (entry ?? global).line);
   }
 }
 
-function ensureSection(sections: IniSection[], name: string): IniSection {
-  const found = sections.find((section) => isPlainSection(section, name));
-  if (found) return found;
-  const added = { name, entries: [] };
-  sections.push(added);
-  return added;
-}
-
-function dropKeys(section: IniSection, keys: readonly string[]): void {
-  section.entries = section.entries.filter((entry) => !keys.some((key) => sameName(key, entry.key)));
-}
-
-function addDefaults({ entries }: IniSection, defaults: Record<string, string>): void {
-  for (const [key, value] of Object.entries(defaults)) {
-    if (!entries.some((entry) => sameName(entry.key, key))) entries.push({ key, value });
-  }
+function withDefaults(section: IniSection, defaults: Record<string, string>, dropped: readonly string[]): IniSection {
+  const kept = section.entries.filter((entry) => !dropped.some((key) => sameName(key, entry.key)));
+  const lacking = Object.entries(defaults).filter(([key]) => !kept.some((entry) => sameName(entry.key, key)));
+  return { ...section, entries: [...kept, ...lacking.map(([key, value]) => ({ key, value }))] };
 }

@@ -1,4 +1,7 @@
 import type { VsphereSpec, VsphereStatus } from "../../../../../schemas/cloud-controller-manager/types.ts";
+import { parseJsonObject } from "../../../../imports/document/json-object.ts";
+import { parseIni } from "../../../../imports/ini/syntax.ts";
+import type { Warn } from "../../../../imports/ini/values.ts";
 
 /** What a transformation may know besides the text. */
 export interface TransformContext {
@@ -6,19 +9,23 @@ export interface TransformContext {
   vsphere?: { spec?: VsphereSpec; status?: VsphereStatus };
   serviceNetwork: readonly string[];
   featureGates: ReadonlySet<string>;
-  warn(message: string, line?: number): void;
+  warn: Warn;
 }
 
-/** Turns the user's cloud config into the one that the provider reads, or throws a `CloudConfigError`. */
+/**
+ * Turns the user's cloud config into the one that the provider reads, or throws a `DocumentError`.
+ * Any part of a config may be a password, so no message quotes one.
+ */
 export type Transformation = (text: string, context: TransformContext) => string | Promise<string>;
 
-/** A fault in a cloud config. Any part of one may be a password, so the message quotes none. */
-export class CloudConfigError extends Error {
-  override readonly name = "CloudConfigError";
-  readonly line: number | undefined;
+/** Gives the text back as it is, once its syntax is known not to stop the provider. */
+export function checkedIni(text: string): string {
+  parseIni(text);
+  return text;
+}
 
-  constructor(message: string, line?: number) {
-    super(message);
-    this.line = line;
-  }
+/** The same for a provider that reads JSON. */
+export async function checkedJson(text: string): Promise<string> {
+  if (text.trim() !== "") await parseJsonObject(text);
+  return text;
 }

@@ -1,9 +1,15 @@
 import { DocumentError, isNull, type Field, type Tree } from "../../../../imports/document/tree.ts";
 import { parseTree, toYaml } from "../../../../imports/document/yaml.ts";
-import { parseIni } from "./ini-syntax.ts";
-import { isPlainSection, mergeSections, parseFlag, parseNumber, readValues, sameName } from "./ini-values.ts";
-import type { Value, Values, ValueType } from "./ini-values.ts";
-import { CloudConfigError, type TransformContext } from "./transformation.ts";
+import { parseIni } from "../../../../imports/ini/syntax.ts";
+import {
+  isPlainSection,
+  mergeSections,
+  parseFlag,
+  parseNumber,
+  readValues,
+  sameName,
+} from "../../../../imports/ini/values.ts";
+import type { Value, Values, ValueType, Warn } from "../../../../imports/ini/values.ts";
 
 export interface VSphereConfig {
   global: Values;
@@ -12,7 +18,6 @@ export interface VSphereConfig {
   nodes: Values;
 }
 
-type Warn = TransformContext["warn"];
 type Keys = Record<string, ValueType>;
 
 // Spelled as in INI. YAML spells them in camel case.
@@ -48,14 +53,14 @@ const inTreeSections = ["Workspace", "Disk", "Network"];
 /** Reads the YAML form, or the older INI form if the text starts like one. */
 export function readVSphereConfig(text: string, warn: Warn): VSphereConfig {
   const start = text.split(/[\r\n]/).find((line) => !/^\s*(#|$)/.test(line));
-  if (start === undefined) throw new CloudConfigError("is empty; vSphere needs a config in YAML or INI");
+  if (start === undefined) throw new DocumentError("is empty; vSphere needs a config in YAML or INI");
   return /^\s*([[;]|[\w-]+\s*=)/.test(start) ? readIni(text, warn) : readYaml(text, warn);
 }
 
 function readIni(text: string, warn: Warn): VSphereConfig {
   const config: VSphereConfig = { global: {}, vcenter: new Map(), labels: {}, nodes: {} };
   const sections = mergeSections(parseIni(text));
-  if (sections.length === 0) throw new CloudConfigError("is empty; vSphere needs a config in YAML or INI");
+  if (sections.length === 0) throw new DocumentError("is empty; vSphere needs a config in YAML or INI");
   for (const section of sections) {
     const read = (keys: Keys): Values =>
       Object.fromEntries(Object.entries(readValues(section, keys, warn)).map(([key, value]) => [camel(key), value]));
@@ -74,10 +79,10 @@ function readIni(text: string, warn: Warn): VSphereConfig {
 
 function readYaml(text: string, warn: Warn): VSphereConfig {
   const config: VSphereConfig = { global: {}, vcenter: new Map(), labels: {}, nodes: {} };
-  const document = parseDocument(text);
+  const document = parseTree(text);
   const fields = [...fieldsOf(document, "the config")];
   if (fields.length > 0 && !fields.some(([key]) => key.toLowerCase() in config)) {
-    throw new CloudConfigError(`has none of the sections ${Object.keys(config).join(", ")}`, document.line);
+    throw new DocumentError(`has none of the sections ${Object.keys(config).join(", ")}`, document.line);
   }
   for (const [key, { value, line }] of fields) {
     if (sameName(key, "global")) config.global = readMapping(value, "global", globalYamlKeys, warn);
@@ -92,18 +97,9 @@ function readYaml(text: string, warn: Warn): VSphereConfig {
   return config;
 }
 
-function parseDocument(text: string): Tree {
-  try {
-    return parseTree(text);
-  } catch (error) {
-    if (!(error instanceof DocumentError)) throw error;
-    throw new CloudConfigError(error.message, error.line);
-  }
-}
-
 function fieldsOf(tree: Tree, what: string): Map<string, Field> {
   if (isNull(tree)) return new Map();
-  if (tree.kind !== "mapping") throw new CloudConfigError(`${what} must be a YAML map`, tree.line);
+  if (tree.kind !== "mapping") throw new DocumentError(`${what} must be a YAML map`, tree.line);
   return tree.fields;
 }
 
@@ -119,10 +115,10 @@ function readMapping(tree: Tree, what: string, keys: Keys, warn: Warn): Values {
 
 function readNode(key: string, tree: Tree, type: ValueType): Value {
   if (type === "commas") {
-    if (tree.kind !== "list") throw new CloudConfigError(`${key} must be a list`, tree.line);
+    if (tree.kind !== "list") throw new DocumentError(`${key} must be a list`, tree.line);
     return tree.items.filter((item) => !isNull(item)).map((item) => String(readNode(key, item, "text")));
   }
-  if (tree.kind !== "scalar") throw new CloudConfigError(`${key} must be a single value`, tree.line);
+  if (tree.kind !== "scalar") throw new DocumentError(`${key} must be a single value`, tree.line);
   if (type === "flag") return parseFlag(key, String(tree.value), tree.line);
   // Text is taken as spelled, so that a password such as 0123 or `no` stays what it is.
   return type === "number" ? parseNumber(key, String(tree.value), tree.line) : tree.text;

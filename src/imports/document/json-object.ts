@@ -1,4 +1,4 @@
-import { CloudConfigError } from "./transformation.ts";
+import { DocumentError } from "./tree.ts";
 
 export interface JsonMember {
   key: string;
@@ -8,19 +8,18 @@ export interface JsonMember {
 
 /** The members of a JSON object, in order. `JSON.parse` alone gives no line, and its errors quote the text. */
 export async function parseJsonObject(text: string): Promise<JsonMember[]> {
-  if (text.trim() === "") throw new CloudConfigError("is empty; this platform needs a JSON object");
   const { parse } = await import("@humanwhocodes/momoa");
   let body;
   try {
     body = parse(text, { mode: "json" }).body;
   } catch (error) {
     // No cause is kept, since the parser's message quotes what it found.
-    throw new CloudConfigError(
+    throw new DocumentError(
       "is not valid JSON, which allows no comments, single quotes or trailing commas",
       (error as { line?: number }).line,
     );
   }
-  if (body.type !== "Object") throw new CloudConfigError("must be a JSON object", body.loc.start.line);
+  if (body.type !== "Object") throw new DocumentError("must be a JSON object", body.loc.start.line);
 
   return body.members.map(({ name, value }) => {
     const line = name.loc.start.line;
@@ -28,7 +27,7 @@ export async function parseJsonObject(text: string): Promise<JsonMember[]> {
       try {
         return JSON.parse(text.slice(loc.start.offset, loc.end.offset));
       } catch {
-        throw new CloudConfigError("is not valid JSON", line);
+        throw new DocumentError("is not valid JSON", line);
       }
     };
     return { key: String(read(name)), value: read(value), line };

@@ -1,10 +1,11 @@
-import type { IniEntry, IniSection } from "./ini-syntax.ts";
-import { CloudConfigError, type TransformContext } from "./transformation.ts";
+import { DocumentError } from "../document/tree.ts";
+import type { IniEntry, IniSection } from "./syntax.ts";
 
 /** `repeated` takes one value for each line; `commas` takes all of them from one line. */
 export type ValueType = "text" | "flag" | "number" | "repeated" | "commas";
 export type Value = string | boolean | number | string[];
 export type Values = Record<string, Value>;
+export type Warn = (message: string, line?: number) => void;
 
 /** Names of sections and keys ignore letter case. Subsections do not. */
 export function sameName(one: string, other: string): boolean {
@@ -16,7 +17,7 @@ export function isPlainSection(section: IniSection, name: string): boolean {
   return sameName(section.name, name) && section.subsection === undefined;
 }
 
-/** Joins the sections that share a header into the first of them, as the providers do. */
+/** Joins the sections that share a header into the first of them, as gcfg does. */
 export function mergeSections(sections: readonly IniSection[]): IniSection[] {
   const merged = new Map<string, IniSection>();
   for (const section of sections) {
@@ -32,7 +33,7 @@ export function mergeSections(sections: readonly IniSection[]): IniSection[] {
 export function readValues(
   section: IniSection | undefined,
   types: Readonly<Record<string, ValueType>>,
-  warn: TransformContext["warn"],
+  warn: Warn,
 ): Values {
   const values: Values = {};
   for (const entry of section?.entries ?? []) {
@@ -46,7 +47,7 @@ export function readValues(
 function readValue({ key, value, line }: IniEntry, type: ValueType, earlier: Value | undefined): Value {
   if (type === "repeated") return value === undefined ? [] : [...(Array.isArray(earlier) ? earlier : []), value];
   if (type === "flag") return value === undefined || parseFlag(key, value, line);
-  if (value === undefined) throw new CloudConfigError(`${key} needs a value`, line);
+  if (value === undefined) throw new DocumentError(`${key} needs a value`, line);
   if (type === "number") return value === "" ? 0 : parseNumber(key, value, line);
   return type === "commas" ? value.split(",").flatMap((item) => item.trim() || []) : value;
 }
@@ -54,10 +55,10 @@ function readValue({ key, value, line }: IniEntry, type: ValueType, earlier: Val
 export function parseFlag(key: string, text: string, line: number | undefined): boolean {
   if (/^(true|yes|on|1)$/i.test(text)) return true;
   if (/^(false|no|off|0)$/i.test(text)) return false;
-  throw new CloudConfigError(`${key} must be true or false`, line);
+  throw new DocumentError(`${key} must be true or false`, line);
 }
 
 export function parseNumber(key: string, text: string, line: number | undefined): number {
   if (/^(\+?\d+|0x[\da-f]+)$/i.test(text.trim()) && Number(text) < 2 ** 31) return Number(text);
-  throw new CloudConfigError(`${key} must be a whole number from 0 to ${2 ** 31 - 1}`, line);
+  throw new DocumentError(`${key} must be a whole number from 0 to ${2 ** 31 - 1}`, line);
 }

@@ -1,9 +1,6 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import {
-  formatIni,
-  parseIni,
-} from "../../../src/components/cloud-controller-manager/decide/cloud-config/ini-syntax.ts";
+import { formatIni, parseIni } from "../../../src/imports/ini/syntax.ts";
 
 const withoutLines = (sections) =>
   sections.map(({ name, subsection, entries }) => ({

@@ -1,6 +1,6 @@
-// The cloud providers read INI with Go's gcfg, a dialect of git-config. The INI libraries for Node differ from it
-// in quoting, escapes, subsections and repeated keys, and accept what would stop a provider from starting.
-import { CloudConfigError } from "./transformation.ts";
+// INI as Go's gcfg reads it, a dialect of git-config. The INI libraries for Node differ from it in quoting, escapes,
+// subsections and repeated keys, and accept what would stop a Go program from starting.
+import { DocumentError } from "../document/tree.ts";
 
 export interface IniEntry {
   key: string;
@@ -32,8 +32,8 @@ export function parseIni(text: string): IniSection[] {
   const lines = text.split("\n").entries();
   for (const [index, content] of lines) {
     const line = index + 1;
-    if (content.includes("\0")) throw new CloudConfigError("holds a NUL character; save the text as UTF-8", line);
-    if (/\r[^\r]/.test(content.trim())) throw new CloudConfigError("ends in a lone CR; use LF or CRLF", line);
+    if (content.includes("\0")) throw new DocumentError("holds a NUL character; save the text as UTF-8", line);
+    if (/\r[^\r]/.test(content.trim())) throw new DocumentError("ends in a lone CR; use LF or CRLF", line);
     if (isEmpty.test(content)) continue;
 
     const [, header, subsection] = isHeader.exec(content) ?? [];
@@ -42,9 +42,9 @@ export function parseIni(text: string): IniSection[] {
       continue;
     }
     const [, key, raw] = isEntry.exec(content) ?? [];
-    if (key === undefined) throw new CloudConfigError(expectation(content), line);
+    if (key === undefined) throw new DocumentError(expectation(content), line);
     const section = sections.at(-1);
-    if (!section) throw new CloudConfigError("a key needs a [Section] header above it", line);
+    if (!section) throw new DocumentError("a key needs a [Section] header above it", line);
     section.entries.push({ key, value: raw === undefined ? undefined : readValue(raw, line, lines), line });
   }
   return sections;
@@ -64,7 +64,7 @@ function readValue(first: string, firstLine: number, following: Iterator<[number
     value += text;
     if (!continued) return value;
     const next = following.next();
-    if (next.done) throw new CloudConfigError("the last line ends in a backslash", line);
+    if (next.done) throw new DocumentError("the last line ends in a backslash", line);
     raw = next.value[1];
   }
 }
@@ -83,7 +83,7 @@ function readValueLine(raw: string, line: number): { text: string; continued: bo
       const escaped = raw.charAt(++at);
       if (!quoted && escaped === "") return { text, continued: true };
       if (!(quoted ? escapes[escaped] : escaped === '"')) {
-        throw new CloudConfigError("a backslash in a value must be doubled, and the value put in double quotes", line);
+        throw new DocumentError("a backslash in a value must be doubled, and the value put in double quotes", line);
       }
       text += escapes[escaped];
     } else {
@@ -91,15 +91,15 @@ function readValueLine(raw: string, line: number): { text: string; continued: bo
     }
     if (quoted || (character !== " " && character !== "\t")) significant = text.length;
   }
-  if (quoted) throw new CloudConfigError("a double quote is not closed", line);
-  // The providers trim only spaces and tabs, so a pasted no-break space would become part of the value unseen.
+  if (quoted) throw new DocumentError("a double quote is not closed", line);
+  // gcfg trims only spaces and tabs, so a pasted no-break space would become part of the value unseen.
   if (/^\s|[^\S \t][ \t]*$/.test(raw.slice(0, at).replace(/^[ \t]+/, ""))) {
-    throw new CloudConfigError("a value starts or ends with an unusual space; remove it, or quote the value", line);
+    throw new DocumentError("a value starts or ends with an unusual space; remove it, or quote the value", line);
   }
   return { text: text.slice(0, significant), continued: false };
 }
 
-/** Text that `parseIni` and the providers read back as these sections. */
+/** Text that `parseIni` and gcfg read back as these sections. */
 export function formatIni(sections: readonly IniSection[]): string {
   return sections.map(formatSection).join("\n");
 }
