@@ -1,4 +1,5 @@
-import { Agent, request } from "node:https";
+import http from "node:http";
+import https from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,13 +13,22 @@ const mergePatch = { "content-type": "application/merge-patch+json" };
  * `Proxy.config.openshift.io` where the kind is ambiguous) and a key (`namespace/name`, or `name`).
  */
 export class Client {
+  #protocol;
   #agent;
   #headers;
   #resources = [];
 
   constructor({ server, ca, token, crt, key, servername, insecure }) {
     this.server = server;
-    this.#agent = new Agent({ keepAlive: true, ca, cert: crt, key, servername, rejectUnauthorized: !insecure });
+    this.#protocol = server.startsWith("http:") ? http : https;
+    this.#agent = new this.#protocol.Agent({
+      keepAlive: true,
+      ca,
+      cert: crt,
+      key,
+      servername,
+      rejectUnauthorized: !insecure,
+    });
     this.#headers = token ? { authorization: `Bearer ${token}` } : {};
   }
 
@@ -26,7 +36,12 @@ export class Client {
     return new Promise((resolve, reject) => {
       const payload = body === undefined || typeof body === "string" ? body : JSON.stringify(body);
       const content = payload && { "content-type": "application/json", "content-length": Buffer.byteLength(payload) };
-      request(this.server + path, { method, agent: this.#agent, headers: { ...this.#headers, ...content, ...headers } })
+      this.#protocol
+        .request(this.server + path, {
+          method,
+          agent: this.#agent,
+          headers: { ...this.#headers, ...content, ...headers },
+        })
         .on("response", resolve)
         .on("error", reject)
         .end(payload);

@@ -31,6 +31,11 @@ export class Cluster extends Client {
     this.#marker = new Client({ server, ca: ca.crt, token: tokens.marker });
   }
 
+  /** A node starts its second cluster only on demand. */
+  get hasStarted() {
+    return existsSync(join(this.#auditLog, "..", "apiserver.log"));
+  }
+
   get target() {
     return targetFor(this.kubeconfig);
   }

@@ -31,7 +31,7 @@ export async function reset() {
 
 /** Marks both audit logs, and gives a function that lists Groundwork's writes since then, oldest first. */
 export async function recordWrites() {
-  const clusters = [runtime, garden];
+  const clusters = [runtime, garden].filter(({ hasStarted }) => hasStarted);
   const marks = await Promise.all(clusters.map((cluster) => cluster.mark()));
   return async () => {
     const writes = await Promise.all(

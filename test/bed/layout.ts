@@ -16,6 +16,7 @@ export const gardenerEtcd = {
   address: "10.255.0.3",
   url: "https://10.255.0.3:2379",
   plainUrl: "http://127.0.0.1:22379",
+  prefix: "/registry-gardener",
 };
 
 /** A second name for the garden's API server, which its certificate covers. */

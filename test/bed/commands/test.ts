@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
-import { inside, keptBed, startBed } from "../host/bed.ts";
-import { findBinaries, findHelm } from "../host/binaries.ts";
+import { inside, keptBed, quickBed } from "../host/bed.ts";
+import { findHelm } from "../host/binaries.ts";
 import { summary } from "../host/report.ts";
 import { build, run } from "../host/run.ts";
 
@@ -37,25 +37,25 @@ async function runInParallel(startingBeds, files, options) {
 }
 
 /** Gives the result of each mocha process. */
-async function runOnBeds(files, options) {
-  const kept = keptBed();
-  const count = kept ? 1 : Math.min(Number(process.env.BED_COUNT) || (files.length > 3 ? 2 : 1), files.length);
-  const binaries = kept?.binaries ?? (await findBinaries());
+async function runOnBeds(kind, files, options) {
+  const kept = keptBed(kind.name);
+  const count = kept ? 1 : Math.min(Number(process.env.BED_COUNT) || kind.beds(files.length), files.length);
+  const binaries = kept?.binaries ?? (await kind.findBinaries());
   process.env.BED_HELM = (await findHelm()) ?? "";
-  const beds = Array.from({ length: count }, () => kept ?? startBed(binaries));
+  const beds = Array.from({ length: count }, () => kept ?? kind.start(binaries));
   if (count > 1) return runInParallel(beds, files, options);
   const result = await run(inside(await beds[0], [...mocha, ...options, ...files]), { echo: true });
   return [{ title: "the cluster tests", ...result }];
 }
 
 /** Arguments that name files or folders under test/ choose the tests; the others go to mocha. */
-export async function main(args, defaults = ["test/unit", "test/cluster"]) {
+export async function main(args, defaults = ["test/unit", "test/cluster"], kind = quickBed) {
   const isPath = (arg) => /^test(\/|$)/.test(relative(".", arg)) && arg.includes("/");
   const paths = args.filter(isPath);
   const options = args.filter((arg) => !isPath(arg));
   const files = (paths.length > 0 ? paths : defaults.filter((path) => existsSync(path))).flatMap(testFiles);
   if (files.length === 0) throw new Error("There are no test files to run.");
-  const needsBed = (file) => /^test\/(cluster|gardener|image|package)\//.test(file);
+  const needsBed = (file) => kind !== quickBed || /^test\/(cluster|gardener|image|package)\//.test(file);
   const [unit, cluster] = [files.filter((file) => !needsBed(file)), files.filter(needsBed)];
 
   if (!process.env.BED_SKIP_BUILD) await build();
@@ -64,7 +64,7 @@ export async function main(args, defaults = ["test/unit", "test/cluster"]) {
     const result = await run({ command: [...mocha, ...options, ...unit] }, { echo: true });
     results.push({ title: "the unit tests", ...result });
   }
-  if (cluster.length > 0) results.push(...(await runOnBeds(cluster, options)));
+  if (cluster.length > 0) results.push(...(await runOnBeds(kind, cluster, options)));
   // A lone mocha process has just printed all of this itself.
   if (results.length > 1) console.log(summary(results));
   return results.some(({ code }) => code !== 0) ? 1 : 0;

@@ -18,6 +18,10 @@ const basicControllers = [
   "endpointslice",
 ];
 const workloadControllers = ["deployment", "replicaset", "daemonset"];
+const nodeControllers = [
+  ...["job", "cronjob", "statefulset", "disruption", "resourcequota", "nodelifecycle", "podgc"],
+  ...["persistentvolume-binder", "pvc-protection", "pv-protection"],
+];
 
 const serviceNames = (name, namespace) =>
   ["", `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.cluster.local`].map((suffix) => name + suffix);
@@ -42,8 +46,9 @@ export class ControlPlane {
   #without = [];
   #controllersAreNew = false;
 
-  constructor(name, { folder, binaries }) {
-    Object.assign(this, { name, ...clusters[name], folder: join(folder, name) });
+  /** `hasNode` says that a real kubelet and kube-proxy will join. */
+  constructor(name, { folder, binaries }, { hasNode = false } = {}) {
+    Object.assign(this, { name, hasNode, ...clusters[name], folder: join(folder, name) });
     this.server = `https://${this.address}:${apiPort}`;
     this.apiServer = new Program(binaries["kube-apiserver"], this.#path("apiserver.log"));
     this.controllers = new Program(binaries["kube-controller-manager"], this.#path("controllers.log"));
@@ -54,7 +59,8 @@ export class ControlPlane {
     return join(this.folder, name);
   }
 
-  async #writeFiles() {
+  /** Makes the credentials, so that the cluster has its `description` before it starts. */
+  async prepare() {
     const [ca, clientCa, proxyCa] = await Promise.all(
       ["ca", "client-ca", "proxy-ca"].map((role) => createCa(`${this.name}-${role}`)),
     );
@@ -67,6 +73,7 @@ export class ControlPlane {
     ];
     this.serving = await issue(ca, { name: "kube-apiserver", hosts: [...hosts, ...furtherHosts[this.name]] });
     const proxy = await issue(proxyCa, { name: "front-proxy" });
+    const kubeletClient = await issue(clientCa, { name: "kube-apiserver", groups: ["system:masters"] });
     const tokens = { admin: randomUUID(), groundwork: randomUUID(), marker: randomUUID() };
     const access = { server: this.server, ca: ca.crt, token: tokens.admin };
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -78,6 +85,8 @@ export class ControlPlane {
       "serving.key": this.serving.key,
       "proxy.crt": proxy.crt,
       "proxy.key": proxy.key,
+      "kubelet-client.crt": kubeletClient.crt,
+      "kubelet-client.key": kubeletClient.key,
       "accounts.key": privateKey.export({ type: "sec1", format: "pem" }),
       "tokens.csv": Object.entries(tokens)
         .map(([user, token]) => `${token},${user},${user},system:masters\n`)
@@ -93,10 +102,10 @@ export class ControlPlane {
   }
 
   async start() {
-    await this.#writeFiles();
+    if (!this.description) await this.prepare();
     await this.restartApiServer([]);
     this.#startControllers(this.controllers, basicControllers);
-    this.#startControllers(this.workloads, workloadControllers);
+    this.#startWorkloads();
     await this.controllers.until(async () => {
       const { client } = this;
       const [namespaces, accounts, roots, admin] = await Promise.all([
@@ -139,7 +148,9 @@ export class ControlPlane {
       `--proxy-client-cert-file=${this.#path("proxy.crt")}`,
       `--proxy-client-key-file=${this.#path("proxy.key")}`,
       `--enable-aggregator-routing=${this.name === "garden"}`,
-      "--endpoint-reconciler-type=none",
+      `--endpoint-reconciler-type=${this.hasNode ? "lease" : "none"}`,
+      `--kubelet-client-certificate=${this.#path("kubelet-client.crt")}`,
+      `--kubelet-client-key=${this.#path("kubelet-client.key")}`,
       "--kubelet-preferred-address-types=InternalIP",
       "--allow-privileged",
       "--enable-priority-and-fairness=false",
@@ -153,8 +164,12 @@ export class ControlPlane {
     // Controllers that lost their server back off for up to half a minute; new ones start in a second.
     if (this.controllers.running) {
       await Promise.all([this.withoutControllers(this.#without), this.workloads.stop()]);
-      this.#startControllers(this.workloads, workloadControllers);
+      this.#startWorkloads();
     }
+  }
+
+  #startWorkloads() {
+    this.#startControllers(this.workloads, [...workloadControllers, ...(this.hasNode ? nodeControllers : [])]);
   }
 
   #startControllers(program, names) {
@@ -165,6 +180,7 @@ export class ControlPlane {
       `--root-ca-file=${this.#path("ca.crt")}`,
       "--leader-elect=false",
       "--secure-port=0",
+      `--flex-volume-plugin-dir=${this.#path("flex")}`,
       "--kube-api-qps=500",
       "--kube-api-burst=1000",
     ]);

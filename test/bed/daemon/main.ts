@@ -1,17 +1,14 @@
 // The bed's daemon: the first process in its namespaces. It runs the clusters and takes the tests' orders.
-import { once } from "node:events";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../eventually.ts";
 import { GardenerPods } from "../gardener/pods.ts";
-import { controlUrl, storageUrl } from "../layout.ts";
+import { storageUrl } from "../layout.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { Etcd } from "./etcd.ts";
 import { Kubelet } from "./kubelet.ts";
 import { serveNames, setUpNetwork } from "./network.ts";
+import { takeOrders } from "./orders.ts";
 import { ServiceProxy } from "./service-proxy.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -56,31 +53,12 @@ const operations = {
   },
   setPods: (rule) => changeRules((rules) => [...rules, { ...rule, since: Date.now() }]),
   releasePods: (prefix) => changeRules((rules) => rules.filter((rule) => rule.prefix !== (prefix ?? rule.prefix))),
-  stopApiServer: (name) => planes[name].apiServer.stop(),
-  restartApiServer: (name, flags) => planes[name].restartApiServer(flags),
-  withoutControllers: (name, controllers) => planes[name].withoutControllers(controllers),
-  pauseWorkloads: (name, paused) => planes[name].pauseWorkloads(paused),
   fillStore: (objects, options) => gardener.store.fill(objects, options),
   readStore: (resource) => [...gardener.store.entries(resource).values()],
   wipeGardenerData: () => gardener.wipeData(),
   useRealPrograms: (releases) => gardener.useRealPrograms(releases),
-  readGardenerEtcd: (resource) => gardener.readEtcd(resource),
+  readGardenerEtcd: (resource) => gardener.etcd.read(resource),
   gardenerLogs: () => gardener.logs(),
 };
 
-const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
-  try {
-    response.end(JSON.stringify({ result: await operations[request.url.slice(1)](...(await json(request))) }));
-  } catch (error) {
-    response.end(JSON.stringify({ error: error.message }));
-  }
-});
-await once(server.listen(new URL(controlUrl).port, "127.0.0.1"), "listening");
-
-const description = {
-  runtime: planes.runtime.description,
-  garden: planes.garden.description,
-  etcd: await gardener.issueEtcdAccess(),
-};
-writeFileSync(join(folder, "bed.tmp"), JSON.stringify(description));
-renameSync(join(folder, "bed.tmp"), join(folder, "bed.json"));
+await takeOrders(folder, planes, await gardener.etcd.access(), operations);

@@ -15,7 +15,8 @@ export class Program {
   start(args) {
     const log = openSync(this.logPath, "a");
     // Collecting garbage less often trades memory for start-up time.
-    this.#child = spawn(this.path, args, { stdio: ["ignore", log, log], env: { GOGC: "200" } });
+    const env = { GOGC: "200", PATH: process.env.PATH };
+    this.#child = spawn(this.path, args, { stdio: ["ignore", log, log], env });
     closeSync(log);
     this.#exit = new Promise((resolve) => this.#child.on("close", resolve));
   }

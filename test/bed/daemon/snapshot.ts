@@ -1,12 +1,13 @@
-// The API servers' own bookkeeping, which no test changes.
-const ownedByServer = /\/(masterleases|peerserverleases|leases\/kube-system\/apiserver-)/;
+// The API servers' and the kubelet's own bookkeeping, which no test changes.
+const ownedByServer = /\/(masterleases|peerserverleases|leases\/kube-system\/apiserver-|leases\/kube-node-lease\/)/;
 
 /**
  * The clusters' state, taken from etcd. Restoring it there takes one transaction that no finalizer or webhook can
  * delay, and API servers and controllers see it as ordinary watch events.
  */
-export async function takeSnapshot(etcd, prefix) {
-  const read = async (options) => (await etcd.read(prefix, options)).filter(({ key }) => !ownedByServer.test(key));
+export async function takeSnapshot(etcd, prefix, spared = () => false) {
+  const read = async (options) =>
+    (await etcd.read(prefix, options)).filter(({ key }) => !ownedByServer.test(key) && !spared(key));
   const saved = new Map((await read()).map((entry) => [entry.key, entry]));
 
   /** Says whether anything had to be restored. */

@@ -16,7 +16,7 @@ export async function serve({ address, port, cert, key, connectionLifetime = 250
     lastRequest = Date.now();
     const body = await text(request).catch(() => undefined);
     if (body === undefined) return;
-    const [status, content] = answer(request, body);
+    const [status, content] = await answer(request, body);
     const closing = draining || Date.now() - (request.socket.firstUsed ??= Date.now()) >= connectionLifetime;
     response.writeHead(status, { "content-type": "application/json", ...(closing && { connection: "close" }) });
     response.end(JSON.stringify(content));

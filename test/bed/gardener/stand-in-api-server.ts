@@ -12,7 +12,7 @@ function metadataOnly({ metadata, items }) {
   return { apiVersion: "meta.k8s.io/v1", kind, metadata, items: items?.map(metadataOnly) };
 }
 
-function answer({ store, served, keysFor }, { method, url, headers }, body) {
+async function answer({ store, served, keysFor }, { method, url, headers }, body) {
   const { pathname, searchParams: query } = new URL(url, "https://pod");
   if (["/healthz", "/livez", "/readyz"].includes(pathname)) return "ok";
   const [, apiVersion, namespace, resource, name] = decodeURIComponent(pathname).match(route) ?? [];
@@ -34,7 +34,9 @@ function answer({ store, served, keysFor }, { method, url, headers }, body) {
   if (query.has("watch") || (method === "PATCH" && !headers["content-type"].includes("merge-patch"))) {
     throw failure(405, "MethodNotAllowed", "the stand-in API server has no watches, and only merge patches");
   }
-  const result = verbsFor(store, kind, keysFor(kind))[method]({ namespace, name, query }, body && JSON.parse(body));
+  const result = await store.transact(resource, (view) =>
+    verbsFor(view, kind, keysFor(kind))[method]({ namespace, name, query }, body && JSON.parse(body)),
+  );
   return headers.accept?.includes("as=PartialObjectMetadata") ? metadataOnly(result) : result;
 }
 
@@ -66,9 +68,9 @@ export async function startApiServer({ flags, read, connect, address, minor, sto
   store.keysFor = keysFor;
   const served = kinds.filter(({ group }) => group !== "settings.gardener.cloud" || !(minor > 141));
   const tls = { cert: read(flags["tls-cert-file"]), key: read(flags["tls-private-key-file"]) };
-  return serve({ address, port: Number(flags["secure-port"] ?? 443), ...tls }, (request, body) => {
+  return serve({ address, port: Number(flags["secure-port"] ?? 443), ...tls }, async (request, body) => {
     try {
-      return [request.method === "POST" ? 201 : 200, answer({ store, served, keysFor }, request, body)];
+      return [request.method === "POST" ? 201 : 200, await answer({ store, served, keysFor }, request, body)];
     } catch (error) {
       const { status } = error.status ? error : failure(400, "BadRequest", error.message);
       return [status.code, status];

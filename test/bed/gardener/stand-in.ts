@@ -45,6 +45,15 @@ function accessFrom(read, path) {
   };
 }
 
+/** Starts a stand-in that reads its pod's files with `read(path)`, and gives the function that stops it. */
+export function startStandIn(role, context) {
+  const connect = async (kubeconfig, use) => {
+    const client = new Client(accessFrom(context.read, kubeconfig));
+    await use(client).finally(() => client.close());
+  };
+  return starters[role]({ ...context, connect });
+}
+
 /** The container of a stand-in program, which knows only what its pod gives it. */
 export function standInContainer(role, store, input) {
   const { files, pod, address, changed } = input;
@@ -52,14 +61,10 @@ export function standInContainer(role, store, input) {
     if (!files.has(path)) throw new Error(`open ${path}: no such file or directory`);
     return files.get(path).toString();
   };
-  const connect = async (kubeconfig, use) => {
-    const client = new Client(accessFrom(read, kubeconfig));
-    await use(client).finally(() => client.close());
-  };
   const minor = Number(pod.spec.containers[0].image.match(/:v?1\.(\d+)\./)?.[1]);
 
   const container = { ready: false, log: `Starting a stand-in for gardener-${role}\n` };
-  const started = starters[role]({ flags: flagsOf(input), read, connect, address, minor, store })
+  const started = startStandIn(role, { flags: flagsOf(input), read, address, minor, store })
     .then((stop) => {
       container.ready = true;
       return stop;

@@ -11,6 +11,11 @@ export class Store {
   /** The keys of the API server that started last. */
   keysFor = keyRing();
 
+  /** Runs `work(store)` on one resource, with no other writer in between. */
+  transact(_resource, work) {
+    return work(this);
+  }
+
   /** One resource's `{ object, key }` entries, by namespace and name. */
   entries(resource) {
     if (!this.#resources.has(resource)) this.#resources.set(resource, new Map());

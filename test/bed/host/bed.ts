@@ -5,8 +5,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { eventually } from "../eventually.ts";
 import { projectRoot } from "../layout.ts";
+import { findBinaries } from "./binaries.ts";
 
-const keptFile = join(projectRoot, ".cache", "bed.json");
+const keptFile = (name) => join(projectRoot, ".cache", `${name}.json`);
 const isolation = ["--net", "--mount", "--pid", "--fork", "--kill-child"];
 const asRoot = ["--user", "--map-root-user"];
 const withAdminTools = `${process.env.PATH}:/usr/sbin:/sbin`;
@@ -36,8 +37,7 @@ function isRunning({ pid, folder }) {
 export async function startBed(binaries, { keep = false } = {}) {
   const userNamespace = needsUserNamespace();
   const folder = mkdtempSync(join(tmpdir(), "groundwork-bed-"));
-  const logPath = join(folder, "daemon.log");
-  const log = openSync(logPath, "a");
+  const log = openSync(join(folder, "daemon.log"), "a");
   const settings = JSON.stringify({ folder, binaries, keep });
   const daemon = [process.execPath, "--import", "tsx", "test/bed/daemon/main.ts", settings];
   const child = spawn("unshare", [...(userNamespace ? asRoot : []), ...isolation, ...daemon], {
@@ -46,30 +46,37 @@ export async function startBed(binaries, { keep = false } = {}) {
     detached: true,
     stdio: [keep ? "ignore" : "pipe", log, log],
   });
+  const namespaces = [...(userNamespace ? ["--user", "--preserve-credentials"] : []), "--net", "--mount"];
+  return untilReady({ name: "bed", pid: child.pid, folder, namespaces, binaries }, child, keep);
+}
+
+/** Waits for the daemon that `child` leads to. `bed.pid` is a process in its `namespaces`, whose end is the bed's. */
+export async function untilReady(bed, child, keep) {
+  const { name, folder } = bed;
   child.unref();
   child.stdin?.unref();
-  const bed = { pid: child.pid, folder, userNamespace, binaries };
   const stop = () => stopBed(bed);
   process.on("exit", stop);
   await eventually(
     () => {
       if (existsSync(join(folder, "bed.json"))) return;
       const ended = child.exitCode !== null || child.signalCode !== null;
-      throw Object.assign(new Error(`The test bed did not start:\n${readFileSync(logPath, "utf8")}`), { final: ended });
+      const log = readFileSync(join(folder, "daemon.log"), "utf8");
+      throw Object.assign(new Error(`The test ${name} did not start:\n${log}`), { final: ended });
     },
     { timeout: 400_000 },
   );
   if (keep) {
     process.off("exit", stop);
-    mkdirSync(dirname(keptFile), { recursive: true });
-    writeFileSync(keptFile, JSON.stringify(bed));
+    mkdirSync(dirname(keptFile(name)), { recursive: true });
+    writeFileSync(keptFile(name), JSON.stringify(bed));
   }
   return bed;
 }
 
 /** The bed that `npm run bed -- up` or `npm run demo -- --keep` left running in this clone, if any. */
-export function keptBed() {
-  const bed = existsSync(keptFile) ? JSON.parse(readFileSync(keptFile, "utf8")) : undefined;
+export function keptBed(name = "bed") {
+  const bed = existsSync(keptFile(name)) ? JSON.parse(readFileSync(keptFile(name), "utf8")) : undefined;
   return bed && isRunning(bed) ? bed : undefined;
 }
 
@@ -80,11 +87,13 @@ export function stopBed(bed) {
 }
 
 /** The command line and environment that run a program inside the bed's network. */
-export function inside({ pid, folder, userNamespace, binaries }, command) {
-  const user = userNamespace ? ["--user", "--preserve-credentials"] : [];
+export function inside({ pid, folder, namespaces = ["--net", "--mount"], binaries }, command) {
   const direct = Object.entries(process.env).filter(([name]) => !/^(https?|all|no)_proxy$/i.test(name));
   return {
-    command: ["nsenter", `--target=${pid}`, ...user, "--net", "--mount", "env", "-C", process.cwd(), ...command],
+    command: ["nsenter", `--target=${pid}`, ...namespaces, "env", "-C", process.cwd(), ...command],
     env: { ...Object.fromEntries(direct), BED_DIR: folder, BED_KUBECTL: binaries.kubectl ?? "kubectl" },
   };
 }
+
+/** The kind of bed that has stand-in pods. `beds(files)` is how many share that many test files. */
+export const quickBed = { name: "bed", findBinaries, start: startBed, beds: (files) => (files > 3 ? 2 : 1) };

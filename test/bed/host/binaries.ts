@@ -7,9 +7,9 @@ import { delimiter, join } from "node:path";
 const required = ["etcd", "kube-apiserver", "kube-controller-manager"];
 const defaultVersion = "1.34";
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "groundwork");
-const searchPath = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+export const searchPath = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
 
-const locate = (name, folders) => folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+export const locate = (name, folders) => folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 
 function programsIn(folders) {
   const found = Object.fromEntries([...required, "kubectl"].map((name) => [name, locate(name, folders)]));
@@ -35,7 +35,7 @@ async function cached(name, install) {
 }
 
 /** The `bin` folder of a cached environment with these conda-forge packages. */
-async function condaEnvironment(name, packages) {
+export async function condaEnvironment(name, packages) {
   const folder = await cached(name, (prefix) => {
     const tool = ["micromamba", "mamba", "conda"].map((each) => locate(each, searchPath)).find(Boolean);
     if (!tool) throw new Error("none of micromamba, mamba and conda is installed");
@@ -47,10 +47,13 @@ async function condaEnvironment(name, packages) {
   return join(folder, "bin");
 }
 
-async function fromConda(version) {
+/** The folder with conda-forge's Kubernetes and etcd. */
+export function condaKubernetes(version = defaultVersion) {
   const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"];
-  return programsIn([await condaEnvironment(`kubernetes-${version}`, packages)]);
+  return condaEnvironment(`kubernetes-${version}`, packages);
 }
+
+const fromConda = async (version) => programsIn([await condaKubernetes(version)]);
 
 /** The path of Helm, which only the tests of adoption need, or `undefined` when it cannot be had. */
 export async function findHelm() {

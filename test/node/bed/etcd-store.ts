@@ -1,0 +1,46 @@
+import { Client } from "../../bed/client.ts";
+import { Store } from "../../bed/gardener/store.ts";
+import { gardenerEtcd } from "../../bed/layout.ts";
+
+const base64 = (text) => Buffer.from(text).toString("base64");
+const plain = (encoded) => Buffer.from(encoded, "base64").toString();
+
+/** Nothing is encrypted, but a value starts as a real one would, with the name of its key. */
+const format = (entry) =>
+  (entry.key ? `k8s:enc:${entry.key.provider}:v1:${entry.key.name}:` : "") + JSON.stringify(entry);
+const parse = (value) => JSON.parse(value.slice(value.indexOf("{")));
+
+/** The stand-in API server's data in the etcd that its flags name, so that pods share it. */
+export class EtcdStore {
+  #client;
+
+  constructor(flags, read) {
+    const [ca, crt, key] = ["cafile", "certfile", "keyfile"].map(
+      (name) => flags[`etcd-${name}`] && read(flags[`etcd-${name}`]),
+    );
+    this.#client = new Client({ server: flags["etcd-servers"].split(",")[0], ca, crt, key });
+  }
+
+  /** Runs `work(store)` on a copy of one resource and stores what changed, again if another pod was faster. */
+  async transact(resource, work) {
+    const prefix = `${gardenerEtcd.prefix}/${resource}`;
+    const range = { key: base64(`${prefix}/`), range_end: base64(`${prefix}0`) };
+    const { header, kvs = [] } = await this.#client.request("POST", "/v3/kv/range", range);
+    const before = new Map(kvs.map(({ key, value }) => [plain(key).slice(prefix.length + 1), parse(plain(value))]));
+    const store = Object.assign(new Store(), { revision: Number(header.revision) });
+    const after = store.entries(resource);
+    for (const [id, entry] of before) after.set(id, entry);
+
+    const result = work(store);
+    const id = [...before.keys(), ...after.keys()].find((each) => before.get(each) !== after.get(each));
+    if (id === undefined) return result;
+    const key = base64(`${prefix}/${id}`);
+    const revision = kvs.find((each) => each.key === key)?.mod_revision ?? 0;
+    const change = after.has(id)
+      ? { request_put: { key, value: base64(format(after.get(id))) } }
+      : { request_delete_range: { key } };
+    const compare = [{ key, target: "MOD", mod_revision: revision }];
+    const { succeeded } = await this.#client.request("POST", "/v3/kv/txn", { compare, success: [change] });
+    return succeeded ? result : this.transact(resource, work);
+  }
+}

@@ -1,0 +1,10 @@
+import { clusters } from "../../bed/layout.ts";
+
+/** The node's own address, where pods reach its name server, and any server of a test. */
+export const nodeAddress = `${clusters.runtime.pods}.0.1`;
+export const podRange = `${clusters.runtime.pods}.0.0/16`;
+export const cniFolder = "/usr/lib/cni";
+export const pauseImage = "localhost/pause:1";
+
+/** Each is good for one claim. */
+export const volumeFolders = Array.from({ length: 10 }, (_, index) => `/var/lib/volumes/${index}`);

@@ -1,0 +1,102 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Program } from "../../bed/daemon/program.ts";
+import { gardenHost } from "../../bed/layout.ts";
+import { loadImages } from "./images.ts";
+import { cniFolder, nodeAddress, pauseImage, podRange } from "./layout.ts";
+
+const etc = "/run/etc";
+const configuration = (folder) => ({
+  "containerd.toml": `version = 2
+disabled_plugins = ["io.containerd.internal.v1.opt", "io.containerd.snapshotter.v1.aufs"]
+[plugins."io.containerd.grpc.v1.cri"]
+sandbox_image = "${pauseImage}"
+disable_cgroup = true
+disable_apparmor = true
+restrict_oom_score_adj = true
+cni = { bin_dir = "${cniFolder}", conf_dir = "${etc}" }
+`,
+  "pods.conflist": JSON.stringify({
+    cniVersion: "1.0.0",
+    name: "pods",
+    plugins: [
+      {
+        type: "bridge",
+        bridge: "cni0",
+        isDefaultGateway: true,
+        hairpinMode: true,
+        ipam: { type: "host-local", subnet: podRange },
+      },
+    ],
+  }),
+  "kubelet.yaml": JSON.stringify({
+    apiVersion: "kubelet.config.k8s.io/v1beta1",
+    kind: "KubeletConfiguration",
+    featureGates: { KubeletInUserNamespace: true },
+    cgroupsPerQOS: false,
+    enforceNodeAllocatable: [],
+    failSwapOn: false,
+    oomScoreAdj: 0,
+    authentication: { x509: { clientCAFile: join(folder, "runtime", "client-ca.crt") } },
+    clusterDNS: [nodeAddress],
+    clusterDomain: "cluster.local",
+    volumePluginDir: "/var/lib/flex",
+    // An image could not be pulled again.
+    imageGCHighThresholdPercent: 100,
+    evictionHard: { "nodefs.available": "100Mi" },
+    // A changed Secret reaches a pod's files in seconds, not a minute.
+    syncFrequency: "5s",
+  }),
+  Corefile: `cluster.local {
+  kubernetes cluster.local {
+    kubeconfig ${join(folder, "runtime", "admin.kubeconfig")}
+  }
+}
+${gardenHost} {
+  hosts
+}
+. {
+  template ANY ANY {
+    rcode NXDOMAIN
+  }
+}
+`,
+});
+
+function start({ folder, binaries }, name, args) {
+  const program = new Program(binaries[name] ?? name, join(folder, `${name}.log`));
+  program.start(args);
+  return program;
+}
+
+export async function startContainerd(settings) {
+  mkdirSync(etc);
+  for (const [name, text] of Object.entries(configuration(settings.folder))) writeFileSync(join(etc, name), text);
+  const containerd = start(settings, "containerd", [`--config=${etc}/containerd.toml`]);
+  await containerd.until(() => existsSync("/run/containerd/containerd.sock"));
+  await loadImages({
+    tags: [pauseImage],
+    files: { "/pause": settings.binaries.catatonit },
+    entrypoint: ["/pause", "-P"],
+  });
+}
+
+/** Starts all that turns the runtime cluster into one that runs pods, and waits until it does. */
+export async function joinNode(settings, { client, folder }) {
+  const kubeconfig = `--kubeconfig=${join(folder, "admin.kubeconfig")}`;
+  start(settings, "kube-scheduler", [kubeconfig, "--leader-elect=false", "--secure-port=0"]);
+  start(settings, "coredns", ["-conf", `${etc}/Corefile`]);
+  start(settings, "kube-proxy", [
+    kubeconfig,
+    `--cluster-cidr=${podRange}`,
+    `--bind-address=${nodeAddress}`,
+    "--oom-score-adj=0",
+    ...["max-per-core", "tcp-timeout-established", "tcp-timeout-close-wait"].map((name) => `--conntrack-${name}=0`),
+  ]);
+  const kubelet = start(settings, "kubelet", [kubeconfig, `--config=${etc}/kubelet.yaml`, `--node-ip=${nodeAddress}`]);
+  await kubelet.until(async () => {
+    const { spec, status } = await client.get("Node", "node");
+    const ready = status.conditions.find(({ type }) => type === "Ready");
+    if (ready.status !== "True" || spec.taints) throw new Error(`the node takes no pods: ${ready.message}`);
+  });
+}
