@@ -12,22 +12,25 @@ const real = releases();
 /** Whether the pods run the programs in GARDENER_BIN_DIR, and not stand-ins. */
 export const isReal = real.length > 0;
 
+/** The same, for a suite's title. */
+export const programs = isReal ? `the real programs of ${real.map(({ version }) => version).join(", ")}` : "stand-ins";
+
 function realImage(role, version) {
   const { folder } = real.find((each) => each.version === version) ?? real[0];
   return { files: { [`/gardener-${role}`]: join(folder, `gardener-${role}`) } };
 }
 
 /** Loads the images that `gardenerDescriptor(version)` names. A version that GARDENER_BIN_DIR lacks gets its first. */
-export async function loadGardener(versions = ["v1.149.3"]) {
+export async function loadGardener(versions = ["v1.149.3"], { standIns = !isReal } = {}) {
   const program = join(temporaryFolder(), "stand-in.mjs");
-  if (!isReal) await bundle("stand-in-program.ts", program);
+  if (standIns) await bundle("stand-in-program.ts", program);
   const standInImage = (role, version) => ({
     files: { ...nodeRuntime, "/stand-in.mjs": program },
     entrypoint: ["node", "/stand-in.mjs", role, version],
   });
   const imageOf = (role, version) => ({
     tags: [`registry.example.test/gardener/${role}:${version}`],
-    ...(isReal ? realImage : standInImage)(role, version),
+    ...(standIns ? standInImage : realImage)(role, version),
   });
   await loadImages(...versions.flatMap((version) => roles.map((role) => imageOf(role, version))));
 }

@@ -3,7 +3,7 @@ import { entryPoint } from "../../bed/groundwork.ts";
 import { runtime } from "../../bed/index.ts";
 import { loadImages, nodeRuntime } from "./images.ts";
 
-export { brisk, isReal, loadGardener, startGarden } from "./gardener.ts";
+export { brisk, isReal, loadGardener, programs, startGarden } from "./gardener.ts";
 export { nodeAddress } from "./layout.ts";
 export { loadImages, nodeRuntime };
 
