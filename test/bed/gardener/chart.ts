@@ -94,7 +94,7 @@ async function routeByHand() {
  */
 export async function installChart(
   topology,
-  { release = false, reference = false, encrypt = true, edit = () => {} } = {},
+  { release = false, reference = false, encrypt = true, edit = () => {}, timeout = 200_000 } = {},
 ) {
   const { virtual, cluster } = topology;
   const key = encrypt ? { name: "chart-key", secret: randomBytes(32).toString("base64") } : null;
@@ -139,12 +139,12 @@ export async function installChart(
     const { spec, status } = await runtime.get("Deployment", `garden/${name}`);
     return status.availableReplicas === spec.replicas;
   };
-  await eventually(async () => (await Promise.all(workloads.map(available))).every(Boolean), { timeout: 200_000 });
+  await eventually(async () => (await Promise.all(workloads.map(available))).every(Boolean), { timeout });
   await install(
     cluster,
     all.filter(({ webhooks }) => webhooks),
   );
-  await eventually(() => expectServing(topology));
+  await eventually(() => expectServing(topology), { timeout });
   await expectWebhooksAnswer(topology);
   return material;
 }

@@ -88,3 +88,12 @@ export async function survivors(writes) {
   );
   return [...new Set(found.flat())].sort();
 }
+
+const keptByDelete =
+  /^namespaces\/|\/groundwork-|^secrets\/gardener-apiserver-(encryption-config|workload-identity-signing-key)$/;
+
+/** What `delete` promises of all that was created since `recordWrites` gave `writes`. */
+export async function expectRemoved(writes) {
+  expect((await survivors(await writes())).filter((name) => !keptByDelete.test(name))).to.deep.equal([]);
+  expect(await runtime.list("Pod")).to.deep.equal([]);
+}

@@ -21,13 +21,13 @@ const calls = {
  * Calls the aggregated API and a webhook again and again while `action` runs, and until the pods that it replaced are
  * gone. Gives `{ result, calls, failures }`.
  */
-export async function withTraffic({ cluster }, action) {
+export async function withTraffic({ cluster }, action, { pause = 25, timeout } = {}) {
   // The API server takes a moment to call webhooks that the run before has registered.
   await expectWebhooksAnswer({ cluster });
   const report = { calls: 0, failures: [] };
   let running = true;
   const clients = Object.entries(calls).map(async ([name, call]) => {
-    for (; running; await sleep(25)) {
+    for (; running; await sleep(pause)) {
       const failure = await call(cluster).catch((error) => error.message);
       report.calls++;
       if (failure) report.failures.push(`${new Date().toISOString()} ${name}: ${failure}`);
@@ -35,7 +35,9 @@ export async function withTraffic({ cluster }, action) {
   });
   try {
     report.result = await action();
-    await eventually(async () => (await runtime.list("Pod")).every(({ metadata }) => !metadata.deletionTimestamp));
+    await eventually(async () => (await runtime.list("Pod")).every(({ metadata }) => !metadata.deletionTimestamp), {
+      timeout,
+    });
   } finally {
     running = false;
     await Promise.all(clients);

@@ -1,16 +1,15 @@
 import { expect } from "chai";
 import { store, topologies } from "../../bed/gardener/index.ts";
-import { apiServices, expectServing, impatient, runner, survivors } from "../../bed/gardener/installation.ts";
+import {
+  apiServices,
+  expectRemoved,
+  expectServing,
+  impatient,
+  runner,
+  survivors,
+} from "../../bed/gardener/installation.ts";
 import { controllerDeployment, internalDomain, seed, shoot } from "../../bed/gardener/landscape.ts";
 import { beyondLease, eventually, pods, recordWrites, reset, runtime, writesDuring } from "../../bed/index.ts";
-
-const kept =
-  /^namespaces\/|\/groundwork-|^secrets\/gardener-apiserver-(encryption-config|workload-identity-signing-key)$/;
-
-async function expectRemoved(writes) {
-  expect((await survivors(await writes())).filter((name) => !kept.test(name))).to.deep.equal([]);
-  expect(await runtime.list("Pod")).to.deep.equal([]);
-}
 
 for (const topology of topologies) {
   describe(`deleting Gardener from ${topology.name}`, () => {

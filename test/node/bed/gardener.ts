@@ -41,7 +41,8 @@ const onePod = { deploymentConfiguration: { replicaCount: 1 } };
 /** Imports for a scenario that is not about the API server's timers or the number of pods. */
 export const brisk = {
   gardenerAPIServer: {
-    deploymentConfiguration: { replicaCount: 1, minReadySeconds: 0, readinessProbe: probe },
+    // A busy kubelet may report a new pod as ready, then for a moment as not. The old one must outlast that.
+    deploymentConfiguration: { replicaCount: 1, minReadySeconds: 5, readinessProbe: probe },
     componentConfiguration: { shutdownDelayDuration: "5s" },
   },
   gardenerAdmissionController: onePod,
