@@ -29,6 +29,7 @@ export interface ManagedFieldsEntry {
   operation: "Apply" | "Update";
   apiVersion: string;
   subresource?: string;
+  time?: string;
   fieldsType?: string;
   fieldsV1?: FieldSet;
 }

@@ -39,6 +39,14 @@ export function filesOf(pod: V1PodSpec | undefined, kind: string): string[] {
   });
 }
 
+/** Those without which the pod cannot start. */
+export function requiredFilesOf(pod: V1PodSpec | undefined): { kind: FileKind; name: string }[] {
+  return (pod ? referencesIn(pod) : []).flatMap(({ kind, holder, field }) => {
+    const name: unknown = holder && !Reflect.get(holder, "optional") && Reflect.get(holder, field);
+    return typeof name === "string" ? [{ kind, name }] : [];
+  });
+}
+
 /** A copy of the pod that reads its files from other objects. */
 export function withFilesRenamed(pod: V1PodSpec, rename: Rename): V1PodSpec {
   const copy = structuredClone(pod);

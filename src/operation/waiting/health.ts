@@ -1,10 +1,14 @@
-import type { V1Deployment } from "@kubernetes/client-node";
+import type { V1Pod } from "@kubernetes/client-node";
 import { messageOf } from "../../kube/errors.ts";
-import { describeTrouble, isWorkload, podsOf, podTrouble, type Workload } from "../../kube/workloads/pods.ts";
 import type { Readiness } from "../../kube/readiness.ts";
-import type { ClusterRef } from "../plan.ts";
-import type { Session } from "../run/session.ts";
+import { troublesOf } from "../../kube/workloads/diagnose.ts";
+import { Inspector } from "../../kube/workloads/inspector.ts";
+import { isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts";
+import { isProgressCurrent, withoutProgress } from "../../kube/workloads/revision.ts";
+import type { ClusterName, ClusterRef } from "../plan.ts";
 import type { LiveCache } from "../run/live-cache.ts";
+import type { Session } from "../run/session.ts";
+import { explain } from "./explanation.ts";
 import { readinessNow, type Awaited } from "./index.ts";
 
 export interface Health extends ClusterRef {
@@ -14,22 +18,28 @@ export interface Health extends ClusterRef {
   image?: string;
 }
 
+async function whyNotReady(session: Session, where: ClusterName, workload: Workload): Promise<string[]> {
+  const cluster = session.cluster(where);
+  const pods = (await cluster.list<V1Pod>(podsOf(workload))) ?? [];
+  const [trouble] = troublesOf(await new Inspector(cluster).gather(workload, pods));
+  if (!trouble) return [];
+  const { summary, log } = await explain(session, where, trouble);
+  return [summary, ...log];
+}
+
 /** Of an object that the cache has read. For a workload that is not ready, it asks the pods why. */
 export async function healthOf(session: Session, cache: LiveCache, target: Awaited): Promise<Health> {
   const place = { cluster: target.cluster, ref: target.ref };
-  const readiness = readinessNow(cache, target);
   const workload = isWorkload(place.ref) ? cache.peek<Workload>(place) : undefined;
-  if (!workload) return { ...place, readiness };
+  if (!workload) return { ...place, readiness: readinessNow(cache, target) };
 
-  const { spec, status } = workload as V1Deployment;
-  const pods = place.ref.kind === "Deployment" ? `${status?.availableReplicas ?? 0}/${spec?.replicas ?? 1}` : undefined;
+  const { kind, spec, status } = workload;
+  const readiness = target.ready(isProgressCurrent(workload) ? workload : withoutProgress(workload));
+  const hasReplicas = kind === "Deployment" || kind === "StatefulSet";
+  const pods = hasReplicas ? `${status?.availableReplicas ?? 0}/${spec?.replicas ?? 1}` : undefined;
   const health = { ...place, readiness, pods, image: spec?.template.spec?.containers[0]?.image };
   if (readiness.state === "ready") return health;
-  const cause = await session
-    .cluster(place.cluster)
-    .list(podsOf(workload))
-    .then((found = []) => found.map(podTrouble).flatMap((trouble) => (trouble ? [describeTrouble(trouble)] : []))[0])
-    .catch(messageOf);
-  const reason = session.redactor.redact([readiness.reason, cause].filter(Boolean).join("; "));
+  const causes = await whyNotReady(session, place.cluster, workload).catch((error: unknown) => [messageOf(error)]);
+  const reason = session.redactor.redact([readiness.reason, ...causes].join("; "));
   return { ...health, readiness: { ...readiness, reason } };
 }

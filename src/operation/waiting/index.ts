@@ -1,71 +1,48 @@
-import type { V1Pod } from "@kubernetes/client-node";
-import { scopeOf, type Scope } from "../../kube/abort.ts";
+import { scopeOf } from "../../kube/abort.ts";
 import { allOrErrors } from "../../kube/errors.ts";
-import { byName, follow } from "../../kube/watch/follow.ts";
 import type { Live } from "../../kube/objects.ts";
-import {
-  describeTrouble,
-  isWorkload,
-  lastLogLines,
-  podsOf,
-  type Trouble,
-  type Workload,
-} from "../../kube/workloads/pods.ts";
 import { waiting, type Readiness } from "../../kube/readiness.ts";
+import { byName } from "../../kube/watch/follow.ts";
 import { watchUntil } from "../../kube/watch/watch-until.ts";
+import { isWorkload, type Workload } from "../../kube/workloads/pods.ts";
+import { withoutProgress } from "../../kube/workloads/revision.ts";
 import { DeadlineError } from "../failure.ts";
 import type { ClusterRef } from "../plan.ts";
-import { PodMonitor } from "./pod-monitor.ts";
-import type { Session } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
+import type { Session } from "../run/session.ts";
+import { explain, formatExplanation } from "./explanation.ts";
+import { PodMonitor } from "./pod-monitor.ts";
+import { stateOf } from "./remedy.ts";
+import { followRollout, type Look } from "./rollout.ts";
 
 export interface Awaited extends ClusterRef {
   ready(live: Live): Readiness;
 }
 
-const TICK_MS = 200;
-const LOG_TIMEOUT_MS = 3_000;
-const REMEDIES: Record<Trouble["kind"], string> = {
-  crash: "Correct what it complains of, and run again.",
-  start: "Check the image, its pull secret and what the pod mounts, and run again.",
-  schedule: "Check the placement, the requests and the nodes, and run again.",
-};
-
-class Stalled extends Error {
-  trouble: Trouble | undefined;
-}
+/** The object or one of its pods has failed for good. */
+class Stalled extends Error {}
 
 export function readinessNow(cache: LiveCache, target: Awaited): Readiness {
   const live = cache.peek(target);
   return live ? target.ready(live) : waiting("it does not exist");
 }
 
-async function diagnosis(session: Session, target: ClusterRef, trouble: Trouble): Promise<string> {
-  // The run's own signal may have fired already.
-  const scope = scopeOf();
-  scope.abortAfter(LOG_TIMEOUT_MS, () => new Error("no log"));
-  const lines = await lastLogLines(session.cluster(target.cluster).with({ signal: scope.signal }), trouble);
-  scope.end();
-  const log = lines.length > 0 ? ["Its last log lines:", ...lines.map((line) => `  | ${line.slice(0, 1000)}`)] : [];
-  return [describeTrouble(trouble), ...log, REMEDIES[trouble.kind]].join("\n");
+/** A Deployment keeps an exceeded progress deadline from an earlier run, so each wait gets that time in full. */
+function readinessAfter(cache: LiveCache, target: Awaited, waitedMs: number): Readiness {
+  const live = cache.peek<Workload>(target);
+  const isEarly = live?.kind === "Deployment" && waitedMs < (live.spec?.progressDeadlineSeconds ?? 0) * 1000;
+  return isEarly ? target.ready(withoutProgress(live)) : readinessNow(cache, target);
 }
 
-async function explain(
-  session: Session,
-  target: ClusterRef,
-  error: unknown,
-  state: string,
-  trouble: Trouble | undefined,
-): Promise<unknown> {
-  if (!(error instanceof Stalled) && !(error instanceof DeadlineError)) return error;
-  const name = session.describe(target);
-  const details = trouble ? await diagnosis(session, target, trouble) : undefined;
-  if (error instanceof Stalled)
-    return new Error(`${name} did not roll out: ${[error.message, details].filter(Boolean).join("; ")}`);
+async function failure(session: Session, target: ClusterRef, error: Error, state: string, look?: Look): Promise<Error> {
+  const { trouble, fatal } = look ?? {};
+  const details = trouble && formatExplanation(await explain(session, target.cluster, trouble));
   // More time helps a pod that waits for a node or is just starting again, but not one that cannot run.
-  if (trouble && trouble.kind !== "schedule" && !trouble.running)
-    return new Error(`${name} did not roll out: ${details}`);
-  return new DeadlineError(`${name} is not ready: ${[state, details].filter(Boolean).join("; ")}\n${error.message}`);
+  const cannotRun = fatal || (trouble?.outlook === "stuck" && trouble.kind !== "schedule" && !trouble.retrying);
+  const isStalled = error instanceof Stalled;
+  const text = [fatal || (cannotRun && !isStalled) ? "" : state, details].filter(Boolean).join("; ");
+  if (isStalled || cannotRun) return new Error(`${session.describe(target)} did not roll out: ${text}`);
+  return new DeadlineError(`${session.describe(target)} is not ready: ${text}\n${error.message}`);
 }
 
 function monitorFor(session: Session, target: ClusterRef): PodMonitor {
@@ -81,48 +58,45 @@ export async function waitUntilReady(
   { signal = session.signal, withinMs }: { signal?: AbortSignal; withinMs?: number } = {},
 ): Promise<boolean> {
   if (readinessNow(cache, target).state === "ready") return true;
-  const scope: Scope = scopeOf(signal);
+  const scope = scopeOf(signal);
   const cluster = session.cluster(target.cluster).with({ signal: scope.signal });
   const subject = session.describe(target);
-  const workload = (): Workload | undefined => (isWorkload(target.ref) ? cache.peek(target) : undefined);
-  const monitor = monitorFor(session, target);
+  const hasPods = isWorkload(target.ref);
   const started = performance.now();
-  let state = "";
+  let look: Look | undefined;
+  let [state, shown] = ["", ""];
 
-  const judge = (): boolean => {
-    const readiness = readinessNow(cache, target);
+  const judge = (isFresh: boolean): boolean => {
+    const readiness = readinessAfter(cache, target, performance.now() - started);
     if (readiness.state === "ready") return true;
-    const live = workload();
-    const fatal = live && monitor.fatal(live, performance.now());
-    const [trouble] = live ? monitor.troubles(live) : [];
-    const shown = trouble ? `${readiness.reason}; ${describeTrouble(trouble)}` : readiness.reason;
-    if (shown !== state) session.reporter.progress(subject, trouble ? session.redactor.redact(shown) : shown);
-    state = shown;
-    // The first moments go to listing the pods, which say more than the workload does.
-    const waited = performance.now() - started;
-    const stalled = readiness.state === "failed" && (!live || (waited > TICK_MS * 2 && !monitor.patient(waited)));
-    if (fatal || stalled) scope.abort(Object.assign(new Stalled(fatal ? "" : readiness.reason), { trouble: fatal }));
+    state = readiness.reason;
+    // A workload that has failed waits for one more look at its pods, which say more than it does.
+    if (look?.fatal || (readiness.state === "failed" && isFresh)) scope.abort(new Stalled());
+    const progress = look?.trouble ? `${state}; ${stateOf(look.trouble)}` : state;
+    if (readiness.state === "waiting" && progress !== shown) session.reporter.progress(subject, (shown = progress));
     return false;
   };
+  const onLook = (latest: Look): void => {
+    if (scope.signal.aborted) return;
+    look = latest;
+    judge(true);
+  };
+  const onChange = ([live]: Live[]): boolean => {
+    cache.set(target, live);
+    return judge(!hasPods);
+  };
 
-  const timer = setInterval(judge, TICK_MS);
-  const first = workload();
-  // Without the right to see pods, the wait is the same and only its messages are poorer.
-  if (first) follow<V1Pod>(cluster, podsOf(first), (pods) => monitor.update(pods)).catch(() => {});
+  judge(false);
+  if (hasPods)
+    followRollout(cluster, () => cache.peek(target), monitorFor(session, target), onLook).catch((error: unknown) =>
+      scope.abort(error),
+    );
   try {
-    const update = ([live]: Live[]): boolean => {
-      cache.set(target, live);
-      return judge();
-    };
-    return await watchUntil(cluster, byName(target.ref), update, withinMs);
+    return await watchUntil(cluster, byName(target.ref), onChange, withinMs);
   } catch (error) {
-    const live = workload();
-    const trouble = (error instanceof Stalled ? error.trouble : undefined) ?? (live && monitor.troubles(live)[0]);
-    const readiness = readinessNow(cache, target);
-    clearInterval(timer);
-    throw await explain(session, target, error, readiness.state === "ready" ? state : readiness.reason, trouble);
+    if (!(error instanceof Stalled) && !(error instanceof DeadlineError)) throw error;
+    throw await failure(session, target, error, state, look);
   } finally {
-    clearInterval(timer);
     scope.end();
     session.reporter.progress(subject, undefined);
   }

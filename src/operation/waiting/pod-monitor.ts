@@ -1,71 +1,68 @@
-import type { V1Pod } from "@kubernetes/client-node";
-import type { Live } from "../../kube/objects.ts";
-import { creationTrouble, isCurrent, podTrouble, type Trouble, type Workload } from "../../kube/workloads/pods.ts";
+import type { Trouble } from "../../kube/workloads/trouble.ts";
 
-/** A cluster autoscaler needs minutes to bring a node. */
-const SCHEDULING_IN_GRACES = 10;
+/** How long each outlook is borne, in pod grace times. A node or a volume takes minutes to come. */
+const GRACES: Record<Trouble["outlook"], number> = { stuck: 1, unsure: 10, slow: Infinity };
 /** A pod that was crashing for a reason we have just repaired tries again within five minutes. */
 const BACK_OFF_IN_GRACES = 12;
-const FATAL_RESTARTS = 3;
+const FATAL_CRASHES = 3;
+const LOOKS_IN_A_GRACE = 10;
+const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [250, 3_000];
 
 interface Sighting {
-  at: number;
-  restarts: number;
+  since: number;
+  last: number;
+  crashes: { first: number; last: number };
   /** The pod was in this trouble before the wait began. */
   inherited: boolean;
 }
 
+function keyOf({ pod, container, kind, outlook, crashes }: Trouble): string {
+  // The failed pods of a Job are attempts at one thing.
+  const subject = pod?.status?.phase === "Failed" ? "attempts" : pod?.metadata.uid;
+  return [subject, container, crashes ? "crash" : kind, outlook].join(" ");
+}
+
 /** Tells passing trouble of a workload's pods from trouble that will not pass. */
 export class PodMonitor {
+  /** Between two looks. */
+  readonly pauseMs: number;
   readonly #graceMs: number;
-  readonly #mayRecover: boolean;
   readonly #sightings = new Map<string, Sighting>();
-  #pods: Live<V1Pod>[] | undefined;
-  #inherited = new Set<string>();
+  #inherits: boolean;
 
   /** `mayRecover`: this run has changed something that the pods depend on, but not the workload itself. */
   constructor(graceMs: number, mayRecover: boolean) {
     this.#graceMs = graceMs;
-    this.#mayRecover = mayRecover;
+    this.#inherits = mayRecover;
+    this.pauseMs = Math.min(Math.max(graceMs / LOOKS_IN_A_GRACE, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
   }
 
-  update(pods: Live<V1Pod>[]): void {
-    if (!this.#pods && this.#mayRecover) this.#inherited = new Set(pods.filter(podTrouble).map((p) => p.metadata.uid));
-    this.#pods = pods;
+  /** Takes the troubles of one look, and gives one that has outlasted its time, if any. */
+  fatal(troubles: Trouble[], nowMs: number): Trouble | undefined {
+    const overdue = troubles.filter((trouble) => this.#isOverdue(trouble, nowMs));
+    this.#inherits = false;
+    // A container without a probe counts as ready between its crashes, so only a whole grace clears the record.
+    for (const [key, { last }] of this.#sightings) if (nowMs - last >= this.#graceMs) this.#sightings.delete(key);
+    return overdue[0];
   }
 
-  /** Those of the present template first. */
-  troubles(workload: Workload): Trouble[] {
-    const pods = (this.#pods ?? []).toSorted((a, b) => Number(isCurrent(b, workload)) - Number(isCurrent(a, workload)));
-    return [creationTrouble(workload), ...pods.map(podTrouble)].filter((trouble) => trouble !== undefined);
-  }
+  #isOverdue(trouble: Trouble, nowMs: number): boolean {
+    const { count = 0, ranMs = 0 } = trouble.crashes ?? {};
+    const known = this.#sightings.get(keyOf(trouble));
+    // It began some time after the look before.
+    const {
+      since = nowMs - this.pauseMs,
+      inherited = this.#inherits,
+      crashes = { first: count, last: count },
+    } = known ?? {};
+    this.#sightings.set(keyOf(trouble), { since, last: nowMs, inherited, crashes: { ...crashes, last: count } });
+    // A new attempt gets its chance, but a container that a probe stops is running again at every look.
+    if (!known || (trouble.retrying && count === crashes.last)) return false;
 
-  /** A trouble of the new pods that has outlasted its grace, if any. */
-  fatal(workload: Workload, nowMs: number): Trouble | undefined {
-    const troubles = this.troubles(workload).filter(({ pod }) => !pod || isCurrent(pod, workload));
-    const keys = troubles.map(({ pod, kind }) => `${pod?.metadata.uid} ${kind}`);
-    for (const key of this.#sightings.keys()) if (!keys.includes(key)) this.#sightings.delete(key);
-
-    return troubles.find(({ pod, kind, restarts, running }, index) => {
-      const key = keys[index] ?? "";
-      const first = this.#sightings.get(key) ?? {
-        at: nowMs,
-        restarts,
-        inherited: this.#inherited.has(pod?.metadata.uid ?? ""),
-      };
-      this.#sightings.set(key, first);
-      // A container that has started again gets its chance.
-      if (running) return false;
-      const graces = first.inherited ? BACK_OFF_IN_GRACES : kind === "schedule" ? SCHEDULING_IN_GRACES : 1;
-      const lasted = nowMs - first.at;
-      return (
-        lasted >= graces * this.#graceMs || (restarts - first.restarts >= FATAL_RESTARTS && lasted >= this.#graceMs / 3)
-      );
-    });
-  }
-
-  /** Whether a stalled roll-out may still be an echo of what this run has repaired. */
-  patient(waitedMs: number): boolean {
-    return this.#mayRecover && waitedMs < BACK_OFF_IN_GRACES * this.#graceMs;
+    const again = count - crashes.first;
+    // Once a crash has repeated itself, the time that the first attempt ran was no better.
+    const lasted = nowMs - since + (again > 0 && !inherited ? ranMs : 0);
+    const graces = Math.max(GRACES[trouble.outlook], inherited ? BACK_OFF_IN_GRACES : 0);
+    return lasted >= (again >= FATAL_CRASHES ? 1 / 3 : graces) * this.#graceMs;
   }
 }

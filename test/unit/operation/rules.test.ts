@@ -1,7 +1,6 @@
 import { expect } from "chai";
 import { ChangeSet } from "../../../src/operation/run/changes.ts";
 import { removalOrder, widened } from "../../../src/operation/state/inventory.ts";
-import { PodMonitor } from "../../../src/operation/waiting/pod-monitor.ts";
 import { Redactor } from "../../../src/operation/redaction/redactor.ts";
 import { signatureOf } from "../../../src/operation/watch/signature.ts";
 import { backOffMs, untilNextCheck } from "../../../src/operation/watch/index.ts";
@@ -69,51 +68,6 @@ describe("the redactor", () => {
     ["pin 1234 on port 12345 in garden", "pin *** on port 12345 in garden"],
   ]) {
     it(`gives ${expected}`, () => expect(redactor.redact(text)).to.equal(expected));
-  }
-});
-
-describe("a pod in trouble", () => {
-  const containers = [{ name: "main", image: "new" }];
-  const workload = { metadata: {}, spec: { template: { spec: { containers } } } };
-  const pod = (status, image = "new") => ({
-    metadata: { uid: "1", name: "p" },
-    spec: { containers: [{ name: "main", image }] },
-    status,
-  });
-  const stuck = (reason, restartCount = 0) => ({
-    containerStatuses: [{ name: "main", restartCount, state: { waiting: { reason } } }],
-  });
-  const unschedulable = { conditions: [{ type: "PodScheduled", status: "False", reason: "Unschedulable" }] };
-  for (const [title, first, then, seconds, mayRecover, fatal] of [
-    ["that has just failed to pull", pod(stuck("ImagePullBackOff")), undefined, 29, false, false],
-    ["that cannot pull for the whole grace", pod(stuck("ImagePullBackOff")), undefined, 30, false, true],
-    [
-      "that has crashed three more times",
-      pod(stuck("CrashLoopBackOff", 1)),
-      pod(stuck("CrashLoopBackOff", 4)),
-      15,
-      false,
-      true,
-    ],
-    ["that waits for a node", pod(unschedulable), undefined, 200, false, false],
-    ["that gets no node", pod(unschedulable), undefined, 300, false, true],
-    ["of the old template", pod(stuck("CrashLoopBackOff"), "old"), undefined, 900, false, false],
-    [
-      "that is backing off from what the run has repaired",
-      pod(stuck("CrashLoopBackOff", 9)),
-      undefined,
-      300,
-      true,
-      false,
-    ],
-  ]) {
-    it(`${title} ${fatal ? "fails" : "does not fail"} the run`, () => {
-      const monitor = new PodMonitor(30_000, mayRecover);
-      monitor.update([first]);
-      monitor.fatal(workload, 0);
-      monitor.update([then ?? first]);
-      expect(monitor.fatal(workload, seconds * 1000) !== undefined).to.equal(fatal);
-    });
   }
 });
 

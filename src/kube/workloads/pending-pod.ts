@@ -1,0 +1,83 @@
+import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
+import { describeRef, type Live } from "../objects.ts";
+import { conditionOf } from "../readiness.ts";
+import { latest, timeOf, wordsOf, type KubeEvent } from "./events.ts";
+import { filesOf } from "./pod-files.ts";
+import type { Evidence, Trouble } from "./trouble.ts";
+
+/** The cluster autoscaler and Karpenter tell a pod whether they will bring a node for it. */
+const AUTOSCALER_VERDICT = /^(TriggeredScaleUp|Nominated|NotTriggerScaleUp|FailedScaleUp):/;
+/** A node that is joining has a taint, which newer schedulers do not name. */
+const NODES_ON_THEIR_WAY = /no nodes available|taint\(s\)|taint \{node\.(cloudprovider\.)?kubernetes\.io\//;
+const PREEMPTION_REMARK = / (no new claims to deallocate, )?preemption: .*/;
+const CLAIM_NEWS = /^(ProvisioningFailed|ProvisioningSucceeded|FailedBinding|VolumeMismatch):/;
+const TIMED_OUT = /DeadlineExceeded|deadline exceeded|timed out/;
+export const FILE_NOT_FOUND = /^FailedMount: .*(secret|configmap) "([^"]+)" not found/;
+const BAD_VOLUME = /^FailedMount: .*(references non-existent|hostPath type check failed)/;
+
+export function statusesOf({ status }: Live<V1Pod>): V1ContainerStatus[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
+export function claimsOf({ spec }: Live<V1Pod>): string[] {
+  return (spec?.volumes ?? []).flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
+}
+
+/** It has a node, which has not come to any of its containers. */
+export function isBeingSetUp(pod: Live<V1Pod>): boolean {
+  const untouched = ({ state }: V1ContainerStatus): boolean =>
+    ["ContainerCreating", "PodInitializing"].includes(state?.waiting?.reason ?? "");
+  return Boolean(pod.spec?.nodeName) && statusesOf(pod).every(untouched);
+}
+
+function claimTrouble(claim: string, { events = [] }: Evidence): Trouble | undefined {
+  const own = events.filter(({ involvedObject: { kind, name } }) => kind === "PersistentVolumeClaim" && name === claim);
+  const news = latest(own, CLAIM_NEWS) ?? latest(own, /^(External)?Provisioning:/);
+  if (!news || news.reason === "ProvisioningSucceeded") return undefined;
+  const failed = CLAIM_NEWS.test(wordsOf(news)) && !TIMED_OUT.test(wordsOf(news));
+  return {
+    kind: "claim",
+    outlook: failed ? "stuck" : "unsure",
+    reason: `claim ${claim} is not bound: ${wordsOf(news)}`,
+  };
+}
+
+/** Of a pod without a node. `own` are its events. */
+export function schedulingTrouble(pod: Live<V1Pod>, own: KubeEvent[], evidence: Evidence): Trouble | undefined {
+  const scheduled = conditionOf(pod, "PodScheduled");
+  const reason = wordsOf(scheduled).replace(PREEMPTION_REMARK, "");
+  // While a volume is made for the node that it has chosen, the scheduler says nothing.
+  if (!scheduled || /unbound immediate|binding volumes/.test(reason)) {
+    const [claim] = claimsOf(pod).flatMap((name) => claimTrouble(name, evidence) ?? []);
+    return claim ?? (scheduled && { kind: "claim", outlook: "unsure", reason });
+  }
+  if (/persistentvolumeclaim "[^"]+" not found/.test(reason)) return { kind: "claim", outlook: "stuck", reason };
+  if (scheduled.reason !== "Unschedulable" || pod.status?.nominatedNodeName)
+    return { kind: "schedule", outlook: "slow", reason };
+
+  const verdict = latest(own, AUTOSCALER_VERDICT);
+  const all = verdict ? `${reason} ${wordsOf(verdict)}` : reason;
+  if (verdict?.reason === "TriggeredScaleUp" || verdict?.reason === "Nominated")
+    return { kind: "schedule", outlook: "slow", reason: all };
+  // The autoscaler is silent to a pod that fits on a node which it has ordered already.
+  const mayCome = verdict ? verdict.reason === "FailedScaleUp" : evidence.autoscaled || !evidence.events;
+  return { kind: "schedule", outlook: mayCome || NODES_ON_THEIR_WAY.test(reason) ? "unsure" : "stuck", reason: all };
+}
+
+/** Of a pod that is being set up. A kubelet tells of that only in events, which outlive their cause. */
+export function setUpTrouble(pod: Live<V1Pod>, own: KubeEvent[], { missing }: Evidence): Trouble | undefined {
+  const progress = latest(own, /^(Pulling|Pulled|Created):/);
+  if (progress) return { kind: "image", outlook: "slow", reason: wordsOf(progress) };
+
+  const absent = missing.find(({ kind, name }) => filesOf(pod.spec, kind).includes(name));
+  if (absent) {
+    const told = own.find((event) => FILE_NOT_FOUND.exec(wordsOf(event))?.[2] === absent.name);
+    return { kind: "volume", outlook: "stuck", reason: told ? wordsOf(told) : `${describeRef(absent)} does not exist` };
+  }
+  const [bad, sandbox] = [latest(own, BAD_VOLUME), latest(own, /^(FailedCreatePodSandBox|NetworkNotReady):/)];
+  if (timeOf(sandbox) > timeOf(bad)) return { kind: "start", outlook: "slow", reason: wordsOf(sandbox) };
+  if (bad) return { kind: "volume", outlook: "stuck", reason: wordsOf(bad) };
+  const other = latest(own, /^(FailedMount|FailedAttachVolume):/);
+  if (!other || FILE_NOT_FOUND.test(wordsOf(other))) return undefined;
+  return { kind: "volume", outlook: "slow", reason: wordsOf(other) };
+}

@@ -1,0 +1,47 @@
+import type { Trouble } from "../../kube/workloads/trouble.ts";
+
+/** For the progress line, which leaves the cause to the error; and what to do about it. */
+const WORDS: Record<Trouble["kind"], { state: string; remedy?: string }> = {
+  create: { state: "a pod is refused", remedy: "Check the namespace's quotas and admission policies" },
+  schedule: { state: "a pod has no node", remedy: "Check the placement, the requests and the nodes" },
+  claim: { state: "a pod waits for a claim", remedy: "Check the claim, its storage class and its provisioner" },
+  volume: { state: "a pod waits for a volume", remedy: "Provide what the pod mounts, or take the volume out" },
+  image: { state: "a pod waits for its image", remedy: "Check the image's name, its registry and its pull secret" },
+  start: { state: "a pod cannot start", remedy: "Check the image, and what the pod refers to" },
+  crash: { state: "a pod has crashed", remedy: "Correct what it complains of" },
+  probe: { state: "a pod fails a probe", remedy: "Check the probe, and what the program waits for" },
+  unready: { state: "a pod is starting" },
+};
+
+export function stateOf({ kind }: Trouble): string {
+  return WORDS[kind].state;
+}
+
+/** A client library names the address that it cannot reach, but not what that address is for. */
+function flagFor({ pod, container }: Trouble, log: string[]): string | undefined {
+  const { command = [], args = [] } = pod?.spec?.containers.find(({ name }) => name === container) ?? {};
+  for (const word of [...command, ...args]) {
+    const addresses = word.match(/(?<=:\/\/)[^/,@\s]+(?=[/,]|$)/g) ?? [];
+    const [flag] = /^--[\w-]+(?==)/.exec(word) ?? [];
+    if (flag && addresses.some((address) => log.some((line) => line.includes(address)))) return flag;
+  }
+  return undefined;
+}
+
+function advice(trouble: Trouble, log: string[]): string | undefined {
+  const { kind, reason, former, outlook } = trouble;
+  if (outlook === "slow") return undefined;
+  if (former === "blocking") return "This pod is of an earlier revision, and holds up the StatefulSet. Delete it";
+  if (kind === "crash" && reason.includes("OOMKilled")) return "It ran out of memory. Raise its limit";
+  const flag = flagFor(trouble, log);
+  if (!flag) return WORDS[kind].remedy;
+  const check = log.some((line) => /x509|tls: |certificate/i.test(line))
+    ? "Check the CA and the client certificate for it"
+    : "Check that it is right and answers";
+  return `That address is in its ${flag}. ${check}`;
+}
+
+export function remedyFor(trouble: Trouble, log: string[]): string | undefined {
+  const text = advice(trouble, log);
+  return text && `${text}, and run again.`;
+}
