@@ -13,14 +13,14 @@ spec:
   failedJobsHistoryLimit: 3
   jobTemplate:
     spec:
-      # Exit code 4 is a missed deadline, and the next pod goes on from there. Other failures need a person.
+      # The next pod goes on from a missed deadline (exit code 4) or a deleted pod (1). Only bad input (2) is final.
       backoffLimit: 2
       podFailurePolicy:
         rules:
           - action: Ignore
             onPodConditions: [{ type: DisruptionTarget, status: "True" }]
           - action: FailJob
-            onExitCodes: { operator: In, values: [1, 2] }
+            onExitCodes: { operator: In, values: [2] }
       template:
         spec:
           serviceAccountName: groundwork
