@@ -36,6 +36,9 @@ export const intendedDifferences = {
   "the API server is hardened as gardener-operator does it": [
     /^ours: .*\.args has --(profiling=false|livez-grace-period=1m|http2-max-streams-per-connection=1000|tls-cipher-suites=.*)$/,
   ],
+  "the API server ends its watches when it stops, so that it exits by itself": [
+    /^ours: .*\.args has --shutdown-watch-termination-grace-period=10s$/,
+  ],
   "a crashed container's last log lines appear in its status": [
     /^chart: .*\.terminationMessage(Policy=File|Path=\/dev\/termination-log)$/,
     /^ours: .*\.terminationMessagePolicy=FallbackToLogsOnError$/,

@@ -63,6 +63,8 @@ function servingFlags({ requests = {}, ...config }: ApiServerConfiguration): Fla
     "goaway-chance": config.goAwayChance,
     "http2-max-streams-per-connection": config.http2MaxStreamsPerConnection,
     "shutdown-delay-duration": config.shutdownDelayDuration,
+    // Without it the server waits a minute for its watches, which no client ends, and is killed before that.
+    "shutdown-watch-termination-grace-period": `${DRAIN_SECONDS - 5}s`,
     // Zero stands for the program's default in these four, as it did in 2022.
     "max-requests-inflight": requests.maxNonMutatingInflight || undefined,
     "max-mutating-requests-inflight": requests.maxMutatingInflight || undefined,
