@@ -3,6 +3,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
+import { noImportCycle } from "./scripts/no-import-cycle.js";
 
 const components = readdirSync(`${import.meta.dirname}/src/components`);
 
@@ -52,7 +53,9 @@ export default defineConfig(
   {
     files: ["cmd/**/*.ts", "src/**/*.ts"],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    plugins: { groundwork: { rules: { "no-import-cycle": noImportCycle } } },
     rules: {
+      "groundwork/no-import-cycle": "error",
       "max-depth": ["error", 4],
       "@typescript-eslint/explicit-module-boundary-types": "error",
       "@typescript-eslint/no-floating-promises": "error",
@@ -70,7 +73,7 @@ export default defineConfig(
     directionRule(
       `components/${name}`,
       DIRECTIONS.components,
-      components.filter((other) => other !== name && other !== "common"),
+      components.filter((other) => other !== name),
     ),
   ),
   {

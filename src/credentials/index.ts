@@ -16,7 +16,7 @@ export {
 } from "./certificates/rotation.ts";
 export { planChainRotation, serverSteps, type ChainRotation, type ServerStep } from "./certificates/server.ts";
 export { chainInUse, recoverChain, type Recovered } from "./certificates/sources.ts";
-export { servedChain, writtenBack, type StoredChain } from "./certificates/stored.ts";
+export { servedChain, writtenBack, type Chain, type StoredChain } from "./certificates/stored.ts";
 export type { AuthorityRow, ChainTable, LeafRow, StoredCertificate, StoredPair } from "./certificates/table.ts";
 export type { Phase, TrustStep } from "./certificates/trust.ts";
 export { planSigningKey, publicKeyOf, signingKeyRecord, type SigningKeys } from "./signing-key.ts";

@@ -29,6 +29,28 @@ export interface DeleteOptions {
   purge: boolean;
 }
 
+/** An object that shows the component to be installed, by whomever. */
+export interface Trace extends ClusterRef {
+  /** Set if `delete` must refuse while it is there and not in the inventory. Otherwise that is a warning. */
+  blocks?: { remedy: string; evenIfForced?: boolean };
+}
+
+/** What `delete` must check, in this order. It then removes the inventory and the state. */
+export interface DeletionRules<Settings, State> {
+  /** So that `delete` never passes for done where its inventory lacks them. */
+  traces(settings: Settings, context: ObserveContext<State>): readonly Trace[] | Promise<readonly Trace[]>;
+
+  /** Throws a `Refusal` if deleting would do harm. `--force` skips it. */
+  guard?(settings: Settings, context: ObserveContext<State>): Promise<void>;
+
+  /** What else goes or stays. `unlisted` are the traces that exist beside the inventory. */
+  plan?(
+    settings: Settings,
+    context: ObserveContext<State>,
+    options: DeleteOptions & { unlisted: readonly ClusterRef[] },
+  ): Promise<Deletion<State>>;
+}
+
 /** What the user gave to `init`. */
 export interface StarterFlags {
   version: string;
@@ -84,8 +106,7 @@ export interface Component<
   /** For `status` when there can be no plan: the plan's `credentials`, as far as the runtime cluster alone tells. */
   readCredentials?(settings: Settings, context: ObserveContext<State>): Promise<Credential[]>;
 
-  /** Guards `delete` and says what it keeps. Without this, the inventory and the state are removed. */
-  planDeletion?(settings: Settings, context: ObserveContext<State>, options: DeleteOptions): Promise<Deletion<State>>;
+  deletion: DeletionRules<Settings, State>;
 
   /** Status to record when `reconcile` fails, before or after its first write. The context is a fresh one. */
   describeFailure?(settings: Settings, context: ObserveContext<State>, error: Error): Promise<Desired[]>;

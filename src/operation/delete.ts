@@ -3,6 +3,7 @@ import type { DeleteOptions } from "./component.ts";
 import { excluding, type Entry } from "./state/inventory.ts";
 import { underLease } from "./run/lock.ts";
 import { adoptedEarlier } from "./ownership/adoption.ts";
+import { guardedDeletion } from "./ownership/deletion-guard.ts";
 import { checkClusters, identify } from "./ownership/identify.ts";
 import { checkPermissions, needsOf } from "./prepare/permissions.ts";
 import type { Change, ClusterName, Deletion, Permission, ClusterRef } from "./plan.ts";
@@ -47,8 +48,7 @@ async function prepareDeletion(
   const { deletion, unknown } = await withFindings(session, run, async () => {
     const unknown = await checkClusters(session, run);
     for (const cluster of unknown) checkUnknownCluster(session, cluster, options);
-    const deletion = (await session.component.planDeletion?.(session.input.settings, context, options)) ?? {};
-    return { deletion, unknown };
+    return { deletion: await guardedDeletion(session, run, options), unknown };
   });
   const inRecorded = ({ cluster }: ClusterRef): boolean => !unknown.includes(cluster);
   const entries = excluding(store.inventory, deletion.spare ?? []).filter(inRecorded);

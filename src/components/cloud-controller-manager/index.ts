@@ -3,7 +3,7 @@ import type { Component } from "../../operation/component.ts";
 import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
 import { cloudConfigReconciler } from "./decide/cloud-config/index.ts";
 import { cloudOperatorReconciler } from "./decide/index.ts";
-import { planDeletion } from "./deletion.ts";
+import { deletion } from "./deletion.ts";
 import { describeFailure } from "./decide/failure.ts";
 import { platformFor } from "./settings/infrastructure.ts";
 import { NAME, BLOCK } from "./names.ts";
@@ -33,6 +33,6 @@ export const cloudControllerManager: Component<Imports, Settings, Observed, Stat
     trustedCABundleReconciler(settings, findings);
   },
 
-  planDeletion,
+  deletion,
   describeFailure,
 };

@@ -6,7 +6,7 @@ import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
 import { checkAuthority } from "../../operation/interface/supplied-checks.ts";
 import { managedProxyConfigurationReconciler } from "./decide/index.ts";
 import { observedStatus } from "./decide/status.ts";
-import { planDeletion } from "./deletion.ts";
+import { deletion } from "./deletion.ts";
 import { BLOCK, NAME } from "./names.ts";
 import { readCredentials } from "./observe/expiries.ts";
 import { whyAnothers } from "./observe/guards.ts";
@@ -38,7 +38,7 @@ export const clusterProxy: Component<Imports, Settings, Observed, State> = {
   observe,
   decide: managedProxyConfigurationReconciler,
   readCredentials,
-  planDeletion,
+  deletion,
   whyAnothers: (_settings, context) => whyAnothers(context),
 
   async describeFailure(settings, context, { cause }) {

@@ -1,9 +1,9 @@
 import { messageOf } from "../../kube/errors.ts";
-import { describeRef, refKey, refOf, secretRef } from "../../kube/objects.ts";
+import { describeRef, refOf, secretRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { conditionOf } from "../../kube/readiness.ts";
-import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
-import type { Deletion, Removal } from "../../operation/plan.ts";
+import type { DeletionRules, ObserveContext, Trace } from "../../operation/component.ts";
+import type { Removal } from "../../operation/plan.ts";
 import { Refusal } from "../../operation/refusal.ts";
 import { agreedIdentity } from "./decide/credentials/identity.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, WORKLOAD_IDENTITY_KEY } from "./names.ts";
@@ -60,29 +60,26 @@ async function guard(garden: ClusterReader, { state, coreApi, deployments }: Ins
   }
 }
 
-/** With `--force`, gives what a lost runtime cluster has left registered in the garden. */
-function checkInventory(
-  settings: Settings,
-  { inventory }: ObserveContext<GardenerState>,
-  { deployments, coreApi }: Installation,
-  force: boolean,
-): Removal[] {
-  const held = new Set(inventory.map(({ ref }) => refKey(ref)));
-  const [workload] = Object.values(deployments).filter((live) => !held.has(refKey(refOf(live))));
-  const api = coreApi && !held.has(refKey(refOf(coreApi))) ? coreApi : undefined;
-  const stranger = workload ?? (force ? undefined : api);
-  if (stranger) {
-    throw new Refusal(
-      `${describeRef(refOf(stranger))} exists, but Groundwork has no inventory for it and would leave it running. ` +
-        `Run reconcile first to adopt the installation${workload ? "" : ", or use --force to remove its APIServices and webhooks"}.`,
-    );
-  }
-  const registered = [
-    ...apiServiceNames({ minor: SUPPORTED_MINORS.oldest }).map(apiServiceRef),
-    webhooksRef("Validating"),
-    webhooksRef("Mutating"),
-  ];
-  return api ? registered.map((ref) => ({ cluster: settings.garden, ref, unmarked: true })) : [];
+/** Also refuses an installation that these imports may not delete. */
+async function traces(settings: Settings, context: ObserveContext<GardenerState>): Promise<Trace[]> {
+  const installation = await observeInstallation(settings, context);
+  agreedIdentity(settings, installation);
+  const adopt = "Run reconcile first to adopt the installation";
+  const workloads = Object.values(installation.deployments).map((live) => ({
+    cluster: "runtime",
+    ref: refOf(live),
+    blocks: { remedy: `${adopt}.`, evenIfForced: true },
+  }));
+  const blocks = { remedy: `${adopt}, or use --force to remove its APIServices and webhooks.` };
+  const { coreApi } = installation;
+  return [...workloads, ...(coreApi ? [{ cluster: settings.garden, ref: refOf(coreApi), blocks }] : [])];
+}
+
+/** What a lost runtime cluster has left registered in the garden. */
+function registrations({ garden }: Settings): Removal[] {
+  const apiServices = apiServiceNames({ minor: SUPPORTED_MINORS.oldest }).map(apiServiceRef);
+  const refs = [...apiServices, webhooksRef("Validating"), webhooksRef("Mutating")];
+  return refs.map((ref) => ({ cluster: garden, ref, unmarked: true }));
 }
 
 function keyHolders({ garden }: Settings, { clusterIdentity }: Installation): Removal[] {
@@ -97,26 +94,26 @@ function keyHolders({ garden }: Settings, { clusterIdentity }: Installation): Re
   ];
 }
 
-/** The identity and the keys stay, because the data in etcd does. */
-export async function planDeletion(
-  settings: Settings,
-  context: ObserveContext<GardenerState>,
-  { force, purge }: DeleteOptions,
-): Promise<Deletion<GardenerState>> {
-  const installation = await observeInstallation(settings, context);
-  agreedIdentity(settings, installation);
-  const registered = checkInventory(settings, context, installation, force);
-  if (!force) await guard(gardenOf(context), installation);
+export const deletion: DeletionRules<Settings, GardenerState> = {
+  traces,
+  guard: async (settings, context) => guard(gardenOf(context), await observeInstallation(settings, context)),
 
-  const { state } = installation;
-  const alsoRemove = [...registered, ...(purge ? keyHolders(settings, installation) : [])];
-  if (!state) return { alsoRemove };
-  const { installed, deleting: _passed, ...lasting } = state;
-  // Unless the guard was skipped, etcd is known to hold no Seeds.
-  const served = force && lasting.served;
-  return {
-    alsoRemove,
-    stateWhileDeleting: installed && { ...state, deleting: true, served },
-    stateAfter: purge ? undefined : { ...lasting, served: installed ? served : lasting.served },
-  };
-}
+  // The identity and the keys stay, because the data in etcd does.
+  async plan(settings, context, { force, purge, unlisted }) {
+    const installation = await observeInstallation(settings, context);
+    const { state } = installation;
+    const alsoRemove = [
+      ...(unlisted.length > 0 ? registrations(settings) : []),
+      ...(purge ? keyHolders(settings, installation) : []),
+    ];
+    if (!state) return { alsoRemove };
+    const { installed, deleting: _passed, ...lasting } = state;
+    // Unless the guard was skipped, etcd is known to hold no Seeds.
+    const served = force && lasting.served;
+    return {
+      alsoRemove,
+      stateWhileDeleting: installed && { ...state, deleting: true, served },
+      stateAfter: purge ? undefined : { ...lasting, served: installed ? served : lasting.served },
+    };
+  },
+};

@@ -2,7 +2,7 @@ import type { Imports } from "../../../schemas/gardener/types.ts";
 import type { Component } from "../../operation/component.ts";
 import { decide } from "./decide/index.ts";
 import { readRestored } from "./decide/credentials/restore.ts";
-import { planDeletion } from "./deletion.ts";
+import { deletion } from "./deletion.ts";
 import { HOME } from "./names.ts";
 import { readCredentials } from "./observe/expiries.ts";
 import { observe, type Observed } from "./observe/index.ts";
@@ -23,5 +23,5 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
   observe,
   decide,
   readCredentials,
-  planDeletion,
+  deletion,
 };

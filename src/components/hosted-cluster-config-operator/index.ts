@@ -2,7 +2,7 @@ import type { Imports } from "../../../schemas/hosted-cluster-config-operator/ty
 import type { Component } from "../../operation/component.ts";
 import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
 import { decide } from "./decide/index.ts";
-import { planDeletion } from "./deletion.ts";
+import { deletion } from "./deletion.ts";
 import { readCredentials } from "./observe/expiries.ts";
 import { describeFailure } from "./decide/failure.ts";
 import { BLOCK, NAME } from "./names.ts";
@@ -21,6 +21,6 @@ export const hostedClusterConfigOperator: Component<Imports, Settings, Observed,
   observe,
   decide,
   readCredentials,
-  planDeletion,
+  deletion,
   describeFailure,
 };

@@ -1,10 +1,7 @@
 import { deploymentRef, refOf, secretRef, type ObjectRef } from "../../kube/objects.ts";
-import type { DeleteOptions, ObserveContext } from "../../operation/component.ts";
-import type { Deletion, ClusterRef } from "../../operation/plan.ts";
+import type { DeletionRules } from "../../operation/component.ts";
 import { crdRef } from "../../manifests/crds.ts";
 import { hostedCluster } from "../../operation/interface/hosted-cluster.ts";
-import { checkInventory, readReplaced } from "../common/ownership.ts";
-import { inputPlaces } from "./observe/inputs.ts";
 import { serviceAccountReconciler } from "./objects/controller.ts";
 import { CRDS } from "./objects/crds.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, WEBHOOK } from "./names.ts";
@@ -23,38 +20,29 @@ export function resourcesForDeletion(namespace: string): ObjectRef[] {
   ];
 }
 
-/** The inventory goes. The CRDs go only on request, and never from under someone else's installation. */
-export async function planDeletion(
-  settings: Settings,
-  context: ObserveContext<State>,
-  options: DeleteOptions,
-): Promise<Deletion<State>> {
-  const { inventory, findings } = context;
-  const { namespace, cloud, deleteCRDs } = settings;
+export const deletion: DeletionRules<Settings, State> = {
   // The hooks show an installation in any namespace, a mistyped one included.
-  const witnesses = [
-    ...resourcesForDeletion(namespace).map((ref): ClusterRef => ({ cluster: "runtime", ref })),
-    ...HOOK_REFS.map((ref): ClusterRef => ({ cluster: "hosted", ref })),
-  ];
-  const [foreign, replaced, machines] = await Promise.all([
-    checkInventory(context, witnesses, options),
-    readReplaced(context, inputPlaces(namespace)),
-    hostedCluster(context).list({ ...MACHINE_DEPLOYMENT, limit: 1, metadataOnly: true }),
-  ]);
+  traces: ({ namespace }) => [
+    ...resourcesForDeletion(namespace).map((ref) => ({ cluster: "runtime", ref })),
+    ...HOOK_REFS.map((ref) => ({ cluster: "hosted", ref })),
+  ],
 
-  if (foreign && deleteCRDs) {
-    findings.warn([BLOCK, "deleteCRDs"], "is ignored, because another installation needs the CRDs");
-  } else if (!foreign && machines?.length && inventory.length > 0) {
-    const consequence = "their new machines cannot boot, and deleting one waits for the controller's finalizer";
-    findings.warn([], `the hosted cluster still has MachineDeployments: ${consequence}`);
-  }
-  const given = cloud.credentialsSecretRef;
-  const referenced: ClusterRef[] = given
-    ? [{ cluster: "runtime", ref: secretRef(given.namespace ?? namespace, given.name) }]
-    : [];
-  return {
-    spare: [...referenced, ...replaced],
-    alsoRemove:
-      deleteCRDs && !foreign ? CRDS.map((crd) => ({ cluster: "hosted", ref: crdRef(crd), unmarked: true })) : [],
-  };
-}
+  // The CRDs go only on request, and never from under someone else's installation.
+  async plan({ namespace, cloud, deleteCRDs }, context, { unlisted }) {
+    const { inventory, findings } = context;
+    const foreign = unlisted.length > 0;
+    const machines = await hostedCluster(context).list({ ...MACHINE_DEPLOYMENT, limit: 1, metadataOnly: true });
+    if (foreign && deleteCRDs) {
+      findings.warn([BLOCK, "deleteCRDs"], "is ignored, because another installation needs the CRDs");
+    } else if (!foreign && machines?.length && inventory.length > 0) {
+      const consequence = "their new machines cannot boot, and deleting one waits for the controller's finalizer";
+      findings.warn([], `the hosted cluster still has MachineDeployments: ${consequence}`);
+    }
+    const given = cloud.credentialsSecretRef;
+    const crds = CRDS.map((crd) => ({ cluster: "hosted", ref: crdRef(crd), unmarked: true }));
+    return {
+      spare: given ? [{ cluster: "runtime", ref: secretRef(given.namespace ?? namespace, given.name) }] : [],
+      alsoRemove: deleteCRDs && !foreign ? crds : [],
+    };
+  },
+};

@@ -3,7 +3,7 @@ import type { Component } from "../../operation/component.ts";
 import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
 import { checkAuthority } from "../../operation/interface/supplied-checks.ts";
 import { decide } from "./decide/index.ts";
-import { planDeletion } from "./deletion.ts";
+import { deletion } from "./deletion.ts";
 import { whyAnothers } from "./observe/guards.ts";
 import { BLOCK, Name } from "./names.ts";
 import { observe, readCredentials, type Observed } from "./observe/index.ts";
@@ -36,6 +36,6 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   observe,
   decide,
   readCredentials,
-  planDeletion,
+  deletion,
   whyAnothers,
 };

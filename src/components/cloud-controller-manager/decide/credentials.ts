@@ -3,7 +3,7 @@ import { describeRef, secretRef, type KubeObject } from "../../../kube/objects.t
 import type { ClusterRef } from "../../../operation/plan.ts";
 import { secret } from "../../../manifests/objects.ts";
 import { checksumOf } from "../../../manifests/checksum.ts";
-import { isTheirs } from "../../common/ownership.ts";
+import { isTheirs } from "../../../operation/interface/ownership.ts";
 import { BLOCK } from "../names.ts";
 import type { Mountable } from "../objects/hashes.ts";
 import type { Inputs } from "../observe/index.ts";

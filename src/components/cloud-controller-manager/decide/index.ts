@@ -24,7 +24,7 @@ export async function cloudOperatorReconciler(
   observed: Observed,
   { now, findings }: { now: Date; findings: Findings },
 ): Promise<Plan<State>> {
-  const { inputs, inventory, replaced, state } = observed;
+  const { inputs, inventory, state } = observed;
   const operator = { ...settings, ...observed.clusterOperator, now };
   const version = { desired: settings.releaseVersion, live: reportedVersion(operator) };
   if (!inputs) {
@@ -47,7 +47,7 @@ export async function cloudOperatorReconciler(
       { title: "Bindings and Service", objects: dependants },
       ...rollOutWaves<State>(rollOut),
     ],
-    release: [...replaced, ...(credentials.release ?? [])],
+    release: credentials.release,
     exports: (live) => exportsOf(settings, { ...result, status: finalStatus(rollOut, live) }, live),
   };
   return { stages: [stage], version };
@@ -66,7 +66,7 @@ async function configurationOf(settings: Settings, inputs: Inputs, findings: Fin
 }
 
 function idle(settings: Settings, observed: Observed, operator: Operator): Stage<State> {
-  const { infrastructure, inventory, replaced, state } = observed;
+  const { infrastructure, inventory, state } = observed;
   const running = inventory.find(({ ref }) => isWorkload(ref));
   if (running && !wantsNoController(infrastructure)) {
     throw new Refusal(
@@ -82,7 +82,6 @@ function idle(settings: Settings, observed: Observed, operator: Operator): Stage
       { title: "ClusterOperator", objects: operatorObject(operator, "owned") },
       { title: "Status", objects: (live) => statusObject(operator, status, live) },
     ],
-    release: replaced,
     exports: (live) => exportsOf(settings, { infrastructure, status }, live),
   };
 }

@@ -1,10 +1,8 @@
 import { deploymentRef, describeRef, secretRef } from "../../../kube/objects.ts";
 import type { ClusterReader } from "../../../kube/reader.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
 import { Refusal, WrongCluster } from "../../../operation/refusal.ts";
 import { hostedCluster, readClusterUid } from "../../../operation/interface/hosted-cluster.ts";
-import { readReplaced } from "../../common/ownership.ts";
 import { BLOCK, NAME, OPERATOR_NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { State } from "../state.ts";
@@ -37,9 +35,4 @@ export async function refuseOtherCluster(settings: Settings, context: ObserveCon
     `${secret} in the ${runtime.label} is the state of the controller of ${elsewhere ? other : "another hosted cluster"}. ` +
       `Give each cluster a ${BLOCK}.stateNamespace of its own.${rebuilt}`,
   );
-}
-
-export function readReplacedCredentials(context: ObserveContext<unknown>): Promise<ClusterRef[]> {
-  const secrets = context.inventory.filter(({ ref }) => ref.kind === "Secret");
-  return readReplaced(context, secrets);
 }

@@ -14,7 +14,7 @@ import type { State } from "../state.ts";
 import { configRef, infrastructureOf, readCloudConfig, readFeatureGates } from "./cluster-inputs.ts";
 import { readProxy, readServiceNetwork, readTls, type InfrastructureObject } from "./cluster-inputs.ts";
 import { readClusterOperator, type ClusterOperator } from "./cluster-operator.ts";
-import { readReplacedCredentials, refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
+import { refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
 
 /** The inputs of a platform that has a controller, wherever each came from. */
 export interface Inputs {
@@ -33,8 +33,6 @@ export interface Observed {
   inputs?: Inputs;
   clusterOperator: ClusterOperator;
   inventory: readonly ClusterRef[];
-  /** The Secrets that someone has put in the place of ours. */
-  replaced: ClusterRef[];
   /** To be stored. */
   state: State;
 }
@@ -47,9 +45,8 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   const { findings, inventory } = context;
   const cluster = targetCluster(settings, context);
   const complete = settings.infrastructure && settings.cloudConfig;
-  const [state, replaced, live, clusterOperator] = await Promise.all([
+  const [state, live, clusterOperator] = await Promise.all([
     refuseOtherCluster(settings, context),
-    readReplacedCredentials(context),
     complete ? undefined : cluster.get<InfrastructureObject>(configRef("Infrastructure")),
     readClusterOperator(cluster),
     refuseUpstreamOperator(cluster, "remove that operator first"),
@@ -57,7 +54,7 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   const reading = { cluster, findings };
   const infrastructure = settings.infrastructure ?? (await infrastructureOf(live, reading));
   const platform = platformFor(infrastructure);
-  const observed = { infrastructure, clusterOperator, inventory, replaced, state };
+  const observed = { infrastructure, clusterOperator, inventory, state };
   if (!infrastructure || !platform) return observed;
 
   if (!settings.infrastructure) checkCredentials(platform, settings.credentials, findings);

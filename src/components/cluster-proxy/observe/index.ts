@@ -3,7 +3,7 @@ import { InputError } from "../../../imports/findings.ts";
 import { configMapRef, deploymentRef, describeRef, refOf, secretRef, type Live } from "../../../kube/objects.ts";
 import { secretText } from "../../../kube/secret-data.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
-import { isListed } from "../../common/ownership.ts";
+import { isListed } from "../../../operation/interface/ownership.ts";
 import { BLOCK, SERVER_CA_SECRET } from "../names.ts";
 import { loadBalancerService } from "../objects/services.ts";
 import type { Settings } from "../settings/index.ts";

@@ -3,7 +3,7 @@ import type { Live } from "../../../kube/objects.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import { Refusal } from "../../../operation/refusal.ts";
 import type { Condition } from "../../../operation/interface/conditions.ts";
-import { isListed } from "../../common/ownership.ts";
+import { isListed } from "../../../operation/interface/ownership.ts";
 import { BLOCK, RESOLVER } from "../names.ts";
 import { isDnsLabel } from "../settings/check.ts";
 import type { Block } from "../settings/model.ts";

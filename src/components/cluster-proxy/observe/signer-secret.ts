@@ -3,7 +3,7 @@ import { Findings } from "../../../imports/findings.ts";
 import { secretRef, type Live, type ObjectRef, type OwnerReference } from "../../../kube/objects.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
 import { fingerprint } from "../../../pki/index.ts";
-import { isListed } from "../../common/ownership.ts";
+import { isListed } from "../../../operation/interface/ownership.ts";
 import { readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
 import { BLOCK, CONFIGURATION_KIND } from "../names.ts";
 import type { Block } from "../settings/model.ts";

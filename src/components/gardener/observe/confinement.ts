@@ -2,7 +2,7 @@ import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { installationOf } from "../../../kube/marks.ts";
 import type { Live, ObjectRef } from "../../../kube/objects.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
-import { isListed } from "../../common/ownership.ts";
+import { isListed } from "../../../operation/interface/ownership.ts";
 import { ADOPTED_SETTING, BOOTSTRAPPER_ROLE, SEEDS_ROLE } from "../names.ts";
 import type { Confinement, Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";

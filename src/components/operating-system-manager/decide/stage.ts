@@ -31,7 +31,7 @@ interface Material {
 /** Every object in its wave. The hooks fail closed, so they come last. */
 export function stage(
   settings: Settings,
-  { ca, caBundle, credentials, replaced }: Observed,
+  { ca, caBundle, credentials }: Observed,
   { title, leaves, trusted, state }: Material,
 ): Stage<State> {
   const { webhookServing, controllerClient, webhookClient } = leaves;
@@ -79,7 +79,6 @@ export function stage(
     ],
     // A Secret of ours that the imports now refer to has become the user's, and must not be pruned.
     release: [
-      ...replaced,
       ...(ca.secret ? [{ cluster: "runtime" as const, ref: ca.secret.ref, field: ca.path }] : []),
       ...inputs.flatMap(({ object, ref }): ClusterRef[] => (object ? [] : [{ cluster: "runtime", ref }])),
     ],

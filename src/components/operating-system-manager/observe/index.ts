@@ -4,18 +4,17 @@ import { InputError } from "../../../imports/findings.ts";
 import { parseImage } from "../../../imports/image.ts";
 import { secretText } from "../../../kube/secret-data.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
-import type { Credential, ClusterRef } from "../../../operation/plan.ts";
+import type { Credential } from "../../../operation/plan.ts";
 import { PkiError, attempt, bundleOf, type Pair } from "../../../pki/index.ts";
 import { deploymentRef, secretRef } from "../../../kube/objects.ts";
 import { storedPair } from "../../../credentials/stored-pair.ts";
 import { hostedCluster, readClientCAs } from "../../../operation/interface/hosted-cluster.ts";
 import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
-import { readReplaced } from "../../common/ownership.ts";
 import { addFindings } from "../../../operation/interface/supplied-checks.ts";
 import { pairOf, readReferenced, type Supplied } from "../../../imports/supplied/index.ts";
 import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "../objects/hooks.ts";
 import { BLOCK, CERTIFICATE_NAMES, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "../names.ts";
-import { inputPlaces, observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
+import { observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
 import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
 
@@ -32,21 +31,18 @@ export interface Observed {
   hooks: (Registration & { kind: string })[];
   caBundle: PodInput;
   credentials: PodInput | undefined;
-  /** Where someone has put an input of their own in the place of ours. */
-  replaced: ClusterRef[];
 }
 
 export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
   const { runtime, findings, state } = context;
   const hosted = hostedCluster(context);
 
-  const [ca, leaves, hooks, caBundle, credentials, replaced, clientCAs, hasMachines, deployed] = await Promise.all([
+  const [ca, leaves, hooks, caBundle, credentials, clientCAs, hasMachines, deployed] = await Promise.all([
     observeCA(settings, context),
     observeLeaves(settings, context),
     Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
     observeCABundle(settings, context),
     observeCredentials(settings, context),
-    readReplaced(context, inputPlaces(settings.namespace)),
     readClientCAs(hosted),
     hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
     runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
@@ -72,7 +68,6 @@ export async function observe(settings: Settings, context: ObserveContext<State>
     }),
     caBundle,
     credentials,
-    replaced,
   };
 }
 

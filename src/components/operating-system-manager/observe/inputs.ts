@@ -9,10 +9,9 @@ import {
 } from "../../../kube/objects.ts";
 import { encodeData } from "../../../kube/secret-data.ts";
 import type { ObserveContext } from "../../../operation/component.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
 import { configMap, secret } from "../../../manifests/objects.ts";
 import { checksumOf } from "../../../manifests/checksum.ts";
-import { isTheirs } from "../../common/ownership.ts";
+import { isTheirs } from "../../../operation/interface/ownership.ts";
 import { systemRoots } from "../../../imports/supplied/trust-bundle.ts";
 import { credentialKeys } from "../settings/cloud.ts";
 import { BLOCK, CA_BUNDLE, CLOUD_CREDENTIALS } from "../names.ts";
@@ -27,12 +26,6 @@ export interface PodInput {
 }
 
 type Seen = Pick<ObserveContext<unknown>, "runtime" | "inventory" | "findings">;
-
-/** Where we write the inputs that nobody else provides. */
-export function inputPlaces(namespace: string): ClusterRef[] {
-  const refs = [configMapRef(namespace, CA_BUNDLE.name), secretRef(namespace, CLOUD_CREDENTIALS)];
-  return refs.map((ref) => ({ cluster: "runtime", ref }));
-}
 
 function isOurs(live: Live<object>, ref: ObjectRef, { inventory }: Seen): boolean {
   return !isTheirs(live, { cluster: "runtime", ref }, inventory);

@@ -1,0 +1,13 @@
+// For a component that uses someone else's object where there is one. It need not guard its writes: the engine does.
+import { installationOf } from "../../kube/marks.ts";
+import { refKey, type Live } from "../../kube/objects.ts";
+import type { ClusterRef } from "../plan.ts";
+
+export function isListed(inventory: readonly ClusterRef[], { cluster, ref }: ClusterRef): boolean {
+  return inventory.some((each) => each.cluster === cluster && refKey(each.ref) === refKey(ref));
+}
+
+/** Whether the object exists, and either we never applied it or someone has since put their own in its place. */
+export function isTheirs(live: Live<object> | undefined, place: ClusterRef, inventory: readonly ClusterRef[]): boolean {
+  return live !== undefined && !(isListed(inventory, place) && installationOf(live) !== undefined);
+}
