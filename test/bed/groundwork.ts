@@ -28,7 +28,10 @@ export function temporaryFolder() {
  * `imports`, `descriptor` and `target` are objects, or text to be written as it is. The running process has `done`
  * (a promise of what `groundwork` gives), `signal(name)`, `logged(pattern)`, `stdout`, `stderr` and `exited`.
  */
-export function startGroundwork(args, { imports, descriptor, target, env, exportsFile = "exports.yaml" } = {}) {
+export function startGroundwork(
+  args,
+  { imports, descriptor, target, env, exportsFile = "exports.yaml", program = entryPoint } = {},
+) {
   const folder = temporaryFolder();
   const input = (name, content) => {
     if (content === undefined) return undefined;
@@ -36,7 +39,7 @@ export function startGroundwork(args, { imports, descriptor, target, env, export
     return join(folder, name);
   };
   const exportsPath = join(folder, exportsFile);
-  const child = spawn(process.execPath, [entryPoint, ...[args].flat()], {
+  const child = spawn(process.execPath, [program, ...[args].flat()], {
     cwd: folder,
     stdio: ["ignore", "pipe", "pipe"],
     env: {
