@@ -15,16 +15,8 @@ const DIRECTIONS = {
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas"],
   exports: ["schemas", "imports/document/yaml"],
-  operation: ["imports", "exports", "credentials", "kube", "pki", "schemas"],
-  components: [
-    "imports",
-    "credentials",
-    "manifests",
-    "kube",
-    "pki",
-    "schemas",
-    "operation/(interface|component|plan|desired|refusal)",
-  ],
+  operation: ["imports", "exports", "credentials", "manifests", "kube", "pki", "schemas"],
+  components: ["(operation|imports|credentials|manifests|kube|pki)/index", "schemas"],
   library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components"],
 };
 

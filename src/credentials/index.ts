@@ -6,7 +6,7 @@ export { certificateId, idsOfOurs, sortSupplied } from "./certificates/fed-back.
 export { generatedAfter, type GeneratedSigners } from "./certificates/generated.ts";
 export { planLeaf } from "./certificates/leaf.ts";
 export { certificatesIn, signs } from "./certificates/material.ts";
-export { reportOf, type Finding, type Report } from "./certificates/report.ts";
+export { reportOf, type Credential, type Finding, type Report } from "./certificates/report.ts";
 export {
   planLeafRotation,
   planRotation,
@@ -21,3 +21,13 @@ export type { AuthorityRow, ChainTable, LeafRow, StoredCertificate, StoredPair }
 export type { Phase, TrustStep } from "./certificates/trust.ts";
 export { planSigningKey, publicKeyOf, signingKeyRecord, type SigningKeys } from "./signing-key.ts";
 export { mapSteps, stageTitles, stepAt, type Steps } from "./steps.ts";
+export { configurationOf, rulesOf, type EncryptionConfiguration } from "./encryption/configuration.ts";
+export { planEncryption } from "./encryption/index.ts";
+export { PROVIDERS, type Key } from "./encryption/keys.ts";
+export type { ApiServer, Sources } from "./encryption/request.ts";
+export { NO_ENCRYPTION, writerFor, type Rules } from "./encryption/rules.ts";
+export { afterRun, converted, withProgress, type EncryptionState } from "./encryption/state.ts";
+export type { Step } from "./encryption/steps.ts";
+export { kubeconfigContents, kubeconfigText, withClient } from "./kubeconfig.ts";
+export { storedPair } from "./stored-pair.ts";
+export { claimsOf, planToken, tokenCredential } from "./token.ts";

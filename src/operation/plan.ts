@@ -1,8 +1,11 @@
+import type { Credential } from "../credentials/index.ts";
 import type { FieldPath } from "../imports/findings.ts";
 import type { Cluster } from "../kube/cluster.ts";
 import type { ObjectType } from "../kube/kinds.ts";
 import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
 import type { Readiness } from "../kube/readiness.ts";
+
+export type { Credential };
 
 /** `runtime`, or a key of the component's `clusters`. */
 export type ClusterName = string;
@@ -155,18 +158,6 @@ export interface Stage<State = unknown> {
    * `field` is the import that refers to one. That import is bad input if the stage also writes the object whole.
    */
   release?: readonly (ClusterRef & { field?: FieldPath })[];
-}
-
-/** A certificate or token as it is now, for `status` and `watch`. */
-export interface Credential {
-  name: string;
-  kind: "ca" | "certificate" | "token";
-  /** Such as "generated", "adopted", "inline" or "Secret/garden/ca". */
-  source: string;
-  /** Absent if it never expires. */
-  notAfter?: Date;
-  /** When a run would renew it. Absent if Groundwork does not. */
-  renewAt?: Date;
 }
 
 export interface Plan<State = unknown> {

@@ -1,5 +1,5 @@
-import type { DeletionRules } from "../../operation/component.ts";
-import { configMapRef } from "../../kube/objects.ts";
+import { configMapRef } from "../../kube/index.ts";
+import type { DeletionRules } from "../../operation/index.ts";
 import { clusterOperatorRef, readClusterOperator } from "./observe/cluster-operator.ts";
 import { hasUpstreamOperator, refuseOtherCluster, refuseUpstreamOperator } from "./observe/guards.ts";
 import { CLOUD_CONFIG_MAP } from "./names.ts";

@@ -1,7 +1,7 @@
 import type { Exports, Infrastructure } from "../../../schemas/cloud-controller-manager/types.ts";
-import { describeRef } from "../../kube/objects.ts";
-import type { LiveObjects } from "../../operation/plan.ts";
-import { checksumOf } from "../../manifests/checksum.ts";
+import { describeRef } from "../../kube/index.ts";
+import { checksumOf } from "../../manifests/index.ts";
+import type { LiveObjects } from "../../operation/index.ts";
 import type { OperatorStatus } from "./observe/cluster-operator.ts";
 import type { Workload } from "./objects/workloads.ts";
 import type { Configuration } from "./objects/index.ts";

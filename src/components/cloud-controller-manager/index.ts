@@ -1,6 +1,5 @@
 import type { Imports } from "../../../schemas/cloud-controller-manager/types.ts";
-import type { Component } from "../../operation/component.ts";
-import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
+import { HOSTED_CLUSTER, type Component } from "../../operation/index.ts";
 import { cloudConfigReconciler } from "./decide/cloud-config/index.ts";
 import { cloudOperatorReconciler } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";

@@ -1,4 +1,4 @@
-import type { Starter } from "../../operation/component.ts";
+import type { Starter } from "../../operation/index.ts";
 import { imageNames } from "./objects/workloads.ts";
 import { platforms } from "./objects/platforms.ts";
 

@@ -1,7 +1,5 @@
-import { deploymentRef, describeRef } from "../../kube/objects.ts";
-import type { DeletionRules } from "../../operation/component.ts";
-import { Refusal } from "../../operation/refusal.ts";
-import { isListed } from "../../operation/interface/ownership.ts";
+import { deploymentRef, describeRef } from "../../kube/index.ts";
+import { isListed, Refusal, type DeletionRules } from "../../operation/index.ts";
 import { readSignerSecret } from "./observe/signer-secret.ts";
 import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./settings/resource.ts";
 import { checkAgentCluster, refuseBesideAddonManager } from "./observe/guards.ts";

@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import type { Exports } from "../../../schemas/cluster-proxy/types.ts";
+import type { Condition } from "../../operation/index.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
-import type { Condition } from "../../operation/interface/conditions.ts";
 import type { Expiries } from "./decide/status.ts";
 import { PROXY_PORT } from "./names.ts";
 import type { StageInput } from "./objects/index.ts";

@@ -1,9 +1,6 @@
 import type { Imports } from "../../../schemas/cluster-proxy/types.ts";
-import { InputError } from "../../imports/findings.ts";
-import type { Component } from "../../operation/component.ts";
-import { Refusal } from "../../operation/refusal.ts";
-import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
-import { checkAuthority } from "../../operation/interface/supplied-checks.ts";
+import { InputError } from "../../imports/index.ts";
+import { checkAuthority, HOSTED_CLUSTER, Refusal, type Component } from "../../operation/index.ts";
 import { managedProxyConfigurationReconciler } from "./decide/index.ts";
 import { observedStatus } from "./decide/status.ts";
 import { deletion } from "./deletion.ts";

@@ -1,4 +1,4 @@
-import type { Starter } from "../../operation/component.ts";
+import type { Starter } from "../../operation/index.ts";
 import { BLOCK, NAME } from "./names.ts";
 
 const WITH_AGENT = { entrypoint: { hostname: "proxy.example.com" }, agent: { clusterName: "cluster1" } };

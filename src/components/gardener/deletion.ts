@@ -1,10 +1,5 @@
-import { messageOf } from "../../kube/errors.ts";
-import { describeRef, refOf, secretRef } from "../../kube/objects.ts";
-import type { ClusterReader } from "../../kube/reader.ts";
-import { conditionOf } from "../../kube/readiness.ts";
-import type { DeletionRules, ObserveContext, Trace } from "../../operation/component.ts";
-import type { Removal } from "../../operation/plan.ts";
-import { Refusal } from "../../operation/refusal.ts";
+import { conditionOf, describeRef, messageOf, refOf, secretRef, type ClusterReader } from "../../kube/index.ts";
+import { Refusal, type DeletionRules, type ObserveContext, type Removal, type Trace } from "../../operation/index.ts";
 import { agreedIdentity } from "./decide/credentials/identity.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, WORKLOAD_IDENTITY_KEY } from "./names.ts";
 import { webhooksRef } from "./observe/former/keys.ts";

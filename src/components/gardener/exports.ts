@@ -1,11 +1,10 @@
 import type { Exports } from "../../../schemas/gardener/types.ts";
+import { claimsOf, publicKeyOf, type StoredCertificate } from "../../credentials/index.ts";
 import { fingerprint, formatTime } from "../../pki/index.ts";
 import type { Material } from "./objects/material.ts";
 import { workloadName, type Role } from "./names.ts";
 import type { Settings } from "./settings/index.ts";
 import type { Chain, GardenerState, Server } from "./state/index.ts";
-import { publicKeyOf, type StoredCertificate } from "../../credentials/index.ts";
-import { claimsOf } from "../../credentials/token.ts";
 
 export type Chains = Partial<Record<Server, Partial<Chain>>>;
 

@@ -1,5 +1,5 @@
 import type { Imports } from "../../../schemas/gardener/types.ts";
-import type { Component } from "../../operation/component.ts";
+import type { Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { readRestored } from "./decide/credentials/restore.ts";
 import { deletion } from "./deletion.ts";

@@ -73,8 +73,6 @@ export const PRIORITY_CLASS = "gardener-controlplane";
 export const SEEDS_ROLE = "gardener.cloud:system:seeds";
 
 export const BOOTSTRAPPER_ROLE = "gardener.cloud:system:seed-bootstrapper";
-/** The ClusterRoleBinding that lets a run ask what a gardenlet may do. It exists only while the run asks. */
-export const ACCESS_REVIEW_BINDING = "groundwork-access-review";
 
 /** Names a setting that was on at adoption, on an object that the setting shapes. It stays until the imports decide. */
 export const ADOPTED_SETTING = "groundwork/adopted-setting";

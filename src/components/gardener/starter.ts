@@ -1,4 +1,4 @@
-import type { Starter } from "../../operation/component.ts";
+import type { Starter } from "../../operation/index.ts";
 import { ROLES } from "./names.ts";
 
 const REPOSITORY = "europe-docker.pkg.dev/gardener-project/releases/gardener";

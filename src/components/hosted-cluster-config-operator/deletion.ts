@@ -1,5 +1,5 @@
 import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
-import type { DeletionRules } from "../../operation/component.ts";
+import type { DeletionRules } from "../../operation/index.ts";
 import { refuseOtherControlPlane } from "./observe/guards.ts";
 import { SIGNER_SECRET, refIn } from "./names.ts";
 import type { Settings } from "./settings.ts";

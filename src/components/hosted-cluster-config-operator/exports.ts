@@ -1,5 +1,5 @@
 import type { Exports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
-import type { LiveObjects } from "../../operation/plan.ts";
+import type { LiveObjects } from "../../operation/index.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
 import type { Identity } from "./decide/identity.ts";
 import { KUBECONFIG_SECRET, NAME } from "./names.ts";

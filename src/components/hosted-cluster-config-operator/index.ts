@@ -1,6 +1,5 @@
 import type { Imports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
-import type { Component } from "../../operation/component.ts";
-import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
+import { HOSTED_CLUSTER, type Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
 import { readCredentials } from "./observe/expiries.ts";

@@ -1,4 +1,4 @@
-import type { ObjectRef } from "../../kube/objects.ts";
+import type { ObjectRef } from "../../kube/index.ts";
 
 /** The component, and its Deployment, container, account, Role, binding, PodMonitor and ControlPlaneComponent. */
 export const NAME = "hosted-cluster-config-operator";

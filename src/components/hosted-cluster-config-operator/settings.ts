@@ -1,12 +1,6 @@
 import type { Imports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
-import type { FieldPath, Findings } from "../../imports/findings.ts";
-import type { Descriptor, Input } from "../../imports/format.ts";
-import { parseImage } from "../../imports/image.ts";
-import { parseYaml } from "../../imports/document/yaml.ts";
-import { checkValidity } from "../../imports/supplied/issue-options.ts";
-import { imageReference, type RegistryOverrides } from "../../imports/registry-overrides.ts";
-import { readInline, type Supplied } from "../../imports/supplied/index.ts";
-import { readBundle } from "../../imports/supplied/trust-bundle.ts";
+import { checkValidity, imageReference, parseImage, parseYaml, readBundle, readInline } from "../../imports/index.ts";
+import type { Descriptor, FieldPath, Findings, Input, RegistryOverrides, Supplied } from "../../imports/index.ts";
 import { BLOCK, CLIENT_SECRET, NAME, PROBER } from "./names.ts";
 
 export type Block = Imports[typeof BLOCK];

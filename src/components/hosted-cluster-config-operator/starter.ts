@@ -1,5 +1,5 @@
-import { targetOf } from "../../imports/kubeconfig/target.ts";
-import type { Starter } from "../../operation/component.ts";
+import { targetOf } from "../../imports/index.ts";
+import type { Starter } from "../../operation/index.ts";
 import { BLOCK, NAME } from "./names.ts";
 
 /** OpenShift 4.22 holds Kubernetes 1.35, and each minor release moves both by one. */

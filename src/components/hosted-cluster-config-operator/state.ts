@@ -1,6 +1,5 @@
 import type { GeneratedSigners } from "../../credentials/index.ts";
-import { installationOf } from "../../kube/marks.ts";
-import type { Live } from "../../kube/objects.ts";
+import { installationOf, type Live } from "../../kube/index.ts";
 import { NAME } from "./names.ts";
 
 export interface State {

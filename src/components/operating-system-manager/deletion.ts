@@ -1,7 +1,6 @@
-import { deploymentRef, refOf, secretRef, type ObjectRef } from "../../kube/objects.ts";
-import type { DeletionRules } from "../../operation/component.ts";
-import { crdRef } from "../../manifests/crds.ts";
-import { hostedCluster } from "../../operation/interface/hosted-cluster.ts";
+import { deploymentRef, refOf, secretRef, type ObjectRef } from "../../kube/index.ts";
+import { crdRef } from "../../manifests/index.ts";
+import { hostedCluster, type DeletionRules } from "../../operation/index.ts";
 import { serviceAccountReconciler } from "./objects/controller.ts";
 import { CRDS } from "./objects/crds.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, WEBHOOK } from "./names.ts";

@@ -1,7 +1,5 @@
 import type { Imports } from "../../../schemas/operating-system-manager/types.ts";
-import type { Component } from "../../operation/component.ts";
-import { HOSTED_CLUSTER } from "../../operation/interface/hosted-cluster.ts";
-import { checkAuthority } from "../../operation/interface/supplied-checks.ts";
+import { checkAuthority, HOSTED_CLUSTER, type Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
 import { whyAnothers } from "./observe/guards.ts";

@@ -1,4 +1,4 @@
-import type { Starter } from "../../operation/component.ts";
+import type { Starter } from "../../operation/index.ts";
 import { BLOCK, Name } from "./names.ts";
 
 export const starter: Starter = {

@@ -8,6 +8,7 @@ export type Finding =
 export interface Credential {
   name: string;
   kind: "ca" | "certificate" | "token";
+  /** Such as "generated", "adopted", "inline" or "Secret/garden/ca". */
   source: string;
   /** Absent if it never expires. */
   notAfter?: Date;

@@ -1,41 +1,13 @@
+import { clusterSwitches, clusterTexts, userTexts, type ClusterAccess } from "./access.ts";
 import { checkCredentials } from "./checks.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import { child, DocumentError, itemsAt, textAt, toValue } from "../document/tree.ts";
 import type { Tree } from "../document/tree.ts";
 import { parseTree } from "../document/yaml.ts";
 
-const clusterTexts = ["certificate-authority-data", "certificate-authority", "tls-server-name", "proxy-url"] as const;
-const clusterSwitches = ["insecure-skip-tls-verify", "disable-compression"] as const;
-const execExtension = "client.authentication.k8s.io/exec";
-const userTexts = [
-  "token",
-  "tokenFile",
-  "username",
-  "password",
-  "client-certificate-data",
-  "client-certificate",
-  "client-key-data",
-  "client-key",
-  "as",
-  "as-uid",
-] as const;
+export type { ClusterAccess };
 
-/** The cluster and user of a kubeconfig's current context, spelled as in the file. */
-export interface ClusterAccess {
-  cluster: Partial<Record<(typeof clusterTexts)[number], string>> & {
-    server: string;
-    "insecure-skip-tls-verify"?: boolean;
-    "disable-compression"?: boolean;
-    /** Only the one for exec plugins. */
-    extensions?: { name: string; extension: unknown }[];
-  };
-  user: Partial<Record<(typeof userTexts)[number], string>> & {
-    "as-groups"?: string[];
-    "as-user-extra"?: Record<string, string[]>;
-    exec?: unknown;
-    "auth-provider"?: unknown;
-  };
-}
+const execExtension = "client.authentication.k8s.io/exec";
 
 /**
  * Reads a kubeconfig's current context by kubectl's rules, or reports at `path` why it cannot be used. Opens no file.

@@ -1,9 +1,7 @@
-import type { Findings } from "../../../imports/findings.ts";
-import { describeRef, secretRef, type KubeObject } from "../../../kube/objects.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
-import { secret } from "../../../manifests/objects.ts";
-import { checksumOf } from "../../../manifests/checksum.ts";
-import { isTheirs } from "../../../operation/interface/ownership.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { describeRef, secretRef, type KubeObject } from "../../../kube/index.ts";
+import { checksumOf, secret } from "../../../manifests/index.ts";
+import { isTheirs, type ClusterRef } from "../../../operation/index.ts";
 import { BLOCK } from "../names.ts";
 import type { Mountable } from "../objects/hashes.ts";
 import type { Inputs } from "../observe/index.ts";

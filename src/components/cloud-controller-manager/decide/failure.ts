@@ -1,6 +1,5 @@
-import { InputError } from "../../../imports/findings.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { Desired } from "../../../operation/plan.ts";
+import { InputError } from "../../../imports/index.ts";
+import type { Desired, ObserveContext } from "../../../operation/index.ts";
 import { degraded, operatorObject, statusObject, type Step } from "./status.ts";
 import { readClusterOperator } from "../observe/cluster-operator.ts";
 import { hasUpstreamOperator } from "../observe/guards.ts";

@@ -1,8 +1,6 @@
-import { InputError, type Findings } from "../../../imports/findings.ts";
-import { describeRef } from "../../../kube/objects.ts";
-import { isWorkload } from "../../../kube/workloads/pods.ts";
-import type { Plan, Stage } from "../../../operation/plan.ts";
-import { Refusal } from "../../../operation/refusal.ts";
+import { InputError, type Findings } from "../../../imports/index.ts";
+import { describeRef, isWorkload } from "../../../kube/index.ts";
+import { Refusal, type Plan, type Stage } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
 import { BLOCK } from "../names.ts";
 import { operandsOf, type Configuration } from "../objects/index.ts";

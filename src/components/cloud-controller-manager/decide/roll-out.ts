@@ -1,7 +1,5 @@
-import { refKey, refOf } from "../../../kube/objects.ts";
-import { isWorkload } from "../../../kube/workloads/pods.ts";
-import { readinessRule } from "../../../kube/kinds.ts";
-import type { Desired, LiveObjects, ClusterRef, Wave } from "../../../operation/plan.ts";
+import { isWorkload, readinessRule, refKey, refOf } from "../../../kube/index.ts";
+import type { ClusterRef, Desired, LiveObjects, Wave } from "../../../operation/index.ts";
 import type { OperatorStatus } from "../observe/cluster-operator.ts";
 import { available, progressing, statusObject, type Operator } from "./status.ts";
 import { withHashes, type Mountable } from "../objects/hashes.ts";

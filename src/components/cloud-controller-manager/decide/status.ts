@@ -1,6 +1,6 @@
 // What the ClusterOperator shows in each state: the work of OpenShift's ClusterOperatorStatusClient.
-import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
-import type { Desired, LiveObjects, Ownership } from "../../../operation/plan.ts";
+import { condition, mergeConditions } from "../../../operation/index.ts";
+import type { Condition, Desired, LiveObjects, Ownership } from "../../../operation/index.ts";
 import { NAME, OPERATOR_NAMESPACE } from "../names.ts";
 import { clusterOperatorRef, reportedVersion } from "../observe/cluster-operator.ts";
 import type { ClusterOperator, OperatorStatus } from "../observe/cluster-operator.ts";

@@ -1,8 +1,7 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import { readBundle, systemRoots } from "../../../imports/supplied/trust-bundle.ts";
-import type { Manifest } from "../../../kube/objects.ts";
-import { configMap } from "../../../manifests/objects.ts";
+import { readBundle, systemRoots, type Findings } from "../../../imports/index.ts";
+import type { Manifest } from "../../../kube/index.ts";
+import { configMap } from "../../../manifests/index.ts";
 import { bundleOf } from "../../../pki/index.ts";
 import { CLOUD_CA_KEY, TRUST_BUNDLE_KEY, TRUST_BUNDLE_MAP } from "../names.ts";
 import type { Settings } from "../settings/index.ts";

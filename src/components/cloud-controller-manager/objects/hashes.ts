@@ -1,5 +1,5 @@
 import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
-import { digestOf } from "../../../kube/json.ts";
+import { digestOf } from "../../../kube/index.ts";
 import { checksumOf } from "../../../manifests/index.ts";
 import type { Workload } from "./workloads.ts";
 

@@ -1,6 +1,6 @@
-import type { KubeObject } from "../../../kube/objects.ts";
-import type { Desired } from "../../../operation/plan.ts";
+import type { KubeObject } from "../../../kube/index.ts";
 import { namespaceObject, proxyEnv, type ConfigMap } from "../../../manifests/index.ts";
+import type { Desired } from "../../../operation/index.ts";
 import type { CredentialsPlan } from "../decide/credentials.ts";
 import { CLOUD_CONFIG_MAP, OpenshiftManagedConfigNamespace, TRUST_BUNDLE_MAP } from "../names.ts";
 import { accessObjects } from "./rbac.ts";

@@ -1,5 +1,5 @@
 import type { V1EnvVar, V1Probe, V1Toleration } from "@kubernetes/client-node";
-import type { KubeObject } from "../../../kube/objects.ts";
+import type { KubeObject } from "../../../kube/index.ts";
 import type { Transformation } from "../decide/cloud-config/transformation.ts";
 
 /** The volumes that a pod can have, besides `trusted-ca`, which every main container mounts. */

@@ -1,5 +1,5 @@
 // The nine platform variants. Everything that differs between them stands here.
-import { READ, accountSubject, binding, boundRole, rule } from "../../../manifests/index.ts";
+import { accountSubject, binding, boundRole, READ, rule } from "../../../manifests/index.ts";
 import { transformAWS } from "../decide/cloud-config/aws.ts";
 import { transformAzure, transformAzureStack } from "../decide/cloud-config/azure.ts";
 import { transformOpenStack } from "../decide/cloud-config/openstack.ts";

@@ -1,6 +1,5 @@
 import type { V1EnvVar, V1Volume } from "@kubernetes/client-node";
-import { configMapVolume, secretVolume, tokenVolume } from "../../../manifests/index.ts";
-import type { Container, Pod } from "../../../manifests/index.ts";
+import { configMapVolume, secretVolume, tokenVolume, type Container, type Pod } from "../../../manifests/index.ts";
 import { CLOUD_CONFIG_MAP, TRUST_BUNDLE_KEY, TRUST_BUNDLE_MAP } from "../names.ts";
 import type { Injector, Platform, Program, VolumeName } from "./platform.ts";
 

@@ -1,5 +1,5 @@
 import type { V1ValidatingAdmissionPolicy, V1ValidatingAdmissionPolicyBinding } from "@kubernetes/client-node";
-import type { Manifest } from "../../../kube/objects.ts";
+import type { Manifest } from "../../../kube/index.ts";
 import { NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { AdmissionPolicy } from "./platform.ts";
 

@@ -1,5 +1,5 @@
-import type { KubeObject } from "../../../kube/objects.ts";
-import { READ, accountSubject, binding, boundRole, rule, serviceAccount } from "../../../manifests/index.ts";
+import type { KubeObject } from "../../../kube/index.ts";
+import { accountSubject, binding, boundRole, READ, rule, serviceAccount } from "../../../manifests/index.ts";
 import { CONTROLLER_ACCOUNT, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable } from "./platform.ts";
 

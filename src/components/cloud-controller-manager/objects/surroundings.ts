@@ -1,5 +1,5 @@
 import type { V1NetworkPolicy } from "@kubernetes/client-node";
-import type { KubeObject, Manifest } from "../../../kube/objects.ts";
+import type { KubeObject, Manifest } from "../../../kube/index.ts";
 import { disruptionBudget as budget, namespaceObject, service } from "../../../manifests/index.ts";
 import type { Platform } from "./platform.ts";
 import { controllerLabel, controllerPort } from "./workloads.ts";

@@ -1,6 +1,6 @@
-import { HOST, apartFrom, daemonSet, deployment, unlessEmpty, when } from "../../../manifests/index.ts";
+import { tlsFlags, type TlsSettings } from "../../../imports/index.ts";
+import { apartFrom, daemonSet, deployment, HOST, unlessEmpty, when } from "../../../manifests/index.ts";
 import type { DaemonSet, Deployment } from "../../../manifests/index.ts";
-import { tlsFlags, type TlsSettings } from "../../../imports/tls-settings.ts";
 import { CONTROLLER_ACCOUNT, DefaultManagedNamespace, NODE_MANAGER_ACCOUNT } from "../names.ts";
 import type { Deployable, Platform, Program } from "./platform.ts";
 import { hostPod, injectorImage, type PodValues } from "./pod.ts";

@@ -1,12 +1,10 @@
 // Reads, from OpenShift's configuration objects, each input that the imports leave out.
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { Infrastructure } from "../../../../schemas/cloud-controller-manager/types.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import { sameVersion } from "../../../imports/version.ts";
-import { configMapRef, describeRef, type ObjectRef } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ProxySettings } from "../../../manifests/proxy-env.ts";
-import { ianaCipherSuites, TLS_PROFILES, TLS_VERSIONS, type TlsSettings } from "../../../imports/tls-settings.ts";
+import { ianaCipherSuites, sameVersion, TLS_PROFILES, TLS_VERSIONS } from "../../../imports/index.ts";
+import type { Findings, TlsSettings } from "../../../imports/index.ts";
+import { configMapRef, describeRef, type ClusterReader, type ObjectRef } from "../../../kube/index.ts";
+import type { ProxySettings } from "../../../manifests/index.ts";
 import { checkInfrastructure } from "../settings/infrastructure.ts";
 import { MANAGED_CLOUD_CONFIG_MAP, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";
 import { TRUST_BUNDLE_KEY } from "../names.ts";

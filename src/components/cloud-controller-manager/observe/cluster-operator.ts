@@ -1,6 +1,5 @@
-import type { Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import type { Condition } from "../../../operation/interface/conditions.ts";
+import type { ClusterReader, Live } from "../../../kube/index.ts";
+import type { Condition } from "../../../operation/index.ts";
 import { NAME } from "../names.ts";
 
 export const clusterOperatorRef = { apiVersion: "config.openshift.io/v1", kind: "ClusterOperator", name: NAME };

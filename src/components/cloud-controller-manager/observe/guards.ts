@@ -1,8 +1,5 @@
-import { deploymentRef, describeRef, secretRef } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { Refusal, WrongCluster } from "../../../operation/refusal.ts";
-import { hostedCluster, readClusterUid } from "../../../operation/interface/hosted-cluster.ts";
+import { deploymentRef, describeRef, secretRef, type ClusterReader } from "../../../kube/index.ts";
+import { hostedCluster, readClusterUid, Refusal, WrongCluster, type ObserveContext } from "../../../operation/index.ts";
 import { BLOCK, NAME, OPERATOR_NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { State } from "../state.ts";

@@ -1,11 +1,8 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Infrastructure } from "../../../../schemas/cloud-controller-manager/types.ts";
-import type { TlsSettings } from "../../../imports/tls-settings.ts";
-import { secretRef, type Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { hostedCluster } from "../../../operation/interface/hosted-cluster.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
+import type { TlsSettings } from "../../../imports/index.ts";
+import { secretRef, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { hostedCluster, type ClusterRef, type ObserveContext } from "../../../operation/index.ts";
 import type { Platform } from "../objects/platform.ts";
 import type { Settings } from "../settings/index.ts";
 import { checkCredentials, platformFor } from "../settings/infrastructure.ts";

@@ -1,9 +1,7 @@
 import { isIP } from "node:net";
 import type { Imports } from "../../../../schemas/cloud-controller-manager/types.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import type { Descriptor, Input } from "../../../imports/format.ts";
-import { imageReference } from "../../../imports/registry-overrides.ts";
-import { ianaCipherSuites, TLS_PROFILES, type TlsSettings } from "../../../imports/tls-settings.ts";
+import { ianaCipherSuites, imageReference, TLS_PROFILES } from "../../../imports/index.ts";
+import type { Descriptor, Findings, Input, TlsSettings } from "../../../imports/index.ts";
 import { checkCredentials, checkInfrastructure, platformFor } from "./infrastructure.ts";
 import { BLOCK, CLOUD_CA_KEY, CLOUD_CONFIG_KEY, ENDPOINTS_KEY } from "../names.ts";
 import { OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";

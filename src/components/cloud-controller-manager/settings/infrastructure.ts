@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { Infrastructure } from "../../../../schemas/cloud-controller-manager/types.ts";
-import type { FieldPath, Findings } from "../../../imports/findings.ts";
+import type { FieldPath, Findings } from "../../../imports/index.ts";
 import { BLOCK } from "../names.ts";
 import { report, type Origin } from "./origin.ts";
 import type { Platform } from "../objects/platform.ts";

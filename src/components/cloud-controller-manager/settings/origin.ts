@@ -1,7 +1,7 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import type { FieldPath, Findings } from "../../../imports/findings.ts";
-import { describeRef, type ObjectRef } from "../../../kube/objects.ts";
-import type { ProxySettings } from "../../../manifests/proxy-env.ts";
+import type { FieldPath, Findings } from "../../../imports/index.ts";
+import { describeRef, type ObjectRef } from "../../../kube/index.ts";
+import type { ProxySettings } from "../../../manifests/index.ts";
 import { BLOCK } from "../names.ts";
 
 /** Where an input came from: a field of the imports, or the object that was read because that field is absent. */

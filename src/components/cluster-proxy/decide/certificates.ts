@@ -1,9 +1,8 @@
-import { planRotation, signs } from "../../../credentials/index.ts";
+import { planRotation, signs, storedPair } from "../../../credentials/index.ts";
 import type { AuthorityRow, ChainPlan, LeafRow, Report, TrustStep } from "../../../credentials/index.ts";
-import type { Findings } from "../../../imports/findings.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { requireChain, requireLeaf } from "../../../operation/index.ts";
 import { bundleOf, fingerprint, parseCertificate, parseCertificates, type Pair } from "../../../pki/index.ts";
-import { storedPair } from "../../../credentials/stored-pair.ts";
-import { requireChain, requireLeaf } from "../../../operation/interface/planner.ts";
 import type { LiveProxy } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 import type { State } from "../state.ts";

@@ -1,5 +1,5 @@
-import { refKey } from "../../../kube/objects.ts";
-import type { Outcome, Task } from "../../../operation/plan.ts";
+import { refKey } from "../../../kube/index.ts";
+import type { Outcome, Task } from "../../../operation/index.ts";
 import type { State } from "../state.ts";
 
 const KINDS = ["ServiceAccount", "Service", "Secret", "Role", "RoleBinding", "Deployment"];

@@ -1,5 +1,5 @@
-import type { Findings } from "../../../imports/findings.ts";
-import type { Plan } from "../../../operation/plan.ts";
+import type { Findings } from "../../../imports/index.ts";
+import type { Plan } from "../../../operation/index.ts";
 import { addressOf } from "../objects/index.ts";
 import { refuseManagedSecret, refuseToOverwrite } from "../observe/guards.ts";
 import type { Observed } from "../observe/index.ts";

@@ -1,11 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Exports } from "../../../../schemas/cluster-proxy/types.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import type { Live } from "../../../kube/objects.ts";
-import { selects } from "../../../kube/selector.ts";
-import { inRuntime } from "../../../operation/desired.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { condition, mergeConditions } from "../../../operation/interface/conditions.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { selects, type Live } from "../../../kube/index.ts";
+import { condition, inRuntime, mergeConditions, type Desired } from "../../../operation/index.ts";
 import { BLOCK, RESOLVER } from "../names.ts";
 import type { Route } from "../objects/agent.ts";
 import type { Exposure, ManagedClusterSet, Resolver, Resolvers, ResolverSpec } from "../observe/resolvers.ts";

@@ -1,14 +1,9 @@
 import type { AuthorityRow } from "../../../credentials/index.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import { describeRef, type OwnerReference } from "../../../kube/objects.ts";
-import { encodeData } from "../../../kube/secret-data.ts";
-import { ownedBy, secret } from "../../../manifests/objects.ts";
-import { inRuntime } from "../../../operation/desired.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { Refusal } from "../../../operation/refusal.ts";
+import { issueOptions, pairOf, readFromSecret, type Findings } from "../../../imports/index.ts";
+import { describeRef, encodeData, type OwnerReference } from "../../../kube/index.ts";
+import { ownedBy, secret } from "../../../manifests/index.ts";
+import { inRuntime, Refusal, type Desired } from "../../../operation/index.ts";
 import { DAY_MS, fingerprint, parseCertificate, type Pair } from "../../../pki/index.ts";
-import { issueOptions } from "../../../imports/supplied/issue-options.ts";
-import { pairOf, readFromSecret } from "../../../imports/supplied/index.ts";
 import { BLOCK, PROXY_SUBJECT, SERVER_CA_SECRET } from "../names.ts";
 import type { LiveProxy } from "../observe/index.ts";
 import { SIGNER_FIELD, type SignerSecret } from "../observe/signer-secret.ts";

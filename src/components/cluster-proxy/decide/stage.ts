@@ -1,10 +1,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import type { Phase } from "../../../credentials/index.ts";
-import { deploymentRef } from "../../../kube/objects.ts";
-import type { LiveObjects, Stage, Task, Wave } from "../../../operation/plan.ts";
-import { inRuntime, inHosted } from "../../../operation/desired.ts";
-import { namespaceObject } from "../../../manifests/objects.ts";
-import { desiredCrds } from "../../../manifests/crds.ts";
+import { deploymentRef } from "../../../kube/index.ts";
+import { desiredCrds, namespaceObject } from "../../../manifests/index.ts";
+import { inHosted, inRuntime, type LiveObjects, type Stage, type Task, type Wave } from "../../../operation/index.ts";
 import { desiredSignerSecret } from "./self-signer.ts";
 import { exportsOf } from "../exports.ts";
 import { configurationConditions, configurationStatus, type Expiries } from "./status.ts";

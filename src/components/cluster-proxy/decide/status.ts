@@ -1,8 +1,6 @@
-import { inRuntime } from "../../../operation/desired.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { PkiError, attempt, expiryOf, formatTime, normalisePair } from "../../../pki/index.ts";
-import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
-import { storedPair } from "../../../credentials/stored-pair.ts";
+import { storedPair } from "../../../credentials/index.ts";
+import { condition, inRuntime, mergeConditions, type Condition, type Desired } from "../../../operation/index.ts";
+import { attempt, expiryOf, formatTime, normalisePair, PkiError } from "../../../pki/index.ts";
 import { CONFIGURATION_KIND, PROXY_API } from "../names.ts";
 import type { LiveProxy } from "../observe/index.ts";
 import type { LeafId } from "../settings/leaves.ts";

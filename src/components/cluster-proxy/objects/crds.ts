@@ -1,4 +1,4 @@
-import { ANY_OBJECT, TEXT, listOf, objectOf, type CrdFacts } from "../../../manifests/index.ts";
+import { ANY_OBJECT, listOf, objectOf, TEXT, type CrdFacts } from "../../../manifests/index.ts";
 import { CONFIGURATION_KIND, PROXY_GROUP, RESOLVER_KIND } from "../names.ts";
 
 const texts = listOf(TEXT);

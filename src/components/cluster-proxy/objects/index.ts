@@ -1,11 +1,10 @@
 import type { V1Secret, V1Service } from "@kubernetes/client-node";
 import type { TrustStep } from "../../../credentials/index.ts";
-import { refOf, type KubeObject, type Manifest, type OwnerReference } from "../../../kube/objects.ts";
-import { NOT_YET_KNOWN, type Desired, type LiveObjects } from "../../../operation/plan.ts";
+import type { TlsSettings } from "../../../imports/index.ts";
+import { refOf, type KubeObject, type Manifest, type OwnerReference } from "../../../kube/index.ts";
+import { ownedBy, ownerReference, secret, serviceAccount } from "../../../manifests/index.ts";
+import { inHosted, inRuntime, NOT_YET_KNOWN, type Desired, type LiveObjects } from "../../../operation/index.ts";
 import { bundleOf, expiryOf } from "../../../pki/index.ts";
-import { inRuntime, inHosted } from "../../../operation/desired.ts";
-import { ownedBy, ownerReference, secret, serviceAccount } from "../../../manifests/objects.ts";
-import type { TlsSettings } from "../../../imports/tls-settings.ts";
 import { leavesOf, type LeafId } from "../settings/leaves.ts";
 import type { Certificates } from "../decide/certificates.ts";
 import type { Expiries } from "../decide/status.ts";

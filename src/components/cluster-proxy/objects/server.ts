@@ -1,7 +1,6 @@
-import { digestOf } from "../../../kube/json.ts";
-import type { KubeObject } from "../../../kube/objects.ts";
+import { tlsFlags, type TlsSettings } from "../../../imports/index.ts";
+import { digestOf, type KubeObject } from "../../../kube/index.ts";
 import { boundRole, groupSubject, mount, rule, serviceAccount, type Secret } from "../../../manifests/index.ts";
-import { tlsFlags, type TlsSettings } from "../../../imports/tls-settings.ts";
 import type { Block, Configuration } from "../settings/model.ts";
 import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";
 import { SERVER_LABELS, innerService } from "./services.ts";

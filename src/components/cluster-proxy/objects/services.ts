@@ -1,5 +1,4 @@
-import type { Live, ObjectMeta } from "../../../kube/objects.ts";
-import type { Readiness } from "../../../kube/readiness.ts";
+import type { Live, ObjectMeta, Readiness } from "../../../kube/index.ts";
 import { service, unlessEmpty, withoutUnset, type Service } from "../../../manifests/index.ts";
 import type { Configuration } from "../settings/model.ts";
 import { AGENT_PORT, COMPONENT_LABEL, PROXY_PORT } from "../names.ts";

@@ -1,7 +1,7 @@
-import type { ObjectMeta } from "../../../kube/objects.ts";
+import { overrideRegistry } from "../../../imports/index.ts";
+import type { ObjectMeta } from "../../../kube/index.ts";
 import { deployment, literal, unlessEmpty } from "../../../manifests/index.ts";
 import type { Container, Deployment, Labels } from "../../../manifests/index.ts";
-import { overrideRegistry } from "../../../imports/registry-overrides.ts";
 import type { Block } from "../settings/model.ts";
 import { SERVICE_ACCOUNT } from "../names.ts";
 

@@ -1,7 +1,5 @@
-import { expiriesOf } from "../../../credentials/index.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { Credential } from "../../../operation/plan.ts";
-import { storedPair } from "../../../credentials/stored-pair.ts";
+import { expiriesOf, storedPair } from "../../../credentials/index.ts";
+import type { Credential, ObserveContext } from "../../../operation/index.ts";
 import type { Settings } from "../settings/index.ts";
 import { leavesOf } from "../settings/leaves.ts";
 import type { State } from "../state.ts";

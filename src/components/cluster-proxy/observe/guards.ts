@@ -1,12 +1,7 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { installationOf } from "../../../kube/marks.ts";
-import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import { secretText } from "../../../kube/secret-data.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { Refusal } from "../../../operation/refusal.ts";
-import { readClusterUid, trustsNoneOf } from "../../../operation/interface/hosted-cluster.ts";
-import { managerOf } from "../../../imports/supplied/secret-origin.ts";
+import { managerOf } from "../../../imports/index.ts";
+import { describeRef, installationOf, refOf, secretText, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { readClusterUid, Refusal, trustsNoneOf, type ObserveContext } from "../../../operation/index.ts";
 import type { Configuration } from "../settings/model.ts";
 import { saysTheSame, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import { AGENT_CA_SECRET, BLOCK, CONFIGURATION_KIND, SERVER_CA_SECRET } from "../names.ts";

@@ -1,9 +1,8 @@
 import type { V1ConfigMap, V1Deployment, V1Secret, V1Service } from "@kubernetes/client-node";
-import { InputError } from "../../../imports/findings.ts";
-import { configMapRef, deploymentRef, describeRef, refOf, secretRef, type Live } from "../../../kube/objects.ts";
-import { secretText } from "../../../kube/secret-data.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { isListed } from "../../../operation/interface/ownership.ts";
+import { InputError } from "../../../imports/index.ts";
+import { configMapRef, deploymentRef, describeRef, refOf, secretRef, secretText } from "../../../kube/index.ts";
+import type { Live } from "../../../kube/index.ts";
+import { isListed, type ObserveContext } from "../../../operation/index.ts";
 import { BLOCK, SERVER_CA_SECRET } from "../names.ts";
 import { loadBalancerService } from "../objects/services.ts";
 import type { Settings } from "../settings/index.ts";

@@ -1,9 +1,6 @@
 import type { V1LabelSelector } from "@kubernetes/client-node";
-import type { Live } from "../../../kube/objects.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { Refusal } from "../../../operation/refusal.ts";
-import type { Condition } from "../../../operation/interface/conditions.ts";
-import { isListed } from "../../../operation/interface/ownership.ts";
+import type { Live } from "../../../kube/index.ts";
+import { isListed, Refusal, type Condition, type ObserveContext } from "../../../operation/index.ts";
 import { BLOCK, RESOLVER } from "../names.ts";
 import { isDnsLabel } from "../settings/check.ts";
 import type { Block } from "../settings/model.ts";

@@ -1,10 +1,8 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { Findings } from "../../../imports/findings.ts";
-import { secretRef, type Live, type ObjectRef, type OwnerReference } from "../../../kube/objects.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
+import { Findings, readFromSecret, type Supplied } from "../../../imports/index.ts";
+import { secretRef, type Live, type ObjectRef, type OwnerReference } from "../../../kube/index.ts";
+import { isListed, type ObserveContext } from "../../../operation/index.ts";
 import { fingerprint } from "../../../pki/index.ts";
-import { isListed } from "../../../operation/interface/ownership.ts";
-import { readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
 import { BLOCK, CONFIGURATION_KIND } from "../names.ts";
 import type { Block } from "../settings/model.ts";
 import type { State } from "../state.ts";

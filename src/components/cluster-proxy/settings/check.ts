@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import type { FieldPath } from "../../../imports/findings.ts";
+import type { FieldPath } from "../../../imports/index.ts";
 import { AGENT_CA_SECRET, AGENT_CLIENT_SECRET, DEFAULTS, PROXY_PORT } from "../names.ts";
 import { SERVER_CA_SECRET, STATE_SECRET, USER_SERVER_SECRET } from "../names.ts";
 import type { Block, Configuration, Declared, Entrypoint } from "./model.ts";

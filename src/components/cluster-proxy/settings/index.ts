@@ -1,11 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Imports } from "../../../../schemas/cluster-proxy/types.ts";
-import type { Input } from "../../../imports/format.ts";
-import { formatImage } from "../../../imports/image.ts";
-import { checkPickedVersion, versionToDeploy } from "../../../imports/version.ts";
-import { readInline, type Supplied } from "../../../imports/supplied/index.ts";
-import type { TlsSettings } from "../../../imports/tls-settings.ts";
-import { readBundle } from "../../../imports/supplied/trust-bundle.ts";
+import { checkPickedVersion, formatImage, readBundle, readInline, versionToDeploy } from "../../../imports/index.ts";
+import type { Input, Supplied, TlsSettings } from "../../../imports/index.ts";
 import { checkConfiguration, checkServiceName, type Report } from "./check.ts";
 import type { Block, Configuration, Declared } from "./model.ts";
 import { declaredBy } from "./resource.ts";

@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
-import { secretRef, type ObjectRef } from "../../../kube/objects.ts";
-import type { ClusterName } from "../../../operation/plan.ts";
+import { issueOptions } from "../../../imports/index.ts";
+import { secretRef, type ObjectRef } from "../../../kube/index.ts";
+import type { ClusterName } from "../../../operation/index.ts";
 import { DAY_MS, type LeafSpec } from "../../../pki/index.ts";
-import { issueOptions } from "../../../imports/supplied/issue-options.ts";
 import type { Block, Configuration } from "./model.ts";
 import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
 

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { formatPath, type FieldPath, type Findings } from "../../../imports/findings.ts";
-import { parseImage } from "../../../imports/image.ts";
-import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "../../../kube/objects.ts";
-import type { Condition } from "../../../operation/interface/conditions.ts";
+import { formatPath, parseImage, type FieldPath, type Findings } from "../../../imports/index.ts";
+import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "../../../kube/index.ts";
+import type { Condition } from "../../../operation/index.ts";
 import { AGENT_PORT, BLOCK, CONFIGURATION_KIND, DEFAULTS, PROXY_API } from "../names.ts";
 import { checkConfiguration, type Report } from "./check.ts";
 import type { Block, Configuration, Declared } from "./model.ts";

@@ -1,7 +1,6 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
-import { TLS_VERSIONS, ianaCipherSuites, type TlsSettings } from "../../../imports/tls-settings.ts";
+import { ianaCipherSuites, TLS_VERSIONS, type Findings, type TlsSettings } from "../../../imports/index.ts";
+import { describeRef, refOf, type Live } from "../../../kube/index.ts";
 import { BLOCK } from "../names.ts";
 
 export const TLS_PROFILE = "ocm-tls-profile";

@@ -1,4 +1,4 @@
-import type { Findings } from "../../../imports/findings.ts";
+import type { Findings } from "../../../imports/index.ts";
 import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 import type { Restored } from "./credentials/restore.ts";

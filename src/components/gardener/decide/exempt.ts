@@ -1,5 +1,5 @@
-import { pluralOf } from "../../../kube/kinds.ts";
-import type { Desired } from "../../../operation/plan.ts";
+import { pluralOf } from "../../../kube/index.ts";
+import type { Desired } from "../../../operation/index.ts";
 import { ANY_HASH, type Exempt } from "../objects/material.ts";
 import { NAMESPACE, STATE_NAME } from "../names.ts";
 import { OPTIONAL_FILES } from "../observe/former/objects.ts";

@@ -1,7 +1,6 @@
 import { reportOf } from "../../../credentials/index.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import type { Plan } from "../../../operation/plan.ts";
-import { checkClient } from "../../../operation/interface/supplied-checks.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { checkClient, type Plan } from "../../../operation/index.ts";
 import { ROLES } from "../names.ts";
 import { deployedRoles } from "../objects/index.ts";
 import type { Observed } from "../observe/index.ts";

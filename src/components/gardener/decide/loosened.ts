@@ -1,7 +1,5 @@
-import { tryParseDuration } from "../../../imports/duration.ts";
-import type { FieldPath } from "../../../imports/findings.ts";
-import { valueAt } from "../../../imports/document/field-access.ts";
-import { flagOf } from "../observe/installation.ts";
+import { tryParseDuration, valueAt, type FieldPath } from "../../../imports/index.ts";
+import { flagOf } from "../../../kube/index.ts";
 import { configurationPath } from "../settings/index.ts";
 import type { DecideContext } from "./context.ts";
 

@@ -1,21 +1,17 @@
-import { afterRun, withProgress } from "../../../credentials/encryption/state.ts";
-import { mapSteps, stageTitles, writtenBack, stepAt, type Steps } from "../../../credentials/index.ts";
-import type { ServerStep } from "../../../credentials/index.ts";
-import type { Stage } from "../../../operation/plan.ts";
+import { afterRun, mapSteps, stageTitles, stepAt, withProgress, writtenBack } from "../../../credentials/index.ts";
+import type { ServerStep, Steps } from "../../../credentials/index.ts";
+import { rewriteTask, writeBacks, type EncryptionStep, type Stage } from "../../../operation/index.ts";
 import type { Material } from "../objects/material.ts";
 import { apiServiceNames } from "../settings/versions.ts";
 import type { GardenRecord } from "../state/record.ts";
 import type { Chain, GardenerState, Server } from "../state/index.ts";
-import { rewriteTask } from "../../../operation/interface/rewrite.ts";
 import type { AccessDecision, Subjects } from "./credentials/access.ts";
 import type { CertificateDecision } from "./credentials/certificates.ts";
 import type { DecideContext } from "./context.ts";
-import type { EncryptionStep } from "../../../operation/interface/encryption.ts";
 import { exportsOf, fingerprintsOf } from "../exports.ts";
 import { suppliedFor } from "./credentials/chain.ts";
 import { wavesOf } from "./waves.ts";
 import { workloadIdentityRecord } from "./credentials/workload-identity.ts";
-import { writeBacks } from "../../../operation/interface/write-back.ts";
 
 type Installed = NonNullable<GardenerState["installed"]>;
 

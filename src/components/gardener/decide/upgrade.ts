@@ -1,7 +1,7 @@
 import compare from "semver/functions/compare.js";
 import minorOf from "semver/functions/minor.js";
-import { releaseOf } from "../../../imports/version.ts";
-import { Refusal } from "../../../operation/refusal.ts";
+import { releaseOf } from "../../../imports/index.ts";
+import { Refusal } from "../../../operation/index.ts";
 import { ROLES, workloadName } from "../names.ts";
 import type { LiveVersions } from "../observe/versions.ts";
 import { gardenKubernetesMinors, OLDEST_RUNTIME_MINOR, type GardenerVersion } from "../settings/versions.ts";

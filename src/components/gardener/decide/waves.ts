@@ -1,16 +1,10 @@
-import type { V1Service } from "@kubernetes/client-node";
-import {
-  NOT_YET_KNOWN,
-  type Desired,
-  type LiveObjects,
-  type ClusterRef,
-  type Task,
-  type Wave,
-} from "../../../operation/plan.ts";
-import type { Material } from "../objects/material.ts";
-import { ACCESS_REVIEW_BINDING, NAMESPACE, workloadName, type Role } from "../names.ts";
-import * as objects from "../objects/index.ts";
 import { when } from "../../../manifests/index.ts";
+import { ACCESS_REVIEW_BINDING, NOT_YET_KNOWN } from "../../../operation/index.ts";
+import type { ClusterRef, Desired, LiveObjects, Task, Wave } from "../../../operation/index.ts";
+import type { V1Service } from "@kubernetes/client-node";
+import type { Material } from "../objects/material.ts";
+import { NAMESPACE, workloadName, type Role } from "../names.ts";
+import * as objects from "../objects/index.ts";
 import { clusterBindingRef } from "../observe/confinement.ts";
 import { EXECUTOR_WEBHOOKS, webhooksRef } from "../observe/former/keys.ts";
 import { apiServiceRef } from "../observe/installation.ts";

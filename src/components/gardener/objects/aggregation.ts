@@ -1,8 +1,7 @@
 import { isIPv6 } from "node:net";
-import type { Desired } from "../../../operation/plan.ts";
+import { toYaml } from "../../../imports/index.ts";
 import { configMap, service, when } from "../../../manifests/index.ts";
-import { inVirtualGarden } from "../../../operation/desired.ts";
-import { toYaml } from "../../../imports/document/yaml.ts";
+import { inVirtualGarden, type Desired } from "../../../operation/index.ts";
 import type { Material } from "./material.ts";
 import { GARDENER_INFO, NAMESPACE, SERVICE_PORT, roleLabels, workloadName } from "../names.ts";
 import type { Settings } from "../settings/model.ts";

@@ -1,7 +1,6 @@
 export { accounts, tokenSecrets } from "./rbac/accounts.ts";
 export { apiServices, gardenEndpoint, gardenerInfo } from "./aggregation.ts";
 export { keptSecrets } from "./api-server/keys.ts";
-export { VPA } from "./programs/autoscalers.ts";
 export { domainSecrets, keptDomainSecret, landscapeSecrets } from "./landscape-secrets.ts";
 export { namespaces } from "./namespaces.ts";
 export { deployedRoles } from "./metadata.ts";

@@ -1,8 +1,8 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { Imports } from "../../../../schemas/gardener/types.ts";
-import type { Live, ObjectMeta } from "../../../kube/objects.ts";
-import type { Desired } from "../../../operation/plan.ts";
+import type { Live, ObjectMeta } from "../../../kube/index.ts";
 import { secret } from "../../../manifests/index.ts";
+import type { Desired } from "../../../operation/index.ts";
 import type { Material } from "./material.ts";
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/model.ts";

@@ -1,5 +1,5 @@
-import type { KubeObject, ObjectMeta } from "../../../kube/objects.ts";
-import type { Desired } from "../../../operation/plan.ts";
+import type { KubeObject, ObjectMeta } from "../../../kube/index.ts";
+import type { Desired } from "../../../operation/index.ts";
 import { NAMESPACE, ROLES, roleLabels, workloadName, type Role } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 

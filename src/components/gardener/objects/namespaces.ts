@@ -1,5 +1,5 @@
-import type { Desired } from "../../../operation/plan.ts";
 import { namespaceObject } from "../../../manifests/index.ts";
+import type { Desired } from "../../../operation/index.ts";
 import { NAMESPACE, PUBLIC_NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
 import { inGarden } from "./metadata.ts";

@@ -1,9 +1,8 @@
 import type { V1Secret, V1Service } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import { secretRef } from "../../../kube/objects.ts";
-import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
-import { checkTokens, type LiveToken } from "../../../operation/interface/tokens.ts";
+import { kubeconfigContents } from "../../../credentials/index.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { secretRef, type ClusterReader } from "../../../kube/index.ts";
+import { checkTokens, type LiveToken } from "../../../operation/index.ts";
 import { kubeconfigSecret, NAMESPACE, tokenSecretName, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import { readSecretKey } from "./mounted-files.ts";

@@ -1,8 +1,6 @@
 import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import { installationOf } from "../../../kube/marks.ts";
-import type { Live, ObjectRef } from "../../../kube/objects.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { isListed } from "../../../operation/interface/ownership.ts";
+import { installationOf, type Live, type ObjectRef } from "../../../kube/index.ts";
+import { isListed, type ObserveContext } from "../../../operation/index.ts";
 import { ADOPTED_SETTING, BOOTSTRAPPER_ROLE, SEEDS_ROLE } from "../names.ts";
 import type { Confinement, Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";

@@ -1,7 +1,6 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { installationOf } from "../../../kube/marks.ts";
-import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
+import { describeRef, installationOf, refOf, type Live } from "../../../kube/index.ts";
+import type { ObserveContext } from "../../../operation/index.ts";
 import { NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";

@@ -1,12 +1,9 @@
-import { expiriesOf, servedChain, type FoundCertificate, type StoredCertificate } from "../../../credentials/index.ts";
-import type { StoredChain } from "../../../credentials/index.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { Credential } from "../../../operation/plan.ts";
-import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
+import { expiriesOf, kubeconfigContents, servedChain, tokenCredential } from "../../../credentials/index.ts";
+import type { FoundCertificate, StoredCertificate, StoredChain } from "../../../credentials/index.ts";
+import type { Credential, ObserveContext } from "../../../operation/index.ts";
 import { kubeconfigSecret, PROGRAM_NAMES, ROLES, tokenName } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState, Server, Chain } from "../state/index.ts";
-import { tokenCredential } from "../../../credentials/token.ts";
 import { readSecretKey } from "./mounted-files.ts";
 
 function ofServer(server: Server, stored: StoredChain<Chain> | undefined): FoundCertificate[] {

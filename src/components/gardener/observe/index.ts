@@ -1,14 +1,11 @@
 import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import type { Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
+import type { ClusterReader, Live } from "../../../kube/index.ts";
+import { VPA } from "../../../manifests/index.ts";
+import type { ClusterRef, LiveToken, ObserveContext } from "../../../operation/index.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, ROLES, type Role } from "../names.ts";
-import { VPA } from "../objects/index.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";
 import { observeAddress, observeToken, type GardenAddress } from "./access.ts";
-import { type LiveToken } from "../../../operation/interface/tokens.ts";
 import { observeConfinement, type LiveConfinement } from "./confinement.ts";
 import { observeKeptDomains } from "./dropped-domains.ts";
 import { EXECUTOR_WEBHOOKS, observeFormerKeys, webhooksRef, type FormerKeys } from "./former/keys.ts";

@@ -1,9 +1,7 @@
+import { conditionOf, configMapRef, deploymentRef, describeRef, flagOf, refOf } from "../../../kube/index.ts";
+import type { ClusterReader, Live, ObjectRef } from "../../../kube/index.ts";
+import { Refusal, type ObserveContext } from "../../../operation/index.ts";
 import type { V1APIService, V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
-import { configMapRef, deploymentRef, describeRef, refOf, type Live, type ObjectRef } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import { conditionOf } from "../../../kube/readiness.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { Refusal } from "../../../operation/refusal.ts";
 import { NAMESPACE, ROLES, workloadName, type Role } from "../names.ts";
 import { readRecord, RECORD, type GardenRecord } from "../state/record.ts";
 import type { Settings } from "../settings/index.ts";
@@ -38,15 +36,6 @@ export function gardenOf({ runtime, clusters }: ObserveContext<GardenerState>): 
 
 export function topologyOf({ garden }: Settings): GardenerState["topology"] {
   return garden === "garden" ? "virtual" : "single";
-}
-
-/** The value of a flag of the Deployment's program. The 2022 executor put flags into `command`. */
-export function flagOf(deployment: Live<V1Deployment> | undefined, name: string): string | undefined {
-  const { command = [], args = [] } = deployment?.spec?.template.spec?.containers[0] ?? {};
-  const words = [...command, ...args];
-  const index = words.findLastIndex((word) => word === `--${name}` || word.startsWith(`--${name}=`));
-  const value = words[index] === `--${name}` ? words[index + 1] : words[index]?.slice(name.length + 3);
-  return value?.replaceAll("$$", "$");
 }
 
 function refuseOperator({ deployments, coreApi }: Installation): void {

@@ -1,9 +1,6 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { describeRef, refOf, secretRef, type Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
-import { Refusal } from "../../../operation/refusal.ts";
+import { describeRef, refOf, secretRef, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { Refusal, type ClusterRef, type ObserveContext } from "../../../operation/index.ts";
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";

@@ -1,17 +1,8 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import type { FieldPath } from "../../../imports/findings.ts";
-import { secretText } from "../../../kube/secret-data.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { ClusterRef } from "../../../operation/plan.ts";
-import { secretRef } from "../../../kube/objects.ts";
-import { readReferencedClient } from "../../../imports/supplied/client-pair.ts";
-import {
-  readReferenced,
-  readSecret,
-  type ReferencingField,
-  type SecretReference,
-  type Supplied,
-} from "../../../imports/supplied/index.ts";
+import { readReferenced, readReferencedClient, readSecret } from "../../../imports/index.ts";
+import type { FieldPath, ReferencingField, SecretReference, Supplied } from "../../../imports/index.ts";
+import { secretRef, secretText } from "../../../kube/index.ts";
+import type { ClusterRef, ObserveContext } from "../../../operation/index.ts";
 import { NAMESPACE, type Role } from "../names.ts";
 import { configurationPath, PROGRAM_FIELDS, type InlineCertificates, type Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";

@@ -1,6 +1,4 @@
-import { hasStatus } from "../../../kube/errors.ts";
-import type { Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
+import { hasStatus, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { CORE_VERSION } from "./landscape.ts";
 
 export interface Seed {

@@ -1,11 +1,9 @@
 import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
 import compare from "semver/functions/compare.js";
 import parse from "semver/functions/parse.js";
-import { parseImage } from "../../../imports/image.ts";
-import { contradicts, plainVersion, releaseOf } from "../../../imports/version.ts";
-import { configMapRef, describeRef, refOf, type Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import { deploymentReadiness } from "../../../kube/readiness.ts";
+import { contradicts, parseImage, plainVersion, releaseOf } from "../../../imports/index.ts";
+import { configMapRef, deploymentReadiness, describeRef, refOf } from "../../../kube/index.ts";
+import type { ClusterReader, Live } from "../../../kube/index.ts";
 import { GARDENER_INFO, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import { has, SETTINGS_API } from "../settings/versions.ts";

@@ -1,12 +1,8 @@
 import type { Ca, Tls } from "../../../../schemas/types.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import type { ClusterName } from "../../../operation/plan.ts";
+import { readDuration, readInline, readInlineClient, type Findings, type Supplied } from "../../../imports/index.ts";
+import { checkAuthority, checkClient, checkLeaf, type ClusterName } from "../../../operation/index.ts";
 import { authorityProblems } from "../../../pki/index.ts";
-import { readInlineClient } from "../../../imports/supplied/client-pair.ts";
-import { checkClient, checkAuthority, checkLeaf } from "../../../operation/interface/supplied-checks.ts";
-import { readInline, type Supplied } from "../../../imports/supplied/index.ts";
 import { NAMESPACE, workloadName, type Role } from "../names.ts";
-import { readDuration } from "../../../imports/kubernetes/durations.ts";
 import { configurationPath, type GardenerInput, type InlineCertificates, type Settings } from "./model.ts";
 
 /** The name that the garden's kube-apiserver checks in a program's certificate. */

@@ -1,5 +1,5 @@
 import type { Imports } from "../../../../schemas/gardener/types.ts";
-import type { ImportsFormat, Input } from "../../../imports/format.ts";
+import type { ImportsFormat, Input } from "../../../imports/index.ts";
 import type { Role } from "../names.ts";
 import type { GardenerVersion } from "./versions.ts";
 import { readAccess } from "./programs/access.ts";

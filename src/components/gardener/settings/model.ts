@@ -1,12 +1,9 @@
 import type { ControllerManagerDeployment, Imports } from "../../../../schemas/gardener/types.ts";
-import type { FieldPath } from "../../../imports/findings.ts";
-import type { Image, Input } from "../../../imports/format.ts";
-import type { ClusterName } from "../../../operation/plan.ts";
-import type { ClientMaterial } from "../../../imports/supplied/client-pair.ts";
-import type { SecretReference, Supplied } from "../../../imports/supplied/index.ts";
+import type { EncryptionConfiguration } from "../../../credentials/index.ts";
+import type { ClientMaterial, FieldPath, Image, Input, SecretReference, Supplied } from "../../../imports/index.ts";
+import type { ClusterName } from "../../../operation/index.ts";
 import type { Role } from "../names.ts";
 import type { GardenerVersion } from "./versions.ts";
-import type { EncryptionConfiguration } from "../../../credentials/encryption/configuration.ts";
 
 export type GardenerInput = Input<Imports>;
 

@@ -1,7 +1,14 @@
-import type { Image } from "../../../imports/format.ts";
-import { formatImage, parseImage } from "../../../imports/image.ts";
-import { contradicts, isVersion, plainVersion, releaseOf, versionToDeploy } from "../../../imports/version.ts";
-import { imageReference } from "../../../imports/registry-overrides.ts";
+import {
+  contradicts,
+  formatImage,
+  imageReference,
+  isVersion,
+  parseImage,
+  plainVersion,
+  releaseOf,
+  versionToDeploy,
+} from "../../../imports/index.ts";
+import type { Image } from "../../../imports/index.ts";
 import { ROLES, type Role } from "../names.ts";
 import { SUPPORTED_MINORS, type GardenerVersion } from "./versions.ts";
 import { PROGRAM_FIELDS, type GardenerInput, type ImageReferences } from "./model.ts";

@@ -1,4 +1,4 @@
-import type { Spelling } from "../../../imports/format.ts";
+import type { Spelling } from "../../../imports/index.ts";
 import { configurationPath } from "./model.ts";
 
 const apiServer = (...path: string[]) => configurationPath("apiserver", ...path);

@@ -1,4 +1,4 @@
-import { isServiceAddress, isPlainUrl } from "../../../imports/kubernetes/addresses.ts";
+import { isPlainUrl, isServiceAddress } from "../../../imports/index.ts";
 import type { GardenerInput } from "./model.ts";
 
 /** The Target itself is checked where it is resolved. */

@@ -1,7 +1,7 @@
 import type { RbacV1Subject } from "@kubernetes/client-node";
-import type { EncryptionState } from "../../../credentials/encryption/state.ts";
 import type {
   ChainRotation,
+  EncryptionState,
   SigningKeys,
   StoredCertificate,
   StoredChain,

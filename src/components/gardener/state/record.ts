@@ -1,7 +1,7 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { configMapRef, describeRef, type Manifest } from "../../../kube/objects.ts";
-import { Refusal } from "../../../operation/refusal.ts";
-import { configMap } from "../../../manifests/objects.ts";
+import { configMapRef, describeRef, type Manifest } from "../../../kube/index.ts";
+import { configMap } from "../../../manifests/index.ts";
+import { Refusal } from "../../../operation/index.ts";
 import { NAMESPACE } from "../names.ts";
 
 /** What the garden remembers of an installation, in case the runtime cluster is lost. It holds no secret. */

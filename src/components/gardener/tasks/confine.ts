@@ -1,8 +1,7 @@
 import type { V1SubjectAccessReviewSpec } from "@kubernetes/client-node";
-import { sleep } from "../../../kube/abort.ts";
-import type { Cluster } from "../../../kube/cluster.ts";
-import type { Live } from "../../../kube/objects.ts";
-import type { ClusterName, Permission, Task } from "../../../operation/plan.ts";
+import { sleep, type Cluster, type Live } from "../../../kube/index.ts";
+import { withAccessReview } from "../../../operation/index.ts";
+import type { ClusterName, Permission, Review, Task } from "../../../operation/index.ts";
 import { SEEDS_ROLE } from "../names.ts";
 import { RBAC } from "../objects/api-groups.ts";
 import { blanketRights } from "../objects/index.ts";
@@ -10,7 +9,6 @@ import { clusterBindingRef } from "../observe/confinement.ts";
 import { SEEDS_RBAC } from "../observe/former/objects.ts";
 import { CORE_VERSION } from "../observe/landscape.ts";
 import type { GardenerState } from "../state/index.ts";
-import { withAccessReview, type Review } from "./access-review.ts";
 
 /** Gardenlets may have no rights for this long. After 40 seconds, Gardener takes a Seed for lost. */
 const DENIAL_MS = 5_000;

@@ -1,4 +1,4 @@
-import type { Task } from "../../../operation/plan.ts";
+import type { Task } from "../../../operation/index.ts";
 import { gardenletFaults } from "../decide/upgrade.ts";
 import { gardenletsOf } from "../observe/versions.ts";
 import type { Settings } from "../settings/index.ts";

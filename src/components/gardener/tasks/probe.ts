@@ -1,7 +1,5 @@
-import { sleep } from "../../../kube/abort.ts";
-import { hasStatus } from "../../../kube/errors.ts";
-import { readText } from "../../../kube/connection/request.ts";
-import type { ClusterName, LiveObjects, Task } from "../../../operation/plan.ts";
+import { hasStatus, readText, sleep } from "../../../kube/index.ts";
+import type { ClusterName, LiveObjects, Task } from "../../../operation/index.ts";
 import { CORE_VERSION } from "../observe/landscape.ts";
 import type { GardenerState } from "../state/index.ts";
 

@@ -1,17 +1,8 @@
-import {
-  leafAt,
-  givenCredential,
-  generatedAfter,
-  type ChainTable,
-  type GeneratedSigners,
-} from "../../../credentials/index.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import type { Credential } from "../../../operation/plan.ts";
+import { generatedAfter, givenCredential, leafAt, storedPair } from "../../../credentials/index.ts";
+import type { ChainTable, GeneratedSigners } from "../../../credentials/index.ts";
+import { issueOptions, type Findings, type Supplied } from "../../../imports/index.ts";
+import { requireChain, type Credential } from "../../../operation/index.ts";
 import { DAY_MS, isSignedBy, type Pair } from "../../../pki/index.ts";
-import { issueOptions } from "../../../imports/supplied/issue-options.ts";
-import { storedPair } from "../../../credentials/stored-pair.ts";
-import { requireChain } from "../../../operation/interface/planner.ts";
-import type { Supplied } from "../../../imports/supplied/index.ts";
 import type { FoundIdentity } from "./found-identity.ts";
 import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET, USER } from "../names.ts";
 import type { Observed } from "../observe/index.ts";

@@ -1,7 +1,5 @@
 import type { V1Deployment } from "@kubernetes/client-node";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { condition, mergeConditions } from "../../../operation/interface/conditions.ts";
+import { condition, mergeConditions, type Desired, type ObserveContext } from "../../../operation/index.ts";
 import { refIn } from "../names.ts";
 import { MissingDependency } from "../observe/guards.ts";
 import type { Settings } from "../settings.ts";

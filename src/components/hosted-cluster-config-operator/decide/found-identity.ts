@@ -1,11 +1,8 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import { describeRef, refOf, type Live } from "../../../kube/objects.ts";
-import { secretText } from "../../../kube/secret-data.ts";
-import { PkiError, attempt, isSignedBy, normaliseCertificates, type Pair } from "../../../pki/index.ts";
-import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
-import { managerOf } from "../../../imports/supplied/secret-origin.ts";
-import { readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
+import { kubeconfigContents } from "../../../credentials/index.ts";
+import { managerOf, readFromSecret, type Findings, type Supplied } from "../../../imports/index.ts";
+import { describeRef, refOf, secretText, type Live } from "../../../kube/index.ts";
+import { attempt, isSignedBy, normaliseCertificates, PkiError, type Pair } from "../../../pki/index.ts";
 import { KINDS } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { PATHS } from "../settings.ts";

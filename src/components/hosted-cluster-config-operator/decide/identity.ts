@@ -1,10 +1,8 @@
-import { encodeData, secretText } from "../../../kube/secret-data.ts";
-import type { Desired } from "../../../operation/plan.ts";
-import { inRuntime, borrowedSecret } from "../../../operation/desired.ts";
-import { secret } from "../../../manifests/objects.ts";
-import { kubeconfigText, withClient } from "../../../credentials/kubeconfig.ts";
-import { checkLeaf } from "../../../operation/interface/supplied-checks.ts";
-import { pairOf } from "../../../imports/supplied/index.ts";
+import { kubeconfigText, withClient } from "../../../credentials/index.ts";
+import { pairOf } from "../../../imports/index.ts";
+import { encodeData, secretText } from "../../../kube/index.ts";
+import { secret } from "../../../manifests/index.ts";
+import { borrowedSecret, checkLeaf, inRuntime, type Desired } from "../../../operation/index.ts";
 import { CLIENT, maintain, useAsFound, type Client, type Context } from "./client-certificate.ts";
 import { findIdentity } from "./found-identity.ts";
 import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET } from "../names.ts";

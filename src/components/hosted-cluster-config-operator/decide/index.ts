@@ -1,8 +1,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import { refOf, type Live } from "../../../kube/objects.ts";
-import type { LiveObjects, ClusterRef, Plan, Wave } from "../../../operation/plan.ts";
-import { inRuntime, inHosted } from "../../../operation/desired.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { refOf, type Live } from "../../../kube/index.ts";
+import { inHosted, inRuntime } from "../../../operation/index.ts";
+import type { ClusterRef, LiveObjects, Plan, Wave } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
 import { decideIdentity, type Identity } from "./identity.ts";
 import { NAME } from "../names.ts";

@@ -1,9 +1,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
-import { describeRef, groupOf, refOf, type KubeObject, type Live } from "../../../kube/objects.ts";
-import { conditionOf, deploymentReadiness } from "../../../kube/readiness.ts";
-import type { Desired, LiveObjects } from "../../../operation/plan.ts";
-import { inRuntime } from "../../../operation/desired.ts";
-import { condition, mergeConditions, type Condition } from "../../../operation/interface/conditions.ts";
+import { conditionOf, deploymentReadiness, describeRef, groupOf, refOf } from "../../../kube/index.ts";
+import type { KubeObject, Live } from "../../../kube/index.ts";
+import { condition, inRuntime, mergeConditions } from "../../../operation/index.ts";
+import type { Condition, Desired, LiveObjects } from "../../../operation/index.ts";
 import { KINDS, NAME, refIn } from "../names.ts";
 import type { ControlPlaneComponent } from "../observe/hosted-control-plane.ts";
 import type { Observed } from "../observe/index.ts";

@@ -1,6 +1,6 @@
 import type { V1EnvVar, V1Probe, V1SecurityContext } from "@kubernetes/client-node";
-import { hostOf } from "../../../operation/interface/hosted-cluster.ts";
 import { httpProbe, literal, literalEnv, proxyEnv, when, type Container } from "../../../manifests/index.ts";
+import { hostOf } from "../../../operation/index.ts";
 import { NAME, PROBER } from "../names.ts";
 import type { HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
 import { requiredAPIs } from "./required-apis.ts";

@@ -1,4 +1,4 @@
-import type { Live } from "../../../kube/objects.ts";
+import type { Live } from "../../../kube/index.ts";
 import { deployment, type Container, type Deployment, type Labels } from "../../../manifests/index.ts";
 import { HYPERSHIFT, NAME } from "../names.ts";
 import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";

@@ -1,4 +1,4 @@
-import type { KubeObject } from "../../../kube/objects.ts";
+import type { KubeObject } from "../../../kube/index.ts";
 import { KINDS, NAME } from "../names.ts";
 import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
 

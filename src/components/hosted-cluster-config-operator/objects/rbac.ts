@@ -1,4 +1,4 @@
-import { READ, accountSubject, binding, role, rule, serviceAccount, userSubject } from "../../../manifests/index.ts";
+import { accountSubject, binding, READ, role, rule, serviceAccount, userSubject } from "../../../manifests/index.ts";
 import type { Role, RoleBinding, ServiceAccount } from "../../../manifests/index.ts";
 import { HYPERSHIFT, NAME, USER } from "../names.ts";
 import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";

@@ -1,4 +1,4 @@
-import { sameQuantity } from "../../../kube/quantity.ts";
+import { sameQuantity } from "../../../kube/index.ts";
 
 type Quantities = Record<string, string>;
 

@@ -1,9 +1,6 @@
-import { expiriesOf } from "../../../credentials/index.ts";
-import { secretText } from "../../../kube/secret-data.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import type { Credential } from "../../../operation/plan.ts";
-import { storedPair } from "../../../credentials/stored-pair.ts";
-import { kubeconfigContents } from "../../../credentials/kubeconfig.ts";
+import { expiriesOf, kubeconfigContents, storedPair } from "../../../credentials/index.ts";
+import { secretText } from "../../../kube/index.ts";
+import type { Credential, ObserveContext } from "../../../operation/index.ts";
 import { CLIENT } from "../decide/client-certificate.ts";
 import { observeIdentitySecrets } from "./index.ts";
 import type { Settings } from "../settings.ts";

@@ -1,9 +1,7 @@
 import type { V1Deployment } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import { messageOf } from "../../../kube/errors.ts";
-import { describeRef, type Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import { Refusal } from "../../../operation/refusal.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { describeRef, messageOf, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { Refusal } from "../../../operation/index.ts";
 import { isPaused, type HostedControlPlane } from "./hosted-control-plane.ts";
 import { BLOCK, KINDS, refIn } from "../names.ts";
 import type { Settings } from "../settings.ts";

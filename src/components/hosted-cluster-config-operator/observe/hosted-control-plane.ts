@@ -1,5 +1,5 @@
 import type { V1Toleration } from "@kubernetes/client-node";
-import type { Condition } from "../../../operation/interface/conditions.ts";
+import type { Condition } from "../../../operation/index.ts";
 
 export interface KubevirtCredentials {
   infraKubeConfigSecret?: { name: string; key: string };

@@ -1,9 +1,7 @@
 import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
-import { describeRef, type Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { hostedCluster, readClientCAs } from "../../../operation/interface/hosted-cluster.ts";
-import { readReferenced, type Supplied } from "../../../imports/supplied/index.ts";
+import { readReferenced, type Supplied } from "../../../imports/index.ts";
+import { describeRef, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { hostedCluster, readClientCAs, type ObserveContext } from "../../../operation/index.ts";
 import { requireAnswer, refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
 import type { HostedControlPlane, ControlPlaneComponent } from "./hosted-control-plane.ts";
 import { chooseInputs, observeInputs, type Inputs } from "./inputs.ts";

@@ -1,11 +1,8 @@
 import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
-import type { FieldPath, Findings } from "../../../imports/findings.ts";
-import { describeRef, type KubeObject, type Live } from "../../../kube/objects.ts";
-import type { ClusterReader } from "../../../kube/reader.ts";
-import { secretText } from "../../../kube/secret-data.ts";
+import { readBundle, type FieldPath, type Findings } from "../../../imports/index.ts";
+import { describeRef, secretText, type ClusterReader, type KubeObject, type Live } from "../../../kube/index.ts";
+import { configMap, secret } from "../../../manifests/index.ts";
 import { attempt, bundleOf } from "../../../pki/index.ts";
-import { configMap, secret } from "../../../manifests/objects.ts";
-import { readBundle } from "../../../imports/supplied/trust-bundle.ts";
 import type { HostedControlPlane } from "./hosted-control-plane.ts";
 import { MANAGED_TRUST_BUNDLE, refIn } from "../names.ts";
 import type { Mountable, Mounted } from "../objects/volumes.ts";

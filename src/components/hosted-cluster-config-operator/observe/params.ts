@@ -1,7 +1,7 @@
 import type { V1Toleration } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import { describeRef, type Live, type ObjectMeta } from "../../../kube/objects.ts";
-import { ownerReference } from "../../../manifests/objects.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { describeRef, type Live, type ObjectMeta } from "../../../kube/index.ts";
+import { ownerReference } from "../../../manifests/index.ts";
 import { isExternalInfraKv, type HostedControlPlane, type KubevirtCredentials } from "./hosted-control-plane.ts";
 import { BLOCK, HYPERSHIFT, NAME, PROBER, refIn } from "../names.ts";
 import { parseRequests } from "../objects/resources.ts";

@@ -1,13 +1,11 @@
-import type { Findings } from "../../../imports/findings.ts";
-import { describeRef } from "../../../kube/objects.ts";
-import { PkiError, attempt, fingerprint, normalisePair } from "../../../pki/index.ts";
-import { storedPair } from "../../../credentials/stored-pair.ts";
-import { readFromSecret, type Supplied } from "../../../imports/supplied/index.ts";
+import { storedPair, type GeneratedSigners } from "../../../credentials/index.ts";
+import { readFromSecret, type Findings, type Supplied } from "../../../imports/index.ts";
+import { describeRef } from "../../../kube/index.ts";
+import { attempt, fingerprint, normalisePair, PkiError } from "../../../pki/index.ts";
 import { SIGNER_SECRET, refIn } from "../names.ts";
 import type { LiveIdentity, Observed } from "./index.ts";
 import { PATHS, type Settings } from "../settings.ts";
 import { isFound } from "../state.ts";
-import { type GeneratedSigners } from "../../../credentials/index.ts";
 
 export const SIGNER = "client signer";
 

@@ -1,9 +1,7 @@
 import { aboutGiven, leafAt, planLeafRotation } from "../../../credentials/index.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import type { Plan, Stage } from "../../../operation/plan.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { inHosted, requireChain, type Plan, type Stage } from "../../../operation/index.ts";
 import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../../pki/index.ts";
-import { inHosted } from "../../../operation/desired.ts";
-import { requireChain } from "../../../operation/interface/planner.ts";
 import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } from "./certificates.ts";
 import { hookConfigurations } from "../objects/hooks.ts";
 import type { LeafId } from "../names.ts";

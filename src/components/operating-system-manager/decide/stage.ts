@@ -1,9 +1,6 @@
-import type { KubeObject } from "../../../kube/objects.ts";
-import type { ClusterRef, Stage } from "../../../operation/plan.ts";
-import { inRuntime, inHosted } from "../../../operation/desired.ts";
-import { namespaceObject } from "../../../manifests/objects.ts";
-import { checksumOf } from "../../../manifests/checksum.ts";
-import { desiredCrds } from "../../../manifests/crds.ts";
+import type { KubeObject } from "../../../kube/index.ts";
+import { checksumOf, desiredCrds, namespaceObject } from "../../../manifests/index.ts";
+import { inHosted, inRuntime, type ClusterRef, type Stage } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
 import type { Leaf } from "./certificates.ts";
 import {

@@ -1,4 +1,4 @@
-import { HOST, ZONE, apartFrom, secretVolume, serviceAccount, unlessEmpty } from "../../../manifests/index.ts";
+import { apartFrom, HOST, secretVolume, serviceAccount, unlessEmpty, ZONE } from "../../../manifests/index.ts";
 import type { Deployment, ServiceAccount } from "../../../manifests/index.ts";
 import { cloudEnv } from "../settings/cloud.ts";
 import { controllerFlags } from "./flags.ts";

@@ -1,4 +1,4 @@
-import { ANY_OBJECT, TEXT, listOf, objectOf, type CrdFacts } from "../../../manifests/index.ts";
+import { ANY_OBJECT, listOf, objectOf, TEXT, type CrdFacts } from "../../../manifests/index.ts";
 import { GROUP } from "../names.ts";
 
 // A CRD is never updated once it exists, so these keep unknown fields and list no operating systems or clouds.

@@ -1,4 +1,4 @@
-import type { Live } from "../../../kube/objects.ts";
+import type { Live } from "../../../kube/index.ts";
 import { webhookConfiguration, webhookConfigurationRef, webhookRule } from "../../../manifests/index.ts";
 import type { WebhookConfiguration as Hooks } from "../../../manifests/index.ts";
 import { GROUP, HOOKS } from "../names.ts";

@@ -1,5 +1,5 @@
-import type { KubeObject } from "../../../kube/objects.ts";
-import { READ, boundRole, rule, userSubject } from "../../../manifests/index.ts";
+import type { KubeObject } from "../../../kube/index.ts";
+import { boundRole, READ, rule, userSubject } from "../../../manifests/index.ts";
 import { GROUP, Name, WEBHOOK } from "../names.ts";
 
 /** Where the controller puts the nodes' boot configuration. */

@@ -1,8 +1,6 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { describeRef, secretRef } from "../../../kube/objects.ts";
-import { secretText } from "../../../kube/secret-data.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { hostedCluster, trustsNoneOf } from "../../../operation/interface/hosted-cluster.ts";
+import { describeRef, secretRef, secretText } from "../../../kube/index.ts";
+import { hostedCluster, trustsNoneOf, type ObserveContext } from "../../../operation/index.ts";
 import { SECRETS } from "../names.ts";
 import { HOOK_REFS, registrationOf, type Hooks } from "../objects/hooks.ts";
 import type { Settings } from "../settings/model.ts";

@@ -1,18 +1,9 @@
 import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
-import {
-  configMapRef,
-  describeRef,
-  secretRef,
-  type KubeObject,
-  type Live,
-  type ObjectRef,
-} from "../../../kube/objects.ts";
-import { encodeData } from "../../../kube/secret-data.ts";
-import type { ObserveContext } from "../../../operation/component.ts";
-import { configMap, secret } from "../../../manifests/objects.ts";
-import { checksumOf } from "../../../manifests/checksum.ts";
-import { isTheirs } from "../../../operation/interface/ownership.ts";
-import { systemRoots } from "../../../imports/supplied/trust-bundle.ts";
+import { systemRoots } from "../../../imports/index.ts";
+import { configMapRef, describeRef, encodeData, secretRef } from "../../../kube/index.ts";
+import type { KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
+import { checksumOf, configMap, secret } from "../../../manifests/index.ts";
+import { isTheirs, type ObserveContext } from "../../../operation/index.ts";
 import { credentialKeys } from "../settings/cloud.ts";
 import { BLOCK, CA_BUNDLE, CLOUD_CREDENTIALS } from "../names.ts";
 import type { Settings } from "../settings/model.ts";

@@ -1,6 +1,6 @@
 import type { V1EnvVar } from "@kubernetes/client-node";
-import type { Findings } from "../../../imports/findings.ts";
-import { literalEnv, secretEnv } from "../../../manifests/env.ts";
+import type { Findings } from "../../../imports/index.ts";
+import { literalEnv, secretEnv } from "../../../manifests/index.ts";
 import { BLOCK } from "../names.ts";
 import type { Block } from "./model.ts";
 

@@ -1,13 +1,15 @@
 import type { Imports } from "../../../../schemas/operating-system-manager/types.ts";
-import type { Findings } from "../../../imports/findings.ts";
-import type { Image, Input } from "../../../imports/format.ts";
-import { checkPickedVersion, isVersion } from "../../../imports/version.ts";
-import { amountOf } from "../../../kube/quantity.ts";
-import { readGivenCrds } from "../../../imports/supplied/crds.ts";
-import { checkValidity } from "../../../imports/supplied/issue-options.ts";
-import { imageReference } from "../../../imports/registry-overrides.ts";
-import { readInline } from "../../../imports/supplied/index.ts";
-import { readBundle } from "../../../imports/supplied/trust-bundle.ts";
+import {
+  checkPickedVersion,
+  checkValidity,
+  imageReference,
+  isVersion,
+  readBundle,
+  readGivenCrds,
+  readInline,
+} from "../../../imports/index.ts";
+import type { Findings, Image, Input } from "../../../imports/index.ts";
+import { amountOf } from "../../../kube/index.ts";
 import { readCloud } from "./cloud.ts";
 import { NODE_LOCAL_DNS, dnsAddressOf } from "./cluster-dns.ts";
 import { controllerResources } from "../objects/controller.ts";

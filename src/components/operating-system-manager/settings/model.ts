@@ -1,6 +1,6 @@
 import type { Exports, Imports } from "../../../../schemas/operating-system-manager/types.ts";
-import type { Supplied } from "../../../imports/supplied/index.ts";
-import type { KubeObject } from "../../../kube/objects.ts";
+import type { Supplied } from "../../../imports/index.ts";
+import type { KubeObject } from "../../../kube/index.ts";
 
 export type Block = Imports["operatingSystemManager"];
 

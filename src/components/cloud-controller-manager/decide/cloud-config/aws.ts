@@ -1,6 +1,5 @@
-import { formatIni, parseIni, type IniEntry, type IniSection } from "../../../../imports/ini/syntax.ts";
-import { isPlainSection, mergeSections, readValues, sameName } from "../../../../imports/ini/values.ts";
-import type { Values, ValueType, Warn } from "../../../../imports/ini/values.ts";
+import { formatIni, isPlainSection, mergeSections, parseIni, readValues, sameName } from "../../../../imports/index.ts";
+import type { IniEntry, IniSection, Values, ValueType, Warn } from "../../../../imports/index.ts";
 import type { TransformContext } from "./transformation.ts";
 
 /** In the order of the output. */

@@ -1,6 +1,4 @@
-import { sameName } from "../../../../imports/ini/values.ts";
-import { parseJsonObject, type JsonMember } from "../../../../imports/document/json-object.ts";
-import { DocumentError } from "../../../../imports/document/tree.ts";
+import { DocumentError, parseJsonObject, sameName, type JsonMember } from "../../../../imports/index.ts";
 import type { TransformContext } from "./transformation.ts";
 
 /** The provider's keys that do not take text. A value of another type would stop it from starting. */

@@ -1,8 +1,7 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { DocumentError } from "../../../../imports/document/tree.ts";
-import type { Findings } from "../../../../imports/findings.ts";
-import type { Manifest } from "../../../../kube/objects.ts";
-import { configMap } from "../../../../manifests/objects.ts";
+import { DocumentError, type Findings } from "../../../../imports/index.ts";
+import type { Manifest } from "../../../../kube/index.ts";
+import { configMap } from "../../../../manifests/index.ts";
 import { CLOUD_CONFIG_KEY, CLOUD_CONFIG_MAP, MANAGED_CLOUD_CONFIG_MAP } from "../../names.ts";
 import { OpenshiftManagedConfigNamespace } from "../../names.ts";
 import type { Inputs } from "../../observe/index.ts";

@@ -1,6 +1,12 @@
-import { formatIni, parseIni, type IniSection } from "../../../../imports/ini/syntax.ts";
-import { isPlainSection, mergeSections, sameName } from "../../../../imports/ini/values.ts";
-import { DocumentError } from "../../../../imports/document/tree.ts";
+import {
+  DocumentError,
+  formatIni,
+  isPlainSection,
+  mergeSections,
+  parseIni,
+  sameName,
+} from "../../../../imports/index.ts";
+import type { IniSection } from "../../../../imports/index.ts";
 
 /** How the in-tree provider found its credentials. Other values would be lost without notice, so they are refused. */
 const legacyCredentials = {

@@ -1,7 +1,5 @@
 import type { VsphereSpec, VsphereStatus } from "../../../../../schemas/cloud-controller-manager/types.ts";
-import { parseJsonObject } from "../../../../imports/document/json-object.ts";
-import { parseIni } from "../../../../imports/ini/syntax.ts";
-import type { Warn } from "../../../../imports/ini/values.ts";
+import { parseIni, parseJsonObject, type Warn } from "../../../../imports/index.ts";
 
 /** What a transformation may know besides the text. */
 export interface TransformContext {

@@ -1,15 +1,17 @@
-import { DocumentError, isNull, type Field, type Tree } from "../../../../imports/document/tree.ts";
-import { parseTree, toYaml } from "../../../../imports/document/yaml.ts";
-import { parseIni } from "../../../../imports/ini/syntax.ts";
 import {
+  DocumentError,
+  isNull,
   isPlainSection,
   mergeSections,
   parseFlag,
+  parseIni,
   parseNumber,
+  parseTree,
   readValues,
   sameName,
-} from "../../../../imports/ini/values.ts";
-import type { Value, Values, ValueType, Warn } from "../../../../imports/ini/values.ts";
+  toYaml,
+} from "../../../../imports/index.ts";
+import type { Field, Tree, Value, Values, ValueType, Warn } from "../../../../imports/index.ts";
 
 export interface VSphereConfig {
   global: Values;

@@ -1,6 +1,6 @@
 import { isIPv4 } from "node:net";
 import type { VsphereSpec, VsphereStatus } from "../../../../../schemas/cloud-controller-manager/types.ts";
-import type { Values } from "../../../../imports/ini/values.ts";
+import type { Values } from "../../../../imports/index.ts";
 import type { TransformContext } from "./transformation.ts";
 import { formatVSphereConfig, readVSphereConfig, type VSphereConfig } from "./vsphere-format.ts";
 

@@ -1,9 +1,7 @@
 import type { RbacV1Subject } from "@kubernetes/client-node";
-import { reportOf, type Report, type Steps } from "../../../../credentials/index.ts";
-import { planToken } from "../../../../credentials/token.ts";
-import { fetchTokens, type TokenOrder } from "../../../../operation/interface/tokens.ts";
-import { NOT_YET_KNOWN, type ClusterRef, type Task } from "../../../../operation/plan.ts";
-import { kubeconfigText } from "../../../../credentials/kubeconfig.ts";
+import { kubeconfigText, planToken, reportOf, type Report, type Steps } from "../../../../credentials/index.ts";
+import { fetchTokens, NOT_YET_KNOWN } from "../../../../operation/index.ts";
+import type { ClusterRef, Task, TokenOrder } from "../../../../operation/index.ts";
 import { NAMESPACE, PROJECTED_TOKEN_FILE, tokenSecretName, workloadName, tokenName, type Role } from "../../names.ts";
 import { subjectOf } from "../../objects/index.ts";
 import type { GardenerState } from "../../state/index.ts";

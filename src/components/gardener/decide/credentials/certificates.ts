@@ -1,6 +1,6 @@
 import { idsOfOurs, planChain, planChainRotation, reportOf, serverSteps } from "../../../../credentials/index.ts";
 import type { Report, ServerStep, Steps } from "../../../../credentials/index.ts";
-import { addFindings } from "../../../../operation/interface/supplied-checks.ts";
+import { addFindings } from "../../../../operation/index.ts";
 import { PROGRAM_NAMES } from "../../names.ts";
 import type { Chain, Server } from "../../state/index.ts";
 import type { DecideContext } from "../context.ts";

@@ -1,8 +1,7 @@
 import { certificateId, chainInUse, recoverChain, sortSupplied } from "../../../../credentials/index.ts";
 import type { AuthorityRow, ChainTable, LeafRow, Recovered } from "../../../../credentials/index.ts";
+import { issueOptions, type Supplied } from "../../../../imports/index.ts";
 import { DAY_MS } from "../../../../pki/index.ts";
-import { issueOptions } from "../../../../imports/supplied/issue-options.ts";
-import type { Supplied } from "../../../../imports/supplied/index.ts";
 import { NAMESPACE, PROGRAM_NAMES, serviceHosts, workloadName } from "../../names.ts";
 import { configurationPath, PROGRAM_FIELDS, requiredHosts } from "../../settings/index.ts";
 import type { Chain, Server } from "../../state/index.ts";

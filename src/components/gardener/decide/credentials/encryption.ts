@@ -1,15 +1,15 @@
-import { rulesOf } from "../../../../credentials/encryption/configuration.ts";
-import { planEncryption } from "../../../../credentials/encryption/index.ts";
-import type { ApiServer, Sources } from "../../../../credentials/encryption/request.ts";
-import { writerFor, NO_ENCRYPTION, type Rules } from "../../../../credentials/encryption/rules.ts";
-import { converted } from "../../../../credentials/encryption/state.ts";
-import type { Step } from "../../../../credentials/encryption/steps.ts";
-import { mapSteps, type Report, type Steps } from "../../../../credentials/index.ts";
-import { describeRef, secretRef } from "../../../../kube/objects.ts";
-import { liveRules, parseRules, stepAsText, type EncryptionStep } from "../../../../operation/interface/encryption.ts";
-import { Refusal } from "../../../../operation/refusal.ts";
+import {
+  converted,
+  mapSteps,
+  NO_ENCRYPTION,
+  planEncryption,
+  rulesOf,
+  writerFor,
+} from "../../../../credentials/index.ts";
+import type { ApiServer, Report, Rules, Sources, Step, Steps } from "../../../../credentials/index.ts";
+import { describeRef, flagOf, secretRef } from "../../../../kube/index.ts";
+import { liveRules, parseRules, Refusal, stepAsText, type EncryptionStep } from "../../../../operation/index.ts";
 import { DEFAULT_ENCRYPTED_RESOURCES, ENCRYPTION_CONFIG, NAMESPACE } from "../../names.ts";
-import { flagOf } from "../../observe/installation.ts";
 import { configurationPath } from "../../settings/index.ts";
 import { RECORD_NAME } from "../../state/record.ts";
 import type { DecideContext } from "../context.ts";

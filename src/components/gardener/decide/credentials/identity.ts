@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
-import { describeRef } from "../../../../kube/objects.ts";
-import { Refusal } from "../../../../operation/refusal.ts";
-import { CLUSTER_IDENTITY, flagOf, type Installation } from "../../observe/installation.ts";
+import { describeRef, flagOf } from "../../../../kube/index.ts";
+import { Refusal } from "../../../../operation/index.ts";
+import { CLUSTER_IDENTITY, type Installation } from "../../observe/installation.ts";
 import { RECORD_NAME } from "../../state/record.ts";
 import type { Settings } from "../../settings/index.ts";
 

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { expiriesOf, type Report } from "../../../../credentials/index.ts";
-import { Refusal } from "../../../../operation/refusal.ts";
+import { flagOf } from "../../../../kube/index.ts";
+import { Refusal } from "../../../../operation/index.ts";
 import type { Material } from "../../objects/material.ts";
 import { GLOBAL_MONITORING_SECRET } from "../../names.ts";
-import { flagOf } from "../../observe/installation.ts";
 import { configurationPath } from "../../settings/index.ts";
 import type { EtcdState, GardenerState } from "../../state/index.ts";
 import { has } from "../../settings/versions.ts";

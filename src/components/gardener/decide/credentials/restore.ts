@@ -1,12 +1,9 @@
-import { configurationOf } from "../../../../credentials/encryption/configuration.ts";
-import { PROVIDERS, type Key } from "../../../../credentials/encryption/keys.ts";
-import { Findings, type FieldPath } from "../../../../imports/findings.ts";
-import { isFields } from "../../../../kube/json.ts";
+import { adoptedAuthority, adoptedPair, configurationOf, PROVIDERS, type Key } from "../../../../credentials/index.ts";
+import { Findings, parseEncryption, type FieldPath } from "../../../../imports/index.ts";
+import { isFields } from "../../../../kube/index.ts";
 import { attempt, normaliseKey, PkiError, type Pair } from "../../../../pki/index.ts";
 import { type FormerKeys } from "../../observe/former/keys.ts";
-import { adoptedAuthority, adoptedPair } from "../../../../credentials/index.ts";
 import { type Settings } from "../../settings/index.ts";
-import { parseEncryption } from "../../../../imports/supplied/encryption.ts";
 
 /** The exports under `restoreFrom`. Their keys always count; their certificates only where the state is gone. */
 export interface Restored extends FormerKeys {

@@ -1,7 +1,7 @@
 import { planSigningKey, signingKeyRecord, type Report, type SigningKeys } from "../../../../credentials/index.ts";
-import { addFindings } from "../../../../operation/interface/supplied-checks.ts";
+import { flagOf } from "../../../../kube/index.ts";
+import { addFindings } from "../../../../operation/index.ts";
 import { SIGNING_KEY_FLAG } from "../../observe/former/keys.ts";
-import { flagOf } from "../../observe/installation.ts";
 import type { WorkloadIdentityState } from "../../state/index.ts";
 import { RECORD_NAME, type GardenRecord } from "../../state/record.ts";
 import type { DecideContext } from "../context.ts";

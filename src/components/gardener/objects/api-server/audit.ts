@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Audit } from "../../../../../schemas/gardener/types.ts";
-import { parseDuration } from "../../../../imports/duration.ts";
+import { parseDuration } from "../../../../imports/index.ts";
 import { configMap, mount, scratchMount, secret } from "../../../../manifests/index.ts";
 import { NAMESPACE } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";

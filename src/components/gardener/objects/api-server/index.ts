@@ -1,6 +1,6 @@
 import type { V1Probe } from "@kubernetes/client-node";
 import type { ApiServerConfiguration, ApiServerDeployment } from "../../../../../schemas/gardener/types.ts";
-import { parseDuration } from "../../../../imports/duration.ts";
+import { parseDuration } from "../../../../imports/index.ts";
 import { httpProbe } from "../../../../manifests/index.ts";
 import type { Material } from "../material.ts";
 import { API_SERVER_PORT } from "../../names.ts";

@@ -1,6 +1,5 @@
-import type { Desired } from "../../../../operation/plan.ts";
-import { inRuntime } from "../../../../operation/desired.ts";
 import { mount, secret, when, type Secret } from "../../../../manifests/index.ts";
+import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import type { Material } from "../material.ts";
 import { API_SERVER_CERT, ENCRYPTION_CONFIG, WORKLOAD_IDENTITY_KEY } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";

@@ -1,12 +1,9 @@
-import type { V2HorizontalPodAutoscaler } from "@kubernetes/client-node";
-import type { KubeObject, Manifest } from "../../../../kube/objects.ts";
-import { when } from "../../../../manifests/index.ts";
+import type { KubeObject } from "../../../../kube/index.ts";
+import { horizontalAutoscaler, verticalAutoscaler, when } from "../../../../manifests/index.ts";
 import type { Material } from "../material.ts";
 import { workloadName, type Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
 import { metadataOf } from "../metadata.ts";
-
-export const VPA = { apiVersion: "autoscaling.k8s.io/v1", kind: "VerticalPodAutoscaler" };
 
 const LEAST_MEMORY: Record<Role, string> = {
   apiserver: "256Mi",
@@ -33,40 +30,16 @@ export function autoscalers(settings: Settings, { vpaServed }: Pick<Material, "v
   ];
 }
 
-const target = (role: Role) => ({ apiVersion: "apps/v1", kind: "Deployment", name: workloadName(role) });
-
-function vertical(role: Role): KubeObject & { spec: object } {
-  const containerPolicies = [
-    { containerName: workloadName(role), minAllowed: { memory: LEAST_MEMORY[role] } },
-    { containerName: "*", mode: "Off" },
-  ];
-  return {
-    ...VPA,
-    metadata: metadataOf(role, `${workloadName(role)}-vpa`),
-    // Older VPA CRDs refuse `InPlaceOrRecreate`.
-    spec: { targetRef: target(role), updatePolicy: { updateMode: "Recreate" }, resourcePolicy: { containerPolicies } },
-  };
+function vertical(role: Role): KubeObject {
+  const name = workloadName(role);
+  return verticalAutoscaler(metadataOf(role, `${name}-vpa`), name, { [name]: { memory: LEAST_MEMORY[role] } });
 }
 
-function horizontal({ imports }: Settings): Manifest<V2HorizontalPodAutoscaler> {
+function horizontal({ imports }: Settings): KubeObject {
   const given = imports.gardenerAPIServer.deploymentConfiguration.hvpa.hvpaConfigurationHPA;
-  const metric = (name: string, averageUtilization: number) =>
-    when(averageUtilization > 0, {
-      type: "Resource",
-      resource: { name, target: { type: "Utilization", averageUtilization } },
-    });
-  return {
-    apiVersion: "autoscaling/v2",
-    kind: "HorizontalPodAutoscaler",
-    metadata: metadataOf("apiserver"),
-    spec: {
-      scaleTargetRef: target("apiserver"),
-      minReplicas: given.minReplicas,
-      maxReplicas: given.maxReplicas,
-      metrics: [
-        ...metric("cpu", given.targetAverageUtilizationCpu),
-        ...metric("memory", given.targetAverageUtilizationMemory),
-      ],
-    },
-  };
+  return horizontalAutoscaler(metadataOf("apiserver"), workloadName("apiserver"), {
+    minReplicas: given.minReplicas,
+    maxReplicas: given.maxReplicas,
+    utilization: { cpu: given.targetAverageUtilizationCpu, memory: given.targetAverageUtilizationMemory },
+  });
 }

@@ -1,6 +1,6 @@
 import type { V1Volume } from "@kubernetes/client-node";
-import { formatImage } from "../../../../imports/image.ts";
-import { HOST, apartFrom, deployment, literal, type Container, type Deployment } from "../../../../manifests/index.ts";
+import { formatImage } from "../../../../imports/index.ts";
+import { apartFrom, deployment, HOST, literal, type Container, type Deployment } from "../../../../manifests/index.ts";
 import { PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
 import { mostPods } from "./autoscalers.ts";

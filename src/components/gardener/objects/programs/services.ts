@@ -1,8 +1,7 @@
 import type { V1PriorityClass, V1ServicePort } from "@kubernetes/client-node";
-import type { KubeObject, Manifest } from "../../../../kube/objects.ts";
-import type { Desired } from "../../../../operation/plan.ts";
-import { inRuntime } from "../../../../operation/desired.ts";
+import type { KubeObject, Manifest } from "../../../../kube/index.ts";
 import { disruptionBudget, service, when, type Service } from "../../../../manifests/index.ts";
+import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import type { Material } from "../material.ts";
 import { API_SERVER_PORT, PRIORITY_CLASS, SERVICE_PORT, roleLabels, type Role } from "../../names.ts";
 import { PROGRAM_FIELDS, type Settings } from "../../settings/model.ts";

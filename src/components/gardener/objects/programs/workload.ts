@@ -1,6 +1,5 @@
-import type { Desired } from "../../../../operation/plan.ts";
-import { inRuntime } from "../../../../operation/desired.ts";
 import { when } from "../../../../manifests/index.ts";
+import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import type { Material } from "../material.ts";
 import type { Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";

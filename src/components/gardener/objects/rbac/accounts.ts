@@ -1,6 +1,5 @@
-import type { Desired } from "../../../../operation/plan.ts";
-import { inRuntime, inVirtualGarden } from "../../../../operation/desired.ts";
 import { serviceAccount } from "../../../../manifests/index.ts";
+import { inRuntime, inVirtualGarden, type Desired } from "../../../../operation/index.ts";
 import type { Material } from "../material.ts";
 import { tokenSecretName, type Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";

@@ -1,7 +1,7 @@
-import type { KubeObject, ObjectMeta } from "../../../../kube/objects.ts";
-import type { Desired } from "../../../../operation/plan.ts";
-import { READ, binding, boundRole, groupSubject, role, rule, userSubject } from "../../../../manifests/index.ts";
+import type { KubeObject, ObjectMeta } from "../../../../kube/index.ts";
+import { binding, boundRole, groupSubject, READ, role, rule, userSubject } from "../../../../manifests/index.ts";
 import type { Labels, Rule } from "../../../../manifests/index.ts";
+import type { Desired } from "../../../../operation/index.ts";
 import type { Material } from "../material.ts";
 import {
   ADOPTED_SETTING,

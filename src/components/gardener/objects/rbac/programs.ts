@@ -1,5 +1,5 @@
-import type { KubeObject } from "../../../../kube/objects.ts";
-import { READ, accountSubject, binding, boundRole, rule, userSubject, when } from "../../../../manifests/index.ts";
+import type { KubeObject } from "../../../../kube/index.ts";
+import { accountSubject, binding, boundRole, READ, rule, userSubject, when } from "../../../../manifests/index.ts";
 import type { Rule, Subject } from "../../../../manifests/index.ts";
 import type { Material } from "../material.ts";
 import { NAMESPACE, roleBindingName, roleLabels, type Role } from "../../names.ts";

@@ -1,5 +1,5 @@
 import { webhookConfiguration, type Webhook } from "../../../../manifests/index.ts";
-import type { Desired } from "../../../../operation/plan.ts";
+import type { Desired } from "../../../../operation/index.ts";
 import type { Material } from "../material.ts";
 import {
   ADOPTED_SETTING,

@@ -1,7 +1,6 @@
 import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { adoptedAuthority, adoptedPair } from "../../../../credentials/index.ts";
-import type { ObjectRef } from "../../../../kube/objects.ts";
-import type { ClusterReader } from "../../../../kube/reader.ts";
+import { flagOf, sourceOfFile, type ClusterReader, type ObjectRef, type SecretKey } from "../../../../kube/index.ts";
 import type { Pair } from "../../../../pki/index.ts";
 import {
   ADMISSION_CONTROLLER_CERT,
@@ -11,8 +10,8 @@ import {
   WORKLOAD_IDENTITY_KEY,
 } from "../../names.ts";
 import type { Chain, EtcdState, Server } from "../../state/index.ts";
-import { flagOf, type Installation } from "../installation.ts";
-import { readSecretKey, sourceOfFile, type SecretKey } from "../mounted-files.ts";
+import type { Installation } from "../installation.ts";
+import { readSecretKey } from "../mounted-files.ts";
 
 /** Key material from somewhere other than our state: a former installer's objects, or the last exports. */
 export interface FormerKeys {

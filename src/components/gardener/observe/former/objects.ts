@@ -1,10 +1,10 @@
+import { configMapRef, deploymentRef, secretRef } from "../../../../kube/index.ts";
+import type { ClusterReader, ObjectRef } from "../../../../kube/index.ts";
+import { VPA } from "../../../../manifests/index.ts";
+import { helmRecordsOf, type ClusterName, type ClusterRef, type Removal } from "../../../../operation/index.ts";
 import type { RbacV1Subject, V1ClusterRoleBinding, V1ConfigMap } from "@kubernetes/client-node";
-import { configMapRef, deploymentRef, refOf, secretRef, type Live, type ObjectRef } from "../../../../kube/objects.ts";
-import type { ClusterReader } from "../../../../kube/reader.ts";
-import type { ClusterName, ClusterRef, Removal } from "../../../../operation/plan.ts";
 import { ADMISSION_CONTROLLER_CERT, NAMESPACE, ROLES, SEEDS_ROLE } from "../../names.ts";
 import { kubeconfigSecret, roleBindingName, workloadName, type Role } from "../../names.ts";
-import { VPA } from "../../objects/index.ts";
 import { EXECUTOR_CA_KEYS, EXECUTOR_WEBHOOKS, MANAGER_CERT, webhooksRef } from "./keys.ts";
 import { apiServiceRef, type Installation } from "../installation.ts";
 
@@ -85,17 +85,6 @@ export async function existing(readers: Readers, targets: readonly ClusterRef[])
   return targets.filter((_, index) => found[index]);
 }
 
-async function releaseOf(readers: Readers, cluster: ClusterName, live: Live<object> | undefined): Promise<Removal[]> {
-  const { "meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace } =
-    live?.metadata.annotations ?? {};
-  if (!name || !namespace) return [];
-  const query = { apiVersion: "v1", namespace, labelSelector: `owner=helm,name=${name}`, metadataOnly: true };
-  const lists = await Promise.all(
-    ["Secret", "ConfigMap"].map((kind) => readerOf(readers, cluster).list({ ...query, kind })),
-  );
-  return lists.flatMap((items = []) => items.map((item) => ({ cluster, ref: refOf(item), unmarked: true })));
-}
-
 /** Helm's marks go only after its record has, so a resumed run still finds the record by them. */
 export async function observeHelmReleases(
   readers: Readers,
@@ -103,8 +92,8 @@ export async function observeHelmReleases(
   { deployments, coreApi }: Installation,
 ): Promise<Removal[]> {
   const found = await Promise.all([
-    releaseOf(readers, "runtime", deployments.apiserver),
-    releaseOf(readers, garden, coreApi),
+    helmRecordsOf(deployments.apiserver, "runtime", readers.runtime),
+    helmRecordsOf(coreApi, garden, readers.garden),
   ]);
   return [...new Map(found.flat().map((place) => [JSON.stringify(place), place])).values()];
 }

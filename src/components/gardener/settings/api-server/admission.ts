@@ -1,4 +1,4 @@
-import type { FieldPath } from "../../../../imports/findings.ts";
+import type { FieldPath } from "../../../../imports/index.ts";
 import type { GardenerVersion } from "../versions.ts";
 import { admitName, type KnownNames } from "./known-names.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";

@@ -1,7 +1,5 @@
 import { posix } from "node:path";
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
-import { checkAuditRule } from "../../../../imports/kubernetes/audit-policy.ts";
-import { readDuration } from "../../../../imports/kubernetes/durations.ts";
+import { checkAuditRule, readDuration, type FieldPath, type Findings } from "../../../../imports/index.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
 
 const at = (...path: FieldPath) => configurationPath("apiserver", "audit", ...path);

@@ -1,10 +1,8 @@
-import type { EncryptionConfiguration } from "../../../../credentials/encryption/configuration.ts";
-import { parseEncryption } from "../../../../imports/supplied/encryption.ts";
-import { PkiError, attempt, normaliseKey } from "../../../../pki/index.ts";
-import { readDuration } from "../../../../imports/kubernetes/durations.ts";
+import type { EncryptionConfiguration } from "../../../../credentials/index.ts";
+import { isPlainUrl, parseEncryption, readDuration } from "../../../../imports/index.ts";
+import { attempt, normaliseKey, PkiError } from "../../../../pki/index.ts";
 import { DEFAULT_ENCRYPTED_RESOURCES } from "../../names.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
-import { isPlainUrl } from "../../../../imports/kubernetes/addresses.ts";
 
 const at = (...path: (string | number)[]) => configurationPath("apiserver", ...path);
 

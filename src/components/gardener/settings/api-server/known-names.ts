@@ -1,5 +1,4 @@
-import type { FieldPath } from "../../../../imports/findings.ts";
-import { nearestName } from "../../../../imports/schema/nearest.ts";
+import { nearestName, type FieldPath } from "../../../../imports/index.ts";
 import { has, versionsWith, type GardenerVersion, type Trait } from "../versions.ts";
 import type { GardenerInput } from "../model.ts";
 

@@ -1,4 +1,4 @@
-import { readInline } from "../../../../imports/supplied/index.ts";
+import { readInline } from "../../../../imports/index.ts";
 import type { GardenerInput } from "../model.ts";
 
 const NEEDED = {

@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Imports } from "../../../../../schemas/gardener/types.ts";
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
-import { formatPath } from "../../../../imports/findings.ts";
-import { encodeData } from "../../../../kube/secret-data.ts";
+import { formatPath, type FieldPath, type Findings } from "../../../../imports/index.ts";
+import { encodeData } from "../../../../kube/index.ts";
 import { domainSecretName } from "../../names.ts";
 import type { Domain, GardenerInput } from "../model.ts";
 

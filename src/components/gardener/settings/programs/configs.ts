@@ -1,11 +1,9 @@
 import { isIP } from "node:net";
 import type { LeaderElection } from "../../../../../schemas/gardener/types.ts";
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
+import { checkSelector, readDuration, type FieldPath, type Findings } from "../../../../imports/index.ts";
 import { SERVICE_PORT } from "../../names.ts";
 import { has, versionsWith, type GardenerVersion } from "../versions.ts";
-import { readDuration } from "../../../../imports/kubernetes/durations.ts";
 import { checkResourceLimits } from "./resource-limits.ts";
-import { checkSelector } from "../../../../imports/kubernetes/selectors.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
 
 const OURS = "must be absent: Groundwork sets it";

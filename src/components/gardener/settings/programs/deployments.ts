@@ -1,8 +1,7 @@
 import { posix } from "node:path";
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
-import { amountOf } from "../../../../kube/quantity.ts";
+import { checkPlacement, type FieldPath, type Findings } from "../../../../imports/index.ts";
+import { amountOf } from "../../../../kube/index.ts";
 import { workloadName, type Role } from "../../names.ts";
-import { checkPlacement } from "../../../../imports/kubernetes/placement.ts";
 import { PROGRAM_FIELDS, type GardenerInput, type Program } from "../model.ts";
 
 const DEFAULT_REQUESTS: Record<Role, Record<string, string>> = {

@@ -1,8 +1,12 @@
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
-import { parseKubeconfig, type ClusterAccess } from "../../../../imports/kubeconfig/index.ts";
-import { targetKubeconfig } from "../../../../imports/kubeconfig/target.ts";
-import { DocumentError, itemsAt, child } from "../../../../imports/document/tree.ts";
-import { parseTree } from "../../../../imports/document/yaml.ts";
+import {
+  child,
+  DocumentError,
+  itemsAt,
+  parseKubeconfig,
+  parseTree,
+  targetKubeconfig,
+} from "../../../../imports/index.ts";
+import type { ClusterAccess, FieldPath, Findings } from "../../../../imports/index.ts";
 import { configurationPath, type GardenerInput, type Settings } from "../model.ts";
 
 /** Gardener's programs refuse these. */

@@ -1,5 +1,5 @@
 import type { AdmissionControllerConfig } from "../../../../../schemas/gardener/types.ts";
-import type { FieldPath, Findings } from "../../../../imports/findings.ts";
+import type { FieldPath, Findings } from "../../../../imports/index.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
 

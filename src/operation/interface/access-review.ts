@@ -3,12 +3,13 @@ import type {
   V1SubjectAccessReviewSpec,
   V1SubjectAccessReviewStatus,
 } from "@kubernetes/client-node";
-import { sleep } from "../../../kube/abort.ts";
-import type { Cluster } from "../../../kube/cluster.ts";
-import { hasStatus, ignoring } from "../../../kube/errors.ts";
-import { binding, userSubject } from "../../../manifests/rbac.ts";
-import { ACCESS_REVIEW_BINDING } from "../names.ts";
+import { sleep } from "../../kube/abort.ts";
+import type { Cluster } from "../../kube/cluster.ts";
+import { hasStatus, ignoring } from "../../kube/errors.ts";
+import { binding, userSubject } from "../../manifests/index.ts";
 
+/** A run that was killed may have left it, so a component that asks removes it on every run. */
+export const ACCESS_REVIEW_BINDING = "groundwork-access-review";
 /** Kubernetes' own role for those who ask what others may do. */
 const DELEGATOR = { kind: "ClusterRole", name: "system:auth-delegator" };
 const PATIENCE_MS = 30_000;
@@ -51,7 +52,7 @@ async function ownName(cluster: Cluster): Promise<string> {
 
 /**
  * Runs `work` once the review is known to be answered. A user who may not ask is bound to `system:auth-delegator` for
- * that long, which the right to bind Gardener's roles covers.
+ * that long, which the right to bind any role covers.
  */
 export async function withAccessReview(
   cluster: Cluster,
@@ -61,7 +62,7 @@ export async function withAccessReview(
   if (await ask(cluster, spec).catch(ignoring(403))) return work(() => ask(cluster, spec));
 
   const user = await ownName(cluster);
-  warn(`${cluster.label}: ${user} is bound to ${DELEGATOR.name} for a moment, to ask what a gardenlet may do.`);
+  warn(`${cluster.label}: ${user} is bound to ${DELEGATOR.name} for a moment, to ask what ${spec.user} may do.`);
   const lent = await cluster.apply(binding({ name: ACCESS_REVIEW_BINDING }, DELEGATOR, [userSubject(user)]));
   try {
     await askOnceBound(cluster, spec);

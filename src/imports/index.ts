@@ -1,0 +1,57 @@
+// What components use to read and check their imports.
+export { valueAt } from "./document/field-access.ts";
+export { parseJsonObject, type JsonMember } from "./document/json-object.ts";
+export { child, DocumentError, isNull, itemsAt, type Field, type Tree } from "./document/tree.ts";
+export { parseTree, parseYaml, toYaml } from "./document/yaml.ts";
+export { parseDuration, tryParseDuration } from "./duration.ts";
+export { Findings, formatPath, InputError, type FieldPath } from "./findings.ts";
+export type { Descriptor, Image, ImportsFormat, Input, Spelling } from "./format.ts";
+export { formatImage, parseImage } from "./image.ts";
+export { formatIni, parseIni, type IniEntry, type IniSection } from "./ini/syntax.ts";
+export {
+  isPlainSection,
+  mergeSections,
+  parseFlag,
+  parseNumber,
+  readValues,
+  sameName,
+  type Value,
+  type Values,
+  type ValueType,
+  type Warn,
+} from "./ini/values.ts";
+export { parseKubeconfig, type ClusterAccess } from "./kubeconfig/index.ts";
+export { targetKubeconfig, targetOf } from "./kubeconfig/target.ts";
+export { isPlainUrl, isServiceAddress } from "./kubernetes/addresses.ts";
+export { checkAuditRule } from "./kubernetes/audit-policy.ts";
+export { readDuration } from "./kubernetes/durations.ts";
+export { checkPlacement } from "./kubernetes/placement.ts";
+export { checkSelector } from "./kubernetes/selectors.ts";
+export { imageReference, overrideRegistry, type RegistryOverrides } from "./registry-overrides.ts";
+export { nearestName } from "./schema/nearest.ts";
+export { readInlineClient, readReferencedClient, type ClientMaterial } from "./supplied/client-pair.ts";
+export { readGivenCrds } from "./supplied/crds.ts";
+export { parseEncryption } from "./supplied/encryption.ts";
+export {
+  pairOf,
+  readFromSecret,
+  readInline,
+  readReferenced,
+  readSecret,
+  type ReferencingField,
+  type SecretReference,
+  type Supplied,
+} from "./supplied/index.ts";
+export { checkValidity, issueOptions } from "./supplied/issue-options.ts";
+export { managerOf } from "./supplied/secret-origin.ts";
+export { readBundle, systemRoots } from "./supplied/trust-bundle.ts";
+export { ianaCipherSuites, TLS_PROFILES, TLS_VERSIONS, tlsFlags, type TlsSettings } from "./tls-settings.ts";
+export {
+  checkPickedVersion,
+  contradicts,
+  isVersion,
+  plainVersion,
+  releaseOf,
+  sameVersion,
+  versionToDeploy,
+} from "./version.ts";

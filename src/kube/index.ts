@@ -1,0 +1,30 @@
+// What components use of Kubernetes.
+export { sleep } from "./abort.ts";
+export type { Cluster } from "./cluster.ts";
+export { readText } from "./connection/request.ts";
+export { hasStatus, messageOf } from "./errors.ts";
+export { canonicalJson, digestOf, isFields } from "./json.ts";
+export { pluralOf, readinessRule } from "./kinds.ts";
+export { installationOf } from "./marks.ts";
+export {
+  configMapRef,
+  deploymentRef,
+  describeRef,
+  groupOf,
+  refKey,
+  refOf,
+  secretRef,
+  type KubeObject,
+  type Live,
+  type Manifest,
+  type ObjectMeta,
+  type ObjectRef,
+  type OwnerReference,
+} from "./objects.ts";
+export { amountOf, sameQuantity } from "./quantity.ts";
+export type { ClusterReader } from "./reader.ts";
+export { conditionOf, deploymentReadiness, type Readiness } from "./readiness.ts";
+export { encodeData, secretText } from "./secret-data.ts";
+export { selects } from "./selector.ts";
+export { isWorkload } from "./workloads/pods.ts";
+export { flagOf, sourceOfFile, type SecretKey } from "./workloads/program.ts";

@@ -1,0 +1,33 @@
+// How the program of a live Deployment was started, whoever installed it.
+import { posix } from "node:path";
+import type { V1Deployment } from "@kubernetes/client-node";
+import type { Live } from "../objects.ts";
+
+/** The value of a flag of the Deployment's program. It may stand in `command` too. */
+export function flagOf(deployment: Live<V1Deployment> | undefined, name: string): string | undefined {
+  const { command = [], args = [] } = deployment?.spec?.template.spec?.containers[0] ?? {};
+  const words = [...command, ...args];
+  const index = words.findLastIndex((word) => word === `--${name}` || word.startsWith(`--${name}=`));
+  const value = words[index] === `--${name}` ? words[index + 1] : words[index]?.slice(name.length + 3);
+  return value?.replaceAll("$$", "$");
+}
+
+export interface SecretKey {
+  name: string;
+  key: string;
+}
+
+/** The Secret and key behind a path in the Deployment's container. */
+export function sourceOfFile(
+  deployment: Live<V1Deployment> | undefined,
+  path: string | undefined,
+): SecretKey | undefined {
+  const pod = deployment?.spec?.template.spec;
+  const mount = pod?.containers[0]?.volumeMounts
+    ?.filter(({ mountPath }) => `${path}/`.startsWith(posix.join(mountPath, "/")))
+    .sort((a, b) => b.mountPath.length - a.mountPath.length)[0];
+  const secret = mount && pod?.volumes?.find(({ name }) => name === mount.name)?.secret;
+  if (path === undefined || !secret?.secretName || !mount) return undefined;
+  const file = posix.join(mount.subPath ?? "", posix.relative(mount.mountPath, path));
+  return { name: secret.secretName, key: secret.items?.find((item) => item.path === file)?.key ?? file };
+}

@@ -1,0 +1,38 @@
+// The engine's interface to components.
+export type { Component, DeletionRules, ObserveContext, Starter, Trace } from "./component.ts";
+export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";
+export { ACCESS_REVIEW_BINDING, withAccessReview, type Review } from "./interface/access-review.ts";
+export { condition, mergeConditions, type Condition } from "./interface/conditions.ts";
+export { liveRules, parseRules, stepAsText, type EncryptionStep } from "./interface/encryption.ts";
+export { helmRecordsOf } from "./interface/helm.ts";
+export {
+  HOSTED_CLUSTER,
+  hostedCluster,
+  hostOf,
+  readClientCAs,
+  readClusterUid,
+  trustsNoneOf,
+} from "./interface/hosted-cluster.ts";
+export { isListed, isTheirs } from "./interface/ownership.ts";
+export { requireChain, requireLeaf } from "./interface/planner.ts";
+export { rewriteTask } from "./interface/rewrite.ts";
+export { addFindings, checkAuthority, checkClient, checkLeaf } from "./interface/supplied-checks.ts";
+export { checkTokens, fetchTokens, type LiveToken, type TokenOrder } from "./interface/tokens.ts";
+export { writeBacks } from "./interface/write-back.ts";
+export {
+  NOT_YET_KNOWN,
+  type ClusterName,
+  type ClusterRef,
+  type Credential,
+  type Desired,
+  type LiveObjects,
+  type Outcome,
+  type Ownership,
+  type Permission,
+  type Plan,
+  type Removal,
+  type Stage,
+  type Task,
+  type Wave,
+} from "./plan.ts";
+export { Refusal, WrongCluster } from "./refusal.ts";
