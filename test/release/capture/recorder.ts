@@ -1,7 +1,7 @@
 // Drives a release through the life of an installation, and freezes it on the way.
 import { reset } from "../../bed/index.ts";
 import { withProxies } from "../../cluster/faults/proxies.ts";
-import { withPlaceholders } from "../bed-values.ts";
+import { clusters, withPlaceholders } from "../bed-values.ts";
 import { liveSecrets, pemsIn } from "../keys.ts";
 import { liveObjects, snapshot, uidsOf } from "./snapshot.ts";
 
@@ -59,7 +59,9 @@ export class Recorder {
     const component = this.#component;
     return async (exports) => {
       const remaining = pemsIn([await liveSecrets(), exports]);
-      const kept = [...pemsIn(frozen).keys()].filter((each) => remaining.has(each));
+      // A bundle may hold a CA of this bed, which no other bed has.
+      const ofBed = pemsIn(Object.values(clusters).map(({ ca }) => ca.crt));
+      const kept = [...pemsIn(frozen).keys()].filter((each) => remaining.has(each) && !ofBed.has(each));
       this.scenarios[name] = { component, ...more, ...frozen, exports: withPlaceholders(exports, objects), kept };
     };
   }
