@@ -1,7 +1,7 @@
 // What components use to read and check their imports.
 export { valueAt } from "./document/field-access.ts";
 export { parseJsonObject, type JsonMember } from "./document/json-object.ts";
-export { child, DocumentError, isNull, itemsAt, type Field, type Tree } from "./document/tree.ts";
+export { DocumentError, isNull, type Field, type Tree } from "./document/tree.ts";
 export { parseTree, parseYaml, toYaml } from "./document/yaml.ts";
 export { parseDuration, tryParseDuration } from "./duration.ts";
 export { Findings, formatPath, InputError, type FieldPath } from "./findings.ts";
@@ -23,7 +23,9 @@ export {
 export { parseKubeconfig, type ClusterAccess } from "./kubeconfig/index.ts";
 export { targetKubeconfig, targetOf } from "./kubeconfig/target.ts";
 export { isPlainUrl, isServiceAddress } from "./kubernetes/addresses.ts";
+export { checkWebhookUsers } from "./kubernetes/admission-kubeconfig.ts";
 export { checkAuditRule } from "./kubernetes/audit-policy.ts";
+export { dnsAddressOf, NODE_LOCAL_DNS } from "./kubernetes/cluster-dns.ts";
 export { readDuration } from "./kubernetes/durations.ts";
 export { checkPlacement } from "./kubernetes/placement.ts";
 export { checkSelector } from "./kubernetes/selectors.ts";

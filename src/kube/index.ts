@@ -1,9 +1,10 @@
 // What components use of Kubernetes.
 export { sleep } from "./abort.ts";
+export { allNamed } from "./all-named.ts";
 export type { Cluster } from "./cluster.ts";
 export { readText } from "./connection/request.ts";
 export { hasStatus, messageOf } from "./errors.ts";
-export { canonicalJson, digestOf, isFields } from "./json.ts";
+export { digestOf, isFields } from "./json.ts";
 export { pluralOf, readinessRule } from "./kinds.ts";
 export { installationOf } from "./marks.ts";
 export {

@@ -16,6 +16,7 @@ export {
 export { isListed, isTheirs } from "./interface/ownership.ts";
 export { requireChain, requireLeaf } from "./interface/planner.ts";
 export { rewriteTask } from "./interface/rewrite.ts";
+export { stableYaml } from "./interface/stable-yaml.ts";
 export { addFindings, checkAuthority, checkClient, checkLeaf } from "./interface/supplied-checks.ts";
 export { checkTokens, fetchTokens, type LiveToken, type TokenOrder } from "./interface/tokens.ts";
 export { writeBacks } from "./interface/write-back.ts";

@@ -3,7 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { dnsAddressOf } from "../../../src/components/operating-system-manager/settings/cluster-dns.ts";
+import { dnsAddressOf } from "../../../src/imports/kubernetes/cluster-dns.ts";
 import * as osm from "../../../src/components/operating-system-manager/index.ts";
 import { Findings, formatFinding } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";

@@ -1,7 +1,7 @@
-import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import type { ClusterReader, Live } from "../../../kube/index.ts";
+import { allNamed, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { VPA } from "../../../manifests/index.ts";
 import type { ClusterRef, LiveToken, ObserveContext } from "../../../operation/index.ts";
+import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { ENCRYPTION_CONFIG, NAMESPACE, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";
@@ -106,38 +106,17 @@ export async function observe(settings: Settings, context: ObserveContext<Garden
   const garden = gardenOf(context);
   const minorOf = async (cluster: ClusterReader): Promise<number> => (await cluster.version()).minor;
   const wantsVpa = ROLES.some((role) => settings.programs[role].deployment.vpa);
-  const [
-    found,
-    [gardenMinor, runtimeMinor],
-    gardenNamespace,
-    vpaServed,
-    liveEncryption,
-    address,
-    tokens,
-    foreignMonitoring,
-  ] = await Promise.all([
-    observeByInstallation(settings, context, { runtime, garden }),
-    Promise.all([minorOf(garden), minorOf(runtime)]),
-    garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
-    wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
-    readSecretKey(runtime, ENCRYPTION_CONFIG),
-    clusters.garden && observeAddress(settings, runtime, garden, findings),
-    observeTokens(settings, context),
-    observeForeignMonitoring(settings, context),
-  ]);
-  const clusterAuthorities = [runtime.certificateAuthority, garden.certificateAuthority].filter(
-    (pem) => pem !== undefined,
-  );
-  return {
-    ...found,
-    gardenMinor,
-    runtimeMinor,
-    gardenNamespace,
-    vpaServed,
-    liveEncryption,
-    address,
-    tokens,
-    foreignMonitoring,
-    clusterAuthorities,
-  };
+  const { found, ...independent } = await allNamed({
+    found: observeByInstallation(settings, context, { runtime, garden }),
+    gardenMinor: minorOf(garden),
+    runtimeMinor: minorOf(runtime),
+    gardenNamespace: garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
+    vpaServed: wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
+    liveEncryption: readSecretKey(runtime, ENCRYPTION_CONFIG),
+    address: clusters.garden && observeAddress(settings, runtime, garden, findings),
+    tokens: observeTokens(settings, context),
+    foreignMonitoring: observeForeignMonitoring(settings, context),
+  });
+  const clusterAuthorities = [runtime, garden].flatMap(({ certificateAuthority }) => certificateAuthority ?? []);
+  return { ...found, ...independent, clusterAuthorities };
 }

@@ -1,7 +1,7 @@
-import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
 import { readReferenced, type Supplied } from "../../../imports/index.ts";
-import { describeRef, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { allNamed, describeRef, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { hostedCluster, readClientCAs, type ObserveContext } from "../../../operation/index.ts";
+import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
 import { requireAnswer, refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
 import type { HostedControlPlane, ControlPlaneComponent } from "./hosted-control-plane.ts";
 import { chooseInputs, observeInputs, type Inputs } from "./inputs.ts";
@@ -40,17 +40,16 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   const { namespace, name } = settings.block.hostedControlPlane;
   const serves = (kind: keyof typeof KINDS) => runtime.serves(KINDS[kind].apiVersion, KINDS[kind].kind);
 
-  const [controlPlane, deployment, rival, account, component, podMonitor, controlPlaneComponent, identity] =
-    await Promise.all([
-      runtime.get<HostedControlPlane>(refIn(namespace, "hostedControlPlane", name)),
-      runtime.get<V1Deployment>(refIn(namespace, "deployment")),
-      runtime.get<V1Deployment>(refIn(namespace, "deployment", "control-plane-operator")),
-      runtime.get<V1ServiceAccount>(refIn(namespace, "serviceAccount")),
-      runtime.get<ControlPlaneComponent>(refIn(namespace, "controlPlaneComponent")),
-      serves("podMonitor"),
-      serves("controlPlaneComponent"),
-      observeIdentity(settings, context, hosted),
-    ]);
+  const { rival, ...live } = await allNamed({
+    controlPlane: runtime.get<HostedControlPlane>(refIn(namespace, "hostedControlPlane", name)),
+    deployment: runtime.get<V1Deployment>(refIn(namespace, "deployment")),
+    rival: runtime.get<V1Deployment>(refIn(namespace, "deployment", "control-plane-operator")),
+    account: runtime.get<V1ServiceAccount>(refIn(namespace, "serviceAccount")),
+    component: runtime.get<ControlPlaneComponent>(refIn(namespace, "controlPlaneComponent")),
+    served: allNamed({ podMonitor: serves("podMonitor"), controlPlaneComponent: serves("controlPlaneComponent") }),
+    identity: observeIdentity(settings, context, hosted),
+  });
+  const { controlPlane, deployment } = live;
   refuseOtherControlPlane(settings, state, deployment);
   checkControlPlane(settings, { controlPlane, rival }, { findings, now });
 
@@ -64,8 +63,7 @@ export async function observe(settings: Settings, context: ObserveContext<State>
     findings.warn([], `the pod will wait, because the ${hosted.label} does not serve ${missingAPIs.join(", ")}`);
   }
   const inputs = chooseInputs(settings, params, liveInputs, findings);
-  const served = { podMonitor, controlPlaneComponent };
-  return { state, params, controlPlane, deployment, account, component, served, inputs, identity, missingAPIs };
+  return { ...live, state, params, inputs, missingAPIs };
 }
 
 async function observeIdentity(
@@ -88,13 +86,12 @@ export async function observeIdentitySecrets(
   const reference = block.pki.clientSigner?.secretRef;
   const usual = reference?.name === SIGNER_SECRET && (reference.namespace ?? namespace) === namespace;
   const field = { path: PATHS.signer, findings, cluster: runtime, namespace };
-  const [signer, client, kubeconfig, referencedSigner] = await Promise.all([
-    secret(SIGNER_SECRET),
-    secret(CLIENT_SECRET),
-    secret(KUBECONFIG_SECRET),
-    usual ? undefined : readReferenced(block.pki.clientSigner, "ca", field),
-  ]);
-  return { signer, client, kubeconfig, referencedSigner };
+  return allNamed({
+    signer: secret(SIGNER_SECRET),
+    client: secret(CLIENT_SECRET),
+    kubeconfig: secret(KUBECONFIG_SECRET),
+    referencedSigner: usual ? undefined : readReferenced(block.pki.clientSigner, "ca", field),
+  });
 }
 
 async function findMissingAPIs(params: HostedClusterConfigOperatorParams, hosted: ClusterReader): Promise<string[]> {

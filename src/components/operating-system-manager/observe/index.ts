@@ -1,10 +1,10 @@
-import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import { authorityFindings, expiriesOf, kubeconfigContents, storedPair } from "../../../credentials/index.ts";
 import { InputError, pairOf, parseImage, readReferenced, type Supplied } from "../../../imports/index.ts";
-import { deploymentRef, secretRef, secretText } from "../../../kube/index.ts";
+import { allNamed, deploymentRef, secretRef, secretText } from "../../../kube/index.ts";
 import { addFindings, hostedCluster, readClientCAs } from "../../../operation/index.ts";
 import type { Credential, ObserveContext } from "../../../operation/index.ts";
 import { attempt, bundleOf, PkiError, type Pair } from "../../../pki/index.ts";
+import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "../objects/hooks.ts";
 import { BLOCK, CERTIFICATE_NAMES, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "../names.ts";
 import { observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
@@ -30,16 +30,16 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   const { runtime, findings, state } = context;
   const hosted = hostedCluster(context);
 
-  const [ca, leaves, hooks, caBundle, credentials, clientCAs, hasMachines, deployed] = await Promise.all([
-    observeCA(settings, context),
-    observeLeaves(settings, context),
-    Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
-    observeCABundle(settings, context),
-    observeCredentials(settings, context),
-    readClientCAs(hosted),
-    hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
-    runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
-  ]);
+  const { ca, hooks, hasMachines, deployed, ...found } = await allNamed({
+    ca: observeCA(settings, context),
+    leaves: observeLeaves(settings, context),
+    hooks: Promise.all(HOOK_REFS.map((ref) => hosted.get<Hooks>(ref))),
+    caBundle: observeCABundle(settings, context),
+    credentials: observeCredentials(settings, context),
+    clientCAs: readClientCAs(hosted),
+    hasMachines: hosted.serves(MACHINE_DEPLOYMENT.apiVersion, MACHINE_DEPLOYMENT.kind),
+    deployed: runtime.get<V1Deployment>(deploymentRef(settings.namespace, Name)),
+  });
   if (!hasMachines) {
     const missing = `the ${hosted.label} lacks the CRD machinedeployments.cluster.k8s.io`;
     findings.warn([], `${missing}; the controller cannot work until the machine-controller is installed`);
@@ -49,30 +49,26 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   // The API server's own certificate may change CA before or after the imports do; the Target trusts the present one.
   const serverCA = attempt(() => bundleOf(ca.crt, hosted.certificateAuthority));
   return {
+    ...found,
     state,
     ca,
     serverCA: serverCA instanceof PkiError ? ca.crt : serverCA,
-    clientCAs,
     liveVersion: parseImage(deployed?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
-    leaves,
     hooks: hooks.flatMap((live) => {
       const registration = live && registrationOf(live);
       return registration ? [{ ...registration, kind: live.kind }] : [];
     }),
-    caBundle,
-    credentials,
   };
 }
 
 async function observeLeaves({ namespace }: Settings, { runtime }: ObserveContext<State>): Promise<Observed["leaves"]> {
   const stored = (id: LeafId) => runtime.get<V1Secret>(secretRef(namespace, SECRETS[id]));
   const client = async (id: LeafId) => kubeconfigContents(secretText(await stored(id), "kubeconfig"));
-  const [serving, controllerClient, webhookClient] = await Promise.all([
-    stored("webhookServing"),
-    client("controllerClient"),
-    client("webhookClient"),
-  ]);
-  return { webhookServing: storedPair(serving), controllerClient, webhookClient };
+  return allNamed({
+    webhookServing: stored("webhookServing").then((secret) => storedPair(secret)),
+    controllerClient: client("controllerClient"),
+    webhookClient: client("webhookClient"),
+  });
 }
 
 async function readCA(

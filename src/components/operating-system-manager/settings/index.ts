@@ -2,8 +2,10 @@ import type { Imports } from "../../../../schemas/operating-system-manager/types
 import {
   checkPickedVersion,
   checkValidity,
+  dnsAddressOf,
   imageReference,
   isVersion,
+  NODE_LOCAL_DNS,
   readBundle,
   readGivenCrds,
   readInline,
@@ -11,7 +13,6 @@ import {
 import type { Findings, Image, Input } from "../../../imports/index.ts";
 import { amountOf } from "../../../kube/index.ts";
 import { readCloud } from "./cloud.ts";
-import { NODE_LOCAL_DNS, dnsAddressOf } from "./cluster-dns.ts";
 import { controllerResources } from "../objects/controller.ts";
 import { CRDS } from "../objects/crds.ts";
 import { BLOCK, Name, Tag, WEBHOOK } from "../names.ts";

@@ -1,9 +1,9 @@
 import { configMap, mount, secret, tokenVolume, when } from "../../../../manifests/index.ts";
+import { stableYaml } from "../../../../operation/index.ts";
 import { WEBHOOK_PLUGINS } from "../../settings/api-server/admission.ts";
 import type { Settings } from "../../settings/model.ts";
 import { folderOf, mountedSettings, type Feature } from "../programs/mounts.ts";
 import { metadataOf } from "../metadata.ts";
-import { stableYaml } from "../programs/stable-yaml.ts";
 
 const API_VERSION = "apiserver.config.k8s.io/v1";
 const KUBECONFIGS = "/var/run/secrets/admission-kubeconfig";

@@ -1,11 +1,11 @@
 import { configMap, httpProbe, mount, secret } from "../../../../manifests/index.ts";
+import { stableYaml } from "../../../../operation/index.ts";
 import type { Material, Serving } from "../material.ts";
 import { ADMISSION_CONTROLLER_CERT, workloadName, type Role } from "../../names.ts";
 import { PROGRAM_FIELDS, type Settings } from "../../settings/model.ts";
 import type { Particulars } from "./deployment.ts";
 import { accessMounts, folderOf, kubeconfigFile, type Mount } from "./mounts.ts";
 import { metadataOf } from "../metadata.ts";
-import { stableYaml } from "./stable-yaml.ts";
 
 /** The three programs that take a configuration file and no other flag. */
 type Controller = Exclude<Role, "apiserver">;

@@ -1,5 +1,4 @@
-import { configMapRef, deploymentRef, secretRef } from "../../../../kube/index.ts";
-import type { ClusterReader, ObjectRef } from "../../../../kube/index.ts";
+import { configMapRef, deploymentRef, secretRef, type ClusterReader, type ObjectRef } from "../../../../kube/index.ts";
 import { VPA } from "../../../../manifests/index.ts";
 import { helmRecordsOf, type ClusterName, type ClusterRef, type Removal } from "../../../../operation/index.ts";
 import type { RbacV1Subject, V1ClusterRoleBinding, V1ConfigMap } from "@kubernetes/client-node";

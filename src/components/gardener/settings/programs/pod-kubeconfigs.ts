@@ -1,11 +1,4 @@
-import {
-  child,
-  DocumentError,
-  itemsAt,
-  parseKubeconfig,
-  parseTree,
-  targetKubeconfig,
-} from "../../../../imports/index.ts";
+import { checkWebhookUsers, parseKubeconfig, targetKubeconfig } from "../../../../imports/index.ts";
 import type { ClusterAccess, FieldPath, Findings } from "../../../../imports/index.ts";
 import { configurationPath, type GardenerInput, type Settings } from "../model.ts";
 
@@ -42,18 +35,7 @@ export function readWebhookKubeconfigs({ imports, findings }: GardenerInput): Se
   };
   return {
     audit: read(audit?.webhook?.kubeconfig, ["audit", "webhook"], parseKubeconfig),
-    validating: read(admission?.validatingWebhook?.kubeconfig, ["admission", "validatingWebhook"], checkUsers),
-    mutating: read(admission?.mutatingWebhook?.kubeconfig, ["admission", "mutatingWebhook"], checkUsers),
+    validating: read(admission?.validatingWebhook?.kubeconfig, ["admission", "validatingWebhook"], checkWebhookUsers),
+    mutating: read(admission?.mutatingWebhook?.kubeconfig, ["admission", "mutatingWebhook"], checkWebhookUsers),
   };
-}
-
-/** A kubeconfig for admission webhooks has no cluster or context: a user is chosen by the webhook's host. */
-function checkUsers(text: string, path: FieldPath, findings: Findings): void {
-  try {
-    if (itemsAt(child(parseTree(text), "users")).length > 0) return;
-    findings.error(path, "the kubeconfig needs a list of users, each named after a webhook's host or `*`");
-  } catch (error) {
-    if (!(error instanceof DocumentError)) throw error;
-    findings.error(path, `the kubeconfig ${error.message}`);
-  }
 }

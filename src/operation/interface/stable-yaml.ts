@@ -1,5 +1,5 @@
-import { toYaml } from "../../../../imports/index.ts";
-import { canonicalJson } from "../../../../kube/index.ts";
+import { toYaml } from "../../imports/document/yaml.ts";
+import { canonicalJson } from "../../kube/json.ts";
 
 /** YAML with sorted keys, so that reordering the imports restarts no pod. */
 export function stableYaml(value: object): string {
