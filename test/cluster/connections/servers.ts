@@ -43,7 +43,7 @@ export function frontServer(seen, { tls, http1, prefix = "", gzip, headers, answ
     const traits = traitsOf(request);
     seen.push(traits);
     if (answer?.(request, response)) return;
-    if (!request.url.startsWith(`${prefix}/`)) return void response.writeHead(404).end();
+    if (!request.url.startsWith(`${prefix}/`)) return void response.writeHead(400).end();
     const authorization = admits && `Bearer ${admits(traits) ? runtime.token : "nobody"}`;
     const options = {
       ...{ agent, method: request.method, path: request.url.slice(prefix.length) },

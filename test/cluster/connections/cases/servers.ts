@@ -79,7 +79,10 @@ export const servers = {
         headers: { "set-cookie": `a=${"b".repeat(20_000)}` },
       }),
   },
-  "a front that compresses": { given: (scene) => scene.front({ gzip: true }) },
+  "a wrong token, at a front that compresses the refusal": {
+    given: (scene) => scene.front({ gzip: true, admits: () => false }),
+    fails: ": Unauthorized (HTTP 401)",
+  },
   "compression is offered to a distant server": compression({}, "gzip"),
   "disable-compression": compression({ "disable-compression": true }, undefined),
   "a redirect to another port and path": { given: (scene) => redirecting(scene, 307, { prefix: "/moved" }) },
