@@ -20,26 +20,31 @@ export interface Output {
   denied?: boolean;
 }
 
+async function readLog(cluster: Cluster, pod: Live<V1Pod>, container: string, previous: boolean): Promise<Output> {
+  const query = { container, previous, ...EXTENT };
+  const path = objectPath(refOf(pod), "log");
+  try {
+    const call = { what: "read a log", method: "GET" as const, path, query, headers: { accept: "*/*" } };
+    const text = await cluster.call(call, readText);
+    const isCut = Buffer.byteLength(text) >= EXTENT.limitBytes;
+    return { text: GONE.test(text) ? "" : isCut ? text.slice(0, text.lastIndexOf("\n") + 1) : text };
+  } catch (error) {
+    return { text: "", denied: hasStatus(error, 403) };
+  }
+}
+
+function terminationMessage(message = ""): string {
+  return Buffer.byteLength(message) >= MESSAGE_BYTES ? message.split("\n").slice(1).join("\n") : message;
+}
+
 /** What a container printed in its last attempt that has ended, or else in its present one. */
 export async function outputOf(cluster: Cluster, pod: Live<V1Pod>, container: string): Promise<Output> {
   const { state, lastState } = statusesOf(pod).find(({ name }) => name === container) ?? {};
   const ended = state?.terminated ?? lastState?.terminated;
-  const call = { what: "read a log", method: "GET" as const, path: objectPath(refOf(pod), "log") };
-  let denied = false;
-  // The kubelet may have moved on since this status. Where there is a previous attempt, it has ended for sure.
-  const attempts = ended ? [true, ...(state?.running ? [] : [false])] : [false];
-  for (const previous of attempts) {
-    try {
-      const query = { container, previous, ...EXTENT };
-      const text = await cluster.call({ ...call, query, headers: { accept: "*/*" } }, readText);
-      const isCut = Buffer.byteLength(text) >= EXTENT.limitBytes;
-      if (text.trim() && !GONE.test(text)) return { text: isCut ? text.slice(0, text.lastIndexOf("\n") + 1) : text };
-    } catch (error) {
-      denied = hasStatus(error, 403);
-      if (denied) break;
-    }
-  }
-  const { message = "" } = ended ?? {};
-  const isCut = Buffer.byteLength(message) >= MESSAGE_BYTES;
-  return { text: isCut ? message.split("\n").slice(1).join("\n") : message, denied };
+  if (!ended) return readLog(cluster, pod, container, false);
+  // The kubelet may restart it at any moment. In this order, a restart between the reads shows as a previous attempt.
+  const present = state?.running ? undefined : await readLog(cluster, pod, container, false);
+  const previous = await readLog(cluster, pod, container, true);
+  const text = [previous.text, present?.text].find((each) => each?.trim());
+  return { text: text ?? terminationMessage(ended.message), denied: previous.denied };
 }
