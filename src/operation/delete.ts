@@ -45,6 +45,8 @@ async function prepareDeletion(
   session.reporter.step("Read the clusters");
   const run = await readRunState(session);
   const { cache, store, context } = run;
+  // A front that answers 404 to everything, as under a wrong path, would pass for a cluster with nothing to delete.
+  if (!store.current) await allOrErrors(session.clusters.map((name) => session.cluster(name).version()));
   const { deletion, unknown } = await withFindings(session, run, async () => {
     const unknown = await checkClusters(session, run);
     for (const cluster of unknown) checkUnknownCluster(session, cluster, options);

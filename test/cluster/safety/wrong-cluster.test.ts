@@ -1,8 +1,11 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { expect } from "chai";
 import { createCa } from "../../bed/certificates.ts";
 import { topologies } from "../../bed/gardener/index.ts";
 import { expectServing, runner } from "../../bed/gardener/installation.ts";
 import { garden, groundwork, hosted, reset, runtime, succeed, writesDuring } from "../../bed/index.ts";
+import { kubeconfigText, targetFor } from "../../bed/kubeconfig.ts";
 import * as ccm from "../cloud-controller-manager/fixtures.ts";
 import { otherComponents } from "../components.ts";
 import { expectRefusal } from "../day-two/views.ts";
@@ -33,6 +36,17 @@ describe("Gardener's kubeconfigs, mixed up", () => {
 
   it("are refused on a first install", () =>
     expectRefusal(() => gardener.attempt("reconcile", targets(runtime, runtime)), /lead to the same cluster/));
+
+  it("do not let delete pass for done where a server answers 404 to everything", async () => {
+    const front = createServer((_request, response) => response.writeHead(404).end()).listen(0, "127.0.0.1");
+    await once(front, "listening");
+    const server = `http://127.0.0.1:${front.address().port}`;
+    const target = targetFor(kubeconfigText({ server, ca: runtime.ca.crt, token: "unused" }));
+    const { code, stderr } = await runner(single)
+      .attempt("delete", { runtimeCluster: target })
+      .finally(() => front.close());
+    expect([code, /read the version.*404/.test(stderr)], stderr).to.deep.equal([1, true]);
+  });
 
   it("are refused on a working landscape, whatever the flags", async () => {
     ({ exports } = await gardener.succeed("reconcile"));

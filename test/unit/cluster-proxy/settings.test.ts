@@ -78,7 +78,8 @@ describe("cluster-proxy's imports", () => {
     const findings = new Findings();
     await clusterProxy.validate(settings, findings);
     expect(findings.errors).to.have.length(1);
-    expect(await clusterProxy.planDeletion(settings, observationOf(), {})).to.deep.equal({ spare: [] });
+    await clusterProxy.deletion.guard(settings, observationOf());
+    expect(await clusterProxy.deletion.plan(settings, observationOf(), {})).to.deep.equal({ spare: [] });
   });
 
   it("count a proxy's address as a secret, since it may hold a password", async () => {

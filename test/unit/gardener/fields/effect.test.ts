@@ -99,8 +99,8 @@ describe("every field of Gardener's imports", () => {
       const server = "https://chosen.invalid";
       const value = withField(merged(minimal, virtual), field, inlineTarget(kubeconfig(undefined, { server })));
       const source = { imports: { value }, descriptorPath: descriptorFile("v1.149.3"), allow: {}, now: new Date() };
-      const { runtime, second } = await loadInput([gardener], source);
-      expect((field.name === "runtimeCluster" ? runtime : second.access).cluster.server).to.equal(server);
+      const { runtime, garden } = (await loadInput([gardener], source)).clusters;
+      expect((field.name === "runtimeCluster" ? runtime : garden).cluster.server).to.equal(server);
     }
   });
 
