@@ -36,6 +36,12 @@ async function runInParallel(startingBeds, files, options) {
   return results;
 }
 
+async function runUnitTests(files, options, { echo }) {
+  const result = await run({ command: [...mocha, ...options, ...files] }, { echo, capture: true });
+  if (!echo) console.log(result.output);
+  return { title: "the unit tests", ...result };
+}
+
 /** Gives the result of each mocha process. */
 async function runOnBeds(kind, files, options) {
   const kept = keptBed(kind.name);
@@ -59,12 +65,12 @@ export async function main(args, defaults = ["test/unit", "test/cluster"], kind 
   const [unit, cluster] = [files.filter((file) => !needsBed(file)), files.filter(needsBed)];
 
   if (!process.env.BED_SKIP_BUILD) await build();
-  const results = [];
-  if (unit.length > 0) {
-    const result = await run({ command: [...mocha, ...options, ...unit] }, { echo: true });
-    results.push({ title: "the unit tests", ...result });
-  }
-  if (cluster.length > 0) results.push(...(await runOnBeds(kind, cluster, options)));
+  // The cluster tests spend much of their time waiting, so the unit tests run beside them.
+  const both = await Promise.all([
+    unit.length > 0 ? runUnitTests(unit, options, { echo: cluster.length === 0 }) : [],
+    cluster.length > 0 ? runOnBeds(kind, cluster, options) : [],
+  ]);
+  const results = both.flat();
   // A lone mocha process has just printed all of this itself.
   if (results.length > 1) console.log(summary(results));
   return results.some(({ code }) => code !== 0) ? 1 : 0;

@@ -10,7 +10,7 @@ import { lostFrom } from "../../release/offered/traits.ts";
 
 describe("what a release offered", () => {
   // npm test builds only the command.
-  before(() => execSync("npm run build", { cwd: projectRoot }));
+  before(() => execSync("node scripts/build-library.js", { cwd: projectRoot }));
 
   for (const release of releases()) {
     const released = interfaceOf(release);
