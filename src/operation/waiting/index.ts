@@ -1,7 +1,8 @@
 import { scopeOf } from "../../kube/abort.ts";
 import { allOrErrors } from "../../kube/errors.ts";
+import { canonicalJson } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
-import { waiting, type Readiness } from "../../kube/readiness.ts";
+import { conditionOf, waiting, type Readiness } from "../../kube/readiness.ts";
 import { byName } from "../../kube/watch/follow.ts";
 import { watchUntil } from "../../kube/watch/watch-until.ts";
 import { isWorkload, type Workload } from "../../kube/workloads/pods.ts";
@@ -27,11 +28,17 @@ export function readinessNow(cache: LiveCache, target: Awaited): Readiness {
   return live ? target.ready(live) : waiting("it does not exist");
 }
 
-/** A Deployment keeps an exceeded progress deadline from an earlier run, so each wait gets that time in full. */
-function readinessAfter(cache: LiveCache, target: Awaited, waitedMs: number): Readiness {
+function progressOf(cache: LiveCache, target: Awaited): string {
+  const live = cache.peek(target);
+  return canonicalJson((live && conditionOf(live, "Progressing")) ?? null);
+}
+
+/** A Deployment keeps an exceeded progress deadline from an earlier run. A wait that began with one gets that time anew. */
+function readinessAfter(cache: LiveCache, target: Awaited, inherited: string, waitedMs: number): Readiness {
   const live = cache.peek<Workload>(target);
   const isEarly = live?.kind === "Deployment" && waitedMs < (live.spec?.progressDeadlineSeconds ?? 0) * 1000;
-  return isEarly ? target.ready(withoutProgress(live)) : readinessNow(cache, target);
+  const isStale = isEarly && progressOf(cache, target) === inherited;
+  return isStale ? target.ready(withoutProgress(live)) : readinessNow(cache, target);
 }
 
 async function failure(session: Session, target: ClusterRef, error: Error, state: string, look?: Look): Promise<Error> {
@@ -63,11 +70,12 @@ export async function waitUntilReady(
   const subject = session.describe(target);
   const hasPods = isWorkload(target.ref);
   const started = performance.now();
+  const inherited = progressOf(cache, target);
   let look: Look | undefined;
   let [state, shown] = ["", ""];
 
   const judge = (isFresh: boolean): boolean => {
-    const readiness = readinessAfter(cache, target, performance.now() - started);
+    const readiness = readinessAfter(cache, target, inherited, performance.now() - started);
     if (readiness.state === "ready") return true;
     state = readiness.reason;
     // A workload that has failed waits for one more look at its pods, which say more than it does.
