@@ -14,7 +14,7 @@ import type { Session } from "../run/session.ts";
 import { explain, formatExplanation } from "./explanation.ts";
 import { PodMonitor } from "./pod-monitor.ts";
 import { stateOf } from "./remedy.ts";
-import { followRollout, type Look } from "./rollout.ts";
+import { followRollout, type RolloutCheck } from "./rollout.ts";
 
 export interface Awaited extends ClusterRef {
   ready(live: Live): Readiness;
@@ -41,7 +41,13 @@ function readinessAfter(cache: LiveCache, target: Awaited, inherited: string, wa
   return isStale ? target.ready(withoutProgress(live)) : readinessNow(cache, target);
 }
 
-async function failure(session: Session, target: ClusterRef, error: Error, state: string, look?: Look): Promise<Error> {
+async function failure(
+  session: Session,
+  target: ClusterRef,
+  error: Error,
+  state: string,
+  look?: RolloutCheck,
+): Promise<Error> {
   const { trouble, fatal } = look ?? {};
   const details = trouble && formatExplanation(await explain(session, target.cluster, trouble));
   // More time helps a pod that waits for a node or is just starting again, but not one that cannot run.
@@ -71,7 +77,7 @@ export async function waitUntilReady(
   const hasPods = isWorkload(target.ref);
   const started = performance.now();
   const inherited = progressOf(cache, target);
-  let look: Look | undefined;
+  let look: RolloutCheck | undefined;
   let [state, shown] = ["", ""];
 
   const judge = (isFresh: boolean): boolean => {
@@ -84,7 +90,7 @@ export async function waitUntilReady(
     if (readiness.state === "waiting" && progress !== shown) session.reporter.progress(subject, (shown = progress));
     return false;
   };
-  const onLook = (latest: Look): void => {
+  const onLook = (latest: RolloutCheck): void => {
     if (scope.signal.aborted) return;
     look = latest;
     judge(true);

@@ -9,7 +9,7 @@ import { podsOf, type Workload } from "../../kube/workloads/pods.ts";
 import type { Trouble } from "../../kube/workloads/trouble.ts";
 import type { PodMonitor } from "./pod-monitor.ts";
 
-export interface Look {
+export interface RolloutCheck {
   /** The gravest trouble of the present roll-out, or the fatal one. */
   trouble: Trouble | undefined;
   fatal: boolean;
@@ -23,7 +23,7 @@ export async function followRollout(
   cluster: Cluster,
   workload: () => Workload | undefined,
   monitor: PodMonitor,
-  onLook: (look: Look) => void,
+  onLook: (look: RolloutCheck) => void,
 ): Promise<never> {
   const inspector = new Inspector(cluster.with({ onRetry: () => {} }));
   let pods: Live<V1Pod>[] | undefined;
