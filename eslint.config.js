@@ -14,7 +14,7 @@ const DIRECTIONS = {
   credentials: ["pki", "kube/secret-data", "imports/document/yaml"],
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas"],
-  exports: ["schemas", "imports/document/yaml"],
+  exports: ["schemas", "imports/(document/yaml|schema/walk)"],
   operation: ["imports", "exports", "credentials", "manifests", "kube", "pki", "schemas"],
   components: ["(operation|imports|credentials|manifests|kube|pki)/index", "schemas"],
   library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components"],

@@ -300,6 +300,7 @@ deployExecutions:
                   metadata: { name: {{ $name }}-1 }
                   rules:
                     - {"apiGroups":[""],"resources":["namespaces"],"resourceNames":["garden"],"verbs":["get"]}
+                    - {"apiGroups":[""],"resources":["configmaps"],"resourceNames":["cluster-autoscaler-status"],"verbs":["list"]}
                     - {"apiGroups":["scheduling.k8s.io"],"resources":["priorityclasses"],"resourceNames":["gardener-controlplane"],"verbs":["get","delete"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: ClusterRoleBinding

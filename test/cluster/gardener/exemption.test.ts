@@ -4,7 +4,10 @@ import { exemptOf } from "../../../src/components/gardener/decide/exempt.ts";
 import { eventually, reset, runtime } from "../../bed/index.ts";
 import { build } from "../../unit/gardener/inputs.ts";
 
-const file = (kind) => ({ cluster: "runtime", object: { kind, metadata: { namespace: "garden", name: "mounted" } } });
+const file = (kind) => ({
+  cluster: "runtime",
+  object: { apiVersion: "v1", kind, metadata: { namespace: "garden", name: "mounted" } },
+});
 const mounted = exemptOf({ garden: "runtime" }, [], [file("Secret"), file("ConfigMap")]);
 const exempt = {
   secrets: ["garden/ours", "garden/internal-domain-in-test", ...mounted.secrets],

@@ -27,7 +27,10 @@ async function writeLayer(work, target, source) {
     fs.symlinkSync(fs.realpathSync(from), join(root, path));
   }
   const uniform = ["--owner=0", "--group=0", "--mode=a+rX", "--mtime=@0", "--sort=name"];
-  await run("tar", ["--create", "--dereference", ...uniform, `--file=${root}.tar`, "-C", root, "."]);
+  await run("tar", ["--create", "--dereference", ...uniform, `--file=${root}.tar`, "-C", root, "."]).catch((error) => {
+    // tar takes a file for changed when another node links to it, and exits 1 with a whole archive.
+    if (error.code !== 1) throw error;
+  });
   const hash = createHash("sha256");
   for await (const chunk of fs.createReadStream(`${root}.tar`)) hash.update(chunk);
   const digest = hash.digest("hex");

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import { expect } from "chai";
 import { createCa, issue } from "../../../bed/certificates.ts";
 import { runtime } from "../../../bed/index.ts";
 import { administrator, base64, presenting } from "../scene.ts";
