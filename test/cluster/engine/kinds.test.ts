@@ -39,7 +39,7 @@ describe("a kind that the table does not hold", () => {
         versions: [{ name: "v1", served: true, storage: true, schema, subresources: { status: {} } }],
       },
     });
-    await eventually(() => cluster.resourceOf(ref));
+    await eventually(async () => (await cluster.resourceOf(ref)) !== undefined);
     asked.length = 0;
     const { metadata } = await cluster.apply({ apiVersion, kind: "Mouse", metadata: { name: "first" } });
     expect((await cluster.get(ref)).metadata.uid).to.equal(metadata.uid);
