@@ -10,6 +10,17 @@ const mocha = [process.execPath, createRequire(import.meta.url).resolve("mocha/b
 // Mocha writes to a pipe, and cannot tell that a terminal is behind it.
 if (process.stdout.hasColors?.()) mocha.push("--color");
 
+/** What `npm run test:long` runs. `npm test` runs every other suite. */
+export const LONG_SUITES = ["connections", "day-two", "faults", "release", "running", "safety"].map(
+  (name) => `test/cluster/${name}`,
+);
+
+function quickSuites() {
+  const paths = readdirSync("test/cluster").map((name) => `test/cluster/${name}`);
+  const suites = paths.filter((path) => statSync(path).isDirectory() || path.endsWith(".test.ts"));
+  return ["test/unit", ...suites.filter((path) => !LONG_SUITES.includes(path))];
+}
+
 function testFiles(path) {
   if (!statSync(path).isDirectory()) return [relative(".", path)];
   const names = readdirSync(path, { recursive: true }).filter((name) => name.endsWith(".test.ts"));
@@ -55,7 +66,7 @@ async function runOnBeds(kind, files, options) {
 }
 
 /** Arguments that name files or folders under test/ choose the tests; the others go to mocha. */
-export async function main(args, defaults = ["test/unit", "test/cluster"], kind = quickBed) {
+export async function main(args, defaults = quickSuites(), kind = quickBed) {
   const isPath = (arg) => /^test(\/|$)/.test(relative(".", arg)) && arg.includes("/");
   const paths = args.filter(isPath);
   const options = args.filter((arg) => !isPath(arg));
