@@ -17,9 +17,9 @@ export function roleLabels(role: Role): { app: string; role: Role } {
 }
 
 /** The names under which a program's Service is reached, which its serving certificate must cover. */
-export function serviceHosts(role: Role): string[] {
+export function serviceHosts(role: Role, clusterDomain: string): string[] {
   const name = workloadName(role);
-  return [name, `${name}.${NAMESPACE}`, `${name}.${NAMESPACE}.svc`, `${name}.${NAMESPACE}.svc.cluster.local`];
+  return [name, `${name}.${NAMESPACE}`, `${name}.${NAMESPACE}.svc`, `${name}.${NAMESPACE}.svc.${clusterDomain}`];
 }
 
 export const API_SERVER_CERT = {

@@ -71,6 +71,7 @@ function configure(given: Input<Imports>): Settings {
     allowDowngrade: input.allow.downgrade ?? false,
     images,
     garden,
+    clusterDomain: imports.clusterDomain,
     programs: byRole((role) => apart(() => readProgram(input, role, images))),
     seedRestriction: apart(readSeedRestriction),
     domains: apart(readDomains),

@@ -67,6 +67,8 @@ export interface Settings {
   images: ImageReferences;
   /** The cluster that serves the Gardener API. */
   garden: ClusterName;
+  /** Of the runtime cluster's Services. */
+  clusterDomain: string;
   programs: Record<Role, Program>;
   seedRestriction: boolean;
   /** What is on only because an adopted installation had it on. `decide` fills this in. */

@@ -68,7 +68,7 @@ export async function liveTrials() {
   });
   // prettier-ignore
   const trials = [
-    [/^(identity|globalMonitoring|openVPN)/, {}],
+    [/^(identity|clusterDomain|globalMonitoring|openVPN)/, {}],
     [/^gardenerAdmissionController\.enabled/, {}],
     [/\.(ca|tls)\.(validity|keyAlgorithm)$/, {}],
     [/^restoreFrom/, { values: ["b", "c"].map(restored) }],

@@ -56,9 +56,9 @@ function leafRow({ settings }: DecideContext, role: keyof typeof PROGRAM_NAMES):
   return {
     name: `${PROGRAM_NAMES[role]} certificate`,
     spec: {
-      commonName: `${workloadName(role)}.${NAMESPACE}.svc.cluster.local`,
+      commonName: `${workloadName(role)}.${NAMESPACE}.svc.${settings.clusterDomain}`,
       usages: ["serverAuth"],
-      dnsNames: serviceHosts(role),
+      dnsNames: serviceHosts(role, settings.clusterDomain),
       ...issueOptions(block, 365 * DAY_MS),
     },
     mustCover: requiredHosts(settings, role),
