@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 import { tryParseDuration } from "../src/imports/duration.ts";
 
 export interface Flags {
@@ -71,4 +71,20 @@ export function inputFlags(): Option[] {
 
 export function logFlags(): Option[] {
   return [FLAGS.logLevel(), FLAGS.logFormat()];
+}
+
+/** Listens to the commands' parsing. Gives a warning for each file that a later use of its flag has replaced. */
+export function overriddenFiles(commands: readonly Command[]): () => string[] {
+  const given = new Map<string, string[]>();
+  for (const command of commands) {
+    for (const name of command.options.filter(({ flags }) => flags.endsWith("<file>")).map((option) => option.name())) {
+      command.on(`option:${name}`, (file: string) => given.set(name, [...(given.get(name) ?? []), file]));
+    }
+  }
+  return () =>
+    [...given].flatMap(([name, files]) =>
+      files
+        .filter((file) => file !== files.at(-1))
+        .map((file) => `--${name} is given more than once: ${file} is ignored, and only ${files.at(-1)} counts.`),
+    );
 }

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { isStream } from "../src/imports/document/file.ts";
 import { scopeOf } from "../src/kube/abort.ts";
 import { DeadlineError } from "../src/operation/failure.ts";
 import { DEFAULT_TIMEOUT_MS, type RunInput } from "../src/operation/run/session.ts";
@@ -9,17 +9,9 @@ export function inputFiles(context: Context): string[] {
   return [...Object.values(inputPaths(context)), variable("TARGET_PATH")].filter((path) => path !== undefined);
 }
 
-function isPipe(path: string): boolean {
-  try {
-    return !statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** Gives up on a read at a signal or the deadline, since a pipe among its files may never end. */
 export function readInTime<T>({ flags, signal, log }: Context, files: string[], read: () => Promise<T>): Promise<T> {
-  const pipes = files.filter(isPipe).join(" and ");
+  const pipes = files.filter(isStream).join(" and ");
   if (!pipes) return read();
   const { timeout = DEFAULT_TIMEOUT_MS } = flags;
   const scope = scopeOf(signal);

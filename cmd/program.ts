@@ -10,7 +10,7 @@ import { usageError, variable, type Context } from "./context.ts";
 import type { Ending } from "./drain.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { exportsPath, resultStream } from "./exports.ts";
-import { FLAGS, inputFlags, logFlags, type Flags } from "./flags.ts";
+import { FLAGS, inputFlags, logFlags, overriddenFiles, type Flags } from "./flags.ts";
 import { openLog } from "./output/open-log.ts";
 
 type Run = (context: Context) => Promise<number>;
@@ -141,8 +141,14 @@ function failureReport(error: unknown): object {
 
 type Action = Pick<Definition, "run" | "writesExports">;
 
-async function perform({ run, writesExports }: Action, flags: Flags, signal: AbortSignal): Promise<number> {
+async function perform(
+  { run, writesExports }: Action,
+  flags: Flags,
+  signal: AbortSignal,
+  warnings: string[],
+): Promise<number> {
   const log = await openLog(flags);
+  for (const warning of warnings) log.reporter.warn(warning);
   const results = writesExports ? resultStream(flags) : process.stdout;
   const print = (text: string): void => {
     log.settle(true);
@@ -165,7 +171,10 @@ async function perform({ run, writesExports }: Action, flags: Flags, signal: Abo
 export async function runProgram(args: string[], signal: AbortSignal): Promise<Ending> {
   let ending: Ending = { code: EXIT.failed, deadlineMs: DEFAULT_TIMEOUT_MS };
   const act = async (action: Action, flags: Flags): Promise<void> => {
-    ending = { code: await perform(action, flags, signal), deadlineMs: flags.timeout ?? DEFAULT_TIMEOUT_MS };
+    ending = {
+      code: await perform(action, flags, signal, ignoredFiles()),
+      deadlineMs: flags.timeout ?? DEFAULT_TIMEOUT_MS,
+    };
   };
   const program = new Command("groundwork")
     .description("Deploys the Gardener control plane and other control-plane components, in one run.")
@@ -199,6 +208,8 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
       await act(action, { ...before, ...own, wait: before.wait !== false && own.wait !== false });
     });
   }
+
+  const ignoredFiles = overriddenFiles([program, ...program.commands]);
 
   try {
     await program.parseAsync(args, { from: "user" });

@@ -1,7 +1,7 @@
 import { Ajv } from "ajv";
-import { mapSubschemas } from "./source.js";
+import { asRead, mapSubschemas } from "./source.js";
 
-/** Our own keywords, which docs/architecture.md explains. */
+/** Our own keywords, which docs/schemas.md explains. */
 export const ownKeywords = [
   "x-definition",
   "x-expected",
@@ -14,7 +14,7 @@ export const ownKeywords = [
 
 /** The schema without the prose that a run does not need. A dropped field's description is its warning. */
 export function runtimeSchema({ description, title, examples, ...schema }) {
-  return { ...mapSubschemas(schema, runtimeSchema), ...(schema.deprecated ? { description } : {}) };
+  return { ...mapSubschemas(asRead(schema), runtimeSchema), ...(schema.deprecated ? { description } : {}) };
 }
 
 /**

@@ -41,6 +41,11 @@ export function mapSubschemas(schema, change) {
   return copy;
 }
 
+/** The schema of the value that a component gets, where a file may also spell it as a number. */
+export function asRead({ "x-read-as-text": asText, ...schema }) {
+  return asText ? { ...schema, type: "string" } : schema;
+}
+
 /** The schema that a `$ref` in `from` names, with its file and the last step of its pointer. */
 export function followRef($ref, from, read = readJson) {
   const [path, pointer = ""] = $ref.split("#");

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "json-schema-to-typescript";
-import { followRef, mapSubschemas, readJson, schemaFile, schemasFolder } from "../../schemas/source.js";
+import { asRead, followRef, mapSubschemas, readJson, schemaFile, schemasFolder } from "../../schemas/source.js";
 import { publicSides } from "./files.js";
 
 const commonFile = join(schemasFolder, "common.json");
@@ -54,7 +54,7 @@ function shape(schema, context) {
   const { $ref, description } = schema;
   if ($ref) return { description, tsType: context.refer(followRef($ref, context.file)) };
 
-  const { definitions, title, $id, $schema, if: _if, then, else: _else, not, propertyNames, ...kept } = schema;
+  const { definitions, title, $id, $schema, if: _if, then, else: _else, not, propertyNames, ...kept } = asRead(schema);
   if (kept.type !== undefined) for (const key of ["allOf", "anyOf", "oneOf"]) delete kept[key];
   delete kept.default;
   if (kept.properties) {

@@ -1,6 +1,12 @@
 export { adoptedAuthority, adoptedPair } from "./certificates/adopted.ts";
 export { leafAt, planChain, type ChainPlan } from "./certificates/chain.ts";
-export { aboutGiven, authorityFindings, givenCredential, leafFindings } from "./certificates/checks.ts";
+export {
+  aboutGiven,
+  authorityFindings,
+  type AuthorityDemands,
+  givenCredential,
+  leafFindings,
+} from "./certificates/checks.ts";
 export { expiriesOf, type FoundCertificate } from "./certificates/expiry.ts";
 export { certificateId, idsOfOurs, sortSupplied } from "./certificates/fed-back.ts";
 export { generatedAfter, type GeneratedSigners } from "./certificates/generated.ts";

@@ -27,6 +27,7 @@ export { checkWebhookUsers } from "./kubernetes/admission-kubeconfig.ts";
 export { checkAuditRule } from "./kubernetes/audit-policy.ts";
 export { dnsAddressOf, NODE_LOCAL_DNS } from "./kubernetes/cluster-dns.ts";
 export { readDuration } from "./kubernetes/durations.ts";
+export { etcdServers, etcdUsesTls, sameEtcdServers } from "./kubernetes/etcd-servers.ts";
 export { checkPlacement } from "./kubernetes/placement.ts";
 export { checkSelector } from "./kubernetes/selectors.ts";
 export { imageReference, overrideRegistry, type RegistryOverrides } from "./registry-overrides.ts";

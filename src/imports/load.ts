@@ -1,9 +1,8 @@
-import { dirname, resolve } from "node:path";
 import { loadSchema } from "../../schemas/index.js";
 import type { CompiledSchema } from "../../schemas/index.js";
 import { readDescriptor } from "./descriptor/index.ts";
 import { overlap, setValueAt, valueAt } from "./document/field-access.ts";
-import { documentFinding, readText } from "./document/file.ts";
+import { documentFinding, folderOf, readText } from "./document/file.ts";
 import { Findings, formatPath, InputError } from "./findings.ts";
 import type { FieldPath, Finding, Locate } from "./findings.ts";
 import type { Allowances, ImportsFormat } from "./format.ts";
@@ -89,7 +88,7 @@ export async function loadInput<F extends ImportsFormat>(
   const resolved = source.targetPath ? await readResolvedTarget(source.targetPath) : undefined;
   const accessAt = (path: FieldPath) => {
     const access = resolveTarget(valueAt(imports, path), path, later, resolved);
-    return access && localAccess(access, resolve(dirname(file ?? ".")), path, later);
+    return access && localAccess(access, folderOf(file), path, later);
   };
   const paths: [string, FieldPath][] = [
     ["runtime", runtimePath],

@@ -9,15 +9,28 @@ export function imageReference(image: Image, overrides?: RegistryOverrides): str
   return overrideRegistry(formatImage(image), overrides);
 }
 
+/** The name as a container runtime reads it: the host in lower case, and Docker Hub spelled out. */
+function fullName(name: string): string {
+  const [first = "", ...rest] = name.split("/");
+  const hasHost = rest.length > 0 && (/[.:A-Z]/.test(first) || first === "localhost");
+  const host = hasHost ? first.toLowerCase().replace(/^index\.(?=docker\.io$)/, "") : "docker.io";
+  const path = hasHost ? rest.join("/") : name;
+  return `${host}/${host === "docker.io" && !path.includes("/") ? "library/" : ""}${path}`;
+}
+
 /** Replaces the longest source that is a whole prefix: `quay.io` is one neither of `quay.io:5000/a` nor of `quay.io.example/a`. */
 export function overrideRegistry(reference: string, overrides: RegistryOverrides = {}): string {
   const trim = (prefix: string) => prefix.replace(/\/$/, "");
-  const [best] = Object.entries(overrides)
+  const sources = Object.entries(overrides)
     .map(([source, target]) => ({ source: trim(source), target: trim(target) }))
-    .filter(({ source }) => {
-      const next = reference.charAt(source.length);
-      return reference.startsWith(source) && (["", "/", "@"].includes(next) || (next === ":" && source.includes("/")));
-    })
     .sort((a, b) => b.source.length - a.source.length);
-  return best ? best.target + reference.slice(best.source.length) : reference;
+  for (const spelling of [reference, fullName(reference)]) {
+    const best = sources.find(({ source }) => {
+      const next = spelling.charAt(source.length);
+      const prefix = spelling === reference ? source : source.replace(/^[^/]*/, (host) => host.toLowerCase());
+      return spelling.startsWith(prefix) && (["", "/", "@"].includes(next) || (next === ":" && source.includes("/")));
+    });
+    if (best) return best.target + spelling.slice(best.source.length);
+  }
+  return reference;
 }

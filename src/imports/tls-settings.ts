@@ -34,17 +34,30 @@ const LEGACY = {
   "DES-CBC3-SHA": "TLS_RSA_WITH_3DES_EDE_CBC_SHA",
 };
 
+/** No profile has these, but Kubernetes' flags take them. */
+const OBSOLETE = {
+  "ECDHE-RSA-DES-CBC3-SHA": "TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA",
+  "ECDHE-ECDSA-RC4-SHA": "TLS_ECDHE_ECDSA_WITH_RC4_128_SHA",
+  "ECDHE-RSA-RC4-SHA": "TLS_ECDHE_RSA_WITH_RC4_128_SHA",
+  "RC4-SHA": "TLS_RSA_WITH_RC4_128_SHA",
+};
+/** Go's former names, which Kubernetes' flags take too. */
+const FORMER = {
+  TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305: STRONG["ECDHE-ECDSA-CHACHA20-POLY1305"],
+  TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305: STRONG["ECDHE-RSA-CHACHA20-POLY1305"],
+};
+
 export const TLS_PROFILES: Record<"Old" | "Intermediate" | "Modern", TlsSettings> = {
   Old: { minVersion: "VersionTLS10", cipherSuites: [...TLS_13, ...Object.values(STRONG), ...Object.values(LEGACY)] },
   Intermediate: { minVersion: "VersionTLS12", cipherSuites: [...TLS_13, ...Object.values(STRONG)] },
   Modern: { minVersion: "VersionTLS13", cipherSuites: TLS_13 },
 };
 
-/** The suites by IANA name, each once, from either spelling. `unknown` has those that would stop a Go program. */
+/** The suites by IANA name, each once, from any spelling. `unknown` has those that would stop a Go program. */
 export function ianaCipherSuites(names: readonly string[]): { known: string[]; unknown: string[] } {
   const table = new Map([
-    ...Object.entries({ ...STRONG, ...LEGACY }),
-    ...TLS_PROFILES.Old.cipherSuites.map((name) => [name, name] as const),
+    ...Object.entries({ ...STRONG, ...LEGACY, ...OBSOLETE, ...FORMER }),
+    ...[...TLS_PROFILES.Old.cipherSuites, ...Object.values(OBSOLETE)].map((name) => [name, name] as const),
   ]);
   return {
     known: [...new Set(names.flatMap((name) => table.get(name) ?? []))],

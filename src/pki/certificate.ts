@@ -50,14 +50,16 @@ function parse(der: Buffer, index: number): Certificate {
     const x509 = new X509Certificate(der);
     const [notBefore, notAfter] = [new Date(x509.validFrom), new Date(x509.validTo)];
     if (!x509.raw.equals(der) || Number.isNaN(+notBefore + +notAfter)) throw new RangeError("malformed certificate");
+    const fields = rawFields(der);
     return {
-      ...rawFields(der),
+      ...fields,
       pem: formatPem({ label: "CERTIFICATE", der }),
       x509,
       publicKey: x509.publicKey,
       commonName: subjectValues(x509, "CN").at(-1),
       organizations: subjectValues(x509, "O"),
-      isCA: x509.ca,
+      // Go takes a root of version 1, as `openssl x509 -req -signkey` has long written it.
+      isCA: x509.ca || (fields.isVersion1 && isSelfIssued(fields)),
       extendedUsages: x509.keyUsage,
       notBefore,
       notAfter,
@@ -101,6 +103,6 @@ export function allowsUsage({ extendedUsages }: Certificate, usage: Usage): bool
   return extendedUsages === undefined || extendedUsages.includes(USAGE_IDS[usage]) || extendedUsages.includes(any);
 }
 
-export function isSelfIssued({ issuer, subject }: Certificate): boolean {
+export function isSelfIssued({ issuer, subject }: RawFields): boolean {
   return issuer.equals(subject);
 }

@@ -45,3 +45,13 @@ export function intermediatesOf(bundle: string): Certificate[] {
   }
   return path;
 }
+
+/**
+ * The certificate that says how long a trust bundle serves, whatever their order: the one that lasts longest, leaving
+ * out those that only stand above another.
+ */
+export function lastingOf(bundle: string): string {
+  const all = parseCertificates(bundle);
+  const lowest = all.filter((ca) => !all.some((other) => !isSelfIssued(other) && other.issuer.equals(ca.subject)));
+  return (lowest.toSorted((a, b) => +b.notAfter - +a.notAfter)[0] ?? all[0]).pem;
+}

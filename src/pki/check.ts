@@ -1,7 +1,7 @@
-import { isIP } from "node:net";
 import { allowsUsage, parseCertificate, parseCertificates, type Certificate, type Usage } from "./certificate.ts";
 import { chainsOf } from "./chain.ts";
-import { algorithmOf } from "./key.ts";
+import { UNSUPPORTED_KEY, algorithmOf } from "./key.ts";
+import { barredNames, covers, type Names } from "./names.ts";
 
 export interface Problem {
   kind: "not-a-ca" | "signer" | "usage" | "names" | "algorithm" | "expired" | "not-yet-valid";
@@ -20,14 +20,19 @@ export interface LeafDemands {
 
 /** MD5 and SHA-1 with RSA, and SHA-1 with ECDSA. */
 const WEAK_SIGNATURES = ["2a864886f70d010104", "2a864886f70d010105", "2a8648ce3d0401"];
+const WEAK = "is signed with SHA-1 or MD5, which Kubernetes rejects";
+const isWeaklySigned = ({ signatureAlgorithm }: Certificate) => WEAK_SIGNATURES.includes(signatureAlgorithm);
 
 /**
  * Why a CA cannot be used. With `signs`, its first certificate is judged. Without, it is a bundle,
- * which serves as long as one of its certificates does.
+ * which serves as long as one of its certificates does. With `pins`, that may be a leaf, which is trusted as it is.
  */
-export function authorityProblems(crt: string, { now, signs }: { now?: Date; signs: boolean }): Problem[] {
+export function authorityProblems(
+  crt: string,
+  { now, signs, pins }: { now?: Date; signs: boolean; pins?: boolean },
+): Problem[] {
   const all = parseCertificates(crt);
-  const authorities = (signs ? [all[0]] : all).filter(({ isCA }) => isCA);
+  const authorities = signs ? all.slice(0, 1).filter(({ isCA }) => isCA) : all.filter(({ isCA }) => isCA || pins);
   if (authorities.length === 0) {
     return [{ kind: "not-a-ca", message: "the certificate is not a CA: it lacks CA:TRUE or the keyCertSign usage" }];
   }
@@ -40,16 +45,15 @@ export function leafProblems(crt: string, { usage, ca, names = [], now }: LeafDe
   const problems = dateProblems(leaf, now, "the certificate");
   const add = (kind: Problem["kind"], message: string) => problems.push({ kind, message });
 
-  if (algorithmOf(leaf.publicKey) === undefined) add("algorithm", "the certificate's key is neither RSA nor ECDSA");
-  if (WEAK_SIGNATURES.includes(leaf.signatureAlgorithm)) {
-    add("algorithm", "the certificate is signed with SHA-1 or MD5, which Kubernetes rejects");
-  }
+  const chains = ca === undefined ? [] : chainsOf(crt, ca);
+  if (algorithmOf(leaf.publicKey) === undefined) add("algorithm", UNSUPPORTED_KEY);
+  // Nobody checks the signature of a certificate that is trusted as it is.
+  if (isWeaklySigned(leaf) && chains[0]?.length !== 1) add("algorithm", `the certificate ${WEAK}`);
   if (!allowsUsage(leaf, usage)) add("usage", `the certificate lacks the extended key usage ${usage}`);
   const missing = names.filter((name) => !covers(leaf, name));
   if (missing.length > 0) add("names", `the certificate's subject alternative names lack ${missing.join(", ")}`);
 
   if (ca === undefined) return problems;
-  const chains = chainsOf(crt, ca);
   if (chains.length === 0) {
     add("signer", "the certificate is not signed by its CA; if an intermediate CA signed it, append that to it");
   }
@@ -60,7 +64,8 @@ function chainProblems([leaf, ...issuers]: Certificate[], usage: Usage, now: Dat
   return issuers.flatMap((issuer, below) => {
     const faults = [
       ...dateProblems(issuer, now, "a CA in its chain").map(({ message }) => message),
-      ...constraintFaults(issuer, usage, leaf?.dnsNames ?? []).map((fault) => `a CA in its chain ${fault}`),
+      ...constraintFaults(issuer, usage, leaf ?? {}).map((fault) => `a CA in its chain ${fault}`),
+      ...(below < issuers.length - 1 && isWeaklySigned(issuer) ? [`a CA in its chain ${WEAK}`] : []),
       ...(below > (issuer.maxPathLength ?? Infinity) ? ["its chain is longer than a CA in it allows"] : []),
     ];
     return faults.map((message) => ({ kind: "signer" as const, message }));
@@ -68,14 +73,8 @@ function chainProblems([leaf, ...issuers]: Certificate[], usage: Usage, now: Dat
 }
 
 /** What a CA's own limits have against a leaf, each as a phrase with the CA as its subject. */
-export function constraintFaults(ca: Certificate, usage: Usage, dnsNames: readonly string[]): string[] {
-  const within = (name: string) => (domain: string) =>
-    domain === "" || `.${name}`.toLowerCase().endsWith(domain.toLowerCase().replace(/^\.?/, "."));
-  const barred = dnsNames.filter(
-    (name) =>
-      ca.excludedDomains.some(within(name)) ||
-      (ca.permittedDomains.length > 0 && !ca.permittedDomains.some(within(name))),
-  );
+export function constraintFaults(ca: Certificate, usage: Usage, names: Names): string[] {
+  const barred = barredNames(ca, names);
   return [
     ...(allowsUsage(ca, usage) ? [] : [`does not allow the usage ${usage}`]),
     ...(barred.length === 0 ? [] : [`has name constraints that forbid ${barred.join(", ")}`]),
@@ -88,14 +87,6 @@ function dateProblems({ notBefore, notAfter }: Certificate, now: Date | undefine
   if (now < notBefore)
     return [{ kind: "not-yet-valid", message: `${what} is not valid before ${formatTime(notBefore)}` }];
   return [];
-}
-
-/** Go ignores the common name, and lets a wildcard stand only for a whole first label. */
-function covers({ x509, dnsNames }: Certificate, name: string): boolean {
-  if (isIP(name)) return x509.checkIP(name) !== undefined;
-  const host = name.toLowerCase().replace(/\.$/, "");
-  const accepted = [host, host.replace(/^[^.]+\./, "*.")];
-  return dnsNames.some((each) => accepted.includes(each.toLowerCase()));
 }
 
 function fewest(alternatives: Problem[][]): Problem[] {

@@ -27,6 +27,8 @@ export function members(bytes: Buffer | undefined): Element[] {
 }
 
 export interface RawFields {
+  /** Version 1 has no extensions, and so cannot say whether it is a CA. */
+  isVersion1: boolean;
   issuer: Buffer;
   subject: Buffer;
   /** The signature algorithm's identifier, in hex. */
@@ -36,15 +38,32 @@ export interface RawFields {
   ipAddresses: string[];
   /** How many further CAs may follow below this one. */
   maxPathLength: number | undefined;
-  permittedDomains: string[];
-  excludedDomains: string[];
+  permitted: NameConstraints;
+  excluded: NameConstraints;
+}
+
+export interface NameConstraints {
+  domains: string[];
+  ranges: { address: string; prefix: number }[];
 }
 
 const EXTENSION = { keyId: "551d0e", altNames: "551d11", basicConstraints: "551d13", nameConstraints: "551d1e" };
-const TAG = { integer: 0x02, dns: 0x82, ip: 0x87, version: 0xa0, permitted: 0xa0, excluded: 0xa1, extensions: 0xa3 };
+export const TAG = {
+  integer: 0x02,
+  octets: 0x04,
+  identifier: 0x06,
+  sequence: 0x30,
+  dns: 0x82,
+  ip: 0x87,
+  version: 0xa0,
+  permitted: 0xa0,
+  excluded: 0xa1,
+  extensions: 0xa3,
+};
 
 export function rawFields(certificate: Buffer): RawFields {
-  const body = elements(members(certificate)[0]?.content).filter(({ tag }) => tag !== TAG.version);
+  const fields = elements(members(certificate)[0]?.content);
+  const body = fields.filter(({ tag }) => tag !== TAG.version);
   const [, algorithm, issuer, , subject] = body;
   if (!issuer || !subject) throw new RangeError("not a certificate");
 
@@ -56,13 +75,15 @@ export function rawFields(certificate: Buffer): RawFields {
   );
   const contents = (list: Element[], wanted: number) => list.filter(({ tag }) => tag === wanted).map((e) => e.content);
   const altNames = members(extensions.get(EXTENSION.altNames));
-  const domains = (subtrees: number) =>
-    contents(members(extensions.get(EXTENSION.nameConstraints)), subtrees)
+  const constraints = (subtrees: number): NameConstraints => {
+    const names = contents(members(extensions.get(EXTENSION.nameConstraints)), subtrees)
       .flatMap(elements)
-      .flatMap(({ content }) => contents(elements(content), TAG.dns))
-      .map(String);
+      .flatMap(({ content }) => elements(content).slice(0, 1));
+    return { domains: contents(names, TAG.dns).map(String), ranges: contents(names, TAG.ip).map(rangeOf) };
+  };
 
   return {
+    isVersion1: body.length === fields.length,
     issuer: issuer.raw,
     subject: subject.raw,
     signatureAlgorithm: elements(algorithm?.content)[0]?.content.toString("hex") ?? "",
@@ -73,11 +94,18 @@ export function rawFields(certificate: Buffer): RawFields {
       (value, byte) => value * 256 + byte,
       0,
     ),
-    permittedDomains: domains(TAG.permitted),
-    excludedDomains: domains(TAG.excluded),
+    permitted: constraints(TAG.permitted),
+    excluded: constraints(TAG.excluded),
   };
 }
 
 function formatAddress(bytes: Buffer): string {
   return bytes.length === 4 ? bytes.join(".") : (bytes.toString("hex").match(/.{1,4}/g) ?? []).join(":");
+}
+
+/** From an address that is followed by its mask. */
+function rangeOf(bytes: Buffer): NameConstraints["ranges"][number] {
+  if (bytes.length !== 8 && bytes.length !== 32) throw new RangeError("not an address range");
+  const mask = [...bytes.subarray(bytes.length / 2)].map((byte) => byte.toString(2)).join("");
+  return { address: formatAddress(bytes.subarray(0, bytes.length / 2)), prefix: mask.replaceAll("0", "").length };
 }

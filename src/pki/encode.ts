@@ -89,7 +89,8 @@ function extensionsOf({ key, issuer, leaf }: Content, publicKey: Buffer): Buffer
   ];
 }
 
-function signatureWith(key: KeyObject): { hash: string; algorithm: Buffer } {
+function signatureWith(key: KeyObject): { hash: string | null; algorithm: Buffer } {
+  if (key.asymmetricKeyType === "ed25519") return { hash: null, algorithm: sequence(identifier("1.3.101.112")) };
   const ecdsa = (hash: string, arc: number) => ({ hash, algorithm: sequence(identifier(`1.2.840.10045.4.3.${arc}`)) });
   if (key.asymmetricKeyType === "rsa")
     return { hash: "sha256", algorithm: sequence(identifier("1.2.840.113549.1.1.11"), NULL) };

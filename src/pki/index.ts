@@ -8,11 +8,21 @@ export {
   type Certificate,
   type Usage,
 } from "./certificate.ts";
-export { isSignedBy } from "./chain.ts";
+export { isSignedBy, lastingOf } from "./chain.ts";
 export { authorityProblems, formatTime, leafProblems, type LeafDemands, type Problem } from "./check.ts";
 export { PkiError, attempt } from "./error.ts";
 export { issueAuthority, issueLeaf } from "./issue.ts";
-export { algorithmOf, generateKey, normaliseKey, normalisePair, type KeyAlgorithm, type Pair } from "./key.ts";
+export {
+  algorithmOf,
+  generateKey,
+  normaliseKey,
+  normalisePair,
+  normaliseSigningKey,
+  type KeyAlgorithm,
+  type Pair,
+} from "./key.ts";
+export { covers } from "./names.ts";
 export { bundleOf } from "./pem.ts";
+export { canonicalAddress } from "./address.ts";
 export { leafRenewAt, whyReissue, type Reissue } from "./reissue.ts";
 export { DAY_MS, type AuthoritySpec, type LeafSpec } from "./spec.ts";

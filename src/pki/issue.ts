@@ -1,3 +1,4 @@
+import { canonicalAddress } from "./address.ts";
 import { parseCertificate } from "./certificate.ts";
 import { intermediatesOf } from "./chain.ts";
 import { authorityProblems, constraintFaults } from "./check.ts";
@@ -5,7 +6,6 @@ import { encodeCertificate, type Content } from "./encode.ts";
 import { PkiError } from "./error.ts";
 import { generateKey, normalisePair, parseKey, type Pair } from "./key.ts";
 import { formatPem } from "./pem.ts";
-import { canonicalAddress } from "./reissue.ts";
 import type { AuthoritySpec, LeafSpec } from "./spec.ts";
 
 /** Lets a machine whose clock is behind ours accept a new certificate. */
@@ -37,7 +37,7 @@ export async function issueLeaf(spec: LeafSpec, authority: Pair, now: Date): Pro
   const issuer = parseCertificate(ca.crt);
   const [fault] = [
     ...authorityProblems(ca.crt, { now, signs: true }).map(({ message }) => message),
-    ...spec.usages.flatMap((usage) => constraintFaults(issuer, usage, spec.dnsNames ?? [])).map((f) => `the CA ${f}`),
+    ...spec.usages.flatMap((usage) => constraintFaults(issuer, usage, spec)).map((f) => `the CA ${f}`),
   ];
   if (fault !== undefined) throw new PkiError(`cannot issue a certificate for ${spec.commonName}: ${fault}`);
 

@@ -1,6 +1,7 @@
 import { createPrivateKey, createPublicKey, generateKeyPair, sign, verify, type KeyObject } from "node:crypto";
 import { promisify } from "node:util";
 import { parseCertificates } from "./certificate.ts";
+import { TAG, members } from "./der.ts";
 import { PkiError } from "./error.ts";
 import { memoised } from "./memo.ts";
 import { ENCRYPTED_KEY, formatPem, pemBlocks } from "./pem.ts";
@@ -13,10 +14,11 @@ export interface Pair {
 
 export type KeyAlgorithm = "ECDSA-P256" | "ECDSA-P384" | "RSA-2048" | "RSA-3072" | "RSA-4096";
 
-const ENCODINGS = new Map<string, "pkcs1" | "pkcs8" | "sec1">([
-  ["RSA PRIVATE KEY", "pkcs1"],
-  ["PRIVATE KEY", "pkcs8"],
-  ["EC PRIVATE KEY", "sec1"],
+/** By the tag of the member that follows a key's version. Like Go's TLS, we go by the content and not by the label. */
+const ENCODINGS = new Map<number | undefined, { type: "pkcs1" | "pkcs8" | "sec1"; label: string }>([
+  [TAG.integer, { type: "pkcs1", label: "RSA PRIVATE KEY" }],
+  [TAG.sequence, { type: "pkcs8", label: "PRIVATE KEY" }],
+  [TAG.octets, { type: "sec1", label: "EC PRIVATE KEY" }],
 ]);
 
 const CURVES = new Map([
@@ -25,51 +27,72 @@ const CURVES = new Map([
   ["secp521r1", "P521"],
 ]);
 
-/** The one private key in the text, and its block as clean PEM. */
+/** The first private key in the text, which is the one that Go takes, and its block as clean PEM. */
 export const parseKey: (text: string) => { pem: string; object: KeyObject } = memoised(readKey);
 
 function readKey(text: string): { pem: string; object: KeyObject } {
   const blocks = pemBlocks(text);
-  const [block, another] = blocks.filter(({ label }) => label.endsWith("PRIVATE KEY"));
+  const block = blocks.find(({ label }) => label.endsWith("PRIVATE KEY"));
   if (!block) {
     const found = blocks.some(({ label }) => label === "CERTIFICATE") ? "a certificate but " : "";
     throw new PkiError(`holds ${found}no private key`);
   }
-  if (another) throw new PkiError("holds more than one private key");
   if (block.label === "ENCRYPTED PRIVATE KEY") throw new PkiError(ENCRYPTED_KEY);
-  const type = ENCODINGS.get(block.label);
-  if (!type) throw new PkiError("the private key is not in PKCS#1, PKCS#8 or SEC1 form");
+  if (/^(OPENSSH|DSA|PGP) /.test(block.label))
+    throw new PkiError("the private key is not in PKCS#1, PKCS#8 or SEC1 form");
 
-  let object: KeyObject;
-  try {
-    object = createPrivateKey({ key: block.der, format: "der", type });
-  } catch (cause) {
-    throw new PkiError("the private key is damaged", { cause });
-  }
-  if (!["rsa", "ec"].includes(object.asymmetricKeyType ?? "")) throw new PkiError(UNSUPPORTED);
-  if (!signs(object)) throw new PkiError("the private key is damaged");
-  if (algorithmOf(object) === undefined) throw new PkiError(UNSUPPORTED);
-  return { pem: formatPem(block), object };
+  const { label, object } = decodeKey(block.der);
+  if (!["rsa", "ec", "ed25519"].includes(object.asymmetricKeyType ?? "")) throw new PkiError(UNSUPPORTED_KEY);
+  if (!signs(object)) throw new PkiError(DAMAGED);
+  if (algorithmOf(object) === undefined) throw new PkiError(UNSUPPORTED_KEY);
+  return { pem: formatPem({ label, der: block.der }), object };
 }
 
-const UNSUPPORTED = "the key is neither RSA of at least 1024 bits nor ECDSA on P-256, P-384 or P-521";
+const DAMAGED = "the private key is damaged";
+export const UNSUPPORTED_KEY =
+  "the key is neither RSA of at least 1024 bits, nor ECDSA on the named curve P-256, P-384 or P-521, nor Ed25519";
+
+function decodeKey(der: Buffer): { label: string; object: KeyObject } {
+  try {
+    const encoding = ENCODINGS.get(members(der)[1]?.tag);
+    if (!encoding) throw new RangeError("not a private key");
+    return { label: encoding.label, object: createPrivateKey({ key: der, format: "der", type: encoding.type }) };
+  } catch (cause) {
+    throw new PkiError(DAMAGED, { cause });
+  }
+}
 
 /** A key file holds its public half too, so damage to the private half shows only in use. */
 function signs(key: KeyObject): boolean {
   const message = Buffer.from("groundwork");
+  const hash = key.asymmetricKeyType === "ed25519" ? null : "sha256";
   try {
-    return verify("sha256", message, createPublicKey(key), sign("sha256", message, key));
+    return verify(hash, message, createPublicKey(key), sign(hash, message, key));
   } catch {
     return false;
   }
 }
 
-/** Such as `RSA-2048` or `ECDSA-P256`; undefined for a key that is not supported. */
+/** Such as `RSA-2048` or `ECDSA-P256`; undefined for a key that Go's TLS cannot use. */
 export function algorithmOf(key: KeyObject): string | undefined {
   const { modulusLength = 0, namedCurve = "" } = key.asymmetricKeyDetails ?? {};
+  if (key.asymmetricKeyType === "ed25519") return "Ed25519";
   if (key.asymmetricKeyType === "rsa") return modulusLength >= 1024 ? `RSA-${modulusLength}` : undefined;
   const curve = CURVES.get(namedCurve);
-  return curve && `ECDSA-${curve}`;
+  return curve && namesItsCurve(key) ? `ECDSA-${curve}` : undefined;
+}
+
+/** OpenSSL also recognises a curve that is spelled out by its parameters, as LibreSSL writes it. Go does not. */
+function namesItsCurve(key: KeyObject): boolean {
+  const info = (key.type === "private" ? createPublicKey(key) : key).export({ type: "spki", format: "der" });
+  return members(members(info)[0]?.raw)[1]?.tag === TAG.identifier;
+}
+
+/** For a key that signs tokens, which Kubernetes and Gardener do only with RSA or ECDSA. */
+export function normaliseSigningKey(text: string): string {
+  const { pem, object } = parseKey(text);
+  if (object.asymmetricKeyType === "ed25519") throw new PkiError("the key is Ed25519, but tokens need RSA or ECDSA");
+  return pem;
 }
 
 export function normaliseKey(text: string): string {

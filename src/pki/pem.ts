@@ -7,13 +7,14 @@ export interface PemBlock {
 
 const MAX_LENGTH = 4 * 1024 * 1024;
 const MARKER = /-----(BEGIN|END)\s{1,80}([A-Z0-9][A-Z0-9\s]{0,120})-----/g;
+const HEADER = /^[ \t]*[\w-]+:.*$/gm;
 const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/;
 
 export const ENCRYPTED_KEY = "the private key is encrypted; decrypt it with `openssl pkey -in <file>`";
 
 /**
  * The blocks of PEM as people paste it: with any line ends or none, indented, with a literal `\n`,
- * amid other text, or encoded in base64 once more.
+ * amid other text, or encoded in base64 once more. Only a certificate or a private key comes with its content.
  */
 export function pemBlocks(text: string): PemBlock[] {
   if (text.length > MAX_LENGTH) throw new PkiError("is larger than 4 MiB");
@@ -35,8 +36,10 @@ export function pemBlocks(text: string): PemBlock[] {
     const body = plain.slice(open.start, index);
     if (/Proc-Type:\s*4,\s*ENCRYPTED/.test(body)) {
       blocks.push({ label: "ENCRYPTED PRIVATE KEY", der: Buffer.alloc(0) });
+    } else if (!/CERTIFICATE$|PRIVATE KEY$/.test(label)) {
+      blocks.push({ label, der: Buffer.alloc(0) });
     } else {
-      const base64 = body.replace(/\s+/g, "");
+      const base64 = body.replace(HEADER, "").replace(/\s+/g, "");
       if (!BASE64.test(base64)) throw broken("is not base64");
       blocks.push({ label, der: Buffer.from(base64, "base64") });
     }

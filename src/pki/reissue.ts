@@ -1,4 +1,4 @@
-import { SocketAddress, isIPv6 } from "node:net";
+import { canonicalAddress } from "./address.ts";
 import { USAGE_IDS, parseCertificate, renewAt } from "./certificate.ts";
 import { signed } from "./chain.ts";
 import { formatTime } from "./check.ts";
@@ -52,13 +52,6 @@ export function whyReissue(
 /** When renewing the leaf is due. Never, if it lasts as long as its CA: a new one would last no longer. */
 export function leafRenewAt(crt: string, ca: string): Date | undefined {
   return parseCertificate(crt).notAfter < parseCertificate(ca).notAfter ? renewAt(crt) : undefined;
-}
-
-/** One spelling for each IP address. */
-export function canonicalAddress(address: string): string {
-  if (!isIPv6(address)) return address;
-  const { address: short } = new SocketAddress({ address, family: "ipv6" });
-  return short.replace(/^::ffff:(?=\d+\.)/, "");
 }
 
 function sameSet(a: readonly string[] = [], b: readonly string[] = [], canonical = (text: string) => text): boolean {

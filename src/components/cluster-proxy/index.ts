@@ -9,6 +9,7 @@ import { readCredentials } from "./observe/expiries.ts";
 import { whyAnothers } from "./observe/guards.ts";
 import { observe, readProxy, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings/index.ts";
+import { leafOptions } from "./settings/leaves.ts";
 import { starter } from "./starter.ts";
 import type { State } from "./state.ts";
 
@@ -28,8 +29,9 @@ export const clusterProxy: Component<Imports, Settings, Observed, State> = {
   home: ({ block }) => ({ name: NAME, namespace: block.namespace }),
 
   // A run checks the signer as it chooses one, so that an expired one does not stand in the way of `delete`.
-  validate: async ({ inlineSigner }, findings) => {
-    if (inlineSigner) checkAuthority(inlineSigner, { findings, now: new Date() });
+  validate: async ({ block, inlineSigner }, findings) => {
+    const leafValidityMs = leafOptions(block).validityMs;
+    if (inlineSigner) checkAuthority(inlineSigner, { findings, now: new Date(), leafValidityMs });
   },
 
   observe,

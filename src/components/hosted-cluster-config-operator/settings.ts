@@ -73,7 +73,7 @@ function readImages(descriptor: Descriptor, overrides: RegistryOverrides): Image
 
 function readServer(text: string | undefined, findings: Findings): string | undefined {
   if (!text) return undefined;
-  if (/^https:\/\/[^\s@?#/]+(\/[^\s?#]*)?$/.test(text) && URL.canParse(text)) return text.replace(/\/+$/, "");
+  if (/^https:\/\/[^\s@?#/]+(\/[^\s?#]*)?$/i.test(text) && URL.canParse(text)) return text.replace(/\/+$/, "");
   findings.error([BLOCK, "apiServerURL"], "must be an https URL without credentials, query or fragment");
   return undefined;
 }

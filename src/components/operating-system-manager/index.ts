@@ -1,4 +1,5 @@
 import type { Imports } from "../../../schemas/operating-system-manager/types.ts";
+import { parseDuration } from "../../imports/index.ts";
 import { checkAuthority, HOSTED_CLUSTER, type Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
@@ -28,8 +29,9 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   clusters: { hosted: HOSTED_CLUSTER },
   home: ({ namespace }) => ({ name: Name, namespace }),
   // A run checks the CA in `observe`, so that an expired one does not stand in the way of `delete`.
-  validate: async ({ inlineCA }, findings) => {
-    if (inlineCA) checkAuthority(inlineCA, { findings, now: new Date() });
+  validate: async ({ inlineCA, certificateValidity }, findings) => {
+    const leafValidityMs = parseDuration(certificateValidity);
+    if (inlineCA) checkAuthority(inlineCA, { findings, now: new Date(), leafValidityMs });
   },
   observe,
   decide,

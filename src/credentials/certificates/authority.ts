@@ -1,6 +1,6 @@
 import { PkiError, attempt, fingerprint, issueAuthority, normalisePair } from "../../pki/index.ts";
 import { authorityFindings, isTheirsForLater, leftAlone, whyReadOnly } from "./checks.ts";
-import { includes, isValidAt } from "./material.ts";
+import { includes, isValidAt, signs } from "./material.ts";
 import { authorityRenewal, neededLeaves, sentenceOf, type Renewal } from "./renewal.ts";
 import { fault, hasFaults, type Finding, type Report } from "./report.ts";
 import type { Occasion } from "./rotation.ts";
@@ -62,8 +62,11 @@ async function planGiven(table: ChainTable, given: Given, occasion: Occasion): P
 
   const theirs = whyTheirs(table, given);
   const renewable = renewsAuthority(table) && !isTheirsForLater(given, now);
+  const leaves = neededLeaves(table);
+  const pins = leaves.some((row) => signs(given.crt, row.given?.crt));
+  const leafValidityMs = Math.max(0, ...leaves.map((row) => (row.given ? 0 : row.spec.validityMs)));
   const findings = [
-    ...authorityFindings(given, { now, renewable }),
+    ...authorityFindings(given, { now, renewable, pins, leafValidityMs }),
     ...(theirs && rotation?.requested ? notRotated(authority, given, theirs) : []),
   ];
   const replaceable = renewable || (!theirs && rotation?.requested);

@@ -1,4 +1,12 @@
-import { authorityProblems, expiryOf, formatTime, leafProblems, parseCertificate, renewAt } from "../../pki/index.ts";
+import {
+  authorityProblems,
+  expiryOf,
+  formatTime,
+  lastingOf,
+  leafProblems,
+  parseCertificate,
+  renewAt,
+} from "../../pki/index.ts";
 import type { LeafDemands, Problem } from "../../pki/index.ts";
 import type { Credential, Finding } from "./report.ts";
 import type { Given } from "./table.ts";
@@ -10,9 +18,29 @@ interface CheckOptions {
   renewable?: boolean;
 }
 
-/** Why a given CA cannot be used, or else a warning past 80% of its life. */
-export function authorityFindings(ca: Given, options: CheckOptions): Finding[] {
-  return findingsOf(ca, authorityProblems(ca.crt, { now: options.now, signs: ca.key !== undefined }), options);
+export interface AuthorityDemands extends CheckOptions {
+  /** The bundle may hold the very leaf that it is to vouch for. */
+  pins?: boolean;
+  /** How long the certificates are meant to last that it signs for us. */
+  leafValidityMs?: number;
+}
+
+/** Why a given CA cannot be used, or else a warning if it is past 80% of its life or would cut its leaves short. */
+export function authorityFindings(ca: Given, demands: AuthorityDemands): Finding[] {
+  const { now, pins, renewable, leafValidityMs = 0 } = demands;
+  const signs = ca.key !== undefined;
+  const findings = findingsOf({ ...ca, crt: decisiveOf(ca) }, authorityProblems(ca.crt, { now, signs, pins }), demands);
+  const end = expiryOf(ca.crt);
+  if (findings.length > 0 || renewable || !signs || !now || +now + leafValidityMs <= +end) return findings;
+  const message =
+    `the CA expires on ${formatTime(end)}, so the certificates that it signs end then too, and cannot be renewed; ` +
+    "supply a new one before that";
+  return [{ severity: "warn", path: ca.path, message: aboutGiven(ca, message) }];
+}
+
+/** The certificate whose dates count. Without a key, it is one of a bundle. */
+function decisiveOf({ crt, key }: Given): string {
+  return key === undefined ? lastingOf(crt) : crt;
 }
 
 /** Why a given leaf cannot be used, or else a warning past 80% of its life. */
@@ -54,6 +82,6 @@ export function leftAlone(given: Given, because: string): Finding {
 }
 
 /** For `status`: a certificate that Groundwork does not renew. */
-export function givenCredential(name: string, kind: Credential["kind"], { crt, source }: Given): Credential {
-  return { name, kind, source, notAfter: expiryOf(crt) };
+export function givenCredential(name: string, kind: Credential["kind"], given: Given): Credential {
+  return { name, kind, source: given.source, notAfter: expiryOf(decisiveOf(given)) };
 }

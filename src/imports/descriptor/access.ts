@@ -2,9 +2,13 @@ import type { Image } from "../format.ts";
 import { parseImage } from "../image.ts";
 import { child, showKey, textAt } from "../document/tree.ts";
 import type { Tree } from "../document/tree.ts";
+import type { ComponentVersion } from "./layout.ts";
 
 /** An image, or the field of the resource that keeps it from being one. */
 export type Access = { image: Image } | { field: string[]; problem: string };
+
+const MANIFEST_TYPE =
+  /^application\/vnd\.(oci\.image\.(manifest|index)|docker\.distribution\.manifest(\.list)?)\.v\d\+json$/;
 
 const plainType = (tree: Tree | undefined): string | undefined =>
   textAt(tree, "type")?.replace(/\/v1$/, "").toLowerCase();
@@ -14,8 +18,8 @@ export function isImageResource(resource: Tree): boolean {
   return ["ociimage", "ociartifact"].includes(plainType(resource) ?? "ociimage");
 }
 
-/** Where a resource's image can be pulled from. `registry` is the base URL of the component's repository. */
-export function imageAccess(resource: Tree, registry: string | undefined): Access {
+/** Where a resource's image can be pulled from. */
+export function imageAccess(resource: Tree, owner: ComponentVersion): Access {
   const access = child(resource, "access");
   switch (plainType(access) ?? "ociartifact") {
     case "ociartifact":
@@ -23,8 +27,8 @@ export function imageAccess(resource: Tree, registry: string | undefined): Acces
     case "ociimage":
       return imageAt(resource, ["access", "imageReference"]);
     case "relativeocireference": {
-      const [host] = registry?.replace(/^[a-z]+:\/\//i, "").split("/") ?? [];
-      if (host) return imageAt(resource, ["access", "reference"], host);
+      const [host] = owner.repository?.split("/") ?? [];
+      if (host) return imageAt(resource, ["access", "reference"], (path) => `${host}/${path.replace(/^\//, "")}`);
       return {
         field: ["access"],
         problem: "is relative, but the last of the component's repositoryContexts names no registry",
@@ -33,11 +37,7 @@ export function imageAccess(resource: Tree, registry: string | undefined): Acces
     case "localblob":
       if (child(access, "globalAccess", "imageReference"))
         return imageAt(resource, ["access", "globalAccess", "imageReference"]);
-      return {
-        field: ["access"],
-        problem:
-          "is a local blob without globalAccess.imageReference, which no node can pull; transfer the component to an OCI registry with its resources",
-      };
+      return localImage(resource, owner);
     default:
       return {
         field: ["access", "type"],
@@ -46,12 +46,31 @@ export function imageAccess(resource: Tree, registry: string | undefined): Acces
   }
 }
 
-function imageAt(resource: Tree, field: string[], host?: string): Access {
+/** OCM stores a local image's manifest in the component's own repository, where nodes can pull it by its digest. */
+function localImage(resource: Tree, { name, repository }: ComponentVersion): Access {
+  const mediaType = textAt(resource, "access", "mediaType");
+  if (!textAt(resource, "access", "localReference") || (mediaType !== undefined && !MANIFEST_TYPE.test(mediaType))) {
+    const remedy = "transfer the component to an OCI registry with its resources";
+    return {
+      field: ["access"],
+      problem: `is a local blob that names no image manifest, which no node can pull; ${remedy}`,
+    };
+  }
+  if (!repository) {
+    const remedy = "add the registry that holds the component to its repositoryContexts, as baseUrl";
+    return { field: ["access"], problem: `is a local blob, and nothing says where a node can pull it; ${remedy}` };
+  }
+  const home = `${repository}/component-descriptors/${name.toLowerCase()}`;
+  return imageAt(resource, ["access", "localReference"], (digest) => `${home}@${digest}`);
+}
+
+/** OCM allows a scheme, and two slashes between the host and the repository. */
+const withoutScheme = (reference: string) => reference.replace(/^(https?|oci):\/\//i, "").replace("//", "/");
+
+function imageAt(resource: Tree, field: string[], complete = withoutScheme): Access {
   const reference = textAt(resource, ...field)?.trim();
   if (reference === undefined) return { field, problem: "is required" };
-  const image = parseImage(
-    host ? `${host}/${reference.replace(/^\//, "")}` : reference.replace(/^(https?|oci):\/\//, ""),
-  );
+  const image = parseImage(complete(reference));
   if (!image)
     return {
       field,

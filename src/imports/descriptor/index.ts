@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { imageAccess, isImageResource } from "./access.ts";
 import { componentsIn } from "./layout.ts";
 import type { ComponentVersion, Resource } from "./layout.ts";
@@ -74,9 +75,9 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
     const [first] = chosen;
     if (!first) return void reportMissing(resource, component, version);
 
-    const accessOf = ({ tree, owner }: Candidate) => imageAccess(tree, owner.registry);
+    const accessOf = ({ tree, owner }: Candidate) => imageAccess(tree, owner);
     const access = accessOf(first);
-    const rival = chosen.find((other) => JSON.stringify(accessOf(other)) !== JSON.stringify(access));
+    const rival = chosen.find((other) => !isDeepStrictEqual(accessOf(other), access));
     if (rival) {
       const owners = [...new Set(chosen.map(({ owner }) => `${owner.name} ${owner.version}`))].join(", ");
       const remedy = version === undefined ? "keep one" : `keep one, or only one of version ${version}`;

@@ -5,8 +5,8 @@ import type { Tree } from "../document/tree.ts";
 export interface ComponentVersion {
   name: string;
   version: string;
-  /** The base URL of the registry that holds the component. */
-  registry: string | undefined;
+  /** The OCM repository that holds the component, as a registry's host with any path below it. */
+  repository: string | undefined;
   resources: Resource[];
 }
 
@@ -45,11 +45,16 @@ function component(
   return {
     name: textAt(identity, "name") ?? "",
     version: textAt(identity, "version") ?? "",
-    registry: textAt(itemsAt(origin, "repositoryContexts").at(-1), "baseUrl"),
+    repository: repositoryOf(itemsAt(origin, "repositoryContexts").at(-1)),
     resources: itemsAt(resources).map((tree, index) => ({
       name: textAt(tree, "name") ?? "",
       tree,
       path: [...path, "resources", index],
     })),
   };
+}
+
+function repositoryOf(context: Tree | undefined): string | undefined {
+  const base = textAt(context, "baseUrl")?.replace(/^[a-z]+:\/\//i, "");
+  return base && `${base}/${textAt(context, "subPath") ?? ""}`.split("/").filter(Boolean).join("/");
 }

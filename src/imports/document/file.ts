@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { constants, createReadStream, fstatSync, openSync } from "node:fs";
+import { constants, createReadStream, fstatSync, openSync, statSync } from "node:fs";
 import { Socket } from "node:net";
+import { dirname, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { isatty, ReadStream } from "node:tty";
 import type { Finding } from "../findings.ts";
@@ -16,6 +17,21 @@ const causes: Record<string, string> = {
 /** The text of a file or pipe in UTF-8, UTF-16 or UTF-32. Throws a `DocumentError`. */
 export async function readText(path: string): Promise<string> {
   return decodeText(await readBytes(path));
+}
+
+/** Where a relative path inside the file starts: beside it, or in the working directory if it lies nowhere, as a pipe. */
+export function folderOf(path: string | undefined): string {
+  const lies = path !== undefined && !/^\/(dev\/(stdin$|fd\/)|proc\/\w+\/fd\/)/.test(resolve(path)) && !isStream(path);
+  return resolve(lies ? dirname(path) : ".");
+}
+
+/** Whether it is a pipe or a device, which may never end. */
+export function isStream(path: string): boolean {
+  try {
+    return !statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
 /** No call may block, because Node cannot exit while one of its threads waits for a pipe or a terminal. */

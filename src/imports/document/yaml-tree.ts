@@ -1,5 +1,6 @@
 import { EVENT_ID, getScalarValue, SCALAR_STYLE } from "js-yaml";
 import type { Event, MappingEvent, ScalarEvent, SequenceEvent } from "js-yaml";
+import { pastedFault } from "./pasted.ts";
 import { DocumentError, limits } from "./tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "./tree.ts";
 import { resolvePlain } from "./yaml-scalar.ts";
@@ -42,7 +43,7 @@ export class TreeBuilder {
     return closes;
   }
 
-  private node(): Tree {
+  private node(role: "key" | "value" = "value"): Tree {
     const event = this.events[this.next++];
     if (!event || event.type === EVENT_ID.DOCUMENT || event.type === EVENT_ID.POP)
       throw this.error("is not valid YAML");
@@ -58,7 +59,7 @@ export class TreeBuilder {
     const { values, characters } = this.size;
     const deepestOutside = this.deepest;
     this.deepest = 0;
-    const tree = event.type === EVENT_ID.SCALAR ? this.scalar(event) : this.collection(event);
+    const tree = event.type === EVENT_ID.SCALAR ? this.scalar(event, role) : this.collection(event);
     this.grow({ values: 1, characters: tree.kind === "scalar" ? tree.text.length : 0 }, 0);
     if (anchor !== undefined) {
       const size = { values: this.size.values - values, characters: this.size.characters - characters };
@@ -68,10 +69,12 @@ export class TreeBuilder {
     return tree;
   }
 
-  private scalar(event: ScalarEvent): Scalar {
+  private scalar(event: ScalarEvent, role: "key" | "value"): Scalar {
     const line = this.advanceTo(event.valueStart);
     const tag = this.tag(event, ["str", "binary", "timestamp", "int", "float", "bool", "null", "merge"]);
     const written = getScalarValue(this.source, event);
+    const fault = event.style === SCALAR_STYLE.PLAIN && pastedFault(written, role);
+    if (fault) throw this.error(fault);
     const text = tag === "binary" ? Buffer.from(written, "base64").toString() : written;
     const resolves = tag ? ["int", "float", "bool", "null"].includes(tag) : event.style === SCALAR_STYLE.PLAIN;
     return { kind: "scalar", value: resolves ? resolvePlain(text) : text, text, line };
@@ -91,7 +94,7 @@ export class TreeBuilder {
     const merged: Mapping[] = [];
     while (!this.closes()) {
       const event = this.events[this.next];
-      const key = this.node();
+      const key = this.node("key");
       if (key.kind !== "scalar") throw this.error("has a list or map as a key; is a {{ template }} left unfilled?");
       const line = this.line;
       const value = this.nodeAt(key.text);

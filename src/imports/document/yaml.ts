@@ -1,5 +1,6 @@
 import { dump, DUMP_SCHEMA, defineScalarTag, NOT_RESOLVED, parseEvents, YAMLException } from "js-yaml";
 import type { DumpOptions } from "js-yaml";
+import { syntaxHint } from "./pasted.ts";
 import { DocumentError, isNull, limits, toValue } from "./tree.ts";
 import type { Tree } from "./tree.ts";
 import { hasMoreLines, holdsMoreValues } from "./yaml-count.ts";
@@ -30,7 +31,7 @@ export function parseTrees(text: string): Tree[] {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's error carries a snippet of the text, so it is not kept as the cause.
     throw new DocumentError(
-      describeSyntaxError(error) + pasteHint(source, error.mark?.line ?? 0),
+      describeSyntaxError(error) + syntaxHint(source, error.mark?.line ?? 0),
       error.mark && error.mark.line + 1,
     );
   }
@@ -41,17 +42,6 @@ function describeSyntaxError({ reason, mark }: YAMLException): string {
   // Where a reason quotes the text, it does so after a colon or a quotation mark.
   const general = reason.replace(/(: | ").*/s, "");
   return `is not valid YAML or JSON: ${general}${mark ? ` (column ${mark.column + 1})` : ""}`;
-}
-
-/** Names what a paste from a web page or an editor leaves behind, if it is at or just before the failing line. */
-function pasteHint(source: string, line: number): string {
-  const near = source
-    .split("\n", line + 1)
-    .slice(-3)
-    .join("\n");
-  if (/^```/m.test(source)) return "; remove the ``` lines around it";
-  if (/[\u00A0\u2007\u202F]/.test(near)) return "; replace the no-break space here or just above with a plain one";
-  return /^[ \t]*\/[/*]/m.test(near) ? "; a comment starts with #, not //" : "";
 }
 
 /** Writes YAML that means the same to Kubernetes and to 1.1 and 1.2 parsers. Undefined fields are left out. */

@@ -6,8 +6,11 @@ interface AuditRule {
   resources?: { group?: string; resources?: string[]; resourceNames?: string[] }[];
 }
 
-/** Kubernetes' rules for an audit policy, beyond those in the schema. */
-export function checkAuditRule(rule: AuditRule, path: FieldPath, findings: Findings): void {
+/**
+ * Kubernetes' rules for an audit policy, beyond those in the schema. The group `*` came with Kubernetes 1.36: for an
+ * older server, `anyGroupNeeds` names the versions that take it.
+ */
+export function checkAuditRule(rule: AuditRule, path: FieldPath, findings: Findings, anyGroupNeeds?: string): void {
   const { nonResourceURLs = [], resources = [], namespaces = [] } = rule;
   if (nonResourceURLs.length > 0 && resources.length + namespaces.length > 0) {
     findings.error([...path, "nonResourceURLs"], "cannot be in one rule with resources or namespaces");
@@ -18,8 +21,11 @@ export function checkAuditRule(rule: AuditRule, path: FieldPath, findings: Findi
     }
   }
   for (const [index, { group = "", ...named }] of resources.entries()) {
-    if (!/^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$/.test(group)) {
-      findings.error([...path, "resources", index, "group"], "must be an API group without a version, or empty");
+    const at = [...path, "resources", index, "group"];
+    if (group === "*") {
+      if (anyGroupNeeds) findings.error(at, `can be * only in ${anyGroupNeeds}; list the groups`);
+    } else if (!/^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$/.test(group)) {
+      findings.error(at, "must be an API group without a version, or empty");
     }
     if (named.resourceNames?.length && !named.resources?.length) {
       findings.error([...path, "resources", index, "resourceNames"], "needs at least one entry in resources");

@@ -1,18 +1,24 @@
 import { tryParseDuration } from "../duration.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 
-/** The milliseconds in a duration that has passed the schema, after reporting one that is too short or too long. */
+const YEAR_SECONDS = 365 * 24 * 3600;
+
+/**
+ * The milliseconds in a duration that has passed the schema, after reporting one that is too short or too long.
+ * `mostSeconds` is for a program that has a bound of its own below Go's.
+ */
 export function readDuration(
   text: string | undefined,
   path: FieldPath,
   findings: Findings,
   least = "0",
+  mostSeconds = Infinity,
 ): number | undefined {
-  if (text === undefined) return undefined;
-  const milliseconds = tryParseDuration(text) ?? Infinity;
-  // Programs keep several of these as 32 bits of seconds.
-  if (milliseconds >= 2 ** 31 * 1000 - 60_000) findings.error(path, "must be shorter than 68 years");
-  else if (milliseconds < (tryParseDuration(least) ?? 0)) findings.error(path, `must be at least ${least}`);
+  const milliseconds = text === undefined ? undefined : tryParseDuration(text);
+  if (milliseconds === undefined) return undefined;
+  if (milliseconds > mostSeconds * 1000) {
+    findings.error(path, `must be shorter than ${Math.floor(mostSeconds / YEAR_SECONDS)} years`);
+  } else if (milliseconds < (tryParseDuration(least) ?? 0)) findings.error(path, `must be at least ${least}`);
   else return milliseconds;
   return undefined;
 }

@@ -1,6 +1,7 @@
 import type { Schema, Violation } from "../../../schemas/index.js";
 import type { FieldPath } from "../findings.ts";
 import { nearestName } from "./nearest.ts";
+import { valueHint } from "../document/pasted.ts";
 import { showKey } from "../document/tree.ts";
 
 export interface Fault {
@@ -67,12 +68,12 @@ function describe({ keyword, params }: Violation, schema: Schema, found: unknown
     case "false schema":
       return "is not allowed here";
     case "type":
-      return describeType(schema, found);
+      return describeType(schema, found) + (schema.properties ? "" : valueHint(found));
     case "const":
     case "enum":
-      return describeChoices(schema.enum ?? [schema.const], found);
+      return describeChoices(schema.enum ?? [schema.const], found) + valueHint(found);
     case "pattern":
-      return (expected ?? `must match ${String(params.pattern)}`) + spaceHint(found);
+      return (expected ?? `must match ${String(params.pattern)}`) + valueHint(found);
     case "minimum":
     case "maximum":
     case "exclusiveMinimum":
@@ -104,10 +105,6 @@ function describe({ keyword, params }: Violation, schema: Schema, found: unknown
 }
 
 const unit = (keyword: string): string => (keyword.endsWith("Length") ? "characters" : "entries");
-
-function spaceHint(found: unknown): string {
-  return typeof found === "string" && found !== found.trim() ? "; remove the space or line break around it" : "";
-}
 
 function describeType(schema: Schema, found: unknown): string {
   if (schema["x-target"]) return `must be a Landscaper Target: ${targetShape}`;

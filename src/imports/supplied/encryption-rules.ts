@@ -15,7 +15,9 @@ export function checkEncryption(
 ): EncryptionConfiguration["resources"] {
   const top = mapping(value, ["apiVersion", "kind", "resources"], path, findings);
   if (!top) return [];
-  for (const [field, wanted] of Object.entries(TYPE)) {
+  // The API server still reads the type's name from before Kubernetes 1.13.
+  const isFormerType = top.apiVersion === "v1" && top.kind === "EncryptionConfig";
+  for (const [field, wanted] of isFormerType ? [] : Object.entries(TYPE)) {
     if ((top[field] ?? wanted) !== wanted) findings.error([...path, field], `must be ${wanted}`);
   }
   const earlier: string[] = [];

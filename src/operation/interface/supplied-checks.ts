@@ -1,8 +1,8 @@
-import { authorityFindings, leafFindings, type Finding } from "../../credentials/index.ts";
+import { authorityFindings, leafFindings, type AuthorityDemands, type Finding } from "../../credentials/index.ts";
 import type { Findings } from "../../imports/findings.ts";
 import type { ClientMaterial } from "../../imports/supplied/client-pair.ts";
 import { Refusal } from "../refusal.ts";
-import type { LeafDemands } from "../../pki/index.ts";
+import { parseCertificates, type LeafDemands } from "../../pki/index.ts";
 import type { Supplied } from "../../imports/supplied/index.ts";
 
 export interface CheckOptions {
@@ -12,7 +12,7 @@ export interface CheckOptions {
 }
 
 /** Reports why a supplied CA cannot be used, and warns past 80% of its life. True if it can be used. */
-export function checkAuthority(ca: Supplied, options: CheckOptions): boolean {
+export function checkAuthority(ca: Supplied, options: AuthorityDemands & CheckOptions): boolean {
   return addFindings(options.findings, authorityFindings(ca, options));
 }
 
@@ -21,9 +21,12 @@ export function checkLeaf(leaf: Supplied, demands: LeafDemands & CheckOptions): 
   return addFindings(demands.findings, leafFindings(leaf, demands));
 }
 
-export function checkClient({ ca, client }: ClientMaterial, at: { findings: Findings; now?: Date }): void {
-  const trusted = ca && checkAuthority(ca, at) ? ca.crt : undefined;
-  if (client) checkLeaf(client, { ...at, usage: "clientAuth", ca: trusted });
+/** The CA is the one that the server is trusted by. The server may know its clients by another, which we never see. */
+export function checkClient({ ca, client }: ClientMaterial, at: CheckOptions): void {
+  if (ca && checkAuthority(ca, { ...at, pins: true }) && !parseCertificates(ca.crt).some(({ isCA }) => isCA)) {
+    at.findings.warn(ca.path, "is not a CA, so only a server that presents this very certificate is trusted");
+  }
+  if (client) checkLeaf(client, { ...at, usage: "clientAuth" });
 }
 
 /** Adds what the planner found, and throws its refusal. True if there was no error. */

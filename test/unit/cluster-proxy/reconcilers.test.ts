@@ -93,7 +93,7 @@ describe("managedProxyConfigurationReconciler", () => {
       "--tls-min-version=VersionTLS12",
     ]);
     expect(container("cluster-proxy-proxy-agent")).to.deep.include({
-      image: "mirror.example/open-cluster-management/cluster-proxy:v0.10.0",
+      image: "mirror.example/open-cluster-management/cluster-proxy:v0.11.0",
       env: [{ name: "HTTPS_PROXY", value: proxy.httpsProxy }],
     });
     expect(textIn(desired["Secret/cluster-proxy-ca"], "ca.crt")).to.equal(stage.state.trusted + crt);

@@ -5,7 +5,7 @@ import { profileTls } from "../../../src/components/cluster-proxy/settings/tls.t
 import { clusterProxy } from "../../../src/components/cluster-proxy/index.ts";
 import { Findings } from "../../../src/imports/findings.ts";
 import { configurationOf, daysAgo, example, failureOf, hostname, makeSigner, settingsOf } from "./sample.ts";
-import { inputOf, observationOf, planOf } from "./sample.ts";
+import { desiredIn, inputOf, observationOf, planOf } from "./sample.ts";
 
 const agent = { clusterName: "cluster1" };
 const balancer = (loadBalancerService, more) => ({ entrypoint: { loadBalancerService, ...more } });
@@ -14,7 +14,7 @@ const resolver = { name: "a", clusterSet: "prod", namespace: "default", service:
 describe("cluster-proxy's imports", () => {
   it("have the defaults of a ManagedProxyConfiguration that says nothing", async () => {
     const { configuration } = await settingsOf({});
-    const image = "registry.example/open-cluster-management/cluster-proxy:v0.10.0";
+    const image = "registry.example/open-cluster-management/cluster-proxy:v0.11.0";
     const declared = declaredBy({ proxyServer: { image }, proxyAgent: { image } });
     expect(configuration).to.deep.equal({ ...declared, entrypoint: { type: "PortForward", port: 8091 } });
   });
@@ -22,6 +22,8 @@ describe("cluster-proxy's imports", () => {
   for (const [given, expected] of [
     [{ hostname: " Proxy.Example.COM. " }, { type: "Hostname", hostname: "proxy.example.com" }],
     [{ hostname: "2001:db8::1" }, { type: "Hostname", hostname: "2001:db8::1" }],
+    [{ hostname: "[2001:DB8::1]" }, { type: "Hostname", hostname: "2001:db8::1" }],
+    [{ hostname: "hub_1.example" }, { type: "Hostname", hostname: "hub_1.example" }],
     [{ type: "PortForward", hostname: "unused.example" }, { type: "PortForward" }],
     [
       { loadBalancerService: { annotations: [{ key: "example.com/a", value: "1" }, { key: "b" }] } },
@@ -57,6 +59,7 @@ describe("cluster-proxy's imports", () => {
     [{ entrypoint: hostname, agent: { ...agent, proxy: { caBundle: "text" } } }, "agent.proxy.caBundle:"],
     [{ serviceResolvers: [resolver, resolver] }, "serviceResolvers[1].name: is given twice"],
     [{ tls: { cipherSuites: ["TLS_RSA_WITH_AES_128_CBC_SHA"] } }, "tls.cipherSuites[0]: must be a suite"],
+    [{ tls: { cipherSuites: ["TLS_ECDHE_RSA_WITH_RC4_128_SHA"] } }, "tls.cipherSuites[0]: must be a suite"],
     [{ fromConfiguration: true, server: { replicas: 1 } }, "server.replicas: comes from the ManagedProxyConf"],
     [{ fromConfiguration: true, entrypoint: hostname }, "entrypoint: comes from the ManagedProxyConfiguration"],
   ]) {
@@ -140,4 +143,30 @@ describe("the hub's TLS profile", () => {
       expect([findings.errors.length, findings.warnings.length]).to.deep.equal([errors, warnings]);
     });
   }
+});
+
+describe("cluster-proxy's server", () => {
+  async function argsFor(tag, tls) {
+    const observation = observationOf([configurationOf({ image: `registry.example/server:${tag}` })]);
+    const [stage] = (await planOf(await settingsOf({ fromConfiguration: true, tls }), observation)).stages;
+    return (await desiredIn(stage))["Deployment/cluster-proxy"].object.spec.template.spec.containers[0].args;
+  }
+
+  for (const [tag, takes] of Object.entries({ "v0.9.1": false, "v0.10.0": false, "v0.11.0": true, latest: true })) {
+    it(`gets ${takes ? "the" : "no"} flag for the least TLS version as ${tag}`, async () => {
+      expect((await argsFor(tag)).includes("--tls-min-version=VersionTLS12")).to.equal(takes);
+    });
+  }
+
+  it("cannot be held to TLS 1.3 before v0.11", async () => {
+    expect(await failureOf(argsFor("v0.10.0", { minVersion: "VersionTLS13" }))).to.include(
+      "needs cluster-proxy v0.11.0",
+    );
+  });
+
+  it("brings a warning for a signer that ends before its certificates would", async () => {
+    const observation = observationOf();
+    await planOf(await settingsOf({ signer: await makeSigner({ days: 30 }) }), observation);
+    expect(observation.findings.warnings.map(({ message }) => message).join()).to.include("the CA expires on");
+  });
 });

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync, renameSync, readFileSync, writeSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "chai";
@@ -101,5 +101,28 @@ describe("a failure while the exports are to go to stdout", () => {
   it("stays on stdout for a command that writes no exports", async () => {
     const { stdout } = await run("plan --exports /dev/stdout --output json");
     expect(JSON.parse(stdout).result).to.equal("failed");
+  });
+});
+
+describe("the input files", () => {
+  const { run, start, write, folder } = workplace(files);
+
+  it("have their relative paths start at the working directory when they are a pipe", async () => {
+    mkdirSync(join(folder, "elsewhere"));
+    renameSync(join(folder, "pipe"), join(folder, "elsewhere/pipe"));
+    write("token", "t0ken");
+    const waiting = start("validate --imports elsewhere/pipe --log-level debug");
+    await waiting.logged("Reading elsewhere/pipe");
+    await writeFile(join(folder, "elsewhere/pipe"), files.imports.replace("token: replace-me", "tokenFile: ./token"));
+    expect((await waiting.done).code).to.equal(0);
+  });
+
+  it("are the last that their flag names, with a warning about the others", async () => {
+    write("last.yaml", files.imports);
+    const { code, stderr } = await run(
+      "--imports a.yaml validate --imports b.yaml --imports last.yaml --imports=last.yaml",
+    );
+    expect(stderr.match(/\S+(?= is ignored, and only last.yaml counts)/g)).to.deep.equal(["a.yaml", "b.yaml"]);
+    expect(code).to.equal(0);
   });
 });

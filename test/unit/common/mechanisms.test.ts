@@ -13,13 +13,23 @@ import { readBundle, systemRoots } from "../../../src/imports/supplied/trust-bun
 import { Findings, formatFinding } from "../../../src/imports/findings.ts";
 
 describe("registry overrides", () => {
-  const overrides = { "quay.io": "m.example", "quay.io/a": "m.example/x", "quay.io/a/b/": "n.example/" };
+  const overrides = {
+    "quay.io": "m.example",
+    "quay.io/a": "m.example/x",
+    "quay.io/a/b/": "n.example/",
+    "Docker.io": "hub.example",
+  };
   const cases = {
     "quay.io/z:1": "m.example/z:1",
     "quay.io/a:1": "m.example/x:1",
     "quay.io/a@sha256:0": "m.example/x@sha256:0",
     "quay.io/ab:1": "m.example/ab:1",
     "quay.io/a/b/c": "n.example/c",
+    "Quay.IO/a/c:1": "m.example/x/c:1",
+    "busybox:1.36": "hub.example/library/busybox:1.36",
+    "team/app:1": "hub.example/team/app:1",
+    "index.docker.io/team/app:1": "hub.example/team/app:1",
+    "localhost/app:1": "localhost/app:1",
     "quay.io:5000/a": "quay.io:5000/a",
     "quay.io.example.com/a": "quay.io.example.com/a",
   };
@@ -86,6 +96,10 @@ describe("shared mechanisms", () => {
       "--tls-cipher-suites=TLS_RSA_WITH_AES_128_CBC_SHA",
     );
     expect(unknown).to.eql(["DHE-RSA-AES128-SHA"]);
+    expect(ianaCipherSuites(["TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305", "TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA"])).to.eql({
+      known: ["TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256", "TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA"],
+      unknown: [],
+    });
   });
 
   it("reads the public roots as a bundle, and leaves out a faulty one", () => {

@@ -1,5 +1,5 @@
 // The forms in which users supply certificates, for each of the four places that take them.
-import { authority, certificate, DAY, encodeKey, newKey, now, rsaKey } from "../pki/fixtures.ts";
+import { asVersion1, authority, certificate, DAY, encodeKey, newKey, now, rsaKey } from "../pki/fixtures.ts";
 
 const API = "gardenerAPIServer.componentConfiguration";
 const hosts = (role) => ["garden", "garden.svc"].map((suffix) => `gardener-${role}.${suffix}`);
@@ -49,6 +49,9 @@ export const accepted = {
   "ECDSA in SEC1": () => everywhere(keysAs("sec1")),
   "RSA in PKCS#8": async () => issueAll(await rsa()),
   "RSA in PKCS#1": async () => everywhere(keysAs("pkcs1"), await rsa()),
+  Ed25519: async () =>
+    issueAll({ ca: await newCa({ key: newKey("ed25519", {}) }), leaf: { key: newKey("ed25519", {}) } }),
+  "a root of version 1": async () => issueAll({ ca: asVersion1(await newCa()) }),
   "a chain to a root": async () => {
     const root = await newCa();
     const issuer = await authority("Intermediate", { issuer: root, ...valid(-300, 3000) });
@@ -82,9 +85,10 @@ export const refused = {
   })),
   "an encrypted key": leafFault("is encrypted", "tls.key", () => ({ edit: encrypted })),
   "a foreign key": leafFault("does not belong", "tls.key", () => ({ edit: (pair) => ({ ...pair, key: newKey() }) })),
-  "a leaf of another CA": leafFault("not signed by its CA", "tls.crt", async () => ({
-    leaf: { issuer: await newCa() },
-  })),
+  "a leaf of another CA": {
+    ...leafFault("not signed by its CA", "tls.crt", async () => ({ leaf: { issuer: await newCa() } })),
+    spares: "etcd",
+  },
   "the wrong usage": leafFault("lacks the extended key usage", "tls.crt", () => ({
     leaf: { usages: ["codeSigning"] },
   })),
@@ -94,7 +98,10 @@ export const refused = {
   },
   "an expired leaf": leafFault("expired on", "tls.crt", () => ({ leaf: valid(-100, -1) })),
   "a leaf that is not yet valid": leafFault("not valid before", "tls.crt", () => ({ leaf: valid(1, 100) })),
-  "a CA that is none": caFault("is not a CA", "ca.crt", ({ key }) => certificate("Test CA", { key, ...valid() })),
+  "a CA that is none": {
+    ...caFault("is not a CA", "ca.crt", ({ key }) => certificate("Test CA", { key, ...valid() })),
+    spares: "etcd",
+  },
   "an expired CA": caFault("expired on", "ca.crt", ({ key }) => newCa({ key, ...valid(-100, -1) })),
   "a CA with a foreign key": {
     ...caFault("does not belong", "ca.key", (ca) => ({ ...ca, key: newKey() })),

@@ -15,6 +15,15 @@ const single = (resources, version = "v1.2.3", owner = name) => ({
 });
 const manifestDigest = (value) => ({ hashAlgorithm: "SHA-256", normalisationAlgorithm: "ociArtifactDigest/v1", value });
 
+const local = (mediaType = "application/vnd.oci.image.index.v1+json") => ({
+  type: "LocalBlob/v1",
+  localReference: `sha256:${hex}`,
+  mediaType,
+});
+const keptIn = (contexts, access) => ({
+  component: { ...single([app("1", { access })]).component, repositoryContexts: contexts },
+});
+
 function lookUp(document, imported) {
   const findings = new Findings();
   const descriptor = parseDescriptor(typeof document === "string" ? document : toYaml(document), findings);
@@ -69,6 +78,8 @@ describe("component descriptors", () => {
     ...aliases.map((type) => [{ type: "ociArtifact", access: { type, imageReference: "a/b:1" } }, "a/b:1"]),
     [{ access: { type: "relativeOciReference", reference: "team/app:1" } }, "last.example:5000/team/app:1"],
     [{ access: { type: "LocalBlob/v1", globalAccess: { imageReference: "a/b:1" } } }, "a/b:1"],
+    [{ access: local() }, `last.example:5000/components/component-descriptors/${name}@sha256:${hex}`],
+    [{ access: { type: "ociArtifact", imageReference: "HTTPS://a.example//b:1" } }, "a.example/b:1"],
     [{ digest: manifestDigest(hex) }, `registry.example/app:v1.2.3@sha256:${hex}`],
     [
       { digest: { ...manifestDigest(hex), normalisationAlgorithm: "genericBlobDigest/v1" } },
@@ -94,6 +105,12 @@ describe("component descriptors", () => {
     [single([app("1"), app("2")]), "is one of several different images named app"],
     [single([app("not a tag")]), "access.imageReference: must be an image reference"],
     [single([app("1", { access: { type: "localBlob" } })]), "no node can pull"],
+    [
+      single([app("1", { access: local("application/vnd.oci.image.manifest.v1+tar+gzip") })]),
+      "names no image manifest",
+    ],
+    [keptIn([], local()), "add the registry that holds the component to its repositoryContexts"],
+    [single([app("1", { access: local(), digest: manifestDigest("b".repeat(64)) })]), "digest.value: differs"],
     [single([app("1", { access: { type: "s3" } })]), "access.type: is s3, which is no image reference"],
     [
       single([app(`1@sha256:${hex}`, { digest: manifestDigest("b".repeat(64)) })]),
@@ -106,6 +123,17 @@ describe("component descriptors", () => {
       expect(errors.join("\n")).to.include(message);
     });
   }
+
+  it("finds a local image below the repository's subPath", () => {
+    const access = local("application/vnd.docker.distribution.manifest.v2+json");
+    const { image } = lookUp(keptIn([{ baseUrl: "oci://r.example/", subPath: "team/ocm" }], access));
+    expect(image).to.equal(`r.example/team/ocm/component-descriptors/${name}@sha256:${hex}`);
+  });
+
+  it("takes two spellings of one pinned image for the same", () => {
+    const both = single([app(`v1.2.3@sha256:${hex}`), app("v1.2.3", { digest: manifestDigest(hex) })]);
+    expect(lookUp(both).errors).to.deep.equal([]);
+  });
 
   it("lets the imported version choose, with or without its v", () => {
     expect(lookUp(twoVersions, "1.3.0")).to.deep.include({ image: "registry.example/app:v1.3.0", warnings: [] });

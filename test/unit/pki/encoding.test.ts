@@ -3,7 +3,7 @@ import * as x509 from "@peculiar/x509";
 import { expect } from "chai";
 import fc from "fast-check";
 import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
-import { canonicalAddress } from "../../../src/pki/reissue.ts";
+import { canonicalAddress } from "../../../src/pki/address.ts";
 
 const { digitalSignature, keyEncipherment, keyCertSign, cRLSign } = x509.KeyUsageFlags;
 const now = new Date("2030-01-01T00:00:00Z");

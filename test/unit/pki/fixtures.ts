@@ -1,7 +1,8 @@
-// Certificates that src/pki would never issue, made without it.
+// Certificates that src/pki would never issue, made without its encoder.
 import "reflect-metadata";
 import * as x509 from "@peculiar/x509";
-import { createPrivateKey, createPublicKey, generateKeyPairSync, webcrypto } from "node:crypto";
+import { createPrivateKey, createPublicKey, generateKeyPairSync, sign, webcrypto, X509Certificate } from "node:crypto";
+import { members } from "../../../src/pki/der.ts";
 
 export const DAY = 86_400_000;
 export const now = new Date("2030-01-01T00:00:00Z");
@@ -17,7 +18,11 @@ export async function certificate(name, options = {}) {
   const { from = -1, to = 100, hash = "SHA-256" } = options;
   const signer = createPrivateKey(issuer?.key ?? key);
   const curve = { prime256v1: "P-256", secp384r1: "P-384", secp521r1: "P-521" }[signer.asymmetricKeyDetails.namedCurve];
-  const algorithm = curve ? { name: "ECDSA", namedCurve: curve, hash } : { name: "RSASSA-PKCS1-v1_5", hash };
+  const algorithm = {
+    ec: { name: "ECDSA", namedCurve: curve, hash },
+    rsa: { name: "RSASSA-PKCS1-v1_5", hash },
+    ed25519: { name: "Ed25519" },
+  }[signer.asymmetricKeyType];
   const subject = new x509.Name(typeof name === "string" ? [{ CN: [name] }] : name);
   const der = signer.export({ type: "pkcs8", format: "der" });
   const made = await x509.X509CertificateGenerator.create({
@@ -41,11 +46,35 @@ export async function certificate(name, options = {}) {
 
 export const authority = (name, options) => certificate(name, { ca: true, ...options });
 
-/** A name constraint on one domain; `tag` is 0xa0 to permit it and 0xa1 to exclude it. */
-export function nameConstraint(tag, domain) {
-  const wrap = (bytes, each) => [each, bytes.length, ...bytes];
-  const der = [0x82, 0x30, tag, 0x30].reduce(wrap, [...Buffer.from(domain)]);
+/** A name constraint on one domain, or on an address with its mask; `tag` is 0xa0 to permit it and 0xa1 to exclude it. */
+export function nameConstraint(tag, name) {
+  const der = [typeof name === "string" ? 0x82 : 0x87, 0x30, tag, 0x30].reduce(wrap, [...Buffer.from(name)]);
   return new x509.Extension("2.5.29.30", true, new Uint8Array(der));
+}
+
+function wrap(bytes, tag) {
+  const { length } = bytes;
+  return [
+    tag,
+    ...(length < 128 ? [length] : length < 256 ? [0x81, length] : [0x82, length >> 8, length & 255]),
+    ...bytes,
+  ];
+}
+
+/** A self-signed ECDSA certificate without its version and extensions. */
+export function asVersion1({ crt, key }) {
+  const [body, algorithm] = members(new X509Certificate(crt).raw);
+  const signed = wrap(
+    members(body.raw)
+      .slice(1, -1)
+      .flatMap(({ raw }) => [...raw]),
+    0x30,
+  );
+  const signature = wrap([0, ...sign("sha256", Buffer.from(signed), key)], 0x03);
+  return {
+    crt: new X509Certificate(Buffer.from(wrap([...signed, ...algorithm.raw, ...signature], 0x30))).toString(),
+    key,
+  };
 }
 
 /** Whether the text quotes twelve characters in a row from the PEM's body. */

@@ -5,7 +5,7 @@ import { refuseManagedSecret, refuseToOverwrite } from "../observe/guards.ts";
 import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 import { leavesOf } from "../settings/leaves.ts";
-import { profileTls } from "../settings/tls.ts";
+import { profileTls, serverTls } from "../settings/tls.ts";
 import type { State } from "../state.ts";
 import { planCertificates } from "./certificates.ts";
 import { eventsTask } from "./events.ts";
@@ -20,7 +20,8 @@ export async function managedProxyConfigurationReconciler(
 ): Promise<Plan<State>> {
   const { block, rotation, version } = settings;
   const resolution = serviceResolverReconciler(block, resolvers, at);
-  const tls = settings.tls ?? profileTls(proxy.tlsProfile, at.findings);
+  const wanted = settings.tls ?? profileTls(proxy.tlsProfile, at.findings);
+  const tls = serverTls(wanted, { image: proxy.configuration.server.image, version }, at.findings);
   for (const secret of Object.values(proxy.leafSecrets)) refuseManagedSecret(secret);
   if (settings.resource === "record" && !proxy.recorded) refuseToOverwrite(proxy.resource, proxy.configuration);
 

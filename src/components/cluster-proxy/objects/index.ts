@@ -1,6 +1,5 @@
 import type { V1Secret, V1Service } from "@kubernetes/client-node";
 import type { TrustStep } from "../../../credentials/index.ts";
-import type { TlsSettings } from "../../../imports/index.ts";
 import { refOf, type KubeObject, type Manifest, type OwnerReference } from "../../../kube/index.ts";
 import { ownedBy, ownerReference, secret, serviceAccount } from "../../../manifests/index.ts";
 import { inHosted, inRuntime, NOT_YET_KNOWN, type Desired, type LiveObjects } from "../../../operation/index.ts";
@@ -12,6 +11,7 @@ import type { LiveProxy } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 import { configurationRef, saysTheSame, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import { AGENT_CA_SECRET, CONFIGURATION_KIND, PROXY_API, SERVER_CA_SECRET, SERVICE_ACCOUNT } from "../names.ts";
+import type { ServerTls } from "../settings/tls.ts";
 import { agentDeployment, agentServices } from "./agent.ts";
 import { serverDeployment, serverSupport } from "./server.ts";
 import { loadBalancerAddress, loadBalancerService } from "./services.ts";
@@ -26,7 +26,7 @@ export interface StageInput {
   proxy: LiveProxy;
   certificates: Certificates;
   step: TrustStep<LeafId>;
-  tls: TlsSettings;
+  tls: ServerTls;
   resolution: Resolution;
   now: Date;
 }

@@ -1,7 +1,8 @@
-import { tlsFlags, type TlsSettings } from "../../../imports/index.ts";
+import { tlsFlags } from "../../../imports/index.ts";
 import { digestOf, type KubeObject } from "../../../kube/index.ts";
 import { boundRole, groupSubject, mount, rule, serviceAccount, type Secret } from "../../../manifests/index.ts";
 import type { Block, Configuration } from "../settings/model.ts";
+import type { ServerTls } from "../settings/tls.ts";
 import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";
 import { SERVER_LABELS, innerService } from "./services.ts";
 import { programDeployment } from "./workload.ts";
@@ -11,7 +12,7 @@ const GENERATION = `${PROXY_GROUP}/configuration-generation`;
 export interface ServerInput {
   block: Block;
   configuration: Configuration;
-  tls: TlsSettings;
+  tls: ServerTls;
   /** Of the ManagedProxyConfiguration, if there is one. */
   generation: number | undefined;
   secrets: Record<"ca" | "proxyServer" | "agentServer", Secret>;
@@ -50,7 +51,7 @@ export function serverDeployment({ block, configuration, tls, generation, secret
       "--cluster-cert=/etc/agent-pki/tls.crt",
       "--cluster-key=/etc/agent-pki/tls.key",
       ...server.additionalArgs,
-      ...tlsFlags(tls, "--cipher-suites"),
+      ...tls.flags,
     ],
     mounts: [
       mount(secrets.ca, "/etc/server-ca-pki/", { volume: "proxy-server-ca-certs" }),

@@ -79,8 +79,13 @@ function entrypointOf({ entrypoint, server }: Declared, report: Report): Entrypo
 }
 
 function checkHost(text: string, path: FieldPath, report: Report, { wildcard = false } = {}): string {
-  const host = text.trim().toLowerCase().replace(/\.$/, "");
-  const name = wildcard ? host.replace(/^\*\./, "") : host;
+  const host = text
+    .trim()
+    .toLowerCase()
+    .replace(/\.$/, "")
+    .replace(/^\[(.*:.*)\]$/, "$1");
+  // Go resolves and verifies a name with underscores.
+  const name = (wildcard ? host.replace(/^\*\./, "") : host).replaceAll("_", "x");
   const valid = isIP(host) ? !host.includes("%") : DNS_NAME.test(name) && !/^[\d.]+$/.test(name);
   if (!valid) report(path, "must be a DNS name or an IP address, without scheme, port or path");
   return host;

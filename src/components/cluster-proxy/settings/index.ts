@@ -5,7 +5,7 @@ import type { Input, Supplied, TlsSettings } from "../../../imports/index.ts";
 import { checkConfiguration, checkServiceName, type Report } from "./check.ts";
 import type { Block, Configuration, Declared } from "./model.ts";
 import { declaredBy } from "./resource.ts";
-import { importedTls } from "./tls.ts";
+import { importedTls, serverTls } from "./tls.ts";
 import { BLOCK, NAME } from "../names.ts";
 
 export interface Settings {
@@ -55,6 +55,8 @@ export function configure(input: Input<Imports>): Settings {
   const image = version === undefined ? undefined : descriptor.image(NAME, { version });
   checkPickedVersion(input, { imported: imports.version, resource: NAME, tag: image?.tag });
   const declared = declaredIn(block, image ? formatImage(image) : "");
+  // What a run would refuse, `validate` reports too.
+  if (settings.tls) serverTls(settings.tls, { image: declared.server.image, version }, findings);
   const resource = block.recordConfiguration ? "record" : undefined;
   return { ...settings, version, resource, configuration: checkConfiguration(declared, block, report) };
 }

@@ -21,10 +21,12 @@ export interface Leaf {
   spec: LeafSpec;
 }
 
+export const leafOptions = ({ signer }: Block) => issueOptions(signer, VALIDITY_MS);
+
 /** Every certificate below the signer. `address` is what agents dial, if that is known. */
 export function leavesOf(configuration: Configuration, block: Block, address?: string): Leaf[] {
   const { namespace, server, additionalSANs, secretNames, userServer } = configuration;
-  const options = issueOptions(block.signer, VALIDITY_MS);
+  const options = leafOptions(block);
   const onHub = (id: LeafId, secret: string, usage: "serverAuth" | "clientAuth", names: string[]): Leaf => {
     // Open Cluster Management lists an address among the DNS names too. Doing the same keeps its certificates.
     const dnsNames = [...new Set([...LOOPBACK, ...names])].sort();

@@ -1,13 +1,37 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { ianaCipherSuites, TLS_VERSIONS, type Findings, type TlsSettings } from "../../../imports/index.ts";
+import { ianaCipherSuites, isVersion, parseImage, releaseOf, TLS_VERSIONS, tlsFlags } from "../../../imports/index.ts";
+import type { Findings, TlsSettings } from "../../../imports/index.ts";
 import { describeRef, refOf, type Live } from "../../../kube/index.ts";
 import { BLOCK } from "../names.ts";
 
 export const TLS_PROFILE = "ocm-tls-profile";
 
-/** The server exits on a suite that Go rates insecure: those without forward secrecy, and CBC with SHA-256. */
+/** The server exits on a suite that Go rates insecure: those without forward secrecy, RC4, 3DES, and CBC with SHA-256. */
 function isAccepted(name: string): boolean {
-  return ianaCipherSuites([name]).known.some((suite) => !/^TLS_RSA_|_CBC_SHA256$/.test(suite));
+  return ianaCipherSuites([name]).known.some((suite) => !/^TLS_RSA_|_RC4_|_3DES_|_CBC_SHA256$/.test(suite));
+}
+
+export interface ServerTls extends TlsSettings {
+  flags: string[];
+}
+
+/**
+ * Before v0.11 the server always asks for TLS 1.2, and exits on `--tls-min-version`. The image's tag tells its version,
+ * else the one to deploy.
+ */
+export function serverTls(
+  tls: TlsSettings,
+  { image, version }: { image: string; version: string | undefined },
+  findings: Findings,
+): ServerTls {
+  const known = [parseImage(image)?.tag, version].find((text) => text !== undefined && isVersion(text));
+  const flags = tlsFlags(tls, "--cipher-suites");
+  if (known === undefined || !/^v0\.(\d|10)\./.test(releaseOf(known))) return { ...tls, flags };
+  if (tls.minVersion === "VersionTLS13") {
+    const source = `here or in the hub's ConfigMap ${TLS_PROFILE}`;
+    findings.error([BLOCK, "tls"], `VersionTLS13, ${source}, needs cluster-proxy v0.11.0 or newer, not ${known}`);
+  }
+  return { ...tls, flags: flags.filter((flag) => !flag.startsWith("--tls-min-version")) };
 }
 
 export function importedTls(tls: TlsSettings, findings: Findings): TlsSettings {

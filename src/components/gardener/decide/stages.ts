@@ -1,4 +1,5 @@
 import { afterRun, mapSteps, stageTitles, stepAt, withProgress, writtenBack } from "../../../credentials/index.ts";
+import { etcdUsesTls } from "../../../imports/index.ts";
 import type { ServerStep, Steps } from "../../../credentials/index.ts";
 import { rewriteTask, writeBacks, type EncryptionStep, type Stage } from "../../../operation/index.ts";
 import type { Material } from "../objects/material.ts";
@@ -79,7 +80,7 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
     identity: state.identity,
     apiServer: stepAt(decisions.apiServer, index).serving,
     admissionController: servers["admission-controller"]?.serving,
-    etcd: etcd.url.startsWith("https:") ? etcd : {},
+    etcd: etcdUsesTls(etcd.url) ? etcd : {},
     encryptionConfiguration: encryption.text,
     workloadIdentity: { key: state.workloadIdentity.key, issuer },
     dnsCredentials: observed.dnsCredentials,

@@ -12,7 +12,7 @@ import { EXECUTOR_WEBHOOKS, observeFormerKeys, webhooksRef, type FormerKeys } fr
 import { existing, observeFormerObjects, observeHelmReleases, SEEDS_RBAC } from "./former/objects.ts";
 import type { FormerObjects, Readers } from "./former/objects.ts";
 import { gardenOf, observeInstallation, type Installation } from "./installation.ts";
-import { checkSoleSecrets, observeForeignMonitoring } from "./landscape.ts";
+import { checkSoleSecrets, observeForeignMonitoring, refuseOwnSeed } from "./landscape.ts";
 import { readSecretKey } from "./mounted-files.ts";
 import { observeReferences, type References } from "./references.ts";
 import { observeVersions, type LiveVersions } from "./versions.ts";
@@ -92,6 +92,7 @@ async function observeByInstallation(settings: Settings, context: ObserveContext
     observeHelmReleases(readers, settings.garden, installation),
     checkSoleSecrets(settings, context, installation),
     observeKeptDomains(settings, context, installation),
+    refuseOwnSeed(settings, context.runtime),
   ]);
   const replacedInternalDomain = replaced.filter(
     ({ ref }) => !keptDomains.some(({ metadata }) => metadata.name === ref.name),

@@ -4,13 +4,16 @@ import { Refusal, type ClusterRef, type ObserveContext } from "../../../operatio
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";
-import { has } from "../settings/versions.ts";
+import { has, versionsWith } from "../settings/versions.ts";
 import { gardenOf, isAvailable, type Installation } from "./installation.ts";
 
 export const CORE_VERSION = "core.gardener.cloud/v1beta1";
 
-async function secretsWithRole(garden: ClusterReader, role: string): Promise<Live<V1Secret>[]> {
-  const labelSelector = `${GARDEN_ROLE_LABEL}=${role}`;
+function secretsWithRole(garden: ClusterReader, role: string): Promise<Live<V1Secret>[]> {
+  return secretsLabelled(garden, `${GARDEN_ROLE_LABEL}=${role}`);
+}
+
+async function secretsLabelled(garden: ClusterReader, labelSelector: string): Promise<Live<V1Secret>[]> {
   return (
     (await garden.list<V1Secret>({
       apiVersion: "v1",
@@ -19,6 +22,20 @@ async function secretsWithRole(garden: ClusterReader, role: string): Promise<Liv
       labelSelector,
       metadataOnly: true,
     })) ?? []
+  );
+}
+
+/** Goes by the label that every gardenlet gives its copy, so that the upgrade is refused before a gardenlet's does harm. */
+export async function refuseOwnSeed(settings: Settings, runtime: ClusterReader): Promise<void> {
+  const trait = "seedCopiesMonitoringRole";
+  if (settings.garden !== "runtime" || !has(settings.version, trait)) return;
+  const copies = await secretsLabelled(runtime, "gardener.cloud/purpose=global-monitoring-secret-replica");
+  const copy = copies.find(({ metadata }) => metadata.name.startsWith("seed-"));
+  if (!copy) return;
+  throw new Refusal(
+    `${runtime.label}: ${describeRef(refOf(copy))} is a gardenlet's, so this garden is its own Seed. In ` +
+      `${versionsWith(trait)} that copy counts as a second global monitoring Secret, on which every Seed fails. ` +
+      "Use a virtual garden (virtualGarden.enabled), or move the Seed to another cluster and delete that Secret.",
   );
 }
 

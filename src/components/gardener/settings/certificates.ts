@@ -1,9 +1,21 @@
 import type { Ca, Tls } from "../../../../schemas/types.ts";
-import { readDuration, readInline, readInlineClient, type Findings, type Supplied } from "../../../imports/index.ts";
+import {
+  issueOptions,
+  readDuration,
+  readInline,
+  readInlineClient,
+  type Findings,
+  type Supplied,
+} from "../../../imports/index.ts";
 import { checkAuthority, checkClient, checkLeaf, type ClusterName } from "../../../operation/index.ts";
-import { authorityProblems } from "../../../pki/index.ts";
+import { DAY_MS, isSignedBy } from "../../../pki/index.ts";
 import { NAMESPACE, workloadName, type Role } from "../names.ts";
 import { configurationPath, type GardenerInput, type InlineCertificates, type Settings } from "./model.ts";
+
+export const LEAF_VALIDITY_MS = 365 * DAY_MS;
+
+const has = (text: string | undefined) => Boolean(text?.trim());
+const supplies = (block: Ca | Tls | undefined) => has(block?.crt) || has(block?.key) || block?.secretRef !== undefined;
 
 /** The name that the garden's kube-apiserver checks in a program's certificate. */
 export function requiredHosts({ garden }: Pick<Settings, "garden">, role: Role): string[] {
@@ -21,40 +33,44 @@ export function readCertificates(input: GardenerInput, garden: ClusterName): Inl
   const admission = imports.gardenerAdmissionController.componentConfiguration;
   const manager = imports.gardenerControllerManager.componentConfiguration;
 
-  const leaf = (role: Role, block: Tls | undefined, ca: Supplied | undefined) => {
-    const tls = read(input, role, "tls", block);
-    const trusted = ca && authorityProblems(ca.crt, { signs: ca.key !== undefined }).length === 0;
-    const demands = {
-      usage: "serverAuth",
-      ca: trusted ? ca.crt : undefined,
-      names: requiredHosts({ garden }, role),
-    } as const;
-    if (tls) checkLeaf(tls, { ...demands, findings });
+  const checkServing = (role: Role, tls: Supplied | undefined, ca: Supplied | undefined) => {
+    if (tls) checkLeaf(tls, { usage: "serverAuth", ca: ca?.crt, names: requiredHosts({ garden }, role), findings });
     return tls;
   };
   const server = (role: Role, blocks: { ca?: Ca; tls?: Tls }) => {
     checkPairing(role, blocks, findings);
-    const ca = read(input, role, "ca", blocks.ca);
-    if (ca) checkAuthority(ca, { findings });
-    return { ca, tls: leaf(role, blocks.tls, ca) };
+    const [ca, tls] = [read(input, role, "ca", blocks.ca), read(input, role, "tls", blocks.tls)];
+    // Whether the bundle holds a leaf that lies in a Secret shows once that has been read.
+    const pins = tls && ca ? isSignedBy(tls.crt, ca.crt) : blocks.tls?.secretRef !== undefined;
+    const trusted = ca && checkAuthority(ca, { findings, pins }) ? ca : undefined;
+    return { chain: { ca, tls: checkServing(role, tls, trusted) }, trusted };
   };
 
-  const apiServer = server("apiserver", api);
+  const { chain: apiServer, trusted } = server("apiserver", api);
   const etcd = readInlineClient(api.etcd, { path: configurationPath("apiserver", "etcd"), findings });
   checkClient(etcd, { findings });
   return {
     apiServer,
-    admissionController: server("admission-controller", admission),
-    controllerManager: { tls: leaf("controller-manager", manager.tls, apiServer.ca) },
+    admissionController: server("admission-controller", admission).chain,
+    controllerManager: {
+      tls: checkServing("controller-manager", read(input, "controller-manager", "tls", manager.tls), trusted),
+    },
     etcd,
   };
 }
 
 /** For `validate`, which has no state to look at: reports the inline certificates that are old or have expired. */
-export function checkInlineExpiry({ certificates }: Settings, findings: Findings, now: Date): void {
+export function checkInlineExpiry({ imports, certificates }: Settings, findings: Findings, now: Date): void {
   const { apiServer, admissionController, controllerManager, etcd } = certificates;
   checkClient(etcd, { findings, now });
-  for (const ca of [apiServer.ca, admissionController.ca]) if (ca) checkAuthority(ca, { findings, now });
+  const servers = [
+    { ca: apiServer.ca, block: imports.gardenerAPIServer.componentConfiguration.tls },
+    { ca: admissionController.ca, block: imports.gardenerAdmissionController.componentConfiguration.tls },
+  ];
+  for (const { ca, block } of servers) {
+    const leafValidityMs = supplies(block) ? 0 : issueOptions(block, LEAF_VALIDITY_MS).validityMs;
+    if (ca) checkAuthority(ca, { findings, now, pins: true, leafValidityMs });
+  }
   for (const tls of [apiServer.tls, admissionController.tls, controllerManager.tls]) {
     if (tls) checkLeaf(tls, { usage: "serverAuth", findings, now });
   }
@@ -67,9 +83,6 @@ function read({ findings }: GardenerInput, role: Role, field: "ca" | "tls", bloc
 }
 
 function checkPairing(role: Role, { ca, tls }: { ca?: Ca; tls?: Tls }, findings: Findings): void {
-  const has = (text: string | undefined) => Boolean(text?.trim());
-  const supplies = (block: Ca | Tls | undefined) =>
-    has(block?.crt) || has(block?.key) || block?.secretRef !== undefined;
   if (supplies(tls) && !supplies(ca)) {
     findings.error(configurationPath(role, "ca"), "is required with a supplied tls: the garden must trust its signer");
   }

@@ -11,6 +11,7 @@ import { readCertificates } from "./certificates.ts";
 import { checkConfigs } from "./programs/configs.ts";
 import { checkDeployment, resourcesOf } from "./programs/deployments.ts";
 import { readDomains } from "./landscape/domains.ts";
+import { checkMonitoring } from "./landscape/monitoring.ts";
 import { checkFeatureGates } from "./api-server/feature-gates.ts";
 import { readWebhookKubeconfigs } from "./programs/pod-kubeconfigs.ts";
 import { readImages, readVersion } from "./release.ts";
@@ -26,7 +27,7 @@ import {
 import { SPELLINGS } from "./spellings.ts";
 import { checkVirtualGarden } from "./virtual-garden.ts";
 
-export { checkInlineExpiry, requiredHosts } from "./certificates.ts";
+export { checkInlineExpiry, LEAF_VALIDITY_MS, requiredHosts } from "./certificates.ts";
 export * from "./model.ts";
 
 export const gardenerFormat: ImportsFormat<Imports, Settings> = {
@@ -64,7 +65,7 @@ function configure(given: Input<Imports>): Settings {
     }
   };
   const checks = [checkVirtualGarden, checkAlerting, checkApiServer, checkEtcd, checkAudit, checkAdmission];
-  for (const check of [...checks, checkFeatureGates, checkConfigs]) apart(check);
+  for (const check of [...checks, checkFeatureGates, checkConfigs, checkMonitoring]) apart(check);
   const settings: Settings = {
     imports,
     version,

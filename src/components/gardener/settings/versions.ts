@@ -1,5 +1,5 @@
 /** The minor versions of Gardener v1 that Groundwork deploys, and the oldest that it adopts. */
-export const SUPPORTED_MINORS = { oldest: 141, newest: 149, oldestAdopted: 140 } as const;
+export const SUPPORTED_MINORS = { oldest: 141, newest: 150, oldestAdopted: 140 } as const;
 
 /** Every difference between those versions: the first minor that has a trait, or the last. */
 const TRAITS = {
@@ -9,10 +9,15 @@ const TRAITS = {
   gardenletLeaseException: { until: 141 },
   needsKubernetes132: { since: 142 },
   disableNginxIngressGate: { since: 142 },
+  /** The API server is built on the libraries of Kubernetes 1.35, and then of 1.36. Each has its own feature gates. */
+  library135: { until: 146 },
+  library136: { since: 147 },
   /** `controllers.cacheSyncTimeout` and `controllers.controllerDeploymentReference` of the controller manager. */
   controllerCacheAndReferenceSettings: { since: 147 },
   /** Before, the controller manager made the global monitoring Secret. */
   needsGlobalMonitoringSecret: { since: 148 },
+  /** A gardenlet's copy of that Secret has the same role, so in the garden's own cluster it counts as a second one. */
+  seedCopiesMonitoringRole: { since: 148 },
   usersReadControllerRegistrations: { since: 148 },
   liveMigrationGate: { since: 148 },
   /** The admission controller reads InternalSecrets and ShootStates, and restricts who creates the former. */

@@ -1,4 +1,5 @@
 import { isPlainUrl, isServiceAddress } from "../../../imports/index.ts";
+import { canonicalAddress } from "../../../pki/index.ts";
 import type { GardenerInput } from "./model.ts";
 
 /** The Target itself is checked where it is resolved. */
@@ -19,7 +20,7 @@ export function checkVirtualGarden({ imports, findings }: GardenerInput): void {
   }
   if (clusterIP !== undefined && !isServiceAddress(clusterIP)) {
     findings.error(at("clusterIP"), "must be an IP address in the runtime cluster's Service range, or absent");
-  }
+  } else if (clusterIP !== undefined) imports.virtualGarden.clusterIP = canonicalAddress(clusterIP);
   if (internalServer !== undefined && !isPlainUrl(internalServer, ["https"])) {
     findings.error(at("internalServer"), "must be a URL such as https://kube-apiserver.garden.svc");
   }

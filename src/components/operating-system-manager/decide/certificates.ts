@@ -5,7 +5,7 @@ import { issueOptions } from "../../../imports/index.ts";
 import type { Manifest } from "../../../kube/index.ts";
 import { secret } from "../../../manifests/index.ts";
 import { hostOf, requireLeaf } from "../../../operation/index.ts";
-import { attempt, DAY_MS, parseCertificate, type LeafSpec, type Pair } from "../../../pki/index.ts";
+import { attempt, covers, DAY_MS, parseCertificate, type LeafSpec, type Pair } from "../../../pki/index.ts";
 import { CERTIFICATE_NAMES, Name, SECRETS, WEBHOOK, type LeafId } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/model.ts";
@@ -85,12 +85,7 @@ function leafSpec({ certificateValidity, clusterCA }: Settings, commonName: stri
 }
 
 function servesAt(crt: string | undefined, url: string): boolean {
-  const covers = () => {
-    const { dnsNames, x509 } = parseCertificate(crt ?? "");
-    const host = hostOf(url);
-    return isIP(host) ? x509.checkIP(host) !== undefined : dnsNames.includes(host);
-  };
-  return attempt(covers) === true;
+  return attempt(() => covers(parseCertificate(crt ?? ""), hostOf(url))) === true;
 }
 
 /** We give all hooks the same CAs, so one that only some have was put there by hand. An emptied bundle says nothing. */

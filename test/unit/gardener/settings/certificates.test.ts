@@ -3,16 +3,16 @@ import { expect } from "chai";
 import { checkInlineExpiry } from "../../../../src/components/gardener/settings/index.ts";
 import { Findings, formatFinding } from "../../../../src/imports/findings.ts";
 import { merged } from "../../../bed/merged.ts";
-import { quotes } from "../../pki/fixtures.ts";
-import { accepted, blamed, inline, issueAll, refused } from "../certificate-forms.ts";
+import { certificate, quotes } from "../../pki/fixtures.ts";
+import { accepted, blamed, inline, issueAll, newCa, places, refused, valid } from "../certificate-forms.ts";
 import { apiServer, build, read, virtual } from "../inputs.ts";
 
-/** The errors of `groundwork validate`. */
-async function validate(more) {
-  const { settings, errors } = await read(more);
+/** The errors of `groundwork validate`, or its warnings. */
+async function validate(more, severity = "errors") {
+  const { settings, [severity]: early } = await read(more);
   const findings = new Findings();
   if (settings) checkInlineExpiry(settings, findings, new Date());
-  return [...errors, ...findings.errors.map(formatFinding)];
+  return [...early, ...findings[severity].map(formatFinding)];
 }
 
 describe("inline certificates", () => {
@@ -55,6 +55,35 @@ describe("inline certificates", () => {
     expect(
       await validate(apiServer({ ca: { crt: ca.crt, key: "", rotated: false }, tls: leaves.apiServer })),
     ).to.deep.equal([]);
+  });
+
+  const verdict = async (more) => [...(await validate(more)), ...(await validate(more, "warnings"))];
+
+  it("may have one CA for etcd's server and another for its clients", async () => {
+    const { etcd } = (await issueAll()).leaves;
+    const block = { caBundle: (await newCa()).crt, clientCert: etcd.crt, clientKey: etcd.key };
+    expect(await verdict(apiServer({ etcd: block }))).to.deep.equal([]);
+  });
+
+  it("may be a self-signed leaf that is its own CA", async () => {
+    const tls = await certificate("self", { dns: places.apiServer.dns, ...valid() });
+    expect(await verdict(apiServer({ ca: { crt: tls.crt }, tls }))).to.deep.equal([]);
+    const other = await certificate("other", valid());
+    expect((await validate(apiServer({ ca: { crt: other.crt }, tls }))).join()).to.include("is not a CA");
+    const pinned = apiServer({ etcd: { caBundle: tls.crt } });
+    expect(await validate(pinned)).to.deep.equal([]);
+    expect((await validate(pinned, "warnings")).join()).to.include("this very certificate");
+  });
+
+  it("may be a bundle whose first CA has expired", async () => {
+    const caBundle = (await newCa(valid(-100, -1))).crt + (await newCa()).crt;
+    expect(await verdict(apiServer({ etcd: { caBundle } }))).to.deep.equal([]);
+  });
+
+  it("bring a warning for a young CA that ends before the certificates that it is to sign", async () => {
+    const ca = await newCa(valid(-1, 30));
+    expect((await verdict(apiServer({ ca }))).join()).to.match(/\.ca\.crt: the CA expires on .* end then too/);
+    expect(await verdict(apiServer({ ca, tls: { validity: "240h" } }))).to.deep.equal([]);
   });
 
   it("need the name by which each topology calls the admission controller", async () => {

@@ -5,7 +5,7 @@ import { apiServer, build, configOf, read } from "../inputs.ts";
 
 const restricted = { gardenerAdmissionController: { seedRestriction: { enabled: true } } };
 
-for (let minor = 141; minor <= 149; minor++) {
+for (let minor = 141; minor <= 150; minor++) {
   describe(`Gardener v1.${minor}`, () => {
     const version = `v1.${minor}.2`;
     const accepts = async (more) => (await read(more, { version })).errors.length === 0;
@@ -37,6 +37,28 @@ for (let minor = 141; minor <= 149; minor++) {
       expect(await accepts(apiServer({ featureGates: { LiveControlPlaneMigration: true } }))).to.equal(minor >= 148);
     });
 
+    it("takes the gates of its own library, and no value that is locked out", async () => {
+      for (const [name, value, accepted] of [
+        ["WatchList", false, true],
+        ["BtreeWatchCache", true, true],
+        ["BtreeWatchCache", false, false],
+        ["DeclarativeValidation", false, minor < 147],
+        ["SeparateCacheWatchRPC", true, minor < 147],
+        ["StructuredAuthorizationConfiguration", true, minor < 147],
+        ["WatchFromStorageWithoutResourceVersion", true, false],
+        ["ShardedListAndWatch", true, minor >= 147],
+      ]) {
+        expect(await accepts(apiServer({ featureGates: { [name]: value } })), `${name}=${value}`).to.equal(accepted);
+      }
+    });
+
+    it("takes the group * in an audit rule only from v1.147", async () => {
+      const policy = { rules: [{ level: "Metadata", resources: [{ group: "*", resources: ["secrets"] }] }] };
+      const { errors } = await read(apiServer({ audit: { policy } }), { version });
+      if (minor >= 147) expect(errors).to.deep.equal([]);
+      else expect(errors.join()).to.include("group: can be * only in Gardener v1.147 and newer");
+    });
+
     it("passes cacheSyncTimeout on from v1.147, and warns before", async () => {
       const more = configOf("gardenerControllerManager", { controllers: { cacheSyncTimeout: "5m" } });
       const { config, warnings } = await build(more, { version });
@@ -53,7 +75,7 @@ for (let minor = 141; minor <= 149; minor++) {
 }
 
 describe("the version of Gardener", () => {
-  for (const version of ["v1.140.9", "v1.150.0-dev", "v2.145.0", "v0.145.0"]) {
+  for (const version of ["v1.140.9", "v1.151.0-dev", "v2.145.0", "v0.145.0"]) {
     it(`is refused as ${version}, unless the user allows it`, async () => {
       expect((await read({}, { version })).errors.join()).to.match(/^version: .*--allow-unsupported-version$/);
       const { warnings, settings } = await read({}, { version, allow: { unsupportedVersion: true } });

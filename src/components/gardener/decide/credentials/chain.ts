@@ -3,7 +3,7 @@ import type { AuthorityRow, ChainTable, LeafRow, Recovered } from "../../../../c
 import { issueOptions, type Supplied } from "../../../../imports/index.ts";
 import { DAY_MS } from "../../../../pki/index.ts";
 import { NAMESPACE, PROGRAM_NAMES, serviceHosts, workloadName } from "../../names.ts";
-import { configurationPath, PROGRAM_FIELDS, requiredHosts } from "../../settings/index.ts";
+import { configurationPath, PROGRAM_FIELDS, LEAF_VALIDITY_MS, requiredHosts } from "../../settings/index.ts";
 import type { Chain, Server } from "../../state/index.ts";
 import type { DecideContext } from "../context.ts";
 
@@ -59,7 +59,7 @@ function leafRow({ settings }: DecideContext, role: keyof typeof PROGRAM_NAMES):
       commonName: `${workloadName(role)}.${NAMESPACE}.svc.${settings.clusterDomain}`,
       usages: ["serverAuth"],
       dnsNames: serviceHosts(role, settings.clusterDomain),
-      ...issueOptions(block, 365 * DAY_MS),
+      ...issueOptions(block, LEAF_VALIDITY_MS),
     },
     mustCover: requiredHosts(settings, role),
     exportedOnly: role === "controller-manager",

@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { expiriesOf, type Report } from "../../../../credentials/index.ts";
+import { etcdUsesTls, sameEtcdServers } from "../../../../imports/index.ts";
 import { flagOf } from "../../../../kube/index.ts";
 import { Refusal } from "../../../../operation/index.ts";
+import { lastingOf } from "../../../../pki/index.ts";
 import type { Material } from "../../objects/material.ts";
 import { GLOBAL_MONITORING_SECRET } from "../../names.ts";
 import { configurationPath } from "../../settings/index.ts";
@@ -27,17 +29,17 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
     );
   }
   const formerUrl = stored?.url ?? flagOf(observed.deployments.apiserver, "etcd-servers");
-  if (formerUrl !== undefined && formerUrl !== url) {
+  if (formerUrl !== undefined && !sameEtcdServers(formerUrl, url)) {
     findings.warn(
       [...path, "url"],
       `was ${formerUrl} until now; the API server sees only the data of the etcd that it is given`,
     );
   }
 
-  const kept = stored && (stored.url === url || stored.adopted) ? stored : undefined;
+  const kept = stored && (sameEtcdServers(stored.url, url) || stored.adopted) ? stored : undefined;
   const earlier = stored ? kept : { ...observed.formerKeys?.etcd, adopted: true };
   const pair = client ?? earlier;
-  const keptClient = !client && url.startsWith("https:") ? earlier?.crt : undefined;
+  const keptClient = !client && etcdUsesTls(url) ? earlier?.crt : undefined;
   if (keptClient) {
     findings.warn(
       path,
@@ -45,7 +47,7 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
     );
   }
   const credentials = expiriesOf([
-    { name: "etcd CA", kind: "ca", crt: ca?.crt, source: ca?.source },
+    { name: "etcd CA", kind: "ca", crt: ca && lastingOf(ca.crt), source: ca?.source },
     {
       name: "etcd client certificate",
       kind: "certificate",

@@ -1,7 +1,7 @@
 import { adoptedAuthority, adoptedPair, configurationOf, PROVIDERS, type Key } from "../../../../credentials/index.ts";
 import { Findings, parseEncryption, type FieldPath } from "../../../../imports/index.ts";
 import { isFields } from "../../../../kube/index.ts";
-import { attempt, normaliseKey, PkiError, type Pair } from "../../../../pki/index.ts";
+import { attempt, normaliseSigningKey, PkiError, type Pair } from "../../../../pki/index.ts";
 import { type FormerKeys } from "../../observe/former/keys.ts";
 import { type Settings } from "../../settings/index.ts";
 
@@ -27,7 +27,7 @@ function retiredKey(value: unknown): Key | undefined {
 }
 
 function signingKey(value: unknown): string | undefined {
-  const key = isFields(value) && typeof value.key === "string" && attempt(() => normaliseKey(String(value.key)));
+  const key = isFields(value) && typeof value.key === "string" && attempt(() => normaliseSigningKey(String(value.key)));
   return key instanceof PkiError ? undefined : key || undefined;
 }
 

@@ -1,34 +1,53 @@
 import type { FieldPath } from "../../../../imports/index.ts";
-import type { GardenerVersion } from "../versions.ts";
+import { has, type GardenerVersion } from "../versions.ts";
 import { admitName, type KnownNames } from "./known-names.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
 
 const ALL = ["AllAlpha", "AllBeta"];
 
-/** Those of the Kubernetes 1.35 and 1.36 libraries, on which the API server is built. */
-const GENERIC = `
-  APIResponseCompression APIServerIdentity APIServerTracing APIServingWithRoutine AggregatedDiscoveryRemoveBetaType
-  AllowParsingUserUIDFromCertAuth AllowUnsafeMalformedObjectDeletion AnonymousAuthConfigurableEndpoints
-  AuthorizeWithSelectors BtreeWatchCache CBORServingAndStorage ComponentFlagz ComponentStatusz
-  ConcurrentWatchObjectDecode ConsistentListFromCache ConstrainedImpersonation CoordinatedLeaderElection
-  DeclarativeValidation DeclarativeValidationBeta DeclarativeValidationTakeover DetectCacheInconsistency KMSv1
-  ListFromCacheSnapshot ManifestBasedAdmissionControlConfig MutatingAdmissionPolicy NativeHistograms OpenAPIEnums
-  RemoteRequestHeaderUID ResilientWatchCacheInitialization RetryGenerateName SeparateCacheWatchRPC ShardedListAndWatch
-  SizeBasedListCostEstimate StorageVersionAPI StorageVersionHash StreamingCollectionEncodingToJSON
-  StreamingCollectionEncodingToProtobuf StructuredAuthenticationConfiguration
-  StructuredAuthenticationConfigurationEgressSelector StructuredAuthenticationConfigurationJWKSMetrics
-  StructuredAuthorizationConfiguration TokenRequestServiceAccountUIDValidation UnauthenticatedHTTP2DOSMitigation
-  UnknownVersionInteroperabilityProxy WatchCacheInitializationPostStartHook WatchFromStorageWithoutResourceVersion
-  WatchList`;
+const names = (text: string) => text.trim().split(/\s+/);
+
+/** Gates of the Kubernetes libraries that can be switched either way. */
+const GENERIC = names(`
+  APIResponseCompression APIServerIdentity APIServingWithRoutine AllowParsingUserUIDFromCertAuth
+  AllowUnsafeMalformedObjectDeletion CBORServingAndStorage ComponentFlagz ComponentStatusz ConcurrentWatchObjectDecode
+  ConstrainedImpersonation CoordinatedLeaderElection DeclarativeValidationTakeover DetectCacheInconsistency KMSv1
+  ListFromCacheSnapshot MutatingAdmissionPolicy OpenAPIEnums RemoteRequestHeaderUID SizeBasedListCostEstimate
+  StorageVersionAPI StorageVersionHash StructuredAuthenticationConfigurationEgressSelector
+  StructuredAuthenticationConfigurationJWKSMetrics TokenRequestServiceAccountUIDValidation
+  UnauthenticatedHTTP2DOSMitigation UnknownVersionInteroperabilityProxy WatchCacheInitializationPostStartHook WatchList`);
+
+const ALWAYS_ON = names(`
+  APIServerTracing AggregatedDiscoveryRemoveBetaType AnonymousAuthConfigurableEndpoints AuthorizeWithSelectors
+  BtreeWatchCache ConsistentListFromCache ResilientWatchCacheInitialization RetryGenerateName
+  StreamingCollectionEncodingToJSON StreamingCollectionEncodingToProtobuf StructuredAuthenticationConfiguration`);
+
+/** The API server exits when one of these is set against its value. */
+function lockedGates(version: GardenerVersion): Record<string, boolean> {
+  return {
+    ...Object.fromEntries(ALWAYS_ON.map((name) => [name, true])),
+    ...(has(version, "library136")
+      ? { DeclarativeValidation: true, SeparateCacheWatchRPC: false }
+      : { StructuredAuthorizationConfiguration: true, WatchFromStorageWithoutResourceVersion: false }),
+  };
+}
 
 const API_SERVER: KnownNames = {
   what: "feature gate of the API server",
   always: [
     ...["CloudProfileCapabilities", "InPlaceNodeUpdates", "VersionClassificationLifecycle"],
-    ...ALL,
-    ...GENERIC.trim().split(/\s+/),
+    ...["DeclarativeValidation", "SeparateCacheWatchRPC", ...ALL, ...GENERIC, ...ALWAYS_ON],
   ],
-  sometimes: { DisableNginxIngressInShoot: "disableNginxIngressGate", LiveControlPlaneMigration: "liveMigrationGate" },
+  sometimes: {
+    DisableNginxIngressInShoot: "disableNginxIngressGate",
+    LiveControlPlaneMigration: "liveMigrationGate",
+    StructuredAuthorizationConfiguration: "library135",
+    WatchFromStorageWithoutResourceVersion: "library135",
+    DeclarativeValidationBeta: "library136",
+    ManifestBasedAdmissionControlConfig: "library136",
+    NativeHistograms: "library136",
+    ShardedListAndWatch: "library136",
+  },
   dropped: [
     ...["AdminKubeconfigRequest", "DynamicAuditing", "SecretBindingProviderValidation", "SeedChange"],
     ...["ShootCARotation", "UseDNSRecords", "WorkerPoolKubernetesVersion"],
@@ -44,7 +63,7 @@ const CONTROLLER_MANAGER: KnownNames = {
 
 const SCHEDULER: KnownNames = { what: "feature gate of the scheduler", always: ALL };
 
-/** Leaves only the gates that each program knows. */
+/** Leaves only the gates that each program knows, and refuses a value that it would exit on. */
 export function checkFeatureGates(input: GardenerInput, version: GardenerVersion): void {
   const { gardenerAPIServer, gardenerControllerManager, gardenerScheduler } = input.imports;
   const filter = (owner: { featureGates?: Record<string, boolean> }, within: FieldPath, known: KnownNames) => {
@@ -57,6 +76,11 @@ export function checkFeatureGates(input: GardenerInput, version: GardenerVersion
     owner.featureGates = gates.length > 0 ? Object.fromEntries(gates) : undefined;
   };
   filter(gardenerAPIServer.componentConfiguration, configurationPath("apiserver"), API_SERVER);
+  for (const [name, locked] of Object.entries(lockedGates(version))) {
+    if (gardenerAPIServer.componentConfiguration.featureGates?.[name] !== !locked) continue;
+    const path = configurationPath("apiserver", "featureGates", name);
+    input.findings.error(path, `is locked to ${locked} in Gardener ${version.text}; remove it`);
+  }
   filter(
     gardenerControllerManager.componentConfiguration.config,
     configurationPath("controller-manager", "config"),

@@ -1,10 +1,13 @@
 import type { EncryptionConfiguration } from "../../../../credentials/index.ts";
-import { isPlainUrl, parseEncryption, readDuration } from "../../../../imports/index.ts";
-import { attempt, normaliseKey, PkiError } from "../../../../pki/index.ts";
+import { etcdServers, isPlainUrl, parseEncryption, readDuration } from "../../../../imports/index.ts";
+import { attempt, normaliseSigningKey, PkiError } from "../../../../pki/index.ts";
 import { DEFAULT_ENCRYPTED_RESOURCES } from "../../names.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
 
 const at = (...path: (string | number)[]) => configurationPath("apiserver", ...path);
+
+/** The API server's bound on the lifetime of what it issues. */
+const LONGEST_SECONDS = 2 ** 32;
 
 export function checkApiServer(input: GardenerInput): void {
   const { imports, findings } = input;
@@ -14,29 +17,20 @@ export function checkApiServer(input: GardenerInput): void {
   }
   checkAutoscaling(input);
   const least = {
-    shutdownDelayDuration: "0",
     shootAdminKubeconfigMaxExpiration: "1h",
     shootViewerKubeconfigMaxExpiration: "1h",
     shootCredentialsRotationInterval: "24h",
   };
   for (const field of Object.keys(least) as (keyof typeof least)[]) {
-    readDuration(config[field], at(field), findings, least[field]);
-  }
-  for (const field of ["minTimeout", "timeout"] as const) {
-    readDuration(config.requests?.[field], at("requests", field), findings);
+    readDuration(config[field], at(field), findings, least[field], LONGEST_SECONDS);
   }
 }
 
 export function checkEtcd({ imports, findings }: GardenerInput): void {
   const { etcd } = imports.gardenerAPIServer.componentConfiguration;
-  const servers = etcd.url.split(",").map((server) => server.trim());
-  // The etcd client also takes a bare `host:port`, as the 2022 examples have it.
-  const valid = (server: string) =>
-    isPlainUrl(server.includes("://") ? server : `https://${server}`, ["http", "https"]);
-  if (!servers.every(valid)) {
-    findings.error(at("etcd", "url"), "must be a URL such as https://etcd.garden.svc:2379, or several with commas");
-  }
-  etcd.url = servers.join(",");
+  const servers = etcdServers(etcd.url);
+  if (servers) etcd.url = servers.join(",");
+  else findings.error(at("etcd", "url"), "must be a URL such as https://etcd.garden.svc:2379, or several with commas");
 }
 
 function checkAutoscaling({ imports, findings }: GardenerInput): void {
@@ -62,13 +56,13 @@ export function readWorkloadIdentity({ imports, findings }: GardenerInput): stri
     findings.error(field("issuer"), "must be an https URL without a query, such as https://issuer.example.com");
   }
   const [shortest, longest] = (["minExpiration", "maxExpiration"] as const).map((name) =>
-    readDuration(lifetimes[name], field(name), findings, "10m"),
+    readDuration(lifetimes[name], field(name), findings, "10m", LONGEST_SECONDS),
   );
   if (shortest !== undefined && longest !== undefined && longest < shortest) {
     findings.error(field("maxExpiration"), `is ${lifetimes.maxExpiration}, which is less than minExpiration`);
   }
 
-  const key = signingKey === undefined ? undefined : attempt(() => normaliseKey(signingKey));
+  const key = signingKey === undefined ? undefined : attempt(() => normaliseSigningKey(signingKey));
   if (!(key instanceof PkiError)) return key;
   findings.error(field("signingKey"), key.message);
   return undefined;

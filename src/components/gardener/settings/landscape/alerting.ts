@@ -5,8 +5,9 @@ const NEEDED = {
   none: ["url"],
   basic: ["url", "username", "password"],
   certificate: ["url", "caCert", "tlsCert", "tlsKey"],
-  smtp: ["toEmailAddress", "fromEmailAddress", "smarthost", "authUsername", "authIdentity", "authPassword"],
+  smtp: ["toEmailAddress", "fromEmailAddress", "smarthost", "authUsername", "authPassword"],
 };
+const OPTIONAL = { none: [], basic: [], certificate: ["insecureSkipVerify"], smtp: ["authIdentity"] };
 
 /** Also replaces the receiver's PEM with its clean form. */
 export function checkAlerting({ imports: { alerting }, findings }: GardenerInput): void {
@@ -19,7 +20,7 @@ export function checkAlerting({ imports: { alerting }, findings }: GardenerInput
     for (const field of needed.filter((name) => !(name in fields))) {
       findings.error([...path, field], `is required with the authType ${authType}`);
     }
-    const used = authType === "certificate" ? [...needed, "insecureSkipVerify"] : needed;
+    const used = [...needed, ...OPTIONAL[authType]];
     for (const field of Object.keys(fields).filter((name) => !used.includes(name))) {
       findings.warn([...path, field], `is not used with the authType ${authType}`);
     }

@@ -1,11 +1,14 @@
 import { isIP } from "node:net";
 import type { LeaderElection } from "../../../../../schemas/gardener/types.ts";
 import { checkSelector, readDuration, type FieldPath, type Findings } from "../../../../imports/index.ts";
+import { canonicalAddress } from "../../../../pki/index.ts";
 import { SERVICE_PORT } from "../../names.ts";
 import { has, versionsWith, type GardenerVersion } from "../versions.ts";
 import { checkResourceLimits } from "./resource-limits.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
 
+/** A Lease keeps its duration as 32 bits of seconds. */
+const LONGEST_LEASE_SECONDS = 2 ** 31 - 1;
 const OURS = "must be absent: Groundwork sets it";
 
 /** The three configuration files, whose programs pass over a field that they do not know. */
@@ -63,9 +66,10 @@ function checkListeners<Name extends string>(
     const { bindAddress, port } = server[name];
     const first = names.find((other) => server[other].port === port);
     if (first !== name) findings.error([...path, name, "port"], `is ${port}, which is also the port of ${first}`);
-    if (bindAddress && !isIP(bindAddress)) {
+    const address = bindAddress?.toLowerCase() === "localhost" ? "127.0.0.1" : bindAddress;
+    if (address && !isIP(address)) {
       findings.error([...path, name, "bindAddress"], "must be an IP address, such as 0.0.0.0");
-    } else if (name !== "metrics" && /^(127\.|::1$)/.test(bindAddress ?? "")) {
+    } else if (name !== "metrics" && /^(127\.|::1$)/.test(canonicalAddress(address ?? ""))) {
       findings.error(
         [...path, name, "bindAddress"],
         "must not be a loopback address: it is called from outside the pod",
@@ -81,7 +85,7 @@ function checkLeaderElection(election: LeaderElection, path: FieldPath, findings
   }
   if (!election.leaderElect) return;
   const [lease, renew, retry] = (["leaseDuration", "renewDeadline", "retryPeriod"] as const).map((field) =>
-    readDuration(election[field], [...path, field], findings, "1ms"),
+    readDuration(election[field], [...path, field], findings, "1ms", LONGEST_LEASE_SECONDS),
   );
   if (lease && renew && lease <= renew) {
     findings.error([...path, "leaseDuration"], `must be longer than renewDeadline, which is ${election.renewDeadline}`);

@@ -1,0 +1,30 @@
+import { isPlainUrl } from "./addresses.ts";
+
+/** The client also takes a bare `host:port`. */
+const withScheme = (server: string) => (server.includes("://") ? server : `https://${server}`);
+
+/** The entries of an `--etcd-servers` list, or undefined if etcd's client could not dial one of them. */
+export function etcdServers(list: string): string[] | undefined {
+  const servers = list.split(",").map((server) => server.trim().replace(/^https?:/i, (scheme) => scheme.toLowerCase()));
+  const isDialable = (server: string) =>
+    /^unixs?:\/\/\S+$/.test(server) || isPlainUrl(withScheme(server), ["http", "https"]);
+  return servers.every(isDialable) ? servers : undefined;
+}
+
+/** Whether the client uses the certificates that it is given. It goes by the first entry, and a bare one counts. */
+export function etcdUsesTls(list: string): boolean {
+  return !/^(http|unix):\/\//.test(list);
+}
+
+/** Whether two lists name the same servers, in whatever order and spelling. */
+export function sameEtcdServers(one: string, other: string): boolean {
+  const meaning = (server: string) => {
+    if (!isPlainUrl(withScheme(server), ["http", "https"])) return server;
+    const { protocol, hostname, port } = new URL(withScheme(server));
+    return `${protocol}//${hostname.replace(/\.$/, "")}:${port}`;
+  };
+  const [left, right] = [one, other].map((list) =>
+    [...new Set((etcdServers(list) ?? [list]).map(meaning))].sort().join(),
+  );
+  return left === right;
+}

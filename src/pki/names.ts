@@ -1,0 +1,48 @@
+// Which names a certificate stands for, and which a CA may vouch for, as Go's crypto/x509 judges both.
+import { BlockList, isIP, isIPv6 } from "node:net";
+import { canonicalAddress } from "./address.ts";
+import type { Certificate } from "./certificate.ts";
+import type { NameConstraints } from "./der.ts";
+
+export interface Names {
+  dnsNames?: readonly string[];
+  ipAddresses?: readonly string[];
+}
+
+/** The common name is ignored, and a wildcard stands only for a whole first label. */
+export function covers({ dnsNames, ipAddresses }: Certificate, name: string): boolean {
+  if (isIP(name)) return ipAddresses.map(canonicalAddress).includes(canonicalAddress(name));
+  const host = name.toLowerCase().replace(/\.$/, "");
+  const accepted = [host, host.replace(/^[^.]+\./, "*.")];
+  return dnsNames.some((each) => accepted.includes(each.toLowerCase()));
+}
+
+/** The names that a CA's name constraints forbid. */
+export function barredNames(
+  { permitted, excluded }: Certificate,
+  { dnsNames = [], ipAddresses = [] }: Names,
+): string[] {
+  const barred = <T>(names: readonly string[], only: T[], never: T[], within: (name: string, subtree: T) => boolean) =>
+    names.filter((name) => {
+      const holds = (subtree: T) => within(name, subtree);
+      return never.some(holds) || (only.length > 0 && !only.some(holds));
+    });
+  return [
+    ...barred(dnsNames, permitted.domains, excluded.domains, isInDomain),
+    ...barred(ipAddresses.map(canonicalAddress), permitted.ranges, excluded.ranges, isInRange),
+  ];
+}
+
+/** With a leading dot, a domain stands only for the names below it. */
+function isInDomain(name: string, domain: string): boolean {
+  const [host, suffix] = [name.toLowerCase(), domain.toLowerCase()];
+  return suffix === "" || host === suffix || host.endsWith(suffix.replace(/^\.?/, "."));
+}
+
+function isInRange(address: string, range: NameConstraints["ranges"][number]): boolean {
+  if (isIP(address) !== isIP(range.address)) return false;
+  const family = isIPv6(address) ? "ipv6" : "ipv4";
+  const list = new BlockList();
+  list.addSubnet(range.address, range.prefix, family);
+  return list.check(address, family);
+}
