@@ -68,7 +68,7 @@ function describe({ keyword, params }: Violation, schema: Schema, found: unknown
     case "false schema":
       return "is not allowed here";
     case "type":
-      return describeType(schema, found) + (schema.properties ? "" : valueHint(found));
+      return describeType(schema, found) + (schema.type === "object" ? "" : valueHint(found));
     case "const":
     case "enum":
       return describeChoices(schema.enum ?? [schema.const], found) + valueHint(found);
