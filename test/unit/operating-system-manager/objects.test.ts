@@ -241,7 +241,7 @@ describe("operating-system-manager's state", () => {
   async function stateAfter(observed, rotation = {}) {
     const settings = { ...(await settingsFor({})), rotation };
     const leaves = { webhookServing: {}, controllerClient: {}, webhookClient: {}, ...observed.leaves };
-    const inputs = { ca, serverCA: ca.crt, hooks: [], caBundle: { ref: {} }, replaced: [] };
+    const inputs = { ca: { ...ca, path: [] }, serverCA: ca.crt, hooks: [], caBundle: { ref: {} }, replaced: [] };
     const at = { now, findings: new Findings() };
     return (await osm.operatingSystemManager.decide(settings, { ...inputs, ...observed, leaves }, at)).stages[0].state;
   }
