@@ -13,6 +13,7 @@ import type { LiveCache } from "../run/live-cache.ts";
 import type { Session } from "../run/session.ts";
 import { explain, formatExplanation } from "./explanation.ts";
 import { PodMonitor } from "./pod-monitor.ts";
+import { passesProbation } from "./probation.ts";
 import { stateOf } from "./remedy.ts";
 import { followRollout, type RolloutCheck } from "./rollout.ts";
 
@@ -22,6 +23,8 @@ export interface Awaited extends ClusterRef {
 
 /** The object or one of its pods has failed for good. */
 class Stalled extends Error {}
+
+const ON_PROBATION = "a container without a readiness probe has yet to show that it keeps running";
 
 export function readinessNow(cache: LiveCache, target: Awaited): Readiness {
   const live = cache.peek(target);
@@ -70,11 +73,12 @@ export async function waitUntilReady(
   target: Awaited,
   { signal = session.signal, withinMs }: { signal?: AbortSignal; withinMs?: number } = {},
 ): Promise<boolean> {
-  if (readinessNow(cache, target).state === "ready") return true;
+  const hasPods = isWorkload(target.ref);
+  const wasReady = readinessNow(cache, target).state === "ready";
+  if (wasReady && !hasPods) return true;
   const scope = scopeOf(signal);
   const cluster = session.cluster(target.cluster).with({ signal: scope.signal });
   const subject = session.describe(target);
-  const hasPods = isWorkload(target.ref);
   const started = performance.now();
   const inherited = progressOf(cache, target);
   let look: RolloutCheck | undefined;
@@ -100,13 +104,21 @@ export async function waitUntilReady(
     return judge(!hasPods);
   };
 
-  judge(false);
-  if (hasPods)
-    followRollout(cluster, () => cache.peek(target), monitorFor(session, target), onLook).catch((error: unknown) =>
-      scope.abort(error),
-    );
+  const keepsRunning = async (): Promise<boolean> => {
+    const workload = hasPods && cache.peek<Workload>(target);
+    const onWait = (): void => session.reporter.progress(subject, (shown = state = ON_PROBATION));
+    return !workload || passesProbation(cluster, workload, session.tuning.podGraceSeconds * 1000, onWait);
+  };
+
   try {
-    return await watchUntil(cluster, byName(target.ref), onChange, withinMs);
+    if (wasReady && (await keepsRunning())) return true;
+    judge(false);
+    if (hasPods)
+      followRollout(cluster, () => cache.peek(target), monitorFor(session, target), onLook).catch((error: unknown) =>
+        scope.abort(error),
+      );
+    while (await watchUntil(cluster, byName(target.ref), onChange, withinMs)) if (await keepsRunning()) return true;
+    return false;
   } catch (error) {
     if (!(error instanceof Stalled) && !(error instanceof DeadlineError)) throw error;
     throw await failure(session, target, error, state, look);

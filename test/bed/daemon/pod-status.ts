@@ -13,7 +13,7 @@ export function podStatus({ pod, address, hostAddress, state, lastState, restart
     status: holds ? "True" : "False",
     lastTransitionTime: timestamp(time),
   });
-  const running = { running: { startedAt: timestamp(created) } };
+  const running = state.running ? state : { running: { startedAt: timestamp(created) } };
   const containerStatus = ({ name, image }, index) => {
     const own = index === 0 || !started;
     return {

@@ -3,6 +3,8 @@ import { MissingInput, podInput } from "./pod-input.ts";
 import { podStatus, timestamp, unschedulableStatus } from "./pod-status.ts";
 
 const retryInterval = 150;
+/** A running container seems this much older, which spares a run the wait in which one without a probe might crash. */
+const headStart = 3_600_000;
 const imageBehaviours = ["crash", "unpullable", "unschedulable", "unready"];
 
 /** What runs in a pod that has no program. A container has `ready`, `log`, `exitCode` once ended, and `stop`. */
@@ -139,7 +141,7 @@ export class PodWorker {
       await this.#report({ waiting: { reason: error.reason, message: mounting ? undefined : error.message } });
       return false;
     }
-    this.startedAt = timestamp();
+    this.startedMs = Date.now();
     if (this.#status.lastState) this.#status.restartCount++;
     return true;
   }
@@ -165,7 +167,7 @@ export class PodWorker {
     this.#status.lastState = {
       exitCode,
       reason: exitCode ? "Error" : "Completed",
-      startedAt: this.startedAt,
+      startedAt: timestamp(this.startedMs),
       finishedAt: timestamp(),
     };
     this.#restartAt = Date.now() + Math.min(10_000 * 2 ** this.#status.restartCount, 300_000) / clockSpeed;
@@ -173,7 +175,7 @@ export class PodWorker {
 
   /** Once the scaled minReadySeconds have passed, the Ready condition is dated back so that the controllers agree. */
   async #reportRunning(ready) {
-    const state = { running: { startedAt: this.startedAt } };
+    const state = { running: { startedAt: timestamp(this.startedMs - headStart) } };
     await this.#report(state, ready);
     if (!ready) return;
     const minReady = (this.#minReadySeconds ??= await this.#ownersMinReadySeconds()) * 1000;

@@ -1,7 +1,11 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "chai";
-import { eventually, reset, runtime } from "../../bed/index.ts";
+import { eventually, groundwork, reset, runtime, temporaryFolder } from "../../bed/index.ts";
 import { grant } from "../../bed/rbac.ts";
+import { input as proxyInput } from "../../cluster/cluster-proxy/hub.ts";
+import { loadProxy } from "../bed/cluster-proxy.ts";
 import { mirrorImages } from "./mirror.ts";
 import { deploy, GRACE_MS, images, loadShell, mounting, namespaceFor, tryPod, waitFor } from "./workloads.ts";
 
@@ -134,6 +138,17 @@ const scenarios = {
 
     await runtime.putSecret(`${namespace}/absent`, { a: "b" });
     expect(await waitFor(again)).to.include({ kind: "ready", message: "" });
+  },
+
+  async "fails a run whose program has no readiness probe, and crashes once it has passed for ready"() {
+    const standIn = join(temporaryFolder(), "server");
+    writeFileSync(standIn, "#!/bin/sh\nsleep 2; echo 'Error: too good to last'; exit 1\n", { mode: 0o755 });
+    await loadProxy({ "/bin/sh": "/bin/sh", "/bin/sleep": "/bin/sleep", "/proxy-server": standIn });
+    // Ten seconds of probation, so that a busy kubelet has told of the crash by then.
+    const env = { GROUNDWORK_POD_GRACE_SECONDS: "60" };
+    const { code, stderr } = await groundwork("reconcile", { ...proxyInput({ server: { replicas: 1 } }), env });
+    expect(code, stderr).to.equal(1);
+    expect(stderr).to.include("did not roll out").and.include("| Error: too good to last");
   },
 
   async "bears a program that is slow to turn ready"(namespace) {

@@ -1,0 +1,31 @@
+// A container without a readiness probe is ready from the moment that it starts, even if it crashes a second later.
+import type { V1Pod } from "@kubernetes/client-node";
+import type { Live } from "../objects.ts";
+import { hasEnded } from "./diagnose.ts";
+import type { Workload } from "./pods.ts";
+import { ownsPod } from "./revision.ts";
+
+export interface Attempt {
+  /** Changes with each restart. */
+  id: string;
+  /** Undefined if it does not run. */
+  runningSinceMs: number | undefined;
+}
+
+/** The containers whose readiness says nothing. A Job is judged by its end. */
+export function unprobedContainers({ kind, spec }: Workload): string[] {
+  const containers = kind === "Job" ? [] : (spec?.template.spec?.containers ?? []);
+  return containers.filter((each) => !each.readinessProbe && !each.startupProbe).map(({ name }) => name);
+}
+
+/** The present attempt of each such container, in the pods that are to stay. */
+export function unprobedAttempts(workload: Workload, pods: Live<V1Pod>[]): Attempt[] {
+  const staying = pods.filter((pod) => ownsPod(workload, pod) && !hasEnded(pod) && !pod.metadata.deletionTimestamp);
+  return staying.flatMap(({ metadata, status }) =>
+    unprobedContainers(workload).map((name) => {
+      const { state, restartCount } = status?.containerStatuses?.find((each) => each.name === name) ?? {};
+      const runningSinceMs = state?.running && new Date(state.running.startedAt ?? 0).getTime();
+      return { id: `${metadata.uid} ${name} ${restartCount}`, runningSinceMs };
+    }),
+  );
+}
