@@ -6,6 +6,13 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 const quietPeriod = 150;
 
 /**
+ * The aggregator checks each APIService over five connections of its own, at every change of a pod. With a handshake for
+ * each, a busy machine misses the five seconds allowed, and the whole API counts as unavailable.
+ */
+const isAvailabilityCheck = ({ headers, url }) =>
+  headers["x-remote-user"] === "system:kube-aggregator" && url.startsWith("/apis/");
+
+/**
  * An HTTPS server for `answer(request, body)`, which gives `[status, json]`. Connections last `connectionLifetime`
  * milliseconds, so that a client which no longer trusts the certificate soon finds out. Gives the function that stops it.
  */
@@ -17,7 +24,8 @@ export async function serve({ address, port, cert, key, connectionLifetime = 250
     const body = await text(request).catch(() => undefined);
     if (body === undefined) return;
     const [status, content] = await answer(request, body);
-    const closing = draining || Date.now() - (request.socket.firstUsed ??= Date.now()) >= connectionLifetime;
+    const isOld = Date.now() - (request.socket.firstUsed ??= Date.now()) >= connectionLifetime;
+    const closing = draining || (isOld && !isAvailabilityCheck(request));
     response.writeHead(status, { "content-type": "application/json", ...(closing && { connection: "close" }) });
     response.end(JSON.stringify(content));
   });

@@ -2,13 +2,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, runtime } from "../index.ts";
 import { expectWebhooksAnswer, tryRestricted } from "./installation.ts";
 
+const listOne = (cluster) => cluster.raw("GET", "/apis/core.gardener.cloud/v1beta1/controllerregistrations?limit=1");
+
+/**
+ * The real API server stops taking requests a moment before it closes its connections, whatever its shutdown delay, and
+ * in between tells the caller when to come back. Kubernetes' clients do so unseen. The stand-in never answers this.
+ */
+const isSentOn = ({ headers, body }) => headers["retry-after"] && body.message === "apiserver is shutting down";
+
 const calls = {
   "aggregated API": async (cluster) => {
-    const { status, body } = await cluster.raw(
-      "GET",
-      "/apis/core.gardener.cloud/v1beta1/controllerregistrations?limit=1",
-    );
-    return status === 200 ? undefined : `${status} ${body.message ?? body}`;
+    const first = await listOne(cluster);
+    const { status, body } = isSentOn(first)
+      ? await sleep(1000 * first.headers["retry-after"]).then(() => listOne(cluster))
+      : first;
+    if (status === 200) return undefined;
+    const [{ reason, message }] = (await cluster.get("APIService", "v1beta1.core.gardener.cloud")).status.conditions;
+    return `${status} ${body.message ?? body} (APIService: ${reason}, ${message})`;
   },
   // Only the admission controller can refuse this, so any other answer means that it was not asked or not reached.
   webhook: async (cluster) => {
