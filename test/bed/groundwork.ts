@@ -8,6 +8,9 @@ import { projectRoot } from "./layout.ts";
 
 export const entryPoint = join(projectRoot, "dist", "groundwork.cjs");
 
+/** Node's arguments for a cheap start of the same. Without the flag, it parses all its built-in roots, which no test needs. */
+export const quickStart = ["--use-openssl-ca", join(projectRoot, "test", "bed", "quick-start.cjs")];
+
 const running = new Set();
 let scratch;
 
@@ -30,7 +33,7 @@ export function temporaryFolder() {
  */
 export function startGroundwork(
   args,
-  { imports, descriptor, target, env, exportsFile = "exports.yaml", program = entryPoint } = {},
+  { imports, descriptor, target, env, exportsFile = "exports.yaml", program } = {},
 ) {
   const folder = temporaryFolder();
   const input = (name, content) => {
@@ -39,7 +42,7 @@ export function startGroundwork(
     return join(folder, name);
   };
   const exportsPath = join(folder, exportsFile);
-  const child = spawn(process.execPath, [program, ...[args].flat()], {
+  const child = spawn(process.execPath, [program ?? quickStart, args].flat(), {
     cwd: folder,
     stdio: ["ignore", "pipe", "pipe"],
     env: {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "./eventually.ts";
-import { entryPoint, temporaryFolder } from "./groundwork.ts";
+import { quickStart, temporaryFolder } from "./groundwork.ts";
 
 /** A folder with the imports, the descriptor and a named pipe called `pipe`, in which the built command runs. */
 export function workplace({ imports, descriptor }) {
@@ -16,7 +16,7 @@ export function workplace({ imports, descriptor }) {
 
   /** `line` is the arguments and redirections, as a shell reads them. */
   const start = (line, env) => {
-    const child = spawn("sh", ["-c", `exec "$0" "$1" ${line}`, process.execPath, entryPoint], {
+    const child = spawn("sh", ["-c", `exec "$0" "$@" ${line}`, process.execPath, ...quickStart], {
       cwd: folder,
       stdio: ["ignore", "pipe", "pipe"],
       env: {

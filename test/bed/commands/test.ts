@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { inside, keptBed, quickBed } from "../host/bed.ts";
@@ -6,7 +6,9 @@ import { findHelm } from "../host/binaries.ts";
 import { summary } from "../host/report.ts";
 import { build, run } from "../host/run.ts";
 
-const mocha = [process.execPath, createRequire(import.meta.url).resolve("mocha/bin/mocha.js")];
+// Mocha's own launcher would start a second Node for these options, and exit 0 if a SIGINT ended that one.
+const nodeOptions = JSON.parse(readFileSync(".mocharc.json", "utf8"))["node-option"].map((option) => `--${option}`);
+const mocha = [process.execPath, ...nodeOptions, createRequire(import.meta.url).resolve("mocha/lib/cli/cli.js")];
 // Mocha writes to a pipe, and cannot tell that a terminal is behind it.
 if (process.stdout.hasColors?.()) mocha.push("--color");
 
@@ -27,20 +29,32 @@ function testFiles(path) {
   return names.sort().map((name) => relative(".", join(path, name)));
 }
 
-/** Each bed takes the next file when it is free, and a file's report is printed whole. */
-async function runInParallel(startingBeds, files, options) {
+/** Starting mocha costs as much as a few tests, so files share a process, as far as that leaves each bed this many turns. */
+const TURNS = 10;
+
+function batchesOf(files, beds) {
+  const size = Math.ceil(files.length / (beds * TURNS));
+  const batches = Array.from({ length: Math.ceil(files.length / size) }, (_, n) =>
+    files.slice(n * size, (n + 1) * size),
+  );
+  const bytesOf = (batch) => batch.reduce((sum, file) => sum + statSync(file).size, 0);
   // Larger files tend to take longer, and one that starts last would leave the other beds idle.
-  const queue = files.toSorted((a, b) => statSync(b).size - statSync(a).size);
+  return batches.sort((a, b) => bytesOf(b) - bytesOf(a));
+}
+
+/** Each bed takes the next batch when it is free, and a batch's report is printed whole. */
+async function runInParallel(startingBeds, files, options) {
+  const queue = batchesOf(files, startingBeds.length);
   const results = [];
   const work = async (starting) => {
     const bed = await starting;
-    for (let file = queue.shift(); file; file = queue.shift()) {
-      const start = Date.now();
-      const result = await run(inside(bed, [...mocha, ...options, file]), { capture: true });
+    for (let batch = queue.shift(); batch; batch = queue.shift()) {
+      const [title, start] = [batch.join(" "), Date.now()];
+      const result = await run(inside(bed, [...mocha, ...options, ...batch]), { capture: true });
       console.log(
-        `${file} (${Math.round((Date.now() - start) / 1000)} s)\n${result.output.replace(/^\n+|\n+$/g, "")}\n`,
+        `${title} (${Math.round((Date.now() - start) / 1000)} s)\n${result.output.replace(/^\n+|\n+$/g, "")}\n`,
       );
-      results.push({ title: file, ...result });
+      results.push({ title, ...result });
     }
   };
   await Promise.all(startingBeds.map(work));
@@ -61,7 +75,9 @@ async function runOnBeds(kind, files, options) {
   process.env.BED_HELM = (await findHelm()) ?? "";
   const beds = Array.from({ length: count }, () => kept ?? kind.start(binaries));
   if (count > 1) return runInParallel(beds, files, options);
-  const result = await run(inside(await beds[0], [...mocha, ...options, ...files]), { echo: true });
+  // Two test runs in a bed that was left running would reset and fill it under each other, so they take turns.
+  const inTurn = kept ? ["flock", "--no-fork", kept.folder] : [];
+  const result = await run(inside(await beds[0], [...inTurn, ...mocha, ...options, ...files]), { echo: true });
   return [{ title: "the cluster tests", ...result }];
 }
 

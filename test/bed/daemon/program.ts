@@ -14,8 +14,8 @@ export class Program {
 
   start(args) {
     const log = openSync(this.logPath, "a");
-    // Collecting garbage less often trades memory for start-up time.
-    const env = { GOGC: "200", PATH: process.env.PATH };
+    // Collecting garbage less often trades memory for time, and a second thread would mostly spin in search of work.
+    const env = { GOGC: "400", GOMAXPROCS: "1", PATH: process.env.PATH };
     this.#child = spawn(this.path, args, { stdio: ["ignore", log, log], env });
     closeSync(log);
     this.#exit = new Promise((resolve) => this.#child.on("close", resolve));

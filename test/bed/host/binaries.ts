@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
@@ -21,17 +21,24 @@ function hasVersion(programs, version) {
   return `${stdout?.trim()}.`.replace(/[+-]/, ".").includes(`v${version}.`);
 }
 
-/** Runs `install` unless an earlier run finished it. */
+/** Runs `install` unless an earlier run finished it, and waits for one that is at it. */
 async function cached(name, install) {
   const folder = join(cache, name);
   const marker = join(folder, ".complete");
-  if (!existsSync(marker)) {
+  if (existsSync(marker)) return folder;
+  mkdirSync(cache, { recursive: true });
+  const lock = openSync(cache);
+  try {
+    // The lock belongs to the open file, so it outlasts flock.
+    spawnSync("flock", ["0"], { stdio: [lock, 2, 2] });
+    if (existsSync(marker)) return folder;
     rmSync(folder, { recursive: true, force: true });
-    mkdirSync(cache, { recursive: true });
     await install(folder);
     writeFileSync(marker, "");
+    return folder;
+  } finally {
+    closeSync(lock);
   }
-  return folder;
 }
 
 /** The `bin` folder of a cached environment with these conda-forge packages. */
