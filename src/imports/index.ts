@@ -20,7 +20,7 @@ export {
   type ValueType,
   type Warn,
 } from "./ini/values.ts";
-export { parseKubeconfig, type ClusterAccess } from "./kubeconfig/index.ts";
+export { parseKubeconfig, userFieldsIn, type ClusterAccess } from "./kubeconfig/index.ts";
 export { targetKubeconfig, targetOf } from "./kubeconfig/target.ts";
 export { isPlainUrl, isServiceAddress } from "./kubernetes/addresses.ts";
 export { checkWebhookUsers } from "./kubernetes/admission-kubeconfig.ts";

@@ -6,3 +6,8 @@ export function canonicalAddress(address: string): string {
   const { address: short } = new SocketAddress({ address, family: "ipv6" });
   return short.replace(/^::ffff:(?=\d+\.)/, "");
 }
+
+/** One spelling for each DNS name. */
+export function canonicalHost(name: string): string {
+  return name.toLowerCase().replace(/\.$/, "");
+}

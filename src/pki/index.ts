@@ -23,6 +23,6 @@ export {
 } from "./key.ts";
 export { covers } from "./names.ts";
 export { bundleOf } from "./pem.ts";
-export { canonicalAddress } from "./address.ts";
+export { canonicalAddress, canonicalHost } from "./address.ts";
 export { leafRenewAt, whyReissue, type Reissue } from "./reissue.ts";
 export { DAY_MS, type AuthoritySpec, type LeafSpec } from "./spec.ts";

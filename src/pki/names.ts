@@ -1,6 +1,6 @@
 // Which names a certificate stands for, and which a CA may vouch for, as Go's crypto/x509 judges both.
 import { BlockList, isIP, isIPv6 } from "node:net";
-import { canonicalAddress } from "./address.ts";
+import { canonicalAddress, canonicalHost } from "./address.ts";
 import type { Certificate } from "./certificate.ts";
 import type { NameConstraints } from "./der.ts";
 
@@ -12,7 +12,7 @@ export interface Names {
 /** The common name is ignored, and a wildcard stands only for a whole first label. */
 export function covers({ dnsNames, ipAddresses }: Certificate, name: string): boolean {
   if (isIP(name)) return ipAddresses.map(canonicalAddress).includes(canonicalAddress(name));
-  const host = name.toLowerCase().replace(/\.$/, "");
+  const host = canonicalHost(name);
   const accepted = [host, host.replace(/^[^.]+\./, "*.")];
   return dnsNames.some((each) => accepted.includes(each.toLowerCase()));
 }

@@ -11,7 +11,7 @@ const MANIFEST_TYPE =
   /^application\/vnd\.(oci\.image\.(manifest|index)|docker\.distribution\.manifest(\.list)?)\.v\d\+json$/;
 
 const plainType = (tree: Tree | undefined): string | undefined =>
-  textAt(tree, "type")?.replace(/\/v1$/, "").toLowerCase();
+  textAt(tree, "type")?.trim().replace(/\/v1$/, "").toLowerCase();
 
 /** Charts and bills of materials reuse an image's name, so the type must say that it is an image. */
 export function isImageResource(resource: Tree): boolean {

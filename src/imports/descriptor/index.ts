@@ -6,7 +6,7 @@ import { documentFinding, readText } from "../document/file.ts";
 import type { Finding, Findings } from "../findings.ts";
 import type { Descriptor, Image } from "../format.ts";
 import { nearestName } from "../schema/nearest.ts";
-import { child, DocumentError, lineOf, textAt } from "../document/tree.ts";
+import { child, DocumentError, lineOf, showKey, textAt } from "../document/tree.ts";
 import { isVersion, sameVersion } from "../version.ts";
 import { parseTrees } from "../document/yaml.ts";
 
@@ -64,7 +64,11 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
     );
     const where = owners === components ? "" : ` in component ${component}`;
     const message = `the component descriptor has no image resource named ${resource}${where}`;
-    findings.errors.push({ path: [], file, message: message + (nearest ? `; the nearest is ${nearest}` : "") });
+    findings.errors.push({
+      path: [],
+      file,
+      message: message + (nearest ? `; the nearest is ${showKey(nearest)}` : ""),
+    });
   }
 
   function image(

@@ -36,6 +36,18 @@ export function hasCredentials(user: ClusterAccess["user"]): boolean {
   return Object.keys(user).some((name) => !/^as(-|$)/.test(name));
 }
 
+/** The fields that any user of a well-formed kubeconfig fills in, be it the current one or not. */
+export function userFieldsIn(text: string): Set<string> {
+  const users = itemsAt(parseTree(text), "users").map((item) => child(item, "user"));
+  const isFilled = (user: Tree | undefined, name: string) =>
+    textAt(user, name) !== undefined || itemsAt(user, name).length > 0 || child(user, name)?.kind === "mapping";
+  return new Set(
+    users.flatMap((user) =>
+      (user?.kind === "mapping" ? [...user.fields.keys()] : []).filter((name) => isFilled(user, name)),
+    ),
+  );
+}
+
 function currentContext(config: Tree): ClusterAccess {
   if (config.kind !== "mapping") throw new DocumentError(describeNonMapping(textAt(config)));
   if ((textAt(config, "kind") ?? "Config") !== "Config") throw new DocumentError("must be of kind Config");

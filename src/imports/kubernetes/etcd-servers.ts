@@ -1,3 +1,4 @@
+import { canonicalHost } from "../../pki/index.ts";
 import { isPlainUrl } from "./addresses.ts";
 
 /** The client also takes a bare `host:port`. */
@@ -21,7 +22,7 @@ export function sameEtcdServers(one: string, other: string): boolean {
   const meaning = (server: string) => {
     if (!isPlainUrl(withScheme(server), ["http", "https"])) return server;
     const { protocol, hostname, port } = new URL(withScheme(server));
-    return `${protocol}//${hostname.replace(/\.$/, "")}:${port}`;
+    return `${protocol}//${canonicalHost(hostname)}:${port}`;
   };
   const [left, right] = [one, other].map((list) =>
     [...new Set((etcdServers(list) ?? [list]).map(meaning))].sort().join(),

@@ -52,6 +52,9 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
   function scalar({ value, text }: Scalar, schema: Schema, { path, secret, inTarget }: Place): unknown {
     if (value === null) return value;
     if (secret && text !== "") result.secrets.push(text);
+    // Kubernetes reads 1_000 and 0x10 as numbers before it takes them for quantities.
+    if (schema["x-definition"] === "quantity" && typeof value === "number" && /[_xob]/i.test(text))
+      return String(value);
     // A kubeconfig has no numeric field, and a token may consist of digits.
     if (typeof value === "string" || wantsText(schema, value) || (inTarget && typeof value === "number")) {
       if (schema["x-definition"] === "duration" && isTooLong(text)) {

@@ -78,6 +78,7 @@ describe("component descriptors", () => {
     ...aliases.map((type) => [{ type: "ociArtifact", access: { type, imageReference: "a/b:1" } }, "a/b:1"]),
     [{ access: { type: "relativeOciReference", reference: "team/app:1" } }, "last.example:5000/team/app:1"],
     [{ access: { type: "LocalBlob/v1", globalAccess: { imageReference: "a/b:1" } } }, "a/b:1"],
+    [{ type: " ociImage ", access: { type: " OCIImage/v1 ", imageReference: " a/b:1 " } }, "a/b:1"],
     [{ access: local() }, `last.example:5000/components/component-descriptors/${name}@sha256:${hex}`],
     [{ access: { type: "ociArtifact", imageReference: "HTTPS://a.example//b:1" } }, "a.example/b:1"],
     [{ digest: manifestDigest(hex) }, `registry.example/app:v1.2.3@sha256:${hex}`],

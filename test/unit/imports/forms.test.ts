@@ -100,6 +100,16 @@ describe("the forms of an imports file", () => {
     });
   }
 
+  it("reads an unquoted quantity as Kubernetes does", async () => {
+    const limits = "{cpu: 0.50, memory: 1_000_000, ephemeral-storage: 0x10}";
+    const { settings } = await load(`${runtimeLine}sample: {deployment: {resources: {limits: ${limits}}}}`);
+    expect(settings.block.deployment.resources.limits).to.deep.equal({
+      cpu: "0.50",
+      memory: "1000000",
+      "ephemeral-storage": "16",
+    });
+  });
+
   for (const written of [
     "*hunter2",
     "!hunter2 a",

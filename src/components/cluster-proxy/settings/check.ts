@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import type { FieldPath } from "../../../imports/index.ts";
+import { canonicalHost } from "../../../pki/index.ts";
 import { AGENT_CA_SECRET, AGENT_CLIENT_SECRET, DEFAULTS, PROXY_PORT } from "../names.ts";
 import { SERVER_CA_SECRET, STATE_SECRET, USER_SERVER_SECRET } from "../names.ts";
 import type { Block, Configuration, Declared, Entrypoint } from "./model.ts";
@@ -79,11 +80,7 @@ function entrypointOf({ entrypoint, server }: Declared, report: Report): Entrypo
 }
 
 function checkHost(text: string, path: FieldPath, report: Report, { wildcard = false } = {}): string {
-  const host = text
-    .trim()
-    .toLowerCase()
-    .replace(/\.$/, "")
-    .replace(/^\[(.*:.*)\]$/, "$1");
+  const host = canonicalHost(text.trim()).replace(/^\[(.*:.*)\]$/, "$1");
   // Go resolves and verifies a name with underscores.
   const name = (wildcard ? host.replace(/^\*\./, "") : host).replaceAll("_", "x");
   const valid = isIP(host) ? !host.includes("%") : DNS_NAME.test(name) && !/^[\d.]+$/.test(name);

@@ -3,6 +3,7 @@ import type { Imports } from "../../../../schemas/gardener/types.ts";
 import type { Live, ObjectMeta } from "../../../kube/index.ts";
 import { secret } from "../../../manifests/index.ts";
 import type { Desired } from "../../../operation/index.ts";
+import { canonicalHost } from "../../../pki/index.ts";
 import type { Material } from "./material.ts";
 import { GARDEN_ROLE_LABEL, GLOBAL_MONITORING_SECRET, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
@@ -54,7 +55,9 @@ export function landscapeSecrets(
     secrets.push(secret(withRole(GLOBAL_MONITORING_SECRET.role, name), { username, password }));
   }
   if (shootServiceAccountIssuer) {
-    secrets.push(secret(withRole("shoot-service-account-issuer"), { hostname: shootServiceAccountIssuer.hostname }));
+    secrets.push(
+      secret(withRole("shoot-service-account-issuer"), { hostname: canonicalHost(shootServiceAccountIssuer.hostname) }),
+    );
   }
   return secrets.map((object) => inGarden(settings, object));
 }

@@ -2,6 +2,7 @@
 import { expect } from "chai";
 import { etcdUsesTls, sameEtcdServers } from "../../../../src/imports/index.ts";
 import { merged } from "../../../bed/merged.ts";
+import { kubeconfig, token } from "../../imports/sample.ts";
 import { newKey } from "../../pki/fixtures.ts";
 import { apiServer, apiServerPods, build, configOf, read, virtual } from "../inputs.ts";
 
@@ -13,6 +14,14 @@ const mail = (more) => ({ alerting: [{ ...smtp, authUsername: "c", authPassword:
 const resources = [
   { resources: ["*.*"], providers: [{ aescbc: { keys: [{ name: "k", secret: btoa("k".repeat(32)) }] } }] },
 ];
+
+const domain = (name) => ({ domain: name, provider: "test", credentials: {} });
+const programKubeconfig = (program, config) =>
+  merged(virtual, { virtualGarden: { credentials: { [program]: { kubeconfig: JSON.stringify(config) } } } });
+const withIdleUser = {
+  ...kubeconfig(),
+  users: [...kubeconfig().users, { name: "idle", user: { exec: { command: "login" } } }],
+};
 
 describe("what Gardener's programs accept", () => {
   for (const [title, more] of Object.entries({
@@ -27,6 +36,10 @@ describe("what Gardener's programs accept", () => {
     "the former kind of the encryption configuration": apiServer({
       encryption: { apiVersion: "v1", kind: "EncryptionConfig", resources },
     }),
+    "a kubeconfig that impersonates, for the API server": programKubeconfig(
+      "apiServer",
+      kubeconfig({ token, as: "gardener" }),
+    ),
     "mail without an identity": mail({}),
     "mail with an empty identity": mail({ authIdentity: "" }),
     "a monitoring password of 72 bytes": login("x".repeat(72)),
@@ -46,6 +59,8 @@ describe("what Gardener's programs accept", () => {
       server({ healthProbes: { bindAddress: "0:0:0:0:0:0:0:1" } }),
       "loopback",
     ],
+    ["a plugin for a user that is not the current one", programKubeconfig("scheduler", withIdleUser), "uses exec"],
+    ["one domain in two spellings", { defaultDomains: ["a.test", "A.test."].map(domain) }, "same Secret name"],
     ["probes on localhost", server({ healthProbes: { bindAddress: "localhost" } }), "loopback"],
     [
       "an Ed25519 key for tokens",
@@ -57,14 +72,18 @@ describe("what Gardener's programs accept", () => {
   }
 
   it("is written in the spelling that the cluster keeps", async () => {
-    const { settings, flags, container } = await build(
+    const { settings, flags, container, get, secret } = await build(
       [
+        { internalDomain: domain("Internal.Example.TEST."), shootServiceAccountIssuer: { hostname: "Issuer.test." } },
         { virtualGarden: { clusterIP: "FD00:0:0::00A" } },
         apiServer({ audit: { log: { path: "/var/log//audit/./audit.log" } } }),
         apiServerPods({ resources: { limits: { cpu: 2 } } }),
       ].reduce((all, more) => merged(all, more), virtual),
     );
     expect(settings.imports.virtualGarden.clusterIP).to.equal("fd00::a");
+    const { annotations } = get("Secret/garden/internal-domain-internal-example-test").metadata;
+    expect(annotations["dns.gardener.cloud/domain"]).to.equal("internal.example.test");
+    expect(secret("shoot-service-account-issuer")).to.deep.equal({ hostname: "issuer.test" });
     expect(flags).to.include("--audit-log-path=/var/log/audit/audit.log");
     expect(container("apiserver").resources.limits).to.deep.equal({ cpu: "2" });
   });

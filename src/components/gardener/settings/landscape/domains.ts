@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { Imports } from "../../../../../schemas/gardener/types.ts";
 import { formatPath, type FieldPath, type Findings } from "../../../../imports/index.ts";
 import { encodeData } from "../../../../kube/index.ts";
+import { canonicalHost } from "../../../../pki/index.ts";
 import { domainSecretName } from "../../names.ts";
 import type { Domain, GardenerInput } from "../model.ts";
 
@@ -46,7 +47,8 @@ function readDomain(block: Block, role: Domain["role"], path: FieldPath, finding
     return [key, text] as const;
   });
   const data = encodeData({ ...Object.fromEntries(decoded), ...stringCredentials });
-  return { ...rest, path, role, secretName: domainSecretName(role, block.domain), data };
+  const domain = canonicalHost(block.domain);
+  return { ...rest, domain, path, role, secretName: domainSecretName(role, domain), data };
 }
 
 /** Many plain credentials are valid base64 by chance, but they decode to binary noise. */

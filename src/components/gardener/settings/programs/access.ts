@@ -14,7 +14,7 @@ export function readAccess(input: GardenerInput, role: Role): Access {
   const { type } = credentials;
   const { user, kubeconfig } = credentials[key] ?? {};
   if (kubeconfig !== undefined) {
-    checkProgramKubeconfig(kubeconfig, at("kubeconfig"), findings);
+    checkProgramKubeconfig(role, kubeconfig, at("kubeconfig"), findings);
     return { type: "kubeconfig", kubeconfig, user };
   }
   if (type === "tokenSecret" || type === "tokenRequest") {

@@ -1,22 +1,19 @@
-import { checkWebhookUsers, parseKubeconfig, targetKubeconfig } from "../../../../imports/index.ts";
-import type { ClusterAccess, FieldPath, Findings } from "../../../../imports/index.ts";
+import { checkWebhookUsers, parseKubeconfig, targetKubeconfig, userFieldsIn } from "../../../../imports/index.ts";
+import type { FieldPath, Findings } from "../../../../imports/index.ts";
+import type { Role } from "../../names.ts";
 import { configurationPath, type GardenerInput, type Settings } from "../model.ts";
 
-/** Gardener's programs refuse these. */
-const REFUSED = [
-  "exec",
-  "auth-provider",
-  "as",
-  "client-certificate",
-  "client-key",
-] satisfies (keyof ClusterAccess["user"])[];
+/** The programs but the API server exit on these, in any user of the file. */
+const REFUSED = ["exec", "auth-provider", "as", "as-groups", "client-certificate", "client-key"];
 
-export function checkProgramKubeconfig(text: string, path: FieldPath, findings: Findings): void {
-  const access = parseKubeconfig(text, path, findings);
-  for (const field of REFUSED.filter((name) => access?.user[name] !== undefined)) {
+export function checkProgramKubeconfig(role: Role, text: string, path: FieldPath, findings: Findings): void {
+  if (!parseKubeconfig(text, path, findings) || role === "apiserver") return;
+  const used = userFieldsIn(text);
+  for (const field of REFUSED.filter((name) => used.has(name))) {
     findings.error(
       path,
-      `the kubeconfig uses ${field}, which Gardener refuses; use a token or an embedded certificate`,
+      `the kubeconfig uses ${field}, which Gardener refuses even in a user that is not the current one; ` +
+        "use a token or an embedded certificate",
     );
   }
 }
