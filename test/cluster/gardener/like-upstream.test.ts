@@ -37,6 +37,16 @@ describe("Gardener, as the programs around it see it", () => {
     expect((await succeed("render", api({ etcd }))).stdout).to.include("--etcd-certfile=");
   });
 
+  it("does not replace the CA that etcd knows its client by", async () => {
+    const { ca, leaves } = await issueAll();
+    await runtime.putSecret("pki/ca", { "ca.crt": ca.crt, "ca.key": ca.key });
+    const etcd = { caBundle: (await newCa()).crt, clientCert: leaves.etcd.crt, clientKey: leaves.etcd.key };
+    const managed = { secretRef: { namespace: "pki", name: "ca" }, managed: true, keyAlgorithm: "ECDSA-P384" };
+    const trusted = async (more) => (await succeed("render", api({ ca: managed, ...more }))).stdout;
+    expect(await trusted({ etcd })).to.include(btoa(ca.crt));
+    expect(await trusted({})).to.not.include(btoa(ca.crt));
+  });
+
   it("cannot be its own Seed from v1.148, unless its garden is a virtual one", async () => {
     const labels = { "gardener.cloud/purpose": "global-monitoring-secret-replica" };
     await runtime.putSecret("garden/seed-global-monitoring", { username: "a", password: "b" }, { labels });

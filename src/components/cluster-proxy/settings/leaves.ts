@@ -21,7 +21,9 @@ export interface Leaf {
   spec: LeafSpec;
 }
 
-export const leafOptions = ({ signer }: Block) => issueOptions(signer, VALIDITY_MS);
+export function leafOptions({ signer }: Block): Pick<LeafSpec, "validityMs" | "keyAlgorithm"> {
+  return issueOptions(signer, VALIDITY_MS);
+}
 
 /** Every certificate below the signer. `address` is what agents dial, if that is known. */
 export function leavesOf(configuration: Configuration, block: Block, address?: string): Leaf[] {

@@ -1,9 +1,9 @@
 import { certificateId, chainInUse, recoverChain, sortSupplied } from "../../../../credentials/index.ts";
 import type { AuthorityRow, ChainTable, LeafRow, Recovered } from "../../../../credentials/index.ts";
 import { issueOptions, type Supplied } from "../../../../imports/index.ts";
-import { DAY_MS } from "../../../../pki/index.ts";
+import { DAY_MS, isSignedBy } from "../../../../pki/index.ts";
 import { NAMESPACE, PROGRAM_NAMES, serviceHosts, workloadName } from "../../names.ts";
-import { configurationPath, PROGRAM_FIELDS, LEAF_VALIDITY_MS, requiredHosts } from "../../settings/index.ts";
+import { configurationPath, LEAF_VALIDITY_MS, PROGRAM_FIELDS, requiredHosts } from "../../settings/index.ts";
 import type { Chain, Server } from "../../state/index.ts";
 import type { DecideContext } from "../context.ts";
 
@@ -38,16 +38,20 @@ export function recovered(context: DecideContext, server: Server): Recovered<Cha
   });
 }
 
-function authorityRow({ settings, observed }: DecideContext, server: Server): AuthorityRow {
+function authorityRow({ settings, observed }: DecideContext, server: Server, given?: Supplied): AuthorityRow {
+  const { ca, client } = observed.certificates.etcd;
+  // etcd may know its clients by another CA than its server's.
+  const etcdClientCA = given && client && isSignedBy(client.crt, given.crt) ? given.crt : "";
   const block = settings.imports[PROGRAM_FIELDS[server].block].componentConfiguration.ca;
   return {
     name: `${PROGRAM_NAMES[server]} CA`,
     path: configurationPath(server, "ca"),
     spec: { commonName: COMMON_NAMES[server], ...issueOptions(block, 5 * 365 * DAY_MS) },
+    given,
     adopts: true,
     replacesGiven: "whenDue",
     managed: block?.managed,
-    infrastructure: [...observed.clusterAuthorities, observed.certificates.etcd.ca?.crt ?? ""],
+    infrastructure: [...observed.clusterAuthorities, ca?.crt ?? "", etcdClientCA],
   };
 }
 
@@ -81,7 +85,7 @@ export function chainTable(
   const needsConsent = server === "admission-controller" && rbac.seedAuthorizer.enabled;
   const manager = { ...leafRow(context, "controller-manager"), given: given.manager, current: current.manager };
   const table: ChainTable<"tls" | "manager"> = {
-    authority: { ...authorityRow(context, server), given: given.ca, current: current.ca, keyLost: outdated },
+    authority: { ...authorityRow(context, server, given.ca), current: current.ca, keyLost: outdated },
     leaves: {
       tls: { ...leafRow(context, server), given: given.tls, current: current.tls, inUse: inUse?.tls },
       manager: server === "apiserver" ? manager : undefined,
