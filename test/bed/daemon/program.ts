@@ -12,10 +12,10 @@ export class Program {
     this.logPath = logPath;
   }
 
-  start(args) {
+  start(args, variables = {}) {
     const log = openSync(this.logPath, "a");
     // Collecting garbage less often trades memory for time, and a second thread would mostly spin in search of work.
-    const env = { GOGC: "400", GOMAXPROCS: "1", PATH: process.env.PATH };
+    const env = { GOGC: "400", GOMAXPROCS: "1", PATH: process.env.PATH, ...variables };
     this.#child = spawn(this.path, args, { stdio: ["ignore", log, log], env });
     closeSync(log);
     this.#exit = new Promise((resolve) => this.#child.on("close", resolve));
