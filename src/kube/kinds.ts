@@ -20,6 +20,8 @@ export interface Kind extends Resource {
   replaceable?: boolean;
   /** It may hold what exists nowhere else. */
   holdsData?: boolean;
+  /** Whatever is added to it grants access, so nobody else may add anything. */
+  grants?: boolean;
   /** Of a workload: a label that its controller puts on every pod. */
   podLabel?: string;
   /** Within a wave, namespaces are written first, and bindings after roles. */
@@ -32,7 +34,8 @@ type Row = Partial<Kind>;
 
 const CLUSTER: Row = { namespaced: false };
 const DATA: Row = { holdsData: true };
-const BINDING: Row = { immutable: ["roleRef"], replaceable: true, order: "binding" };
+const GRANT: Row = { grants: true };
+const BINDING: Row = { ...GRANT, immutable: ["roleRef"], replaceable: true, order: "binding" };
 const ADMISSION: Row = { ...CLUSTER, registers: "admission" };
 const SELECTOR = ["spec.selector"];
 
@@ -76,11 +79,11 @@ const KINDS: Record<string, Record<string, Row>> = {
   "apiregistration.k8s.io": { APIService: { ...CLUSTER, readiness: byCondition("Available"), registers: "api" } },
   "coordination.k8s.io": { Lease: {} },
   "discovery.k8s.io": { EndpointSlice: { immutable: ["addressType"], replaceable: true } },
-  "networking.k8s.io": { NetworkPolicy: {} },
+  "networking.k8s.io": { NetworkPolicy: GRANT },
   "rbac.authorization.k8s.io": {
-    ClusterRole: { ...CLUSTER, order: "role" },
+    ClusterRole: { ...CLUSTER, ...GRANT, order: "role" },
     ClusterRoleBinding: { ...CLUSTER, ...BINDING },
-    Role: { order: "role" },
+    Role: { ...GRANT, order: "role" },
     RoleBinding: BINDING,
   },
   "scheduling.k8s.io": { PriorityClass: { ...CLUSTER, immutable: ["value", "preemptionPolicy"], replaceable: true } },

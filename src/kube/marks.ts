@@ -7,6 +7,9 @@ export const INSTALLATION = "groundwork/installation";
 export const CLUSTER = "groundwork/cluster";
 /** Of the object as last applied. It reveals a field that we have dropped from a value that is owned whole. */
 export const DIGEST = "groundwork/digest";
+export const DIGEST_FIELD = ["metadata", "annotations", DIGEST];
+/** A line for each of our values that a program has changed and we have put back. */
+export const CONTESTED = "groundwork/contested";
 
 export interface ClusterMark {
   role: string;

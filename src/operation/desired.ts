@@ -24,3 +24,8 @@ export function borrowedSecret(
   const object = { apiVersion: "v1", kind: "Secret", metadata: { name, namespace }, data: encodeData(values) };
   return inRuntime(object, { ownership: "borrowed" });
 }
+
+/** Whether all of it is ours to apply and repair. */
+export function isApplied({ ownership = "owned" }: Desired): boolean {
+  return ownership === "owned" || ownership === "kept";
+}

@@ -1,13 +1,18 @@
+import { asAdmitted } from "./admission.ts";
+import { claimsOn, conceding, noting, type Claim } from "./controllers.ts";
 import { diff, type FieldChange } from "./diff.ts";
 import { immutableChange } from "./immutable.ts";
 import { digestOf, valueAt, withValueAt } from "../json.ts";
-import { planTakeover, weOwn } from "./managed-fields.ts";
-import { CLUSTER, DIGEST, installationOf, marked, type Marks } from "../marks.ts";
+import { otherEntries, weOwn } from "./managers.ts";
+import { CLUSTER, CONTESTED, DIGEST, installationOf, marked, type Marks } from "../marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
+import { planTakeover } from "./takeover.ts";
 
 export interface ApplyOptions extends Marks {
   /** Dotted paths that are sent on creation and then belong to others. */
   leave?: readonly string[];
+  /** Also removes what controllers have added. */
+  exclusive?: boolean;
 }
 
 export interface Verdict {
@@ -20,11 +25,29 @@ export interface Verdict {
   /** To be written first, so that the apply removes what others have added. */
   managedFields?: ManagedFieldsEntry[];
   immutableField?: string;
+  /** What stays although it is not as desired. */
+  platform?: PlatformChanges;
+}
+
+export interface PlatformChanges {
+  /** The server has stored other values than we sent. */
+  admitted: FieldChange[];
+  /** A controller has replaced our value again after a repair. */
+  insisted: Claim[];
+}
+
+/** `leave`, and the rules of an aggregated ClusterRole. */
+export function leftToOthers(object: KubeObject, leave: readonly string[] = []): string[][] {
+  return [...leave, ...("aggregationRule" in object ? ["rules"] : [])].map((path) => path.split("."));
+}
+
+function visible(changes: FieldChange[]): FieldChange[] {
+  return changes.filter(({ path }) => path.at(-1) !== DIGEST && path.at(-1) !== CONTESTED);
 }
 
 /** Decides, from the live object alone, whether an apply is needed. No dry run, so it works with read-only access. */
 export function compare(desired: KubeObject, live: Live | undefined, options: ApplyOptions): Verdict {
-  const leave = (options.leave ?? []).map((path) => path.split("."));
+  const leave = leftToOthers(desired, options.leave);
   const ours = leave.reduce((object, path) => withValueAt(object, path, undefined), desired);
   const digest = digestOf(ours);
   if (!live) {
@@ -32,23 +55,36 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   }
 
   // Dropping a field that we still own would reset it to its default, so it is sent back as it is.
-  const object = leave.reduce(
+  const whole = leave.reduce(
     (sent, path) => (weOwn(live, path) ? withValueAt(sent, path, valueAt(live, path)) : sent),
-    marked(ours, options, digest),
+    ours,
   );
-  const { fields: owned, entries } = planTakeover(object, live, { adopting: !installationOf(live), leave });
-  const changes = diff(object, live, { owned });
-  if (changes.length === 0 && !entries) return { object, outcome: "unchanged", fields: [], drifted: false };
+  // What the platform made of a former object says nothing about this one, so a change is always sent in full.
+  const applied = live.metadata.annotations?.[DIGEST] === digest;
+  const claims = claimsOn(whole, live);
+  const edits = claims.filter(({ conduct }) => conduct === "edits");
+  const conceded = applied ? claims.filter(({ conduct }) => conduct !== "edits") : [];
+  const content = conceding(whole, live, conceded);
+  const complete = (object: KubeObject): KubeObject => noting(marked(object, options, digest), live, edits);
+  const admitted = applied ? asAdmitted(content, live) : content;
+  const [object, expected] = [complete(content), complete(admitted)];
 
-  const visible = (all: FieldChange[]): FieldChange[] => all.filter(({ path }) => path.at(-1) !== DIGEST);
+  const editors = options.exclusive ? otherEntries(live) : edits.map(({ entry }) => entry);
+  const { fields: owned, entries } = planTakeover(object, live, { adopting: !installationOf(live), leave, editors });
+  const changes = diff(expected, live, { owned });
+  const insisted = conceded.filter(({ conduct }) => conduct === "insists");
+  const platform = { admitted: diff(content, admitted), insisted };
+  if (changes.length === 0 && !entries) return { object, outcome: "unchanged", fields: [], drifted: false, platform };
+
   const fields = visible(changes);
   const onlyNewMark = !entries && changes.every(({ path, before }) => path.at(-1) === CLUSTER && before === undefined);
   return {
     object,
     outcome: "changed",
-    fields: fields.length > 0 ? fields : visible(diff(object, live, { owned, exact: true })),
-    drifted: live.metadata.annotations?.[DIGEST] === digest && !onlyNewMark,
+    fields: fields.length > 0 ? fields : visible(diff(expected, live, { owned, exact: true })),
+    drifted: applied && !onlyNewMark,
     managedFields: entries,
-    immutableField: immutableChange(object, live),
+    immutableField: immutableChange(expected, live),
+    platform,
   };
 }

@@ -1,3 +1,4 @@
+import { isWhole, itemStep } from "./field-sets.ts";
 import { isFields, type Fields } from "../json.ts";
 import type { FieldSet } from "../objects.ts";
 import { sameQuantity } from "../quantity.ts";
@@ -22,10 +23,6 @@ type Path = FieldChange["path"];
 const QUANTITY_PARENTS = new Set<unknown>(["requests", "limits", "minAllowed", "maxAllowed", "overhead"]);
 const QUANTITY_FIELDS = new Set<unknown>(["sizeLimit", "divisor", "averageValue"]);
 
-function isWhole(owned: FieldSet | undefined): boolean {
-  return owned !== undefined && Object.keys(owned).length === 0;
-}
-
 /** Whether the server may have left this value out when it stored the object. */
 function isOmitted(desired: unknown, owned: FieldSet | undefined, tracked: boolean): boolean {
   if (desired === null || desired === "") return true;
@@ -36,14 +33,7 @@ function isOmitted(desired: unknown, owned: FieldSet | undefined, tracked: boole
 }
 
 function ownedItem(owned: FieldSet | undefined, item: unknown): FieldSet | undefined {
-  if (isWhole(owned)) return owned;
-  for (const [step, inner] of Object.entries(owned ?? {})) {
-    if (step === `v:${JSON.stringify(item)}`) return inner;
-    if (!step.startsWith("k:") || !isFields(item)) continue;
-    const keys = Object.entries(JSON.parse(step.slice(2)) as Fields);
-    if (keys.every(([key, value]) => item[key] === value)) return inner;
-  }
-  return undefined;
+  return isWhole(owned) ? owned : owned?.[itemStep(owned, item) ?? ""];
 }
 
 function byName(items: unknown[]): Map<string, unknown> | undefined {
@@ -65,8 +55,9 @@ function diffLists(desired: unknown[], live: unknown[], path: Path, how: Compari
       ...extras.map(([name, item]) => ({ path: [...path, `[${name}]`], before: item })),
     ];
   }
-  if (desired.length !== live.length) return [{ path, before: live, after: desired }];
-  return desired.flatMap((item, index) => diffValues(item, live[index], [...path, index], within(live[index])));
+  const items = how.owned ? live.filter((item) => ownedItem(how.owned, item)) : live;
+  if (desired.length !== items.length) return [{ path, before: items, after: desired }];
+  return desired.flatMap((item, index) => diffValues(item, items[index], [...path, index], within(items[index])));
 }
 
 function diffFields(desired: Fields, live: Fields, path: Path, how: Comparison): FieldChange[] {
@@ -77,6 +68,8 @@ function diffFields(desired: Fields, live: Fields, path: Path, how: Comparison):
     const owned = whole ? how.owned : how.owned?.[`f:${key}`];
     const found = Object.hasOwn(live, key) ? (live[key] ?? undefined) : undefined;
     if (found === undefined && isOmitted(value, owned, how.owned !== undefined)) continue;
+    // Applying an empty list takes nothing from those who have filled it.
+    if (how.owned && !owned && Array.isArray(value) && value.length === 0) continue;
     changes.push(...diffValues(value, found, [...path, key], { ...how, owned }));
   }
   for (const [key, value] of Object.entries(live)) {

@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster.ts";
 import { compare, type ApplyOptions } from "./compare.ts";
-import { ignoring } from "../errors.ts";
+import { hasStatus, ignoring } from "../errors.ts";
 import { refOf, type KubeObject, type Live } from "../objects.ts";
 
 /** An apply creates an absent object whatever version it names, and no object that exists has this one. */
@@ -14,13 +14,17 @@ export async function applyObject(
   options: ApplyOptions,
 ): Promise<Live> {
   const { object, managedFields } = compare(desired, live, options);
-  let resourceVersion = live?.metadata.resourceVersion ?? ONLY_IF_ABSENT;
-  if (managedFields) {
-    const taken = await cluster.patch(refOf(desired), { metadata: { resourceVersion, managedFields } });
-    resourceVersion = taken.metadata.resourceVersion;
-  }
-  const metadata = { ...object.metadata, resourceVersion };
-  return cluster.apply({ ...object, metadata });
+  const versionOf = (known: Live | undefined): string => known?.metadata.resourceVersion ?? ONLY_IF_ABSENT;
+  const current = managedFields
+    ? await cluster.patch(refOf(desired), { metadata: { resourceVersion: versionOf(live), managedFields } })
+    : live;
+  const metadata = { ...object.metadata, resourceVersion: versionOf(current) };
+  return cluster.apply({ ...object, metadata }).catch((error: unknown) => {
+    // What a program has added may rule out what we send, as a second handler in a probe does.
+    const alone = { ...options, exclusive: true };
+    if (options.exclusive || !hasStatus(error, 422) || !compare(desired, current, alone).managedFields) throw error;
+    return applyObject(cluster, desired, current, alone);
+  });
 }
 
 /** Throws what the server would say against a successor, before the object in its way is deleted. */

@@ -1,4 +1,4 @@
-import { compare } from "../../kube/apply/compare.ts";
+import { compare, type PlatformChanges } from "../../kube/apply/compare.ts";
 import { diff, type FieldChange } from "../../kube/apply/diff.ts";
 import { knownKind, readinessRule } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
@@ -13,6 +13,7 @@ export interface Action {
   drifted: boolean;
   /** Why it cannot be done, with the remedy. It follows the object's name. */
   obstacle?: string;
+  platform?: PlatformChanges;
 }
 
 const NOTHING: Action = { outcome: "unchanged", fields: [], drifted: false };
@@ -35,11 +36,11 @@ function mergeAction(desired: Desired, live: Live | undefined): Action {
 
 function applyAction(desired: Desired, live: Live, identity: Identity): Action {
   const options = { ...marksFor(identity, desired.cluster), leave: desired.leave };
-  const { outcome, fields, drifted, immutableField } = compare(desired.object, live, options);
+  const { outcome, fields, drifted, immutableField, platform } = compare(desired.object, live, options);
   const obstacle = whyNotOverwrite(desired, live, fields, identity);
   if (obstacle) return { ...NOTHING, obstacle };
   if (live.metadata.deletionTimestamp) return { outcome: "replaced", fields: [], drifted: true };
-  if (!immutableField) return { outcome, fields, drifted };
+  if (!immutableField) return { outcome, fields, drifted, platform };
   const replaceable = desired.replaceable ?? (desired.ownership !== "kept" && knownKind(live)?.replaceable);
   if (replaceable) return { outcome: "replaced", fields, drifted };
   const remedy = "Keep the live value, or, if you can afford to lose the object, delete it and run again.";

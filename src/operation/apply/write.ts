@@ -6,6 +6,7 @@ import { actionFor, mergePatchOf, type Action } from "./action.ts";
 import { clusterRefOf } from "../run/changes.ts";
 import { marksFor } from "../ownership/owner.ts";
 import type { Desired } from "../plan.ts";
+import { tellOfAdmission } from "./platform-notes.ts";
 import { deleteAndWait } from "./removal.ts";
 import type { Session } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
@@ -73,7 +74,10 @@ export async function writeObject(
     const action = nextAction(session, desired, live, basis);
     first ??= action;
     try {
-      if (action.outcome !== "unchanged") cache.set(place, await perform(session, desired, live, action));
+      if (action.outcome === "unchanged") break;
+      const written = await perform(session, desired, live, action);
+      cache.set(place, written);
+      tellOfAdmission(session, place, actionFor(desired, written, session.identity).platform);
       break;
     } catch (error) {
       const outdated = hasStatus(error, 409) || (hasStatus(error, 404) && live !== undefined);

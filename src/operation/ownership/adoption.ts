@@ -1,4 +1,4 @@
-import { hasOurFields } from "../../kube/apply/managed-fields.ts";
+import { hasOurFields } from "../../kube/apply/managers.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";

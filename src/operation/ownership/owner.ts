@@ -1,5 +1,5 @@
 import type { FieldChange } from "../../kube/apply/diff.ts";
-import { hasOurFields } from "../../kube/apply/managed-fields.ts";
+import { hasOurFields } from "../../kube/apply/managers.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { clusterMarkOf, INSTALLATION, installationOf, keeperOf, type Marks } from "../../kube/marks.ts";
 import { groupOf, refOf, type KubeObject, type Live } from "../../kube/objects.ts";

@@ -2,6 +2,7 @@ import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import { formatFinding, formatPath, type FieldPath } from "../../imports/findings.ts";
 import { faultOfCredential, type Unfilled } from "../../imports/schema/unfilled.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
+import { isApplied } from "../desired.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { keyOf, clusterRefOf } from "../run/changes.ts";
 import type { Desired } from "../plan.ts";
@@ -46,9 +47,7 @@ function sourceOf(session: Session, cache: LiveCache, written: Set<string>, key:
  * field or a referenced Secret was never filled in. A key that the imports leave out is removed on purpose.
  */
 export function lostCredentials(session: Session, cache: LiveCache, { stages }: Preview): string[] {
-  const objects: Filled[] = (stages[0]?.objects.flat() ?? []).filter(
-    ({ ownership = "owned" }) => ownership === "owned" || ownership === "kept",
-  );
+  const objects: Filled[] = (stages[0]?.objects.flat() ?? []).filter(isApplied);
   const written = new Set(objects.map((desired) => keyOf(clusterRefOf(desired))));
   const { unfilled, locate } = session.input;
   const unclaimed = unfilled.filter(({ path }) => !objects.some(({ filledFrom }) => isBelow(path, filledFrom)));

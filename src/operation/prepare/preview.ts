@@ -3,10 +3,12 @@ import type { FieldChange } from "../../kube/apply/diff.ts";
 import { allOrErrors } from "../../kube/errors.ts";
 import { describeRef } from "../../kube/objects.ts";
 import { actionFor } from "../apply/action.ts";
+import { warnOfControllers } from "../apply/platform-notes.ts";
 import { ChangeSet, keyOf, clusterRefOf } from "../run/changes.ts";
 import { excluding, widened, type Entry } from "../state/inventory.ts";
 import { adoptedEarlier, adoptedNow, unmarkedAt } from "../ownership/adoption.ts";
 import { checkNewRuntime, identify } from "../ownership/identify.ts";
+import { isApplied } from "../desired.ts";
 import { objectsOf } from "../plan.ts";
 import type { Change, Desired, LiveObjects, ClusterRef, Plan, Removal, Stage } from "../plan.ts";
 import { isRemovable } from "../apply/removal.ts";
@@ -74,7 +76,7 @@ function inventoryOf(stage: Stage, objects: (readonly Desired[])[]): Pick<StageP
 
 /** Reports each import that refers to an object which a run would overwrite. */
 export function checkReferences({ stage, objects }: StagePreview, state: ClusterRef, findings: Findings): void {
-  const written = objects.flat().filter(({ ownership = "owned" }) => ownership === "owned" || ownership === "kept");
+  const written = objects.flat().filter(isApplied);
   const keys = new Set([state, ...written.map(clusterRefOf)].map(keyOf));
   for (const { field, ...place } of stage.release ?? []) {
     if (!field || !keys.has(keyOf(place))) continue;
@@ -131,7 +133,8 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
       for (const desired of objects.at(-1) ?? []) {
         const place = clusterRefOf(desired);
         session.redactor.addObject(desired.object, desired.sensitive);
-        const { obstacle, ...action } = actionFor(desired, cache.peek(place), session.identity);
+        const { obstacle, platform, ...action } = actionFor(desired, cache.peek(place), session.identity);
+        warnOfControllers(session, place, platform);
         if (obstacle) obstacles.add(`${session.describe(place)} ${obstacle}`);
         const vanished = action.outcome === "created" && stored.has(keyOf(place));
         const earlier = changes.get(place);

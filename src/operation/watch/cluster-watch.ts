@@ -2,6 +2,7 @@ import { scopeOf } from "../../kube/abort.ts";
 import { Cluster } from "../../kube/cluster.ts";
 import { keyOf, clusterRefOf } from "../run/changes.ts";
 import { labelOf } from "../clusters.ts";
+import { isApplied } from "../desired.ts";
 import { newObjectWatcher, type ObjectWatcher } from "./object-watcher.ts";
 import type { ClusterName, Desired } from "../plan.ts";
 import { connect, connectionTo, DEFAULT_TUNING, type RunInput, type RunOptions } from "../run/session.ts";
@@ -26,13 +27,11 @@ export function openClusterWatch(input: RunInput, { reporter, tuning, signal }: 
   return {
     watcher,
     expect: (cache, desired) => {
-      const leaves = new Map(
-        desired.flatMap((one) => (one.leave ? [[keyOf(clusterRefOf(one)), one.leave] as const] : [])),
-      );
+      const applied = new Map(desired.filter(isApplied).map((one) => [keyOf(clusterRefOf(one)), one]));
       const readiness = desired.some(({ ownership }) => ownership === "status");
       watcher.replace(() => {
         for (const [key, { live, ...target }] of cache.objects)
-          watcher.watch(target, live, { leave: leaves.get(key), readiness });
+          watcher.watch(target, live, { leave: applied.get(key)?.leave, applied: applied.has(key), readiness });
         // A list with a limit only asked whether anything exists, and watching it would mean holding everything.
         for (const { cluster, query, items } of cache.lists) if (!query.limit) watcher.watchList(cluster, query, items);
       });

@@ -1,6 +1,10 @@
+import { leftToOthers } from "../../kube/apply/compare.ts";
+import { isEmpty, stepsOf, without } from "../../kube/apply/field-sets.ts";
+import { hasOurFields, isOurs, isPerson } from "../../kube/apply/managers.ts";
 import { digestOf, isFields, withValueAt } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
 import { readinessRule } from "../../kube/kinds.ts";
+import { isWorkload } from "../../kube/workloads/pods.ts";
 
 /** Their status is a controller's running commentary, and nothing that we decide depends on it. */
 const CHATTY_KINDS = new Set([
@@ -20,6 +24,8 @@ const BOOKKEEPING_ANNOTATIONS = [
 export interface Relevance {
   /** Dotted paths that belong to others. */
   leave?: readonly string[];
+  /** We apply it, and do not merely read it. */
+  applied?: boolean;
   /** Whether turning ready or unready counts, because the component reports it. */
   readiness?: boolean;
 }
@@ -31,18 +37,36 @@ function withoutHeartbeats(value: unknown): unknown {
   return Object.fromEntries(entries.map(([key, inner]) => [key, withoutHeartbeats(inner)]));
 }
 
+/**
+ * Every edit of a field that we set takes it from us, and what a person adds is theirs. So the owners tell of all that
+ * needs a repair, and of nothing that the platform does.
+ */
+function ownersOf(live: Live, leave: readonly string[][]): unknown {
+  const entries = (live.metadata.managedFields ?? []).filter((entry) => isOurs(entry) || isPerson(entry));
+  const sets = entries.map(({ fieldsV1 = {} }) => leave.map(stepsOf).reduce(without, fieldsV1));
+  return sets.filter((set) => !isEmpty(set));
+}
+
 /** Equal for two versions of an object that differ only in bookkeeping. */
-export function signatureOf(live: Live | undefined, { leave = [], readiness = false }: Relevance = {}): string {
+export function signatureOf(live: Live | undefined, { leave, applied, readiness = false }: Relevance = {}): string {
   if (!live) return "absent";
-  const { apiVersion: _version, kind, metadata, status, ...content } = live;
+  const { apiVersion: _version, kind, metadata, status, ...all } = live;
   const { uid, labels, ownerReferences, deletionTimestamp } = metadata;
-  const annotations = Object.entries(metadata.annotations ?? {}).filter(
-    ([key]) => !BOOKKEEPING_ANNOTATIONS.includes(key),
-  );
+  const left = leftToOthers(live, leave);
+  const content = left.reduce((rest, path) => withValueAt(rest, path, undefined), all);
+  const annotations = (counts: (key: string) => boolean): object =>
+    Object.fromEntries(Object.entries(metadata.annotations ?? {}).filter(([key]) => counts(key)));
   const rule = readinessRule(live);
   return digestOf({
-    content: leave.reduce((rest, path) => withValueAt(rest, path.split("."), undefined), content),
-    metadata: { uid, labels, ownerReferences, deletionTimestamp, annotations: Object.fromEntries(annotations) },
+    metadata: { uid, ownerReferences, deletionTimestamp },
     status: rule ? readiness && rule(live).state : !CHATTY_KINDS.has(kind) && withoutHeartbeats(status),
+    // Other kinds may hold what the server or a controller fills in for us, such as a token or a port.
+    ...(applied && hasOurFields(live)
+      ? {
+          owners: ownersOf(live, left),
+          marks: annotations((key) => key.startsWith("groundwork/")),
+          content: !isWorkload(live) && content,
+        }
+      : { labels, annotations: annotations((key) => !BOOKKEEPING_ANNOTATIONS.includes(key)), content }),
   });
 }

@@ -4,7 +4,7 @@ import { compare } from "../../../src/kube/apply/compare.ts";
 import { diff, formatFieldPath } from "../../../src/kube/apply/diff.ts";
 import { immutableChange } from "../../../src/kube/apply/immutable.ts";
 import { canonicalJson } from "../../../src/kube/json.ts";
-import { planTakeover } from "../../../src/kube/apply/managed-fields.ts";
+import { planTakeover } from "../../../src/kube/apply/takeover.ts";
 import { typeOf } from "./types.ts";
 
 const paths = (changes) => changes.map(({ path }) => formatFieldPath(path));

@@ -1,0 +1,69 @@
+import { diff } from "./diff.ts";
+import { formatSteps, isWhole, mapOwned, only, setAt, union, type OwnedValue } from "./field-sets.ts";
+import { isFields, withValueAt } from "../json.ts";
+import { knownKind } from "../kinds.ts";
+import { isPerson, otherEntries, ourEntry, ourFields } from "./managers.ts";
+import { CONTESTED } from "../marks.ts";
+import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
+
+// A field manager's name does not say whether it is a controller or someone's script. What it does to our value tells.
+
+const COMES_BACK_MS = 60_000;
+
+/** One of our values that a program has changed. */
+export interface Claim extends OwnedValue {
+  entry: ManagedFieldsEntry;
+  /** `extends`: it has added items, or scaled. `insists`: it came back after a repair. */
+  conduct: "extends" | "insists" | "edits";
+}
+
+/** Whether `found` is `wanted` with more objects in its lists. One more word, as in `args`, changes the meaning. */
+function hasGrown(wanted: unknown, found: unknown): boolean {
+  if (Array.isArray(found) && found.every(isFields) && Array.isArray(wanted ?? [])) {
+    return ((wanted ?? []) as unknown[]).every((item) => found.some((other) => diff(item, other).length === 0));
+  }
+  if (!isFields(wanted) || !isFields(found)) return diff(wanted, found).length === 0;
+  return Object.keys({ ...wanted, ...found }).every((key) => hasGrown(wanted[key], found[key]));
+}
+
+function recordOf({ entry, steps }: Pick<Claim, "entry" | "steps">): string {
+  return `${formatSteps(steps)} by ${entry.manager}`;
+}
+
+function recordsIn(live: Live): string[] {
+  return live.metadata.annotations?.[CONTESTED]?.split("\n") ?? [];
+}
+
+function conductOf(live: Live, entry: ManagedFieldsEntry, { steps, wanted, found }: OwnedValue): Claim["conduct"] {
+  if (knownKind(live)?.grants || (live.kind === "Secret" && steps[0] === "f:data")) return "edits";
+  if (entry.subresource === "scale" ? Number(found) > 0 : hasGrown(wanted, found)) return "extends";
+  const afterMs = Date.parse(entry.time ?? "") - Date.parse(ourEntry(live)?.time ?? "");
+  return afterMs <= COMES_BACK_MS && recordsIn(live).includes(recordOf({ entry, steps })) ? "insists" : "edits";
+}
+
+/** The values of `desired` that programs have taken from us and changed. */
+export function claimsOn(desired: KubeObject, live: Live): Claim[] {
+  const claims: Claim[] = [];
+  const entries = live.metadata.managedFields ?? [];
+  for (const entry of otherEntries(live).filter((one) => !isPerson(one))) {
+    mapOwned(desired, live, entry.fieldsV1 ?? {}, (value) => {
+      const { steps, wanted, found } = value;
+      const alone = !setAt(ourFields(live), steps) && entries.every((one) => isWhole(setAt(one.fieldsV1, steps) ?? {}));
+      const changed = diff(wanted, found).length > 0 || diff(found, wanted).length > 0;
+      if (alone && changed) claims.push({ ...value, entry, conduct: conductOf(live, entry, value) });
+    });
+  }
+  return claims;
+}
+
+/** `object` without these values, which an apply then leaves as they are. */
+export function conceding(object: KubeObject, live: Live, claims: readonly Claim[]): KubeObject {
+  const set = claims.map(({ entry, steps }) => only(entry.fieldsV1 ?? {}, [steps])).reduce(union, {});
+  return mapOwned(object, live, set, () => undefined);
+}
+
+/** `object` with a note of these edits and of the earlier ones, by which a later run knows who has come back. */
+export function noting(object: KubeObject, live: Live, edits: readonly Claim[]): KubeObject {
+  const records = [...new Set([...recordsIn(live), ...edits.map(recordOf)])].join("\n");
+  return withValueAt(object, ["metadata", "annotations", CONTESTED], records || undefined);
+}
