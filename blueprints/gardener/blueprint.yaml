@@ -41,6 +41,11 @@ imports:
     required: false
     schema:
       $ref: blueprint://schemas.json#/imports/imagePullPolicy
+  - name: platformAssignsUser
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/platformAssignsUser
   - name: clusterDomain
     type: data
     required: false
@@ -216,7 +221,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "runtimeCluster" "version" "identity" "virtualGarden" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
+      {{- $values := pick .imports "runtimeCluster" "version" "identity" "virtualGarden" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
       {{- if .imports.virtualGardenCluster }}
       {{- $block := deepCopy (.imports.virtualGarden | default dict) }}
       {{- if not (hasKey $block "enabled") }}

@@ -28,4 +28,4 @@ export { conditionOf, deploymentReadiness, type Readiness } from "./readiness.ts
 export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { isWorkload } from "./workloads/pods.ts";
-export { flagOf, sourceOfFile, type SecretKey } from "./workloads/program.ts";
+export { flagOf, mainContainer, sourceOfFile, type SecretKey } from "./workloads/program.ts";

@@ -1,4 +1,5 @@
 import type { KubeObject, Live } from "./objects.ts";
+import { secretKeeperOf } from "./secret-keeper.ts";
 
 export const MANAGED_BY = "app.kubernetes.io/managed-by";
 /** `<namespace>/<component>`, which other runtime clusters may use as well. */
@@ -48,13 +49,14 @@ export function marked(object: KubeObject, { installation, cluster }: Marks, dig
 }
 
 /** The tool or object that an object names as its keeper, unless that is Groundwork. */
-export function keeperOf({ metadata }: Live<object>): string | undefined {
-  const { annotations = {}, labels = {}, ownerReferences = [] } = metadata;
+export function keeperOf(live: Live<object>): string | undefined {
+  const { annotations = {}, labels = {}, ownerReferences = [] } = live.metadata;
   if ("cert-manager.io/certificate-name" in annotations) return "cert-manager";
   const [owner] = ownerReferences;
   if (owner) return `${owner.kind}/${owner.name}`;
   if ("kustomize.toolkit.fluxcd.io/name" in labels) return "Flux";
   if ("argocd.argoproj.io/tracking-id" in annotations || "argocd.argoproj.io/instance" in labels) return "Argo CD";
   const manager = labels[MANAGED_BY] ?? labels["managed-by"];
-  return manager === "groundwork" ? undefined : manager || undefined;
+  if (manager && manager !== "groundwork") return manager;
+  return live.kind === "Secret" ? secretKeeperOf(live) : undefined;
 }

@@ -85,6 +85,9 @@ export interface Component<
   /** Completes "delete it and run reconcile …", for a damaged state of which there is no backup. */
   withoutState?: string;
 
+  /** For pods that have a fixed user id: the import and value that leave it to the platform. */
+  withoutFixedUser?: string;
+
   /** A name of the installation that outlives the loss of both clusters. Without one, its marks get a random id. */
   identityOf?(state: State): string;
 

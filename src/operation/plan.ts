@@ -40,6 +40,8 @@ export interface Desired {
   ownership?: Ownership;
   /** Dotted paths, such as `spec.replicas`, that are sent on creation and then belong to others. */
   leave?: readonly string[];
+  /** For an object that copies values from the live one: what it is without them. Copying is then no change. */
+  intent?: KubeObject;
   /** Masks the `data` of a ConfigMap like a Secret's. */
   sensitive?: boolean;
   /**

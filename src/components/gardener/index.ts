@@ -15,6 +15,7 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
   starter,
   home: () => HOME,
   withoutState: "with the last exports under restoreFrom",
+  withoutFixedUser: "platformAssignsUser: true",
   identityOf: ({ identity }) => identity,
   validate: async (settings, findings) => {
     checkInlineExpiry(settings, findings, new Date());

@@ -28,6 +28,7 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   configure,
   clusters: { hosted: HOSTED_CLUSTER },
   home: ({ namespace }) => ({ name: Name, namespace }),
+  withoutFixedUser: `${BLOCK}.platformAssignsUser: true`,
   // A run checks the CA in `observe`, so that an expired one does not stand in the way of `delete`.
   validate: async ({ inlineCA, certificateValidity }, findings) => {
     const leafValidityMs = parseDuration(certificateValidity);

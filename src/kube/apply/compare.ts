@@ -11,6 +11,8 @@ import { planTakeover } from "./takeover.ts";
 export interface ApplyOptions extends Marks {
   /** Dotted paths that are sent on creation and then belong to others. */
   leave?: readonly string[];
+  /** What the digest is made from, if not the object. */
+  intent?: KubeObject;
   /** Also removes what controllers have added. */
   exclusive?: boolean;
 }
@@ -48,8 +50,9 @@ function visible(changes: FieldChange[]): FieldChange[] {
 /** Decides, from the live object alone, whether an apply is needed. No dry run, so it works with read-only access. */
 export function compare(desired: KubeObject, live: Live | undefined, options: ApplyOptions): Verdict {
   const leave = leftToOthers(desired, options.leave);
-  const ours = leave.reduce((object, path) => withValueAt(object, path, undefined), desired);
-  const digest = digestOf(ours);
+  const ourPart = (all: KubeObject) => leave.reduce((object, path) => withValueAt(object, path, undefined), all);
+  const ours = ourPart(desired);
+  const digest = digestOf(ourPart(options.intent ?? desired));
   if (!live) {
     return { object: marked(desired, options, digest), outcome: "created", fields: [], drifted: false };
   }

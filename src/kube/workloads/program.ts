@@ -1,11 +1,24 @@
 // How the program of a live Deployment was started, whoever installed it.
 import { posix } from "node:path";
-import type { V1Deployment } from "@kubernetes/client-node";
+import type { V1Container, V1Deployment } from "@kubernetes/client-node";
+import { itemStep, setAt, stepsOf } from "../apply/field-sets.ts";
+import { ourFields } from "../apply/managers.ts";
 import type { Live } from "../objects.ts";
+
+/** The program's container. A platform may have put one of its own first. */
+export function mainContainer(workload: Live<V1Deployment> | undefined): V1Container | undefined {
+  const containers = workload?.spec?.template.spec?.containers ?? [];
+  const ours = workload && setAt(ourFields(workload), stepsOf(["spec", "template", "spec", "containers"]));
+  return (
+    containers.find((container) => itemStep(ours, container)) ??
+    containers.find(({ name }) => name === workload?.metadata.name) ??
+    containers[0]
+  );
+}
 
 /** The value of a flag of the Deployment's program. It may stand in `command` too. */
 export function flagOf(deployment: Live<V1Deployment> | undefined, name: string): string | undefined {
-  const { command = [], args = [] } = deployment?.spec?.template.spec?.containers[0] ?? {};
+  const { command = [], args = [] } = mainContainer(deployment) ?? {};
   const words = [...command, ...args];
   const index = words.findLastIndex((word) => word === `--${name}` || word.startsWith(`--${name}=`));
   const value = words[index] === `--${name}` ? words[index + 1] : words[index]?.slice(name.length + 3);
@@ -23,8 +36,8 @@ export function sourceOfFile(
   path: string | undefined,
 ): SecretKey | undefined {
   const pod = deployment?.spec?.template.spec;
-  const mount = pod?.containers[0]?.volumeMounts
-    ?.filter(({ mountPath }) => `${path}/`.startsWith(posix.join(mountPath, "/")))
+  const mount = mainContainer(deployment)
+    ?.volumeMounts?.filter(({ mountPath }) => `${path}/`.startsWith(posix.join(mountPath, "/")))
     .sort((a, b) => b.mountPath.length - a.mountPath.length)[0];
   const secret = mount && pod?.volumes?.find(({ name }) => name === mount.name)?.secret;
   if (path === undefined || !secret?.secretName || !mount) return undefined;

@@ -1,4 +1,4 @@
-import { compare, type PlatformChanges } from "../../kube/apply/compare.ts";
+import { compare, type ApplyOptions, type PlatformChanges } from "../../kube/apply/compare.ts";
 import { diff, type FieldChange } from "../../kube/apply/diff.ts";
 import { knownKind, readinessRule } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
@@ -34,8 +34,12 @@ function mergeAction(desired: Desired, live: Live | undefined): Action {
   return fields.length > 0 ? { outcome: "changed", fields, drifted: false } : NOTHING;
 }
 
+export function applyOptions({ cluster, leave, intent }: Desired, identity: Identity): ApplyOptions {
+  return { ...marksFor(identity, cluster), leave, intent };
+}
+
 function applyAction(desired: Desired, live: Live, identity: Identity): Action {
-  const options = { ...marksFor(identity, desired.cluster), leave: desired.leave };
+  const options = applyOptions(desired, identity);
   const { outcome, fields, drifted, immutableField, platform } = compare(desired.object, live, options);
   const obstacle = whyNotOverwrite(desired, live, fields, identity);
   if (obstacle) return { ...NOTHING, obstacle };

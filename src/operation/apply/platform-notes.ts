@@ -1,11 +1,14 @@
 import type { PlatformChanges } from "../../kube/apply/compare.ts";
 import { formatFieldPath } from "../../kube/apply/diff.ts";
 import { formatSteps } from "../../kube/apply/field-sets.ts";
+import { hasStatus } from "../../kube/errors.ts";
 import { CONTESTED } from "../../kube/marks.ts";
+import { isWorkload } from "../../kube/workloads/pods.ts";
 import type { ClusterRef } from "../plan.ts";
 import type { Session } from "../run/session.ts";
+import { userAdvice } from "../waiting/remedy.ts";
 
-// These name fields and no values, which may be secret.
+// What a run tells of the platform. It names fields, and none of their values, which may be secret.
 
 /** For an object that was just written. */
 export function tellOfAdmission(session: Session, place: ClusterRef, platform?: PlatformChanges): void {
@@ -21,4 +24,11 @@ export function warnOfControllers(session: Session, place: ClusterRef, platform?
         `again after a repair. To have it repaired, stop that program and remove the annotation ${CONTESTED}.`,
     );
   }
+}
+
+/** A policy may refuse the workload itself for the user id of its pods. */
+export function withAdvice(session: Session, { ref }: ClusterRef, error: unknown): unknown {
+  if (!isWorkload(ref) || !hasStatus(error, 400, 403, 422)) return error;
+  const advice = userAdvice(error.detail, session.component.withoutFixedUser);
+  return advice ? new Error(`${error.message}\n${advice}, and run again.`, { cause: error }) : error;
 }

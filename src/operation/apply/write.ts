@@ -2,11 +2,10 @@ import { applyObject, checkSuccessor } from "../../kube/apply/index.ts";
 import { CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
 import { canonicalJson } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
-import { actionFor, mergePatchOf, type Action } from "./action.ts";
+import { actionFor, applyOptions, mergePatchOf, type Action } from "./action.ts";
 import { clusterRefOf } from "../run/changes.ts";
-import { marksFor } from "../ownership/owner.ts";
 import type { Desired } from "../plan.ts";
-import { tellOfAdmission } from "./platform-notes.ts";
+import { tellOfAdmission, withAdvice } from "./platform-notes.ts";
 import { deleteAndWait } from "./removal.ts";
 import type { Session } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
@@ -21,7 +20,7 @@ export interface WriteOptions {
 
 /** Each write names the version that was read, and fails with 409 or 404 if the object is no longer that. */
 async function perform(session: Session, desired: Desired, live: Live | undefined, { outcome }: Action): Promise<Live> {
-  const { object, ownership, leave } = desired;
+  const { object, ownership } = desired;
   const place = clusterRefOf(desired);
   const cluster = session.cluster(place.cluster);
   if (ownership === "status" || ownership === "borrowed") {
@@ -30,7 +29,7 @@ async function perform(session: Session, desired: Desired, live: Live | undefine
     return cluster.patch(place.ref, { ...patch, metadata }, ownership === "status" ? "status" : undefined);
   }
   if (ownership === "created") return cluster.create(object);
-  const options = { ...marksFor(session.identity, place.cluster), leave };
+  const options = applyOptions(desired, session.identity);
   if (outcome !== "replaced" || !live) return applyObject(cluster, object, live, options);
 
   await checkSuccessor(cluster, object);
@@ -81,7 +80,7 @@ export async function writeObject(
       break;
     } catch (error) {
       const outdated = hasStatus(error, 409) || (hasStatus(error, 404) && live !== undefined);
-      if (!outdated || attempt === CONFLICT_ATTEMPTS) throw error;
+      if (!outdated || attempt === CONFLICT_ATTEMPTS) throw withAdvice(session, place, error);
       live = await cache.refresh(place);
     }
   }

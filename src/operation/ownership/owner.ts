@@ -3,6 +3,7 @@ import { hasOurFields } from "../../kube/apply/managers.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { clusterMarkOf, INSTALLATION, installationOf, keeperOf, type Marks } from "../../kube/marks.ts";
 import { groupOf, refOf, type KubeObject, type Live } from "../../kube/objects.ts";
+import { writersOf } from "../../kube/secret-keeper.ts";
 import type { ClusterName, Desired } from "../plan.ts";
 import { keyOf } from "../run/changes.ts";
 
@@ -47,6 +48,15 @@ function rivalOf(live: Live, desired: KubeObject): string | undefined {
   return keeperOf({ ...live, metadata: { ...live.metadata, ownerReferences } });
 }
 
+/** The tool that has taken a Secret of ours in hand, and has written what these changes would overwrite. */
+function usurperOf(live: Live, desired: KubeObject, fields: readonly FieldChange[]): string | undefined {
+  if (live.kind !== "Secret" || !hasOurFields(live)) return undefined;
+  const overwrites = fields.some(
+    ({ path: [map, key] }) => map === "data" && writersOf(live, key?.toString()).length > 0,
+  );
+  return overwrites ? rivalOf(live, desired) : undefined;
+}
+
 function authorOf(live: Live): string {
   const manager = live.metadata.managedFields?.find(({ subresource }) => !subresource)?.manager;
   return manager ? `someone else (field manager ${manager})` : "someone else";
@@ -68,6 +78,13 @@ export function whyNotOverwrite(
   fields: readonly FieldChange[],
   identity: Identity,
 ): string | undefined {
+  const usurper = usurperOf(live, object, fields);
+  if (usurper) {
+    return (
+      `is now kept by ${usurper}, which would undo a write. Stop that tool from keeping it, and remove the tool's ` +
+      "labels, annotations and owner reference."
+    );
+  }
   const owner = ownerOf(live, cluster, identity);
   // What is kept outlives its installation, and so does its mark. A live one is known by its other objects.
   if (owner === "ours" || ownership === "kept") return undefined;

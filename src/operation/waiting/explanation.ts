@@ -53,7 +53,8 @@ export async function explain(session: Session, where: ClusterName, trouble: Tro
   const cluster = session.cluster(where).with({ signal: scope.signal, onRetry: () => {} });
   const { log, gap } = await readCause(session, cluster, trouble).finally(() => scope.end());
   const summary = describeTrouble({ ...trouble, reason: session.redactor.redact(trouble.reason) });
-  return { summary: gap ? `${summary} (${gap})` : summary, log, remedy: remedyFor(trouble, log) };
+  const remedy = remedyFor(trouble, log, session.component.withoutFixedUser);
+  return { summary: gap ? `${summary} (${gap})` : summary, log, remedy };
 }
 
 export function formatExplanation({ summary, log, remedy }: Explanation): string {

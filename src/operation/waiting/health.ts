@@ -4,6 +4,7 @@ import type { Readiness } from "../../kube/readiness.ts";
 import { troublesOf } from "../../kube/workloads/diagnose.ts";
 import { Inspector } from "../../kube/workloads/inspector.ts";
 import { isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts";
+import { mainContainer } from "../../kube/workloads/program.ts";
 import { isProgressCurrent, withoutProgress } from "../../kube/workloads/revision.ts";
 import type { ClusterName, ClusterRef } from "../plan.ts";
 import type { LiveCache } from "../run/live-cache.ts";
@@ -37,7 +38,7 @@ export async function healthOf(session: Session, cache: LiveCache, target: Await
   const readiness = target.ready(isProgressCurrent(workload) ? workload : withoutProgress(workload));
   const hasReplicas = kind === "Deployment" || kind === "StatefulSet";
   const pods = hasReplicas ? `${status?.availableReplicas ?? 0}/${spec?.replicas ?? 1}` : undefined;
-  const health = { ...place, readiness, pods, image: spec?.template.spec?.containers[0]?.image };
+  const health = { ...place, readiness, pods, image: mainContainer(workload)?.image };
   if (readiness.state === "ready") return health;
   const causes = await whyNotReady(session, place.cluster, workload).catch((error: unknown) => [messageOf(error)]);
   const reason = session.redactor.redact([readiness.reason, ...causes].join("; "));

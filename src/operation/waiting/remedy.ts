@@ -41,7 +41,17 @@ function advice(trouble: Trouble, log: string[]): string | undefined {
   return `That address is in its ${flag}. ${check}`;
 }
 
-export function remedyFor(trouble: Trouble, log: string[]): string | undefined {
-  const text = advice(trouble, log);
+/** As policies word it. Pod security's `runAsUser=0` is about root, which none of our pods asks for. */
+const USER_REFUSED = /runAs(User|Group)(?!=0)|fsGroup|\b(uid|user[ -]id)s?\b(?!=)/i;
+
+/** `setting` is a component's `withoutFixedUser`. */
+export function userAdvice(refusal: string, setting: string | undefined): string | undefined {
+  if (!setting || !USER_REFUSED.test(refusal)) return undefined;
+  return `If the platform allows only its own user ids, leave them to it with ${setting}`;
+}
+
+export function remedyFor(trouble: Trouble, log: string[], withoutFixedUser?: string): string | undefined {
+  const refused = trouble.kind === "create" || trouble.kind === "start";
+  const text = (refused ? userAdvice(trouble.reason, withoutFixedUser) : undefined) ?? advice(trouble, log);
   return text && `${text}, and run again.`;
 }

@@ -44,7 +44,7 @@ export async function admit(cluster, policies) {
 }
 
 function addOnce(holder, list, item, key = "name") {
-  if (!holder[list]?.some((other) => other[key] === item[key])) holder[list] = [item, ...(holder[list] ?? [])];
+  if (!holder[list]?.some((other) => other[key] === item[key])) holder[list] = [...(holder[list] ?? []), item];
 }
 
 /** What managed clusters, meshes and policy engines do to a workload. */

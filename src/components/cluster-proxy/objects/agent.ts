@@ -26,7 +26,7 @@ export interface AgentInput {
 export function agentServices({ agent, routes }: AgentInput): Service[] {
   const apiServer = { hostName: agent.clusterName, namespace: "default", service: "kubernetes" };
   return [...when(agent.kubeApiProxy, apiServer), ...routes].map((route) => {
-    const externalName = `${route.service}.${route.namespace}.svc.cluster.local`;
+    const externalName = `${route.service}.${route.namespace}.svc.${agent.clusterDomain}`;
     return service({ name: route.hostName, namespace: agent.namespace }, { type: "ExternalName", externalName });
   });
 }

@@ -45,7 +45,9 @@ export function leavesOf(configuration: Configuration, block: Block, address?: s
     onHub("proxyClient", secretNames.proxyClient, "clientAuth", names),
   ];
   if (userServer) {
-    const inCluster = ["", ".svc", ".svc.cluster.local"].map((suffix) => `${USER_SERVER}.${namespace}${suffix}`);
+    const inCluster = ["", ".svc", `.svc.${block.clusterDomain}`].map(
+      (suffix) => `${USER_SERVER}.${namespace}${suffix}`,
+    );
     const all = [USER_SERVER, ...inCluster, ...userServer.additionalSANs];
     leaves.push(onHub("userServer", USER_SERVER_SECRET, "serverAuth", all));
   }

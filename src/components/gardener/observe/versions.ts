@@ -2,7 +2,7 @@ import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
 import compare from "semver/functions/compare.js";
 import parse from "semver/functions/parse.js";
 import { contradicts, parseImage, plainVersion, releaseOf } from "../../../imports/index.ts";
-import { configMapRef, deploymentReadiness, describeRef, refOf } from "../../../kube/index.ts";
+import { configMapRef, deploymentReadiness, describeRef, mainContainer, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, Live } from "../../../kube/index.ts";
 import { GARDENER_INFO, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
@@ -45,7 +45,7 @@ interface Marks {
 function marksOf(live: Live<V1Deployment> | undefined): Marks {
   return {
     annotated: versionIn(live?.metadata.annotations?.[VERSION_ANNOTATION]),
-    tag: parseImage(live?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
+    tag: parseImage(mainContainer(live)?.image ?? "")?.tag,
   };
 }
 

@@ -22,11 +22,10 @@ export async function decide(
   const { params, served, inputs } = observed;
   const identity = await decideIdentity({ settings, observed, findings, now }, inputs.rootCA);
 
-  const deployment = reconcileDeployment(
-    params,
-    { ...inputs.mounted, kubeconfig: identity.kubeconfig },
-    observed.deployment,
-  );
+  const mounted = { ...inputs.mounted, kubeconfig: identity.kubeconfig };
+  const deployment = inRuntime(reconcileDeployment(params, mounted, observed.deployment), {
+    intent: reconcileDeployment(params, mounted),
+  });
   const monitors = served.podMonitor ? [podMonitor(params)] : [];
   const role = reconcileRole(params);
   const binding = reconcileRoleBinding(params);
@@ -40,7 +39,8 @@ export async function decide(
       title: "Store the signer, the CA bundles and the account",
       objects: [
         ...(identity.signerSecret ? [identity.signerSecret] : []),
-        ...[...inputs.objects, account, role, binding, ...component].map((object) => inRuntime(object)),
+        inRuntime(account, { intent: reconcileServiceAccount(params) }),
+        ...[...inputs.objects, role, binding, ...component].map((object) => inRuntime(object)),
       ],
     },
     {
@@ -49,9 +49,9 @@ export async function decide(
     },
     {
       title: "Deploy the operator",
-      objects: [inRuntime(deployment, { ready: false }), ...monitors.map((object) => inRuntime(object))],
+      objects: [{ ...deployment, ready: false }, ...monitors.map((object) => inRuntime(object))],
     },
-    { title: "Roll out the operator", objects: (live) => [inRuntime(deployment), ...status(live)] },
+    { title: "Roll out the operator", objects: (live) => [deployment, ...status(live)] },
     ...component.map(() => ({ title: "Record the status", objects: status })),
   ];
 

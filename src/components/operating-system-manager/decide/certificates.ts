@@ -37,8 +37,14 @@ export function chainTable(settings: Settings, { ca, state, leaves, hooks }: Obs
 
 /** It covers the Service, and the hosts of `urls`. */
 function servingRow(settings: Settings, current: Partial<Pair> | undefined, urls: readonly string[]): LeafRow {
-  const { namespace } = settings;
-  const service = ["", `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.`, `.${namespace}.svc.cluster.local.`];
+  const { namespace, clusterDomain } = settings;
+  const service = [
+    "",
+    `.${namespace}`,
+    `.${namespace}.svc`,
+    `.${namespace}.svc.`,
+    `.${namespace}.svc.${clusterDomain}.`,
+  ];
   const hosts = urls.map(hostOf);
   return {
     name: CERTIFICATE_NAMES.webhookServing,

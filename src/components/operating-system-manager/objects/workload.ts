@@ -23,7 +23,7 @@ export function programDeployment(settings: Settings, program: Program): Deploym
     ...spec,
     labels: { cluster: clusterName },
     annotations: { ...annotations, "kubermatic.k8c.io/last-restart": restartedAt, "checksum/inputs": checksum },
-    runAs: NOBODY,
+    runAs: settings.platformAssignsUser ? undefined : NOBODY,
     containers: [{ name: Name, image: images.operatingSystemManager, ...container }],
   };
   return deployment({

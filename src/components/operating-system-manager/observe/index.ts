@@ -53,7 +53,7 @@ export async function observe(settings: Settings, context: ObserveContext<State>
     state,
     ca,
     serverCA: serverCA instanceof PkiError ? ca.crt : serverCA,
-    liveVersion: parseImage(deployed?.spec?.template.spec?.containers[0]?.image ?? "")?.tag,
+    liveVersion: parseImage(mainContainer(deployed)?.image ?? "")?.tag,
     hooks: hooks.flatMap((live) => {
       const registration = live && registrationOf(live);
       return registration ? [{ ...registration, kind: live.kind }] : [];

@@ -54,9 +54,9 @@ function readClusterDNS({ network }: Block, findings: Findings): string {
   return addresses[0] ?? "";
 }
 
-function readWebhookURL({ webhook: { url }, namespace }: Block, findings: Findings): string {
+function readWebhookURL({ webhook: { url }, namespace, clusterDomain }: Block, findings: Findings): string {
   // The trailing dot keeps the resolver from trying its search domains first.
-  if (!url) return `https://${WEBHOOK}.${namespace}.svc.cluster.local.`;
+  if (!url) return `https://${WEBHOOK}.${namespace}.svc.${clusterDomain}.`;
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (!parsed || !/^([\w.-]+|\[.*\])$/.test(parsed.hostname)) {
     findings.error([BLOCK, "webhook", "url"], "is not a valid URL");

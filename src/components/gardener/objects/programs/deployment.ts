@@ -41,7 +41,7 @@ export function programDeployment(settings: Settings, role: Role, particulars: P
     pod: {
       labels: given.podLabels,
       annotations: given.podAnnotations,
-      runAs: NONROOT,
+      runAs: settings.imports.platformAssignsUser ? undefined : NONROOT,
       serviceAccountName: given.serviceAccountName,
       automountServiceAccountToken: access.type === "inCluster",
       priorityClassName: given.priorityClassName ?? PRIORITY_CLASS,
