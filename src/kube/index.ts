@@ -29,3 +29,4 @@ export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, type SecretKey } from "./workloads/program.ts";
+export { registeredTrust } from "./apply/registered-trust.ts";

@@ -1,3 +1,5 @@
+import type { V1APIService, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
+import { knownKind } from "./kinds.ts";
 import type { KubeObject, Live } from "./objects.ts";
 import { secretKeeperOf } from "./secret-keeper.ts";
 
@@ -11,6 +13,8 @@ export const DIGEST = "groundwork/digest";
 export const DIGEST_FIELD = ["metadata", "annotations", DIGEST];
 /** A line for each of our values that a program has changed and we have put back. */
 export const CONTESTED = "groundwork/contested";
+/** The `caBundle` that we sent, which tells our CAs from those that a platform puts there. */
+export const CA_BUNDLE = "groundwork/ca-bundle";
 
 export interface ClusterMark {
   role: string;
@@ -33,13 +37,25 @@ export function clusterMarkOf(live: Live<object>): ClusterMark | undefined {
   return role && id ? { role, id } : undefined;
 }
 
-export function marked(object: KubeObject, { installation, cluster }: Marks, digest: string): KubeObject {
-  const { labels, annotations } = object.metadata;
-  const ours = {
+/** Of an APIService, or of the first webhook that has one. In base64. */
+export function caBundleOf(object: object): string | undefined {
+  const { spec, webhooks = [] } = object as V1APIService & V1ValidatingWebhookConfiguration;
+  return spec?.caBundle ?? webhooks.find(({ clientConfig }) => clientConfig.caBundle)?.clientConfig.caBundle;
+}
+
+export function markAnnotations(object: KubeObject, marks: Marks, digest: string): Record<string, string> {
+  const { installation, cluster } = marks;
+  const caBundle = knownKind(object)?.registers && caBundleOf(object);
+  return {
     [INSTALLATION]: installation,
     ...(cluster && { [CLUSTER]: `${cluster.role}/${cluster.id}` }),
     [DIGEST]: digest,
+    ...(caBundle && { [CA_BUNDLE]: caBundle }),
   };
+}
+
+export function marked(object: KubeObject, ours: Record<string, string>): KubeObject {
+  const { labels, annotations } = object.metadata;
   const metadata = {
     ...object.metadata,
     labels: { [MANAGED_BY]: "groundwork", ...labels },

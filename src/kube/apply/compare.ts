@@ -4,9 +4,23 @@ import { diff, type FieldChange } from "./diff.ts";
 import { immutableChange } from "./immutable.ts";
 import { digestOf, valueAt, withValueAt } from "../json.ts";
 import { otherEntries, weOwn } from "./managers.ts";
-import { CLUSTER, CONTESTED, DIGEST, installationOf, marked, type Marks } from "../marks.ts";
+import {
+  CA_BUNDLE,
+  CLUSTER,
+  CONTESTED,
+  DIGEST,
+  installationOf,
+  markAnnotations,
+  marked,
+  type Marks,
+} from "../marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
 import { planTakeover } from "./takeover.ts";
+
+/** Annotations that only repeat what a change shows anyway. */
+const NOTES = new Set<unknown>([DIGEST, CONTESTED, CA_BUNDLE]);
+/** An object of format 1 lacks them without anyone's edit. */
+const NEW_MARKS = new Set<unknown>([CLUSTER, CA_BUNDLE]);
 
 export interface ApplyOptions extends Marks {
   /** Dotted paths that are sent on creation and then belong to others. */
@@ -44,7 +58,7 @@ export function leftToOthers(object: KubeObject, leave: readonly string[] = []):
 }
 
 function visible(changes: FieldChange[]): FieldChange[] {
-  return changes.filter(({ path }) => path.at(-1) !== DIGEST && path.at(-1) !== CONTESTED);
+  return changes.filter(({ path }) => !NOTES.has(path.at(-1)));
 }
 
 /** Decides, from the live object alone, whether an apply is needed. No dry run, so it works with read-only access. */
@@ -53,8 +67,9 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   const ourPart = (all: KubeObject) => leave.reduce((object, path) => withValueAt(object, path, undefined), all);
   const ours = ourPart(desired);
   const digest = digestOf(ourPart(options.intent ?? desired));
+  const marks = markAnnotations(desired, options, digest);
   if (!live) {
-    return { object: marked(desired, options, digest), outcome: "created", fields: [], drifted: false };
+    return { object: marked(desired, marks), outcome: "created", fields: [], drifted: false };
   }
 
   // Dropping a field that we still own would reset it to its default, so it is sent back as it is.
@@ -64,23 +79,24 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   );
   // What the platform made of a former object says nothing about this one, so a change is always sent in full.
   const applied = live.metadata.annotations?.[DIGEST] === digest;
-  const claims = claimsOn(whole, live);
+  const adopting = !installationOf(live);
+  const admitted = applied ? asAdmitted(whole, live) : whole;
+  const claims = adopting ? [] : claimsOn(admitted, live);
   const edits = claims.filter(({ conduct }) => conduct === "edits");
   const conceded = applied ? claims.filter(({ conduct }) => conduct !== "edits") : [];
-  const content = conceding(whole, live, conceded);
-  const complete = (object: KubeObject): KubeObject => noting(marked(object, options, digest), live, edits);
-  const admitted = applied ? asAdmitted(content, live) : content;
-  const [object, expected] = [complete(content), complete(admitted)];
+  const complete = (one: KubeObject): KubeObject => noting(marked(conceding(one, live, conceded), marks), live, edits);
+  const [object, expected] = [complete(whole), complete(admitted)];
 
   const editors = options.exclusive ? otherEntries(live) : edits.map(({ entry }) => entry);
-  const { fields: owned, entries } = planTakeover(object, live, { adopting: !installationOf(live), leave, editors });
+  const { fields: owned, entries } = planTakeover(object, live, { adopting, leave, editors });
   const changes = diff(expected, live, { owned });
   const insisted = conceded.filter(({ conduct }) => conduct === "insists");
-  const platform = { admitted: diff(content, admitted), insisted };
+  const platform = { admitted: diff(whole, admitted), insisted };
   if (changes.length === 0 && !entries) return { object, outcome: "unchanged", fields: [], drifted: false, platform };
 
   const fields = visible(changes);
-  const onlyNewMark = !entries && changes.every(({ path, before }) => path.at(-1) === CLUSTER && before === undefined);
+  const onlyNewMark =
+    !entries && changes.every(({ path, before }) => NEW_MARKS.has(path.at(-1)) && before === undefined);
   return {
     object,
     outcome: "changed",

@@ -2,7 +2,7 @@ import { diff } from "./diff.ts";
 import { formatSteps, isWhole, mapOwned, only, setAt, union, type OwnedValue } from "./field-sets.ts";
 import { isFields, withValueAt } from "../json.ts";
 import { knownKind } from "../kinds.ts";
-import { isPerson, otherEntries, ourEntry, ourFields } from "./managers.ts";
+import { isPerson, otherEntries, ourEntry } from "./managers.ts";
 import { CONTESTED } from "../marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
 
@@ -30,8 +30,13 @@ function recordOf({ entry, steps }: Pick<Claim, "entry" | "steps">): string {
   return `${formatSteps(steps)} by ${entry.manager}`;
 }
 
-function recordsIn(live: Live): string[] {
+function recordsIn(live: Live<object>): string[] {
   return live.metadata.annotations?.[CONTESTED]?.split("\n") ?? [];
+}
+
+/** Whether we have put back a field of this name after that manager had changed it. */
+export function hasContested(live: Live<object>, { manager }: ManagedFieldsEntry, field: string): boolean {
+  return recordsIn(live).some((record) => record.endsWith(`.${field} by ${manager}`));
 }
 
 function conductOf(live: Live, entry: ManagedFieldsEntry, { steps, wanted, found }: OwnedValue): Claim["conduct"] {
@@ -48,9 +53,9 @@ export function claimsOn(desired: KubeObject, live: Live): Claim[] {
   for (const entry of otherEntries(live).filter((one) => !isPerson(one))) {
     mapOwned(desired, live, entry.fieldsV1 ?? {}, (value) => {
       const { steps, wanted, found } = value;
-      const alone = !setAt(ourFields(live), steps) && entries.every((one) => isWhole(setAt(one.fieldsV1, steps) ?? {}));
+      const whole = entries.every((one) => isWhole(setAt(one.fieldsV1, steps) ?? {}));
       const changed = diff(wanted, found).length > 0 || diff(found, wanted).length > 0;
-      if (alone && changed) claims.push({ ...value, entry, conduct: conductOf(live, entry, value) });
+      if (whole && changed) claims.push({ ...value, entry, conduct: conductOf(live, entry, value) });
     });
   }
   return claims;

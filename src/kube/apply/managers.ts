@@ -47,6 +47,6 @@ export function hasOurFields(live: Live<object>): boolean {
   return !isEmpty(ourFields(live));
 }
 
-export function weOwn(live: Live, path: readonly string[]): boolean {
+export function weOwn(live: Live<object>, path: readonly string[]): boolean {
   return setAt(ourFields(live), stepsOf(path)) !== undefined;
 }

@@ -14,6 +14,7 @@ const SCHEDULER = ["Deployment", `garden/${NAME}`];
 const SERVICE = ["Service", `garden/${NAME}`];
 const HOOKS = ["ValidatingWebhookConfiguration", "gardener-admission-controller"];
 const imports = {
+  globalMonitoring: { username: "us", password: "ours" },
   gardenerScheduler: { deploymentConfiguration: { tolerations: [{ key: "ours", operator: "Exists" }] } },
 };
 
@@ -43,16 +44,17 @@ async function autoscale(replicas) {
 }
 
 describe("on a platform that adjusts our objects", () => {
-  let end, installed;
+  let end, installed, platformCa;
   before(async () => {
     await reset();
-    const { crt } = await createCa("the platform's");
+    platformCa = (await createCa("the platform's")).crt;
     end = await admit(runtime, {
       Deployment: adjustWorkload,
       Service: ({ metadata }) => (metadata.labels.app = "relabelled"),
       PodDisruptionBudget: ({ spec }) => (spec.maxUnavailable = "50%"),
       APIService: ({ spec }) => {
-        if (spec.caBundle && !atob(spec.caBundle).includes(crt)) spec.caBundle = btoa(atob(spec.caBundle) + crt);
+        if (spec.caBundle && !atob(spec.caBundle).includes(platformCa))
+          spec.caBundle = btoa(atob(spec.caBundle) + platformCa);
       },
     });
     installed = await gardener.succeed("reconcile", imports);
@@ -87,14 +89,14 @@ describe("on a platform that adjusts our objects", () => {
   });
 
   it("a value that a controller sets again after a repair stays, with a warning", async () => {
-    const tune = () => add(HOOKS, "tuner", "/webhooks/0/timeoutSeconds", 7);
-    await tune();
+    const bundle = async () => (await runtime.get(...HOOKS)).webhooks[0].clientConfig.caBundle;
+    const ours = await bundle();
+    const inject = () => add(HOOKS, "injector", "/webhooks/0/clientConfig/caBundle", btoa(atob(ours) + platformCa));
+    await inject();
     await gardener.succeed("reconcile", imports);
-    expect((await runtime.get(...HOOKS)).webhooks[0].timeoutSeconds).not.to.equal(7);
-    await tune();
-    expect((await expectAtRest()).stderr).to.match(
-      /keeps the webhooks\[.+\]\.timeoutSeconds of the field manager tuner/,
-    );
+    expect(await bundle()).to.equal(ours);
+    await inject();
+    expect((await expectAtRest()).stderr).to.match(/keeps the webhooks\[.+caBundle of the field manager injector/);
   });
 
   it("a person's edits are repaired, and what the controllers did is not", async () => {
@@ -103,6 +105,8 @@ describe("on a platform that adjusts our objects", () => {
     await byHand("set", "env", `deployment/${NAME}`, "--containers", NAME, "BY_HAND=1");
     await byHand("patch", "service", NAME, "--type=json", '--patch=[{"op":"remove","path":"/spec/selector/role"}]');
     await byHand("scale", "deployment/gardener-controller-manager", "--replicas=3");
+    const [metadata, stringData] = [{ namespace: "garden", name: "global-monitoring" }, { password: "edited" }];
+    await runtime.apply({ apiVersion: "v1", kind: "Secret", metadata, stringData }, { manager: "kubectl" });
     // A script that swaps a probe's handler leaves one that rules out ours.
     const probe = { exec: { command: ["true"] } };
     await add(SCHEDULER, "script", `${await pathToProgram()}/livenessProbe`, probe);
@@ -122,6 +126,7 @@ describe("on a platform that adjusts our objects", () => {
       selector: { app: "gardener", role: "scheduler" },
     });
     expect((await runtime.get("Deployment", "garden/gardener-controller-manager")).spec.replicas).to.equal(1);
+    expect((await runtime.secretData("garden/global-monitoring")).password).to.equal("ours");
     await expectAtRest();
   });
 
@@ -143,5 +148,13 @@ describe("on a platform that adjusts our objects", () => {
     expect((await run.done).stderr.match(/Reconcile, because .*/g)).to.deep.equal([
       "Reconcile, because PodDisruptionBudget/garden/gardener-admission-controller changed",
     ]);
+  });
+
+  it("a Secret of ours that another tool has taken in hand is not written", async () => {
+    const theirs = { metadata: { annotations: { "sync.example.com/hash": "1" } }, stringData: { password: "theirs" } };
+    await runtime.patch("Secret", "garden/global-monitoring", theirs, { manager: "sync" });
+    const { code, stderr } = await gardener.attempt("reconcile", imports);
+    expect([code, (await runtime.secretData("garden/global-monitoring")).password]).to.deep.equal([1, "theirs"]);
+    expect(stderr).to.include("is now kept by the tool behind its annotation sync.example.com/hash");
   });
 });

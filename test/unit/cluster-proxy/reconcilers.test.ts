@@ -1,7 +1,9 @@
+import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { eventsTask } from "../../../src/components/cluster-proxy/decide/events.ts";
 import { resolverSpec, serviceResolverReconciler } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
 import { setSelects } from "../../../src/components/cluster-proxy/decide/resolvers.ts";
+import { USER_SERVER_SECRET } from "../../../src/components/cluster-proxy/names.ts";
 import { readProxy } from "../../../src/components/cluster-proxy/observe/index.ts";
 import { readResolvers } from "../../../src/components/cluster-proxy/observe/resolvers.ts";
 import { HELLO_HOST, SET_LABEL, clusterSet, desiredIn, hostname, makeSigner, observationAfter } from "./sample.ts";
@@ -47,6 +49,15 @@ describe("managedProxyConfigurationReconciler", () => {
       "Status",
     ]);
     expect(stage.exports(preview).agentEndpoint).to.equal("[2001:db8::1]:8091");
+  });
+
+  it("uses each cluster's own DNS domain", async () => {
+    const agent = { clusterName: "one", clusterDomain: "edge.test" };
+    const block = { entrypoint: hostname, clusterDomain: "hub.test", userServer: { enabled: true }, agent };
+    const desired = await desiredIn((await planOf(await settingsOf(block))).stages[0]);
+    expect(desired["Service/one"].object.spec.externalName).to.equal("kubernetes.default.svc.edge.test");
+    const { subjectAltName } = new X509Certificate(textIn(desired[`Secret/${USER_SERVER_SECRET}`], "tls.crt"));
+    expect(subjectAltName).to.include(".svc.hub.test").and.not.include("cluster.local");
   });
 
   it("foresees a new generation of the configuration only when its spec changes", async () => {

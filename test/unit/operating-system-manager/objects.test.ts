@@ -145,6 +145,16 @@ describe("operating-system-manager's objects", () => {
     expect((await controllerPod()).serviceAccountName).to.equal(osm.serviceAccountReconciler(settings).metadata.name);
   });
 
+  it("uses the cluster's domain in the webhook's address and certificate", async () => {
+    const settings = await settingsFor({ namespace: "n", clusterDomain: "corp.test" });
+    const { secret } = await osm.tlsServingCertificateReconciler(settings, { ca, now });
+    const host = `${osm.Name}-webhook.n.svc.corp.test.`;
+    expect(settings.webhookURL).to.equal(`https://${host}`);
+    expect(new X509Certificate(atob(secret.data["tls.crt"])).subjectAltName)
+      .to.include(host)
+      .and.not.include("local");
+  });
+
   it("names the Service in every form, and the URL's host, in the serving certificate", async () => {
     const block = {
       namespace: "n",

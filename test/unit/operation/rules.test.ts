@@ -95,6 +95,16 @@ describe("watch", () => {
     });
   }
 
+  it("tells by its owners whether an object that we apply was edited", () => {
+    const entry = (manager, field) => ({ manager, operation: "Apply", fieldsV1: { "f:spec": { [`f:${field}`]: {} } } });
+    const signature = (...managedFields) =>
+      signatureOf(object("Deployment", { spec: { managedFields } }, { managedFields }), { applied: true });
+    const ours = entry("groundwork", "replicas");
+    expect(signature(ours, entry("reloader", "template"))).to.equal(signature(ours));
+    expect(signature(ours, entry("kubectl-edit", "paused"))).not.to.equal(signature(ours));
+    expect(signature(entry("groundwork", "selector"), entry("script", "replicas"))).not.to.equal(signature(ours));
+  });
+
   it("backs off up to five minutes", () =>
     expect([1, 2, 5, 20].map(backOffMs)).to.deep.equal([1000, 2000, 16_000, 300_000]));
 

@@ -1,4 +1,4 @@
-import type { Live } from "../../../kube/index.ts";
+import { registeredTrust, type Live } from "../../../kube/index.ts";
 import { webhookConfiguration, webhookConfigurationRef, webhookRule } from "../../../manifests/index.ts";
 import type { WebhookConfiguration as Hooks } from "../../../manifests/index.ts";
 import { GROUP, HOOKS } from "../names.ts";
@@ -40,8 +40,8 @@ export function hookConfigurations({ url, caBundle }: Registration): Hooks[] {
 }
 
 /** What a live configuration's first hook says. */
-export function registrationOf({ webhooks }: Live<Hooks>): Registration | undefined {
-  const { url, caBundle = "" } = webhooks?.[0]?.clientConfig ?? {};
+export function registrationOf(live: Live<Hooks>): Registration | undefined {
+  const { url } = live.webhooks?.[0]?.clientConfig ?? {};
   if (url === undefined || !URL.canParse(url)) return undefined;
-  return { url: url.replace(/(?<!\/)\/[^/]*$/, ""), caBundle: Buffer.from(caBundle, "base64").toString() };
+  return { url: url.replace(/(?<!\/)\/[^/]*$/, ""), caBundle: registeredTrust(live) ?? "" };
 }

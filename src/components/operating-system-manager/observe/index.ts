@@ -1,6 +1,6 @@
 import { authorityFindings, expiriesOf, kubeconfigContents, storedPair } from "../../../credentials/index.ts";
 import { InputError, pairOf, parseImage, readReferenced, type Supplied } from "../../../imports/index.ts";
-import { allNamed, deploymentRef, secretRef, secretText } from "../../../kube/index.ts";
+import { allNamed, deploymentRef, mainContainer, secretRef, secretText } from "../../../kube/index.ts";
 import { addFindings, hostedCluster, readClientCAs } from "../../../operation/index.ts";
 import type { Credential, ObserveContext } from "../../../operation/index.ts";
 import { attempt, bundleOf, PkiError, type Pair } from "../../../pki/index.ts";

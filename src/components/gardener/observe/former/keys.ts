@@ -1,6 +1,6 @@
-import type { V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { adoptedAuthority, adoptedPair } from "../../../../credentials/index.ts";
-import { flagOf, sourceOfFile, type ClusterReader, type ObjectRef, type SecretKey } from "../../../../kube/index.ts";
+import { flagOf, registeredTrust, sourceOfFile } from "../../../../kube/index.ts";
+import type { ClusterReader, ObjectRef, SecretKey } from "../../../../kube/index.ts";
 import type { Pair } from "../../../../pki/index.ts";
 import {
   ADMISSION_CONTROLLER_CERT,
@@ -35,16 +35,10 @@ export function webhooksRef(kind: "Validating" | "Mutating", name = WEBHOOK_CONF
   return { apiVersion: "admissionregistration.k8s.io/v1", kind: `${kind}WebhookConfiguration`, name };
 }
 
-function decoded(base64: string | undefined): string | undefined {
-  return base64 && Buffer.from(base64, "base64").toString();
-}
-
 async function admissionTrust(garden: ClusterReader): Promise<string | undefined> {
   const refs = [webhooksRef("Validating"), webhooksRef("Validating", EXECUTOR_WEBHOOKS), webhooksRef("Mutating")];
-  const found = await Promise.all(refs.map((ref) => garden.get<V1ValidatingWebhookConfiguration>(ref)));
-  return decoded(
-    found.flatMap((live) => live?.webhooks ?? []).find((hook) => hook.clientConfig.caBundle)?.clientConfig.caBundle,
-  );
+  const found = await Promise.all(refs.map((ref) => garden.get(ref)));
+  return found.map(registeredTrust).find(Boolean);
 }
 
 /** Follows the Deployments' flags and volumes, since the chart could mount the user's own Secrets. */
@@ -77,7 +71,7 @@ export async function observeFormerKeys(
 
   const [apiCA, apiTls, manager, admissionCA, admissionTls, etcdClient, etcdCA, encryption, signingKey] =
     await Promise.all([
-      pair(decoded(coreApi?.spec?.caBundle), read(EXECUTOR_CA_KEYS.apiserver)),
+      pair(registeredTrust(coreApi), read(EXECUTOR_CA_KEYS.apiserver)),
       pair(flagged("tls-cert-file", cert.name, cert.crt), flagged("tls-private-key-file", cert.name, cert.key)),
       pair(managerFile("crt"), managerFile("key")),
       pair(admissionTrust(garden), read(EXECUTOR_CA_KEYS["admission-controller"])),

@@ -1,0 +1,21 @@
+import { hasContested } from "./controllers.ts";
+import { isOurs, weOwn } from "./managers.ts";
+import { CA_BUNDLE, caBundleOf, DIGEST_FIELD } from "../marks.ts";
+import type { FieldSet, Live } from "../objects.ts";
+
+function holdsBundle(set: FieldSet = {}): boolean {
+  return "f:caBundle" in set || Object.values(set).some(holdsBundle);
+}
+
+/**
+ * The CAs that an APIService or a webhook configuration was told to trust, by us or by a person, as PEM. What a platform
+ * puts there is left out: it would pass for a former CA, which every run would try to retire.
+ */
+export function registeredTrust(live: Live<object> | undefined): string | undefined {
+  if (!live) return undefined;
+  const holders = live.metadata.managedFields?.filter(({ fieldsV1 }) => holdsBundle(fieldsV1)) ?? [];
+  const unedited = holders.length > 0 && holders.every((one) => isOurs(one) || hasContested(live, one, "caBundle"));
+  const sent = unedited && weOwn(live, DIGEST_FIELD) ? live.metadata.annotations?.[CA_BUNDLE] : undefined;
+  const base64 = sent ?? caBundleOf(live);
+  return base64 && Buffer.from(base64, "base64").toString();
+}
