@@ -4,16 +4,8 @@ import { diff, type FieldChange } from "./diff.ts";
 import { immutableChange } from "./immutable.ts";
 import { digestOf, valueAt, withValueAt } from "../json.ts";
 import { otherEntries, weOwn } from "./managers.ts";
-import {
-  CA_BUNDLE,
-  CLUSTER,
-  CONTESTED,
-  DIGEST,
-  installationOf,
-  markAnnotations,
-  marked,
-  type Marks,
-} from "../marks.ts";
+import { CA_BUNDLE, CLUSTER, CONTESTED, DIGEST } from "../marks.ts";
+import { installationOf, markAnnotations, marked, type Marks } from "../marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
 import { planTakeover } from "./takeover.ts";
 
@@ -83,11 +75,12 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   const admitted = applied ? asAdmitted(whole, live) : whole;
   const claims = adopting ? [] : claimsOn(admitted, live);
   const edits = claims.filter(({ conduct }) => conduct === "edits");
-  const conceded = applied ? claims.filter(({ conduct }) => conduct !== "edits") : [];
+  // An editor loses all of its fields, and one of those that we did not send would be removed.
+  const editors = options.exclusive ? otherEntries(live) : edits.map(({ entry }) => entry);
+  const conceded = applied ? claims.filter(({ entry }) => !editors.includes(entry)) : [];
   const complete = (one: KubeObject): KubeObject => noting(marked(conceding(one, live, conceded), marks), live, edits);
   const [object, expected] = [complete(whole), complete(admitted)];
 
-  const editors = options.exclusive ? otherEntries(live) : edits.map(({ entry }) => entry);
   const { fields: owned, entries } = planTakeover(object, live, { adopting, leave, editors });
   const changes = diff(expected, live, { owned });
   const insisted = conceded.filter(({ conduct }) => conduct === "insists");

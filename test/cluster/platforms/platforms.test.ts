@@ -27,7 +27,7 @@ const add = (target, manager, path, value) => runtime.patch(...target, [{ op: "a
 async function byHand(...args) {
   const file = join(temporaryFolder(), "kubeconfig");
   writeFileSync(file, runtime.adminKubeconfig);
-  const { code, stderr } = await kubectl(file, ["-n", "garden", ...args]);
+  const { code, stderr } = await kubectl(file, ["-n", "garden", ...args], { KUBE_EDITOR: "sed -i s/50%/0/" });
   expect(code, stderr).to.equal(0);
 }
 
@@ -107,17 +107,16 @@ describe("on a platform that adjusts our objects", () => {
     await byHand("scale", "deployment/gardener-controller-manager", "--replicas=3");
     const [metadata, stringData] = [{ namespace: "garden", name: "global-monitoring" }, { password: "edited" }];
     await runtime.apply({ apiVersion: "v1", kind: "Secret", metadata, stringData }, { manager: "kubectl" });
-    // A script that swaps a probe's handler leaves one that rules out ours.
-    const probe = { exec: { command: ["true"] } };
-    await add(SCHEDULER, "script", `${await pathToProgram()}/livenessProbe`, probe);
+    // A script's port counts as an addition, but has the name of the one that comes back.
+    const manager = ["Service", "garden/gardener-controller-manager"];
+    const { ports } = (await runtime.get(...manager)).spec;
+    await add(manager, "script", "/spec/ports/0/port", 1);
     expect((await gardener.attempt("status", imports)).code).to.equal(3);
 
     await gardener.succeed("reconcile", imports);
     const after = await scheduler();
-    expect(program(after)).to.deep.include({
-      image: program(before).image,
-      livenessProbe: program(before).livenessProbe,
-    });
+    expect(program(after).image).to.equal(program(before).image);
+    expect((await runtime.get(...manager)).spec.ports).to.deep.equal(ports);
     expect(program(after).env.map(({ name }) => name)).not.to.include("BY_HAND");
     expect([after.replicas, after.template.metadata.annotations.reloaded]).to.deep.equal([2, "now"]);
     expect(after.template.spec.tolerations).to.deep.equal(before.template.spec.tolerations);
@@ -137,12 +136,7 @@ describe("on a platform that adjusts our objects", () => {
     await autoscale(1);
     await add(SCHEDULER, "reloader", "/spec/template/metadata/annotations/reloaded", "later");
     await add(SERVICE, "balancer", "/metadata/annotations/heartbeat", "1");
-    await byHand(
-      "patch",
-      "poddisruptionbudget",
-      "gardener-admission-controller",
-      '--patch={"spec":{"maxUnavailable":0}}',
-    );
+    await byHand("edit", "poddisruptionbudget", "gardener-admission-controller");
     await eventually(() => reconciles() === 2);
     run.signal("SIGTERM");
     expect((await run.done).stderr.match(/Reconcile, because .*/g)).to.deep.equal([

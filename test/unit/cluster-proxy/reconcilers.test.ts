@@ -53,7 +53,7 @@ describe("managedProxyConfigurationReconciler", () => {
 
   it("uses each cluster's own DNS domain", async () => {
     const agent = { clusterName: "one", clusterDomain: "edge.test" };
-    const block = { entrypoint: hostname, clusterDomain: "hub.test", userServer: { enabled: true }, agent };
+    const block = { entrypoint: hostname, clusterDomain: "hub.test", userServer: {}, agent };
     const desired = await desiredIn((await planOf(await settingsOf(block))).stages[0]);
     expect(desired["Service/one"].object.spec.externalName).to.equal("kubernetes.default.svc.edge.test");
     const { subjectAltName } = new X509Certificate(textIn(desired[`Secret/${USER_SERVER_SECRET}`], "tls.crt"));

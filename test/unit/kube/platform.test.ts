@@ -51,7 +51,7 @@ describe("a value that is not as we applied it", () => {
     ["a program changed", false, 1, 2, program()],
     ["a program changed again at once", true, 1, 2, program(), noted],
     ["a program changed again the next day", false, 1, 2, program({ time: "2030-01-02T00:00:00Z" }), noted],
-    ["a program added to, where that grants access", false, [one], [one, two], program(), noted, "ClusterRole"],
+    ["a program added to, where that grants access", false, [one], [one, two], program(), noted, "Role"],
   ]) {
     it(`${stays ? "stays" : "is repaired"} if it is one that ${title}`, () => {
       const desired = objectOf(kind, { spec: { value: wanted } });
@@ -68,6 +68,13 @@ describe("a value that is not as we applied it", () => {
       const { outcome, object } = compare({ ...desired, spec: { value: 3 } }, edited(managedFields), options);
       expect([outcome, object.spec]).to.deep.equal(["changed", { value: 3 }]);
     }
+  });
+
+  it("is sent along with the repair of the same program's edit", () => {
+    const both = objectOf("Deployment", { spec: { value: 1, list: [one] } });
+    const managedFields = [byUs({}), by("program", { "f:spec": { "f:value": {}, "f:list": {} } })];
+    const live = liveOf(both, { spec: { value: 2, list: [one, two] } }, managedFields);
+    expect(compare(both, live, options).object.spec).to.deep.equal(both.spec);
   });
 
   it("is repaired after a run that ended between taking it over and applying", () => {
