@@ -3,7 +3,7 @@ import { claimsOn, conceding, noting, type Claim } from "./controllers.ts";
 import { diff, type FieldChange } from "./diff.ts";
 import { immutableChange } from "./immutable.ts";
 import { digestOf, valueAt, withValueAt } from "../json.ts";
-import { otherEntries, weOwn } from "./managers.ts";
+import { hasOurFields, otherEntries, weOwn } from "./managers.ts";
 import { CA_BUNDLE, CLUSTER, CONTESTED, DIGEST } from "../marks.ts";
 import { installationOf, markAnnotations, marked, type Marks } from "../marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
@@ -73,10 +73,12 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   const applied = live.metadata.annotations?.[DIGEST] === digest;
   const adopting = !installationOf(live);
   const admitted = applied ? asAdmitted(whole, live) : whole;
-  const claims = adopting ? [] : claimsOn(admitted, live);
+  // Whoever wrote an object that was handed over to us, or made anew, is no controller that added to ours.
+  const inherited = adopting || !hasOurFields(live);
+  const claims = inherited ? [] : claimsOn(admitted, live);
   const edits = claims.filter(({ conduct }) => conduct === "edits");
   // An editor loses all of its fields, and one of those that we did not send would be removed.
-  const editors = options.exclusive ? otherEntries(live) : edits.map(({ entry }) => entry);
+  const editors = options.exclusive || inherited ? otherEntries(live) : edits.map(({ entry }) => entry);
   const conceded = applied ? claims.filter(({ entry }) => !editors.includes(entry)) : [];
   const complete = (one: KubeObject): KubeObject => noting(marked(conceding(one, live, conceded), marks), live, edits);
   const [object, expected] = [complete(whole), complete(admitted)];
