@@ -33,7 +33,9 @@ jobs:
         with:
           micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
           init-shell: none
-      # As root, because the test bed makes network namespaces and .ci/run installs buildah.
+      # The test node runs as an unprivileged user, and its pods reach Services across a bridge.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && sudo modprobe br_netfilter
+      # As root, because the test beds make namespaces and .ci/run installs packages.
       - run: sudo --preserve-env=CI --set-home env "PATH=$RUNNER_TEMP/bin:$PATH" .ci/run
 
   image:

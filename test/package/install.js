@@ -1,7 +1,7 @@
 // Installs the package outside the checkout in both ways that users do, then tests those copies in the bed.
 // The installs need the npm registry, which the bed cannot reach, so they come first.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 
@@ -18,10 +18,7 @@ function install(name, source) {
 }
 
 try {
-  run(root, "npm", "pack", "--loglevel=error", "--pack-destination", folder);
-  install("tarball", join(folder, readdirSync(folder)[0]));
-
-  // A repository of its own, so that uncommitted changes are tested too.
+  // A repository of its own, so that uncommitted changes are tested too, and dist/ stays as other tests have it.
   const repository = join(folder, "repository");
   const filter = (path) => !/^(node_modules|dist|\.cache|\.git)$/.test(relative(root, path));
   cpSync(root, repository, { recursive: true, filter });
@@ -41,6 +38,11 @@ try {
     "Test",
   );
   install("git", `git+file://${repository}`);
+
+  symlinkSync(join(root, "node_modules"), join(repository, "node_modules"));
+  run(repository, "npm", "pack", "--loglevel=error", "--pack-destination", folder);
+  const tarball = readdirSync(folder).find((name) => name.endsWith(".tgz"));
+  install("tarball", join(folder, tarball));
 
   const env = { ...process.env, INSTALLED_PACKAGES: folder, BED_SKIP_BUILD: "1" };
   process.exitCode = spawnSync("npm", ["test", "--", "test/package"], { cwd: root, env, stdio: "inherit" }).status ?? 1;

@@ -79,5 +79,5 @@ async function start(programs, { keep = false } = {}) {
   return untilReady({ name: "node", pid, folder, namespaces, binaries }, child, keep);
 }
 
-/** The kind of bed that has real pods. */
-export const realNode = { name: "node", findBinaries, start, beds: () => 2 };
+/** The kind of bed that has real pods. They mostly wait for their probes, so several nodes share a core. */
+export const realNode = { name: "node", findBinaries, start, beds: () => 4 };
