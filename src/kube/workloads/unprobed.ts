@@ -5,10 +5,10 @@ import { hasEnded } from "./diagnose.ts";
 import type { Workload } from "./pods.ts";
 import { ownsPod } from "./revision.ts";
 
-export interface Attempt {
-  /** Changes with each restart. */
+export interface Attempts {
+  /** Changes whenever one of them starts or ends. */
   id: string;
-  /** Undefined if it does not run. */
+  /** When the last one started. Undefined while one is not running. */
   runningSinceMs: number | undefined;
 }
 
@@ -18,14 +18,22 @@ export function unprobedContainers({ kind, spec }: Workload): string[] {
   return containers.filter((each) => !each.readinessProbe && !each.startupProbe).map(({ name }) => name);
 }
 
-/** The present attempt of each such container, in the pods that are to stay. */
-export function unprobedAttempts(workload: Workload, pods: Live<V1Pod>[]): Attempt[] {
+/** The present attempts of all such containers, in the pods that are to stay. */
+export function unprobedAttempts(workload: Workload, pods: Live<V1Pod>[]): Attempts {
   const staying = pods.filter((pod) => ownsPod(workload, pod) && !hasEnded(pod) && !pod.metadata.deletionTimestamp);
-  return staying.flatMap(({ metadata, status }) =>
+  const attempts = staying.flatMap(({ metadata, status }) =>
     unprobedContainers(workload).map((name) => {
       const { state, restartCount } = status?.containerStatuses?.find((each) => each.name === name) ?? {};
-      const runningSinceMs = state?.running && new Date(state.running.startedAt ?? 0).getTime();
-      return { id: `${metadata.uid} ${name} ${restartCount}`, runningSinceMs };
+      const startedMs = state?.running ? new Date(state.running.startedAt ?? 0).getTime() : Infinity;
+      return { id: [metadata.uid, name, restartCount, startedMs].join(" "), startedMs };
     }),
   );
+  const latestMs = Math.max(0, ...attempts.map(({ startedMs }) => startedMs));
+  return {
+    id: attempts
+      .map(({ id }) => id)
+      .sort()
+      .join(),
+    runningSinceMs: Number.isFinite(latestMs) ? latestMs : undefined,
+  };
 }

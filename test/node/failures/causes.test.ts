@@ -2,10 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "chai";
-import { eventually, groundwork, reset, runtime, temporaryFolder } from "../../bed/index.ts";
+import { eventually, reset, runtime, startGroundwork, temporaryFolder } from "../../bed/index.ts";
 import { grant } from "../../bed/rbac.ts";
 import { input as proxyInput } from "../../cluster/cluster-proxy/hub.ts";
 import { loadProxy } from "../bed/cluster-proxy.ts";
+import { inTime } from "../scenario.ts";
 import { mirrorImages } from "./mirror.ts";
 import { deploy, GRACE_MS, images, loadShell, mounting, namespaceFor, tryPod, waitFor } from "./workloads.ts";
 
@@ -140,15 +141,16 @@ const scenarios = {
     expect(await waitFor(again)).to.include({ kind: "ready", message: "" });
   },
 
-  async "fails a run whose program has no readiness probe, and crashes once it has passed for ready"() {
+  async "sees the crash of a program that has no readiness probe, and so has passed for ready"() {
     const standIn = join(temporaryFolder(), "server");
-    writeFileSync(standIn, "#!/bin/sh\nsleep 2; echo 'Error: too good to last'; exit 1\n", { mode: 0o755 });
+    writeFileSync(standIn, "#!/bin/sh\nsleep 3; exit 1\n", { mode: 0o755 });
     await loadProxy({ "/bin/sh": "/bin/sh", "/bin/sleep": "/bin/sleep", "/proxy-server": standIn });
-    // Ten seconds of probation, so that a busy kubelet has told of the crash by then.
-    const env = { GROUNDWORK_POD_GRACE_SECONDS: "60" };
-    const { code, stderr } = await groundwork("reconcile", { ...proxyInput({ server: { replicas: 1 } }), env });
-    expect(code, stderr).to.equal(1);
-    expect(stderr).to.include("did not roll out").and.include("| Error: too good to last");
+    // A probation that even the busiest kubelet does not outlast. The other cases show where a crash leads.
+    const env = { GROUNDWORK_POD_GRACE_SECONDS: "1200" };
+    const run = startGroundwork("reconcile", { ...proxyInput({ server: { replicas: 1 } }), env });
+    await inTime(() => run.exited || run.stderr.includes("a pod has crashed"));
+    expect(run.exited, run.stderr).to.equal(false);
+    run.signal();
   },
 
   async "bears a program that is slow to turn ready"(namespace) {
