@@ -1,8 +1,8 @@
 // Runs dist/groundwork.cjs from bytecode that is kept between runs. Compiling it is a fifth of a short run's work.
-const fs = require("node:fs");
-const { createRequire } = require("node:module");
-const { dirname, join } = require("node:path");
-const { Script } = require("node:vm");
+const fs = process.getBuiltinModule("node:fs");
+const { createRequire } = process.getBuiltinModule("node:module");
+const { dirname, join } = process.getBuiltinModule("node:path");
+const { Script } = process.getBuiltinModule("node:vm");
 
 const filename = join(__dirname, "../../dist/groundwork.cjs");
 const bundle = fs.openSync(filename);
@@ -18,7 +18,7 @@ function fromCache() {
 }
 
 function compileWhole() {
-  const { setFlagsFromString } = require("node:v8");
+  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
   setFlagsFromString("--no-lazy");
   const script = new Script(source, { filename });
   setFlagsFromString("--lazy");
