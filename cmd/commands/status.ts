@@ -43,11 +43,11 @@ function troublesOf(report: StatusReport, now: number): string[] {
 function tables(input: RunInput, report: StatusReport, colors: Colors, now: number): string[] {
   const verdict = (text: string, good: boolean): Cell => ({ text, paint: good ? colors.green : colors.red });
   const day = (date: Date | undefined, otherwise: string): string => date?.toISOString().slice(0, 10) ?? otherwise;
-  const health = report.health.map(({ ref, readiness, pods = "", image = "" }) => [
+  const health = report.health.map(({ ref, readiness, pods = "", image = "", detail }) => [
     describeRef(ref),
     pods,
     image.slice(image.lastIndexOf("/") + 1).replace(/(@sha256:.{12}).*/, "$1"),
-    verdict(readiness.state === "ready" ? "ready" : readiness.reason, readiness.state === "ready"),
+    verdict(readiness.state === "ready" ? (detail ?? "ready") : readiness.reason, readiness.state === "ready"),
   ]);
   const credentials = report.credentials.map((credential) => {
     const standing = standingOf(credential, now);

@@ -1,5 +1,6 @@
 import type { V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
 import type { ServerClock } from "./connection/clock.ts";
+import { forwardedConnection, type PodServer } from "./connection/forwarded.ts";
 import type { Connection } from "./connection/index.ts";
 import { trustedAuthority } from "./connection/credentials/index.ts";
 import { Discovery } from "./discovery.ts";
@@ -7,7 +8,7 @@ import { ignoring } from "./errors.ts";
 import { knownKind, pluralOf, type ObjectType, type Resource } from "./kinds.ts";
 import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
 import { collectionPath, groupVersionPath, objectPath } from "./paths.ts";
-import type { ClusterReader, ListQuery, ServerVersion } from "./reader.ts";
+import type { ClusterReader, ListQuery, PodCall, ServerVersion } from "./reader.ts";
 import { readJson, readText, request, type Call, type Consume, type RequestSettings } from "./connection/request.ts";
 
 export const FIELD_MANAGER = "groundwork";
@@ -151,6 +152,19 @@ export class Cluster implements ClusterReader {
     return (
       (await request(this.#connection.anonymous(), this.settings, call, readText).catch(ignoring(401))) !== undefined
     );
+  }
+
+  async withPod<T>(server: PodServer, work: (call: PodCall) => Promise<T>): Promise<T> {
+    const way = { serverName: server.serverName, locate: () => Promise.resolve(server) };
+    const connection = forwardedConnection(this.#connection, this.settings, way);
+    const settings = { ...this.settings, label: `Pod/${server.namespace}/${server.pod}`, urgent: true };
+    try {
+      return await work((call, timeoutMs = 2 * settings.timeoutMs) =>
+        request(connection, { ...settings, timeoutMs }, call, readJson),
+      );
+    } finally {
+      connection.close();
+    }
   }
 
   /** Server-side apply, taking every field that it names. */

@@ -2,8 +2,10 @@
 export { sleep } from "./abort.ts";
 export { allNamed } from "./all-named.ts";
 export type { Cluster } from "./cluster.ts";
+export type { PodServer } from "./connection/forwarded.ts";
 export { readText } from "./connection/request.ts";
-export { hasStatus, messageOf } from "./errors.ts";
+export { isTlsRefusal } from "./connection/retry.ts";
+export { hasStatus, ignoring, messageOf } from "./errors.ts";
 export { digestOf, isFields } from "./json.ts";
 export { pluralOf, readinessRule } from "./kinds.ts";
 export { installationOf } from "./marks.ts";
@@ -23,10 +25,11 @@ export {
   type OwnerReference,
 } from "./objects.ts";
 export { amountOf, sameQuantity } from "./quantity.ts";
-export type { ClusterReader } from "./reader.ts";
-export { conditionOf, deploymentReadiness, type Readiness } from "./readiness.ts";
+export type { ClusterReader, PodCall } from "./reader.ts";
+export { conditionOf, deploymentReadiness, jobReadiness, READY, waiting, type Readiness } from "./readiness.ts";
 export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
-export { isWorkload } from "./workloads/pods.ts";
+export { outputOf } from "./workloads/logs.ts";
+export { isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, type SecretKey } from "./workloads/program.ts";
 export { registeredTrust } from "./apply/registered-trust.ts";

@@ -67,7 +67,7 @@ const KINDS: Record<string, Record<string, Row>> = {
     },
   },
   autoscaling: { HorizontalPodAutoscaler: {} },
-  batch: { Job: { readiness: jobReadiness, podLabel: "job-name" } },
+  batch: { CronJob: {}, Job: { readiness: jobReadiness, podLabel: "job-name" } },
   policy: { PodDisruptionBudget: {} },
   "admissionregistration.k8s.io": {
     MutatingWebhookConfiguration: ADMISSION,

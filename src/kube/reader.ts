@@ -1,3 +1,5 @@
+import type { PodServer } from "./connection/forwarded.ts";
+import type { Call } from "./connection/request.ts";
 import type { Live, ObjectRef } from "./objects.ts";
 
 export interface ListQuery {
@@ -19,6 +21,9 @@ export interface ServerVersion {
   gitVersion: string;
 }
 
+/** One attempt at a call whose answer is JSON. */
+export type PodCall = <T>(call: Call, timeoutMs?: number) => Promise<T>;
+
 /** Read-only access to one cluster. */
 export interface ClusterReader {
   /** How messages name the cluster, such as "virtual garden". */
@@ -37,4 +42,6 @@ export interface ClusterReader {
   serves(apiVersion: string, kind: string): Promise<boolean>;
   /** Whether the API server authenticates this bearer token. */
   acceptsToken(token: string): Promise<boolean>;
+  /** Lends `work` a port-forward to a server in one pod. */
+  withPod<T>(server: PodServer, work: (call: PodCall) => Promise<T>): Promise<T>;
 }

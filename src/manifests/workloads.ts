@@ -1,4 +1,9 @@
 import type {
+  V1CronJob,
+  V1Job,
+  V1JobSpec,
+  V1StatefulSet,
+  V1StatefulSetSpec,
   V1DaemonSet,
   V1DaemonSetSpec,
   V1Deployment,
@@ -31,6 +36,23 @@ export function deployment(values: WorkloadValues<V1DeploymentSpec>): Deployment
 
 export function daemonSet(values: WorkloadValues<V1DaemonSetSpec>): DaemonSet {
   return { apiVersion: "apps/v1", kind: "DaemonSet", ...workload(values) };
+}
+
+export function statefulSet(values: WorkloadValues<V1StatefulSetSpec>): Manifest<V1StatefulSet> {
+  return { apiVersion: "apps/v1", kind: "StatefulSet", ...workload(values) };
+}
+
+/** Its pod runs once. */
+export function job(metadata: ObjectMeta, pod: Pod, spec: Omit<V1JobSpec, "template"> = {}): Manifest<V1Job> {
+  const template = podTemplate(metadata.labels ?? {}, { restartPolicy: "Never", ...pod });
+  return { apiVersion: "batch/v1", kind: "Job", metadata, spec: { backoffLimit: 0, ...spec, template } };
+}
+
+/** Runs that Job on a schedule in UTC, one at a time. */
+export function cronJob({ metadata, spec }: Manifest<V1Job>, schedule: string): Manifest<V1CronJob> {
+  const jobTemplate = { metadata: { labels: metadata.labels }, spec };
+  const policy = { timeZone: "Etc/UTC", concurrencyPolicy: "Forbid", suspend: false, successfulJobsHistoryLimit: 1 };
+  return { apiVersion: "batch/v1", kind: "CronJob", metadata, spec: { schedule, ...policy, jobTemplate } };
 }
 
 function workload({ metadata, matchLabels, selector = { matchLabels }, pod, ...spec }: WorkloadValues<object>): {

@@ -1,5 +1,6 @@
 import type { Findings } from "../imports/findings.ts";
 import type { ImportsFormat } from "../imports/format.ts";
+import type { PodServer } from "../kube/connection/forwarded.ts";
 import type { ClusterReader } from "../kube/reader.ts";
 import type { ClusterName, Credential, Deletion, Desired, ClusterRef, Plan } from "./plan.ts";
 
@@ -14,6 +15,8 @@ export interface ObserveContext<State> {
   runtime: ClusterReader;
   /** All that the imports use, by name, the runtime cluster too. */
   clusters: Readonly<Partial<Record<ClusterName, ClusterReader>>>;
+  /** Why each deployed cluster does not answer, if one does not. Its reader then finds nothing. */
+  down: ReadonlyMap<ClusterName, string>;
   /** What the last run stored; undefined before the first. */
   state: State | undefined;
   /** The objects that earlier runs applied and have not removed. */
@@ -51,6 +54,13 @@ export interface DeletionRules<Settings, State> {
   ): Promise<Deletion<State>>;
 }
 
+/** A cluster whose API server the component itself runs in the runtime cluster. It is reached by port-forward. */
+export interface DeployedCluster extends Pick<PodServer, "namespace" | "port" | "serverName"> {
+  podSelector: string;
+  /** From what the runtime cluster holds at this moment. */
+  credentials(runtime: ClusterReader, now: Date): Promise<Pick<PodServer, "ca" | "crt" | "key">>;
+}
+
 /** What the user gave to `init`. */
 export interface StarterFlags {
   version: string;
@@ -81,6 +91,9 @@ export interface Component<
   starter?: Starter;
 
   home(settings: Settings): Home;
+
+  /** Those of its `clusters` for which these imports have no Target. */
+  deploys?(settings: Settings): Record<ClusterName, DeployedCluster>;
 
   /** Completes "delete it and run reconcile …", for a damaged state of which there is no backup. */
   withoutState?: string;

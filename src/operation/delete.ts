@@ -37,6 +37,15 @@ function checkUnknownCluster(session: Session, cluster: ClusterName, { force }: 
   );
 }
 
+/** A deployed cluster that is down can neither be asked by the guard nor be emptied. */
+function checkDownClusters(session: Session, { store }: RunState, { force }: DeleteOptions): void {
+  for (const [name, reason] of session.down) {
+    if (!store.inventory.some(({ cluster }) => cluster === name) || store.marks?.unmarked.includes(name)) continue;
+    if (!force) throw new Refusal(`${reason}. Run reconcile to repair it, or delete with --force.`);
+    session.warn(`The ${session.label(name)} does not answer, so its objects stay in its data.`);
+  }
+}
+
 async function prepareDeletion(
   session: Session,
   options: DeleteOptions,
@@ -46,8 +55,9 @@ async function prepareDeletion(
   const run = await readRunState(session);
   const { cache, store, context } = run;
   // A front that answers 404 to everything, as under a wrong path, would pass for a cluster with nothing to delete.
-  if (!store.current) await allOrErrors(session.clusters.map((name) => session.cluster(name).version()));
+  if (!store.current) await allOrErrors(["runtime", ...session.otherClusters].map((name) => session.cluster(name).version()));
   const { deletion, unknown } = await withFindings(session, run, async () => {
+    checkDownClusters(session, run, options);
     const unknown = await checkClusters(session, run);
     for (const cluster of unknown) checkUnknownCluster(session, cluster, options);
     return { deletion: await guardedDeletion(session, run, options), unknown };

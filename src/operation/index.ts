@@ -1,5 +1,5 @@
 // The engine's interface to components.
-export type { Component, DeletionRules, ObserveContext, Starter, Trace } from "./component.ts";
+export type { Component, DeletionRules, DeployedCluster, ObserveContext, Starter, Trace } from "./component.ts";
 export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";
 export { ACCESS_REVIEW_BINDING, withAccessReview, type Review } from "./interface/access-review.ts";
 export { condition, mergeConditions, type Condition } from "./interface/conditions.ts";
@@ -22,6 +22,7 @@ export { checkTokens, fetchTokens, type LiveToken, type TokenOrder } from "./int
 export { writeBacks } from "./interface/write-back.ts";
 export {
   NOT_YET_KNOWN,
+  type Check,
   type ClusterName,
   type ClusterRef,
   type Credential,
@@ -34,6 +35,8 @@ export {
   type Removal,
   type Stage,
   type Task,
+  type TaskContext,
   type Wave,
 } from "./plan.ts";
+export { stateFaults } from "./state/stored.ts";
 export { Refusal, WrongCluster } from "./refusal.ts";

@@ -34,8 +34,8 @@ export function planReport(session: Session, { plan, preview, cache }: Prepared)
     .filter((change) => isWorkload(change.ref) && cache.peek(change))
     .filter(({ outcome, fields }) => outcome === "replaced" || fields.some(({ path }) => path[1] === "template"))
     .map(({ cluster, ref }) => ({ cluster, ref }));
-  const steps = plan.stages.flatMap(({ title, waves }, index) => [
-    ...(index > 0 ? [title] : []),
+  const steps = plan.stages.flatMap(({ title, waves, preliminary }, index) => [
+    ...(index > 0 || preliminary !== undefined ? [title] : []),
     ...waves.flatMap(({ task }) => (task?.writes ? [task.title] : [])),
   ]);
   const { keyChanges = [], stages } = plan;

@@ -99,6 +99,11 @@ export interface TaskContext<State> {
   warn(text: string): void;
   /** Watches one object until it is ready. Undefined if `withinMs` passes first. */
   waitFor(target: ClusterRef, ready: (live: Live) => Readiness, withinMs?: number): Promise<Live | undefined>;
+  /**
+   * Repeats `attempt` for as long as it says what it is waiting for. The workload's pods are followed meanwhile, and
+   * one that cannot run ends the wait with its cause.
+   */
+  poll(workload: ClusterRef, attempt: () => Promise<string | undefined>): Promise<void>;
   saveState(state: State): Promise<void>;
 }
 
@@ -149,6 +154,11 @@ export interface Stage<State = unknown> {
    * `saved` is `state`, or what one of the stage's tasks has stored since.
    */
   finalState?(exported: boolean, saved: State): State;
+  /**
+   * Why the rest cannot be decided yet. The run then applies this stage, prunes and exports nothing, and observes and
+   * decides again; it fails with this text if that gives a stage of the same title. Later stages are only a forecast.
+   */
+  preliminary?: string;
   /** A new key stays unused until exports that hold it have been kept. */
   awaitsExport?: boolean;
   /** What must wait for the user or for another run, if the run ends with this stage. */
@@ -162,6 +172,13 @@ export interface Stage<State = unknown> {
   release?: readonly (ClusterRef & { field?: FieldPath })[];
 }
 
+/** For `status`: what the component knows of an object beyond its readiness. */
+export interface Check extends ClusterRef {
+  readiness: Readiness;
+  /** Shown while it is ready. */
+  detail: string;
+}
+
 export interface Plan<State = unknown> {
   /**
    * The first stage always runs. Each further one, a step of a rotation, starts once the one before has rolled out
@@ -172,6 +189,7 @@ export interface Plan<State = unknown> {
   adopts?: readonly ClusterRef[];
   version?: { desired: string; live?: string };
   credentials?: readonly Credential[];
+  checks?: readonly Check[];
   /** Keys and certificates that this run makes, renews or rotates, a sentence each. */
   keyChanges?: readonly string[];
   /** Set if every run changes something, as with `certificateRotation.rotate`; `watch` refuses with this text. */

@@ -4,7 +4,7 @@ import { Failure } from "./failure.ts";
 import { excluding, widened } from "./state/inventory.ts";
 import { underLease } from "./run/lock.ts";
 import { clearWayFor } from "./apply/next-stage.ts";
-import type { Change, Desired, ClusterRef, Plan } from "./plan.ts";
+import type { Change, Desired, ClusterRef, Permission, Plan } from "./plan.ts";
 import { prepare, type Prepared } from "./prepare/index.ts";
 import { readRunState } from "./run/run-state.ts";
 import { liveObjects, type StagePreview } from "./prepare/preview.ts";
@@ -80,7 +80,7 @@ async function runStages(
   ];
   if (stopped !== undefined) return { last: current, unready, complete: false, pending: [stopped, ...left()] };
   const [next] = later;
-  if (!next) return { last: current, unready, complete: true, pending: left() };
+  if (!next || stage.preliminary !== undefined) return { last: current, unready, complete: true, pending: left() };
 
   const longest = Math.max(longestMs, rolloutMs);
   const hindrance =
@@ -111,11 +111,34 @@ async function prune(
   return spared.length > 0 ? ["Prune what the former pods read: the roll-out is not complete. Run again."] : [];
 }
 
-async function execute(session: Session, prepared: Prepared, options: ReconcileOptions): Promise<Reconciled> {
-  const { cache, store, plan, preview } = prepared;
+/** Runs the stages, and decides anew after each preliminary one. Gives the last round. */
+async function runRounds(
+  session: Session,
+  prepared: Prepared,
+  look: () => Promise<Prepared>,
+  before: { titles: string[]; keyChanges: string[] } = { titles: [], keyChanges: [] },
+): Promise<Ending & { prepared: Prepared; keyChanges: string[] }> {
+  const { plan, preview } = prepared;
+  const [{ title, preliminary }] = plan.stages;
+  if (preliminary !== undefined && before.titles.includes(title)) throw new Error(preliminary);
   session.desired = preview.stages[0]?.objects.flat().map(clusterRefOf);
-  for (const text of plan.keyChanges ?? []) session.reporter.info(text);
-  const { last, complete, unready, pending } = await runStages(session, prepared, preview.stages);
+  const news = (plan.keyChanges ?? []).filter((text) => !before.keyChanges.includes(text));
+  for (const text of news) session.reporter.info(text);
+  const keyChanges = [...before.keyChanges, ...news];
+  const ending = await runStages(session, prepared, preview.stages);
+  const { stage } = ending.last;
+  if (stage.preliminary === undefined) return { ...ending, prepared, keyChanges };
+  return runRounds(session, await look(), look, { titles: [...before.titles, stage.title], keyChanges });
+}
+
+async function execute(
+  session: Session,
+  first: Prepared,
+  options: ReconcileOptions,
+  look: () => Promise<Prepared>,
+): Promise<Reconciled> {
+  const { prepared, keyChanges, last, complete, unready, pending } = await runRounds(session, first, look);
+  const { cache, store, plan } = prepared;
 
   if (complete) pending.push(...(await prune(session, prepared, last, unready)));
   if (options.notKept && last.stage.awaitsExport) {
@@ -133,7 +156,6 @@ async function execute(session: Session, prepared: Prepared, options: ReconcileO
   await options.publish?.(exports, session.signal);
   const finalState = complete ? last.stage.finalState?.(keepsExports(options), store.current?.state) : undefined;
   await store.save({ state: finalState ?? store.current?.state, inventory: store.inventory });
-  const { keyChanges = [] } = plan;
   return {
     exports,
     changes: session.changes.all,
@@ -159,19 +181,20 @@ function salvageExports({ stage, changes }: Session, { cache }: Prepared, { salv
 export async function reconcile(input: RunInput, options: ReconcileOptions): Promise<Reconciled> {
   let recorded = false;
   try {
-    return await withSession(input, options, (session) =>
-      underLease(session, {
-        prepare: async (leaseNeeds) => {
-          session.reporter.step("Read the clusters");
-          const run = await readRunState(session);
-          options.onRead?.(run.cache, []);
-          const prepared = await prepare(session, leaseNeeds, run);
-          options.onRead?.(run.cache, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
-          if (options.continuous && prepared.plan.neverSettles) throw new NeverSettles(prepared.plan.neverSettles);
-          return prepared;
-        },
+    return await withSession(input, options, (session) => {
+      const look = async (leaseNeeds: readonly Permission[] = []): Promise<Prepared> => {
+        session.reporter.step("Read the clusters");
+        const run = await readRunState(session);
+        options.onRead?.(run.cache, []);
+        const prepared = await prepare(session, leaseNeeds, run);
+        options.onRead?.(run.cache, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
+        if (options.continuous && prepared.plan.neverSettles) throw new NeverSettles(prepared.plan.neverSettles);
+        return prepared;
+      };
+      return underLease(session, {
+        prepare: look,
         execute: (prepared) =>
-          execute(session, prepared, options).catch((error: unknown) => {
+          execute(session, prepared, options, look).catch((error: unknown) => {
             salvageExports(session, prepared, options);
             throw error;
           }),
@@ -179,8 +202,8 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
           recorded = true;
           return recordFailure(input, options, session.failure(error), lease);
         },
-      }),
-    );
+      });
+    });
   } catch (error) {
     if (error instanceof Failure && !recorded) await recordFailure(input, options, error);
     throw error;

@@ -50,9 +50,9 @@ async function wholeReport(session: Session, run: RunState): Promise<StatusRepor
     ...planReport(session, prepared),
     installed: store.inventory.length > 0,
     version: plan.version,
-    health: await Promise.all(health),
+    health: [...(await Promise.all(health)), ...(plan.checks ?? [])],
     credentials: plan.credentials ?? [],
-    problems: [],
+    problems: store.inventory.length > 0 ? [...session.down.values()] : [],
     now: session.now(),
   };
 }
@@ -73,7 +73,7 @@ async function partialReport(
   clusters: ClusterName[],
 ): Promise<StatusReport> {
   const { cache, store, context } = run;
-  const entries = store.inventory.filter(({ cluster }) => clusters.includes(cluster));
+  const entries = store.inventory.filter(({ cluster }) => clusters.includes(cluster) && !session.down.has(cluster));
   const reads = await Promise.allSettled(entries.map((entry) => cache.get(entry)));
   const known = entries.filter((entry, index) => reads[index]?.status === "fulfilled" && !cache.isForbidden(entry));
   const health = known.flatMap((entry) => {
@@ -93,7 +93,9 @@ async function partialReport(
 }
 
 async function report(session: Session): Promise<StatusReport> {
-  const reasons = await Promise.all(session.clusters.map((id) => whyAway(session, id)));
+  // A plan can be made without a deployed cluster, and tells more about it.
+  const ask = async (id: ClusterName) => (session.deployedClusters.includes(id) ? undefined : whyAway(session, id));
+  const reasons = await Promise.all(session.clusters.map(ask));
   const away = reasons.filter((text) => text !== undefined);
   const reached = session.clusters.filter((_, index) => reasons[index] === undefined);
   if (!reached.includes("runtime")) return emptyReport(session, away);

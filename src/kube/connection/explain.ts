@@ -42,6 +42,7 @@ export function explain(attempted: string, connection: Connection, error: unknow
   if (error instanceof ApiError) return error;
   const outdated = !(error instanceof CredentialError) && !isNobodyThere(error) && connection.whyOutdated();
   const reason = outdated ? `${messageOf(error)}; ${outdated}` : messageOf(error);
+  if (connection.isForwarded) return new Error(`${attempted} at ${connection.route}: ${reason}`, { cause: error });
   const remedy = isTlsRefusal(error)
     ? "Check the kubeconfig's certificates."
     : `Check the kubeconfig${connection.proxy ? " and the proxy" : ""}, and that this server is up and can be reached from here.`;

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import type { Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { untilAborted } from "../abort.ts";
@@ -13,15 +14,23 @@ import { Slots } from "./slots.ts";
 import { isLoopback } from "./transport/address.ts";
 import { KeptTransports } from "./transport/kept.ts";
 import { proxyFor, type Proxy } from "./transport/proxy.ts";
+import { dialer, type Dialer } from "./transport/socket.ts";
 import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport/types.ts";
 import { Warnings } from "./warnings.ts";
 
 /** Below the 100 streams that a server must allow, which leaves room for watches and the Lease. */
 const CONCURRENT_REQUESTS = 48;
+const UPGRADE_HANDSHAKE_MS = 60_000;
 
 export interface Answer extends HttpResponse {
   /** Why a redirect was not followed. */
   refusal?: string;
+}
+
+/** Where a connection's sockets come from, with their own credentials. */
+export interface Forward {
+  dialer: Dialer;
+  anonymous(): Connection;
 }
 
 function decoded(response: HttpResponse): HttpResponse {
@@ -44,15 +53,17 @@ export class Connection {
   readonly #source: CredentialSource;
   readonly #closing = new AbortController();
   readonly #transports = new KeptTransports(this.#closing.signal);
+  readonly #forward: Forward | undefined;
   #latest: Credentials | undefined;
   #anonymous: Connection | undefined;
 
-  constructor(access: ClusterAccess) {
+  constructor(access: ClusterAccess, forward?: Forward) {
     const { server, "proxy-url": proxy, "disable-compression": uncompressed } = access.cluster;
     setMaxListeners(0, this.#closing.signal);
     this.access = access;
     this.#server = new URL(/^\w+:\/\//.test(server) ? server : `https://${server}`);
-    this.proxy = proxyFor(this.#server, proxy);
+    this.#forward = forward;
+    this.proxy = forward ? undefined : proxyFor(this.#server, proxy);
     this.#source = new CredentialSource(access, this.#server, this.#closing.signal);
     const compress = !uncompressed && !isLoopback(this.#server);
     this.#headers = { "user-agent": "groundwork", ...(compress && { "accept-encoding": "gzip" }) };
@@ -65,7 +76,12 @@ export class Connection {
 
   /** For messages: the server, and any proxy on the way. */
   get route(): string {
+    if (this.isForwarded) return `${this.server} by port-forward`;
     return this.proxy ? `${this.server} through ${this.proxy.description}` : this.server;
+  }
+
+  get isForwarded(): boolean {
+    return this.#forward !== undefined;
   }
 
   get #prefix(): string {
@@ -74,7 +90,7 @@ export class Connection {
 
   /** Whether a request that was refused may go with other credentials the next time. */
   get renewable(): boolean {
-    return this.#source.renewable;
+    return this.#source.renewable || this.isForwarded;
   }
 
   /** Whether the credentials have expired, and when. By the server's clock, and only to explain a refusal. */
@@ -89,7 +105,13 @@ export class Connection {
 
   open({ tls }: Credentials, timeoutMs: number, server = this.#server): Promise<Transport> {
     const proxy = server === this.#server ? this.proxy : proxyFor(server, this.access.cluster["proxy-url"]);
-    return this.#transports.get({ server, tls, proxy }, timeoutMs);
+    return this.#transports.get({ server, tls, proxy, dialer: this.#forward?.dialer }, timeoutMs);
+  }
+
+  /** A socket that no other request shares, and the headers for an upgrade on it. */
+  async dialAlone({ tls, headers }: Credentials, signal: AbortSignal): Promise<{ socket: Socket; headers: Headers }> {
+    const dial = dialer({ server: this.#server, tls, proxy: this.proxy }, UPGRADE_HANDSHAKE_MS, signal);
+    return { socket: await dial(["http/1.1"]), headers: { "user-agent": "groundwork", ...headers } };
   }
 
   async send(request: HttpRequest, credentials: Credentials, timeoutMs: number): Promise<Answer> {
@@ -104,6 +126,7 @@ export class Connection {
       const redirect = redirectOf(response, { method: request.method, address: server.origin + path, hops });
       if (!redirect || "refusal" in redirect) {
         if (!request.headers.authorization) this.#source.judged(credentials, response.status !== 401);
+        if (this.isForwarded && response.status === 401) this.distrust();
         return { ...decoded(response), ...redirect };
       }
       response.body.on("error", () => {}).resume();
@@ -114,6 +137,7 @@ export class Connection {
 
   /** For requests that bring their own token. A client certificate on this connection would authenticate any. */
   anonymous(): Connection {
+    if (this.#forward) return (this.#anonymous ??= this.#forward.anonymous());
     if (Object.keys(this.access.user).every((field) => field === "token" || field === "tokenFile")) return this;
     return (this.#anonymous ??= new Connection({ cluster: this.access.cluster, user: {} }));
   }

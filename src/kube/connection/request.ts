@@ -22,6 +22,8 @@ export interface RequestSettings {
   onRetry?: (message: string, cause: string) => void;
   /** One attempt, ahead of any queue; the caller has its own rhythm. */
   urgent?: boolean;
+  /** Sent with every call. */
+  headers?: Record<string, string>;
 }
 
 export interface Call {
@@ -93,6 +95,7 @@ async function attemptOnce<T>(
     const headers = {
       accept: "application/json",
       ...(body && { "content-type": "application/json" }),
+      ...settings.headers,
       ...call.headers,
     };
     const request = { method: call.method, path: pathOf(call, timeoutMs), headers, body, signal: scope.signal };

@@ -1,4 +1,4 @@
-import type { V1Deployment } from "@kubernetes/client-node";
+import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
 import { knownKind, type ObjectType } from "../kinds.ts";
 import type { Live } from "../objects.ts";
 import { labelSelector } from "../paths.ts";
@@ -14,4 +14,10 @@ export function isWorkload(type: ObjectType): boolean {
 export function podsOf({ metadata, spec }: Workload): ListQuery {
   const selector = labelSelector(spec?.selector.matchLabels ?? spec?.template.metadata?.labels ?? {});
   return { apiVersion: "v1", kind: "Pod", namespace: metadata.namespace, labelSelector: selector };
+}
+
+/** Ready, and not on its way out. */
+export function isServing({ metadata, status }: Live<V1Pod>): boolean {
+  const isReady = status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
+  return isReady && !metadata.deletionTimestamp;
 }

@@ -8,6 +8,7 @@ import { liveObjects } from "../prepare/preview.ts";
 import { removeAll } from "./removal.ts";
 import type { Session } from "../run/session.ts";
 import { readinessNow, waitForAll, waitUntilReady, type Awaited } from "../waiting/index.ts";
+import { poll } from "../waiting/poll.ts";
 import { writeObject } from "./write.ts";
 
 export interface StageResult {
@@ -39,6 +40,7 @@ function taskContext(session: Session, { cache, store }: Prepared, title: string
     warn: (text) => session.warn(text),
     waitFor: async (target, ready, withinMs) =>
       (await waitUntilReady(session, cache, { ...target, ready }, { withinMs })) ? cache.peek(target) : undefined,
+    poll: (workload, attempt) => poll(session, cache, workload, attempt),
     saveState: (state) => store.save({ state, inventory: store.inventory }),
   };
 }

@@ -1,3 +1,4 @@
+import type { V1APIGroupList } from "@kubernetes/client-node";
 import { matches } from "../../credentials/encryption/rules.ts";
 import type { RewriteProgress } from "../../credentials/encryption/state.ts";
 import type { Cluster } from "../../kube/cluster.ts";
@@ -16,8 +17,10 @@ interface Resource {
 
 export interface Rewrite<State> {
   cluster: ClusterName;
-  /** Where to look for the resources, each as `<version>.<group>`, the newer version of a group first. */
-  apis: readonly string[];
+  /** Where to look for the resources, each as `<version>.<group>`, the newer version of a group first. Default: the groups that the patterns name. */
+  apis?: readonly string[];
+  /** Whom to act as, where a webhook lets only that user write some objects. */
+  as?: { user: string; group: string };
   /** Resources and wildcards. */
   patterns: readonly string[];
   from: RewriteProgress | undefined;
@@ -32,6 +35,12 @@ const CHECKPOINT_MS = 5_000;
 /** Kept back from the deadline for the checkpoint and the exports. */
 const RESERVE_MS = 3_000;
 
+async function apisOf(cluster: Cluster, patterns: readonly string[]): Promise<string[]> {
+  const { groups } = await cluster.call<V1APIGroupList>({ what: "list the API groups", method: "GET", path: "/apis" });
+  const named = groups.filter(({ name }) => patterns.some((pattern) => pattern.endsWith(`.${name}`)));
+  return ["v1", ...named.map(({ name, preferredVersion }) => `${preferredVersion?.version}.${name}`)];
+}
+
 async function resourcesOf(
   cluster: Cluster,
   apis: readonly string[],
@@ -39,7 +48,7 @@ async function resourcesOf(
 ): Promise<Resource[]> {
   const lists = apis.map(async (api) => {
     const [version, ...labels] = api.split(".");
-    const [group, apiVersion] = [labels.join("."), `${labels.join(".")}/${version}`];
+    const apiVersion = [labels.join("."), version].filter(Boolean).join("/");
     const { resources } = await cluster.call<{ resources: { name: string; kind: string }[] }>({
       what: `look up ${apiVersion}`,
       method: "GET",
@@ -47,7 +56,7 @@ async function resourcesOf(
     });
     return resources
       .filter(({ name }) => !name.includes("/"))
-      .map(({ name, kind }) => ({ name: `${name}.${group}`, apiVersion, kind }));
+      .map(({ name, kind }) => ({ name: [name, ...labels].join("."), apiVersion, kind }));
   });
   const all = (await allOrErrors(lists))
     .flat()
@@ -103,14 +112,15 @@ function gone(cluster: Cluster, item: Live): (error: unknown) => Promise<void> {
 
 async function rewriteAll<State>(
   context: TaskContext<State>,
-  { cluster: name, apis, patterns, from = { done: [] }, stateAt }: Rewrite<State>,
+  { cluster: name, apis, as, patterns, from = { done: [] }, stateAt }: Rewrite<State>,
 ): Promise<{ pending: string } | void> {
-  const cluster = context.cluster(name);
+  const headers = as && { "impersonate-user": as.user, "impersonate-group": as.group };
+  const cluster = context.cluster(name).with({ headers });
   let progress = from;
   let [total, savedAt] = [0, performance.now()];
   const save = (): Promise<void> => context.saveState(stateAt(progress));
 
-  for (const resource of await resourcesOf(cluster, apis, patterns)) {
+  for (const resource of await resourcesOf(cluster, apis ?? (await apisOf(cluster, patterns)), patterns)) {
     if (progress.done.includes(resource.name)) continue;
     let pageStarted = performance.now();
     const start = progress.resource === resource.name ? (progress.after ?? "") : "";

@@ -53,6 +53,8 @@ class Authorizer {
 
   /** Broad questions first: one answer covers an administrator, and one covers any number of Secrets. */
   async allows(needed: Permission): Promise<boolean> {
+    // Such a cluster is ours, and we are its administrator.
+    if (this.#session.deployedClusters.includes(needed.cluster)) return true;
     if (await this.isAdministrator(needed.cluster)) return true;
     return (await this.#ask({ ...needed, name: undefined })) || this.#ask(needed);
   }

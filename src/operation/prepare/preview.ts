@@ -152,7 +152,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
   }
 
   const last = stages.at(-1);
-  const stale = excluding(inventory, last?.owned ?? []);
+  const stale = last?.stage.preliminary === undefined ? excluding(inventory, last?.owned ?? []) : [];
   stale.forEach(noteRemoval);
   const state = last?.stage.finalState?.(true, last.stage.state) ?? last?.stage.state;
   const final = { state, inventory: excluding(inventory, stale) };

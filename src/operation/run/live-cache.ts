@@ -49,8 +49,8 @@ export class LiveCache {
   }
 
   async refresh(target: ClusterRef): Promise<Live | undefined> {
-    const read = this.#session.cluster(target.cluster).get(target.ref);
-    const live = await read.catch(this.#noting(permission(target, "get")));
+    const read = this.#session.down.has(target.cluster) ? undefined : this.#session.cluster(target.cluster).get(target.ref);
+    const live = await read?.catch(this.#noting(permission(target, "get")));
     this.set(target, live);
     return live;
   }
@@ -72,12 +72,14 @@ export class LiveCache {
       version: () => this.#once(`${id} version`, () => cluster.version()),
       serves: (apiVersion, kind) => this.#once(`${id} ${apiVersion} ${kind}`, () => cluster.serves(apiVersion, kind)),
       acceptsToken: (token) => cluster.acceptsToken(token),
+      withPod: (server, work) => cluster.withPod(server, work),
       get: (ref) => this.get({ cluster: id, ref }),
       list: <Model>(query: ListQuery) => this.#list(id, cluster, query) as Promise<Live<Model>[] | undefined>,
     };
   }
 
   async #list(id: ClusterName, cluster: Cluster, query: ListQuery): Promise<Live[] | undefined> {
+    if (this.#session.down.has(id)) return undefined;
     const items = await cluster.list(query).catch(this.#noting(permission({ cluster: id, ref: query }, "list")));
     for (const item of items ?? []) this.#session.redactor.addObject(item);
     this.lists.push({ cluster: id, query, items: items ?? [] });

@@ -1,4 +1,6 @@
 import { Findings } from "../../imports/findings.ts";
+import { readText } from "../../kube/connection/request.ts";
+import { hasStatus, messageOf } from "../../kube/errors.ts";
 import type { ObserveContext } from "../component.ts";
 import type { ClusterName } from "../plan.ts";
 import { Store } from "../state/store.ts";
@@ -23,13 +25,29 @@ function warnOfSkew(session: Session): void {
   );
 }
 
+/** A run that has just started such a cluster gives it the usual retries. Any other asks once, and then repairs it. */
+async function noteIfDown(session: Session, name: ClusterName): Promise<void> {
+  const cluster = session.cluster(name);
+  const once = { urgent: true, timeoutMs: 2 * cluster.settings.timeoutMs };
+  session.down.delete(name);
+  try {
+    const call = { what: "ask whether it is ready", method: "GET", path: "/readyz" } as const;
+    await cluster.with(session.stage ? {} : once).call(call, readText);
+  } catch (error) {
+    session.signal.throwIfAborted();
+    if (hasStatus(error, 403)) throw error;
+    session.down.set(name, messageOf(error));
+  }
+}
+
 /** Reads the state, and starts reading all that the inventory names in these clusters. */
 export async function readRunState(
   session: Session,
   clusters: readonly ClusterName[] = session.clusters,
 ): Promise<RunState> {
   const cache = new LiveCache(session);
-  const store = await Store.open(session, cache);
+  const deployed = session.deployedClusters.map((name) => noteIfDown(session, name));
+  const [store] = await Promise.all([Store.open(session, cache), ...deployed]);
   warnOfSkew(session);
   // A failure shows when the object is asked for again.
   for (const entry of store.inventory.filter(({ cluster }) => clusters.includes(cluster)))
@@ -37,6 +55,7 @@ export async function readRunState(
   const context = {
     runtime: cache.reader("runtime"),
     clusters: Object.fromEntries(clusters.map((name) => [name, cache.reader(name)])),
+    down: new Map(session.down),
     state: store.current?.state,
     inventory: store.inventory,
     findings: new Findings(session.input.locate),

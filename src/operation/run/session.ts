@@ -1,18 +1,16 @@
-import type { LoadedInput } from "../../imports/load.ts";
 import { formatFinding } from "../../imports/findings.ts";
 import { scopeOf, type Scope } from "../../kube/abort.ts";
 import { Cluster } from "../../kube/cluster.ts";
-import { Connection } from "../../kube/connection/index.ts";
 import { messageOf } from "../../kube/errors.ts";
 import { describeRef } from "../../kube/objects.ts";
 import { ChangeSet, keyOf } from "./changes.ts";
+import { connect, connectionTo, type Connections, type RunInput } from "./connections.ts";
 import { labelOf } from "../clusters.ts";
 import type { Component, Home } from "../component.ts";
 import { DeadlineError, Failure } from "../failure.ts";
 import type { Identity } from "../ownership/owner.ts";
 import type { Change, ClusterName, ClusterRef, Stage } from "../plan.ts";
 import { Redactor } from "../redaction/redactor.ts";
-import { Refusal } from "../refusal.ts";
 import type { Reporter } from "../reporter.ts";
 
 export interface Tuning {
@@ -37,20 +35,7 @@ export interface RunOptions {
   tuning?: Partial<Tuning>;
 }
 
-export type RunInput = LoadedInput<Component>;
-export type Connections = ReadonlyMap<ClusterName, Connection>;
-
-export function connect({ clusters }: RunInput): Connections {
-  return new Map(Object.entries(clusters).map(([name, access]) => [name, new Connection(access)]));
-}
-
-export function connectionTo(input: RunInput, connections: Connections, name: ClusterName): Connection {
-  const connection = connections.get(name);
-  if (connection) return connection;
-  throw new Refusal(
-    `This installation has objects in a ${labelOf(input, name)}, and the imports name none. Give its Target again.`,
-  );
-}
+export type { RunInput };
 
 /** What all steps of one run share: its clusters, its deadline, and the record of what it has done. */
 export class Session {
@@ -63,6 +48,8 @@ export class Session {
   readonly redactor = new Redactor();
   readonly changes = new ChangeSet();
   readonly warnings = new Set<string>();
+  /** Why each deployed cluster did not answer at the last look, if one did not. */
+  readonly down = new Map<ClusterName, string>();
   /** The desired objects, once decided. */
   desired: readonly ClusterRef[] | undefined;
   /** The latest stage whose state is stored. */
@@ -132,8 +119,14 @@ export class Session {
     return [...this.#connections.keys()];
   }
 
+  /** Without those that are down. */
   get otherClusters(): ClusterName[] {
-    return this.clusters.slice(1);
+    return this.clusters.slice(1).filter((name) => !this.down.has(name));
+  }
+
+  /** Those whose API server is one of the component's own workloads. */
+  get deployedClusters(): ClusterName[] {
+    return this.clusters.filter((name) => this.#connections.get(name)?.isForwarded);
   }
 
   has(id: ClusterName): boolean {

@@ -17,6 +17,7 @@ export interface Health extends ClusterRef {
   /** Such as "2/2". */
   pods?: string;
   image?: string;
+  detail?: string;
 }
 
 async function whyNotReady(session: Session, where: ClusterName, workload: Workload): Promise<string[]> {

@@ -5,7 +5,8 @@ import { labelOf } from "../clusters.ts";
 import { isApplied } from "../desired.ts";
 import { newObjectWatcher, type ObjectWatcher } from "./object-watcher.ts";
 import type { ClusterName, Desired } from "../plan.ts";
-import { connect, connectionTo, DEFAULT_TUNING, type RunInput, type RunOptions } from "../run/session.ts";
+import { connect, connectionTo } from "../run/connections.ts";
+import { DEFAULT_TUNING, type RunInput, type RunOptions } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
 
 /** The watches of one set of imports, on connections that outlive each reconcile. */

@@ -173,7 +173,9 @@ class Watch {
     this.#options.credentials(plan.credentials ?? []);
     // With nowhere to export to, the state never comes to say that it was exported.
     const changes = keepsExports(this.#options) ? preview.changes : excluding(preview.changes, [store.place]);
-    const work = plan.stages.length > 1 || changes.some(({ outcome }) => outcome !== "unchanged");
+    const [{ waves, preliminary }, ...later] = plan.stages;
+    const steps = later.length > 0 || preliminary !== undefined || waves.some(({ task }) => task?.writes);
+    const work = steps || changes.some(({ outcome }) => outcome !== "unchanged");
     return work
       ? plan.keyChanges?.length
         ? "a renewal or rotation is due"

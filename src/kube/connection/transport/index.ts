@@ -5,7 +5,7 @@ import type { Transport } from "./types.ts";
 
 /** Connects, and speaks HTTP/2 if the server does. `timeoutMs` is for each handshake. */
 export async function openTransport(route: Route, timeoutMs: number, closing: AbortSignal): Promise<Transport> {
-  const dial = dialer(route, timeoutMs, closing);
+  const dial = route.dialer?.(timeoutMs, closing) ?? dialer(route, timeoutMs, closing);
   // kubectl's switch for fronts that offer HTTP/2 and cannot speak it.
   const socket = await dial(process.env.DISABLE_HTTP2 ? ["http/1.1"] : ["h2", "http/1.1"]);
   if ((socket as TLSSocket).alpnProtocol === "h2") return http2Transport(route.server, socket);

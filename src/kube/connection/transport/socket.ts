@@ -12,10 +12,13 @@ export interface Route {
   server: URL;
   tls: TlsSettings;
   proxy: Proxy | undefined;
+  /** Takes the place of all the above in reaching the server. */
+  dialer?: Dialer;
 }
 
 /** Opens one more socket on which to speak HTTP, offering these protocols. */
 export type Dial = (protocols: string[]) => Promise<net.Socket>;
+export type Dialer = (timeoutMs: number, closing: AbortSignal) => Dial;
 
 const TCP_OPTIONS = {
   noDelay: true,

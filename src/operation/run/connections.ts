@@ -1,0 +1,50 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { Cluster } from "../../kube/cluster.ts";
+import { forwardedConnection, type PodServer } from "../../kube/connection/forwarded.ts";
+import { Connection } from "../../kube/connection/index.ts";
+import type { LoadedInput } from "../../imports/load.ts";
+import type { Live } from "../../kube/objects.ts";
+import { isServing } from "../../kube/workloads/pods.ts";
+import { labelOf } from "../clusters.ts";
+import type { Component, DeployedCluster } from "../component.ts";
+import type { ClusterName } from "../plan.ts";
+import { Refusal } from "../refusal.ts";
+
+export type RunInput = LoadedInput<Component>;
+export type Connections = ReadonlyMap<ClusterName, Connection>;
+
+/** The request that needs the socket has its own, shorter deadline. */
+const LOCATING_MS = 60_000;
+
+function connectionToPods(host: Connection, label: string, deployed: DeployedCluster): Connection {
+  const { namespace, podSelector: labelSelector, port, serverName } = deployed;
+  const locate = async (signal: AbortSignal): Promise<PodServer> => {
+    const runtime = new Cluster(host, { label, signal, timeoutMs: LOCATING_MS });
+    const pods = await runtime.list<V1Pod>({ apiVersion: "v1", kind: "Pod", namespace, labelSelector });
+    const born = ({ metadata }: Live<V1Pod>): number => Date.parse(metadata.creationTimestamp ?? "");
+    // The newest pod is the last that a roll-out replaces.
+    const [newest] = (pods ?? []).filter(isServing).sort((a, b) => born(b) - born(a));
+    if (!newest) throw new Error("none of its pods is ready");
+    const credentials = await deployed.credentials(runtime, host.clock.now());
+    return { namespace, pod: newest.metadata.name, port, serverName, ...credentials };
+  };
+  return forwardedConnection(host, { label }, { serverName, locate });
+}
+
+export function connectionTo(input: RunInput, connections: Connections, name: ClusterName): Connection {
+  const connection = connections.get(name);
+  if (connection) return connection;
+  throw new Refusal(
+    `This installation has objects in a ${labelOf(input, name)}, and the imports name none. Give its Target again.`,
+  );
+}
+
+/** One for each cluster that the imports use, with `runtime` first. */
+export function connect(input: RunInput): Connections {
+  const connections = new Map(Object.entries(input.clusters).map(([name, access]) => [name, new Connection(access)]));
+  const host = connectionTo(input, connections, "runtime");
+  for (const [name, deployed] of Object.entries(input.format.deploys?.(input.settings) ?? {})) {
+    connections.set(name, connectionToPods(host, labelOf(input, "runtime"), deployed));
+  }
+  return connections;
+}
