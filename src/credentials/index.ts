@@ -22,17 +22,25 @@ export {
 } from "./certificates/rotation.ts";
 export { planChainRotation, serverSteps, type ChainRotation, type ServerStep } from "./certificates/server.ts";
 export { chainInUse, recoverChain, type Recovered } from "./certificates/sources.ts";
-export { servedChain, writtenBack, type Chain, type StoredChain } from "./certificates/stored.ts";
+export { servedChain, servedTrust, writtenBack, type Chain, type StoredChain } from "./certificates/stored.ts";
 export type { AuthorityRow, ChainTable, LeafRow, StoredCertificate, StoredPair } from "./certificates/table.ts";
 export type { Phase, TrustStep } from "./certificates/trust.ts";
-export { planSigningKey, publicKeyOf, signingKeyRecord, type SigningKeys } from "./signing-key.ts";
+export {
+  isSignedWith,
+  planSigningRotation,
+  signerOf,
+  type RotatingKeys,
+  type SigningStep,
+} from "./signing-rotation.ts";
+export { keyFingerprint, planSigningKey, publicKeyOf, signingKeyRecord, type SigningKeys } from "./signing-key.ts";
 export { mapSteps, stageTitles, stepAt, type Steps } from "./steps.ts";
 export { configurationOf, rulesOf, type EncryptionConfiguration } from "./encryption/configuration.ts";
 export { planEncryption } from "./encryption/index.ts";
-export { PROVIDERS, type Key } from "./encryption/keys.ts";
+export { idOf, PROVIDERS, type Key } from "./encryption/keys.ts";
 export type { ApiServer, Sources } from "./encryption/request.ts";
 export { NO_ENCRYPTION, writerFor, type Rules } from "./encryption/rules.ts";
 export { afterRun, converted, withProgress, type EncryptionState } from "./encryption/state.ts";
+export { inForce } from "./encryption/widen.ts";
 export type { Step } from "./encryption/steps.ts";
 export { kubeconfigContents, kubeconfigText, withClient } from "./kubeconfig.ts";
 export { storedPair } from "./stored-pair.ts";

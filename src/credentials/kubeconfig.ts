@@ -11,7 +11,7 @@ export interface KubeconfigOptions {
   tlsServerName?: string;
   /** Default `default`. */
   userName?: string;
-  user: Pair | { token: string } | { tokenFile: string };
+  user: Pair | { token?: string } | { tokenFile: string };
 }
 
 /** A kubeconfig with one context. The same options give the same text. */

@@ -38,7 +38,7 @@ export function publicKeyOf(key: string): string {
   return createPublicKey(key).export({ type: "spki", format: "pem" }).toString();
 }
 
-function keyFingerprint(key: string): string {
+export function keyFingerprint(key: string): string {
   return shortFingerprint(publicKeyOf(key));
 }
 

@@ -73,6 +73,11 @@ export class Cluster implements ClusterReader {
       .catch(() => {});
   }
 
+  /** Later requests start on a new connection. */
+  reconnect(): void {
+    this.#connection.distrust();
+  }
+
   call<T>(call: Call, consume: Consume<T> = readJson): Promise<T> {
     return request(this.#connection, this.settings, call, consume);
   }
@@ -159,8 +164,8 @@ export class Cluster implements ClusterReader {
     const connection = forwardedConnection(this.#connection, this.settings, way);
     const settings = { ...this.settings, label: `Pod/${server.namespace}/${server.pod}`, urgent: true };
     try {
-      return await work((call, timeoutMs = 2 * settings.timeoutMs) =>
-        request(connection, { ...settings, timeoutMs }, call, readJson),
+      return await work(<Answer>(call: Call, timeoutMs = 2 * settings.timeoutMs) =>
+        request(connection, { ...settings, timeoutMs }, call, readJson<Answer>),
       );
     } finally {
       connection.close();

@@ -4,6 +4,7 @@ export * from "./autoscalers.ts";
 export * from "./checksum.ts";
 export * from "./crds.ts";
 export * from "./env.ts";
+export * from "./flags.ts";
 export * from "./mounts.ts";
 export * from "./objects.ts";
 export * from "./optional.ts";

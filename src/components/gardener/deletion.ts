@@ -16,6 +16,8 @@ import { RECORD } from "./state/record.ts";
 import type { Settings } from "./settings/index.ts";
 import type { GardenerState } from "./state/index.ts";
 import { apiServiceNames, SUPPORTED_MINORS } from "./settings/versions.ts";
+import { checkParts } from "./virtual-garden/decide/data.ts";
+import { purgedOfGarden } from "./virtual-garden/deletion.ts";
 
 const MOST_NAMED = 5;
 const WAY_OUT = "Run reconcile to repair it, or delete with --force if you know that none exist.";
@@ -59,6 +61,8 @@ async function guard(garden: ClusterReader, { state, coreApi, deployments }: Ins
 async function traces(settings: Settings, context: ObserveContext<GardenerState>): Promise<Trace[]> {
   const installation = await observeInstallation(settings, context);
   agreedIdentity(settings, installation);
+  const { virtualGarden: stored } = installation.state ?? {};
+  if (stored) checkParts({ settings: settings.deployed ?? {}, stored, restored: undefined, predecessor: undefined });
   const adopt = "Run reconcile first to adopt the installation";
   const workloads = Object.values(installation.deployments).map((live) => ({
     cluster: "runtime",
@@ -100,6 +104,7 @@ export const deletion: DeletionRules<Settings, GardenerState> = {
     const alsoRemove = [
       ...(unlisted.length > 0 ? registrations(settings) : []),
       ...(purge ? keyHolders(settings, installation) : []),
+      ...(purge && settings.deployed ? await purgedOfGarden(settings.deployed, context.runtime) : []),
     ];
     if (!state) return { alsoRemove };
     const { installed, deleting: _passed, ...lasting } = state;

@@ -1,5 +1,5 @@
 import type { Imports } from "../../../schemas/gardener/types.ts";
-import type { Component } from "../../operation/index.ts";
+import type { Component, DeployedCluster } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { readRestored } from "./decide/credentials/restore.ts";
 import { deletion } from "./deletion.ts";
@@ -9,17 +9,21 @@ import { observe, type Observed } from "./observe/index.ts";
 import { checkInlineExpiry, gardenerFormat, type Settings } from "./settings/index.ts";
 import { starter } from "./starter.ts";
 import type { GardenerState } from "./state/index.ts";
+import { readRestoredGarden } from "./virtual-garden/exports.ts";
+import { DEPLOYED_GARDEN } from "./virtual-garden/reach.ts";
 
 export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
   ...gardenerFormat,
   starter,
   home: () => HOME,
+  deploys: ({ deployed }): Record<string, DeployedCluster> => (deployed?.kubernetes ? { garden: DEPLOYED_GARDEN } : {}),
   withoutState: "with the last exports under restoreFrom",
   withoutFixedUser: "platformAssignsUser: true",
   identityOf: ({ identity }) => identity,
   validate: async (settings, findings) => {
     checkInlineExpiry(settings, findings, new Date());
     readRestored(settings, findings);
+    await readRestoredGarden(settings.imports.restoreFrom, findings);
   },
   observe,
   decide,

@@ -18,7 +18,11 @@ export function roleLabels(role: Role): { app: string; role: Role } {
 
 /** The names under which a program's Service is reached, which its serving certificate must cover. */
 export function serviceHosts(role: Role, clusterDomain: string): string[] {
-  const name = workloadName(role);
+  return formsOf(workloadName(role), clusterDomain);
+}
+
+/** The names under which a Service of the namespace is reached. */
+export function formsOf(name: string, clusterDomain: string): string[] {
   return [name, `${name}.${NAMESPACE}`, `${name}.${NAMESPACE}.svc`, `${name}.${NAMESPACE}.svc.${clusterDomain}`];
 }
 
@@ -53,8 +57,8 @@ export function kubeconfigSecret(role: Role): { name: string; key: string } {
 }
 
 /** In the virtual garden. It is named after the account, because a token Secret cannot move to another one. */
-export function tokenSecretName(serviceAccount: string): string {
-  return `${serviceAccount}-token`;
+export function tokenSecretName(serviceAccount: string, suffix = ""): string {
+  return `${serviceAccount}-token${suffix}`;
 }
 
 /** How reports call it. */
@@ -64,6 +68,9 @@ export function tokenName(role: Role): string {
 
 /** Where a pod finds its projected token, for the `tokenFile` of its kubeconfig. */
 export const PROJECTED_TOKEN_FILE = "/var/run/secrets/projected/serviceaccount/token";
+
+/** On each workload, because an image's tag need not be a version. */
+export const VERSION_ANNOTATION = "groundwork/version";
 
 /** The name of both webhook configurations. */
 export const WEBHOOK_CONFIGURATION = "gardener-admission-controller";

@@ -6,6 +6,7 @@ import { previousChain, storable, type Chain, type StoredChain } from "./stored.
 import type { Phase, TrustPlan } from "./trust.ts";
 
 export interface ServerStep<Whole extends Chain> {
+  phase: Phase;
   state: StoredChain<Whole>;
   /** What the pods serve with, and the exports show. */
   inUse: Whole;
@@ -40,7 +41,7 @@ export function serverSteps<Whole extends Chain>(
       ...(phase === "switch" && { switched: true }),
     };
     const serving = { crt: served.tls.crt, key: served.tls.key, trust: trusted };
-    return { title: titleOf(phase, server), state, inUse: served, serving };
+    return { title: titleOf(phase, server), phase, state, inUse: served, serving };
   });
 }
 

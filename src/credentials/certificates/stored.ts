@@ -51,3 +51,8 @@ export function writtenBack<Whole extends Chain>(stored: StoredChain<Whole>): St
 export function servedChain<Whole extends Chain>({ current, previous, switched }: StoredChain<Whole>): Whole {
   return previous && !switched ? previous : current;
 }
+
+/** Every CA that its clients must trust. */
+export function servedTrust({ current, previous }: StoredChain<Chain>): string {
+  return bundleOf(previous?.ca.crt, current.ca.crt);
+}

@@ -81,8 +81,11 @@ export interface ManagedTrust {
   agreed?: string;
   /** The component widens trust ahead of the pods within a stage, so that takes no step of its own. */
   widensInPlace?: boolean;
-  /** A further party, which only the user can tell of a new CA. `request` is followed by that CA's fingerprint. */
-  consent?: { confirmed: string | undefined; request: string };
+  /**
+   * A further party, which only the user can tell of a new CA. `request` is followed by that CA's fingerprint.
+   * With `holdsLeaves`, that party has leaves of the former CA, and so it is that CA's end that waits.
+   */
+  consent?: { confirmed: string | undefined; request: string; holdsLeaves?: boolean };
 }
 
 /** The only one who must trust the CA has a list that the user keeps, and that we can at best read. */

@@ -56,10 +56,16 @@ function inForce({ bundles, by }: ManagedTrust, now: Date): string[] {
   return all.filter(({ notAfter }) => by === "clients" || notAfter > now).map(({ pem }) => pem);
 }
 
-function awaitedConsent({ consent }: ManagedTrust, ca: string, inUse: Pair): string | undefined {
-  const confirmed = consent?.confirmed?.toLowerCase().replace(/^sha256:|:/g, "");
-  if (!consent || confirmed === fingerprint(ca)) return undefined;
-  return `${consent.request} ${fingerprint(ca)}. The certificate in use expires on ${formatTime(expiryOf(inUse.crt))}.`;
+/** Whether the user's word names this fingerprint, however they spell it. */
+export function confirms(confirmed: string | undefined, expected: string): boolean {
+  return confirmed?.toLowerCase().replace(/^sha256:|:/g, "") === expected;
+}
+
+/** What is pending until the user agrees. `inUse` is the certificate that works meanwhile. */
+function awaitedConsent({ consent }: ManagedTrust, ca: string, inUse: string | undefined): string | undefined {
+  if (!consent || inUse === undefined || confirms(consent.confirmed, fingerprint(ca))) return undefined;
+  const what = consent.holdsLeaves ? "former CA" : "certificate in use";
+  return `${consent.request} ${fingerprint(ca)}. The ${what} expires on ${formatTime(expiryOf(inUse))}.`;
 }
 
 /** The steps from the trust in force to the target's CA alone, so that nobody meets a leaf that they do not trust. */
@@ -87,9 +93,15 @@ export function planTrust<Id extends string>(
   const widened = acceptedBy(trust.agreed) && working.some(({ crt }) => signs(ca, crt));
   // Clients would wait in vain for pods whose leaf does not work.
   const nothingToKeep = trust.by === "clients" && working.length === 0;
-  if (widened || nothingToKeep || trust.widensInPlace) return { steps: [change, narrow] };
+  const holdsLeaves = trust.consent?.holdsLeaves;
+  const stillValid = certificatesIn(former).findLast(({ notAfter }) => notAfter > now)?.pem;
+  const last = holdsLeaves ? awaitedConsent(trust, ca, stillValid) : undefined;
+  const [ending, pending] = last ? [[], [last]] : [[narrow], undefined];
+  if (widened || nothingToKeep || trust.widensInPlace)
+    return { steps: [change, ...ending], ...(pending && { pending }) };
 
   const widen: TrustStep<Id> = { ...both, phase: "widen", held };
-  const awaited = working[0] && awaitedConsent(trust, ca, working[0]);
-  return awaited ? { steps: [widen], pending: [awaited] } : { steps: [widen, change, narrow] };
+  const awaited = holdsLeaves ? undefined : awaitedConsent(trust, ca, working[0]?.crt);
+  if (awaited) return { steps: [widen], pending: [awaited] };
+  return { steps: [widen, change, ...ending], ...(pending && { pending }) };
 }

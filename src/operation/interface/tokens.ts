@@ -1,5 +1,6 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import { claimsOf, type TokenRow } from "../../credentials/token.ts";
+import { isSignedWith } from "../../credentials/signing-rotation.ts";
 import { allOrErrors } from "../../kube/errors.ts";
 import { describeRef, type Live } from "../../kube/objects.ts";
 import { objectPath } from "../../kube/paths.ts";
@@ -30,14 +31,14 @@ const IGNORED_AFTER_MS = 60_000;
 const CONTROLLER_PATIENCE_MS = 10_000;
 const ONE_YEAR_SECONDS = 365 * 86_400;
 
-/** Asks the cluster whether the account's token in its Secret, or else the one that the pods have, still works. */
+/** Asks the cluster whether the account's token in its Secret, or else the one that the pods have, still works. Given a `signer`, only its tokens count. */
 export async function checkTokens(
   cluster: ClusterReader,
-  { account, secret, mounted }: { account?: Live; secret?: Live<V1Secret>; mounted?: string },
+  { account, secret, mounted, signer }: { account?: Live; secret?: Live<V1Secret>; mounted?: string; signer?: string },
   now: Date,
 ): Promise<LiveToken> {
   const working = async (token: string | undefined): Promise<string | undefined> => {
-    if (!token || !account) return undefined;
+    if (!token || !account || (signer !== undefined && !isSignedWith(token, signer))) return undefined;
     const { subject, accountUid } = claimsOf(token);
     const { namespace, name, uid } = account.metadata;
     // A cluster remembers a good token for some seconds, even once its account is gone.

@@ -30,6 +30,8 @@ async function noteIfDown(session: Session, name: ClusterName): Promise<void> {
   const cluster = session.cluster(name);
   const once = { urgent: true, timeoutMs: 2 * cluster.settings.timeoutMs };
   session.down.delete(name);
+  // A pod that is being replaced goes on answering for a while, with its former keys.
+  if (session.stage) cluster.reconnect();
   try {
     const call = { what: "ask whether it is ready", method: "GET", path: "/readyz" } as const;
     await cluster.with(session.stage ? {} : once).call(call, readText);

@@ -1,3 +1,4 @@
+import minorOf from "semver/functions/minor.js";
 import { reportOf } from "../../../credentials/index.ts";
 import type { Findings } from "../../../imports/index.ts";
 import { checkClient, type Plan } from "../../../operation/index.ts";
@@ -11,6 +12,8 @@ import { decideAccess, decideSubjects } from "./credentials/access.ts";
 import { decideCertificates } from "./credentials/certificates.ts";
 import { withConfinement } from "./confinement.ts";
 import type { DecideContext } from "./context.ts";
+import { tokenSuffix } from "../virtual-garden/names.ts";
+import { decideDeployed, repairPlan, repairStage } from "./deployed.ts";
 import { decideEncryption } from "./credentials/encryption.ts";
 import { agreedIdentity, newIdentity } from "./credentials/identity.ts";
 import { decideEtcd, decideMonitoring } from "./credentials/keys.ts";
@@ -20,11 +23,11 @@ import { readRestored } from "./credentials/restore.ts";
 import { stagesOf } from "./stages.ts";
 import { checkKubernetes, checkRuntimeKubernetes, checkUpgrade } from "./upgrade.ts";
 
-function checkClusters({ settings, observed, findings }: DecideContext): void {
+function checkClusters({ settings, observed, findings }: DecideContext, gardenMinor: number): void {
   const { imports, version, programs } = settings;
   checkUpgrade(version, observed.versions, observed.coreApi !== undefined, settings.allowDowngrade);
   if (observed.admissionEnabled) checkRuntimeKubernetes(observed.runtimeMinor);
-  const warning = checkKubernetes(version, observed.gardenMinor);
+  const warning = checkKubernetes(version, gardenMinor);
   if (warning) findings.warn([], warning);
   if (observed.deployments.apiserver && observed.versions.running.apiserver === undefined && !observed.state) {
     findings.warn(
@@ -59,7 +62,13 @@ export async function decide(
   const known = new Set([...(state?.known ?? []), ...(record?.known ?? [])]);
   const context: DecideContext = { settings, observed, restored, now, findings, known };
   const identity = agreedIdentity(settings, observed, restored?.identity) ?? newIdentity();
-  checkClusters(context);
+  const deployed = await decideDeployed(context);
+  const { kubernetes, repair, report: below = {}, checks } = deployed?.decision ?? {};
+  const gardenMinor = observed.gardenMinor ?? minorOf(kubernetes?.version.version ?? "");
+  checkClusters(context, gardenMinor);
+  const etcd = decideEtcd(context);
+  if (deployed && repair && state?.installed)
+    return repairPlan(context, deployed, repairStage(deployed, repair, state, etcd.state));
   checkLoosened(context);
 
   // Checked here, beside the other certificates, so that the faults of all are reported together.
@@ -71,7 +80,6 @@ export async function decide(
   const encryption = decideEncryption({ ...context, known: certificates.known });
   const workloadIdentity = await decideWorkloadIdentity(context);
   const monitoring = decideMonitoring(context);
-  const etcd = decideEtcd(context);
   const roles = deployedRoles({ admissionController: observed.admissionEnabled });
   const served = state?.served ?? observed.trace !== undefined;
   const version = state ? observed.versions.recorded : observed.versions.running.apiserver;
@@ -86,9 +94,12 @@ export async function decide(
     monitoring: monitoring.state,
   };
 
-  const [access, subjects] = [decideAccess(context, roles), decideSubjects(context, roles)];
+  const [access, subjects] = [
+    decideAccess(context, roles, kubernetes && tokenSuffix(kubernetes.signing[0].signer)),
+    decideSubjects(context, roles),
+  ];
   const decided = [certificates, encryption, workloadIdentity, etcd, access];
-  const { credentials, keyChanges, pending } = reportOf(...decided.map(({ report }) => report));
+  const { credentials, keyChanges, pending } = reportOf(below, ...decided.map(({ report }) => report));
   const [first, ...later] = stagesOf(context, {
     fixed,
     globalMonitoring: monitoring.material,
@@ -98,9 +109,23 @@ export async function decide(
     encryption: encryption.steps,
     subjects,
     pending,
+    gardenMinor,
+    deployed,
   });
+  const whole = {
+    ...first,
+    claim: observed.leftovers,
+    release: [...observed.secrets, ...(observed.deployed?.named ?? [])],
+  };
   return {
-    stages: [{ ...first, claim: observed.leftovers, release: observed.secrets }, ...later],
+    stages:
+      deployed && repair
+        ? [
+            { ...repairStage(deployed, repair, first.state, etcd.state), exports: first.exports },
+            { ...whole, title: "Deploy Gardener" },
+          ]
+        : [whole, ...later],
+    checks,
     version: { desired: settings.version.text, live: observed.versions.running.apiserver },
     credentials,
     keyChanges,

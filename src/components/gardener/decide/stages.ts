@@ -11,6 +11,8 @@ import type { CertificateDecision } from "./credentials/certificates.ts";
 import type { DecideContext } from "./context.ts";
 import { exportsOf, fingerprintsOf } from "../exports.ts";
 import { suppliedFor } from "./credentials/chain.ts";
+import { tokenSuffix } from "../virtual-garden/names.ts";
+import { onGarden, stepOfGarden, type Deployed } from "./deployed.ts";
 import { wavesOf } from "./waves.ts";
 import { workloadIdentityRecord } from "./credentials/workload-identity.ts";
 
@@ -26,6 +28,8 @@ export interface Decisions {
   encryption: Steps<EncryptionStep>;
   subjects: Steps<{ subjects: Subjects }>;
   pending: string[];
+  gardenMinor: number;
+  deployed: Deployed | undefined;
 }
 
 function byServer<From, To>(
@@ -35,7 +39,12 @@ function byServer<From, To>(
   return Object.fromEntries(Object.entries(values).map(([server, value]) => [server, make(value)]));
 }
 
-function stageAt(context: DecideContext, decisions: Decisions, index: number): Omit<Stage<GardenerState>, "title"> {
+function stageAt(
+  context: DecideContext,
+  decisions: Decisions,
+  index: number,
+  isLast: boolean,
+): Omit<Stage<GardenerState>, "title"> {
   const { settings, observed } = context;
   const {
     fixed: { etcd, monitoring, ...fixed },
@@ -46,6 +55,9 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
   const inUse: Partial<Record<Server, Chain>> = byServer(servers, (step) => step.inUse);
   const encryption = stepAt(decisions.encryption, index);
   const { subjects } = stepAt(decisions.subjects, index);
+  const { deployed } = decisions;
+  const admissionTrust = servers["admission-controller"]?.serving.trust;
+  const below = deployed && stepOfGarden(deployed, index, { etcd, admissionTrust });
   const issuer =
     settings.imports.gardenerAPIServer.componentConfiguration.workloadIdentity.issuer ??
     fixed.workloadIdentity.adoptedIssuer;
@@ -63,6 +75,7 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
     ...fixed,
     served: fixed.served || index > 0,
     encryption: encryption.state,
+    virtualGarden: below?.state,
     installed,
   };
   const changingCA = Object.values(servers).some(({ state }) => state.previous);
@@ -80,12 +93,12 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
     identity: state.identity,
     apiServer: stepAt(decisions.apiServer, index).serving,
     admissionController: servers["admission-controller"]?.serving,
-    etcd: etcdUsesTls(etcd.url) ? etcd : {},
+    etcd: below?.etcdAccess ?? (etcdUsesTls(etcd.url) ? etcd : {}),
     encryptionConfiguration: encryption.text,
     workloadIdentity: { key: state.workloadIdentity.key, issuer },
     dnsCredentials: observed.dnsCredentials,
     globalMonitoring: decisions.globalMonitoring,
-    gardenMinor: observed.gardenMinor,
+    gardenMinor: decisions.gardenMinor,
     subjects,
     vpaServed: observed.vpaServed,
   };
@@ -94,11 +107,14 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
     chain,
     given: suppliedFor(context, server).given,
   }));
+  const { signer, accepted = [] } = below?.kubernetes?.signing ?? {};
   const waves = wavesOf(context, {
     material,
     state,
     record,
     access,
+    address: below?.address ?? observed.address,
+    tokenSuffixes: [...new Set([signer ?? [], accepted].flat())].map(tokenSuffix),
     writeBacks: writeBacks(supplied, ["manager", "tls", "ca"], observed.companionCAs),
     first: index === 0,
   });
@@ -129,7 +145,7 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
       },
     },
   });
-  return {
+  const stage = {
     state,
     waves,
     finalState,
@@ -137,13 +153,22 @@ function stageAt(context: DecideContext, decisions: Decisions, index: number): O
     exports: () => exportsOf(settings, { state, material, inUse, tokens: access.tokens }),
     pending: decisions.pending,
   };
+  return deployed && below ? onGarden(stage, deployed, below, isLast) : stage;
 }
 
 export function stagesOf(
   context: DecideContext,
   decisions: Decisions,
 ): [Stage<GardenerState>, ...Stage<GardenerState>[]] {
-  const { certificates, encryption, subjects } = decisions;
-  const titles = stageTitles([...Object.values(certificates.servers), encryption, subjects]);
-  return mapSteps(titles, (title, index) => ({ title, ...stageAt(context, decisions, index) }));
+  const { certificates, encryption, subjects, deployed } = decisions;
+  const titles = stageTitles([
+    ...Object.values(certificates.servers),
+    encryption,
+    subjects,
+    ...(deployed?.decision.tracks ?? []),
+  ]);
+  return mapSteps(titles, (title, index) => ({
+    title,
+    ...stageAt(context, decisions, index, index === titles.length - 1),
+  }));
 }

@@ -3,12 +3,12 @@ import { ACCESS_REVIEW_BINDING, NOT_YET_KNOWN } from "../../../operation/index.t
 import type { ClusterRef, Desired, LiveObjects, Task, Wave } from "../../../operation/index.ts";
 import type { V1Service } from "@kubernetes/client-node";
 import type { Material } from "../objects/material.ts";
-import { NAMESPACE, workloadName, type Role } from "../names.ts";
+import { NAMESPACE, VERSION_ANNOTATION, workloadName, type Role } from "../names.ts";
 import * as objects from "../objects/index.ts";
 import { clusterBindingRef } from "../observe/confinement.ts";
 import { EXECUTOR_WEBHOOKS, webhooksRef } from "../observe/former/keys.ts";
 import { apiServiceRef } from "../observe/installation.ts";
-import { VERSION_ANNOTATION } from "../observe/versions.ts";
+import type { GardenAddress } from "../observe/access.ts";
 import { recordObject, type GardenRecord } from "../state/record.ts";
 import type { GardenerState } from "../state/index.ts";
 import { confineTask } from "../tasks/confine.ts";
@@ -25,6 +25,9 @@ export interface StageParts {
   state: GardenerState;
   record: GardenRecord;
   access: AccessDecision;
+  address: GardenAddress | undefined;
+  /** In a garden of ours, one for each key whose tokens work, with that of the signer first. */
+  tokenSuffixes: string[];
   writeBacks: Desired[];
   /** Token Secrets are replaced, and tokens fetched, only once in a run. */
   first: boolean;
@@ -45,7 +48,7 @@ function helmWave({ settings, observed }: DecideContext): Wave<GardenerState> {
 /** Each program's objects, built again only when a token has arrived. */
 function workloadsOf(
   context: DecideContext,
-  { material, access }: StageParts,
+  { material, access, address }: StageParts,
   roles: Role[],
 ): () => objects.Workload[] {
   const { settings } = context;
@@ -56,7 +59,7 @@ function workloadsOf(
   let built: { tokens: number; workloads: objects.Workload[] } | undefined;
   return () => {
     if (built?.tokens === access.tokens.size) return built.workloads;
-    const whole = { ...material, kubeconfigs: kubeconfigsOf(context, roles, access.tokens) };
+    const whole = { ...material, kubeconfigs: kubeconfigsOf(context, address, roles, access.tokens) };
     const workloads = roles.map((role) => objects.workload(settings, whole, role));
     built = {
       tokens: access.tokens.size,
@@ -114,7 +117,13 @@ export function wavesOf(context: DecideContext, parts: StageParts): Wave<Gardene
     ...objects.rbac(settings, material),
     ...objects.runtimeServices(settings, material),
   ];
-  const tokenSecrets = objects.tokenSecrets(settings, access.withSecret);
+  const [suffix, ...former] = parts.tokenSuffixes;
+  const tokenSecrets = [
+    ...objects.tokenSecrets(settings, access.withSecret, suffix),
+    ...former
+      .flatMap((one) => objects.tokenSecrets(settings, access.withSecret, one))
+      .filter(({ object }) => observed.gardenSecrets.includes(object.metadata.name)),
+  ];
   const files = (): Desired[] => workloads().flatMap((workload) => workload.files);
   const info = objects.gardenerInfo(settings, material);
   const exempt = exemptOf(settings, [...foundation, ...tokenSecrets, info], files());

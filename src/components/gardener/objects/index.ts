@@ -6,6 +6,6 @@ export { namespaces } from "./namespaces.ts";
 export { deployedRoles } from "./metadata.ts";
 export { subjectOf } from "./rbac/programs.ts";
 export { blanketRights, rbac } from "./rbac/index.ts";
-export { runtimeServices } from "./programs/services.ts";
+export { priorityClass, runtimeServices } from "./programs/services.ts";
 export { webhooks } from "./webhooks/index.ts";
 export { workload, type Workload } from "./programs/workload.ts";

@@ -5,6 +5,7 @@ import { secretRef, type ClusterReader } from "../../../kube/index.ts";
 import { checkTokens, type LiveToken } from "../../../operation/index.ts";
 import { kubeconfigSecret, NAMESPACE, tokenSecretName, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
+import { tokenSuffix } from "../virtual-garden/names.ts";
 import { readSecretKey } from "./mounted-files.ts";
 
 /** How pods reach the virtual garden. */
@@ -40,20 +41,21 @@ export async function observeAddress(
   return { server: garden.server, ca, tlsServerName: garden.tlsServerName };
 }
 
-/** Asks the garden whether the tokens that a program could use still work. */
+/** Asks the garden whether the tokens that a program could use still work. `signer` is the key of a garden of ours. */
 export async function observeToken(
   settings: Settings,
   role: Role,
-  runtime: ClusterReader,
-  garden: ClusterReader,
+  { runtime, garden, signer }: { runtime: ClusterReader; garden: ClusterReader; signer: string | undefined },
   now: Date,
 ): Promise<LiveToken> {
   const { access, deployment } = settings.programs[role];
   const name = deployment.serviceAccountName;
   const [account, secret, kubeconfig] = await Promise.all([
     garden.get({ apiVersion: "v1", kind: "ServiceAccount", namespace: NAMESPACE, name }),
-    access.type === "tokenSecret" ? garden.get<V1Secret>(secretRef(NAMESPACE, tokenSecretName(name))) : undefined,
+    access.type === "tokenSecret"
+      ? garden.get<V1Secret>(secretRef(NAMESPACE, tokenSecretName(name, signer && tokenSuffix(signer))))
+      : undefined,
     readSecretKey(runtime, kubeconfigSecret(role)),
   ]);
-  return checkTokens(garden, { account, secret, mounted: kubeconfigContents(kubeconfig).token }, now);
+  return checkTokens(garden, { account, secret, mounted: kubeconfigContents(kubeconfig).token, signer }, now);
 }

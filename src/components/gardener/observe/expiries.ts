@@ -4,6 +4,8 @@ import type { Credential, ObserveContext } from "../../../operation/index.ts";
 import { kubeconfigSecret, PROGRAM_NAMES, ROLES, tokenName } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState, Server, Chain } from "../state/index.ts";
+import { CHAIN_TITLES, type ChainName } from "../virtual-garden/names.ts";
+import type { GardenState } from "../virtual-garden/state.ts";
 import { readSecretKey } from "./mounted-files.ts";
 
 function ofServer(server: Server, stored: StoredChain<Chain> | undefined): FoundCertificate[] {
@@ -21,6 +23,16 @@ function ofServer(server: Server, stored: StoredChain<Chain> | undefined): Found
   ];
 }
 
+function ofGarden(state: GardenState | undefined): FoundCertificate[] {
+  return Object.entries(state?.chains ?? {}).flatMap(([name, stored]) =>
+    (["ca", "tls", "client"] as const).map((slot): FoundCertificate => ({
+      name: CHAIN_TITLES[name as ChainName][slot] ?? "",
+      kind: slot === "ca" ? "ca" : "certificate",
+      crt: servedChain(stored)[slot]?.crt,
+    })),
+  );
+}
+
 /** The state has a copy of each certificate that the pods were given, so no referenced Secret is needed. */
 export async function readCredentials(
   { programs }: Settings,
@@ -35,6 +47,7 @@ export async function readCredentials(
   const stored = expiriesOf([
     ...ofServer("apiserver", certificates?.servers.apiserver),
     ...ofServer("admission-controller", certificates?.servers["admission-controller"]),
+    ...ofGarden(state?.virtualGarden),
     { name: "etcd CA", kind: "ca", crt: etcd?.ca, source: "supplied" },
     { name: "etcd client certificate", kind: "certificate", crt: etcd?.crt, source: "supplied" },
   ]);

@@ -5,6 +5,9 @@ import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/cli
 import { ENCRYPTION_CONFIG, NAMESPACE, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";
+import { signerOf } from "../../../credentials/index.ts";
+import { SERVICE_ACCOUNT_KEYS } from "../virtual-garden/names.ts";
+import { observeGarden, type LiveGarden } from "../virtual-garden/observe/index.ts";
 import { observeAddress, observeToken, type GardenAddress } from "./access.ts";
 import { observeConfinement, type LiveConfinement } from "./confinement.ts";
 import { observeKeptDomains } from "./dropped-domains.ts";
@@ -19,7 +22,8 @@ import { observeVersions, type LiveVersions } from "./versions.ts";
 
 export interface Observed extends Installation, References, FormerObjects {
   admissionEnabled: boolean;
-  gardenMinor: number;
+  /** Undefined for a garden that we deploy, whose version is a decision. */
+  gardenMinor: number | undefined;
   runtimeMinor: number;
   gardenNamespace: Live | undefined;
   vpaServed: boolean;
@@ -35,6 +39,9 @@ export interface Observed extends Installation, References, FormerObjects {
   formerKeys: FormerKeys | undefined;
   liveEncryption: string | undefined;
   address: GardenAddress | undefined;
+  deployed: LiveGarden | undefined;
+  /** The names of our Secrets in the garden. */
+  gardenSecrets: string[];
   tokens: Partial<Record<Role, LiveToken>>;
   foreignMonitoring: string | undefined;
   replacedInternalDomain: ClusterRef[];
@@ -55,11 +62,14 @@ function admissionEnabled(
 
 async function observeTokens(
   settings: Settings,
-  { runtime, clusters: { garden }, now }: ObserveContext<GardenerState>,
+  { runtime, clusters: { garden }, now, state }: ObserveContext<GardenerState>,
 ): Promise<Observed["tokens"]> {
   const roles = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(settings.programs[role].access.type));
   if (!garden) return {};
-  const found = roles.map(async (role) => [role, await observeToken(settings, role, runtime, garden, now)] as const);
+  const stored = state?.virtualGarden?.kubernetes?.serviceAccount;
+  const signer = settings.deployed?.kubernetes && signerOf(await readSecretKey(runtime, SERVICE_ACCOUNT_KEYS), stored);
+  const where = { runtime, garden, signer };
+  const found = roles.map(async (role) => [role, await observeToken(settings, role, where, now)] as const);
   return Object.fromEntries(await Promise.all(found));
 }
 
@@ -106,18 +116,23 @@ export async function observe(settings: Settings, context: ObserveContext<Garden
   const { runtime, clusters, findings } = context;
   const garden = gardenOf(context);
   const minorOf = async (cluster: ClusterReader): Promise<number> => (await cluster.version()).minor;
+  const isOurs = settings.deployed?.kubernetes !== undefined;
   const wantsVpa = ROLES.some((role) => settings.programs[role].deployment.vpa);
   const { found, ...independent } = await allNamed({
     found: observeByInstallation(settings, context, { runtime, garden }),
-    gardenMinor: minorOf(garden),
+    gardenMinor: isOurs ? undefined : minorOf(garden),
+    deployed: settings.deployed && observeGarden(settings.deployed, context),
     runtimeMinor: minorOf(runtime),
     gardenNamespace: garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
     vpaServed: wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
     liveEncryption: readSecretKey(runtime, ENCRYPTION_CONFIG),
-    address: clusters.garden && observeAddress(settings, runtime, garden, findings),
+    address: clusters.garden && !isOurs ? observeAddress(settings, runtime, garden, findings) : undefined,
     tokens: observeTokens(settings, context),
     foreignMonitoring: observeForeignMonitoring(settings, context),
   });
   const clusterAuthorities = [runtime, garden].flatMap(({ certificateAuthority }) => certificateAuthority ?? []);
-  return { ...found, ...independent, clusterAuthorities };
+  const gardenSecrets = context.inventory.flatMap(({ cluster, ref }) =>
+    cluster === "garden" && ref.kind === "Secret" ? ref.name : [],
+  );
+  return { ...found, ...independent, clusterAuthorities, gardenSecrets };
 }

@@ -52,7 +52,7 @@ export async function observeReferences(
     }
     return secret ? [[domain.secretName, secret.data ?? {}] as const] : [];
   });
-  const { etcd: etcdBlock } = imports.gardenerAPIServer.componentConfiguration;
+  const { etcd: etcdBlock = { secretRef: undefined } } = imports.gardenerAPIServer.componentConfiguration;
 
   const [apiCA, apiTls, admissionCA, admissionTls, managerTls, etcd, dns] = await Promise.all([
     read("apiserver", "ca"),

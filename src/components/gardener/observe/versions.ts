@@ -4,14 +4,11 @@ import parse from "semver/functions/parse.js";
 import { contradicts, parseImage, plainVersion, releaseOf } from "../../../imports/index.ts";
 import { configMapRef, deploymentReadiness, describeRef, mainContainer, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, Live } from "../../../kube/index.ts";
-import { GARDENER_INFO, ROLES, type Role } from "../names.ts";
+import { GARDENER_INFO, ROLES, VERSION_ANNOTATION, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import { has, SETTINGS_API } from "../settings/versions.ts";
 import { apiServiceRef, isAvailable, type Installation } from "./installation.ts";
 import { listSeeds } from "./seeds.ts";
-
-/** On each Deployment, because an image's tag need not be a version. */
-export const VERSION_ANNOTATION = "groundwork/version";
 
 export interface LiveVersions {
   /** What each Deployment asks for. */

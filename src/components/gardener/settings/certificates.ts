@@ -47,7 +47,7 @@ export function readCertificates(input: GardenerInput, garden: ClusterName): Inl
   };
 
   const { chain: apiServer, trusted } = server("apiserver", api);
-  const etcd = readInlineClient(api.etcd, { path: configurationPath("apiserver", "etcd"), findings });
+  const etcd = readInlineClient(api.etcd ?? {}, { path: configurationPath("apiserver", "etcd"), findings });
   checkClient(etcd, { findings });
   return {
     apiServer,

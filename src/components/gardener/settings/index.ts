@@ -5,7 +5,7 @@ import type { GardenerVersion } from "./versions.ts";
 import { readAccess } from "./programs/access.ts";
 import { checkAdmission } from "./api-server/admission.ts";
 import { checkAlerting } from "./landscape/alerting.ts";
-import { checkApiServer, checkEtcd, readWorkloadIdentity, readEncryption } from "./api-server/index.ts";
+import { checkApiServer, readEtcdUrl, readWorkloadIdentity, readEncryption } from "./api-server/index.ts";
 import { checkAudit } from "./api-server/audit.ts";
 import { readCertificates } from "./certificates.ts";
 import { checkConfigs } from "./programs/configs.ts";
@@ -24,6 +24,7 @@ import {
   type Program,
   type Settings,
 } from "./model.ts";
+import { isVirtual, readGarden } from "../virtual-garden/settings/index.ts";
 import { SPELLINGS } from "./spellings.ts";
 import { checkVirtualGarden } from "./virtual-garden.ts";
 
@@ -39,7 +40,7 @@ export const gardenerFormat: ImportsFormat<Imports, Settings> = {
     garden: {
       label: "virtual garden",
       path: ["virtualGarden", "kubeconfig"],
-      used: ({ virtualGarden }) => virtualGarden.enabled,
+      used: (imports) => isVirtual(imports) && !imports.virtualGarden.kubeAPIServer,
       separate: true,
       releasedAs: "second",
     },
@@ -52,6 +53,7 @@ function configure(given: Input<Imports>): Settings {
   const { imports } = input;
   const { version, found } = readVersion(input);
   const images = readImages(input, found);
+  imports.virtualGarden.enabled = isVirtual(imports);
   const garden = imports.virtualGarden.enabled ? "garden" : "runtime";
 
   // Imports that the schema refused may lack a required field. A check that trips over it must not hide the others.
@@ -64,7 +66,8 @@ function configure(given: Input<Imports>): Settings {
       return undefined as T;
     }
   };
-  const checks = [checkVirtualGarden, checkAlerting, checkApiServer, checkEtcd, checkAudit, checkAdmission];
+  const deployed = apart(readGarden);
+  const checks = [checkVirtualGarden, checkAlerting, checkApiServer, checkAudit, checkAdmission];
   for (const check of [...checks, checkFeatureGates, checkConfigs, checkMonitoring]) apart(check);
   const settings: Settings = {
     imports,
@@ -72,6 +75,8 @@ function configure(given: Input<Imports>): Settings {
     allowDowngrade: input.allow.downgrade ?? false,
     images,
     garden,
+    deployed,
+    etcdUrl: apart(readEtcdUrl),
     clusterDomain: imports.clusterDomain,
     programs: byRole((role) => apart(() => readProgram(input, role, images))),
     seedRestriction: apart(readSeedRestriction),

@@ -3,6 +3,7 @@ import type { EncryptionConfiguration } from "../../../credentials/index.ts";
 import type { ClientMaterial, FieldPath, Image, Input, SecretReference, Supplied } from "../../../imports/index.ts";
 import type { ClusterName } from "../../../operation/index.ts";
 import type { Role } from "../names.ts";
+import type { GardenSettings } from "../virtual-garden/settings/index.ts";
 import type { GardenerVersion } from "./versions.ts";
 
 export type GardenerInput = Input<Imports>;
@@ -69,6 +70,9 @@ export interface Settings {
   garden: ClusterName;
   /** Of the runtime cluster's Services. */
   clusterDomain: string;
+  /** The etcd and the virtual garden that are ours to deploy, if any. */
+  deployed: GardenSettings | undefined;
+  etcdUrl: string;
   programs: Record<Role, Program>;
   seedRestriction: boolean;
   /** What is on only because an adopted installation had it on. `decide` fills this in. */

@@ -8,6 +8,7 @@ import type {
   StoredPair,
 } from "../../../credentials/index.ts";
 import type { Role } from "../names.ts";
+import type { GardenState } from "../virtual-garden/state.ts";
 
 // These types are a stored format. Fields may be added if their absence means what it meant before.
 
@@ -54,6 +55,8 @@ export interface Lasting {
   version?: string;
   /** The Gardener API has been registered, so Seeds may exist. */
   served?: boolean;
+  /** Of an etcd or a virtual garden that Groundwork deploys. */
+  virtualGarden?: GardenState;
 }
 
 export interface GardenerState extends Lasting {

@@ -4,6 +4,7 @@ import { fetchTokens, NOT_YET_KNOWN } from "../../../../operation/index.ts";
 import type { ClusterRef, Task, TokenOrder } from "../../../../operation/index.ts";
 import { NAMESPACE, PROJECTED_TOKEN_FILE, tokenSecretName, workloadName, tokenName, type Role } from "../../names.ts";
 import { subjectOf } from "../../objects/index.ts";
+import type { GardenAddress } from "../../observe/access.ts";
 import type { GardenerState } from "../../state/index.ts";
 import type { DecideContext } from "../context.ts";
 
@@ -20,7 +21,11 @@ export interface AccessDecision {
   report: Report;
 }
 
-export function decideAccess({ settings, observed, now }: DecideContext, roles: readonly Role[]): AccessDecision {
+export function decideAccess(
+  { settings, observed, now }: DecideContext,
+  roles: readonly Role[],
+  suffix?: string,
+): AccessDecision {
   const { expirationSeconds } = settings.imports.virtualGarden.credentials;
   const inGarden = (kind: string, name: string): ClusterRef => ({
     cluster: "garden",
@@ -31,7 +36,7 @@ export function decideAccess({ settings, observed, now }: DecideContext, roles: 
     if (!live) return [];
     const { access, deployment } = settings.programs[role];
     const name = deployment.serviceAccountName;
-    const secret = access.type === "tokenSecret" ? inGarden("Secret", tokenSecretName(name)) : undefined;
+    const secret = access.type === "tokenSecret" ? inGarden("Secret", tokenSecretName(name, suffix)) : undefined;
     const order: TokenOrder = {
       account: inGarden("ServiceAccount", name),
       secret: live.secretIsIgnored ? undefined : secret,
@@ -54,7 +59,8 @@ export function decideAccess({ settings, observed, now }: DecideContext, roles: 
 }
 
 export function kubeconfigsOf(
-  { settings, observed: { address } }: DecideContext,
+  { settings }: DecideContext,
+  address: GardenAddress | undefined,
   roles: readonly Role[],
   tokens: ReadonlyMap<Role, string>,
 ): Partial<Record<Role, string>> {

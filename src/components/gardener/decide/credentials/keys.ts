@@ -18,7 +18,7 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
   state: EtcdState;
   report: Partial<Report>;
 } {
-  const { url } = settings.imports.gardenerAPIServer.componentConfiguration.etcd;
+  const { etcdUrl: url } = settings;
   const { ca, client } = observed.certificates.etcd;
   const path = configurationPath("apiserver", "etcd");
   const stored = observed.state?.installed?.etcd;

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { Audit } from "../../../../../schemas/gardener/types.ts";
 import { parseDuration } from "../../../../imports/index.ts";
-import { configMap, mount, scratchMount, secret } from "../../../../manifests/index.ts";
+import { configMap, mount, scratchMount, secret, type Flags } from "../../../../manifests/index.ts";
 import { stableYaml } from "../../../../operation/index.ts";
 import { NAMESPACE } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
-import { folderOf, mountedSettings, type Feature, type Flags } from "../programs/mounts.ts";
+import { folderOf, mountedSettings, type Feature } from "../programs/mounts.ts";
 import { metadataOf } from "../metadata.ts";
 
 /** The API server's audit policy and backends. */

@@ -1,7 +1,7 @@
 import type { V1Probe } from "@kubernetes/client-node";
 import type { ApiServerConfiguration, ApiServerDeployment } from "../../../../../schemas/gardener/types.ts";
 import { parseDuration } from "../../../../imports/index.ts";
-import { httpProbe } from "../../../../manifests/index.ts";
+import { formatFlags, httpProbe, type Flags } from "../../../../manifests/index.ts";
 import type { Material } from "../material.ts";
 import { API_SERVER_PORT } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
@@ -9,7 +9,7 @@ import { admissionFeature } from "./admission-plugins.ts";
 import { certificateFeature, encryptionFeature, workloadIdentityFeature } from "./keys.ts";
 import { auditFeatures } from "./audit.ts";
 import type { Particulars } from "../programs/deployment.ts";
-import { accessMounts, kubeconfigFile, formatFlags, type Feature, type Flags } from "../programs/mounts.ts";
+import { accessMounts, kubeconfigFile, type Feature } from "../programs/mounts.ts";
 
 export type ApiServerMaterial = Pick<
   Material,
@@ -28,7 +28,15 @@ export function apiServerParticulars(settings: Settings, material: ApiServerMate
   const { deploymentConfiguration: given, componentConfiguration: config } = settings.imports.gardenerAPIServer;
   const kubeconfig = kubeconfigFile(settings, "apiserver");
   const features: Feature[] = [
-    { flags: { "cluster-identity": material.identity, ...servingFlags(config), ...apiFlags(config) }, mounts: [] },
+    {
+      flags: {
+        "cluster-identity": material.identity,
+        "etcd-servers": settings.etcdUrl,
+        ...servingFlags(config),
+        ...apiFlags(config),
+      },
+      mounts: [],
+    },
     certificateFeature(material),
     encryptionFeature(material),
     {
@@ -80,7 +88,6 @@ function apiFlags({ featureGates = {}, watchCacheSize, ...config }: ApiServerCon
   const gates = Object.entries(featureGates).map(([name, on]) => `${name}=${on}`);
   const caches = watchCacheSize?.resources?.map(({ resource, apiGroup, size }) => `${resource}.${apiGroup}#${size}`);
   return {
-    "etcd-servers": config.etcd.url,
     "feature-gates": gates.sort().join(","),
     "watch-cache-sizes": caches?.join(","),
     "shoot-admin-kubeconfig-max-expiration": config.shootAdminKubeconfigMaxExpiration,

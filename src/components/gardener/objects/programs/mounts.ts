@@ -1,5 +1,12 @@
 import { posix } from "node:path";
-import { mount, secret, tokenVolume, type Mount as PlainMount, type Secret } from "../../../../manifests/index.ts";
+import {
+  mount,
+  secret,
+  tokenVolume,
+  type Flags,
+  type Mount as PlainMount,
+  type Secret,
+} from "../../../../manifests/index.ts";
 import type { Material } from "../material.ts";
 import { PROJECTED_TOKEN_FILE, kubeconfigSecret, workloadName, type Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
@@ -37,16 +44,6 @@ export function accessMounts(settings: Settings, { kubeconfigs }: Pick<Material,
   const { dir, base } = posix.parse(PROJECTED_TOKEN_FILE);
   const token = { path: base, expirationSeconds, ...(audience && { audience }) };
   return [kubeconfig, { volume: tokenVolume("service-account-token", [token]), path: dir }];
-}
-
-export type Flags = Record<string, string | number | boolean | undefined>;
-
-/** Sorted, so that equal settings give an equal pod template. Undefined and empty values are left out. */
-export function formatFlags(flags: Flags): string[] {
-  return Object.entries(flags)
-    .filter(([, value]) => value !== undefined && value !== "")
-    .map(([name, value]) => `--${name}=${value}`)
-    .sort();
 }
 
 /** Flags, and the folders that they point into. */

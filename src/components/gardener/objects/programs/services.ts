@@ -21,7 +21,7 @@ export function runtimeServices(settings: Settings, material: Pick<Material, "ad
   ].map((object) => inRuntime(object));
 }
 
-function priorityClass(): Manifest<V1PriorityClass> {
+export function priorityClass(): Manifest<V1PriorityClass> {
   return {
     apiVersion: "scheduling.k8s.io/v1",
     kind: "PriorityClass",

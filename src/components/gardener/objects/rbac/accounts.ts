@@ -17,14 +17,14 @@ export function accounts(settings: Settings, material: Pick<Material, "admission
 }
 
 /** The virtual garden's token controller fills these in, and removes one whose account does not exist yet. */
-export function tokenSecrets(settings: Settings, roles: readonly Role[]): Desired[] {
+export function tokenSecrets(settings: Settings, roles: readonly Role[], suffix?: string): Desired[] {
   return onePerAccount(settings, roles).map((role) => {
     const account = accountOf(settings, role);
     const annotations = { "kubernetes.io/service-account.name": account };
     return inVirtualGarden({
       apiVersion: "v1",
       kind: "Secret",
-      metadata: { ...metadataOf(role, tokenSecretName(account)), annotations },
+      metadata: { ...metadataOf(role, tokenSecretName(account, suffix)), annotations },
       type: "kubernetes.io/service-account-token",
     });
   });

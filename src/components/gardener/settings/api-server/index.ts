@@ -2,6 +2,7 @@ import type { EncryptionConfiguration } from "../../../../credentials/index.ts";
 import { etcdServers, isPlainUrl, parseEncryption, readDuration } from "../../../../imports/index.ts";
 import { attempt, normaliseSigningKey, PkiError } from "../../../../pki/index.ts";
 import { DEFAULT_ENCRYPTED_RESOURCES } from "../../names.ts";
+import { ETCD_URL } from "../../virtual-garden/names.ts";
 import { configurationPath, type GardenerInput } from "../model.ts";
 
 const at = (...path: (string | number)[]) => configurationPath("apiserver", ...path);
@@ -26,11 +27,15 @@ export function checkApiServer(input: GardenerInput): void {
   }
 }
 
-export function checkEtcd({ imports, findings }: GardenerInput): void {
+export function readEtcdUrl({ imports, findings }: GardenerInput): string {
   const { etcd } = imports.gardenerAPIServer.componentConfiguration;
+  if (!etcd) {
+    if (!imports.virtualGarden.etcd) findings.error(at("etcd"), "is required, unless virtualGarden.etcd deploys one");
+    return ETCD_URL;
+  }
   const servers = etcdServers(etcd.url);
-  if (servers) etcd.url = servers.join(",");
-  else findings.error(at("etcd", "url"), "must be a URL such as https://etcd.garden.svc:2379, or several with commas");
+  if (!servers) findings.error(at("etcd", "url"), "must be a URL such as https://etcd.garden.svc:2379, or several with commas");
+  return servers?.join(",") ?? etcd.url;
 }
 
 function checkAutoscaling({ imports, findings }: GardenerInput): void {

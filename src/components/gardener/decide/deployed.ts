@@ -1,0 +1,122 @@
+// Joins Gardener's stages with those of an etcd and a virtual garden that Groundwork deploys below it.
+import { servedTrust } from "../../../credentials/index.ts";
+import { etcdUsesTls } from "../../../imports/index.ts";
+import type { Plan, Stage, Wave } from "../../../operation/index.ts";
+import { priorityClass } from "../objects/index.ts";
+import type { EtcdState, GardenerState } from "../state/index.ts";
+import type { GardenContext } from "../virtual-garden/decide/context.ts";
+import { checkParts } from "../virtual-garden/decide/data.ts";
+import { decideGarden, type GardenDecision, type Repair } from "../virtual-garden/decide/index.ts";
+import { lowerWaves } from "../virtual-garden/decide/lower-waves.ts";
+import { gardenStepAt, settled, type GardenStep } from "../virtual-garden/decide/step.ts";
+import { liveService, upperWaves } from "../virtual-garden/decide/upper-waves.ts";
+import { gardenExports, readRestoredGarden } from "../virtual-garden/exports.ts";
+import type { DecideContext } from "./context.ts";
+
+type Untitled = Omit<Stage<GardenerState>, "title">;
+
+export interface Deployed {
+  context: GardenContext;
+  decision: GardenDecision;
+}
+
+/** Also refuses imports that add or drop one of those parts. */
+export async function decideDeployed({
+  settings,
+  observed,
+  now,
+  findings,
+}: DecideContext): Promise<Deployed | undefined> {
+  const { imports, deployed, allowDowngrade } = settings;
+  const restored = await readRestoredGarden(imports.restoreFrom, findings);
+  findings.throwIfErrors();
+  const predecessor = observed.trace ?? (imports.restoreFrom && "the import restoreFrom");
+  const history = { stored: observed.state?.virtualGarden, restored, predecessor };
+  checkParts({ ...history, settings: deployed ?? {} });
+  if (!deployed || !observed.deployed) return undefined;
+  const context = {
+    ...history,
+    settings: { ...deployed, imports },
+    live: observed.deployed,
+    allowDowngrade,
+    now,
+    findings,
+  };
+  return { context, decision: await decideGarden(context) };
+}
+
+export function stepOfGarden(
+  { context, decision }: Deployed,
+  index: number,
+  from: { etcd: EtcdState; admissionTrust: string | undefined },
+): GardenStep {
+  const { url, ...pair } = from.etcd;
+  const etcd = context.settings.etcd ? undefined : { url, ...(etcdUsesTls(url) && pair) };
+  return gardenStepAt(context, decision, index, { ...from, etcd });
+}
+
+function wavesBelow({ context, decision }: Deployed, step: GardenStep): Wave[] {
+  return lowerWaves(context, decision, step, priorityClass());
+}
+
+/** Gardener's stage with the garden's waves around its own. */
+export function onGarden(stage: Untitled, deployed: Deployed, step: GardenStep, isLast: boolean): Untitled {
+  const { context, decision } = deployed;
+  const below = wavesBelow(deployed, step);
+  if (step.index > 0 && decision.kubernetes?.signing[step.index]?.phase === "switch") {
+    return {
+      ...stage,
+      waves: below,
+      preliminary: "Gardener's programs have yet to get tokens of the new service-account key.",
+    };
+  }
+  const within = (virtualGarden: GardenerState["virtualGarden"]): GardenerState => ({ ...stage.state, virtualGarden });
+  return {
+    ...stage,
+    waves: [...below, ...stage.waves, ...upperWaves(context, decision, step, { within, isLast })],
+    awaitsExport: stage.awaitsExport || step.state.kubernetes?.encryption.change?.exported === false,
+    finalState: (exported, saved) => ({
+      ...(stage.finalState?.(exported, saved) ?? saved),
+      virtualGarden: settled(saved.virtualGarden ?? step.state, exported),
+    }),
+    exports: (live) => ({
+      ...stage.exports(live),
+      ...gardenExports(context.settings, step, { service: liveService(live), sni: context.live.sni }),
+    }),
+  };
+}
+
+/** Brings etcd and the garden up, and stores nothing else but `state`. Gardener's own part is decided afterwards. */
+export function repairStage(
+  deployed: Deployed,
+  repair: Repair,
+  state: GardenerState,
+  etcd: EtcdState,
+): Stage<GardenerState> {
+  const admission = state.installed?.certificates.servers["admission-controller"];
+  const step = stepOfGarden(deployed, 0, { etcd, admissionTrust: admission && servedTrust(admission) });
+  return {
+    title: repair.title,
+    preliminary: repair.reason,
+    state: { ...state, virtualGarden: step.state },
+    waves: wavesBelow(deployed, step).slice(0, repair.onlyServices ? 1 : undefined),
+    release: deployed.context.live.named,
+    exports: () => {
+      throw new Error("there are no exports before the garden has been read");
+    },
+  };
+}
+
+/** For an installation whose garden cannot be read. */
+export function repairPlan(
+  context: DecideContext,
+  deployed: Deployed,
+  stage: Stage<GardenerState>,
+): Plan<GardenerState> {
+  const { credentials, keyChanges } = deployed.decision.report;
+  context.findings.warn(
+    [],
+    `${stage.preliminary}, so Gardener's own objects are compared only after this step: ${stage.title}.`,
+  );
+  return { stages: [stage], credentials, keyChanges, checks: deployed.decision.checks };
+}

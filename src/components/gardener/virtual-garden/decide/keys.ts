@@ -1,0 +1,129 @@
+// The kube-apiserver's two keys: the one that encrypts, and the one that signs tokens.
+import {
+  converted,
+  idOf,
+  inForce,
+  mapSteps,
+  planEncryption,
+  planSigningRotation,
+  writerFor,
+} from "../../../../credentials/index.ts";
+import type { ApiServer, EncryptionState, Report, SigningStep, Sources, Steps } from "../../../../credentials/index.ts";
+import { describeRef, secretRef, secretText } from "../../../../kube/index.ts";
+import {
+  addFindings,
+  liveRules,
+  parseRules,
+  Refusal,
+  stepAsText,
+  type EncryptionStep,
+} from "../../../../operation/index.ts";
+import { NAMESPACE } from "../../names.ts";
+import { ENCRYPTION_SECRET, SERVICE_ACCOUNT_KEYS } from "../names.ts";
+import type { KubernetesSettings } from "../settings/index.ts";
+import type { GardenContext } from "./context.ts";
+
+const LIVE_SECRET = describeRef(secretRef(NAMESPACE, ENCRYPTION_SECRET.name));
+
+const KUBE_API_SERVER: ApiServer = {
+  resources: ["secrets"],
+  stores: () => true,
+  names: { block: "virtualGarden.kubeAPIServer", secret: LIVE_SECRET, record: LIVE_SECRET },
+};
+
+const SIGNING_NAMES = {
+  key: "service-account key",
+  field: "virtualGarden.kubeAPIServer.serviceAccountKeyPem",
+  formerExport: "virtualGardenKeys",
+  record: describeRef(secretRef(NAMESPACE, SERVICE_ACCOUNT_KEYS.name)),
+};
+
+const TOKENS_REQUEST =
+  "Drop the former service-account key: first renew every token of the virtual garden that is yours, " +
+  "then set virtualGarden.rotation.serviceAccountKey.confirmed to";
+
+/** What the run is about, as far as the keys care. */
+export interface Occasion {
+  /** A requested rotation waits until the garden is up. */
+  repairing: boolean;
+  /** The data is about to be replaced by older data. */
+  restoring: boolean;
+}
+
+function parsed(state: EncryptionState<string> | undefined, source: string): EncryptionState | undefined {
+  return state && converted(state, (text) => parseRules(text, source));
+}
+
+function encryptionSources(
+  { live, stored: state, restored: exported }: GardenContext,
+  { restoring }: Occasion,
+): Sources {
+  const found = parsed(state?.kubernetes?.encryption, "the state");
+  const stored = restoring && found?.change ? { ...found, change: { ...found.change, progress: undefined } } : found;
+  const restored = parsed(exported?.kubernetes?.encryption, "restoreFrom");
+  const mounted = liveRules(
+    secretText(live.secrets[ENCRYPTION_SECRET.name], ENCRYPTION_SECRET.key),
+    LIVE_SECRET,
+    stored,
+  );
+  const writer = mounted && writerFor(mounted, "secrets");
+  return {
+    stored,
+    mounted,
+    restored: restored && { rules: inForce(restored), retired: restored.retired },
+    // Nothing in the garden can be read before its key is known, so the Secret stands in for a record there.
+    record:
+      writer && writer !== "identity"
+        ? { needed: [idOf(writer)], retired: [], rotationId: (stored ?? restored)?.rotationId }
+        : undefined,
+    known: new Set(),
+  };
+}
+
+export function decideEncryption(
+  context: GardenContext,
+  { given }: KubernetesSettings,
+  occasion: Occasion,
+): { steps: Steps<EncryptionStep>; report: Partial<Report> } {
+  const { settings, findings, now } = context;
+  const sources = encryptionSources(context, occasion);
+  const { stored, restored } = sources;
+  const plan = planEncryption({
+    ...sources,
+    further: given.encryptionConfig?.resources?.filter((name) => name !== "secrets") ?? [],
+    rotationId: occasion.repairing && stored ? stored.rotationId : settings.imports.encryptionKeyRotation.id,
+    readRetired: occasion.restoring ? [...(stored?.retired ?? []), ...(restored?.retired ?? [])].map(idOf) : [],
+    server: KUBE_API_SERVER,
+    now,
+  });
+  if ("refusal" in plan) throw new Refusal(plan.refusal);
+  const about = (text: string): string => text && `kube-apiserver: ${text}`;
+  for (const warning of plan.warnings) findings.warn([], about(warning));
+  return {
+    steps: mapSteps(plan.steps, (step) => ({ ...stepAsText(step), title: about(step.title) })),
+    report: { keyChanges: plan.keyChanges.map(about), pending: plan.pending.map(about) },
+  };
+}
+
+export async function decideSigning(
+  { settings, live, stored: state, restored, findings }: GardenContext,
+  { serviceAccountKey: given }: KubernetesSettings,
+  { repairing }: Occasion,
+): Promise<{ steps: Steps<SigningStep>; report: Report }> {
+  const { id, confirmed } = settings.imports.virtualGarden.rotation?.serviceAccountKey ?? {};
+  const [stored, exported] = [state?.kubernetes?.serviceAccount, restored?.kubernetes?.serviceAccount];
+  const before = stored ?? exported;
+  const secret = live.secrets[SERVICE_ACCOUNT_KEYS.name];
+  const { steps, report } = await planSigningRotation({
+    ...{ names: SIGNING_NAMES, given, stored, restored: exported },
+    live: {
+      key: secretText(secret, SERVICE_ACCOUNT_KEYS.key),
+      accepted: secretText(secret, SERVICE_ACCOUNT_KEYS.accepted),
+    },
+    id: repairing && before ? before.rotationId : id,
+    consent: { confirmed, request: TOKENS_REQUEST },
+  });
+  addFindings(findings, report.findings);
+  if (!steps) throw new Error(`the ${SIGNING_NAMES.key} was neither planned nor refused`);
+  return { steps, report };
+}

@@ -1,0 +1,88 @@
+// etcd's JSON gateway. Its 64-bit numbers are text, and it leaves out every zero and false.
+import type { V1Secret } from "@kubernetes/client-node";
+import { storedPair } from "../../../../credentials/index.ts";
+import { hasStatus, isTlsRefusal, messageOf, secretText, type ClusterReader } from "../../../../kube/index.ts";
+import { NAMESPACE } from "../../names.ts";
+import { ETCD_HOST, ETCD_PORTS, memberName } from "../names.ts";
+
+export type Post = <T>(what: string, path: string, body?: object, timeoutMs?: number) => Promise<T>;
+
+export interface Listed {
+  ID: string;
+  /** Absent until it has started once. */
+  name?: string;
+  peerURLs: string[];
+  isLearner?: boolean;
+}
+
+export interface Alarm {
+  memberID: string;
+  alarm: string;
+}
+
+/** What one member says. */
+export interface Answer {
+  version: string;
+  leads: boolean;
+  /** It has answered a read that needs a quorum. Only then does it give `members` and `alarms`. */
+  serves: boolean;
+  revision: number;
+  size: number;
+  sizeInUse: number;
+  members: Listed[];
+  alarms: Alarm[];
+}
+
+export interface Silence {
+  reason: string;
+  /** One side does not accept the other's certificate. */
+  tls: boolean;
+}
+
+interface Status {
+  header: { member_id: string; revision?: string };
+  version: string;
+  leader?: string;
+  dbSize?: string;
+  dbSizeInUse?: string;
+  isLearner?: boolean;
+  errors?: string[];
+}
+
+/** Lends `work` a way to one member, with the certificate that etcd's other clients have. */
+export function withMember<T>(
+  runtime: ClusterReader,
+  client: Pick<V1Secret, "data"> | undefined,
+  ordinal: number,
+  work: (post: Post) => Promise<T>,
+): Promise<T> {
+  const place = { namespace: NAMESPACE, pod: memberName(ordinal), port: ETCD_PORTS.client, serverName: ETCD_HOST };
+  return runtime.withPod({ ...place, ca: secretText(client, "ca.crt") ?? "", ...storedPair(client) }, (call) =>
+    work((what, path, body = {}, timeoutMs) => call({ what, method: "POST", path: `/v3/${path}`, body }, timeoutMs)),
+  );
+}
+
+async function quorumView(post: Post, { errors = [] }: Status): Promise<Pick<Answer, "members" | "alarms">> {
+  await post("read with a quorum", "kv/range", { key: "Lw==", count_only: true });
+  const { members } = await post<{ members: Listed[] }>("list the members", "cluster/member/list");
+  if (errors.length === 0) return { members, alarms: [] };
+  const { alarms = [] } = await post<{ alarms?: Alarm[] }>("list the alarms", "maintenance/alarm", { action: "GET" });
+  return { members, alarms };
+}
+
+export async function ask(post: Post): Promise<Answer> {
+  const status = await post<Status>("read its status", "maintenance/status");
+  const { header, version, leader, isLearner, dbSize = 0, dbSizeInUse = 0 } = status;
+  const shared = leader && !isLearner ? await quorumView(post, status).catch(() => undefined) : undefined;
+  return {
+    ...{ version: `v${version}`, leads: leader === header.member_id, serves: shared !== undefined },
+    ...{ revision: Number(header.revision ?? 0), size: Number(dbSize), sizeInUse: Number(dbSizeInUse) },
+    ...(shared ?? { members: [], alarms: [] }),
+  };
+}
+
+/** A missing permission is no fault of the member's, and is thrown. */
+export function silenceOf(error: unknown): Silence {
+  if (hasStatus(error, 403)) throw error;
+  return { reason: messageOf(error), tls: error instanceof Error && isTlsRefusal(error.cause) };
+}

@@ -1,0 +1,122 @@
+import type { V1ConfigMap, V1PersistentVolumeClaim, V1Pod, V1Secret, V1StatefulSet } from "@kubernetes/client-node";
+import { allNamed, isServing, secretRef, type ClusterReader, type Live } from "../../../../kube/index.ts";
+import { NAMESPACE } from "../../names.ts";
+import { BOOTSTRAP, CLAIM_MARK, claimRef, ETCD_CLIENT, memberName, MOST_MEMBERS, peerUrl } from "../names.ts";
+import { selectorOf, STATEFUL_SET } from "../names.ts";
+import { ask, silenceOf, withMember, type Alarm, type Answer, type Listed, type Silence } from "./gateway.ts";
+
+export interface PodState {
+  ready: boolean;
+  running: boolean;
+  /** Its container has ended, and waits to start again. */
+  crashing: boolean;
+  /** It is not of the StatefulSet's present template. */
+  outdated: boolean;
+}
+
+/** One of the three places, whether or not a member fills it. */
+export interface Member {
+  ordinal: number;
+  /** Absent also while it is being deleted. */
+  pod?: PodState;
+  /** Likewise. */
+  claim?: { mark: string | undefined };
+  listed?: Listed;
+  answer?: Answer;
+  silence?: Silence;
+  /** Its log proves that its volume holds no data. */
+  isEmpty?: boolean;
+}
+
+export interface EtcdView {
+  /** Undefined without a StatefulSet, and while its controller has yet to see a change. */
+  replicas: number | undefined;
+  /** What the ConfigMap says. */
+  bootstrap: { state: string | undefined; members: number[] };
+  members: Member[];
+  alarms: Alarm[];
+}
+
+export interface EtcdObjects {
+  statefulSet: Live<V1StatefulSet> | undefined;
+  bootstrap: Live<V1ConfigMap> | undefined;
+  client: Live<V1Secret> | undefined;
+  /** By ordinal. */
+  claims: (Live<V1PersistentVolumeClaim> | undefined)[];
+  pods: (Live<V1Pod> | undefined)[];
+}
+
+export const ORDINALS = Array.from({ length: MOST_MEMBERS }, (_, ordinal) => ordinal);
+/** With a limit, `watch` does not follow a list. */
+const MOST_PODS = 100;
+
+export async function readEtcdObjects(runtime: ClusterReader): Promise<EtcdObjects> {
+  const query = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: selectorOf("etcd") };
+  const { pods = [], ...objects } = await allNamed({
+    statefulSet: runtime.get<V1StatefulSet>(STATEFUL_SET),
+    bootstrap: runtime.get<V1ConfigMap>(BOOTSTRAP),
+    client: runtime.get<V1Secret>(secretRef(NAMESPACE, ETCD_CLIENT)),
+    claims: Promise.all(ORDINALS.map((ordinal) => runtime.get<V1PersistentVolumeClaim>(claimRef(ordinal)))),
+    pods: runtime.list<V1Pod>({ ...query, limit: MOST_PODS }),
+  });
+  return {
+    ...objects,
+    pods: ORDINALS.map((ordinal) => pods.find(({ metadata }) => metadata.name === memberName(ordinal))),
+  };
+}
+
+function stateOf(pod: Live<V1Pod> | undefined, revision: string | undefined): PodState | undefined {
+  if (!pod || pod.metadata.deletionTimestamp) return undefined;
+  const { state, lastState } = pod.status?.containerStatuses?.find(({ name }) => name === "etcd") ?? {};
+  const running = state?.running !== undefined;
+  return {
+    ready: isServing(pod),
+    running,
+    crashing: !running && (state?.terminated ?? lastState?.terminated) !== undefined,
+    outdated: pod.metadata.labels?.["controller-revision-hash"] !== revision,
+  };
+}
+
+/** Asks every member whose container runs. */
+export async function viewOf(runtime: ClusterReader, objects: EtcdObjects): Promise<EtcdView> {
+  const { statefulSet, bootstrap, client, claims, pods } = objects;
+  const members = await Promise.all(
+    ORDINALS.map(async (ordinal): Promise<Member> => {
+      const pod = stateOf(pods[ordinal], statefulSet?.status?.updateRevision);
+      const { metadata } = claims[ordinal] ?? {};
+      const claim = metadata && !metadata.deletionTimestamp ? { mark: metadata.annotations?.[CLAIM_MARK] } : undefined;
+      if (!pod?.running || !client) return { ordinal, pod, claim };
+      return withMember(runtime, client, ordinal, ask).then(
+        (answer) => ({ ordinal, pod, claim, answer }),
+        (error: unknown) => ({ ordinal, pod, claim, silence: silenceOf(error) }),
+      );
+    }),
+  );
+  const { members: list = [], alarms = [] } = members.find(({ answer }) => answer?.serves)?.answer ?? {};
+  const { ETCD_INITIAL_CLUSTER: initial = "", ETCD_INITIAL_CLUSTER_STATE: state } = bootstrap?.data ?? {};
+  const isSeen = statefulSet && statefulSet.status?.observedGeneration === statefulSet.metadata.generation;
+  return {
+    replicas: isSeen ? statefulSet.spec?.replicas : undefined,
+    bootstrap: { state, members: ORDINALS.filter((ordinal) => initial.includes(peerUrl(ordinal))) },
+    members: members.map((one) => ({
+      ...one,
+      listed: list.find(({ peerURLs }) => peerURLs.includes(peerUrl(one.ordinal))),
+    })),
+    alarms,
+  };
+}
+
+export function hasQuorum({ members }: EtcdView): boolean {
+  return members.some(({ answer }) => answer?.serves);
+}
+
+/** A member of 3.4 fails its probe for as long as an alarm lasts. */
+export function isHealthy({ alarms }: EtcdView, { answer, pod }: Member): boolean {
+  return answer?.serves === true && (pod?.ready === true || alarms.length > 0);
+}
+
+/** The places that have a member, as far as can be told while etcd does not answer. */
+export function recordedMembers({ bootstrap, members }: EtcdView): number[] {
+  const marked = members.filter(({ claim }) => claim?.mark === "member").map(({ ordinal }) => ordinal);
+  return [bootstrap.members, marked].find(({ length }) => length > 0) ?? [0];
+}

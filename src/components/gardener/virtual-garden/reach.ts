@@ -1,0 +1,32 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { storedPair } from "../../../credentials/index.ts";
+import { secretRef, secretText, type ClusterReader } from "../../../kube/index.ts";
+import type { DeployedCluster } from "../../../operation/index.ts";
+import { DAY_MS, issueLeaf } from "../../../pki/index.ts";
+import { NAMESPACE } from "../names.ts";
+import { API_SERVER_HOST, CONTROLLER_MANAGER, SECURE_PORT, selectorOf, SERVER_TRUST, SIGNER_STEM } from "./names.ts";
+
+const OWN_CERTIFICATE = {
+  commonName: "groundwork",
+  organizations: ["system:masters"],
+  usages: ["clientAuth"],
+  validityMs: DAY_MS,
+} as const;
+
+/** Every kube-apiserver trusts the CA with which the controller manager signs. Our certificate never leaves memory. */
+async function credentials(runtime: ClusterReader, now: Date): ReturnType<DeployedCluster["credentials"]> {
+  const read = (name: string) => runtime.get<V1Secret>(secretRef(NAMESPACE, name));
+  const [trust, manager] = await Promise.all([read(SERVER_TRUST), read(CONTROLLER_MANAGER)]);
+  const [ca, { crt, key }] = [secretText(trust, "ca.crt"), storedPair(manager, SIGNER_STEM)];
+  if (!ca || !crt || !key) throw new Error(`the Secret ${ca ? CONTROLLER_MANAGER : SERVER_TRUST} is missing`);
+  return { ca, ...(await issueLeaf(OWN_CERTIFICATE, { crt, key }, now)) };
+}
+
+/** How Groundwork itself gets into its garden. */
+export const DEPLOYED_GARDEN: DeployedCluster = {
+  namespace: NAMESPACE,
+  podSelector: selectorOf("kube-apiserver"),
+  port: SECURE_PORT,
+  serverName: API_SERVER_HOST,
+  credentials,
+};

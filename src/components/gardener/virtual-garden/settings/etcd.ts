@@ -1,0 +1,83 @@
+import type { Imports } from "../../../../../schemas/gardener/types.ts";
+import {
+  isSchedule,
+  readDuration,
+  readResources,
+  type FieldPath,
+  type Findings,
+  type Input,
+} from "../../../../imports/index.ts";
+import { amountOf } from "../../../../kube/index.ts";
+import { at } from "../names.ts";
+import { readImage, readVersion } from "./images.ts";
+import type { EtcdImports, EtcdSettings, Store } from "./model.ts";
+
+const LARGEST_DEFAULT_QUOTA = 8 * 2 ** 30;
+const SMALLEST_QUOTA = 8 * 2 ** 20;
+/** Defragmentation writes a second copy, and the log needs room too. */
+const VOLUME_IN_QUOTAS = 3;
+
+function checkStore(
+  { persistentVolumeClaim: claim, remote, secretRef }: Store,
+  path: FieldPath,
+  findings: Findings,
+): void {
+  if ((claim === undefined) === (remote === undefined))
+    findings.error(path, "needs either persistentVolumeClaim or remote");
+  else if (remote !== undefined && !secretRef) findings.error([...path, "secretRef"], "is required with remote");
+  else if (claim !== undefined && secretRef) findings.error([...path, "secretRef"], "applies only to a remote");
+}
+
+function checkBackup({ backup, restore }: EtcdImports, findings: Findings): void {
+  if (restore?.from) checkStore(restore.from, at("etcd", "restore", "from"), findings);
+  else if (restore && !backup)
+    findings.error(at("etcd", "restore", "from"), "is required, because backup names no store");
+  const path = at("etcd", "backup");
+  if (!backup) return findings.warn(path, "is not set, so a lost volume loses the garden");
+
+  const former = (["infrastructureProvider", "region", "bucketName", "credentials"] as const).filter(
+    (key) => key in backup,
+  );
+  for (const key of former)
+    findings.error([...path, key], "is not supported: name an existing bucket in remote and secretRef");
+  if (former.length === 0) checkStore(backup, path, findings);
+  if (backup.persistentVolumeClaim) {
+    findings.warn([...path, "persistentVolumeClaim"], "may be lost together with the runtime cluster; a remote is not");
+  }
+  if (!isSchedule(backup.schedule)) findings.error([...path, "schedule"], "must be a cron schedule such as 0 * * * *");
+  readDuration(backup.retention, [...path, "retention"], findings, "1h");
+}
+
+function readQuota({ quota, storage }: EtcdImports, findings: Findings): number {
+  const room = Math.floor(amountOf(storage) / VOLUME_IN_QUOTAS);
+  const bytes = quota === undefined ? Math.min(room, LARGEST_DEFAULT_QUOTA) : Math.ceil(amountOf(quota));
+  const path = at("etcd", quota === undefined ? "storage" : "quota");
+  if (bytes < SMALLEST_QUOTA) findings.error(path, "is too small for a garden; give a size such as 8Gi");
+  else if (bytes >= amountOf(storage)) findings.error(path, `must be less than storage, which is ${storage}`);
+  else if (bytes > room)
+    findings.warn(path, `is more than a third of storage, so a defragmentation may fill the volume`);
+  return bytes;
+}
+
+export function readEtcd(input: Input<Imports>, given: EtcdImports): EtcdSettings {
+  const { imports, findings } = input;
+  if (imports.gardenerAPIServer.componentConfiguration.etcd) {
+    findings.error(
+      at("etcd"),
+      "cannot be given together with gardenerAPIServer.componentConfiguration.etcd; remove one of them",
+    );
+  }
+  if (given.handleETCDPersistentVolumes) {
+    findings.error(at("etcd", "handleETCDPersistentVolumes"), "must be false or absent: delete never removes a volume");
+  }
+  checkBackup(given, findings);
+  const image = readImage(input, "etcd");
+  return {
+    given,
+    image,
+    version: readVersion(input, { imported: given.version, path: at("etcd", "version") }, { etcd: image }),
+    resources: readResources(given.resources, { cpu: "150m", memory: "500M" }, at("etcd", "resources"), findings),
+    quotaBytes: readQuota(given, findings),
+    rclone: readImage(input, "rclone"),
+  };
+}
