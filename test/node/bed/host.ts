@@ -27,8 +27,9 @@ async function findBinaries() {
   if (process.getuid() !== 0) throw new Error("The test node needs root, to give its pods a range of user ids.");
   const folder = await condaKubernetes(process.env.BED_KUBERNETES_VERSION);
   return {
-    ...Object.fromEntries([...kubernetes, "etcd"].map((name) => [name, join(folder, name)])),
+    ...Object.fromEntries([...kubernetes, "etcd", "etcdctl"].map((name) => [name, join(folder, name)])),
     coredns: join(await condaEnvironment("coredns", ["coredns"]), "coredns"),
+    rclone: join(await condaEnvironment("rclone", ["rclone"]), "rclone"),
     catatonit: locate("catatonit", systemPath),
     node: process.execPath,
   };

@@ -1,0 +1,114 @@
+// Running Groundwork for a garden that it deploys, and reaching that garden as its users do.
+import { expect } from "chai";
+import { load } from "js-yaml";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client, groundwork, reset, runtime, startGroundwork, succeed } from "../../bed/index.ts";
+import { merged } from "../../bed/merged.ts";
+import { brisk, programs } from "../bed/index.ts";
+import { livePods, PATIENCE } from "../scenario.ts";
+import { descriptorOf, etcdVersion, loadPrograms } from "./programs.ts";
+
+export const API_SERVER = "virtual-garden-kube-apiserver";
+export const member = (ordinal) => `virtual-garden-etcd-main-${ordinal}`;
+export const claimOf = (ordinal) => `garden/main-virtual-garden-etcd-${member(ordinal)}`;
+
+const smallest = merged(brisk, {
+  virtualGarden: { etcd: {}, kubeAPIServer: { replicas: 1, shutdownDelayDuration: "3s" } },
+  gardenerAPIServer: { deploymentConfiguration: { minReadySeconds: 2 } },
+});
+
+/** Each takes `(args, more, { versions, env })`, where `more` is merged into the smallest imports. */
+const runnerOf =
+  (run) =>
+  (args, more = {}, { versions, ...options } = {}) =>
+    run(args, { imports: merged({ runtimeCluster: runtime.target, ...smallest }, more), descriptor: descriptorOf(versions), ...options });
+export const landscape = { succeed: runnerOf(succeed), attempt: runnerOf(groundwork), start: runnerOf(startGroundwork) };
+
+/** A suite on an empty node, whose tests build on each other. */
+export function describeGarden(title, tests) {
+  describe(`${title}, with etcd ${etcdVersion} and ${programs} for Gardener`, function () {
+    this.timeout(2 * PATIENCE);
+    this.bail(true);
+    before(async () => {
+      await reset();
+      await loadPrograms();
+    });
+    tests();
+  });
+}
+
+const decoded = (text) => text && Buffer.from(text, "base64").toString();
+
+export function contentsOf(kubeconfig) {
+  const { clusters, users } = load(kubeconfig);
+  const [{ cluster }, { user }] = [clusters[0], users[0]];
+  const [crt, key] = ["certificate", "key"].map((part) => decoded(user[`client-${part}-data`]));
+  return { server: cluster.server, ca: decoded(cluster["certificate-authority-data"]), crt, key };
+}
+
+async function addressOf(service, port) {
+  return `https://${(await runtime.get("Service", `garden/${service}`)).spec.clusterIP}:${port}`;
+}
+
+/** By the exported kubeconfig, through the Service. `changes` replace its fields, such as `crt`, or add a `token`. */
+export async function gardenOf({ kubeconfigYaml }, changes = {}) {
+  const { server, ...credentials } = contentsOf(kubeconfigYaml);
+  return new Client({ server: await addressOf(API_SERVER, 443), servername: new URL(server).hostname, ...credentials, ...changes });
+}
+
+export const anonymous = { crt: undefined, key: undefined };
+
+/** By the exported pair. */
+export async function etcdOf(exports, changes = {}) {
+  const [servername, port] = exports.etcdUrl.split(":");
+  const pair = { crt: exports.etcdClientTlsPem, key: exports.etcdClientTlsKeyPem };
+  return new Client({ server: await addressOf(servername.split(".")[0], port), servername, ca: exports.etcdCaPem, ...pair, ...changes });
+}
+
+export async function storedValue(exports, key) {
+  const { kvs } = await (await etcdOf(exports)).request("POST", "/v3/kv/range", { key: Buffer.from(key).toString("base64") });
+  return Buffer.from(kvs[0].value, "base64").toString("latin1");
+}
+
+export async function membersOf(exports) {
+  return (await etcdOf(exports)).request("POST", "/v3/cluster/member/list", {});
+}
+
+export const SECRETS = "/api/v1/namespaces/default/secrets";
+export const putNote = (garden, name) => garden.request("POST", SECRETS, { metadata: { name }, stringData: { note: `text of ${name}` } });
+
+/** The names of those that `putNote` made. Listing decrypts each. */
+export async function notesIn(garden) {
+  return (await garden.request("GET", SECRETS)).items.map(({ metadata }) => metadata.name).sort();
+}
+
+export const listSeeds = async (garden) => (await garden.request("GET", "/apis/core.gardener.cloud/v1beta1/seeds")).items;
+
+export async function podIds(labelSelector) {
+  const pods = (await livePods("garden", labelSelector)).filter(({ status }) => status.phase === "Running");
+  return pods.map(({ metadata, status }) => `${metadata.name} ${metadata.uid} ${status.containerStatuses[0].restartCount}`).sort();
+}
+
+let written = 0;
+
+/** Writes a Secret and lists Seeds again and again during `action`, each with one retry. None may fail or be lost. */
+export async function underLoad(garden, action) {
+  const [names, failures] = [[], []];
+  let running = true;
+  const twice = (call) =>
+    call()
+      .catch(() => sleep(1000).then(call))
+      .catch((error) => error.status === 409 || failures.push(`${new Date().toISOString()} ${error.message}`));
+  const clients = [() => twice(putNote.bind(null, garden, names[names.push(`load-${written++}`) - 1])), () => twice(() => listSeeds(garden))].map(
+    async (call) => {
+      for (; running; await sleep(250)) await call();
+    },
+  );
+  const result = await action().finally(() => {
+    running = false;
+    return Promise.all(clients);
+  });
+  expect(failures, result?.stderr).to.deep.equal([]);
+  expect(await notesIn(garden)).to.include.members(names);
+  return result;
+}

@@ -1,0 +1,65 @@
+import "reflect-metadata";
+import * as x509 from "@peculiar/x509";
+import { expect } from "chai";
+import { KeyObject, webcrypto, X509Certificate } from "node:crypto";
+import { runtime } from "../bed/index.ts";
+import { isReal } from "../node/bed/index.ts";
+import { inTime, reconcile } from "../node/scenario.ts";
+import { anonymous, describeGarden, gardenOf, landscape, listSeeds } from "../node/virtual-garden/landscape.ts";
+
+const REQUESTS = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
+const SEED_USER = "gardener.cloud:system:seed:first";
+const base64 = (text) => Buffer.from(text).toString("base64");
+
+async function newRequest() {
+  const signingAlgorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
+  const keys = await webcrypto.subtle.generateKey(signingAlgorithm, true, ["sign", "verify"]);
+  const name = [{ O: ["gardener.cloud:system:seeds"] }, { CN: [SEED_USER] }];
+  const request = await x509.Pkcs10CertificateRequestGenerator.create({ name, keys, signingAlgorithm });
+  const spec = { request: base64(request.toString("pem")), signerName: "kubernetes.io/kube-apiserver-client", usages: ["digital signature", "key encipherment", "client auth"] };
+  return { object: { metadata: { name: "seed-csr-first" }, spec }, key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }) };
+}
+
+describeGarden("a gardenlet's way into the garden", () => {
+  let exports, garden, gardenlet;
+  const secrets = () => gardenlet.raw("GET", "/api/v1/namespaces/kube-system/secrets");
+
+  it("gives the holder of a bootstrap token a certificate for 48 hours", async () => {
+    ({ exports } = await landscape.succeed(reconcile));
+    garden = await gardenOf(exports);
+    const stringData = { "token-id": "abcdef", "token-secret": "0123456789abcdef", "usage-bootstrap-authentication": "true" };
+    await garden.request("POST", "/api/v1/namespaces/kube-system/secrets", { metadata: { name: "bootstrap-token-abcdef" }, type: "bootstrap.kubernetes.io/token", stringData });
+    const bootstrapper = await gardenOf(exports, { ...anonymous, token: "abcdef.0123456789abcdef" });
+    const { object, key } = await newRequest();
+    const filed = await inTime(() => bootstrapper.request("POST", REQUESTS, object));
+    // The stand-in for Gardener's controller manager approves nothing.
+    const status = { conditions: [{ type: "Approved", status: "True" }] };
+    if (!isReal) await garden.request("PUT", `${REQUESTS}/seed-csr-first/approval`, { ...filed, status });
+
+    const signed = await inTime(async () => (await bootstrapper.request("GET", `${REQUESTS}/seed-csr-first`)).status.certificate ?? false);
+    const crt = Buffer.from(signed, "base64").toString();
+    expect(Date.parse(new X509Certificate(crt).validTo) - Date.now()).to.be.closeTo(48 * 3_600_000, 600_000);
+    gardenlet = await gardenOf(exports, { crt, key });
+    const review = await gardenlet.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {});
+    expect(review.status.userInfo.username).to.equal(SEED_USER);
+  });
+
+  it("confines it with the seed authorizer", async () => {
+    expect((await secrets()).status).to.equal(403);
+    if (isReal) expect(await listSeeds(gardenlet)).to.deep.equal([]);
+  });
+
+  it("fails only the gardenlet while the admission controller is away, and a run repairs that", async () => {
+    await runtime.delete("Deployment", "garden/gardener-admission-controller");
+    await inTime(async () => expect((await secrets()).status).to.equal(500));
+    expect(await listSeeds(garden)).to.deep.equal([]);
+    await landscape.succeed(reconcile);
+    await inTime(async () => expect((await secrets()).status).to.equal(403));
+  });
+
+  it("gives back the blanket role before the kube-apiserver stops asking", async () => {
+    const { stderr } = await landscape.succeed(reconcile, { rbac: { seedAuthorizer: { enabled: false } } });
+    expect(stderr.indexOf("ClusterRoleBinding/gardener.cloud:system:seeds")).to.be.within(0, stderr.indexOf("Deployment/garden/virtual-garden-kube-apiserver"));
+    await inTime(async () => expect((await secrets()).status).to.equal(200));
+  });
+});

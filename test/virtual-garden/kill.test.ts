@@ -1,0 +1,54 @@
+import { expect } from "chai";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { runtime, temporaryFolder } from "../bed/index.ts";
+import { reconcile } from "../node/scenario.ts";
+import { describeGarden, gardenOf, landscape, listSeeds, membersOf, notesIn, putNote } from "../node/virtual-garden/landscape.ts";
+
+async function storedKeys() {
+  const secret = await runtime.get("Secret", "garden/groundwork-gardener");
+  const { chains, kubernetes } = JSON.parse(Buffer.from(secret?.data["state.json"] ?? "e30=", "base64")).virtualGarden ?? {};
+  return chains && { chains, serviceAccount: kubernetes.serviceAccount, encryption: kubernetes.encryption };
+}
+
+/** Each run is killed just after one write, and the next goes on from there, until one has none left to make. */
+async function killAtEveryWrite(imports) {
+  const WRITES_FILE = join(temporaryFolder(), "writes");
+  writeFileSync(WRITES_FILE, "");
+  const env = { WRITES_FILE, GROUNDWORK_LEASE_SECONDS: "2", NODE_OPTIONS: `--require=${join(import.meta.dirname, "kill-at-write.cjs")}` };
+  let keys;
+  for (let kills = 0; kills < 300; kills++) {
+    const { code, signal, stderr, exports } = await landscape.attempt(reconcile, imports, { env });
+    const writes = readFileSync(WRITES_FILE, "utf8");
+    keys ??= await storedKeys();
+    expect(await storedKeys(), writes).to.deep.equal(keys);
+    if (signal === "SIGKILL") continue;
+    expect(code, `${writes}\n${stderr}`).to.equal(0);
+    console.log(`      killed at ${kills} writes`);
+    return { exports, writes };
+  }
+  throw new Error("the runs make no progress");
+}
+
+describeGarden("a run that is killed after each write", function () {
+  let clusterId;
+
+  it("finishes an install, with the keys that it first stored", async function () {
+    this.timeout(0);
+    const { exports, writes } = await killAtEveryWrite({});
+    expect(writes).to.include("/statefulsets/").and.include("/apiservices/");
+    const garden = await gardenOf(exports);
+    expect(await listSeeds(garden)).to.deep.equal([]);
+    await putNote(garden, "first");
+    clusterId = (await membersOf(exports)).header.cluster_id;
+  });
+
+  it("finishes the growth to three members, with the same cluster and no learner", async () => {
+    const { exports, writes } = await killAtEveryWrite({ virtualGarden: { etcd: { replicas: 3 } } });
+    expect(writes).to.include("/member/add").and.include("/member/promote");
+    const { header, members } = await membersOf(exports);
+    expect(header.cluster_id).to.equal(clusterId);
+    expect(members.map(({ isLearner = false }) => isLearner)).to.deep.equal([false, false, false]);
+    expect(await notesIn(await gardenOf(exports))).to.deep.equal(["first"]);
+  });
+});
