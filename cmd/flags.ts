@@ -27,6 +27,7 @@ export interface Flags {
   virtualGardenKubeconfig?: string;
   hostedKubeconfig?: string;
   etcdUrl?: string;
+  landscape?: boolean;
 }
 
 function timeoutOf(text: string): number {

@@ -100,13 +100,14 @@ function definitions(): Record<string, Definition> {
     },
     init: {
       summary: "write a starting imports file and descriptor",
-      example: "--runtime-kubeconfig ~/.kube/config --version v1.149.3 --etcd-url https://etcd.garden.svc:2379",
+      example: "--runtime-kubeconfig ~/.kube/config --version v1.149.3 --landscape",
       options: [
         new Option("--runtime-kubeconfig <file>", "its current context is the runtime cluster"),
         new Option("--virtual-garden-kubeconfig <file>", "Gardener's virtual garden, if it has one"),
         new Option("--hosted-kubeconfig <file>", "the hosted or managed cluster of another component"),
         new Option("--version <version>", "the version to deploy"),
         new Option("--etcd-url <url>", "Gardener's etcd, as its pods reach it"),
+        new Option("--landscape", "let Groundwork deploy etcd and the virtual garden too").conflicts(["etcdUrl", "virtualGardenKubeconfig", "hostedKubeconfig"]),
         new Option("--component <name>", "what to deploy (default: gardener)").choices(
           components.map(({ name }) => name),
         ),

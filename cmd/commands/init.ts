@@ -54,13 +54,14 @@ async function write(path: string, content: object, mode: number): Promise<void>
 
 export async function initCommand(context: Context): Promise<number> {
   const { flags, print } = context;
-  const { component: name = "gardener", version = "", etcdUrl } = flags;
+  const { component: name = "gardener", version = "", etcdUrl, landscape = false } = flags;
   const { imports = "imports.yaml", componentDescriptor = "component-descriptor.yaml" } = flags;
   const starter = components.find((component) => component.name === name)?.starter;
   if (!starter) throw usageError(`There is no starting file for ${name}.`);
 
   const findings = new Findings();
   if (!valid(version)) findings.error(["--version"], "give the version to deploy, such as v1.149.3");
+  if (landscape && name !== "gardener") findings.error(["--landscape"], "applies only to Gardener");
   if (!flags.runtimeKubeconfig) findings.error(["--runtime-kubeconfig"], "give the runtime cluster's kubeconfig file");
   if (flags.virtualGardenKubeconfig && flags.hostedKubeconfig) {
     findings.error(["--hosted-kubeconfig"], "cannot be given together with --virtual-garden-kubeconfig");
@@ -80,7 +81,7 @@ export async function initCommand(context: Context): Promise<number> {
     (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig));
   findings.throwIfErrors();
 
-  const given = { version, target, etcdUrl };
+  const given = { version, target, etcdUrl, landscape };
   await write(imports, { ...starter.imports(given), runtimeCluster }, 0o600);
   await write(componentDescriptor, descriptorOf(starter, version), 0o644);
 

@@ -57,9 +57,19 @@ function imported(component, ...fields) {
 /** The state, and these rules beside it. */
 const atHome = (component, namespace, rules) => ({ namespace, rules: [...stateAndLease(component), ...rules] });
 
+const deployedWorkloads = ["etcd-main", "kube-apiserver", "kube-controller-manager"].map((name) => `virtual-garden-${name}`);
+
 const RIGHTS = {
   gardener: () => [
     ...fromExample("runtime-rbac.yaml").toSorted((a, b) => Number(!a.namespace) - Number(!b.namespace)),
+    {
+      namespace: { fields: [], otherwise: "garden" },
+      rules: [
+        removing("apps", ["deployments", "statefulsets"], deployedWorkloads),
+        removing("batch", ["cronjobs"]),
+        rule(["get", "create"], "", ["pods/portforward"]),
+      ],
+    },
     ...fromExample("garden-rbac.yaml").map((grant) => ({ ...grant, unless: ["virtualGarden.enabled", "true"] })),
   ],
   "operating-system-manager": (name) => [atHome(name, imported(name, "operatingSystemManager.namespace"), workloads)],

@@ -32,6 +32,14 @@ const ownImport = {
   },
 };
 
+const plainExports = 'exports: {{ index .deployitems "groundwork" | toJson }}\n';
+const exportsWithTarget = `{{- $exports := deepCopy (index .deployitems "groundwork" | default dict) }}
+{{- if $exports.kubeconfigYaml }}
+{{- $_ := set $exports "virtualGardenCluster" (dict "type" "${targetType}" "config" (dict "kubeconfig" $exports.kubeconfigYaml)) }}
+{{- end }}
+exports: {{ toJson $exports }}
+`;
+
 /** The files of a component's blueprint, by name. Each top-level field is one import or export. */
 export async function blueprintFiles(component) {
   if (!existsSync(schemaFile(component, "exports"))) return {};
@@ -42,6 +50,7 @@ export async function blueprintFiles(component) {
   const targets = targetsIn(fields);
 
   const template = deployTemplate(fields, targets) + (await deletionTemplate(component, targets.slice(1)));
+  const hasKubeconfig = "kubeconfigYaml" in exports.properties;
   const required = (name) => imports.required.includes(name);
   const schemaOf = (side, name) => ({ $ref: `blueprint://schemas.json#/${side}/${name}` });
   const blueprint = {
@@ -53,11 +62,12 @@ export async function blueprintFiles(component) {
       ...data.map(([name]) => ({ name, type: "data", required: required(name), schema: schemaOf("imports", name) })),
       ownImport,
     ],
-    exports: Object.keys(exports.properties).map((name) => ({ name, type: "data", schema: schemaOf("exports", name) })),
-    deployExecutions: [{ name: "deploy", type: "GoTemplate", template }],
-    exportExecutions: [
-      { name: "export", type: "GoTemplate", template: 'exports: {{ index .deployitems "groundwork" | toJson }}\n' },
+    exports: [
+      ...Object.keys(exports.properties).map((name) => ({ name, type: "data", schema: schemaOf("exports", name) })),
+      ...(hasKubeconfig ? [{ name: "virtualGardenCluster", type: "target", targetType }] : []),
     ],
+    deployExecutions: [{ name: "deploy", type: "GoTemplate", template }],
+    exportExecutions: [{ name: "export", type: "GoTemplate", template: hasKubeconfig ? exportsWithTarget : plainExports }],
   };
   const lenient = (entries) => Object.fromEntries(entries.map(([name, schema]) => [name, lenientSchema(schema)]));
   return {

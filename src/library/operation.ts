@@ -69,7 +69,7 @@ async function readInput(options: OperationOptions): Promise<RunInput> {
 async function reconcileGardener(options: OperationOptions, call: ReconcileOptions): Promise<ReconcileResult> {
   const { signal, timeoutMs, wait, saveExports } = call;
   const input = await readInput(options);
-  const virtual = input.clusters.garden !== undefined;
+  const virtual = (input.settings as Settings).garden === "garden";
   // The engine has checked them against the schema that this type comes from.
   const typed = (exports: Exports | undefined) => exports as unknown as GardenerExports;
   let stored: Exports | undefined;

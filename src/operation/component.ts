@@ -67,6 +67,8 @@ export interface StarterFlags {
   /** The Target of the virtual garden or the hosted cluster. */
   target: object | undefined;
   etcdUrl: string | undefined;
+  /** With an etcd and a virtual garden of its own. */
+  landscape: boolean;
 }
 
 /** What `init` writes for a component. */

@@ -8,11 +8,16 @@ export const starter: Starter = {
   component: "github.com/gardener/gardener",
   images: (version) =>
     Object.fromEntries(ROLES.map((role) => [role, `${REPOSITORY}/${role}:v${version.replace(/^v/, "")}`])),
-  imports: ({ target, etcdUrl = EXAMPLE_ETCD }) => ({
-    gardenerAPIServer: { componentConfiguration: { etcd: { url: etcdUrl } } },
-    ...(target && { virtualGarden: { enabled: true, kubeconfig: target } }),
-  }),
-  advice: ({ etcdUrl }) => [
-    `In gardenerAPIServer.componentConfiguration.etcd, ${etcdUrl ? "" : "set url, and "}add a secretRef if etcd asks for a client certificate.`,
+  imports: ({ landscape, target, etcdUrl = EXAMPLE_ETCD }) =>
+    landscape
+      ? { virtualGarden: { enabled: true, etcd: {}, kubeAPIServer: {} }, gardenerAPIServer: {} }
+      : {
+          gardenerAPIServer: { componentConfiguration: { etcd: { url: etcdUrl } } },
+          ...(target && { virtualGarden: { enabled: true, kubeconfig: target } }),
+        },
+  advice: ({ landscape, etcdUrl }) => [
+    landscape
+      ? "Before the garden holds anything of value, set virtualGarden.etcd.backup, and replicas: 3 beside it."
+      : `In gardenerAPIServer.componentConfiguration.etcd, ${etcdUrl ? "" : "set url, and "}add a secretRef if etcd asks for a client certificate.`,
   ],
 };

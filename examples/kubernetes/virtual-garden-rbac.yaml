@@ -1,0 +1,38 @@
+# For the runtime cluster, beside runtime-rbac.yaml, where Groundwork deploys etcd or the virtual garden. See docs/security.md.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: groundwork-virtual-garden
+  namespace: garden
+rules:
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets]
+    resourceNames: [virtual-garden-etcd-main, virtual-garden-kube-apiserver, virtual-garden-kube-controller-manager]
+    verbs: [get, list, watch, create, patch, delete]
+  # To restart a member, and to replace one whose volume is lost.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch, create, patch, delete]
+  # The way to etcd and into the garden.
+  - apiGroups: [""]
+    resources: [pods/portforward]
+    verbs: [get, create]
+  # Backups, defragmentation and restores.
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get, list, watch, create, patch, delete]
+  # To wait for a load balancer.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: groundwork-virtual-garden
+  namespace: garden
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: groundwork-virtual-garden }
+subjects: [{ kind: ServiceAccount, name: groundwork, namespace: groundwork }]
