@@ -107,7 +107,11 @@ function definitions(): Record<string, Definition> {
         new Option("--hosted-kubeconfig <file>", "the hosted or managed cluster of another component"),
         new Option("--version <version>", "the version to deploy"),
         new Option("--etcd-url <url>", "Gardener's etcd, as its pods reach it"),
-        new Option("--landscape", "let Groundwork deploy etcd and the virtual garden too").conflicts(["etcdUrl", "virtualGardenKubeconfig", "hostedKubeconfig"]),
+        new Option("--landscape", "let Groundwork deploy etcd and the virtual garden too").conflicts([
+          "etcdUrl",
+          "virtualGardenKubeconfig",
+          "hostedKubeconfig",
+        ]),
         new Option("--component <name>", "what to deploy (default: gardener)").choices(
           components.map(({ name }) => name),
         ),

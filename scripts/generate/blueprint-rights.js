@@ -57,7 +57,9 @@ function imported(component, ...fields) {
 /** The state, and these rules beside it. */
 const atHome = (component, namespace, rules) => ({ namespace, rules: [...stateAndLease(component), ...rules] });
 
-const deployedWorkloads = ["etcd-main", "kube-apiserver", "kube-controller-manager"].map((name) => `virtual-garden-${name}`);
+const deployedWorkloads = ["etcd-main", "kube-apiserver", "kube-controller-manager"].map(
+  (name) => `virtual-garden-${name}`,
+);
 
 const RIGHTS = {
   gardener: () => [

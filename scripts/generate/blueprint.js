@@ -67,7 +67,9 @@ export async function blueprintFiles(component) {
       ...(hasKubeconfig ? [{ name: "virtualGardenCluster", type: "target", targetType }] : []),
     ],
     deployExecutions: [{ name: "deploy", type: "GoTemplate", template }],
-    exportExecutions: [{ name: "export", type: "GoTemplate", template: hasKubeconfig ? exportsWithTarget : plainExports }],
+    exportExecutions: [
+      { name: "export", type: "GoTemplate", template: hasKubeconfig ? exportsWithTarget : plainExports },
+    ],
   };
   const lenient = (entries) => Object.fromEntries(entries.map(([name, schema]) => [name, lenientSchema(schema)]));
   return {

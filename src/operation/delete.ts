@@ -55,7 +55,8 @@ async function prepareDeletion(
   const run = await readRunState(session);
   const { cache, store, context } = run;
   // A front that answers 404 to everything, as under a wrong path, would pass for a cluster with nothing to delete.
-  if (!store.current) await allOrErrors(["runtime", ...session.otherClusters].map((name) => session.cluster(name).version()));
+  if (!store.current)
+    await allOrErrors(["runtime", ...session.otherClusters].map((name) => session.cluster(name).version()));
   const { deletion, unknown } = await withFindings(session, run, async () => {
     checkDownClusters(session, run, options);
     const unknown = await checkClusters(session, run);

@@ -9,11 +9,20 @@ const base64 = (text) => Buffer.from(text).toString("base64");
 
 /** Every leaf of ours, and beside it one like it that expired an hour ago. */
 async function expiredTwins({ chains }) {
-  const leaves = Object.values(chains).flatMap(({ current: { ca, tls, client } }) => [tls, client].filter(Boolean).map((leaf) => ({ ca, leaf })));
+  const leaves = Object.values(chains).flatMap(({ current: { ca, tls, client } }) =>
+    [tls, client].filter(Boolean).map((leaf) => ({ ca, leaf })),
+  );
   const twins = leaves.map(async ({ ca, leaf }) => {
     const { subject, subjectAltName = "" } = new X509Certificate(leaf.crt);
-    const hosts = subjectAltName.split(", ").filter(Boolean).map((name) => name.replace(/^(DNS|IP Address):/, ""));
-    const twin = await issue(ca, { name: subject.replace("CN=", ""), hosts, notAfter: new Date(Date.now() - 3_600_000) });
+    const hosts = subjectAltName
+      .split(", ")
+      .filter(Boolean)
+      .map((name) => name.replace(/^(DNS|IP Address):/, ""));
+    const twin = await issue(ca, {
+      name: subject.replace("CN=", ""),
+      hosts,
+      notAfter: new Date(Date.now() - 3_600_000),
+    });
     return ["crt", "key"].map((part) => [leaf[part], twin[part]]);
   });
   return (await Promise.all(twins)).flat();
@@ -28,7 +37,12 @@ async function replaceEverywhere(pairs) {
       for (const [from, to] of pairs) for (const spell of spellings) text = text.replaceAll(spell(from), spell(to));
       return [key, base64(text)];
     });
-    await runtime.patch("Secret", `garden/${metadata.name}`, { data: Object.fromEntries(changed) }, { manager: "groundwork" });
+    await runtime.patch(
+      "Secret",
+      `garden/${metadata.name}`,
+      { data: Object.fromEntries(changed) },
+      { manager: "groundwork" },
+    );
   }
 }
 
@@ -41,7 +55,10 @@ describeGarden("a garden whose leaves have all expired", () => {
     await replaceEverywhere(await expiredTwins(exports.virtualGardenKeys));
     const pods = await livePods("garden", "app=virtual-garden");
     for (const { metadata } of pods) await runtime.delete("Pod", `garden/${metadata.name}`);
-    await inTime(async () => !(await runtime.list("Pod")).some(({ metadata }) => pods.some((pod) => pod.metadata.uid === metadata.uid)));
+    await inTime(
+      async () =>
+        !(await runtime.list("Pod")).some(({ metadata }) => pods.some((pod) => pod.metadata.uid === metadata.uid)),
+    );
     const { code, stdout } = await landscape.attempt("status", imports);
     expect(code).to.equal(3);
     expect(stdout.match(/ expired$/gm)).to.have.length(7);

@@ -5,7 +5,14 @@ import { createCa, issue } from "../bed/certificates.ts";
 import { Client, runtime } from "../bed/index.ts";
 import { nodeAddress } from "../node/bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
-import { API_SERVER, contentsOf, describeGarden, gardenOf, landscape, listSeeds } from "../node/virtual-garden/landscape.ts";
+import {
+  API_SERVER,
+  contentsOf,
+  describeGarden,
+  gardenOf,
+  landscape,
+  listSeeds,
+} from "../node/virtual-garden/landscape.ts";
 
 const SERVICE = `garden/${API_SERVER}`;
 const withServer = (kubeAPIServer) => ({ virtualGarden: { kubeAPIServer } });
@@ -44,17 +51,30 @@ describeGarden("the ways to expose a garden", () => {
   it("serves the user's certificate for the SNI name, and ours for the others", async () => {
     const ca = await createCa("sni");
     const { crt, key } = await issue(ca, { name: "garden", hosts: ["garden.example.test"] });
-    await runtime.create({ apiVersion: "v1", kind: "Secret", metadata: { name: "sni", namespace: "garden" }, stringData: { "tls.crt": crt, "tls.key": key, "ca.crt": ca.crt } });
+    await runtime.create({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: "sni", namespace: "garden" },
+      stringData: { "tls.crt": crt, "tls.key": key, "ca.crt": ca.crt },
+    });
     const sni = { hostname: "garden.example.test", secretName: "sni", dnsClass: "garden", ttl: 60 };
-    const { exports } = await landscape.succeed(reconcile, withServer({ service: { type: "LoadBalancer" }, dnsAccessDomain: "example.test", sni }));
+    const { exports } = await landscape.succeed(
+      reconcile,
+      withServer({ service: { type: "LoadBalancer" }, dnsAccessDomain: "example.test", sni }),
+    );
     expect(contentsOf(exports.kubeconfigYaml).server).to.equal("https://garden.example.test");
     await inTime(async () => listSeeds(await gardenOf(exports, { ca: ca.crt })));
     const garden = await gardenOf(exports, { servername: "api.example.test", ca: exports.virtualGardenApiserverCaPem });
     await inTime(async () => {
-      const { data } = await garden.request("GET", "/api/v1/namespaces/gardener-system-public/configmaps/kube-root-ca.crt");
+      const { data } = await garden.request(
+        "GET",
+        "/api/v1/namespaces/gardener-system-public/configmaps/kube-root-ca.crt",
+      );
       expect(data["ca.crt"]).to.include(ca.crt.trim());
     });
-    expect((await runtime.get("Service", SERVICE)).metadata.annotations).to.include({ "dns.gardener.cloud/dnsnames": "garden.example.test" });
+    expect((await runtime.get("Service", SERVICE)).metadata.annotations).to.include({
+      "dns.gardener.cloud/dnsnames": "garden.example.test",
+    });
   });
 
   it("exports a node's address with the allotted port, and keeps that port", async () => {

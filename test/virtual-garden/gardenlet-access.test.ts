@@ -16,8 +16,15 @@ async function newRequest() {
   const keys = await webcrypto.subtle.generateKey(signingAlgorithm, true, ["sign", "verify"]);
   const name = [{ O: ["gardener.cloud:system:seeds"] }, { CN: [SEED_USER] }];
   const request = await x509.Pkcs10CertificateRequestGenerator.create({ name, keys, signingAlgorithm });
-  const spec = { request: base64(request.toString("pem")), signerName: "kubernetes.io/kube-apiserver-client", usages: ["digital signature", "key encipherment", "client auth"] };
-  return { object: { metadata: { name: "seed-csr-first" }, spec }, key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }) };
+  const spec = {
+    request: base64(request.toString("pem")),
+    signerName: "kubernetes.io/kube-apiserver-client",
+    usages: ["digital signature", "key encipherment", "client auth"],
+  };
+  return {
+    object: { metadata: { name: "seed-csr-first" }, spec },
+    key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }),
+  };
 }
 
 describeGarden("a gardenlet's way into the garden", () => {
@@ -27,8 +34,16 @@ describeGarden("a gardenlet's way into the garden", () => {
   it("gives the holder of a bootstrap token a certificate for 48 hours", async () => {
     ({ exports } = await landscape.succeed(reconcile));
     garden = await gardenOf(exports);
-    const stringData = { "token-id": "abcdef", "token-secret": "0123456789abcdef", "usage-bootstrap-authentication": "true" };
-    await garden.request("POST", "/api/v1/namespaces/kube-system/secrets", { metadata: { name: "bootstrap-token-abcdef" }, type: "bootstrap.kubernetes.io/token", stringData });
+    const stringData = {
+      "token-id": "abcdef",
+      "token-secret": "0123456789abcdef",
+      "usage-bootstrap-authentication": "true",
+    };
+    await garden.request("POST", "/api/v1/namespaces/kube-system/secrets", {
+      metadata: { name: "bootstrap-token-abcdef" },
+      type: "bootstrap.kubernetes.io/token",
+      stringData,
+    });
     const bootstrapper = await gardenOf(exports, { ...anonymous, token: "abcdef.0123456789abcdef" });
     const { object, key } = await newRequest();
     const filed = await inTime(() => bootstrapper.request("POST", REQUESTS, object));
@@ -36,7 +51,9 @@ describeGarden("a gardenlet's way into the garden", () => {
     const status = { conditions: [{ type: "Approved", status: "True" }] };
     if (!isReal) await garden.request("PUT", `${REQUESTS}/seed-csr-first/approval`, { ...filed, status });
 
-    const signed = await inTime(async () => (await bootstrapper.request("GET", `${REQUESTS}/seed-csr-first`)).status.certificate ?? false);
+    const signed = await inTime(
+      async () => (await bootstrapper.request("GET", `${REQUESTS}/seed-csr-first`)).status.certificate ?? false,
+    );
     const crt = Buffer.from(signed, "base64").toString();
     expect(Date.parse(new X509Certificate(crt).validTo) - Date.now()).to.be.closeTo(48 * 3_600_000, 600_000);
     gardenlet = await gardenOf(exports, { crt, key });
@@ -59,7 +76,10 @@ describeGarden("a gardenlet's way into the garden", () => {
 
   it("gives back the blanket role before the kube-apiserver stops asking", async () => {
     const { stderr } = await landscape.succeed(reconcile, { rbac: { seedAuthorizer: { enabled: false } } });
-    expect(stderr.indexOf("ClusterRoleBinding/gardener.cloud:system:seeds")).to.be.within(0, stderr.indexOf("Deployment/garden/virtual-garden-kube-apiserver"));
+    expect(stderr.indexOf("ClusterRoleBinding/gardener.cloud:system:seeds")).to.be.within(
+      0,
+      stderr.indexOf("Deployment/garden/virtual-garden-kube-apiserver"),
+    );
     await inTime(async () => expect((await secrets()).status).to.equal(200));
   });
 });

@@ -12,7 +12,9 @@ let isUnderWay = false;
 function gate(stream, call) {
   const end = stream.end.bind(stream);
   stream.end = (body) => {
-    const line = `${call} ${createHash("sha256").update(body ?? "").digest("hex")}\n`;
+    const line = `${call} ${createHash("sha256")
+      .update(body ?? "")
+      .digest("hex")}\n`;
     if (made.includes(line)) return end(body);
     const send = () => {
       isUnderWay = true;

@@ -3,11 +3,20 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runtime, temporaryFolder } from "../bed/index.ts";
 import { reconcile } from "../node/scenario.ts";
-import { describeGarden, gardenOf, landscape, listSeeds, membersOf, notesIn, putNote } from "../node/virtual-garden/landscape.ts";
+import {
+  describeGarden,
+  gardenOf,
+  landscape,
+  listSeeds,
+  membersOf,
+  notesIn,
+  putNote,
+} from "../node/virtual-garden/landscape.ts";
 
 async function storedKeys() {
   const secret = await runtime.get("Secret", "garden/groundwork-gardener");
-  const { chains, kubernetes } = JSON.parse(Buffer.from(secret?.data["state.json"] ?? "e30=", "base64")).virtualGarden ?? {};
+  const { chains, kubernetes } =
+    JSON.parse(Buffer.from(secret?.data["state.json"] ?? "e30=", "base64")).virtualGarden ?? {};
   return chains && { chains, serviceAccount: kubernetes.serviceAccount, encryption: kubernetes.encryption };
 }
 
@@ -15,7 +24,11 @@ async function storedKeys() {
 async function killAtEveryWrite(imports) {
   const WRITES_FILE = join(temporaryFolder(), "writes");
   writeFileSync(WRITES_FILE, "");
-  const env = { WRITES_FILE, GROUNDWORK_LEASE_SECONDS: "2", NODE_OPTIONS: `--require=${join(import.meta.dirname, "kill-at-write.cjs")}` };
+  const env = {
+    WRITES_FILE,
+    GROUNDWORK_LEASE_SECONDS: "2",
+    NODE_OPTIONS: `--require=${join(import.meta.dirname, "kill-at-write.cjs")}`,
+  };
   let keys;
   for (let kills = 0; kills < 300; kills++) {
     const { code, signal, stderr, exports } = await landscape.attempt(reconcile, imports, { env });

@@ -3,7 +3,18 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { recordWrites, runtime, writesDuring } from "../bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
-import { claimOf, describeGarden, gardenOf, landscape, member, membersOf, notesIn, podIds, putNote, underLoad } from "../node/virtual-garden/landscape.ts";
+import {
+  claimOf,
+  describeGarden,
+  gardenOf,
+  landscape,
+  member,
+  membersOf,
+  notesIn,
+  podIds,
+  putNote,
+  underLoad,
+} from "../node/virtual-garden/landscape.ts";
 
 const backup = { persistentVolumeClaim: "garden-backups" };
 const three = (etcd) => ({ virtualGarden: { etcd: { replicas: 3, backup, ...etcd } } });
@@ -12,15 +23,24 @@ const podKey = (ordinal) => `garden/${member(ordinal)}`;
 
 /** As when a disk is lost, and its claim is made anew. */
 async function loseVolumes(...ordinals) {
-  const uids = await Promise.all(ordinals.map(async (ordinal) => (await runtime.get("Pod", podKey(ordinal))).metadata.uid));
+  const uids = await Promise.all(
+    ordinals.map(async (ordinal) => (await runtime.get("Pod", podKey(ordinal))).metadata.uid),
+  );
   await Promise.all(ordinals.map((ordinal) => runtime.delete("PersistentVolumeClaim", claimOf(ordinal))));
   await Promise.all(ordinals.map(deletePod));
-  await inTime(async () => !(await runtime.list("Pod", { namespace: "garden" })).some(({ metadata }) => uids.includes(metadata.uid)));
+  await inTime(
+    async () =>
+      !(await runtime.list("Pod", { namespace: "garden" })).some(({ metadata }) => uids.includes(metadata.uid)),
+  );
 }
 
 describeGarden("etcd's members", () => {
   let exports, garden;
-  const voters = async () => (await membersOf(exports)).members.filter(({ isLearner }) => !isLearner).map(({ name }) => name).sort();
+  const voters = async () =>
+    (await membersOf(exports)).members
+      .filter(({ isLearner }) => !isLearner)
+      .map(({ name }) => name)
+      .sort();
   const settings = { quota: "4Gi" };
 
   before(async () => {
@@ -41,12 +61,20 @@ describeGarden("etcd's members", () => {
   });
 
   it("restarts a member that is down before any healthy one", async () => {
-    await runtime.patch("Pod", podKey(1), [{ op: "replace", path: "/spec/containers/0/image", value: "registry.example.test/absent:1" }]);
-    await inTime(async () => (await runtime.get("Pod", podKey(1))).status.containerStatuses[0].state.waiting !== undefined);
+    await runtime.patch("Pod", podKey(1), [
+      { op: "replace", path: "/spec/containers/0/image", value: "registry.example.test/absent:1" },
+    ]);
+    await inTime(
+      async () => (await runtime.get("Pod", podKey(1))).status.containerStatuses[0].state.waiting !== undefined,
+    );
     const writes = await recordWrites();
     await underLoad(garden, () => landscape.succeed(reconcile, three(settings)));
-    const restarted = (await writes()).filter(({ verb, resource, code }) => verb === "delete" && resource === "pods" && code < 300);
-    expect(restarted.map(({ name }) => name)).to.have.length(3).and.have.property(0, member(1));
+    const restarted = (await writes()).filter(
+      ({ verb, resource, code }) => verb === "delete" && resource === "pods" && code < 300,
+    );
+    expect(restarted.map(({ name }) => name))
+      .to.have.length(3)
+      .and.have.property(0, member(1));
   });
 
   it("refuses to shrink", async () => {

@@ -1,9 +1,20 @@
 import { expect } from "chai";
 import { runtime } from "../bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
-import { claimOf, describeGarden, etcdOf, gardenOf, landscape, member, notesIn, putNote } from "../node/virtual-garden/landscape.ts";
+import {
+  claimOf,
+  describeGarden,
+  etcdOf,
+  gardenOf,
+  landscape,
+  member,
+  notesIn,
+  putNote,
+} from "../node/virtual-garden/landscape.ts";
 
-const withEtcd = (etcd) => ({ virtualGarden: { etcd: { quota: "16Mi", backup: { persistentVolumeClaim: "garden-backups" }, ...etcd } } });
+const withEtcd = (etcd) => ({
+  virtualGarden: { etcd: { quota: "16Mi", backup: { persistentVolumeClaim: "garden-backups" }, ...etcd } },
+});
 
 describeGarden("an etcd of one member", () => {
   let exports, garden;
@@ -27,7 +38,12 @@ describeGarden("an etcd of one member", () => {
 
   it("defragments by its CronJob", async () => {
     const { jobTemplate } = (await runtime.get("CronJob", "garden/virtual-garden-etcd-defrag")).spec;
-    await runtime.create({ apiVersion: "batch/v1", kind: "Job", metadata: { name: "defrag", namespace: "garden" }, spec: jobTemplate.spec });
+    await runtime.create({
+      apiVersion: "batch/v1",
+      kind: "Job",
+      metadata: { name: "defrag", namespace: "garden" },
+      spec: jobTemplate.spec,
+    });
     const { status } = await inTime(async () => {
       const job = await runtime.get("Job", "garden/defrag");
       return (job.status.succeeded ?? job.status.failed) !== undefined && job;

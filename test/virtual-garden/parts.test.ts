@@ -6,7 +6,10 @@ import { reconcile } from "../node/scenario.ts";
 import { describeGarden, gardenOf, listSeeds } from "../node/virtual-garden/landscape.ts";
 import { descriptorOf } from "../node/virtual-garden/programs.ts";
 
-const inputOf = (more) => ({ imports: merged({ runtimeCluster: runtime.target, ...brisk }, more), descriptor: descriptorOf() });
+const inputOf = (more) => ({
+  imports: merged({ runtimeCluster: runtime.target, ...brisk }, more),
+  descriptor: descriptorOf(),
+});
 
 describeGarden("one part alone", () => {
   it("deploys etcd for a garden of the user's", async () => {
@@ -20,7 +23,10 @@ describeGarden("one part alone", () => {
 
   it("deploys a garden on an etcd of the user's", async () => {
     await reset();
-    const input = inputOf({ virtualGarden: { kubeAPIServer: { replicas: 1 } }, gardenerAPIServer: { componentConfiguration: { etcd } } });
+    const input = inputOf({
+      virtualGarden: { kubeAPIServer: { replicas: 1 } },
+      gardenerAPIServer: { componentConfiguration: { etcd } },
+    });
     const { exports } = await succeed(reconcile, input);
     expect(await listSeeds(await gardenOf(exports))).to.deep.equal([]);
     expect(await runtime.list("StatefulSet")).to.deep.equal([]);

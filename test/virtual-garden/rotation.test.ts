@@ -2,26 +2,51 @@ import { expect } from "chai";
 import { controllerRegistration, internalDomain, seed } from "../bed/gardener/landscape.ts";
 import { writesDuring } from "../bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
-import { anonymous, contentsOf, describeGarden, etcdOf, gardenOf, landscape, listSeeds, underLoad } from "../node/virtual-garden/landscape.ts";
+import {
+  anonymous,
+  contentsOf,
+  describeGarden,
+  etcdOf,
+  gardenOf,
+  landscape,
+  listSeeds,
+  underLoad,
+} from "../node/virtual-garden/landscape.ts";
 
 const OPERATION = "gardener.cloud/operation";
 const NAMES = ["serverCA", "clientCA", "frontProxyCA", "etcdCA", "etcdPeerCA", "serviceAccountKey"];
 const authorityOf = ({ virtualGardenKeys }, name) => virtualGardenKeys.chains[name].current.ca.crt;
-const statusOf = (client, path = "/api") => client.raw("GET", path).then(({ status }) => status, () => "refused");
+const statusOf = (client, path = "/api") =>
+  client.raw("GET", path).then(
+    ({ status }) => status,
+    () => "refused",
+  );
 
 /** A stand-in for a gardenlet: it does what its Seed's annotation asks, by removing it. */
 function answerFor(garden, operations) {
   const timer = setInterval(async () => {
-    const operation = (await garden.get("Seed", seed.metadata.name).catch(() => undefined))?.metadata.annotations?.[OPERATION];
+    const operation = (await garden.get("Seed", seed.metadata.name).catch(() => undefined))?.metadata.annotations?.[
+      OPERATION
+    ];
     if (!operation) return;
-    await garden.patch("Seed", seed.metadata.name, { metadata: { annotations: { [OPERATION]: null } } }).then(() => operations.push(operation), () => {});
+    await garden.patch("Seed", seed.metadata.name, { metadata: { annotations: { [OPERATION]: null } } }).then(
+      () => operations.push(operation),
+      () => {},
+    );
   }, 2000);
   return () => clearInterval(timer);
 }
 
 describeGarden("the rotation of each CA and of the service-account key", () => {
   const rotation = Object.fromEntries(NAMES.map((name) => [name, { id: "1" }]));
-  const imports = (asked) => ({ internalDomain, virtualGarden: { etcd: { replicas: 3 }, kubeAPIServer: { replicas: 2, shutdownDelayDuration: "10s" }, rotation: asked } });
+  const imports = (asked) => ({
+    internalDomain,
+    virtualGarden: {
+      etcd: { replicas: 3 },
+      kubeAPIServer: { replicas: 2, shutdownDelayDuration: "10s" },
+      rotation: asked,
+    },
+  });
   let first, second, garden, token;
 
   before(async () => {
@@ -29,13 +54,20 @@ describeGarden("the rotation of each CA and of the service-account key", () => {
     garden = await gardenOf(first);
     await garden.create(controllerRegistration);
     await inTime(() => garden.create(seed));
-    ({ token } = (await garden.request("POST", "/api/v1/namespaces/default/serviceaccounts/default/token", { spec: { expirationSeconds: 86_400 } })).status);
+    ({ token } = (
+      await garden.request("POST", "/api/v1/namespaces/default/serviceaccounts/default/token", {
+        spec: { expirationSeconds: 86_400 },
+      })
+    ).status);
   });
 
   it("rotates with no failed request, as far as it can without the user's word", async () => {
-    ({ exports: second } = await underLoad(garden, () => landscape.succeed(["reconcile", "--timeout=28m"], imports(rotation))));
+    ({ exports: second } = await underLoad(garden, () =>
+      landscape.succeed(["reconcile", "--timeout=28m"], imports(rotation)),
+    ));
     expect(second.pending).to.have.length(3);
-    for (const name of NAMES.slice(0, -1)) expect(authorityOf(second, name), name).to.not.equal(authorityOf(first, name));
+    for (const name of NAMES.slice(0, -1))
+      expect(authorityOf(second, name), name).to.not.equal(authorityOf(first, name));
     expect(second.serviceAccountKeyPem).to.not.equal(first.serviceAccountKeyPem);
     expect((await garden.get("Seed", seed.metadata.name)).metadata.annotations).to.have.property(OPERATION);
   });
@@ -63,7 +95,9 @@ describeGarden("the rotation of each CA and of the service-account key", () => {
     garden = await gardenOf(second);
     const operations = [];
     const stop = answerFor(garden, operations);
-    const { exports } = await underLoad(garden, () => landscape.succeed(["reconcile", "--timeout=28m"], imports(rotation))).finally(stop);
+    const { exports } = await underLoad(garden, () =>
+      landscape.succeed(["reconcile", "--timeout=28m"], imports(rotation)),
+    ).finally(stop);
     expect(exports.pending).to.deep.equal([]);
     expect(operations).to.have.members(["renew-kubeconfig", "renew-kubeconfig", "renew-garden-access-secrets"]);
 

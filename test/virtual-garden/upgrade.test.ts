@@ -11,7 +11,9 @@ describeGarden("an upgrade of Kubernetes", () => {
 
   async function expectRefused(imports, versions, message) {
     let run;
-    expect(await writesDuring(async () => (run = await landscape.attempt(reconcile, imports, { versions })))).to.deep.equal([]);
+    expect(
+      await writesDuring(async () => (run = await landscape.attempt(reconcile, imports, { versions }))),
+    ).to.deep.equal([]);
     expect(run.code, run.stderr).to.equal(1);
     expect(run.stderr).to.include(message);
   }
@@ -29,8 +31,14 @@ describeGarden("an upgrade of Kubernetes", () => {
   it("takes a snapshot, then the kube-apiserver, then the controller manager", async () => {
     const writes = await recordWrites();
     await underLoad(garden, () => landscape.succeed(reconcile, backedUp));
-    const order = (await writes()).filter(({ resource }) => ["jobs", "deployments"].includes(resource)).map(({ name }) => name);
-    expect(order.slice(0, 3)).to.deep.equal(["virtual-garden-etcd-backup-now", API_SERVER, "virtual-garden-kube-controller-manager"]);
+    const order = (await writes())
+      .filter(({ resource }) => ["jobs", "deployments"].includes(resource))
+      .map(({ name }) => name);
+    expect(order.slice(0, 3)).to.deep.equal([
+      "virtual-garden-etcd-backup-now",
+      API_SERVER,
+      "virtual-garden-kube-controller-manager",
+    ]);
     expect((await garden.request("GET", "/version")).gitVersion).to.include(kubernetesVersion);
   });
 

@@ -34,7 +34,11 @@ async function dialPod(host: Connection, settings: Settings, to: PodServer, prot
       throw refusalError(attempted, host, response, await untilAborted(readText(body), signal));
     }
     const secured = tls.connect({ socket: answer.stream, servername, ca, cert, key, ALPNProtocols: protocols });
-    await once(secured.on("error", () => {}), "secureConnect", { signal });
+    await once(
+      secured.on("error", () => {}),
+      "secureConnect",
+      { signal },
+    );
     return secured.once("close", () => socket.destroy());
   } catch (error) {
     socket.destroy();

@@ -49,7 +49,9 @@ export class LiveCache {
   }
 
   async refresh(target: ClusterRef): Promise<Live | undefined> {
-    const read = this.#session.down.has(target.cluster) ? undefined : this.#session.cluster(target.cluster).get(target.ref);
+    const read = this.#session.down.has(target.cluster)
+      ? undefined
+      : this.#session.cluster(target.cluster).get(target.ref);
     const live = await read?.catch(this.#noting(permission(target, "get")));
     this.set(target, live);
     return live;

@@ -37,7 +37,10 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
       writeFileSync(join(store.files, name), "old");
       utimesSync(join(store.files, name), 1000, 1000);
     }
-    const { code, stderr } = await landscape.attempt(reconcile, withEtcd({ backup: { ...store.imports, remote: "store:absent/garden" } }));
+    const { code, stderr } = await landscape.attempt(
+      reconcile,
+      withEtcd({ backup: { ...store.imports, remote: "store:absent/garden" } }),
+    );
     expect(code, stderr).to.equal(1);
     expect(stderr).to.include("NoSuchBucket");
     expect(readdirSync(store.files)).to.have.members([old, "notes.txt"]);
@@ -56,7 +59,10 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
     damaged[damaged.length >> 1] ^= 1;
     writeFileSync(join(store.files, "damaged.db"), damaged);
     const pods = await podIds("component in (etcd, kube-apiserver)");
-    const { code, stderr } = await landscape.attempt(reconcile, withEtcd({ restore: { id: "1", snapshot: "damaged.db" } }));
+    const { code, stderr } = await landscape.attempt(
+      reconcile,
+      withEtcd({ restore: { id: "1", snapshot: "damaged.db" } }),
+    );
     expect(code, stderr).to.equal(1);
     expect(stderr).to.include("nothing was stopped").and.include("sha256");
     expect(await podIds("component in (etcd, kube-apiserver)")).to.deep.equal(pods);

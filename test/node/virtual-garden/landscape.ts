@@ -21,8 +21,16 @@ const smallest = merged(brisk, {
 const runnerOf =
   (run) =>
   (args, more = {}, { versions, ...options } = {}) =>
-    run(args, { imports: merged({ runtimeCluster: runtime.target, ...smallest }, more), descriptor: descriptorOf(versions), ...options });
-export const landscape = { succeed: runnerOf(succeed), attempt: runnerOf(groundwork), start: runnerOf(startGroundwork) };
+    run(args, {
+      imports: merged({ runtimeCluster: runtime.target, ...smallest }, more),
+      descriptor: descriptorOf(versions),
+      ...options,
+    });
+export const landscape = {
+  succeed: runnerOf(succeed),
+  attempt: runnerOf(groundwork),
+  start: runnerOf(startGroundwork),
+};
 
 /** A suite on an empty node, whose tests build on each other. */
 export function describeGarden(title, tests) {
@@ -53,7 +61,12 @@ async function addressOf(service, port) {
 /** By the exported kubeconfig, through the Service. `changes` replace its fields, such as `crt`, or add a `token`. */
 export async function gardenOf({ kubeconfigYaml }, changes = {}) {
   const { server, ...credentials } = contentsOf(kubeconfigYaml);
-  return new Client({ server: await addressOf(API_SERVER, 443), servername: new URL(server).hostname, ...credentials, ...changes });
+  return new Client({
+    server: await addressOf(API_SERVER, 443),
+    servername: new URL(server).hostname,
+    ...credentials,
+    ...changes,
+  });
 }
 
 export const anonymous = { crt: undefined, key: undefined };
@@ -62,11 +75,19 @@ export const anonymous = { crt: undefined, key: undefined };
 export async function etcdOf(exports, changes = {}) {
   const [servername, port] = exports.etcdUrl.split(":");
   const pair = { crt: exports.etcdClientTlsPem, key: exports.etcdClientTlsKeyPem };
-  return new Client({ server: await addressOf(servername.split(".")[0], port), servername, ca: exports.etcdCaPem, ...pair, ...changes });
+  return new Client({
+    server: await addressOf(servername.split(".")[0], port),
+    servername,
+    ca: exports.etcdCaPem,
+    ...pair,
+    ...changes,
+  });
 }
 
 export async function storedValue(exports, key) {
-  const { kvs } = await (await etcdOf(exports)).request("POST", "/v3/kv/range", { key: Buffer.from(key).toString("base64") });
+  const { kvs } = await (
+    await etcdOf(exports)
+  ).request("POST", "/v3/kv/range", { key: Buffer.from(key).toString("base64") });
   return Buffer.from(kvs[0].value, "base64").toString("latin1");
 }
 
@@ -75,18 +96,22 @@ export async function membersOf(exports) {
 }
 
 export const SECRETS = "/api/v1/namespaces/default/secrets";
-export const putNote = (garden, name) => garden.request("POST", SECRETS, { metadata: { name }, stringData: { note: `text of ${name}` } });
+export const putNote = (garden, name) =>
+  garden.request("POST", SECRETS, { metadata: { name }, stringData: { note: `text of ${name}` } });
 
 /** The names of those that `putNote` made. Listing decrypts each. */
 export async function notesIn(garden) {
   return (await garden.request("GET", SECRETS)).items.map(({ metadata }) => metadata.name).sort();
 }
 
-export const listSeeds = async (garden) => (await garden.request("GET", "/apis/core.gardener.cloud/v1beta1/seeds")).items;
+export const listSeeds = async (garden) =>
+  (await garden.request("GET", "/apis/core.gardener.cloud/v1beta1/seeds")).items;
 
 export async function podIds(labelSelector) {
   const pods = (await livePods("garden", labelSelector)).filter(({ status }) => status.phase === "Running");
-  return pods.map(({ metadata, status }) => `${metadata.name} ${metadata.uid} ${status.containerStatuses[0].restartCount}`).sort();
+  return pods
+    .map(({ metadata, status }) => `${metadata.name} ${metadata.uid} ${status.containerStatuses[0].restartCount}`)
+    .sort();
 }
 
 let written = 0;
@@ -99,11 +124,12 @@ export async function underLoad(garden, action) {
     call()
       .catch(() => sleep(1000).then(call))
       .catch((error) => error.status === 409 || failures.push(`${new Date().toISOString()} ${error.message}`));
-  const clients = [() => twice(putNote.bind(null, garden, names[names.push(`load-${written++}`) - 1])), () => twice(() => listSeeds(garden))].map(
-    async (call) => {
-      for (; running; await sleep(250)) await call();
-    },
-  );
+  const clients = [
+    () => twice(putNote.bind(null, garden, names[names.push(`load-${written++}`) - 1])),
+    () => twice(() => listSeeds(garden)),
+  ].map(async (call) => {
+    for (; running; await sleep(250)) await call();
+  });
   const result = await action().finally(() => {
     running = false;
     return Promise.all(clients);

@@ -3,7 +3,16 @@ import { runtime, writesDuring } from "../../bed/index.ts";
 import { logOf } from "../bed/index.ts";
 import { inTime, livePods, reconcile } from "../scenario.ts";
 import { startIssuer } from "./issuer.ts";
-import { anonymous, API_SERVER, claimOf, contentsOf, describeGarden, etcdOf, gardenOf, landscape } from "./landscape.ts";
+import {
+  anonymous,
+  API_SERVER,
+  claimOf,
+  contentsOf,
+  describeGarden,
+  etcdOf,
+  gardenOf,
+  landscape,
+} from "./landscape.ts";
 import { listSeeds, notesIn, podIds, putNote, storedValue } from "./landscape.ts";
 
 describeGarden("the life of a garden that Groundwork deploys", () => {
@@ -12,7 +21,12 @@ describeGarden("the life of a garden that Groundwork deploys", () => {
   before(async () => {
     issuer = await startIssuer();
     const { url, certificateAuthority } = issuer;
-    const jwt = [{ issuer: { url, certificateAuthority, audiences: ["garden"] }, claimMappings: { username: { claim: "sub", prefix: "oidc:" } } }];
+    const jwt = [
+      {
+        issuer: { url, certificateAuthority, audiences: ["garden"] },
+        claimMappings: { username: { claim: "sub", prefix: "oidc:" } },
+      },
+    ];
     const auditPolicy = { rules: [{ level: "Metadata", users: ["oidc:ada"] }] };
     imports = { virtualGarden: { kubeAPIServer: { authentication: { jwt }, auditPolicy } } };
   });
@@ -21,7 +35,9 @@ describeGarden("the life of a garden that Groundwork deploys", () => {
     let plan;
     expect(await writesDuring(async () => (plan = await landscape.attempt("plan", imports)))).to.deep.equal([]);
     expect(plan.code, plan.stderr).to.equal(3);
-    expect(plan.stdout).to.include("StatefulSet/garden/virtual-garden-etcd-main").and.include("APIService/v1beta1.core.gardener.cloud");
+    expect(plan.stdout)
+      .to.include("StatefulSet/garden/virtual-garden-etcd-main")
+      .and.include("APIService/v1beta1.core.gardener.cloud");
   });
 
   it("installs, and exports a kubeconfig that lists Seeds through the Service", async () => {
@@ -34,7 +50,9 @@ describeGarden("the life of a garden that Groundwork deploys", () => {
   it("repeats with no write but the Lease, and restarts nothing", async () => {
     const pods = await podIds("app");
     let again;
-    const writes = await writesDuring(async () => (again = await landscape.succeed([...reconcile, "--output=json"], imports)));
+    const writes = await writesDuring(
+      async () => (again = await landscape.succeed([...reconcile, "--output=json"], imports)),
+    );
     expect(writes).to.deep.equal([]);
     expect(JSON.parse(again.stdout).changes.filter(({ outcome }) => outcome !== "unchanged")).to.deep.equal([]);
     expect(again.exports).to.deep.equal(exports);
@@ -44,15 +62,23 @@ describeGarden("the life of a garden that Groundwork deploys", () => {
 
   it("stores Secrets as ciphertext, in an etcd that asks for a certificate", async () => {
     await putNote(await gardenOf(exports), "first");
-    expect(await storedValue(exports, "/registry/secrets/default/first")).to.match(/^k8s:enc:aescbc:/).and.not.include("text of");
-    const refusal = await (await etcdOf(exports, anonymous)).raw("POST", "/v3/maintenance/status", {}).catch((error) => error);
+    expect(await storedValue(exports, "/registry/secrets/default/first"))
+      .to.match(/^k8s:enc:aescbc:/)
+      .and.not.include("text of");
+    const refusal = await (
+      await etcdOf(exports, anonymous)
+    )
+      .raw("POST", "/v3/maintenance/status", {})
+      .catch((error) => error);
     expect(refusal).to.be.an("error");
   });
 
   it("answers only its two probes to a stranger", async () => {
     const stranger = await gardenOf(exports, anonymous);
     const paths = ["/livez", "/readyz", "/healthz", "/version", "/api"];
-    expect(await Promise.all(paths.map(async (path) => (await stranger.raw("GET", path)).status))).to.deep.equal([200, 200, 401, 401, 401]);
+    expect(await Promise.all(paths.map(async (path) => (await stranger.raw("GET", path)).status))).to.deep.equal([
+      200, 200, 401, 401, 401,
+    ]);
   });
 
   it("knows the holder of an issuer's token, and audits them", async () => {

@@ -16,14 +16,27 @@ export async function startObjectStore() {
   const server = spawn(join(nodePrograms, "rclone"), args, { stdio: "ignore" });
   const endpoint = `http://${nodeAddress}:${PORT}`;
   await eventually(() => fetch(endpoint));
-  const variables = { TYPE: "s3", PROVIDER: "Rclone", ENDPOINT: endpoint, ACCESS_KEY_ID: "id", SECRET_ACCESS_KEY: "secret" };
-  const stringData = Object.fromEntries(Object.entries(variables).map(([name, value]) => [`RCLONE_CONFIG_STORE_${name}`, value]));
+  const variables = {
+    TYPE: "s3",
+    PROVIDER: "Rclone",
+    ENDPOINT: endpoint,
+    ACCESS_KEY_ID: "id",
+    SECRET_ACCESS_KEY: "secret",
+  };
+  const stringData = Object.fromEntries(
+    Object.entries(variables).map(([name, value]) => [`RCLONE_CONFIG_STORE_${name}`, value]),
+  );
   return {
     files,
     imports: { remote: "store:bucket/garden", secretRef: { name: "store" } },
     async createSecret() {
       await runtime.namespace("garden");
-      await runtime.create({ apiVersion: "v1", kind: "Secret", metadata: { name: "store", namespace: "garden" }, stringData });
+      await runtime.create({
+        apiVersion: "v1",
+        kind: "Secret",
+        metadata: { name: "store", namespace: "garden" },
+        stringData,
+      });
     },
     stop: () => server.kill(),
   };

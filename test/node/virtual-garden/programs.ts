@@ -8,7 +8,8 @@ import { loadGardener, loadImages } from "../bed/index.ts";
 export const nodePrograms = join(process.env.BED_DIR, "bin");
 const etcdFolder = process.env.ETCD_BIN_DIR ? resolve(process.env.ETCD_BIN_DIR) : nodePrograms;
 
-const versionOf = (program) => `v${/\d+\.\d+\.\d+/.exec(execFileSync(program, ["--version"], { encoding: "utf8" }))[0]}`;
+const versionOf = (program) =>
+  `v${/\d+\.\d+\.\d+/.exec(execFileSync(program, ["--version"], { encoding: "utf8" }))[0]}`;
 const tagOf = (name, version) => `registry.example.test/${name}:${version}`;
 
 export const etcdVersion = versionOf(join(etcdFolder, "etcd"));
@@ -31,7 +32,10 @@ export async function loadPrograms() {
   await Promise.all([
     loadGardener(),
     loadKubernetes(),
-    loadImages(image("etcd", etcdVersion, etcdFolder, ["etcd", "etcdctl", "etcdutl"]), image("rclone", "1", nodePrograms)),
+    loadImages(
+      image("etcd", etcdVersion, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),
+      image("rclone", "1", nodePrograms),
+    ),
   ]);
 }
 

@@ -2,7 +2,8 @@ import { expect } from "chai";
 import { keyFingerprint, planSigningRotation, publicKeyOf } from "../../../src/credentials/index.ts";
 
 const names = { key: "key", field: "field", formerExport: "export", record: "record" };
-const plan = ({ confirmed, ...row }) => planSigningRotation({ names, live: {}, consent: { confirmed, request: "Confirm" }, ...row });
+const plan = ({ confirmed, ...row }) =>
+  planSigningRotation({ names, live: {}, consent: { confirmed, request: "Confirm" }, ...row });
 const mounted = ({ signer, accepted }) => ({ key: signer, accepted: accepted.map(publicKeyOf).join("") });
 const phases = ({ steps }) => steps.map(({ phase }) => phase);
 
@@ -34,7 +35,12 @@ describe("the rotation of a key whose verifiers are ours", () => {
   });
 
   it("drops the former key on the user's word, and still keeps it", async () => {
-    const { steps } = await plan({ stored: change.state, live: mounted(change), id: "1", confirmed: keyFingerprint(change.signer) });
+    const { steps } = await plan({
+      stored: change.state,
+      live: mounted(change),
+      id: "1",
+      confirmed: keyFingerprint(change.signer),
+    });
     const last = steps.at(-1);
     expect(last.accepted).to.deep.equal([change.signer]);
     expect(last.state.former).to.deep.equal([first.signer]);
@@ -42,7 +48,11 @@ describe("the rotation of a key whose verifiers are ours", () => {
   });
 
   it("follows the pods where an older state is put back", async () => {
-    const { steps } = await plan({ stored: first.state, live: mounted({ signer: change.signer, accepted: [change.signer] }), id: "0" });
+    const { steps } = await plan({
+      stored: first.state,
+      live: mounted({ signer: change.signer, accepted: [change.signer] }),
+      id: "0",
+    });
     expect(steps.map(({ accepted }) => accepted)).to.deep.equal([[change.signer]]);
   });
 });

@@ -32,11 +32,19 @@ describe("etcd's data", () => {
   const restore = { id: "1", snapshot: "latest.db" };
 
   function decide({ annotations, state, given, ...history }) {
-    const claim = annotations && { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data", annotations } };
+    const claim = annotations && {
+      apiVersion: "v1",
+      kind: "PersistentVolumeClaim",
+      metadata: { name: "data", annotations },
+    };
     const members = [{ ordinal: 0, claim: claim && { mark: annotations["groundwork/etcd-volume"] } }];
     const live = { claims: [claim], view: { members, bootstrap: { state, members: [] } } };
     try {
-      const decided = decideData({ ...history, findings: new Findings() }, { replicas: 1, storage: "25Gi", ...given }, live);
+      const decided = decideData(
+        { ...history, findings: new Findings() },
+        { replicas: 1, storage: "25Gi", ...given },
+        live,
+      );
       return decided.restore ? "restores" : decided.state.founded ? "joins" : "founds";
     } catch (error) {
       return error.message;
@@ -55,11 +63,24 @@ describe("etcd's data", () => {
     ["exports in a new cluster", { restored: used }, "virtualGarden.etcd.restore"],
     ["a Gardener on another etcd", { predecessor: "its state" }, "not in an etcd of ours"],
     ["the same with a snapshot", { predecessor: "its state", given: { restore } }, "restores"],
-    ["a restore that is done", { stored: ours({ founded: true, restores: ["1", "2"] }), annotations: {}, given: { restore } }, "joins"],
-    ["one that only the volume knows of", { stored: used, annotations: { "groundwork/etcd-restores": '["1"]' }, given: { restore } }, "joins"],
-    ["one that the lost cluster has done", { restored: ours({ founded: true, restores: ["1"] }), given: { restore } }, "another id than 1"],
+    [
+      "a restore that is done",
+      { stored: ours({ founded: true, restores: ["1", "2"] }), annotations: {}, given: { restore } },
+      "joins",
+    ],
+    [
+      "one that only the volume knows of",
+      { stored: used, annotations: { "groundwork/etcd-restores": '["1"]' }, given: { restore } },
+      "joins",
+    ],
+    [
+      "one that the lost cluster has done",
+      { restored: ours({ founded: true, restores: ["1"] }), given: { restore } },
+      "another id than 1",
+    ],
   ];
-  for (const [title, situation, outcome] of cases) it(`for ${title}: ${outcome}`, () => expect(decide(situation)).to.include(outcome));
+  for (const [title, situation, outcome] of cases)
+    it(`for ${title}: ${outcome}`, () => expect(decide(situation)).to.include(outcome));
 
   it("is not left behind by imports that drop or add a part", () => {
     expect(() => checkParts({ settings: {}, stored: used })).to.throw("virtualGarden.etcd: this installation has it");
@@ -74,7 +95,10 @@ describe("the report on backups", () => {
     [{}, "no backup has succeeded"],
     [{ lastSuccessfulTime: at(2), lastScheduleTime: at(2) }, "ready: the last good backup is 60 min old"],
     [{ lastSuccessfulTime: at(2), lastScheduleTime: at(3), active: [{}] }, "ready"],
-    [{ lastSuccessfulTime: at(0), lastScheduleTime: at(3) }, "the last backup has failed; the last good backup is 3 h old"],
+    [
+      { lastSuccessfulTime: at(0), lastScheduleTime: at(3) },
+      "the last backup has failed; the last good backup is 3 h old",
+    ],
   ];
   for (const [status, text] of cases) {
     it(`says "${text}"`, () => {

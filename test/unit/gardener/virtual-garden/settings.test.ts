@@ -8,7 +8,10 @@ const garden = (virtualGarden) => ({ virtualGarden });
 const etcd = (fields) => garden({ etcd: fields });
 const server = (fields) => garden({ kubeAPIServer: fields });
 const claim = { persistentVolumeClaim: "backups" };
-const issuer = (username) => ({ issuer: { url: "https://login.example.com", audiences: ["garden"] }, claimMappings: { username } });
+const issuer = (username) => ({
+  issuer: { url: "https://login.example.com", audiences: ["garden"] },
+  claimMappings: { username },
+});
 
 describe("the imports of a garden that Groundwork deploys", () => {
   it("need two empty blocks, and turn the virtual garden and the seed authorizer on", async () => {
@@ -27,8 +30,18 @@ describe("the imports of a garden that Groundwork deploys", () => {
         deleteNamespace: false,
         etcd: { storageClassName: "fast", handleETCDPersistentVolumes: false },
         kubeAPIServer: {
-          ...{ replicas: 3, eventTTL: "24h", maxRequestsInflight: 800, maxMutatingRequestsInflight: 400, profiling: false },
-          ...{ dnsAccessDomain: "example.com", oidcIssuerURL: "https://login.example.com", auditWebhookBatchMaxSize: "30" },
+          ...{
+            replicas: 3,
+            eventTTL: "24h",
+            maxRequestsInflight: 800,
+            maxMutatingRequestsInflight: 400,
+            profiling: false,
+          },
+          ...{
+            dnsAccessDomain: "example.com",
+            oidcIssuerURL: "https://login.example.com",
+            auditWebhookBatchMaxSize: "30",
+          },
           sni: { hostname: "garden.example.com", secretName: "sni", dnsClass: "garden", ttl: 120 },
           seedAuthorizer: { enabled: false, certificateAuthorityData: "unused" },
         },
@@ -48,7 +61,9 @@ describe("the imports of a garden that Groundwork deploys", () => {
   ];
   for (const [address, parts] of addresses) {
     it(`take the address ${address}`, async () =>
-      expect((await read(server({ service: { address } }), { base })).settings.deployed.kubernetes.address).to.deep.equal(parts));
+      expect(
+        (await read(server({ service: { address } }), { base })).settings.deployed.kubernetes.address,
+      ).to.deep.equal(parts));
   }
 
   const refused = [
@@ -71,16 +86,31 @@ describe("the imports of a garden that Groundwork deploys", () => {
     ["etcd.restore.snapshot", etcd({ backup: claim, restore: { id: "1", snapshot: "../$(POD_NAME)" } })],
     ["kubeAPIServer.service.address", server({ service: { type: "NodePort" } })],
     ["kubeAPIServer.service.address", server({ service: { address: "https://garden.example.com" } })],
-    ["kubeAPIServer.service.loadBalancerSourceRanges[0]", server({ service: { type: "LoadBalancer", loadBalancerSourceRanges: ["10.0.0.0/33"] } })],
+    [
+      "kubeAPIServer.service.loadBalancerSourceRanges[0]",
+      server({ service: { type: "LoadBalancer", loadBalancerSourceRanges: ["10.0.0.0/33"] } }),
+    ],
     ["kubeAPIServer.additionalNames[0]", server({ additionalNames: ["two words"] })],
     ["kubeAPIServer.serviceAccountKeyPem", server({ serviceAccountKeyPem: "no key" })],
     ["kubeAPIServer.runtimeConfig.v1", server({ runtimeConfig: { v1: false } })],
-    ["kubeAPIServer.encryptionConfig.resources[0]", server({ encryptionConfig: { resources: ["shoots.core.gardener.cloud"] } })],
+    [
+      "kubeAPIServer.encryptionConfig.resources[0]",
+      server({ encryptionConfig: { resources: ["shoots.core.gardener.cloud"] } }),
+    ],
     ["kubeAPIServer.oidcIssuerURL", server({ oidcIssuerURL: "http://login.example.com" })],
     ["kubeAPIServer.oidcWebhookAuthenticator", server({ oidcWebhookAuthenticator: { enabled: true } })],
-    ["kubeAPIServer.authentication.jwt[0].claimMappings.username.prefix", server({ authentication: { jwt: [issuer({ claim: "sub" })] } })],
-    ["kubeAPIServer.seedAuthorizer.enabled", merged(server({ seedAuthorizer: { enabled: true } }), { rbac: { seedAuthorizer: { enabled: false } } })],
-    ["kubeAPIServer.additionalVolumeMounts[0].name", server({ additionalVolumeMounts: [{ name: "absent", mountPath: "/data" }] })],
+    [
+      "kubeAPIServer.authentication.jwt[0].claimMappings.username.prefix",
+      server({ authentication: { jwt: [issuer({ claim: "sub" })] } }),
+    ],
+    [
+      "kubeAPIServer.seedAuthorizer.enabled",
+      merged(server({ seedAuthorizer: { enabled: true } }), { rbac: { seedAuthorizer: { enabled: false } } }),
+    ],
+    [
+      "kubeAPIServer.additionalVolumeMounts[0].name",
+      server({ additionalVolumeMounts: [{ name: "absent", mountPath: "/data" }] }),
+    ],
   ];
   for (const [field, more] of refused) {
     it(`are refused at ${field} for ${JSON.stringify(more).slice(0, 110)}`, async () => {
@@ -93,12 +123,26 @@ describe("the imports of a garden that Groundwork deploys", () => {
     const alone = { ...base, virtualGarden: { etcd: {} } };
     expect((await read({}, { base: alone })).errors.join()).to.include("virtualGarden.kubeconfig");
     expect((await read(garden({ enabled: false }), { base: alone })).settings.garden).to.equal("runtime");
-    expect((await read(garden({ kubeconfig: target, rotation: { serverCA: { id: "1" } } }), { base: alone })).errors.join()).to.include("rotation.serverCA");
+    expect(
+      (await read(garden({ kubeconfig: target, rotation: { serverCA: { id: "1" } } }), { base: alone })).errors.join(),
+    ).to.include("rotation.serverCA");
   });
 });
 
 describe("a CronJob's schedule", () => {
   const good = ["0 * * * *", "*/15 0-6,22 1 jan-MAR mon", "5/10 ? * * 0", "@daily", "@every 1h30m"];
-  const bad = ["", "* * * *", "60 * * * *", "* * 0 * *", "* * * * 7", "*/0 * * * *", "5-1 * * * *", "TZ=UTC 0 * * * *", "@often"];
-  for (const text of [...good, ...bad]) it(`${JSON.stringify(text)} is ${good.includes(text) ? "taken" : "refused"}`, () => expect(isSchedule(text)).to.equal(good.includes(text)));
+  const bad = [
+    "",
+    "* * * *",
+    "60 * * * *",
+    "* * 0 * *",
+    "* * * * 7",
+    "*/0 * * * *",
+    "5-1 * * * *",
+    "TZ=UTC 0 * * * *",
+    "@often",
+  ];
+  for (const text of [...good, ...bad])
+    it(`${JSON.stringify(text)} is ${good.includes(text) ? "taken" : "refused"}`, () =>
+      expect(isSchedule(text)).to.equal(good.includes(text)));
 });

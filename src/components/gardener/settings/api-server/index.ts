@@ -34,7 +34,8 @@ export function readEtcdUrl({ imports, findings }: GardenerInput): string {
     return ETCD_URL;
   }
   const servers = etcdServers(etcd.url);
-  if (!servers) findings.error(at("etcd", "url"), "must be a URL such as https://etcd.garden.svc:2379, or several with commas");
+  if (!servers)
+    findings.error(at("etcd", "url"), "must be a URL such as https://etcd.garden.svc:2379, or several with commas");
   return servers?.join(",") ?? etcd.url;
 }
 
