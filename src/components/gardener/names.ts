@@ -105,6 +105,9 @@ export const DEFAULT_ENCRYPTED_RESOURCES = [
   "shootstates.core.gardener.cloud",
 ] as const;
 
+/** The user of distroless images. */
+export const NONROOT = 65532;
+
 export const SERVICE_PORT = 443;
 export const API_SERVER_PORT = 8443;
 

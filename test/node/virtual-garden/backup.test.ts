@@ -37,12 +37,11 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
       writeFileSync(join(store.files, name), "old");
       utimesSync(join(store.files, name), 1000, 1000);
     }
-    const { code, stderr } = await landscape.attempt(
-      reconcile,
-      withEtcd({ backup: { ...store.imports, remote: "store:absent/garden" } }),
-    );
+    const refused = withEtcd({ backup: { ...store.imports, remote: "store:absent/garden" } });
+    const { code, stderr } = await landscape.attempt(reconcile, refused);
     expect(code, stderr).to.equal(1);
     expect(stderr).to.include("NoSuchBucket");
+    expect((await landscape.attempt("plan", refused)).stdout).to.include("Take a snapshot");
     expect(readdirSync(store.files)).to.have.members([old, "notes.txt"]);
   });
 

@@ -12,7 +12,7 @@ export async function startObjectStore() {
   const root = temporaryFolder();
   const files = join(root, "bucket", "garden");
   mkdirSync(files, { recursive: true });
-  const args = ["serve", "s3", root, `--addr=${nodeAddress}:${PORT}`, "--auth-key=id,secret", "--dir-cache-time=0s"];
+  const args = ["serve", "s3", root, `--addr=${nodeAddress}:${PORT}`, "--auth-key=key-id,key-secret", "--dir-cache-time=0s"];
   const server = spawn(join(nodePrograms, "rclone"), args, { stdio: "ignore" });
   const endpoint = `http://${nodeAddress}:${PORT}`;
   await eventually(() => fetch(endpoint));
@@ -20,8 +20,8 @@ export async function startObjectStore() {
     TYPE: "s3",
     PROVIDER: "Rclone",
     ENDPOINT: endpoint,
-    ACCESS_KEY_ID: "id",
-    SECRET_ACCESS_KEY: "secret",
+    ACCESS_KEY_ID: "key-id",
+    SECRET_ACCESS_KEY: "key-secret",
   };
   const stringData = Object.fromEntries(
     Object.entries(variables).map(([name, value]) => [`RCLONE_CONFIG_STORE_${name}`, value]),

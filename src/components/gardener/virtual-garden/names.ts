@@ -113,6 +113,8 @@ export const PUBLISHED_TRUST = configMapRef("kube-system", "extension-apiserver-
 
 /** On the kube-apiserver's Deployment, while its pods ask the seed authorizer. */
 export const AUTHORIZER_MARK = "groundwork/seed-authorizer";
+/** On the backup's CronJob: a digest of the settings and the key with which a snapshot has succeeded. */
+export const PROVEN_MARK = "groundwork/backup-proven";
 /** On a claim: `member` once a voting member has had its data there, `spare` after a restore, or `discard`. */
 export const CLAIM_MARK = "groundwork/etcd-volume";
 /** On the first member's claim: the ids of the restores that are done, as JSON. */

@@ -1,14 +1,11 @@
 import type { V1Volume } from "@kubernetes/client-node";
 import { formatImage } from "../../../../imports/index.ts";
 import { apartFrom, deployment, HOST, literal, type Container, type Deployment } from "../../../../manifests/index.ts";
-import { PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../../names.ts";
+import { NONROOT, PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
 import { mostPods } from "./autoscalers.ts";
 import type { Mount } from "./mounts.ts";
 import { metadataOf } from "../metadata.ts";
-
-/** The user of Gardener's distroless images. */
-const NONROOT = 65532;
 
 /** What sets one program's Deployment apart from the others. */
 export interface Particulars extends Pick<Container, "livenessProbe" | "readinessProbe" | "lifecycle"> {

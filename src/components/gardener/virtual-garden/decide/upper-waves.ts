@@ -1,7 +1,7 @@
 // What comes after Gardener's own waves.
 import type { V1Service } from "@kubernetes/client-node";
 import { keyFingerprint, stepAt, withProgress, type Phase, type Steps } from "../../../../credentials/index.ts";
-import { refKey } from "../../../../kube/index.ts";
+import { digestOf } from "../../../../kube/index.ts";
 import { binding, secret, userSubject, when } from "../../../../manifests/index.ts";
 import {
   inRuntime,
@@ -13,7 +13,7 @@ import {
 } from "../../../../operation/index.ts";
 import { fingerprint } from "../../../../pki/index.ts";
 import { adminKubeconfig } from "../exports.ts";
-import { ADMINISTRATOR, API_SERVER, BACKUP, metadataOf, refIn } from "../names.ts";
+import { ADMINISTRATOR, API_SERVER, metadataOf, PROVEN_MARK, refIn } from "../names.ts";
 import { backupJob, cronJobs } from "../objects/backup.ts";
 import type { KubernetesMaterial } from "../objects/material.ts";
 import type { GardenState } from "../state.ts";
@@ -113,13 +113,12 @@ function jobWaves({ settings, live }: GardenContext, { etcd: material, state }: 
   if (!etcd || !material) return [];
   const jobContext = { settings, etcd, version: material.version };
   const { backup } = etcd.given;
-  const isDue = !live.etcd?.backup?.status?.lastSuccessfulTime || state.kubernetes?.encryption.dropping === true;
-  const hasChanged = ({ live: { changes } }: { live: LiveObjects }): boolean =>
-    changes.some(({ ref }) => refKey(ref) === refKey(BACKUP));
-  const task =
-    backup && isLast ? backupTask("Take a snapshot", backupJob(jobContext, backup), isDue || hasChanged) : undefined;
+  const scheduled = cronJobs(jobContext);
+  const digest = digestOf([scheduled, state.kubernetes?.encryption.active]);
+  const isDue = isLast && live.etcd?.backup?.metadata.annotations?.[PROVEN_MARK] !== digest;
+  const task = backup && isDue ? backupTask("Take a snapshot", backupJob(jobContext, backup), digest) : undefined;
   return [
-    { title: "Backup and defragmentation", objects: cronJobs(jobContext).map((object) => inRuntime(object)) },
+    { title: "Backup and defragmentation", objects: scheduled.map((object) => inRuntime(object)) },
     ...(task ? [{ title: "Snapshot", gate: `Take a snapshot: ${ROLLED_OUT}`, task }] : []),
   ];
 }

@@ -1,8 +1,6 @@
 import { formatFlags, literal, type Container, type Flags, type Pod } from "../../../../manifests/index.ts";
-import { PRIORITY_CLASS } from "../../names.ts";
+import { NONROOT, PRIORITY_CLASS } from "../../names.ts";
 import type { GardenSettings } from "../settings/index.ts";
-
-const NONROOT = 65532;
 
 /** The images keep their programs here, and have no shell. */
 export function command(program: string, flags: Flags = {}): string[] {
@@ -26,7 +24,8 @@ export function gardenPod({ imports }: GardenSettings, pod: Pod): Pod {
     ...container,
   });
   return {
-    ...{ priorityClassName, nodeSelector, tolerations, runAs: NONROOT, imagePullSecrets: imports.imagePullSecrets },
+    ...{ priorityClassName, nodeSelector, tolerations, imagePullSecrets: imports.imagePullSecrets },
+    runAs: imports.platformAssignsUser ? undefined : NONROOT,
     automountServiceAccountToken: false,
     // etcd would read the variables of a Service named etcd as its settings.
     enableServiceLinks: false,

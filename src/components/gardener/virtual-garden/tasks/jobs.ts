@@ -12,8 +12,9 @@ import {
 import { ownedBy, ownerReference } from "../../../../manifests/index.ts";
 import type { Task, TaskContext } from "../../../../operation/index.ts";
 import { NAMESPACE } from "../../names.ts";
+import { annotate } from "../etcd/actions.ts";
 import { inNamespace } from "../etcd/converge.ts";
-import { BACKUP, placed } from "../names.ts";
+import { BACKUP, placed, PROVEN_MARK } from "../names.ts";
 
 const PAUSE_MS = 500;
 const STATUS_MS = 30_000;
@@ -41,24 +42,23 @@ export async function runJob(context: TaskContext<unknown>, job: Manifest<V1Job>
   await context.waitFor(placed(refOf(job)), ready);
 }
 
-/** Takes a snapshot now, if `isDue` says so by then. The CronJob counts it as one of its own. */
-export function backupTask(
-  title: string,
-  job: Manifest<V1Job>,
-  isDue: boolean | ((context: TaskContext<unknown>) => boolean) = true,
-): Task<unknown> {
+/**
+ * Takes a snapshot now, which the CronJob counts as one of its own. `proves` is noted there after success, so that
+ * settings which have never worked fail every run, and not only the first.
+ */
+export function backupTask(title: string, job: Manifest<V1Job>, proves?: string): Task<unknown> {
   return {
     title,
-    writes: isDue === true,
+    writes: true,
     needs: JOB_NEEDS,
     run: async (context) => {
-      if (!(typeof isDue === "function" ? isDue(context) : isDue)) return;
       const schedule = context.live.get<V1CronJob>("runtime", BACKUP);
       const owner = schedule && { ...ownerReference(schedule, { controller: true }), blockOwnerDeletion: false };
       await runJob(context, ownedBy(job, owner));
-      const isNoted = (live: Live) =>
-        (live as Live<V1CronJob>).status?.lastSuccessfulTime ? READY : waiting("no backup is noted yet");
-      if (schedule) await context.waitFor(placed(BACKUP), isNoted, STATUS_MS);
+      if (!schedule || proves === undefined) return;
+      const isNoted = (live: Live) => ((live as Live<V1CronJob>).status?.lastSuccessfulTime ? READY : waiting("no backup is noted yet"));
+      await annotate(context.cluster("runtime"), schedule, { [PROVEN_MARK]: proves });
+      await context.waitFor(placed(BACKUP), isNoted, STATUS_MS);
     },
   };
 }
