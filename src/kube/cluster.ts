@@ -124,14 +124,18 @@ export class Cluster implements ClusterReader {
   }
 
   async serves(apiVersion: string, kind: string): Promise<boolean> {
-    return (await this.#lookUp(apiVersion))?.some((resource) => resource.kind === kind) ?? false;
+    return (await this.#discovered({ apiVersion, kind })) !== undefined;
   }
 
   /** From the table of kinds, or else from that kind's own API group. Undefined if that does not serve it. */
   async resourceOf(type: ObjectType): Promise<Resource | undefined> {
+    return knownKind(type) ?? this.#discovered(type);
+  }
+
+  #discovered(type: ObjectType): Promise<Resource | undefined> {
     const discovery = discoveries.get(this.#connection) ?? new Discovery();
     discoveries.set(this.#connection, discovery);
-    return knownKind(type) ?? discovery.resourceOf(type, (apiVersion) => this.#lookUp(apiVersion));
+    return discovery.resourceOf(type, (apiVersion) => this.#lookUp(apiVersion));
   }
 
   async collectionPath(ref: Omit<ObjectRef, "name">): Promise<string> {

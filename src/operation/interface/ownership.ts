@@ -1,10 +1,11 @@
 // For a component that uses someone else's object where there is one. It need not guard its writes: the engine does.
 import { installationOf } from "../../kube/marks.ts";
-import { refKey, type Live } from "../../kube/objects.ts";
+import type { Live } from "../../kube/objects.ts";
 import type { ClusterRef } from "../plan.ts";
+import { keyOf } from "../run/changes.ts";
 
-export function isListed(inventory: readonly ClusterRef[], { cluster, ref }: ClusterRef): boolean {
-  return inventory.some((each) => each.cluster === cluster && refKey(each.ref) === refKey(ref));
+export function isListed(inventory: readonly ClusterRef[], place: ClusterRef): boolean {
+  return inventory.some((each) => keyOf(each) === keyOf(place));
 }
 
 /** Whether the object exists, and either we never applied it or someone has since put their own in its place. */

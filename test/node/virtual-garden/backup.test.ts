@@ -2,9 +2,9 @@ import { expect } from "chai";
 import { copyFileSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { controllerDeployment } from "../../bed/gardener/landscape.ts";
-import { reset, runtime, writesDuring } from "../../bed/index.ts";
+import { runtime, writesDuring } from "../../bed/index.ts";
 import { inTime, reconcile } from "../scenario.ts";
-import { describeGarden, gardenOf, landscape, notesIn, podIds, putNote, storedValue } from "./landscape.ts";
+import { describeGarden, emptyNode, gardenOf, landscape, notesIn, podIds, putNote, storedValue } from "./landscape.ts";
 import { startObjectStore } from "./object-store.ts";
 
 const DEPLOYMENTS = "/apis/core.gardener.cloud/v1/controllerdeployments";
@@ -79,7 +79,7 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
   });
 
   it("never starts empty in a new runtime cluster", async () => {
-    await reset();
+    await emptyNode();
     await store.createSecret();
     const { code, stderr } = await landscape.attempt(reconcile, withEtcd({}, { ...rotated, restoreFrom: exports }));
     expect(code, stderr).to.equal(1);

@@ -1,8 +1,10 @@
 // Running Groundwork for a garden that it deploys, and reaching that garden as its users do.
 import { expect } from "chai";
-import { load } from "js-yaml";
+import { load, loadAll } from "js-yaml";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client, groundwork, reset, runtime, startGroundwork, succeed } from "../../bed/index.ts";
+import { Client, groundwork, reset, runtime, startGroundwork, succeed, targetFor } from "../../bed/index.ts";
+import { inEffect } from "../../bed/rbac.ts";
 import { merged } from "../../bed/merged.ts";
 import { brisk, programs } from "../bed/index.ts";
 import { livePods, PATIENCE } from "../scenario.ts";
@@ -17,12 +19,30 @@ const smallest = merged(brisk, {
   gardenerAPIServer: { deploymentConfiguration: { minReadySeconds: 2 } },
 });
 
+const runtimeCluster = targetFor(
+  await runtime.kubeconfigFor("system:serviceaccount:groundwork:groundwork", ["audited"]),
+);
+
+/** An empty node, on which Groundwork has the example's rights and no more, and pods must be `restricted`. */
+export async function emptyNode() {
+  await reset();
+  for (const name of ["runtime", "virtual-garden"]) {
+    for (const object of loadAll(readFileSync(`examples/kubernetes/${name}-rbac.yaml`, "utf8"))) {
+      await runtime.apply(object);
+      if (object.roleRef) await inEffect(runtime, object);
+    }
+  }
+  await runtime.patch("Namespace", "garden", {
+    metadata: { labels: { "pod-security.kubernetes.io/enforce": "restricted" } },
+  });
+}
+
 /** Each takes `(args, more, { versions, env })`, where `more` is merged into the smallest imports. */
 const runnerOf =
   (run) =>
   (args, more = {}, { versions, ...options } = {}) =>
     run(args, {
-      imports: merged({ runtimeCluster: runtime.target, ...smallest }, more),
+      imports: merged({ runtimeCluster, ...smallest }, more),
       descriptor: descriptorOf(versions),
       ...options,
     });
@@ -38,7 +58,7 @@ export function describeGarden(title, tests) {
     this.timeout(2 * PATIENCE);
     this.bail(true);
     before(async () => {
-      await reset();
+      await emptyNode();
       await loadPrograms();
     });
     tests();

@@ -12,7 +12,14 @@ export async function startObjectStore() {
   const root = temporaryFolder();
   const files = join(root, "bucket", "garden");
   mkdirSync(files, { recursive: true });
-  const args = ["serve", "s3", root, `--addr=${nodeAddress}:${PORT}`, "--auth-key=key-id,key-secret", "--dir-cache-time=0s"];
+  const args = [
+    "serve",
+    "s3",
+    root,
+    `--addr=${nodeAddress}:${PORT}`,
+    "--auth-key=key-id,key-secret",
+    "--dir-cache-time=0s",
+  ];
   const server = spawn(join(nodePrograms, "rclone"), args, { stdio: "ignore" });
   const endpoint = `http://${nodeAddress}:${PORT}`;
   await eventually(() => fetch(endpoint));
@@ -30,7 +37,6 @@ export async function startObjectStore() {
     files,
     imports: { remote: "store:bucket/garden", secretRef: { name: "store" } },
     async createSecret() {
-      await runtime.namespace("garden");
       await runtime.create({
         apiVersion: "v1",
         kind: "Secret",

@@ -14,6 +14,7 @@ import {
   DEFRAG,
   ETCD_CLIENT,
   ETCD_URL,
+  memberHost,
   memberName,
   metadataOf,
   peerUrl,
@@ -104,7 +105,9 @@ function rclone(
 }
 
 function jobOf({ settings }: JobContext, part: Part, name: string, steps: Container[]): Manifest<V1Job> {
-  const pod = gardenPod(settings, { initContainers: steps.slice(0, -1), containers: steps.slice(-1) });
+  // etcd 3.4 looks the member's name up while it restores, and that member is stopped.
+  const hostAliases = when(part === "etcd-restore", { ip: "127.0.0.1", hostnames: [memberHost(memberName(0))] });
+  const pod = gardenPod(settings, { hostAliases, initContainers: steps.slice(0, -1), containers: steps.slice(-1) });
   return job(metadataOf(part, name), pod, { activeDeadlineSeconds: DEADLINE_SECONDS });
 }
 

@@ -56,7 +56,8 @@ export function backupTask(title: string, job: Manifest<V1Job>, proves?: string)
       const owner = schedule && { ...ownerReference(schedule, { controller: true }), blockOwnerDeletion: false };
       await runJob(context, ownedBy(job, owner));
       if (!schedule || proves === undefined) return;
-      const isNoted = (live: Live) => ((live as Live<V1CronJob>).status?.lastSuccessfulTime ? READY : waiting("no backup is noted yet"));
+      const isNoted = (live: Live) =>
+        (live as Live<V1CronJob>).status?.lastSuccessfulTime ? READY : waiting("no backup is noted yet");
       await annotate(context.cluster("runtime"), schedule, { [PROVEN_MARK]: proves });
       await context.waitFor(placed(BACKUP), isNoted, STATUS_MS);
     },
