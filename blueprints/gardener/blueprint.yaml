@@ -11,6 +11,11 @@ imports:
     type: target
     required: false
     targetType: landscaper.gardener.cloud/kubernetes-cluster
+  - name: runtimeClusterSettings
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/runtimeClusterSettings
   - name: version
     type: data
     required: false
@@ -213,15 +218,54 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/withoutKeys
+  - name: kubeconfigYaml
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/kubeconfigYaml
+  - name: virtualGardenEndpoint
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/virtualGardenEndpoint
+  - name: virtualGardenApiserverCaPem
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/virtualGardenApiserverCaPem
+  - name: serviceAccountKeyPem
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/serviceAccountKeyPem
+  - name: etcdUrl
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/etcdUrl
+  - name: etcdCaPem
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/etcdCaPem
+  - name: etcdClientTlsPem
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/etcdClientTlsPem
+  - name: etcdClientTlsKeyPem
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/etcdClientTlsKeyPem
+  - name: virtualGardenKeys
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/virtualGardenKeys
   - name: pending
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/pending
+  - name: virtualGardenCluster
+    type: target
+    targetType: landscaper.gardener.cloud/kubernetes-cluster
 deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "runtimeCluster" "version" "identity" "virtualGarden" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
+      {{- $values := pick .imports "runtimeCluster" "runtimeClusterSettings" "version" "identity" "virtualGarden" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
       {{- if .imports.virtualGardenCluster }}
       {{- $block := deepCopy (.imports.virtualGarden | default dict) }}
       {{- if not (hasKey $block "enabled") }}
@@ -317,10 +361,22 @@ deployExecutions:
                   metadata: { name: {{ $name }}-1 }
                   roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-1 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: Role
+                  metadata: { name: {{ $name }}-2, namespace: {{ toJson "garden" }} }
+                  rules:
+                    - {"apiGroups":["apps"],"resources":["deployments","statefulsets"],"resourceNames":["virtual-garden-etcd-main","virtual-garden-kube-apiserver","virtual-garden-kube-controller-manager"],"verbs":["get","list","watch","delete"]}
+                    - {"apiGroups":["batch"],"resources":["cronjobs"],"verbs":["get","list","watch","delete"]}
+                    - {"apiGroups":[""],"resources":["pods/portforward"],"verbs":["get","create"]}
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: RoleBinding
+                  metadata: { name: {{ $name }}-2, namespace: {{ toJson "garden" }} }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-2 }
+                  subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
       {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: ClusterRole
-                  metadata: { name: {{ $name }}-2 }
+                  metadata: { name: {{ $name }}-3 }
                   rules:
                     - {"apiGroups":[""],"resources":["namespaces"],"resourceNames":["garden"],"verbs":["get"]}
                     - {"apiGroups":[""],"resources":["namespaces"],"resourceNames":["gardener-system-public"],"verbs":["get"]}
@@ -333,14 +389,14 @@ deployExecutions:
                     - {"apiGroups":["core.gardener.cloud"],"resources":["seeds","shoots"],"verbs":["list"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: ClusterRoleBinding
-                  metadata: { name: {{ $name }}-2 }
-                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-2 }
+                  metadata: { name: {{ $name }}-3 }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-3 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
       {{- end }}
       {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: Role
-                  metadata: { name: {{ $name }}-3, namespace: {{ toJson "garden" }} }
+                  metadata: { name: {{ $name }}-4, namespace: {{ toJson "garden" }} }
                   rules:
                     - {"apiGroups":[""],"resources":["configmaps"],"verbs":["get","list","delete"]}
                     - {"apiGroups":[""],"resources":["secrets"],"verbs":["get","list","watch","delete"]}
@@ -349,36 +405,36 @@ deployExecutions:
                     - {"apiGroups":["discovery.k8s.io"],"resources":["endpointslices"],"resourceNames":["gardener-apiserver"],"verbs":["get","delete"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: RoleBinding
-                  metadata: { name: {{ $name }}-3, namespace: {{ toJson "garden" }} }
-                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-3 }
-                  subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
-      {{- end }}
-      {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
-                - apiVersion: rbac.authorization.k8s.io/v1
-                  kind: Role
-                  metadata: { name: {{ $name }}-4, namespace: {{ toJson "kube-system" }} }
-                  rules:
-                    - {"apiGroups":[""],"resources":["configmaps"],"resourceNames":["cluster-identity"],"verbs":["get"]}
-                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["roles"],"resourceNames":["gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
-                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["rolebindings"],"resourceNames":["gardener.cloud:apiserver:auth-reader","gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
-                - apiVersion: rbac.authorization.k8s.io/v1
-                  kind: RoleBinding
-                  metadata: { name: {{ $name }}-4, namespace: {{ toJson "kube-system" }} }
+                  metadata: { name: {{ $name }}-4, namespace: {{ toJson "garden" }} }
                   roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-4 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
       {{- end }}
       {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: Role
-                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "gardener-system-public" }} }
+                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "kube-system" }} }
+                  rules:
+                    - {"apiGroups":[""],"resources":["configmaps"],"resourceNames":["cluster-identity"],"verbs":["get"]}
+                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["roles"],"resourceNames":["gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
+                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["rolebindings"],"resourceNames":["gardener.cloud:apiserver:auth-reader","gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: RoleBinding
+                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "kube-system" }} }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-5 }
+                  subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
+      {{- end }}
+      {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: Role
+                  metadata: { name: {{ $name }}-6, namespace: {{ toJson "gardener-system-public" }} }
                   rules:
                     - {"apiGroups":[""],"resources":["configmaps"],"resourceNames":["gardener-info"],"verbs":["get","delete"]}
                     - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["roles"],"resourceNames":["gardener.cloud:system:read-gardener-system-public"],"verbs":["get","delete"]}
                     - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["rolebindings"],"resourceNames":["gardener.cloud:system:read-gardener-system-public"],"verbs":["get","delete"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: RoleBinding
-                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "gardener-system-public" }} }
-                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-5 }
+                  metadata: { name: {{ $name }}-6, namespace: {{ toJson "gardener-system-public" }} }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-6 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
       {{- end }}
       {{- $kubeconfig := "{\"current-context\":\"here\",\"contexts\":[{\"name\":\"here\",\"context\":{\"cluster\":\"here\",\"user\":\"pod\"}}],\"clusters\":[{\"name\":\"here\",\"cluster\":{\"server\":\"https://kubernetes.default.svc\",\"certificate-authority\":\"/var/run/secrets/kubernetes.io/serviceaccount/ca.crt\"}}],\"users\":[{\"name\":\"pod\",\"user\":{\"tokenFile\":\"/var/run/secrets/kubernetes.io/serviceaccount/token\"}}]}" }}
@@ -434,4 +490,8 @@ exportExecutions:
   - name: export
     type: GoTemplate
     template: |
-      exports: {{ index .deployitems "groundwork" | toJson }}
+      {{- $exports := deepCopy (index .deployitems "groundwork" | default dict) }}
+      {{- if $exports.kubeconfigYaml }}
+      {{- $_ := set $exports "virtualGardenCluster" (dict "type" "landscaper.gardener.cloud/kubernetes-cluster" "config" (dict "kubeconfig" $exports.kubeconfigYaml)) }}
+      {{- end }}
+      exports: {{ toJson $exports }}
