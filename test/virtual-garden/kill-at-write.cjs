@@ -1,8 +1,8 @@
 // For `node --require`: lets one write through that no earlier run has made, holds all others, and dies once it has landed.
 // It sees the writes inside a port-forward too, which no proxy can. WRITES_FILE lists those of the earlier runs.
-const { createHash } = require("node:crypto");
-const { appendFileSync, readFileSync } = require("node:fs");
-const http2 = require("node:http2");
+const { createHash } = process.getBuiltinModule("node:crypto");
+const { appendFileSync, readFileSync } = process.getBuiltinModule("node:fs");
+const http2 = process.getBuiltinModule("node:http2");
 
 const made = readFileSync(process.env.WRITES_FILE, "utf8");
 const NO_WRITE = /\/leases|accessreviews|dryRun=|\/v3\/(kv\/range|maintenance\/(status|alarm)|cluster\/member\/list)/;

@@ -1,5 +1,6 @@
 import { expect } from "chai";
 import { runtime } from "../bed/index.ts";
+import { merged } from "../bed/merged.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
 import {
   claimOf,
@@ -65,6 +66,17 @@ describeGarden("an etcd of one member", () => {
 
   it("gets its data back from the last backup", async () => {
     await landscape.succeed(reconcile, withEtcd({ restore: { id: "disk", snapshot: "latest.db" } }));
+    expect(await notesIn(garden)).to.deep.equal(["kept"]);
+  });
+
+  it("restores a snapshot from before a change of the service-account key", async () => {
+    const imports = (id) =>
+      merged(withEtcd({ restore: { id, snapshot: "latest.db" } }), {
+        virtualGarden: { rotation: { serviceAccountKey: { id: "1" } } },
+      });
+    await landscape.succeed(reconcile, imports("disk"));
+    await putNote(garden, "later");
+    await landscape.succeed(reconcile, imports("back"));
     expect(await notesIn(garden)).to.deep.equal(["kept"]);
   });
 });

@@ -108,8 +108,9 @@ describeGarden("the life of a garden that Groundwork deploys", () => {
     expect(refused.stderr).to.include("restoreFrom");
 
     const pods = await podIds("app");
-    const { exports: again } = await landscape.succeed(reconcile, { ...imports, restoreFrom: exports });
+    const { exports: again, stderr } = await landscape.succeed(reconcile, { ...imports, restoreFrom: exports });
     expect(again.kubeconfigYaml).to.equal(exports.kubeconfigYaml);
+    expect(stderr).to.not.include("componentConfiguration.etcd");
     expect(await podIds("app")).to.deep.equal(pods);
   });
 });

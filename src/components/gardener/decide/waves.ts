@@ -2,7 +2,7 @@ import { when } from "../../../manifests/index.ts";
 import { ACCESS_REVIEW_BINDING, NOT_YET_KNOWN } from "../../../operation/index.ts";
 import type { ClusterRef, Desired, LiveObjects, Task, Wave } from "../../../operation/index.ts";
 import type { V1Service } from "@kubernetes/client-node";
-import type { Material } from "../objects/material.ts";
+import { ANY_HASH, type Material } from "../objects/material.ts";
 import { NAMESPACE, VERSION_ANNOTATION, workloadName, type Role } from "../names.ts";
 import * as objects from "../objects/index.ts";
 import { clusterBindingRef } from "../observe/confinement.ts";
@@ -126,7 +126,9 @@ export function wavesOf(context: DecideContext, parts: StageParts): Wave<Gardene
   ];
   const files = (): Desired[] => workloads().flatMap((workload) => workload.files);
   const info = objects.gardenerInfo(settings, material);
-  const exempt = exemptOf(settings, [...foundation, ...tokenSecrets, info], files());
+  // Hooks that come back with a snapshot must also let the tokens of a later key pass.
+  const anyTokens = objects.tokenSecrets(settings, access.withSecret, suffix && ANY_HASH);
+  const exempt = exemptOf(settings, [...foundation, ...anyTokens, info], files());
   // Registered hooks guard these Secrets, so they wait until a broken admission controller has been repaired.
   const guarded = [...objects.domainSecrets(settings, material), ...objects.landscapeSecrets(settings, material)];
   // A former internal domain gives up its role before the new one takes it.

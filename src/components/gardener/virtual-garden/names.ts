@@ -57,6 +57,7 @@ export const SERVER_TRUST = `${API_SERVER}-ca`;
 /** In the controller manager's Secret: the one client CA that signs, as `<stem>.crt` and `<stem>.key`. */
 export const SIGNER_STEM = "signer";
 export const ETCD_CLIENT = prefixed("etcd-client");
+export const ETCD_SECRETS = [CHAIN_SECRETS.etcdCA, CHAIN_SECRETS.etcdPeerCA, ETCD_CLIENT];
 export const SERVICE_ACCOUNT_KEYS = {
   name: prefixed("service-account-key"),
   key: "signing.key",

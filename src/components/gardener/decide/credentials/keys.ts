@@ -36,6 +36,8 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
     );
   }
 
+  if (settings.deployed?.etcd) return { state: { url }, report: {} };
+
   const kept = stored && (sameEtcdServers(stored.url, url) || stored.adopted) ? stored : undefined;
   const earlier = stored ? kept : { ...observed.formerKeys?.etcd, adopted: true };
   const pair = client ?? earlier;

@@ -19,7 +19,7 @@ import {
   CONTROLLER_MANAGER_DEPLOYMENT,
   ENCRYPTION_SECRET,
 } from "../names.ts";
-import { PUBLISHED_TRUST, refIn, SERVER_TRUST, SERVICE_ACCOUNT_KEYS } from "../names.ts";
+import { ETCD_SECRETS, PUBLISHED_TRUST, refIn, SERVER_TRUST, SERVICE_ACCOUNT_KEYS } from "../names.ts";
 import type { GardenSettings } from "../settings/index.ts";
 import { observeReferences, type GardenReferences } from "./references.ts";
 
@@ -44,10 +44,11 @@ export interface LiveGarden extends GardenReferences {
   kubernetes: LiveKubernetes | undefined;
 }
 
-const { etcdCA, etcdPeerCA, ...KUBERNETES_CHAINS } = CHAIN_SECRETS;
-const ETCD_SECRETS = [etcdCA, etcdPeerCA];
+const { serverCA, clientCA, frontProxyCA } = CHAIN_SECRETS;
 const KUBERNETES_SECRETS = [
-  ...Object.values(KUBERNETES_CHAINS),
+  serverCA,
+  clientCA,
+  frontProxyCA,
   SERVER_TRUST,
   SERVICE_ACCOUNT_KEYS.name,
   ENCRYPTION_SECRET.name,

@@ -1,14 +1,8 @@
 import type { Imports } from "../../../../../schemas/gardener/types.ts";
-import {
-  isSchedule,
-  readDuration,
-  readResources,
-  type FieldPath,
-  type Findings,
-  type Input,
-} from "../../../../imports/index.ts";
+import { isSchedule, readDuration, type FieldPath, type Findings, type Input } from "../../../../imports/index.ts";
 import { amountOf } from "../../../../kube/index.ts";
 import { at } from "../names.ts";
+import { readResources } from "../../settings/programs/containers.ts";
 import { readImage, readVersion } from "./images.ts";
 import type { EtcdImports, EtcdSettings, Store } from "./model.ts";
 

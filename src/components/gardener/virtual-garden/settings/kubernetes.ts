@@ -1,16 +1,10 @@
 import { isIP } from "node:net";
 import type { Imports } from "../../../../../schemas/gardener/types.ts";
-import {
-  checkAuditRule,
-  checkVolumes,
-  isPlainUrl,
-  parseKubeconfig,
-  readDuration,
-  readResources,
-} from "../../../../imports/index.ts";
+import { checkAuditRule, isPlainUrl, parseKubeconfig, readDuration } from "../../../../imports/index.ts";
 import type { Findings, Input } from "../../../../imports/index.ts";
 import { attempt, normaliseSigningKey, PkiError } from "../../../../pki/index.ts";
 import { at } from "../names.ts";
+import { checkVolumes, readResources } from "../../settings/programs/containers.ts";
 import { readIssuers } from "./authentication.ts";
 import { readImage, readVersion } from "./images.ts";
 import type { KubeImports, KubernetesSettings } from "./model.ts";

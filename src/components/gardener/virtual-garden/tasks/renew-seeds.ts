@@ -50,7 +50,7 @@ async function advance(garden: Cluster, seed: Live, renewals: readonly Renewal[]
 export function renewSeedsTask(renewals: readonly Renewal[]): Task<unknown> {
   return {
     title: "Have the gardenlets renew their credentials",
-    writes: true,
+    writes: renewals.some(({ awaited }) => awaited),
     run: async (context) => {
       const garden = context.cluster("garden");
       for (const { published } of renewals) {

@@ -20,6 +20,14 @@ export function withdrawTask(trusted: Published): Task<unknown> {
   return {
     title: "Take the former CAs from the aggregated API servers",
     writes: true,
-    run: async (context) => void (await context.cluster("garden").patch(PUBLISHED_TRUST, { data: trusted })),
+    run: async (context) => {
+      const garden = context.cluster("garden");
+      const live = await garden.get(PUBLISHED_TRUST);
+      if (live)
+        await garden.patch(PUBLISHED_TRUST, {
+          metadata: { resourceVersion: live.metadata.resourceVersion },
+          data: trusted,
+        });
+    },
   };
 }
