@@ -1,7 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { tryParseDuration } from "../src/imports/duration.ts";
+import type { KubeconfigFlags } from "./kubeconfigs.ts";
 
-export interface Flags {
+export interface Flags extends KubeconfigFlags {
   imports?: string;
   componentDescriptor?: string;
   exports?: string;
@@ -25,7 +26,6 @@ export interface Flags {
   version?: string;
   runtimeKubeconfig?: string;
   virtualGardenKubeconfig?: string;
-  hostedKubeconfig?: string;
   etcdUrl?: string;
   landscape?: boolean;
 }

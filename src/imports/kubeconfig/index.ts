@@ -10,16 +10,21 @@ export type { ClusterAccess };
 const execExtension = "client.authentication.k8s.io/exec";
 
 /**
- * Reads a kubeconfig's current context by kubectl's rules, or reports at `path` why it cannot be used. Opens no file.
+ * Reads that context, or else the current one, by kubectl's rules, or reports at `path` why it cannot. Opens no file.
  *
  * `KubeConfig` of @kubernetes/client-node cannot load or write ours: it drops `tokenFile`, impersonated groups and
  * extensions, fails on entries that are not in use, and quotes tokens in its errors.
  * test/cluster/connections/client-node.test.ts shows each difference beside kubectl.
  */
-export function parseKubeconfig(text: string, path: FieldPath, findings: Findings): ClusterAccess | undefined {
+export function parseKubeconfig(
+  text: string,
+  path: FieldPath,
+  findings: Findings,
+  context?: string,
+): ClusterAccess | undefined {
   let problems: string[];
   try {
-    const access = currentContext(parseTree(text));
+    const access = readContext(parseTree(text), context);
     problems = checkCredentials(access);
     if (problems.length === 0) return access;
   } catch (error) {
@@ -48,10 +53,10 @@ export function userFieldsIn(text: string): Set<string> {
   );
 }
 
-function currentContext(config: Tree): ClusterAccess {
+function readContext(config: Tree, chosen: string | undefined): ClusterAccess {
   if (config.kind !== "mapping") throw new DocumentError(describeNonMapping(textAt(config)));
   if ((textAt(config, "kind") ?? "Config") !== "Config") throw new DocumentError("must be of kind Config");
-  const current = textAt(config, "current-context");
+  const current = chosen ?? textAt(config, "current-context");
   if (current === undefined) {
     throw new DocumentError('has no current-context; choose one with "kubectl config use-context"');
   }
