@@ -13,11 +13,12 @@ const DIRECTIONS = {
   pki: [],
   credentials: ["pki", "kube/secret-data", "imports/document/yaml"],
   manifests: ["kube/(objects|secret-data)"],
-  imports: ["pki", "schemas"],
+  imports: ["pki", "schemas", "kube/quantity"],
   exports: ["schemas", "imports/(document/yaml|schema/walk)"],
   operation: ["imports", "exports", "credentials", "manifests", "kube", "pki", "schemas"],
   components: ["(operation|imports|credentials|manifests|kube|pki)/index", "schemas"],
-  library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components"],
+  landscape: ["imports", "kube", "operation", "components"],
+  library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components", "landscape"],
 };
 
 function directionRule(folder, allowed, strangers = []) {

@@ -1,7 +1,5 @@
 import { InputError } from "../src/imports/findings.ts";
-import { loadInput } from "../src/imports/load.ts";
-import type { RunInput, RunOptions, Tuning } from "../src/operation/run/session.ts";
-import { components } from "./components.ts";
+import type { RunOptions, Tuning } from "../src/operation/run/session.ts";
 import type { Flags } from "./flags.ts";
 import type { Log } from "./output/log.ts";
 
@@ -27,31 +25,6 @@ export function usageError(...messages: string[]): InputError {
 /** An empty variable counts as unset. */
 export function variable(name: string): string | undefined {
   return process.env[name] || undefined;
-}
-
-export function inputPaths({ flags }: Context): { imports: string; descriptor: string } {
-  const imports = flags.imports ?? variable("IMPORTS_PATH");
-  const descriptor = flags.componentDescriptor ?? variable("COMPONENT_DESCRIPTOR_PATH");
-  if (imports && descriptor) return { imports, descriptor };
-  throw usageError(
-    ...(imports ? [] : ["Name the imports file with --imports or IMPORTS_PATH."]),
-    ...(descriptor ? [] : ["Name the component descriptor with --component-descriptor or COMPONENT_DESCRIPTOR_PATH."]),
-  );
-}
-
-export function readInput(context: Context): Promise<RunInput> {
-  const { imports, descriptor } = inputPaths(context);
-  const { allowUnknownFields = false, allowUnsupportedVersion = false, allowDowngrade = false } = context.flags;
-  return loadInput(components, {
-    imports: { path: imports },
-    descriptorPath: descriptor,
-    targetPath: variable("TARGET_PATH"),
-    allow: {
-      unknownFields: allowUnknownFields,
-      unsupportedVersion: allowUnsupportedVersion,
-      downgrade: allowDowngrade,
-    },
-  });
 }
 
 function tuning(): Partial<Tuning> {

@@ -4,10 +4,9 @@ import { exportsWriter, type ExportsWriter } from "../src/exports/write.ts";
 import { messageOf } from "../src/kube/errors.ts";
 import { DeadlineError } from "../src/operation/failure.ts";
 import type { ReconcileOptions } from "../src/operation/reconcile.ts";
-import type { RunInput } from "../src/operation/run/session.ts";
+import { firstInput, partsOf, type Chain } from "../src/operation/chain/parts.ts";
 import { usageError, variable, type Context } from "./context.ts";
 import type { Flags } from "./flags.ts";
-import { inputFiles } from "./input.ts";
 
 /** A reader that takes longer than this is worth a line in the log. */
 const SLOW_READER_MS = 500;
@@ -31,11 +30,16 @@ function asUsageError(error: unknown): never {
 }
 
 /** Checks the exports path before anything is written to a cluster. */
-export async function exportOptions(context: Context, { format }: RunInput): Promise<ExportOptions> {
+export async function exportOptions(context: Context, chain: Chain, inputs: readonly string[]): Promise<ExportOptions> {
   const path = exportsPath(context.flags);
   if (path === undefined) return {};
+  if (chain.foundation && !partsOf(chain).includes(chain.foundation.part)) {
+    context.log.reporter.info(`${path} is not written, because the exports are those of ${chain.foundation.part.name}`);
+    return {};
+  }
+  const { format } = firstInput(chain);
   const removeKeys = context.flags.exportsWithoutKeys && (await keyRemover(format.name, path).catch(asUsageError));
-  const options = await optionsFor(path, context);
+  const options = await optionsFor(path, context, inputs);
   if (!removeKeys) return options;
   return {
     publish: (exports, signal) => options.publish(removeKeys(exports), signal),
@@ -51,9 +55,10 @@ export async function exportOptions(context: Context, { format }: RunInput): Pro
 async function optionsFor(
   path: string,
   context: Context,
+  inputs: readonly string[],
 ): Promise<ExportOptions & { publish: ExportsWriter["write"] }> {
   const { reporter } = context.log;
-  const { notKept, write } = await exportsWriter(path, inputFiles(context)).catch(asUsageError);
+  const { notKept, write } = await exportsWriter(path, inputs).catch(asUsageError);
   const descriptor = descriptorOf(path);
   if (descriptor !== undefined && sharesFile(descriptor, STDERR) && !process.stderr.isTTY) {
     reporter.warn(`${path} also takes the log, so restoreFrom cannot read it. Give the exports a file of their own.`);

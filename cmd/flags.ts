@@ -1,9 +1,12 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { tryParseDuration } from "../src/imports/duration.ts";
-import type { KubeconfigFlags } from "./kubeconfigs.ts";
+import { kubeconfigFlags, type KubeconfigFlags } from "./kubeconfigs.ts";
 
 export interface Flags extends KubeconfigFlags {
   imports?: string;
+  overlay?: string[];
+  only?: string[];
+  offline?: boolean;
   componentDescriptor?: string;
   exports?: string;
   exportsWithoutKeys?: boolean;
@@ -36,9 +39,14 @@ function timeoutOf(text: string): number {
   return ms;
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** Functions, because an option belongs to one command. */
 export const FLAGS = {
   imports: () => new Option("--imports <file>", "the imports, in YAML or JSON (default: $IMPORTS_PATH)"),
+  overlay: () => new Option("--overlay <path>", "a file to merge over the imports; repeatable").argParser(collect),
+  only: () =>
+    new Option("--only <part>", "control-plane, contents or seed/<name> of a landscape; repeatable").argParser(collect),
   descriptor: () =>
     new Option("--component-descriptor <file>", "the component descriptor (default: $COMPONENT_DESCRIPTOR_PATH)"),
   exports: () => new Option("--exports <file>", "where to write the exports (default: $EXPORTS_PATH)"),
@@ -67,7 +75,8 @@ export const FLAGS = {
 } satisfies Record<string, () => Option>;
 
 export function inputFlags(): Option[] {
-  return [FLAGS.imports(), FLAGS.descriptor(), FLAGS.unknownFields(), FLAGS.unsupportedVersion(), FLAGS.downgrade()];
+  const allowances = [FLAGS.unknownFields(), FLAGS.unsupportedVersion(), FLAGS.downgrade()];
+  return [FLAGS.imports(), FLAGS.overlay(), FLAGS.descriptor(), ...kubeconfigFlags(), FLAGS.only(), ...allowances];
 }
 
 export function logFlags(): Option[] {

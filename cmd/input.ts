@@ -1,32 +1,88 @@
 import { isStream } from "../src/imports/document/file.ts";
 import { scopeOf } from "../src/kube/abort.ts";
+import { loadChain } from "../src/landscape/load.ts";
+import { narrowed, type Chain } from "../src/operation/chain/parts.ts";
 import { DeadlineError } from "../src/operation/failure.ts";
-import { DEFAULT_TIMEOUT_MS, type RunInput } from "../src/operation/run/session.ts";
-import { inputPaths, readInput, variable, type Context } from "./context.ts";
+import { DEFAULT_TIMEOUT_MS } from "../src/operation/run/session.ts";
+import { usageError, variable, type Context } from "./context.ts";
+import { givenClusters, kubeconfigFiles } from "./kubeconfigs.ts";
 
-/** Every file that `readInput` reads. */
+export interface Input {
+  chain: Chain;
+  /** Every file that it was read from. */
+  files: string[];
+}
+
+interface ReadOptions {
+  /** No cluster will be asked. */
+  offline?: boolean;
+  onRead?(path: string): void;
+}
+
+/** Landscaper sets it for every run, and passes on imports that other people have written. */
+const isUnderLandscaper = (): boolean => variable("OPERATION") !== undefined;
+
+export function importsPath({ flags }: Context): string | undefined {
+  return flags.imports ?? variable("IMPORTS_PATH");
+}
+
+function descriptorPath({ flags }: Context): string | undefined {
+  return flags.componentDescriptor ?? variable("COMPONENT_DESCRIPTOR_PATH");
+}
+
+/** The files that flags and variables name. */
 export function inputFiles(context: Context): string[] {
-  return [...Object.values(inputPaths(context)), variable("TARGET_PATH")].filter((path) => path !== undefined);
+  const { flags } = context;
+  const named = [importsPath(context), descriptorPath(context), variable("TARGET_PATH"), ...(flags.overlay ?? [])];
+  return [...named.filter((path) => path !== undefined), ...kubeconfigFiles(flags)];
+}
+
+async function readChain(context: Context, { offline, onRead }: ReadOptions): Promise<Chain> {
+  const { flags } = context;
+  const path = importsPath(context);
+  if (!path) throw usageError("Name the imports file with --imports or IMPORTS_PATH.");
+  const chain = await loadChain({
+    imports: { path },
+    overlays: flags.overlay?.map((overlay) => ({ path: overlay })),
+    descriptorPath: descriptorPath(context),
+    targetPath: variable("TARGET_PATH"),
+    clusters: await givenClusters(flags),
+    givenAs: (name) => (name === "runtime" ? "--kubeconfig" : `--${name}-kubeconfig`),
+    variables: isUnderLandscaper() ? undefined : process.env,
+    whyNot: "while OPERATION is set, as it is under Landscaper",
+    offline,
+    onRead,
+    allow: {
+      unknownFields: flags.allowUnknownFields ?? false,
+      unsupportedVersion: flags.allowUnsupportedVersion ?? false,
+      downgrade: flags.allowDowngrade ?? false,
+    },
+  });
+  return narrowed(chain, flags.only, "--only");
 }
 
 /** Gives up on a read at a signal or the deadline, since a pipe among its files may never end. */
 export function readInTime<T>({ flags, signal, log }: Context, files: string[], read: () => Promise<T>): Promise<T> {
-  const pipes = files.filter(isStream).join(" and ");
-  if (!pipes) return read();
+  const pipes = (): string => files.filter(isStream).join(" and ") || "the input";
   const { timeout = DEFAULT_TIMEOUT_MS } = flags;
   const scope = scopeOf(signal);
   scope.abortAfter(
     timeout,
-    () => new DeadlineError(`The deadline of ${timeout / 1000} s passed while reading ${pipes}. Check its writer.`),
+    () => new DeadlineError(`The deadline of ${timeout / 1000} s passed while reading ${pipes()}. Check its writer.`),
   );
-  log.reporter.debug?.(`Reading ${pipes}`);
+  if (files.some(isStream)) log.reporter.debug?.(`Reading ${pipes()}`);
   return new Promise<T>((resolve, reject) => {
     scope.signal.throwIfAborted();
-    scope.signal.addEventListener("abort", () => reject(scope.signal.reason));
+    scope.signal.addEventListener("abort", () => (files.some(isStream) ? reject(scope.signal.reason) : undefined));
     read().then(resolve, reject);
   }).finally(scope.release);
 }
 
-export function awaitInput(context: Context): Promise<RunInput> {
-  return readInTime(context, inputFiles(context), () => readInput(context));
+export async function awaitChain(context: Context, options: ReadOptions = {}): Promise<Input> {
+  const files = inputFiles(context);
+  const onRead = (path: string): void => {
+    if (!files.includes(path)) files.push(path);
+    options.onRead?.(path);
+  };
+  return { chain: await readInTime(context, files, () => readChain(context, { ...options, onRead })), files };
 }

@@ -1,17 +1,17 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { messageOf } from "../src/kube/errors.ts";
-import { withReleasedNames } from "../src/operation/clusters.ts";
-import { Failure, kindOf } from "../src/operation/failure.ts";
+import { components } from "../src/landscape/components.ts";
+import { Failure } from "../src/operation/failure.ts";
+import { failureJson } from "../src/operation/reports/json.ts";
 import { DEFAULT_TIMEOUT_MS } from "../src/operation/run/session.ts";
 import { deleteCommand, reconcileCommand, summaryLine } from "./commands/operations.ts";
-import { components } from "./components.ts";
 import { usageError, variable, type Context } from "./context.ts";
 import type { Ending } from "./drain.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { exportsPath, resultStream } from "./exports.ts";
 import { FLAGS, inputFlags, logFlags, overriddenFiles, type Flags } from "./flags.ts";
 import { openLog } from "./output/open-log.ts";
+import { ReportedFailure } from "./output/parts.ts";
 
 type Run = (context: Context) => Promise<number>;
 
@@ -79,8 +79,10 @@ function definitions(): Record<string, Definition> {
           "runtime",
           "garden",
           "hosted",
+          "seed",
           "second",
         ]),
+        new Option("--offline", "the objects of a first install, with no cluster and no Target"),
         new Option("--show-secrets", "print secret values instead of masking them"),
       ],
       run: async (context) => (await import("./commands/render.ts")).renderCommand(context),
@@ -113,7 +115,7 @@ function definitions(): Record<string, Definition> {
           "hostedKubeconfig",
         ]),
         new Option("--component <name>", "what to deploy (default: gardener)").choices(
-          components.map(({ name }) => name),
+          components.flatMap(({ name, starter }) => (starter ? name : [])),
         ),
         new Option("--imports <file>", "where to write the imports (default: imports.yaml)"),
         new Option(
@@ -138,12 +140,6 @@ async function fromOperation(context: Context): Promise<number> {
   throw usageError("Name the exports file with --exports or EXPORTS_PATH.");
 }
 
-function failureReport(error: unknown): object {
-  const all = error instanceof Failure ? withReleasedNames(error.component, error.changes) : [];
-  const changes = all.filter(({ outcome }) => outcome !== "unchanged");
-  return { result: "failed", error: { kind: kindOf(error), message: messageOf(error) }, changes };
-}
-
 type Action = Pick<Definition, "run" | "writesExports">;
 
 async function perform(
@@ -163,8 +159,9 @@ async function perform(
     return await run({ flags, log, signal, print });
   } catch (error) {
     log.settle(false);
+    if (error instanceof ReportedFailure) return reportFailure(error.cause, log.error);
     const code = reportFailure(error, log.error);
-    if (flags.output === "json") print(JSON.stringify(failureReport(error), null, 2));
+    if (flags.output === "json") print(JSON.stringify(failureJson(error), null, 2));
     else if (error instanceof Failure && error.changes.length > 0) print(`Failed after ${summaryLine(error.changes)}.`);
     return code;
   } finally {
@@ -210,7 +207,8 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
     }
     command.addHelpText("after", `\nExample:\n  groundwork ${name} ${example}`).action(async (own: Flags) => {
       const before = program.opts<Flags>();
-      await act(action, { ...before, ...own, wait: before.wait !== false && own.wait !== false });
+      const overlay = [...(before.overlay ?? []), ...(own.overlay ?? [])];
+      await act(action, { ...before, ...own, overlay, wait: before.wait !== false && own.wait !== false });
     });
   }
 

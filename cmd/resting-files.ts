@@ -28,9 +28,17 @@ async function digestOf(path: string): Promise<string> {
   );
 }
 
+/** It names each further file that it turns out to need. */
+type Read<T> = (onRead: (path: string) => void) => Promise<T>;
+
+async function restedMs(paths: readonly string[]): Promise<number> {
+  const files = await Promise.all(paths.map(regularFile));
+  return Math.max(0, Date.now() - Math.max(0, ...files.map((file) => file?.ctimeMs ?? 0)));
+}
+
 /** Reads files only once nobody has written to them for a while: half a file may be valid, and mean less. */
 export class RestingFiles {
-  readonly #paths: readonly string[];
+  #paths: readonly string[];
   readonly #restMs: number;
   readonly #signal: AbortSignal;
   /** Of the last reading. */
@@ -44,18 +52,17 @@ export class RestingFiles {
   }
 
   /** The first reading. Files that were last written long ago need no wait. */
-  async first<T>(read: () => Promise<T>, onWait: () => void): Promise<T> {
+  async first<T>(read: Read<T>, onWait: () => void): Promise<T> {
     const stamp = await stampOf(this.#paths);
-    const files = await Promise.all(this.#paths.map(regularFile));
-    const restedMs = Math.max(0, Date.now() - Math.max(...files.map((file) => file?.ctimeMs ?? 0)));
-    if (restedMs < this.#restMs) onWait();
-    const result = await this.#readAtRest(read, stamp, restedMs);
+    const rested = await restedMs(this.#paths);
+    if (rested < this.#restMs) onWait();
+    const result = await this.#readAtRest(read, stamp, rested);
     if (result.status === "rejected") throw result.reason;
     return result.value;
   }
 
   /** The reading after the next change of content. Rejects only when the signal fires. */
-  async next<T>(read: () => Promise<T>): Promise<PromiseSettledResult<T>> {
+  async next<T>(read: Read<T>): Promise<PromiseSettledResult<T>> {
     const known = this.#content;
     for (;;) {
       await sleep(POLL_MS, this.#signal);
@@ -66,23 +73,29 @@ export class RestingFiles {
     }
   }
 
-  async #readAtRest<T>(read: () => Promise<T>, stamp: string, restedMs: number): Promise<PromiseSettledResult<T>> {
-    for (let until = performance.now() + this.#restMs - restedMs; ;) {
+  async #readAtRest<T>(read: Read<T>, stamp: string, rested: number): Promise<PromiseSettledResult<T>> {
+    for (let until = performance.now() + this.#restMs - rested; ;) {
+      const known = this.#paths;
       const result = performance.now() >= until ? await this.#read(read) : await sleep(POLL_MS, this.#signal);
       // Taken after the reading, so that a write during it voids it.
       const now = await stampOf(this.#paths);
-      if (now !== stamp) {
+      const found = this.#paths.slice(known.length);
+      const hasRested =
+        found.length === 0
+          ? now === stamp
+          : (await stampOf(known)) === stamp && (await restedMs(found)) >= this.#restMs;
+      if (!hasRested) {
         [stamp, until] = [now, performance.now() + this.#restMs];
       } else if (result) {
-        this.#stamp = stamp;
+        this.#stamp = now;
         return result;
       }
     }
   }
 
-  async #read<T>(read: () => Promise<T>): Promise<PromiseSettledResult<T>> {
+  async #read<T>(read: Read<T>): Promise<PromiseSettledResult<T>> {
+    const [result] = await Promise.allSettled([read((path) => (this.#paths = [...new Set([...this.#paths, path])]))]);
     this.#content = (await Promise.all(this.#paths.map(digestOf))).join();
-    const [result] = await Promise.allSettled([read()]);
     return result;
   }
 }

@@ -2,52 +2,42 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf } from "../src/kube/errors.ts";
+import { partsOf, type Chain, type Part } from "../src/operation/chain/parts.ts";
 import type { Change, Credential } from "../src/operation/plan.ts";
 import type { Reporter } from "../src/operation/reporter.ts";
 import { usageError } from "./context.ts";
-import { expiryMetric, prometheusText } from "./output/prometheus.ts";
+import { expiryMetric, prometheusText, type Metric } from "./output/prometheus.ts";
 
-/** What `watch` tells probes and Prometheus. */
-export class WatchHealth {
-  importsValid = true;
+class PartHealth {
   credentials: readonly Credential[] = [];
-  readonly #component: string;
   readonly #counts = { success: 0, failure: 0, repaired: 0, pending: 0 };
-  #lastSucceeded = false;
+  lastSucceeded = false;
   #lastSuccessAt = 0;
-
-  constructor(component: string) {
-    this.#component = component;
-  }
-
-  get ready(): boolean {
-    return this.#lastSucceeded && this.importsValid;
-  }
 
   succeeded(changes: readonly Change[], pending: readonly string[]): void {
     this.#counts.success++;
     this.#counts.repaired += changes.filter(({ drifted }) => drifted).length;
     this.#counts.pending = pending.length;
-    this.#lastSucceeded = true;
+    this.lastSucceeded = true;
     this.#lastSuccessAt = Math.floor(Date.now() / 1000);
   }
 
   failed(): void {
     this.#counts.failure++;
-    this.#lastSucceeded = false;
+    this.lastSucceeded = false;
   }
 
-  metrics(): string {
+  metrics(importsValid: boolean): Metric[] {
     const { repaired, pending } = this.#counts;
     const results = (["success", "failure"] as const).map((result) => ({
       labels: { result },
       value: this.#counts[result],
     }));
-    const metrics = [
+    return [
       {
         name: "healthy",
         help: "1 if the last reconcile succeeded and the imports are valid.",
-        samples: [{ value: this.ready }],
+        samples: [{ value: this.lastSucceeded && importsValid }],
       },
       { name: "reconciles_total", help: "Reconciles by result.", type: "counter" as const, samples: results },
       {
@@ -69,7 +59,44 @@ export class WatchHealth {
       },
       expiryMetric(this.credentials),
     ];
-    return `${prometheusText(metrics, { component: this.#component })}\n`;
+  }
+}
+
+/** What `watch` tells probes and Prometheus. */
+export class WatchHealth {
+  importsValid = true;
+  #chain: Chain;
+  readonly #parts = new Map<string, PartHealth>();
+
+  constructor(chain: Chain) {
+    this.#chain = chain;
+  }
+
+  /** From now on, only these parts count. */
+  expect(chain: Chain): void {
+    this.#chain = chain;
+  }
+
+  of({ name }: Part): PartHealth {
+    const health = this.#parts.get(name) ?? new PartHealth();
+    this.#parts.set(name, health);
+    return health;
+  }
+
+  get isLandscape(): boolean {
+    return this.#chain.foundation !== undefined;
+  }
+
+  get ready(): boolean {
+    return this.importsValid && partsOf(this.#chain).every((part) => this.of(part).lastSucceeded);
+  }
+
+  metrics(): string {
+    const sources = partsOf(this.#chain).map((part) => ({
+      labels: { component: part.input.format.name, ...(this.isLandscape && { part: part.name }) },
+      metrics: this.of(part).metrics(this.importsValid),
+    }));
+    return `${prometheusText(sources)}\n`;
   }
 }
 

@@ -7,13 +7,16 @@ export const ownKeywords = [
   "x-expected",
   "x-default-is-late",
   "x-keep-unknown-fields",
+  "x-part",
   "x-target",
+  "x-verbatim",
   "x-warning",
   "x-zero-is-absent",
 ];
 
 /** The schema without the prose that a run does not need. A dropped field's description is its warning. */
 export function runtimeSchema({ description, title, examples, ...schema }) {
+  if (schema["x-part"]) return { "x-part": schema["x-part"] };
   return { ...mapSubschemas(asRead(schema), runtimeSchema), ...(schema.deprecated ? { description } : {}) };
 }
 

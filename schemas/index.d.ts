@@ -21,7 +21,9 @@ export interface Schema {
   "x-definition"?: string;
   "x-expected"?: string;
   "x-keep-unknown-fields"?: boolean;
+  "x-part"?: [component: string, field?: string];
   "x-target"?: boolean;
+  "x-verbatim"?: boolean;
   "x-warning"?: string;
   "x-zero-is-absent"?: boolean;
 }

@@ -238,6 +238,8 @@ deployExecutions:
                               - {{ . }}
       {{- end }}
       {{- end }}
+                            # As in every run under Landscaper, this keeps the imports from reading files and variables.
+                            env: [{ name: OPERATION, value: DELETE }]
                             resources:
                               requests: { cpu: 100m, memory: 256Mi }
                             securityContext:

@@ -31,6 +31,11 @@ imports:
     required: false
     schema:
       $ref: blueprint://schemas.json#/imports/virtualGarden
+  - name: images
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/images
   - name: registryOverrides
     type: data
     required: false
@@ -101,6 +106,16 @@ imports:
     required: false
     schema:
       $ref: blueprint://schemas.json#/imports/encryptionKeyRotation
+  - name: gardenContents
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/gardenContents
+  - name: seeds
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/seeds
   - name: restoreFrom
     type: data
     required: false
@@ -265,7 +280,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "runtimeCluster" "runtimeClusterSettings" "version" "identity" "virtualGarden" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
+      {{- $values := pick .imports "runtimeCluster" "runtimeClusterSettings" "version" "identity" "virtualGarden" "images" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "gardenContents" "seeds" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
       {{- if .imports.virtualGardenCluster }}
       {{- $block := deepCopy (.imports.virtualGarden | default dict) }}
       {{- if not (hasKey $block "enabled") }}
@@ -475,6 +490,8 @@ deployExecutions:
                               - {{ . }}
       {{- end }}
       {{- end }}
+                            # As in every run under Landscaper, this keeps the imports from reading files and variables.
+                            env: [{ name: OPERATION, value: DELETE }]
                             resources:
                               requests: { cpu: 100m, memory: 256Mi }
                             securityContext:

@@ -11,6 +11,11 @@ imports:
     type: target
     required: true
     targetType: landscaper.gardener.cloud/kubernetes-cluster
+  - name: images
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/images
   - name: version
     type: data
     required: false
@@ -82,7 +87,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "version" "runtimeCluster" "hostedCluster" "certificateRotation" "operatingSystemManager" }}
+      {{- $values := pick .imports "images" "version" "runtimeCluster" "hostedCluster" "certificateRotation" "operatingSystemManager" }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
       {{- $target := "runtimeCluster" }}
       {{- if and (dig "spec" "secretRef" "" (.imports.hostedCluster | default dict)) (not (dig "spec" "secretRef" "" (.imports.runtimeCluster | default dict))) }}
@@ -194,6 +199,8 @@ deployExecutions:
                               - {{ . }}
       {{- end }}
       {{- end }}
+                            # As in every run under Landscaper, this keeps the imports from reading files and variables.
+                            env: [{ name: OPERATION, value: DELETE }]
                             resources:
                               requests: { cpu: 100m, memory: 256Mi }
                             securityContext:

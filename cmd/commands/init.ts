@@ -10,7 +10,7 @@ import { targetOf } from "../../src/imports/kubeconfig/target.ts";
 import { toYaml } from "../../src/imports/document/yaml.ts";
 import { messageOf } from "../../src/kube/errors.ts";
 import type { Starter } from "../../src/operation/component.ts";
-import { components } from "../components.ts";
+import { components } from "../../src/landscape/components.ts";
 import { usageError, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { readInTime } from "../input.ts";
@@ -56,7 +56,8 @@ export async function initCommand(context: Context): Promise<number> {
   const { flags, print } = context;
   const { component: name = "gardener", version = "", etcdUrl, landscape = false } = flags;
   const { imports = "imports.yaml", componentDescriptor = "component-descriptor.yaml" } = flags;
-  const starter = components.find((component) => component.name === name)?.starter;
+  const { starter, clusters } = components.find((component) => component.name === name) ?? {};
+  const [homeField = "runtimeCluster"] = clusters?.runtime?.path ?? [];
   if (!starter) throw usageError(`There is no starting file for ${name}.`);
 
   const findings = new Findings();
@@ -82,7 +83,7 @@ export async function initCommand(context: Context): Promise<number> {
   findings.throwIfErrors();
 
   const given = { version, target, etcdUrl, landscape };
-  await write(imports, { ...starter.imports(given), runtimeCluster }, 0o600);
+  await write(imports, { ...starter.imports(given), [homeField]: runtimeCluster }, 0o600);
   await write(componentDescriptor, descriptorOf(starter, version), 0o644);
 
   const advice = starter.advice(given);

@@ -1,21 +1,17 @@
-import { countOutcomes } from "../../src/operation/run/changes.ts";
-import { withReleasedNames } from "../../src/operation/clusters.ts";
-import { deleteInstallation } from "../../src/operation/delete.ts";
+import type { Chain } from "../../src/operation/chain/parts.ts";
+import { deleteChain, reconcileChain } from "../../src/operation/chain/writing.ts";
+import type { PartResult } from "../../src/operation/failure.ts";
 import type { Change } from "../../src/operation/plan.ts";
-import { reconcile } from "../../src/operation/reconcile.ts";
-import type { RunInput } from "../../src/operation/run/session.ts";
+import { chainJson, runJson, type Done } from "../../src/operation/reports/json.ts";
+import { countOutcomes } from "../../src/operation/run/changes.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions, resultStream } from "../exports.ts";
-import { awaitInput } from "../input.ts";
+import { awaitChain } from "../input.ts";
+import { partsText, resultsOf, type Presenter } from "../output/parts.ts";
 import { colorsFor, inert, seconds } from "../output/text.ts";
 
-interface Result {
-  changes: readonly Change[];
-  warnings: readonly string[];
-  pending?: readonly string[];
-  keyChanges?: readonly string[];
-}
+const VERBS = { reconciled: "Reconciled", deleted: "Deleted" };
 
 export function summaryLine(changes: readonly Change[]): string {
   const { created, changed, replaced, unchanged, deleted } = countOutcomes(changes);
@@ -23,37 +19,38 @@ export function summaryLine(changes: readonly Change[]): string {
   return `${created} created, ${changed} changed${replacements}, ${unchanged} unchanged, ${deleted} deleted`;
 }
 
-function report({ flags, print }: Context, verb: string, { format }: RunInput, result: Result): number {
-  const { warnings, pending = [], keyChanges = [] } = result;
-  const component = format.name;
-  const changes = withReleasedNames(format, result.changes);
-  if (flags.output === "json") {
-    const summary = countOutcomes(changes);
-    print(
-      JSON.stringify(
-        { result: verb.toLowerCase(), component, summary, changes, keyChanges, pending, warnings },
-        null,
-        2,
-      ),
-    );
-  } else {
-    const { bold, yellow } = colorsFor(resultStream(flags));
-    const headline = `${bold(`${verb} ${component}`)} in ${seconds(performance.now())}: ${summaryLine(changes)}.`;
-    print([headline, ...pending.map((text) => `${yellow("Pending:")} ${inert(text)}`)].join("\n"));
-  }
+async function report(
+  context: Context,
+  result: keyof typeof VERBS,
+  chain: Chain,
+  running: Promise<PartResult<Done>[]>,
+): Promise<number> {
+  const { flags, print } = context;
+  const { bold, yellow } = colorsFor(resultStream(flags));
+  const took = (): string => ` in ${seconds(performance.now())}`;
+  const presenter = {
+    separator: "\n",
+    json: (component, done) => runJson(result, component, done),
+    text: (_, { changes, pending = [] }, title) =>
+      [
+        `${bold(`${VERBS[result]} ${title}`)}${chain.foundation ? "" : took()}: ${summaryLine(changes)}.`,
+        ...pending.map((text) => `${yellow("Pending:")} ${inert(text)}`),
+      ].join("\n"),
+  } satisfies Presenter<Done>;
+  const results = await resultsOf(context, chain, running, presenter);
+  if (flags.output === "json") print(JSON.stringify(chainJson(chain, results, presenter.json), null, 2));
+  else print(partsText(chain, results, presenter) + (chain.foundation ? `\nDone${took()}.` : ""));
   return EXIT.done;
 }
 
 export async function reconcileCommand(context: Context): Promise<number> {
-  const input = await awaitInput(context);
-  const options = runOptions(context);
-  const result = await reconcile(input, { ...options, ...(await exportOptions(context, input)) });
-  return report(context, "Reconciled", input, result);
+  const { chain, files } = await awaitChain(context);
+  const options = { ...runOptions(context), ...(await exportOptions(context, chain, files)) };
+  return report(context, "reconciled", chain, reconcileChain(chain, options));
 }
 
 export async function deleteCommand(context: Context): Promise<number> {
-  const input = await awaitInput(context);
+  const { chain } = await awaitChain(context);
   const { force, purge } = context.flags;
-  const result = await deleteInstallation(input, { ...runOptions(context), force, purge });
-  return report(context, "Deleted", input, result);
+  return report(context, "deleted", chain, deleteChain(chain, { ...runOptions(context), force, purge }));
 }

@@ -1,34 +1,32 @@
-import { formatFieldPath } from "../../src/kube/apply/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { countOutcomes } from "../../src/operation/run/changes.ts";
-import { clusterNames, labelOf, withReleasedNames } from "../../src/operation/clusters.ts";
-import { planRun, type PlanReport, type ShownChange } from "../../src/operation/inspect.ts";
-import type { RunInput } from "../../src/operation/run/session.ts";
+import { clusterNames, labelOf } from "../../src/operation/clusters.ts";
+import { hasWork, type PlanReport, type ShownChange } from "../../src/operation/inspect.ts";
+import { planChain } from "../../src/operation/chain/reading.ts";
+import type { Component } from "../../src/operation/component.ts";
+import { chainJson, planJson } from "../../src/operation/reports/json.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitInput } from "../input.ts";
+import { awaitChain } from "../input.ts";
 import { bookkeepingSummary, splitBookkeeping } from "../output/bookkeeping.ts";
 import { changeLines } from "../output/diff.ts";
+import { partsText, resultsOf, type Presenter } from "../output/parts.ts";
 import { colorsFor, inert, type Colors } from "../output/text.ts";
 
 const BOOKKEEPING = "Labels, annotations, ownership and order";
-
-function hasWork({ changes, steps }: PlanReport): boolean {
-  return steps.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
-}
 
 export function section(colors: Colors, title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? [[colors.bold(title), ...lines.map((line) => `  ${inert(line, "    ")}`)].join("\n")] : [];
 }
 
-function planText(input: RunInput, report: PlanReport, all: boolean): string {
+function planText(format: Component, report: PlanReport, all: boolean): string {
   const colors = colorsFor(process.stdout);
   const writes = report.changes.filter(({ outcome }) => outcome !== "unchanged");
   const { effective, bookkeeping } = splitBookkeeping(writes);
   const byCluster = (title: string, changes: readonly ShownChange[]): string[] =>
-    clusterNames(input.format).flatMap((id) => {
+    clusterNames(format).flatMap((id) => {
       const lines = changes.filter(({ cluster }) => cluster === id).flatMap((change) => changeLines(change, colors));
-      return lines.length > 0 ? [[colors.bold(`${title} the ${labelOf(input, id)}`), ...lines].join("\n")] : [];
+      return lines.length > 0 ? [[colors.bold(`${title} the ${labelOf({ format }, id)}`), ...lines].join("\n")] : [];
     });
   const { created, changed, replaced, deleted, unchanged } = countOutcomes(report.changes);
   const replacements = replaced > 0 ? `, ${replaced} to replace` : "";
@@ -51,23 +49,17 @@ function planText(input: RunInput, report: PlanReport, all: boolean): string {
   ].join("\n\n");
 }
 
-export function planJson({ format }: RunInput, report: PlanReport): object {
-  const changes = withReleasedNames(format, report.changes).map(({ fields, ...change }) => ({
-    ...change,
-    fields: fields.map((field) => ({ ...field, path: formatFieldPath(field.path) })),
-  }));
-  return { summary: countOutcomes(changes), ...report, changes, restarts: withReleasedNames(format, report.restarts) };
-}
-
 export async function planCommand(context: Context): Promise<number> {
-  const input = await awaitInput(context);
-  const report = await planRun(input, runOptions(context));
-  const json = {
-    result: hasWork(report) ? "changes" : "no changes",
-    component: input.format.name,
-    ...planJson(input, report),
-  };
+  const { chain } = await awaitChain(context);
   const { output, all = false } = context.flags;
-  context.print(output === "json" ? JSON.stringify(json, null, 2) : planText(input, report, all));
-  return hasWork(report) ? EXIT.attention : EXIT.done;
+  const heading = (title: string): string =>
+    chain.foundation ? `${colorsFor(process.stdout).bold(`=== ${title}`)}\n` : "";
+  const presenter: Presenter<PlanReport> = {
+    json: planJson,
+    text: (format, report, title) => heading(title) + planText(format, report, all),
+  };
+  const results = await resultsOf(context, chain, planChain(chain, runOptions(context)), presenter);
+  const json = chainJson(chain, results, planJson, "changes");
+  context.print(output === "json" ? JSON.stringify(json, null, 2) : partsText(chain, results, presenter));
+  return json.result === "changes" ? EXIT.attention : EXIT.done;
 }

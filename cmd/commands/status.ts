@@ -1,46 +1,20 @@
 import { formatFieldPath } from "../../src/kube/apply/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
-import { readStatus, type StatusReport } from "../../src/operation/status.ts";
+import { statusChain } from "../../src/operation/chain/reading.ts";
 import { labelOf, withReleasedNames } from "../../src/operation/clusters.ts";
-import type { Credential } from "../../src/operation/plan.ts";
-import type { RunInput } from "../../src/operation/run/session.ts";
-import { readInput, runOptions, type Context } from "../context.ts";
+import type { Component } from "../../src/operation/component.ts";
+import { chainJson, statusJson, valuesOf } from "../../src/operation/reports/json.ts";
+import { differing, stateOf, troublesOf } from "../../src/operation/reports/troubles.ts";
+import type { StatusReport } from "../../src/operation/status.ts";
+import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { expiryMetric, prometheusText } from "../output/prometheus.ts";
+import { awaitChain } from "../input.ts";
+import { partsText, resultsOf } from "../output/parts.ts";
+import { expiryMetric, prometheusText, type Metric } from "../output/prometheus.ts";
 import { colorsFor, table, type Cell, type Colors } from "../output/text.ts";
-import { planJson, section } from "./plan.ts";
+import { section } from "./plan.ts";
 
-const DAY_MS = 86_400_000;
-/** For a credential that only its owner can renew. */
-const EXPIRES_SOON_MS = 30 * DAY_MS;
-
-type Standing = "valid" | "expires soon" | "renewal due" | "expired";
-
-function standingOf({ notAfter, renewAt }: Credential, now: number): Standing {
-  if (!notAfter) return "valid";
-  if (notAfter.getTime() <= now) return "expired";
-  if (renewAt) return renewAt.getTime() <= now ? "renewal due" : "valid";
-  return notAfter.getTime() - now < EXPIRES_SOON_MS ? "expires soon" : "valid";
-}
-
-function differing({ changes }: StatusReport): StatusReport["changes"] {
-  return changes.filter(({ outcome }) => outcome !== "unchanged");
-}
-
-function troublesOf(report: StatusReport, now: number): string[] {
-  const unchecked = report.problems.length > 0 ? ["not compared with the imports"] : [];
-  if (report.installed === undefined) return ["state unknown"];
-  if (!report.installed) return ["not installed", ...unchecked];
-  const counts = {
-    "not ready": report.health.filter(({ readiness }) => readiness.state !== "ready").length,
-    "not as desired": differing(report).length,
-    "due for renewal": report.credentials.filter((credential) => standingOf(credential, now) !== "valid").length,
-    pending: report.steps.length + report.pending.length,
-  };
-  return [...Object.entries(counts).flatMap(([what, count]) => (count > 0 ? [`${count} ${what}`] : [])), ...unchecked];
-}
-
-function tables(input: RunInput, report: StatusReport, colors: Colors, now: number): string[] {
+function tables(format: Component, report: StatusReport, colors: Colors): string[] {
   const verdict = (text: string, good: boolean): Cell => ({ text, paint: good ? colors.green : colors.red });
   const day = (date: Date | undefined, otherwise: string): string => date?.toISOString().slice(0, 10) ?? otherwise;
   const health = report.health.map(({ ref, readiness, pods = "", image = "", detail }) => [
@@ -50,7 +24,7 @@ function tables(input: RunInput, report: StatusReport, colors: Colors, now: numb
     verdict(readiness.state === "ready" ? (detail ?? "ready") : readiness.reason, readiness.state === "ready"),
   ]);
   const credentials = report.credentials.map((credential) => {
-    const standing = standingOf(credential, now);
+    const standing = stateOf(credential, report.now);
     const { name, source, notAfter, renewAt } = credential;
     return [
       name,
@@ -64,7 +38,7 @@ function tables(input: RunInput, report: StatusReport, colors: Colors, now: numb
     const paths = fields.map(({ path }) => formatFieldPath(path));
     const words = { created: "missing", deleted: "not wanted" }[outcome as string] ?? (drifted ? "edited" : "outdated");
     const which = paths.slice(0, 2).join(", ") + (paths.length > 2 ? ` and ${paths.length - 2} more` : "");
-    return [describeRef(ref), labelOf(input, cluster), verdict(words, false), which];
+    return [describeRef(ref), labelOf({ format }, cluster), verdict(words, false), which];
   });
   const all = [
     { header: ["OBJECT", "PODS", "IMAGE", "HEALTH"], rows: health },
@@ -74,30 +48,31 @@ function tables(input: RunInput, report: StatusReport, colors: Colors, now: numb
   return all.flatMap(({ header, rows }) => (rows.length > 0 ? [table(colors, header, rows)] : []));
 }
 
-function statusText(input: RunInput, report: StatusReport, troubles: string[], now: number): string {
+function statusText(format: Component, report: StatusReport, title: string): string {
+  const troubles = troublesOf(report);
   const colors = colorsFor(process.stdout);
   const { desired, live = desired } = report.version ?? {};
   const version =
     desired && report.installed ? ` ${live}${live === desired ? "" : ` (the imports ask for ${desired})`}` : "";
   const state = troubles.length > 0 ? colors.red(troubles.join(", ")) : colors.green("healthy, and as desired");
-  const headline = `${colors.bold(input.format.name + version)}: ${state}.`;
+  const headline = `${colors.bold(title + version)}: ${state}.`;
   const problems = section(colors, "Problems", report.problems);
   if (!report.installed) return [...problems, headline].join("\n\n");
   const pending = section(colors, "Pending", [...report.steps, ...report.pending]);
-  return [...tables(input, report, colors, now), ...pending, ...problems, headline].join("\n\n");
+  return [...tables(format, report, colors), ...pending, ...problems, headline].join("\n\n");
 }
 
-function statusMetrics(input: RunInput, report: StatusReport, troubles: string[]): string {
+function statusMetrics(format: Component, report: StatusReport): Metric[] {
   const { desired, live = "" } = report.version ?? {};
-  const ready = withReleasedNames(input.format, report.health).map(({ cluster, ref, readiness }) => ({
+  const ready = withReleasedNames(format, report.health).map(({ cluster, ref, readiness }) => ({
     labels: { cluster, object: describeRef(ref) },
     value: readiness.state === "ready",
   }));
   const pending = report.steps.length + report.pending.length;
   // A zero would clear an alert that nobody has checked.
   const compared = report.problems.length === 0;
-  const metrics = [
-    { name: "healthy", help: "1 if status found no trouble.", samples: [{ value: troubles.length === 0 }] },
+  return [
+    { name: "healthy", help: "1 if status found no trouble.", samples: [{ value: troublesOf(report).length === 0 }] },
     {
       name: "version_info",
       help: "The live and the desired version.",
@@ -116,36 +91,26 @@ function statusMetrics(input: RunInput, report: StatusReport, troubles: string[]
     },
     expiryMetric(report.credentials),
   ];
-  return prometheusText(metrics, { component: input.format.name });
 }
 
 export async function statusCommand(context: Context): Promise<number> {
-  const input = await readInput(context);
-  const report = await readStatus(input, runOptions(context));
-  const now = report.now.getTime();
-  const troubles = troublesOf(report, now);
-  const credentials = report.credentials.map((credential) => ({ ...credential, state: standingOf(credential, now) }));
-  const health = withReleasedNames(input.format, report.health);
-  const result = troubles.length > 0 ? "trouble" : "healthy";
+  const { chain } = await awaitChain(context);
+  const presenter = { text: statusText, json: statusJson };
+  const results = await resultsOf(context, chain, statusChain(chain, runOptions(context)), presenter);
+  const json = chainJson(chain, results, statusJson, "trouble");
   const formats = {
-    text: () => statusText(input, report, troubles, now),
-    prometheus: () => statusMetrics(input, report, troubles),
-    json: () =>
-      JSON.stringify(
-        {
-          result,
-          component: input.format.name,
-          troubles,
-          ...planJson(input, report),
-          health,
-          credentials,
-          now: undefined,
-        },
-        null,
-        2,
-      ),
+    text: () => partsText(chain, results, presenter),
+    json: () => JSON.stringify(json, null, 2),
+    prometheus: () => {
+      for (const problem of valuesOf(results).flatMap(({ value }) => value.problems)) context.log.error(problem);
+      return prometheusText(
+        valuesOf(results).map(({ name, component, value }) => ({
+          labels: { component: component.name, ...(chain.foundation && { part: name }) },
+          metrics: statusMetrics(component, value),
+        })),
+      );
+    },
   };
-  if (context.flags.output === "prometheus") for (const problem of report.problems) context.log.error(problem);
   context.print(formats[context.flags.output ?? "text"]());
-  return troubles.length > 0 ? EXIT.attention : EXIT.done;
+  return json.result === "trouble" ? EXIT.attention : EXIT.done;
 }

@@ -1,23 +1,44 @@
 import { Findings, formatFinding } from "../../src/imports/findings.ts";
 import { checkClientExpiry } from "../../src/imports/kubeconfig/expiry.ts";
+import { firstInput, partsOf } from "../../src/operation/chain/parts.ts";
 import { labelOf } from "../../src/operation/clusters.ts";
+import type { RunInput } from "../../src/operation/run/session.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitInput } from "../input.ts";
+import { awaitChain } from "../input.ts";
 
-export async function validateCommand(context: Context): Promise<number> {
-  const { format, settings, clusters, locate, warnings: early } = await awaitInput(context);
+async function check(
+  { format, settings, clusters, locate, warnings }: RunInput,
+  seen: Set<unknown>,
+): Promise<Findings> {
   const findings = new Findings(locate);
-  for (const [name, access] of Object.entries(clusters)) {
+  findings.warnings.push(...warnings);
+  for (const [name, access] of Object.entries(clusters).filter(([, one]) => !seen.has(one))) {
     const path = format.clusters?.[name]?.path ?? ["runtimeCluster"];
     checkClientExpiry(access, { label: labelOf({ format }, name), path, now: new Date(), findings });
+    seen.add(access);
   }
   await format.validate?.(settings, findings);
-  const warnings = [...early, ...findings.warnings].map(formatFinding);
+  return findings;
+}
+
+export async function validateCommand(context: Context): Promise<number> {
+  const { chain } = await awaitChain(context, { offline: true });
+  const [findings, seen] = [new Findings(), new Set()];
+  for (const { input } of partsOf(chain)) {
+    const { errors, warnings } = await check(input, seen);
+    findings.errors.push(...errors);
+    findings.warnings.push(...warnings);
+  }
+  const warnings = findings.warnings.map(formatFinding);
   for (const warning of warnings) context.log.reporter.warn(warning);
   findings.throwIfErrors();
 
-  const json = JSON.stringify({ result: "valid", component: format.name, warnings }, null, 2);
-  context.print(context.flags.output === "json" ? json : `The imports for ${format.name} are valid.`);
+  const component = firstInput(chain).format.name;
+  const parts = chain.foundation && partsOf(chain).map(({ name }) => name);
+  const json = JSON.stringify({ result: "valid", component, parts, warnings }, null, 2);
+  context.print(
+    context.flags.output === "json" ? json : `The imports for ${parts?.join(", ") ?? component} are valid.`,
+  );
   return EXIT.done;
 }

@@ -1,12 +1,12 @@
 import { scopeOf } from "../../src/kube/abort.ts";
 import { messageOf } from "../../src/kube/errors.ts";
 import { withReleasedNames } from "../../src/operation/clusters.ts";
-import type { RunInput } from "../../src/operation/run/session.ts";
-import { watch } from "../../src/operation/watch/index.ts";
+import type { Chain, Part } from "../../src/operation/chain/parts.ts";
+import { watchChain } from "../../src/operation/chain/watching.ts";
 import { runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions } from "../exports.ts";
-import { awaitInput, inputFiles } from "../input.ts";
+import { awaitChain, inputFiles, type Input } from "../input.ts";
 import { seconds } from "../output/text.ts";
 import { RestingFiles } from "../resting-files.ts";
 import { serveHealth, WatchHealth } from "../watch-health.ts";
@@ -28,7 +28,7 @@ export async function watchCommand(context: Context): Promise<number> {
     const files = new RestingFiles(inputFiles(context), restMs(), scope.signal);
     const input = await files
       .first(
-        () => awaitInput(context),
+        (onRead) => awaitChain(context, { onRead }),
         () =>
           log.reporter.info(`The input has just been written; waiting until it has rested for ${seconds(restMs())}`),
       )
@@ -40,45 +40,47 @@ export async function watchCommand(context: Context): Promise<number> {
   }
 }
 
-async function keepReconciled(context: Context, input: RunInput, files: RestingFiles): Promise<void> {
+async function keepReconciled(context: Context, first: Input, files: RestingFiles): Promise<void> {
   const { flags, log, signal, print } = context;
-  const options = { ...runOptions(context), signal, ...(await exportOptions(context, input)) };
-  const health = new WatchHealth(input.format.name);
+  const options = { ...runOptions(context), signal, ...(await exportOptions(context, first.chain, first.files)) };
+  const health = new WatchHealth(first.chain);
   const server = flags.listen === undefined ? undefined : await serveHealth(flags.listen, health, log.reporter);
+  const nameOf = ({ name }: Part): string | undefined => (health.isLandscape ? name : undefined);
 
-  const followInput = async (listener: (input: RunInput) => void): Promise<void> => {
+  const followInput = async (listener: (chain: Chain) => void): Promise<void> => {
     for (;;) {
-      const reading = await files.next(() => awaitInput(context)).catch(() => undefined);
+      const reading = await files.next((onRead) => awaitChain(context, { onRead })).catch(() => undefined);
       if (!reading) return;
       health.importsValid = reading.status === "fulfilled";
-      if (reading.status === "fulfilled") listener(reading.value);
-      else
+      if (reading.status === "rejected") {
         log.error(`The changed imports are not used; the last valid ones stay in force.\n${messageOf(reading.reason)}`);
+        continue;
+      }
+      health.expect(reading.value.chain);
+      listener(reading.value.chain);
     }
   };
   try {
-    await watch(input, {
+    await watchChain(first.chain, {
       ...options,
       onInput: (listener) => void followInput(listener),
-      credentials: (credentials) => (health.credentials = credentials),
-      reconciled: ({ changes, pending }, { format }) => {
-        const component = format.name;
-        health.succeeded(changes, pending);
+      credentials: (part, credentials) => (health.of(part).credentials = credentials),
+      reconciled: (part, { changes, pending }) => {
+        const { format } = part.input;
+        health.of(part).succeeded(changes, pending);
         const written = withReleasedNames(format, changes).filter(({ outcome }) => outcome !== "unchanged");
+        const json = { result: "reconciled", component: format.name, part: nameOf(part), changes: written, pending };
         const text = [
-          `Reconciled ${component}: ${summaryLine(changes)}.`,
+          `Reconciled ${nameOf(part) ?? format.name}: ${summaryLine(changes)}.`,
           ...pending.map((step) => `Pending: ${step}`),
         ];
-        print(
-          flags.output === "json"
-            ? JSON.stringify({ result: "reconciled", component, changes: written, pending })
-            : text.join("\n"),
-        );
+        print(flags.output === "json" ? JSON.stringify(json) : text.join("\n"));
       },
-      failed: (error, retryInMs) => {
-        health.failed();
+      failed: (part, error, retryInMs) => {
+        health.of(part).failed();
         log.settle(false);
-        log.error(`${messageOf(error)}\nTrying again in ${seconds(retryInMs)}, or when something changes.`);
+        const message = [nameOf(part), messageOf(error)].filter(Boolean).join(": ");
+        log.error(`${message}\nTrying again in ${seconds(retryInMs)}, or when something changes.`);
       },
     });
   } finally {

@@ -9,17 +9,22 @@ function quoted(value: string): string {
   return `"${value.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }
 
-/** Prometheus' text format. `common` labels go on every sample. */
-export function prometheusText(metrics: readonly Metric[], common: Record<string, string>): string {
-  const lines = metrics.flatMap(({ name, help, type = "gauge", samples }) => [
-    `# HELP groundwork_${name} ${help}`,
-    `# TYPE groundwork_${name} ${type}`,
-    ...samples.map(({ labels, value }) => {
-      const pairs = Object.entries({ ...common, ...labels }).map(([key, text]) => `${key}=${quoted(text)}`);
-      return `groundwork_${name}{${pairs.join(",")}} ${Number(value)}`;
-    }),
-  ]);
-  return lines.join("\n");
+/** Prometheus' text format. Each source's labels go on all of its samples. */
+export function prometheusText(
+  sources: readonly { labels: Record<string, string>; metrics: readonly Metric[] }[],
+): string {
+  const lines = new Map<string, string[]>();
+  for (const { labels: common, metrics } of sources) {
+    for (const { name, help, type = "gauge", samples } of metrics) {
+      const own = lines.get(name) ?? [`# HELP groundwork_${name} ${help}`, `# TYPE groundwork_${name} ${type}`];
+      for (const { labels, value } of samples) {
+        const pairs = Object.entries({ ...common, ...labels }).map(([key, text]) => `${key}=${quoted(text)}`);
+        own.push(`groundwork_${name}{${pairs.join(",")}} ${Number(value)}`);
+      }
+      lines.set(name, own);
+    }
+  }
+  return [...lines.values()].flat().join("\n");
 }
 
 export function expiryMetric(credentials: readonly { name: string; kind: string; notAfter?: Date }[]): Metric {

@@ -39,9 +39,9 @@ ${rules.map((rule) => `    - ${JSON.stringify(rule)}\n`).join("")}- apiVersion: 
   return unless ? `{{- if ne (toString ${field(unless[0])}) "${unless[1]}" }}\n${hooks}{{- end }}\n` : hooks;
 }
 
-const hooks = (grants) => `- { apiVersion: v1, kind: ServiceAccount, metadata: { name: {{ $name }} } }
+const hooks = (grants, home) => `- { apiVersion: v1, kind: ServiceAccount, metadata: { name: {{ $name }} } }
 ${grants.map(grantHooks).join("")}{{- $kubeconfig := ${JSON.stringify(JSON.stringify(OWN_CLUSTER))} }}
-{{- $imports := set (deepCopy $values) "runtimeCluster" (dict "spec" (dict "config" (dict "kubeconfig" $kubeconfig))) }}
+{{- $imports := set (deepCopy $values) "${home}" (dict "spec" (dict "config" (dict "kubeconfig" $kubeconfig))) }}
 - apiVersion: v1
   kind: Secret
   metadata: { name: {{ $name }} }
@@ -78,6 +78,8 @@ ${grants.map(grantHooks).join("")}{{- $kubeconfig := ${JSON.stringify(JSON.strin
               - {{ . }}
 {{- end }}
 {{- end }}
+            # As in every run under Landscaper, this keeps the imports from reading files and variables.
+            env: [{ name: OPERATION, value: DELETE }]
             resources:
               requests: { cpu: 100m, memory: 256Mi }
             securityContext:
@@ -87,8 +89,8 @@ ${grants.map(grantHooks).join("")}{{- $kubeconfig := ${JSON.stringify(JSON.strin
             volumeMounts: [{ name: input, mountPath: /input, readOnly: true }]
 `;
 
-/** The end of the deploy template, which has set `$values`, `$options` and `$image`. `others` are the further Targets. */
-export async function deletionTemplate(component, others) {
+/** The end of the deploy template, which has set `$values`, `$options` and `$image`. The Job runs in the cluster of the first Target. */
+export async function deletionTemplate(component, [home, ...others]) {
   const grants = deletionRights(component);
   const refuse = ({ name }) => `{{- if and $options.deleteWithInstallation ((.imports.${name}).spec).secretRef }}
 {{- fail "groundwork.deleteWithInstallation needs the kubeconfig of ${name} in its spec.config, because the deletion Job cannot follow a secretRef" }}
@@ -100,7 +102,7 @@ export async function deletionTemplate(component, others) {
   - name: groundwork-deletion
     type: landscaper.gardener.cloud/helm
     target:
-      import: runtimeCluster
+      import: ${home.name}
     timeout: 20m
     config:
       apiVersion: helm.deployer.landscaper.gardener.cloud/v1alpha1
@@ -116,7 +118,7 @@ export async function deletionTemplate(component, others) {
         hooks: []
 {{- else }}
         hooks:
-${indented(hooks(grants), 10)}{{- end }}
+${indented(hooks(grants, home.name), 10)}{{- end }}
 state:
   hasDeletionItem: true
 {{- end }}

@@ -61,11 +61,13 @@ const deployedWorkloads = ["etcd-main", "kube-apiserver", "kube-controller-manag
   (name) => `virtual-garden-${name}`,
 );
 
+const GARDEN = { fields: [], otherwise: "garden" };
+
 const RIGHTS = {
   gardener: () => [
     ...fromExample("runtime-rbac.yaml").toSorted((a, b) => Number(!a.namespace) - Number(!b.namespace)),
     {
-      namespace: { fields: [], otherwise: "garden" },
+      namespace: GARDEN,
       rules: [
         removing("apps", ["deployments", "statefulsets"], deployedWorkloads),
         removing("batch", ["cronjobs"]),
@@ -73,6 +75,23 @@ const RIGHTS = {
       ],
     },
     ...fromExample("garden-rbac.yaml").map((grant) => ({ ...grant, unless: ["virtualGarden.enabled", "true"] })),
+  ],
+  // The contents may be of any kind, and the gardenlet's guard looks into seventy.
+  "garden-contents": (name) => [atHome(name, GARDEN, []), { rules: [removing("*", ["*"])] }],
+  gardenlet: (name) => [
+    atHome(name, GARDEN, [
+      ...workloads,
+      roles,
+      removing("networking.k8s.io", ["networkpolicies"]),
+      rule(["patch"], "apps", ["deployments"], [name]),
+    ]),
+    {
+      rules: [
+        rule(["get", "list"], "*", ["*"]),
+        removing(RBAC, ["clusterroles", "clusterrolebindings"]),
+        removing("scheduling.k8s.io", ["priorityclasses"]),
+      ],
+    },
   ],
   "operating-system-manager": (name) => [atHome(name, imported(name, "operatingSystemManager.namespace"), workloads)],
   "hosted-cluster-config-operator": (name) => [

@@ -49,7 +49,7 @@ export async function blueprintFiles(component) {
   const data = fields.filter(([, schema]) => !schema["x-target"]);
   const targets = targetsIn(fields);
 
-  const template = deployTemplate(fields, targets) + (await deletionTemplate(component, targets.slice(1)));
+  const template = deployTemplate(fields, targets) + (await deletionTemplate(component, targets));
   const hasKubeconfig = "kubeconfigYaml" in exports.properties;
   const required = (name) => imports.required.includes(name);
   const schemaOf = (side, name) => ({ $ref: `blueprint://schemas.json#/${side}/${name}` });

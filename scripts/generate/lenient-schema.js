@@ -1,11 +1,12 @@
-const holdsSecret = (schema) => /"(writeOnly|x-target|x-keep-unknown-fields)":true/.test(JSON.stringify(schema));
+const holdsSecret = (schema) =>
+  /"(writeOnly|x-target|x-keep-unknown-fields)":true|"x-part"/.test(JSON.stringify(schema));
 
 /**
  * The part of a schema that Landscaper may check. It refuses nothing that Groundwork accepts (null, a number for text,
  * an old spelling), and nothing that may hold a secret, because Landscaper quotes a refused value in a status.
  */
 export function lenientSchema(schema) {
-  if (typeof schema !== "object" || schema.deprecated) return {};
+  if (typeof schema !== "object" || schema.deprecated || schema["x-part"]) return {};
   if (schema.writeOnly || schema["x-target"] || schema["x-keep-unknown-fields"]) return {};
 
   const lenient = {};

@@ -49,6 +49,7 @@ function sections(title, root) {
 
 function describeType(schema, path, link) {
   if (typeof schema !== "object") return "any";
+  if (schema["x-part"]) return `[object](${schema["x-part"][0]}.md#imports)`;
   if (schema["x-target"]) return "[Target](../imports.md#targets)";
   if ("const" in schema) return code(schema.const);
   if (schema.enum) return schema.enum.map(code).join(", ");

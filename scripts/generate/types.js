@@ -52,6 +52,7 @@ async function declare(name, schema, context) {
 /** Keeps what shapes a type. Rules such as "one of these two fields" would only blur it. */
 function shape(schema, context) {
   const { $ref, description } = schema;
+  if (schema["x-part"]) return { description, tsType: "Record<string, unknown>" };
   if ($ref) return { description, tsType: context.refer(followRef($ref, context.file)) };
 
   const { definitions, title, $id, $schema, if: _if, then, else: _else, not, propertyNames, ...kept } = asRead(schema);

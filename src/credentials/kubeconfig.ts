@@ -63,7 +63,10 @@ function inUse(config: Stored): Record<"cluster" | "user", Record<string, unknow
 }
 
 /** What a program would use of a kubeconfig, unchecked. Text that is none gives nothing. */
-export function kubeconfigContents(text: string | undefined): Partial<Pair> & { ca?: string; token?: string } {
+export function kubeconfigContents(
+  text: string | undefined,
+): Partial<Pair> & { server?: string; ca?: string; token?: string; tlsServerName?: string } {
+  const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
   const decode = (value: unknown) => (typeof value === "string" ? Buffer.from(value, "base64").toString() : undefined);
   try {
     const { cluster, user } = inUse(parseYaml(text ?? "") as Stored);
@@ -71,7 +74,9 @@ export function kubeconfigContents(text: string | undefined): Partial<Pair> & { 
       crt: decode(user["client-certificate-data"]),
       key: decode(user["client-key-data"]),
       ca: decode(cluster["certificate-authority-data"]),
-      token: typeof user.token === "string" ? user.token : undefined,
+      token: textOf(user.token),
+      server: textOf(cluster.server),
+      tlsServerName: textOf(cluster["tls-server-name"]),
     };
   } catch {
     return {};

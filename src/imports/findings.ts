@@ -9,8 +9,8 @@ export interface Finding {
   line?: number;
 }
 
-/** Where a file holds a field, or the nearest field above it. */
-export type Locate = (path: FieldPath) => Pick<Finding, "file" | "line">;
+/** Where a file holds a field, or the nearest field above it. A part of a larger file also gives the path in that. */
+export type Locate = (path: FieldPath) => Partial<Pick<Finding, "file" | "line" | "path">>;
 
 /** Bad input, found before anything was written. */
 export class InputError extends Error {

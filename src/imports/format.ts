@@ -42,6 +42,8 @@ export interface Input<Imports> {
   descriptor: Descriptor;
   findings: Findings;
   allow: Allowances;
+  /** For a part of a landscape: what the first part's imports say. */
+  provided?: unknown;
 }
 
 /** A cluster that a component reaches beside the runtime cluster. */
@@ -54,6 +56,8 @@ export interface ClusterRole<Imports = unknown> {
   used?(imports: Imports): boolean;
   /** It can never be the runtime cluster, of this installation or of another. */
   separate?: boolean;
+  /** It may be the runtime cluster, and may be that of other installations: the component tells a wrong one itself. */
+  shared?: boolean;
   /** What output and stored inventories call it, where a release has used another name. */
   releasedAs?: string;
 }
@@ -64,10 +68,18 @@ export interface ImportsFormat<Imports = unknown, Settings = unknown> {
   name: string;
   /** The top-level key that selects this component. */
   block: string;
+  /** Another key that selects it. */
+  alsoBy?: string;
+  /** It is selected only where no other is, since another's imports may hold it as a part. */
+  yields?: boolean;
+  /** It deploys no program, and so needs no descriptor. */
+  withoutImages?: boolean;
+  /** Its `images` are the published ones by resource name, for imports that give a version and no descriptor. */
+  starter?: { images(version: string): Record<string, string> };
   /** Accepted with a warning. */
   spellings?: readonly Spelling[];
   /** Checks what the schema cannot. Reports to `findings` and goes on; the result is used only if none is an error. */
   configure(input: Input<Imports>): Settings;
-  /** By name, such as `garden`. Every component also has the cluster `runtime`. */
+  /** By name, such as `garden`. Every component has the cluster `runtime`, which holds its state, and may rename it here. */
   clusters?: Record<string, ClusterRole<Imports>>;
 }

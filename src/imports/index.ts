@@ -26,6 +26,7 @@ export { isPlainUrl, isServiceAddress } from "./kubernetes/addresses.ts";
 export { checkWebhookUsers } from "./kubernetes/admission-kubeconfig.ts";
 export { checkAuditRule } from "./kubernetes/audit-policy.ts";
 export { dnsAddressOf, NODE_LOCAL_DNS } from "./kubernetes/cluster-dns.ts";
+export { checkVolumes, readResources } from "./kubernetes/containers.ts";
 export { readDuration } from "./kubernetes/durations.ts";
 export { etcdServers, etcdUsesTls, sameEtcdServers } from "./kubernetes/etcd-servers.ts";
 export { checkPlacement } from "./kubernetes/placement.ts";

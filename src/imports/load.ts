@@ -1,32 +1,31 @@
 import { loadSchema } from "../../schemas/index.js";
 import type { CompiledSchema } from "../../schemas/index.js";
-import { readDescriptor } from "./descriptor/index.ts";
+import { readDescriptor, UNREADABLE } from "./descriptor/index.ts";
+import { publishedDescriptor, withImages } from "./descriptor/published.ts";
 import { overlap, setValueAt, valueAt } from "./document/field-access.ts";
 import { documentFinding, folderOf, readText } from "./document/file.ts";
 import { Findings, formatPath, InputError } from "./findings.ts";
 import type { FieldPath, Finding, Locate } from "./findings.ts";
-import type { Allowances, ImportsFormat } from "./format.ts";
+import type { Allowances, Descriptor, ImportsFormat } from "./format.ts";
 import type { ClusterAccess } from "./kubeconfig/index.ts";
 import { credentialsOf, localAccess } from "./kubeconfig/local-access.ts";
+import { insertClusters, targetPaths, type GivenClusters } from "./kubeconfig/given.ts";
+import { readImports, type Layers, type Written } from "./layers/index.ts";
 import { normalise } from "./schema/normalise.ts";
 import { tidyFindings } from "./report.ts";
-import { selectFormat } from "./select.ts";
-import { respell } from "./schema/spellings.ts";
-import { resolveTarget, targetOf } from "./kubeconfig/target.ts";
+import { resolveTarget } from "./kubeconfig/target.ts";
 import type { ResolvedTarget } from "./kubeconfig/target.ts";
-import { fromValue, lineOf, withoutNullItems } from "./document/tree.ts";
-import type { Tree } from "./document/tree.ts";
+import { originOf } from "./document/tree.ts";
 import type { Unfilled } from "./schema/unfilled.ts";
 import { describeViolations } from "./schema/violations.ts";
 import { parseTree } from "./document/yaml.ts";
 
-export interface InputSource {
-  imports: { path: string } | { value: unknown };
-  descriptorPath: string;
+export interface InputSource extends Layers, GivenClusters {
+  /** Without one, the imports need a `version`. */
+  descriptorPath?: string;
   targetPath?: string;
   allow: Allowances;
-  /** Used in place of the imports' Targets, which may then be absent. */
-  clusters?: Record<string, ClusterAccess | undefined>;
+  provided?: unknown;
 }
 
 export interface LoadedInput<F extends ImportsFormat> {
@@ -42,36 +41,48 @@ export interface LoadedInput<F extends ImportsFormat> {
   unfilled: Unfilled[];
 }
 
-const runtimePath = ["runtimeCluster"];
-
-/** By cluster, where these imports hold its Target. */
-function targetPaths({ clusters = {} }: ImportsFormat, imports: unknown): [string, FieldPath][] {
-  return Object.entries(clusters).flatMap(([name, { path, used }]) =>
-    used?.(imports) === false ? [] : [[name, path]],
-  );
-}
-
 /** Reads and checks all input without the network. Throws one `InputError` with everything that is wrong. */
 export async function loadInput<F extends ImportsFormat>(
   formats: readonly F[],
   source: InputSource,
 ): Promise<LoadedInput<F>> {
-  const { allow, clusters } = source;
-  const file = "path" in source.imports ? source.imports.path : undefined;
-  const { format, written } = await readImports(formats, source, file);
+  return checkImports(await readInput(formats, source), source);
+}
 
-  const findings = new Findings((path) => (file === undefined ? {} : { file, line: lineOf(tree, path) }));
-  const tree: Tree = respell(written, format.spellings ?? [], findings, file);
+/** The first half of `loadInput`. If it fails, it also says what is wrong with the descriptor. */
+export async function readInput<F extends ImportsFormat>(
+  formats: readonly F[],
+  source: InputSource,
+): Promise<Written<F>> {
+  try {
+    return await readImports(formats, source);
+  } catch (error) {
+    if (!(error instanceof InputError) || source.descriptorPath === undefined) throw error;
+    const findings = new Findings();
+    await readDescriptor(source.descriptorPath, findings);
+    throw new InputError([...error.findings, ...findings.errors]);
+  }
+}
+
+/** The second half of `loadInput`. */
+export async function checkImports<F extends ImportsFormat>(
+  { format, tree, ...written }: Written<F>,
+  source: InputSource,
+): Promise<LoadedInput<F>> {
+  const { allow, descriptorPath } = source;
+  const findings = new Findings((path) => (tree.file === undefined ? {} : originOf(tree, path)));
+  findings.errors.push(...written.findings.errors);
+  findings.warnings.push(...written.findings.warnings);
   const compiled = await loadSchema(format.name, "imports");
   const {
     value: imports,
-    secrets,
     unfilled,
     targets,
     faulty,
     kept,
+    ...found
   } = normalise(tree, compiled.schema, findings, allow.unknownFields);
-  if (clusters) insertClusters(imports, clusters, format, compiled);
+  const given = insertClusters(imports, source, format, compiled, findings);
   faulty.push(...validate(imports, compiled, findings, faulty));
   for (const { owner, name, value } of kept) owner[name] = value;
 
@@ -88,25 +99,31 @@ export async function loadInput<F extends ImportsFormat>(
   const resolved = source.targetPath ? await readResolvedTarget(source.targetPath) : undefined;
   const accessAt = (path: FieldPath) => {
     const access = resolveTarget(valueAt(imports, path), path, later, resolved);
+    const { file } = originOf(tree, [...path, "spec", "config", "kubeconfig"]);
     return access && localAccess(access, folderOf(file), path, later);
   };
-  const paths: [string, FieldPath][] = [
-    ["runtime", runtimePath],
-    ...(attempt(() => targetPaths(format, imports)) ?? []),
-  ];
+  const paths = targetPaths(format, ({ used }) => attempt(() => used?.(imports) !== false) ?? false);
   const reached = paths.flatMap(([name, path]) => {
-    const access = clusters?.[name] ?? accessAt(path);
+    const access = given[name] ?? accessAt(path);
     return access ? [[name, access] as const] : [];
   });
-  const descriptor = await readDescriptor(source.descriptorPath, later);
-  const settings = attempt(() => format.configure({ imports, descriptor, findings: later, allow }));
+  const listed = await descriptorFor(format, imports, descriptorPath, later);
+  const descriptor = withImages(listed, imports, later);
+  const settings = attempt(() =>
+    format.configure({ imports, descriptor, findings: later, allow, provided: source.provided }),
+  );
 
   const accesses = [
     ...reached.map(([, access]) => access),
     ...targets.map((target) => resolveTarget(target, [], new Findings())),
   ];
-  secrets.push(...accesses.flatMap((known) => (known ? credentialsOf(known) : [])));
-  const isNew = (finding: Finding) => finding.file !== file || !faulty.some((path) => overlap(path, finding.path));
+  const secrets = [
+    ...written.secrets,
+    ...found.secrets,
+    ...accesses.flatMap((known) => (known ? credentialsOf(known) : [])),
+  ];
+  const isNew = ({ file, path }: Finding) =>
+    (file && file === descriptorPath) || !faulty.some((one) => overlap(one, path));
   const errors = [...findings.errors, ...later.errors.filter(isNew)];
   if (errors.length > 0 || reached.length < paths.length) throw new InputError(tidyFindings(errors, secrets));
   return {
@@ -120,24 +137,14 @@ export async function loadInput<F extends ImportsFormat>(
   };
 }
 
-async function readImports<F extends ImportsFormat>(
-  formats: readonly F[],
-  source: InputSource,
-  file: string | undefined,
-) {
-  try {
-    const { imports } = source;
-    const written = withoutNullItems(
-      "path" in imports ? parseTree(await readText(imports.path)) : fromValue(imports.value),
-    );
-    return { format: selectFormat(formats, written, file), written };
-  } catch (error) {
-    const subject = file === undefined ? "the imports object" : "the imports file";
-    const findings = new Findings();
-    findings.errors.push(...(error instanceof InputError ? error.findings : [documentFinding(error, subject, file)]));
-    await readDescriptor(source.descriptorPath, findings);
-    throw new InputError(findings.errors);
-  }
+async function descriptorFor(
+  format: ImportsFormat,
+  imports: unknown,
+  path: string | undefined,
+  findings: Findings,
+): Promise<Descriptor> {
+  if (format.withoutImages) return UNREADABLE;
+  return path ? readDescriptor(path, findings) : publishedDescriptor(format, imports, findings);
 }
 
 /** Reports what the schema refuses, and puts defaults in place of those values. Gives their paths. */
@@ -159,21 +166,6 @@ function validate(
   }
   validate(imports);
   return faults.map(({ path }) => path);
-}
-
-function insertClusters(
-  imports: unknown,
-  clusters: NonNullable<InputSource["clusters"]>,
-  format: ImportsFormat,
-  { validate }: CompiledSchema,
-): void {
-  if (clusters.runtime) setValueAt(imports, runtimePath, targetOf(clusters.runtime));
-  if (Object.entries(clusters).every(([name, access]) => name === "runtime" || !access)) return;
-  // Which of the others are used may depend on defaults.
-  validate(imports);
-  for (const [name, path] of targetPaths(format, imports)) {
-    if (clusters[name]) setValueAt(imports, path, targetOf(clusters[name]));
-  }
 }
 
 /** A fault in this file matters only if a Target needs it. */

@@ -4,7 +4,7 @@ import { forwardedConnection, type PodServer } from "./connection/forwarded.ts";
 import type { Connection } from "./connection/index.ts";
 import { trustedAuthority } from "./connection/credentials/index.ts";
 import { Discovery } from "./discovery.ts";
-import { ignoring } from "./errors.ts";
+import { hasStatus, ignoring } from "./errors.ts";
 import { knownKind, pluralOf, type ObjectType, type Resource } from "./kinds.ts";
 import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
 import { collectionPath, groupVersionPath, objectPath } from "./paths.ts";
@@ -124,7 +124,7 @@ export class Cluster implements ClusterReader {
   }
 
   async serves(apiVersion: string, kind: string): Promise<boolean> {
-    return (await this.#discovered({ apiVersion, kind })) !== undefined;
+    return this.#connection.isEmpty || (await this.#discovered({ apiVersion, kind })) !== undefined;
   }
 
   /** From the table of kinds, or else from that kind's own API group. Undefined if that does not serve it. */
@@ -161,6 +161,28 @@ export class Cluster implements ClusterReader {
     return (
       (await request(this.#connection.anonymous(), this.settings, call, readText).catch(ignoring(401))) !== undefined
     );
+  }
+
+  async objectionTo(object: KubeObject, live: Live<object> | undefined): Promise<string | undefined> {
+    const ref = refOf(object);
+    try {
+      await this.call({
+        what: `try out ${describeRef(ref)}`,
+        method: live ? "PUT" : "POST",
+        path: await (live ? this.#objectPath(ref) : this.collectionPath(ref)),
+        query: { dryRun: "All", fieldValidation: "Strict" },
+        body: {
+          ...object,
+          metadata: { ...live?.metadata, ...object.metadata, resourceVersion: live?.metadata.resourceVersion },
+        },
+      });
+      return undefined;
+    } catch (error) {
+      if (hasStatus(error, 409)) return this.objectionTo(object, await this.get(ref));
+      if (!hasStatus(error, 400, 403, 404, 422)) throw error;
+      const mayNotAsk = error.status === 404 || /cannot (create|update) resource/.test(error.detail);
+      return mayNotAsk ? undefined : error.detail;
+    }
   }
 
   async withPod<T>(server: PodServer, work: (call: PodCall) => Promise<T>): Promise<T> {

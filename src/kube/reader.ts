@@ -1,6 +1,6 @@
 import type { PodServer } from "./connection/forwarded.ts";
 import type { Call } from "./connection/request.ts";
-import type { Live, ObjectRef } from "./objects.ts";
+import type { KubeObject, Live, ObjectRef } from "./objects.ts";
 
 export interface ListQuery {
   apiVersion: string;
@@ -13,6 +13,8 @@ export interface ListQuery {
   limit?: number;
   /** Leave out everything but `metadata`. */
   metadataOnly?: boolean;
+  /** The run can do without it: a refusal is thrown, and is no missing permission. */
+  optional?: boolean;
 }
 
 export interface ServerVersion {
@@ -42,6 +44,8 @@ export interface ClusterReader {
   serves(apiVersion: string, kind: string): Promise<boolean>;
   /** Whether the API server authenticates this bearer token. */
   acceptsToken(token: string): Promise<boolean>;
+  /** What the server would say against writing this whole object. Nothing if it would take it, or we may not ask. */
+  objectionTo(object: KubeObject, live: Live<object> | undefined): Promise<string | undefined>;
   /** Lends `work` a port-forward to a server in one pod. */
   withPod<T>(server: PodServer, work: (call: PodCall) => Promise<T>): Promise<T>;
 }

@@ -1,5 +1,6 @@
 import type { Exports, Imports } from "../../schemas/gardener/types.ts";
 import type { Image } from "../imports/format.ts";
+import type * as Json from "../operation/reports/types.ts";
 
 /** A `KubeConfig` of @kubernetes/client-node. Its current context is used. */
 export interface Client {
@@ -38,7 +39,7 @@ type Optional<T> = T extends readonly (infer Item)[]
     ? { [Name in keyof T]?: Optional<T[Name]> | null }
     : T;
 
-/** What an imports file holds. The clients take the place of its two Targets. */
+/** What an imports file holds. The clients take the place of its Targets. */
 export type GardenerImports = Optional<Imports>;
 export type GardenerExports = Exports;
 
@@ -50,16 +51,27 @@ export interface ImageReferences {
   admissionController: Image;
 }
 
-export interface OperationOptions {
-  runtimeClient: Client;
+/** Each client takes the place of a Target in the imports, as the flag of that name does. */
+export interface OperationOptions<Imports = GardenerImports> {
+  /** The cluster that holds the state: for a gardenlet the seed cluster, and for a garden's contents the garden. */
+  runtimeClient?: Client;
+  /** For a gardenlet. */
+  gardenClient?: Client;
+  hostedClient?: Client;
   /** Giving it turns `virtualGarden.enabled` on. */
   virtualGardenClient?: Client;
   /** The virtual garden's CA bundle in PEM, trusted by Groundwork and by the programs beside the client's own. */
   virtualGardenCA?: string | Uint8Array;
   /** Nothing is logged without one. */
   logger?: Logger;
-  imports: GardenerImports;
-  componentDescriptorPath: string;
+  /** Of any component, or of a landscape. They cannot read files or variables. */
+  imports: Imports;
+  /** Merged over them, in order. */
+  overlays?: readonly object[];
+  /** The parts of a landscape to work on, such as `seed/first`; all by default. */
+  only?: readonly string[];
+  /** Without one, the imports need a `version`. */
+  componentDescriptorPath?: string;
   allowUnknownFields?: boolean;
   allowUnsupportedVersion?: boolean;
   /** Lets Gardener go back to an earlier patch release of its minor version. */
@@ -72,11 +84,11 @@ export interface CallOptions {
   timeoutMs?: number;
 }
 
-export interface ReconcileOptions extends CallOptions {
+export interface ReconcileOptions<Exports = GardenerExports> extends CallOptions {
   /** False writes every object in order without waiting for roll-outs. */
   wait?: boolean;
   /** Stores the exports while the Lease is still held. A rotated encryption key is used only after it was saved. */
-  saveExports?(exports: GardenerExports): Promise<void> | void;
+  saveExports?(exports: Exports): Promise<void> | void;
 }
 
 export interface DeleteOptions extends CallOptions {
@@ -88,7 +100,7 @@ export interface DeleteOptions extends CallOptions {
 }
 
 export interface ObjectChange {
-  cluster: "runtime" | "virtualGarden";
+  cluster: "runtime" | "virtualGarden" | "hosted" | "garden" | "seed";
   apiVersion: string;
   kind: string;
   namespace?: string;
@@ -105,21 +117,37 @@ export interface Progress {
   changes: ObjectChange[];
 }
 
-export interface ReconcileResult extends Progress {
-  exports: GardenerExports;
+/** A landscape's has `parts`. */
+export type Reported<Report extends { result: string }> = Report | Json.LandscapeResult<Report>;
+
+export interface ReconcileResult<Exports = GardenerExports> extends Progress {
+  /** Of a landscape, the control plane's. Empty if `only` leaves that out. */
+  exports: Exports;
   warnings: string[];
+  report: Reported<Json.RunReport>;
+}
+
+export interface RenderOptions extends CallOptions {
+  showSecrets?: boolean;
+  /** Gives the objects of a first install, and needs no client. */
+  offline?: boolean;
 }
 
 export interface DeleteResult {
   changes: ObjectChange[];
   warnings: string[];
+  report: Reported<Json.RunReport>;
 }
 
 /** Each call reads the descriptor and the clusters anew, and rejects with an `OperationError`. */
-export interface Operation {
-  reconcile(options?: ReconcileOptions): Promise<ReconcileResult>;
+export interface Operation<Exports = GardenerExports> {
+  reconcile(options?: ReconcileOptions<Exports>): Promise<ReconcileResult<Exports>>;
+  /** These three write nothing, and give what their commands print with `--output json`. */
+  plan(options?: CallOptions): Promise<Reported<Json.PlanResult>>;
+  status(options?: CallOptions): Promise<Reported<Json.StatusResult>>;
+  render(options?: RenderOptions): Promise<Json.RenderResult | Json.LandscapeRenderResult>;
   delete(options?: DeleteOptions): Promise<DeleteResult>;
-  /** Checks imports and descriptor without the network, and gives the images that `reconcile` would deploy. */
+  /** For Gardener: checks imports and descriptor without the network, and gives the images that `reconcile` would deploy. */
   images(): Promise<ImageReferences>;
 }
 

@@ -1,107 +1,110 @@
 import { gardener } from "../components/gardener/index.ts";
 import type { Settings } from "../components/gardener/settings/model.ts";
-import { Findings } from "../imports/findings.ts";
-import { loadInput } from "../imports/load.ts";
-import type { Component } from "../operation/component.ts";
-import { deleteInstallation } from "../operation/delete.ts";
-import { Failure } from "../operation/failure.ts";
-import { reconcile, type Exports } from "../operation/reconcile.ts";
-import { loggingReporter } from "../operation/reporter.ts";
-import type { RunInput } from "../operation/run/session.ts";
-import type {
-  DeleteOptions,
-  DeleteResult,
-  GardenerExports,
-  Logger,
-  Operation,
-  OperationOptions,
-  ReconcileOptions,
-  ReconcileResult,
-} from "./api.ts";
-import { accessOf, trusting } from "./client.ts";
+import { InputError } from "../imports/findings.ts";
+import { firstInput, type Chain } from "../operation/chain/parts.ts";
+import { planChain, renderChain, statusChain } from "../operation/chain/reading.ts";
+import { deleteChain, reconcileChain } from "../operation/chain/writing.ts";
+import type { Exports } from "../operation/reconcile.ts";
+import { loggingReporter, SILENT } from "../operation/reporter.ts";
+import { chainJson, planJson, renderChainJson, runJson, statusJson, valuesOf } from "../operation/reports/json.ts";
+import type { RunOptions } from "../operation/run/session.ts";
+import type { CallOptions, DeleteOptions, DeleteResult, GardenerImports, Operation, OperationOptions } from "./api.ts";
+import type { ReconcileOptions, ReconcileResult } from "./api.ts";
 import { operationError } from "./failure.ts";
-import { objectChanges, progressOf } from "./progress.ts";
+import { readChain } from "./input.ts";
+import { progressOf, resultsIn } from "./progress.ts";
 
-const silent: Logger = { debug() {}, info() {}, warn() {} };
+type Options = OperationOptions<object>;
 
-/** The operations on one Gardener control plane. Nothing is read or checked until one of them is called. */
-export function newOperation(options: OperationOptions): Operation {
-  return {
-    reconcile: (call = {}) => reconcileGardener(options, call),
-    delete: (call = {}) => deleteGardener(options, call),
-    images: async () => ((await readInput(options)).settings as Settings).images,
+/** The operations on one component, or on a landscape. Nothing is read or checked until one of them is called. */
+export function newOperation(options: OperationOptions<GardenerImports>): Operation;
+export function newOperation<Exports = Record<string, unknown>>(options: OperationOptions<object>): Operation<Exports>;
+export function newOperation(options: Options): Operation<never> | Operation<unknown> {
+  /** Reads the input anew, and turns every failure into an `OperationError`. */
+  const reading = async <T>(
+    call: CallOptions,
+    offline: boolean,
+    work: (chain: Chain, run: RunOptions) => Promise<T>,
+  ): Promise<T> => {
+    const chain = await chainOf(options, offline);
+    return work(chain, runOptions(options, call)).catch((error: unknown) =>
+      Promise.reject(operationError(error, call.signal)),
+    );
   };
+  const operation: Operation<unknown> = {
+    reconcile: (call = {}) => reconcile(options, call),
+    delete: (call = {}) => remove(options, call),
+    plan: (call = {}) =>
+      reading(call, false, async (chain, run) => chainJson(chain, await planChain(chain, run), planJson, "changes")),
+    status: (call = {}) =>
+      reading(call, false, async (chain, run) =>
+        chainJson(chain, await statusChain(chain, run), statusJson, "trouble"),
+      ),
+    render: ({ showSecrets = false, offline = false, ...call } = {}) =>
+      reading(call, offline, async (chain, run) =>
+        renderChainJson(chain, await renderChain(chain, { ...run, showSecrets, offline })),
+      ),
+    images: () =>
+      reading({}, true, async (chain) => {
+        const { format, settings } = firstInput(chain);
+        if (format === gardener) return (settings as Settings).images;
+        throw new InputError([{ path: [], message: `images() is for Gardener; use render() for ${format.name}` }]);
+      }),
+  };
+  return operation;
 }
 
-async function readInput(options: OperationOptions): Promise<RunInput> {
-  const { runtimeClient, virtualGardenClient, virtualGardenCA, imports, componentDescriptorPath } = options;
-  try {
-    const findings = new Findings();
-    const runtime = accessOf(runtimeClient, "runtimeClient", findings);
-    const garden = virtualGardenClient && accessOf(virtualGardenClient, "virtualGardenClient", findings);
-    const trusted =
-      garden && virtualGardenCA?.length ? trusting(garden, virtualGardenCA, "virtualGardenCA", findings) : garden;
-    if (virtualGardenCA?.length && !virtualGardenClient)
-      findings.error(["virtualGardenCA"], "needs virtualGardenClient");
-    if (virtualGardenClient && imports?.virtualGarden?.enabled === false) {
-      findings.error(["virtualGarden", "enabled"], "is false, but virtualGardenClient is given; remove one of them");
-    }
-    if (!componentDescriptorPath) findings.error(["componentDescriptorPath"], "is required");
-    findings.throwIfErrors();
-
-    return await loadInput([gardener as Component], {
-      imports: {
-        value: trusted ? { ...imports, virtualGarden: { ...imports?.virtualGarden, enabled: true } } : imports,
-      },
-      descriptorPath: componentDescriptorPath,
-      allow: {
-        unknownFields: options.allowUnknownFields ?? false,
-        unsupportedVersion: options.allowUnsupportedVersion ?? false,
-        downgrade: options.allowDowngrade ?? false,
-      },
-      clusters: runtime && { runtime, garden: trusted },
-    });
-  } catch (error) {
-    throw operationError(error);
-  }
+function chainOf(options: Options, offline: boolean): Promise<Chain> {
+  return readChain(options, offline).catch((error: unknown) => Promise.reject(operationError(error)));
 }
 
-async function reconcileGardener(options: OperationOptions, call: ReconcileOptions): Promise<ReconcileResult> {
-  const { signal, timeoutMs, wait, saveExports } = call;
-  const input = await readInput(options);
-  const virtual = (input.settings as Settings).garden === "garden";
-  // The engine has checked them against the schema that this type comes from.
-  const typed = (exports: Exports | undefined) => exports as unknown as GardenerExports;
+function runOptions({ logger }: Options, { signal, timeoutMs }: CallOptions): RunOptions {
+  return { reporter: logger ? loggingReporter(logger) : SILENT, signal, timeoutMs };
+}
+
+async function reconcile(options: Options, call: ReconcileOptions<unknown>): Promise<ReconcileResult<unknown>> {
+  const { wait, saveExports } = call;
+  const chain = await chainOf(options, false);
+  const publish = saveExports && (async (exports: Exports): Promise<void> => saveExports(exports));
   let stored: Exports | undefined;
   try {
-    const result = await reconcile(input, {
-      reporter: loggingReporter(options.logger ?? silent),
-      signal,
-      timeoutMs,
+    const results = await reconcileChain(chain, {
+      ...runOptions(options, call),
       wait,
-      publish: saveExports && (async (exports) => saveExports(typed(exports))),
+      publish,
       salvage: (exports) => (stored = exports),
     });
-    return { exports: typed(result.exports), ...progressOf(result, virtual), warnings: [...result.warnings] };
+    const values = valuesOf(results);
+    return {
+      exports: values.find(({ component }) => component === firstInput(chain).format)?.value.exports ?? {},
+      ...progressOf(chain, results),
+      warnings: values.flatMap(({ value }) => value.warnings),
+      report: chainJson(chain, results, (component, done) => runJson("reconciled", component, done)),
+    };
   } catch (error) {
-    if (!(error instanceof Failure)) throw operationError(error, signal);
+    const results = resultsIn(error);
+    const progress = progressOf(chain, results);
     // Keys are stored before the first workload, so from then on the exports name nothing that a later run would replace.
-    const keysStored = error.changes.some(({ ref }) => ref.kind === "Deployment");
-    throw operationError(error, signal, {
-      ...progressOf(error, virtual),
-      exports: keysStored ? typed(stored) : undefined,
+    const keysStored = progress.changes.some(({ kind }) => kind === "Deployment");
+    const finished = valuesOf(results).find(({ component }) => component === gardener)?.value.exports;
+    throw operationError(error, call.signal, {
+      ...progress,
+      exports: (finished ?? (keysStored ? stored : undefined)) as never,
     });
   }
 }
 
-async function deleteGardener(options: OperationOptions, call: DeleteOptions): Promise<DeleteResult> {
-  const { signal, timeoutMs, wait, force, purge } = call;
-  const input = await readInput(options);
-  const reporter = loggingReporter(options.logger ?? silent);
+async function remove(options: Options, call: DeleteOptions): Promise<DeleteResult> {
+  const { wait, force, purge } = call;
+  const chain = await chainOf(options, false);
   try {
-    const { changes, warnings } = await deleteInstallation(input, { reporter, signal, timeoutMs, wait, force, purge });
-    return { changes: objectChanges(changes), warnings: [...warnings] };
+    const results = await deleteChain(chain, { ...runOptions(options, call), wait, force, purge });
+    return {
+      changes: progressOf(chain, results).changes,
+      warnings: valuesOf(results).flatMap(({ value }) => value.warnings),
+      report: chainJson(chain, results, (component, done) => runJson("deleted", component, done)),
+    };
   } catch (error) {
-    throw operationError(error, signal, { changes: objectChanges(error instanceof Failure ? error.changes : []) });
+    throw operationError(error, call.signal, { changes: progressOf(chain, resultsIn(error)).changes });
   }
 }

@@ -1,7 +1,16 @@
+import { gardener } from "../components/gardener/index.ts";
+import type { Settings } from "../components/gardener/settings/model.ts";
+import { firstInput, type Chain } from "../operation/chain/parts.ts";
+import { changesOf, type PartReconciled } from "../operation/chain/writing.ts";
+import { releasedName } from "../operation/clusters.ts";
+import type { Component } from "../operation/component.ts";
+import { Failure, PartsFailure, type PartResult } from "../operation/failure.ts";
 import type { Change, ClusterRef } from "../operation/plan.ts";
 import type { ObjectChange, Progress } from "./api.ts";
 
 const RUNTIME_KINDS = /^(Deployment|Service|Secret|ConfigMap|PodDisruptionBudget|\w+PodAutoscaler)$/;
+
+type Result = PartResult<Pick<PartReconciled, "changes" | "unapplied" | "exports">>;
 
 /** In a single cluster, the halves are told apart by where each object would be with a virtual garden. */
 function isRuntime({ cluster, ref }: ClusterRef, virtual: boolean): boolean {
@@ -9,25 +18,42 @@ function isRuntime({ cluster, ref }: ClusterRef, virtual: boolean): boolean {
   return RUNTIME_KINDS.test(ref.kind) && ref.namespace === "garden" && ref.name.startsWith("gardener-");
 }
 
-export function objectChanges(changes: readonly Change[]): ObjectChange[] {
-  return changes.map(({ cluster, ref: { apiVersion, kind, namespace, name }, outcome }) => ({
-    cluster: cluster === "runtime" ? "runtime" : "virtualGarden",
+function objectChange(
+  component: Component,
+  { cluster, ref: { apiVersion, kind, namespace, name }, outcome }: Change,
+): ObjectChange {
+  const released = releasedName(component, cluster);
+  const shown = released !== "second" ? released : component === gardener ? "virtualGarden" : "hosted";
+  return {
+    cluster: shown as ObjectChange["cluster"],
     apiVersion,
     kind,
     ...(namespace ? { namespace } : {}),
     name,
     outcome,
-  }));
+  };
 }
 
-/** `unapplied` is undefined if the run ended before it knew its objects. */
-export function progressOf(
-  run: { changes: readonly Change[]; unapplied: readonly ClusterRef[] | undefined },
-  virtual: boolean,
-): Progress {
+/** How far each part came before this error. */
+export function resultsIn(error: unknown): readonly Result[] {
+  if (error instanceof PartsFailure) return (error as PartsFailure<PartReconciled>).results;
+  return error instanceof Failure ? [{ name: error.component.name, component: error.component, error }] : [];
+}
+
+/** For a component other than Gardener, each half stands for the whole. */
+export function progressOf(chain: Chain, results: readonly Result[]): Progress {
+  const { format, settings } = firstInput(chain);
+  const first = results.find(({ component }) => component === format);
+  // Undefined if the run ended before it knew its objects.
+  const { unapplied } =
+    (first && ("value" in first ? first.value : first.error instanceof Failure && first.error)) || {};
+  const isDone = (inRuntime: boolean): boolean =>
+    unapplied?.every(
+      (object) => format === gardener && isRuntime(object, (settings as Settings).garden === "garden") !== inRuntime,
+    ) ?? false;
   return {
-    applicationDeployed: run.unapplied?.every((object) => isRuntime(object, virtual)) ?? false,
-    runtimeDeployed: run.unapplied?.every((object) => !isRuntime(object, virtual)) ?? false,
-    changes: objectChanges(run.changes),
+    applicationDeployed: isDone(false),
+    runtimeDeployed: isDone(true),
+    changes: results.flatMap((result) => changesOf(result).map((change) => objectChange(result.component, change))),
   };
 }

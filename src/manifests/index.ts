@@ -1,6 +1,7 @@
 // Builds Kubernetes objects from values. A workload starts in workloads.ts; pod.ts says what a pod can be given.
 export * from "./api-server-wait.ts";
 export * from "./autoscalers.ts";
+export * from "./beside-gardenlet.ts";
 export * from "./checksum.ts";
 export * from "./crds.ts";
 export * from "./env.ts";

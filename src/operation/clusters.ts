@@ -5,7 +5,7 @@ type Named = { clusters?: Record<ClusterName, Pick<ClusterRole, "label" | "relea
 
 /** All that a component can have, with `runtime` first. */
 export function clusterNames({ clusters = {} }: Named): ClusterName[] {
-  return ["runtime", ...Object.keys(clusters)];
+  return [...new Set(["runtime", ...Object.keys(clusters)])];
 }
 
 export function labelOf({ format }: { format: Pick<ImportsFormat, "clusters"> }, cluster: ClusterName): string {

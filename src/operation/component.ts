@@ -1,6 +1,7 @@
 import type { Findings } from "../imports/findings.ts";
 import type { ImportsFormat } from "../imports/format.ts";
 import type { PodServer } from "../kube/connection/forwarded.ts";
+import type { ObjectRef } from "../kube/objects.ts";
 import type { ClusterReader } from "../kube/reader.ts";
 import type { ClusterName, Credential, Deletion, Desired, ClusterRef, Plan } from "./plan.ts";
 
@@ -17,6 +18,8 @@ export interface ObserveContext<State> {
   clusters: Readonly<Partial<Record<ClusterName, ClusterReader>>>;
   /** Why each deployed cluster does not answer, if one does not. Its reader then finds nothing. */
   down: ReadonlyMap<ClusterName, string>;
+  /** Earlier parts of the landscape have yet to make their changes, so what is missing now need be no fault. */
+  forecast: boolean;
   /** What the last run stored; undefined before the first. */
   state: State | undefined;
   /** The objects that earlier runs applied and have not removed. */
@@ -30,6 +33,14 @@ export interface ObserveContext<State> {
 export interface DeleteOptions {
   force: boolean;
   purge: boolean;
+  /** What the other parts of the landscape take away in the same run. A guard does not count it. */
+  leaving?: Leaving;
+}
+
+export interface Leaving {
+  objects: readonly ObjectRef[];
+  /** As `installationOf` names them. */
+  installations: readonly string[];
 }
 
 /** An object that shows the component to be installed, by whomever. */
@@ -44,7 +55,10 @@ export interface DeletionRules<Settings, State> {
   traces(settings: Settings, context: ObserveContext<State>): readonly Trace[] | Promise<readonly Trace[]>;
 
   /** Throws a `Refusal` if deleting would do harm. `--force` skips it. */
-  guard?(settings: Settings, context: ObserveContext<State>): Promise<void>;
+  guard?(settings: Settings, context: ObserveContext<State>, leaving?: Leaving): Promise<void>;
+
+  /** What goes beside the inventory, and would stop the guard of another part. */
+  takes?(settings: Settings): readonly ObjectRef[];
 
   /** What else goes or stays. `unlisted` are the traces that exist beside the inventory. */
   plan?(

@@ -12,6 +12,7 @@ import { readRunState, type RunState } from "./run/run-state.ts";
 import type { PlannedChange } from "./prepare/preview.ts";
 import { Refusal } from "./refusal.ts";
 import { isRemovable, removeAll, removeInOrder } from "./apply/removal.ts";
+import { runTask } from "./apply/waves.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 import { permission } from "./run/live-cache.ts";
 
@@ -76,15 +77,20 @@ async function prepareDeletion(
   const state = ["update", ...(deletion.stateAfter === undefined ? ["delete"] : [])].map((verb) =>
     permission(store.place, verb),
   );
-  const needs = present.length > 0 ? [...needsOf(changes, session.wait), ...leaseNeeds, ...state] : [];
+  const needs =
+    present.length > 0
+      ? [...needsOf(changes, session.wait), ...leaseNeeds, ...state, ...(deletion.task?.needs ?? [])]
+      : [];
   await checkPermissions(session, { forbidden: cache.forbidden, needs });
   return { ...run, deletion: { ...deletion, alsoRemove }, entries, present };
 }
 
-async function execute(session: Session, { cache, store, deletion, entries }: Prepared): Promise<Deleted> {
+async function execute(session: Session, prepared: Prepared): Promise<Deleted> {
+  const { cache, store, deletion, entries } = prepared;
   const { stateWhileDeleting, stateAfter, alsoRemove = [] } = deletion;
   session.reporter.step("Delete");
   if (stateWhileDeleting !== undefined) await store.save({ state: stateWhileDeleting, inventory: store.inventory });
+  await runTask(session, prepared, deletion);
   await removeInOrder(session, { cache, store }, entries);
   await removeAll(session, cache, alsoRemove);
   if (stateAfter === undefined) await removeAll(session, cache, [{ ...store.place, unmarked: true }]);
@@ -92,12 +98,18 @@ async function execute(session: Session, { cache, store, deletion, entries }: Pr
   return { changes: session.changes.all, warnings: [...session.warnings] };
 }
 
+/** Makes every check of `deleteInstallation`, and writes nothing. Throws a `Failure`. */
+export async function checkDeletion(input: RunInput, options: RunOptions & Partial<DeleteOptions>): Promise<void> {
+  const { force = false, purge = false, leaving } = options;
+  await withSession(input, options, (session) => prepareDeletion(session, { force, purge, leaving }, []));
+}
+
 /** Removes what the inventory holds, and waits until it is gone. It can be repeated and resumed. Throws a `Failure`. */
 export function deleteInstallation(input: RunInput, options: RunOptions & Partial<DeleteOptions>): Promise<Deleted> {
-  const { force = false, purge = false } = options;
+  const { force = false, purge = false, leaving } = options;
   return withSession(input, options, (session) =>
     underLease(session, {
-      prepare: (leaseNeeds) => prepareDeletion(session, { force, purge }, leaseNeeds),
+      prepare: (leaseNeeds) => prepareDeletion(session, { force, purge, leaving }, leaseNeeds),
       // Where nothing was ever installed, not even a namespace is created for the Lease.
       shortcut: ({ store, present }, lease) =>
         lease || store.current || present.length > 0 ? undefined : { changes: [], warnings: [...session.warnings] },

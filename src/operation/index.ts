@@ -1,5 +1,13 @@
 // The engine's interface to components.
-export type { Component, DeletionRules, DeployedCluster, ObserveContext, Starter, Trace } from "./component.ts";
+export type {
+  Component,
+  DeletionRules,
+  DeployedCluster,
+  Leaving,
+  ObserveContext,
+  Starter,
+  Trace,
+} from "./component.ts";
 export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";
 export { ACCESS_REVIEW_BINDING, withAccessReview, type Review } from "./interface/access-review.ts";
 export { condition, mergeConditions, type Condition } from "./interface/conditions.ts";

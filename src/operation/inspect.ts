@@ -24,6 +24,15 @@ export interface PlanReport {
   warnings: string[];
 }
 
+export interface Rendered {
+  cluster: ClusterName;
+  object: KubeObject;
+}
+
+export function hasWork({ changes, steps }: PlanReport): boolean {
+  return steps.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
+}
+
 export function planReport(session: Session, { plan, preview, cache }: Prepared): PlanReport {
   const redact = session.redactor.masker();
   const changes = preview.changes.map(({ cluster, ref, outcome, drifted, desired, fields }) => ({
@@ -55,10 +64,7 @@ export function planRun(input: RunInput, options: RunOptions): Promise<PlanRepor
 }
 
 /** The desired objects in the order of their waves. */
-export function renderObjects(
-  input: RunInput,
-  options: RunOptions & { showSecrets: boolean },
-): Promise<{ cluster: ClusterName; object: KubeObject }[]> {
+export function renderObjects(input: RunInput, options: RunOptions & { showSecrets: boolean }): Promise<Rendered[]> {
   return withSession(input, options, async (session) => {
     const objects = finalObjects(await prepare(session));
     const imported = new Redactor();

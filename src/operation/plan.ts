@@ -44,6 +44,8 @@ export interface Desired {
   intent?: KubeObject;
   /** Masks the `data` of a ConfigMap like a Secret's. */
   sensitive?: boolean;
+  /** Further fields to mask, as paths. */
+  secretFields?: readonly (readonly string[])[];
   /**
    * Whether pods get a change of it under a new name, so that the former ones can still restart. Default: for a
    * ConfigMap. Not for keys and certificates, which the former pods need renewed too.
@@ -97,6 +99,8 @@ export interface TaskContext<State> {
   remainingMs(): number;
   progress(text: string): void;
   warn(text: string): void;
+  /** Reads it again, for `live` too. */
+  refresh(target: ClusterRef): Promise<Live | undefined>;
   /** Watches one object until it is ready. Undefined if `withinMs` passes first. */
   waitFor(target: ClusterRef, ready: (live: Live) => Readiness, withinMs?: number): Promise<Live | undefined>;
   /**
@@ -197,6 +201,8 @@ export interface Plan<State = unknown> {
 }
 
 export interface Deletion<State = unknown> {
+  /** Runs before the first object goes. */
+  task?: Task<State>;
   /** Removed after the inventory. */
   alsoRemove?: readonly Removal[];
   /** In the inventory, but left in place. */

@@ -14,6 +14,8 @@ export interface Reporter {
   debug?(text: string): void;
 }
 
+export const SILENT: Reporter = { step() {}, progress() {}, changed() {}, info() {}, warn() {} };
+
 /** winston's logger and `console` both fit. */
 export interface Logger {
   debug(message: string): unknown;

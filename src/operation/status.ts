@@ -57,12 +57,16 @@ async function wholeReport(session: Session, run: RunState): Promise<StatusRepor
   };
 }
 
-function emptyReport(session: Session, problems: string[]): StatusReport {
+export function unknownStatus(...problems: string[]): StatusReport {
   return {
-    ...{ changes: [], restarts: [], keyChanges: [], steps: [], pending: [], warnings: [...session.warnings] },
-    ...{ installed: undefined, version: undefined, health: [], credentials: [], now: session.now() },
-    problems: problems.map((text) => session.redactor.redact(text)),
+    ...{ changes: [], restarts: [], keyChanges: [], steps: [], pending: [], warnings: [] },
+    ...{ installed: undefined, version: undefined, health: [], credentials: [], now: new Date(), problems },
   };
+}
+
+function emptyReport(session: Session, problems: string[]): StatusReport {
+  const unknown = unknownStatus(...problems.map((text) => session.redactor.redact(text)));
+  return { ...unknown, warnings: [...session.warnings], now: session.now() };
 }
 
 /** What the inventory and the state tell without a plan, in the clusters that can be trusted to answer. */

@@ -6,7 +6,7 @@ import { documentFinding, readText } from "../document/file.ts";
 import type { Finding, Findings } from "../findings.ts";
 import type { Descriptor, Image } from "../format.ts";
 import { nearestName } from "../schema/nearest.ts";
-import { child, DocumentError, lineOf, showKey, textAt } from "../document/tree.ts";
+import { child, DocumentError, originOf, showKey, textAt } from "../document/tree.ts";
 import { isVersion, sameVersion } from "../version.ts";
 import { parseTrees } from "../document/yaml.ts";
 
@@ -15,14 +15,14 @@ interface Candidate extends Resource {
 }
 
 /** Stands in once the file's own fault is reported, so that no lookup adds to it. */
-const unreadable: Descriptor = { image: () => undefined, hasImage: () => true, versionsHolding: () => [] };
+export const UNREADABLE: Descriptor = { image: () => undefined, hasImage: () => true, versionsHolding: () => [] };
 
 export async function readDescriptor(file: string, findings: Findings): Promise<Descriptor> {
   try {
     return parseDescriptor(await readText(file), findings, file);
   } catch (error) {
     findings.errors.push(documentFinding(error, "the component descriptor", file));
-    return unreadable;
+    return UNREADABLE;
   }
 }
 
@@ -45,7 +45,7 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
     path: [...path, ...field],
     message,
     file,
-    line: lineOf(tree, field),
+    line: originOf(tree, field).line,
   });
 
   function reportMissing(resource: string, component: string | undefined, version: string | undefined): void {

@@ -1,30 +1,32 @@
 /** A parsed document that still knows its lines, and how each scalar was spelled. */
 export type Tree = Scalar | List | Mapping;
 
-export interface Scalar {
+/** Only the imports, which may be put together from several files, note the file. */
+export interface Origin {
+  file?: string;
+  line?: number;
+}
+
+export interface Scalar extends Origin {
   kind: "scalar";
   value: string | number | boolean | null;
   /** `1.10` where the value is 1.1. */
   text: string;
-  line?: number;
 }
 
-export interface List {
+export interface List extends Origin {
   kind: "list";
   items: Tree[];
-  line?: number;
 }
 
-export interface Mapping {
+export interface Mapping extends Origin {
   kind: "mapping";
   fields: Map<string, Field>;
-  line?: number;
 }
 
-export interface Field {
+/** Its origin is that of the key. */
+export interface Field extends Origin {
   value: Tree;
-  /** The line of the key. */
-  line?: number;
 }
 
 export const limits = {
@@ -97,25 +99,27 @@ export function itemsAt(tree: Tree | undefined, ...keys: string[]): Tree[] {
   return found?.kind === "list" ? found.items : [];
 }
 
-/** The line of a field, or of the nearest one above it. */
-export function lineOf(tree: Tree, path: readonly (string | number)[]): number | undefined {
-  let line: number | undefined;
+/** Where a field stands, or the nearest one above it. */
+export function originOf(tree: Tree, path: readonly (string | number)[]): Origin {
+  let found: Origin = tree;
   let current: Tree | undefined = tree;
   for (const step of path) {
     const field: Field | undefined = current?.kind === "mapping" ? current.fields.get(String(step)) : undefined;
     current = current?.kind === "list" ? current.items[Number(step)] : field?.value;
-    line = field?.line ?? current?.line ?? line;
+    found = [field?.file === current?.file ? field : undefined, current].find((one) => one?.line) ?? found;
   }
-  return line ?? tree.line;
+  return { file: found.file, line: found.line };
 }
 
-/** A copy in which lists have no null items, so that an index means the same in the tree and in its value. */
-export function withoutNullItems(tree: Tree): Tree {
-  if (tree.kind === "scalar") return tree;
-  if (tree.kind === "list") return { ...tree, items: tree.items.filter((item) => !isNull(item)).map(withoutNullItems) };
+/** A copy that names its file. Its lists have no null items, so that an index means the same in the tree and in its value. */
+export function fromFile(tree: Tree, file: string | undefined): Tree {
+  if (tree.kind === "scalar") return { ...tree, file };
+  if (tree.kind === "list") {
+    return { ...tree, file, items: tree.items.filter((item) => !isNull(item)).map((item) => fromFile(item, file)) };
+  }
   const fields = new Map<string, Field>();
-  for (const [name, field] of tree.fields) fields.set(name, { ...field, value: withoutNullItems(field.value) });
-  return { ...tree, fields };
+  for (const [name, field] of tree.fields) fields.set(name, { ...field, file, value: fromFile(field.value, file) });
+  return { ...tree, file, fields };
 }
 
 /** A key as it may be printed. One that does not look like a name may have swallowed a secret value, and is cut. */

@@ -3,7 +3,7 @@ import { tryParseDuration } from "../duration.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import { nearestName } from "./nearest.ts";
 import { fieldNames, fieldSchema, itemSchema, wantsText } from "./walk.ts";
-import { isNull, showKey } from "../document/tree.ts";
+import { isNull, showKey, toValue } from "../document/tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "../document/tree.ts";
 import { unfilledAt, type Unfilled } from "./unfilled.ts";
 
@@ -39,6 +39,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
       keepsUnknown: outer.keepsUnknown || schema["x-keep-unknown-fields"],
       inTarget: outer.inTarget || schema["x-target"],
     };
+    if (schema["x-verbatim"]) return toValue(node);
     if (node.kind === "scalar") return scalar(node, schema, place);
     if (node.kind === "list") {
       const items = itemSchema(schema);
@@ -116,8 +117,9 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     report(allowUnknown ? "warnings" : "errors", path, shown, field, `is not a known field${fate}${hint}`);
   }
 
-  function report(list: "errors" | "warnings", path: FieldPath, name: string, { line }: Field, message: string): void {
-    findings[list].push({ ...findings.locate(path), path: [...path, showKey(name)], message, line });
+  function report(list: "errors" | "warnings", path: FieldPath, name: string, field: Field, message: string): void {
+    const { file, line } = field;
+    findings[list].push({ ...(file !== undefined && { file }), path: [...path, showKey(name)], message, line });
   }
 
   function refuse(path: FieldPath, message: string): void {

@@ -4,7 +4,7 @@ import { isNull } from "../document/tree.ts";
 import type { Tree } from "../document/tree.ts";
 
 /** A copy of the tree with old spellings renamed. An alias may share a subtree, so nothing is changed in place. */
-export function respell(tree: Tree, spellings: readonly Spelling[], findings: Findings, file?: string): Tree {
+export function respell(tree: Tree, spellings: readonly Spelling[], findings: Findings): Tree {
   const rename = (node: Tree, spelling: Spelling, path: FieldPath): Tree => {
     const step = spelling.within[path.length];
     if (node.kind === "list" && step !== undefined) {
@@ -25,7 +25,7 @@ export function respell(tree: Tree, spellings: readonly Spelling[], findings: Fi
 
     fields.delete(key);
     if (isNull(field.value)) return { ...node, fields };
-    const place = { path: [...path, key], file, line: field.line };
+    const place = { path: [...path, key], file: field.file, line: field.line };
     const rival = fields.get(spelling.current);
     if (rival && !isNull(rival.value)) {
       findings.errors.push({
@@ -34,9 +34,9 @@ export function respell(tree: Tree, spellings: readonly Spelling[], findings: Fi
       });
     } else {
       findings.warnings.push({ ...place, message: `is an old spelling; write ${spelling.current}` });
-      const { value, line } = field;
+      const { value, file, line } = field;
       const single = spelling.listed && value.kind === "mapping";
-      fields.set(spelling.current, single ? { ...field, value: { kind: "list", items: [value], line } } : field);
+      fields.set(spelling.current, single ? { ...field, value: { kind: "list", items: [value], file, line } } : field);
     }
     return { ...node, fields };
   };

@@ -31,6 +31,16 @@ export function fieldNames(schema: Schema): string[] {
     .map(([name]) => name);
 }
 
+export function allowsOnlyText(schema: Schema): boolean {
+  return (
+    wantsText(schema, 0) && wantsText(schema, true) && !allowsType(schema, "object") && !allowsType(schema, "array")
+  );
+}
+
+export function allowsType(schema: Schema, type: string): boolean {
+  return branches(schema).some((branch) => [branch.type].flat().includes(type));
+}
+
 /** Whether a number or boolean can only have been meant as text here. */
 export function wantsText(schema: Schema, value: number | boolean): boolean {
   const types = branches(schema).flatMap((branch) => {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import tls from "node:tls";
 import { scopeOf, untilAborted } from "../abort.ts";
 import { refusalError } from "./explain.ts";
-import { Connection } from "./index.ts";
+import { Connection, type Forward } from "./index.ts";
 import type { Dialer } from "./transport/socket.ts";
 import { readText, type RequestSettings } from "./request.ts";
 
@@ -53,7 +53,11 @@ async function dialPod(host: Connection, settings: Settings, to: PodServer, prot
 export function forwardedConnection(
   host: Connection,
   settings: Settings,
-  { serverName, locate }: { serverName: string; locate(signal: AbortSignal): Promise<PodServer> },
+  {
+    serverName,
+    locate,
+    close,
+  }: Pick<Forward, "close"> & { serverName: string; locate(signal: AbortSignal): Promise<PodServer> },
 ): Connection {
   const dialer: Dialer = (timeoutMs, closing) => async (protocols) => {
     const scope = scopeOf(closing);
@@ -72,5 +76,5 @@ export function forwardedConnection(
       serverName,
       locate: async (signal) => ({ ...(await locate(signal)), crt: undefined, key: undefined }),
     });
-  return new Connection({ cluster: { server: `https://${serverName}` }, user: {} }, { dialer, anonymous });
+  return new Connection({ cluster: { server: `https://${serverName}` }, user: {} }, { dialer, anonymous, close });
 }

@@ -31,6 +31,8 @@ export interface Answer extends HttpResponse {
 export interface Forward {
   dialer: Dialer;
   anonymous(): Connection;
+  /** Called when the connection closes. */
+  close?(): void;
 }
 
 function decoded(response: HttpResponse): HttpResponse {
@@ -46,6 +48,7 @@ export class Connection {
   readonly slots = new Slots(CONCURRENT_REQUESTS);
   readonly clock = new ServerClock();
   readonly warnings = new Warnings();
+  readonly isEmpty: boolean = false;
   /** Whether the server has ever answered. */
   reached = false;
   readonly #server: URL;
@@ -150,5 +153,6 @@ export class Connection {
   close(): void {
     this.#closing.abort();
     this.#anonymous?.close();
+    this.#forward?.close?.();
   }
 }

@@ -6,6 +6,7 @@ import { objectsOf, type Desired, type ClusterRef, type Stage, type TaskContext,
 import type { Prepared } from "../prepare/index.ts";
 import { liveObjects } from "../prepare/preview.ts";
 import { removeAll } from "./removal.ts";
+import type { RunState } from "../run/run-state.ts";
 import type { Session } from "../run/session.ts";
 import { readinessNow, waitForAll, waitUntilReady, type Awaited } from "../waiting/index.ts";
 import { poll } from "../waiting/poll.ts";
@@ -29,7 +30,7 @@ function awaitedOf(objects: readonly Desired[]): Awaited[] {
   });
 }
 
-function taskContext(session: Session, { cache, store }: Prepared, title: string): TaskContext<unknown> {
+function taskContext(session: Session, { cache, store }: RunState, title: string): TaskContext<unknown> {
   return {
     cluster: (id) => session.cluster(id),
     live: liveObjects(cache, session.changes, false),
@@ -38,6 +39,7 @@ function taskContext(session: Session, { cache, store }: Prepared, title: string
     remainingMs: () => session.remainingMs(),
     progress: (text) => session.reporter.progress(title, text),
     warn: (text) => session.warn(text),
+    refresh: (target) => cache.refresh(target),
     waitFor: async (target, ready, withinMs) =>
       (await waitUntilReady(session, cache, { ...target, ready }, { withinMs })) ? cache.peek(target) : undefined,
     poll: (workload, attempt) => poll(session, cache, workload, attempt),
@@ -68,10 +70,15 @@ async function writeAll(session: Session, { cache, preview }: Prepared, objects:
   await allOrErrors(inTurn("status").map(write));
 }
 
-async function runTask(session: Session, prepared: Prepared, { task }: Wave): Promise<string | undefined> {
+/** Gives what is pending, if the task ends the run.*/
+export async function runTask(
+  session: Session,
+  run: RunState,
+  { task }: Pick<Wave, "task">,
+): Promise<string | undefined> {
   if (!task) return undefined;
   try {
-    return (await task.run(taskContext(session, prepared, task.title)))?.pending;
+    return (await task.run(taskContext(session, run, task.title)))?.pending;
   } finally {
     session.reporter.progress(task.title, undefined);
   }

@@ -47,6 +47,6 @@ export async function guardedDeletion(session: Session, run: RunState, options: 
   const { settings } = session.input;
   const unlisted = await findUnlisted(run, await deletion.traces(settings, run.context));
   checkUnlisted(session, run, unlisted, options.force);
-  if (!options.force) await deletion.guard?.(settings, run.context);
+  if (!options.force) await deletion.guard?.(settings, run.context, options.leaving);
   return (await deletion.plan?.(settings, run.context, { ...options, unlisted })) ?? {};
 }

@@ -10,7 +10,7 @@ import type { Session } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
 import type { Store } from "../state/store.ts";
 import { annotateCommand } from "./owner.ts";
-import { checkPlacement, isRuntimeCluster, oneClusterRefusal, probe } from "./placement.ts";
+import { checkPlacement, isRuntimeCluster, mayBeRuntime, oneClusterRefusal, probe } from "./placement.ts";
 import { bears, witnessesAt, type Witness } from "./witnesses.ts";
 
 const ID_DIGITS = 16;
@@ -65,13 +65,16 @@ export async function checkNewRuntime(
   const witnesses = witnessesAt(cache, places, session.installation);
   const [witness] = witnesses;
   if (!witness || witnesses.some(({ cluster }) => cluster === "runtime")) return;
-  const label = session.label(witness.cluster);
-  if ((await probe(session, "runtime", witness.ref))?.metadata.uid === witness.live.metadata.uid) {
+  const [label, home] = [session.label(witness.cluster), session.label("runtime")];
+  if (
+    !mayBeRuntime(session, witness.cluster) &&
+    (await probe(session, "runtime", witness.ref))?.metadata.uid === witness.live.metadata.uid
+  ) {
     throw oneClusterRefusal(session, witness.cluster, `which is this installation's ${label}`);
   }
   session.warn(
-    `The ${label} has this installation's objects, and the runtime cluster has none. It is taken for the ` +
-      "replacement of a lost one; if the former runtime cluster still runs this installation, stop it there.",
+    `The ${label} has this installation's objects, and the ${home} has none. It is taken for the ` +
+      `replacement of a lost one; if the former ${home} still runs this installation, stop it there.`,
   );
 }
 
@@ -92,7 +95,7 @@ async function isUnknown(
     );
   }
   if (store.marks?.unmarked.includes(cluster) || cache.forbidden.length > 0) return false;
-  if (await isRuntimeCluster(session, cluster, store)) {
+  if (!mayBeRuntime(session, cluster) && (await isRuntimeCluster(session, cluster, store))) {
     throw oneClusterRefusal(session, cluster, "and this installation has two");
   }
   return true;

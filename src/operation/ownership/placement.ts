@@ -14,6 +14,10 @@ export function probe(session: Session, cluster: ClusterName, ref: ObjectRef): P
   return session.cluster(cluster).get(ref).catch(ignoring(403));
 }
 
+export function mayBeRuntime({ component }: Session, cluster: ClusterName): boolean {
+  return component.clusters?.[cluster]?.shared ?? false;
+}
+
 /** Whether its Target leads to the runtime cluster, at whatever addresses. */
 export async function isRuntimeCluster(session: Session, cluster: ClusterName, { place }: Store): Promise<boolean> {
   const namespaces = [session.home.namespace, "kube-system"].map((name) => ({
@@ -30,7 +34,7 @@ export async function isRuntimeCluster(session: Session, cluster: ClusterName, {
 
 export function oneClusterRefusal(session: Session, cluster: ClusterName, consequence: string): WrongCluster {
   return new WrongCluster(
-    `The Targets of the runtime cluster and the ${session.label(cluster)} lead to the same cluster, ${consequence}. ` +
+    `The Targets of the ${session.label("runtime")} and the ${session.label(cluster)} lead to the same cluster, ${consequence}. ` +
       "Correct the kubeconfigs.",
   );
 }
@@ -50,7 +54,7 @@ export async function checkPlacement(
   { cache, store }: { cache: LiveCache; store: Store },
 ): Promise<void> {
   const separate = session.component.clusters?.[cluster]?.separate;
-  if (store.current && !separate) return;
+  if ((store.current && !separate) || mayBeRuntime(session, cluster)) return;
   const [here, there, one] = await Promise.all([
     cache.peek(store.place),
     probe(session, cluster, store.place.ref),

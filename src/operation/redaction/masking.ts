@@ -1,5 +1,5 @@
 import type { FieldChange } from "../../kube/apply/diff.ts";
-import { isFields } from "../../kube/json.ts";
+import { isFields, valueAt, withValueAt } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import type { Desired } from "../plan.ts";
 import { MASK } from "./redactor.ts";
@@ -23,18 +23,35 @@ function redacted(value: unknown, redact: (text: string) => string): unknown {
   return isFields(value) ? Object.fromEntries(Object.entries(value).map(([k, v]) => [k, redacted(v, redact)])) : value;
 }
 
+/** Masks what the secret fields hold of a value that stands at `path`. */
+function withoutSecretFields({ secretFields = [] }: Desired, path: FieldChange["path"], value: unknown): unknown {
+  const overlapping = secretFields.filter((field) => field.every((step, index) => (path[index] ?? step) === step));
+  return overlapping.reduce((rest, field) => {
+    const below = field.slice(path.length);
+    if (below.length === 0) return masked(rest);
+    const held = valueAt(rest, below);
+    return held === undefined ? rest : withValueAt(rest as object, below, masked(held));
+  }, value);
+}
+
 /** The object with its keys, but none of its secret values. */
 export function maskObject(desired: Desired, redact: (text: string) => string): KubeObject {
   const parts = Object.entries(desired.object).map(([key, value]: [string, unknown]) => {
     if (value === undefined || ["apiVersion", "kind", "metadata"].includes(key)) return [key, value];
-    return [key, isSensitive(desired) && DATA.has(key) ? masked(value) : redacted(value, redact)];
+    return [
+      key,
+      isSensitive(desired) && DATA.has(key)
+        ? masked(value)
+        : redacted(withoutSecretFields(desired, [key], value), redact),
+    ];
   });
   return Object.fromEntries(parts) as KubeObject;
 }
 
 export function maskField(desired: Desired, field: FieldChange, redact: (text: string) => string): FieldChange {
   const secret = (isSensitive(desired) && DATA.has(field.path[0])) || field.path.includes(LAST_APPLIED);
-  const show = (value: unknown): unknown => (secret ? masked(value) : redacted(value, redact));
+  const show = (value: unknown): unknown =>
+    secret ? masked(value) : redacted(withoutSecretFields(desired, field.path, value), redact);
   return {
     path: field.path,
     ...("before" in field && { before: show(field.before) }),

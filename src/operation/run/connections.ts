@@ -1,7 +1,9 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { Cluster } from "../../kube/cluster.ts";
 import { forwardedConnection, type PodServer } from "../../kube/connection/forwarded.ts";
+import { EmptyConnection } from "../../kube/connection/empty.ts";
 import { Connection } from "../../kube/connection/index.ts";
+import type { ClusterAccess } from "../../imports/kubeconfig/index.ts";
 import type { LoadedInput } from "../../imports/load.ts";
 import type { Live } from "../../kube/objects.ts";
 import { isServing } from "../../kube/workloads/pods.ts";
@@ -10,13 +12,22 @@ import type { Component, DeployedCluster } from "../component.ts";
 import type { ClusterName } from "../plan.ts";
 import { Refusal } from "../refusal.ts";
 
-export type RunInput = LoadedInput<Component>;
+/** The last three are for a part of a landscape. */
+export interface RunInput extends LoadedInput<Component> {
+  /** Clusters that another part deploys, with the cluster that they run in. */
+  forwarded?: Record<ClusterName, { host: ClusterAccess; deployed: DeployedCluster }>;
+  /** Clusters that are not asked, and are taken to hold nothing. */
+  empty?: readonly ClusterName[];
+  /** Earlier parts have yet to make changes that this one builds on. */
+  forecast?: boolean;
+}
+
 export type Connections = ReadonlyMap<ClusterName, Connection>;
 
 /** The request that needs the socket has its own, shorter deadline. */
 const LOCATING_MS = 60_000;
 
-function connectionToPods(host: Connection, label: string, deployed: DeployedCluster): Connection {
+function connectionToPods(host: Connection, label: string, deployed: DeployedCluster, close?: () => void): Connection {
   const { namespace, podSelector: labelSelector, port, serverName } = deployed;
   const locate = async (signal: AbortSignal): Promise<PodServer> => {
     const runtime = new Cluster(host, { label, signal, timeoutMs: LOCATING_MS });
@@ -28,7 +39,7 @@ function connectionToPods(host: Connection, label: string, deployed: DeployedClu
     const credentials = await deployed.credentials(runtime, host.clock.now());
     return { namespace, pod: newest.metadata.name, port, serverName, ...credentials };
   };
-  return forwardedConnection(host, { label }, { serverName, locate });
+  return forwardedConnection(host, { label }, { serverName, locate, close });
 }
 
 export function connectionTo(input: RunInput, connections: Connections, name: ClusterName): Connection {
@@ -39,9 +50,19 @@ export function connectionTo(input: RunInput, connections: Connections, name: Cl
   );
 }
 
+function connectionOf({ empty, forwarded }: RunInput, name: ClusterName, access: ClusterAccess): Connection {
+  if (empty?.includes(name)) return new EmptyConnection(access);
+  const way = forwarded?.[name];
+  if (!way) return new Connection(access);
+  const host = new Connection(way.host);
+  return connectionToPods(host, "runtime cluster", way.deployed, () => host.close());
+}
+
 /** One for each cluster that the imports use, with `runtime` first. */
 export function connect(input: RunInput): Connections {
-  const connections = new Map(Object.entries(input.clusters).map(([name, access]) => [name, new Connection(access)]));
+  const connections = new Map(
+    Object.entries(input.clusters).map(([name, access]) => [name, connectionOf(input, name, access)]),
+  );
   const host = connectionTo(input, connections, "runtime");
   for (const [name, deployed] of Object.entries(input.format.deploys?.(input.settings) ?? {})) {
     connections.set(name, connectionToPods(host, labelOf(input, "runtime"), deployed));

@@ -74,6 +74,7 @@ export class LiveCache {
       version: () => this.#once(`${id} version`, () => cluster.version()),
       serves: (apiVersion, kind) => this.#once(`${id} ${apiVersion} ${kind}`, () => cluster.serves(apiVersion, kind)),
       acceptsToken: (token) => cluster.acceptsToken(token),
+      objectionTo: (object, live) => cluster.objectionTo(object, live),
       withPod: (server, work) => cluster.withPod(server, work),
       get: (ref) => this.get({ cluster: id, ref }),
       list: <Model>(query: ListQuery) => this.#list(id, cluster, query) as Promise<Live<Model>[] | undefined>,
@@ -82,7 +83,10 @@ export class LiveCache {
 
   async #list(id: ClusterName, cluster: Cluster, query: ListQuery): Promise<Live[] | undefined> {
     if (this.#session.down.has(id)) return undefined;
-    const items = await cluster.list(query).catch(this.#noting(permission({ cluster: id, ref: query }, "list")));
+    const listing = cluster.list(query);
+    const items = await (query.optional
+      ? listing
+      : listing.catch(this.#noting(permission({ cluster: id, ref: query }, "list"))));
     for (const item of items ?? []) this.#session.redactor.addObject(item);
     this.lists.push({ cluster: id, query, items: items ?? [] });
     return items;

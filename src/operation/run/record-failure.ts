@@ -67,7 +67,11 @@ export async function recordFailure(
       execute: (statuses) => write(session, statuses),
     });
   };
-  await withSession({ ...input, warnings: [] }, { ...options, timeoutMs: TIMEOUT_MS }, record).catch((error: unknown) =>
+  await withSession(
+    { ...input, warnings: [] },
+    { ...options, timeoutMs: TIMEOUT_MS, startedAt: undefined },
+    record,
+  ).catch((error: unknown) =>
     options.reporter.warn(`The failure could not be recorded as status: ${messageOf(error)}`),
   );
 }

@@ -21,7 +21,7 @@ function warnOfSkew(session: Session): void {
   if (Math.abs(offsetMs) < TOLERATED_SKEW_MS) return;
   session.warn(
     `This machine's clock is ${Math.round(Math.abs(offsetMs) / 60_000)} min ${offsetMs < 0 ? "ahead of" : "behind"} ` +
-      "the runtime cluster's, whose time is used. Correct the one that is wrong.",
+      `the ${session.label("runtime")}'s, whose time is used. Correct the one that is wrong.`,
   );
 }
 
@@ -58,6 +58,7 @@ export async function readRunState(
     runtime: cache.reader("runtime"),
     clusters: Object.fromEntries(clusters.map((name) => [name, cache.reader(name)])),
     down: new Map(session.down),
+    forecast: session.input.forecast ?? false,
     state: store.current?.state,
     inventory: store.inventory,
     findings: new Findings(session.input.locate),

@@ -29,6 +29,8 @@ export interface RunOptions {
   reporter: Reporter;
   /** One deadline for the whole run. */
   timeoutMs?: number;
+  /** From when that counts, by `performance.now()`. Default: now. */
+  startedAt?: number;
   /** Default true. */
   wait?: boolean;
   signal?: AbortSignal;
@@ -63,7 +65,7 @@ export class Session {
   #lastRetry: { at: number; message: string } | undefined;
 
   constructor(input: RunInput, options: RunOptions, connections: Connections) {
-    const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    const { timeoutMs = DEFAULT_TIMEOUT_MS, startedAt = performance.now() } = options;
     this.input = input;
     this.component = input.format;
     this.home = input.format.home(input.settings);
@@ -71,9 +73,9 @@ export class Session {
     this.tuning = { ...DEFAULT_TUNING, ...options.tuning };
     this.wait = options.wait ?? true;
     this.#connections = connections;
-    this.#deadline = performance.now() + timeoutMs;
+    this.#deadline = startedAt + timeoutMs;
     this.#scope = scopeOf(options.signal);
-    this.#scope.abortAfter(timeoutMs, () => this.#deadlineError(timeoutMs));
+    this.#scope.abortAfter(this.remainingMs(), () => this.#deadlineError(timeoutMs));
     this.redactor.add(input.secrets);
   }
 
@@ -126,7 +128,7 @@ export class Session {
 
   /** Those whose API server is one of the component's own workloads. */
   get deployedClusters(): ClusterName[] {
-    return this.clusters.filter((name) => this.#connections.get(name)?.isForwarded);
+    return Object.keys(this.component.deploys?.(this.input.settings) ?? {});
   }
 
   has(id: ClusterName): boolean {

@@ -5,6 +5,7 @@ import { excluding } from "../state/inventory.ts";
 import type { Credential, Desired } from "../plan.ts";
 import { prepare } from "../prepare/index.ts";
 import { keepsExports, NeverSettles, reconcile, type Reconciled, type ReconcileOptions } from "../reconcile.ts";
+import { SILENT } from "../reporter.ts";
 import { withSession, type RunInput } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
 
@@ -15,6 +16,8 @@ export interface WatchOptions extends ReconcileOptions {
   reconciled(result: Reconciled, input: RunInput): void;
   failed(error: unknown, retryInMs: number): void;
   credentials(credentials: readonly Credential[]): void;
+  /** Makes a reconcile wait until there is room for it. */
+  inTurn?<T>(work: () => Promise<T>): Promise<T>;
 }
 
 /** Changes this close together are one burst. */
@@ -88,12 +91,14 @@ class Watch {
     this.#interrupt = () => scope.abort(new Error("the imports have changed"));
     let seen: { cache: LiveCache; desired: readonly Desired[] } | undefined;
     try {
-      const result = await reconcile(this.#input, {
-        ...options,
-        signal: scope.signal,
-        continuous: true,
-        onRead: (cache, desired) => (seen = { cache, desired }),
-      });
+      const work = (): Promise<Reconciled> =>
+        reconcile(this.#input, {
+          ...options,
+          signal: scope.signal,
+          continuous: true,
+          onRead: (cache, desired) => (seen = { cache, desired }),
+        });
+      const result = await (options.inTurn?.(work) ?? work());
       this.#failures = 0;
       options.reconciled(result, this.#input);
       const credentials = result.plan.credentials ?? [];
@@ -162,8 +167,7 @@ class Watch {
 
   /** Gives a reason to reconcile, or the time until the next check. */
   async #check(): Promise<string | number> {
-    const silent = { step: () => {}, progress: () => {}, changed: () => {}, info: () => {}, warn: () => {} };
-    const prepared = await withSession(this.#input, { ...this.#options, reporter: silent }, async (session) => ({
+    const prepared = await withSession(this.#input, { ...this.#options, reporter: SILENT }, async (session) => ({
       ...(await prepare(session)),
       ended: session.now(),
     })).catch(() => undefined);

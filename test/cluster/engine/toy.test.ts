@@ -22,9 +22,9 @@ function buildWithToy() {
   }
   for (const name of ["node_modules", ".cache"]) symlinkSync(join(projectRoot, name), join(copy, name));
   cpSync(TOY, copy, { recursive: true });
-  const list = join(copy, "cmd/components.ts");
+  const list = join(copy, "src/landscape/components.ts");
   const listed = readFileSync(list, "utf8").replace("= [", "= [toy,");
-  writeFileSync(list, `import { toy } from "../src/components/toy/index.ts";\n${listed}`);
+  writeFileSync(list, `import { toy } from "../components/toy/index.ts";\n${listed}`);
   execFileSync(process.execPath, ["scripts/build.js"], { cwd: copy });
   return join(copy, "dist/groundwork.cjs");
 }

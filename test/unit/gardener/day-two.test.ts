@@ -162,6 +162,7 @@ describe("encryption", () => {
     const garden = {
       call: async () => ({ resources: [{ name: "shootstates", kind: "ShootState" }] }),
       page: async () => ({ items: [], metadata: {} }),
+      with: () => garden,
     };
     let saved = stage.state;
     const saveState = async (state) => void (saved = state);

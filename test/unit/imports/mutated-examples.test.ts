@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
-import { components } from "../../../cmd/components.ts";
+import { components } from "../../../src/landscape/components.ts";
 import { InputError } from "../../../src/imports/findings.ts";
 import { parseYaml } from "../../../src/imports/document/yaml.ts";
 import { mutatedValue } from "./mutations.ts";

@@ -1,7 +1,8 @@
 // Joins Gardener's stages with those of an etcd and a virtual garden that Groundwork deploys below it.
 import { servedTrust } from "../../../credentials/index.ts";
 import { etcdUsesTls } from "../../../imports/index.ts";
-import type { Plan, Stage, Wave } from "../../../operation/index.ts";
+import { when } from "../../../manifests/index.ts";
+import { inRuntime, type Desired, type Plan, type Stage, type Wave } from "../../../operation/index.ts";
 import { priorityClass } from "../objects/index.ts";
 import type { EtcdState, GardenerState } from "../state/index.ts";
 import type { GardenContext } from "../virtual-garden/decide/context.ts";
@@ -18,6 +19,8 @@ type Untitled = Omit<Stage<GardenerState>, "title">;
 export interface Deployed {
   context: GardenContext;
   decision: GardenDecision;
+  /** What these pods need first, and Gardener's too. */
+  shared: Desired[];
 }
 
 /** Also refuses imports that add or drop one of those parts. */
@@ -42,7 +45,8 @@ export async function decideDeployed({
     now,
     findings,
   };
-  return { context, decision: await decideGarden(context) };
+  const ownClass = when(imports.virtualGarden.priorityClassName === undefined, inRuntime(priorityClass()));
+  return { context, decision: await decideGarden(context), shared: [...ownClass, ...observed.policies] };
 }
 
 export function stepOfGarden(
@@ -55,8 +59,8 @@ export function stepOfGarden(
   return gardenStepAt(context, decision, index, { ...from, etcd });
 }
 
-function wavesBelow({ context, decision }: Deployed, step: GardenStep): Wave[] {
-  return lowerWaves(context, decision, step, priorityClass());
+function wavesBelow({ context, decision, shared }: Deployed, step: GardenStep): Wave[] {
+  return lowerWaves(context, decision, step, shared);
 }
 
 /** Gardener's stage with the garden's waves around its own. */

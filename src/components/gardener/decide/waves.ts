@@ -116,6 +116,7 @@ export function wavesOf(context: DecideContext, parts: StageParts): Wave<Gardene
     ...objects.accounts(settings, material),
     ...objects.rbac(settings, material),
     ...objects.runtimeServices(settings, material),
+    ...observed.policies,
   ];
   const [suffix, ...former] = parts.tokenSuffixes;
   const tokenSecrets = [

@@ -1,6 +1,6 @@
 import { allNamed, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { VPA } from "../../../manifests/index.ts";
-import type { ClusterRef, LiveToken, ObserveContext } from "../../../operation/index.ts";
+import type { ClusterRef, Desired, LiveToken, ObserveContext } from "../../../operation/index.ts";
 import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { ENCRYPTION_CONFIG, NAMESPACE, ROLES, type Role } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
@@ -16,6 +16,7 @@ import { existing, observeFormerObjects, observeHelmReleases, SEEDS_RBAC } from 
 import type { FormerObjects, Readers } from "./former/objects.ts";
 import { gardenOf, observeInstallation, type Installation } from "./installation.ts";
 import { checkSoleSecrets, observeForeignMonitoring, refuseOwnSeed } from "./landscape.ts";
+import { observeOwnSeed } from "./own-seed.ts";
 import { readSecretKey } from "./mounted-files.ts";
 import { observeReferences, type References } from "./references.ts";
 import { observeVersions, type LiveVersions } from "./versions.ts";
@@ -44,6 +45,8 @@ export interface Observed extends Installation, References, FormerObjects {
   gardenSecrets: string[];
   tokens: Partial<Record<Role, LiveToken>>;
   foreignMonitoring: string | undefined;
+  /** What lets our pods talk beside a gardenlet. */
+  policies: Desired[];
   replacedInternalDomain: ClusterRef[];
   /** Domain Secrets that the imports have dropped, and that a Seed may still need. */
   keptDomains: Live<V1Secret>[];
@@ -128,6 +131,7 @@ export async function observe(settings: Settings, context: ObserveContext<Garden
     liveEncryption: readSecretKey(runtime, ENCRYPTION_CONFIG),
     address: clusters.garden && !isOurs ? observeAddress(settings, runtime, garden, findings) : undefined,
     tokens: observeTokens(settings, context),
+    policies: observeOwnSeed(settings, context),
     foreignMonitoring: observeForeignMonitoring(settings, context),
   });
   const clusterAuthorities = [runtime, garden].flatMap(({ certificateAuthority }) => certificateAuthority ?? []);

@@ -51,6 +51,9 @@ function configure(given: Input<Imports>): Settings {
   // The checks remove what Gardener has dropped, and the caller's imports must stay as they are.
   const input = { ...given, imports: structuredClone(given.imports) };
   const { imports } = input;
+  for (const key of ["gardenContents", "seeds"] as const) {
+    if (imports[key]) throw new Error(`${key} must have been taken out as a part of its own`);
+  }
   const { version, found } = readVersion(input);
   const images = readImages(input, found);
   imports.virtualGarden.enabled = isVirtual(imports);

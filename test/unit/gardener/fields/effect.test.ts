@@ -11,10 +11,13 @@ import { liveTrials } from "./live-trials.ts";
 import { pureTrials } from "./trials.ts";
 import { fieldsOf, samplesOf, withField, withoutRepeats } from "./walk.ts";
 
-const fields = withoutRepeats(fieldsOf(inlinedSchema(schemaFile("gardener", "imports")))).map((field) => ({
-  ...field,
-  name: formatPath(field.path),
-}));
+/** Those of a garden that Groundwork deploys, and of a landscape's further parts, have tests of their own. */
+const ELSEWHERE =
+  /^(gardenContents|seeds|images\.(etcd|kube-|rclone|gardenlet)|runtimeClusterSettings\.infra|virtualGarden\.(?!enabled|kubeconfig|clusterIP|internalServer|credentials))/;
+
+const fields = withoutRepeats(fieldsOf(inlinedSchema(schemaFile("gardener", "imports"))))
+  .map((field) => ({ ...field, name: formatPath(field.path) }))
+  .filter(({ name }) => !ELSEWHERE.test(name));
 const short = ({ name }) => name.replace(/^gardener(\w+)\.(deployment|component)Configuration(\.config)?/, "$1");
 
 /** The only fields whose effect is a warning. */
@@ -40,7 +43,7 @@ const DROPPED = [
 
 /** These take one value at most, so their effect is that any other ends the run. */
 const GUARDS =
-  /(^|\.)(apiVersion|kind)$(?<!Subjects\[0\]\.kind)(?<!fieldRef\.apiVersion)|audit\.\w+\.version$|livenessProbe\.successThreshold|resourceLock$|Subjects\[0\]\.apiGroup|Connection\.kubeconfig|serverCertDir|plugins\[0\]\.path|providers\[0\]\.(kms|identity)/;
+  /(^|\.)(apiVersion|kind)$(?<!Subjects\[0\]\.kind)(?<!fieldRef\.apiVersion)|^runtimeClusterSettings\.namespace|audit\.\w+\.version$|livenessProbe\.successThreshold|resourceLock$|Subjects\[0\]\.apiGroup|Connection\.kubeconfig|serverCertDir|plugins\[0\]\.path|providers\[0\]\.(kms|identity)/;
 
 /** Part of every exported pair. They are in the schema so that such a pair can be pasted back, and mean nothing. */
 const PASTED = /\.(ca|tls)\.rotated$/;

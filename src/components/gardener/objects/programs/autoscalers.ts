@@ -1,5 +1,5 @@
 import type { KubeObject } from "../../../../kube/index.ts";
-import { horizontalAutoscaler, verticalAutoscaler, when } from "../../../../manifests/index.ts";
+import { horizontalAutoscaler, unhooked, verticalAutoscaler, when } from "../../../../manifests/index.ts";
 import type { Material } from "../material.ts";
 import { workloadName, type Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
@@ -27,7 +27,7 @@ export function autoscalers(settings: Settings, { vpaServed }: Pick<Material, "v
   return [
     ...when(vpaServed && settings.programs[role].deployment.vpa, vertical(role)),
     ...when(scalesHorizontally(settings, role), horizontal(settings)),
-  ];
+  ].map(unhooked);
 }
 
 function vertical(role: Role): KubeObject {

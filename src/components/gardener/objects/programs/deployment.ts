@@ -1,6 +1,15 @@
 import type { V1Volume } from "@kubernetes/client-node";
 import { formatImage } from "../../../../imports/index.ts";
-import { apartFrom, deployment, HOST, literal, type Container, type Deployment } from "../../../../manifests/index.ts";
+import {
+  apartFrom,
+  deployment,
+  HOST,
+  literal,
+  unhooked,
+  UNHOOKED_POD,
+  type Container,
+  type Deployment,
+} from "../../../../manifests/index.ts";
 import { NONROOT, PRIORITY_CLASS, roleLabels, workloadName, type Role } from "../../names.ts";
 import type { Settings } from "../../settings/model.ts";
 import { mostPods } from "./autoscalers.ts";
@@ -30,26 +39,28 @@ export function programDeployment(settings: Settings, role: Role, particulars: P
     terminationMessagePolicy: "FallbackToLogsOnError",
     volumeMounts: given.additionalVolumeMounts,
   };
-  return deployment({
-    metadata: metadataOf(role),
-    matchLabels: roleLabels(role),
-    replicas: given.replicaCount,
-    ...rollout,
-    pod: {
-      labels: given.podLabels,
-      annotations: given.podAnnotations,
-      runAs: settings.imports.platformAssignsUser ? undefined : NONROOT,
-      serviceAccountName: given.serviceAccountName,
-      automountServiceAccountToken: access.type === "inCluster",
-      priorityClassName: given.priorityClassName ?? PRIORITY_CLASS,
-      imagePullSecrets: settings.imports.imagePullSecrets,
-      nodeSelector: given.nodeSelector,
-      tolerations: given.tolerations,
-      affinity: given.affinity ?? (mostPods(settings, role) > 1 ? apart : undefined),
-      topologySpreadConstraints: given.topologySpreadConstraints,
-      terminationGracePeriodSeconds,
-      containers: [container],
-      volumes: given.additionalVolumes as V1Volume[] | undefined,
-    },
-  });
+  return unhooked(
+    deployment({
+      metadata: metadataOf(role),
+      matchLabels: roleLabels(role),
+      replicas: given.replicaCount,
+      ...rollout,
+      pod: {
+        labels: { ...UNHOOKED_POD, ...given.podLabels },
+        annotations: given.podAnnotations,
+        runAs: settings.imports.platformAssignsUser ? undefined : NONROOT,
+        serviceAccountName: given.serviceAccountName,
+        automountServiceAccountToken: access.type === "inCluster",
+        priorityClassName: given.priorityClassName ?? PRIORITY_CLASS,
+        imagePullSecrets: settings.imports.imagePullSecrets,
+        nodeSelector: given.nodeSelector,
+        tolerations: given.tolerations,
+        affinity: given.affinity ?? (mostPods(settings, role) > 1 ? apart : undefined),
+        topologySpreadConstraints: given.topologySpreadConstraints,
+        terminationGracePeriodSeconds,
+        containers: [container],
+        volumes: given.additionalVolumes as V1Volume[] | undefined,
+      },
+    }),
+  );
 }

@@ -1,6 +1,5 @@
-import { checkPlacement, type FieldPath } from "../../../../imports/index.ts";
+import { checkVolumes, readResources, checkPlacement, type FieldPath } from "../../../../imports/index.ts";
 import { workloadName, type Role } from "../../names.ts";
-import { checkVolumes, readResources } from "./containers.ts";
 import { PROGRAM_FIELDS, type GardenerInput, type Program } from "../model.ts";
 
 const DEFAULT_REQUESTS: Record<Role, Record<string, string>> = {

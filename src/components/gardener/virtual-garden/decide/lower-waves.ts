@@ -1,7 +1,7 @@
 // What comes before Gardener's own waves. The list always has the same length, since deletion goes by a wave's number.
 import type { V1PersistentVolumeClaimSpec } from "@kubernetes/client-node";
 import { amountOf, deploymentRef, type KubeObject } from "../../../../kube/index.ts";
-import { disruptionBudget, when, withoutUnset } from "../../../../manifests/index.ts";
+import { disruptionBudget, unhooked, when, withoutUnset } from "../../../../manifests/index.ts";
 import { inRuntime, type ClusterRef, type Desired, type Wave } from "../../../../operation/index.ts";
 import { NAMESPACE, ROLES, workloadName } from "../../names.ts";
 import { convergeTask } from "../etcd/converge.ts";
@@ -142,7 +142,7 @@ function etcdWaves(context: GardenContext, decision: GardenDecision, { etcd: mat
     members: {
       title: "etcd",
       // Its task judges the members, and sets their number.
-      objects: [inRuntime(workload, { leave: ["spec.replicas"], ready: false }), ...grown],
+      objects: [inRuntime(unhooked(workload), { leave: ["spec.replicas"], ready: false }), ...grown],
       task: convergeTask(live.view, { replicas, quotaBytes: etcd.quotaBytes }),
     },
   };
@@ -159,12 +159,12 @@ function clientsOfEtcd({ settings }: GardenContext): ClusterRef[] {
   ].map(placed);
 }
 
-/** `priorityClass` is Gardener's, which these pods need first. */
+/** `shared` are Gardener's objects that these pods need first. */
 export function lowerWaves(
   context: GardenContext,
   decision: GardenDecision,
   step: GardenStep,
-  priorityClass: KubeObject,
+  shared: readonly Desired[],
 ): Wave[] {
   const { settings } = context;
   const [{ kubernetes }, { kubernetes: material }] = [settings, step];
@@ -175,9 +175,8 @@ export function lowerWaves(
   const exposure = kubernetes
     ? [apiServerService(kubernetes), ...when(kubernetes.given.replicas > 1, inRuntime(budget))]
     : [];
-  const ownClass = when(settings.imports.virtualGarden.priorityClassName === undefined, inRuntime(priorityClass));
   const waves: Wave[] = [
-    { title: "Services of the virtual garden", objects: [...ownClass, ...etcd.early, ...exposure] },
+    { title: "Services of the virtual garden", objects: [...shared, ...etcd.early, ...exposure] },
     etcd.safeguard ?? { title: "" },
     { title: "Stop etcd's clients", remove: etcd.restore ? clientsOfEtcd(context) : [] },
     etcd.restore ?? { title: "" },

@@ -5,6 +5,7 @@ import {
   apartFrom,
   configMap,
   deployment,
+  unhooked,
   HOST,
   httpProbe,
   literal,
@@ -235,5 +236,5 @@ export function apiServer(
   } as const;
   const files = folders.flatMap(({ source }) => (source ? [inRuntime(source, handling[source.metadata.name])] : []));
   const trust = secret(metadataOf("kube-apiserver", SERVER_TRUST), { "ca.crt": serverCA.serving.trust });
-  return { files: [...files, inRuntime(trust)], workload: inRuntime(workload) };
+  return { files: [...files, inRuntime(trust)], workload: inRuntime(unhooked(workload)) };
 }

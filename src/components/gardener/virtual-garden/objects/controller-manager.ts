@@ -1,5 +1,5 @@
 import { kubeconfigText } from "../../../../credentials/index.ts";
-import { deployment, httpProbe, mount } from "../../../../manifests/index.ts";
+import { deployment, unhooked, httpProbe, mount } from "../../../../manifests/index.ts";
 import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import { bundleOf, parseCertificate } from "../../../../pki/index.ts";
 import { VERSION_ANNOTATION } from "../../names.ts";
@@ -75,5 +75,5 @@ export function controllerManager(
     strategy: { type: "Recreate" },
     pod: gardenPod(settings, { containers: [container] }),
   });
-  return { files: [inRuntime(own)], workload: inRuntime(workload) };
+  return { files: [inRuntime(own)], workload: inRuntime(unhooked(workload)) };
 }

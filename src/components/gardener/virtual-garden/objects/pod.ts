@@ -1,4 +1,11 @@
-import { formatFlags, literal, type Container, type Flags, type Pod } from "../../../../manifests/index.ts";
+import {
+  formatFlags,
+  literal,
+  UNHOOKED_POD,
+  type Container,
+  type Flags,
+  type Pod,
+} from "../../../../manifests/index.ts";
 import { NONROOT, PRIORITY_CLASS } from "../../names.ts";
 import type { GardenSettings } from "../settings/index.ts";
 
@@ -30,6 +37,7 @@ export function gardenPod({ imports }: GardenSettings, pod: Pod): Pod {
     // etcd would read the variables of a Service named etcd as its settings.
     enableServiceLinks: false,
     ...pod,
+    labels: { ...UNHOOKED_POD, ...pod.labels },
     initContainers: pod.initContainers?.map(common),
     containers: pod.containers.map(common),
   };

@@ -1,8 +1,14 @@
 import type { Imports } from "../../../../../schemas/gardener/types.ts";
-import { isSchedule, readDuration, type FieldPath, type Findings, type Input } from "../../../../imports/index.ts";
+import {
+  readResources,
+  isSchedule,
+  readDuration,
+  type FieldPath,
+  type Findings,
+  type Input,
+} from "../../../../imports/index.ts";
 import { amountOf } from "../../../../kube/index.ts";
 import { at } from "../names.ts";
-import { readResources } from "../../settings/programs/containers.ts";
 import { readImage, readVersion } from "./images.ts";
 import type { EtcdImports, EtcdSettings, Store } from "./model.ts";
 

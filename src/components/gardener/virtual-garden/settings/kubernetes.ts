@@ -1,10 +1,16 @@
 import { isIP } from "node:net";
 import type { Imports } from "../../../../../schemas/gardener/types.ts";
-import { checkAuditRule, isPlainUrl, parseKubeconfig, readDuration } from "../../../../imports/index.ts";
+import {
+  checkVolumes,
+  readResources,
+  checkAuditRule,
+  isPlainUrl,
+  parseKubeconfig,
+  readDuration,
+} from "../../../../imports/index.ts";
 import type { Findings, Input } from "../../../../imports/index.ts";
 import { attempt, normaliseSigningKey, PkiError } from "../../../../pki/index.ts";
 import { at } from "../names.ts";
-import { checkVolumes, readResources } from "../../settings/programs/containers.ts";
 import { readIssuers } from "./authentication.ts";
 import { readImage, readVersion } from "./images.ts";
 import type { KubeImports, KubernetesSettings } from "./model.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { FieldPath, Findings } from "../../../../imports/index.ts";
-import { amountOf } from "../../../../kube/index.ts";
+import { amountOf } from "../../kube/quantity.ts";
+import type { FieldPath, Findings } from "../findings.ts";
 
 type Amounts = Record<string, string>;
 

@@ -1,0 +1,54 @@
+import type { Chain } from "../../src/operation/chain/parts.ts";
+import type { Component } from "../../src/operation/component.ts";
+import { PartsFailure, type PartResult } from "../../src/operation/failure.ts";
+import { failureJson } from "../../src/operation/reports/json.ts";
+import type { Context } from "../context.ts";
+
+export interface Presenter<T> {
+  /** `title` is the part's name in a landscape, and otherwise the component's. */
+  text(component: Component, value: T, title: string): string;
+  json(component: Component, value: T): object;
+  /** Between the texts of two parts. Default: an empty line. */
+  separator?: string;
+}
+
+/** The failure of some parts, which has been printed beside the results of the others. */
+export class ReportedFailure extends Error {}
+
+export function partsText<T>(
+  chain: Chain,
+  results: readonly PartResult<T>[],
+  { text, separator = "\n\n" }: Presenter<T>,
+): string {
+  const textOf = (result: PartResult<T>): string =>
+    "value" in result
+      ? text(result.component, result.value, chain.foundation ? result.name : result.component.name)
+      : `${result.name}: failed.`;
+  return results.map(textOf).join(separator);
+}
+
+/** Gives the results of all parts. If some have failed, it prints what the others have, and throws. */
+export async function resultsOf<T>(
+  { flags, print, log }: Context,
+  chain: Chain,
+  running: Promise<PartResult<T>[]>,
+  presenter: Presenter<T>,
+): Promise<PartResult<T>[]> {
+  try {
+    return await running;
+  } catch (error) {
+    if (!(error instanceof PartsFailure)) throw error;
+    const { results } = error as PartsFailure<T>;
+    const parts = results.map((result) => ({
+      part: result.name,
+      ...("value" in result ? presenter.json(result.component, result.value) : failureJson(result.error)),
+    }));
+    log.settle(false);
+    print(
+      flags.output === "json"
+        ? JSON.stringify({ ...failureJson(error), parts }, null, 2)
+        : partsText(chain, results, presenter),
+    );
+    throw new ReportedFailure(error.message, { cause: error });
+  }
+}

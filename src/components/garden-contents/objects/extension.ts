@@ -1,0 +1,75 @@
+import type { FieldPath, Findings } from "../../../imports/index.ts";
+import type { KubeObject } from "../../../kube/index.ts";
+import { unlessEmpty } from "../../../manifests/index.ts";
+import { apiVersionOf } from "../names.ts";
+
+const POD_SECURITY = "security.gardener.cloud/pod-security-enforce";
+
+interface Resource {
+  autoEnable?: string[];
+  clusterCompatibility?: string[];
+}
+
+interface Extension extends KubeObject {
+  spec?: {
+    resources?: Resource[];
+    deployment?: {
+      admission?: object;
+      extension?: {
+        helm?: object;
+        values?: object;
+        injectGardenKubeconfig?: boolean;
+        policy?: string;
+        seedSelector?: object;
+      };
+    };
+  };
+}
+
+/** Only gardener-operator knows the cluster type `garden`. */
+function forSeedsAndShoots({ autoEnable, clusterCompatibility, ...resource }: Resource): object {
+  const kept = (types: string[] | undefined): string[] | undefined =>
+    unlessEmpty(types?.filter((type) => type !== "garden"));
+  return { ...resource, autoEnable: kept(autoEnable), clusterCompatibility: kept(clusterCompatibility) };
+}
+
+/** The ControllerDeployment and ControllerRegistration that stand for the operator's `Extension`. */
+export function convertExtension(
+  { metadata, spec = {} }: Extension,
+  path: FieldPath,
+  findings: Findings,
+): KubeObject[] {
+  const { name, labels, annotations = {} } = metadata;
+  const { admission, extension = {} } = spec.deployment ?? {};
+  const { helm, values, injectGardenKubeconfig, policy, seedSelector } = extension;
+  if (admission) {
+    findings.warn(
+      [...path, "spec", "deployment", "admission"],
+      `is not deployed, so the settings of ${name} go unchecked and undefaulted; install its two charts with Helm`,
+    );
+  }
+  if (!helm) {
+    findings.error(
+      [...path, "spec", "deployment", "extension", "helm"],
+      "is required, since nothing else of an Extension is deployed",
+    );
+    return [];
+  }
+  const typed = (kind: string): Omit<KubeObject, "metadata"> => ({ apiVersion: apiVersionOf(kind), kind });
+  const enforce = annotations[POD_SECURITY];
+  const deployment = {
+    ...typed("ControllerDeployment"),
+    metadata: { name, labels },
+    helm: { ...helm, values },
+    injectGardenKubeconfig,
+  };
+  const registration = {
+    ...typed("ControllerRegistration"),
+    metadata: { name, labels, annotations: enforce === undefined ? undefined : { [POD_SECURITY]: enforce } },
+    spec: {
+      resources: spec.resources?.map(forSeedsAndShoots),
+      deployment: { deploymentRefs: [{ name }], policy, seedSelector },
+    },
+  };
+  return JSON.parse(JSON.stringify([deployment, registration])) as KubeObject[];
+}

@@ -1,0 +1,140 @@
+// Gardener accepts the deletion of an object that is in use, and then holds it, frozen, for as long as it is.
+import { valueAt } from "../../../imports/index.ts";
+import { conditionOf, describeRef, isFields, refKey, refOf } from "../../../kube/index.ts";
+import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
+import { apiVersionOf, CONFIRMATION } from "../names.ts";
+import { namespaceOf } from "../objects/index.ts";
+
+const MOST_NAMED = 3;
+/** More than any landscape has. `watch` does not follow a list with a limit. */
+const MOST_LISTED = 1_000_000;
+
+const SEED_CREDENTIALS = ["backup", "dns.provider", "dns.internal", "dns.defaults"].map(
+  (field) => `spec.${field}.credentialsRef`,
+);
+const RESOURCES = "spec.resources.resourceRef";
+
+/** By kind: the kinds that may use it, and the fields in which they name it. */
+const REFERENCES: Record<string, Record<string, string[]>> = {
+  ControllerDeployment: { ControllerRegistration: ["spec.deployment.deploymentRefs"] },
+  CloudProfile: { Shoot: ["spec.cloudProfile", "spec.cloudProfileName"], NamespacedCloudProfile: ["spec.parent"] },
+  NamespacedCloudProfile: { Shoot: ["spec.cloudProfile"] },
+  ExposureClass: { Shoot: ["spec.exposureClassName"] },
+  Quota: { SecretBinding: ["quotas"], CredentialsBinding: ["quotas"] },
+  SecretBinding: { Shoot: ["spec.secretBindingName"] },
+  CredentialsBinding: { Shoot: ["spec.credentialsBindingName"] },
+  BackupBucket: { BackupEntry: ["spec.bucketName"] },
+  WorkloadIdentity: { CredentialsBinding: ["credentialsRef"], Seed: SEED_CREDENTIALS },
+  ConfigMap: {
+    Seed: [RESOURCES],
+    Shoot: [RESOURCES, "spec.kubernetes.kubeAPIServer.auditConfig.auditPolicy.configMapRef"],
+    ControllerDeployment: ["resources.resourceRef"],
+  },
+  Secret: {
+    SecretBinding: ["secretRef"],
+    CredentialsBinding: ["credentialsRef"],
+    Seed: [...SEED_CREDENTIALS, RESOURCES],
+    BackupBucket: ["spec.credentialsRef"],
+    Shoot: [RESOURCES, "spec.dns.providers.secretName", "spec.dns.providers.credentialsRef"],
+    ControllerDeployment: [
+      "helm.ociRepository.pullSecretRef",
+      "helm.ociRepository.caBundleSecretRef",
+      "resources.resourceRef",
+    ],
+  },
+};
+
+/** Lists on the way are entered. */
+function valuesAt(object: unknown, path: string): unknown[] {
+  return path.split(".").reduce((values, step) => values.flatMap((value) => valueAt(value, [step]) ?? []), [object]);
+}
+
+/** A reference without a namespace means its holder's or, where that has none, `garden`. */
+function names(reference: unknown, holder: KubeObject, { kind, namespace, name }: ObjectRef): boolean {
+  const given = isFields(reference) ? reference : { name: reference };
+  const isThere = namespace === undefined || (given.namespace ?? holder.metadata.namespace ?? "garden") === namespace;
+  return given.name === name && (given.kind ?? kind) === kind && isThere;
+}
+
+export interface Outlook {
+  garden: ClusterReader;
+  /** What goes in the same run. */
+  going: readonly ObjectRef[];
+  /** What the run writes before it prunes. */
+  desired: readonly KubeObject[];
+}
+
+/** For each of these objects that must stay, why. */
+export async function whyKept(
+  objects: readonly Live[],
+  { garden, going, desired }: Outlook,
+): Promise<Map<Live, string>> {
+  const gone = new Set(going.map(refKey));
+  const lists = new Map<string, Promise<KubeObject[]>>();
+  const list = async (kind: string): Promise<KubeObject[]> => {
+    const live = (await garden.list({ apiVersion: apiVersionOf(kind), kind, limit: MOST_LISTED })) ?? [];
+    const written = desired.filter((object) => object.kind === kind);
+    const replaced = new Set(written.map((object) => refKey(refOf(object))));
+    const seedGoes = (object: Live): boolean =>
+      [
+        ...valuesAt(object, "spec.seedRef.name"),
+        ...(kind === "BackupBucket" ? valuesAt(object, "spec.seedName") : []),
+      ].some((name) => going.some((ref) => ref.kind === "Seed" && ref.name === name));
+    const stays = (object: Live): boolean =>
+      ![gone, replaced].some((keys) => keys.has(refKey(refOf(object)))) && !seedGoes(object);
+    return [...live.filter(stays), ...written];
+  };
+  const all = (kind: string): Promise<KubeObject[]> => lists.get(kind) ?? (lists.set(kind, list(kind)), all(kind));
+
+  async function usersOf(live: Live): Promise<KubeObject[]> {
+    const ref = refOf(live);
+    if (live.kind === "ControllerRegistration") return usersOfRegistration(live, all);
+    if (live.kind === "Project")
+      return [...(await all("Shoot")), ...desired].filter(
+        ({ metadata }) => metadata.namespace !== undefined && metadata.namespace === namespaceOf(live),
+      );
+    const found = Object.entries(REFERENCES[live.kind] ?? {}).map(async ([kind, paths]) =>
+      (await all(kind)).filter((holder) =>
+        paths.some((path) => valuesAt(holder, path).some((reference) => names(reference, holder, ref))),
+      ),
+    );
+    return (await Promise.all(found)).flat();
+  }
+
+  const reasons = objects.map(async (live): Promise<[Live, string][]> => {
+    const users = [...new Set((await usersOf(live)).map((user) => describeRef(refOf(user))))];
+    const more = users.length > MOST_NAMED ? ` and ${users.length - MOST_NAMED} more` : "";
+    if (users.length > 0) return [[live, `is still used by ${users.slice(0, MOST_NAMED).join(", ")}${more}`]];
+    if (live.kind !== "Project" || live.metadata.annotations?.[CONFIRMATION] === "true") return [];
+    return [[live, `would take its namespace and all in it along, and lacks the annotation ${CONFIRMATION}=true`]];
+  });
+  return new Map((await Promise.all(reasons)).flat());
+}
+
+/** An installation tells of most users, but only once Gardener has made it and its gardenlet has looked. */
+async function usersOfRegistration(live: Live, all: (kind: string) => Promise<KubeObject[]>): Promise<KubeObject[]> {
+  const [installations, seeds, shoots] = await Promise.all([all("ControllerInstallation"), all("Seed"), all("Shoot")]);
+  const types = valuesAt(live, "spec.resources")
+    .filter((resource) => valueAt(resource, ["primary"]) !== false)
+    .map((resource) => valueAt(resource, ["type"]));
+  const fields = [
+    "provider.type",
+    "dns.provider.type",
+    "dns.internal.type",
+    "dns.defaults.type",
+    "backup.provider",
+    "extensions.type",
+    "networking.type",
+    "dns.providers.type",
+    "provider.workers.machine.image.name",
+  ];
+  const isOnDemand = (valueAt(live, ["spec", "deployment", "policy"]) ?? "OnDemand") === "OnDemand";
+  return [
+    ...[...seeds, ...shoots].filter((user) =>
+      fields.some((field) => valuesAt(user, `spec.${field}`).some((type) => types.includes(type))),
+    ),
+    ...installations
+      .filter((one) => valueAt(one, ["spec", "registrationRef", "name"]) === live.metadata.name)
+      .filter((one) => isOnDemand || conditionOf(one as Live, "Required")?.status === "True"),
+  ];
+}

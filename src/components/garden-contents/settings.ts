@@ -1,0 +1,137 @@
+import type { GardenObject, Imports } from "../../../schemas/garden-contents/types.ts";
+import { formatPath, type FieldPath, type Findings, type Input } from "../../imports/index.ts";
+import {
+  describeRef,
+  encodeData,
+  groupOf,
+  isFields,
+  knownKind,
+  refKey,
+  refOf,
+  type KubeObject,
+} from "../../kube/index.ts";
+import { accountSubject, binding, groupSubject, userSubject } from "../../manifests/index.ts";
+import { CLUSTER_WIDE, ROLES } from "./names.ts";
+import { convertExtension } from "./objects/extension.ts";
+
+export interface Content {
+  object: KubeObject;
+  /** Of its entry in the imports. */
+  path: FieldPath;
+}
+
+export type Settings = { contents: Content[] };
+
+const BLOCK = "gardenContents";
+const OTHERS: Record<string, string> = {
+  Seed: "its gardenlet writes a Seed; add an entry to seeds",
+  Shoot: "a Shoot belongs to its users, and dropping it here would delete their cluster",
+  ShootState: "a gardenlet writes it",
+  BackupEntry: "a gardenlet writes it",
+  ControllerInstallation: "Gardener writes it",
+  ManagedSeed: "dropping it here would delete its Seed",
+  ManagedSeedSet: "dropping it here would delete its Seeds",
+  Gardenlet: "it would take a gardenlet out of Groundwork's hands",
+};
+const SERVER_FIELDS = [
+  "uid",
+  "resourceVersion",
+  "generation",
+  "creationTimestamp",
+  "managedFields",
+  "finalizers",
+  "selfLink",
+];
+
+function isNamespaced({ apiVersion, kind }: GardenObject): boolean | undefined {
+  return groupOf(apiVersion).endsWith(".gardener.cloud")
+    ? !CLUSTER_WIDE.includes(kind)
+    : knownKind({ apiVersion, kind })?.namespaced;
+}
+
+/** As `kubectl get -o yaml` prints it, an object has fields that are the server's. */
+function cleaned({ status: _status, stringData, ...object }: GardenObject): KubeObject {
+  const fields = Object.entries(object.metadata ?? {}).filter(([key]) => !SERVER_FIELDS.includes(key));
+  const {
+    namespace,
+    annotations = {},
+    ...metadata
+  } = Object.fromEntries(fields) as NonNullable<GardenObject["metadata"]>;
+  const own = Object.entries(annotations).filter(
+    ([key]) => !/^(groundwork\/|kubectl\.kubernetes\.io\/last-applied)/.test(key),
+  );
+  return {
+    ...object,
+    // The server would store it as data, and the two would never compare equal.
+    ...(stringData && { data: { ...object.data, ...encodeData(stringData) } }),
+    metadata: {
+      ...metadata,
+      ...(own.length > 0 && { annotations: Object.fromEntries(own) }),
+      ...(namespace !== undefined && isNamespaced(object as GardenObject) !== false && { namespace }),
+    },
+  } as KubeObject;
+}
+
+function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content[] {
+  const refuse = (below: FieldPath, message: string): [] => (findings.error([...path, ...below], message), []);
+  if (!isFields(given) || typeof given.apiVersion !== "string" || typeof given.kind !== "string") {
+    return refuse([], "must be an object with apiVersion and kind");
+  }
+  const object = given as GardenObject;
+  const { apiVersion, kind, metadata, items } = object;
+  if (kind.endsWith("List") && Array.isArray(items)) {
+    return items.flatMap((item, index) => objectsIn(item, [...path, "items", index], findings));
+  }
+  const group = groupOf(apiVersion);
+  if (metadata?.name === undefined) return refuse(["metadata", "name"], "is required");
+  if (group === "operator.gardener.cloud") {
+    if (kind !== "Extension")
+      return refuse(["kind"], "needs gardener-operator; of its kinds, only an Extension is converted");
+    return convertExtension(object as KubeObject, path, findings).map((converted) => ({ object: converted, path }));
+  }
+  if (group.endsWith(".gardener.cloud") && Object.hasOwn(OTHERS, kind))
+    return refuse(["kind"], `cannot be ${kind}: ${OTHERS[kind]}`);
+  if (isNamespaced(object) && metadata.namespace === undefined)
+    return refuse(["metadata", "namespace"], `is required for a ${kind}`);
+  if (kind === "Secret" && metadata.namespace === "garden" && metadata.name.startsWith("groundwork-")) {
+    return refuse(["metadata", "name"], "is kept for Groundwork's own state");
+  }
+  return [{ object: cleaned(object), path }];
+}
+
+function bindingsOf({ imports, findings }: Input<Imports>): Content[] {
+  return (Object.keys(ROLES) as (keyof typeof ROLES)[]).flatMap((field) => {
+    const path = [BLOCK, field];
+    const subjects = imports[BLOCK][field].map(({ kind, name, namespace }, index) => {
+      if ((kind === "ServiceAccount") === (namespace === undefined)) {
+        findings.error([...path, index, "namespace"], "is required for a ServiceAccount, and for nothing else");
+      }
+      return { User: userSubject, Group: groupSubject, ServiceAccount: () => accountSubject(namespace ?? "", name) }[
+        kind
+      ](name);
+    });
+    const name = ROLES[field];
+    const object = binding(
+      { name: name.replace("gardener.cloud:system", "groundwork") },
+      { kind: "ClusterRole", name },
+      subjects,
+    );
+    return subjects.length > 0 ? [{ object, path }] : [];
+  });
+}
+
+export function configure(input: Input<Imports>): Settings {
+  const { imports, findings } = input;
+  const listed = imports[BLOCK].objects.flatMap((object, index) =>
+    objectsIn(object, [BLOCK, "objects", index], findings),
+  );
+  const contents = [...bindingsOf(input), ...listed];
+  const first = new Map<string, FieldPath>();
+  for (const { object, path } of contents) {
+    const ref = refOf(object);
+    const earlier = first.get(refKey(ref));
+    if (earlier) findings.error(path, `${describeRef(ref)} is also given by ${formatPath(earlier)}; keep one`);
+    else first.set(refKey(ref), path);
+  }
+  return { contents };
+}

@@ -1,0 +1,118 @@
+import { isVersion, type Findings } from "../../../imports/index.ts";
+import { describeRef } from "../../../kube/index.ts";
+import { when } from "../../../manifests/index.ts";
+import { inRuntime, Refusal, type Plan } from "../../../operation/index.ts";
+import { exportsOf } from "../exports.ts";
+import { seedRef, VERSION_ANNOTATION } from "../names.ts";
+import { inGarden, surroundings } from "../objects/index.ts";
+import { workload } from "../objects/workload.ts";
+import { related, ROOT_CA } from "../observe/access.ts";
+import type { Observed } from "../observe/index.ts";
+import type { Settings } from "../settings/index.ts";
+import { whyNoStep } from "../settings/skew.ts";
+import { has } from "../settings/versions.ts";
+import type { GardenletState } from "../state.ts";
+import { awaitSeedTask } from "../tasks/await-seed.ts";
+import { accessWaves, cleanUpTask } from "./access-waves.ts";
+import { credentialOf, decideAccess, type AccessStep } from "./access.ts";
+import { seedReadiness } from "./readiness.ts";
+
+/** The version that has last worked on the Seed, and so has made its migrations. */
+function liveVersion({ seed, state, deployment, tagged }: Observed): string | undefined {
+  const annotated = deployment?.metadata.annotations?.[VERSION_ANNOTATION];
+  const found = [seed?.status?.gardener?.version, state?.version, annotated === undefined ? tagged : undefined];
+  return found.find((version) => version !== undefined && isVersion(version));
+}
+
+function check(settings: Settings, observed: Observed, findings: Findings): void {
+  const { published, server, serverTrust, isGarden, stored } = observed.access;
+  const live = liveVersion(observed);
+  const step = live && whyNoStep(live, settings.version, settings.allowDowngrade);
+  if (step) throw new Refusal(`version: ${step}.`);
+  if (isGarden && has(settings.minor, "copiesMonitoringRole")) {
+    throw new Refusal(
+      "The seed cluster is the garden. From Gardener v1.148 on, its gardenlet makes a second global monitoring Secret there, on which every Seed fails. Use a virtual garden, or another seed cluster.",
+    );
+  }
+  if (observed.forecast && published === undefined) return;
+  const place = `garden: ${describeRef(ROOT_CA)}`;
+  if (published === undefined)
+    throw new Refusal(
+      `${place} does not exist, and a gardenlet takes its CA from there. Let the garden's kube-controller-manager run root-ca-cert-publisher.`,
+    );
+  if (serverTrust !== undefined && !related(serverTrust, published)) {
+    throw new Refusal(
+      `${place} holds another CA than that of ${server}, so the gardenlet would store it and trust the garden no more. Correct --root-ca-file of the garden's kube-controller-manager, or set gardenServer to an address with a certificate of that CA.`,
+    );
+  }
+  if (settings.server === undefined && !stored && /^https:\/\/(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(server)) {
+    findings.warn(["gardenServer"], `is not set, and pods cannot reach the garden at ${server}`);
+  }
+}
+
+function told(step: AccessStep, seed: string): string[] {
+  if (step.action === "keep") return [];
+  const verb = { bootstrap: "Bootstrap", redirect: "Rewrite the kubeconfig of", renew: "Renew the certificate of" }[
+    step.action
+  ];
+  return [`${verb} the gardenlet of ${seed}: ${step.reason}.`];
+}
+
+export async function decide(
+  settings: Settings,
+  observed: Observed,
+  { now, findings }: { now: Date; findings: Findings },
+): Promise<Plan<GardenletState>> {
+  const { seed, version } = settings;
+  const { state: stored, access, secrets } = observed;
+  check(settings, observed, findings);
+  const step = decideAccess(seed, access, {
+    now,
+    isKnown: stored?.garden !== undefined || observed.seed !== undefined,
+  });
+  const restarts = observed.deployment && (step.action === "redirect" || (step.action === "bootstrap" && step.fresh));
+  const counted =
+    stored?.restarts ?? Number(observed.deployment?.spec?.template.metadata?.annotations?.["groundwork/restarts"] ?? 0);
+  const state = {
+    seed,
+    garden: observed.gardenIdentity ?? stored?.garden,
+    version: stored?.version,
+    secrets,
+    restarts: counted + (restarts ? 1 : 0),
+  };
+
+  const { files, deployment } = workload(settings, state);
+  const isBootstrapping = step.action === "bootstrap";
+  const waves = [
+    { title: "Take over from Helm", remove: observed.helmRecords },
+    { title: "Credentials in the garden", objects: inGarden(settings, observed.copied) },
+    {
+      title: "RBAC, policies and configuration",
+      objects: [...surroundings(settings, observed.besideControlPlane), ...files.map((file) => inRuntime(file))],
+    },
+    ...accessWaves(settings, state, access, step, now),
+    { title: "Gardenlet", objects: [inRuntime(deployment)] },
+    { title: "Seed", task: awaitSeedTask(settings, state) },
+    ...when(isBootstrapping || access.leftovers.length > 0, {
+      title: "Bootstrap objects",
+      task: cleanUpTask(state, isBootstrapping ? [] : access.leftovers),
+    }),
+  ];
+  const readiness = seedReadiness(settings, observed.seed, observed.pods);
+  return {
+    stages: [
+      {
+        title: "Gardenlet",
+        state,
+        waves,
+        claim: observed.formerFiles,
+        exports: (live) => exportsOf(settings, state, live),
+        finalState: () => ({ ...state, version }),
+      },
+    ],
+    version: { desired: version, live: liveVersion(observed) },
+    credentials: credentialOf(access),
+    keyChanges: told(step, seed),
+    checks: [{ cluster: "garden", ref: seedRef(seed), readiness, detail: "ready" }],
+  };
+}

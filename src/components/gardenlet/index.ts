@@ -1,0 +1,27 @@
+import type { Imports } from "../../../schemas/gardenlet/types.ts";
+import type { Component } from "../../operation/index.ts";
+import { decide } from "./decide/index.ts";
+import { deletion } from "./deletion.ts";
+import { NAME, NAMESPACE } from "./names.ts";
+import { observe, type Observed } from "./observe/index.ts";
+import { configure, type Settings } from "./settings/index.ts";
+import { starter } from "./starter.ts";
+import type { GardenletState } from "./state.ts";
+
+export const gardenlet: Component<Imports, Settings, Observed, GardenletState> = {
+  name: NAME,
+  block: "componentConfiguration",
+  alsoBy: "seedCluster",
+  yields: true,
+  clusters: {
+    runtime: { label: "seed cluster", path: ["seedCluster"], releasedAs: "seed" },
+    garden: { label: "garden", path: ["gardenCluster"], shared: true },
+  },
+  starter,
+  home: () => ({ name: NAME, namespace: NAMESPACE }),
+  identityOf: ({ seed }) => seed,
+  configure,
+  observe,
+  decide,
+  deletion,
+};

@@ -1,0 +1,63 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { readSecret } from "../../../imports/index.ts";
+import { allNamed, type Live } from "../../../kube/index.ts";
+import { helmRecordsOf, Refusal, type Removal } from "../../../operation/index.ts";
+import { NAMESPACE, POD_SELECTOR } from "../names.ts";
+import type { Settings } from "../settings/index.ts";
+import type { SeedCredentials } from "../settings/seed.ts";
+import type { GardenletState } from "../state.ts";
+import { observeAccess, type LiveAccess } from "./access.ts";
+import { gardenObjections, refuseOtherOwners } from "./garden.ts";
+import { gardenOf, observeInstallation, type Context, type Installation } from "./installation.ts";
+import { observeSeedCluster } from "./seed-cluster.ts";
+
+export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, limit: 500 };
+
+export interface Observed extends Installation {
+  state: GardenletState | undefined;
+  access: LiveAccess;
+  besideControlPlane: boolean;
+  copied: Map<SeedCredentials, Record<string, string>>;
+  helmRecords: Removal[];
+  pods: Live<V1Pod>[];
+  forecast: boolean;
+}
+
+async function readCopied(
+  { credentials }: Settings,
+  { runtime: cluster, findings }: Context,
+): Promise<Observed["copied"]> {
+  const copies = credentials.map(async (one) => {
+    const secret =
+      one.from &&
+      (await readSecret(one.from, { cluster, findings, path: [one.filledFrom ?? ""], namespace: NAMESPACE }));
+    return secret ? [[one, secret.data ?? {}] as const] : [];
+  });
+  return new Map((await Promise.all(copies)).flat());
+}
+
+export async function observe(settings: Settings, context: Context): Promise<Observed> {
+  const { runtime, state, forecast, findings } = context;
+  const [installation] = await Promise.all([
+    observeInstallation(settings, context),
+    refuseOtherOwners(settings, context),
+  ]);
+  const {
+    objections,
+    pods = [],
+    ...found
+  } = await allNamed({
+    objections: gardenObjections(settings, context, installation),
+    access: observeAccess(settings, context, installation),
+    besideControlPlane: observeSeedCluster(settings, context, installation),
+    copied: readCopied(settings, context),
+    helmRecords: helmRecordsOf(installation.deployment, "runtime", runtime),
+    pods: runtime.list<V1Pod>(PODS),
+  });
+  findings.throwIfErrors();
+  const lines = objections.map((text) => `${gardenOf(context).label}: ${text}.`);
+  if (lines.length > 0 && !forecast) throw new Refusal(lines.join("\n"));
+  if (installation.gardenIdentity !== undefined)
+    for (const line of lines) findings.warn([], `Unless an earlier part sees to it: ${line}`);
+  return { ...installation, ...found, pods, state, forecast };
+}

@@ -1,0 +1,124 @@
+import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
+import { parseImage, parseYaml, plainVersion, valueAt } from "../../../imports/index.ts";
+import { configMapRef, installationOf, mainContainer, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { Refusal, WrongCluster, type ClusterRef, type ObserveContext } from "../../../operation/index.ts";
+import { CONFIG, DEFAULT_SECRETS, DEPLOYMENT, NAMESPACE, seedRef } from "../names.ts";
+import type { Settings } from "../settings/index.ts";
+import type { GardenletState } from "../state.ts";
+
+export interface Seed {
+  spec?: { dns?: { defaults?: unknown } };
+  status?: {
+    observedGeneration?: number;
+    clusterIdentity?: string;
+    gardener?: { name?: string; version?: string };
+    lastOperation?: { state?: string; progress?: number; description?: string };
+  };
+}
+
+/** What there is of this gardenlet, whoever installed it. */
+export interface Installation {
+  deployment: Live<V1Deployment> | undefined;
+  /** The configuration that its pods are given. */
+  configuration: string | undefined;
+  secrets: GardenletState["secrets"];
+  seed: Live<Seed> | undefined;
+  gardenIdentity: string | undefined;
+  /** The ConfigMaps of a former installer's Deployment. */
+  formerFiles: ClusterRef[];
+  /** As its image's tag says. */
+  tagged: string | undefined;
+}
+
+export type Context = ObserveContext<GardenletState>;
+
+export function gardenOf({ clusters: { garden } }: Context): ClusterReader {
+  if (!garden) throw new Error("the garden is not connected");
+  return garden;
+}
+
+export async function publishedIdentity(cluster: ClusterReader): Promise<string | undefined> {
+  return (await cluster.get<V1ConfigMap>(configMapRef("kube-system", "cluster-identity")))?.data?.["cluster-identity"];
+}
+
+async function checkSeedCluster({ runtime }: Context, seed: Live<Seed> | undefined): Promise<void> {
+  const recorded = seed?.status?.clusterIdentity;
+  if (!seed || recorded === undefined) return;
+  const [published, namespace] = await Promise.all([
+    publishedIdentity(runtime),
+    runtime.get({ apiVersion: "v1", kind: "Namespace", name: "kube-system" }),
+  ]);
+  // The gardenlet takes its ConfigMap along while the Seed is deleted.
+  if (
+    [published, namespace?.metadata.uid].includes(recorded) ||
+    (seed.metadata.deletionTimestamp && published === undefined)
+  )
+    return;
+  throw new WrongCluster(
+    `The Seed ${seed.metadata.name} is of the cluster ${recorded}, and the Target of the ${runtime.label} leads to ` +
+      `${published ?? namespace?.metadata.uid}. Correct its kubeconfig, or the Seed's name.`,
+  );
+}
+
+/** Refuses a gardenlet, a Seed or a garden that is another than these imports describe. */
+export async function observeInstallation(settings: Settings, context: Context): Promise<Installation> {
+  const { runtime, state } = context;
+  const garden = gardenOf(context);
+  const [deployment, seed, gardenIdentity] = await Promise.all([
+    runtime.get<V1Deployment>(DEPLOYMENT.ref),
+    garden.get<Seed>(seedRef(settings.seed)),
+    publishedIdentity(garden),
+  ]);
+  const volumes = deployment?.spec?.template.spec?.volumes ?? [];
+  const file = volumes.find(({ name }) => name === CONFIG.volume)?.configMap?.name;
+  const configuration =
+    file === undefined
+      ? undefined
+      : (await runtime.get<V1ConfigMap>(configMapRef(NAMESPACE, file)))?.data?.[CONFIG.key];
+  const isOurs = deployment !== undefined && installationOf(deployment) !== undefined;
+  // With a state, the live configuration may be someone's edit, which is repaired.
+  const former = state ? undefined : parseYaml(configuration ?? "");
+  const formerText = (...path: string[]): string | undefined => valueAt(former, path) as string | undefined;
+
+  const name = state?.seed ?? formerText("seedConfig", "metadata", "name") ?? settings.seed;
+  if (name !== settings.seed) {
+    throw new Refusal(
+      `The gardenlet in the ${runtime.label} is that of the Seed ${name}, not ${settings.seed}. Correct the kubeconfig or the name; a Seed cannot be renamed.`,
+    );
+  }
+  if (state?.garden !== undefined && gardenIdentity !== undefined && state.garden !== gardenIdentity) {
+    throw new WrongCluster(
+      `This gardenlet belongs to the garden ${state.garden}, and the Target of the garden leads to ${gardenIdentity}. Correct its kubeconfig.`,
+    );
+  }
+  await checkSeedCluster(context, seed);
+
+  const given = settings.imports.componentConfiguration.gardenClientConnection;
+  const secretOf = (field: "kubeconfigSecret" | "bootstrapKubeconfig", key: keyof GardenletState["secrets"]): string =>
+    given[field]?.name ??
+    state?.secrets[key] ??
+    formerText("gardenClientConnection", field, "name") ??
+    DEFAULT_SECRETS[key];
+  if (formerText("gardenClientConnection", "kubeconfig")) {
+    throw new Refusal(
+      `The gardenlet in the ${runtime.label} has a kubeconfig of its owner's. Let it get a certificate of its own, by kubeconfigSecret, first.`,
+    );
+  }
+  const files = isOurs
+    ? []
+    : volumes.flatMap(({ name: volume, configMap }) =>
+        /^gardenlet-(config$|imagevector-)/.test(volume) ? (configMap?.name ?? []) : [],
+      );
+  return {
+    deployment,
+    configuration,
+    seed,
+    gardenIdentity,
+    secrets: {
+      kubeconfig: secretOf("kubeconfigSecret", "kubeconfig"),
+      bootstrap: secretOf("bootstrapKubeconfig", "bootstrap"),
+    },
+    formerFiles: files.map((one) => ({ cluster: "runtime", ref: configMapRef(NAMESPACE, one) })),
+    tagged: plainVersion(parseImage(mainContainer(deployment)?.image ?? "")?.tag),
+  };
+}

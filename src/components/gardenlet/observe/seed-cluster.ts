@@ -1,0 +1,135 @@
+// What a first gardenlet would meet in its cluster, or do to it.
+import type { V1ConfigMap, V1NetworkPolicy, V1Node, V1Pod, V1Service } from "@kubernetes/client-node";
+import { isIP } from "node:net";
+import { valueAt } from "../../../imports/index.ts";
+import {
+  configMapRef,
+  deploymentRef,
+  isAdmitted,
+  NETWORK_POLICY,
+  refOf,
+  selects,
+  type ClusterReader,
+} from "../../../kube/index.ts";
+import { CONTROL_PLANE_PODS } from "../../../manifests/index.ts";
+import { isListed, Refusal } from "../../../operation/index.ts";
+import { LABELS, NAMESPACE } from "../names.ts";
+import { seedCrds, VPA_GROUP } from "../objects/crds.ts";
+import { controlPlanePolicy } from "../objects/index.ts";
+import type { Settings } from "../settings/index.ts";
+import { rangeOf, SPEC } from "../settings/seed.ts";
+import { has } from "../settings/versions.ts";
+import type { Context, Installation } from "./installation.ts";
+
+export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
+/** As many as the gardenlet looks at. */
+const SAMPLE = 100;
+/** `watch` does not follow a list with a limit. */
+const ALL = 100_000;
+
+export function some(names: readonly string[]): string {
+  return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
+/** The CRDs that go with this Seed. */
+export function ownCrds({ imports, minor }: Settings): string[] {
+  const hasVpa = valueAt(imports, [...SPEC, "settings", "verticalPodAutoscaler", "enabled"]) !== false;
+  return seedCrds(minor).filter((name) => hasVpa || !name.endsWith(`.${VPA_GROUP}`));
+}
+
+async function addressesIn(cluster: ClusterReader): Promise<Record<"pods" | "services" | "nodes", string[]>> {
+  const sample = async <Model>(kind: string) =>
+    (await cluster.list<Model>({ apiVersion: "v1", kind, limit: SAMPLE })) ?? [];
+  const [pods, services, nodes] = await Promise.all([
+    sample<V1Pod>("Pod"),
+    sample<V1Service>("Service"),
+    sample<V1Node>("Node"),
+  ]);
+  const hasOwnPool = (annotations = {}): boolean =>
+    Object.keys(annotations).some((key) => /^cni\.projectcalico\.org\/ipv\dpools$/.test(key));
+  return {
+    pods: pods.flatMap(({ metadata, spec, status }) =>
+      spec?.hostNetwork || hasOwnPool(metadata.annotations) ? [] : (status?.podIP ?? []),
+    ),
+    services: services.flatMap(({ spec }) =>
+      spec?.type === "ClusterIP" && isIP(spec.clusterIP ?? "") ? (spec.clusterIP ?? []) : [],
+    ),
+    nodes: nodes
+      .flatMap(({ status }) => status?.addresses ?? [])
+      .flatMap(({ type, address }) => (type === "InternalIP" ? address : [])),
+  };
+}
+
+/** The gardenlet exits over these, and they cannot be changed once it has written the Seed. */
+async function checkNetworks({ imports }: Settings, { runtime, findings }: Context): Promise<void> {
+  const { networks } = imports.componentConfiguration.seedConfig.spec;
+  const told = (await runtime.get<V1ConfigMap>(configMapRef("kube-system", "shoot-info")))?.data;
+  const addresses = told ? undefined : await addressesIn(runtime);
+  for (const name of ["pods", "services", "nodes"] as const) {
+    const range = rangeOf(networks[name] ?? "");
+    if (!range) continue;
+    const real = told?.[`${name.slice(0, -1)}Network`] ?? networks[name];
+    const outside = addresses?.[name].find(
+      (address) => !range.holds(address) && (name !== "nodes" || isIP(address) === range.family),
+    );
+    const path = [...SPEC, "networks", name];
+    if (real !== networks[name])
+      findings.error(path, `must be ${real}, as the ${runtime.label}'s ConfigMap kube-system/shoot-info says`);
+    if (outside) findings.error(path, `does not hold ${outside}, which one of the ${runtime.label}'s ${name} has`);
+  }
+}
+
+async function whyCutOff(cluster: ClusterReader): Promise<string | undefined> {
+  const [pods = [], policies = []] = await Promise.all([
+    cluster.list<V1Pod>({ apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, limit: ALL }),
+    cluster.list<V1NetworkPolicy>({ ...NETWORK_POLICY, namespace: NAMESPACE, limit: ALL }),
+  ]);
+  if (policies.some(({ metadata }) => metadata.name === "deny-all")) return undefined;
+  const strangers = pods.filter(({ metadata: { labels = {}, deletionTimestamp }, spec, status }) => {
+    const talks = !spec?.hostNetwork && !deletionTimestamp && !["Succeeded", "Failed"].includes(status?.phase ?? "");
+    const isKnown = [CONTROL_PLANE_PODS, { matchLabels: LABELS }].some((selector) => selects(selector, labels));
+    return talks && !isKnown && !isAdmitted(policies, labels);
+  });
+  if (strangers.length === 0) return undefined;
+  const names = some(strangers.map(({ metadata }) => metadata.name));
+  return `A gardenlet denies all traffic in the namespace ${NAMESPACE}, which would cut off the pods ${names}. Give them a NetworkPolicy first.`;
+}
+
+async function whyTakenOver(settings: Settings, cluster: ClusterReader): Promise<string | undefined> {
+  if (settings.imports.acceptForeignCRDs) return undefined;
+  const ours = ownCrds(settings);
+  const found = ((await cluster.list({ ...CRD, metadataOnly: true, limit: ALL })) ?? [])
+    .map(({ metadata }) => metadata.name)
+    .filter((name) => ours.includes(name));
+  if (found.length === 0) return undefined;
+  const forVpa = found.some((name) => name.endsWith(VPA_GROUP))
+    ? " To keep a VPA of the cluster's own, turn settings.verticalPodAutoscaler.enabled off."
+    : "";
+  return `A gardenlet overwrites the CRDs ${some(found)}, and deletes them with its Seed. Set acceptForeignCRDs to accept that.${forVpa}`;
+}
+
+/** Gives whether a control plane needs our policy. It does not where a gardenlet was there before us. */
+export async function observeSeedCluster(
+  settings: Settings,
+  context: Context,
+  { deployment, seed }: Installation,
+): Promise<boolean> {
+  const { runtime, inventory, state } = context;
+  const isFirst = !deployment && !seed?.status?.clusterIdentity && !state;
+  const [{ minor }, neighbour, ...reasons] = await Promise.all([
+    runtime.version(),
+    runtime.get(deploymentRef(NAMESPACE, "gardener-apiserver")),
+    isFirst ? whyCutOff(runtime) : undefined,
+    isFirst ? whyTakenOver(settings, runtime) : undefined,
+    seed ? undefined : checkNetworks(settings, context).then(() => undefined),
+  ]);
+  const oldest = has(settings.minor, "needsKubernetes132") ? 32 : 31;
+  if (minor < oldest)
+    reasons.push(`A gardenlet of ${settings.version} needs Kubernetes 1.${oldest} or newer, and this is 1.${minor}.`);
+  const found = reasons.filter((reason) => reason !== undefined);
+  if (found.length > 0) throw new Refusal(found.map((reason) => `${runtime.label}: ${reason}`).join("\n"));
+  return (
+    isListed(inventory, { cluster: "runtime", ref: refOf(controlPlanePolicy) }) ||
+    (!deployment && (neighbour !== undefined || settings.besideControlPlane))
+  );
+}

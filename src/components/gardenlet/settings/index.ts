@@ -1,0 +1,157 @@
+import minorOf from "semver/functions/minor.js";
+import type { Imports } from "../../../../schemas/gardenlet/types.ts";
+import {
+  checkPickedVersion,
+  checkPlacement,
+  checkVolumes,
+  DocumentError,
+  imageReference,
+  isPlainUrl,
+} from "../../../imports/index.ts";
+import { nearestName, parseYaml, readResources, valueAt, versionToDeploy, type Input } from "../../../imports/index.ts";
+import { refKey } from "../../../kube/index.ts";
+import { LABELS, NAME } from "../names.ts";
+import { readSeed, type LandscapeDomain, type SeedCredentials } from "./seed.ts";
+import { whySkewed } from "./skew.ts";
+import { featureGatesOf, GATES_KNOWN_UNTIL, has, SUPPORTED_MINORS } from "./versions.ts";
+
+export const COMPONENT = "github.com/gardener/gardener";
+const CONFIGURATION = "componentConfiguration";
+const DEPLOYMENT = "deploymentConfiguration";
+
+/** What a landscape's control plane says of itself. */
+export interface Landscape {
+  /** This and the domains are absent where its imports are at fault. */
+  version?: string;
+  /** The garden's address for this gardenlet's pods, where they cannot find it themselves. */
+  server?: string;
+  domains?: readonly LandscapeDomain[];
+  sharesCluster: boolean;
+}
+
+export interface Settings {
+  /** With the Seed's spec completed. */
+  imports: Imports;
+  seed: string;
+  version: string;
+  minor: number;
+  allowDowngrade: boolean;
+  image: string;
+  resources: ReturnType<typeof readResources>;
+  credentials: SeedCredentials[];
+  /** The garden's address for the pods, if the imports say. */
+  server: string | undefined;
+  inLandscape: boolean;
+  /** The landscape's control plane runs in the seed cluster, or is about to. */
+  besideControlPlane: boolean;
+}
+
+function readRelease(
+  input: Input<Imports>,
+  landscape: Landscape | undefined,
+): Pick<Settings, "version" | "minor" | "image"> {
+  const { imports, descriptor, findings, allow } = input;
+  const { oldest, newest } = SUPPORTED_MINORS;
+  const found = versionToDeploy(input, {
+    imported: imports.version ?? landscape?.version,
+    resource: NAME,
+    component: COMPONENT,
+  });
+  const version = `v${found?.replace(/^v/, "") ?? `1.${newest}.0`}`;
+  const image = found === undefined ? undefined : descriptor.image(NAME, { component: COMPONENT, version: found });
+  checkPickedVersion(input, { imported: found, resource: NAME, tag: image?.tag });
+  const minor = minorOf(version);
+  if (!version.startsWith("v1.") || minor < oldest || minor > newest) {
+    const problem = `Gardener ${version} is outside the supported versions, v1.${oldest} to v1.${newest}`;
+    if (allow.unsupportedVersion) findings.warn(["version"], problem);
+    else findings.error(["version"], `${problem}; to try it anyway, pass --allow-unsupported-version`);
+  }
+  const skew = found && landscape?.version && whySkewed(version, landscape.version);
+  if (skew) findings.error(["version"], skew);
+  return { version, minor, image: image ? imageReference(image, imports.registryOverrides) : NAME };
+}
+
+function checkConfiguration({ imports, findings }: Input<Imports>, minor: number): void {
+  const configuration = imports[CONFIGURATION];
+  for (const connection of ["gardenClientConnection", "seedClientConnection", "shootClientConnection"] as const) {
+    if (configuration[connection].kubeconfig) {
+      findings.error(
+        [CONFIGURATION, connection, "kubeconfig"],
+        "cannot be set: the gardenlet gets its access by itself",
+      );
+    }
+    delete configuration[connection].kubeconfig;
+  }
+  if (configuration.controllers.cacheSyncTimeout !== undefined && !has(minor, "cacheSyncTimeout")) {
+    findings.error([CONFIGURATION, "controllers", "cacheSyncTimeout"], "needs Gardener v1.147 or newer");
+  }
+  const known = featureGatesOf(minor);
+  for (const gate of Object.keys(configuration.featureGates ?? {}).filter((name) => !known.includes(name))) {
+    const nearest = nearestName(gate, known);
+    const message = `is no feature gate of a gardenlet of v1.${minor}${nearest ? `; did you mean ${nearest}?` : ""}`;
+    findings[minor > GATES_KNOWN_UNTIL ? "warn" : "error"]([CONFIGURATION, "featureGates", gate], message);
+  }
+  for (const [field, key] of [
+    ["imageVectorOverwrite", "images"],
+    ["componentImageVectorOverwrites", "components"],
+  ] as const) {
+    try {
+      const text = imports[field];
+      if (text && !Array.isArray(valueAt(parseYaml(text), [key])))
+        findings.error([field], `must be YAML with a list named ${key}`);
+    } catch (error) {
+      if (!(error instanceof DocumentError)) throw error;
+      findings.error([field], error.message);
+    }
+  }
+}
+
+function checkDeployment({ imports, findings }: Input<Imports>): void {
+  const given = imports[DEPLOYMENT];
+  for (const [label, ours] of Object.entries(LABELS)) {
+    if ((given.podLabels?.[label] ?? ours) === ours) continue;
+    findings.error([DEPLOYMENT, "podLabels", label], `must be ${ours} or absent: the Deployment finds its pods by it`);
+  }
+  checkPlacement(given, [DEPLOYMENT], findings);
+  const isOurs = (name: string): boolean => /^(gardenlet-(config|imagevector-.*)|kube-api-access-gardener)$/.test(name);
+  const folders = ["/etc/gardenlet/config/", "/imagevector_overwrite/", "/imagevector_overwrite_components/"];
+  checkVolumes(given, { path: [DEPLOYMENT], isOurs, folders }, findings);
+}
+
+export function configure(given: Input<Imports>): Settings {
+  const input = { ...given, imports: structuredClone(given.imports) };
+  const { imports, findings, allow } = input;
+  const landscape = given.provided as Landscape | undefined;
+  const release = readRelease(input, landscape);
+  checkDeployment(input);
+  checkConfiguration(input, release.minor);
+
+  const { gardenClusterAddress: address } = imports[CONFIGURATION].gardenClientConnection;
+  if (imports.gardenServer !== undefined && !isPlainUrl(imports.gardenServer, ["https"])) {
+    findings.error(["gardenServer"], "must be a URL such as https://api.garden.example.com");
+  }
+  const credentials = readSeed(input, landscape ? landscape.domains : []);
+  const [one, other] = credentials.filter(({ filledFrom }) => filledFrom);
+  if (one && other && refKey(one.ref) === refKey(other.ref)) {
+    findings.error(
+      other.path,
+      `names the Secret that ${one.filledFrom} fills; give the credentials once, or name another`,
+    );
+  }
+  return {
+    ...release,
+    imports,
+    seed: imports[CONFIGURATION].seedConfig.metadata.name,
+    allowDowngrade: allow.downgrade ?? false,
+    resources: readResources(
+      imports[DEPLOYMENT].resources,
+      { cpu: "100m", memory: "100Mi" },
+      [DEPLOYMENT, "resources"],
+      findings,
+    ),
+    credentials,
+    server: imports.gardenServer ?? (address && address.replace(/^(?!https?:)/, "https://")) ?? landscape?.server,
+    inLandscape: landscape !== undefined,
+    besideControlPlane: landscape?.sharesCluster ?? false,
+  };
+}

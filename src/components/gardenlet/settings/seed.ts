@@ -1,0 +1,133 @@
+import { BlockList, isIP } from "node:net";
+import type { CredentialsRef, Domain, Imports, SeedSpec } from "../../../../schemas/gardenlet/types.ts";
+import type { FieldPath, Findings, Input, SecretReference } from "../../../imports/index.ts";
+import { encodeData, type ObjectRef } from "../../../kube/index.ts";
+import { NAMESPACE } from "../names.ts";
+
+export const SPEC = ["componentConfiguration", "seedConfig", "spec"];
+
+/** A domain of the control plane, with its Secret in the garden. */
+export interface LandscapeDomain {
+  role: string;
+  secretName: string;
+  domain: string;
+  provider: string;
+  zone?: string;
+}
+
+/** Credentials that the Seed refers to in the garden. With `data` or `from`, that Secret is ours to write. */
+export interface SeedCredentials {
+  ref: ObjectRef;
+  path: FieldPath;
+  data?: Record<string, string>;
+  from?: SecretReference;
+  /** The import that fills it. */
+  filledFrom?: string;
+}
+
+/** Undefined for text that is no range. */
+export function rangeOf(cidr: string): { family: number; start: string; holds(address: string): boolean } | undefined {
+  const [, start = "", bits = ""] = /^([^/]+)\/(\d{1,3})$/.exec(cidr) ?? [];
+  const family = isIP(start);
+  if (family === 0 || Number(bits) > (family === 4 ? 32 : 128)) return undefined;
+  const type = family === 4 ? "ipv4" : "ipv6";
+  const range = new BlockList();
+  range.addSubnet(start, Number(bits), type);
+  return { family, start, holds: (address) => isIP(address) === family && range.check(address, type) };
+}
+
+function checkNetworks({ networks }: SeedSpec, findings: Findings): void {
+  const seen: [string, NonNullable<ReturnType<typeof rangeOf>>][] = [];
+  for (const name of ["pods", "services", "nodes"] as const) {
+    const text = networks[name];
+    if (text === undefined) continue;
+    const range = rangeOf(text);
+    const rival = range && seen.find(([, other]) => other.holds(range.start) || range.holds(other.start));
+    if (!range) findings.error([...SPEC, "networks", name], "must be a range such as 10.96.0.0/12");
+    else if (rival) findings.error([...SPEC, "networks", name], `overlaps with ${rival[0]}`);
+    if (range) seen.push([name, range]);
+  }
+}
+
+function fillDomains({ dns }: SeedSpec, known: readonly LandscapeDomain[], findings: Findings): void {
+  const internal = known.find(({ role }) => role === "internal-domain");
+  dns.internal ??= internal && {
+    type: internal.provider,
+    domain: internal.domain,
+    ...(internal.zone && { zone: internal.zone }),
+  };
+  if (!dns.internal)
+    findings.error([...SPEC, "dns", "internal"], "is required, unless the landscape has an internalDomain");
+  for (const domain of [dns.internal ?? [], dns.defaults ?? []].flat() as Domain[]) {
+    const name = known.find((one) => one.domain === domain.domain)?.secretName;
+    if (name !== undefined) domain.credentialsRef ??= { kind: "Secret", namespace: NAMESPACE, name };
+  }
+}
+
+function givenCredentials(
+  { imports, findings }: Input<Imports>,
+  what: "Backup" | "DNS",
+  ref: CredentialsRef | undefined,
+): Partial<SeedCredentials> {
+  const fields = [`seed${what}Credentials`, `seed${what}StringCredentials`, `seed${what}SecretRef`] as const;
+  const [encoded, plain, from] = [imports[fields[0]], imports[fields[1]], imports[fields[2]]];
+  const filledFrom = fields.find((field) => imports[field] !== undefined);
+  if (filledFrom === undefined) return {};
+  if (from && (encoded || plain))
+    findings.error([fields[2]], `cannot be given together with ${filledFrom}; remove one of them`);
+  if (ref?.kind !== "Secret")
+    findings.error(
+      [filledFrom],
+      `needs a Secret in the Seed's ${what === "DNS" ? "dns.provider" : "backup"}.credentialsRef`,
+    );
+  const clean = Object.entries(encoded ?? {}).map(([key, text]) => {
+    const bare = text.replace(/\s/g, "");
+    if (Buffer.from(bare, "base64").toString("base64") !== bare)
+      findings.error([fields[0], key], `must be base64; plain text goes into ${fields[1]}`);
+    return [key, bare] as const;
+  });
+  return from
+    ? { from, filledFrom }
+    : { data: { ...Object.fromEntries(clean), ...encodeData(plain ?? {}) }, filledFrom };
+}
+
+/** Checks and completes the Seed's spec, and gives all credentials that it refers to. */
+export function readSeed(input: Input<Imports>, domains: readonly LandscapeDomain[] | undefined): SeedCredentials[] {
+  const { imports, findings } = input;
+  const { metadata, spec } = imports.componentConfiguration.seedConfig;
+  const { backup, dns } = spec;
+  checkNetworks(spec, findings);
+  if (!domains) return [];
+  fillDomains(spec, domains, findings);
+  const holders = [
+    { path: ["backup"], holder: backup, what: "Backup" as const },
+    { path: ["dns", "provider"], holder: dns.provider, what: "DNS" as const },
+    { path: ["dns", "internal"], holder: dns.internal },
+    ...(dns.defaults ?? []).map((holder, index) => ({ path: ["dns", "defaults", index], holder, what: undefined })),
+  ];
+  return holders.flatMap(({ path: below, holder, what }) => {
+    const path = [...SPEC, ...below, "credentialsRef"];
+    if (holder && "secretRef" in holder) {
+      findings.error(
+        [...SPEC, ...below, "secretRef"],
+        "is gone from Gardener; write credentialsRef: { name, namespace }",
+      );
+      return [];
+    }
+    const isGiven = what && Object.keys(imports).some((key) => key.startsWith(`seed${what}`));
+    if (holder && isGiven)
+      holder.credentialsRef ??= {
+        kind: "Secret",
+        namespace: NAMESPACE,
+        name: `seed-${metadata.name}-${what.toLowerCase()}`,
+      };
+    const given = what && givenCredentials(input, what, holder?.credentialsRef);
+    const ref = holder?.credentialsRef;
+    if (holder && !ref) findings.error(path, "is required");
+    if (!ref) return [];
+    ref.apiVersion ??= ref.kind === "Secret" ? "v1" : "security.gardener.cloud/v1alpha1";
+    return [
+      { ref: { apiVersion: ref.apiVersion, kind: ref.kind, namespace: ref.namespace, name: ref.name }, path, ...given },
+    ];
+  });
+}

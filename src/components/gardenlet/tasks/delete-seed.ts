@@ -1,0 +1,53 @@
+import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
+import { ignoring, sleep, type Live } from "../../../kube/index.ts";
+import type { Task, TaskContext } from "../../../operation/index.ts";
+import { CORE, DEPLOYMENT, NAME, NAMESPACE, seedRef } from "../names.ts";
+import { PODS } from "../observe/index.ts";
+import type { Seed } from "../observe/installation.ts";
+import type { GardenletState } from "../state.ts";
+
+const PAUSE_MS = 250;
+
+type Context = TaskContext<GardenletState>;
+
+async function scale({ cluster }: Context, replicas: 0 | 1): Promise<void> {
+  const live = await cluster("runtime").get<V1Deployment>(DEPLOYMENT.ref);
+  if (live && Math.min(live.spec?.replicas ?? 1, 1) !== replicas)
+    await cluster("runtime").patch(DEPLOYMENT.ref, { spec: { replicas } });
+}
+
+function describe({ metadata, status }: Live<Seed>): string {
+  return `Seed/${metadata.name} is held by ${metadata.finalizers?.join(", ")}: ${status?.lastOperation?.description ?? "its gardenlet has not begun"}`;
+}
+
+/** Only a running gardenlet lets its Seed go, and one that starts afterwards writes it anew. */
+async function deleteSeed(name: string, context: Context): Promise<void> {
+  const [garden, runtime] = [context.cluster("garden"), context.cluster("runtime")];
+  const read = (): Promise<Live<Seed> | undefined> => garden.get<Seed>(seedRef(name));
+  do {
+    if (await read()) await scale(context, 1);
+    await context.poll(DEPLOYMENT, async () => {
+      const seed = await read();
+      if (seed && !seed.metadata.deletionTimestamp) await garden.delete(seed).catch(ignoring(409));
+      if (seed) context.progress(describe(seed));
+      return seed && describe(seed);
+    });
+    await scale(context, 0);
+    context.progress("stopping the gardenlet");
+    const isRunning = ({ status }: Live<V1Pod>): boolean => !["Succeeded", "Failed"].includes(status?.phase ?? "");
+    while ((await runtime.list<V1Pod>(PODS))?.some(isRunning)) await sleep(PAUSE_MS, context.signal);
+  } while (await read());
+}
+
+/** It waits even under `--no-wait`: nothing else may go before the Seed. */
+export function deleteSeedTask(name: string): Task<GardenletState> {
+  return {
+    title: `Delete Seed/${name}`,
+    writes: true,
+    needs: [
+      { cluster: "garden", verb: "delete", group: CORE.split("/")[0] ?? "", resource: "seeds", name },
+      { cluster: "runtime", verb: "patch", group: "apps", resource: "deployments", namespace: NAMESPACE, name: NAME },
+    ],
+    run: (context) => deleteSeed(name, context),
+  };
+}

@@ -1,0 +1,62 @@
+import type { CompiledSchema } from "../../../schemas/index.js";
+import { setValueAt, valueAt } from "../document/field-access.ts";
+import type { FieldPath, Findings } from "../findings.ts";
+import type { ClusterRole, ImportsFormat } from "../format.ts";
+import type { ClusterAccess } from "./index.ts";
+import { targetOf } from "./target.ts";
+
+export interface GivenClusters {
+  /** Used in place of the imports' Targets, which may then be absent. By name, or by the name that output has for it. */
+  clusters?: Record<string, ClusterAccess | undefined>;
+  /** How the user gave each, for the error about one that the imports do not use. */
+  givenAs?(name: string): string;
+  /** No cluster will be asked, so Targets may be absent. */
+  offline?: boolean;
+}
+
+/** Stands for a Target that is absent. The name never resolves. */
+export const NOWHERE: ClusterAccess = { cluster: { server: "https://cluster.invalid" }, user: {} };
+
+const RUNTIME: ClusterRole = { label: "runtime cluster", path: ["runtimeCluster"] };
+
+/** By cluster, with `runtime` first, where the imports hold the Target of each that `counts`. */
+export function targetPaths(
+  { clusters }: ImportsFormat,
+  counts: (role: ClusterRole) => boolean,
+): [string, FieldPath][] {
+  return Object.entries({ runtime: RUNTIME, ...clusters }).flatMap(([name, role]) =>
+    counts(role) ? [[name, role.path]] : [],
+  );
+}
+
+/** Puts the given clusters where the schema expects Targets, and gives those that took effect. */
+export function insertClusters(
+  imports: unknown,
+  { clusters = {}, givenAs, offline }: GivenClusters,
+  format: ImportsFormat,
+  { validate }: CompiledSchema,
+  findings: Findings,
+): Record<string, ClusterAccess> {
+  const unused = new Set(Object.keys(clusters).filter((name) => clusters[name]));
+  if (unused.size === 0 && !offline) return {};
+  // Which clusters are used may depend on defaults.
+  validate(imports);
+  const isUsed = ({ used }: ClusterRole): boolean => {
+    try {
+      return used?.(imports) !== false;
+    } catch {
+      // The schema's own finding follows.
+      return true;
+    }
+  };
+  const inserted = targetPaths(format, isUsed).flatMap(([name, path]) => {
+    const key = [format.clusters?.[name]?.releasedAs ?? name, name].find((one) => unused.delete(one));
+    const access = key ? clusters[key] : offline && valueAt(imports, path) === undefined ? NOWHERE : undefined;
+    if (access) setValueAt(imports, path, targetOf(access));
+    return access ? [[name, access] as const] : [];
+  });
+  for (const name of givenAs ? unused : []) {
+    findings.errors.push({ path: [givenAs?.(name) ?? name], message: "names a cluster that these imports do not use" });
+  }
+  return Object.fromEntries(inserted);
+}

@@ -1,0 +1,114 @@
+// A landscape is Gardener's imports with `gardenContents` or `seeds`: each of those is another component's imports.
+import { gardenContents } from "../components/garden-contents/index.ts";
+import { gardener } from "../components/gardener/index.ts";
+import { providedBy } from "../components/gardener/provides.ts";
+import type { Settings } from "../components/gardener/settings/index.ts";
+import { gardenlet } from "../components/gardenlet/index.ts";
+import type { Landscape as Provided } from "../components/gardenlet/settings/index.ts";
+import { child } from "../imports/document/tree.ts";
+import { Findings, InputError, type Finding } from "../imports/findings.ts";
+import { NOWHERE } from "../imports/kubeconfig/given.ts";
+import type { Written } from "../imports/layers/index.ts";
+import { checkImports, readInput, type InputSource } from "../imports/load.ts";
+import { tidyFindings } from "../imports/report.ts";
+import type { Chain, Part } from "../operation/chain/parts.ts";
+import type { Component } from "../operation/component.ts";
+import type { RunInput } from "../operation/run/session.ts";
+import { components } from "./components.ts";
+import { checkSeeds, foundationOf, partNameOf } from "./seeds.ts";
+import { splitLandscape, type Cut, type Landscape } from "./split.ts";
+
+/** Notes what is wrong, so that all parts are reported at once. */
+async function attempt(
+  loading: Promise<RunInput>,
+  errors: Finding[],
+  moved = (one: Finding): Finding => one,
+): Promise<RunInput | undefined> {
+  try {
+    return await loading;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    errors.push(...error.findings.map(moved));
+    return undefined;
+  }
+}
+
+async function loadPart(
+  format: Component,
+  { tree, pathOf }: Cut,
+  source: InputSource,
+  secrets: string[],
+  errors: Finding[],
+): Promise<RunInput | undefined> {
+  const isOurs = ({ file, path }: Finding): boolean =>
+    path.length > 0 && (file === undefined || file !== source.descriptorPath);
+  const moved = (finding: Finding): Finding => (isOurs(finding) ? { ...finding, path: pathOf(finding.path) } : finding);
+  const input = await attempt(checkImports({ format, tree, secrets, findings: new Findings() }, source), errors, moved);
+  return (
+    input && {
+      ...input,
+      warnings: input.warnings.map(moved),
+      locate: (path) => ({ ...input.locate(path), path: pathOf(path) }),
+    }
+  );
+}
+
+async function loadLandscape(
+  written: Written<Component>,
+  landscape: Landscape,
+  source: InputSource,
+  errors: Finding[],
+): Promise<Chain> {
+  const first = await attempt(checkImports({ ...written, tree: landscape.controlPlane }, source), errors);
+  const settings = first?.settings as Settings | undefined;
+  const { runtime = NOWHERE, garden: given } = first?.clusters ?? {};
+  const deployed = settings && gardener.deploys?.(settings).garden;
+  const garden = deployed ? NOWHERE : (given ?? runtime);
+  const { outsideServer, ...provided } = settings ? providedBy(settings) : { outsideServer: undefined };
+
+  const load = async (
+    format: Component,
+    cut: Cut,
+    name: string,
+    more: Partial<InputSource>,
+  ): Promise<RunInput | undefined> => {
+    const input = await loadPart(
+      format,
+      cut,
+      { ...source, givenAs: undefined, offline: false, ...more },
+      written.secrets,
+      errors,
+    );
+    return input && { ...input, forwarded: deployed && { [name]: { host: runtime, deployed } } };
+  };
+  const contents =
+    landscape.contents && (await load(gardenContents, landscape.contents, "runtime", { clusters: { garden } }));
+  const seeds: (RunInput | undefined)[] = [];
+  for (const cut of landscape.seeds) {
+    const sharesCluster = !child(cut.tree, "seedCluster");
+    const own: Provided = { ...provided, sharesCluster, server: sharesCluster ? undefined : outsideServer };
+    seeds.push(
+      await load(gardenlet, cut, "garden", {
+        clusters: { garden, seed: sharesCluster ? runtime : undefined },
+        provided: own,
+      }),
+    );
+  }
+  errors.push(...checkSeeds(seeds, { needsServer: deployed !== undefined, runtime }));
+  if (!first || !settings || errors.length > 0) throw new InputError(tidyFindings(errors, written.secrets));
+
+  const part: Part = { name: "control-plane", input: first };
+  const later = seeds.flatMap((input) => (input ? { name: partNameOf(input), input, provided: "garden" } : []));
+  const groups = [[part], contents ? [{ name: "contents", input: contents, provided: "runtime" }] : [], later];
+  return { groups: groups.filter(({ length }) => length > 0), foundation: foundationOf(part, settings, later) };
+}
+
+/** Reads and checks all input of all parts, without the network. Throws one `InputError` with everything that is wrong. */
+export async function loadChain(source: InputSource): Promise<Chain> {
+  const written = await readInput(components, source);
+  const findings = new Findings();
+  const landscape = written.format === gardener ? splitLandscape(written.tree, findings) : undefined;
+  if (landscape) return loadLandscape(written, landscape, source, findings.errors);
+  const input = await checkImports(written, source);
+  return { groups: [[{ name: written.format === gardener ? "control-plane" : input.format.name, input }]] };
+}

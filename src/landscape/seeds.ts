@@ -1,0 +1,75 @@
+import type { Settings as GardenerSettings } from "../components/gardener/settings/index.ts";
+import type { GardenerState } from "../components/gardener/state/index.ts";
+import { CORE, LANDSCAPE_LABEL, NAMESPACE, SEED_LABEL } from "../components/gardenlet/names.ts";
+import type { Settings } from "../components/gardenlet/settings/index.ts";
+import { Findings, type Finding } from "../imports/findings.ts";
+import type { ClusterAccess } from "../imports/kubeconfig/index.ts";
+import { ignoring } from "../kube/errors.ts";
+import { describeRef } from "../kube/objects.ts";
+import type { Foundation, Part } from "../operation/chain/parts.ts";
+import type { RunInput } from "../operation/run/session.ts";
+
+const MARKERS = {
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  namespace: NAMESPACE,
+  labelSelector: LANDSCAPE_LABEL,
+  metadataOnly: true,
+};
+
+export function partNameOf({ settings }: RunInput): string {
+  return `seed/${(settings as Settings).seed}`;
+}
+
+/** What no entry can tell alone. Those that are at fault themselves are undefined. */
+export function checkSeeds(
+  seeds: readonly (RunInput | undefined)[],
+  { needsServer, runtime }: { needsServer: boolean; runtime: ClusterAccess },
+): Finding[] {
+  const taken = new Map<string, number>();
+  return seeds.flatMap((input, index) => {
+    if (!input) return [];
+    const { seed, server, credentials } = input.settings as Settings;
+    const findings = new Findings(input.locate);
+    const claim = (what: string, path: Finding["path"], remedy: string): void => {
+      if (taken.has(what)) findings.error(path, `${what} is also that of seeds[${taken.get(what)}]; ${remedy}`);
+      else taken.set(what, index);
+    };
+    const address = input.clusters.runtime?.cluster.server;
+    claim(`the name ${seed}`, ["componentConfiguration", "seedConfig", "metadata", "name"], "each Seed needs its own");
+    claim(
+      `the cluster ${address}`,
+      ["seedCluster"],
+      "a cluster runs one gardenlet, and an entry without seedCluster is in the runtime cluster",
+    );
+    for (const { ref, filledFrom } of credentials) {
+      if (filledFrom) claim(describeRef(ref), [filledFrom], "give it once, or put it into gardenContents");
+    }
+    if (needsServer && server === undefined && address !== runtime.cluster.server) {
+      findings.error(
+        ["gardenServer"],
+        "is required, because the virtual garden has no name outside the runtime cluster; or expose it, with virtualGarden.kubeAPIServer.dnsAccessDomain",
+      );
+    }
+    return findings.errors;
+  });
+}
+
+export function foundationOf(part: Part, { garden }: GardenerSettings, seeds: readonly Part[]): Foundation {
+  return {
+    part,
+    cluster: garden,
+    serves: { apiVersion: CORE, kind: "Seed" },
+    isInstalled: (state) => (state as GardenerState).deleting !== true,
+    warnings: async (cluster) => {
+      const markers = (await cluster.list(MARKERS).catch(ignoring(403))) ?? [];
+      return markers
+        .map(({ metadata }) => `seed/${metadata.labels?.[SEED_LABEL]}`)
+        .filter((name) => !seeds.some((seed) => seed.name === name))
+        .map(
+          (name) =>
+            `The imports have dropped ${name}, which runs on untended. To remove it, put its entry back and run: delete --only ${name}`,
+        );
+    },
+  };
+}

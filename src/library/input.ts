@@ -1,0 +1,54 @@
+import { valueAt } from "../imports/document/field-access.ts";
+import { Findings } from "../imports/findings.ts";
+import { loadChain } from "../landscape/load.ts";
+import { narrowed, type Chain } from "../operation/chain/parts.ts";
+import type { OperationOptions } from "./api.ts";
+import { accessOf, trusting } from "./client.ts";
+
+const HOME_TARGETS = ["runtimeCluster", "seedCluster", "gardenCluster"];
+
+/** `offline`: no cluster will be asked. Throws an `InputError`. */
+export async function readChain(options: OperationOptions<object>, offline: boolean): Promise<Chain> {
+  const { runtimeClient, virtualGardenClient, virtualGardenCA, imports, overlays = [] } = options;
+  const findings = new Findings();
+  const given = (name: "runtimeClient" | "virtualGardenClient" | "gardenClient" | "hostedClient") => {
+    const client = options[name];
+    return client && accessOf(client, name, findings);
+  };
+  const hasTarget = [imports, ...overlays].some((one) => HOME_TARGETS.some((name) => valueAt(one, [name])));
+  if (!runtimeClient && !hasTarget && !offline)
+    findings.error(["runtimeClient"], "must be a KubeConfig of @kubernetes/client-node");
+  const virtual = given("virtualGardenClient");
+  const trusted =
+    virtual && virtualGardenCA?.length ? trusting(virtual, virtualGardenCA, "virtualGardenCA", findings) : virtual;
+  if (virtualGardenCA?.length && !virtualGardenClient) findings.error(["virtualGardenCA"], "needs virtualGardenClient");
+  if (virtualGardenClient && valueAt(imports, ["virtualGarden", "enabled"]) === false) {
+    findings.error(["virtualGarden", "enabled"], "is false, but virtualGardenClient is given; remove one of them");
+  }
+  const needsImages = ![imports, ...overlays].some(
+    (one) => valueAt(one, ["version"]) ?? valueAt(one, ["gardenContents"]),
+  );
+  if (!options.componentDescriptorPath && needsImages) findings.error(["componentDescriptorPath"], "is required");
+  const clusters = {
+    runtime: given("runtimeClient"),
+    garden: trusted ?? given("gardenClient"),
+    hosted: given("hostedClient"),
+  };
+  findings.throwIfErrors();
+
+  const chain = await loadChain({
+    imports: { value: imports },
+    overlays: [...overlays, ...(trusted ? [{ virtualGarden: { enabled: true } }] : [])].map((value) => ({ value })),
+    whyNot: "through the library",
+    descriptorPath: options.componentDescriptorPath,
+    allow: {
+      unknownFields: options.allowUnknownFields ?? false,
+      unsupportedVersion: options.allowUnsupportedVersion ?? false,
+      downgrade: options.allowDowngrade ?? false,
+    },
+    clusters,
+    givenAs: (name) => (name === "garden" && trusted ? "virtualGardenClient" : `${name}Client`),
+    offline,
+  });
+  return narrowed(chain, options.only, "only");
+}

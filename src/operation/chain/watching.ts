@@ -1,0 +1,100 @@
+import { scopeOf, type Scope } from "../../kube/abort.ts";
+import { Slots } from "../../kube/connection/slots.ts";
+import type { Credential } from "../plan.ts";
+import type { Reconciled, ReconcileOptions } from "../reconcile.ts";
+import { watch, type WatchOptions } from "../watch/index.ts";
+import { partsOf, reporterFor, SIDE_BY_SIDE, type Chain, type Part } from "./parts.ts";
+import { optionsOfLater } from "./writing.ts";
+
+export interface ChainWatchOptions extends ReconcileOptions {
+  signal: AbortSignal;
+  /** Calls the listener with each new valid set of imports. */
+  onInput(listener: (chain: Chain) => void): void;
+  reconciled(part: Part, result: Reconciled): void;
+  failed(part: Part, error: unknown, retryInMs: number): void;
+  credentials(part: Part, credentials: readonly Credential[]): void;
+}
+
+/** Each part has a watch of its own. With new imports the later ones stop, and start again in their turn. */
+class ChainWatch {
+  readonly #options: ChainWatchOptions;
+  readonly #slots = new Slots(SIDE_BY_SIDE);
+  readonly #all: Scope;
+  readonly #running = new Set<Promise<void>>();
+  #chain: Chain;
+  #later: Scope | undefined;
+
+  constructor(chain: Chain, options: ChainWatchOptions) {
+    this.#chain = chain;
+    this.#options = options;
+    this.#all = scopeOf(options.signal);
+  }
+
+  async run(): Promise<void> {
+    const first = (): Part => partsOf(this.#chain)[0] as Part;
+    const options = this.#optionsOf(first, this.#all.signal, () => {
+      if (!this.#later) this.#start((this.#later = scopeOf(this.#all.signal)).signal, this.#rest(first()));
+    });
+    const onInput: WatchOptions["onInput"] = (listener) =>
+      this.#options.onInput((chain) => {
+        this.#later?.end();
+        [this.#chain, this.#later] = [chain, undefined];
+        listener(first().input);
+      });
+    try {
+      await watch(first().input, { ...options, onInput });
+      if (!this.#options.signal.aborted) this.#all.signal.throwIfAborted();
+    } finally {
+      this.#all.end();
+      // Each gives its Lease back.
+      await Promise.all(this.#running);
+    }
+  }
+
+  #rest(first: Part): Chain["groups"] {
+    return this.#chain.groups.map((group) => group.filter((part) => part !== first)).filter(({ length }) => length > 0);
+  }
+
+  /** The next group starts once every part of this one has had its first try. */
+  #start(signal: AbortSignal, [group, ...next]: Chain["groups"]): void {
+    const untried = new Set(group);
+    for (const part of group ?? []) {
+      const tried = (): void => {
+        if (untried.delete(part) && untried.size === 0 && !signal.aborted) this.#start(signal, next);
+      };
+      const running = watch(
+        part.input,
+        this.#optionsOf(() => part, signal, tried),
+      )
+        .catch((error: unknown) => (signal.aborted ? undefined : this.#all.abort(error)))
+        .finally(() => this.#running.delete(running));
+      this.#running.add(running);
+    }
+  }
+
+  #optionsOf(part: () => Part, signal: AbortSignal, tried: () => void): WatchOptions {
+    const options = this.#options;
+    const isLater = part().provided !== undefined;
+    return {
+      ...(isLater ? optionsOfLater(options) : options),
+      signal,
+      reporter: this.#chain.foundation ? reporterFor(options.reporter, part(), true) : options.reporter,
+      inTurn: isLater ? (work) => this.#slots.run(work) : undefined,
+      onInput: () => {},
+      credentials: (credentials) => options.credentials(part(), credentials),
+      reconciled: (result, input) => {
+        options.reconciled(part(), result);
+        if (input === part().input) tried();
+      },
+      failed: (error, retryInMs) => {
+        options.failed(part(), error, retryInMs);
+        if (isLater) tried();
+      },
+    };
+  }
+}
+
+/** Keeps every part reconciled until the signal fires. */
+export function watchChain(chain: Chain, options: ChainWatchOptions): Promise<void> {
+  return new ChainWatch(chain, options).run();
+}

@@ -1,0 +1,148 @@
+import type { DeleteOptions, Leaving } from "../component.ts";
+import { checkDeletion, deleteInstallation, type Deleted } from "../delete.ts";
+import { Failure, PartsFailure, type PartResult } from "../failure.ts";
+import type { Change } from "../plan.ts";
+import { reconcile, type Reconciled, type ReconcileOptions } from "../reconcile.ts";
+import { Refusal } from "../refusal.ts";
+import { SILENT } from "../reporter.ts";
+import { ChangeSet } from "../run/changes.ts";
+import type { RunOptions } from "../run/session.ts";
+import { standingOf, unusable, withoutProvided } from "./foundation.ts";
+import { partsOf, runAlone, runGroup, type Chain, type Foundation, type Part } from "./parts.ts";
+
+export type PartReconciled = Pick<Reconciled, "changes" | "keyChanges" | "pending" | "warnings"> & Partial<Reconciled>;
+type Written = { changes: readonly Change[] };
+
+export function changesOf(result: PartResult<Written>): readonly Change[] {
+  if ("value" in result) return result.value.changes;
+  return result.error instanceof Failure ? result.error.changes : [];
+}
+
+function hasWritten(results: readonly PartResult<Written>[]): boolean {
+  return results.flatMap(changesOf).some(({ outcome }) => outcome !== "unchanged");
+}
+
+function settled<T extends Written>(results: PartResult<T>[]): PartResult<T>[] {
+  if (results.some((result) => "error" in result)) throw new PartsFailure(results, hasWritten(results));
+  return results;
+}
+
+/** The exports are the first part's: only under its Lease can they not replace those of a later run. */
+export function optionsOfLater<Options extends ReconcileOptions>(options: Options): Options {
+  return { ...options, publish: undefined, notKept: undefined, salvage: undefined };
+}
+
+/** A part that has applied everything, and only waited in vain, may have waited for what the next one repairs. */
+function holdsBack(result: PartResult<PartReconciled>): boolean {
+  return "error" in result && !(result.error instanceof Failure && result.error.unapplied?.length === 0);
+}
+
+async function reconcileLater(
+  foundation: Foundation,
+  groups: Chain["groups"],
+  options: ReconcileOptions,
+): Promise<PartResult<PartReconciled>[]> {
+  const standing = await standingOf(foundation, options);
+  if (standing.state === "serving") for (const warning of standing.warnings) options.reporter.warn(warning);
+  const work = async ({ input }: Part, own: ReconcileOptions): Promise<PartReconciled> => {
+    if (standing.state === "serving") return reconcile(input, own);
+    const why = unusable(foundation, standing.reason);
+    if (options.wait !== false) throw new Refusal(why);
+    return { changes: [], keyChanges: [], warnings: [], pending: [why] };
+  };
+  const results: PartResult<PartReconciled>[] = [];
+  for (const group of groups) {
+    results.push(...(await runGroup(group, optionsOfLater(options), work)));
+    if (results.some(holdsBack)) break;
+  }
+  return results;
+}
+
+function joined(
+  before: PartResult<PartReconciled>,
+  after: PartResult<PartReconciled> = before,
+): PartResult<PartReconciled> {
+  if (before === after || "error" in before || "error" in after) return after;
+  const changes = new ChangeSet();
+  for (const change of [...before.value.changes, ...after.value.changes]) changes.record(change);
+  const both = (key: "keyChanges" | "warnings"): string[] => [...new Set([...before.value[key], ...after.value[key]])];
+  return {
+    ...after,
+    value: { ...after.value, changes: changes.all, keyChanges: both("keyChanges"), warnings: both("warnings") },
+  };
+}
+
+async function reconcileOnce(
+  chain: Chain,
+  foundation: Foundation,
+  options: ReconcileOptions,
+): Promise<PartResult<PartReconciled>[]> {
+  const own = partsOf(chain).filter((part) => part === foundation.part);
+  const first = await runGroup(own, options, ({ input }, its) => reconcile(input, its));
+  if (first.some((result) => "error" in result)) return first;
+  return [...first, ...(await reconcileLater(foundation, chain.groups.slice(own.length), options))];
+}
+
+/** Each part in its turn. Throws a `PartsFailure` for a landscape, and otherwise a `Failure`. */
+export async function reconcileChain(chain: Chain, given: ReconcileOptions): Promise<PartResult<PartReconciled>[]> {
+  const { foundation } = chain;
+  if (!foundation) return runAlone(chain, (input) => reconcile(input, given));
+  const options = { startedAt: performance.now(), ...given };
+  const results = settled(await reconcileOnce(chain, foundation, options));
+  // A rotation waits for what the later parts run, and can go on if they have just repaired that.
+  const [first, ...later] = results;
+  const { pending, plan } = first && "value" in first && first.name === foundation.part.name ? first.value : {};
+  if (!pending?.length || plan?.neverSettles || options.notKept || options.wait === false || !hasWritten(later))
+    return results;
+  const again = await reconcileOnce(chain, foundation, options);
+  return settled(results.map((result, index) => joined(result, again[index])));
+}
+
+function leavingOf(parts: readonly Part[]): Leaving {
+  return {
+    objects: parts.flatMap(({ input: { format, settings } }) => format.deletion.takes?.(settings) ?? []),
+    installations: parts.map(({ input: { format, settings } }) => {
+      const { namespace, name } = format.home(settings);
+      return `${namespace}/${name}`;
+    }),
+  };
+}
+
+/** From last to first, once every part's guard has been passed. Throws as `reconcileChain` does. */
+export async function deleteChain(
+  chain: Chain,
+  given: RunOptions & Partial<DeleteOptions>,
+): Promise<PartResult<Deleted>[]> {
+  const { foundation } = chain;
+  if (!foundation) return runAlone(chain, (input) => deleteInstallation(input, given));
+  const options = { startedAt: performance.now(), ...given };
+  const standing = await standingOf(foundation, options);
+  if (standing.state === "serving") for (const warning of standing.warnings) options.reporter.warn(warning);
+  const inputOf = (part: Part): Part["input"] => {
+    if (standing.state === "serving" || part.provided === undefined) return part.input;
+    if (standing.state === "down" && !options.force) throw new Refusal(unusable(foundation, standing.reason));
+    return withoutProvided(part);
+  };
+
+  options.reporter.step("Check every part");
+  const leaving = leavingOf(partsOf(chain));
+  const check = async (part: Part): Promise<Deleted> => {
+    await checkDeletion(inputOf(part), { ...options, reporter: SILENT, leaving });
+    return { changes: [], warnings: [] };
+  };
+  const checks = await runGroup(partsOf(chain), { ...options, reporter: SILENT }, check);
+  if (checks.some((result) => "error" in result)) settled(checks.filter((result) => "error" in result));
+
+  const results: PartResult<Deleted>[] = [];
+  // What the later parts were to take must be gone when an earlier one's turn has come.
+  const toCome = { ...leaving, objects: [] };
+  for (const group of chain.groups.toReversed()) {
+    results.push(
+      ...(await runGroup(group, options, async (part, own) =>
+        deleteInstallation(inputOf(part), { ...own, leaving: toCome }),
+      )),
+    );
+    settled(results);
+  }
+  return results;
+}

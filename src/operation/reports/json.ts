@@ -1,0 +1,121 @@
+import { formatFieldPath } from "../../kube/apply/diff.ts";
+import { messageOf } from "../../kube/errors.ts";
+import type { Chain } from "../chain/parts.ts";
+import { clusterNames, releasedName, withReleasedNames } from "../clusters.ts";
+import type { Component } from "../component.ts";
+import { Failure, kindOf, type PartResult } from "../failure.ts";
+import { hasWork, type PlanReport, type Rendered } from "../inspect.ts";
+import type { Change, ClusterName } from "../plan.ts";
+import { countOutcomes } from "../run/changes.ts";
+import type { StatusReport } from "../status.ts";
+import { stateOf, troublesOf } from "./troubles.ts";
+import type * as Json from "./types.ts";
+
+export interface Done {
+  changes: readonly Change[];
+  warnings: readonly string[];
+  pending?: readonly string[];
+  keyChanges?: readonly string[];
+}
+
+/** So that a caller of the library gets exactly what a reader of the output does. */
+function printed<Result>(value: object): Result {
+  return JSON.parse(JSON.stringify(value)) as Result;
+}
+
+export function runJson(result: Json.RunReport["result"], component: Component, done: Done): Json.RunReport {
+  const { warnings, pending = [], keyChanges = [] } = done;
+  const changes = withReleasedNames(component, done.changes);
+  return printed({
+    result,
+    component: component.name,
+    summary: countOutcomes(changes),
+    changes,
+    keyChanges,
+    pending,
+    warnings,
+  });
+}
+
+function forecast(component: Component, report: PlanReport): object {
+  const changes = withReleasedNames(component, report.changes).map(({ fields, ...change }) => ({
+    ...change,
+    fields: fields.map((field) => ({ ...field, path: formatFieldPath(field.path) })),
+  }));
+  return {
+    summary: countOutcomes(changes),
+    ...report,
+    changes,
+    restarts: withReleasedNames(component, report.restarts),
+  };
+}
+
+export function planJson(component: Component, report: PlanReport): Json.PlanResult {
+  return printed({
+    result: hasWork(report) ? "changes" : "no changes",
+    component: component.name,
+    ...forecast(component, report),
+  });
+}
+
+export function statusJson(component: Component, report: StatusReport): Json.StatusResult {
+  const troubles = troublesOf(report);
+  return printed({
+    ...{ result: troubles.length > 0 ? "trouble" : "healthy", component: component.name, troubles },
+    ...forecast(component, report),
+    health: withReleasedNames(component, report.health),
+    credentials: report.credentials.map((credential) => ({ ...credential, state: stateOf(credential, report.now) })),
+    now: undefined,
+  });
+}
+
+export function renderJson(
+  component: Component,
+  objects: readonly Rendered[],
+  clusters: readonly ClusterName[] = clusterNames(component),
+): Json.RenderResult {
+  const within = (name: ClusterName): object[] =>
+    objects.filter(({ cluster }) => cluster === name).map(({ object }) => object);
+  return printed(Object.fromEntries(clusters.map((name) => [releasedName(component, name), within(name)])));
+}
+
+export function failureJson(error: unknown): Json.FailureResult {
+  const all = error instanceof Failure ? withReleasedNames(error.component, error.changes) : [];
+  const changes = all.filter(({ outcome }) => outcome !== "unchanged");
+  return printed({ result: "failed", error: { kind: kindOf(error), message: messageOf(error) }, changes });
+}
+
+export function valuesOf<T>(results: readonly PartResult<T>[]): (PartResult<T> & { value: T })[] {
+  return results.filter((result) => "value" in result);
+}
+
+/** The one part's report or, for a landscape, all of them. It has the result `worst` if any part has. */
+export function chainJson<T, Report extends { result: string }>(
+  { foundation }: Chain,
+  results: readonly PartResult<T>[],
+  report: (component: Component, value: T) => Report,
+  worst?: Report["result"],
+): Report | Json.LandscapeResult<Report> {
+  const parts = valuesOf(results).map(({ name, component, value }) => ({ part: name, own: report(component, value) }));
+  const decisive = parts.find(({ own }) => own.result === worst) ?? parts[0];
+  if (!decisive) throw new Error("a chain has at least one part");
+  if (!foundation) return decisive.own;
+  const { result } = decisive.own;
+  return {
+    result,
+    component: foundation.part.input.format.name,
+    parts: parts.map(({ part, own }) => ({ part, ...own })),
+  };
+}
+
+export function renderChainJson(
+  { foundation }: Chain,
+  results: readonly PartResult<Rendered[]>[],
+  clusters: (component: Component) => readonly ClusterName[] = clusterNames,
+): Json.RenderResult | Json.LandscapeRenderResult {
+  const parts = valuesOf(results).map(({ name, component, value }) => ({
+    part: name,
+    objects: renderJson(component, value, clusters(component)),
+  }));
+  return foundation ? { parts } : (parts[0]?.objects ?? {});
+}

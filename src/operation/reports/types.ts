@@ -1,0 +1,92 @@
+// What `--output json` prints, and what the library gives. No value in it is secret.
+
+export type Outcome = "created" | "changed" | "replaced" | "unchanged" | "deleted";
+
+export interface ObjectPlace {
+  /** `runtime`; `second` for a virtual garden or a hosted cluster; `garden` and `seed` for a landscape's later parts. */
+  cluster: string;
+  ref: { apiVersion: string; kind: string; namespace?: string; name: string };
+}
+
+export interface ReportedChange extends ObjectPlace {
+  outcome: Outcome;
+  /** Someone had edited or deleted the object. */
+  drifted?: boolean;
+}
+
+export interface PlannedChange extends ReportedChange {
+  fields: { path: string; before?: unknown; after?: unknown }[];
+}
+
+interface Changes<Change> {
+  component: string;
+  summary: Record<Outcome, number>;
+  changes: Change[];
+  /** Keys and certificates that are made, renewed or rotated, a sentence each. */
+  keyChanges: string[];
+  /** What is left for the user or for a later run. */
+  pending: string[];
+  warnings: string[];
+}
+
+export interface RunReport extends Changes<ReportedChange> {
+  result: "reconciled" | "deleted";
+}
+
+interface Forecast extends Changes<PlannedChange> {
+  /** Workloads whose pods would be replaced. */
+  restarts: ObjectPlace[];
+  /** Steps of a rotation, and other writes that are not of objects. */
+  steps: string[];
+}
+
+export interface PlanResult extends Forecast {
+  result: "changes" | "no changes";
+}
+
+export type CredentialState = "valid" | "expires soon" | "renewal due" | "expired";
+
+export interface StatusResult extends Forecast {
+  result: "healthy" | "trouble";
+  troubles: string[];
+  /** Absent if the state could not be read. */
+  installed?: boolean;
+  version?: { desired: string; live?: string };
+  health: (ObjectPlace & {
+    readiness: { state: "ready" | "waiting" | "failed"; reason?: string };
+    pods?: string;
+    image?: string;
+    detail?: string;
+  })[];
+  /** Times are in RFC 3339. */
+  credentials: {
+    name: string;
+    kind: string;
+    source: string;
+    notAfter?: string;
+    renewAt?: string;
+    state: CredentialState;
+  }[];
+  /** What kept the run from comparing the clusters with the imports. */
+  problems: string[];
+}
+
+export interface FailureResult {
+  result: "failed";
+  error: { kind: "input" | "refused" | "failed" | "deadline"; message: string };
+  changes: ReportedChange[];
+}
+
+/** The objects by cluster. */
+export type RenderResult = Record<string, Record<string, unknown>[]>;
+
+/** For a file with `gardenContents` or `seeds`: each part's own report, under its name. */
+export interface LandscapeResult<Report extends { result: string }> {
+  result: Report["result"];
+  component: string;
+  parts: (Report & { part: string })[];
+}
+
+export interface LandscapeRenderResult {
+  parts: { part: string; objects: RenderResult }[];
+}
