@@ -42,7 +42,7 @@ export class PartsFailure<T = unknown> extends Error {
   constructor(results: readonly PartResult<T>[], hasWritten: boolean) {
     const failed = results.filter((result) => "error" in result);
     const names = failed.map(({ name }) => name).join(", ");
-    const summary = `${failed.length} of ${results.length} parts failed: ${names}.`;
+    const summary = `Failed: ${names}.`;
     super([...failed.map(({ name, error }) => `${name}: ${messageOf(error)}`), summary].join("\n"));
     this.results = results;
     const [kind = "failed", other] = new Set(failed.map(({ error }) => kindOf(error)));

@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { runningPods } from "../bed/gardener/installation.ts";
 import { load } from "js-yaml";
 import { gardenerDescriptor, gardenerImports, topologies } from "../bed/gardener/index.ts";
 import { apiServices, expectServing, podNames } from "../bed/gardener/installation.ts";
@@ -114,7 +115,7 @@ describe("Gardener under Landscaper", function () {
     await runtime.delete("Seed", seed.metadata.name);
     await installation.gone();
     expect(await runtime.list("Deployment", { namespace: "garden" })).to.deep.equal([]);
-    expect(await runtime.list("Pod", { namespace: "garden" })).to.deep.equal([]);
+    expect(await runningPods({ namespace: "garden" })).to.deep.equal([]);
     expect((await apiServices(runtime)).map(({ spec }) => spec.group)).to.deep.equal(["landscaper.gardener.cloud"]);
     expect(await deletionObjects()).to.deep.equal([]);
     expect(await runtime.get("Secret", "garden/gardener-apiserver-encryption-config")).not.to.equal(undefined);

@@ -1,7 +1,6 @@
-import "reflect-metadata";
-import * as x509 from "@peculiar/x509";
 import { expect } from "chai";
-import { KeyObject, webcrypto, X509Certificate } from "node:crypto";
+import { X509Certificate } from "node:crypto";
+import { certificateRequest } from "../bed/gardenlet/request.ts";
 import { runtime } from "../bed/index.ts";
 import { isReal } from "../node/bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
@@ -9,23 +8,6 @@ import { anonymous, describeGarden, gardenOf, landscape, listSeeds } from "../no
 
 const REQUESTS = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
 const SEED_USER = "gardener.cloud:system:seed:first";
-const base64 = (text) => Buffer.from(text).toString("base64");
-
-async function newRequest() {
-  const signingAlgorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
-  const keys = await webcrypto.subtle.generateKey(signingAlgorithm, true, ["sign", "verify"]);
-  const name = [{ O: ["gardener.cloud:system:seeds"] }, { CN: [SEED_USER] }];
-  const request = await x509.Pkcs10CertificateRequestGenerator.create({ name, keys, signingAlgorithm });
-  const spec = {
-    request: base64(request.toString("pem")),
-    signerName: "kubernetes.io/kube-apiserver-client",
-    usages: ["digital signature", "key encipherment", "client auth"],
-  };
-  return {
-    object: { metadata: { name: "seed-csr-first" }, spec },
-    key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }),
-  };
-}
 
 describeGarden("a gardenlet's way into the garden", () => {
   let exports, garden, gardenlet;
@@ -45,7 +27,7 @@ describeGarden("a gardenlet's way into the garden", () => {
       stringData,
     });
     const bootstrapper = await gardenOf(exports, { ...anonymous, token: "abcdef.0123456789abcdef" });
-    const { object, key } = await newRequest();
+    const { object, key } = await certificateRequest("first");
     const filed = await inTime(() => bootstrapper.request("POST", REQUESTS, object));
     // The stand-in for Gardener's controller manager approves nothing.
     const status = { conditions: [{ type: "Approved", status: "True" }] };

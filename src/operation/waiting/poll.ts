@@ -24,6 +24,7 @@ export async function poll(
     while (reason !== undefined) {
       await sleep(PAUSE_MS, scope.signal);
       reason = await attempt();
+      session.reporter.progress(session.describe(workload), reason);
     }
   } catch (error) {
     // Its error has the pods' last state, also at the deadline.

@@ -92,8 +92,14 @@ export async function survivors(writes) {
 const keptByDelete =
   /^namespaces\/|\/groundwork-|^secrets\/gardener-apiserver-(encryption-config|workload-identity-signing-key)$/;
 
+/** A real kubelet removes a pod's object only some time after its containers have ended. */
+export async function runningPods(query) {
+  const all = await runtime.list("Pod", query);
+  return all.filter(({ status }) => !["Succeeded", "Failed"].includes(status.phase)).map(({ metadata }) => metadata.name);
+}
+
 /** What `delete` promises of all that was created since `recordWrites` gave `writes`. */
 export async function expectRemoved(writes) {
   expect((await survivors(await writes())).filter((name) => !keptByDelete.test(name))).to.deep.equal([]);
-  expect(await runtime.list("Pod")).to.deep.equal([]);
+  expect(await runningPods()).to.deep.equal([]);
 }

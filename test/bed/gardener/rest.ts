@@ -27,6 +27,26 @@ function selects(selector, labels = {}) {
     });
 }
 
+function hasFields(selector, object) {
+  const [path, value] = selector.split("=");
+  return !selector || path.split(".").reduce((inner, step) => inner?.[step], object) === value;
+}
+
+/** As `managedFields` spells them, with every list owned whole. */
+function fieldsOf(value) {
+  if (value?.constructor !== Object) return {};
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [`f:${name}`, fieldsOf(inner)]));
+}
+
+/** The one manager's object takes the place of all but the status and the server's own metadata. */
+function applied({ apiVersion, kind, metadata, ...rest }, manager, live) {
+  const { name, namespace, resourceVersion, ...own } = metadata;
+  const managedFields = [{ manager, operation: "Apply", apiVersion, fieldsV1: fieldsOf({ ...rest, metadata: own }) }];
+  const { finalizers, deletionTimestamp } = live?.metadata ?? {};
+  const kept = JSON.parse(JSON.stringify({ status: live?.status, metadata: { finalizers, deletionTimestamp } }));
+  return { apiVersion, kind, ...rest, ...kept, metadata: { ...metadata, ...kept.metadata, managedFields } };
+}
+
 /** The verbs on one kind, for an API server that holds `keys`. */
 export function verbsFor(store, { apiVersion, kind, resource }, keys) {
   const entries = store.entries(resource);
@@ -45,7 +65,9 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
 
   function list({ namespace, query }) {
     const after = Buffer.from(query.get("continue") ?? "", "base64url").toString();
-    const selected = (id) => selects(query.get("labelSelector") ?? "", entries.get(id).object.metadata.labels);
+    const selected = (id) =>
+      selects(query.get("labelSelector") ?? "", entries.get(id).object.metadata.labels) &&
+      hasFields(query.get("fieldSelector") ?? "", entries.get(id).object);
     const ids = [...entries.keys()].filter(
       (id) => id > after && (!namespace || id.startsWith(`${namespace}/`)) && selected(id),
     );
@@ -59,6 +81,12 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
   }
 
   function save({ query }, object) {
+    const former = entries.get(idOf(object.metadata))?.object;
+    if (query.has("dryRun") && kind === "Seed" && former && former.spec.ingress.domain !== object.spec.ingress.domain) {
+      throw failure(422, "Invalid", "spec.ingress.domain: field is immutable");
+    }
+    // In place of the controller manager, which would also make the namespace.
+    if (kind === "Project" && object.metadata.managedFields) object.status = { phase: "Ready" };
     return query.has("dryRun") ? object : present(store.write(resource, object, keys[0]));
   }
 
@@ -85,7 +113,13 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
     return live;
   }
 
+  function apply(target, object) {
+    const live = entries.has(idOf(target)) ? get(target) : undefined;
+    return (live ? update : create)(target, applied(object, target.query.get("fieldManager"), live));
+  }
+
   return {
+    APPLY: apply,
     GET: (target) => (target.name ? get(target) : list(target)),
     POST: create,
     PUT: update,

@@ -31,11 +31,12 @@ async function answer({ store, served, keysFor }, { method, url, headers }, body
   if (!kind || (method !== "GET" && kind.namespaced !== Boolean(namespace))) {
     throw failure(404, "NotFound", "the server could not find the requested resource");
   }
-  if (query.has("watch") || (method === "PATCH" && !headers["content-type"].includes("merge-patch"))) {
-    throw failure(405, "MethodNotAllowed", "the stand-in API server has no watches, and only merge patches");
+  const verb = headers["content-type"]?.includes("apply-patch") ? "APPLY" : method;
+  if (query.has("watch") || (verb === "PATCH" && !headers["content-type"].includes("merge-patch"))) {
+    throw failure(405, "MethodNotAllowed", "the stand-in API server has no watches, and only merge patches and applies");
   }
   const result = await store.transact(resource, (view) =>
-    verbsFor(view, kind, keysFor(kind))[method]({ namespace, name, query }, body && JSON.parse(body)),
+    verbsFor(view, kind, keysFor(kind))[verb]({ namespace, name, query }, body && JSON.parse(body)),
   );
   return headers.accept?.includes("as=PartialObjectMetadata") ? metadataOnly(result) : result;
 }

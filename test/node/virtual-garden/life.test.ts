@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { runningPods } from "../../bed/gardener/installation.ts";
 import { runtime, writesDuring } from "../../bed/index.ts";
 import { logOf } from "../bed/index.ts";
 import { inTime, livePods, reconcile } from "../scenario.ts";
@@ -93,7 +94,7 @@ describeGarden("the life of a garden that Groundwork deploys", () => {
     expect(purge.code).to.equal(1);
     expect(purge.stderr).to.include("--purge would delete the keys");
     await landscape.succeed("delete", imports);
-    expect(await runtime.list("Pod", { namespace: "garden" })).to.deep.equal([]);
+    expect(await runningPods({ namespace: "garden" })).to.deep.equal([]);
     expect(await runtime.get("PersistentVolumeClaim", claimOf(0))).to.not.equal(undefined);
 
     await landscape.succeed(reconcile, imports);

@@ -19,4 +19,15 @@ describe("reading files at rest", () => {
     expect(await files.first(read, () => {})).to.equal("half and the rest");
     expect(readings).to.deep.equal(["half", "half and the rest"]);
   });
+
+  it("follows a file that the reading has turned out to need", async () => {
+    const [imports, source] = ["imports", "source"].map((name) => join(temporaryFolder(), name));
+    writeFileSync(imports, "names the source");
+    writeFileSync(source, "old");
+    const read = async (onRead) => (onRead(source), readFileSync(source, "utf8"));
+    const files = new RestingFiles([imports], 10, new AbortController().signal);
+    expect(await files.first(read, () => {})).to.equal("old");
+    writeFileSync(source, "new");
+    expect(await files.next(read)).to.deep.equal({ status: "fulfilled", value: "new" });
+  });
 });

@@ -77,8 +77,7 @@ export async function observeAccess(
     bootstrap: begun?.token && (await garden.acceptsToken(begun.token)) ? begun : undefined,
     leftovers: places.filter((_, index) => found[index]),
     server,
-    serverTrust:
-      server === garden.server ? garden.certificateAuthority : server === neighbour?.server ? neighbour.ca : undefined,
+    serverTrust: [{ server: garden.server, ca: garden.certificateAuthority }, neighbour].find((one) => one?.server === server && one.ca)?.ca,
     isGarden,
   };
 }

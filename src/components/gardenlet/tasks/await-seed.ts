@@ -85,7 +85,6 @@ export function awaitSeedTask(settings: Settings, state: GardenletState): Task<G
           );
         }
         if (timeouts > PATIENCE.seed) throw new Error(`${subject} does not get ready: ${now}`);
-        context.progress(now);
         return `${subject}: ${now}`;
       });
     },

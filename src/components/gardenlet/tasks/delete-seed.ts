@@ -29,7 +29,6 @@ async function deleteSeed(name: string, context: Context): Promise<void> {
     await context.poll(DEPLOYMENT, async () => {
       const seed = await read();
       if (seed && !seed.metadata.deletionTimestamp) await garden.delete(seed).catch(ignoring(409));
-      if (seed) context.progress(describe(seed));
       return seed && describe(seed);
     });
     await scale(context, 0);

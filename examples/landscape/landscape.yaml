@@ -1,0 +1,22 @@
+# A whole landscape with no secret in it. It needs an overlay, and two variables with the DNS provider's key:
+#   groundwork reconcile --kubeconfig runtime.kubeconfig --imports landscape.yaml --overlay staging.yaml --exports exports.yaml
+version: v1.149.3
+
+virtualGarden:
+  etcd:
+    backup: { persistentVolumeClaim: garden-backups }
+  kubeAPIServer: {}
+gardenerAPIServer: {}
+
+internalDomain:
+  provider: aws-route53
+  stringCredentials:
+    AWS_ACCESS_KEY_ID: { fromEnv: DNS_KEY_ID }
+    AWS_SECRET_ACCESS_KEY: { fromEnv: DNS_KEY }
+
+gardenContents:
+  administrators: [{ kind: Group, name: "oidc:gardener-admins" }]
+  objects:
+    - fromFile: extensions/provider-aws.yaml
+    - fromFile: cloud-profiles.yaml
+    - fromFile: projects.yaml

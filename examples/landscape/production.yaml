@@ -1,0 +1,15 @@
+identity: production
+virtualGarden:
+  etcd: { replicas: 3 }
+  kubeAPIServer:
+    replicas: 3
+    dnsAccessDomain: garden.example.com
+    authentication:
+      jwt:
+        - issuer: { url: "https://login.example.com", audiences: [garden] }
+          claimMappings:
+            username: { claim: sub, prefix: "oidc:" }
+            groups: { claim: groups, prefix: "oidc:" }
+internalDomain: { domain: internal.example.com }
+seeds:
+  - fromFile: seeds/production.yaml

@@ -1,0 +1,15 @@
+# With no seedCluster, this gardenlet runs in the runtime cluster. The networks must be that cluster's own.
+componentConfiguration:
+  seedConfig:
+    metadata: { name: first }
+    spec:
+      provider: { type: aws, region: eu-west-1, zones: [eu-west-1a, eu-west-1b, eu-west-1c] }
+      networks:
+        pods: 10.2.0.0/16
+        services: 10.0.0.0/16
+        shootDefaults: { pods: 100.96.0.0/11, services: 100.64.0.0/13 }
+      ingress: { domain: ingress.first.example.com }
+      dns:
+        provider:
+          type: aws-route53
+          credentialsRef: { name: internal-domain-internal-example-com }

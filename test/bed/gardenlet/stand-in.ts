@@ -1,0 +1,137 @@
+// A stand-in for a gardenlet, in the test's process. It bootstraps as the real one does, but signs its own certificate
+// with the garden's CA. It writes a Seed that is ready at once, and deploys nothing.
+import { X509Certificate } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { load } from "js-yaml";
+import { issue } from "../certificates.ts";
+import { Client } from "../client.ts";
+import { kubeconfigText } from "../kubeconfig.ts";
+
+const SEEDS = "/apis/core.gardener.cloud/v1beta1/seeds";
+const decoded = (text) => text && Buffer.from(text, "base64").toString();
+
+export function accessIn(kubeconfig) {
+  const { clusters, users } = load(kubeconfig);
+  const [{ cluster }, { user }] = [clusters[0], users[0]];
+  const [crt, key] = ["certificate", "key"].map((part) => decoded(user[`client-${part}-data`]));
+  return { server: cluster.server, ca: decoded(cluster["certificate-authority-data"]), token: user.token, crt, key };
+}
+
+export const gardenletPair = (garden, seed, more) =>
+  issue(garden.clientCa, { name: `gardener.cloud:system:seed:${seed}`, groups: ["gardener.cloud:system:seeds"], ...more });
+
+async function signedIn(access) {
+  const client = new Client(access);
+  const review = client.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {});
+  return (await review.finally(() => client.close())).status.userInfo.username;
+}
+
+class StandIn {
+  /** How many certificates it has asked for. */
+  requests = 0;
+  /** Whether the garden signs them. */
+  signs = true;
+  /** Why its last round failed. */
+  failure;
+  #seedCluster;
+  #garden;
+  #started;
+  #running = true;
+  #loop;
+
+  constructor(seedCluster, garden, pauseMs) {
+    [this.#seedCluster, this.#garden] = [seedCluster, garden];
+    this.#loop = (async () => {
+      for (; this.#running; await sleep(pauseMs)) this.failure = await this.#round().catch((error) => error);
+    })();
+  }
+
+  stop() {
+    this.#running = false;
+    return this.#loop;
+  }
+
+  /** As a container that starts again, it writes its Seed anew. */
+  restart() {
+    this.#started = undefined;
+  }
+
+  #read(path) {
+    return this.#seedCluster.request("GET", `/api/v1/namespaces/garden/${path}`).catch((error) => {
+      if (error.status !== 404) throw error;
+    });
+  }
+
+  async #round() {
+    const { items } = await this.#read("pods?labelSelector=role%3Dgardenlet");
+    const [pod] = items
+      .filter(({ metadata, status }) => !metadata.deletionTimestamp && status.phase === "Running")
+      .sort((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp));
+    if (!pod || this.#started?.includes(pod.metadata.uid)) return undefined;
+    const file = pod.spec.volumes.find(({ name }) => name === "gardenlet-config").configMap.name;
+    const config = load((await this.#read(`configmaps/${file}`)).data["config.yaml"]);
+    const stored = await this.#read(`secrets/${config.gardenClientConnection.kubeconfigSecret.name}`);
+    const access = stored ? accessIn(decoded(stored.data.kubeconfig)) : await this.#bootstrap(config);
+    if (new Date(new X509Certificate(access.crt).validTo) < new Date()) throw new Error("its certificate has expired");
+    await signedIn(access);
+    await this.#register(config.seedConfig, pod);
+    this.#started = [pod.metadata.uid];
+    return undefined;
+  }
+
+  async #bootstrap({ gardenClientConnection: { bootstrapKubeconfig, kubeconfigSecret }, seedConfig }) {
+    const seed = seedConfig.metadata.name;
+    const given = accessIn(decoded((await this.#read(`secrets/${bootstrapKubeconfig.name}`)).data.kubeconfig));
+    const user = await signedIn(given);
+    if (!this.signs) return this.#askInVain(given);
+    this.requests++;
+    const access = { server: given.server, ca: given.ca, ...(await gardenletPair(this.#garden, seed)) };
+    const secrets = "/api/v1/namespaces/garden/secrets";
+    await this.#seedCluster.request("POST", secrets, {
+      metadata: { name: kubeconfigSecret.name },
+      stringData: { kubeconfig: kubeconfigText(access) },
+    });
+    const name = user.split(":").at(-1);
+    const binding = `/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/gardener.cloud:system:seed-bootstrapper:garden:${name}`;
+    const inGarden = user.startsWith("system:bootstrap:")
+      ? [`/api/v1/namespaces/kube-system/secrets/bootstrap-token-${name}`]
+      : [`/api/v1/namespaces/garden/serviceaccounts/${name}`, binding];
+    for (const path of inGarden) await this.#garden.raw("DELETE", path);
+    await this.#seedCluster.raw("DELETE", `${secrets}/${bootstrapKubeconfig.name}`);
+    return access;
+  }
+
+  /** Files a real request, and approves it in place of Gardener's controller manager. */
+  async #askInVain(given) {
+    const { certificateRequest } = await import("./request.ts");
+    const requests = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
+    const client = new Client(given);
+    const filed = await client.request("POST", requests, (await certificateRequest("first")).object).finally(() => client.close());
+    const status = { conditions: [{ type: "Approved", status: "True" }] };
+    await this.#garden.request("PUT", `${requests}/${filed.metadata.name}/approval`, { ...filed, status });
+    throw new Error("it has no certificate");
+  }
+
+  async #register({ metadata, spec }, pod) {
+    const path = `${SEEDS}/${metadata.name}`;
+    const { status: code, body: live } = await this.#garden.raw("GET", path);
+    const object = { apiVersion: "core.gardener.cloud/v1beta1", kind: "Seed", spec };
+    const seed = await (code === 200
+      ? this.#garden.request("PUT", path, { ...live, ...object })
+      : this.#garden.request("POST", SEEDS, { ...object, metadata }));
+    const now = new Date().toISOString();
+    const times = { lastTransitionTime: now, lastUpdateTime: now };
+    const types = ["GardenletReady", "ExtensionsReady", "SeedSystemComponentsHealthy", "BackupBucketsReady"];
+    const status = {
+      observedGeneration: seed.metadata.generation,
+      clusterIdentity: (await this.#seedCluster.request("GET", "/api/v1/namespaces/kube-system")).metadata.uid,
+      gardener: { id: "stand-in", name: pod.metadata.name, version: pod.spec.containers[0].image.split(":").at(-1) },
+      lastOperation: { type: "Reconcile", state: "Succeeded", progress: 100, description: "done", lastUpdateTime: now },
+      conditions: types.map((type) => ({ type, status: "True", reason: "Ready", message: "ready", ...times })),
+    };
+    await this.#garden.request("PATCH", `${path}/status`, { status }, { "content-type": "application/merge-patch+json" });
+  }
+}
+
+/** `seedCluster` is any client of that cluster, and `garden` a cluster of the bed. */
+export const startGardenlet = (seedCluster, garden, pauseMs = 100) => new StandIn(seedCluster, garden, pauseMs);

@@ -1,0 +1,82 @@
+// The example landscape on the node, with the real gardenlet and resource manager.
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { load, loadAll } from "js-yaml";
+import { releases } from "../bed/gardener/index.ts";
+import { groundwork, reset, runtime, startGroundwork, succeed, temporaryFolder } from "../bed/index.ts";
+import { merged } from "../bed/merged.ts";
+import { brisk, loadImages } from "../node/bed/index.ts";
+import { PATIENCE } from "../node/scenario.ts";
+import { descriptorOf, loadPrograms } from "../node/virtual-garden/programs.ts";
+import { standInChart, startSurroundings } from "./surroundings.ts";
+
+const [release] = releases();
+const PUBLISHED = "europe-docker.pkg.dev/gardener-project/releases/gardener";
+const PROGRAMS = { gardenlet: "gardenlet", "resource-manager": "gardener-resource-manager" };
+
+export const SEED = "/apis/core.gardener.cloud/v1beta1/seeds/first";
+
+/** What the node needs in place of the example's settings: its images, and few pods with quick probes. */
+function forTheNode() {
+  const images = descriptorOf().component.resources.map(({ name, access }) => [name, access.imageReference]);
+  return merged(brisk, {
+    images: Object.fromEntries(images),
+    virtualGarden: { kubeAPIServer: { replicas: 1, shutdownDelayDuration: "3s" } },
+  });
+}
+
+/**
+ * A copy of examples/landscape, with a stand-in chart for its extension. `overlay` comes after the staging one,
+ * `seed` is merged into the Seed's entry, and `edit(folder)` may change any file.
+ */
+function clone({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {}) {
+  const folder = temporaryFolder();
+  cpSync("examples/landscape", folder, { recursive: true });
+  const rewrite = (name, change) => writeFileSync(join(folder, name), JSON.stringify(change(load(readFileSync(join(folder, name), "utf8")))));
+  rewrite("extensions/provider-aws.yaml", (extension) =>
+    merged(extension, { spec: { deployment: { extension: { helm: { ociRepository: undefined, rawChart: standInChart() }, values } } } }),
+  );
+  // A Shoot that asks to be left alone is, since nothing here could build it.
+  const componentConfiguration = { controllers: { shoot: { respectSyncPeriodOverwrite: true }, seedCare: { syncPeriod: "5s" }, controllerInstallationCare: { syncPeriod: "5s" } } };
+  rewrite("seeds/staging.yaml", (entry) => merged(entry, { deploymentConfiguration: { replicaCount: 1 }, componentConfiguration }, seed));
+  writeFileSync(join(folder, "node.yaml"), JSON.stringify(merged(forTheNode(), overlay)));
+  writeFileSync(join(folder, "runtime.kubeconfig"), runtime.kubeconfig);
+  edit?.(folder);
+  const flags = { kubeconfig: "runtime.kubeconfig", imports: "landscape.yaml" };
+  return [
+    ...Object.entries(flags).map(([flag, name]) => `--${flag}=${join(folder, name)}`),
+    ...["staging.yaml", "node.yaml"].map((name) => `--overlay=${join(folder, name)}`),
+    "--timeout=14m",
+  ];
+}
+
+const runnerOf = (run) => (args, { env, ...changes } = {}) => run([args, clone(changes)].flat(), { env: { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key", ...env } });
+export const example = { succeed: runnerOf(succeed), attempt: runnerOf(groundwork), start: runnerOf(startGroundwork) };
+
+/** For `edit`. */
+export function confirmProject(folder) {
+  const path = join(folder, "projects.yaml");
+  const [project, ...rest] = loadAll(readFileSync(path, "utf8"));
+  project.metadata.annotations = { "confirmation.gardener.cloud/deletion": "true" };
+  writeFileSync(path, JSON.stringify([project, ...rest]));
+}
+
+/** A suite on an empty node, whose tests build on each other. */
+export function describeLandscape(title, tests) {
+  const isBuilt = release && Object.values(PROGRAMS).every((name) => existsSync(join(release.folder, name)));
+  if (!isBuilt) return describe.skip(`${title} (needs gardenlet and gardener-resource-manager in GARDENER_BIN_DIR)`, tests);
+  return describe(`${title}, with the real gardenlet of ${release.version} and stand-ins for a cloud`, function () {
+    this.timeout(2 * PATIENCE);
+    this.bail(true);
+    let stop;
+    before(async () => {
+      await reset();
+      await loadPrograms();
+      const imageOf = ([name, file]) => ({ tags: [`${PUBLISHED}/${name}:${release.version}`], files: { [`/${file}`]: join(release.folder, file) } });
+      await loadImages(...Object.entries(PROGRAMS).map(imageOf));
+      stop = await startSurroundings();
+    });
+    after(() => stop?.());
+    tests();
+  });
+}
