@@ -5,9 +5,10 @@ import { timed } from "./measure.ts";
 import { latency, peers } from "./peers.ts";
 import { readiness, repairs } from "./reaction.ts";
 import { crowded, domains, rotation } from "./scale.ts";
+import { seeds } from "./seeds.ts";
 
 // The crowd comes last, since clearing it away keeps the API server busy.
-const benchmarks = { peers, latency, readiness, domains, rotation, repairs, crowded };
+const benchmarks = { peers, latency, readiness, domains, rotation, repairs, seeds, crowded };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 if (!chosen.every((name) => Object.hasOwn(benchmarks, name))) {
   console.error(`Usage: npm run bench [-- ${Object.keys(benchmarks).join(" ")}]`);

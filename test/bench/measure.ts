@@ -13,21 +13,23 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** The whole process, from its start to its exit. A failure throws. */
-export async function timed(program, args, env = {}) {
+/** The whole process, from its start to its exit. Another exit code than `code` throws. */
+export async function timed(program, args, env = {}, code = 0) {
   const started = performance.now();
-  const { stdout } = await promisify(execFile)(program, args, { env, maxBuffer: 2 ** 28 });
+  const { stdout } = await promisify(execFile)(program, args, { env, maxBuffer: 2 ** 28 }).catch((error) =>
+    error.code === code ? error : Promise.reject(error),
+  );
   return { seconds: (performance.now() - started) / 1000, stdout, ended: performance.now() };
 }
 
 /** Writes the input once, and gives a function that runs a command on it: `{ seconds, megabytes, stdout }`. */
-export function groundworkOn(imports) {
+export function groundworkOn(imports, { descriptor = gardenerDescriptor(), code } = {}) {
   const path = (
     (folder) => (name) =>
       join(folder, name)
   )(temporaryFolder());
   writeFileSync(path("imports.yaml"), dump(imports, { noRefs: true }));
-  writeFileSync(path("descriptor.yaml"), dump(gardenerDescriptor()));
+  writeFileSync(path("descriptor.yaml"), dump(descriptor));
   const env = {
     IMPORTS_PATH: path("imports.yaml"),
     COMPONENT_DESCRIPTOR_PATH: path("descriptor.yaml"),
@@ -36,7 +38,7 @@ export function groundworkOn(imports) {
   };
   return async (...args) => {
     const preload = ["--require", join(import.meta.dirname, "peak-memory.cjs")];
-    const result = await timed(process.execPath, [...preload, entryPoint, ...args], env);
+    const result = await timed(process.execPath, [...preload, entryPoint, ...args], env, code);
     return { ...result, megabytes: (Number(readFileSync(path("peak"), "utf8")) * 1024) / 1e6 };
   };
 }

@@ -32,13 +32,24 @@ function forTheNode() {
 function clone({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {}) {
   const folder = temporaryFolder();
   cpSync("examples/landscape", folder, { recursive: true });
-  const rewrite = (name, change) => writeFileSync(join(folder, name), JSON.stringify(change(load(readFileSync(join(folder, name), "utf8")))));
+  const rewrite = (name, change) =>
+    writeFileSync(join(folder, name), JSON.stringify(change(load(readFileSync(join(folder, name), "utf8")))));
   rewrite("extensions/provider-aws.yaml", (extension) =>
-    merged(extension, { spec: { deployment: { extension: { helm: { ociRepository: undefined, rawChart: standInChart() }, values } } } }),
+    merged(extension, {
+      spec: { deployment: { extension: { helm: { ociRepository: undefined, rawChart: standInChart() }, values } } },
+    }),
   );
   // A Shoot that asks to be left alone is, since nothing here could build it.
-  const componentConfiguration = { controllers: { shoot: { respectSyncPeriodOverwrite: true }, seedCare: { syncPeriod: "5s" }, controllerInstallationCare: { syncPeriod: "5s" } } };
-  rewrite("seeds/staging.yaml", (entry) => merged(entry, { deploymentConfiguration: { replicaCount: 1 }, componentConfiguration }, seed));
+  const componentConfiguration = {
+    controllers: {
+      shoot: { respectSyncPeriodOverwrite: true },
+      seedCare: { syncPeriod: "5s" },
+      controllerInstallationCare: { syncPeriod: "5s" },
+    },
+  };
+  rewrite("seeds/staging.yaml", (entry) =>
+    merged(entry, { deploymentConfiguration: { replicaCount: 1 }, componentConfiguration }, seed),
+  );
   writeFileSync(join(folder, "node.yaml"), JSON.stringify(merged(forTheNode(), overlay)));
   writeFileSync(join(folder, "runtime.kubeconfig"), runtime.kubeconfig);
   edit?.(folder);
@@ -50,7 +61,10 @@ function clone({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {
   ];
 }
 
-const runnerOf = (run) => (args, { env, ...changes } = {}) => run([args, clone(changes)].flat(), { env: { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key", ...env } });
+const runnerOf =
+  (run) =>
+  (args, { env, ...changes } = {}) =>
+    run([args, clone(changes)].flat(), { env: { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key", ...env } });
 export const example = { succeed: runnerOf(succeed), attempt: runnerOf(groundwork), start: runnerOf(startGroundwork) };
 
 /** For `edit`. */
@@ -64,7 +78,8 @@ export function confirmProject(folder) {
 /** A suite on an empty node, whose tests build on each other. */
 export function describeLandscape(title, tests) {
   const isBuilt = release && Object.values(PROGRAMS).every((name) => existsSync(join(release.folder, name)));
-  if (!isBuilt) return describe.skip(`${title} (needs gardenlet and gardener-resource-manager in GARDENER_BIN_DIR)`, tests);
+  if (!isBuilt)
+    return describe.skip(`${title} (needs gardenlet and gardener-resource-manager in GARDENER_BIN_DIR)`, tests);
   return describe(`${title}, with the real gardenlet of ${release.version} and stand-ins for a cloud`, function () {
     this.timeout(2 * PATIENCE);
     this.bail(true);
@@ -72,7 +87,10 @@ export function describeLandscape(title, tests) {
     before(async () => {
       await reset();
       await loadPrograms();
-      const imageOf = ([name, file]) => ({ tags: [`${PUBLISHED}/${name}:${release.version}`], files: { [`/${file}`]: join(release.folder, file) } });
+      const imageOf = ([name, file]) => ({
+        tags: [`${PUBLISHED}/${name}:${release.version}`],
+        files: { [`/${file}`]: join(release.folder, file) },
+      });
       await loadImages(...Object.entries(PROGRAMS).map(imageOf));
       stop = await startSurroundings();
     });

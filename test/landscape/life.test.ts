@@ -11,12 +11,24 @@ const OURS = "app in (gardener,virtual-garden)";
 const MERGE = { "content-type": "application/merge-patch+json" };
 
 const shoot = {
-  metadata: { name: "one", annotations: { "shoot.gardener.cloud/ignore": "true", "confirmation.gardener.cloud/deletion": "true" } },
-  spec: { cloudProfile: { name: "aws" }, region: "eu-west-1", provider: { type: "aws" }, kubernetes: { version: "1.34.3" }, dns: { domain: "one.example.com" } },
+  metadata: {
+    name: "one",
+    annotations: { "shoot.gardener.cloud/ignore": "true", "confirmation.gardener.cloud/deletion": "true" },
+  },
+  spec: {
+    cloudProfile: { name: "aws" },
+    region: "eu-west-1",
+    provider: { type: "aws" },
+    kubernetes: { version: "1.34.3" },
+    dns: { domain: "one.example.com" },
+  },
 };
 
 const placed = { vpa: true, tolerations: [{ key: "dedicated", operator: "Exists" }] };
-const auditPolicy = { omitStages: ["RequestReceived"], rules: [{ level: "Metadata", userGroups: ["gardener.cloud:system:seeds"] }] };
+const auditPolicy = {
+  omitStages: ["RequestReceived"],
+  rules: [{ level: "Metadata", userGroups: ["gardener.cloud:system:seeds"] }],
+};
 const overlay = {
   gardenerAPIServer: { deploymentConfiguration: placed },
   gardenerScheduler: { deploymentConfiguration: placed },
@@ -45,8 +57,13 @@ describeLandscape("the life of the example landscape", () => {
 
   it("has the seed authorizer refuse the gardenlet nothing but ManagedSeeds", async () => {
     const [pod] = await livePods("garden", "component=kube-apiserver");
-    const events = (await logOf(pod)).split("\n").filter((line) => line.startsWith('{"kind":"Event"')).map((line) => JSON.parse(line));
-    const refused = events.filter(({ responseStatus }) => responseStatus?.code === 403).map(({ verb, objectRef }) => `${verb} ${objectRef.resource}`);
+    const events = (await logOf(pod))
+      .split("\n")
+      .filter((line) => line.startsWith('{"kind":"Event"'))
+      .map((line) => JSON.parse(line));
+    const refused = events
+      .filter(({ responseStatus }) => responseStatus?.code === 403)
+      .map(({ verb, objectRef }) => `${verb} ${objectRef.resource}`);
     expect(events.length).to.be.above(50);
     expect([...new Set(refused)].filter((one) => one !== "get managedseeds")).to.deep.equal([]);
   });
@@ -57,8 +74,14 @@ describeLandscape("the life of the example landscape", () => {
     expect(await runtime.get("VerticalPodAutoscaler", "garden/gardener-scheduler-vpa")).to.not.equal(undefined);
     const pods = await podIds(OURS);
     let again;
-    expect(await writesDuring(async () => (again = await example.succeed(["reconcile", "--output=json"], changes)))).to.deep.equal([]);
-    expect(JSON.parse(again.stdout).parts.flatMap((part) => part.changes).filter(({ outcome }) => outcome !== "unchanged")).to.deep.equal([]);
+    expect(
+      await writesDuring(async () => (again = await example.succeed(["reconcile", "--output=json"], changes))),
+    ).to.deep.equal([]);
+    expect(
+      JSON.parse(again.stdout)
+        .parts.flatMap((part) => part.changes)
+        .filter(({ outcome }) => outcome !== "unchanged"),
+    ).to.deep.equal([]);
     expect(await podIds(OURS)).to.deep.equal(pods);
     await example.succeed("status", changes);
   });
@@ -73,12 +96,18 @@ describeLandscape("the life of the example landscape", () => {
   it("rolls the control plane out while the resource manager is stopped", async () => {
     const scale = (replicas) => runtime.patch("Deployment", "garden/gardener-resource-manager", { spec: { replicas } });
     await scale(0);
-    await inTime(async () => (await runtime.list("Pod", { namespace: "garden", labelSelector: "app=gardener-resource-manager" })).length === 0);
+    await inTime(
+      async () =>
+        (await runtime.list("Pod", { namespace: "garden", labelSelector: "app=gardener-resource-manager" })).length ===
+        0,
+    );
     const before = await podIds("role=scheduler");
     overlay.gardenerScheduler.componentConfiguration = { config: { logLevel: "error" } };
     overlay.virtualGarden.kubeAPIServer.eventTTL = "2h";
     await example.succeed(["reconcile", "--only=control-plane"], changes);
-    expect(await podIds("role=scheduler")).to.have.length(1).and.not.deep.equal(before);
+    expect(await podIds("role=scheduler"))
+      .to.have.length(1)
+      .and.not.deep.equal(before);
     await scale(1);
   });
 
@@ -94,16 +123,22 @@ describeLandscape("the life of the example landscape", () => {
   it("deletes a Seed that stays away although its gardenlet restarts just then, and serves on", async () => {
     await garden.request("PATCH", `${SHOOTS}/one`, { metadata: { finalizers: null } }, MERGE).catch(() => {});
     await garden.request("DELETE", `${SHOOTS}/one`);
-    await inTime(async () => (await garden.raw("PATCH", `${SHOOTS}/one`, { metadata: { finalizers: null } }, MERGE)).status === 404);
+    await inTime(
+      async () =>
+        (await garden.raw("PATCH", `${SHOOTS}/one`, { metadata: { finalizers: null } }, MERGE)).status === 404,
+    );
     const refused = await example.attempt(["delete", "--only=seed/first"], changes);
     expect(refused.stderr).to.match(/take its CRDs along.*VerticalPodAutoscaler\/garden\/gardener-/);
     placed.vpa = false;
     await example.succeed("reconcile", changes);
 
     const run = example.start(["delete", "--only=seed/first"], changes);
-    await inTime(async () => run.exited || (await garden.request("GET", SEED)).metadata.deletionTimestamp !== undefined);
-    await inTime(async () => run.exited || ((await garden.raw("GET", SEED)).status === 404));
-    for (const { metadata } of await livePods("garden", "role=gardenlet")) await runtime.delete("Pod", `garden/${metadata.name}`);
+    await inTime(
+      async () => run.exited || (await garden.request("GET", SEED)).metadata.deletionTimestamp !== undefined,
+    );
+    await inTime(async () => run.exited || (await garden.raw("GET", SEED)).status === 404);
+    for (const { metadata } of await livePods("garden", "role=gardenlet"))
+      await runtime.delete("Pod", `garden/${metadata.name}`);
     const { code, stderr } = await run.done;
     expect(code, stderr).to.equal(0);
     expect(await runningPods({ labelSelector: "role=gardenlet" })).to.deep.equal([]);

@@ -15,17 +15,25 @@ const STORED = "garden/gardenlet-kubeconfig";
 const MANAGER = "virtual-garden-kube-controller-manager";
 const ROOT_CA = "gardener-system-public/kube-root-ca.crt";
 const stored = async () => accessIn((await runtime.secretData(STORED)).kubeconfig);
-const store = async (changes) => runtime.putSecret(STORED, { kubeconfig: kubeconfigText({ ...(await stored()), ...changes }) });
+const store = async (changes) =>
+  runtime.putSecret(STORED, { kubeconfig: kubeconfigText({ ...(await stored()), ...changes }) });
 
 describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer", () => {
   let garden, exports;
-  const changes = { overlay: { rbac: { seedAuthorizer: { enabled: false } } }, seed: { bootstrapMethod: "token", waitFor: "gardenlet" } };
+  const changes = {
+    overlay: { rbac: { seedAuthorizer: { enabled: false } } },
+    seed: { bootstrapMethod: "token", waitFor: "gardenlet" },
+  };
   const onlySeed = ["reconcile", "--only=seed/first"];
   const requests = async () => (await garden.list("CertificateSigningRequest")).length;
 
   async function scaleManager(replicas) {
     await runtime.patch("Deployment", `garden/${MANAGER}`, { spec: { replicas } });
-    await inTime(async () => (await runtime.list("Pod", { namespace: "garden", labelSelector: "component=kube-controller-manager" })).length === replicas);
+    await inTime(
+      async () =>
+        (await runtime.list("Pod", { namespace: "garden", labelSelector: "component=kube-controller-manager" }))
+          .length === replicas,
+    );
   }
 
   async function killedAt(text, args) {
@@ -57,9 +65,16 @@ describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer
 
   it("replaces an expired token, and after a kill in this part too the Seed gets ready", async () => {
     await runtime.patch("Deployment", "garden/gardenlet", { spec: { replicas: 0 } });
-    const [{ metadata }] = await garden.list("Secret", { namespace: "kube-system", fieldSelector: "type=bootstrap.kubernetes.io/token" });
-    await garden.patch("Secret", `kube-system/${metadata.name}`, { stringData: { expiration: "2020-01-01T00:00:00Z" } });
-    await inTime(async () => (await runtime.list("Pod", { namespace: "garden", labelSelector: "role=gardenlet" })).length === 0);
+    const [{ metadata }] = await garden.list("Secret", {
+      namespace: "kube-system",
+      fieldSelector: "type=bootstrap.kubernetes.io/token",
+    });
+    await garden.patch("Secret", `kube-system/${metadata.name}`, {
+      stringData: { expiration: "2020-01-01T00:00:00Z" },
+    });
+    await inTime(
+      async () => (await runtime.list("Pod", { namespace: "garden", labelSelector: "role=gardenlet" })).length === 0,
+    );
     const { token } = accessIn((await runtime.secretData(`${STORED}-bootstrap`)).kubeconfig);
     const holder = await gardenOf(exports, { crt: undefined, key: undefined, token });
     await inTime(async () => (await holder.raw("GET", "/api")).status === 401);
@@ -72,8 +87,17 @@ describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer
   it("gets a new certificate for an expired one", async () => {
     const data = await runtime.secretData(`garden/${MANAGER}`);
     const pairOf = (crt) => ({ crt: data[crt], key: data[crt.replace(/crt$/, "key")] });
-    const signer = Object.keys(data).filter((key) => key.endsWith(".crt")).map(pairOf).find(({ crt, key }) => key && new X509Certificate(crt).ca);
-    await store(await issue(signer, { name: "gardener.cloud:system:seed:first", groups: ["gardener.cloud:system:seeds"], notAfter: new Date(Date.now() - 1000) }));
+    const signer = Object.keys(data)
+      .filter((key) => key.endsWith(".crt"))
+      .map(pairOf)
+      .find(({ crt, key }) => key && new X509Certificate(crt).ca);
+    await store(
+      await issue(signer, {
+        name: "gardener.cloud:system:seed:first",
+        groups: ["gardener.cloud:system:seeds"],
+        notAfter: new Date(Date.now() - 1000),
+      }),
+    );
     await example.succeed(onlySeed, changes);
     expect(new Date(new X509Certificate((await stored()).crt).validTo)).to.be.above(new Date());
   });
@@ -95,7 +119,9 @@ describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer
     const after = await stored();
     expect(after.ca).to.include(exports.virtualGardenApiserverCaPem).and.not.equal(before.ca);
     await (await gardenOf(exports, { crt: after.crt, key: after.key })).request("GET", SEED);
-    expect((await (await gardenOf(exports, { crt: before.crt, key: before.key })).raw("GET", SEED)).status).to.equal(401);
+    expect((await (await gardenOf(exports, { crt: before.crt, key: before.key })).raw("GET", SEED)).status).to.equal(
+      401,
+    );
   });
 
   it("is adopted from a Helm release with its certificate, and never without its policy (needs ../shared)", async function () {
@@ -112,11 +138,19 @@ describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer
     const [asked, since] = [await requests(), await runtime.mark()];
     await example.succeed(onlySeed, changes);
     const writes = (await runtime.writes(since)).map(({ verb, resource, name }) => `${verb} ${resource}/${name}`);
-    expect(writes.lastIndexOf("patch networkpolicies/allow-all-egress-from-gardenlet")).to.be.within(0, writes.indexOf("patch deployments/gardenlet"));
+    expect(writes.lastIndexOf("patch networkpolicies/allow-all-egress-from-gardenlet")).to.be.within(
+      0,
+      writes.indexOf("patch deployments/gardenlet"),
+    );
     expect(writes.filter((write) => write.startsWith("delete networkpolicies"))).to.deep.equal([]);
-    expect((await runtime.get("NetworkPolicy", "garden/allow-all-egress-from-gardenlet")).spec.podSelector).to.deep.equal({ matchLabels: { app: "gardener", role: "gardenlet" } });
+    expect(
+      (await runtime.get("NetworkPolicy", "garden/allow-all-egress-from-gardenlet")).spec.podSelector,
+    ).to.deep.equal({ matchLabels: { app: "gardener", role: "gardenlet" } });
     expect([(await stored()).crt, await requests()]).to.deep.equal([working.crt, asked]);
-    const names = [...(await runtime.list("ConfigMap", { namespace: "garden" })), ...(await runtime.list("Secret", { namespace: "garden" }))].map(({ metadata }) => metadata.name);
+    const names = [
+      ...(await runtime.list("ConfigMap", { namespace: "garden" })),
+      ...(await runtime.list("Secret", { namespace: "garden" })),
+    ].map(({ metadata }) => metadata.name);
     expect(names.filter((name) => /^gardenlet-.*-[0-9a-f]{8}$|^sh\.helm/.test(name))).to.deep.equal([]);
   });
 });

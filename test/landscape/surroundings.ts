@@ -16,16 +16,25 @@ export function standInChart() {
   const folder = temporaryFolder();
   mkdirSync(join(folder, "chart", "templates"), { recursive: true });
   writeFileSync(join(folder, "chart", "Chart.yaml"), "apiVersion: v2\nname: stand-in\nversion: 0.1.0\n");
-  const note = 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: note, namespace: "{{ .Release.Namespace }}" }\ndata: { note: "{{ .Values.note }}" }\n';
+  const note =
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: note, namespace: "{{ .Release.Namespace }}" }\ndata: { note: "{{ .Values.note }}" }\n';
   writeFileSync(join(folder, "chart", "templates", "note.yaml"), note);
-  return execFileSync("tar", ["--create", "--gzip", "--mtime=@0", "--sort=name", "-C", folder, "chart"]).toString("base64");
+  return execFileSync("tar", ["--create", "--gzip", "--mtime=@0", "--sort=name", "-C", folder, "chart"]).toString(
+    "base64",
+  );
 }
 
 function idle({ spec }) {
   const { serviceAccountName, tolerations, priorityClassName, priority, preemptionPolicy, restartPolicy } = spec;
   const containers = [{ name: spec.containers[0].name, image: pauseImage, imagePullPolicy: "Never" }];
   const kept = { serviceAccountName, tolerations, priorityClassName, priority, preemptionPolicy, restartPolicy };
-  return [{ op: "replace", path: "/spec", value: { ...kept, containers, automountServiceAccountToken: false, terminationGracePeriodSeconds: 1 } }];
+  return [
+    {
+      op: "replace",
+      path: "/spec",
+      value: { ...kept, containers, automountServiceAccountToken: false, terminationGracePeriodSeconds: 1 },
+    },
+  ];
 }
 
 /** Turns each pod whose image the node lacks into one that only waits. */
@@ -35,7 +44,9 @@ async function idlePods() {
   const stop = await serve({ address: nodeAddress, port: PORT, cert: crt, key, connectionLifetime: 0 }, (_, body) => {
     const { apiVersion, kind, request } = JSON.parse(body);
     const isReal = request.object.spec.containers.every(({ image }) => REAL.test(image));
-    const patch = isReal ? {} : { patchType: "JSONPatch", patch: Buffer.from(JSON.stringify(idle(request.object))).toString("base64") };
+    const patch = isReal
+      ? {}
+      : { patchType: "JSONPatch", patch: Buffer.from(JSON.stringify(idle(request.object))).toString("base64") };
     return [200, { apiVersion, kind, response: { uid: request.uid, allowed: true, ...patch } }];
   });
   const hook = {
@@ -46,25 +57,42 @@ async function idlePods() {
     sideEffects: "None",
   };
   // Webhooks are called in the order of their names, and this one must have the last word.
-  await runtime.apply({ apiVersion: "admissionregistration.k8s.io/v1", kind: "MutatingWebhookConfiguration", metadata: { name: "zz-stand-in" }, webhooks: [hook] });
+  await runtime.apply({
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "MutatingWebhookConfiguration",
+    metadata: { name: "zz-stand-in" },
+    webhooks: [hook],
+  });
   return stop;
 }
 
 const now = () => new Date().toISOString().replace(/\.\d+/, "");
 
 function monitoring({ metadata: { generation: observedGeneration }, spec: { replicas = 1 }, status }) {
-  const conditions = ["Available", "Reconciled"].map((type) => ({ type, status: "True", observedGeneration, lastTransitionTime: now() }));
+  const conditions = ["Available", "Reconciled"].map((type) => ({
+    type,
+    status: "True",
+    observedGeneration,
+    lastTransitionTime: now(),
+  }));
   const counts = { replicas, availableReplicas: replicas, updatedReplicas: replicas, unavailableReplicas: 0 };
   return status?.conditions?.[0].observedGeneration !== observedGeneration && { ...counts, paused: false, conditions };
 }
 
 function extension({ metadata: { generation, annotations = {} }, status }) {
-  const lastOperation = { type: "Reconcile", state: "Succeeded", progress: 100, description: "done", lastUpdateTime: now() };
+  const lastOperation = {
+    type: "Reconcile",
+    state: "Succeeded",
+    progress: 100,
+    description: "done",
+    lastUpdateTime: now(),
+  };
   const isAsked = status?.observedGeneration !== generation || "gardener.cloud/operation" in annotations;
   return isAsked && { observedGeneration: generation, lastOperation };
 }
 
-const balancer = ({ spec, status }) => spec.type === "LoadBalancer" && !status.loadBalancer.ingress && { loadBalancer: { ingress: [{ ip: "10.254.0.1" }] } };
+const balancer = ({ spec, status }) =>
+  spec.type === "LoadBalancer" && !status.loadBalancer.ingress && { loadBalancer: { ingress: [{ ip: "10.254.0.1" }] } };
 
 const STATUSES = [
   ["/api/v1", "services", balancer],
@@ -79,8 +107,12 @@ async function writeStatuses() {
   for (const [api, plural, statusOf] of STATUSES) {
     for (const object of (await runtime.raw("GET", `${api}/${plural}`)).body.items ?? []) {
       const { namespace, name } = object.metadata;
-      const [path, status] = [`${api}${namespace ? `/namespaces/${namespace}` : ""}/${plural}/${name}`, statusOf(object)];
-      if (status && statusOf === extension) await patch(path, { metadata: { annotations: { "gardener.cloud/operation": null } } });
+      const [path, status] = [
+        `${api}${namespace ? `/namespaces/${namespace}` : ""}/${plural}/${name}`,
+        statusOf(object),
+      ];
+      if (status && statusOf === extension)
+        await patch(path, { metadata: { annotations: { "gardener.cloud/operation": null } } });
       if (status) await patch(`${path}/status`, { status });
     }
   }

@@ -14,5 +14,6 @@ spec:
   deployment:
     extension:
       helm:
-        ociRepository: { ref: "europe-docker.pkg.dev/gardener-project/releases/charts/gardener/extensions/provider-aws:v1.73.0" }
+        ociRepository:
+          { ref: "europe-docker.pkg.dev/gardener-project/releases/charts/gardener/extensions/provider-aws:v1.73.0" }
       injectGardenKubeconfig: true

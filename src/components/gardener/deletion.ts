@@ -1,4 +1,13 @@
-import { conditionOf, describeRef, messageOf, refKey, refOf, secretRef, type ClusterReader, type ObjectRef } from "../../kube/index.ts";
+import {
+  conditionOf,
+  describeRef,
+  messageOf,
+  refKey,
+  refOf,
+  secretRef,
+  type ClusterReader,
+  type ObjectRef,
+} from "../../kube/index.ts";
 import { Refusal, type DeletionRules, type ObserveContext, type Removal, type Trace } from "../../operation/index.ts";
 import { agreedIdentity } from "./decide/credentials/identity.ts";
 import { ENCRYPTION_CONFIG, NAMESPACE, WORKLOAD_IDENTITY_KEY } from "./names.ts";
@@ -24,7 +33,12 @@ const WAY_OUT = "Run reconcile to repair it, or delete with --force if you know 
 
 async function refuseTenants(garden: ClusterReader, leaving: readonly ObjectRef[]): Promise<void> {
   const lists = ["Seed", "Shoot"].map(async (kind) => {
-    const found = await garden.list({ apiVersion: CORE_VERSION, kind, limit: MOST_NAMED + leaving.length, metadataOnly: true });
+    const found = await garden.list({
+      apiVersion: CORE_VERSION,
+      kind,
+      limit: MOST_NAMED + leaving.length,
+      metadataOnly: true,
+    });
     if (!found) throw new Error(`${garden.label}: ${kind}s are not served`);
     const staying = found.map(refOf).filter((ref) => !leaving.some((other) => refKey(other) === refKey(ref)));
     return staying.slice(0, MOST_NAMED).map(describeRef);
@@ -40,7 +54,11 @@ async function refuseTenants(garden: ClusterReader, leaving: readonly ObjectRef[
   );
 }
 
-async function guard(garden: ClusterReader, { state, coreApi, deployments }: Installation, leaving: readonly ObjectRef[] = []): Promise<void> {
+async function guard(
+  garden: ClusterReader,
+  { state, coreApi, deployments }: Installation,
+  leaving: readonly ObjectRef[] = [],
+): Promise<void> {
   // A run that has passed the guard may have taken the API down, and its APIService can lag behind.
   const resumed = state?.deleting === true;
   if (isAvailable(coreApi) && (!resumed || deployments.apiserver)) return refuseTenants(garden, leaving);
@@ -96,7 +114,8 @@ function keyHolders({ garden }: Settings, { clusterIdentity }: Installation): Re
 
 export const deletion: DeletionRules<Settings, GardenerState> = {
   traces,
-  guard: async (settings, context, leaving) => guard(gardenOf(context), await observeInstallation(settings, context), leaving?.objects),
+  guard: async (settings, context, leaving) =>
+    guard(gardenOf(context), await observeInstallation(settings, context), leaving?.objects),
 
   // The identity and the keys stay, because the data in etcd does.
   async plan(settings, context, { force, purge, unlisted }) {

@@ -13,7 +13,7 @@ const mocha = [process.execPath, ...nodeOptions, createRequire(import.meta.url).
 if (process.stdout.hasColors?.()) mocha.push("--color");
 
 /** What `npm run test:long` runs. `npm test` runs every other suite. */
-export const LONG_SUITES = ["connections", "day-two", "faults", "release", "running", "safety"].map(
+export const LONG_SUITES = ["connections", "day-two", "faults", "landscape", "release", "running", "safety"].map(
   (name) => `test/cluster/${name}`,
 );
 

@@ -95,7 +95,9 @@ const keptByDelete =
 /** A real kubelet removes a pod's object only some time after its containers have ended. */
 export async function runningPods(query) {
   const all = await runtime.list("Pod", query);
-  return all.filter(({ status }) => !["Succeeded", "Failed"].includes(status.phase)).map(({ metadata }) => metadata.name);
+  return all
+    .filter(({ status }) => !["Succeeded", "Failed"].includes(status.phase))
+    .map(({ metadata }) => metadata.name);
 }
 
 /** What `delete` promises of all that was created since `recordWrites` gave `writes`. */

@@ -33,7 +33,11 @@ async function answer({ store, served, keysFor }, { method, url, headers }, body
   }
   const verb = headers["content-type"]?.includes("apply-patch") ? "APPLY" : method;
   if (query.has("watch") || (verb === "PATCH" && !headers["content-type"].includes("merge-patch"))) {
-    throw failure(405, "MethodNotAllowed", "the stand-in API server has no watches, and only merge patches and applies");
+    throw failure(
+      405,
+      "MethodNotAllowed",
+      "the stand-in API server has no watches, and only merge patches and applies",
+    );
   }
   const result = await store.transact(resource, (view) =>
     verbsFor(view, kind, keysFor(kind))[verb]({ namespace, name, query }, body && JSON.parse(body)),

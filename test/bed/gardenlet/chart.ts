@@ -8,7 +8,8 @@ export const hasChart = sharedPath(...FOLDER) !== undefined;
 export const chartValues = () => load(readFileSync(sharedPath(...FOLDER, "values.yaml"), "utf8"));
 
 /** What Gardener's chart gives for those values. */
-export const chartObjects = (version) => loadAll(readFileSync(sharedPath(...FOLDER, `${version}.yaml`), "utf8")).filter(Boolean);
+export const chartObjects = (version) =>
+  loadAll(readFileSync(sharedPath(...FOLDER, `${version}.yaml`), "utf8")).filter(Boolean);
 
 /** The same for another Seed and image, with one pod, no overwrites and no bootstrap Secret. `change` gets the configuration. */
 export function chartRelease(image, change) {

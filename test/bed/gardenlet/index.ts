@@ -1,6 +1,13 @@
 // What tests of a gardenlet, the garden's contents and a landscape import, beside ../index.ts.
 import { gardenerDescriptor, gardenerImports, releases, useRealPrograms } from "../gardener/index.ts";
-import { cloudProfile, controllerDeployment, controllerRegistration, internalDomain, project, seed } from "../gardener/landscape.ts";
+import {
+  cloudProfile,
+  controllerDeployment,
+  controllerRegistration,
+  internalDomain,
+  project,
+  seed,
+} from "../gardener/landscape.ts";
 import { garden, groundwork, reset, runtime, startGroundwork, succeed } from "../index.ts";
 import { merged } from "../merged.ts";
 
@@ -29,19 +36,35 @@ const networks = { pods: "10.2.0.0/16", services: "10.0.0.0/16" };
 /** An entry of `seeds` for the runtime cluster. `spec` is merged into the Seed's, and `more` into the entry. */
 export function seedEntry(name = "first", spec = {}, more = {}) {
   const seedConfig = { metadata: { name }, spec: merged(seed.spec, { networks }, spec) };
-  return merged({ gardenServer: garden.server, deploymentConfiguration: { replicaCount: 1 }, componentConfiguration: { seedConfig } }, more);
+  return merged(
+    {
+      gardenServer: garden.server,
+      deploymentConfiguration: { replicaCount: 1 },
+      componentConfiguration: { seedConfig },
+    },
+    more,
+  );
 }
 
 const dev = { apiVersion: "v1", kind: "Namespace", metadata: { name: "garden-dev" } };
-export const confirmed = merged(project, { metadata: { annotations: { "confirmation.gardener.cloud/deletion": "true" } } });
+export const confirmed = merged(project, {
+  metadata: { annotations: { "confirmation.gardener.cloud/deletion": "true" } },
+});
 
 /** In an order in which they cannot be applied. */
-export const contents = [confirmed, controllerRegistration, cloudProfile, controllerDeployment, dev].map((object) => JSON.parse(JSON.stringify(object)));
+export const contents = [confirmed, controllerRegistration, cloudProfile, controllerDeployment, dev].map((object) =>
+  JSON.parse(JSON.stringify(object)),
+);
 
-export const controlPlaneImports = () => gardenerImports({ virtual: true }, { internalDomain, virtualGarden: { internalServer: garden.server } });
+export const controlPlaneImports = () =>
+  gardenerImports({ virtual: true }, { internalDomain, virtualGarden: { internalServer: garden.server } });
 
 function runnerOf(importsOf) {
-  const input = (more = {}, { version, ...options } = {}) => ({ imports: merged(importsOf(), more), descriptor: landscapeDescriptor(version), ...options });
+  const input = (more = {}, { version, ...options } = {}) => ({
+    imports: merged(importsOf(), more),
+    descriptor: landscapeDescriptor(version),
+    ...options,
+  });
   return {
     input,
     succeed: (args, more, options) => succeed(args, input(more, options)),
@@ -55,7 +78,11 @@ export const parts = {
   controlPlane: runnerOf(controlPlaneImports),
   contents: runnerOf(() => ({ gardenCluster: garden.target, gardenContents: { objects: contents } })),
   gardenlet: runnerOf(() => ({ seedCluster: runtime.target, gardenCluster: garden.target, ...seedEntry() })),
-  landscape: runnerOf(() => ({ ...controlPlaneImports(), gardenContents: { objects: contents }, seeds: [seedEntry()] })),
+  landscape: runnerOf(() => ({
+    ...controlPlaneImports(),
+    gardenContents: { objects: contents },
+    seeds: [seedEntry()],
+  })),
 };
 
 /** For `more`. */

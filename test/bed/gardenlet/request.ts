@@ -20,4 +20,3 @@ export async function certificateRequest(seed) {
     key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }),
   };
 }
-

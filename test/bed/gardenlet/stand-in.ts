@@ -18,7 +18,11 @@ export function accessIn(kubeconfig) {
 }
 
 export const gardenletPair = (garden, seed, more) =>
-  issue(garden.clientCa, { name: `gardener.cloud:system:seed:${seed}`, groups: ["gardener.cloud:system:seeds"], ...more });
+  issue(garden.clientCa, {
+    name: `gardener.cloud:system:seed:${seed}`,
+    groups: ["gardener.cloud:system:seeds"],
+    ...more,
+  });
 
 async function signedIn(access) {
   const client = new Client(access);
@@ -106,7 +110,9 @@ class StandIn {
     const { certificateRequest } = await import("./request.ts");
     const requests = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
     const client = new Client(given);
-    const filed = await client.request("POST", requests, (await certificateRequest("first")).object).finally(() => client.close());
+    const filed = await client
+      .request("POST", requests, (await certificateRequest("first")).object)
+      .finally(() => client.close());
     const status = { conditions: [{ type: "Approved", status: "True" }] };
     await this.#garden.request("PUT", `${requests}/${filed.metadata.name}/approval`, { ...filed, status });
     throw new Error("it has no certificate");
@@ -129,7 +135,12 @@ class StandIn {
       lastOperation: { type: "Reconcile", state: "Succeeded", progress: 100, description: "done", lastUpdateTime: now },
       conditions: types.map((type) => ({ type, status: "True", reason: "Ready", message: "ready", ...times })),
     };
-    await this.#garden.request("PATCH", `${path}/status`, { status }, { "content-type": "application/merge-patch+json" });
+    await this.#garden.request(
+      "PATCH",
+      `${path}/status`,
+      { status },
+      { "content-type": "application/merge-patch+json" },
+    );
   }
 }
 

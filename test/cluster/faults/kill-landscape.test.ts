@@ -27,7 +27,9 @@ describe("a killed run of a landscape, with stand-ins", () => {
     await landscape.succeed(["delete", ...LATER]);
     expect([...(await garden.list("Seed")), ...(await garden.list("CloudProfile"))]).to.deep.equal([]);
     expect(await runningPods({ labelSelector: "role=gardenlet" })).to.deep.equal([]);
-    expect((await runtime.list("Secret")).filter(({ metadata }) => metadata.name.includes("gardenlet"))).to.deep.equal([]);
+    expect((await runtime.list("Secret")).filter(({ metadata }) => metadata.name.includes("gardenlet"))).to.deep.equal(
+      [],
+    );
     return killed || killedAgain;
   });
 });

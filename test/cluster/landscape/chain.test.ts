@@ -20,16 +20,25 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
   after(() => gardenlet.stop());
 
   it("checks the input of all parts before the first write, and names each fault by its place in the file", async () => {
-    const faulty = { gardenContents: { objects: [{ apiVersion: "v1", kind: "Secret", metadata: { name: "a" } }] }, gardenerScheduler: { typo: 1 }, seeds: [seedEntry(), seedEntry("second", { networks: { pods: "10" } })] };
+    const faulty = {
+      gardenContents: { objects: [{ apiVersion: "v1", kind: "Secret", metadata: { name: "a" } }] },
+      gardenerScheduler: { typo: 1 },
+      seeds: [seedEntry(), seedEntry("second", { networks: { pods: "10" } })],
+    };
     let run;
     expect(await writesDuring(async () => (run = await landscape.attempt("reconcile", faulty)))).to.deep.equal([]);
     expect(run.code).to.equal(2);
-    expect(run.stderr).to.include("gardenerScheduler.typo").and.include("gardenContents.objects[0].metadata.namespace: is required").and.include("seeds[1].componentConfiguration.seedConfig.spec.networks.pods: must be a range");
+    expect(run.stderr)
+      .to.include("gardenerScheduler.typo")
+      .and.include("gardenContents.objects[0].metadata.namespace: is required")
+      .and.include("seeds[1].componentConfiguration.seedConfig.spec.networks.pods: must be a range");
   });
 
   it("plans every part of an empty cluster", async () => {
     let run;
-    expect(await writesDuring(async () => (run = await landscape.attempt(["plan", "--output=json"])))).to.deep.equal([]);
+    expect(await writesDuring(async () => (run = await landscape.attempt(["plan", "--output=json"])))).to.deep.equal(
+      [],
+    );
     expect(run.code, run.stderr).to.equal(3);
     expect(resultsOf(run)).to.deep.equal({ "control-plane": "changes", contents: "changes", "seed/first": "changes" });
     expect(run.stdout).to.include('"kind": "CloudProfile"').and.not.include("kept-in-etcd");
@@ -38,8 +47,14 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
   it("installs the parts in their order, each under its own Lease", async () => {
     const writes = await recordWrites();
     const { exports } = await landscape.succeed("reconcile");
-    const leases = (await writes()).filter(({ resource }) => resource === "leases").map(({ cluster, name }) => `${cluster.name} ${name}`);
-    expect([...new Set(leases)]).to.deep.equal(["runtime groundwork-gardener", "garden groundwork-garden-contents", "runtime groundwork-gardenlet"]);
+    const leases = (await writes())
+      .filter(({ resource }) => resource === "leases")
+      .map(({ cluster, name }) => `${cluster.name} ${name}`);
+    expect([...new Set(leases)]).to.deep.equal([
+      "runtime groundwork-gardener",
+      "garden groundwork-garden-contents",
+      "runtime groundwork-gardenlet",
+    ]);
     expect(exports).to.include({ gardenerVersion: "v1.149.3" });
     expect((await garden.get("Seed", "first")).status.lastOperation.state).to.equal("Succeeded");
   });
@@ -58,7 +73,9 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
     const { stderr } = await landscape.succeed("reconcile", { seeds: [] });
     expect(stderr).to.include("dropped seed/first").and.include("delete --only seed/first");
     expect(await writesDuring(() => parts.contents.succeed("reconcile"))).to.deep.equal([]);
-    expect(await writesDuring(() => parts.gardenlet.succeed("reconcile"))).to.include("patch configmaps/groundwork-seed-first").and.not.include("patch deployments/gardenlet");
+    expect(await writesDuring(() => parts.gardenlet.succeed("reconcile")))
+      .to.include("patch configmaps/groundwork-seed-first")
+      .and.not.include("patch deployments/gardenlet");
     expect((await landscape.succeed("reconcile", { seeds: [] })).stderr).to.not.include("dropped");
   });
 
@@ -68,7 +85,9 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
     expect(resultsOf(run)).to.include({ "seed/away": "failed", "seed/first": "reconciled" });
     expect(run.stderr).to.include("Failed: seed/away.");
     await landscape.succeed(["status", "--only=seed/first", "--only=contents"], { seeds: [away, seedEntry()] });
-    expect((await landscape.attempt(["plan", "--only=seed/third"])).stderr).to.include("they have control-plane, contents, seed/first");
+    expect((await landscape.attempt(["plan", "--only=seed/third"])).stderr).to.include(
+      "they have control-plane, contents, seed/first",
+    );
   });
 
   it("repairs every part under watch", async () => {
@@ -77,24 +96,36 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
     await runtime.delete("Service", "garden/gardenlet");
     await garden.patch("Namespace", "garden-dev", { metadata: { labels: { "gardener.cloud/role": "other" } } });
     await eventually(async () => (await runtime.get("Service", "garden/gardenlet")) !== undefined);
-    await eventually(async () => (await garden.get("Namespace", "garden-dev")).metadata.labels["gardener.cloud/role"] === "project");
+    await eventually(
+      async () => (await garden.get("Namespace", "garden-dev")).metadata.labels["gardener.cloud/role"] === "project",
+    );
     run.signal();
     expect((await run.done).code, run.stderr).to.equal(0);
   });
 
   it("checks every guard before it deletes anything", async () => {
-    await garden.create({ ...shoot, metadata: { ...shoot.metadata, annotations: { "confirmation.gardener.cloud/deletion": "true" } }, spec: { ...shoot.spec, seedName: "first" } });
+    await garden.create({
+      ...shoot,
+      metadata: { ...shoot.metadata, annotations: { "confirmation.gardener.cloud/deletion": "true" } },
+      spec: { ...shoot.spec, seedName: "first" },
+    });
     let run;
     expect(await writesDuring(async () => (run = await landscape.attempt("delete")))).to.deep.equal([]);
     expect(run.code).to.equal(1);
-    expect(run.stderr).to.include("Failed: control-plane, contents, seed/first.").and.include("Shoot/garden-dev/first-shoot");
+    expect(run.stderr)
+      .to.include("Failed: control-plane, contents, seed/first.")
+      .and.include("Shoot/garden-dev/first-shoot");
     await garden.delete("Shoot", "garden-dev/first-shoot");
     await eventually(async () => (await garden.get("Shoot", "garden-dev/first-shoot")) === undefined);
   });
 
   it("deletes the parts in reverse, and can repeat that", async () => {
     const { stdout } = await landscape.succeed("delete");
-    expect(stdout.match(/^Deleted \S+/gm)).to.deep.equal(["Deleted seed/first:", "Deleted contents:", "Deleted control-plane:"]);
+    expect(stdout.match(/^Deleted \S+/gm)).to.deep.equal([
+      "Deleted seed/first:",
+      "Deleted contents:",
+      "Deleted control-plane:",
+    ]);
     expect(await runningPods()).to.deep.equal([]);
     expect(await writesDuring(() => landscape.succeed("delete"))).to.deep.equal([]);
   });
@@ -108,9 +139,16 @@ describe("a landscape that is upgraded, with stand-ins", () => {
       await landscape.succeed("reconcile", {}, { version: "v1.148.0" });
       const plan = await landscape.attempt("plan");
       expect(plan.code, plan.stderr).to.equal(3);
-      expect((await landscape.attempt(["reconcile", "--only=seed/first"])).stderr).to.include("Upgrade the control plane first");
-      const rolled = (await writesDuring(() => landscape.succeed("reconcile"))).filter((write) => write.includes("deployments/"));
-      expect([rolled[0], rolled.at(-1)]).to.deep.equal(["patch deployments/gardener-apiserver", "patch deployments/gardenlet"]);
+      expect((await landscape.attempt(["reconcile", "--only=seed/first"])).stderr).to.include(
+        "Upgrade the control plane first",
+      );
+      const rolled = (await writesDuring(() => landscape.succeed("reconcile"))).filter((write) =>
+        write.includes("deployments/"),
+      );
+      expect([rolled[0], rolled.at(-1)]).to.deep.equal([
+        "patch deployments/gardener-apiserver",
+        "patch deployments/gardenlet",
+      ]);
     } finally {
       await gardenlet.stop();
     }

@@ -4,8 +4,19 @@ import { accessIn, confirmed, contents, controlPlane, parts, resetLandscape } fr
 import { Client, eventually, garden, writesDuring } from "../../bed/index.ts";
 import { merged } from "../../bed/merged.ts";
 
-const secret = { apiVersion: "v1", kind: "Secret", metadata: { namespace: "garden-dev", name: "cloud" }, stringData: { key: "a-cloud-key" } };
-const binding = { apiVersion: "security.gardener.cloud/v1alpha1", kind: "CredentialsBinding", metadata: { namespace: "garden-dev", name: "cloud" }, provider: { type: "test" }, credentialsRef: { apiVersion: "v1", kind: "Secret", namespace: "garden-dev", name: "cloud" } };
+const secret = {
+  apiVersion: "v1",
+  kind: "Secret",
+  metadata: { namespace: "garden-dev", name: "cloud" },
+  stringData: { key: "a-cloud-key" },
+};
+const binding = {
+  apiVersion: "security.gardener.cloud/v1alpha1",
+  kind: "CredentialsBinding",
+  metadata: { namespace: "garden-dev", name: "cloud" },
+  provider: { type: "test" },
+  credentialsRef: { apiVersion: "v1", kind: "Secret", namespace: "garden-dev", name: "cloud" },
+};
 const all = [binding, secret, ...contents];
 const without = (...kinds) => all.filter(({ kind }) => !kinds.includes(kind));
 const run = (args, objects = all, more = {}) => parts.contents.attempt(args, { gardenContents: { objects, ...more } });
@@ -46,15 +57,27 @@ describe(`a garden's contents by themselves, with ${controlPlane}`, function () 
   });
 
   it("show that a chart's value changes, but not the value", async () => {
-    const changed = all.map((object) => (object.helm ? merged(object, { helm: { values: { password: "another-one" } } }) : object));
+    const changed = all.map((object) =>
+      object.helm ? merged(object, { helm: { values: { password: "another-one" } } }) : object,
+    );
     const { stdout } = await run("plan", changed);
-    expect(stdout).to.include("helm.values.password").and.not.match(/another-one|kept-in-etcd/);
+    expect(stdout)
+      .to.include("helm.values.password")
+      .and.not.match(/another-one|kept-in-etcd/);
   });
 
   it("are not pruned while something uses them", async () => {
     await garden.create(merged(shoot, { metadata: { annotations: confirmed.metadata.annotations } }));
-    await expectRefusal("CloudProfile/test is still used by Shoot/garden-dev/first-shoot", "reconcile", without("CloudProfile"));
-    await expectRefusal("ControllerRegistration/provider-test is still used by Shoot", "reconcile", without("ControllerRegistration"));
+    await expectRefusal(
+      "CloudProfile/test is still used by Shoot/garden-dev/first-shoot",
+      "reconcile",
+      without("CloudProfile"),
+    );
+    await expectRefusal(
+      "ControllerRegistration/provider-test is still used by Shoot",
+      "reconcile",
+      without("ControllerRegistration"),
+    );
     await expectRefusal("Secret/garden-dev/cloud is still used by CredentialsBinding", "reconcile", without("Secret"));
     await expectRefusal("Project/dev is still used by Shoot", "delete");
     await garden.delete("Shoot", "garden-dev/first-shoot");
@@ -67,7 +90,10 @@ describe(`a garden's contents by themselves, with ${controlPlane}`, function () 
   });
 
   it("do not take over the control plane's own objects", () =>
-    expectRefusal("belongs to another installation", "reconcile", [...all, { ...secret, metadata: { namespace: "garden", name: "internal-domain-internal-example-test" } }]));
+    expectRefusal("belongs to another installation", "reconcile", [
+      ...all,
+      { ...secret, metadata: { namespace: "garden", name: "internal-domain-internal-example-test" } },
+    ]));
 
   it("fail over an object that is being deleted", async () => {
     const hold = (finalizers) => garden.patch("Secret", "garden-dev/cloud", { metadata: { finalizers } });
@@ -82,7 +108,8 @@ describe(`a garden's contents by themselves, with ${controlPlane}`, function () 
     await succeed("reconcile", without("Secret", "CredentialsBinding"));
     expect(await garden.get("Secret", "garden-dev/cloud")).to.equal(undefined);
     await succeed("delete");
-    for (const kind of ["Project", "CloudProfile", "ControllerRegistration", "ControllerDeployment"]) expect(await garden.list(kind), kind).to.deep.equal([]);
+    for (const kind of ["Project", "CloudProfile", "ControllerRegistration", "ControllerDeployment"])
+      expect(await garden.list(kind), kind).to.deep.equal([]);
     expect((await garden.get("Namespace", "garden-dev")).metadata).to.not.have.property("deletionTimestamp");
   });
 });

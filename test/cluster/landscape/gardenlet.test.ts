@@ -1,14 +1,24 @@
 import { expect } from "chai";
 import { createCa } from "../../bed/certificates.ts";
 import { runningPods } from "../../bed/gardener/installation.ts";
-import { accessIn, controlPlane, gardenletPair, hasRealApi, parts, resetLandscape, startGardenlet, withSpec } from "../../bed/gardenlet/index.ts";
+import {
+  accessIn,
+  controlPlane,
+  gardenletPair,
+  hasRealApi,
+  parts,
+  resetLandscape,
+  startGardenlet,
+  withSpec,
+} from "../../bed/gardenlet/index.ts";
 import { eventually, garden, kubeconfigText, pods as rules, runtime, writesDuring } from "../../bed/index.ts";
 import { selects } from "../../../src/kube/selector.ts";
 
 const { gardenlet } = parts;
 const STORED = "garden/gardenlet-kubeconfig";
 const stored = async () => accessIn((await runtime.secretData(STORED)).kubeconfig);
-const store = async (changes) => runtime.putSecret(STORED, { kubeconfig: kubeconfigText({ ...(await stored()), ...changes }) });
+const store = async (changes) =>
+  runtime.putSecret(STORED, { kubeconfig: kubeconfigText({ ...(await stored()), ...changes }) });
 const pods = () => runningPods({ labelSelector: "role=gardenlet" });
 
 async function expectRefusal(words, ...args) {
@@ -51,50 +61,75 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
   });
   after(() => standIn.stop());
 
-  describe("is refused before the first write", () => {
-    it("if it is newer than the API server by a patch, or three minors older", async () => {
-      await expectRefusal(/cannot be newer than Gardener's API server/, "reconcile", {}, { version: "v1.149.4" });
-      await expectRefusal(/more than 2 minor versions behind/, "reconcile", {}, { version: "v1.146.0" });
-    });
+  it("is refused before the first write if it is newer than the API server by a patch, or three minors older", async () => {
+    await expectRefusal(/cannot be newer than Gardener's API server/, "reconcile", {}, { version: "v1.149.4" });
+    await expectRefusal(/more than 2 minor versions behind/, "reconcile", {}, { version: "v1.146.0" });
+  });
 
-    it("with a wrong pod network", () => expectRefusal(/networks\.pods: does not hold 10\.2\./, "reconcile", withSpec({ networks: { pods: "10.77.0.0/16" } })));
+  it("is refused before the first write with a wrong pod network", () =>
+    expectRefusal(
+      /networks\.pods: does not hold 10\.2\./,
+      "reconcile",
+      withSpec({ networks: { pods: "10.77.0.0/16" } }),
+    ));
 
-    it("with credentials that are not there", () =>
-      expectRefusal(/Secret\/garden\/typo does not exist, and the Seed's dns\.provider/, "reconcile", withSpec({ dns: { provider: { credentialsRef: { name: "typo" } } } })));
+  it("is refused before the first write with credentials that are not there", () =>
+    expectRefusal(
+      /Secret\/garden\/typo does not exist, and the Seed's dns\.provider/,
+      "reconcile",
+      withSpec({ dns: { provider: { credentialsRef: { name: "typo" } } } }),
+    ));
 
-    it("with a provider that is not registered (needs GARDENER_BIN_DIR)", async function () {
-      if (!hasRealApi) this.skip();
-      await expectRefusal(/would refuse the Seed.*non-registered/, "reconcile", withSpec({ provider: { type: "other" } }));
-    });
+  it("is refused before the first write with a provider that is not registered (needs GARDENER_BIN_DIR)", async function () {
+    if (!hasRealApi) this.skip();
+    await expectRefusal(
+      /would refuse the Seed.*non-registered/,
+      "reconcile",
+      withSpec({ provider: { type: "other" } }),
+    );
+  });
 
-    it("where a Gardenlet resource or the self-upgrade keeps it", async () => {
-      const metadata = { namespace: "garden", name: "gardenlet-selfupgrade-config" };
-      await withObject(runtime, { apiVersion: "v1", kind: "ConfigMap", metadata }, () => expectRefusal(/keep itself/, "reconcile"));
-      for (const kind of hasRealApi ? [] : ["Gardenlet", "ManagedSeed"]) {
-        const object = { apiVersion: "seedmanagement.gardener.cloud/v1alpha1", kind, metadata: { namespace: "garden", name: "first" } };
-        await withObject(garden, object, () => expectRefusal(new RegExp(`${kind}/garden/first`), "reconcile"));
-      }
-    });
+  it("is refused before the first write where a Gardenlet resource or the self-upgrade keeps it", async () => {
+    const metadata = { namespace: "garden", name: "gardenlet-selfupgrade-config" };
+    await withObject(runtime, { apiVersion: "v1", kind: "ConfigMap", metadata }, () =>
+      expectRefusal(/keep itself/, "reconcile"),
+    );
+    for (const kind of hasRealApi ? [] : ["Gardenlet", "ManagedSeed"]) {
+      const object = {
+        apiVersion: "seedmanagement.gardener.cloud/v1alpha1",
+        kind,
+        metadata: { namespace: "garden", name: "first" },
+      };
+      await withObject(garden, object, () => expectRefusal(new RegExp(`${kind}/garden/first`), "reconcile"));
+    }
+  });
 
-    it("where it would cut off someone's pod, or take over their CRD", async () => {
-      const spec = { containers: [{ name: "app", image: "registry.example.test/app:1" }] };
-      await withObject(runtime, { apiVersion: "v1", kind: "Pod", metadata: { namespace: "garden", name: "stranger" }, spec }, () =>
-        withObject(runtime, crd, () => expectRefusal(/cut off the pods stranger[^]*overwrites the CRDs servicemonitors/, "reconcile")),
-      );
-    });
+  it("is refused before the first write where it would cut off someone's pod, or take over their CRD", async () => {
+    const spec = { containers: [{ name: "app", image: "registry.example.test/app:1" }] };
+    await withObject(
+      runtime,
+      { apiVersion: "v1", kind: "Pod", metadata: { namespace: "garden", name: "stranger" }, spec },
+      () =>
+        withObject(runtime, crd, () =>
+          expectRefusal(/cut off the pods stranger[^]*overwrites the CRDs servicemonitors/, "reconcile"),
+        ),
+    );
+  });
 
-    it("where the garden publishes another CA than that of its address", async () => {
-      await garden.withoutControllers(["root-ca-cert-publisher"]);
-      const publish = (crt) => garden.patch("ConfigMap", "gardener-system-public/kube-root-ca.crt", { data: { "ca.crt": crt } });
-      await publish((await createCa("other")).crt);
-      await expectRefusal(/kube-root-ca\.crt holds another CA/, "reconcile");
-      await publish(garden.ca.crt);
-    });
+  it("is refused before the first write where the garden publishes another CA than that of its address", async () => {
+    await garden.withoutControllers(["root-ca-cert-publisher"]);
+    const publish = (crt) =>
+      garden.patch("ConfigMap", "gardener-system-public/kube-root-ca.crt", { data: { "ca.crt": crt } });
+    await publish((await createCa("other")).crt);
+    await expectRefusal(/kube-root-ca\.crt holds another CA/, "reconcile");
+    await publish(garden.ca.crt);
   });
 
   it("names a garden that signs nothing, and one that takes no bootstrap token", async () => {
     const env = { GROUNDWORK_REQUEST_TIMEOUT_SECONDS: "0.5" };
-    expect((await gardenlet.attempt("reconcile", { bootstrapMethod: "token" }, { env })).stderr).to.include("--enable-bootstrap-token-auth");
+    expect((await gardenlet.attempt("reconcile", { bootstrapMethod: "token" }, { env })).stderr).to.include(
+      "--enable-bootstrap-token-auth",
+    );
     standIn.signs = false;
     const { code, stderr } = await gardenlet.attempt("reconcile", {}, { env });
     expect(code).to.equal(1);
@@ -105,8 +140,14 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
   it("finishes the bootstrap, leaves nothing of it, and exports its certificate's end", async () => {
     const { exports } = await gardenlet.succeed("reconcile");
     expect(exports).to.include({ seedName: "first", version: "v1.149.3" }).and.have.property("certificateExpiry");
-    const left = [...(await garden.list("Secret")), ...(await garden.list("ServiceAccount")), ...(await runtime.list("Secret"))];
-    expect(left.map(({ metadata }) => metadata.name).filter((name) => /^bootstrap-token|gardenlet.*bootstrap/.test(name))).to.deep.equal([]);
+    const left = [
+      ...(await garden.list("Secret")),
+      ...(await garden.list("ServiceAccount")),
+      ...(await runtime.list("Secret")),
+    ];
+    expect(
+      left.map(({ metadata }) => metadata.name).filter((name) => /^bootstrap-token|gardenlet.*bootstrap/.test(name)),
+    ).to.deep.equal([]);
     expect(await writesDuring(() => gardenlet.succeed("reconcile"))).to.deep.equal([]);
   });
 
@@ -120,10 +161,23 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
   });
 
   it("is refused a changed ingress domain, another name, and another garden", async () => {
-    await expectRefusal(/would refuse the Seed.*immutable/, "reconcile", withSpec({ ingress: { domain: "other.example.test" } }));
-    await expectRefusal(/another gardenlet installation|that of the Seed first/, "reconcile", { componentConfiguration: { seedConfig: { metadata: { name: "second" } } } });
-    await withObject(runtime, { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "kube-system", name: "cluster-identity" }, data: { "cluster-identity": "other" } }, () =>
-      expectRefusal(/belongs to the garden/, "reconcile", { gardenCluster: runtime.target }),
+    await expectRefusal(
+      /would refuse the Seed.*immutable/,
+      "reconcile",
+      withSpec({ ingress: { domain: "other.example.test" } }),
+    );
+    await expectRefusal(/another gardenlet installation|that of the Seed first/, "reconcile", {
+      componentConfiguration: { seedConfig: { metadata: { name: "second" } } },
+    });
+    await withObject(
+      runtime,
+      {
+        apiVersion: "v1",
+        kind: "ConfigMap",
+        metadata: { namespace: "kube-system", name: "cluster-identity" },
+        data: { "cluster-identity": "other" },
+      },
+      () => expectRefusal(/belongs to the garden/, "reconcile", { gardenCluster: runtime.target }),
     );
   });
 
@@ -157,7 +211,11 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
 
   it("is not deleted over someone's objects of the Seed's kinds", async () => {
     await runtime.installCrd(crd);
-    const monitor = { apiVersion: "monitoring.coreos.com/v1", kind: "ServiceMonitor", metadata: { namespace: "default", name: "theirs" } };
+    const monitor = {
+      apiVersion: "monitoring.coreos.com/v1",
+      kind: "ServiceMonitor",
+      metadata: { namespace: "default", name: "theirs" },
+    };
     await withObject(runtime, monitor, () => expectRefusal(/ServiceMonitor\/default\/theirs/, "delete"));
   });
 
@@ -186,10 +244,17 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
 
   it("of someone else's gets a policy from the control plane, unless one admits its pods", async () => {
     await runtime.namespace("garden", { "high-availability-config.resources.gardener.cloud/consider": "true" });
-    const policy = (name, spec) => ({ apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy", metadata: { namespace: "garden", name }, spec: { podSelector: {}, ...spec } });
+    const policy = (name, spec) => ({
+      apiVersion: "networking.k8s.io/v1",
+      kind: "NetworkPolicy",
+      metadata: { namespace: "garden", name },
+      spec: { podSelector: {}, ...spec },
+    });
     await runtime.create(policy("deny-all", { policyTypes: ["Ingress", "Egress"] }));
     await withObject(runtime, policy("theirs", { egress: [{}] }), () => parts.controlPlane.succeed("plan"));
-    expect(await writesDuring(() => parts.controlPlane.succeed("reconcile"))).to.include("patch networkpolicies/gardener-controlplane");
+    expect(await writesDuring(() => parts.controlPlane.succeed("reconcile"))).to.include(
+      "patch networkpolicies/gardener-controlplane",
+    );
     await parts.controlPlane.succeed("plan");
   });
 });

@@ -6,15 +6,23 @@ import { workplace } from "../../bed/workplace.ts";
 import { base } from "../landscape/input.ts";
 
 const env = { DNS_KEY_ID: "marker-of-the-id", DNS_KEY: "marker-of-the-key" };
-const example = (overlay) => [`--imports=${resolve("examples/landscape/landscape.yaml")}`, `--overlay=${resolve(`examples/landscape/${overlay}.yaml`)}`];
+const example = (overlay) => [
+  `--imports=${resolve("examples/landscape/landscape.yaml")}`,
+  `--overlay=${resolve(`examples/landscape/${overlay}.yaml`)}`,
+];
 
 describe("a landscape in git", () => {
   for (const overlay of ["staging", "production"]) {
     it(`is validated and rendered for ${overlay} with no cluster, Target or descriptor`, async () => {
-      expect((await groundwork(["validate", ...example(overlay)], { env })).stdout).to.include("control-plane, contents, seed/first are valid");
+      expect((await groundwork(["validate", ...example(overlay)], { env })).stdout).to.include(
+        "control-plane, contents, seed/first are valid",
+      );
       const { code, stdout, stderr } = await groundwork(["render", "--offline", ...example(overlay)], { env });
       expect(code, stderr).to.equal(0);
-      expect(stdout).to.include("releases/gardener/apiserver:v1.149.3").and.include("releases/gardener/gardenlet:v1.149.3").and.include("kind: ControllerRegistration");
+      expect(stdout)
+        .to.include("releases/gardener/apiserver:v1.149.3")
+        .and.include("releases/gardener/gardenlet:v1.149.3")
+        .and.include("kind: ControllerRegistration");
       expect(stdout + stderr).to.not.match(/marker-of|bWFya2VyLW9m/);
     });
   }
@@ -27,7 +35,10 @@ describe("a landscape in git", () => {
 
   it("reads no file and no variable under Landscaper, whatever the arguments", async () => {
     for (const args of [[], ["validate"]]) {
-      const { code, stderr } = await groundwork(args, { imports: { ...base, identity: { fromEnv: "DNS_KEY" } }, env: { ...env, OPERATION: "RECONCILE" } });
+      const { code, stderr } = await groundwork(args, {
+        imports: { ...base, identity: { fromEnv: "DNS_KEY" } },
+        env: { ...env, OPERATION: "RECONCILE" },
+      });
       expect(code).to.equal(2);
       expect(stderr).to.include("identity: fromEnv cannot be used while OPERATION is set").and.not.include("marker");
     }
@@ -38,7 +49,11 @@ describe("a landscape in git", () => {
     place.write("config", kubeconfig());
     const run = (flags) => place.run(`validate ${flags}`, { COMPONENT_DESCRIPTOR_PATH: "" });
     expect((await run("--kubeconfig config")).code).to.equal(0);
-    expect((await run("--kubeconfig config --context other")).stderr).to.include("--kubeconfig: the kubeconfig has no context named other");
-    expect((await run("--garden-kubeconfig config")).stderr).to.include("--garden-kubeconfig: names a cluster that these imports do not use");
+    expect((await run("--kubeconfig config --context other")).stderr).to.include(
+      "--kubeconfig: the kubeconfig has no context named other",
+    );
+    expect((await run("--garden-kubeconfig config")).stderr).to.include(
+      "--garden-kubeconfig: names a cluster that these imports do not use",
+    );
   });
 });

@@ -15,7 +15,12 @@ async function readFiles(files, { overlays = [], ...source } = {}) {
     writeFileSync(join(folder, name), content.constructor === Object ? JSON.stringify(content) : content);
   }
   const at = (name) => ({ path: join(folder, name) });
-  const result = await read(undefined, { imports: at("imports.yaml"), overlays: overlays.map(at), variables: {}, ...source });
+  const result = await read(undefined, {
+    imports: at("imports.yaml"),
+    overlays: overlays.map(at),
+    variables: {},
+    ...source,
+  });
   return { ...result, errors: result.errors.map((text) => text.replaceAll(`${folder}/`, "")) };
 }
 
@@ -27,7 +32,10 @@ describe("overlays", () => {
   it("merge maps, replace lists and remove by null, for any values", async () => {
     const helm = (below, over) => {
       if (over?.constructor !== Object) return over;
-      const fields = Object.entries(over).map(([key, value]) => [key, helm(below?.constructor === Object ? below[key] : undefined, value)]);
+      const fields = Object.entries(over).map(([key, value]) => [
+        key,
+        helm(below?.constructor === Object ? below[key] : undefined, value),
+      ]);
       const all = { ...(below?.constructor === Object && below), ...Object.fromEntries(fields) };
       return Object.fromEntries(Object.entries(all).filter(([key]) => over[key] !== null));
     };
@@ -43,20 +51,34 @@ describe("overlays", () => {
   });
 
   it("are named, with their line, for a fault in them", async () => {
-    const files = { "imports.yaml": `${JSON.stringify({ ...base, identity: [] }, null, 1)}`, "a.yaml": "\ngardenerScheduler:\n  typo: 1\n", "b.yaml": "imagePullPolicy: Sometimes\n" };
+    const files = {
+      "imports.yaml": `${JSON.stringify({ ...base, identity: [] }, null, 1)}`,
+      "a.yaml": "\ngardenerScheduler:\n  typo: 1\n",
+      "b.yaml": "imagePullPolicy: Sometimes\n",
+    };
     const { errors } = await readFiles(files, { overlays: ["a.yaml", "b.yaml"] });
-    expect(errors.map((text) => text.split(": ").slice(0, 2).join(" ").replace(/(imports.yaml):\d+/, "$1"))).to.have.members([
-      "a.yaml:3 gardenerScheduler.typo",
-      "b.yaml:1 imagePullPolicy",
-      "imports.yaml identity",
-    ]);
+    expect(
+      errors.map((text) =>
+        text
+          .split(": ")
+          .slice(0, 2)
+          .join(" ")
+          .replace(/(imports.yaml):\d+/, "$1"),
+      ),
+    ).to.have.members(["a.yaml:3 gardenerScheduler.typo", "b.yaml:1 imagePullPolicy", "imports.yaml identity"]);
   });
 
   it("may not be empty", async () =>
-    expect((await readFiles({ "imports.yaml": base, "a.yaml": "# to do\n" }, { overlays: ["a.yaml"] })).errors).to.deep.equal(["a.yaml: the overlay is empty; write {} if that is meant"]));
+    expect(
+      (await readFiles({ "imports.yaml": base, "a.yaml": "# to do\n" }, { overlays: ["a.yaml"] })).errors,
+    ).to.deep.equal(["a.yaml: the overlay is empty; write {} if that is meant"]));
 
   it("merge into a source, and spare one that they replace", async () => {
-    const files = { "imports.yaml": { ...base, internalDomain: { fromFile: "domain.yaml" } }, "domain.yaml": withKey({ fromEnv: "UNSET" }).internalDomain, "a.yaml": { internalDomain: { stringCredentials: { key: "own" } } } };
+    const files = {
+      "imports.yaml": { ...base, internalDomain: { fromFile: "domain.yaml" } },
+      "domain.yaml": withKey({ fromEnv: "UNSET" }).internalDomain,
+      "a.yaml": { internalDomain: { stringCredentials: { key: "own" } } },
+    };
     expect(keyOf(await readFiles(files, { overlays: ["a.yaml"] }))).to.equal("own");
   });
 });
@@ -70,18 +92,34 @@ describe("fromFile and fromEnv", () => {
     ["digits as text", "0012", "0012"],
     ["several lines whole", "one\r\ntwo\r\n", "one\ntwo\n"],
   ]) {
-    it(`give ${title}`, async () => expect(keyOf(await readFiles({ "imports.yaml": withKey({ fromFile: "key" }), key: content }))).to.equal(expected));
+    it(`give ${title}`, async () =>
+      expect(keyOf(await readFiles({ "imports.yaml": withKey({ fromFile: "key" }), key: content }))).to.equal(
+        expected,
+      ));
   }
 
   it("parse YAML where the schema wants no text, from beside the file that names them", async () => {
-    const files = { "imports.yaml": { ...base, gardenerScheduler: { fromFile: "parts/scheduler.yaml" } }, "parts/scheduler.yaml": "deploymentConfiguration: { fromFile: pods.yaml }", "parts/pods.yaml": "replicaCount: { fromEnv: COUNT }" };
+    const files = {
+      "imports.yaml": { ...base, gardenerScheduler: { fromFile: "parts/scheduler.yaml" } },
+      "parts/scheduler.yaml": "deploymentConfiguration: { fromFile: pods.yaml }",
+      "parts/pods.yaml": "replicaCount: { fromEnv: COUNT }",
+    };
     const { parts } = await readFiles(files, { variables: { COUNT: "4" } });
     expect(parts["control-plane"].programs.scheduler.deployment.replicaCount).to.equal(4);
   });
 
   it("give a list one item for each document, and keep a certificate whole where there is no schema", async () => {
-    const deployment = { apiVersion: "core.gardener.cloud/v1", kind: "ControllerDeployment", metadata: { name: "c" }, helm: { values: { ca: { fromFile: "ca.pem" } } } };
-    const files = { "imports.yaml": { ...base, gardenContents: { objects: [{ fromFile: "notes.yaml" }, deployment] } }, "notes.yaml": `---\n${note("a")}---\n${note("b")}`, "ca.pem": "-----BEGIN\nline\n-----END\n" };
+    const deployment = {
+      apiVersion: "core.gardener.cloud/v1",
+      kind: "ControllerDeployment",
+      metadata: { name: "c" },
+      helm: { values: { ca: { fromFile: "ca.pem" } } },
+    };
+    const files = {
+      "imports.yaml": { ...base, gardenContents: { objects: [{ fromFile: "notes.yaml" }, deployment] } },
+      "notes.yaml": `---\n${note("a")}---\n${note("b")}`,
+      "ca.pem": "-----BEGIN\nline\n-----END\n",
+    };
     const objects = (await readFiles(files)).parts.contents.contents.map(({ object }) => object);
     expect(objects.map(({ metadata }) => metadata.name)).to.deep.equal(["a", "b", "c"]);
     expect(objects[2].helm.values.ca).to.equal(files["ca.pem"]);
@@ -99,13 +137,24 @@ describe("fromFile and fromEnv", () => {
     it(`are refused with "${expected}"`, async () => {
       const { errors } = await readFiles({ "imports.yaml": withKey(source), ...files }, rights);
       expect(errors).to.have.length(1);
-      expect(errors[0]).to.match(/^imports\.yaml:1: internalDomain\.stringCredentials\.key: /).and.include(expected);
+      expect(errors[0])
+        .to.match(/^imports\.yaml:1: internalDomain\.stringCredentials\.key: /)
+        .and.include(expected);
     });
   }
 
   it("name the file and line of a fault within them, and a file that includes itself", async () => {
     const imports = { ...base, gardenContents: { objects: [{ fromFile: "notes.yaml" }] } };
-    expect((await readFiles({ "imports.yaml": imports, "notes.yaml": `${note("a")}---\n${note("b").replace("garden", "Garden")}` })).errors[0]).to.match(/^notes\.yaml:7: gardenContents\.objects\[1\]\.metadata\.namespace/);
-    expect((await readFiles({ "imports.yaml": imports, "notes.yaml": "fromFile: notes.yaml" })).errors[0]).to.include("notes.yaml includes itself");
+    expect(
+      (
+        await readFiles({
+          "imports.yaml": imports,
+          "notes.yaml": `${note("a")}---\n${note("b").replace("garden", "Garden")}`,
+        })
+      ).errors[0],
+    ).to.match(/^notes\.yaml:7: gardenContents\.objects\[1\]\.metadata\.namespace/);
+    expect((await readFiles({ "imports.yaml": imports, "notes.yaml": "fromFile: notes.yaml" })).errors[0]).to.include(
+      "notes.yaml includes itself",
+    );
   });
 });

@@ -13,7 +13,8 @@ const spec = {
   dns: { provider: { type: "test", credentialsRef: { name: "dns" } } },
 };
 
-export const entry = (more = {}, name = "first") => merged({ componentConfiguration: { seedConfig: { metadata: { name }, spec } } }, more);
+export const entry = (more = {}, name = "first") =>
+  merged({ componentConfiguration: { seedConfig: { metadata: { name }, spec } } }, more);
 export const configured = (componentConfiguration) => ({ componentConfiguration });
 export const specified = (fields) => configured({ seedConfig: { spec: fields } });
 

@@ -9,33 +9,55 @@ const remote = { seedCluster: targetAt("remote"), gardenServer: "https://api.gar
 
 describe("the imports of a landscape's Seeds", () => {
   it("take the version, the registry and the internal domain from the control plane", async () => {
-    const { parts, errors } = await read({ ...withSeeds(entry()), registryOverrides: { "europe-docker.pkg.dev": "mirror.example" } });
+    const { parts, errors } = await read({
+      ...withSeeds(entry()),
+      registryOverrides: { "europe-docker.pkg.dev": "mirror.example" },
+    });
     expect(errors).to.deep.equal([]);
     const { image, imports } = parts["seed/first"];
     expect(image).to.equal("mirror.example/gardener-project/releases/gardener/gardenlet:v1.149.3");
     expect(imports.componentConfiguration.seedConfig.spec.dns.internal).to.deep.equal({
       type: "test",
       domain: "internal.example.com",
-      credentialsRef: { apiVersion: "v1", kind: "Secret", namespace: "garden", name: "internal-domain-internal-example-com" },
+      credentialsRef: {
+        apiVersion: "v1",
+        kind: "Secret",
+        namespace: "garden",
+        name: "internal-domain-internal-example-com",
+      },
     });
   });
 
   it("may stay a version behind, and find an exposed garden from another cluster", async () => {
-    const exposed = { virtualGarden: { kubeAPIServer: { dnsAccessDomain: "garden.example.com", service: { type: "LoadBalancer" } } } };
-    const { parts } = await read(merged(withSeeds(entry({ version: "v1.148.2", seedCluster: targetAt("remote") })), exposed));
+    const exposed = {
+      virtualGarden: { kubeAPIServer: { dnsAccessDomain: "garden.example.com", service: { type: "LoadBalancer" } } },
+    };
+    const { parts } = await read(
+      merged(withSeeds(entry({ version: "v1.148.2", seedCluster: targetAt("remote") })), exposed),
+    );
     expect(parts["seed/first"]).to.include({ version: "v1.148.2", server: "https://api.garden.example.com" });
   });
 
   it("accept those of 2022, and warn of what is gone", async () => {
     const former = {
-      ...entry(configured({ kubernetesLogLevel: 2, server: { https: { port: 2720 } }, controllers: { shootMigration: {} } })),
+      ...entry(
+        configured({ kubernetesLogLevel: 2, server: { https: { port: 2720 } }, controllers: { shootMigration: {} } }),
+      ),
       ...{ apiVersion: "gardenlet.gardener.landscaper.gardener.cloud/v1alpha1", kind: "Imports", version: "v1.149.3" },
-      ...{ seedCluster: targetAt("seed"), gardenCluster: targetAt("garden"), deploymentConfiguration: { vpa: true, replicaCount: 1 } },
+      ...{
+        seedCluster: targetAt("seed"),
+        gardenCluster: targetAt("garden"),
+        deploymentConfiguration: { vpa: true, replicaCount: 1 },
+      },
     };
     const internal = { type: "test", domain: "internal.example.com", credentialsRef: { name: "dns" } };
-    const { parts, warnings } = await read(merged(former, specified({ dns: { internal }, secretRef: { name: "seed" } })));
+    const { parts, warnings } = await read(
+      merged(former, specified({ dns: { internal }, secretRef: { name: "seed" } })),
+    );
     expect(parts).to.have.keys("gardenlet");
-    expect(warnings).to.have.length(5).and.satisfy((all) => all.every((text) => text.includes("is ignored")));
+    expect(warnings)
+      .to.have.length(5)
+      .and.satisfy((all) => all.every((text) => text.includes("is ignored")));
   });
 
   for (const [expected, ...seeds] of [
@@ -47,15 +69,31 @@ describe("the imports of a landscape's Seeds", () => {
     [`${SPEC}.ingres: is not a known field; did you mean ingress?`, entry(specified({ ingres: {} }))],
     ["seeds[0].seedBackupCredentials: needs a Secret in", entry({ seedBackupCredentials: { key: "YQ==" } })],
     ["seeds[0].seedDNSCredentials.key: must be base64", entry({ seedDNSCredentials: { key: "not base64!" } })],
-    ["gardenClientConnection.kubeconfig: cannot be set", entry(configured({ gardenClientConnection: { kubeconfig: "a" } }))],
-    ["featureGates.VPAInPlaceUpdates: is no feature gate of a gardenlet of v1.149", entry(configured({ featureGates: { VPAInPlaceUpdates: true } }))],
-    ["seeds[0].imageVectorOverwrite: must be YAML with a list named images", entry({ imageVectorOverwrite: "image: a" })],
-    ["seeds[0].deploymentConfiguration.podLabels.role: must be gardenlet", entry({ deploymentConfiguration: { podLabels: { role: "a" } } })],
+    [
+      "gardenClientConnection.kubeconfig: cannot be set",
+      entry(configured({ gardenClientConnection: { kubeconfig: "a" } })),
+    ],
+    [
+      "featureGates.VPAInPlaceUpdates: is no feature gate of a gardenlet of v1.149",
+      entry(configured({ featureGates: { VPAInPlaceUpdates: true } })),
+    ],
+    [
+      "seeds[0].imageVectorOverwrite: must be YAML with a list named images",
+      entry({ imageVectorOverwrite: "image: a" }),
+    ],
+    [
+      "seeds[0].deploymentConfiguration.podLabels.role: must be gardenlet",
+      entry({ deploymentConfiguration: { podLabels: { role: "a" } } }),
+    ],
     ["seeds[0].gardenCluster: cannot be set", entry({ gardenCluster: targetAt("garden") })],
     ["seeds[0].gardenServer: is required", entry({ seedCluster: targetAt("remote") })],
     ["metadata.name: the name first is also that of seeds[0]", entry(), entry(remote)],
     ["seeds[1].seedCluster: the cluster", entry(), entry({}, "second")],
-    ["Secret/garden/dns is also that of seeds[0]", entry({ seedDNSStringCredentials: { a: "b" } }), entry({ ...remote, seedDNSStringCredentials: { a: "b" } }, "second")],
+    [
+      "Secret/garden/dns is also that of seeds[0]",
+      entry({ seedDNSStringCredentials: { a: "b" } }),
+      entry({ ...remote, seedDNSStringCredentials: { a: "b" } }, "second"),
+    ],
   ]) {
     it(`are refused with "${expected}"`, async () => {
       const { errors } = await read(withSeeds(...seeds));
@@ -66,7 +104,8 @@ describe("the imports of a landscape's Seeds", () => {
 });
 
 describe("the imports of a garden's contents", () => {
-  const objectsOf = async (...objects) => (await read(withObjects(...objects))).parts.contents.contents.map(({ object }) => object);
+  const objectsOf = async (...objects) =>
+    (await read(withObjects(...objects))).parts.contents.contents.map(({ object }) => object);
   const map = { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "garden", name: "note" } };
 
   it("turn an Extension into a deployment and a registration, and warn of its admission component", async () => {
@@ -77,12 +116,23 @@ describe("the imports of a garden's contents", () => {
       kind: "Extension",
       metadata: { name: "provider", annotations: { "security.gardener.cloud/pod-security-enforce": "baseline" } },
       spec: {
-        resources: [{ kind: "Extension", type: "dns", autoEnable: ["garden"], clusterCompatibility: ["garden", "shoot"] }],
-        deployment: { admission: {}, extension: { helm, values, policy: "Always", injectGardenKubeconfig: true, runtimeClusterValues: {} } },
+        resources: [
+          { kind: "Extension", type: "dns", autoEnable: ["garden"], clusterCompatibility: ["garden", "shoot"] },
+        ],
+        deployment: {
+          admission: {},
+          extension: { helm, values, policy: "Always", injectGardenKubeconfig: true, runtimeClusterValues: {} },
+        },
       },
     };
     const [deployment, registration] = await objectsOf(extension);
-    expect(deployment).to.deep.equal({ apiVersion: "core.gardener.cloud/v1", kind: "ControllerDeployment", metadata: { name: "provider" }, helm: { ...helm, values }, injectGardenKubeconfig: true });
+    expect(deployment).to.deep.equal({
+      apiVersion: "core.gardener.cloud/v1",
+      kind: "ControllerDeployment",
+      metadata: { name: "provider" },
+      helm: { ...helm, values },
+      injectGardenKubeconfig: true,
+    });
     expect(registration.metadata).to.deep.equal(extension.metadata);
     expect(registration.spec).to.deep.equal({
       resources: [{ kind: "Extension", type: "dns", clusterCompatibility: ["shoot"] }],
@@ -92,18 +142,37 @@ describe("the imports of a garden's contents", () => {
   });
 
   it("take what kubectl prints", async () => {
-    const printed = merged(map, { metadata: { uid: "1", resourceVersion: "2", annotations: { "kubectl.kubernetes.io/last-applied-configuration": "{}" } }, status: {} });
-    expect(await objectsOf({ apiVersion: "v1", kind: "List", metadata: { resourceVersion: "" }, items: [printed] })).to.deep.equal([map]);
+    const printed = merged(map, {
+      metadata: {
+        uid: "1",
+        resourceVersion: "2",
+        annotations: { "kubectl.kubernetes.io/last-applied-configuration": "{}" },
+      },
+      status: {},
+    });
+    expect(
+      await objectsOf({ apiVersion: "v1", kind: "List", metadata: { resourceVersion: "" }, items: [printed] }),
+    ).to.deep.equal([map]);
   });
 
   for (const [expected, ...objects] of [
-    ["objects[0].kind: cannot be Seed", { apiVersion: "core.gardener.cloud/v1beta1", kind: "Seed", metadata: { name: "a" } }],
-    ["objects[0].kind: cannot be Shoot", { apiVersion: "core.gardener.cloud/v1beta1", kind: "Shoot", metadata: { name: "a" } }],
+    [
+      "objects[0].kind: cannot be Seed",
+      { apiVersion: "core.gardener.cloud/v1beta1", kind: "Seed", metadata: { name: "a" } },
+    ],
+    [
+      "objects[0].kind: cannot be Shoot",
+      { apiVersion: "core.gardener.cloud/v1beta1", kind: "Shoot", metadata: { name: "a" } },
+    ],
     ["objects[0].metadata.name: is required", { ...map, metadata: {} }],
     ["objects[1]: ConfigMap/garden/note is also given by gardenContents.objects[0]", map, map],
-    ["objects[0].metadata.name: is kept for Groundwork's", { ...map, kind: "Secret", metadata: { namespace: "garden", name: "groundwork-garden-contents" } }],
+    [
+      "objects[0].metadata.name: is kept for Groundwork's",
+      { ...map, kind: "Secret", metadata: { namespace: "garden", name: "groundwork-garden-contents" } },
+    ],
   ]) {
-    it(`are refused with "${expected}"`, async () => expect((await read(withObjects(...objects))).errors.join("\n")).to.include(`gardenContents.${expected}`));
+    it(`are refused with "${expected}"`, async () =>
+      expect((await read(withObjects(...objects))).errors.join("\n")).to.include(`gardenContents.${expected}`));
   }
 
   it("may not be an empty block, which would prune nothing", async () =>

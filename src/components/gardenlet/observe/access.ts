@@ -77,7 +77,9 @@ export async function observeAccess(
     bootstrap: begun?.token && (await garden.acceptsToken(begun.token)) ? begun : undefined,
     leftovers: places.filter((_, index) => found[index]),
     server,
-    serverTrust: [{ server: garden.server, ca: garden.certificateAuthority }, neighbour].find((one) => one?.server === server && one.ca)?.ca,
+    serverTrust: [{ server: garden.server, ca: garden.certificateAuthority }, neighbour].find(
+      (one) => one?.server === server && one.ca,
+    )?.ca,
     isGarden,
   };
 }

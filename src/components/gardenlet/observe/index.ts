@@ -9,7 +9,7 @@ import type { GardenletState } from "../state.ts";
 import { observeAccess, type LiveAccess } from "./access.ts";
 import { gardenObjections, refuseOtherOwners } from "./garden.ts";
 import { gardenOf, observeInstallation, type Context, type Installation } from "./installation.ts";
-import { observeSeedCluster } from "./seed-cluster.ts";
+import { isBesideControlPlane, seedClusterObjections } from "./seed-cluster.ts";
 
 export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, limit: 500 };
 
@@ -44,19 +44,22 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
   ]);
   const {
     objections,
+    hindrances,
     pods = [],
     ...found
   } = await allNamed({
     objections: gardenObjections(settings, context, installation),
     access: observeAccess(settings, context, installation),
-    besideControlPlane: observeSeedCluster(settings, context, installation),
+    hindrances: seedClusterObjections(settings, context, installation),
+    besideControlPlane: isBesideControlPlane(settings, context, installation),
     copied: readCopied(settings, context),
     helmRecords: helmRecordsOf(installation.deployment, "runtime", runtime),
     pods: runtime.list<V1Pod>(PODS),
   });
   findings.throwIfErrors();
   const lines = objections.map((text) => `${gardenOf(context).label}: ${text}.`);
-  if (lines.length > 0 && !forecast) throw new Refusal(lines.join("\n"));
+  const reasons = [...hindrances, ...(forecast ? [] : lines)];
+  if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
   if (installation.gardenIdentity !== undefined)
     for (const line of lines) findings.warn([], `Unless an earlier part sees to it: ${line}`);
   return { ...installation, ...found, pods, state, forecast };

@@ -12,7 +12,7 @@ import {
   type ClusterReader,
 } from "../../../kube/index.ts";
 import { CONTROL_PLANE_PODS } from "../../../manifests/index.ts";
-import { isListed, Refusal } from "../../../operation/index.ts";
+import { isListed } from "../../../operation/index.ts";
 import { LABELS, NAMESPACE } from "../names.ts";
 import { seedCrds, VPA_GROUP } from "../objects/crds.ts";
 import { controlPlanePolicy } from "../objects/index.ts";
@@ -108,17 +108,16 @@ async function whyTakenOver(settings: Settings, cluster: ClusterReader): Promise
   return `A gardenlet overwrites the CRDs ${some(found)}, and deletes them with its Seed. Set acceptForeignCRDs to accept that.${forVpa}`;
 }
 
-/** Gives whether a control plane needs our policy. It does not where a gardenlet was there before us. */
-export async function observeSeedCluster(
+/** What stands against this gardenlet in its cluster, a sentence each. A wrong network is bad input. */
+export async function seedClusterObjections(
   settings: Settings,
   context: Context,
   { deployment, seed }: Installation,
-): Promise<boolean> {
-  const { runtime, inventory, state } = context;
+): Promise<string[]> {
+  const { runtime, state } = context;
   const isFirst = !deployment && !seed?.status?.clusterIdentity && !state;
-  const [{ minor }, neighbour, ...reasons] = await Promise.all([
+  const [{ minor }, ...reasons] = await Promise.all([
     runtime.version(),
-    runtime.get(deploymentRef(NAMESPACE, "gardener-apiserver")),
     isFirst ? whyCutOff(runtime) : undefined,
     isFirst ? whyTakenOver(settings, runtime) : undefined,
     seed ? undefined : checkNetworks(settings, context).then(() => undefined),
@@ -126,10 +125,18 @@ export async function observeSeedCluster(
   const oldest = has(settings.minor, "needsKubernetes132") ? 32 : 31;
   if (minor < oldest)
     reasons.push(`A gardenlet of ${settings.version} needs Kubernetes 1.${oldest} or newer, and this is 1.${minor}.`);
-  const found = reasons.filter((reason) => reason !== undefined);
-  if (found.length > 0) throw new Refusal(found.map((reason) => `${runtime.label}: ${reason}`).join("\n"));
+  return reasons.flatMap((reason) => (reason === undefined ? [] : `${runtime.label}: ${reason}`));
+}
+
+/** Whether a control plane needs our policy. Beside a gardenlet that was there before us, it has one. */
+export async function isBesideControlPlane(
+  settings: Settings,
+  { runtime, inventory }: Context,
+  { deployment }: Installation,
+): Promise<boolean> {
+  if (isListed(inventory, { cluster: "runtime", ref: refOf(controlPlanePolicy) })) return true;
   return (
-    isListed(inventory, { cluster: "runtime", ref: refOf(controlPlanePolicy) }) ||
-    (!deployment && (neighbour !== undefined || settings.besideControlPlane))
+    !deployment &&
+    (settings.besideControlPlane || (await runtime.get(deploymentRef(NAMESPACE, "gardener-apiserver"))) !== undefined)
   );
 }
