@@ -1,5 +1,6 @@
 identity: production
 virtualGarden:
+  # A claim can be lost with its cluster. See docs/virtual-garden.md for backups to an object store.
   etcd: { replicas: 3 }
   kubeAPIServer:
     replicas: 3

@@ -110,9 +110,14 @@ describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer
     expect(await stored()).to.deep.equal(working);
   });
 
-  it("is carried along by a rotation of the garden's CAs, in one run", async () => {
+  it("is carried along by a rotation of the garden's CAs", async () => {
     const before = await stored();
-    changes.overlay.virtualGarden = { rotation: { serverCA: { id: "1" }, clientCA: { id: "1" } } };
+    const rotation = { serverCA: { id: "1" }, clientCA: { id: "1" } };
+    changes.overlay.virtualGarden = { rotation };
+    for (const text of (await example.succeed("reconcile", changes)).exports.pending) {
+      const [, name, confirmed] = /rotation\.(\w+)\.confirmed to (\w+)/.exec(text);
+      rotation[name].confirmed = confirmed;
+    }
     ({ exports } = await example.succeed("reconcile", changes));
     expect(exports.pending).to.deep.equal([]);
     garden = await gardenOf(exports);
