@@ -36,3 +36,13 @@ export function expiryMetric(credentials: readonly { name: string; kind: string;
     ),
   };
 }
+
+export function backupMetric(checks: readonly { lastBackup?: Date | null }[]): Metric {
+  return {
+    name: "last_backup_timestamp_seconds",
+    help: "When the last good backup of etcd ended, or 0 if none has.",
+    samples: checks.flatMap(({ lastBackup }) =>
+      lastBackup === undefined ? [] : [{ value: Math.floor((lastBackup?.getTime() ?? 0) / 1000) }],
+    ),
+  };
+}

@@ -181,6 +181,8 @@ export interface Check extends ClusterRef {
   readiness: Readiness;
   /** Shown while it is ready. */
   detail: string;
+  /** For a backup: when the last good one ended, or null if none has. */
+  lastBackup?: Date | null;
 }
 
 export interface Plan<State = unknown> {

@@ -18,6 +18,7 @@ export interface Health extends ClusterRef {
   pods?: string;
   image?: string;
   detail?: string;
+  lastBackup?: Date | null;
 }
 
 async function whyNotReady(session: Session, where: ClusterName, workload: Workload): Promise<string[]> {

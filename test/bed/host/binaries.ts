@@ -68,6 +68,24 @@ export async function findHelm() {
   return locate("helm", searchPath) ?? install().catch(() => undefined);
 }
 
+/**
+ * The path of promtool. conda-forge's Prometheus lacks it, so it is unpacked from the distribution's package, which
+ * needs no root and starts no server. Newer distributions have a package for the tool alone.
+ */
+export async function findPromtool() {
+  const unpack = (folder) => {
+    mkdirSync(join(folder, "lists", "partial"), { recursive: true });
+    // The machine's own package lists are the quick way, and may be empty or stale.
+    const script = `apt() { apt-get -qq -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)" "$@"; }
+      get() { apt "$@" download promtool || apt "$@" download prometheus; }
+      lists="Dir::State::lists=$PWD/lists"
+      get || { apt -o "$lists" update && get -o "$lists"; } && dpkg-deb --extract prom*.deb . && rm -rf lists ./*.deb ./*.bin`;
+    const { status, stderr } = spawnSync("sh", ["-c", script], { cwd: folder, encoding: "utf8" });
+    if (status !== 0) throw new Error(`promtool is not on PATH, and apt-get could not fetch it: ${stderr}`);
+  };
+  return locate("promtool", searchPath) ?? join(await cached("promtool", unpack), "usr", "bin", "promtool");
+}
+
 async function download(url) {
   const response = await fetch(url, { signal: AbortSignal.timeout(600_000) });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);

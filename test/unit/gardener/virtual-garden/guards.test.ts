@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { backupMetric } from "../../../../cmd/output/prometheus.ts";
 import { backupCheck } from "../../../../src/components/gardener/virtual-garden/decide/checks.ts";
 import { checkParts, decideData } from "../../../../src/components/gardener/virtual-garden/decide/data.ts";
 import { stepFault } from "../../../../src/components/gardener/virtual-garden/decide/versions.ts";
@@ -106,4 +107,11 @@ describe("the report on backups", () => {
       expect(readiness.reason ?? `ready: ${detail}`).to.include(text);
     });
   }
+
+  it("gives Prometheus the time of the last good one, 0 before the first, and nothing without a backup", () => {
+    const checks = [{ lastSuccessfulTime: at(2), lastScheduleTime: at(3) }, {}].map((status) =>
+      backupCheck({ status }, new Date(at(3))),
+    );
+    expect(backupMetric([...checks, {}]).samples).to.deep.equal([{ value: +new Date(at(2)) / 1000 }, { value: 0 }]);
+  });
 });

@@ -36,7 +36,7 @@ function ageOf(ms: number): string {
 /** A backup is overdue once the one that was scheduled after it has ended without success. */
 export function backupCheck(live: Live<V1CronJob> | undefined, now: Date): Check {
   const { lastSuccessfulTime: good, lastScheduleTime: tried, active = [] } = live?.status ?? {};
-  const place = placed(BACKUP);
+  const place = { ...placed(BACKUP), lastBackup: good ? new Date(good) : null };
   if (!good) return { ...place, detail: "", readiness: waiting("no backup has succeeded yet") };
   const time = new Date(good);
   const detail = `the last good backup is ${ageOf(+now - +time)} old (${formatTime(time)})`;

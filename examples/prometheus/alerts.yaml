@@ -1,0 +1,72 @@
+# Alerts on the metrics of `groundwork watch --listen` and `groundwork status --output prometheus`.
+# No rule aggregates, so an alert keeps the labels of its series: component, and in a landscape also part.
+groups:
+  - name: groundwork
+    rules:
+      # Groundwork renews at 80% of a lifetime. Shorten this if you issue anything for less than 70 days.
+      - alert: GroundworkCredentialExpiresSoon
+        expr: groundwork_credential_expiry_timestamp_seconds - time() < 14 * 86400 >= 3 * 86400
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "The {{ $labels.name }} of {{ $labels.component }} expires within 14 days."
+          description: "Run groundwork reconcile. If you supplied it, renew it at its source first."
+
+      - alert: GroundworkCredentialExpiring
+        expr: groundwork_credential_expiry_timestamp_seconds - time() < 3 * 86400
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: "The {{ $labels.name }} of {{ $labels.component }} expires within 3 days, or has expired."
+          description: "Run groundwork reconcile. If you supplied it, renew it at its source first."
+
+      # watch retries at least every 5 minutes, and a run may take 30.
+      - alert: GroundworkRunsFailing
+        expr: |
+          increase(groundwork_reconciles_total{result="failure"}[1h]) > 0
+          and ignoring (result) groundwork_healthy == 0
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: "The runs for {{ $labels.component }} keep failing."
+          description: "The log of groundwork watch has the cause and its remedy."
+
+      - alert: GroundworkUnhealthy
+        expr: groundwork_healthy == 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "Groundwork has reported trouble with {{ $labels.component }} for an hour."
+          description: "Run groundwork status, and check that the imports are valid."
+
+      - alert: GroundworkDrift
+        expr: groundwork_drifted_objects > 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "Objects of {{ $labels.component }} differ from the imports."
+          description: "groundwork plan shows how. Reconcile, or put the change into the imports."
+
+      - alert: GroundworkRepeatedRepairs
+        expr: changes(groundwork_repaired_objects_total[1h]) >= 5
+        labels: { severity: warning }
+        annotations:
+          summary: "Something keeps editing the objects of {{ $labels.component }}."
+          description: "The log of groundwork watch names them, and their managedFields name the editor."
+
+      # Three times the default schedule. The time is 0 until a backup has succeeded.
+      - alert: GroundworkBackupStale
+        expr: time() - groundwork_last_backup_timestamp_seconds > 3 * 3600
+        for: 30m
+        labels: { severity: critical }
+        annotations:
+          summary: "The etcd of {{ $labels.component }} has no backup from the last 3 hours."
+          description: "Read the log of the last backup Job in the namespace garden."
+
+      - alert: GroundworkRotationPending
+        expr: groundwork_pending_steps > 0
+        for: 1d
+        labels: { severity: warning }
+        annotations:
+          summary: "A rotation of {{ $labels.component }} has been unfinished for a day."
+          description: "groundwork status lists under Pending what it waits for."
