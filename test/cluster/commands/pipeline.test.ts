@@ -1,0 +1,86 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "chai";
+import { load, loadAll } from "js-yaml";
+import { createCa, issue } from "../../bed/certificates.ts";
+import { topologies } from "../../bed/gardener/index.ts";
+import { expectServing, expectWebhooksAnswer } from "../../bed/gardener/installation.ts";
+import { quickStart } from "../../bed/groundwork.ts";
+import { reset, runtime, temporaryFolder } from "../../bed/index.ts";
+import { gardenerEtcd, projectRoot } from "../../bed/layout.ts";
+
+const example = (path) => readFileSync(join(projectRoot, "examples", path), "utf8");
+const workflow = load(example("pipeline/landscape-workflow.yaml"));
+
+/** Stands in for cert-manager: a Secret in its layout for each serving Certificate. */
+async function issueCertificates() {
+  const ca = await createCa("gardener-ca");
+  const certificates = loadAll(example("cert-manager/certificates.yaml")).filter(({ spec }) => spec?.dnsNames);
+  for (const { metadata, spec } of certificates) {
+    const { crt, key } = await issue(ca, { name: metadata.name, hosts: spec.dnsNames });
+    await runtime.putSecret(`${metadata.namespace}/${spec.secretName}`, {
+      "ca.crt": ca.crt,
+      "tls.crt": crt,
+      "tls.key": key,
+    });
+  }
+}
+
+/** A repository with the cert-manager example as its landscape. `age` is base64, and `aws` stores in a folder. */
+function repository() {
+  const folder = temporaryFolder();
+  const path = (name) => join(folder, name);
+  const overlay = { gardenerAPIServer: { componentConfiguration: { etcd: { url: gardenerEtcd.plainUrl } } } };
+  writeFileSync(path("landscape.yaml"), example("cert-manager/imports.yaml"));
+  writeFileSync(path("production.yaml"), JSON.stringify(overlay));
+  for (const name of ["bin", "store"]) mkdirSync(path(name));
+  const programs = {
+    groundwork: `exec ${[process.execPath, ...quickStart].join(" ")} "$@"`,
+    age: "exec base64",
+    aws: `cat >"${path("store")}/$(basename "$4")"`,
+  };
+  for (const [name, line] of Object.entries(programs))
+    writeFileSync(path(`bin/${name}`), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+
+  const runJob = (job) => {
+    const runner = {
+      PATH: `${path("bin")}:${process.env.PATH}`,
+      RUNNER_TEMP: temporaryFolder(),
+      GITHUB_STEP_SUMMARY: path("summary"),
+    };
+    const steps = job.steps.filter(({ run, name = "" }) => run && !name.startsWith("Install"));
+    const logs = steps.map((step) => {
+      const secrets = step.env?.RUNTIME_KUBECONFIG && { RUNTIME_KUBECONFIG: runtime.kubeconfig };
+      const env = { ...workflow.env, ...job.env, ...step.env, ...secrets, ...runner };
+      const { status, stdout, stderr } = spawnSync("bash", ["-eo", "pipefail", "-c", step.run], {
+        cwd: folder,
+        env,
+        encoding: "utf8",
+      });
+      expect(status, `${step.run}\n${stderr}`).to.equal(0);
+      return stdout + stderr;
+    });
+    return logs.join("");
+  };
+  return { path, runJob };
+}
+
+describe("the example pipeline, with the example's certificates from cert-manager", () => {
+  it("checks and plans a change, installs it, and keeps the exports out of its log", async () => {
+    await reset();
+    await issueCertificates();
+    const { path, runJob } = repository();
+    const { check, plan, reconcile } = workflow.jobs;
+    const log = [check, plan, reconcile].map(runJob).join("");
+    expect(log).to.include("kind: Deployment").and.not.include("PRIVATE KEY");
+    expect(readFileSync(path("summary"), "utf8")).to.match(/Plan: \d+ to create/);
+    await expectServing(topologies[0]);
+    await expectWebhooksAnswer(topologies[0]);
+
+    expect(readdirSync(path("store"))).to.have.members(["started.age", "exports.yaml.age"]);
+    const exports = load(atob(readFileSync(path("store/exports.yaml.age"), "utf8")));
+    const serving = await runtime.secretData("garden/gardener-apiserver-serving");
+    expect(exports.gardenerAPIServerTLSServing.crt).to.equal(serving["tls.crt"]);
+  });
+});
