@@ -31,6 +31,7 @@ export interface Flags extends KubeconfigFlags {
   virtualGardenKubeconfig?: string;
   etcdUrl?: string;
   landscape?: boolean;
+  fromCluster?: boolean;
 }
 
 function timeoutOf(text: string): number {

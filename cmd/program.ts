@@ -10,6 +10,7 @@ import type { Ending } from "./drain.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { exportsPath, resultStream } from "./exports.ts";
 import { FLAGS, inputFlags, logFlags, overriddenFiles, type Flags } from "./flags.ts";
+import { kubeconfigFlags } from "./kubeconfigs.ts";
 import { openLog } from "./output/open-log.ts";
 import { ReportedFailure } from "./output/parts.ts";
 
@@ -101,17 +102,25 @@ function definitions(): Record<string, Definition> {
       writesExports: true,
     },
     init: {
-      summary: "write a starting imports file and descriptor",
-      example: "--runtime-kubeconfig ~/.kube/config --version v1.149.3 --landscape",
+      summary: "write starting imports, or imports that describe a running Helm installation",
+      example: "--version v1.149.3 --landscape",
       options: [
-        new Option("--runtime-kubeconfig <file>", "its current context is the runtime cluster"),
-        new Option("--virtual-garden-kubeconfig <file>", "Gardener's virtual garden, if it has one"),
+        ...kubeconfigFlags().filter(({ long = "" }) => !/^--(hosted|seed)-/.test(long)),
+        new Option("--runtime-kubeconfig <file>", "the same as --kubeconfig").conflicts("kubeconfig"),
+        new Option("--virtual-garden-kubeconfig <file>", "the same as --garden-kubeconfig").conflicts(
+          "gardenKubeconfig",
+        ),
         new Option("--hosted-kubeconfig <file>", "the hosted or managed cluster of another component"),
         new Option("--version <version>", "the version to deploy"),
         new Option("--etcd-url <url>", "Gardener's etcd, as its pods reach it"),
         new Option("--landscape", "let Groundwork deploy etcd and the virtual garden too").conflicts([
+          ...["etcdUrl", "componentDescriptor"],
+          ...["gardenKubeconfig", "virtualGardenKubeconfig", "hostedKubeconfig"],
+        ]),
+        new Option("--from-cluster", "describe the Gardener that its Helm chart runs in these clusters").conflicts([
+          "landscape",
           "etcdUrl",
-          "virtualGardenKubeconfig",
+          "componentDescriptor",
           "hostedKubeconfig",
         ]),
         new Option("--component <name>", "what to deploy (default: gardener)").choices(

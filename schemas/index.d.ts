@@ -19,6 +19,7 @@ export interface Schema {
   writeOnly?: boolean;
   deprecated?: boolean;
   "x-definition"?: string;
+  "x-default-is-late"?: boolean;
   "x-expected"?: string;
   "x-keep-unknown-fields"?: boolean;
   "x-part"?: [component: string, field?: string];
@@ -45,3 +46,6 @@ export interface CompiledSchema {
 }
 
 export function loadSchema(component: string, side: "imports" | "exports" | "state"): Promise<CompiledSchema>;
+
+/** The text of one self-contained schema for Gardener's imports as people write them. */
+export function loadEditorSchema(): Promise<string>;

@@ -1,8 +1,13 @@
 // Serves runs from source. In a bundle, scripts/compiled-schemas.js replaces this module with precompiled validators.
 import { newAjv, runtimeSchema, splitSchema } from "./compile.js";
+import { editorSchema } from "./editor.js";
 import { inlinedSchema, schemaFile } from "./source.js";
 
 const compiled = new Map();
+
+export async function loadEditorSchema() {
+  return JSON.stringify(editorSchema(inlinedSchema(schemaFile("gardener", "imports"))));
+}
 
 export async function loadSchema(component, side) {
   const file = schemaFile(component, side);

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { existsSync } from "node:fs";
 import { newAjv, runtimeSchema, splitSchema } from "../schemas/compile.js";
+import { editorSchema } from "../schemas/editor.js";
 import { componentNames, inlinedSchema, schemaFile, schemasFolder, validatedSides } from "../schemas/source.js";
 
 const require = createRequire(import.meta.url);
@@ -30,7 +31,11 @@ async function indexModule() {
       loaders.push(`"${component}/${side}": () => import(${JSON.stringify(file)})`);
     }
   }
+  const forEditors = JSON.stringify(editorSchema(inlinedSchema(schemaFile("gardener", "imports"))));
   return `const loaders = { ${loaders.join(", ")} };
+    export async function loadEditorSchema() {
+      return ${JSON.stringify(forEditors)};
+    }
     export async function loadSchema(component, side) {
       return (await loaders[component + "/" + side]()).default;
     }`;

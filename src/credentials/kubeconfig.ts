@@ -65,7 +65,7 @@ function inUse(config: Stored): Record<"cluster" | "user", Record<string, unknow
 /** What a program would use of a kubeconfig, unchecked. Text that is none gives nothing. */
 export function kubeconfigContents(
   text: string | undefined,
-): Partial<Pair> & { server?: string; ca?: string; token?: string; tlsServerName?: string } {
+): Partial<Pair> & { server?: string; ca?: string; token?: string; tokenFile?: string; tlsServerName?: string } {
   const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
   const decode = (value: unknown) => (typeof value === "string" ? Buffer.from(value, "base64").toString() : undefined);
   try {
@@ -75,6 +75,7 @@ export function kubeconfigContents(
       key: decode(user["client-key-data"]),
       ca: decode(cluster["certificate-authority-data"]),
       token: textOf(user.token),
+      tokenFile: textOf(user.tokenFile),
       server: textOf(cluster.server),
       tlsServerName: textOf(cluster["tls-server-name"]),
     };

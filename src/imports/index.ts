@@ -1,5 +1,5 @@
 // What components use to read and check their imports.
-export { valueAt } from "./document/field-access.ts";
+export { setValueAt, valueAt } from "./document/field-access.ts";
 export { parseJsonObject, type JsonMember } from "./document/json-object.ts";
 export { DocumentError, isNull, type Field, type Tree } from "./document/tree.ts";
 export { parseTree, parseYaml, toYaml } from "./document/yaml.ts";

@@ -32,5 +32,6 @@ export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { outputOf } from "./workloads/logs.ts";
 export { isServing, isWorkload } from "./workloads/pods.ts";
-export { flagOf, mainContainer, sourceOfFile, type SecretKey } from "./workloads/program.ts";
+export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
+export { formatFieldPath, type FieldChange } from "./apply/diff.ts";
 export { registeredTrust } from "./apply/registered-trust.ts";

@@ -3,6 +3,7 @@ import type { ImportsFormat } from "../imports/format.ts";
 import type { PodServer } from "../kube/connection/forwarded.ts";
 import type { ObjectRef } from "../kube/objects.ts";
 import type { ClusterReader } from "../kube/reader.ts";
+import type { Description, RunningClusters } from "./interface/description.ts";
 import type { ClusterName, Credential, Deletion, Desired, ClusterRef, Plan } from "./plan.ts";
 
 /** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
@@ -95,6 +96,8 @@ export interface Starter {
   imports(given: StarterFlags): object;
   /** Which example values the user must replace, a sentence each. */
   advice(given: StarterFlags): string[];
+  /** For `--from-cluster`. It only reads. `version` is the user's word, for images whose tags do not tell. */
+  describe?(clusters: RunningClusters, version: string | undefined): Promise<Description>;
 }
 
 /** One thing that Groundwork can deploy. Any step may throw a `Refusal`. */

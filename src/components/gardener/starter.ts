@@ -1,4 +1,5 @@
 import type { Starter } from "../../operation/index.ts";
+import { describeChart } from "./from-cluster/index.ts";
 import { ROLES } from "./names.ts";
 
 const REPOSITORY = "europe-docker.pkg.dev/gardener-project/releases/gardener";
@@ -15,6 +16,7 @@ export const starter: Starter = {
           gardenerAPIServer: { componentConfiguration: { etcd: { url: etcdUrl } } },
           ...(target && { virtualGarden: { enabled: true, kubeconfig: target } }),
         },
+  describe: (clusters, version) => describeChart(clusters, version, starter.images),
   advice: ({ landscape, etcdUrl }) => [
     landscape
       ? "Before the garden holds anything of value, set virtualGarden.etcd.backup, and replicas: 3 beside it."

@@ -1,6 +1,6 @@
 // How the program of a live Deployment was started, whoever installed it.
 import { posix } from "node:path";
-import type { V1Container, V1Deployment } from "@kubernetes/client-node";
+import type { V1Container, V1Deployment, V1Volume } from "@kubernetes/client-node";
 import { itemStep, setAt, stepsOf } from "../apply/field-sets.ts";
 import { ourFields } from "../apply/managers.ts";
 import type { Live } from "../objects.ts";
@@ -30,17 +30,26 @@ export interface SecretKey {
   key: string;
 }
 
+/** The volume behind a path in the Deployment's container, and the file's name in it. */
+export function volumeOfFile(
+  deployment: Live<V1Deployment> | undefined,
+  path: string | undefined,
+): { volume: V1Volume; file: string } | undefined {
+  const mount = mainContainer(deployment)
+    ?.volumeMounts?.filter(({ mountPath }) => `${path}/`.startsWith(posix.join(mountPath, "/")))
+    .sort((a, b) => b.mountPath.length - a.mountPath.length)[0];
+  const volume = mount && deployment?.spec?.template.spec?.volumes?.find(({ name }) => name === mount.name);
+  if (path === undefined || !volume || !mount) return undefined;
+  return { volume, file: posix.join(mount.subPath ?? "", posix.relative(mount.mountPath, path)) };
+}
+
 /** The Secret and key behind a path in the Deployment's container. */
 export function sourceOfFile(
   deployment: Live<V1Deployment> | undefined,
   path: string | undefined,
 ): SecretKey | undefined {
-  const pod = deployment?.spec?.template.spec;
-  const mount = mainContainer(deployment)
-    ?.volumeMounts?.filter(({ mountPath }) => `${path}/`.startsWith(posix.join(mountPath, "/")))
-    .sort((a, b) => b.mountPath.length - a.mountPath.length)[0];
-  const secret = mount && pod?.volumes?.find(({ name }) => name === mount.name)?.secret;
-  if (path === undefined || !secret?.secretName || !mount) return undefined;
-  const file = posix.join(mount.subPath ?? "", posix.relative(mount.mountPath, path));
-  return { name: secret.secretName, key: secret.items?.find((item) => item.path === file)?.key ?? file };
+  const found = volumeOfFile(deployment, path);
+  const secret = found?.volume.secret;
+  if (!found || !secret?.secretName) return undefined;
+  return { name: secret.secretName, key: secret.items?.find((item) => item.path === found.file)?.key ?? found.file };
 }

@@ -21,6 +21,10 @@ export function clusterBindingRef(name: string): ObjectRef {
   return { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRoleBinding", name };
 }
 
+export function restrictsSeeds(hooks: Live<V1ValidatingWebhookConfiguration> | undefined): boolean {
+  return hooks?.webhooks?.some(({ name }) => name.startsWith("seed-restriction.")) ?? false;
+}
+
 export async function observeConfinement(
   settings: Settings,
   context: ObserveContext<GardenerState>,
@@ -42,13 +46,12 @@ export async function observeConfinement(
   // Every installer binds the bootstrapper role, and leaves out the blanket one exactly with the seed authorizer.
   const confined = !blanketRights && (bootstrapper !== undefined || listed(BOOTSTRAPPER_ROLE));
   const restricting = hooks ?? executorHooks;
-  const restricts = restricting?.webhooks?.some(({ name }) => name.startsWith("seed-restriction.")) ?? false;
   return {
     blanketRights,
     confined,
     adopted: {
       seedAuthorizer: confined && (!bootstrapper || isAdopted(bootstrapper)),
-      seedRestriction: restricts && restricting !== undefined && isAdopted(restricting),
+      seedRestriction: restrictsSeeds(restricting) && restricting !== undefined && isAdopted(restricting),
     },
   };
 }

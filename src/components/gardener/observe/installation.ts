@@ -7,7 +7,7 @@ import { readRecord, RECORD, type GardenRecord } from "../state/record.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";
 
-const CORE_API = "v1beta1.core.gardener.cloud";
+export const CORE_API = "v1beta1.core.gardener.cloud";
 export const CLUSTER_IDENTITY = configMapRef("kube-system", "cluster-identity");
 
 /** The traces of an installation, whoever made it. */
@@ -38,7 +38,7 @@ export function topologyOf({ garden }: Settings): GardenerState["topology"] {
   return garden === "garden" ? "virtual" : "single";
 }
 
-function refuseOperator({ deployments, coreApi }: Installation): void {
+export function refuseOperator({ deployments, coreApi }: Pick<Installation, "deployments" | "coreApi">): void {
   const managed = [...Object.values(deployments), coreApi].find(
     (live) =>
       live?.metadata.annotations?.["resources.gardener.cloud/origin"] !== undefined ||

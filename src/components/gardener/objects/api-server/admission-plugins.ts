@@ -6,8 +6,8 @@ import { folderOf, mountedSettings, type Feature } from "../programs/mounts.ts";
 import { metadataOf } from "../metadata.ts";
 
 const API_VERSION = "apiserver.config.k8s.io/v1";
-const KUBECONFIGS = "/var/run/secrets/admission-kubeconfig";
-const TOKENS = "/var/run/secrets/admission-tokens";
+export const KUBECONFIGS = "/var/run/secrets/admission-kubeconfig";
+export const TOKENS = "/var/run/secrets/admission-tokens";
 
 /** The API server's admission plugins, and its credentials for the webhooks that it calls. */
 export function admissionFeature({ imports, webhookKubeconfigs }: Settings): Feature {

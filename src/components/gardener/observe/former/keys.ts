@@ -29,13 +29,13 @@ export const EXECUTOR_CA_KEYS: Record<Server, SecretKey> = {
 export const MANAGER_CERT = "gardener-controller-manager-cert";
 export const EXECUTOR_WEBHOOKS = "validate-namespace-deletion";
 export const SIGNING_KEY_FLAG = "workload-identity-signing-key-file";
-const ADMISSION_CERT_FOLDER = "/etc/gardener-admission-controller/srv";
+export const ADMISSION_CERT_FOLDER = "/etc/gardener-admission-controller/srv";
 
 export function webhooksRef(kind: "Validating" | "Mutating", name = WEBHOOK_CONFIGURATION): ObjectRef {
   return { apiVersion: "admissionregistration.k8s.io/v1", kind: `${kind}WebhookConfiguration`, name };
 }
 
-async function admissionTrust(garden: ClusterReader): Promise<string | undefined> {
+export async function admissionTrust(garden: ClusterReader): Promise<string | undefined> {
   const refs = [webhooksRef("Validating"), webhooksRef("Validating", EXECUTOR_WEBHOOKS), webhooksRef("Mutating")];
   const found = await Promise.all(refs.map((ref) => garden.get(ref)));
   return found.map(registeredTrust).find(Boolean);

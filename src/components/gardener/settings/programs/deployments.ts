@@ -13,7 +13,7 @@ const pathOf = (role: Role, ...rest: FieldPath) => [PROGRAM_FIELDS[role].block, 
 
 const OUR_VOLUMES =
   /^(service-account-token|gardener-(audit-(log|.+-config)|.+-(cert|configmap|kubeconfig)|apiserver-.+))$/;
-const OUR_FOLDERS = ["config", "kubeconfig", "srv", "encryption", "audit", "auditwebhook", "admission"];
+export const OUR_FOLDERS = ["config", "kubeconfig", "srv", "encryption", "audit", "auditwebhook", "admission"];
 
 export function resourcesOf({ imports, findings }: GardenerInput, role: Role): Program["resources"] {
   const { resources } = imports[PROGRAM_FIELDS[role].block].deploymentConfiguration;

@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import valid from "semver/functions/valid.js";
+import { loadEditorSchema } from "../../schemas/index.js";
+import { toYaml } from "../../src/imports/document/yaml.ts";
+import type { Findings } from "../../src/imports/findings.ts";
+import { messageOf } from "../../src/kube/errors.ts";
+import { usageError } from "../context.ts";
+import type { Flags } from "../flags.ts";
+
+/** What one form of `init` has done, as text and as fields of the JSON result. */
+export interface Written {
+  lines: string[];
+  fields: object;
+  needsAttention?: boolean;
+}
+
+export const DEFAULT_IMPORTS = "imports.yaml";
+const SCHEMA = "groundwork.schema.json";
+
+export function checkVersion(version: string, findings: Findings): void {
+  if (!valid(version)) findings.error(["--version"], "give the version to deploy, such as v1.149.3");
+}
+
+export function checkAbsent(flag: string, path: string, findings: Findings): void {
+  if (existsSync(path)) findings.error([flag], `${path} exists already; remove it or name another file`);
+}
+
+async function write(path: string, text: string, options: { flag: string; mode: number }): Promise<void> {
+  await mkdir(dirname(path), { recursive: true })
+    .then(() => writeFile(path, text, options))
+    .catch((error: unknown) => Promise.reject(usageError(`Cannot write ${path}: ${messageOf(error)}`)));
+}
+
+/** Never over an existing file. */
+export function writeDocument(path: string, content: object, { mode = 0o644, heading = "" } = {}): Promise<void> {
+  const text = path.endsWith(".json") ? `${JSON.stringify(content, null, 2)}\n` : heading + toYaml(content);
+  return write(path, text, { flag: "wx", mode });
+}
+
+/** Writes imports that hold no credential, and beside them the schema that editors read. Gives that file's path. */
+export async function writeForGit(path: string, imports: object): Promise<{ schema: string; line: string }> {
+  const schema = join(dirname(path), SCHEMA);
+  await writeDocument(path, imports, { heading: `# yaml-language-server: $schema=./${SCHEMA}\n` });
+  // All imports of a folder share it.
+  await write(schema, `${await loadEditorSchema()}\n`, { flag: "w", mode: 0o644 });
+  return { schema, line: `Wrote ${path}, which holds no credential, and ${schema} for editors.` };
+}
+
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+export function shellFlags(flags: Record<string, string | undefined>): string {
+  return Object.entries(flags)
+    .flatMap(([name, value]) => (value === undefined ? [] : `--${name} ${shellWord(value)}`))
+    .join(" ");
+}
+
+/** For imports without Targets. */
+export function nextStep(
+  imports: string,
+  { kubeconfig = "FILE", context, gardenKubeconfig, gardenContext }: Flags,
+): string {
+  const garden = { "garden-kubeconfig": gardenKubeconfig, "garden-context": gardenContext };
+  return `Then run: groundwork plan ${shellFlags({ imports, kubeconfig, context, ...garden })}`;
+}

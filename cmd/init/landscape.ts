@@ -1,0 +1,18 @@
+import { Findings } from "../../src/imports/findings.ts";
+import type { Starter } from "../../src/operation/component.ts";
+import type { Context } from "../context.ts";
+import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, writeForGit, type Written } from "./files.ts";
+
+/** A kubeconfig is not read: it only goes into the advice. */
+export async function initLandscape({ flags }: Context, starter: Starter): Promise<Written> {
+  const { version = "", imports = DEFAULT_IMPORTS } = flags;
+  const findings = new Findings();
+  checkVersion(version, findings);
+  checkAbsent("--imports", imports, findings);
+  findings.throwIfErrors();
+
+  const given = { version, target: undefined, etcdUrl: undefined, landscape: true };
+  const { schema, line } = await writeForGit(imports, { version, ...starter.imports(given) });
+  const advice = [...starter.advice(given), "The file names no cluster: give the runtime cluster with --kubeconfig."];
+  return { lines: [line, ...advice, nextStep(imports, flags)], fields: { imports, schema, advice } };
+}

@@ -1,0 +1,82 @@
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { describeReadError, readText } from "../../src/imports/document/file.ts";
+import { Findings } from "../../src/imports/findings.ts";
+import { parseKubeconfig, type ClusterAccess } from "../../src/imports/kubeconfig/index.ts";
+import { localAccess } from "../../src/imports/kubeconfig/local-access.ts";
+import { targetOf } from "../../src/imports/kubeconfig/target.ts";
+import type { Component, Starter } from "../../src/operation/component.ts";
+import type { Context } from "../context.ts";
+import { readInTime } from "../input.ts";
+import { checkAbsent, checkVersion, DEFAULT_IMPORTS, writeDocument, type Written } from "./files.ts";
+
+/** The imports travel to other machines, where the kubeconfig's certificate files are not. */
+async function withFilesInline<Part extends Record<string, unknown>>(part: Part, fields: string[]): Promise<Part> {
+  const entries = Object.entries(part).map(async ([field, value]) =>
+    fields.includes(field) ? [`${field}-data`, await readFile(String(value), "base64")] : [field, value],
+  );
+  return Object.fromEntries(await Promise.all(entries)) as Part;
+}
+
+async function readTarget(
+  flag: string,
+  file: string,
+  context: string | undefined,
+  findings: Findings,
+): Promise<object | undefined> {
+  const text = await readText(file).catch((error: unknown) =>
+    findings.error([flag], `${file}: ${describeReadError(error)}`),
+  );
+  const parsed = text === undefined ? undefined : parseKubeconfig(text, [flag], findings, context);
+  const access: ClusterAccess | undefined = parsed && localAccess(parsed, dirname(resolve(file)), [flag], findings);
+  if (!access || findings.errors.length > 0) return undefined;
+  return targetOf({
+    cluster: await withFilesInline(access.cluster, ["certificate-authority"]),
+    user: await withFilesInline(access.user, ["client-certificate", "client-key"]),
+  });
+}
+
+function descriptorOf({ component: name, images }: Starter, version: string): object {
+  const resources = Object.entries(images(version)).map(([resource, imageReference]) => ({
+    ...{ name: resource, version, type: "ociImage", relation: "external" },
+    access: { type: "ociRegistry", imageReference },
+  }));
+  const component = { name, version, provider: "internal", repositoryContexts: [], resources };
+  return { meta: { schemaVersion: "v2" }, component };
+}
+
+/** Imports with their Targets, and a descriptor of the published images. */
+export async function initWithDescriptor(context: Context, { clusters }: Component, starter: Starter): Promise<Written> {
+  const { flags } = context;
+  const { version = "", etcdUrl } = flags;
+  const { imports = DEFAULT_IMPORTS, componentDescriptor = "component-descriptor.yaml" } = flags;
+
+  const findings = new Findings();
+  checkVersion(version, findings);
+  if (!flags.kubeconfig) findings.error(["--runtime-kubeconfig"], "give the runtime cluster's kubeconfig file");
+  if (flags.gardenKubeconfig && flags.hostedKubeconfig) {
+    findings.error(["--hosted-kubeconfig"], "cannot be given together with --virtual-garden-kubeconfig");
+  }
+  if (resolve(imports) === resolve(componentDescriptor)) findings.error(["--imports"], "is also the descriptor's path");
+  checkAbsent("--imports", imports, findings);
+  checkAbsent("--component-descriptor", componentDescriptor, findings);
+  const targetFrom = (flag: string, file?: string, chosen?: string): Promise<object | undefined> | undefined =>
+    file === undefined ? undefined : readInTime(context, [file], () => readTarget(flag, file, chosen, findings));
+  const runtimeCluster = await targetFrom("--runtime-kubeconfig", flags.kubeconfig, flags.context);
+  const target =
+    (await targetFrom("--virtual-garden-kubeconfig", flags.gardenKubeconfig, flags.gardenContext)) ??
+    (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig));
+  findings.throwIfErrors();
+
+  const [homeField = "runtimeCluster"] = clusters?.runtime?.path ?? [];
+  const given = { version, target, etcdUrl, landscape: false };
+  await writeDocument(imports, { ...starter.imports(given), [homeField]: runtimeCluster }, { mode: 0o600 });
+  await writeDocument(componentDescriptor, descriptorOf(starter, version));
+
+  const advice = starter.advice(given);
+  const next = `Then run: groundwork plan --imports ${imports} --component-descriptor ${componentDescriptor}`;
+  return {
+    lines: [`Wrote ${imports}, which holds credentials, and ${componentDescriptor}.`, ...advice, next],
+    fields: { imports, componentDescriptor, advice },
+  };
+}

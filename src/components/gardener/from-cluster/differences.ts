@@ -1,0 +1,106 @@
+import type { V1Deployment } from "@kubernetes/client-node";
+import { setValueAt } from "../../../imports/index.ts";
+import { describeRef, digestOf, formatFieldPath, isFields, mainContainer } from "../../../kube/index.ts";
+import type { FieldChange, Live } from "../../../kube/index.ts";
+import type { Difference, ShownChange } from "../../../operation/index.ts";
+import { ROLES, workloadName, type Role } from "../names.ts";
+import { settingsIn, type Chart } from "./chart.ts";
+import { PATH_FIELDS } from "./controllers.ts";
+import { INSTALLER_KEYS, isOurFolder } from "./deployment.ts";
+import { flagsIn } from "./flags.ts";
+
+type Setting = Omit<Difference, "object">;
+
+/** The kinds whose fields the chart's values decide. */
+const KINDS = ["Deployment", "ConfigMap", "Service", "VerticalPodAutoscaler"];
+
+/** How Groundwork builds its objects, whatever the imports say. None of it reaches a program as a setting. */
+const CONSTRUCTION = [
+  /^metadata\b/,
+  /^spec\.selector\b/,
+  /^spec\.template\.spec\.(serviceAccount(Name)?|automountServiceAccountToken)$/,
+  /\.(terminationMessagePolicy|terminationMessagePath)$/,
+];
+/** The same, as long as the former installer has set nothing there. */
+const HARDENING = /\.(securityContext|lifecycle|terminationGracePeriodSeconds)\b|\.readOnly$/;
+
+/** One change for each value within two maps that differs. */
+function leaves({ path, before, after }: FieldChange): FieldChange[] {
+  const [old, fresh] = [before ?? {}, after ?? {}];
+  if (!isFields(old) || !isFields(fresh)) {
+    return digestOf([before]) === digestOf([after]) ? [] : [{ path, before, after }];
+  }
+  const keys = new Set([...Object.keys(old), ...Object.keys(fresh)]);
+  return [...keys].flatMap((key) => leaves({ path: [...path, key], before: old[key], after: fresh[key] }));
+}
+
+function named({ path, before, after }: FieldChange): Setting {
+  return { setting: formatFieldPath(path), before, after };
+}
+
+function configChanges(field: FieldChange): Setting[] {
+  const [before, after] = [settingsIn(field.before), settingsIn(field.after)];
+  if (!before || !after) return [named(field)];
+  for (const path of [...PATH_FIELDS, ["apiVersion"], ["kind"]]) {
+    for (const side of [before, after]) setValueAt(side, path, undefined);
+  }
+  return leaves({ path: [], before, after }).map(named);
+}
+
+function flagChanges(role: Role, live: Live<V1Deployment> | undefined, desired: string[]): Setting[] {
+  const [old, fresh] = [flagsIn(mainContainer(live) ?? {}), flagsIn({ args: desired })];
+  const meaning = (value: string | undefined) =>
+    // A key or a configuration is carried over by its content, wherever it lay.
+    value !== undefined && isOurFolder(role, value) ? "a file" : value?.split(",").filter(Boolean).sort().join();
+  return [...new Set([...old.keys(), ...fresh.keys()])]
+    .filter((name) => meaning(old.get(name)) !== meaning(fresh.get(name)))
+    .map((name) => ({ setting: `--${name}`, before: old.get(name), after: fresh.get(name) }));
+}
+
+/** The mounts outside Groundwork's own folders that go. */
+function lostMounts(role: Role, live: Live<V1Deployment> | undefined, { path, before, after }: FieldChange): Setting[] {
+  const gone = after === undefined && isFields(before) ? before.name : undefined;
+  const mounts = mainContainer(live)?.volumeMounts ?? [];
+  const isUsers = mounts.some(({ name, mountPath }) => name === gone && !isOurFolder(role, mountPath));
+  return isUsers ? [named({ path, before })] : [];
+}
+
+function settingsOf({ deployments }: Chart, { ref, fields }: ShownChange): Setting[] {
+  const role = ROLES.find((one) => workloadName(one) === ref.name);
+  const ofProgram = ref.kind === "Deployment" ? role : undefined;
+  const flags = fields.filter(({ path }) => path.includes("args"));
+  const rest = fields.flatMap((field): Setting[] => {
+    const text = formatFieldPath(field.path);
+    if (flags.includes(field) || CONSTRUCTION.some((pattern) => pattern.test(text))) return [];
+    if (ref.kind === "ConfigMap") return configChanges(field);
+    if (ofProgram && /\.(volumes|volumeMounts)\b/.test(text))
+      return lostMounts(ofProgram, deployments[ofProgram], field);
+    const isMark = ({ path }: FieldChange) => path[2] === "metadata" && INSTALLER_KEYS.test(String(path[4]));
+    const isHardening = ({ path, before }: FieldChange) =>
+      before === undefined && HARDENING.test(formatFieldPath(path));
+    const isWhole = String(field.path.at(-1)).startsWith("[");
+    return (isWhole ? [field] : leaves(field)).filter((one) => !isMark(one) && !isHardening(one)).map(named);
+  });
+  if (!ofProgram || flags.length === 0) return rest;
+  return [...flagChanges(ofProgram, deployments[ofProgram], argsAfter(deployments[ofProgram], flags)), ...rest];
+}
+
+/** A list of the same length changes item by item. */
+function argsAfter(live: Live<V1Deployment> | undefined, changes: readonly FieldChange[]): string[] {
+  const whole = changes.find(({ path }) => path.at(-1) === "args")?.after;
+  if (Array.isArray(whole)) return whole.map(String);
+  const args = mainContainer(live)?.args ?? [];
+  return args.map((word, index) => String(changes.find(({ path }) => path.at(-1) === index)?.after ?? word));
+}
+
+/** Takes the plan at its word, so that it also finds what no field of the imports stands for. */
+export function differencesIn(chart: Chart, changes: readonly ShownChange[]): Difference[] {
+  return changes
+    .filter(({ cluster, ref }) => cluster === "runtime" && KINDS.includes(ref.kind))
+    .flatMap((change) => {
+      const object = describeRef(change.ref);
+      const isNewProgram = change.ref.kind === "Deployment" && change.outcome === "created";
+      if (isNewProgram) return [{ object, setting: "the program", after: "deployed" }];
+      return settingsOf(chart, change).map((setting) => ({ object, ...setting }));
+    });
+}

@@ -1,0 +1,177 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "chai";
+import { load } from "js-yaml";
+import { installChart } from "../../bed/gardener/chart.ts";
+import { manyValues, MARKER } from "../../bed/gardener/chart-values.ts";
+import { topologies } from "../../bed/gardener/index.ts";
+import { garden, groundwork, recordWrites, reset, runtime, temporaryFolder } from "../../bed/index.ts";
+import { describeWithShared } from "../../bed/shared-suite.ts";
+
+const [single, virtual] = topologies;
+
+/** The flags that Groundwork gives every API server, and the chart none. */
+const HARDENING = ["livez-grace-period", "profiling", "shutdown-watch-termination-grace-period", "tls-cipher-suites"];
+
+function commands(topology) {
+  const folder = temporaryFolder();
+  const path = (name) => join(folder, name);
+  writeFileSync(path("runtime"), runtime.kubeconfig);
+  writeFileSync(path("garden"), garden.kubeconfig);
+  const common = ["--imports", path("imports.yaml"), "--kubeconfig", path("runtime")];
+  const inGarden = topology.virtual ? ["--garden-kubeconfig", path("garden")] : [];
+  const run = (...args) => groundwork([...args, ...common, ...inGarden]);
+  return {
+    path,
+    run,
+    text: () => readFileSync(path("imports.yaml"), "utf8"),
+    async json(...args) {
+      const { code, stdout, stderr } = await run(...args, "--output", "json");
+      expect([0, 3], stderr).to.include(code);
+      return { code, ...JSON.parse(stdout) };
+    },
+  };
+}
+
+function settingsIn(value, path) {
+  if (value?.constructor !== Object) return [`${path}=${JSON.stringify(value)}`];
+  return Object.entries(value).flatMap(([key, inner]) => settingsIn(inner, `${path}.${key}`));
+}
+
+/** Read from the plan without the product's own comparison: the flags and configuration values that go and that come. */
+function changedIn({ changes }) {
+  const sides = ["before", "after"].map((side) =>
+    changes.flatMap(({ ref, fields }) =>
+      fields.flatMap((field) => {
+        if (/\.args\b/.test(field.path)) return field[side] ?? [];
+        if (ref.kind !== "ConfigMap" || !field.path.startsWith("data")) return [];
+        return settingsIn(load(field[side]), ref.name);
+      }),
+    ),
+  );
+  const [before, after] = sides;
+  return { gone: before.filter((one) => !after.includes(one)), come: after.filter((one) => !before.includes(one)) };
+}
+
+const flagNames = (words) => words.flatMap((word) => /^--([^=]+)/.exec(word)?.[1] ?? []);
+
+describeWithShared("reference/gardener-chart", "init --from-cluster on the real chart's output", () => {
+  for (const topology of topologies) {
+    it(`leaves the plan no flag or setting to change, in ${topology.name}`, async () => {
+      await reset();
+      await installChart(topology, { reference: true });
+      const { json, text } = commands(topology);
+      const written = await json("init", "--from-cluster");
+      expect(written).to.deep.include({ code: 0, lost: [], omitted: [], secrets: [] });
+      expect(load(text())).to.include({ version: "v1.141.6", identity: "example-landscape" });
+      expect(load(text())).not.to.have.any.keys("images", "runtimeCluster");
+
+      const plan = await json("plan");
+      const { gone, come } = changedIn(plan);
+      expect(gone).to.deep.equal([]);
+      expect(flagNames(come)).to.have.members([...HARDENING, "http2-max-streams-per-connection"]);
+      expect(written.added).to.have.length(come.length);
+      expect(
+        come.filter((one) => !one.startsWith("--")),
+        "the programs' own defaults",
+      ).to.have.members([
+        'gardener-controller-manager-configmap.logFormat="json"',
+        'gardener-scheduler-configmap.logFormat="json"',
+        'gardener-scheduler-configmap.schedulers.shoot.candidateDeterminationStrategy="SameRegion"',
+        "gardener-scheduler-configmap.schedulers.shoot.concurrentSyncs=5",
+      ]);
+      expect(plan.warnings.join("\n")).not.to.match(/seedAuthorizer|seedRestriction|set it to keep/);
+    });
+  }
+});
+
+describe("init --from-cluster on a chart with many values", () => {
+  let chart;
+  before(async () => {
+    await reset();
+    chart = await installChart(virtual, { edit: await manyValues(runtime) });
+  });
+
+  it("carries them over with no write and no credential", async () => {
+    const { json, text, path } = commands(virtual);
+    const writes = await recordWrites();
+    const written = await json("init", "--from-cluster");
+    expect(await writes()).to.deep.equal([]);
+    expect(written).to.deep.include({ code: 0, lost: [], omitted: [] });
+    for (const secret of [MARKER, chart.key.secret, "PRIVATE KEY", "Target", "token:"]) {
+      expect(text() + JSON.stringify(written)).not.to.include(secret);
+    }
+    const imports = load(text());
+    expect(imports.images.scheduler).to.equal("registry.example.test/gardener/scheduler:v1.141.6");
+    expect(imports.virtualGarden).to.deep.equal({
+      enabled: true,
+      clusterIP: "10.0.0.50",
+      internalServer: garden.server,
+    });
+    const { etcd, ca, tls } = imports.gardenerAPIServer.componentConfiguration;
+    expect([etcd, ca, tls].map(({ secretRef }) => secretRef.name)).to.deep.equal([
+      "own-etcd-client",
+      "own-serving",
+      "own-serving",
+    ]);
+
+    expect(written.secrets).to.have.length(3);
+    const script = [`mkdir ${path("secrets")}`, ...written.secrets.map(({ command }) => command)].join("\n");
+    execFileSync("sh", ["-ec", script], {
+      env: { PATH: `${dirname(process.env.BED_KUBECTL)}:${process.env.PATH}`, HOME: path("") },
+    });
+    const plan = await json("plan");
+    const { gone, come } = changedIn(plan);
+    expect(flagNames(gone), "files in another folder, and gates in another order").to.have.members([
+      ...["etcd-cafile", "etcd-certfile", "etcd-keyfile", "tls-cert-file", "tls-private-key-file", "feature-gates"],
+    ]);
+    expect(come).to.include("--feature-gates=CloudProfileCapabilities=false,InPlaceNodeUpdates=true");
+    expect(gone.filter((one) => !one.startsWith("--"))).to.deep.equal([]);
+    const changed = plan.changes.flatMap(({ ref, fields }) =>
+      fields.map((field) => `${ref.kind}/${ref.name} ${field.path}`),
+    );
+    const kept =
+      /replicas|minReady|example\.test|\.(env|image\w*|resources|tolerations)\b|scratch|admission-tokens\]\.proj|apiserver.*Probe/;
+    expect(changed.filter((line) => line.startsWith("Deployment") && kept.test(line))).to.deep.equal([]);
+    expect(
+      changed.filter((line) => /^Secret.*(audit|admission-kubeconfig|encryption|signing).* data/.test(line)),
+    ).to.deep.equal([]);
+  });
+
+  it("names what it cannot carry over, and writes imports that plan accepts", async () => {
+    const change = async (kind, name, edit) => {
+      const live = await runtime.get(kind, `garden/${name}`);
+      await runtime.patch(kind, `garden/${name}`, edit(live));
+    };
+    await change("Deployment", "gardener-apiserver", ({ spec }) => {
+      const { containers } = spec.template.spec;
+      containers[0].args.push("--delete-collection-workers", "4");
+      return { spec: { template: { spec: { containers, dnsConfig: { searches: ["example.test"] } } } } };
+    });
+    await change("ConfigMap", "gardener-scheduler-configmap", ({ data }) => ({
+      data: { "schedulerconfiguration.yaml": `${data["schedulerconfiguration.yaml"]}fromAFork: 7\n` },
+    }));
+    const { run, text } = commands(virtual);
+    const { code, stdout } = await run("init", "--from-cluster");
+    expect(stdout.split("Cannot be carried over:\n")[1]?.split("\n\n")[0].split("\n"), stdout).to.have.members([
+      "  Deployment/garden/gardener-apiserver: --delete-collection-workers: 4 goes",
+      '  Deployment/garden/gardener-apiserver: spec.template.spec.dnsConfig.searches: ["example.test"] goes',
+      "  ConfigMap/garden/gardener-scheduler-configmap: fromAFork: 7 goes",
+    ]);
+    expect(stdout).to.include("config.fromAFork: is not a known field").and.not.include("no plan");
+    expect(text()).not.to.include("fromAFork");
+    expect(code).to.equal(3);
+  });
+
+  it("writes nothing without the virtual garden, or for another version than the running one", async () => {
+    for (const [topology, args, message] of [
+      [single, [], "Name the virtual garden with --garden-kubeconfig"],
+      [virtual, ["--version", "v1.149.3"], "the API server runs v1.141.6"],
+    ]) {
+      const { run, path } = commands(topology);
+      expect((await run("init", "--from-cluster", ...args)).stderr).to.include(message);
+      expect(existsSync(path("imports.yaml"))).to.equal(false);
+    }
+  });
+});
