@@ -3,13 +3,14 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf } from "../src/kube/errors.ts";
 import { partsOf, type Chain, type Part } from "../src/operation/chain/parts.ts";
-import type { Change, Credential } from "../src/operation/plan.ts";
+import type { Change, Check, Credential } from "../src/operation/plan.ts";
 import type { Reporter } from "../src/operation/reporter.ts";
 import { usageError } from "./context.ts";
-import { expiryMetric, prometheusText, type Metric } from "./output/prometheus.ts";
+import { backupMetric, expiryMetric, prometheusText, type Metric } from "./output/prometheus.ts";
 
 class PartHealth {
   credentials: readonly Credential[] = [];
+  checks: readonly Check[] = [];
   readonly #counts = { success: 0, failure: 0, repaired: 0, pending: 0 };
   lastSucceeded = false;
   #lastSuccessAt = 0;
@@ -58,6 +59,7 @@ class PartHealth {
         samples: [{ value: process.memoryUsage.rss() }],
       },
       expiryMetric(this.credentials),
+      backupMetric(this.checks),
     ];
   }
 }

@@ -10,7 +10,7 @@ import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { awaitChain } from "../input.ts";
 import { partsText, resultsOf } from "../output/parts.ts";
-import { expiryMetric, prometheusText, type Metric } from "../output/prometheus.ts";
+import { backupMetric, expiryMetric, prometheusText, type Metric } from "../output/prometheus.ts";
 import { colorsFor, table, type Cell, type Colors } from "../output/text.ts";
 import { section } from "./plan.ts";
 
@@ -90,6 +90,7 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
       samples: compared ? [{ value: pending }] : [],
     },
     expiryMetric(report.credentials),
+    backupMetric(report.health),
   ];
 }
 

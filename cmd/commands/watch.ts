@@ -65,6 +65,7 @@ async function keepReconciled(context: Context, first: Input, files: RestingFile
       ...options,
       onInput: (listener) => void followInput(listener),
       credentials: (part, credentials) => (health.of(part).credentials = credentials),
+      checks: (part, checks) => (health.of(part).checks = checks),
       reconciled: (part, { changes, pending }) => {
         const { format } = part.input;
         health.of(part).succeeded(changes, pending);

@@ -1,6 +1,6 @@
 import { scopeOf, type Scope } from "../../kube/abort.ts";
 import { Slots } from "../../kube/connection/slots.ts";
-import type { Credential } from "../plan.ts";
+import type { Check, Credential } from "../plan.ts";
 import type { Reconciled, ReconcileOptions } from "../reconcile.ts";
 import { watch, type WatchOptions } from "../watch/index.ts";
 import { partsOf, reporterFor, SIDE_BY_SIDE, type Chain, type Part } from "./parts.ts";
@@ -13,6 +13,7 @@ export interface ChainWatchOptions extends ReconcileOptions {
   reconciled(part: Part, result: Reconciled): void;
   failed(part: Part, error: unknown, retryInMs: number): void;
   credentials(part: Part, credentials: readonly Credential[]): void;
+  checks?(part: Part, checks: readonly Check[]): void;
 }
 
 /** Each part has a watch of its own. With new imports the later ones stop, and start again in their turn. */
@@ -82,6 +83,7 @@ class ChainWatch {
       inTurn: isLater ? (work) => this.#slots.run(work) : undefined,
       onInput: () => {},
       credentials: (credentials) => options.credentials(part(), credentials),
+      checks: (checks) => options.checks?.(part(), checks),
       reconciled: (result, input) => {
         options.reconciled(part(), result);
         if (input === part().input) tried();

@@ -57,6 +57,8 @@ export interface StatusResult extends Forecast {
     pods?: string;
     image?: string;
     detail?: string;
+    /** For etcd's backup: when the last good one ended, or null if none has. */
+    lastBackup?: string | null;
   })[];
   /** Times are in RFC 3339. */
   credentials: {

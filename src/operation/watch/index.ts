@@ -2,7 +2,7 @@ import { scopeOf, sleep } from "../../kube/abort.ts";
 import { openClusterWatch, type ClusterWatch } from "./cluster-watch.ts";
 import { Failure } from "../failure.ts";
 import { excluding } from "../state/inventory.ts";
-import type { Credential, Desired } from "../plan.ts";
+import type { Check, Credential, Desired } from "../plan.ts";
 import { prepare } from "../prepare/index.ts";
 import { keepsExports, NeverSettles, reconcile, type Reconciled, type ReconcileOptions } from "../reconcile.ts";
 import { SILENT } from "../reporter.ts";
@@ -16,6 +16,7 @@ export interface WatchOptions extends ReconcileOptions {
   reconciled(result: Reconciled, input: RunInput): void;
   failed(error: unknown, retryInMs: number): void;
   credentials(credentials: readonly Credential[]): void;
+  checks?(checks: readonly Check[]): void;
   /** Makes a reconcile wait until there is room for it. */
   inTurn?<T>(work: () => Promise<T>): Promise<T>;
 }
@@ -103,6 +104,7 @@ class Watch {
       options.reconciled(result, this.#input);
       const credentials = result.plan.credentials ?? [];
       options.credentials(credentials);
+      options.checks?.(result.plan.checks ?? []);
       if (result.pending.length > 0) return PENDING_CHECK_MS;
       // Another look finds the dates of new credentials, and an edit that was made while the run waited.
       const wrote = result.changes.some(({ outcome }) => outcome !== "unchanged");
@@ -175,6 +177,7 @@ class Watch {
     if (!prepared) return "a check of the clusters failed";
     const { plan, preview, store, context, ended } = prepared;
     this.#options.credentials(plan.credentials ?? []);
+    this.#options.checks?.(plan.checks ?? []);
     // With nowhere to export to, the state never comes to say that it was exported.
     const changes = keepsExports(this.#options) ? preview.changes : excluding(preview.changes, [store.place]);
     const [{ waves, preliminary }, ...later] = plan.stages;

@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { WatchHealth } from "../../../cmd/watch-health.ts";
 import { topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
 import { reset } from "../../bed/index.ts";
@@ -15,8 +14,13 @@ describe("the alert rules", () => {
 
   it("use only metrics that status or watch gives", async () => {
     await reset();
-    const { stdout } = await runner(topologies[0]).attempt(["status", "--output", "prometheus"]);
-    const given = (stdout + new WatchHealth("gardener").metrics()).match(/(?<=# TYPE )\w+/g);
+    const { attempt, start } = runner(topologies[0]);
+    const { stdout } = await attempt(["status", "--output", "prometheus"]);
+    const watch = start(["watch", "--listen", "127.0.0.1:0"], {}, { env: { GROUNDWORK_INPUT_REST_SECONDS: "0" } });
+    await watch.logged(/metrics on \S+\n/);
+    const served = await (await fetch(`http://${/metrics on (\S+)/.exec(watch.stderr)[1]}/metrics`)).text();
+    watch.signal("SIGKILL");
+    const given = (stdout + served).match(/(?<=# TYPE )\w+/g);
     expect(given).to.include.members(rules.flatMap(({ expr }) => expr.match(/[a-z]+_\w+/g)));
   });
 });
