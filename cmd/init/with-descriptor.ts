@@ -46,7 +46,11 @@ function descriptorOf({ component: name, images }: Starter, version: string): ob
 }
 
 /** Imports with their Targets, and a descriptor of the published images. */
-export async function initWithDescriptor(context: Context, { clusters }: Component, starter: Starter): Promise<Written> {
+export async function initWithDescriptor(
+  context: Context,
+  { clusters }: Component,
+  starter: Starter,
+): Promise<Written> {
   const { flags } = context;
   const { version = "", etcdUrl } = flags;
   const { imports = DEFAULT_IMPORTS, componentDescriptor = "component-descriptor.yaml" } = flags;

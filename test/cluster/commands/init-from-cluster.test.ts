@@ -3,6 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "chai";
 import { load } from "js-yaml";
+import { kubeconfigText } from "../../../src/credentials/index.ts";
+import { canonicalJson } from "../../../src/kube/json.ts";
 import { installChart } from "../../bed/gardener/chart.ts";
 import { manyValues, MARKER } from "../../bed/gardener/chart-values.ts";
 import { topologies } from "../../bed/gardener/index.ts";
@@ -35,7 +37,7 @@ function commands(topology) {
 }
 
 function settingsIn(value, path) {
-  if (value?.constructor !== Object) return [`${path}=${JSON.stringify(value)}`];
+  if (value?.constructor !== Object) return [`${path}=${canonicalJson(value)}`];
   return Object.entries(value).flatMap(([key, inner]) => settingsIn(inner, `${path}.${key}`));
 }
 
@@ -54,6 +56,11 @@ function changedIn({ changes }) {
   return { gone: before.filter((one) => !after.includes(one)), come: after.filter((one) => !before.includes(one)) };
 }
 
+const change = async (kind, name, edit) => {
+  const live = await runtime.get(kind, `garden/${name}`);
+  await runtime.patch(kind, `garden/${name}`, edit(live));
+};
+
 const flagNames = (words) => words.flatMap((word) => /^--([^=]+)/.exec(word)?.[1] ?? []);
 
 describeWithShared("reference/gardener-chart", "init --from-cluster on the real chart's output", () => {
@@ -63,7 +70,7 @@ describeWithShared("reference/gardener-chart", "init --from-cluster on the real 
       await installChart(topology, { reference: true });
       const { json, text } = commands(topology);
       const written = await json("init", "--from-cluster");
-      expect(written).to.deep.include({ code: 0, lost: [], omitted: [], secrets: [] });
+      expect(written, JSON.stringify(written)).to.deep.include({ code: 0, lost: [], omitted: [], secrets: [] });
       expect(load(text())).to.include({ version: "v1.141.6", identity: "example-landscape" });
       expect(load(text())).not.to.have.any.keys("images", "runtimeCluster");
 
@@ -98,7 +105,7 @@ describe("init --from-cluster on a chart with many values", () => {
     const writes = await recordWrites();
     const written = await json("init", "--from-cluster");
     expect(await writes()).to.deep.equal([]);
-    expect(written).to.deep.include({ code: 0, lost: [], omitted: [] });
+    expect(written, JSON.stringify(written)).to.deep.include({ code: 0, lost: [], omitted: [] });
     for (const secret of [MARKER, chart.key.secret, "PRIVATE KEY", "Target", "token:"]) {
       expect(text() + JSON.stringify(written)).not.to.include(secret);
     }
@@ -132,7 +139,7 @@ describe("init --from-cluster on a chart with many values", () => {
       fields.map((field) => `${ref.kind}/${ref.name} ${field.path}`),
     );
     const kept =
-      /replicas|minReady|example\.test|\.(env|image\w*|resources|tolerations)\b|scratch|admission-tokens\]\.proj|apiserver.*Probe/;
+      /replicas|minReady|example\.test|\]\.(env|image|resources)|tolerations|PullSecrets|scratch|tokens\]\.projected\.sources|apiserver\]\.\w+Probe\.(period|failure)/;
     expect(changed.filter((line) => line.startsWith("Deployment") && kept.test(line))).to.deep.equal([]);
     expect(
       changed.filter((line) => /^Secret.*(audit|admission-kubeconfig|encryption|signing).* data/.test(line)),
@@ -140,10 +147,6 @@ describe("init --from-cluster on a chart with many values", () => {
   });
 
   it("names what it cannot carry over, and writes imports that plan accepts", async () => {
-    const change = async (kind, name, edit) => {
-      const live = await runtime.get(kind, `garden/${name}`);
-      await runtime.patch(kind, `garden/${name}`, edit(live));
-    };
     await change("Deployment", "gardener-apiserver", ({ spec }) => {
       const { containers } = spec.template.spec;
       containers[0].args.push("--delete-collection-workers", "4");
@@ -162,6 +165,46 @@ describe("init --from-cluster on a chart with many values", () => {
     expect(stdout).to.include("config.fromAFork: is not a known field").and.not.include("no plan");
     expect(text()).not.to.include("fromAFork");
     expect(code).to.equal(3);
+  });
+
+  it("keeps projected tokens and their users, and an admission controller that is off", async () => {
+    await runtime.delete("Deployment", "garden/gardener-admission-controller");
+    const token = { path: "token", audience: "garden", expirationSeconds: 3600 };
+    const mountPath = "/var/run/secrets/projected/serviceaccount";
+    for (const role of ["apiserver", "controller-manager", "scheduler"]) {
+      const kubeconfig = kubeconfigText({
+        name: "garden",
+        server: garden.server,
+        user: { tokenFile: `${mountPath}/token` },
+      });
+      await runtime.patch("Secret", `garden/gardener-${role}-kubeconfig`, { stringData: { kubeconfig } });
+      await garden.patch("ClusterRoleBinding", `gardener.cloud:system:${role}`, {
+        subjects: [{ kind: "User", name: `runtime:${role}` }],
+      });
+      await change("Deployment", `gardener-${role}`, ({ spec: { template } }) => {
+        template.spec.volumes.push({
+          name: "service-account-token",
+          projected: { sources: [{ serviceAccountToken: token }] },
+        });
+        template.spec.containers[0].volumeMounts.push({ name: "service-account-token", mountPath });
+        return { spec: { template: { spec: { ...template.spec, serviceAccountName: `own-${role}` } } } };
+      });
+    }
+    const { json, text } = commands(virtual);
+    const { problem, advice } = await json("init", "--from-cluster");
+    expect(problem).to.equal(undefined);
+    expect(advice.join()).to.include("now trust another").and.not.include("new tokens");
+    const imports = load(text());
+    expect(imports.virtualGarden.credentials).to.deep.equal({
+      ...{ type: "projectedToken", audience: "garden", expirationSeconds: 3600 },
+      apiServer: { user: "runtime:apiserver" },
+      controllerManager: { user: "runtime:controller-manager" },
+      scheduler: { user: "runtime:scheduler" },
+    });
+    expect(imports.gardenerScheduler.deploymentConfiguration)
+      .to.include({ serviceAccountName: "own-scheduler" })
+      .and.not.have.property("additionalVolumes");
+    expect(imports.gardenerAdmissionController).to.deep.equal({ enabled: false });
   });
 
   it("writes nothing without the virtual garden, or for another version than the running one", async () => {

@@ -22,7 +22,24 @@ const CONSTRUCTION = [
   /\.(terminationMessagePolicy|terminationMessagePath)$/,
 ];
 /** The same, as long as the former installer has set nothing there. */
-const HARDENING = /\.(securityContext|lifecycle|terminationGracePeriodSeconds)\b|\.readOnly$/;
+const HARDENING =
+  /\.(securityContext|lifecycle|terminationGracePeriodSeconds)\b|\.readOnly$|\.resources\.gardener\.cloud\/skip"]$/;
+
+/** By the field's name. A plan lists them as removed where the former installer wrote whole objects, and they come back. */
+const KUBERNETES_DEFAULTS: Record<string, unknown[]> = {
+  ...{ revisionHistoryLimit: [10], progressDeadlineSeconds: [600], maxSurge: ["25%"], maxUnavailable: ["25%"] },
+  ...{ restartPolicy: ["Always"], dnsPolicy: ["ClusterFirst"], schedulerName: ["default-scheduler"] },
+  ...{ periodSeconds: [10], successThreshold: [1], failureThreshold: [3], terminationGracePeriodSeconds: [30] },
+  ...{ sessionAffinity: ["None"], internalTrafficPolicy: ["Cluster"], protocol: ["TCP"], scheme: ["HTTP"] },
+  type: ["RollingUpdate", "ClusterIP"],
+};
+
+/** Whether a change of one value outside the flags and files alters what the user has chosen. */
+function isSetting({ path, before, after }: FieldChange): boolean {
+  if (path[2] === "metadata" && INSTALLER_KEYS.test(String(path[4]))) return false;
+  if (before === undefined) return after !== 0 && !HARDENING.test(formatFieldPath(path));
+  return after !== undefined || !KUBERNETES_DEFAULTS[String(path.at(-1))]?.includes(before);
+}
 
 /** One change for each value within two maps that differs. */
 function leaves({ path, before, after }: FieldChange): FieldChange[] {
@@ -36,6 +53,14 @@ function leaves({ path, before, after }: FieldChange): FieldChange[] {
 
 function named({ path, before, after }: FieldChange): Setting {
   return { setting: formatFieldPath(path), before, after };
+}
+
+function asPresence({ path, before, after }: FieldChange): FieldChange {
+  return {
+    path,
+    before: before === undefined ? undefined : "the entry",
+    after: after === undefined ? undefined : "an entry",
+  };
 }
 
 function configChanges(field: FieldChange): Setting[] {
@@ -75,11 +100,9 @@ function settingsOf({ deployments }: Chart, { ref, fields }: ShownChange): Setti
     if (ref.kind === "ConfigMap") return configChanges(field);
     if (ofProgram && /\.(volumes|volumeMounts)\b/.test(text))
       return lostMounts(ofProgram, deployments[ofProgram], field);
-    const isMark = ({ path }: FieldChange) => path[2] === "metadata" && INSTALLER_KEYS.test(String(path[4]));
-    const isHardening = ({ path, before }: FieldChange) =>
-      before === undefined && HARDENING.test(formatFieldPath(path));
+    // An item such as a sidecar goes as one, and its variables are not shown.
     const isWhole = String(field.path.at(-1)).startsWith("[");
-    return (isWhole ? [field] : leaves(field)).filter((one) => !isMark(one) && !isHardening(one)).map(named);
+    return isWhole ? [named(asPresence(field))] : leaves(field).filter(isSetting).map(named);
   });
   if (!ofProgram || flags.length === 0) return rest;
   return [...flagChanges(ofProgram, deployments[ofProgram], argsAfter(deployments[ofProgram], flags)), ...rest];
