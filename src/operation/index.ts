@@ -9,8 +9,7 @@ export type {
   Trace,
 } from "./component.ts";
 export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";
-export type { ShownChange } from "./inspect.ts";
-export type { Description, Difference, OutsideValue, RunningClusters } from "./interface/description.ts";
+export type { Description, Difference, FieldChanges, OutsideValue, RunningClusters } from "./interface/description.ts";
 export { ACCESS_REVIEW_BINDING, withAccessReview, type Review } from "./interface/access-review.ts";
 export { condition, mergeConditions, type Condition } from "./interface/conditions.ts";
 export { liveRules, parseRules, stepAsText, type EncryptionStep } from "./interface/encryption.ts";

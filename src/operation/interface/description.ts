@@ -1,5 +1,8 @@
+import type { FieldChange } from "../../kube/apply/diff.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
-import type { ShownChange } from "../inspect.ts";
+import type { Change } from "../plan.ts";
+
+export type FieldChanges = Change & { fields: readonly FieldChange[] };
 
 export interface RunningClusters {
   runtime: ClusterReader;
@@ -30,5 +33,5 @@ export interface Description {
   /** What the user must know or do, a sentence each. */
   advice: string[];
   /** The flags and settings among the changes of a plan. */
-  differences(changes: readonly ShownChange[]): Difference[];
+  differences(changes: readonly FieldChanges[]): Difference[];
 }

@@ -141,9 +141,15 @@ describe("init --from-cluster on a chart with many values", () => {
     const kept =
       /replicas|minReady|example\.test|\]\.(env|image|resources)|tolerations|PullSecrets|scratch|tokens\]\.projected\.sources|apiserver\]\.\w+Probe\.(period|failure)/;
     expect(changed.filter((line) => line.startsWith("Deployment") && kept.test(line))).to.deep.equal([]);
-    expect(
-      changed.filter((line) => /^Secret.*(audit|admission-kubeconfig|encryption|signing).* data/.test(line)),
-    ).to.deep.equal([]);
+    expect(changed.filter((line) => /^Secret.*(encryption|signing).* data/.test(line))).to.deep.equal([]);
+
+    // A kubeconfig from a file is written anew, so it is compared by its meaning.
+    const rendered = await json("render", "--show-secrets");
+    for (const name of ["gardener-audit-webhook-config", "gardener-apiserver-admission-kubeconfig"]) {
+      const [[key, live]] = Object.entries(await runtime.secretData(`garden/${name}`));
+      const { data } = rendered.runtime.find(({ metadata }) => metadata.name === name);
+      expect(load(atob(data[key]))).to.deep.equal(load(live));
+    }
   });
 
   it("names what it cannot carry over, and writes imports that plan accepts", async () => {

@@ -2,7 +2,7 @@ import type { V1Deployment } from "@kubernetes/client-node";
 import { setValueAt } from "../../../imports/index.ts";
 import { describeRef, digestOf, formatFieldPath, isFields, mainContainer } from "../../../kube/index.ts";
 import type { FieldChange, Live } from "../../../kube/index.ts";
-import type { Difference, ShownChange } from "../../../operation/index.ts";
+import type { Difference, FieldChanges } from "../../../operation/index.ts";
 import { ROLES, workloadName, type Role } from "../names.ts";
 import { settingsIn, type Chart } from "./chart.ts";
 import { PATH_FIELDS } from "./controllers.ts";
@@ -90,7 +90,7 @@ function lostMounts(role: Role, live: Live<V1Deployment> | undefined, { path, be
   return isUsers ? [named({ path, before })] : [];
 }
 
-function settingsOf({ deployments }: Chart, { ref, fields }: ShownChange): Setting[] {
+function settingsOf({ deployments }: Chart, { ref, fields }: FieldChanges): Setting[] {
   const role = ROLES.find((one) => workloadName(one) === ref.name);
   const ofProgram = ref.kind === "Deployment" ? role : undefined;
   const flags = fields.filter(({ path }) => path.includes("args"));
@@ -117,7 +117,7 @@ function argsAfter(live: Live<V1Deployment> | undefined, changes: readonly Field
 }
 
 /** Takes the plan at its word, so that it also finds what no field of the imports stands for. */
-export function differencesIn(chart: Chart, changes: readonly ShownChange[]): Difference[] {
+export function differencesIn(chart: Chart, changes: readonly FieldChanges[]): Difference[] {
   return changes
     .filter(({ cluster, ref }) => cluster === "runtime" && KINDS.includes(ref.kind))
     .flatMap((change) => {
