@@ -19,6 +19,9 @@ interface ReadOptions {
   onRead?(path: string): void;
 }
 
+const WHERE_IMAGES_COME_FROM =
+  "\nUnless it gives a version, name the component descriptor with --component-descriptor or COMPONENT_DESCRIPTOR_PATH.";
+
 /** Landscaper sets it for every run, and passes on imports that other people have written. */
 const isUnderLandscaper = (): boolean => variable("OPERATION") !== undefined;
 
@@ -40,7 +43,10 @@ export function inputFiles(context: Context): string[] {
 async function readChain(context: Context, { offline, onRead }: ReadOptions): Promise<Chain> {
   const { flags } = context;
   const path = importsPath(context);
-  if (!path) throw usageError("Name the imports file with --imports or IMPORTS_PATH.");
+  if (!path)
+    throw usageError(
+      `Name the imports file with --imports or IMPORTS_PATH.${descriptorPath(context) ? "" : WHERE_IMAGES_COME_FROM}`,
+    );
   const chain = await loadChain({
     imports: { path },
     overlays: flags.overlay?.map((overlay) => ({ path: overlay })),

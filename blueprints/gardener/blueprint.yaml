@@ -358,7 +358,7 @@ deployExecutions:
                     - {"apiGroups":["autoscaling"],"resources":["horizontalpodautoscalers"],"verbs":["get","delete"]}
                     - {"apiGroups":["autoscaling.k8s.io"],"resources":["verticalpodautoscalers"],"verbs":["get","delete"]}
                     - {"apiGroups":["autoscaling.k8s.io"],"resources":["hvpas"],"resourceNames":["gardener-apiserver-hvpa"],"verbs":["get","delete"]}
-                    - {"apiGroups":[""],"resources":["pods"],"verbs":["list","watch"]}
+                    - {"apiGroups":[""],"resources":["pods"],"verbs":["list","watch","delete"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: RoleBinding
                   metadata: { name: {{ $name }}-0, namespace: {{ toJson "garden" }} }

@@ -10,8 +10,7 @@ import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { awaitChain } from "../input.ts";
 
-const OFFLINE_HINT =
-  "--offline takes every cluster for empty, so it finds no Secret or object that the imports refer to.";
+const OFFLINE_HINT = "--offline takes every cluster for empty, so it finds no object that the imports refer to.";
 
 export async function renderCommand(context: Context): Promise<number> {
   const { cluster: only, showSecrets = false, offline = false, output } = context.flags;

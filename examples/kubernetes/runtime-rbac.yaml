@@ -59,10 +59,11 @@ rules:
     resources: [hvpas]
     resourceNames: [gardener-apiserver-hvpa]
     verbs: [get, delete]
-  # To follow a roll-out, and to say why one fails.
+  # To follow a roll-out, and to say why one fails. With delete, which is optional, the
+  # removal of an installation does not wait for pods that nothing calls any more.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch]
+    verbs: [list, watch, delete]
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]

@@ -1,7 +1,9 @@
 identity: production
 virtualGarden:
-  # A claim can be lost with its cluster. See docs/virtual-garden.md for backups to an object store.
-  etcd: { replicas: 3 }
+  etcd:
+    replicas: 3
+    # A claim can be lost with its cluster. docs/recovery.md says what that Secret holds.
+    backup: { persistentVolumeClaim: null, remote: "store:example-backups/garden", secretRef: { name: backup-store } }
   kubeAPIServer:
     replicas: 3
     dnsAccessDomain: garden.example.com

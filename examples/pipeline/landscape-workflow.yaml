@@ -38,7 +38,6 @@ jobs:
         name: Install Groundwork
         run: npm ci && echo "$PWD/node_modules/.bin" >>"$GITHUB_PATH"
       - run: groundwork validate $INPUT
-      # It finds no Secret: if the imports have a secretRef, add an overlay that removes it.
       - run: groundwork render --offline $INPUT
 
   # A plan reads the cluster's Secrets, and a pull request can change these steps: let the environment require a review.

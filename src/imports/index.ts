@@ -41,6 +41,7 @@ export {
   pairOf,
   readFromSecret,
   readInline,
+  readNamedSecret,
   readReferenced,
   readSecret,
   type ReferencingField,

@@ -55,6 +55,10 @@ export class Cluster implements ClusterReader {
     return this.#connection.access.cluster["tls-server-name"];
   }
 
+  get isEmpty(): boolean {
+    return this.#connection.isEmpty;
+  }
+
   get clock(): ServerClock {
     return this.#connection.clock;
   }
@@ -124,7 +128,7 @@ export class Cluster implements ClusterReader {
   }
 
   async serves(apiVersion: string, kind: string): Promise<boolean> {
-    return this.#connection.isEmpty || (await this.#discovered({ apiVersion, kind })) !== undefined;
+    return this.isEmpty || (await this.#discovered({ apiVersion, kind })) !== undefined;
   }
 
   /** From the table of kinds, or else from that kind's own API group. Undefined if that does not serve it. */
@@ -247,7 +251,7 @@ export class Cluster implements ClusterReader {
   }
 
   /** Deletes this very version of the object, or fails with 409. Says whether it is gone already. */
-  async delete(live: Live<object>): Promise<{ gone: boolean }> {
+  async delete(live: Live<object>, options: { gracePeriodSeconds?: number } = {}): Promise<{ gone: boolean }> {
     const ref = refOf(live);
     const { uid, resourceVersion } = live.metadata;
     const answer = await this.call<{ kind: string; metadata?: Partial<Live["metadata"]> }>({
@@ -255,7 +259,7 @@ export class Cluster implements ClusterReader {
       written: describeRef(ref),
       method: "DELETE",
       path: await this.#objectPath(ref),
-      body: { propagationPolicy: "Background", preconditions: { uid, resourceVersion } },
+      body: { ...options, propagationPolicy: "Background", preconditions: { uid, resourceVersion } },
     }).catch(ignoring(404));
     return { gone: answer?.metadata?.deletionTimestamp === undefined };
   }

@@ -35,6 +35,8 @@ export interface ClusterReader {
   readonly certificateAuthority: string | undefined;
   /** The name that the kubeconfig expects in the server's certificate, where it differs from the host. */
   readonly tlsServerName?: string;
+  /** It is not asked, and is taken to hold nothing. */
+  readonly isEmpty?: boolean;
   version(): Promise<ServerVersion>;
   /** Undefined when the object or its kind does not exist. Every other failure is thrown. */
   get<Model = Record<string, unknown>>(ref: ObjectRef): Promise<Live<Model> | undefined>;

@@ -42,6 +42,11 @@ export function deploymentReadiness(live: Live<V1Deployment>): Readiness {
   return waiting(`${availableReplicas} of ${wanted} pods are available`);
 }
 
+/** Whether all pods answer, although they have yet to stay ready for `minReadySeconds`. */
+export function deploymentServing(live: Live<V1Deployment>): Readiness {
+  return deploymentReadiness({ ...live, status: { ...live.status, availableReplicas: live.status?.readyReplicas } });
+}
+
 export function daemonSetReadiness(live: Live<V1DaemonSet>): Readiness {
   if (unobserved(live)) return waiting("the change has not been observed yet");
   const { desiredNumberScheduled: wanted = 0, updatedNumberScheduled = 0, numberAvailable = 0 } = live.status ?? {};

@@ -54,6 +54,11 @@ export function httpProbe(path: string, port: number, timing: V1Probe = {}, sche
   return { httpGet: { path, port, scheme }, ...timing };
 }
 
+/** Asks each second until the first success, when the other probes take over. So a pod is ready at once, at no lasting cost. */
+export function startingBy({ httpGet, timeoutSeconds }: V1Probe): V1Probe {
+  return { httpGet, timeoutSeconds, periodSeconds: 1, failureThreshold: 900 };
+}
+
 function container({ mounts = [], volumeMounts = [], ...fields }: Container, restricted: boolean): V1Container {
   const confined = { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } };
   const declared = mounts.map(({ volume, path, writable }) => ({

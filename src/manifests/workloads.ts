@@ -30,6 +30,15 @@ export type WorkloadValues<Spec> = Omit<Spec, "selector" | "template"> & {
   pod: Pod;
 };
 
+/** How long a new pod must stay ready before it counts, and an old one goes. It outlasts a crash just after the start. */
+export const PROBATION_SECONDS = 7;
+
+/** All new pods serve their probation together. */
+export const ALL_AT_ONCE = {
+  minReadySeconds: PROBATION_SECONDS,
+  strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: "100%" } },
+} satisfies Partial<V1DeploymentSpec>;
+
 export function deployment(values: WorkloadValues<V1DeploymentSpec>): Deployment {
   return { apiVersion: "apps/v1", kind: "Deployment", ...workload(values) };
 }

@@ -89,6 +89,7 @@ async function execute(session: Session, prepared: Prepared): Promise<Deleted> {
   const { cache, store, deletion, entries } = prepared;
   const { stateWhileDeleting, stateAfter, alsoRemove = [] } = deletion;
   session.reporter.step("Delete");
+  session.removesAll = true;
   if (stateWhileDeleting !== undefined) await store.save({ state: stateWhileDeleting, inventory: store.inventory });
   await runTask(session, prepared, deletion);
   await removeInOrder(session, { cache, store }, entries);

@@ -18,12 +18,12 @@ export function helm(cluster, args) {
 }
 
 /** Installs or upgrades a Helm release that consists of these objects. */
-export function installRelease(cluster, { name, namespace, objects }) {
+export function installRelease(cluster, { name, namespace, objects }, flags = []) {
   const chart = temporaryFolder();
   mkdirSync(join(chart, "templates"));
   writeFileSync(join(chart, "Chart.yaml"), "apiVersion: v2\nname: controlplane\nversion: 0.1.0\n");
   writeFileSync(join(chart, "objects.json"), objects.map((object) => JSON.stringify(object)).join("\n---\n"));
   writeFileSync(join(chart, "templates", "objects.yaml"), '{{ .Files.Get "objects.json" }}\n');
   const options = [`--namespace=${namespace}`, "--take-ownership", "--disable-openapi-validation"];
-  return helm(cluster, ["upgrade", "--install", name, chart, ...options]);
+  return helm(cluster, ["upgrade", "--install", name, chart, ...options, ...flags]);
 }

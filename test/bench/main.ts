@@ -1,7 +1,7 @@
 // Prints the table of docs/performance.md. It is a benchmark, not a test: a missed target does not fail it.
 import { availableParallelism, cpus } from "node:os";
 import { runtime } from "../bed/index.ts";
-import { timed } from "./measure.ts";
+import { printRows, timed } from "./measure.ts";
 import { latency, peers } from "./peers.ts";
 import { readiness, repairs } from "./reaction.ts";
 import { crowded, domains, rotation } from "./scale.ts";
@@ -21,10 +21,5 @@ const { gitVersion } = await runtime.request("GET", "/version");
 console.log(
   `${availableParallelism()} cores of ${cpus()[0].model}; Node ${process.version}, Kubernetes ${gitVersion}, Helm ${helm}, kubectl ${kubectl}\n`,
 );
-console.log("| Work | Measured | Result | At most | Met |\n|---|---|---|---|---|");
-for (const name of chosen) {
-  for (const { work, measured, result, target, met } of await benchmarks[name]()) {
-    console.log(`| ${work} | ${measured} | ${result} | ${target} | ${met ? "yes" : "no"} |`);
-  }
-}
+for (const name of chosen) printRows(await benchmarks[name](), { header: name === chosen[0] });
 process.exit(0);

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { dump } from "js-yaml";
+import { dump, load } from "js-yaml";
 import { gardenerDescriptor } from "../bed/gardener/index.ts";
 import { entryPoint, temporaryFolder } from "../bed/groundwork.ts";
 
@@ -39,12 +39,20 @@ export function groundworkOn(imports, { descriptor = gardenerDescriptor(), code 
   return async (...args) => {
     const preload = ["--require", join(import.meta.dirname, "peak-memory.cjs")];
     const result = await timed(process.execPath, [...preload, entryPoint, ...args], env, code);
-    return { ...result, megabytes: (Number(readFileSync(path("peak"), "utf8")) * 1024) / 1e6 };
+    const exports = () => load(readFileSync(env.EXPORTS_PATH, "utf8"));
+    return { ...result, exports, megabytes: (Number(readFileSync(path("peak"), "utf8")) * 1024) / 1e6 };
   };
 }
 
 export const secondsOf = (runs) => median(runs.map(({ seconds }) => seconds));
 export const inSeconds = (seconds) => `${seconds.toFixed(2)} s`;
+
+export function printRows(rows, { header = true } = {}) {
+  if (header) console.log("| Work | Measured | Result | At most | Met |\n|---|---|---|---|---|");
+  for (const { work, measured, result, target, met } of rows) {
+    console.log(`| ${work} | ${measured} | ${result} | ${target} | ${met ? "yes" : "no"} |`);
+  }
+}
 
 /** One line of the report. `value` meets its target if it is at most `most`. */
 export function row(work, measured, value, most, unit = "") {

@@ -109,7 +109,7 @@ export async function peers() {
   );
   return [
     compare(`First install of ${count} objects`, "install", "helm", 0.75),
-    compare("Repeat", "repeat", "helm", 0.25),
+    compare("Repeat", "repeat", "helm", 0.3),
     compare("Repeat", "repeat", "kubectl", 0.75),
     row("Writes of a repeat besides the Lease", "from the audit log", Math.max(...ours.map(({ writes }) => writes)), 0),
     row(

@@ -3,6 +3,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load, loadAll } from "js-yaml";
 import { releases } from "../bed/gardener/index.ts";
+import { entryPoint } from "../bed/groundwork.ts";
 import { groundwork, reset, runtime, startGroundwork, succeed, temporaryFolder } from "../bed/index.ts";
 import { merged } from "../bed/merged.ts";
 import { brisk, loadImages } from "../node/bed/index.ts";
@@ -13,6 +14,8 @@ import { standInChart, startSurroundings } from "./surroundings.ts";
 const [release] = releases();
 const PUBLISHED = "europe-docker.pkg.dev/gardener-project/releases/gardener";
 const PROGRAMS = { gardenlet: "gardenlet", "resource-manager": "gardener-resource-manager" };
+
+const VARIABLES = { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key" };
 
 export const SEED = "/apis/core.gardener.cloud/v1beta1/seeds/first";
 
@@ -64,7 +67,7 @@ function clone({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {
 const runnerOf =
   (run) =>
   (args, { env, ...changes } = {}) =>
-    run([args, clone(changes)].flat(), { env: { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key", ...env } });
+    run([args, clone(changes)].flat(), { env: { ...VARIABLES, ...env } });
 export const example = { succeed: runnerOf(succeed), attempt: runnerOf(groundwork), start: runnerOf(startGroundwork) };
 
 /** For `edit`. */
@@ -75,25 +78,39 @@ export function confirmProject(folder) {
   writeFileSync(path, JSON.stringify([project, ...rest]));
 }
 
+export const hasGardenlet = release && Object.values(PROGRAMS).every((name) => existsSync(join(release.folder, name)));
+
+/** An empty node with every image and the stand-ins. Gives the function that stops those. */
+export async function prepareNode() {
+  await reset();
+  await loadPrograms();
+  const imageOf = ([name, file]) => ({
+    tags: [`${PUBLISHED}/${name}:${release.version}`],
+    files: { [`/${file}`]: join(release.folder, file) },
+  });
+  await loadImages(...Object.entries(PROGRAMS).map(imageOf));
+  return startSurroundings();
+}
+
+/** For timing: runs the bundle as users do, on files that are written once. A further overlay is optional. */
+export function exampleOnNode() {
+  const flags = clone();
+  return (command, overlay = {}) => {
+    const path = join(temporaryFolder(), "last.json");
+    writeFileSync(path, JSON.stringify(overlay));
+    return succeed([command, ...flags, `--overlay=${path}`], { env: VARIABLES, program: entryPoint });
+  };
+}
+
 /** A suite on an empty node, whose tests build on each other. */
 export function describeLandscape(title, tests) {
-  const isBuilt = release && Object.values(PROGRAMS).every((name) => existsSync(join(release.folder, name)));
-  if (!isBuilt)
+  if (!hasGardenlet)
     return describe.skip(`${title} (needs gardenlet and gardener-resource-manager in GARDENER_BIN_DIR)`, tests);
   return describe(`${title}, with the real gardenlet of ${release.version} and stand-ins for a cloud`, function () {
     this.timeout(2 * PATIENCE);
     this.bail(true);
     let stop;
-    before(async () => {
-      await reset();
-      await loadPrograms();
-      const imageOf = ([name, file]) => ({
-        tags: [`${PUBLISHED}/${name}:${release.version}`],
-        files: { [`/${file}`]: join(release.folder, file) },
-      });
-      await loadImages(...Object.entries(PROGRAMS).map(imageOf));
-      stop = await startSurroundings();
-    });
+    before(async () => (stop = await prepareNode()));
     after(() => stop?.());
     tests();
   });

@@ -1,6 +1,6 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import type { FieldPath, Findings } from "../findings.ts";
-import { describeRef, secretRef, type Live } from "../../kube/objects.ts";
+import { describeRef, secretRef, type Live, type ObjectRef } from "../../kube/objects.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { PkiError, attempt, normaliseCertificates, normaliseKey, normalisePair, type Pair } from "../../pki/index.ts";
@@ -79,9 +79,20 @@ export async function readSecret(
   { name, namespace }: SecretReference,
   { cluster, findings, path, namespace: fallback }: ReferencingField,
 ): Promise<Live<V1Secret> | undefined> {
-  const ref = secretRef(namespace ?? fallback, name);
+  return readNamedSecret(cluster, secretRef(namespace ?? fallback, name), [...path, "secretRef"], findings);
+}
+
+/** The same for any field that names a Secret. */
+export async function readNamedSecret(
+  cluster: ClusterReader,
+  ref: ObjectRef,
+  field: FieldPath,
+  findings: Findings,
+): Promise<Live<V1Secret> | undefined> {
   const secret = await cluster.get<V1Secret>(ref);
-  if (!secret) findings.error([...path, "secretRef"], `${describeRef(ref)} does not exist in the ${cluster.label}`);
+  if (cluster.isEmpty)
+    findings.warn(field, `${describeRef(ref)} is not read offline, so the objects lack what it holds`);
+  else if (!secret) findings.error(field, `${describeRef(ref)} does not exist in the ${cluster.label}`);
   return secret;
 }
 

@@ -1,6 +1,8 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { sleep } from "../../kube/abort.ts";
-import { allOrErrors, CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
+import { allOrErrors, CONFLICT_ATTEMPTS, hasStatus, ignoring } from "../../kube/errors.ts";
+import type { Cluster } from "../../kube/cluster.ts";
+import { ownsPod } from "../../kube/workloads/revision.ts";
 import { byName } from "../../kube/watch/follow.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
@@ -19,6 +21,7 @@ import type { Store } from "../state/store.ts";
 /** The aggregation controller may write a role back just after its deletion. */
 const RESURRECTION_MS = 250;
 const RESURRECTIONS = 5;
+const UNDRAINED_SECONDS = 2;
 
 async function waitUntilNone<Model>(
   session: Session,
@@ -65,11 +68,29 @@ export function isRemovable(session: Session, cache: LiveCache, target: Removal)
   return reason === undefined;
 }
 
+/** When the whole installation goes, no pod has a successor to hand its callers to. */
+async function undrainedPods(session: Session, { cluster }: ClusterRef, live: Live): Promise<Live[]> {
+  if (!session.removesAll || !session.wait || live.kind !== "Deployment") return [];
+  const pods =
+    (await session
+      .cluster(cluster)
+      .list({ ...podsOf(live), metadataOnly: true })
+      .catch(ignoring(403))) ?? [];
+  return pods.filter((pod) => ownsPod(live, pod));
+}
+
+/** Without the right to do this, the pod only takes its usual time. */
+async function stopSoon(cluster: Cluster, pod: Live): Promise<void> {
+  await cluster.delete(pod, { gracePeriodSeconds: UNDRAINED_SECONDS }).catch(ignoring(403, 409));
+}
+
 async function removeOne(session: Session, cache: LiveCache, target: Removal, attempt = 1): Promise<void> {
   const live = cache.peek(target);
   if (!live || !isRemovable(session, cache, target)) return;
+  const pods = await undrainedPods(session, target, live);
   try {
     await deleteAndWait(session, target, live, session.wait);
+    await allOrErrors(pods.map((pod) => stopSoon(session.cluster(target.cluster), pod)));
   } catch (error) {
     if (!hasStatus(error, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
     // Someone may have taken it for their own, or put another in its place.

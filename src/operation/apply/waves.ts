@@ -8,7 +8,8 @@ import { liveObjects } from "../prepare/preview.ts";
 import { removeAll } from "./removal.ts";
 import type { RunState } from "../run/run-state.ts";
 import type { Session } from "../run/session.ts";
-import { readinessNow, waitForAll, waitUntilReady, type Awaited } from "../waiting/index.ts";
+import { readinessNow, waitUntilReady, type Awaited } from "../waiting/index.ts";
+import { OverlappingWaits } from "../waiting/overlap.ts";
 import { poll } from "../waiting/poll.ts";
 import { writeObject } from "./write.ts";
 
@@ -95,7 +96,11 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
   const differs = (desired: Desired): boolean =>
     actionFor(desired, cache.peek(clusterRefOf(desired)), session.identity).outcome !== "unchanged";
   let rolloutMs = 0;
-  const result = (stopped?: string): StageResult => ({ unready: unready(), deferred, stopped, rolloutMs });
+  const waits = new OverlappingWaits(session, cache);
+  const result = async (stopped?: string): Promise<StageResult> => {
+    await waits.finish();
+    return { unready: unready(), deferred, stopped, rolloutMs };
+  };
 
   for (const wave of stage.waves) {
     if (wave.gate !== undefined && unready().length > 0) return result(wave.gate);
@@ -116,7 +121,7 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     awaited.push(...targets);
     // Objects of a new kind cannot be written until its definition is established.
     const essential = targets.filter(({ ref }) => wave.essential || ref.kind === "CustomResourceDefinition");
-    await waitForAll(session, cache, session.wait ? targets : essential);
+    await waits.forWave(session.wait ? targets : essential);
     rolloutMs += performance.now() - started;
 
     const stopped = await runTask(session, prepared, wave);

@@ -67,6 +67,7 @@ export class LiveCache {
     return {
       label: cluster.label,
       server: cluster.server,
+      isEmpty: cluster.isEmpty,
       tlsServerName: cluster.tlsServerName,
       get certificateAuthority() {
         return cluster.certificateAuthority;

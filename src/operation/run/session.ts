@@ -54,6 +54,8 @@ export class Session {
   readonly down = new Map<ClusterName, string>();
   /** The desired objects, once decided. */
   desired: readonly ClusterRef[] | undefined;
+  /** The run deletes the installation. */
+  removesAll = false;
   /** The latest stage whose state is stored. */
   stage: Stage | undefined;
   /** Set once the Lease is held. Until then, writes are not fenced. */

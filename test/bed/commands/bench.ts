@@ -1,18 +1,21 @@
 import { realNode } from "../../node/bed/host.ts";
+import { buildRelease } from "../../release/former.ts";
 import { inside, keptBed, startBed } from "../host/bed.ts";
 import { findBinaries, findHelm } from "../host/binaries.ts";
 import { build, run } from "../host/run.ts";
 
 const node = [process.execPath, "--import=tsx", "--no-experimental-require-module"];
 
-async function onNode(script) {
+async function onNode(script, args) {
+  buildRelease();
+  process.env.BED_HELM = (await findHelm()) ?? "";
   const [bed] = await Promise.all([keptBed(realNode.name) ?? realNode.findBinaries().then(realNode.start), build()]);
-  return (await run(inside(bed, [...node, script]))).code;
+  return (await run(inside(bed, [...node, script, ...args]))).code;
 }
 
-/** The arguments choose among the benchmarks of test/bench/main.ts. `garden` runs alone, on the real node. */
+/** The arguments choose among the benchmarks of test/bench/main.ts. `pods` runs alone, on the real node. */
 export async function main(args) {
-  if (args.includes("garden")) return onNode("test/bench/garden.ts");
+  if (args.includes("pods")) return onNode("test/bench/pods.ts", args);
   const kept = keptBed();
   const binaries = kept?.binaries ?? (await findBinaries());
   process.env.BED_HELM = (await findHelm()) ?? "";

@@ -35,17 +35,12 @@ export async function loadGardener(versions = ["v1.149.3"], { standIns = !isReal
   await loadImages(...versions.flatMap((version) => roles.map((role) => imageOf(role, version))));
 }
 
-const probe = { initialDelaySeconds: 1, periodSeconds: 1, failureThreshold: 30 };
-const onePod = { deploymentConfiguration: { replicaCount: 1 } };
-
-/** Imports for a scenario that is not about the API server's timers or the number of pods. */
+/** Imports for a scenario that is not about the API server's shutdown or the number of pods. */
 export const brisk = {
   gardenerAPIServer: {
-    // A busy kubelet may report a new pod as ready, then for a moment as not. The old one must outlast that.
-    deploymentConfiguration: { replicaCount: 1, minReadySeconds: 5, readinessProbe: probe },
     componentConfiguration: { shutdownDelayDuration: "5s" },
   },
-  gardenerAdmissionController: onePod,
+  gardenerAdmissionController: { deploymentConfiguration: { replicaCount: 1 } },
 };
 
 /** Starts the second cluster, which has no node, and creates the Service through which pods reach it. */

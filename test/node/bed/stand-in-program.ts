@@ -38,6 +38,11 @@ try {
   stop = await startStandIn(role, { flags, read, address: "0.0.0.0", minor, store: await openStore() });
   const port = flags.config && load(read(flags.config)).server?.healthProbes?.port;
   if (port) createServer((_, response) => response.end("ok")).listen(port);
+  if (process.env.CRASH_AFTER_SECONDS) {
+    // The kubelet finds it ready within a second.
+    await sleep(1000 * (1 + Number(process.env.CRASH_AFTER_SECONDS)));
+    throw new Error("this stand-in was told to crash");
+  }
   // Without a server, nothing else would keep the process alive.
   setInterval(() => {}, 60_000);
 } catch (error) {

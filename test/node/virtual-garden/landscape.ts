@@ -16,7 +16,6 @@ export const claimOf = (ordinal) => `garden/main-virtual-garden-etcd-${member(or
 
 const smallest = merged(brisk, {
   virtualGarden: { etcd: {}, kubeAPIServer: { replicas: 1, shutdownDelayDuration: "3s" } },
-  gardenerAPIServer: { deploymentConfiguration: { minReadySeconds: 2 } },
 });
 
 const runtimeCluster = targetFor(

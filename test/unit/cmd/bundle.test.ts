@@ -19,7 +19,7 @@ describe("the bundle", () => {
     });
     expect(String(stdout))
       .to.match(/at readBytes \(.*groundwork\.cjs:\d+:\d{1,2}\)/)
-      .and.include("at loadInput");
+      .and.include("at readInput");
   });
 
   it("runs as one file, with nothing beside it", () => {

@@ -13,7 +13,8 @@ const DIFFERENCES = {
   "a gardenlet needs no capability, and its configuration is read-only":
     /securityContext\.(capabilities|readOnlyRootFilesystem)|volumeMounts\.gardenlet-config\.readOnly/,
   "a failed pod tells its last lines": /terminationMessagePolicy/,
-  "only the Seed says whether it is at work, so the probe need not wait": /readinessProbe\.initialDelaySeconds/,
+  "a pod is ready as soon as it answers, and must stay so before an old one goes":
+    /readinessProbe\.initialDelaySeconds|startupProbe|minReadySeconds|spec\.strategy/,
   "these are the server's defaults": /terminationMessagePath|defaultMode|^Service.*spec\.type$|globalDefault/,
   "the words are ours": /^PriorityClass.*description$/,
 };

@@ -13,7 +13,8 @@ const example = (component, name) =>
 describe("a damaged example or descriptor is accepted or refused in words", () => {
   for (const { name } of components) {
     it(`by ${name}`, () => {
-      const paths = [example(name, name === "gardener" ? "full" : "imports"), example(name, "component-descriptor")];
+      const listed = ["gardenlet", "garden-contents"].includes(name) ? "gardener" : name;
+      const paths = [example(name, name === "gardener" ? "full" : "imports"), example(listed, "component-descriptor")];
       const [imports, descriptor] = paths.map((path) => parseYaml(readFileSync(path, "utf8")));
       const damaged = fc.oneof(
         { weight: 3, arbitrary: fc.tuple(mutatedValue(imports), fc.constant(descriptor)) },

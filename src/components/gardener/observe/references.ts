@@ -50,7 +50,7 @@ export async function observeReferences(
         `Secret/${secret.metadata.namespace}/${secret.metadata.name} has no keys`,
       );
     }
-    return secret ? [[domain.secretName, secret.data ?? {}] as const] : [];
+    return domain.secretRef ? [[domain.secretName, secret?.data ?? {}] as const] : [];
   });
   const { etcd: etcdBlock = { secretRef: undefined } } = imports.gardenerAPIServer.componentConfiguration;
 

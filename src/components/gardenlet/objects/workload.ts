@@ -1,11 +1,13 @@
 import type { V1TopologySpreadConstraint, V1Volume } from "@kubernetes/client-node";
 import { toYaml } from "../../../imports/index.ts";
 import {
+  ALL_AT_ONCE,
   configMap,
   deployment,
   HOST,
   httpProbe,
   mount,
+  startingBy,
   tolerate,
   unhooked,
   UNHOOKED_POD,
@@ -113,6 +115,7 @@ export function workload(
         ]
       : [];
   });
+  const readinessProbe = httpProbe("/readyz", server.healthProbes.port, { timeoutSeconds: 5 });
   const container = {
     name: NAME,
     image,
@@ -124,7 +127,8 @@ export function workload(
       ...(given.env ?? []),
     ],
     livenessProbe: httpProbe("/healthz", server.healthProbes.port, { initialDelaySeconds: 15, timeoutSeconds: 5 }),
-    readinessProbe: httpProbe("/readyz", server.healthProbes.port, { initialDelaySeconds: 2, timeoutSeconds: 5 }),
+    readinessProbe,
+    startupProbe: startingBy(readinessProbe),
     resources,
     terminationMessagePolicy: "FallbackToLogsOnError",
     // As in Gardener's chart. No Shoot has been built with a read-only root.
@@ -141,6 +145,7 @@ export function workload(
     metadata: { ...metadataOf(), annotations: { [VERSION_ANNOTATION]: version } },
     matchLabels: LABELS,
     replicas: given.replicaCount,
+    ...ALL_AT_ONCE,
     revisionHistoryLimit: given.revisionHistoryLimit,
     pod: {
       labels: {

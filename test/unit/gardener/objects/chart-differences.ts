@@ -46,6 +46,13 @@ export const intendedDifferences = {
   "the admission controller outlives its Service endpoint, so that no fail-closed call meets a closed port": [
     /^ours: .*admission-controller\]\.lifecycle\.preStop\.sleep\.seconds=5$/,
   ],
+  "a pod is ready as soon as it answers, and all new ones serve a short probation before the old ones go": [
+    /^chart: Deployment.*\.(readinessProbe\.initialDelaySeconds=1[05]|minReadySeconds=30)$/,
+    /^ours: Deployment.*\.(startupProbe\.|readinessProbe\.initialDelaySeconds=0$|minReadySeconds=7$|spec\.strategy\.)/,
+  ],
+  "a gardenlet's resource manager neither changes nor blocks our workloads": [
+    /^ours: .*\.resources\.gardener\.cloud\/skip\S*=true$/,
+  ],
   "each checksum is named after an object that the pod mounts": [
     /^(chart|ours): Deployment.*\.annotations\.checksum\//,
   ],

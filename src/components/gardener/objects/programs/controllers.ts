@@ -1,4 +1,4 @@
-import { configMap, httpProbe, mount, secret } from "../../../../manifests/index.ts";
+import { ALL_AT_ONCE, configMap, httpProbe, mount, secret } from "../../../../manifests/index.ts";
 import { stableYaml } from "../../../../operation/index.ts";
 import type { Material, Serving } from "../material.ts";
 import { ADMISSION_CONTROLLER_CERT, workloadName, type Role } from "../../names.ts";
@@ -39,7 +39,8 @@ export function controllerParticulars(
       ...(serving ? [certificate(serving)] : []),
     ],
     livenessProbe: httpProbe("/healthz", port, { initialDelaySeconds: livenessDelay, timeoutSeconds: 5 }),
-    readinessProbe: httpProbe("/readyz", port, { initialDelaySeconds: 10, timeoutSeconds: 5 }),
+    readinessProbe: httpProbe("/readyz", port, { timeoutSeconds: 5 }),
+    rollout: ALL_AT_ONCE,
     // It exits at once on SIGTERM, before the Service has stopped sending it calls that fail closed.
     ...(serving && { lifecycle: { preStop: { sleep: { seconds: 5 } } } }),
   };

@@ -5,6 +5,7 @@ import {
   deployment,
   HOST,
   literal,
+  startingBy,
   unhooked,
   UNHOOKED_POD,
   type Container,
@@ -30,6 +31,7 @@ export function programDeployment(settings: Settings, role: Role, particulars: P
   const apart = apartFrom(roleLabels(role), { preferred: [HOST], weight: 1 });
   const container = {
     ...own,
+    startupProbe: own.readinessProbe && startingBy(own.readinessProbe),
     name: workloadName(role),
     image: formatImage(image),
     imagePullPolicy: settings.imports.imagePullPolicy,

@@ -9,6 +9,8 @@ import {
   HOST,
   httpProbe,
   literal,
+  PROBATION_SECONDS,
+  startingBy,
   mount,
   secret,
   secretVolume,
@@ -202,7 +204,7 @@ export function apiServer(
     resources: program.resources,
     // The published program carries this file capability, and cannot be executed without it.
     securityContext: { capabilities: { drop: ["ALL"], add: ["NET_BIND_SERVICE"] } },
-    startupProbe: probe("/readyz", { periodSeconds: 1, failureThreshold: 900 }),
+    startupProbe: startingBy(probe("/readyz", {})),
     readinessProbe: probe("/readyz", { periodSeconds: 10 }),
     livenessProbe: probe("/livez?exclude=etcd", { periodSeconds: 10 }),
     // The user renews the SNI certificate, and the program rereads it.
@@ -222,6 +224,7 @@ export function apiServer(
     metadata: { ...metadataOf("kube-apiserver"), annotations },
     matchLabels: labelsOf("kube-apiserver"),
     replicas: given.replicas,
+    minReadySeconds: PROBATION_SECONDS,
     strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: "100%", maxUnavailable: 0 } },
     pod: gardenPod(settings, {
       affinity: apartFrom(labelsOf("kube-apiserver"), { preferred: [HOST, ZONE] }),

@@ -1,5 +1,5 @@
 import { kubeconfigText } from "../../../../credentials/index.ts";
-import { deployment, unhooked, httpProbe, mount } from "../../../../manifests/index.ts";
+import { deployment, unhooked, httpProbe, mount, PROBATION_SECONDS, startingBy } from "../../../../manifests/index.ts";
 import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import { bundleOf, parseCertificate } from "../../../../pki/index.ts";
 import { VERSION_ANNOTATION } from "../../names.ts";
@@ -63,7 +63,7 @@ export function controllerManager(
     image: imageAt(kubernetes.controllerManager.image, version),
     command: command("kube-controller-manager", flags),
     resources: kubernetes.controllerManager.resources,
-    startupProbe: probe({ periodSeconds: 1, failureThreshold: 300 }),
+    startupProbe: startingBy(probe({})),
     livenessProbe: probe({ periodSeconds: 10 }),
     mounts: [mount(own, FILES), mount(signingSecret(material), KEYS)],
   };
@@ -72,6 +72,7 @@ export function controllerManager(
     matchLabels: labelsOf("kube-controller-manager"),
     replicas: 1,
     // Once it has rolled out, nothing signs with a former key.
+    minReadySeconds: PROBATION_SECONDS,
     strategy: { type: "Recreate" },
     pod: gardenPod(settings, { containers: [container] }),
   });

@@ -1,7 +1,7 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import { certificatesIn, storedPair } from "../../../../credentials/index.ts";
-import type { FieldPath } from "../../../../imports/index.ts";
-import { describeRef, secretRef, secretText, type Live } from "../../../../kube/index.ts";
+import { readNamedSecret, type FieldPath } from "../../../../imports/index.ts";
+import { secretRef, secretText, type Live } from "../../../../kube/index.ts";
 import type { ClusterRef, ObserveContext } from "../../../../operation/index.ts";
 import { attempt, bundleOf, leafProblems, normalisePair, PkiError } from "../../../../pki/index.ts";
 import { NAMESPACE } from "../../names.ts";
@@ -24,15 +24,8 @@ export interface GardenReferences {
   named: (ClusterRef & { field: FieldPath })[];
 }
 
-async function read(
-  { runtime, findings }: Context,
-  name: string,
-  field: FieldPath,
-): Promise<Live<V1Secret> | undefined> {
-  const ref = secretRef(NAMESPACE, name);
-  const secret = await runtime.get<V1Secret>(ref);
-  if (!secret) findings.error(field, `${describeRef(ref)} does not exist in the ${runtime.label}`);
-  return secret;
+function read({ runtime, findings }: Context, name: string, field: FieldPath): Promise<Live<V1Secret> | undefined> {
+  return readNamedSecret(runtime, secretRef(NAMESPACE, name), field, findings);
 }
 
 async function checkRemote(

@@ -1,0 +1,70 @@
+import type { V1Deployment } from "@kubernetes/client-node";
+import { allOrErrors } from "../../kube/errors.ts";
+import { deploymentReadiness, deploymentServing } from "../../kube/readiness.ts";
+import { keyOf } from "../run/changes.ts";
+import type { LiveCache } from "../run/live-cache.ts";
+import type { Session } from "../run/session.ts";
+import { waitForAll, waitUntilReady, type Awaited } from "./index.ts";
+
+/**
+ * The waits of one stage. A Deployment that the run has created has no old pods to protect, so the next wave starts
+ * once its pods answer. It is watched meanwhile, and its failure ends the run.
+ */
+export class OverlappingWaits {
+  readonly #session: Session;
+  readonly #cache: LiveCache;
+  readonly #watched = new Map<string, Promise<unknown>>();
+
+  constructor(session: Session, cache: LiveCache) {
+    this.#session = session;
+    this.#cache = cache;
+  }
+
+  async forWave(targets: readonly Awaited[]): Promise<void> {
+    const session = this.#session;
+    const isNew = (target: Awaited): boolean =>
+      target.ready === deploymentReadiness &&
+      session.changes.get(target)?.outcome === "created" &&
+      Boolean(this.#cache.peek<V1Deployment>(target)?.spec?.minReadySeconds);
+    const serving = targets.filter(isNew).map((target) => {
+      const { promise, ready } = untilServing();
+      // Under `--no-wait`, only a wave that later ones build on is waited for at all.
+      const watching = waitUntilReady(session, this.#cache, {
+        ...target,
+        ready: session.wait ? ready : deploymentServing,
+      });
+      watching.catch((error: Error) => session.abort(error));
+      this.#watched.set(keyOf(target), watching);
+      return Promise.race([promise, watching]);
+    });
+    const others = waitForAll(
+      session,
+      this.#cache,
+      targets.filter((target) => !isNew(target)),
+    );
+    others.catch((error: Error) => serving.length > 0 && session.abort(error));
+    // At the deadline, each tells its last state.
+    await allOrErrors([others, ...serving]);
+  }
+
+  /** Ends once every new pod has stayed ready for its time. */
+  async finish(): Promise<void> {
+    const isOver = (key: string): boolean => {
+      const { live } = this.#cache.objects.get(key) ?? {};
+      return !this.#session.wait || (live !== undefined && deploymentReadiness(live).state === "ready");
+    };
+    if (![...this.#watched.keys()].every(isOver)) this.#session.reporter.step("See that the new pods stay up");
+    await allOrErrors([...this.#watched.values()]);
+  }
+}
+
+/** The rule for a whole roll-out, and a promise that it fulfils on the way. */
+function untilServing(): { promise: Promise<void>; ready: Awaited["ready"] } {
+  let serves = (): void => {};
+  const promise = new Promise<void>((resolve) => (serves = resolve));
+  const ready: Awaited["ready"] = (live) => {
+    if (deploymentServing(live).state === "ready") serves();
+    return deploymentReadiness(live);
+  };
+  return { promise, ready };
+}

@@ -1,0 +1,20 @@
+import { expect } from "chai";
+import { topologies } from "../../bed/gardener/index.ts";
+import { impatient, runner } from "../../bed/gardener/installation.ts";
+import { pods, reset } from "../../bed/index.ts";
+
+describe("a first install", () => {
+  it("goes on while a new pod is on probation, and fails when that pod crashes", async () => {
+    await reset();
+    // On the bed's clock, that is six seconds.
+    const patient = { gardenerAPIServer: { deploymentConfiguration: { minReadySeconds: 599 } } };
+    const run = runner(topologies[0]).start("reconcile", patient, { env: impatient });
+    await run.logged("See that the new pods stay up");
+    await pods.set("gardener-apiserver", "crash", { existing: true, log: "panic: too late" });
+    const { code, stderr, exports } = await run.done;
+    expect([code, exports]).to.deep.equal([1, undefined]);
+    expect(stderr)
+      .to.include("ValidatingWebhookConfiguration")
+      .and.match(/gardener-apiserver did not roll out[^]*panic: too late/);
+  });
+});
