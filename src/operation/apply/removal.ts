@@ -79,7 +79,10 @@ async function undrainedPods(session: Session, { cluster }: ClusterRef, live: Li
   return pods.filter((pod) => ownsPod(live, pod));
 }
 
-/** Without the right to do this, the pod only takes its usual time. */
+/**
+ * It must come before the garbage collector's deletion, since a kubelet does not shorten a stop that has begun. Too
+ * late, or without the right, the pod takes its usual time. A replacement goes with its ReplicaSet.
+ */
 async function stopSoon(cluster: Cluster, pod: Live): Promise<void> {
   await cluster.delete(pod, { gracePeriodSeconds: UNDRAINED_SECONDS }).catch(ignoring(403, 409));
 }

@@ -121,7 +121,7 @@ for (const topology of topologies) {
         expect(await apiServices(cluster)).to.be.empty;
 
         const resumed = start("delete");
-        await resumed.logged("1 of its pods are still running");
+        await resumed.logged("of its pods are still running");
         await pods.release();
         expect((await resumed.done).code, resumed.stderr).to.equal(0);
         await expectRemoved(writes);

@@ -8,6 +8,12 @@ import { libraryExports } from "../../release/offered/library.ts";
 import { schemaFields } from "../../release/offered/schemas.ts";
 import { lostFrom } from "../../release/offered/traits.ts";
 
+/** The fields remain, and a value that is given is obeyed. docs/upgrade.md names the new defaults. */
+const SHORTER_TIMERS = [
+  "imports.gardenerAPIServer.deploymentConfiguration.readinessProbe.initialDelaySeconds has lost: default 15",
+  "imports.gardenerAPIServer.deploymentConfiguration.minReadySeconds has lost: default 30",
+];
+
 describe("what a release offered", () => {
   // npm test builds only the command.
   before(() => execSync("node scripts/build-library.js", { cwd: projectRoot }));
@@ -26,7 +32,8 @@ describe("what a release offered", () => {
     for (const section of Object.keys(released).filter((name) => name.startsWith("schemas of "))) {
       it(`the ${section} have every field of ${release}`, () => {
         const current = schemaFields(projectRoot, section.replace("schemas of ", ""));
-        expect(lostFrom(released[section], current)).to.deep.equal([]);
+        const lost = lostFrom(released[section], current);
+        expect(lost.filter((line) => !SHORTER_TIMERS.includes(line))).to.deep.equal([]);
       });
     }
   }

@@ -34,9 +34,17 @@ const KUBERNETES_DEFAULTS: Record<string, unknown[]> = {
   type: ["RollingUpdate", "ClusterIP"],
 };
 
+/** The pace of a roll-out as the chart has it, with no value to set it by. */
+const CHART_PACE: [RegExp, unknown][] = [
+  [/\.startupProbe\b|\.minReadySeconds$/, undefined],
+  [/\.maxSurge$/, "25%"],
+  [/\.readinessProbe\.initialDelaySeconds$/, 10],
+];
+
 /** Whether a change of one value outside the flags and files alters what the user has chosen. */
 function isSetting({ path, before, after }: FieldChange): boolean {
   if (path[2] === "metadata" && INSTALLER_KEYS.test(String(path[4]))) return false;
+  if (CHART_PACE.some(([field, value]) => before === value && field.test(formatFieldPath(path)))) return false;
   if (before === undefined) return after !== 0 && !HARDENING.test(formatFieldPath(path));
   return after !== undefined || !KUBERNETES_DEFAULTS[String(path.at(-1))]?.includes(before);
 }
