@@ -92,7 +92,7 @@ function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content
   if (group.endsWith(".gardener.cloud") && Object.hasOwn(OTHERS, kind))
     return refuse(["kind"], `cannot be ${kind}: ${OTHERS[kind]}`);
   if (isNamespaced(object) && metadata.namespace === undefined)
-    return refuse(["metadata", "namespace"], `is required for a ${kind}`);
+    return refuse(["metadata", "namespace"], `is required, since ${kind} is no cluster-wide kind`);
   if (kind === "Secret" && metadata.namespace === "garden" && metadata.name.startsWith("groundwork-")) {
     return refuse(["metadata", "name"], "is kept for Groundwork's own state");
   }

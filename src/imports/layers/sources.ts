@@ -29,10 +29,10 @@ export function isSource(tree: Tree): boolean {
   return tree.kind === "mapping" && KEYS.some((key) => tree.fields.has(key));
 }
 
-/** `echo` and editors end a line with a break, which is no part of a token. Longer text keeps its last one. */
+/** `echo` and editors end a line with a break or blanks, which are no part of a token. Longer text stays whole. */
 function asText(content: string, origin: Origin): Tree {
   const unified = content.replaceAll("\r\n", "\n");
-  const line = unified.replace(/\n+$/, "");
+  const line = unified.trimEnd();
   const text = line.includes("\n") ? unified : line;
   return { kind: "scalar", value: text, text, ...origin };
 }

@@ -86,6 +86,7 @@ describe("overlays", () => {
 describe("fromFile and fromEnv", () => {
   for (const [title, content, expected] of [
     ["a line without its break", "s3cret\n", "s3cret"],
+    ["a line without the blanks after it", "s3 cret \r  \n", "s3 cret"],
     ["a line from Windows", "\uFEFFs3cret\r\n", "s3cret"],
     ["a line from PowerShell", Buffer.from("\uFEFFs3cret\r\n", "utf16le"), "s3cret"],
     ["text that looks like YAML as text", "a: [b # c", "a: [b # c"],
