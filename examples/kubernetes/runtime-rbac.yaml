@@ -73,6 +73,10 @@ rules:
   - apiGroups: [apps]
     resources: [replicasets]
     verbs: [list]
+  # Optional: an Event for each run that writes.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -2,7 +2,7 @@ import { scopeOf, sleep } from "./abort.ts";
 import type { Cluster } from "./cluster.ts";
 import { hasStatus, ignoring } from "./errors.ts";
 import { byName, follow } from "./watch/follow.ts";
-import { describeRef, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
+import { describeRef, type KubeObject, type Live, type ObjectMeta, type ObjectRef } from "./objects.ts";
 
 interface LeaseSpec {
   holderIdentity?: string;
@@ -19,6 +19,8 @@ export interface LeaseOptions {
   /** Unique to this run. */
   holder: string;
   durationSeconds: number;
+  /** Asked before each write for the labels and annotations of the version that follows this one. */
+  marks?(current: LiveLease | undefined): Pick<ObjectMeta, "labels" | "annotations">;
   onWaiting(holder: string): void;
   onLost(error: Error): void;
 }
@@ -55,6 +57,11 @@ export class Lease {
     // Other writes wait for the Lease. Its own must not, or it could be neither renewed late nor released.
     this.#cluster = cluster.with({ beforeWrite: undefined });
     this.#options = options;
+  }
+
+  /** The Lease as last written, while it is surely ours. */
+  get held(): LiveLease | undefined {
+    return performance.now() <= this.#safeUntil ? this.#live : undefined;
   }
 
   /** Waits for its turn. `seen` is the Lease as it was before the run looked at anything else. */
@@ -94,7 +101,7 @@ export class Lease {
       if (remove) await cluster.delete(live);
       else
         await cluster.update(
-          this.#object({ leaseTransitions: live.spec?.leaseTransitions }),
+          this.#object(live, { leaseTransitions: live.spec?.leaseTransitions }),
           live.metadata.resourceVersion,
         );
     };
@@ -104,14 +111,19 @@ export class Lease {
     scope.end();
   }
 
-  #object(spec: LeaseSpec): KubeObject & { spec: LeaseSpec } {
+  #object(current: LiveLease | undefined, spec: LeaseSpec): KubeObject & { spec: LeaseSpec } {
     const { apiVersion, kind, namespace, name } = this.#options.ref;
-    return { apiVersion, kind, metadata: { namespace, name }, spec };
+    return { apiVersion, kind, metadata: { namespace, name, ...this.#options.marks?.(current) }, spec };
   }
 
   async #write(cluster: Cluster, current: LiveLease | undefined, spec: LeaseSpec): Promise<true> {
     const { holder: holderIdentity, durationSeconds: leaseDurationSeconds } = this.#options;
-    const object = this.#object({ ...spec, holderIdentity, leaseDurationSeconds, renewTime: microTime(cluster) });
+    const object = this.#object(current, {
+      ...spec,
+      holderIdentity,
+      leaseDurationSeconds,
+      renewTime: microTime(cluster),
+    });
     const sent = performance.now();
     this.#live = await (current ? cluster.update(object, current.metadata.resourceVersion) : cluster.create(object));
     this.#safeUntil = sent + leaseDurationSeconds * 1000 * SAFE_SHARE;

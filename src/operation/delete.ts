@@ -115,6 +115,7 @@ export function deleteInstallation(input: RunInput, options: RunOptions & Partia
       shortcut: ({ store, present }, lease) =>
         lease || store.current || present.length > 0 ? undefined : { changes: [], warnings: [...session.warnings] },
       execute: (prepared) => execute(session, prepared),
+      notes: () => ({ operation: "delete" }),
       removesLease: ({ deletion }) => deletion.stateAfter === undefined,
     }),
   );

@@ -198,6 +198,10 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
             salvageExports(session, prepared, options);
             throw error;
           }),
+        notes: ({ plan, preview }, result) => ({
+          ...{ operation: "reconcile", version: plan.version?.desired, planned: preview.changes },
+          ...{ keyChanges: (result ?? plan).keyChanges, pending: result?.pending },
+        }),
         failed: (error, lease) => {
           recorded = true;
           return recordFailure(input, options, session.failure(error), lease);

@@ -43,10 +43,18 @@ export async function recordWrites() {
   };
 }
 
+/** The Event that a run leaves if it has written anything else. */
+export const isRunEvent = ({ resource, name }) => resource === "events" && /^groundwork-.+\.[0-9a-f]+$/.test(name);
+
 const describeWrite = ({ verb, resource, name }) => `${verb} ${resource}/${name}`;
 
-/** The writes other than those to the Lease, which every run takes, as `verb resource/name`. */
-export const beyondLease = (writes) => writes.filter(({ resource }) => resource !== "leases").map(describeWrite);
+/** The writes other than those to the Lease, which every run takes, and to its Event, as `verb resource/name`. */
+export function beyondLease(writes) {
+  const beyond = writes.filter(({ resource }) => resource !== "leases");
+  const work = beyond.filter((write) => !isRunEvent(write));
+  // An Event with no other write is not that of a run that wrote, and must show.
+  return (work.length > 0 ? work : beyond).map(describeWrite);
+}
 
 /** What Groundwork writes to both clusters during `work`, as `beyondLease` lists it. */
 export async function writesDuring(work) {

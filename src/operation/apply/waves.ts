@@ -78,6 +78,7 @@ export async function runTask(
   { task }: Pick<Wave, "task">,
 ): Promise<string | undefined> {
   if (!task) return undefined;
+  if (task.writes) session.tasks.add(task.title);
   try {
     return (await task.run(taskContext(session, run, task.title)))?.pending;
   } finally {

@@ -3,6 +3,8 @@ import { hostname } from "node:os";
 import { hasStatus, ignoring } from "../../kube/errors.ts";
 import { holderOf, Lease, leaseRef, type LiveLease } from "../../kube/lease.ts";
 import { DeadlineError, kindOf, LeaseHeld } from "../failure.ts";
+import { leaveEvent } from "../history/event.ts";
+import { Journal, type RunNotes } from "../history/journal.ts";
 import { checkPermissions, posting } from "../prepare/permissions.ts";
 import type { Permission, ClusterRef } from "../plan.ts";
 import { homeNamespace } from "../prepare/preview.ts";
@@ -16,6 +18,8 @@ export interface Locked<Prepared, Result> {
   /** Gives the result at once, with no Lease, if there is nothing to guard. */
   shortcut?(prepared: Prepared, lease: LiveLease | undefined): Result | undefined;
   execute(prepared: Prepared): Promise<Result>;
+  /** For the history, before `execute` and again with its result. Without it the run gets no entry. */
+  notes?(prepared: Prepared, result?: Result): RunNotes;
   /** Called when `execute` has failed, while the Lease is still held. */
   failed?(error: unknown, lease: Lease): Promise<void>;
   /** Whether the Lease goes too, after success. */
@@ -41,13 +45,15 @@ async function acquire(
   session: Session,
   place: ClusterRef,
   seen: LiveLease | undefined,
+  journal: Journal,
   hold: (lease: Lease) => void,
 ): Promise<boolean> {
   const subject = session.describe(place);
   let holder: string | undefined;
   const lease = new Lease(session.cluster("runtime"), {
     ref: place.ref,
-    holder: `${hostname()}_${process.pid}_${randomBytes(4).toString("hex")}`,
+    holder: journal.holder,
+    marks: (current) => journal.marks(current),
     durationSeconds: session.tuning.leaseSeconds,
     onWaiting: (name) => session.reporter.progress(subject, `held by ${(holder = name)}; waiting`),
     onLost: (error) => session.abort(error),
@@ -94,19 +100,25 @@ export async function underLease<Prepared, Result>(session: Session, work: Locke
   const early = first && work.shortcut?.(first.prepared, seen);
   if (early !== undefined) return early;
 
+  const journal = new Journal(session, `${hostname()}_${process.pid}_${randomBytes(4).toString("hex")}`);
   let lease: Lease | undefined;
   let remove = false;
   try {
-    const heldByOthers = await acquire(session, place, seen, (held) => (lease = held));
+    const heldByOthers = await acquire(session, place, seen, journal, (held) => (lease = held));
     const prepared = first && !heldByOthers ? first.prepared : await work.prepare([]);
     session.beforeWrite = async () => lease?.confirm(session.signal);
+    journal.note(work.notes?.(prepared));
     const result = await work.execute(prepared).catch(async (error: unknown) => {
+      journal.fail(error);
       if (lease) await work.failed?.(error, lease);
       throw error;
     });
+    journal.note(work.notes?.(prepared, result));
+    journal.succeed();
     remove = work.removesLease?.(prepared) ?? false;
     return result;
   } finally {
+    if (lease) await leaveEvent(session, lease, journal);
     await lease?.release({ remove });
   }
 }

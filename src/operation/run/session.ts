@@ -49,6 +49,8 @@ export class Session {
   readonly wait: boolean;
   readonly redactor = new Redactor();
   readonly changes = new ChangeSet();
+  /** The titles of the tasks that write, once begun. */
+  readonly tasks = new Set<string>();
   readonly warnings = new Set<string>();
   /** Why each deployed cluster did not answer at the last look, if one did not. */
   readonly down = new Map<ClusterName, string>();

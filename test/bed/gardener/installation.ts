@@ -1,6 +1,6 @@
 // Running Groundwork for Gardener, and what users can see of the result.
 import { expect } from "chai";
-import { eventually, groundwork, runtime, startGroundwork, succeed } from "../index.ts";
+import { eventually, groundwork, isRunEvent, runtime, startGroundwork, succeed } from "../index.ts";
 import { gardenerDescriptor, gardenerImports, roles } from "./index.ts";
 
 export const workloads = roles.map((role) => `gardener-${role}`);
@@ -77,9 +77,9 @@ export function expectWebhooksAnswer({ cluster }) {
   });
 }
 
-/** Those objects that the writes created and that still exist, as `resource/name`. */
+/** Those objects that the writes created and that still exist, as `resource/name`. Events expire by themselves. */
 export async function survivors(writes) {
-  const created = writes.filter(({ code, subresource }) => code === 201 && !subresource);
+  const created = writes.filter((write) => write.code === 201 && !write.subresource && !isRunEvent(write));
   const found = await Promise.all(
     created.map(async ({ cluster, verb, uri, resource, name }) => {
       const { status } = await cluster.raw("GET", uri.split("?")[0] + (verb === "create" ? `/${name}` : ""));

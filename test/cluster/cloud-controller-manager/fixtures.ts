@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { issueAuthority } from "../../../src/pki/index.ts";
-import { runtime, sharedPath, recordWrites } from "../../bed/index.ts";
+import { isRunEvent, runtime, sharedPath, recordWrites } from "../../bed/index.ts";
 
 export const ns = "openshift-cloud-controller-manager";
 export const descriptor = readFileSync(
@@ -114,11 +114,11 @@ export const settled = {
   TrustedCABundleControllerControllerDegraded: "False",
 };
 
-/** What `action` gave, and what it wrote besides the Lease, as `resource[/subresource]`. */
+/** What `action` gave, and what it wrote besides the Lease and its Event, as `resource[/subresource]`. */
 export async function recorded(action) {
   const writes = await recordWrites();
   const result = await action();
-  const requests = (await writes()).filter(({ resource }) => resource !== "leases");
+  const requests = (await writes()).filter((write) => write.resource !== "leases" && !isRunEvent(write));
   return {
     ...result,
     requests,

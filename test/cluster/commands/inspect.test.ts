@@ -5,7 +5,16 @@ import { loadAll } from "js-yaml";
 import { pluralOf } from "../../../src/kube/kinds.ts";
 import { topologies } from "../../bed/gardener/index.ts";
 import { podNames, runner, workloads } from "../../bed/gardener/installation.ts";
-import { garden, groundwork, recordWrites, reset, runtime, targetFor, temporaryFolder } from "../../bed/index.ts";
+import {
+  garden,
+  groundwork,
+  isRunEvent,
+  recordWrites,
+  reset,
+  runtime,
+  targetFor,
+  temporaryFolder,
+} from "../../bed/index.ts";
 import { grant } from "../../bed/rbac.ts";
 
 const [, virtual] = topologies;
@@ -37,7 +46,7 @@ async function expectPlanHolds(imports) {
   const done = JSON.parse((await succeed(["reconcile", ...JSON_OUTPUT], imports)).stdout);
   expect(outcomes(done)).to.deep.equal(outcomes(plan));
   const written = (await writes())
-    .filter(({ resource }) => resource !== "leases")
+    .filter((write) => write.resource !== "leases" && !isRunEvent(write))
     .map(({ resource, name }) => `${resource}/${name}`);
   const announced = plan.changes
     .filter(({ outcome }) => outcome !== "unchanged")

@@ -1,0 +1,100 @@
+import { formatFieldPath } from "../../kube/apply/diff.ts";
+import type { LiveLease } from "../../kube/lease.ts";
+import { MANAGED_BY } from "../../kube/marks.ts";
+import type { ObjectMeta } from "../../kube/objects.ts";
+import { isWorkload } from "../../kube/workloads/pods.ts";
+import { withReleasedNames } from "../clusters.ts";
+import type { Change } from "../plan.ts";
+import type { PlannedChange } from "../prepare/preview.ts";
+import { countOutcomes, keyOf } from "../run/changes.ts";
+import type { Session } from "../run/session.ts";
+import { encodeRuns, HISTORY, runsIn, type RecordedChange, type Run } from "./record.ts";
+
+const MOST = { changes: 40, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
+
+/** What an operation tells the history beside its session's changes. */
+export interface RunNotes {
+  operation: Run["operation"];
+  /** Default: that of the run before. */
+  version?: string;
+  planned?: readonly PlannedChange[];
+  keyChanges?: readonly string[];
+  pending?: readonly string[];
+}
+
+function shortened(text: string, most = MOST.characters): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+function recordedChanges(
+  session: Session,
+  { planned = [] }: RunNotes,
+  mask: (text: string) => string,
+): RecordedChange[] {
+  const fieldsOf = new Map(planned.map((change) => [keyOf(change), change.fields]));
+  // Where not all fit, repairs and restarts matter most.
+  const weight = ({ drifted, ref }: Change): number => Number(drifted === true || isWorkload(ref));
+  const listed = session.changes.writes.toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST.changes);
+  const changes = listed.map(({ cluster, ref, outcome, drifted }) => {
+    const differing = outcome === "changed" ? fieldsOf.get(keyOf({ cluster, ref })) : undefined;
+    const fields = differing?.slice(0, MOST.fields).map(({ path }) => shortened(mask(formatFieldPath(path)), 100));
+    return { cluster, ref: { ...ref, name: mask(ref.name) }, outcome, drifted, fields };
+  });
+  return withReleasedNames(session.component, changes);
+}
+
+/** A run's own entry in the history. It goes along with each write of the Lease, so that a killed run leaves one too. */
+export class Journal {
+  readonly holder: string;
+  readonly #session: Session;
+  #begun: { notes: RunNotes; at: Date } | undefined;
+  #ending: Pick<Run, "result" | "error"> = { result: "interrupted" };
+
+  constructor(session: Session, holder: string) {
+    this.#session = session;
+    this.holder = holder;
+  }
+
+  /** A run without notes gets no entry. Later ones replace the earlier. */
+  note(notes: RunNotes | undefined): void {
+    this.#begun = notes && { notes, at: this.#begun?.at ?? this.#session.now() };
+  }
+
+  succeed(): void {
+    this.#ending = { result: "succeeded" };
+  }
+
+  fail(error: unknown): void {
+    this.#ending = { result: "failed", error: shortened(this.#session.failure(error).message, MOST.errorCharacters) };
+  }
+
+  /** Undefined for as long as the run has written nothing. */
+  entry(lease: LiveLease | undefined): Run | undefined {
+    const { changes, tasks, redactor } = this.#session;
+    if (!this.#begun || changes.writes.length + tasks.size === 0) return undefined;
+    const { notes, at } = this.#begun;
+    const mask = redactor.masker();
+    const texts = (all: readonly string[]): string[] => all.slice(0, MOST.steps).map((text) => shortened(mask(text)));
+    return {
+      time: at.toISOString(),
+      seconds: Math.max(0, Math.round((+this.#session.now() - +at) / 1000)),
+      holder: this.holder,
+      operation: notes.operation,
+      version: notes.version ?? (notes.operation === "delete" ? runsIn(lease)[0]?.version : undefined),
+      ...this.#ending,
+      summary: countOutcomes(changes.all),
+      changes: recordedChanges(this.#session, notes, mask),
+      steps: texts([...tasks, ...(notes.keyChanges ?? [])]),
+      pending: texts(notes.pending ?? []),
+    };
+  }
+
+  /** What the next version of this Lease carries. */
+  marks(lease: LiveLease | undefined): Pick<ObjectMeta, "labels" | "annotations"> {
+    const own = this.entry(lease);
+    const earlier = lease?.metadata.annotations?.[HISTORY];
+    // What this run cannot read may be a newer release's, and stays until there is something to add.
+    const text = own ? encodeRuns([own, ...runsIn(lease).filter(({ holder }) => holder !== own.holder)]) : earlier;
+    return text === undefined ? {} : { labels: { [MANAGED_BY]: "groundwork" }, annotations: { [HISTORY]: text } };
+  }
+}

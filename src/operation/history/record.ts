@@ -1,0 +1,79 @@
+// The history lies in an annotation of the Lease. It so needs no right and no write of its own, and is far from the keys.
+import { isFields } from "../../kube/json.ts";
+import type { KubeObject } from "../../kube/objects.ts";
+import type { Change, Outcome } from "../plan.ts";
+
+export const HISTORY = "groundwork/history";
+
+const MOST_RUNS = 20;
+/** Each renewal of the Lease carries it. */
+const MOST_BYTES = 32 * 1024;
+
+export interface RecordedChange extends Change {
+  /** The paths of the first few fields that differed, without their values. */
+  fields?: string[];
+}
+
+/** One run that wrote. No text in it holds a secret value. */
+export interface Run {
+  /** When it took the Lease, by the cluster's clock. */
+  time: string;
+  seconds: number;
+  holder: string;
+  operation: "reconcile" | "delete";
+  version?: string;
+  /** A run is stored as `interrupted` until it ends, and is read as `running` while it holds the Lease. */
+  result: "succeeded" | "failed" | "interrupted" | "running";
+  error?: string;
+  summary: Record<Outcome, number>;
+  /** With released cluster names. Of a large or old run, not all that `summary` counts. */
+  changes: RecordedChange[];
+  /** What was done to keys and certificates, and other work that is no change of an object. */
+  steps: string[];
+  pending: string[];
+}
+
+const isText = (value: unknown): boolean => typeof value === "string";
+const areTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
+
+function isChange(value: unknown): boolean {
+  return isFields(value) && isFields(value.ref) && isText(value.outcome) && areTexts(value.fields ?? []);
+}
+
+function isRun(value: unknown): value is Run {
+  if (!isFields(value)) return false;
+  const { time, holder, operation, result, version = "", error = "", summary, changes, steps, pending } = value;
+  return (
+    areTexts([time, holder, operation, result, version, error]) &&
+    [steps, pending].every(areTexts) &&
+    isFields(summary) &&
+    Array.isArray(changes) &&
+    changes.every(isChange)
+  );
+}
+
+/** The runs that a Lease or an Event holds, newest first. What is damaged is passed over, since no run depends on it. */
+export function runsIn(object: KubeObject | undefined): Run[] {
+  try {
+    const stored: unknown = JSON.parse(object?.metadata.annotations?.[HISTORY] ?? "[]");
+    return Array.isArray(stored) ? stored.filter(isRun) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Within its bounds: the oldest runs first lose their lists of objects, and then go. */
+export function encodeRuns(runs: readonly Run[]): string {
+  const kept = runs.slice(0, MOST_RUNS);
+  const text = JSON.stringify(kept);
+  if (Buffer.byteLength(text) <= MOST_BYTES) return text;
+  const oldest = kept.findLastIndex(({ changes }) => changes.length > 0);
+  if (oldest < 1) return encodeRuns(kept.slice(0, -1));
+  return encodeRuns(kept.map((run, index) => (index === oldest ? { ...run, changes: [] } : run)));
+}
+
+/** Such as "2 created, 1 changed". */
+export function describeWrites({ summary }: Run): string {
+  const outcomes = (["created", "changed", "replaced", "deleted"] as const).filter((outcome) => summary[outcome] > 0);
+  return outcomes.map((outcome) => `${summary[outcome]} ${outcome}`).join(", ") || "no object";
+}
