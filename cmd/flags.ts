@@ -25,6 +25,8 @@ export interface Flags extends KubeconfigFlags {
   all?: boolean;
   cluster?: string;
   listen?: string;
+  bundle?: string;
+  namespace?: string;
   component?: string;
   version?: string;
   runtimeKubeconfig?: string;

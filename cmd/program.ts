@@ -30,7 +30,7 @@ Without a command, the operation comes from OPERATION (RECONCILE or DELETE).
 TARGET_PATH may name a Target that Landscaper has resolved.
 
 Exit codes:
-  0  done                             3  plan found changes, or status found trouble
+  0  done                             3  plan found changes, or status or diagnose trouble
   1  failed or refused                4  the deadline passed; a retry may succeed
   2  bad input; nothing was written
 
@@ -87,6 +87,22 @@ function definitions(): Record<string, Definition> {
         new Option("--show-secrets", "print secret values instead of masking them"),
       ],
       run: async (context) => (await import("./commands/render.ts")).renderCommand(context),
+    },
+    history: {
+      summary: "list the last runs that wrote, and what each changed",
+      example: "--kubeconfig runtime.kubeconfig",
+      options: [
+        ...reading(),
+        new Option("--namespace <name>", "without imports, look only there"),
+        new Option("--all", "list all recorded objects of each run"),
+      ],
+      run: async (context) => (await import("./commands/history.ts")).historyCommand(context),
+    },
+    diagnose: {
+      summary: "name the first broken link from etcd to the Seeds, and its remedy; exits 3 on trouble",
+      example: "--kubeconfig runtime.kubeconfig --bundle incident.tar.gz",
+      options: [...reading(), new Option("--bundle <file>", "also save a .tar.gz with no secret value")],
+      run: async (context) => (await import("./commands/diagnose.ts")).diagnoseCommand(context),
     },
     watch: {
       summary: "stay running; reconcile on drift, on changed input and when a renewal is due",

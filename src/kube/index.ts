@@ -25,6 +25,7 @@ export {
   type ObjectRef,
   type OwnerReference,
 } from "./objects.ts";
+export { labelSelector } from "./paths.ts";
 export { amountOf, sameQuantity } from "./quantity.ts";
 export type { ClusterReader, PodCall } from "./reader.ts";
 export { conditionOf, deploymentReadiness, jobReadiness, READY, waiting, type Readiness } from "./readiness.ts";

@@ -1,16 +1,13 @@
 import type { Findings } from "../imports/findings.ts";
 import type { ImportsFormat } from "../imports/format.ts";
-import type { PodServer } from "../kube/connection/forwarded.ts";
 import type { ObjectRef } from "../kube/objects.ts";
 import type { ClusterReader } from "../kube/reader.ts";
 import type { Description, RunningClusters } from "./interface/description.ts";
+import type { DiagnosisRules } from "./diagnosis/rules.ts";
+import type { DeployedCluster, Home } from "./places.ts";
 import type { ClusterName, Credential, Deletion, Desired, ClusterRef, Plan } from "./plan.ts";
 
-/** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
-export interface Home {
-  name: string;
-  namespace: string;
-}
+export type { DeployedCluster, Home };
 
 /** What a component may look at. Every read is remembered, and `watch` reacts when its result changes. */
 export interface ObserveContext<State> {
@@ -67,13 +64,6 @@ export interface DeletionRules<Settings, State> {
     context: ObserveContext<State>,
     options: DeleteOptions & { unlisted: readonly ClusterRef[] },
   ): Promise<Deletion<State>>;
-}
-
-/** A cluster whose API server the component itself runs in the runtime cluster. It is reached by port-forward. */
-export interface DeployedCluster extends Pick<PodServer, "namespace" | "port" | "serverName"> {
-  podSelector: string;
-  /** From what the runtime cluster holds at this moment. */
-  credentials(runtime: ClusterReader, now: Date): Promise<Pick<PodServer, "ca" | "crt" | "key">>;
 }
 
 /** What the user gave to `init`. */
@@ -142,6 +132,9 @@ export interface Component<
   readCredentials?(settings: Settings, context: ObserveContext<State>): Promise<Credential[]>;
 
   deletion: DeletionRules<Settings, State>;
+
+  /** For `diagnose`, which has no settings. */
+  diagnosis?: DiagnosisRules;
 
   /** Status to record when `reconcile` fails, before or after its first write. The context is a fresh one. */
   describeFailure?(settings: Settings, context: ObserveContext<State>, error: Error): Promise<Desired[]>;

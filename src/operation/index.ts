@@ -8,6 +8,8 @@ export type {
   Starter,
   Trace,
 } from "./component.ts";
+export { expiredIn } from "./diagnosis/expiry.ts";
+export type { DiagnosisRules, Examination, Probe, Route, Verdict } from "./diagnosis/rules.ts";
 export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";
 export type { Description, Difference, FieldChanges, OutsideValue, RunningClusters } from "./interface/description.ts";
 export { ACCESS_REVIEW_BINDING, withAccessReview, type Review } from "./interface/access-review.ts";

@@ -28,7 +28,7 @@ export interface StatusReport extends PlanReport {
 const PATIENCE_IN_TIMEOUTS = 2;
 
 /** Says in one sentence why a cluster does not answer, if it does not. */
-async function whyAway(session: Session, id: ClusterName): Promise<string | undefined> {
+export async function whyAway(session: Session, id: ClusterName): Promise<string | undefined> {
   const cluster = session.cluster(id);
   const ms = Math.min(session.tuning.requestTimeoutSeconds * 1000 * PATIENCE_IN_TIMEOUTS, session.remainingMs() / 2);
   const scope = scopeOf(session.signal);

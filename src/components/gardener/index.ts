@@ -1,8 +1,9 @@
 import type { Imports } from "../../../schemas/gardener/types.ts";
-import type { Component, DeployedCluster } from "../../operation/index.ts";
+import type { Component, DeployedCluster, DiagnosisRules } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { readRestored } from "./decide/credentials/restore.ts";
 import { deletion } from "./deletion.ts";
+import { diagnosis } from "./diagnosis/index.ts";
 import { HOME } from "./names.ts";
 import { readCredentials } from "./observe/expiries.ts";
 import { observe, type Observed } from "./observe/index.ts";
@@ -12,7 +13,7 @@ import type { GardenerState } from "./state/index.ts";
 import { readRestoredGarden } from "./virtual-garden/exports.ts";
 import { DEPLOYED_GARDEN } from "./virtual-garden/reach.ts";
 
-export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
+export const gardener: Component<Imports, Settings, Observed, GardenerState> & { diagnosis: DiagnosisRules } = {
   ...gardenerFormat,
   starter,
   home: () => HOME,
@@ -29,4 +30,5 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> = {
   decide,
   readCredentials,
   deletion,
+  diagnosis,
 };

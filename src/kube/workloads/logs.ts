@@ -20,7 +20,13 @@ export interface Output {
   denied?: boolean;
 }
 
-async function readLog(cluster: Cluster, pod: Live<V1Pod>, container: string, previous: boolean): Promise<Output> {
+/** The end of the log of a container's present or previous attempt. It never fails. */
+export async function readLog(
+  cluster: Cluster,
+  pod: Live<V1Pod>,
+  container: string,
+  previous: boolean,
+): Promise<Output> {
   const query = { container, previous, ...EXTENT };
   const path = objectPath(refOf(pod), "log");
   try {

@@ -17,7 +17,7 @@ function masked(value: unknown): unknown {
 }
 
 /** Applies `redact` to every text within, for secret values that the imports put into flags, variables or configs. */
-function redacted(value: unknown, redact: (text: string) => string): unknown {
+export function redacted(value: unknown, redact: (text: string) => string): unknown {
   if (typeof value === "string") return redact(value);
   if (Array.isArray(value)) return value.map((item) => redacted(item, redact));
   return isFields(value) ? Object.fromEntries(Object.entries(value).map(([k, v]) => [k, redacted(v, redact)])) : value;

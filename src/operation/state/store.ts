@@ -16,6 +16,12 @@ export function stateName({ name }: Home): string {
   return `groundwork-${name}`;
 }
 
+/** The home of the state or Lease `<namespace>/<name>`, if that name is one of ours. */
+export function homeCalled(key: string): Home | undefined {
+  const [, namespace, name] = /^(.+)\/groundwork-(.+)$/.exec(key) ?? [];
+  return namespace && name ? { namespace, name } : undefined;
+}
+
 export function statePlace(home: Home): ClusterRef {
   return {
     cluster: "runtime",

@@ -9,7 +9,18 @@ describe("the command line", () => {
   it("prints its version", async () =>
     expect((await groundwork("--version")).stdout).to.equal(`${manifest.version}\n`));
 
-  for (const command of ["reconcile", "delete", "validate", "plan", "status", "render", "init", "watch"]) {
+  for (const command of [
+    "reconcile",
+    "delete",
+    "validate",
+    "plan",
+    "status",
+    "render",
+    "init",
+    "watch",
+    "history",
+    "diagnose",
+  ]) {
     it(`has help with an example for ${command}`, async () => {
       const { code, stdout } = await groundwork([command, "--help"]);
       expect(code).to.equal(0);

@@ -1,0 +1,104 @@
+import { lstat, stat } from "node:fs/promises";
+import { dirname } from "node:path";
+import { gardener } from "../../src/components/gardener/index.ts";
+import { firstInput, partsOf, type Chain } from "../../src/operation/chain/parts.ts";
+import { statusChain } from "../../src/operation/chain/reading.ts";
+import type { Link } from "../../src/operation/diagnosis/chain.ts";
+import { diagnose, type Diagnosis } from "../../src/operation/diagnosis/index.ts";
+import type { Installation } from "../../src/operation/diagnosis/reach.ts";
+import { chainJson, statusJson } from "../../src/operation/reports/json.ts";
+import type { RunOptions } from "../../src/operation/run/session.ts";
+import { runOptions, usageError, type Context } from "../context.ts";
+import { EXIT } from "../exit.ts";
+import { awaitChain } from "../input.ts";
+import { writeArchive } from "../output/archive.ts";
+import { colorsFor, inert, table, type Colors } from "../output/text.ts";
+import { clustersWithoutImports } from "../without-imports.ts";
+import { runLine } from "./history.ts";
+
+/** Someone waits for the answer. */
+const TIMEOUT_MS = 120_000;
+const LONGEST_CELL = 110;
+
+function rowsOf({ name, state, checks }: Link, colors: Colors): Parameters<typeof table>[2] {
+  const paints = { ok: colors.green, broken: colors.red, unchecked: colors.dim };
+  const cell = (text: Link["state"]) => ({ text, paint: paints[text as keyof typeof paints] ?? colors.yellow });
+  const short = (text: string): string => (text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL - 1)}…` : text);
+  const rows = [
+    ...checks.map((check) => [cell(check.state), check.subject, short(check.detail.replace(/\s+/g, " "))]),
+    ...(state === "unchecked" ? [[cell(state), checks.length > 0 ? "the rest" : "", ""]] : []),
+  ];
+  return rows.map((row, index) => [index === 0 ? name : "", ...row]);
+}
+
+function diagnosisText({ component, links, cause, lastRun }: Diagnosis): string {
+  const colors = colorsFor(process.stdout);
+  const rows = links.flatMap((link) => rowsOf(link, colors));
+  const last = lastRun ? [`The last run that wrote: ${runLine(lastRun, colors)}`] : [];
+  const parts = [table(colors, ["LINK", "STATE", "OF", "DETAIL"], rows), ...last];
+  if (!cause) return [...parts, `${colors.bold(component)}: ${colors.green("every link holds")}.`].join("\n\n");
+  const { link, state, subject, detail, log = [], remedy } = cause;
+  const title = state === "unknown" ? "The first link that could not be checked" : `The first ${state} link`;
+  const lines = [`${subject}: ${detail}`, ...log.map((line) => `| ${line}`), ...(remedy ? [remedy] : [])];
+  const verdict = [`${colors.bold(title)}: ${colors.red(link)}`, ...lines.map((line) => `  ${inert(line, "    ")}`)];
+  return [...parts, verdict.join("\n")].join("\n\n");
+}
+
+/** Before the work, so that none is lost. A file that exists may be the imports, or the evidence of an earlier moment. */
+async function checkBundlePath(path: string): Promise<void> {
+  if (await lstat(path).catch(() => undefined))
+    throw usageError(`--bundle: ${path} exists already. Choose another name.`);
+  const folder = await stat(dirname(path)).catch(() => undefined);
+  if (!path || !folder?.isDirectory()) throw usageError(`--bundle: the folder of "${path}" does not exist.`);
+}
+
+/** With each seed cluster of a landscape but the runtime one, under its part's name. */
+function installationOf(chain: Chain): Installation {
+  const { format, clusters, secrets } = firstInput(chain);
+  const { diagnosis } = format;
+  if (!diagnosis) throw usageError(`diagnose is for Gardener. For ${format.name}, status says what is wrong.`);
+  const seeds = partsOf(chain).flatMap(
+    ({
+      name,
+      provided,
+      input: {
+        clusters: { runtime },
+      },
+    }) =>
+      provided === "garden" && runtime && runtime.cluster.server !== clusters.runtime?.cluster.server
+        ? [[name, runtime] as const]
+        : [],
+  );
+  return {
+    component: { ...format, diagnosis },
+    clusters: { ...clusters, ...Object.fromEntries(seeds) },
+    secrets: [...secrets, ...partsOf(chain).flatMap(({ input }) => input.secrets)],
+  };
+}
+
+/** Without the values that differ, which someone may have put there by hand. */
+async function statusOf(chain: Chain, options: RunOptions): Promise<unknown> {
+  const report = chainJson(chain, await statusChain(chain, options), statusJson, "trouble");
+  return JSON.parse(
+    JSON.stringify(report, (key, value: unknown) => (key === "before" || key === "after" ? undefined : value)),
+  );
+}
+
+export async function diagnoseCommand(context: Context): Promise<number> {
+  const { bundle: path, output, timeout = TIMEOUT_MS } = context.flags;
+  if (path !== undefined) await checkBundlePath(path);
+  const clusters = await clustersWithoutImports(context);
+  const chain = clusters ? undefined : (await awaitChain(context)).chain;
+  const installation = chain ? installationOf(chain) : { component: gardener, clusters: clusters ?? {} };
+  const options = { ...runOptions(context), timeoutMs: timeout };
+
+  const bundle =
+    path === undefined ? undefined : { reports: { "status.json": chain && (await statusOf(chain, options)) } };
+  const { diagnosis, files } = await diagnose(installation, { ...options, bundle });
+  if (path !== undefined && files) {
+    await writeArchive(path, `groundwork-${diagnosis.time.replace(/[-:]|\.\d+/g, "")}`, files);
+    context.log.reporter.info(`Saved ${Object.keys(files).length} files in ${path}`);
+  }
+  context.print(output === "json" ? JSON.stringify(diagnosis, null, 2) : diagnosisText(diagnosis));
+  return diagnosis.cause ? EXIT.attention : EXIT.done;
+}

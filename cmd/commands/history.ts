@@ -1,0 +1,60 @@
+import { gardener } from "../../src/components/gardener/index.ts";
+import { describeRef } from "../../src/kube/objects.ts";
+import { components } from "../../src/landscape/components.ts";
+import { historyOfChain, historyOfClusters, type Histories } from "../../src/operation/history/all.ts";
+import { describeWrites, type Run } from "../../src/operation/history/record.ts";
+import { runOptions, type Context } from "../context.ts";
+import { EXIT } from "../exit.ts";
+import { awaitChain } from "../input.ts";
+import { colorsFor, inert, type Colors } from "../output/text.ts";
+import { clustersWithoutImports } from "../without-imports.ts";
+import { section } from "./plan.ts";
+
+const SHOWN_CHANGES = 10;
+
+export function runLine(run: Run, colors: Colors): string {
+  const { time, operation, version, result, seconds, holder } = run;
+  const paint = { succeeded: colors.green, running: colors.yellow }[result as string] ?? colors.red;
+  const what = inert([time.replace(/\.\d+/, ""), operation, version].filter(Boolean).join(" "));
+  return `${colors.bold(what)} ${paint(inert(result))} ${inert(`(${seconds} s, by ${holder}): ${describeWrites(run)}`)}`;
+}
+
+function runText(run: Run, colors: Colors, all: boolean): string {
+  const { created, changed, replaced, deleted } = run.summary;
+  const shown = all ? run.changes : run.changes.slice(0, SHOWN_CHANGES);
+  const more = created + changed + replaced + deleted - shown.length;
+  const lines = [
+    ...(run.error ? [run.error] : []),
+    ...run.steps,
+    ...shown.map(({ ref, outcome, drifted, fields = [] }) =>
+      [`${describeRef(ref)} ${outcome}${drifted ? " (repaired)" : ""}`, fields.join(", ")].filter(Boolean).join(": "),
+    ),
+    ...(shown.length > 0 && more > 0 ? [`and ${more} more`] : []),
+    ...run.pending.map((text) => `Pending: ${text}`),
+  ];
+  return [runLine(run, colors), ...lines.map((line) => `  ${inert(line, "    ")}`)].join("\n");
+}
+
+function historyText({ installations, problems }: Histories, all: boolean): string {
+  const colors = colorsFor(process.stdout);
+  const parts = installations.flatMap(({ part, component, namespace, runs }) => {
+    const title = inert(`${part ?? component} in namespace ${namespace}`);
+    return runs.length > 0 ? [title, ...runs.map((run) => runText(run, colors, all))] : [];
+  });
+  return [...parts, ...section(colors, "Problems", problems)].join("\n\n") || "No run that wrote is on record.";
+}
+
+async function readHistories(context: Context): Promise<Histories> {
+  const clusters = await clustersWithoutImports(context);
+  if (!clusters) return historyOfChain((await awaitChain(context)).chain, runOptions(context));
+  const { namespace } = context.flags;
+  const likely = components.map(({ name }) => ({ name, namespace: namespace ?? gardener.diagnosis.home.namespace }));
+  return historyOfClusters({ component: gardener, clusters }, { likely, namespace }, runOptions(context));
+}
+
+export async function historyCommand(context: Context): Promise<number> {
+  const histories = await readHistories(context);
+  const { output, all = false } = context.flags;
+  context.print(output === "json" ? JSON.stringify(histories, null, 2) : historyText(histories, all));
+  return histories.problems.length > 0 ? EXIT.attention : EXIT.done;
+}

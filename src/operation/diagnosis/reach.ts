@@ -1,0 +1,131 @@
+// Which clusters an installation has, and which of them answer.
+import type { V1Secret } from "@kubernetes/client-node";
+import type { ClusterAccess } from "../../imports/kubeconfig/index.ts";
+import type { Cluster } from "../../kube/cluster.ts";
+import { readText } from "../../kube/connection/request.ts";
+import { hasStatus, messageOf } from "../../kube/errors.ts";
+import { labelOf } from "../clusters.ts";
+import type { Component } from "../component.ts";
+import type { ClusterName, ClusterRef } from "../plan.ts";
+import { bareInput } from "../run/bare-input.ts";
+import { withSession, type RunOptions, type Session } from "../run/session.ts";
+import { statePlace } from "../state/store.ts";
+import { decodeStored } from "../state/stored.ts";
+import { whyAway } from "../status.ts";
+import { ClusterAway } from "./chain.ts";
+import type { DiagnosisRules, Route, Verdict } from "./rules.ts";
+
+export interface Installation {
+  component: Component & { diagnosis: DiagnosisRules };
+  /** Those that the user has named, with `runtime` first. */
+  clusters: Record<ClusterName, ClusterAccess>;
+  /** Of the imports, if there are any. */
+  secrets?: readonly string[];
+}
+
+export interface Reach {
+  session: Session;
+  inventory: readonly ClusterRef[];
+  /** Of each cluster that the installation has, and of its state if that cannot be read. */
+  answers: ReadonlyMap<ClusterName | "state", Verdict>;
+  /** Those that can be asked. */
+  reached: ClusterName[];
+  /** Throws `ClusterAway` for any other. */
+  cluster(name: ClusterName): Cluster;
+}
+
+interface Located {
+  inventory: readonly ClusterRef[];
+  routes: Map<ClusterName, Route>;
+  answers: Map<string, Verdict>;
+}
+
+const giveKubeconfig = (name: ClusterName): string => `Give a kubeconfig for it with --${name}-kubeconfig.`;
+
+async function readInventory(session: Session): Promise<readonly ClusterRef[]> {
+  const place = statePlace(session.home);
+  const secret = await session.cluster("runtime").get<V1Secret>(place.ref);
+  return secret ? decodeStored(secret, session.describe(place), session.component).inventory : [];
+}
+
+async function locate(session: Session, { component, clusters }: Installation): Promise<Located> {
+  const located: Located = { inventory: [], routes: new Map(), answers: new Map() };
+  const { answers, routes } = located;
+  const [subject, away] = [session.label("runtime"), await whyAway(session, "runtime")];
+  answers.set("runtime", { subject, state: away ? "broken" : "ok", detail: away ?? "it answers" });
+  if (away) return located;
+  located.inventory = await readInventory(session).catch((error: unknown) => {
+    answers.set("state", {
+      subject: "state",
+      state: hasStatus(error, 403) ? "unknown" : "degraded",
+      detail: messageOf(error),
+    });
+    return [];
+  });
+  for (const [name, find] of Object.entries(component.diagnosis.routes).filter(([name]) => !clusters[name])) {
+    const route = await find(session.cluster("runtime"), located.inventory).catch((error: unknown) => {
+      const subject = labelOf(session.input, name);
+      answers.set(name, { subject, state: "unknown", detail: messageOf(error), remedy: giveKubeconfig(name) });
+    });
+    if (route) routes.set(name, route);
+  }
+  return located;
+}
+
+/** One attempt, since here a failure is the answer. */
+function askingOnce(session: Session, name: ClusterName, route: Route | undefined): Cluster {
+  const cluster = session.cluster(name);
+  const headers = route && "forward" in route && route.token ? { authorization: `Bearer ${route.token}` } : undefined;
+  return cluster.with({ urgent: true, timeoutMs: 2 * cluster.settings.timeoutMs, headers });
+}
+
+async function answerOf(cluster: Cluster, name: ClusterName, route: Route | undefined): Promise<Verdict> {
+  const subject = cluster.label;
+  try {
+    await cluster.call({ what: "ask whether it is ready", method: "GET", path: "/readyz" }, readText);
+    return { subject, state: "ok", detail: "it answers" };
+  } catch (error) {
+    const failed = hasStatus(error, 500) ? error.detail.match(/(?<=\[-\])\S+/g) : undefined;
+    const remedy = "Read the log of its kube-apiserver, and check the etcd behind that.";
+    if (failed) return { subject, state: "broken", detail: `its checks fail: ${failed.join(", ")}`, remedy };
+    // An address that is meant for pods may just not be reachable from here.
+    const isOurWay = hasStatus(error, 401, 403) || (route && "direct" in route && !hasStatus(error, 500));
+    if (!isOurWay) return { subject, state: "broken", detail: messageOf(error), remedy };
+    return { subject, state: "unknown", detail: messageOf(error), remedy: route && giveKubeconfig(name) };
+  }
+}
+
+/** Finds the ways to the clusters that the user has not named, and lends `work` a session that has them all. */
+export async function withReach<T>(
+  installation: Installation,
+  options: RunOptions,
+  work: (reach: Reach) => Promise<T>,
+): Promise<T> {
+  const { component, clusters, secrets = [] } = installation;
+  const place = { home: component.diagnosis.home, clusters, secrets };
+  const { inventory, routes, answers } = await withSession(bareInput(component, place), options, (session) =>
+    locate(session, installation),
+  );
+  const found = [...routes];
+  const input = bareInput(component, {
+    ...place,
+    clusters: {
+      ...clusters,
+      ...Object.fromEntries(found.flatMap(([name, way]) => ("direct" in way ? [[name, way.direct]] : []))),
+    },
+    forwarded: Object.fromEntries(found.flatMap(([name, way]) => ("forward" in way ? [[name, way.forward]] : []))),
+  });
+  return withSession(input, options, async (session) => {
+    const asking = (name: ClusterName): Cluster => askingOnce(session, name, routes.get(name));
+    const ask = async (name: ClusterName) => answers.set(name, await answerOf(asking(name), name, routes.get(name)));
+    await Promise.all(session.otherClusters.map(ask));
+    const reached = session.clusters.filter((name) => answers.get(name)?.state === "ok");
+    const cluster = (name: ClusterName): Cluster => {
+      if (!reached.includes(name)) throw new ClusterAway();
+      return asking(name);
+    };
+    const result = await work({ session, inventory, answers, reached, cluster });
+    options.signal?.throwIfAborted();
+    return result;
+  });
+}

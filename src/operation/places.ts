@@ -1,0 +1,15 @@
+import type { PodServer } from "../kube/connection/forwarded.ts";
+import type { ClusterReader } from "../kube/reader.ts";
+
+/** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
+export interface Home {
+  name: string;
+  namespace: string;
+}
+
+/** A cluster whose API server the component itself runs in the runtime cluster. It is reached by port-forward. */
+export interface DeployedCluster extends Pick<PodServer, "namespace" | "port" | "serverName"> {
+  podSelector: string;
+  /** From what the runtime cluster holds at this moment. */
+  credentials(runtime: ClusterReader, now: Date): Promise<Pick<PodServer, "ca" | "crt" | "key">>;
+}
