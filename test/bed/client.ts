@@ -58,8 +58,10 @@ export class Client {
 
   /** Sends one request and gives its body. A failure throws an error that has the `status`. */
   async request(method, path, body, headers) {
-    const { status, body: answer } = await this.raw(method, path, body, headers);
+    const { status, body: answer, headers: told } = await this.raw(method, path, body, headers);
     if (status < 300) return answer;
+    // A stopping API server closes the connection with this answer, and Kubernetes' clients go on to its successor.
+    if (status === 429 && told.connection === "close") return this.request(method, path, body, headers);
     throw Object.assign(new Error(`${method} ${path}: ${status} ${answer.message ?? answer}`), { status });
   }
 

@@ -48,13 +48,25 @@ export function maskObject(desired: Desired, redact: (text: string) => string): 
   return Object.fromEntries(parts) as KubeObject;
 }
 
+/** Masks the value of each container variable within what stands at `path`. */
+function withoutVariables(path: FieldChange["path"], value: unknown): unknown {
+  if (path.at(-3) === "env" && path.at(-1) === "value") return MASK;
+  if (Array.isArray(value)) return value.map((item, index) => withoutVariables([...path, index], item));
+  if (!isFields(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, withoutVariables([...path, key], inner)]),
+  );
+}
+
 export function maskField(desired: Desired, field: FieldChange, redact: (text: string) => string): FieldChange {
   const secret = (isSensitive(desired) && DATA.has(field.path[0])) || field.path.includes(LAST_APPLIED);
   const show = (value: unknown): unknown =>
     secret ? masked(value) : redacted(withoutSecretFields(desired, field.path, value), redact);
+  // The imports no longer name a former value. It counts as secret unless the one that replaces it is none.
+  const isPlain = typeof field.after === "string" && show(field.after) === field.after;
   return {
     path: field.path,
-    ...("before" in field && { before: show(field.before) }),
+    ...("before" in field && { before: show(isPlain ? field.before : withoutVariables(field.path, field.before)) }),
     ...("after" in field && { after: show(field.after) }),
   };
 }
