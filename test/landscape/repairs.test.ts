@@ -135,6 +135,8 @@ describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer
     const { spec } = await runtime.get("Deployment", "garden/gardenlet");
     const { seedConfig } = load((await runtime.get("ConfigMap", "garden/gardenlet-configmap")).data["config.yaml"]);
     await example.succeed(["delete", "--force", "--only=seed/first"], changes);
+    // It outlasts a gardenlet, and Helm must have made it.
+    await runtime.delete("PriorityClass", "gardener-system-critical");
     await runtime.putSecret(STORED, { kubeconfig: kubeconfigText(working) });
     const objects = chartRelease(spec.template.spec.containers[0].image, (config) => ({ ...config, seedConfig }));
     await installRelease(runtime, { name: "gardenlet", namespace: "garden", objects });
