@@ -10,7 +10,7 @@ export type KubeconfigFlags = Partial<
   Record<"kubeconfig" | "context" | `${(typeof OTHERS)[number]}${"Kubeconfig" | "Context"}`, string>
 >;
 
-export function runtimeKubeconfigFlags(): Option[] {
+function runtimeKubeconfigFlags(): Option[] {
   return [
     new Option("--kubeconfig <file>", "the runtime cluster, in place of runtimeCluster"),
     new Option("--context <name>", "the context of --kubeconfig (default: its current one)"),

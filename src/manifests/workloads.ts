@@ -30,8 +30,11 @@ export type WorkloadValues<Spec> = Omit<Spec, "selector" | "template"> & {
   pod: Pod;
 };
 
-/** How long a new pod must stay ready before it counts, and an old one goes. It outlasts a crash just after the start. */
-export const PROBATION_SECONDS = 7;
+/**
+ * How long a new pod must stay ready before it counts, and an old one goes. It outlasts a crash within 3 s: Kubernetes
+ * rounds the start down by up to a second, and a kubelet takes over a second to report an exit.
+ */
+export const PROBATION_SECONDS = 6;
 
 /** All new pods serve their probation together. */
 export const ALL_AT_ONCE = {

@@ -24,10 +24,8 @@ export async function timed(program, args, env = {}, code = 0) {
 
 /** Writes the input once, and gives a function that runs a command on it: `{ seconds, megabytes, stdout }`. */
 export function groundworkOn(imports, { descriptor = gardenerDescriptor(), code } = {}) {
-  const path = (
-    (folder) => (name) =>
-      join(folder, name)
-  )(temporaryFolder());
+  const folder = temporaryFolder();
+  const path = (name) => join(folder, name);
   writeFileSync(path("imports.yaml"), dump(imports, { noRefs: true }));
   writeFileSync(path("descriptor.yaml"), dump(descriptor));
   const env = {

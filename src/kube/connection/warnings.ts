@@ -5,7 +5,7 @@ const WARNING = /(\d{3}) \S+ "((?:[^"\\]|\\.)*)"/g;
 const OUR_OWN_CHOICE = /^v1 Endpoints is deprecated/;
 
 /** The texts of a `Warning` header that come from an API server, and not from a cache. */
-export function parseWarnings(header: string | undefined): string[] {
+function parseWarnings(header: string | undefined): string[] {
   if (!header) return [];
   return [...Buffer.from(header, "latin1").toString().matchAll(WARNING)].flatMap(([, code, text]) =>
     code === "299" && text ? [text.replace(/\\(.)/g, "$1")] : [],

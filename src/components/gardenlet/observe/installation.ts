@@ -37,7 +37,7 @@ export function gardenOf({ clusters: { garden } }: Context): ClusterReader {
   return garden;
 }
 
-export async function publishedIdentity(cluster: ClusterReader): Promise<string | undefined> {
+async function publishedIdentity(cluster: ClusterReader): Promise<string | undefined> {
   return (await cluster.get<V1ConfigMap>(configMapRef("kube-system", "cluster-identity")))?.data?.["cluster-identity"];
 }
 

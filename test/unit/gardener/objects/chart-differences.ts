@@ -48,7 +48,7 @@ export const intendedDifferences = {
   ],
   "a pod is ready as soon as it answers, and all new ones serve a short probation before the old ones go": [
     /^chart: Deployment.*\.(readinessProbe\.initialDelaySeconds=1[05]|minReadySeconds=30)$/,
-    /^ours: Deployment.*\.(startupProbe\.|readinessProbe\.initialDelaySeconds=0$|minReadySeconds=7$|spec\.strategy\.)/,
+    /^ours: Deployment.*\.(startupProbe\.|readinessProbe\.initialDelaySeconds=0$|minReadySeconds=6$|spec\.strategy\.)/,
   ],
   "a gardenlet's resource manager neither changes nor blocks our workloads": [
     /^ours: .*\.resources\.gardener\.cloud\/skip\S*=true$/,
