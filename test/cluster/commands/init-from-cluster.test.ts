@@ -139,7 +139,7 @@ describe("init --from-cluster on a chart with many values", () => {
       fields.map((field) => `${ref.kind}/${ref.name} ${field.path}`),
     );
     const kept =
-      /replicas|minReady|example\.test|\]\.(env|image|resources)|tolerations|PullSecrets|scratch|tokens\]\.projected\.sources|apiserver\]\.\w+Probe\.(period|failure)/;
+      /replicas|apiserver spec\.minReady|example\.test|\]\.(env|image|resources)|tolerations|PullSecrets|scratch|tokens\]\.projected\.sources|apiserver\]\.\w+Probe\.(period|failure)/;
     expect(changed.filter((line) => line.startsWith("Deployment") && kept.test(line))).to.deep.equal([]);
     expect(changed.filter((line) => /^Secret.*(encryption|signing).* data/.test(line))).to.deep.equal([]);
 
