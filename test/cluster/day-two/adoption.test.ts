@@ -66,7 +66,10 @@ describe("adopting a Helm release in a virtual garden", () => {
     expect(code).to.equal(3);
     expect(stdout).to.include("FROM_THE_CHART").and.include("former-scheduler");
     expect(stdout).to.include("- spec.template.metadata.labels.heritage: Helm");
-    expect(stdout).not.to.match(/^ +[-+~] metadata\./m);
+    // Of an object's own labels only this one does something: a gardenlet's webhook reads it.
+    expect([...new Set(stdout.match(/(?<=^ +)[-+~] metadata\..*/gm))]).to.deep.equal([
+      '+ metadata.labels["high-availability-config.resources.gardener.cloud/skip"]: true',
+    ]);
     expect(stdout).not.to.include("APIService/v1beta1.core.gardener.cloud");
     expect(stdout).to.match(/\d+ changes on \d+ objects \(\d+ with no other change\); plan --all shows them/);
 
