@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Repeats `check` until it neither throws nor returns `false`, and returns its result. A `final` error ends it. */
-export async function eventually(check, { timeout = 60_000, interval = 50 } = {}) {
+export async function eventually(check, { timeout = 60_000, interval = 50, longest = Math.max(interval, 400) } = {}) {
   const deadline = Date.now() + timeout;
-  for (let pause = interval; ; pause = Math.min(pause * 1.3, Math.max(interval, 400))) {
+  for (let pause = interval; ; pause = Math.min(pause * 1.3, longest)) {
     try {
       const result = await check();
       if (result !== false) return result;

@@ -42,6 +42,12 @@ function batchesOf(files, beds) {
   return batches.sort((a, b) => bytesOf(b) - bytesOf(a));
 }
 
+/** The daemon logs what no test can see, such as a kubelet that has crashed. */
+function withDaemonLog(bed, { code, output }) {
+  const log = code === 0 ? "" : readFileSync(join(bed.folder, "daemon.log"), "utf8").split("\n").slice(-40).join("\n");
+  return { code, output: log ? `${output}The ${bed.name}'s daemon has logged:\n${log}` : output };
+}
+
 /** Each bed takes the next batch when it is free, and a batch's report is printed whole. */
 async function runInParallel(startingBeds, files, options) {
   const queue = batchesOf(files, startingBeds.length);
@@ -50,7 +56,7 @@ async function runInParallel(startingBeds, files, options) {
     const bed = await starting;
     for (let batch = queue.shift(); batch; batch = queue.shift()) {
       const [title, start] = [batch.join(" "), Date.now()];
-      const result = await run(inside(bed, [...mocha, ...options, ...batch]), { capture: true });
+      const result = withDaemonLog(bed, await run(inside(bed, [...mocha, ...options, ...batch]), { capture: true }));
       console.log(
         `${title} (${Math.round((Date.now() - start) / 1000)} s)\n${result.output.replace(/^\n+|\n+$/g, "")}\n`,
       );
@@ -78,7 +84,9 @@ async function runOnBeds(kind, files, options) {
   // Two test runs in a bed that was left running would reset and fill it under each other, so they take turns.
   const inTurn = kept ? ["flock", "--no-fork", kept.folder] : [];
   const result = await run(inside(await beds[0], [...inTurn, ...mocha, ...options, ...files]), { echo: true });
-  return [{ title: "the cluster tests", ...result }];
+  const logged = withDaemonLog(await beds[0], result);
+  process.stdout.write(logged.output.slice(result.output.length));
+  return [{ title: "the cluster tests", ...logged }];
 }
 
 /** Arguments that name files or folders under test/ choose the tests; the others go to mocha. */

@@ -16,8 +16,6 @@ export class Etcd {
       `--advertise-client-urls=${furtherUrls[0] ?? url}`,
       `--listen-peer-urls=http://127.0.0.1:${peerPort}`,
       "--unsafe-no-fsync",
-      "--max-txn-ops=100000",
-      "--max-request-bytes=33554432",
       ...flags,
     ]);
     const etcd = new Etcd();
@@ -46,12 +44,11 @@ export class Etcd {
     return this.#call("deleterange", rangeOf(prefix));
   }
 
-  /** Deletes and writes entries in one transaction, and gives its revision. */
-  async change({ remove, put }) {
-    const success = [
-      ...remove.map(({ key }) => ({ request_delete_range: { key: base64(key) } })),
-      ...put.map(({ key, value }) => ({ request_put: { key: base64(key), value } })),
-    ];
+  /** Writes entries, and deletes those without a value, in one transaction. Gives its revision. */
+  async change(entries) {
+    const success = entries.map(({ key, value }) => ({
+      [value === undefined ? "request_delete_range" : "request_put"]: { key: base64(key), value },
+    }));
     return (await this.#call("txn", { success })).header.revision;
   }
 }

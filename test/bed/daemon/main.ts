@@ -6,6 +6,7 @@ import { GardenerPods } from "../gardener/pods.ts";
 import { storageUrl } from "../layout.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { Etcd } from "./etcd.ts";
+import { untilIdle } from "./idle.ts";
 import { Kubelet } from "./kubelet.ts";
 import { serveNames, setUpNetwork } from "./network.ts";
 import { takeOrders } from "./orders.ts";
@@ -48,6 +49,7 @@ const operations = {
     // A controller may still write from what it had cached, so restore until there is nothing left to undo.
     await eventually(async () => {
       await Promise.all([sleep(100), gardener.reset()]);
+      await untilIdle();
       return !(await restore()) && kubelets.every(({ workers }) => workers.length === 0);
     });
   },

@@ -6,6 +6,7 @@ import { eventually } from "../eventually.ts";
 export class Program {
   #child;
   #exit;
+  #stopping;
 
   constructor(path, logPath) {
     this.path = path;
@@ -19,6 +20,16 @@ export class Program {
     this.#child = spawn(this.path, args, { stdio: ["ignore", log, log], env });
     closeSync(log);
     this.#exit = new Promise((resolve) => this.#child.on("close", resolve));
+    this.#stopping = false;
+    this.#child.on("exit", () => this.#stopping || console.error(this.#lastWords()));
+  }
+
+  /** A Go program that crashes says why first, and then lists all of its goroutines. */
+  #lastWords() {
+    const lines = readFileSync(this.logPath, "utf8").split("\n");
+    const crash = lines.findLastIndex((line) => /^(panic|fatal error): /.test(line));
+    const words = crash < 0 ? lines.slice(-15) : lines.slice(crash, crash + 15);
+    return [`${this.path} ended with ${this.#child.signalCode ?? this.#child.exitCode}:`, ...words].join("\n");
   }
 
   get running() {
@@ -30,6 +41,7 @@ export class Program {
   }
 
   async stop() {
+    this.#stopping = true;
     this.signal("SIGKILL");
     await this.#exit;
   }
@@ -38,8 +50,7 @@ export class Program {
   until(check) {
     const checkRunning = () => {
       if (this.running) return check();
-      const tail = readFileSync(this.logPath, "utf8").split("\n").slice(-15).join("\n");
-      throw Object.assign(new Error(`${this.path} exited:\n${tail}`), { final: true });
+      throw Object.assign(new Error(this.#lastWords()), { final: true });
     };
     return eventually(checkRunning, { timeout: 300_000 });
   }

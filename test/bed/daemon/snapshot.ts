@@ -2,8 +2,25 @@
 const ownedByServer = /\/(masterleases|peerserverleases|leases\/kube-system\/apiserver-|leases\/kube-node-lease\/)/;
 
 /**
- * The clusters' state, taken from etcd. Restoring it there takes one transaction that no finalizer or webhook can
- * delay, and API servers and controllers see it as ordinary watch events.
+ * Splits changes into transactions that touch each resource once. An API server ends the watch of a client that is
+ * behind, which resumes after the last revision that it saw, and so would never see the rest of that revision.
+ */
+export function transactionsOf(changes) {
+  const counts = new Map();
+  const transactions = [];
+  for (const change of changes) {
+    // The keys are /clusters/<cluster>/<resource or group>/…
+    const resource = change.key.split("/", 4).join("/");
+    const index = counts.get(resource) ?? 0;
+    counts.set(resource, index + 1);
+    (transactions[index] ??= []).push(change);
+  }
+  return transactions;
+}
+
+/**
+ * The clusters' state, taken from etcd. No finalizer or webhook can delay restoring it there, and API servers and
+ * controllers see that as ordinary watch events.
  */
 export async function takeSnapshot(etcd, prefix, spared = () => false) {
   const read = async (options) =>
@@ -13,11 +30,13 @@ export async function takeSnapshot(etcd, prefix, spared = () => false) {
   /** Says whether anything had to be restored. */
   return async function restore() {
     const live = new Map((await read({ keysOnly: true })).map((entry) => [entry.key, entry]));
-    const remove = [...live.values()].filter(({ key }) => !saved.has(key));
+    const remove = [...live.keys()].filter((key) => !saved.has(key)).map((key) => ({ key }));
     const put = [...saved.values()].filter(({ key, revision }) => live.get(key)?.revision !== revision);
-    if (remove.length + put.length === 0) return false;
-    const revision = await etcd.change({ remove, put });
-    for (const entry of put) entry.revision = revision;
-    return true;
+    const transactions = transactionsOf([...remove, ...put]);
+    for (const entries of transactions) {
+      const revision = await etcd.change(entries);
+      for (const entry of entries) entry.revision = revision;
+    }
+    return transactions.length > 0;
   };
 }

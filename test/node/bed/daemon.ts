@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ControlPlane } from "../../bed/daemon/control-plane.ts";
 import { Etcd } from "../../bed/daemon/etcd.ts";
+import { untilIdle } from "../../bed/daemon/idle.ts";
 import { takeOrders } from "../../bed/daemon/orders.ts";
 import { takeSnapshot } from "../../bed/daemon/snapshot.ts";
 import { eventually } from "../../bed/eventually.ts";
@@ -48,6 +49,7 @@ await takeOrders(settings.folder, planes, await gardenerEtcd.access(), {
     await Promise.all(Object.keys(restores).map((name) => planes[name].reset()));
     const settled = async () => {
       await sleep(200);
+      await untilIdle();
       return (await Promise.all([...restore(), killContainers()])).every((changed) => !changed);
     };
     await eventually(settled, { timeout: 200_000 });

@@ -56,10 +56,14 @@ const scenarios = {
     { container: { resources: { requests: { cpu: "5000" } } } },
     "Insufficient cpu",
   ),
-  "names the probe for which a container is stopped": fails(
-    { neverReady: true, container: { livenessProbe: probe("sh", "-c", "sleep 2; echo not well; exit 1") } },
-    "Liveness probe failed: not well",
-  ),
+  async "names the probe for which a container is stopped"(namespace) {
+    const livenessProbe = probe("sh", "-c", "sleep 2; echo not well; exit 1");
+    const object = await deploy(namespace, { neverReady: true, container: { livenessProbe } });
+    // A busy kubelet's events come later than the short grace of these tests allows.
+    const events = () => runtime.list("Event", { namespace });
+    await inTime(async () => (await events()).some(({ message }) => message.startsWith("Liveness probe failed")));
+    expectFailure(await waitFor(object), "Liveness probe failed: not well");
+  },
   "names a probe that cannot work": fails(
     { container: { readinessProbe: probe("nope") } },
     "Readiness probe",
