@@ -78,6 +78,7 @@ export function setUpTrouble(pod: Live<V1Pod>, own: KubeEvent[], { missing }: Ev
   if (timeOf(sandbox) > timeOf(bad)) return { kind: "start", outlook: "slow", reason: wordsOf(sandbox) };
   if (bad) return { kind: "volume", outlook: "stuck", reason: wordsOf(bad) };
   const other = latest(own, /^(FailedMount|FailedAttachVolume):/);
-  if (!other || FILE_NOT_FOUND.test(wordsOf(other))) return undefined;
-  return { kind: "volume", outlook: "slow", reason: wordsOf(other) };
+  if (other && !FILE_NOT_FOUND.test(wordsOf(other))) return { kind: "volume", outlook: "slow", reason: wordsOf(other) };
+  if (statusesOf(pod).length > 0) return undefined;
+  return { kind: "node", outlook: "slow", reason: `the kubelet of ${pod.spec?.nodeName} has not reported on it` };
 }

@@ -19,7 +19,7 @@ export interface Evidence {
 
 /** Why a pod is not ready. */
 export interface Trouble {
-  kind: "create" | "schedule" | "claim" | "volume" | "image" | "start" | "crash" | "probe" | "unready";
+  kind: "create" | "schedule" | "node" | "claim" | "volume" | "image" | "start" | "crash" | "probe" | "unready";
   /** `stuck` does not pass by itself, `slow` usually does, and of `unsure` the cluster does not say. */
   outlook: "stuck" | "unsure" | "slow";
   reason: string;

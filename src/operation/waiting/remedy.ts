@@ -4,6 +4,7 @@ import type { Trouble } from "../../kube/workloads/trouble.ts";
 const WORDS: Record<Trouble["kind"], { state: string; remedy?: string }> = {
   create: { state: "a pod is refused", remedy: "Check the namespace's quotas and admission policies" },
   schedule: { state: "a pod has no node", remedy: "Check the placement, the requests and the nodes" },
+  node: { state: "a pod waits for its node" },
   claim: { state: "a pod waits for a claim", remedy: "Check the claim, its storage class and its provisioner" },
   volume: { state: "a pod waits for a volume", remedy: "Provide what the pod mounts, or take the volume out" },
   image: { state: "a pod waits for its image", remedy: "Check the image's name, its registry and its pull secret" },
