@@ -99,4 +99,9 @@ export async function joinNode(settings, { client, folder }) {
     const ready = status.conditions.find(({ type }) => type === "Ready");
     if (ready.status !== "True" || spec.taints) throw new Error(`the node takes no pods: ${ready.message}`);
   });
+  void client.follow("/api/v1/nodes", (_, node) => {
+    if (!node?.spec.taints) return;
+    const conditions = node.status.conditions.map(({ message }) => message);
+    console.error(`The node has the taints ${node.spec.taints.map(({ key }) => key)}: ${conditions.join("; ")}`);
+  });
 }
