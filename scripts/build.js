@@ -1,5 +1,5 @@
 // Builds the command: dist/groundwork.cjs, which runs alone.
-import { chmod } from "node:fs/promises";
+import { chmod, readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { build } from "esbuild";
 import { compiledSchemas } from "./compiled-schemas.js";
@@ -24,4 +24,7 @@ await build({
   plugins: [compiledSchemas()],
   logLevel: "warning",
 });
+// esbuild leaves a few other characters in comments and patterns, and Node would hold all of the text at twice its size.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+await writeFile(outfile, (await readFile(outfile, "utf8")).replace(/[\x80-\uffff]/g, escaped));
 await chmod(outfile, 0o755);
