@@ -38,7 +38,7 @@ spec:
           readinessProbe:
             httpGet: { path: /readyz, port: metrics }
           resources:
-            requests: { cpu: 50m, memory: 128Mi }
+            requests: { cpu: 50m, memory: 320Mi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -23,7 +23,7 @@ export async function timed(program, args, env = {}, code = 0) {
 }
 
 /** Writes the input once, and gives a function that runs a command on it: `{ seconds, megabytes, stdout }`. */
-export function groundworkOn(imports, { descriptor = gardenerDescriptor(), code } = {}) {
+export function groundworkOn(imports, { descriptor = gardenerDescriptor(), code, nodeOptions = [] } = {}) {
   const folder = temporaryFolder();
   const path = (name) => join(folder, name);
   writeFileSync(path("imports.yaml"), dump(imports, { noRefs: true }));
@@ -36,7 +36,7 @@ export function groundworkOn(imports, { descriptor = gardenerDescriptor(), code 
   };
   return async (...args) => {
     const preload = ["--require", join(import.meta.dirname, "peak-memory.cjs")];
-    const result = await timed(process.execPath, [...preload, entryPoint, ...args], env, code);
+    const result = await timed(process.execPath, [...nodeOptions, ...preload, entryPoint, ...args], env, code);
     const exports = () => load(readFileSync(env.EXPORTS_PATH, "utf8"));
     return { ...result, exports, megabytes: (Number(readFileSync(path("peak"), "utf8")) * 1024) / 1e6 };
   };

@@ -82,19 +82,30 @@ export async function domains() {
   });
 }
 
-/** The second run of a key rotation, against the stand-in API server. */
-export async function rotation() {
+/** The second run of a key rotation, against the stand-in API server, for 1,000 objects and for 10,000. */
+async function rotations(nodeOptions) {
   const runs = [];
   for (const count of [1000, 10_000]) {
     await reset();
     await groundworkOn(gardenerImports(single))("reconcile");
     await store.put(shootStates(count));
-    const run = groundworkOn(gardenerImports(single, { encryptionKeyRotation: { id: "bench" } }));
+    const run = groundworkOn(gardenerImports(single, { encryptionKeyRotation: { id: "bench" } }), { nodeOptions });
     await run("reconcile");
     runs.push(await run("reconcile"));
   }
-  const [few, many] = runs;
+  return runs;
+}
+
+export async function rotation() {
   const work = "Key rotation of 10,000 objects against 1,000";
+  const memory = (what, [few, many]) =>
+    row(
+      `${work}: ${what}`,
+      `${many.megabytes.toFixed(0)} MB against ${few.megabytes.toFixed(0)} MB`,
+      many.megabytes / few.megabytes,
+      1.1,
+    );
+  const [few, many] = await rotations([]);
   return [
     row(
       `${work}: time`,
@@ -102,11 +113,8 @@ export async function rotation() {
       many.seconds / few.seconds,
       10,
     ),
-    row(
-      `${work}: peak memory`,
-      `${many.megabytes.toFixed(0)} MB against ${few.megabytes.toFixed(0)} MB`,
-      many.megabytes / few.megabytes,
-      1.1,
-    ),
+    memory("peak memory", [few, many]),
+    // Node leaves garbage lying while there is room for it.
+    memory("the same in a small heap", await rotations(["--max-old-space-size=40", "--max-semi-space-size=1"])),
   ];
 }
