@@ -5,9 +5,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { load } from "js-yaml";
 import { issue } from "../certificates.ts";
 import { Client } from "../client.ts";
+import { releases } from "../gardener/releases.ts";
 import { kubeconfigText } from "../kubeconfig.ts";
 
 const SEEDS = "/apis/core.gardener.cloud/v1beta1/seeds";
+const INSTALLATIONS = "/apis/core.gardener.cloud/v1beta1/controllerinstallations";
+const LEASES = "gardener-system-seed-lease";
+const BEAT_MS = 1000;
 const decoded = (text) => text && Buffer.from(text, "base64").toString();
 
 export function accessIn(kubeconfig) {
@@ -30,6 +34,12 @@ async function signedIn(access) {
   return (await review.finally(() => client.close())).status.userInfo.username;
 }
 
+function conditionsOf(statuses) {
+  const now = new Date().toISOString();
+  const rest = { reason: "Ready", message: "ready", lastTransitionTime: now, lastUpdateTime: now };
+  return Object.entries(statuses).map(([type, status]) => ({ type, status, ...rest }));
+}
+
 class StandIn {
   /** How many certificates it has asked for. */
   requests = 0;
@@ -40,6 +50,8 @@ class StandIn {
   #seedCluster;
   #garden;
   #started;
+  #seed;
+  #lastBeat = 0;
   #running = true;
   #loop;
 
@@ -71,16 +83,43 @@ class StandIn {
     const [pod] = items
       .filter(({ metadata, status }) => !metadata.deletionTimestamp && status.phase === "Running")
       .sort((a, b) => b.metadata.creationTimestamp.localeCompare(a.metadata.creationTimestamp));
-    if (!pod || this.#started?.includes(pod.metadata.uid)) return undefined;
+    if (!pod) return undefined;
+    if (this.#started?.includes(pod.metadata.uid)) return this.#beat();
     const file = pod.spec.volumes.find(({ name }) => name === "gardenlet-config").configMap.name;
     const config = load((await this.#read(`configmaps/${file}`)).data["config.yaml"]);
     const stored = await this.#read(`secrets/${config.gardenClientConnection.kubeconfigSecret.name}`);
     const access = stored ? accessIn(decoded(stored.data.kubeconfig)) : await this.#bootstrap(config);
     if (new Date(new X509Certificate(access.crt).validTo) < new Date()) throw new Error("its certificate has expired");
     await signedIn(access);
+    this.#seed = config.seedConfig.metadata.name;
+    await this.#beat();
     await this.#register(config.seedConfig, pod);
     this.#started = [pod.metadata.uid];
     return undefined;
+  }
+
+  /** Only the real controller manager gives up a Seed without a heartbeat, and asks it for extensions. */
+  async #beat() {
+    if (releases().length === 0 || Date.now() - this.#lastBeat < BEAT_MS) return;
+    this.#lastBeat = Date.now();
+    await this.#garden.namespace(LEASES);
+    await this.#garden.apply({
+      apiVersion: "coordination.k8s.io/v1",
+      kind: "Lease",
+      metadata: { namespace: LEASES, name: this.#seed },
+      spec: { renewTime: new Date().toISOString().replace("Z", "000Z") },
+    });
+    const { items } = await this.#garden.request("GET", INSTALLATIONS);
+    const conditions = conditionsOf({ Valid: "True", Installed: "True", Healthy: "True", Progressing: "False" });
+    for (const { metadata, spec, status } of items) {
+      if (spec.seedRef.name !== this.#seed || status?.conditions) continue;
+      await this.#writeStatus(`${INSTALLATIONS}/${metadata.name}`, { conditions });
+    }
+  }
+
+  #writeStatus(path, status) {
+    const headers = { "content-type": "application/merge-patch+json" };
+    return this.#garden.request("PATCH", `${path}/status`, { status }, headers);
   }
 
   async #bootstrap({ gardenClientConnection: { bootstrapKubeconfig, kubeconfigSecret }, seedConfig }) {
@@ -126,21 +165,15 @@ class StandIn {
       ? this.#garden.request("PUT", path, { ...live, ...object })
       : this.#garden.request("POST", SEEDS, { ...object, metadata }));
     const now = new Date().toISOString();
-    const times = { lastTransitionTime: now, lastUpdateTime: now };
     const types = ["GardenletReady", "ExtensionsReady", "SeedSystemComponentsHealthy", "BackupBucketsReady"];
     const status = {
       observedGeneration: seed.metadata.generation,
       clusterIdentity: (await this.#seedCluster.request("GET", "/api/v1/namespaces/kube-system")).metadata.uid,
       gardener: { id: "stand-in", name: pod.metadata.name, version: pod.spec.containers[0].image.split(":").at(-1) },
       lastOperation: { type: "Reconcile", state: "Succeeded", progress: 100, description: "done", lastUpdateTime: now },
-      conditions: types.map((type) => ({ type, status: "True", reason: "Ready", message: "ready", ...times })),
+      conditions: conditionsOf(Object.fromEntries(types.map((type) => [type, "True"]))),
     };
-    await this.#garden.request(
-      "PATCH",
-      `${path}/status`,
-      { status },
-      { "content-type": "application/merge-patch+json" },
-    );
+    await this.#writeStatus(path, status);
   }
 }
 
