@@ -185,7 +185,8 @@ export class Cluster implements ClusterReader {
       if (hasStatus(error, 409)) return this.objectionTo(object, await this.get(ref));
       if (!hasStatus(error, 400, 403, 404, 422)) throw error;
       const mayNotAsk = error.status === 404 || /cannot (create|update) resource/.test(error.detail);
-      return mayNotAsk ? undefined : error.detail;
+      // Gardener's admission gives its objections as a list on several lines.
+      return mayNotAsk ? undefined : error.detail.replace(/\s*\n\s*/g, " ").trim();
     }
   }
 

@@ -12,6 +12,8 @@ const SEEDS = "/apis/core.gardener.cloud/v1beta1/seeds";
 const INSTALLATIONS = "/apis/core.gardener.cloud/v1beta1/controllerinstallations";
 const LEASES = "gardener-system-seed-lease";
 const BEAT_MS = 1000;
+/** Only the real controller manager gives up a Seed without a heartbeat, and asks it for extensions. */
+const isWatched = releases().length > 0;
 const decoded = (text) => text && Buffer.from(text, "base64").toString();
 
 export function accessIn(kubeconfig) {
@@ -98,9 +100,8 @@ class StandIn {
     return undefined;
   }
 
-  /** Only the real controller manager gives up a Seed without a heartbeat, and asks it for extensions. */
   async #beat() {
-    if (releases().length === 0 || Date.now() - this.#lastBeat < BEAT_MS) return;
+    if (!isWatched || Date.now() - this.#lastBeat < BEAT_MS) return;
     this.#lastBeat = Date.now();
     await this.#garden.namespace(LEASES);
     await this.#garden.apply({
