@@ -99,6 +99,9 @@ export async function joinNode(settings, { client, folder }) {
     const ready = status.conditions.find(({ type }) => type === "Ready");
     if (ready.status !== "True" || spec.taints) throw new Error(`the node takes no pods: ${ready.message}`);
   });
+  // The stand-ins end their connections all the time, and a reset that crosses an answer leaves one tracked for five
+  // minutes. A new connection from the same port would then go to the same pod, even if that is gone.
+  writeFileSync("/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_unacknowledged", "3");
   void client.follow("/api/v1/nodes", (_, node) => {
     if (!node?.spec.taints) return;
     const conditions = node.status.conditions.map(({ message }) => message);
