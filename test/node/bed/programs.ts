@@ -81,6 +81,21 @@ export async function startContainerd(settings) {
   });
 }
 
+/**
+ * The kernel tracks some dead connections for minutes, and sends a new one from the same port where the dead one went.
+ * The stand-ins make so many connections that one would meet such a port.
+ */
+function forgetDeadConnections() {
+  const seconds = {
+    // Begun just as a Service got its first pod, when kube-proxy neither refused nor forwarded it.
+    syn_sent: 1,
+    // Reset while an answer was on its way, from a pod that may be gone by now.
+    unacknowledged: 3,
+  };
+  for (const [state, value] of Object.entries(seconds))
+    writeFileSync(`/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_${state}`, String(value));
+}
+
 /** Starts all that turns the runtime cluster into one that runs pods, and waits until it does. */
 export async function joinNode(settings, { client, folder }) {
   const kubeconfig = `--kubeconfig=${join(folder, "admin.kubeconfig")}`;
@@ -99,9 +114,7 @@ export async function joinNode(settings, { client, folder }) {
     const ready = status.conditions.find(({ type }) => type === "Ready");
     if (ready.status !== "True" || spec.taints) throw new Error(`the node takes no pods: ${ready.message}`);
   });
-  // The stand-ins end their connections all the time, and a reset that crosses an answer leaves one tracked for five
-  // minutes. A new connection from the same port would then go to the same pod, even if that is gone.
-  writeFileSync("/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_unacknowledged", "3");
+  forgetDeadConnections();
   void client.follow("/api/v1/nodes", (_, node) => {
     if (!node?.spec.taints) return;
     const conditions = node.status.conditions.map(({ message }) => message);
