@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Program } from "../../bed/daemon/program.ts";
@@ -6,7 +7,15 @@ import { loadImages } from "./images.ts";
 import { cniFolder, nodeAddress, pauseImage, podRange } from "./layout.ts";
 
 const etc = "/run/etc";
-const configuration = (folder) => ({
+
+/** A kubelet may take a pod that has just been removed for a resized one, and without cgroups it then crashes. */
+function withoutResizing(kubelet) {
+  const [, minor] = /v1\.(\d+)/.exec(execFileSync(kubelet, ["--version"], { encoding: "utf8" }));
+  // From 1.35 on, this cannot be turned off.
+  return Number(minor) < 35 ? { InPlacePodVerticalScaling: false } : {};
+}
+
+const configuration = ({ folder, binaries }) => ({
   "containerd.toml": `version = 2
 disabled_plugins = ["io.containerd.internal.v1.opt", "io.containerd.snapshotter.v1.aufs"]
 [plugins."io.containerd.grpc.v1.cri"]
@@ -32,7 +41,7 @@ cni = { bin_dir = "${cniFolder}", conf_dir = "${etc}" }
   "kubelet.yaml": JSON.stringify({
     apiVersion: "kubelet.config.k8s.io/v1beta1",
     kind: "KubeletConfiguration",
-    featureGates: { KubeletInUserNamespace: true },
+    featureGates: { KubeletInUserNamespace: true, ...withoutResizing(binaries.kubelet) },
     cgroupsPerQOS: false,
     enforceNodeAllocatable: [],
     failSwapOn: false,
@@ -71,7 +80,7 @@ function start({ folder, binaries }, name, args) {
 
 export async function startContainerd(settings) {
   mkdirSync(etc);
-  for (const [name, text] of Object.entries(configuration(settings.folder))) writeFileSync(join(etc, name), text);
+  for (const [name, text] of Object.entries(configuration(settings))) writeFileSync(join(etc, name), text);
   const containerd = start(settings, "containerd", [`--config=${etc}/containerd.toml`]);
   await containerd.until(() => existsSync("/run/containerd/containerd.sock"));
   await loadImages({
