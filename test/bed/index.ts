@@ -72,6 +72,7 @@ export const pods = {
    * - `unschedulable`: stays pending, with `options.message`
    * - `unready`: runs, but is not ready
    * - `lingering`: stays terminating once deleted
+   * - `unhurried`: takes its `minReadySeconds` in real time
    */
   set: (prefix, behaviour, options = {}) => control("setPods", { prefix, behaviour, ...options }),
   /** Drops the rules for one prefix, or all of them. */

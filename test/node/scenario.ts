@@ -10,7 +10,7 @@ export const reconcile = ["reconcile", "--timeout=14m"];
 export const inTime = (check) => eventually(check, { timeout: PATIENCE / 2, interval: 500 });
 
 export const isReady = ({ status }) =>
-  status.conditions?.some((each) => each.type === "Ready" && each.status === "True");
+  (status.conditions ?? []).some((each) => each.type === "Ready" && each.status === "True");
 
 /** The pods that are not on their way out. */
 export async function livePods(namespace, labelSelector) {

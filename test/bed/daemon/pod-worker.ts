@@ -122,7 +122,8 @@ export class PodWorker {
       await this.#report({ waiting: { reason: "CrashLoopBackOff", message } });
       return Math.max(this.#restartAt - Date.now(), 0);
     }
-    return this.#reportRunning(Boolean(this.#container.ready) && rule.behaviour !== "unready");
+    const ready = Boolean(this.#container.ready) && rule.behaviour !== "unready";
+    return this.#reportRunning(ready, rule.behaviour !== "unhurried");
   }
 
   async #start(rule) {
@@ -174,10 +175,10 @@ export class PodWorker {
   }
 
   /** Once the scaled minReadySeconds have passed, the Ready condition is dated back so that the controllers agree. */
-  async #reportRunning(ready) {
+  async #reportRunning(ready, hurried) {
     const state = { running: { startedAt: timestamp(this.startedMs - headStart) } };
     await this.#report(state, ready);
-    if (!ready) return;
+    if (!ready || !hurried) return;
     const minReady = (this.#minReadySeconds ??= await this.#ownersMinReadySeconds()) * 1000;
     const age = Date.now() - this.#status.readyChanged;
     if (age >= minReady) return;

@@ -6,7 +6,8 @@ import { pods, reset } from "../../bed/index.ts";
 describe("a first install", () => {
   it("goes on while a new pod is on probation, and fails when that pod crashes", async () => {
     await reset();
-    // On the bed's clock, that is six seconds.
+    // Its probation runs in real time, so that no slow machine outlasts it.
+    await pods.set("gardener-apiserver", "unhurried");
     const patient = { gardenerAPIServer: { deploymentConfiguration: { minReadySeconds: 599 } } };
     const run = runner(topologies[0]).start("reconcile", patient, { env: impatient });
     await run.logged("See that the new pods stay up");
