@@ -134,7 +134,12 @@ export class Client {
 
   /** Merges `status` into the object's status subresource. */
   async status(kind, key, status) {
-    return this.request("PATCH", `${await this.pathOf(kind, key)}/status?fieldManager=test`, { status }, mergePatch);
+    return this.statusAt(await this.pathOf(kind, key), status);
+  }
+
+  /** The same by URL path, for an API that may serve before discovery lists it. */
+  statusAt(path, status) {
+    return this.request("PATCH", `${path}/status?fieldManager=test`, { status }, mergePatch);
   }
 
   /** Asks for the deletion; an absent object is no error. */

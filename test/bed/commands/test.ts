@@ -43,9 +43,9 @@ function batchesOf(files, beds) {
 }
 
 /** The daemon logs what no test can see, such as a kubelet that has crashed. */
-function withDaemonLog(bed, { code, output }) {
-  const log = code === 0 ? "" : readFileSync(join(bed.folder, "daemon.log"), "utf8").split("\n").slice(-40).join("\n");
-  return { code, output: log ? `${output}The ${bed.name}'s daemon has logged:\n${log}` : output };
+function daemonLog(bed) {
+  const log = readFileSync(join(bed.folder, "daemon.log"), "utf8").split("\n").slice(-40).join("\n");
+  return log && `The ${bed.name}'s daemon has logged:\n${log}`;
 }
 
 /** Each bed takes the next batch when it is free, and a batch's report is printed whole. */
@@ -56,7 +56,8 @@ async function runInParallel(startingBeds, files, options) {
     const bed = await starting;
     for (let batch = queue.shift(); batch; batch = queue.shift()) {
       const [title, start] = [batch.join(" "), Date.now()];
-      const result = withDaemonLog(bed, await run(inside(bed, [...mocha, ...options, ...batch]), { capture: true }));
+      const result = await run(inside(bed, [...mocha, ...options, ...batch]), { capture: true });
+      if (result.code !== 0) result.output += daemonLog(bed);
       console.log(
         `${title} (${Math.round((Date.now() - start) / 1000)} s)\n${result.output.replace(/^\n+|\n+$/g, "")}\n`,
       );
@@ -84,9 +85,9 @@ async function runOnBeds(kind, files, options) {
   // Two test runs in a bed that was left running would reset and fill it under each other, so they take turns.
   const inTurn = kept ? ["flock", "--no-fork", kept.folder] : [];
   const result = await run(inside(await beds[0], [...inTurn, ...mocha, ...options, ...files]), { echo: true });
-  const logged = withDaemonLog(await beds[0], result);
-  process.stdout.write(logged.output.slice(result.output.length));
-  return [{ title: "the cluster tests", ...logged }];
+  const log = result.code === 0 ? "" : daemonLog(await beds[0]);
+  process.stdout.write(log);
+  return [{ title: "the cluster tests", code: result.code, output: result.output + log }];
 }
 
 /** Arguments that name files or folders under test/ choose the tests; the others go to mocha. */

@@ -94,6 +94,7 @@ class StandIn {
     if (new Date(new X509Certificate(access.crt).validTo) < new Date()) throw new Error("its certificate has expired");
     await signedIn(access);
     this.#seed = config.seedConfig.metadata.name;
+    if (isWatched) await this.#garden.namespace(LEASES);
     await this.#beat();
     await this.#register(config.seedConfig, pod);
     this.#started = [pod.metadata.uid];
@@ -103,7 +104,6 @@ class StandIn {
   async #beat() {
     if (!isWatched || Date.now() - this.#lastBeat < BEAT_MS) return;
     this.#lastBeat = Date.now();
-    await this.#garden.namespace(LEASES);
     await this.#garden.apply({
       apiVersion: "coordination.k8s.io/v1",
       kind: "Lease",
@@ -114,13 +114,8 @@ class StandIn {
     const conditions = conditionsOf({ Valid: "True", Installed: "True", Healthy: "True", Progressing: "False" });
     for (const { metadata, spec, status } of items) {
       if (spec.seedRef.name !== this.#seed || status?.conditions) continue;
-      await this.#writeStatus(`${INSTALLATIONS}/${metadata.name}`, { conditions });
+      await this.#garden.statusAt(`${INSTALLATIONS}/${metadata.name}`, { conditions });
     }
-  }
-
-  #writeStatus(path, status) {
-    const headers = { "content-type": "application/merge-patch+json" };
-    return this.#garden.request("PATCH", `${path}/status`, { status }, headers);
   }
 
   async #bootstrap({ gardenClientConnection: { bootstrapKubeconfig, kubeconfigSecret }, seedConfig }) {
@@ -174,7 +169,7 @@ class StandIn {
       lastOperation: { type: "Reconcile", state: "Succeeded", progress: 100, description: "done", lastUpdateTime: now },
       conditions: conditionsOf(Object.fromEntries(types.map((type) => [type, "True"]))),
     };
-    await this.#writeStatus(path, status);
+    await this.#garden.statusAt(path, status);
   }
 }
 
