@@ -66,7 +66,7 @@ export function startGroundwork(
     signal: (name = "SIGTERM") => child.kill(name),
     logged: (pattern) =>
       eventually(() => {
-        if (typeof pattern === "string" ? run.stderr.includes(pattern) : pattern.test(run.stderr)) return;
+        if (typeof pattern === "string" ? run.stderr.includes(pattern) : pattern.test(run.stderr)) return true;
         throw Object.assign(new Error(`Groundwork has not logged ${pattern}:\n${run.stderr}`), { final: run.exited });
       }),
   };

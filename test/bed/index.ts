@@ -4,7 +4,7 @@ import { control } from "./control.ts";
 import { killRuns } from "./groundwork.ts";
 
 export { Client } from "./client.ts";
-export { eventually } from "./eventually.ts";
+export { eventually, passes } from "./eventually.ts";
 export { groundwork, startGroundwork, succeed, temporaryFolder, timeOutAt } from "./groundwork.ts";
 export { kubeconfigText, targetFor } from "./kubeconfig.ts";
 export { sharedPath } from "./shared.ts";

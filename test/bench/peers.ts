@@ -11,6 +11,7 @@ import {
   beyondLease,
   eventually,
   kubeconfigText,
+  passes,
   recordWrites,
   reset,
   runtime,
@@ -72,7 +73,7 @@ async function installAndRepeat(tool, repeats) {
   await sleep(REST_MS);
   const install = await tool();
   await runtime.pauseWorkloads(false);
-  await eventually(() => expectServing(single));
+  await eventually(passes(() => expectServing(single)));
   await sleep(REST_MS);
   const writes = await recordWrites();
   const repeat = [];

@@ -2,7 +2,7 @@ import { expect } from "chai";
 import { readEtcd, releases, topologies, useRealPrograms } from "../bed/gardener/index.ts";
 import { expectServing, runner } from "../bed/gardener/installation.ts";
 import * as landscape from "../bed/gardener/landscape.ts";
-import { eventually, reset, runtime } from "../bed/index.ts";
+import { eventually, passes, reset, runtime } from "../bed/index.ts";
 import { expectCleanLogs } from "./health.ts";
 
 const { cloudProfile, controllerDeployment, controllerRegistration, internalDomain, project, seed, shoot } = landscape;
@@ -38,11 +38,13 @@ for (const { version } of releases()) {
 
       it("schedules a Shoot onto a Seed", async () => {
         for (const object of [controllerRegistration, cloudProfile, seed, shoot]) await create(object);
-        await eventually(async () => {
-          // There is no gardenlet, so the controller manager keeps taking this status back.
-          await cluster.status("Seed", seed.metadata.name, landscape.readySeedStatus());
-          expect((await cluster.get("Shoot", shootKey)).spec.seedName).to.equal(seed.metadata.name);
-        });
+        await eventually(
+          passes(async () => {
+            // There is no gardenlet, so the controller manager keeps taking this status back.
+            await cluster.status("Seed", seed.metadata.name, landscape.readySeedStatus());
+            expect((await cluster.get("Shoot", shootKey)).spec.seedName).to.equal(seed.metadata.name);
+          }),
+        );
       });
 
       it("refuses a kubeconfig that runs a command, through the admission controller", async () => {
@@ -81,7 +83,7 @@ for (const { version } of releases()) {
       });
 
       it("is deleted once the Seed is gone", async () => {
-        await eventually(() => cluster.delete("Seed", seed.metadata.name));
+        await eventually(passes(() => cluster.delete("Seed", seed.metadata.name)));
         await eventually(async () => !(await cluster.get("Seed", seed.metadata.name)));
         await succeed("delete", imports);
         expect(await runtime.list("Pod")).to.deep.equal([]);

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { eventually, runtime } from "../bed/index.ts";
+import { eventually, passes, runtime } from "../bed/index.ts";
 import { GROUNDWORK_IMAGE } from "./landscaper.ts";
 
 const apiVersion = "landscaper.gardener.cloud/v1alpha1";
@@ -98,10 +98,12 @@ export class Installation {
   remove = () => this.delete().then(() => this.gone());
 
   gone() {
-    return this.until(async () => {
-      const left = await this.get();
-      if (left) throw new Error(`the Installation stays: ${JSON.stringify(left.status)}`);
-    });
+    return this.until(
+      passes(async () => {
+        const left = await this.get();
+        if (left) throw new Error(`the Installation stays: ${JSON.stringify(left.status)}`);
+      }),
+    );
   }
 }
 

@@ -68,7 +68,7 @@ describe(`the examples for Kubernetes under their own account, with ${programs}`
     await runtime.patch("CronJob", "groundwork/groundwork", { spec: { suspend: false } });
     const scheduled = async () =>
       (await runtime.list("Job", { namespace: "groundwork" })).filter(({ metadata }) => metadata.ownerReferences);
-    const job = await inTime(async () => (await scheduled())[0] ?? false);
+    const job = await inTime(async () => (await scheduled())[0]);
     await runtime.patch("CronJob", "groundwork/groundwork", { spec: { suspend: true } });
 
     expect(await logOfJob(job)).to.include("Service/garden/gardener-scheduler created");

@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { topologies } from "../bed/gardener/index.ts";
 import { expectRemoved, expectServing, expectWebhooksAnswer, impatient, runner } from "../bed/gardener/installation.ts";
-import { garden, recordWrites, reset, runtime, writesDuring } from "../bed/index.ts";
+import { garden, passes, recordWrites, reset, runtime, writesDuring } from "../bed/index.ts";
 import { brisk, loadGardener, programs, startGarden } from "./bed/index.ts";
 import { inTime, isReady, livePods, PATIENCE, reconcile, withoutFailedCalls } from "./scenario.ts";
 
@@ -45,12 +45,14 @@ describe(`the life of Gardener in a virtual garden, with ${programs}`, function 
     expect(stderr).to.include("127.0.0.1:1");
 
     await runtime.delete("Pod", `garden/${metadata.name}`);
-    await inTime(async () => {
-      expect(await runtime.get("Pod", `garden/${metadata.name}`)).to.equal(undefined);
-      const successors = await livePods("garden", `pod-template-hash=${metadata.labels["pod-template-hash"]}`);
-      expect(successors.map(isReady)).to.deep.equal([true]);
-      await garden.request("GET", "/apis/core.gardener.cloud/v1beta1/seeds");
-    });
+    await inTime(
+      passes(async () => {
+        expect(await runtime.get("Pod", `garden/${metadata.name}`)).to.equal(undefined);
+        const successors = await livePods("garden", `pod-template-hash=${metadata.labels["pod-template-hash"]}`);
+        expect(successors.map(isReady)).to.deep.equal([true]);
+        await garden.request("GET", "/apis/core.gardener.cloud/v1beta1/seeds");
+      }),
+    );
   });
 
   it("goes back to the former configuration with the pod that serves", async () => {

@@ -1,6 +1,6 @@
 // Puts a frozen scenario into the bed's clusters.
 import { store } from "../bed/gardener/index.ts";
-import { eventually, garden, reset, runtime } from "../bed/index.ts";
+import { eventually, garden, passes, reset, runtime } from "../bed/index.ts";
 import { clusters, keyOf, withBedValues } from "./bed-values.ts";
 import { mapValues } from "./frozen.ts";
 
@@ -32,10 +32,12 @@ async function create({ cluster: name, object: frozen }) {
   const owners = managedFields.map((entry) => ({ ...entry, time: created.metadata.creationTimestamp }));
   await cluster.patch(kind, key, { metadata: { managedFields: owners.length > 0 ? owners : [{}] } });
   if (!READY[kind]) return;
-  await eventually(async () => {
-    const live = await cluster.get(kind, key);
-    if (!READY[kind](live)) throw new Error(`${kind} ${key} is not ready: ${JSON.stringify(live.status)}`);
-  });
+  await eventually(
+    passes(async () => {
+      const live = await cluster.get(kind, key);
+      if (!READY[kind](live)) throw new Error(`${kind} ${key} is not ready: ${JSON.stringify(live.status)}`);
+    }),
+  );
 }
 
 async function createAll(entries) {

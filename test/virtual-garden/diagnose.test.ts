@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { issue } from "../bed/certificates.ts";
 import { controllerRegistration, internalDomain, seed } from "../bed/gardener/landscape.ts";
 import { reportOf, unpack } from "../bed/incident.ts";
-import { recordWrites, runtime } from "../bed/index.ts";
+import { passes, recordWrites, runtime } from "../bed/index.ts";
 import { inTime, livePods, reconcile } from "../node/scenario.ts";
 import { API_SERVER, describeGarden, gardenOf, landscape } from "../node/virtual-garden/landscape.ts";
 
@@ -105,22 +105,26 @@ describeGarden("diagnose, from the example account's kubeconfig alone", () => {
       await restart("component=kube-apiserver");
     };
     await serve(expired.crt, expired.key);
-    await inTime(async () => {
-      const pattern =
-        /^Secret\/garden\/virtual-garden-kube-apiserver\nthe certificate in tls\.crt expired at .*\nRun reconcile/;
-      const { links } = await expectCause("kube-apiserver", pattern);
-      expect(links[2].checks.at(-1).detail).to.include("certificate has expired");
-    });
+    await inTime(
+      passes(async () => {
+        const pattern =
+          /^Secret\/garden\/virtual-garden-kube-apiserver\nthe certificate in tls\.crt expired at .*\nRun reconcile/;
+        const { links } = await expectCause("kube-apiserver", pattern);
+        expect(links[2].checks.at(-1).detail).to.include("certificate has expired");
+      }),
+    );
     await serve(valid["tls.crt"], valid["tls.key"]);
     await expectHealthy();
   });
 
   it("names a stopped etcd, and not the programs that fail with it", async () => {
     await runtime.patch("StatefulSet", "garden/virtual-garden-etcd-main", { spec: { replicas: 0 } });
-    await inTime(async () => {
-      const { states } = await expectCause("etcd", /etcd-main\nit is scaled to 0\nRun reconcile/);
-      expect(states).to.include({ "kube-apiserver": "broken", seeds: "unchecked" });
-    });
+    await inTime(
+      passes(async () => {
+        const { states } = await expectCause("etcd", /etcd-main\nit is scaled to 0\nRun reconcile/);
+        expect(states).to.include({ "kube-apiserver": "broken", seeds: "unchecked" });
+      }),
+    );
     await repair();
   });
 

@@ -2,7 +2,7 @@ import { expect } from "chai";
 import { connect } from "node:tls";
 import { once } from "node:events";
 import { createCa, issue } from "../bed/certificates.ts";
-import { Client, runtime } from "../bed/index.ts";
+import { Client, passes, runtime } from "../bed/index.ts";
 import { nodeAddress } from "../node/bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
 import {
@@ -65,13 +65,15 @@ describeGarden("the ways to expose a garden", () => {
     expect(contentsOf(exports.kubeconfigYaml).server).to.equal("https://garden.example.test");
     await inTime(async () => listSeeds(await gardenOf(exports, { ca: ca.crt })));
     const garden = await gardenOf(exports, { servername: "api.example.test", ca: exports.virtualGardenApiserverCaPem });
-    await inTime(async () => {
-      const { data } = await garden.request(
-        "GET",
-        "/api/v1/namespaces/gardener-system-public/configmaps/kube-root-ca.crt",
-      );
-      expect(data["ca.crt"]).to.include(ca.crt.trim());
-    });
+    await inTime(
+      passes(async () => {
+        const { data } = await garden.request(
+          "GET",
+          "/api/v1/namespaces/gardener-system-public/configmaps/kube-root-ca.crt",
+        );
+        expect(data["ca.crt"]).to.include(ca.crt.trim());
+      }),
+    );
     expect((await runtime.get("Service", SERVICE)).metadata.annotations).to.include({
       "dns.gardener.cloud/dnsnames": "garden.example.test",
     });

@@ -34,7 +34,7 @@ describeGarden("a gardenlet's way into the garden", () => {
     if (!isReal) await garden.request("PUT", `${REQUESTS}/seed-csr-first/approval`, { ...filed, status });
 
     const signed = await inTime(
-      async () => (await bootstrapper.request("GET", `${REQUESTS}/seed-csr-first`)).status.certificate ?? false,
+      async () => (await bootstrapper.request("GET", `${REQUESTS}/seed-csr-first`)).status.certificate,
     );
     const crt = Buffer.from(signed, "base64").toString();
     expect(Date.parse(new X509Certificate(crt).validTo) - Date.now()).to.be.closeTo(48 * 3_600_000, 600_000);

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { controllerRegistration, internalDomain, seed } from "../bed/gardener/landscape.ts";
-import { writesDuring } from "../bed/index.ts";
+import { passes, writesDuring } from "../bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
 import {
   anonymous,
@@ -102,11 +102,13 @@ describeGarden("the rotation of each CA and of the service-account key", () => {
     expect(operations).to.have.members(["renew-kubeconfig", "renew-kubeconfig", "renew-garden-access-secrets"]);
 
     const { ca } = contentsOf(exports.kubeconfigYaml);
-    await inTime(async () => {
-      expect(await statusOf(await gardenOf(first))).to.equal("refused");
-      expect(await statusOf(await gardenOf(first, { ca }))).to.equal(401);
-      expect(await statusOf(await gardenOf(first, { ...anonymous, ca, token }))).to.equal(401);
-    });
+    await inTime(
+      passes(async () => {
+        expect(await statusOf(await gardenOf(first))).to.equal("refused");
+        expect(await statusOf(await gardenOf(first, { ca }))).to.equal(401);
+        expect(await statusOf(await gardenOf(first, { ...anonymous, ca, token }))).to.equal(401);
+      }),
+    );
     expect(await listSeeds(await gardenOf(exports))).to.have.length(1);
     expect(await writesDuring(() => landscape.succeed(reconcile, imports(rotation)))).to.deep.equal([]);
   });

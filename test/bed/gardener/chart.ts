@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dump, loadAll } from "js-yaml";
 import { createCa, issue } from "../certificates.ts";
 import { installRelease } from "../helm.ts";
-import { etcd, eventually, garden, kubeconfigText, runtime, sharedPath } from "../index.ts";
+import { etcd, eventually, garden, kubeconfigText, passes, runtime, sharedPath } from "../index.ts";
 import { modelChart } from "./chart-model.ts";
 import { expectServing, expectWebhooksAnswer, workloads } from "./installation.ts";
 
@@ -36,7 +36,7 @@ async function kubeconfigOf(account) {
     annotations: { "kubernetes.io/service-account.name": account },
   };
   await garden.create({ apiVersion: "v1", kind: "Secret", type: "kubernetes.io/service-account-token", metadata });
-  const token = await eventually(async () => (await garden.secretData(`garden/${metadata.name}`)).token ?? false);
+  const token = await eventually(async () => (await garden.secretData(`garden/${metadata.name}`)).token);
   return kubeconfigText({ server: garden.server, ca: garden.ca.crt, token });
 }
 
@@ -144,7 +144,10 @@ export async function installChart(
     cluster,
     all.filter(({ webhooks }) => webhooks),
   );
-  await eventually(() => expectServing(topology), { timeout });
+  await eventually(
+    passes(() => expectServing(topology)),
+    { timeout },
+  );
   await expectWebhooksAnswer(topology);
   return material;
 }

@@ -59,7 +59,7 @@ export async function untilReady(bed, child, keep) {
   process.on("exit", stop);
   await eventually(
     () => {
-      if (existsSync(join(folder, "bed.json"))) return;
+      if (existsSync(join(folder, "bed.json"))) return true;
       const ended = child.exitCode !== null || child.signalCode !== null;
       const log = readFileSync(join(folder, "daemon.log"), "utf8");
       throw Object.assign(new Error(`The test ${name} did not start:\n${log}`), { final: ended });

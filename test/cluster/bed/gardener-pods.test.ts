@@ -5,7 +5,7 @@ import { expectServing, workloads } from "../../bed/gardener/installation.ts";
 import { controllerDeployment } from "../../bed/gardener/landscape.ts";
 import { withTraffic } from "../../bed/gardener/traffic.ts";
 import { hasHelm } from "../../bed/helm.ts";
-import { eventually, reset, runtime } from "../../bed/index.ts";
+import { eventually, passes, reset, runtime } from "../../bed/index.ts";
 
 const path = "/apis/core.gardener.cloud/v1/controllerdeployments";
 
@@ -23,7 +23,7 @@ for (const topology of topologies) {
       const { calls, failures } = await withTraffic(topology, async () => {
         const template = { metadata: { annotations: { rolled: "once" } } };
         for (const name of workloads) await runtime.patch("Deployment", `garden/${name}`, { spec: { template } });
-        await eventually(() => expectServing(topology));
+        await eventually(passes(() => expectServing(topology)));
       });
       expect(failures).to.deep.equal([]);
       expect(calls).to.be.above(2);

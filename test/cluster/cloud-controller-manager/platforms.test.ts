@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { reset, runtime, succeed, eventually } from "../../bed/index.ts";
+import { eventually, passes, reset, runtime, succeed } from "../../bed/index.ts";
 import {
   clusterOperator,
   conditions,
@@ -242,10 +242,12 @@ describe("the cloud controller manager's platforms", () => {
       }
 
       // The authorizer reads roles from a cache.
-      await eventually(async () => {
-        for (const question of expected.may ?? []) expect(await allowed(question), question).to.equal(true);
-        for (const question of earlierGrants) expect(await allowed(question), question).to.equal(false);
-      });
+      await eventually(
+        passes(async () => {
+          for (const question of expected.may ?? []) expect(await allowed(question), question).to.equal(true);
+          for (const question of earlierGrants) expect(await allowed(question), question).to.equal(false);
+        }),
+      );
       earlierGrants = variant === "AWS" ? [] : (expected.may ?? []);
       expect(await conditions()).to.deep.equal(settled);
       expect((await recorded(() => succeed("reconcile", input))).writes).to.be.empty;

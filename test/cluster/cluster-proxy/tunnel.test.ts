@@ -4,7 +4,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect } from "chai";
-import { eventually, hosted, reset, runtime, temporaryFolder } from "../../bed/index.ts";
+import { eventually, hosted, passes, reset, runtime, temporaryFolder } from "../../bed/index.ts";
 import { HELLO_HOST, NS, SET_LABEL, clusterSet, hostname } from "../../unit/cluster-proxy/sample.ts";
 import { containerOf, installClusterSets, reconcile, secretData } from "./hub.ts";
 
@@ -32,6 +32,7 @@ async function isFree(port) {
   const probe = createServer();
   await once(probe.listen(port), "listening");
   await once(probe.close(), "close");
+  return true;
 }
 
 async function startPod(program, cluster, name) {
@@ -86,10 +87,12 @@ describe("the real proxy server and agent", () => {
       await client.done;
       return client.log;
     };
-    await eventually(async () => {
-      const log = await request(exports.serviceResolvers[0].hostName);
-      expect(log, server.log + agent.log).to.include("hello from the managed cluster");
-    });
+    await eventually(
+      passes(async () => {
+        const log = await request(exports.serviceResolvers[0].hostName);
+        expect(log, server.log + agent.log).to.include("hello from the managed cluster");
+      }),
+    );
     expect(await request("localhost")).to.include("No agent available");
   });
 });

@@ -5,7 +5,7 @@ import { expect } from "chai";
 import { load } from "js-yaml";
 import { gardenerImports, topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
-import { eventually, recordWrites, reset, runtime, startGroundwork } from "../../bed/index.ts";
+import { eventually, passes, recordWrites, reset, runtime, startGroundwork } from "../../bed/index.ts";
 import { otherComponents } from "../components.ts";
 import { api, expectRefusal } from "../day-two/views.ts";
 import { accountTarget, applyExample, example } from "../running/examples.ts";
@@ -20,7 +20,7 @@ const containerOf = async (key) => (await runtime.get("Deployment", key)).spec.t
 async function dealtWith(run, action, check) {
   const before = reconciles(run);
   await action();
-  await eventually(async () => reconciles(run) > before && (await check()) !== false);
+  await eventually(async () => reconciles(run) > before && check());
 }
 
 async function editIsRepaired(run, key) {
@@ -37,14 +37,16 @@ async function editIsRepaired(run, key) {
 
 /** Waits for a spell in which nothing is logged or written, and the Lease is free. */
 function atRest(run) {
-  return eventually(async () => {
-    const [writes, log] = [await recordWrites(), run.stderr];
-    await sleep(1500);
-    expect(await writes()).to.deep.equal([]);
-    expect(run.stderr).to.equal(log);
-    const leases = (await runtime.list("Lease")).filter(({ metadata }) => metadata.name.startsWith("groundwork"));
-    expect(leases.map(({ spec }) => spec.holderIdentity)).to.deep.equal([undefined]);
-  });
+  return eventually(
+    passes(async () => {
+      const [writes, log] = [await recordWrites(), run.stderr];
+      await sleep(1500);
+      expect(await writes()).to.deep.equal([]);
+      expect(run.stderr).to.equal(log);
+      const leases = (await runtime.list("Lease")).filter(({ metadata }) => metadata.name.startsWith("groundwork"));
+      expect(leases.map(({ spec }) => spec.holderIdentity)).to.deep.equal([undefined]);
+    }),
+  );
 }
 
 async function stop(run) {

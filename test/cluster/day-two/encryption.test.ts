@@ -3,7 +3,7 @@ import { expect } from "chai";
 import { dump } from "js-yaml";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
-import { beyondLease, eventually, pods, recordWrites, reset, runtime } from "../../bed/index.ts";
+import { beyondLease, eventually, passes, pods, recordWrites, reset, runtime } from "../../bed/index.ts";
 import { api, expectReadable, expectRefusal, keyNamesOf, keysIn, liveEncryption, shootStates } from "./views.ts";
 
 const [single, virtual] = topologies;
@@ -109,7 +109,7 @@ describe("an encryption Secret that was edited by hand", () => {
     expect(stderr).to.include("edited by hand").and.not.include(theirs.secret);
     expect(keysIn(await liveEncryption())).to.deep.equal([ours, theirs, "identity"]);
     // The pod from before the edit may still be shutting down.
-    await eventually(() => expectReadable(single, 2));
+    await eventually(passes(() => expectReadable(single, 2)));
   });
 });
 

@@ -3,7 +3,7 @@ import { expect } from "chai";
 import { configurationOf } from "../../../src/credentials/encryption/configuration.ts";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { runner } from "../../bed/gardener/installation.ts";
-import { eventually, reset } from "../../bed/index.ts";
+import { eventually, passes, reset } from "../../bed/index.ts";
 import { back, play, rotate, run, own } from "../../unit/credentials/encryption/model.ts";
 import { accidents, edits, pick, USUAL } from "../../unit/credentials/encryption/world.ts";
 import { backUp, loseRuntimeCluster, putBack } from "./backups.ts";
@@ -55,7 +55,7 @@ async function replay(topology, steps) {
         await store.put(shootStates(index + 1).at(-1));
         const { length } = await store.entries("shootstates");
         // A pod from before the run may still be shutting down.
-        await eventually(() => expectReadable(topology, length));
+        await eventually(passes(() => expectReadable(topology, length)));
       }
     }
     real.backups.push(await backUp(topology));

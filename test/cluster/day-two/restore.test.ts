@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { expect } from "chai";
 import { store, topologies } from "../../bed/gardener/index.ts";
 import { expectServing, runner } from "../../bed/gardener/installation.ts";
-import { beyondLease, eventually, garden, reset, runtime, recordWrites } from "../../bed/index.ts";
+import { beyondLease, eventually, garden, passes, recordWrites, reset, runtime } from "../../bed/index.ts";
 import { backUp, loseRuntimeCluster, putBack } from "./backups.ts";
 import { api, differingIn, expectClustersMatch, expectReadable, expectRefusal, keysIn, shootStates } from "./views.ts";
 
@@ -118,7 +118,7 @@ describe("a state that is older than the data, or lost", () => {
     expect(keysIn(exports)).to.deep.equal([oldKey, newKey, "identity"]);
     expect(exports.workloadIdentityKey).to.deep.equal(first.workloadIdentityKey);
     expect(exports.formerWorkloadIdentityKeys).to.deep.equal([last.workloadIdentityKey]);
-    await eventually(() => expectReadable(single, 3));
+    await eventually(passes(() => expectReadable(single, 3)));
   });
 
   it("is quiet after the next rotation, although that restoreFrom stays", async () => {

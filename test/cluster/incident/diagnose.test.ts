@@ -4,7 +4,17 @@ import { topologies } from "../../bed/gardener/index.ts";
 import { expectWebhooksAnswer, impatient, runner } from "../../bed/gardener/installation.ts";
 import { internalDomain, seed } from "../../bed/gardener/landscape.ts";
 import { reportOf, unpack, withKubeconfigs } from "../../bed/incident.ts";
-import { eventually, garden, kubeconfigText, pods, recordWrites, reset, runtime, targetFor } from "../../bed/index.ts";
+import {
+  eventually,
+  garden,
+  kubeconfigText,
+  passes,
+  pods,
+  recordWrites,
+  reset,
+  runtime,
+  targetFor,
+} from "../../bed/index.ts";
 
 const [single, virtual] = topologies;
 const alone = { runtime: runtime.kubeconfig };
@@ -37,11 +47,13 @@ describe("diagnose in a single cluster", () => {
     const { webhooks } = await runtime.get("ValidatingWebhookConfiguration", name);
     for (const { clientConfig } of webhooks) clientConfig.caBundle = btoa(garden.clientCa.crt);
     await runtime.patch("ValidatingWebhookConfiguration", name, { webhooks });
-    await eventually(async () => {
-      const { code, stdout } = await withKubeconfigs("diagnose", alone);
-      expect(stdout).to.match(/The first broken link: webhooks\n.*failed calling webhook.*x509.*\n {2}Run reconcile/);
-      expect(code).to.equal(3);
-    });
+    await eventually(
+      passes(async () => {
+        const { code, stdout } = await withKubeconfigs("diagnose", alone);
+        expect(stdout).to.match(/The first broken link: webhooks\n.*failed calling webhook.*x509.*\n {2}Run reconcile/);
+        expect(code).to.equal(3);
+      }),
+    );
   });
 
   it("names a runtime cluster that refuses it once, and checks no further", async () => {

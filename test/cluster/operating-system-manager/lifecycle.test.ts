@@ -1,7 +1,17 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { eventually, groundwork, hosted, reset, runtime, sharedPath, succeed, writesDuring } from "../../bed/index.ts";
+import {
+  eventually,
+  groundwork,
+  hosted,
+  passes,
+  reset,
+  runtime,
+  sharedPath,
+  succeed,
+  writesDuring,
+} from "../../bed/index.ts";
 import { CONTROLLER, HOOKS, KUBECONFIGS, NS, PROFILES, SERVING, WEBHOOK } from "./installation.ts";
 import { clientOf, example, hooks, input, machineDeploymentCrd, profile } from "./installation.ts";
 import { reconcile, standInWebhook, template } from "./installation.ts";
@@ -105,11 +115,15 @@ describe("operating-system-manager, from the example to its deletion", () => {
       (await client.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {})).status.userInfo.username;
     const code = async (client, path) => (await client.raw("GET", path)).status;
     expect([await user(controller), await user(webhook)]).to.eql([NAME, `${NAME}-webhook`]);
-    await eventually(async () => {
-      expect(await code(controller, "/apis/cluster.k8s.io/v1alpha1/machinedeployments")).to.equal(200);
-      expect(await code(controller, "/api/v1/namespaces/kube-public/configmaps/cluster-info")).to.equal(200);
-      expect(await code(webhook, "/apis/operatingsystemmanager.k8c.io/v1alpha1/operatingsystemprofiles")).to.equal(200);
-    });
+    await eventually(
+      passes(async () => {
+        expect(await code(controller, "/apis/cluster.k8s.io/v1alpha1/machinedeployments")).to.equal(200);
+        expect(await code(controller, "/api/v1/namespaces/kube-public/configmaps/cluster-info")).to.equal(200);
+        expect(await code(webhook, "/apis/operatingsystemmanager.k8c.io/v1alpha1/operatingsystemprofiles")).to.equal(
+          200,
+        );
+      }),
+    );
     expect(await code(controller, "/api/v1/nodes")).to.equal(403);
     expect(await code(webhook, "/api/v1/namespaces/kube-system/secrets")).to.equal(403);
   });

@@ -1,7 +1,17 @@
 import { expect } from "chai";
 import { topologies } from "../../bed/gardener/index.ts";
 import { impatient, podNames, runner } from "../../bed/gardener/installation.ts";
-import { eventually, garden, groundwork, pods, reset, runtime, succeed, writesDuring } from "../../bed/index.ts";
+import {
+  eventually,
+  garden,
+  groundwork,
+  passes,
+  pods,
+  reset,
+  runtime,
+  succeed,
+  writesDuring,
+} from "../../bed/index.ts";
 import * as ccm from "../cloud-controller-manager/fixtures.ts";
 
 /** All that these pods would find in their ConfigMaps if they started now. */
@@ -77,13 +87,15 @@ describe("a change of Gardener's configuration", () => {
 
     await runtime.delete("Pod", `garden/${former}`);
     const revision = former.replace(/[^-]+$/, "");
-    await eventually(async () => {
-      const all = await runningPods({ namespace: "garden", labelSelector: "role=apiserver" });
-      const successors = all.filter(({ metadata }) => metadata.name.startsWith(revision));
-      expect(successors).not.to.be.empty;
-      for (const { status } of successors) expect(status.containerStatuses[0].ready).to.equal(true);
-      await garden.request("GET", "/apis/core.gardener.cloud/v1beta1/seeds");
-    });
+    await eventually(
+      passes(async () => {
+        const all = await runningPods({ namespace: "garden", labelSelector: "role=apiserver" });
+        const successors = all.filter(({ metadata }) => metadata.name.startsWith(revision));
+        expect(successors).not.to.be.empty;
+        for (const { status } of successors) expect(status.containerStatuses[0].ready).to.equal(true);
+        await garden.request("GET", "/apis/core.gardener.cloud/v1beta1/seeds");
+      }),
+    );
   });
 });
 

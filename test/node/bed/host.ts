@@ -71,7 +71,7 @@ async function start(programs, { keep = false } = {}) {
   });
   const read = (name) => fs.readFileSync(join(folder, name), "utf8");
   const pid = await eventually(() => {
-    if (child.exitCode === null) return Number(read("pid")) || false;
+    if (child.exitCode === null) return Number(read("pid"));
     throw Object.assign(new Error(`The test node got no namespaces: ${read("daemon.log")}`), { final: true });
   });
   for (const map of ["uid_map", "gid_map"]) fs.writeFileSync(`/proc/${pid}/${map}`, `0 ${FIRST_ID} 65536`);

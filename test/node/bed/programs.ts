@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Program } from "../../bed/daemon/program.ts";
+import { passes } from "../../bed/eventually.ts";
 import { gardenHost } from "../../bed/layout.ts";
 import { loadImages } from "./images.ts";
 import { cniFolder, nodeAddress, pauseImage, podRange } from "./layout.ts";
@@ -118,11 +119,13 @@ export async function joinNode(settings, { client, folder }) {
     ...["max-per-core", "tcp-timeout-established", "tcp-timeout-close-wait"].map((name) => `--conntrack-${name}=0`),
   ]);
   const kubelet = start(settings, "kubelet", [kubeconfig, `--config=${etc}/kubelet.yaml`, `--node-ip=${nodeAddress}`]);
-  await kubelet.until(async () => {
-    const { spec, status } = await client.get("Node", "node");
-    const ready = status.conditions.find(({ type }) => type === "Ready");
-    if (ready.status !== "True" || spec.taints) throw new Error(`the node takes no pods: ${ready.message}`);
-  });
+  await kubelet.until(
+    passes(async () => {
+      const { spec, status } = await client.get("Node", "node");
+      const ready = status.conditions.find(({ type }) => type === "Ready");
+      if (ready.status !== "True" || spec.taints) throw new Error(`the node takes no pods: ${ready.message}`);
+    }),
+  );
   forgetDeadConnections();
   void client.follow("/api/v1/nodes", (_, node) => {
     if (!node?.spec.taints) return;

@@ -167,7 +167,7 @@ const scenarios = {
 
   async "bears a pod for which an autoscaler has ordered a node"(namespace) {
     const object = await deploy(namespace, { pod: { nodeSelector: { pool: "new" } } });
-    const { metadata } = await eventually(async () => (await runtime.list("Pod", { namespace }))[0] ?? false);
+    const { metadata } = await eventually(async () => (await runtime.list("Pod", { namespace }))[0]);
     await runtime.create({
       ...{ apiVersion: "v1", kind: "Event", metadata: { name: "scale-up", namespace } },
       involvedObject: { kind: "Pod", namespace, name: metadata.name, uid: metadata.uid },

@@ -22,7 +22,7 @@ describe("the example Job", () => {
     job.spec.template.spec.containers[0].env = [{ name: "GROUNDWORK_POD_GRACE_SECONDS", value: "900" }];
     const { metadata } = await runtime.create(job);
     const pods = () => runtime.list("Pod", { namespace: "groundwork" });
-    await eventually(async () => (await runtime.get("Deployment", "garden/gardener-apiserver")) ?? false, {
+    await eventually(async () => await runtime.get("Deployment", "garden/gardener-apiserver"), {
       timeout: 200_000,
     });
 

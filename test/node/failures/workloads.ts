@@ -19,7 +19,7 @@ export function loadShell() {
 
 export async function namespaceFor(name) {
   await runtime.namespace(name);
-  await eventually(async () => (await runtime.get("ServiceAccount", `${name}/default`)) ?? false);
+  await eventually(async () => await runtime.get("ServiceAccount", `${name}/default`));
 }
 
 /** Applies the workload `app`, whose one container runs `script`. One that is `neverReady` fails its readiness probe. */

@@ -31,7 +31,7 @@ async function watchRows(command, input) {
   const { child, output, done } = command.start(["watch", "--listen", "127.0.0.1:0"], input);
   const rows = [];
   try {
-    const address = await eventually(() => output.stderr.match(/127\.0\.0\.1:\d+/)?.[0] ?? false);
+    const address = await eventually(() => output.stderr.match(/127\.0\.0\.1:\d+/)?.[0]);
     const get = (path) => fetch(`http://${address}${path}`);
     await eventually(async () => (await get("/readyz")).ok);
     for (const path of ["/healthz", "/readyz"]) rows.push([`watch ${path}`, `status ${(await get(path)).status}`]);

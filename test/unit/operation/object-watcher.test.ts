@@ -34,7 +34,7 @@ function scene() {
     warn: expect.fail,
   });
   for (let again = 0; again < 2; again++) watcher.watch({ cluster: "runtime", ref }, state.listed);
-  return { state, watcher, watch: (index) => eventually(() => state.watches[index] ?? false) };
+  return { state, watcher, watch: (index) => eventually(() => state.watches[index]) };
 }
 
 describe("the ObjectWatcher", () => {
