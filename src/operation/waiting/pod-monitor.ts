@@ -1,7 +1,10 @@
 import type { Trouble } from "../../kube/workloads/trouble.ts";
 
-/** How long each outlook is borne, in pod grace times. A node or a volume takes minutes to come. */
-const GRACES: Record<Trouble["outlook"], number> = { stuck: 1, unsure: 10, slow: Infinity };
+/**
+ * How long each outlook is borne, in pod grace times. A node or a volume takes minutes to come, and a scheduler that
+ * has missed its coming tries the pod again only after five and a half.
+ */
+const GRACES: Record<Trouble["outlook"], number> = { stuck: 1, unsure: 12, slow: Infinity };
 /** A pod that was crashing for a reason we have just repaired tries again within five minutes. */
 const BACK_OFF_IN_GRACES = 12;
 const FATAL_CRASHES = 3;

@@ -109,7 +109,13 @@ function forgetDeadConnections() {
 /** Starts all that turns the runtime cluster into one that runs pods, and waits until it does. */
 export async function joinNode(settings, { client, folder }) {
   const kubeconfig = `--kubeconfig=${join(folder, "admin.kubeconfig")}`;
-  start(settings, "kube-scheduler", [kubeconfig, "--leader-elect=false", "--secure-port=0"]);
+  start(settings, "kube-scheduler", [
+    kubeconfig,
+    "--leader-elect=false",
+    "--secure-port=0",
+    // A busy scheduler now and then misses that a claim is bound, and would leave its pod for five minutes.
+    "--pod-max-in-unschedulable-pods-duration=5s",
+  ]);
   start(settings, "coredns", ["-conf", `${etc}/Corefile`]);
   start(settings, "kube-proxy", [
     kubeconfig,
