@@ -23,6 +23,8 @@ export class Client {
     this.#protocol = server.startsWith("http:") ? http : https;
     this.#agent = new this.#protocol.Agent({
       keepAlive: true,
+      // An API server closes a connection that has been idle for 90 s, which would fail a request sent just then.
+      timeout: 30_000,
       ca,
       cert: crt,
       key,
