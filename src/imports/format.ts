@@ -35,6 +35,17 @@ export interface Spelling {
   listed?: boolean;
 }
 
+/** A `fromFile` or `fromEnv` in a list, or in place of one, that gave no entry: `[]`, or a `List` with no items. */
+export interface EmptySource {
+  /** Of the list, such as `["gardenContents", "objects"]`. */
+  path: FieldPath;
+  /** As written, such as `fromFile: projects.yaml`. */
+  name: string;
+  /** Where it is written. */
+  file?: string;
+  line?: number;
+}
+
 /** What a component is given to make its settings from. */
 export interface Input<Imports> {
   /** Valid by the schema, with defaults filled in and `null` removed. */
@@ -42,6 +53,7 @@ export interface Input<Imports> {
   descriptor: Descriptor;
   findings: Findings;
   allow: Allowances;
+  emptySources: readonly EmptySource[];
   /** For a part of a landscape: what the first part's imports say. */
   provided?: unknown;
 }

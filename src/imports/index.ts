@@ -5,7 +5,7 @@ export { DocumentError, isNull, type Field, type Tree } from "./document/tree.ts
 export { parseTree, parseYaml, toYaml } from "./document/yaml.ts";
 export { parseDuration, tryParseDuration } from "./duration.ts";
 export { Findings, formatPath, InputError, type FieldPath } from "./findings.ts";
-export type { Descriptor, Image, ImportsFormat, Input, Spelling } from "./format.ts";
+export type { Descriptor, EmptySource, Image, ImportsFormat, Input, Spelling } from "./format.ts";
 export { formatImage, parseImage } from "./image.ts";
 export { formatIni, parseIni, type IniEntry, type IniSection } from "./ini/syntax.ts";
 export {

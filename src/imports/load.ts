@@ -80,6 +80,7 @@ export async function checkImports<F extends ImportsFormat>(
     targets,
     faulty,
     kept,
+    emptySources,
     ...found
   } = normalise(tree, compiled.schema, findings, allow.unknownFields);
   const given = insertClusters(imports, source, format, compiled, findings);
@@ -110,7 +111,7 @@ export async function checkImports<F extends ImportsFormat>(
   const listed = await descriptorFor(format, imports, descriptorPath, later);
   const descriptor = withImages(listed, imports, later);
   const settings = attempt(() =>
-    format.configure({ imports, descriptor, findings: later, allow, provided: source.provided }),
+    format.configure({ imports, descriptor, findings: later, allow, emptySources, provided: source.provided }),
   );
 
   const accesses = [

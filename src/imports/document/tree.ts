@@ -17,6 +17,14 @@ export interface Scalar extends Origin {
 export interface List extends Origin {
   kind: "list";
   items: Tree[];
+  /** The sources that stood for this list, or among its items, and gave no entry. */
+  emptySources?: SourceName[];
+}
+
+/** A `fromFile` or `fromEnv`, and where it stands. */
+export interface SourceName extends Origin {
+  /** As written, such as `fromFile: projects.yaml`. */
+  name: string;
 }
 
 export interface Mapping extends Origin {

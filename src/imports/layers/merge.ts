@@ -1,8 +1,9 @@
 import { loadSchema, type Schema } from "../../../schemas/index.js";
-import { isNull, type Field, type List, type Mapping, type Tree } from "../document/tree.ts";
+import { child, isNull, itemsAt, textAt } from "../document/tree.ts";
+import type { Field, List, Mapping, SourceName, Tree } from "../document/tree.ts";
 import { InputError, type FieldPath, type Finding } from "../findings.ts";
 import { allowsType, fieldSchema, itemSchema } from "../schema/walk.ts";
-import { isSource, loadSource, type SourceRights } from "./sources.ts";
+import { isSource, loadSource, sourceName, type SourceRights } from "./sources.ts";
 
 /** One file's say on a value. */
 interface Layer {
@@ -23,6 +24,12 @@ function holdsSource(tree: Tree): boolean {
   if (tree.kind === "scalar") return false;
   if (tree.kind === "list") return tree.items.some(holdsSource);
   return isSource(tree) || [...tree.fields.values()].some(({ value }) => holdsSource(value));
+}
+
+/** Whether it is a Kubernetes `List` with no object in it, as `kubectl get` prints when it finds nothing. */
+function isEmptyList(tree: Tree): boolean {
+  const isList = textAt(tree, "kind")?.endsWith("List") === true && child(tree, "items")?.kind === "list";
+  return isList && itemsAt(tree, "items").every(isEmptyList);
 }
 
 async function schemaOfPart(schema: Schema): Promise<Schema> {
@@ -77,18 +84,27 @@ export async function mergeLayers(
   }
 
   /** A source among the items gives as many as it has documents, or as its list has. */
-  async function list(layer: Layer, tree: List, schema: Schema, path: FieldPath): Promise<Tree> {
+  async function list(layer: Layer, tree: List, written: Tree, schema: Schema, path: FieldPath): Promise<Tree> {
     const each = await schemaOfPart(itemSchema(schema));
     const items: Tree[] = [];
-    for (const item of tree.items) {
-      for (const found of await opened({ ...layer, tree: item }, each, [...path, items.length])) {
-        const spliced = isSource(item) && found.tree.kind === "list" ? found.tree.items : [found.tree];
-        for (const one of spliced) {
-          items.push(await merge([{ ...found, tree: one, isOverlay: false }], each, [...path, items.length]));
+    const emptySources: SourceName[] = [];
+    const noteIfEmpty = (source: Tree, firstItem: number): void => {
+      if (isSource(source) && items.slice(firstItem).every(isEmptyList)) emptySources.push(sourceName(source));
+    };
+    const add = async (item: Layer): Promise<void> => {
+      const firstItem = items.length;
+      for (const found of await opened(item, each, [...path, items.length])) {
+        if (isSource(item.tree) && found.tree.kind === "list") {
+          for (const one of found.tree.items) await add({ ...found, tree: one });
+        } else {
+          items.push(await merge([{ ...found, isOverlay: false }], each, [...path, items.length]));
         }
       }
-    }
-    return { ...tree, items };
+      noteIfEmpty(item.tree, firstItem);
+    };
+    for (const item of tree.items) await add({ ...layer, tree: item });
+    noteIfEmpty(written, 0);
+    return { ...tree, items, emptySources };
   }
 
   async function mapping(
@@ -122,7 +138,7 @@ export async function mergeLayers(
       const { tree, ...found } = await single(layer, schema, path);
       if (tree.kind === "mapping") maps.unshift({ ...found, tree });
       else if (maps.length > 0) break;
-      else return tree.kind === "list" ? list({ ...found, tree }, tree, schema, path) : tree;
+      else return tree.kind === "list" ? list({ ...found, tree }, tree, layer.tree, schema, path) : tree;
     }
     return { ...maps[0]?.tree, kind: "mapping", fields: await mapping(maps, schema, path) };
   }

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { Schema } from "../../../schemas/index.js";
 import { documentFinding, folderOf, readText } from "../document/file.ts";
-import { DocumentError, fromFile, type Mapping, type Origin, type Tree } from "../document/tree.ts";
+import { DocumentError, fromFile, textAt } from "../document/tree.ts";
+import type { Mapping, Origin, SourceName, Tree } from "../document/tree.ts";
 import { parseTrees } from "../document/yaml.ts";
 import { InputError, type FieldPath } from "../findings.ts";
 import { allowsOnlyText } from "../schema/walk.ts";
@@ -27,6 +28,12 @@ export interface Loaded {
 
 export function isSource(tree: Tree): boolean {
   return tree.kind === "mapping" && KEYS.some((key) => tree.fields.has(key));
+}
+
+/** A source as it was written, such as `fromFile: projects.yaml`. */
+export function sourceName(node: Tree): SourceName {
+  const key = KEYS.find((one) => textAt(node, one) !== undefined) ?? "";
+  return { name: `${key}: ${textAt(node, key)}`, file: node.file, line: node.line };
 }
 
 /** `echo` and editors end a line with a break or blanks, which are no part of a token. Longer text stays whole. */

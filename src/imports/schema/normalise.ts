@@ -1,6 +1,7 @@
 import type { Schema } from "../../../schemas/index.js";
 import { tryParseDuration } from "../duration.ts";
 import type { FieldPath, Findings } from "../findings.ts";
+import type { EmptySource } from "../format.ts";
 import { nearestName } from "./nearest.ts";
 import { fieldNames, fieldSchema, itemSchema, wantsText } from "./walk.ts";
 import { isNull, showKey, toValue } from "../document/tree.ts";
@@ -14,6 +15,7 @@ export interface Normalised {
   /** Those of them that were probably never filled in. */
   unfilled: Unfilled[];
   targets: unknown[];
+  emptySources: EmptySource[];
   /** Fields at which a further finding would only repeat an earlier one. */
   faulty: FieldPath[];
   /** Unknown fields of pass-through configurations, which validation must not see. */
@@ -30,7 +32,14 @@ interface Place {
 
 /** Turns a tree into the value to validate: text stays as spelled, and null, dropped and unknown fields go. */
 export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnknown: boolean): Normalised {
-  const result: Omit<Normalised, "value"> = { secrets: [], unfilled: [], targets: [], faulty: [], kept: [] };
+  const result: Omit<Normalised, "value"> = {
+    secrets: [],
+    unfilled: [],
+    targets: [],
+    emptySources: [],
+    faulty: [],
+    kept: [],
+  };
 
   function visit(node: Tree, schema: Schema, outer: Place): unknown {
     const place: Place = {
@@ -42,6 +51,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     if (schema["x-verbatim"]) return toValue(node);
     if (node.kind === "scalar") return scalar(node, schema, place);
     if (node.kind === "list") {
+      for (const source of node.emptySources ?? []) result.emptySources.push({ ...source, path: place.path });
       const items = itemSchema(schema);
       return node.items.map((item, index) => visit(item, items, { ...place, path: [...place.path, index] }));
     }
