@@ -1,9 +1,10 @@
 import { asAdmitted } from "./admission.ts";
 import { claimsOn, conceding, noting, type Claim } from "./controllers.ts";
 import { diff, type FieldChange } from "./diff.ts";
+import { claimDroppedFields } from "./dropped-fields.ts";
 import { immutableChange } from "./immutable.ts";
 import { digestOf, valueAt, withValueAt } from "../json.ts";
-import { hasOurFields, otherEntries, weOwn } from "./managers.ts";
+import { hasOurFields, otherEntries, ourFields, weOwn } from "./managers.ts";
 import { CA_BUNDLE, CLUSTER, CONTESTED, DIGEST } from "../marks.ts";
 import { installationOf, markAnnotations, marked, type Marks } from "../marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
@@ -21,6 +22,8 @@ export interface ApplyOptions extends Marks {
   intent?: KubeObject;
   /** Also removes what controllers have added. */
   exclusive?: boolean;
+  /** A user's object: fields that it does not mention stay with whoever set them. */
+  partial?: boolean;
 }
 
 export interface Verdict {
@@ -83,7 +86,9 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   const complete = (one: KubeObject): KubeObject => noting(marked(conceding(one, live, conceded), marks), live, edits);
   const [object, expected] = [complete(whole), complete(admitted)];
 
-  const { fields: owned, entries } = planTakeover(object, live, { adopting, leave, editors });
+  const { fields: owned, entries } = options.partial
+    ? { fields: ourFields(live), entries: claimDroppedFields(object, live) }
+    : planTakeover(object, live, { adopting, leave, editors });
   const changes = diff(expected, live, { owned });
   const insisted = conceded.filter(({ conduct }) => conduct === "insists");
   const platform = { admitted: diff(whole, admitted), insisted };
@@ -98,7 +103,7 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
     fields: fields.length > 0 ? fields : visible(diff(expected, live, { owned, exact: true })),
     drifted: applied && !onlyNewMark,
     managedFields: entries,
-    immutableField: immutableChange(expected, live),
+    immutableField: immutableChange(expected, live, options.partial ? changes : undefined),
     platform,
   };
 }

@@ -52,6 +52,12 @@ export function itemStep(set: FieldSet | undefined, item: unknown): string | und
   return Object.keys(set ?? {}).find((step) => names(step, item));
 }
 
+/** The field of a map, or the item of a list, that a step names. */
+export function valueUnder(parent: unknown, step: string): unknown {
+  if (step.startsWith("f:")) return valueAt(parent, [step.slice(2)]) ?? undefined;
+  return Array.isArray(parent) ? parent.find((item) => names(step, item)) : undefined;
+}
+
 /** Such as `spec.containers[app].image`. */
 export function formatSteps(steps: readonly string[]): string {
   const words = steps.map((step) => {

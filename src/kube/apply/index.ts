@@ -21,8 +21,9 @@ export async function applyObject(
   const metadata = { ...object.metadata, resourceVersion: versionOf(current) };
   return cluster.apply({ ...object, metadata }).catch((error: unknown) => {
     // What a program has added may rule out what we send, as a second handler in a probe does.
+    if (options.exclusive || options.partial || !hasStatus(error, 422)) throw error;
     const alone = { ...options, exclusive: true };
-    if (options.exclusive || !hasStatus(error, 422) || !compare(desired, current, alone).managedFields) throw error;
+    if (!compare(desired, current, alone).managedFields) throw error;
     return applyObject(cluster, desired, current, alone);
   });
 }
