@@ -6,6 +6,7 @@ export interface Flags extends KubeconfigFlags {
   imports?: string;
   overlay?: string[];
   only?: string[];
+  confirm?: string[];
   offline?: boolean;
   componentDescriptor?: string;
   exports?: string;
@@ -50,6 +51,8 @@ export const FLAGS = {
   overlay: () => new Option("--overlay <path>", "a file to merge over the imports; repeatable").argParser(collect),
   only: () =>
     new Option("--only <part>", "control-plane, contents or seed/<name> of a landscape; repeatable").argParser(collect),
+  confirm: () =>
+    new Option("--confirm <code>", "allow the losses that plan lists under this code; repeatable").argParser(collect),
   descriptor: () =>
     new Option("--component-descriptor <file>", "the component descriptor (default: $COMPONENT_DESCRIPTOR_PATH)"),
   exports: () => new Option("--exports <file>", "where to write the exports (default: $EXPORTS_PATH)"),

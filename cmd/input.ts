@@ -1,7 +1,7 @@
 import { isStream } from "../src/imports/document/file.ts";
 import { scopeOf } from "../src/kube/abort.ts";
 import { loadChain } from "../src/landscape/load.ts";
-import { narrowed, type Chain } from "../src/operation/chain/parts.ts";
+import { confirming, narrowed, type Chain } from "../src/operation/chain/parts.ts";
 import { DeadlineError } from "../src/operation/failure.ts";
 import { DEFAULT_TIMEOUT_MS } from "../src/operation/run/session.ts";
 import { usageError, variable, type Context } from "./context.ts";
@@ -64,7 +64,7 @@ async function readChain(context: Context, { offline, onRead }: ReadOptions): Pr
       downgrade: flags.allowDowngrade ?? false,
     },
   });
-  return narrowed(chain, flags.only, "--only");
+  return narrowed(confirming(chain, flags.confirm, "--confirm"), flags.only, "--only");
 }
 
 /** Gives up on a read at a signal or the deadline, since a pipe among its files may never end. */

@@ -43,14 +43,14 @@ function definitions(): Record<string, Definition> {
     reconcile: {
       summary: "install, update or repair the component, and write the exports",
       example: `${FILES} --exports exports.yaml`,
-      options: [...reading(), FLAGS.exports(), FLAGS.withoutKeys(), FLAGS.wait()],
+      options: [...reading(), FLAGS.exports(), FLAGS.withoutKeys(), FLAGS.wait(), FLAGS.confirm()],
       run: reconcileCommand,
       writesExports: true,
     },
     delete: {
       summary: "remove the component; keys and namespaces stay",
       example: FILES,
-      options: [...reading(), FLAGS.wait(), FLAGS.force(), FLAGS.purge()],
+      options: [...reading(), FLAGS.wait(), FLAGS.force(), FLAGS.purge(), FLAGS.confirm()],
       run: deleteCommand,
     },
     validate: {
@@ -62,7 +62,11 @@ function definitions(): Record<string, Definition> {
     plan: {
       summary: "show what reconcile would change, field by field; exits 3 if anything",
       example: FILES,
-      options: [...reading(), new Option("--all", "also show the changes that leave behaviour as it is")],
+      options: [
+        ...reading(),
+        FLAGS.confirm(),
+        new Option("--all", "also show the changes that leave behaviour as it is"),
+      ],
       run: async (context) => (await import("./commands/plan.ts")).planCommand(context),
     },
     status: {
@@ -112,6 +116,7 @@ function definitions(): Record<string, Definition> {
         FLAGS.exports(),
         FLAGS.withoutKeys(),
         FLAGS.wait(),
+        FLAGS.confirm(),
         new Option("--listen <host:port>", "serve /healthz, /readyz and /metrics there"),
       ],
       run: async (context) => (await import("./commands/watch.ts")).watchCommand(context),
@@ -219,6 +224,7 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
     FLAGS.wait(),
     FLAGS.force(),
     FLAGS.purge(),
+    FLAGS.confirm(),
     FLAGS.output(),
   ];
   for (const option of [...inputFlags(), ...general, ...logFlags()]) program.addOption(option);
@@ -227,13 +233,14 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
     const command = program.command(name).description(summary);
     for (const option of [...options, ...logFlags()]) command.addOption(option);
     // One set of arguments serves every command in a script, so a flag that a command has no use for is harmless.
-    for (const option of [FLAGS.exports(), FLAGS.withoutKeys(), FLAGS.timeout(), FLAGS.wait()]) {
+    for (const option of [FLAGS.exports(), FLAGS.withoutKeys(), FLAGS.timeout(), FLAGS.wait(), FLAGS.confirm()]) {
       if (name !== "init" && !options.some(({ long }) => long === option.long)) command.addOption(option.hideHelp());
     }
     command.addHelpText("after", `\nExample:\n  groundwork ${name} ${example}`).action(async (own: Flags) => {
       const before = program.opts<Flags>();
       const overlay = [...(before.overlay ?? []), ...(own.overlay ?? [])];
-      await act(action, { ...before, ...own, overlay, wait: before.wait !== false && own.wait !== false });
+      const confirm = [...(before.confirm ?? []), ...(own.confirm ?? [])];
+      await act(action, { ...before, ...own, overlay, confirm, wait: before.wait !== false && own.wait !== false });
     });
   }
 

@@ -16,6 +16,11 @@ imports:
     required: true
     schema:
       $ref: blueprint://schemas.json#/imports/cloudControllerManager
+  - name: confirm
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/confirm
   - name: groundwork
     type: data
     required: false
@@ -84,7 +89,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "runtimeCluster" "hostedCluster" "cloudControllerManager" }}
+      {{- $values := pick .imports "runtimeCluster" "hostedCluster" "cloudControllerManager" "confirm" }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
       {{- $target := "runtimeCluster" }}
       {{- if and (dig "spec" "secretRef" "" (.imports.hostedCluster | default dict)) (not (dig "spec" "secretRef" "" (.imports.runtimeCluster | default dict))) }}

@@ -12,6 +12,11 @@ imports:
     required: true
     schema:
       $ref: blueprint://schemas.json#/imports/gardenContents
+  - name: confirm
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/confirm
   - name: groundwork
     type: data
     required: false
@@ -52,7 +57,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "gardenCluster" "gardenContents" }}
+      {{- $values := pick .imports "gardenCluster" "gardenContents" "confirm" }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
       {{- $target := "gardenCluster" }}
       {{- $options := .imports.groundwork | default dict }}

@@ -141,6 +141,11 @@ imports:
     required: false
     schema:
       $ref: blueprint://schemas.json#/imports/gardenerAdmissionController
+  - name: confirm
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/confirm
   - name: groundwork
     type: data
     required: false
@@ -280,7 +285,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "runtimeCluster" "runtimeClusterSettings" "version" "identity" "virtualGarden" "images" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "gardenContents" "seeds" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" }}
+      {{- $values := pick .imports "runtimeCluster" "runtimeClusterSettings" "version" "identity" "virtualGarden" "images" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "gardenContents" "seeds" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" "confirm" }}
       {{- if .imports.virtualGardenCluster }}
       {{- $block := deepCopy (.imports.virtualGarden | default dict) }}
       {{- if not (hasKey $block "enabled") }}

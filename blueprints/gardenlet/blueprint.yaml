@@ -106,6 +106,11 @@ imports:
     required: false
     schema:
       $ref: blueprint://schemas.json#/imports/componentImageVectorOverwrites
+  - name: confirm
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/confirm
   - name: groundwork
     type: data
     required: false
@@ -154,7 +159,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "seedCluster" "gardenCluster" "version" "images" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "componentConfiguration" "deploymentConfiguration" "gardenServer" "bootstrapMethod" "waitFor" "acceptForeignCRDs" "seedBackupCredentials" "seedBackupStringCredentials" "seedBackupSecretRef" "seedDNSCredentials" "seedDNSStringCredentials" "seedDNSSecretRef" "imageVectorOverwrite" "componentImageVectorOverwrites" }}
+      {{- $values := pick .imports "seedCluster" "gardenCluster" "version" "images" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "componentConfiguration" "deploymentConfiguration" "gardenServer" "bootstrapMethod" "waitFor" "acceptForeignCRDs" "seedBackupCredentials" "seedBackupStringCredentials" "seedBackupSecretRef" "seedDNSCredentials" "seedDNSStringCredentials" "seedDNSSecretRef" "imageVectorOverwrite" "componentImageVectorOverwrites" "confirm" }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
       {{- $target := "seedCluster" }}
       {{- if and (dig "spec" "secretRef" "" (.imports.gardenCluster | default dict)) (not (dig "spec" "secretRef" "" (.imports.seedCluster | default dict))) }}

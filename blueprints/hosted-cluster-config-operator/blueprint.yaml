@@ -16,6 +16,11 @@ imports:
     required: true
     schema:
       $ref: blueprint://schemas.json#/imports/hostedClusterConfigOperator
+  - name: confirm
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/confirm
   - name: groundwork
     type: data
     required: false
@@ -92,7 +97,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "runtimeCluster" "hostedCluster" "hostedClusterConfigOperator" }}
+      {{- $values := pick .imports "runtimeCluster" "hostedCluster" "hostedClusterConfigOperator" "confirm" }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
       {{- $target := "runtimeCluster" }}
       {{- if and (dig "spec" "secretRef" "" (.imports.hostedCluster | default dict)) (not (dig "spec" "secretRef" "" (.imports.runtimeCluster | default dict))) }}

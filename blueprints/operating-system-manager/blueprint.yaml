@@ -31,6 +31,11 @@ imports:
     required: true
     schema:
       $ref: blueprint://schemas.json#/imports/operatingSystemManager
+  - name: confirm
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/confirm
   - name: groundwork
     type: data
     required: false
@@ -87,7 +92,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "images" "version" "runtimeCluster" "hostedCluster" "certificateRotation" "operatingSystemManager" }}
+      {{- $values := pick .imports "images" "version" "runtimeCluster" "hostedCluster" "certificateRotation" "operatingSystemManager" "confirm" }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
       {{- $target := "runtimeCluster" }}
       {{- if and (dig "spec" "secretRef" "" (.imports.hostedCluster | default dict)) (not (dig "spec" "secretRef" "" (.imports.runtimeCluster | default dict))) }}

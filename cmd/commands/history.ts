@@ -3,6 +3,7 @@ import { describeRef } from "../../src/kube/objects.ts";
 import { components } from "../../src/landscape/components.ts";
 import { historyOfChain, historyOfClusters, type Histories } from "../../src/operation/history/all.ts";
 import { describeWrites, type Run } from "../../src/operation/history/record.ts";
+import { describeEffect } from "../../src/operation/tasks/effect.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { awaitChain } from "../input.ts";
@@ -26,6 +27,7 @@ function runText(run: Run, colors: Colors, all: boolean): string {
   const lines = [
     ...(run.error ? [run.error] : []),
     ...run.steps,
+    ...(run.effects ?? []).map(describeEffect),
     ...shown.map(({ ref, outcome, drifted, fields = [] }) =>
       [`${describeRef(ref)} ${outcome}${drifted ? " (repaired)" : ""}`, fields.join(", ")].filter(Boolean).join(": "),
     ),

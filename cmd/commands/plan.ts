@@ -5,6 +5,8 @@ import { hasWork, type PlanReport, type ShownChange } from "../../src/operation/
 import { planChain } from "../../src/operation/chain/reading.ts";
 import type { Component } from "../../src/operation/component.ts";
 import { chainJson, planJson } from "../../src/operation/reports/json.ts";
+import { howToConfirm } from "../../src/operation/losses/loss.ts";
+import { describeEffect } from "../../src/operation/tasks/effect.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { awaitChain } from "../input.ts";
@@ -17,6 +19,12 @@ const BOOKKEEPING = "Labels, annotations, ownership and order";
 
 export function section(colors: Colors, title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? [[colors.bold(title), ...lines.map((line) => `  ${inert(line, "    ")}`)].join("\n")] : [];
+}
+
+function lossLines({ losses, confirmation }: PlanReport): string[] {
+  if (!confirmation) return [];
+  const { code, given } = confirmation;
+  return [...losses, given ? `This is confirmed by ${code}.` : `reconcile will refuse this. ${howToConfirm(code)}`];
 }
 
 function planText(format: Component, report: PlanReport, all: boolean): string {
@@ -39,10 +47,12 @@ function planText(format: Component, report: PlanReport, all: boolean): string {
     ),
     ...section(colors, "Keys and certificates", report.keyChanges),
     ...section(colors, "Further steps", report.steps),
+    ...section(colors, "What those steps write", hasWork(report) ? report.effects.map(describeEffect) : []),
     ...section(colors, "Pending afterwards", report.pending),
     ...(all
       ? byCluster(`${BOOKKEEPING} in`, bookkeeping)
       : section(colors, BOOKKEEPING, bookkeepingSummary(bookkeeping, writes.length - effective.length))),
+    ...section(colors, "Losses", lossLines(report)),
     hasWork(report)
       ? `Plan: ${created} to create, ${changed} to change${replacements}, ${deleted} to delete, ${unchanged} unchanged.`
       : `No changes: all ${unchanged} objects are as desired.`,

@@ -5,18 +5,24 @@ import { providedBy } from "../components/gardener/provides.ts";
 import type { Settings } from "../components/gardener/settings/index.ts";
 import { gardenlet } from "../components/gardenlet/index.ts";
 import type { Landscape as Provided } from "../components/gardenlet/settings/index.ts";
-import { child } from "../imports/document/tree.ts";
+import { child, toValue, type Tree } from "../imports/document/tree.ts";
 import { Findings, InputError, type Finding } from "../imports/findings.ts";
 import { NOWHERE } from "../imports/kubeconfig/given.ts";
 import type { Written } from "../imports/layers/index.ts";
 import { checkImports, readInput, type InputSource } from "../imports/load.ts";
 import { tidyFindings } from "../imports/report.ts";
-import type { Chain, Part } from "../operation/chain/parts.ts";
+import { confirming, type Chain, type Part } from "../operation/chain/parts.ts";
 import type { Component } from "../operation/component.ts";
 import type { RunInput } from "../operation/run/session.ts";
 import { components } from "./components.ts";
 import { checkSeeds, foundationOf, partNameOf } from "./seeds.ts";
 import { splitLandscape, type Cut, type Landscape } from "./split.ts";
+
+/** The import `confirm`, which every component has and only the engine reads. Its schema has been checked. */
+function codesIn(tree: Tree): string[] {
+  const given = child(tree, "confirm");
+  return given ? [toValue(given) as string | string[]].flat() : [];
+}
 
 /** Notes what is wrong, so that all parts are reported at once. */
 async function attempt(
@@ -47,6 +53,7 @@ async function loadPart(
   return (
     input && {
       ...input,
+      confirm: codesIn(tree),
       warnings: input.warnings.map(moved),
       locate: (path) => ({ ...input.locate(path), path: pathOf(path) }),
     }
@@ -103,12 +110,18 @@ async function loadLandscape(
   return { groups: groups.filter(({ length }) => length > 0), foundation: foundationOf(part, settings, later) };
 }
 
+async function loadAlone(written: Written<Component>, source: InputSource): Promise<Chain> {
+  const input = await checkImports(written, source);
+  return { groups: [[{ name: written.format === gardener ? "control-plane" : input.format.name, input }]] };
+}
+
 /** Reads and checks all input of all parts, without the network. Throws one `InputError` with everything that is wrong. */
 export async function loadChain(source: InputSource): Promise<Chain> {
   const written = await readInput(components, source);
   const findings = new Findings();
   const landscape = written.format === gardener ? splitLandscape(written.tree, findings) : undefined;
-  if (landscape) return loadLandscape(written, landscape, source, findings.errors);
-  const input = await checkImports(written, source);
-  return { groups: [[{ name: written.format === gardener ? "control-plane" : input.format.name, input }]] };
+  const chain = landscape
+    ? await loadLandscape(written, landscape, source, findings.errors)
+    : await loadAlone(written, source);
+  return confirming(chain, codesIn(written.tree), "confirm");
 }

@@ -82,6 +82,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** One deadline for the whole call; 30 minutes by default. */
   timeoutMs?: number;
+  /** Allows the losses that `plan` or a refusal has listed under these codes. */
+  confirm?: string | readonly string[];
 }
 
 export interface ReconcileOptions<Exports = GardenerExports> extends CallOptions {

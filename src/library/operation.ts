@@ -1,7 +1,7 @@
 import { gardener } from "../components/gardener/index.ts";
 import type { Settings } from "../components/gardener/settings/model.ts";
 import { InputError } from "../imports/findings.ts";
-import { firstInput, type Chain } from "../operation/chain/parts.ts";
+import { confirming, firstInput, type Chain } from "../operation/chain/parts.ts";
 import { planChain, renderChain, statusChain } from "../operation/chain/reading.ts";
 import { deleteChain, reconcileChain } from "../operation/chain/writing.ts";
 import type { Exports } from "../operation/reconcile.ts";
@@ -26,7 +26,7 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
     offline: boolean,
     work: (chain: Chain, run: RunOptions) => Promise<T>,
   ): Promise<T> => {
-    const chain = await chainOf(options, offline);
+    const chain = await chainOf(options, call, offline);
     return work(chain, runOptions(options, call)).catch((error: unknown) =>
       Promise.reject(operationError(error, call.signal)),
     );
@@ -54,8 +54,10 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
   return operation;
 }
 
-function chainOf(options: Options, offline: boolean): Promise<Chain> {
-  return readChain(options, offline).catch((error: unknown) => Promise.reject(operationError(error)));
+function chainOf(options: Options, { confirm = [] }: CallOptions, offline: boolean): Promise<Chain> {
+  return readChain(options, offline)
+    .then((chain) => confirming(chain, [confirm].flat(), "confirm"))
+    .catch((error: unknown) => Promise.reject(operationError(error)));
 }
 
 function runOptions({ logger }: Options, { signal, timeoutMs }: CallOptions): RunOptions {
@@ -64,7 +66,7 @@ function runOptions({ logger }: Options, { signal, timeoutMs }: CallOptions): Ru
 
 async function reconcile(options: Options, call: ReconcileOptions<unknown>): Promise<ReconcileResult<unknown>> {
   const { wait, saveExports } = call;
-  const chain = await chainOf(options, false);
+  const chain = await chainOf(options, call, false);
   const publish = saveExports && (async (exports: Exports): Promise<void> => saveExports(exports));
   let stored: Exports | undefined;
   try {
@@ -96,7 +98,7 @@ async function reconcile(options: Options, call: ReconcileOptions<unknown>): Pro
 
 async function remove(options: Options, call: DeleteOptions): Promise<DeleteResult> {
   const { wait, force, purge } = call;
-  const chain = await chainOf(options, false);
+  const chain = await chainOf(options, call, false);
   try {
     const results = await deleteChain(chain, { ...runOptions(options, call), wait, force, purge });
     return {

@@ -1,6 +1,7 @@
+import type { ExportsOwner } from "../exports/owner.ts";
 import type { Findings } from "../imports/findings.ts";
 import type { ImportsFormat } from "../imports/format.ts";
-import type { ObjectRef } from "../kube/objects.ts";
+import type { Live, ObjectRef } from "../kube/objects.ts";
 import type { ClusterReader } from "../kube/reader.ts";
 import type { Description, RunningClusters } from "./interface/description.ts";
 import type { DiagnosisRules } from "./diagnosis/rules.ts";
@@ -66,6 +67,16 @@ export interface DeletionRules<Settings, State> {
   ): Promise<Deletion<State>>;
 }
 
+/** For a component that applies the user's own objects. Before it deletes one, the engine looks through every kind. */
+export interface UsersObjects<Settings, State> {
+  /** What the cluster's controllers delete after this object, without an owner reference. It may have only its metadata. */
+  takesAlong?(live: Live, settings: Settings, context: ObserveContext<State>): Promise<ObjectRef[]>;
+  /** Whether the object will stay, because its reference to this owner is removed before the owner goes. */
+  isReleased?(dependent: Live, owner: Live, settings: Settings): boolean;
+  /** Whether a controller has made this object and would make it again, so that it is no loss. It has only its metadata. */
+  isDerived?(live: Live): boolean;
+}
+
 /** What the user gave to `init`. */
 export interface StarterFlags {
   version: string;
@@ -118,6 +129,10 @@ export interface Component<
    * runtime one has only such, this says what shows its objects to be another's.
    */
   whyAnothers?(settings: Settings, context: ObserveContext<State>): Promise<string | undefined>;
+
+  usersObjects?: UsersObjects<Settings, State>;
+
+  exportsOwner?: ExportsOwner;
 
   /** For `validate` alone: offline checks that a run makes in `decide`, where a failure is also recorded as status. */
   validate?(settings: Settings, findings: Findings): Promise<void>;

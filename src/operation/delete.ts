@@ -12,12 +12,15 @@ import { readRunState, type RunState } from "./run/run-state.ts";
 import type { PlannedChange } from "./prepare/preview.ts";
 import { Refusal } from "./refusal.ts";
 import { isRemovable, removeAll, removeInOrder } from "./apply/removal.ts";
-import { runTask } from "./apply/waves.ts";
+import { doomedBy, requireConfirmation, takenAlong, weigh } from "./losses/index.ts";
+import type { DoneEffect } from "./tasks/effect.ts";
+import { runTask } from "./tasks/run.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 import { permission } from "./run/live-cache.ts";
 
 export interface Deleted {
   changes: readonly Change[];
+  effects?: readonly DoneEffect[];
   warnings: readonly string[];
 }
 
@@ -82,6 +85,8 @@ async function prepareDeletion(
       ? [...needsOf(changes, session.wait), ...leaseNeeds, ...state, ...(deletion.task?.needs ?? [])]
       : [];
   await checkPermissions(session, { forbidden: cache.forbidden, needs });
+  const along = await takenAlong(session, run, [...present, ...doomedBy([deletion.task])]);
+  requireConfirmation(session, weigh(session, run, [...(deletion.losses ?? []), ...along]));
   return { ...run, deletion: { ...deletion, alsoRemove }, entries, present };
 }
 
@@ -90,13 +95,15 @@ async function execute(session: Session, prepared: Prepared): Promise<Deleted> {
   const { stateWhileDeleting, stateAfter, alsoRemove = [] } = deletion;
   session.reporter.step("Delete");
   session.removesAll = true;
-  if (stateWhileDeleting !== undefined) await store.save({ state: stateWhileDeleting, inventory: store.inventory });
-  await runTask(session, prepared, deletion);
+  const state = stateWhileDeleting ?? (session.confirmed && store.current?.state);
+  if (state !== undefined) await store.save({ state, inventory: store.inventory });
+  await runTask(session, prepared, deletion.task);
   await removeInOrder(session, { cache, store }, entries);
   await removeAll(session, cache, alsoRemove);
+  session.confirmed = undefined;
   if (stateAfter === undefined) await removeAll(session, cache, [{ ...store.place, unmarked: true }]);
   else await store.save({ state: stateAfter, inventory: [] });
-  return { changes: session.changes.all, warnings: [...session.warnings] };
+  return { changes: session.changes.all, effects: session.effects.all, warnings: [...session.warnings] };
 }
 
 /** Makes every check of `deleteInstallation`, and writes nothing. Throws a `Failure`. */
@@ -109,7 +116,7 @@ export async function checkDeletion(input: RunInput, options: RunOptions & Parti
 export function deleteInstallation(input: RunInput, options: RunOptions & Partial<DeleteOptions>): Promise<Deleted> {
   const { force = false, purge = false, leaving } = options;
   return withSession(input, options, (session) =>
-    underLease(session, {
+    underLease<Prepared, Deleted>(session, {
       prepare: (leaseNeeds) => prepareDeletion(session, { force, purge, leaving }, leaseNeeds),
       // Where nothing was ever installed, not even a namespace is created for the Lease.
       shortcut: ({ store, present }, lease) =>

@@ -7,6 +7,7 @@ export type {
   ObserveContext,
   Starter,
   Trace,
+  UsersObjects,
 } from "./component.ts";
 export { expiredIn } from "./diagnosis/expiry.ts";
 export type { DiagnosisRules, Examination, Probe, Route, Verdict } from "./diagnosis/rules.ts";
@@ -47,7 +48,11 @@ export {
   type Stage,
   type Task,
   type TaskContext,
+  type TaskWriter,
   type Wave,
 } from "./plan.ts";
+export type { Loss } from "./losses/loss.ts";
+export { ANY, type Effect } from "./tasks/effect.ts";
+export type { TaskReader } from "./tasks/reader.ts";
 export { stateFaults } from "./state/stored.ts";
 export { Refusal, WrongCluster } from "./refusal.ts";

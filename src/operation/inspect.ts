@@ -3,10 +3,13 @@ import type { KubeObject } from "../kube/objects.ts";
 import { isWorkload } from "../kube/workloads/pods.ts";
 import { keyOf, clusterRefOf } from "./run/changes.ts";
 import { maskField, maskObject } from "./redaction/masking.ts";
+import { describeLoss } from "./losses/loss.ts";
 import type { Change, ClusterName, Desired, ClusterRef } from "./plan.ts";
 import { prepare, type Prepared } from "./prepare/index.ts";
 import { Redactor } from "./redaction/redactor.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
+import type { Effect } from "./tasks/effect.ts";
+import { isWriting } from "./tasks/run.ts";
 
 export interface ShownChange extends Change {
   fields: FieldChange[];
@@ -20,6 +23,12 @@ export interface PlanReport {
   keyChanges: readonly string[];
   /** Steps of a rotation, and writes that are not objects of ours. */
   steps: string[];
+  /** Every write of those steps. */
+  effects: Effect[];
+  /** What would be destroyed or looks like an accident, each as the lines that a person reads. */
+  losses: string[];
+  /** Only with losses: the code that allows them, and whether it was given. */
+  confirmation?: { code: string; given: boolean };
   pending: readonly string[];
   warnings: string[];
 }
@@ -29,11 +38,11 @@ export interface Rendered {
   object: KubeObject;
 }
 
-export function hasWork({ changes, steps }: PlanReport): boolean {
-  return steps.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
+export function hasWork({ changes, steps, losses }: PlanReport): boolean {
+  return steps.length + losses.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
 }
 
-export function planReport(session: Session, { plan, preview, cache }: Prepared): PlanReport {
+export function planReport(session: Session, { plan, preview, cache, losses }: Prepared): PlanReport {
   const redact = session.redactor.masker();
   const changes = preview.changes.map(({ cluster, ref, outcome, drifted, desired, fields }) => ({
     ...{ cluster, ref, outcome, ...(drifted && { drifted }) },
@@ -45,11 +54,22 @@ export function planReport(session: Session, { plan, preview, cache }: Prepared)
     .map(({ cluster, ref }) => ({ cluster, ref }));
   const steps = plan.stages.flatMap(({ title, waves, preliminary }, index) => [
     ...(index > 0 || preliminary !== undefined ? [title] : []),
-    ...waves.flatMap(({ task }) => (task?.writes ? [task.title] : [])),
+    ...waves.flatMap(({ task }) => (task && isWriting(task) ? [task.title] : [])),
   ]);
   const { keyChanges = [], stages } = plan;
   const pending = stages.at(-1)?.pending ?? [];
-  return { changes, restarts, keyChanges, steps: [...new Set(steps)], pending, warnings: [...session.warnings] };
+  const effects = stages.flatMap(({ waves }) => waves.flatMap(({ task }) => task?.effects ?? []));
+  return {
+    changes,
+    restarts,
+    keyChanges,
+    steps: [...new Set(steps)],
+    effects: [...new Map(effects.map((effect) => [JSON.stringify(effect), effect])).values()],
+    losses: losses.list.map((loss) => redact(describeLoss(loss))),
+    confirmation: losses.code === undefined ? undefined : { code: losses.code, given: losses.confirmed !== undefined },
+    pending,
+    warnings: [...session.warnings],
+  };
 }
 
 /** Each object once, as the last stage leaves it. */

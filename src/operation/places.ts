@@ -1,6 +1,9 @@
 import type { PodServer } from "../kube/connection/forwarded.ts";
 import type { ClusterReader } from "../kube/reader.ts";
 
+/** `runtime`, or a key of the component's `clusters`. */
+export type ClusterName = string;
+
 /** Where an installation keeps its Lease and state in the runtime cluster: both are named `groundwork-<name>`. */
 export interface Home {
   name: string;

@@ -1,14 +1,17 @@
 import type { Credential } from "../credentials/index.ts";
 import type { FieldPath } from "../imports/findings.ts";
 import type { Cluster } from "../kube/cluster.ts";
+import type { PodServer } from "../kube/connection/forwarded.ts";
 import type { ObjectType } from "../kube/kinds.ts";
 import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
+import type { PodCall } from "../kube/reader.ts";
 import type { Readiness } from "../kube/readiness.ts";
+import type { Loss } from "./losses/loss.ts";
+import type { ClusterName } from "./places.ts";
+import type { Effect } from "./tasks/effect.ts";
+import type { TaskReader } from "./tasks/reader.ts";
 
-export type { Credential };
-
-/** `runtime`, or a key of the component's `clusters`. */
-export type ClusterName = string;
+export type { ClusterName, Credential };
 
 export interface ClusterRef {
   cluster: ClusterName;
@@ -89,9 +92,33 @@ export interface Permission {
   guessedFrom?: ObjectType;
 }
 
+export interface WriterOptions {
+  /** Whom to act as. */
+  as?: { user: string; group: string };
+  /** The writes put back what the task has taken away, and so are also sent while the run is being stopped. */
+  undoing?: boolean;
+}
+
+/** A task's writes to one cluster. Each throws unless one of the task's `effects` covers it. */
+export interface TaskWriter {
+  create(object: KubeObject): Promise<Live>;
+  /** Needs the effect `create` if the object is absent, and otherwise `change`. */
+  apply(object: KubeObject): Promise<Live>;
+  /** A merge patch of this very object. With `metadata.resourceVersion` in it, also of this very version. */
+  patch(live: Live<object>, patch: { metadata?: object; [field: string]: unknown }): Promise<Live>;
+  /** Deletes this very version of the object, or fails with 409. Says whether it is gone already. */
+  delete(live: Live<object>): Promise<{ gone: boolean }>;
+  /** Makes the server store the object again, whoever owns it. */
+  rewrite(live: Live<object>): Promise<void>;
+  /** Lends `work` a port-forward, for calls that change something in the pod's program. `detail` is the effect's. */
+  call<T>(server: PodServer, detail: string, work: (call: PodCall) => Promise<T>): Promise<T>;
+}
+
 export interface TaskContext<State> {
-  /** Writes through it are fenced by the Lease. */
+  /** Unguarded. Use `read` and `write`. */
   cluster(id: ClusterName): Cluster;
+  read(id: ClusterName): TaskReader;
+  write(id: ClusterName, options?: WriterOptions): TaskWriter;
   live: LiveObjects;
   signal: AbortSignal;
   /** False under `--no-wait`. */
@@ -114,8 +141,10 @@ export interface TaskContext<State> {
 /** Work that is not the applying of an object. It must be safe to repeat. */
 export interface Task<State> {
   title: string;
-  /** Whether it changes a cluster, and so counts as a change in `plan`. */
-  writes: boolean;
+  /** Only for a task that declares no `effects` yet. */
+  writes?: boolean;
+  /** Every write that it makes or may make. With one that is certain, the task counts as a change in `plan`. */
+  effects?: readonly Effect[];
   needs?: readonly Permission[];
   /** Giving `{ pending }` ends the run in a healthy state, with that left for the next one. */
   run(context: TaskContext<State>): Promise<{ pending: string } | void>;
@@ -167,6 +196,8 @@ export interface Stage<State = unknown> {
   awaitsExport?: boolean;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
+  /** As the plan's, for whoever builds a stage. */
+  losses?: readonly Loss[];
   /** Puts these into the inventory although they are not desired, so that they are pruned if they are ours or adopted. */
   claim?: readonly ClusterRef[];
   /**
@@ -196,6 +227,8 @@ export interface Plan<State = unknown> {
   version?: { desired: string; live?: string };
   credentials?: readonly Credential[];
   checks?: readonly Check[];
+  /** What only the component can know to be a loss or an accident. The engine adds what deletions take along. */
+  losses?: readonly Loss[];
   /** Keys and certificates that this run makes, renews or rotates, a sentence each. */
   keyChanges?: readonly string[];
   /** Set if every run changes something, as with `certificateRotation.rotate`; `watch` refuses with this text. */
@@ -205,6 +238,8 @@ export interface Plan<State = unknown> {
 export interface Deletion<State = unknown> {
   /** Runs before the first object goes. */
   task?: Task<State>;
+  /** As a plan's. */
+  losses?: readonly Loss[];
   /** Removed after the inventory. */
   alsoRemove?: readonly Removal[];
   /** In the inventory, but left in place. */

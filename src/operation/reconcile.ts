@@ -1,10 +1,12 @@
+import type { ExportsClaim } from "../exports/owner.ts";
 import { checkExports } from "../exports/write.ts";
 import { clusterRefOf } from "./run/changes.ts";
 import { Failure } from "./failure.ts";
 import { excluding, widened } from "./state/inventory.ts";
+import { requireConfirmation, takenAlong, weigh } from "./losses/index.ts";
 import { underLease } from "./run/lock.ts";
 import { clearWayFor } from "./apply/next-stage.ts";
-import type { Change, Desired, ClusterRef, Permission, Plan } from "./plan.ts";
+import type { Change, Desired, ClusterRef, Permission, Plan, Stage } from "./plan.ts";
 import { prepare, type Prepared } from "./prepare/index.ts";
 import { readRunState } from "./run/run-state.ts";
 import { liveObjects, type StagePreview } from "./prepare/preview.ts";
@@ -14,6 +16,7 @@ import { removeInOrder } from "./apply/removal.ts";
 import { stillRead } from "./prepare/revisions.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 import type { LiveCache } from "./run/live-cache.ts";
+import type { DoneEffect } from "./tasks/effect.ts";
 import { runWaves } from "./apply/waves.ts";
 
 export type Exports = Record<string, unknown> & { pending: string[] };
@@ -21,6 +24,8 @@ export type Exports = Record<string, unknown> & { pending: string[] };
 export interface ReconcileOptions extends RunOptions {
   /** Puts the exports somewhere safe. Without it they count as not exported, and a new encryption key stays unused. */
   publish?(exports: Exports, signal: AbortSignal): Promise<void>;
+  /** Throws a `Refusal` if `publish` would replace what is not this run's. Called before the first write, and before `publish`. */
+  checkDestination?(claim: ExportsClaim): Promise<void>;
   /** Why what `publish` writes does not count as exported, such as "/dev/null cannot be read again". */
   notKept?: { reason: string; remedy: string };
   /** Gets the exports of the stage in which the run fails. They do not count as exported. */
@@ -41,6 +46,7 @@ export class NeverSettles extends Refusal {}
 export interface Reconciled {
   exports: Exports;
   changes: readonly Change[];
+  effects: readonly DoneEffect[];
   /** Desired objects that were left for a later run. */
   unapplied: readonly ClusterRef[];
   /** Keys and certificates that were made, renewed or rotated, or are on their way. */
@@ -105,6 +111,8 @@ async function prune(
   const stale = excluding(unwanted, spared);
   if (stale.length > 0) {
     session.reporter.step("Prune");
+    // Someone may have put something there while the waves ran.
+    requireConfirmation(session, weigh(session, prepared, await takenAlong(session, prepared, stale)));
     await removeInOrder(session, prepared, stale);
     await store.save({ state: store.current?.state, inventory: excluding(store.inventory, stale) });
   }
@@ -131,6 +139,24 @@ async function runRounds(
   return runRounds(session, await look(), look, { titles: [...before.titles, stage.title], keyChanges });
 }
 
+/** A refusal promises that nothing was written. */
+function afterWrites(cause: unknown): never {
+  throw cause instanceof Refusal ? new Error(cause.message, { cause }) : cause;
+}
+
+/** Some exports need an object that the run has not reached yet. */
+function exportsSoFar({ changes }: Session, { cache }: Prepared, stage: Stage | undefined): object | undefined {
+  try {
+    return stage?.exports(liveObjects(cache, changes, true));
+  } catch {
+    return undefined;
+  }
+}
+
+function claimOf(session: Session, { context, plan }: Prepared, exports: object | undefined): ExportsClaim {
+  return { stored: context.state, states: plan.stages.map(({ state }) => state), exports, id: session.identity.id };
+}
+
 async function execute(
   session: Session,
   first: Prepared,
@@ -153,12 +179,15 @@ async function execute(
   // A run that has lost its Lease must not put its exports over those of the run that took it.
   await session.beforeWrite?.();
   session.signal.throwIfAborted();
+  await options.checkDestination?.(claimOf(session, prepared, exports)).catch(afterWrites);
   await options.publish?.(exports, session.signal);
+  if (complete) session.confirmed = undefined;
   const finalState = complete ? last.stage.finalState?.(keepsExports(options), store.current?.state) : undefined;
   await store.save({ state: finalState ?? store.current?.state, inventory: store.inventory });
   return {
     exports,
     changes: session.changes.all,
+    effects: session.effects.all,
     unapplied: (session.desired ?? []).filter((target) => !session.changes.get(target)),
     keyChanges,
     pending,
@@ -166,15 +195,6 @@ async function execute(
     plan,
     times: { looked: prepared.context.now, ended: session.now() },
   };
-}
-
-function salvageExports({ stage, changes }: Session, { cache }: Prepared, { salvage }: ReconcileOptions): void {
-  try {
-    if (stage)
-      salvage?.({ ...stage.exports(liveObjects(cache, changes, true)), pending: ["The run failed. Run again."] });
-  } catch {
-    // Exports may need an object that the run never reached, and the run's own error matters more.
-  }
 }
 
 /** Brings the installation to the state that the imports describe. Throws a `Failure`. */
@@ -189,13 +209,17 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
         const prepared = await prepare(session, leaseNeeds, run);
         options.onRead?.(run.cache, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
         if (options.continuous && prepared.plan.neverSettles) throw new NeverSettles(prepared.plan.neverSettles);
+        const exports = options.checkDestination && exportsSoFar(session, prepared, prepared.plan.stages[0]);
+        await options.checkDestination?.(claimOf(session, prepared, exports));
+        requireConfirmation(session, prepared.losses);
         return prepared;
       };
       return underLease(session, {
         prepare: look,
         execute: (prepared) =>
           execute(session, prepared, options, look).catch((error: unknown) => {
-            salvageExports(session, prepared, options);
+            const exports = exportsSoFar(session, prepared, session.stage);
+            if (exports) options.salvage?.({ ...exports, pending: ["The run failed. Run again."] });
             throw error;
           }),
         notes: ({ plan, preview }, result) => ({

@@ -59,7 +59,7 @@ async function wholeReport(session: Session, run: RunState): Promise<StatusRepor
 
 export function unknownStatus(...problems: string[]): StatusReport {
   return {
-    ...{ changes: [], restarts: [], keyChanges: [], steps: [], pending: [], warnings: [] },
+    ...{ changes: [], restarts: [], keyChanges: [], steps: [], effects: [], losses: [], pending: [], warnings: [] },
     ...{ installed: undefined, version: undefined, health: [], credentials: [], now: new Date(), problems },
   };
 }

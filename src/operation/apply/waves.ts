@@ -2,15 +2,14 @@ import { allOrErrors } from "../../kube/errors.ts";
 import { knownKind, type Kind } from "../../kube/kinds.ts";
 import { actionFor, readinessOf } from "./action.ts";
 import { keyOf, clusterRefOf } from "../run/changes.ts";
-import { objectsOf, type Desired, type ClusterRef, type Stage, type TaskContext, type Wave } from "../plan.ts";
+import { objectsOf, type Desired, type ClusterRef, type Stage } from "../plan.ts";
 import type { Prepared } from "../prepare/index.ts";
 import { liveObjects } from "../prepare/preview.ts";
 import { removeAll } from "./removal.ts";
-import type { RunState } from "../run/run-state.ts";
 import type { Session } from "../run/session.ts";
-import { readinessNow, waitUntilReady, type Awaited } from "../waiting/index.ts";
+import { readinessNow, type Awaited } from "../waiting/index.ts";
 import { OverlappingWaits } from "../waiting/overlap.ts";
-import { poll } from "../waiting/poll.ts";
+import { runTask } from "../tasks/run.ts";
 import { writeObject } from "./write.ts";
 
 export interface StageResult {
@@ -29,23 +28,6 @@ function awaitedOf(objects: readonly Desired[]): Awaited[] {
     const ready = readinessOf(desired);
     return ready ? [{ ...clusterRefOf(desired), ready }] : [];
   });
-}
-
-function taskContext(session: Session, { cache, store }: RunState, title: string): TaskContext<unknown> {
-  return {
-    cluster: (id) => session.cluster(id),
-    live: liveObjects(cache, session.changes, false),
-    signal: session.signal,
-    wait: session.wait,
-    remainingMs: () => session.remainingMs(),
-    progress: (text) => session.reporter.progress(title, text),
-    warn: (text) => session.warn(text),
-    refresh: (target) => cache.refresh(target),
-    waitFor: async (target, ready, withinMs) =>
-      (await waitUntilReady(session, cache, { ...target, ready }, { withinMs })) ? cache.peek(target) : undefined,
-    poll: (workload, attempt) => poll(session, cache, workload, attempt),
-    saveState: (state) => store.save({ state, inventory: store.inventory }),
-  };
 }
 
 type Turn = NonNullable<Kind["order"]> | "other" | "status";
@@ -69,21 +51,6 @@ async function writeAll(session: Session, { cache, preview }: Prepared, objects:
   const bindings = inTurn("binding").map((binding) => Promise.all(roles).then(() => write(binding)));
   await allOrErrors([...roles, ...inTurn("other").map(write), ...bindings]);
   await allOrErrors(inTurn("status").map(write));
-}
-
-/** Gives what is pending, if the task ends the run.*/
-export async function runTask(
-  session: Session,
-  run: RunState,
-  { task }: Pick<Wave, "task">,
-): Promise<string | undefined> {
-  if (!task) return undefined;
-  if (task.writes) session.tasks.add(task.title);
-  try {
-    return (await task.run(taskContext(session, run, task.title)))?.pending;
-  } finally {
-    session.reporter.progress(task.title, undefined);
-  }
 }
 
 /** Applies a stage wave by wave, waiting for each. */
@@ -125,7 +92,7 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     await waits.forWave(session.wait ? targets : essential);
     rolloutMs += performance.now() - started;
 
-    const stopped = await runTask(session, prepared, wave);
+    const stopped = await runTask(session, prepared, wave.task);
     if (stopped !== undefined) return result(stopped);
   }
   return result();

@@ -3,6 +3,7 @@ import { Slots } from "../../kube/connection/slots.ts";
 import type { ObjectType } from "../../kube/kinds.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { PartResult } from "../failure.ts";
+import { CODE_PATTERN } from "../losses/loss.ts";
 import type { ClusterName } from "../plan.ts";
 import type { Reporter } from "../reporter.ts";
 import type { RunInput, RunOptions } from "../run/session.ts";
@@ -58,6 +59,15 @@ export function narrowed(chain: Chain, only: readonly string[] | undefined, give
   }
   const groups = chain.groups.map((group) => group.filter(({ name }) => only.includes(name)));
   return { ...chain, groups: groups.filter((group) => group.length > 0) };
+}
+
+/** With these codes given to every part. Each allows only the losses that it was made for. */
+export function confirming(chain: Chain, codes: readonly string[] = [], givenAs: string): Chain {
+  if (!codes.every((code) => CODE_PATTERN.test(code))) {
+    throw new InputError([{ path: [givenAs], message: "must be a code as plan prints it, such as loss-0123456789ab" }]);
+  }
+  for (const { input } of partsOf(chain)) input.confirm = [...(input.confirm ?? []), ...codes];
+  return chain;
 }
 
 /** Names the part in all that it tells. Beside others, its steps are only its progress. */

@@ -29,7 +29,7 @@ function settled<T extends Written>(results: PartResult<T>[]): PartResult<T>[] {
 
 /** The exports are the first part's: only under its Lease can they not replace those of a later run. */
 export function optionsOfLater<Options extends ReconcileOptions>(options: Options): Options {
-  return { ...options, publish: undefined, notKept: undefined, salvage: undefined };
+  return { ...options, publish: undefined, checkDestination: undefined, notKept: undefined, salvage: undefined };
 }
 
 /** A part that has applied everything, and only waited in vain, may have waited for what the next one repairs. */
@@ -65,10 +65,17 @@ function joined(
   if (before === after || "error" in before || "error" in after) return after;
   const changes = new ChangeSet();
   for (const change of [...before.value.changes, ...after.value.changes]) changes.record(change);
+  const effects = [before, after].flatMap(({ value }) => value.effects ?? []);
   const both = (key: "keyChanges" | "warnings"): string[] => [...new Set([...before.value[key], ...after.value[key]])];
   return {
     ...after,
-    value: { ...after.value, changes: changes.all, keyChanges: both("keyChanges"), warnings: both("warnings") },
+    value: {
+      ...after.value,
+      changes: changes.all,
+      effects,
+      keyChanges: both("keyChanges"),
+      warnings: both("warnings"),
+    },
   };
 }
 

@@ -8,9 +8,10 @@ import type { Change } from "../plan.ts";
 import type { PlannedChange } from "../prepare/preview.ts";
 import { countOutcomes, keyOf } from "../run/changes.ts";
 import type { Session } from "../run/session.ts";
+import type { DoneEffect } from "../tasks/effect.ts";
 import { encodeRuns, HISTORY, runsIn, type RecordedChange, type Run } from "./record.ts";
 
-const MOST = { changes: 40, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
+const MOST = { changes: 40, effects: 40, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
 
 /** What an operation tells the history beside its session's changes. */
 export interface RunNotes {
@@ -32,8 +33,9 @@ function recordedChanges(
   mask: (text: string) => string,
 ): RecordedChange[] {
   const fieldsOf = new Map(planned.map((change) => [keyOf(change), change.fields]));
-  // Where not all fit, repairs and restarts matter most.
-  const weight = ({ drifted, ref }: Change): number => Number(drifted === true || isWorkload(ref));
+  // Where not all fit, deletions, repairs and restarts matter most.
+  const weight = ({ drifted, ref, outcome }: Change): number =>
+    outcome === "deleted" ? 2 : Number(drifted === true || isWorkload(ref));
   const listed = session.changes.writes.toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST.changes);
   const changes = listed.map(({ cluster, ref, outcome, drifted }) => {
     const differing = outcome === "changed" ? fieldsOf.get(keyOf({ cluster, ref })) : undefined;
@@ -41,6 +43,15 @@ function recordedChanges(
     return { cluster, ref: { ...ref, name: mask(ref.name) }, outcome, drifted, fields };
   });
   return withReleasedNames(session.component, changes);
+}
+
+function recordedEffects({ component, effects }: Session, mask: (text: string) => string): DoneEffect[] {
+  // Where not all fit, deletions matter most.
+  const byWeight = effects.all.toSorted((a, b) => Number(b.action === "delete") - Number(a.action === "delete"));
+  const kept = new Set(byWeight.slice(0, MOST.effects));
+  const listed = effects.all.filter((effect) => kept.has(effect));
+  const masked = listed.map((effect) => ({ ...effect, ref: { ...effect.ref, name: mask(effect.ref.name) } }));
+  return withReleasedNames(component, masked);
 }
 
 /** A run's own entry in the history. It goes along with each write of the Lease, so that a killed run leaves one too. */
@@ -70,8 +81,8 @@ export class Journal {
 
   /** Undefined for as long as the run has written nothing. */
   entry(lease: LiveLease | undefined): Run | undefined {
-    const { changes, tasks, redactor } = this.#session;
-    if (!this.#begun || changes.writes.length + tasks.size === 0) return undefined;
+    const { changes, tasks, effects, redactor } = this.#session;
+    if (!this.#begun || changes.writes.length + tasks.size + effects.all.length === 0) return undefined;
     const { notes, at } = this.#begun;
     const mask = redactor.masker();
     const texts = (all: readonly string[]): string[] => all.slice(0, MOST.steps).map((text) => shortened(mask(text)));
@@ -84,6 +95,7 @@ export class Journal {
       ...this.#ending,
       summary: countOutcomes(changes.all),
       changes: recordedChanges(this.#session, notes, mask),
+      effects: recordedEffects(this.#session, mask),
       steps: texts([...tasks, ...(notes.keyChanges ?? [])]),
       pending: texts(notes.pending ?? []),
     };

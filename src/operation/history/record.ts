@@ -2,6 +2,7 @@
 import { isFields } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import type { Change, Outcome } from "../plan.ts";
+import type { DoneEffect } from "../tasks/effect.ts";
 
 export const HISTORY = "groundwork/history";
 
@@ -28,6 +29,8 @@ export interface Run {
   summary: Record<Outcome, number>;
   /** With released cluster names. Of a large or old run, not all that `summary` counts. */
   changes: RecordedChange[];
+  /** The writes of the steps. Absent in the runs of release 0.2.0. */
+  effects?: DoneEffect[];
   /** What was done to keys and certificates, and other work that is no change of an object. */
   steps: string[];
   pending: string[];
@@ -43,12 +46,15 @@ function isChange(value: unknown): boolean {
 function isRun(value: unknown): value is Run {
   if (!isFields(value)) return false;
   const { time, holder, operation, result, version = "", error = "", summary, changes, steps, pending } = value;
+  const { effects = [] } = value;
   return (
     areTexts([time, holder, operation, result, version, error]) &&
     [steps, pending].every(areTexts) &&
     isFields(summary) &&
     Array.isArray(changes) &&
-    changes.every(isChange)
+    changes.every(isChange) &&
+    Array.isArray(effects) &&
+    effects.every((effect) => isFields(effect) && isFields(effect.ref) && isText(effect.action))
   );
 }
 
@@ -67,9 +73,9 @@ export function encodeRuns(runs: readonly Run[]): string {
   const kept = runs.slice(0, MOST_RUNS);
   const text = JSON.stringify(kept);
   if (Buffer.byteLength(text) <= MOST_BYTES) return text;
-  const oldest = kept.findLastIndex(({ changes }) => changes.length > 0);
+  const oldest = kept.findLastIndex(({ changes, effects = [] }) => changes.length + effects.length > 0);
   if (oldest < 1) return encodeRuns(kept.slice(0, -1));
-  return encodeRuns(kept.map((run, index) => (index === oldest ? { ...run, changes: [] } : run)));
+  return encodeRuns(kept.map((run, index) => (index === oldest ? { ...run, changes: [], effects: [] } : run)));
 }
 
 /** Such as "2 created, 1 changed". */

@@ -2,6 +2,7 @@ import { formatFinding } from "../../imports/findings.ts";
 import { allOrErrors } from "../../kube/errors.ts";
 import { valueAt } from "../../kube/json.ts";
 import { knownKind } from "../../kube/kinds.ts";
+import { doomedBy, mostPruned, takenAlong, weigh, type Losses } from "../losses/index.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
@@ -15,6 +16,7 @@ import { readRunState, type RunState } from "../run/run-state.ts";
 export interface Prepared extends RunState {
   plan: Plan;
   preview: Preview;
+  losses: Losses;
 }
 
 /** Runs a component's steps. A refused read explains whatever they concluded from it, so it is reported instead. */
@@ -52,6 +54,15 @@ async function unservedKinds(session: Session, cache: LiveCache, { changes }: Pr
     .map(
       (change) => `${session.describe(change)} needs ${change.ref.apiVersion}, which is not served. Install its CRD.`,
     );
+}
+
+async function lossesOf(session: Session, run: RunState, plan: Plan, { changes, pruned }: Preview): Promise<Losses> {
+  const doomed = [
+    ...changes.filter(({ outcome }) => outcome === "deleted" || outcome === "replaced"),
+    ...doomedBy(plan.stages.flatMap(({ waves }) => waves.map(({ task }) => task))),
+  ];
+  const declared = [plan, ...plan.stages].flatMap(({ losses = [] }) => losses);
+  return weigh(session, run, [...declared, ...mostPruned(run, pruned), ...(await takenAlong(session, run, doomed))]);
 }
 
 /** Observes, decides and checks. It writes nothing. Given what the Lease needs, it also checks the right to write. */
@@ -97,5 +108,5 @@ export async function prepare(
   ]);
   const obstacles = [...previewed.obstacles, ...lostCredentials(session, cache, previewed), ...unserved];
   if (obstacles.length > 0) throw new Refusal(obstacles.join("\n"));
-  return { ...run, plan, preview: previewed };
+  return { ...run, plan, preview: previewed, losses: await lossesOf(session, run, plan, previewed) };
 }

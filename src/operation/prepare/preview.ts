@@ -38,6 +38,8 @@ export interface StagePreview {
 export interface Preview {
   stages: StagePreview[];
   changes: PlannedChange[];
+  /** What the last stage no longer desires, and will be deleted. */
+  pruned: ClusterRef[];
   /** Reasons to refuse, each naming its object. */
   obstacles: string[];
 }
@@ -158,5 +160,6 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
   const final = { state, inventory: excluding(inventory, stale) };
   stateChanges ||= !store.holds(final);
   note(store.place, !store.current ? "created" : stateChanges ? "changed" : "unchanged");
-  return { stages, changes: changes.all, obstacles: [...obstacles] };
+  const pruned = stale.filter((place) => changes.get(place)?.outcome === "deleted");
+  return { stages, changes: changes.all, pruned, obstacles: [...obstacles] };
 }

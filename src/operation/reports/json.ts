@@ -8,11 +8,13 @@ import { hasWork, type PlanReport, type Rendered } from "../inspect.ts";
 import type { Change, ClusterName } from "../plan.ts";
 import { countOutcomes } from "../run/changes.ts";
 import type { StatusReport } from "../status.ts";
+import type { DoneEffect } from "../tasks/effect.ts";
 import { stateOf, troublesOf } from "./troubles.ts";
 import type * as Json from "./types.ts";
 
 export interface Done {
   changes: readonly Change[];
+  effects?: readonly DoneEffect[];
   warnings: readonly string[];
   pending?: readonly string[];
   keyChanges?: readonly string[];
@@ -31,6 +33,7 @@ export function runJson(result: Json.RunReport["result"], component: Component, 
     component: component.name,
     summary: countOutcomes(changes),
     changes,
+    effects: withReleasedNames(component, done.effects ?? []),
     keyChanges,
     pending,
     warnings,
@@ -46,6 +49,7 @@ function forecast(component: Component, report: PlanReport): object {
     summary: countOutcomes(changes),
     ...report,
     changes,
+    effects: withReleasedNames(component, report.effects),
     restarts: withReleasedNames(component, report.restarts),
   };
 }

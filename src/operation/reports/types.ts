@@ -18,10 +18,24 @@ export interface PlannedChange extends ReportedChange {
   fields: { path: string; before?: unknown; after?: unknown }[];
 }
 
+/** A write of a step, beside the applying and pruning of objects. `*` in `ref` stands for any. */
+export interface ReportedEffect extends ObjectPlace {
+  /** `rewrite` stores an object again, unchanged. `call` asks the program in a pod to change something. */
+  action: "create" | "change" | "delete" | "rewrite" | "call";
+  detail?: string;
+  /** In a plan: the run may find that it is not needed. */
+  possible?: boolean;
+  /** In a plan: why deleting this volume loses no data. */
+  dataSafe?: string;
+  /** After a run: how many such writes were made. */
+  count?: number;
+}
+
 interface Changes<Change> {
   component: string;
   summary: Record<Outcome, number>;
   changes: Change[];
+  effects: ReportedEffect[];
   /** Keys and certificates that are made, renewed or rotated, a sentence each. */
   keyChanges: string[];
   /** What is left for the user or for a later run. */
@@ -38,6 +52,10 @@ interface Forecast extends Changes<PlannedChange> {
   restarts: ObjectPlace[];
   /** Steps of a rotation, and other writes that are not of objects. */
   steps: string[];
+  /** What the run would destroy, and changes that look like an accident. */
+  losses: string[];
+  /** Only with losses: the code that allows them, and whether this run was given it. */
+  confirmation?: { code: string; given: boolean };
 }
 
 export interface PlanResult extends Forecast {

@@ -12,8 +12,9 @@ import type { Component, DeployedCluster } from "../component.ts";
 import type { ClusterName } from "../plan.ts";
 import { Refusal } from "../refusal.ts";
 
-/** The last three are for a part of a landscape. */
 export interface RunInput extends LoadedInput<Component> {
+  /** The codes of the losses that the user allows. */
+  confirm?: readonly string[];
   /** Clusters that another part deploys, with the cluster that they run in. */
   forwarded?: Record<ClusterName, { host: ClusterAccess; deployed: DeployedCluster }>;
   /** Clusters that are not asked, and are taken to hold nothing. */

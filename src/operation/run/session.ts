@@ -8,10 +8,12 @@ import { connect, connectionTo, type Connections, type RunInput } from "./connec
 import { labelOf } from "../clusters.ts";
 import type { Component, Home } from "../component.ts";
 import { DeadlineError, Failure } from "../failure.ts";
+import type { Confirmation } from "../losses/loss.ts";
 import type { Identity } from "../ownership/owner.ts";
 import type { Change, ClusterName, ClusterRef, Stage } from "../plan.ts";
 import { Redactor } from "../redaction/redactor.ts";
 import type { Reporter } from "../reporter.ts";
+import { describeEffect, EffectLog, type Effect } from "../tasks/effect.ts";
 
 export interface Tuning {
   /** How long the Lease outlives a dead holder. */
@@ -51,11 +53,14 @@ export class Session {
   readonly changes = new ChangeSet();
   /** The titles of the tasks that write, once begun. */
   readonly tasks = new Set<string>();
+  readonly effects = new EffectLog();
   readonly warnings = new Set<string>();
   /** Why each deployed cluster did not answer at the last look, if one did not. */
   readonly down = new Map<ClusterName, string>();
   /** The desired objects, once decided. */
   desired: readonly ClusterRef[] | undefined;
+  /** Set from the check of the losses until they are done. */
+  confirmed: Confirmation | undefined;
   /** The run deletes the installation. */
   removesAll = false;
   /** The latest stage whose state is stored. */
@@ -169,6 +174,10 @@ export class Session {
     this.changes.record(change);
     if (change.outcome === "unchanged" || (change.outcome === "changed" && known === "created")) return;
     this.reporter.changed(change, this.label(change.cluster));
+  }
+
+  recordEffect(effect: Effect): void {
+    if (this.effects.record(effect)) this.reporter.debug?.(`${this.label(effect.cluster)}: ${describeEffect(effect)}`);
   }
 
   /** Each distinct warning is told once. */

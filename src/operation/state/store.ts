@@ -29,6 +29,13 @@ export function statePlace(home: Home): ClusterRef {
   };
 }
 
+export function isStateSecret(live: Live<object>): boolean {
+  const { namespace, name, labels } = live.metadata;
+  const isNamedSo = live.kind === "Secret" && homeCalled(`${namespace}/${name}`) !== undefined;
+  // Only applied objects carry an installation's mark.
+  return isNamedSo && labels?.[MANAGED_BY] === "groundwork" && installationOf(live) === undefined;
+}
+
 function holds(secret: Live<V1Secret> | undefined, data: Record<string, string> | undefined): boolean {
   return Object.entries(data ?? { format: undefined }).every(([key, value]) => secret?.data?.[key] === value);
 }
@@ -116,7 +123,7 @@ export class Store {
     const stillUnmarked = [...this.#cache.objects.values()].flatMap(({ live }) =>
       live && adopted.has(live.metadata.uid) && installationOf(live) === undefined ? [live.metadata.uid] : [],
     );
-    return { id, unmarked, adopted: [...new Set(stillUnmarked)].sort() };
+    return { id, unmarked, adopted: [...new Set(stillUnmarked)].sort(), confirmed: this.#session.confirmed };
   }
 
   #write(live: Live<V1Secret> | undefined, data: Record<string, string>): Promise<Live<V1Secret>> {

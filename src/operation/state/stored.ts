@@ -6,10 +6,11 @@ import { encodeData, secretText } from "../../kube/secret-data.ts";
 import { clusterCalled, withReleasedNames } from "../clusters.ts";
 import type { Component } from "../component.ts";
 import type { Entry } from "./inventory.ts";
+import type { Confirmation } from "../losses/loss.ts";
 import type { ClusterName } from "../plan.ts";
 import { UnreadableState } from "../refusal.ts";
 
-const FORMAT = 2;
+const FORMAT = 3;
 
 export interface StoredMarks {
   id: string;
@@ -17,6 +18,8 @@ export interface StoredMarks {
   unmarked: readonly ClusterName[];
   /** The UIDs of a former installer's objects that do not carry our marks yet. */
   adopted: readonly string[];
+  /** What the user has allowed a run to destroy, until that run or a repeat of it has ended well. */
+  confirmed?: Confirmation;
 }
 
 /** All that an installation keeps between runs. */
@@ -39,10 +42,12 @@ const ROW: Shape = {
   name: isText,
   wave: Number.isInteger,
 };
+const areTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 const MARKS: Shape = {
   id: isText,
-  unmarked: (value) => Array.isArray(value) && value.every(isText),
-  adopted: (value) => Array.isArray(value) && value.every(isText),
+  unmarked: areTexts,
+  adopted: areTexts,
+  confirmed: (value) => value === undefined || (isFields(value) && isText(value.code) && areTexts(value.items)),
 };
 
 function wayBackOf({ withoutState }: Format): string {

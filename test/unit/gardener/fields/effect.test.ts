@@ -11,9 +11,9 @@ import { liveTrials } from "./live-trials.ts";
 import { pureTrials } from "./trials.ts";
 import { fieldsOf, samplesOf, withField, withoutRepeats } from "./walk.ts";
 
-/** Those of a garden that Groundwork deploys, and of a landscape's further parts, have tests of their own. */
+/** Those of a garden that Groundwork deploys, of a landscape's further parts and of the engine have tests of their own. */
 const ELSEWHERE =
-  /^(gardenContents|seeds|images\.(etcd|kube-|rclone|gardenlet)|runtimeClusterSettings\.infra|virtualGarden\.(?!enabled|kubeconfig|clusterIP|internalServer|credentials))/;
+  /^(confirm|gardenContents|seeds|images\.(etcd|kube-|rclone|gardenlet)|runtimeClusterSettings\.infra|virtualGarden\.(?!enabled|kubeconfig|clusterIP|internalServer|credentials))/;
 
 const fields = withoutRepeats(fieldsOf(inlinedSchema(schemaFile("gardener", "imports"))))
   .map((field) => ({ ...field, name: formatPath(field.path) }))

@@ -1,10 +1,8 @@
 // What comes before Gardener's own waves. The list always has the same length, since deletion goes by a wave's number.
-import type { V1PersistentVolumeClaimSpec } from "@kubernetes/client-node";
-import { amountOf, deploymentRef, type KubeObject } from "../../../../kube/index.ts";
-import { disruptionBudget, unhooked, when, withoutUnset } from "../../../../manifests/index.ts";
+import { deploymentRef, type KubeObject } from "../../../../kube/index.ts";
+import { disruptionBudget, when } from "../../../../manifests/index.ts";
 import { inRuntime, type ClusterRef, type Desired, type Wave } from "../../../../operation/index.ts";
 import { NAMESPACE, ROLES, workloadName } from "../../names.ts";
-import { convergeTask } from "../etcd/converge.ts";
 import { hasQuorum, ORDINALS, recordedMembers } from "../etcd/view.ts";
 import {
   API_SERVER_DEPLOYMENT,
@@ -20,22 +18,14 @@ import {
 import { apiServer } from "../objects/api-server.ts";
 import { backupJob, canBumpRevision, restoreJobs, type JobContext } from "../objects/backup.ts";
 import { controllerManager } from "../objects/controller-manager.ts";
-import {
-  bootstrap,
-  claim,
-  claimSpec,
-  etcdSecrets,
-  etcdServices,
-  etcdStatefulSet,
-  firstClaim,
-} from "../objects/etcd.ts";
+import { bootstrap, claim, claimSpec, etcdSecrets, etcdServices, firstClaim } from "../objects/etcd.ts";
 import { apiServerService } from "../objects/exposure.ts";
 import type { LiveEtcd } from "../observe/index.ts";
-import type { EtcdSettings } from "../settings/index.ts";
 import { backupTask } from "../tasks/jobs.ts";
 import { restoreTask, trialTask } from "../tasks/restore.ts";
 import type { GardenContext } from "./context.ts";
 import type { GardenDecision } from "./index.ts";
+import { memberWave } from "./member-wave.ts";
 import type { GardenStep } from "./step.ts";
 
 /** Far more than a landscape writes between two runs. */
@@ -51,28 +41,6 @@ interface EtcdWaves {
 }
 
 const owned = (objects: readonly KubeObject[]): Desired[] => objects.map((object) => inRuntime(object));
-
-/** The live StatefulSet's claim template cannot change, so each claim is grown by itself. */
-function volumesOf(
-  etcd: EtcdSettings,
-  { statefulSet, claims }: LiveEtcd,
-): { volume: V1PersistentVolumeClaimSpec; grown: Desired[] } {
-  const { accessModes, resources, storageClassName } =
-    statefulSet?.spec?.volumeClaimTemplates?.[0]?.spec ?? claimSpec(etcd);
-  const { storage } = etcd.given;
-  const small = claims.flatMap((live) =>
-    live?.status?.phase === "Bound" && amountOf(live.spec?.resources?.requests?.storage) < amountOf(storage)
-      ? live
-      : [],
-  );
-  const grown = small.map(({ apiVersion, kind, metadata: { name, namespace } }) =>
-    inRuntime(
-      { apiVersion, kind, metadata: { name, namespace }, spec: { resources: { requests: { storage } } } },
-      { ownership: "borrowed" },
-    ),
-  );
-  return { volume: withoutUnset({ accessModes, resources, storageClassName }), grown };
-}
 
 function restoreWaves(
   { findings }: GardenContext,
@@ -112,14 +80,12 @@ function etcdWaves(context: GardenContext, decision: GardenDecision, { etcd: mat
   } = context;
   const { etcd } = settings;
   if (!etcd || !live || !material || !decision.etcd) return { early: [], secrets: [] };
-  const { backup, replicas } = etcd.given;
+  const { backup } = etcd.given;
   const jobContext = { settings, etcd, version: material.version };
   const crosses =
     index === 0 && [decision.etcd, decision.kubernetes].some((part) => part?.version.crossing === "begins");
   const members = decision.etcd.restore ? [0] : recordedMembers(live.view);
-  const { volume, grown } = volumesOf(etcd, live);
   const store = backup?.persistentVolumeClaim;
-  const workload = etcdStatefulSet(settings, etcd, material, { replicas: Math.max(...members) + 1, volume });
   return {
     early: [
       ...owned(etcdServices(etcd)),
@@ -139,12 +105,7 @@ function etcdWaves(context: GardenContext, decision: GardenDecision, { etcd: mat
       ),
     ],
     ...restoreWaves(context, jobContext, decision, live),
-    members: {
-      title: "etcd",
-      // Its task judges the members, and sets their number.
-      objects: [inRuntime(unhooked(workload), { leave: ["spec.replicas"], ready: false }), ...grown],
-      task: convergeTask(live.view, { replicas, quotaBytes: etcd.quotaBytes }),
-    },
+    members: memberWave(context, { etcd, live, material, members, jobContext }),
   };
 }
 

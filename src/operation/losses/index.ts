@@ -1,0 +1,132 @@
+// The one place that works out what a run would destroy, and lets it go only on a confirmation.
+import { digestOf } from "../../kube/json.ts";
+import { knownKind } from "../../kube/kinds.ts";
+import { installationOf } from "../../kube/marks.ts";
+import { describeRef, refOf, type Live } from "../../kube/objects.ts";
+import type { ClusterName, ClusterRef, Task } from "../plan.ts";
+import { Refusal } from "../refusal.ts";
+import { keyOf } from "../run/changes.ts";
+import type { RunState } from "../run/run-state.ts";
+import type { Session } from "../run/session.ts";
+import { isStateSecret } from "../state/store.ts";
+import { ANY } from "../tasks/effect.ts";
+import { allowedBy, confirmationFor, describeLoss, howToConfirm, type Confirmation, type Loss } from "./loss.ts";
+import { Cascade, isKind } from "./taken-along.ts";
+
+/** An object that the run is about to delete, or to replace. */
+export type Doomed = ClusterRef & { dataSafe?: string };
+
+export interface Losses {
+  list: readonly Loss[];
+  /** What `--confirm` must give. Undefined if nothing is lost. */
+  code: string | undefined;
+  /** Set if the user has given that code. */
+  confirmed: Confirmation | undefined;
+}
+
+/** With fewer, a large share says nothing: one Extension alone is two objects. */
+const FEWEST_FOR_MOST = 3;
+
+/** The deletions that these tasks declare by name. */
+export function doomedBy(tasks: readonly (Task<unknown> | undefined)[]): Doomed[] {
+  const effects = tasks.flatMap((task) => task?.effects ?? []);
+  return effects.filter(({ action, ref }) => action === "delete" && ref.name !== ANY);
+}
+
+/** Kubernetes or a controller has made it, and would make it again. */
+function isDerived({ component }: Session, live: Live): boolean {
+  const { name, annotations = {}, ownerReferences = [] } = live.metadata;
+  const kind = knownKind(live);
+  return (
+    isKind(live, "Namespace") ||
+    (isKind(live, "ServiceAccount") && name === "default") ||
+    (isKind(live, "ConfigMap") && name === "kube-root-ca.crt") ||
+    (isKind(live, "Secret") && "kubernetes.io/service-account.name" in annotations) ||
+    (kind !== undefined && !kind.holdsData && ownerReferences.some(({ controller }) => controller)) ||
+    (component.usersObjects?.isDerived?.(live) ?? false)
+  );
+}
+
+function refuseState(session: Session, place: ClusterRef, along: readonly Live[]): void {
+  const state = along.find(isStateSecret);
+  if (!state) return;
+  throw new Refusal(
+    `${session.describe(place)} cannot be deleted: it would take ${describeRef(refOf(state))} along, which holds an ` +
+      "installation's keys and inventory. No confirmation allows that. Keep the object, or remove what ties the two together.",
+  );
+}
+
+async function lossesIn(session: Session, run: RunState, cluster: ClusterName, doomed: Doomed[]): Promise<Loss[]> {
+  const lives = await Promise.all(doomed.map((place) => run.cache.get(place)));
+  const present = doomed.flatMap((place, index) => {
+    const live = lives[index];
+    return live && !live.metadata.deletionTimestamp ? [{ place, live }] : [];
+  });
+  const roots = present.map(({ live }) => live);
+  const cascade = new Cascade(session, run, cluster, roots);
+  const listed = new Set(run.store.inventory.map(keyOf));
+  const isOurs = (live: Live): boolean =>
+    installationOf(live) === session.installation && listed.has(keyOf({ cluster, ref: refOf(live) }));
+
+  const losses: Loss[] = [];
+  for (const { place, live } of present) {
+    const name = session.describe(place);
+    if (isKind(live, "PersistentVolumeClaim") && place.dataSafe === undefined) {
+      losses.push({
+        text: `${name} would be deleted, and the data on its volume with it.`,
+        subject: live.metadata.uid,
+      });
+    }
+    const { objects: along, unseen } = await cascade.from(live);
+    refuseState(session, place, along);
+    const objects = along.filter((one) => !isOurs(one) && !isDerived(session, one));
+    const subject = digestOf([live, ...objects].map(({ metadata }) => metadata.uid).sort());
+    if (objects.length > 0) {
+      const text = `${name} would be deleted, and take along these objects, which the imports cannot bring back:`;
+      losses.push({ text, objects, subject });
+    }
+    if (unseen.length > 0) {
+      const text = `${name} would be deleted, and take along what cannot be listed now: ${unseen.join(", ")}.`;
+      losses.push({ text, subject: digestOf([subject, unseen]) });
+    }
+  }
+  return losses;
+}
+
+/** What these deletions would destroy beside the objects that the imports gave. Throws a refusal for a stored state. */
+export async function takenAlong(session: Session, run: RunState, doomed: readonly Doomed[]): Promise<Loss[]> {
+  // The same losses must give the same code, in whatever order the objects were named.
+  const sorted = [...new Map(doomed.map((place) => [keyOf(place), place]))].sort(([a], [b]) => (a < b ? -1 : 1));
+  const within = (name: ClusterName): Doomed[] =>
+    sorted.map(([, place]) => place).filter((one) => one.cluster === name);
+  const clusters = session.clusters.filter((name) => !session.down.has(name) && within(name).length > 0);
+  return (await Promise.all(clusters.map((name) => lossesIn(session, run, name, within(name))))).flat();
+}
+
+/** Pruning most of a part looks like a wrong or a half-written file. */
+export function mostPruned({ cache, store }: RunState, pruned: readonly ClusterRef[]): Loss[] {
+  const listed = new Set(store.inventory.map(keyOf));
+  const objects = pruned.flatMap((place) => (listed.has(keyOf(place)) && cache.peek(place)) || []);
+  if (objects.length < FEWEST_FOR_MOST || 2 * objects.length <= listed.size) return [];
+  const text =
+    `${objects.length} of the ${listed.size} objects that earlier runs applied are no longer in the imports, and would be ` +
+    "deleted. Check that these are the right imports, and that they are complete:";
+  return [{ text, objects }];
+}
+
+export function weigh(session: Session, { cache, store }: RunState, list: readonly Loss[]): Losses {
+  if (list.length === 0) return { list, code: undefined, confirmed: undefined };
+  const needed = confirmationFor(list, cache.peek(store.place)?.metadata.uid ?? session.installation);
+  const confirmed = allowedBy(session.input.confirm ?? [], needed, session.confirmed ?? store.marks?.confirmed);
+  return { list, code: confirmed?.code ?? needed.code, confirmed };
+}
+
+/** Throws unless the user has confirmed the losses. The session then stores the confirmation with its next state. */
+export function requireConfirmation(session: Session, { list, code, confirmed }: Losses): void {
+  if (code !== undefined && !confirmed) {
+    const message = ["This run needs a confirmation.", ...list.map(describeLoss), howToConfirm(code)].join("\n");
+    // A refusal promises that nothing was written.
+    throw session.stage ? new Error(message) : new Refusal(message);
+  }
+  session.confirmed = confirmed ?? session.confirmed;
+}

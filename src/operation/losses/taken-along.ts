@@ -1,0 +1,119 @@
+// What goes with a deleted object: by a namespace, a CRD, owner references or a controller's clean-up.
+import type { V1CustomResourceDefinition, V1StatefulSet } from "@kubernetes/client-node";
+import { ignoring } from "../../kube/errors.ts";
+import { knownKind } from "../../kube/kinds.ts";
+import { refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
+import type { ClusterName } from "../places.ts";
+import type { RunState } from "../run/run-state.ts";
+import type { Session } from "../run/session.ts";
+import { Survey, type Found } from "./survey.ts";
+
+const NOTHING: Found = { objects: [], unseen: [] };
+
+export function isKind(live: Live<object>, kind: string): boolean {
+  return live.kind === kind && knownKind(live) !== undefined;
+}
+
+/** Its controller makes it the owner of these, if its retention policy says so. */
+function claimsOf({ metadata, spec }: Live<V1StatefulSet>): ObjectRef[] {
+  return (spec?.volumeClaimTemplates ?? []).flatMap((template) =>
+    Array.from({ length: spec?.replicas ?? 1 }, (_, ordinal) => ({
+      apiVersion: "v1",
+      kind: "PersistentVolumeClaim",
+      namespace: metadata.namespace,
+      name: `${template.metadata?.name}-${metadata.name}-${ordinal}`,
+    })),
+  );
+}
+
+/** Follows the deletions of one run in one cluster. */
+export class Cascade {
+  readonly #session: Session;
+  readonly #run: RunState;
+  readonly #cluster: ClusterName;
+  readonly #survey: Survey;
+  /** The UIDs of all that goes, so far. */
+  readonly #going: Set<string>;
+
+  constructor(session: Session, run: RunState, cluster: ClusterName, deleted: readonly Live[]) {
+    this.#session = session;
+    this.#run = run;
+    this.#cluster = cluster;
+    this.#survey = new Survey(session.cluster(cluster));
+    this.#going = new Set(deleted.map(({ metadata }) => metadata.uid));
+  }
+
+  /** All that goes with this object, at any depth, and has not been found for an earlier one. */
+  async from(root: Live): Promise<Found> {
+    const found: Found = { objects: [], unseen: [] };
+    const queue = [root];
+    for (const live of queue) {
+      const steps = await Promise.all([this.#contentOf(live), this.#dependentsOf(live), this.#cleanedUpWith(live)]);
+      for (const next of steps.flatMap(({ objects }) => objects)) {
+        if (this.#going.has(next.metadata.uid) || next.metadata.deletionTimestamp) continue;
+        this.#going.add(next.metadata.uid);
+        found.objects.push(next);
+        // What an object in a deleted namespace owns lies in that namespace too.
+        if (!isKind(live, "Namespace")) queue.push(next);
+      }
+      found.unseen.push(...steps.flatMap(({ unseen }) => unseen));
+    }
+    return found;
+  }
+
+  async #contentOf(live: Live): Promise<Found> {
+    if (isKind(live, "Namespace")) {
+      const { objects, unseen } = await this.#survey.inNamespace(live.metadata.name);
+      // The run's own state is among these, even where Secrets cannot be listed.
+      const read = this.#alreadyRead().filter(({ metadata }) => metadata.namespace === live.metadata.name);
+      return { objects: [...objects, ...(unseen.length > 0 ? read : [])], unseen };
+    }
+    if (!isKind(live, "CustomResourceDefinition")) return NOTHING;
+    const { spec } = (await this.#read<V1CustomResourceDefinition>(refOf(live))) ?? {};
+    const version = spec?.versions.find(({ served }) => served);
+    if (!spec || !version) return { objects: [], unseen: [live.metadata.name] };
+    return this.#survey.ofKind({ apiVersion: `${spec.group}/${version.name}`, kind: spec.names.kind });
+  }
+
+  async #dependentsOf(owner: Live): Promise<Found> {
+    const claims = isKind(owner, "StatefulSet") ? claimsOf(owner as Live<V1StatefulSet>) : [];
+    const surveyed = this.#session.component.usersObjects
+      ? await this.#survey.withOwners(owner.metadata.namespace)
+      : NOTHING;
+    if (surveyed.unseen.length > 0) {
+      this.#session.warn(
+        `${this.#session.label(this.#cluster)}: ${surveyed.unseen.join(", ")} cannot be listed, so it is not known ` +
+          "whether a deleted object owns any of those.",
+      );
+    }
+    const candidates = [
+      ...surveyed.objects,
+      ...this.#alreadyRead(),
+      ...(await Promise.all(claims.map((ref) => this.#read(ref).catch(ignoring(403))))),
+    ];
+    // A further owner may have gone long ago, and then keeps nothing.
+    const isOwned = ({ metadata }: Live): boolean =>
+      metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid) ?? false;
+    const kept = this.#session.component.usersObjects?.isReleased;
+    const objects = candidates.flatMap((live) => (live && isOwned(live) ? live : []));
+    const { settings } = this.#session.input;
+    return { objects: objects.filter((live) => !kept?.(live, owner, settings)), unseen: [] };
+  }
+
+  async #cleanedUpWith(live: Live): Promise<Found> {
+    const { component, input } = this.#session;
+    const refs = (await component.usersObjects?.takesAlong?.(live, input.settings, this.#run.context)) ?? [];
+    const found = await Promise.all(refs.map((ref) => this.#read(ref)));
+    return { objects: found.flatMap((one) => one ?? []), unseen: [] };
+  }
+
+  #alreadyRead(): Live[] {
+    return [...this.#run.cache.objects.values()].flatMap(
+      ({ cluster, live }) => (cluster === this.#cluster && live) || [],
+    );
+  }
+
+  #read<Model = Record<string, unknown>>(ref: ObjectRef): Promise<Live<Model> | undefined> {
+    return this.#session.cluster(this.#cluster).get<Model>(ref);
+  }
+}

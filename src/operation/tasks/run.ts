@@ -1,0 +1,47 @@
+import type { Task, TaskContext } from "../plan.ts";
+import { liveObjects } from "../prepare/preview.ts";
+import type { RunState } from "../run/run-state.ts";
+import type { Session } from "../run/session.ts";
+import { waitUntilReady } from "../waiting/index.ts";
+import { poll } from "../waiting/poll.ts";
+import { taskReader } from "./reader.ts";
+import { taskWriter } from "./writer.ts";
+
+/** Whether the task is sure to write, and so counts as a change in `plan`. */
+export function isWriting({ effects = [], writes }: Task<unknown>): boolean {
+  return writes ?? effects.some(({ possible }) => !possible);
+}
+
+function taskContext(session: Session, { cache, store }: RunState, task: Task<unknown>): TaskContext<unknown> {
+  return {
+    cluster: (id) => session.cluster(id),
+    read: (id) => taskReader(session.cluster(id)),
+    write: (id, options) => taskWriter(session, task, id, options),
+    live: liveObjects(cache, session.changes, false),
+    signal: session.signal,
+    wait: session.wait,
+    remainingMs: () => session.remainingMs(),
+    progress: (text) => session.reporter.progress(task.title, text),
+    warn: (text) => session.warn(text),
+    refresh: (target) => cache.refresh(target),
+    waitFor: async (target, ready, withinMs) =>
+      (await waitUntilReady(session, cache, { ...target, ready }, { withinMs })) ? cache.peek(target) : undefined,
+    poll: (workload, attempt) => poll(session, cache, workload, attempt),
+    saveState: (state) => store.save({ state, inventory: store.inventory }),
+  };
+}
+
+/** Gives what is pending, if the task ends the run. */
+export async function runTask(
+  session: Session,
+  run: RunState,
+  task: Task<unknown> | undefined,
+): Promise<string | undefined> {
+  if (!task) return undefined;
+  if (isWriting(task)) session.tasks.add(task.title);
+  try {
+    return (await task.run(taskContext(session, run, task)))?.pending;
+  } finally {
+    session.reporter.progress(task.title, undefined);
+  }
+}
