@@ -1,0 +1,42 @@
+// A volume that lasts only as long as its pod. Kubernetes cannot take back the deletion of a claim.
+import type { V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
+import { describeRef, type Live } from "../../../../kube/index.ts";
+import { claimRef, memberName } from "../names.ts";
+
+export type VolumeFault = "deleting" | "lost" | "gone";
+
+type Claim = Live<V1PersistentVolumeClaim> | undefined;
+type Pod = Live<V1Pod> | undefined;
+
+const FAULTS: Record<VolumeFault, string> = {
+  deleting: "is being deleted",
+  lost: "has lost its volume",
+  gone: "does not exist any more",
+};
+
+/** Its container has started at least once, so the volume is mounted. */
+function hasMounted(pod: Pod): boolean {
+  const statuses = pod?.metadata.deletionTimestamp ? [] : (pod?.status?.containerStatuses ?? []);
+  return statuses.some(({ state, lastState }) => state?.running ?? state?.terminated ?? lastState?.terminated);
+}
+
+/** Why a new pod of this member would not find the present data. */
+export function volumeFaultOf(claim: Claim, pod: Pod): VolumeFault | undefined {
+  if (!claim) return hasMounted(pod) ? "gone" : undefined;
+  if (!claim.metadata.deletionTimestamp) return claim.status?.phase === "Lost" ? "lost" : undefined;
+  // Any pod that has a node holds the claim.
+  return pod?.spec?.nodeName && !pod.metadata.deletionTimestamp ? "deleting" : undefined;
+}
+
+export function describeVolumeFault(ordinal: number, fault: VolumeFault): string {
+  return `${describeRef(claimRef(ordinal))} ${FAULTS[fault]}`;
+}
+
+/** A sentence for each member whose data goes when its pod stops. */
+export function volumesAtRisk({ claims, pods }: { claims: readonly Claim[]; pods: readonly Pod[] }): string[] {
+  return pods.flatMap((pod, ordinal) => {
+    const fault = volumeFaultOf(claims[ordinal], pod);
+    if (!fault || (fault === "lost" && !hasMounted(pod))) return [];
+    return `${describeVolumeFault(ordinal, fault)}, so its data goes when the pod ${memberName(ordinal)} stops`;
+  });
+}
