@@ -41,7 +41,11 @@ function volumesOf(
   return { volume: withoutUnset({ accessModes, resources, storageClassName }), grown };
 }
 
-export function memberWave({ settings }: GardenContext, { etcd, live, material, members }: Members): Wave {
+export function memberWave(
+  { settings }: GardenContext,
+  { etcd, live, material, members }: Members,
+  _options: { restoring?: boolean } = {},
+): Wave {
   const { volume, grown } = volumesOf(etcd, live);
   const workload = etcdStatefulSet(settings, etcd, material, { replicas: Math.max(...members) + 1, volume });
   return {
