@@ -126,6 +126,7 @@ deployExecutions:
                   metadata: { name: {{ $name }}-1 }
                   rules:
                     - {"apiGroups":["*"],"resources":["*"],"verbs":["get","list","watch","delete"]}
+                    - {"apiGroups":[""],"resources":["namespaces"],"verbs":["patch"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: ClusterRoleBinding
                   metadata: { name: {{ $name }}-1 }

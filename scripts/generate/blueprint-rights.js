@@ -77,7 +77,10 @@ const RIGHTS = {
     ...fromExample("garden-rbac.yaml").map((grant) => ({ ...grant, unless: ["virtualGarden.enabled", "true"] })),
   ],
   // The contents may be of any kind, and the gardenlet's guard looks into seventy.
-  "garden-contents": (name) => [atHome(name, GARDEN, []), { rules: [removing("*", ["*"])] }],
+  "garden-contents": (name) => [
+    atHome(name, GARDEN, []),
+    { rules: [removing("*", ["*"]), rule(["patch"], "", ["namespaces"])] },
+  ],
   gardenlet: (name) => [
     atHome(name, GARDEN, [
       ...workloads,

@@ -105,7 +105,11 @@ function etcdWaves(context: GardenContext, decision: GardenDecision, { etcd: mat
       ),
     ],
     ...restoreWaves(context, jobContext, decision, live),
-    members: memberWave(context, { etcd, live, material, members, jobContext }),
+    members: memberWave(
+      context,
+      { etcd, live, material, members, jobContext },
+      { restoring: decision.etcd.restore !== undefined },
+    ),
   };
 }
 

@@ -1,12 +1,11 @@
 import type { V1Job, V1PersistentVolumeClaim } from "@kubernetes/client-node";
 import { messageOf, type Manifest } from "../../../../kube/index.ts";
-import type { Task } from "../../../../operation/index.ts";
-import { annotate } from "../etcd/actions.ts";
+import type { Effect, Task } from "../../../../operation/index.ts";
 import { inNamespace } from "../etcd/converge.ts";
 import { ORDINALS } from "../etcd/view.ts";
-import { BOOTSTRAP, CLAIM_MARK, claimRef, RESTORES_MARK } from "../names.ts";
+import { BOOTSTRAP, CLAIM_MARK, claimRef, placed, RESTORES_MARK } from "../names.ts";
 import { bootstrapData } from "../objects/etcd.ts";
-import { JOB_NEEDS, removeJob, runJob } from "./jobs.ts";
+import { JOB_NEEDS, jobEffects, removeJob, runJob } from "./jobs.ts";
 
 export interface RestoreJobs {
   trial: Manifest<V1Job>;
@@ -21,7 +20,7 @@ export interface RestoreJobs {
 export function trialTask(snapshot: string, { trial, backup }: RestoreJobs): Task<unknown> {
   return {
     title: `Check the snapshot ${snapshot}`,
-    writes: true,
+    effects: [...jobEffects(trial), ...(backup ? jobEffects(backup) : [])],
     needs: JOB_NEEDS,
     run: async (context) => {
       await runJob(context, trial).catch((cause: unknown) => {
@@ -40,21 +39,28 @@ export function trialTask(snapshot: string, { trial, backup }: RestoreJobs): Tas
 export function restoreTask(snapshot: string, jobs: RestoreJobs, done: readonly string[]): Task<unknown> {
   return {
     title: `Replace etcd's data with the snapshot ${snapshot}`,
-    writes: true,
+    effects: [
+      { ...placed(BOOTSTRAP), action: "change" },
+      { ...placed(claimRef(0)), action: "create", possible: true },
+      ...ORDINALS.map((ordinal): Effect => ({ ...placed(claimRef(ordinal)), action: "change", possible: true })),
+      ...jobs.members.flatMap((job) => jobEffects(job)),
+    ],
     needs: [...JOB_NEEDS, ...inNamespace("", "persistentvolumeclaims", "create", "patch")],
     run: async (context) => {
-      const runtime = context.cluster("runtime");
-      await runtime.patch(BOOTSTRAP, { data: bootstrapData([0], "existing") });
+      const runtime = context.read("runtime");
+      const write = context.write("runtime");
+      const bootstrap = await runtime.get(BOOTSTRAP);
+      if (bootstrap) await write.patch(bootstrap, { data: bootstrapData([0], "existing") });
       for (const ordinal of ORDINALS.toReversed()) {
         const [job, found] = [jobs.members[ordinal], await runtime.get(claimRef(ordinal))];
         if (found?.metadata.deletionTimestamp)
           throw new Error(`${found.metadata.name} is being deleted. Run again once it is gone.`);
-        const claim = found ?? (ordinal === 0 ? await runtime.create(jobs.firstClaim) : undefined);
+        const claim = found ?? (ordinal === 0 ? await write.create(jobs.firstClaim) : undefined);
         if (!claim || !job) continue;
         await runJob(context, job);
         await removeJob(context, job);
         const restored = { [CLAIM_MARK]: "member", [RESTORES_MARK]: JSON.stringify(done) };
-        await annotate(runtime, claim, ordinal === 0 ? restored : { [CLAIM_MARK]: "spare" });
+        await write.patch(claim, { metadata: { annotations: ordinal === 0 ? restored : { [CLAIM_MARK]: "spare" } } });
       }
     },
   };
