@@ -19,8 +19,8 @@ await build({
   banner: { js: "#!/usr/bin/env node" },
   // Drops the debugging support of winston's dependencies.
   define: { "process.env.NODE_ENV": '"production"' },
-  // Its build for Node is CommonJS, of which the lexer cannot be taken alone.
-  alias: { yaml: "./node_modules/yaml/browser/index.js" },
+  // Their builds for Node are CommonJS, from which the few functions that we use cannot be taken alone.
+  alias: { yaml: "./node_modules/yaml/browser/index.js", "isomorphic-git": "./node_modules/isomorphic-git/index.js" },
   plugins: [compiledSchemas()],
   logLevel: "warning",
 });
