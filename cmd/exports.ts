@@ -1,15 +1,23 @@
+import { openDestination } from "../src/exports/destination.ts";
 import { descriptorOf, sharesFile, STDERR, STDOUT } from "../src/exports/open-file.ts";
-import { keyRemover } from "../src/exports/without-keys.ts";
 import { exportsWriter, type ExportsWriter } from "../src/exports/write.ts";
 import { messageOf } from "../src/kube/errors.ts";
 import { DeadlineError } from "../src/operation/failure.ts";
 import type { ReconcileOptions } from "../src/operation/reconcile.ts";
+import { WrongCluster } from "../src/operation/refusal.ts";
 import { firstInput, partsOf, type Chain } from "../src/operation/chain/parts.ts";
 import { usageError, variable, type Context } from "./context.ts";
 import type { Flags } from "./flags.ts";
 
 /** A reader that takes longer than this is worth a line in the log. */
 const SLOW_READER_MS = 500;
+
+const WITHOUT_KEYS = {
+  reason: "these exports hold no keys",
+  remedy:
+    "Run once without --exports-without-keys (under Landscaper, with groundwork.exportsWithoutKeys false) " +
+    "and keep those exports safe",
+};
 
 export function exportsPath(flags: Flags): string | undefined {
   return flags.exports ?? variable("EXPORTS_PATH");
@@ -23,7 +31,7 @@ export function resultStream(flags: Flags): NodeJS.WriteStream {
   return file === STDOUT || sharesFile(file, STDOUT) ? process.stderr : process.stdout;
 }
 
-type ExportOptions = Pick<ReconcileOptions, "publish" | "notKept">;
+type ExportOptions = Pick<ReconcileOptions, "publish" | "checkDestination" | "notKept">;
 
 function asUsageError(error: unknown): never {
   throw usageError(messageOf(error));
@@ -37,18 +45,18 @@ export async function exportOptions(context: Context, chain: Chain, inputs: read
     context.log.reporter.info(`${path} is not written, because the exports are those of ${chain.foundation.part.name}`);
     return {};
   }
-  const { format } = firstInput(chain);
-  const removeKeys = context.flags.exportsWithoutKeys && (await keyRemover(format.name, path).catch(asUsageError));
   const options = await optionsFor(path, context, inputs);
-  if (!removeKeys) return options;
+  const { format, settings } = firstInput(chain);
+  const withoutKeys = context.flags.exportsWithoutKeys === true;
+  const file = await openDestination({ path, component: format, withoutKeys }).catch(asUsageError);
   return {
-    publish: (exports, signal) => options.publish(removeKeys(exports), signal),
-    notKept: {
-      reason: "these exports hold no keys",
-      remedy:
-        "Run once without --exports-without-keys (under Landscaper, with groundwork.exportsWithoutKeys false) " +
-        "and keep those exports safe",
+    checkDestination: async (claim) => {
+      const refusal = await file.refusal({ ...claim, settings, homeUid: undefined });
+      // The cluster may be the wrong one for this file, so it gets no failure status either.
+      if (refusal !== undefined) throw new WrongCluster(refusal);
     },
+    publish: (exports, signal) => options.publish(file.content(exports), signal),
+    notKept: file.dropsKeys ? WITHOUT_KEYS : options.notKept,
   };
 }
 

@@ -81,6 +81,10 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/repaired
+  - name: installation
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/installation
   - name: pending
     type: data
     schema:

@@ -92,6 +92,10 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/serviceResolvers
+  - name: installation
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/installation
   - name: pending
     type: data
     schema:

@@ -49,6 +49,10 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/objects
+  - name: installation
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/installation
   - name: pending
     type: data
     schema:

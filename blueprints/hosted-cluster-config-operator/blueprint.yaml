@@ -89,6 +89,10 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/missingAPIs
+  - name: installation
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/installation
   - name: pending
     type: data
     schema:

@@ -84,6 +84,10 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/certificateExpiry
+  - name: installation
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/installation
   - name: pending
     type: data
     schema:

@@ -1,9 +1,12 @@
+import { dirname } from "node:path";
+import { keyRemover } from "../../src/exports/without-keys.ts";
 import { components } from "../../src/landscape/components.ts";
 import { usageError, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import type { Flags } from "../flags.ts";
-import type { Written } from "../init/files.ts";
+import { DEFAULT_IMPORTS, type Written } from "../init/files.ts";
 import { initFromCluster } from "../init/from-cluster.ts";
+import { writeIgnoreRules } from "../init/ignore-rules.ts";
 import { initLandscape } from "../init/landscape.ts";
 import { initWithDescriptor } from "../init/with-descriptor.ts";
 import { inert } from "../output/text.ts";
@@ -24,11 +27,12 @@ function write(context: Context, name: string): Promise<Written> {
 }
 
 export async function initCommand(context: Context): Promise<number> {
-  const { component = "gardener", output } = context.flags;
-  const { lines, fields, needsAttention } = await write(
-    { ...context, flags: withCommonNames(context.flags) },
-    component,
-  );
+  const { component = "gardener", imports = DEFAULT_IMPORTS, output } = context.flags;
+  const written = await write({ ...context, flags: withCommonNames(context.flags) }, component);
+  const { fields, needsAttention, secretFiles = [] } = written;
+  const exportsKeys = (await keyRemover(component)) !== undefined;
+  const ignored = await writeIgnoreRules(dirname(imports), { exportsKeys, secretFiles });
+  const lines = written.lines.toSpliced(1, 0, ...ignored);
   const json = { result: "written", component, ...fields };
   context.print(output === "json" ? JSON.stringify(json, null, 2) : lines.map((line) => inert(line)).join("\n"));
   return needsAttention ? EXIT.attention : EXIT.done;

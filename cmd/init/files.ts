@@ -14,6 +14,8 @@ export interface Written {
   lines: string[];
   fields: object;
   needsAttention?: boolean;
+  /** Files in or below the folder of the imports that hold credentials, or will. */
+  secretFiles?: string[];
 }
 
 export const DEFAULT_IMPORTS = "imports.yaml";

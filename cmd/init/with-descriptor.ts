@@ -82,5 +82,6 @@ export async function initWithDescriptor(
   return {
     lines: [`Wrote ${imports}, which holds credentials, and ${componentDescriptor}.`, ...advice, next],
     fields: { imports, componentDescriptor, advice },
+    secretFiles: [imports],
   };
 }

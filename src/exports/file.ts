@@ -55,7 +55,8 @@ async function replace(path: string, text: string): Promise<void> {
   await syncFolder(dirname(file)).catch(() => {});
 }
 
-async function locate(path: string): Promise<Place> {
+/** Where a write to the path lands, with every link followed. Makes a missing folder. */
+export async function locate(path: string): Promise<Place> {
   const found = await stat(path).catch((error: unknown) => {
     if (codeOf(error) !== "ENOENT") throw error;
   });
@@ -65,7 +66,7 @@ async function locate(path: string): Promise<Place> {
   const dangling = await readlink(path).catch(() => undefined);
   if (dangling !== undefined) return locate(resolve(await realpath(dirname(path)), dangling));
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  return { file: path, kind: "absent" };
+  return { file: join(await realpath(dirname(path)), basename(path)), kind: "absent" };
 }
 
 async function withDraft(file: string, text: string, use: (draft: string) => Promise<void>): Promise<void> {

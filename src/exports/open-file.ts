@@ -1,5 +1,5 @@
 import { createWriteStream, fstatSync, lstatSync, statSync, writeFileSync, type BigIntStats } from "node:fs";
-import { open } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { Socket } from "node:net";
 import { devNull } from "node:os";
 import { resolve } from "node:path";
@@ -51,13 +51,20 @@ async function whyNotKept(descriptor: number): Promise<string | undefined> {
   );
 }
 
-/** Later exports take the place of the first, so that the file stays one document. What it held before stays too. */
+/** Exports that are appended to such a text still make one document. */
+export function isOnlyComments(text: string): boolean {
+  return !/^[ \t]*[^#\s]/m.test(text);
+}
+
+/** Exports take the place of earlier ones, also under `>>`, so that the file stays one document. Comments stay too. */
 function fileWriter(descriptor: number): Sink["write"] {
   let start: number | undefined;
   return async (text) => {
     const { size, nlink } = fstatSync(descriptor);
     if (nlink === 0) throw new Error("its file has been deleted; start again with another");
-    const file = await open(`/dev/fd/${descriptor}`, start === undefined ? "r" : "r+");
+    const path = `/dev/fd/${descriptor}`;
+    if (start === undefined && !isOnlyComments(await readFile(path, "utf8"))) start = 0;
+    const file = await open(path, start === undefined ? "r" : "r+");
     try {
       if (start === undefined) {
         start = size;

@@ -1,17 +1,113 @@
-/** What a run will store and export. The place of its exports is checked against this. */
-export interface ExportsClaim {
-  /** What the last run stored; undefined for a new installation. */
-  stored: unknown;
-  /** The states that this run will store, in order. */
-  states: readonly unknown[];
-  /** Undefined where they are known only later, as while the garden is down. */
+// Whether a run may replace the file at its exports path. No I/O.
+import { createHash } from "node:crypto";
+import type { FormerFile } from "./former.ts";
+
+/** The export that names the installation, for a component whose exports hold no key to know it by. */
+export const INSTALLATION_MARK = "installation";
+
+/** What a run knows of its own installation. */
+export interface ExportingRun<Settings = unknown, State = unknown> {
+  settings: Settings;
+  /** The state as the run found it; undefined for a new installation. */
+  stored: State | undefined;
+  /** The states that the run stores, in order. */
+  states: readonly State[];
+  /** The UID of the namespace that holds the state, once that exists. */
+  homeUid: string | undefined;
+}
+
+/** What the engine tells of a run. */
+export interface ExportsClaim extends Pick<ExportingRun, "stored" | "states"> {
   exports: object | undefined;
-  /** The id in the marks of the installation's objects. It may come from a name that someone typed. */
   id: string;
 }
 
-/** How a component tells its own installation's exports from all others. */
-export interface ExportsOwner {
-  /** Why these exports may not be replaced, with the remedy. */
-  whyNotReplace(former: Record<string, unknown>, claim: ExportsClaim): string | undefined;
+export type FileOwner =
+  /** `missingKeys` names each key that the file holds and the run does not. */
+  | { owner: "this"; missingKeys: readonly string[] }
+  | { owner: "another" }
+  /** The file fits the schema, but its keys or certificates cannot be read. */
+  | { owner: "unknown" };
+
+/** A component's own way to tell its installation's exports from all others. */
+export interface ExportsOwner<Settings = unknown, State = unknown, Exports = unknown> {
+  /** The exports fit the component's schema, and carry no mark. */
+  ownerOf(exports: Exports, run: ExportingRun<Settings, State>): FileOwner;
+}
+
+export interface Destination {
+  path: string;
+  component: { name: string; exportsOwner?: ExportsOwner };
+  /** The run leaves every key out of its exports. */
+  withoutKeys: boolean;
+}
+
+/** It is made from the namespace, because that outlives `delete` and the state does not. */
+export function installationMark(component: string, homeUid: string): string {
+  return `${component}/${createHash("sha256").update(homeUid).digest("hex").slice(0, 16)}`;
+}
+
+/** For exports with no key: only an installation that exists can have written them, and only if they `match` it. */
+export function ownerWithoutKeys({ stored }: Pick<ExportingRun, "stored">, matches = true): FileOwner {
+  return stored !== undefined && matches ? { owner: "this", missingKeys: [] } : { owner: "another" };
+}
+
+function ownerOf({ component }: Destination, exports: Record<string, unknown>, run: ExportingRun): FileOwner {
+  const mark = exports[INSTALLATION_MARK];
+  if (mark === undefined) return component.exportsOwner?.ownerOf(exports, run) ?? ownerWithoutKeys(run);
+  const isOurs = run.homeUid !== undefined && mark === installationMark(component.name, run.homeUid);
+  return isOurs ? { owner: "this", missingKeys: [] } : { owner: "another" };
+}
+
+const OTHER_PATH = "give --exports another path";
+
+function notExports({ path, component }: Destination): string {
+  return (
+    `${path} is not replaced, because it does not hold exports of ${component.name}, or they are damaged. ` +
+    `Move the file away, or ${OTHER_PATH}.`
+  );
+}
+
+/** Why no installation at all may replace the file. This needs no cluster. */
+export function contentRefusal(destination: Destination, former: FormerFile): string | undefined {
+  const { path, withoutKeys } = destination;
+  if (former.kind === "other") return notExports(destination);
+  if (former.kind === "unreadable") {
+    return `${path} is not replaced, because it cannot be read, and may hold keys. Make it readable, or ${OTHER_PATH}.`;
+  }
+  if (former.kind === "exports" && former.hasKeys && withoutKeys) {
+    return `${path} holds exports with keys, which would be lost. Keep that file, and name another one.`;
+  }
+  return undefined;
+}
+
+/** Why this run may not replace the file, with the way out. Undefined if it may. */
+export function replacementRefusal(
+  destination: Destination,
+  former: FormerFile,
+  run: ExportingRun,
+): string | undefined {
+  const refusal = contentRefusal(destination, former);
+  if (refusal !== undefined || former.kind !== "exports") return refusal;
+
+  const { path, component } = destination;
+  const found = ownerOf(destination, former.exports, run);
+  if (found.owner === "unknown") return notExports(destination);
+  if (found.owner === "this") {
+    if (found.missingKeys.length === 0) return undefined;
+    return (
+      `${path} is not replaced, because it holds keys that this run does not have: ${found.missingKeys.join(", ")}. ` +
+      "The state in the cluster may be older than the file, or may have been lost. " +
+      `Add the file's content to the imports under restoreFrom, and run again. To go on without those keys, ${OTHER_PATH}.`
+    );
+  }
+  const another = `${path} is not replaced, because it holds the exports of another ${component.name} installation.`;
+  if (!former.hasKeys) {
+    return `${another} Check the kubeconfig and the path. If that installation is gone, remove the file: it holds no key.`;
+  }
+  return (
+    `${another} It may be the only copy of that installation's keys. ` +
+    "If this cluster replaces a lost one, add the file's content to the imports under restoreFrom, and run again. " +
+    `Otherwise check the kubeconfig, or ${OTHER_PATH}.`
+  );
 }

@@ -25,6 +25,7 @@ describe("init --landscape", () => {
     expect(load(text)).to.have.keys("version", "virtualGarden", "gardenerAPIServer");
     expect(readdirSync(run.folder, { recursive: true })).to.have.members([
       "git",
+      "git/.gitignore",
       "git/landscape.yaml",
       "git/groundwork.schema.json",
     ]);

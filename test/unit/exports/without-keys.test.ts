@@ -25,7 +25,7 @@ describe("exports without keys", () => {
   for (const component of componentNames()) {
     it(`of ${component} can say so, if it exports any`, async () => {
       const { properties } = inlinedSchema(schemaFile(component, "exports"));
-      expect(WITHOUT_KEYS in properties).to.equal((await keyRemover(component, "/dev/null")) !== undefined);
+      expect(WITHOUT_KEYS in properties).to.equal((await keyRemover(component)) !== undefined);
     });
   }
 });

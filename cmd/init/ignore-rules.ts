@@ -1,0 +1,33 @@
+import { appendFile, readFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import { ignoreRuleFor } from "../../src/exports/git.ts";
+import { messageOf } from "../../src/kube/errors.ts";
+
+/** The names that the docs use for files with keys, and the draft that a killed run leaves beside its exports. */
+const FILES_WITH_KEYS = ["*exports.yaml", "*exports.json", ".*exports.*.*", "restore.yaml"];
+
+/**
+ * Adds the missing rules to the folder's `.gitignore`, also where no repository exists yet, and says what it did.
+ * A failure is only told: the imports are written by then, and `reconcile` checks the exports path itself.
+ */
+export async function writeIgnoreRules(
+  folder: string,
+  { exportsKeys, secretFiles }: { exportsKeys: boolean; secretFiles: readonly string[] },
+): Promise<string[]> {
+  const path = join(folder, ".gitignore");
+  const present = await readFile(path, "utf8").catch(() => "");
+  const wanted = [
+    ...(exportsKeys ? FILES_WITH_KEYS : []),
+    ...secretFiles.map((file) => ignoreRuleFor(relative(folder, file))),
+  ];
+  const missing = wanted.filter((rule) => !present.split(/\r?\n/).includes(rule));
+  if (missing.length === 0) return [];
+
+  const lines = [...(present === "" ? [] : [""]), "# These files hold keys or credentials.", ...missing];
+  try {
+    await appendFile(path, `${lines.join("\n")}\n`);
+    return [`Added rules to ${path} that keep keys and credentials out of git.`];
+  } catch (error) {
+    return [`Cannot write ${path}: ${messageOf(error)}. Add these rules yourself: ${missing.join(" ")}`];
+  }
+}

@@ -1,0 +1,38 @@
+import { readFormerFile } from "./former.ts";
+import { contentRefusal, INSTALLATION_MARK, installationMark, replacementRefusal } from "./owner.ts";
+import type { Destination, ExportingRun } from "./owner.ts";
+import { keyRemover } from "./without-keys.ts";
+
+/** Guards the exports path for the runs of one command. */
+export interface OpenDestination {
+  /** Whether keys are left out that the exports would otherwise hold. */
+  dropsKeys: boolean;
+  /** Reads the file again, and says why this run may not replace it. */
+  refusal(claim: ExportingRun): Promise<string | undefined>;
+  /** What to write for the exports of the run that was checked last. */
+  content(exports: object): object;
+}
+
+/** Throws if no installation may write its exports there, which needs no cluster to know. */
+export async function openDestination(destination: Destination): Promise<OpenDestination> {
+  const { path, component, withoutKeys } = destination;
+  const removeKeys = await keyRemover(component.name);
+  const leakRefusal = async (): Promise<string | undefined> =>
+    removeKeys && !withoutKeys ? (await import("./git.ts")).gitRefusal(path) : undefined;
+
+  const refusal = contentRefusal(destination, await readFormerFile(component.name, path)) ?? (await leakRefusal());
+  if (refusal !== undefined) throw new Error(refusal);
+
+  let mark: string | undefined;
+  return {
+    dropsKeys: withoutKeys && removeKeys !== undefined,
+    async refusal(claim) {
+      mark = claim.homeUid && installationMark(component.name, claim.homeUid);
+      return replacementRefusal(destination, await readFormerFile(component.name, path), claim) ?? leakRefusal();
+    },
+    content(exports) {
+      if (!removeKeys) return { [INSTALLATION_MARK]: mark, ...exports };
+      return withoutKeys ? removeKeys(exports) : exports;
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { readFile, stat } from "node:fs/promises";
+import { isDeepStrictEqual } from "node:util";
+import { loadSchema, type Violation } from "../../schemas/index.js";
+import { parseYaml } from "../imports/document/yaml.ts";
+import { fieldSchema } from "../imports/schema/walk.ts";
+import { codeOf } from "./errors.ts";
+import { descriptorOf, isOnlyComments, sharesFile, STDERR } from "./open-file.ts";
+import { publicPart, WITHOUT_KEYS } from "./without-keys.ts";
+
+/** What the exports path holds before a run writes there. */
+export type FormerFile =
+  | { kind: "nothing" }
+  | { kind: "unreadable" }
+  /** Anything but whole exports of this component. */
+  | { kind: "other" }
+  | { kind: "exports"; exports: Record<string, unknown>; hasKeys: boolean };
+
+/** Far more than any exports. A larger file, such as a snapshot, is not read. */
+const MAX_BYTES = 16 * 2 ** 20;
+
+/** The file that a write to this path changes. A pipe, a device and a log have no content that could be lost. */
+export async function readFormerFile(component: string, path: string): Promise<FormerFile> {
+  const descriptor = descriptorOf(path);
+  if (descriptor !== undefined && sharesFile(descriptor, STDERR)) return { kind: "nothing" };
+  const file = descriptor === undefined ? path : `/dev/fd/${descriptor}`;
+  let text: string;
+  try {
+    const stats = await stat(file);
+    if (!stats.isFile() || stats.size === 0) return { kind: "nothing" };
+    if (stats.size > MAX_BYTES) return { kind: "other" };
+    text = await readFile(file, "utf8");
+  } catch (error) {
+    return { kind: codeOf(error) === "ENOENT" ? "nothing" : "unreadable" };
+  }
+  if (descriptor !== undefined && isOnlyComments(text)) return { kind: "nothing" };
+  return classifyText(component, text);
+}
+
+/** Tells exports of the component from any other text. */
+export async function classifyText(component: string, text: string): Promise<FormerFile> {
+  if (text.trim() === "") return { kind: "nothing" };
+  const { schema, validate } = await loadSchema(component, "exports");
+  let exports: Record<string, unknown>;
+  try {
+    exports = parseYaml(text) as Record<string, unknown>;
+  } catch {
+    return { kind: "other" };
+  }
+  const violations = validate(exports) ? [] : (validate.errors ?? []);
+  const allowed = exports?.[WITHOUT_KEYS] === true ? isMissingKey : () => false;
+  if (!violations.every(allowed)) return { kind: "other" };
+  return { kind: "exports", exports, hasKeys: !isDeepStrictEqual(exports, publicPart(exports, schema)) };
+}
+
+function isMissingKey({ keyword, parentSchema = {}, params }: Violation): boolean {
+  return keyword === "required" && fieldSchema(parentSchema, String(params.missingProperty))?.writeOnly === true;
+}
