@@ -13,7 +13,12 @@ export { expiredIn } from "./diagnosis/expiry.ts";
 export type { DiagnosisRules, Examination, Probe, Route, Verdict } from "./diagnosis/rules.ts";
 export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";
 export type { Description, Difference, FieldChanges, OutsideValue, RunningClusters } from "./interface/description.ts";
-export { ACCESS_REVIEW_BINDING, withAccessReview, type Review } from "./interface/access-review.ts";
+export {
+  ACCESS_REVIEW_BINDING,
+  accessReviewEffects,
+  withAccessReview,
+  type Review,
+} from "./interface/access-review.ts";
 export { condition, mergeConditions, type Condition } from "./interface/conditions.ts";
 export { liveRules, parseRules, stepAsText, type EncryptionStep } from "./interface/encryption.ts";
 export { helmRecordsOf } from "./interface/helm.ts";
@@ -51,6 +56,7 @@ export {
   type TaskWriter,
   type Wave,
 } from "./plan.ts";
+export { formatAge, judge, staleReason, unknown, type Evidence } from "./health/evidence.ts";
 export type { Loss } from "./losses/loss.ts";
 export { ANY, type Effect } from "./tasks/effect.ts";
 export type { TaskReader } from "./tasks/reader.ts";

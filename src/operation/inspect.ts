@@ -6,6 +6,7 @@ import { maskField, maskObject } from "./redaction/masking.ts";
 import { describeLoss } from "./losses/loss.ts";
 import type { Change, ClusterName, Desired, ClusterRef } from "./plan.ts";
 import { prepare, type Prepared } from "./prepare/index.ts";
+import { tasksOf } from "./prepare/preview.ts";
 import { Redactor } from "./redaction/redactor.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 import type { Effect } from "./tasks/effect.ts";
@@ -52,13 +53,13 @@ export function planReport(session: Session, { plan, preview, cache, losses }: P
     .filter((change) => isWorkload(change.ref) && cache.peek(change))
     .filter(({ outcome, fields }) => outcome === "replaced" || fields.some(({ path }) => path[1] === "template"))
     .map(({ cluster, ref }) => ({ cluster, ref }));
-  const steps = plan.stages.flatMap(({ title, waves, preliminary }, index) => [
+  const steps = preview.stages.flatMap(({ stage: { title, waves, preliminary } }, index) => [
     ...(index > 0 || preliminary !== undefined ? [title] : []),
     ...waves.flatMap(({ task }) => (task && isWriting(task) ? [task.title] : [])),
   ]);
   const { keyChanges = [], stages } = plan;
   const pending = stages.at(-1)?.pending ?? [];
-  const effects = stages.flatMap(({ waves }) => waves.flatMap(({ task }) => task?.effects ?? []));
+  const effects = tasksOf(preview.stages).flatMap((task) => task.effects ?? []);
   return {
     changes,
     restarts,

@@ -1,11 +1,13 @@
 import type { Credential } from "../credentials/index.ts";
 import type { FieldPath } from "../imports/findings.ts";
+import type { FieldChange } from "../kube/apply/diff.ts";
 import type { Cluster } from "../kube/cluster.ts";
 import type { PodServer } from "../kube/connection/forwarded.ts";
 import type { ObjectType } from "../kube/kinds.ts";
 import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
 import type { PodCall } from "../kube/reader.ts";
 import type { Readiness } from "../kube/readiness.ts";
+import type { Observation } from "./health/evidence.ts";
 import type { Loss } from "./losses/loss.ts";
 import type { ClusterName } from "./places.ts";
 import type { Effect } from "./tasks/effect.ts";
@@ -45,6 +47,8 @@ export interface Desired {
   leave?: readonly string[];
   /** For an object that copies values from the live one: what it is without them. Copying is then no change. */
   intent?: KubeObject;
+  /** A user's object: fields that it does not mention stay with whoever set them. */
+  partial?: boolean;
   /** Masks the `data` of a ConfigMap like a Secret's. */
   sensitive?: boolean;
   /** Further fields to mask, as paths. */
@@ -145,6 +149,8 @@ export interface Task<State> {
   writes?: boolean;
   /** Every write that it makes or may make. With one that is certain, the task counts as a change in `plan`. */
   effects?: readonly Effect[];
+  /** Further effects, which depend on what the run writes before the task. Called once, in the preview. */
+  effectsAfter?(changes: readonly (Change & { fields: readonly FieldChange[] })[]): readonly Effect[];
   needs?: readonly Permission[];
   /** Giving `{ pending }` ends the run in a healthy state, with that left for the next one. */
   run(context: TaskContext<State>): Promise<{ pending: string } | void>;
@@ -208,8 +214,7 @@ export interface Stage<State = unknown> {
 }
 
 /** For `status`: what the component knows of an object beyond its readiness. */
-export interface Check extends ClusterRef {
-  readiness: Readiness;
+export interface Check extends ClusterRef, Observation {
   /** Shown while it is ready. */
   detail: string;
   /** For a backup: when the last good one ended, or null if none has. */

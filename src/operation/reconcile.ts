@@ -9,7 +9,7 @@ import { clearWayFor } from "./apply/next-stage.ts";
 import type { Change, Desired, ClusterRef, Permission, Plan, Stage } from "./plan.ts";
 import { prepare, type Prepared } from "./prepare/index.ts";
 import { readRunState } from "./run/run-state.ts";
-import { liveObjects, type StagePreview } from "./prepare/preview.ts";
+import { homeNamespace, liveObjects, type StagePreview } from "./prepare/preview.ts";
 import { recordFailure } from "./run/record-failure.ts";
 import { Refusal } from "./refusal.ts";
 import { removeInOrder } from "./apply/removal.ts";
@@ -154,7 +154,16 @@ function exportsSoFar({ changes }: Session, { cache }: Prepared, stage: Stage | 
 }
 
 function claimOf(session: Session, { context, plan }: Prepared, exports: object | undefined): ExportsClaim {
-  return { stored: context.state, states: plan.stages.map(({ state }) => state), exports, id: session.identity.id };
+  const homeUid = async (): Promise<string | undefined> =>
+    (await session.cluster("runtime").get(homeNamespace(session).ref))?.metadata.uid;
+  const claim = {
+    stored: context.state,
+    states: plan.stages.map(({ state }) => state),
+    exports,
+    id: session.identity.id,
+    homeUid,
+  };
+  return claim;
 }
 
 async function execute(

@@ -34,8 +34,8 @@ function mergeAction(desired: Desired, live: Live | undefined): Action {
   return fields.length > 0 ? { outcome: "changed", fields, drifted: false } : NOTHING;
 }
 
-export function applyOptions({ cluster, leave, intent }: Desired, identity: Identity): ApplyOptions {
-  return { ...marksFor(identity, cluster), leave, intent };
+export function applyOptions({ cluster, leave, intent, partial }: Desired, identity: Identity): ApplyOptions {
+  return { ...marksFor(identity, cluster), leave, intent, partial };
 }
 
 function applyAction(desired: Desired, live: Live, identity: Identity): Action {

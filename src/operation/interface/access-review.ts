@@ -4,9 +4,11 @@ import type {
   V1SubjectAccessReviewStatus,
 } from "@kubernetes/client-node";
 import { sleep } from "../../kube/abort.ts";
-import type { Cluster } from "../../kube/cluster.ts";
 import { hasStatus, ignoring } from "../../kube/errors.ts";
 import { binding, userSubject } from "../../manifests/index.ts";
+import type { ClusterName, TaskContext } from "../plan.ts";
+import type { Effect } from "../tasks/effect.ts";
+import type { TaskReader } from "../tasks/reader.ts";
 
 /** A run that was killed may have left it, so a component that asks removes it on every run. */
 export const ACCESS_REVIEW_BINDING = "groundwork-access-review";
@@ -17,10 +19,9 @@ const PAUSE_MS = 200;
 
 export type Review = () => Promise<V1SubjectAccessReviewStatus>;
 
-async function ask(cluster: Cluster, spec: V1SubjectAccessReviewSpec): Promise<V1SubjectAccessReviewStatus> {
-  const { status } = await cluster.call<{ status: V1SubjectAccessReviewStatus }>({
+async function ask(cluster: TaskReader, spec: V1SubjectAccessReviewSpec): Promise<V1SubjectAccessReviewStatus> {
+  const { status } = await cluster.ask<{ status: V1SubjectAccessReviewStatus }>({
     what: `ask what ${spec.user} may do`,
-    method: "POST",
     path: "/apis/authorization.k8s.io/v1/subjectaccessreviews",
     body: { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec },
   });
@@ -28,7 +29,10 @@ async function ask(cluster: Cluster, spec: V1SubjectAccessReviewSpec): Promise<V
 }
 
 /** Each API server takes a moment to learn of a new binding. */
-async function askOnceBound(cluster: Cluster, spec: V1SubjectAccessReviewSpec): Promise<V1SubjectAccessReviewStatus> {
+async function askOnceBound(
+  cluster: TaskReader,
+  spec: V1SubjectAccessReviewSpec,
+): Promise<V1SubjectAccessReviewStatus> {
   const until = performance.now() + PATIENCE_MS;
   for (;;) {
     try {
@@ -40,14 +44,20 @@ async function askOnceBound(cluster: Cluster, spec: V1SubjectAccessReviewSpec): 
   }
 }
 
-async function ownName(cluster: Cluster): Promise<string> {
-  const { status } = await cluster.call<V1SelfSubjectReview>({
+async function ownName(cluster: TaskReader): Promise<string> {
+  const { status } = await cluster.ask<V1SelfSubjectReview>({
     what: "ask for the name of the kubeconfig's user",
-    method: "POST",
     path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
     body: { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" },
   });
   return status?.userInfo?.username ?? "";
+}
+
+/** What a task that calls `withAccessReview` must declare. */
+export function accessReviewEffects(cluster: ClusterName): Effect[] {
+  const ref = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRoleBinding", name: ACCESS_REVIEW_BINDING };
+  const detail = "lend the right to ask what others may do";
+  return (["create", "delete"] as const).map((action) => ({ cluster, ref, action, detail, possible: true }));
 }
 
 /**
@@ -55,20 +65,22 @@ async function ownName(cluster: Cluster): Promise<string> {
  * that long, which the right to bind any role covers.
  */
 export async function withAccessReview(
-  cluster: Cluster,
+  { read, write, warn }: TaskContext<unknown>,
+  name: ClusterName,
   spec: V1SubjectAccessReviewSpec,
-  { warn, work }: { warn: (text: string) => void; work: (review: Review) => Promise<void> },
+  work: (review: Review) => Promise<void>,
 ): Promise<void> {
+  const cluster = read(name);
   if (await ask(cluster, spec).catch(ignoring(403))) return work(() => ask(cluster, spec));
 
   const user = await ownName(cluster);
   warn(`${cluster.label}: ${user} is bound to ${DELEGATOR.name} for a moment, to ask what ${spec.user} may do.`);
-  const lent = await cluster.apply(binding({ name: ACCESS_REVIEW_BINDING }, DELEGATOR, [userSubject(user)]));
+  const lent = await write(name).apply(binding({ name: ACCESS_REVIEW_BINDING }, DELEGATOR, [userSubject(user)]));
   try {
     await askOnceBound(cluster, spec);
     await work(() => askOnceBound(cluster, spec));
   } finally {
     // If the run is ending, the next one removes it.
-    if (!cluster.settings.signal.aborted) await cluster.delete(lent);
+    if (!cluster.settings.signal.aborted) await write(name).delete(lent);
   }
 }

@@ -1,12 +1,13 @@
 import type { V1APIGroupList } from "@kubernetes/client-node";
 import { matches } from "../../credentials/encryption/rules.ts";
 import type { RewriteProgress } from "../../credentials/encryption/state.ts";
-import type { Cluster } from "../../kube/cluster.ts";
 import { allOrErrors, ignoring } from "../../kube/errors.ts";
 import { refOf, type Live } from "../../kube/objects.ts";
 import { groupVersionPath } from "../../kube/paths.ts";
 import { Slots } from "../../kube/connection/slots.ts";
-import type { Permission, Task, TaskContext, ClusterName } from "../plan.ts";
+import type { Permission, Task, TaskContext, TaskWriter, ClusterName } from "../plan.ts";
+import { ANY } from "../tasks/effect.ts";
+import type { TaskReader } from "../tasks/reader.ts";
 
 interface Resource {
   /** Such as `shootstates.core.gardener.cloud`. */
@@ -35,23 +36,22 @@ const CHECKPOINT_MS = 5_000;
 /** Kept back from the deadline for the checkpoint and the exports. */
 const RESERVE_MS = 3_000;
 
-async function apisOf(cluster: Cluster, patterns: readonly string[]): Promise<string[]> {
-  const { groups } = await cluster.call<V1APIGroupList>({ what: "list the API groups", method: "GET", path: "/apis" });
+async function apisOf(cluster: TaskReader, patterns: readonly string[]): Promise<string[]> {
+  const { groups } = await cluster.ask<V1APIGroupList>({ what: "list the API groups", path: "/apis" });
   const named = groups.filter(({ name }) => patterns.some((pattern) => pattern.endsWith(`.${name}`)));
   return ["v1", ...named.map(({ name, preferredVersion }) => `${preferredVersion?.version}.${name}`)];
 }
 
 async function resourcesOf(
-  cluster: Cluster,
+  cluster: TaskReader,
   apis: readonly string[],
   patterns: readonly string[],
 ): Promise<Resource[]> {
   const lists = apis.map(async (api) => {
     const [version, ...labels] = api.split(".");
     const apiVersion = [labels.join("."), version].filter(Boolean).join("/");
-    const { resources } = await cluster.call<{ resources: { name: string; kind: string }[] }>({
+    const { resources } = await cluster.ask<{ resources: { name: string; kind: string }[] }>({
       what: `look up ${apiVersion}`,
-      method: "GET",
       path: groupVersionPath(apiVersion),
     });
     return resources
@@ -70,9 +70,10 @@ function positionOf({ metadata: { namespace, name } }: Live): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/** Yields after each page with the position reached. An empty patch makes the server store the object anew. */
+/** Yields after each page with the position reached. */
 async function* rewritePages(
-  cluster: Cluster,
+  cluster: TaskReader,
+  writer: TaskWriter,
   { apiVersion, kind }: Resource,
   start: string,
 ): AsyncGenerator<{ after: string; count: number }> {
@@ -85,9 +86,7 @@ async function* rewritePages(
     from = page?.metadata.continue || undefined;
     if (!page) continue;
     const due = page.items.filter((item) => positionOf(item) > after);
-    await allOrErrors(
-      due.map((item) => slots.run(() => cluster.patch(refOf(item), {}).then(() => {}, gone(cluster, item)))),
-    );
+    await allOrErrors(due.map((item) => slots.run(() => writer.rewrite(item).catch(gone(cluster, item)))));
     after = due.map(positionOf).reduce((a, b) => (a > b ? a : b), after);
     yield { after, count: due.length };
     if (from === undefined) return;
@@ -95,7 +94,7 @@ async function* rewritePages(
 }
 
 /** A 404 also comes from an API that is away for a moment; only the list can tell that the object is gone. */
-function gone(cluster: Cluster, item: Live): (error: unknown) => Promise<void> {
+function gone(cluster: TaskReader, item: Live): (error: unknown) => Promise<void> {
   return async (error) => {
     ignoring(404)(error);
     const { apiVersion, kind, namespace, name } = refOf(item);
@@ -114,8 +113,8 @@ async function rewriteAll<State>(
   context: TaskContext<State>,
   { cluster: name, apis, as, patterns, from = { done: [] }, stateAt }: Rewrite<State>,
 ): Promise<{ pending: string } | void> {
-  const headers = as && { "impersonate-user": as.user, "impersonate-group": as.group };
-  const cluster = context.cluster(name).with({ headers });
+  const cluster = context.read(name);
+  const writer = context.write(name, { as });
   let progress = from;
   let [total, savedAt] = [0, performance.now()];
   const save = (): Promise<void> => context.saveState(stateAt(progress));
@@ -124,7 +123,7 @@ async function rewriteAll<State>(
     if (progress.done.includes(resource.name)) continue;
     let pageStarted = performance.now();
     const start = progress.resource === resource.name ? (progress.after ?? "") : "";
-    for await (const { after, count } of rewritePages(cluster, resource, start)) {
+    for await (const { after, count } of rewritePages(cluster, writer, resource, start)) {
       progress = { done: progress.done, resource: resource.name, after };
       total += count;
       if (count > 0) context.progress(`${total} objects rewritten, now ${resource.name}`);
@@ -149,9 +148,10 @@ export function rewriteTask<State>(rewrite: Rewrite<State>): Task<State> {
     if (pattern === "*.*") return [];
     return ["list", "patch"].map((verb) => ({ cluster: rewrite.cluster, verb, group: group.join("."), resource }));
   });
+  const ref = { apiVersion: ANY, kind: ANY, namespace: ANY, name: ANY };
   return {
     title: "Rewrite every encrypted object",
-    writes: true,
+    effects: [{ cluster: rewrite.cluster, ref, action: "rewrite", detail: `all ${rewrite.patterns.join(", ")}` }],
     needs,
     run: (context) => rewriteAll(context, rewrite),
   };

@@ -56,10 +56,9 @@ export async function checkTokens(
 
 async function requestToken<State>(context: TaskContext<State>, order: TokenOrder): Promise<string> {
   const { account, fallback, expirationSeconds = ONE_YEAR_SECONDS } = order;
-  const cluster = context.cluster(account.cluster);
-  const { status } = await cluster.call<{ status: { token: string } }>({
+  const cluster = context.read(account.cluster);
+  const { status } = await cluster.ask<{ status: { token: string } }>({
     what: `request a token for ${describeRef(account.ref)}`,
-    method: "POST",
     path: objectPath(account.ref, "token"),
     body: { apiVersion: "authentication.k8s.io/v1", kind: "TokenRequest", spec: { expirationSeconds } },
   });
@@ -100,5 +99,5 @@ export function fetchTokens<Id, State>(
     await allOrErrors(orders.map(async ([id, order]) => tokens.set(id, await fetchToken(context, order))));
   };
   const needs = orders.flatMap(([, order]) => needsOf(order));
-  return { tokens, task: orders.length > 0 ? { title, writes: false, needs, run } : undefined };
+  return { tokens, task: orders.length > 0 ? { title, needs, run } : undefined };
 }

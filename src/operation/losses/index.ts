@@ -11,7 +11,7 @@ import type { Session } from "../run/session.ts";
 import { isStateSecret } from "../state/store.ts";
 import { ANY } from "../tasks/effect.ts";
 import { allowedBy, confirmationFor, describeLoss, howToConfirm, type Confirmation, type Loss } from "./loss.ts";
-import { Cascade, isKind } from "./taken-along.ts";
+import { Cascade, claimsOf, isKind } from "./taken-along.ts";
 
 /** An object that the run is about to delete, or to replace. */
 export type Doomed = ClusterRef & { dataSafe?: string };
@@ -56,6 +56,17 @@ function refuseState(session: Session, place: ClusterRef, along: readonly Live[]
   );
 }
 
+async function volumesLost(session: Session, place: ClusterRef, live: Live): Promise<Loss[]> {
+  const name = session.describe(place);
+  if (isKind(live, "PersistentVolumeClaim")) {
+    return [{ text: `${name} would be deleted, and the data on its volume with it.`, subject: live.metadata.uid }];
+  }
+  const claims = await claimsOf(session.cluster(place.cluster), live);
+  const objects = claims.filter(({ metadata }) => metadata.deletionTimestamp);
+  const text = `${name} would be deleted. These claims are being deleted, and only its pods still keep their data:`;
+  return objects.length > 0 ? [{ text, objects }] : [];
+}
+
 async function lossesIn(session: Session, run: RunState, cluster: ClusterName, doomed: Doomed[]): Promise<Loss[]> {
   const lives = await Promise.all(doomed.map((place) => run.cache.get(place)));
   const present = doomed.flatMap((place, index) => {
@@ -71,12 +82,7 @@ async function lossesIn(session: Session, run: RunState, cluster: ClusterName, d
   const losses: Loss[] = [];
   for (const { place, live } of present) {
     const name = session.describe(place);
-    if (isKind(live, "PersistentVolumeClaim") && place.dataSafe === undefined) {
-      losses.push({
-        text: `${name} would be deleted, and the data on its volume with it.`,
-        subject: live.metadata.uid,
-      });
-    }
+    if (place.dataSafe === undefined) losses.push(...(await volumesLost(session, place, live)));
     const { objects: along, unseen } = await cascade.from(live);
     refuseState(session, place, along);
     const objects = along.filter((one) => !isOurs(one) && !isDerived(session, one));

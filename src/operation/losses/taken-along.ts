@@ -1,5 +1,6 @@
 // What goes with a deleted object: by a namespace, a CRD, owner references or a controller's clean-up.
 import type { V1CustomResourceDefinition, V1StatefulSet } from "@kubernetes/client-node";
+import type { Cluster } from "../../kube/cluster.ts";
 import { ignoring } from "../../kube/errors.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
@@ -14,9 +15,11 @@ export function isKind(live: Live<object>, kind: string): boolean {
   return live.kind === kind && knownKind(live) !== undefined;
 }
 
-/** Its controller makes it the owner of these, if its retention policy says so. */
-function claimsOf({ metadata, spec }: Live<V1StatefulSet>): ObjectRef[] {
-  return (spec?.volumeClaimTemplates ?? []).flatMap((template) =>
+/** The claims of a StatefulSet's pods, as they are now. None for another kind. */
+export async function claimsOf(cluster: Cluster, workload: Live): Promise<Live[]> {
+  const { metadata, spec } = workload as Live<V1StatefulSet>;
+  const templates = isKind(workload, "StatefulSet") ? spec?.volumeClaimTemplates : undefined;
+  const refs = (templates ?? []).flatMap((template) =>
     Array.from({ length: spec?.replicas ?? 1 }, (_, ordinal) => ({
       apiVersion: "v1",
       kind: "PersistentVolumeClaim",
@@ -24,6 +27,8 @@ function claimsOf({ metadata, spec }: Live<V1StatefulSet>): ObjectRef[] {
       name: `${template.metadata?.name}-${metadata.name}-${ordinal}`,
     })),
   );
+  const found = await Promise.all(refs.map((ref) => cluster.get(ref).catch(ignoring(403))));
+  return found.flatMap((live) => live ?? []);
 }
 
 /** Follows the deletions of one run in one cluster. */
@@ -76,7 +81,6 @@ export class Cascade {
   }
 
   async #dependentsOf(owner: Live): Promise<Found> {
-    const claims = isKind(owner, "StatefulSet") ? claimsOf(owner as Live<V1StatefulSet>) : [];
     const surveyed = this.#session.component.usersObjects
       ? await this.#survey.withOwners(owner.metadata.namespace)
       : NOTHING;
@@ -89,13 +93,13 @@ export class Cascade {
     const candidates = [
       ...surveyed.objects,
       ...this.#alreadyRead(),
-      ...(await Promise.all(claims.map((ref) => this.#read(ref).catch(ignoring(403))))),
+      ...(await claimsOf(this.#session.cluster(this.#cluster), owner)),
     ];
     // A further owner may have gone long ago, and then keeps nothing.
     const isOwned = ({ metadata }: Live): boolean =>
       metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid) ?? false;
     const kept = this.#session.component.usersObjects?.isReleased;
-    const objects = candidates.flatMap((live) => (live && isOwned(live) ? live : []));
+    const objects = candidates.filter(isOwned);
     const { settings } = this.#session.input;
     return { objects: objects.filter((live) => !kept?.(live, owner, settings)), unseen: [] };
   }

@@ -2,12 +2,13 @@ import { formatFinding } from "../../imports/findings.ts";
 import { allOrErrors } from "../../kube/errors.ts";
 import { valueAt } from "../../kube/json.ts";
 import { knownKind } from "../../kube/kinds.ts";
+import { withJudgedChecks } from "../health/checks.ts";
 import { doomedBy, mostPruned, takenAlong, weigh, type Losses } from "../losses/index.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
 import type { Permission, Plan } from "../plan.ts";
-import { checkReferences, preview, type Preview } from "./preview.ts";
+import { checkReferences, preview, tasksOf, type Preview } from "./preview.ts";
 import { Refusal, WrongCluster } from "../refusal.ts";
 import type { Session } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
@@ -56,10 +57,15 @@ async function unservedKinds(session: Session, cache: LiveCache, { changes }: Pr
     );
 }
 
-async function lossesOf(session: Session, run: RunState, plan: Plan, { changes, pruned }: Preview): Promise<Losses> {
+async function lossesOf(
+  session: Session,
+  run: RunState,
+  plan: Plan,
+  { changes, pruned, stages }: Preview,
+): Promise<Losses> {
   const doomed = [
     ...changes.filter(({ outcome }) => outcome === "deleted" || outcome === "replaced"),
-    ...doomedBy(plan.stages.flatMap(({ waves }) => waves.map(({ task }) => task))),
+    ...doomedBy(tasksOf(stages)),
   ];
   const declared = [plan, ...plan.stages].flatMap(({ losses = [] }) => losses);
   return weigh(session, run, [...declared, ...mostPruned(run, pruned), ...(await takenAlong(session, run, doomed))]);
@@ -91,7 +97,8 @@ export async function prepare(
       );
     }
     context.findings.throwIfErrors();
-    const plan = await component.decide(input.settings, observed, context);
+    const decided = await component.decide(input.settings, observed, context);
+    const plan = withJudgedChecks(decided, context.now, (text) => session.warn(session.redactor.redact(text)));
     context.findings.throwIfErrors();
     const previewed = await preview(session, cache, store, plan);
     for (const stage of previewed.stages) checkReferences(stage, store.place, context.findings);

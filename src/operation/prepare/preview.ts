@@ -10,7 +10,7 @@ import { adoptedEarlier, adoptedNow, unmarkedAt } from "../ownership/adoption.ts
 import { checkNewRuntime, identify } from "../ownership/identify.ts";
 import { isApplied } from "../desired.ts";
 import { objectsOf } from "../plan.ts";
-import type { Change, Desired, LiveObjects, ClusterRef, Plan, Removal, Stage } from "../plan.ts";
+import type { Change, Desired, LiveObjects, ClusterRef, Plan, Removal, Stage, Task, Wave } from "../plan.ts";
 import { isRemovable } from "../apply/removal.ts";
 import { withRevisions } from "./revisions.ts";
 import type { Session } from "../run/session.ts";
@@ -42,6 +42,11 @@ export interface Preview {
   pruned: ClusterRef[];
   /** Reasons to refuse, each naming its object. */
   obstacles: string[];
+}
+
+/** With all of their effects. */
+export function tasksOf(stages: readonly StagePreview[]): Task<unknown>[] {
+  return stages.flatMap(({ stage }) => stage.waves.flatMap(({ task }) => task ?? []));
 }
 
 export function liveObjects(cache: LiveCache, changes: ChangeSet, preview: boolean): LiveObjects {
@@ -129,6 +134,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
   const stored = new Set(store.inventory.map(keyOf));
   for (const stage of await Promise.all(plan.stages.map((one) => withRevisions(one, cache, live)))) {
     const objects: (readonly Desired[])[] = [];
+    const planned: Wave[] = [];
     for (const wave of stage.waves) {
       wave.remove?.forEach(noteRemoval);
       objects.push(await objectsOf(wave, live));
@@ -146,8 +152,11 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
         if (status) changes.record({ ...earlier, fields: [...besidesStatus, ...action.fields] });
         else changes.record({ ...place, ...action, drifted: action.drifted || vanished, desired });
       }
+      const { task } = wave;
+      const later = task?.effectsAfter?.(changes.writes);
+      planned.push(task && later ? { ...wave, task: { ...task, effects: [...(task.effects ?? []), ...later] } } : wave);
     }
-    const previewed = { stage, objects, ...inventoryOf(stage, objects) };
+    const previewed = { stage: { ...stage, waves: planned }, objects, ...inventoryOf(stage, objects) };
     stages.push(previewed);
     inventory = widened(inventory, previewed.held, previewed.released);
     stateChanges ||= !store.holds({ state: stage.state, inventory });

@@ -52,7 +52,9 @@ export function taskWriter(
     },
     patch: async (live, patch) => {
       const body = { ...patch, metadata: { ...patch.metadata, uid: live.metadata.uid } };
-      return guarded("change", ownRef(live), () => cluster.patch(refOf(live), body));
+      // Parts share namespaces.
+      const ref = live.kind === "Namespace" ? refOf(live) : ownRef(live);
+      return guarded("change", ref, () => cluster.patch(refOf(live), body));
     },
     delete: async (live) => guarded("delete", ownRef(live), () => cluster.delete(live)),
     rewrite: async (live) => void (await guarded("rewrite", refOf(live), () => cluster.patch(refOf(live), {}))),

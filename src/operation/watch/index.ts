@@ -3,6 +3,8 @@ import { openClusterWatch, type ClusterWatch } from "./cluster-watch.ts";
 import { Failure } from "../failure.ts";
 import { excluding } from "../state/inventory.ts";
 import type { Check, Credential, Desired } from "../plan.ts";
+import { tasksOf } from "../prepare/preview.ts";
+import { isWriting } from "../tasks/run.ts";
 import { prepare } from "../prepare/index.ts";
 import { keepsExports, NeverSettles, reconcile, type Reconciled, type ReconcileOptions } from "../reconcile.ts";
 import { SILENT } from "../reporter.ts";
@@ -180,8 +182,8 @@ class Watch {
     this.#options.checks?.(plan.checks ?? []);
     // With nowhere to export to, the state never comes to say that it was exported.
     const changes = keepsExports(this.#options) ? preview.changes : excluding(preview.changes, [store.place]);
-    const [{ waves, preliminary }, ...later] = plan.stages;
-    const steps = later.length > 0 || preliminary !== undefined || waves.some(({ task }) => task?.writes);
+    const [{ preliminary }, ...later] = plan.stages;
+    const steps = later.length > 0 || preliminary !== undefined || tasksOf(preview.stages).some(isWriting);
     const work = steps || changes.some(({ outcome }) => outcome !== "unchanged");
     return work
       ? plan.keyChanges?.length

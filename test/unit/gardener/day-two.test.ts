@@ -157,7 +157,9 @@ describe("encryption", () => {
   it("keeps a finished rewrite when the run ends before the old key is retired", async () => {
     const rotation = { encryptionKeyRotation: { id: "1" } };
     const { plan } = await reconcile(rotation, (await reconcile(rotation, (await reconcile({})).after)).after);
-    const stage = plan.stages.find(({ waves }) => waves.at(-1).task?.writes);
+    const stage = plan.stages.find(({ waves }) =>
+      waves.at(-1).task?.effects?.some(({ action }) => action === "rewrite"),
+    );
     // A stand-in for a garden that serves one encrypted resource, with no objects.
     const garden = {
       call: async () => ({ resources: [{ name: "shootstates", kind: "ShootState" }] }),
@@ -196,7 +198,9 @@ describe("encryption", () => {
           const [writer] = ciphers(result.exports[index]);
           expect(ciphers(result.exports[index])).to.include.members([...stored]);
           expect(ciphers(exported)).to.include(writer);
-          const rewritten = stage.waves.at(-1).task?.writes && (dies === null || index < stages.length - 1);
+          const rewritten =
+            stage.waves.at(-1).task?.effects?.some(({ action }) => action === "rewrite") &&
+            (dies === null || index < stages.length - 1);
           stored = new Set(rewritten ? [writer] : [...stored, writer]);
         }
         if (!result) continue;

@@ -30,7 +30,7 @@ describe("the stored state", () => {
     }));
 
   for (const [title, change, message] of [
-    ["of a newer format", { format: btoa("3") }, /format 3, from a newer Groundwork/],
+    ["of a newer format", { format: btoa("4") }, /format 4, from a newer Groundwork/],
     ["without a format", { format: undefined }, /damaged.*format is not a number/],
     [
       "that is cut short",

@@ -13,7 +13,6 @@ export function eventsTask(): Task<State> {
   const counted = new Set<string>();
   return {
     title: "Event",
-    writes: false,
     async run({ live, progress }) {
       const fresh = live.changes.filter(({ cluster, ref }) => cluster === "runtime" && !counted.has(refKey(ref)));
       for (const { ref } of fresh) counted.add(refKey(ref));

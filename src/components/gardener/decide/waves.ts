@@ -74,7 +74,6 @@ function servedTask(state: GardenerState): Task<GardenerState> | undefined {
   if (state.served) return undefined;
   return {
     title: "Note that the API is served",
-    writes: false,
     run: ({ saveState }) => saveState({ ...state, served: true }),
   };
 }

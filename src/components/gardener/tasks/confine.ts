@@ -1,7 +1,7 @@
 import type { V1SubjectAccessReviewSpec } from "@kubernetes/client-node";
-import { sleep, type Cluster, type Live } from "../../../kube/index.ts";
-import { withAccessReview } from "../../../operation/index.ts";
-import type { ClusterName, Permission, Review, Task } from "../../../operation/index.ts";
+import { sleep, type Live } from "../../../kube/index.ts";
+import { accessReviewEffects, withAccessReview } from "../../../operation/index.ts";
+import type { ClusterName, Effect, Permission, Review, Task, TaskWriter } from "../../../operation/index.ts";
 import { SEEDS_ROLE } from "../names.ts";
 import { RBAC } from "../objects/api-groups.ts";
 import { blanketRights } from "../objects/index.ts";
@@ -13,7 +13,6 @@ import type { GardenerState } from "../state/index.ts";
 /** Gardenlets may have no rights for this long. After 40 seconds, Gardener takes a Seed for lost. */
 const DENIAL_MS = 5_000;
 const CACHE_MS = 30_000;
-const RESTORE_MS = 10_000;
 const PAUSE_MS = 250;
 
 function heartbeatOf(seed: string): V1SubjectAccessReviewSpec {
@@ -43,13 +42,23 @@ async function isStillAllowed(review: Review, signal: AbortSignal): Promise<bool
 }
 
 /** Also when the run is being stopped. The binding gets the role's marks, since an earlier run may have deleted it. */
-async function restore(garden: Cluster, role: Live | undefined): Promise<void> {
-  const stopping = garden.settings.signal.aborted;
-  const cluster = garden.with({ signal: AbortSignal.timeout(RESTORE_MS), ...(stopping && { beforeWrite: undefined }) });
+async function restore(writer: TaskWriter, role: Live | undefined): Promise<void> {
   const { labels, annotations } = role?.metadata ?? {};
   for (const object of blanketRights().filter(({ kind }) => !role || kind !== "ClusterRole")) {
-    await cluster.apply({ ...object, metadata: { ...object.metadata, ...(role && { labels, annotations }) } });
+    await writer.apply({ ...object, metadata: { ...object.metadata, ...(role && { labels, annotations }) } });
   }
+}
+
+function effectsIn(cluster: ClusterName): Effect[] {
+  const detail = "put it back, if gardenlets cannot do without";
+  const restoring = SEEDS_RBAC.flatMap((ref) =>
+    (["create", "change"] as const).map((action) => ({ cluster, ref, action, detail, possible: true })),
+  );
+  return [
+    { cluster, ref: clusterBindingRef(SEEDS_ROLE), action: "delete" },
+    ...restoring,
+    ...accessReviewEffects(cluster),
+  ];
 }
 
 function needsIn(cluster: ClusterName): Permission[] {
@@ -67,10 +76,10 @@ function needsIn(cluster: ClusterName): Permission[] {
 export function confineTask(garden: ClusterName): Task<GardenerState> {
   return {
     title: "Check that gardenlets can do without their blanket role",
-    writes: true,
+    effects: effectsIn(garden),
     needs: needsIn(garden),
     run: async (context) => {
-      const cluster = context.cluster(garden);
+      const cluster = context.read(garden);
       const seeds = await cluster.page({ apiVersion: CORE_VERSION, kind: "Seed", limit: 1, metadataOnly: true });
       const seed = seeds.items[0]?.metadata.name;
       if (seed === undefined) return;
@@ -81,7 +90,7 @@ export function confineTask(garden: ClusterName): Task<GardenerState> {
       const work = async (review: Review): Promise<void> => {
         const blanket = context.live.get(garden, clusterBindingRef(SEEDS_ROLE));
         try {
-          if (blanket) await cluster.delete(blanket);
+          if (blanket) await context.write(garden).delete(blanket);
           if (await isStillAllowed(review, context.signal)) return;
           throw new Error(
             `${cluster.label}: without the role ${SEEDS_ROLE}, the gardenlet of the Seed ${seed} may not renew its Lease, ` +
@@ -89,11 +98,11 @@ export function confineTask(garden: ClusterName): Task<GardenerState> {
               "or set rbac.seedAuthorizer.enabled to false.",
           );
         } catch (error) {
-          await restore(cluster, role);
+          await restore(context.write(garden, { undoing: true }), role);
           throw error;
         }
       };
-      await withAccessReview(cluster, heartbeatOf(seed), { warn: (text) => context.warn(text), work });
+      await withAccessReview(context, garden, heartbeatOf(seed), work);
     },
   };
 }

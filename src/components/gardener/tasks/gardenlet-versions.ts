@@ -8,10 +8,9 @@ import type { GardenerState } from "../state/index.ts";
 export function gardenletVersionsTask({ garden, version }: Settings): Task<GardenerState> {
   return {
     title: "Check the gardenlets' versions",
-    writes: false,
     needs: [{ cluster: garden, verb: "list", group: "core.gardener.cloud", resource: "seeds" }],
     run: async (context) => {
-      const gardenlets = await gardenletsOf(context.cluster(garden));
+      const gardenlets = await gardenletsOf(context.read(garden));
       if (!gardenlets)
         context.warn(`Seeds cannot be listed. Make sure that no gardenlet is newer than ${version.text}.`);
       for (const fault of gardenletFaults(version, gardenlets)) context.warn(`${fault} Change their version now.`);

@@ -1,4 +1,4 @@
-import { hasStatus, readText, sleep } from "../../../kube/index.ts";
+import { hasStatus, sleep } from "../../../kube/index.ts";
 import type { ClusterName, LiveObjects, Task } from "../../../operation/index.ts";
 import { CORE_VERSION } from "../observe/landscape.ts";
 import type { GardenerState } from "../state/index.ts";
@@ -17,17 +17,15 @@ function newApiPaths({ changes }: LiveObjects): string[] {
 export function probeTask(garden: ClusterName): Task<GardenerState> {
   return {
     title: "List Seeds",
-    writes: false,
     needs: [{ cluster: garden, verb: "list", group: "core.gardener.cloud", resource: "seeds" }],
-    run: async ({ cluster, live, wait, signal, progress }) => {
+    run: async ({ read, live, wait, signal, progress }) => {
       const until = performance.now() + PATIENCE_MS;
       while (wait) {
         try {
           // The aggregator routes its groups one by one, and the other programs exit if they miss any.
-          const discover = (path: string) =>
-            cluster(garden).call({ what: `read ${path}`, method: "GET", path }, readText);
+          const discover = (path: string) => read(garden).ask({ what: `read ${path}`, path });
           await Promise.all(newApiPaths(live).map(discover));
-          return void (await cluster(garden).page({
+          return void (await read(garden).page({
             apiVersion: CORE_VERSION,
             kind: "Seed",
             limit: 1,

@@ -1,7 +1,7 @@
 import { kubeconfigText } from "../../../credentials/index.ts";
 import { encodeData, refOf, sleep, type KubeObject } from "../../../kube/index.ts";
 import { secret } from "../../../manifests/index.ts";
-import { fetchTokens, inRuntime, inVirtualGarden, NOT_YET_KNOWN } from "../../../operation/index.ts";
+import { fetchTokens, inRuntime, inVirtualGarden, isListed, NOT_YET_KNOWN } from "../../../operation/index.ts";
 import type { ClusterRef, Desired, Task, Wave } from "../../../operation/index.ts";
 import { metadataOf } from "../names.ts";
 import { bootstrapAccount, bootstrapPlaces, bootstrapToken, TOKEN_SECONDS } from "../objects/bootstrap.ts";
@@ -17,9 +17,8 @@ const PAUSE_MS = 250;
 function tokenCheck(token: string): Task<GardenletState> {
   return {
     title: "Try the bootstrap token",
-    writes: false,
-    run: async ({ cluster, signal }) => {
-      const garden = cluster("garden");
+    run: async ({ read, signal }) => {
+      const garden = read("garden");
       for (
         const until = performance.now() + 2 * garden.settings.timeoutMs;
         !(await garden.acceptsToken(token));
@@ -114,11 +113,11 @@ export function accessWaves(
 export function cleanUpTask(state: GardenletState, found: readonly ClusterRef[]): Task<GardenletState> {
   return {
     title: "Remove what is left of a bootstrap",
-    writes: found.length > 0,
-    run: async ({ cluster, wait, refresh }) => {
+    effects: bootstrapPlaces(state).map((place) => ({ ...place, action: "delete", possible: !isListed(found, place) })),
+    run: async ({ write, wait, refresh }) => {
       for (const { cluster: name, ref } of wait ? bootstrapPlaces(state) : []) {
         const live = await refresh({ cluster: name, ref });
-        if (live) await cluster(name).delete(live);
+        if (live) await write(name).delete(live);
       }
     },
   };

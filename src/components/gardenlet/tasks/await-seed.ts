@@ -1,6 +1,6 @@
 import type { V1CertificateSigningRequest, V1Pod } from "@kubernetes/client-node";
-import { conditionOf, hasStatus, secretRef, type Cluster, type Live } from "../../../kube/index.ts";
-import type { Task, TaskContext } from "../../../operation/index.ts";
+import { conditionOf, hasStatus, secretRef, type Live } from "../../../kube/index.ts";
+import type { Task, TaskContext, TaskReader } from "../../../operation/index.ts";
 import { seedReadiness } from "../decide/readiness.ts";
 import { DEPLOYMENT, NAMESPACE, seedRef } from "../names.ts";
 import { bootstrapUsers } from "../objects/bootstrap.ts";
@@ -14,7 +14,7 @@ const PATIENCE = { signer: 6, seed: 180 };
 const UNSIGNED = "its request for a certificate is approved, and nobody signs it";
 const REQUESTS = { apiVersion: "certificates.k8s.io/v1", kind: "CertificateSigningRequest" };
 
-async function bootstrapState(garden: Cluster, seed: string): Promise<string> {
+async function bootstrapState(garden: TaskReader, seed: string): Promise<string> {
   const users = bootstrapUsers(seed);
   const all = await garden
     .list<V1CertificateSigningRequest>(REQUESTS)
@@ -32,7 +32,7 @@ async function bootstrapState(garden: Cluster, seed: string): Promise<string> {
 }
 
 /** With the weaker wait, only the Lease shows that the heartbeat is not a former gardenlet's. */
-async function beatsSince(garden: Cluster, seed: string, since: number): Promise<boolean> {
+async function beatsSince(garden: TaskReader, seed: string, since: number): Promise<boolean> {
   const ref = {
     apiVersion: "coordination.k8s.io/v1",
     kind: "Lease",
@@ -45,10 +45,10 @@ async function beatsSince(garden: Cluster, seed: string, since: number): Promise
 async function stateOf(
   settings: Settings,
   { secrets }: GardenletState,
-  { cluster, refresh }: TaskContext<GardenletState>,
+  { read, refresh }: TaskContext<GardenletState>,
   since: number | undefined,
 ): Promise<string | undefined> {
-  const [garden, runtime] = [cluster("garden"), cluster("runtime")];
+  const [garden, runtime] = [read("garden"), read("runtime")];
   const [seed, pods = [], kubeconfig] = await Promise.all([
     refresh({ cluster: "garden", ref: seedRef(settings.seed) }) as Promise<Live<Seed> | undefined>,
     runtime.list<V1Pod>(PODS),
@@ -67,9 +67,8 @@ export function awaitSeedTask(settings: Settings, state: GardenletState): Task<G
   const subject = `Seed/${settings.seed}`;
   return {
     title: subject,
-    writes: false,
     run: async (context) => {
-      const garden = context.cluster("garden");
+      const garden = context.read("garden");
       const hasRolled = context.live.changes.some(({ ref }) => ref.kind === "Deployment");
       const since = hasRolled && settings.imports.waitFor === "gardenlet" ? garden.clock.now().getTime() : undefined;
       if (!context.wait) return;

@@ -10,10 +10,10 @@ const PAUSE_MS = 250;
 
 type Context = TaskContext<GardenletState>;
 
-async function scale({ cluster }: Context, replicas: 0 | 1): Promise<void> {
-  const live = await cluster("runtime").get<V1Deployment>(DEPLOYMENT.ref);
+async function scale({ read, write }: Context, replicas: 0 | 1): Promise<void> {
+  const live = await read("runtime").get<V1Deployment>(DEPLOYMENT.ref);
   if (live && Math.min(live.spec?.replicas ?? 1, 1) !== replicas)
-    await cluster("runtime").patch(DEPLOYMENT.ref, { spec: { replicas } });
+    await write("runtime").patch(live, { spec: { replicas } });
 }
 
 function describe({ metadata, status }: Live<Seed>): string {
@@ -22,13 +22,13 @@ function describe({ metadata, status }: Live<Seed>): string {
 
 /** Only a running gardenlet lets its Seed go, and one that starts afterwards writes it anew. */
 async function deleteSeed(name: string, context: Context): Promise<void> {
-  const [garden, runtime] = [context.cluster("garden"), context.cluster("runtime")];
-  const read = (): Promise<Live<Seed> | undefined> => garden.get<Seed>(seedRef(name));
+  const runtime = context.read("runtime");
+  const read = (): Promise<Live<Seed> | undefined> => context.read("garden").get<Seed>(seedRef(name));
   do {
     if (await read()) await scale(context, 1);
     await context.poll(DEPLOYMENT, async () => {
       const seed = await read();
-      if (seed && !seed.metadata.deletionTimestamp) await garden.delete(seed).catch(ignoring(409));
+      if (seed && !seed.metadata.deletionTimestamp) await context.write("garden").delete(seed).catch(ignoring(409));
       return seed && describe(seed);
     });
     await scale(context, 0);
@@ -42,7 +42,10 @@ async function deleteSeed(name: string, context: Context): Promise<void> {
 export function deleteSeedTask(name: string): Task<GardenletState> {
   return {
     title: `Delete Seed/${name}`,
-    writes: true,
+    effects: [
+      { cluster: "garden", ref: seedRef(name), action: "delete" },
+      { ...DEPLOYMENT, action: "change", detail: "run the gardenlet until its Seed is gone, and then stop it" },
+    ],
     needs: [
       { cluster: "garden", verb: "delete", group: CORE.split("/")[0] ?? "", resource: "seeds", name },
       { cluster: "runtime", verb: "patch", group: "apps", resource: "deployments", namespace: NAMESPACE, name: NAME },

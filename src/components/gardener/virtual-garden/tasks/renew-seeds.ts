@@ -1,15 +1,6 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import {
-  configMapRef,
-  ignoring,
-  READY,
-  refOf,
-  sleep,
-  waiting,
-  type Cluster,
-  type Live,
-} from "../../../../kube/index.ts";
-import type { Task } from "../../../../operation/index.ts";
+import { configMapRef, ignoring, READY, sleep, waiting, type Live } from "../../../../kube/index.ts";
+import { ANY, type Task, type TaskWriter } from "../../../../operation/index.ts";
 import { PUBLIC_NAMESPACE } from "../../names.ts";
 
 /** What every gardenlet must do before a rotation goes on. */
@@ -35,14 +26,14 @@ const MOST_NAMED = 5;
 const markOf = ({ subject }: Renewal): string => `groundwork/renewal-${subject}`;
 
 /** A Seed holds one operation at a time, which its gardenlet removes when done. Our mark says that it was asked. */
-async function advance(garden: Cluster, seed: Live, renewals: readonly Renewal[]): Promise<Renewal[]> {
+async function advance(garden: TaskWriter, seed: Live, renewals: readonly Renewal[]): Promise<Renewal[]> {
   const { annotations = {}, resourceVersion } = seed.metadata;
   const unasked = renewals.filter((one) => annotations[markOf(one)] !== one.fingerprint);
   const busyWith = annotations[OPERATION];
   const [next] = unasked;
   if (next && busyWith === undefined) {
     const marks = { [OPERATION]: next.operation, [markOf(next)]: next.fingerprint };
-    await garden.patch(refOf(seed), { metadata: { resourceVersion, annotations: marks } }).catch(ignoring(404, 409));
+    await garden.patch(seed, { metadata: { resourceVersion, annotations: marks } }).catch(ignoring(404, 409));
   }
   return renewals.filter((one) => unasked.includes(one) || one.operation === busyWith);
 }
@@ -50,9 +41,17 @@ async function advance(garden: Cluster, seed: Live, renewals: readonly Renewal[]
 export function renewSeedsTask(renewals: readonly Renewal[]): Task<unknown> {
   return {
     title: "Have the gardenlets renew their credentials",
-    writes: renewals.some(({ awaited }) => awaited),
+    effects: [
+      {
+        cluster: "garden",
+        ref: { apiVersion: SEEDS.apiVersion, kind: SEEDS.kind, name: ANY },
+        action: "change",
+        detail: "ask its gardenlet to renew",
+        possible: !renewals.some(({ awaited }) => awaited),
+      },
+    ],
     run: async (context) => {
-      const garden = context.cluster("garden");
+      const garden = context.read("garden");
       for (const { published } of renewals) {
         const holds = (live: Live) =>
           (live as Live<V1ConfigMap>).data?.["ca.crt"]?.includes(published ?? "")
@@ -67,7 +66,8 @@ export function renewSeedsTask(renewals: readonly Renewal[]): Task<unknown> {
         const seeds = await garden.list(SEEDS);
         if (!seeds) throw new Error(`${garden.label}: Seeds are not served, so no gardenlet can be asked`);
         for (const seed of seeds) {
-          if ((await advance(garden, seed, renewals)).some(({ awaited }) => awaited)) late.push(seed.metadata.name);
+          if ((await advance(context.write("garden"), seed, renewals)).some(({ awaited }) => awaited))
+            late.push(seed.metadata.name);
         }
         if (late.length === 0) return;
         const names =

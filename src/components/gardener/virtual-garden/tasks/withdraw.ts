@@ -19,12 +19,11 @@ export function publishesMore(live: Pick<V1ConfigMap, "data"> | undefined, trust
 export function withdrawTask(trusted: Published): Task<unknown> {
   return {
     title: "Take the former CAs from the aggregated API servers",
-    writes: true,
+    effects: [{ cluster: "garden", ref: PUBLISHED_TRUST, action: "change" }],
     run: async (context) => {
-      const garden = context.cluster("garden");
-      const live = await garden.get(PUBLISHED_TRUST);
+      const live = await context.read("garden").get(PUBLISHED_TRUST);
       if (live)
-        await garden.patch(PUBLISHED_TRUST, {
+        await context.write("garden").patch(live, {
           metadata: { resourceVersion: live.metadata.resourceVersion },
           data: trusted,
         });
