@@ -15,6 +15,7 @@ import { confirming, type Chain, type Part } from "../operation/chain/parts.ts";
 import type { Component } from "../operation/component.ts";
 import type { RunInput } from "../operation/run/session.ts";
 import { components } from "./components.ts";
+import { installedParts } from "./installed-parts.ts";
 import { checkSeeds, foundationOf, partNameOf } from "./seeds.ts";
 import { splitLandscape, type Cut, type Landscape } from "./split.ts";
 
@@ -58,6 +59,12 @@ async function loadPart(
       locate: (path) => ({ ...input.locate(path), path: pathOf(path) }),
     }
   );
+}
+
+function controlPlanePart(input: RunInput, later: readonly Part[]): Part {
+  const { garden: cluster } = input.settings as Settings;
+  const laterParts = { cluster, installedIn: installedParts, listed: later.map(({ name }) => name) };
+  return { name: "control-plane", input: { ...input, laterParts } };
 }
 
 async function loadLandscape(
@@ -104,15 +111,20 @@ async function loadLandscape(
   errors.push(...checkSeeds(seeds, { needsServer: deployed !== undefined, runtime }));
   if (!first || !settings || errors.length > 0) throw new InputError(tidyFindings(errors, written.secrets));
 
-  const part: Part = { name: "control-plane", input: first };
-  const later = seeds.flatMap((input) => (input ? { name: partNameOf(input), input, provided: "garden" } : []));
-  const groups = [[part], contents ? [{ name: "contents", input: contents, provided: "runtime" }] : [], later];
-  return { groups: groups.filter(({ length }) => length > 0), foundation: foundationOf(part, settings, later) };
+  const seedParts = seeds.flatMap((input) => (input ? { name: partNameOf(input), input, provided: "garden" } : []));
+  const later = [contents ? [{ name: "contents", input: contents, provided: "runtime" }] : [], seedParts];
+  const part = controlPlanePart(first, later.flat());
+  return { groups: [[part], ...later.filter(({ length }) => length > 0)], foundation: foundationOf(part, settings) };
 }
 
 async function loadAlone(written: Written<Component>, source: InputSource): Promise<Chain> {
   const input = await checkImports(written, source);
-  return { groups: [[{ name: written.format === gardener ? "control-plane" : input.format.name, input }]] };
+  if (input.format === gardener) return { groups: [[controlPlanePart(input, [])]] };
+  return {
+    groups: [
+      [{ name: input.format.name, input: { ...input, standalone: input.format === gardenContents || undefined } }],
+    ],
+  };
 }
 
 /** Reads and checks all input of all parts, without the network. Throws one `InputError` with everything that is wrong. */

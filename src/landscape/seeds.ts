@@ -1,6 +1,8 @@
+import type { V1ConfigMap } from "@kubernetes/client-node";
 import type { Settings as GardenerSettings } from "../components/gardener/settings/index.ts";
 import type { GardenerState } from "../components/gardener/state/index.ts";
-import { CORE, LANDSCAPE_LABEL, NAMESPACE, SEED_LABEL } from "../components/gardenlet/names.ts";
+import { readRecord, RECORD } from "../components/gardener/state/record.ts";
+import { CORE } from "../components/gardenlet/names.ts";
 import type { Settings } from "../components/gardenlet/settings/index.ts";
 import { Findings, type Finding } from "../imports/findings.ts";
 import type { ClusterAccess } from "../imports/kubeconfig/index.ts";
@@ -8,14 +10,6 @@ import { ignoring } from "../kube/errors.ts";
 import { describeRef } from "../kube/objects.ts";
 import type { Foundation, Part } from "../operation/chain/parts.ts";
 import type { RunInput } from "../operation/run/session.ts";
-
-const MARKERS = {
-  apiVersion: "v1",
-  kind: "ConfigMap",
-  namespace: NAMESPACE,
-  labelSelector: LANDSCAPE_LABEL,
-  metadataOnly: true,
-};
 
 export function partNameOf({ settings }: RunInput): string {
   return `seed/${(settings as Settings).seed}`;
@@ -55,21 +49,12 @@ export function checkSeeds(
   });
 }
 
-export function foundationOf(part: Part, { garden }: GardenerSettings, seeds: readonly Part[]): Foundation {
+export function foundationOf(part: Part, { garden }: GardenerSettings): Foundation {
   return {
     part,
     cluster: garden,
     serves: { apiVersion: CORE, kind: "Seed" },
     isInstalled: (state) => (state as GardenerState).deleting !== true,
-    warnings: async (cluster) => {
-      const markers = (await cluster.list(MARKERS).catch(ignoring(403))) ?? [];
-      return markers
-        .map(({ metadata }) => `seed/${metadata.labels?.[SEED_LABEL]}`)
-        .filter((name) => !seeds.some((seed) => seed.name === name))
-        .map(
-          (name) =>
-            `The imports have dropped ${name}, which runs on untended. To remove it, put its entry back and run: delete --only ${name}`,
-        );
-    },
+    identityIn: async (cluster) => readRecord(await cluster.get<V1ConfigMap>(RECORD).catch(ignoring(403)))?.identity,
   };
 }

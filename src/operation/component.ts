@@ -124,6 +124,16 @@ export interface Component<
   /** A name of the installation that outlives the loss of both clusters. Without one, its marks get a random id. */
   identityOf?(state: State): string;
 
+  /** For a component whose imports may give that name. Once they have, they must go on giving it. */
+  identityImport?: {
+    of(settings: Settings): string | undefined;
+    /** Matches the names that the component makes up by itself. */
+    generated: RegExp;
+  };
+
+  /** Taking a cluster without any of its objects for the replacement of a lost one needs a confirmation. */
+  confirmsReplacement?: boolean;
+
   /**
    * Marks of format 1 are the same for all installations in namespaces of one name. Where a cluster other than the
    * runtime one has only such, this says what shows its objects to be another's.

@@ -8,7 +8,7 @@ import { checkClusters, identify } from "./ownership/identify.ts";
 import { checkPermissions, needsOf } from "./prepare/permissions.ts";
 import type { Change, ClusterName, Deletion, Permission, ClusterRef } from "./plan.ts";
 import { withFindings } from "./prepare/index.ts";
-import { readRunState, type RunState } from "./run/run-state.ts";
+import { readLaterParts, readRunState, type RunState } from "./run/run-state.ts";
 import type { PlannedChange } from "./prepare/preview.ts";
 import { Refusal } from "./refusal.ts";
 import { isRemovable, removeAll, removeInOrder } from "./apply/removal.ts";
@@ -85,6 +85,8 @@ async function prepareDeletion(
       ? [...needsOf(changes, session.wait), ...leaseNeeds, ...state, ...(deletion.task?.needs ?? [])]
       : [];
   await checkPermissions(session, { forbidden: cache.forbidden, needs });
+  const remaining = (await readLaterParts(session, run))?.map(({ name }) => name) ?? store.marks?.leftBehind;
+  session.leftBehind = remaining?.length ? remaining : undefined;
   const along = await takenAlong(session, run, [...present, ...doomedBy([deletion.task])]);
   requireConfirmation(session, weigh(session, run, [...(deletion.losses ?? []), ...along]));
   return { ...run, deletion: { ...deletion, alsoRemove }, entries, present };
@@ -95,6 +97,9 @@ async function execute(session: Session, prepared: Prepared): Promise<Deleted> {
   const { stateWhileDeleting, stateAfter, alsoRemove = [] } = deletion;
   session.reporter.step("Delete");
   session.removesAll = true;
+  if (session.leftBehind) {
+    session.warn(`These parts stay installed, with all their objects and rights: ${session.leftBehind.join(", ")}.`);
+  }
   const state = stateWhileDeleting ?? (session.confirmed && store.current?.state);
   if (state !== undefined) await store.save({ state, inventory: store.inventory });
   await runTask(session, prepared, deletion.task);

@@ -57,6 +57,7 @@ export {
   type Wave,
 } from "./plan.ts";
 export { formatAge, judge, staleReason, unknown, type Evidence } from "./health/evidence.ts";
+export { identityConflict } from "./ownership/identity-import.ts";
 export type { Loss } from "./losses/loss.ts";
 export { ANY, type Effect } from "./tasks/effect.ts";
 export type { TaskReader } from "./tasks/reader.ts";

@@ -1,6 +1,7 @@
 import type { Imports } from "../../../schemas/gardener/types.ts";
 import type { Component, DeployedCluster, DiagnosisRules } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
+import { GENERATED_IDENTITY } from "./decide/credentials/identity.ts";
 import { readRestored } from "./decide/credentials/restore.ts";
 import { deletion } from "./deletion.ts";
 import { diagnosis } from "./diagnosis/index.ts";
@@ -21,6 +22,7 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> & {
   withoutState: "with the last exports under restoreFrom",
   withoutFixedUser: "platformAssignsUser: true",
   identityOf: ({ identity }) => identity,
+  identityImport: { of: ({ imports }) => imports.identity, generated: GENERATED_IDENTITY },
   validate: async (settings, findings) => {
     checkInlineExpiry(settings, findings, new Date());
     readRestored(settings, findings);

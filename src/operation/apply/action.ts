@@ -4,6 +4,7 @@ import { knownKind, readinessRule } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
 import type { Readiness } from "../../kube/readiness.ts";
 import { marksFor, whyNotOverwrite, type Identity } from "../ownership/owner.ts";
+import { asShared, whyNotShare } from "../ownership/shared-namespace.ts";
 import type { Desired, Outcome } from "../plan.ts";
 
 /** What bringing one object to its desired state takes. */
@@ -74,7 +75,11 @@ function decideAction(desired: Desired, live: Live | undefined, identity: Identi
   if (live.metadata.deletionTimestamp && (ownership === "created" || live.kind === "Namespace")) {
     return { ...NOTHING, obstacle: "is being deleted. Run again once it is gone." };
   }
-  return ownership === "created" ? NOTHING : applyAction(desired, live, identity);
+  if (ownership === "created") return NOTHING;
+  const shared = asShared(desired, live, identity);
+  if (shared === desired) return applyAction(desired, live, identity);
+  const action = mergeAction(shared, live);
+  return { ...action, obstacle: whyNotShare(live, action.fields) };
 }
 
 /** What its wave waits for; undefined for nothing. */

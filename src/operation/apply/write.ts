@@ -4,6 +4,7 @@ import { canonicalJson } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
 import { actionFor, applyOptions, mergePatchOf, type Action } from "./action.ts";
 import { clusterRefOf } from "../run/changes.ts";
+import { asShared } from "../ownership/shared-namespace.ts";
 import type { Desired } from "../plan.ts";
 import { tellOfAdmission, withAdvice } from "./platform-notes.ts";
 import { deleteAndWait } from "./removal.ts";
@@ -74,7 +75,7 @@ export async function writeObject(
     first ??= action;
     try {
       if (action.outcome === "unchanged") break;
-      const written = await perform(session, desired, live, action);
+      const written = await perform(session, asShared(desired, live, session.identity), live, action);
       cache.set(place, written);
       tellOfAdmission(session, place, actionFor(desired, written, session.identity).platform);
       break;

@@ -1,13 +1,29 @@
 import { scopeOf } from "../../kube/abort.ts";
 import { messageOf } from "../../kube/errors.ts";
+import { Failure } from "../failure.ts";
+import {
+  givenIdentity,
+  identityConflict,
+  refuseDroppedIdentity,
+  storedIdentity,
+} from "../ownership/identity-import.ts";
+import { WrongCluster } from "../refusal.ts";
 import { SILENT } from "../reporter.ts";
 import { LiveCache } from "../run/live-cache.ts";
-import { withSession, type RunOptions, type Session } from "../run/session.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "../run/session.ts";
 import { Store } from "../state/store.ts";
+import { whyAway } from "../status.ts";
+import { droppedPartWarnings } from "./later-parts.ts";
 import type { Foundation, Part } from "./parts.ts";
 
-/** How the cluster that the first part provides stands. It is `absent` where that part is not installed. */
-export type Standing = { state: "serving"; warnings: string[] } | { state: "absent" | "down"; reason: string };
+/** How the cluster that the first part provides stands. */
+export type Standing =
+  | { state: "serving"; warnings: string[] }
+  /** The first part is not installed. `leftBehind` names the later parts that still are. */
+  | { state: "absent"; reason: string; leftBehind?: readonly string[] }
+  | { state: "down"; reason: string }
+  /** It belongs to another landscape than the imports describe. */
+  | { state: "foreign"; reason: string };
 
 async function whyNotServing(
   session: Session,
@@ -31,16 +47,70 @@ async function whyNotServing(
   }
 }
 
+/** Throws unless the imports, the state and the provided cluster agree on which landscape this is. */
+function checkIdentity(
+  session: Session,
+  store: Store,
+  provided?: { label: string; identity: string | undefined },
+): void {
+  refuseDroppedIdentity(session, store);
+  const claims = [
+    { identity: storedIdentity(session, store), source: `the state in the ${session.label("runtime")}` },
+    { identity: provided?.identity, source: `the ${provided?.label}` },
+    { identity: givenIdentity(session), source: "the import identity" },
+  ];
+  const conflict = identityConflict(claims);
+  if (conflict) throw new WrongCluster(conflict);
+}
+
 async function look(session: Session, foundation: Foundation): Promise<Standing> {
-  const first = await whyNotServing(session, foundation, true);
+  const { laterParts } = session.input;
+  const provided = session.cluster(foundation.cluster);
+  const [store, first] = await Promise.all([
+    Store.open(session, new LiveCache(session)),
+    whyNotServing(session, foundation, true),
+  ]);
+  checkIdentity(session, store);
   if (first !== undefined) {
-    const stored = await Store.open(session, new LiveCache(session)).then(({ current }) => current);
+    const { current: stored } = store;
     const isInstalled = stored !== undefined && stored.inventory.length > 0 && foundation.isInstalled(stored.state);
-    if (!isInstalled) return { state: "absent", reason: first };
+    if (!isInstalled) return { state: "absent", reason: first, leftBehind: await leftBehindIn(session, store) };
     const reason = await whyNotServing(session, foundation, false);
     if (reason !== undefined) return { state: "down", reason };
   }
-  return { state: "serving", warnings: await foundation.warnings(session.cluster(foundation.cluster)) };
+  const [identity, installed = []] = await Promise.all([
+    foundation.identityIn?.(provided),
+    laterParts?.installedIn(provided),
+  ]);
+  checkIdentity(session, store, { label: provided.label, identity });
+  return { state: "serving", warnings: droppedPartWarnings(installed, laterParts?.listed ?? []) };
+}
+
+/** A cluster that the first part ran itself is gone with it, so there the state must tell. */
+async function leftBehindIn(session: Session, store: Store): Promise<readonly string[] | undefined> {
+  const { laterParts } = session.input;
+  if (!laterParts || session.deployedClusters.includes(laterParts.cluster)) return store.marks?.leftBehind;
+  const installed = await laterParts
+    .installedIn(session.cluster(laterParts.cluster).with({ urgent: true }))
+    .catch(() => undefined);
+  return installed?.map(({ name }) => name) ?? store.marks?.leftBehind;
+}
+
+/** For commands that only read: why the runtime cluster holds another landscape than these imports describe. */
+export async function whyNotOurs(input: RunInput, options: RunOptions): Promise<string | undefined> {
+  if (!input.format.identityImport) return undefined;
+  try {
+    return await withSession(input, { ...options, reporter: SILENT }, async (session) => {
+      if (await whyAway(session, "runtime")) return undefined;
+      return void checkIdentity(session, await Store.open(session, new LiveCache(session)));
+    });
+  } catch (error) {
+    return isForeign(error) ? messageOf(error) : undefined;
+  }
+}
+
+function isForeign(error: unknown): boolean {
+  return error instanceof Failure && error.cause instanceof WrongCluster;
 }
 
 /** It fails only when it is stopped. */
@@ -51,7 +121,7 @@ export async function standingOf(foundation: Foundation, options: RunOptions): P
     );
   } catch (error) {
     options.signal?.throwIfAborted();
-    return { state: "down", reason: messageOf(error) };
+    return { state: isForeign(error) ? "foreign" : "down", reason: messageOf(error) };
   }
 }
 

@@ -25,8 +25,8 @@ export interface Foundation {
   serves: ObjectType;
   /** Whether, by this state, it should. */
   isInstalled(state: unknown): boolean;
-  /** About the landscape as a whole. */
-  warnings(provided: ClusterReader): Promise<string[]>;
+  /** The identity of the landscape that the provided cluster belongs to, if it says so. */
+  identityIn?(provided: ClusterReader): Promise<string | undefined>;
 }
 
 export interface Chain {

@@ -33,12 +33,13 @@ export async function readChain<T>(chain: Chain, given: RunOptions, reading: Rea
     if (part.provided === undefined) return read(emptied(part.input), own);
     const standing = await looking;
     if (standing.state === "absent") return read(emptied(withoutProvided(part)), own);
-    if (standing.state !== "down") {
+    if (standing.state === "serving") {
       const forecast = results.some((result) => "error" in result || foretells(result.value));
       return read({ ...part.input, forecast }, own);
     }
-    if (whenDown) return whenDown(unusable(foundation, standing.reason));
-    throw new Refusal(unusable(foundation, standing.reason));
+    const problem = standing.state === "foreign" ? standing.reason : unusable(foundation, standing.reason);
+    if (whenDown) return whenDown(problem);
+    throw new Refusal(problem);
   };
   for (const group of chain.groups) results.push(...(await runGroup(group, options, work)));
   const standing = await looking;

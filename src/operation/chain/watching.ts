@@ -2,7 +2,9 @@ import { scopeOf, type Scope } from "../../kube/abort.ts";
 import { Slots } from "../../kube/connection/slots.ts";
 import type { Check, Credential } from "../plan.ts";
 import type { Reconciled, ReconcileOptions } from "../reconcile.ts";
+import { Refusal } from "../refusal.ts";
 import { watch, type WatchOptions } from "../watch/index.ts";
+import { standingOf, unusable } from "./foundation.ts";
 import { partsOf, reporterFor, SIDE_BY_SIDE, type Chain, type Part } from "./parts.ts";
 import { optionsOfLater } from "./writing.ts";
 
@@ -73,6 +75,15 @@ class ChainWatch {
     }
   }
 
+  /** Where the first part is watched too, it has passed this check before a later one starts. */
+  async #checkOwner(signal: AbortSignal): Promise<void> {
+    const { foundation } = this.#chain;
+    if (!foundation || partsOf(this.#chain).includes(foundation.part)) return;
+    const standing = await standingOf(foundation, { ...this.#options, signal });
+    if (standing.state === "foreign") throw new Refusal(standing.reason);
+    if (standing.state !== "serving") throw new Refusal(unusable(foundation, standing.reason));
+  }
+
   #optionsOf(part: () => Part, signal: AbortSignal, tried: () => void): WatchOptions {
     const options = this.#options;
     const isLater = part().provided !== undefined;
@@ -80,7 +91,7 @@ class ChainWatch {
       ...(isLater ? optionsOfLater(options) : options),
       signal,
       reporter: this.#chain.foundation ? reporterFor(options.reporter, part(), true) : options.reporter,
-      inTurn: isLater ? (work) => this.#slots.run(work) : undefined,
+      inTurn: isLater ? (work) => this.#slots.run(() => this.#checkOwner(signal).then(work)) : undefined,
       onInput: () => {},
       credentials: (credentials) => options.credentials(part(), credentials),
       checks: (checks) => options.checks?.(part(), checks),

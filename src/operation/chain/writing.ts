@@ -46,6 +46,7 @@ async function reconcileLater(
   if (standing.state === "serving") for (const warning of standing.warnings) options.reporter.warn(warning);
   const work = async ({ input }: Part, own: ReconcileOptions): Promise<PartReconciled> => {
     if (standing.state === "serving") return reconcile(input, own);
+    if (standing.state === "foreign") throw new Refusal(standing.reason);
     const why = unusable(foundation, standing.reason);
     if (options.wait !== false) throw new Refusal(why);
     return { changes: [], keyChanges: [], warnings: [], pending: [why] };
@@ -125,9 +126,20 @@ export async function deleteChain(
   const options = { startedAt: performance.now(), ...given };
   const standing = await standingOf(foundation, options);
   if (standing.state === "serving") for (const warning of standing.warnings) options.reporter.warn(warning);
+  const leftInPlace = new Set<string>();
   const inputOf = (part: Part): Part["input"] => {
     if (standing.state === "serving" || part.provided === undefined) return part.input;
+    if (standing.state === "foreign") throw new Refusal(standing.reason);
     if (standing.state === "down" && !options.force) throw new Refusal(unusable(foundation, standing.reason));
+    if (standing.state === "absent" && standing.leftBehind?.includes(part.name)) {
+      const fault = `It is still installed, with all its objects and rights, and the part ${foundation.part.name} is not`;
+      if (!options.force) {
+        throw new Refusal(
+          `${fault}. Run reconcile --only ${foundation.part.name}, and then delete again; or leave it there with --force.`,
+        );
+      }
+      leftInPlace.add(`${part.name}: ${fault}. Its objects in the garden stay.`);
+    }
     return withoutProvided(part);
   };
 
@@ -140,6 +152,7 @@ export async function deleteChain(
   const checks = await runGroup(partsOf(chain), { ...options, reporter: SILENT }, check);
   if (checks.some((result) => "error" in result)) settled(checks.filter((result) => "error" in result));
 
+  for (const warning of leftInPlace) options.reporter.warn(warning);
   const results: PartResult<Deleted>[] = [];
   // What the later parts were to take must be gone when an earlier one's turn has come.
   const toCome = { ...leaving, objects: [] };

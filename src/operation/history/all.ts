@@ -1,6 +1,7 @@
 // The histories of several installations. One that is out of reach hides no other.
 import { messageOf } from "../../kube/errors.ts";
-import { partsOf, runGroup, type Chain } from "../chain/parts.ts";
+import { whyNotOurs } from "../chain/foundation.ts";
+import { firstInput, partsOf, runGroup, type Chain } from "../chain/parts.ts";
 import type { Home } from "../component.ts";
 import { withReach, type Installation } from "../diagnosis/reach.ts";
 import { SILENT } from "../reporter.ts";
@@ -17,8 +18,12 @@ export interface Histories {
 /** Of every part of the imports. */
 export async function historyOfChain(chain: Chain, options: RunOptions): Promise<Histories> {
   const read = { ...options, reporter: SILENT };
-  const results = await runGroup(partsOf(chain), read, ({ input }, own) => readHistory(input, own));
+  const [results, foreign] = await Promise.all([
+    runGroup(partsOf(chain), read, ({ input }, own) => readHistory(input, own)),
+    whyNotOurs(firstInput(chain), read),
+  ]);
   options.signal?.throwIfAborted();
+  if (foreign) return { installations: [], problems: [foreign] };
   const part = (name: string) => chain.foundation && { part: name };
   return {
     installations: results.flatMap((one) => ("value" in one ? { ...part(one.name), ...one.value } : [])),

@@ -9,6 +9,7 @@ import { WrongCluster } from "../refusal.ts";
 import type { Session } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
 import type { Store } from "../state/store.ts";
+import { refuseDroppedIdentity } from "./identity-import.ts";
 import { annotateCommand } from "./owner.ts";
 import { checkPlacement, isRuntimeCluster, mayBeRuntime, oneClusterRefusal, probe } from "./placement.ts";
 import { bears, witnessesAt, type Witness } from "./witnesses.ts";
@@ -108,6 +109,7 @@ async function isUnknown(
 export async function checkClusters(session: Session, run: RunState): Promise<ClusterName[]> {
   const { cache, store, context } = run;
   const { otherClusters } = session;
+  refuseDroppedIdentity(session, store);
   const places = store.inventory.filter(({ cluster }) => session.has(cluster));
   await Promise.all([
     ...otherClusters.map((cluster) => checkPlacement(session, cluster, run)),

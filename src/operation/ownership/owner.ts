@@ -57,6 +57,10 @@ function usurperOf(live: Live, desired: KubeObject, fields: readonly FieldChange
   return overwrites ? rivalOf(live, desired) : undefined;
 }
 
+function componentOf(installation = ""): string | undefined {
+  return installation.split("/")[1];
+}
+
 function authorOf(live: Live): string {
   const manager = live.metadata.managedFields?.find(({ subresource }) => !subresource)?.manager;
   return manager ? `someone else (field manager ${manager})` : "someone else";
@@ -87,7 +91,9 @@ export function whyNotOverwrite(
   }
   const owner = ownerOf(live, cluster, identity);
   // What is kept outlives its installation, and so does its mark. A live one is known by its other objects.
-  if (owner === "ours" || ownership === "kept") return undefined;
+  const isAnotherPart =
+    installationOf(live) !== undefined && componentOf(installationOf(live)) !== componentOf(identity.installation);
+  if (owner === "ours" || (ownership === "kept" && !isAnotherPart)) return undefined;
   if (owner === "another installation") {
     return `belongs to another installation (${installationOf(live)}). Delete that one first, or use another cluster.`;
   }

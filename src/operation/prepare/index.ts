@@ -4,15 +4,16 @@ import { valueAt } from "../../kube/json.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { withJudgedChecks } from "../health/checks.ts";
 import { doomedBy, mostPruned, takenAlong, weigh, type Losses } from "../losses/index.ts";
+import type { Loss } from "../losses/loss.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
-import type { Permission, Plan } from "../plan.ts";
+import type { ClusterName, Permission, Plan } from "../plan.ts";
 import { checkReferences, preview, tasksOf, type Preview } from "./preview.ts";
 import { Refusal, WrongCluster } from "../refusal.ts";
 import type { Session } from "../run/session.ts";
 import type { LiveCache } from "../run/live-cache.ts";
-import { readRunState, type RunState } from "../run/run-state.ts";
+import { readLaterParts, readRunState, type RunState } from "../run/run-state.ts";
 
 export interface Prepared extends RunState {
   plan: Plan;
@@ -57,6 +58,14 @@ async function unservedKinds(session: Session, cache: LiveCache, { changes }: Pr
     );
 }
 
+function replacementOf(session: Session, name: ClusterName): Loss {
+  const text =
+    `The ${session.label(name)} has none of this installation's objects, and is taken for the replacement ` +
+    "of a lost one. If its kubeconfig is wrong, correct it: the objects in the former cluster stay.";
+  const { server, certificateAuthority } = session.cluster(name);
+  return { text, subject: [name, server, certificateAuthority].join(" ") };
+}
+
 async function lossesOf(
   session: Session,
   run: RunState,
@@ -90,15 +99,14 @@ export async function prepare(
       throw error;
     });
     const observed = await observing;
-    for (const name of replaced) {
-      session.warn(
-        `The ${session.label(name)} has none of this installation's objects, and is taken for the replacement ` +
-          "of a lost one. If its kubeconfig is wrong, correct it: the objects in the former cluster stay.",
-      );
-    }
+    const replacements = replaced.map((name) => replacementOf(session, name));
+    if (!component.confirmsReplacement) for (const { text } of replacements) session.warn(text);
     context.findings.throwIfErrors();
     const decided = await component.decide(input.settings, observed, context);
-    const plan = withJudgedChecks(decided, context.now, (text) => session.warn(session.redactor.redact(text)));
+    const losses = [...(decided.losses ?? []), ...(component.confirmsReplacement ? replacements : [])];
+    const plan = withJudgedChecks({ ...decided, losses }, context.now, (text) =>
+      session.warn(session.redactor.redact(text)),
+    );
     context.findings.throwIfErrors();
     const previewed = await preview(session, cache, store, plan);
     for (const stage of previewed.stages) checkReferences(stage, store.place, context.findings);
@@ -111,6 +119,7 @@ export async function prepare(
   const needs = writing ? [...needsOf(changes, session.wait), ...tasks, ...leaseNeeds] : [];
   const [unserved] = await Promise.all([
     unservedKinds(session, cache, previewed),
+    input.laterParts?.listed.length === 0 && readLaterParts(session, run),
     checkPermissions(session, { forbidden: cache.forbidden, needs, changes: writing ? changes : [] }),
   ]);
   const obstacles = [...previewed.obstacles, ...lostCredentials(session, cache, previewed), ...unserved];

@@ -7,6 +7,7 @@ import type { ClusterAccess } from "../../imports/kubeconfig/index.ts";
 import type { LoadedInput } from "../../imports/load.ts";
 import type { Live } from "../../kube/objects.ts";
 import { isServing } from "../../kube/workloads/pods.ts";
+import type { LaterParts } from "../chain/later-parts.ts";
 import { labelOf } from "../clusters.ts";
 import type { Component, DeployedCluster } from "../component.ts";
 import type { ClusterName } from "../plan.ts";
@@ -15,6 +16,10 @@ import { Refusal } from "../refusal.ts";
 export interface RunInput extends LoadedInput<Component> {
   /** The codes of the losses that the user allows. */
   confirm?: readonly string[];
+  /** It could be a later part of a landscape, and runs from a file of its own. */
+  standalone?: true;
+  /** For the first part of a landscape, also where the imports have no other. */
+  laterParts?: LaterParts;
   /** Clusters that another part deploys, with the cluster that they run in. */
   forwarded?: Record<ClusterName, { host: ClusterAccess; deployed: DeployedCluster }>;
   /** Clusters that are not asked, and are taken to hold nothing. */

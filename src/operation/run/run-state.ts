@@ -1,6 +1,7 @@
 import { Findings } from "../../imports/findings.ts";
 import { readText } from "../../kube/connection/request.ts";
 import { hasStatus, messageOf } from "../../kube/errors.ts";
+import { droppedPartWarnings, type InstalledPart } from "../chain/later-parts.ts";
 import type { ObserveContext } from "../component.ts";
 import type { ClusterName } from "../plan.ts";
 import { Store } from "../state/store.ts";
@@ -40,6 +41,20 @@ async function noteIfDown(session: Session, name: ClusterName): Promise<void> {
     if (hasStatus(error, 403)) throw error;
     session.down.set(name, messageOf(error));
   }
+}
+
+/**
+ * The later parts that this first part of a landscape finds installed. Undefined where it cannot look.
+ * It warns of dropped ones if the imports have no later part at all; otherwise the chain does.
+ */
+export async function readLaterParts(session: Session, { store }: RunState): Promise<InstalledPart[] | undefined> {
+  const { laterParts } = session.input;
+  if (!laterParts || !store.current || !session.has(laterParts.cluster) || session.down.has(laterParts.cluster)) {
+    return undefined;
+  }
+  const installed = await laterParts.installedIn(session.cluster(laterParts.cluster));
+  if (laterParts.listed.length === 0) for (const text of droppedPartWarnings(installed, [])) session.warn(text);
+  return installed;
 }
 
 /** Reads the state, and starts reading all that the inventory names in these clusters. */

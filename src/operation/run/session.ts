@@ -61,6 +61,8 @@ export class Session {
   desired: readonly ClusterRef[] | undefined;
   /** Set from the check of the losses until they are done. */
   confirmed: Confirmation | undefined;
+  /** For `delete`: the later parts of the landscape that are still installed. */
+  leftBehind: readonly string[] | undefined;
   /** The run deletes the installation. */
   removesAll = false;
   /** The latest stage whose state is stored. */

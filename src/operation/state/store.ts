@@ -123,7 +123,16 @@ export class Store {
     const stillUnmarked = [...this.#cache.objects.values()].flatMap(({ live }) =>
       live && adopted.has(live.metadata.uid) && installationOf(live) === undefined ? [live.metadata.uid] : [],
     );
-    return { id, unmarked, adopted: [...new Set(stillUnmarked)].sort(), confirmed: this.#session.confirmed };
+    const { component, input, confirmed, leftBehind } = this.#session;
+    return {
+      id,
+      unmarked,
+      adopted: [...new Set(stillUnmarked)].sort(),
+      confirmed,
+      identityGiven: component.identityImport && component.identityImport.of(input.settings) !== undefined,
+      standalone: input.standalone,
+      leftBehind,
+    };
   }
 
   #write(live: Live<V1Secret> | undefined, data: Record<string, string>): Promise<Live<V1Secret>> {

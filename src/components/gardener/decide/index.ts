@@ -67,8 +67,10 @@ export async function decide(
   const gardenMinor = observed.gardenMinor ?? minorOf(kubernetes?.version.version ?? "");
   checkClusters(context, gardenMinor);
   const etcd = decideEtcd(context);
-  if (deployed && repair && state?.installed)
-    return repairPlan(context, deployed, repairStage(deployed, repair, state, etcd.state));
+  if (deployed && repair && state?.installed) {
+    const plan = repairPlan(context, deployed, repairStage(deployed, repair, state, etcd.state));
+    return { ...plan, losses: [...(plan.losses ?? []), ...etcd.losses] };
+  }
   checkLoosened(context);
 
   // Checked here, beside the other certificates, so that the faults of all are reported together.
@@ -126,6 +128,7 @@ export async function decide(
           ]
         : [whole, ...later],
     checks,
+    losses: etcd.losses,
     version: { desired: settings.version.text, live: observed.versions.running.apiserver },
     credentials,
     keyChanges,

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { describeRef, flagOf } from "../../../../kube/index.ts";
-import { Refusal } from "../../../../operation/index.ts";
+import { identityConflict, Refusal } from "../../../../operation/index.ts";
 import { CLUSTER_IDENTITY, type Installation } from "../../observe/installation.ts";
 import { RECORD_NAME } from "../../state/record.ts";
 import type { Settings } from "../../settings/index.ts";
@@ -22,15 +22,13 @@ export function agreedIdentity(
     { identity: clusterIdentity, source: `the garden's ${describeRef(CLUSTER_IDENTITY)}` },
     { identity: imports.identity, source: "the import identity" },
     { identity: restored, source: "the import restoreFrom" },
-  ].filter(({ identity }) => identity !== undefined);
-  const [first] = claims;
-  const other = claims.find(({ identity }) => identity !== first?.identity);
-  if (!first || !other) return first?.identity;
-  throw new Refusal(
-    `This is another landscape: ${first.source} has the identity ${JSON.stringify(first.identity)}, but ${other.source} has ` +
-      `${JSON.stringify(other.identity)}. An identity never changes. Check that the imports name the right clusters and identity.`,
-  );
+  ];
+  const conflict = identityConflict(claims);
+  if (conflict) throw new Refusal(conflict);
+  return claims.find(({ identity }) => identity !== undefined)?.identity;
 }
+
+export const GENERATED_IDENTITY = /^landscape-[a-z]{4}$/;
 
 export function newIdentity(): string {
   return `landscape-${Array.from({ length: 4 }, () => String.fromCharCode(97 + randomInt(26))).join("")}`;

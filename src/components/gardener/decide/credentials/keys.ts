@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { expiriesOf, type Report } from "../../../../credentials/index.ts";
-import { etcdUsesTls, sameEtcdServers } from "../../../../imports/index.ts";
+import { etcdUsesTls, formatPath, sameEtcdServers } from "../../../../imports/index.ts";
 import { flagOf } from "../../../../kube/index.ts";
-import { Refusal } from "../../../../operation/index.ts";
+import { Refusal, type Loss } from "../../../../operation/index.ts";
 import { lastingOf } from "../../../../pki/index.ts";
 import type { Material } from "../../objects/material.ts";
 import { GLOBAL_MONITORING_SECRET } from "../../names.ts";
@@ -13,10 +13,20 @@ import type { DecideContext } from "../context.ts";
 
 const DEFAULT_ETCD_PREFIX = "/registry-gardener";
 
+/** A list of servers that keeps one of its members still names the same etcd. */
+function anotherEtcd(former: string, url: string): Loss[] {
+  if (former.split(",").some((one) => url.split(",").some((other) => sameEtcdServers(one, other)))) return [];
+  const text =
+    `${formatPath(configurationPath("apiserver", "etcd", "url"))} was ${former} until now, and would become ${url}. ` +
+    "The API server sees only the data of the etcd that it is given: in another etcd, all Projects, Seeds and Shoots are missing.";
+  return [{ text, subject: `etcd ${former} ${url}` }];
+}
+
 /** What the imports leave out stays as it is, as long as it is the same etcd or the only copy. */
 export function decideEtcd({ settings, observed, findings }: DecideContext): {
   state: EtcdState;
   report: Partial<Report>;
+  losses: Loss[];
 } {
   const { etcdUrl: url } = settings;
   const { ca, client } = observed.certificates.etcd;
@@ -29,14 +39,9 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
     );
   }
   const formerUrl = stored?.url ?? flagOf(observed.deployments.apiserver, "etcd-servers");
-  if (formerUrl !== undefined && !sameEtcdServers(formerUrl, url)) {
-    findings.warn(
-      [...path, "url"],
-      `was ${formerUrl} until now; the API server sees only the data of the etcd that it is given`,
-    );
-  }
+  const losses = formerUrl === undefined ? [] : anotherEtcd(formerUrl, url);
 
-  if (settings.deployed?.etcd) return { state: { url }, report: {} };
+  if (settings.deployed?.etcd) return { state: { url }, report: {}, losses };
 
   const kept = stored && (sameEtcdServers(stored.url, url) || stored.adopted) ? stored : undefined;
   const earlier = stored ? kept : { ...observed.formerKeys?.etcd, adopted: true };
@@ -59,7 +64,7 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
   ]);
   const adopted = !client && earlier?.crt && earlier.adopted;
   const state = { url, ca: ca?.crt ?? earlier?.ca, crt: pair?.crt, key: pair?.key, ...(adopted && { adopted }) };
-  return { state, report: { credentials } };
+  return { state, report: { credentials }, losses };
 }
 
 type Monitoring = NonNullable<GardenerState["installed"]>["monitoring"];

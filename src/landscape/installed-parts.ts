@@ -1,0 +1,30 @@
+import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
+import { gardenContents } from "../components/garden-contents/index.ts";
+import { LANDSCAPE_LABEL, NAMESPACE, SEED_LABEL } from "../components/gardenlet/names.ts";
+import { ignoring } from "../kube/errors.ts";
+import type { ClusterReader } from "../kube/reader.ts";
+import type { InstalledPart } from "../operation/chain/later-parts.ts";
+import { statePlace } from "../operation/state/store.ts";
+import { isStandalone } from "../operation/state/stored.ts";
+
+const MARKERS = {
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  namespace: NAMESPACE,
+  labelSelector: SEED_LABEL,
+  metadataOnly: true,
+};
+const CONTENTS_STATE = statePlace({ name: gardenContents.name, namespace: NAMESPACE }).ref;
+
+/** The contents by their state, and each gardenlet by its marker. */
+export async function installedParts(garden: ClusterReader): Promise<InstalledPart[]> {
+  const [state, markers = []] = await Promise.all([
+    garden.get<V1Secret>(CONTENTS_STATE).catch(ignoring(403)),
+    garden.list<V1ConfigMap>(MARKERS).catch(ignoring(403)),
+  ]);
+  const seeds = markers.map(({ metadata: { labels = {} } }) => ({
+    name: `seed/${labels[SEED_LABEL]}`,
+    standalone: !(LANDSCAPE_LABEL in labels),
+  }));
+  return [...(state ? [{ name: "contents", standalone: isStandalone(state) }] : []), ...seeds];
+}

@@ -1,0 +1,38 @@
+import { WrongCluster } from "../refusal.ts";
+import type { Session } from "../run/session.ts";
+import type { Store } from "../state/store.ts";
+
+/** The identity that the imports give, if the component has such an import. */
+export function givenIdentity({ component, input }: Session): string | undefined {
+  return component.identityImport?.of(input.settings);
+}
+
+export function storedIdentity({ component }: Session, { current }: Store): string | undefined {
+  return current && component.identityOf?.(current.state);
+}
+
+/** Why these sources do not describe one landscape. Those without an identity do not count. */
+export function identityConflict(
+  claims: readonly { identity: string | undefined; source: string }[],
+): string | undefined {
+  const [first, ...others] = claims.filter(({ identity }) => identity !== undefined);
+  const other = others.find(({ identity }) => identity !== first?.identity);
+  if (!first || !other) return undefined;
+  return (
+    `This is another landscape: ${first.source} has the identity ${JSON.stringify(first.identity)}, but ${other.source} has ` +
+    `${JSON.stringify(other.identity)}. An identity never changes. Check that the imports name the right clusters and identity.`
+  );
+}
+
+/** Imports that once named the installation and no longer do are most likely missing an overlay. */
+export function refuseDroppedIdentity(session: Session, store: Store): void {
+  const { identityImport } = session.component;
+  const stored = storedIdentity(session, store);
+  if (!identityImport || stored === undefined || givenIdentity(session) !== undefined) return;
+  // Format 2 did not note whether the imports gave it.
+  if (!(store.marks?.identityGiven ?? !identityImport.generated.test(stored))) return;
+  throw new WrongCluster(
+    `The ${session.label("runtime")} holds the landscape ${JSON.stringify(stored)}, and these imports give no identity. ` +
+      `Is an overlay missing? If these are the complete imports of that landscape, add identity: ${JSON.stringify(stored)} to them.`,
+  );
+}
