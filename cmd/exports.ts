@@ -46,12 +46,12 @@ export async function exportOptions(context: Context, chain: Chain, inputs: read
     return {};
   }
   const options = await optionsFor(path, context, inputs);
-  const { format, settings } = firstInput(chain);
+  const { format } = firstInput(chain);
   const withoutKeys = context.flags.exportsWithoutKeys === true;
   const file = await openDestination({ path, component: format, withoutKeys }).catch(asUsageError);
   return {
-    checkDestination: async (claim) => {
-      const refusal = await file.refusal({ ...claim, settings, homeUid: undefined });
+    checkDestination: async (run) => {
+      const refusal = await file.refusal(run);
       // The cluster may be the wrong one for this file, so it gets no failure status either.
       if (refusal !== undefined) throw new WrongCluster(refusal);
     },

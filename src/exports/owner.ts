@@ -16,12 +16,6 @@ export interface ExportingRun<Settings = unknown, State = unknown> {
   homeUid: string | undefined;
 }
 
-/** What the engine tells of a run. */
-export interface ExportsClaim extends Pick<ExportingRun, "stored" | "states"> {
-  exports: object | undefined;
-  id: string;
-}
-
 export type FileOwner =
   /** `missingKeys` names each key that the file holds and the run does not. */
   | { owner: "this"; missingKeys: readonly string[] }

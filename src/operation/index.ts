@@ -9,6 +9,7 @@ export type {
   Trace,
   UsersObjects,
 } from "./component.ts";
+export { ownerWithoutKeys, type ExportingRun, type ExportsOwner, type FileOwner } from "../exports/owner.ts";
 export { expiredIn } from "./diagnosis/expiry.ts";
 export type { DiagnosisRules, Examination, Probe, Route, Verdict } from "./diagnosis/rules.ts";
 export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";

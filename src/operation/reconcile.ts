@@ -1,4 +1,4 @@
-import type { ExportsClaim } from "../exports/owner.ts";
+import type { ExportingRun } from "../exports/owner.ts";
 import { checkExports } from "../exports/write.ts";
 import { clusterRefOf } from "./run/changes.ts";
 import { Failure } from "./failure.ts";
@@ -25,7 +25,7 @@ export interface ReconcileOptions extends RunOptions {
   /** Puts the exports somewhere safe. Without it they count as not exported, and a new encryption key stays unused. */
   publish?(exports: Exports, signal: AbortSignal): Promise<void>;
   /** Throws a `Refusal` if `publish` would replace what is not this run's. Called before the first write, and before `publish`. */
-  checkDestination?(claim: ExportsClaim): Promise<void>;
+  checkDestination?(run: ExportingRun): Promise<void>;
   /** Why what `publish` writes does not count as exported, such as "/dev/null cannot be read again". */
   notKept?: { reason: string; remedy: string };
   /** Gets the exports of the stage in which the run fails. They do not count as exported. */
@@ -153,17 +153,16 @@ function exportsSoFar({ changes }: Session, { cache }: Prepared, stage: Stage | 
   }
 }
 
-function claimOf(session: Session, { context, plan }: Prepared, exports: object | undefined): ExportsClaim {
-  const homeUid = async (): Promise<string | undefined> =>
-    (await session.cluster("runtime").get(homeNamespace(session).ref))?.metadata.uid;
-  const claim = {
+async function exportingRun(session: Session, { cache, context, plan }: Prepared): Promise<ExportingRun> {
+  // Not read through the cache, or `watch` would need the right to follow the namespace.
+  const place = homeNamespace(session);
+  const home = cache.peek(place) ?? (await session.cluster("runtime").get(place.ref));
+  return {
+    settings: session.input.settings,
     stored: context.state,
     states: plan.stages.map(({ state }) => state),
-    exports,
-    id: session.identity.id,
-    homeUid,
+    homeUid: home?.metadata.uid,
   };
-  return claim;
 }
 
 async function execute(
@@ -188,7 +187,7 @@ async function execute(
   // A run that has lost its Lease must not put its exports over those of the run that took it.
   await session.beforeWrite?.();
   session.signal.throwIfAborted();
-  await options.checkDestination?.(claimOf(session, prepared, exports)).catch(afterWrites);
+  await options.checkDestination?.(await exportingRun(session, prepared)).catch(afterWrites);
   await options.publish?.(exports, session.signal);
   if (complete) session.confirmed = undefined;
   const finalState = complete ? last.stage.finalState?.(keepsExports(options), store.current?.state) : undefined;
@@ -218,8 +217,7 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
         const prepared = await prepare(session, leaseNeeds, run);
         options.onRead?.(run.cache, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
         if (options.continuous && prepared.plan.neverSettles) throw new NeverSettles(prepared.plan.neverSettles);
-        const exports = options.checkDestination && exportsSoFar(session, prepared, prepared.plan.stages[0]);
-        await options.checkDestination?.(claimOf(session, prepared, exports));
+        await options.checkDestination?.(await exportingRun(session, prepared));
         requireConfirmation(session, prepared.losses);
         return prepared;
       };

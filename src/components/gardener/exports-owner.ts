@@ -2,8 +2,7 @@
 import type { Exports } from "../../../schemas/gardener/types.ts";
 import { certificateId, certificatesIn, idOf, keyFingerprint } from "../../credentials/index.ts";
 import type { EncryptionState, Key, SigningKeys, StoredCertificate, StoredChain } from "../../credentials/index.ts";
-import type { ExportingRun, ExportsOwner, FileOwner } from "../../exports/owner.ts";
-import { parseRules } from "../../operation/index.ts";
+import { parseRules, type ExportingRun, type ExportsOwner, type FileOwner } from "../../operation/index.ts";
 import { PROGRAM_NAMES } from "./names.ts";
 import type { Settings } from "./settings/index.ts";
 import type { Chain, GardenerState, Server } from "./state/index.ts";

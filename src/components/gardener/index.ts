@@ -5,6 +5,7 @@ import { GENERATED_IDENTITY } from "./decide/credentials/identity.ts";
 import { readRestored } from "./decide/credentials/restore.ts";
 import { deletion } from "./deletion.ts";
 import { diagnosis } from "./diagnosis/index.ts";
+import { exportsOwner } from "./exports-owner.ts";
 import { HOME } from "./names.ts";
 import { readCredentials } from "./observe/expiries.ts";
 import { observe, type Observed } from "./observe/index.ts";
@@ -23,6 +24,7 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> & {
   withoutFixedUser: "platformAssignsUser: true",
   identityOf: ({ identity }) => identity,
   identityImport: { of: ({ imports }) => imports.identity, generated: GENERATED_IDENTITY },
+  exportsOwner,
   validate: async (settings, findings) => {
     checkInlineExpiry(settings, findings, new Date());
     readRestored(settings, findings);
