@@ -5,7 +5,7 @@ export type { Cluster } from "./cluster.ts";
 export type { PodServer } from "./connection/forwarded.ts";
 export { readText } from "./connection/request.ts";
 export { isTlsRefusal } from "./connection/retry.ts";
-export { hasStatus, ignoring, messageOf } from "./errors.ts";
+export { CONFLICT_ATTEMPTS, hasStatus, ignoring, messageOf } from "./errors.ts";
 export { digestOf, isFields, withValueAt } from "./json.ts";
 export { knownKind, pluralOf, readinessRule } from "./kinds.ts";
 export { isAdmitted, NETWORK_POLICY } from "./network-policies.ts";
@@ -32,6 +32,7 @@ export { conditionOf, deploymentReadiness, jobReadiness, READY, waiting, type Re
 export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { outputOf } from "./workloads/logs.ts";
+export { changesTemplate } from "./workloads/template.ts";
 export { isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";

@@ -53,9 +53,9 @@ export function planReport(session: Session, { plan, preview, cache, losses }: P
     .filter((change) => isWorkload(change.ref) && cache.peek(change))
     .filter(({ outcome, fields }) => outcome === "replaced" || fields.some(({ path }) => path[1] === "template"))
     .map(({ cluster, ref }) => ({ cluster, ref }));
-  const steps = preview.stages.flatMap(({ stage: { title, waves, preliminary } }, index) => [
-    ...(index > 0 || preliminary !== undefined ? [title] : []),
-    ...waves.flatMap(({ task }) => (task && isWriting(task) ? [task.title] : [])),
+  const steps = preview.stages.flatMap((one, index) => [
+    ...(index > 0 || one.stage.preliminary !== undefined ? [one.stage.title] : []),
+    ...tasksOf([one]).flatMap((task) => (isWriting(task) ? task.title : [])),
   ]);
   const { keyChanges = [], stages } = plan;
   const pending = stages.at(-1)?.pending ?? [];

@@ -183,6 +183,8 @@ export async function objectsOf({ objects = [] }: Wave, live: LiveObjects): Prom
 export interface Stage<State = unknown> {
   /** For a later stage, this is also what `pending` lists if the run ends before it. */
   title: string;
+  /** Runs before the state is stored, for a check that needs a pod. It may throw a `Refusal`, and cannot save a state. */
+  precheck?: Task<State>;
   /** Stored before the first wave. JSON. */
   state: State;
   waves: readonly Wave<State>[];
@@ -200,6 +202,8 @@ export interface Stage<State = unknown> {
   preliminary?: string;
   /** A new key stays unused until exports that hold it have been kept. */
   awaitsExport?: boolean;
+  /** A warning for a run that ends with this stage and keeps no exports. */
+  unexported?: string;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
   /** As the plan's, for whoever builds a stage. */

@@ -17,6 +17,7 @@ import { stillRead } from "./prepare/revisions.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 import type { LiveCache } from "./run/live-cache.ts";
 import type { DoneEffect } from "./tasks/effect.ts";
+import { runTask } from "./tasks/run.ts";
 import { runWaves } from "./apply/waves.ts";
 
 export type Exports = Record<string, unknown> & { pending: string[] };
@@ -75,6 +76,8 @@ async function runStages(
   if (!current) throw new Error("a plan has at least one stage");
   const { store, cache } = prepared;
   const { stage, held, released } = current;
+  if (stage.precheck) session.reporter.step(stage.precheck.title);
+  await runTask(session, prepared, stage.precheck);
   await store.save({ state: stage.state, inventory: widened(store.inventory, held, released) });
   session.stage = stage;
   const { unready, deferred, stopped, rolloutMs } = await runWaves(session, prepared, stage);
@@ -175,6 +178,7 @@ async function execute(
   const { cache, store, plan } = prepared;
 
   if (complete) pending.push(...(await prune(session, prepared, last, unready)));
+  if (last.stage.unexported !== undefined && !keepsExports(options)) session.warn(last.stage.unexported);
   if (options.notKept && last.stage.awaitsExport) {
     const { reason, remedy } = options.notKept;
     const hindrance = `No key counts as exported, because ${reason}. ${remedy} to let a key rotation go on.`;

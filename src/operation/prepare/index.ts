@@ -114,7 +114,7 @@ export async function prepare(
   });
 
   const { changes } = previewed;
-  const tasks = plan.stages.flatMap(({ waves }) => waves.flatMap(({ task }) => task?.needs ?? []));
+  const tasks = tasksOf(previewed.stages).flatMap((task) => task.needs ?? []);
   const writing = leaseNeeds && (cache.forbidden.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged"));
   const needs = writing ? [...needsOf(changes, session.wait), ...tasks, ...leaseNeeds] : [];
   const [unserved] = await Promise.all([

@@ -46,7 +46,9 @@ export interface Preview {
 
 /** With all of their effects. */
 export function tasksOf(stages: readonly StagePreview[]): Task<unknown>[] {
-  return stages.flatMap(({ stage }) => stage.waves.flatMap(({ task }) => task ?? []));
+  return stages.flatMap(({ stage }) =>
+    [stage.precheck, ...stage.waves.map(({ task }) => task)].flatMap((task) => task ?? []),
+  );
 }
 
 export function liveObjects(cache: LiveCache, changes: ChangeSet, preview: boolean): LiveObjects {
@@ -165,9 +167,12 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
   const last = stages.at(-1);
   const stale = last?.stage.preliminary === undefined ? excluding(inventory, last?.owned ?? []) : [];
   stale.forEach(noteRemoval);
-  const state = last?.stage.finalState?.(true, last.stage.state) ?? last?.stage.state;
-  const final = { state, inventory: excluding(inventory, stale) };
-  stateChanges ||= !store.holds(final);
+  const holdsFinal = (exported: boolean): boolean => {
+    const state = last?.stage.finalState?.(exported, last.stage.state) ?? last?.stage.state;
+    return store.holds({ state, inventory: excluding(inventory, stale) });
+  };
+  // Only noting that the exports were kept is no change, since a run may have nowhere to export to.
+  stateChanges ||= !holdsFinal(true) && (last?.stage.awaitsExport === true || !holdsFinal(false));
   note(store.place, !store.current ? "created" : stateChanges ? "changed" : "unchanged");
   const pruned = stale.filter((place) => changes.get(place)?.outcome === "deleted");
   return { stages, changes: changes.all, pruned, obstacles: [...obstacles] };
