@@ -1,10 +1,10 @@
+import { setImmediate } from "node:timers/promises";
 import { loadSchema } from "../../schemas/index.js";
-import type { CompiledSchema } from "../../schemas/index.js";
 import { readDescriptor, UNREADABLE } from "./descriptor/index.ts";
 import { publishedDescriptor, withImages } from "./descriptor/published.ts";
-import { overlap, setValueAt, valueAt } from "./document/field-access.ts";
+import { overlap, valueAt } from "./document/field-access.ts";
 import { documentFinding, folderOf, readText } from "./document/file.ts";
-import { Findings, formatPath, InputError } from "./findings.ts";
+import { Findings, InputError } from "./findings.ts";
 import type { FieldPath, Finding, Locate } from "./findings.ts";
 import type { Allowances, Descriptor, ImportsFormat } from "./format.ts";
 import type { ClusterAccess } from "./kubeconfig/index.ts";
@@ -17,7 +17,7 @@ import { resolveTarget } from "./kubeconfig/target.ts";
 import type { ResolvedTarget } from "./kubeconfig/target.ts";
 import { originOf } from "./document/tree.ts";
 import type { Unfilled } from "./schema/unfilled.ts";
-import { describeViolations } from "./schema/violations.ts";
+import { validateImports } from "./schema/validate.ts";
 import { parseTree } from "./document/yaml.ts";
 
 export interface InputSource extends Layers, GivenClusters {
@@ -37,6 +37,8 @@ export interface LoadedInput<F extends ImportsFormat> {
   locate: Locate;
   /** Values that must never be printed. */
   secrets: string[];
+  /** Those of them that came from a variable or a file's text. They are masked wherever they stand, however short. */
+  sourced?: readonly string[];
   /** Secret fields that are null, empty or a placeholder. They may never replace a live value. */
   unfilled: Unfilled[];
 }
@@ -69,6 +71,8 @@ export async function checkImports<F extends ImportsFormat>(
   { format, tree, ...written }: Written<F>,
   source: InputSource,
 ): Promise<LoadedInput<F>> {
+  // A landscape may have hundreds of parts. Between them, a signal or the deadline can end the run.
+  await setImmediate();
   const { allow, descriptorPath } = source;
   const findings = new Findings((path) => (tree.file === undefined ? {} : originOf(tree, path)));
   findings.errors.push(...written.findings.errors);
@@ -81,10 +85,12 @@ export async function checkImports<F extends ImportsFormat>(
     faulty,
     kept,
     emptySources,
+    objectLists,
+    sourced,
     ...found
   } = normalise(tree, compiled.schema, findings, allow.unknownFields);
   const given = insertClusters(imports, source, format, compiled, findings);
-  faulty.push(...validate(imports, compiled, findings, faulty));
+  faulty.push(...validateImports(imports, compiled, findings, { faulty, objectLists }));
   for (const { owner, name, value } of kept) owner[name] = value;
 
   // The remaining checks expect valid imports. On others they run as far as they get, and say only what is new.
@@ -126,14 +132,15 @@ export async function checkImports<F extends ImportsFormat>(
   const isNew = ({ file, path }: Finding) =>
     (file && file === descriptorPath) || !faulty.some((one) => overlap(one, path));
   const errors = [...findings.errors, ...later.errors.filter(isNew)];
-  if (errors.length > 0 || reached.length < paths.length) throw new InputError(tidyFindings(errors, secrets));
+  if (errors.length > 0 || reached.length < paths.length) throw new InputError(tidyFindings(errors, secrets, sourced));
   return {
     format,
     settings,
     clusters: Object.fromEntries(reached),
-    warnings: tidyFindings([...findings.warnings, ...later.warnings], secrets),
+    warnings: tidyFindings([...findings.warnings, ...later.warnings], secrets, sourced),
     locate: findings.locate,
     secrets: [...new Set(secrets)],
+    sourced,
     unfilled,
   };
 }
@@ -146,27 +153,6 @@ async function descriptorFor(
 ): Promise<Descriptor> {
   if (format.withoutImages) return UNREADABLE;
   return path ? readDescriptor(path, findings) : publishedDescriptor(format, imports, findings);
-}
-
-/** Reports what the schema refuses, and puts defaults in place of those values. Gives their paths. */
-function validate(
-  imports: unknown,
-  { validate }: CompiledSchema,
-  findings: Findings,
-  faulty: FieldPath[],
-): FieldPath[] {
-  if (validate(imports)) return [];
-  const faults = describeViolations(validate.errors ?? [], imports);
-  if (faults.length === 0) throw new Error("the imports do not fit their schema, and no reason was given");
-  // A required field whose misspelling has been reported is not missed a second time.
-  const misspelt = faulty.filter((path) => valueAt(imports, path) === undefined);
-  const reported = new Set([...findings.errors.map(({ path }) => path), ...misspelt].map(formatPath));
-  for (const { path, message } of faults) {
-    if (!reported.has(formatPath(path))) findings.error(path, message);
-    if (typeof valueAt(imports, path) !== "string") setValueAt(imports, path, undefined);
-  }
-  validate(imports);
-  return faults.map(({ path }) => path);
 }
 
 /** A fault in this file matters only if a Target needs it. */

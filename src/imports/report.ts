@@ -4,12 +4,27 @@ import type { Finding } from "./findings.ts";
 /** Shorter secrets are left alone: hiding `user` would garble messages, and none of them quotes a value on purpose. */
 const shortestHidden = 8;
 
-/** Findings as the user gets them: each once, in the order of the files, and with no secret value. */
-export function tidyFindings(findings: readonly Finding[], secrets: readonly string[]): Finding[] {
+/** Masks text from a source that is shorter than that, but only as a word of its own. */
+function hideWords(text: string, words: ReadonlySet<string>): string {
+  return text.replace(/[\w.-]{3,}\w/g, (word) => (words.has(word) ? "***" : word));
+}
+
+/** Findings as the user gets them: each once, in the order of the files, and with no secret or sourced value. */
+export function tidyFindings(
+  findings: readonly Finding[],
+  secrets: readonly string[],
+  sourced: readonly string[] = [],
+): Finding[] {
+  if (findings.length === 0) return [];
   const hidden = [...new Set(secrets)]
     .filter(({ length }) => length >= shortestHidden)
     .sort((a, b) => b.length - a.length);
-  const hide = (text: string) => hidden.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
+  const words = new Set(sourced);
+  const hide = (text: string) =>
+    hideWords(
+      hidden.reduce((rest, secret) => rest.replaceAll(secret, "***"), text),
+      words,
+    );
   const files = [...new Set(findings.map(({ file }) => file))];
   return [...new Map(findings.map((finding) => [formatFinding(finding), finding])).values()]
     .sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0))

@@ -9,8 +9,13 @@ const HOME_TARGETS = ["runtimeCluster", "seedCluster", "gardenCluster"];
 
 /** `offline`: no cluster will be asked. Throws an `InputError`. */
 export async function readChain(options: OperationOptions<object>, offline: boolean): Promise<Chain> {
-  const { runtimeClient, virtualGardenClient, virtualGardenCA, imports, overlays = [] } = options;
+  const { runtimeClient, virtualGardenClient, virtualGardenCA, imports, only } = options;
+  const overlays = (options.overlays ?? []).filter((overlay) => overlay !== undefined);
   const findings = new Findings();
+  // A list that a filter has left empty must not come to mean every part.
+  if (only !== undefined && (!Array.isArray(only) || only.length === 0)) {
+    findings.error(["only"], "must be a list of at least one part; leave it out to work on all parts");
+  }
   const given = (name: "runtimeClient" | "virtualGardenClient" | "gardenClient" | "hostedClient") => {
     const client = options[name];
     return client && accessOf(client, name, findings);
@@ -50,5 +55,5 @@ export async function readChain(options: OperationOptions<object>, offline: bool
     givenAs: (name) => (name === "garden" && trusted ? "virtualGardenClient" : `${name}Client`),
     offline,
   });
-  return narrowed(chain, options.only, "only");
+  return narrowed(chain, only, "only");
 }

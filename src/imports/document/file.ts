@@ -1,11 +1,14 @@
 import { isUtf8 } from "node:buffer";
-import { constants, createReadStream, fstatSync, openSync, statSync } from "node:fs";
+import { constants, createReadStream, fstatSync, openSync, readFileSync, statSync } from "node:fs";
 import { Socket } from "node:net";
 import { dirname, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { isatty, ReadStream } from "node:tty";
 import type { Finding } from "../findings.ts";
-import { DocumentError, limits } from "./tree.ts";
+import { refuseEncrypted } from "./encrypted.ts";
+import { DocumentError, LimitError, limits } from "./tree.ts";
+
+const HEADER_BYTES = 64;
 
 const causes: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -14,9 +17,14 @@ const causes: Record<string, string> = {
   EACCES: `this user (uid ${process.getuid?.()}) may not read it`,
 };
 
-/** The text of a file or pipe in UTF-8, UTF-16 or UTF-32. Throws a `DocumentError`. */
+/** The text of a file or pipe in UTF-8, UTF-16 or UTF-32. Throws a `DocumentError`, also if it is still encrypted. */
 export async function readText(path: string): Promise<string> {
-  return decodeText(await readBytes(path));
+  const bytes = await readBytes(path);
+  // Some tools write no text after their header.
+  refuseEncrypted(bytes.toString("latin1", 0, HEADER_BYTES));
+  const text = decodeText(bytes);
+  refuseEncrypted(text);
+  return text;
 }
 
 /** Where a relative path inside the file starts: beside it, or in the working directory if it lies nowhere, as a pipe. */
@@ -41,11 +49,14 @@ function openStream(path: string): Readable {
   return isatty(fd) ? new ReadStream(fd) : createReadStream(path, { fd });
 }
 
-/** Reads in pieces, because a pipe or device does not tell its size. */
+/** A pipe or device does not tell its size, and is read in pieces. */
 async function readBytes(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
+    // A stream costs ten times as much, and a landscape may have thousands of files.
+    const stats = statSync(path);
+    if (stats.isFile() && stats.size > 0 && stats.size <= limits.fileBytes) return readFileSync(path);
     for await (const chunk of openStream(path) as AsyncIterable<Buffer>) {
       chunks.push(chunk);
       size += chunk.length;
@@ -54,7 +65,7 @@ async function readBytes(path: string): Promise<Buffer> {
   } catch (error) {
     throw new DocumentError(`cannot be read: ${describeReadError(error)}`);
   }
-  if (size > limits.fileBytes) throw new DocumentError(`is larger than ${limits.fileBytes / 2 ** 20} MiB`);
+  if (size > limits.fileBytes) throw new LimitError(`is larger than ${limits.fileBytes / 2 ** 20} MiB`);
   return Buffer.concat(chunks);
 }
 

@@ -12,6 +12,8 @@ export interface Scalar extends Origin {
   value: string | number | boolean | null;
   /** `1.10` where the value is 1.1. */
   text: string;
+  /** It came from a variable, or is the whole text of a `fromFile`, and so is masked in output. */
+  sourced?: boolean;
 }
 
 export interface List extends Origin {
@@ -37,9 +39,13 @@ export interface Field extends Origin {
   value: Tree;
 }
 
+/** All but the first two also hold for the imports, their overlays and their sources together. */
 export const limits = {
   fileBytes: 16 * 1024 * 1024,
   lines: 2_000_000,
+  inputBytes: 32 * 1024 * 1024,
+  /** Uses of `fromFile` and `fromEnv`. */
+  sources: 20_000,
   depth: 100,
   /** Values and characters are counted with every alias expanded. */
   values: 1_000_000,
@@ -59,6 +65,9 @@ export class DocumentError extends Error {
   }
 }
 
+/** A text that is over one of the limits. Nothing more is read after it. */
+export class LimitError extends DocumentError {}
+
 export function isNull(tree: Tree): boolean {
   return tree.kind === "scalar" && tree.value === null;
 }
@@ -70,12 +79,12 @@ export function toValue(tree: Tree): unknown {
   return Object.fromEntries([...tree.fields].map(([key, { value }]) => [key, toValue(value)]));
 }
 
-/** The tree of a value in memory, read as JSON.stringify would read it. */
+/** The tree of a value in memory, read as JSON.stringify would read it: an undefined field is absent. */
 export function fromValue(value: unknown): Tree {
   let count = 0;
   const convert = (value: unknown, depth: number): Tree => {
-    if (depth > limits.depth) throw new DocumentError(`is circular, or nested more than ${limits.depth} levels deep`);
-    if (++count > limits.values) throw new DocumentError(`holds more than ${limits.values} values`);
+    if (depth > limits.depth) throw new LimitError(`is circular, or nested more than ${limits.depth} levels deep`);
+    if (++count > limits.values) throw new LimitError(`holds more than ${limits.values} values`);
     if (typeof value === "string" || typeof value === "number" || typeof value === "boolean") {
       return { kind: "scalar", value, text: String(value) };
     }
@@ -83,7 +92,9 @@ export function fromValue(value: unknown): Tree {
     if (typeof value !== "object" || value === null) return { kind: "scalar", value: null, text: "" };
     if (value instanceof Date) return convert(value.toJSON(), depth);
     if (Array.isArray(value)) return { kind: "list", items: Array.from(value, (item) => convert(item, depth + 1)) };
-    const fields = Object.entries(value).map(([key, item]) => [key, { value: convert(item, depth + 1) }] as const);
+    const fields = Object.entries(value)
+      .filter(([, item]) => item !== undefined)
+      .map(([key, item]) => [key, { value: convert(item, depth + 1) }] as const);
     return { kind: "mapping", fields: new Map(fields) };
   };
   return convert(value, 0);
@@ -119,15 +130,23 @@ export function originOf(tree: Tree, path: readonly (string | number)[]): Origin
   return { file: found.file, line: found.line };
 }
 
-/** A copy that names its file. Its lists have no null items, so that an index means the same in the tree and in its value. */
+/**
+ * Notes its file throughout a tree that has just been built, and drops the null items of its lists, so that an index
+ * means the same in the tree and in its value. It works in place, since a copy would double the room of a large file.
+ */
 export function fromFile(tree: Tree, file: string | undefined): Tree {
-  if (tree.kind === "scalar") return { ...tree, file };
+  tree.file = file;
   if (tree.kind === "list") {
-    return { ...tree, file, items: tree.items.filter((item) => !isNull(item)).map((item) => fromFile(item, file)) };
+    if (tree.items.some(isNull)) tree.items = tree.items.filter((item) => !isNull(item));
+    for (const item of tree.items) fromFile(item, file);
   }
-  const fields = new Map<string, Field>();
-  for (const [name, field] of tree.fields) fields.set(name, { ...field, file, value: fromFile(field.value, file) });
-  return { ...tree, file, fields };
+  if (tree.kind === "mapping") {
+    for (const field of tree.fields.values()) {
+      field.file = file;
+      fromFile(field.value, file);
+    }
+  }
+  return tree;
 }
 
 /** A key as it may be printed. One that does not look like a name may have swallowed a secret value, and is cut. */

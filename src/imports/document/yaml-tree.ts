@@ -1,7 +1,7 @@
 import { EVENT_ID, getScalarValue, SCALAR_STYLE } from "js-yaml";
 import type { Event, MappingEvent, ScalarEvent, SequenceEvent } from "js-yaml";
 import { pastedFault } from "./pasted.ts";
-import { DocumentError, limits } from "./tree.ts";
+import { DocumentError, LimitError, limits } from "./tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "./tree.ts";
 import { resolvePlain } from "./yaml-scalar.ts";
 
@@ -132,7 +132,7 @@ export class TreeBuilder {
     this.size.values += values;
     this.size.characters += characters;
     this.deepest = Math.max(this.deepest, this.path.length + height);
-    const refuse = (excess: string) => new DocumentError(`${excess}, with aliases expanded`, this.line);
+    const refuse = (excess: string) => new LimitError(`${excess}, with aliases expanded`, this.line);
     if (this.deepest > limits.depth) throw refuse(`is nested more than ${limits.depth} levels deep`);
     if (this.size.values > limits.values) throw refuse(`holds more than ${limits.values} values`);
     if (this.size.characters > limits.characters) throw refuse(`holds more than ${limits.characters} characters`);

@@ -1,7 +1,7 @@
 import { dump, DUMP_SCHEMA, defineScalarTag, NOT_RESOLVED, parseEvents, YAMLException } from "js-yaml";
 import type { DumpOptions } from "js-yaml";
 import { syntaxHint } from "./pasted.ts";
-import { DocumentError, isNull, limits, toValue } from "./tree.ts";
+import { DocumentError, isNull, LimitError, limits, toValue } from "./tree.ts";
 import type { Tree } from "./tree.ts";
 import { hasMoreLines, holdsMoreValues } from "./yaml-count.ts";
 import { resolvePlain } from "./yaml-scalar.ts";
@@ -14,31 +14,36 @@ export function parseYaml(text: string): unknown {
 
 /** Like `parseYaml`, but keeps lines and spellings. */
 export function parseTree(text: string): Tree {
-  const [first, second] = parseTrees(text);
+  return onlyDocument(parseTrees(text));
+}
+
+export function onlyDocument([first, second]: readonly Tree[]): Tree {
   if (second) throw new DocumentError("holds more than one YAML document", second.line);
   return first ?? { kind: "scalar", value: null, text: "" };
 }
 
-/** Every document that is not empty. */
-export function parseTrees(text: string): Tree[] {
-  if (hasMoreLines(text, limits.lines)) throw new DocumentError(`has more than ${limits.lines} lines`);
+/** Every document that is not empty. `valuesBefore` have been read from other texts, and count towards the limit. */
+export function parseTrees(text: string, valuesBefore = 0): Tree[] {
+  if (hasMoreLines(text, limits.lines)) throw new LimitError(`has more than ${limits.lines} lines`);
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-  if (holdsMoreValues(source, limits.values)) throw new DocumentError(`holds more than ${limits.values} values`);
+  if (holdsMoreValues(source, limits.values - valuesBefore)) {
+    const others = valuesBefore > 0 ? ", together with the input before it" : "";
+    throw new LimitError(`holds more than ${limits.values} values${others}`);
+  }
   try {
     const events = parseEvents(source, { maxDepth: limits.depth + 2 });
     return new TreeBuilder(source, events).documents().filter((tree) => !isNull(tree));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's error carries a snippet of the text, so it is not kept as the cause.
-    throw new DocumentError(
-      describeSyntaxError(error) + syntaxHint(source, error.mark?.line ?? 0),
-      error.mark && error.mark.line + 1,
-    );
+    const line = error.mark && error.mark.line + 1;
+    if (error.reason.includes("maxDepth"))
+      throw new LimitError(`is nested more than ${limits.depth} levels deep`, line);
+    throw new DocumentError(describeSyntaxError(error) + syntaxHint(source, error.mark?.line ?? 0), line);
   }
 }
 
 function describeSyntaxError({ reason, mark }: YAMLException): string {
-  if (reason.includes("maxDepth")) return `is nested more than ${limits.depth} levels deep`;
   // Where a reason quotes the text, it does so after a colon or a quotation mark.
   const general = reason.replace(/(: | ").*/s, "");
   return `is not valid YAML or JSON: ${general}${mark ? ` (column ${mark.column + 1})` : ""}`;

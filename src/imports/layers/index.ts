@@ -1,12 +1,13 @@
 import { loadSchema } from "../../../schemas/index.js";
 import { documentFinding, readText } from "../document/file.ts";
-import { DocumentError, fromFile, fromValue, isNull, type Tree } from "../document/tree.ts";
-import { parseTree } from "../document/yaml.ts";
+import { DocumentError, fromFile, fromValue, isNull, LimitError, type Tree } from "../document/tree.ts";
+import { onlyDocument } from "../document/yaml.ts";
 import { Findings, InputError, type Finding } from "../findings.ts";
 import type { ImportsFormat } from "../format.ts";
 import { tidyFindings } from "../report.ts";
 import { respell } from "../schema/spellings.ts";
 import { selectFormat } from "../select.ts";
+import { Budget } from "./budget.ts";
 import { mergeLayers } from "./merge.ts";
 import type { SourceRights } from "./sources.ts";
 
@@ -27,19 +28,36 @@ export interface Written<F extends ImportsFormat> {
   findings: Findings;
 }
 
-async function readDocument(document: Document, isOverlay: boolean, { onRead }: SourceRights): Promise<Tree | Finding> {
-  const file = "path" in document ? document.path : undefined;
-  try {
-    if (file) onRead?.(file);
-    const tree = fromFile(
-      "path" in document ? parseTree(await readText(document.path)) : fromValue(document.value),
-      file,
-    );
-    if (!isOverlay || tree.kind === "mapping") return tree;
-    throw new DocumentError(isNull(tree) ? "is empty; write {} if that is meant" : "is not a map");
-  } catch (error) {
-    return documentFinding(error, isOverlay ? "the overlay" : `the imports ${file ? "file" : "object"}`, file);
+async function treeOf(document: Document, { onRead }: SourceRights, budget: Budget): Promise<Tree> {
+  if ("value" in document) return fromValue(document.value);
+  onRead?.(document.path);
+  const text = await readText(document.path);
+  budget.addText(text);
+  return onlyDocument(budget.parse(text));
+}
+
+/** The imports and each overlay. Throws an `InputError` with the fault of each, up to the first that is over a limit. */
+async function readDocuments(layers: Layers, budget: Budget): Promise<[Tree, ...Tree[]]> {
+  const trees: Tree[] = [];
+  const unread: Finding[] = [];
+  for (const [index, document] of [layers.imports, ...(layers.overlays ?? [])].entries()) {
+    const isOverlay = index > 0;
+    const file = "path" in document ? document.path : undefined;
+    try {
+      const tree = await treeOf(document, layers, budget);
+      budget.addTree(tree, 0);
+      if (isOverlay && tree.kind !== "mapping") {
+        throw new DocumentError(isNull(tree) ? "is empty; write {} if that is meant" : "is not a map");
+      }
+      trees.push(fromFile(tree, file));
+    } catch (error) {
+      unread.push(documentFinding(error, isOverlay ? "the overlay" : `the imports ${file ? "file" : "object"}`, file));
+      if (error instanceof LimitError) break;
+    }
   }
+  const [base, ...overlays] = trees;
+  if (!base || unread.length > 0) throw new InputError(unread);
+  return [base, ...overlays];
 }
 
 /** Enough to select the component by. */
@@ -55,17 +73,19 @@ function topLevel([base, ...overlays]: readonly [Tree, ...Tree[]]): Tree {
 
 /** Throws an `InputError` if a file or a source cannot be read, since nothing else can be judged without it. */
 export async function readImports<F extends ImportsFormat>(formats: readonly F[], layers: Layers): Promise<Written<F>> {
-  const documents = [layers.imports, ...(layers.overlays ?? [])];
-  const read = await Promise.all(documents.map((document, index) => readDocument(document, index > 0, layers)));
-  const [base, ...overlays] = read.filter((one) => "kind" in one);
-  const unread = read.filter((one) => "message" in one);
-  if (!base || unread.length > 0) throw new InputError(unread);
+  const budget = new Budget();
+  const [base, ...overlays] = await readDocuments(layers, budget);
 
   const format = selectFormat(formats, topLevel([base, ...overlays]), base.file);
   const findings = new Findings();
   const respelt = (tree: Tree): Tree => respell(tree, format.spellings ?? [], findings);
   const { schema } = await loadSchema(format.name, "imports");
-  const { tree, secrets, errors } = await mergeLayers([respelt(base), ...overlays.map(respelt)], schema, layers);
+  const { tree, secrets, errors } = await mergeLayers(
+    [respelt(base), ...overlays.map(respelt)],
+    schema,
+    layers,
+    budget,
+  );
   if (errors.length > 0) throw new InputError(tidyFindings(errors, secrets));
   // A source may have brought more of them.
   return { format, tree: respelt(tree), secrets, findings };

@@ -1,16 +1,20 @@
 import { loadSchema, type Schema } from "../../../schemas/index.js";
-import { child, isNull, itemsAt, textAt } from "../document/tree.ts";
+import { isNull } from "../document/tree.ts";
 import type { Field, List, Mapping, SourceName, Tree } from "../document/tree.ts";
-import { InputError, type FieldPath, type Finding } from "../findings.ts";
+import type { Finding } from "../findings.ts";
+import { isEmptyList, listItemsSchema } from "../schema/object-lists.ts";
 import { allowsType, fieldSchema, itemSchema } from "../schema/walk.ts";
-import { isSource, loadSource, sourceName, type SourceRights } from "./sources.ts";
+import { Budget } from "./budget.ts";
+import { isSource, sourceName, SourceReader, type Place, type SourceRights } from "./sources.ts";
 
 /** One file's say on a value. */
-interface Layer {
-  tree: Tree;
+interface Layer<T extends Tree = Tree> {
+  tree: T;
   isOverlay: boolean;
-  /** The sources through which it came. */
+  /** The file and the sources through which it came. */
   via: readonly string[];
+  /** Whether it lies within a source. */
+  isSourced?: boolean;
 }
 
 export interface Merged {
@@ -20,16 +24,17 @@ export interface Merged {
   errors: Finding[];
 }
 
+/** Every level above a source asks again. */
+const holders = new WeakSet<Tree>();
+
 function holdsSource(tree: Tree): boolean {
   if (tree.kind === "scalar") return false;
-  if (tree.kind === "list") return tree.items.some(holdsSource);
-  return isSource(tree) || [...tree.fields.values()].some(({ value }) => holdsSource(value));
-}
-
-/** Whether it is a Kubernetes `List` with no object in it, as `kubectl get` prints when it finds nothing. */
-function isEmptyList(tree: Tree): boolean {
-  const isList = textAt(tree, "kind")?.endsWith("List") === true && child(tree, "items")?.kind === "list";
-  return isList && itemsAt(tree, "items").every(isEmptyList);
+  if (holders.has(tree) || isSource(tree)) return true;
+  const holds = (tree.kind === "list" ? tree.items : [...tree.fields.values()].map(({ value }) => value)).some(
+    holdsSource,
+  );
+  if (holds) holders.add(tree);
+  return holds;
 }
 
 async function schemaOfPart(schema: Schema): Promise<Schema> {
@@ -39,53 +44,59 @@ async function schemaOfPart(schema: Schema): Promise<Schema> {
   return field === undefined ? whole : (fieldSchema(whole, field) ?? {});
 }
 
+function below({ path, schema, inTarget }: Place, step: string | number, inner: Schema): Place {
+  return { path: [...path, step], schema: inner, inTarget: inTarget || schema["x-target"] };
+}
+
+/**
+ * The layers that still count. A source replaces an earlier source. Credentials from a source replace all earlier ones,
+ * so that no key of one environment lands in the Secret of another.
+ */
+function unreplaced(layers: readonly Layer[], schema: Schema): Layer[] {
+  const lastSource = layers.findLastIndex(({ tree }) => isSource(tree));
+  const lastSourced = layers.findLastIndex(({ tree, isSourced }) => isSourced || isSource(tree));
+  return layers.filter(({ tree }, index) =>
+    schema.writeOnly ? index >= lastSourced : index >= lastSource || !isSource(tree),
+  );
+}
+
 /**
  * Lays the overlays over the first tree as Helm does: maps merge, anything else replaces, and null removes. Sources are
- * read on the way, except those that an overlay has replaced.
+ * read on the way, except those that an overlay has replaced. Throws an `InputError` if they exceed the budget.
  */
 export async function mergeLayers(
   trees: readonly [Tree, ...Tree[]],
   root: Schema,
   rights: SourceRights,
+  budget = new Budget(),
 ): Promise<Merged> {
-  const secrets: string[] = [];
-  const errors: Finding[] = [];
+  const sources = new SourceReader(rights, budget);
 
   /** The documents that it stands for: itself, unless it is a source. */
-  async function opened(layer: Layer, schema: Schema, path: FieldPath): Promise<Layer[]> {
-    const { tree, via } = layer;
-    if (tree.kind !== "mapping" || !isSource(tree)) return [layer];
-    try {
-      const loaded = await loadSource(tree, schema, path, rights);
-      if (via.includes(loaded.name)) {
-        throw new InputError([{ path, message: `${loaded.name} includes itself`, file: tree.file, line: tree.line }]);
-      }
-      secrets.push(...loaded.secrets);
-      const inner = loaded.trees.map((one) =>
-        opened({ ...layer, tree: one, via: [...via, loaded.name] }, schema, path),
-      );
-      return (await Promise.all(inner)).flat();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      errors.push(...error.findings);
-      return [];
-    }
+  async function opened(layer: Layer, place: Place): Promise<Layer[]> {
+    if (layer.tree.kind !== "mapping" || !isSource(layer.tree)) return [layer];
+    const loaded = await sources.load(layer.tree, place, layer.via);
+    const via = [...layer.via, loaded.name];
+    const documents: Layer[][] = [];
+    for (const tree of loaded.trees) documents.push(await opened({ ...layer, tree, via, isSourced: true }, place));
+    return documents.flat();
   }
 
-  async function single(layer: Layer, schema: Schema, path: FieldPath): Promise<Layer> {
-    const documents = await opened(layer, schema, path);
+  async function single(layer: Layer, place: Place): Promise<Layer> {
+    const documents = await opened(layer, place);
     const [first = { ...layer, tree: { kind: "scalar", value: null, text: "" } }, second] = documents;
     const { file, line } = layer.tree;
+    const { path, schema } = place;
     if (allowsType(schema, "array") && isSource(layer.tree) && documents.every(({ tree }) => tree.kind === "mapping")) {
       return { ...first, tree: { kind: "list", items: documents.map(({ tree }) => tree), file, line } };
     }
-    if (second) errors.push({ path, message: "its source holds more than one YAML document", file, line });
+    if (second) sources.errors.push({ path, message: "its source holds more than one YAML document", file, line });
     return first;
   }
 
   /** A source among the items gives as many as it has documents, or as its list has. */
-  async function list(layer: Layer, tree: List, written: Tree, schema: Schema, path: FieldPath): Promise<Tree> {
-    const each = await schemaOfPart(itemSchema(schema));
+  async function list(layer: Layer<List>, written: Tree, place: Place): Promise<Tree> {
+    const each = await schemaOfPart(itemSchema(place.schema));
     const items: Tree[] = [];
     const emptySources: SourceName[] = [];
     const noteIfEmpty = (source: Tree, firstItem: number): void => {
@@ -93,56 +104,56 @@ export async function mergeLayers(
     };
     const add = async (item: Layer): Promise<void> => {
       const firstItem = items.length;
-      for (const found of await opened(item, each, [...path, items.length])) {
+      for (const found of await opened(item, below(place, items.length, each))) {
         if (isSource(item.tree) && found.tree.kind === "list") {
           for (const one of found.tree.items) await add({ ...found, tree: one });
         } else {
-          items.push(await merge([{ ...found, isOverlay: false }], each, [...path, items.length]));
+          items.push(await merge([{ ...found, isOverlay: false }], below(place, items.length, each)));
         }
       }
       noteIfEmpty(item.tree, firstItem);
     };
-    for (const item of tree.items) await add({ ...layer, tree: item });
+    for (const item of layer.tree.items) await add({ ...layer, tree: item });
     noteIfEmpty(written, 0);
-    return { ...tree, items, emptySources };
+    return { ...layer.tree, items, emptySources };
   }
 
-  async function mapping(
-    maps: (Layer & { tree: Mapping })[],
-    schema: Schema,
-    path: FieldPath,
-  ): Promise<Map<string, Field>> {
-    const said = new Map<string, { field: Field; layers: Layer[] }>();
+  async function mapping(maps: Layer<Mapping>[], place: Place): Promise<Map<string, Field>> {
+    const said = new Map<string, { owner: Mapping; field: Field; layers: Layer[] }>();
     for (const layer of maps) {
       for (const [name, field] of layer.tree.fields) {
+        const layers = [...(said.get(name)?.layers ?? []), { ...layer, tree: field.value }];
         if (layer.isOverlay && isNull(field.value)) said.delete(name);
-        else said.set(name, { field, layers: [...(said.get(name)?.layers ?? []), { ...layer, tree: field.value }] });
+        else said.set(name, { owner: layer.tree, field, layers });
       }
     }
     const fields = new Map<string, Field>();
-    for (const [name, { field, layers }] of said) {
+    for (const [name, { owner, field, layers }] of said) {
       // A block that only holds anchors is read where they are used.
-      const isAnchors = path.length === 0 && /^(x-|\.)/.test(name);
-      const value = isAnchors ? field.value : await merge(layers, fieldSchema(schema, name) ?? {}, [...path, name]);
+      const isAnchors = place.path.length === 0 && /^(x-|\.)/.test(name);
+      const schema = listItemsSchema(owner, place.schema, name) ?? fieldSchema(place.schema, name) ?? {};
+      const value = isAnchors ? field.value : await merge(layers, below(place, name, schema));
       fields.set(name, { ...field, value });
     }
     return fields;
   }
 
-  async function merge(layers: readonly Layer[], given: Schema, path: FieldPath): Promise<Tree> {
+  async function merge(layers: readonly Layer[], given: Place): Promise<Tree> {
+    await budget.pause();
     const [only] = layers;
     if (only && layers.length === 1 && !only.isOverlay && !holdsSource(only.tree)) return only.tree;
-    const schema = await schemaOfPart(given);
-    const maps: (Layer & { tree: Mapping })[] = [];
-    for (const layer of layers.toReversed()) {
-      const { tree, ...found } = await single(layer, schema, path);
+    const place = { ...given, schema: await schemaOfPart(given.schema) };
+    const maps: Layer<Mapping>[] = [];
+    for (const layer of unreplaced(layers, place.schema).toReversed()) {
+      const { tree, ...found } = await single(layer, place);
       if (tree.kind === "mapping") maps.unshift({ ...found, tree });
       else if (maps.length > 0) break;
-      else return tree.kind === "list" ? list({ ...found, tree }, tree, layer.tree, schema, path) : tree;
+      else return tree.kind === "list" ? list({ ...found, tree }, layer.tree, place) : tree;
     }
-    return { ...maps[0]?.tree, kind: "mapping", fields: await mapping(maps, schema, path) };
+    return { ...maps[0]?.tree, kind: "mapping", fields: await mapping(maps, place) };
   }
 
   const layers = trees.map((tree, index) => ({ tree, isOverlay: index > 0, via: tree.file ? [tree.file] : [] }));
-  return { tree: await merge(layers, root, []), secrets, errors };
+  const tree = await merge(layers, { path: [], schema: root });
+  return { tree, secrets: [...sources.secrets], errors: sources.errors };
 }

@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
 import type { Schema } from "../../../schemas/index.js";
+import { refuseEncrypted } from "../document/encrypted.ts";
 import { documentFinding, folderOf, readText } from "../document/file.ts";
-import { DocumentError, fromFile, textAt } from "../document/tree.ts";
+import { DocumentError, fromFile, LimitError, textAt } from "../document/tree.ts";
 import type { Mapping, Origin, SourceName, Tree } from "../document/tree.ts";
-import { parseTrees } from "../document/yaml.ts";
-import { InputError, type FieldPath } from "../findings.ts";
-import { allowsOnlyText } from "../schema/walk.ts";
+import { InputError, type FieldPath, type Finding } from "../findings.ts";
+import type { Budget } from "./budget.ts";
+import { sourceValue } from "./source-value.ts";
 
 const KEYS = ["fromFile", "fromEnv"];
 
@@ -18,12 +19,18 @@ export interface SourceRights {
   onRead?(path: string): void;
 }
 
+/** A field of the imports, with what holds for it because of the fields above it. */
+export interface Place {
+  path: FieldPath;
+  schema: Schema;
+  inTarget?: boolean;
+}
+
 export interface Loaded {
-  /** One for each YAML document. */
+  /** One for each YAML document. None if the source is at fault. */
   trees: Tree[];
   /** Names the file or variable, to notice one that includes itself. */
   name: string;
-  secrets: string[];
 }
 
 export function isSource(tree: Tree): boolean {
@@ -36,74 +43,117 @@ export function sourceName(node: Tree): SourceName {
   return { name: `${key}: ${textAt(node, key)}`, file: node.file, line: node.line };
 }
 
-/** `echo` and editors end a line with a break or blanks, which are no part of a token. Longer text stays whole. */
-function asText(content: string, origin: Origin): Tree {
-  const unified = content.replaceAll("\r\n", "\n");
-  const line = unified.trimEnd();
-  const text = line.includes("\n") ? unified : line;
-  return { kind: "scalar", value: text, text, ...origin };
-}
+/** Reads the `{ fromFile }` and `{ fromEnv }` of one input. */
+export class SourceReader {
+  readonly errors: Finding[] = [];
+  /** The text that came from sources. */
+  readonly secrets = new Set<string>();
+  readonly #rights: SourceRights;
+  readonly #budget: Budget;
+  /** Each file is read once, so a pipe or a file that changes meanwhile gives the same text to every field. */
+  readonly #texts = new Map<string, Promise<string>>();
+  readonly #documents = new Map<string, Tree[]>();
+  readonly #folders = new Map<string | undefined, string>();
 
-function textsIn(tree: Tree): string[] {
-  if (tree.kind === "scalar") return typeof tree.value === "string" ? [tree.value] : [];
-  return (tree.kind === "list" ? tree.items : [...tree.fields.values()].map(({ value }) => value)).flatMap(textsIn);
-}
-
-/** A variable has no lines of its own. */
-function placedAt(tree: Tree, origin: Origin): Tree {
-  if (tree.kind === "scalar") return { ...tree, ...origin };
-  if (tree.kind === "list") return { ...tree, ...origin, items: tree.items.map((item) => placedAt(item, origin)) };
-  const fields = [...tree.fields].map(
-    ([key, { value }]) => [key, { ...origin, value: placedAt(value, origin) }] as const,
-  );
-  return { ...tree, ...origin, fields: new Map(fields) };
-}
-
-function parsed(content: string, schema: Schema, origin: Origin, file: string | undefined): Tree[] {
-  if (content.trim() === "") throw new DocumentError("is empty");
-  if (allowsOnlyText(schema)) return [asText(content, origin)];
-  const trees = parseTrees(content).map((tree) =>
-    file ? fromFile(tree, file) : placedAt(fromFile(tree, file), origin),
-  );
-  const [first] = trees;
-  if (!first) throw new DocumentError("holds no value");
-  // YAML would fold the lines of a certificate into one, and take the end of a password for a comment.
-  const isProse =
-    trees.length === 1 && first.kind === "scalar" && typeof first.value === "string" && !/^\s*["']/.test(content);
-  return isProse ? [asText(content, origin)] : trees;
-}
-
-/** What a `{ fromFile }` or `{ fromEnv }` stands for, in a field of this schema. Throws an `InputError`. */
-export async function loadSource(
-  node: Mapping,
-  schema: Schema,
-  path: FieldPath,
-  rights: SourceRights,
-): Promise<Loaded> {
-  const origin = { file: node.file, line: node.line };
-  const refusal = (message: string): InputError => new InputError([{ path, message, ...origin }]);
-  const key = KEYS.find((one) => node.fields.has(one)) ?? "";
-  const given = node.fields.get(key)?.value;
-  if (!rights.variables) throw refusal(`${key} cannot be used ${rights.whyNot ?? "here"}; give the value itself`);
-  if (node.fields.size > 1) throw refusal(`${key} stands for the whole value, so nothing can stand beside it`);
-  if (given?.kind !== "scalar" || given.value === null || given.text === "") {
-    throw refusal(`${key} must name a ${key === "fromFile" ? "file" : "variable"}`);
+  constructor(rights: SourceRights, budget: Budget) {
+    this.#rights = rights;
+    this.#budget = budget;
   }
 
-  const file = key === "fromFile" ? resolve(folderOf(node.file), given.text) : undefined;
-  // Content in place of a name is a common slip, and must not be printed.
-  const isName = file ? /^[^\n]{1,200}$/.test(given.text) : /^[A-Za-z_][\w.-]{0,99}$/.test(given.text);
-  if (!isName) throw refusal(`${key} must be a name, such as ${file ? "secrets/key" : "DNS_KEY, with no $"}`);
-  const name = file ?? `the variable ${given.text}`;
-  try {
-    if (file) rights.onRead?.(file);
-    const content = file ? await readText(file) : rights.variables[given.text];
+  /**
+   * What a source stands for. `via` names the sources through which it was reached. A fault is added to `errors`. If the
+   * input is over a limit, an `InputError` is thrown, since reading on would only cost more.
+   */
+  async load(node: Mapping, place: Place, via: readonly string[]): Promise<Loaded> {
+    const origin = { file: node.file, line: node.line };
+    const key = KEYS.find((one) => node.fields.has(one)) ?? "";
+    const given = textAt(node, key) ?? "";
+    const fault = this.#faultOf(node, key, given);
+    const file = key === "fromFile" && !fault ? resolve(this.#folderOf(node.file), given) : undefined;
+    const name = fault ? key : (file ?? `the variable ${given}`);
+    await this.#budget.pause();
+    try {
+      this.#budget.addSource(via.length);
+      if (fault) throw new DocumentError(fault);
+      if (via.includes(name)) throw new DocumentError("includes itself");
+      const content = file ? await this.#read(file) : this.#variable(given);
+      return { name, trees: this.#treesOf(content, place, file, origin) };
+    } catch (error) {
+      const { line, message, path: within } = documentFinding(error, name, undefined);
+      const { path } = place;
+      const finding =
+        file && line
+          ? { path: [...path, ...within], message, file, line }
+          : { path, message: within.length > 0 ? `in ${name}, ${within.join(".")} ${message}` : message, ...origin };
+      if (error instanceof LimitError) throw new InputError([finding]);
+      this.errors.push(finding);
+      return { name, trees: [] };
+    }
+  }
+
+  /** Completes a sentence that starts with the key. */
+  #faultOf(node: Mapping, key: string, given: string): string | undefined {
+    const { variables, whyNot = "here" } = this.#rights;
+    const isFile = key === "fromFile";
+    if (!variables) return `cannot be used ${whyNot}; give the value itself`;
+    if (node.fields.size > 1) return "stands for the whole value, so nothing can stand beside it";
+    if (given === "") return `must name a ${isFile ? "file" : "variable"}`;
+    // Content in place of a name is a common slip, and must not be printed.
+    const isName = isFile ? /^[^\n]{1,200}$/.test(given) : /^[A-Za-z_][\w.-]{0,99}$/.test(given);
+    return isName ? undefined : `must be a name, such as ${isFile ? "secrets/key" : "DNS_KEY, with no $"}`;
+  }
+
+  #folderOf(file: string | undefined): string {
+    const folder = this.#folders.get(file) ?? folderOf(file);
+    this.#folders.set(file, folder);
+    return folder;
+  }
+
+  #read(file: string): Promise<string> {
+    if (!this.#texts.has(file)) this.#rights.onRead?.(file);
+    const text = this.#texts.get(file) ?? readText(file);
+    this.#texts.set(file, text);
+    return text;
+  }
+
+  #variable(name: string): string {
+    const content = this.#rights.variables?.[name];
     if (typeof content !== "string") throw new DocumentError("is not set");
-    const trees = parsed(content, schema, origin, file);
-    return { trees, name, secrets: trees.filter(({ kind }) => !file || kind === "scalar").flatMap(textsIn) };
-  } catch (error) {
-    const { line, message, path: within } = documentFinding(error, name, undefined);
-    if (file && line) throw new InputError([{ path: [...path, ...within], message, file, line }]);
-    throw refusal(within.length > 0 ? `in ${name}, ${within.join(".")} ${message}` : message);
+    refuseEncrypted(content);
+    return content;
+  }
+
+  #treesOf(content: string, { path, schema, inTarget }: Place, file: string | undefined, origin: Origin): Tree[] {
+    this.#budget.addText(content);
+    // A Target has no schema below its top, yet a variable may hold any of its maps.
+    const prefersText = !file && !inTarget;
+    return sourceValue(content, { schema, prefersText, parse: () => this.#parse(content, file) }).map((tree) => {
+      this.#budget.addTree(tree, path.length);
+      return file && tree.kind !== "scalar" ? tree : this.#asSecret(tree, origin);
+    });
+  }
+
+  /** Fields that name one file share its trees, as aliases do. */
+  #parse(content: string, file: string | undefined): Tree[] {
+    const trees =
+      (file && this.#documents.get(file)) || this.#budget.parse(content).map((tree) => fromFile(tree, file));
+    if (file) this.#documents.set(file, trees);
+    return trees;
+  }
+
+  /** Marks every value as one to mask. It stands where its source is named, since a variable has no lines of its own. */
+  #asSecret(tree: Tree, origin: Origin): Tree {
+    if (tree.kind === "scalar") {
+      if (tree.value === null || typeof tree.value === "boolean") return { ...tree, ...origin };
+      this.secrets.add(tree.text);
+      return { ...tree, ...origin, sourced: true };
+    }
+    if (tree.kind === "list") {
+      return { ...tree, ...origin, items: tree.items.map((item) => this.#asSecret(item, origin)) };
+    }
+    const fields = [...tree.fields].map(
+      ([key, { value }]) => [key, { ...origin, value: this.#asSecret(value, origin) }] as const,
+    );
+    return { ...tree, ...origin, fields: new Map(fields) };
   }
 }

@@ -1,10 +1,12 @@
 import type { Schema } from "../../../schemas/index.js";
+import { sopsLine, stillEncrypted } from "../document/encrypted.ts";
 import { tryParseDuration } from "../duration.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import type { EmptySource } from "../format.ts";
 import { nearestName } from "./nearest.ts";
+import { listItemsSchema } from "./object-lists.ts";
 import { fieldNames, fieldSchema, itemSchema, wantsText } from "./walk.ts";
-import { isNull, showKey, toValue } from "../document/tree.ts";
+import { isNull, showKey } from "../document/tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "../document/tree.ts";
 import { unfilledAt, type Unfilled } from "./unfilled.ts";
 
@@ -16,6 +18,10 @@ export interface Normalised {
   unfilled: Unfilled[];
   targets: unknown[];
   emptySources: EmptySource[];
+  /** The values that came from a variable or a file's text, outside Targets. */
+  sourced: string[];
+  /** The `items` of each Kubernetes `List`, which the schema does not describe. */
+  objectLists: FieldPath[];
   /** Fields at which a further finding would only repeat an earlier one. */
   faulty: FieldPath[];
   /** Unknown fields of pass-through configurations, which validation must not see. */
@@ -37,6 +43,8 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     unfilled: [],
     targets: [],
     emptySources: [],
+    sourced: [],
+    objectLists: [],
     faulty: [],
     kept: [],
   };
@@ -48,7 +56,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
       keepsUnknown: outer.keepsUnknown || schema["x-keep-unknown-fields"],
       inTarget: outer.inTarget || schema["x-target"],
     };
-    if (schema["x-verbatim"]) return toValue(node);
+    if (schema["x-verbatim"]) return verbatim(node, place.path);
     if (node.kind === "scalar") return scalar(node, schema, place);
     if (node.kind === "list") {
       for (const source of node.emptySources ?? []) result.emptySources.push({ ...source, path: place.path });
@@ -60,8 +68,19 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     return value;
   }
 
-  function scalar({ value, text }: Scalar, schema: Schema, { path, secret, inTarget }: Place): unknown {
+  /** Keeps nulls and any key. */
+  function verbatim(node: Tree, path: FieldPath): unknown {
+    if (node.kind === "scalar") return scalar(node, {}, { path });
+    if (node.kind === "list") return node.items.map((item, index) => verbatim(item, [...path, index]));
+    return Object.fromEntries([...node.fields].map(([key, { value }]) => [key, verbatim(value, [...path, key])]));
+  }
+
+  function scalar({ value, text, sourced }: Scalar, schema: Schema, { path, secret, inTarget }: Place): unknown {
     if (value === null) return value;
+    // Files and variables were checked when they were read. The library's caller reads its own.
+    if (sopsLine(text)) refuse(path, stillEncrypted("SOPS"));
+    const isNumber = typeof value === "number" && !wantsText(schema, value);
+    if (sourced && !inTarget && !isNumber) result.sourced.push(text);
     if (secret && text !== "") result.secrets.push(text);
     // Kubernetes reads 1_000 and 0x10 as numbers before it takes them for quantities.
     if (schema["x-definition"] === "quantity" && typeof value === "number" && /[_xob]/i.test(text))
@@ -83,7 +102,9 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     const owner: Record<string, unknown> = {};
     for (const [name, field] of node.fields) {
       const below = { ...place, path: [...place.path, name] };
-      const known = fieldSchema(schema, name);
+      const items = listItemsSchema(node, schema, name);
+      if (items) result.objectLists.push(below.path);
+      const known = items ?? fieldSchema(schema, name);
       if (known && (place.secret || known.writeOnly) && !place.inTarget) checkFilled(field.value, known, below.path);
       if (name === "__proto__") {
         refuse(below.path, "cannot be used as a name");

@@ -37,6 +37,11 @@ export function allowsOnlyText(schema: Schema): boolean {
   );
 }
 
+/** Whether the schema leaves open what kind of value it takes, as within a chart's values. */
+export function isUntyped(schema: Schema): boolean {
+  return branches(schema).every((branch) => (branch.type ?? branch.enum ?? branch.const) === undefined);
+}
+
 export function allowsType(schema: Schema, type: string): boolean {
   return branches(schema).some((branch) => [branch.type].flat().includes(type));
 }

@@ -1,28 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect } from "chai";
 import fc from "fast-check";
 import { fromValue, toValue } from "../../../src/imports/document/tree.ts";
 import { mergeLayers } from "../../../src/imports/layers/merge.ts";
-import { temporaryFolder } from "../../bed/groundwork.ts";
-import { base, read } from "../landscape/input.ts";
-
-/** Reads `imports.yaml` with these overlays, among these files. */
-async function readFiles(files, { overlays = [], ...source } = {}) {
-  const folder = temporaryFolder();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content.constructor === Object ? JSON.stringify(content) : content);
-  }
-  const at = (name) => ({ path: join(folder, name) });
-  const result = await read(undefined, {
-    imports: at("imports.yaml"),
-    overlays: overlays.map(at),
-    variables: {},
-    ...source,
-  });
-  return { ...result, errors: result.errors.map((text) => text.replaceAll(`${folder}/`, "")) };
-}
+import { base } from "../landscape/input.ts";
+import { readFiles } from "./sources.ts";
 
 const withKey = (key) => ({ ...base, internalDomain: { ...base.internalDomain, stringCredentials: { key } } });
 const keyOf = ({ parts }) => atob(parts["control-plane"].domains[0].data.key);

@@ -1,0 +1,63 @@
+import { setImmediate } from "node:timers/promises";
+import { LimitError, limits, type Tree } from "../document/tree.ts";
+import { parseTrees } from "../document/yaml.ts";
+
+/** The longest time between two looks at signals and timers, one file's parsing aside. */
+const SLICE_MS = 20;
+
+function exceeded(limit: string): LimitError {
+  return new LimitError(`takes the input as a whole over its limit of ${limit}`);
+}
+
+/**
+ * What the imports, their overlays and all sources have used of the limits together. A source counts each time that it
+ * is named. Every method throws a `LimitError` at the first limit that is passed.
+ */
+export class Budget {
+  #sources = 0;
+  #bytes = 0;
+  #values = 0;
+  #characters = 0;
+  #pausedAt = performance.now();
+
+  /** `within` is the number of sources through which this one is reached. */
+  addSource(within: number): void {
+    if (++this.#sources > limits.sources) throw exceeded(`${limits.sources} uses of fromFile and fromEnv`);
+    if (within > limits.depth) throw exceeded(`${limits.depth} sources within each other`);
+  }
+
+  addText(text: string): void {
+    this.#bytes += Buffer.byteLength(text);
+    if (this.#bytes > limits.inputBytes) throw exceeded(`${limits.inputBytes / 2 ** 20} MiB`);
+  }
+
+  /** The documents of a text. If they cannot fit, it says so before it builds them. */
+  parse(text: string): Tree[] {
+    return parseTrees(text, this.#values);
+  }
+
+  /** Counts a tree that stands `depth` levels below the top of the imports, with its aliases expanded. */
+  addTree(tree: Tree, depth: number): void {
+    if (depth > limits.depth) throw exceeded(`${limits.depth} levels`);
+    this.#addValue(tree.kind === "scalar" ? tree.text : "");
+    if (tree.kind === "list") for (const item of tree.items) this.addTree(item, depth + 1);
+    if (tree.kind !== "mapping") return;
+    for (const [key, { value }] of tree.fields) {
+      this.#addValue(key);
+      this.addTree(value, depth + 1);
+    }
+  }
+
+  /** Lets a signal or the deadline end the run. Work that waits for no file would otherwise keep them waiting. */
+  async pause(): Promise<void> {
+    if (performance.now() - this.#pausedAt < SLICE_MS) return;
+    await setImmediate();
+    this.#pausedAt = performance.now();
+  }
+
+  #addValue(text: string): void {
+    this.#characters += text.length;
+    if (++this.#values > limits.values) throw exceeded(`${limits.values} values`);
+    if (this.#characters > limits.characters) throw exceeded(`${limits.characters} characters`);
+  }
+}
