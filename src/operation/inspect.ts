@@ -8,6 +8,7 @@ import type { Change, ClusterName, Desired, ClusterRef } from "./plan.ts";
 import { prepare, type Prepared } from "./prepare/index.ts";
 import { tasksOf } from "./prepare/preview.ts";
 import { Redactor } from "./redaction/redactor.ts";
+import { hidingShortValues } from "./redaction/sourced.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "./run/session.ts";
 import type { Effect } from "./tasks/effect.ts";
 import { isWriting } from "./tasks/run.ts";
@@ -44,7 +45,7 @@ export function hasWork({ changes, steps, losses }: PlanReport): boolean {
 }
 
 export function planReport(session: Session, { plan, preview, cache, losses }: Prepared): PlanReport {
-  const redact = session.redactor.masker();
+  const redact = hidingShortValues(session.input, session.redactor.masker());
   const changes = preview.changes.map(({ cluster, ref, outcome, drifted, desired, fields }) => ({
     ...{ cluster, ref, outcome, ...(drifted && { drifted }) },
     fields: desired ? fields.map((field) => maskField(desired, field, redact)) : [],
@@ -90,7 +91,7 @@ export function renderObjects(input: RunInput, options: RunOptions & { showSecre
     const objects = finalObjects(await prepare(session));
     const imported = new Redactor();
     imported.add(input.secrets);
-    const redact = imported.masker();
+    const redact = hidingShortValues(input, imported.masker());
     return objects.map((desired) => ({
       cluster: desired.cluster,
       object: options.showSecrets ? desired.object : maskObject(desired, redact),

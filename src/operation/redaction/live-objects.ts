@@ -2,7 +2,7 @@
 import { isFields } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import { MASK } from "./redactor.ts";
+import { isSecretKind, MASK } from "./redactor.ts";
 
 /** Their values are words of every message. */
 const PLAIN_KEYS = ["namespace", "format"];
@@ -17,9 +17,15 @@ const SHORTEST_UNNAMED = 12;
 const PAIRS = ["env", "httpHeaders"];
 const PLAIN_ANNOTATION = /^(groundwork\/(?!history$|contested$)|deployment\.kubernetes\.io\/)/;
 
-function assignedIn(text: string): string[] {
+/** The values that a text assigns to names such as `password`. */
+export function assignedIn(text: string): string[] {
   const values = [...text.matchAll(ASSIGNMENT)].map(([, double, single, bare]) => double ?? single ?? bare ?? "");
   return values.filter((value) => !PLAIN_VALUE.test(value));
+}
+
+/** Whether the annotation is one that Groundwork or Kubernetes writes, and that holds nobody's values. */
+export function isPlainAnnotation(key: string): boolean {
+  return PLAIN_ANNOTATION.test(key);
 }
 
 function secretsWithin(value: unknown, key = ""): string[] {
@@ -36,7 +42,7 @@ function secretsWithin(value: unknown, key = ""): string[] {
 export function secretsIn(live: Live): string[] {
   const data = isFields(live.data) ? (live.data as Record<string, string>) : {};
   const keys = Object.keys(data).filter((key) => !PLAIN_KEYS.includes(key));
-  if (live.kind !== "Secret") {
+  if (!isSecretKind(live.kind)) {
     const named = keys
       .filter((key) => /(password|token|secret|credentials?)$/i.test(key))
       .map((key) => data[key] ?? "");
@@ -56,8 +62,8 @@ function mapValues(fields: Record<string, unknown>, show: (key: string, value: u
 export function maskLive(live: Live, mask: (text: string) => string): unknown {
   const isHidden = (within: string, key: string): boolean =>
     within === "binaryData" ||
-    (within === "data" && live.kind === "Secret") ||
-    (within === "annotations" && !PLAIN_ANNOTATION.test(key)) ||
+    (within === "data" && isSecretKind(live.kind)) ||
+    (within === "annotations" && !isPlainAnnotation(key)) ||
     (within === "terminated" && key === "message") ||
     (PAIRS.includes(within) && key === "value");
   const show = (value: unknown, within: string): unknown => {

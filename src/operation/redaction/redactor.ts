@@ -8,6 +8,11 @@ const KEY_LIKE = /[A-Za-z0-9+/_=.-]{24,}/g;
 /** As in a proxy variable, whose live or escaped value no input has named. */
 const URL_PASSWORD = /(:\/\/[^\s/:]{0,256}:)[^\s/]{1,1024}@/g;
 
+/** Whether the `data` of this kind holds secret values in base64. Gardener's InternalSecret has a Secret's fields. */
+export function isSecretKind(kind: string): boolean {
+  return kind === "Secret" || kind === "InternalSecret";
+}
+
 function spellings(value: string): string[] {
   const parts = value.match(KEY_LIKE)?.filter((part) => /[A-Z]/.test(part) && /[a-z]/.test(part) && /\d/.test(part));
   const whole = value.trim();
@@ -42,7 +47,7 @@ export class Redactor {
 
   /** Takes the values of a Secret, or of any object that is `sensitive`. */
   addObject(object: { kind: string }, sensitive = false): void {
-    const isSecret = object.kind === "Secret";
+    const isSecret = isSecretKind(object.kind);
     if (!isSecret && !sensitive) return;
     for (const [key, value] of Object.entries((object as { data?: Record<string, string> }).data ?? {})) {
       if (!PUBLIC_KEYS.test(key) && typeof value === "string") (isSecret ? this.#encoded : this.#texts).add(value);
