@@ -15,6 +15,7 @@ import { givenClusters, kubeconfigFiles } from "../kubeconfigs.ts";
 import { admissible } from "./admissible.ts";
 import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, shellFlags, shellWord, writeForGit } from "./files.ts";
 import type { Written } from "./files.ts";
+import { maskDifference, withoutCredentials } from "./without-credentials.ts";
 import { withoutDefaults } from "./without-defaults.ts";
 
 /** What a plan makes of the description. */
@@ -45,13 +46,14 @@ async function tryOut(
       allow: { unknownFields: false, unsupportedVersion: false },
       clusters,
     });
-  let trial: Trial = { imports: withoutDefaults(description.imports, schema), omitted: [], differences: [] };
+  const safe = withoutCredentials(withoutDefaults(description.imports, schema));
+  let trial: Trial = { imports: safe.imports, omitted: safe.omitted.map(formatFinding), differences: [] };
   try {
     const { imports, loaded, omitted } = await admissible(trial.imports, load);
-    trial = { ...trial, imports, omitted: omitted.map(formatFinding) };
+    trial = { ...trial, imports, omitted: [...trial.omitted, ...omitted.map(formatFinding)] };
     // The user's own plan gives the warnings, with their lines.
     const { changes } = await planRun(loaded, { ...runOptions(context), reporter: SILENT });
-    return { ...trial, differences: description.differences(changes) };
+    return { ...trial, differences: description.differences(changes).map(maskDifference) };
   } catch (error) {
     context.signal.throwIfAborted();
     return { ...trial, problem: messageOf(error) };
