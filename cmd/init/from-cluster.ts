@@ -113,5 +113,10 @@ export async function initFromCluster(
     ...listed("Mind this:", advice),
     ...["", nextStep(imports, flags)],
   ];
-  return { lines, fields: { imports, schema, lost, omitted, added, problem, secrets, advice }, needsAttention };
+  return {
+    lines,
+    fields: { imports, schema, lost, omitted, added, problem, secrets, advice },
+    needsAttention,
+    secretFiles: secrets.map(({ file }) => file),
+  };
 }
