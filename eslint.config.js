@@ -3,6 +3,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
+import { noUnguardedWrite } from "./scripts/no-unguarded-write.js";
 import { noImportCycle } from "./scripts/no-import-cycle.js";
 
 const components = readdirSync(`${import.meta.dirname}/src/components`);
@@ -46,7 +47,7 @@ export default defineConfig(
   {
     files: ["cmd/**/*.ts", "src/**/*.ts"],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
-    plugins: { groundwork: { rules: { "no-import-cycle": noImportCycle } } },
+    plugins: { groundwork: { rules: { "no-import-cycle": noImportCycle, "no-unguarded-write": noUnguardedWrite } } },
     rules: {
       "groundwork/no-import-cycle": "error",
       "max-depth": ["error", 4],
@@ -55,6 +56,10 @@ export default defineConfig(
       "@typescript-eslint/no-misused-promises": "error",
       "@typescript-eslint/no-non-null-assertion": "error",
     },
+  },
+  {
+    files: ["src/components/**/*.ts", "src/landscape/**/*.ts"],
+    rules: { "groundwork/no-unguarded-write": "error" },
   },
   Object.entries(DIRECTIONS).map(([folder, allowed]) => directionRule(folder, allowed)),
   directionRule("imports/supplied", [

@@ -2,10 +2,10 @@ import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
 import { gardenContents } from "../components/garden-contents/index.ts";
 import { LANDSCAPE_LABEL, NAMESPACE, SEED_LABEL } from "../components/gardenlet/names.ts";
 import { ignoring } from "../kube/errors.ts";
+import { leaseRef } from "../kube/lease.ts";
 import type { ClusterReader } from "../kube/reader.ts";
-import type { InstalledPart } from "../operation/chain/later-parts.ts";
+import { STANDALONE, type InstalledPart } from "../operation/chain/later-parts.ts";
 import { statePlace } from "../operation/state/store.ts";
-import { isStandalone } from "../operation/state/stored.ts";
 
 const MARKERS = {
   apiVersion: "v1",
@@ -26,5 +26,7 @@ export async function installedParts(garden: ClusterReader): Promise<InstalledPa
     name: `seed/${labels[SEED_LABEL]}`,
     standalone: !(LANDSCAPE_LABEL in labels),
   }));
-  return [...(state ? [{ name: "contents", standalone: isStandalone(state) }] : []), ...seeds];
+  if (!state) return seeds;
+  const lease = await garden.get(leaseRef(NAMESPACE, CONTENTS_STATE.name)).catch(ignoring(403));
+  return [{ name: "contents", standalone: lease?.metadata.annotations?.[STANDALONE] === "true" }, ...seeds];
 }

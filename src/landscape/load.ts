@@ -112,7 +112,10 @@ async function loadLandscape(
   if (!first || !settings || errors.length > 0) throw new InputError(tidyFindings(errors, written.secrets));
 
   const seedParts = seeds.flatMap((input) => (input ? { name: partNameOf(input), input, provided: "garden" } : []));
-  const later = [contents ? [{ name: "contents", input: contents, provided: "runtime" }] : [], seedParts];
+  const later = [
+    contents ? [{ name: "contents", input: { ...contents, standalone: false }, provided: "runtime" }] : [],
+    seedParts,
+  ];
   const part = controlPlanePart(first, later.flat());
   return { groups: [[part], ...later.filter(({ length }) => length > 0)], foundation: foundationOf(part, settings) };
 }

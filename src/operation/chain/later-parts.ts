@@ -2,6 +2,9 @@
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { ClusterName } from "../places.ts";
 
+/** On the Lease, which every run writes anyway: whether the last run came from a file of its own. */
+export const STANDALONE = "groundwork/standalone";
+
 export interface InstalledPart {
   /** As `--only` names it. */
   name: string;

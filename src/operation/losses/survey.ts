@@ -30,6 +30,8 @@ const FLEETING = new Set([
   "ComponentStatus",
 ]);
 const CONCURRENT_LISTS = 8;
+/** Beyond this many, one look through the whole cluster is cheaper than one for each. */
+const MOST_NAMESPACES = 3;
 
 /** Notes a refusal, or an API that is away, under this name. Any other failure ends the run. */
 function noting(unseen: string[], name: string): (error: unknown) => undefined {
@@ -69,11 +71,13 @@ export class Survey {
     return this.#all(namespace, () => true);
   }
 
-  /** The objects that have an owner: in one namespace, or in the whole cluster. */
+  /** Has at least the objects that an owner in this namespace, or a cluster-wide one, can have. */
   withOwners(namespace: string | undefined): Promise<Found> {
-    const found =
-      this.#owned.get(namespace) ?? this.#all(namespace, ({ metadata }) => !!metadata.ownerReferences?.length);
-    this.#owned.set(namespace, found);
+    const known = this.#owned.get(undefined) ?? this.#owned.get(namespace);
+    if (known) return known;
+    const scope = this.#owned.size < MOST_NAMESPACES ? namespace : undefined;
+    const found = this.#all(scope, ({ metadata }) => metadata.ownerReferences !== undefined);
+    this.#owned.set(scope, found);
     return found;
   }
 

@@ -31,6 +31,20 @@ export async function claimsOf(cluster: Cluster, workload: Live): Promise<Live[]
   return found.flatMap((live) => live ?? []);
 }
 
+const byOwner = new WeakMap<readonly Live[], Map<string, Live[]>>();
+
+/** Each list is indexed once, since a run may delete thousands of objects. */
+function ownedAmong(objects: readonly Live[], owner: Live): Live[] {
+  const index = byOwner.get(objects) ?? new Map<string, Live[]>();
+  if (!byOwner.has(objects)) {
+    for (const live of objects) {
+      for (const { uid } of live.metadata.ownerReferences ?? []) index.set(uid, [...(index.get(uid) ?? []), live]);
+    }
+    byOwner.set(objects, index);
+  }
+  return index.get(owner.metadata.uid) ?? [];
+}
+
 /** Follows the deletions of one run in one cluster. */
 export class Cascade {
   readonly #session: Session;
@@ -39,12 +53,17 @@ export class Cascade {
   readonly #survey: Survey;
   /** The UIDs of all that goes, so far. */
   readonly #going: Set<string>;
+  /** What the run has read of this cluster. */
+  readonly #alreadyRead: Live[];
 
   constructor(session: Session, run: RunState, cluster: ClusterName, deleted: readonly Live[]) {
     this.#session = session;
     this.#run = run;
     this.#cluster = cluster;
     this.#survey = new Survey(session.cluster(cluster));
+    this.#alreadyRead = [...run.cache.objects.values()].flatMap(
+      (read) => (read.cluster === cluster && read.live) || [],
+    );
     this.#going = new Set(deleted.map(({ metadata }) => metadata.uid));
   }
 
@@ -70,7 +89,7 @@ export class Cascade {
     if (isKind(live, "Namespace")) {
       const { objects, unseen } = await this.#survey.inNamespace(live.metadata.name);
       // The run's own state is among these, even where Secrets cannot be listed.
-      const read = this.#alreadyRead().filter(({ metadata }) => metadata.namespace === live.metadata.name);
+      const read = this.#alreadyRead.filter(({ metadata }) => metadata.namespace === live.metadata.name);
       return { objects: [...objects, ...(unseen.length > 0 ? read : [])], unseen };
     }
     if (!isKind(live, "CustomResourceDefinition")) return NOTHING;
@@ -90,18 +109,14 @@ export class Cascade {
           "whether a deleted object owns any of those.",
       );
     }
-    const candidates = [
-      ...surveyed.objects,
-      ...this.#alreadyRead(),
-      ...(await claimsOf(this.#session.cluster(this.#cluster), owner)),
-    ];
-    // A further owner may have gone long ago, and then keeps nothing.
-    const isOwned = ({ metadata }: Live): boolean =>
-      metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid) ?? false;
-    const kept = this.#session.component.usersObjects?.isReleased;
-    const objects = candidates.filter(isOwned);
-    const { settings } = this.#session.input;
-    return { objects: objects.filter((live) => !kept?.(live, owner, settings)), unseen: [] };
+    const claims = await claimsOf(this.#session.cluster(this.#cluster), owner);
+    // A second owner does not count as keeping an object, since that one may have gone long ago.
+    const owned = [surveyed.objects, this.#alreadyRead, claims].flatMap((some) => ownedAmong(some, owner));
+    const { component, input } = this.#session;
+    return {
+      objects: owned.filter((live) => !component.usersObjects?.isReleased?.(live, owner, input.settings)),
+      unseen: [],
+    };
   }
 
   async #cleanedUpWith(live: Live): Promise<Found> {
@@ -109,12 +124,6 @@ export class Cascade {
     const refs = (await component.usersObjects?.takesAlong?.(live, input.settings, this.#run.context)) ?? [];
     const found = await Promise.all(refs.map((ref) => this.#read(ref)));
     return { objects: found.flatMap((one) => one ?? []), unseen: [] };
-  }
-
-  #alreadyRead(): Live[] {
-    return [...this.#run.cache.objects.values()].flatMap(
-      ({ cluster, live }) => (cluster === this.#cluster && live) || [],
-    );
   }
 
   #read<Model = Record<string, unknown>>(ref: ObjectRef): Promise<Live<Model> | undefined> {

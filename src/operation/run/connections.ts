@@ -16,8 +16,8 @@ import { Refusal } from "../refusal.ts";
 export interface RunInput extends LoadedInput<Component> {
   /** The codes of the losses that the user allows. */
   confirm?: readonly string[];
-  /** It could be a later part of a landscape, and runs from a file of its own. */
-  standalone?: true;
+  /** For a component that can be a later part of a landscape: whether it runs from a file of its own. */
+  standalone?: boolean;
   /** For the first part of a landscape, also where the imports have no other. */
   laterParts?: LaterParts;
   /** Clusters that another part deploys, with the cluster that they run in. */

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { hasStatus, ignoring } from "../../kube/errors.ts";
 import { holderOf, Lease, leaseRef, type LiveLease } from "../../kube/lease.ts";
+import { STANDALONE } from "../chain/later-parts.ts";
 import { DeadlineError, kindOf, LeaseHeld } from "../failure.ts";
 import { leaveEvent } from "../history/event.ts";
 import { Journal, type RunNotes } from "../history/journal.ts";
@@ -53,7 +54,14 @@ async function acquire(
   const lease = new Lease(session.cluster("runtime"), {
     ref: place.ref,
     holder: journal.holder,
-    marks: (current) => journal.marks(current),
+    marks: (current) => {
+      const { labels, annotations } = journal.marks(current);
+      const { standalone } = session.input;
+      return {
+        labels,
+        annotations: standalone === undefined ? annotations : { ...annotations, [STANDALONE]: String(standalone) },
+      };
+    },
     durationSeconds: session.tuning.leaseSeconds,
     onWaiting: (name) => session.reporter.progress(subject, `held by ${(holder = name)}; waiting`),
     onLost: (error) => session.abort(error),

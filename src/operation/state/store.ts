@@ -130,7 +130,6 @@ export class Store {
       adopted: [...new Set(stillUnmarked)].sort(),
       confirmed,
       identityGiven: component.identityImport && component.identityImport.of(input.settings) !== undefined,
-      standalone: input.standalone,
       leftBehind,
     };
   }

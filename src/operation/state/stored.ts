@@ -22,8 +22,6 @@ export interface StoredMarks {
   confirmed?: Confirmation;
   /** Whether the imports gave the installation's identity. Absent before format 3, and where they cannot give one. */
   identityGiven?: boolean;
-  /** A component that can be a later part of a landscape last ran from a file of its own. */
-  standalone?: boolean;
   /** The later parts of the landscape that were still installed when this part was deleted. */
   leftBehind?: readonly string[];
 }
@@ -55,7 +53,6 @@ const MARKS: Shape = {
   unmarked: areTexts,
   adopted: areTexts,
   identityGiven: isFlag,
-  standalone: isFlag,
   leftBehind: (value) => value === undefined || areTexts(value),
   confirmed: (value) => value === undefined || (isFields(value) && isText(value.code) && areTexts(value.items)),
 };
@@ -114,15 +111,6 @@ export function decodeStored(secret: Pick<V1Secret, "data">, where: string, comp
   });
   if (text === "1") return { state, inventory };
   return { state, inventory, marks: checked(parse("marks.json"), MARKS, "marks.json") as StoredMarks };
-}
-
-/** For a look at another part's state, which may be damaged or of a newer format. */
-export function isStandalone(secret: Pick<V1Secret, "data">): boolean {
-  try {
-    return (JSON.parse(secretText(secret, "marks.json") ?? "") as StoredMarks).standalone === true;
-  } catch {
-    return false;
-  }
 }
 
 /** What keeps a state from fitting the component's schema. It names no value. */
