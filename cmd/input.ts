@@ -67,27 +67,30 @@ async function readChain(context: Context, { offline, onRead }: ReadOptions): Pr
   return narrowed(confirming(chain, flags.confirm, "--confirm"), flags.only, "--only");
 }
 
-/** Gives up on a read at a signal or the deadline, since a pipe among its files may never end. */
+/** Gives up on a read at a signal or the deadline, since a pipe may never end, and large imports take a while. */
 export function readInTime<T>({ flags, signal, log }: Context, files: string[], read: () => Promise<T>): Promise<T> {
   const pipes = (): string => files.filter(isStream).join(" and ") || "the input";
+  const remedy = (): string => (files.some(isStream) ? "Check its writer." : "Raise --timeout.");
   const { timeout = DEFAULT_TIMEOUT_MS } = flags;
   const scope = scopeOf(signal);
   scope.abortAfter(
     timeout,
-    () => new DeadlineError(`The deadline of ${timeout / 1000} s passed while reading ${pipes()}. Check its writer.`),
+    () => new DeadlineError(`The deadline of ${timeout / 1000} s passed while reading ${pipes()}. ${remedy()}`),
   );
   if (files.some(isStream)) log.reporter.debug?.(`Reading ${pipes()}`);
   return new Promise<T>((resolve, reject) => {
     scope.signal.throwIfAborted();
-    scope.signal.addEventListener("abort", () => (files.some(isStream) ? reject(scope.signal.reason) : undefined));
+    scope.signal.addEventListener("abort", () => reject(scope.signal.reason));
     read().then(resolve, reject);
   }).finally(scope.release);
 }
 
 export async function awaitChain(context: Context, options: ReadOptions = {}): Promise<Input> {
   const files = inputFiles(context);
+  const known = new Set(files);
   const onRead = (path: string): void => {
-    if (!files.includes(path)) files.push(path);
+    if (!known.has(path)) files.push(path);
+    known.add(path);
     options.onRead?.(path);
   };
   return { chain: await readInTime(context, files, () => readChain(context, { ...options, onRead })), files };

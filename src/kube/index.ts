@@ -32,7 +32,6 @@ export { conditionOf, deploymentReadiness, jobReadiness, READY, waiting, type Re
 export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { outputOf } from "./workloads/logs.ts";
-export { changesTemplate } from "./workloads/template.ts";
 export { isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";

@@ -5,6 +5,7 @@ import { isWorkload } from "../../kube/workloads/pods.ts";
 import { isApplied } from "../desired.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { keyOf, clusterRefOf } from "../run/changes.ts";
+import { isSecretKind } from "../redaction/redactor.ts";
 import type { Desired } from "../plan.ts";
 import type { Preview } from "./preview.ts";
 import type { Session } from "../run/session.ts";
@@ -14,9 +15,9 @@ import type { LiveCache } from "../run/live-cache.ts";
 type Filled = Desired & { filledFrom?: FieldPath };
 
 /** What an object may hold credentials in: the keys of a Secret or a sensitive ConfigMap, or a workload's variables. */
-function valuesOf(object: object | undefined, { object: { kind }, sensitive }: Desired): Map<string, string> {
+function valuesOf(object: object | undefined, { object: wanted, sensitive }: Desired): Map<string, string> {
   const { data = {} } = (object ?? {}) as V1Secret;
-  if (kind === "Secret") return new Map(Object.keys(data).map((key) => [key, secretText({ data }, key) ?? ""]));
+  if (isSecretKind(wanted.kind)) return new Map(Object.keys(data).map((key) => [key, secretText({ data }, key) ?? ""]));
   if (sensitive) return new Map(Object.entries(data));
   const containers = (object as V1Deployment | undefined)?.spec?.template?.spec?.containers ?? [];
   const variables = containers.flatMap(({ env = [] }) => env);

@@ -12,6 +12,7 @@ import type { Confirmation } from "../losses/loss.ts";
 import type { Identity } from "../ownership/owner.ts";
 import type { Change, ClusterName, ClusterRef, Stage } from "../plan.ts";
 import { Redactor } from "../redaction/redactor.ts";
+import { maskingReporter, sourcedMasker } from "../redaction/sourced.ts";
 import type { Reporter } from "../reporter.ts";
 import { describeEffect, EffectLog, type Effect } from "../tasks/effect.ts";
 
@@ -72,6 +73,7 @@ export class Session {
   #identity: Identity | undefined;
   readonly #scope: Scope;
   readonly #deadline: number;
+  readonly #maskSourced: (text: string) => string;
   readonly #connections: Connections;
   #lastRetry: { at: number; message: string } | undefined;
 
@@ -80,7 +82,8 @@ export class Session {
     this.input = input;
     this.component = input.format;
     this.home = input.format.home(input.settings);
-    this.reporter = options.reporter;
+    this.#maskSourced = sourcedMasker(input);
+    this.reporter = maskingReporter(options.reporter, this.#maskSourced);
     this.tuning = { ...DEFAULT_TUNING, ...options.tuning };
     this.wait = options.wait ?? true;
     this.#connections = connections;
@@ -184,9 +187,10 @@ export class Session {
 
   /** Each distinct warning is told once. */
   warn(text: string): void {
-    if (this.warnings.has(text)) return;
-    this.warnings.add(text);
-    this.reporter.warn(text);
+    const masked = this.#maskSourced(text);
+    if (this.warnings.has(masked)) return;
+    this.warnings.add(masked);
+    this.reporter.warn(masked);
   }
 
   failure(error: unknown): Failure {

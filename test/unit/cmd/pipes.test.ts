@@ -62,7 +62,7 @@ describe("a full pipe that nobody reads", () => {
 
   it("as stdout ends the run at the deadline or on SIGTERM, and never with exit code 0", async () => {
     write("warns.yaml", `${files.imports}unknown: 1\n`);
-    const timed = run("validate --timeout 100ms > pipe");
+    const timed = run("validate --timeout 2s > pipe");
     const stopped = start("validate --imports warns.yaml --allow-unknown-fields > pipe");
     await stopped.logged("unknown");
     stopped.signal("SIGTERM");
@@ -76,7 +76,7 @@ describe("a full pipe that nobody reads", () => {
   });
 
   it("as stderr and termination log leaves the exit code as it is", async () => {
-    const { code } = await run("validate --imports none --timeout 100ms 2> pipe", {
+    const { code } = await run("validate --imports none --timeout 2s 2> pipe", {
       GROUNDWORK_TERMINATION_LOG: "pipe",
     });
     expect(code).to.equal(2);

@@ -1,3 +1,4 @@
+import { open, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "chai";
 import { projectRoot } from "../../bed/layout.ts";
@@ -123,5 +124,27 @@ describe("a large landscape", () => {
     const { start } = place({ ...base, gardenContents: { objects: times(5000, file) } }, numbered(5000, note));
     const { code, stderr } = await start("validate").done;
     expect(code, stderr).to.equal(0);
+  });
+});
+
+describe("reading regular files", () => {
+  it("ends at the deadline", async () => {
+    const { code, stderr } = await seeds(500).start("validate --timeout 1ms").done;
+    expect(stderr).to.include("passed while reading the input");
+    expect(code).to.equal(4);
+  });
+
+  it("ends on SIGTERM", async () => {
+    // The pipe shows when the reading has begun. A regular file then takes its place.
+    const { start, folder } = seeds(500);
+    const run = start("validate --overlay pipe");
+    const pipe = await open(join(folder, "pipe"), "w");
+    await rename(join(folder, "descriptor.yaml"), join(folder, "pipe"));
+    await pipe.writeFile("{}");
+    await pipe.close();
+    run.signal("SIGTERM");
+    const { code, stderr } = await run.done;
+    expect(stderr).to.include("Stopped by SIGTERM");
+    expect(code).to.equal(1);
   });
 });
