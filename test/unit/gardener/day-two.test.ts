@@ -162,13 +162,12 @@ describe("encryption", () => {
     );
     // A stand-in for a garden that serves one encrypted resource, with no objects.
     const garden = {
-      call: async () => ({ resources: [{ name: "shootstates", kind: "ShootState" }] }),
+      ask: async () => ({ resources: [{ name: "shootstates", kind: "ShootState" }] }),
       page: async () => ({ items: [], metadata: {} }),
-      with: () => garden,
     };
     let saved = stage.state;
     const saveState = async (state) => void (saved = state);
-    await stage.waves.at(-1).task.run({ cluster: () => garden, remainingMs: () => 60_000, saveState });
+    await stage.waves.at(-1).task.run({ read: () => garden, write: () => ({}), remainingMs: () => 60_000, saveState });
     expect(stage.finalState(true, saved).encryption.change.progress).to.deep.equal({ done: [RESOURCE] });
   });
 
