@@ -3,10 +3,19 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf } from "../src/kube/errors.ts";
 import { partsOf, type Chain, type Part } from "../src/operation/chain/parts.ts";
+import { withReleasedNames } from "../src/operation/clusters.ts";
+import type { Component } from "../src/operation/component.ts";
 import type { Change, Check, Credential } from "../src/operation/plan.ts";
 import type { Reporter } from "../src/operation/reporter.ts";
 import { usageError } from "./context.ts";
-import { backupMetric, expiryMetric, prometheusText, type Metric } from "./output/prometheus.ts";
+import {
+  backupDueMetric,
+  backupMetric,
+  expiryMetric,
+  prometheusText,
+  readyMetric,
+  type Metric,
+} from "./output/prometheus.ts";
 
 class PartHealth {
   credentials: readonly Credential[] = [];
@@ -28,7 +37,7 @@ class PartHealth {
     this.lastSucceeded = false;
   }
 
-  metrics(importsValid: boolean): Metric[] {
+  metrics(format: Component, importsValid: boolean): Metric[] {
     const { repaired, pending } = this.#counts;
     const results = (["success", "failure"] as const).map((result) => ({
       labels: { result },
@@ -60,6 +69,9 @@ class PartHealth {
       },
       expiryMetric(this.credentials),
       backupMetric(this.checks),
+      backupDueMetric(this.checks),
+      // After a failed run, the checks are those of an earlier one.
+      readyMetric(this.lastSucceeded ? withReleasedNames(format, this.checks) : []),
     ];
   }
 }
@@ -96,7 +108,7 @@ export class WatchHealth {
   metrics(): string {
     const sources = partsOf(this.#chain).map((part) => ({
       labels: { component: part.input.format.name, ...(this.isLandscape && { part: part.name }) },
-      metrics: this.of(part).metrics(this.importsValid),
+      metrics: this.of(part).metrics(part.input.format, this.importsValid),
     }));
     return `${prometheusText(sources)}\n`;
   }

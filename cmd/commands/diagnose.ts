@@ -1,6 +1,7 @@
 import { lstat, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { gardener } from "../../src/components/gardener/index.ts";
+import { whyNotOurs } from "../../src/operation/chain/foundation.ts";
 import { firstInput, partsOf, type Chain } from "../../src/operation/chain/parts.ts";
 import { statusChain } from "../../src/operation/chain/reading.ts";
 import type { Link } from "../../src/operation/diagnosis/chain.ts";
@@ -94,7 +95,8 @@ export async function diagnoseCommand(context: Context): Promise<number> {
 
   const bundle =
     path === undefined ? undefined : { reports: { "status.json": chain && (await statusOf(chain, options)) } };
-  const { diagnosis, files } = await diagnose(installation, { ...options, bundle });
+  const mismatch = chain && (await whyNotOurs(firstInput(chain), options));
+  const { diagnosis, files } = await diagnose(installation, { ...options, bundle, mismatch });
   if (path !== undefined && files) {
     await writeArchive(path, `groundwork-${diagnosis.time.replace(/[-:]|\.\d+/g, "")}`, files);
     context.log.reporter.info(`Saved ${Object.keys(files).length} files in ${path}`);

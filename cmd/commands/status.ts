@@ -10,7 +10,14 @@ import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { awaitChain } from "../input.ts";
 import { partsText, resultsOf } from "../output/parts.ts";
-import { backupMetric, expiryMetric, prometheusText, type Metric } from "../output/prometheus.ts";
+import {
+  backupDueMetric,
+  backupMetric,
+  expiryMetric,
+  prometheusText,
+  readyMetric,
+  type Metric,
+} from "../output/prometheus.ts";
 import { colorsFor, table, type Cell, type Colors } from "../output/text.ts";
 import { section } from "./plan.ts";
 
@@ -64,10 +71,6 @@ function statusText(format: Component, report: StatusReport, title: string): str
 
 function statusMetrics(format: Component, report: StatusReport): Metric[] {
   const { desired, live = "" } = report.version ?? {};
-  const ready = withReleasedNames(format, report.health).map(({ cluster, ref, readiness }) => ({
-    labels: { cluster, object: describeRef(ref) },
-    value: readiness.state === "ready",
-  }));
   const pending = report.steps.length + report.pending.length;
   // A zero would clear an alert that nobody has checked.
   const compared = report.problems.length === 0;
@@ -78,7 +81,7 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
       help: "The live and the desired version.",
       samples: desired ? [{ labels: { live, desired }, value: 1 }] : [],
     },
-    { name: "object_ready", help: "1 if the object is ready.", samples: ready },
+    readyMetric(withReleasedNames(format, report.health)),
     {
       name: "drifted_objects",
       help: "Objects that reconcile would write.",
@@ -91,6 +94,7 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
     },
     expiryMetric(report.credentials),
     backupMetric(report.health),
+    backupDueMetric(report.health),
   ];
 }
 

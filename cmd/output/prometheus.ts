@@ -1,3 +1,7 @@
+import { describeRef } from "../../src/kube/objects.ts";
+import type { Evidence } from "../../src/operation/health/evidence.ts";
+import type { Check } from "../../src/operation/plan.ts";
+
 export interface Metric {
   name: string;
   help: string;
@@ -45,4 +49,27 @@ export function backupMetric(checks: readonly { lastBackup?: Date | null }[]): M
       lastBackup === undefined ? [] : [{ value: Math.floor((lastBackup?.getTime() ?? 0) / 1000) }],
     ),
   };
+}
+
+export function backupDueMetric(checks: readonly Pick<Check, "lastBackup" | "evidence">[]): Metric {
+  const dueAt = ({ at, shelfLifeMs }: Evidence): number => Math.floor(((at?.getTime() ?? 0) + shelfLifeMs) / 1000);
+  return {
+    name: "backup_due_timestamp_seconds",
+    help: "By when the schedule should have given a newer backup of etcd, or 0 if none can be expected.",
+    samples: checks.flatMap(({ lastBackup, evidence }) =>
+      lastBackup === undefined ? [] : [{ value: evidence ? dueAt(evidence) : 0 }],
+    ),
+  };
+}
+
+/** `checks` have their clusters' released names. */
+export function readyMetric(checks: readonly Pick<Check, "cluster" | "ref" | "readiness">[]): Metric {
+  const samples = new Map<string, Metric["samples"][number]>();
+  for (const { cluster, ref, readiness } of checks) {
+    // An object may have two checks, and Prometheus refuses a series that occurs twice.
+    const labels = { cluster, object: describeRef(ref) };
+    const key = JSON.stringify(labels);
+    samples.set(key, { labels, value: readiness.state === "ready" && samples.get(key)?.value !== false });
+  }
+  return { name: "object_ready", help: "1 if the object is ready.", samples: [...samples.values()] };
 }

@@ -77,21 +77,52 @@ tests:
           - labels: ALERTS{alertname="GroundworkRepeatedRepairs",alertstate="firing",severity="warning",component="gardener",part="control-plane"}
             value: 1
 
-  - name: backups that have stopped, and backups that go on
+  - name: hourly backups that have stopped, hourly ones that go on, and daily ones
     interval: 5m
     input_series:
-      - series: groundwork_last_backup_timestamp_seconds{component="gardener",instance="stopped"}
-        values: 600+0x60
-      - series: groundwork_last_backup_timestamp_seconds{component="gardener",instance="running"}
-        values: 0+300x60
+      - series: groundwork_backup_due_timestamp_seconds{component="gardener",instance="stopped"}
+        values: 6300+0x60
+      - series: groundwork_backup_due_timestamp_seconds{component="gardener",instance="running"}
+        values: 3000+300x60
+      - series: groundwork_backup_due_timestamp_seconds{component="gardener",instance="daily"}
+        values: 89100+0x60
     promql_expr_test:
       - expr: ALERTS{alertname="GroundworkBackupStale",alertstate="firing"}
-        eval_time: 3h
+        eval_time: 2h
         exp_samples: []
       - expr: ALERTS{alertname="GroundworkBackupStale",alertstate="firing"}
         eval_time: 4h
         exp_samples:
           - labels: ALERTS{alertname="GroundworkBackupStale",alertstate="firing",severity="critical",component="gardener",instance="stopped"}
+            value: 1
+
+  - name: a claim that stays in trouble, and a pod that restarted
+    interval: 5m
+    input_series:
+      - series: groundwork_object_ready{component="gardener",object="claim"}
+        values: 0+0x6
+      - series: groundwork_object_ready{component="gardener",object="pod"}
+        values: 1 1 1 1 1 0 0
+    promql_expr_test:
+      - expr: ALERTS{alertname="GroundworkObjectNotReady",alertstate="firing"}
+        eval_time: 30m
+        exp_samples:
+          - labels: ALERTS{alertname="GroundworkObjectNotReady",alertstate="firing",severity="warning",component="gardener",object="claim"}
+            value: 1
+
+  - name: metrics that end after an hour
+    interval: 5m
+    input_series:
+      - series: groundwork_healthy{component="gardener"}
+        values: 1+0x12
+    promql_expr_test:
+      - expr: ALERTS{alertname="GroundworkSilent",alertstate="firing"}
+        eval_time: 1h
+        exp_samples: []
+      - expr: ALERTS{alertname="GroundworkSilent",alertstate="firing"}
+        eval_time: 2h
+        exp_samples:
+          - labels: ALERTS{alertname="GroundworkSilent",alertstate="firing",severity="warning"}
             value: 1
 
   - name: a rotation that waits, and one that the next night finished

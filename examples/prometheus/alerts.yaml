@@ -54,14 +54,32 @@ groups:
           summary: "Something keeps editing the objects of {{ $labels.component }}."
           description: "The log of groundwork watch names them, and their managedFields name the editor."
 
-      # Three times the default schedule. The time is 0 until a backup has succeeded.
+      # The time follows the backup's schedule. It is 0 until a backup has succeeded, and while the CronJob is missing.
       - alert: GroundworkBackupStale
-        expr: time() - groundwork_last_backup_timestamp_seconds > 3 * 3600
+        expr: time() > groundwork_backup_due_timestamp_seconds
         for: 30m
         labels: { severity: critical }
         annotations:
-          summary: "The etcd of {{ $labels.component }} has no backup from the last 3 hours."
-          description: "Read the log of the last backup Job in the namespace garden."
+          summary: "The backup of the etcd of {{ $labels.component }} is overdue."
+          description: "Run groundwork status, and look at the backup's Jobs in the namespace garden."
+
+      # Also for a claim of etcd that is being deleted, and for etcd's alarms. watch looks every 10 minutes.
+      - alert: GroundworkObjectNotReady
+        expr: groundwork_object_ready == 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.object }} of {{ $labels.component }} is not ready."
+          description: "groundwork status gives the cause. Read it before you delete a pod."
+
+      # Without metrics, none of the other rules can fire.
+      - alert: GroundworkSilent
+        expr: absent(groundwork_healthy)
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "Groundwork has given no metrics for 30 minutes."
+          description: "Check that groundwork watch, or your job that runs groundwork status, is running and is scraped."
 
       - alert: GroundworkRotationPending
         expr: groundwork_pending_steps > 0

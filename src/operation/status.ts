@@ -5,6 +5,7 @@ import { readinessRule } from "../kube/kinds.ts";
 import { readinessOf } from "./apply/action.ts";
 import { clusterRefOf } from "./run/changes.ts";
 import { healthOf, type Health } from "./waiting/health.ts";
+import { hiddenFault } from "./health/hidden-faults.ts";
 import { finalObjects, planReport, type PlanReport } from "./inspect.ts";
 import type { ClusterName, Credential } from "./plan.ts";
 import { prepare } from "./prepare/index.ts";
@@ -43,8 +44,10 @@ async function wholeReport(session: Session, run: RunState): Promise<StatusRepor
   const prepared = await prepare(session, undefined, run);
   const { plan, store, cache } = prepared;
   const health = finalObjects(prepared).flatMap((desired) => {
-    const ready = readinessOf(desired);
-    return ready ? [healthOf(session, cache, { ...clusterRefOf(desired), ready })] : [];
+    const place = clusterRefOf(desired);
+    const fault = hiddenFault(desired.object, cache.peek(place));
+    const ready = fault ? () => fault : readinessOf(desired);
+    return ready ? [healthOf(session, cache, { ...place, ready })] : [];
   });
   return {
     ...planReport(session, prepared),

@@ -15,6 +15,7 @@ import {
   putNote,
   underLoad,
 } from "../node/virtual-garden/landscape.ts";
+import { reconcileAsPlanned } from "./effects.ts";
 
 const backup = { persistentVolumeClaim: "garden-backups" };
 const three = (etcd) => ({ virtualGarden: { etcd: { replicas: 3, backup, ...etcd } } });
@@ -49,14 +50,14 @@ describeGarden("etcd's members", () => {
   });
 
   it("grows to three with no failed write", async () => {
-    await underLoad(garden, () => landscape.succeed(reconcile, three()));
+    await underLoad(garden, () => reconcileAsPlanned(three()));
     expect(await voters()).to.deep.equal([0, 1, 2].map(member));
     expect(await writesDuring(() => landscape.succeed(reconcile, three()))).to.deep.equal([]);
   });
 
   it("rolls all three for a new setting, with no failed write", async () => {
     const before = await podIds("component=etcd");
-    await underLoad(garden, () => landscape.succeed(reconcile, three({ quota: "5Gi" })));
+    await underLoad(garden, () => reconcileAsPlanned(three({ quota: "5Gi" })));
     expect((await podIds("component=etcd")).filter((one) => before.includes(one))).to.deep.equal([]);
   });
 
@@ -85,7 +86,8 @@ describeGarden("etcd's members", () => {
 
   it("replaces a member whose claim is lost", async () => {
     await loseVolumes(2);
-    await underLoad(garden, () => landscape.succeed(reconcile, three(settings)));
+    const done = await underLoad(garden, () => reconcileAsPlanned(three(settings)));
+    expect(done.join()).to.include("delete PersistentVolumeClaim");
     expect(await voters()).to.have.length(3);
     await landscape.succeed("status", three(settings));
   });
@@ -95,7 +97,7 @@ describeGarden("etcd's members", () => {
     const { path } = (await runtime.get("PersistentVolume", volumeName)).spec.local;
     rmSync(join(path, "new.etcd"), { recursive: true });
     await deletePod(0);
-    await landscape.succeed(reconcile, three(settings));
+    await reconcileAsPlanned(three(settings));
     expect(await voters()).to.have.length(3);
     await landscape.succeed("status", three(settings));
   });

@@ -12,6 +12,7 @@ import {
   notesIn,
   putNote,
 } from "../node/virtual-garden/landscape.ts";
+import { reconcileAsPlanned } from "./effects.ts";
 
 const withEtcd = (etcd) => ({
   virtualGarden: { etcd: { quota: "16Mi", backup: { persistentVolumeClaim: "garden-backups" }, ...etcd } },
@@ -33,7 +34,7 @@ describeGarden("an etcd of one member", () => {
     const { code, stdout } = await landscape.attempt("status", withEtcd());
     expect(code).to.equal(3);
     expect(stdout).to.include("NOSPACE");
-    await landscape.succeed(reconcile, withEtcd());
+    expect((await reconcileAsPlanned(withEtcd())).join()).to.include("compact and defragment");
     await putNote(garden, "kept");
   });
 

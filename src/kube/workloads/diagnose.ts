@@ -19,11 +19,21 @@ function eventsOf({ metadata }: Live<object>, { events = [] }: Evidence): KubeEv
   return events.filter(({ involvedObject }) => involvedObject.uid === metadata.uid);
 }
 
+/** The node controller takes back a pod's readiness, and leaves its containers as the kubelet last saw them. */
+function isOnSilentNode(pod: Live<V1Pod>): boolean {
+  const isReady = (type: string): boolean => conditionOf(pod, type)?.status === "True";
+  return isReady("ContainersReady") && !isReady("Ready") && !pod.spec?.readinessGates?.length;
+}
+
 function podTroubles(pod: Live<V1Pod>, evidence: Evidence): Trouble[] {
   const own = eventsOf(pod, evidence);
   if (!pod.spec?.nodeName || isBeingSetUp(pod)) {
     const trouble = (pod.spec?.nodeName ? setUpTrouble : schedulingTrouble)(pod, own, evidence);
     return trouble ? [{ ...trouble, pod }] : [];
+  }
+  if (isOnSilentNode(pod)) {
+    const reason = `its node ${pod.spec.nodeName} has stopped reporting, so it is not known whether it runs`;
+    return [{ kind: "node", outlook: "slow", reason, pod }];
   }
   return statusesOf(pod).flatMap((status) => {
     const trouble = containerTrouble(status, own);

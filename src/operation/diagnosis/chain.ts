@@ -34,5 +34,9 @@ export async function checkLink(name: string, probes: readonly Probe[]): Promise
 /** The first check that is broken. What still serves is not the cause of an outage further on, and so ranks after it. */
 export function causeOf(links: readonly Link[]): Cause | undefined {
   const all = links.flatMap(({ name, checks }) => checks.map((check) => ({ link: name, ...check })));
-  return GRAVEST_FIRST.map((state) => all.find((check) => check.state === state)).find(Boolean);
+  const cause = GRAVEST_FIRST.map((state) => all.find((check) => check.state === state)).find(Boolean);
+  // A link that nobody has looked at does not hold, even if no fault explains that.
+  const unchecked = links.find(({ state }) => state === "unchecked")?.name;
+  if (cause || unchecked === undefined) return cause;
+  return { link: unchecked, subject: unchecked, state: "unknown", detail: "a part of it could not be checked" };
 }

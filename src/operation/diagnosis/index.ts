@@ -21,6 +21,8 @@ export interface Diagnosis {
 }
 
 export interface DiagnoseOptions extends RunOptions {
+  /** Why the imports are not those of the installation that the clusters hold, if they are not. */
+  mismatch?: string;
   /** Also gathers the files of a bundle, with these reports among them, by file name. */
   bundle?: { reports: Record<string, unknown> };
 }
@@ -59,6 +61,7 @@ export function diagnose(
     const evidence = await gatherEvidence(reach, rules.evidence(examination.clusters), options.bundle !== undefined);
 
     const own = ["runtime", "state"].flatMap((name) => answers.get(name) ?? []);
+    if (options.mismatch) own.push({ subject: "imports", state: "broken", detail: options.mismatch });
     const chain = { [session.label("runtime")]: [() => Promise.resolve(own)], ...rules.chain(examination) };
     const [history, ...checked] = await Promise.all([
       reach.reached.includes("runtime") ? historyAt(reach.cluster("runtime"), session.home).catch(() => {}) : undefined,

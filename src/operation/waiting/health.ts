@@ -6,6 +6,7 @@ import { Inspector } from "../../kube/workloads/inspector.ts";
 import { isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts";
 import { mainContainer } from "../../kube/workloads/program.ts";
 import { isProgressCurrent, withoutProgress } from "../../kube/workloads/revision.ts";
+import type { Evidence } from "../health/evidence.ts";
 import type { ClusterName, ClusterRef } from "../plan.ts";
 import type { LiveCache } from "../run/live-cache.ts";
 import type { Session } from "../run/session.ts";
@@ -19,6 +20,7 @@ export interface Health extends ClusterRef {
   image?: string;
   detail?: string;
   lastBackup?: Date | null;
+  evidence?: Evidence;
 }
 
 async function whyNotReady(session: Session, where: ClusterName, workload: Workload): Promise<string[]> {

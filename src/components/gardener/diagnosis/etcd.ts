@@ -1,16 +1,33 @@
 import type { V1CronJob, V1Deployment } from "@kubernetes/client-node";
 import { etcdServers } from "../../../imports/index.ts";
-import { describeRef, flagOf, type ClusterReader } from "../../../kube/index.ts";
-import { expiredIn, type Examination, type Verdict } from "../../../operation/index.ts";
-import { NAMESPACE } from "../names.ts";
-import { backupCheck } from "../virtual-garden/decide/checks.ts";
-import { whyUnhealthy } from "../virtual-garden/etcd/next-action.ts";
+import { describeRef, flagOf, messageOf, type ClusterReader } from "../../../kube/index.ts";
+import { expiredIn, judge, type Examination, type Verdict } from "../../../operation/index.ts";
+import { BACKUP_REMEDY, backupCheck } from "../virtual-garden/etcd/backup-age.ts";
+import { corruptionOf, describeCorruption } from "../virtual-garden/etcd/corruption.ts";
+import { volumeTrouble, whyUnhealthy } from "../virtual-garden/etcd/next-action.ts";
 import { hasQuorum, readEtcdObjects, recordedMembers, viewOf, type EtcdView } from "../virtual-garden/etcd/view.ts";
-import { BACKUP, placed, selectorOf, STATEFUL_SET } from "../virtual-garden/names.ts";
+import { BACKUP, claimRef, placed, STATEFUL_SET } from "../virtual-garden/names.ts";
 import { GARDENER_API_SERVER } from "./route.ts";
 import { checkBehind, serviceAt } from "./services.ts";
 
 const subject = "etcd";
+
+/** The only copy of the data counts as broken, so that no other fault's remedy comes first and restarts its pod. */
+function volumeVerdicts(view: EtcdView): Verdict[] {
+  const hasSafeCopy = view.members.some(({ answer, volumeFault }) => answer?.serves && !volumeFault);
+  return view.members.flatMap((member): Verdict[] => {
+    const { fault, remedy } = volumeTrouble(view, member) ?? {};
+    const state = hasSafeCopy ? "degraded" : "broken";
+    return fault ? [{ subject: describeRef(claimRef(member.ordinal)), state, detail: fault, remedy }] : [];
+  });
+}
+
+function corruptionVerdicts(view: EtcdView): Verdict[] {
+  const corruption = corruptionOf(view);
+  if (!corruption) return [];
+  const { fault, remedy } = describeCorruption(corruption);
+  return [{ subject, state: "broken", detail: fault, remedy }];
+}
 
 function memberVerdicts(view: EtcdView): Verdict[] {
   if (!hasQuorum(view)) {
@@ -18,10 +35,9 @@ function memberVerdicts(view: EtcdView): Verdict[] {
     const remedy = "Run reconcile. If the members' data is lost, restore a backup as docs/recovery.md describes.";
     return [{ subject, state: "broken", detail: `it has no quorum: ${members.map(whyUnhealthy).join("; ")}`, remedy }];
   }
-  const alarms = [...new Set(view.alarms.map(({ alarm }) => alarm))].join(", ");
-  if (alarms) {
+  if (view.alarms.some(({ alarm }) => alarm === "NOSPACE")) {
     const remedy = "Run reconcile, which compacts and defragments it. If the data needs the room, raise its quota.";
-    return [{ subject, state: "broken", detail: `it has the alarm ${alarms}, and takes no writes`, remedy }];
+    return [{ subject, state: "broken", detail: "it has the alarm NOSPACE, and takes no writes", remedy }];
   }
   const members = view.members.filter(({ listed }) => listed);
   const silent = members.filter(({ answer }) => !answer?.serves);
@@ -33,24 +49,38 @@ function memberVerdicts(view: EtcdView): Verdict[] {
   return [{ subject, state: "degraded", detail, remedy: "Run reconcile, which restarts or replaces a member." }];
 }
 
-async function checkBackup(runtime: ClusterReader, now: Date): Promise<Verdict[]> {
-  const live = await runtime.get<V1CronJob>(BACKUP);
-  if (!live) return [];
-  const { readiness, detail } = backupCheck(live, now);
-  if (readiness.state === "ready") return [{ subject: describeRef(BACKUP), state: "ok", detail }];
-  const remedy = `See kubectl -n ${NAMESPACE} logs --all-containers -l ${selectorOf("etcd-backup")}.`;
-  return [{ subject: describeRef(BACKUP), state: "degraded", detail: readiness.reason, remedy }];
+async function checkBackup({ cluster, isListed, now }: Examination): Promise<Verdict[]> {
+  const live = await cluster("runtime").get<V1CronJob>(BACKUP);
+  if (!live && !isListed(BACKUP)) return [];
+  const { evidence, ...check } = backupCheck(live, now);
+  // Here the remedy has a line of its own.
+  const readiness = judge({ ...check, evidence: evidence && { ...evidence, remedy: undefined } }, now);
+  const subject = describeRef(BACKUP);
+  if (readiness.state === "ready") return [{ subject, state: "ok", detail: check.detail }];
+  const remedy = !live || live.spec?.suspend ? "Run reconcile to repair it." : BACKUP_REMEDY;
+  return [{ subject, state: "degraded", detail: readiness.reason, remedy }];
 }
 
-/** Asks its pods, and each member itself. */
-export async function checkOurEtcd({ cluster, checkWorkload, now }: Examination): Promise<Verdict[]> {
+/** Asks its pods, and each member itself. What endangers the data comes first, since the pods may fail because of it. */
+export async function checkOurEtcd(examination: Examination): Promise<Verdict[]> {
+  const { cluster, checkWorkload, now } = examination;
   const runtime = cluster("runtime");
   const objects = await readEtcdObjects(runtime);
-  const members = viewOf(runtime, objects).then(memberVerdicts, (error: Error): Verdict[] => [
-    { subject, state: "unknown", detail: error.message },
+  const [view, pods, backup] = await Promise.all([
+    viewOf(runtime, objects).catch(messageOf),
+    checkWorkload(placed(STATEFUL_SET)),
+    checkBackup(examination),
   ]);
-  const rest = await Promise.all([checkWorkload(placed(STATEFUL_SET)), members, checkBackup(runtime, now)]);
-  return [...expiredIn(objects.client, now), ...rest.flat()];
+  const expired = expiredIn(objects.client, now);
+  if (typeof view === "string") return [...expired, ...pods, { subject, state: "unknown", detail: view }, ...backup];
+  return [
+    ...volumeVerdicts(view),
+    ...corruptionVerdicts(view),
+    ...expired,
+    ...pods,
+    ...memberVerdicts(view),
+    ...backup,
+  ];
 }
 
 /** We have no way to a user's etcd. Its Service tells of it, and so does `api`, all that is known of the Gardener API. */

@@ -70,6 +70,8 @@ function chain(examination: Examination): Record<string, Probe[]> {
     const [pods = [], answered = []] = await Promise.all([apiServer, request].map((probe) => probe().catch(() => [])));
     return { serves: answered[0]?.state === "ok", verdicts: [...pods, ...answered] };
   });
+  const controllerManager = once(async () => checkWorkload(placed(programRef("controller-manager"))));
+  const watchesSeeds = async (): Promise<boolean> => !isBroken(await controllerManager());
   const admission = programRef("admission-controller");
   const manager = CONTROLLER_MANAGER_DEPLOYMENT;
   const gardenletIn = async (name: string): Promise<Verdict[]> =>
@@ -94,13 +96,14 @@ function chain(examination: Examination): Record<string, Probe[]> {
     ],
     programs: [
       async () => ((await isOurs(examination, manager)) ? checkWorkload(placed(manager)) : []),
-      ...(["controller-manager", "scheduler"] as const).map((role) => () => checkWorkload(placed(programRef(role)))),
+      controllerManager,
+      () => checkWorkload(placed(programRef("scheduler"))),
     ],
     seeds: [
       async () => seedClusters(clusters).flatMap(answer),
       () => ifPresent(examination, GARDENLET, () => gardenletIn("runtime")),
       ...seedClusters(clusters).map((name) => () => gardenletIn(name)),
-      async () => ((await api()).serves ? checkSeeds(garden()) : undefined),
+      async () => ((await api()).serves ? checkSeeds(garden(), watchesSeeds) : undefined),
     ],
   };
 }

@@ -1,6 +1,5 @@
 import { describeRef, ignoring, refOf, type Cluster, type Live } from "../../../kube/index.ts";
-import type { Condition, Verdict } from "../../../operation/index.ts";
-import { formatTime } from "../../../pki/index.ts";
+import { staleReason, type Condition, type Verdict } from "../../../operation/index.ts";
 import { NAMESPACE } from "../names.ts";
 import { SEEDS } from "./api.ts";
 
@@ -27,9 +26,8 @@ function silenceOf({ metadata, status }: Live<Seed>, leases: Heartbeat[] | undef
   const renewed = leases.find((lease) => lease.metadata.name === metadata.name)?.spec?.renewTime;
   const lease = describeRef({ ...SEED_LEASES, name: metadata.name });
   if (!renewed) return `it has never renewed ${lease}`;
-  return +now - Date.parse(renewed) > SILENT_AFTER_MS
-    ? `it last renewed ${lease} at ${formatTime(new Date(renewed))}`
-    : undefined;
+  const stale = staleReason({ what: "the renewal", at: new Date(renewed), shelfLifeMs: SILENT_AFTER_MS }, now);
+  return stale && `it last renewed ${lease}, but ${stale}`;
 }
 
 export function judgeSeed(seed: Live<Seed>, leases: Heartbeat[] | undefined, now: Date): Verdict {
@@ -54,10 +52,15 @@ export function judgeSeed(seed: Live<Seed>, leases: Heartbeat[] | undefined, now
   return { subject, state: "degraded", detail: faults.join("; "), remedy };
 }
 
-export async function checkSeeds(garden: Cluster): Promise<Verdict[]> {
-  const seeds = (await garden.list<Seed>(SEEDS)) ?? [];
+/** `isWatched`: whether Gardener's controller manager runs, which alone notes a silent gardenlet on its Seed. */
+export async function checkSeeds(garden: Cluster, isWatched: () => Promise<boolean>): Promise<Verdict[]> {
+  const seeds = await garden.list<Seed>(SEEDS);
+  if (!seeds) return [{ subject: "Seeds", state: "unknown", detail: "they are not served" }];
   if (seeds.length === 0) return [{ subject: "Seeds", state: "ok", detail: "none is registered" }];
   const leases = await garden.list<Heartbeat>(SEED_LEASES).catch(ignoring(403));
   const now = garden.clock.now();
-  return seeds.map((seed) => judgeSeed(seed, leases, now));
+  const verdicts = seeds.map((seed) => judgeSeed(seed, leases, now));
+  if (leases ?? (await isWatched())) return verdicts;
+  const detail = "its Lease may not be read, and no controller manager keeps its conditions current";
+  return verdicts.map((verdict) => (verdict.state === "ok" ? { ...verdict, state: "unknown", detail } : verdict));
 }

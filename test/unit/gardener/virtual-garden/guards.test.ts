@@ -1,6 +1,4 @@
 import { expect } from "chai";
-import { backupMetric } from "../../../../cmd/output/prometheus.ts";
-import { backupCheck } from "../../../../src/components/gardener/virtual-garden/decide/checks.ts";
 import { checkParts, decideData } from "../../../../src/components/gardener/virtual-garden/decide/data.ts";
 import { stepFault } from "../../../../src/components/gardener/virtual-garden/decide/versions.ts";
 import { Findings } from "../../../../src/imports/index.ts";
@@ -87,31 +85,5 @@ describe("etcd's data", () => {
     expect(() => checkParts({ settings: {}, stored: used })).to.throw("virtualGarden.etcd: this installation has it");
     expect(() => checkParts({ settings: { kubernetes: {} }, predecessor: "its state" })).to.throw("restoreFrom");
     expect(() => checkParts({ settings: { etcd: {}, kubernetes: {} }, stored: used })).to.throw("restoreFrom");
-  });
-});
-
-describe("the report on backups", () => {
-  const at = (hour) => `2027-01-01T0${hour}:00:00Z`;
-  const cases = [
-    [{}, "no backup has succeeded"],
-    [{ lastSuccessfulTime: at(2), lastScheduleTime: at(2) }, "ready: the last good backup is 60 min old"],
-    [{ lastSuccessfulTime: at(2), lastScheduleTime: at(3), active: [{}] }, "ready"],
-    [
-      { lastSuccessfulTime: at(0), lastScheduleTime: at(3) },
-      "the last backup has failed; the last good backup is 3 h old",
-    ],
-  ];
-  for (const [status, text] of cases) {
-    it(`says "${text}"`, () => {
-      const { readiness, detail } = backupCheck({ status }, new Date(at(3)));
-      expect(readiness.reason ?? `ready: ${detail}`).to.include(text);
-    });
-  }
-
-  it("gives Prometheus the time of the last good one, 0 before the first, and nothing without a backup", () => {
-    const checks = [{ lastSuccessfulTime: at(2), lastScheduleTime: at(3) }, {}].map((status) =>
-      backupCheck({ status }, new Date(at(3))),
-    );
-    expect(backupMetric([...checks, {}]).samples).to.deep.equal([{ value: +new Date(at(2)) / 1000 }, { value: 0 }]);
   });
 });

@@ -3,6 +3,7 @@ import { amountOf } from "../../../../kube/index.ts";
 import { unhooked, withoutUnset } from "../../../../manifests/index.ts";
 import { inRuntime, type Desired, type Wave } from "../../../../operation/index.ts";
 import { convergeTask } from "../etcd/converge.ts";
+import { restoredView } from "../etcd/forecast.ts";
 import type { JobContext } from "../objects/backup.ts";
 import { claimSpec, etcdStatefulSet } from "../objects/etcd.ts";
 import type { EtcdMaterial } from "../objects/material.ts";
@@ -28,7 +29,9 @@ function volumesOf(
     statefulSet?.spec?.volumeClaimTemplates?.[0]?.spec ?? claimSpec(etcd);
   const { storage } = etcd.given;
   const small = claims.flatMap((live) =>
-    live?.status?.phase === "Bound" && amountOf(live.spec?.resources?.requests?.storage) < amountOf(storage)
+    live?.status?.phase === "Bound" &&
+    !live.metadata.deletionTimestamp &&
+    amountOf(live.spec?.resources?.requests?.storage) < amountOf(storage)
       ? live
       : [],
   );
@@ -44,14 +47,15 @@ function volumesOf(
 export function memberWave(
   { settings }: GardenContext,
   { etcd, live, material, members }: Members,
-  _options: { restoring?: boolean } = {},
+  { restoring }: { restoring: boolean },
 ): Wave {
   const { volume, grown } = volumesOf(etcd, live);
-  const workload = etcdStatefulSet(settings, etcd, material, { replicas: Math.max(...members) + 1, volume });
+  const workload = unhooked(etcdStatefulSet(settings, etcd, material, { replicas: Math.max(...members) + 1, volume }));
+  const aim = { replicas: etcd.given.replicas, quotaBytes: etcd.quotaBytes };
   return {
     title: "etcd",
     // Its task judges the members, and sets their number.
-    objects: [inRuntime(unhooked(workload), { leave: ["spec.replicas"], ready: false }), ...grown],
-    task: convergeTask(live.view, { replicas: etcd.given.replicas, quotaBytes: etcd.quotaBytes }),
+    objects: [inRuntime(workload, { leave: ["spec.replicas"], ready: false }), ...grown],
+    task: convergeTask(restoring ? restoredView() : live.view, aim),
   };
 }

@@ -1,72 +1,94 @@
-import { hasStatus, ignoring, refOf, type Cluster, type Live } from "../../../../kube/index.ts";
+import { hasStatus, ignoring } from "../../../../kube/index.ts";
+import type { TaskWriter } from "../../../../operation/index.ts";
 import { bootstrapData } from "../objects/etcd.ts";
-import { BOOTSTRAP, CLAIM_MARK, peerUrl, STATEFUL_SET } from "../names.ts";
-import { withMember, type Post } from "./gateway.ts";
+import { CLAIM_MARK, peerUrl } from "../names.ts";
+import { effectOf } from "./effects.ts";
+import { withMember, type Alarm, type Post } from "./gateway.ts";
 import type { Action } from "./next-action.ts";
 import type { EtcdObjects, EtcdView } from "./view.ts";
 
 const DEFRAGMENTATION_MS = 15 * 60_000;
 
-/** Fails with 409 if the object is no longer as it was read. */
-export async function annotate(
-  runtime: Cluster,
-  live: Live<object>,
-  annotations: Record<string, string>,
-): Promise<void> {
-  await runtime.patch(refOf(live), { metadata: { uid: live.metadata.uid, annotations } });
+/** Lends `work` a way to one member, for calls that change something. */
+type Tell = (ordinal: number, work: (post: Post) => Promise<unknown>) => Promise<unknown>;
+
+async function clearAlarms(post: Post, alarms: readonly Alarm[]): Promise<void> {
+  for (const alarm of alarms) await post("clear an alarm", "maintenance/alarm", { action: "DEACTIVATE", ...alarm });
 }
 
-async function tidy(runtime: Cluster, { client }: EtcdObjects, { members, alarms }: EtcdView): Promise<void> {
+async function tidy(tell: Tell, { members, alarms }: EtcdView): Promise<void> {
   const serving = members.flatMap(({ ordinal, answer }) => (answer?.serves ? [{ ordinal, ...answer }] : []));
   const inTurn = serving.sort((a, b) => Number(a.leads) - Number(b.leads));
   for (const [index, { ordinal, revision }] of inTurn.entries()) {
-    await withMember(runtime, client, ordinal, async (post) => {
+    await tell(ordinal, async (post) => {
       const compaction = { revision: String(revision), physical: true };
       // It is refused where that revision is compacted already.
       if (index === 0) await post("compact", "kv/compaction", compaction, DEFRAGMENTATION_MS).catch(ignoring(400));
       await post("defragment", "maintenance/defragment", {}, DEFRAGMENTATION_MS);
-      if (index < inTurn.length - 1) return;
-      for (const alarm of alarms) await post("clear an alarm", "maintenance/alarm", { action: "DEACTIVATE", ...alarm });
+      if (index === inTurn.length - 1) await clearAlarms(post, alarms);
     });
   }
 }
 
-function changeMembers(
-  runtime: Cluster,
-  { client }: EtcdObjects,
-  { members }: EtcdView,
-  work: (post: Post) => Promise<unknown>,
-) {
-  const { ordinal = 0 } =
-    members.find(({ answer }) => answer?.leads) ?? members.find(({ answer }) => answer?.serves) ?? {};
-  return withMember(runtime, client, ordinal, work);
+/** A leader hands over first, so that its clients need not wait for an election. */
+async function removeMember(tell: Tell, { members }: EtcdView, ordinal: number): Promise<void> {
+  const leaving = members[ordinal];
+  const heir = members.find((one) => one !== leaving && one.answer?.serves);
+  if (!leaving || !heir) throw new Error("etcd: no other member serves");
+  if (leaving.answer?.leads) {
+    const handOver = { targetID: heir.listed?.ID };
+    await tell(ordinal, (post) => post("hand over the lead", "maintenance/transfer-leadership", handOver));
+  }
+  await tell(heir.ordinal, (post) => post("remove a member", "cluster/member/remove", { ID: leaving.listed?.ID }));
 }
 
-async function carryOut(runtime: Cluster, objects: EtcdObjects, view: EtcdView, action: Action): Promise<unknown> {
-  const ordinal = "ordinal" in action ? action.ordinal : 0;
-  const [pod, claim, ID] = [objects.pods[ordinal], objects.claims[ordinal], view.members[ordinal]?.listed?.ID];
+function leaderOf({ members }: EtcdView): number {
+  return (members.find(({ answer }) => answer?.leads) ?? members.find(({ answer }) => answer?.serves))?.ordinal ?? 0;
+}
+
+async function tellEtcd(tell: Tell, view: EtcdView, action: Action): Promise<unknown> {
+  switch (action.do) {
+    case "add": {
+      const learner = { peerURLs: [peerUrl(action.ordinal)], isLearner: true };
+      return tell(leaderOf(view), (post) => post("add a member", "cluster/member/add", learner));
+    }
+    case "promote": {
+      const learner = { ID: view.members[action.ordinal]?.listed?.ID };
+      return tell(leaderOf(view), (post) => post("promote a member", "cluster/member/promote", learner));
+    }
+    case "remove":
+      return removeMember(tell, view, action.ordinal);
+    case "disarm": {
+      const alarms = view.alarms.filter(({ alarm }) => alarm === "CORRUPT");
+      return tell(leaderOf(view), (post) => clearAlarms(post, alarms));
+    }
+    case "tidy":
+      return tidy(tell, view);
+    default:
+      return undefined;
+  }
+}
+
+async function writeObject(writer: TaskWriter, objects: EtcdObjects, action: Action): Promise<unknown> {
+  const { statefulSet, bootstrap, pods, claims } = objects;
+  const existing = <T>(live: T | undefined): T => {
+    if (!live)
+      throw new Error(`etcd: cannot ${effectOf(action)?.detail}, since the object has been deleted. Run again.`);
+    return live;
+  };
   switch (action.do) {
     case "scale":
-      return runtime.patch(STATEFUL_SET, { spec: { replicas: action.replicas } });
+      return writer.patch(existing(statefulSet), { spec: { replicas: action.replicas } });
     case "record":
-      return runtime.patch(BOOTSTRAP, { data: bootstrapData(action.members, "existing") });
+      return writer.patch(existing(bootstrap), { data: bootstrapData(action.members, "existing") });
     case "mark":
-      return claim && annotate(runtime, claim, { [CLAIM_MARK]: action.mark });
+      return writer.patch(existing(claims[action.ordinal]), {
+        metadata: { annotations: { [CLAIM_MARK]: action.mark } },
+      });
     case "wipe":
-      return claim && runtime.delete(claim);
+      return writer.delete(existing(claims[action.ordinal]));
     case "restart":
-      return pod && runtime.delete(pod);
-    case "add": {
-      const learner = { peerURLs: [peerUrl(ordinal)], isLearner: true };
-      return changeMembers(runtime, objects, view, (post) => post("add a member", "cluster/member/add", learner));
-    }
-    case "promote":
-    case "remove":
-      return changeMembers(runtime, objects, view, (post) =>
-        post(`${action.do} a member`, `cluster/member/${action.do}`, { ID }),
-      );
-    case "tidy":
-      return tidy(runtime, objects, view);
+      return writer.delete(existing(pods[action.ordinal]));
     default:
       return undefined;
   }
@@ -77,17 +99,23 @@ async function carryOut(runtime: Cluster, objects: EtcdObjects, view: EtcdView, 
  * members, as it does until they have been in touch for five seconds.
  */
 export async function perform(
-  runtime: Cluster,
+  writer: TaskWriter,
   objects: EtcdObjects,
   view: EtcdView,
   action: Action,
 ): Promise<unknown> {
+  const { action: kind, detail = "" } = effectOf(action) ?? {};
+  let hasAskedEtcd = false;
+  const tell: Tell = (ordinal, work) =>
+    withMember({ withPod: (server, lent) => writer.call(server, detail, lent) }, objects.client, ordinal, (post) => {
+      hasAskedEtcd = true;
+      return work(post);
+    });
   try {
-    return void (await carryOut(runtime, objects, view, action));
+    await (kind === "call" ? tellEtcd(tell, view, action) : writeObject(writer, objects, action));
+    return undefined;
   } catch (error) {
-    runtime.settings.signal.throwIfAborted();
-    const asksEtcd = ["add", "promote", "remove"].includes(action.do);
-    if (hasStatus(error, 409) || (asksEtcd && !hasStatus(error, 403))) return error;
+    if (hasStatus(error, 409) || (hasAskedEtcd && action.do !== "tidy" && !hasStatus(error, 403))) return error;
     throw error;
   }
 }

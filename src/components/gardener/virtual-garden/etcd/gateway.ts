@@ -1,9 +1,18 @@
 // etcd's JSON gateway. Its 64-bit numbers are text, and it leaves out every zero and false.
 import type { V1Secret } from "@kubernetes/client-node";
 import { storedPair } from "../../../../credentials/index.ts";
-import { hasStatus, isTlsRefusal, messageOf, secretText, type ClusterReader } from "../../../../kube/index.ts";
+import {
+  hasStatus,
+  ignoring,
+  isTlsRefusal,
+  messageOf,
+  secretText,
+  type ClusterReader,
+} from "../../../../kube/index.ts";
 import { NAMESPACE } from "../../names.ts";
 import { ETCD_HOST, ETCD_PORTS, memberName } from "../names.ts";
+
+const HASH_MS = 60_000;
 
 export type Post = <T>(what: string, path: string, body?: object, timeoutMs?: number) => Promise<T>;
 
@@ -31,6 +40,8 @@ export interface Answer {
   sizeInUse: number;
   members: Listed[];
   alarms: Alarm[];
+  /** Of all its data. Asked for only under the alarm CORRUPT, which stops all writes, so that hashes can be compared. */
+  hash?: string;
 }
 
 export interface Silence {
@@ -51,7 +62,7 @@ interface Status {
 
 /** Lends `work` a way to one member, with the certificate that etcd's other clients have. */
 export function withMember<T>(
-  runtime: ClusterReader,
+  runtime: Pick<ClusterReader, "withPod">,
   client: Pick<V1Secret, "data"> | undefined,
   ordinal: number,
   work: (post: Post) => Promise<T>,
@@ -62,12 +73,20 @@ export function withMember<T>(
   );
 }
 
-async function quorumView(post: Post, { errors = [] }: Status): Promise<Pick<Answer, "members" | "alarms">> {
+async function hashOf(post: Post): Promise<string> {
+  const read = (path: string) => post<{ hash?: number }>("hash its data", `maintenance/${path}`, {}, HASH_MS);
+  // The gateway of older releases offers only the hash of the whole file's contents.
+  const { hash = 0 } = (await read("hashkv").catch(ignoring(404))) ?? (await read("hash"));
+  return String(hash);
+}
+
+async function quorumView(post: Post, { errors = [] }: Status): Promise<Pick<Answer, "members" | "alarms" | "hash">> {
   await post("read with a quorum", "kv/range", { key: "Lw==", count_only: true });
   const { members } = await post<{ members: Listed[] }>("list the members", "cluster/member/list");
   if (errors.length === 0) return { members, alarms: [] };
   const { alarms = [] } = await post<{ alarms?: Alarm[] }>("list the alarms", "maintenance/alarm", { action: "GET" });
-  return { members, alarms };
+  const isCorrupt = alarms.some(({ alarm }) => alarm === "CORRUPT");
+  return { members, alarms, hash: isCorrupt ? await hashOf(post).catch(() => undefined) : undefined };
 }
 
 export async function ask(post: Post): Promise<Answer> {
@@ -75,8 +94,12 @@ export async function ask(post: Post): Promise<Answer> {
   const { header, version, leader, isLearner, dbSize = 0, dbSizeInUse = 0 } = status;
   const shared = leader && !isLearner ? await quorumView(post, status).catch(() => undefined) : undefined;
   return {
-    ...{ version: `v${version}`, leads: leader === header.member_id, serves: shared !== undefined },
-    ...{ revision: Number(header.revision ?? 0), size: Number(dbSize), sizeInUse: Number(dbSizeInUse) },
+    version: `v${version}`,
+    leads: leader === header.member_id,
+    serves: shared !== undefined,
+    revision: Number(header.revision ?? 0),
+    size: Number(dbSize),
+    sizeInUse: Number(dbSizeInUse),
     ...(shared ?? { members: [], alarms: [] }),
   };
 }

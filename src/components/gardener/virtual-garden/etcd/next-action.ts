@@ -1,12 +1,16 @@
 // What to do next about etcd. Every action is safe by itself, so a run may die after any.
 import { describeRef } from "../../../../kube/index.ts";
-import { NAMESPACE } from "../../names.ts";
 import { claimRef, memberName } from "../names.ts";
+import { corruptionOf, describeCorruption } from "./corruption.ts";
+import { HOW_TO_RESTORE, howToReplace } from "./remedies.ts";
 import { hasQuorum, isHealthy, recordedMembers, type EtcdView, type Member } from "./view.ts";
+import { describeVolumeFault } from "./volumes.ts";
 
 export type Action =
-  | { do: "nothing" | "tidy" }
-  | { do: "wait" | "fail"; reason: string }
+  | { do: "nothing" | "tidy" | "disarm" }
+  | { do: "wait"; reason: string }
+  /** `endangersData`: only a restart would help, and that would lose data. */
+  | { do: "fail"; reason: string; endangersData?: boolean }
   | { do: "scale"; replicas: number }
   /** Write the members into the ConfigMap, and with that end the one time that it says `new`. */
   | { do: "record"; members: number[] }
@@ -31,9 +35,33 @@ export function whyUnhealthy({ ordinal, pod, answer, silence }: Member): string 
   return `${name} ${answer?.serves ? "is not ready" : "has no quorum"}`;
 }
 
-export function howToReplace(ordinal: number): string {
-  const objects = `pvc/${claimRef(ordinal).name} pod/${memberName(ordinal)}`;
-  return `To give up its data and replace it, run kubectl -n ${NAMESPACE} delete ${objects}, and run again.`;
+/** For a member whose volume lasts only as long as its pod, or is lost already. */
+export function volumeTrouble(view: EtcdView, member: Member): { fault: string; remedy: string } | undefined {
+  const { ordinal, volumeFault, pod } = member;
+  if (!volumeFault) return undefined;
+  const claim = describeVolumeFault(ordinal, volumeFault);
+  const fault =
+    pod?.running || pod?.crashing ? `${claim}, so its data goes when the pod ${memberName(ordinal)} stops` : claim;
+  if (!hasQuorum(view)) {
+    const keep = "To keep that data, set persistentVolumeReclaimPolicy: Retain on its PersistentVolume first.";
+    return { fault, remedy: `etcd does not answer. ${keep} To go on without it, ${HOW_TO_RESTORE}.` };
+  }
+  if (recordedMembers(view).length > 1)
+    return { fault, remedy: "Do not delete the pod. Run reconcile, which gives the member a new volume." };
+  return {
+    fault,
+    remedy:
+      "This is the only copy. Do not delete the pod, and do not drain its node. Set virtualGarden.etcd.replicas to 3 " +
+      "and run reconcile: it copies the data to two new members, and then gives this one a new volume.",
+  };
+}
+
+/** Every restart is decided here. A pod that holds its volume's last mount stops only if others serve that data. */
+function restart(view: EtcdView, member: Member): Action {
+  const isSpare = hasQuorum(view) && !(member.listed && member.answer?.serves);
+  const trouble = isSpare ? undefined : volumeTrouble(view, member);
+  if (!trouble) return { do: "restart", ordinal: member.ordinal };
+  return { do: "fail", reason: `a member must restart, but ${trouble.fault}. ${trouble.remedy}`, endangersData: true };
 }
 
 /** It stops no member that answers: a survivor can still give a snapshot, but not after a restart. */
@@ -59,11 +87,12 @@ function bookkeeping(view: EtcdView): Action | undefined {
 }
 
 /** A voter that crashes on a volume which has never held its data is replaced. The others have all the data. */
-function replacing({ members }: EtcdView): Action | undefined {
+function replacing(view: EtcdView): Action | undefined {
+  const { members } = view;
   const discarded = members.find(({ claim }) => claim?.mark === "discard");
   // A claim that is being deleted waits for its pod.
   const holding = members.find(({ pod, claim, answer }) => pod?.crashing && !claim && !answer);
-  if (holding) return { do: "restart", ordinal: holding.ordinal };
+  if (holding) return restart(view, holding);
   if (discarded) return { do: discarded.listed ? "remove" : "wipe", ordinal: discarded.ordinal };
   const lost = members.find(
     ({ listed, pod, claim, isEmpty }) =>
@@ -72,15 +101,43 @@ function replacing({ members }: EtcdView): Action | undefined {
   return lost && { do: "mark", ordinal: lost.ordinal, mark: "discard" };
 }
 
+/** Clears the alarm CORRUPT once no member that may be damaged runs. Only an operator gives up a member's data. */
+function disarming(view: EtcdView): Action | undefined {
+  const corruption = corruptionOf(view);
+  if (!corruption) return undefined;
+  const { sound, damaged } = corruption;
+  if (damaged?.volumeFault) return { do: "remove", ordinal: damaged.ordinal };
+  if (damaged || sound.length === 0) {
+    const { fault, remedy } = describeCorruption(corruption);
+    return { do: "fail", reason: `${fault}. ${remedy}` };
+  }
+  const unchecked = view.members.find((one) => one.listed && one.pod?.running && !sound.includes(one));
+  if (!unchecked) return { do: "disarm" };
+  return { do: "wait", reason: `the data of ${memberName(unchecked.ordinal)} could not be compared with the others'` };
+}
+
+/** Takes a member off a volume that will not last. It leaves etcd first, and only while two others are healthy. */
+function evacuating(view: EtcdView): Action | undefined {
+  const endangered = view.members.filter(({ volumeFault }) => volumeFault);
+  const left = endangered.find(({ listed }) => !listed);
+  if (left) return left.claim ? { do: "wipe", ordinal: left.ordinal } : restart(view, left);
+  const spare = endangered.filter(
+    (one) =>
+      one.listed?.isLearner || view.members.every((other) => other === one || (other.listed && isHealthy(view, other))),
+  );
+  const next = spare.find(({ answer }) => !answer?.leads) ?? spare[0];
+  return next && { do: "remove", ordinal: next.ordinal };
+}
+
 function healing(view: EtcdView, { retried = [] }: Aim): Action | undefined {
   const unwell = view.members.filter((member) => member.listed && !isHealthy(view, member));
   // Only one that is known to be out of the quorum may go.
   const stale = unwell.find(({ pod, answer }) => pod?.outdated && !pod.ready && !answer?.serves);
-  if (stale) return { do: "restart", ordinal: stale.ordinal };
+  if (stale) return restart(view, stale);
   const learner = unwell.find(({ listed }) => listed?.isLearner);
   if (learner?.answer) return { do: "promote", ordinal: learner.ordinal };
   // It may have started before it was a member, and would now wait out its back-off.
-  if (learner?.pod?.crashing && !retried.includes(learner.ordinal)) return { do: "restart", ordinal: learner.ordinal };
+  if (learner?.pod?.crashing && !retried.includes(learner.ordinal)) return restart(view, learner);
   return unwell[0] && { do: "wait", reason: unwell.map(whyUnhealthy).join("; ") };
 }
 
@@ -93,15 +150,15 @@ function growing({ members, alarms }: EtcdView, { replicas }: Aim): Action | und
 }
 
 /** Followers go first, so that the leader changes once. */
-function rolling({ members }: EtcdView): Action | undefined {
-  const outdated = members.filter(({ listed, pod }) => listed && pod?.outdated);
+function rolling(view: EtcdView): Action | undefined {
+  const outdated = view.members.filter(({ listed, pod }) => listed && pod?.outdated);
   const next = outdated.find(({ answer }) => !answer?.leads) ?? outdated[0];
-  return next && { do: "restart", ordinal: next.ordinal };
+  return next && restart(view, next);
 }
 
 function tidying({ members, alarms }: EtcdView, { quotaBytes, tidied }: Aim): Action | undefined {
   const other = alarms.find(({ alarm }) => alarm !== "NOSPACE");
-  if (other) return { do: "fail", reason: `it has the alarm ${other.alarm}; restore a snapshot` };
+  if (other) return { do: "fail", reason: `it has the alarm ${other.alarm}; ${HOW_TO_RESTORE}` };
   const answers = members.flatMap(({ answer }) => answer ?? []);
   const isFull = alarms.length > 0 || answers.some(({ size }) => size >= quotaBytes);
   const isBloated = answers.some(
@@ -119,25 +176,15 @@ export function nextAction(view: EtcdView, aim: Aim): Action {
   const useless = view.members.find(
     ({ pod, silence }) => pod?.outdated && (!pod.running || (silence?.tls && !hasQuorum(view))),
   );
-  if (useless) return { do: "restart", ordinal: useless.ordinal };
+  if (useless) return restart(view, useless);
   if (!hasQuorum(view)) return withoutQuorum(view);
-  const steps = [bookkeeping, replacing, healing, growing, rolling, tidying];
+  const steps = [bookkeeping, replacing, disarming, evacuating, healing, growing, rolling, tidying];
   return steps.reduce<Action | undefined>((found, step) => found ?? step(view, aim), undefined) ?? { do: "nothing" };
 }
 
-/** For plans and the log. Undefined for what writes nothing. */
-export function describeAction(action: Action): string | undefined {
-  const member = "ordinal" in action ? `the etcd member ${memberName(action.ordinal)}` : "";
-  const words: Partial<Record<Action["do"], string>> = {
-    tidy: "Compact and defragment etcd, and clear its alarm",
-    scale: "Give each etcd member a pod",
-    record: "Record etcd's members",
-    mark: `Mark the volume of ${member}`,
-    restart: `Restart ${member}`,
-    add: `Add ${member}`,
-    promote: `Let ${member} vote`,
-    remove: `Remove ${member}, whose data is lost`,
-    wipe: `Give ${member} a new volume`,
-  };
-  return words[action.do];
+/** What the run remembers of an action that it has taken. */
+export function aimAfter(aim: Aim, action: Action): Aim {
+  if (action.do === "tidy") return { ...aim, tidied: true };
+  if (action.do === "add") return { ...aim, retried: [] };
+  return action.do === "restart" ? { ...aim, retried: [...(aim.retried ?? []), action.ordinal] } : aim;
 }

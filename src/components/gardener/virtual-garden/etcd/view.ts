@@ -4,6 +4,7 @@ import { NAMESPACE } from "../../names.ts";
 import { BOOTSTRAP, CLAIM_MARK, claimRef, ETCD_CLIENT, memberName, MOST_MEMBERS, peerUrl } from "../names.ts";
 import { selectorOf, STATEFUL_SET } from "../names.ts";
 import { ask, silenceOf, withMember, type Alarm, type Answer, type Listed, type Silence } from "./gateway.ts";
+import { volumeFaultOf, type VolumeFault } from "./volumes.ts";
 
 export interface PodState {
   ready: boolean;
@@ -21,6 +22,8 @@ export interface Member {
   pod?: PodState;
   /** Likewise. */
   claim?: { mark: string | undefined };
+  /** Set if a new pod would not find the data that this one has. */
+  volumeFault?: VolumeFault;
   listed?: Listed;
   answer?: Answer;
   silence?: Silence;
@@ -85,10 +88,12 @@ export async function viewOf(runtime: ClusterReader, objects: EtcdObjects): Prom
       const pod = stateOf(pods[ordinal], statefulSet?.status?.updateRevision);
       const { metadata } = claims[ordinal] ?? {};
       const claim = metadata && !metadata.deletionTimestamp ? { mark: metadata.annotations?.[CLAIM_MARK] } : undefined;
-      if (!pod?.running || !client) return { ordinal, pod, claim };
+      const member = { ordinal, pod, claim, volumeFault: volumeFaultOf(claims[ordinal], pods[ordinal]) };
+      if (!pod?.running) return member;
+      if (!client) return { ...member, silence: { reason: `the Secret ${ETCD_CLIENT} does not exist`, tls: false } };
       return withMember(runtime, client, ordinal, ask).then(
-        (answer) => ({ ordinal, pod, claim, answer }),
-        (error: unknown) => ({ ordinal, pod, claim, silence: silenceOf(error) }),
+        (answer) => ({ ...member, answer }),
+        (error: unknown) => ({ ...member, silence: silenceOf(error) }),
       );
     }),
   );

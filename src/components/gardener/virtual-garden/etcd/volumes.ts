@@ -1,6 +1,6 @@
 // A volume that lasts only as long as its pod. Kubernetes cannot take back the deletion of a claim.
 import type { V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
-import { describeRef, type Live } from "../../../../kube/index.ts";
+import type { Live } from "../../../../kube/index.ts";
 import { claimRef, memberName } from "../names.ts";
 
 export type VolumeFault = "deleting" | "lost" | "gone";
@@ -29,7 +29,7 @@ export function volumeFaultOf(claim: Claim, pod: Pod): VolumeFault | undefined {
 }
 
 export function describeVolumeFault(ordinal: number, fault: VolumeFault): string {
-  return `${describeRef(claimRef(ordinal))} ${FAULTS[fault]}`;
+  return `the claim ${claimRef(ordinal).name} ${FAULTS[fault]}`;
 }
 
 /** A sentence for each member whose data goes when its pod stops. */

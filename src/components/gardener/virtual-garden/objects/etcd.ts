@@ -103,6 +103,21 @@ export function firstClaim(etcd: EtcdSettings): Manifest<V1PersistentVolumeClaim
   return claim(claimRef(0).name, "etcd", claimSpec(etcd));
 }
 
+/**
+ * The members compare hashes of their data at each start, and then regularly. Hashing at each compaction costs almost
+ * nothing. The other regular check holds up writes while it reads all data, so it runs often only where it is alone.
+ */
+function corruptionChecks(version: string): Flags {
+  if (gte(version, "3.6.0"))
+    return { "feature-gates": "InitialCorruptCheck=true,CompactHashCheck=true", "corrupt-check-time": "1h" };
+  const atCompaction = gte(version, "3.5.5");
+  return {
+    "experimental-initial-corrupt-check": true,
+    ...(atCompaction && { "experimental-compact-hash-check-enabled": true }),
+    "experimental-corrupt-check-time": atCompaction ? "1h" : "5m",
+  };
+}
+
 function flagsOf({ quotaBytes }: EtcdSettings, version: string): Flags {
   const tls = (prefix: string, folder: string): Flags => ({
     [`${prefix}cert-file`]: `${folder}/tls.crt`,
@@ -121,6 +136,7 @@ function flagsOf({ quotaBytes }: EtcdSettings, version: string): Flags {
     // etcd would look a peer's address up in DNS, which fails for fresh pods. The peer CA signs nothing else.
     [`${experimental}peer-skip-client-san-verification`]: true,
     [`${experimental}watch-progress-notify-interval`]: "5s",
+    ...corruptionChecks(version),
     "quota-backend-bytes": quotaBytes,
     "auto-compaction-mode": "periodic",
     "auto-compaction-retention": "30m",
