@@ -110,6 +110,11 @@ export function knownKind({ apiVersion, kind }: ObjectType): Kind | undefined {
   return BY_KEY.get(`${groupOf(apiVersion)}/${kind}`);
 }
 
+/** Whether it is Kubernetes' own kind of that name, and not a custom one. */
+export function isKind(type: ObjectType, kind: string): boolean {
+  return type.kind === kind && knownKind(type) !== undefined;
+}
+
 /** Without asking a cluster, and so only a guess for a kind that the table does not hold. */
 export function pluralOf(type: ObjectType): string {
   return knownKind(type)?.plural ?? regularPlural(type.kind);

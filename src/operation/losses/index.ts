@@ -1,6 +1,6 @@
 // The one place that works out what a run would destroy, and lets it go only on a confirmation.
 import { digestOf } from "../../kube/json.ts";
-import { knownKind } from "../../kube/kinds.ts";
+import { isKind, knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import type { ClusterName, ClusterRef, Task } from "../plan.ts";
@@ -11,7 +11,8 @@ import type { Session } from "../run/session.ts";
 import { isStateSecret } from "../state/store.ts";
 import { ANY } from "../tasks/effect.ts";
 import { allowedBy, confirmationFor, describeLoss, howToConfirm, type Confirmation, type Loss } from "./loss.ts";
-import { Cascade, claimsOf, isKind } from "./taken-along.ts";
+import { Cascade } from "./taken-along.ts";
+import { volumesLost } from "./volumes.ts";
 
 /** An object that the run is about to delete, or to replace. */
 export type Doomed = ClusterRef & { dataSafe?: string };
@@ -54,17 +55,6 @@ function refuseState(session: Session, place: ClusterRef, along: readonly Live[]
     `${session.describe(place)} cannot be deleted: it would take ${describeRef(refOf(state))} along, which holds an ` +
       "installation's keys and inventory. No confirmation allows that. Keep the object, or remove what ties the two together.",
   );
-}
-
-async function volumesLost(session: Session, place: ClusterRef, live: Live): Promise<Loss[]> {
-  const name = session.describe(place);
-  if (isKind(live, "PersistentVolumeClaim")) {
-    return [{ text: `${name} would be deleted, and the data on its volume with it.`, subject: live.metadata.uid }];
-  }
-  const claims = await claimsOf(session.cluster(place.cluster), live);
-  const objects = claims.filter(({ metadata }) => metadata.deletionTimestamp);
-  const text = `${name} would be deleted. These claims are being deleted, and only its pods still keep their data:`;
-  return objects.length > 0 ? [{ text, objects }] : [];
 }
 
 async function lossesIn(session: Session, run: RunState, cluster: ClusterName, doomed: Doomed[]): Promise<Loss[]> {

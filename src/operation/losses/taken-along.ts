@@ -1,35 +1,14 @@
 // What goes with a deleted object: by a namespace, a CRD, owner references or a controller's clean-up.
-import type { V1CustomResourceDefinition, V1StatefulSet } from "@kubernetes/client-node";
-import type { Cluster } from "../../kube/cluster.ts";
-import { ignoring } from "../../kube/errors.ts";
-import { knownKind } from "../../kube/kinds.ts";
+import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
+import { isKind } from "../../kube/kinds.ts";
 import { refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
 import type { ClusterName } from "../places.ts";
 import type { RunState } from "../run/run-state.ts";
 import type { Session } from "../run/session.ts";
 import { Survey, type Found } from "./survey.ts";
+import { claimsOf } from "./volumes.ts";
 
 const NOTHING: Found = { objects: [], unseen: [] };
-
-export function isKind(live: Live<object>, kind: string): boolean {
-  return live.kind === kind && knownKind(live) !== undefined;
-}
-
-/** The claims of a StatefulSet's pods, as they are now. None for another kind. */
-export async function claimsOf(cluster: Cluster, workload: Live): Promise<Live[]> {
-  const { metadata, spec } = workload as Live<V1StatefulSet>;
-  const templates = isKind(workload, "StatefulSet") ? spec?.volumeClaimTemplates : undefined;
-  const refs = (templates ?? []).flatMap((template) =>
-    Array.from({ length: spec?.replicas ?? 1 }, (_, ordinal) => ({
-      apiVersion: "v1",
-      kind: "PersistentVolumeClaim",
-      namespace: metadata.namespace,
-      name: `${template.metadata?.name}-${metadata.name}-${ordinal}`,
-    })),
-  );
-  const found = await Promise.all(refs.map((ref) => cluster.get(ref).catch(ignoring(403))));
-  return found.flatMap((live) => live ?? []);
-}
 
 const byOwner = new WeakMap<readonly Live[], Map<string, Live[]>>();
 
@@ -109,7 +88,7 @@ export class Cascade {
           "whether a deleted object owns any of those.",
       );
     }
-    const claims = await claimsOf(this.#session.cluster(this.#cluster), owner);
+    const claims = (await claimsOf(this.#session.cluster(this.#cluster), owner)).flatMap(({ live }) => live ?? []);
     // A second owner does not count as keeping an object, since that one may have gone long ago.
     const owned = [surveyed.objects, this.#alreadyRead, claims].flatMap((some) => ownedAmong(some, owner));
     const { component, input } = this.#session;

@@ -75,6 +75,8 @@ export interface StatusResult extends Forecast {
     pods?: string;
     image?: string;
     detail?: string;
+    /** What the verdict rests on, if the run has not seen the thing itself. */
+    evidence?: { what: string; at?: string; shelfLifeMs: number; remedy?: string };
     /** For etcd's backup: when the last good one ended, or null if none has. */
     lastBackup?: string | null;
   })[];

@@ -1,0 +1,51 @@
+import type { V1PersistentVolumeClaim, V1StatefulSet } from "@kubernetes/client-node";
+import type { Cluster } from "../../kube/cluster.ts";
+import { allOrErrors, ignoring } from "../../kube/errors.ts";
+import { isKind } from "../../kube/kinds.ts";
+import type { Live } from "../../kube/objects.ts";
+import type { ClusterRef } from "../plan.ts";
+import type { Session } from "../run/session.ts";
+import type { Loss } from "./loss.ts";
+
+interface Claim {
+  name: string;
+  live: Live<V1PersistentVolumeClaim> | undefined;
+}
+
+/** The claims of a StatefulSet's pods as they are now, without those that may not be read. None for another kind. */
+export async function claimsOf(cluster: Cluster, workload: Live): Promise<Claim[]> {
+  const { metadata, spec } = workload as Live<V1StatefulSet>;
+  const templates = isKind(workload, "StatefulSet") ? spec?.volumeClaimTemplates : undefined;
+  const names = (templates ?? []).flatMap((template) =>
+    Array.from(
+      { length: spec?.replicas ?? 1 },
+      (_, ordinal) => `${template.metadata?.name}-${metadata.name}-${ordinal}`,
+    ),
+  );
+  const read = async (name: string): Promise<Claim> => {
+    const ref = { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace: metadata.namespace, name };
+    return { name, live: await cluster.get<V1PersistentVolumeClaim>(ref) };
+  };
+  const found = await allOrErrors(names.map((name) => read(name).catch(ignoring(403))));
+  return found.flatMap((claim) => claim ?? []);
+}
+
+/** The data that goes with a claim, or with a StatefulSet whose pods are the last hold on their volumes. */
+export async function volumesLost(session: Session, place: ClusterRef, live: Live): Promise<Loss[]> {
+  const deleted = `${session.describe(place)} would be deleted`;
+  const { uid } = live.metadata;
+  if (isKind(live, "PersistentVolumeClaim"))
+    return [{ text: `${deleted}, and the data on its volume with it.`, subject: uid }];
+
+  const isServing = ((live as Live<V1StatefulSet>).status?.readyReplicas ?? 0) > 0;
+  const claims = await claimsOf(session.cluster(place.cluster), live);
+  const names = claims
+    .filter(
+      ({ live: claim }) =>
+        claim?.metadata.deletionTimestamp ?? (isServing && (!claim || claim.status?.phase === "Lost")),
+    )
+    .map(({ name }) => name)
+    .join(", ");
+  const text = `${deleted}. Only its pods still keep the data of these claims, which are being deleted or lost: ${names}.`;
+  return names ? [{ text, subject: `${uid} ${names}` }] : [];
+}
