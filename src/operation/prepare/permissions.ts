@@ -24,6 +24,7 @@ function writeNeeds(change: PlannedChange): Permission[] {
   if (outcome === "deleted") return needs("delete");
   if (!desired || desired.ownership === "created") return outcome === "created" ? [posting(change)] : needs("update");
   if (desired.ownership === "status") return [permission(change, "patch", "status")];
+  if (change.reapplied) return needs("delete", "create", "patch");
   if (outcome === "replaced") return [...needs("delete", "patch"), posting(change)];
   return outcome === "created" ? needs("create", "patch") : needs("patch");
 }

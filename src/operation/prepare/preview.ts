@@ -21,6 +21,8 @@ export interface PlannedChange extends Change {
   fields: FieldChange[];
   /** Absent for a deletion, and for our state and home namespace. */
   desired?: Desired;
+  /** One wave removes it, and a later one applies it by name. */
+  reapplied?: boolean;
 }
 
 export interface StagePreview {
@@ -148,11 +150,12 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
         if (obstacle) obstacles.add(`${session.describe(place)} ${obstacle}`);
         const vanished = action.outcome === "created" && stored.has(keyOf(place));
         const earlier = changes.get(place);
+        const reapplied = earlier?.outcome === "deleted" || earlier?.reapplied;
         const status = desired.ownership === "status" && earlier?.desired && earlier.outcome !== "unchanged";
         // A status that is written more than once shows as it ends.
         const besidesStatus = earlier?.fields.filter(({ path }) => path[0] !== "status") ?? [];
         if (status) changes.record({ ...earlier, fields: [...besidesStatus, ...action.fields] });
-        else changes.record({ ...place, ...action, drifted: action.drifted || vanished, desired });
+        else changes.record({ ...place, ...action, drifted: action.drifted || vanished, desired, reapplied });
       }
       const { task } = wave;
       const later = task?.effectsAfter?.(changes.writes);
