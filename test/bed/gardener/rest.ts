@@ -85,8 +85,11 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
     if (query.has("dryRun") && kind === "Seed" && former && former.spec.ingress.domain !== object.spec.ingress.domain) {
       throw failure(422, "Invalid", "spec.ingress.domain: field is immutable");
     }
-    // In place of the controller manager, which would also make the namespace.
-    if (kind === "Project" && object.metadata.managedFields) object.status = { phase: "Ready" };
+    // In place of the controller manager.
+    if (kind === "Project" && object.metadata.managedFields) {
+      object.spec = { namespace: `garden-${object.metadata.name}-5f3a1`, ...object.spec };
+      object.status = { phase: "Ready" };
+    }
     return query.has("dryRun") ? object : present(store.write(resource, object, keys[0]));
   }
 

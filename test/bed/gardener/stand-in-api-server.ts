@@ -3,6 +3,7 @@ import { keyRing } from "./encryption.ts";
 import { kinds } from "./kinds.ts";
 import { failure, verbsFor } from "./rest.ts";
 import { serve } from "./serve.ts";
+import { cleanUpNamespace, setUpNamespace } from "./stand-in-projects.ts";
 
 const route = /^\/apis\/([^/]+\/[^/]+)(?:\/namespaces\/([^/]+))?(?:\/([^/]+)(?:\/([^/]+)(?:\/status)?)?)?$/;
 const verbs = ["create", "delete", "get", "list", "patch", "update"];
@@ -12,7 +13,7 @@ function metadataOnly({ metadata, items }) {
   return { apiVersion: "meta.k8s.io/v1", kind, metadata, items: items?.map(metadataOnly) };
 }
 
-async function answer({ store, served, keysFor }, { method, url, headers }, body) {
+async function answer({ store, served, keysFor, inGarden }, { method, url, headers }, body) {
   const { pathname, searchParams: query } = new URL(url, "https://pod");
   if (["/healthz", "/livez", "/readyz"].includes(pathname)) return "ok";
   const [, apiVersion, namespace, resource, name] = decodeURIComponent(pathname).match(route) ?? [];
@@ -42,6 +43,9 @@ async function answer({ store, served, keysFor }, { method, url, headers }, body
   const result = await store.transact(resource, (view) =>
     verbsFor(view, kind, keysFor(kind))[verb]({ namespace, name, query }, body && JSON.parse(body)),
   );
+  if (kind.kind === "Project" && method !== "GET" && !query.has("dryRun") && result.status?.phase === "Ready") {
+    await inGarden((garden) => (method === "DELETE" ? cleanUpNamespace : setUpNamespace)(garden, result));
+  }
   return headers.accept?.includes("as=PartialObjectMetadata") ? metadataOnly(result) : result;
 }
 
@@ -72,10 +76,11 @@ export async function startApiServer({ flags, read, connect, address, minor, sto
 
   store.keysFor = keysFor;
   const served = kinds.filter(({ group }) => group !== "settings.gardener.cloud" || !(minor > 141));
+  const inGarden = (use) => connect(flags.kubeconfig, use);
   const tls = { cert: read(flags["tls-cert-file"]), key: read(flags["tls-private-key-file"]) };
   return serve({ address, port: Number(flags["secure-port"] ?? 443), ...tls }, async (request, body) => {
     try {
-      return [request.method === "POST" ? 201 : 200, await answer({ store, served, keysFor }, request, body)];
+      return [request.method === "POST" ? 201 : 200, await answer({ store, served, keysFor, inGarden }, request, body)];
     } catch (error) {
       const { status } = error.status ? error : failure(400, "BadRequest", error.message);
       return [status.code, status];
