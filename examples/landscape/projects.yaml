@@ -5,9 +5,7 @@ spec:
   namespace: garden-dev
   owner: { apiGroup: rbac.authorization.k8s.io, kind: Group, name: "oidc:gardener-admins" }
 ---
+# A listed Namespace stays, with all that is in it, when its Project is deleted.
 apiVersion: v1
 kind: Namespace
-metadata:
-  name: garden-dev
-  # Gardener would otherwise delete the Project after four months without a Shoot.
-  annotations: { project.gardener.cloud/skip-stale-check: "true" }
+metadata: { name: garden-dev }

@@ -1,49 +1,47 @@
-import { describeRef, refOf, sleep } from "../../kube/index.ts";
-import type { Plan, Task } from "../../operation/index.ts";
+import type { Findings } from "../../imports/index.ts";
+import { describeRef, refOf } from "../../kube/index.ts";
+import type { Plan, Wave } from "../../operation/index.ts";
+import { accidents, stateOf } from "./accidents.ts";
+import { GARDEN_NAMESPACE } from "./names.ts";
+import { droppedFields, gardenNamespaceFields, removalOf } from "./objects/garden-namespace.ts";
 import { wavesOf } from "./objects/index.ts";
+import { withProjectNamespaces } from "./objects/namespaces.ts";
 import { registrationsOf, type Observed } from "./observe/index.ts";
-import { installationsOf } from "./observe/installations.ts";
+import { listsNamespace } from "./project-namespace.ts";
 import type { Settings } from "./settings.ts";
+import type { State } from "./state.ts";
+import { installationsTask } from "./tasks/await-installations.ts";
+import { exemptProjectsTask } from "./tasks/exempt-projects.ts";
+import { releaseNamespacesTask } from "./tasks/release-namespaces.ts";
 
-const PAUSE_MS = 1_000;
-/** Without any news for this long, an extension has failed: five minutes by default. */
-const PATIENCE_IN_TIMEOUTS = 60;
-const MOST_NAMED = 5;
-
-function installationsTask(registrations: readonly string[]): Task<unknown> {
-  return {
-    title: "Extensions on the Seeds",
-    writes: false,
-    run: async (context) => {
-      const garden = context.cluster("runtime");
-      let last = { state: "", since: 0 };
-      while (context.wait) {
-        const lines = (await installationsOf(garden, registrations)).flatMap(({ subject, readiness }) =>
-          readiness.state === "ready" ? [] : `${subject}: ${readiness.reason}`,
-        );
-        if (lines.length === 0) return;
-        const state = [
-          ...lines.slice(0, MOST_NAMED),
-          ...(lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : []),
-        ].join("\n");
-        if (state !== last.state) last = { state, since: performance.now() };
-        const patienceMs = Math.min(garden.settings.timeoutMs * PATIENCE_IN_TIMEOUTS, context.remainingMs());
-        if (performance.now() - last.since > patienceMs)
-          throw new Error(`All is applied, but extensions do not come up:\n${state}`);
-        context.progress(state);
-        await sleep(PAUSE_MS, context.signal);
-      }
-    },
-  };
-}
-
-export async function decide(settings: Settings, { installations }: Observed): Promise<Plan<object>> {
+export async function decide(
+  settings: Settings,
+  observed: Observed,
+  { findings }: { findings: Findings },
+): Promise<Plan<State>> {
   const registrations = registrationsOf(settings);
-  const wait = { title: "Extensions", task: registrations.length > 0 ? installationsTask(registrations) : undefined };
+  const withoutNamespace = observed.projects.filter(
+    ({ namespace = "" }) => namespace !== GARDEN_NAMESPACE && !listsNamespace(settings, namespace),
+  );
+  const contents = withProjectNamespaces(settings, observed, findings);
+  const dropped = droppedFields(contents, observed);
+  const waves: Wave<State>[] = [
+    // Before a Namespace loses the labels of a dropped Project, and before a successor takes it on.
+    { title: "Namespaces of dropped Projects", task: releaseNamespacesTask(observed.releases) },
+    { title: "Dropped labels and annotations", objects: removalOf(dropped) },
+    ...wavesOf(contents, observed),
+    { title: "Namespaces of Projects", task: exemptProjectsTask(withoutNamespace, observed.namespaces) },
+    { title: "Extensions", task: registrations.length > 0 ? installationsTask(registrations) : undefined },
+  ];
   const exports = (): object => ({ objects: settings.contents.map(({ object }) => describeRef(refOf(object))) });
+  const given = gardenNamespaceFields(settings.contents);
+  const finalState = (): State => ({ ...stateOf(settings), gardenNamespaceFields: given });
+  // A run that is killed before it has removed the dropped fields must leave them known to the next.
+  const state = { ...finalState(), gardenNamespaceFields: [...given, ...dropped] };
   return {
-    stages: [{ title: "Contents", state: {}, waves: [...wavesOf(settings.contents), wait], exports }],
-    checks: installations.map(({ ref, subject, readiness }) => ({
+    stages: [{ title: "Contents", state, waves, exports, finalState }],
+    losses: accidents(settings, observed),
+    checks: observed.installations.map(({ ref, subject, readiness }) => ({
       cluster: "runtime",
       ref,
       readiness,

@@ -2,19 +2,22 @@ import type { Imports } from "../../../schemas/garden-contents/types.ts";
 import type { Component } from "../../operation/index.ts";
 import { decide } from "./decide.ts";
 import { deletion } from "./deletion.ts";
-import { NAME } from "./names.ts";
+import { GARDEN_NAMESPACE, NAME } from "./names.ts";
 import { observe, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings.ts";
+import type { State } from "./state.ts";
+import { usersObjects } from "./taken-along.ts";
 
-export const gardenContents: Component<Imports, Settings, Observed, object> = {
+export const gardenContents: Component<Imports, Settings, Observed, State> = {
   name: NAME,
   block: "gardenContents",
   yields: true,
   withoutImages: true,
   clusters: { runtime: { label: "garden", path: ["gardenCluster"], releasedAs: "garden" } },
-  home: () => ({ name: NAME, namespace: "garden" }),
+  home: () => ({ name: NAME, namespace: GARDEN_NAMESPACE }),
   configure,
   observe,
   decide,
   deletion,
+  usersObjects,
 };

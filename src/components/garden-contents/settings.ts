@@ -11,8 +11,9 @@ import {
   type KubeObject,
 } from "../../kube/index.ts";
 import { accountSubject, binding, groupSubject, userSubject } from "../../manifests/index.ts";
-import { CLUSTER_WIDE, ROLES } from "./names.ts";
+import { bindingName, CLUSTER_WIDE, ROLES } from "./names.ts";
 import { convertExtension } from "./objects/extension.ts";
+import { withoutServerFields } from "./objects/printed.ts";
 
 export interface Content {
   object: KubeObject;
@@ -20,7 +21,11 @@ export interface Content {
   path: FieldPath;
 }
 
-export type Settings = { contents: Content[] };
+export interface Settings {
+  contents: Content[];
+  /** Each place in the imports that could give objects and gives none, in words that stay the same between runs. */
+  emptySources: string[];
+}
 
 const BLOCK = "gardenContents";
 const OTHERS: Record<string, string> = {
@@ -33,15 +38,6 @@ const OTHERS: Record<string, string> = {
   ManagedSeedSet: "dropping it here would delete its Seeds",
   Gardenlet: "it would take a gardenlet out of Groundwork's hands",
 };
-const SERVER_FIELDS = [
-  "uid",
-  "resourceVersion",
-  "generation",
-  "creationTimestamp",
-  "managedFields",
-  "finalizers",
-  "selfLink",
-];
 
 function isNamespaced({ apiVersion, kind }: GardenObject): boolean | undefined {
   return groupOf(apiVersion).endsWith(".gardener.cloud")
@@ -49,26 +45,14 @@ function isNamespaced({ apiVersion, kind }: GardenObject): boolean | undefined {
     : knownKind({ apiVersion, kind })?.namespaced;
 }
 
-/** As `kubectl get -o yaml` prints it, an object has fields that are the server's. */
-function cleaned({ status: _status, stringData, ...object }: GardenObject): KubeObject {
-  const fields = Object.entries(object.metadata ?? {}).filter(([key]) => !SERVER_FIELDS.includes(key));
-  const {
-    namespace,
-    annotations = {},
-    ...metadata
-  } = Object.fromEntries(fields) as NonNullable<GardenObject["metadata"]>;
-  const own = Object.entries(annotations).filter(
-    ([key]) => !/^(groundwork\/|kubectl\.kubernetes\.io\/last-applied)/.test(key),
-  );
+function cleaned(given: GardenObject): KubeObject {
+  const { stringData, ...object } = withoutServerFields(given);
+  const { namespace, ...metadata } = object.metadata ?? {};
   return {
     ...object,
     // The server would store it as data, and the two would never compare equal.
     ...(stringData && { data: { ...object.data, ...encodeData(stringData) } }),
-    metadata: {
-      ...metadata,
-      ...(own.length > 0 && { annotations: Object.fromEntries(own) }),
-      ...(namespace !== undefined && isNamespaced(object as GardenObject) !== false && { namespace }),
-    },
+    metadata: { ...metadata, ...(namespace !== undefined && isNamespaced(given) !== false && { namespace }) },
   } as KubeObject;
 }
 
@@ -111,13 +95,19 @@ function bindingsOf({ imports, findings }: Input<Imports>): Content[] {
       ](name);
     });
     const name = ROLES[field];
-    const object = binding(
-      { name: name.replace("gardener.cloud:system", "groundwork") },
-      { kind: "ClusterRole", name },
-      subjects,
-    );
+    const object = binding({ name: bindingName(name) }, { kind: "ClusterRole", name }, subjects);
     return subjects.length > 0 ? [{ object, path }] : [];
   });
+}
+
+function emptySourcesOf({ imports, emptySources }: Input<Imports>): string[] {
+  const list = formatPath([BLOCK, "objects"]);
+  const { objects } = imports[BLOCK];
+  const sources = emptySources.filter(({ path }) => formatPath(path) === list).map(({ name }) => `"${name}"`);
+  const hasEmptyList = objects.some(
+    ({ kind, items }) => kind.endsWith("List") && Array.isArray(items) && !items.length,
+  );
+  return [...new Set(sources), ...(hasEmptyList ? [`a List in ${list}`] : []), ...(objects.length === 0 ? [list] : [])];
 }
 
 export function configure(input: Input<Imports>): Settings {
@@ -133,5 +123,5 @@ export function configure(input: Input<Imports>): Settings {
     if (earlier) findings.error(path, `${describeRef(ref)} is also given by ${formatPath(earlier)}; keep one`);
     else first.set(refKey(ref), path);
   }
-  return { contents };
+  return { contents, emptySources: emptySourcesOf(input) };
 }

@@ -19,7 +19,8 @@ const binding = {
 };
 const all = [binding, secret, ...contents];
 const without = (...kinds) => all.filter(({ kind }) => !kinds.includes(kind));
-const run = (args, objects = all, more = {}) => parts.contents.attempt(args, { gardenContents: { objects, ...more } });
+const administrators = [{ name: "ada" }];
+const run = (args, objects = all) => parts.contents.attempt(args, { gardenContents: { objects, administrators } });
 
 async function succeed(...args) {
   const result = await run(...args);
@@ -50,7 +51,6 @@ describe(`a garden's contents by themselves, with ${controlPlane}`, function () 
   });
 
   it("let an administrator in", async () => {
-    await succeed("reconcile", all, { administrators: [{ name: "ada" }] });
     const ada = new Client(accessIn(await garden.kubeconfigFor("ada")));
     await eventually(() => ada.request("GET", "/apis/core.gardener.cloud/v1beta1/projects"));
     ada.close();

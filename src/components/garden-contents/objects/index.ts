@@ -1,7 +1,19 @@
 import { valueAt } from "../../../imports/index.ts";
-import { conditionOf, READY, waiting, type KubeObject, type Live, type Readiness } from "../../../kube/index.ts";
+import {
+  conditionOf,
+  READY,
+  refKey,
+  refOf,
+  waiting,
+  weOwn,
+  type KubeObject,
+  type Live,
+  type Readiness,
+} from "../../../kube/index.ts";
 import { inRuntime, type Desired, type Wave } from "../../../operation/index.ts";
-import { CLUSTER_WIDE, projectLabels } from "../names.ts";
+import { CLUSTER_WIDE } from "../names.ts";
+import type { Observed } from "../observe/index.ts";
+import { isNamespace, isProject } from "../project-namespace.ts";
 import type { Content } from "../settings.ts";
 
 const WAVES = [
@@ -16,12 +28,13 @@ const WAVES = [
 
 const SECRET_FIELDS = [["helm", "values"], ["helm", "rawChart"], ["providerConfig"]];
 
-export function namespaceOf(project: KubeObject): string | undefined {
-  const namespace = valueAt(project, ["spec", "namespace"]);
-  return project.kind === "Project" && typeof namespace === "string" ? namespace : undefined;
-}
+/** Gardener fills in these fields of a Project, and refuses their removal. */
+const SET_FOR_GOOD = ["spec.namespace", "spec.owner", "spec.createdBy"];
 
-function waveOf({ apiVersion, kind, metadata }: KubeObject, projects: ReadonlyMap<string, string>): number {
+function waveOf(
+  { apiVersion, kind, metadata }: KubeObject,
+  projectNamespaces: ReadonlySet<string | undefined>,
+): number {
   if (kind === "ControllerDeployment") return 1;
   if (kind === "Project") return 3;
   if (CLUSTER_WIDE.includes(kind)) return 2;
@@ -29,7 +42,7 @@ function waveOf({ apiVersion, kind, metadata }: KubeObject, projects: ReadonlyMa
   if (kind === "Quota" || kind === "NamespacedCloudProfile") return 5;
   const isBuiltIn = /^(v1$|\w+\/|[\w.]+\.k8s\.io\/)/.test(apiVersion);
   if (!isBuiltIn) return 6;
-  return projects.has(metadata.namespace ?? "") ? 4 : 0;
+  return projectNamespaces.has(metadata.namespace ?? "") ? 4 : 0;
 }
 
 function projectReadiness(live: Live): Readiness {
@@ -43,29 +56,38 @@ function projectReadiness(live: Live): Readiness {
   return { state: "failed", reason };
 }
 
-function desiredOf({ object, path }: Content, projects: ReadonlyMap<string, string>): Desired {
-  const { kind, metadata } = object;
-  if (kind === "Project") return inRuntime(object, { ready: projectReadiness });
-  if (kind === "Secret") return { ...inRuntime(object), filledFrom: path } as Desired;
-  if (kind !== "Namespace")
-    return inRuntime(object, kind.startsWith("Controller") ? { secretFields: SECRET_FIELDS } : {});
-  const project = projects.get(metadata.name);
-  const labels = { ...(project && projectLabels(project)), ...metadata.labels };
-  // Deleting one would take all that others have put into it.
-  return inRuntime({ ...object, metadata: { ...metadata, labels } }, { ownership: "kept" });
+/** Whether a Secret or ConfigMap has a key that the imports never gave, which replacing the object would lose. */
+function hasForeignData(object: KubeObject, live: Live | undefined): boolean {
+  if (!live) return false;
+  const paths = ["data", "binaryData"].flatMap((map) => Object.keys(live[map] ?? {}).map((key) => [map, key]));
+  return paths.some((path) => valueAt(object, path) === undefined && !weOwn(live, path));
+}
+
+function handlingOf({ object, path }: Content): Partial<Desired> & { filledFrom?: Content["path"] } {
+  if (isProject(object)) {
+    const leave = SET_FOR_GOOD.filter((field) => valueAt(object, field.split(".")) === undefined);
+    return { ready: projectReadiness, leave };
+  }
+  // Deleting a Namespace would take all that others have put into it.
+  if (isNamespace(object)) return { ownership: "kept" };
+  if (object.kind === "Secret") return { filledFrom: path };
+  return object.kind.startsWith("Controller") ? { secretFields: SECRET_FIELDS } : {};
+}
+
+function desiredOf(content: Content, { existing }: Observed): Desired {
+  const { object } = content;
+  const isIrreplaceable = hasForeignData(object, existing.get(refKey(refOf(object))));
+  return inRuntime(object, { partial: true, ...handlingOf(content), ...(isIrreplaceable && { replaceable: false }) });
 }
 
 /** In the order in which the objects depend on each other. */
-export function wavesOf(contents: readonly Content[]): Wave[] {
-  const projects = new Map(
-    contents.flatMap(({ object }) => {
-      const namespace = namespaceOf(object);
-      return namespace === undefined ? [] : [[namespace, object.metadata.name] as const];
-    }),
-  );
+export function wavesOf(contents: readonly Content[], observed: Observed): Wave[] {
+  const projectNamespaces = new Set(observed.projects.map(({ namespace }) => namespace));
   return WAVES.map((title, index) => ({
     title,
-    objects: contents.filter(({ object }) => waveOf(object, projects) === index).map((one) => desiredOf(one, projects)),
+    objects: contents
+      .filter(({ object }) => waveOf(object, projectNamespaces) === index)
+      .map((content) => desiredOf(content, observed)),
     essential: title === "Projects",
   }));
 }

@@ -1,11 +1,31 @@
-import { describeRef, installationOf, refKey, refOf, type Live, type ObjectRef } from "../../../kube/index.ts";
+import { describeRef, installationOf, refKey, refOf, type Live } from "../../../kube/index.ts";
 import { Refusal, type ObserveContext } from "../../../operation/index.ts";
 import { CORE } from "../names.ts";
 import type { Settings } from "../settings.ts";
+import type { State } from "../state.ts";
 import { installationsOf, type Installation } from "./installations.ts";
+import {
+  listedProjects,
+  liveNamespaces,
+  namespaceConflicts,
+  releasesFor,
+  type ListedProject,
+  type Release,
+} from "./projects.ts";
 import { whyKept } from "./users.ts";
 
 export interface Observed {
+  state: State | undefined;
+  /** The listed objects that exist, by `refKey`. */
+  existing: ReadonlyMap<string, Live>;
+  /** What earlier runs applied, and still exists. */
+  applied: Live[];
+  /** Those of them that the imports no longer list. */
+  dropped: Live[];
+  projects: ListedProject[];
+  /** The live Namespaces that the imports list or imply, by name. */
+  namespaces: ReadonlyMap<string, Live>;
+  releases: Release[];
   installations: Installation[];
 }
 
@@ -13,20 +33,18 @@ export function registrationsOf({ contents }: Settings): string[] {
   return contents.flatMap(({ object }) => (object.kind === "ControllerRegistration" ? object.metadata.name : []));
 }
 
-/** Those that exist, are marked and are not on their way out. */
-export async function removable({ runtime }: ObserveContext<unknown>, refs: readonly ObjectRef[]): Promise<Live[]> {
-  const found = await Promise.all(refs.map((ref) => runtime.get(ref)));
-  return found.flatMap((live) =>
-    live && installationOf(live) !== undefined && !live.metadata.deletionTimestamp ? live : [],
-  );
+/** The objects of the inventory that exist and are marked. */
+export async function appliedObjects({ runtime, inventory }: ObserveContext<unknown>): Promise<Live[]> {
+  const found = await Promise.all(inventory.map(({ ref }) => runtime.get(ref)));
+  return found.flatMap((live) => (live && installationOf(live) !== undefined ? live : []));
 }
 
 export function describeKept(reasons: ReadonlyMap<Live, string>): string[] {
   return [...reasons].map(([live, reason]) => `${describeRef(refOf(live))} ${reason}.`);
 }
 
-export async function observe(settings: Settings, context: ObserveContext<unknown>): Promise<Observed> {
-  const { runtime: garden, inventory, forecast } = context;
+export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const { runtime: garden, inventory, forecast, state } = context;
   if (!forecast && !(await garden.serves(CORE, "Project"))) {
     throw new Refusal(
       `The ${garden.label} does not serve ${CORE}. Correct its kubeconfig, or deploy the control plane first.`,
@@ -35,18 +53,30 @@ export async function observe(settings: Settings, context: ObserveContext<unknow
   const desired = settings.contents.map(({ object }) => object);
   const wanted = new Set(desired.map((object) => refKey(refOf(object))));
   const going = inventory.map(({ ref }) => ref).filter((ref) => !wanted.has(refKey(ref)));
-  const [kept, live, installations] = await Promise.all([
-    removable(context, going).then((stale) => whyKept(stale, { garden, going, desired })),
+  const [applied, live, projects, installations] = await Promise.all([
+    appliedObjects(context),
     Promise.all(desired.map((object) => garden.get(refOf(object)))),
+    listedProjects(garden, settings),
     installationsOf(garden, registrationsOf(settings)),
+  ]);
+  const dropped = applied.filter((one) => !wanted.has(refKey(refOf(one))));
+  const [kept, namespaces, releases] = await Promise.all([
+    whyKept(dropped, { garden, settings, going, desired }),
+    liveNamespaces(garden, settings, projects),
+    releasesFor(garden, dropped, settings),
   ]);
   const terminating = live.flatMap((one) =>
     one?.metadata.deletionTimestamp
       ? `${describeRef(refOf(one))} is being deleted, held by ${one.metadata.finalizers?.join(", ") ?? "nothing"}, and cannot be changed until it is gone.`
       : [],
   );
-  const remedy = kept.size > 0 ? ["The imports have dropped that. Put it back, or see to what is named first."] : [];
-  if (kept.size + terminating.length > 0)
-    throw new Refusal([...describeKept(kept), ...remedy, ...terminating].join("\n"));
-  return { installations };
+  const remedy =
+    kept.size > 0
+      ? ["The imports no longer list that object. Add it again, or first resolve what is named above."]
+      : [];
+  const conflicts = await namespaceConflicts(garden, projects, namespaces);
+  const reasons = [...describeKept(kept), ...remedy, ...terminating, ...conflicts];
+  if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
+  const existing = new Map(live.flatMap((one) => (one ? [[refKey(refOf(one)), one]] : [])));
+  return { state, existing, applied, dropped, projects, namespaces, releases, installations };
 }

@@ -9,6 +9,7 @@ import {
   type ObjectRef,
   type Readiness,
 } from "../../../kube/index.ts";
+import { unknown } from "../../../operation/index.ts";
 import { apiVersionOf, CORE } from "../names.ts";
 
 const MOST_LISTED = 1_000_000;
@@ -18,6 +19,8 @@ export interface Installation {
   /** Such as `provider-aws on the Seed first`. */
   subject: string;
   readiness: Readiness;
+  /** Its Seed has no heartbeat, so its conditions are old and no run waits for it. */
+  isSeedSilent: boolean;
 }
 
 function readinessOf(installation: Live, deployment: Live | undefined): Readiness {
@@ -42,7 +45,7 @@ function readinessOf(installation: Live, deployment: Live | undefined): Readines
   return READY;
 }
 
-/** Those of these registrations. A Seed without a heartbeat installs nothing, and is its gardenlet's trouble. */
+/** Those of these registrations. */
 export async function installationsOf(
   garden: ClusterReader,
   registrations: readonly string[],
@@ -63,14 +66,15 @@ export async function installationsOf(
   const alive = new Set(
     seeds.filter((seed) => conditionOf(seed, "GardenletReady")?.status === "True").map(({ metadata }) => metadata.name),
   );
-  return ours
-    .filter((one) => alive.has(nameIn(one, "seedRef")))
-    .map((one) => ({
+  return ours.map((one) => {
+    const seed = nameIn(one, "seedRef");
+    const deployment = deployments?.find(({ metadata }) => metadata.name === nameIn(one, "deploymentRef"));
+    const isSeedSilent = !alive.has(seed);
+    return {
       ref: refOf(one),
-      subject: `${nameIn(one, "registrationRef")} on the Seed ${nameIn(one, "seedRef")}`,
-      readiness: readinessOf(
-        one,
-        deployments?.find(({ metadata }) => metadata.name === nameIn(one, "deploymentRef")),
-      ),
-    }));
+      subject: `${nameIn(one, "registrationRef")} on the Seed ${seed}`,
+      readiness: isSeedSilent ? unknown(`the gardenlet of the Seed ${seed} is silent`) : readinessOf(one, deployment),
+      isSeedSilent,
+    };
+  });
 }

@@ -3,7 +3,9 @@ import { valueAt } from "../../../imports/index.ts";
 import { conditionOf, describeRef, isFields, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { apiVersionOf, CONFIRMATION } from "../names.ts";
-import { namespaceOf } from "../objects/index.ts";
+import { isProject, namespaceOf } from "../project-namespace.ts";
+import type { Settings } from "../settings.ts";
+import { doomedNamespace } from "./projects.ts";
 
 const MOST_NAMED = 3;
 /** More than any landscape has. `watch` does not follow a list with a limit. */
@@ -58,16 +60,17 @@ function names(reference: unknown, holder: KubeObject, { kind, namespace, name }
 
 export interface Outlook {
   garden: ClusterReader;
+  settings: Settings;
   /** What goes in the same run. */
   going: readonly ObjectRef[];
   /** What the run writes before it prunes. */
   desired: readonly KubeObject[];
 }
 
-/** For each of these objects that must stay, why. */
+/** For each of these objects that must stay, why. One that is being deleted already has no reason. */
 export async function whyKept(
   objects: readonly Live[],
-  { garden, going, desired }: Outlook,
+  { garden, settings, going, desired }: Outlook,
 ): Promise<Map<Live, string>> {
   const gone = new Set(going.map(refKey));
   const lists = new Map<string, Promise<KubeObject[]>>();
@@ -89,10 +92,12 @@ export async function whyKept(
   async function usersOf(live: Live): Promise<KubeObject[]> {
     const ref = refOf(live);
     if (live.kind === "ControllerRegistration") return usersOfRegistration(live, all);
-    if (live.kind === "Project")
-      return [...(await all("Shoot")), ...desired].filter(
+    if (isProject(live)) {
+      const takenAlong = (await doomedNamespace(garden, live, settings)) ? desired : [];
+      return [...(await all("Shoot")), ...takenAlong].filter(
         ({ metadata }) => metadata.namespace !== undefined && metadata.namespace === namespaceOf(live),
       );
+    }
     const found = Object.entries(REFERENCES[live.kind] ?? {}).map(async ([kind, paths]) =>
       (await all(kind)).filter((holder) =>
         paths.some((path) => valuesAt(holder, path).some((reference) => names(reference, holder, ref))),
@@ -102,11 +107,14 @@ export async function whyKept(
   }
 
   const reasons = objects.map(async (live): Promise<[Live, string][]> => {
+    if (live.metadata.deletionTimestamp) return [];
     const users = [...new Set((await usersOf(live)).map((user) => describeRef(refOf(user))))];
     const more = users.length > MOST_NAMED ? ` and ${users.length - MOST_NAMED} more` : "";
     if (users.length > 0) return [[live, `is still used by ${users.slice(0, MOST_NAMED).join(", ")}${more}`]];
-    if (live.kind !== "Project" || live.metadata.annotations?.[CONFIRMATION] === "true") return [];
-    return [[live, `would take its namespace and all in it along, and lacks the annotation ${CONFIRMATION}=true`]];
+    if (!isProject(live) || live.metadata.annotations?.[CONFIRMATION] === "true") return [];
+    const goesAlong = await doomedNamespace(garden, live, settings);
+    const effect = goesAlong ? "would take its namespace and all in it along" : "would be deleted";
+    return [[live, `${effect}, and lacks the annotation ${CONFIRMATION}=true`]];
   });
   return new Map((await Promise.all(reasons)).flat());
 }

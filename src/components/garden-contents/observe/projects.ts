@@ -1,0 +1,89 @@
+import { refOf, type ClusterReader, type Live, type ObjectRef } from "../../../kube/index.ts";
+import { PROJECT_LABEL } from "../names.ts";
+import { isNamespace, isProject, isTiedTo, namespaceOf, namespaceRef, outlivesProject } from "../project-namespace.ts";
+import type { Settings } from "../settings.ts";
+
+/** A Project of the imports. */
+export interface ListedProject {
+  ref: ObjectRef;
+  /** Undefined until Gardener has chosen a name, if the imports give none. */
+  namespace: string | undefined;
+}
+
+/** A Project that is about to be deleted, and its namespace, which must stay. */
+export interface Release {
+  project: Live;
+  namespace: Live;
+}
+
+export async function listedProjects(garden: ClusterReader, { contents }: Settings): Promise<ListedProject[]> {
+  const projects = contents.map(({ object }) => object).filter(isProject);
+  return Promise.all(
+    projects.map(async (project) => {
+      const live = await garden.get(refOf(project));
+      return { ref: refOf(project), namespace: namespaceOf(project) ?? (live && namespaceOf(live)) };
+    }),
+  );
+}
+
+/** By name, those of the listed Namespaces and of these Projects' namespaces that exist. */
+export async function liveNamespaces(
+  garden: ClusterReader,
+  { contents }: Settings,
+  projects: readonly ListedProject[],
+): Promise<Map<string, Live>> {
+  const names = [
+    ...contents.flatMap(({ object }) => (isNamespace(object) ? object.metadata.name : [])),
+    ...projects.flatMap(({ namespace }) => namespace ?? []),
+  ];
+  const found = await Promise.all(names.map((name) => garden.get(namespaceRef(name))));
+  return new Map(found.flatMap((live) => (live ? [[live.metadata.name, live]] : [])));
+}
+
+/** Gardener refuses a second Project for one namespace, and by then the namespace would have the new Project's labels. */
+export async function namespaceConflicts(
+  garden: ClusterReader,
+  projects: readonly ListedProject[],
+  namespaces: ReadonlyMap<string, Live>,
+): Promise<string[]> {
+  const conflicts = projects.map(async ({ ref, namespace = "" }) => {
+    const { ownerReferences, labels } = namespaces.get(namespace)?.metadata ?? {};
+    const name = ownerReferences?.find(isProject)?.name ?? labels?.[PROJECT_LABEL] ?? ref.name;
+    const holder = name === ref.name ? undefined : await garden.get({ ...ref, name });
+    if (!holder || namespaceOf(holder) !== namespace) return [];
+    return (
+      `Project/${ref.name} cannot have the namespace ${namespace}, which belongs to Project/${name}. To hand it over, ` +
+      `list the Namespace and delete Project/${name} first. Add Project/${ref.name} in a later run.`
+    );
+  });
+  return (await Promise.all(conflicts)).flat();
+}
+
+/** The namespace on which the deletion of this object acts, if it is a Project. */
+export async function tiedNamespace(garden: ClusterReader, project: Live): Promise<Live | undefined> {
+  const name = namespaceOf(project);
+  const namespace = name === undefined ? undefined : await garden.get(namespaceRef(name));
+  return namespace && isTiedTo(namespace, project) ? namespace : undefined;
+}
+
+/** The namespace that goes with this object, if it is a Project. */
+export async function doomedNamespace(
+  garden: ClusterReader,
+  project: Live,
+  settings: Settings,
+): Promise<Live | undefined> {
+  const namespace = await tiedNamespace(garden, project);
+  return namespace && !outlivesProject(namespace, settings) ? namespace : undefined;
+}
+
+export async function releasesFor(
+  garden: ClusterReader,
+  deleted: readonly Live[],
+  settings: Settings,
+): Promise<Release[]> {
+  const releases = deleted.map(async (project) => {
+    const namespace = await tiedNamespace(garden, project);
+    return namespace && outlivesProject(namespace, settings) ? [{ project, namespace }] : [];
+  });
+  return (await Promise.all(releases)).flat();
+}

@@ -1,0 +1,18 @@
+import { refOf } from "../../kube/index.ts";
+import type { UsersObjects } from "../../operation/index.ts";
+import { doomedNamespace } from "./observe/projects.ts";
+import { isNamespace, isProject, namespaceOf, outlivesProject } from "./project-namespace.ts";
+import type { Settings } from "./settings.ts";
+
+/** What the engine must know of Gardener, to work out what a deletion takes along. */
+export const usersObjects: UsersObjects<Settings, unknown> = {
+  async takesAlong(live, settings, { runtime: garden }) {
+    const project = isProject(live) ? await garden.get(refOf(live)) : undefined;
+    const namespace = project && (await doomedNamespace(garden, project, settings));
+    return namespace ? [refOf(namespace)] : [];
+  },
+  isReleased: (dependent, owner, settings) =>
+    isNamespace(dependent) && dependent.metadata.name === namespaceOf(owner) && outlivesProject(dependent, settings),
+  // A Project's roles and its quota.
+  isDerived: ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.controller && isProject(owner)) ?? false,
+};
