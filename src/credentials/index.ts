@@ -38,7 +38,7 @@ export { configurationOf, rulesOf, type EncryptionConfiguration } from "./encryp
 export { planEncryption } from "./encryption/index.ts";
 export { idOf, PROVIDERS, type Key } from "./encryption/keys.ts";
 export type { ApiServer, Sources } from "./encryption/request.ts";
-export { NO_ENCRYPTION, writerFor, type Rules } from "./encryption/rules.ts";
+export { keysOf, NO_ENCRYPTION, writerFor, type Rules } from "./encryption/rules.ts";
 export { afterRun, converted, withProgress, type EncryptionState } from "./encryption/state.ts";
 export { inForce } from "./encryption/widen.ts";
 export type { Step } from "./encryption/steps.ts";

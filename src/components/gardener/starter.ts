@@ -1,8 +1,10 @@
 import type { Starter } from "../../operation/index.ts";
 import { describeChart } from "./from-cluster/index.ts";
 import { ROLES } from "./names.ts";
+import { DEFAULT_BACKUP } from "./virtual-garden/backup/store.ts";
 
 const REPOSITORY = "europe-docker.pkg.dev/gardener-project/releases/gardener";
+const { persistentVolumeClaim } = DEFAULT_BACKUP;
 const EXAMPLE_ETCD = "http://etcd.garden.svc:2379";
 
 export const starter: Starter = {
@@ -11,7 +13,10 @@ export const starter: Starter = {
     Object.fromEntries(ROLES.map((role) => [role, `${REPOSITORY}/${role}:v${version.replace(/^v/, "")}`])),
   imports: ({ landscape, target, etcdUrl = EXAMPLE_ETCD }) =>
     landscape
-      ? { virtualGarden: { enabled: true, etcd: {}, kubeAPIServer: {} }, gardenerAPIServer: {} }
+      ? {
+          virtualGarden: { enabled: true, etcd: { backup: { persistentVolumeClaim } }, kubeAPIServer: {} },
+          gardenerAPIServer: {},
+        }
       : {
           gardenerAPIServer: { componentConfiguration: { etcd: { url: etcdUrl } } },
           ...(target && { virtualGarden: { enabled: true, kubeconfig: target } }),
@@ -19,7 +24,7 @@ export const starter: Starter = {
   describe: (clusters, version) => describeChart(clusters, version, starter.images),
   advice: ({ landscape, etcdUrl }) => [
     landscape
-      ? "Before the garden holds anything of value, set virtualGarden.etcd.backup, and replicas: 3 beside it."
+      ? "Backups go to a claim, which may be lost with the cluster. Before the garden holds anything of value, name a remote in virtualGarden.etcd.backup, and set replicas: 3 beside it."
       : `In gardenerAPIServer.componentConfiguration.etcd, ${etcdUrl ? "" : "set url, and "}add a secretRef if etcd asks for a client certificate.`,
   ],
 };

@@ -5,6 +5,15 @@ import { when } from "../../../manifests/index.ts";
 import { inRuntime, type Desired, type Plan, type Stage, type Wave } from "../../../operation/index.ts";
 import { priorityClass } from "../objects/index.ts";
 import type { EtcdState, GardenerState } from "../state/index.ts";
+import { chooseBackup, type BackupChoice } from "../virtual-garden/backup/choice.ts";
+import { jobContextOf } from "../virtual-garden/backup/context.ts";
+import {
+  hasUnexportedKeys,
+  KEYS_NOT_EXPORTED,
+  unexportedKeysCheck,
+  withKeysOf,
+} from "../virtual-garden/backup/exported-keys.ts";
+import { storePrecheck } from "../virtual-garden/backup/precheck.ts";
 import type { GardenContext } from "../virtual-garden/decide/context.ts";
 import { checkParts } from "../virtual-garden/decide/data.ts";
 import { decideGarden, type GardenDecision, type Repair } from "../virtual-garden/decide/index.ts";
@@ -12,6 +21,8 @@ import { lowerWaves } from "../virtual-garden/decide/lower-waves.ts";
 import { gardenStepAt, settled, type GardenStep } from "../virtual-garden/decide/step.ts";
 import { liveService, upperWaves } from "../virtual-garden/decide/upper-waves.ts";
 import { gardenExports, readRestoredGarden } from "../virtual-garden/exports.ts";
+import { at } from "../virtual-garden/names.ts";
+import { restoreLosses } from "../virtual-garden/restore/sequence.ts";
 import type { DecideContext } from "./context.ts";
 
 type Untitled = Omit<Stage<GardenerState>, "title">;
@@ -21,12 +32,26 @@ export interface Deployed {
   decision: GardenDecision;
   /** What these pods need first, and Gardener's too. */
   shared: Desired[];
+  /** For the first stage. */
+  guards: Pick<Stage<GardenerState>, "precheck" | "losses">;
+}
+
+const NO_BACKUP: BackupChoice = { backup: undefined, adopts: false, losses: [] };
+
+function guardsOf(context: GardenContext, decision: GardenDecision, isolated: boolean): Deployed["guards"] {
+  const jobContext = jobContextOf(context, decision);
+  if (!jobContext || !context.live.etcd || !decision.etcd) return {};
+  return {
+    precheck: storePrecheck(context, decision, jobContext, isolated),
+    losses: [...context.choice.losses, ...restoreLosses(jobContext, context.live.etcd, decision.etcd)],
+  };
 }
 
 /** Also refuses imports that add or drop one of those parts. */
 export async function decideDeployed({
   settings,
   observed,
+  restored: exported,
   now,
   findings,
 }: DecideContext): Promise<Deployed | undefined> {
@@ -37,16 +62,39 @@ export async function decideDeployed({
   const history = { stored: observed.state?.virtualGarden, restored, predecessor };
   checkParts({ ...history, settings: deployed ?? {} });
   if (!deployed || !observed.deployed) return undefined;
+  const { state, deployed: live } = observed;
+  const choice =
+    deployed.etcd && live.etcd
+      ? chooseBackup(deployed.etcd, { stored: history.stored?.etcd, restored: restored?.etcd, live: live.etcd })
+      : NO_BACKUP;
+  const etcd = deployed.etcd && { ...deployed.etcd, given: { ...deployed.etcd.given, backup: choice.backup } };
+  if (etcd && !etcd.backupOff && !choice.backup) {
+    const remedy = "Set it, or a lost volume loses the garden";
+    findings.warn(at("etcd", "backup"), `has no default for a garden that exists without backups. ${remedy}`);
+  }
+  const pasted = exported && {
+    encryption: { active: exported.encryption, retired: exported.retired },
+    virtualGarden: restored,
+  };
   const context = {
     ...history,
-    settings: { ...deployed, imports },
-    live: observed.deployed,
+    settings: { ...deployed, imports, etcd },
+    live,
+    choice,
+    exportedKeys: withKeysOf(pasted, history.stored?.exportedKeys),
     allowDowngrade,
     now,
     findings,
   };
+  const decision = await decideGarden(context);
+  const isAtRisk = choice.backup && state && hasUnexportedKeys(state, context.exportedKeys);
   const ownClass = when(imports.virtualGarden.priorityClassName === undefined, inRuntime(priorityClass()));
-  return { context, decision: await decideGarden(context), shared: [...ownClass, ...observed.policies] };
+  return {
+    context,
+    decision: { ...decision, checks: [...decision.checks, ...when(isAtRisk, unexportedKeysCheck())] },
+    shared: [...ownClass, ...observed.policies],
+    guards: guardsOf(context, decision, observed.policies.length > 0),
+  };
 }
 
 export function stepOfGarden(
@@ -59,14 +107,14 @@ export function stepOfGarden(
   return gardenStepAt(context, decision, index, { ...from, etcd });
 }
 
-function wavesBelow({ context, decision, shared }: Deployed, step: GardenStep): Wave[] {
-  return lowerWaves(context, decision, step, shared);
+function wavesBelow({ context, decision, shared }: Deployed, step: GardenStep, state: GardenerState): Wave[] {
+  return lowerWaves(context, decision, step, { shared, within: (virtualGarden) => ({ ...state, virtualGarden }) });
 }
 
 /** Gardener's stage with the garden's waves around its own. */
 export function onGarden(stage: Untitled, deployed: Deployed, step: GardenStep, isLast: boolean): Untitled {
   const { context, decision } = deployed;
-  const below = wavesBelow(deployed, step);
+  const below = wavesBelow(deployed, step, stage.state);
   if (step.index > 0 && decision.kubernetes?.signing[step.index]?.phase === "switch") {
     return {
       ...stage,
@@ -75,13 +123,17 @@ export function onGarden(stage: Untitled, deployed: Deployed, step: GardenStep, 
     };
   }
   const within = (virtualGarden: GardenerState["virtualGarden"]): GardenerState => ({ ...stage.state, virtualGarden });
+  const isAtRisk = context.choice.backup && hasUnexportedKeys(stage.state, context.exportedKeys);
+  const exportedKeys = (exported: boolean) => withKeysOf(exported ? stage.state : undefined, context.exportedKeys);
   return {
     ...stage,
+    ...(step.index === 0 && !decision.repair && deployed.guards),
+    unexported: isAtRisk ? KEYS_NOT_EXPORTED : undefined,
     waves: [...below, ...stage.waves, ...upperWaves(context, decision, step, { within, isLast })],
     awaitsExport: stage.awaitsExport || step.state.kubernetes?.encryption.change?.exported === false,
     finalState: (exported, saved) => ({
       ...(stage.finalState?.(exported, saved) ?? saved),
-      virtualGarden: settled(saved.virtualGarden ?? step.state, exported),
+      virtualGarden: { ...settled(saved.virtualGarden ?? step.state, exported), exportedKeys: exportedKeys(exported) },
     }),
     exports: (live) => ({
       ...stage.exports(live),
@@ -100,10 +152,11 @@ export function repairStage(
   const admission = state.installed?.certificates.servers["admission-controller"];
   const step = stepOfGarden(deployed, 0, { etcd, admissionTrust: admission && servedTrust(admission) });
   return {
+    ...deployed.guards,
     title: repair.title,
     preliminary: repair.reason,
     state: { ...state, virtualGarden: step.state },
-    waves: wavesBelow(deployed, step).slice(0, repair.onlyServices ? 1 : undefined),
+    waves: wavesBelow(deployed, step, state).slice(0, repair.onlyServices ? 1 : undefined),
     release: deployed.context.live.named,
     exports: () => {
       throw new Error("there are no exports before the garden has been read");

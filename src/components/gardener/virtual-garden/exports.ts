@@ -48,7 +48,9 @@ export function gardenExports(
       etcdClientTlsPem: etcd.etcdCA.inUse.client?.crt,
       etcdClientTlsKeyPem: etcd.etcdCA.inUse.client?.key,
     }),
-    virtualGardenKeys: JSON.parse(JSON.stringify(state)) as Exports["virtualGardenKeys"],
+    virtualGardenKeys: JSON.parse(
+      JSON.stringify({ ...state, exportedKeys: undefined }),
+    ) as Exports["virtualGardenKeys"],
   };
 }
 

@@ -118,8 +118,11 @@ export const AUTHORIZER_MARK = "groundwork/seed-authorizer";
 export const PROVEN_MARK = "groundwork/backup-proven";
 /** On a claim: `member` once a voting member has had its data there, `spare` after a restore, or `discard`. */
 export const CLAIM_MARK = "groundwork/etcd-volume";
-/** On the first member's claim: the ids of the restores that are done, as JSON. */
+/** On the first member's claim and the bootstrap ConfigMap: the ids of the restores that are done, as JSON. */
 export const RESTORES_MARK = "groundwork/etcd-restores";
+
+/** The step of a backup's Job that fails on another installation's store. */
+export const OWNER_STEP = "owner";
 
 export function at(...path: (string | number)[]): (string | number)[] {
   return ["virtualGarden", ...path];

@@ -30,14 +30,14 @@ describe("etcd's data", () => {
   const used = ours({ founded: true });
   const restore = { id: "1", snapshot: "latest.db" };
 
-  function decide({ annotations, state, given, ...history }) {
+  function decide({ annotations, state, given, restores, bootstrap, ...history }) {
     const claim = annotations && {
       apiVersion: "v1",
       kind: "PersistentVolumeClaim",
       metadata: { name: "data", annotations },
     };
     const members = [{ ordinal: 0, claim: claim && { mark: annotations["groundwork/etcd-volume"] } }];
-    const live = { claims: [claim], view: { members, bootstrap: { state, members: [] } } };
+    const live = { claims: [claim], restores, bootstrap, view: { members, bootstrap: { state, members: [] } } };
     try {
       const decided = decideData(
         { ...history, findings: new Findings() },
@@ -70,6 +70,21 @@ describe("etcd's data", () => {
     [
       "one that only the volume knows of",
       { stored: used, annotations: { "groundwork/etcd-restores": '["1"]' }, given: { restore } },
+      "joins",
+    ],
+    [
+      "one that only the data knows of",
+      { stored: used, annotations: {}, restores: ["1"], given: { restore } },
+      "joins",
+    ],
+    [
+      "one that only the ConfigMap knows of",
+      {
+        stored: used,
+        annotations: {},
+        bootstrap: { metadata: { annotations: { "groundwork/etcd-restores": '["1"]' } } },
+        given: { restore },
+      },
       "joins",
     ],
     [

@@ -17,7 +17,9 @@ describe("the imports of a garden that Groundwork deploys", () => {
   it("need two empty blocks, and turn the virtual garden and the seed authorizer on", async () => {
     const { settings, errors, warnings } = await read({}, { base });
     expect(errors).to.deep.equal([]);
-    expect(warnings).to.deep.equal(["virtualGarden.etcd.backup: is not set, so a lost volume loses the garden"]);
+    expect(warnings).to.deep.equal([
+      "virtualGarden.etcd.backup: is not set; the default is the claim garden-backups, which may be lost together with the runtime cluster",
+    ]);
     expect(settings).to.include({ garden: "garden", seedRestriction: true });
     expect(settings.deployed.etcd).to.include({ quotaBytes: 8 * 2 ** 30, version: undefined });
   });
@@ -82,7 +84,7 @@ describe("the imports of a garden that Groundwork deploys", () => {
     ["etcd.backup.bucketName", etcd({ backup: { bucketName: "former" } })],
     ["etcd.backup.schedule", etcd({ backup: { ...claim, schedule: "0 24 * * *" } })],
     ["etcd.backup.retention", etcd({ backup: { ...claim, retention: "0" } })],
-    ["etcd.restore.from", etcd({ restore: { id: "1", snapshot: "latest.db" } })],
+    ["etcd.restore.from", etcd({ backup: false, restore: { id: "1", snapshot: "latest.db" } })],
     ["etcd.restore.snapshot", etcd({ backup: claim, restore: { id: "1", snapshot: "../$(POD_NAME)" } })],
     ["kubeAPIServer.service.address", server({ service: { type: "NodePort" } })],
     ["kubeAPIServer.service.address", server({ service: { address: "https://garden.example.com" } })],

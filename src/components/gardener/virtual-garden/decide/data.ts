@@ -1,20 +1,23 @@
 // Whether data exists or has existed, and what may therefore be done. etcd never starts empty over it.
 import { amountOf, describeRef, refOf } from "../../../../kube/index.ts";
 import { Refusal } from "../../../../operation/index.ts";
+import { describeStore } from "../backup/store.ts";
 import { HOW_TO_RESTORE } from "../etcd/converge.ts";
-import { recordedMembers } from "../etcd/view.ts";
-import { at, RESTORES_MARK } from "../names.ts";
+import { hasQuorum, recordedMembers } from "../etcd/view.ts";
+import { at } from "../names.ts";
 import type { LiveEtcd } from "../observe/index.ts";
+import { restoresOn } from "../restore/record.ts";
 import type { EtcdImports } from "../settings/index.ts";
-import type { EtcdState } from "../state.ts";
+import type { CheckedSnapshot, EtcdState } from "../state.ts";
 import type { GardenContext } from "./context.ts";
 
 /** A busy landscape takes days to write this many revisions. */
 const REVISION_STEP = 100_000_000;
-const START_ANEW = "To start with an empty garden, run delete --purge and leave restoreFrom out.";
+const START_ANEW =
+  "To start with an empty garden, run delete --purge, leave restoreFrom out, and name an empty backup store.";
 
 export interface DataDecision {
-  state: Pick<EtcdState, "founded" | "revision" | "restores">;
+  state: Pick<EtcdState, "founded" | "revision" | "restores" | "checked">;
   /** The request, if it is yet to be done. */
   restore: EtcdImports["restore"];
 }
@@ -47,9 +50,12 @@ export function checkParts({
   }
 }
 
-function restoresOn({ claims: [first] }: LiveEtcd): string[] {
-  const text = first?.metadata.annotations?.[RESTORES_MARK];
-  return text === undefined ? [] : (JSON.parse(text) as string[]);
+/** A trial counts for as long as its restore is asked for. After the restore, it names the files that backups keep. */
+function stillChecked(checked: CheckedSnapshot | undefined, { restore, backup }: EtcdImports, done: readonly string[]) {
+  if (!checked || done.includes(checked.id)) return checked;
+  const store = describeStore(restore?.from ?? backup ?? {});
+  const isAsked = restore?.id === checked.id && restore.snapshot === checked.snapshot && store === checked.store;
+  return isAsked ? checked : undefined;
 }
 
 function checkSize({ stored, findings }: GardenContext, given: EtcdImports, live: LiveEtcd): void {
@@ -86,8 +92,11 @@ export function decideData(context: GardenContext, given: EtcdImports, live: Liv
     );
   }
 
-  const restores = [...new Set([...earlier.flatMap((one) => one.restores), ...restoresOn(live)])];
+  const noted = [live.restores ?? [], restoresOn(live.bootstrap), restoresOn(claims[0])];
+  const restores = [...new Set([...earlier.flatMap((one) => one.restores), ...noted.flat()])];
   const restore = given.restore && !restores.includes(given.restore.id) ? given.restore : undefined;
+  if (restore && !restore.from && !given.backup)
+    context.findings.error(at("etcd", "restore", "from"), "is required, because this garden has no backup store");
   const foreign = earlier.length === 0 && (predecessor ?? stored) !== undefined;
   const founded =
     foreign ||
@@ -95,7 +104,7 @@ export function decideData(context: GardenContext, given: EtcdImports, live: Liv
     earlier.some((one) => one.founded) ||
     view.bootstrap.state === "existing" ||
     view.members.some((one) => one.claim?.mark !== undefined);
-  if (founded && !restore && !claim) {
+  if (founded && !restore && !claim && !hasQuorum(view)) {
     const whose = foreign
       ? `An installation exists (${predecessor ?? "its state"}), and its data is not in an etcd of ours`
       : "etcd has held data, and none of its volumes is left";
@@ -107,5 +116,6 @@ export function decideData(context: GardenContext, given: EtcdImports, live: Liv
 
   const seen = view.members.map(({ answer }) => Math.ceil((answer?.revision ?? 0) / REVISION_STEP) * REVISION_STEP);
   const revision = Math.max(...seen, ...earlier.map((one) => one.revision ?? 0));
-  return { state: { ...(founded && { founded }), ...(revision > 0 && { revision }), restores }, restore };
+  const checked = stillChecked(stored?.etcd?.checked, given, restores);
+  return { state: { ...(founded && { founded }), ...(revision > 0 && { revision }), restores, checked }, restore };
 }

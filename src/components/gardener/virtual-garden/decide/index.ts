@@ -1,5 +1,6 @@
 import { reportOf, stepAt, type Report, type SigningStep, type Steps } from "../../../../credentials/index.ts";
 import { Refusal, type Check, type EncryptionStep } from "../../../../operation/index.ts";
+import { checkRestoredOwner } from "../backup/owner.ts";
 import { whyUnhealthy } from "../etcd/next-action.ts";
 import { hasQuorum, isHealthy } from "../etcd/view.ts";
 import { API_SERVER_HOST, AUTHORIZER_MARK, type ChainName } from "../names.ts";
@@ -37,6 +38,8 @@ export interface GardenDecision {
   etcd: (DataDecision & { version: VersionDecision }) | undefined;
   kubernetes: KubernetesDecision | undefined;
   repair: Repair | undefined;
+  /** A store of 0.2.0 gets its mark only from a run that has read the garden, and has so seen that the keys fit. */
+  storeUnmarked: boolean;
   /** Everything that takes steps, side by side with Gardener's own. */
   tracks: Steps<object>[];
   report: Report;
@@ -132,6 +135,7 @@ export async function decideGarden(context: GardenContext): Promise<GardenDecisi
       ...decideData(context, settings.etcd.given, live.etcd),
       version: decideEtcdVersion(context, live.etcd),
     };
+  checkRestoredOwner(context, etcd?.restore !== undefined);
   const repair = repairOf(context, etcd);
   const occasion = { repairing: repair !== undefined, restoring: etcd?.restore !== undefined };
   const names: ChainName[] = [
@@ -147,7 +151,11 @@ export async function decideGarden(context: GardenContext): Promise<GardenDecisi
   for (const part of occasion.restoring ? [] : [etcd, kubernetes])
     if (part) checkCrossing(context, part.version, repair);
   return {
-    ...{ chains, etcd, kubernetes, repair },
+    chains,
+    etcd,
+    kubernetes,
+    repair,
+    storeUnmarked: context.choice.adopts && repair !== undefined,
     known: [...new Set(decided.flatMap(({ known }) => known))],
     tracks: [
       ...decided.map(({ steps }) => steps),

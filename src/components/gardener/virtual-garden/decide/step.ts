@@ -1,4 +1,5 @@
 import { afterRun, stepAt } from "../../../../credentials/index.ts";
+import { storedBackup } from "../backup/choice.ts";
 import { API_SERVER_HOST, ETCD_URL, type ChainName } from "../names.ts";
 import type { EtcdAccess, EtcdMaterial, KubernetesMaterial, Link } from "../objects/material.ts";
 import type { GardenState } from "../state.ts";
@@ -25,8 +26,8 @@ export interface FromGardener {
 }
 
 function stateAt(
-  { settings }: GardenContext,
-  { chains, known, etcd, kubernetes }: GardenDecision,
+  { settings, exportedKeys }: GardenContext,
+  { chains, known, etcd, kubernetes, storeUnmarked }: GardenDecision,
   index: number,
 ): GardenState {
   const stored = Object.entries(chains).map(([name, { steps, rotationId }]) => [
@@ -36,11 +37,14 @@ function stateAt(
   return {
     chains: Object.fromEntries(stored) as GardenState["chains"],
     known,
+    exportedKeys,
     etcd: etcd && {
       ...etcd.state,
       version: etcd.version.version,
       ran: etcd.version.ran,
       replicas: settings.etcd?.given.replicas ?? 1,
+      backup: storedBackup(settings.etcd?.given.backup),
+      ...(storeUnmarked && { storeUnmarked }),
     },
     kubernetes: kubernetes && {
       ...{ version: kubernetes.version.version, ran: kubernetes.version.ran, issuers: kubernetes.issuers },

@@ -12,10 +12,12 @@ import {
   type Wave,
 } from "../../../../operation/index.ts";
 import { fingerprint } from "../../../../pki/index.ts";
+import { jobContextOf } from "../backup/context.ts";
 import { adminKubeconfig } from "../exports.ts";
 import { ADMINISTRATOR, API_SERVER, metadataOf, PROVEN_MARK, refIn } from "../names.ts";
 import { backupJob, cronJobs } from "../objects/backup.ts";
 import type { KubernetesMaterial } from "../objects/material.ts";
+import { recordRestoresTask } from "../restore/record.ts";
 import type { GardenState } from "../state.ts";
 import { backupTask } from "../tasks/jobs.ts";
 import { renewSeedsTask, type Renewal } from "../tasks/renew-seeds.ts";
@@ -108,17 +110,23 @@ function kubernetesWaves<State>(
 }
 
 /** A snapshot proves that new settings work, and gives a new key its first backup. */
-function jobWaves({ settings, live }: GardenContext, { etcd: material, state }: GardenStep, isLast: boolean): Wave[] {
-  const { etcd } = settings;
-  if (!etcd || !material) return [];
-  const jobContext = { settings, etcd, version: material.version };
-  const { backup } = etcd.given;
+function jobWaves(
+  context: GardenContext,
+  decision: GardenDecision,
+  { state, index }: GardenStep,
+  isLast: boolean,
+): Wave[] {
+  const { live } = context;
+  const jobContext = jobContextOf(context, decision);
+  if (!jobContext || !live.etcd) return [];
+  const { backup } = jobContext.etcd.given;
+  const record = index === 0 ? recordRestoresTask(live.etcd, state.etcd?.restores ?? []) : undefined;
   const scheduled = cronJobs(jobContext);
   const digest = digestOf([scheduled, state.kubernetes?.encryption.active]);
-  const isDue = isLast && live.etcd?.backup?.metadata.annotations?.[PROVEN_MARK] !== digest;
+  const isDue = isLast && live.etcd.backup?.metadata.annotations?.[PROVEN_MARK] !== digest;
   const task = backup && isDue ? backupTask("Take a snapshot", backupJob(jobContext, backup), digest) : undefined;
   return [
-    { title: "Backup and defragmentation", objects: scheduled.map((object) => inRuntime(object)) },
+    { title: "Backup and defragmentation", objects: scheduled.map((object) => inRuntime(object)), task: record },
     ...(task ? [{ title: "Snapshot", gate: `Take a snapshot: ${ROLLED_OUT}`, task }] : []),
   ];
 }
@@ -130,5 +138,5 @@ export function upperWaves<State>(
   step: GardenStep,
   { within, isLast }: { within(state: GardenState): State; isLast: boolean },
 ): Wave<State>[] {
-  return [...kubernetesWaves(context, decision, step, within), ...jobWaves(context, step, isLast)];
+  return [...kubernetesWaves(context, decision, step, within), ...jobWaves(context, decision, step, isLast)];
 }

@@ -8,8 +8,9 @@ import {
   type ClusterReader,
   type Live,
 } from "../../../../kube/index.ts";
-import { Refusal, type ObserveContext } from "../../../../operation/index.ts";
+import { isListed, Refusal, type ObserveContext } from "../../../../operation/index.ts";
 import { NAMESPACE } from "../../names.ts";
+import { DEFAULT_BACKUP } from "../backup/store.ts";
 import { readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "../etcd/view.ts";
 import {
   API_SERVER,
@@ -19,13 +20,20 @@ import {
   CONTROLLER_MANAGER_DEPLOYMENT,
   ENCRYPTION_SECRET,
 } from "../names.ts";
-import { ETCD_SECRETS, PUBLISHED_TRUST, refIn, SERVER_TRUST, SERVICE_ACCOUNT_KEYS } from "../names.ts";
-import type { GardenSettings } from "../settings/index.ts";
+import { ETCD_SECRETS, placed, PUBLISHED_TRUST, refIn, SERVER_TRUST, SERVICE_ACCOUNT_KEYS } from "../names.ts";
+import { restoresInData } from "../restore/record.ts";
+import type { EtcdSettings, GardenSettings } from "../settings/index.ts";
 import { observeReferences, type GardenReferences } from "./references.ts";
 
 export interface LiveEtcd extends EtcdObjects {
   view: EtcdView;
   backup: Live<V1CronJob> | undefined;
+  /** Whether the inventory has that CronJob. Undefined if the inventory is empty. */
+  listsBackup: boolean | undefined;
+  /** Those that exist, of the claims that may be a store. */
+  storeClaims: string[];
+  /** The restores that etcd's own data names. Undefined without a quorum. */
+  restores: string[] | undefined;
 }
 
 export interface LiveKubernetes {
@@ -67,10 +75,28 @@ function refuseAnothers(live: Live<object> | undefined): void {
   );
 }
 
-async function observeEtcd(runtime: ClusterReader): Promise<LiveEtcd> {
-  const [objects, backup] = await Promise.all([readEtcdObjects(runtime), runtime.get<V1CronJob>(BACKUP)]);
+async function existingStoreClaims({ given }: EtcdSettings, runtime: ClusterReader): Promise<string[]> {
+  const stores = [given.backup ?? DEFAULT_BACKUP, given.restore?.from];
+  const names = stores.flatMap((store) => store?.persistentVolumeClaim ?? []);
+  const claims = await Promise.all(names.map((name) => runtime.get(refIn("v1", "PersistentVolumeClaim", name))));
+  return claims.flatMap((live) => live?.metadata.name ?? []);
+}
+
+async function observeEtcd(settings: EtcdSettings, { runtime, inventory }: ObserveContext<unknown>): Promise<LiveEtcd> {
+  const { objects, ...found } = await allNamed({
+    objects: readEtcdObjects(runtime),
+    backup: runtime.get<V1CronJob>(BACKUP),
+    storeClaims: existingStoreClaims(settings, runtime),
+  });
   refuseAnothers(objects.statefulSet);
-  return { ...objects, backup, view: await viewOf(runtime, objects) };
+  const view = await viewOf(runtime, objects);
+  return {
+    ...objects,
+    ...found,
+    view,
+    listsBackup: inventory.length > 0 ? isListed(inventory, placed(BACKUP)) : undefined,
+    restores: await restoresInData(runtime, { ...objects, view }),
+  };
 }
 
 async function observeKubernetes({ runtime, clusters, down }: ObserveContext<unknown>): Promise<LiveKubernetes> {
@@ -93,7 +119,7 @@ export async function observeGarden(settings: GardenSettings, context: ObserveCo
     secrets: Promise.all(
       names.map(async (name) => [name, await runtime.get<V1Secret>(secretRef(NAMESPACE, name))] as const),
     ),
-    etcd: settings.etcd && observeEtcd(runtime),
+    etcd: settings.etcd && observeEtcd(settings.etcd, context),
     kubernetes: settings.kubernetes && observeKubernetes(context),
   });
   return { ...references, ...parts, secrets: Object.fromEntries(secrets) };

@@ -8,9 +8,10 @@ import {
   type Input,
 } from "../../../../imports/index.ts";
 import { amountOf } from "../../../../kube/index.ts";
+import { DEFAULT_BACKUP } from "../backup/store.ts";
 import { at } from "../names.ts";
 import { readImage, readVersion } from "./images.ts";
-import type { EtcdImports, EtcdSettings, Store } from "./model.ts";
+import type { EtcdBlock, EtcdImports, EtcdSettings, Store } from "./model.ts";
 
 const LARGEST_DEFAULT_QUOTA = 8 * 2 ** 30;
 const SMALLEST_QUOTA = 8 * 2 ** 20;
@@ -28,12 +29,19 @@ function checkStore(
   else if (claim !== undefined && secretRef) findings.error([...path, "secretRef"], "applies only to a remote");
 }
 
-function checkBackup({ backup, restore }: EtcdImports, findings: Findings): void {
+function checkBackup({ backup, restore }: EtcdImports, isOff: boolean, findings: Findings): void {
   if (restore?.from) checkStore(restore.from, at("etcd", "restore", "from"), findings);
-  else if (restore && !backup)
+  else if (restore && isOff)
     findings.error(at("etcd", "restore", "from"), "is required, because backup names no store");
   const path = at("etcd", "backup");
-  if (!backup) return findings.warn(path, "is not set, so a lost volume loses the garden");
+  if (isOff) return findings.warn(path, "is false, so a lost volume loses the garden");
+  if (!backup) {
+    const claim = `the claim ${DEFAULT_BACKUP.persistentVolumeClaim}`;
+    return findings.warn(
+      path,
+      `is not set; the default is ${claim}, which may be lost together with the runtime cluster`,
+    );
+  }
 
   const former = (["infrastructureProvider", "region", "bucketName", "credentials"] as const).filter(
     (key) => key in backup,
@@ -59,8 +67,10 @@ function readQuota({ quota, storage }: EtcdImports, findings: Findings): number 
   return bytes;
 }
 
-export function readEtcd(input: Input<Imports>, given: EtcdImports): EtcdSettings {
+export function readEtcd(input: Input<Imports>, block: EtcdBlock): EtcdSettings {
   const { imports, findings } = input;
+  const backupOff = block.backup === false;
+  const given = { ...block, backup: block.backup === true ? DEFAULT_BACKUP : block.backup || undefined };
   if (imports.gardenerAPIServer.componentConfiguration.etcd) {
     findings.error(
       at("etcd"),
@@ -70,10 +80,11 @@ export function readEtcd(input: Input<Imports>, given: EtcdImports): EtcdSetting
   if (given.handleETCDPersistentVolumes) {
     findings.error(at("etcd", "handleETCDPersistentVolumes"), "must be false or absent: delete never removes a volume");
   }
-  checkBackup(given, findings);
+  checkBackup(given, backupOff, findings);
   const image = readImage(input, "etcd");
   return {
     given,
+    backupOff,
     image,
     version: readVersion(input, { imported: given.version, path: at("etcd", "version") }, { etcd: image }),
     resources: readResources(given.resources, { cpu: "150m", memory: "500M" }, at("etcd", "resources"), findings),

@@ -2,9 +2,12 @@ import type { Imports } from "../../../../../schemas/gardener/types.ts";
 import type { Image } from "../../../../imports/index.ts";
 
 type Block = Imports["virtualGarden"];
-export type EtcdImports = NonNullable<Block["etcd"]>;
+export type EtcdBlock = NonNullable<Block["etcd"]>;
+export type Backup = Exclude<EtcdBlock["backup"], boolean | undefined>;
+/** In `decide`, `backup` is the store in effect, which may be the default one. */
+export type EtcdImports = Omit<EtcdBlock, "backup"> & { backup?: Backup };
 export type KubeImports = NonNullable<Block["kubeAPIServer"]>;
-export type Store = Pick<NonNullable<EtcdImports["backup"]>, "persistentVolumeClaim" | "remote" | "secretRef">;
+export type Store = Pick<Backup, "persistentVolumeClaim" | "remote" | "secretRef">;
 export type JwtIssuer = NonNullable<NonNullable<KubeImports["authentication"]>["jwt"]>[number];
 
 export interface Resources {
@@ -20,6 +23,8 @@ export interface Program {
 
 export interface EtcdSettings extends Program {
   given: EtcdImports;
+  /** The imports say `backup: false`. */
+  backupOff: boolean;
   /** Undefined unless the imports or the descriptor ask for one. */
   version: string | undefined;
   quotaBytes: number;

@@ -14,10 +14,13 @@ import { ownedBy, ownerReference } from "../../../../manifests/index.ts";
 import type { Effect, Task, TaskContext } from "../../../../operation/index.ts";
 import { NAMESPACE } from "../../names.ts";
 import { inNamespace } from "../etcd/converge.ts";
-import { BACKUP, placed, PROVEN_MARK } from "../names.ts";
+import { BACKUP, OWNER_STEP, placed, PROVEN_MARK } from "../names.ts";
 
 const PAUSE_MS = 500;
 const STATUS_MS = 30_000;
+const NOT_OUR_STORE =
+  "The backup store cannot be read, or it holds files that are not marked as this installation's. " +
+  'Nothing was written to it. See "Whose store it is" in docs/recovery.md.';
 
 export const JOB_NEEDS = inNamespace("batch", "jobs", "get", "list", "watch", "create", "delete");
 
@@ -96,7 +99,10 @@ export function backupTask(title: string, job: Manifest<V1Job>, proves?: string)
     run: async (context) => {
       const schedule = context.live.get<V1CronJob>("runtime", BACKUP);
       const owner = schedule && { ...ownerReference(schedule, { controller: true }), blockOwnerDeletion: false };
-      await runJob(context, ownedBy(job, owner));
+      await runJob(context, ownedBy(job, owner)).catch((cause: unknown) => {
+        if (!(cause instanceof JobFailure) || cause.step !== OWNER_STEP) throw cause;
+        throw new Error(`${NOT_OUR_STORE} ${cause.message}`, { cause });
+      });
       if (!schedule || proves === undefined) return;
       const isNoted = (live: Live) =>
         (live as Live<V1CronJob>).status?.lastSuccessfulTime ? READY : waiting("no backup is noted yet");

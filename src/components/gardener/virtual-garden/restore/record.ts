@@ -1,0 +1,67 @@
+// Which restores a garden has had. Its own data says so, since a state can be put back and a volume replaced.
+import type { ClusterReader, Live } from "../../../../kube/index.ts";
+import type { Effect, Task, TaskContext } from "../../../../operation/index.ts";
+import { inNamespace } from "../etcd/converge.ts";
+import { withMember } from "../etcd/gateway.ts";
+import type { EtcdObjects, EtcdView } from "../etcd/view.ts";
+import { BOOTSTRAP, ETCD_CLIENT, memberName, placed, refIn, RESTORES_MARK } from "../names.ts";
+
+type Seen = Pick<EtcdObjects, "client"> & { view: EtcdView };
+
+/** No API server looks outside its own prefix. The value is a JSON list of ids. */
+const KEY = Buffer.from("/groundwork/restores").toString("base64");
+const DETAIL = "note the restores in etcd's data";
+
+function servingMember({ members }: EtcdView): number | undefined {
+  return members.find(({ answer }) => answer?.serves)?.ordinal;
+}
+
+/** Undefined if etcd has no quorum. */
+export async function restoresInData(runtime: ClusterReader, { client, view }: Seen): Promise<string[] | undefined> {
+  const ordinal = servingMember(view);
+  if (ordinal === undefined) return undefined;
+  const { kvs: [entry] = [] } = await withMember(runtime, client, ordinal, (post) =>
+    post<{ kvs?: { value: string }[] }>("read which restores it has had", "kv/range", { key: KEY }),
+  );
+  return entry ? (JSON.parse(Buffer.from(entry.value, "base64").toString()) as string[]) : [];
+}
+
+/** The first member's claim and the bootstrap ConfigMap carry the list too, for the time when etcd is down. */
+export function restoresOn(live: Live<object> | undefined): string[] {
+  const text = live?.metadata.annotations?.[RESTORES_MARK];
+  return text === undefined ? [] : (JSON.parse(text) as string[]);
+}
+
+export async function markRestores(task: TaskContext<unknown>, live: Live<object> | undefined, ids: readonly string[]) {
+  if (live)
+    await task.write("runtime").patch(live, { metadata: { annotations: { [RESTORES_MARK]: JSON.stringify(ids) } } });
+}
+
+/** Undefined if the data and the ConfigMap name all of `ids` already. */
+export function recordRestoresTask(
+  live: Seen & Pick<EtcdObjects, "bootstrap"> & { restores: string[] | undefined },
+  ids: readonly string[],
+): Task<unknown> | undefined {
+  const isWhole = (noted: readonly string[] = []) => ids.every((id) => noted.includes(id));
+  if (isWhole(live.restores) && isWhole(restoresOn(live.bootstrap))) return undefined;
+  const ordinal = servingMember(live.view) ?? 0;
+  const effects: Effect[] = [
+    { ...placed(refIn("v1", "Pod", memberName(ordinal))), action: "call", detail: DETAIL },
+    { ...placed(BOOTSTRAP), action: "change", detail: "note the restores" },
+  ];
+  return {
+    title: "Note which restores are done",
+    effects,
+    needs: [...inNamespace("", "pods/portforward", "get", "create"), ...inNamespace("", "configmaps", "patch")],
+    run: async (task) => {
+      const client = task.live.get("runtime", refIn("v1", "Secret", ETCD_CLIENT)) ?? live.client;
+      const body = { key: KEY, value: Buffer.from(JSON.stringify(ids)).toString("base64") };
+      const writer: ClusterReader = {
+        ...task.read("runtime"),
+        withPod: (server, work) => task.write("runtime").call(server, DETAIL, work),
+      };
+      await withMember(writer, client, ordinal, (post) => post(DETAIL, "kv/put", body));
+      await markRestores(task, await task.read("runtime").get(BOOTSTRAP), ids);
+    },
+  };
+}
