@@ -81,7 +81,10 @@ describeGarden("the ways to expose a garden", () => {
 
   it("exports a node's address with the allotted port, and keeps that port", async () => {
     const imports = withServer({ service: { type: "NodePort", address: nodeAddress } });
-    const { exports } = await landscape.succeed(reconcile, imports);
+    const refused = await landscape.attempt(reconcile, imports);
+    expect(refused.stderr).to.include("would lose its load balancer");
+    const [code] = /loss-\w+/.exec(refused.stderr);
+    const { exports } = await landscape.succeed([...reconcile, `--confirm=${code}`], imports);
     const [{ nodePort }] = (await runtime.get("Service", SERVICE)).spec.ports;
     const contents = contentsOf(exports.kubeconfigYaml);
     expect(contents.server).to.equal(`https://${nodeAddress}:${nodePort}`);

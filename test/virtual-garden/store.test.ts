@@ -5,6 +5,7 @@ import { runtime } from "../bed/index.ts";
 import { inTime, livePods, reconcile } from "../node/scenario.ts";
 import {
   claimOf,
+  defaultBackup,
   describeGarden,
   emptyNode,
   gardenOf,
@@ -45,7 +46,9 @@ describeGarden("a backup store through a garden's life", () => {
 
   it("restores the file that was checked, although it changes during the trial and the run is killed", async () => {
     await putNote(await gardenOf(exports), "later");
-    const run = landscape.start(reconcile, withEtcd({ restore }));
+    // The StatefulSet is then both removed and changed, which the example's rights must allow.
+    const imports = withEtcd({ restore, quota: "4Gi" });
+    const run = landscape.start(reconcile, imports);
     await inTime(async () => {
       const [trial] = await livePods("garden", "job-name=virtual-garden-etcd-restore-trial");
       return trial?.status.initContainerStatuses?.[0].state.terminated;
@@ -55,7 +58,7 @@ describeGarden("a backup store through a garden's life", () => {
     run.signal("SIGKILL");
     expect((await run.done).signal, run.stderr).to.equal("SIGKILL");
 
-    await landscape.succeed(reconcile, withEtcd({ restore }));
+    await landscape.succeed(reconcile, imports);
     expect(await notesIn(await gardenOf(exports))).to.deep.equal(["checked"]);
   });
 
@@ -70,10 +73,10 @@ describeGarden("a backup store through a garden's life", () => {
 
   it("is refused to another garden that runs, and so are its exports", async () => {
     const same = { identity: exports.gardenerIdentity };
-    await landscape.succeed(reconcile, same);
+    await landscape.succeed(reconcile, { ...same, ...defaultBackup });
     await expectRefused(withEtcd({}, same), "belongs to another installation");
     await expectRefused(withEtcd({ restore: { ...restore, id: "2" } }, { restoreFrom: exports }), "has other CAs");
-    await landscape.succeed("status", same);
+    await landscape.succeed("status", { ...same, ...defaultBackup });
   });
 
   it("is refused to a new garden if it is the claim of a purged one", async () => {
@@ -81,7 +84,7 @@ describeGarden("a backup store through a garden's life", () => {
     await runtime.delete("PersistentVolumeClaim", claimOf(0));
     await inTime(async () => !(await runtime.get("PersistentVolumeClaim", claimOf(0))));
     await landscape.succeed(["delete", "--purge"]);
-    await expectRefused({}, "(the claim garden-backups) belongs to another installation");
+    await expectRefused(defaultBackup, "(the claim garden-backups) belongs to another installation");
     expect(await runtime.get("Secret", "garden/groundwork-gardener")).to.equal(undefined);
   });
 });

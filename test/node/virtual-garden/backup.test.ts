@@ -4,7 +4,17 @@ import { join } from "node:path";
 import { controllerDeployment } from "../../bed/gardener/landscape.ts";
 import { runtime, writesDuring } from "../../bed/index.ts";
 import { inTime, reconcile } from "../scenario.ts";
-import { describeGarden, emptyNode, gardenOf, landscape, notesIn, podIds, putNote, storedValue } from "./landscape.ts";
+import {
+  defaultBackup,
+  describeGarden,
+  emptyNode,
+  gardenOf,
+  landscape,
+  notesIn,
+  podIds,
+  putNote,
+  storedValue,
+} from "./landscape.ts";
 import { startObjectStore } from "./object-store.ts";
 import { contentsOfStore, forgetRestores, runScheduledBackup } from "./store.ts";
 
@@ -31,20 +41,20 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
   after(() => store.stop());
 
   it("backs up to a claim by default, and counts keys that are not exported as trouble", async () => {
-    const { stderr } = await landscape.succeed([...reconcile, "--exports-without-keys"]);
+    const { stderr } = await landscape.succeed([...reconcile, "--exports-without-keys"], defaultBackup);
     expect(stderr).to.include("not known to be exported");
     expect(await runtime.get("PersistentVolumeClaim", "garden/garden-backups")).to.not.equal(undefined);
-    const { code, stdout } = await landscape.attempt("status");
+    const { code, stdout } = await landscape.attempt("status", defaultBackup);
     expect(code, stdout).to.equal(3);
     expect(stdout).to.include("not known to be exported");
-    await landscape.succeed("plan");
+    await landscape.succeed("plan", defaultBackup);
   });
 
   it("reports the backup's age, and is healthy once the keys are exported", async () => {
-    const run = await landscape.succeed(reconcile);
+    const run = await landscape.succeed(reconcile, defaultBackup);
     exports = run.exports;
     expect(run.stderr).to.not.include("not known to be exported");
-    expect((await landscape.succeed("status")).stdout).to.match(/the last good backup is \d+ min old/);
+    expect((await landscape.succeed("status", defaultBackup)).stdout).to.match(/the last good backup is \d+ min old/);
     const garden = await gardenOf(exports);
     await putNote(garden, "early");
     await garden.request("POST", DEPLOYMENTS, controllerDeployment);
@@ -83,7 +93,7 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
   });
 
   it("needs a confirmation to end or redirect the backups", async () => {
-    for (const imports of [{}, withEtcd({ backup: false })]) {
+    for (const imports of [defaultBackup, withEtcd({ backup: false })]) {
       const { code, stderr } = await landscape.attempt(reconcile, imports);
       expect(code, stderr).to.equal(1);
       expect(stderr).to.include(store.imports.remote).and.include("--confirm loss-");

@@ -15,8 +15,11 @@ export const member = (ordinal) => `virtual-garden-etcd-main-${ordinal}`;
 export const claimOf = (ordinal) => `garden/main-virtual-garden-etcd-${member(ordinal)}`;
 
 const smallest = merged(brisk, {
-  virtualGarden: { etcd: {}, kubeAPIServer: { replicas: 1, shutdownDelayDuration: "3s" } },
+  virtualGarden: { etcd: { backup: false }, kubeAPIServer: { replicas: 1, shutdownDelayDuration: "3s" } },
 });
+
+/** Takes back what the smallest imports say of backups. */
+export const defaultBackup = { virtualGarden: { etcd: { backup: undefined } } };
 
 const runtimeCluster = targetFor(
   await runtime.kubeconfigFor("system:serviceaccount:groundwork:groundwork", ["audited"]),

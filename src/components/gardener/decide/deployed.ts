@@ -22,6 +22,7 @@ import { gardenStepAt, settled, type GardenStep } from "../virtual-garden/decide
 import { liveService, upperWaves } from "../virtual-garden/decide/upper-waves.ts";
 import { gardenExports, readRestoredGarden } from "../virtual-garden/exports.ts";
 import { at } from "../virtual-garden/names.ts";
+import { balancerLosses } from "../virtual-garden/objects/exposure.ts";
 import { restoreLosses } from "../virtual-garden/restore/sequence.ts";
 import type { DecideContext } from "./context.ts";
 
@@ -40,10 +41,11 @@ const NO_BACKUP: BackupChoice = { backup: undefined, adopts: false, losses: [] }
 
 function guardsOf(context: GardenContext, decision: GardenDecision, isolated: boolean): Deployed["guards"] {
   const jobContext = jobContextOf(context, decision);
-  if (!jobContext || !context.live.etcd || !decision.etcd) return {};
+  const losses = balancerLosses(context.settings.kubernetes, context.live.kubernetes?.service);
+  if (!jobContext || !context.live.etcd || !decision.etcd) return { losses };
   return {
     precheck: storePrecheck(context, decision, jobContext, isolated),
-    losses: [...context.choice.losses, ...restoreLosses(jobContext, context.live.etcd, decision.etcd)],
+    losses: [...losses, ...context.choice.losses, ...restoreLosses(jobContext, context.live.etcd, decision.etcd)],
   };
 }
 

@@ -2,7 +2,7 @@ import { isIPv6 } from "node:net";
 import type { V1Service } from "@kubernetes/client-node";
 import { READY, waiting, type Live } from "../../../../kube/index.ts";
 import { service, unlessEmpty } from "../../../../manifests/index.ts";
-import { inRuntime, NOT_YET_KNOWN, type Desired } from "../../../../operation/index.ts";
+import { inRuntime, NOT_YET_KNOWN, type Desired, type Loss } from "../../../../operation/index.ts";
 import { formsOf, SERVICE_PORT } from "../../names.ts";
 import { API_SERVER, API_SERVER_HOST, labelsOf, metadataOf, SECURE_PORT } from "../names.ts";
 import type { KubernetesSettings } from "../settings/index.ts";
@@ -14,6 +14,17 @@ const NODE_PORTS = { least: 30_000, most: 32_767 };
 export function balancerAddresses(live: LiveService): string[] {
   const ingress = live?.spec?.type === "LoadBalancer" ? live.status?.loadBalancer?.ingress : undefined;
   return ingress?.flatMap(({ hostname, ip }) => hostname ?? ip ?? []) ?? [];
+}
+
+/** The cloud takes a load balancer's address back, and no import can ask for it again. */
+export function balancerLosses(kubernetes: KubernetesSettings | undefined, live: LiveService): Loss[] {
+  const type = kubernetes?.given.service.type;
+  const addresses = balancerAddresses(live).join(", ");
+  if (type === "LoadBalancer" || !addresses) return [];
+  const text =
+    `virtualGarden.kubeAPIServer.service.type is ${type}, so the garden would lose its load balancer and the address ` +
+    `${addresses}. Gardenlets and DNS records may still use it. Check that no overlay is missing.`;
+  return [{ text }];
 }
 
 /** The name that the imports give clients outside, if they give one. */

@@ -1,4 +1,5 @@
 // Which restores a garden has had. Its own data says so, since a state can be put back and a volume replaced.
+import type { V1Secret } from "@kubernetes/client-node";
 import type { ClusterReader, Live } from "../../../../kube/index.ts";
 import type { Effect, Task, TaskContext } from "../../../../operation/index.ts";
 import { inNamespace } from "../etcd/converge.ts";
@@ -32,7 +33,11 @@ export function restoresOn(live: Live<object> | undefined): string[] {
   return text === undefined ? [] : (JSON.parse(text) as string[]);
 }
 
-export async function markRestores(task: TaskContext<unknown>, live: Live<object> | undefined, ids: readonly string[]) {
+export async function markRestores(
+  task: TaskContext<unknown>,
+  live: Live<object> | undefined,
+  ids: readonly string[],
+): Promise<void> {
   if (live)
     await task.write("runtime").patch(live, { metadata: { annotations: { [RESTORES_MARK]: JSON.stringify(ids) } } });
 }
@@ -54,10 +59,9 @@ export function recordRestoresTask(
     effects,
     needs: [...inNamespace("", "pods/portforward", "get", "create"), ...inNamespace("", "configmaps", "patch")],
     run: async (task) => {
-      const client = task.live.get("runtime", refIn("v1", "Secret", ETCD_CLIENT)) ?? live.client;
+      const client = task.live.get<V1Secret>("runtime", refIn("v1", "Secret", ETCD_CLIENT)) ?? live.client;
       const body = { key: KEY, value: Buffer.from(JSON.stringify(ids)).toString("base64") };
-      const writer: ClusterReader = {
-        ...task.read("runtime"),
+      const writer: Pick<ClusterReader, "withPod"> = {
         withPod: (server, work) => task.write("runtime").call(server, DETAIL, work),
       };
       await withMember(writer, client, ordinal, (post) => post(DETAIL, "kv/put", body));

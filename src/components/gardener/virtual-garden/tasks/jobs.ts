@@ -1,4 +1,4 @@
-import type { V1CronJob, V1Job, V1Pod } from "@kubernetes/client-node";
+import type { V1ContainerStatus, V1CronJob, V1Job, V1Pod } from "@kubernetes/client-node";
 import {
   ignoring,
   jobReadiness,
@@ -39,7 +39,7 @@ export class JobFailure extends Error {
   }
 }
 
-export function stepsOf(pod: Live<V1Pod> | undefined) {
+export function stepsOf(pod: Live<V1Pod> | undefined): V1ContainerStatus[] {
   return [...(pod?.status?.initContainerStatuses ?? []), ...(pod?.status?.containerStatuses ?? [])];
 }
 
