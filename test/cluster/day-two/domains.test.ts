@@ -57,7 +57,7 @@ describe("the Secrets of a landscape", () => {
     expect(await dataOf(SHOOTS)).to.deep.equal({ ID: working.ID });
   });
 
-  describe("that a Seed names", () => {
+  describe("that a Seed or a Shoot needs", () => {
     const dropped = { ...landscape, internalDomain: domain("new.test"), defaultDomains: [] };
     const named = (name) => ({ credentialsRef: { apiVersion: "v1", kind: "Secret", namespace: "garden", name } });
     const seed = (dns) => ({
@@ -92,7 +92,32 @@ describe("the Secrets of a landscape", () => {
       expect(await names()).to.include.members([SHOOTS, INTERNAL]);
     });
 
-    it("go once it names them no more", async () => {
+    const shoot = (name) => ({
+      apiVersion: "core.gardener.cloud/v1beta1",
+      kind: "Shoot",
+      metadata: { namespace: "garden-dev", name: "one" },
+      spec: { seedName: "eu-1", dns: { domain: name } },
+    });
+
+    it("stay while a Shoot has the domain, although no Seed names them", async () => {
+      await store.put(shoot("one.dev.shoots.test"));
+      const { stderr } = await succeed("reconcile", dropped);
+      expect(stderr).to.include("stays because Shoots use its domain, such as Shoot/garden-dev/one");
+      expect(await names("gardener.cloud/role=default-domain")).to.deep.equal([SHOOTS]);
+      expect(await dataOf(SHOOTS)).to.deep.equal({ ID: working.ID });
+      expect(await writesDuring(() => succeed("reconcile", dropped))).to.deep.equal([]);
+    });
+
+    it("would go if a longer domain or the Seed's own credentials served that Shoot", async () => {
+      const goes = async (imports) => (await attempt("plan", imports)).stdout.includes(`Secret/garden/${SHOOTS}`);
+      expect(await goes(dropped)).to.equal(false);
+      expect(await goes({ ...dropped, defaultDomains: [domain("dev.shoots.test")] })).to.equal(true);
+      await store.put(seed({ defaults: [{ domain: "shoots.test", ...named("theirs") }] }));
+      expect(await goes(dropped)).to.equal(true);
+    });
+
+    it("go once no Seed names them and no Shoot has the domain", async () => {
+      await store.put([seed({}), shoot("one.dev.other-shoots.test")]);
       await succeed("reconcile", dropped);
       expect(await names()).to.deep.equal(["internal-domain-new-test"]);
     });

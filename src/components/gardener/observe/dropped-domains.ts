@@ -5,7 +5,7 @@ import { NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenerState } from "../state/index.ts";
 import { gardenOf, isAvailable, type Installation } from "./installation.ts";
-import { listSeeds } from "./seeds.ts";
+import { listSeeds, listShoots, type Seed, type Shoot } from "./seeds.ts";
 
 /** Whether any `credentialsRef` or `secretRef` in a Seed's spec leads to this Secret. */
 function refersTo(value: unknown, secret: string): boolean {
@@ -30,7 +30,43 @@ async function droppedSecrets(settings: Settings, context: ObserveContext<Garden
   return found.flatMap((live) => (live && installationOf(live) && !live.metadata.deletionTimestamp ? [live] : []));
 }
 
-/** The dropped domain Secrets that must stay, because every Shoot operation on a Seed reads those that it names. */
+function isWithin(name: string | undefined, domain: string): boolean {
+  return name?.endsWith(`.${domain}`) ?? false;
+}
+
+/**
+ * Whether the Shoot has its name from this default domain. It does not if a longer domain that stays covers the name,
+ * or if its Seed has the domain with credentials of its own.
+ */
+function usesDomain({ spec }: Shoot, domain: string, staying: readonly string[], seeds: Live<Seed>[]): boolean {
+  const name = spec?.dns?.domain;
+  const ofSeed = seeds.find(({ metadata }) => metadata.name === spec?.seedName)?.spec?.dns?.defaults ?? [];
+  const others = [...staying.filter((one) => isWithin(one, domain)), ...ofSeed.map((one) => one.domain)];
+  return isWithin(name, domain) && !others.some((other) => isWithin(name, other));
+}
+
+/** Why a Secret must stay. `shoots` is called only for a default domain that no Seed names. */
+async function whyKept(
+  { metadata }: Live<V1Secret>,
+  { domains }: Settings,
+  seeds: Live<Seed>[] | undefined,
+  shoots: () => Promise<Live<Shoot>[] | undefined>,
+): Promise<string | undefined> {
+  if (!seeds) return "the Gardener API cannot say whether a Seed names it";
+  const naming = seeds.filter(({ spec }) => refersTo(spec, metadata.name));
+  if (naming.length > 0) return `these Seeds name it: ${naming.map((seed) => seed.metadata.name).join(", ")}`;
+
+  const domain = metadata.annotations?.["dns.gardener.cloud/domain"];
+  if (!metadata.name.startsWith("default-domain-") || domain === undefined) return undefined;
+  const staying = domains.filter(({ role }) => role === "default-domain").map((one) => one.domain);
+  const users = (await shoots())?.filter((shoot) => usesDomain(shoot, domain, staying, seeds));
+  if (!users) return "the Gardener API cannot say whether a Shoot uses its domain";
+  const [first] = users;
+  if (!first) return undefined;
+  return `Shoots use its domain, such as ${describeRef(refOf(first))} (${users.length} in all)`;
+}
+
+/** The dropped domain Secrets that must stay, because Gardener reads them for every operation on some Shoot. */
 export async function observeKeptDomains(
   settings: Settings,
   context: ObserveContext<GardenerState>,
@@ -40,17 +76,18 @@ export async function observeKeptDomains(
   if (dropped.length === 0 || (!state?.served && !isAvailable(coreApi))) return [];
   const garden = gardenOf(context);
   const seeds = isAvailable(coreApi) ? await listSeeds(garden) : undefined;
+  let shoots: ReturnType<typeof listShoots> | undefined;
 
-  return dropped.filter((secret) => {
-    const naming = seeds?.filter(({ spec }) => refersTo(spec, secret.metadata.name));
-    if (naming?.length === 0) return false;
-    const names = naming?.map(({ metadata }) => metadata.name).join(", ");
-    const reason = names ? `these Seeds name it: ${names}` : "the Gardener API cannot say whether a Seed names it";
+  const kept: Live<V1Secret>[] = [];
+  for (const secret of dropped) {
+    const reason = await whyKept(secret, settings, seeds, () => (shoots ??= listShoots(garden)));
+    if (reason === undefined) continue;
     context.findings.warn(
       [],
       `${garden.label}: ${describeRef(refOf(secret))} is no longer in the imports, and stays because ${reason}. ` +
-        "A later run deletes it once no Seed does.",
+        "A later run deletes it once no Seed or Shoot needs it.",
     );
-    return true;
-  });
+    kept.push(secret);
+  }
+  return kept;
 }

@@ -2,19 +2,31 @@ import { hasStatus, type ClusterReader, type Live } from "../../../kube/index.ts
 import { CORE_VERSION } from "./landscape.ts";
 
 export interface Seed {
-  spec?: object;
+  spec?: { dns?: { defaults?: { domain: string }[] } };
   status?: { gardener?: { version?: string } };
 }
 
-/** More than any landscape has. `watch` does not follow a list with a limit, and a Seed's status changes all the time. */
-const MOST_SEEDS = 100_000;
+export interface Shoot {
+  spec?: { seedName?: string; dns?: { domain?: string } };
+}
+
+/** More than any landscape has. `watch` does not follow a list with a limit, and a status changes all the time. */
+const MOST_OBJECTS = 100_000;
 
 /** Undefined if the Gardener API cannot say. Its APIService may count as available while it fails every request. */
-export async function listSeeds(garden: ClusterReader): Promise<Live<Seed>[] | undefined> {
+async function listAll<Model>(garden: ClusterReader, kind: string): Promise<Live<Model>[] | undefined> {
   try {
-    return await garden.list<Seed>({ apiVersion: CORE_VERSION, kind: "Seed", limit: MOST_SEEDS });
+    return await garden.list<Model>({ apiVersion: CORE_VERSION, kind, limit: MOST_OBJECTS });
   } catch (error) {
     if (hasStatus(error, 500, 502, 503, 504)) return undefined;
     throw error;
   }
+}
+
+export function listSeeds(garden: ClusterReader): Promise<Live<Seed>[] | undefined> {
+  return listAll<Seed>(garden, "Seed");
+}
+
+export function listShoots(garden: ClusterReader): Promise<Live<Shoot>[] | undefined> {
+  return listAll<Shoot>(garden, "Shoot");
 }
