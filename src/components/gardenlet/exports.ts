@@ -2,7 +2,7 @@ import type { V1Secret } from "@kubernetes/client-node";
 import type { Exports } from "../../../schemas/gardenlet/types.ts";
 import { kubeconfigContents } from "../../credentials/index.ts";
 import { secretRef, secretText } from "../../kube/index.ts";
-import type { LiveObjects } from "../../operation/index.ts";
+import { ownerWithoutKeys, type ExportsOwner, type LiveObjects } from "../../operation/index.ts";
 import { attempt, expiryOf, formatTime } from "../../pki/index.ts";
 import { NAMESPACE } from "./names.ts";
 import type { Settings } from "./settings/index.ts";
@@ -19,3 +19,8 @@ export function exportsOf(
   const expiry = attempt(() => expiryOf(crt));
   return { seedName: seed, version, ...(expiry instanceof Date && { certificateExpiry: formatTime(expiry) }) };
 }
+
+/** For the exports of 0.2.0 and before, which carry no mark. */
+export const exportsOwner: ExportsOwner<Settings, GardenletState, Exports> = {
+  ownerOf: ({ seedName }, run) => ownerWithoutKeys(run, seedName === run.settings.seed),
+};

@@ -2,6 +2,7 @@ import type { Imports } from "../../../schemas/gardenlet/types.ts";
 import type { Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
+import { exportsOwner } from "./exports.ts";
 import { NAME, NAMESPACE } from "./names.ts";
 import { observe, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings/index.ts";
@@ -20,6 +21,8 @@ export const gardenlet: Component<Imports, Settings, Observed, GardenletState> =
   starter,
   home: () => ({ name: NAME, namespace: NAMESPACE }),
   identityOf: ({ seed }) => seed,
+  confirmsReplacement: true,
+  exportsOwner,
   configure,
   observe,
   decide,

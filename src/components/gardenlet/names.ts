@@ -10,6 +10,13 @@ export const POD_SELECTOR = "app=gardener,role=gardenlet";
 export const PRIORITY_CLASS = "gardener-system-critical";
 export const CORE = "core.gardener.cloud/v1beta1";
 
+/** In the garden: each gardenlet renews the one of its Seed's name. */
+export const SEED_LEASES = {
+  apiVersion: "coordination.k8s.io/v1",
+  kind: "Lease",
+  namespace: "gardener-system-seed-lease",
+};
+
 export const DEPLOYMENT: ClusterRef = { cluster: "runtime", ref: deploymentRef(NAMESPACE, NAME) };
 /** Gardener looks the volume up by this name. */
 export const CONFIG = { volume: "gardenlet-config", name: "gardenlet-configmap", key: "config.yaml" };

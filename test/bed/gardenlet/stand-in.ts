@@ -94,7 +94,7 @@ class StandIn {
     if (new Date(new X509Certificate(access.crt).validTo) < new Date()) throw new Error("its certificate has expired");
     await signedIn(access);
     this.#seed = config.seedConfig.metadata.name;
-    if (isWatched) await this.#garden.namespace(LEASES);
+    await this.#garden.namespace(LEASES);
     await this.#beat();
     await this.#register(config.seedConfig, pod);
     this.#started = [pod.metadata.uid];
@@ -102,7 +102,7 @@ class StandIn {
   }
 
   async #beat() {
-    if (!isWatched || Date.now() - this.#lastBeat < BEAT_MS) return;
+    if (Date.now() - this.#lastBeat < BEAT_MS) return;
     this.#lastBeat = Date.now();
     await this.#garden.apply({
       apiVersion: "coordination.k8s.io/v1",
@@ -110,6 +110,7 @@ class StandIn {
       metadata: { namespace: LEASES, name: this.#seed },
       spec: { renewTime: new Date().toISOString().replace("Z", "000Z") },
     });
+    if (!isWatched) return;
     const { items } = await this.#garden.request("GET", INSTALLATIONS);
     const conditions = conditionsOf({ Valid: "True", Installed: "True", Healthy: "True", Progressing: "False" });
     for (const { metadata, spec, status } of items) {

@@ -54,7 +54,7 @@ function whyUseless(access: LiveAccess, certificate: Certificate | undefined, no
     : undefined;
 }
 
-/** `isKnown`: the state or a Seed shows that this gardenlet is of this garden. */
+/** `isKnown`: the state or the Seed shows that this gardenlet is of this garden. */
 export function decideAccess(
   seed: string,
   access: LiveAccess,

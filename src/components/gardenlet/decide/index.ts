@@ -58,6 +58,12 @@ function told(step: AccessStep, seed: string): string[] {
   return [`${verb} the gardenlet of ${seed}: ${step.reason}.`];
 }
 
+/** Whether a running gardenlet has started with other credentials than the Seed will have, whoever changed them. */
+function hasNewCredentials({ deployment, state, checksums: { live, desired } }: Observed): boolean {
+  const before = state?.credentials ?? live;
+  return deployment !== undefined && before !== undefined && desired !== undefined && before !== desired;
+}
+
 export async function decide(
   settings: Settings,
   observed: Observed,
@@ -68,9 +74,12 @@ export async function decide(
   check(settings, observed, findings);
   const step = decideAccess(seed, access, {
     now,
-    isKnown: stored?.garden !== undefined || observed.seed !== undefined,
+    // Two gardens may each have a Seed of this name. Only one that names this cluster proves anything.
+    isKnown: stored?.garden !== undefined || observed.seed?.status?.clusterIdentity !== undefined,
   });
-  const restarts = observed.deployment && (step.action === "redirect" || (step.action === "bootstrap" && step.fresh));
+  const credentialsChange = hasNewCredentials(observed);
+  const kubeconfigChanges = step.action === "redirect" || (step.action === "bootstrap" && step.fresh);
+  const restarts = observed.deployment && (kubeconfigChanges || credentialsChange);
   const counted =
     stored?.restarts ?? Number(observed.deployment?.spec?.template.metadata?.annotations?.["groundwork/restarts"] ?? 0);
   const state = {
@@ -79,6 +88,7 @@ export async function decide(
     version: stored?.version,
     secrets,
     restarts: counted + (restarts ? 1 : 0),
+    credentials: observed.checksums.desired ?? stored?.credentials,
   };
 
   const { files, deployment } = workload(settings, state);
@@ -106,13 +116,18 @@ export async function decide(
         state,
         waves,
         claim: observed.formerFiles,
+        release: observed.stillNamed,
         exports: (live) => exportsOf(settings, state, live),
         finalState: () => ({ ...state, version }),
       },
     ],
     version: { desired: version, live: liveVersion(observed) },
     credentials: credentialOf(access),
-    keyChanges: told(step, seed),
-    checks: [{ cluster: "garden", ref: seedRef(seed), readiness, detail: "ready" }],
+    keyChanges: [
+      ...told(step, seed),
+      ...when(credentialsChange, `Restart the gardenlet of ${seed}: its backup or DNS credentials have changed.`),
+    ],
+    losses: observed.losses,
+    checks: [{ cluster: "garden", ref: seedRef(seed), readiness, evidence: observed.heartbeat, detail: "ready" }],
   };
 }

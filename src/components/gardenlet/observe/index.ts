@@ -1,15 +1,24 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { readSecret } from "../../../imports/index.ts";
 import { allNamed, type Live } from "../../../kube/index.ts";
-import { helmRecordsOf, Refusal, type Removal } from "../../../operation/index.ts";
+import {
+  helmRecordsOf,
+  Refusal,
+  type ClusterRef,
+  type Evidence,
+  type Loss,
+  type Removal,
+} from "../../../operation/index.ts";
 import { NAMESPACE, POD_SELECTOR } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import type { GardenletState } from "../state.ts";
 import { observeAccess, type LiveAccess } from "./access.ts";
+import { observeChecksums, observeStillNamed, type CredentialChecksums } from "./credentials.ts";
 import { gardenObjections, refuseOtherOwners } from "./garden.ts";
+import { observeHeartbeat } from "./heartbeat.ts";
 import { gardenOf, observeInstallation, type Context, type Installation } from "./installation.ts";
-import { isBesideControlPlane, seedClusterObjections } from "./seed-cluster.ts";
+import { isBesideControlPlane, observeForeignShoots, seedClusterObjections } from "./seed-cluster.ts";
 
 export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, limit: 500 };
 
@@ -18,6 +27,10 @@ export interface Observed extends Installation {
   access: LiveAccess;
   besideControlPlane: boolean;
   copied: Map<SeedCredentials, Record<string, string>>;
+  checksums: CredentialChecksums;
+  stillNamed: ClusterRef[];
+  heartbeat: Evidence;
+  losses: Loss[];
   helmRecords: Removal[];
   pods: Live<V1Pod>[];
   forecast: boolean;
@@ -53,6 +66,9 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     hindrances: seedClusterObjections(settings, context, installation),
     besideControlPlane: isBesideControlPlane(settings, context, installation),
     copied: readCopied(settings, context),
+    stillNamed: observeStillNamed(settings, context),
+    heartbeat: observeHeartbeat(gardenOf(context), settings.seed),
+    losses: observeForeignShoots(settings, context, installation),
     helmRecords: helmRecordsOf(installation.deployment, "runtime", runtime),
     pods: runtime.list<V1Pod>(PODS),
   });
@@ -62,5 +78,6 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
   if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
   if (installation.gardenIdentity !== undefined)
     for (const line of lines) findings.warn([], `Unless an earlier part sees to it: ${line}`);
-  return { ...installation, ...found, pods, state, forecast };
+  const checksums = await observeChecksums(settings, context, found.copied);
+  return { ...installation, ...found, checksums, pods, state, forecast };
 }

@@ -12,7 +12,7 @@ import {
   type ClusterReader,
 } from "../../../kube/index.ts";
 import { CONTROL_PLANE_PODS } from "../../../manifests/index.ts";
-import { isListed } from "../../../operation/index.ts";
+import { isListed, type Loss } from "../../../operation/index.ts";
 import { LABELS, NAMESPACE } from "../names.ts";
 import { seedCrds, VPA_GROUP } from "../objects/crds.ts";
 import { controlPlanePolicy } from "../objects/index.ts";
@@ -108,19 +108,42 @@ async function whyTakenOver(settings: Settings, cluster: ClusterReader): Promise
   return `A gardenlet overwrites the CRDs ${some(found)}, and deletes them with its Seed. Set acceptForeignCRDs to accept that.${forVpa}`;
 }
 
+/** Whether this cluster has never been this Seed, as far as the garden and the cluster show. */
+function isFirstInstall({ state }: Context, { deployment, seed }: Installation): boolean {
+  return !deployment && !seed?.status?.clusterIdentity && !state;
+}
+
+/** After `delete --force`, a cluster has no gardenlet, and still runs the control planes of its Seed's Shoots. */
+export async function observeForeignShoots(
+  { seed }: Settings,
+  context: Context,
+  installation: Installation,
+): Promise<Loss[]> {
+  const { runtime } = context;
+  if (!isFirstInstall(context, installation)) return [];
+  const query = { apiVersion: "extensions.gardener.cloud/v1alpha1", kind: "Cluster", metadataOnly: true, limit: ALL };
+  const names = ((await runtime.list(query)) ?? []).map(({ metadata }) => metadata.name).sort();
+  if (names.length === 0) return [];
+  const text =
+    `The ${runtime.label} runs the control planes of Shoots (${some(names)}), and this garden does not know it as the ` +
+    `Seed ${seed}. It may belong to another garden or Seed. A new gardenlet would replace the extensions and ` +
+    "system components that those Shoots depend on. Check both kubeconfigs and the Seed's name.";
+  return [{ text, subject: [seed, installation.gardenIdentity, ...names].join() }];
+}
+
 /** What stands against this gardenlet in its cluster, a sentence each. A wrong network is bad input. */
 export async function seedClusterObjections(
   settings: Settings,
   context: Context,
-  { deployment, seed }: Installation,
+  installation: Installation,
 ): Promise<string[]> {
-  const { runtime, state } = context;
-  const isFirst = !deployment && !seed?.status?.clusterIdentity && !state;
+  const { runtime } = context;
+  const isFirst = isFirstInstall(context, installation);
   const [{ minor }, ...reasons] = await Promise.all([
     runtime.version(),
     isFirst ? whyCutOff(runtime) : undefined,
     isFirst ? whyTakenOver(settings, runtime) : undefined,
-    seed ? undefined : checkNetworks(settings, context).then(() => undefined),
+    installation.seed ? undefined : checkNetworks(settings, context).then(() => undefined),
   ]);
   const oldest = has(settings.minor, "needsKubernetes132") ? 32 : 31;
   if (minor < oldest)

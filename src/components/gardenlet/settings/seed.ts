@@ -23,6 +23,8 @@ export interface SeedCredentials {
   from?: SecretReference;
   /** The import that fills it. */
   filledFrom?: string;
+  /** The gardenlet does not watch them, and takes up a change for certain only when it starts. */
+  readAtStart: boolean;
 }
 
 /** Undefined for text that is no range. */
@@ -126,8 +128,7 @@ export function readSeed(input: Input<Imports>, domains: readonly LandscapeDomai
     if (holder && !ref) findings.error(path, "is required");
     if (!ref) return [];
     ref.apiVersion ??= ref.kind === "Secret" ? "v1" : "security.gardener.cloud/v1alpha1";
-    return [
-      { ref: { apiVersion: ref.apiVersion, kind: ref.kind, namespace: ref.namespace, name: ref.name }, path, ...given },
-    ];
+    const { apiVersion, kind, namespace, name } = ref;
+    return [{ ref: { apiVersion, kind, namespace, name }, path, readAtStart: what !== undefined, ...given }];
   });
 }
