@@ -1,10 +1,13 @@
 import { isIPv6 } from "node:net";
 import type { Exports } from "../../../schemas/cluster-proxy/types.ts";
-import type { Condition } from "../../operation/index.ts";
-import { expiryOf, formatTime } from "../../pki/index.ts";
+import { certificatesIn } from "../../credentials/index.ts";
+import { ownerWithoutKeys, type Condition, type ExportsOwner } from "../../operation/index.ts";
+import { expiryOf, fingerprint, formatTime } from "../../pki/index.ts";
 import type { Expiries } from "./decide/status.ts";
 import { PROXY_PORT } from "./names.ts";
 import type { StageInput } from "./objects/index.ts";
+import type { Settings } from "./settings/index.ts";
+import type { State } from "./state.ts";
 
 export function exportsOf(
   { proxy, certificates, step, resolution }: StageInput,
@@ -26,3 +29,13 @@ export function exportsOf(
     serviceResolvers: resolution.exports,
   };
 }
+
+/** For the exports of 0.2.0 and before, which carry no mark. The state remembers every signer but those that the user supplied. */
+export const exportsOwner: ExportsOwner<Settings, State, Exports> = {
+  ownerOf({ caCertificate }, run) {
+    const { generated, known = [], trusted } = run.stored ?? {};
+    const ours = [...known, ...certificatesIn(trusted).map(({ pem }) => fingerprint(pem))];
+    const namesOurSigner = certificatesIn(caCertificate).some(({ pem }) => ours.includes(fingerprint(pem)));
+    return ownerWithoutKeys(run, generated === undefined || namesOurSigner);
+  },
+};

@@ -4,6 +4,7 @@ import { checkAuthority, HOSTED_CLUSTER, Refusal, type Component } from "../../o
 import { managedProxyConfigurationReconciler } from "./decide/index.ts";
 import { observedStatus } from "./decide/status.ts";
 import { deletion } from "./deletion.ts";
+import { exportsOwner } from "./exports.ts";
 import { BLOCK, NAME } from "./names.ts";
 import { readCredentials } from "./observe/expiries.ts";
 import { whyAnothers } from "./observe/guards.ts";
@@ -38,6 +39,7 @@ export const clusterProxy: Component<Imports, Settings, Observed, State> = {
   decide: managedProxyConfigurationReconciler,
   readCredentials,
   deletion,
+  exportsOwner,
   whyAnothers: (_settings, context) => whyAnothers(context),
 
   async describeFailure(settings, context, { cause }) {

@@ -1,10 +1,12 @@
 import type { Exports } from "../../../schemas/hosted-cluster-config-operator/types.ts";
-import type { LiveObjects } from "../../operation/index.ts";
+import { ownerWithoutKeys, type ExportsOwner, type LiveObjects } from "../../operation/index.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
 import type { Identity } from "./decide/identity.ts";
 import { KUBECONFIG_SECRET, NAME } from "./names.ts";
 import type { Observed } from "./observe/index.ts";
 import { conditionsOf } from "./decide/status.ts";
+import type { Settings } from "./settings.ts";
+import type { State } from "./state.ts";
 
 export function exportsOf(
   { params, missingAPIs }: Observed,
@@ -29,3 +31,8 @@ export function exportsOf(
     missingAPIs,
   };
 }
+
+/** For the exports of 0.2.0 and before, which carry no mark. */
+export const exportsOwner: ExportsOwner<Settings, State, Exports> = {
+  ownerOf: ({ namespace }, run) => ownerWithoutKeys(run, namespace === run.settings.namespace),
+};

@@ -4,6 +4,7 @@ import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
 import { readCredentials } from "./observe/expiries.ts";
 import { describeFailure } from "./decide/failure.ts";
+import { exportsOwner } from "./exports.ts";
 import { BLOCK, NAME } from "./names.ts";
 import { observe, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings.ts";
@@ -22,5 +23,6 @@ export const hostedClusterConfigOperator: Component<Imports, Settings, Observed,
   decide,
   readCredentials,
   deletion,
+  exportsOwner,
   describeFailure,
 };

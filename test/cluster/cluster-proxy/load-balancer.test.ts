@@ -1,5 +1,14 @@
 import { expect } from "chai";
-import { eventually, groundwork, hosted, reset, runtime, startGroundwork, succeed } from "../../bed/index.ts";
+import {
+  eventually,
+  groundwork,
+  hosted,
+  reset,
+  runtime,
+  startGroundwork,
+  succeed,
+  writesDuring,
+} from "../../bed/index.ts";
 import { NS } from "../../unit/cluster-proxy/sample.ts";
 import { LEAVES, certificateIn, configuration, containerOf, contentsOf, input, installClusterSets } from "./hub.ts";
 import { installRealCrds, onHub, secretData } from "./hub.ts";
@@ -67,6 +76,18 @@ describe("cluster-proxy behind a load balancer", () => {
     expect((await certificateIn("agent-server")).subjectAltName)
       .to.include("lb.example.test")
       .and.not.include("192.0.2.7");
+  });
+
+  it("gives up the address only on a confirmation, when the imports forget or rename the load balancer", async () => {
+    const renamed = { loadBalancerService: { name: "other" } };
+    for (const entrypoint of [{ hostname: "proxy.example.test" }, renamed]) {
+      const writes = await writesDuring(async () => {
+        const { code, stderr } = await groundwork("reconcile", input({ ...withoutPods, entrypoint }));
+        expect(stderr).to.include("Its address lb.example.test would be lost").and.include("--confirm loss-");
+        expect(code).to.equal(1);
+      });
+      expect(writes).to.deep.equal([]);
+    }
   });
 
   it("deletes everything but namespaces and CRDs, with no garbage collector", async () => {

@@ -15,7 +15,7 @@ import { stageOf } from "./stage.ts";
 /** Namespace, entry point, certificates, workload and status, once for each step of a change of signer. */
 export async function managedProxyConfigurationReconciler(
   settings: Settings,
-  { proxy, resolvers }: Observed,
+  { proxy, resolvers, losses }: Observed,
   at: { now: Date; findings: Findings },
 ): Promise<Plan<State>> {
   const { block, rotation, version } = settings;
@@ -33,6 +33,7 @@ export async function managedProxyConfigurationReconciler(
   return {
     stages: [stageOf({ ...input, step: first }, events), ...later.map((step) => stageOf({ ...input, step }, events))],
     ...(version !== undefined && { version: { desired: version } }),
+    losses,
     adopts: certificates.adopts,
     credentials: certificates.credentials,
     keyChanges: certificates.keyChanges,

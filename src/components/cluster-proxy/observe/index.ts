@@ -2,7 +2,7 @@ import type { V1ConfigMap, V1Deployment, V1Secret, V1Service } from "@kubernetes
 import { InputError } from "../../../imports/index.ts";
 import { configMapRef, deploymentRef, describeRef, refOf, secretRef, secretText } from "../../../kube/index.ts";
 import type { Live } from "../../../kube/index.ts";
-import { isListed, type ObserveContext } from "../../../operation/index.ts";
+import { isListed, type Loss, type ObserveContext } from "../../../operation/index.ts";
 import { BLOCK, SERVER_CA_SECRET } from "../names.ts";
 import { loadBalancerService } from "../objects/services.ts";
 import type { Settings } from "../settings/index.ts";
@@ -11,6 +11,7 @@ import type { Configuration } from "../settings/model.ts";
 import { configurationRef, readConfiguration, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import { TLS_PROFILE } from "../settings/tls.ts";
 import type { State } from "../state.ts";
+import { observeDroppedBalancers } from "./dropped-balancers.ts";
 import { checkAgentCluster, isSameCluster, refuseBesideAddonManager } from "./guards.ts";
 import { readResolvers, type Resolvers } from "./resolvers.ts";
 import { readSignerSecret, type SignerSecret } from "./signer-secret.ts";
@@ -40,6 +41,7 @@ export interface LiveProxy {
 export interface Observed {
   proxy: LiveProxy;
   resolvers: Resolvers;
+  losses: Loss[];
 }
 
 export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
@@ -48,7 +50,7 @@ export async function observe(settings: Settings, context: ObserveContext<State>
     readResolvers(settings.block, context),
     refuseBesideAddonManager(context.runtime),
   ]);
-  return { proxy, resolvers };
+  return { proxy, resolvers, losses: await observeDroppedBalancers(proxy.configuration, context) };
 }
 
 export async function readProxy(settings: Settings, context: ObserveContext<State>): Promise<LiveProxy> {
