@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { loadSchema } from "../../schemas/index.js";
 import { readDescriptor, UNREADABLE } from "./descriptor/index.ts";
 import { publishedDescriptor, withImages } from "./descriptor/published.ts";
-import { overlap, valueAt } from "./document/field-access.ts";
+import { overlapping, valueAt } from "./document/field-access.ts";
 import { documentFinding, folderOf, readText } from "./document/file.ts";
 import { Findings, InputError } from "./findings.ts";
 import type { FieldPath, Finding, Locate } from "./findings.ts";
@@ -90,7 +90,7 @@ export async function checkImports<F extends ImportsFormat>(
     ...found
   } = normalise(tree, compiled.schema, findings, allow.unknownFields);
   const given = insertClusters(imports, source, format, compiled, findings);
-  faulty.push(...validateImports(imports, compiled, findings, { faulty, objectLists }));
+  const refused = validateImports(imports, compiled, findings, { faulty, objectLists });
   for (const { owner, name, value } of kept) owner[name] = value;
 
   // The remaining checks expect valid imports. On others they run as far as they get, and say only what is new.
@@ -129,8 +129,8 @@ export async function checkImports<F extends ImportsFormat>(
     ...found.secrets,
     ...accesses.flatMap((known) => (known ? credentialsOf(known) : [])),
   ];
-  const isNew = ({ file, path }: Finding) =>
-    (file && file === descriptorPath) || !faulty.some((one) => overlap(one, path));
+  const overlapsFault = overlapping([...faulty, ...refused]);
+  const isNew = ({ file, path }: Finding) => (file && file === descriptorPath) || !overlapsFault(path);
   const errors = [...findings.errors, ...later.errors.filter(isNew)];
   if (errors.length > 0 || reached.length < paths.length) throw new InputError(tidyFindings(errors, secrets, sourced));
   return {

@@ -20,7 +20,10 @@ export function setValueAt(root: unknown, path: FieldPath, value: unknown): void
   else owner[name] = value;
 }
 
-/** Whether one field lies within the other, or they are the same. */
-export function overlap(one: FieldPath, other: FieldPath): boolean {
-  return one.length > 0 && other.length > 0 && one.slice(0, other.length).every((step, index) => step === other[index]);
+/** A test of whether a field is one of these, lies within one, or holds one. */
+export function overlapping(fields: readonly FieldPath[]): (path: FieldPath) => boolean {
+  const stepsTo = (path: FieldPath): string[] => path.map((_, index) => JSON.stringify(path.slice(0, index + 1)));
+  const own = new Set(fields.map((path) => JSON.stringify(path)));
+  const above = new Set(fields.flatMap(stepsTo));
+  return (path) => above.has(JSON.stringify(path)) || stepsTo(path).some((step) => own.has(step));
 }

@@ -39,13 +39,17 @@ export interface Field extends Origin {
   value: Tree;
 }
 
-/** All but the first two also hold for the imports, their overlays and their sources together. */
+/** All but the first two hold for the imports, their overlays and their sources together. */
 export const limits = {
   fileBytes: 16 * 1024 * 1024,
   lines: 2_000_000,
   inputBytes: 32 * 1024 * 1024,
   /** Uses of `fromFile` and `fromEnv`. */
   sources: 20_000,
+  /** Entries of a list of parts, such as `seeds`. Each costs as much as small imports of its own. */
+  parts: 2_000,
+  /** In one part, the entries of all lists that the schema describes. */
+  entries: 20_000,
   depth: 100,
   /** Values and characters are counted with every alias expanded. */
   values: 1_000_000,

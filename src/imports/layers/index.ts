@@ -1,11 +1,22 @@
-import { loadSchema } from "../../../schemas/index.js";
+import { loadSchema, type Schema } from "../../../schemas/index.js";
 import { documentFinding, readText } from "../document/file.ts";
-import { DocumentError, fromFile, fromValue, isNull, LimitError, type Tree } from "../document/tree.ts";
+import {
+  DocumentError,
+  fromFile,
+  fromValue,
+  isNull,
+  itemsAt,
+  LimitError,
+  limits,
+  originOf,
+  type Tree,
+} from "../document/tree.ts";
 import { onlyDocument } from "../document/yaml.ts";
 import { Findings, InputError, type Finding } from "../findings.ts";
 import type { ImportsFormat } from "../format.ts";
 import { tidyFindings } from "../report.ts";
 import { respell } from "../schema/spellings.ts";
+import { fieldNames, fieldSchema, itemSchema } from "../schema/walk.ts";
 import { selectFormat } from "../select.ts";
 import { Budget } from "./budget.ts";
 import { mergeLayers } from "./merge.ts";
@@ -71,6 +82,17 @@ function topLevel([base, ...overlays]: readonly [Tree, ...Tree[]]): Tree {
   return { ...base, fields };
 }
 
+/** Throws an `InputError` for a list with more parts than a run can check in time. */
+function limitParts(tree: Tree, schema: Schema): void {
+  for (const name of fieldNames(schema)) {
+    const holdsParts = itemSchema(fieldSchema(schema, name) ?? {})["x-part"] !== undefined;
+    if (!holdsParts || itemsAt(tree, name).length <= limits.parts) continue;
+    throw new InputError([
+      { path: [name], message: `has more than ${limits.parts} entries`, ...originOf(tree, [name]) },
+    ]);
+  }
+}
+
 /** Throws an `InputError` if a file or a source cannot be read, since nothing else can be judged without it. */
 export async function readImports<F extends ImportsFormat>(formats: readonly F[], layers: Layers): Promise<Written<F>> {
   const budget = new Budget();
@@ -87,6 +109,7 @@ export async function readImports<F extends ImportsFormat>(formats: readonly F[]
     budget,
   );
   if (errors.length > 0) throw new InputError(tidyFindings(errors, secrets));
+  limitParts(tree, schema);
   // A source may have brought more of them.
   return { format, tree: respelt(tree), secrets, findings };
 }

@@ -1,12 +1,12 @@
 import type { Schema } from "../../../schemas/index.js";
 import { sopsLine, stillEncrypted } from "../document/encrypted.ts";
 import { tryParseDuration } from "../duration.ts";
-import type { FieldPath, Findings } from "../findings.ts";
+import { InputError, type FieldPath, type Findings } from "../findings.ts";
 import type { EmptySource } from "../format.ts";
 import { nearestName } from "./nearest.ts";
 import { listItemsSchema } from "./object-lists.ts";
-import { fieldNames, fieldSchema, itemSchema, wantsText } from "./walk.ts";
-import { isNull, showKey } from "../document/tree.ts";
+import { fieldNames, fieldSchema, isUntyped, itemSchema, wantsText } from "./walk.ts";
+import { isNull, limits, showKey } from "../document/tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "../document/tree.ts";
 import { unfilledAt, type Unfilled } from "./unfilled.ts";
 
@@ -48,6 +48,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     faulty: [],
     kept: [],
   };
+  let entries = 0;
 
   function visit(node: Tree, schema: Schema, outer: Place): unknown {
     const place: Place = {
@@ -61,11 +62,20 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     if (node.kind === "list") {
       for (const source of node.emptySources ?? []) result.emptySources.push({ ...source, path: place.path });
       const items = itemSchema(schema);
+      if (!isUntyped(items)) countEntries(node.items.length, place.path);
       return node.items.map((item, index) => visit(item, items, { ...place, path: [...place.path, index] }));
     }
     const value = mapping(node, schema, place);
     if (schema["x-target"]) result.targets.push(value);
     return value;
+  }
+
+  /** Checking an entry costs far more than reading it, so the checks do not even begin on too many. */
+  function countEntries(count: number, path: FieldPath): void {
+    entries += count;
+    if (entries <= limits.entries) return;
+    const message = `takes the lists of this part over their limit of ${limits.entries} entries`;
+    throw new InputError([{ path, message, ...findings.locate(path) }]);
   }
 
   /** Keeps nulls and any key. */

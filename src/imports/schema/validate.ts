@@ -1,12 +1,7 @@
 import type { CompiledSchema } from "../../../schemas/index.js";
 import { setValueAt, valueAt } from "../document/field-access.ts";
 import { formatPath, type FieldPath, type Findings } from "../findings.ts";
-import { describeViolations } from "./violations.ts";
-
-interface Fault {
-  path: FieldPath;
-  message: string;
-}
+import { describeViolations, type Fault } from "./violations.ts";
 
 function faultsOf(imports: unknown, { validate }: CompiledSchema): Fault[] {
   if (validate(imports)) return [];

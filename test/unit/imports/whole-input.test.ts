@@ -98,6 +98,20 @@ describe("the input as a whole is refused in under 400 MB", () => {
   }
 });
 
+describe("small files that multiply a list's entries", () => {
+  const files = numbered(2, (n) => JSON.stringify(times(300, () => (n === 0 ? file(1) : {}))));
+  for (const [more, message] of [
+    [{ seeds: [file(0)] }, "seeds: has more than 2000 entries"],
+    [{ gardenContents: { objects: [file(0)] } }, "objects: takes the lists of this part over their limit of 20000"],
+  ]) {
+    it(`are refused with "${message}"`, async () => {
+      const { code, stderr } = await place({ ...base, ...more }, files).start("validate").done;
+      expect(stderr).to.include(message);
+      expect(code).to.equal(2);
+    });
+  }
+});
+
 describe("the library's input", () => {
   it("is limited as a whole too", async () => {
     const overlays = times(40, () => ({ value: { "x-note": "a".repeat(2 ** 20) } }));
