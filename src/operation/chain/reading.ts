@@ -32,7 +32,14 @@ export async function readChain<T>(chain: Chain, given: RunOptions, reading: Rea
   const work = async (part: Part, own: RunOptions): Promise<T> => {
     if (part.provided === undefined) return read(emptied(part.input), own);
     const standing = await looking;
-    if (standing.state === "absent") return read(emptied(withoutProvided(part)), own);
+    if (standing.state === "absent") {
+      const input = emptied(withoutProvided(part));
+      const message =
+        `It is still installed, so its objects are compared only after this step: reconcile --only ${foundation.part.name}. ` +
+        "This shows a first install, and a run may also change or delete objects.";
+      const warnings = standing.leftBehind?.includes(part.name) ? [{ path: [], message }] : [];
+      return read({ ...input, warnings: [...input.warnings, ...warnings] }, own);
+    }
     if (standing.state === "serving") {
       const forecast = results.some((result) => "error" in result || foretells(result.value));
       return read({ ...part.input, forecast }, own);

@@ -154,9 +154,9 @@ export async function deleteChain(
 
   for (const warning of leftInPlace) options.reporter.warn(warning);
   const results: PartResult<Deleted>[] = [];
-  // What the later parts were to take must be gone when an earlier one's turn has come.
-  const toCome = { ...leaving, objects: [] };
   for (const group of chain.groups.toReversed()) {
+    // What the later parts were to take must be gone when an earlier one's turn has come.
+    const toCome = { ...leaving, objects: leavingOf(group).objects };
     results.push(
       ...(await runGroup(group, options, async (part, own) =>
         deleteInstallation(inputOf(part), { ...own, leaving: toCome }),

@@ -151,6 +151,8 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
         const vanished = action.outcome === "created" && stored.has(keyOf(place));
         const earlier = changes.get(place);
         const reapplied = earlier?.outcome === "deleted" || earlier?.reapplied;
+        // The comparison was with an object that will be gone by then.
+        if (earlier?.outcome === "deleted") action.outcome = "replaced";
         const status = desired.ownership === "status" && earlier?.desired && earlier.outcome !== "unchanged";
         // A status that is written more than once shows as it ends.
         const besidesStatus = earlier?.fields.filter(({ path }) => path[0] !== "status") ?? [];
