@@ -19,7 +19,7 @@ import { runScheduledBackup } from "../node/virtual-garden/store.ts";
 async function expectRefused(imports, text) {
   const { code, stderr } = await landscape.attempt(reconcile, imports);
   expect(code, stderr).to.equal(1);
-  expect(stderr).to.include(text);
+  expect(stderr, stderr).to.include(text);
 }
 
 describeGarden("a backup store through a garden's life", () => {
@@ -73,18 +73,24 @@ describeGarden("a backup store through a garden's life", () => {
 
   it("is refused to another garden that runs, and so are its exports", async () => {
     const same = { identity: exports.gardenerIdentity };
+    await emptyNode();
+    await store.createSecret();
     await landscape.succeed(reconcile, { ...same, ...defaultBackup });
     await expectRefused(withEtcd({}, same), "belongs to another installation");
-    await expectRefused(withEtcd({ restore: { ...restore, id: "2" } }, { restoreFrom: exports }), "has other CAs");
+    await expectRefused(
+      withEtcd({ restore: { ...restore, id: "2" } }, { ...same, restoreFrom: exports }),
+      "has other CAs",
+    );
     await landscape.succeed("status", { ...same, ...defaultBackup });
   });
 
   it("is refused to a new garden if it is the claim of a purged one", async () => {
-    await landscape.succeed("delete");
+    const same = { identity: exports.gardenerIdentity };
+    await landscape.succeed("delete", same);
     await runtime.delete("PersistentVolumeClaim", claimOf(0));
     await inTime(async () => !(await runtime.get("PersistentVolumeClaim", claimOf(0))));
-    await landscape.succeed(["delete", "--purge"]);
-    await expectRefused(defaultBackup, "(the claim garden-backups) belongs to another installation");
+    await landscape.succeed(["delete", "--purge"], same);
+    await expectRefused({ ...same, ...defaultBackup }, "(the claim garden-backups) belongs to another installation");
     expect(await runtime.get("Secret", "garden/groundwork-gardener")).to.equal(undefined);
   });
 });

@@ -35,6 +35,8 @@ export interface Deployed {
   shared: Desired[];
   /** For the first stage. */
   guards: Pick<Stage<GardenerState>, "precheck" | "losses">;
+  /** For the plan: the check that follows the repair. */
+  laterCheck: Stage<GardenerState>["precheck"];
 }
 
 const NO_BACKUP: BackupChoice = { backup: undefined, adopts: false, losses: [] };
@@ -47,6 +49,13 @@ function guardsOf(context: GardenContext, decision: GardenDecision, isolated: bo
     precheck: storePrecheck(context, decision, jobContext, isolated),
     losses: [...losses, ...context.choice.losses, ...restoreLosses(jobContext, context.live.etcd, decision.etcd)],
   };
+}
+
+/** A store of 0.2.0 is checked and marked once the garden is up, and its state is stored by then. */
+function laterCheckOf(context: GardenContext, decision: GardenDecision, isolated: boolean): Deployed["laterCheck"] {
+  if (!decision.storeUnmarked) return undefined;
+  const later = { ...context, stored: context.stored ?? context.restored };
+  return guardsOf(later, { ...decision, repair: undefined }, isolated).precheck;
 }
 
 /** Also refuses imports that add or drop one of those parts. */
@@ -90,12 +99,14 @@ export async function decideDeployed({
   };
   const decision = await decideGarden(context);
   const isAtRisk = choice.backup && state && hasUnexportedKeys(state, context.exportedKeys);
+  const isolated = observed.policies.length > 0;
   const ownClass = when(imports.virtualGarden.priorityClassName === undefined, inRuntime(priorityClass()));
   return {
     context,
     decision: { ...decision, checks: [...decision.checks, ...when(isAtRisk, unexportedKeysCheck())] },
     shared: [...ownClass, ...observed.policies],
-    guards: guardsOf(context, decision, observed.policies.length > 0),
+    guards: guardsOf(context, decision, isolated),
+    laterCheck: laterCheckOf(context, decision, isolated),
   };
 }
 
@@ -129,7 +140,7 @@ export function onGarden(stage: Untitled, deployed: Deployed, step: GardenStep, 
   const exportedKeys = (exported: boolean) => withKeysOf(exported ? stage.state : undefined, context.exportedKeys);
   return {
     ...stage,
-    ...(step.index === 0 && !decision.repair && deployed.guards),
+    ...(step.index === 0 && (decision.repair ? { precheck: deployed.laterCheck } : deployed.guards)),
     unexported: isAtRisk ? KEYS_NOT_EXPORTED : undefined,
     waves: [...below, ...stage.waves, ...upperWaves(context, decision, step, { within, isLast })],
     awaitsExport: stage.awaitsExport || step.state.kubernetes?.encryption.change?.exported === false,

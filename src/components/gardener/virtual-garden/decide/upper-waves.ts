@@ -120,10 +120,13 @@ function jobWaves(
   const jobContext = jobContextOf(context, decision);
   if (!jobContext || !live.etcd) return [];
   const { backup } = jobContext.etcd.given;
-  const record = index === 0 ? recordRestoresTask(live.etcd, state.etcd?.restores ?? []) : undefined;
+  // During a restore, these waves are a forecast: the restore deletes the CronJob, and then has its own id to note.
+  const { restore } = decision.etcd ?? {};
+  const restores = [...(state.etcd?.restores ?? []), ...(restore ? [restore.id] : [])];
+  const record = index === 0 ? recordRestoresTask(live.etcd, restores) : undefined;
   const scheduled = cronJobs(jobContext);
   const digest = digestOf([scheduled, state.kubernetes?.encryption.active]);
-  const isDue = isLast && live.etcd.backup?.metadata.annotations?.[PROVEN_MARK] !== digest;
+  const isDue = isLast && (restore !== undefined || live.etcd.backup?.metadata.annotations?.[PROVEN_MARK] !== digest);
   const task = backup && isDue ? backupTask("Take a snapshot", backupJob(jobContext, backup), digest) : undefined;
   return [
     { title: "Backup and defragmentation", objects: scheduled.map((object) => inRuntime(object)), task: record },

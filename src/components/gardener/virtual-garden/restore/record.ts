@@ -44,14 +44,13 @@ export async function markRestores(
 
 /** Undefined if the data and the ConfigMap name all of `ids` already. */
 export function recordRestoresTask(
-  live: Seen & Pick<EtcdObjects, "bootstrap"> & { restores: string[] | undefined },
+  live: Pick<EtcdObjects, "client" | "bootstrap"> & { restores: string[] | undefined },
   ids: readonly string[],
 ): Task<unknown> | undefined {
   const isWhole = (noted: readonly string[] = []) => ids.every((id) => noted.includes(id));
   if (isWhole(live.restores) && isWhole(restoresOn(live.bootstrap))) return undefined;
-  const ordinal = servingMember(live.view) ?? 0;
   const effects: Effect[] = [
-    { ...placed(refIn("v1", "Pod", memberName(ordinal))), action: "call", detail: DETAIL },
+    { ...placed(refIn("v1", "Pod", memberName(0))), action: "call", detail: DETAIL },
     { ...placed(BOOTSTRAP), action: "change", detail: "note the restores" },
   ];
   return {
@@ -59,12 +58,13 @@ export function recordRestoresTask(
     effects,
     needs: [...inNamespace("", "pods/portforward", "get", "create"), ...inNamespace("", "configmaps", "patch")],
     run: async (task) => {
+      // The members' wave has made every member serve.
       const client = task.live.get<V1Secret>("runtime", refIn("v1", "Secret", ETCD_CLIENT)) ?? live.client;
       const body = { key: KEY, value: Buffer.from(JSON.stringify(ids)).toString("base64") };
       const writer: Pick<ClusterReader, "withPod"> = {
         withPod: (server, work) => task.write("runtime").call(server, DETAIL, work),
       };
-      await withMember(writer, client, ordinal, (post) => post(DETAIL, "kv/put", body));
+      await withMember(writer, client, 0, (post) => post(DETAIL, "kv/put", body));
       await markRestores(task, await task.read("runtime").get(BOOTSTRAP), ids);
     },
   };
