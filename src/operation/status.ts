@@ -7,7 +7,7 @@ import { clusterRefOf } from "./run/changes.ts";
 import { healthOf, type Health } from "./waiting/health.ts";
 import { hiddenFault } from "./health/hidden-faults.ts";
 import { finalObjects, planReport, type PlanReport } from "./inspect.ts";
-import type { ClusterName, Credential } from "./plan.ts";
+import type { Check, ClusterName, Credential } from "./plan.ts";
 import { prepare } from "./prepare/index.ts";
 import { readRunState, type RunState } from "./run/run-state.ts";
 import { WrongCluster } from "./refusal.ts";
@@ -40,9 +40,18 @@ export async function whyAway(session: Session, id: ClusterName): Promise<string
   return asking.then(() => undefined, messageOf).finally(() => scope.end());
 }
 
+/** Its reason may quote a condition, and that may quote a secret value of the imports. */
+function masked(check: Check, mask: (text: string) => string): Check {
+  const { readiness } = check;
+  return readiness.state === "ready"
+    ? check
+    : { ...check, readiness: { ...readiness, reason: mask(readiness.reason) } };
+}
+
 async function wholeReport(session: Session, run: RunState): Promise<StatusReport> {
   const prepared = await prepare(session, undefined, run);
   const { plan, store, cache } = prepared;
+  const mask = session.redactor.masker();
   const health = finalObjects(prepared).flatMap((desired) => {
     const place = clusterRefOf(desired);
     const fault = hiddenFault(desired.object, cache.peek(place));
@@ -53,7 +62,7 @@ async function wholeReport(session: Session, run: RunState): Promise<StatusRepor
     ...planReport(session, prepared),
     installed: store.inventory.length > 0,
     version: plan.version,
-    health: [...(await Promise.all(health)), ...(plan.checks ?? [])],
+    health: [...(await Promise.all(health)), ...(plan.checks ?? []).map((check) => masked(check, mask))],
     credentials: plan.credentials ?? [],
     problems: store.inventory.length > 0 ? [...session.down.values()] : [],
     now: session.now(),

@@ -162,7 +162,7 @@ describeGarden("etcd's data in danger", () => {
         ).status >= 500,
     );
     const remedy = new RegExp(
-      `CORRUPT.*the data of ${member(ordinal)} differs.*delete pvc/\\S+ pod/${member(ordinal)}`,
+      `CORRUPT.*the data of ${member(ordinal)} differs.*delete --wait=false pvc/\\S+-${ordinal},`,
     );
     await expectTrouble(remedy);
     const { code, stderr } = await landscape.attempt(reconcile, imports);
@@ -170,8 +170,7 @@ describeGarden("etcd's data in danger", () => {
     expect(code).to.equal(1);
 
     await deleteClaim(ordinal);
-    await runtime.delete("Pod", `garden/${member(ordinal)}`);
-    await landscape.succeed(reconcile, imports);
+    await reconcileAsPlanned(imports);
     await inTime(async () => (await landscape.attempt("status", imports)).code === 0);
     expect((await storedValue(exports, "/probe")).trim()).to.equal(text);
     await expectSafe();

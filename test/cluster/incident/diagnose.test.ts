@@ -42,6 +42,12 @@ describe("diagnose in a single cluster", () => {
     expect(await writes()).to.deep.equal([]);
   });
 
+  it("reports imports of another installation than the cluster holds", async () => {
+    const { code, stdout } = await runner(single).attempt("diagnose", { identity: "another-landscape" });
+    expect(stdout).to.match(/The first broken link: runtime cluster\n {2}imports: .*another-landscape/);
+    expect(code).to.equal(3);
+  });
+
   it("names a webhook that the garden cannot call, although its pods are ready", async () => {
     const name = "gardener-admission-controller";
     const { webhooks } = await runtime.get("ValidatingWebhookConfiguration", name);

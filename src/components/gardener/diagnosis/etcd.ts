@@ -4,7 +4,8 @@ import { describeRef, flagOf, messageOf, type ClusterReader } from "../../../kub
 import { expiredIn, judge, type Examination, type Verdict } from "../../../operation/index.ts";
 import { BACKUP_REMEDY, backupCheck } from "../virtual-garden/etcd/backup-age.ts";
 import { corruptionOf, describeCorruption } from "../virtual-garden/etcd/corruption.ts";
-import { volumeTrouble, whyUnhealthy } from "../virtual-garden/etcd/next-action.ts";
+import { whyUnhealthy } from "../virtual-garden/etcd/next-action.ts";
+import { volumeTrouble } from "../virtual-garden/etcd/remedies.ts";
 import { hasQuorum, readEtcdObjects, recordedMembers, viewOf, type EtcdView } from "../virtual-garden/etcd/view.ts";
 import { BACKUP, claimRef, placed, STATEFUL_SET } from "../virtual-garden/names.ts";
 import { GARDENER_API_SERVER } from "./route.ts";

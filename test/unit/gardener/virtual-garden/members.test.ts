@@ -113,6 +113,13 @@ describe("the forecast for etcd's members", () => {
     ["a damaged member", [hashed("a", leader), hashed("b"), hashed("b")], 3, "fail", corrupt],
     ["an alarm over equal data", [hashed("b", leader), hashed("b"), hashed("b")], 3, "disarm", corrupt],
     [
+      "a damaged member whose claim was deleted",
+      [deleting(hashed("a", leader)), hashed("b"), hashed("b")],
+      3,
+      `remove 0, restart 0, disarm, ${rejoins(0)}`,
+      corrupt,
+    ],
+    [
       "a damaged member that was given up",
       [hashed("b", leader), { ...down, claim: {} }, hashed("b")],
       3,
@@ -158,7 +165,7 @@ describe("the checks of etcd", () => {
 
   it("name the member that differs, whichever the alarm names", () =>
     expect(troubles([hashed("a", leader), hashed("b"), hashed("b")], corrupt)).to.match(
-      /the data of virtual-garden-etcd-main-0 differs.*delete pvc\/\S+-0 pod\/\S+-0/,
+      /the data of virtual-garden-etcd-main-0 differs.*delete --wait=false pvc\/\S+-0,/,
     ));
 
   it("name no member where no two agree", () =>

@@ -1,7 +1,7 @@
 // etcd's alarm CORRUPT says that the members' data differs. The member that it names may be a sound one: a damaged
 // leader blames a follower. So we compare the members' hashes ourselves.
 import { memberName } from "../names.ts";
-import { HOW_TO_RESTORE, howToReplace } from "./remedies.ts";
+import { HOW_TO_RESTORE, howToReplaceDamaged } from "./remedies.ts";
 import type { EtcdView, Member } from "./view.ts";
 
 export interface Corruption {
@@ -26,7 +26,7 @@ export function describeCorruption({ sound, damaged }: Corruption): { fault: str
   if (damaged) {
     return {
       fault: `${alarm}: the data of ${memberName(damaged.ordinal)} differs from that of the other two members`,
-      remedy: howToReplace(damaged.ordinal),
+      remedy: howToReplaceDamaged(damaged.ordinal),
     };
   }
   if (sound.length > 0) {

@@ -2,9 +2,8 @@
 import { describeRef } from "../../../../kube/index.ts";
 import { claimRef, memberName } from "../names.ts";
 import { corruptionOf, describeCorruption } from "./corruption.ts";
-import { HOW_TO_RESTORE, howToReplace } from "./remedies.ts";
+import { HOW_TO_RESTORE, howToReplace, volumeTrouble } from "./remedies.ts";
 import { hasQuorum, isHealthy, recordedMembers, type EtcdView, type Member } from "./view.ts";
-import { describeVolumeFault } from "./volumes.ts";
 
 export type Action =
   | { do: "nothing" | "tidy" | "disarm" }
@@ -33,27 +32,6 @@ export function whyUnhealthy({ ordinal, pod, answer, silence }: Member): string 
   if (!pod?.running) return `${name} ${pod ? "does not run" : "has no pod"}`;
   if (silence) return silence.reason;
   return `${name} ${answer?.serves ? "is not ready" : "has no quorum"}`;
-}
-
-/** For a member whose volume lasts only as long as its pod, or is lost already. */
-export function volumeTrouble(view: EtcdView, member: Member): { fault: string; remedy: string } | undefined {
-  const { ordinal, volumeFault, pod } = member;
-  if (!volumeFault) return undefined;
-  const claim = describeVolumeFault(ordinal, volumeFault);
-  const fault =
-    pod?.running || pod?.crashing ? `${claim}, so its data goes when the pod ${memberName(ordinal)} stops` : claim;
-  if (!hasQuorum(view)) {
-    const keep = "To keep that data, set persistentVolumeReclaimPolicy: Retain on its PersistentVolume first.";
-    return { fault, remedy: `etcd does not answer. ${keep} To go on without it, ${HOW_TO_RESTORE}.` };
-  }
-  if (recordedMembers(view).length > 1)
-    return { fault, remedy: "Do not delete the pod. Run reconcile, which gives the member a new volume." };
-  return {
-    fault,
-    remedy:
-      "This is the only copy. Do not delete the pod, and do not drain its node. Set virtualGarden.etcd.replicas to 3 " +
-      "and run reconcile: it copies the data to two new members, and then gives this one a new volume.",
-  };
 }
 
 /** Every restart is decided here. A pod that holds its volume's last mount stops only if others serve that data. */
