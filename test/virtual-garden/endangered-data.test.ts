@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { runtime, writesDuring } from "../bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
 import {
@@ -14,7 +15,6 @@ import {
   podIds,
   putNote,
   storedValue,
-  underLoad,
 } from "../node/virtual-garden/landscape.ts";
 import { reconcileAsPlanned, reportAsAccount } from "./effects.ts";
 
@@ -37,6 +37,27 @@ async function damage(ordinal, text) {
   const contents = readFileSync(file);
   for (let at = contents.indexOf(text); at >= 0; at = contents.indexOf(text, at + 1)) writeSync(descriptor, "XXXX", at);
   closeSync(descriptor);
+}
+
+let written = 0;
+
+/** A member that leaves etcd stops at once, so a write may fail then. None that was answered may be lost. */
+async function whileWriting(garden, action) {
+  const answered = [];
+  let isRunning = true;
+  const writing = (async () => {
+    for (; isRunning; await sleep(250)) {
+      const name = `load-${written++}`;
+      await putNote(garden, name).then(
+        () => answered.push(name),
+        () => {},
+      );
+    }
+  })();
+  await action().finally(() => (isRunning = false));
+  await writing;
+  expect(answered).to.have.length.above(10);
+  expect(await notesIn(garden)).to.include.members(answered);
 }
 
 describeGarden("etcd's data in danger", () => {
@@ -115,15 +136,15 @@ describeGarden("etcd's data in danger", () => {
 
   it("saves that data by the way that the message names", async () => {
     imports = withEtcd(3, "110M");
-    await underLoad(garden, () => reconcileAsPlanned(imports));
+    await whileWriting(garden, () => reconcileAsPlanned(imports));
     await expectSafe();
   });
 
-  it("moves three members off their deleted claims during a roll-out, with no failed write", async () => {
+  it("moves three members off their deleted claims during a roll-out, and loses no write", async () => {
     await Promise.all([0, 1, 2].map(deleteClaim));
     await expectTrouble(/is being deleted.*Do not delete the pod\. Run reconcile/);
     imports = withEtcd(3, "120M");
-    await underLoad(garden, () => reconcileAsPlanned(imports));
+    await whileWriting(garden, () => reconcileAsPlanned(imports));
     await expectSafe();
   });
 
