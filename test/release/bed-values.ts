@@ -1,5 +1,6 @@
 // What differs from bed to bed stands in a fixture as a placeholder, such as `<<uid garden Namespace kube-system>>`.
-import { eventually, garden, runtime } from "../bed/index.ts";
+import { gardenletPair } from "../bed/gardenlet/stand-in.ts";
+import { eventually, garden, kubeconfigText, runtime } from "../bed/index.ts";
 
 export const clusters = { runtime, garden };
 const PLACEHOLDER = /<<([^<>]+)>>/g;
@@ -16,6 +17,14 @@ const OF_CLUSTER = {
   ca: (cluster) => cluster.ca.crt.trim(),
   "ca-base64": (cluster) => btoa(cluster.ca.crt),
 };
+
+/** A gardenlet's certificate comes from the client CA of the bed's garden, so each bed issues its own. */
+const GARDENLET_KUBECONFIG = "gardenlet-kubeconfig";
+export const SEED_NAME = "first";
+
+async function gardenletKubeconfig() {
+  return kubeconfigText({ server: garden.server, ca: garden.ca.crt, ...(await gardenletPair(garden, SEED_NAME)) });
+}
 
 const OF_OBJECT = {
   uid: (live) => live.metadata.uid,
@@ -44,12 +53,16 @@ export function withPlaceholders(value, objects) {
     if (placeholder.startsWith("<<address")) return text === found ? placeholder : text;
     return text.replaceAll(found, placeholder);
   };
-  const present = pairs.filter(([found]) => found);
+  const issued = objects.runtime
+    .filter(({ kind, metadata }) => kind === "Secret" && metadata.name === GARDENLET_KUBECONFIG)
+    .map(({ data }) => [atob(data.kubeconfig), `<<${GARDENLET_KUBECONFIG}>>`]);
+  const present = [...issued, ...pairs].filter(([found]) => found);
   return mapStrings(value, (text) => present.reduce(replace, text));
 }
 
 /** Waits for the object that the placeholder names, which may be in the making. */
 function valueOf(placeholder) {
+  if (placeholder === GARDENLET_KUBECONFIG) return gardenletKubeconfig();
   const [what, name, kind, key] = placeholder.split(" ");
   if (!kind) return OF_CLUSTER[what](clusters[name]);
   return eventually(async () => {

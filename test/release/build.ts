@@ -7,11 +7,10 @@ import { load } from "js-yaml";
 import { temporaryFolder } from "../bed/groundwork.ts";
 
 export const manifestOf = (root) => JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+export const programOf = (root) => join(root, manifestOf(root).bin.groundwork);
 
 /** `start(args, { imports, descriptor, env })` gives `{ child, output, done }`; `run` waits for `done`. */
-export function commandOf(root, commonEnv = {}) {
-  const program = join(root, manifestOf(root).bin.groundwork);
-
+export function commandOf(root, commonEnv = {}, program = programOf(root)) {
   function start(args, { imports = {}, descriptor = {}, env } = {}) {
     const cwd = temporaryFolder();
     const files = { IMPORTS_PATH: "in.yaml", COMPONENT_DESCRIPTOR_PATH: "descriptor.yaml", EXPORTS_PATH: "out.yaml" };
@@ -26,8 +25,8 @@ export function commandOf(root, commonEnv = {}) {
     for (const name of Object.keys(output))
       child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
     const done = once(child, "close").then(([code]) => {
-      const exports = existsSync(exportsPath) ? load(readFileSync(exportsPath, "utf8")) : undefined;
-      return { code, ...output, exports };
+      const exportsText = existsSync(exportsPath) ? readFileSync(exportsPath, "utf8") : undefined;
+      return { code, ...output, exportsText, exports: exportsText && load(exportsText) };
     });
     return { child, output, done };
   }

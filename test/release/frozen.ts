@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const home = fileURLToPath(new URL(".", import.meta.url));
+export const home = fileURLToPath(new URL(".", import.meta.url));
 const read = (release, file) => JSON.parse(readFileSync(join(home, release, file), "utf8"));
 
 /** Values at least this long are stored once, in parts.json, and named by `{ "$part": digest }` elsewhere. */
@@ -41,7 +41,14 @@ function lines(value, depth) {
   return `{\n${entries.join(",\n")}\n}`;
 }
 
-export function writeRelease(release, { scenarios, offered }) {
+function write(release, name, text) {
+  mkdirSync(join(home, release), { recursive: true });
+  writeFileSync(join(home, release, name), `${text}\n`);
+}
+
+export const writeInterface = (release, offered) => write(release, "interface.json", lines(offered, 2));
+
+export function writeScenarios(release, scenarios) {
   const parts = {};
   const shared = (value) => {
     const packed = isTree(value) ? mapValues(value, shared) : value;
@@ -57,9 +64,7 @@ export function writeRelease(release, { scenarios, offered }) {
       2,
     ),
     "parts.json": lines(parts, 1),
-    "interface.json": lines(offered, 2),
     "README.md": `What Groundwork ${release} stored and offered; see [the folder above](../README.md). Do not edit these files.\n\nEvery key, certificate and password here was made for the tests, and protects nothing.`,
   };
-  mkdirSync(join(home, release), { recursive: true });
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(home, release, name), `${text}\n`);
+  for (const [name, text] of Object.entries(files)) write(release, name, text);
 }

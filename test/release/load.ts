@@ -18,9 +18,11 @@ const READY = {
   APIService: holds("Available"),
   Deployment: ({ metadata, spec, status }) =>
     status.observedGeneration === metadata.generation && (status.availableReplicas ?? 0) === spec.replicas,
+  StatefulSet: ({ spec, status }) => status.readyReplicas === spec.replicas,
 };
 
-async function create({ cluster: name, object: frozen }) {
+/** Creates a frozen object, and waits until it is ready. `patience` goes to `eventually`. */
+export async function create({ cluster: name, object: frozen }, patience = {}) {
   const cluster = clusters[name];
   const { status, stringData, ...object } = await withBedValues(frozen);
   const { managedFields = [], ...metadata } = object.metadata;
@@ -37,13 +39,15 @@ async function create({ cluster: name, object: frozen }) {
       const live = await cluster.get(kind, key);
       if (!READY[kind](live)) throw new Error(`${kind} ${key} is not ready: ${JSON.stringify(live.status)}`);
     }),
+    patience,
   );
 }
 
 async function createAll(entries) {
   const among = (kinds) => entries.filter(({ object }) => kinds.includes(object.kind));
   const others = entries.filter(({ object }) => ![FIRST, ...LAST].flat().includes(object.kind));
-  for (const group of [among(FIRST), others, ...LAST.map(among)]) await Promise.all(group.map(create));
+  for (const group of [among(FIRST), others, ...LAST.map(among)])
+    await Promise.all(group.map((entry) => create(entry)));
 }
 
 /** Creation times count in seconds, and what was there before Groundwork must be the older by them too. */
@@ -54,10 +58,10 @@ async function awaitNextSecond() {
 }
 
 function fillStore(stored) {
-  const objectsOf = ({ apiVersion, kind, keys }) =>
+  const objectsOf = ({ apiVersion, kind, keys, whole = {} }) =>
     keys.map((key) => {
       const [name, namespace] = key.split("/").reverse();
-      return { apiVersion, kind, metadata: { namespace, name } };
+      return whole[key] ?? { apiVersion, kind, metadata: { namespace, name } };
     });
   return Promise.all(stored.map((group) => store.put(objectsOf(group), { key: group.encryptedWith })));
 }
@@ -66,7 +70,7 @@ function fillStore(stored) {
 export async function loadScenario({ input, earlier, state, later, stored, withoutControllers }) {
   await reset();
   if (withoutControllers) await garden.withoutControllers(withoutControllers);
-  await fillStore(stored);
+  await fillStore(await withBedValues(stored));
   await createAll(earlier);
   if (earlier.some(({ object }) => object.kind === "Deployment")) await awaitNextSecond();
   await create(state);

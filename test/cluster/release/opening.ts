@@ -1,44 +1,26 @@
 // What must hold when the current command meets an installation that a release left.
 import { expect } from "chai";
-import { load } from "js-yaml";
+import { dump, load } from "js-yaml";
 import { store } from "../../bed/gardener/index.ts";
 import { expectServing } from "../../bed/gardener/installation.ts";
+import { startGardenlet } from "../../bed/gardenlet/index.ts";
 import { garden, runtime, succeed, writesDuring } from "../../bed/index.ts";
 import { clusters, keyOf, withBedValues } from "../../release/bed-values.ts";
+import { expectExports, expectHistory, leavesOf, reconcilingOver } from "../../release/expectations.ts";
 import { releases, scenariosOf } from "../../release/frozen.ts";
 import { dueAmong, liveSecrets, pemsIn } from "../../release/keys.ts";
 import { loadScenario } from "../../release/load.ts";
 
 /** What `delete` must remove if the release made it. Other kinds, such as Secrets with keys, may stay. */
 const RUNNING = /^(Deployment|DaemonSet|Service|APIService|\w+WebhookConfiguration|ClusterRoleBinding)$/;
-/** Sentences for people, which may be reworded. */
-const PROSE = /^pending\.|\.message$/;
-
-/** `[path, value]` for each plain value. A list of conditions may grow, so its entries go by their type. */
-function leavesOf(value, path = "") {
-  if (typeof value !== "object" || value === null) return [[path, value]];
-  const stepOf = (key, inner) => (path.endsWith("conditions") ? inner.type : key);
-  return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, (path && `${path}.`) + stepOf(key, inner)));
-}
-
-function expectExports(exports, released, { anew = [] }, due) {
-  expect(exports).to.include.keys(Object.keys(released));
-  expect(exports.pending, "pending").to.have.length(released.pending.length);
-  const current = new Map(leavesOf(exports));
-  const isDue = (value) => due.expiries.includes(value) || due.names.some((name) => pemsIn(value).has(name));
-  for (const [path, value] of leavesOf(released)) {
-    const mayDiffer = anew.includes(path.split(".")[0]) || PROSE.test(path) || isDue(value);
-    if (mayDiffer) expect(current.get(path), `the export ${path}`).to.be.a(typeof value);
-    else expect(current.get(path), `the export ${path}`).to.equal(value);
-  }
-}
 
 /** The Gardener API reads every stored object, and each is under the exported key that now encrypts. */
 async function expectStoredObjects(cluster, stored, exports) {
   const { resources } = load(exports.gardenerAPIServerEncryptionConfiguration);
-  for (const { apiVersion, resource, keys } of stored) {
+  for (const { apiVersion, resource, keys, encryptedWith } of stored) {
     const { items } = await cluster.request("GET", `/apis/${apiVersion}/${resource}`);
     expect(items.map(keyOf)).to.include.members(keys);
+    if (!encryptedWith) continue;
     const { providers } = resources.find((entry) => entry.resources.some((name) => name.startsWith(`${resource}.`)));
     const used = new Set((await store.entries(resource)).map(({ key }) => key?.secret));
     expect([...used], `the keys of ${resource}`).to.deep.equal([providers[0].aescbc.keys[0].secret]);
@@ -53,13 +35,22 @@ async function expectGardenerKeysKept(exports) {
   expect([...pemsIn(secrets).keys()]).to.include.members([...pemsIn(exports.workloadIdentityKey.key).keys()]);
 }
 
-async function expectOpens(scenario) {
-  const { component, earlier, state, later, stored, kept } = scenario;
-  const input = await loadScenario(scenario);
-  const released = await withBedValues(scenario.exports);
+async function expectOpens(scenario, input) {
+  const { component, earlier, state, later, stored, kept, deletes = [] } = scenario;
+  const {
+    exports: released,
+    exportsFile,
+    history,
+  } = await withBedValues({
+    exports: scenario.exports,
+    exportsFile: scenario.exportsFile,
+    history: scenario.history,
+  });
   const due = dueAmong(pemsIn([input, earlier, state, later]));
+  const reconcile = reconcilingOver(exportsFile && dump(exportsFile));
 
-  const { exports } = await succeed("reconcile", input);
+  if (history) await expectHistory(input, history);
+  const exports = await reconcile(input);
   expectExports(exports, released, scenario, due);
   const found = pemsIn([await liveSecrets(), exports]);
   expect(
@@ -72,7 +63,7 @@ async function expectOpens(scenario) {
     await expectStoredObjects(cluster, stored, exports);
   }
 
-  expect(await writesDuring(() => succeed("reconcile", input)), "the second run's writes").to.deep.equal([]);
+  expect(await writesDuring(() => reconcile(input)), "the second run's writes").to.deep.equal([]);
 
   await succeed("delete", input);
   const isOurs = (entry) => later.includes(entry) || component === "gardener";
@@ -82,7 +73,16 @@ async function expectOpens(scenario) {
       undefined,
     );
   }
+  for (const resource of deletes) expect(await store.entries(resource), resource).to.deep.equal([]);
   if (component === "gardener") await expectGardenerKeysKept(released);
+}
+
+async function expectOpensInBed(scenario) {
+  const input = await loadScenario(scenario);
+  if (!scenario.hasGardenlet) return expectOpens(scenario, input);
+  const gardenlet = startGardenlet(runtime, garden);
+  await expectOpens(scenario, input).finally(() => gardenlet.stop());
+  expect(gardenlet.requests, "the gardenlet's requests for a new certificate").to.equal(0);
 }
 
 /** A test for each scenario of each release that `chosen(scenario)` accepts. */
@@ -90,7 +90,7 @@ export function describeOpening(chosen) {
   for (const release of releases()) {
     describe(`what ${release} left keeps its keys and exports, comes to rest, and can be deleted`, () => {
       for (const [name, scenario] of Object.entries(scenariosOf(release))) {
-        if (chosen(scenario)) it(name, () => expectOpens(scenario));
+        if (chosen(scenario)) it(name, () => expectOpensInBed(scenario));
       }
     });
   }

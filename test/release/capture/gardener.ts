@@ -13,7 +13,7 @@ const [single, virtual] = topologies;
 const client = await lastingPair("etcd-client");
 const etcd = { url: bedEtcd.url, caBundle: client.ca.crt, clientCert: client.crt, clientKey: client.key };
 
-function inputOf(topology, more = {}, version = undefined) {
+export function inputOf(topology, more = {}, version = undefined) {
   const common = {
     // Pods reach the garden directly, also while the run goes through a proxy.
     ...(topology.virtual && { virtualGarden: { internalServer: garden.server } }),

@@ -1,7 +1,6 @@
 // Describes what a release offers to programs.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { withBedValues } from "../bed-values.ts";
 import { commandOf } from "../build.ts";
 import { flagsOf } from "../offered/flags.ts";
 import { libraryExports } from "../offered/library.ts";
@@ -10,8 +9,7 @@ import { schemaFields } from "../offered/schemas.ts";
 
 export async function captureInterface(root, scenarios) {
   console.log("Describing the interface");
-  const { input } = scenarios["gardener in a virtual garden"];
-  const { results, variables } = await resultsOf(root, await withBedValues(input));
+  const { results, variables } = await resultsOf(root, scenarios);
   // Node and the libraries look up many more than the manual promises.
   const manual = readFileSync(join(root, "docs", "commands.md"), "utf8");
   const documented = Object.entries(variables).filter(

@@ -1,6 +1,10 @@
 // Certificates that outlast the fixtures' use, so that no test depends on the calendar.
 import { createPrivateKey, createPublicKey, webcrypto } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createCa, issue } from "../../bed/certificates.ts";
+import { temporaryFolder } from "../../bed/groundwork.ts";
+import { programOf } from "../build.ts";
 import * as x509 from "@peculiar/x509";
 
 const years = (count) => `${count * 8760}h`;
@@ -28,4 +32,18 @@ export async function lastingCa(name) {
 export async function lastingPair(name, hosts) {
   const ca = await lastingCa(`${name}-ca`);
   return { ca, ...(await issue(ca, { name, hosts, notAfter: inYears(100) })) };
+}
+
+/**
+ * No import sets the life of a deployed garden's CAs and leaves. Gives a copy of the release's program in which those
+ * two numbers, and nothing else, are larger.
+ */
+export function withLastingTerms(root) {
+  const parts = readFileSync(programOf(root), "utf8").split(
+    /(?<=\[CA_LIFE_MS, LEAF_LIFE_MS\] = )\[3650 \* DAY_MS, 365 \* DAY_MS\]/,
+  );
+  if (parts.length !== 2) throw new Error("The release does not set the life of a garden's certificates as expected.");
+  const program = join(temporaryFolder(), "groundwork.cjs");
+  writeFileSync(program, parts.join("[67 * 365 * DAY_MS, 60 * 365 * DAY_MS]"));
+  return program;
 }

@@ -1,9 +1,10 @@
 // Freezes a built release into a folder of its own. ../README.md says how to run it.
 import { resolve } from "node:path";
 import { commandOf } from "../build.ts";
-import { writeRelease } from "../frozen.ts";
+import { writeInterface, writeScenarios } from "../frozen.ts";
 import { captureGardener } from "./gardener.ts";
 import { captureInterface } from "./interface.ts";
+import { captureLandscape } from "./landscape.ts";
 import { captureOthers } from "./others.ts";
 import { Recorder } from "./recorder.ts";
 
@@ -13,6 +14,8 @@ const root = resolve(folder);
 
 const recorder = new Recorder(commandOf(root));
 await captureGardener(recorder);
+await captureLandscape(recorder);
 await captureOthers(recorder);
-writeRelease(release, { scenarios: recorder.scenarios, offered: await captureInterface(root, recorder.scenarios) });
+writeScenarios(release, recorder.scenarios);
+writeInterface(release, await captureInterface(root, recorder.scenarios));
 process.exit();

@@ -3,6 +3,7 @@ import { reset } from "../../bed/index.ts";
 import { withProxies } from "../../cluster/faults/proxies.ts";
 import { clusters, withPlaceholders } from "../bed-values.ts";
 import { liveSecrets, pemsIn } from "../keys.ts";
+import { historyOf } from "./history.ts";
 import { liveObjects, snapshot, uidsOf } from "./snapshot.ts";
 
 export class Recorder {
@@ -10,6 +11,8 @@ export class Recorder {
   #command;
   #component;
   #uids;
+  /** What the file at the exports' path would hold. */
+  #lastExports;
 
   constructor(command) {
     this.#command = command;
@@ -21,12 +24,14 @@ export class Recorder {
     const empty = uidsOf(await liveObjects());
     await prepare();
     this.#component = component;
+    this.#lastExports = undefined;
     this.#uids = { empty, prepared: uidsOf(await liveObjects()) };
   }
 
   async succeed(args, input) {
     const { code, stderr, exports } = await this.#command.run(args, input);
     if (code !== 0) throw new Error(`groundwork ${args.join(" ")} ended with ${code}:\n${stderr}`);
+    this.#lastExports = exports ?? this.#lastExports;
     return exports;
   }
 
@@ -41,7 +46,7 @@ export class Recorder {
       return "silence";
     };
     return withProxies(gate, async (proxied) => {
-      run = this.#command.start(["reconcile"], proxied({ ...input, env: { GROUNDWORK_LEASE_SECONDS: "1" } }));
+      run = this.#command.start(["reconcile"], proxied({ ...input, env: { GROUNDWORK_LEASE_SECONDS: "3" } }));
       const { code, stderr } = await run.done;
       if (code !== null) throw new Error(`The run ended with ${code} before it could be killed:\n${stderr}`);
     });
@@ -54,8 +59,10 @@ export class Recorder {
    */
   async freeze(name, input, more = {}) {
     console.log(`Freezing ${name}`);
+    const history = await historyOf(this.#command, input);
     const objects = await liveObjects();
-    const frozen = withPlaceholders({ input, ...(await snapshot(this.#component, objects, this.#uids)) }, objects);
+    const found = await snapshot(this.#component, objects, this.#uids);
+    const frozen = withPlaceholders({ input, exportsFile: this.#lastExports, history, ...found }, objects);
     const component = this.#component;
     return async (exports) => {
       const remaining = pemsIn([await liveSecrets(), exports]);

@@ -7,7 +7,7 @@ import { mapValues } from "../frozen.ts";
 const CONTROLLERS = /^(kube-controller-manager|kube-apiserver|clusterrole-aggregation-controller)$/;
 const PASSING = ["Pod", "Event", "ComponentStatus", "Node"];
 
-async function objectsIn(cluster) {
+export async function objectsIn(cluster) {
   const { groups } = await cluster.request("GET", "/apis");
   const versions = groups.filter(({ name }) => !name.endsWith(".gardener.cloud")).map((each) => each.preferredVersion);
   const lists = ["v1", ...versions.map(({ groupVersion }) => groupVersion)].map(async (apiVersion) => {
@@ -30,20 +30,20 @@ export async function liveObjects() {
 export const uidsOf = (objects) => new Set(Object.values(objects).flatMap((all) => all.map((o) => o.metadata.uid)));
 
 /** Kubernetes makes such objects again by itself. */
-function isDerived({ kind, metadata: { name, managedFields } }) {
+export function isDerived({ kind, metadata: { name, managedFields } }) {
   if (!managedFields) return kind === "ServiceAccount" && name === "default";
   return managedFields.every(({ manager }) => CONTROLLERS.test(manager));
 }
 
 /** Without what the API server and its controllers fill in. Secrets are in plain text, for the placeholders. */
-function portable(live) {
+export function portable(live, { keepAddress = false } = {}) {
   const { name, namespace, labels, annotations, ownerReferences, finalizers, managedFields: entries } = live.metadata;
   const managedFields = entries?.map(({ time, ...entry }) => entry);
   const metadata = { name, namespace, labels, annotations, ownerReferences, finalizers, managedFields };
   const object = structuredClone({ ...live, metadata });
   const written = entries?.filter(({ manager }) => !CONTROLLERS.test(manager)) ?? [];
   if (!written.some(({ subresource }) => subresource === "status")) delete object.status;
-  if (hasAllottedAddress(live)) {
+  if (hasAllottedAddress(live) && !keepAddress) {
     delete object.spec.clusterIP;
     delete object.spec.clusterIPs;
   }
@@ -53,14 +53,16 @@ function portable(live) {
   return { ...secret, stringData: mapValues(data, (value) => Buffer.from(value, "base64").toString()) };
 }
 
-/** The stand-in API server's objects, grouped by kind and by the key that they are under. */
+/** The stand-in API server's objects, grouped by kind and by the key that they are under. Of mere filling, only the names. */
 async function storedObjects() {
   const groups = new Map();
   for (const resource of new Set(kinds.map((kind) => kind.resource))) {
     for (const { object, key } of await store.entries(resource)) {
       const group = { apiVersion: object.apiVersion, kind: object.kind, resource, encryptedWith: key };
       const id = JSON.stringify(group);
-      groups.set(id, { ...group, keys: [...(groups.get(id)?.keys ?? []), keyOf(object)] });
+      if (!groups.has(id)) groups.set(id, { ...group, keys: [], whole: {} });
+      groups.get(id).keys.push(keyOf(object));
+      if (object.metadata.managedFields ?? object.status) groups.get(id).whole[keyOf(object)] = object;
     }
   }
   return [...groups.values()];

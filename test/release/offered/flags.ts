@@ -10,6 +10,12 @@ const SAMPLES = {
 /** Every command but `init` takes them, whether or not its help says so. */
 const SHARED = { "--exports": ["file"], "--timeout": ["90s"], "--no-wait": [] };
 
+/** These ways of `init` exclude its other flags, so each is tried by itself. */
+const WAYS_OF_INIT = [
+  ["--landscape"],
+  ["--from-cluster", "--kubeconfig", "--context", "--garden-kubeconfig", "--garden-context"],
+];
+
 const sectionOf = (help, title) =>
   help
     .split(`\n${title}:\n`)[1]
@@ -21,7 +27,9 @@ function flagsIn(help) {
     const [, names, argument] = text.match(/^ {2}((?:-\w, )?--[\w-]+)(?: (<.+?>))?/);
     const choices = text.match(/\(choices:([^)]+)\)/)?.[1].match(/(?<=")[\w-]+(?=")/g);
     const values = choices ?? (argument ? [SAMPLES[argument] ?? "file"] : []);
-    return names.split(", ").map((name) => [name, values]);
+    // The help names the flag for a further cluster's context only beside that for its kubeconfig.
+    const contexts = text.match(/--\w+-context/g) ?? [];
+    return [...names.split(", "), ...contexts].map((name) => [name, values]);
   });
   return Object.fromEntries(entries);
 }
@@ -39,25 +47,32 @@ export async function flagsOf(command) {
 }
 
 /**
- * What the command says against the flags. They are given together, once for each value. The imports' path is a
- * folder, so a run that accepts its flags ends with a complaint about that path, and reaches no cluster.
+ * What the command says against the flags. They are given together, once for each value. The paths of the imports
+ * and the kubeconfigs are a folder, so a run that accepts its flags ends with a complaint about that path, and reaches
+ * no cluster.
  */
 export async function refusalsOf(command, line, flags) {
   const words = line.split(" ").slice(1);
   const endsAtOnce = ([name, values]) => values.length === 0 && /^(-h|--help|-V|--version)$/.test(name);
-  const others = Object.entries(flags).filter((flag) => !endsAtOnce(flag));
+  const ways = words[0] === "init" ? WAYS_OF_INIT.filter(([name]) => name in flags) : [];
+  const others = Object.keys(flags).filter((name) => !endsAtOnce([name, flags[name]]) && !ways.flat().includes(name));
   const folder = temporaryFolder();
-  const argumentsAt = (round) =>
-    others.flatMap(([name, values]) => {
-      if (name === "--imports") return [name, folder];
+  const argumentsOf = (names, round = 0) =>
+    names.flatMap((name) => {
+      if (/^--imports$|kubeconfig$/.test(name)) return [name, folder];
+      const values = flags[name];
       return values.length > 0 ? [name, values[round % values.length]] : [name];
     });
-  const rounds = Math.max(...others.map(([, values]) => values.length));
+  const rounds = Math.max(...others.map((name) => flags[name].length));
+  const lines = [
+    ...Array.from({ length: rounds }, (_, round) => argumentsOf(others, round)),
+    ...ways.map((way) => argumentsOf([...way, "--imports", "--version"])),
+  ];
   const trials = [
     ...Object.entries(flags)
       .filter(endsAtOnce)
       .map(([name]) => ({ args: [name], code: 0, mention: "" })),
-    ...Array.from({ length: rounds }, (_, round) => ({ args: argumentsAt(round), code: 2, mention: folder })),
+    ...lines.map((args) => ({ args, code: 2, mention: folder })),
   ];
   const refusals = trials.map(async ({ args, code, mention }) => {
     const result = await command.run([...words, ...args], { env: { OPERATION: "RECONCILE" } });

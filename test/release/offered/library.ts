@@ -17,9 +17,10 @@ function* typesOf(root, file) {
     (type.isUnion() ? type.types : [type])
       .filter(({ flags }) => flags & (StringLike | NumberLike | BooleanLike | Undefined))
       .map((each) => checker.typeToString(each));
+  // Each number of arguments that a call may have, so that a parameter can become optional.
   const needs = (type) =>
-    [...type.getCallSignatures(), ...type.getConstructSignatures()].map(
-      ({ minArgumentCount }) => `needs ${minArgumentCount} arguments`,
+    [...type.getCallSignatures(), ...type.getConstructSignatures()].flatMap(({ minArgumentCount, parameters }) =>
+      [...Array(parameters.length + 1).keys()].slice(minArgumentCount).map((count) => `needs ${count} arguments`),
     );
   const isPublic = ({ name, declarations = [] }) =>
     !name.startsWith("#") && declarations.some((node) => node.getSourceFile().fileName.startsWith(root));

@@ -1,14 +1,17 @@
-// Takes a Gardener installation through every command, and describes the exit codes, JSON, metrics and variables.
+// Takes a Gardener installation and a landscape through every command, and describes the exit codes, JSON, metrics and variables.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { eventually, pods, reset, runtime, temporaryFolder } from "../../bed/index.ts";
+import { startGardenlet } from "../../bed/gardenlet/index.ts";
+import { eventually, garden, pods, reset, runtime, temporaryFolder } from "../../bed/index.ts";
 import { merged } from "../../bed/merged.ts";
+import { withBedValues } from "../bed-values.ts";
 import { commandOf } from "../build.ts";
 import { gathered } from "./traits.ts";
 
 /** Programs branch on the values of these fields. */
-const CHOICES = /\.(result|component|outcome|cluster|state|level|error\.kind|credentials\[\]\.(kind|source))$/;
+const CHOICES =
+  /\.(result|component|part|operation|outcome|cluster|state|level|link|links\[\]\.name|error\.kind|credentials\[\]\.(kind|source))$/;
 /** Below these stand Kubernetes objects or their parts, which are not Groundwork's to promise. */
 const OPAQUE = /\.(before|after|runtime\[\]|second\[\])$/;
 
@@ -28,7 +31,10 @@ function* metricsOf(text, source) {
 }
 
 async function watchRows(command, input) {
-  const { child, output, done } = command.start(["watch", "--listen", "127.0.0.1:0"], input);
+  const { child, output, done } = command.start(["watch", "--listen", "127.0.0.1:0"], {
+    ...input,
+    env: { GROUNDWORK_INPUT_REST_SECONDS: "0" },
+  });
   const rows = [];
   try {
     const address = await eventually(() => output.stderr.match(/127\.0\.0\.1:\d+/)?.[0]);
@@ -42,8 +48,10 @@ async function watchRows(command, input) {
   return [...rows, ["watch, stopped", `exit ${(await done).code}`]];
 }
 
-/** `input` is for a virtual garden. Gives `{ results, variables }`; the variables are all that were looked up. */
-export async function resultsOf(root, input) {
+/** Two scenarios give the input. Gives `{ results, variables }`; the variables are all that were looked up. */
+export async function resultsOf(root, scenarios) {
+  const input = await withBedValues(scenarios["gardener in a virtual garden"].input);
+  const landscape = await withBedValues(scenarios.landscape.input);
   const folder = temporaryFolder();
   const file = (name, text = "") => (writeFileSync(join(folder, name), text), join(folder, name));
   const [variablesFile, terminationLog] = [file("variables"), file("termination-log")];
@@ -65,6 +73,7 @@ export async function resultsOf(root, input) {
   await reset();
   const init = ["--runtime-kubeconfig", file("kubeconfig", runtime.kubeconfig), "--version", "v1.149.3"];
   await note("init", ["init", ...init, "--etcd-url", "http://127.0.0.1:2379"]);
+  await note("init of a landscape", ["init", "--landscape", "--version", "v1.149.3"]);
   await note("validate", ["validate"]);
   const { stderr } = await note("bad input", ["validate", "--log-format", "json"], {
     ...withImports({ noSuchField: true }),
@@ -76,12 +85,16 @@ export async function resultsOf(root, input) {
   await note("status before the install", ["status"]);
   await note("plan before the install", ["plan"]);
   await note("render", ["render"]);
+  await note("render offline", ["render", "--offline"]);
   await note("reconcile", ["reconcile"]);
   await note("OPERATION=RECONCILE", [], { env: { OPERATION: "RECONCILE" } });
   await note("plan", ["plan"]);
   await note("status", ["status"]);
   rows.push(...metricsOf((await command.run(["status", "--output", "prometheus"], input)).stdout, "status"));
   await command.run(["status"], input);
+  await note("diagnose", ["diagnose"]);
+  const { exports: withoutKeys } = await note("exports without keys", ["reconcile", "--exports-without-keys"]);
+  rows.push(["exports without keys", ...Object.keys(withoutKeys).map((name) => `export ${name}`)]);
   rows.push(...(await watchRows(command, input)));
 
   const edit = [{ op: "replace", path: "/spec/template/spec/containers/0/image", value: "registry.example.test/x:1" }];
@@ -96,11 +109,27 @@ export async function resultsOf(root, input) {
   await pods.set("gardener-scheduler", "crash");
   await note("failure", ["reconcile"], { ...changed("crash"), env: { GROUNDWORK_POD_GRACE_SECONDS: "1" } });
   await pods.release();
+  await note("history", ["history"]);
   await pods.set("gardener-scheduler", "unready");
   await note("deadline", ["reconcile", "--timeout=1s"], { ...changed("unready"), omit: "changes" });
   await pods.release();
+  await runtime.patch("Deployment", "garden/gardener-scheduler", { spec: { replicas: 0 } });
+  await note("diagnose of a stopped program", ["diagnose"], { omit: "lastRun" });
   await note("delete", ["delete"]);
   await note("OPERATION=DELETE", [], { env: { OPERATION: "DELETE" } });
+
+  await reset();
+  const gardenlet = startGardenlet(runtime, garden);
+  try {
+    for (const name of ["validate", "plan", "reconcile", "status", "history"]) {
+      await note(`${name} of a landscape`, [name], landscape);
+    }
+    const metrics = await command.run(["status", "--output", "prometheus"], landscape);
+    rows.push(...metricsOf(metrics.stdout, "status of a landscape"));
+    await note("delete of a landscape", ["delete"], landscape);
+  } finally {
+    await gardenlet.stop();
+  }
 
   const variables = readFileSync(variablesFile, "utf8").split("\n");
   return { results: gathered(rows), variables: gathered(variables.map((name) => [name, "is read"])) };

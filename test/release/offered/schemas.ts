@@ -22,7 +22,7 @@ const PRESENCE = { imports: (required) => !required && "optional", exports: (req
 
 function* fieldsOf(node, from, path, presence) {
   const { schema, file } = resolved(node, from);
-  const { type = [], enum: values = [], properties = {}, required = [], anyOf = [] } = schema;
+  const { type = [], enum: values = [], properties = {}, required = [], anyOf = [], oneOf = [] } = schema;
   const fallback = "default" in schema ? [`default ${JSON.stringify(schema.default)}`] : [];
   yield [path, ...[type].flat(), ...values.map((value) => `value ${value}`), ...fallback];
   for (const [name, inner] of Object.entries(properties)) {
@@ -30,7 +30,8 @@ function* fieldsOf(node, from, path, presence) {
     const trait = presence(required.includes(name));
     if (trait) yield [`${path}.${name}`, trait];
   }
-  const others = [["[]", schema.items], [".*", schema.additionalProperties], ...anyOf.map((inner) => ["", inner])];
+  const forms = [...anyOf, ...oneOf].map((inner) => ["", inner]);
+  const others = [["[]", schema.items], [".*", schema.additionalProperties], ...forms];
   for (const [step, inner] of others)
     if (typeof inner === "object") yield* fieldsOf(inner, file, path + step, presence);
 }

@@ -1,0 +1,3 @@
+import { describeDeployed } from "../release/deployed/opening.ts";
+
+describeDeployed(() => true);
