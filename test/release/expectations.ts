@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { load } from "js-yaml";
-import { succeed, temporaryFolder } from "../bed/index.ts";
+import { groundwork, succeed, temporaryFolder } from "../bed/index.ts";
 import { pemsIn } from "./keys.ts";
 
 /** Sentences for people, which may be reworded, and the estimate of etcd's revision. */
@@ -38,7 +38,9 @@ export function expectExports(exports, released, { anew = [] } = {}, due = { nam
 
 /** `history` tells all that the release's own command told. */
 export async function expectHistory(input, released) {
-  const { installations } = JSON.parse((await succeed(["history", "--output=json"], input)).stdout);
+  const { code, stdout, stderr } = await groundwork(["history", "--output=json"], input);
+  const { installations, problems } = JSON.parse(stdout);
+  expect(code, `${JSON.stringify(problems)} ${stderr}`).to.equal(0);
   expect(leavesOf(installations), "the history").to.include.deep.members(leavesOf(released));
 }
 
