@@ -18,7 +18,9 @@ export interface ImageReferences {
 
 /** How a program authenticates to the garden. With a `user`, that user holds its rights, and not its ServiceAccount. */
 export type Access =
-  | { type: "inCluster" | "tokenSecret" | "tokenRequest"; user?: undefined }
+  | { type: "inCluster" | "tokenRequest"; user?: undefined }
+  /** With `onlyIfInUse`, a program that has no token Secret yet gets an expiring token in its place. */
+  | { type: "tokenSecret"; user?: undefined; onlyIfInUse?: boolean }
   | { type: "projectedToken"; user: string }
   | { type: "kubeconfig"; kubeconfig: string; user?: string };
 

@@ -7,7 +7,7 @@ export function checkVirtualGarden({ imports, findings }: GardenerInput): void {
   const { enabled, clusterIP, internalServer, credentials } = imports.virtualGarden;
   const at = (...path: string[]) => ["virtualGarden", ...path];
   if (!enabled) {
-    const { type, ...others } = credentials;
+    const { type = "tokenSecret", ...others } = credentials;
     const chosen = type !== "tokenSecret" || Object.keys(others).length > 0;
     const unused = (["kubeconfig", "clusterIP", "internalServer"] as const).filter((key) => imports.virtualGarden[key]);
     for (const key of [...unused, ...(chosen ? ["credentials"] : [])]) {

@@ -36,7 +36,10 @@ export function decideAccess(
     if (!live) return [];
     const { access, deployment } = settings.programs[role];
     const name = deployment.serviceAccountName;
-    const secret = access.type === "tokenSecret" ? inGarden("Secret", tokenSecretName(name, suffix)) : undefined;
+    const isInUse =
+      live.lasting !== undefined || observed.gardenSecrets.some((one) => one.startsWith(tokenSecretName(name)));
+    const usesSecret = access.type === "tokenSecret" && (isInUse || !access.onlyIfInUse);
+    const secret = usesSecret ? inGarden("Secret", tokenSecretName(name, suffix)) : undefined;
     const order: TokenOrder = {
       account: inGarden("ServiceAccount", name),
       secret: live.secretIsIgnored ? undefined : secret,

@@ -11,7 +11,7 @@ export function readAccess(input: GardenerInput, role: Role): Access {
 
   const { key } = PROGRAM_FIELDS[role];
   const at = (field: string) => ["virtualGarden", "credentials", key, field];
-  const { type } = credentials;
+  const { type = "tokenSecret" } = credentials;
   const { user, kubeconfig } = credentials[key] ?? {};
   if (kubeconfig !== undefined) {
     checkProgramKubeconfig(role, kubeconfig, at("kubeconfig"), findings);
@@ -24,7 +24,9 @@ export function readAccess(input: GardenerInput, role: Role): Access {
         `needs a kubeconfig or the type projectedToken; with ${type}, a ServiceAccount is used`,
       );
     }
-    return { type };
+    // A garden of the user's may grant tokens for only a day, which is too short without an operator.
+    const isOurGarden = imports.virtualGarden.kubeAPIServer !== undefined;
+    return credentials.type === undefined && isOurGarden ? { type: "tokenSecret", onlyIfInUse: true } : { type };
   }
   if (type === "projectedToken" && user !== undefined) return { type, user };
 
