@@ -45,6 +45,11 @@ describe("tokens for the virtual garden", () => {
     await expectServing(virtual);
     await expectQuiet(imports);
   });
+
+  it("go back to token Secrets in one run", async () => {
+    expect((await succeed("reconcile")).exports.tokenExpiry).to.deep.equal({});
+    await expectQuiet();
+  });
 });
 
 describe("a virtual garden without a token controller", () => {

@@ -46,7 +46,10 @@ export function decideAccess(
       fallback: secret !== undefined,
       expirationSeconds,
     };
-    const plan = planToken({ ...live, name: tokenName(role), ours: observed.state?.installed !== undefined }, now);
+    const row = { ...live, name: tokenName(role), ours: observed.state?.installed !== undefined };
+    // The run that makes a token Secret also gives the pods its token, although their expiring one still works.
+    const isSwitching = secret !== undefined && !isInUse && live.expiring !== undefined;
+    const plan = planToken(isSwitching ? { ...row, expiring: undefined, ours: false } : row, now);
     return [{ ...plan, role, live, secret, order }];
   });
   const fetching = fetchTokens<Role, GardenerState>("Get tokens for the virtual garden", {
