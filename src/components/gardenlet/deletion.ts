@@ -9,13 +9,14 @@ import {
   type ClusterReader,
   type Live,
 } from "../../kube/index.ts";
-import { Refusal, type DeletionRules, type Leaving, type Removal } from "../../operation/index.ts";
+import { Refusal, type ClusterRef, type DeletionRules, type Leaving, type Removal } from "../../operation/index.ts";
 import { formatTime } from "../../pki/index.ts";
 import { certificateOf } from "./decide/access.ts";
 import { CORE, DEPLOYMENT, NAMESPACE, seedRef } from "./names.ts";
 import { bootstrapPlaces } from "./objects/bootstrap.ts";
 import { controlPlanePolicy, priorityClass } from "./objects/index.ts";
 import { readKubeconfig } from "./observe/access.ts";
+import { sharedWithOtherSeeds, writtenSecrets } from "./observe/credentials.ts";
 import { refuseOtherOwners } from "./observe/garden.ts";
 import { gardenOf, observeInstallation, type Context } from "./observe/installation.ts";
 import { CRD, ownCrds, some } from "./observe/seed-cluster.ts";
@@ -84,6 +85,19 @@ async function refuseBystanders(settings: Settings, { runtime }: Context, leavin
   );
 }
 
+/** The Seed's Secrets in the garden that another Seed needs after this run. */
+async function sharedSecrets(
+  { seed }: Settings,
+  context: Context,
+  leaving: Leaving | undefined,
+): Promise<ClusterRef[]> {
+  const going = (leaving?.objects ?? []).filter(({ kind }) => kind === "Seed").map(({ name }) => name);
+  const shared = await sharedWithOtherSeeds(gardenOf(context), [seed, ...going], writtenSecrets(context));
+  for (const { ref } of shared)
+    context.findings.warn([], `${describeRef(ref)} stays, because another Seed may use it.`);
+  return shared;
+}
+
 export const deletion: DeletionRules<Settings, GardenletState> = {
   takes: ({ seed }) => [seedRef(seed)],
 
@@ -107,8 +121,8 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
     if (!isBegun) await refuseBystanders(settings, context, leaving);
   },
 
-  async plan(settings, context, { force }) {
-    const { state, inventory, runtime, findings } = context;
+  async plan(settings, context, { force, leaving }) {
+    const { state, runtime, findings } = context;
     if (!state) return {};
     const { seed } = await observeInstallation(settings, context);
     const expiry = certificateOf({ stored: await readKubeconfig(runtime, state.secrets.kubeconfig) })?.notAfter;
@@ -122,11 +136,7 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
     );
     // The policy goes with `deny-all`, and the garden holds on to a Seed's Secrets.
     const policy = { cluster: "runtime", ref: refOf(controlPlanePolicy) };
-    const needed = [
-      { cluster: "runtime", ref: refOf(priorityClass) },
-      policy,
-      ...inventory.filter(({ cluster, ref }) => cluster === "garden" && ref.kind === "Secret"),
-    ];
+    const needed = [{ cluster: "runtime", ref: refOf(priorityClass) }, policy, ...writtenSecrets(context)];
     if (isAbandoned)
       findings.warn(
         [],
@@ -135,7 +145,7 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
     return {
       stateWhileDeleting: { ...state, deleting: true },
       task: force ? undefined : deleteSeedTask(settings.seed),
-      spare: isAbandoned ? needed : [policy],
+      spare: isAbandoned ? needed : [policy, ...(await sharedSecrets(settings, context, leaving))],
       alsoRemove: isAbandoned ? alsoRemove : [...alsoRemove, policy],
     };
   },

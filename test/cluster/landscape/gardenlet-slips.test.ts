@@ -79,7 +79,16 @@ describe(`slips around a gardenlet, as a stand-in, with ${controlPlane}`, functi
     expect(await garden.secretData("garden/shared")).to.deep.equal({ key: "second" });
   });
 
+  it("delete leaves a Secret that another Seed shares", async () => {
+    await gardenlet.succeed("reconcile", withBackup("second", "shared"));
+    const { stderr } = await gardenlet.succeed("delete", withBackup("second", "shared"));
+    expect(stderr).to.include("Secret/garden/shared stays, because another Seed may use it");
+    expect(await garden.secretData("garden/shared")).to.deep.equal({ key: "second" });
+  });
+
   it("status reports an old heartbeat, although the Seed still says that it is ready", async () => {
+    await runtime.delete("Cluster", "shoot--dev--theirs");
+    await gardenlet.succeed("reconcile", { ...withBackup("second"), acceptForeignCRDs: true });
     await gardenlet.succeed("status", withBackup("second"));
     await standIn.stop();
     const renewTime = new Date(Date.now() - 600_000).toISOString().replace("Z", "000Z");

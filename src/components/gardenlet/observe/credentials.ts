@@ -51,17 +51,17 @@ function namedBy({ backup, dns }: SeedSpec = {}): string[] {
   return holders.flatMap((holder) => (holder?.credentialsRef ? refKey(holder.credentialsRef) : []));
 }
 
-/** Those of the Secrets that another Seed names, or all of them if the garden cannot say. */
+/** Those of the Secrets that a Seed other than the `excepted` ones names, or all of them if the garden cannot say. */
 export async function sharedWithOtherSeeds(
   garden: ClusterReader,
-  seed: string,
+  excepted: readonly string[],
   secrets: readonly ClusterRef[],
 ): Promise<ClusterRef[]> {
   if (secrets.length === 0) return [];
   const seeds = await garden
     .list<{ spec?: SeedSpec }>({ apiVersion: CORE, kind: "Seed", limit: MOST_SEEDS })
     .catch((error: unknown) => (hasStatus(error, 500, 502, 503, 504) ? undefined : Promise.reject(error)));
-  const named = seeds?.filter(({ metadata }) => metadata.name !== seed).flatMap(({ spec }) => namedBy(spec));
+  const named = seeds?.filter(({ metadata }) => !excepted.includes(metadata.name)).flatMap(({ spec }) => namedBy(spec));
   return secrets.filter(({ ref }) => named?.includes(refKey(ref)) ?? true);
 }
 
@@ -79,7 +79,7 @@ export async function observeStillNamed({ seed, credentials }: Settings, context
   const unnamed = dropped.filter(({ ref }) => entriesFor(ref).length === 0);
   const kept = [
     ...dropped.filter((place) => !unnamed.includes(place)),
-    ...(await sharedWithOtherSeeds(garden, seed, unnamed)),
+    ...(await sharedWithOtherSeeds(garden, [seed], unnamed)),
   ];
   for (const { ref } of kept) {
     context.findings.warn(
