@@ -111,6 +111,13 @@ describe(`users' objects among the contents, with ${controlPlane}`, () => {
     await apply();
   });
 
+  it("keep a CRD while the imports list an object of its kind", async () => {
+    const listed = widget("listed", {});
+    await apply(listed);
+    await expectRefusal(() => parts.contents.attempt("reconcile", more([listed])), "used by Widget/default/listed");
+    await apply();
+  });
+
   it("keep a CRD while someone has an object of its kind, unless that loss is confirmed", async () => {
     await garden.create(widget("theirs", {}));
     const attempt = (command) => () => parts.contents.attempt(command, more([]));

@@ -1,6 +1,6 @@
 // Gardener accepts the deletion of an object that is in use, and then holds it, frozen, for as long as it is.
 import { valueAt } from "../../../imports/index.ts";
-import { conditionOf, describeRef, isFields, refKey, refOf } from "../../../kube/index.ts";
+import { conditionOf, describeRef, groupOf, isFields, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { apiVersionOf, CONFIRMATION } from "../names.ts";
 import { isProject, namespaceOf } from "../project-namespace.ts";
@@ -58,6 +58,10 @@ function names(reference: unknown, holder: KubeObject, { kind, namespace, name }
   return given.name === name && (given.kind ?? kind) === kind && isThere;
 }
 
+function isDefinedBy({ apiVersion, kind }: KubeObject, crd: Live): boolean {
+  return valueAt(crd, ["spec", "group"]) === groupOf(apiVersion) && valueAt(crd, ["spec", "names", "kind"]) === kind;
+}
+
 export interface Outlook {
   garden: ClusterReader;
   settings: Settings;
@@ -92,6 +96,7 @@ export async function whyKept(
   async function usersOf(live: Live): Promise<KubeObject[]> {
     const ref = refOf(live);
     if (live.kind === "ControllerRegistration") return usersOfRegistration(live, all);
+    if (live.kind === "CustomResourceDefinition") return desired.filter((object) => isDefinedBy(object, live));
     if (isProject(live)) {
       const takenAlong = (await doomedNamespace(garden, live, settings)) ? desired : [];
       return [...(await all("Shoot")), ...takenAlong].filter(
