@@ -68,6 +68,12 @@ describeGarden("a backup store through a garden's life", () => {
     await expectRefused(withEtcd({ restore }, { restoreFrom: exports }), "has had the restore 1 already");
   });
 
+  it("keeps the garden from starting empty with keys from before its first start", () => {
+    const early = structuredClone(exports);
+    delete early.virtualGardenKeys.etcd.founded;
+    return expectRefused(withEtcd({}, { restoreFrom: early }), "etcd would start empty");
+  });
+
   it("gives no snapshot to a garden with new keys", () =>
     expectRefused(withEtcd({ backup: false, restore: { ...restore, from: store.imports } }), "restoreFrom"));
 

@@ -4,7 +4,7 @@ import { openPolicy } from "../../../../manifests/index.ts";
 import { Refusal, type Effect, type Task, type TaskContext } from "../../../../operation/index.ts";
 import type { GardenContext } from "../decide/context.ts";
 import type { GardenDecision } from "../decide/index.ts";
-import { inNamespace } from "../etcd/converge.ts";
+import { HOW_TO_RESTORE, inNamespace } from "../etcd/converge.ts";
 import { BACKUP, labelsOf, metadataOf, placed } from "../names.ts";
 import { markJob } from "../objects/backup.ts";
 import type { JobContext } from "../objects/job-steps.ts";
@@ -12,7 +12,7 @@ import type { Store } from "../settings/index.ts";
 import { JOB_NEEDS, jobEffects, removeJob, runJob } from "../tasks/jobs.ts";
 import { listingJob, listStore } from "./listing.ts";
 import { storeFault } from "./owner.ts";
-import { describeStore, isSameStore, ownerMark, restoreMark } from "./store.ts";
+import { describeStore, isBackupFile, isSameStore, ownerMark, restoreMark } from "./store.ts";
 
 interface Inquiry {
   store: Store;
@@ -33,7 +33,7 @@ function inquiriesOf(context: GardenContext, { etcd: data, repair }: GardenDecis
   const known = stored?.etcd?.backup;
   const isNew = backup && !(known && isSameStore(known, backup));
   // A store that does not answer must not hold up the repair of a garden that has used it all along.
-  const isDue = adopts ? !repair || !stored : isNew;
+  const isDue = !data?.state.founded || (adopts ? !repair || !stored : isNew);
   const source = data?.restore?.from;
   const inquiries: Inquiry[] = [];
   if (backup && isDue) inquiries.push({ store: backup, adopts, marks: stored !== undefined && !repair });
@@ -73,6 +73,13 @@ export function storePrecheck(
     const files = (await listStore(task, jobContext, store)).map(({ name }) => name);
     const fault = storeFault(store, files, { owner, exists, adopts });
     if (fault) throw new Refusal(fault);
+    // The state may be one from before etcd first started, which someone has put back.
+    if (!decision.etcd?.state.founded && files.some(isBackupFile)) {
+      throw new Refusal(
+        `etcd would start empty, although the backup store (${describeStore(store)}) holds snapshots of this garden. ` +
+          `Nothing was changed. To get the data back, give the last exports as restoreFrom, and ${HOW_TO_RESTORE}.`,
+      );
+    }
     if (restore && files.includes(restoreMark(restore.id))) {
       throw new Refusal(
         `virtualGarden.etcd.restore.id: this garden has had the restore ${restore.id} already, and has taken backups ` +
