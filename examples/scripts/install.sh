@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs or updates a Gardener control plane, and leaves what the next steps need in a folder:
 # exports.json, which holds private keys, identity and ca.crt.
+# Choose a folder that git ignores, or one outside your repository: Groundwork refuses any other.
 #
 # usage: install.sh IMPORTS COMPONENT_DESCRIPTOR OUTPUT_FOLDER
 # It needs groundwork and jq on the PATH. TIMEOUT (default 15m) is for each of ATTEMPTS (default 3).
