@@ -23,7 +23,6 @@ import { liveService, upperWaves } from "../virtual-garden/decide/upper-waves.ts
 import { gardenExports, readRestoredGarden } from "../virtual-garden/exports.ts";
 import { at } from "../virtual-garden/names.ts";
 import { balancerLosses } from "../virtual-garden/objects/exposure.ts";
-import { restoreLosses } from "../virtual-garden/restore/sequence.ts";
 import type { DecideContext } from "./context.ts";
 
 type Untitled = Omit<Stage<GardenerState>, "title">;
@@ -43,11 +42,12 @@ const NO_BACKUP: BackupChoice = { backup: undefined, adopts: false, losses: [] }
 
 function guardsOf(context: GardenContext, decision: GardenDecision, isolated: boolean): Deployed["guards"] {
   const jobContext = jobContextOf(context, decision);
-  const losses = balancerLosses(context.settings.kubernetes, context.live.kubernetes?.service);
-  if (!jobContext || !context.live.etcd || !decision.etcd) return { losses };
   return {
-    precheck: storePrecheck(context, decision, jobContext, isolated),
-    losses: [...losses, ...context.choice.losses, ...restoreLosses(jobContext, context.live.etcd, decision.etcd)],
+    precheck: jobContext && storePrecheck(context, decision, jobContext, isolated),
+    losses: [
+      ...balancerLosses(context.settings.kubernetes, context.live.kubernetes?.service),
+      ...context.choice.losses,
+    ],
   };
 }
 

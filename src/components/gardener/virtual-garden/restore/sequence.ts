@@ -4,13 +4,12 @@ import type { V1PersistentVolumeClaim } from "@kubernetes/client-node";
 import { deploymentRef, describeRef, ignoring, messageOf, sleep, type Live } from "../../../../kube/index.ts";
 import { when } from "../../../../manifests/index.ts";
 import { inRuntime } from "../../../../operation/index.ts";
-import type { Effect, Loss, Task, TaskContext, Wave } from "../../../../operation/index.ts";
+import type { Effect, Task, TaskContext, Wave } from "../../../../operation/index.ts";
 import { NAMESPACE, ROLES, workloadName } from "../../names.ts";
 import { checkedCopy, describeStore, isSameStore } from "../backup/store.ts";
 import type { DataDecision } from "../decide/data.ts";
 import { inNamespace } from "../etcd/converge.ts";
 import { hasQuorum, ORDINALS } from "../etcd/view.ts";
-import { volumesAtRisk } from "../etcd/volumes.ts";
 import { API_SERVER_DEPLOYMENT, BACKUP, BOOTSTRAP, CLAIM_MARK, claimRef } from "../names.ts";
 import { CONTROLLER_MANAGER_DEPLOYMENT, DEFRAG, placed, RESTORES_MARK, STATEFUL_SET } from "../names.ts";
 import { backupJob } from "../objects/backup.ts";
@@ -38,7 +37,7 @@ interface Restore {
   stateWith(checked: CheckedSnapshot): unknown;
 }
 
-function safetyBackup({ jobs, live }: Pick<Restore, "jobs" | "live">) {
+function safetyBackup({ jobs, live }: Restore) {
   const { backup } = jobs.etcd.given;
   return backup && hasQuorum(live.view) ? backupJob(jobs, backup, { aside: true }) : undefined;
 }
@@ -202,12 +201,4 @@ export function restoreWaves(
       task: replacingTask(restore),
     },
   };
-}
-
-/** A restore keeps the former data on each volume, unless that volume goes with its pod. */
-export function restoreLosses(jobs: JobContext, live: LiveEtcd, { restore }: DataDecision): Loss[] {
-  if (!restore || safetyBackup({ jobs, live })) return [];
-  return volumesAtRisk(live).map((risk) => ({
-    text: `${risk}. The restore ${restore.id} stops that pod, and cannot take a snapshot first.`,
-  }));
 }
