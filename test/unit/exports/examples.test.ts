@@ -2,6 +2,7 @@ import { expect } from "chai";
 import { load } from "js-yaml";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gitRefusal } from "../../../src/exports/git.ts";
 import { projectRoot } from "../../bed/layout.ts";
 
 const example = (name) => load(readFileSync(join(projectRoot, "examples/kubernetes", `${name}.yaml`), "utf8"));
@@ -17,6 +18,16 @@ describe("the example workloads", () => {
         claimName: example("exports-claim").metadata.name,
       });
       expect(securityContext).to.include({ fsGroup: 65532, fsGroupChangePolicy: "OnRootMismatch" });
+    });
+  }
+});
+
+describe("the commands of the examples", () => {
+  for (const folder of [".", "examples/landscape", "examples/cert-manager"]) {
+    it(`may write their exports in ${folder} of a clone`, async () => {
+      for (const name of ["exports.yaml", "new-exports.yaml"]) {
+        expect(await gitRefusal(join(projectRoot, folder, name))).to.equal(undefined);
+      }
     });
   }
 });

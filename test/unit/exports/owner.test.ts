@@ -169,4 +169,16 @@ describe("replacing exports that hold no key", () => {
       else expect(refused).to.match(ANOTHER).and.include("it holds no key");
     });
   }
+
+  for (const release of releases()) {
+    it(`of ${release}'s cluster-proxy is allowed only for the installation that knows their signer`, async () => {
+      const proxy = components.find(({ name }) => name === "cluster-proxy");
+      const { "cluster-proxy": steady, "cluster-proxy with both signers trusted": rotating } = scenariosOf(release);
+      const stored = JSON.parse(rotating.state.object.stringData["state.json"]);
+      const claim = { stored, states: [stored], homeUid: "home" };
+      expect(await refusal(proxy, rotating.exports, claim)).to.equal(undefined);
+      const other = await issueAuthority({ commonName: "other", validityMs: DAY_MS }, new Date());
+      expect(await refusal(proxy, { ...steady.exports, caCertificate: other.crt }, claim)).to.match(ANOTHER);
+    });
+  }
 });
