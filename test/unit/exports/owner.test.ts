@@ -6,6 +6,7 @@ import { keyRemover } from "../../../src/exports/without-keys.ts";
 import { toYaml } from "../../../src/imports/document/yaml.ts";
 import { components } from "../../../src/landscape/components.ts";
 import { DAY_MS, generateKey, issueAuthority } from "../../../src/pki/index.ts";
+import { Archive, releasesWithGarden } from "../../release/deployed/archive.ts";
 import { releases, scenariosOf } from "../../release/frozen.ts";
 import { run } from "../gardener/fields/landscape.ts";
 import { apiServer, minimal, read } from "../gardener/inputs.ts";
@@ -148,6 +149,29 @@ describe("replacing Gardener's exports", () => {
       });
     }
   }
+
+  for (const release of releasesWithGarden()) {
+    it(`of a garden that ${release} deployed is refused for each of its keys that the state lacks`, async () => {
+      const archive = Archive.of(release);
+      const [{ objects, exportsFile }] = Object.values(archive.moments);
+      const secret = objects.find(({ kind, metadata }) => kind === "Secret" && metadata.name === "groundwork-gardener");
+      const file = archive.read(exportsFile).toString();
+      const withState = (change) => {
+        const stored = JSON.parse(secret.stringData["state.json"]);
+        change(stored.virtualGarden);
+        return refusal(gardener, file, { ...first.claim, stored, states: [stored] });
+      };
+      const otherKey = await generateKey();
+      expect(await withState(() => {})).to.equal(undefined);
+      expect(await withState(({ kubernetes }) => (kubernetes.serviceAccount.key = otherKey))).to.include(
+        "the service-account key",
+      );
+      expect(await withState(({ kubernetes }) => (kubernetes.encryption = first.after.state.encryption))).to.include(
+        "the encryption key",
+      );
+      expect(await withState(({ chains }) => delete chains.etcdCA.current.ca.key)).to.include("the key of the etcd CA");
+    });
+  }
 });
 
 describe("replacing exports that hold no key", () => {
@@ -173,12 +197,12 @@ describe("replacing exports that hold no key", () => {
   for (const release of releases()) {
     it(`of ${release}'s cluster-proxy is allowed only for the installation that knows their signer`, async () => {
       const proxy = components.find(({ name }) => name === "cluster-proxy");
-      const { "cluster-proxy": steady, "cluster-proxy with both signers trusted": rotating } = scenariosOf(release);
-      const stored = JSON.parse(rotating.state.object.stringData["state.json"]);
+      const { state, exports } = scenariosOf(release)["cluster-proxy"];
+      const stored = JSON.parse(state.object.stringData["state.json"]);
       const claim = { stored, states: [stored], homeUid: "home" };
-      expect(await refusal(proxy, rotating.exports, claim)).to.equal(undefined);
+      expect(await refusal(proxy, exports, claim)).to.equal(undefined);
       const other = await issueAuthority({ commonName: "other", validityMs: DAY_MS }, new Date());
-      expect(await refusal(proxy, { ...steady.exports, caCertificate: other.crt }, claim)).to.match(ANOTHER);
+      expect(await refusal(proxy, { ...exports, caCertificate: other.crt }, claim)).to.match(ANOTHER);
     });
   }
 });
