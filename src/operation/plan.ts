@@ -1,7 +1,6 @@
 import type { Credential } from "../credentials/index.ts";
 import type { FieldPath } from "../imports/findings.ts";
 import type { FieldChange } from "../kube/apply/diff.ts";
-import type { Cluster } from "../kube/cluster.ts";
 import type { PodServer } from "../kube/connection/forwarded.ts";
 import type { ObjectType } from "../kube/kinds.ts";
 import type { KubeObject, Live, ObjectRef } from "../kube/objects.ts";
@@ -119,8 +118,6 @@ export interface TaskWriter {
 }
 
 export interface TaskContext<State> {
-  /** Unguarded. Use `read` and `write`. */
-  cluster(id: ClusterName): Cluster;
   read(id: ClusterName): TaskReader;
   write(id: ClusterName, options?: WriterOptions): TaskWriter;
   live: LiveObjects;
@@ -145,8 +142,6 @@ export interface TaskContext<State> {
 /** Work that is not the applying of an object. It must be safe to repeat. */
 export interface Task<State> {
   title: string;
-  /** Only for a task that declares no `effects` yet. */
-  writes?: boolean;
   /** Every write that it makes or may make. With one that is certain, the task counts as a change in `plan`. */
   effects?: readonly Effect[];
   /** Further effects, which depend on what the run writes before the task. Called once, in the preview. */

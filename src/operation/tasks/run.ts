@@ -8,13 +8,12 @@ import { taskReader } from "./reader.ts";
 import { taskWriter } from "./writer.ts";
 
 /** Whether the task is sure to write, and so counts as a change in `plan`. */
-export function isWriting({ effects = [], writes }: Task<unknown>): boolean {
-  return writes ?? effects.some(({ possible }) => !possible);
+export function isWriting({ effects = [] }: Task<unknown>): boolean {
+  return effects.some(({ possible }) => !possible);
 }
 
 function taskContext(session: Session, { cache, store }: RunState, task: Task<unknown>): TaskContext<unknown> {
   return {
-    cluster: (id) => session.cluster(id),
     read: (id) => taskReader(session.cluster(id)),
     write: (id, options) => taskWriter(session, task, id, options),
     live: liveObjects(cache, session.changes, false),
