@@ -53,7 +53,7 @@ function checkIdentity(
   store: Store,
   provided?: { label: string; identity: string | undefined },
 ): void {
-  refuseDroppedIdentity(session, store);
+  refuseDroppedIdentity(session, store, provided?.identity);
   const claims = [
     { identity: storedIdentity(session, store), source: `the state in the ${session.label("runtime")}` },
     { identity: provided?.identity, source: `the ${provided?.label}` },

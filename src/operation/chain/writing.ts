@@ -11,7 +11,7 @@ import { standingOf, unusable, withoutProvided } from "./foundation.ts";
 import { partsOf, runAlone, runGroup, type Chain, type Foundation, type Part } from "./parts.ts";
 
 export type PartReconciled = Pick<Reconciled, "changes" | "keyChanges" | "pending" | "warnings"> & Partial<Reconciled>;
-type Written = { changes: readonly Change[] };
+type Written = Pick<Deleted, "changes" | "effects">;
 
 export function changesOf(result: PartResult<Written>): readonly Change[] {
   if ("value" in result) return result.value.changes;
@@ -19,7 +19,8 @@ export function changesOf(result: PartResult<Written>): readonly Change[] {
 }
 
 function hasWritten(results: readonly PartResult<Written>[]): boolean {
-  return results.flatMap(changesOf).some(({ outcome }) => outcome !== "unchanged");
+  const hasEffects = results.some((result) => "value" in result && Boolean(result.value.effects?.length));
+  return hasEffects || results.flatMap(changesOf).some(({ outcome }) => outcome !== "unchanged");
 }
 
 function settled<T extends Written>(results: PartResult<T>[]): PartResult<T>[] {
@@ -102,6 +103,8 @@ export async function reconcileChain(chain: Chain, given: ReconcileOptions): Pro
   const { pending, plan } = first && "value" in first && first.name === foundation.part.name ? first.value : {};
   if (!pending?.length || plan?.neverSettles || options.notKept || options.wait === false || !hasWritten(later))
     return results;
+  // A new key waits until the user has put these exports somewhere safe, as the plan has said.
+  if (plan?.stages.at(-1)?.awaitsExport) return results;
   const again = await reconcileOnce(chain, foundation, options);
   return settled(results.map((result, index) => joined(result, again[index])));
 }

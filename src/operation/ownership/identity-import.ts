@@ -25,9 +25,10 @@ export function identityConflict(
 }
 
 /** Imports that once named the installation and no longer do are most likely missing an overlay. */
-export function refuseDroppedIdentity(session: Session, store: Store): void {
+export function refuseDroppedIdentity(session: Session, store: Store, recorded?: string): void {
   const { identityImport } = session.component;
-  const stored = storedIdentity(session, store);
+  // Where the state is lost, the garden's record still names the landscape.
+  const stored = storedIdentity(session, store) ?? recorded;
   if (!identityImport || stored === undefined || givenIdentity(session) !== undefined) return;
   // Format 2 did not note whether the imports gave it.
   if (!(store.marks?.identityGiven ?? !identityImport.generated.test(stored))) return;
