@@ -129,6 +129,8 @@ export interface Component<
     of(settings: Settings): string | undefined;
     /** Matches the names that the component makes up by itself. */
     generated: RegExp;
+    /** Whether it was taken over from another installer, and its name with it. */
+    wasAdopted?(state: State): boolean;
   };
 
   /** Taking a cluster without any of its objects for the replacement of a lost one needs a confirmation. */

@@ -23,7 +23,11 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> & {
   withoutState: "with the last exports under restoreFrom",
   withoutFixedUser: "platformAssignsUser: true",
   identityOf: ({ identity }) => identity,
-  identityImport: { of: ({ imports }) => imports.identity, generated: GENERATED_IDENTITY },
+  identityImport: {
+    of: ({ imports }) => imports.identity,
+    generated: GENERATED_IDENTITY,
+    wasAdopted: ({ installed }) => installed?.certificates.servers.apiserver?.current.ca.origin === "adopted",
+  },
   exportsOwner,
   validate: async (settings, findings) => {
     checkInlineExpiry(settings, findings, new Date());

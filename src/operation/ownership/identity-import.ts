@@ -31,7 +31,8 @@ export function refuseDroppedIdentity(session: Session, store: Store, recorded?:
   const stored = storedIdentity(session, store) ?? recorded;
   if (!identityImport || stored === undefined || givenIdentity(session) !== undefined) return;
   // Format 2 did not note whether the imports gave it.
-  if (!(store.marks?.identityGiven ?? !identityImport.generated.test(stored))) return;
+  const wasAdopted = store.current !== undefined && identityImport.wasAdopted?.(store.current.state);
+  if (!(store.marks?.identityGiven ?? !(wasAdopted || identityImport.generated.test(stored)))) return;
   throw new WrongCluster(
     `The ${session.label("runtime")} holds the landscape ${JSON.stringify(stored)}, and these imports give no identity. ` +
       `Is an overlay missing? If these are the complete imports of that landscape, add identity: ${JSON.stringify(stored)} to them.`,
