@@ -2,7 +2,7 @@
 import { digestOf } from "../../kube/json.ts";
 import { isKind, knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
-import { describeRef, refOf, type Live } from "../../kube/objects.ts";
+import { describeRef, refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
 import type { ClusterName, ClusterRef, Task } from "../plan.ts";
 import { Refusal } from "../refusal.ts";
 import { keyOf } from "../run/changes.ts";
@@ -28,10 +28,16 @@ export interface Losses {
 /** With fewer, a large share says nothing: one Extension alone is two objects. */
 const FEWEST_FOR_MOST = 3;
 
-/** The deletions that these tasks declare by name. */
+/** A task's Pod, Job or binding takes nothing along, and the run may have no right to read it by name. */
+function mayHoldData(ref: ObjectRef): boolean {
+  const kind = knownKind(ref);
+  return !kind || kind.holdsData === true || isKind(ref, "Namespace") || isKind(ref, "StatefulSet");
+}
+
+/** The deletions that these tasks declare by name, and that could lose something. */
 export function doomedBy(tasks: readonly (Task<unknown> | undefined)[]): Doomed[] {
   const effects = tasks.flatMap((task) => task?.effects ?? []);
-  return effects.filter(({ action, ref }) => action === "delete" && ref.name !== ANY);
+  return effects.filter(({ action, ref }) => action === "delete" && ref.name !== ANY && mayHoldData(ref));
 }
 
 /** Kubernetes or a controller has made it, and would make it again. */
