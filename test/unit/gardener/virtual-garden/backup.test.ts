@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { starter } from "../../../../src/components/gardener/starter.ts";
 import { backupOf, chooseBackup } from "../../../../src/components/gardener/virtual-garden/backup/choice.ts";
 import {
   hasUnexportedKeys,
@@ -107,6 +108,9 @@ describe("the choice of a backup store", () => {
       expect(losses).to.deep.equal([]);
     });
   }
+
+  it("is the default one in the imports of init --landscape", () =>
+    expect(describeStore(starter.imports({ landscape: true }).virtualGarden.etcd.backup)).to.equal(byDefault));
 
   const atA = { stored: ours(remote("a")), scheduled: remote("a") };
   const changes = [
