@@ -59,6 +59,8 @@ describeGarden("an etcd of one member", () => {
     await landscape.succeed(reconcile, imports);
     await runtime.delete("PersistentVolumeClaim", claimOf(0));
     await runtime.delete("Pod", `garden/${member(0)}`);
+    // The pod serves on for a moment, and only then is the volume lost.
+    await inTime(async () => (await garden.raw("GET", "/readyz").catch(() => ({}))).status !== 200);
     const { code, stderr } = await landscape.attempt(reconcile, imports);
     expect(code, stderr).to.equal(1);
     expect(stderr).to.include("virtualGarden.etcd.restore");
