@@ -1,0 +1,88 @@
+import { expect } from "chai";
+import fc from "fast-check";
+import { play } from "./model.ts";
+import { rememberCrypto } from "./remembering.ts";
+import { sequences, startsWith, stepsOf } from "./sequences.ts";
+import { replaceClock, setTime } from "./stand-ins/clock.ts";
+import { CONTROL_PLANES } from "./stand-ins/control-plane.ts";
+import { replaceNetwork } from "./stand-ins/network.ts";
+import { restoreAll } from "./stand-ins/replace.ts";
+import { gardenData, siteOf } from "./world.ts";
+
+const numRuns = Number(process.env.SLIP_SEQUENCES ?? 30);
+const seed = Number(process.env.SLIP_SEED ?? 1);
+const controlPlane = CONTROL_PLANES[process.env.SLIP_CONTROL_PLANE ?? "small"];
+
+function endingOf({ error, wasKilled, confirmations }) {
+  if (wasKilled) return "killed";
+  if (!error) return "done";
+  return confirmations.length > 0 ? "asks" : error.kind;
+}
+
+/** What a few dozen drawn sequences may miss: the start, the steps, and how each command ends. */
+const KNOWN = [
+  ["unused", "drop drop:1 dropAdministrator planAndReconcile+ status", "done done done done"],
+  ["inUse", "dropProjects confirmRefusal", "asks done"],
+  ["inUse", "drop:4 plan createWidget staleCodes", "done asks"],
+  ["inUse", "createDependent drop reconcile", "asks"],
+  ["unused", "empty reconcile", "asks"],
+  ["threeMembers", "empty confirmPlan!11 reconcile+", "done killed done done"],
+  ["unused", "emptyAdministrators reconcile", "asks"],
+  ["threeMembers", "dropProjects planAndReconcile+", "done done done"],
+  ["unused", "add:7 reconcile", "refused"],
+  ["inUse", "swapOverlay onlyContents reconcile", "refused"],
+  ["inUse", "forgetOverlay reconcile", "refused"],
+  ["inUse", "loseState forgetOverlay onlyContents reconcile", "refused"],
+  ["inUse", "stagingExports reconcile", "refused"],
+  ["lost", "reconcile", "refused"],
+  ["lost", "newExports reconcile anHour", "refused"],
+  ["inUse", "deleteClaim status resize reconcile", "done refused"],
+  ["threeMembers", "loseVolume planAndReconcile", "done done"],
+  ["restored", "loseVolume olderState:7 reconcile", "done"],
+  ["unused", "backupsHang status", "done"],
+  ["inUse", "onlyControlPlane delete drop planAndReconcile", "done done done"],
+  ["lost", "olderState:1 reconcile", "refused"],
+  ["restored", "loseVolume dropProjects reconcile", "asks"],
+  ["unused", "rotate drop planAndReconcile", "done done"],
+  ["unused", "restore loseState planAndReconcile", "done done"],
+];
+
+describe("a landscape, through any sequence of slips, faults and commands", function () {
+  this.timeout(0);
+  let starts;
+
+  before(async () => {
+    setTime(Date.parse("2025-01-05T09:30:00Z"));
+    replaceClock();
+    replaceNetwork();
+    rememberCrypto();
+    starts = await startsWith(controlPlane);
+  });
+  after(restoreAll);
+
+  for (const [start, steps, endings] of KNOWN) {
+    it(`keeps the invariant from the start ${start} through: ${steps}`, async () => {
+      const { runs } = await play(starts[start], stepsOf(steps));
+      expect(runs.map(endingOf).join(" "), runs.at(-1).error?.message).to.equal(endings);
+    });
+  }
+
+  it("gets its records back in a new cluster, from the exports and the store", async () => {
+    const { world } = await play(starts.lost, stepsOf("restore reconcile!12 reconcile"));
+    const { records } = gardenData(siteOf(world, "production"));
+    expect(records.map(({ id }) => id)).to.deep.equal(["record 1", "record 2"]);
+  });
+
+  it(`keeps the invariant in ${numRuns} sequences of seed ${seed}`, async () => {
+    const counts = { done: 0, asks: 0, refused: 0, failed: 0, killed: 0 };
+    const property = fc.asyncProperty(sequences, async ([start, steps]) => {
+      const { runs } = await play(starts[start], stepsOf(steps));
+      const endings = runs.filter(({ operation }) => operation === "reconcile").map(endingOf);
+      for (const ending of endings) counts[ending] = (counts[ending] ?? 0) + 1;
+    });
+    await fc.assert(property, { seed, numRuns });
+    // Otherwise the sequences would test little but refusals.
+    expect(counts.done).to.be.above(0.2 * Object.values(counts).reduce((sum, count) => sum + count));
+    if (process.env.SLIP_SEQUENCES) console.log(counts);
+  });
+});
