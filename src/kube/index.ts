@@ -35,5 +35,5 @@ export { outputOf } from "./workloads/logs.ts";
 export { isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";
-export { weOwn } from "./apply/managers.ts";
+export { foreignKeys, weOwn } from "./apply/managers.ts";
 export { registeredTrust } from "./apply/registered-trust.ts";

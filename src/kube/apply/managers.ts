@@ -50,3 +50,9 @@ export function hasOurFields(live: Live<object>): boolean {
 export function weOwn(live: Live<object>, path: readonly string[]): boolean {
   return setAt(ourFields(live), stepsOf(path)) !== undefined;
 }
+
+/** The paths of the keys in a Secret or a ConfigMap whose values Groundwork has not applied. */
+export function foreignKeys(live: Live): string[][] {
+  const paths = ["data", "binaryData"].flatMap((map) => Object.keys(live[map] ?? {}).map((key) => [map, key]));
+  return paths.filter((path) => !weOwn(live, path));
+}

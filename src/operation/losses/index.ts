@@ -1,9 +1,11 @@
 // The one place that works out what a run would destroy, and lets it go only on a confirmation.
+import { foreignKeys } from "../../kube/apply/managers.ts";
 import { digestOf } from "../../kube/json.ts";
 import { isKind, knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
-import type { ClusterName, ClusterRef, Task } from "../plan.ts";
+import type { ClusterName, ClusterRef, Outcome, Task } from "../plan.ts";
+import { isSecretKind } from "../redaction/redactor.ts";
 import { Refusal } from "../refusal.ts";
 import { keyOf } from "../run/changes.ts";
 import type { RunState } from "../run/run-state.ts";
@@ -15,7 +17,7 @@ import { Cascade } from "./taken-along.ts";
 import { volumesLost } from "./volumes.ts";
 
 /** An object that the run is about to delete, or to replace. */
-export type Doomed = ClusterRef & { dataSafe?: string };
+export type Doomed = ClusterRef & { dataSafe?: string; outcome?: Outcome };
 
 export interface Losses {
   list: readonly Loss[];
@@ -63,6 +65,19 @@ function refuseState(session: Session, place: ClusterRef, along: readonly Live[]
   );
 }
 
+/** A user's Secret or ConfigMap may also hold keys that someone else has put there. */
+function keysLost(session: Session, place: Doomed, live: Live): Loss[] {
+  const holdsKeys = isSecretKind(live.kind) || isKind(live, "ConfigMap");
+  // A replacement brings back the keys that the imports give, and the component refuses it over any other.
+  if (!session.component.usersObjects || !holdsKeys || place.outcome === "replaced" || isDerived(session, live))
+    return [];
+  const keys = foreignKeys(live)
+    .map(([, key]) => key)
+    .join(", ");
+  const text = `${session.describe(place)} would be deleted with keys whose values the imports did not give: ${keys}.`;
+  return keys ? [{ text, subject: `${live.metadata.uid} ${keys}` }] : [];
+}
+
 async function lossesIn(session: Session, run: RunState, cluster: ClusterName, doomed: Doomed[]): Promise<Loss[]> {
   const lives = await Promise.all(doomed.map((place) => run.cache.get(place)));
   const present = doomed.flatMap((place, index) => {
@@ -79,6 +94,7 @@ async function lossesIn(session: Session, run: RunState, cluster: ClusterName, d
   for (const { place, live } of present) {
     const name = session.describe(place);
     if (place.dataSafe === undefined) losses.push(...(await volumesLost(session, place, live)));
+    losses.push(...keysLost(session, place, live));
     const { objects: along, unseen } = await cascade.from(live);
     refuseState(session, place, along);
     const objects = along.filter((one) => !isOurs(one) && !isDerived(session, one));

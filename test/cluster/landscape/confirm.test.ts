@@ -99,6 +99,16 @@ describe("a confirmation", () => {
     expect(await exists("e")).to.equal(false);
   });
 
+  it("is needed to prune an object that holds someone else's key", async () => {
+    await garden.patch("ConfigMap", "default/e", { data: { theirs: "only-copy" } });
+    const without = listing("a", "b", "c", "d");
+    expect(await expectRefused("reconcile", without))
+      .to.include("did not give: theirs")
+      .and.not.include("only-copy");
+    await contents.succeed(["reconcile", `--confirm=${(await planOf(without)).confirmation.code}`], without);
+    expect(await exists("e")).to.equal(false);
+  });
+
   it("never lets a deletion take a state along", async () => {
     const state = "garden/groundwork-gardener";
     const { apiVersion, kind, metadata } = await runtime.get("Deployment", "garden/gardener-scheduler");

@@ -1,11 +1,11 @@
 import { valueAt } from "../../../imports/index.ts";
 import {
   conditionOf,
+  foreignKeys,
   READY,
   refKey,
   refOf,
   waiting,
-  weOwn,
   type KubeObject,
   type Live,
   type Readiness,
@@ -58,9 +58,7 @@ function projectReadiness(live: Live): Readiness {
 
 /** Whether a Secret or ConfigMap has a key that the imports never gave, which replacing the object would lose. */
 function hasForeignData(object: KubeObject, live: Live | undefined): boolean {
-  if (!live) return false;
-  const paths = ["data", "binaryData"].flatMap((map) => Object.keys(live[map] ?? {}).map((key) => [map, key]));
-  return paths.some((path) => valueAt(object, path) === undefined && !weOwn(live, path));
+  return live !== undefined && foreignKeys(live).some((path) => valueAt(object, path) === undefined);
 }
 
 function handlingOf({ object, path }: Content): Partial<Desired> & { filledFrom?: Content["path"] } {
