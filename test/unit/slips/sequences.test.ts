@@ -9,7 +9,8 @@ import { replaceNetwork } from "./stand-ins/network.ts";
 import { restoreAll } from "./stand-ins/replace.ts";
 import { gardenData, siteOf } from "./world.ts";
 
-const numRuns = Number(process.env.SLIP_SEQUENCES ?? 30);
+const USUAL_COUNT = 30;
+const numRuns = Number(process.env.SLIP_SEQUENCES ?? USUAL_COUNT);
 const seed = Number(process.env.SLIP_SEED ?? 1);
 const controlPlane = CONTROL_PLANES[process.env.SLIP_CONTROL_PLANE ?? "small"];
 
@@ -81,8 +82,9 @@ describe("a landscape, through any sequence of slips, faults and commands", func
       for (const ending of endings) counts[ending] = (counts[ending] ?? 0) + 1;
     });
     await fc.assert(property, { seed, numRuns });
-    // Otherwise the sequences would test little but refusals.
-    expect(counts.done).to.be.above(0.2 * Object.values(counts).reduce((sum, count) => sum + count));
+    // Otherwise the sequences would test little but refusals. Among fewer, the share is mere chance.
+    const total = Object.values(counts).reduce((sum, count) => sum + count);
+    if (numRuns >= USUAL_COUNT) expect(counts.done).to.be.above(0.2 * total);
     if (process.env.SLIP_SEQUENCES) console.log(counts);
   });
 });
