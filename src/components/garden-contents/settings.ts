@@ -28,6 +28,7 @@ export interface Settings {
 }
 
 const BLOCK = "gardenContents";
+const SECRET_FIELDS = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
 const OTHERS: Record<string, string> = {
   Seed: "its gardenlet writes a Seed; add an entry to seeds",
   Shoot: "a Shoot belongs to its users, and dropping it here would delete their cluster",
@@ -80,6 +81,12 @@ function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content
   if (kind === "Secret" && metadata.namespace === "garden" && metadata.name.startsWith("groundwork-")) {
     return refuse(["metadata", "name"], "is kept for Groundwork's own state");
   }
+  // A misspelt field would hold the secret values where nothing masks them.
+  const isSecret =
+    (kind === "Secret" && group === "") || (kind === "InternalSecret" && group.endsWith(".gardener.cloud"));
+  const stray = isSecret ? Object.keys(object).filter((field) => !SECRET_FIELDS.includes(field)) : [];
+  if (stray.length > 0)
+    return stray.flatMap((field) => refuse([field], `is no field of ${kind}; its values go under data or stringData`));
   return [{ object: cleaned(object), path }];
 }
 

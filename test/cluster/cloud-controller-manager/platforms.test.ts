@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { eventually, passes, reset, runtime, succeed } from "../../bed/index.ts";
+import { eventually, groundwork, passes, reset, runtime, succeed } from "../../bed/index.ts";
 import {
   clusterOperator,
   conditions,
@@ -256,7 +256,13 @@ describe("the cloud controller manager's platforms", () => {
 
   for (const type of ["None", "External"]) {
     it(`deploys no workload on ${type}, and is available`, async () => {
-      const { exports } = await succeed("reconcile", inputFor(type, { releaseVersion: type }));
+      const input = inputFor(type, { releaseVersion: type });
+      // After another platform, nearly everything goes.
+      const { confirmation } = JSON.parse((await groundwork(["plan", "--output=json"], input)).stdout);
+      const { exports } = await succeed(
+        ["reconcile", ...(confirmation ? ["--confirm", confirmation.code] : [])],
+        input,
+      );
       expect(exports).to.deep.include({ platform: type, deployed: false, workloads: {}, checksums: {} });
       expect(await namesOf("Deployment")).to.be.empty;
       expect(await conditions()).to.deep.equal(settled);
