@@ -7,6 +7,11 @@ imports:
     type: target
     required: true
     targetType: landscaper.gardener.cloud/kubernetes-cluster
+  - name: identity
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/identity
   - name: gardenContents
     type: data
     required: true
@@ -61,7 +66,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "gardenCluster" "gardenContents" "confirm" }}
+      {{- $values := pick .imports "gardenCluster" "identity" "gardenContents" "confirm" }}
       {{- /* Landscaper resolves the secretRef of the deploy item's own Target only. */}}
       {{- $target := "gardenCluster" }}
       {{- $options := .imports.groundwork | default dict }}

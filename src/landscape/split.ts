@@ -52,7 +52,7 @@ export function splitLandscape(tree: Tree, findings: Findings): Landscape | unde
   return {
     controlPlane: picked(tree, (key) => key !== "gardenContents" && key !== "seeds"),
     contents: child(tree, "gardenContents") && {
-      tree: picked(tree, (key) => key === "gardenContents"),
+      tree: picked(tree, (key) => key === "gardenContents" || key === "identity"),
       pathOf: (path) => path,
     },
     seeds: entries.flatMap((entry, index) => {

@@ -35,7 +35,7 @@ export async function decide(
   ];
   const exports = (): object => ({ objects: settings.contents.map(({ object }) => describeRef(refOf(object))) });
   const given = gardenNamespaceFields(settings.contents);
-  const finalState = (): State => ({ ...stateOf(settings), gardenNamespaceFields: given });
+  const finalState = (): State => ({ ...stateOf(settings), identity: settings.identity, gardenNamespaceFields: given });
   // A run that is killed before it has removed the dropped fields must leave them known to the next.
   const state = { ...finalState(), gardenNamespaceFields: [...given, ...dropped] };
   return {

@@ -1,5 +1,6 @@
 import { refOf, type Live } from "../../kube/index.ts";
 import { Refusal, type DeletionRules, type Leaving, type ObserveContext } from "../../operation/index.ts";
+import { checkIdentity } from "./observe/identity.ts";
 import { appliedObjects, describeKept } from "./observe/index.ts";
 import { releasesFor } from "./observe/projects.ts";
 import { whyKept } from "./observe/users.ts";
@@ -25,8 +26,12 @@ async function held(
 }
 
 export const deletion: DeletionRules<Settings, State> = {
-  traces: ({ contents }) =>
-    contents.flatMap(({ object }) => (object.kind === "Namespace" ? [] : { cluster: "runtime", ref: refOf(object) })),
+  async traces(settings, context) {
+    await checkIdentity(settings, context);
+    return settings.contents.flatMap(({ object }) =>
+      object.kind === "Namespace" ? [] : { cluster: "runtime", ref: refOf(object) },
+    );
+  },
 
   async guard(settings, context, leaving) {
     const reasons = describeKept(await held(settings, context, leaving));

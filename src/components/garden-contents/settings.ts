@@ -22,6 +22,7 @@ export interface Content {
 }
 
 export interface Settings {
+  identity: string | undefined;
   contents: Content[];
   /** Each place in the imports that could give objects and gives none, in words that stay the same between runs. */
   emptySources: string[];
@@ -130,5 +131,5 @@ export function configure(input: Input<Imports>): Settings {
     if (earlier) findings.error(path, `${describeRef(ref)} is also given by ${formatPath(earlier)}; keep one`);
     else first.set(refKey(ref), path);
   }
-  return { contents, emptySources: emptySourcesOf(input) };
+  return { identity: imports.identity, contents, emptySources: emptySourcesOf(input) };
 }

@@ -42,6 +42,13 @@ describe(`whose landscape it is, with a stand-in gardenlet and ${controlPlane}`,
     });
   }
 
+  it("refuses a contents file of its own that names another landscape, or none", async () => {
+    for (const args of [["reconcile"], ["delete", "--force"]]) {
+      expect(await refused(parts.contents, args, { identity: "staging" })).to.include("This is another landscape");
+      expect(await refused(parts.contents, args, {})).to.include('add identity: "production"');
+    }
+  });
+
   it("lets watch write no later part of another landscape", async () => {
     const writes = await writesDuring(async () => {
       const env = { GROUNDWORK_INPUT_REST_SECONDS: "0" };
@@ -85,7 +92,7 @@ describe(`whose landscape it is, with a stand-in gardenlet and ${controlPlane}`,
       const { stderr } = await landscape.attempt(command, {}, { ...input, imports: { ...rest, seeds } });
       expect(stderr).to.include("delete --only contents").and.not.include("dropped seed/first");
     }
-    await parts.contents.succeed("reconcile", { gardenContents: { administrators } });
+    await parts.contents.succeed("reconcile", production);
     const { stderr } = await parts.controlPlane.succeed("reconcile", { identity: "production" });
     expect(stderr).to.not.include("dropped contents");
   });

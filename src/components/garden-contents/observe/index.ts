@@ -3,6 +3,7 @@ import { Refusal, type ObserveContext } from "../../../operation/index.ts";
 import { CORE } from "../names.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
+import { checkIdentity } from "./identity.ts";
 import { installationsOf, type Installation } from "./installations.ts";
 import {
   listedProjects,
@@ -50,6 +51,7 @@ export async function observe(settings: Settings, context: ObserveContext<State>
       `The ${garden.label} does not serve ${CORE}. Correct its kubeconfig, or deploy the control plane first.`,
     );
   }
+  await checkIdentity(settings, context);
   const desired = settings.contents.map(({ object }) => object);
   const wanted = new Set(desired.map((object) => refKey(refOf(object))));
   const going = inventory.map(({ ref }) => ref).filter((ref) => !wanted.has(refKey(ref)));
