@@ -191,8 +191,11 @@ describe("operating-system-manager, from the example to its deletion", () => {
     expect(await runtime.secretData(`${NS}/ca`)).to.have.keys("ca.crt", "ca.key");
   });
 
-  it("deletes the CRDs on request", async () => {
-    await succeed("delete", input({ ...block, deleteCRDs: true }));
+  it("deletes the CRDs on request, once the loss of their objects is confirmed", async () => {
+    const request = input({ ...block, deleteCRDs: true });
+    const { code, stderr } = await groundwork("delete", request);
+    expect([code, stderr.includes("OperatingSystemProfile/kube-system/mine")], stderr).to.deep.equal([1, true]);
+    await succeed(["delete", "--confirm", /loss-\w+/.exec(stderr)[0]], request);
     expect(await hosted.get("CustomResourceDefinition", PROFILES)).to.equal(undefined);
   });
 });
