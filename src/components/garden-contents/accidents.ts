@@ -79,7 +79,12 @@ function lastAdministrator(settings: Settings, { state, applied }: Before): Loss
   };
 }
 
+/** Signs that these are not the imports of what is installed. They count for `delete` too. */
+export function wrongImports(settings: Settings, before: Before): Loss[] {
+  const loss = emptied(settings, before) ?? unrelated(settings, before);
+  return loss ? [loss] : [];
+}
+
 export function accidents(settings: Settings, before: Before): Loss[] {
-  const pruning = emptied(settings, before) ?? unrelated(settings, before);
-  return [pruning, lastAdministrator(settings, before)].filter((loss) => loss !== undefined);
+  return [...wrongImports(settings, before), lastAdministrator(settings, before)].filter((loss) => loss !== undefined);
 }

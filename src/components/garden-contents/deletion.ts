@@ -1,5 +1,6 @@
-import { refOf, type Live } from "../../kube/index.ts";
+import { refKey, refOf, type Live } from "../../kube/index.ts";
 import { Refusal, type DeletionRules, type Leaving, type ObserveContext } from "../../operation/index.ts";
+import { wrongImports } from "./accidents.ts";
 import { checkIdentity } from "./observe/identity.ts";
 import { appliedObjects, describeKept } from "./observe/index.ts";
 import { releasesFor } from "./observe/projects.ts";
@@ -42,9 +43,15 @@ export const deletion: DeletionRules<Settings, State> = {
   async plan(settings, context, { force, leaving }) {
     const kept = force ? await held(settings, context, leaving) : new Map<Live, string>();
     for (const reason of describeKept(kept)) context.findings.warn([], `${reason} It stays.`);
-    const deleted = (await appliedObjects(context)).filter((live) => !kept.has(live));
+    const applied = await appliedObjects(context);
+    const deleted = applied.filter((live) => !kept.has(live));
+    const releases = await releasesFor(context.runtime, deleted, settings);
+    const listed = new Set(settings.contents.map(({ object }) => refKey(refOf(object))));
+    const dropped = deleted.filter((live) => !listed.has(refKey(refOf(live))));
+    const before = { state: context.state, applied, dropped, namespaces: new Map(), releases };
     return {
-      task: releaseNamespacesTask(await releasesFor(context.runtime, deleted, settings)),
+      losses: wrongImports(settings, before),
+      task: releaseNamespacesTask(releases),
       spare: [...kept.keys()].map((live) => ({ cluster: "runtime", ref: refOf(live) })),
     };
   },

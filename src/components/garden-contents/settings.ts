@@ -30,6 +30,7 @@ export interface Settings {
 
 const BLOCK = "gardenContents";
 const SECRET_FIELDS = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
+const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const OTHERS: Record<string, string> = {
   Seed: "its gardenlet writes a Seed; add an entry to seeds",
   Shoot: "a Shoot belongs to its users, and dropping it here would delete their cluster",
@@ -88,6 +89,11 @@ function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content
   const stray = isSecret ? Object.keys(object).filter((field) => !SECRET_FIELDS.includes(field)) : [];
   if (stray.length > 0)
     return stray.flatMap((field) => refuse([field], `is no field of ${kind}; its values go under data or stringData`));
+  const plain = isSecret
+    ? Object.entries(object.data ?? {}).filter(([, value]) => !BASE64.test(String(value).replace(/[\r\n]/g, "")))
+    : [];
+  if (plain.length > 0)
+    return plain.flatMap(([key]) => refuse(["data", key], "is not base64; give plain text under stringData"));
   return [{ object: cleaned(object), path }];
 }
 

@@ -109,6 +109,11 @@ describe("a confirmation", () => {
     expect(await exists("e")).to.equal(false);
   });
 
+  it("is needed to delete with a file that lists none of what is installed", async () => {
+    expect(await expectRefused("delete", listing("scratch"))).to.include("share no object");
+    expect(await expectRefused("delete", listing())).to.include("ConfigMap/default/a");
+  });
+
   it("never lets a deletion take a state along", async () => {
     const state = "garden/groundwork-gardener";
     const { apiVersion, kind, metadata } = await runtime.get("Deployment", "garden/gardener-scheduler");

@@ -165,6 +165,7 @@ describe("the imports of a garden's contents", () => {
       { apiVersion: "core.gardener.cloud/v1beta1", kind: "Shoot", metadata: { name: "a" } },
     ],
     ["objects[0].stringdata: is no field of Secret", { ...map, kind: "Secret", stringdata: { key: "value" } }],
+    ["objects[0].data.key: is not base64", { ...map, kind: "Secret", data: { key: "secret!" } }],
     ["objects[0].metadata.name: is required", { ...map, metadata: {} }],
     ["objects[1]: ConfigMap/garden/note is also given by gardenContents.objects[0]", map, map],
     [
