@@ -92,7 +92,7 @@ export function replacementRefusal(
     return (
       `${path} is not replaced, because it holds keys that this run does not have: ${found.missingKeys.join(", ")}. ` +
       "The state in the cluster may be older than the file, or may have been lost. " +
-      `Add the file's content to the imports under restoreFrom, and run again. To go on without those keys, ${OTHER_PATH}.`
+      `Give a copy of the file under restoreFrom, and run again. To go on without those keys, ${OTHER_PATH}.`
     );
   }
   const another = `${path} is not replaced, because it holds the exports of another ${component.name} installation.`;
@@ -101,7 +101,7 @@ export function replacementRefusal(
   }
   return (
     `${another} It may be the only copy of that installation's keys. ` +
-    "If this cluster replaces a lost one, add the file's content to the imports under restoreFrom, and run again. " +
+    "If this cluster replaces a lost one, give a copy of the file under restoreFrom, and run again. " +
     `Otherwise check the kubeconfig, or ${OTHER_PATH}.`
   );
 }

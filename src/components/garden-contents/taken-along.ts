@@ -1,4 +1,4 @@
-import { refOf } from "../../kube/index.ts";
+import { knownKind, refOf } from "../../kube/index.ts";
 import type { UsersObjects } from "../../operation/index.ts";
 import { doomedNamespace } from "./observe/projects.ts";
 import { isNamespace, isProject, namespaceOf, outlivesProject } from "./project-namespace.ts";
@@ -14,5 +14,7 @@ export const usersObjects: UsersObjects<Settings, unknown> = {
   isReleased: (dependent, owner, settings) =>
     isNamespace(dependent) && dependent.metadata.name === namespaceOf(owner) && outlivesProject(dependent, settings),
   // A Project's roles and its quota.
-  isDerived: ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.controller && isProject(owner)) ?? false,
+  isDerived: (live) =>
+    !knownKind(live)?.holdsData &&
+    (live.metadata.ownerReferences ?? []).some((owner) => owner.controller && isProject(owner)),
 };
