@@ -1,6 +1,6 @@
 import { compare, type ApplyOptions, type PlatformChanges } from "../../kube/apply/compare.ts";
 import { diff, type FieldChange } from "../../kube/apply/diff.ts";
-import { knownKind, readinessRule } from "../../kube/kinds.ts";
+import { isKind, knownKind, readinessRule } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
 import type { Readiness } from "../../kube/readiness.ts";
 import { marksFor, whyNotOverwrite, type Identity } from "../ownership/owner.ts";
@@ -18,6 +18,9 @@ export interface Action {
 }
 
 const NOTHING: Action = { outcome: "unchanged", fields: [], drifted: false };
+const CLAIM_IS_GOING =
+  "is being deleted, and all its data will go with it. To keep the data, set persistentVolumeReclaimPolicy: Retain on its " +
+  'PersistentVolume now. Then delete the pods that "kubectl describe" lists under "Used By", finished ones too, and run again.';
 const CREATE: Action = { ...NOTHING, outcome: "created" };
 
 /** The part of a `borrowed` or `status` object that is merged into the live one. */
@@ -73,7 +76,10 @@ function decideAction(desired: Desired, live: Live | undefined, identity: Identi
   if (ownership === "borrowed" || ownership === "status") return mergeAction(desired, live);
   if (!live) return CREATE;
   if (live.metadata.deletionTimestamp && (ownership === "created" || live.kind === "Namespace")) {
-    return { ...NOTHING, obstacle: "is being deleted. Run again once it is gone." };
+    const obstacle = isKind(live, "PersistentVolumeClaim")
+      ? CLAIM_IS_GOING
+      : "is being deleted. Run again once it is gone.";
+    return { ...NOTHING, obstacle };
   }
   if (ownership === "created") return NOTHING;
   const shared = asShared(desired, live, identity);

@@ -1,7 +1,7 @@
-import type { V1PersistentVolumeClaim, V1StatefulSet } from "@kubernetes/client-node";
+import type { V1CronJob, V1PersistentVolumeClaim, V1StatefulSet } from "@kubernetes/client-node";
 import type { Cluster } from "../../kube/cluster.ts";
 import { allOrErrors, ignoring } from "../../kube/errors.ts";
-import { isKind } from "../../kube/kinds.ts";
+import { isKind, knownKind } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
 import type { ClusterRef } from "../plan.ts";
 import type { Session } from "../run/session.ts";
@@ -12,25 +12,31 @@ interface Claim {
   live: Live<V1PersistentVolumeClaim> | undefined;
 }
 
-/** The claims of a StatefulSet's pods as they are now, without those that may not be read. None for another kind. */
-export async function claimsOf(cluster: Cluster, workload: Live): Promise<Claim[]> {
+function claimNames(workload: Live): string[] {
+  if (!knownKind(workload)) return [];
   const { metadata, spec } = workload as Live<V1StatefulSet>;
-  const templates = isKind(workload, "StatefulSet") ? spec?.volumeClaimTemplates : undefined;
-  const names = (templates ?? []).flatMap((template) =>
+  const pod = spec?.template?.spec ?? (workload as Live<V1CronJob>).spec?.jobTemplate?.spec?.template.spec;
+  const perPod = (spec?.volumeClaimTemplates ?? []).flatMap((template) =>
     Array.from(
       { length: spec?.replicas ?? 1 },
       (_, ordinal) => `${template.metadata?.name}-${metadata.name}-${ordinal}`,
     ),
   );
+  return [...perPod, ...(pod?.volumes ?? []).flatMap(({ persistentVolumeClaim: claim }) => claim?.claimName ?? [])];
+}
+
+/** The claims that a workload's pods mount, as they are now, without those that may not be read. */
+export async function claimsOf(cluster: Cluster, workload: Live): Promise<Claim[]> {
+  const { metadata } = workload;
   const read = async (name: string): Promise<Claim> => {
     const ref = { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace: metadata.namespace, name };
     return { name, live: await cluster.get<V1PersistentVolumeClaim>(ref) };
   };
-  const found = await allOrErrors(names.map((name) => read(name).catch(ignoring(403))));
+  const found = await allOrErrors(claimNames(workload).map((name) => read(name).catch(ignoring(403))));
   return found.flatMap((claim) => claim ?? []);
 }
 
-/** The data that goes with a claim, or with a StatefulSet whose pods are the last hold on their volumes. */
+/** The data that goes with a claim, or with a workload whose pods are the last hold on their volumes. */
 export async function volumesLost(session: Session, place: ClusterRef, live: Live): Promise<Loss[]> {
   const deleted = `${session.describe(place)} would be deleted`;
   const { uid } = live.metadata;

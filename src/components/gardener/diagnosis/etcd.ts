@@ -1,13 +1,14 @@
-import type { V1CronJob, V1Deployment } from "@kubernetes/client-node";
+import type { V1CronJob, V1Deployment, V1PersistentVolumeClaim } from "@kubernetes/client-node";
 import { etcdServers } from "../../../imports/index.ts";
-import { describeRef, flagOf, messageOf, type ClusterReader } from "../../../kube/index.ts";
+import { describeRef, flagOf, messageOf, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { expiredIn, judge, type Examination, type Verdict } from "../../../operation/index.ts";
+import { backupOf } from "../virtual-garden/backup/choice.ts";
 import { BACKUP_REMEDY, backupCheck } from "../virtual-garden/etcd/backup-age.ts";
 import { corruptionOf, describeCorruption } from "../virtual-garden/etcd/corruption.ts";
 import { whyUnhealthy } from "../virtual-garden/etcd/next-action.ts";
 import { volumeTrouble } from "../virtual-garden/etcd/remedies.ts";
 import { hasQuorum, readEtcdObjects, recordedMembers, viewOf, type EtcdView } from "../virtual-garden/etcd/view.ts";
-import { BACKUP, claimRef, placed, STATEFUL_SET } from "../virtual-garden/names.ts";
+import { BACKUP, claimRef, placed, refIn, STATEFUL_SET } from "../virtual-garden/names.ts";
 import { GARDENER_API_SERVER } from "./route.ts";
 import { checkBehind, serviceAt } from "./services.ts";
 
@@ -50,9 +51,22 @@ function memberVerdicts(view: EtcdView): Verdict[] {
   return [{ subject, state: "degraded", detail, remedy: "Run reconcile, which restarts or replaces a member." }];
 }
 
+/** A good backup counts for nothing if the claim that holds it is going. */
+async function checkBackupClaim(runtime: ClusterReader, cronJob: Live<V1CronJob> | undefined): Promise<Verdict[]> {
+  const name = backupOf(cronJob)?.persistentVolumeClaim;
+  if (name === undefined) return [];
+  const ref = refIn("v1", "PersistentVolumeClaim", name);
+  const claim = await runtime.get<V1PersistentVolumeClaim>(ref);
+  if (claim && !claim.metadata.deletionTimestamp && claim.status?.phase !== "Lost") return [];
+  const detail = "it is being deleted or lost, and all snapshots with it";
+  return [{ subject: describeRef(ref), state: "degraded", detail, remedy: "Run plan, which says how to go on." }];
+}
+
 async function checkBackup({ cluster, isListed, now }: Examination): Promise<Verdict[]> {
   const live = await cluster("runtime").get<V1CronJob>(BACKUP);
   if (!live && !isListed(BACKUP)) return [];
+  const store = await checkBackupClaim(cluster("runtime"), live);
+  if (store.length > 0) return store;
   const { evidence, ...check } = backupCheck(live, now);
   // Here the remedy has a line of its own.
   const readiness = judge({ ...check, evidence: evidence && { ...evidence, remedy: undefined } }, now);

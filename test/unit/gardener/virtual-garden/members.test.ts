@@ -4,7 +4,7 @@ import { etcdChecks } from "../../../../src/components/gardener/virtual-garden/d
 import { convergeTask } from "../../../../src/components/gardener/virtual-garden/etcd/converge.ts";
 import { forecast, restoredView } from "../../../../src/components/gardener/virtual-garden/etcd/forecast.ts";
 import { nextAction } from "../../../../src/components/gardener/virtual-garden/etcd/next-action.ts";
-import { volumeFaultOf, volumesAtRisk } from "../../../../src/components/gardener/virtual-garden/etcd/volumes.ts";
+import { volumeFaultOf } from "../../../../src/components/gardener/virtual-garden/etcd/volumes.ts";
 import { STATEFUL_SET } from "../../../../src/components/gardener/virtual-garden/names.ts";
 
 const running = { ready: true, running: true, crashing: false, outdated: false };
@@ -46,18 +46,17 @@ describe("the volume of an etcd member", () => {
   const runs = { metadata: {}, spec: { nodeName: "a" }, status: { containerStatuses: [{ state: { running: {} } }] } };
   const waits = { metadata: {}, spec: {}, status: {} };
   const cases = [
-    ["a bound claim", bound, runs, undefined, false],
-    ["a deleted claim under a running pod", { ...bound, metadata }, runs, "deleting", true],
-    ["a deleted claim whose pod is going too", { ...bound, metadata }, { ...runs, metadata }, undefined, false],
-    ["a claim that was removed by force", undefined, runs, "gone", true],
-    ["a claim that is yet to be made", undefined, waits, undefined, false],
-    ["a lost volume that is still mounted", isLost, runs, "lost", true],
-    ["a lost volume under a waiting pod", isLost, waits, "lost", false],
+    ["a bound claim", bound, runs, undefined],
+    ["a deleted claim under a running pod", { ...bound, metadata }, runs, "deleting"],
+    ["a deleted claim whose pod is going too", { ...bound, metadata }, { ...runs, metadata }, undefined],
+    ["a claim that was removed by force", undefined, runs, "gone"],
+    ["a claim that is yet to be made", undefined, waits, undefined],
+    ["a lost volume that is still mounted", isLost, runs, "lost"],
+    ["a lost volume under a waiting pod", isLost, waits, "lost"],
   ];
-  for (const [title, claim, pod, fault, isAtRisk] of cases) {
+  for (const [title, claim, pod, fault] of cases) {
     it(`with ${title}: ${fault ?? "no fault"}`, () => {
       expect(volumeFaultOf(claim, pod)).to.equal(fault);
-      expect(volumesAtRisk({ claims: [claim], pods: [pod] })).to.have.length(Number(isAtRisk));
     });
   }
 

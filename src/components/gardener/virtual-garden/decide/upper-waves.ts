@@ -126,7 +126,10 @@ function jobWaves(
   const record = index === 0 ? recordRestoresTask(live.etcd, restores) : undefined;
   const scheduled = cronJobs(jobContext);
   const digest = digestOf([scheduled, state.kubernetes?.encryption.active]);
-  const isDue = isLast && (restore !== undefined || live.etcd.backup?.metadata.annotations?.[PROVEN_MARK] !== digest);
+  const isProven = live.etcd.backup?.metadata.annotations?.[PROVEN_MARK] === digest;
+  const isNewClaim =
+    backup?.persistentVolumeClaim !== undefined && !live.etcd.storeClaims.includes(backup.persistentVolumeClaim);
+  const isDue = isLast && (restore !== undefined || !isProven || isNewClaim);
   const task = backup && isDue ? backupTask("Take a snapshot", backupJob(jobContext, backup), digest) : undefined;
   return [
     { title: "Backup and defragmentation", objects: scheduled.map((object) => inRuntime(object)), task: record },

@@ -1,7 +1,7 @@
 // A volume that lasts only as long as its pod. Kubernetes cannot take back the deletion of a claim.
 import type { V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
 import type { Live } from "../../../../kube/index.ts";
-import { claimRef, memberName } from "../names.ts";
+import { claimRef } from "../names.ts";
 
 export type VolumeFault = "deleting" | "lost" | "gone";
 
@@ -30,13 +30,4 @@ export function volumeFaultOf(claim: Claim, pod: Pod): VolumeFault | undefined {
 
 export function describeVolumeFault(ordinal: number, fault: VolumeFault): string {
   return `the claim ${claimRef(ordinal).name} ${FAULTS[fault]}`;
-}
-
-/** A sentence for each member whose data goes when its pod stops. */
-export function volumesAtRisk({ claims, pods }: { claims: readonly Claim[]; pods: readonly Pod[] }): string[] {
-  return pods.flatMap((pod, ordinal) => {
-    const fault = volumeFaultOf(claims[ordinal], pod);
-    if (!fault || (fault === "lost" && !hasMounted(pod))) return [];
-    return `${describeVolumeFault(ordinal, fault)}, so its data goes when the pod ${memberName(ordinal)} stops`;
-  });
 }
