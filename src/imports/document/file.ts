@@ -56,7 +56,8 @@ async function readBytes(path: string): Promise<Buffer> {
   try {
     // A stream costs ten times as much, and a landscape may have thousands of files.
     const stats = statSync(path);
-    if (stats.isFile() && stats.size > 0 && stats.size <= limits.fileBytes) return readFileSync(path);
+    const isSmallFile = stats.isFile() && stats.size > 0 && stats.size <= limits.fileBytes;
+    if (isSmallFile) return readFileSync(path);
     for await (const chunk of openStream(path) as AsyncIterable<Buffer>) {
       chunks.push(chunk);
       size += chunk.length;

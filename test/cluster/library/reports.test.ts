@@ -14,6 +14,9 @@ function operationFor({ imports: { runtimeCluster, ...imports }, descriptor }, m
   return library.newOperation({ runtimeClient, imports, componentDescriptorPath, ...more });
 }
 
+/** A gardenlet sends another between the two calls. */
+const anyHeartbeat = (key, value) => (key === "evidence" ? { ...value, at: typeof value.at } : value);
+
 async function expectAsTheCommand(input) {
   const operation = operationFor(input);
   for (const command of ["plan", "status", "render"]) {
@@ -21,8 +24,8 @@ async function expectAsTheCommand(input) {
     expect(await writesDuring(async () => (given = await operation[command]()))).to.deep.equal([]);
     const { stdout } = await groundwork([command, "--output=json"], input);
     // Imports that are no file have no lines to name.
-    const printed = JSON.parse(stdout.replace(/"[^"]*imports\.yaml:\d+: /g, '"'));
-    expect(JSON.parse(JSON.stringify(given)), command).to.deep.equal(printed);
+    const printed = JSON.parse(stdout.replace(/"[^"]*imports\.yaml:\d+: /g, '"'), anyHeartbeat);
+    expect(JSON.parse(JSON.stringify(given), anyHeartbeat), command).to.deep.equal(printed);
   }
 }
 

@@ -39,7 +39,8 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
     );
   }
   const formerUrl = stored?.url ?? flagOf(observed.deployments.apiserver, "etcd-servers");
-  const losses = formerUrl === undefined ? [] : anotherEtcd(formerUrl, url);
+  // An address that has never worked holds no data, and may be corrected freely.
+  const losses = formerUrl === undefined || observed.state?.served === false ? [] : anotherEtcd(formerUrl, url);
 
   if (settings.deployed?.etcd) return { state: { url }, report: {}, losses };
 
