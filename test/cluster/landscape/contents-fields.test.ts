@@ -83,6 +83,9 @@ describe(`users' objects among the contents, with ${controlPlane}`, () => {
     await garden.patch("ConfigMap", "default/mixed", { data: { ours: "edited" } }, byHand);
     await apply(...fewer);
     expect((await live())[0]).to.deep.equal({ theirs: "2", later: "3", ours: "4" });
+
+    const confirm = await expectRefusal(() => parts.contents.attempt("reconcile", more([crd])), "later, theirs");
+    await parts.contents.succeed(["reconcile", confirm], more([crd]));
   });
 
   it("are not replaced while they hold someone else's data", async () => {
@@ -92,6 +95,7 @@ describe(`users' objects among the contents, with ${controlPlane}`, () => {
     const changed = more([crd, frozen({ shared: "changed" })]);
     await expectRefusal(() => parts.contents.attempt("reconcile", changed), "immutable field data");
     expect((await garden.get("ConfigMap", "default/frozen")).metadata.uid).to.equal(metadata.uid);
+    await garden.delete("ConfigMap", "default/frozen");
   });
 
   it("drop the owners that they had in another cluster", async () => {
