@@ -71,8 +71,20 @@ async function wholeReport(session: Session, run: RunState): Promise<StatusRepor
 
 export function unknownStatus(...problems: string[]): StatusReport {
   return {
-    ...{ changes: [], restarts: [], keyChanges: [], steps: [], effects: [], losses: [], pending: [], warnings: [] },
-    ...{ installed: undefined, version: undefined, health: [], credentials: [], now: new Date(), problems },
+    changes: [],
+    restarts: [],
+    keyChanges: [],
+    steps: [],
+    effects: [],
+    losses: [],
+    pending: [],
+    warnings: [],
+    health: [],
+    credentials: [],
+    installed: undefined,
+    version: undefined,
+    now: new Date(),
+    problems,
   };
 }
 

@@ -48,7 +48,8 @@ async function stateOf(
   { read, refresh }: TaskContext<GardenletState>,
   since: number | undefined,
 ): Promise<string | undefined> {
-  const [garden, runtime] = [read("garden"), read("runtime")];
+  const garden = read("garden");
+  const runtime = read("runtime");
   const [seed, pods = [], kubeconfig] = await Promise.all([
     refresh({ cluster: "garden", ref: seedRef(settings.seed) }) as Promise<Live<Seed> | undefined>,
     runtime.list<V1Pod>(PODS),
