@@ -61,9 +61,22 @@ async function failure(
   return new DeadlineError(`${session.describe(target)} is not ready: ${text}\n${error.message}`);
 }
 
+/** Whether the run has changed other objects, but not this one. */
+function onlyOthersChanged({ changes }: Session, target: ClusterRef): boolean {
+  const written = (changes.get(target)?.outcome ?? "unchanged") !== "unchanged";
+  return !written && changes.writes.length > 0;
+}
+
+/**
+ * An object that needed no write was read when the run began. What the run has changed since then can have made it
+ * unready: an APIService, for example, when its server gets a new address.
+ */
+function mayBeOutdated(session: Session, cache: LiveCache, target: Awaited): boolean {
+  return onlyOthersChanged(session, target) && readinessNow(cache, target).state === "ready";
+}
+
 function monitorFor(session: Session, target: ClusterRef): PodMonitor {
-  const written = (session.changes.get(target)?.outcome ?? "unchanged") !== "unchanged";
-  return new PodMonitor(session.tuning.podGraceSeconds * 1000, !written && session.changes.writes.length > 0);
+  return new PodMonitor(session.tuning.podGraceSeconds * 1000, onlyOthersChanged(session, target));
 }
 
 /** Watches one object, and a workload's pods beside it. False if `withinMs` passes first. */
@@ -74,6 +87,7 @@ export async function waitUntilReady(
   { signal = session.signal, withinMs }: { signal?: AbortSignal; withinMs?: number } = {},
 ): Promise<boolean> {
   const hasPods = isWorkload(target.ref);
+  if (mayBeOutdated(session, cache, target)) await cache.refresh(target);
   const wasReady = readinessNow(cache, target).state === "ready";
   if (wasReady && !hasPods) return true;
   const scope = scopeOf(signal);
