@@ -5,6 +5,13 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 import { noUnguardedWrite } from "./scripts/no-unguarded-write.js";
 import { noImportCycle } from "./scripts/no-import-cycle.js";
+import { noPackedLines } from "./scripts/no-packed-lines.js";
+
+const OUR_RULES = {
+  "no-import-cycle": noImportCycle,
+  "no-packed-lines": noPackedLines,
+  "no-unguarded-write": noUnguardedWrite,
+};
 
 const components = readdirSync(`${import.meta.dirname}/src/components`);
 
@@ -39,15 +46,16 @@ export default defineConfig(
   typescript.configs.recommended,
   {
     languageOptions: { globals: globals.node },
+    plugins: { groundwork: { rules: OUR_RULES } },
     rules: {
       eqeqeq: "error",
+      "groundwork/no-packed-lines": "error",
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
     },
   },
   {
     files: ["cmd/**/*.ts", "src/**/*.ts"],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
-    plugins: { groundwork: { rules: { "no-import-cycle": noImportCycle, "no-unguarded-write": noUnguardedWrite } } },
     rules: {
       "groundwork/no-import-cycle": "error",
       "max-depth": ["error", 4],

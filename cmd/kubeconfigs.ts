@@ -29,8 +29,10 @@ function given(flags: KubeconfigFlags): { name: string; prefix: string; file?: s
   return [
     { name: "runtime", prefix: "--", file: flags.kubeconfig, context: flags.context },
     ...OTHERS.map((name) => ({
-      ...{ name, prefix: `--${name}-` },
-      ...{ file: flags[`${name}Kubeconfig`], context: flags[`${name}Context`] },
+      name,
+      prefix: `--${name}-`,
+      file: flags[`${name}Kubeconfig`],
+      context: flags[`${name}Context`],
     })),
   ];
 }

@@ -135,8 +135,11 @@ function definitions(): Record<string, Definition> {
         new Option("--version <version>", "the version to deploy"),
         new Option("--etcd-url <url>", "Gardener's etcd, as its pods reach it"),
         new Option("--landscape", "let Groundwork deploy etcd and the virtual garden too").conflicts([
-          ...["etcdUrl", "componentDescriptor"],
-          ...["gardenKubeconfig", "virtualGardenKubeconfig", "hostedKubeconfig"],
+          "etcdUrl",
+          "componentDescriptor",
+          "gardenKubeconfig",
+          "virtualGardenKubeconfig",
+          "hostedKubeconfig",
         ]),
         new Option("--from-cluster", "describe the Gardener that its Helm chart runs in these clusters").conflicts([
           "landscape",

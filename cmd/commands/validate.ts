@@ -24,7 +24,8 @@ async function check(
 
 export async function validateCommand(context: Context): Promise<number> {
   const { chain } = await awaitChain(context, { offline: true });
-  const [findings, seen] = [new Findings(), new Set()];
+  const findings = new Findings();
+  const seen = new Set();
   for (const { input } of partsOf(chain)) {
     const { errors, warnings } = await check(input, seen);
     findings.errors.push(...errors);

@@ -111,7 +111,8 @@ export async function initFromCluster(
       ...secrets.map(({ command }) => command),
     ]),
     ...listed("Mind this:", advice),
-    ...["", nextStep(imports, flags)],
+    "",
+    nextStep(imports, flags),
   ];
   return {
     lines,

@@ -38,7 +38,10 @@ async function readTarget(
 
 function descriptorOf({ component: name, images }: Starter, version: string): object {
   const resources = Object.entries(images(version)).map(([resource, imageReference]) => ({
-    ...{ name: resource, version, type: "ociImage", relation: "external" },
+    name: resource,
+    version,
+    type: "ociImage",
+    relation: "external",
     access: { type: "ociRegistry", imageReference },
   }));
   const component = { name, version, provider: "internal", repositoryContexts: [], resources };

@@ -7,7 +7,8 @@ import { inert, type Colors } from "./text.ts";
 function fieldLines({ path, before, after }: FieldChange, colors: Colors): string[] {
   const { red, green, yellow, dim } = colors;
   const name = inert(formatFieldPath(path));
-  const [old, fresh] = [linesOf(before), linesOf(after)];
+  const old = linesOf(before);
+  const fresh = linesOf(after);
   if (before === undefined || after === undefined) {
     const [sign, paint, lines] = before === undefined ? ["+", green, fresh] : ["-", red, old];
     if (lines.length === 1) return [paint(`${sign} ${name}: ${inert(lines.join())}`)];

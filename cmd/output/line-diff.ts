@@ -77,7 +77,8 @@ function settingsIn(value: unknown): object | undefined {
 export function diffOf(before: unknown, after: unknown): string[] {
   if (isFlagList(before) && isFlagList(after)) return lineDiff(before.toSorted(), after.toSorted(), 0);
   const asWritten = lineDiff(entryLines(before), entryLines(after));
-  const [old, fresh] = [settingsIn(before), settingsIn(after)];
+  const old = settingsIn(before);
+  const fresh = settingsIn(after);
   if (!old || !fresh) return asWritten;
   // Another installer orders, indents and quotes a configuration in its own way, which would hide what changes.
   const byMeaning = lineDiff(yamlLines(old), yamlLines(fresh));

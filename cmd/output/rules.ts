@@ -22,7 +22,8 @@ function wordListOf({ path, before, after }: FieldChange): Path | undefined {
 }
 
 function wordChanges(list: Path, fields: readonly FieldChange[]): FieldChange[] {
-  const [old, fresh] = [fields.flatMap(({ before }) => before), fields.flatMap(({ after }) => after)];
+  const old = fields.flatMap(({ before }) => before);
+  const fresh = fields.flatMap(({ after }) => after);
   const path = [...list, ITEM];
   return [
     ...old.filter((word) => !fresh.includes(word)).map((before) => ({ path, before })),

@@ -57,7 +57,11 @@ export async function planSigningRotation(
   const asked = stored !== undefined && id !== undefined && id !== stored.rotationId;
   const starts = asked && !stored.accepted;
   const { keys, report } = await planSigningKey({
-    ...{ names, stored, restored, live: live.key, usedBy: undefined },
+    names,
+    stored,
+    restored,
+    live: live.key,
+    usedBy: undefined,
     given: row.given ?? (starts ? await generateKey() : undefined),
     record: signing === undefined ? undefined : { key: keyFingerprint(signing) },
   });

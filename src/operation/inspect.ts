@@ -47,7 +47,10 @@ export function hasWork({ changes, steps, losses }: PlanReport): boolean {
 export function planReport(session: Session, { plan, preview, cache, losses }: Prepared): PlanReport {
   const redact = hidingShortValues(session.input, session.redactor.masker());
   const changes = preview.changes.map(({ cluster, ref, outcome, drifted, desired, fields }) => ({
-    ...{ cluster, ref, outcome, ...(drifted && { drifted }) },
+    cluster,
+    ref,
+    outcome,
+    ...(drifted && { drifted }),
     fields: desired ? fields.map((field) => maskField(desired, field, redact)) : [],
   }));
   const restarts = changes

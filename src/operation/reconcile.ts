@@ -234,8 +234,11 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
             throw error;
           }),
         notes: ({ plan, preview }, result) => ({
-          ...{ operation: "reconcile", version: plan.version?.desired, planned: preview.changes },
-          ...{ keyChanges: (result ?? plan).keyChanges, pending: result?.pending },
+          operation: "reconcile",
+          version: plan.version?.desired,
+          planned: preview.changes,
+          keyChanges: (result ?? plan).keyChanges,
+          pending: result?.pending,
         }),
         failed: (error, lease) => {
           recorded = true;

@@ -48,7 +48,8 @@ export function parseCertificate(text: string): Certificate {
 function parse(der: Buffer, index: number): Certificate {
   try {
     const x509 = new X509Certificate(der);
-    const [notBefore, notAfter] = [new Date(x509.validFrom), new Date(x509.validTo)];
+    const notBefore = new Date(x509.validFrom);
+    const notAfter = new Date(x509.validTo);
     if (!x509.raw.equals(der) || Number.isNaN(+notBefore + +notAfter)) throw new RangeError("malformed certificate");
     const fields = rawFields(der);
     return {

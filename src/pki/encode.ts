@@ -63,7 +63,8 @@ function addressOf(address: string): Buffer {
         .filter(Boolean)
         .map((group) => (isIPv4(group) ? addressOf(group) : Buffer.from(group.padStart(4, "0"), "hex"))),
     );
-  const [head, tail] = [bytesOf(address.split("::")[0]), bytesOf(address.split("::")[1])];
+  const head = bytesOf(address.split("::")[0]);
+  const tail = bytesOf(address.split("::")[1]);
   return Buffer.concat([head, Buffer.alloc(16 - head.length - tail.length), tail]);
 }
 

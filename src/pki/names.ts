@@ -35,7 +35,8 @@ export function barredNames(
 
 /** With a leading dot, a domain stands only for the names below it. */
 function isInDomain(name: string, domain: string): boolean {
-  const [host, suffix] = [name.toLowerCase(), domain.toLowerCase()];
+  const host = name.toLowerCase();
+  const suffix = domain.toLowerCase();
   return suffix === "" || host === suffix || host.endsWith(suffix.replace(/^\.?/, "."));
 }
 

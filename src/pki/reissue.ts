@@ -55,6 +55,7 @@ export function leafRenewAt(crt: string, ca: string): Date | undefined {
 }
 
 function sameSet(a: readonly string[] = [], b: readonly string[] = [], canonical = (text: string) => text): boolean {
-  const [left, right] = [new Set(a.map(canonical)), new Set(b.map(canonical))];
+  const left = new Set(a.map(canonical));
+  const right = new Set(b.map(canonical));
   return left.size === right.size && [...left].every((each) => right.has(each));
 }

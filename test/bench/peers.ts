@@ -50,7 +50,8 @@ async function toolsAt(server) {
   const { runtime: objects } = JSON.parse((await groundwork("render", "--show-secrets", "--output", "json")).stdout);
 
   const home = temporaryFolder();
-  const [chart, manifests] = [join(home, "chart"), join(home, "objects.yaml")];
+  const chart = join(home, "chart");
+  const manifests = join(home, "objects.yaml");
   mkdirSync(join(chart, "templates"), { recursive: true });
   writeFileSync(join(chart, "Chart.yaml"), "apiVersion: v2\nname: gardener\nversion: 0.1.0\n");
   const documents = objects.map((object) => dump(object));

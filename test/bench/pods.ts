@@ -86,13 +86,15 @@ async function landscape() {
   const run = exampleOnNode();
   const install = await secondsFor(() => run("reconcile"));
   await sleep(10 * REST_MS);
-  const [whole, alone] = [[], []];
+  const whole = [];
+  const alone = [];
   for (let round = 0; round < 5; round++) {
     whole.push(await secondsFor(() => run("reconcile")));
     alone.push(await secondsFor(() => run("reconcile", { gardenContents: null, seeds: null })));
   }
   await stop();
-  const [one, other] = [median(whole), median(alone)];
+  const one = median(whole);
+  const other = median(alone);
   return [
     row(
       "Repeat of a landscape with one Seed, against its control plane alone",

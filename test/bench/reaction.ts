@@ -55,8 +55,10 @@ export async function repairs() {
   await eventually(() => reconciles() > 0);
   await sleep(2000);
 
-  const [delays, memory] = [[], []];
-  let [uid, repaired] = [undefined, () => {}];
+  const delays = [];
+  const memory = [];
+  let uid = undefined;
+  let repaired = () => {};
   const watching = whenSeen("Service", (services) => {
     const found = services.find(({ metadata }) => metadata.name === "gardener-scheduler")?.metadata.uid;
     if (found && found !== uid) repaired();
@@ -65,7 +67,8 @@ export async function repairs() {
   });
   await eventually(() => uid !== undefined);
   while (delays.length < REPAIRS) {
-    const [started, before] = [performance.now(), reconciles()];
+    const started = performance.now();
+    const before = reconciles();
     await Promise.all([
       new Promise((resolve) => (repaired = resolve)),
       runtime.delete("Service", "garden/gardener-scheduler"),

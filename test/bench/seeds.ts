@@ -29,9 +29,11 @@ async function withSeeds(count) {
 }
 
 export async function seeds() {
-  const [few, many] = [await withSeeds(5), await withSeeds(50)];
+  const few = await withSeeds(5);
+  const many = await withSeeds(50);
   return ["install", "repeat"].flatMap((work) => {
-    const [one, other] = [few[work], many[work]];
+    const one = few[work];
+    const other = many[work];
     return [
       row(
         `50 Seeds over 5, ${work}: time`,

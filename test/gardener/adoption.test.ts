@@ -63,7 +63,8 @@ const lacking = !referenceChart
 
     it(`keeps ${COUNT} encrypted objects readable through a key rotation that is killed halfway`, async () => {
       const [, fresh] = keysIn((await succeed("reconcile", rotation)).exports, "controllerdeployments");
-      let [run, rewritten] = [undefined, 0];
+      let run = undefined;
+      let rewritten = 0;
       const killHalfway = ({ isWrite, path }) => {
         if (isWrite && path.includes("controllerdeployments") && ++rewritten === COUNT / 2) run.signal("SIGKILL");
       };

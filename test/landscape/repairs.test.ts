@@ -142,7 +142,8 @@ describeLandscape("a gardenlet that bootstraps by token, with no seed authorizer
     await installRelease(runtime, { name: "gardenlet", namespace: "garden", objects });
     await inTime(async () => (await livePods("garden", "role=gardenlet")).some(isReady));
 
-    const [asked, since] = [await requests(), await runtime.mark()];
+    const asked = await requests();
+    const since = await runtime.mark();
     await example.succeed(onlySeed, changes);
     const writes = (await runtime.writes(since)).map(({ verb, resource, name }) => `${verb} ${resource}/${name}`);
     expect(writes.lastIndexOf("patch networkpolicies/allow-all-egress-from-gardenlet")).to.be.within(

@@ -107,10 +107,8 @@ async function writeStatuses() {
   for (const [api, plural, statusOf] of STATUSES) {
     for (const object of (await runtime.raw("GET", `${api}/${plural}`)).body.items ?? []) {
       const { namespace, name } = object.metadata;
-      const [path, status] = [
-        `${api}${namespace ? `/namespaces/${namespace}` : ""}/${plural}/${name}`,
-        statusOf(object),
-      ];
+      const path = `${api}${namespace ? `/namespaces/${namespace}` : ""}/${plural}/${name}`;
+      const status = statusOf(object);
       if (status && statusOf === extension)
         await patch(path, { metadata: { annotations: { "gardener.cloud/operation": null } } });
       if (status) await patch(`${path}/status`, { status });

@@ -26,7 +26,10 @@ export class Installation {
     const root = { componentName: `example.com/landscape/${blueprint}`, version: "v1.0.0" };
     registry.publish({ name, version, images });
     registry.publish({
-      ...{ name: root.componentName, version: root.version, blueprint, images: { groundwork: GROUNDWORK_IMAGE } },
+      name: root.componentName,
+      version: root.version,
+      blueprint,
+      images: { groundwork: GROUNDWORK_IMAGE },
       componentReferences: [{ name: blueprint, componentName: name, version }],
     });
 

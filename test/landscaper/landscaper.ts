@@ -66,7 +66,10 @@ async function start(registry, programs) {
   run("helm-deployer", "helm-deployer-controller", deployer("helm"));
   run("container-deployer", "container-deployer-controller", {
     ...deployer("container"),
-    ...{ namespace: DEPLOYER_NAMESPACE, useOCMLib: true, initContainer, waitContainer },
+    namespace: DEPLOYER_NAMESPACE,
+    useOCMLib: true,
+    initContainer,
+    waitContainer,
     defaultImage: { image: GROUNDWORK_IMAGE },
   });
 }

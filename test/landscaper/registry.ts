@@ -62,7 +62,10 @@ export class Registry {
   /** A component version with these `images` by resource name, and with the named one of our blueprints. */
   publish({ name, version, images, blueprint, componentReferences = [] }) {
     const resources = Object.entries(images).map(([name, imageReference]) => ({
-      ...{ name, version, type: "ociImage", relation: "external" },
+      name,
+      version,
+      type: "ociImage",
+      relation: "external",
       access: { type: "ociArtifact", imageReference },
     }));
     const layers = [];
@@ -70,13 +73,17 @@ export class Registry {
       const mediaType = "application/vnd.gardener.landscaper.blueprint.v1+tar+gzip";
       layers.push(this.#put(mediaType, tar(join(projectRoot, "blueprints", blueprint), "--gzip", ".")));
       resources.push({
-        ...{ name: "blueprint", version, type: "landscaper.gardener.cloud/blueprint", relation: "local" },
+        name: "blueprint",
+        version,
+        type: "landscaper.gardener.cloud/blueprint",
+        relation: "local",
         access: { type: "localBlob", mediaType, localReference: layers[0].digest },
       });
     }
     const repositoryContexts = [this.repositoryContext];
     const component = { name, version, provider: "internal", repositoryContexts, componentReferences, resources };
-    const [folder, file] = [temporaryFolder(), "component-descriptor.yaml"];
+    const folder = temporaryFolder();
+    const file = "component-descriptor.yaml";
     writeFileSync(
       join(folder, file),
       dump({ meta: { schemaVersion: "v2" }, component: { ...component, sources: [] } }),

@@ -5,8 +5,8 @@ import { clusters, keyOf, withBedValues } from "./bed-values.ts";
 import { mapValues } from "./frozen.ts";
 
 /** Each group is ready before the next is made. Every other kind comes between the first group and the second. */
-const [FIRST, ...LAST] = [
-  ["Namespace", "CustomResourceDefinition", "PriorityClass"],
+const FIRST = ["Namespace", "CustomResourceDefinition", "PriorityClass"];
+const LAST = [
   // Gardener's controllers start only once its API is registered.
   ["Deployment", "DaemonSet", "StatefulSet", "APIService"],
   ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration", "ValidatingAdmissionPolicyBinding"],
@@ -28,7 +28,8 @@ export async function create({ cluster: name, object: frozen }, patience = {}) {
   const { managedFields = [], ...metadata } = object.metadata;
   const data = stringData && { data: mapValues(stringData, (text) => Buffer.from(text).toString("base64")) };
   const created = await cluster.create({ ...object, ...data, metadata });
-  const [kind, key] = [object.kind, keyOf(object)];
+  const kind = object.kind;
+  const key = keyOf(object);
   if (status) await cluster.status(kind, key, status);
   // Whoever creates an object owns all of it, so the true owners are put back afterwards. `[{}]` means none.
   const owners = managedFields.map((entry) => ({ ...entry, time: created.metadata.creationTimestamp }));

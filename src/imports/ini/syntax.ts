@@ -27,7 +27,9 @@ const escapes: Record<string, string> = { "\\": "\\", '"': '"', n: "\n", t: "\t"
 
 /** The sections in the order of the text. A repeated header gives a further section. */
 export function parseIni(text: string): IniSection[] {
-  const [isEmpty, isHeader, isEntry] = [RegExp(emptyLine, "u"), RegExp(headerLine, "u"), RegExp(entryLine, "u")];
+  const isEmpty = RegExp(emptyLine, "u");
+  const isHeader = RegExp(headerLine, "u");
+  const isEntry = RegExp(entryLine, "u");
   const sections: IniSection[] = [];
   const lines = text.split("\n").entries();
   for (const [index, content] of lines) {

@@ -84,7 +84,8 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   const editors = options.exclusive || inherited ? otherEntries(live) : edits.map(({ entry }) => entry);
   const conceded = applied ? claims.filter(({ entry }) => !editors.includes(entry)) : [];
   const complete = (one: KubeObject): KubeObject => noting(marked(conceding(one, live, conceded), marks), live, edits);
-  const [object, expected] = [complete(whole), complete(admitted)];
+  const object = complete(whole);
+  const expected = complete(admitted);
 
   const { fields: owned, entries } = options.partial
     ? { fields: ourFields(live), entries: claimDroppedFields(object, live) }

@@ -45,7 +45,8 @@ function byName(items: unknown[]): Map<string, unknown> | undefined {
 
 function diffLists(desired: unknown[], live: unknown[], path: Path, how: Comparison): FieldChange[] {
   const within = (item: unknown): Comparison => ({ ...how, owned: ownedItem(how.owned, item) });
-  const [wanted, found] = [byName(desired), byName(live)];
+  const wanted = byName(desired);
+  const found = byName(live);
   if (wanted && found && how.owned) {
     const extras = [...found].filter(([name, item]) => !wanted.has(name) && ownedItem(how.owned, item));
     return [

@@ -74,7 +74,8 @@ export function setUpTrouble(pod: Live<V1Pod>, own: KubeEvent[], { missing }: Ev
     const told = own.find((event) => FILE_NOT_FOUND.exec(wordsOf(event))?.[2] === absent.name);
     return { kind: "volume", outlook: "stuck", reason: told ? wordsOf(told) : `${describeRef(absent)} does not exist` };
   }
-  const [bad, sandbox] = [latest(own, BAD_VOLUME), latest(own, /^(FailedCreatePodSandBox|NetworkNotReady):/)];
+  const bad = latest(own, BAD_VOLUME);
+  const sandbox = latest(own, /^(FailedCreatePodSandBox|NetworkNotReady):/);
   if (timeOf(sandbox) > timeOf(bad)) return { kind: "start", outlook: "slow", reason: wordsOf(sandbox) };
   if (bad) return { kind: "volume", outlook: "stuck", reason: wordsOf(bad) };
   const other = latest(own, /^(FailedMount|FailedAttachVolume):/);

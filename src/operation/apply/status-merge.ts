@@ -15,7 +15,9 @@ function conditionsOf(object: unknown): Map<string, unknown> {
  */
 export function rebasedStatus(desired: Desired, basis: Live | undefined, live: Live | undefined): Desired {
   if (live === basis || valueAt(desired.object, CONDITIONS) === undefined) return desired;
-  const [before, ours, merged] = [conditionsOf(basis), conditionsOf(desired.object), conditionsOf(live)];
+  const before = conditionsOf(basis);
+  const ours = conditionsOf(desired.object);
+  const merged = conditionsOf(live);
   for (const type of before.keys()) if (!ours.has(type)) merged.delete(type);
   for (const [type, condition] of ours) {
     if (canonicalJson(condition) !== canonicalJson(before.get(type))) merged.set(type, condition);

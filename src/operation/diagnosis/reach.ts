@@ -51,7 +51,8 @@ async function readInventory(session: Session): Promise<readonly ClusterRef[]> {
 async function locate(session: Session, { component, clusters }: Installation): Promise<Located> {
   const located: Located = { inventory: [], routes: new Map(), answers: new Map() };
   const { answers, routes } = located;
-  const [subject, away] = [session.label("runtime"), await whyAway(session, "runtime")];
+  const subject = session.label("runtime");
+  const away = await whyAway(session, "runtime");
   answers.set("runtime", { subject, state: away ? "broken" : "ok", detail: away ?? "it answers" });
   if (away) return located;
   located.inventory = await readInventory(session).catch((error: unknown) => {

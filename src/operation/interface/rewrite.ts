@@ -116,7 +116,8 @@ async function rewriteAll<State>(
   const cluster = context.read(name);
   const writer = context.write(name, { as });
   let progress = from;
-  let [total, savedAt] = [0, performance.now()];
+  let total = 0;
+  let savedAt = performance.now();
   const save = (): Promise<void> => context.saveState(stateAt(progress));
 
   for (const resource of await resourcesOf(cluster, apis ?? (await apisOf(cluster, patterns)), patterns)) {

@@ -66,7 +66,8 @@ export async function checkNewRuntime(
   const witnesses = witnessesAt(cache, places, session.installation);
   const [witness] = witnesses;
   if (!witness || witnesses.some(({ cluster }) => cluster === "runtime")) return;
-  const [label, home] = [session.label(witness.cluster), session.label("runtime")];
+  const label = session.label(witness.cluster);
+  const home = session.label("runtime");
   if (
     !mayBeRuntime(session, witness.cluster) &&
     (await probe(session, "runtime", witness.ref))?.metadata.uid === witness.live.metadata.uid

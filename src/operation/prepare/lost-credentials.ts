@@ -71,7 +71,8 @@ export function lostCredentials(session: Session, cache: LiveCache, { stages }: 
 
   return objects.flatMap((desired) => {
     const place = clusterRefOf(desired);
-    const [before, after] = [valuesOf(cache.peek(place), desired), valuesOf(desired.object, desired)];
+    const before = valuesOf(cache.peek(place), desired);
+    const after = valuesOf(desired.object, desired);
     return [...new Set([...before.keys(), ...after.keys()])].flatMap((key) => {
       const cause = causeOf(desired, key, after.get(key));
       if (cause === undefined || faultOfCredential(before.get(key) ?? "") !== undefined) return [];

@@ -65,7 +65,9 @@ export function planJson(component: Component, report: PlanReport): Json.PlanRes
 export function statusJson(component: Component, report: StatusReport): Json.StatusResult {
   const troubles = troublesOf(report);
   return printed({
-    ...{ result: troubles.length > 0 ? "trouble" : "healthy", component: component.name, troubles },
+    result: troubles.length > 0 ? "trouble" : "healthy",
+    component: component.name,
+    troubles,
     ...forecast(component, report),
     health: withReleasedNames(component, report.health),
     credentials: report.credentials.map((credential) => ({ ...credential, state: stateOf(credential, report.now) })),

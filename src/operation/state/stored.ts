@@ -102,7 +102,8 @@ export function decodeStored(secret: Pick<V1Secret, "data">, where: string, comp
     return value;
   };
 
-  const [state, rows] = [parse("state.json"), parse("inventory.json")];
+  const state = parse("state.json");
+  const rows = parse("inventory.json");
   if (!Array.isArray(rows)) throw damaged(where, "inventory.json is not a list", wayBack);
   const inventory = rows.map((row, index) => {
     const shape = { cluster: (word: unknown) => clusterCalled(component, word) !== undefined, ...ROW };

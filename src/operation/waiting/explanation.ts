@@ -18,7 +18,8 @@ export interface Explanation {
 
 const HAS_RUN: Trouble["kind"][] = ["crash", "probe", "unready"];
 /** For reading a log. Past the run's deadline, it gets only the first. */
-const [SHORTEST_READ_MS, LONGEST_READ_MS] = [3_000, 15_000];
+const SHORTEST_READ_MS = 3_000;
+const LONGEST_READ_MS = 15_000;
 
 /** A pod may print a Secret that only it reads, such as one of the user's volumes. False if one stays unknown. */
 async function learnSecrets(session: Session, cluster: Cluster, { pod }: Trouble): Promise<boolean> {

@@ -96,7 +96,8 @@ export async function waitUntilReady(
   const started = performance.now();
   const inherited = progressOf(cache, target);
   let look: RolloutCheck | undefined;
-  let [state, shown] = ["", ""];
+  let state = "";
+  let shown = "";
 
   const judge = (isFresh: boolean): boolean => {
     const readiness = readinessAfter(cache, target, inherited, performance.now() - started);

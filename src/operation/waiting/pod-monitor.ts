@@ -9,7 +9,8 @@ const GRACES: Record<Trouble["outlook"], number> = { stuck: 1, unsure: 12, slow:
 const BACK_OFF_IN_GRACES = 12;
 const FATAL_CRASHES = 3;
 const LOOKS_IN_A_GRACE = 10;
-const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [250, 3_000];
+const SHORTEST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 3_000;
 
 interface Sighting {
   since: number;

@@ -55,7 +55,8 @@ async function runInParallel(startingBeds, files, options) {
   const work = async (starting) => {
     const bed = await starting;
     for (let batch = queue.shift(); batch; batch = queue.shift()) {
-      const [title, start] = [batch.join(" "), Date.now()];
+      const title = batch.join(" ");
+      const start = Date.now();
       const result = await run(inside(bed, [...mocha, ...options, ...batch]), { capture: true });
       if (result.code !== 0) result.output += daemonLog(bed);
       console.log(
@@ -98,7 +99,8 @@ export async function main(args, defaults = quickSuites(), kind = quickBed) {
   const files = (paths.length > 0 ? paths : defaults.filter((path) => existsSync(path))).flatMap(testFiles);
   if (files.length === 0) throw new Error("There are no test files to run.");
   const needsBed = (file) => kind !== quickBed || /^test\/(cluster|gardener|image|package)\//.test(file);
-  const [unit, cluster] = [files.filter((file) => !needsBed(file)), files.filter(needsBed)];
+  const unit = files.filter((file) => !needsBed(file));
+  const cluster = files.filter(needsBed);
 
   if (!process.env.BED_SKIP_BUILD) await build();
   // The cluster tests spend much of their time waiting, so the unit tests run beside them.

@@ -19,8 +19,16 @@ const basicControllers = [
 ];
 const workloadControllers = ["deployment", "replicaset", "daemonset"];
 const nodeControllers = [
-  ...["job", "cronjob", "statefulset", "disruption", "resourcequota", "nodelifecycle", "podgc"],
-  ...["persistentvolume-binder", "pvc-protection", "pv-protection"],
+  "job",
+  "cronjob",
+  "statefulset",
+  "disruption",
+  "resourcequota",
+  "nodelifecycle",
+  "podgc",
+  "persistentvolume-binder",
+  "pvc-protection",
+  "pv-protection",
 ];
 
 const serviceNames = (name, namespace) =>

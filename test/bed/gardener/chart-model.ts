@@ -147,7 +147,8 @@ function apiService(apiVersion) {
 }
 
 function webhooks(type, hook, selectors, virtual) {
-  const [name, path] = ["gardener-admission-controller", `/webhooks/${hook}`];
+  const name = "gardener-admission-controller";
+  const path = `/webhooks/${hook}`;
   const webhook = {
     name: `${hook}.gardener.cloud`,
     admissionReviewVersions: ["v1"],

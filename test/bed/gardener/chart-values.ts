@@ -12,9 +12,17 @@ export const MARKER = "marker-of-a-credential";
 
 const backend = (name) =>
   [
-    ...[`mode=batch`, "batch-buffer-size=2000", "batch-max-size=50", "batch-max-wait=7s", "batch-throttle-enable=true"],
-    ...["batch-throttle-qps=2.5", "batch-throttle-burst=9", "truncate-enabled=true", "truncate-max-batch-size=500000"],
-    ...["truncate-max-event-size=50000", "version=audit.k8s.io/v1"],
+    `mode=batch`,
+    "batch-buffer-size=2000",
+    "batch-max-size=50",
+    "batch-max-wait=7s",
+    "batch-throttle-enable=true",
+    "batch-throttle-qps=2.5",
+    "batch-throttle-burst=9",
+    "truncate-enabled=true",
+    "truncate-max-batch-size=500000",
+    "truncate-max-event-size=50000",
+    "version=audit.k8s.io/v1",
   ].map((flag) => `--audit-${name}-${flag}`);
 
 const FLAGS = [
@@ -76,8 +84,11 @@ function editApiServer({ spec }) {
   const pod = spec.template.spec;
   const [container] = pod.containers;
   const files = {
-    ...{ "etcd-cafile": "etcd/ca.crt", "etcd-certfile": "etcd/tls.crt", "etcd-keyfile": "etcd/tls.key" },
-    ...{ "tls-cert-file": "tls/tls.crt", "tls-private-key-file": "tls/tls.key" },
+    "etcd-cafile": "etcd/ca.crt",
+    "etcd-certfile": "etcd/tls.crt",
+    "etcd-keyfile": "etcd/tls.key",
+    "tls-cert-file": "tls/tls.crt",
+    "tls-private-key-file": "tls/tls.key",
   };
   container.args = [
     ...container.args.filter((arg) => !(arg.slice(2, arg.indexOf("=")) in files)),

@@ -18,7 +18,8 @@ const decoded = (text) => text && Buffer.from(text, "base64").toString();
 
 export function accessIn(kubeconfig) {
   const { clusters, users } = load(kubeconfig);
-  const [{ cluster }, { user }] = [clusters[0], users[0]];
+  const { cluster } = clusters[0];
+  const { user } = users[0];
   const [crt, key] = ["certificate", "key"].map((part) => decoded(user[`client-${part}-data`]));
   return { server: cluster.server, ca: decoded(cluster["certificate-authority-data"]), token: user.token, crt, key };
 }

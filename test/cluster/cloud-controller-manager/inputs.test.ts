@@ -38,7 +38,10 @@ describe("the cloud controller manager's inputs", () => {
   it("give the same operands from the cluster's objects as from the imports", async () => {
     const config = '[Global]\npassword = "hunter2;x"\n[VirtualCenter "old.example"]\ndatacenters = DC0\n';
     const domain = (name, datacenter) => ({
-      ...{ name, region: "east", zone: name, server: "vc.example" },
+      name,
+      region: "east",
+      zone: name,
+      server: "vc.example",
       topology: {
         datacenter,
         computeCluster: `/${datacenter}/host/c`,

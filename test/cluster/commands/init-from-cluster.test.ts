@@ -131,7 +131,12 @@ describe("init --from-cluster on a chart with many values", () => {
     const plan = await json("plan");
     const { gone, come } = changedIn(plan);
     expect(flagNames(gone), "files in another folder, and gates in another order").to.have.members([
-      ...["etcd-cafile", "etcd-certfile", "etcd-keyfile", "tls-cert-file", "tls-private-key-file", "feature-gates"],
+      "etcd-cafile",
+      "etcd-certfile",
+      "etcd-keyfile",
+      "tls-cert-file",
+      "tls-private-key-file",
+      "feature-gates",
     ]);
     expect(come).to.include("--feature-gates=CloudProfileCapabilities=false,InPlaceNodeUpdates=true");
     expect(gone.filter((one) => !one.startsWith("--"))).to.deep.equal([]);
@@ -202,7 +207,9 @@ describe("init --from-cluster on a chart with many values", () => {
     expect(advice.join()).to.include("now trust another").and.not.include("new tokens");
     const imports = load(text());
     expect(imports.virtualGarden.credentials).to.deep.equal({
-      ...{ type: "projectedToken", audience: "garden", expirationSeconds: 3600 },
+      type: "projectedToken",
+      audience: "garden",
+      expirationSeconds: 3600,
       apiServer: { user: "runtime:apiserver" },
       controllerManager: { user: "runtime:controller-manager" },
       scheduler: { user: "runtime:scheduler" },

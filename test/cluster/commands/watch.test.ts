@@ -39,7 +39,8 @@ async function editIsRepaired(run, key) {
 function atRest(run) {
   return eventually(
     passes(async () => {
-      const [writes, log] = [await recordWrites(), run.stderr];
+      const writes = await recordWrites();
+      const log = run.stderr;
       await sleep(1500);
       expect(await writes()).to.deep.equal([]);
       expect(run.stderr).to.equal(log);

@@ -73,7 +73,8 @@ export class Scene {
   plugin(statuses = [{ token: runtime.token }], { script = "", ...exec } = {}) {
     const { apiVersion = EXEC_V1 } = exec;
     const answers = statuses.map((status) => JSON.stringify({ apiVersion, kind: "ExecCredential", status }));
-    const [file, calls] = [this.file("answers", `${answers.join("\n")}\n`), join(this.folder, "calls")];
+    const file = this.file("answers", `${answers.join("\n")}\n`);
+    const calls = join(this.folder, "calls");
     const record = `printf '%s\\n' "$KUBERNETES_EXEC_INFO" | grep . >> ${calls}`;
     this.file("bin/login", `#!/bin/sh\n${record}\n${script}\nhead -n $(wc -l < ${calls}) ${file} | tail -n 1\n`, 0o755);
     this.user = { exec: { apiVersion, command: "./bin/login", interactiveMode: "IfAvailable", ...exec } };

@@ -46,7 +46,9 @@ export function frontServer(seen, { tls, http1, prefix = "", gzip, headers, answ
     if (!request.url.startsWith(`${prefix}/`)) return void response.writeHead(400).end();
     const authorization = admits && `Bearer ${admits(traits) ? runtime.token : "nobody"}`;
     const options = {
-      ...{ agent, method: request.method, path: request.url.slice(prefix.length) },
+      agent,
+      method: request.method,
+      path: request.url.slice(prefix.length),
       headers: { ...endToEnd(request.headers), ...(admits && { authorization }) },
     };
     const forwarded = https.request(runtime.server, options, (upstream) => {

@@ -6,7 +6,8 @@ import { expectRefusal } from "./views.ts";
 
 const { succeed, attempt } = runner(topologies[1]);
 const QUICK = ["reconcile", "--no-wait"];
-const [INTERNAL, SHOOTS] = ["internal-domain-in-test", "default-domain-shoots-test"];
+const INTERNAL = "internal-domain-in-test";
+const SHOOTS = "default-domain-shoots-test";
 const working = { ID: "the-dns-id", KEY: "the-dns-key" };
 const domain = (name, credentials = { stringCredentials: working }) => ({
   domain: name,

@@ -32,7 +32,8 @@ function importsOf({ given, rotationId, readRetired, restored }) {
 async function replay(topology, steps) {
   const { runs } = play({ virtual: topology.virtual, steps });
   const { succeed, attempt } = runner(topology);
-  const [inModel, inClusters] = [numbering(), numbering()];
+  const inModel = numbering();
+  const inClusters = numbering();
   const real = { virtual: topology.virtual, imports: {}, files: [], backups: [] };
   await reset();
   for (const [index, step] of steps.entries()) {

@@ -115,7 +115,8 @@ describe("an installation in a single cluster, with seed restriction on", () => 
   });
 
   it("waits through a watch that goes silent and a webhook that fails for a while", async () => {
-    let [watches, webhookFailures] = [0, 0];
+    let watches = 0;
+    let webhookFailures = 0;
     const decide = ({ path, isWrite }) => {
       if (/deployments.*watch=true/.test(path) && ++watches === 1) return "silent stream";
       return isWrite && path.includes("internal-domain") && ++webhookFailures < 4 ? "webhook" : undefined;

@@ -8,7 +8,8 @@ import { accountTarget, applyExample } from "../running/examples.ts";
 
 const [single] = topologies;
 const { succeed, attempt, start } = runner(single, { version: "v1.141.6" });
-const [SEEDS, BOOTSTRAPPER] = ["gardener.cloud:system:seeds", "gardener.cloud:system:seed-bootstrapper"];
+const SEEDS = "gardener.cloud:system:seeds";
+const BOOTSTRAPPER = "gardener.cloud:system:seed-bootstrapper";
 const apiGroup = "rbac.authorization.k8s.io";
 const bindingOf = (name) => runtime.get("ClusterRoleBinding", name);
 

@@ -26,7 +26,8 @@ describe("tokens for the virtual garden", () => {
   });
 
   it("are renewed when they no longer work, and only those pods restart", async () => {
-    const [revoked, others] = [await tokenOf("scheduler"), await podNames("apiserver")];
+    const revoked = await tokenOf("scheduler");
+    const others = await podNames("apiserver");
     await garden.delete("ServiceAccount", "garden/gardener-scheduler");
     const { stderr } = await succeed("reconcile");
     expect(stderr)

@@ -81,7 +81,8 @@ describe("the Lease", () => {
   });
 
   it("stops a run from writing once it cannot be renewed, and ends it once another has it", async () => {
-    let [cut, refused] = [false, 0];
+    let cut = false;
+    let refused = 0;
     const decide = ({ isLease }) => (cut && isLease && ++refused ? "error" : undefined);
     await pods.set("gardener-apiserver", "unready");
     await withProxies(decide, async (proxied) => {

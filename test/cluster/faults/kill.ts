@@ -12,7 +12,10 @@ export const direct = { virtualGarden: { internalServer: garden.server } };
 
 /** Gives true if the run was killed, and false if it ended well with fewer writes. Taking the Lease counts as one. */
 export function killAfter(n, args, input) {
-  let [sent, landed, leased, run] = [0, 0, false, undefined];
+  let sent = 0;
+  let landed = 0;
+  let leased = false;
+  let run = undefined;
   const decide = ({ isWrite, isLease }) => {
     if (!isWrite || (isLease && leased && sent < n)) return undefined;
     leased ||= isLease;

@@ -121,7 +121,8 @@ for (const topology of topologies) {
       beforeEach(() => succeed("reconcile", domains));
 
       it("a repeat writes nothing but the Lease, restarts no pod and exports the same", async () => {
-        const [pods, writes] = [await podNames(), await recordWrites()];
+        const pods = await podNames();
+        const writes = await recordWrites();
         const { exports } = await succeed("reconcile", domains);
         expect(beyondLease(await writes())).to.deep.equal([]);
         expect(await podNames()).to.deep.equal(pods);

@@ -135,7 +135,8 @@ describe("Gardener's certificates in Secrets of another namespace", () => {
       ]) {
         material = { ...material, leaves: { ...material.leaves, [place]: leaves[place] } };
         await bySecretRef(material);
-        const [before, users] = [await podNames(), await podNames(role)];
+        const before = await podNames();
+        const users = await podNames(role);
         await succeed("reconcile", imports);
         const after = await podNames();
         expect(

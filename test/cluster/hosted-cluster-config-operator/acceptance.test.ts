@@ -339,7 +339,11 @@ describe("the roll-out of the hosted-cluster-config-operator, with no PodMonitor
     expect(run.exited).to.be.false;
 
     await runtime.status("Deployment", KEY, {
-      ...{ observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 },
+      observedGeneration: 1,
+      replicas: 1,
+      updatedReplicas: 1,
+      readyReplicas: 1,
+      availableReplicas: 1,
       conditions: [{ type: "Available", status: "True" }],
     });
     const { code, stderr, exports } = await run.done;

@@ -45,7 +45,8 @@ describe("the hosted-cluster-config-operator's signer", () => {
   });
 
   it("keeps its key, and stays in the export while the pod signs in with it, when a backup is put back", async () => {
-    const [inUse, certificate] = [await runtime.secretData(SIGNER), await client()];
+    const inUse = await runtime.secretData(SIGNER);
+    const certificate = await client();
     await trust(inUse["ca.crt"]);
     await putBackState();
     expect((await reconcile()).exports.clientSignerCertificate).to.equal(inUse["ca.crt"]);

@@ -83,13 +83,13 @@ describe("diagnose with a user's virtual garden", () => {
     internalDomain: { ...internalDomain, stringCredentials: { token: marker("dns"), username: marker("user") } },
     alerting: [
       {
-        ...{
-          authType: "smtp",
-          toEmailAddress: "to@example.test",
-          fromEmailAddress: "from@example.test",
-          smarthost: "smtp.example.test:587",
-        },
-        ...{ authUsername: "sender", authIdentity: "sender", authPassword: marker("smtp") },
+        authType: "smtp",
+        toEmailAddress: "to@example.test",
+        fromEmailAddress: "from@example.test",
+        smarthost: "smtp.example.test:587",
+        authUsername: "sender",
+        authIdentity: "sender",
+        authPassword: marker("smtp"),
       },
     ],
   };

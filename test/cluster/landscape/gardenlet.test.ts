@@ -188,7 +188,8 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
     ["a former address", () => ({ server: "https://10.255.0.9:6443" }), 0],
   ]) {
     it(`repairs ${fault} in one run, with new pods`, async () => {
-      const [before, asked] = [await pods(), standIn.requests];
+      const before = await pods();
+      const asked = standIn.requests;
       await store(await changes());
       expect((await gardenlet.attempt("status")).code).to.equal(3);
       await gardenlet.succeed("reconcile");

@@ -62,7 +62,8 @@ describe("operating-system-manager's certificates", () => {
   });
 
   it("moves to a new CA without a failed handshake, also when the roll-out stalls", async () => {
-    const [former, formerSecret] = [block.clusterCA, await runtime.secretData(SERVING)];
+    const former = block.clusterCA;
+    const formerSecret = await runtime.secretData(SERVING);
     block.clusterCA = await createCa("next");
     await pods.set("operating-system-manager-webhook", "unready");
     const writes = await writesDuring(async () => {

@@ -105,7 +105,8 @@ describe("on a platform that adjusts our objects", () => {
     await byHand("set", "env", `deployment/${NAME}`, "--containers", NAME, "BY_HAND=1");
     await byHand("patch", "service", NAME, "--type=json", '--patch=[{"op":"remove","path":"/spec/selector/role"}]');
     await byHand("scale", "deployment/gardener-controller-manager", "--replicas=3");
-    const [metadata, stringData] = [{ namespace: "garden", name: "global-monitoring" }, { password: "edited" }];
+    const metadata = { namespace: "garden", name: "global-monitoring" };
+    const stringData = { password: "edited" };
     await runtime.apply({ apiVersion: "v1", kind: "Secret", metadata, stringData }, { manager: "kubectl" });
     // A script's port counts as an addition, but has the name of the one that comes back.
     const manager = ["Service", "garden/gardener-controller-manager"];

@@ -39,7 +39,8 @@ describe("a change of Gardener's configuration", () => {
   afterEach(() => pods.release());
 
   it("leaves the former pods their files however often it fails, and going back restarts none of them", async () => {
-    const [former, names] = [await schedulers(), await podNames("scheduler")];
+    const former = await schedulers();
+    const names = await podNames("scheduler");
     await pods.set("gardener-scheduler", "crash");
     for (const level of ["debug", "error"]) {
       expect((await gardener.attempt("reconcile", logging(level), { env: impatient })).code).to.equal(1);

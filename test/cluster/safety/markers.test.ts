@@ -23,7 +23,9 @@ const WAYS = ["inline", "overlay", "fromFile", "fromEnv"];
 
 /** The arguments and the input that give `secrets` in that way, over `base`, and each text that must not show. */
 function given(way, base, secrets) {
-  const [folder, env, texts] = [temporaryFolder(), {}, []];
+  const folder = temporaryFolder();
+  const env = {};
+  const texts = [];
   const saved = (name, text) => (writeFileSync(join(folder, name), text), join(folder, name));
   const written = JSON.stringify(secrets, (_, value) => {
     if (!(value instanceof Planted)) return value;

@@ -84,7 +84,8 @@ describe("someone else's Secret under a name that Gardener's imports ask for", (
       const { crt, key } = await issue(ca, { name: "api", hosts: ["gardener-apiserver.garden.svc"] });
       return { "tls.crt": crt, "tls.key": key };
     };
-    const [first, second] = [await leaf(), await leaf()];
+    const first = await leaf();
+    const second = await leaf();
     await runtime.putSecret("pki/ca", { "ca.crt": ca.crt, "ca.key": ca.key });
     await runtime.putSecret("pki/leaf", first);
     const reference = (name) => ({ secretRef: { namespace: "pki", name } });

@@ -37,7 +37,8 @@ async function findBinaries() {
 
 /** The node's user may not enter a home folder. */
 function placeIn(folder, [name, path]) {
-  const [source, target] = [fs.realpathSync(path), join(folder, name)];
+  const source = fs.realpathSync(path);
+  const target = join(folder, name);
   try {
     fs.linkSync(source, target);
   } catch {

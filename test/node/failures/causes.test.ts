@@ -169,7 +169,9 @@ const scenarios = {
     const object = await deploy(namespace, { pod: { nodeSelector: { pool: "new" } } });
     const { metadata } = await eventually(async () => (await runtime.list("Pod", { namespace }))[0]);
     await runtime.create({
-      ...{ apiVersion: "v1", kind: "Event", metadata: { name: "scale-up", namespace } },
+      apiVersion: "v1",
+      kind: "Event",
+      metadata: { name: "scale-up", namespace },
       involvedObject: { kind: "Pod", namespace, name: metadata.name, uid: metadata.uid },
       reason: "TriggeredScaleUp",
       message: "a stand-in for the cluster autoscaler",

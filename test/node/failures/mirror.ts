@@ -3,7 +3,8 @@ import { serve } from "../../bed/gardener/serve.ts";
 import { eventually, runtime } from "../../bed/index.ts";
 import { images, tryPod } from "./workloads.ts";
 
-const [address, port] = ["127.0.0.1", 18443];
+const address = "127.0.0.1";
+const port = 18443;
 const base64 = (text) => Buffer.from(text).toString("base64");
 
 /** A webhook that points the pods of one namespace at a mirror. Gives the function that stops it. */

@@ -71,7 +71,8 @@ const decoded = (text) => text && Buffer.from(text, "base64").toString();
 
 export function contentsOf(kubeconfig) {
   const { clusters, users } = load(kubeconfig);
-  const [{ cluster }, { user }] = [clusters[0], users[0]];
+  const { cluster } = clusters[0];
+  const { user } = users[0];
   const [crt, key] = ["certificate", "key"].map((part) => decoded(user[`client-${part}-data`]));
   return { server: cluster.server, ca: decoded(cluster["certificate-authority-data"]), crt, key };
 }
@@ -140,7 +141,8 @@ let written = 0;
 
 /** Writes a Secret and lists Seeds again and again during `action`, each with one retry. None may fail or be lost. */
 export async function underLoad(garden, action) {
-  const [names, failures] = [[], []];
+  const names = [];
+  const failures = [];
   let running = true;
   const twice = (call) =>
     call()

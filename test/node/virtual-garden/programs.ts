@@ -44,7 +44,10 @@ export function descriptorOf({ kubernetes = kubernetesVersion, etcd = etcdVersio
   const descriptor = gardenerDescriptor();
   const versions = { etcd, "kube-apiserver": kubernetes, "kube-controller-manager": kubernetes, rclone: "1" };
   const resources = Object.entries(versions).map(([name, version]) => ({
-    ...{ name, version, type: "ociImage", relation: "external" },
+    name,
+    version,
+    type: "ociImage",
+    relation: "external",
     access: { type: "ociRegistry", imageReference: tagOf(name, version) },
   }));
   descriptor.component.resources.push(...resources);

@@ -54,7 +54,8 @@ export async function resultsOf(root, scenarios) {
   const landscape = await withBedValues(scenarios.landscape.input);
   const folder = temporaryFolder();
   const file = (name, text = "") => (writeFileSync(join(folder, name), text), join(folder, name));
-  const [variablesFile, terminationLog] = [file("variables"), file("termination-log")];
+  const variablesFile = file("variables");
+  const terminationLog = file("termination-log");
   const preload = JSON.stringify(fileURLToPath(new URL("note-variables.cjs", import.meta.url)));
   const command = commandOf(root, { NODE_OPTIONS: `--require ${preload}`, VARIABLES_READ: variablesFile });
 

@@ -120,10 +120,17 @@ describe("the OpenStack cloud config", () => {
       [LoadBalancerClass "Internal"]
       subnet-id = "#1"`;
     expect(lines(await transform("OpenStack", text))).to.deep.equal([
-      ...["[global]", "region = one", ...global],
-      ...["[Networking]", "public-network-name = a", "public-network-name = b"],
-      ...["[loadbalancer]", "MAX-SHARED-LB = 3", "manage-security-groups = true"],
-      ...['[LoadBalancerClass "Internal"]', 'subnet-id = "#1"'],
+      "[global]",
+      "region = one",
+      ...global,
+      "[Networking]",
+      "public-network-name = a",
+      "public-network-name = b",
+      "[loadbalancer]",
+      "MAX-SHARED-LB = 3",
+      "manage-security-groups = true",
+      '[LoadBalancerClass "Internal"]',
+      'subnet-id = "#1"',
     ]);
   });
 });

@@ -79,7 +79,8 @@ export function observationOf(objects = [], { state, inventory = [], now = new D
     list: async ({ kind }) => (kind === "Deployment" ? [] : held.filter((each) => each.kind === kind)),
     get: async ({ kind, name }) => held.find((each) => each.kind === kind && each.metadata.name === name),
   });
-  const [runtime, hosted] = [reader("runtime cluster", objects), reader("managed cluster", [])];
+  const runtime = reader("runtime cluster", objects);
+  const hosted = reader("managed cluster", []);
   return { runtime, clusters: { runtime, hosted }, state, inventory, findings: new Findings(), now };
 }
 

@@ -78,7 +78,11 @@ describe("the exports file", () => {
   });
 
   const writer = (path) => [
-    ...[process.execPath, "--import", import.meta.resolve("tsx"), "--input-type=module", "-e"],
+    process.execPath,
+    "--import",
+    import.meta.resolve("tsx"),
+    "--input-type=module",
+    "-e",
     `const m = await import("${module}"); const w = await m.exportsWriter("${path}"); console.error("checked", w.notKept ?? "kept"); await w.write({a: 1}, new AbortController().signal)`,
   ];
 

@@ -17,7 +17,9 @@ describe("what the hosted-cluster-config-operator mounts", () => {
   async function choose(objects, { fields, live = controlPlane() } = {}) {
     const all = [...objects, ...["root-ca", "kubelet-client-ca"].map((name) => configMap({ name }, { "ca.crt": crt }))];
     const reader = { get: async ({ name }) => all.find(({ metadata }) => metadata.name === name) };
-    const [settings, params, findings] = [await settingsWith(fields), await paramsWith(fields, live), new Findings()];
+    const settings = await settingsWith(fields);
+    const params = await paramsWith(fields, live);
+    const findings = new Findings();
     const inputs = chooseInputs(settings, params, await observeInputs(settings, params, live, reader), findings);
     const own = inputs.objects.map(({ metadata }) => metadata.name);
     return { ...inputs, own, errors: findings.errors.map(({ message }) => message).join("\n") };

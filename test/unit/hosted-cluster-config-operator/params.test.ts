@@ -40,7 +40,10 @@ describe("the settings of the hosted-cluster-config-operator", () => {
     const empty = {
       platform: { type: "", kubevirt: { infraNamespace: "", infraKubeconfig: "" } },
       pki: { rootCA: "", kubeletClientCA: "" },
-      ...{ releaseImage: "", apiServerURL: "", additionalTrustBundle: "", restartedAt: "" },
+      releaseImage: "",
+      apiServerURL: "",
+      additionalTrustBundle: "",
+      restartedAt: "",
     };
     expect(await paramsWith(empty)).to.deep.equal(await paramsWith({}));
   });

@@ -27,8 +27,27 @@ const objectOf = async (object: object, text: string) =>
   (await partsOf(holding(object), text)).contents.contents[0].object;
 
 const TOKENS = [
-  ...["012345", "1.10", "1e5", "0x1F", "1_000", "12345678901234567891", "123 #x", ".inf"],
-  ...["#abc", "*abc", "!abc", "@abc", "&abc", "%abc", "|abc", "`abc", "null", "~", "no", "2027-01-05", " padded"],
+  "012345",
+  "1.10",
+  "1e5",
+  "0x1F",
+  "1_000",
+  "12345678901234567891",
+  "123 #x",
+  ".inf",
+  "#abc",
+  "*abc",
+  "!abc",
+  "@abc",
+  "&abc",
+  "%abc",
+  "|abc",
+  "`abc",
+  "null",
+  "~",
+  "no",
+  "2027-01-05",
+  " padded",
 ];
 const YAML = ["3", "true", "[1,2]", "a: b", "- a", '"quoted"', "{broken", '{\n  "type": "service_account"\n}\n'];
 

@@ -50,7 +50,10 @@ describe("a file of 15 MB", () => {
 describe("a descriptor with 30,000 further images", () => {
   it("is read", async () => {
     const resources = Array.from({ length: 30_000 }, (_, n) => ({
-      ...{ name: `image-${n}`, version: "v1.0.0", type: "ociImage", relation: "external" },
+      name: `image-${n}`,
+      version: "v1.0.0",
+      type: "ociImage",
+      relation: "external",
       access: { type: "ociRegistry", imageReference: `registry.example.test/image-${n}@sha256:${"0".repeat(64)}` },
     }));
     const other = {

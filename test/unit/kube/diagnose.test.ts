@@ -36,7 +36,8 @@ const cpu =
 const unbound = "0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims. not found";
 const ofClaim = (reason, message) => event(1, reason, message, { kind: "PersistentVolumeClaim", name: "data" });
 const noClass = ofClaim("ProvisioningFailed", 'storageclass.storage.k8s.io "nope" not found');
-const [ordered, declined] = [event(1, "TriggeredScaleUp", "1->2"), event(2, "NotTriggerScaleUp", "max size")];
+const ordered = event(1, "TriggeredScaleUp", "1->2");
+const declined = event(2, "NotTriggerScaleUp", "max size");
 const leaving = pod({}, { hash: "old", metadata: { deletionTimestamp: time(1) } });
 
 table("a pod without a node", [

@@ -28,7 +28,10 @@ const stack = [
 const withoutEtcd = (format, ...lines) => [
   starting,
   ...[cancelled, ...lines, "Waiting for caches to sync"].map((line) => format("info", line)),
-  ...[timedOut, "", "goroutine 1 [running]:", ...stack],
+  timedOut,
+  "",
+  "goroutine 1 [running]:",
+  ...stack,
 ];
 const withUsage = (error) => [`Error: ${error}`, "Usage:", "  gardener-scheduler [flags]", "", "Flags:", "", error];
 const strategy =

@@ -24,7 +24,8 @@ function liveOf(desired, changed, managedFields, annotations) {
 
 describe("a value that is not as we applied it", () => {
   const VALUE = { "f:spec": { "f:value": {} } };
-  const [one, two] = [{ key: "one" }, { key: "two" }];
+  const one = { key: "one" };
+  const two = { key: "two" };
   const noted = { "groundwork/contested": "spec.value by program" };
   const program = (more) => [byUs({}), by("program", VALUE, more)];
   const person = (manager, more) => [byUs({}), by(manager, VALUE, more)];

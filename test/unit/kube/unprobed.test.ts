@@ -27,7 +27,8 @@ describe("containers without a readiness probe", () => {
     it(`run since ${title}`, () => expect(unprobedAttempts(daemonSet, pods).runningSinceMs).to.equal(expected));
   }
 
-  const [first, second] = [own(since(5)), own(since(5), { uid: "q" })];
+  const first = own(since(5));
+  const second = own(since(5), { uid: "q" });
   const changes = {
     "the pods come in another order": [true, second, first],
     "one crashes": [false, own(backingOff), second],

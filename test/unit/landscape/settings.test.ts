@@ -43,12 +43,12 @@ describe("the imports of a landscape's Seeds", () => {
       ...entry(
         configured({ kubernetesLogLevel: 2, server: { https: { port: 2720 } }, controllers: { shootMigration: {} } }),
       ),
-      ...{ apiVersion: "gardenlet.gardener.landscaper.gardener.cloud/v1alpha1", kind: "Imports", version: "v1.149.3" },
-      ...{
-        seedCluster: targetAt("seed"),
-        gardenCluster: targetAt("garden"),
-        deploymentConfiguration: { vpa: true, replicaCount: 1 },
-      },
+      apiVersion: "gardenlet.gardener.landscaper.gardener.cloud/v1alpha1",
+      kind: "Imports",
+      version: "v1.149.3",
+      seedCluster: targetAt("seed"),
+      gardenCluster: targetAt("garden"),
+      deploymentConfiguration: { vpa: true, replicaCount: 1 },
     };
     const internal = { type: "test", domain: "internal.example.com", credentialsRef: { name: "dns" } };
     const { parts, warnings } = await read(

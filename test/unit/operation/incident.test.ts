@@ -22,8 +22,16 @@ describe("the record of runs", () => {
     outcome: "created",
   };
   const run = (holder, more) => ({
-    ...{ time: "2027-01-01T00:00:00Z", seconds: 1, holder: String(holder), operation: "reconcile", result: "failed" },
-    ...{ summary: {}, changes: [], steps: [], pending: [], ...more },
+    time: "2027-01-01T00:00:00Z",
+    seconds: 1,
+    holder: String(holder),
+    operation: "reconcile",
+    result: "failed",
+    summary: {},
+    changes: [],
+    steps: [],
+    pending: [],
+    ...more,
   });
   const read = (text) => runsIn({ metadata: { annotations: { [HISTORY]: text } } });
   const stored = (more) => encodeRuns(Array.from({ length: 30 }, (_, index) => run(index, more)));
@@ -53,7 +61,8 @@ describe("a diagnosis", () => {
 
   it("counts a bundle of CAs as expired only once all are", async () => {
     const authority = async (days) => (await issueAuthority({ commonName: "ca", validityMs: days * DAY_MS }, now)).crt;
-    const [brief, lasting] = [await authority(1), await authority(9)];
+    const brief = await authority(1);
+    const lasting = await authority(9);
     const verdicts = expiredIn(secretOf({ wide: brief + lasting, narrow: brief }), new Date(+now + 5 * DAY_MS));
     expect(verdicts.map(({ detail }) => detail).join()).to.match(/^the certificate in narrow expired at [^,]+$/);
   });
@@ -95,7 +104,9 @@ describe("a diagnosis", () => {
     const routeWith = async (user, objects) => {
       const { crt } = await issueAuthority({ commonName: "ca", validityMs: DAY_MS }, now);
       const kubeconfig = JSON.stringify({
-        ...{ apiVersion: "v1", kind: "Config", "current-context": "a" },
+        apiVersion: "v1",
+        kind: "Config",
+        "current-context": "a",
         contexts: [{ name: "a", context: { cluster: "a", user: "a" } }],
         clusters: [
           { name: "a", cluster: { server: "https://api.garden.svc", "certificate-authority-data": btoa(crt) } },

@@ -94,7 +94,8 @@ describe("issuing", () => {
   }).timeout(60_000);
 
   it("makes a new bare key each time", async () => {
-    const [one, other] = [await pki.generateKey(), await pki.generateKey()];
+    const one = await pki.generateKey();
+    const other = await pki.generateKey();
     expect(pki.normaliseKey(one)).to.equal(one).and.not.equal(other);
   });
 });

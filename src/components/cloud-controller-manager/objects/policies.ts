@@ -12,7 +12,8 @@ function annotationOf(object: "object" | "oldObject", key: string): string {
 
 /** Checks only a value that is new or changed, so that a Service that predates the policy can still be edited. */
 function annotationRule(key: string, accepts: string, expected: string): Omit<AdmissionPolicy, "name"> {
-  const [now, before] = [annotationOf("object", key), annotationOf("oldObject", key)];
+  const now = annotationOf("object", key);
+  const before = annotationOf("oldObject", key);
   return {
     resource: "services",
     operations: ["CREATE", "UPDATE"],

@@ -24,7 +24,8 @@ export function stageOf(input: StageInput, events: Task<State>): Stage<State> {
   const { settings, proxy, certificates, step, now } = input;
   const { block, inlineSigner } = settings;
   const state = certificates.stateAt(step);
-  const [resource, server] = [configurationRef(block.name), deploymentRef(proxy.configuration.namespace, block.name)];
+  const resource = configurationRef(block.name);
+  const server = deploymentRef(proxy.configuration.namespace, block.name);
   // Exports are made without waiting, from the certificates that the waves last rendered.
   let expiries: Expiries = {};
   const rendered = async (live: LiveObjects) => {

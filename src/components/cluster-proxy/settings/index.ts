@@ -71,7 +71,8 @@ function declaredIn(block: Block, image: string): Declared {
 
 /** With two sources for one field, the user could not tell which is in force. */
 function refuseOverrides(block: Block, report: Report): void {
-  const [given, defaults] = [declaredIn(block, ""), declaredBy()];
+  const given = declaredIn(block, "");
+  const defaults = declaredBy();
   const refuse = (path: string[], value: unknown, unset: unknown) => {
     if (isDeepStrictEqual(value, unset)) return;
     report(path, "comes from the ManagedProxyConfiguration, because fromConfiguration is set; change it there");

@@ -96,10 +96,8 @@ export async function decide(
     monitoring: monitoring.state,
   };
 
-  const [access, subjects] = [
-    decideAccess(context, roles, kubernetes && tokenSuffix(kubernetes.signing[0].signer)),
-    decideSubjects(context, roles),
-  ];
+  const access = decideAccess(context, roles, kubernetes && tokenSuffix(kubernetes.signing[0].signer));
+  const subjects = decideSubjects(context, roles);
   const decided = [certificates, encryption, workloadIdentity, etcd, access];
   const { credentials, keyChanges, pending } = reportOf(below, ...decided.map(({ report }) => report));
   const [first, ...later] = stagesOf(context, {

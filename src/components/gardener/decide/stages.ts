@@ -68,7 +68,10 @@ function stageAt(
   };
   const stored = { servers: byServer(servers, ({ state }) => state), rotationId: certificates.rotationId, exported };
   const installed: Installed = {
-    ...{ admissionController: observed.admissionEnabled, etcd, monitoring, subjects },
+    admissionController: observed.admissionEnabled,
+    etcd,
+    monitoring,
+    subjects,
     certificates: { ...stored, ...(certificates.rotating && { rotating: true }) },
   };
   const state: GardenerState = {

@@ -39,7 +39,8 @@ async function isOurs({ isListed, cluster }: Examination, ref: ObjectRef): Promi
 async function checkServer({ checkWorkload, cluster }: Examination, ref: ObjectRef): Promise<Verdict[]> {
   const verdicts = await checkWorkload(placed(ref));
   if (isBroken(verdicts)) return verdicts;
-  const [place, remedy] = [refIn("v1", "Service", ref.name), "Run reconcile to repair it."];
+  const place = refIn("v1", "Service", ref.name);
+  const remedy = "Run reconcile to repair it.";
   const service = await cluster("runtime").get<V1Service>(place);
   if (!service)
     return [...verdicts, { subject: describeRef(place), state: "broken", detail: "it does not exist", remedy }];

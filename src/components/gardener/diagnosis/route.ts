@@ -34,7 +34,8 @@ export async function programAccess(runtime: ClusterReader): Promise<ClusterAcce
 async function forwardTo(runtime: ClusterReader, { cluster, user }: ClusterAccess): Promise<Route | undefined> {
   const service = await serviceAt(runtime, cluster.server);
   const pods = service && (await podsBehind(runtime, service));
-  const [url, ca] = [new URL(cluster.server), decoded(cluster["certificate-authority-data"])];
+  const url = new URL(cluster.server);
+  const ca = decoded(cluster["certificate-authority-data"]);
   const { port, targetPort = port } = service?.spec?.ports?.find(({ port }) => port === Number(url.port || 443)) ?? {};
   const declared = pods?.flatMap(({ spec }) => spec?.containers ?? []).flatMap(({ ports = [] }) => ports);
   const number =

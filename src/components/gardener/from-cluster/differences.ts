@@ -27,10 +27,21 @@ const HARDENING =
 
 /** By the field's name. A plan lists them as removed where the former installer wrote whole objects, and they come back. */
 const KUBERNETES_DEFAULTS: Record<string, unknown[]> = {
-  ...{ revisionHistoryLimit: [10], progressDeadlineSeconds: [600], maxSurge: ["25%"], maxUnavailable: ["25%"] },
-  ...{ restartPolicy: ["Always"], dnsPolicy: ["ClusterFirst"], schedulerName: ["default-scheduler"] },
-  ...{ periodSeconds: [10], successThreshold: [1], failureThreshold: [3], terminationGracePeriodSeconds: [30] },
-  ...{ sessionAffinity: ["None"], internalTrafficPolicy: ["Cluster"], protocol: ["TCP"], scheme: ["HTTP"] },
+  revisionHistoryLimit: [10],
+  progressDeadlineSeconds: [600],
+  maxSurge: ["25%"],
+  maxUnavailable: ["25%"],
+  restartPolicy: ["Always"],
+  dnsPolicy: ["ClusterFirst"],
+  schedulerName: ["default-scheduler"],
+  periodSeconds: [10],
+  successThreshold: [1],
+  failureThreshold: [3],
+  terminationGracePeriodSeconds: [30],
+  sessionAffinity: ["None"],
+  internalTrafficPolicy: ["Cluster"],
+  protocol: ["TCP"],
+  scheme: ["HTTP"],
   type: ["RollingUpdate", "ClusterIP"],
 };
 
@@ -51,7 +62,8 @@ function isSetting({ path, before, after }: FieldChange): boolean {
 
 /** One change for each value within two maps that differs. */
 function leaves({ path, before, after }: FieldChange): FieldChange[] {
-  const [old, fresh] = [before ?? {}, after ?? {}];
+  const old = before ?? {};
+  const fresh = after ?? {};
   if (!isFields(old) || !isFields(fresh)) {
     return digestOf([before]) === digestOf([after]) ? [] : [{ path, before, after }];
   }
@@ -72,7 +84,8 @@ function asPresence({ path, before, after }: FieldChange): FieldChange {
 }
 
 function configChanges(field: FieldChange): Setting[] {
-  const [before, after] = [settingsIn(field.before), settingsIn(field.after)];
+  const before = settingsIn(field.before);
+  const after = settingsIn(field.after);
   if (!before || !after) return [named(field)];
   for (const path of [...PATH_FIELDS, ["apiVersion"], ["kind"]]) {
     for (const side of [before, after]) setValueAt(side, path, undefined);
@@ -81,7 +94,8 @@ function configChanges(field: FieldChange): Setting[] {
 }
 
 function flagChanges(role: Role, live: Live<V1Deployment> | undefined, desired: string[]): Setting[] {
-  const [old, fresh] = [flagsIn(mainContainer(live) ?? {}), flagsIn({ args: desired })];
+  const old = flagsIn(mainContainer(live) ?? {});
+  const fresh = flagsIn({ args: desired });
   const meaning = (value: string | undefined) =>
     // A key or a configuration is carried over by its content, wherever it lay.
     value !== undefined && isOurFolder(role, value) ? "a file" : value?.split(",").filter(Boolean).sort().join();

@@ -15,11 +15,9 @@ import { describeRelease, type PublishedImages } from "./release.ts";
 
 async function describeComponent(chart: Chart, role: Role): Promise<Described> {
   if (role === "apiserver") {
-    const [etcd, serving, rest] = [
-      describeEtcd(chart),
-      await describeServing(chart, role),
-      await describeApiServer(chart),
-    ];
+    const etcd = describeEtcd(chart);
+    const serving = await describeServing(chart, role);
+    const rest = await describeApiServer(chart);
     return joined({ etcd: etcd.fields, ...serving.fields, ...rest.fields }, [etcd, serving, rest]);
   }
   const serving = role === "admission-controller" ? await describeServing(chart, role) : { fields: {} };

@@ -88,7 +88,8 @@ export async function observeVersions(
   const info = await garden.get<V1ConfigMap>(configMapRef(GARDENER_INFO.namespace, GARDENER_INFO.name));
   const told = versionIn(/^version: *["']?([^\s"']+)/m.exec(info?.data?.[GARDENER_INFO.key] ?? "")?.[1]);
   const marks = ROLES.map((role) => marksOf(deployments[role]));
-  const [announced, recorded] = [corrected(told, marks), corrected(state?.version, marks)];
+  const announced = corrected(told, marks);
+  const recorded = corrected(state?.version, marks);
   const versions: LiveVersions = { asked: {}, running: {}, announced, recorded, presets: [] };
   for (const role of ROLES) {
     const live = deployments[role];

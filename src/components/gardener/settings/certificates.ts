@@ -39,7 +39,8 @@ export function readCertificates(input: GardenerInput, garden: ClusterName): Inl
   };
   const server = (role: Role, blocks: { ca?: Ca; tls?: Tls }) => {
     checkPairing(role, blocks, findings);
-    const [ca, tls] = [read(input, role, "ca", blocks.ca), read(input, role, "tls", blocks.tls)];
+    const ca = read(input, role, "ca", blocks.ca);
+    const tls = read(input, role, "tls", blocks.tls);
     // Whether the bundle holds a leaf that lies in a Secret shows once that has been read.
     const pins = tls && ca ? isSignedBy(tls.crt, ca.crt) : blocks.tls?.secretRef !== undefined;
     const trusted = ca && checkAuthority(ca, { findings, pins }) ? ca : undefined;

@@ -17,7 +17,8 @@ const OWN_CERTIFICATE = {
 async function credentials(runtime: ClusterReader, now: Date): ReturnType<DeployedCluster["credentials"]> {
   const read = (name: string) => runtime.get<V1Secret>(secretRef(NAMESPACE, name));
   const [trust, manager] = await Promise.all([read(SERVER_TRUST), read(CONTROLLER_MANAGER)]);
-  const [ca, { crt, key }] = [secretText(trust, "ca.crt"), storedPair(manager, SIGNER_STEM)];
+  const ca = secretText(trust, "ca.crt");
+  const { crt, key } = storedPair(manager, SIGNER_STEM);
   if (!ca || !crt || !key) throw new Error(`the Secret ${ca ? CONTROLLER_MANAGER : SERVER_TRUST} is missing`);
   return { ca, ...(await issueLeaf(OWN_CERTIFICATE, { crt, key }, now)) };
 }

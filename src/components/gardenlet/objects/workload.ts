@@ -104,7 +104,8 @@ export function workload(
   } = imports;
   const config = configMap(metadataOf(CONFIG.name), { [CONFIG.key]: configurationText(settings, secrets) });
   const overwrites = OVERWRITES.flatMap(({ field, name, variable, key }) => {
-    const [text, folder] = [imports[field], `/${variable.toLowerCase()}`];
+    const text = imports[field];
+    const folder = `/${variable.toLowerCase()}`;
     return text
       ? [
           {

@@ -72,7 +72,9 @@ function givenCredentials(
   ref: CredentialsRef | undefined,
 ): Partial<SeedCredentials> {
   const fields = [`seed${what}Credentials`, `seed${what}StringCredentials`, `seed${what}SecretRef`] as const;
-  const [encoded, plain, from] = [imports[fields[0]], imports[fields[1]], imports[fields[2]]];
+  const encoded = imports[fields[0]];
+  const plain = imports[fields[1]];
+  const from = imports[fields[2]];
   const filledFrom = fields.find((field) => imports[field] !== undefined);
   if (filledFrom === undefined) return {};
   if (from && (encoded || plain))

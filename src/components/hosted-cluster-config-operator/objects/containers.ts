@@ -44,7 +44,8 @@ export function proberContainer(params: Params, mounted: Mounted): Container {
     command: [
       BINARY,
       PROBER,
-      ...["--target", literal(`${params.apiServerURL}/readyz`)],
+      "--target",
+      literal(`${params.apiServerURL}/readyz`),
       "--kubeconfig=/var/kubeconfig/kubeconfig",
       ...apis.map(({ group, version, kind }) => `--required-api=${group},${version},${kind}`),
     ],
@@ -61,14 +62,16 @@ function container(name: string, image: string): Container {
 function command(params: Params): string[] {
   const { platform, konnectivity, oauth } = params;
   const settings = [
-    ...["--platform-type", platform],
+    "--platform-type",
+    platform,
     `--enable-ci-debug-output=${params.ciDebugOutput}`,
     `--hosted-control-plane=${params.hostedControlPlane.name}`,
     `--konnectivity-address=${konnectivity.address}`,
     `--konnectivity-port=${konnectivity.port}`,
     `--oauth-address=${oauth?.address ?? ""}`,
     `--oauth-port=${oauth?.port ?? 0}`,
-    ...["--registry-overrides", formatOverrides(params.registryOverrides)],
+    "--registry-overrides",
+    formatOverrides(params.registryOverrides),
   ];
   return [
     BINARY,
@@ -76,7 +79,8 @@ function command(params: Params): string[] {
     `--initial-ca-file=${MOUNT_PATHS.rootCA}/ca.crt`,
     `--cluster-signer-ca-file=${MOUNT_PATHS.kubeletClientCA}/ca.crt`,
     `--target-kubeconfig=${MOUNT_PATHS.kubeconfig}/kubeconfig`,
-    ...["--namespace", "$(POD_NAMESPACE)"],
+    "--namespace",
+    "$(POD_NAMESPACE)",
     ...settings.map(literal),
     ...when(platform === "IBMCloud", `--controllers=${IBM_CLOUD_CONTROLLERS}`),
     ...when(params.externalInfra, `--kubevirt-infra-kubeconfig=${MOUNT_PATHS.infraKubeconfig}/kubeconfig`),

@@ -37,7 +37,10 @@ export function http1Transport(route: Route, first: Socket, dial: () => Promise<
       // With a body of text, Node would encode the headers' bytes as UTF-8 once more.
       const bytes = body === undefined ? undefined : Buffer.from(body);
       const options = {
-        ...{ agent, method, signal, maxHeaderSize: MOST_HEADER_BYTES },
+        agent,
+        method,
+        signal,
+        maxHeaderSize: MOST_HEADER_BYTES,
         path: proxy ? origin + path : path,
         headers: {
           host,

@@ -5,7 +5,8 @@ import WebSocket from "ws";
 import type { Headers } from "./types.ts";
 
 const PROTOCOL = "v4.channel.k8s.io";
-const [DATA, ERRORS] = [0, 1];
+const DATA = 0;
+const ERRORS = 1;
 /** The first message of each channel only repeats the port. */
 const PORT_BYTES = 2;
 

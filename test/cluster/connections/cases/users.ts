@@ -30,8 +30,12 @@ async function oidc(scene, knowsClient) {
   const issuer = `https://127.0.0.1:${(await scene.serve(provider)).port}/realm`;
   await scene.front({ admits: ({ authorization }) => authorization === `Bearer ${fresh}` });
   const config = {
-    ...{ "idp-issuer-url": issuer, "idp-certificate-authority-data": base64(ca.crt) },
-    ...{ "client-id": "kube", "client-secret": "s3cr3t", "id-token": jwt(expired.notAfter), "refresh-token": valid },
+    "idp-issuer-url": issuer,
+    "idp-certificate-authority-data": base64(ca.crt),
+    "client-id": "kube",
+    "client-secret": "s3cr3t",
+    "id-token": jwt(expired.notAfter),
+    "refresh-token": valid,
   };
   scene.user = { "auth-provider": { name: "oidc", config } };
 }

@@ -5,7 +5,8 @@ import { afterRun } from "../../../../src/credentials/encryption/state.ts";
 import { Judge } from "./invariant.ts";
 import { accidents, canRead, ciphersOf, edits, FURTHER, newWorld, pick, store, USUAL } from "./world.ts";
 
-export const [run, rotate] = [{ do: "run" }, { do: "rotate" }];
+export const run = { do: "run" };
+export const rotate = { do: "rotate" };
 export const own = (keys) => ({ do: "own", keys: keys.split(" ") });
 /** A step that goes back over this many steps or, for `restoreFrom`, exports files. 0 is the last. */
 export const back = (what, count) => ({ do: what, back: count });

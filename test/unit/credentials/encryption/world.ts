@@ -1,6 +1,7 @@
 // A stand-in for all that holds, names or needs an encryption key, and the accidents that can befall it.
 
-export const [USUAL, FURTHER] = ["shootstates.core.gardener.cloud", "shoots.core.gardener.cloud"];
+export const USUAL = "shootstates.core.gardener.cloud";
+export const FURTHER = "shoots.core.gardener.cloud";
 
 const ownKey = (name, letter) => ({ provider: "aescbc", name, secret: Buffer.alloc(32, letter).toString("base64") });
 /** The user's keys. `twin` has the name of `k1`. */

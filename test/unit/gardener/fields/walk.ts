@@ -20,7 +20,8 @@ export function withoutRepeats(fields) {
   return fields.filter(({ path, ancestors }) => {
     const depth = ancestors.findIndex((schema) => PASSED_WHOLE.includes(schema["x-definition"]));
     if (depth < 0) return true;
-    const [shape, place] = [ancestors[depth]["x-definition"], path.slice(0, depth).join(".")];
+    const shape = ancestors[depth]["x-definition"];
+    const place = path.slice(0, depth).join(".");
     if (!firstPlace.has(shape)) firstPlace.set(shape, place);
     return firstPlace.get(shape) === place || (!sampled.has(place) && sampled.add(place));
   });
@@ -54,7 +55,8 @@ function required(schema) {
 export function withField(imports, { path, ancestors }, value) {
   const set = (owner, depth) => {
     if (depth === path.length) return value;
-    const [step, schema] = [path[depth], ancestors[depth]];
+    const step = path[depth];
+    const schema = ancestors[depth];
     if (step === 0) return [set(owner?.[0], depth + 1), ...(owner?.slice(1) ?? [])];
     const filled = { ...required(schema), ...owner };
     return { ...filled, [step]: set(filled[step], depth + 1) };

@@ -37,7 +37,8 @@ describe("Gardener's workloads", () => {
   ];
   for (const [what, material, rolled] of changes) {
     it(`roll ${rolled.join(", ") || "nothing"} on a change of ${what}`, async () => {
-      const [before, after] = [await buildFull(), await buildFull(material)];
+      const before = await buildFull();
+      const after = await buildFull(material);
       const changed = ROLES.filter((role) => JSON.stringify(before.pod(role)) !== JSON.stringify(after.pod(role)));
       expect(changed).to.deep.equal(rolled);
     });

@@ -70,7 +70,8 @@ function readIni(text: string, warn: Warn): VSphereConfig {
     else if (isPlainSection(section, "Labels")) config.labels = read(labelKeys);
     else if (isPlainSection(section, "Nodes")) config.nodes = read(nodeKeys);
     else if (sameName(section.name, "VirtualCenter")) {
-      const [name, values] = [section.subsection ?? "", read(vcenterKeys)];
+      const name = section.subsection ?? "";
+      const values = read(vcenterKeys);
       config.vcenter.set(name, { ...values, server: values.server || name });
     } else if (!inTreeSections.some((name) => sameName(name, section.name))) {
       warn("this section is not supported and is dropped", section.line);

@@ -77,7 +77,8 @@ function defaultPolicy({ programs }: Settings): NonNullable<Audit["policy"]> {
   const { access, deployment } = programs["controller-manager"];
   const system = ["apiserver", "gardener-resource-manager", "kube-aggregator", "kube-controller-manager"];
   const users = [
-    ...["gardener", "kubelet"],
+    "gardener",
+    "kubelet",
     ...[...system, "kube-proxy", "kube-scheduler"].map((name) => `system:${name}`),
     access.user ?? account(NAMESPACE)(deployment.serviceAccountName),
     account(NAMESPACE)("gardener-metrics-exporter"),

@@ -50,8 +50,14 @@ function schedulerRules({ imports }: Settings): Rule[] {
 
 function admissionRules({ version }: Settings): Rule[] {
   const core = [
-    ...["backupbuckets", "backupentries", "controllerdeployments", "controllerinstallations"],
-    ...["projects", "secretbindings", "seeds", "shoots"],
+    "backupbuckets",
+    "backupentries",
+    "controllerdeployments",
+    "controllerinstallations",
+    "projects",
+    "secretbindings",
+    "seeds",
+    "shoots",
     ...when(has(version, "admissionCoversInternalSecrets"), "internalsecrets", "shootstates"),
   ];
   return [

@@ -42,8 +42,15 @@ export function adminRules(version: GardenerVersion): Rule[] {
 
 export function viewerRules(version: GardenerVersion): Rule[] {
   const core = [
-    ...["backupbuckets", "backupentries", "cloudprofiles", "controllerinstallations", "namespacedcloudprofiles"],
-    ...["projects", "quotas", "seeds", "shoots"],
+    "backupbuckets",
+    "backupentries",
+    "cloudprofiles",
+    "controllerinstallations",
+    "namespacedcloudprofiles",
+    "projects",
+    "quotas",
+    "seeds",
+    "shoots",
   ];
   return [rule(CORE, core, READ), rule(SECURITY, ["credentialsbindings"], READ), ...landscapeRules(version, READ)];
 }

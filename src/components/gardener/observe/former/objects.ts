@@ -45,7 +45,9 @@ function candidates(garden: ClusterName): ClusterRef[] {
   const secrets = [
     ...Object.values(EXECUTOR_CA_KEYS).map(({ name }) => name),
     ...ROLES.map((role) => kubeconfigSecret(role).name),
-    ...[MANAGER_CERT, ADMISSION_CONTROLLER_CERT.name, ...OPTIONAL_FILES.secrets],
+    MANAGER_CERT,
+    ADMISSION_CONTROLLER_CERT.name,
+    ...OPTIONAL_FILES.secrets,
   ];
   const inRuntime = [
     ...secrets.map((name) => secretRef(NAMESPACE, name)),

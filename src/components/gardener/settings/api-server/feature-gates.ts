@@ -35,8 +35,14 @@ function lockedGates(version: GardenerVersion): Record<string, boolean> {
 const API_SERVER: KnownNames = {
   what: "feature gate of the API server",
   always: [
-    ...["CloudProfileCapabilities", "InPlaceNodeUpdates", "VersionClassificationLifecycle"],
-    ...["DeclarativeValidation", "SeparateCacheWatchRPC", ...ALL, ...GENERIC, ...ALWAYS_ON],
+    "CloudProfileCapabilities",
+    "InPlaceNodeUpdates",
+    "VersionClassificationLifecycle",
+    "DeclarativeValidation",
+    "SeparateCacheWatchRPC",
+    ...ALL,
+    ...GENERIC,
+    ...ALWAYS_ON,
   ],
   sometimes: {
     DisableNginxIngressInShoot: "disableNginxIngressGate",
@@ -49,8 +55,13 @@ const API_SERVER: KnownNames = {
     ShardedListAndWatch: "library136",
   },
   dropped: [
-    ...["AdminKubeconfigRequest", "DynamicAuditing", "SecretBindingProviderValidation", "SeedChange"],
-    ...["ShootCARotation", "UseDNSRecords", "WorkerPoolKubernetesVersion"],
+    "AdminKubeconfigRequest",
+    "DynamicAuditing",
+    "SecretBindingProviderValidation",
+    "SeedChange",
+    "ShootCARotation",
+    "UseDNSRecords",
+    "WorkerPoolKubernetesVersion",
   ],
 };
 

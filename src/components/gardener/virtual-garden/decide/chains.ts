@@ -28,7 +28,8 @@ import type { Link } from "../objects/material.ts";
 import type { GardenChain } from "../state.ts";
 import type { GardenContext } from "./context.ts";
 
-const [CA_LIFE_MS, LEAF_LIFE_MS] = [3650 * DAY_MS, 365 * DAY_MS];
+const CA_LIFE_MS = 3650 * DAY_MS;
+const LEAF_LIFE_MS = 365 * DAY_MS;
 
 type Leaf = Omit<LeafSpec, "validityMs">;
 
@@ -50,8 +51,10 @@ function rowOf(name: ChainName, { settings, live }: GardenContext): Row {
   const { clusterDomain, kubernetes } = settings;
   const client = (commonName: string): Leaf => ({ commonName, usages: ["clientAuth"] });
   const server = (commonName: string, names: string[], ...also: "clientAuth"[]): Leaf => ({
-    ...{ commonName, usages: ["serverAuth", ...also] },
-    ...{ dnsNames: names.filter((one) => !isIP(one)), ipAddresses: names.filter((one) => isIP(one)) },
+    commonName,
+    usages: ["serverAuth", ...also],
+    dnsNames: names.filter((one) => !isIP(one)),
+    ipAddresses: names.filter((one) => isIP(one)),
   });
   const members = formsOf(`*.${ETCD_PEER_SERVICE}`, clusterDomain);
   const confirm = `then set virtualGarden.rotation.${name}.confirmed to`;
@@ -101,7 +104,8 @@ export async function decideChain(
   repairing: boolean,
 ): Promise<ChainDecision | undefined> {
   const { settings, stored: state, restored, now, findings } = context;
-  const [stored, exported] = [state?.chains[name] ?? restored?.chains[name], restored?.chains[name]];
+  const stored = state?.chains[name] ?? restored?.chains[name];
+  const exported = restored?.chains[name];
   const known = [...(state?.known ?? []), ...(restored?.known ?? [])];
   const found = recoverChain<GardenChain>({
     stored,
@@ -126,8 +130,11 @@ export async function decideChain(
   const { chain, report } = await planChain(
     {
       authority: {
-        ...{ name: titles.ca, spec: { commonName: `virtual-garden:${name}`, validityMs: CA_LIFE_MS } },
-        ...{ current: found.current.ca, adopts: found.outdated || !stored, keyLost: found.outdated },
+        name: titles.ca,
+        spec: { commonName: `virtual-garden:${name}`, validityMs: CA_LIFE_MS },
+        current: found.current.ca,
+        adopts: found.outdated || !stored,
+        keyLost: found.outdated,
       },
       leaves: { tls: leafRow("tls"), client: leafRow("client") },
       trust: { by: "clients", ...trust, consent: consent && { ...consent, confirmed: asked.confirmed } },

@@ -115,15 +115,18 @@ function withdrawalSteps(
 
 async function decideKubernetes(context: GardenContext, chains: GardenDecision["chains"], occasion: Occasion) {
   const { settings, live } = context;
-  const [client, proxy] = [chains.clientCA?.steps, chains.frontProxyCA?.steps];
+  const client = chains.clientCA?.steps;
+  const proxy = chains.frontProxyCA?.steps;
   if (!settings.kubernetes || !live.kubernetes || !client || !proxy) return undefined;
   const encryption = decideEncryption(context, settings.kubernetes, occasion);
   const signing = await decideSigning(context, settings.kubernetes, occasion);
   const decision: KubernetesDecision = {
     version: decideKubernetesVersion(context, live.kubernetes),
     issuers: issuersOf(context, settings.kubernetes),
-    ...{ signing: signing.steps, encryption: encryption.steps },
-    ...{ authorizer: authorizerSteps(context), withdrawal: withdrawalSteps(context, client, proxy) },
+    signing: signing.steps,
+    encryption: encryption.steps,
+    authorizer: authorizerSteps(context),
+    withdrawal: withdrawalSteps(context, client, proxy),
   };
   return { decision, report: reportOf(encryption.report, signing.report) };
 }

@@ -111,11 +111,15 @@ export async function decideSigning(
   { repairing }: Occasion,
 ): Promise<{ steps: Steps<SigningStep>; report: Report }> {
   const { id, confirmed } = settings.imports.virtualGarden.rotation?.serviceAccountKey ?? {};
-  const [stored, exported] = [state?.kubernetes?.serviceAccount, restored?.kubernetes?.serviceAccount];
+  const stored = state?.kubernetes?.serviceAccount;
+  const exported = restored?.kubernetes?.serviceAccount;
   const before = stored ?? exported;
   const secret = live.secrets[SERVICE_ACCOUNT_KEYS.name];
   const { steps, report } = await planSigningRotation({
-    ...{ names: SIGNING_NAMES, given, stored, restored: exported },
+    names: SIGNING_NAMES,
+    given,
+    stored,
+    restored: exported,
     live: {
       key: secretText(secret, SERVICE_ACCOUNT_KEYS.key),
       accepted: secretText(secret, SERVICE_ACCOUNT_KEYS.accepted),

@@ -95,7 +95,8 @@ export function lowerWaves(
   { shared, within }: { shared: readonly Desired[]; within: Within },
 ): Wave[] {
   const { settings } = context;
-  const [{ kubernetes }, { kubernetes: material }] = [settings, step];
+  const { kubernetes } = settings;
+  const { kubernetes: material } = step;
   const etcd = etcdWaves(context, decision, step, within);
   const programs =
     kubernetes && material && [apiServer, controllerManager].map((build) => build(settings, kubernetes, material));

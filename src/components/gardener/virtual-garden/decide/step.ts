@@ -47,7 +47,9 @@ function stateAt(
       ...(storeUnmarked && { storeUnmarked }),
     },
     kubernetes: kubernetes && {
-      ...{ version: kubernetes.version.version, ran: kubernetes.version.ran, issuers: kubernetes.issuers },
+      version: kubernetes.version.version,
+      ran: kubernetes.version.ran,
+      issuers: kubernetes.issuers,
       serviceAccount: stepAt(kubernetes.signing, index).state,
       encryption: stepAt(kubernetes.encryption, index).state,
     },
@@ -74,13 +76,13 @@ export function gardenStepAt(
   const etcdAccess = from.etcd ?? { url: ETCD_URL, ca: etcd?.etcdCA.serving.trust, crt, key };
   const { kubernetes: decided } = decision;
   const kubernetes = decided && {
-    ...{
-      version: decided.version.version,
-      issuers: decided.issuers,
-      etcd: etcdAccess,
-      sniTrust: context.live.sni?.trust,
-    },
-    ...{ serverCA: link("serverCA"), clientCA: link("clientCA"), frontProxyCA: link("frontProxyCA") },
+    version: decided.version.version,
+    issuers: decided.issuers,
+    etcd: etcdAccess,
+    sniTrust: context.live.sni?.trust,
+    serverCA: link("serverCA"),
+    clientCA: link("clientCA"),
+    frontProxyCA: link("frontProxyCA"),
     signing: stepAt(decided.signing, index),
     encryptionConfiguration: stepAt(decided.encryption, index).text,
     authorizerTrust: stepAt(decided.authorizer, index).on ? from.admissionTrust : undefined,

@@ -46,7 +46,8 @@ function renewalsAt(
     renewal: Omit<Renewal, "awaited">,
   ): Renewal[] =>
     steps && stepAt(steps, index).phase === phase ? [{ ...renewal, awaited: steps.length > index + 1 }] : [];
-  const [server, client] = [material.serverCA.state.current.ca.crt, material.clientCA.state.current.ca.crt];
+  const server = material.serverCA.state.current.ca.crt;
+  const client = material.clientCA.state.current.ca.crt;
   const operation = "renew-kubeconfig";
   return [
     ...due(chains.serverCA?.steps, "widen", {
@@ -70,11 +71,9 @@ function kubernetesWaves<State>(
   step: GardenStep,
   within: (state: GardenState) => State,
 ): Wave<State>[] {
-  const [{ kubernetes: settings }, { kubernetes: decided }, { kubernetes: material, state, index }] = [
-    context.settings,
-    decision,
-    step,
-  ];
+  const { kubernetes: settings } = context.settings;
+  const { kubernetes: decided } = decision;
+  const { kubernetes: material, state, index } = step;
   if (!settings || !decided || !material || !state.kubernetes) return [];
   const stored = state.kubernetes;
   const administrator = binding({ name: ADMINISTRATOR }, { kind: "ClusterRole", name: "cluster-admin" }, [
@@ -92,7 +91,10 @@ function kubernetesWaves<State>(
   const rewrite =
     patterns &&
     rewriteTask({
-      ...{ cluster: "garden", as: REWRITER, patterns, from: stored.encryption.change?.progress },
+      cluster: "garden",
+      as: REWRITER,
+      patterns,
+      from: stored.encryption.change?.progress,
       stateAt: (progress) =>
         within({ ...state, kubernetes: { ...stored, encryption: withProgress(stored.encryption, progress) } }),
     });

@@ -45,7 +45,8 @@ export function stepFault(
   version: string,
   allowDowngrade: boolean,
 ): string | undefined {
-  const [from, to] = [minorOf(ran), minorOf(version)];
+  const from = minorOf(ran);
+  const to = minorOf(version);
   const runs = `${PROGRAMS[program].name} runs ${ran}`;
   if (compare(version, ran) < 0 && !(allowDowngrade && from === to)) {
     return `${runs}, and cannot be downgraded to ${version}${from === to ? " unless you pass --allow-downgrade" : ""}.`;

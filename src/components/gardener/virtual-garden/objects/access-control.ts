@@ -30,8 +30,12 @@ export function authorizationFiles(folder: string, trust: string | undefined): R
     name,
     webhook: {
       // Zero would select the default, and a gardenlet's rights change from one moment to the next.
-      ...{ authorizedTTL: "1ns", unauthorizedTTL: "1ns", timeout: "10s", failurePolicy: "Deny" },
-      ...{ subjectAccessReviewVersion: "v1", matchConditionSubjectAccessReviewVersion: "v1" },
+      authorizedTTL: "1ns",
+      unauthorizedTTL: "1ns",
+      timeout: "10s",
+      failurePolicy: "Deny",
+      subjectAccessReviewVersion: "v1",
+      matchConditionSubjectAccessReviewVersion: "v1",
       connectionInfo: { type: "KubeConfigFile", kubeConfigFile: `${folder}/${name}.kubeconfig` },
       matchConditions: [{ expression }],
     },

@@ -9,14 +9,25 @@ import { signingSecret } from "./api-server.ts";
 import { chainSecret, type KubernetesMaterial } from "./material.ts";
 import { command, gardenPod, switches } from "./pod.ts";
 
-const [FILES, KEYS] = ["/etc/kubernetes/controller-manager", "/etc/kubernetes/service-accounts"];
+const FILES = "/etc/kubernetes/controller-manager";
+const KEYS = "/etc/kubernetes/service-accounts";
 const PORT = 10_257;
 
 /** Named one by one, since each Kubernetes minor adds controllers for workloads, whose APIs are off. */
 const CONTROLLERS = [
-  ...["namespace", "serviceaccount", "serviceaccount-token", "clusterrole-aggregation", "garbagecollector"],
-  ...["resourcequota", "csrsigning", "csrapproving", "csrcleaner", "bootstrapsigner", "tokencleaner"],
-  ...["root-ca-cert-publisher", "validatingadmissionpolicy-status-controller"],
+  "namespace",
+  "serviceaccount",
+  "serviceaccount-token",
+  "clusterrole-aggregation",
+  "garbagecollector",
+  "resourcequota",
+  "csrsigning",
+  "csrapproving",
+  "csrcleaner",
+  "bootstrapsigner",
+  "tokencleaner",
+  "root-ca-cert-publisher",
+  "validatingadmissionpolicy-status-controller",
 ];
 
 /** Its Secret and its Deployment. */
@@ -42,7 +53,9 @@ export function controllerManager(
   });
   const kubeconfig = `${FILES}/kubeconfig`;
   const flags = {
-    ...{ kubeconfig, "authentication-kubeconfig": kubeconfig, "authorization-kubeconfig": kubeconfig },
+    kubeconfig,
+    "authentication-kubeconfig": kubeconfig,
+    "authorization-kubeconfig": kubeconfig,
     controllers: CONTROLLERS.join(","),
     "use-service-account-credentials": true,
     "root-ca-file": `${FILES}/root-ca.crt`,
@@ -50,8 +63,13 @@ export function controllerManager(
     "cluster-signing-kube-apiserver-client-cert-file": `${FILES}/${SIGNER_STEM}.crt`,
     "cluster-signing-kube-apiserver-client-key-file": `${FILES}/${SIGNER_STEM}.key`,
     "cluster-signing-duration": "48h",
-    ...{ "kube-api-qps": 100, "kube-api-burst": 200, profiling: false, "secure-port": PORT },
-    ...{ "concurrent-gc-syncs": 250, "concurrent-namespace-syncs": 100, "concurrent-resource-quota-syncs": 100 },
+    "kube-api-qps": 100,
+    "kube-api-burst": 200,
+    profiling: false,
+    "secure-port": PORT,
+    "concurrent-gc-syncs": 250,
+    "concurrent-namespace-syncs": 100,
+    "concurrent-resource-quota-syncs": 100,
     "resource-quota-sync-period": "1m",
     "feature-gates": switches(kubernetes.given.featureGates),
     // There is never more than one pod, and its successor would wait out its Lease.

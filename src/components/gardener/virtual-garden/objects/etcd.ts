@@ -45,7 +45,8 @@ import { imageAt, type EtcdSettings, type GardenSettings } from "../settings/ind
 import { chainSecret, type EtcdMaterial } from "./material.ts";
 import { command, gardenPod } from "./pod.ts";
 
-const [SERVER_FILES, PEER_FILES] = ["/var/etcd/ssl/server", "/var/etcd/ssl/peer"];
+const SERVER_FILES = "/var/etcd/ssl/server";
+const PEER_FILES = "/var/etcd/ssl/peer";
 /** Until the Service no longer sends new connections to a member that is about to stop. */
 const DRAIN_SECONDS = 2;
 

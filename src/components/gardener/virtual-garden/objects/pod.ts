@@ -31,7 +31,10 @@ export function gardenPod({ imports }: GardenSettings, pod: Pod): Pod {
     ...container,
   });
   return {
-    ...{ priorityClassName, nodeSelector, tolerations, imagePullSecrets: imports.imagePullSecrets },
+    priorityClassName,
+    nodeSelector,
+    tolerations,
+    imagePullSecrets: imports.imagePullSecrets,
     runAs: imports.platformAssignsUser ? undefined : NONROOT,
     automountServiceAccountToken: false,
     // etcd would read the variables of a Service named etcd as its settings.
