@@ -77,7 +77,8 @@ function remember(world, before, run) {
   const [had, has] = [before, world].map(({ clusters }) => stateOf(clusters[cluster], "control-plane"));
   if (has && !had) world.owners = { ...world.owners, [cluster]: world.owners[cluster] ?? installation };
   if (had && !has) world.owners = { ...world.owners, [cluster]: undefined };
-  if (run.hasRestored) world.restores = [...world.restores, wish.restore];
+  // A restore that went to another cluster has not touched production, where the request is still to be carried out.
+  if (run.hasRestored && cluster === "production") world.restores = [...world.restores, wish.restore];
 
   const isUsual = Object.keys(world.slip).length === 0;
   const hasWritten = log.some(({ id }) => !id.startsWith("Lease/")) || run.wasKilled;

@@ -46,6 +46,12 @@ const KNOWN = [
   ["restored", "loseVolume dropProjects reconcile", "asks"],
   ["unused", "rotate drop planAndReconcile", "done done"],
   ["unused", "restore loseState planAndReconcile", "done done"],
+  [
+    "unused",
+    "spareCluster restore confirmRefusal storeRecord confirmRefusal!1 confirmPlan+",
+    "done killed done done done",
+  ],
+  ["unused", "spareCluster restore reconcile!14 storeRecord reconcile storeRecord reconcile", "killed done done"],
 ];
 
 describe("a landscape, through any sequence of slips, faults and commands", function () {

@@ -38,7 +38,7 @@ export function newWorld() {
     hasUnfinishedConfirmation: false,
     /** Production's state Secrets, as they were before each run. */
     formerStates: [],
-    /** The ids of the restores that have replaced data. */
+    /** The ids of the restores that have replaced production's data. */
     restores: [],
     /** Production's wish at its last complete run, unless a fault has come since. */
     applied: undefined,

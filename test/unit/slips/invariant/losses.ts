@@ -24,7 +24,7 @@ function judgeRecords(before, after, run) {
   const lost = [...recoverableRecords(before)].filter((record) => !left.has(record));
   if (!run.purge && !run.confirmedText.includes(DATA_VOLUME)) forbid("data can no longer be restored", lost);
 
-  // A restore gives up what was stored before it was asked for, and only that.
+  // A restore gives up what was stored before it first ran, and only that.
   if (!run.hasRestored) return;
   const recordsIn = (world) => gardenData(siteOf(world, run.cluster))?.records ?? [];
   const undone = recordsIn(before).filter((record) => !recordsIn(after).includes(record));
