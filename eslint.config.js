@@ -23,10 +23,22 @@ const DIRECTIONS = {
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas", "kube/quantity"],
   exports: ["schemas", "imports/(document/yaml|schema/walk)"],
+  "gardener-api": ["(imports|manifests|kube)/index"],
   operation: ["imports", "exports", "credentials", "manifests", "kube", "pki", "schemas"],
-  components: ["(operation|imports|credentials|manifests|kube|pki)/index", "schemas"],
-  landscape: ["imports", "kube", "operation", "components"],
-  library: ["imports", "exports", "credentials", "kube", "pki", "schemas", "operation", "components", "landscape"],
+  components: ["(operation|gardener-api|imports|credentials|manifests|kube|pki)/index", "schemas"],
+  landscape: ["imports", "kube", "gardener-api", "operation", "components"],
+  library: [
+    "imports",
+    "exports",
+    "credentials",
+    "kube",
+    "pki",
+    "schemas",
+    "gardener-api",
+    "operation",
+    "components",
+    "landscape",
+  ],
 };
 
 function directionRule(folder, allowed, strangers = []) {

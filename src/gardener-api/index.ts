@@ -1,0 +1,7 @@
+// What Groundwork knows of Gardener itself: its names and kinds, the facts of each version, and the version policy.
+export { CLUSTER_IDENTITY, readClusterIdentity, readGardenIdentity } from "./cluster-identity.ts";
+export * from "./kinds.ts";
+export * from "./names.ts";
+export * from "./seed.ts";
+export * from "./version-policy.ts";
+export * from "./versions.ts";

@@ -1,0 +1,42 @@
+// The API groups and kinds that Gardener's API server serves.
+import { has, type GardenerVersion } from "./versions.ts";
+
+export const CORE_GROUP = "core.gardener.cloud";
+/** The `apiVersion` of most of Gardener's kinds. */
+export const CORE_VERSION = `${CORE_GROUP}/v1beta1`;
+export const SECURITY_VERSION = "security.gardener.cloud/v1alpha1";
+export const SEED_MANAGEMENT_VERSION = "seedmanagement.gardener.cloud/v1alpha1";
+
+/** The name of the APIService for `CORE_VERSION`. */
+export const CORE_API = `v1beta1.${CORE_GROUP}`;
+/** The name of the APIService for the OpenID Connect presets. */
+export const SETTINGS_API = "v1alpha1.settings.gardener.cloud";
+
+/** The kinds without a namespace that a garden's contents may hold. */
+export const CLUSTER_SCOPED_KINDS: readonly string[] = [
+  "CloudProfile",
+  "ControllerDeployment",
+  "ControllerRegistration",
+  "ExposureClass",
+  "Project",
+  "BackupBucket",
+  "ClusterOpenIDConnectPreset",
+];
+
+/** The `apiVersion` in which Groundwork reads and writes a kind of Gardener's core or security group. */
+export function apiVersionOf(kind: string): string {
+  if (kind === "ControllerDeployment") return `${CORE_GROUP}/v1`;
+  return ["CredentialsBinding", "WorkloadIdentity"].includes(kind) ? SECURITY_VERSION : CORE_VERSION;
+}
+
+/** The names of the APIServices that this version's API server answers for, each `<version>.<group>`. */
+export function apiServiceNames(version: Pick<GardenerVersion, "minor">): string[] {
+  return [
+    `v1.${CORE_GROUP}`,
+    CORE_API,
+    "v1alpha1.operations.gardener.cloud",
+    "v1alpha1.security.gardener.cloud",
+    "v1alpha1.seedmanagement.gardener.cloud",
+    ...(has(version, "settingsGroup") ? [SETTINGS_API] : []),
+  ];
+}
