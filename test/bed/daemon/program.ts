@@ -2,6 +2,9 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { eventually } from "../eventually.ts";
 
+/** Saves CPU time in Go programs: they collect garbage less often, and no second thread spins in search of work. */
+export const THRIFTY_GO = { GOGC: "400", GOMAXPROCS: "1" };
+
 /** A long-running program of the bed, with its log in a file. */
 export class Program {
   #child;
@@ -15,8 +18,7 @@ export class Program {
 
   start(args, variables = {}) {
     const log = openSync(this.logPath, "a");
-    // Collecting garbage less often trades memory for time, and a second thread would mostly spin in search of work.
-    const env = { GOGC: "400", GOMAXPROCS: "1", PATH: process.env.PATH, ...variables };
+    const env = { ...THRIFTY_GO, PATH: process.env.PATH, ...variables };
     this.#child = spawn(this.path, args, { stdio: ["ignore", log, log], env });
     closeSync(log);
     this.#exit = new Promise((resolve) => this.#child.on("close", resolve));

@@ -46,13 +46,13 @@ function fingerprint(path) {
 }
 
 /**
- * Gives the node images, since it can pull none. Each is `{ tags, files, entrypoint, user }`. `files` maps paths in the
- * image to programs, other files or folders of this machine, and the entry point is by default the first of them.
+ * Gives the node images, since it can pull none. Each is `{ tags, files, entrypoint, user, env }`. `files` maps paths
+ * in the image to programs, other files or folders of this machine. The default entry point is the first of those paths.
  */
 export async function loadImages(...images) {
   const noteOf = (tag) => `/var/lib/loaded-${sha256(tag)}`;
-  const idOf = ({ files, entrypoint, user }) =>
-    JSON.stringify([Object.keys(files), Object.values(files).map(fingerprint), entrypoint, user]);
+  const idOf = ({ files, entrypoint, user, env }) =>
+    JSON.stringify([Object.keys(files), Object.values(files).map(fingerprint), entrypoint, user, env]);
   const isLoaded = (image) =>
     image.tags.map(noteOf).every((note) => fs.existsSync(note) && fs.readFileSync(note, "utf8") === idOf(image));
   const missing = images.filter((image) => !isLoaded(image));
@@ -66,12 +66,16 @@ async function importImages(images) {
   fs.mkdirSync(archive);
   const layers = new Map();
   const layer = (entry) => layers.get(`${entry}`) ?? layers.set(`${entry}`, writeLayer(work, ...entry)).get(`${entry}`);
-  const describe = async ({ tags, files, entrypoint = [Object.keys(files)[0]], user = "65532:65532" }, index) => {
+  const describe = async (
+    { tags, files, entrypoint = [Object.keys(files)[0]], user = "65532:65532", env = {} },
+    index,
+  ) => {
     const digests = await Promise.all(Object.entries(files).map(layer));
+    const variables = Object.entries({ PATH: "/nodejs/bin:/usr/local/bin:/usr/bin:/bin:/", ...env });
     const config = {
       os: "linux",
       architecture: process.arch === "x64" ? "amd64" : process.arch,
-      config: { User: user, Entrypoint: entrypoint, Env: ["PATH=/nodejs/bin:/usr/local/bin:/usr/bin:/bin:/"] },
+      config: { User: user, Entrypoint: entrypoint, Env: variables.map((pair) => pair.join("=")) },
       rootfs: { type: "layers", diff_ids: digests.map((digest) => `sha256:${digest}`) },
     };
     fs.writeFileSync(join(archive, `${index}.json`), JSON.stringify(config));

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { THRIFTY_GO } from "../../bed/daemon/program.ts";
 import { gardenerDescriptor } from "../../bed/gardener/index.ts";
 import { loadGardener, loadImages } from "../bed/index.ts";
 
@@ -18,7 +19,7 @@ export const kubernetesVersion = versionOf(join(nodePrograms, "kube-apiserver"))
 function image(name, version, folder, programs = [name]) {
   const present = programs.filter((one) => existsSync(join(folder, one)));
   const files = Object.fromEntries(present.map((one) => [`/usr/local/bin/${one}`, join(folder, one)]));
-  return { tags: [tagOf(name, version)], files };
+  return { tags: [tagOf(name, version)], files, env: THRIFTY_GO };
 }
 
 /** Gives their version. */
