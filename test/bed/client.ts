@@ -6,6 +6,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "./eventually.ts";
 
 const aggregatedDiscovery = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+
+/** For agents that keep connections. An API server closes one after 90 s of idleness, which fails a request sent just then. */
+export const IDLE_LIMIT_MS = 30_000;
+
 const mergePatch = { "content-type": "application/merge-patch+json" };
 
 /**
@@ -23,8 +27,7 @@ export class Client {
     this.#protocol = server.startsWith("http:") ? http : https;
     this.#agent = new this.#protocol.Agent({
       keepAlive: true,
-      // An API server closes a connection that has been idle for 90 s, which would fail a request sent just then.
-      timeout: 30_000,
+      timeout: IDLE_LIMIT_MS,
       ca,
       cert: crt,
       key,

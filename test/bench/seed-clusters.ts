@@ -4,9 +4,10 @@ import { createServer, request, Agent } from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { issue } from "../bed/certificates.ts";
+import { IDLE_LIMIT_MS } from "../bed/client.ts";
 import { Client, kubeconfigText, runtime, targetFor } from "../bed/index.ts";
 
-const agent = new Agent({ keepAlive: true, ca: runtime.ca.crt });
+const agent = new Agent({ keepAlive: true, timeout: IDLE_LIMIT_MS, ca: runtime.ca.crt });
 const serving = await issue(runtime.ca, { name: "front", hosts: ["127.0.0.1"] });
 const SHARED = /gardener-system-critical|gardener\.cloud(:|%3A)system(:|%3A)gardenlet/g;
 

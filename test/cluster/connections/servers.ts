@@ -5,6 +5,7 @@ import http2 from "node:http2";
 import https from "node:https";
 import net from "node:net";
 import { createGzip } from "node:zlib";
+import { IDLE_LIMIT_MS } from "../../bed/client.ts";
 import { runtime } from "../../bed/index.ts";
 
 const HOP_HEADERS = /^(:.*|host|connection|keep-alive|transfer-encoding|accept-encoding|(proxy|impersonate)-.*)$/;
@@ -38,7 +39,7 @@ function traitsOf({ headers, rawHeaders, socket, httpVersionMajor }) {
  * response)` may answer by itself, and says so; `admits(traits)` replaces the credentials by an administrator's.
  */
 export function frontServer(seen, { tls, http1, prefix = "", gzip, headers, answer, admits }) {
-  agent ??= new https.Agent({ keepAlive: true, ca: runtime.ca.crt });
+  agent ??= new https.Agent({ keepAlive: true, timeout: IDLE_LIMIT_MS, ca: runtime.ca.crt });
   const handle = (request, response) => {
     const traits = traitsOf(request);
     seen.push(traits);
