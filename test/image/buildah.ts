@@ -60,7 +60,7 @@ export function runtimeBase() {
   });
 }
 
-/** Its npm installs from this machine's cache, which `npm run test:image` fills first. Mount that as `cache` says. */
+/** Its npm installs from this machine's cache, which prepare.ts fills first. Mount that as `cache` says. */
 export async function buildBase() {
   const config = {
     offline: true,

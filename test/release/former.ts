@@ -8,7 +8,7 @@ export const FIRST_RELEASE = "f8c73ac";
 export const releaseFolder = join(projectRoot, ".cache", `release-${FIRST_RELEASE}`);
 
 /** It needs the npm registry, so it runs outside a bed. */
-export function buildRelease() {
+export function buildFirstRelease() {
   if (existsSync(join(releaseFolder, "dist", "groundwork.cjs"))) return;
   mkdirSync(releaseFolder, { recursive: true });
   execSync(`git -C "$ROOT" archive ${FIRST_RELEASE} | tar x && npm ci`, {

@@ -1,47 +1,38 @@
-// For `node --require`: lets one write through that no earlier run has made, holds all others, and dies once it has landed.
-// It sees the writes inside a port-forward too, which no proxy can. WRITES_FILE lists those of the earlier runs.
+// For `node --require`: kills the run as soon as its KILL_COUNT-th new write has succeeded. A write is new unless an
+// earlier run has listed it in WRITES_FILE. New writes go out one at a time, so that none is under way at the kill.
 const { createHash } = process.getBuiltinModule("node:crypto");
 const { appendFileSync, readFileSync } = process.getBuiltinModule("node:fs");
-const http2 = process.getBuiltinModule("node:http2");
+const interceptWrites = module.require("../bed/intercept-writes.cjs");
 
-const made = readFileSync(process.env.WRITES_FILE, "utf8");
-const NO_WRITE = /\/leases|accessreviews|dryRun=|\/v3\/(kv\/range|maintenance\/(status|alarm)|cluster\/member\/list)/;
-const held = [];
+/** The Lease, and etcd's reads, which are POST requests. */
+const IGNORED = /\/leases|\/v3\/(kv\/range|maintenance\/(status|alarm)|cluster\/member\/list)/;
+const earlierWrites = readFileSync(process.env.WRITES_FILE, "utf8");
+const waiting = [];
+let left = Number(process.env.KILL_COUNT);
 let isUnderWay = false;
 
-function gate(stream, call) {
-  const end = stream.end.bind(stream);
-  stream.end = (body) => {
-    const line = `${call} ${createHash("sha256")
-      .update(body ?? "")
-      .digest("hex")}\n`;
-    if (made.includes(line)) return end(body);
-    const send = () => {
-      isUnderWay = true;
-      stream.prependOnceListener("response", (headers) => {
-        if (headers[":status"] >= 300) return;
-        appendFileSync(process.env.WRITES_FILE, line);
-        process.kill(process.pid, "SIGKILL");
-      });
-      stream.once("close", () => {
-        isUnderWay = false;
-        held.shift()?.();
-      });
-      end(body);
-    };
-    return isUnderWay ? held.push(send) : send();
-  };
+function sendNew(line, { stream, send }) {
+  isUnderWay = true;
+  stream.prependOnceListener("response", (headers) => {
+    if (headers[":status"] >= 300) return;
+    appendFileSync(process.env.WRITES_FILE, line);
+    if (--left === 0) process.kill(process.pid, "SIGKILL");
+  });
+  stream.once("close", () => {
+    isUnderWay = false;
+    // A request that the run has given up while it waited would never close again.
+    while (waiting[0]?.write.stream.destroyed) waiting.shift();
+    const next = waiting.shift();
+    if (next) sendNew(next.line, next.write);
+  });
+  send();
 }
 
-const { connect } = http2;
-http2.connect = (...args) => {
-  const session = connect(...args);
-  const request = session.request.bind(session);
-  session.request = (headers, options) => {
-    const stream = request(headers, options);
-    const { ":method": method, ":path": path } = headers;
-    if (method !== "GET" && !NO_WRITE.test(path)) gate(stream, `${method} ${path.split("?")[0]}`);
-    return stream;
-  };
-  return session;
-};
+interceptWrites((write) => {
+  const { method, path } = write;
+  const body = write.body ?? "";
+  const line = `${method} ${path.split("?")[0]} ${createHash("sha256").update(body).digest("hex")}\n`;
+  if (IGNORED.test(path) || earlierWrites.includes(line)) write.send();
+  else if (isUnderWay) waiting.push({ line, write });
+  else sendNew(line, write);
+});

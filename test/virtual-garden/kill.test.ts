@@ -1,7 +1,9 @@
 import { expect } from "chai";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { seeded } from "../bed/fault-proxy.ts";
 import { runtime, temporaryFolder } from "../bed/index.ts";
+import { killsAtEveryWrite, killSeed } from "../bed/kill-points.ts";
 import { reconcile } from "../node/scenario.ts";
 import {
   describeGarden,
@@ -20,8 +22,12 @@ async function storedKeys() {
   return chains && { chains, serviceAccount: kubernetes.serviceAccount, encryption: kubernetes.encryption };
 }
 
-/** Each run is killed just after one write, and the next goes on from there, until one has none left to make. */
-async function killAtEveryWrite(imports) {
+/**
+ * Kills run after run, each just after a write, until a run has no write left to make. The tier `full` kills at every
+ * write. The other tiers kill at a seeded sample, with at most `longestGap` writes from one kill to the next.
+ */
+async function killUntilDone(imports, { longestGap }) {
+  const random = seeded(killSeed);
   const WRITES_FILE = join(temporaryFolder(), "writes");
   writeFileSync(WRITES_FILE, "");
   const env = {
@@ -31,37 +37,42 @@ async function killAtEveryWrite(imports) {
   };
   let keys;
   for (let kills = 0; kills < 300; kills++) {
+    env.KILL_COUNT = String(killsAtEveryWrite ? 1 : 1 + Math.floor(random() * longestGap));
     const { code, signal, stderr, exports } = await landscape.attempt(reconcile, imports, { env });
     const writes = readFileSync(WRITES_FILE, "utf8");
     keys ??= await storedKeys();
     expect(await storedKeys(), writes).to.deep.equal(keys);
     if (signal === "SIGKILL") continue;
     expect(code, `${writes}\n${stderr}`).to.equal(0);
+    expect(kills, writes).to.be.above(1);
     console.log(`      killed at ${kills} writes`);
     return { exports, writes };
   }
   throw new Error("the runs make no progress");
 }
 
-describeGarden("a run that is killed after each write", function () {
-  let clusterId;
+describeGarden(
+  `a run that is killed after ${killsAtEveryWrite ? "each write" : "a sample of its writes"}`,
+  function () {
+    let clusterId;
 
-  it("finishes an install, with the keys that it first stored", async function () {
-    this.timeout(0);
-    const { exports, writes } = await killAtEveryWrite({});
-    expect(writes).to.include("/statefulsets/").and.include("/apiservices/");
-    const garden = await gardenOf(exports);
-    expect(await listSeeds(garden)).to.deep.equal([]);
-    await putNote(garden, "first");
-    clusterId = (await membersOf(exports)).header.cluster_id;
-  });
+    it("finishes an install, with the keys that it first stored", async function () {
+      this.timeout(0);
+      const { exports, writes } = await killUntilDone({}, { longestGap: 20 });
+      expect(writes).to.include("/statefulsets/").and.include("/apiservices/");
+      const garden = await gardenOf(exports);
+      expect(await listSeeds(garden)).to.deep.equal([]);
+      await putNote(garden, "first");
+      clusterId = (await membersOf(exports)).header.cluster_id;
+    });
 
-  it("finishes the growth to three members, with the same cluster and no learner", async () => {
-    const { exports, writes } = await killAtEveryWrite({ virtualGarden: { etcd: { replicas: 3 } } });
-    expect(writes).to.include("/member/add").and.include("/member/promote");
-    const { header, members } = await membersOf(exports);
-    expect(header.cluster_id).to.equal(clusterId);
-    expect(members.map(({ isLearner = false }) => isLearner)).to.deep.equal([false, false, false]);
-    expect(await notesIn(await gardenOf(exports))).to.deep.equal(["first"]);
-  });
-});
+    it("finishes the growth to three members, with the same cluster and no learner", async () => {
+      const { exports, writes } = await killUntilDone({ virtualGarden: { etcd: { replicas: 3 } } }, { longestGap: 2 });
+      expect(writes).to.include("/member/add").and.include("/member/promote");
+      const { header, members } = await membersOf(exports);
+      expect(header.cluster_id).to.equal(clusterId);
+      expect(members.map(({ isLearner = false }) => isLearner)).to.deep.equal([false, false, false]);
+      expect(await notesIn(await gardenOf(exports))).to.deep.equal(["first"]);
+    });
+  },
+);

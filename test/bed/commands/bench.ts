@@ -1,5 +1,5 @@
 import { realNode } from "../../node/bed/host.ts";
-import { buildRelease } from "../../release/former.ts";
+import { buildFirstRelease } from "../../release/former.ts";
 import { inside, keptBed, startBed } from "../host/bed.ts";
 import { findBinaries, findHelm } from "../host/binaries.ts";
 import { build, run } from "../host/run.ts";
@@ -7,7 +7,7 @@ import { build, run } from "../host/run.ts";
 const node = [process.execPath, "--import=tsx", "--no-experimental-require-module"];
 
 async function onNode(script, args) {
-  buildRelease();
+  buildFirstRelease();
   process.env.BED_HELM = (await findHelm()) ?? "";
   const [bed] = await Promise.all([keptBed(realNode.name) ?? realNode.findBinaries().then(realNode.start), build()]);
   return (await run(inside(bed, [...node, script, ...args]))).code;

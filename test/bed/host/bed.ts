@@ -95,5 +95,14 @@ export function inside({ pid, folder, namespaces = ["--net", "--mount"], binarie
   };
 }
 
-/** The kind of bed that has stand-in pods. `beds(files)` is how many share that many test files. */
-export const quickBed = { name: "bed", findBinaries, start: startBed, beds: (files) => (files > 3 ? 2 : 1) };
+/**
+ * The kind of bed that has stand-in pods. For a number of test files, `beds` says how many beds run them, and
+ * `batchSize` how many files share one mocha process.
+ */
+export const quickBed = {
+  name: "bed",
+  findBinaries,
+  start: startBed,
+  beds: (files) => (files > 3 ? 2 : 1),
+  batchSize: (files) => Math.min(Math.ceil(files / 20), 3),
+};

@@ -12,8 +12,8 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 }
 
 /** Runs a program and gives `{ code, output }`. `capture` collects its output instead of showing it; `echo` does both. */
-export function run({ command: [program, ...args], env }, { echo = false, capture = echo } = {}) {
-  const child = spawn(program, args, { env, stdio: capture ? ["ignore", "pipe", "pipe"] : "inherit" });
+export function run({ command: [program, ...args], env, cwd }, { echo = false, capture = echo } = {}) {
+  const child = spawn(program, args, { env, cwd, stdio: capture ? ["ignore", "pipe", "pipe"] : "inherit" });
   children.add(child);
   let output = "";
   for (const name of ["stdout", "stderr"]) {
@@ -28,6 +28,12 @@ export function run({ command: [program, ...args], env }, { echo = false, captur
       resolve({ code: code ?? 1, output });
     });
   });
+}
+
+/** Runs a program in a folder without showing its output. If it fails, the error has that output. */
+export async function runIn(cwd, ...command) {
+  const { code, output } = await run({ command, cwd }, { capture: true });
+  if (code !== 0) throw new Error(`${command.join(" ")} ended with ${code}:\n${output}`);
 }
 
 export async function build() {

@@ -1,5 +1,6 @@
 import { expect } from "chai";
 import { FAULTS, seeded } from "../../bed/fault-proxy.ts";
+import { killSeed } from "../../bed/kill-points.ts";
 import { store } from "../../bed/gardener/index.ts";
 import {
   beyondLease,
@@ -21,7 +22,7 @@ const LEASE = "garden/groundwork-gardener";
 const WAITS_FOR_PODS = /gardener-apiserver: \d of 1 pods/;
 
 describe("through a proxy that fails a fifth of all requests", () => {
-  const random = seeded(Number(process.env.KILL_SEED ?? 1));
+  const random = seeded(killSeed);
   const seen = new Set();
   const decide = () => {
     const fault = random() < 0.2 ? FAULTS[Math.floor(random() * FAULTS.length)] : undefined;

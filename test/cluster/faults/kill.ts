@@ -1,11 +1,9 @@
-// Kills a run right after its nth write has landed, for a seeded sample of n or, with KILL_POINTS=all, for every n.
+// Kills a run right after its nth write has succeeded: for a seeded sample of n or, in the tier `full`, for every n.
 import { expect } from "chai";
 import { seeded } from "../../bed/fault-proxy.ts";
 import { garden, startGroundwork } from "../../bed/index.ts";
+import { killsAtEveryWrite, killSeed } from "../../bed/kill-points.ts";
 import { withProxies } from "./proxies.ts";
-
-const everyPoint = process.env.KILL_POINTS === "all";
-const seed = Number(process.env.KILL_SEED ?? 1);
 
 /** Pods reach the garden directly, wherever Groundwork itself does. */
 export const direct = { virtualGarden: { internalServer: garden.server } };
@@ -35,7 +33,7 @@ export function killAfter(n, args, input) {
  * `writes` is about how many the run makes at least. `part: [1, 2]` takes every second point, so that two beds share them.
  */
 export function killTest(title, { writes, part: [first, stride] = [1, 1] }, attempt) {
-  if (everyPoint) {
+  if (killsAtEveryWrite) {
     return it(`${title} converges after a kill at every write`, async function () {
       this.timeout(0);
       let n = first;
@@ -47,7 +45,7 @@ export function killTest(title, { writes, part: [first, stride] = [1, 1] }, atte
     });
   }
   const random = seeded(
-    [...title].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 2 ** 31, seed + first),
+    [...title].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 2 ** 31, killSeed + first),
   );
   const n = 1 + Math.floor(random() * writes);
   return it(`${title} converges after a kill at write ${n}`, async () =>

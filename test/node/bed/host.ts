@@ -81,5 +81,5 @@ async function start(programs, { keep = false } = {}) {
   return untilReady({ name: "node", pid, folder, namespaces, binaries }, child, keep);
 }
 
-/** The kind of bed that has real pods. They mostly wait for their probes, so several nodes share a core. */
-export const realNode = { name: "node", findBinaries, start, beds: () => 4 };
+/** The kind of bed that has real pods. The pods mostly wait for their probes, so several nodes share a core. */
+export const realNode = { name: "node", findBinaries, start, beds: () => 3, batchSize: () => 1 };
