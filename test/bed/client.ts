@@ -7,7 +7,10 @@ import { eventually } from "./eventually.ts";
 
 const aggregatedDiscovery = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
-/** For agents that keep connections. An API server closes one after 90 s of idleness, which fails a request sent just then. */
+/**
+ * For agents that keep connections open. An API server closes a connection after 90 idle seconds, and a request that is
+ * sent at that moment fails. So the agent closes the connection first.
+ */
 export const IDLE_LIMIT_MS = 30_000;
 
 const mergePatch = { "content-type": "application/merge-patch+json" };
@@ -65,7 +68,7 @@ export class Client {
   async request(method, path, body, headers) {
     const { status, body: answer, headers: told } = await this.raw(method, path, body, headers);
     if (status < 300) return answer;
-    // A stopping API server closes the connection with this answer, and Kubernetes' clients go on to its successor.
+    // A stopping API server gives this answer and closes the connection. Kubernetes' clients then try again.
     if (status === 429 && told.connection === "close") return this.request(method, path, body, headers);
     throw Object.assign(new Error(`${method} ${path}: ${status} ${answer.message ?? answer}`), { status });
   }
@@ -142,7 +145,7 @@ export class Client {
     return this.statusAt(await this.pathOf(kind, key), status);
   }
 
-  /** The same by URL path, for an API that may serve before discovery lists it. */
+  /** Like `status`, but by URL path, for an API that may serve before discovery lists it. */
   statusAt(path, status) {
     return this.request("PATCH", `${path}/status?fieldManager=test`, { status }, mergePatch);
   }

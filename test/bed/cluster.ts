@@ -11,9 +11,10 @@ import { kubeconfigText, targetFor } from "./kubeconfig.ts";
 const writeVerbs = ["create", "update", "patch", "delete", "deletecollection"];
 
 /**
- * One cluster of the bed as a test sees it: an administrator's client, and what Groundwork needs to reach it. `token`,
- * `kubeconfig` and `target` are those of `groundwork`, an administrator whose requests are recorded; `adminKubeconfig`
- * is unrecorded. `ca` and `clientCa` are the serving and client CAs as `{ crt, key }`, for `issue` in certificates.ts.
+ * One cluster of the bed as a test sees it: an administrator's client, and what Groundwork needs to reach the cluster.
+ * - `token`, `kubeconfig` and `target` belong to the administrator `groundwork`, whose requests are recorded.
+ * - `adminKubeconfig` belongs to an administrator whose requests are not recorded.
+ * - `ca` and `clientCa` are the serving and client CAs as `{ crt, key }`, for `issue` in certificates.ts.
  */
 export class Cluster extends Client {
   #auditLog;
@@ -40,7 +41,9 @@ export class Cluster extends Client {
     return targetFor(this.kubeconfig);
   }
 
-  /** A kubeconfig for a user who has no rights until the test binds some, and is recorded if in the group `audited`. */
+  /**
+   * A kubeconfig for a user who has no rights until the test grants some. Requests of the group `audited` are recorded.
+   */
   async kubeconfigFor(name, groups = []) {
     const { issue } = await import("./certificates.ts");
     return kubeconfigText({ server: this.server, ca: this.ca.crt, ...(await issue(this.clientCa, { name, groups })) });
@@ -115,7 +118,7 @@ export class Cluster extends Client {
       }));
   }
 
-  /** Those requests that could change something: no reads, dry runs or reviews. */
+  /** The requests since a mark that could change something: no reads, dry runs or reviews. */
   async writes(since) {
     return (await this.requests(since)).filter(
       ({ verb, uri, resource }) =>
@@ -123,7 +126,7 @@ export class Cluster extends Client {
     );
   }
 
-  /** An outage, until `restartApiServer` or the next reset. */
+  /** Stops the API server until `restartApiServer` or the next reset. */
   stopApiServer() {
     return control("stopApiServer", this.name);
   }

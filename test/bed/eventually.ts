@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /**
- * Repeats `check` until it gives something truthy, and returns that. So a field that is not there yet does not end the
- * wait, and neither does an error, unless it is `final`.
+ * Repeats `check` until it returns something truthy, and returns that value. An error does not end the wait, unless the
+ * error has `final` set.
  */
 export async function eventually(check, { timeout = 60_000, interval = 50, longest = Math.max(interval, 400) } = {}) {
   const deadline = Date.now() + timeout;
@@ -18,7 +18,7 @@ export async function eventually(check, { timeout = 60_000, interval = 50, longe
   }
 }
 
-/** Makes a check out of steps that give nothing and throw when they fail, such as several assertions. */
+/** Turns steps that return nothing and throw when they fail, such as assertions, into a check for `eventually`. */
 export const passes = (steps) => async () => {
   await steps();
   return true;

@@ -7,7 +7,7 @@ import { kubeconfigText, targetFor } from "./kubeconfig.ts";
 export const FAULTS = ["reset", "throttle", "error", "silence", "lost answer"];
 const HOP_HEADERS = /^(:authority|:scheme|host|connection|keep-alive|transfer-encoding)$/;
 
-/** A small generator, so that a failure can be replayed from its seed. */
+/** A small generator of random numbers, so that a failure can be replayed from its seed. */
 export function seeded(seed) {
   let state = seed >>> 0;
   return () => {
@@ -24,9 +24,11 @@ function refuse(response, code, headers, message = "injected by the proxy") {
 }
 
 /**
- * `decide({ method, path, isWrite, isLease })` gives nothing to pass a request on, one of `FAULTS`, `silent stream`, `webhook`, or
- * `{ landed, answer }`: `landed` is called once the server has dealt with it, and `answer: false` keeps its answer back.
- * With `before`, a promise, the request waits for that.
+ * `decide({ method, path, isWrite, isLease })` says what happens to each request. It returns one of these:
+ * - nothing, to pass the request on;
+ * - a fault: one of `FAULTS`, `silent stream` or `webhook`;
+ * - `{ before, landed, answer }`: the request waits for the promise `before`, `landed` is called once the server has
+ * handled the request, and `answer: false` keeps the answer back.
  */
 export async function startProxy(cluster, decide = () => {}) {
   const { crt: cert, key } = await issue(cluster.ca, { name: "proxy", hosts: ["127.0.0.1"] });

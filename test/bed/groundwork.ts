@@ -8,7 +8,10 @@ import { projectRoot } from "./layout.ts";
 
 export const entryPoint = join(projectRoot, "dist", "groundwork.cjs");
 
-/** Node's arguments for a cheap start of the same. Without the flag, it parses all its built-in roots, which no test needs. */
+/**
+ * Node's arguments that start the entry point with less CPU time. Without the flag, Node parses all its built-in root
+ * CAs, which no test needs.
+ */
 export const quickStart = ["--use-openssl-ca", join(projectRoot, "test", "bed", "quick-start.cjs")];
 
 const running = new Set();
@@ -91,7 +94,7 @@ export function groundwork(args, input) {
   return startGroundwork(args, input).done;
 }
 
-/** The same, but an exit code other than 0 throws, with the log. */
+/** Like `groundwork`, but throws with the log if the exit code is not 0. */
 export async function succeed(args, input) {
   const result = await groundwork(args, input);
   if (result.code === 0) return result;
@@ -101,8 +104,8 @@ export async function succeed(args, input) {
 }
 
 /**
- * For a run that must meet its deadline in one particular wait. `attempt(timeout)` is repeated with twice the time
- * for as long as its deadline passes before it has logged `reached`. Gives the last result.
+ * For a run that must time out in one particular wait. If the run times out before it has logged `reached`,
+ * `attempt(timeout)` is repeated with twice the time. Returns the last result.
  */
 export async function timeOutAt(reached, attempt, seconds = 2) {
   const result = await attempt(`--timeout=${seconds}s`);

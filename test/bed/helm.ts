@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { temporaryFolder } from "./groundwork.ts";
 
-/** Whether tests that need Helm can run. Under CI they must, and so fail without it. */
+/** Whether the tests that need Helm should run. In CI they always run, and so fail if Helm is missing. */
 export const hasHelm = Boolean(process.env.BED_HELM || process.env.CI);
 
 /** Runs the real Helm against a cluster of the bed, and gives `{ stdout, stderr }`. A failure throws. */

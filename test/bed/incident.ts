@@ -1,4 +1,4 @@
-// Running `history` and `diagnose` as someone does who has only kubeconfigs.
+// Runs `history` and `diagnose` as a user would who has only kubeconfigs.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

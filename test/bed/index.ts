@@ -21,8 +21,8 @@ export const hosted = garden;
 export const etcd = bed.etcd;
 
 /**
- * Puts both clusters, Gardener's data and every setting of the bed back as they were at the start. It restores etcd,
- * past all finalizers and webhooks.
+ * Puts both clusters, Gardener's data and every setting of the bed back as they were at the start. It writes to etcd
+ * directly, so no finalizer or webhook can get in the way.
  */
 export async function reset() {
   await killRuns();
@@ -48,11 +48,13 @@ export const isRunEvent = ({ resource, name }) => resource === "events" && /^gro
 
 const describeWrite = ({ verb, resource, name }) => `${verb} ${resource}/${name}`;
 
-/** The writes other than those to the Lease, which every run takes, and to its Event, as `verb resource/name`. */
+/**
+ * The writes as `verb resource/name`, without those to the Lease, which every run takes, and without the run's Event.
+ */
 export function beyondLease(writes) {
   const beyond = writes.filter(({ resource }) => resource !== "leases");
   const work = beyond.filter((write) => !isRunEvent(write));
-  // An Event with no other write is not that of a run that wrote, and must show.
+  // A run that wrote nothing else must not write an Event either, so a lone Event is listed.
   return (work.length > 0 ? work : beyond).map(describeWrite);
 }
 

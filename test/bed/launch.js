@@ -1,4 +1,4 @@
-// The way into `npm test`, `npm run demo` and `npm run bed`. It needs no package, so that it works on a fresh clone.
+// Starts `npm test`, `npm run demo`, `npm run bed` and the like. It imports no package, so it works in a fresh clone.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";

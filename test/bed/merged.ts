@@ -1,6 +1,6 @@
 const isMap = (value) => value?.constructor === Object;
 
-/** Each layer over the one before: maps are merged at every depth, and anything else replaces. */
+/** Merges each layer over the previous layer. Maps are merged at every depth, and any other value is replaced. */
 export function merged(...layers) {
   return layers.reduce((base, more) => {
     if (!isMap(base) || !isMap(more)) return more;

@@ -7,7 +7,7 @@ const { Script } = process.getBuiltinModule("node:vm");
 const filename = join(__dirname, "../../dist/groundwork.cjs");
 const bundle = fs.openSync(filename);
 const source = `(function (require, module, __filename, __dirname) { //${fs.readFileSync(bundle, "utf8")}\n})`;
-// V8 takes bytecode for any source of the same length.
+// V8 accepts cached bytecode for any source of the same length, so the cache carries a stamp of the bundle.
 const stamp = Buffer.from(`${[fs.fstatSync(bundle).mtimeMs, process.version, ...process.execArgv]}\n`);
 const cache = join(__dirname, "../../.cache/bytecode");
 

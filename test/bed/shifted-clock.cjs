@@ -1,4 +1,4 @@
-// For `node --require`: a stand-in for a machine whose clock is SHIFT_HOURS ahead. TLS still checks by the real one.
+// For `node --require`: a stand-in for a machine whose clock is SHIFT_HOURS ahead. TLS still uses the real clock.
 const shiftMs = Number(process.env.SHIFT_HOURS) * 3_600_000;
 const RealDate = Date;
 

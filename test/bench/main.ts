@@ -7,7 +7,7 @@ import { readiness, repairs } from "./reaction.ts";
 import { crowded, domains, rotation } from "./scale.ts";
 import { seeds } from "./seeds.ts";
 
-// The crowd comes last, since clearing it away keeps the API server busy.
+// The benchmark with many other objects comes last, because deleting them keeps the API server busy.
 const benchmarks = { peers, latency, readiness, domains, rotation, repairs, seeds, crowded };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 if (!chosen.every((name) => Object.hasOwn(benchmarks, name))) {

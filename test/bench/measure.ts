@@ -13,7 +13,7 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** The whole process, from its start to its exit. Another exit code than `code` throws. */
+/** Measures a whole process, from its start to its exit. Throws if the exit code is not `code`. */
 export async function timed(program, args, env = {}, code = 0) {
   const started = performance.now();
   const { stdout } = await promisify(execFile)(program, args, { env, maxBuffer: 2 ** 28 }).catch((error) =>

@@ -22,7 +22,7 @@ import { groundworkOn, inSeconds, ROUNDS, row, secondsOf, timed } from "./measur
 
 const [single] = topologies;
 const REPEATS = 3;
-/** For the cluster to come to rest, so that no tool shares the processors with the one before. */
+/** How long the cluster gets to settle, so that no tool shares the CPU with work that the previous tool caused. */
 const REST_MS = 2000;
 
 /** Passes bytes on to the API server, half of `roundTripMs` later in each direction. */
@@ -67,7 +67,10 @@ async function toolsAt(server) {
   };
 }
 
-/** No pod starts during an install. A repeat finds them all ready, so that the peers' discovery meets no dead API. */
+/**
+ * No pod starts during an install. Before a repeat all pods are made ready, so that discovery in Helm and kubectl meets
+ * no unavailable API.
+ */
 async function installAndRepeat(tool, repeats) {
   await reset();
   await runtime.pauseWorkloads();

@@ -58,7 +58,7 @@ async function controlPlane() {
   } = await withTraffic(single, () => timeOf(rotated), { pause: 50, timeout: 120_000 });
   const changed = merged(rotated, { gardenerAPIServer: { componentConfiguration: { logLevel: "error" } } });
   const setting = await timeOf(changed);
-  // Its old pod is still on its way out, and is no part of a deletion's time.
+  // The old pod is still terminating, which must not count towards the time of the deletion.
   await withTraffic(single, async () => {}, { timeout: 120_000 });
   return {
     install,
@@ -80,7 +80,7 @@ async function garden() {
   return { garden: await secondsFor(async () => listSeeds(await gardenOf((await run("reconcile")).exports()))) };
 }
 
-/** The control plane alone is the landscape's own, with its etcd and virtual garden. */
+/** Here the control plane is that of a landscape, with its own etcd and virtual garden. */
 async function landscape() {
   const stop = await prepareNode();
   const run = exampleOnNode();

@@ -12,7 +12,7 @@ async function crowd(cluster) {
   const createAll = (count, make) =>
     Promise.all(Array.from({ length: count }, (_, index) => slots.run(() => cluster.create(make(index)))));
   await createAll(2000, (index) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name: `garden-${index}` } }));
-  // Half of them stand beside ours.
+  // Half of the other objects are in the same namespace as Groundwork's.
   const namespaceOf = (index) => (index % 2 === 0 ? "garden" : `garden-${index % 2000}`);
   const stringData = { value: "x".repeat(1000) };
   await createAll(10_000, (index) => ({
@@ -26,7 +26,7 @@ async function crowd(cluster) {
   });
 }
 
-/** The bed's two clusters each get an installation, and one of them a crowd. */
+/** Installs Gardener in both clusters of the bed, and adds many unrelated objects to one cluster. */
 export async function crowded() {
   await reset();
   const [empty, full] = [runtime, garden].map((cluster) =>
@@ -34,7 +34,7 @@ export async function crowded() {
   );
   await Promise.all([runtime, garden].map((cluster) => cluster.pauseWorkloads()));
   for (const run of [empty, full]) await run("reconcile", "--no-wait");
-  // Without pods, the hooks would refuse the crowd.
+  // The webhooks have no pods here, and would refuse the unrelated objects.
   const hooks = ["Validating", "Mutating"].map((type) => `${type}WebhookConfiguration`);
   for (const kind of hooks) await garden.delete(kind, "gardener-admission-controller");
   await crowd(garden);
@@ -114,7 +114,7 @@ export async function rotation() {
       10,
     ),
     memory("peak memory", [few, many]),
-    // Node leaves garbage lying while there is room for it.
+    // Node does not collect garbage while it has memory to spare.
     memory("the same in a small heap", await rotations(["--max-old-space-size=40", "--max-semi-space-size=1"])),
   ];
 }

@@ -1,4 +1,5 @@
-// Stand-ins for many seed clusters: fronts that each give a corner of the bed's runtime cluster the look of a whole one.
+// Stand-ins for many seed clusters. Each is a proxy that makes one part of the bed's runtime cluster look like a whole
+// cluster.
 import { once } from "node:events";
 import { createServer, request, Agent } from "node:https";
 import { createInterface } from "node:readline";
@@ -11,7 +12,7 @@ const agent = new Agent({ keepAlive: true, timeout: IDLE_LIMIT_MS, ca: runtime.c
 const serving = await issue(runtime.ca, { name: "front", hosts: ["127.0.0.1"] });
 const SHARED = /gardener-system-critical|gardener\.cloud(:|%3A)system(:|%3A)gardenlet/g;
 
-/** Moves the namespace `garden` and the gardenlet's cluster-wide names into the corner, and back. */
+/** Translates the namespace `garden` and the gardenlet's cluster-wide names to this proxy's own names, and back. */
 function translator(corner) {
   const namespace = (from, to) => (content) =>
     content
@@ -23,7 +24,7 @@ function translator(corner) {
   };
 }
 
-/** Gives its `target` and a `client`. */
+/** Returns the stand-in cluster's `target` and a `client`. */
 export async function startSeedCluster(corner) {
   await runtime.namespace(corner);
   const { inward, outward } = translator(corner);

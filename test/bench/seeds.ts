@@ -5,7 +5,10 @@ import { startSeedCluster } from "./seed-clusters.ts";
 
 const away = seedEntry("away", {}, { seedCluster: targetFor(runtime.kubeconfig.replace(":6443", ":6444")) });
 
-/** A first run and a repeat with that many entries, the first of which is out of reach. The control plane is there. */
+/**
+ * Measures a first run and a repeat with the given number of Seeds, of which the first cannot be reached. The control
+ * plane is already installed.
+ */
 async function withSeeds(count) {
   await reset();
   await parts.landscape.succeed("reconcile", { seeds: [] });

@@ -1,4 +1,5 @@
-// What differs from bed to bed stands in a fixture as a placeholder, such as `<<uid garden Namespace kube-system>>`.
+// A value that differs from bed to bed is stored in a fixture as a placeholder, such as `<<uid garden Namespace
+// kube-system>>`.
 import { gardenletPair } from "../bed/gardenlet/stand-in.ts";
 import { eventually, garden, kubeconfigText, runtime } from "../bed/index.ts";
 
@@ -8,7 +9,10 @@ const PLACEHOLDER = /<<([^<>]+)>>/g;
 export const keyOf = ({ metadata: { namespace, name } }) => (namespace ? `${namespace}/${name}` : name);
 export const isTokenSecret = ({ type }) => type === "kubernetes.io/service-account-token";
 
-/** Whether it is a Service whose address the cluster chose. One that was asked for is the same in every bed. */
+/**
+ * Whether the object is a Service whose address the cluster chose. An address that was asked for is the same in every
+ * bed.
+ */
 export const hasAllottedAddress = ({ kind, metadata: { managedFields = [] }, spec }) =>
   kind === "Service" && spec.clusterIP && !managedFields.some(({ fieldsV1 }) => fieldsV1["f:spec"]?.["f:clusterIP"]);
 
@@ -48,7 +52,7 @@ export function withPlaceholders(value, objects) {
       Object.entries(OF_OBJECT).map(([what, read]) => [read(live), `<<${what} ${name} ${live.kind} ${keyOf(live)}>>`]),
     ),
   ]);
-  // An address is replaced only as a whole value, since one may be the start of another.
+  // An address is replaced only as a whole value, because one address may be the start of another.
   const replace = (text, [found, placeholder]) => {
     if (placeholder.startsWith("<<address")) return text === found ? placeholder : text;
     return text.replaceAll(found, placeholder);
@@ -60,7 +64,7 @@ export function withPlaceholders(value, objects) {
   return mapStrings(value, (text) => present.reduce(replace, text));
 }
 
-/** Waits for the object that the placeholder names, which may be in the making. */
+/** Waits for the object that the placeholder names, since it may not have been created yet. */
 function valueOf(placeholder) {
   if (placeholder === GARDENLET_KUBECONFIG) return gardenletKubeconfig();
   const [what, name, kind, key] = placeholder.split(" ");

@@ -1,4 +1,4 @@
-// Runs the command of a built package, which is this one or a release that is being frozen.
+// Runs the command of a built package: the current build, or a release that is being frozen.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";

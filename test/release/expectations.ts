@@ -1,4 +1,4 @@
-// What the tests in the bed and on the node both ask of the current command.
+// What the tests in the bed and on the node both expect of the current command.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
@@ -6,10 +6,10 @@ import { load } from "js-yaml";
 import { groundwork, succeed, temporaryFolder } from "../bed/index.ts";
 import { pemsIn } from "./keys.ts";
 
-/** Sentences for people, which may be reworded, and the estimate of etcd's revision. */
+/** Exports that are not compared: sentences for people, which may be reworded, and the estimate of etcd's revision. */
 const FREE = /^pending\.|\.message$|^virtualGardenKeys\.etcd\.revision$/;
 
-/** These lists may grow anywhere, so their entries do not go by position. */
+/** These lists may gain entries anywhere, so their entries are not compared by position. */
 function stepOf(path, key, inner) {
   if (path.endsWith("conditions")) return inner.type;
   return path.endsWith(".known") ? inner : key;
@@ -23,7 +23,10 @@ export function leavesOf(value, path = "") {
   );
 }
 
-/** The exports hold all that the release's did. `anew` and `due` say what may have another value. */
+/**
+ * Checks that the exports hold everything that the release's exports held. `anew` and `due` name what may have another
+ * value.
+ */
 export function expectExports(exports, released, { anew = [] } = {}, due = { names: [], expiries: [] }) {
   expect(exports).to.include.keys(Object.keys(released));
   expect(exports.pending, `pending: ${exports.pending.join("\n")}`).to.have.length(released.pending.length);
@@ -36,7 +39,7 @@ export function expectExports(exports, released, { anew = [] } = {}, due = { nam
   }
 }
 
-/** `history` tells all that the release's own command told. */
+/** Checks that `history` reports everything that the release's own command reported. */
 export async function expectHistory(input, released) {
   const { code, stdout, stderr } = await groundwork(["history", "--output=json"], input);
   const { installations, problems } = JSON.parse(stdout);
@@ -45,8 +48,8 @@ export async function expectHistory(input, released) {
 }
 
 /**
- * Gives a function that reconciles, and gives the exports. All its runs have one exports file, which at first holds
- * `text`: what the release had written there, with no mark of its owner.
+ * Returns a function that reconciles and returns the exports. All its runs share one exports file. At first the file
+ * holds `text`, which the release wrote and which does not name its owner.
  */
 export function reconcilingOver(text, args = ["reconcile"]) {
   const path = join(temporaryFolder(), "exports.yaml");

@@ -1,4 +1,4 @@
-// The folders of frozen releases, and how one is read and written.
+// Reads and writes the folders of frozen releases.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

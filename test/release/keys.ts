@@ -1,4 +1,5 @@
-// Finds keys and certificates by their looks, so that it does not matter in which field or Secret a release keeps them.
+// Finds keys and certificates by their format, so that it does not matter in which field or Secret a release keeps
+// them.
 import { createHash, createPrivateKey, X509Certificate } from "node:crypto";
 import { clusters } from "./bed-values.ts";
 

@@ -31,7 +31,8 @@ export async function create({ cluster: name, object: frozen }, patience = {}) {
   const kind = object.kind;
   const key = keyOf(object);
   if (status) await cluster.status(kind, key, status);
-  // Whoever creates an object owns all of it, so the true owners are put back afterwards. `[{}]` means none.
+  // Whoever creates an object owns all of its fields, so the original managers are put back afterwards. `[{}]` means
+  // none.
   const owners = managedFields.map((entry) => ({ ...entry, time: created.metadata.creationTimestamp }));
   await cluster.patch(kind, key, { metadata: { managedFields: owners.length > 0 ? owners : [{}] } });
   if (!READY[kind]) return;
@@ -51,7 +52,9 @@ async function createAll(entries) {
     await Promise.all(group.map((entry) => create(entry)));
 }
 
-/** Creation times count in seconds, and what was there before Groundwork must be the older by them too. */
+/**
+ * Creation times have whole seconds. An object that existed before Groundwork ran must have an earlier creation time.
+ */
 async function awaitNextSecond() {
   const now = async () => (await runtime.raw("GET", "/version")).headers.date;
   const start = await now();

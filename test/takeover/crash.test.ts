@@ -46,7 +46,7 @@ describe("a stand-in program that crashes 3 s after it has turned ready, with th
     for (const role of roles.filter((one) => one in BLOCKS)) {
       it(`fails the run as the ${role}, whose old pods still serve`, async () => {
         const old = (await livePods("garden", `role=${role}`)).map(({ metadata }) => metadata.name);
-        // A crashing server does take the calls with it that it has at that moment.
+        // The calls that a server is handling when it crashes do fail.
         await (role === "scheduler" ? withoutFailedCalls(topology, () => expectFailure(role)) : expectFailure(role));
         const ready = (await livePods("garden", `role=${role}`)).filter(isReady).map(({ metadata }) => metadata.name);
         expect(ready).to.include.members(old);

@@ -216,7 +216,10 @@ export class ControlPlane {
     if (this.#controllersAreNew) await this.#untilTokensAreFilled();
   }
 
-  /** Groundwork gives the token controller only ten seconds, which must not be spent on its start. */
+  /**
+   * Waits until the token controller works. Groundwork waits only ten seconds for a token, which a starting controller
+   * may miss.
+   */
   async #untilTokensAreFilled() {
     await this.controllers.until(async () => {
       const annotations = { "kubernetes.io/service-account.name": "default" };

@@ -15,9 +15,9 @@ function allAsleep(names) {
 }
 
 /**
- * Waits until these children of this process have nothing to do. No pause would tell that on a busy machine, where a
- * controller can be seconds behind; but one that waits for a core is not asleep. Work may pass from one program to
- * another during a look, so it takes two.
+ * Waits until the child processes with these names have nothing to do. A fixed pause is not enough on a busy machine,
+ * where a controller can be seconds behind. So this reads the state of each thread: a thread that waits for a core is
+ * not asleep. It looks twice, because work may pass from one program to another during the first look.
  */
 export function untilIdle(names = CONTROL_PLANE) {
   return eventually(() => allAsleep(names) && allAsleep(names), { interval: 10, longest: 10 });

@@ -1,4 +1,4 @@
-// The bed's daemon: the first process in its namespaces. It runs the clusters and takes the tests' orders.
+// The bed's daemon: the first process in the bed's namespaces. It runs the clusters and serves the tests' requests.
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../eventually.ts";

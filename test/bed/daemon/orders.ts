@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { controlUrl } from "../layout.ts";
 
-/** Serves the operations that `control` calls, then writes the description that tells tests that the bed is ready. */
+/** Serves the operations that `control` calls. Then writes bed.json, which tells the tests that the bed is ready. */
 export async function takeOrders(folder, planes, etcd, further) {
   const operations = {
     stopApiServer: (name) => planes[name].apiServer.stop(),

@@ -5,7 +5,7 @@ export function unschedulableStatus(message, since) {
   return { phase: "Pending", conditions: [{ ...condition, lastTransitionTime: timestamp(since) }] };
 }
 
-/** The status of a scheduled pod. Its first container is in `state`; the others run once that one has started. */
+/** The status of a scheduled pod. The first container is in `state`. The others run once the first has started. */
 export function podStatus({ pod, address, hostAddress, state, lastState, restartCount, ready, readyChanged, created }) {
   const started = Boolean(state.running || lastState);
   const condition = (type, holds, time) => ({

@@ -3,7 +3,10 @@ import { MissingInput, podInput } from "./pod-input.ts";
 import { podStatus, timestamp, unschedulableStatus } from "./pod-status.ts";
 
 const retryInterval = 150;
-/** A running container seems this much older, which spares a run the wait in which one without a probe might crash. */
+/**
+ * A running container is reported as this much older. Otherwise Groundwork would wait to see whether a new container
+ * without a probe crashes.
+ */
 const headStart = 3_600_000;
 const imageBehaviours = ["crash", "unpullable", "unschedulable", "unready"];
 
@@ -72,7 +75,10 @@ export class PodWorker {
     await this.#container?.stop({ graceful: false });
   }
 
-  /** The latest rule that covers this pod. A rule spares pods that were there before it, unless it says `existing`. */
+  /**
+   * The latest rule that covers this pod. A rule does not cover pods that are older than the rule, unless it sets
+   * `existing`.
+   */
   #rule() {
     const { metadata, spec } = this.pod;
     const covers = ({ prefix, behaviour, existing, since }) =>
@@ -89,7 +95,7 @@ export class PodWorker {
       await this.#kubelet.client.request("DELETE", this.path, options);
   }
 
-  /** Moves the pod on as far as it can go, and gives the time after which to look again, if any. */
+  /** Advances the pod as far as possible. Returns how long to wait before the next look, if a next look is needed. */
   async #advance() {
     const rule = this.#rule();
     const { client, nodeName } = this.#kubelet;
@@ -136,7 +142,7 @@ export class PodWorker {
       else this.#container = (program ?? idleContainer)({ ...input, pod, address, changed: () => this.wake() });
     } catch (error) {
       if (!(error instanceof MissingInput)) throw error;
-      // A kubelet tells of a volume that it cannot mount only in an Event.
+      // A kubelet reports a volume that it cannot mount only in an Event.
       const mounting = error.reason === "ContainerCreating";
       if (mounting) await this.#mountFailed(error.message);
       await this.#report({ waiting: { reason: error.reason, message: mounting ? undefined : error.message } });

@@ -2,8 +2,8 @@
 const ownedByServer = /\/(masterleases|peerserverleases|leases\/kube-system\/apiserver-|leases\/kube-node-lease\/)/;
 
 /**
- * Splits changes into transactions that touch each resource once. An API server ends the watch of a client that is
- * behind, which resumes after the last revision that it saw, and so would never see the rest of that revision.
+ * Splits changes into transactions that each touch a resource only once. An API server ends the watch of a slow client.
+ * The client resumes after the last revision that it saw, so it would miss any other change of that revision.
  */
 export function transactionsOf(changes) {
   const counts = new Map();
@@ -19,8 +19,8 @@ export function transactionsOf(changes) {
 }
 
 /**
- * The clusters' state, taken from etcd. No finalizer or webhook can delay restoring it there, and API servers and
- * controllers see that as ordinary watch events.
+ * Saves the clusters' state from etcd, and returns a function that restores it. No finalizer or webhook can delay a
+ * write to etcd, and API servers and controllers see the changes as ordinary watch events.
  */
 export async function takeSnapshot(etcd, prefix, spared = () => false) {
   const read = async (options) =>

@@ -7,7 +7,7 @@ import { merged } from "../merged.ts";
 const home = "/etc/gardener-apiserver";
 const base64 = (text) => Buffer.from(text).toString("base64");
 
-/** What no file or output of `init` may hold. */
+/** Secret values that must not appear in any file or output of `init`. */
 export const MARKER = "marker-of-a-credential";
 
 const backend = (name) =>

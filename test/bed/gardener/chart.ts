@@ -28,7 +28,7 @@ async function serving(name) {
   return { ca, ...(await issue(ca, { name, hosts })) };
 }
 
-/** A chart's user made the programs' tokens by hand, once their ServiceAccounts were there. */
+/** Users of the chart created the programs' tokens by hand, after the ServiceAccounts existed. */
 async function kubeconfigOf(account) {
   const metadata = {
     name: `hand-made-${account}`,
@@ -70,7 +70,10 @@ async function fill(object, material) {
   }
 }
 
-/** The chart's Service in a virtual garden works only without an endpoints controller, and from 1.34 only with a slice. */
+/**
+ * The chart's Service in a virtual garden works only without an endpoints controller. From Kubernetes 1.34 on, it also
+ * needs an EndpointSlice.
+ */
 async function routeByHand() {
   await garden.withoutControllers(["endpoint", "endpointslice"]);
   await garden.create({
@@ -114,7 +117,7 @@ export async function installChart(
     for (const object of objects) {
       await fill(object, material);
       edit(object);
-      // Namespace garden is there already, and a write that is no apply is what older tools made.
+      // The namespace garden exists already. Older tools created objects without server-side apply.
       if (!release) await (object.kind === "Namespace" ? target.apply(object) : target.create(object));
     }
     placed.get(target).push(...objects);

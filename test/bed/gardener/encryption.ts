@@ -12,7 +12,7 @@ function keysOf(provider) {
   });
 }
 
-/** Gives a function from a kind to its keys, the one for writing first. `null` stands for plain text. */
+/** Returns a function that gives a kind's keys, starting with the key that encrypts. `null` stands for plain text. */
 export function keyRing(configuration) {
   const entries = (configuration?.resources ?? []).map(({ resources, providers }) => ({
     resources,

@@ -53,8 +53,8 @@ export function gardenerDescriptor(version = "v1.149.3", tags = {}) {
 /** The stand-in API server's data. */
 export const store = {
   /**
-   * Stores objects directly: under `options.key` (`{ name, secret }`), in plain text if that is `null`, and by default
-   * as the newest API server pod would.
+   * Stores objects directly, encrypted with `options.key` (`{ name, secret }`). `null` means plain text. The default is
+   * the key that the newest API server pod would use.
    */
   put: (objects, options = {}) => control("fillStore", [objects].flat(), options),
   /** `{ object, key }` for each object of a resource, such as `shoots`. */

@@ -5,7 +5,7 @@ import { gardenerDescriptor, gardenerImports, roles } from "./index.ts";
 
 export const workloads = roles.map((role) => `gardener-${role}`);
 
-/** The environment for a run whose pods are meant to fail, so that it gives up on them after a second. */
+/** The environment for a run whose pods are meant to fail. It makes the run give up on the pods after one second. */
 export const impatient = { GROUNDWORK_POD_GRACE_SECONDS: "1" };
 
 /**
@@ -30,20 +30,20 @@ export async function apiServices(cluster) {
   return (await cluster.list("APIService")).filter(({ spec }) => spec.group?.endsWith(".gardener.cloud"));
 }
 
-/** All of the cluster, validating and mutating. */
+/** All validating and mutating webhook configurations of the cluster. */
 export async function webhookConfigurations(cluster) {
   return (
     await Promise.all(["Validating", "Mutating"].map((type) => cluster.list(`${type}WebhookConfiguration`)))
   ).flat();
 }
 
-/** The names of the pods that are not on their way out. */
+/** The names of the pods that are not being deleted. */
 export async function podNames(role) {
   const all = await runtime.list("Pod", { namespace: "garden", labelSelector: role ? `role=${role}` : "app=gardener" });
   return all.filter(({ metadata }) => !metadata.deletionTimestamp).map(({ metadata }) => metadata.name);
 }
 
-/** What exit code 0 promises. It does not wait: all of this must hold the moment that Groundwork ends. */
+/** Checks what exit code 0 promises. It does not wait, because all of this must hold as soon as Groundwork ends. */
 export async function expectServing({ cluster }) {
   for (const name of workloads) {
     const { metadata, spec, status } = await runtime.get("Deployment", `garden/${name}`);
@@ -79,7 +79,9 @@ export function expectWebhooksAnswer({ cluster }) {
   );
 }
 
-/** Those objects that the writes created and that still exist, as `resource/name`. Events expire by themselves. */
+/**
+ * The objects that the writes created and that still exist, as `resource/name`. Events are left out, since they expire.
+ */
 export async function survivors(writes) {
   const created = writes.filter((write) => write.code === 201 && !write.subresource && !isRunEvent(write));
   const found = await Promise.all(
@@ -102,7 +104,9 @@ export async function runningPods(query) {
     .map(({ metadata }) => metadata.name);
 }
 
-/** What `delete` promises of all that was created since `recordWrites` gave `writes`. */
+/**
+ * Checks that `delete` has removed what it promises to, of all that was created since `recordWrites` returned `writes`.
+ */
 export async function expectRemoved(writes) {
   expect((await survivors(await writes())).filter((name) => !keptByDelete.test(name))).to.deep.equal([]);
   expect(await runningPods()).to.deep.equal([]);

@@ -19,7 +19,7 @@ mount -o "remount,bind,$mode" "$root"
 exec chroot \${user:+--userspec=$user} "$root" "$@"
 `;
 
-/** A user namespace made without privileges has one user, and programs then run as that. */
+/** A user namespace that was made without privileges has only one user, so programs then run as that user. */
 const hasAllUsers = () => Number(readFileSync("/proc/self/uid_map", "utf8").trim().split(/\s+/)[2]) > imageUser;
 
 /**

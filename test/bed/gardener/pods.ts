@@ -16,7 +16,9 @@ export class GardenerPods {
     this.etcd = new GardenerEtcd(settings);
   }
 
-  /** From now on pods run the release `{ version, folder }` that their image's tag names, or else the first. */
+  /**
+   * From now on, a pod runs the release `{ version, folder }` that its image's tag names, or else the first release.
+   */
   async useRealPrograms(releases) {
     await this.etcd.start();
     this.#releases = releases;

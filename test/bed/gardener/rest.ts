@@ -32,13 +32,15 @@ function hasFields(selector, object) {
   return !selector || path.split(".").reduce((inner, step) => inner?.[step], object) === value;
 }
 
-/** As `managedFields` spells them, with every list owned whole. */
+/** An object's fields in the format of `managedFields`. Every list is owned as a whole. */
 function fieldsOf(value) {
   if (value?.constructor !== Object) return {};
   return Object.fromEntries(Object.entries(value).map(([name, inner]) => [`f:${name}`, fieldsOf(inner)]));
 }
 
-/** The one manager's object takes the place of all but the status and the server's own metadata. */
+/**
+ * There is only one field manager, so its object replaces everything except the status and the server's own metadata.
+ */
 function applied({ apiVersion, kind, metadata, ...rest }, manager, live) {
   const { name, namespace, resourceVersion, ...own } = metadata;
   const managedFields = [{ manager, operation: "Apply", apiVersion, fieldsV1: fieldsOf({ ...rest, metadata: own }) }];
@@ -85,7 +87,7 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
     if (query.has("dryRun") && kind === "Seed" && former && former.spec.ingress.domain !== object.spec.ingress.domain) {
       throw failure(422, "Invalid", "spec.ingress.domain: field is immutable");
     }
-    // In place of the controller manager.
+    // Does what Gardener's controller manager would do.
     if (kind === "Project" && object.metadata.managedFields) {
       object.spec = { namespace: `garden-${object.metadata.name}-5f3a1`, ...object.spec };
       object.status = { phase: "Ready" };
@@ -100,7 +102,7 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
     return save(target, { ...object, metadata });
   }
 
-  /** As in Kubernetes, a write that changes nothing is still stored when the object's key is not the first. */
+  /** As in Kubernetes, a write that changes nothing is still stored if the object is encrypted with an older key. */
   function update(target, object) {
     const live = get(target);
     const { resourceVersion = live.metadata.resourceVersion } = object.metadata;

@@ -6,8 +6,8 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 const quietPeriod = 150;
 
 /**
- * The aggregator checks each APIService over five connections of its own, at every change of a pod. With a handshake for
- * each, a busy machine misses the five seconds allowed, and the whole API counts as unavailable.
+ * At every change of a pod, the aggregator checks each APIService over five new connections. With a full TLS handshake
+ * for each, a busy machine takes more than the five seconds allowed, and the whole API counts as unavailable.
  */
 const isAvailabilityCheck = ({ headers, url }) =>
   headers["x-remote-user"] === "system:kube-aggregator" && url.startsWith("/apis/");

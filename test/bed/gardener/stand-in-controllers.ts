@@ -23,7 +23,8 @@ export async function startAdmissionController(context) {
   const { flags, read, address, store } = context;
   const { port = 2721, tls } = load(read(flags.config)).server.webhooks;
   const pair = { cert: read(`${tls.serverCertDir}/tls.crt`), key: read(`${tls.serverCertDir}/tls.key`) };
-  // The API server repeats a GET whose idle connection closes under it, but not a webhook's POST. So none stays idle.
+  // If an idle connection closes just as it is used, the API server repeats a GET but not a webhook's POST. So no
+  // connection is kept idle.
   return serve({ address, port, ...pair, connectionLifetime: 0 }, ({ method, url }, body) => {
     const [path] = url.split("?");
     if (method !== "POST" || !path.startsWith("/webhooks/")) return [404, {}];

@@ -10,7 +10,7 @@ const isLabelled = ({ metadata }, project) =>
 const otherOwners = ({ metadata }, project) =>
   (metadata.ownerReferences ?? []).filter(({ uid }) => uid !== project.metadata.uid);
 
-/** Makes the namespace, or adopts one that has the Project's labels and is no other Project's. */
+/** Creates the namespace, or adopts an existing one that has the Project's labels and belongs to no other Project. */
 export async function setUpNamespace(garden, project) {
   const { name, uid } = project.metadata;
   const owner = { apiVersion: project.apiVersion, kind: "Project", name, uid, controller: true };
@@ -33,7 +33,10 @@ export async function setUpNamespace(garden, project) {
   return garden.patch("Namespace", live.metadata.name, { metadata }, { manager });
 }
 
-/** After the Project's deletion. Only a namespace with its labels is released; any other keeps its owner reference. */
+/**
+ * Runs after a Project is deleted. Only a namespace with the Project's labels is released. Any other keeps its owner
+ * reference.
+ */
 export async function cleanUpNamespace(garden, project) {
   const live = project.spec?.namespace && (await garden.get("Namespace", project.spec.namespace));
   if (!live) return undefined;

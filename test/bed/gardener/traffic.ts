@@ -5,8 +5,9 @@ import { expectWebhooksAnswer, tryRestricted } from "./installation.ts";
 const listOne = (cluster) => cluster.raw("GET", "/apis/core.gardener.cloud/v1beta1/controllerregistrations?limit=1");
 
 /**
- * The real API server stops taking requests a moment before it closes its connections, whatever its shutdown delay, and
- * in between tells the caller when to come back. Kubernetes' clients do so unseen. The stand-in never answers this.
+ * The real API server stops taking requests a moment before it closes its connections, whatever its shutdown delay. In
+ * that moment it answers with `Retry-After`, and Kubernetes' clients silently try again. The stand-in never gives this
+ * answer.
  */
 const isSentOn = ({ headers, body }) => headers["retry-after"] && body.message === "apiserver is shutting down";
 
@@ -20,7 +21,8 @@ const calls = {
     const [{ reason, message }] = (await cluster.get("APIService", "v1beta1.core.gardener.cloud")).status.conditions;
     return `${status} ${body.message ?? body} (APIService: ${reason}, ${message})`;
   },
-  // Only the admission controller can refuse this, so any other answer means that it was not asked or not reached.
+  // Only the admission controller can refuse this request. Any other answer means that the webhook was not called or
+  // not reached.
   webhook: async (cluster) => {
     const { status, body } = await tryRestricted(cluster);
     return body.message?.includes("denied the request") ? undefined : `${status} ${body.message ?? "allowed"}`;
@@ -32,7 +34,7 @@ const calls = {
  * gone. Gives `{ result, calls, failures }`.
  */
 export async function withTraffic({ cluster }, action, { pause = 25, timeout } = {}) {
-  // The API server takes a moment to call webhooks that the run before has registered.
+  // The API server takes a moment to start calling the webhooks that the previous run registered.
   await expectWebhooksAnswer({ cluster });
   const report = { calls: 0, failures: [] };
   let running = true;

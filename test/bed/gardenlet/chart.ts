@@ -7,11 +7,14 @@ const FOLDER = ["reference", "gardenlet-chart"];
 export const hasChart = sharedPath(...FOLDER) !== undefined;
 export const chartValues = () => load(readFileSync(sharedPath(...FOLDER, "values.yaml"), "utf8"));
 
-/** What Gardener's chart gives for those values. */
+/** What Gardener's chart renders for the values above. */
 export const chartObjects = (version) =>
   loadAll(readFileSync(sharedPath(...FOLDER, `${version}.yaml`), "utf8")).filter(Boolean);
 
-/** The same for another Seed and image, with one pod, no overwrites and no bootstrap Secret. `change` gets the configuration. */
+/**
+ * The chart's objects for another Seed and image, with one pod, no overwrites and no bootstrap Secret. `change` may
+ * edit the configuration.
+ */
 export function chartRelease(image, change) {
   const objects = chartObjects("v1.149.3").filter(({ kind }) => kind !== "Secret");
   for (const { kind, data, spec } of objects) {

@@ -51,7 +51,7 @@ export const confirmed = merged(project, {
   metadata: { annotations: { "confirmation.gardener.cloud/deletion": "true" } },
 });
 
-/** In an order in which they cannot be applied. */
+/** Deliberately listed in an order in which the objects cannot be applied. */
 export const contents = [confirmed, controllerRegistration, cloudProfile, controllerDeployment, dev].map((object) =>
   JSON.parse(JSON.stringify(object)),
 );
@@ -73,7 +73,7 @@ function runnerOf(importsOf) {
   };
 }
 
-/** Each has the ways to run of `runner` in ../gardener/installation.ts. */
+/** Each of these has the same methods as `runner` in ../gardener/installation.ts. */
 export const parts = {
   controlPlane: runnerOf(controlPlaneImports),
   contents: runnerOf(() => ({ gardenCluster: garden.target, gardenContents: { objects: contents } })),
@@ -85,5 +85,5 @@ export const parts = {
   })),
 };
 
-/** For `more`. */
+/** To be passed as the runners' `more`. */
 export const withSpec = (spec) => ({ componentConfiguration: { seedConfig: { spec } } });

@@ -12,7 +12,9 @@ const SEEDS = "/apis/core.gardener.cloud/v1beta1/seeds";
 const INSTALLATIONS = "/apis/core.gardener.cloud/v1beta1/controllerinstallations";
 const LEASES = "gardener-system-seed-lease";
 const BEAT_MS = 1000;
-/** Only the real controller manager gives up a Seed without a heartbeat, and asks it for extensions. */
+/**
+ * Only the real controller manager marks a Seed without a heartbeat as unknown, and asks a Seed to install extensions.
+ */
 const isWatched = releases().length > 0;
 const decoded = (text) => text && Buffer.from(text, "base64").toString();
 
@@ -44,11 +46,11 @@ function conditionsOf(statuses) {
 }
 
 class StandIn {
-  /** How many certificates it has asked for. */
+  /** How many certificates the gardenlet has asked for. */
   requests = 0;
-  /** Whether the garden signs them. */
+  /** Whether the garden signs those certificates. */
   signs = true;
-  /** Why its last round failed. */
+  /** Why the gardenlet's last round failed. */
   failure;
   #seedCluster;
   #garden;
@@ -70,7 +72,7 @@ class StandIn {
     return this.#loop;
   }
 
-  /** As a container that starts again, it writes its Seed anew. */
+  /** Acts like a restarted container: the gardenlet writes its Seed again. */
   restart() {
     this.#started = undefined;
   }

@@ -50,7 +50,10 @@ export async function startBed(binaries, { keep = false } = {}) {
   return untilReady({ name: "bed", pid: child.pid, folder, namespaces, binaries }, child, keep);
 }
 
-/** Waits for the daemon that `child` leads to. `bed.pid` is a process in its `namespaces`, whose end is the bed's. */
+/**
+ * Waits until the daemon that `child` starts is ready. `bed.pid` is a process in the bed's `namespaces`. The bed ends
+ * when that process does.
+ */
 export async function untilReady(bed, child, keep) {
   const { name, folder } = bed;
   child.unref();

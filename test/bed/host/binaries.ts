@@ -21,7 +21,7 @@ function hasVersion(programs, version) {
   return `${stdout?.trim()}.`.replace(/[+-]/, ".").includes(`v${version}.`);
 }
 
-/** Runs `install` unless an earlier run finished it, and waits for one that is at it. */
+/** Runs `install` unless an earlier run has finished it. If another run is installing, waits for that run. */
 async function cached(name, install) {
   const folder = join(cache, name);
   const marker = join(folder, ".complete");
@@ -62,7 +62,7 @@ export function condaKubernetes(version = defaultVersion) {
 
 const fromConda = async (version) => programsIn([await condaKubernetes(version)]);
 
-/** The path of Helm, which only the tests of adoption need, or `undefined` when it cannot be had. */
+/** The path of Helm, which only the tests of adoption need, or `undefined` if Helm cannot be installed. */
 export async function findHelm() {
   const install = async () => join(await condaEnvironment("helm", ["kubernetes-helm"]), "helm");
   return locate("helm", searchPath) ?? install().catch(() => undefined);

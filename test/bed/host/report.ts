@@ -15,7 +15,10 @@ function failuresIn(output) {
     .filter(Boolean);
 }
 
-/** The title comes first and the error's last words near the end, with Groundwork's log between them. */
+/**
+ * Keeps both ends of a failure: the title is at the start and the error near the end, with Groundwork's log between
+ * them.
+ */
 function abridged(text, limit) {
   const lines = text.split("\n");
   if (lines.length <= limit) return text;

@@ -90,7 +90,7 @@ describe("the Lease", () => {
       const run = startGroundwork("reconcile", proxied({ ...inputOf(), env: { GROUNDWORK_LEASE_SECONDS: "2" } }));
       await run.logged(WAITS_FOR_PODS);
       cut = true;
-      // Twenty failed renewals take longer than the part of its life in which the Lease is surely ours.
+      // Twenty failed renewals take longer than the time for which the run can be sure that it holds the Lease.
       await eventually(() => refused > 20);
       const writes = await recordWrites();
       await pods.release("gardener-apiserver");

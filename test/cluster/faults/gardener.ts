@@ -17,7 +17,7 @@ export function inputOf(more = {}, version = undefined) {
   };
 }
 
-/** Undefined before the first write of it. */
+/** Undefined until a run has first stored the state. */
 export async function storedState() {
   const data = await runtime.secretData("garden/groundwork-gardener");
   return data && JSON.parse(data["state.json"]);

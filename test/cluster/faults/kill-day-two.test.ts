@@ -13,7 +13,7 @@ describe("a killed run", () => {
     ({ exports: last } = await succeed("reconcile", inputOf({}, version)));
     await store.put(shootStates(COUNT));
   };
-  /** Gives the exports from before, and keeps the new ones. */
+  /** Returns the previous exports, and remembers the new exports. */
   const converge = async (input) => {
     const before = last;
     ({ exports: last } = await succeed("reconcile", input));

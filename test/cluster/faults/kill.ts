@@ -5,10 +5,13 @@ import { garden, startGroundwork } from "../../bed/index.ts";
 import { killsAtEveryWrite, killSeed } from "../../bed/kill-points.ts";
 import { withProxies } from "./proxies.ts";
 
-/** Pods reach the garden directly, wherever Groundwork itself does. */
+/** Pods reach the garden directly, even when Groundwork goes through a proxy. */
 export const direct = { virtualGarden: { internalServer: garden.server } };
 
-/** Gives true if the run was killed, and false if it ended well with fewer writes. Taking the Lease counts as one. */
+/**
+ * Returns true if the run was killed, and false if it succeeded with fewer than n writes. Taking the Lease counts as a
+ * write.
+ */
 export function killAfter(n, args, input) {
   let sent = 0;
   let landed = 0;
@@ -29,8 +32,9 @@ export function killAfter(n, args, input) {
 }
 
 /**
- * `attempt(n)` prepares, calls `killAfter(n, …)`, checks that the next run converges, and gives what `killAfter` gave.
- * `writes` is about how many the run makes at least. `part: [1, 2]` takes every second point, so that two beds share them.
+ * Declares a kill test. `attempt(n)` prepares, calls `killAfter(n, …)`, checks that the next run converges, and returns
+ * the result of `killAfter`. `writes` is a lower bound for the number of the run's writes. `part: [1, 2]` takes every
+ * second write, so that two beds can share the work.
  */
 export function killTest(title, { writes, part: [first, stride] = [1, 1] }, attempt) {
   if (killsAtEveryWrite) {

@@ -7,7 +7,7 @@ import { killAfter } from "./kill.ts";
 
 const KEPT = /^(namespaces|leases)\/|groundwork-gardener|encryption-config|workload-identity/;
 
-/** Kills the install and then the delete after their nth writes. The install has more of them. */
+/** Kills the install and then the delete, each after its nth write. The install makes more writes than the delete. */
 export async function installAndDelete(n) {
   await reset();
   const writes = await recordWrites();

@@ -35,10 +35,10 @@ const isKubelets = (key) => /\/(minions|csinodes|events\/default)\/node\b/.test(
 const restores = { runtime: await takeSnapshot(etcd, "/clusters/runtime", isKubelets) };
 const restore = () => Object.values(restores).map((each) => each());
 
-/** Says whether there were any. The kubelet would give each its grace period. */
+/** Kills all containers, since the kubelet would give each its grace period. Returns whether there were any. */
 async function killContainers() {
   const ids = (await ctr("tasks", "list", "--quiet")).split("\n").filter(Boolean);
-  // One that ends meanwhile cannot be killed, and the next round finds any other.
+  // Killing a container that has just ended fails. The next round finds any container that is still running.
   await Promise.allSettled(ids.map((id) => ctr("tasks", "kill", "--signal=SIGKILL", id)));
   return ids.length > 0;
 }

@@ -21,7 +21,7 @@ export class EtcdStore {
     this.#client = new Client({ server: flags["etcd-servers"].split(",")[0], ca, crt, key });
   }
 
-  /** Runs `work(store)` on a copy of one resource and stores what changed, again if another pod was faster. */
+  /** Runs `work(store)` on a copy of one resource, and stores the changes. Starts over if another pod wrote first. */
   async transact(resource, work) {
     const prefix = `${gardenerEtcd.prefix}/${resource}`;
     const range = { key: base64(`${prefix}/`), range_end: base64(`${prefix}0`) };

@@ -12,7 +12,7 @@ const real = releases();
 /** Whether the pods run the programs in GARDENER_BIN_DIR, and not stand-ins. */
 export const isReal = real.length > 0;
 
-/** The same, for a suite's title. */
+/** Says which programs the pods run, for a suite's title. */
 export const programs = isReal ? `the real programs of ${real.map(({ version }) => version).join(", ")}` : "stand-ins";
 
 function realImage(role, version) {
@@ -20,7 +20,10 @@ function realImage(role, version) {
   return { files: { [`/gardener-${role}`]: join(folder, `gardener-${role}`) } };
 }
 
-/** Loads the images that `gardenerDescriptor(version)` names. A version that GARDENER_BIN_DIR lacks gets its first. */
+/**
+ * Loads the images that `gardenerDescriptor(version)` names. If GARDENER_BIN_DIR lacks a version, its first folder is
+ * used.
+ */
 export async function loadGardener(versions = ["v1.149.3"], { standIns = !isReal } = {}) {
   const program = join(temporaryFolder(), "stand-in.mjs");
   if (standIns) await bundle("stand-in-program.ts", program);

@@ -9,7 +9,7 @@ import { condaEnvironment, condaKubernetes, locate } from "../../bed/host/binari
 import { bundle } from "./bundle.ts";
 import { cniFolder } from "./layout.ts";
 
-/** The machine's id for the node's root. The kubelet would change the kernel's settings if it were the real one. */
+/** The machine's user id for the node's root. As the machine's real root, the kubelet would change kernel settings. */
 const FIRST_ID = 200_000;
 const systemPath = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"];
 const debianPackages = {
@@ -35,7 +35,7 @@ async function findBinaries() {
   };
 }
 
-/** The node's user may not enter a home folder. */
+/** Links or copies a program into the node's folder, because the node's user may not enter a home folder. */
 function placeIn(folder, [name, path]) {
   const source = fs.realpathSync(path);
   const target = join(folder, name);
@@ -47,7 +47,8 @@ function placeIn(folder, [name, path]) {
   return [name, target];
 }
 
-// The first process gives its id as the machine sees it, and waits for its id map. The exec then makes it root.
+// The first process writes its process id as the machine sees it, and waits for its id map. The exec then makes it
+// root.
 const firstProcess = `
 read pid rest </proc/self/stat; echo $pid >pid
 until grep -q . /proc/self/gid_map; do sleep 0.05; done

@@ -12,7 +12,7 @@ async function librariesOf(path) {
   if (!fs.statSync(path).isFile()) return [];
   const { stdout } = await run("ldd", [path]).catch(() => ({ stdout: "" }));
   if (!stdout.includes("statically linked")) return stdout.match(/\/\S+/g) ?? [];
-  // ldd says that of some Go programs although their header names a loader.
+  // ldd calls some Go programs statically linked although their header names a loader.
   const header = (await run("head", ["-c4096", path], { encoding: "latin1" })).stdout;
   return header.match(/\/lib[!-~]*\/ld-[!-~]*/) ?? [];
 }
@@ -28,7 +28,8 @@ async function writeLayer(work, target, source) {
   }
   const uniform = ["--owner=0", "--group=0", "--mode=a+rX", "--mtime=@0", "--sort=name"];
   await run("tar", ["--create", "--dereference", ...uniform, `--file=${root}.tar`, "-C", root, "."]).catch((error) => {
-    // tar takes a file for changed when another node links to it, and exits 1 with a whole archive.
+    // If another node makes a hard link to a file, tar thinks that the file has changed. It then exits with 1, but the
+    // archive is complete.
     if (error.code !== 1) throw error;
   });
   const hash = createHash("sha256");
@@ -90,5 +91,8 @@ async function importImages(images) {
   }
 }
 
-/** For `files`: this machine's Node, where distroless has it. Name it first, and images share its layer. */
+/**
+ * For `files`: this machine's Node, at the path that distroless images use. List it first, so that images share its
+ * layer.
+ */
 export const nodeRuntime = { "/nodejs/bin/node": process.execPath };

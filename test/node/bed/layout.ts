@@ -6,5 +6,5 @@ export const podRange = `${clusters.runtime.pods}.0.0/16`;
 export const cniFolder = "/usr/lib/cni";
 export const pauseImage = "localhost/pause:1";
 
-/** Each is good for one claim. */
+/** The folders of the node's volumes. Each can serve one claim. */
 export const volumeFolders = Array.from({ length: 10 }, (_, index) => `/var/lib/volumes/${index}`);

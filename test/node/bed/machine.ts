@@ -16,7 +16,7 @@ export function setUpMachine(folder) {
   run("mount", "-t", "proc", "proc", "/proc");
   run("mount", "-t", "tmpfs", "tmpfs", "/run");
   run("mount", "-t", "sysfs", "sysfs", "/sys");
-  // The kubelet wants to see one, though it may change nothing there.
+  // The kubelet needs a cgroup file system, even if it is read-only.
   run("mount", "-t", "cgroup2", "-o", "ro", "cgroup2", "/sys/fs/cgroup");
   for (const name of ["lib", "log"]) {
     mkdirSync(join(folder, name));
@@ -36,7 +36,7 @@ export function setUpMachine(folder) {
   run("hostname", "node");
 
   run("ip", "link", "set", "lo", "up");
-  // Without an address of its own, a bridge takes that of a pod's link, and loses it with the pod.
+  // Without a MAC address of its own, a bridge takes that of a pod's link, and loses the address when the pod goes.
   run("ip", "link", "add", "cni0", "address", "02:00:00:00:00:01", "type", "bridge");
   run("ip", "address", "add", `${nodeAddress}/16`, "dev", "cni0");
   run("ip", "link", "set", "cni0", "up");

@@ -9,7 +9,9 @@ import { cniFolder, nodeAddress, pauseImage, podRange } from "./layout.ts";
 
 const etc = "/run/etc";
 
-/** A kubelet may take a pod that has just been removed for a resized one, and without cgroups it then crashes. */
+/**
+ * A kubelet may mistake a pod that has just been removed for a resized pod. Without cgroups, the kubelet then crashes.
+ */
 function withoutResizing(kubelet) {
   const [, minor] = /v1\.(\d+)/.exec(execFileSync(kubelet, ["--version"], { encoding: "utf8" }));
   // From 1.35 on, this cannot be turned off.
@@ -51,7 +53,7 @@ cni = { bin_dir = "${cniFolder}", conf_dir = "${etc}" }
     clusterDNS: [nodeAddress],
     clusterDomain: "cluster.local",
     volumePluginDir: "/var/lib/flex",
-    // An image could not be pulled again.
+    // Never remove an image, since the node cannot pull it again.
     imageGCHighThresholdPercent: 100,
     evictionHard: { "nodefs.available": "100Mi" },
     // A changed Secret reaches a pod's files in seconds, not a minute.
@@ -92,14 +94,14 @@ export async function startContainerd(settings) {
 }
 
 /**
- * The kernel tracks some dead connections for minutes, and sends a new one from the same port where the dead one went.
- * The stand-ins make so many connections that one would meet such a port.
+ * The kernel tracks some dead connections for minutes, and routes a new connection from the same port to the dead
+ * connection's target. The stand-ins make so many connections that this would happen, so the timeouts are shortened.
  */
 function forgetDeadConnections() {
   const seconds = {
-    // Begun just as a Service got its first pod, when kube-proxy neither refused nor forwarded it.
+    // A connection that began just as a Service got its first pod, when kube-proxy neither refused nor forwarded it.
     syn_sent: 1,
-    // Reset while an answer was on its way, from a pod that may be gone by now.
+    // A connection that was reset while an answer was on its way, from a pod that may be gone by now.
     unacknowledged: 3,
   };
   for (const [state, value] of Object.entries(seconds))

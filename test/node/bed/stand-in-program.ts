@@ -23,7 +23,7 @@ async function openStore() {
 }
 
 let stop;
-// As the real ones: the API server goes on serving for its shutdown delay, and the others leave at once.
+// Like the real programs: the API server goes on serving for its shutdown delay, and the others exit at once.
 process.on("SIGTERM", async () => {
   if (role === "apiserver" && stop) {
     await sleep(1000 * parseFloat(flags["shutdown-delay-duration"] ?? "0"));
@@ -39,7 +39,7 @@ try {
   const port = flags.config && load(read(flags.config)).server?.healthProbes?.port;
   if (port) createServer((_, response) => response.end("ok")).listen(port);
   if (process.env.CRASH_AFTER_SECONDS) {
-    // The kubelet finds it ready within a second.
+    // The extra second lets the kubelet see the pod as ready first.
     await sleep(1000 * (1 + Number(process.env.CRASH_AFTER_SECONDS)));
     throw new Error("this stand-in was told to crash");
   }

@@ -16,7 +16,10 @@ const preload = JSON.stringify(fileURLToPath(new URL("kill-before.cjs", import.m
 
 const etcdRuns = async () => (await runtime.get("StatefulSet", "garden/virtual-garden-etcd-main")) !== undefined;
 
-/** The server's certificate does not name the pod's address, at which only this node's own etcd can answer. */
+/**
+ * The server's certificate does not name the pod's address, so it is not verified. Only this node's own etcd can answer
+ * at that address.
+ */
 async function etcdctl(...args) {
   const folder = temporaryFolder();
   const files = await runtime.secretData("garden/virtual-garden-etcd-client");
@@ -54,7 +57,7 @@ export class DeployedRecorder {
   #store;
   #empty;
   #exportsFile;
-  /** The frozen moments from which the release is still going on. */
+  /** The frozen moments whose following runs are still being recorded. */
   #open = [];
 
   constructor(command, store) {
@@ -62,14 +65,14 @@ export class DeployedRecorder {
     this.#store = store;
   }
 
-  /** An empty cluster. The store and the exports file stay. */
+  /** Empties the cluster. The backup store and the exports file stay. */
   async begin() {
     await emptyNode();
     this.#empty = uidsOf([await objectsIn(runtime)]);
     await this.#store.createSecret();
   }
 
-  /** A run that every open moment is followed by. Gives its exports. */
+  /** Runs the release, and records the run as following each open moment. Returns the exports. */
   async reconcile(input) {
     const { code, stderr, exports, exportsText } = await this.#command.run(RECONCILE, onThisNode(input));
     if (code !== 0) throw new Error(`reconcile ended with ${code}:\n${stderr}`);
@@ -78,7 +81,7 @@ export class DeployedRecorder {
     return exports;
   }
 
-  /** Kills a reconcile in place of the `count`th write that matches. */
+  /** Kills a reconcile just before the `count`th write that matches. */
   async kill(input, pattern, count = 1) {
     const env = { NODE_OPTIONS: `--require ${preload}`, KILL_BEFORE: pattern.source, KILL_COUNT: String(count) };
     const { code, stderr } = await this.#command.run(RECONCILE, { ...onThisNode(input), env });
@@ -106,7 +109,7 @@ export class DeployedRecorder {
     this.#open.push(this.archive.moments[name]);
   }
 
-  /** The open moments have come to their end, at which the garden holds these notes. */
+  /** Ends the recording of the open moments. At this point the garden holds the given notes. */
   conclude(notes) {
     for (const moment of this.#open.splice(0)) moment.notes = notes;
   }

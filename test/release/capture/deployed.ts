@@ -54,7 +54,7 @@ async function progress() {
 
 const allAt = (step) => Object.fromEntries([...CHAINS, "apiserver"].map((name) => [name, step]));
 
-/** Lets runs store one more state each, until the rotations have come that far. */
+/** Repeats runs that each store one more state, until the rotations have reached the given step. */
 async function advance(input, steps, runs = 4) {
   await recorder.kill(input, STATE_WRITE, 2);
   const reached = await progress();
@@ -71,7 +71,7 @@ async function conclude(exports, notes) {
   recorder.archive.write(release);
 }
 
-/** Gives the name of a snapshot that holds the note `early`, and not `late`. */
+/** Returns the name of a snapshot that holds the note `early`, but not the note `late`. */
 async function install() {
   const input = inputOf();
   await recorder.begin();
@@ -126,7 +126,7 @@ async function allowCreatingDeployments() {
   await runtime.create({ ...common, kind: "RoleBinding", roleRef, subjects });
 }
 
-/** The snapshot is from before the rotations, so only retired keys read it. Gives the exports. */
+/** The snapshot is from before the rotations, so only the retired keys can decrypt it. Returns the exports. */
 async function restore(input) {
   await allowCreatingDeployments();
   await shrinkEtcd();

@@ -70,7 +70,7 @@ async function rotateKey(recorder, input) {
   expect(retiredEncryptionKeys).to.have.length(1);
 }
 
-/** The chart as Helm leaves it, with lasting certificates in place of the bed's. */
+/** The chart's objects as Helm leaves them, with long-lived certificates in place of the bed's. */
 async function installLastingChart(topology) {
   const pairFor = (name) =>
     lastingPair(

@@ -10,7 +10,7 @@ import { schemaFields } from "../offered/schemas.ts";
 export async function captureInterface(root, scenarios) {
   console.log("Describing the interface");
   const { results, variables } = await resultsOf(root, scenarios);
-  // Node and the libraries look up many more than the manual promises.
+  // Node and the libraries read many more variables than the manual promises.
   const manual = readFileSync(join(root, "docs", "commands.md"), "utf8");
   const documented = Object.entries(variables).filter(
     ([name]) => /^[A-Z_]+$/.test(name) && manual.includes(`\`${name}\``),

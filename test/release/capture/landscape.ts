@@ -33,7 +33,7 @@ const inputs = {
   landscape: { ...inputOf(virtual, { gardenContents, seeds: [seedEntry(SEED_NAME)] }), descriptor },
 };
 
-/** `earlier` are the inputs of the parts that it needs. */
+/** `earlier` holds the inputs of the parts that must be installed first. */
 async function install(recorder, { name, component = name, input, earlier = [], ...more }) {
   await recorder.begin(component, async () => {
     for (const each of earlier) await recorder.succeed(["reconcile"], each);

@@ -1,4 +1,4 @@
-// Certificates that outlast the fixtures' use, so that no test depends on the calendar.
+// Certificates that stay valid for as long as the fixtures are used, so that no test depends on the date.
 import { createPrivateKey, createPublicKey, webcrypto } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -35,8 +35,8 @@ export async function lastingPair(name, hosts) {
 }
 
 /**
- * No import sets the life of a deployed garden's CAs and leaves. Gives a copy of the release's program in which those
- * two numbers, and nothing else, are larger.
+ * No import sets the lifetime of a deployed garden's CAs and leaf certificates. Returns a copy of the release's program
+ * in which only those two numbers are larger.
  */
 export function withLastingTerms(root) {
   const parts = readFileSync(programOf(root), "utf8").split(

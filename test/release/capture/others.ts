@@ -69,7 +69,7 @@ async function hostedClusterConfigOperator(recorder) {
     await hcco.createControlPlane();
   };
   await install(recorder, hcco.NAME, inputWith("RSA-2048"), { prepare });
-  // Another algorithm calls for a successor, which waits until the hosted API server trusts it.
+  // A change of algorithm needs a new signer, which is not used until the hosted API server trusts it.
   const input = inputWith("ECDSA-P256");
   const { clientSignerCertificate } = await recorder.succeed(["reconcile"], input);
   expect(clientSignerCertificate.match(/BEGIN CERTIFICATE/g)).to.have.length(2);

@@ -53,9 +53,9 @@ export class Recorder {
   }
 
   /**
-   * Freezes the clusters as they are. The function that it gives is called once the release has gone on from there,
-   * with its exports: these, and the keys that it has kept, are what every later release must arrive at.
-   * `more.anew` names the exports that the next run makes anew.
+   * Freezes the clusters as they are, and returns a function. Call that function with the exports once the release has
+   * gone on from this moment. Every later release must arrive at those exports, and keep the same keys. `more.anew`
+   * names the exports that the next run creates again.
    */
   async freeze(name, input, more = {}) {
     console.log(`Freezing ${name}`);
@@ -73,7 +73,7 @@ export class Recorder {
     };
   }
 
-  /** Freezes, and lets one reconcile go on from there. Gives its exports. */
+  /** Freezes the clusters, and lets one reconcile go on from there. Returns its exports. */
   async freezeAndReconcile(name, input, more) {
     const conclude = await this.freeze(name, input, more);
     const exports = await this.succeed(["reconcile"], input);

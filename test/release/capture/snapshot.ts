@@ -35,7 +35,10 @@ export function isDerived({ kind, metadata: { name, managedFields } }) {
   return managedFields.every(({ manager }) => CONTROLLERS.test(manager));
 }
 
-/** Without what the API server and its controllers fill in. Secrets are in plain text, for the placeholders. */
+/**
+ * The object without what the API server and its controllers fill in. Secrets are in plain text, so that placeholders
+ * can be put in.
+ */
 export function portable(live, { keepAddress = false } = {}) {
   const { name, namespace, labels, annotations, ownerReferences, finalizers, managedFields: entries } = live.metadata;
   const managedFields = entries?.map(({ time, ...entry }) => entry);
@@ -53,7 +56,10 @@ export function portable(live, { keepAddress = false } = {}) {
   return { ...secret, stringData: mapValues(data, (value) => Buffer.from(value, "base64").toString()) };
 }
 
-/** The stand-in API server's objects, grouped by kind and by the key that they are under. Of mere filling, only the names. */
+/**
+ * The stand-in API server's objects, grouped by kind and by encryption key. Of objects that only add bulk, just the
+ * names are kept.
+ */
 async function storedObjects() {
   const groups = new Map();
   for (const resource of new Set(kinds.map((kind) => kind.resource))) {

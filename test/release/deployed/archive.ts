@@ -1,4 +1,5 @@
-// The moments of a garden with its own etcd hold database files. These are much alike, so all is compressed as one.
+// The moments of a garden with its own etcd hold database files. The files are very similar, so they are compressed
+// together.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -9,7 +10,7 @@ import { home, releases } from "../frozen.ts";
 
 const archiveOf = (release) => join(home, release, "deployed.tar.br");
 
-/** The first release could not deploy a garden. */
+/** Version 0.1.0 could not deploy a garden. */
 export const releasesWithGarden = () => releases().filter((release) => existsSync(archiveOf(release)));
 
 /** `moments.json`, and the files that it names by their digest. */
@@ -29,7 +30,7 @@ export class Archive {
     return readFileSync(join(this.folder, name));
   }
 
-  /** Gives the file's name. */
+  /** Stores a file, and returns its name. */
   add(content) {
     const name = createHash("sha256").update(content).digest("hex").slice(0, 10);
     writeFileSync(join(this.folder, name), content);

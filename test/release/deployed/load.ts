@@ -14,7 +14,10 @@ const MEMBER_HOST = `${MEMBER}.virtual-garden-etcd-main-peer.garden.svc`;
 /** The user of etcd's pod. */
 const NONROOT = 65532;
 
-/** Each group is ready before the next is made, since a program that starts too early waits out its back-off. */
+/**
+ * Each group must be ready before the next is created. A program that starts too early crashes, and its restart is
+ * delayed.
+ */
 const START_ORDER = [
   ["virtual-garden-etcd-main"],
   ["virtual-garden-kube-apiserver"],

@@ -8,7 +8,7 @@ import { nodePrograms } from "../../node/virtual-garden/programs.ts";
 export const CONTROLLER_DEPLOYMENTS = "/apis/core.gardener.cloud/v1/controllerdeployments";
 const PROGRAMS = { etcd: ["etcd", "etcdctl"], "kube-apiserver": [], "kube-controller-manager": [], rclone: [] };
 
-/** It has the rights of the example RBAC. */
+/** This target has the rights of the example RBAC. */
 const runtimeCluster = targetFor(
   await runtime.kubeconfigFor("system:serviceaccount:groundwork:groundwork", ["audited"]),
 );

@@ -15,7 +15,7 @@ import { CONTROLLER_DEPLOYMENTS, onThisNode, runScheduledBackup } from "./node.t
 
 const HANDED_OUT = ["kubeconfigYaml", "virtualGardenApiserverCaPem", "serviceAccountKeyPem"];
 
-/** It signs in with the kubeconfig that the release exported. Both API servers must decrypt what they list. */
+/** Reads the data with the kubeconfig that the release exported. Both API servers must decrypt what they list. */
 async function expectData(released, notes) {
   const garden = await gardenOf(released);
   const secrets = await inTime(() => garden.request("GET", SECRETS));
@@ -25,7 +25,10 @@ async function expectData(released, notes) {
   expect(items.map(({ helm }) => helm.values)).to.deep.equal([controllerDeployment.helm.values]);
 }
 
-/** The release's store has no mark of its owner. The garden goes on backing up into it, and keeps what it held. */
+/**
+ * The release's backup store does not name its owner. The garden must go on backing up into the store, and keep the old
+ * files.
+ */
 async function expectStoreTakenOn(archive, frozen, { files }) {
   const before = readdirSync(files);
   await runScheduledBackup();
@@ -46,7 +49,7 @@ async function expectOpens(archive, moment, store) {
   const reconcile = reconcilingOver(archive.read(moment.exportsFile), ["reconcile", "--timeout=28m"]);
 
   await expectHistory(runs[0].input, moment.history);
-  // Such a run waits for the user, who is asked to hand out these exports.
+  // Each run but the last stops to wait for the user, who is asked to hand out the new exports.
   for (const { input, released } of runs.slice(0, -1)) {
     const exports = await reconcile(input);
     expect(exports.pending).to.not.be.empty;
