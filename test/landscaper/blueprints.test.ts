@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { gardenerDescriptor, gardenerImports, topologies } from "../bed/gardener/index.ts";
-import { garden, passes, runtime, succeed } from "../bed/index.ts";
+import { garden, runtime, succeed } from "../bed/index.ts";
 import { merged } from "../bed/merged.ts";
 import { otherComponents } from "../cluster/components.ts";
 import { setScene } from "../cluster/hosted-cluster-config-operator/scene.ts";
@@ -94,11 +94,9 @@ describe("each blueprint under Landscaper", function () {
     expect(told).to.include("Bad input; nothing was applied.").and.include("operatingSystemManager.caBundle");
 
     await installation.delete();
-    await installation.until(
-      passes(async () => {
-        expect((await installation.item("helm")).status.lastError.message).to.include('"never-made" not found');
-      }),
-    );
+    await installation.until(async () => {
+      return expect((await installation.item("helm")).status.lastError.message).to.include('"never-made" not found');
+    });
     await installation.annotate("operation", "interrupt");
     await installation.reaches("DeleteFailed");
     await installation.annotate("delete-without-uninstall", "true");

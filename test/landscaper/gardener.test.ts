@@ -4,7 +4,7 @@ import { load } from "js-yaml";
 import { gardenerDescriptor, gardenerImports, topologies } from "../bed/gardener/index.ts";
 import { apiServices, expectServing, podNames } from "../bed/gardener/installation.ts";
 import { controllerRegistration, internalDomain, seed } from "../bed/gardener/landscape.ts";
-import { eventually, passes, runtime, writesDuring } from "../bed/index.ts";
+import { eventually, runtime, writesDuring } from "../bed/index.ts";
 import { merged } from "../bed/merged.ts";
 import { brisk, loadGardener } from "../node/bed/index.ts";
 import { asDocumented } from "./documented.ts";
@@ -99,11 +99,9 @@ describe("Gardener under Landscaper", function () {
     await succeed({ deleteWithInstallation: true, args: ["--force", "--allow-unknown-fields"] });
     for (const object of [controllerRegistration, seed]) await eventually(() => runtime.create(object));
     await installation.delete();
-    await installation.until(
-      passes(() => {
-        expect(asDocumented("kubectl -n groundwork get pods")).to.match(/Seed\/first-seed\. Delete them first/);
-      }),
-    );
+    await installation.until(() => {
+      return expect(asDocumented("kubectl -n groundwork get pods")).to.match(/Seed\/first-seed\. Delete them first/);
+    });
     expect((await installation.get()).status.phase).to.equal("Deleting");
     await expectServing(single);
 

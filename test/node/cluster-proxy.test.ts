@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "chai";
-import { passes, reset, runtime, succeed } from "../bed/index.ts";
+import { reset, runtime, succeed } from "../bed/index.ts";
 import { input } from "../cluster/cluster-proxy/hub.ts";
 import { NS } from "../unit/cluster-proxy/sample.ts";
 import { loadProxy } from "./bed/cluster-proxy.ts";
@@ -31,12 +31,10 @@ describe("the real proxy server and agent", function () {
     for (const pod of pods) {
       const [{ name, restartCount }] = pod.status.containerStatuses;
       expect(restartCount, await logOf(pod)).to.equal(0);
-      await inTime(
-        passes(async () => {
-          const { status } = await fetch(`http://${pod.status.podIP}:${HEALTH_PORTS[name]}/readyz`);
-          expect(status, await logOf(pod)).to.equal(200);
-        }),
-      );
+      await inTime(async () => {
+        const { status } = await fetch(`http://${pod.status.podIP}:${HEALTH_PORTS[name]}/readyz`);
+        return expect(status, await logOf(pod)).to.equal(200);
+      });
     }
   });
 });

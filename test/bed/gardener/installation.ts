@@ -1,6 +1,6 @@
 // Running Groundwork for Gardener, and what users can see of the result.
 import { expect } from "chai";
-import { eventually, groundwork, isRunEvent, passes, runtime, startGroundwork, succeed } from "../index.ts";
+import { eventually, groundwork, isRunEvent, runtime, startGroundwork, succeed } from "../index.ts";
 import { gardenerDescriptor, gardenerImports, roles } from "./index.ts";
 
 export const workloads = roles.map((role) => `gardener-${role}`);
@@ -71,12 +71,10 @@ export function tryRestricted(cluster) {
 
 /** Waits until the garden's API server reaches and trusts the admission controller. */
 export function expectWebhooksAnswer({ cluster }) {
-  return eventually(
-    passes(async () => {
-      const { body } = await tryRestricted(cluster);
-      expect(body.message).to.match(/admission webhook "update-restriction.gardener.cloud" denied/);
-    }),
-  );
+  return eventually(async () => {
+    const { body } = await tryRestricted(cluster);
+    return expect(body.message).to.match(/admission webhook "update-restriction.gardener.cloud" denied/);
+  });
 }
 
 /**

@@ -3,7 +3,7 @@ import { createServer } from "node:https";
 import { json } from "node:stream/consumers";
 import { expect } from "chai";
 import { createCa, issue } from "../../bed/certificates.ts";
-import { eventually, passes } from "../../bed/index.ts";
+import { eventually } from "../../bed/index.ts";
 
 const PROBE = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "probe" } };
 
@@ -33,12 +33,10 @@ export async function admit(cluster, policies) {
   const kind = "MutatingWebhookConfiguration";
   const apiVersion = "admissionregistration.k8s.io/v1";
   await cluster.apply({ apiVersion, kind, metadata: { name: "platform" }, webhooks: [webhook] });
-  await eventually(
-    passes(async () => {
-      const { data } = await cluster.request("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", PROBE);
-      expect(data).to.deep.equal({ admitted: "yes" });
-    }),
-  );
+  await eventually(async () => {
+    const { data } = await cluster.request("POST", "/api/v1/namespaces/default/configmaps?dryRun=All", PROBE);
+    return expect(data).to.deep.equal({ admitted: "yes" });
+  });
   return async () => {
     await cluster.delete(kind, "platform");
     server.close().closeAllConnections();

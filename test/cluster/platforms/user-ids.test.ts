@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { impatient } from "../../bed/gardener/installation.ts";
-import { eventually, groundwork, passes, reset, runtime, succeed } from "../../bed/index.ts";
+import { eventually, groundwork, reset, runtime, succeed } from "../../bed/index.ts";
 import { CONTROLLER, input, template } from "../operating-system-manager/installation.ts";
 
 /** A stand-in for OpenShift, which refuses a pod with a user id outside the namespace's range. */
@@ -18,13 +18,11 @@ async function allowOnlyAssignedUsers() {
   await runtime.apply({ ...common, kind, spec: { matchConstraints: { resourceRules }, validations } });
   await runtime.apply({ ...common, kind: `${kind}Binding`, spec: binding });
   const spec = { securityContext: { runAsUser: 1 }, containers: [{ name: "probe", image: "probe" }] };
-  await eventually(
-    passes(async () => {
-      const pod = { metadata: { name: "probe" }, spec };
-      const { body } = await runtime.raw("POST", "/api/v1/namespaces/default/pods?dryRun=All", pod);
-      expect(body.message).to.include("must be in the ranges");
-    }),
-  );
+  await eventually(async () => {
+    const pod = { metadata: { name: "probe" }, spec };
+    const { body } = await runtime.raw("POST", "/api/v1/namespaces/default/pods?dryRun=All", pod);
+    return expect(body.message).to.include("must be in the ranges");
+  });
 }
 
 describe("on a platform that allows only its own user ids", () => {

@@ -1,4 +1,4 @@
-import { eventually, passes, runtime } from "../../bed/index.ts";
+import { eventually, runtime } from "../../bed/index.ts";
 
 /** Deletes a pod as a person would, and gives the state in which its container ends. */
 export async function endOf({ metadata: { namespace, name, finalizers = [] } }) {
@@ -9,13 +9,11 @@ export async function endOf({ metadata: { namespace, name, finalizers = [] } }) 
   const ended = await eventually(
     async () => (await runtime.get("Pod", key)).status.containerStatuses[0].state.terminated,
   );
-  await eventually(
-    passes(async () => {
-      const { resourceVersion, finalizers: left } = (await runtime.get("Pod", key)).metadata;
-      await runtime.patch("Pod", key, {
-        metadata: { resourceVersion, finalizers: left.filter((each) => each !== hold) },
-      });
-    }),
-  );
+  await eventually(async () => {
+    const { resourceVersion, finalizers: left } = (await runtime.get("Pod", key)).metadata;
+    return runtime.patch("Pod", key, {
+      metadata: { resourceVersion, finalizers: left.filter((each) => each !== hold) },
+    });
+  });
   return ended;
 }
