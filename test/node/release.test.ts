@@ -1,4 +1,4 @@
-// The other moments are slow, and stand in test/takeover.
+// The other moments are slow, so test/takeover runs them.
 import { describeDeployed } from "../release/deployed/opening.ts";
 
 describeDeployed((name) => name === "whose cluster is lost");

@@ -4,14 +4,15 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { projectRoot } from "../bed/layout.ts";
 
-export const FIRST_RELEASE = "f8c73ac";
+export const FIRST_RELEASE = "0.1.0";
+const COMMIT = "f8c73ac";
 export const releaseFolder = join(projectRoot, ".cache", `release-${FIRST_RELEASE}`);
 
-/** It needs the npm registry, so it runs outside a bed. */
+/** The build needs the npm registry, so it must run outside a bed. */
 export function buildFirstRelease() {
   if (existsSync(join(releaseFolder, "dist", "groundwork.cjs"))) return;
   mkdirSync(releaseFolder, { recursive: true });
-  execSync(`git -C "$ROOT" archive ${FIRST_RELEASE} | tar x && npm ci`, {
+  execSync(`git -C "$ROOT" archive ${COMMIT} | tar x && npm ci`, {
     cwd: releaseFolder,
     env: { ...process.env, ROOT: projectRoot },
     stdio: "inherit",

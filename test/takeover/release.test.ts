@@ -11,7 +11,7 @@ import { FIRST_RELEASE, releaseFolder } from "../release/former.ts";
 
 const [topology] = topologies;
 
-describe(`an installation of commit ${FIRST_RELEASE}, with ${programs}`, function () {
+describe(`an installation of Groundwork ${FIRST_RELEASE}, with ${programs}`, function () {
   this.timeout(PATIENCE);
 
   it("is taken over under load, with its keys and with no failed call but as its own API server stops", async () => {

@@ -9,7 +9,7 @@ import { captureOthers } from "./others.ts";
 import { Recorder } from "./recorder.ts";
 
 const [release, folder] = process.argv.slice(2);
-if (!folder) throw new Error("Give the release's name, and the folder in which it was built.");
+if (!folder) throw new Error("Give the release's version, and the folder in which it was built.");
 const root = resolve(folder);
 
 const recorder = new Recorder(commandOf(root));
