@@ -49,6 +49,12 @@ async function answer({ store, served, keysFor, inGarden }, { method, url, heade
   return headers.accept?.includes("as=PartialObjectMetadata") ? metadataOnly(result) : result;
 }
 
+/** An error with a numeric `status` is the answer of etcd or of the garden, such as from an etcd member that is stopping. */
+function asFailure(error) {
+  if (typeof error.status === "number") return failure(500, "InternalError", error.message);
+  return error.status ? error : failure(400, "BadRequest", error.message);
+}
+
 async function publishIdentity(garden, identity) {
   const path = "/api/v1/namespaces/kube-system/configmaps";
   if ((await garden.raw("GET", `${path}/cluster-identity`)).status === 200) return;
@@ -82,7 +88,7 @@ export async function startApiServer({ flags, read, connect, address, minor, sto
     try {
       return [request.method === "POST" ? 201 : 200, await answer({ store, served, keysFor, inGarden }, request, body)];
     } catch (error) {
-      const { status } = error.status ? error : failure(400, "BadRequest", error.message);
+      const { status } = asFailure(error);
       return [status.code, status];
     }
   });

@@ -21,11 +21,17 @@ export class EtcdStore {
     this.#client = new Client({ server: flags["etcd-servers"].split(",")[0], ca, crt, key });
   }
 
+  /** Like etcd's own client, repeats a read that a member could not serve, as when that member is stopping. */
+  #read(range) {
+    const read = () => this.#client.request("POST", "/v3/kv/range", range);
+    return read().catch((error) => (error.status >= 500 ? read() : Promise.reject(error)));
+  }
+
   /** Runs `work(store)` on a copy of one resource, and stores the changes. Starts over if another pod wrote first. */
   async transact(resource, work) {
     const prefix = `${gardenerEtcd.prefix}/${resource}`;
     const range = { key: base64(`${prefix}/`), range_end: base64(`${prefix}0`) };
-    const { header, kvs = [] } = await this.#client.request("POST", "/v3/kv/range", range);
+    const { header, kvs = [] } = await this.#read(range);
     const before = new Map(kvs.map(({ key, value }) => [plain(key).slice(prefix.length + 1), parse(plain(value))]));
     const store = Object.assign(new Store(), { revision: Number(header.revision) });
     const after = store.entries(resource);
