@@ -19,7 +19,7 @@ const components = readdirSync(`${import.meta.dirname}/src/components`);
 const DIRECTIONS = {
   kube: [],
   pki: [],
-  credentials: ["pki", "kube/secret-data", "imports/document/yaml"],
+  credentials: ["pki", "kube/(secret-data|encryption-configuration)", "imports/document/yaml"],
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas", "kube/quantity"],
   exports: ["schemas", "imports/(document/yaml|schema/walk)"],
@@ -84,8 +84,7 @@ export default defineConfig(
   Object.entries(DIRECTIONS).map(([folder, allowed]) => directionRule(folder, allowed)),
   directionRule("imports/supplied", [
     ...DIRECTIONS.imports,
-    "credentials/encryption",
-    "kube/(objects|reader|secret-data|marks)",
+    "kube/(objects|reader|secret-data|marks|encryption-configuration)",
   ]),
   components.map((name) =>
     directionRule(

@@ -36,7 +36,8 @@ export { keyFingerprint, planSigningKey, publicKeyOf, signingKeyRecord, type Sig
 export { mapSteps, stageTitles, stepAt, type Steps } from "./steps.ts";
 export { configurationOf, rulesOf, type EncryptionConfiguration } from "./encryption/configuration.ts";
 export { planEncryption } from "./encryption/index.ts";
-export { idOf, PROVIDERS, type Key } from "./encryption/keys.ts";
+export { PROVIDERS } from "../kube/encryption-configuration.ts";
+export { idOf, type Key } from "./encryption/keys.ts";
 export type { ApiServer, Sources } from "./encryption/request.ts";
 export { keysOf, NO_ENCRYPTION, writerFor, type Rules } from "./encryption/rules.ts";
 export { afterRun, converted, withProgress, type EncryptionState } from "./encryption/state.ts";

@@ -1,15 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { distinct, PROVIDERS, type Cipher, type Key } from "./keys.ts";
+import { PROVIDERS, type EncryptionConfiguration, type Provider } from "../../kube/encryption-configuration.ts";
+import { distinct, type Cipher } from "./keys.ts";
 import type { Rules } from "./rules.ts";
 
-/** Exactly one field is set. */
-export type Provider = Partial<Record<Key["provider"], { keys: Omit<Key, "provider">[] }>> & { identity?: object };
-
-export interface EncryptionConfiguration {
-  apiVersion: "apiserver.config.k8s.io/v1";
-  kind: "EncryptionConfiguration";
-  resources: { resources: string[]; providers: Provider[] }[];
-}
+export type { EncryptionConfiguration };
 
 export function rulesOf({ resources }: EncryptionConfiguration): Rules {
   const rules = new Map<string, Cipher[]>();

@@ -1,12 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
+import type { PROVIDERS, ProviderKey } from "../../kube/encryption-configuration.ts";
 
-export const PROVIDERS = ["aescbc", "aesgcm", "secretbox"] as const;
-
-export interface Key {
+export interface Key extends ProviderKey {
   provider: (typeof PROVIDERS)[number];
-  name: string;
-  /** In base64. */
-  secret: string;
 }
 
 /** One way to read an object. */

@@ -1,3 +1,4 @@
+import { matchesResource } from "../../kube/encryption-configuration.ts";
 import { distinct, idOf, keysAmong, lacking, shortFingerprint, type Cipher, type Key } from "./keys.ts";
 
 /**
@@ -12,15 +13,8 @@ export function keysOf(...all: (Rules | undefined)[]): Key[] {
   return keysAmong(all.flatMap((rules) => [...(rules?.values() ?? [])].flat()));
 }
 
-export function matches(pattern: string, resource: string): boolean {
-  const groupOf = (name: string): string => name.split(".").slice(1).join(".");
-  return (
-    pattern === resource || pattern === "*.*" || (pattern.startsWith("*.") && groupOf(pattern) === groupOf(resource))
-  );
-}
-
 export function ciphersFor(rules: Rules, resource: string): readonly Cipher[] {
-  return [...rules].find(([pattern]) => matches(pattern, resource))?.[1] ?? ["identity"];
+  return [...rules].find(([pattern]) => matchesResource(pattern, resource))?.[1] ?? ["identity"];
 }
 
 export function writerFor(rules: Rules, resource: string): Cipher {

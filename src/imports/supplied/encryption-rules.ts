@@ -1,6 +1,5 @@
-import type { EncryptionConfiguration, Provider } from "../../credentials/encryption/configuration.ts";
-import type { Key } from "../../credentials/encryption/keys.ts";
-import { matches } from "../../credentials/encryption/rules.ts";
+import { matchesResource } from "../../kube/encryption-configuration.ts";
+import type { EncryptionConfiguration, Provider, ProviderKey } from "../../kube/encryption-configuration.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import { nearestName } from "../schema/nearest.ts";
 
@@ -30,7 +29,7 @@ export function checkEncryption(
       earlier.push(String(name));
       return String(name);
     });
-    if (resources.some((name) => resources.some((other) => other !== name && matches(other, name)))) {
+    if (resources.some((name) => resources.some((other) => other !== name && matchesResource(other, name)))) {
       findings.error([...at, "resources"], "has a wildcard beside a resource that it covers; use two entries");
     }
     const providers = list(fields.providers, [...at, "providers"], findings, (one, place) =>
@@ -46,7 +45,7 @@ function resourceProblem(name: string, earlier: readonly string[]): string | und
   }
   if (/\.(extensions|events\.k8s\.io)$/.test(name)) return "is in a group that Kubernetes cannot encrypt";
   if (earlier.includes(name)) return "is listed twice";
-  if (earlier.some((other) => matches(other, name))) return "is hidden by a wildcard before it; list it first";
+  if (earlier.some((other) => matchesResource(other, name))) return "is hidden by a wildcard before it; list it first";
   return undefined;
 }
 
@@ -69,7 +68,7 @@ function provider(value: unknown, path: FieldPath, findings: Findings): Provider
   return undefined;
 }
 
-function key(value: unknown, sizes: number[], path: FieldPath, findings: Findings): Omit<Key, "provider"> | undefined {
+function key(value: unknown, sizes: number[], path: FieldPath, findings: Findings): ProviderKey | undefined {
   const fields = mapping(value, ["name", "secret"], path, findings);
   if (!fields) return undefined;
   // Every stored object carries its key's name, so a number is not guessed back into text.

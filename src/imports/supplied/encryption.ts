@@ -1,4 +1,4 @@
-import type { EncryptionConfiguration } from "../../credentials/encryption/configuration.ts";
+import type { EncryptionConfiguration } from "../../kube/encryption-configuration.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import { DocumentError } from "../document/tree.ts";
 import { parseYaml } from "../document/yaml.ts";

@@ -1,5 +1,5 @@
 import type { V1APIGroupList } from "@kubernetes/client-node";
-import { matches } from "../../credentials/encryption/rules.ts";
+import { matchesResource } from "../../kube/encryption-configuration.ts";
 import type { RewriteProgress } from "../../credentials/encryption/state.ts";
 import { allOrErrors, ignoring } from "../../kube/errors.ts";
 import { refOf, type Live } from "../../kube/objects.ts";
@@ -60,7 +60,7 @@ async function resourcesOf(
   });
   const all = (await allOrErrors(lists))
     .flat()
-    .filter(({ name }) => patterns.some((pattern) => matches(pattern, name)));
+    .filter(({ name }) => patterns.some((pattern) => matchesResource(pattern, name)));
   // Of two versions, the first is the newer, and loses nothing in conversion.
   return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
 }
