@@ -1,29 +1,32 @@
+import coerce from "semver/functions/coerce.js";
+import parse from "semver/functions/parse.js";
+import valid from "semver/functions/valid.js";
 import type { FieldPath } from "./findings.ts";
 import type { Input } from "./format.ts";
 
-const number = String.raw`(?:0|[1-9]\d{0,14})`;
-const identifier = String.raw`(?:${number}|\d*[A-Za-z-][0-9A-Za-z-]*)`;
-const semanticVersion = new RegExp(
-  String.raw`^v?${number}\.${number}\.${number}(?:-${identifier}(?:\.${identifier})*)?(?:\+[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*)?$`,
-);
+/** A version is also used as an image's tag, which can be no longer. */
+const MAX_LENGTH = 128;
 
-/** Whether the text is a semantic version, with or without a leading `v`. */
+/** Whether the text is a semantic version, with or without a leading `v`, and with no space around it. */
 export function isVersion(text: string): boolean {
-  return text.length <= 128 && semanticVersion.test(text);
+  return text.length <= MAX_LENGTH && text === text.trim() && valid(text) !== null;
 }
 
+/** Whether the two differ at most in a leading `v`. A descriptor's versions need not be semantic, so this compares text. */
 export function sameVersion(one: string, other: string): boolean {
   return one.replace(/^v/, "") === other.replace(/^v/, "");
 }
 
-/** `v1.2.3` for a tag that is a version and nothing else. A suffix such as `-dev` leaves room for doubt. */
+/** `v1.2.3` for the tag `1.2.3`. Undefined for a tag with a suffix such as `-dev`, which may be built from any version. */
 export function plainVersion(tag: string | undefined): string | undefined {
-  return tag !== undefined && isVersion(tag) && !/[-+]/.test(tag) ? releaseOf(tag) : undefined;
+  const version = parse(tag);
+  return version?.prerelease.length === 0 && version.build.length === 0 ? `v${version.version}` : undefined;
 }
 
-/** `v1.2.3` for `1.2.3-dev`. */
+/** `v1.2.3` for `1.2.3-dev`. Text that holds no version is returned as it is. */
 export function releaseOf(version: string): string {
-  return `v${version.replace(/^v|[-+].*$/g, "")}`;
+  const release = coerce(version);
+  return release ? `v${release.version}` : version;
 }
 
 /** Whether an image with this tag plainly is of another version. */
