@@ -1,4 +1,7 @@
-/** One DER element. This reader exists for the few fields of a certificate that node:crypto does not show. */
+// Reads the few fields of a certificate that node:crypto does not show, such as its name constraints.
+// Every run reads certificates, and the library that writes ours takes fifteen times as long to read one.
+
+/** One DER element. */
 export interface Element {
   tag: number;
   /** With tag and length. */

@@ -2,7 +2,7 @@ import { canonicalAddress } from "./address.ts";
 import { parseCertificate } from "./certificate.ts";
 import { intermediatesOf } from "./chain.ts";
 import { authorityProblems, constraintFaults } from "./check.ts";
-import { encodeCertificate, type Content } from "./encode.ts";
+import type { CertificateContent } from "./encode.ts";
 import { PkiError } from "./error.ts";
 import { generateKey, normalisePair, parseKey, type Pair } from "./key.ts";
 import { formatPem } from "./pem.ts";
@@ -14,9 +14,10 @@ const BACKDATE_MS = 5 * 60 * 1000;
 async function issue(
   spec: AuthoritySpec,
   now: Date,
-  rest: Pick<Content, "notAfter" | "issuer" | "leaf">,
+  rest: Pick<CertificateContent, "notAfter" | "issuer" | "leaf">,
 ): Promise<Pair> {
   const key = await generateKey(spec.keyAlgorithm);
+  const { encodeCertificate } = await import("./encode.ts");
   const der = encodeCertificate({
     subject: spec,
     key: parseKey(key).object,
