@@ -1,3 +1,5 @@
+// js-yaml reads and writes all our YAML, but it cannot be stopped part-way: 15 MB of `1,1,1` cost it over 1 GB.
+// So the lexer of `yaml`, which builds nothing, counts the values of a large text first. That is its only use.
 import { CST, Lexer } from "yaml";
 
 /** A key and its value. */
@@ -5,8 +7,8 @@ const PAIR = 2;
 const IGNORED = new Set(["space", "newline", "comment"]);
 
 /**
- * Whether the text holds more values than `most`, aliases aside. The parser cannot be stopped, and needs a hundred
- * times the room of a dense text; this builds nothing. It counts the places for values, so that empty ones count too.
+ * Whether the text holds more than `most` values, with aliases not expanded.
+ * It counts the places where a value can stand, so empty values count too.
  */
 export function holdsMoreValues(source: string, most: number): boolean {
   // No character makes room for more than a pair.
