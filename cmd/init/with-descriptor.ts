@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { describeReadError, readText } from "../../src/imports/document/file.ts";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { documentFinding, readText } from "../../src/imports/document/file.ts";
 import { Findings } from "../../src/imports/findings.ts";
 import { parseKubeconfig, type ClusterAccess } from "../../src/imports/kubeconfig/index.ts";
 import { localAccess } from "../../src/imports/kubeconfig/local-access.ts";
@@ -12,8 +13,10 @@ import { checkAbsent, checkVersion, DEFAULT_IMPORTS, writeDocument, type Written
 
 /** The imports travel to other machines, where the kubeconfig's certificate files are not. */
 async function withFilesInline<Part extends Record<string, unknown>>(part: Part, fields: string[]): Promise<Part> {
+  const base64Of = async (file: string): Promise<string> =>
+    Buffer.from(legacyHookDecode(await readFile(file))).toString("base64");
   const entries = Object.entries(part).map(async ([field, value]) =>
-    fields.includes(field) ? [`${field}-data`, await readFile(String(value), "base64")] : [field, value],
+    fields.includes(field) ? [`${field}-data`, await base64Of(String(value))] : [field, value],
   );
   return Object.fromEntries(await Promise.all(entries)) as Part;
 }
@@ -25,7 +28,7 @@ async function readTarget(
   findings: Findings,
 ): Promise<object | undefined> {
   const text = await readText(file).catch((error: unknown) =>
-    findings.error([flag], `${file}: ${describeReadError(error)}`),
+    findings.error([flag], documentFinding(error, file, undefined).message),
   );
   const parsed = text === undefined ? undefined : parseKubeconfig(text, [flag], findings, context);
   const access: ClusterAccess | undefined = parsed && localAccess(parsed, dirname(resolve(file)), [flag], findings);

@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import { loadSchema, type Violation } from "../../schemas/index.js";
+import { decodeText } from "../imports/document/text.ts";
 import { parseYaml } from "../imports/document/yaml.ts";
 import { fieldSchema } from "../imports/schema/walk.ts";
 import { codeOf } from "./errors.ts";
@@ -23,16 +24,22 @@ export async function readFormerFile(component: string, path: string): Promise<F
   const descriptor = descriptorOf(path);
   if (descriptor !== undefined && sharesFile(descriptor, STDERR)) return { kind: "nothing" };
   const file = descriptor === undefined ? path : `/dev/fd/${descriptor}`;
-  let text: string;
+  let bytes: Buffer;
   try {
     const stats = await stat(file);
     if (!stats.isFile() || stats.size === 0) return { kind: "nothing" };
     if (stats.size > MAX_BYTES) return { kind: "other" };
-    text = await readFile(file, "utf8");
+    bytes = await readFile(file);
   } catch (error) {
     return { kind: codeOf(error) === "ENOENT" ? "nothing" : "unreadable" };
   }
-  if (descriptor !== undefined && isOnlyComments(text)) return { kind: "nothing" };
+  if (descriptor !== undefined && isOnlyComments(bytes)) return { kind: "nothing" };
+  let text: string;
+  try {
+    text = decodeText(bytes);
+  } catch {
+    return { kind: "other" };
+  }
   return classifyText(component, text);
 }
 

@@ -51,9 +51,9 @@ async function whyNotKept(descriptor: number): Promise<string | undefined> {
   );
 }
 
-/** Exports that are appended to such a text still make one document. */
-export function isOnlyComments(text: string): boolean {
-  return !/^[ \t]*[^#\s]/m.test(text);
+/** Whether the file holds only comments in UTF-8. Exports can be appended to such a file, and it stays one document. */
+export function isOnlyComments(content: Buffer): boolean {
+  return !/^[ \t]*[^#\s]/m.test(content.toString());
 }
 
 /** Exports take the place of earlier ones, also under `>>`, so that the file stays one document. Comments stay too. */
@@ -63,7 +63,7 @@ function fileWriter(descriptor: number): Sink["write"] {
     const { size, nlink } = fstatSync(descriptor);
     if (nlink === 0) throw new Error("its file has been deleted; start again with another");
     const path = `/dev/fd/${descriptor}`;
-    if (start === undefined && !isOnlyComments(await readFile(path, "utf8"))) start = 0;
+    if (start === undefined && !isOnlyComments(await readFile(path))) start = 0;
     const file = await open(path, start === undefined ? "r" : "r+");
     try {
       if (start === undefined) {

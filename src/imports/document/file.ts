@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { constants, createReadStream, fstatSync, openSync, readFileSync, statSync } from "node:fs";
 import { Socket } from "node:net";
 import { dirname, resolve } from "node:path";
@@ -6,6 +5,7 @@ import type { Readable } from "node:stream";
 import { isatty, ReadStream } from "node:tty";
 import type { Finding } from "../findings.ts";
 import { refuseEncrypted } from "./encrypted.ts";
+import { decodeText } from "./text.ts";
 import { DocumentError, LimitError, limits } from "./tree.ts";
 
 const HEADER_BYTES = 64;
@@ -17,7 +17,7 @@ const causes: Record<string, string> = {
   EACCES: `this user (uid ${process.getuid?.()}) may not read it`,
 };
 
-/** The text of a file or pipe in UTF-8, UTF-16 or UTF-32. Throws a `DocumentError`, also if it is still encrypted. */
+/** The text of a file or pipe. Throws a `DocumentError` if it cannot be read, is not text, or is still encrypted. */
 export async function readText(path: string): Promise<string> {
   const bytes = await readBytes(path);
   // Some tools write no text after their header.
@@ -73,39 +73,6 @@ async function readBytes(path: string): Promise<Buffer> {
 export function describeReadError(error: unknown): string {
   const { code = "unknown error" } = error as NodeJS.ErrnoException;
   return causes[code] ?? code;
-}
-
-/** Tells the encoding as the YAML specification does: by the byte order mark, or the zeros of a first ASCII character. */
-export function decodeText(bytes: Buffer): string {
-  const head = bytes.subarray(0, 4).toString("hex");
-  try {
-    if (/^(0000feff|000000..)/.test(head)) return decodeUtf32(bytes, (offset) => bytes.readUInt32BE(offset));
-    if (/^(fffe0000|..000000)/.test(head)) return decodeUtf32(bytes, (offset) => bytes.readUInt32LE(offset));
-    if (/^(feff|00..)/.test(head)) return decodeUtf16(Buffer.from(bytes).swap16());
-    if (/^(fffe|..00)/.test(head)) return decodeUtf16(bytes);
-  } catch {
-    throw new DocumentError("is not text, or is cut off; save it as UTF-8");
-  }
-  if (isUtf8(bytes)) return bytes.toString().replace(/^\uFEFF/, "");
-  throw new DocumentError("is neither UTF-8 nor UTF-16 text; save it as UTF-8", firstLineNotUtf8(bytes));
-}
-
-function firstLineNotUtf8(bytes: Buffer): number {
-  for (let line = 1, start = 0; ; line++) {
-    const end = bytes.indexOf("\n", start);
-    if (end < 0 || !isUtf8(bytes.subarray(start, end))) return line;
-    start = end + 1;
-  }
-}
-
-function decodeUtf16(littleEndian: Buffer): string {
-  return new TextDecoder("utf-16le", { fatal: true }).decode(littleEndian);
-}
-
-function decodeUtf32(bytes: Buffer, codePointAt: (offset: number) => number): string {
-  let text = "";
-  for (let offset = 0; offset < bytes.length; offset += 4) text += String.fromCodePoint(codePointAt(offset));
-  return text.replace(/^\uFEFF/, "");
 }
 
 /** The finding for a file that could not be read or parsed. Any other error is thrown on. */

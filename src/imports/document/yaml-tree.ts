@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { EVENT_ID, getScalarValue, SCALAR_STYLE } from "js-yaml";
 import type { Event, MappingEvent, ScalarEvent, SequenceEvent } from "js-yaml";
 import { pastedFault } from "./pasted.ts";
@@ -75,9 +76,16 @@ export class TreeBuilder {
     const written = getScalarValue(this.source, event);
     const fault = event.style === SCALAR_STYLE.PLAIN && pastedFault(written, role);
     if (fault) throw this.error(fault);
-    const text = tag === "binary" ? Buffer.from(written, "base64").toString() : written;
+    const text = tag === "binary" ? this.binaryText(written) : written;
     const resolves = tag ? ["int", "float", "bool", "null"].includes(tag) : event.style === SCALAR_STYLE.PLAIN;
     return { kind: "scalar", value: resolves ? resolvePlain(text) : text, text, line };
+  }
+
+  /** Every value is text from here on, so bytes that are not UTF-8 would arrive changed. */
+  private binaryText(base64: string): string {
+    const bytes = Buffer.from(base64, "base64");
+    if (isUtf8(bytes)) return bytes.toString();
+    throw this.error("has a !!binary value that is not UTF-8 text; remove the tag, and use a field that takes base64");
   }
 
   private collection(event: SequenceEvent | MappingEvent): Tree {

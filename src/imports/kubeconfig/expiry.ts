@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { attempt, formatTime, parseCertificate, PkiError } from "../../pki/index.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import type { ClusterAccess } from "./index.ts";
@@ -12,7 +13,7 @@ export function checkClientExpiry(
   { label, path, now, findings }: { label: string; path: FieldPath; now: Date; findings: Findings },
 ): void {
   const { "client-certificate": file, "client-certificate-data": data = "" } = user;
-  const pem = file ? readFileSync(file, "utf8") : Buffer.from(data, "base64").toString();
+  const pem = file ? legacyHookDecode(readFileSync(file)) : Buffer.from(data, "base64").toString();
   const certificate = attempt(() => parseCertificate(pem));
   if (certificate instanceof PkiError || now <= certificate.notAfter) return;
   const message = `the kubeconfig's client certificate for the ${label} expired on ${formatTime(certificate.notAfter)}`;

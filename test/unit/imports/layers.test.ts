@@ -80,6 +80,21 @@ describe("fromFile and fromEnv", () => {
       ));
   }
 
+  it("carry binary data byte for byte as base64", async () => {
+    const bytes = Buffer.from([0, 0xff, 0xfe, 0x0d, 0x0a, 0x80, 0x20]);
+    const secret = {
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: "keystore", namespace: "garden" },
+      data: { keystore: { fromFile: "keystore.b64" } },
+    };
+    const { parts } = await readFiles({
+      "imports.yaml": { ...base, gardenContents: { objects: [secret] } },
+      "keystore.b64": `${bytes.toString("base64")}\n`,
+    });
+    expect(Buffer.from(parts.contents.contents[0].object.data.keystore, "base64")).to.deep.equal(bytes);
+  });
+
   it("parse YAML where the schema wants no text, from beside the file that names them", async () => {
     const files = {
       "imports.yaml": { ...base, gardenerScheduler: { fromFile: "parts/scheduler.yaml" } },
@@ -110,6 +125,8 @@ describe("fromFile and fromEnv", () => {
   for (const [expected, source, files, rights] of [
     ["key cannot be read: there is no such file", { fromFile: "key" }],
     ["key is empty", { fromFile: "key" }, { key: "\n" }],
+    ["give binary data as base64", { fromFile: "key" }, { key: Buffer.from([0x30, 0, 0x41, 0x42]) }],
+    ["key holds NUL bytes", { fromFile: "key" }, { key: Buffer.from("s3cret", "utf16le") }],
     ["the variable KEY is not set", { fromEnv: "KEY" }],
     ["the variable KEY is empty", { fromEnv: "KEY" }, {}, { variables: { KEY: "" } }],
     ["fromEnv must be a name, such as DNS_KEY, with no $", { fromEnv: "$KEY" }],

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { ClusterAccess } from "../access.ts";
 import { basicAuthorization, loginIn } from "../transport/login.ts";
 import type { Headers, TlsSettings } from "../transport/types.ts";
@@ -15,7 +16,7 @@ export interface Credentials {
 
 function inlineOrFile(data: string | undefined, file: string | undefined): string | undefined {
   if (data) return Buffer.from(data, "base64").toString();
-  return file ? readFileSync(file, "utf8") : undefined;
+  return file ? legacyHookDecode(readFileSync(file)) : undefined;
 }
 
 export function trustedAuthority({ cluster }: ClusterAccess): string | undefined {
@@ -105,7 +106,7 @@ export class CredentialSource {
   #ownToken(): string | undefined {
     const { tokenFile } = this.#access.user;
     try {
-      if (tokenFile) this.#lastToken = readFileSync(tokenFile, "utf8").trim() || this.#lastToken;
+      if (tokenFile) this.#lastToken = legacyHookDecode(readFileSync(tokenFile)).trim() || this.#lastToken;
     } catch (error) {
       if (!this.#lastToken) throw error;
     }

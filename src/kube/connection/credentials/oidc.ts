@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { scopeOf } from "../../abort.ts";
 import { messageOf } from "../../errors.ts";
 import { openTransport } from "../transport/index.ts";
@@ -24,7 +25,7 @@ export function oidcIssuer(config: Fields, closing: AbortSignal): Issuer {
 
   async function ask(address: string, form?: Record<string, string>, more?: Headers): Promise<Fields> {
     const server = new URL(address);
-    const ca = caData ? Buffer.from(caData, "base64").toString() : caFile && readFileSync(caFile, "utf8");
+    const ca = caData ? Buffer.from(caData, "base64").toString() : caFile && legacyHookDecode(readFileSync(caFile));
     const route = { server, tls: { ca, rejectUnauthorized: true }, proxy: proxyFor(server) };
     const scope = scopeOf(closing);
     scope.abortAfter(TIMEOUT_MS, () => new Error("no answer"));
