@@ -14,7 +14,10 @@ export const ownKeywords = [
   "x-zero-is-absent",
 ];
 
-/** The schema without the prose that a run does not need. A dropped field's description is its warning. */
+/**
+ * The schema without the documentation that a run does not need. A deprecated field keeps its description, for the
+ * warning.
+ */
 export function runtimeSchema({ description, title, examples, ...schema }) {
   if (schema["x-part"]) return { "x-part": schema["x-part"] };
   return { ...mapSubschemas(asRead(schema), runtimeSchema), ...(schema.deprecated ? { description } : {}) };

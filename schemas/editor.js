@@ -1,6 +1,6 @@
 import { mapSubschemas } from "./source.js";
 
-const way = (name, description) => ({
+const sourceSchema = (name, description) => ({
   type: "object",
   properties: { [name]: { type: "string", description } },
   required: [name],
@@ -9,15 +9,16 @@ const way = (name, description) => ({
 
 const IN_PLACE = {
   anyOf: [
-    way("fromFile", "The file that holds this value, relative to this one."),
-    way("fromEnv", "The environment variable that holds this value."),
+    sourceSchema("fromFile", "The file that holds this value, relative to this one."),
+    sourceSchema("fromEnv", "The environment variable that holds this value."),
     { type: "null" },
   ],
 };
 
 /**
- * An inlined schema for editors, which see a file before Groundwork has completed it: any value may be a source or
- * null, a flag may stand for a Target, and `x-` keys hold anchors. Repeated shapes become definitions.
+ * Adapts an inlined schema for editors, which see a file before Groundwork has resolved it. Any value may be null or a
+ * `fromFile` or `fromEnv` reference, a Target may be missing because a flag supplies it, and `x-` keys may hold YAML
+ * anchors. Repeated shapes become definitions.
  */
 export function editorSchema(root) {
   const names = new Map();

@@ -1,4 +1,5 @@
-// Serves runs from source. In a bundle, scripts/compiled-schemas.js replaces this module with precompiled validators.
+// Used when Groundwork runs from source. In a bundle, scripts/compiled-schemas.js replaces it with precompiled
+// validators.
 import { newAjv, runtimeSchema, splitSchema } from "./compile.js";
 import { editorSchema } from "./editor.js";
 import { inlinedSchema, schemaFile } from "./source.js";

@@ -41,7 +41,7 @@ export function mapSubschemas(schema, change) {
   return copy;
 }
 
-/** The schema of the value that a component gets, where a file may also spell it as a number. */
+/** The schema of the value that a component receives. A file may have a number where the component gets a string. */
 export function asRead({ "x-read-as-text": asText, ...schema }) {
   return asText ? { ...schema, type: "string" } : schema;
 }

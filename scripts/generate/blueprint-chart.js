@@ -2,7 +2,8 @@ import { buffer } from "node:stream/consumers";
 import { constants, gzipSync } from "node:zlib";
 import tar from "tar-stream";
 
-// The objects are values, which Helm prints and never runs as templates. Their order is the order of creation.
+// The objects are passed as values, so Helm prints them and never evaluates them as templates. They are created in
+// order.
 const FILES = {
   "Chart.yaml": "apiVersion: v2\nname: groundwork-deletion\nversion: 1.0.0\n",
   "templates/hooks.yaml": `{{- range $weight, $object := .Values.hooks }}
@@ -16,12 +17,15 @@ const FILES = {
 };
 const OPERATING_SYSTEM_BYTE = 9;
 
-/** In base64, a chart that makes a `pre-delete` hook of each object under `hooks`. Every machine gives the same bytes. */
+/**
+ * A chart, in base64, that turns each object under `hooks` into a `pre-delete` hook. The bytes are the same on every
+ * machine.
+ */
 export async function hooksChart() {
   const pack = tar.pack();
   for (const [name, text] of Object.entries(FILES)) pack.entry({ name: `chart/${name}`, mtime: new Date(0) }, text);
   pack.finalize();
-  // Builds of zlib differ in the repetitions that they find, but not in runs of one byte.
+  // Different builds of zlib compress differently, except with run-length encoding.
   const archive = gzipSync(await buffer(pack), { strategy: constants.Z_RLE });
   archive[OPERATING_SYSTEM_BYTE] = 0xff;
   return archive.toString("base64");

@@ -1,4 +1,5 @@
-// The container deployer never runs DELETE, but the Helm deployer uninstalls its release, and so runs its hooks.
+// Landscaper's container deployer never runs DELETE. Its Helm deployer does uninstall its release, so we delete in a
+// Helm hook.
 import { hooksChart } from "./blueprint-chart.js";
 import { deletionRights } from "./blueprint-rights.js";
 
@@ -17,7 +18,7 @@ const OWN_CLUSTER = {
 };
 
 const indented = (text, spaces) => text.replace(/^(?!\{\{-|$)/gm, " ".repeat(spaces));
-/** In parentheses, a field of something absent is absent too. */
+/** A template expression for a field. With the parentheses, a missing parent gives an empty value and no error. */
 const field = (path) => path.split(".").reduce((parent, name) => `(${parent}).${name}`, "$values");
 const namespaceOf = ({ fields, otherwise }) =>
   fields.length > 0 ? `(coalesce ${fields.map(field).join(" ")} "${otherwise}" | toString)` : `"${otherwise}"`;
@@ -89,7 +90,10 @@ ${grants.map(grantHooks).join("")}{{- $kubeconfig := ${JSON.stringify(JSON.strin
             volumeMounts: [{ name: input, mountPath: /input, readOnly: true }]
 `;
 
-/** The end of the deploy template, which has set `$values`, `$options` and `$image`. The Job runs in the cluster of the first Target. */
+/**
+ * The last part of the deploy template. It needs `$values`, `$options` and `$image`. The deletion Job runs in the
+ * cluster of the first Target.
+ */
 export async function deletionTemplate(component, [home, ...others]) {
   const grants = deletionRights(component);
   const refuse = ({ name }) => `{{- if and $options.deleteWithInstallation ((.imports.${name}).spec).secretRef }}

@@ -1,4 +1,4 @@
-// What `delete` may do in the runtime cluster, as the account of the blueprints' deletion Job.
+// The permissions of the blueprints' deletion Job in the runtime cluster.
 import { readFileSync } from "node:fs";
 import { loadAll } from "js-yaml";
 import { inlinedSchema, schemaFile } from "../../schemas/source.js";
@@ -30,7 +30,7 @@ function stateAndLease(component) {
   ];
 }
 
-/** The roles of an example, without what only a reconcile needs. */
+/** The roles in an example file, without the permissions that only `reconcile` needs. */
 function fromExample(file) {
   const onlyRead = ["namespaces", "configmaps", "pods", "leases", "seeds", "shoots"];
   const needed = ({ verbs, resources }) =>
@@ -47,15 +47,18 @@ function fromExample(file) {
     }));
 }
 
-/** The namespace that the first of these fields gives, or else the default of the last. */
+/**
+ * A namespace that comes from the imports: the first of these fields that is set, or else the default of the last
+ * field.
+ */
 function imported(component, ...fields) {
   const schema = inlinedSchema(schemaFile(component, "imports"));
   const last = fields.at(-1).split(".");
   return { fields, otherwise: last.reduce(({ properties }, name) => properties[name], schema).default ?? "" };
 }
 
-/** The state, and these rules beside it. */
-const atHome = (component, namespace, rules) => ({ namespace, rules: [...stateAndLease(component), ...rules] });
+/** A grant in the state's namespace, for the state, the Lease and the given rules. */
+const stateGrant = (component, namespace, rules) => ({ namespace, rules: [...stateAndLease(component), ...rules] });
 
 const deployedWorkloads = ["etcd-main", "kube-apiserver", "kube-controller-manager"].map(
   (name) => `virtual-garden-${name}`,
@@ -76,13 +79,13 @@ const RIGHTS = {
     },
     ...fromExample("garden-rbac.yaml").map((grant) => ({ ...grant, unless: ["virtualGarden.enabled", "true"] })),
   ],
-  // The contents may be of any kind, and the gardenlet's guard looks into seventy.
+  // The contents can be of any kind. The gardenlet's deletion check reads about seventy kinds.
   "garden-contents": (name) => [
-    atHome(name, GARDEN, []),
+    stateGrant(name, GARDEN, []),
     { rules: [removing("*", ["*"]), rule(["patch"], "", ["namespaces"])] },
   ],
   gardenlet: (name) => [
-    atHome(name, GARDEN, [
+    stateGrant(name, GARDEN, [
       ...workloads,
       roles,
       removing("networking.k8s.io", ["networkpolicies"]),
@@ -96,9 +99,11 @@ const RIGHTS = {
       ],
     },
   ],
-  "operating-system-manager": (name) => [atHome(name, imported(name, "operatingSystemManager.namespace"), workloads)],
+  "operating-system-manager": (name) => [
+    stateGrant(name, imported(name, "operatingSystemManager.namespace"), workloads),
+  ],
   "hosted-cluster-config-operator": (name) => [
-    atHome(name, imported(name, "hostedClusterConfigOperator.hostedControlPlane.namespace"), [
+    stateGrant(name, imported(name, "hostedClusterConfigOperator.hostedControlPlane.namespace"), [
       ...workloads,
       roles,
       removing("monitoring.coreos.com", ["podmonitors"], [name]),
@@ -106,7 +111,7 @@ const RIGHTS = {
     ]),
   ],
   "cluster-proxy": (name) => [
-    atHome(name, imported(name, "clusterProxy.namespace"), [...workloads, roles]),
+    stateGrant(name, imported(name, "clusterProxy.namespace"), [...workloads, roles]),
     {
       rules: [
         rule(["get"], "", ["namespaces"], ["kube-system"]),
@@ -126,7 +131,7 @@ const RIGHTS = {
       removing("config.openshift.io", ["clusteroperators"], [name]),
     ];
     return [
-      atHome(name, imported(name, "cloudControllerManager.stateNamespace", own), []),
+      stateGrant(name, imported(name, "cloudControllerManager.stateNamespace", own), []),
       { unless, namespace: imported(name, own), rules: [...workloads, roles, ...further] },
       {
         unless,
@@ -139,8 +144,9 @@ const RIGHTS = {
 };
 
 /**
- * A list of grants, the first of which is in the namespace of the state. A grant has `rules`, a `namespace` unless it
- * is cluster-wide, and `unless: [field, text]` if such imports put its objects into another cluster.
+ * Returns a list of grants. The first is in the namespace of the state. A grant has `rules`, and a `namespace` unless
+ * it is cluster-wide. With `unless: [field, text]`, it is left out if that import has that value, because its objects
+ * are then in another cluster.
  */
 export function deletionRights(component) {
   if (!RIGHTS[component]) throw new Error(`${import.meta.filename} does not say what deleting ${component} needs`);

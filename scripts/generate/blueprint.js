@@ -6,7 +6,7 @@ import { lenientSchema } from "./lenient-schema.js";
 
 const targetType = "landscaper.gardener.cloud/kubernetes-cluster";
 
-/** The one import that is the blueprint's own, and is not passed on. */
+/** The import that configures the blueprint itself. It is not passed on to Groundwork. */
 const ownImport = {
   name: "groundwork",
   type: "data",
@@ -78,7 +78,10 @@ export async function blueprintFiles(component) {
   };
 }
 
-/** Landscaper passes a Target only as an import of its own, so `virtualGarden.kubeconfig` gets `virtualGardenCluster`. */
+/**
+ * Landscaper passes a Target only as a top-level import, so `virtualGarden.kubeconfig` becomes the import
+ * `virtualGardenCluster`.
+ */
 function targetsIn(fields) {
   return fields.flatMap(([name, schema]) => {
     if (schema["x-target"]) return [{ name }];
@@ -87,7 +90,8 @@ function targetsIn(fields) {
   });
 }
 
-// Values are only ever printed by toJson: a template error quotes the lines around it, and indentation cannot go wrong.
+// Values are printed only with toJson. That avoids indentation mistakes, and a template error quotes the lines around
+// it.
 function deployTemplate(fields, [first, ...others]) {
   const nest = ({ name, block, field }) => `{{- if .imports.${name} }}
 {{- $block := deepCopy (.imports.${block} | default dict) }}

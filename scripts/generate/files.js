@@ -4,7 +4,7 @@ import { format, resolveConfig } from "prettier";
 
 const root = join(import.meta.dirname, "../..");
 
-/** The sides of a component that users see. Any other only gets a validator. */
+/** The schemas of a component that users see. The state's schema only gets a validator. */
 export const publicSides = ["imports", "exports"];
 
 /** Formats the draft, and says whether the file differed from it. With `check`, it writes nothing. */

@@ -2,8 +2,9 @@ const holdsSecret = (schema) =>
   /"(writeOnly|x-target|x-keep-unknown-fields)":true|"x-part"/.test(JSON.stringify(schema));
 
 /**
- * The part of a schema that Landscaper may check. It refuses nothing that Groundwork accepts (null, a number for text,
- * an old spelling), and nothing that may hold a secret, because Landscaper quotes a refused value in a status.
+ * The part of a schema that Landscaper may check. It accepts everything that Groundwork accepts, such as null, a number
+ * for a string, or an old field name. It checks nothing that may hold a secret, because Landscaper quotes a rejected
+ * value in a status.
  */
 export function lenientSchema(schema) {
   if (typeof schema !== "object" || schema.deprecated || schema["x-part"]) return {};

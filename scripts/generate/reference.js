@@ -39,7 +39,7 @@ function sections(title, root) {
       const preset = schema.required?.includes(name) ? "required" : describeDefault(field);
       return `| \`${name}\` | ${[type, preset, describe(field)].map(cell).join(" | ")} |`;
     });
-    // Aligned, a table is as wide as its longest description, and one changed field rewrites every row.
+    // Prettier would pad every row to the longest description, so one changed field would change every row.
     parts.push(
       ["<!-- prettier-ignore -->", "| Field | Type | Default | Description |", "|---|---|---|---|", ...rows].join("\n"),
     );

@@ -49,7 +49,10 @@ async function declare(name, schema, context) {
   return text.replace(/^export interface (\w+) \{\s*\}/m, "export type $1 = Record<string, never>;");
 }
 
-/** Keeps what shapes a type. Rules such as "one of these two fields" would only blur it. */
+/**
+ * Keeps only the keywords that define a type. Rules such as "one of these two fields" would make the type harder to
+ * use.
+ */
 function shape(schema, context) {
   const { $ref, description } = schema;
   if (schema["x-part"]) return { description, tsType: "Record<string, unknown>" };
