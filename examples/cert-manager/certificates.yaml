@@ -1,5 +1,5 @@
 # A CA and the serving certificates for imports.yaml. Apply this to the runtime cluster, which needs cert-manager.
-# The Secrets must not have the names of Groundwork's own, such as gardener-apiserver-cert.
+# Do not give the Secrets names that Groundwork uses itself, such as gardener-apiserver-cert.
 apiVersion: v1
 kind: Namespace
 metadata: { name: garden }
@@ -19,7 +19,7 @@ spec:
   isCA: true
   commonName: gardener-ca
   duration: 87600h
-  # A renewed CA then still vouches for the certificates that it has issued.
+  # With the same key, a renewed CA still verifies the certificates that it issued before.
   privateKey: { algorithm: ECDSA, size: 256, rotationPolicy: Never }
 ---
 apiVersion: cert-manager.io/v1

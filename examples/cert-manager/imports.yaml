@@ -1,13 +1,13 @@
-# Serving certificates from cert-manager. Once those of certificates.yaml are Ready:
+# Uses serving certificates from cert-manager. When the Certificates in certificates.yaml are Ready, run:
 #   groundwork reconcile --kubeconfig FILE --imports imports.yaml --exports exports.yaml
-# The pods get a renewed certificate with the next run, so use watch or a nightly Job.
+# The pods get a renewed certificate only when Groundwork runs, so use `groundwork watch` or a nightly CronJob.
 version: v1.149.3
 
 gardenerAPIServer:
   componentConfiguration:
     etcd:
       url: http://etcd.garden.svc:2379
-    # The CA is the ca.crt beside the certificate, so Groundwork never reads the CA's key.
+    # The CA certificate is taken from ca.crt in the same Secret, so Groundwork never reads the CA's key.
     ca: { secretRef: { name: gardener-apiserver-serving } }
     tls: { secretRef: { name: gardener-apiserver-serving } }
 

@@ -18,7 +18,7 @@ runtimeCluster:
           - name: runtime
             user: { token: replace-me }
 
-# On OpenShift, `cloudControllerManager: {}` is enough: what is left out is read from the cluster.
+# On OpenShift, `cloudControllerManager: {}` is enough. Settings that you leave out are read from the cluster.
 cloudControllerManager:
   infrastructure:
     name: demo-x7k2p

@@ -13,7 +13,7 @@ runtimeCluster:
         clusters: [{name: hub, cluster: {server: "https://hub.example:6443"}}]
         users: [{name: admin, user: {token: replace-with-a-hub-token}}]
 
-# The managed cluster, where the agent runs. Leave it out together with `agent`.
+# The managed cluster, where the agent runs. If you leave out `agent`, leave this out too.
 hostedCluster:
   apiVersion: landscaper.gardener.cloud/v1alpha1
   kind: Target

@@ -1,4 +1,4 @@
-# The contents of a garden by themselves. --garden-kubeconfig can take the place of the Target.
+# A garden's contents, deployed without a landscape. You can pass --garden-kubeconfig instead of the Target.
 gardenCluster:
   apiVersion: landscaper.gardener.cloud/v1alpha1
   kind: Target

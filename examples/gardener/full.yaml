@@ -72,7 +72,7 @@ rbac:
   # The virtual garden's kube-apiserver must call the admission controller as an authorizer.
   seedAuthorizer: { enabled: true }
 
-# A new value rotates once.
+# Each new id starts one rotation.
 # certificateRotation: { id: "2027-01" }
 # encryptionKeyRotation: { id: "2027-01" }
 

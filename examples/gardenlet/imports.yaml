@@ -1,4 +1,5 @@
-# A gardenlet by itself. --seed-kubeconfig and --garden-kubeconfig can take the place of the two Targets.
+# A gardenlet, deployed without a landscape. You can pass --seed-kubeconfig and --garden-kubeconfig instead of the two
+# Targets.
 seedCluster:
   apiVersion: landscaper.gardener.cloud/v1alpha1
   kind: Target

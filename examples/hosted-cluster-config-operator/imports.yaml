@@ -1,5 +1,5 @@
-# The operator for the hosted cluster "demo". Its HostedControlPlane gives the platform and the release image,
-# and the ConfigMaps root-ca and kubelet-client-ca beside it give the CAs.
+# The operator for the hosted cluster "demo". The platform and the release image are read from its HostedControlPlane.
+# The CAs are read from the ConfigMaps root-ca and kubelet-client-ca in the same namespace.
 runtimeCluster:
   apiVersion: landscaper.gardener.cloud/v1alpha1
   kind: Target

@@ -1,5 +1,6 @@
-# A reconcile each night: it renews what is due, repairs drift, and otherwise writes nothing but its Lease.
-# It needs the RBAC and the claim beside this file, and the Secret groundwork-input. See docs/running.md.
+# Runs reconcile every night, to renew certificates that are due and to repair drift. If there is nothing to do, it
+# writes only its Lease.
+# It needs the RBAC files and exports-claim.yaml from this folder, and the Secret groundwork-input. See docs/running.md.
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -13,7 +14,8 @@ spec:
   failedJobsHistoryLimit: 3
   jobTemplate:
     spec:
-      # The next pod goes on from a missed deadline (exit code 4) or a deleted pod (1). Only bad input (2) is final.
+      # After a timeout (exit code 4) or a deleted pod (1), the next pod continues the work. Only bad input (2) is not
+      # retried.
       backoffLimit: 2
       podFailurePolicy:
         rules:
@@ -27,7 +29,7 @@ spec:
           restartPolicy: Never
           securityContext:
             runAsNonRoot: true
-            # Lets the image's user write to the claim. The policy keeps the exports at mode 0600.
+            # Lets the image's user write to the volume. The change policy keeps the exports file at mode 0600.
             fsGroup: 65532
             fsGroupChangePolicy: OnRootMismatch
             seccompProfile: { type: RuntimeDefault }

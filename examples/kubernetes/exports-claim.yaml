@@ -1,5 +1,6 @@
-# Where the Job, the CronJob and watch keep the exports. A key rotation goes on once its new key is in that file, so the
-# volume must outlast every pod. It holds private keys: choose an encrypted storage class, and back it up.
+# The volume on which the Job, the CronJob and watch keep the exports file. A key rotation continues as soon as the new
+# key is in that file, so the volume must outlive the pods. It holds private keys: choose an encrypted storage class,
+# and back it up.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

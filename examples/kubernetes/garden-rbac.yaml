@@ -1,5 +1,5 @@
-# For the cluster that serves the Gardener API: the virtual garden or, without one, the runtime cluster.
-# Whoever may write Gardener's ClusterRoles can become an administrator of this cluster. See docs/security.md.
+# Apply this to the cluster that serves the Gardener API: the virtual garden, or the runtime cluster if there is none.
+# Anyone who may write Gardener's ClusterRoles can become an administrator of this cluster. See docs/security.md.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -48,7 +48,7 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [gardener-admission-controller]
     verbs: [get, create, patch, delete]
-  # Leftovers of an adopted installation.
+  # To remove objects that an adopted installation left behind.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]
     resourceNames: [validate-namespace-deletion]
@@ -57,21 +57,21 @@ rules:
     resources: [apiservices]
     resourceNames: [v1alpha1.core.gardener.cloud]
     verbs: [get, delete]
-  # With escalate and bind, the account need not itself hold what Gardener's roles grant.
+  # With escalate and bind, the account does not need to have the permissions that Gardener's roles grant.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     verbs: [get, create, patch, delete, escalate, bind]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings]
     verbs: [get, create, patch, delete]
-  # To see that the API answers, and what stands in the way of an upgrade or a deletion.
+  # To check that the API responds, and to find objects that block an upgrade or a deletion.
   - apiGroups: [settings.gardener.cloud]
     resources: [openidconnectpresets, clusteropenidconnectpresets]
     verbs: [list]
   - apiGroups: [core.gardener.cloud]
     resources: [seeds, shoots]
     verbs: [list]
-  # For a new encryption key. Add every further resource that you encrypt.
+  # To rewrite objects with a new encryption key. Add every other resource that you encrypt.
   - apiGroups: [core.gardener.cloud]
     resources: [controllerdeployments, controllerregistrations, internalsecrets, shootstates]
     verbs: [list, patch]
@@ -95,7 +95,8 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch, create, patch, delete]
-  # The rest is for a virtual garden only: the programs' accounts, and the way to the Gardener API server.
+  # The remaining rules are only for a virtual garden. They cover the programs' ServiceAccounts, and the Service that
+  # leads to the Gardener API server.
   - apiGroups: [""]
     resources: [serviceaccounts]
     verbs: [get, create, patch, delete]

@@ -1,4 +1,5 @@
-# Imports for the Job and the CronJob. The runtime cluster is the one that the pod runs in, reached as its account.
+# Imports for the Job and the CronJob. The runtime cluster is the pod's own cluster, accessed with the pod's
+# ServiceAccount.
 runtimeCluster:
   apiVersion: landscaper.gardener.cloud/v1alpha1
   kind: Target

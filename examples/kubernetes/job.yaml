@@ -1,4 +1,5 @@
-# One reconcile. It needs the RBAC and the claim beside this file, and the Secret groundwork-input. See docs/running.md.
+# Runs reconcile once.
+# It needs the RBAC files and exports-claim.yaml from this folder, and the Secret groundwork-input. See docs/running.md.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -6,7 +7,8 @@ metadata:
   namespace: groundwork
 spec:
   ttlSecondsAfterFinished: 604800
-  # The next pod goes on from a missed deadline (exit code 4) or a deleted pod (1). Only bad input (2) is final.
+  # After a timeout (exit code 4) or a deleted pod (1), the next pod continues the work. Only bad input (2) is not
+  # retried.
   backoffLimit: 2
   podFailurePolicy:
     rules:
@@ -20,7 +22,7 @@ spec:
       restartPolicy: Never
       securityContext:
         runAsNonRoot: true
-        # Lets the image's user write to the claim. The policy keeps the exports at mode 0600.
+        # Lets the image's user write to the volume. The change policy keeps the exports file at mode 0600.
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }

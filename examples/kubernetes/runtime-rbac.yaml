@@ -1,5 +1,6 @@
-# For the runtime cluster: the account of the Job and the CronJob, and its rights over Gardener's pods.
-# In a single cluster, apply garden-rbac.yaml there too. See docs/security.md.
+# Apply this to the runtime cluster. It holds the ServiceAccount of the Job and the CronJob, and the permissions to
+# manage Gardener's pods. If there is no virtual garden, apply garden-rbac.yaml to the same cluster. See
+# docs/security.md.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -22,7 +23,7 @@ metadata:
   name: groundwork-runtime
   namespace: garden
 rules:
-  # The lock. A request to create carries no name that a rule could match.
+  # The Lease that locks the installation. RBAC cannot restrict `create` to one name.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
@@ -30,7 +31,7 @@ rules:
     resources: [leases]
     resourceNames: [groundwork-gardener]
     verbs: [get, list, watch, update, delete]
-  # The state.
+  # The Secret with Groundwork's state.
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [groundwork-gardener]
@@ -54,13 +55,13 @@ rules:
   - apiGroups: [autoscaling.k8s.io]
     resources: [verticalpodautoscalers]
     verbs: [get, create, patch, delete]
-  # A leftover of an adopted installation.
+  # To remove an object that an adopted installation left behind.
   - apiGroups: [autoscaling.k8s.io]
     resources: [hvpas]
     resourceNames: [gardener-apiserver-hvpa]
     verbs: [get, delete]
-  # To follow a roll-out, and to say why one fails. With delete, which is optional, the
-  # removal of an installation does not wait for pods that nothing calls any more.
+  # To follow a rollout, and to report why it fails. The verb delete is optional. With it, removing an installation does
+  # not have to wait for idle pods to shut down.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch, delete]
@@ -73,7 +74,7 @@ rules:
   - apiGroups: [apps]
     resources: [replicasets]
     verbs: [list]
-  # Optional: an Event for each run that writes.
+  # Optional: records an Event for each run that changes something.
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
@@ -95,7 +96,7 @@ rules:
     resources: [namespaces]
     resourceNames: [garden]
     verbs: [get]
-  # To know whether a node may still come for a pod that has none.
+  # To find out whether the cluster autoscaler may still add a node for an unscheduled pod.
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [cluster-autoscaler-status]

@@ -1,4 +1,5 @@
-# For the runtime cluster, beside runtime-rbac.yaml, where Groundwork deploys etcd or the virtual garden. See docs/security.md.
+# If Groundwork deploys etcd or the virtual garden, apply this to the runtime cluster in addition to runtime-rbac.yaml.
+# See docs/security.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -9,14 +10,14 @@ rules:
     resources: [deployments, statefulsets]
     resourceNames: [virtual-garden-etcd-main, virtual-garden-kube-apiserver, virtual-garden-kube-controller-manager]
     verbs: [get, list, watch, create, patch, delete]
-  # To restart a member, and to replace one whose volume is lost.
+  # To restart an etcd member, and to replace a member whose volume is lost.
   - apiGroups: [""]
     resources: [pods]
     verbs: [delete]
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
     verbs: [get, list, watch, create, patch, delete]
-  # The way to etcd and into the garden.
+  # To reach etcd and the virtual garden by port-forward.
   - apiGroups: [""]
     resources: [pods/portforward]
     verbs: [get, create]

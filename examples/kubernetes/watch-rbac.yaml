@@ -1,4 +1,5 @@
-# What watch needs besides runtime-rbac.yaml and garden-rbac.yaml. Apply it to each cluster. See docs/security.md.
+# The permissions that watch needs in addition to runtime-rbac.yaml and garden-rbac.yaml. Apply this to each cluster.
+# See docs/security.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

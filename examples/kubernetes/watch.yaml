@@ -1,5 +1,6 @@
-# Groundwork as a resident controller, in place of the CronJob. It needs the RBAC and the claim beside this file, and
-# the Secret groundwork-input. A change of that Secret is picked up without a restart. See docs/running.md.
+# Runs Groundwork as a long-running controller, instead of the CronJob.
+# It needs the RBAC files and exports-claim.yaml from this folder, and the Secret groundwork-input. Changes to that
+# Secret are picked up without a restart. See docs/running.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -18,7 +19,7 @@ spec:
       serviceAccountName: groundwork
       securityContext:
         runAsNonRoot: true
-        # Lets the image's user write to the claim. The policy keeps the exports at mode 0600.
+        # Lets the image's user write to the volume. The change policy keeps the exports file at mode 0600.
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }

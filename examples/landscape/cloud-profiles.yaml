@@ -1,4 +1,5 @@
-# Enough for Shoots without workers. Those with workers also need providerConfig, and extensions for their network and system.
+# This is enough for workerless Shoots. Shoots with workers also need providerConfig, and extensions for their network
+# plugin and operating system.
 apiVersion: core.gardener.cloud/v1beta1
 kind: CloudProfile
 metadata: { name: aws }

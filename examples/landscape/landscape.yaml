@@ -1,4 +1,5 @@
-# A whole landscape with no secret in it. It needs an overlay, and two variables with the DNS provider's key:
+# A complete landscape, with no secrets in the file. It needs an overlay, and two environment variables with the DNS
+# provider's credentials:
 #   groundwork reconcile --kubeconfig runtime.kubeconfig --imports landscape.yaml --overlay staging.yaml --exports exports.yaml
 version: v1.149.3
 

@@ -2,7 +2,8 @@ identity: production
 virtualGarden:
   etcd:
     replicas: 3
-    # A claim can be lost with its cluster. docs/recovery.md says what that Secret holds.
+    # Back up to a remote store, because a volume can be lost with its cluster. See docs/recovery.md for the content of
+    # the Secret.
     backup: { persistentVolumeClaim: null, remote: "store:example-backups/garden", secretRef: { name: backup-store } }
   kubeAPIServer:
     replicas: 3

@@ -5,7 +5,7 @@ spec:
   namespace: garden-dev
   owner: { apiGroup: rbac.authorization.k8s.io, kind: Group, name: "oidc:gardener-admins" }
 ---
-# A listed Namespace stays, with all that is in it, when its Project is deleted.
+# Because the Namespace is listed here, it is kept with all its objects when its Project is deleted.
 apiVersion: v1
 kind: Namespace
 metadata: { name: garden-dev }

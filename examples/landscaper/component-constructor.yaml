@@ -23,7 +23,8 @@ components:
         componentName: github.com/gardener/gardener
         version: v1.149.3
 
-  # This component's version is the one that gets deployed. Leave it out if your registry holds Gardener's own.
+  # The version of this component is the Gardener version that is deployed. Leave the component out if your registry
+  # already has Gardener's own component descriptor.
   - name: github.com/gardener/gardener
     version: v1.149.3
     provider:

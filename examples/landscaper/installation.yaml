@@ -22,7 +22,7 @@ spec:
         target: runtime
       - name: virtualGardenCluster
         target: virtual-garden
-  # Anyone who can read the Installation can read these values, so credentials stay in Secrets of the runtime cluster.
+  # Anyone who can read the Installation can read these values, so keep credentials in Secrets in the runtime cluster.
   importDataMappings:
     gardenerAPIServer:
       componentConfiguration:
@@ -36,7 +36,8 @@ spec:
       secretRef:
         name: dns-credentials
   exports:
-    # An export that is named here becomes a DataObject, which is no Secret. Leave out those that hold keys.
+    # Each export that is listed here is stored in a DataObject, which is not protected like a Secret. Do not list
+    # exports that contain keys.
     data:
       - name: gardenerIdentity
         dataRef: gardener-identity

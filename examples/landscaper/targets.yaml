@@ -1,4 +1,4 @@
-# Landscaper resolves a secretRef for one Target of a deploy item only. The other holds its kubeconfig itself.
+# Landscaper resolves a secretRef for only one Target of a deploy item, so the other Target has its kubeconfig inline.
 #   kubectl -n landscape create secret generic runtime-access --from-file=kubeconfig=runtime.kubeconfig
 apiVersion: landscaper.gardener.cloud/v1alpha1
 kind: Target

@@ -6,7 +6,7 @@ on:
   pull_request:
   push:
     branches: [main]
-  # Certificates are renewed only by a run.
+  # Certificates are renewed only when Groundwork runs.
   schedule:
     - cron: "17 2 * * *"
 
@@ -21,7 +21,7 @@ defaults:
     shell: bash
 
 jobs:
-  # It has no secret and no cluster, so it is safe for anyone's pull request.
+  # This job gets no secrets and no cluster access, so it is safe to run for anyone's pull request.
   check:
     runs-on: ubuntu-24.04
     env:
@@ -40,7 +40,8 @@ jobs:
       - run: groundwork validate $INPUT
       - run: groundwork render --offline $INPUT
 
-  # A plan reads the cluster's Secrets, and a pull request can change these steps: let the environment require a review.
+  # A plan reads the cluster's Secrets, and a pull request can change these steps. Make the environment require a
+  # review.
   plan:
     if: github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository
     needs: check
@@ -59,7 +60,7 @@ jobs:
           code=0
           groundwork plan $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG") | tee "$RUNNER_TEMP/plan" || code=$?
           sed 's/^/    /' "$RUNNER_TEMP/plan" >>"$GITHUB_STEP_SUMMARY"
-          # 3 means that there are changes.
+          # Exit code 3 means that there are changes.
           [[ $code == 3 ]] || exit "$code"
 
   reconcile:
@@ -73,7 +74,7 @@ jobs:
       id-token: write
     env:
       AGE_RECIPIENT: ${{ vars.AGE_RECIPIENT }}
-      # A new name for each run, because an earlier file may hold keys that a later one lacks.
+      # Use a new name for each run, because an earlier exports file may hold keys that a later file lacks.
       STORED: ${{ vars.EXPORTS_URL }}/${{ github.run_id }}-${{ github.run_attempt }}
     steps:
       - *checkout
@@ -85,13 +86,14 @@ jobs:
         with:
           role-to-assume: ${{ vars.EXPORTS_ROLE }}
           aws-region: ${{ vars.EXPORTS_REGION }}
-      # Groundwork takes a key for exported once it is in a file, and this machine's files end with the job.
+      # Groundwork treats a key as exported once it is written to a file, but the runner's files are lost when the job
+      # ends.
       - name: Prove that the exports can be stored
         run: date | age --recipient "$AGE_RECIPIENT" | aws s3 cp - "$STORED/started.age"
       - name: Reconcile
         env: *secrets
         run: groundwork reconcile $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG") --exports "$RUNNER_TEMP/exports.yaml"
-      # They hold private keys: never print them, commit them or upload them as an artifact.
+      # The exports hold private keys. Never print them, commit them or upload them as an artifact.
       - name: Store the exports
         if: always()
         run: |

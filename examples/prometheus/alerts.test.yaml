@@ -1,4 +1,5 @@
-# promtool test rules alerts.test.yaml. Each case has a series that must fire, and beside it one that must not.
+# Run with: promtool test rules alerts.test.yaml
+# Each case has one series for which the alert must fire, and one for which it must not.
 rule_files: [alerts.yaml]
 evaluation_interval: 5m
 tests:

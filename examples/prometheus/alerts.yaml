@@ -3,14 +3,14 @@
 groups:
   - name: groundwork
     rules:
-      # Groundwork renews at 80% of a lifetime. Shorten this if you issue anything for less than 70 days.
+      # Groundwork renews a credential at 80% of its lifetime. If any lifetime is below 70 days, lower this threshold.
       - alert: GroundworkCredentialExpiresSoon
         expr: groundwork_credential_expiry_timestamp_seconds - time() < 14 * 86400 >= 3 * 86400
         for: 1h
         labels: { severity: warning }
         annotations:
           summary: "The {{ $labels.name }} of {{ $labels.component }} expires within 14 days."
-          description: "Run groundwork reconcile. If you supplied it, renew it at its source first."
+          description: "Run groundwork reconcile. If you supplied this credential yourself, renew it at its source first."
 
       - alert: GroundworkCredentialExpiring
         expr: groundwork_credential_expiry_timestamp_seconds - time() < 3 * 86400
@@ -18,9 +18,9 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "The {{ $labels.name }} of {{ $labels.component }} expires within 3 days, or has expired."
-          description: "Run groundwork reconcile. If you supplied it, renew it at its source first."
+          description: "Run groundwork reconcile. If you supplied this credential yourself, renew it at its source first."
 
-      # watch retries at least every 5 minutes, and a run may take 30.
+      # watch retries at least every 5 minutes, and a run may take up to 30 minutes.
       - alert: GroundworkRunsFailing
         expr: |
           increase(groundwork_reconciles_total{result="failure"}[1h]) > 0
@@ -36,7 +36,7 @@ groups:
         for: 1h
         labels: { severity: warning }
         annotations:
-          summary: "Groundwork has reported trouble with {{ $labels.component }} for an hour."
+          summary: "Groundwork has reported a problem with {{ $labels.component }} for an hour."
           description: "Run groundwork status, and check that the imports are valid."
 
       - alert: GroundworkDrift
@@ -45,16 +45,17 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Objects of {{ $labels.component }} differ from the imports."
-          description: "groundwork plan shows how. Reconcile, or put the change into the imports."
+          description: "Run groundwork plan to see the differences. Then run groundwork reconcile, or add the change to the imports."
 
       - alert: GroundworkRepeatedRepairs
         expr: changes(groundwork_repaired_objects_total[1h]) >= 5
         labels: { severity: warning }
         annotations:
           summary: "Something keeps editing the objects of {{ $labels.component }}."
-          description: "The log of groundwork watch names them, and their managedFields name the editor."
+          description: "The log of groundwork watch lists the objects. Their managedFields show who edits them."
 
-      # The time follows the backup's schedule. It is 0 until a backup has succeeded, and while the CronJob is missing.
+      # The due time is derived from the backup schedule. It is 0 before the first successful backup, and while the
+      # CronJob is missing.
       - alert: GroundworkBackupStale
         expr: time() > groundwork_backup_due_timestamp_seconds
         for: 30m
@@ -63,7 +64,8 @@ groups:
           summary: "The backup of the etcd of {{ $labels.component }} is overdue."
           description: "Run groundwork status, and look at the backup's Jobs in the namespace garden."
 
-      # Also for a claim of etcd that is being deleted, and for etcd's alarms. watch looks every 10 minutes.
+      # This also fires for etcd's alarms, and for an etcd PersistentVolumeClaim that is being deleted. watch checks
+      # every 10 minutes.
       - alert: GroundworkObjectNotReady
         expr: groundwork_object_ready == 0
         for: 15m
@@ -78,7 +80,7 @@ groups:
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: "Groundwork has given no metrics for 30 minutes."
+          summary: "Groundwork has reported no metrics for 30 minutes."
           description: "Check that groundwork watch, or your job that runs groundwork status, is running and is scraped."
 
       - alert: GroundworkRotationPending
@@ -87,4 +89,4 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A rotation of {{ $labels.component }} has been unfinished for a day."
-          description: "groundwork status lists under Pending what it waits for."
+          description: "Run groundwork status. Its Pending section shows what the rotation is waiting for."

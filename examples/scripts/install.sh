@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Installs or updates a Gardener control plane, and leaves what the next steps need in a folder:
-# exports.json, which holds private keys, identity and ca.crt.
-# Choose a folder that git ignores, or one outside your repository: Groundwork refuses any other.
+# Installs or updates a Gardener control plane, and writes three files for later steps to a folder: exports.json (which
+# holds private keys), identity and ca.crt.
+# Choose a folder that git ignores, or one outside your repository. Groundwork refuses any other folder.
 #
 # usage: install.sh IMPORTS COMPONENT_DESCRIPTOR OUTPUT_FOLDER
-# It needs groundwork and jq on the PATH. TIMEOUT (default 15m) is for each of ATTEMPTS (default 3).
+# It needs groundwork and jq on the PATH. It makes up to ATTEMPTS attempts (default 3), each limited to TIMEOUT (default
+# 15m).
 set -euo pipefail
 
 if [[ $# -ne 3 ]]; then
@@ -20,7 +21,7 @@ stop() {
   exit "$1"
 }
 
-# Found out afterwards, this would fail an installation that has worked.
+# Check this first. Otherwise the script would fail after a successful installation.
 command -v jq >/dev/null || stop 1 "This script needs jq."
 
 code=0
@@ -35,7 +36,7 @@ esac
 umask 077
 mkdir -p -- "$output"
 
-# Also with nothing to change, because only a reconcile writes the exports.
+# Run reconcile even if there is nothing to change, because only reconcile writes the exports.
 for ((attempt = 1; ; attempt++)); do
   code=0
   groundwork reconcile --exports "$output/exports.json" --timeout "${TIMEOUT:-15m}" || code=$?

@@ -1,4 +1,4 @@
-# In the form in which providers publish it. Choose a release that is built on no newer Gardener than your gardenlets.
+# The extension as its provider publishes it. Choose a release whose Gardener version is not newer than your gardenlets.
 apiVersion: operator.gardener.cloud/v1alpha1
 kind: Extension
 metadata: { name: provider-aws }

@@ -1,4 +1,4 @@
-# With no seedCluster, this gardenlet runs in the runtime cluster. The networks must be that cluster's own.
+# There is no seedCluster, so this gardenlet runs in the runtime cluster. Set the networks to those of that cluster.
 componentConfiguration:
   seedConfig:
     metadata: { name: first }
