@@ -1,22 +1,22 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 
-/** The longest delay that a timer takes; beyond it, Node fires at once. */
+/** The longest delay that a timer supports. With a longer one, Node fires the timer immediately. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Scope {
   signal: AbortSignal;
   abort(reason?: unknown): void;
   abortAfter(ms: number, reason: () => unknown): void;
-  /** Aborts what still runs in it, and lets go of the parent. */
+  /** Aborts any work that still runs in the scope, and detaches the scope from its parent. */
   end(): void;
-  /** Only lets go, when nothing runs in it any more. */
+  /** Detaches the scope from its parent without aborting. Use it when no work runs in the scope any more. */
   release(): void;
 }
 
 const ENDED = new Error("no longer needed");
 
-/** A signal that also fires with its parent. Unlike `AbortSignal.any`, it leaves nothing behind on Node 20. */
+/** Creates a signal that also fires when its parent does. Unlike `AbortSignal.any`, it leaks no memory on Node 20. */
 export function scopeOf(parent?: AbortSignal): Scope {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
@@ -43,12 +43,12 @@ export function scopeOf(parent?: AbortSignal): Scope {
   };
 }
 
-/** Rejects with the signal's own reason. */
+/** Waits for `ms`. If the signal fires first, it rejects with the signal's reason. */
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   await delay(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
-/** Stops waiting for shared work without cancelling it for the others. */
+/** Waits for `work` until the signal fires. The work is not cancelled, because other callers may share it. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);

@@ -1,4 +1,4 @@
-/** `Promise.all` for reads that have names: each value in place of its promise. */
+/** Like `Promise.all`, but for an object of promises. The result has the same keys. */
 export async function allNamed<Reads extends object>(
   reads: Reads,
 ): Promise<{ [Name in keyof Reads]: Awaited<Reads[Name]> }> {

@@ -24,7 +24,7 @@ type Fields = Record<string, unknown>;
 
 const discoveries = new WeakMap<Connection, Discovery>();
 
-/** The verbs of one API server, in plain JSON. */
+/** A client for one API server. Objects are plain JSON. */
 export class Cluster implements ClusterReader {
   readonly settings: RequestSettings;
   readonly #connection: Connection;
@@ -42,7 +42,7 @@ export class Cluster implements ClusterReader {
     return this.#connection.server;
   }
 
-  /** The server and any proxy on the way, for messages. */
+  /** The server's address and any proxy in between, for messages. */
   get route(): string {
     return this.#connection.route;
   }
@@ -63,12 +63,12 @@ export class Cluster implements ClusterReader {
     return this.#connection.clock;
   }
 
-  /** The same connection under other settings. */
+  /** A client that shares this connection, but has different settings. */
   with(settings: Partial<RequestSettings>): Cluster {
     return new Cluster(this.#connection, { ...this.settings, ...settings });
   }
 
-  /** Opens the connection ahead of the first request, which reports any failure. */
+  /** Opens the connection early. A failure is ignored here, because the first request will report it. */
   warmUp(): void {
     const { signal, timeoutMs, onPluginOutput } = this.settings;
     this.#connection
@@ -79,7 +79,7 @@ export class Cluster implements ClusterReader {
 
   /** Later requests start on a new connection. */
   reconnect(): void {
-    this.#connection.distrust();
+    this.#connection.retireTransports();
   }
 
   call<T>(call: Call, consume: Consume<T> = readJson): Promise<T> {
@@ -111,7 +111,7 @@ export class Cluster implements ClusterReader {
       query: { labelSelector, fieldSelector, limit, continue: from },
       headers: query.metadataOnly ? { accept: METADATA_LIST } : undefined,
     });
-    // The items of a list do not say what they are.
+    // The server leaves `apiVersion` and `kind` out of list items.
     return { metadata: page.metadata, items: (page.items ?? []).map((item) => ({ ...item, apiVersion, kind })) };
   }
 
@@ -131,7 +131,9 @@ export class Cluster implements ClusterReader {
     return this.isEmpty || (await this.#discovered({ apiVersion, kind })) !== undefined;
   }
 
-  /** From the table of kinds, or else from that kind's own API group. Undefined if that does not serve it. */
+  /**
+   * Looks a kind up in the table of kinds, or else in its API group. Undefined if the server does not serve the kind.
+   */
   async resourceOf(type: ObjectType): Promise<Resource | undefined> {
     return knownKind(type) ?? this.#discovered(type);
   }
@@ -185,7 +187,7 @@ export class Cluster implements ClusterReader {
       if (hasStatus(error, 409)) return this.objectionTo(object, await this.get(ref));
       if (!hasStatus(error, 400, 403, 404, 422)) throw error;
       const mayNotAsk = error.status === 404 || /cannot (create|update) resource/.test(error.detail);
-      // Gardener's admission gives its objections as a list on several lines.
+      // Gardener's admission plugins list their errors on several lines.
       return mayNotAsk ? undefined : error.detail.replace(/\s*\n\s*/g, " ").trim();
     }
   }
@@ -203,7 +205,7 @@ export class Cluster implements ClusterReader {
     }
   }
 
-  /** Server-side apply, taking every field that it names. */
+  /** Server-side apply with `force`, which takes ownership of every field in the object. */
   async apply<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
     const ref = refOf(object);
     return this.call({
@@ -251,7 +253,10 @@ export class Cluster implements ClusterReader {
     });
   }
 
-  /** Deletes this very version of the object, or fails with 409. Says whether it is gone already. */
+  /**
+   * Deletes exactly this version of the object, or fails with 409. `gone` is false if the deletion is still in
+   * progress.
+   */
   async delete(live: Live<object>, options: { gracePeriodSeconds?: number } = {}): Promise<{ gone: boolean }> {
     const ref = refOf(live);
     const { uid, resourceVersion } = live.metadata;

@@ -1,10 +1,10 @@
 import type { V1APIResource } from "@kubernetes/client-node";
 import type { ObjectType, Resource } from "./kinds.ts";
 
-/** Gives what one API group serves in one version, or undefined if it is not there. */
+/** Returns the resources of one API group version, or undefined if the server does not serve it. */
 export type LookUp = (apiVersion: string) => Promise<V1APIResource[] | undefined>;
 
-/** What one server has said of its kinds. A kind that is missing is asked for again, since a run may define it. */
+/** Caches one server's API discovery. A missing kind is looked up again, because the run may have created its CRD. */
 export class Discovery {
   readonly #found = new Map<string, V1APIResource[]>();
   readonly #asking = new Map<string, Promise<unknown>>();

@@ -3,14 +3,14 @@ const REMEDIES: Record<number, string> = {
   403: "Check the permissions of the kubeconfig's user.",
 };
 
-/** How often a write that names a version is tried, while a controller keeps changing the object. */
+/** How often a write with a resourceVersion is tried while a controller keeps changing the object. */
 export const CONFLICT_ATTEMPTS = 12;
 
-/** The API server answered, and refused. */
+/** An error response from the API server. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
   readonly status: number;
-  /** The server's own words. */
+  /** The server's own message. */
   readonly detail: string;
   readonly retryAfterMs: number | undefined;
 
@@ -23,7 +23,7 @@ export class ApiError extends Error {
   }
 }
 
-/** A file or plugin that the kubeconfig names failed. Trying again would not help. */
+/** A file or plugin that the kubeconfig refers to has failed. Trying again would not help. */
 export class CredentialError extends Error {
   override readonly name = "CredentialError";
 
@@ -38,7 +38,7 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is ApiEr
   return error instanceof ApiError && statuses.includes(error.status);
 }
 
-/** For `catch`: these statuses give undefined, and everything else is thrown on. */
+/** A handler for `catch` that returns undefined for these HTTP statuses, and rethrows every other error. */
 export function ignoring(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {
     if (!hasStatus(error, ...statuses)) throw error;
@@ -51,7 +51,9 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Like `Promise.all`, but lets all work end before it fails, and then reports every distinct failure. */
+/**
+ * Like `Promise.all`, but waits for all promises to settle before it fails, and then reports every distinct failure.
+ */
 export async function allOrErrors<T>(work: readonly Promise<T>[]): Promise<T[]> {
   const results = await Promise.allSettled(work);
   const errors = [...new Set(results.flatMap((r) => (r.status === "rejected" ? [r.reason as unknown] : [])))];

@@ -4,29 +4,29 @@ import { jobReadiness, statefulSetReadiness, type Readiness } from "./readiness.
 
 export type ObjectType = Pick<ObjectRef, "apiVersion" | "kind">;
 
-/** Where a kind's objects lie in the API. */
+/** What is needed to build the API path for a kind's objects. */
 export interface Resource {
   plural: string;
   namespaced: boolean;
 }
 
-/** All that the engine knows of one kind. */
+/** Everything that the engine knows about one kind. */
 export interface Kind extends Resource {
   /** Absent if an object is ready once it exists. */
   readiness?: (live: Live) => Readiness;
   /** Dotted paths of the fields that cannot change. */
   immutable?: readonly string[];
-  /** Deleting and creating it loses nothing. */
+  /** An object of this kind can be deleted and recreated without any loss. */
   replaceable?: boolean;
-  /** It may hold what exists nowhere else. */
+  /** An object of this kind may hold data that exists nowhere else. */
   holdsData?: boolean;
-  /** Whatever is added to it grants access, so nobody else may add anything. */
+  /** Anything added to such an object grants access, so additions by others are removed. */
   grants?: boolean;
-  /** Of a workload: a label that its controller puts on every pod. */
+  /** For a workload: a label that its controller puts on every pod. */
   podLabel?: string;
   /** Within a wave, namespaces are written first, and bindings after roles. */
   order?: "namespace" | "role" | "binding";
-  /** It makes the API server call a program, or refuse requests. */
+  /** Such an object makes the API server call another program, or reject requests. */
   registers?: "api" | "admission";
 }
 
@@ -39,7 +39,9 @@ const BINDING: Row = { ...GRANT, immutable: ["roleRef"], replaceable: true, orde
 const ADMISSION: Row = { ...CLUSTER, registers: "admission" };
 const SELECTOR = ["spec.selector"];
 
-/** By API group. A row says only what is unusual: by default a kind is namespaced, and has the regular plural. */
+/**
+ * The kinds by API group. A row lists only what is unusual. By default a kind is namespaced and has a regular plural.
+ */
 const KINDS: Record<string, Record<string, Row>> = {
   "": {
     ConfigMap: { ...DATA, replaceable: true },
@@ -89,7 +91,7 @@ const KINDS: Record<string, Record<string, Row>> = {
   "scheduling.k8s.io": { PriorityClass: { ...CLUSTER, immutable: ["value", "preemptionPolicy"], replaceable: true } },
 };
 
-/** Kubernetes' own rule, which a custom kind need not follow. */
+/** The plural by Kubernetes' own rule. A custom kind may have a different one. */
 export function regularPlural(kind: string): string {
   const name = kind.toLowerCase();
   if (name.endsWith("s")) return `${name}es`;
@@ -105,17 +107,17 @@ const BY_KEY = new Map<string, Kind>(
   ),
 );
 
-/** Undefined for a kind that the table does not hold, even if one of another group has its name. */
+/** Undefined for a kind that is not in the table, even if a kind in another API group has the same name. */
 export function knownKind({ apiVersion, kind }: ObjectType): Kind | undefined {
   return BY_KEY.get(`${groupOf(apiVersion)}/${kind}`);
 }
 
-/** Whether it is Kubernetes' own kind of that name, and not a custom one. */
+/** Whether the type is the built-in kind with this name, and not a custom kind with the same name. */
 export function isKind(type: ObjectType, kind: string): boolean {
   return type.kind === kind && knownKind(type) !== undefined;
 }
 
-/** Without asking a cluster, and so only a guess for a kind that the table does not hold. */
+/** The plural, without asking a cluster. For a kind that is not in the table, it is only a guess. */
 export function pluralOf(type: ObjectType): string {
   return knownKind(type)?.plural ?? regularPlural(type.kind);
 }

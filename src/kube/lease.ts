@@ -19,7 +19,7 @@ export interface LeaseOptions {
   /** Unique to this run. */
   holder: string;
   durationSeconds: number;
-  /** Asked before each write for the labels and annotations of the version that follows this one. */
+  /** Called before each write. Returns the labels and annotations for the next version of the Lease. */
   marks?(current: LiveLease | undefined): Pick<ObjectMeta, "labels" | "annotations">;
   onWaiting(holder: string): void;
   onLost(error: Error): void;
@@ -27,7 +27,9 @@ export interface LeaseOptions {
 
 export class LeaseLost extends Error {}
 
-/** Writes stop this far into the Lease's life, so that none is under way when a waiter takes it. */
+/**
+ * Writes stop after this fraction of the Lease's duration, so that none is in flight when another run takes the Lease.
+ */
 const SAFE_SHARE = 0.6;
 const RENEWALS_PER_LIFE = 7;
 
@@ -44,7 +46,7 @@ function microTime({ clock }: Cluster): string {
   return clock.now().toISOString().replace("Z", "000Z");
 }
 
-/** The right to write to one installation. */
+/** A lock that gives one run the right to write to an installation. */
 export class Lease {
   readonly #cluster: Cluster;
   readonly #options: LeaseOptions;
@@ -54,21 +56,23 @@ export class Lease {
   #renewal: Promise<void> = Promise.resolve();
 
   constructor(cluster: Cluster, options: LeaseOptions) {
-    // Other writes wait for the Lease. Its own must not, or it could be neither renewed late nor released.
+    // Other writes wait until the Lease is confirmed. The Lease's own writes must not, or a late renewal and the
+    // release would block.
     this.#cluster = cluster.with({ beforeWrite: undefined });
     this.#options = options;
   }
 
-  /** The Lease as last written, while it is surely ours. */
+  /** The Lease as we last wrote it, or undefined if we cannot be sure that we still hold it. */
   get held(): LiveLease | undefined {
     return performance.now() <= this.#safeUntil ? this.#live : undefined;
   }
 
-  /** Waits for its turn. `seen` is the Lease as it was before the run looked at anything else. */
+  /** Waits until the Lease is free, and takes it. `seen` is the Lease as it was before the run read anything else. */
   async acquire(seen: LiveLease | undefined): Promise<{ heldByOthers: boolean }> {
     let heldByOthers = false;
     for (let current = seen; ; current = await this.#cluster.get(this.#options.ref)) {
-      // Ours already means that our write landed and its answer was lost. Others may have come before it.
+      // If we already hold it, our write succeeded but its response was lost. Other runs may have held the Lease before
+      // that.
       const holder = holderOf(current);
       if (holder && holder !== this.#options.holder) {
         heldByOthers = true;
@@ -83,12 +87,14 @@ export class Lease {
     return { heldByOthers };
   }
 
-  /** Resolves while the Lease is surely ours. If renewals fail, writes wait here until one succeeds or it is lost. */
+  /**
+   * Resolves if we are sure that we hold the Lease. If renewals fail, it waits until one succeeds or the Lease is lost.
+   */
   async confirm(signal: AbortSignal): Promise<void> {
     while (performance.now() > this.#safeUntil) await sleep(20, signal);
   }
 
-  /** Never fails: a Lease that cannot be released expires. */
+  /** Releases the Lease. It never throws, because a Lease that cannot be released will expire. */
   async release({ remove = false } = {}): Promise<void> {
     this.#renewing.end();
     await this.#renewal;
@@ -106,7 +112,7 @@ export class Lease {
         );
     };
     const reread = async (): Promise<void> => free(await cluster.get(this.#options.ref));
-    // A write that was cut short may have landed, so what we know of the Lease can be out of date.
+    // An aborted write may have succeeded, so our copy of the Lease may be out of date.
     await (this.#live && !remove ? free(this.#live).catch(reread) : reread()).catch(() => {});
     scope.end();
   }
@@ -130,7 +136,9 @@ export class Lease {
     return true;
   }
 
-  /** The holder's clock is never consulted: a Lease has expired when we have seen no renewal for its duration. */
+  /**
+   * Waits until the Lease is free, or until we have seen no renewal for its duration. The holder's clock is never used.
+   */
   async #untilFree(): Promise<LiveLease | undefined> {
     const scope = scopeOf(this.#cluster.settings.signal);
     const free = new Error("the Lease is free");

@@ -4,25 +4,27 @@ import type { KubeObject, Live } from "./objects.ts";
 import { secretKeeperOf } from "./secret-keeper.ts";
 
 export const MANAGED_BY = "app.kubernetes.io/managed-by";
-/** `<namespace>/<component>`, which other runtime clusters may use as well. */
+/** The value is `<namespace>/<component>`. Installations in other runtime clusters may have the same value. */
 export const INSTALLATION = "groundwork/installation";
-/** `<role>/<id>`: which of an installation's clusters this is. Objects of format 1 lack it. */
+/**
+ * The value is `<role>/<id>`, and says which of an installation's clusters this is. Objects of stored format 1 lack it.
+ */
 export const CLUSTER = "groundwork/cluster";
-/** Of the object as last applied. It reveals a field that we have dropped from a value that is owned whole. */
+/** A digest of the object as last applied. It reveals that we have dropped a field from inside an atomic value. */
 export const DIGEST = "groundwork/digest";
 export const DIGEST_FIELD = ["metadata", "annotations", DIGEST];
-/** A line for each of our values that a program has changed and we have put back. */
+/** Has one line for each of our values that another program changed and we repaired. */
 export const CONTESTED = "groundwork/contested";
-/** The `caBundle` that we sent, which tells our CAs from those that a platform puts there. */
+/** The `caBundle` that we sent. It lets us tell our CAs from those that a platform injects. */
 export const CA_BUNDLE = "groundwork/ca-bundle";
 
 export interface ClusterMark {
   role: string;
-  /** Made at random for each installation. */
+  /** Generated at random for each installation. */
   id: string;
 }
 
-/** What every applied object says about its owner. */
+/** The owner information that is written on every applied object. */
 export interface Marks {
   installation: string;
   cluster?: ClusterMark;
@@ -37,7 +39,7 @@ export function clusterMarkOf(live: Live<object>): ClusterMark | undefined {
   return role && id ? { role, id } : undefined;
 }
 
-/** Of an APIService, or of the first webhook that has one. In base64. */
+/** The `caBundle`, in base64, of an APIService or of the first webhook that has one. */
 export function caBundleOf(object: object): string | undefined {
   const { spec, webhooks = [] } = object as V1APIService & V1ValidatingWebhookConfiguration;
   return spec?.caBundle ?? webhooks.find(({ clientConfig }) => clientConfig.caBundle)?.clientConfig.caBundle;
@@ -64,7 +66,10 @@ export function marked(object: KubeObject, ours: Record<string, string>): KubeOb
   return { ...object, metadata };
 }
 
-/** The tool or object that an object names as its keeper, unless that is Groundwork. */
+/**
+ * The tool or owner object that manages this object, according to its metadata. Undefined if that is Groundwork or
+ * nobody.
+ */
 export function keeperOf(live: Live<object>): string | undefined {
   const { annotations = {}, labels = {}, ownerReferences = [] } = live.metadata;
   if ("cert-manager.io/certificate-name" in annotations) return "cert-manager";

@@ -4,7 +4,7 @@ import { selects } from "./selector.ts";
 
 export const NETWORK_POLICY = { apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy" };
 
-/** Whether some policy lets any traffic of a pod with these labels pass. */
+/** Whether any of the policies allows some traffic for a pod with these labels. */
 export function isAdmitted(policies: readonly Live<V1NetworkPolicy>[], labels: Record<string, string>): boolean {
   return policies.some(({ spec }) => {
     const { ingress = [], egress = [], podSelector = {} } = spec ?? {};

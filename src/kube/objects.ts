@@ -34,7 +34,7 @@ export interface ManagedFieldsEntry {
   fieldsV1?: FieldSet;
 }
 
-/** A tree of owned fields, as `managedFields` spells it. */
+/** A tree of owned fields, in the notation of `managedFields`. */
 export interface FieldSet {
   [step: string]: FieldSet;
 }
@@ -49,7 +49,7 @@ export interface LiveMeta extends ObjectMeta {
   managedFields?: ManagedFieldsEntry[];
 }
 
-/** An object as the API server returned it. Times are text, whatever the model says. */
+/** An object as the API server returned it. Timestamps are strings, even where the model's type says `Date`. */
 export type Live<Model = Record<string, unknown>> = Omit<Model, "apiVersion" | "kind" | "metadata"> & {
   apiVersion: string;
   kind: string;
@@ -68,7 +68,7 @@ export function refOf({ apiVersion, kind, metadata: { name, namespace } }: KubeO
   return namespace === undefined ? { apiVersion, kind, name } : { apiVersion, kind, namespace, name };
 }
 
-/** The one way in which an object is printed: `Deployment/garden/gardener-apiserver`. */
+/** Formats an object's name for all output: `Deployment/garden/gardener-apiserver`. */
 export function describeRef({ kind, namespace, name }: ObjectRef): string {
   return namespace === undefined ? `${kind}/${name}` : `${kind}/${namespace}/${name}`;
 }
@@ -77,7 +77,7 @@ export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 }
 
-/** Equal for the same object, whichever version of its API names it. */
+/** A key that identifies an object regardless of its API version. */
 export function refKey(ref: ObjectRef): string {
   return `${groupOf(ref.apiVersion)}/${describeRef(ref)}`;
 }

@@ -5,7 +5,7 @@ export function groupVersionPath(apiVersion: string): string {
   return apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
 }
 
-/** A kind that the table does not hold needs the `resource` that its API group has named. */
+/** For a kind that is not in the table of kinds, pass the `resource` from API discovery. */
 export function collectionPath(ref: Omit<ObjectRef, "name">, resource: Resource | undefined = knownKind(ref)): string {
   const { plural, namespaced } = resource ?? { plural: regularPlural(ref.kind), namespaced: true };
   const within = namespaced && ref.namespace !== undefined ? `/namespaces/${encodeURIComponent(ref.namespace)}` : "";

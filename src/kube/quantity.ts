@@ -25,7 +25,7 @@ export function amountOf(quantity: unknown): number {
   return Number(number) * (SUFFIXES[suffix] ?? NaN);
 }
 
-/** The server stores a quantity in its own spelling, rounded up to a thousandth: `0.5` comes back as `500m`. */
+/** Compares by value. The server normalises a quantity and rounds it up to a thousandth: `0.5` comes back as `500m`. */
 export function sameQuantity(desired: unknown, live: unknown): boolean {
   const a = amountOf(desired);
   const b = amountOf(live);

@@ -13,7 +13,7 @@ export interface ListQuery {
   limit?: number;
   /** Leave out everything but `metadata`. */
   metadataOnly?: boolean;
-  /** The run can do without it: a refusal is thrown, and is no missing permission. */
+  /** The run can work without this list. A 403 is thrown to the caller, and is not reported as a missing permission. */
   optional?: boolean;
 }
 
@@ -31,23 +31,26 @@ export interface ClusterReader {
   /** How messages name the cluster, such as "virtual garden". */
   readonly label: string;
   readonly server: string;
-  /** The PEM bundle that the kubeconfig trusts; absent for the system's roots or no verification. */
+  /** The PEM bundle that the kubeconfig trusts. Absent if it uses the system's roots, or skips verification. */
   readonly certificateAuthority: string | undefined;
   /** The name that the kubeconfig expects in the server's certificate, where it differs from the host. */
   readonly tlsServerName?: string;
-  /** It is not asked, and is taken to hold nothing. */
+  /** True for a cluster that is never contacted and is assumed to be empty. */
   readonly isEmpty?: boolean;
   version(): Promise<ServerVersion>;
   /** Undefined when the object or its kind does not exist. Every other failure is thrown. */
   get<Model = Record<string, unknown>>(ref: ObjectRef): Promise<Live<Model> | undefined>;
   /** Undefined when the kind is not served, which is not the same as "none exist". */
   list<Model = Record<string, unknown>>(query: ListQuery): Promise<Live<Model>[] | undefined>;
-  /** Asks for this one group version, never for full discovery. */
+  /** Whether the server serves the kind. It looks up only this group version, and never runs a full discovery. */
   serves(apiVersion: string, kind: string): Promise<boolean>;
   /** Whether the API server authenticates this bearer token. */
   acceptsToken(token: string): Promise<boolean>;
-  /** What the server would say against writing this whole object. Nothing if it would take it, or we may not ask. */
+  /**
+   * Tries a dry run of writing the whole object, and returns the server's error message. Undefined if the server would
+   * accept the object, or if we lack the permission to try.
+   */
   objectionTo(object: KubeObject, live: Live<object> | undefined): Promise<string | undefined>;
-  /** Lends `work` a port-forward to a server in one pod. */
+  /** Runs `work` with a port-forward to a server in one pod. */
   withPod<T>(server: PodServer, work: (call: PodCall) => Promise<T>): Promise<T>;
 }

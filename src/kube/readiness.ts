@@ -42,7 +42,7 @@ export function deploymentReadiness(live: Live<V1Deployment>): Readiness {
   return waiting(`${availableReplicas} of ${wanted} pods are available`);
 }
 
-/** Whether all pods answer, although they have yet to stay ready for `minReadySeconds`. */
+/** Whether all pods are ready, even if they have not yet been ready for `minReadySeconds`. */
 export function deploymentServing(live: Live<V1Deployment>): Readiness {
   return deploymentReadiness({ ...live, status: { ...live.status, availableReplicas: live.status?.readyReplicas } });
 }
@@ -62,7 +62,7 @@ export function statefulSetReadiness(live: Live<V1StatefulSet>): Readiness {
   // The controller replaces no pod under OnDelete, and none below a partition.
   const due = updateStrategy?.type === "OnDelete" ? 0 : wanted - (updateStrategy?.rollingUpdate?.partition ?? 0);
   if (updatedReplicas < due) return waiting(`${updatedReplicas} of ${due} pods are updated`);
-  if (replicas > wanted) return waiting(`${replicas - wanted} pods have yet to go`);
+  if (replicas > wanted) return waiting(`${replicas - wanted} pods still have to be removed`);
   return availableReplicas < wanted ? waiting(`${availableReplicas} of ${wanted} pods are available`) : READY;
 }
 
@@ -73,7 +73,7 @@ export function jobReadiness(live: Live): Readiness {
   return complete?.status === "True" ? READY : waiting("it has not completed yet");
 }
 
-/** A claim may wait for its first pod, so it belongs in that pod's wave. */
+/** A PersistentVolumeClaim may not bind until a pod uses it, so it must be in the same wave as that pod. */
 export function claimReadiness({ status }: Live<V1PersistentVolumeClaim>): Readiness {
   if (status?.phase === "Lost") return { state: "failed", reason: "its volume is gone" };
   return status?.phase === "Bound" ? READY : waiting("it is not bound to a volume yet");

@@ -1,4 +1,4 @@
-/** Text values as the `data` of a Secret. `stringData` is never sent: the server would not give it back. */
+/** Encodes text values as the `data` of a Secret. We never send `stringData`, because the server does not return it. */
 export function encodeData(values: Record<string, string | undefined>): Record<string, string> {
   return Object.fromEntries(
     Object.entries(values).flatMap(([key, text]) =>

@@ -2,9 +2,9 @@ import { setAt, stepsOf } from "./apply/field-sets.ts";
 import { isPerson, otherEntries } from "./apply/managers.ts";
 import type { Live, ManagedFieldsEntry } from "./objects.ts";
 
-/** An annotation under a domain of some tool's own. */
-const TOOLS_OWN = /^(?!([^/]+\.)?(kubernetes|k8s)\.io\/)[^/]+\.[^/]+\//;
-/** How a copy names its source, whoever wrote that down. */
+/** Matches an annotation with a tool's own domain prefix, and not one of Kubernetes' own. */
+const TOOL_ANNOTATION = /^(?!([^/]+\.)?(kubernetes|k8s)\.io\/)[^/]+\.[^/]+\//;
+/** Matches annotations that name the source of a copied Secret, whichever manager wrote them. */
 const COPY = /\/(reflects|replicate-from|replicated-(at|from)|origin)$/;
 
 /** The programs that have written a Secret's data, or this key of it. */
@@ -14,12 +14,15 @@ export function writersOf(secret: Live<object>, key?: string): ManagedFieldsEntr
   return otherEntries(secret).filter((entry) => !isPerson(entry) && wrote(entry));
 }
 
-/** A tool that keeps a Secret current notes on it what it wrote, or from where. A script that made it once does not. */
+/**
+ * Names the tool that keeps a Secret up to date, if any. Such a tool annotates the Secret with what it wrote or where
+ * it came from. A script that created the Secret once does not.
+ */
 export function secretKeeperOf(secret: Live<object>): string | undefined {
-  const notes = Object.keys(secret.metadata.annotations ?? {}).filter((key) => TOOLS_OWN.test(key));
+  const notes = Object.keys(secret.metadata.annotations ?? {}).filter((key) => TOOL_ANNOTATION.test(key));
   const writers = writersOf(secret);
-  const isWriters = (key: string): boolean =>
+  const isSetByWriter = (key: string): boolean =>
     writers.some(({ fieldsV1 }) => setAt(fieldsV1, stepsOf(["metadata", "annotations", key])));
-  const note = notes.find((key) => COPY.test(key) || isWriters(key));
-  return note && `the tool behind its annotation ${note}`;
+  const note = notes.find((key) => COPY.test(key) || isSetByWriter(key));
+  return note && `the tool that uses its annotation ${note}`;
 }

@@ -13,7 +13,7 @@ export interface ApiServerWait {
   host: string;
 }
 
-/** The pod with its first container started through `http-prober`, which holds it back until the API server is healthy. */
+/** Starts the pod's first container through `http-prober`, which waits until the API server is healthy. */
 export function waitingForApiServer(pod: Pod, { image, host }: ApiServerWait): Pod {
   const [main, ...others] = pod.containers;
   const [command, ...leading] = main?.command ?? [];
@@ -27,7 +27,7 @@ export function waitingForApiServer(pod: Pod, { image, host }: ApiServerWait): P
     securityContext: main.securityContext,
     mounts: [mount],
   };
-  // The kubelet expands the JSON as it would have the arguments, so their escapes stay as they are.
+  // The kubelet expands `$(NAME)` in this JSON just as in the original arguments, so their escapes stay unchanged.
   const original = JSON.stringify({ command, args: [...leading, ...(main.args ?? [])] });
   const wrapped: Container = {
     ...main,

@@ -5,7 +5,7 @@ export const VPA = { apiVersion: "autoscaling.k8s.io/v1", kind: "VerticalPodAuto
 
 const target = (name: string) => ({ apiVersion: "apps/v1", kind: "Deployment", name });
 
-/** It scales only the containers that have their least resources in `minAllowed`. */
+/** A VerticalPodAutoscaler that scales only the containers listed in `minAllowed`. */
 export function verticalAutoscaler(
   metadata: ObjectMeta,
   deployment: string,
@@ -24,7 +24,7 @@ export function verticalAutoscaler(
   };
 }
 
-/** `utilization` is in per cent, by resource. A resource at zero does not count. */
+/** `utilization` is the target in percent, by resource. A resource with a target of zero is left out. */
 export function horizontalAutoscaler(
   metadata: ObjectMeta,
   deployment: string,

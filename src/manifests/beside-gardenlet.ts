@@ -1,15 +1,17 @@
-// For Gardener's own pods in the namespace `garden` of a seed cluster, where a gardenlet denies all traffic and its
-// resource manager's webhooks fail closed.
+// Helpers for Gardener's own pods in the namespace `garden` of a seed cluster. There the gardenlet denies all traffic
+// by default, and the webhooks of gardener-resource-manager fail closed.
 import type { V1LabelSelector, V1NetworkPolicy } from "@kubernetes/client-node";
 import type { KubeObject, Manifest, ObjectMeta } from "../kube/objects.ts";
 
 const skipping = (...hooks: string[]): Record<string, string> =>
   Object.fromEntries(hooks.map((hook) => [`${hook}.resources.gardener.cloud/skip`, "true"]));
 
-/** With these, a pod is created while the resource manager is down. */
+/**
+ * Labels that skip the resource manager's webhooks, so that a pod can be created while the resource manager is down.
+ */
 export const UNHOOKED_POD = skipping("projected-token-mount", "seccompprofile", "topology-spread-constraints");
 
-/** A workload or autoscaler that the resource manager neither changes nor blocks. */
+/** Labels a workload or autoscaler so that the resource manager's webhooks neither change nor block it. */
 export function unhooked<T extends KubeObject>(object: T): T {
   const hook = object.kind === "VerticalPodAutoscaler" ? "vpa-in-place-updates" : "high-availability-config";
   return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, ...skipping(hook) } } };
@@ -23,7 +25,7 @@ export const CONTROL_PLANE_PODS: V1LabelSelector = {
   ],
 };
 
-/** Lets all traffic of these pods pass, as it does where no policy selects them. */
+/** A NetworkPolicy that allows all traffic for these pods, as if no policy selected them. */
 export function openPolicy(
   metadata: ObjectMeta,
   podSelector: V1LabelSelector,

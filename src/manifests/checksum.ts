@@ -6,8 +6,8 @@ interface Content {
 }
 
 /**
- * SHA-256 of what the Secrets and ConfigMaps hold, desired or live. In a pod template's annotations, it rolls the pods
- * when the content changes, and only then. An absent object counts as an empty one.
+ * The SHA-256 of the data in these Secrets and ConfigMaps, desired or live. As a pod template annotation, it restarts
+ * the pods when the data changes, and only then. An absent object counts as an empty one.
  */
 export function checksumOf(...objects: (Content | undefined)[]): string {
   const sorted = (values: Record<string, string> = {}) => Object.entries(values).sort(([a], [b]) => (a < b ? -1 : 1));

@@ -2,7 +2,7 @@ import type { KubeObject, ObjectRef } from "../kube/objects.ts";
 
 const TYPE = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
-/** An object whose content is stored as it comes. */
+/** The schema of an object whose fields are stored without validation or pruning. */
 export const ANY_OBJECT = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 
 export const TEXT = { type: "string" };
@@ -48,7 +48,10 @@ export function crdObject(facts: CrdFacts): KubeObject & { spec: object } {
   };
 }
 
-/** Each CRD as the imports give it, or else as we write it. One that exists is left alone. */
+/**
+ * The CRDs from the imports, with our own definition for each one that the imports lack. An existing CRD is not
+ * changed.
+ */
 export function desiredCrds(
   cluster: string,
   needed: readonly CrdFacts[],

@@ -1,6 +1,8 @@
 import type { V1EnvVar } from "@kubernetes/client-node";
 
-/** Text for a container's command, arguments or variables, where the kubelet would expand `$(NAME)` and `$$`. */
+/**
+ * Escapes text for a container's command, arguments or variables, where the kubelet would expand `$(NAME)` and `$$`.
+ */
 export function literal(text: string): string {
   return text.replaceAll("$", () => "$$");
 }

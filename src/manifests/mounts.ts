@@ -6,7 +6,7 @@ export interface Mount {
   path: string;
   volume: V1Volume;
   writable?: boolean;
-  /** The object that fills it. A change in its data rolls the pods. */
+  /** The Secret or ConfigMap behind the volume. A change in its data restarts the pods. */
   source?: Secret | ConfigMap;
 }
 

@@ -23,7 +23,7 @@ export function serviceAccount(
   return { apiVersion: "v1", kind: "ServiceAccount", metadata, ...fields };
 }
 
-/** Give it the ownership `created`. */
+/** Apply it with the ownership `created`, because a namespace is shared with others. */
 export function namespaceObject(name: string, labels?: Record<string, string>): KubeObject {
   return { apiVersion: "v1", kind: "Namespace", metadata: { name, ...(labels && { labels }) } };
 }
@@ -35,7 +35,7 @@ export function ownerReference(
   return { apiVersion, kind, name, uid, ...(controller && { controller }), blockOwnerDeletion: true };
 }
 
-/** The object with that owner, or as it is without one. */
+/** Sets the object's owner reference. Without an owner, the object is returned unchanged. */
 export function ownedBy<T extends KubeObject>(object: T, owner: OwnerReference | undefined): T {
   return owner ? { ...object, metadata: { ...object.metadata, ownerReferences: [owner] } } : object;
 }

@@ -7,7 +7,7 @@ export function unlessEmpty<T extends object>(map: T | undefined): T | undefined
   return map && Object.keys(map).length > 0 ? map : undefined;
 }
 
-/** Without the fields that are undefined or an empty list, which the API server would not give back. */
+/** Removes the fields that are undefined or an empty list, which the API server would not return. */
 export function withoutUnset<T extends object>(fields: T): T {
   const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : value !== undefined);
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => isSet(value))) as T;

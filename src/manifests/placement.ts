@@ -5,20 +5,20 @@ import { withoutUnset } from "./optional.ts";
 export const HOST = "kubernetes.io/hostname";
 export const ZONE = "topology.kubernetes.io/zone";
 
-/** Topology keys, by how strictly each counts. */
+/** Topology keys, grouped by whether the rule is required or only preferred. */
 export interface Topologies {
   required?: string[];
   preferred?: string[];
-  /** Of each preferred one. Default: 100. */
+  /** The weight of each preferred rule. Default: 100. */
   weight?: number;
 }
 
-/** Keeps a pod away from those with these labels. */
+/** Anti-affinity to the pods with these labels. */
 export function apartFrom(matchLabels: Labels, topologies: Topologies): V1Affinity {
   return { podAntiAffinity: terms(matchLabels, topologies) };
 }
 
-/** Draws a pod to those with these labels. */
+/** Affinity to the pods with these labels. */
 export function nearTo(matchLabels: Labels, topologies: Topologies): V1Affinity {
   return { podAffinity: terms(matchLabels, topologies) };
 }

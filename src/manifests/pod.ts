@@ -5,21 +5,24 @@ import type { Mount } from "./mounts.ts";
 import type { Labels } from "./objects.ts";
 import { unlessEmpty, withoutUnset } from "./optional.ts";
 
-/** A container as Kubernetes spells it. Its own `volumeMounts` come after those of `mounts`. */
+/** A Kubernetes container, plus `mounts`. Its own `volumeMounts` are listed after those that `mounts` adds. */
 export interface Container extends V1Container {
   mounts?: readonly Mount[];
 }
 
-/** A pod's spec as Kubernetes spells it. Undefined fields and empty lists are left out, also in its containers. */
+/** A Kubernetes pod spec, plus a few options. Undefined fields and empty lists are left out, in the containers too. */
 export interface Pod extends V1PodSpec {
   containers: Container[];
   initContainers?: Container[];
-  /** Those that no container has in `mounts`, or whose order matters. They come last. */
+  /** Volumes that no container has in `mounts`, or whose order matters. They are listed last. */
   volumes?: V1Volume[];
-  /** Besides those that the workload selects by. */
+  /** Labels in addition to those in the workload's selector. */
   labels?: Labels;
   annotations?: Record<string, string>;
-  /** One annotation for all mounted objects. Default: one for each, `checksum/<kind>-<name>`. */
+  /**
+   * The name of a single checksum annotation for all mounted objects. Default: `checksum/<kind>-<name>` for each
+   * object.
+   */
   checksumAnnotation?: string;
   /** Default: true. The pod meets the `restricted` security level, and its root file systems are read-only. */
   restricted?: boolean;
@@ -54,7 +57,10 @@ export function httpProbe(path: string, port: number, timing: V1Probe = {}, sche
   return { httpGet: { path, port, scheme }, ...timing };
 }
 
-/** Asks each second until the first success, when the other probes take over. So a pod is ready at once, at no lasting cost. */
+/**
+ * A startup probe that runs every second until it first succeeds. The pod becomes ready quickly, and the other probes
+ * can stay infrequent.
+ */
 export function startingBy({ httpGet, timeoutSeconds }: V1Probe): V1Probe {
   return { httpGet, timeoutSeconds, periodSeconds: 1, failureThreshold: 900 };
 }
@@ -81,7 +87,10 @@ function restrictedPod(id: number | undefined): V1PodSpec["securityContext"] {
   };
 }
 
-/** Containers may share a volume. Two different ones of one name both stay, for the API server to refuse. */
+/**
+ * Containers may share a volume. Two different volumes with the same name are both kept, so that the API server rejects
+ * them.
+ */
 function volumesOf(mounts: Mount[], listed: V1Volume[] = []): V1Volume[] {
   const mounted = mounts.map(({ volume }) => volume);
   const isNew = (volume: V1Volume, index: number) =>

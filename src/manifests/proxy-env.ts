@@ -8,8 +8,8 @@ export interface ProxySettings {
 }
 
 /**
- * The variables that are not empty. With `alwaysDirect`, `NO_PROXY` is set only beside a proxy, gains those hosts,
- * and is sorted without duplicates.
+ * The proxy variables that are not empty. If `alwaysDirect` is given, `NO_PROXY` is set only if there is a proxy. It
+ * then includes those hosts, and is sorted without duplicates.
  */
 export function proxyEnv(proxy: ProxySettings | undefined, alwaysDirect?: readonly string[]): V1EnvVar[] {
   const { httpProxy, httpsProxy, noProxy = "" } = proxy ?? {};

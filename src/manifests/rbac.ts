@@ -46,7 +46,7 @@ export function binding(
   };
 }
 
-/** A role, and a binding to it, by default of the same name. */
+/** A role and a binding to it. By default the binding has the role's name. */
 export function boundRole(
   metadata: ObjectMeta,
   rules: Rule[],

@@ -8,7 +8,7 @@ import { withoutUnset } from "./optional.ts";
 
 type Type = "Mutating" | "Validating";
 
-/** Either kind, as far as the two agree. */
+/** A mutating or validating webhook configuration, with the fields that both kinds share. */
 export type WebhookConfiguration = Manifest<V1ValidatingWebhookConfiguration>;
 
 export type Webhook = Omit<V1ValidatingWebhook, "admissionReviewVersions" | "sideEffects">;
@@ -17,7 +17,7 @@ export function webhookConfigurationRef(type: Type, name: string): ObjectRef {
   return { apiVersion: "admissionregistration.k8s.io/v1", kind: `${type}WebhookConfiguration`, name };
 }
 
-/** Hooks that fail closed and have no side effects, served with a certificate of the PEM bundle `trusted`. */
+/** Webhooks that fail closed and have no side effects. `trusted` is the PEM bundle that verifies their server. */
 export function webhookConfiguration(
   type: Type,
   metadata: ObjectMeta,

@@ -20,23 +20,24 @@ import { podTemplate, type Pod } from "./pod.ts";
 export type Deployment = Manifest<V1Deployment>;
 export type DaemonSet = Manifest<V1DaemonSet>;
 
-/** What every kind of workload is made from, with the other fields of that kind's `spec` beside it. */
+/** The values that every kind of workload needs, plus the other fields of that kind's `spec`. */
 export type WorkloadValues<Spec> = Omit<Spec, "selector" | "template"> & {
   metadata: ObjectMeta;
-  /** The pods' labels and the selector, so they must never change. */
+  /** Used as the pods' labels and as the selector, so they must never change. */
   matchLabels: Labels;
-  /** For a live workload that selects otherwise. */
+  /** Overrides the selector, for an existing workload that has a different one. */
   selector?: V1LabelSelector;
   pod: Pod;
 };
 
 /**
- * How long a new pod must stay ready before it counts, and an old one goes. It outlasts a crash within 3 s: Kubernetes
- * rounds the start down by up to a second, and a kubelet takes over a second to report an exit.
+ * How long a new pod must stay ready before it counts as available and an old pod is stopped. This catches a crash
+ * within 3 s of the start: Kubernetes rounds the start time down by up to a second, and a kubelet takes over a second
+ * to report an exit.
  */
 export const PROBATION_SECONDS = 6;
 
-/** All new pods serve their probation together. */
+/** Starts all new pods at once, so that they wait out `minReadySeconds` at the same time. */
 export const ALL_AT_ONCE = {
   minReadySeconds: PROBATION_SECONDS,
   strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: "100%" } },
@@ -54,7 +55,7 @@ export function statefulSet(values: WorkloadValues<V1StatefulSetSpec>): Manifest
   return { apiVersion: "apps/v1", kind: "StatefulSet", ...workload(values) };
 }
 
-/** Its pod runs once. */
+/** A Job whose pod runs once, without retries. */
 export function job(metadata: ObjectMeta, pod: Pod, spec: Omit<V1JobSpec, "template"> = {}): Manifest<V1Job> {
   const template = podTemplate(metadata.labels ?? {}, { restartPolicy: "Never", ...pod });
   return { apiVersion: "batch/v1", kind: "Job", metadata, spec: { backoffLimit: 0, ...spec, template } };
@@ -74,7 +75,7 @@ function workload({ metadata, matchLabels, selector = { matchLabels }, pod, ...s
   return { metadata, spec: { ...withoutUnset(spec), selector, template: podTemplate(matchLabels, pod) } };
 }
 
-/** A pod that is not ready may always be evicted, so that it blocks no drain. */
+/** A PodDisruptionBudget that always allows evicting an unready pod, so that such a pod cannot block a drain. */
 export function disruptionBudget(
   metadata: ObjectMeta,
   matchLabels: Labels,

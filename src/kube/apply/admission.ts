@@ -1,26 +1,29 @@
-import { isWhole, mapOwned, setAt, type OwnedValue } from "./field-sets.ts";
+import { isAtomic, mapOwned, setAt, type OwnedValue } from "./field-sets.ts";
 import { isFields } from "../json.ts";
 import { knownKind } from "../kinds.ts";
 import { otherEntries, ourFields, weOwn } from "./managers.ts";
 import { DIGEST_FIELD } from "../marks.ts";
 import type { KubeObject, Live } from "../objects.ts";
 
-// The API server works out who owns a field before admission, defaulting and its own adjustments. So whoever changes or
-// removes a value by a request takes it from us, and a value that is still ours is what the server made of our own.
+// The API server assigns fields to managers before it runs admission and defaulting. A client that changes or removes a
+// value therefore takes the field from us. If a value differs and we still own it, the server itself has changed it.
 
-/** Whether someone may have changed it although our field set still lists it. */
+/** Whether another client may have changed the value, even though `managedFields` still lists it as ours. */
 function isInDoubt(live: Live, { steps, found }: OwnedValue): boolean {
   const theirs = (path: string[]) => otherEntries(live).flatMap(({ fieldsV1 }) => setAt(fieldsV1, path) ?? []);
-  // Whoever applies a Secret's `stringData` owns that, and not the `data` that it becomes.
+  // A client that applies a Secret's `stringData` owns that field, but not the `data` that the server makes from it.
   if (steps[0] === "f:data" && theirs(["f:stringData", ...steps.slice(1)]).length > 0) return true;
-  // In a custom kind, a map of which we have lost every field looks like one that we own whole.
+  // In a custom kind, a map whose fields were all taken from us looks the same as an atomic map that we own.
   const emptied = !knownKind(live) && isFields(found) && Object.keys(found).length === 0;
-  return emptied || theirs(steps).some((set) => !isWhole(set));
+  return emptied || theirs(steps).some((set) => !isAtomic(set));
 }
 
-/** What the server has made of `applied`, which must be the object that we applied last. Others' edits are not in it. */
+/**
+ * Returns `applied` with the changes that the server's admission and defaulting made, but without edits by other
+ * clients. `applied` must be the object that we applied last.
+ */
 export function asAdmitted(applied: KubeObject, live: Live): KubeObject {
-  // A takeover gives up the digest, and the apply that completes it takes that back.
+  // A takeover gives up our ownership of the digest until the following apply. In between, edits look like our values.
   if (!weOwn(live, DIGEST_FIELD)) return applied;
   return mapOwned(applied, live, ourFields(live), (value) =>
     value.wanted === value.found || isInDoubt(live, value) ? value.wanted : value.found,

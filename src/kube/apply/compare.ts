@@ -1,5 +1,5 @@
 import { asAdmitted } from "./admission.ts";
-import { claimsOn, conceding, noting, type Claim } from "./controllers.ts";
+import { claimsOn, withoutClaimed, withEditRecord, type Claim } from "./controllers.ts";
 import { diff, type FieldChange } from "./diff.ts";
 import { claimDroppedFields } from "./dropped-fields.ts";
 import { immutableChange } from "./immutable.ts";
@@ -10,53 +10,55 @@ import { installationOf, markAnnotations, marked, type Marks } from "../marks.ts
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
 import { planTakeover } from "./takeover.ts";
 
-/** Annotations that only repeat what a change shows anyway. */
-const NOTES = new Set<unknown>([DIGEST, CONTESTED, CA_BUNDLE]);
-/** An object of format 1 lacks them without anyone's edit. */
+/** Our bookkeeping annotations. They are hidden in diffs, because they only repeat what the other fields show. */
+const BOOKKEEPING_ANNOTATIONS = new Set<unknown>([DIGEST, CONTESTED, CA_BUNDLE]);
+/** Objects written in stored format 1 lack these annotations. That does not mean that someone edited them. */
 const NEW_MARKS = new Set<unknown>([CLUSTER, CA_BUNDLE]);
 
 export interface ApplyOptions extends Marks {
-  /** Dotted paths that are sent on creation and then belong to others. */
+  /** Dotted paths of fields that are set when the object is created, and are then left to other managers. */
   leave?: readonly string[];
-  /** What the digest is made from, if not the object. */
+  /** The object from which the digest is computed. Default: the desired object. */
   intent?: KubeObject;
-  /** Also removes what controllers have added. */
+  /** Also removes fields that controllers have added. */
   exclusive?: boolean;
-  /** A user's object: fields that it does not mention stay with whoever set them. */
+  /**
+   * For an object from the user's imports: fields that the object does not mention stay with their current managers.
+   */
   partial?: boolean;
 }
 
 export interface Verdict {
-  /** What to send. */
+  /** The object to send. */
   object: KubeObject;
   outcome: "created" | "changed" | "unchanged";
   fields: FieldChange[];
-  /** We last applied this very object, so someone else has changed it. */
+  /** True if the desired object is the same as at our last apply, so the difference is someone else's edit. */
   drifted: boolean;
-  /** To be written first, so that the apply removes what others have added. */
+  /** The `managedFields` to write before the apply, so that the apply removes fields that others have added. */
   managedFields?: ManagedFieldsEntry[];
   immutableField?: string;
-  /** What stays although it is not as desired. */
+  /** Differences from the desired object that the platform has caused, and that we leave in place. */
   platform?: PlatformChanges;
 }
 
 export interface PlatformChanges {
-  /** The server has stored other values than we sent. */
+  /** Values that the server stored differently from how we sent them. */
   admitted: FieldChange[];
-  /** A controller has replaced our value again after a repair. */
+  /** Values that a controller has changed again after we repaired them. */
   insisted: Claim[];
 }
 
-/** `leave`, and the rules of an aggregated ClusterRole. */
+/** The paths of the fields that we leave to other managers: `leave`, and the rules of an aggregated ClusterRole. */
 export function leftToOthers(object: KubeObject, leave: readonly string[] = []): string[][] {
   return [...leave, ...("aggregationRule" in object ? ["rules"] : [])].map((path) => path.split("."));
 }
 
 function visible(changes: FieldChange[]): FieldChange[] {
-  return changes.filter(({ path }) => !NOTES.has(path.at(-1)));
+  return changes.filter(({ path }) => !BOOKKEEPING_ANNOTATIONS.has(path.at(-1)));
 }
 
-/** Decides, from the live object alone, whether an apply is needed. No dry run, so it works with read-only access. */
+/** Decides from the live object whether an apply is needed. It needs no dry run, so it works with read-only access. */
 export function compare(desired: KubeObject, live: Live | undefined, options: ApplyOptions): Verdict {
   const leave = leftToOthers(desired, options.leave);
   const ourPart = (all: KubeObject) => leave.reduce((object, path) => withValueAt(object, path, undefined), all);
@@ -67,23 +69,25 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
     return { object: marked(desired, marks), outcome: "created", fields: [], drifted: false };
   }
 
-  // Dropping a field that we still own would reset it to its default, so it is sent back as it is.
+  // Leaving out a field that we still own would reset it to its default, so we send its live value back.
   const whole = leave.reduce(
     (sent, path) => (weOwn(live, path) ? withValueAt(sent, path, valueAt(live, path)) : sent),
     ours,
   );
-  // What the platform made of a former object says nothing about this one, so a change is always sent in full.
+  // The platform's changes to an earlier version of the object may not apply to a new one, so a change is sent in full.
   const applied = live.metadata.annotations?.[DIGEST] === digest;
   const adopting = !installationOf(live);
   const admitted = applied ? asAdmitted(whole, live) : whole;
-  // Whoever wrote an object that was handed over to us, or made anew, is no controller that added to ours.
+  // If the object is being adopted or was recreated, its other managers are its authors, not controllers that added to
+  // it.
   const inherited = adopting || !hasOurFields(live);
   const claims = inherited ? [] : claimsOn(admitted, live);
   const edits = claims.filter(({ conduct }) => conduct === "edits");
-  // An editor loses all of its fields, and one of those that we did not send would be removed.
+  // We take over all fields of a manager that has edited ours. The apply then removes those that we do not send.
   const editors = options.exclusive || inherited ? otherEntries(live) : edits.map(({ entry }) => entry);
   const conceded = applied ? claims.filter(({ entry }) => !editors.includes(entry)) : [];
-  const complete = (one: KubeObject): KubeObject => noting(marked(conceding(one, live, conceded), marks), live, edits);
+  const complete = (one: KubeObject): KubeObject =>
+    withEditRecord(marked(withoutClaimed(one, live, conceded), marks), live, edits);
   const object = complete(whole);
   const expected = complete(admitted);
 

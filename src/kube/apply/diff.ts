@@ -1,20 +1,22 @@
-import { isWhole, itemStep } from "./field-sets.ts";
+import { isAtomic, itemStep } from "./field-sets.ts";
 import { isFields, type Fields } from "../json.ts";
 import type { FieldSet } from "../objects.ts";
 import { sameQuantity } from "../quantity.ts";
 
 /** One field that differs. `before` is absent for an added field, and `after` for a removed one. */
 export interface FieldChange {
-  /** A list item is its index, or `[name]` where items have names. */
+  /** A list item appears as its index, or as `[name]` if the items have names. */
   path: (string | number)[];
   before?: unknown;
   after?: unknown;
 }
 
 export interface Comparison {
-  /** The fields that an apply removes when they are not desired. Without it, live extras never count. */
+  /**
+   * The fields that we own, which an apply removes if they are not desired. If absent, extra live fields are ignored.
+   */
   owned?: FieldSet;
-  /** Also counts live extras inside values that are owned whole. Defaults show up too, so this is for display. */
+  /** Also reports extra live fields inside atomic values. That includes defaults, so use it only for display. */
   exact?: boolean;
 }
 
@@ -26,14 +28,15 @@ const QUANTITY_FIELDS = new Set<unknown>(["sizeLimit", "divisor", "averageValue"
 /** Whether the server may have left this value out when it stored the object. */
 function isOmitted(desired: unknown, owned: FieldSet | undefined, tracked: boolean): boolean {
   if (desired === null || desired === "") return true;
-  // Some fields keep a false or 0 and some do not. If it was kept and someone removed it, it is no longer ours.
+  // The server stores `false` and 0 for some fields only. If it stored the value and someone removed it, we no longer
+  // own the field.
   if (desired === false || desired === 0) return !tracked || owned !== undefined;
   if (Array.isArray(desired)) return desired.length === 0;
   return isFields(desired) && Object.values(desired).every((v) => v === undefined || isOmitted(v, undefined, false));
 }
 
 function ownedItem(owned: FieldSet | undefined, item: unknown): FieldSet | undefined {
-  return isWhole(owned) ? owned : owned?.[itemStep(owned, item) ?? ""];
+  return isAtomic(owned) ? owned : owned?.[itemStep(owned, item) ?? ""];
 }
 
 function byName(items: unknown[]): Map<string, unknown> | undefined {
@@ -62,21 +65,21 @@ function diffLists(desired: unknown[], live: unknown[], path: Path, how: Compari
 }
 
 function diffFields(desired: Fields, live: Fields, path: Path, how: Comparison): FieldChange[] {
-  const whole = isWhole(how.owned) && path.length > 0;
+  const whole = isAtomic(how.owned) && path.length > 0;
   const changes: FieldChange[] = [];
   for (const [key, value] of Object.entries(desired)) {
     if (value === undefined || value === live[key]) continue;
     const owned = whole ? how.owned : how.owned?.[`f:${key}`];
     const found = Object.hasOwn(live, key) ? (live[key] ?? undefined) : undefined;
     if (found === undefined && isOmitted(value, owned, how.owned !== undefined)) continue;
-    // Applying an empty list takes nothing from those who have filled it.
+    // Applying an empty list does not remove the items that other managers own.
     if (how.owned && !owned && Array.isArray(value) && value.length === 0) continue;
     changes.push(...diffValues(value, found, [...path, key], { ...how, owned }));
   }
   for (const [key, value] of Object.entries(live)) {
     const owned = how.owned?.[`f:${key}`];
     if (desired[key] !== undefined || value === null || !(whole ? how.exact : owned)) continue;
-    if (isFields(value) && owned && !isWhole(owned)) changes.push(...diffFields({}, value, [...path, key], { owned }));
+    if (isFields(value) && owned && !isAtomic(owned)) changes.push(...diffFields({}, value, [...path, key], { owned }));
     else changes.push({ path: [...path, key], before: value });
   }
   return changes;
@@ -91,7 +94,7 @@ function diffValues(desired: unknown, live: unknown, path: Path, how: Comparison
   return [{ path, ...(live !== undefined && { before: live }), ...(desired !== null && { after: desired }) }];
 }
 
-/** What must change for `live` to be as desired. The server's defaults and spellings are no difference. */
+/** Lists the changes that would make `live` match `desired`. It ignores the server's defaults and normalised values. */
 export function diff(desired: unknown, live: unknown, how: Comparison = {}): FieldChange[] {
   return diffValues(desired, live, [], how);
 }

@@ -1,26 +1,27 @@
-import { isEmpty, isWhole, valueUnder } from "./field-sets.ts";
+import { isEmpty, isAtomic, valueUnder } from "./field-sets.ts";
 import { isKubernetes, isOurs, ourFields } from "./managers.ts";
 import type { FieldSet, KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
 
-/** `theirs` without what we have applied too, and `wanted` no longer holds. A list item goes as a whole. */
+/** Returns `theirs` without the fields that we own too and no longer want. A list item is removed as a whole. */
 function withoutDropped(theirs: FieldSet, ours: FieldSet, wanted: unknown): FieldSet {
   const kept = Object.entries(theirs).flatMap(([step, inner]): [string, FieldSet][] => {
     const mine = ours[step];
-    // An owner reference that someone else has set too is theirs to remove.
+    // If someone else has set the same owner reference, only they may remove it.
     if (!mine || step === "." || step === "f:ownerReferences") return [[step, inner]];
     const value = valueUnder(wanted, step);
     const isDropped = value === undefined;
     if (isDropped && !step.startsWith("f:")) return [];
-    if (isWhole(inner)) return isDropped && isWhole(mine) ? [] : [[step, inner]];
+    if (isAtomic(inner)) return isDropped && isAtomic(mine) ? [] : [[step, inner]];
     const rest = withoutDropped(inner, mine, value);
-    return isWhole(rest) || (isDropped && isEmpty(rest)) ? [] : [[step, rest]];
+    return isAtomic(rest) || (isDropped && isEmpty(rest)) ? [] : [[step, rest]];
   });
   return Object.fromEntries(kept);
 }
 
 /**
- * Whoever had set a field to the same value before us still owns it too, so an apply that drops the field would leave
- * it in place. Gives the `managedFields` in which such fields are ours alone, or undefined if there are none.
+ * Makes us the only owner of the fields that we are dropping. A manager that set a field to the same value before us
+ * still shares it, so our apply would otherwise leave the field in place. Returns the new `managedFields`, or undefined
+ * if there are no such fields.
  */
 export function claimDroppedFields(desired: KubeObject, live: Live): ManagedFieldsEntry[] | undefined {
   const entries = live.metadata.managedFields ?? [];

@@ -1,7 +1,7 @@
 import { isFields, valueAt, withValueAt, type Fields } from "../json.ts";
 import type { FieldSet } from "../objects.ts";
 
-/** A path of field names, as a field set spells it. */
+/** Converts a path of field names to the notation of `managedFields`. */
 export function stepsOf(path: readonly string[]): string[] {
   return path.map((step) => `f:${step}`);
 }
@@ -10,8 +10,8 @@ export function setAt(set: FieldSet | undefined, steps: readonly string[]): Fiel
   return valueAt(set, steps) as FieldSet | undefined;
 }
 
-/** Whether it stands for a value that has one owner: a scalar, or a list or map that the server never merges. */
-export function isWhole(set: FieldSet | undefined): boolean {
+/** Whether the set stands for an atomic value: a scalar, or a list or map that the server never merges. */
+export function isAtomic(set: FieldSet | undefined): boolean {
   return set !== undefined && Object.keys(set).length === 0;
 }
 
@@ -29,7 +29,7 @@ export function only(set: FieldSet, paths: readonly string[][]): FieldSet {
   return paths.reduce<FieldSet>((kept, steps) => union(kept, withValueAt({}, steps, setAt(set, steps))), {});
 }
 
-/** Without the field at `steps`, and without the parents that only held it. */
+/** Removes the field at `steps`, and any parents that become empty. */
 export function without(set: FieldSet, [step, ...rest]: readonly string[]): FieldSet {
   if (step === undefined || !set[step] || !setAt(set[step], rest)) return set;
   const { [step]: inner = {}, ...others } = set;
@@ -41,24 +41,24 @@ function keysOf(step: string): Fields {
   return JSON.parse(step.slice(2)) as Fields;
 }
 
-/** Whether a step names this list item. A desired item may leave a key to the server's default, such as `protocol`. */
-function names(step: string, item: unknown): boolean {
+/** Whether the step identifies this list item. A desired item may omit a key that has a default, such as `protocol`. */
+function identifies(step: string, item: unknown): boolean {
   if (!step.startsWith("k:") || !isFields(item)) return step === `v:${JSON.stringify(item)}`;
   const given = Object.entries(keysOf(step)).filter(([key]) => key in item);
   return given.length > 0 && given.every(([key, value]) => item[key] === value);
 }
 
 export function itemStep(set: FieldSet | undefined, item: unknown): string | undefined {
-  return Object.keys(set ?? {}).find((step) => names(step, item));
+  return Object.keys(set ?? {}).find((step) => identifies(step, item));
 }
 
 /** The field of a map, or the item of a list, that a step names. */
 export function valueUnder(parent: unknown, step: string): unknown {
   if (step.startsWith("f:")) return valueAt(parent, [step.slice(2)]) ?? undefined;
-  return Array.isArray(parent) ? parent.find((item) => names(step, item)) : undefined;
+  return Array.isArray(parent) ? parent.find((item) => identifies(step, item)) : undefined;
 }
 
-/** Such as `spec.containers[app].image`. */
+/** Formats a path for people, such as `spec.containers[app].image`. */
 export function formatSteps(steps: readonly string[]): string {
   const words = steps.map((step) => {
     if (step.startsWith("f:")) return `.${step.slice(2)}`;
@@ -67,24 +67,26 @@ export function formatSteps(steps: readonly string[]): string {
   return words.join("").slice(1);
 }
 
-/** A desired value that a manager owns whole, or that it owns although the live object lacks it. */
+/** A desired value that a manager owns: either an atomic value, or one that the live object lacks. */
 export interface OwnedValue {
   steps: string[];
   wanted: unknown;
   found: unknown;
 }
 
-/** `desired`, with each value that `set` owns as `replace` gives it. Undefined leaves one out. */
+/**
+ * Returns `desired` with each value that `set` owns passed through `replace`. A result of undefined removes the value.
+ */
 export function mapOwned<T>(desired: T, live: unknown, set: FieldSet, replace: (value: OwnedValue) => unknown): T {
   const visit = (wanted: unknown, found: unknown, steps: string[]): unknown => {
     const owned = setAt(set, steps);
     if (!owned || wanted === undefined) return wanted;
-    if (steps.length > 0 && (isWhole(owned) || found === undefined)) return replace({ steps, wanted, found });
+    if (steps.length > 0 && (isAtomic(owned) || found === undefined)) return replace({ steps, wanted, found });
     if (Array.isArray(wanted) && Array.isArray(found)) {
       return wanted.flatMap((item: unknown) => {
         const step = itemStep(owned, item);
         if (step === undefined) return [item];
-        const counterpart: unknown = found.find((other) => names(step, other));
+        const counterpart: unknown = found.find((other) => identifies(step, other));
         return visit(item, counterpart, [...steps, step]) ?? [];
       });
     }

@@ -5,14 +5,16 @@ import type { KubeObject, Live } from "../objects.ts";
 
 const FROZEN_BY_FLAG = ["data", "binaryData", "immutable"];
 
-/** The first field that the server would refuse to change, if any. Given `changes`, no other difference counts. */
+/**
+ * Returns the first changed field that is immutable, if any. If `changes` is given, only those changes are considered.
+ */
 export function immutableChange(desired: KubeObject, live: Live, changes?: readonly FieldChange[]): string | undefined {
   const frozen = live.immutable === true && (live.kind === "Secret" || live.kind === "ConfigMap");
   return [...(knownKind(desired)?.immutable ?? []), ...(frozen ? FROZEN_BY_FLAG : [])].find((field) => {
     const [wanted, found] = [desired, live].map((object) => valueAt(object, field.split(".")));
     if (wanted === undefined) return false;
     if (changes && !changes.some(({ path }) => `${path.join(".")}.`.startsWith(`${field}.`))) return false;
-    const both = field !== "roleRef";
-    return diff(wanted, found).length > 0 || (both && diff(found, wanted).length > 0);
+    const checksBothWays = field !== "roleRef";
+    return diff(wanted, found).length > 0 || (checksBothWays && diff(found, wanted).length > 0);
   });
 }

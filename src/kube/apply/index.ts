@@ -3,10 +3,15 @@ import { compare, type ApplyOptions } from "./compare.ts";
 import { hasStatus, ignoring } from "../errors.ts";
 import { refOf, type KubeObject, type Live } from "../objects.ts";
 
-/** An apply creates an absent object whatever version it names, and no object that exists has this one. */
+/**
+ * A resourceVersion that no existing object has. An apply with it creates an absent object, and fails for an existing
+ * one.
+ */
 const ONLY_IF_ABSENT = "1";
 
-/** Makes the object as desired, provided that it is still `live`, or still absent. Otherwise it fails with 409 or 404. */
+/**
+ * Applies the desired object. Fails with 409 or 404 if the object has changed, appeared or gone since `live` was read.
+ */
 export async function applyObject(
   cluster: Cluster,
   desired: KubeObject,
@@ -20,7 +25,8 @@ export async function applyObject(
     : live;
   const metadata = { ...object.metadata, resourceVersion: versionOf(current) };
   return cluster.apply({ ...object, metadata }).catch((error: unknown) => {
-    // What a program has added may rule out what we send, as a second handler in a probe does.
+    // A field that another program added may conflict with ours, such as a second handler in a probe. Try again without
+    // it.
     if (options.exclusive || options.partial || !hasStatus(error, 422)) throw error;
     const alone = { ...options, exclusive: true };
     if (!compare(desired, current, alone).managedFields) throw error;
@@ -28,8 +34,10 @@ export async function applyObject(
   });
 }
 
-/** Throws what the server would say against a successor, before the object in its way is deleted. */
+/**
+ * Throws if the server would reject the replacement object. Call it before deleting the object that is being replaced.
+ */
 export async function checkSuccessor(cluster: Cluster, successor: KubeObject): Promise<void> {
-  // The server finds the name taken only after the object has passed admission and validation.
+  // The server reports a name conflict only after the object has passed admission and validation.
   await cluster.create(successor, { dryRun: true }).catch(ignoring(409));
 }

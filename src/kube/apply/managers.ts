@@ -2,20 +2,20 @@ import { FIELD_MANAGER } from "../cluster.ts";
 import { isEmpty, setAt, stepsOf } from "./field-sets.ts";
 import type { FieldSet, Live, ManagedFieldsEntry } from "../objects.ts";
 
-/** Unless a client says otherwise, the server names a field manager after its user agent: `Mozilla` is a browser. */
+/** By default the server names a field manager after the client's user agent. `Mozilla` means a browser. */
 const HAND_TOOLS = /^(kubectl(-.*)?|oc|curl|Mozilla)$/;
 const HAND_EDITS = /^kubectl-(edit|patch|set|label|annotate|rollout)$/;
 /** Tools that may have installed an object before us. */
 const INSTALLERS =
   /^(helm|helm-controller|kustomize-controller|argocd-controller|kapp|before-first-apply|landscaper.*|kubectl(-client-side-apply|-create|-last-applied)?)$/;
-/** Kubernetes' own, which fill in parts of an object by design. k3s runs them under its name. */
+/** Kubernetes' own managers, which are meant to fill in parts of an object. On k3s they are all called `k3s`. */
 const KUBERNETES = /^(kube-controller-manager|kube-apiserver|clusterrole-aggregation-controller|k3s)$/;
 
 export function isOurs(entry: ManagedFieldsEntry): boolean {
   return entry.manager === FIELD_MANAGER && entry.operation === "Apply" && !entry.subresource;
 }
 
-/** Whether someone has written this themselves, or had an installer do it. Any other manager may be a controller. */
+/** Whether the manager is a person's tool or an installer. Any other manager may be a controller. */
 export function isPerson({ manager }: ManagedFieldsEntry): boolean {
   return HAND_TOOLS.test(manager) || INSTALLERS.test(manager);
 }
@@ -24,7 +24,10 @@ export function isKubernetes({ manager }: ManagedFieldsEntry): boolean {
   return KUBERNETES.test(manager);
 }
 
-/** Scripts have any name, so an installer is also known by having described the object, or marked it as a chart does. */
+/**
+ * Whether the manager installed the object. A script can have any name, so a manager also counts as an installer if it
+ * owns one of `parts`, or the `heritage` label that charts set.
+ */
 export function isInstaller({ manager, fieldsV1 }: ManagedFieldsEntry, parts: readonly string[][]): boolean {
   const marks = [...parts, stepsOf(["metadata", "labels", "heritage"])];
   return INSTALLERS.test(manager) || (!HAND_EDITS.test(manager) && marks.some((steps) => setAt(fieldsV1, steps)));
@@ -42,7 +45,7 @@ export function ourFields(live: Live<object>): FieldSet {
   return ourEntry(live)?.fieldsV1 ?? {};
 }
 
-/** Whether some of the object is still as Groundwork applied it. */
+/** Whether Groundwork still owns any field of the object. */
 export function hasOurFields(live: Live<object>): boolean {
   return !isEmpty(ourFields(live));
 }

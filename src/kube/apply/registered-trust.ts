@@ -8,8 +8,8 @@ function holdsBundle(set: FieldSet = {}): boolean {
 }
 
 /**
- * The CAs that an APIService or a webhook configuration was told to trust, by us or by a person, as PEM. What a platform
- * puts there is left out: it would pass for a former CA, which every run would try to retire.
+ * The CA bundle, as PEM, that we or a person set on an APIService or a webhook configuration. CAs that a platform
+ * injects are left out. They would look like old CAs of ours, and every run would try to retire them.
  */
 export function registeredTrust(live: Live<object> | undefined): string | undefined {
   if (!live) return undefined;

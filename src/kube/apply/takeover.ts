@@ -1,47 +1,50 @@
 import { FIELD_MANAGER } from "../cluster.ts";
-import { isEmpty, isWhole, only, setAt, stepsOf, union, without } from "./field-sets.ts";
+import { isEmpty, isAtomic, only, setAt, stepsOf, union, without } from "./field-sets.ts";
 import { knownKind } from "../kinds.ts";
 import { isInstaller, isKubernetes, isPerson, otherEntries, ourFields } from "./managers.ts";
 import { DIGEST_FIELD } from "../marks.ts";
 import type { FieldSet, KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
 
-/** They are how anyone restarts pods, and removing one would restart the pods once more. */
+/** People restart pods by setting an annotation here. Removing that annotation would restart the pods again. */
 const POD_ANNOTATIONS = ["spec", "template", "metadata", "annotations"];
 const RESTART_MARK = [...POD_ANNOTATIONS, "kubectl.kubernetes.io/restartedAt"];
 const LABELS_AND_ANNOTATIONS = [stepsOf(["metadata", "labels"]), stepsOf(["metadata", "annotations"])];
 
 export interface TakeoverOptions {
-  /** The object has no marks of ours. Its installer's labels and annotations go too. */
+  /** True if the object is not marked as ours yet. Its installer's labels and annotations are then removed too. */
   adopting: boolean;
   leave: readonly string[][];
-  /** Managers that count as people here, whatever their names. */
+  /** Managers that are treated like people's tools, whatever their names. */
   editors?: readonly ManagedFieldsEntry[];
 }
 
 export interface Takeover {
-  /** All that is ours once it is done. */
+  /** All fields that we own after the takeover. */
   fields: FieldSet;
-  /** The object's new `managedFields`; absent if there is nothing to take. */
+  /** The object's new `managedFields`. Absent if there is nothing to take over. */
   entries?: ManagedFieldsEntry[];
 }
 
-/** List items that a third party has added, such as an injected container. One that lost a field might be invalid. */
+/**
+ * List items that a third party added, such as an injected container. Removing some of their fields could make them
+ * invalid.
+ */
 function foreignItems(theirs: FieldSet, ours: FieldSet, steps: string[] = []): string[][] {
   return Object.entries(theirs).flatMap(([step, inner]) => {
     const here = [...steps, step];
-    const foreign = step.startsWith("k:") && !isWhole(inner) && !inner["."] && !setAt(ours, here);
+    const foreign = step.startsWith("k:") && !isAtomic(inner) && !inner["."] && !setAt(ours, here);
     return foreign ? [here] : foreignItems(inner, ours, here);
   });
 }
 
 /**
- * An apply removes only fields that we own. This moves to us what people have set inside the parts that we describe,
- * so that the next apply removes a hand edit or the leftovers of a former installer.
+ * Plans to take ownership of the fields that people have set inside the parts of the object that we manage. An apply
+ * removes only fields that we own, so this lets the next apply remove manual edits and what a former installer left.
  */
 export function planTakeover(desired: KubeObject, live: Live, options: TakeoverOptions): Takeover {
   const { adopting, leave, editors = [] } = options;
   let fields = ourFields(live);
-  // A Namespace is shared: its labels make it a project, or set its pod security.
+  // A Namespace is shared with others: its labels may make it a project, or set its pod security level.
   if (live.kind === "Namespace") return { fields };
 
   const parts = Object.keys(desired).flatMap((key) => (key === "metadata" ? [] : [[`f:${key}`]]));
@@ -67,7 +70,7 @@ export function planTakeover(desired: KubeObject, live: Live, options: TakeoverO
     if (!isEmpty(theirs)) others.push({ ...entry, fieldsV1: theirs });
   }
   if (!took) return { fields };
-  // If the run ends before its apply, the edits that are now ours must not pass for admission's.
+  // Give up the digest. If the run ends before its apply, the next run must not mistake these edits for admission's.
   const fieldsV1 = without(fields, stepsOf(DIGEST_FIELD));
   const ours = { manager: FIELD_MANAGER, apiVersion: desired.apiVersion, fieldsType: "FieldsV1", fieldsV1 };
   return { fields, entries: [...others, { ...ours, operation: "Apply" }] };

@@ -1,4 +1,4 @@
-/** The cluster and user of a kubeconfig's current context, spelled as in the file. */
+/** The cluster and user of a kubeconfig's current context, with the kubeconfig's field names. */
 export interface ClusterAccess {
   cluster: {
     server: string;
@@ -8,7 +8,7 @@ export interface ClusterAccess {
     "tls-server-name"?: string;
     "proxy-url"?: string;
     "disable-compression"?: boolean;
-    /** Only the one for exec plugins. */
+    /** Holds only the extension for exec plugins. */
     extensions?: { name: string; extension: unknown }[];
   };
   user: {

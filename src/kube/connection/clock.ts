@@ -1,12 +1,15 @@
-/** `Date` headers count whole seconds and arrive late, so they cannot show a smaller difference. */
+/** `Date` headers have whole seconds and arrive with a delay, so smaller clock differences cannot be measured. */
 const RESOLUTION_MS = 5_000;
 
-/** An API server's time, as its answers tell it. Until one has, it is this machine's. */
+/** An API server's time, from the `Date` headers of its responses. Before the first response, it is the local time. */
 export class ServerClock {
   #offsetMs = -Infinity;
 
-  /** A date is always somewhat old when it arrives, so the largest offset is the truest. */
-  hear(date: string | undefined, localMs = Date.now()): void {
+  /**
+   * Records a `Date` header. The header is always slightly old when it arrives, so the largest offset is the most
+   * accurate.
+   */
+  recordDate(date: string | undefined, localMs = Date.now()): void {
     const offsetMs = Date.parse(date ?? "") - localMs;
     if (offsetMs > this.#offsetMs) this.#offsetMs = offsetMs;
   }

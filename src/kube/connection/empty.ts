@@ -3,10 +3,12 @@ import type { ClusterAccess } from "./access.ts";
 import { Connection, type Answer } from "./index.ts";
 import type { HttpRequest, Transport } from "./transport/types.ts";
 
-/** The newest that every supported Gardener documents. */
+/** The newest Kubernetes version that every supported Gardener release documents. */
 const ASSUMED_VERSION = { gitVersion: "v1.35.0" };
 
-/** Answers as a cluster that holds nothing, and opens no socket. It is for looking ahead at one that is not there yet. */
+/**
+ * Responds like an empty cluster, without any network access. It is used to plan for a cluster that does not exist yet.
+ */
 export class EmptyConnection extends Connection {
   override readonly isEmpty = true;
 

@@ -1,12 +1,12 @@
 import { ApiError, CredentialError, messageOf } from "../errors.ts";
 import type { Answer, Connection } from "./index.ts";
-import { isNobodyThere, isTlsRefusal, parseRetryAfter } from "./retry.ts";
+import { isUnreachable, isTlsRefusal, parseRetryAfter } from "./retry.ts";
 import { ProxyRefusal } from "./transport/proxy.ts";
 
-/** How an API server, or a front such as nginx, refuses a certificate or a token. */
+/** The statuses with which an API server, or a reverse proxy such as nginx, rejects a certificate or a token. */
 const REFUSED_CREDENTIALS = [400, 401, 403, 495];
 
-/** The server's own words, or undefined if the text is no Status of Kubernetes. */
+/** The message of a Kubernetes Status, or undefined if the text is not a Status. */
 function statusMessage(text: string): string | undefined {
   try {
     const { message } = JSON.parse(text) as { message?: unknown };
@@ -16,11 +16,11 @@ function statusMessage(text: string): string | undefined {
   }
 }
 
-/** The error for an answer that is no success. `attempted` is such as `runtime cluster: cannot read the version`. */
+/** The error for an unsuccessful response. An example of `attempted` is `runtime cluster: cannot read the version`. */
 export function refusalError(attempted: string, connection: Connection, answer: Answer, text: string): Error {
   const { status, headers, refusal } = answer;
   const message = statusMessage(text);
-  // A proxy sees the requests for a plain server, and its ban must not pass for a missing permission.
+  // With a plain HTTP server, the proxy itself may reject a request. That must not look like a missing permission.
   if (
     message === undefined &&
     [403, 407].includes(status) &&
@@ -32,15 +32,15 @@ export function refusalError(attempted: string, connection: Connection, answer: 
   // A proxy in between answers in plain text or HTML.
   const words = refusal ?? message ?? (text.trim().slice(0, 200) || "no reason given");
   const where = message === undefined && connection.proxy ? ` at ${connection.route}` : "";
-  const outdated = REFUSED_CREDENTIALS.includes(status) && connection.whyOutdated();
+  const outdated = REFUSED_CREDENTIALS.includes(status) && connection.expiryReason();
   const retryAfterMs = parseRetryAfter(headers["retry-after"], connection.clock.now().getTime());
   return new ApiError(attempted + where, status, outdated ? `${words}; ${outdated}` : words, retryAfterMs);
 }
 
-/** Any failure of a request, with the way that it took and a remedy. */
+/** Wraps a request's failure in an error that names the server, any proxy, and a remedy. */
 export function explain(attempted: string, connection: Connection, error: unknown): Error {
   if (error instanceof ApiError) return error;
-  const outdated = !(error instanceof CredentialError) && !isNobodyThere(error) && connection.whyOutdated();
+  const outdated = !(error instanceof CredentialError) && !isUnreachable(error) && connection.expiryReason();
   const reason = outdated ? `${messageOf(error)}; ${outdated}` : messageOf(error);
   if (connection.isForwarded) return new Error(`${attempted} at ${connection.route}: ${reason}`, { cause: error });
   const remedy = isTlsRefusal(error)

@@ -11,7 +11,7 @@ export interface PodServer {
   namespace: string;
   pod: string;
   port: number;
-  /** The name in its certificate. */
+  /** The host name in the server's certificate. */
   serverName: string;
   ca: string;
   crt?: string;
@@ -23,7 +23,7 @@ type Settings = Pick<RequestSettings, "label" | "onPluginOutput">;
 async function dialPod(host: Connection, settings: Settings, to: PodServer, protocols: string[], signal: AbortSignal) {
   const { namespace, pod, port, serverName: servername, ca, crt: cert, key } = to;
   const { portForward } = await import("./transport/port-forward.ts");
-  const { socket, headers } = await host.dialAlone(await host.credentials(signal, settings.onPluginOutput), signal);
+  const { socket, headers } = await host.dialDedicated(await host.credentials(signal, settings.onPluginOutput), signal);
   try {
     const url = new URL(`${host.server}/api/v1/namespaces/${namespace}/pods/${pod}/portforward?ports=${port}`);
     const answer = await untilAborted(portForward(socket, url, headers), signal);
@@ -47,8 +47,8 @@ async function dialPod(host: Connection, settings: Settings, to: PodServer, prot
 }
 
 /**
- * The way to a server in a pod, by port-forward through its cluster's API server. `locate` is asked before each new
- * socket, since pods and certificates are replaced during a run.
+ * A connection to a server in a pod, by port-forward through the cluster's API server. `locate` is called before each
+ * new socket is opened, because pods and certificates are replaced during a run.
  */
 export function forwardedConnection(
   host: Connection,

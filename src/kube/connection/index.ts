@@ -6,19 +6,19 @@ import { untilAborted } from "../abort.ts";
 import { CredentialError } from "../errors.ts";
 import type { ClusterAccess } from "./access.ts";
 import { ServerClock } from "./clock.ts";
-import { whyOutdated } from "./credentials/expiry.ts";
+import { expiryReason } from "./credentials/expiry.ts";
 import { CredentialSource, type Credentials } from "./credentials/index.ts";
-import type { Tell } from "./credentials/issued.ts";
+import type { PluginOutput } from "./credentials/issued.ts";
 import { redirectOf } from "./redirect.ts";
 import { Slots } from "./slots.ts";
 import { isLoopback } from "./transport/address.ts";
-import { KeptTransports } from "./transport/kept.ts";
+import { TransportCache } from "./transport/kept.ts";
 import { proxyFor, type Proxy } from "./transport/proxy.ts";
 import { dialer, type Dialer } from "./transport/socket.ts";
 import type { Headers, HttpRequest, HttpResponse, Transport } from "./transport/types.ts";
 import { Warnings } from "./warnings.ts";
 
-/** Below the 100 streams that a server must allow, which leaves room for watches and the Lease. */
+/** Stays below the 100 streams that an HTTP/2 server must allow, to leave room for watches and the Lease. */
 const CONCURRENT_REQUESTS = 48;
 const UPGRADE_HANDSHAKE_MS = 60_000;
 
@@ -27,7 +27,7 @@ export interface Answer extends HttpResponse {
   refusal?: string;
 }
 
-/** Where a connection's sockets come from, with their own credentials. */
+/** Supplies the sockets of a port-forwarded connection. The sockets carry their own credentials. */
 export interface Forward {
   dialer: Dialer;
   anonymous(): Connection;
@@ -37,11 +37,11 @@ export interface Forward {
 
 function decoded(response: HttpResponse): HttpResponse {
   if (response.headers["content-encoding"] !== "gzip") return response;
-  // The reader of the result gets any error.
+  // Any error is reported to whoever reads the body.
   return { ...response, body: pipeline(response.body, createGunzip(), () => {}) };
 }
 
-/** The way to one API server. It reconnects when the connection breaks or the client certificate changes. */
+/** The connection to one API server. It reconnects when the connection breaks or the client certificate changes. */
 export class Connection {
   readonly access: ClusterAccess;
   readonly proxy: Proxy | undefined;
@@ -55,7 +55,7 @@ export class Connection {
   readonly #headers: Headers;
   readonly #source: CredentialSource;
   readonly #closing = new AbortController();
-  readonly #transports = new KeptTransports(this.#closing.signal);
+  readonly #transports = new TransportCache(this.#closing.signal);
   readonly #forward: Forward | undefined;
   #latest: Credentials | undefined;
   #anonymous: Connection | undefined;
@@ -72,12 +72,12 @@ export class Connection {
     this.#headers = { "user-agent": "groundwork", ...(compress && { "accept-encoding": "gzip" }) };
   }
 
-  /** Without any user name or password that the URL holds. */
+  /** The server's URL, without any user name or password. */
   get server(): string {
     return this.#server.origin + this.#prefix;
   }
 
-  /** For messages: the server, and any proxy on the way. */
+  /** The server's address and any proxy in between, for messages. */
   get route(): string {
     if (this.isForwarded) return `${this.server} by port-forward`;
     return this.proxy ? `${this.server} through ${this.proxy.description}` : this.server;
@@ -91,18 +91,18 @@ export class Connection {
     return this.#server.pathname.replace(/\/+$/, "");
   }
 
-  /** Whether a request that was refused may go with other credentials the next time. */
+  /** Whether a rejected request may get different credentials when it is retried. */
   get renewable(): boolean {
     return this.#source.renewable || this.isForwarded;
   }
 
-  /** Whether the credentials have expired, and when. By the server's clock, and only to explain a refusal. */
-  whyOutdated(): string | undefined {
-    return whyOutdated({ cert: this.#latest?.tls.cert, token: this.#latest?.token }, this.clock.now());
+  /** Says when the credentials expired, if they have by the server's clock. Used only to explain a rejection. */
+  expiryReason(): string | undefined {
+    return expiryReason({ cert: this.#latest?.tls.cert, token: this.#latest?.token }, this.clock.now());
   }
 
-  async credentials(signal: AbortSignal, tell: Tell = () => {}): Promise<Credentials> {
-    const getting = this.#source.get(tell).catch((cause: unknown) => Promise.reject(new CredentialError(cause)));
+  async credentials(signal: AbortSignal, onOutput: PluginOutput = () => {}): Promise<Credentials> {
+    const getting = this.#source.get(onOutput).catch((cause: unknown) => Promise.reject(new CredentialError(cause)));
     return (this.#latest = await untilAborted(getting, signal));
   }
 
@@ -111,8 +111,11 @@ export class Connection {
     return this.#transports.get({ server, tls, proxy, dialer: this.#forward?.dialer }, timeoutMs);
   }
 
-  /** A socket that no other request shares, and the headers for an upgrade on it. */
-  async dialAlone({ tls, headers }: Credentials, signal: AbortSignal): Promise<{ socket: Socket; headers: Headers }> {
+  /** Opens a socket that no other request shares, and returns it with the headers for an HTTP upgrade. */
+  async dialDedicated(
+    { tls, headers }: Credentials,
+    signal: AbortSignal,
+  ): Promise<{ socket: Socket; headers: Headers }> {
     const dial = dialer({ server: this.#server, tls, proxy: this.proxy }, UPGRADE_HANDSHAKE_MS, signal);
     return { socket: await dial(["http/1.1"]), headers: { "user-agent": "groundwork", ...headers } };
   }
@@ -125,11 +128,11 @@ export class Connection {
       const transport = await untilAborted(this.open(credentials, timeoutMs, server), request.signal);
       const response = await transport.send({ ...request, path, headers });
       this.reached = true;
-      this.clock.hear(response.headers.date);
+      this.clock.recordDate(response.headers.date);
       const redirect = redirectOf(response, { method: request.method, address: server.origin + path, hops });
       if (!redirect || "refusal" in redirect) {
-        if (!request.headers.authorization) this.#source.judged(credentials, response.status !== 401);
-        if (this.isForwarded && response.status === 401) this.distrust();
+        if (!request.headers.authorization) this.#source.recordResult(credentials, response.status !== 401);
+        if (this.isForwarded && response.status === 401) this.retireTransports();
         return { ...decoded(response), ...redirect };
       }
       response.body.on("error", () => {}).resume();
@@ -138,15 +141,15 @@ export class Connection {
     }
   }
 
-  /** For requests that bring their own token. A client certificate on this connection would authenticate any. */
+  /** A connection without our credentials, to test a token. With our client certificate, any token would seem valid. */
   anonymous(): Connection {
     if (this.#forward) return (this.#anonymous ??= this.#forward.anonymous());
     if (Object.keys(this.access.user).every((field) => field === "token" || field === "tokenFile")) return this;
     return (this.#anonymous ??= new Connection({ cluster: this.access.cluster, user: {} }));
   }
 
-  /** After a request went unanswered: the next one starts on a new connection. */
-  distrust(): void {
+  /** Makes the next request use a new connection. Call it after a request got no response. */
+  retireTransports(): void {
     this.#transports.retire();
   }
 

@@ -2,11 +2,12 @@ import type { HttpResponse } from "./transport/types.ts";
 
 export type Redirect = { to: URL } | { refusal: string };
 
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 
 /**
- * Where an answer sends a request on to, or why it is not sent there. This is stricter than kubectl in two ways: that
- * takes its token to any host, and turns a write into a read whose answer then passes for success.
+ * Returns the target of a redirect, or the reason for not following it. This is stricter than kubectl in two ways.
+ * kubectl sends its token to any host. It also turns a redirected write into a read, whose response then looks like
+ * success.
  */
 export function redirectOf(
   { status, headers: { location } }: HttpResponse,
@@ -16,9 +17,9 @@ export function redirectOf(
   const from = new URL(address);
   const to = new URL(location, from);
   const refuse = (why: string) => ({ refusal: `the server redirects to ${to.origin}${to.pathname}, ${why}` });
-  if (to.hostname !== from.hostname) return refuse("and credentials go to no other host than the kubeconfig's server");
+  if (to.hostname !== from.hostname) return refuse("but credentials are sent only to the host in the kubeconfig");
   if (to.protocol !== "https:" && to.protocol !== from.protocol) return refuse("which is not https");
   if (method !== "GET" && status < 307)
-    return refuse("in a way that drops the write; put that address into the kubeconfig");
-  return hops < MOST_REDIRECTS ? { to } : refuse(`after ${hops} redirects`);
+    return refuse("which would turn the write into a read; use that address in the kubeconfig");
+  return hops < MAX_REDIRECTS ? { to } : refuse(`after ${hops} redirects`);
 }

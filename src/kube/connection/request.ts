@@ -9,18 +9,18 @@ export interface RequestSettings {
   /** How messages name the cluster. */
   label: string;
   signal: AbortSignal;
-  /** For the first attempt. */
+  /** The timeout of the first attempt. */
   timeoutMs: number;
   /** Awaited before each attempt of a write. */
   beforeWrite?: () => Promise<void>;
   onAnswer?: (message: string) => void;
-  /** Gets each distinct warning of the server once. */
+  /** Called once for each distinct warning from the server. */
   onWarning?: (message: string) => void;
-  /** Gets what an exec plugin has to say, such as where to log in. */
+  /** Called with an exec plugin's messages, such as where to log in. */
   onPluginOutput?: (message: string) => void;
-  /** Gets the whole error, and its cause alone, which many requests may share. */
+  /** Called before a retry, with the whole error message and with only its cause. Many requests may share one cause. */
   onRetry?: (message: string, cause: string) => void;
-  /** One attempt, ahead of any queue; the caller has its own rhythm. */
+  /** Skips the queue and makes only one attempt. For callers that do their own retries. */
   urgent?: boolean;
   /** Sent with every call. */
   headers?: Record<string, string>;
@@ -29,7 +29,7 @@ export interface RequestSettings {
 export interface Call {
   /** Completes "cannot …": `apply Deployment/garden/gardener-apiserver`. */
   what: string;
-  /** The object that it writes, for warnings: `Deployment/garden/gardener-apiserver`. */
+  /** The object that the call writes, for warnings: `Deployment/garden/gardener-apiserver`. */
   written?: string;
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   path: string;
@@ -38,7 +38,7 @@ export interface Call {
   headers?: Record<string, string>;
 }
 
-/** By events, which cost a fraction of an async iterator. */
+/** Reads a body with event listeners, which is much cheaper than an async iterator. */
 export function readText(body: Readable): Promise<string> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
@@ -63,15 +63,15 @@ export async function readJson<T>(body: Readable): Promise<T> {
 }
 
 function pathOf({ path, query }: Call, timeoutMs: number): string {
-  // With `timeout`, the server drops a write that we have stopped waiting for, and it cannot land much later.
+  // With `timeout`, the server cancels a write when we stop waiting for it, so the write cannot take effect much later.
   const all = query?.watch ? query : { ...query, timeout: `${Math.ceil(timeoutMs / 1000)}s` };
   const given = Object.entries(all).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
   return `${path}?${new URLSearchParams(Object.fromEntries(given) as Record<string, string>).toString()}`;
 }
 
-class Silence extends Error {}
+class ResponseTimeout extends Error {}
 
-/** Reads a successful answer. `extend` moves the attempt's deadline, for a stream. */
+/** Reads a successful response. A stream can call `extend` to move the attempt's deadline. */
 export type Consume<T> = (body: Readable, extend: (ms: number) => void) => Promise<T>;
 
 async function attemptOnce<T>(
@@ -82,10 +82,11 @@ async function attemptOnce<T>(
   timeoutMs: number,
 ): Promise<T> {
   const scope = scopeOf(settings.signal);
-  const allow = (ms: number): void => scope.abortAfter(ms, () => new Silence(`no answer within ${ms / 1000} s`));
+  const allow = (ms: number): void =>
+    scope.abortAfter(ms, () => new ResponseTimeout(`no answer within ${ms / 1000} s`));
   let answered = false;
   try {
-    // A plugin may be waiting for someone to log in, which is no silence of the server.
+    // Normally the timeout starts after we have the credentials, because a plugin may be waiting for someone to log in.
     if (settings.urgent) allow(timeoutMs);
     const credentials = await connection.credentials(scope.signal, settings.onPluginOutput);
     if (call.method !== "GET") await settings.beforeWrite?.();
@@ -116,13 +117,13 @@ async function attemptOnce<T>(
     scope.signal.throwIfAborted();
     throw error;
   } finally {
-    // Aborting is dear, and only a stream or a failure can have left the request open.
+    // Aborting is expensive, and only a stream or a failure can leave the request open.
     if (answered && !call.query?.watch) scope.release();
     else scope.end();
   }
 }
 
-/** Sends one call, with a deadline for each attempt, and repeats it while the failure may pass. */
+/** Sends one call, with a timeout for each attempt, and retries it after failures that may be temporary. */
 export async function request<T>(
   connection: Connection,
   settings: RequestSettings,
@@ -130,11 +131,11 @@ export async function request<T>(
   consume: Consume<T>,
 ): Promise<T> {
   const started = performance.now();
-  let silences = 0;
+  let timeouts = 0;
   let serverErrors = 0;
   let mayRenew = connection.renewable && !call.headers?.authorization;
   for (let attempt = 1; ; attempt++) {
-    const timeoutMs = attemptTimeout(settings.timeoutMs, silences);
+    const timeoutMs = attemptTimeout(settings.timeoutMs, timeouts);
     const send = (): Promise<T> => attemptOnce(connection, settings, call, consume, timeoutMs);
     try {
       return await (settings.urgent || call.query?.watch ? send() : connection.slots.run(send));
@@ -144,8 +145,8 @@ export async function request<T>(
         mayRenew = false;
         continue;
       }
-      if (error instanceof Silence || (error instanceof ApiError && error.status === 504)) silences++;
-      if (error instanceof Silence) connection.distrust();
+      if (error instanceof ResponseTimeout || (error instanceof ApiError && error.status === 504)) timeouts++;
+      if (error instanceof ResponseTimeout) connection.retireTransports();
       if (error instanceof ApiError && error.status >= 500) serverErrors++;
       const elapsedMs = performance.now() - started;
       const failure = { error, attempt, serverErrors, elapsedMs, reached: connection.reached };

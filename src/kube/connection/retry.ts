@@ -3,11 +3,11 @@ import { ProxyRefusal } from "./transport/proxy.ts";
 
 export interface Failure {
   error: unknown;
-  /** 1 for the first. */
+  /** The number of the attempt, starting at 1. */
   attempt: number;
-  /** How many attempts got a 5xx. Broken connections do not use up the patience with those. */
+  /** How many attempts got a 5xx response. They are counted apart from broken connections. */
   serverErrors: number;
-  /** Since the first attempt began. */
+  /** The time since the first attempt began. */
   elapsedMs: number;
   /** Whether the server has ever answered in this run. */
   reached: boolean;
@@ -27,11 +27,11 @@ export function isTlsRefusal(error: unknown): boolean {
   return TLS_REFUSAL.test(codeOf(error));
 }
 
-export function isNobodyThere(error: unknown): boolean {
+export function isUnreachable(error: unknown): boolean {
   return ["ECONNREFUSED", "ENOTFOUND", "ENETUNREACH", "EHOSTUNREACH"].includes(codeOf(error));
 }
 
-function worthAnother({ error, attempt, serverErrors, elapsedMs, reached }: Failure): boolean {
+function shouldRetry({ error, attempt, serverErrors, elapsedMs, reached }: Failure): boolean {
   if (error instanceof CredentialError || error instanceof ProxyRefusal || isTlsRefusal(error)) return false;
   if (error instanceof ApiError) {
     if (error.status === 429) return true;
@@ -40,20 +40,23 @@ function worthAnother({ error, attempt, serverErrors, elapsedMs, reached }: Fail
   }
   if (reached) return attempt < ATTEMPTS || elapsedMs < OUTAGE_MS;
   // A server that has never answered is more likely a wrong address than an outage.
-  return attempt < (isNobodyThere(error) ? 6 : ATTEMPTS) && elapsedMs < OUTAGE_MS / 2;
+  return attempt < (isUnreachable(error) ? 6 : ATTEMPTS) && elapsedMs < OUTAGE_MS / 2;
 }
 
-/** How long to pause before the next attempt; undefined to give up. `random` is in [0, 1). */
+/** How long to wait before the next attempt, or undefined to give up. `random` is in [0, 1). */
 export function retryPause(failure: Failure, random: number): number | undefined {
-  if (!worthAnother(failure)) return undefined;
+  if (!shouldRetry(failure)) return undefined;
   const backOff = Math.min(50 * 2 ** (failure.attempt - 1), LONGEST_PAUSE_MS) * (0.75 + random / 2);
   const asked = failure.error instanceof ApiError ? failure.error.retryAfterMs : undefined;
   return Math.max(backOff, asked ?? 0);
 }
 
-/** A silent connection is noticed soon, and a server that is merely slow gets more time with each silence. */
-export function attemptTimeout(firstMs: number, silences: number): number {
-  return Math.max(firstMs, Math.min(firstMs * 2 ** silences, 60_000));
+/**
+ * Doubles the timeout after each attempt that timed out. A dead connection is noticed soon, and a slow server gets more
+ * time.
+ */
+export function attemptTimeout(firstMs: number, timeouts: number): number {
+  return Math.max(firstMs, Math.min(firstMs * 2 ** timeouts, 60_000));
 }
 
 /** Reads `Retry-After`, which is either seconds or a date. */

@@ -1,4 +1,4 @@
-/** Bounds how much work runs at once; the rest waits its turn. */
+/** Limits how many tasks run at the same time. The others wait in a queue. */
 export class Slots {
   #free: number;
   readonly #waiting: (() => void)[] = [];

@@ -12,7 +12,7 @@ interface WatchEvent<Model> {
   object: Live<Model>;
 }
 
-/** A watch lasts this many request timeouts, so that one that has gone silent is soon replaced. */
+/** A watch is restarted after this many request timeouts, so that a dead watch is soon replaced. */
 const WINDOW_IN_TIMEOUTS = 6;
 const RELIST_PAUSE_MS = 250;
 
@@ -34,7 +34,10 @@ function keyOf({ metadata }: Live<object>): string {
   return `${metadata.namespace}/${metadata.name}`;
 }
 
-/** Keeps `objects` current for one window. Gives the version to go on from, or undefined if it has expired. */
+/**
+ * Runs one watch request and keeps `objects` up to date. Returns the resourceVersion to resume from, or undefined if it
+ * has expired.
+ */
 async function watchWindow<Model>(
   cluster: Cluster,
   query: ListQuery,

@@ -7,7 +7,7 @@ import type { ListQuery } from "../reader.ts";
 const DONE = new Error("done");
 const LATE = new Error("late");
 
-/** Watches until `done` says so. False if `withinMs` passes first. */
+/** Watches until `done` returns true. Returns false if `withinMs` passes first. */
 export async function watchUntil<Model = Record<string, unknown>>(
   cluster: Cluster,
   query: ListQuery,

@@ -4,7 +4,7 @@ import type { Trouble } from "./trouble.ts";
 
 const CANNOT_PULL = /ImagePull|ErrImage|InvalidImageName/;
 const CANNOT_START = /CreateContainer|RunContainerError/;
-/** A program that is merely starting gives no answer, or a server error. */
+/** Probe failures that point to a wrong probe. A program that is only starting gives no response, or a 5xx. */
 const WRONG_PROBE = /statuscode: 40[045]|HTTP response to HTTPS client|executable file not found/;
 /** The exit codes of SIGKILL and SIGTERM. */
 const SIGNALLED = [137, 143];
@@ -14,18 +14,24 @@ function msOf(time: Date | string | undefined): number {
 }
 
 function pullTrouble({ state }: V1ContainerStatus, events: KubeEvent[]): Trouble {
-  // The back-off's own message may lack the registry's answer.
+  // The ImagePullBackOff message may lack the registry's response, so the event is preferred.
   const failure = latest(events, /^Failed: Failed to pull/);
-  const reason = wordsOf({ reason: state?.waiting?.reason, message: failure?.message ?? state?.waiting?.message });
-  // The status keeps its failure for as long as the next pull takes.
+  const reason = wordsOf({
+    reason: state?.waiting?.reason,
+    message: failure?.message ?? state?.waiting?.message,
+  });
+  // The status still shows the last failure while the next pull is running.
   const retrying = failure !== undefined && timeOf(latest(events, /^Pulling:/)) > timeOf(failure);
   return { kind: "image", outlook: "stuck", reason, retrying };
 }
 
-/** The failed probe for which the kubelet stopped this attempt, if it did. Any crash makes probes fail as well. */
+/**
+ * The probe failure for which the kubelet killed the container, if it did. A failed probe alone proves nothing, because
+ * a crash makes probes fail too.
+ */
 function killingProbe(ended: V1ContainerStateTerminated, events: KubeEvent[]): KubeEvent | undefined {
   const killing = latest(events, /^Killing: .* failed (liveness|startup) probe/);
-  // The event of the last stop may be late, or dropped as a repeat.
+  // The event for the last kill may arrive late, or be dropped as a duplicate.
   const bySignal = SIGNALLED.includes(ended.exitCode) && ended.reason !== "OOMKilled";
   if (!bySignal && timeOf(killing) <= msOf(ended.startedAt)) return undefined;
   return latest(events, /^Unhealthy: (Liveness|Startup) probe failed/);
@@ -37,7 +43,7 @@ function crashTrouble(status: V1ContainerStatus, ended: V1ContainerStateTerminat
   const started = msOf(ended.startedAt);
   const crashes = { count: restartCount + (retrying ? 0 : 1), ranMs: started && msOf(ended.finishedAt) - started };
   const common = { outlook: "stuck" as const, retrying, crashes };
-  // Here the message is the runtime's. Otherwise it is the program's own output.
+  // With these reasons, the message comes from the container runtime. Otherwise it is the program's own output.
   if (ended.reason === "StartError" || ended.reason === "ContainerCannotRun")
     return { ...common, kind: "start", reason: wordsOf(ended) };
 
@@ -62,7 +68,7 @@ export function containerTrouble(status: V1ContainerStatus, podEvents: KubeEvent
   const events = podEvents.filter(({ involvedObject }) => involvedObject.fieldPath?.endsWith(`{${name}}`));
   if (CANNOT_PULL.test(waiting?.reason ?? "")) return pullTrouble(status, events);
   if (CANNOT_START.test(waiting?.reason ?? "")) return { kind: "start", outlook: "stuck", reason: wordsOf(waiting) };
-  // A container that has done its work is not ready either.
+  // A container that has completed successfully is not ready either, but that is not a problem.
   if (terminated?.exitCode === 0 && !status.restartCount) return undefined;
   const ended = terminated ?? lastState?.terminated;
   if (ended) return crashTrouble(status, ended, events);

@@ -8,7 +8,7 @@ import { currentReplicaSet, currentReplicaSetName, isCurrent, isObserved, waitsF
 import type { Evidence, Trouble } from "./trouble.ts";
 
 const OUTLOOKS: Trouble["outlook"][] = ["stuck", "unsure", "slow"];
-/** These may only wait for the room that a pod on its way out still takes. */
+/** These problems may only mean that a terminating pod still uses the quota or the node's capacity. */
 const NEEDS_ROOM: Trouble["kind"][] = ["create", "schedule"];
 
 export function hasEnded({ status }: Live<V1Pod>): boolean {
@@ -19,7 +19,10 @@ function eventsOf({ metadata }: Live<object>, { events = [] }: Evidence): KubeEv
   return events.filter(({ involvedObject }) => involvedObject.uid === metadata.uid);
 }
 
-/** The node controller takes back a pod's readiness, and leaves its containers as the kubelet last saw them. */
+/**
+ * When a node stops reporting, the node controller marks its pods as not ready, but leaves their containers' status
+ * unchanged.
+ */
 function isOnSilentNode(pod: Live<V1Pod>): boolean {
   const isReady = (type: string): boolean => conditionOf(pod, type)?.status === "True";
   return isReady("ContainersReady") && !isReady("Ready") && !pod.spec?.readinessGates?.length;
@@ -32,7 +35,7 @@ function podTroubles(pod: Live<V1Pod>, evidence: Evidence): Trouble[] {
     return trouble ? [{ ...trouble, pod }] : [];
   }
   if (isOnSilentNode(pod)) {
-    const reason = `its node ${pod.spec.nodeName} has stopped reporting, so it is not known whether it runs`;
+    const reason = `its node ${pod.spec.nodeName} has stopped reporting, so it is not known whether the pod is running`;
     return [{ kind: "node", outlook: "slow", reason, pod }];
   }
   return statusesOf(pod).flatMap((status) => {
@@ -58,14 +61,17 @@ function failedCreate(evidence: Evidence): string | undefined {
   return timeOf(failure) > timeOf(latest(own, /^SuccessfulCreate:/)) ? wordsOf(failure) : undefined;
 }
 
-/** Admission or a quota that keeps a pod from being created at all. */
+/** Failures to create a pod at all, such as a rejection by admission or by a quota. */
 function creationTroubles(evidence: Evidence): Trouble[] {
   if (!isObserved(evidence.workload)) return [];
   const reason = evidence.workload.kind === "Deployment" ? replicaFailure(evidence) : failedCreate(evidence);
   return reason ? [{ kind: "create", outlook: "stuck", reason }] : [];
 }
 
-/** A Job may make each attempt in a new pod. Other workloads' ended pods, such as evicted ones, have been replaced. */
+/**
+ * The problems of a Job's last failed pod. Other workloads' failed pods, such as evicted ones, have been replaced and
+ * do not matter.
+ */
 function jobAttemptTroubles(evidence: Evidence): Trouble[] {
   const age = ({ metadata }: Live<V1Pod>): number => Date.parse(metadata.creationTimestamp ?? "");
   const attempts = evidence.workload.kind === "Job" ? evidence.pods.toSorted((a, b) => age(a) - age(b)) : [];
@@ -76,7 +82,10 @@ function jobAttemptTroubles(evidence: Evidence): Trouble[] {
   );
 }
 
-/** All that keeps a workload's pods from being ready: the present roll-out's first, and of those the gravest. */
+/**
+ * Everything that keeps a workload's pods from being ready. The current rollout's problems come first, the most serious
+ * at the top.
+ */
 export function troublesOf(evidence: Evidence): Trouble[] {
   const { workload, pods, replicaSets } = evidence;
   const active = pods.filter((pod) => !hasEnded(pod));

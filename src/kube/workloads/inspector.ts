@@ -14,10 +14,10 @@ import { isCurrent, ownsPod } from "./revision.ts";
 import type { Evidence } from "./trouble.ts";
 
 const AUTOSCALER_STATUS = configMapRef("kube-system", "cluster-autoscaler-status");
-/** The pods of one workload mostly share their fate, so a few tell enough. */
-const MOST_SUSPECTS = 3;
+/** The pods of one workload usually fail for the same reason, so it is enough to inspect a few. */
+const MAX_SUSPECTS = 3;
 
-/** Gathers the evidence on a workload, as far as it may. It does not ask again for what it was denied. */
+/** Collects what the cluster reports about a workload, within our permissions. A denied request is not repeated. */
 export class Inspector {
   readonly #cluster: Cluster;
   readonly #denied = new Set<string>();
@@ -26,7 +26,7 @@ export class Inspector {
     this.#cluster = cluster;
   }
 
-  /** `selected` are the pods that match the workload's selector. Of those that are ready, it asks nothing. */
+  /** `selected` are the pods that match the workload's selector. Ready pods cause no further requests. */
   async gather(workload: Workload, selected: Live<V1Pod>[]): Promise<Evidence> {
     const owned = selected.filter((pod) => ownsPod(workload, pod));
     const unready = owned.filter(
@@ -38,8 +38,8 @@ export class Inspector {
         ? await this.#list<V1ReplicaSet>({ ...podsOf(workload), apiVersion: "apps/v1", kind: "ReplicaSet" })
         : undefined;
     const current = (pod: Live<V1Pod>): number => Number(isCurrent(pod, workload, replicaSets));
-    const suspects = unready.toSorted((a, b) => current(b) - current(a)).slice(0, MOST_SUSPECTS);
-    // Without its events, a pod that waits for a node would seem to get none.
+    const suspects = unready.toSorted((a, b) => current(b) - current(a)).slice(0, MAX_SUSPECTS);
+    // Leave out unscheduled pods whose events we do not read. They would wrongly look as if no node were coming.
     const pods = owned.filter((pod) => pod.spec?.nodeName ?? suspects.includes(pod));
 
     const unplaced = suspects.filter(({ spec }) => !spec?.nodeName);
@@ -78,7 +78,10 @@ export class Inspector {
     return found && found.length > 0;
   }
 
-  /** A kubelet may take minutes to notice a file that has come, so its complaint is checked. */
+  /**
+   * The Secrets and ConfigMaps that the pod needs and that do not exist. We check this ourselves, because a kubelet may
+   * take minutes to notice a new one.
+   */
   async #missing(pod: Live<V1Pod> | undefined, events: KubeEvent[] | undefined): Promise<ObjectRef[]> {
     const named = events?.map((event) => FILE_NOT_FOUND.exec(wordsOf(event))?.[2]);
     const files = requiredFilesOf(pod?.spec)

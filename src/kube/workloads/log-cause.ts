@@ -9,17 +9,17 @@ const LEVELS: [RegExp, Line["level"]][] = [
   [/^(f|c|fatal|panic|dpanic)$/i, "fatal"],
   [/^(e|err|error)$/i, "error"],
 ];
-/** What klog, zap's console format and etcd put before a message. The group is the level. */
+/** The prefixes of klog, zap's console format and etcd. The capture group is the log level. */
 const PREFIXES = [
   /^([IWEF])\d{4} [\d:.]+ +\d+ \S+\] /,
   /^\d{4}-[\d-]+T\S+\t(\w+)\t/,
   /^\d{4}-[\d-]+ [\d:.]+ ([A-Z]) \| /,
 ];
-const LAST_WORDS = /^(panic|fatal error|fatal|\w*error):|^flag provided but not defined/i;
+const FATAL_PREFIX = /^(panic|fatal error|fatal|\w*error):|^flag provided but not defined/i;
 const STACK_FRAME = /^(\t|goroutine \d+ |created by |\[signal | +at )|^\S+\(.*\)$|^[\w.-]+\/\S+$|^main\.\S+$/;
-/** Last words that tell only that something else went wrong before. */
+/** Fatal messages that only show that something else went wrong earlier. */
 const VAGUE = /deadline exceeded|timed out|timeout|context canceled|cache.* sync|leader election lost/i;
-/** By how much they tell. A server that refuses a certificate also breaks pipes. */
+/** Error patterns, the most informative first. For example, a rejected certificate also causes connection errors. */
 const COMPLAINTS = [
   /x509:|tls: |forbidden|unauthorized|permission denied/i,
   /no such host|server misbehaving|connection refused|i\/o timeout|no route to host|is unreachable/i,
@@ -27,9 +27,9 @@ const COMPLAINTS = [
 ];
 /** Healthy programs print these too. */
 const NOISE = /operation was canceled|TLS handshake error from/;
-const MOST_LINES = 3;
-const LONGEST_LINE = 600;
-/** How far back a complaint still bears on the end. */
+const MAX_LINES = 3;
+const MAX_LINE_LENGTH = 600;
+/** How many lines before the end of the log are searched for an error. */
 const RECENT_LINES = 100;
 
 function levelOf(word: unknown): Line["level"] {
@@ -50,15 +50,15 @@ function jsonLine(raw: string): Line | undefined {
 function parse(raw: string): Line {
   const [prefix, level] = PREFIXES.map((pattern) => pattern.exec(raw)).find(Boolean) ?? [];
   if (prefix) return { text: raw.slice(prefix.length), level: levelOf(level) };
-  return jsonLine(raw) ?? { text: raw, level: LAST_WORDS.test(raw) ? "fatal" : undefined };
+  return jsonLine(raw) ?? { text: raw, level: FATAL_PREFIX.test(raw) ? "fatal" : undefined };
 }
 
-/** The last fatal line, with the plain lines that continue it. */
-function lastWords(lines: Line[]): Line[] {
+/** The last fatal line, and the lines without a log level that follow it. */
+function fatalLines(lines: Line[]): Line[] {
   const start = lines.findLastIndex(({ level }) => level === "fatal");
   if (start < 0) return [];
   const end = lines.findIndex(({ text, level }, index) => index > start && (level || /^(Usage\b|\s*$)/.test(text)));
-  return lines.slice(start, end < 0 ? undefined : end).slice(0, MOST_LINES);
+  return lines.slice(start, end < 0 ? undefined : end).slice(0, MAX_LINES);
 }
 
 function complaint(lines: Line[]): Line[] {
@@ -70,17 +70,17 @@ function complaint(lines: Line[]): Line[] {
 
 function choose(lines: Line[], ended: boolean): Line[] {
   if (!ended) return complaint(lines);
-  const last = lastWords(lines);
+  const last = fatalLines(lines);
   const [first] = last;
   if (first) return VAGUE.test(first.text) ? [...complaint(lines.slice(0, lines.indexOf(first))), ...last] : last;
   const said = lines.filter(({ text }) => text.trim());
   const cause = complaint(said);
-  return [...cause, ...said.slice(cause.length > 0 ? -1 : -MOST_LINES)];
+  return [...cause, ...said.slice(cause.length > 0 ? -1 : -MAX_LINES)];
 }
 
 /**
- * The few lines of a program's log that say why it has `ended` by itself, or else why it is not ready.
- * A secret is only recognised whole, so `mask` sees the text before each step that takes it apart.
+ * Picks the few log lines that explain why a program exited (if `ended`), or why it is not ready. `mask` recognises
+ * only complete secrets, so it is applied before each step that splits or shortens the text.
  */
 export function causeIn(log: string, ended: boolean, mask: (text: string) => string): string[] {
   const raw = mask(log).split(/\r?\n/);
@@ -88,6 +88,8 @@ export function causeIn(log: string, ended: boolean, mask: (text: string) => str
   const texts = choose(lines, ended).map(({ text }) => mask(text).replace(/\s+/g, " ").trim());
   // A chain of errors has its cause at the end.
   const shortened = (text: string): string =>
-    text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE / 2)} … ${text.slice(-LONGEST_LINE / 2)}` : text;
+    text.length > MAX_LINE_LENGTH
+      ? `${text.slice(0, MAX_LINE_LENGTH / 2)} … ${text.slice(-MAX_LINE_LENGTH / 2)}`
+      : text;
   return [...new Set(texts)].map(shortened);
 }

@@ -16,11 +16,11 @@ const MESSAGE_BYTES = 2048;
 export interface Output {
   /** Whole lines only, since half a secret would not be masked. */
   text: string;
-  /** The log may not be read, and this is at most the termination message. */
+  /** True if we lack the permission to read the log. `text` then holds the termination message, if any. */
   denied?: boolean;
 }
 
-/** The end of the log of a container's present or previous attempt. It never fails. */
+/** Reads the end of the log of a container's current or previous run. It never throws. */
 export async function readLog(
   cluster: Cluster,
   pod: Live<V1Pod>,
@@ -43,12 +43,13 @@ function terminationMessage(message = ""): string {
   return Buffer.byteLength(message) >= MESSAGE_BYTES ? message.split("\n").slice(1).join("\n") : message;
 }
 
-/** What a container printed in its last attempt that has ended, or else in its present one. */
+/** The output of a container's last terminated run, or else of its current run. */
 export async function outputOf(cluster: Cluster, pod: Live<V1Pod>, container: string): Promise<Output> {
   const { state, lastState } = statusesOf(pod).find(({ name }) => name === container) ?? {};
   const ended = state?.terminated ?? lastState?.terminated;
   if (!ended) return readLog(cluster, pod, container, false);
-  // The kubelet may restart it at any moment. In this order, a restart between the reads shows as a previous attempt.
+  // The kubelet may restart the container at any time. With the reads in this order, a restart between them shows up in
+  // the previous log.
   const present = state?.running ? undefined : await readLog(cluster, pod, container, false);
   const previous = await readLog(cluster, pod, container, true);
   const text = [previous.text, present?.text].find((each) => each?.trim());

@@ -5,12 +5,12 @@ import { latest, timeOf, wordsOf, type KubeEvent } from "./events.ts";
 import { filesOf } from "./pod-files.ts";
 import type { Evidence, Trouble } from "./trouble.ts";
 
-/** The cluster autoscaler and Karpenter tell a pod whether they will bring a node for it. */
+/** The events in which the cluster autoscaler and Karpenter say whether they will add a node for a pod. */
 const AUTOSCALER_VERDICT = /^(TriggeredScaleUp|Nominated|NotTriggerScaleUp|FailedScaleUp):/;
 /** A node that is joining has a taint, which newer schedulers do not name. */
 const NODES_ON_THEIR_WAY = /no nodes available|taint\(s\)|taint \{node\.(cloudprovider\.)?kubernetes\.io\//;
 const PREEMPTION_REMARK = / (no new claims to deallocate, )?preemption: .*/;
-const CLAIM_NEWS = /^(ProvisioningFailed|ProvisioningSucceeded|FailedBinding|VolumeMismatch):/;
+const CLAIM_EVENTS = /^(ProvisioningFailed|ProvisioningSucceeded|FailedBinding|VolumeMismatch):/;
 const TIMED_OUT = /DeadlineExceeded|deadline exceeded|timed out/;
 export const FILE_NOT_FOUND = /^FailedMount: .*(secret|configmap) "([^"]+)" not found/;
 const BAD_VOLUME = /^FailedMount: .*(references non-existent|hostPath type check failed)/;
@@ -23,7 +23,7 @@ export function claimsOf({ spec }: Live<V1Pod>): string[] {
   return (spec?.volumes ?? []).flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
 }
 
-/** It has a node, which has not come to any of its containers. */
+/** Whether the pod is scheduled, but the kubelet has not created any of its containers yet. */
 export function isBeingSetUp(pod: Live<V1Pod>): boolean {
   const untouched = ({ state }: V1ContainerStatus): boolean =>
     ["ContainerCreating", "PodInitializing"].includes(state?.waiting?.reason ?? "");
@@ -32,9 +32,9 @@ export function isBeingSetUp(pod: Live<V1Pod>): boolean {
 
 function claimTrouble(claim: string, { events = [] }: Evidence): Trouble | undefined {
   const own = events.filter(({ involvedObject: { kind, name } }) => kind === "PersistentVolumeClaim" && name === claim);
-  const news = latest(own, CLAIM_NEWS) ?? latest(own, /^(External)?Provisioning:/);
+  const news = latest(own, CLAIM_EVENTS) ?? latest(own, /^(External)?Provisioning:/);
   if (!news || news.reason === "ProvisioningSucceeded") return undefined;
-  const failed = CLAIM_NEWS.test(wordsOf(news)) && !TIMED_OUT.test(wordsOf(news));
+  const failed = CLAIM_EVENTS.test(wordsOf(news)) && !TIMED_OUT.test(wordsOf(news));
   return {
     kind: "claim",
     outlook: failed ? "stuck" : "unsure",
@@ -42,11 +42,11 @@ function claimTrouble(claim: string, { events = [] }: Evidence): Trouble | undef
   };
 }
 
-/** Of a pod without a node. `own` are its events. */
+/** Why a pod has no node. `own` are the pod's events. */
 export function schedulingTrouble(pod: Live<V1Pod>, own: KubeEvent[], evidence: Evidence): Trouble | undefined {
   const scheduled = conditionOf(pod, "PodScheduled");
   const reason = wordsOf(scheduled).replace(PREEMPTION_REMARK, "");
-  // While a volume is made for the node that it has chosen, the scheduler says nothing.
+  // The scheduler reports nothing while a volume is being provisioned for the node that it has chosen.
   if (!scheduled || /unbound immediate|binding volumes/.test(reason)) {
     const [claim] = claimsOf(pod).flatMap((name) => claimTrouble(name, evidence) ?? []);
     return claim ?? (scheduled && { kind: "claim", outlook: "unsure", reason });
@@ -59,12 +59,15 @@ export function schedulingTrouble(pod: Live<V1Pod>, own: KubeEvent[], evidence: 
   const all = verdict ? `${reason} ${wordsOf(verdict)}` : reason;
   if (verdict?.reason === "TriggeredScaleUp" || verdict?.reason === "Nominated")
     return { kind: "schedule", outlook: "slow", reason: all };
-  // The autoscaler is silent to a pod that fits on a node which it has ordered already.
+  // The autoscaler sends no event for a pod that fits on a node which it has already requested.
   const mayCome = verdict ? verdict.reason === "FailedScaleUp" : evidence.autoscaled || !evidence.events;
   return { kind: "schedule", outlook: mayCome || NODES_ON_THEIR_WAY.test(reason) ? "unsure" : "stuck", reason: all };
 }
 
-/** Of a pod that is being set up. A kubelet tells of that only in events, which outlive their cause. */
+/**
+ * Why a scheduled pod has no containers yet. The kubelet reports this only in events, which remain after their cause is
+ * gone.
+ */
 export function setUpTrouble(pod: Live<V1Pod>, own: KubeEvent[], { missing }: Evidence): Trouble | undefined {
   const progress = latest(own, /^(Pulling|Pulled|Created):/);
   if (progress) return { kind: "image", outlook: "slow", reason: wordsOf(progress) };
@@ -72,7 +75,11 @@ export function setUpTrouble(pod: Live<V1Pod>, own: KubeEvent[], { missing }: Ev
   const absent = missing.find(({ kind, name }) => filesOf(pod.spec, kind).includes(name));
   if (absent) {
     const told = own.find((event) => FILE_NOT_FOUND.exec(wordsOf(event))?.[2] === absent.name);
-    return { kind: "volume", outlook: "stuck", reason: told ? wordsOf(told) : `${describeRef(absent)} does not exist` };
+    return {
+      kind: "volume",
+      outlook: "stuck",
+      reason: told ? wordsOf(told) : `${describeRef(absent)} does not exist`,
+    };
   }
   const bad = latest(own, BAD_VOLUME);
   const sandbox = latest(own, /^(FailedCreatePodSandBox|NetworkNotReady):/);
@@ -81,5 +88,9 @@ export function setUpTrouble(pod: Live<V1Pod>, own: KubeEvent[], { missing }: Ev
   const other = latest(own, /^(FailedMount|FailedAttachVolume):/);
   if (other && !FILE_NOT_FOUND.test(wordsOf(other))) return { kind: "volume", outlook: "slow", reason: wordsOf(other) };
   if (statusesOf(pod).length > 0) return undefined;
-  return { kind: "node", outlook: "slow", reason: `the kubelet of ${pod.spec?.nodeName} has not reported on it` };
+  return {
+    kind: "node",
+    outlook: "slow",
+    reason: `the kubelet of ${pod.spec?.nodeName} has not reported the pod's status`,
+  };
 }

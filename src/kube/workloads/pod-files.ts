@@ -39,7 +39,7 @@ export function filesOf(pod: V1PodSpec | undefined, kind: string): string[] {
   });
 }
 
-/** Those without which the pod cannot start. */
+/** The ConfigMaps and Secrets without which the pod cannot start. */
 export function requiredFilesOf(pod: V1PodSpec | undefined): { kind: FileKind; name: string }[] {
   return (pod ? referencesIn(pod) : []).flatMap(({ kind, holder, field }) => {
     const name: unknown = holder && !Reflect.get(holder, "optional") && Reflect.get(holder, field);
@@ -47,7 +47,7 @@ export function requiredFilesOf(pod: V1PodSpec | undefined): { kind: FileKind; n
   });
 }
 
-/** A copy of the pod that reads its files from other objects. */
+/** A copy of the pod in which the names of ConfigMaps and Secrets are replaced. */
 export function withFilesRenamed(pod: V1PodSpec, rename: Rename): V1PodSpec {
   const copy = structuredClone(pod);
   for (const { kind, holder, field } of referencesIn(copy)) {

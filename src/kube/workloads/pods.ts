@@ -16,7 +16,7 @@ export function podsOf({ metadata, spec }: Workload): ListQuery {
   return { apiVersion: "v1", kind: "Pod", namespace: metadata.namespace, labelSelector: selector };
 }
 
-/** Ready, and not on its way out. */
+/** Whether the pod is ready and is not terminating. */
 export function isServing({ metadata, status }: Live<V1Pod>): boolean {
   const isReady = status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
   return isReady && !metadata.deletionTimestamp;

@@ -1,11 +1,11 @@
-// How the program of a live Deployment was started, whoever installed it.
+// Reads the flags and files of a live Deployment's program, regardless of who installed it.
 import { posix } from "node:path";
 import type { V1Container, V1Deployment, V1Volume } from "@kubernetes/client-node";
 import { itemStep, setAt, stepsOf } from "../apply/field-sets.ts";
 import { ourFields } from "../apply/managers.ts";
 import type { Live } from "../objects.ts";
 
-/** The program's container. A platform may have put one of its own first. */
+/** The program's container. It may not be the first, because a platform may have injected another. */
 export function mainContainer(workload: Live<V1Deployment> | undefined): V1Container | undefined {
   const containers = workload?.spec?.template.spec?.containers ?? [];
   const ours = workload && setAt(ourFields(workload), stepsOf(["spec", "template", "spec", "containers"]));
@@ -16,7 +16,7 @@ export function mainContainer(workload: Live<V1Deployment> | undefined): V1Conta
   );
 }
 
-/** The value of a flag of the Deployment's program. It may stand in `command` too. */
+/** The value of a flag of the Deployment's program, from `command` or `args`. */
 export function flagOf(deployment: Live<V1Deployment> | undefined, name: string): string | undefined {
   const { command = [], args = [] } = mainContainer(deployment) ?? {};
   const words = [...command, ...args];

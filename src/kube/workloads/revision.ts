@@ -20,12 +20,18 @@ export function ownsPod(workload: Workload, pod: Live<V1Pod>): boolean {
   return hasReplicaSet(pod, `${workload.metadata.name}-${pod.metadata.labels?.["pod-template-hash"]}`);
 }
 
-/** Until then, its status describes the previous roll-out. A Job has only one. */
+/**
+ * Whether the controller has seen the latest spec. Until then, the status describes the previous rollout. A Job has
+ * only one.
+ */
 export function isObserved({ kind, metadata, status }: Workload): boolean {
   return kind === "Job" || (status?.observedGeneration ?? 0) >= (metadata.generation ?? 1);
 }
 
-/** The controller leaves the Progressing condition as it was until the next roll-out makes progress. */
+/**
+ * Whether the Progressing condition is about the latest spec. The controller updates it only when a rollout makes
+ * progress.
+ */
 export function isProgressCurrent(deployment: Workload): boolean {
   const progress = deployment.status?.conditions?.find(({ type }) => type === "Progressing");
   const writes = (deployment.metadata.managedFields ?? []).filter(({ subresource }) => !subresource);
@@ -42,14 +48,14 @@ export function currentReplicaSet(deployment: Workload, all: Live<V1ReplicaSet>[
   return all.find((each) => isOwner(deployment, each) && each.metadata.annotations?.[REVISION] === revision);
 }
 
-/** Without the right to list ReplicaSets, the Deployment's own condition names the one that is rolling out. */
+/** If we may not list ReplicaSets, the name is taken from the Deployment's Progressing condition. */
 export function currentReplicaSetName(deployment: Workload, all: Live<V1ReplicaSet>[] | undefined): string | undefined {
   if (all) return currentReplicaSet(deployment, all)?.metadata.name;
   const message = isProgressCurrent(deployment) ? conditionOf(deployment, "Progressing")?.message : undefined;
   return /"([^"]+)"/.exec(message ?? "")?.[1];
 }
 
-/** Whether one of its pods belongs to the workload's present roll-out, whatever admission has made of that pod. */
+/** Whether the pod belongs to the workload's current rollout, even if admission has changed the pod. */
 export function isCurrent(pod: Live<V1Pod>, workload: Workload, replicaSets?: Live<V1ReplicaSet>[]): boolean {
   if (!isObserved(workload)) return false;
   const { labels = {} } = pod.metadata;
@@ -66,7 +72,7 @@ export function isCurrent(pod: Live<V1Pod>, workload: Workload, replicaSets?: Li
   }
 }
 
-/** A StatefulSet that goes pod by pod replaces none while one is not ready, not even that one. */
+/** With `OrderedReady`, a StatefulSet replaces no pod while any pod is not ready, not even the broken pod itself. */
 export function waitsForFormerPods(workload: Workload): boolean {
   return (workload as Live<V1StatefulSet>).spec?.podManagementPolicy === "OrderedReady" && isObserved(workload);
 }

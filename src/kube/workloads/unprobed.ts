@@ -6,19 +6,21 @@ import type { Workload } from "./pods.ts";
 import { ownsPod } from "./revision.ts";
 
 export interface Attempts {
-  /** Changes whenever one of them starts or ends. */
+  /** Changes whenever one of the containers starts or stops. */
   id: string;
-  /** When the last one started. Undefined while one is not running. */
+  /** When the most recent container started. Undefined while any of them is not running. */
   runningSinceMs: number | undefined;
 }
 
-/** The containers whose readiness says nothing. A Job is judged by its end. */
+/**
+ * The containers without probes, whose readiness proves nothing. A Job has none, because it is judged by its result.
+ */
 export function unprobedContainers({ kind, spec }: Workload): string[] {
   const containers = kind === "Job" ? [] : (spec?.template.spec?.containers ?? []);
   return containers.filter((each) => !each.readinessProbe && !each.startupProbe).map(({ name }) => name);
 }
 
-/** The present attempts of all such containers, in the pods that are to stay. */
+/** The current runs of all containers without probes, in the pods that are not terminating. */
 export function unprobedAttempts(workload: Workload, pods: Live<V1Pod>[]): Attempts {
   const staying = pods.filter((pod) => ownsPod(workload, pod) && !hasEnded(pod) && !pod.metadata.deletionTimestamp);
   const attempts = staying.flatMap(({ metadata, status }) =>

@@ -150,6 +150,6 @@ describe("on a platform that adjusts our objects", () => {
     await runtime.patch("Secret", "garden/global-monitoring", theirs, { manager: "sync" });
     const { code, stderr } = await gardener.attempt("reconcile", imports);
     expect([code, (await runtime.secretData("garden/global-monitoring")).password]).to.deep.equal([1, "theirs"]);
-    expect(stderr).to.include("is now kept by the tool behind its annotation sync.example.com/hash");
+    expect(stderr).to.include("is now kept by the tool that uses its annotation sync.example.com/hash");
   });
 });

@@ -15,7 +15,7 @@ describe("a server's clock", () => {
   ]) {
     it(title, () => {
       const clock = new ServerClock();
-      for (const date of dates) clock.hear(date, local);
+      for (const date of dates) clock.recordDate(date, local);
       expect(clock.offsetMs).to.equal(seconds * 1000);
     });
   }

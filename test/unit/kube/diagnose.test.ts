@@ -75,7 +75,11 @@ const probe = (second, type, answer) => event(second, "Unhealthy", `${type} prob
 const killing = (second) => event(second, "Killing", "Container main failed liveness probe, will be restarted");
 
 table("a pod on a node", [
-  ["whose kubelet is silent", withPod({ phase: "Pending" }), "node slow: the kubelet of node has not reported on it"],
+  [
+    "whose kubelet is silent",
+    withPod({ phase: "Pending" }),
+    "node slow: the kubelet of node has not reported the pod's status",
+  ],
   ["whose kubelet is setting it up", withPod(creating), undefined],
   ["whose Secret is missing", { ...withPod(creating, notFound), missing }, "volume stuck: FailedMount: MountVolume"],
   [

@@ -135,7 +135,7 @@ describe("a Secret", () => {
     it(`${title} has ${kept ? "a" : "no"} keeper`, () => {
       const metadata = { annotations: { [key]: "1" }, managedFields: managedFields(key) };
       expect(keeperOf({ kind: "Secret", metadata })).to.equal(
-        kept ? `the tool behind its annotation ${key}` : undefined,
+        kept ? `the tool that uses its annotation ${key}` : undefined,
       );
     });
   }

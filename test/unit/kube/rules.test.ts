@@ -79,7 +79,7 @@ describe("retries", () => {
   });
 
   it("give a silent server more time each attempt", () =>
-    expect([0, 1, 2, 9].map((silences) => attemptTimeout(5000, silences))).to.deep.equal([
+    expect([0, 1, 2, 9].map((timeouts) => attemptTimeout(5000, timeouts))).to.deep.equal([
       5000, 10_000, 20_000, 60_000,
     ]));
 });

@@ -6,7 +6,10 @@ export interface AuthProvider {
   config?: Record<string, string>;
 }
 
-/** kubectl knows only `oidc`. The others are the client library's, taken one by one since the whole is slow to load. */
+/**
+ * kubectl supports only `oidc`. The other providers come from the client library. They are imported one by one, because
+ * the whole library is slow to load.
+ */
 export function providerIssuer(authProvider: AuthProvider, closing: AbortSignal): Issuer {
   if (authProvider.name === "oidc") return oidcIssuer(authProvider.config ?? {}, closing);
   const user = { name: "user", authProvider };

@@ -8,7 +8,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { isatty } from "node:tty";
 import { load } from "js-yaml";
 import type { ClusterAccess } from "../access.ts";
-import type { Issued, Tell } from "./issued.ts";
+import type { Issued, PluginOutput } from "./issued.ts";
 
 interface ExecConfig {
   apiVersion: string;
@@ -21,16 +21,17 @@ interface ExecConfig {
 }
 
 const LONG_RUN_MS = 5_000;
-const LAST_WORDS_MS = 1_000;
+const STDERR_WAIT_MS = 1_000;
 
 /**
- * Runs a kubeconfig's exec plugin as kubectl does. The client library's runner sets no KUBERNETES_EXEC_INFO, runs the
- * plugin for each request if it names no expiry, and quotes its output in errors.
+ * Runs a kubeconfig's exec plugin as kubectl does. The client library's runner is not used, because it does not set
+ * KUBERNETES_EXEC_INFO, runs the plugin for every request if the credential has no expiry, and quotes the plugin's
+ * output in errors.
  */
 export async function runExecPlugin(
   { cluster, user }: ClusterAccess,
   ca: string | undefined,
-  tell: Tell,
+  onOutput: PluginOutput,
   signal: AbortSignal,
 ): Promise<Issued> {
   const config = user.exec as ExecConfig;
@@ -48,7 +49,7 @@ export async function runExecPlugin(
     KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion: config.apiVersion, kind: "ExecCredential", spec }),
   };
 
-  const status = statusIn(await outputOf(config, { env, interactive, signal }, tell));
+  const status = statusIn(await outputOf(config, { env, interactive, signal }, onOutput));
   if ((typeof status?.token === "string" && status.token) || (status?.clientCertificateData && status.clientKeyData)) {
     return status;
   }
@@ -60,7 +61,7 @@ export async function runExecPlugin(
 async function outputOf(
   { command, args = [], installHint = "Install it, or put it on the PATH." }: ExecConfig,
   { env, interactive, signal }: { env: NodeJS.ProcessEnv; interactive: boolean; signal: AbortSignal },
-  tell: Tell,
+  onOutput: PluginOutput,
 ): Promise<string> {
   const child = spawn(located(command), args, {
     env,
@@ -68,30 +69,30 @@ async function outputOf(
     stdio: [interactive ? "inherit" : "ignore", "pipe", "pipe"],
   });
   const [stdout, stderr] = [child.stdout, child.stderr] as [Socket, Socket];
-  let lastWords = "";
+  let stderrTail = "";
   stderr.setEncoding("utf8").on("data", (words: string) => {
-    lastWords = (lastWords + words).slice(-500);
-    if (words.trim()) tell(`the exec plugin ${command} says: ${words.trim()}`);
+    stderrTail = (stderrTail + words).slice(-500);
+    if (words.trim()) onOutput(`the exec plugin ${command} says: ${words.trim()}`);
   });
-  const reminder = setTimeout(() => lastWords || tell(`waiting for the exec plugin ${command}`), LONG_RUN_MS);
-  // A browser or agent that the plugin has started may keep its standard error open for ever.
+  const reminder = setTimeout(() => stderrTail || onOutput(`waiting for the exec plugin ${command}`), LONG_RUN_MS);
+  // A browser or agent that the plugin started may keep the plugin's standard error open forever.
   stderr.unref();
   const closed = new Promise((resolve) => stderr.once("close", resolve));
 
   const [output, [code, killedBy]] = await Promise.all([text(stdout), once(child, "exit")])
     .catch(({ code }: NodeJS.ErrnoException) => {
       stdout.destroy();
-      // The error itself holds the arguments, which may hold a secret.
+      // The original error is dropped, because it includes the arguments, which may contain a secret.
       const reason = code === "ENOENT" ? `was not found. ${installHint}` : `cannot be run (${code})`;
       throw new Error(`the exec plugin ${command} ${reason}`);
     })
     .finally(() => clearTimeout(reminder));
   if (code === 0) return output;
-  await Promise.race([closed, delay(LAST_WORDS_MS)]);
-  throw new Error(`the exec plugin ${command} ended with ${code ?? killedBy}: ${lastWords.trim()}`);
+  await Promise.race([closed, delay(STDERR_WAIT_MS)]);
+  throw new Error(`the exec plugin ${command} ended with ${code ?? killedBy}: ${stderrTail.trim()}`);
 }
 
-/** kubectl looks on its own PATH, and Node on the one that the plugin is given. */
+/** Finds the command on our own PATH, as kubectl does. Node would search the PATH that is passed to the plugin. */
 function located(command: string): string {
   if (command.includes("/")) return command;
   const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
@@ -107,7 +108,7 @@ function isProgram(file: string): boolean {
   }
 }
 
-/** kubectl takes YAML too. The parser's error would quote the credential. */
+/** Parses JSON or YAML, as kubectl does. A parse error is dropped, because it would quote the credential. */
 function statusIn(output: string): Issued | undefined {
   try {
     return ((/^\s*\{\s*"/.test(output) ? JSON.parse(output) : load(output)) as { status?: Issued }).status;

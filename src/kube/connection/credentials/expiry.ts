@@ -2,7 +2,7 @@ import { X509Certificate } from "node:crypto";
 
 const format = (time: Date): string => time.toISOString().replace(/\.\d+Z$/, "Z");
 
-/** When a token expires, if it is a JWT that says so. */
+/** When a token expires. Undefined unless it is a JWT with an `exp` claim. */
 export function tokenExpiry(token: string | undefined): Date | undefined {
   try {
     const { exp } = JSON.parse(Buffer.from(token?.split(".")[1] ?? "", "base64url").toString()) as { exp: number };
@@ -23,8 +23,8 @@ function certificateFault(pem: string, now: Date): string | undefined {
   }
 }
 
-/** What the dates say of credentials that a server has refused, since it gives no reason itself. */
-export function whyOutdated({ cert, token }: { cert?: string; token?: string }, now: Date): string | undefined {
+/** Explains a rejection if the credentials have expired or are not valid yet. The server itself gives no reason. */
+export function expiryReason({ cert, token }: { cert?: string; token?: string }, now: Date): string | undefined {
   const fault = cert && certificateFault(cert, now);
   if (fault) return `the kubeconfig's client certificate ${fault}`;
   const expiry = tokenExpiry(token);

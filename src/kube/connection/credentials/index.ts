@@ -4,13 +4,13 @@ import type { ClusterAccess } from "../access.ts";
 import { basicAuthorization, loginIn } from "../transport/login.ts";
 import type { Headers, TlsSettings } from "../transport/types.ts";
 import { providerIssuer } from "./auth-provider.ts";
-import { KeptCredential, type Issued, type Issuer, type Tell } from "./issued.ts";
+import { CachedCredential, type Issued, type Issuer, type PluginOutput } from "./issued.ts";
 
 export interface Credentials {
   tls: TlsSettings;
   headers: Headers;
   token?: string;
-  /** What a plugin or provider gave for them. */
+  /** The response of the exec plugin or auth provider that these credentials came from. */
   issued?: Issued;
 }
 
@@ -43,19 +43,21 @@ function issuerOf(access: ClusterAccess, closing: AbortSignal): Issuer | undefin
   if (user.token ?? user.tokenFile ?? user.username) return undefined;
   if (user["auth-provider"]) return providerIssuer(user["auth-provider"], closing);
   if (!user.exec || (user["client-certificate-data"] ?? user["client-certificate"])) return undefined;
-  return async (tell) => {
+  return async (onOutput) => {
     const { runExecPlugin } = await import("./exec-plugin.ts");
-    return runExecPlugin(access, trustedAuthority(access), tell, closing);
+    return runExecPlugin(access, trustedAuthority(access), onOutput, closing);
   };
 }
 
-/** Gives the current credentials on each call, so that renewed files and expired plugin tokens are picked up. */
+/**
+ * Returns the current credentials on each call, so that renewed files are read again and expired tokens are replaced.
+ */
 export class CredentialSource {
-  /** Whether a later call may give others. */
+  /** Whether a later call may return different credentials. */
   readonly renewable: boolean;
   readonly #access: ClusterAccess;
   readonly #server: URL;
-  readonly #kept: KeptCredential | undefined;
+  readonly #kept: CachedCredential | undefined;
   #fixed: Promise<Credentials> | undefined;
   #lastToken: string | undefined;
 
@@ -64,28 +66,29 @@ export class CredentialSource {
     const issuer = issuerOf(access, closing);
     this.#access = access;
     this.#server = server;
-    this.#kept = issuer && new KeptCredential(issuer);
+    this.#kept = issuer && new CachedCredential(issuer);
     this.#lastToken = user.token;
     this.renewable = Boolean(issuer ?? user.tokenFile ?? user["client-certificate"] ?? user["client-key"]);
   }
 
-  get(tell: Tell): Promise<Credentials> {
+  get(onOutput: PluginOutput): Promise<Credentials> {
     const changing = this.renewable || this.#access.cluster["certificate-authority"];
-    return changing ? this.#read(tell) : (this.#fixed ??= this.#read(tell));
+    return changing ? this.#read(onOutput) : (this.#fixed ??= this.#read(onOutput));
   }
 
-  /** Takes note of the server's verdict, so that a plugin replaces what was refused. */
-  judged({ issued }: Credentials, accepted: boolean): void {
-    if (issued) this.#kept?.judged(issued, accepted);
+  /** Records whether the server accepted the credentials, so that a plugin is asked to replace rejected ones. */
+  recordResult({ issued }: Credentials, accepted: boolean): void {
+    if (issued) this.#kept?.recordResult(issued, accepted);
   }
 
-  async #read(tell: Tell): Promise<Credentials> {
+  async #read(onOutput: PluginOutput): Promise<Credentials> {
     const { cluster, user } = this.#access;
     const headers = impersonation(this.#access);
-    // As with kubectl, credentials never travel in the clear. Impersonation does: a local front adds its own.
+    // Like kubectl, never send credentials over plain HTTP. Impersonation headers are sent, because a local proxy may
+    // add its own credentials.
     if (this.#server.protocol !== "https:") return { tls: { rejectUnauthorized: true }, headers };
 
-    const issued = await this.#kept?.get(tell);
+    const issued = await this.#kept?.get(onOutput);
     const token = this.#ownToken() ?? issued?.token;
     const login = user.username ? { username: user.username, password: user.password ?? "" } : loginIn(this.#server);
     if (token) headers.authorization = `Bearer ${token}`;
@@ -102,7 +105,10 @@ export class CredentialSource {
     return { tls, headers, token, issued };
   }
 
-  /** As with kubectl, the file wins, since it gets renewed. While it is empty or gone, the last token stays in use. */
+  /**
+   * As in kubectl, `tokenFile` wins over `token`, because the file gets renewed. If the file is empty or missing, the
+   * last token is used.
+   */
   #ownToken(): string | undefined {
     const { tokenFile } = this.#access.user;
     try {

@@ -1,4 +1,4 @@
-/** What an exec plugin or an auth provider gives. */
+/** The credential that an exec plugin or an auth provider returns. */
 export interface Issued {
   token?: string;
   clientCertificateData?: string;
@@ -6,19 +6,23 @@ export interface Issued {
   expirationTimestamp?: string;
 }
 
-/** Shows the user what a plugin has to say, such as where to log in. */
-export type Tell = (text: string) => void;
+/** Shows a plugin's message to the user, such as where to log in. */
+export type PluginOutput = (text: string) => void;
 
-export type Issuer = (tell: Tell) => Promise<Issued>;
+export type Issuer = (onOutput: PluginOutput) => Promise<Issued>;
 
-/** A credential that names no expiry may still have one, and `watch` runs for months. */
+/** A credential without an expiry time may still expire, and `watch` runs for months. */
 const UNDATED_LIFE_MS = 5 * 60_000;
 const RENEW_AHEAD_MS = 10_000;
-/** If a replacement is refused too, more of them would be; and each may ask a person to log in. */
+/**
+ * If a new credential is rejected too, asking again at once would not help, and each attempt may prompt for a login.
+ */
 const PAUSE_AFTER_REFUSAL_MS = 30_000;
 
-/** Keeps an issuer's answer until it expires or the server refuses it. Concurrent requests share one. */
-export class KeptCredential {
+/**
+ * Caches an issuer's credential until it expires or the server rejects it. Concurrent requests share the credential.
+ */
+export class CachedCredential {
   readonly #issue: Issuer;
   #answer: Promise<Issued> | undefined;
   #current: Issued | undefined;
@@ -29,11 +33,11 @@ export class KeptCredential {
     this.#issue = issue;
   }
 
-  get(tell: Tell): Promise<Issued> {
+  get(onOutput: PluginOutput): Promise<Issued> {
     if (this.#answer && Date.now() < this.#renewAt) return this.#answer;
     this.#renewAt = Infinity;
     this.#current = undefined;
-    this.#answer = this.#issue(tell);
+    this.#answer = this.#issue(onOutput);
     this.#answer.then(
       (issued) => {
         const life = Date.parse(issued.expirationTimestamp ?? "") - Date.now();
@@ -46,8 +50,8 @@ export class KeptCredential {
     return this.#answer;
   }
 
-  /** Takes note of the server's verdict on what `get` gave. */
-  judged(issued: Issued, accepted: boolean): void {
+  /** Records whether the server accepted the credential that `get` returned. */
+  recordResult(issued: Issued, accepted: boolean): void {
     if (issued !== this.#current) return;
     if (accepted) this.#refusedAt = -Infinity;
     else if (performance.now() - this.#refusedAt > PAUSE_AFTER_REFUSAL_MS) {

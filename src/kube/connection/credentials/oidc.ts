@@ -15,8 +15,8 @@ type Fields = Partial<Record<string, string>>;
 const TIMEOUT_MS = 30_000;
 
 /**
- * The auth provider `oidc`. The client library's own refreshes without the client secret, the provider's CA or a proxy,
- * and from then on for every request.
+ * The auth provider `oidc`. The client library's provider is not used: it refreshes without the client secret, the
+ * provider's CA or a proxy, and after the first refresh it refreshes for every request.
  */
 export function oidcIssuer(config: Fields, closing: AbortSignal): Issuer {
   const { "idp-issuer-url": issuer = "", "client-id": id = "", "client-secret": secret = "" } = config;
@@ -57,7 +57,7 @@ export function oidcIssuer(config: Fields, closing: AbortSignal): Issuer {
       username: encodeURIComponent(id),
       password: encodeURIComponent(secret),
     });
-    // Providers differ in where they want the client's name and secret.
+    // Some providers want the client id and secret in a header, and others in the form.
     let answer = await ask(endpoint, grant, { authorization });
     if (!answer.access_token && !answer.id_token) {
       answer = await ask(endpoint, { ...grant, client_id: id, ...(secret && { client_secret: secret }) });
@@ -75,7 +75,7 @@ export function oidcIssuer(config: Fields, closing: AbortSignal): Issuer {
       throw new Error("the auth provider oidc has neither an id-token nor a refresh-token");
     }
     const usable = expiry && expiry > new Date() ? stored : undefined;
-    // The next call comes because it has expired or was refused.
+    // Use the stored token only once. If we are called again, it has expired or was rejected.
     stored = undefined;
     return usable ? dated(usable) : refresh(refreshToken);
   };
@@ -83,7 +83,7 @@ export function oidcIssuer(config: Fields, closing: AbortSignal): Issuer {
 
 function dated(token: string): Issued {
   const expiry = tokenExpiry(token);
-  // A fresh token that looks expired shows a wrong clock, and must not cost a refresh for each request.
+  // If a new token looks expired, a clock is wrong. Ignore its expiry, or every request would refresh it.
   return { token, expirationTimestamp: expiry && expiry > new Date() ? expiry.toISOString() : undefined };
 }
 

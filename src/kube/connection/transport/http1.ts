@@ -5,10 +5,10 @@ import { forwardingProxy, type Route } from "./socket.ts";
 import { proxyHeaders } from "./tunnel.ts";
 import type { HttpResponse, Transport } from "./types.ts";
 
-/** Node's 16 KiB is less than the cookies and warnings of some fronts. */
-const MOST_HEADER_BYTES = 1 << 20;
+/** Node's default of 16 KiB is too small for the cookies and warnings of some reverse proxies. */
+const MAX_HEADER_BYTES = 1 << 20;
 
-/** A pool of kept connections that starts with this socket, for servers without HTTP/2. */
+/** A pool of keep-alive connections, for servers without HTTP/2. The socket `first` is used first. */
 export function http1Transport(route: Route, first: Socket, dial: () => Promise<Socket>): Transport {
   const { origin, host } = route.server;
   const proxy = forwardingProxy(route);
@@ -24,7 +24,7 @@ export function http1Transport(route: Route, first: Socket, dial: () => Promise<
     get usable() {
       return !retired;
     },
-    // A request that timed out has taken its own socket with it; the idle ones may be just as dead.
+    // A request that timed out has closed its own socket. The idle sockets may be dead too.
     retire: () => {
       retired = true;
       for (const socket of [...unused, ...Object.values(agent.freeSockets).flat()]) socket?.destroy();
@@ -34,13 +34,13 @@ export function http1Transport(route: Route, first: Socket, dial: () => Promise<
       agent.destroy();
     },
     send: ({ method, path, headers, body, signal }) => {
-      // With a body of text, Node would encode the headers' bytes as UTF-8 once more.
+      // If the body were a string, Node would encode the headers' bytes as UTF-8 a second time.
       const bytes = body === undefined ? undefined : Buffer.from(body);
       const options = {
         agent,
         method,
         signal,
-        maxHeaderSize: MOST_HEADER_BYTES,
+        maxHeaderSize: MAX_HEADER_BYTES,
         path: proxy ? origin + path : path,
         headers: {
           host,
@@ -57,7 +57,7 @@ export function http1Transport(route: Route, first: Socket, dial: () => Promise<
           .on("error", reject)
           .end(bytes);
       });
-      // A request does not heed its signal while it waits for a socket.
+      // Node ignores a request's signal while the request waits for a socket.
       return untilAborted(answered, signal);
     },
   };

@@ -4,7 +4,9 @@ import type { Transport } from "./types.ts";
 
 const PING_INTERVAL_MS = 15_000;
 
-/** A watch on a dead connection looks like a quiet one; only an unanswered ping tells them apart. */
+/**
+ * Detects a dead connection with pings. Without them, a watch on a dead connection looks like a watch with no events.
+ */
 function keepPinging(session: http2.ClientHttp2Session): void {
   let answered = true;
   const timer = setInterval(() => {
@@ -23,7 +25,7 @@ export function http2Transport(server: URL, socket: Socket): Transport {
     createConnection: () => socket,
     settings: { initialWindowSize: 4 << 20 },
     maxSessionMemory: 64,
-    // Each warning is a header of its own.
+    // The server sends each warning as a separate header.
     maxHeaderListPairs: 4096,
   });
   // Each open stream gets the error too, and reports it to its caller.

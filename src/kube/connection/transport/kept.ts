@@ -2,8 +2,8 @@ import { openTransport } from "./index.ts";
 import type { Route } from "./socket.ts";
 import type { Transport } from "./types.ts";
 
-/** Connections that take no more requests may still be finishing some. */
-const MOST_RETIRED = 16;
+/** How many retired connections stay open. They accept no new requests, but may still be finishing some. */
+const MAX_RETIRED = 16;
 
 interface Current {
   route: Route;
@@ -12,7 +12,7 @@ interface Current {
 }
 
 /** One transport for each origin, which is replaced when it breaks or the certificates change. */
-export class KeptTransports {
+export class TransportCache {
   readonly #closing: AbortSignal;
   readonly #opened = new Set<Transport>();
   readonly #current = new Map<string, Current>();
@@ -45,7 +45,7 @@ export class KeptTransports {
 
   #keep(transport: Transport): void {
     for (const old of this.#opened) {
-      if (old.usable || this.#opened.size <= MOST_RETIRED) continue;
+      if (old.usable || this.#opened.size <= MAX_RETIRED) continue;
       old.destroy();
       this.#opened.delete(old);
     }

@@ -5,7 +5,7 @@ export interface Login {
   password: string;
 }
 
-/** The user name and password in a URL. A stray `%` stays as it is. */
+/** The user name and password in a URL. A `%` that starts no escape sequence is kept. */
 export function loginIn({ username, password }: URL): Login | undefined {
   return username || password ? { username: unescape(username), password: unescape(password) } : undefined;
 }

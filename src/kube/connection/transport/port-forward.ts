@@ -37,13 +37,13 @@ function streamOf(socket: WebSocket): Duplex {
   return stream;
 }
 
-/** Turns this socket to an API server into one connection to a pod's port, or gives the server's refusal. */
+/** Turns a socket to an API server into a connection to a pod's port, or returns the server's error response. */
 export function portForward(
   socket: Socket,
   url: URL,
   headers: Headers,
 ): Promise<{ stream: Duplex } | { refused: IncomingMessage }> {
-  // The socket has its TLS already.
+  // The scheme is `ws`, because the socket already uses TLS.
   const forward = new WebSocket(`ws://${url.host}${url.pathname}${url.search}`, PROTOCOL, {
     createConnection: () => socket,
     headers: headers as Record<string, string>,

@@ -3,9 +3,9 @@ import { domainToASCII } from "node:url";
 import { addressOf, isLoopback } from "./address.ts";
 
 export interface Proxy {
-  /** Absent if the setting is no URL. */
+  /** Absent if the setting is not a valid URL. */
   url: URL | undefined;
-  /** For messages: its address and the setting that chose it, without any password. */
+  /** For messages: the proxy's address, without any password, and the setting that it came from. */
   description: string;
 }
 
@@ -13,8 +13,9 @@ export interface Proxy {
 export class ProxyRefusal extends Error {}
 
 /**
- * The kubeconfig's `proxy-url`, or else the environment's proxy as Go chooses it. The npm packages for this differ from Go:
- * they read ALL_PROXY and npm's settings, prefer the lower-case variables, and match NO_PROXY by other rules.
+ * Returns the kubeconfig's `proxy-url`, or else the proxy from the environment, chosen by Go's rules. The npm packages
+ * for this differ from Go: they read ALL_PROXY and npm's settings, prefer the lower-case variables, and match NO_PROXY
+ * differently.
  */
 export function proxyFor(server: URL, configured?: string, env = process.env): Proxy | undefined {
   if (configured) return parseProxy(configured, "proxy-url");
@@ -29,7 +30,7 @@ export function proxyFor(server: URL, configured?: string, env = process.env): P
 function parseProxy(text: string, source: string): Proxy {
   const whole = text.includes("://") ? text : `http://${text}`;
   const url = URL.canParse(whole) ? new URL(whole) : undefined;
-  // After an unescaped `/`, `?` or `#` in a password, its first part would pass for the port.
+  // If a password has an unescaped `/`, `?` or `#`, the start of the password would be taken for the port.
   if (!url?.host || (url.pathname + url.search + url.hash).includes("@")) {
     return { url: undefined, description: `the proxy in ${source}` };
   }

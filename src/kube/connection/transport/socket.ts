@@ -5,18 +5,18 @@ import { scopeOf } from "../../abort.ts";
 import { messageOf } from "../../errors.ts";
 import { addressOf } from "./address.ts";
 import { ProxyRefusal, type Proxy } from "./proxy.ts";
-import { certificatesIn, machineRoots } from "./trust.ts";
+import { certificatesIn, systemRoots } from "./trust.ts";
 import type { TlsSettings } from "./types.ts";
 
 export interface Route {
   server: URL;
   tls: TlsSettings;
   proxy: Proxy | undefined;
-  /** Takes the place of all the above in reaching the server. */
+  /** If set, it opens the sockets, and the fields above are not used to reach the server. */
   dialer?: Dialer;
 }
 
-/** Opens one more socket on which to speak HTTP, offering these protocols. */
+/** Opens a new socket for HTTP, and offers these ALPN protocols. */
 export type Dial = (protocols: string[]) => Promise<net.Socket>;
 export type Dialer = (timeoutMs: number, closing: AbortSignal) => Dial;
 
@@ -24,17 +24,21 @@ const TCP_OPTIONS = {
   noDelay: true,
   keepAlive: true,
   keepAliveInitialDelay: 30_000,
-  // Node gives up on each but the last address of a name after 250 ms, which a distant server needs.
+  // By default Node tries each address of a host, except the last, for only 250 ms. That is too short for a distant
+  // server.
   autoSelectFamilyAttemptTimeout: 1_500,
 };
 
-/** An HTTP proxy is given the requests for a plain server themselves; many allow tunnels to port 443 alone. */
+/**
+ * The HTTP proxy to which requests for a plain HTTP server are sent without a tunnel. Many proxies allow tunnels only
+ * to port 443.
+ */
 export function forwardingProxy({ server, proxy }: Route): URL | undefined {
   return server.protocol === "http:" && !proxy?.url?.protocol.startsWith("socks") ? proxy?.url : undefined;
 }
 
 async function ready(socket: net.Socket, event: string, signal: AbortSignal): Promise<net.Socket> {
-  // Whoever uses the socket hears of later errors too.
+  // Later errors also reach the code that uses the socket.
   socket.on("error", () => {});
   try {
     await once(socket, event, { signal });
@@ -46,12 +50,12 @@ async function ready(socket: net.Socket, event: string, signal: AbortSignal): Pr
 }
 
 function contextOf({ cert, key }: TlsSettings, ca: string[]): tls.SecureContext {
-  // Go trusts each certificate that it is given, whether it is a root or not.
+  // Go trusts every certificate that it is given, even if it is not a root.
   return tls.createSecureContext({ cert, key, ca, allowPartialTrustChain: true });
 }
 
-/** The peer may have either name. */
-function namedAs(asked: string, other?: string): tls.ConnectionOptions {
+/** TLS options that accept a certificate for either of the two names. */
+function verifyingNames(asked: string, other?: string): tls.ConnectionOptions {
   return {
     servername: net.isIP(asked) ? undefined : asked.replace(/\.$/, ""),
     checkServerIdentity: (_, certificate) => {
@@ -61,13 +65,15 @@ function namedAs(asked: string, other?: string): tls.ConnectionOptions {
   };
 }
 
-/** Keeps the code, by which the retries are decided. */
-function blameProxy(error: unknown): never {
+/** Reports a failure to reach the proxy. It keeps the error code, which decides whether the request is retried. */
+function throwProxyError(error: unknown): never {
   const { code } = error as { code?: string };
   throw Object.assign(new Error(`no connection to the proxy: ${messageOf(error)}`, { cause: error }), { code });
 }
 
-/** How to reach the server: directly or through the proxy, and with TLS if its address says so. */
+/**
+ * Returns a function that connects to the server, directly or through the proxy, and with TLS for an `https` address.
+ */
 export function dialer(route: Route, timeoutMs: number, closing: AbortSignal): Dial {
   const { server, proxy, tls: settings } = route;
   const { ca, servername, rejectUnauthorized } = settings;
@@ -82,17 +88,19 @@ export function dialer(route: Route, timeoutMs: number, closing: AbortSignal): D
 
   const reachProxy = async (url: URL, signal: AbortSignal): Promise<net.Socket> => {
     if (url.protocol !== "https:") return reach(url, signal);
-    // kubectl checks a proxy by the cluster's TLS settings; other programs by the machine's roots and its own name.
-    const secureContext = (proxyContext ??= contextOf(settings, [...own, ...machineRoots()]));
-    const names = namedAs(addressOf(url).host, servername);
+    // kubectl verifies a proxy with the cluster's TLS settings. Other programs use the system roots and the proxy's
+    // name. We accept both.
+    const secureContext = (proxyContext ??= contextOf(settings, [...own, ...systemRoots()]));
+    const names = verifyingNames(addressOf(url).host, servername);
     return secure({ socket: await reach(url, signal), secureContext, ...names }, signal);
   };
 
   const reachServer = async (signal: AbortSignal): Promise<net.Socket> => {
     if (!proxy) return reach(server, signal);
-    if (!proxy.url) throw new ProxyRefusal("that is no URL; special characters in a password must be percent-encoded");
+    if (!proxy.url)
+      throw new ProxyRefusal("that is not a valid URL; special characters in a password must be percent-encoded");
     const { tunnel } = await import("./tunnel.ts");
-    const socket = await reachProxy(proxy.url, signal).catch(blameProxy);
+    const socket = await reachProxy(proxy.url, signal).catch(throwProxyError);
     return forwardingProxy(route) ? socket : tunnel(socket, proxy.url, server, signal);
   };
 
@@ -101,11 +109,11 @@ export function dialer(route: Route, timeoutMs: number, closing: AbortSignal): D
     try {
       const secureContext =
         server.protocol === "https:" &&
-        (serverContext ??= contextOf(settings, ca || !rejectUnauthorized ? own : machineRoots()));
+        (serverContext ??= contextOf(settings, ca || !rejectUnauthorized ? own : systemRoots()));
       scope.abortAfter(timeoutMs, () => new Error("the handshake got no answer"));
       const socket = await reachServer(scope.signal);
       if (!secureContext) return socket;
-      const names = namedAs(servername ?? addressOf(server).host);
+      const names = verifyingNames(servername ?? addressOf(server).host);
       return await secure({ socket, secureContext, ALPNProtocols, ...names }, scope.signal);
     } catch (error) {
       scope.signal.throwIfAborted();

@@ -14,7 +14,9 @@ const BUNDLES = [
 const FOLDERS = ["/etc/ssl/certs", "/etc/pki/tls/certs"];
 const CERTIFICATE = /-----BEGIN ((?:TRUSTED |X509 )?CERTIFICATE)-----[^-]*-----END \1-----/g;
 
-/** Each certificate by itself: OpenSSL stops reading a bundle at a damaged one, which Go passes over. */
+/**
+ * Splits a bundle into single certificates. OpenSSL stops reading a bundle at a damaged certificate, while Go skips it.
+ */
 export function certificatesIn(bundle: string): string[] {
   return bundle.match(CERTIFICATE) ?? [];
 }
@@ -36,10 +38,10 @@ function filesIn(folder: string): string[] {
 }
 
 /**
- * What Go trusts on this machine, which Node 20 does not read, and NODE_EXTRA_CA_CERTS. Node's built-in roots serve an
- * image that has no others, unless both of Go's variables narrow the choice.
+ * The root certificates that Go trusts on this machine, which Node 20 does not read, plus NODE_EXTRA_CA_CERTS. Node's
+ * built-in roots are added for images that have no others, unless both SSL_CERT_FILE and SSL_CERT_DIR are set.
  */
-export function machineRoots(): string[] {
+export function systemRoots(): string[] {
   const { SSL_CERT_FILE: file, SSL_CERT_DIR: folders, NODE_EXTRA_CA_CERTS: extra } = process.env;
   const texts = [
     (file ? [file] : BUNDLES).map(textOf).find(Boolean) ?? "",
@@ -47,6 +49,6 @@ export function machineRoots(): string[] {
     textOf(extra),
     ...(file && folders ? [] : rootCertificates),
   ];
-  // Most come several times, in lines of different widths, and parsing them is slow.
+  // Most certificates appear several times with different line widths, and parsing them is slow.
   return [...new Map(texts.flatMap(certificatesIn).map((pem) => [pem.replace(/\s/g, ""), pem])).values()];
 }

@@ -6,7 +6,7 @@ import { addressOf } from "./address.ts";
 import { basicAuthorization, loginIn } from "./login.ts";
 import { ProxyRefusal } from "./proxy.ts";
 
-/** What a proxy's failure to reach the server means for the retries. */
+/** An error for a proxy that cannot reach the server. Its code makes it retried like an unreachable host. */
 function unreachable(message: string): Error {
   return Object.assign(new Error(message), { code: "EHOSTUNREACH" });
 }
@@ -44,7 +44,7 @@ async function socksTunnel(socket: Socket, proxy: URL, server: URL): Promise<voi
   }
 }
 
-/** Has the proxy at the other end of this socket connect it to the server. */
+/** Asks the proxy at the other end of the socket for a tunnel to the server. */
 export async function tunnel(socket: Socket, proxy: URL, server: URL, signal: AbortSignal): Promise<Socket> {
   const giveUp = (): void => void socket.destroy();
   signal.addEventListener("abort", giveUp);

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
 
 export interface TlsSettings {
-  /** Absent for the machine's own roots. */
+  /** If absent, the system's root certificates are used. */
   ca?: string;
   cert?: string;
   key?: string;
@@ -27,12 +27,12 @@ export interface HttpResponse {
   body: Readable;
 }
 
-/** Kept connections to one server, with one set of TLS settings. */
+/** Reusable connections to one server, with one set of TLS settings. */
 export interface Transport {
   send(request: HttpRequest): Promise<HttpResponse>;
   /** False once the connection is gone, and a new transport is needed. */
   readonly usable: boolean;
-  /** Takes no more requests, and lets those under way finish. */
+  /** Accepts no more requests, and lets running requests finish. */
   retire(): void;
   destroy(): void;
 }

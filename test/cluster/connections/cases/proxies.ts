@@ -116,7 +116,7 @@ export const proxies = {
   }),
   "a password that is not escaped": proxied({
     settings: (address) => ({ HTTPS_PROXY: `http://me:s3cr3t#1@${address}` }),
-    fails: "through the proxy in HTTPS_PROXY: that is no URL",
+    fails: "through the proxy in HTTPS_PROXY: that is not a valid URL",
   }),
   "a proxy that is down": proxied({
     settings: () => ({ HTTPS_PROXY: "http://me:s3cr3t@127.0.0.1:1" }),

@@ -100,7 +100,7 @@ export const servers = {
   "a redirect that turns a write into a read": {
     given: (scene) => redirecting(scene, 302),
     command: ["reconcile"],
-    fails: "drops the write",
+    fails: "turn the write into a read",
   },
   "a redirect to itself": { given: (scene) => scene.front({ answer: redirect(307, "") }), fails: "after 10 redirects" },
 };
