@@ -13,11 +13,12 @@ import {
   notesIn,
   podIds,
   putNote,
+  QUIET_SCHEDULE,
   underLoad,
 } from "../node/virtual-garden/landscape.ts";
 import { reconcileAsPlanned } from "./effects.ts";
 
-const backup = { persistentVolumeClaim: "garden-backups" };
+const backup = { persistentVolumeClaim: "garden-backups", schedule: QUIET_SCHEDULE };
 const three = (etcd) => ({ virtualGarden: { etcd: { replicas: 3, backup, ...etcd } } });
 const deletePod = (ordinal) => runtime.delete("Pod", `garden/${member(ordinal)}`);
 const podKey = (ordinal) => `garden/${member(ordinal)}`;

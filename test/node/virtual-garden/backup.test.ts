@@ -13,6 +13,7 @@ import {
   notesIn,
   podIds,
   putNote,
+  QUIET_SCHEDULE,
   storedValue,
 } from "./landscape.ts";
 import { startObjectStore } from "./object-store.ts";
@@ -23,7 +24,8 @@ const keyOf = async (exports, name) => (await storedValue(exports, `/registry/se
 
 describeGarden("backups of a garden that Groundwork deploys", () => {
   let store, exports, firstKey, mark;
-  const withEtcd = (etcd, more) => ({ virtualGarden: { etcd: { backup: store.imports, ...etcd } }, ...more });
+  const inStore = (more) => ({ ...store.imports, schedule: QUIET_SCHEDULE, ...more });
+  const withEtcd = (etcd, more) => ({ virtualGarden: { etcd: { backup: inStore(), ...etcd } }, ...more });
   const rotated = { encryptionKeyRotation: { id: "1" } };
   const old = [1, 2, 3, 4, 5, 6, 7].map((age) => `virtual-garden-etcd-backup-2900000${9 - age}-abcde.db`);
   const early = "virtual-garden-etcd-backup-28000000-early.db";
@@ -66,7 +68,7 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
       writeFileSync(join(store.files, name), "old");
       setAge(name, 10 + index);
     }
-    const refused = withEtcd({ backup: { ...store.imports, remote: "store:absent/garden" } });
+    const refused = withEtcd({ backup: inStore({ remote: "store:absent/garden" }) });
     const { code, stderr } = await landscape.attempt(reconcile, refused);
     expect(code, stderr).to.equal(1);
     expect(stderr).to.include("NoSuchBucket");

@@ -21,6 +21,9 @@ const smallest = merged(brisk, {
 /** Takes back what the smallest imports say of backups. */
 export const defaultBackup = { virtualGarden: { etcd: { backup: undefined } } };
 
+/** A backup schedule that never fires during a test. The default would add a snapshot whenever a test crosses a full hour. */
+export const QUIET_SCHEDULE = "@every 24h";
+
 const runtimeCluster = targetFor(
   await runtime.kubeconfigFor("system:serviceaccount:groundwork:groundwork", ["audited"]),
 );
