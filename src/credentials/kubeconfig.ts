@@ -3,7 +3,7 @@ import { encodeData } from "../kube/secret-data.ts";
 import type { Pair } from "../pki/index.ts";
 
 export interface KubeconfigOptions {
-  /** Of the cluster and the context. */
+  /** The name of the cluster and of the context. */
   name: string;
   server: string;
   /** PEM. Absent for the system's roots. */
@@ -62,7 +62,10 @@ function inUse(config: Stored): Record<"cluster" | "user", Record<string, unknow
   };
 }
 
-/** What a program would use of a kubeconfig, unchecked. Text that is none gives nothing. */
+/**
+ * The server and credentials that a program would use from a kubeconfig, unchecked. Empty if the text is not a
+ * kubeconfig.
+ */
 export function kubeconfigContents(
   text: string | undefined,
 ): Partial<Pair> & { server?: string; ca?: string; token?: string; tokenFile?: string; tlsServerName?: string } {
@@ -84,7 +87,7 @@ export function kubeconfigContents(
   }
 }
 
-/** The kubeconfig with another client certificate, and all else as its author had it. */
+/** The kubeconfig with its client certificate and key replaced. Every other field is kept. */
 export function withClient(kubeconfig: string, pair: Pair): string {
   const { crt, key } = kubeconfigContents(kubeconfig);
   if (crt === pair.crt && key === pair.key) return kubeconfig;

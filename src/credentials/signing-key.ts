@@ -1,10 +1,11 @@
-// A key that signs tokens. It is generated once and replaced only by the imports, and no former one is ever dropped.
+// Plans a key that signs tokens. The key is generated once, and only the imports replace it. Former keys are kept for
+// ever.
 import { createPrivateKey, createPublicKey } from "node:crypto";
 import { generateKey } from "../pki/index.ts";
 import { reportOf, type Finding, type Report } from "./certificates/report.ts";
 import { shortFingerprint } from "./encryption/keys.ts";
 
-/** As a state keeps them, in PEM. */
+/** The keys as the state keeps them, in PEM. */
 export interface SigningKeys {
   key: string;
   /** Every other key that the imports, the live Secret or `restoreFrom` has held. */
@@ -13,14 +14,17 @@ export interface SigningKeys {
 
 /** Every place that holds or names a signing key. */
 export interface SigningKeyRow {
-  /** Such as "workload-identity key", the field of `given`, the export of the former keys, and the record. */
+  /**
+   * For messages: the key (such as "workload-identity key"), the field of `given`, the export of the former keys, and
+   * the key record.
+   */
   names: { key: string; field: string; formerExport: string; record: string };
   given: string | undefined;
   stored: SigningKeys | undefined;
   /** What the pods' Secret holds, unchecked. */
   live: string | undefined;
   restored: Partial<SigningKeys> | undefined;
-  /** Fingerprints, noted beside the data. `key` is set once tokens are issued with it. */
+  /** The fingerprints in the garden's key record. `key` is set once tokens are issued with that key. */
   record: Partial<SigningKeys> | undefined;
   /** Who signs with a key now, such as "running API server". */
   usedBy: string | undefined;
@@ -51,7 +55,7 @@ function parses(text: string, parse: (text: string) => unknown): boolean {
   }
 }
 
-/** By fingerprint, each in the spelling that comes first. */
+/** The keys by fingerprint. If a key comes in several encodings, the first is kept. */
 function ringOf(keys: readonly (string | undefined)[]): Map<string, string> {
   const ring = new Map<string, string>();
   for (const key of new Set(keys)) {
@@ -70,7 +74,7 @@ function refusal(message: string): SigningKeyPlan {
   return { report: reportOf({ findings: [{ severity: "refusal", message }] }) };
 }
 
-/** Warns of each key that is new to us and will not sign, and of each that only the record knows. */
+/** Warns about each newly found key that will not sign, and about each lost key that only the key record names. */
 function warningsOf(row: SigningKeyRow, keys: SigningKeys): Finding[] {
   const { names, given, stored, live, restored, record } = row;
   const familiar = ringOf([...allOf(stored), keys.key]);
@@ -92,10 +96,10 @@ function warningsOf(row: SigningKeyRow, keys: SigningKeys): Finding[] {
   return messages.map((message) => ({ severity: "warn", path: [], message }));
 }
 
-/** The key that signs, with every other key of any source as a former one. */
+/** Chooses the key that signs. Every other key from any source is kept as a former key. */
 export async function planSigningKey(row: SigningKeyRow): Promise<SigningKeyPlan> {
   const { names, given, stored, restored, record } = row;
-  // What is no key can be written over, once there is one to write.
+  // If the live Secret holds no valid key, ignore it, provided that the state or the imports have a key to write there.
   const live = [row.live].find((text) => text && (!(stored ?? given) || parses(text, createPrivateKey)));
   const texts = [...allOf(stored), live, restored?.key, ...(restored?.former ?? [])];
   if ([...texts, given].some((text) => text !== undefined && !parses(text, createPublicKey))) {
@@ -103,7 +107,7 @@ export async function planSigningKey(row: SigningKeyRow): Promise<SigningKeyPlan
   }
   const ring = ringOf(texts);
 
-  // If the record names a key that the state has never seen, the state is the older one.
+  // If the key record names a key that the state has never seen, the state is out of date.
   const recorded = record?.key ?? "";
   const newer = ringOf(allOf(stored)).has(recorded) ? undefined : ring.get(recorded);
   const found = newer ?? stored?.key ?? live ?? restored?.key;
@@ -131,7 +135,7 @@ export async function planSigningKey(row: SigningKeyRow): Promise<SigningKeyPlan
   return { keys, fromExports: !stored && !live && found !== undefined, report };
 }
 
-/** What the record says of these keys, after what it said `before`. A lost key stays in it. */
+/** The new key record for these keys. `before` is the former record. A lost key stays in the record. */
 export function signingKeyRecord(
   { key, former = [] }: SigningKeys,
   signs: boolean,

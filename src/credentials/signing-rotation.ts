@@ -1,4 +1,4 @@
-// A signing key whose verifiers we configure too, so that it can be replaced with no token refused.
+// Rotates a signing key whose verifiers we configure too, so that no token is refused during the rotation.
 import { createHash, createPublicKey } from "node:crypto";
 import { attempt, generateKey, normaliseKey, PkiError } from "../pki/index.ts";
 import { reportOf, type Report } from "./certificates/report.ts";
@@ -10,7 +10,7 @@ import type { Steps } from "./steps.ts";
 export interface RotatingKeys extends SigningKeys {
   /** Fingerprints of the former keys whose tokens still work. */
   accepted?: string[];
-  /** That of the one that signs, until every verifier knows `key`. */
+  /** The fingerprint of the former key that still signs, until every verifier knows `key`. */
   signs?: string;
   rotationId?: string;
 }
@@ -29,25 +29,28 @@ export interface SigningRotationRow extends Pick<SigningKeyRow, "names" | "given
   /** What the pods' Secret holds, unchecked: the signer, and the public keys. */
   live: { key?: string; accepted?: string };
   id: string | undefined;
-  /** `request` is followed by the new key's fingerprint. */
+  /** The user's confirmation. The run asks for it with `request` and the new key's fingerprint. */
   consent: { confirmed: string | undefined; request: string };
 }
 
-/** The key that signs as things stand. */
+/** The key that signs at present. */
 export function signerOf(live: string | undefined, stored: RotatingKeys | undefined): string | undefined {
   const mounted = live === undefined ? undefined : attempt(() => normaliseKey(live));
   if (mounted && !(mounted instanceof PkiError)) return mounted;
   return stored?.former?.find((key) => keyFingerprint(key) === stored.signs) ?? stored?.key;
 }
 
-/** By the `kid` that Kubernetes gives its tokens. */
+/** Whether the key signed the token, going by the `kid` that Kubernetes puts into the token's header. */
 export function isSignedWith(token: string, key: string): boolean {
   const der = createPublicKey(key).export({ type: "spki", format: "der" });
   const header = Buffer.from(token.split(".")[0] ?? "", "base64url").toString();
   return header.includes(createHash("sha256").update(der).digest("base64url"));
 }
 
-/** Accept both keys, sign with the new one, and once the user agrees accept that one alone. */
+/**
+ * Plans three steps: accept both keys, sign with the new key, and after the user's confirmation accept only the new
+ * key.
+ */
 export async function planSigningRotation(
   row: SigningRotationRow,
 ): Promise<{ steps?: Steps<SigningStep>; report: Report }> {

@@ -18,7 +18,10 @@ interface Payload {
 
 const RENEWAL_POINT = 0.8;
 
-/** Unverified: whether a token works is for its cluster to say. Text that is no token has no claims. */
+/**
+ * Reads a token's claims without verifying it: only the cluster can say whether a token works. Empty if the text is not
+ * a token.
+ */
 export function claimsOf(token: string): Claims {
   try {
     if (!/^[\w-]+\.[\w-]+\.[\w-]+$/.test(token)) return {};
@@ -42,17 +45,17 @@ export function tokenCredential(name: string, token: string): Credential {
 /** The tokens that a program could use. */
 export interface TokenRow {
   name: string;
-  /** The one in the account's token Secret, if it works. */
+  /** The token in the ServiceAccount's token Secret, if it works. */
   lasting?: string;
-  /** The expiring one that the pods have, if it works. */
+  /** The expiring token that the pods have, if it works. */
   expiring?: string;
   /** The token that the pods have now, working or not. */
   mounted?: string;
-  /** An earlier run of ours gave it to them. */
+  /** An earlier run of Groundwork gave the pods their token. */
   ours: boolean;
 }
 
-/** The token to keep. Without one, a new one must be fetched. */
+/** Chooses the token to keep. If `token` is undefined, the caller must fetch a new one. */
 export function planToken(row: TokenRow, now: Date): { token?: string; report: Partial<Report> } {
   const { name, lasting, expiring, mounted, ours } = row;
   const credentials = mounted ? [tokenCredential(name, mounted)] : [];

@@ -5,15 +5,15 @@ import { keyRemover } from "./without-keys.ts";
 
 /** Guards the exports path for the runs of one command. */
 export interface OpenDestination {
-  /** Whether keys are left out that the exports would otherwise hold. */
+  /** Whether `content` leaves out keys that the exports would otherwise hold. */
   dropsKeys: boolean;
   /** Reads the file again, and says why this run may not replace it. */
   refusal(claim: ExportingRun): Promise<string | undefined>;
-  /** What to write for the exports of the run that was checked last. */
+  /** What to write to the file, for the run that was last passed to `refusal`. */
   content(exports: object): object;
 }
 
-/** Throws if no installation may write its exports there, which needs no cluster to know. */
+/** Throws if no installation may write its exports to this path. This check needs no cluster. */
 export async function openDestination(destination: Destination): Promise<OpenDestination> {
   const { path, component, withoutKeys } = destination;
   const removeKeys = await keyRemover(component.name);

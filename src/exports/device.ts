@@ -14,7 +14,7 @@ export async function deviceSink(path: string): Promise<Sink> {
 }
 
 async function writeDevice(path: string, text: string, signal: AbortSignal): Promise<void> {
-  // ENXIO is a pipe that has no reader yet, and EAGAIN a full one.
+  // ENXIO means that the pipe has no reader yet, and EAGAIN that the pipe is full.
   const device = await retrying("ENXIO", signal, () => open(path, constants.O_WRONLY | constants.O_NONBLOCK));
   try {
     let rest = Buffer.from(text);

@@ -1,4 +1,4 @@
-/** Runs a step of writing the exports, and gives its error the path and the remedy. */
+/** Runs a step of writing the exports. If the step fails, throws an error with the path and the remedy. */
 export async function explained<T>(path: string, step: () => Promise<T>): Promise<T> {
   try {
     return await step();

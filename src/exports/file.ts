@@ -11,10 +11,14 @@ interface Place {
   kind: "absent" | "file" | "device";
 }
 
-/** What a folder answers when only the file in it is ours to write, as with a single bind-mounted file. */
+/**
+ * The errors that mean that we can write the file but not replace it in its folder, as with a single bind-mounted file.
+ */
 const onlyInPlace = ["EBUSY", "EACCES", "EPERM", "EROFS", "EXDEV"];
 
-/** Tries the path. A file there is replaced in one step, with mode 0600. A symlink is followed. */
+/**
+ * Checks that the path can be written. The sink replaces a file there atomically, with mode 0600, and follows symlinks.
+ */
 export async function pathSink(path: string, inputs: readonly string[]): Promise<Sink> {
   const place = await locate(path);
   if (place.kind === "device") return deviceSink(path);
@@ -55,7 +59,7 @@ async function replace(path: string, text: string): Promise<void> {
   await syncFolder(dirname(file)).catch(() => {});
 }
 
-/** Where a write to the path lands, with every link followed. Makes a missing folder. */
+/** The file that a write to this path changes, with every link followed. Creates a missing folder. */
 export async function locate(path: string): Promise<Place> {
   const found = await stat(path).catch((error: unknown) => {
     if (codeOf(error) !== "ENOENT") throw error;

@@ -12,14 +12,17 @@ import { publicPart, WITHOUT_KEYS } from "./without-keys.ts";
 export type FormerFile =
   | { kind: "nothing" }
   | { kind: "unreadable" }
-  /** Anything but whole exports of this component. */
+  /** Anything other than complete exports of this component. */
   | { kind: "other" }
   | { kind: "exports"; exports: Record<string, unknown>; hasKeys: boolean };
 
-/** Far more than any exports. A larger file, such as a snapshot, is not read. */
+/** Far larger than any exports. A larger file, such as a snapshot, is not read. */
 const MAX_BYTES = 16 * 2 ** 20;
 
-/** The file that a write to this path changes. A pipe, a device and a log have no content that could be lost. */
+/**
+ * Reads the file that a write to this path would replace. A pipe, a device and a log count as empty, since nothing in
+ * them can be lost.
+ */
 export async function readFormerFile(component: string, path: string): Promise<FormerFile> {
   const descriptor = descriptorOf(path);
   if (descriptor !== undefined && sharesFile(descriptor, STDERR)) return { kind: "nothing" };
@@ -43,7 +46,7 @@ export async function readFormerFile(component: string, path: string): Promise<F
   return classifyText(component, text);
 }
 
-/** Tells exports of the component from any other text. */
+/** Says whether the text is exports of this component. */
 export async function classifyText(component: string, text: string): Promise<FormerFile> {
   if (text.trim() === "") return { kind: "nothing" };
   const { schema, validate } = await loadSchema(component, "exports");

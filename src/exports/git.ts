@@ -33,8 +33,8 @@ export function ignoreRuleFor(path: string): string {
 }
 
 /**
- * Why keys may not be written to this path, if `git add` would take them from there. Only the repository's own rules
- * count: a user's global ones do not hold for a colleague or a pipeline.
+ * Refuses a path from which `git add` would pick up the keys, and returns the reason. Only the repository's own ignore
+ * rules count, because a user's global rules do not apply to a colleague or a pipeline.
  */
 export async function gitRefusal(path: string): Promise<string | undefined> {
   const file = await fileBehind(path);

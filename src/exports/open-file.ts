@@ -17,21 +17,27 @@ function statsOf(file: string | number): BigIntStats | undefined {
   }
 }
 
-/** Whether a path or a descriptor leads to the same file as this descriptor. Sharing /dev/null mixes nothing. */
+/**
+ * Whether a path or descriptor refers to the same file as `descriptor`. /dev/null does not count, since no output mixes
+ * there.
+ */
 export function sharesFile(file: string | number, descriptor: number): boolean {
   const ours = statsOf(descriptor);
   const isOurs = (other: BigIntStats | undefined): boolean => other?.dev === ours?.dev && other?.ino === ours?.ino;
   return ours !== undefined && isOurs(statsOf(file)) && !isOurs(statsOf(devNull));
 }
 
-/** The open file that a path such as /dev/stdout stands for. Replacing it would cut off whoever reads it. */
+/**
+ * The file descriptor that a path such as /dev/stdout refers to. Such a file must not be replaced, or its reader would
+ * be cut off.
+ */
 export function descriptorOf(path: string): number | undefined {
   const absolute = resolve(path);
   const number = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(absolute)?.[1];
   if (number !== undefined) return Number(number);
   if (absolute === "/dev/stdout") return STDOUT;
   if (absolute === "/dev/stderr") return STDERR;
-  // A file that goes by its own name is better replaced in one step.
+  // If the path names a regular file directly, replace it atomically, even if stdout or stderr goes there too.
   return [STDOUT, STDERR].find((descriptor) => sharesFile(path, descriptor) && !lstatSync(path).isFile());
 }
 
@@ -56,7 +62,10 @@ export function isOnlyComments(content: Buffer): boolean {
   return !/^[ \t]*[^#\s]/m.test(content.toString());
 }
 
-/** Exports take the place of earlier ones, also under `>>`, so that the file stays one document. Comments stay too. */
+/**
+ * New exports replace earlier ones, even after the shell's `>>`, so that the file stays one document. Comments at the
+ * top are kept.
+ */
 function fileWriter(descriptor: number): Sink["write"] {
   let start: number | undefined;
   return async (text) => {
@@ -68,7 +77,8 @@ function fileWriter(descriptor: number): Sink["write"] {
     try {
       if (start === undefined) {
         start = size;
-        // Through the descriptor itself, so that whoever writes to it next goes on behind the exports.
+        // Write through the descriptor itself, so that its offset moves and the next writer continues after the
+        // exports.
         writeFileSync(descriptor, text);
       } else {
         await overwrite(file, text, start);

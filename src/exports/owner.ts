@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import type { FormerFile } from "./former.ts";
 
-/** The export that names the installation, for a component whose exports hold no key to know it by. */
+/** The export that identifies the installation, for a component whose exports hold no key that could identify it. */
 export const INSTALLATION_MARK = "installation";
 
 /** What a run knows of its own installation. */
@@ -23,7 +23,7 @@ export type FileOwner =
   /** The file fits the schema, but its keys or certificates cannot be read. */
   | { owner: "unknown" };
 
-/** A component's own way to tell its installation's exports from all others. */
+/** How a component recognises the exports of its own installation. */
 export interface ExportsOwner<Settings = unknown, State = unknown, Exports = unknown> {
   /** The exports fit the component's schema, and carry no mark. */
   ownerOf(exports: Exports, run: ExportingRun<Settings, State>): FileOwner;
@@ -36,12 +36,18 @@ export interface Destination {
   withoutKeys: boolean;
 }
 
-/** It is made from the namespace, because that outlives `delete` and the state does not. */
+/**
+ * The value of `INSTALLATION_MARK`. It comes from the namespace's UID, because the namespace survives `delete` and the
+ * state does not.
+ */
 export function installationMark(component: string, homeUid: string): string {
   return `${component}/${createHash("sha256").update(homeUid).digest("hex").slice(0, 16)}`;
 }
 
-/** For exports with no key: only an installation that exists can have written them, and only if they `match` it. */
+/**
+ * The owner of exports that hold no key. They are this installation's only if the installation exists already and
+ * `matches` is true.
+ */
 export function ownerWithoutKeys({ stored }: Pick<ExportingRun, "stored">, matches = true): FileOwner {
   return stored !== undefined && matches ? { owner: "this", missingKeys: [] } : { owner: "another" };
 }
@@ -62,7 +68,7 @@ function notExports({ path, component }: Destination): string {
   );
 }
 
-/** Why no installation at all may replace the file. This needs no cluster. */
+/** Why the file may not be replaced by any installation. This check needs no cluster. */
 export function contentRefusal(destination: Destination, former: FormerFile): string | undefined {
   const { path, withoutKeys } = destination;
   if (former.kind === "other") return notExports(destination);
@@ -75,7 +81,7 @@ export function contentRefusal(destination: Destination, former: FormerFile): st
   return undefined;
 }
 
-/** Why this run may not replace the file, with the way out. Undefined if it may. */
+/** Why this run may not replace the file, with the remedy. Undefined if it may. */
 export function replacementRefusal(
   destination: Destination,
   former: FormerFile,

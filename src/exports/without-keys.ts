@@ -4,7 +4,10 @@ import { fieldSchema, itemSchema } from "../imports/schema/walk.ts";
 /** The export that tells a reader that keys were left out. Each schema with a `writeOnly` field declares it. */
 export const WITHOUT_KEYS = "withoutKeys";
 
-/** The value without whatever its schema calls `writeOnly`, at any depth. A field that the schema lacks goes too. */
+/**
+ * The value without the fields that its schema marks `writeOnly`, at any depth. Fields that the schema does not know
+ * are removed too.
+ */
 export function publicPart(value: unknown, schema: Schema): unknown {
   if (Array.isArray(value)) {
     const items = itemSchema(schema);

@@ -5,13 +5,13 @@ import { explained } from "./errors.ts";
 import { pathSink } from "./file.ts";
 
 export interface ExportsWriter {
-  /** Why what is written there cannot be read again, and so does not count as exported. */
+  /** Why the exports cannot be read back from this path. If this is set, they do not count as exported. */
   notKept?: string;
   /** Unless `notKept` is set, the exports have been synced and read back when it returns. */
   write(exports: unknown, signal: AbortSignal): Promise<void>;
 }
 
-/** Throws if the exports do not fit the component's schema, which is a fault of ours. It names no value. */
+/** Throws if the exports do not fit the component's schema, which is a bug in Groundwork. The error quotes no value. */
 export async function checkExports(componentName: string, exports: unknown): Promise<void> {
   const { validate } = await loadSchema(componentName, "exports");
   if (validate(JSON.parse(JSON.stringify(exports)))) return;
@@ -22,8 +22,8 @@ export async function checkExports(componentName: string, exports: unknown): Pro
 }
 
 /**
- * Throws, with the remedy, unless exports can be written there. Leaves nothing behind but a missing folder.
- * They are YAML, or JSON if the path ends in `.json`.
+ * Opens the exports path, and throws with the remedy if it cannot be written. Writes nothing yet, but creates a missing
+ * folder. The exports are written as YAML, or as JSON if the path ends in `.json`.
  */
 export async function exportsWriter(path: string, inputs: readonly string[] = []): Promise<ExportsWriter> {
   const sink = await explained(path, async () => {

@@ -9,7 +9,10 @@ export interface Finding {
   line?: number;
 }
 
-/** Where a file holds a field, or the nearest field above it. A part of a larger file also gives the path in that. */
+/**
+ * Finds the file and line of a field, or of its nearest parent. For a part of a landscape, it also gives the field's
+ * path in the whole file.
+ */
 export type Locate = (path: FieldPath) => Partial<Pick<Finding, "file" | "line" | "path">>;
 
 /** Bad input, found before anything was written. */

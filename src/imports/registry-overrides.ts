@@ -18,7 +18,10 @@ function fullName(name: string): string {
   return `${host}/${host === "docker.io" && !path.includes("/") ? "library/" : ""}${path}`;
 }
 
-/** Replaces the longest source that is a whole prefix: `quay.io` is one neither of `quay.io:5000/a` nor of `quay.io.example/a`. */
+/**
+ * Replaces the longest matching prefix. A prefix must end at a boundary: `quay.io` matches neither `quay.io:5000/a` nor
+ * `quay.io.example/a`.
+ */
 export function overrideRegistry(reference: string, overrides: RegistryOverrides = {}): string {
   const trim = (prefix: string) => prefix.replace(/\/$/, "");
   const sources = Object.entries(overrides)

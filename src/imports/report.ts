@@ -1,15 +1,15 @@
 import { formatFinding } from "./findings.ts";
 import type { Finding } from "./findings.ts";
 
-/** Shorter secrets are left alone: hiding `user` would garble messages, and none of them quotes a value on purpose. */
+/** Shorter secrets are not masked: masking `user` would garble messages, and no message quotes a value on purpose. */
 const shortestHidden = 8;
 
-/** Masks text from a source that is shorter than that, but only as a word of its own. */
+/** Masks short texts from sources too, but only where they stand as a whole word. */
 function hideWords(text: string, words: ReadonlySet<string>): string {
   return text.replace(/[\w.-]{3,}\w/g, (word) => (words.has(word) ? "***" : word));
 }
 
-/** Findings as the user gets them: each once, in the order of the files, and with no secret or sourced value. */
+/** Prepares findings for output: removes duplicates, sorts by file and line, and masks secret and sourced values. */
 export function tidyFindings(
   findings: readonly Finding[],
   secrets: readonly string[],

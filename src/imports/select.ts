@@ -5,7 +5,10 @@ import { nearestName } from "./schema/nearest.ts";
 import { child, isNull, originOf } from "./document/tree.ts";
 import type { Tree } from "./document/tree.ts";
 
-/** The one format whose block the imports hold. */
+/**
+ * Selects the component's format by the top-level block in the imports. Throws an `InputError` unless exactly one
+ * matches.
+ */
 export function selectFormat<F extends ImportsFormat>(formats: readonly F[], tree: Tree, file: string | undefined): F {
   const refusal = (finding: Finding) => new InputError([{ file, ...finding }]);
   const blocks = formats.map(({ block, alsoBy = block }) => alsoBy);

@@ -34,14 +34,14 @@ const LEGACY = {
   "DES-CBC3-SHA": "TLS_RSA_WITH_3DES_EDE_CBC_SHA",
 };
 
-/** No profile has these, but Kubernetes' flags take them. */
+/** No profile has these suites, but Kubernetes' flags accept them. */
 const OBSOLETE = {
   "ECDHE-RSA-DES-CBC3-SHA": "TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA",
   "ECDHE-ECDSA-RC4-SHA": "TLS_ECDHE_ECDSA_WITH_RC4_128_SHA",
   "ECDHE-RSA-RC4-SHA": "TLS_ECDHE_RSA_WITH_RC4_128_SHA",
   "RC4-SHA": "TLS_RSA_WITH_RC4_128_SHA",
 };
-/** Go's former names, which Kubernetes' flags take too. */
+/** Go's former names, which Kubernetes' flags accept too. */
 const FORMER = {
   TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305: STRONG["ECDHE-ECDSA-CHACHA20-POLY1305"],
   TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305: STRONG["ECDHE-RSA-CHACHA20-POLY1305"],
@@ -53,7 +53,10 @@ export const TLS_PROFILES: Record<"Old" | "Intermediate" | "Modern", TlsSettings
   Modern: { minVersion: "VersionTLS13", cipherSuites: TLS_13 },
 };
 
-/** The suites by IANA name, each once, from any spelling. `unknown` has those that would stop a Go program. */
+/**
+ * Translates cipher suites to their IANA names, without duplicates. `unknown` lists the names that would stop a Go
+ * program from starting.
+ */
 export function ianaCipherSuites(names: readonly string[]): { known: string[]; unknown: string[] } {
   const table = new Map([
     ...Object.entries({ ...STRONG, ...LEGACY, ...OBSOLETE, ...FORMER }),
@@ -65,7 +68,10 @@ export function ianaCipherSuites(names: readonly string[]): { known: string[]; u
   };
 }
 
-/** The cipher flag, then the version flag. The suites of TLS 1.3 cannot be chosen, so it gets no cipher flag. */
+/**
+ * The flags for the cipher suites and the minimum version. With TLS 1.3 there is no cipher flag, because its suites
+ * cannot be chosen.
+ */
 export function tlsFlags({ minVersion, cipherSuites }: TlsSettings, cipherFlag = "--tls-cipher-suites"): string[] {
   const chosen = cipherSuites.length > 0 && minVersion !== "VersionTLS13";
   return [...(chosen ? [`${cipherFlag}=${cipherSuites.join(",")}`] : []), `--tls-min-version=${minVersion}`];

@@ -29,19 +29,22 @@ export function releaseOf(version: string): string {
   return release ? `v${release.version}` : version;
 }
 
-/** Whether an image with this tag plainly is of another version. */
+/** Whether the tag is a plain version that differs from `version`. */
 export function contradicts(tag: string | undefined, version: string): boolean {
   const named = plainVersion(tag);
   return named !== undefined && named !== releaseOf(version);
 }
 
-/** For a component whose `version` picks an image: refuses one that neither the tag nor the descriptor bears out. */
+/**
+ * For a component whose `version` selects an image: reports an error if neither the image's tag nor the descriptor has
+ * that version.
+ */
 export function checkPickedVersion(
   { descriptor, findings }: Pick<Input<unknown>, "descriptor" | "findings">,
   { imported, resource, tag }: { imported: string | undefined; resource: string; tag: string | undefined },
 ): void {
   if (imported === undefined || !isVersion(imported) || !contradicts(tag, imported)) return;
-  // A component that bundles the image may count its versions in its own way.
+  // The descriptor's component may have version numbers of its own, which differ from the image's tags.
   if (descriptor.versionsHolding(resource).some((listed) => sameVersion(listed, imported))) return;
   findings.error(["version"], `is ${imported}, but the image ${resource} has the tag ${tag}; correct one of them`);
 }
@@ -49,7 +52,7 @@ export function checkPickedVersion(
 export interface VersionSource {
   /** The version that the imports give, if any. */
   imported: string | undefined;
-  /** The image resource whose component and tag tell the version. */
+  /** The name of the image resource. The version is read from its component, or from its tag. */
   resource: string;
   component?: string;
   /** Where the imports give the version; `["version"]` by default. */
@@ -57,8 +60,9 @@ export interface VersionSource {
 }
 
 /**
- * The version to deploy, spelled as found: the imported one, else the component's, else the image's tag.
- * Gives undefined after reporting why there is none. Pass the result on to `descriptor.image`.
+ * The version to deploy: from the imports, else from the descriptor's component, else from the image's tag. It keeps
+ * its spelling. If there is no version, reports an error and returns undefined. Pass the result on to
+ * `descriptor.image`.
  */
 export function versionToDeploy(
   { descriptor, findings }: Pick<Input<unknown>, "descriptor" | "findings">,

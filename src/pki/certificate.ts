@@ -9,7 +9,7 @@ export type Usage = "serverAuth" | "clientAuth";
 export const USAGE_IDS: Record<Usage, string> = { serverAuth: "1.3.6.1.5.5.7.3.1", clientAuth: "1.3.6.1.5.5.7.3.2" };
 
 export interface Certificate extends RawFields {
-  /** This certificate alone. */
+  /** Only this certificate, without the rest of its chain or bundle. */
   pem: string;
   x509: X509Certificate;
   publicKey: KeyObject;
@@ -25,7 +25,7 @@ export interface Certificate extends RawFields {
 
 const remembered = memoised(parseAll);
 
-/** Every certificate in the text, in order. Other blocks, such as a key in the same file, are passed over. */
+/** Every certificate in the text, in order. Other blocks, such as a key in the same file, are skipped. */
 export function parseCertificates(text: string): [Certificate, ...Certificate[]] {
   return [...remembered(text)];
 }
@@ -59,7 +59,8 @@ function parse(der: Buffer, index: number): Certificate {
       publicKey: x509.publicKey,
       commonName: subjectValues(x509, "CN").at(-1),
       organizations: subjectValues(x509, "O"),
-      // Go takes a root of version 1, as `openssl x509 -req -signkey` has long written it.
+      // Go accepts a self-issued version 1 certificate as a CA. Older versions of `openssl x509 -req -signkey` write
+      // those.
       isCA: x509.ca || (fields.isVersion1 && isSelfIssued(fields)),
       extendedUsages: x509.keyUsage,
       notBefore,

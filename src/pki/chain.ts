@@ -2,14 +2,14 @@ import { isSelfIssued, parseCertificates, type Certificate } from "./certificate
 
 const MAX_SIGNATURE_CHECKS = 100;
 
-/** Go compares the two names byte by byte, so we do. */
+/** Whether `issuer` signed `certificate`. Like Go, this compares the two names byte by byte. */
 export function signed(issuer: Certificate, certificate: Certificate): boolean {
   return issuer.isCA && certificate.issuer.equals(issuer.subject) && certificate.x509.verify(issuer.publicKey);
 }
 
 /**
- * Every path from the first certificate of `crt`, through the others, to a certificate of `bundle`.
- * As in Go, each certificate of the bundle is trusted in its own right, be it a root or not.
+ * Every chain from the first certificate of `crt`, through its other certificates, to a certificate of `bundle`. As in
+ * Go, every certificate in the bundle is trusted, even if it is not a root.
  */
 export function chainsOf(crt: string, bundle: string): Certificate[][] {
   const [leaf, ...intermediates] = parseCertificates(crt);
@@ -28,12 +28,12 @@ export function chainsOf(crt: string, bundle: string): Certificate[][] {
   return extend([leaf], leaf);
 }
 
-/** Whether the leaf chains to the bundle, whatever the dates say. */
+/** Whether the leaf chains to the bundle. Validity dates are ignored. */
 export function isSignedBy(crt: string, bundle: string): boolean {
   return chainsOf(crt, bundle).length > 0;
 }
 
-/** The bundle's first certificate and those above it, short of the root: what a leaf carries along. */
+/** The intermediate CAs to append to a leaf: the bundle's first certificate and its issuers, without the root. */
 export function intermediatesOf(bundle: string): Certificate[] {
   const all = parseCertificates(bundle);
   const path: Certificate[] = [];
@@ -47,8 +47,8 @@ export function intermediatesOf(bundle: string): Certificate[] {
 }
 
 /**
- * The certificate that says how long a trust bundle serves, whatever their order: the one that lasts longest, leaving
- * out those that only stand above another.
+ * The certificate that decides how long a trust bundle stays usable: the one that expires last. A certificate that
+ * issued another one in the bundle does not count.
  */
 export function lastingOf(bundle: string): string {
   const all = parseCertificates(bundle);

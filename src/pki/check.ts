@@ -14,7 +14,7 @@ export interface LeafDemands {
   ca?: string;
   /** DNS names and IP addresses that the leaf must cover. */
   names?: readonly string[];
-  /** Without it, dates are not judged. */
+  /** If this is absent, validity dates are not checked. */
   now?: Date;
 }
 
@@ -24,8 +24,9 @@ const WEAK = "is signed with SHA-1 or MD5, which Kubernetes rejects";
 const isWeaklySigned = ({ signatureAlgorithm }: Certificate) => WEAK_SIGNATURES.includes(signatureAlgorithm);
 
 /**
- * Why a CA cannot be used. With `signs`, its first certificate is judged. Without, it is a bundle,
- * which serves as long as one of its certificates does. With `pins`, that may be a leaf, which is trusted as it is.
+ * Why a CA cannot be used. If `signs` is set, only the first certificate is checked. Otherwise `crt` is a trust bundle,
+ * which is usable if any of its certificates is. If `pins` is set, the bundle may hold a leaf certificate that is
+ * trusted directly.
  */
 export function authorityProblems(
   crt: string,
@@ -47,7 +48,7 @@ export function leafProblems(crt: string, { usage, ca, names = [], now }: LeafDe
 
   const chains = ca === undefined ? [] : chainsOf(crt, ca);
   if (algorithmOf(leaf.publicKey) === undefined) add("algorithm", UNSUPPORTED_KEY);
-  // Nobody checks the signature of a certificate that is trusted as it is.
+  // A client does not check the signature of a certificate that is itself in its trust bundle.
   if (isWeaklySigned(leaf) && chains[0]?.length !== 1) add("algorithm", `the certificate ${WEAK}`);
   if (!allowsUsage(leaf, usage)) add("usage", `the certificate lacks the extended key usage ${usage}`);
   const missing = names.filter((name) => !covers(leaf, name));
@@ -72,7 +73,7 @@ function chainProblems([leaf, ...issuers]: Certificate[], usage: Usage, now: Dat
   });
 }
 
-/** What a CA's own limits have against a leaf, each as a phrase with the CA as its subject. */
+/** How a leaf breaks the CA's usage and name constraints. Each entry completes a sentence that starts with "the CA". */
 export function constraintFaults(ca: Certificate, usage: Usage, names: Names): string[] {
   const barred = barredNames(ca, names);
   return [

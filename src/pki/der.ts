@@ -24,7 +24,7 @@ function elements(bytes: Buffer | undefined): Element[] {
   return found;
 }
 
-/** The members of the one constructed element in `bytes`. */
+/** The elements inside the SEQUENCE or SET that `bytes` holds. */
 export function members(bytes: Buffer | undefined): Element[] {
   return elements(elements(bytes)[0]?.content);
 }
@@ -39,7 +39,7 @@ export interface RawFields {
   keyId: Buffer | undefined;
   dnsNames: string[];
   ipAddresses: string[];
-  /** How many further CAs may follow below this one. */
+  /** How many intermediate CAs may follow below this CA. */
   maxPathLength: number | undefined;
   permitted: NameConstraints;
   excluded: NameConstraints;
@@ -106,7 +106,7 @@ function formatAddress(bytes: Buffer): string {
   return bytes.length === 4 ? bytes.join(".") : (bytes.toString("hex").match(/.{1,4}/g) ?? []).join(":");
 }
 
-/** From an address that is followed by its mask. */
+/** Reads an IP range, which is encoded as an address followed by its mask. */
 function rangeOf(bytes: Buffer): NameConstraints["ranges"][number] {
   if (bytes.length !== 8 && bytes.length !== 32) throw new RangeError("not an address range");
   const mask = [...bytes.subarray(bytes.length / 2)].map((byte) => byte.toString(2)).join("");

@@ -32,7 +32,7 @@ export function issueAuthority(spec: AuthoritySpec, now: Date): Promise<Pair> {
   return issue(spec, now, { notAfter: new Date(+now + spec.validityMs) });
 }
 
-/** A new leaf, followed by any intermediates above it. It does not outlive its CA. */
+/** A new leaf certificate, followed by its intermediate CAs. It expires no later than its CA. */
 export async function issueLeaf(spec: LeafSpec, authority: Pair, now: Date): Promise<Pair> {
   const ca = normalisePair(authority);
   const issuer = parseCertificate(ca.crt);

@@ -14,7 +14,10 @@ export interface Pair {
 
 export type KeyAlgorithm = "ECDSA-P256" | "ECDSA-P384" | "RSA-2048" | "RSA-3072" | "RSA-4096";
 
-/** By the tag of the member that follows a key's version. Like Go's TLS, we go by the content and not by the label. */
+/**
+ * A key's encoding, by the tag of the element after its version. Like Go's TLS, we trust the content and not the PEM
+ * label.
+ */
 const ENCODINGS = new Map<number | undefined, { type: "pkcs1" | "pkcs8" | "sec1"; label: string }>([
   [TAG.integer, { type: "pkcs1", label: "RSA PRIVATE KEY" }],
   [TAG.sequence, { type: "pkcs8", label: "PRIVATE KEY" }],
@@ -27,7 +30,7 @@ const CURVES = new Map([
   ["secp521r1", "P521"],
 ]);
 
-/** The first private key in the text, which is the one that Go takes, and its block as clean PEM. */
+/** The first private key in the text, which is the key that Go uses, with its block as clean PEM. */
 export const parseKey: (text: string) => { pem: string; object: KeyObject } = memoised(readKey);
 
 function readKey(text: string): { pem: string; object: KeyObject } {
@@ -62,7 +65,10 @@ function decodeKey(der: Buffer): { label: string; object: KeyObject } {
   }
 }
 
-/** A key file holds its public half too, so damage to the private half shows only in use. */
+/**
+ * Tries a signature. A key file also holds the public key, so damage to the private part shows only when the key is
+ * used.
+ */
 function signs(key: KeyObject): boolean {
   const message = Buffer.from("groundwork");
   const hash = key.asymmetricKeyType === "ed25519" ? null : "sha256";
@@ -82,13 +88,16 @@ export function algorithmOf(key: KeyObject): string | undefined {
   return curve && namesItsCurve(key) ? `ECDSA-${curve}` : undefined;
 }
 
-/** OpenSSL also recognises a curve that is spelled out by its parameters, as LibreSSL writes it. Go does not. */
+/**
+ * Whether the key names its curve. LibreSSL may write the curve's parameters instead, which OpenSSL accepts and Go does
+ * not.
+ */
 function namesItsCurve(key: KeyObject): boolean {
   const info = (key.type === "private" ? createPublicKey(key) : key).export({ type: "spki", format: "der" });
   return members(members(info)[0]?.raw)[1]?.tag === TAG.identifier;
 }
 
-/** For a key that signs tokens, which Kubernetes and Gardener do only with RSA or ECDSA. */
+/** The key as clean PEM. Refuses Ed25519, because Kubernetes and Gardener sign tokens only with RSA or ECDSA. */
 export function normaliseSigningKey(text: string): string {
   const { pem, object } = parseKey(text);
   if (object.asymmetricKeyType === "ed25519") throw new PkiError("the key is Ed25519, but tokens need RSA or ECDSA");

@@ -1,6 +1,6 @@
 const MOST_ENTRIES = 64;
 
-/** Remembers the latest results. OpenSSL needs a millisecond for each parse, and a run looks at each text many times. */
+/** Caches the latest results. OpenSSL needs a millisecond for each parse, and a run parses the same text many times. */
 export function memoised<T>(parse: (text: string) => T): (text: string) => T {
   const results = new Map<string, T>();
   return (text) => {

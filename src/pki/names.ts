@@ -1,4 +1,4 @@
-// Which names a certificate stands for, and which a CA may vouch for, as Go's crypto/x509 judges both.
+// Checks a certificate's names and a CA's name constraints by the rules of Go's crypto/x509.
 import { BlockList, isIP, isIPv6 } from "node:net";
 import { canonicalAddress, canonicalHost } from "./address.ts";
 import type { Certificate } from "./certificate.ts";
@@ -9,7 +9,10 @@ export interface Names {
   ipAddresses?: readonly string[];
 }
 
-/** The common name is ignored, and a wildcard stands only for a whole first label. */
+/**
+ * Whether the certificate is valid for this host or address. The common name is ignored, and a wildcard matches only a
+ * whole first label.
+ */
 export function covers({ dnsNames, ipAddresses }: Certificate, name: string): boolean {
   if (isIP(name)) return ipAddresses.map(canonicalAddress).includes(canonicalAddress(name));
   const host = canonicalHost(name);
@@ -33,7 +36,7 @@ export function barredNames(
   ];
 }
 
-/** With a leading dot, a domain stands only for the names below it. */
+/** A constraint with a leading dot matches only subdomains. */
 function isInDomain(name: string, domain: string): boolean {
   const host = name.toLowerCase();
   const suffix = domain.toLowerCase();

@@ -13,8 +13,8 @@ const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/;
 export const ENCRYPTED_KEY = "the private key is encrypted; decrypt it with `openssl pkey -in <file>`";
 
 /**
- * The blocks of PEM as people paste it: with any line ends or none, indented, with a literal `\n`,
- * amid other text, or encoded in base64 once more. Only a certificate or a private key comes with its content.
+ * Reads PEM blocks as people paste them: with any line ends or none, indented, with a literal `\n`, among other text,
+ * or encoded in base64 once more. `der` is filled only for certificates and private keys.
  */
 export function pemBlocks(text: string): PemBlock[] {
   if (text.length > MAX_LENGTH) throw new PkiError("is larger than 4 MiB");

@@ -13,8 +13,8 @@ export interface Reissue {
 }
 
 /**
- * Why the leaf must be replaced; undefined if it can stay. The first certificate of `ca.crt` is the signer.
- * `due` comes last, so it means that nothing else is wrong.
+ * Why the leaf must be replaced, or undefined if it can stay. The first certificate of `ca.crt` is the signer. Expiry
+ * is checked last, so the kind `due` means that nothing else is wrong.
  */
 export function whyReissue(
   leaf: Partial<Pair> | undefined,
@@ -49,7 +49,9 @@ export function whyReissue(
   return { kind: "due", message: `it ${now > notAfter ? "expired" : "expires"} on ${formatTime(notAfter)}` };
 }
 
-/** When renewing the leaf is due. Never, if it lasts as long as its CA: a new one would last no longer. */
+/**
+ * When the leaf is due for renewal. Undefined if the leaf expires with its CA, because a new leaf would last no longer.
+ */
 export function leafRenewAt(crt: string, ca: string): Date | undefined {
   return parseCertificate(crt).notAfter < parseCertificate(ca).notAfter ? renewAt(crt) : undefined;
 }

@@ -7,7 +7,7 @@ export interface AuthoritySpec {
   commonName: string;
   organizations?: readonly string[];
   validityMs: number;
-  /** Default ECDSA P-256. Only a given value makes a certificate with another kind of key be replaced. */
+  /** Default ECDSA P-256. An existing certificate with another algorithm is replaced only if this is set. */
   keyAlgorithm?: KeyAlgorithm;
 }
 

@@ -1,4 +1,5 @@
-// Pairs from a former installer's objects or from the last exports. What cannot be used counts as absent.
+// Reads certificates and keys from a former installer's objects, or from the last exports. Unusable ones count as
+// absent.
 import { PkiError, attempt, normaliseCertificates, normalisePair, type Pair } from "../../pki/index.ts";
 import type { StoredCertificate, StoredPair } from "./table.ts";
 
@@ -12,7 +13,7 @@ export function adoptedPair({ crt, key }: Partial<Pair>): StoredPair | undefined
   return pair && { ...pair, origin: "adopted" };
 }
 
-/** A key that does not fit is passed over: an installer that was killed may have left one behind. */
+/** A key that does not fit the certificate is ignored: an installer that was killed may have left such a key behind. */
 export function adoptedAuthority({ crt, key }: Partial<Pair>): StoredCertificate | undefined {
   const bundle = crt && usable(() => normaliseCertificates(crt));
   return adoptedPair({ crt, key }) ?? (bundle ? { crt: bundle, origin: "adopted" } : undefined);

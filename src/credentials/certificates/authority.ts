@@ -13,7 +13,10 @@ export interface AuthorityPlan extends Partial<Report> {
   ca: StoredCertificate;
 }
 
-/** Whether we could sign its leaves again: not an inline one, or one that someone else manages. */
+/**
+ * Whether we may replace all of the CA's leaves. We may not replace an inline leaf, or a leaf that someone else
+ * manages.
+ */
 function leavesFollow(table: ChainTable): boolean {
   return neededLeaves(table).every(({ given }) => !given || whyReadOnly(given) === undefined);
 }
@@ -75,7 +78,10 @@ async function planGiven(table: ChainTable, given: Given, occasion: Occasion): P
   return { ca: { crt: given.crt, key: given.key, origin: "supplied" }, findings };
 }
 
-/** The CA that every leaf must end up signed by. A damaged one of ours is refused, never replaced. */
+/**
+ * Plans the CA that must sign every leaf in the end. If our stored CA is damaged, the run is refused: we never replace
+ * it silently.
+ */
 export async function planAuthority(table: ChainTable, occasion: Occasion): Promise<AuthorityPlan> {
   const { name, given, current, adopts, path = [] } = table.authority;
   if (given) return planGiven(table, given, occasion);

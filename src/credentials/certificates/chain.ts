@@ -11,7 +11,7 @@ import { entriesOf, planTrust, recordOf, type TrustPlan, type TrustStep } from "
 export interface ChainPlan<Id extends string = string> {
   /** The CA to end up with. */
   ca: StoredCertificate;
-  /** The one that signs in this run. It is a former one only while the user has yet to list `ca`. */
+  /** The CA that signs in this run. It is a former CA only until the user has listed `ca`. */
   signer: StoredCertificate;
   leaves: Partial<Record<Id, StoredPair>>;
   steps: TrustPlan<Id>["steps"];
@@ -28,7 +28,7 @@ export function leafAt<Id extends string>(
   return { crt: leaf.crt, key: leaf.key };
 }
 
-/** Under a CA that cannot be used, only the given leaves are looked at, so that all faults are reported at once. */
+/** If the CA cannot be used, the user's leaves are still checked, so that all faults are reported at once. */
 async function faultsOfLeaves({ leaves }: ChainTable, ca: StoredCertificate, occasion: Occasion): Promise<LeafPlan[]> {
   const given = entriesOf(leaves).filter(([, row]) => row.given && !row.exportedOnly);
   return Promise.all(given.map(([, row]) => planLeaf(row, { ca }, occasion)));
@@ -72,7 +72,7 @@ export async function planChain<Id extends string>(
     trust.by === "user"
       ? planHandover(trust, table.leaves, { ca: ca.crt, signer: signer.crt, leaves }, now)
       : planTrust(trust, table.leaves, { ca: ca.crt, leaves }, now);
-  // A leaf that waits for the user's list is issued anew by the run that can use it.
+  // Do not announce a leaf that waits for the user's list. The run that can use that leaf issues it again.
   const announced = planned.filter(([id]) => trust.by !== "user" || !steps[0].held[id]).map(([, plan]) => plan);
   const report = reportOf(authority, ...announced, waiting, { credentials: credentialsOf(table, signer) });
   return { chain: { ca, signer, leaves, steps }, report };

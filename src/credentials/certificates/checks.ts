@@ -12,20 +12,23 @@ import type { Credential, Finding } from "./report.ts";
 import type { Given } from "./table.ts";
 
 interface CheckOptions {
-  /** Without it, dates are not judged. */
+  /** If this is absent, validity dates are not checked. */
   now?: Date;
-  /** The caller renews this certificate, so its dates are neither a fault nor worth a warning. */
+  /** The caller renews this certificate, so its dates cause neither an error nor a warning. */
   renewable?: boolean;
 }
 
 export interface AuthorityDemands extends CheckOptions {
-  /** The bundle may hold the very leaf that it is to vouch for. */
+  /** The bundle may hold the leaf itself, in place of a CA. */
   pins?: boolean;
-  /** How long the certificates are meant to last that it signs for us. */
+  /** The validity of the leaves that we want this CA to sign. */
   leafValidityMs?: number;
 }
 
-/** Why a given CA cannot be used, or else a warning if it is past 80% of its life or would cut its leaves short. */
+/**
+ * Errors if the user's CA cannot be used. Otherwise a warning if the CA is past 80% of its life, or expires before its
+ * leaves should.
+ */
 export function authorityFindings(ca: Given, demands: AuthorityDemands): Finding[] {
   const { now, pins, renewable, leafValidityMs = 0 } = demands;
   const signs = ca.key !== undefined;
@@ -38,12 +41,12 @@ export function authorityFindings(ca: Given, demands: AuthorityDemands): Finding
   return [{ severity: "warn", path: ca.path, message: aboutGiven(ca, message) }];
 }
 
-/** The certificate whose dates count. Without a key, it is one of a bundle. */
+/** The certificate whose dates count. Without a key, `crt` is a trust bundle, and its longest-lasting CA counts. */
 function decisiveOf({ crt, key }: Given): string {
   return key === undefined ? lastingOf(crt) : crt;
 }
 
-/** Why a given leaf cannot be used, or else a warning past 80% of its life. */
+/** Errors if the user's leaf cannot be used. Otherwise a warning if the leaf is past 80% of its life. */
 export function leafFindings(leaf: Given, demands: LeafDemands & CheckOptions): Finding[] {
   return findingsOf(leaf, leafProblems(leaf.crt, demands), demands);
 }
@@ -60,18 +63,20 @@ function findingsOf(given: Given, problems: Problem[], { now, renewable }: Check
   return [{ severity: "warn", path, message: aboutGiven(given, `${message}; ${remedy}`) }];
 }
 
-/** A message about a given certificate, led by its Secret and key if it has them. */
+/** Puts the Secret's name and key before the message, if the certificate comes from a Secret. */
 export function aboutGiven({ secret, source }: Given, message: string): string {
   return secret ? `${source}, key ${secret.keys.crt}: ${message}` : message;
 }
 
-/** Why nothing may be written back in its place; undefined if something may. */
+/** Why we may not write a replacement for this certificate. Undefined if we may. */
 export function whyReadOnly({ secret }: Given): string | undefined {
   if (!secret) return "it is given inline";
   return secret.managedBy === undefined ? undefined : `it is managed by ${secret.managedBy}`;
 }
 
-/** Someone else's certificate that is not yet valid may be meant for later, so it is never written over. */
+/**
+ * Whether the user's certificate is not valid yet. The user may have prepared it for later, so we never overwrite it.
+ */
 export function isTheirsForLater({ crt, issuedByUs }: Given, now: Date): boolean {
   return !issuedByUs && now < parseCertificate(crt).notBefore;
 }

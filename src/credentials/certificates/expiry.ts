@@ -19,21 +19,21 @@ function credentialOf(
   return [due ? { ...credential, renewAt: due } : credential];
 }
 
-/** A certificate as it lies in a cluster or a state, unchecked. */
+/** A certificate as it was found in a cluster or a state. It has not been checked. */
 export interface FoundCertificate extends Pick<Credential, "name" | "kind"> {
   crt: string | undefined;
   /** Default "generated". */
   source?: string;
 }
 
-/** For `status` when there can be no plan: when those expire that can be read. */
+/** The expiry dates of the certificates that can be read. `status` uses this when no plan can be made. */
 export function expiriesOf(found: readonly FoundCertificate[]): Credential[] {
   return found.flatMap(({ name, kind, crt, source }) =>
     credentialOf({ name, source, current: { crt } }, kind, () => undefined),
   );
 }
 
-/** When the live certificates expire, and when a run would renew each. `ca` is the one that signs from now on. */
+/** When each live certificate expires, and when a run would renew it. `ca` is the CA that signs from now on. */
 export function credentialsOf(table: ChainTable, ca: StoredCertificate): Credential[] {
   const { authority, leaves } = table;
   const signer = (authority.given ?? authority.current ?? ca).crt;
@@ -42,7 +42,7 @@ export function credentialsOf(table: ChainTable, ca: StoredCertificate): Credent
     if (given) return ca.key !== undefined && whyReadOnly(given) === undefined;
     return ca.key !== undefined || (withCA !== undefined && !exportedOnly);
   };
-  // A leaf that lasts as long as its CA is renewed with it.
+  // A leaf that expires with its CA is renewed together with the CA.
   const ofLeaf = (row: LeafRow): Credential[] =>
     credentialOf(row, "certificate", (crt) => (isOurs(row) ? (leafRenewAt(crt, signer) ?? withCA) : undefined));
   return [

@@ -1,16 +1,20 @@
-// An export that comes back as an import is not the user's own: it means "the current one".
+// Users may feed our exports back as imports. Such a certificate is still ours, and means "keep the current
+// certificate".
 import { fingerprint } from "../../pki/index.ts";
 import { shortFingerprint } from "../encryption/keys.ts";
 import type { Chain, StoredChain } from "./stored.ts";
 import type { Given, StoredCertificate } from "./table.ts";
 import { entriesOf, recordOf } from "./trust.ts";
 
-/** How a state remembers a certificate that we made or adopted. */
+/** The id under which the state remembers a certificate that we generated or adopted. */
 export function certificateId(crt: string): string {
   return shortFingerprint(fingerprint(crt));
 }
 
-/** Tells the user's own certificates from our exports, by the ids that are `known`. */
+/**
+ * Splits the supplied certificates into the user's own and our exports that were fed back. `known` holds the ids of
+ * ours.
+ */
 export function sortSupplied<Slot extends string, One extends Given>(
   supplied: Partial<Record<Slot, One>>,
   known: ReadonlySet<string>,
@@ -25,7 +29,7 @@ export function sortSupplied<Slot extends string, One extends Given>(
   return { given: recordOf(given), fedBack: recordOf(fedBack) };
 }
 
-/** The ids of the stored certificates that we made or adopted, and that the user does not give. */
+/** The ids of the stored certificates that we generated or adopted, except those that the user now supplies. */
 export function idsOfOurs({ current, previous }: StoredChain<Chain>, given: readonly Given[]): string[] {
   const theirs = given.map(({ crt }) => certificateId(crt));
   return [current, previous]

@@ -1,14 +1,14 @@
-// How a state keeps our own signers, where only the user can change what is trusted. This is a stored format.
+// How the state keeps the CAs that we generated, where the user manages the trust. This is a stored format.
 import { fingerprint, type Pair } from "../../pki/index.ts";
 import type { ChainPlan } from "./chain.ts";
 import type { StoredCertificate } from "./table.ts";
 
 export interface GeneratedSigners {
-  /** Also here, and not only in its Secret: a replacement for a lost one would not be trusted. */
+  /** Kept here as well as in its Secret, because a replacement for a lost CA would not be trusted. */
   signer: Pair;
   /** Goes on signing until the hosted API server trusts `signer`. */
   previous?: Pair;
-  /** Of every signer that we have made. */
+  /** The fingerprints of every CA that we have generated. */
   fingerprints: string[];
 }
 
@@ -16,7 +16,7 @@ function pairOf({ crt, key }: StoredCertificate): Pair | undefined {
   return key ? { crt, key } : undefined;
 }
 
-/** What to store after this plan. While a supplied signer goes before ours, ours stays as it is. */
+/** What to store after this plan. While the user supplies a CA, our own CA stays stored as it is. */
 export function generatedAfter(
   { ca, signer }: ChainPlan,
   before: GeneratedSigners | undefined,

@@ -1,15 +1,18 @@
-// A change of CA where only the user can change what is trusted. We read their list, and follow it.
+// Plans a change of CA where the user keeps the list of trusted CAs. We can only read that list, and wait until it has
+// the new CA.
 import { bundleOf } from "../../pki/index.ts";
 import { certificatesIn, includes, isValidAt, signs } from "./material.ts";
 import type { AuthorityRow, ChainTable, StoredCertificate, UserTrust } from "./table.ts";
 import { entriesOf, recordOf, workingLeaves, type Target, type TrustPlan } from "./trust.ts";
 
-/** Undefined if the list cannot be read. */
+/** Whether the user's list trusts this CA. Undefined if the list cannot be read. */
 function isListed({ listed }: UserTrust, ca: string): boolean | undefined {
   return certificatesIn(listed).length === 0 ? undefined : includes(listed, ca) || signs(listed, ca);
 }
 
-/** The CA that signs in this run: a former one of ours, for as long as it is valid and `ca` is not listed. */
+/**
+ * The CA that signs in this run. Until the user's list has `ca`, our former CA goes on signing, as long as it is valid.
+ */
 export function actingSigner(
   trust: UserTrust,
   { given, current }: AuthorityRow,
@@ -24,14 +27,17 @@ export function actingSigner(
   return usable.findLast(({ crt }) => isListed(trust, crt)) ?? usable[0] ?? ca;
 }
 
-/** One step, whose `trusted` is what the user must list: the wanted CA first, and then each that a pod signs in with. */
+/**
+ * Plans a single step. Its `trusted` is the bundle that the user must list: the new CA first, then every CA that signed
+ * a pod's client certificate.
+ */
 export function planHandover<Id extends string>(
   trust: UserTrust,
   rows: ChainTable<Id>["leaves"],
   { ca, signer, leaves }: Target<Id> & { signer: string },
   now: Date,
 ): TrustPlan<Id> {
-  // A leaf that works is not given up for one that would be refused.
+  // Keep a leaf that works if its replacement would be refused.
   const refused = isListed(trust, signer) === false;
   const working = refused ? entriesOf(workingLeaves(rows, trust.listed, now)) : [];
   const held = working.filter(([id, { crt }]) => crt !== leaves[id]?.crt);

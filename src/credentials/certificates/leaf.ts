@@ -14,9 +14,9 @@ export interface LeafPlan extends Partial<Report> {
 
 export interface Signer {
   ca: Pick<StoredCertificate, "crt" | "key">;
-  /** The field to blame if it cannot sign. */
+  /** The field that the error names if the CA cannot sign. */
   path?: FieldPath;
-  /** The CA that a given leaf must have come from, which differs from `ca` when we replace that. */
+  /** The CA that must have signed a leaf from the user. It differs from `ca` while we replace the CA. */
   ofGiven?: string;
 }
 
@@ -54,7 +54,7 @@ async function planGiven(row: LeafRow, given: Given, signer: Signer, occasion: O
 
   const theirs = whyReadOnly(given) ?? (ca.key && ofGiven ? undefined : "its CA's key is not known");
   const renewable = !theirs && !isTheirsForLater(given, now);
-  // The dates of a CA that is being replaced are no fault of its leaf.
+  // If the leaf's CA has expired and is being replaced, do not report that as a fault of the leaf.
   const outlived = ofGiven !== undefined && ofGiven !== ca.crt && !isValidAt(ofGiven, now) && signs(ofGiven, given.crt);
   const demands = { ca: succeeded || outlived ? undefined : ofGiven, names: row.mustCover, now, renewable };
   const findings = [
@@ -67,7 +67,10 @@ async function planGiven(row: LeafRow, given: Given, signer: Signer, occasion: O
   return { ...report, leaf: leaf && { ...leaf, origin: "supplied", replaces: fingerprint(given.crt) } };
 }
 
-/** The certificate that a program should end up with. Call it alone only for names that were not known earlier. */
+/**
+ * Plans the leaf that a program should end up with. `planChain` calls this. Call it directly only for a leaf whose
+ * names were not known earlier.
+ */
 export async function planLeaf(row: LeafRow, signer: Signer, occasion: Occasion): Promise<LeafPlan> {
   const { given, current, spec, exportedOnly } = row;
   const { ca, path = [] } = signer;

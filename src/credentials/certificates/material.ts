@@ -1,9 +1,9 @@
-// Questions about certificates that come from a cluster, and so may be anything.
+// Checks of certificates that come from a cluster. The text may be missing or damaged.
 import { PkiError, attempt, fingerprint, isSignedBy, leafProblems, normalisePair } from "../../pki/index.ts";
 import { parseCertificate, parseCertificates } from "../../pki/index.ts";
 import type { Certificate, Pair, Usage } from "../../pki/index.ts";
 
-/** None if the bundle cannot be read. */
+/** The certificates of a bundle. Empty if the bundle cannot be read. */
 export function certificatesIn(bundle: string | undefined): Certificate[] {
   const parsed = attempt(() => parseCertificates(bundle ?? ""));
   return parsed instanceof PkiError ? [] : parsed;
@@ -21,12 +21,12 @@ export function includes(bundle: string | undefined, crt: string): boolean {
   return certificatesIn(bundle).some((each) => each.pem === pem);
 }
 
-/** Whatever the dates say. */
+/** Whether a CA in the bundle signed `crt`. Validity dates are ignored. */
 export function signs(bundle: string | undefined, crt: string | undefined): boolean {
   return attempt(() => isSignedBy(crt ?? "", bundle ?? "")) === true;
 }
 
-/** The pair as it is, if whoever trusts `ca` would accept it now. Without `ca`, any may have signed it. */
+/** Returns the pair if a party that trusts `ca` would accept it now. Without `ca`, the signer is not checked. */
 export function workingPair(
   { crt, key }: Partial<Pair> = {},
   { usages, ca, now }: { usages: readonly Usage[]; ca: string | undefined; now: Date },

@@ -6,7 +6,7 @@ import type { ChainTable, LeafRow } from "./table.ts";
 
 const OLD = "it is past 80% of its life";
 
-/** Why a certificate gives way to a new one. */
+/** Why a certificate is replaced. */
 export interface Renewal {
   verb: string;
   /** Completes "… because". */
@@ -32,7 +32,7 @@ function whyUnfit({ spec, mustCover }: LeafRow, crt: string, ca: string, occasio
   return now >= (leafRenewAt(crt, ca) ?? Infinity) ? OLD : whyOtherKey(crt, spec);
 }
 
-/** Undefined if the leaf can stay under this CA. */
+/** Why the leaf must be replaced. Undefined if it can stay under this CA. */
 export function leafRenewal(
   row: LeafRow,
   leaf: Partial<Pair> | undefined,
@@ -54,7 +54,10 @@ export function neededLeaves({ leaves }: ChainTable): LeafRow[] {
   return Object.values(leaves).filter((row): row is LeafRow => row !== undefined && !row.exportedOnly);
 }
 
-/** Undefined if the CA can stay. One that does not work cannot wait for the end of another rotation. */
+/**
+ * Why the CA must be replaced. Undefined if it can stay. A CA that does not work is replaced even during another
+ * rotation.
+ */
 export function authorityRenewal(
   table: ChainTable,
   ca: Partial<Pair> & { crt: string },
@@ -70,7 +73,7 @@ export function authorityRenewal(
   const leafIsDue = (row: LeafRow): boolean =>
     !row.given && leafRenewal(row, row.current, ca.crt, occasion) !== undefined;
 
-  // Only clients give an expired CA up in steps.
+  // With clients, even an expired CA is replaced in steps. Otherwise it is replaced at once.
   if (now > notAfter && trust.by === "clients") return inSteps(`it expired on ${formatTime(notAfter)}`);
   if (now > notAfter) return { verb: "Replace", because: "it has expired" };
   if (now < notBefore) return { verb: "Replace", because: `it is not valid before ${formatTime(notBefore)}` };

@@ -1,6 +1,6 @@
 import type { FieldPath } from "./table.ts";
 
-/** An `error` is bad input. A `refusal` ends the run as well, but no field is to blame. */
+/** An `error` is bad input in a field. A `refusal` also ends the run, but is not about any field. */
 export type Finding =
   { severity: "error" | "warn"; path: FieldPath; message: string } | { severity: "refusal"; message: string };
 
@@ -18,11 +18,11 @@ export interface Credential {
 
 /** What a plan has to say to the user. */
 export interface Report {
-  /** What is made, renewed or rotated, a sentence each. */
+  /** One sentence for each key or certificate that is generated, renewed or rotated. */
   keyChanges: string[];
   credentials: Credential[];
   findings: Finding[];
-  /** What waits for the user. */
+  /** What the user must do before a later run can go on. */
   pending: string[];
 }
 

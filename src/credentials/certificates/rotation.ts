@@ -16,25 +16,28 @@ export interface RotationHistory {
   /** Nothing is installed yet, so there is nothing to rotate. */
   fresh?: boolean;
   changingCA?: boolean;
-  /** Set where a state has room for only one change of CA: another must wait for its end. */
+  /** Set if the state can hold only one change of CA. A second rotation must then wait for the first to end. */
   oneAtATime?: boolean;
-  /** Where leaves lie only in their Secrets: those, and what `retired` was in the last run. */
+  /** For leaves that are kept only in their Secrets: the live leaves, and the last run's `retired`. */
   leaves?: { live: readonly (string | undefined)[]; retired: string[] | undefined };
 }
 
 export interface Rotation {
-  /** This run starts one. */
+  /** This run starts a rotation. */
   requested: boolean;
   /** No CA that works may be replaced now. */
   blocked: boolean;
-  /** To be stored. */
+  /** The rotation id to store. */
   id: string | undefined;
-  /** To be stored: fingerprints of the leaves to replace, by which the next run finishes a killed one. */
+  /**
+   * The fingerprints of the leaves to replace. They are stored, so that the next run can finish a rotation that was
+   * killed.
+   */
   retired: string[] | undefined;
   pending: string[];
 }
 
-/** Says whether this run starts a requested rotation. `rotate` first lets the one under way end. */
+/** Says whether this run starts a requested rotation. With `rotate`, a rotation that is under way must end first. */
 export function planRotation({ id, rotate = false }: RotationRequest, history: RotationHistory): Rotation {
   const { fresh = false, changingCA = false, oneAtATime = false, leaves } = history;
   const live = leaves?.live.flatMap(fingerprintsOf) ?? [];
@@ -52,7 +55,7 @@ export function planRotation({ id, rotate = false }: RotationRequest, history: R
   };
 }
 
-/** What a state keeps of requested rotations, where the leaves lie only in their Secrets. */
+/** What the state keeps about requested rotations, for leaves that are kept only in their Secrets. */
 export interface LeafRotation {
   /** The last `certificateRotation.id` that was acted on. */
   rotationId?: string;
@@ -60,7 +63,7 @@ export interface LeafRotation {
   replacing?: string[];
 }
 
-/** The rotation of the `live` leaves of a CA that is always the user's, and what to store of it. */
+/** Plans the rotation of the `live` leaves of a CA that is always the user's, and says what to store about it. */
 export function planLeafRotation(
   { id, rotate }: RotationRequest,
   stored: LeafRotation | undefined,
@@ -72,10 +75,10 @@ export function planLeafRotation(
   return { rotation, toStore: { ...(rotationId && { rotationId }), ...(replacing && { replacing }) } };
 }
 
-/** What every decision of a run goes by. */
+/** What all certificate decisions of one run share. */
 export interface Occasion {
   now: Date;
-  /** Absent where none can be requested. */
+  /** Absent if the component has no way to request a rotation. */
   rotation?: Rotation;
 }
 

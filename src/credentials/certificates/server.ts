@@ -1,4 +1,4 @@
-// The steps of a server whose whole chain lies in a state.
+// The rotation steps of a server whose CA and leaves are all kept in the state.
 import { mapSteps, type Steps } from "../steps.ts";
 import { planRotation, type Rotation, type RotationRequest } from "./rotation.ts";
 import type { Recovered } from "./sources.ts";
@@ -10,7 +10,7 @@ export interface ServerStep<Whole extends Chain> {
   state: StoredChain<Whole>;
   /** What the pods serve with, and the exports show. */
   inUse: Whole;
-  /** Its leaf, and the bundle that the clients trust. */
+  /** The server's leaf, and the bundle that its clients trust. */
   serving: { crt: string; key: string; trust: string };
 }
 
@@ -47,14 +47,14 @@ export function serverSteps<Whole extends Chain>(
 
 interface History {
   stored: ChainRotation | undefined;
-  /** What is noted beside the data. It knows the last id where the state is lost or outdated. */
+  /** The key record in the garden. It has the last rotation id even if the state is lost or outdated. */
   record: { rotationId: string | undefined } | undefined;
   /** Pods exist, whoever installed them. */
   running: boolean;
   chains: readonly Recovered<Chain>[];
 }
 
-/** The rotation of all these chains. `rotating`: a requested one starts or goes on. */
+/** Plans one rotation for all these chains. `rotating` says that a requested rotation starts or continues. */
 export function planChainRotation(
   request: RotationRequest,
   { stored, record, running, chains }: History,

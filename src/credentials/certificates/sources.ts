@@ -1,4 +1,5 @@
-// A state may be lost, or older than the cluster. These weigh it against the other places that hold a chain.
+// The state may be lost, or older than the cluster. These functions choose between the state, the live objects and the
+// exports.
 import { includes, signs, workingPair } from "./material.ts";
 import type { Chain, StoredChain } from "./stored.ts";
 import type { ManagedTrust } from "./table.ts";
@@ -9,16 +10,16 @@ export interface Sources<Whole extends Chain> {
   remembers(crt: string): boolean;
   /** The leaf in the pods' Secret, and as `ca` the bundle that their clients trust. */
   live: Partial<Whole>;
-  /** Earlier exports, the better first. */
+  /** Earlier exports, the most trusted first. */
   exported: readonly Partial<Whole>[];
 }
 
 export interface Recovered<Whole extends Chain> {
   /** What a plan starts from. */
   current: Partial<Whole>;
-  /** Absent if it is outdated. */
+  /** The stored chain. Absent if it is outdated. */
   stored: StoredChain<Whole> | undefined;
-  /** The CA has changed since the state was written. Going back would revive one that was given up. */
+  /** The CA has changed since the state was written. Using the state would bring back a CA that was retired. */
   outdated: boolean;
   live: Partial<Whole>;
 }
@@ -27,7 +28,7 @@ function isWhole<Whole extends Chain>(chain: Partial<Whole> | undefined): chain 
   return chain?.ca !== undefined && chain.tls !== undefined;
 }
 
-/** The chain that has taken the place of the stored one, if any has. */
+/** The chain that has replaced the stored chain, if there is one. */
 function newerChain<Whole extends Chain>(
   { current, previous }: StoredChain<Whole>,
   { remembers, live, exported }: Sources<Whole>,
@@ -38,7 +39,7 @@ function newerChain<Whole extends Chain>(
   return trusted && isNew(trusted) ? trusted : undefined;
 }
 
-/** Another source may have the key of a CA that came without it, and leaves that no live Secret holds. */
+/** Fills in a CA's missing key from another source, together with any leaves that no live Secret holds. */
 function completed<Whole extends Chain>(chain: Partial<Whole>, others: readonly Partial<Whole>[]): Partial<Whole> {
   const { ca, tls } = chain;
   // In the middle of a rotation, the live bundle holds further CAs beside the leaf's own.
@@ -49,7 +50,9 @@ function completed<Whole extends Chain>(chain: Partial<Whole>, others: readonly 
   return { ...holder, ...own, ca: { ...ca, crt: holder.ca.crt, key: holder.ca.key } };
 }
 
-/** What a server has now: by the state unless that is outdated, by the live objects, or by the exports. */
+/**
+ * Finds a server's current chain: in the state unless that is outdated, else in the live objects, else in the exports.
+ */
 export function recoverChain<Whole extends Chain>(sources: Sources<Whole>): Recovered<Whole> {
   const { live, exported } = sources;
   const newer = sources.stored && newerChain(sources.stored, sources);
@@ -59,7 +62,10 @@ export function recoverChain<Whole extends Chain>(sources: Sources<Whole>): Reco
   return { current, stored, outdated: newer !== undefined, live };
 }
 
-/** The chain that running pods serve, or else one that their clients would accept, and the trust that goes with it. */
+/**
+ * The chain that the running pods serve, or else a chain that their clients would accept, with the bundles that are
+ * trusted now.
+ */
 export function chainInUse<Whole extends Chain>(
   { current, stored, live }: Recovered<Whole>,
   now: Date,

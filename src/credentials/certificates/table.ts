@@ -1,4 +1,4 @@
-// What a component says about one CA and its leaves: what it needs, and what exists.
+// How a component describes one CA and its leaves to the planner: what it needs, and what exists.
 import type { AuthoritySpec, LeafSpec, Pair } from "../../pki/index.ts";
 
 /** Where a value stands in the imports. */
@@ -11,7 +11,7 @@ export interface Given {
   /** "inline", or such as "Secret/garden/ca". */
   source: string;
   path: FieldPath;
-  /** `managedBy`, such as "cert-manager", renews that Secret, so nothing is written back to it. */
+  /** If `managedBy` is set, such as to "cert-manager", that program renews the Secret, and we never write to it. */
   secret?: { keys: { crt: string }; managedBy: string | undefined };
   /** Groundwork issued it, and wrote it back to the user's Secret. */
   issuedByUs?: boolean;
@@ -22,30 +22,36 @@ export interface StoredCertificate {
   crt: string;
   key?: string;
   origin: "generated" | "adopted" | "supplied";
-  /** The fingerprint of what the user's Secret holds until this one is written back to it. */
+  /**
+   * We issued this certificate for the user's Secret, and have yet to write it there. This is the fingerprint of the
+   * certificate that it replaces.
+   */
   replaces?: string;
 }
 
 export type StoredPair = StoredCertificate & { key: string };
 
 export interface AuthorityRow {
-  /** How reports call it, such as "API server CA". */
+  /** The name in reports, such as "API server CA". */
   name: string;
   /** Absent where the CA is always the user's. */
   spec?: AuthoritySpec;
-  /** The field to blame if it cannot sign. Without one, that is a refusal. */
+  /** The field that the error names if the CA cannot sign. Without a field, the run is refused instead. */
   path?: FieldPath;
-  /** The user's own, which goes before `current`. */
+  /** The user's own CA. It takes precedence over `current`. */
   given?: Given;
-  /** Where a rotation applies to a given CA at all: when we replace one whose block says `managed`. */
+  /** When we replace a user's CA whose block sets `managed`. Absent if rotations never apply to the user's CA. */
   replacesGiven?: "onRequest" | "whenDue";
   managed?: boolean;
-  /** Bundles of CAs that far more than this component depends on. Those are never replaced. */
+  /** Bundles of CAs that more than this component depends on, such as a cluster's CA. We never replace those CAs. */
   infrastructure?: readonly string[];
   current?: StoredCertificate;
-  /** `current` may be a former installer's, which serves without its key until a leaf is due. */
+  /**
+   * `current` may come from a former installer, without its key. Such a CA stays in use until a leaf is due for
+   * renewal.
+   */
   adopts?: boolean;
-  /** `current` took the place of the stored CA, and its key is gone. */
+  /** `current` is newer than the CA in the state, and its key is lost. */
   keyLost?: boolean;
 }
 
@@ -53,51 +59,57 @@ export interface LeafRow {
   name: string;
   spec: LeafSpec;
   /**
-   * Given this, a leaf stays while it works for these names, and its successor keeps its further names: others may
-   * rely on an adopted one. Otherwise it must match `spec` exactly.
+   * If this is set, an existing leaf stays as long as it covers these names, and its replacement keeps its other names
+   * too: others may rely on the names of an adopted leaf. Otherwise the leaf must match `spec` exactly.
    */
   mustCover?: readonly string[];
-  /** No pod uses it, so it holds nothing up and is left out where the CA cannot sign. */
+  /** No pod uses this leaf. It never delays a rotation, and is left out if the CA cannot sign. */
   exportedOnly?: boolean;
   given?: Given;
-  /** Unchecked, unless there is `mustCover`. */
+  /** The existing leaf. The caller must have checked that it can be parsed only if `mustCover` is set. */
   current?: Partial<StoredCertificate>;
-  /** Where `current` lies, if its origin does not say so. */
+  /** Where `current` is kept, for reports. Default: its `origin`. */
   source?: string;
   /** What a pod that starts now would use. */
   inUse?: Partial<Pair>;
 }
 
-/** Those who must trust the CA read it from objects that we write. */
+/** Trust that we manage: everyone who must trust the CA reads it from objects that we write. */
 export interface ManagedTrust {
-  /** `clients`, such as an APIService, follow at once. `peers` are the pods themselves, and restart on each change. */
+  /**
+   * `clients`, such as an APIService, use a new bundle at once. `peers` are the pods themselves, which restart on each
+   * change.
+   */
   by: "clients" | "peers";
   /**
-   * The live bundles and the stored ones, unchecked. All count, since either may be the older, and a pod goes on
+   * The live bundles and the stored ones, unchecked. All of them count: either kind may be out of date, and a pod keeps
    * using what its Secret held when it started.
    */
   bundles: readonly (string | undefined)[];
   /** The CAs that every party is known to trust. */
   agreed?: string;
-  /** The component widens trust ahead of the pods within a stage, so that takes no step of its own. */
+  /**
+   * The component itself adds the new CA to the bundles before it updates the pods, so the step `widen` is not needed.
+   */
   widensInPlace?: boolean;
   /**
-   * A further party, which only the user can tell of a new CA. `request` is followed by that CA's fingerprint.
-   * With `holdsLeaves`, that party has leaves of the former CA, and so it is that CA's end that waits.
+   * Set if there is another party that only the user can give the new CA to. The run then waits for the user's
+   * confirmation, and asks for it with `request` and the CA's fingerprint. With `holdsLeaves`, that party has leaves of
+   * the former CA, so it is the removal of the former CA that waits.
    */
   consent?: { confirmed: string | undefined; request: string; holdsLeaves?: boolean };
 }
 
-/** The only one who must trust the CA has a list that the user keeps, and that we can at best read. */
+/** Trust that the user manages: the user keeps the list of trusted CAs, and we can at most read that list. */
 export interface UserTrust {
   by: "user";
-  /** Absent if it cannot be read. */
+  /** The user's list of trusted CAs. Absent if it cannot be read. */
   listed: string | undefined;
-  /** Our own CA, even while a given one goes before it. */
+  /** The CA that we generated, even while a CA from the user takes precedence. */
   generated?: string;
-  /** The CA before `current`, which signs until its successor is listed. */
+  /** The CA before `current`. It signs until the user lists `current`. */
   previous?: Pair;
-  /** What is pending meanwhile. */
+  /** The entry for `pending` until the user lists the new CA. */
   request: string;
   /** The warning if no leaf that we have would be accepted. */
   lockedOut: { path: FieldPath; message: string };

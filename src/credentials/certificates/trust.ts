@@ -11,14 +11,14 @@ import type { ChainTable, StoredPair, LeafRow, ManagedTrust } from "./table.ts";
  */
 export type Phase = "widen" | "switch" | "narrow" | "steady";
 
-/** A step may start once the one before has rolled out, and its old pods are gone. */
+/** One step of a change of CA. It may start once the previous step has rolled out and the old pods are gone. */
 export interface TrustStep<Id extends string = string> {
   phase: Phase;
   /** What every party trusts during this step. */
   trusted: string;
-  /** The part of that which goes in the end. */
+  /** The CAs in `trusted` that the last step removes. */
   former: string;
-  /** Leaves in use that stay for now, in place of the planned ones. */
+  /** The leaves that pods keep during this step, in place of the new ones. */
   held: Partial<Record<Id, Pair>>;
 }
 
@@ -40,7 +40,7 @@ export function recordOf<Id extends string, Value>(entries: [Id, Value | undefin
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Partial<Record<Id, Value>>;
 }
 
-/** The leaves in use that whoever trusts `ca` accepts now. One that does not work protects nobody. */
+/** The leaves in use that a party that trusts `ca` accepts now. A leaf that does not work is not worth keeping. */
 export function workingLeaves<Id extends string>(
   leaves: ChainTable<Id>["leaves"],
   ca: string | undefined,
@@ -50,25 +50,31 @@ export function workingLeaves<Id extends string>(
   return recordOf(entriesOf(leaves).map(([id, row]) => [id, working(row)]));
 }
 
-/** Every CA that a running pod may use. Peers are spared the restarts that giving up an expired one would take. */
+/**
+ * Every CA that a running pod may use. For peers, expired CAs are left out, because removing them in steps would
+ * restart the pods for nothing.
+ */
 function inForce({ bundles, by }: ManagedTrust, now: Date): string[] {
   const all = bundles.flatMap(certificatesIn);
   return all.filter(({ notAfter }) => by === "clients" || notAfter > now).map(({ pem }) => pem);
 }
 
-/** Whether the user's word names this fingerprint, however they spell it. */
+/** Whether the user confirmed this fingerprint. Letter case, colons and the prefix `sha256:` are ignored. */
 export function confirms(confirmed: string | undefined, expected: string): boolean {
   return confirmed?.toLowerCase().replace(/^sha256:|:/g, "") === expected;
 }
 
-/** What is pending until the user agrees. `inUse` is the certificate that works meanwhile. */
+/** The entry for `pending` until the user confirms the new CA. `inUse` is the certificate that works until then. */
 function awaitedConsent({ consent }: ManagedTrust, ca: string, inUse: string | undefined): string | undefined {
   if (!consent || inUse === undefined || confirms(consent.confirmed, fingerprint(ca))) return undefined;
   const what = consent.holdsLeaves ? "former CA" : "certificate in use";
   return `${consent.request} ${fingerprint(ca)}. The ${what} expires on ${formatTime(expiryOf(inUse))}.`;
 }
 
-/** The steps from the trust in force to the target's CA alone, so that nobody meets a leaf that they do not trust. */
+/**
+ * Plans the steps from the CAs that are trusted now to the target's CA alone. In no step does anyone meet a leaf that
+ * they do not trust.
+ */
 export function planTrust<Id extends string>(
   trust: ManagedTrust,
   rows: ChainTable<Id>["leaves"],
@@ -89,9 +95,10 @@ export function planTrust<Id extends string>(
   const narrow: TrustStep<Id> = { ...alone, phase: "narrow" };
   const held = workingLeaves(rows, both.trusted, now);
   const working = entriesOf(held).map(([, pair]) => pair);
-  // A state may have been put back, so its word that all trust the CA counts only if a live leaf bears it out.
+  // The state may come from a backup. So believe that everyone trusts the new CA only if a live leaf is signed by that
+  // CA.
   const widened = acceptedBy(trust.agreed) && working.some(({ crt }) => signs(ca, crt));
-  // Clients would wait in vain for pods whose leaf does not work.
+  // If no leaf in use works, the pods cannot get ready with those leaves, so the step `widen` would never end.
   const nothingToKeep = trust.by === "clients" && working.length === 0;
   const holdsLeaves = trust.consent?.holdsLeaves;
   const stillValid = certificatesIn(former).findLast(({ notAfter }) => notAfter > now)?.pem;

@@ -8,7 +8,10 @@ import { alsoReading, inForce, reads, refuseNamesakes } from "./widen.ts";
 
 const NEXT_CHANGE = "Begin the next change of encryption: the one under way must end first. Run again.";
 
-/** An export that is fed back means "the current one", but whoever has chosen the current one means what they write. */
+/**
+ * The user's own rules, if the imports have any. Our export that was fed back only means "keep the current rules",
+ * unless the user chose the current rules too.
+ */
 function ownRules({ own }: Encryption, { given, known }: Request): Rules | undefined {
   return given && (own || !known.has(rulesFingerprint(given))) ? given : undefined;
 }
@@ -38,7 +41,10 @@ function refuseDropped({ active, uniform }: Encryption, wanted: Rules, { server 
   );
 }
 
-/** Rewriting may be stuck on an object that only a key of the next configuration reads. */
+/**
+ * Makes the next configuration's keys readable early. The rewriting may be stuck on an object that only such a key can
+ * read.
+ */
 function readingAhead(encryption: Encryption, next: Rules, { server }: Request): Encryption {
   const unread = unreadBy(inForce(encryption), next, server.stores).map(({ cipher }) => cipher);
   return keysAmong(unread).length > 0 ? alsoReading(encryption, next) : encryption;
@@ -51,18 +57,19 @@ export function settledOn({ active, rotationId, own }: Encryption, rules: Rules,
 }
 
 function heading(encryption: Encryption, target: Rules, rotate: boolean, request: Request): Encryption {
-  // A target that is given up stays readable for now: with a state that was put back, it has been encrypting.
+  // A target that is abandoned stays readable for now. If the state came from a backup, that target may have encrypted
+  // objects already.
   const from = { ...encryption, active: inForce(encryption) };
   const sameWriters = reads(writersOf(target), writersOf(from.active), request);
   if (!sameWriters) return { ...from, change: { target, step: "read", exported: false } };
-  // No key goes on the strength of an earlier run's rewriting, since etcd or the state may have been put back.
+  // Never retire a key because an earlier run rewrote the objects: etcd or the state may have come from a backup since.
   if (rotate || !reads(target, from.active, request))
     return { ...from, change: { target, step: "read", exported: true } };
-  // Whoever adds a key to read with expects objects under it.
+  // A user who adds a key for reading expects objects under that key, so the data is no longer uniform.
   return settledOn(from, target, from.uniform && lacking(keysOf(target), keysOf(encryption.active)).length === 0);
 }
 
-/** Begins, redirects or cancels a change, as the imports ask. */
+/** Begins, redirects or cancels a change of encryption, as the imports ask. */
 export function changed(current: Encryption, request: Request): { encryption: Encryption; pending: string[] } {
   const { active, change } = current;
   const requested = request.rotationId !== undefined && request.rotationId !== current.rotationId;

@@ -10,13 +10,16 @@ import { courseOf, type Course } from "./steps.ts";
 
 export interface EncryptionPlan extends Course {
   warnings: string[];
-  /** Entries of `readRetired` that are bad input. If there is one, the steps must not be taken. */
+  /** Invalid entries of `readRetired`. If there are any, the steps must not be taken. */
   badNames: { index: number; message: string }[];
   /** The request's `known`, brought up to date. */
   known: Set<string>;
 }
 
-/** What we hand out may be fed back. What the user chose is never ours, even if we once handed out the same. */
+/**
+ * Remembers the configurations that we export, because they may be fed back. A configuration that the user chose is
+ * never ours, even if we once exported the same one.
+ */
 function knownAfter({ own, active, change }: Encryption, { steps }: Course, request: Request): Set<string> {
   const known = new Set(request.known);
   const chosen = change?.target ?? active;
@@ -43,7 +46,7 @@ function plan(request: Request): EncryptionPlan {
   };
 }
 
-/** Decides an API server's encryption from all that exists and all that is asked for. No step loses a key. */
+/** Plans an API server's encryption from what exists and what the imports ask for. No step loses a key. */
 export function planEncryption(request: Request): EncryptionPlan | { refusal: string } {
   try {
     return plan(request);

@@ -5,7 +5,7 @@ export interface Key extends ProviderKey {
   provider: (typeof PROVIDERS)[number];
 }
 
-/** One way to read an object. */
+/** One way to read or write an object: with a key, or unencrypted. */
 export type Cipher = Key | "identity";
 
 /** Enough of SHA-256 to recognise a key or certificate. */
@@ -15,7 +15,7 @@ export function shortFingerprint(text: string): string {
 
 const ids = new WeakMap<Key, string>();
 
-/** `provider:name:fingerprint`, which tells two keys of one name apart and gives no secret away. */
+/** `provider:name:fingerprint`. This tells two keys of the same name apart, and reveals no secret. */
 export function idOf(cipher: Cipher): string {
   if (cipher === "identity") return cipher;
   const id = ids.get(cipher) ?? `${cipher.provider}:${cipher.name}:${shortFingerprint(cipher.secret)}`;
@@ -35,7 +35,7 @@ export function listed(keys: readonly Key[]): string {
   return keys.map(({ name }) => name).join(", ");
 }
 
-/** Named after the second in which it is made, or the next free one. */
+/** A new key, named after the current second, or the next second whose name is free. */
 export function newKey(now: Date, takenNames: readonly string[]): Key {
   let second = Math.floor(now.getTime() / 1000);
   while (takenNames.includes(`key${second}`)) second++;
@@ -56,8 +56,9 @@ export function keysAmong(ciphers: readonly Cipher[]): Key[] {
 }
 
 /**
- * Those of `added` that have the name, but not the secret, of one of `keys`. An object names its key and the API server
- * tries each of that name, but `aescbc` takes a wrong key for the right one about once in 256 times.
+ * The keys of `added` that have the same name as a key in `keys`, but another secret. An object in etcd names its key,
+ * and the API server tries each key of that name. But `aescbc` mistakes a wrong key for the right one about once in 256
+ * times.
  */
 export function namesakes(added: readonly Key[], keys: readonly Key[]): Key[] {
   return lacking(added, keys).filter((key) =>

@@ -13,7 +13,10 @@ function recorded(rules: Rules, { record }: Request): boolean {
   return keysOf(writersOf(rules)).every((key) => record?.needed.includes(idOf(key)));
 }
 
-/** A state that was put back must not bring back its key as the one that encrypts: the running pods cannot read it. */
+/**
+ * If the state came from a backup, keep encrypting with the pods' key. The running pods cannot read the older key that
+ * the state names.
+ */
 function followingPods(encryption: Encryption, request: Request): Readable {
   const { mounted, stored, record, server } = request;
   if (!mounted || !stored || !recorded(mounted, request)) return { encryption };
@@ -28,7 +31,10 @@ function followingPods(encryption: Encryption, request: Request): Readable {
   };
 }
 
-/** Pods may have encrypted with whatever a live Secret holds, so repairing it must keep that. */
+/**
+ * Pods may have encrypted objects with any key in the live Secret, so those keys must stay readable when the Secret is
+ * repaired.
+ */
 function keepingLive(live: Rules | undefined, encryption: Encryption, request: Request): Readable {
   if (!live) return { encryption };
   const { names, stores } = request.server;
@@ -41,7 +47,10 @@ function keepingLive(live: Rules | undefined, encryption: Encryption, request: R
   };
 }
 
-/** The record comes back with a backup of the garden, and then names retired keys. */
+/**
+ * Keeps readable the keys that the key record needs. After a restore of the garden, the record may name keys that are
+ * retired.
+ */
 function keepingRecorded(encryption: Encryption, request: Request): Readable {
   const { record, server } = request;
   const named = ringOf(request).filter((key) => record?.needed.includes(idOf(key)));
@@ -54,7 +63,10 @@ function keepingRecorded(encryption: Encryption, request: Request): Readable {
   };
 }
 
-/** A checkpoint holds only if the pods and the record agree that the target has been encrypting since. */
+/**
+ * Keeps the progress of the rewriting only if the pods and the key record agree that the target has been encrypting all
+ * along.
+ */
 function checkingProgress(encryption: Encryption, request: Request): Readable {
   const { mounted, record } = request;
   const target = encryption.change?.target;
@@ -63,7 +75,10 @@ function checkingProgress(encryption: Encryption, request: Request): Readable {
   return { encryption: podsAgree && recordAgrees ? encryption : rewritingAnew(encryption) };
 }
 
-/** Only the user can know that etcd alone has come back from an older backup. */
+/**
+ * Keeps readable the retired keys that the imports name. Only the user can know that etcd alone was restored from an
+ * older backup.
+ */
 function keepingNamed(encryption: Encryption, request: Request): Readable {
   const named = request.readRetired.flatMap((name) => keysCalled(name, ringOf(request)));
   const wanted = lacking(named, keysOf(inUse(encryption)));
@@ -91,7 +106,7 @@ function applying(
   return { encryption, warnings };
 }
 
-/** The encryption, made able to read all that any source says etcd may hold. */
+/** Widens the encryption so that it reads everything that etcd may hold, according to any source. */
 export function readable(start: Encryption, request: Request): { encryption: Encryption; warnings: string[] } {
   const followed = applying([followingPods, checkingProgress], start, request);
   const before = followed.encryption;
@@ -102,8 +117,8 @@ export function readable(start: Encryption, request: Request): { encryption: Enc
   );
   const clusters = applying([...live, keepingRecorded], before, request);
 
-  // A run that died while retiring keys leaves them in the Secret and the record, and so does a backup from the middle
-  // of the rewriting. Rewriting once more is right for both.
+  // The Secret and the key record may still have keys that the state has retired. That happens if a run died while it
+  // retired them, or after restoring a backup taken during the rewriting. In both cases, rewrite once more.
   const resumes = before.dropping && !before.change && clusters.encryption !== before;
   const change = { target: before.active, step: "write", exported: true } as const;
   const current = resumes ? { encryption: { ...clusters.encryption, change }, warnings: [] } : clusters;

@@ -6,25 +6,25 @@ import type { EncryptionState, KeyRecord } from "./state.ts";
 export interface ApiServer {
   /** What a generated key encrypts. */
   resources: readonly string[];
-  /** Whether it stores anything that this resource or wildcard matches. */
+  /** Whether this API server stores anything that the resource or wildcard matches. */
   stores(pattern: string): boolean;
-  /** For messages: where the imports configure it, and what the live Secret and the record are called. */
+  /** For messages: the server's block in the imports, and the names of the live Secret and the key record. */
   names: { block: string; secret: string; record: string };
 }
 
-/** What exists. Any of these may be missing, or older than any other. */
+/** The places that hold keys. Any of them may be missing, or older than any other. */
 export interface Sources {
   stored?: EncryptionState;
   /** What the API server's pods start with. */
   mounted?: Rules;
-  /** What the Secret holds that the run will write. Until an adoption, the pods may mount another. */
+  /** The rules in the Secret that the run will write. Before an adoption, the pods may mount another Secret. */
   secret?: Rules;
   /** The exports under `restoreFrom`. */
   restored?: { rules?: Rules; retired: readonly Key[] };
   record?: KeyRecord;
   /** Fingerprints of the configurations that we made or adopted. */
   known: ReadonlySet<string>;
-  /** A sign that data may exist, for messages. Undefined for a new installation. */
+  /** For messages: what shows that encrypted data may exist. Undefined for a new installation. */
   trace?: string;
 }
 
@@ -32,10 +32,10 @@ export interface Sources {
 export interface Wishes {
   /** The user's own configuration, or an exported one that is fed back. */
   given?: Rules;
-  /** Resources to encrypt beyond the server's. */
+  /** Resources to encrypt in addition to the server's own `resources`. */
   further: readonly string[];
   rotationId?: string;
-  /** Each a key's name or id. */
+  /** Retired keys to keep readable, each by its name or id. */
   readRetired: readonly string[];
 }
 
@@ -44,7 +44,7 @@ export interface Request extends Sources, Wishes {
   now: Date;
 }
 
-/** Going on could make data unreadable. The planner returns the message as its refusal. */
+/** Thrown if going on could make data unreadable. The planner returns the message as its refusal. */
 export class Unsafe extends Error {}
 
 export function howToRestore({ names }: ApiServer): string {

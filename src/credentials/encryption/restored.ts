@@ -8,7 +8,10 @@ const WHICH_DATA =
   "If etcd holds the data of those exports, keep the present exports too, run delete --force --purge, and then run this again; what was written " +
   "since is then unreadable. Otherwise take restoreFrom out, and keep that file.";
 
-/** Keys that the installation has never had, as far as the state, or what stands in for it, and the record know. */
+/**
+ * The keys that the installation has never had, according to the key record and the state. Without a state, the active
+ * rules count instead.
+ */
 function unseen(keys: readonly Key[], encryption: Encryption, { stored, record }: Request): Key[] {
   const seen = stored
     ? [...keysOf(stored.active, stored.change?.target), ...stored.retired]
@@ -16,7 +19,10 @@ function unseen(keys: readonly Key[], encryption: Encryption, { stored, record }
   return lacking(keys, seen).filter((key) => !record?.retired.includes(idOf(key)));
 }
 
-/** A resource that we have encrypted stays so. If only the exports know of it, they are newer than the state. */
+/**
+ * A resource that we have encrypted stays readable. If only the exports know of that resource, they are newer than the
+ * state.
+ */
 function keepingResources(rules: Rules, encryption: Encryption, { server }: Request): Readable {
   const present = inForce(encryption);
   const theirs = limitedTo(rules, keysOf(present));
@@ -30,8 +36,9 @@ function keepingResources(rules: Rules, encryption: Encryption, { server }: Requ
 }
 
 /**
- * Exports that read with an unseen key may be newer than the state, so objects may be under any of their keys.
- * Once the state has those keys the same exports count as old, and revive nothing that a rotation retires.
+ * Keeps the keys of `restoreFrom` readable. Exports with a key that we have never seen may be newer than the state, so
+ * objects may be encrypted with any of their keys. Once the state has those keys, the same exports count as old, and do
+ * not bring back keys that a rotation retires.
  */
 export function keepingRestored(encryption: Encryption, request: Request): Readable {
   const { rules, retired = [] } = request.restored ?? {};
@@ -42,7 +49,7 @@ export function keepingRestored(encryption: Encryption, request: Request): Reada
   refuseNamesakes(encryption, keysOf(rules), "restoreFrom", WHICH_DATA);
   let wider = alsoReading(encryption, rules);
   for (const key of unseen(retired, encryption, request)) {
-    // Nothing but a backup needs this one, so it stays retired rather than stop the run.
+    // Only a backup can need this key, so it stays retired, and its name does not stop the run.
     if (namesakes([key], keysOf(inForce(wider))).length > 0) continue;
     wider = alsoReading(wider, everywhere([key], wider, request));
   }

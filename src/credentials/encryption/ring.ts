@@ -11,7 +11,7 @@ export function ringOf({ stored, mounted, secret, restored, given }: Request): K
   ]);
 }
 
-/** Also those of keys that are lost, since a backup may bring them back. */
+/** The names that a new key must not have. They include those of lost keys, because a backup may bring those back. */
 export function takenNames(request: Request): string[] {
   const { needed = [], retired = [] } = request.record ?? {};
   return [...ringOf(request).map(({ name }) => name), ...[...needed, ...retired].map(nameInId)];
@@ -41,7 +41,7 @@ export function keysCalled(name: string, ring: readonly Key[]): Key[] {
   return ring.filter((key) => key.name === name || idOf(key) === name);
 }
 
-/** By index, what is wrong with the entries of `readRetiredKeys`. */
+/** The invalid entries of `readRetiredKeys`, each with its index and a message. */
 export function badNames(names: readonly string[], ring: readonly Key[]): { index: number; message: string }[] {
   return names.flatMap((name, index) => {
     const found = keysCalled(name, ring);

@@ -2,8 +2,9 @@ import { matchesResource } from "../../kube/encryption-configuration.ts";
 import { distinct, idOf, keysAmong, lacking, shortFingerprint, type Cipher, type Key } from "./keys.ts";
 
 /**
- * What an EncryptionConfiguration means. By resource or wildcard, such as `shoots.core.gardener.cloud` or `*.*`, the
- * ways to read it, of which the first is also how it is written. The first pattern that matches applies.
+ * The meaning of an EncryptionConfiguration. Each key is a resource or a wildcard, such as `shoots.core.gardener.cloud`
+ * or `*.*`. Each value lists the ciphers that read it, and the first of them also writes it. The first pattern that
+ * matches applies.
  */
 export type Rules = ReadonlyMap<string, readonly Cipher[]>;
 
@@ -27,12 +28,12 @@ export function patternsOf(...all: (Rules | undefined)[]): string[] {
   return [...new Set(all.flatMap((rules) => [...(rules?.keys() ?? [])]))].sort((a, b) => breadth(a) - breadth(b));
 }
 
-/** The patterns that have a key, if only to read with. */
+/** The patterns that have a key, even if the key is only for reading. */
 export function keyedPatterns(rules: Rules): string[] {
   return patternsOf(rules).filter((pattern) => keysAmong(ciphersFor(rules, pattern)).length > 0);
 }
 
-/** The same rules with nothing but what they write with. */
+/** The same rules with only the cipher that each pattern writes with. */
 export function writersOf(rules: Rules): Rules {
   return new Map([...rules].map(([pattern, ciphers]) => [pattern, ciphers.slice(0, 1)]));
 }
@@ -42,7 +43,7 @@ export function limitedTo(rules: Rules, keys: readonly Key[]): Rules {
   return new Map([...rules].map(([pattern, ciphers]) => [pattern, lacking(ciphers, lacking(ciphers, keys))]));
 }
 
-/** What `other` reads and `rules` cannot, in the patterns that count. */
+/** The ciphers that `other` can read and `rules` cannot, in the patterns for which `counts` is true. */
 export function unreadBy(
   rules: Rules,
   other: Rules,
@@ -55,7 +56,7 @@ export function unreadBy(
     );
 }
 
-/** Writes as `first` does, and reads all that either can. */
+/** Rules that write like `first`, and read everything that either can read. */
 export function combined(first: Rules, second: Rules): Rules {
   const identityLast = (ciphers: Cipher[]): Cipher[] =>
     ciphers[0] === "identity" ? ciphers : ciphers.sort((a, b) => Number(a === "identity") - Number(b === "identity"));
@@ -74,7 +75,10 @@ export function withRules(rules: Rules, resources: readonly string[], ciphers: r
   );
 }
 
-/** The rules with these resources under the key that encrypts the others. Undefined if there is no such key. */
+/**
+ * The rules with these resources added, under the key that encrypts the other resources. Undefined if there is no such
+ * key.
+ */
 export function encrypting(
   rules: Rules,
   resources: readonly string[],
@@ -89,7 +93,7 @@ export function encrypting(
   return key && withRules(rules, plain, [key, "identity"]);
 }
 
-/** The same for configurations that mean the same, however they are written. */
+/** A fingerprint that is equal for configurations that mean the same, however they are written. */
 export function rulesFingerprint(rules: Rules): string {
   const patterns = patternsOf(rules).sort();
   return shortFingerprint(JSON.stringify(patterns.map((p) => [p, ciphersFor(rules, p).map(idOf)])));

@@ -4,13 +4,15 @@ import { takenNames } from "./ring.ts";
 import { encrypting, rulesFingerprint, same, withRules, type Rules } from "./rules.ts";
 import type { Encryption } from "./state.ts";
 
-/** A configuration is ours if we made it, or if we made one that writes as it does and then let it read more. */
+/**
+ * Whether we generated this configuration, or generated one with the same write keys and later added keys for reading.
+ */
 function isOurs(rules: Rules, { known }: Request): boolean {
   const bare: Rules = new Map([...rules].map(([pattern, [writer = "identity"]]) => [pattern, [writer, "identity"]]));
   return [rules, bare].some((one) => known.has(rulesFingerprint(one)));
 }
 
-/** The stored encryption or, where there is no state, the one that the best other source gives. */
+/** The encryption to start from: the stored one or, if there is no state, the one from the best other source. */
 export function startOf(request: Request): { start: Encryption; generated?: Key } {
   const { stored, mounted, restored, record, given, trace, further, server } = request;
   if (stored) {

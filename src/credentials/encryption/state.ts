@@ -1,9 +1,13 @@
 import type { Key } from "./keys.ts";
 import type { Rules } from "./rules.ts";
 
-// These types are a stored format, with each configuration as YAML. A new field's absence must mean what it meant before.
+// These types are a stored format, with each configuration as YAML. When you add a field, its absence must keep the
+// former meaning.
 
-/** How far the rewriting has come: whole resources, and the last `namespace/name` of the one under way. */
+/**
+ * How far the rewriting has come: the finished resources, the current resource, and its last rewritten
+ * `namespace/name`.
+ */
 export interface RewriteProgress {
   done: string[];
   resource?: string;
@@ -25,10 +29,10 @@ export interface Encryption<Configuration = Rules> {
   /** Every object is known to be under the first key of its resource. */
   uniform: boolean;
   change?: EncryptionChange<Configuration>;
-  /** Pods are still giving up the keys that were retired last. */
+  /** Some pods may still have the keys that were retired last. */
   dropping?: boolean;
   rotationId?: string;
-  /** The user chose the configuration, or the target of `change`. Where it is absent, the known fingerprints tell. */
+  /** The user chose the configuration, or the target of `change`. If this is absent, the known fingerprints decide. */
   own?: boolean;
 }
 
@@ -37,17 +41,17 @@ export interface EncryptionState<Configuration = Rules> extends Encryption<Confi
   retired: Key[];
 }
 
-/** What is noted beside the data, with no secret. Keys are named by `idOf`. */
+/** The key record, which is kept in the garden with the data. It holds no secret: keys are named by `idOf`. */
 export interface KeyRecord {
-  /** May encrypt something in etcd. */
+  /** The keys that objects in etcd may be encrypted with. */
   needed: string[];
-  /** May encrypt something in a backup of etcd. */
+  /** The keys that objects in a backup of etcd may be encrypted with. */
   retired: string[];
-  /** Of the last rotation that has ended. */
+  /** The id of the last rotation that has ended. */
   rotationId?: string;
 }
 
-/** What a run that ends well with this state has settled. */
+/** The state to store after a run has succeeded with this state. */
 export function afterRun<Configuration>(
   { dropping: _done, ...state }: EncryptionState<Configuration>,
   exported: boolean,

@@ -12,7 +12,7 @@ export interface Step {
   /** What the API server gets. */
   rules: Rules;
   record: KeyRecord;
-  /** Resources and wildcards to rewrite once it has rolled out. */
+  /** The resources and wildcards to rewrite once this step has rolled out. */
   rewrite?: string[];
 }
 
@@ -35,7 +35,8 @@ function stepOf(title: string, encryption: Encryption, ring: readonly Key[], { r
     record: {
       needed,
       retired: [...former].filter((id) => !needed.includes(id)),
-      // A rotation that is under way is lost with the state, and a restore must begin it again.
+      // Record a rotation only when it has ended. If the state is lost before that, a restore must begin the rotation
+      // again.
       rotationId: encryption.change ? record?.rotationId : encryption.rotationId,
     },
   };

@@ -10,13 +10,16 @@ export interface Readable {
 
 export const UNTIL = "stays readable until the next key rotation";
 
-/** What the pods are given as things stand. */
+/** The rules that the pods are given at present. */
 export function inForce({ active, change }: Encryption): Rules {
   if (!change) return active;
   return change.step === "write" ? combined(change.target, active) : combined(active, change.target);
 }
 
-/** The same without a target that has not begun to encrypt: all that an object may be under. */
+/**
+ * The rules that objects may be encrypted under. Unlike `inForce`, this leaves out a target that has not begun to
+ * encrypt.
+ */
 export function inUse(encryption: Encryption): Rules {
   return encryption.change?.step === "write" ? inForce(encryption) : encryption.active;
 }
@@ -36,7 +39,7 @@ export function rewritingAnew(encryption: Encryption): Encryption {
   return change?.progress ? { ...encryption, change: { ...change, progress: undefined } } : encryption;
 }
 
-/** More to read with. Objects may be under it, so any rewriting starts over. */
+/** Adds rules for reading. Objects may be encrypted under them, so any rewriting starts again. */
 export function alsoReading(encryption: Encryption, more: Rules): Encryption {
   return { ...rewritingAnew(encryption), active: combined(encryption.active, more), uniform: false };
 }
@@ -45,11 +48,11 @@ export function reads(rules: Rules, other: Rules, { server }: Request): boolean 
   return unreadBy(rules, other, server.stores).length === 0;
 }
 
-/** For keys that come without their resources: every resource that any source encrypts may be under them. */
+/** Rules for keys whose resources are not known: any resource that any source encrypts may be under these keys. */
 export function everywhere(keys: readonly Key[], encryption: Encryption, request: Request): Rules {
   const { given, restored, further, server } = request;
   const all = [inForce(encryption), given, restored?.rules];
-  // A wildcard that has no key is how "no encryption" is written. With a key, the next rotation would encrypt everything.
+  // `*.*` with no key is how "no encryption" is written. If it got a key, the next rotation would encrypt everything.
   const counts = (pattern: string): boolean =>
     server.stores(pattern) &&
     (pattern !== "*.*" || all.some((rules) => rules && keyedPatterns(rules).includes(pattern)));

@@ -4,7 +4,7 @@ import { child, showKey, textAt } from "../document/tree.ts";
 import type { Tree } from "../document/tree.ts";
 import type { ComponentVersion } from "./layout.ts";
 
-/** An image, or the field of the resource that keeps it from being one. */
+/** A resource's image, or the field and the problem that make the resource unusable. */
 export type Access = { image: Image } | { field: string[]; problem: string };
 
 const MANIFEST_TYPE =

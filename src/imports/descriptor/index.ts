@@ -14,7 +14,7 @@ interface Candidate extends Resource {
   owner: ComponentVersion;
 }
 
-/** Stands in once the file's own fault is reported, so that no lookup adds to it. */
+/** Replaces a descriptor whose fault has been reported already. Lookups in it report no further errors. */
 export const UNREADABLE: Descriptor = { image: () => undefined, hasImage: () => true, versionsHolding: () => [] };
 
 export async function readDescriptor(file: string, findings: Findings): Promise<Descriptor> {
@@ -119,11 +119,14 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
   };
 }
 
-/** Narrows namesakes down: to the wanted version, then to the one that is not for a single platform. */
+/**
+ * Chooses among images of the same name: first those of the wanted version, then those that are not for a single
+ * platform.
+ */
 function choose(all: Candidate[], owners: ComponentVersion[], version: string | undefined): Candidate[] {
   const is = (stated: string | undefined) =>
     version !== undefined && stated !== undefined && sameVersion(stated, version);
-  // If the wanted version of a component lacks the image, another version's would be the wrong one.
+  // If the descriptor has the wanted version of a component, never fall back to an image of another version.
   const wanted = new Set(owners.filter((owner) => is(owner.version)).map(({ name }) => name));
   const preferences: ((candidate: Candidate) => boolean)[] = [
     ({ owner }) => is(owner.version),

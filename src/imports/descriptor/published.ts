@@ -4,7 +4,7 @@ import type { Descriptor, ImportsFormat } from "../format.ts";
 import { parseImage } from "../image.ts";
 import { UNREADABLE } from "./index.ts";
 
-/** Takes the place of a descriptor: the images that upstream has published of the imports' version. */
+/** Used when no descriptor is given: the images that upstream has published for the version in the imports. */
 export function publishedDescriptor({ starter }: ImportsFormat, imports: unknown, findings: Findings): Descriptor {
   const version = valueAt(imports, ["version"]);
   if (typeof version !== "string" || !starter) {
@@ -22,7 +22,7 @@ export function publishedDescriptor({ starter }: ImportsFormat, imports: unknown
   };
 }
 
-/** The descriptor with the import `images` laid over it. */
+/** The descriptor, with the entries of the import `images` replacing its images. */
 export function withImages(descriptor: Descriptor, imports: unknown, findings: Findings): Descriptor {
   const given = Object.entries(valueAt(imports, ["images"]) ?? {}).map(([resource, reference]) => {
     const image = parseImage(String(reference));

@@ -1,4 +1,5 @@
-// An encrypted file is well-formed text, so nothing else would keep it from being deployed as a credential.
+// Recognises files that are still encrypted. They are valid text, so without this check they would be deployed as
+// credentials.
 import { DocumentError } from "./tree.ts";
 
 /** SOPS writes each value, and its checksum, like this in all of its formats: YAML, JSON, dotenv, INI and binary. */
@@ -18,7 +19,7 @@ export function stillEncrypted(tool: string): string {
   return `is still encrypted with ${tool}; decrypt it first`;
 }
 
-/** The line of the first value that SOPS has encrypted. One in a comment does not count. */
+/** The line of the first value that SOPS has encrypted. Values in comments are ignored. */
 export function sopsLine(text: string): number | undefined {
   if (!text.includes(SOPS_VALUE)) return undefined;
   let line = 0;

@@ -20,7 +20,7 @@ export function setValueAt(root: unknown, path: FieldPath, value: unknown): void
   else owner[name] = value;
 }
 
-/** A test of whether a field is one of these, lies within one, or holds one. */
+/** Returns a function that says whether a path is one of `fields`, is inside one of them, or contains one of them. */
 export function overlapping(fields: readonly FieldPath[]): (path: FieldPath) => boolean {
   const stepsTo = (path: FieldPath): string[] => path.map((_, index) => JSON.stringify(path.slice(0, index + 1)));
   const own = new Set(fields.map((path) => JSON.stringify(path)));

@@ -20,20 +20,23 @@ const causes: Record<string, string> = {
 /** The text of a file or pipe. Throws a `DocumentError` if it cannot be read, is not text, or is still encrypted. */
 export async function readText(path: string): Promise<string> {
   const bytes = await readBytes(path);
-  // Some tools write no text after their header.
+  // Check the header before decoding, because some tools write binary data after it.
   refuseEncrypted(bytes.toString("latin1", 0, HEADER_BYTES));
   const text = decodeText(bytes);
   refuseEncrypted(text);
   return text;
 }
 
-/** Where a relative path inside the file starts: beside it, or in the working directory if it lies nowhere, as a pipe. */
+/**
+ * The folder that relative paths inside this file start from: the file's own folder, or the working directory for a
+ * pipe.
+ */
 export function folderOf(path: string | undefined): string {
   const lies = path !== undefined && !/^\/(dev\/(stdin$|fd\/)|proc\/\w+\/fd\/)/.test(resolve(path)) && !isStream(path);
   return resolve(lies ? dirname(path) : ".");
 }
 
-/** Whether it is a pipe or a device, which may never end. */
+/** Whether the path is a pipe or a device. Reading such a path may never end. */
 export function isStream(path: string): boolean {
   try {
     return !statSync(path).isFile();
@@ -49,12 +52,12 @@ function openStream(path: string): Readable {
   return isatty(fd) ? new ReadStream(fd) : createReadStream(path, { fd });
 }
 
-/** A pipe or device does not tell its size, and is read in pieces. */
+/** Reads up to the size limit. A pipe or device has no known size, so it is read in chunks. */
 async function readBytes(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    // A stream costs ten times as much, and a landscape may have thousands of files.
+    // Read regular files directly: a stream takes ten times as long, and a landscape may have thousands of files.
     const stats = statSync(path);
     const isSmallFile = stats.isFile() && stats.size > 0 && stats.size <= limits.fileBytes;
     if (isSmallFile) return readFileSync(path);
@@ -75,7 +78,7 @@ export function describeReadError(error: unknown): string {
   return causes[code] ?? code;
 }
 
-/** The finding for a file that could not be read or parsed. Any other error is thrown on. */
+/** Turns a `DocumentError` into a finding. `what` names the file in the message. Any other error is thrown again. */
 export function documentFinding(error: unknown, what: string, file: string | undefined): Finding {
   if (!(error instanceof DocumentError)) throw error;
   const message = error.path.length === 0 ? `${what} ${error.message}` : error.message;

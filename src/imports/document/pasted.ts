@@ -1,4 +1,5 @@
-// What a paste from a web page, a chat or a word processor leaves in YAML, where no editor shows it.
+// Finds the invisible characters and other leftovers that pasting from a web page, chat or word processor puts into
+// YAML.
 
 const SPACE = String.raw`[\u00A0\u2000-\u200B\u202F\u205F\u2060\u3000\uFEFF]`;
 const ANY_SPACE = new RegExp(SPACE);
@@ -6,13 +7,18 @@ const AS_INDENT = new RegExp(`^${SPACE}|${SPACE}$`);
 const AS_SEPARATOR = new RegExp(String.raw`^${SPACE}*(?:-|[\w./-]+:)${SPACE}|^${SPACE}+#`);
 const ODD_SPACE = "a no-break space, or another invisible one";
 
-/** Why an unquoted key or value cannot be what was meant: YAML takes such a space for text, and so misses the structure. */
+/**
+ * Reports an invisible space in an unquoted key or value where a plain space was meant. YAML reads such a space as
+ * text, and so misreads the structure.
+ */
 export function pastedFault(plain: string, role: "key" | "value"): string | undefined {
   const misread = AS_SEPARATOR.test(plain) || (role === "key" && AS_INDENT.test(plain));
   return misread ? `has ${ODD_SPACE}, where YAML needs a plain one; replace all of them` : undefined;
 }
 
-/** For a syntax error: the likely cause, if it is a fence, or lies at or just before the failing line. */
+/**
+ * A hint to append to a syntax error: a Markdown fence anywhere in the text, or a likely cause at or just above `line`.
+ */
 export function syntaxHint(source: string, line: number): string {
   const near = source
     .split("\n", line + 1)
@@ -25,7 +31,7 @@ export function syntaxHint(source: string, line: number): string {
   return /^[ \t]*\/[/*]/m.test(near) ? "; a comment starts with #, not //" : "";
 }
 
-/** For a refused value: what stands around it that the user may not see. */
+/** A hint to append when a value is refused: characters in or around the value that the user may not see. */
 export function valueHint(value: unknown): string {
   if (typeof value !== "string") return "";
   if (ANY_SPACE.test(value)) return `; it holds ${ODD_SPACE}`;

@@ -1,7 +1,7 @@
-/** A parsed document that still knows its lines, and how each scalar was spelled. */
+/** A parsed document that keeps the line number and the original text of each value. */
 export type Tree = Scalar | List | Mapping;
 
-/** Only the imports, which may be put together from several files, note the file. */
+/** Where a value was written. `file` is set only for the imports, which may be merged from several files. */
 export interface Origin {
   file?: string;
   line?: number;
@@ -10,16 +10,16 @@ export interface Origin {
 export interface Scalar extends Origin {
   kind: "scalar";
   value: string | number | boolean | null;
-  /** `1.10` where the value is 1.1. */
+  /** The value as it was written, such as `1.10` where `value` is 1.1. */
   text: string;
-  /** It came from a variable, or is the whole text of a `fromFile`, and so is masked in output. */
+  /** The value came from a variable, or is the whole text of a `fromFile`. Output masks such values. */
   sourced?: boolean;
 }
 
 export interface List extends Origin {
   kind: "list";
   items: Tree[];
-  /** The sources that stood for this list, or among its items, and gave no entry. */
+  /** The `fromFile` and `fromEnv` sources that stood for this list, or among its items, and turned out to be empty. */
   emptySources?: SourceName[];
 }
 
@@ -34,21 +34,21 @@ export interface Mapping extends Origin {
   fields: Map<string, Field>;
 }
 
-/** Its origin is that of the key. */
+/** An entry of a map. Its file and line are those of the key. */
 export interface Field extends Origin {
   value: Tree;
 }
 
-/** All but the first two hold for the imports, their overlays and their sources together. */
+/** `fileBytes` and `lines` apply to each file. The others apply to the imports, overlays and sources together. */
 export const limits = {
   fileBytes: 16 * 1024 * 1024,
   lines: 2_000_000,
   inputBytes: 32 * 1024 * 1024,
   /** Uses of `fromFile` and `fromEnv`. */
   sources: 20_000,
-  /** Entries of a list of parts, such as `seeds`. Each costs as much as small imports of its own. */
+  /** Entries in a list of parts, such as `seeds`. Checking one entry takes as long as checking a small imports file. */
   parts: 2_000,
-  /** In one part, the entries of all lists that the schema describes. */
+  /** For each part: the total number of entries in all lists that the schema describes. */
   entries: 20_000,
   depth: 100,
   /** Values and characters are counted with every alias expanded. */
@@ -69,7 +69,7 @@ export class DocumentError extends Error {
   }
 }
 
-/** A text that is over one of the limits. Nothing more is read after it. */
+/** A text that exceeds one of the limits. No further input is read after this error. */
 export class LimitError extends DocumentError {}
 
 export function isNull(tree: Tree): boolean {
@@ -83,7 +83,7 @@ export function toValue(tree: Tree): unknown {
   return Object.fromEntries([...tree.fields].map(([key, { value }]) => [key, toValue(value)]));
 }
 
-/** The tree of a value in memory, read as JSON.stringify would read it: an undefined field is absent. */
+/** Builds the tree of a JavaScript value. As with `JSON.stringify`, undefined fields are left out. */
 export function fromValue(value: unknown): Tree {
   let count = 0;
   const convert = (value: unknown, depth: number): Tree => {
@@ -104,14 +104,14 @@ export function fromValue(value: unknown): Tree {
   return convert(value, 0);
 }
 
-/** The value under these keys, or undefined where one is absent or null. */
+/** The value under these keys. Undefined if any of the keys is absent or null. */
 export function child(tree: Tree | undefined, ...keys: string[]): Tree | undefined {
   let current = tree;
   for (const key of keys) current = current?.kind === "mapping" ? current.fields.get(key)?.value : undefined;
   return current && !isNull(current) ? current : undefined;
 }
 
-/** The scalar under these keys as it was spelled, or undefined where it is absent, empty or no scalar. */
+/** The original text of the scalar under these keys. Undefined if the value is absent, empty or not a scalar. */
 export function textAt(tree: Tree | undefined, ...keys: string[]): string | undefined {
   const found = child(tree, ...keys);
   return found?.kind === "scalar" && found.text !== "" ? found.text : undefined;
@@ -122,7 +122,7 @@ export function itemsAt(tree: Tree | undefined, ...keys: string[]): Tree[] {
   return found?.kind === "list" ? found.items : [];
 }
 
-/** Where a field stands, or the nearest one above it. */
+/** The file and line of a field. If the field is absent, those of its nearest parent. */
 export function originOf(tree: Tree, path: readonly (string | number)[]): Origin {
   let found: Origin = tree;
   let current: Tree | undefined = tree;
@@ -135,8 +135,8 @@ export function originOf(tree: Tree, path: readonly (string | number)[]): Origin
 }
 
 /**
- * Notes its file throughout a tree that has just been built, and drops the null items of its lists, so that an index
- * means the same in the tree and in its value. It works in place, since a copy would double the room of a large file.
+ * Sets `file` on every node of a new tree, and removes null items from its lists, so that an index means the same in
+ * the tree and in its value. Changes the tree in place, because a copy would double the memory for a large file.
  */
 export function fromFile(tree: Tree, file: string | undefined): Tree {
   tree.file = file;
@@ -153,7 +153,10 @@ export function fromFile(tree: Tree, file: string | undefined): Tree {
   return tree;
 }
 
-/** A key as it may be printed. One that does not look like a name may have swallowed a secret value, and is cut. */
+/**
+ * A key in a form that is safe to print. A key that does not look like a name may contain a secret value by mistake, so
+ * it is shortened.
+ */
 export function showKey(key: string): string {
   const [name = ""] = /^[\w./-]*/.exec(key) ?? [];
   if (name.length > 48 && !name.includes(".")) return `${name.slice(0, 4)}…`;

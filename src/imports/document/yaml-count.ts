@@ -11,13 +11,13 @@ const IGNORED = new Set(["space", "newline", "comment"]);
  * It counts the places where a value can stand, so empty values count too.
  */
 export function holdsMoreValues(source: string, most: number): boolean {
-  // No character makes room for more than a pair.
+  // One character adds at most two values, so a short text cannot exceed the limit.
   if (source.length * PAIR < most) return false;
   const brackets: ("list" | "map")[] = [];
   let count = 0;
   let previous: string | null = null;
   for (const token of new Lexer().lex(source)) {
-    // The text of a plain or block scalar follows its mark, and may look like any other token.
+    // The token after a "scalar" marker is the scalar's text, even if it looks like another kind of token.
     const type: string | null = previous === "scalar" ? "text" : CST.tokenType(token);
     if (type !== null && IGNORED.has(type)) continue;
     const inside = brackets.at(-1);
@@ -36,7 +36,9 @@ export function holdsMoreValues(source: string, most: number): boolean {
   return false;
 }
 
-/** A line costs the parser some tens of bytes, even an empty one. */
+/**
+ * Whether the text has more than `most` lines. The parser needs some tens of bytes for each line, even an empty line.
+ */
 export function hasMoreLines(text: string, most: number): boolean {
   const lineBreak = /\r\n?|\n/g;
   let count = 0;

@@ -13,7 +13,7 @@ const words = new Map<string, Scalar["value"]>(
   ).flatMap(([value, spellings]) => spellings.split(" ").map((word) => [word, value] as const)),
 );
 
-/** What Kubernetes makes of an unquoted scalar: YAML 1.1, but with neither dates nor base-60 numbers. */
+/** The value of an unquoted scalar as Kubernetes reads it: YAML 1.1, but without dates and base-60 numbers. */
 export function resolvePlain(text: string): Scalar["value"] {
   const word = words.get(text);
   if (word !== undefined) return word;

@@ -146,7 +146,10 @@ export class TreeBuilder {
     if (this.size.characters > limits.characters) throw refuse(`holds more than ${limits.characters} characters`);
   }
 
-  /** Events come in the order of the text, so lines are counted once. An empty scalar has no offset. */
+  /**
+   * Returns the line of an offset. Events come in the order of the text, so the count only moves forward. An empty
+   * scalar has no offset, and gets the current line.
+   */
   private advanceTo(offset: number): number {
     while (this.nextBreak >= 0 && this.nextBreak < offset) {
       this.line++;

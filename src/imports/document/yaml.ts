@@ -12,7 +12,7 @@ export function parseYaml(text: string): unknown {
   return toValue(parseTree(text));
 }
 
-/** Like `parseYaml`, but keeps lines and spellings. */
+/** Like `parseYaml`, but keeps each value's line number and original text. */
 export function parseTree(text: string): Tree {
   return onlyDocument(parseTrees(text));
 }
@@ -22,7 +22,10 @@ export function onlyDocument([first, second]: readonly Tree[]): Tree {
   return first ?? { kind: "scalar", value: null, text: "" };
 }
 
-/** Every document that is not empty. `valuesBefore` have been read from other texts, and count towards the limit. */
+/**
+ * Parses every document that is not empty. `valuesBefore` is the number of values already read from other texts, which
+ * count towards the limit.
+ */
 export function parseTrees(text: string, valuesBefore = 0): Tree[] {
   if (hasMoreLines(text, limits.lines)) throw new LimitError(`has more than ${limits.lines} lines`);
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
@@ -35,7 +38,7 @@ export function parseTrees(text: string, valuesBefore = 0): Tree[] {
     return new TreeBuilder(source, events).documents().filter((tree) => !isNull(tree));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    // The parser's error carries a snippet of the text, so it is not kept as the cause.
+    // The parser's error quotes the text, which may hold a secret, so it is not kept as the cause.
     const line = error.mark && error.mark.line + 1;
     if (error.reason.includes("maxDepth"))
       throw new LimitError(`is nested more than ${limits.depth} levels deep`, line);
@@ -44,7 +47,7 @@ export function parseTrees(text: string, valuesBefore = 0): Tree[] {
 }
 
 function describeSyntaxError({ reason, mark }: YAMLException): string {
-  // Where a reason quotes the text, it does so after a colon or a quotation mark.
+  // Cut off the part of the reason that quotes the text. That part starts at a colon or a quotation mark.
   const general = reason.replace(/(: | ").*/s, "");
   return `is not valid YAML or JSON: ${general}${mark ? ` (column ${mark.column + 1})` : ""}`;
 }

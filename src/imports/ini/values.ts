@@ -29,7 +29,10 @@ export function mergeSections(sections: readonly IniSection[]): IniSection[] {
   return [...merged.values()];
 }
 
-/** The known keys of a section, spelled as in `types`. The last of a repeated key wins; other keys get a warning. */
+/**
+ * Reads the known keys of a section, spelled as in `types`. If a key is repeated, the last value wins. Unknown keys get
+ * a warning.
+ */
 export function readValues(
   section: IniSection | undefined,
   types: Readonly<Record<string, ValueType>>,

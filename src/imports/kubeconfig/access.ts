@@ -24,7 +24,7 @@ export interface ClusterAccess {
     server: string;
     "insecure-skip-tls-verify"?: boolean;
     "disable-compression"?: boolean;
-    /** Only the one for exec plugins. */
+    /** Only the extension for exec plugins is kept. */
     extensions?: { name: string; extension: unknown }[];
   };
   user: Partial<Record<(typeof userTexts)[number], string>> & {

@@ -80,7 +80,7 @@ function checkPem({ cluster, user }: ClusterAccess): Problems {
   ];
 }
 
-/** Go passes over the damaged certificates of a bundle. Throws if there is no other. */
+/** The first valid certificate of a bundle, because Go skips damaged certificates. Throws if there is none. */
 function firstReadable(bundle: Buffer): X509Certificate {
   for (const block of bundle.toString().split(/^(?=-----BEGIN )/m)) {
     try {

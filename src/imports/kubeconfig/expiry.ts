@@ -5,8 +5,8 @@ import type { FieldPath, Findings } from "../findings.ts";
 import type { ClusterAccess } from "./index.ts";
 
 /**
- * Reports a client certificate that has expired. This goes by this machine's clock, so it is only for where no server
- * can be asked: a run leaves the verdict to the server.
+ * Reports a client certificate that has expired, by this machine's clock. Use this only where no server can be asked. A
+ * run lets the server decide.
  */
 export function checkClientExpiry(
   { user }: ClusterAccess,
@@ -17,7 +17,7 @@ export function checkClientExpiry(
   const certificate = attempt(() => parseCertificate(pem));
   if (certificate instanceof PkiError || now <= certificate.notAfter) return;
   const message = `the kubeconfig's client certificate for the ${label} expired on ${formatTime(certificate.notAfter)}`;
-  // An API server goes on to the token when the certificate fails.
+  // If the certificate fails, the API server tries the other credentials.
   if (user.token ?? user.tokenFile ?? user.username ?? user["auth-provider"]) findings.warn(path, message);
   else findings.error(path, `${message}; get a new kubeconfig, or check this machine's clock`);
 }

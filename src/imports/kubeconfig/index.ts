@@ -10,11 +10,10 @@ export type { ClusterAccess };
 const execExtension = "client.authentication.k8s.io/exec";
 
 /**
- * Reads that context, or else the current one, by kubectl's rules, or reports at `path` why it cannot. Opens no file.
- *
- * `KubeConfig` of @kubernetes/client-node cannot load or write ours: it drops `tokenFile`, impersonated groups and
- * extensions, fails on entries that are not in use, and quotes tokens in its errors.
- * test/cluster/connections/client-node.test.ts shows each difference beside kubectl.
+ * Reads the given context, or else the current one, by kubectl's rules. Reports any fault at `path`. Opens no file. We
+ * cannot use `KubeConfig` of @kubernetes/client-node: it drops `tokenFile`, impersonated groups and extensions, fails
+ * on entries that are not in use, and quotes tokens in its errors. test/cluster/connections/client-node.test.ts shows
+ * each difference from kubectl.
  */
 export function parseKubeconfig(
   text: string,
@@ -36,12 +35,12 @@ export function parseKubeconfig(
   return undefined;
 }
 
-/** Whether the user has more than someone to impersonate. */
+/** Whether the user has any field other than those for impersonation. */
 export function hasCredentials(user: ClusterAccess["user"]): boolean {
   return Object.keys(user).some((name) => !/^as(-|$)/.test(name));
 }
 
-/** The fields that any user of a well-formed kubeconfig fills in, be it the current one or not. */
+/** The names of the fields that are set on any user of a valid kubeconfig, not only on the current user. */
 export function userFieldsIn(text: string): Set<string> {
   const users = itemsAt(parseTree(text), "users").map((item) => child(item, "user"));
   const isFilled = (user: Tree | undefined, name: string) =>
@@ -65,12 +64,12 @@ function readContext(config: Tree, chosen: string | undefined): ClusterAccess {
   if (clusterName === undefined) throw new DocumentError("names no cluster in its current context");
   const userName = textAt(context, "user");
   const cluster = readCluster(named(config, "cluster", clusterName));
-  // A plain server is given no credentials, so it needs no user.
+  // A server on plain http gets no credentials, so its user may be missing.
   const isListed = itemsAt(config, "users").some((item) => textAt(item, "name") === userName);
   const hasUser = userName !== undefined && (isListed || !cluster.server.startsWith("http://"));
   const user = readUser(hasUser ? named(config, "user", userName) : undefined);
   if (cluster.server !== "" && !cluster.server.includes("://")) {
-    // kubectl always takes it as http, and so fails wherever there is something to verify or to send.
+    // kubectl always assumes http here, and then fails if there is a CA or a credential. We assume https in that case.
     const verifies = Object.keys(cluster).some((name) => /^certificate-authority|tls/.test(name));
     cluster.server = `${verifies || hasCredentials(user) ? "https" : "http"}://${cluster.server}`;
   }
@@ -85,7 +84,7 @@ function describeNonMapping(text: string | undefined): string {
 
 function named(config: Tree, kind: "context" | "cluster" | "user", name: string): Tree | undefined {
   const [entry, twin] = itemsAt(config, `${kind}s`).filter((item) => textAt(item, "name") === name);
-  // A broken line break can join a token to a name, so only what looks like a name is repeated.
+  // A lost line break can join a token to a name, so the name is printed only if it looks like a name.
   const shown = /^[\w.:/@-]{1,120}$/.test(name) ? `named ${name}` : "of the name that it refers to";
   if (!entry) throw new DocumentError(`has no ${kind} ${shown}`);
   if (twin) throw new DocumentError(`has more than one ${kind} ${shown}`, twin.line);

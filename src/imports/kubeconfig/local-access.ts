@@ -16,7 +16,10 @@ function whyUnreadable(file: string): string | undefined {
   }
 }
 
-/** Makes access usable on this machine: relative paths start at `folder`, as kubectl's do at the kubeconfig's. */
+/**
+ * Resolves the kubeconfig's relative paths from `folder`, as kubectl does from the kubeconfig's folder. Reports
+ * whatever keeps the access from working on this machine.
+ */
 export function localAccess(access: ClusterAccess, folder: string, path: FieldPath, findings: Findings): ClusterAccess {
   const { cluster, user } = structuredClone(access);
   const locate = <Name extends string>(owner: Partial<Record<Name, string>>, name: Name) => {
@@ -25,12 +28,12 @@ export function localAccess(access: ClusterAccess, folder: string, path: FieldPa
     const file = (owner[name] = resolve(folder, given));
     const problem = whyUnreadable(file);
     if (problem === undefined) return;
-    // Content in place of a path is a common slip, and must not be printed.
+    // Users often put the content where the path belongs. The content may be a secret, so it must not be printed.
     const shown = /^[\w./~ @-]{1,200}$/.test(given) && /[./]/.test(given) && !given.startsWith("eyJ") ? ` ${file}` : "";
     findings.error(path, `the kubeconfig's ${name}${shown} cannot be read: ${problem}`);
   };
   locate(cluster, "certificate-authority");
-  // kubectl ignores a key that has no certificate, and takes the token for as long as its file is absent.
+  // kubectl ignores a key that has no certificate. It also uses `token` while `tokenFile` does not exist.
   if (!(user["client-certificate"] ?? user["client-certificate-data"])) delete user["client-key"];
   for (const name of ["client-certificate", "client-key"] as const) locate(user, name);
   const tokenFile = user.tokenFile && resolve(folder, user.tokenFile);

@@ -10,10 +10,13 @@ const targetType = "landscaper.gardener.cloud/kubernetes-cluster";
 const inlineRemedy =
   "put the kubeconfig into spec.config.kubeconfig (a blueprint can issue one with getServiceAccountKubeconfig)";
 
-/** What Landscaper wrote to `TARGET_PATH`: the deploy item's own Target with its content, or why it is unusable. */
+/**
+ * The content of the file at `TARGET_PATH`, where Landscaper writes the deploy item's own Target, or why that file
+ * cannot be used.
+ */
 export type ResolvedTarget = { tree: Tree } | { problem: string };
 
-/** The text of a Target's kubeconfig and the field that it came from, or undefined after reporting the remedy. */
+/** The text of a Target's kubeconfig, and the field that holds it. Returns undefined after reporting a fault. */
 export function targetKubeconfig(
   target: unknown,
   path: FieldPath,
@@ -116,7 +119,10 @@ function resolvedContent(target: Tree, resolved: ResolvedTarget | undefined): { 
   }
 }
 
-/** Taking another Target's content would deploy to the wrong cluster, so whatever both state must agree. */
+/**
+ * Whether two Targets agree in every identifying field that both have. Using another Target's content would deploy to
+ * the wrong cluster.
+ */
 function isSameTarget(one: Tree, other: Tree): boolean {
   const agree = (keys: string[]) => textAt(one, ...keys) === textAt(other, ...keys);
   const bothState = (keys: string[]) => child(one, ...keys) && child(other, ...keys);

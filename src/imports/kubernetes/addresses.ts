@@ -16,7 +16,7 @@ const REFUSED_RANGES = [
   "ff00::/8",
 ];
 
-/** Kubernetes refuses the others as the address of an endpoint. */
+/** Whether Kubernetes accepts this IP address as an endpoint of a Service. */
 export function isServiceAddress(address: string): boolean {
   const family = isIP(address);
   if (family === 0 || address.includes("%")) return false;

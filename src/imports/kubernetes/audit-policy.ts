@@ -7,8 +7,8 @@ interface AuditRule {
 }
 
 /**
- * Kubernetes' rules for an audit policy, beyond those in the schema. The group `*` came with Kubernetes 1.36: for an
- * older server, `anyGroupNeeds` names the versions that take it.
+ * Checks Kubernetes' rules for an audit policy that the schema cannot express. The group `*` needs Kubernetes 1.36. For
+ * an older server, pass `anyGroupNeeds`: the versions that accept `*`, for the message.
  */
 export function checkAuditRule(rule: AuditRule, path: FieldPath, findings: Findings, anyGroupNeeds?: string): void {
   const { nonResourceURLs = [], resources = [], namespaces = [] } = rule;

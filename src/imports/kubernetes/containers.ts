@@ -4,7 +4,10 @@ import type { FieldPath, Findings } from "../findings.ts";
 
 type Amounts = Record<string, string>;
 
-/** The imported resources over the default requests. A default gives way to a lower limit. */
+/**
+ * Merges the imported resources over the default requests. A default request is lowered to the limit if it exceeds the
+ * limit.
+ */
 export function readResources(
   { requests: given = {}, limits }: { requests?: Amounts; limits?: Amounts } = {},
   defaults: Amounts,
@@ -31,7 +34,10 @@ interface FurtherVolumes {
   additionalVolumeMounts?: { name: string; mountPath: string }[];
 }
 
-/** `isOurs` tells the names of the pod's own volumes, and `folders`, each with a closing slash, where they lie. */
+/**
+ * Checks additional volumes and mounts. `isOurs` recognises the names of the pod's own volumes. `folders` lists their
+ * mount paths, each with a closing slash.
+ */
 export function checkVolumes(
   { additionalVolumes: volumes = [], additionalVolumeMounts: mounts = [] }: FurtherVolumes,
   ours: { path: FieldPath; isOurs(name: string): boolean; folders: readonly string[] },

@@ -4,8 +4,8 @@ import type { FieldPath, Findings } from "../findings.ts";
 const YEAR_SECONDS = 365 * 24 * 3600;
 
 /**
- * The milliseconds in a duration that has passed the schema, after reporting one that is too short or too long.
- * `mostSeconds` is for a program that has a bound of its own below Go's.
+ * The milliseconds in a duration that the schema has accepted. Reports an error and returns undefined if the duration
+ * is too short or too long. `mostSeconds` is for a program whose own limit is below Go's.
  */
 export function readDuration(
   text: string | undefined,

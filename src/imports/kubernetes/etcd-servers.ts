@@ -1,7 +1,7 @@
 import { canonicalHost } from "../../pki/index.ts";
 import { isPlainUrl } from "./addresses.ts";
 
-/** The client also takes a bare `host:port`. */
+/** etcd's client also accepts `host:port` with no scheme. */
 const withScheme = (server: string) => (server.includes("://") ? server : `https://${server}`);
 
 /** The entries of an `--etcd-servers` list, or undefined if etcd's client could not dial one of them. */
@@ -12,7 +12,7 @@ export function etcdServers(list: string): string[] | undefined {
   return servers.every(isDialable) ? servers : undefined;
 }
 
-/** Whether the client uses the certificates that it is given. It goes by the first entry, and a bare one counts. */
+/** Whether etcd's client uses TLS. The first entry decides, and an entry with no scheme means TLS. */
 export function etcdUsesTls(list: string): boolean {
   return !/^(http|unix):\/\//.test(list);
 }

@@ -15,7 +15,7 @@ function fits(item: string, { least, most, names = [] }: (typeof FIELDS)[number]
   return any !== undefined || (least <= valueOf(from) && valueOf(from) <= valueOf(to) && valueOf(to) <= most);
 }
 
-/** Whether a CronJob takes it. */
+/** Whether a CronJob accepts this text as its schedule. */
 export function isSchedule(text: string): boolean {
   if (/^@(yearly|annually|monthly|weekly|daily|midnight|hourly|every ([\d.]+[hms])+)$/.test(text)) return true;
   const words = text.trim().split(/\s+/);

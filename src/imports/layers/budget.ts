@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { LimitError, limits, type Tree } from "../document/tree.ts";
 import { parseTrees } from "../document/yaml.ts";
 
-/** The longest time between two looks at signals and timers, one file's parsing aside. */
+/** How long reading may go on before signals and timers get a turn. Parsing one file cannot be interrupted. */
 const SLICE_MS = 20;
 
 function exceeded(limit: string): LimitError {
@@ -10,8 +10,8 @@ function exceeded(limit: string): LimitError {
 }
 
 /**
- * What the imports, their overlays and all sources have used of the limits together. A source counts each time that it
- * is named. Every method throws a `LimitError` at the first limit that is passed.
+ * Counts the imports, overlays and sources together against the limits. A source counts each time that it is named. The
+ * methods throw a `LimitError` as soon as a limit is exceeded.
  */
 export class Budget {
   #sources = 0;
@@ -20,7 +20,7 @@ export class Budget {
   #characters = 0;
   #pausedAt = performance.now();
 
-  /** `within` is the number of sources through which this one is reached. */
+  /** Counts one use of a source. `within` is the number of sources that it is nested in. */
   addSource(within: number): void {
     if (++this.#sources > limits.sources) throw exceeded(`${limits.sources} uses of fromFile and fromEnv`);
     if (within > limits.depth) throw exceeded(`${limits.depth} sources within each other`);
@@ -31,7 +31,7 @@ export class Budget {
     if (this.#bytes > limits.inputBytes) throw exceeded(`${limits.inputBytes / 2 ** 20} MiB`);
   }
 
-  /** The documents of a text. If they cannot fit, it says so before it builds them. */
+  /** Parses the documents of a text. Throws before building them if they have too many values. */
   parse(text: string): Tree[] {
     return parseTrees(text, this.#values);
   }
@@ -48,7 +48,7 @@ export class Budget {
     }
   }
 
-  /** Lets a signal or the deadline end the run. Work that waits for no file would otherwise keep them waiting. */
+  /** Lets a signal or the deadline end the run. Without this, work that never waits for I/O would block both. */
   async pause(): Promise<void> {
     if (performance.now() - this.#pausedAt < SLICE_MS) return;
     await setImmediate();

@@ -30,12 +30,14 @@ export interface Layers extends SourceRights {
   overlays?: readonly Document[];
 }
 
-/** The imports as one tree, with nothing checked but which component they are for. */
+/**
+ * The imports, overlays and sources merged into one tree. The component is known, but nothing else has been checked.
+ */
 export interface Written<F extends ImportsFormat> {
   format: F;
   tree: Tree;
   secrets: string[];
-  /** Of old spellings. */
+  /** Errors and warnings about old spellings. */
   findings: Findings;
 }
 
@@ -47,7 +49,10 @@ async function treeOf(document: Document, { onRead }: SourceRights, budget: Budg
   return onlyDocument(budget.parse(text));
 }
 
-/** The imports and each overlay. Throws an `InputError` with the fault of each, up to the first that is over a limit. */
+/**
+ * Reads the imports and each overlay. Throws one `InputError` with the faults of all files, but stops at the first file
+ * that exceeds a limit.
+ */
 async function readDocuments(layers: Layers, budget: Budget): Promise<[Tree, ...Tree[]]> {
   const trees: Tree[] = [];
   const unread: Finding[] = [];
@@ -71,7 +76,7 @@ async function readDocuments(layers: Layers, budget: Budget): Promise<[Tree, ...
   return [base, ...overlays];
 }
 
-/** Enough to select the component by. */
+/** Merges only the top-level keys, which is enough to select the component. */
 function topLevel([base, ...overlays]: readonly [Tree, ...Tree[]]): Tree {
   if (base.kind !== "mapping") return base;
   const fields = new Map(base.fields);
@@ -82,7 +87,7 @@ function topLevel([base, ...overlays]: readonly [Tree, ...Tree[]]): Tree {
   return { ...base, fields };
 }
 
-/** Throws an `InputError` for a list with more parts than a run can check in time. */
+/** Throws an `InputError` if a list such as `seeds` has more parts than a run can check in time. */
 function limitParts(tree: Tree, schema: Schema): void {
   for (const name of fieldNames(schema)) {
     const holdsParts = itemSchema(fieldSchema(schema, name) ?? {})["x-part"] !== undefined;
@@ -93,7 +98,10 @@ function limitParts(tree: Tree, schema: Schema): void {
   }
 }
 
-/** Throws an `InputError` if a file or a source cannot be read, since nothing else can be judged without it. */
+/**
+ * Reads and merges the imports, overlays and sources. Throws an `InputError` if one of them cannot be read, because no
+ * other check makes sense then.
+ */
 export async function readImports<F extends ImportsFormat>(formats: readonly F[], layers: Layers): Promise<Written<F>> {
   const budget = new Budget();
   const [base, ...overlays] = await readDocuments(layers, budget);
@@ -110,6 +118,6 @@ export async function readImports<F extends ImportsFormat>(formats: readonly F[]
   );
   if (errors.length > 0) throw new InputError(tidyFindings(errors, secrets));
   limitParts(tree, schema);
-  // A source may have brought more of them.
+  // Rename again, because a source may have brought more old spellings.
   return { format, tree: respelt(tree), secrets, findings };
 }

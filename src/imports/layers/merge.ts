@@ -7,13 +7,13 @@ import { allowsType, fieldSchema, itemSchema } from "../schema/walk.ts";
 import { Budget } from "./budget.ts";
 import { isSource, sourceName, SourceReader, type Place, type SourceRights } from "./sources.ts";
 
-/** One file's say on a value. */
+/** The value that one file gives for a field. */
 interface Layer<T extends Tree = Tree> {
   tree: T;
   isOverlay: boolean;
-  /** The file and the sources through which it came. */
+  /** The file and the chain of sources that the value came through. */
   via: readonly string[];
-  /** Whether it lies within a source. */
+  /** Whether the value is inside the content of a source. */
   isSourced?: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface Merged {
   errors: Finding[];
 }
 
-/** Every level above a source asks again. */
+/** Caches the trees that contain a source, because the merge asks again at every level above the source. */
 const holders = new WeakSet<Tree>();
 
 function holdsSource(tree: Tree): boolean {
@@ -49,8 +49,8 @@ function below({ path, schema, inTarget }: Place, step: string | number, inner: 
 }
 
 /**
- * The layers that still count. A source replaces an earlier source. Credentials from a source replace all earlier ones,
- * so that no key of one environment lands in the Secret of another.
+ * Drops the layers that a later source replaces. A source replaces an earlier source. Credentials from a source replace
+ * all earlier credentials, so that no key of one environment ends up in the Secret of another.
  */
 function unreplaced(layers: readonly Layer[], schema: Schema): Layer[] {
   const lastSource = layers.findLastIndex(({ tree }) => isSource(tree));
@@ -61,8 +61,8 @@ function unreplaced(layers: readonly Layer[], schema: Schema): Layer[] {
 }
 
 /**
- * Lays the overlays over the first tree as Helm does: maps merge, anything else replaces, and null removes. Sources are
- * read on the way, except those that an overlay has replaced. Throws an `InputError` if they exceed the budget.
+ * Merges the overlays over the first tree as Helm does: maps merge, null removes, and anything else replaces. Reads the
+ * sources, except those that an overlay has replaced. Throws an `InputError` if the input exceeds a limit.
  */
 export async function mergeLayers(
   trees: readonly [Tree, ...Tree[]],
@@ -72,7 +72,7 @@ export async function mergeLayers(
 ): Promise<Merged> {
   const sources = new SourceReader(rights, budget);
 
-  /** The documents that it stands for: itself, unless it is a source. */
+  /** Reads a source and returns its documents. A layer that is not a source is returned as it is. */
   async function opened(layer: Layer, place: Place): Promise<Layer[]> {
     if (layer.tree.kind !== "mapping" || !isSource(layer.tree)) return [layer];
     const loaded = await sources.load(layer.tree, place, layer.via);
@@ -94,7 +94,9 @@ export async function mergeLayers(
     return first;
   }
 
-  /** A source among the items gives as many as it has documents, or as its list has. */
+  /**
+   * Merges a list. A source among the items adds one item for each of its documents, or for each item of its own list.
+   */
   async function list(layer: Layer<List>, written: Tree, place: Place): Promise<Tree> {
     const each = await schemaOfPart(itemSchema(place.schema));
     const items: Tree[] = [];
@@ -129,7 +131,7 @@ export async function mergeLayers(
     }
     const fields = new Map<string, Field>();
     for (const [name, { owner, field, layers }] of said) {
-      // A block that only holds anchors is read where they are used.
+      // A top-level block for anchors is not merged here. Its sources are read where an alias uses them.
       const isAnchors = place.path.length === 0 && /^(x-|\.)/.test(name);
       const schema = listItemsSchema(owner, place.schema, name) ?? fieldSchema(place.schema, name) ?? {};
       const value = isAnchors ? field.value : await merge(layers, below(place, name, schema));

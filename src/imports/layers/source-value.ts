@@ -1,4 +1,4 @@
-// What the content of a file or variable means in the field that names it.
+// Decides whether the content of a `fromFile` or `fromEnv` is text or YAML. That depends on the field's schema.
 import type { Schema } from "../../../schemas/index.js";
 import { DocumentError, LimitError, type Scalar, type Tree } from "../document/tree.ts";
 import { allowsOnlyText, isUntyped } from "../schema/walk.ts";
@@ -11,7 +11,10 @@ export interface Reading {
   parse(): Tree[];
 }
 
-/** `echo` and editors end a line with a break or blanks, which are no part of a token. Longer text stays whole. */
+/**
+ * Trims the end of a single line: `echo` and editors add a line break or spaces that are not part of a token. Text with
+ * several lines is not trimmed.
+ */
 function asText(content: string): Scalar {
   const unified = content.replaceAll("\r\n", "\n");
   const line = unified.trimEnd();
@@ -25,7 +28,10 @@ function isExact({ value }: Scalar, content: string): boolean {
   return isSafe && String(value) === content.trimEnd();
 }
 
-/** One line that is no YAML, such as a password that starts with `*`, gives no document. A broken map or list is an error. */
+/**
+ * Gives no document for a line that is not valid YAML, such as a password that starts with `*`. A broken map or list is
+ * still an error.
+ */
 function parseIfYaml(content: string, { parse }: Reading): Tree[] {
   try {
     return parse();
@@ -36,7 +42,7 @@ function parseIfYaml(content: string, { parse }: Reading): Tree[] {
   }
 }
 
-/** One tree for each YAML document, or one text. Throws a `DocumentError`. */
+/** Gives one tree for each YAML document in the content, or the whole content as one text. Throws a `DocumentError`. */
 export function sourceValue(content: string, reading: Reading): Tree[] {
   if (content.trim() === "") throw new DocumentError("is empty");
   const untyped = isUntyped(reading.schema);

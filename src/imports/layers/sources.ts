@@ -11,15 +11,15 @@ import { sourceValue } from "./source-value.ts";
 const KEYS = ["fromFile", "fromEnv"];
 
 export interface SourceRights {
-  /** Where `fromEnv` looks. Without it, neither kind of source may be used. */
+  /** The variables that `fromEnv` reads. If this is absent, both `fromFile` and `fromEnv` are refused. */
   variables?: Readonly<Record<string, string | undefined>>;
-  /** Why they may not. */
+  /** Completes the sentence "fromFile cannot be used …". */
   whyNot?: string;
-  /** Is told of each file before it is read. */
+  /** Called with each file's path before the file is read. */
   onRead?(path: string): void;
 }
 
-/** A field of the imports, with what holds for it because of the fields above it. */
+/** A field of the imports, with its schema and what it inherits from its parents. */
 export interface Place {
   path: FieldPath;
   schema: Schema;
@@ -27,9 +27,9 @@ export interface Place {
 }
 
 export interface Loaded {
-  /** One for each YAML document. None if the source is at fault. */
+  /** One tree for each YAML document. Empty if the source could not be read. */
   trees: Tree[];
-  /** Names the file or variable, to notice one that includes itself. */
+  /** The name of the file or variable. It is used to detect a source that includes itself. */
   name: string;
 }
 
@@ -61,8 +61,8 @@ export class SourceReader {
   }
 
   /**
-   * What a source stands for. `via` names the sources through which it was reached. A fault is added to `errors`. If the
-   * input is over a limit, an `InputError` is thrown, since reading on would only cost more.
+   * Reads one source. `via` names the sources that it is nested in. A fault is added to `errors`, so that reading can
+   * go on. An exceeded limit throws an `InputError` at once.
    */
   async load(node: Mapping, place: Place, via: readonly string[]): Promise<Loaded> {
     const origin = { file: node.file, line: node.line };
@@ -91,14 +91,16 @@ export class SourceReader {
     }
   }
 
-  /** Completes a sentence that starts with the key. */
+  /**
+   * What is wrong with the way the source is written. Completes a sentence that starts with `fromFile` or `fromEnv`.
+   */
   #faultOf(node: Mapping, key: string, given: string): string | undefined {
     const { variables, whyNot = "here" } = this.#rights;
     const isFile = key === "fromFile";
     if (!variables) return `cannot be used ${whyNot}; give the value itself`;
     if (node.fields.size > 1) return "stands for the whole value, so nothing can stand beside it";
     if (given === "") return `must name a ${isFile ? "file" : "variable"}`;
-    // Content in place of a name is a common slip, and must not be printed.
+    // Users often put the content where the name belongs. The content may be a secret, so it must not be printed.
     const isName = isFile ? /^[^\n]{1,200}$/.test(given) : /^[A-Za-z_][\w.-]{0,99}$/.test(given);
     return isName ? undefined : `must be a name, such as ${isFile ? "secrets/key" : "DNS_KEY, with no $"}`;
   }
@@ -125,7 +127,8 @@ export class SourceReader {
 
   #treesOf(content: string, { path, schema, inTarget }: Place, file: string | undefined, origin: Origin): Tree[] {
     this.#budget.addText(content);
-    // A Target has no schema below its top, yet a variable may hold any of its maps.
+    // The schema does not describe the inside of a Target, but a variable there may hold a map, so it is parsed as
+    // YAML.
     const prefersText = !file && !inTarget;
     return sourceValue(content, { schema, prefersText, parse: () => this.#parse(content, file) }).map((tree) => {
       this.#budget.addTree(tree, path.length);
@@ -133,7 +136,7 @@ export class SourceReader {
     });
   }
 
-  /** Fields that name one file share its trees, as aliases do. */
+  /** Parses each file once. Fields that name the same file share its trees, as YAML aliases do. */
   #parse(content: string, file: string | undefined): Tree[] {
     const trees =
       (file && this.#documents.get(file)) || this.#budget.parse(content).map((tree) => fromFile(tree, file));
@@ -141,7 +144,10 @@ export class SourceReader {
     return trees;
   }
 
-  /** Marks every value as one to mask. It stands where its source is named, since a variable has no lines of its own. */
+  /**
+   * Marks every value in the tree to be masked. Each gets the file and line of the `fromEnv` or `fromFile`, because a
+   * variable has no lines of its own.
+   */
   #asSecret(tree: Tree, origin: Origin): Tree {
     if (tree.kind === "scalar") {
       if (tree.value === null || typeof tree.value === "boolean") return { ...tree, ...origin };

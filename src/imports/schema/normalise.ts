@@ -14,7 +14,7 @@ export interface Normalised {
   value: unknown;
   /** The values of fields marked `writeOnly`. */
   secrets: string[];
-  /** Those of them that were probably never filled in. */
+  /** The secret fields that were probably never filled in. */
   unfilled: Unfilled[];
   targets: unknown[];
   emptySources: EmptySource[];
@@ -28,7 +28,7 @@ export interface Normalised {
   kept: { owner: Record<string, unknown>; name: string; value: unknown }[];
 }
 
-/** What holds for a field because of the fields above it. */
+/** A field's path, and the properties that it inherits from its parents. */
 interface Place {
   path: FieldPath;
   secret?: boolean;
@@ -36,7 +36,9 @@ interface Place {
   inTarget?: boolean;
 }
 
-/** Turns a tree into the value to validate: text stays as spelled, and null, dropped and unknown fields go. */
+/**
+ * Turns a tree into the value to validate. Text keeps its spelling. Null, deprecated and unknown fields are removed.
+ */
 export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnknown: boolean): Normalised {
   const result: Omit<Normalised, "value"> = {
     secrets: [],
@@ -70,7 +72,9 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     return value;
   }
 
-  /** Checking an entry costs far more than reading it, so the checks do not even begin on too many. */
+  /**
+   * Checking an entry takes much longer than reading it, so a list that is too long is refused before the checks begin.
+   */
   function countEntries(count: number, path: FieldPath): void {
     entries += count;
     if (entries <= limits.entries) return;
@@ -78,7 +82,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     throw new InputError([{ path, message, ...findings.locate(path) }]);
   }
 
-  /** Keeps nulls and any key. */
+  /** Converts a value that is passed on as it is, with its nulls and unknown keys. */
   function verbatim(node: Tree, path: FieldPath): unknown {
     if (node.kind === "scalar") return scalar(node, {}, { path });
     if (node.kind === "list") return node.items.map((item, index) => verbatim(item, [...path, index]));
@@ -87,7 +91,8 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
 
   function scalar({ value, text, sourced }: Scalar, schema: Schema, { path, secret, inTarget }: Place): unknown {
     if (value === null) return value;
-    // Files and variables were checked when they were read. The library's caller reads its own.
+    // Files and variables were checked when they were read. This covers imports that a caller of the library passes as
+    // an object.
     if (sopsLine(text)) refuse(path, stillEncrypted("SOPS"));
     const isNumber = typeof value === "number" && !wantsText(schema, value);
     if (sourced && !inTarget && !isNumber) result.sourced.push(text);
@@ -153,7 +158,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
     const guesses = [nearest, parent && `${parent}.${name}`].filter(Boolean);
     const hint = guesses.length > 0 ? `; did you mean ${guesses.join(" or ")}?` : listOf(names);
     const fate = !allowUnknown ? "" : keepsUnknown ? " and is passed on unchecked" : " and is ignored";
-    // In `{password: a,b}` the rest of a value turns into a key without one.
+    // In `{password: a,b}`, YAML reads `b` as a key with no value. Such a key may be part of a secret, so it is hidden.
     const shown = isNull(field.value) && guesses.length === 0 ? "…" : name;
     report(allowUnknown ? "warnings" : "errors", path, shown, field, `is not a known field${fate}${hint}`);
   }

@@ -15,9 +15,9 @@ export interface Unfilled {
 
 const PLACEHOLDER = "holds a placeholder that was not expanded";
 
-/** What a shell, `envsubst` or a template leaves behind, also within a whole file of credentials. */
+/** A placeholder that a shell, `envsubst` or a template has left unexpanded, anywhere in the text. */
 const WITHIN = /\$\{[A-Za-z_][\w.]*(?:[-:?][^{}\n]{0,200})?\}|\{\{[^{}\n]{1,200}\}\}|<no value>/;
-/** A password may well begin with a dollar sign, so only what is spelled like a variable counts. */
+/** A password may begin with a dollar sign, so this matches only text that is spelled like a variable's name. */
 const VARIABLE = /^\$(?:[A-Z][A-Z0-9_]*|[a-z][a-z0-9]*_[a-z0-9_]+)$/;
 const COMMAND = /^\$\([^()\n]+\)$/;
 
@@ -29,8 +29,8 @@ export function faultOfCredential(text: string): string | undefined {
 }
 
 /**
- * Judges a value at or below a field that is marked `writeOnly`. A schema says `minLength: 0` where emptiness is a
- * normal way to say "none", and has no type where the content is not Groundwork's to judge.
+ * Checks whether a value in a `writeOnly` field was left unfilled. An empty value is accepted where the schema has
+ * `minLength: 0`. A value whose schema has no type is not checked.
  */
 export function unfilledAt(path: FieldPath, schema: Schema, scalar: Scalar): Unfilled | undefined {
   const optional = schema.minLength === 0;

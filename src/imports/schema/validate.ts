@@ -10,7 +10,7 @@ function faultsOf(imports: unknown, { validate }: CompiledSchema): Fault[] {
   return faults;
 }
 
-/** The least imports that hold this value at this path. */
+/** The smallest imports that have this value at this path. */
 function holding(path: FieldPath, value: unknown): unknown {
   return path.reduceRight((inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }), value);
 }
@@ -25,8 +25,8 @@ function faultsOfItems(imports: unknown, path: FieldPath, compiled: CompiledSche
 }
 
 /**
- * Reports what the schema refuses, and puts defaults in place of those values. Gives their paths.
- * `faulty` are the fields that have been reported already, and `objectLists` the `items` of each Kubernetes `List`.
+ * Reports the values that the schema refuses, replaces them with defaults, and returns their paths. `faulty` lists the
+ * fields that have been reported already. `objectLists` lists the `items` field of each Kubernetes `List`.
  */
 export function validateImports(
   imports: unknown,
@@ -39,7 +39,7 @@ export function validateImports(
     ...objectLists.flatMap((path) => faultsOfItems(imports, path, compiled)),
   ];
   if (faults.length === 0) return [];
-  // A required field whose misspelling has been reported is not missed a second time.
+  // If a required field is misspelt, the misspelling has been reported. Do not also report the field as missing.
   const misspelt = faulty.filter((path) => valueAt(imports, path) === undefined);
   const reported = new Set([...findings.errors.map(({ path }) => path), ...misspelt].map(formatPath));
   for (const { path, message } of faults) {

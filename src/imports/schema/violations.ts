@@ -20,9 +20,12 @@ const typeNames: Record<string, string> = {
   object: "a map",
 };
 
-/** Puts ajv's findings into words. They say what is wanted and never repeat the value, which may be a secret. */
+/**
+ * Turns Ajv's errors into messages. A message says what is expected and never repeats the value, which may be a secret.
+ */
 export function describeViolations(violations: readonly Violation[], value: unknown): Fault[] {
-  // A failed alternative is no fault of its own, and `if` and `propertyNames` only announce the faults within them.
+  // Skip errors inside a single alternative of `anyOf` or `oneOf`. Also skip `if` and `propertyNames`, which only
+  // repeat the errors inside them.
   const relevant = violations.filter(
     ({ keyword, schemaPath }) =>
       !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath) && !["if", "propertyNames"].includes(keyword),

@@ -11,7 +11,7 @@ export function itemSchema(schema: Schema): Schema {
   return asSchema(branches(schema).find((branch) => branch.items)?.items);
 }
 
-/** The schema of a field, or undefined if the shape is fixed and has no such field. */
+/** The schema of a field. Undefined if the schema does not allow a field of that name. */
 export function fieldSchema(schema: Schema, name: string): Schema | undefined {
   const all = branches(schema);
   for (const { properties = {}, patternProperties = {} } of all) {
@@ -23,7 +23,7 @@ export function fieldSchema(schema: Schema, name: string): Schema | undefined {
   return rest === false ? undefined : asSchema(rest);
 }
 
-/** The fields worth suggesting: those that still have an effect. */
+/** The names to suggest for a misspelt field: all fields that are not deprecated. */
 export function fieldNames(schema: Schema): string[] {
   return branches(schema)
     .flatMap(({ properties = {} }) => Object.entries(properties))

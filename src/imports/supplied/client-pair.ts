@@ -9,7 +9,7 @@ export interface ClientBlock {
   secretRef?: SecretReference;
 }
 
-/** The CA to trust the server by, and the pair to present to it. */
+/** The CA that verifies the server, and the client certificate and key to present to the server. */
 export interface ClientMaterial {
   ca: Supplied | undefined;
   client: Supplied | undefined;

@@ -6,7 +6,10 @@ import { nearestName } from "../schema/nearest.ts";
 const KEY_BYTES = { aescbc: [16, 24, 32], aesgcm: [16, 24, 32], secretbox: [32] };
 const TYPE = { apiVersion: "apiserver.config.k8s.io/v1", kind: "EncryptionConfiguration" };
 
-/** Applies Kubernetes' rules and gives the entries, which count only if nothing was reported. No message quotes a value. */
+/**
+ * Checks an EncryptionConfiguration by Kubernetes' rules, and returns its `resources`. Use the result only if no error
+ * was reported. No message quotes a value.
+ */
 export function checkEncryption(
   value: unknown,
   path: FieldPath,
@@ -71,7 +74,8 @@ function provider(value: unknown, path: FieldPath, findings: Findings): Provider
 function key(value: unknown, sizes: number[], path: FieldPath, findings: Findings): ProviderKey | undefined {
   const fields = mapping(value, ["name", "secret"], path, findings);
   if (!fields) return undefined;
-  // Every stored object carries its key's name, so a number is not guessed back into text.
+  // Every encrypted object in etcd holds its key's name. A name that YAML read as a number may have lost its spelling,
+  // so it is refused.
   const [name = "", text = ""] = [fields.name, fields.secret].map((one) => (typeof one === "string" ? one : ""));
   if (name === "") findings.error([...path, "name"], "is required, as text; put a number in quotes");
   const secret = text.replace(/[\r\n]/g, "");
@@ -82,7 +86,7 @@ function key(value: unknown, sizes: number[], path: FieldPath, findings: Finding
   return { name, secret };
 }
 
-/** The known fields that are set. */
+/** Returns the known fields of a map that are not null, and reports the unknown fields. */
 function mapping(
   value: unknown,
   known: string[],
@@ -96,7 +100,7 @@ function mapping(
   const fields = Object.entries(value).filter(([, field]) => field !== null);
   for (const [name] of fields.filter(([name]) => !known.includes(name))) {
     const nearest = nearestName(name, known);
-    // A stray field's name may be a key that slipped, so only a near miss is named.
+    // An unknown field's name may be a misplaced secret, so it is printed only if it is close to a known name.
     if (nearest && name.length < 20) findings.error([...path, name], `is an unknown field; did you mean ${nearest}?`);
     else findings.error(path, `has an unknown field; it takes ${known.join(", ") || "none"}`);
   }

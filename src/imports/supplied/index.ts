@@ -24,24 +24,26 @@ export interface Supplied {
   key?: string;
   /** "inline", or such as "Secret/garden/ca". */
   source: string;
-  /** The field to blame: the inline certificate, or the `secretRef`. */
+  /** The field that findings name: the inline certificate, or the `secretRef`. */
   path: FieldPath;
   secret?: SecretOrigin;
 }
 
 export interface Field {
-  /** Of the block. */
+  /** The path of the `ca` or `tls` block. */
   path: FieldPath;
   findings: Findings;
 }
 
 export interface ReferencingField extends Field {
   cluster: ClusterReader;
-  /** Where a reference without a namespace points. */
+  /** The namespace to use for a reference that names none. */
   namespace: string;
 }
 
-/** The inline values of a block. Undefined if it has none, or if they are faulty, which is reported. */
+/**
+ * Reads a block's inline certificate and key. Returns undefined if there are none, or after reporting a fault in them.
+ */
 export function readInline(
   block: SuppliedBlock | undefined,
   role: Role,
@@ -64,7 +66,10 @@ export function readInline(
   return undefined;
 }
 
-/** What a block's `secretRef` holds. Undefined if it has none, or if the Secret is faulty, which is reported. */
+/**
+ * Reads the certificate and key from a block's `secretRef`. Returns undefined if there is none, or after reporting a
+ * fault.
+ */
 export async function readReferenced(
   block: SuppliedBlock | undefined,
   role: Role,
@@ -74,7 +79,7 @@ export async function readReferenced(
   return secret && readFromSecret(secret, role, { ...field, path: [...field.path, "secretRef"] });
 }
 
-/** The Secret that the block's `secretRef` names. Its absence is reported. */
+/** Reads the Secret that a block's `secretRef` names. Reports an error if the Secret does not exist. */
 export async function readSecret(
   { name, namespace }: SecretReference,
   { cluster, findings, path, namespace: fallback }: ReferencingField,
@@ -82,7 +87,7 @@ export async function readSecret(
   return readNamedSecret(cluster, secretRef(namespace ?? fallback, name), [...path, "secretRef"], findings);
 }
 
-/** The same for any field that names a Secret. */
+/** Reads the Secret that any field names. Reports an error at that field if the Secret does not exist. */
 export async function readNamedSecret(
   cluster: ClusterReader,
   ref: ObjectRef,
@@ -96,7 +101,7 @@ export async function readNamedSecret(
   return secret;
 }
 
-/** Reads a Secret that is at hand. Faults are reported at `path` itself. */
+/** Takes the certificate and key from a Secret that has been read already. Faults are reported at `path` itself. */
 export function readFromSecret(
   secret: Live<V1Secret>,
   role: Role,

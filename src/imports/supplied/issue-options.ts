@@ -2,7 +2,7 @@ import { parseDuration } from "../duration.ts";
 import type { AuthoritySpec, KeyAlgorithm } from "../../pki/index.ts";
 import type { Field } from "./index.ts";
 
-/** The part of a `ca` or `tls` block that shapes what Groundwork issues. */
+/** The fields of a `ca` or `tls` block that configure the certificates that Groundwork issues. */
 export interface IssueBlock {
   validity?: string;
   keyAlgorithm?: KeyAlgorithm | "ECDSA" | "RSA";
@@ -10,7 +10,10 @@ export interface IssueBlock {
 
 const SHORTEST_VALIDITY = "10m";
 
-/** A certificate is valid from five minutes ago, so a shorter one would be due at once, and replaced on every run. */
+/**
+ * Reports a validity that is too short. Certificates are backdated by five minutes, so a very short one would be due
+ * for renewal at once, and be replaced on every run.
+ */
 export function checkValidity(validity: string, { path, findings }: Field): void {
   if (parseDuration(validity) >= parseDuration(SHORTEST_VALIDITY)) return;
   findings.error(path, `must be at least ${SHORTEST_VALIDITY}`);

@@ -4,7 +4,7 @@ import type { Live, ObjectRef } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { attempt, parseCertificate } from "../../pki/index.ts";
 
-/** A `ca` may come without its key; a `signer` is a CA that may not. */
+/** What a certificate is for. A `ca` may come without its key. A `signer` is a CA that needs its key. */
 export type Role = "ca" | "signer" | "tls";
 
 export interface SecretOrigin {
@@ -16,7 +16,10 @@ export interface SecretOrigin {
   managedBy: string | undefined;
 }
 
-/** cert-manager keeps a CA in `tls.crt` and `tls.key`; its `ca.crt` is the CA above that one. */
+/**
+ * The Secret's keys that hold the certificate and its private key. cert-manager keeps a CA in `tls.crt` and `tls.key`,
+ * and that CA's own issuer in `ca.crt`.
+ */
 export function layoutOf(secret: Live<V1Secret>, role: Role): SecretOrigin["keys"] {
   const tls = { crt: "tls.crt", key: "tls.key" };
   if (role === "tls") return tls;
@@ -25,7 +28,7 @@ export function layoutOf(secret: Live<V1Secret>, role: Role): SecretOrigin["keys
   return !has("ca.key") && has(tls.crt) && (!has("ca.crt") || holdsCA()) ? tls : { crt: "ca.crt", key: "ca.key" };
 }
 
-/** Who would undo a write to this Secret, or be broken by it. */
+/** Who else manages this Secret, and so would undo a write to it or be broken by the write. */
 export function managerOf(secret: Live<V1Secret>): string | undefined {
   return keeperOf(secret) ?? (secret.immutable ? "whoever made it immutable" : undefined);
 }

@@ -10,13 +10,18 @@ export function systemRoots(): string {
 export interface BundleSource {
   path: FieldPath;
   findings: Findings;
-  /** Leads the message if the text is not the field's own, such as "ConfigMap/a/b, key ca.crt". */
+  /**
+   * The start of the message, if the text does not come from the field itself. For example "ConfigMap/a/b, key ca.crt".
+   */
   source?: string;
   /** Default `error`. */
   severity?: "error" | "warn";
 }
 
-/** A bundle as clean PEM, to be merged with `bundleOf`. Undefined if it is blank, or faulty, which is reported. */
+/**
+ * A CA bundle as clean PEM, to be merged with `bundleOf`. Returns undefined if the text is blank, or after reporting a
+ * fault.
+ */
 export function readBundle(
   text: string | undefined,
   { path, findings, source, severity = "error" }: BundleSource,
