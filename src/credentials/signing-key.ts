@@ -84,13 +84,13 @@ function warningsOf(row: SigningKeyRow, keys: SigningKeys): Finding[] {
   const messages = [
     ...rivals.map(
       (fingerprint) =>
-        `The live Secret or restoreFrom holds another ${names.key} (${fingerprint}) than the one that signs. ` +
-        `It is kept in the export ${names.formerExport}; to sign with it, give it in ${names.field}.`,
+        `The live Secret or restoreFrom holds another ${names.key} (${fingerprint}), which does not sign tokens. ` +
+        `That key is kept in the export ${names.formerExport}. To sign with it, give it in ${names.field}.`,
     ),
     ...lost.map(
       (fingerprint) =>
         `The ${names.key} ${fingerprint} is lost: the ${names.record} names it, but these exports ` +
-        "will lack it. It may still be in the exports of an earlier run: paste those into the import restoreFrom.",
+        "will not contain it. It may still be in the exports of an earlier run: paste those exports into the import restoreFrom.",
     ),
   ];
   return messages.map((message) => ({ severity: "warn", path: [], message }));

@@ -70,7 +70,7 @@ function fileWriter(descriptor: number): Sink["write"] {
   let start: number | undefined;
   return async (text) => {
     const { size, nlink } = fstatSync(descriptor);
-    if (nlink === 0) throw new Error("its file has been deleted; start again with another");
+    if (nlink === 0) throw new Error("the file behind that descriptor has been deleted; run again with another file");
     const path = `/dev/fd/${descriptor}`;
     if (start === undefined && !isOnlyComments(await readFile(path))) start = 0;
     const file = await open(path, start === undefined ? "r" : "r+");

@@ -8,7 +8,7 @@ export const INSTALLATION_MARK = "installation";
 /** What a run knows of its own installation. */
 export interface ExportingRun<Settings = unknown, State = unknown> {
   settings: Settings;
-  /** The state as the run found it; undefined for a new installation. */
+  /** The state at the start of the run. Undefined for a new installation. */
   stored: State | undefined;
   /** The states that the run stores, in order. */
   states: readonly State[];
@@ -76,7 +76,7 @@ export function contentRefusal(destination: Destination, former: FormerFile): st
     return `${path} is not replaced, because it cannot be read, and may hold keys. Make it readable, or ${OTHER_PATH}.`;
   }
   if (former.kind === "exports" && former.hasKeys && withoutKeys) {
-    return `${path} holds exports with keys, which would be lost. Keep that file, and name another one.`;
+    return `${path} holds exports with keys, which would be lost. Keep that file, and write these exports to another path.`;
   }
   return undefined;
 }

@@ -26,7 +26,7 @@ export function selectFormat<F extends ImportsFormat>(formats: readonly F[], tre
   const present = formats.filter((candidate) => keysOf(candidate).some((key) => child(tree, key)));
   const [format, second] = present.every(({ yields }) => yields) ? present : present.filter(({ yields }) => !yields);
   if (format && second) {
-    const message = `cannot stand beside ${format.block}: an imports file holds one component, so give each its own file`;
+    const message = `cannot be given together with ${format.block}: an imports file holds one component, so give each its own file`;
     throw refusal({ path: [second.block], message, ...originOf(tree, [second.block]) });
   }
   if (format) return format;

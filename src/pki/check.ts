@@ -56,7 +56,7 @@ export function leafProblems(crt: string, { usage, ca, names = [], now }: LeafDe
 
   if (ca === undefined) return problems;
   if (chains.length === 0) {
-    add("signer", "the certificate is not signed by its CA; if an intermediate CA signed it, append that to it");
+    add("signer", "the certificate is not signed by its CA; if an intermediate CA signed it, append the intermediate's certificate");
   }
   return [...problems, ...fewest(chains.map((chain) => chainProblems(chain, usage, now)))];
 }

@@ -7,7 +7,7 @@ import type { Occasion } from "./rotation.ts";
 import { awaitsWriteBack } from "./stored.ts";
 import type { AuthorityRow, ChainTable, Given, StoredCertificate } from "./table.ts";
 
-const LEAF_STAYS = "its serving certificate is not ours to replace";
+const LEAF_STAYS = "Groundwork may not replace its serving certificate";
 
 export interface AuthorityPlan extends Partial<Report> {
   ca: StoredCertificate;
@@ -46,7 +46,7 @@ async function issue({ name, spec }: AuthorityRow, now: Date, renewal?: Renewal)
 function notRotated({ name, replacesGiven }: AuthorityRow, given: Given, because: string): Finding[] {
   if (replacesGiven === undefined) return [];
   if (replacesGiven === "whenDue") return [leftAlone(given, because)];
-  const message = `the ${name} is yours, so the rotation replaces only what it signed`;
+  const message = `the ${name} is yours, so the rotation keeps it and replaces only the certificates that it signed`;
   return [{ severity: "warn", path: given.path, message }];
 }
 
@@ -89,7 +89,7 @@ export async function planAuthority(table: ChainTable, occasion: Occasion): Prom
 
   const damage = adopts ? undefined : attempt(() => normalisePair({ crt: current.crt, key: current.key ?? "" }));
   if (damage instanceof PkiError) {
-    const message = `The stored ${name} cannot be used (${damage.message}). Restore it, or delete it to get a new one.`;
+    const message = `The stored ${name} cannot be used (${damage.message}). Restore it from a backup, or delete it so that a new CA is generated.`;
     return { ca: current, findings: [fault(undefined, message)] };
   }
   const renewal = authorityRenewal(table, current, occasion);

@@ -36,8 +36,8 @@ export function authorityFindings(ca: Given, demands: AuthorityDemands): Finding
   const end = expiryOf(ca.crt);
   if (findings.length > 0 || renewable || !signs || !now || +now + leafValidityMs <= +end) return findings;
   const message =
-    `the CA expires on ${formatTime(end)}, so the certificates that it signs end then too, and cannot be renewed; ` +
-    "supply a new one before that";
+    `the CA expires on ${formatTime(end)}, so the certificates that it signs expire then too, and cannot be renewed; ` +
+    "supply a new CA before that date";
   return [{ severity: "warn", path: ca.path, message: aboutGiven(ca, message) }];
 }
 
@@ -58,7 +58,7 @@ function findingsOf(given: Given, problems: Problem[], { now, renewable }: Check
     return faults.map(({ message }) => ({ severity: "error", path, message: aboutGiven(given, message) }));
   }
   const manager = secret?.managedBy;
-  const remedy = manager ? `it is managed by ${manager}, so Groundwork does not renew it` : "supply a new one";
+  const remedy = manager ? `it is managed by ${manager}, so Groundwork does not renew it` : "supply a new certificate";
   const message = `the certificate is past 80% of its life, which ends on ${formatTime(expiryOf(crt))}`;
   return [{ severity: "warn", path, message: aboutGiven(given, `${message}; ${remedy}`) }];
 }

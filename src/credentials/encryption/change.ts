@@ -35,9 +35,9 @@ function refuseDropped({ active, uniform }: Encryption, wanted: Rules, { server 
   const [dropped] = unreadBy(wanted, uniform ? writersOf(active) : active, server.stores);
   if (!dropped) return;
   throw new Unsafe(
-    `${server.names.block}.encryption drops ${nameOf(dropped.cipher)}, which ${dropped.pattern} may still be stored under. ` +
-      "Keep it as a later provider and set a new encryptionKeyRotation.id; once that rotation has rewritten every object, it can go. " +
-      `A key that you do not have is in the exports, in restoreFrom or in ${server.names.secret}.`,
+    `${server.names.block}.encryption drops ${nameOf(dropped.cipher)}, which may still be needed to read ${dropped.pattern}. ` +
+      "Keep it as a later provider and set a new encryptionKeyRotation.id. Remove it after that rotation has rewritten every object. " +
+      `If you do not have the key, look in the exports, in restoreFrom or in ${server.names.secret}.`,
   );
 }
 

@@ -7,7 +7,7 @@ import type { Encryption } from "./state.ts";
 import { alsoReading, everywhere, inForce, inUse, reads, refuseNamesakes, rewritingAnew } from "./widen.ts";
 import { UNTIL, type Readable } from "./widen.ts";
 
-const ONE_OF_THEM = "Keep the state, the Secret and the data of one time together, with that time's exports.";
+const ONE_OF_THEM = "Use a state, a Secret, etcd data and exports that are all from the same point in time.";
 
 function recorded(rules: Rules, { record }: Request): boolean {
   return keysOf(writersOf(rules)).every((key) => record?.needed.includes(idOf(key)));
@@ -27,7 +27,7 @@ function followingPods(encryption: Encryption, request: Request): Readable {
   const active = combined(mounted, inForce(encryption));
   return {
     encryption: { active, uniform: false, rotationId: record?.rotationId, own: encryption.own },
-    warning: `The state is not of the same time as ${server.names.secret}. The key ${listed(writers)} goes on encrypting, and every other ${UNTIL}.`,
+    warning: `The state and ${server.names.secret} are from different points in time. The key ${listed(writers)} goes on encrypting, and every other key ${UNTIL}.`,
   };
 }
 
@@ -43,7 +43,7 @@ function keepingLive(live: Rules | undefined, encryption: Encryption, request: R
   refuseNamesakes(encryption, keysOf(live), names.secret, "Give the new key another name.");
   return {
     encryption: alsoReading(encryption, live),
-    warning: `${names.secret} was edited by hand, or is not of the same time as the state. What it adds ${UNTIL}.`,
+    warning: `${names.secret} was edited by hand, or is older or newer than the state. Data under the keys that it adds ${UNTIL}.`,
   };
 }
 
@@ -59,7 +59,7 @@ function keepingRecorded(encryption: Encryption, request: Request): Readable {
   refuseNamesakes(encryption, needed, `The ${server.names.record}`, ONE_OF_THEM);
   return {
     encryption: alsoReading(encryption, everywhere(needed, encryption, request)),
-    warning: `The garden's data may be under the key ${listed(needed)}, which ${UNTIL}.`,
+    warning: `The garden's data may be encrypted with the key ${listed(needed)}. Such data ${UNTIL}.`,
   };
 }
 
@@ -83,7 +83,7 @@ function keepingNamed(encryption: Encryption, request: Request): Readable {
   const named = request.readRetired.flatMap((name) => keysCalled(name, ringOf(request)));
   const wanted = lacking(named, keysOf(inUse(encryption)));
   const reading = (wider: Encryption, key: Key): Encryption => {
-    refuseNamesakes(wider, [key], "encryptionKeyRotation.readRetiredKeys", "Rotate first, and then name it.");
+    refuseNamesakes(wider, [key], "encryptionKeyRotation.readRetiredKeys", "Rotate the encryption key first, and then list the retired key.");
     return alsoReading(wider, everywhere([key], wider, request));
   };
   return { encryption: wanted.reduce(reading, encryption) };

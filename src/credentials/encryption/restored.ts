@@ -5,8 +5,8 @@ import type { Encryption } from "./state.ts";
 import { alsoReading, everywhere, inForce, refuseNamesakes, UNTIL, type Readable } from "./widen.ts";
 
 const WHICH_DATA =
-  "If etcd holds the data of those exports, keep the present exports too, run delete --force --purge, and then run this again; what was written " +
-  "since is then unreadable. Otherwise take restoreFrom out, and keep that file.";
+  "If etcd holds the data that belongs to restoreFrom, keep a copy of the present exports, run delete --force --purge, and run again. " +
+  "Objects that were encrypted with the present key are then unreadable. Otherwise remove restoreFrom from the imports, and keep a copy of it.";
 
 /**
  * The keys that the installation has never had, according to the key record and the state. Without a state, the active
@@ -31,7 +31,7 @@ function keepingResources(rules: Rules, encryption: Encryption, { server }: Requ
   if (encryption.own || further.length === 0) return { encryption };
   return {
     encryption: alsoReading(encryption, theirs),
-    warning: `restoreFrom encrypts ${further.join(", ")}, which the state does not. What is stored so stays readable.`,
+    warning: `restoreFrom encrypts ${further.join(", ")}, which the state does not. Objects that were encrypted that way stay readable.`,
   };
 }
 
@@ -58,7 +58,7 @@ export function keepingRestored(encryption: Encryption, request: Request): Reada
     encryption: wider,
     warning:
       added.length > 0
-        ? `restoreFrom may be newer than the state, which lacked the key ${listed(added)}. That ${UNTIL}.`
+        ? `restoreFrom may be newer than the state, which lacked the key ${listed(added)}. Data under that key ${UNTIL}.`
         : undefined,
   };
 }

@@ -31,8 +31,8 @@ export function lostKeys(request: Request): string[] {
   return lost(record?.retired).map(
     (id) =>
       `The retired encryption key ${nameInId(id)} (${id}) is lost: the ${server.names.record} names it, but these exports ` +
-      "will lack it, and older etcd backups need it. It may still be in the exports of an earlier run or in a backup " +
-      "of the state: paste those exports into the import restoreFrom, or put that state back.",
+      "will not contain it, and older etcd backups need it. It may still be in the exports of an earlier run or in a backup " +
+      "of the state: paste those exports into the import restoreFrom, or restore that backup of the state.",
   );
 }
 
@@ -46,7 +46,7 @@ export function badNames(names: readonly string[], ring: readonly Key[]): { inde
   return names.flatMap((name, index) => {
     const found = keysCalled(name, ring);
     const all = ring.map((key) => key.name).join(", ") || "none";
-    if (found.length === 0) return { index, message: `is no key of this installation, which has ${all}` };
+    if (found.length === 0) return { index, message: `is not a key of this installation, which has ${all}` };
     const ambiguous = found.some((key) => found.some((other) => other !== key && other.provider === key.provider));
     return ambiguous ? { index, message: `names several keys; write one of ${found.map(idOf).join(", ")}` } : [];
   });

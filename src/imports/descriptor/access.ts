@@ -41,7 +41,7 @@ export function imageAccess(resource: Tree, owner: ComponentVersion): Access {
     default:
       return {
         field: ["access", "type"],
-        problem: `is ${showKey(textAt(access, "type") ?? "")}, which is no image reference; use ociArtifact with an imageReference`,
+        problem: `is ${showKey(textAt(access, "type") ?? "")}, which is not an image reference; use ociArtifact with an imageReference`,
       };
   }
 }
@@ -53,12 +53,12 @@ function localImage(resource: Tree, { name, repository }: ComponentVersion): Acc
     const remedy = "transfer the component to an OCI registry with its resources";
     return {
       field: ["access"],
-      problem: `is a local blob that names no image manifest, which no node can pull; ${remedy}`,
+      problem: `is a local blob that names no image manifest, so no node can pull it; ${remedy}`,
     };
   }
   if (!repository) {
     const remedy = "add the registry that holds the component to its repositoryContexts, as baseUrl";
-    return { field: ["access"], problem: `is a local blob, and nothing says where a node can pull it; ${remedy}` };
+    return { field: ["access"], problem: `is a local blob, and the descriptor names no registry that a node can pull it from; ${remedy}` };
   }
   const home = `${repository}/component-descriptors/${name.toLowerCase()}`;
   return imageAt(resource, ["access", "localReference"], (digest) => `${home}@${digest}`);

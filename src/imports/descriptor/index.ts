@@ -84,7 +84,7 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
     const rival = chosen.find((other) => !isDeepStrictEqual(accessOf(other), access));
     if (rival) {
       const owners = [...new Set(chosen.map(({ owner }) => `${owner.name} ${owner.version}`))].join(", ");
-      const remedy = version === undefined ? "keep one" : `keep one, or only one of version ${version}`;
+      const remedy = version === undefined ? "keep only one of them" : `keep only one of them, or only one of version ${version}`;
       return void findings.errors.push(
         at(rival, [], `is one of several different images named ${resource} (in ${owners}); ${remedy}`),
       );

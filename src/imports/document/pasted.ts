@@ -5,7 +5,7 @@ const SPACE = String.raw`[\u00A0\u2000-\u200B\u202F\u205F\u2060\u3000\uFEFF]`;
 const ANY_SPACE = new RegExp(SPACE);
 const AS_INDENT = new RegExp(`^${SPACE}|${SPACE}$`);
 const AS_SEPARATOR = new RegExp(String.raw`^${SPACE}*(?:-|[\w./-]+:)${SPACE}|^${SPACE}+#`);
-const ODD_SPACE = "a no-break space, or another invisible one";
+const ODD_SPACE = "a no-break space or another invisible space";
 
 /**
  * Reports an invisible space in an unquoted key or value where a plain space was meant. YAML reads such a space as
@@ -13,7 +13,7 @@ const ODD_SPACE = "a no-break space, or another invisible one";
  */
 export function pastedFault(plain: string, role: "key" | "value"): string | undefined {
   const misread = AS_SEPARATOR.test(plain) || (role === "key" && AS_INDENT.test(plain));
-  return misread ? `has ${ODD_SPACE}, where YAML needs a plain one; replace all of them` : undefined;
+  return misread ? `has ${ODD_SPACE}, where YAML needs a plain space; replace each with a plain space` : undefined;
 }
 
 /**
@@ -27,7 +27,7 @@ export function syntaxHint(source: string, line: number): string {
   const [fence] = /^(?: {0,3}```|~~~)/m.exec(source) ?? [];
   if (fence) return `; remove the ${fence.trim()} lines around it, which are a Markdown fence`;
   if (ANY_SPACE.test(near))
-    return "; replace the no-break space, or other invisible one, here or just above with a plain one";
+    return "; replace the no-break space or other invisible space on this line, or just above, with a plain space";
   return /^[ \t]*\/[/*]/m.test(near) ? "; a comment starts with #, not //" : "";
 }
 

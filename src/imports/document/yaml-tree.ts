@@ -52,7 +52,7 @@ export class TreeBuilder {
     if (event.type === EVENT_ID.ALIAS) {
       this.advanceTo(event.anchorStart);
       const known = this.anchors.get(anchor ?? "");
-      if (!known) throw this.error("has an alias with no finished anchor before it; quote a value that starts with *");
+      if (!known) throw this.error("has an alias whose anchor is not defined before it; quote a value that starts with *");
       this.grow(known, known.height);
       return known.tree;
     }

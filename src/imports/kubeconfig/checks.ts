@@ -19,7 +19,7 @@ function checkCluster({ cluster }: ClusterAccess): Problems {
     !isUrl(cluster.server, ["https:", "http:"]) && "needs a server such as https://api.example:6443",
     proxy !== undefined &&
       !isUrl(proxy, ["http:", "https:", "socks5:"]) &&
-      "has a proxy-url that is no http, https or socks5 URL",
+      "has a proxy-url that is not an http, https or socks5 URL",
     hasCa &&
       cluster["insecure-skip-tls-verify"] &&
       "sets both a certificate authority and insecure-skip-tls-verify; remove one",
@@ -41,7 +41,7 @@ function checkUser({ user }: ClusterAccess): Problems {
     user.token !== undefined &&
       /[^ -~]/.test(user.token) &&
       "has a token with a line break or a character that is not ASCII",
-    user.token === "REDACTED" && 'has its token left out; print it with "kubectl config view --minify --flatten"',
+    user.token === "REDACTED" && 'has REDACTED in place of its token; print the whole kubeconfig with "kubectl config view --minify --flatten"',
   ];
 }
 
@@ -63,7 +63,7 @@ function checkPem({ cluster, user }: ClusterAccess): Problems {
       if (!/^[\w+/\s-]+=?\s*=?\s*$/.test(data)) throw new Error("not base64");
       return parse(Buffer.from(data, "base64"));
     } catch {
-      const hint = /OMITTED|REDACTED/i.test(data) ? '; print it with "kubectl config view --minify --flatten"' : "";
+      const hint = /OMITTED|REDACTED/i.test(data) ? '; print the whole kubeconfig with "kubectl config view --minify --flatten"' : "";
       problems.push(`has a ${name} that is not the base64 of ${what} in PEM${hint}`);
       return undefined;
     }

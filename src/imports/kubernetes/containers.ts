@@ -23,7 +23,7 @@ export function readResources(
   for (const [side, values] of Object.entries({ requests: given, limits })) {
     for (const name of Object.keys(values ?? {})) {
       if (/^(cpu|memory|ephemeral-storage|hugepages-\w+|[\w.-]+\/[\w.-]+)$/.test(name)) continue;
-      findings.error([...path, side, name], "is no resource; the usual ones are cpu and memory");
+      findings.error([...path, side, name], "is not a resource name; the usual names are cpu and memory");
     }
   }
   return { requests, ...(limits && { limits }) };
@@ -46,7 +46,7 @@ export function checkVolumes(
   for (const [index, { name, ...sources }] of volumes.entries()) {
     const path = [...ours.path, "additionalVolumes", index];
     if (Object.keys(sources).length > 1) findings.error(path, "has more than one source");
-    if (ours.isOurs(name)) findings.error([...path, "name"], "is kept for a volume of Groundwork's; choose another");
+    if (ours.isOurs(name)) findings.error([...path, "name"], "is reserved for one of Groundwork's own volumes; choose another name");
     if (volumes.findIndex((other) => other.name === name) < index) findings.error([...path, "name"], "is used twice");
   }
   const folders = mounts.map(({ mountPath }) => posix.join(mountPath, "/"));

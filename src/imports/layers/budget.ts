@@ -6,7 +6,7 @@ import { parseTrees } from "../document/yaml.ts";
 const SLICE_MS = 20;
 
 function exceeded(limit: string): LimitError {
-  return new LimitError(`takes the input as a whole over its limit of ${limit}`);
+  return new LimitError(`makes the imports, overlays and sources together exceed the limit of ${limit}`);
 }
 
 /**
@@ -23,7 +23,7 @@ export class Budget {
   /** Counts one use of a source. `within` is the number of sources that it is nested in. */
   addSource(within: number): void {
     if (++this.#sources > limits.sources) throw exceeded(`${limits.sources} uses of fromFile and fromEnv`);
-    if (within > limits.depth) throw exceeded(`${limits.depth} sources within each other`);
+    if (within > limits.depth) throw exceeded(`${limits.depth} nested sources`);
   }
 
   addText(text: string): void {

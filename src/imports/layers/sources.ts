@@ -98,7 +98,7 @@ export class SourceReader {
     const { variables, whyNot = "here" } = this.#rights;
     const isFile = key === "fromFile";
     if (!variables) return `cannot be used ${whyNot}; give the value itself`;
-    if (node.fields.size > 1) return "stands for the whole value, so nothing can stand beside it";
+    if (node.fields.size > 1) return "replaces the whole value, so it must be the only key in its map";
     if (given === "") return `must name a ${isFile ? "file" : "variable"}`;
     // Users often put the content where the name belongs. The content may be a secret, so it must not be printed.
     const isName = isFile ? /^[^\n]{1,200}$/.test(given) : /^[A-Za-z_][\w.-]{0,99}$/.test(given);

@@ -78,7 +78,7 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
   function countEntries(count: number, path: FieldPath): void {
     entries += count;
     if (entries <= limits.entries) return;
-    const message = `takes the lists of this part over their limit of ${limits.entries} entries`;
+    const message = `makes the lists of this part together exceed the limit of ${limits.entries} entries`;
     throw new InputError([{ path, message, ...findings.locate(path) }]);
   }
 

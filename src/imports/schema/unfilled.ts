@@ -7,9 +7,9 @@ export interface Unfilled {
   path: FieldPath;
   /** Completes a sentence about the field. It never quotes the value. */
   fault: string;
-  /** What it would be written as. Undefined for a null, which drops it. */
+  /** The text that would be written to the cluster. Undefined for a null, which removes the field. */
   text: string | undefined;
-  /** It stands for a whole map of credentials. */
+  /** The field is a whole map of credentials, and not a single value. */
   whole: boolean;
 }
 

@@ -102,7 +102,7 @@ function describe({ keyword, params }: Violation, schema: Schema, found: unknown
         expected ??
         (schema.not?.required
           ? `cannot set ${schema.not.required.join(" together with ")}`
-          : "is not allowed as it stands")
+          : "is not allowed with this value")
       );
   }
 }

@@ -33,7 +33,7 @@ export function checkEncryption(
       return String(name);
     });
     if (resources.some((name) => resources.some((other) => other !== name && matchesResource(other, name)))) {
-      findings.error([...at, "resources"], "has a wildcard beside a resource that it covers; use two entries");
+      findings.error([...at, "resources"], "lists both a wildcard and a resource that the wildcard covers; use two entries");
     }
     const providers = list(fields.providers, [...at, "providers"], findings, (one, place) =>
       provider(one, place, findings),
@@ -102,7 +102,7 @@ function mapping(
     const nearest = nearestName(name, known);
     // An unknown field's name may be a misplaced secret, so it is printed only if it is close to a known name.
     if (nearest && name.length < 20) findings.error([...path, name], `is an unknown field; did you mean ${nearest}?`);
-    else findings.error(path, `has an unknown field; it takes ${known.join(", ") || "none"}`);
+    else findings.error(path, `has an unknown field; the known fields are ${known.join(", ") || "none"}`);
   }
   return Object.fromEntries(fields.filter(([name]) => known.includes(name)));
 }

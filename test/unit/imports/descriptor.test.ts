@@ -95,7 +95,7 @@ describe("component descriptors", () => {
   const twoVersions = { components: [single([app("v1.3.0")], "v1.3.0"), single([app()])] };
   for (const [document, message, imported] of [
     [twoVersions, "version: is required, because the component descriptor holds several versions: v1.2.3, v1.3.0"],
-    [twoVersions, "keep one, or only one of version v1.4.0", "v1.4.0"],
+    [twoVersions, "keep only one of them, or only one of version v1.4.0", "v1.4.0"],
     [{ components: [single([], "v1.3.0"), single([app()])] }, "has no image resource named app", "v1.3.0"],
     [single([app("latest")], "latest"), "version: is required, because neither the component's version (latest)"],
     [
@@ -112,7 +112,7 @@ describe("component descriptors", () => {
     ],
     [keptIn([], local()), "add the registry that holds the component to its repositoryContexts"],
     [single([app("1", { access: local(), digest: manifestDigest("b".repeat(64)) })]), "digest.value: differs"],
-    [single([app("1", { access: { type: "s3" } })]), "access.type: is s3, which is no image reference"],
+    [single([app("1", { access: { type: "s3" } })]), "access.type: is s3, which is not an image reference"],
     [
       single([app(`1@sha256:${hex}`, { digest: manifestDigest("b".repeat(64)) })]),
       "differs from the digest in the image reference",

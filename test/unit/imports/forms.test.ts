@@ -69,7 +69,7 @@ describe("the forms of an imports file", () => {
     [
       "an alias of itself",
       "sample: &a\n  name: *a\n",
-      "imports.yaml:2: sample.name: has an alias with no finished anchor",
+      "imports.yaml:2: sample.name: has an alias whose anchor is not defined before it",
     ],
     ["a Markdown fence", "```yaml\nsample: {}\n```\n", "remove the ``` lines"],
     ["a no-break space", "sample:\n  name:\u00A0a\n  mode: Auto\n", "replace the no-break space"],
@@ -89,7 +89,7 @@ describe("the forms of an imports file", () => {
       "sample:\n  domains:\n    -\u00A0a\n",
       "sample.domains: has a no-break space",
     ],
-    ["a zero-width space in a key", "sample:\n  name\u200B: a\n", "another invisible one"],
+    ["a zero-width space in a key", "sample:\n  name\u200B: a\n", "another invisible space"],
     ["a no-break space after a choice", "sample:\n  mode: Auto\u00A0\n", "it holds a no-break space"],
     ["typographic quotes", "sample:\n  mode: “Auto”\n", "typographic quotes"],
     ["a comment in JSON", '// imports\n{\n  "sample": {}\n}', "a comment starts with #"],

@@ -130,7 +130,7 @@ describe("fromFile and fromEnv", () => {
     ["the variable KEY is not set", { fromEnv: "KEY" }],
     ["the variable KEY is empty", { fromEnv: "KEY" }, {}, { variables: { KEY: "" } }],
     ["fromEnv must be a name, such as DNS_KEY, with no $", { fromEnv: "$KEY" }],
-    ["nothing can stand beside it", { fromEnv: "KEY", optional: true }],
+    ["must be the only key in its map", { fromEnv: "KEY", optional: true }],
     ["fromFile cannot be used here", { fromFile: "key" }, { key: "a" }, { variables: undefined }],
   ]) {
     it(`are refused with "${expected}"`, async () => {

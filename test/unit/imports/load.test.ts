@@ -157,7 +157,7 @@ describe("loading imports", () => {
     [runtimeLine, /need one component's block: sample, other/],
     ["sample:\n", /:1: sample: is empty/],
     ["sampel: {}\n", /:1: sampel: is not a known field; did you mean sample\?/],
-    ["sample: {}\nother: {}\n", /:2: other: cannot stand beside sample/],
+    ["sample: {}\nother: {}\n", /:2: other: cannot be given together with sample/],
     ["sample: {}\n", /^imports.yaml:1: runtimeCluster: is required$/],
   ]) {
     it(`explains imports that are only ${JSON.stringify(content.slice(0, 24))}`, async () => {

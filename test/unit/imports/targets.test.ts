@@ -38,18 +38,18 @@ describe("Targets", () => {
     [
       "a Secret when TARGET_PATH holds null",
       byKey,
-      /that file holds none/,
+      /that file holds no Target/,
       () => ({ targetPath: file("target.json", "null") }),
     ],
     ["a Secret when TARGET_PATH is no file", byKey, /absent cannot be read/, () => ({ targetPath: "/absent" })],
-    ["another Target's content", byKey, /holds another one \(other\)/, () => resolved(byKey, text, { name: "other" })],
+    ["another Target's content", byKey, /holds another Target \(other\)/, () => resolved(byKey, text, { name: "other" })],
     [
       "a namesake's content",
       byKey,
-      /holds another one/,
+      /holds another Target/,
       () => resolved(byKey, text, { ...metadata, namespace: "else" }),
     ],
-    ["another Secret's content", byKey, /holds another one/, () => resolved(byName, text)],
+    ["another Secret's content", byKey, /holds another Target/, () => resolved(byName, text)],
     ["a Secret with no kubeconfig", byName, /name the Secret's key/, () => resolved(byName, '{"other": "x"}')],
     [
       "the retired secretRef",

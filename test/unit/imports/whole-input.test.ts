@@ -60,7 +60,7 @@ describe("the input as a whole is refused in under 400 MB", () => {
     "files that only name the next one": {
       values: { a: file(0) },
       files: () => numbered(200, (n) => file(n + 1)),
-      message: "limit of 100 sources within each other",
+      message: "limit of 100 nested sources",
     },
     "aliases in several sources": {
       values: { a: times(200, () => file(0)) },
@@ -79,7 +79,7 @@ describe("the input as a whole is refused in under 400 MB", () => {
       values: {},
       files: () => numbered(1, () => aliases("a")),
       flags: times(50, () => "--overlay 0.yaml").join(" "),
-      message: "the overlay takes the input as a whole over its limit of 1000000 values",
+      message: "the overlay makes the imports, overlays and sources together exceed the limit of 1000000 values",
     },
     "two long lists": {
       values: { a: file(0), b: file(1) },
@@ -102,7 +102,7 @@ describe("small files that multiply a list's entries", () => {
   const files = numbered(2, (n) => JSON.stringify(times(300, () => (n === 0 ? file(1) : {}))));
   for (const [more, message] of [
     [{ seeds: [file(0)] }, "seeds: has more than 2000 entries"],
-    [{ gardenContents: { objects: [file(0)] } }, "objects: takes the lists of this part over their limit of 20000"],
+    [{ gardenContents: { objects: [file(0)] } }, "objects: makes the lists of this part together exceed the limit of 20000"],
   ]) {
     it(`are refused with "${message}"`, async () => {
       const { code, stderr } = await place({ ...base, ...more }, files).start("validate").done;
@@ -116,7 +116,7 @@ describe("the library's input", () => {
   it("is limited as a whole too", async () => {
     const overlays = times(40, () => ({ value: { "x-note": "a".repeat(2 ** 20) } }));
     expect((await read(base, { overlays })).errors).to.deep.equal([
-      "the overlay takes the input as a whole over its limit of 33554432 characters",
+      "the overlay makes the imports, overlays and sources together exceed the limit of 33554432 characters",
     ]);
   });
 });

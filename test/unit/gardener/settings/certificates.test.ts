@@ -82,7 +82,7 @@ describe("inline certificates", () => {
 
   it("bring a warning for a young CA that ends before the certificates that it is to sign", async () => {
     const ca = await newCa(valid(-1, 30));
-    expect((await verdict(apiServer({ ca }))).join()).to.match(/\.ca\.crt: the CA expires on .* end then too/);
+    expect((await verdict(apiServer({ ca }))).join()).to.match(/\.ca\.crt: the CA expires on .* expire then too/);
     expect(await verdict(apiServer({ ca, tls: { validity: "240h" } }))).to.deep.equal([]);
   });
 

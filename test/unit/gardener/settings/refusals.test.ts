@@ -53,7 +53,7 @@ const cases = [
   [apiServerPods({ replicaCount: -1 }), `${PODS}.replicaCount`, "0"],
   [apiServerPods({ podLabels: { role: "other" } }), `${PODS}.podLabels.role`, "must be apiserver"],
   [apiServerPods({ resources: { requests: { cpu: 2 }, limits: { cpu: "500m" } } }), `${PODS}.resources.requests.cpu`, "more than its limit"],
-  [apiServerPods({ resources: { requests: { mem: "1Gi" } } }), `${PODS}.resources.requests.mem`, "no resource"],
+  [apiServerPods({ resources: { requests: { mem: "1Gi" } } }), `${PODS}.resources.requests.mem`, "not a resource name"],
   [apiServerPods({ tolerations: [{ value: "a" }] }), `${PODS}.tolerations[0]`, "needs a key"],
   [apiServerPods({ tolerations: [{ key: "a", tolerationSeconds: 5 }] }), `${PODS}.tolerations[0].effect`, "NoExecute"],
   [apiServerPods({ topologySpreadConstraints: [{ topologyKey: "a", minDomains: 2 }] }), `${PODS}.topologySpreadConstraints[0].whenUnsatisfiable`, "DoNotSchedule"],
