@@ -1,15 +1,15 @@
 export { adoptedAuthority, adoptedPair } from "./certificates/adopted.ts";
 export { leafAt, planChain, type ChainPlan } from "./certificates/chain.ts";
 export {
-  aboutGiven,
+  withSecretName,
   authorityFindings,
   type AuthorityDemands,
   givenCredential,
   leafFindings,
 } from "./certificates/checks.ts";
 export { expiriesOf, type FoundCertificate } from "./certificates/expiry.ts";
-export { certificateId, idsOfOurs, sortSupplied } from "./certificates/fed-back.ts";
-export { generatedAfter, type GeneratedSigners } from "./certificates/generated.ts";
+export { certificateId, ownCertificateIds, separateFedBack } from "./certificates/fed-back.ts";
+export { signersToStore, type GeneratedSigners } from "./certificates/generated.ts";
 export { planLeaf } from "./certificates/leaf.ts";
 export { certificatesIn, signs } from "./certificates/material.ts";
 export { reportOf, type Credential, type Finding, type Report } from "./certificates/report.ts";
@@ -17,7 +17,7 @@ export {
   planLeafRotation,
   planRotation,
   type LeafRotation,
-  type Occasion,
+  type PlanContext,
   type Rotation,
 } from "./certificates/rotation.ts";
 export { planChainRotation, serverSteps, type ChainRotation, type ServerStep } from "./certificates/server.ts";
@@ -40,7 +40,7 @@ export { PROVIDERS } from "../kube/encryption-configuration.ts";
 export { idOf, type Key } from "./encryption/keys.ts";
 export type { ApiServer, Sources } from "./encryption/request.ts";
 export { keysOf, NO_ENCRYPTION, writerFor, type Rules } from "./encryption/rules.ts";
-export { afterRun, converted, withProgress, type EncryptionState } from "./encryption/state.ts";
+export { afterRun, mapConfigurations, withProgress, type EncryptionState } from "./encryption/state.ts";
 export { inForce } from "./encryption/widen.ts";
 export type { Step } from "./encryption/steps.ts";
 export { kubeconfigContents, kubeconfigText, withClient } from "./kubeconfig.ts";

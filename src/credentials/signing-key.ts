@@ -79,10 +79,10 @@ function warningsOf(row: SigningKeyRow, keys: SigningKeys): Finding[] {
   const { names, given, stored, live, restored, record } = row;
   const familiar = ringOf([...allOf(stored), keys.key]);
   const held = ringOf(allOf(keys));
-  const rivals = given ? [] : [...ringOf([live, restored?.key]).keys()].filter((one) => !familiar.has(one));
+  const otherKeys = given ? [] : [...ringOf([live, restored?.key]).keys()].filter((one) => !familiar.has(one));
   const lost = allOf(record).filter((one) => !held.has(one));
   const messages = [
-    ...rivals.map(
+    ...otherKeys.map(
       (fingerprint) =>
         `The live Secret or restoreFrom holds another ${names.key} (${fingerprint}), which does not sign tokens. ` +
         `That key is kept in the export ${names.formerExport}. To sign with it, give it in ${names.field}.`,
@@ -113,10 +113,10 @@ export async function planSigningKey(row: SigningKeyRow): Promise<SigningKeyPlan
   const found = newer ?? stored?.key ?? live ?? restored?.key;
   const replaces = given && found && keyFingerprint(given) !== keyFingerprint(found);
   const existing = replaces ? given : (found ?? given);
-  const witness = row.usedBy ?? (record?.key && names.record);
-  if (existing === undefined && witness) {
+  const evidence = row.usedBy ?? (record?.key && names.record);
+  if (existing === undefined && evidence) {
     return refusal(
-      `The ${witness} says that tokens were signed with a ${names.key}, which is missing here. ` +
+      `The ${evidence} says that tokens were signed with a ${names.key}, which is missing here. ` +
         `Paste the last exports into the import restoreFrom, or give a key in ${names.field}.`,
     );
   }

@@ -1,3 +1,4 @@
+import { RENEWAL_POINT } from "../pki/index.ts";
 import type { Credential, Report } from "./certificates/report.ts";
 
 /** What a ServiceAccount token says about itself. */
@@ -15,8 +16,6 @@ interface Payload {
   "kubernetes.io"?: { serviceaccount?: { uid?: string } };
   "kubernetes.io/serviceaccount/service-account.uid"?: string;
 }
-
-const RENEWAL_POINT = 0.8;
 
 /**
  * Reads a token's claims without verifying it: only the cluster can say whether a token works. Empty if the text is not

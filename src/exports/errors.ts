@@ -1,5 +1,5 @@
 /** Runs a step of writing the exports. If the step fails, throws an error with the path and the remedy. */
-export async function explained<T>(path: string, step: () => Promise<T>): Promise<T> {
+export async function withRemedy<T>(path: string, step: () => Promise<T>): Promise<T> {
   try {
     return await step();
   } catch (cause) {

@@ -42,11 +42,11 @@ export function descriptorOf(path: string): number | undefined {
 }
 
 export async function descriptorSink(descriptor: number): Promise<Sink> {
-  const notKept = await whyNotKept(descriptor);
+  const notKept = await notKeptReason(descriptor);
   return { notKept, write: notKept ? streamWriter(descriptor) : fileWriter(descriptor) };
 }
 
-async function whyNotKept(descriptor: number): Promise<string | undefined> {
+async function notKeptReason(descriptor: number): Promise<string | undefined> {
   const stats = fstatSync(descriptor);
   if (!stats.isFile()) return NO_FILE;
   if (stats.nlink === 0) return "is a file that has been deleted";

@@ -16,7 +16,8 @@ export async function syncAndReadBack(file: FileHandle, text: string, start = 0)
   await file.sync();
   const written = Buffer.from(text);
   const { buffer } = await file.read(Buffer.alloc(written.length), 0, written.length, start);
-  if (!buffer.equals(written)) throw new Error("the file does not hold what was written; make sure that no other program writes to it");
+  if (!buffer.equals(written))
+    throw new Error("the file does not hold what was written; make sure that no other program writes to it");
 }
 
 /**

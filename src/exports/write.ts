@@ -1,7 +1,7 @@
 import { loadSchema } from "../../schemas/index.js";
 import { toYaml } from "../imports/document/yaml.ts";
 import { descriptorOf, descriptorSink } from "./open-file.ts";
-import { explained } from "./errors.ts";
+import { withRemedy } from "./errors.ts";
 import { pathSink } from "./file.ts";
 
 export interface ExportsWriter {
@@ -26,7 +26,7 @@ export async function checkExports(componentName: string, exports: unknown): Pro
  * folder. The exports are written as YAML, or as JSON if the path ends in `.json`.
  */
 export async function exportsWriter(path: string, inputs: readonly string[] = []): Promise<ExportsWriter> {
-  const sink = await explained(path, async () => {
+  const sink = await withRemedy(path, async () => {
     const descriptor = descriptorOf(path);
     return descriptor === undefined ? pathSink(path, inputs) : descriptorSink(descriptor);
   });
@@ -34,7 +34,7 @@ export async function exportsWriter(path: string, inputs: readonly string[] = []
     notKept: sink.notKept && `${path} ${sink.notKept}`,
     write: (exports, signal) => {
       const text = /\.json$/i.test(path) ? `${JSON.stringify(exports, null, 2)}\n` : toYaml(exports);
-      return explained(path, () => sink.write(text, signal));
+      return withRemedy(path, () => sink.write(text, signal));
     },
   };
 }

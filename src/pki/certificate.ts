@@ -6,6 +6,9 @@ import { formatPem, pemBlocks } from "./pem.ts";
 
 export type Usage = "serverAuth" | "clientAuth";
 
+/** The share of its life after which a certificate or token is renewed. */
+export const RENEWAL_POINT = 0.8;
+
 export const USAGE_IDS: Record<Usage, string> = { serverAuth: "1.3.6.1.5.5.7.3.1", clientAuth: "1.3.6.1.5.5.7.3.2" };
 
 export interface Certificate extends RawFields {
@@ -97,7 +100,7 @@ export function expiryOf(text: string): Date {
 /** When the text's first certificate has lived 80% of its life. */
 export function renewAt(text: string): Date {
   const { notBefore, notAfter } = parseCertificate(text);
-  return new Date(+notBefore + 0.8 * (+notAfter - +notBefore));
+  return new Date(+notBefore + RENEWAL_POINT * (+notAfter - +notBefore));
 }
 
 export function allowsUsage({ extendedUsages }: Certificate, usage: Usage): boolean {

@@ -50,7 +50,7 @@ export function intermediatesOf(bundle: string): Certificate[] {
  * The certificate that decides how long a trust bundle stays usable: the one that expires last. A certificate that
  * issued another one in the bundle does not count.
  */
-export function lastingOf(bundle: string): string {
+export function longestLastingCA(bundle: string): string {
   const all = parseCertificates(bundle);
   const lowest = all.filter((ca) => !all.some((other) => !isSelfIssued(other) && other.issuer.equals(ca.subject)));
   return (lowest.toSorted((a, b) => +b.notAfter - +a.notAfter)[0] ?? all[0]).pem;

@@ -1,7 +1,7 @@
 import { allowsUsage, parseCertificate, parseCertificates, type Certificate, type Usage } from "./certificate.ts";
 import { chainsOf } from "./chain.ts";
 import { UNSUPPORTED_KEY, algorithmOf } from "./key.ts";
-import { barredNames, covers, type Names } from "./names.ts";
+import { forbiddenNames, covers, type Names } from "./names.ts";
 
 export interface Problem {
   kind: "not-a-ca" | "signer" | "usage" | "names" | "algorithm" | "expired" | "not-yet-valid";
@@ -56,7 +56,10 @@ export function leafProblems(crt: string, { usage, ca, names = [], now }: LeafDe
 
   if (ca === undefined) return problems;
   if (chains.length === 0) {
-    add("signer", "the certificate is not signed by its CA; if an intermediate CA signed it, append the intermediate's certificate");
+    add(
+      "signer",
+      "the certificate is not signed by its CA; if an intermediate CA signed it, append the intermediate's certificate",
+    );
   }
   return [...problems, ...fewest(chains.map((chain) => chainProblems(chain, usage, now)))];
 }
@@ -75,7 +78,7 @@ function chainProblems([leaf, ...issuers]: Certificate[], usage: Usage, now: Dat
 
 /** How a leaf breaks the CA's usage and name constraints. Each entry completes a sentence that starts with "the CA". */
 export function constraintFaults(ca: Certificate, usage: Usage, names: Names): string[] {
-  const barred = barredNames(ca, names);
+  const barred = forbiddenNames(ca, names);
   return [
     ...(allowsUsage(ca, usage) ? [] : [`does not allow the usage ${usage}`]),
     ...(barred.length === 0 ? [] : [`has name constraints that forbid ${barred.join(", ")}`]),

@@ -4,11 +4,12 @@ export {
   normaliseCertificates,
   parseCertificate,
   parseCertificates,
+  RENEWAL_POINT,
   renewAt,
   type Certificate,
   type Usage,
 } from "./certificate.ts";
-export { isSignedBy, lastingOf } from "./chain.ts";
+export { isSignedBy, longestLastingCA } from "./chain.ts";
 export { authorityProblems, formatTime, leafProblems, type LeafDemands, type Problem } from "./check.ts";
 export { PkiError, attempt } from "./error.ts";
 export { issueAuthority, issueLeaf } from "./issue.ts";
@@ -24,5 +25,5 @@ export {
 export { covers } from "./names.ts";
 export { bundleOf } from "./pem.ts";
 export { canonicalAddress, canonicalHost } from "./address.ts";
-export { leafRenewAt, whyReissue, type Reissue } from "./reissue.ts";
+export { leafRenewAt, reissueReason, type Reissue } from "./reissue.ts";
 export { DAY_MS, type AuthoritySpec, type LeafSpec } from "./spec.ts";

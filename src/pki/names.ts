@@ -21,7 +21,7 @@ export function covers({ dnsNames, ipAddresses }: Certificate, name: string): bo
 }
 
 /** The names that a CA's name constraints forbid. */
-export function barredNames(
+export function forbiddenNames(
   { permitted, excluded }: Certificate,
   { dnsNames = [], ipAddresses = [] }: Names,
 ): string[] {

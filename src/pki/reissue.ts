@@ -16,7 +16,7 @@ export interface Reissue {
  * Why the leaf must be replaced, or undefined if it can stay. The first certificate of `ca.crt` is the signer. Expiry
  * is checked last, so the kind `due` means that nothing else is wrong.
  */
-export function whyReissue(
+export function reissueReason(
   leaf: Partial<Pair> | undefined,
   spec: LeafSpec,
   ca: { crt: string },

@@ -1,13 +1,13 @@
 import { PkiError, attempt, fingerprint, issueAuthority, normalisePair } from "../../pki/index.ts";
-import { authorityFindings, isTheirsForLater, leftAlone, whyReadOnly } from "./checks.ts";
+import { authorityFindings, isNotYetValidUserCertificate, leftAlone, readOnlyReason } from "./checks.ts";
 import { includes, isValidAt, signs } from "./material.ts";
-import { authorityRenewal, neededLeaves, sentenceOf, type Renewal } from "./renewal.ts";
+import { authorityRenewal, neededLeaves, describeRenewal, type Renewal } from "./renewal.ts";
 import { fault, hasFaults, type Finding, type Report } from "./report.ts";
-import type { Occasion } from "./rotation.ts";
+import type { PlanContext } from "./rotation.ts";
 import { awaitsWriteBack } from "./stored.ts";
 import type { AuthorityRow, ChainTable, Given, StoredCertificate } from "./table.ts";
 
-const LEAF_STAYS = "Groundwork may not replace its serving certificate";
+const LEAF_NOT_REPLACEABLE = "Groundwork may not replace its serving certificate";
 
 export interface AuthorityPlan extends Partial<Report> {
   ca: StoredCertificate;
@@ -17,30 +17,35 @@ export interface AuthorityPlan extends Partial<Report> {
  * Whether we may replace all of the CA's leaves. We may not replace an inline leaf, or a leaf that someone else
  * manages.
  */
-function leavesFollow(table: ChainTable): boolean {
-  return neededLeaves(table).every(({ given }) => !given || whyReadOnly(given) === undefined);
+function canReplaceLeaves(table: ChainTable): boolean {
+  return neededLeaves(table).every(({ given }) => !given || readOnlyReason(given) === undefined);
 }
 
 /** Why we may not replace a given CA; undefined if we may. */
-function whyTheirs(table: ChainTable, given: Given): string | undefined {
+function unreplaceableReason(table: ChainTable, given: Given): string | undefined {
   const { managed, infrastructure = [] } = table.authority;
-  const readOnly = whyReadOnly(given);
+  const readOnly = readOnlyReason(given);
   if (readOnly) return readOnly;
   if (!managed) return "its block does not set managed: true";
   if (!given.key) return "its Secret has no key";
   if (infrastructure.some((bundle) => includes(bundle, given.crt))) return "it is also the CA of a cluster or of etcd";
-  return leavesFollow(table) ? undefined : LEAF_STAYS;
+  return canReplaceLeaves(table) ? undefined : LEAF_NOT_REPLACEABLE;
 }
 
 /** Whether a run replaces the CA when it grows old. */
 export function renewsAuthority(table: ChainTable): boolean {
   const { given, replacesGiven } = table.authority;
-  return given ? replacesGiven === "whenDue" && whyTheirs(table, given) === undefined : leavesFollow(table);
+  return given
+    ? replacesGiven === "whenDue" && unreplaceableReason(table, given) === undefined
+    : canReplaceLeaves(table);
 }
 
 async function issue({ name, spec }: AuthorityRow, now: Date, renewal?: Renewal): Promise<AuthorityPlan> {
   if (!spec) throw new Error(`the ${name} is neither given nor ours to make`);
-  return { ca: { ...(await issueAuthority(spec, now)), origin: "generated" }, keyChanges: [sentenceOf(name, renewal)] };
+  return {
+    ca: { ...(await issueAuthority(spec, now)), origin: "generated" },
+    keyChanges: [describeRenewal(name, renewal)],
+  };
 }
 
 function notRotated({ name, replacesGiven }: AuthorityRow, given: Given, because: string): Finding[] {
@@ -50,21 +55,21 @@ function notRotated({ name, replacesGiven }: AuthorityRow, given: Given, because
   return [{ severity: "warn", path: given.path, message }];
 }
 
-async function planGiven(table: ChainTable, given: Given, occasion: Occasion): Promise<AuthorityPlan> {
+async function planGiven(table: ChainTable, given: Given, context: PlanContext): Promise<AuthorityPlan> {
   const { authority } = table;
-  const { now, rotation } = occasion;
+  const { now, rotation } = context;
   const replacing = async (renewal: Renewal): Promise<AuthorityPlan> => {
     const { ca, keyChanges } = await issue(authority, now, renewal);
     return { ca: { ...ca, origin: "supplied", replaces: fingerprint(given.crt) }, keyChanges };
   };
   if (awaitsWriteBack(authority.current, given)) {
     const { current } = authority;
-    const renewal = isValidAt(current.crt, now) ? undefined : authorityRenewal(table, current, occasion);
+    const renewal = isValidAt(current.crt, now) ? undefined : authorityRenewal(table, current, context);
     return renewal ? replacing(renewal) : { ca: current };
   }
 
-  const theirs = whyTheirs(table, given);
-  const renewable = renewsAuthority(table) && !isTheirsForLater(given, now);
+  const theirs = unreplaceableReason(table, given);
+  const renewable = renewsAuthority(table) && !isNotYetValidUserCertificate(given, now);
   const leaves = neededLeaves(table);
   const pins = leaves.some((row) => signs(given.crt, row.given?.crt));
   const leafValidityMs = Math.max(0, ...leaves.map((row) => (row.given ? 0 : row.spec.validityMs)));
@@ -73,7 +78,7 @@ async function planGiven(table: ChainTable, given: Given, occasion: Occasion): P
     ...(theirs && rotation?.requested ? notRotated(authority, given, theirs) : []),
   ];
   const replaceable = renewable || (!theirs && rotation?.requested);
-  const renewal = replaceable && !hasFaults(findings) ? authorityRenewal(table, given, occasion) : undefined;
+  const renewal = replaceable && !hasFaults(findings) ? authorityRenewal(table, given, context) : undefined;
   if (renewal) return { ...(await replacing(renewal)), findings };
   return { ca: { crt: given.crt, key: given.key, origin: "supplied" }, findings };
 }
@@ -82,19 +87,19 @@ async function planGiven(table: ChainTable, given: Given, occasion: Occasion): P
  * Plans the CA that must sign every leaf in the end. If our stored CA is damaged, the run is refused: we never replace
  * it silently.
  */
-export async function planAuthority(table: ChainTable, occasion: Occasion): Promise<AuthorityPlan> {
+export async function planAuthority(table: ChainTable, context: PlanContext): Promise<AuthorityPlan> {
   const { name, given, current, adopts, path = [] } = table.authority;
-  if (given) return planGiven(table, given, occasion);
-  if (!current) return issue(table.authority, occasion.now);
+  if (given) return planGiven(table, given, context);
+  if (!current) return issue(table.authority, context.now);
 
   const damage = adopts ? undefined : attempt(() => normalisePair({ crt: current.crt, key: current.key ?? "" }));
   if (damage instanceof PkiError) {
     const message = `The stored ${name} cannot be used (${damage.message}). Restore it from a backup, or delete it so that a new CA is generated.`;
     return { ca: current, findings: [fault(undefined, message)] };
   }
-  const renewal = authorityRenewal(table, current, occasion);
+  const renewal = authorityRenewal(table, current, context);
   if (!renewal) return { ca: current };
-  if (leavesFollow(table)) return issue(table.authority, occasion.now, renewal);
-  const message = `is left alone although ${renewal.because}: ${LEAF_STAYS}`;
+  if (canReplaceLeaves(table)) return issue(table.authority, context.now, renewal);
+  const message = `is left alone although ${renewal.because}: ${LEAF_NOT_REPLACEABLE}`;
   return { ca: current, findings: [{ severity: "warn", path, message }] };
 }

@@ -4,7 +4,7 @@ import { credentialsOf } from "./expiry.ts";
 import { actingSigner, planHandover } from "./handover.ts";
 import { planLeaf, type LeafPlan } from "./leaf.ts";
 import { hasFaults, reportOf, type Report } from "./report.ts";
-import type { Occasion } from "./rotation.ts";
+import type { PlanContext } from "./rotation.ts";
 import type { ChainTable, StoredCertificate, StoredPair } from "./table.ts";
 import { entriesOf, planTrust, recordOf, type TrustPlan, type TrustStep } from "./trust.ts";
 
@@ -29,20 +29,24 @@ export function leafAt<Id extends string>(
 }
 
 /** If the CA cannot be used, the user's leaves are still checked, so that all faults are reported at once. */
-async function faultsOfLeaves({ leaves }: ChainTable, ca: StoredCertificate, occasion: Occasion): Promise<LeafPlan[]> {
+async function faultsOfLeaves(
+  { leaves }: ChainTable,
+  ca: StoredCertificate,
+  context: PlanContext,
+): Promise<LeafPlan[]> {
   const given = entriesOf(leaves).filter(([, row]) => row.given && !row.exportedOnly);
-  return Promise.all(given.map(([, row]) => planLeaf(row, { ca }, occasion)));
+  return Promise.all(given.map(([, row]) => planLeaf(row, { ca }, context)));
 }
 
 function planLeaves<Id extends string>(
   { authority, leaves }: ChainTable<Id>,
   ca: StoredCertificate,
-  occasion: Occasion,
+  context: PlanContext,
 ): Promise<[Id, LeafPlan][]> {
   const { given, current, path } = authority;
   const planned = entriesOf(leaves).map(async ([id, row]): Promise<[Id, LeafPlan]> => {
     const ofGiven = row.exportedOnly ? given?.crt : (given ?? current ?? ca).crt;
-    return [id, await planLeaf(row, { ca, path, ofGiven }, occasion)];
+    return [id, await planLeaf(row, { ca, path, ofGiven }, context)];
   });
   return Promise.all(planned);
 }
@@ -53,17 +57,17 @@ function planLeaves<Id extends string>(
  */
 export async function planChain<Id extends string>(
   table: ChainTable<Id>,
-  occasion: Occasion,
+  context: PlanContext,
 ): Promise<{ chain?: ChainPlan<Id>; report: Report }> {
   const { trust } = table;
-  const { now } = occasion;
-  const authority = await planAuthority(table, occasion);
+  const { now } = context;
+  const authority = await planAuthority(table, context);
   const { ca } = authority;
   if (hasFaults(authority.findings))
-    return { report: reportOf(authority, ...(await faultsOfLeaves(table, ca, occasion))) };
+    return { report: reportOf(authority, ...(await faultsOfLeaves(table, ca, context))) };
 
   const signer = trust.by === "user" ? actingSigner(trust, table.authority, ca, now) : ca;
-  const planned = await planLeaves(table, signer, occasion);
+  const planned = await planLeaves(table, signer, context);
   const leaves = recordOf(planned.map(([id, { leaf }]) => [id, leaf]));
   const plans = planned.map(([, plan]) => plan);
   if (plans.some(({ findings }) => hasFaults(findings))) return { report: reportOf(authority, ...plans) };

@@ -1,6 +1,6 @@
 import { expiryOf, leafRenewAt, renewAt } from "../../pki/index.ts";
 import { renewsAuthority } from "./authority.ts";
-import { givenCredential, whyReadOnly } from "./checks.ts";
+import { givenCredential, readOnlyReason } from "./checks.ts";
 import { certificatesIn } from "./material.ts";
 import type { Credential } from "./report.ts";
 import type { ChainTable, StoredCertificate, LeafRow } from "./table.ts";
@@ -39,7 +39,7 @@ export function credentialsOf(table: ChainTable, ca: StoredCertificate): Credent
   const signer = (authority.given ?? authority.current ?? ca).crt;
   const withCA = renewsAuthority(table) ? renewAt(signer) : undefined;
   const isOurs = ({ given, exportedOnly }: LeafRow): boolean => {
-    if (given) return ca.key !== undefined && whyReadOnly(given) === undefined;
+    if (given) return ca.key !== undefined && readOnlyReason(given) === undefined;
     return ca.key !== undefined || (withCA !== undefined && !exportedOnly);
   };
   // A leaf that expires with its CA is renewed together with the CA.

@@ -15,7 +15,7 @@ export function certificateId(crt: string): string {
  * Splits the supplied certificates into the user's own and our exports that were fed back. `known` holds the ids of
  * ours.
  */
-export function sortSupplied<Slot extends string, One extends Given>(
+export function separateFedBack<Slot extends string, One extends Given>(
   supplied: Partial<Record<Slot, One>>,
   known: ReadonlySet<string>,
 ): { given: Partial<Record<Slot, One>>; fedBack: Partial<Record<Slot, StoredCertificate>> } {
@@ -30,7 +30,7 @@ export function sortSupplied<Slot extends string, One extends Given>(
 }
 
 /** The ids of the stored certificates that we generated or adopted, except those that the user now supplies. */
-export function idsOfOurs({ current, previous }: StoredChain<Chain>, given: readonly Given[]): string[] {
+export function ownCertificateIds({ current, previous }: StoredChain<Chain>, given: readonly Given[]): string[] {
   const theirs = given.map(({ crt }) => certificateId(crt));
   return [current, previous]
     .flatMap((chain) => Object.values<StoredCertificate | undefined>({ ...chain }))

@@ -17,7 +17,7 @@ function pairOf({ crt, key }: StoredCertificate): Pair | undefined {
 }
 
 /** What to store after this plan. While the user supplies a CA, our own CA stays stored as it is. */
-export function generatedAfter(
+export function signersToStore(
   { ca, signer }: ChainPlan,
   before: GeneratedSigners | undefined,
 ): GeneratedSigners | undefined {

@@ -1,10 +1,10 @@
 import { algorithmOf, formatTime, leafProblems, leafRenewAt } from "../../pki/index.ts";
-import { parseCertificate, renewAt, whyReissue } from "../../pki/index.ts";
+import { parseCertificate, renewAt, reissueReason } from "../../pki/index.ts";
 import type { AuthoritySpec, Pair } from "../../pki/index.ts";
-import { isRetired, REQUESTED, type Occasion } from "./rotation.ts";
+import { isRetired, REQUESTED, type PlanContext } from "./rotation.ts";
 import type { ChainTable, LeafRow } from "./table.ts";
 
-const OLD = "it is past 80% of its life";
+const PAST_RENEWAL_TIME = "it is past 80% of its life";
 
 /** Why a certificate is replaced. */
 export interface Renewal {
@@ -13,23 +13,23 @@ export interface Renewal {
   because: string;
 }
 
-export function sentenceOf(name: string, renewal: Renewal | undefined): string {
+export function describeRenewal(name: string, renewal: Renewal | undefined): string {
   return !renewal || renewal.verb === "Issue"
     ? `Issue the ${name}`
     : `${renewal.verb} the ${name}, because ${renewal.because}`;
 }
 
-function whyOtherKey(crt: string, { keyAlgorithm }: Partial<AuthoritySpec> = {}): string | undefined {
+function keyAlgorithmMismatch(crt: string, { keyAlgorithm }: Partial<AuthoritySpec> = {}): string | undefined {
   const differs = keyAlgorithm && algorithmOf(parseCertificate(crt).publicKey) !== keyAlgorithm;
   return differs ? `its key is not ${keyAlgorithm}` : undefined;
 }
 
-function whyUnfit({ spec, mustCover }: LeafRow, crt: string, ca: string, occasion: Occasion): string | undefined {
-  const { now } = occasion;
+function unfitReason({ spec, mustCover }: LeafRow, crt: string, ca: string, context: PlanContext): string | undefined {
+  const { now } = context;
   const [problem] = spec.usages.flatMap((usage) => leafProblems(crt, { usage, ca, names: mustCover, now }));
   if (problem) return problem.kind === "signer" ? "its CA changes" : problem.message;
-  if (isRetired(crt, occasion)) return REQUESTED;
-  return now >= (leafRenewAt(crt, ca) ?? Infinity) ? OLD : whyOtherKey(crt, spec);
+  if (isRetired(crt, context)) return REQUESTED;
+  return now >= (leafRenewAt(crt, ca) ?? Infinity) ? PAST_RENEWAL_TIME : keyAlgorithmMismatch(crt, spec);
 }
 
 /** Why the leaf must be replaced. Undefined if it can stay under this CA. */
@@ -37,16 +37,16 @@ export function leafRenewal(
   row: LeafRow,
   leaf: Partial<Pair> | undefined,
   ca: string,
-  occasion: Occasion,
+  context: PlanContext,
 ): Renewal | undefined {
   if (!leaf?.crt || !leaf.key) return { verb: "Issue", because: "there is none" };
   if (row.mustCover) {
-    const because = whyUnfit(row, leaf.crt, ca, occasion);
+    const because = unfitReason(row, leaf.crt, ca, context);
     return because === undefined ? undefined : { verb: "Renew", because };
   }
-  const reason = whyReissue(leaf, row.spec, { crt: ca }, occasion.now);
+  const reason = reissueReason(leaf, row.spec, { crt: ca }, context.now);
   if (reason) return { verb: reason.kind === "due" ? "Renew" : "Replace", because: reason.message };
-  return isRetired(leaf.crt, occasion) ? { verb: "Replace", because: REQUESTED } : undefined;
+  return isRetired(leaf.crt, context) ? { verb: "Replace", because: REQUESTED } : undefined;
 }
 
 /** The leaves that pods depend on. */
@@ -61,17 +61,17 @@ export function neededLeaves({ leaves }: ChainTable): LeafRow[] {
 export function authorityRenewal(
   table: ChainTable,
   ca: Partial<Pair> & { crt: string },
-  occasion: Occasion,
+  context: PlanContext,
 ): Renewal | undefined {
   const { authority, trust } = table;
-  const { now, rotation } = occasion;
+  const { now, rotation } = context;
   const { notBefore, notAfter } = parseCertificate(ca.crt);
   const inSteps = (because: string): Renewal => ({
     verb: trust.by === "user" ? "Issue a successor to" : "Rotate",
     because,
   });
   const leafIsDue = (row: LeafRow): boolean =>
-    !row.given && leafRenewal(row, row.current, ca.crt, occasion) !== undefined;
+    !row.given && leafRenewal(row, row.current, ca.crt, context) !== undefined;
 
   // With clients, even an expired CA is replaced in steps. Otherwise it is replaced at once.
   if (now > notAfter && trust.by === "clients") return inSteps(`it expired on ${formatTime(notAfter)}`);
@@ -83,6 +83,6 @@ export function authorityRenewal(
   }
   if (rotation?.blocked) return undefined;
   if (rotation?.requested) return inSteps(REQUESTED);
-  const because = now >= renewAt(ca.crt) ? OLD : whyOtherKey(ca.crt, authority.spec);
+  const because = now >= renewAt(ca.crt) ? PAST_RENEWAL_TIME : keyAlgorithmMismatch(ca.crt, authority.spec);
   return because === undefined ? undefined : inSteps(because);
 }

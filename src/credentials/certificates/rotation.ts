@@ -76,12 +76,12 @@ export function planLeafRotation(
 }
 
 /** What all certificate decisions of one run share. */
-export interface Occasion {
+export interface PlanContext {
   now: Date;
   /** Absent if the component has no way to request a rotation. */
   rotation?: Rotation;
 }
 
-export function isRetired(crt: string | undefined, { rotation }: Occasion): boolean {
+export function isRetired(crt: string | undefined, { rotation }: PlanContext): boolean {
   return rotation?.requested === true || fingerprintsOf(crt).some((each) => rotation?.retired?.includes(each));
 }

@@ -66,7 +66,7 @@ export interface LeafRow {
   /** No pod uses this leaf. It never delays a rotation, and is left out if the CA cannot sign. */
   exportedOnly?: boolean;
   given?: Given;
-  /** The existing leaf. The caller must have checked that it can be parsed only if `mustCover` is set. */
+  /** The existing leaf, which may be damaged. With `mustCover`, the caller must have checked that it can be parsed. */
   current?: Partial<StoredCertificate>;
   /** Where `current` is kept, for reports. Default: its `origin`. */
   source?: string;

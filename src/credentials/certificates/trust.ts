@@ -65,7 +65,7 @@ export function confirms(confirmed: string | undefined, expected: string): boole
 }
 
 /** The entry for `pending` until the user confirms the new CA. `inUse` is the certificate that works until then. */
-function awaitedConsent({ consent }: ManagedTrust, ca: string, inUse: string | undefined): string | undefined {
+function pendingConfirmation({ consent }: ManagedTrust, ca: string, inUse: string | undefined): string | undefined {
   if (!consent || inUse === undefined || confirms(consent.confirmed, fingerprint(ca))) return undefined;
   const what = consent.holdsLeaves ? "former CA" : "certificate in use";
   return `${consent.request} ${fingerprint(ca)}. The ${what} expires on ${formatTime(expiryOf(inUse))}.`;
@@ -102,13 +102,14 @@ export function planTrust<Id extends string>(
   const nothingToKeep = trust.by === "clients" && working.length === 0;
   const holdsLeaves = trust.consent?.holdsLeaves;
   const stillValid = certificatesIn(former).findLast(({ notAfter }) => notAfter > now)?.pem;
-  const last = holdsLeaves ? awaitedConsent(trust, ca, stillValid) : undefined;
-  const [ending, pending] = last ? [[], [last]] : [[narrow], undefined];
+  const last = holdsLeaves ? pendingConfirmation(trust, ca, stillValid) : undefined;
+  const ending = last ? [] : [narrow];
+  const pending = last ? [last] : undefined;
   if (widened || nothingToKeep || trust.widensInPlace)
     return { steps: [change, ...ending], ...(pending && { pending }) };
 
   const widen: TrustStep<Id> = { ...both, phase: "widen", held };
-  const awaited = holdsLeaves ? undefined : awaitedConsent(trust, ca, working[0]?.crt);
+  const awaited = holdsLeaves ? undefined : pendingConfirmation(trust, ca, working[0]?.crt);
   if (awaited) return { steps: [widen], pending: [awaited] };
   return { steps: [widen, change, ...ending], ...(pending && { pending }) };
 }

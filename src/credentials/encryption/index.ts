@@ -1,14 +1,14 @@
-import { changed } from "./change.ts";
+import { planChange } from "./change.ts";
 import { distinct } from "./keys.ts";
-import { readable } from "./readable.ts";
-import { Unsafe, type Request } from "./request.ts";
+import { widenToReadAll } from "./readable.ts";
+import { UnsafeEncryptionError, type Request } from "./request.ts";
 import { badNames, lostKeys, ringOf } from "./ring.ts";
 import { keysOf, rulesFingerprint } from "./rules.ts";
 import { startOf } from "./start.ts";
 import type { Encryption } from "./state.ts";
-import { courseOf, type Course } from "./steps.ts";
+import { planSteps, type EncryptionSteps } from "./steps.ts";
 
-export interface EncryptionPlan extends Course {
+export interface EncryptionPlan extends EncryptionSteps {
   warnings: string[];
   /** Invalid entries of `readRetired`. If there are any, the steps must not be taken. */
   badNames: { index: number; message: string }[];
@@ -20,7 +20,7 @@ export interface EncryptionPlan extends Course {
  * Remembers the configurations that we export, because they may be fed back. A configuration that the user chose is
  * never ours, even if we once exported the same one.
  */
-function knownAfter({ own, active, change }: Encryption, { steps }: Course, request: Request): Set<string> {
+function knownAfter({ own, active, change }: Encryption, { steps }: EncryptionSteps, request: Request): Set<string> {
   const known = new Set(request.known);
   const chosen = change?.target ?? active;
   if (own) known.delete(rulesFingerprint(chosen));
@@ -33,9 +33,9 @@ function plan(request: Request): EncryptionPlan {
   const lost = lostKeys(request);
   const held = distinct([...ringOf(request), ...keysOf(start.active)]);
   const bad = badNames(request.readRetired, held);
-  const current = readable(start, bad.length > 0 ? { ...request, readRetired: [] } : request);
-  const { encryption, pending } = changed(current.encryption, request);
-  const course = courseOf(encryption, distinct([...held, ...keysOf(encryption.change?.target)]), request);
+  const current = widenToReadAll(start, bad.length > 0 ? { ...request, readRetired: [] } : request);
+  const { encryption, pending } = planChange(current.encryption, request);
+  const course = planSteps(encryption, distinct([...held, ...keysOf(encryption.change?.target)]), request);
   return {
     steps: course.steps,
     keyChanges: [...(generated ? [`Generate the encryption key ${generated.name}`] : []), ...course.keyChanges],
@@ -51,7 +51,7 @@ export function planEncryption(request: Request): EncryptionPlan | { refusal: st
   try {
     return plan(request);
   } catch (error) {
-    if (error instanceof Unsafe) return { refusal: error.message };
+    if (error instanceof UnsafeEncryptionError) return { refusal: error.message };
     throw error;
   }
 }

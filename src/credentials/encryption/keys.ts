@@ -31,7 +31,7 @@ export function nameOf(cipher: Cipher): string {
   return cipher === "identity" ? "the identity provider" : `the key ${cipher.name}`;
 }
 
-export function listed(keys: readonly Key[]): string {
+export function listNames(keys: readonly Key[]): string {
   return keys.map(({ name }) => name).join(", ");
 }
 
@@ -46,7 +46,7 @@ export function distinct<T extends Cipher>(ciphers: readonly T[]): T[] {
   return [...new Map(ciphers.map((cipher) => [idOf(cipher), cipher])).values()];
 }
 
-export function lacking<T extends Cipher>(ciphers: readonly T[], within: readonly Cipher[]): T[] {
+export function missingFrom<T extends Cipher>(ciphers: readonly T[], within: readonly Cipher[]): T[] {
   const present = new Set(within.map(idOf));
   return ciphers.filter((cipher) => !present.has(idOf(cipher)));
 }
@@ -60,8 +60,8 @@ export function keysAmong(ciphers: readonly Cipher[]): Key[] {
  * and the API server tries each key of that name. But `aescbc` mistakes a wrong key for the right one about once in 256
  * times.
  */
-export function namesakes(added: readonly Key[], keys: readonly Key[]): Key[] {
-  return lacking(added, keys).filter((key) =>
+export function nameClashes(added: readonly Key[], keys: readonly Key[]): Key[] {
+  return missingFrom(added, keys).filter((key) =>
     keys.some(({ provider, name }) => provider === key.provider && name === key.name),
   );
 }

@@ -1,15 +1,23 @@
-import { idOf, keysAmong, lacking, listed, type Key } from "./keys.ts";
+import { idOf, keysAmong, missingFrom, listNames, type Key } from "./keys.ts";
 import type { Request } from "./request.ts";
-import { keepingRestored } from "./restored.ts";
-import { keysCalled, ringOf } from "./ring.ts";
+import { keepRestoredKeys } from "./restored.ts";
+import { keysNamed, ringOf } from "./ring.ts";
 import { combined, keysOf, unreadBy, writersOf, type Rules } from "./rules.ts";
 import type { Encryption } from "./state.ts";
-import { alsoReading, everywhere, inForce, inUse, reads, refuseNamesakes, rewritingAnew } from "./widen.ts";
-import { UNTIL, type Readable } from "./widen.ts";
+import {
+  withReadRules,
+  forAllResources,
+  inForce,
+  inUse,
+  canRead,
+  refuseNameClashes,
+  restartRewriting,
+} from "./widen.ts";
+import { STAYS_READABLE, type Widened } from "./widen.ts";
 
-const ONE_OF_THEM = "Use a state, a Secret, etcd data and exports that are all from the same point in time.";
+const SAME_POINT_IN_TIME = "Use a state, a Secret, etcd data and exports that are all from the same point in time.";
 
-function recorded(rules: Rules, { record }: Request): boolean {
+function isRecorded(rules: Rules, { record }: Request): boolean {
   return keysOf(writersOf(rules)).every((key) => record?.needed.includes(idOf(key)));
 }
 
@@ -17,17 +25,17 @@ function recorded(rules: Rules, { record }: Request): boolean {
  * If the state came from a backup, keep encrypting with the pods' key. The running pods cannot read the older key that
  * the state names.
  */
-function followingPods(encryption: Encryption, request: Request): Readable {
+function followPods(encryption: Encryption, request: Request): Widened {
   const { mounted, stored, record, server } = request;
-  if (!mounted || !stored || !recorded(mounted, request)) return { encryption };
+  if (!mounted || !stored || !isRecorded(mounted, request)) return { encryption };
   const writers = keysOf(writersOf(mounted));
-  const podsAreAhead = writers.length > 0 && lacking(writers, stored.retired).length === writers.length;
-  if (!podsAreAhead || reads(mounted, writersOf(inForce(encryption)), request)) return { encryption };
-  refuseNamesakes(encryption, keysOf(mounted), server.names.secret, ONE_OF_THEM);
+  const podsAreAhead = writers.length > 0 && missingFrom(writers, stored.retired).length === writers.length;
+  if (!podsAreAhead || canRead(mounted, writersOf(inForce(encryption)), request)) return { encryption };
+  refuseNameClashes(encryption, keysOf(mounted), server.names.secret, SAME_POINT_IN_TIME);
   const active = combined(mounted, inForce(encryption));
   return {
     encryption: { active, uniform: false, rotationId: record?.rotationId, own: encryption.own },
-    warning: `The state and ${server.names.secret} are from different points in time. The key ${listed(writers)} goes on encrypting, and every other key ${UNTIL}.`,
+    warning: `The state and ${server.names.secret} are from different points in time. The key ${listNames(writers)} goes on encrypting, and every other key ${STAYS_READABLE}.`,
   };
 }
 
@@ -35,15 +43,15 @@ function followingPods(encryption: Encryption, request: Request): Readable {
  * Pods may have encrypted objects with any key in the live Secret, so those keys must stay readable when the Secret is
  * repaired.
  */
-function keepingLive(live: Rules | undefined, encryption: Encryption, request: Request): Readable {
+function keepLiveKeys(live: Rules | undefined, encryption: Encryption, request: Request): Widened {
   if (!live) return { encryption };
   const { names, stores } = request.server;
   const unread = keysAmong(unreadBy(inForce(encryption), live, stores).map(({ cipher }) => cipher));
-  if (unread.length === 0 && reads(inUse(encryption), writersOf(live), request)) return { encryption };
-  refuseNamesakes(encryption, keysOf(live), names.secret, "Give the new key another name.");
+  if (unread.length === 0 && canRead(inUse(encryption), writersOf(live), request)) return { encryption };
+  refuseNameClashes(encryption, keysOf(live), names.secret, "Give the new key another name.");
   return {
-    encryption: alsoReading(encryption, live),
-    warning: `${names.secret} was edited by hand, or is older or newer than the state. Data under the keys that it adds ${UNTIL}.`,
+    encryption: withReadRules(encryption, live),
+    warning: `${names.secret} was edited by hand, or is older or newer than the state. Data under the keys that it adds ${STAYS_READABLE}.`,
   };
 }
 
@@ -51,15 +59,15 @@ function keepingLive(live: Rules | undefined, encryption: Encryption, request: R
  * Keeps readable the keys that the key record needs. After a restore of the garden, the record may name keys that are
  * retired.
  */
-function keepingRecorded(encryption: Encryption, request: Request): Readable {
+function keepRecordedKeys(encryption: Encryption, request: Request): Widened {
   const { record, server } = request;
   const named = ringOf(request).filter((key) => record?.needed.includes(idOf(key)));
-  const needed = lacking(named, keysOf(inUse(encryption)));
+  const needed = missingFrom(named, keysOf(inUse(encryption)));
   if (needed.length === 0) return { encryption };
-  refuseNamesakes(encryption, needed, `The ${server.names.record}`, ONE_OF_THEM);
+  refuseNameClashes(encryption, needed, `The ${server.names.record}`, SAME_POINT_IN_TIME);
   return {
-    encryption: alsoReading(encryption, everywhere(needed, encryption, request)),
-    warning: `The garden's data may be encrypted with the key ${listed(needed)}. Such data ${UNTIL}.`,
+    encryption: withReadRules(encryption, forAllResources(needed, encryption, request)),
+    warning: `The garden's data may be encrypted with the key ${listNames(needed)}. Such data ${STAYS_READABLE}.`,
   };
 }
 
@@ -67,32 +75,37 @@ function keepingRecorded(encryption: Encryption, request: Request): Readable {
  * Keeps the progress of the rewriting only if the pods and the key record agree that the target has been encrypting all
  * along.
  */
-function checkingProgress(encryption: Encryption, request: Request): Readable {
+function checkProgress(encryption: Encryption, request: Request): Widened {
   const { mounted, record } = request;
   const target = encryption.change?.target;
-  const podsAgree = !target || !mounted || reads(writersOf(mounted), writersOf(target), request);
-  const recordAgrees = !target || !record || recorded(target, request);
-  return { encryption: podsAgree && recordAgrees ? encryption : rewritingAnew(encryption) };
+  const podsAgree = !target || !mounted || canRead(writersOf(mounted), writersOf(target), request);
+  const recordAgrees = !target || !record || isRecorded(target, request);
+  return { encryption: podsAgree && recordAgrees ? encryption : restartRewriting(encryption) };
 }
 
 /**
  * Keeps readable the retired keys that the imports name. Only the user can know that etcd alone was restored from an
  * older backup.
  */
-function keepingNamed(encryption: Encryption, request: Request): Readable {
-  const named = request.readRetired.flatMap((name) => keysCalled(name, ringOf(request)));
-  const wanted = lacking(named, keysOf(inUse(encryption)));
+function keepNamedKeys(encryption: Encryption, request: Request): Widened {
+  const named = request.readRetired.flatMap((name) => keysNamed(name, ringOf(request)));
+  const wanted = missingFrom(named, keysOf(inUse(encryption)));
   const reading = (wider: Encryption, key: Key): Encryption => {
-    refuseNamesakes(wider, [key], "encryptionKeyRotation.readRetiredKeys", "Rotate the encryption key first, and then list the retired key.");
-    return alsoReading(wider, everywhere([key], wider, request));
+    refuseNameClashes(
+      wider,
+      [key],
+      "encryptionKeyRotation.readRetiredKeys",
+      "Rotate the encryption key first, and then list the retired key.",
+    );
+    return withReadRules(wider, forAllResources([key], wider, request));
   };
   return { encryption: wanted.reduce(reading, encryption) };
 }
 
-type Keeper = (encryption: Encryption, request: Request) => Readable;
+type Widening = (encryption: Encryption, request: Request) => Widened;
 
-function applying(
-  keepers: Keeper[],
+function applyWidenings(
+  keepers: Widening[],
   start: Encryption,
   request: Request,
 ): { encryption: Encryption; warnings: string[] } {
@@ -107,15 +120,15 @@ function applying(
 }
 
 /** Widens the encryption so that it reads everything that etcd may hold, according to any source. */
-export function readable(start: Encryption, request: Request): { encryption: Encryption; warnings: string[] } {
-  const followed = applying([followingPods, checkingProgress], start, request);
+export function widenToReadAll(start: Encryption, request: Request): { encryption: Encryption; warnings: string[] } {
+  const followed = applyWidenings([followPods, checkProgress], start, request);
   const before = followed.encryption;
   const live = [request.mounted, request.secret].map(
-    (rules): Keeper =>
+    (rules): Widening =>
       (one) =>
-        keepingLive(rules, one, request),
+        keepLiveKeys(rules, one, request),
   );
-  const clusters = applying([...live, keepingRecorded], before, request);
+  const clusters = applyWidenings([...live, keepRecordedKeys], before, request);
 
   // The Secret and the key record may still have keys that the state has retired. That happens if a run died while it
   // retired them, or after restoring a backup taken during the rewriting. In both cases, rewrite once more.
@@ -123,6 +136,6 @@ export function readable(start: Encryption, request: Request): { encryption: Enc
   const change = { target: before.active, step: "write", exported: true } as const;
   const current = resumes ? { encryption: { ...clusters.encryption, change }, warnings: [] } : clusters;
 
-  const { encryption, warnings } = applying([keepingRestored, keepingNamed], current.encryption, request);
+  const { encryption, warnings } = applyWidenings([keepRestoredKeys, keepNamedKeys], current.encryption, request);
   return { encryption, warnings: [...followed.warnings, ...current.warnings, ...warnings] };
 }

@@ -29,7 +29,7 @@ export interface Sources {
 }
 
 /** What the imports ask for. */
-export interface Wishes {
+export interface RequestedEncryption {
   /** The user's own configuration, or an exported one that is fed back. */
   given?: Rules;
   /** Resources to encrypt in addition to the server's own `resources`. */
@@ -39,13 +39,13 @@ export interface Wishes {
   readRetired: readonly string[];
 }
 
-export interface Request extends Sources, Wishes {
+export interface Request extends Sources, RequestedEncryption {
   server: ApiServer;
   now: Date;
 }
 
 /** Thrown if going on could make data unreadable. The planner returns the message as its refusal. */
-export class Unsafe extends Error {}
+export class UnsafeEncryptionError extends Error {}
 
 export function howToRestore({ names }: ApiServer): string {
   return (

@@ -1,10 +1,10 @@
-import { idOf, keysAmong, lacking, listed, namesakes, type Key } from "./keys.ts";
+import { idOf, keysAmong, missingFrom, listNames, nameClashes, type Key } from "./keys.ts";
 import type { Request } from "./request.ts";
 import { ciphersFor, keyedPatterns, keysOf, limitedTo, type Rules } from "./rules.ts";
 import type { Encryption } from "./state.ts";
-import { alsoReading, everywhere, inForce, refuseNamesakes, UNTIL, type Readable } from "./widen.ts";
+import { withReadRules, forAllResources, inForce, refuseNameClashes, STAYS_READABLE, type Widened } from "./widen.ts";
 
-const WHICH_DATA =
+const RESTORE_CLASH_REMEDY =
   "If etcd holds the data that belongs to restoreFrom, keep a copy of the present exports, run delete --force --purge, and run again. " +
   "Objects that were encrypted with the present key are then unreadable. Otherwise remove restoreFrom from the imports, and keep a copy of it.";
 
@@ -12,25 +12,25 @@ const WHICH_DATA =
  * The keys that the installation has never had, according to the key record and the state. Without a state, the active
  * rules count instead.
  */
-function unseen(keys: readonly Key[], encryption: Encryption, { stored, record }: Request): Key[] {
+function unseenKeys(keys: readonly Key[], encryption: Encryption, { stored, record }: Request): Key[] {
   const seen = stored
     ? [...keysOf(stored.active, stored.change?.target), ...stored.retired]
     : keysOf(encryption.active);
-  return lacking(keys, seen).filter((key) => !record?.retired.includes(idOf(key)));
+  return missingFrom(keys, seen).filter((key) => !record?.retired.includes(idOf(key)));
 }
 
 /**
  * A resource that we have encrypted stays readable. If only the exports know of that resource, they are newer than the
  * state.
  */
-function keepingResources(rules: Rules, encryption: Encryption, { server }: Request): Readable {
+function keepRestoredResources(rules: Rules, encryption: Encryption, { server }: Request): Widened {
   const present = inForce(encryption);
   const theirs = limitedTo(rules, keysOf(present));
   const isPlain = (pattern: string): boolean => keysAmong(ciphersFor(present, pattern)).length === 0;
   const further = keyedPatterns(theirs).filter(server.stores).filter(isPlain);
   if (encryption.own || further.length === 0) return { encryption };
   return {
-    encryption: alsoReading(encryption, theirs),
+    encryption: withReadRules(encryption, theirs),
     warning: `restoreFrom encrypts ${further.join(", ")}, which the state does not. Objects that were encrypted that way stay readable.`,
   };
 }
@@ -40,25 +40,25 @@ function keepingResources(rules: Rules, encryption: Encryption, { server }: Requ
  * objects may be encrypted with any of their keys. Once the state has those keys, the same exports count as old, and do
  * not bring back keys that a rotation retires.
  */
-export function keepingRestored(encryption: Encryption, request: Request): Readable {
+export function keepRestoredKeys(encryption: Encryption, request: Request): Widened {
   const { rules, retired = [] } = request.restored ?? {};
   if (!rules) return { encryption };
-  const newer = unseen(keysOf(rules), encryption, request);
-  if (newer.length === 0) return keepingResources(rules, encryption, request);
+  const newer = unseenKeys(keysOf(rules), encryption, request);
+  if (newer.length === 0) return keepRestoredResources(rules, encryption, request);
 
-  refuseNamesakes(encryption, keysOf(rules), "restoreFrom", WHICH_DATA);
-  let wider = alsoReading(encryption, rules);
-  for (const key of unseen(retired, encryption, request)) {
+  refuseNameClashes(encryption, keysOf(rules), "restoreFrom", RESTORE_CLASH_REMEDY);
+  let wider = withReadRules(encryption, rules);
+  for (const key of unseenKeys(retired, encryption, request)) {
     // Only a backup can need this key, so it stays retired, and its name does not stop the run.
-    if (namesakes([key], keysOf(inForce(wider))).length > 0) continue;
-    wider = alsoReading(wider, everywhere([key], wider, request));
+    if (nameClashes([key], keysOf(inForce(wider))).length > 0) continue;
+    wider = withReadRules(wider, forAllResources([key], wider, request));
   }
-  const added = lacking(keysOf(wider.active), keysOf(inForce(encryption)));
+  const added = missingFrom(keysOf(wider.active), keysOf(inForce(encryption)));
   return {
     encryption: wider,
     warning:
       added.length > 0
-        ? `restoreFrom may be newer than the state, which lacked the key ${listed(added)}. Data under that key ${UNTIL}.`
+        ? `restoreFrom may be newer than the state, which lacked the key ${listNames(added)}. Data under that key ${STAYS_READABLE}.`
         : undefined,
   };
 }

@@ -1,5 +1,5 @@
 import { distinct, idOf, nameInId, type Key } from "./keys.ts";
-import { howToRestore, Unsafe, type Request } from "./request.ts";
+import { howToRestore, UnsafeEncryptionError, type Request } from "./request.ts";
 import { keysOf } from "./rules.ts";
 
 /** Every key that any source holds. Each ends up either in the configuration or among the retired keys. */
@@ -24,7 +24,7 @@ export function lostKeys(request: Request): string[] {
   const lost = (ids: readonly string[] = []): string[] => ids.filter((id) => !held.has(id));
   const needed = lost(record?.needed).map(nameInId).join(", ");
   if (needed) {
-    throw new Unsafe(
+    throw new UnsafeEncryptionError(
       `The ${server.names.record} says that its data needs the encryption key ${needed}, which is missing here. ${howToRestore(server)}`,
     );
   }
@@ -37,14 +37,14 @@ export function lostKeys(request: Request): string[] {
 }
 
 /** The keys that an entry of `readRetiredKeys` may mean. */
-export function keysCalled(name: string, ring: readonly Key[]): Key[] {
+export function keysNamed(name: string, ring: readonly Key[]): Key[] {
   return ring.filter((key) => key.name === name || idOf(key) === name);
 }
 
 /** The invalid entries of `readRetiredKeys`, each with its index and a message. */
 export function badNames(names: readonly string[], ring: readonly Key[]): { index: number; message: string }[] {
   return names.flatMap((name, index) => {
-    const found = keysCalled(name, ring);
+    const found = keysNamed(name, ring);
     const all = ring.map((key) => key.name).join(", ") || "none";
     if (found.length === 0) return { index, message: `is not a key of this installation, which has ${all}` };
     const ambiguous = found.some((key) => found.some((other) => other !== key && other.provider === key.provider));

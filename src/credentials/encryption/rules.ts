@@ -1,5 +1,5 @@
 import { matchesResource } from "../../kube/encryption-configuration.ts";
-import { distinct, idOf, keysAmong, lacking, shortFingerprint, type Cipher, type Key } from "./keys.ts";
+import { distinct, idOf, keysAmong, missingFrom, shortFingerprint, type Cipher, type Key } from "./keys.ts";
 
 /**
  * The meaning of an EncryptionConfiguration. Each key is a resource or a wildcard, such as `shoots.core.gardener.cloud`
@@ -40,7 +40,7 @@ export function writersOf(rules: Rules): Rules {
 
 /** The same rules with nothing but these keys. */
 export function limitedTo(rules: Rules, keys: readonly Key[]): Rules {
-  return new Map([...rules].map(([pattern, ciphers]) => [pattern, lacking(ciphers, lacking(ciphers, keys))]));
+  return new Map([...rules].map(([pattern, ciphers]) => [pattern, missingFrom(ciphers, missingFrom(ciphers, keys))]));
 }
 
 /** The ciphers that `other` can read and `rules` cannot, in the patterns for which `counts` is true. */
@@ -52,7 +52,7 @@ export function unreadBy(
   return patternsOf(rules, other)
     .filter(counts)
     .flatMap((pattern) =>
-      lacking(ciphersFor(other, pattern), ciphersFor(rules, pattern)).map((cipher) => ({ pattern, cipher })),
+      missingFrom(ciphersFor(other, pattern), ciphersFor(rules, pattern)).map((cipher) => ({ pattern, cipher })),
     );
 }
 
@@ -79,7 +79,7 @@ export function withRules(rules: Rules, resources: readonly string[], ciphers: r
  * The rules with these resources added, under the key that encrypts the other resources. Undefined if there is no such
  * key.
  */
-export function encrypting(
+export function withEncrypted(
   rules: Rules,
   resources: readonly string[],
   counts: (pattern: string) => boolean,
@@ -99,6 +99,6 @@ export function rulesFingerprint(rules: Rules): string {
   return shortFingerprint(JSON.stringify(patterns.map((p) => [p, ciphersFor(rules, p).map(idOf)])));
 }
 
-export function same(a: Rules, b: Rules): boolean {
+export function sameRules(a: Rules, b: Rules): boolean {
   return rulesFingerprint(a) === rulesFingerprint(b);
 }

@@ -1,7 +1,7 @@
 import { newKey, type Key } from "./keys.ts";
-import { howToRestore, Unsafe, type Request } from "./request.ts";
+import { howToRestore, UnsafeEncryptionError, type Request } from "./request.ts";
 import { takenNames } from "./ring.ts";
-import { encrypting, rulesFingerprint, same, withRules, type Rules } from "./rules.ts";
+import { withEncrypted, rulesFingerprint, sameRules, withRules, type Rules } from "./rules.ts";
 import type { Encryption } from "./state.ts";
 
 /**
@@ -21,7 +21,7 @@ export function startOf(request: Request): { start: Encryption; generated?: Key 
   }
 
   const found = (active: Rules, rotationId: string | undefined): { start: Encryption } => {
-    const own = given !== undefined && same(given, active) && !request.known.has(rulesFingerprint(active));
+    const own = given !== undefined && sameRules(given, active) && !request.known.has(rulesFingerprint(active));
     return { start: { active, uniform: false, rotationId, own } };
   };
   if (mounted) return found(mounted, record?.rotationId);
@@ -29,13 +29,13 @@ export function startOf(request: Request): { start: Encryption; generated?: Key 
   if (restored?.rules) return found(restored.rules, rotationId);
   if (trace !== undefined) {
     if (given) return found(given, rotationId);
-    throw new Unsafe(
+    throw new UnsafeEncryptionError(
       `An installation exists (${trace}), but its encryption key is missing, and a new one could not read its data. ${howToRestore(server)}`,
     );
   }
 
   if (given) {
-    const active = encrypting(given, further, server.stores) ?? given;
+    const active = withEncrypted(given, further, server.stores) ?? given;
     return { start: { active, uniform: false, rotationId, own: true } };
   }
   const generated = newKey(request.now, takenNames(request));

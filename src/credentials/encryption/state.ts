@@ -60,7 +60,7 @@ export function afterRun<Configuration>(
 }
 
 /** The state with each of its configurations in another form. */
-export function converted<From, To>(
+export function mapConfigurations<From, To>(
   { active, change, ...rest }: EncryptionState<From>,
   convert: (configuration: From) => To,
 ): EncryptionState<To> {

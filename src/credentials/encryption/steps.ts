@@ -1,5 +1,5 @@
-import { settledOn } from "./change.ts";
-import { idOf, lacking, nameOf, type Key } from "./keys.ts";
+import { withOnlyRules } from "./change.ts";
+import { idOf, missingFrom, nameOf, type Key } from "./keys.ts";
 import type { Request } from "./request.ts";
 import { keyedPatterns, keysOf, type Rules } from "./rules.ts";
 import type { Encryption, EncryptionState, KeyRecord } from "./state.ts";
@@ -16,7 +16,7 @@ export interface Step {
   rewrite?: string[];
 }
 
-export interface Course {
+export interface EncryptionSteps {
   steps: [Step, ...Step[]];
   keyChanges: string[];
   pending: string[];
@@ -24,7 +24,7 @@ export interface Course {
 
 function stepOf(title: string, encryption: Encryption, ring: readonly Key[], { record }: Request): Step {
   const rules = inForce(encryption);
-  const retired = lacking(ring, keysOf(rules));
+  const retired = missingFrom(ring, keysOf(rules));
   const needed = keysOf(inUse(encryption)).map(idOf);
   // A lost key stays in the record, which is the only trace of it.
   const former = new Set([...(record?.retired ?? []), ...retired.map(idOf)]);
@@ -43,12 +43,12 @@ function stepOf(title: string, encryption: Encryption, ring: readonly Key[], { r
 }
 
 /** The steps that this run can take. A key never encrypts before every pod can read it and a run has exported it. */
-export function courseOf(encryption: Encryption, ring: readonly Key[], request: Request): Course {
+export function planSteps(encryption: Encryption, ring: readonly Key[], request: Request): EncryptionSteps {
   const step = (title: string, at: Encryption): Step => stepOf(title, at, ring, request);
   const { active, change } = encryption;
   if (!change) return { steps: [step("", encryption)], keyChanges: [], pending: [] };
 
-  const fresh = lacking(keysOf(change.target), keysOf(active)).map(nameOf).join(", ") || "the new configuration";
+  const fresh = missingFrom(keysOf(change.target), keysOf(active)).map(nameOf).join(", ") || "the new configuration";
   const read = step(`Let the API server read ${fresh}`, encryption);
   if (!change.exported) {
     return {
@@ -60,7 +60,7 @@ export function courseOf(encryption: Encryption, ring: readonly Key[], request: 
   const write = step(`Encrypt with ${fresh}`, { ...encryption, change: { ...change, step: "write" } });
   const patterns = keyedPatterns(write.rules).filter(request.server.stores);
   const rewrite = { ...write, title: "Rewrite every encrypted object", rewrite: patterns };
-  const drop = step("Retire the former encryption keys", settledOn(encryption, change.target, true));
+  const drop = step("Retire the former encryption keys", withOnlyRules(encryption, change.target, true));
   return {
     steps: change.step === "read" ? [read, write, rewrite, drop] : [write, rewrite, drop],
     keyChanges: [`${write.title}, rewrite every encrypted object, and retire the former keys`],

@@ -58,7 +58,10 @@ function localImage(resource: Tree, { name, repository }: ComponentVersion): Acc
   }
   if (!repository) {
     const remedy = "add the registry that holds the component to its repositoryContexts, as baseUrl";
-    return { field: ["access"], problem: `is a local blob, and the descriptor names no registry that a node can pull it from; ${remedy}` };
+    return {
+      field: ["access"],
+      problem: `is a local blob, and the descriptor names no registry that a node can pull it from; ${remedy}`,
+    };
   }
   const home = `${repository}/component-descriptors/${name.toLowerCase()}`;
   return imageAt(resource, ["access", "localReference"], (digest) => `${home}@${digest}`);

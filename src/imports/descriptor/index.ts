@@ -54,10 +54,10 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
       const message = `the component descriptor has no image resource named ${resource} in version ${version}`;
       return void findings.errors.push({ path: [], file, message });
     }
-    const namesake = owners
+    const sameName = owners
       .flatMap(({ resources }) => resources)
       .find(({ name, tree }) => name === resource && !isImageResource(tree));
-    if (namesake) return void findings.errors.push(at(namesake, ["type"], `must be ociImage for resource ${resource}`));
+    if (sameName) return void findings.errors.push(at(sameName, ["type"], `must be ociImage for resource ${resource}`));
     const nearest = nearestName(
       resource,
       imagesOf(owners).map(({ name }) => name),
@@ -81,12 +81,13 @@ export function parseDescriptor(text: string, findings: Findings, file?: string)
 
     const accessOf = ({ tree, owner }: Candidate) => imageAccess(tree, owner);
     const access = accessOf(first);
-    const rival = chosen.find((other) => !isDeepStrictEqual(accessOf(other), access));
-    if (rival) {
+    const conflicting = chosen.find((other) => !isDeepStrictEqual(accessOf(other), access));
+    if (conflicting) {
       const owners = [...new Set(chosen.map(({ owner }) => `${owner.name} ${owner.version}`))].join(", ");
-      const remedy = version === undefined ? "keep only one of them" : `keep only one of them, or only one of version ${version}`;
+      const remedy =
+        version === undefined ? "keep only one of them" : `keep only one of them, or only one of version ${version}`;
       return void findings.errors.push(
-        at(rival, [], `is one of several different images named ${resource} (in ${owners}); ${remedy}`),
+        at(conflicting, [], `is one of several different images named ${resource} (in ${owners}); ${remedy}`),
       );
     }
     if ("problem" in access) {

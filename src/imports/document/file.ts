@@ -32,8 +32,9 @@ export async function readText(path: string): Promise<string> {
  * pipe.
  */
 export function folderOf(path: string | undefined): string {
-  const lies = path !== undefined && !/^\/(dev\/(stdin$|fd\/)|proc\/\w+\/fd\/)/.test(resolve(path)) && !isStream(path);
-  return resolve(lies ? dirname(path) : ".");
+  const isOnDisk =
+    path !== undefined && !/^\/(dev\/(stdin$|fd\/)|proc\/\w+\/fd\/)/.test(resolve(path)) && !isStream(path);
+  return resolve(isOnDisk ? dirname(path) : ".");
 }
 
 /** Whether the path is a pipe or a device. Reading such a path may never end. */

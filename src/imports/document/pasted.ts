@@ -11,7 +11,7 @@ const ODD_SPACE = "a no-break space or another invisible space";
  * Reports an invisible space in an unquoted key or value where a plain space was meant. YAML reads such a space as
  * text, and so misreads the structure.
  */
-export function pastedFault(plain: string, role: "key" | "value"): string | undefined {
+export function invisibleSpaceFault(plain: string, role: "key" | "value"): string | undefined {
   const misread = AS_SEPARATOR.test(plain) || (role === "key" && AS_INDENT.test(plain));
   return misread ? `has ${ODD_SPACE}, where YAML needs a plain space; replace each with a plain space` : undefined;
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { EVENT_ID, getScalarValue, SCALAR_STYLE } from "js-yaml";
 import type { Event, MappingEvent, ScalarEvent, SequenceEvent } from "js-yaml";
-import { pastedFault } from "./pasted.ts";
+import { invisibleSpaceFault } from "./pasted.ts";
 import { DocumentError, LimitError, limits } from "./tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "./tree.ts";
 import { resolvePlain } from "./yaml-scalar.ts";
@@ -52,7 +52,8 @@ export class TreeBuilder {
     if (event.type === EVENT_ID.ALIAS) {
       this.advanceTo(event.anchorStart);
       const known = this.anchors.get(anchor ?? "");
-      if (!known) throw this.error("has an alias whose anchor is not defined before it; quote a value that starts with *");
+      if (!known)
+        throw this.error("has an alias whose anchor is not defined before it; quote a value that starts with *");
       this.grow(known, known.height);
       return known.tree;
     }
@@ -74,7 +75,7 @@ export class TreeBuilder {
     const line = this.advanceTo(event.valueStart);
     const tag = this.tag(event, ["str", "binary", "timestamp", "int", "float", "bool", "null", "merge"]);
     const written = getScalarValue(this.source, event);
-    const fault = event.style === SCALAR_STYLE.PLAIN && pastedFault(written, role);
+    const fault = event.style === SCALAR_STYLE.PLAIN && invisibleSpaceFault(written, role);
     if (fault) throw this.error(fault);
     const text = tag === "binary" ? this.binaryText(written) : written;
     const resolves = tag ? ["int", "float", "bool", "null"].includes(tag) : event.style === SCALAR_STYLE.PLAIN;

@@ -41,7 +41,8 @@ function checkUser({ user }: ClusterAccess): Problems {
     user.token !== undefined &&
       /[^ -~]/.test(user.token) &&
       "has a token with a line break or a character that is not ASCII",
-    user.token === "REDACTED" && 'has REDACTED in place of its token; print the whole kubeconfig with "kubectl config view --minify --flatten"',
+    user.token === "REDACTED" &&
+      'has REDACTED in place of its token; print the whole kubeconfig with "kubectl config view --minify --flatten"',
   ];
 }
 
@@ -63,7 +64,9 @@ function checkPem({ cluster, user }: ClusterAccess): Problems {
       if (!/^[\w+/\s-]+=?\s*=?\s*$/.test(data)) throw new Error("not base64");
       return parse(Buffer.from(data, "base64"));
     } catch {
-      const hint = /OMITTED|REDACTED/i.test(data) ? '; print the whole kubeconfig with "kubectl config view --minify --flatten"' : "";
+      const hint = /OMITTED|REDACTED/i.test(data)
+        ? '; print the whole kubeconfig with "kubectl config view --minify --flatten"'
+        : "";
       problems.push(`has a ${name} that is not the base64 of ${what} in PEM${hint}`);
       return undefined;
     }

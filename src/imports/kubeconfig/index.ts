@@ -83,11 +83,11 @@ function describeNonMapping(text: string | undefined): string {
 }
 
 function named(config: Tree, kind: "context" | "cluster" | "user", name: string): Tree | undefined {
-  const [entry, twin] = itemsAt(config, `${kind}s`).filter((item) => textAt(item, "name") === name);
+  const [entry, duplicate] = itemsAt(config, `${kind}s`).filter((item) => textAt(item, "name") === name);
   // A lost line break can join a token to a name, so the name is printed only if it looks like a name.
   const shown = /^[\w.:/@-]{1,120}$/.test(name) ? `named ${name}` : "with the name that the kubeconfig refers to";
   if (!entry) throw new DocumentError(`has no ${kind} ${shown}`);
-  if (twin) throw new DocumentError(`has more than one ${kind} ${shown}`, twin.line);
+  if (duplicate) throw new DocumentError(`has more than one ${kind} ${shown}`, duplicate.line);
   return field(entry, kind, "mapping");
 }
 

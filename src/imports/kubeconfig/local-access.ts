@@ -6,7 +6,7 @@ import { describeReadError } from "../document/file.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import { hasCredentials, type ClusterAccess } from "./index.ts";
 
-function whyUnreadable(file: string): string | undefined {
+function unreadableReason(file: string): string | undefined {
   try {
     accessSync(file, constants.R_OK);
     if (statSync(file).isFile() || file === devNull) return undefined;
@@ -25,8 +25,9 @@ export function localAccess(access: ClusterAccess, folder: string, path: FieldPa
   const locate = <Name extends string>(owner: Partial<Record<Name, string>>, name: Name) => {
     const given = owner[name];
     if (given === undefined) return;
-    const file = (owner[name] = resolve(folder, given));
-    const problem = whyUnreadable(file);
+    const file = resolve(folder, given);
+    owner[name] = file;
+    const problem = unreadableReason(file);
     if (problem === undefined) return;
     // Users often put the content where the path belongs. The content may be a secret, so it must not be printed.
     const shown = /^[\w./~ @-]{1,200}$/.test(given) && /[./]/.test(given) && !given.startsWith("eyJ") ? ` ${file}` : "";

@@ -97,7 +97,9 @@ function resolvedContent(target: Tree, resolved: ResolvedTarget | undefined): { 
   if (resolved && "problem" in resolved) return { problem: `${unresolved}, and ${resolved.problem}` };
   const own = child(resolved?.tree, "target");
   if (!own)
-    return { problem: `${unresolved}, and ${resolved ? "that file holds no Target" : "that file is not available here"}` };
+    return {
+      problem: `${unresolved}, and ${resolved ? "that file holds no Target" : "that file is not available here"}`,
+    };
   if (!isSameTarget(target, own)) {
     return {
       problem: `${unresolved}, and that file holds another Target (${showKey(textAt(own, "metadata", "name") ?? "unnamed")})`,

@@ -9,7 +9,8 @@ export function dnsAddressOf(cidr: string): string | undefined {
   const hostBits = (family === 4 ? 32 : 128) - Number(prefix);
   if (family === 0 || hostBits < 4) return undefined;
 
-  const [width, parts] = family === 4 ? [8n, address.split(".").map(Number)] : [16n, groupsOf(address)];
+  const width = family === 4 ? 8n : 16n;
+  const parts = family === 4 ? address.split(".").map(Number) : groupsOf(address);
   const value = parts.reduce((sum, part) => (sum << width) | BigInt(part), 0n);
   const dns = ((value >> BigInt(hostBits)) << BigInt(hostBits)) + 10n;
   const result = parts.map((_, at) => (dns >> (width * BigInt(parts.length - 1 - at))) & ((1n << width) - 1n));

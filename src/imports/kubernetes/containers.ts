@@ -46,7 +46,8 @@ export function checkVolumes(
   for (const [index, { name, ...sources }] of volumes.entries()) {
     const path = [...ours.path, "additionalVolumes", index];
     if (Object.keys(sources).length > 1) findings.error(path, "has more than one source");
-    if (ours.isOurs(name)) findings.error([...path, "name"], "is reserved for one of Groundwork's own volumes; choose another name");
+    if (ours.isOurs(name))
+      findings.error([...path, "name"], "is reserved for one of Groundwork's own volumes; choose another name");
     if (volumes.findIndex((other) => other.name === name) < index) findings.error([...path, "name"], "is used twice");
   }
   const folders = mounts.map(({ mountPath }) => posix.join(mountPath, "/"));

@@ -18,7 +18,11 @@ export function readDuration(
   if (milliseconds === undefined) return undefined;
   if (milliseconds > mostSeconds * 1000) {
     findings.error(path, `must be shorter than ${Math.floor(mostSeconds / YEAR_SECONDS)} years`);
-  } else if (milliseconds < (tryParseDuration(least) ?? 0)) findings.error(path, `must be at least ${least}`);
-  else return milliseconds;
-  return undefined;
+    return undefined;
+  }
+  if (milliseconds < (tryParseDuration(least) ?? 0)) {
+    findings.error(path, `must be at least ${least}`);
+    return undefined;
+  }
+  return milliseconds;
 }

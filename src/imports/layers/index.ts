@@ -20,11 +20,11 @@ import { fieldNames, fieldSchema, itemSchema } from "../schema/walk.ts";
 import { selectFormat } from "../select.ts";
 import { Budget } from "./budget.ts";
 import { mergeLayers } from "./merge.ts";
-import type { SourceRights } from "./sources.ts";
+import type { SourceAccess } from "./sources.ts";
 
 export type Document = { path: string } | { value: unknown };
 
-export interface Layers extends SourceRights {
+export interface Layers extends SourceAccess {
   imports: Document;
   /** Merged over the imports, in order. */
   overlays?: readonly Document[];
@@ -41,7 +41,7 @@ export interface Written<F extends ImportsFormat> {
   findings: Findings;
 }
 
-async function treeOf(document: Document, { onRead }: SourceRights, budget: Budget): Promise<Tree> {
+async function treeOf(document: Document, { onRead }: SourceAccess, budget: Budget): Promise<Tree> {
   if ("value" in document) return fromValue(document.value);
   onRead?.(document.path);
   const text = await readText(document.path);

@@ -5,7 +5,7 @@ import type { Finding } from "../findings.ts";
 import { isEmptyList, listItemsSchema } from "../schema/object-lists.ts";
 import { allowsType, fieldSchema, itemSchema } from "../schema/walk.ts";
 import { Budget } from "./budget.ts";
-import { isSource, sourceName, SourceReader, type Place, type SourceRights } from "./sources.ts";
+import { isSource, sourceName, SourceReader, type Place, type SourceAccess } from "./sources.ts";
 
 /** The value that one file gives for a field. */
 interface Layer<T extends Tree = Tree> {
@@ -67,23 +67,23 @@ function unreplaced(layers: readonly Layer[], schema: Schema): Layer[] {
 export async function mergeLayers(
   trees: readonly [Tree, ...Tree[]],
   root: Schema,
-  rights: SourceRights,
+  rights: SourceAccess,
   budget = new Budget(),
 ): Promise<Merged> {
   const sources = new SourceReader(rights, budget);
 
   /** Reads a source and returns its documents. A layer that is not a source is returned as it is. */
-  async function opened(layer: Layer, place: Place): Promise<Layer[]> {
+  async function readSource(layer: Layer, place: Place): Promise<Layer[]> {
     if (layer.tree.kind !== "mapping" || !isSource(layer.tree)) return [layer];
     const loaded = await sources.load(layer.tree, place, layer.via);
     const via = [...layer.via, loaded.name];
     const documents: Layer[][] = [];
-    for (const tree of loaded.trees) documents.push(await opened({ ...layer, tree, via, isSourced: true }, place));
+    for (const tree of loaded.trees) documents.push(await readSource({ ...layer, tree, via, isSourced: true }, place));
     return documents.flat();
   }
 
   async function single(layer: Layer, place: Place): Promise<Layer> {
-    const documents = await opened(layer, place);
+    const documents = await readSource(layer, place);
     const [first = { ...layer, tree: { kind: "scalar", value: null, text: "" } }, second] = documents;
     const { file, line } = layer.tree;
     const { path, schema } = place;
@@ -106,7 +106,7 @@ export async function mergeLayers(
     };
     const add = async (item: Layer): Promise<void> => {
       const firstItem = items.length;
-      for (const found of await opened(item, below(place, items.length, each))) {
+      for (const found of await readSource(item, below(place, items.length, each))) {
         if (isSource(item.tree) && found.tree.kind === "list") {
           for (const one of found.tree.items) await add({ ...found, tree: one });
         } else {
@@ -121,16 +121,16 @@ export async function mergeLayers(
   }
 
   async function mapping(maps: Layer<Mapping>[], place: Place): Promise<Map<string, Field>> {
-    const said = new Map<string, { owner: Mapping; field: Field; layers: Layer[] }>();
+    const byName = new Map<string, { owner: Mapping; field: Field; layers: Layer[] }>();
     for (const layer of maps) {
       for (const [name, field] of layer.tree.fields) {
-        const layers = [...(said.get(name)?.layers ?? []), { ...layer, tree: field.value }];
-        if (layer.isOverlay && isNull(field.value)) said.delete(name);
-        else said.set(name, { owner: layer.tree, field, layers });
+        const layers = [...(byName.get(name)?.layers ?? []), { ...layer, tree: field.value }];
+        if (layer.isOverlay && isNull(field.value)) byName.delete(name);
+        else byName.set(name, { owner: layer.tree, field, layers });
       }
     }
     const fields = new Map<string, Field>();
-    for (const [name, { owner, field, layers }] of said) {
+    for (const [name, { owner, field, layers }] of byName) {
       // A top-level block for anchors is not merged here. Its sources are read where an alias uses them.
       const isAnchors = place.path.length === 0 && /^(x-|\.)/.test(name);
       const schema = listItemsSchema(owner, place.schema, name) ?? fieldSchema(place.schema, name) ?? {};

@@ -10,7 +10,7 @@ import { sourceValue } from "./source-value.ts";
 
 const KEYS = ["fromFile", "fromEnv"];
 
-export interface SourceRights {
+export interface SourceAccess {
   /** The variables that `fromEnv` reads. If this is absent, both `fromFile` and `fromEnv` are refused. */
   variables?: Readonly<Record<string, string | undefined>>;
   /** Completes the sentence "fromFile cannot be used …". */
@@ -48,14 +48,14 @@ export class SourceReader {
   readonly errors: Finding[] = [];
   /** The text that came from sources. */
   readonly secrets = new Set<string>();
-  readonly #rights: SourceRights;
+  readonly #rights: SourceAccess;
   readonly #budget: Budget;
   /** Each file is read once, so a pipe or a file that changes meanwhile gives the same text to every field. */
   readonly #texts = new Map<string, Promise<string>>();
   readonly #documents = new Map<string, Tree[]>();
   readonly #folders = new Map<string | undefined, string>();
 
-  constructor(rights: SourceRights, budget: Budget) {
+  constructor(rights: SourceAccess, budget: Budget) {
     this.#rights = rights;
     this.#budget = budget;
   }

@@ -26,8 +26,8 @@ export function respell(tree: Tree, spellings: readonly Spelling[], findings: Fi
     fields.delete(key);
     if (isNull(field.value)) return { ...node, fields };
     const place = { path: [...path, key], file: field.file, line: field.line };
-    const rival = fields.get(spelling.current);
-    if (rival && !isNull(rival.value)) {
+    const conflicting = fields.get(spelling.current);
+    if (conflicting && !isNull(conflicting.value)) {
       findings.errors.push({
         ...place,
         message: `is an old spelling of ${spelling.current}, which is set too; remove one`,

@@ -33,7 +33,10 @@ export function checkEncryption(
       return String(name);
     });
     if (resources.some((name) => resources.some((other) => other !== name && matchesResource(other, name)))) {
-      findings.error([...at, "resources"], "lists both a wildcard and a resource that the wildcard covers; use two entries");
+      findings.error(
+        [...at, "resources"],
+        "lists both a wildcard and a resource that the wildcard covers; use two entries",
+      );
     }
     const providers = list(fields.providers, [...at, "providers"], findings, (one, place) =>
       provider(one, place, findings),

@@ -96,7 +96,10 @@ export async function readNamedSecret(
 ): Promise<Live<V1Secret> | undefined> {
   const secret = await cluster.get<V1Secret>(ref);
   if (cluster.isEmpty)
-    findings.warn(field, `${describeRef(ref)} is not read offline, so its values are missing from the rendered objects`);
+    findings.warn(
+      field,
+      `${describeRef(ref)} is not read offline, so its values are missing from the rendered objects`,
+    );
   else if (!secret) findings.error(field, `${describeRef(ref)} does not exist in the ${cluster.label}`);
   return secret;
 }

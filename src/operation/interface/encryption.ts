@@ -1,6 +1,6 @@
 import { configurationOf, rulesOf } from "../../credentials/encryption/configuration.ts";
 import { keysOf, type Rules } from "../../credentials/encryption/rules.ts";
-import { converted, type EncryptionState } from "../../credentials/encryption/state.ts";
+import { mapConfigurations, type EncryptionState } from "../../credentials/encryption/state.ts";
 import type { Step } from "../../credentials/encryption/steps.ts";
 import { Findings, formatFinding } from "../../imports/findings.ts";
 import { toYaml } from "../../imports/document/yaml.ts";
@@ -54,5 +54,5 @@ export function liveRules(
 }
 
 export function stepAsText({ rules, state, ...rest }: Step): EncryptionStep {
-  return { ...rest, state: converted(state, rulesText), text: rulesText(rules) };
+  return { ...rest, state: mapConfigurations(state, rulesText), text: rulesText(rules) };
 }

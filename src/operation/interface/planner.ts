@@ -1,5 +1,5 @@
 import { planChain, planLeaf } from "../../credentials/index.ts";
-import type { ChainPlan, ChainTable, LeafRow, Occasion, Report } from "../../credentials/index.ts";
+import type { ChainPlan, ChainTable, LeafRow, PlanContext, Report } from "../../credentials/index.ts";
 import type { Findings } from "../../imports/findings.ts";
 import { Refusal } from "../refusal.ts";
 import type { Pair } from "../../pki/index.ts";
@@ -8,9 +8,9 @@ import { addFindings } from "./supplied-checks.ts";
 /** The plan of a component that has one CA, and so nothing to go on with after a fault. */
 export async function requireChain<Id extends string>(
   table: ChainTable<Id>,
-  { findings, ...occasion }: Occasion & { findings: Findings },
+  { findings, ...planContext }: PlanContext & { findings: Findings },
 ): Promise<ChainPlan<Id> & Omit<Report, "findings">> {
-  const { chain, report } = await planChain(table, occasion);
+  const { chain, report } = await planChain(table, planContext);
   const { findings: found, ...words } = report;
   addFindings(findings, found);
   findings.throwIfErrors();
@@ -22,9 +22,9 @@ export async function requireChain<Id extends string>(
 export async function requireLeaf(
   row: LeafRow,
   ca: Pair,
-  occasion: Occasion,
+  planContext: PlanContext,
 ): Promise<{ pair: Pair; keyChanges: string[] }> {
-  const { leaf, keyChanges = [], findings = [] } = await planLeaf(row, { ca }, occasion);
+  const { leaf, keyChanges = [], findings = [] } = await planLeaf(row, { ca }, planContext);
   if (!leaf) throw new Refusal(findings.map(({ message }) => message).join("\n"));
   return { pair: leaf, keyChanges };
 }

@@ -1,6 +1,6 @@
 // What the built command says of the exports path before it asks any cluster.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { temporaryFolder } from "../../bed/groundwork.ts";
@@ -46,6 +46,14 @@ describe("the exports path of a command", () => {
 });
 
 describe("init", () => {
+  it("says why it cannot read a kubeconfig", async () => {
+    const { folder, run } = place();
+    writeFileSync(join(folder, "config"), kubeconfig(), "utf16le");
+    const { code, stderr } = await run("init --version v1.149.3 --runtime-kubeconfig config");
+    expect(stderr).to.include("config holds NUL bytes");
+    expect(code).to.equal(2);
+  });
+
   it("keeps the exports, and imports with credentials, out of git, and keeps the rules that were there", async () => {
     const { git, write, read, run } = place();
     write(".gitignore", "pipe");

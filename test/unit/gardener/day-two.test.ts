@@ -135,7 +135,7 @@ describe("encryption", () => {
     expect(ciphers(exports[0])).to.deep.equal([ciphers(rotated.exports.at(-1))[0], idOf(retired), "identity"]);
     expect(
       await refusal({ encryptionKeyRotation: { ...rotation, readRetiredKeys: ["typo"] } }, rotated.after),
-    ).to.include("readRetiredKeys[0]: is no key");
+    ).to.include("readRetiredKeys[0]: is not a key");
   });
 
   it("does not let a key that was added for reading go without a rewrite", async () => {

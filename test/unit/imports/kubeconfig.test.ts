@@ -49,7 +49,7 @@ describe("kubeconfigs", () => {
     ],
     [{ ...kubeconfig(), kind: "Secret" }, "must be of kind Config"],
     [kubeconfig({}, { server: null }), "needs a server"],
-    [kubeconfig({}, { "proxy-url": "ftp://proxy.invalid" }), "has a proxy-url that is no"],
+    [kubeconfig({}, { "proxy-url": "ftp://proxy.invalid" }), "has a proxy-url that is not an http"],
     [kubeconfig({}, { "insecure-skip-tls-verify": "false" }), "must be true or false"],
     [
       kubeconfig({}, { "insecure-skip-tls-verify": true, "certificate-authority-data": certificate }),

@@ -42,7 +42,12 @@ describe("Targets", () => {
       () => ({ targetPath: file("target.json", "null") }),
     ],
     ["a Secret when TARGET_PATH is no file", byKey, /absent cannot be read/, () => ({ targetPath: "/absent" })],
-    ["another Target's content", byKey, /holds another Target \(other\)/, () => resolved(byKey, text, { name: "other" })],
+    [
+      "another Target's content",
+      byKey,
+      /holds another Target \(other\)/,
+      () => resolved(byKey, text, { name: "other" }),
+    ],
     [
       "a namesake's content",
       byKey,

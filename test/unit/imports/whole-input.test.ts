@@ -102,7 +102,10 @@ describe("small files that multiply a list's entries", () => {
   const files = numbered(2, (n) => JSON.stringify(times(300, () => (n === 0 ? file(1) : {}))));
   for (const [more, message] of [
     [{ seeds: [file(0)] }, "seeds: has more than 2000 entries"],
-    [{ gardenContents: { objects: [file(0)] } }, "objects: makes the lists of this part together exceed the limit of 20000"],
+    [
+      { gardenContents: { objects: [file(0)] } },
+      "objects: makes the lists of this part together exceed the limit of 20000",
+    ],
   ]) {
     it(`are refused with "${message}"`, async () => {
       const { code, stderr } = await place({ ...base, ...more }, files).start("validate").done;

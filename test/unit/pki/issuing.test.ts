@@ -70,9 +70,9 @@ describe("issuing", () => {
     const ending = await authority("ending", { to: 10 });
     const short = await pki.issueLeaf(spec, ending, now);
     expect(pki.expiryOf(short.crt)).to.eql(days(10));
-    expect(pki.whyReissue(short, spec, ending, days(9.9))).to.equal(undefined);
+    expect(pki.reissueReason(short, spec, ending, days(9.9))).to.equal(undefined);
     const extended = await authority("ending", { key: ending.key, to: 500 });
-    expect(pki.whyReissue(short, spec, extended, days(9.9)).kind).to.equal("due");
+    expect(pki.reissueReason(short, spec, extended, days(9.9)).kind).to.equal("due");
   });
 
   const useless = [
@@ -90,7 +90,7 @@ describe("issuing", () => {
   it("makes RSA keys on request", async () => {
     const made = await pki.issueLeaf({ ...spec, keyAlgorithm: "RSA-2048" }, ca, now);
     expect(createPrivateKey(made.key).asymmetricKeyDetails.modulusLength).to.equal(2048);
-    expect(pki.whyReissue(made, spec, ca, now)).to.equal(undefined);
+    expect(pki.reissueReason(made, spec, ca, now)).to.equal(undefined);
   }).timeout(60_000);
 
   it("makes a new bare key each time", async () => {
@@ -102,7 +102,7 @@ describe("issuing", () => {
 
 const namesake = await pki.issueAuthority({ commonName: "ca", validityMs: 1000 * DAY }, now);
 
-describe("whyReissue", () => {
+describe("reissueReason", () => {
   const cases = [
     ["nothing changed", {}, undefined],
     [
@@ -129,7 +129,7 @@ describe("whyReissue", () => {
   ];
   for (const [name, change, kind] of cases) {
     it(`gives ${kind ?? "no reason"} for ${name}`, () => {
-      const reason = pki.whyReissue(
+      const reason = pki.reissueReason(
         { ...leaf, ...change.leaf },
         { ...spec, ...change.spec },
         change.signer ?? ca,

@@ -97,7 +97,7 @@ describe("a bundle", () => {
       [old, below, root],
       [root, below, old],
     ]) {
-      expect(pki.lastingOf(bundle.map(({ crt }) => crt).join(""))).to.equal(below.crt);
+      expect(pki.longestLastingCA(bundle.map(({ crt }) => crt).join(""))).to.equal(below.crt);
     }
   });
 });

@@ -126,7 +126,7 @@ describe("reading PEM", () => {
         () => pki.leafProblems(given.crt, { usage: "serverAuth", ca: ca.crt, names: ["a.example", "::1"], now }),
         () => pki.leafProblems(leaf.crt, { usage: "serverAuth", ca: given.crt, now }),
       ].map(pki.attempt);
-      const said = [...results.flat(), pki.whyReissue(given, spec, ca, now)].map((each) => each?.message).join();
+      const said = [...results.flat(), pki.reissueReason(given, spec, ca, now)].map((each) => each?.message).join();
       expect(quotes(said, pair.key)).to.equal(false);
     };
     const cases = [fc.constantFrom(...pairs), fc.constantFrom("crt", "key"), fc.oneof(inText, inBytes)];

@@ -1,4 +1,4 @@
-import { generatedAfter, givenCredential, leafAt, storedPair } from "../../../credentials/index.ts";
+import { signersToStore, givenCredential, leafAt, storedPair } from "../../../credentials/index.ts";
 import type { ChainTable, GeneratedSigners } from "../../../credentials/index.ts";
 import { issueOptions, type Findings, type Supplied } from "../../../imports/index.ts";
 import { requireChain, type Credential } from "../../../operation/index.ts";
@@ -94,7 +94,7 @@ export async function maintain(context: Context, known: KnownSigners, found: Sup
   const chain = await requireChain(chainTable(context, known, found), { findings, now });
   const { credentials, keyChanges, pending } = chain;
   const [step] = chain.steps;
-  const generated = generatedAfter(chain, known.generated);
+  const generated = signersToStore(chain, known.generated);
   const pair = leafAt(chain, step, "client");
   return { pair, maintained: true, signers: step.trusted, generated, credentials, keyChanges, pending };
 }

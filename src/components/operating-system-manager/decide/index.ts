@@ -1,4 +1,4 @@
-import { aboutGiven, leafAt, planLeafRotation } from "../../../credentials/index.ts";
+import { withSecretName, leafAt, planLeafRotation } from "../../../credentials/index.ts";
 import type { Findings } from "../../../imports/index.ts";
 import { inHosted, requireChain, type Plan, type Stage } from "../../../operation/index.ts";
 import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../../pki/index.ts";
@@ -75,5 +75,5 @@ function warnIfUntrusted(crt: string, { ca, clientCAs }: Observed, findings: Fin
   if (clientCAs === undefined || attempt(() => isSignedBy(crt, clientCAs)) !== false) return;
   const message =
     "the hosted API server does not list this CA among its client CAs; the controller cannot sign in until it is in --client-ca-file";
-  findings.warn(ca.path, aboutGiven(ca, message));
+  findings.warn(ca.path, withSecretName(ca, message));
 }

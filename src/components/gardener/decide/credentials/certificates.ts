@@ -1,4 +1,10 @@
-import { idsOfOurs, planChain, planChainRotation, reportOf, serverSteps } from "../../../../credentials/index.ts";
+import {
+  ownCertificateIds,
+  planChain,
+  planChainRotation,
+  reportOf,
+  serverSteps,
+} from "../../../../credentials/index.ts";
 import type { Report, ServerStep, Steps } from "../../../../credentials/index.ts";
 import { addFindings } from "../../../../operation/index.ts";
 import { PROGRAM_NAMES } from "../../names.ts";
@@ -45,7 +51,7 @@ export async function decideCertificates(context: DecideContext): Promise<Certif
     const next = { ca: chain.ca, ...chain.leaves, tls: chain.leaves.tls };
     const steps = serverSteps<Chain>(PROGRAM_NAMES[server], chain.steps, { next, inUse, stored: chains.stored });
     servers[server] = steps;
-    known = new Set([...known, ...idsOfOurs(steps[0].state, Object.values(suppliedFor(soFar, server).given))]);
+    known = new Set([...known, ...ownCertificateIds(steps[0].state, Object.values(suppliedFor(soFar, server).given))]);
   }
   const before = Object.fromEntries([...found].map(([server, { current }]) => [server, current]));
   return { servers, rotationId: rotation.id, rotating: rotation.rotating, before, known, report };

@@ -1,4 +1,4 @@
-import { certificateId, chainInUse, recoverChain, sortSupplied } from "../../../../credentials/index.ts";
+import { certificateId, chainInUse, recoverChain, separateFedBack } from "../../../../credentials/index.ts";
 import type { AuthorityRow, ChainTable, LeafRow, Recovered } from "../../../../credentials/index.ts";
 import { issueOptions, type Supplied } from "../../../../imports/index.ts";
 import { DAY_MS, isSignedBy } from "../../../../pki/index.ts";
@@ -23,7 +23,7 @@ export function suppliedFor(
 ): { given: Partial<Record<keyof Chain, Supplied>>; fedBack: Partial<Chain> } {
   const { apiServer, controllerManager, admissionController } = observed.certificates;
   const slots = server === "apiserver" ? { ...apiServer, manager: controllerManager.tls } : admissionController;
-  const { given, fedBack } = sortSupplied<keyof Chain, Supplied>(slots, known);
+  const { given, fedBack } = separateFedBack<keyof Chain, Supplied>(slots, known);
   // A supplied leaf always has its key.
   return { given, fedBack: fedBack as Partial<Chain> };
 }

@@ -1,5 +1,5 @@
 import {
-  converted,
+  mapConfigurations,
   mapSteps,
   NO_ENCRYPTION,
   planEncryption,
@@ -43,7 +43,7 @@ function warnOfPlainText({ settings, findings }: DecideContext, { rules, state }
 /** Every place that holds or names an encryption key of Gardener's API server. */
 function encryptionSources({ observed, restored, known }: DecideContext): Sources {
   const { state, record, deployments, liveKeys, liveEncryption, trace } = observed;
-  const stored = state && converted(state.encryption, (text) => parseRules(text, "the state"));
+  const stored = state && mapConfigurations(state.encryption, (text) => parseRules(text, "the state"));
 
   const mounted = (text: string | undefined): Rules | undefined => {
     if (deployments.apiserver && flagOf(deployments.apiserver, "encryption-provider-config") === undefined)

@@ -3,7 +3,7 @@ import { expiriesOf, type Report } from "../../../../credentials/index.ts";
 import { etcdUsesTls, formatPath, sameEtcdServers } from "../../../../imports/index.ts";
 import { flagOf } from "../../../../kube/index.ts";
 import { Refusal, type Loss } from "../../../../operation/index.ts";
-import { lastingOf } from "../../../../pki/index.ts";
+import { longestLastingCA } from "../../../../pki/index.ts";
 import type { Material } from "../../objects/material.ts";
 import { GLOBAL_MONITORING_SECRET } from "../../names.ts";
 import { configurationPath } from "../../settings/index.ts";
@@ -55,7 +55,7 @@ export function decideEtcd({ settings, observed, findings }: DecideContext): {
     );
   }
   const credentials = expiriesOf([
-    { name: "etcd CA", kind: "ca", crt: ca && lastingOf(ca.crt), source: ca?.source },
+    { name: "etcd CA", kind: "ca", crt: ca && longestLastingCA(ca.crt), source: ca?.source },
     {
       name: "etcd client certificate",
       kind: "certificate",

@@ -3,7 +3,7 @@ import {
   adoptedPair,
   certificateId,
   chainInUse,
-  idsOfOurs,
+  ownCertificateIds,
   planChain,
   planChainRotation,
 } from "../../../../credentials/index.ts";
@@ -149,7 +149,7 @@ export async function decideChain(
   return {
     steps,
     rotationId: rotation.id,
-    known: [...known, ...idsOfOurs(steps[0].state, [])],
+    known: [...known, ...ownCertificateIds(steps[0].state, [])],
     report: reportOf(report, { pending: rotation.pending }),
   };
 }

@@ -12,7 +12,7 @@ import { decideChain } from "./chains.ts";
 import { etcdChecks } from "./checks.ts";
 import type { GardenContext } from "./context.ts";
 import { decideData, type DataDecision } from "./data.ts";
-import { decideEncryption, decideSigning, type Occasion } from "./keys.ts";
+import { decideEncryption, decideSigning, type PlanContext } from "./keys.ts";
 import { decideEtcdVersion, decideKubernetesVersion, type VersionDecision } from "./versions.ts";
 
 /** What must be done before the garden can be read. */
@@ -113,13 +113,13 @@ function withdrawalSteps(
   ];
 }
 
-async function decideKubernetes(context: GardenContext, chains: GardenDecision["chains"], occasion: Occasion) {
+async function decideKubernetes(context: GardenContext, chains: GardenDecision["chains"], planContext: PlanContext) {
   const { settings, live } = context;
   const client = chains.clientCA?.steps;
   const proxy = chains.frontProxyCA?.steps;
   if (!settings.kubernetes || !live.kubernetes || !client || !proxy) return undefined;
-  const encryption = decideEncryption(context, settings.kubernetes, occasion);
-  const signing = await decideSigning(context, settings.kubernetes, occasion);
+  const encryption = decideEncryption(context, settings.kubernetes, planContext);
+  const signing = await decideSigning(context, settings.kubernetes, planContext);
   const decision: KubernetesDecision = {
     version: decideKubernetesVersion(context, live.kubernetes),
     issuers: issuersOf(context, settings.kubernetes),
@@ -140,18 +140,18 @@ export async function decideGarden(context: GardenContext): Promise<GardenDecisi
     };
   checkRestoredOwner(context, etcd?.restore !== undefined);
   const repair = repairOf(context, etcd);
-  const occasion = { repairing: repair !== undefined, restoring: etcd?.restore !== undefined };
+  const planContext = { repairing: repair !== undefined, restoring: etcd?.restore !== undefined };
   const names: ChainName[] = [
     ...(settings.kubernetes ? (["serverCA", "clientCA", "frontProxyCA"] as const) : []),
     ...(settings.etcd ? (["etcdCA", "etcdPeerCA"] as const) : []),
   ];
-  const planned = await Promise.all(names.map((name) => decideChain(name, context, occasion.repairing)));
+  const planned = await Promise.all(names.map((name) => decideChain(name, context, planContext.repairing)));
   findings.throwIfErrors();
   const decided = planned.flatMap((one) => one ?? []);
   const chains = Object.fromEntries(names.map((name, index) => [name, planned[index]]));
 
-  const { decision: kubernetes, report = {} } = (await decideKubernetes(context, chains, occasion)) ?? {};
-  for (const part of occasion.restoring ? [] : [etcd, kubernetes])
+  const { decision: kubernetes, report = {} } = (await decideKubernetes(context, chains, planContext)) ?? {};
+  for (const part of planContext.restoring ? [] : [etcd, kubernetes])
     if (part) checkCrossing(context, part.version, repair);
   return {
     chains,

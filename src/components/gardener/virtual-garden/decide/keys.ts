@@ -1,6 +1,6 @@
 // The kube-apiserver's two keys: the one that encrypts, and the one that signs tokens.
 import {
-  converted,
+  mapConfigurations,
   idOf,
   inForce,
   mapSteps,
@@ -43,7 +43,7 @@ const TOKENS_REQUEST =
   "then set virtualGarden.rotation.serviceAccountKey.confirmed to";
 
 /** What the run is about, as far as the keys care. */
-export interface Occasion {
+export interface PlanContext {
   /** A requested rotation waits until the garden is up. */
   repairing: boolean;
   /** The data is about to be replaced by older data. */
@@ -51,12 +51,12 @@ export interface Occasion {
 }
 
 function parsed(state: EncryptionState<string> | undefined, source: string): EncryptionState | undefined {
-  return state && converted(state, (text) => parseRules(text, source));
+  return state && mapConfigurations(state, (text) => parseRules(text, source));
 }
 
 function encryptionSources(
   { live, stored: state, restored: exported }: GardenContext,
-  { restoring }: Occasion,
+  { restoring }: PlanContext,
 ): Sources {
   const found = parsed(state?.kubernetes?.encryption, "the state");
   const stored = restoring && found?.change ? { ...found, change: { ...found.change, progress: undefined } } : found;
@@ -83,16 +83,16 @@ function encryptionSources(
 export function decideEncryption(
   context: GardenContext,
   { given }: KubernetesSettings,
-  occasion: Occasion,
+  planContext: PlanContext,
 ): { steps: Steps<EncryptionStep>; report: Partial<Report> } {
   const { settings, findings, now } = context;
-  const sources = encryptionSources(context, occasion);
+  const sources = encryptionSources(context, planContext);
   const { stored, restored } = sources;
   const plan = planEncryption({
     ...sources,
     further: given.encryptionConfig?.resources?.filter((name) => name !== "secrets") ?? [],
-    rotationId: occasion.repairing && stored ? stored.rotationId : settings.imports.encryptionKeyRotation.id,
-    readRetired: occasion.restoring ? [...(stored?.retired ?? []), ...(restored?.retired ?? [])].map(idOf) : [],
+    rotationId: planContext.repairing && stored ? stored.rotationId : settings.imports.encryptionKeyRotation.id,
+    readRetired: planContext.restoring ? [...(stored?.retired ?? []), ...(restored?.retired ?? [])].map(idOf) : [],
     server: KUBE_API_SERVER,
     now,
   });
@@ -108,7 +108,7 @@ export function decideEncryption(
 export async function decideSigning(
   { settings, live, stored: state, restored, findings }: GardenContext,
   { serviceAccountKey: given }: KubernetesSettings,
-  { repairing }: Occasion,
+  { repairing }: PlanContext,
 ): Promise<{ steps: Steps<SigningStep>; report: Report }> {
   const { id, confirmed } = settings.imports.virtualGarden.rotation?.serviceAccountKey ?? {};
   const stored = state?.kubernetes?.serviceAccount;
