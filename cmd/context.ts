@@ -1,5 +1,5 @@
 import { InputError } from "../src/imports/findings.ts";
-import type { RunOptions, Tuning } from "../src/operation/run/session.ts";
+import type { RunOptions, Tuning } from "../src/operation/session/session.ts";
 import type { Flags } from "./flags.ts";
 import type { Log } from "./output/log.ts";
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { sleep } from "../src/kube/abort.ts";
-import { DeadlineError } from "../src/operation/failure.ts";
+import { DeadlineError } from "../src/operation/model/failure.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 
 /** What a reader still gets after the deadline or a signal, to take the message that tells of it. */

@@ -1,5 +1,5 @@
 import { messageOf } from "../src/kube/errors.ts";
-import { kindOf, type FailureKind } from "../src/operation/failure.ts";
+import { kindOf, type FailureKind } from "../src/operation/model/failure.ts";
 import { leaveTerminationMessage } from "./termination-message.ts";
 
 export const EXIT = { done: 0, failed: 1, badInput: 2, attention: 3, deadline: 4 } as const;

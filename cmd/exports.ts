@@ -2,10 +2,10 @@ import { openDestination } from "../src/exports/destination.ts";
 import { descriptorOf, sharesFile, STDERR, STDOUT } from "../src/exports/open-file.ts";
 import { exportsWriter, type ExportsWriter } from "../src/exports/write.ts";
 import { messageOf } from "../src/kube/errors.ts";
-import { DeadlineError } from "../src/operation/failure.ts";
-import type { ReconcileOptions } from "../src/operation/reconcile.ts";
-import { WrongCluster } from "../src/operation/refusal.ts";
-import { firstInput, partsOf, type Chain } from "../src/operation/chain/parts.ts";
+import { DeadlineError } from "../src/operation/model/failure.ts";
+import type { ReconcileOptions } from "../src/operation/commands/reconcile.ts";
+import { WrongCluster } from "../src/operation/model/refusal.ts";
+import { firstInput, partsOf, type Parts } from "../src/operation/parts/list.ts";
 import { usageError, variable, type Context } from "./context.ts";
 import type { Flags } from "./flags.ts";
 
@@ -38,7 +38,7 @@ function asUsageError(error: unknown): never {
 }
 
 /** Checks the exports path before anything is written to a cluster. */
-export async function exportOptions(context: Context, chain: Chain, inputs: readonly string[]): Promise<ExportOptions> {
+export async function exportOptions(context: Context, chain: Parts, inputs: readonly string[]): Promise<ExportOptions> {
   const path = exportsPath(context.flags);
   if (path === undefined) return {};
   if (chain.foundation && !partsOf(chain).includes(chain.foundation.part)) {

@@ -1,14 +1,14 @@
 import { isStream } from "../src/imports/document/file.ts";
 import { scopeOf } from "../src/kube/abort.ts";
-import { loadChain } from "../src/landscape/load.ts";
-import { confirming, narrowed, type Chain } from "../src/operation/chain/parts.ts";
-import { DeadlineError } from "../src/operation/failure.ts";
-import { DEFAULT_TIMEOUT_MS } from "../src/operation/run/session.ts";
+import { loadParts } from "../src/landscape/load.ts";
+import { confirming, narrowed, type Parts } from "../src/operation/parts/list.ts";
+import { DeadlineError } from "../src/operation/model/failure.ts";
+import { DEFAULT_TIMEOUT_MS } from "../src/operation/session/session.ts";
 import { usageError, variable, type Context } from "./context.ts";
 import { givenClusters, kubeconfigFiles } from "./kubeconfigs.ts";
 
 export interface Input {
-  chain: Chain;
+  chain: Parts;
   /** Every file that it was read from. */
   files: string[];
 }
@@ -40,14 +40,14 @@ export function inputFiles(context: Context): string[] {
   return [...named.filter((path) => path !== undefined), ...kubeconfigFiles(flags)];
 }
 
-async function readChain(context: Context, { offline, onRead }: ReadOptions): Promise<Chain> {
+async function readParts(context: Context, { offline, onRead }: ReadOptions): Promise<Parts> {
   const { flags } = context;
   const path = importsPath(context);
   if (!path)
     throw usageError(
       `Name the imports file with --imports or IMPORTS_PATH.${descriptorPath(context) ? "" : WHERE_IMAGES_COME_FROM}`,
     );
-  const chain = await loadChain({
+  const chain = await loadParts({
     imports: { path },
     overlays: flags.overlay?.map((overlay) => ({ path: overlay })),
     descriptorPath: descriptorPath(context),
@@ -85,7 +85,7 @@ export function readInTime<T>({ flags, signal, log }: Context, files: string[], 
   }).finally(scope.release);
 }
 
-export async function awaitChain(context: Context, options: ReadOptions = {}): Promise<Input> {
+export async function awaitParts(context: Context, options: ReadOptions = {}): Promise<Input> {
   const files = inputFiles(context);
   const known = new Set(files);
   const onRead = (path: string): void => {
@@ -93,5 +93,5 @@ export async function awaitChain(context: Context, options: ReadOptions = {}): P
     known.add(path);
     options.onRead?.(path);
   };
-  return { chain: await readInTime(context, files, () => readChain(context, { ...options, onRead })), files };
+  return { chain: await readInTime(context, files, () => readParts(context, { ...options, onRead })), files };
 }

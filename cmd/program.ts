@@ -1,9 +1,9 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { components } from "../src/landscape/components.ts";
-import { Failure } from "../src/operation/failure.ts";
+import { Failure } from "../src/operation/model/failure.ts";
 import { failureJson } from "../src/operation/reports/json.ts";
-import { DEFAULT_TIMEOUT_MS } from "../src/operation/run/session.ts";
+import { DEFAULT_TIMEOUT_MS } from "../src/operation/session/session.ts";
 import { deleteCommand, reconcileCommand, summaryLine } from "./commands/operations.ts";
 import { usageError, variable, type Context } from "./context.ts";
 import type { Ending } from "./drain.ts";

@@ -2,11 +2,10 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf } from "../src/kube/errors.ts";
-import { partsOf, type Chain, type Part } from "../src/operation/chain/parts.ts";
-import { withReleasedNames } from "../src/operation/clusters.ts";
-import type { Component } from "../src/operation/component.ts";
-import type { Change, Check, Credential } from "../src/operation/plan.ts";
-import type { Reporter } from "../src/operation/reporter.ts";
+import { partsOf, type Parts, type Part } from "../src/operation/parts/list.ts";
+import type { Component } from "../src/operation/model/component.ts";
+import type { Change, Check, Credential } from "../src/operation/model/plan.ts";
+import type { Reporter } from "../src/operation/model/reporter.ts";
 import { usageError } from "./context.ts";
 import {
   backupDueMetric,
@@ -71,7 +70,7 @@ class PartHealth {
       backupMetric(this.checks),
       backupDueMetric(this.checks),
       // After a failed run, the checks are those of an earlier one.
-      readyMetric(this.lastSucceeded ? withReleasedNames(format, this.checks) : []),
+      readyMetric(this.lastSucceeded ? this.checks : []),
     ];
   }
 }
@@ -79,15 +78,15 @@ class PartHealth {
 /** What `watch` tells probes and Prometheus. */
 export class WatchHealth {
   importsValid = true;
-  #chain: Chain;
+  #chain: Parts;
   readonly #parts = new Map<string, PartHealth>();
 
-  constructor(chain: Chain) {
+  constructor(chain: Parts) {
     this.#chain = chain;
   }
 
   /** From now on, only these parts count. */
-  expect(chain: Chain): void {
+  expect(chain: Parts): void {
     this.#chain = chain;
   }
 

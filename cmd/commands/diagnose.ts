@@ -1,17 +1,17 @@
 import { lstat, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { gardener } from "../../src/components/gardener/index.ts";
-import { whyNotOurs } from "../../src/operation/chain/foundation.ts";
-import { firstInput, partsOf, type Chain } from "../../src/operation/chain/parts.ts";
-import { statusChain } from "../../src/operation/chain/reading.ts";
-import type { Link } from "../../src/operation/diagnosis/chain.ts";
+import { otherLandscapeReason } from "../../src/operation/parts/foundation.ts";
+import { firstInput, partsOf, type Parts } from "../../src/operation/parts/list.ts";
+import { statusOfParts } from "../../src/operation/parts/reading.ts";
+import type { Link } from "../../src/operation/diagnosis/links.ts";
 import { diagnose, type Diagnosis } from "../../src/operation/diagnosis/index.ts";
 import type { Installation } from "../../src/operation/diagnosis/reach.ts";
-import { chainJson, statusJson } from "../../src/operation/reports/json.ts";
-import type { RunOptions } from "../../src/operation/run/session.ts";
+import { partsJson, statusJson } from "../../src/operation/reports/json.ts";
+import type { RunOptions } from "../../src/operation/session/session.ts";
 import { runOptions, usageError, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitChain } from "../input.ts";
+import { awaitParts } from "../input.ts";
 import { writeArchive } from "../output/archive.ts";
 import { colorsFor, inert, table, type Colors } from "../output/text.ts";
 import { clustersWithoutImports } from "../without-imports.ts";
@@ -54,21 +54,17 @@ async function checkBundlePath(path: string): Promise<void> {
 }
 
 /** With each seed cluster of a landscape but the runtime one, under its part's name. */
-function installationOf(chain: Chain): Installation {
+function installationOf(chain: Parts): Installation {
   const { format, clusters, secrets } = firstInput(chain);
   const { diagnosis } = format;
   if (!diagnosis) throw usageError(`diagnose is for Gardener. For ${format.name}, status says what is wrong.`);
   const seeds = partsOf(chain).flatMap(
     ({
       name,
-      provided,
       input: {
-        clusters: { runtime },
+        clusters: { seed },
       },
-    }) =>
-      provided === "garden" && runtime && runtime.cluster.server !== clusters.runtime?.cluster.server
-        ? [[name, runtime] as const]
-        : [],
+    }) => (seed && seed.cluster.server !== clusters.runtime?.cluster.server ? [[name, seed] as const] : []),
   );
   return {
     component: { ...format, diagnosis },
@@ -78,8 +74,8 @@ function installationOf(chain: Chain): Installation {
 }
 
 /** Without the values that differ, which someone may have put there by hand. */
-async function statusOf(chain: Chain, options: RunOptions): Promise<unknown> {
-  const report = chainJson(chain, await statusChain(chain, options), statusJson, "trouble");
+async function statusOf(chain: Parts, options: RunOptions): Promise<unknown> {
+  const report = partsJson(chain, await statusOfParts(chain, options), statusJson, "trouble");
   return JSON.parse(
     JSON.stringify(report, (key, value: unknown) => (key === "before" || key === "after" ? undefined : value)),
   );
@@ -89,13 +85,13 @@ export async function diagnoseCommand(context: Context): Promise<number> {
   const { bundle: path, output, timeout = TIMEOUT_MS } = context.flags;
   if (path !== undefined) await checkBundlePath(path);
   const clusters = await clustersWithoutImports(context);
-  const chain = clusters ? undefined : (await awaitChain(context)).chain;
+  const chain = clusters ? undefined : (await awaitParts(context)).chain;
   const installation = chain ? installationOf(chain) : { component: gardener, clusters: clusters ?? {} };
   const options = { ...runOptions(context), timeoutMs: timeout };
 
   const bundle =
     path === undefined ? undefined : { reports: { "status.json": chain && (await statusOf(chain, options)) } };
-  const mismatch = chain && (await whyNotOurs(firstInput(chain), options));
+  const mismatch = chain && (await otherLandscapeReason(firstInput(chain), options));
   const { diagnosis, files } = await diagnose(installation, { ...options, bundle, mismatch });
   if (path !== undefined && files) {
     await writeArchive(path, `groundwork-${diagnosis.time.replace(/[-:]|\.\d+/g, "")}`, files);

@@ -1,12 +1,12 @@
 import { gardener } from "../../src/components/gardener/index.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { components } from "../../src/landscape/components.ts";
-import { historyOfChain, historyOfClusters, type Histories } from "../../src/operation/history/all.ts";
+import { historyOfParts, historyOfClusters, type Histories } from "../../src/operation/parts/history.ts";
 import { describeWrites, type Run } from "../../src/operation/history/record.ts";
-import { describeEffect } from "../../src/operation/tasks/effect.ts";
+import { describeEffect } from "../../src/operation/model/effect.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitChain } from "../input.ts";
+import { awaitParts } from "../input.ts";
 import { colorsFor, inert, type Colors } from "../output/text.ts";
 import { clustersWithoutImports } from "../without-imports.ts";
 import { section } from "./plan.ts";
@@ -48,7 +48,7 @@ function historyText({ installations, problems }: Histories, all: boolean): stri
 
 async function readHistories(context: Context): Promise<Histories> {
   const clusters = await clustersWithoutImports(context);
-  if (!clusters) return historyOfChain((await awaitChain(context)).chain, runOptions(context));
+  if (!clusters) return historyOfParts((await awaitParts(context)).chain, runOptions(context));
   const { namespace } = context.flags;
   const likely = components.map(({ name }) => ({ name, namespace: namespace ?? gardener.diagnosis.home.namespace }));
   return historyOfClusters({ component: gardener, clusters }, { likely, namespace }, runOptions(context));

@@ -1,13 +1,13 @@
-import type { Chain } from "../../src/operation/chain/parts.ts";
-import { deleteChain, reconcileChain } from "../../src/operation/chain/writing.ts";
-import type { PartResult } from "../../src/operation/failure.ts";
-import type { Change } from "../../src/operation/plan.ts";
-import { chainJson, runJson, type Done } from "../../src/operation/reports/json.ts";
-import { countOutcomes } from "../../src/operation/run/changes.ts";
+import type { Parts } from "../../src/operation/parts/list.ts";
+import { deleteParts, reconcileParts } from "../../src/operation/parts/writing.ts";
+import type { PartResult } from "../../src/operation/model/failure.ts";
+import type { Change } from "../../src/operation/model/plan.ts";
+import { partsJson, runJson, type Done } from "../../src/operation/reports/json.ts";
+import { countOutcomes } from "../../src/operation/model/changes.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions, resultStream } from "../exports.ts";
-import { awaitChain } from "../input.ts";
+import { awaitParts } from "../input.ts";
 import { partsText, resultsOf, type Presenter } from "../output/parts.ts";
 import { colorsFor, inert, seconds } from "../output/text.ts";
 
@@ -22,7 +22,7 @@ export function summaryLine(changes: readonly Change[]): string {
 async function report(
   context: Context,
   result: keyof typeof VERBS,
-  chain: Chain,
+  chain: Parts,
   running: Promise<PartResult<Done>[]>,
 ): Promise<number> {
   const { flags, print } = context;
@@ -38,19 +38,19 @@ async function report(
       ].join("\n"),
   } satisfies Presenter<Done>;
   const results = await resultsOf(context, chain, running, presenter);
-  if (flags.output === "json") print(JSON.stringify(chainJson(chain, results, presenter.json), null, 2));
+  if (flags.output === "json") print(JSON.stringify(partsJson(chain, results, presenter.json), null, 2));
   else print(partsText(chain, results, presenter) + (chain.foundation ? `\nDone${took()}.` : ""));
   return EXIT.done;
 }
 
 export async function reconcileCommand(context: Context): Promise<number> {
-  const { chain, files } = await awaitChain(context);
+  const { chain, files } = await awaitParts(context);
   const options = { ...runOptions(context), ...(await exportOptions(context, chain, files)) };
-  return report(context, "reconciled", chain, reconcileChain(chain, options));
+  return report(context, "reconciled", chain, reconcileParts(chain, options));
 }
 
 export async function deleteCommand(context: Context): Promise<number> {
-  const { chain } = await awaitChain(context);
+  const { chain } = await awaitParts(context);
   const { force, purge } = context.flags;
-  return report(context, "deleted", chain, deleteChain(chain, { ...runOptions(context), force, purge }));
+  return report(context, "deleted", chain, deleteParts(chain, { ...runOptions(context), force, purge }));
 }

@@ -1,15 +1,16 @@
 import { describeRef } from "../../src/kube/objects.ts";
-import { countOutcomes } from "../../src/operation/run/changes.ts";
-import { clusterNames, labelOf } from "../../src/operation/clusters.ts";
-import { hasWork, type PlanReport, type ShownChange } from "../../src/operation/inspect.ts";
-import { planChain } from "../../src/operation/chain/reading.ts";
-import type { Component } from "../../src/operation/component.ts";
-import { chainJson, planJson } from "../../src/operation/reports/json.ts";
-import { howToConfirm } from "../../src/operation/losses/loss.ts";
-import { describeEffect } from "../../src/operation/tasks/effect.ts";
+import { countOutcomes } from "../../src/operation/model/changes.ts";
+import { clusterNames } from "../../src/imports/clusters.ts";
+import { labelOf } from "../../src/operation/model/clusters.ts";
+import { hasPendingChanges, type PlanReport, type ShownChange } from "../../src/operation/commands/inspect.ts";
+import { planParts } from "../../src/operation/parts/reading.ts";
+import type { Component } from "../../src/operation/model/component.ts";
+import { partsJson, planJson } from "../../src/operation/reports/json.ts";
+import { howToConfirm } from "../../src/operation/model/loss.ts";
+import { describeEffect } from "../../src/operation/model/effect.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitChain } from "../input.ts";
+import { awaitParts } from "../input.ts";
 import { bookkeepingSummary, splitBookkeeping } from "../output/bookkeeping.ts";
 import { changeLines } from "../output/diff.ts";
 import { partsText, resultsOf, type Presenter } from "../output/parts.ts";
@@ -47,20 +48,20 @@ function planText(format: Component, report: PlanReport, all: boolean): string {
     ),
     ...section(colors, "Keys and certificates", report.keyChanges),
     ...section(colors, "Further steps", report.steps),
-    ...section(colors, "What those steps write", hasWork(report) ? report.effects.map(describeEffect) : []),
+    ...section(colors, "What those steps write", hasPendingChanges(report) ? report.effects.map(describeEffect) : []),
     ...section(colors, "Pending afterwards", report.pending),
     ...(all
       ? byCluster(`${BOOKKEEPING} in`, bookkeeping)
       : section(colors, BOOKKEEPING, bookkeepingSummary(bookkeeping, writes.length - effective.length))),
     ...section(colors, "Losses", lossLines(report)),
-    hasWork(report)
+    hasPendingChanges(report)
       ? `Plan: ${created} to create, ${changed} to change${replacements}, ${deleted} to delete, ${unchanged} unchanged.`
       : `No changes: all ${unchanged} objects are as desired.`,
   ].join("\n\n");
 }
 
 export async function planCommand(context: Context): Promise<number> {
-  const { chain } = await awaitChain(context);
+  const { chain } = await awaitParts(context);
   const { output, all = false } = context.flags;
   const heading = (title: string): string =>
     chain.foundation ? `${colorsFor(process.stdout).bold(`=== ${title}`)}\n` : "";
@@ -68,8 +69,8 @@ export async function planCommand(context: Context): Promise<number> {
     json: planJson,
     text: (format, report, title) => heading(title) + planText(format, report, all),
   };
-  const results = await resultsOf(context, chain, planChain(chain, runOptions(context)), presenter);
-  const json = chainJson(chain, results, planJson, "changes");
+  const results = await resultsOf(context, chain, planParts(chain, runOptions(context)), presenter);
+  const json = partsJson(chain, results, planJson, "changes");
   context.print(output === "json" ? JSON.stringify(json, null, 2) : partsText(chain, results, presenter));
   return json.result === "changes" ? EXIT.attention : EXIT.done;
 }

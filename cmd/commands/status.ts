@@ -1,14 +1,14 @@
 import { formatFieldPath } from "../../src/kube/apply/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
-import { statusChain } from "../../src/operation/chain/reading.ts";
-import { labelOf, withReleasedNames } from "../../src/operation/clusters.ts";
-import type { Component } from "../../src/operation/component.ts";
-import { chainJson, statusJson, valuesOf } from "../../src/operation/reports/json.ts";
+import { statusOfParts } from "../../src/operation/parts/reading.ts";
+import { labelOf } from "../../src/operation/model/clusters.ts";
+import type { Component } from "../../src/operation/model/component.ts";
+import { partsJson, statusJson, valuesOf } from "../../src/operation/reports/json.ts";
 import { differing, stateOf, troublesOf } from "../../src/operation/reports/troubles.ts";
-import type { StatusReport } from "../../src/operation/status.ts";
+import type { StatusReport } from "../../src/operation/commands/status.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitChain } from "../input.ts";
+import { awaitParts } from "../input.ts";
 import { partsText, resultsOf } from "../output/parts.ts";
 import {
   backupDueMetric,
@@ -81,7 +81,7 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
       help: "The live and the desired version.",
       samples: desired ? [{ labels: { live, desired }, value: 1 }] : [],
     },
-    readyMetric(withReleasedNames(format, report.health)),
+    readyMetric(report.health),
     {
       name: "drifted_objects",
       help: "Objects that reconcile would write.",
@@ -99,10 +99,10 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
 }
 
 export async function statusCommand(context: Context): Promise<number> {
-  const { chain } = await awaitChain(context);
+  const { chain } = await awaitParts(context);
   const presenter = { text: statusText, json: statusJson };
-  const results = await resultsOf(context, chain, statusChain(chain, runOptions(context)), presenter);
-  const json = chainJson(chain, results, statusJson, "trouble");
+  const results = await resultsOf(context, chain, statusOfParts(chain, runOptions(context)), presenter);
+  const json = partsJson(chain, results, statusJson, "trouble");
   const formats = {
     text: () => partsText(chain, results, presenter),
     json: () => JSON.stringify(json, null, 2),

@@ -1,11 +1,11 @@
 import { Findings, formatFinding } from "../../src/imports/findings.ts";
 import { checkClientExpiry } from "../../src/imports/kubeconfig/expiry.ts";
-import { firstInput, partsOf } from "../../src/operation/chain/parts.ts";
-import { labelOf } from "../../src/operation/clusters.ts";
-import type { RunInput } from "../../src/operation/run/session.ts";
+import { firstInput, partsOf } from "../../src/operation/parts/list.ts";
+import { labelOf } from "../../src/operation/model/clusters.ts";
+import type { RunInput } from "../../src/operation/session/session.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitChain } from "../input.ts";
+import { awaitParts } from "../input.ts";
 
 async function check(
   { format, settings, clusters, locate, warnings }: RunInput,
@@ -23,7 +23,7 @@ async function check(
 }
 
 export async function validateCommand(context: Context): Promise<number> {
-  const { chain } = await awaitChain(context, { offline: true });
+  const { chain } = await awaitParts(context, { offline: true });
   const findings = new Findings();
   const seen = new Set();
   for (const { input } of partsOf(chain)) {

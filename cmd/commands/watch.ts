@@ -1,12 +1,11 @@
 import { scopeOf } from "../../src/kube/abort.ts";
 import { messageOf } from "../../src/kube/errors.ts";
-import { withReleasedNames } from "../../src/operation/clusters.ts";
-import type { Chain, Part } from "../../src/operation/chain/parts.ts";
-import { watchChain } from "../../src/operation/chain/watching.ts";
+import type { Parts, Part } from "../../src/operation/parts/list.ts";
+import { watchParts } from "../../src/operation/parts/watching.ts";
 import { runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions } from "../exports.ts";
-import { awaitChain, inputFiles, type Input } from "../input.ts";
+import { awaitParts, inputFiles, type Input } from "../input.ts";
 import { seconds } from "../output/text.ts";
 import { RestingFiles } from "../resting-files.ts";
 import { serveHealth, WatchHealth } from "../watch-health.ts";
@@ -28,7 +27,7 @@ export async function watchCommand(context: Context): Promise<number> {
     const files = new RestingFiles(inputFiles(context), restMs(), scope.signal);
     const input = await files
       .first(
-        (onRead) => awaitChain(context, { onRead }),
+        (onRead) => awaitParts(context, { onRead }),
         () =>
           log.reporter.info(`The input has just been written; waiting until it has rested for ${seconds(restMs())}`),
       )
@@ -47,9 +46,9 @@ async function keepReconciled(context: Context, first: Input, files: RestingFile
   const server = flags.listen === undefined ? undefined : await serveHealth(flags.listen, health, log.reporter);
   const nameOf = ({ name }: Part): string | undefined => (health.isLandscape ? name : undefined);
 
-  const followInput = async (listener: (chain: Chain) => void): Promise<void> => {
+  const followInput = async (listener: (chain: Parts) => void): Promise<void> => {
     for (;;) {
-      const reading = await files.next((onRead) => awaitChain(context, { onRead })).catch(() => undefined);
+      const reading = await files.next((onRead) => awaitParts(context, { onRead })).catch(() => undefined);
       if (!reading) return;
       health.importsValid = reading.status === "fulfilled";
       if (reading.status === "rejected") {
@@ -61,7 +60,7 @@ async function keepReconciled(context: Context, first: Input, files: RestingFile
     }
   };
   try {
-    await watchChain(first.chain, {
+    await watchParts(first.chain, {
       ...options,
       onInput: (listener) => void followInput(listener),
       credentials: (part, credentials) => (health.of(part).credentials = credentials),
@@ -69,7 +68,7 @@ async function keepReconciled(context: Context, first: Input, files: RestingFile
       reconciled: (part, { changes, pending }) => {
         const { format } = part.input;
         health.of(part).succeeded(changes, pending);
-        const written = withReleasedNames(format, changes).filter(({ outcome }) => outcome !== "unchanged");
+        const written = changes.filter(({ outcome }) => outcome !== "unchanged");
         const json = { result: "reconciled", component: format.name, part: nameOf(part), changes: written, pending };
         const text = [
           `Reconciled ${nameOf(part) ?? format.name}: ${summaryLine(changes)}.`,

@@ -1,5 +1,5 @@
 import { Findings } from "../../src/imports/findings.ts";
-import type { Starter } from "../../src/operation/component.ts";
+import type { Starter } from "../../src/operation/model/component.ts";
 import type { Context } from "../context.ts";
 import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, writeForGit, type Written } from "./files.ts";
 

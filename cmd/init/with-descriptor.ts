@@ -1,3 +1,4 @@
+import { stateClusterOf } from "../../src/imports/clusters.ts";
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
@@ -6,7 +7,7 @@ import { Findings } from "../../src/imports/findings.ts";
 import { parseKubeconfig, type ClusterAccess } from "../../src/imports/kubeconfig/index.ts";
 import { localAccess } from "../../src/imports/kubeconfig/local-access.ts";
 import { targetOf } from "../../src/imports/kubeconfig/target.ts";
-import type { Component, Starter } from "../../src/operation/component.ts";
+import type { Component, Starter } from "../../src/operation/model/component.ts";
 import type { Context } from "../context.ts";
 import { readInTime } from "../input.ts";
 import { checkAbsent, checkVersion, DEFAULT_IMPORTS, writeDocument, type Written } from "./files.ts";
@@ -52,11 +53,7 @@ function descriptorOf({ component: name, images }: Starter, version: string): ob
 }
 
 /** Imports with their Targets, and a descriptor of the published images. */
-export async function initWithDescriptor(
-  context: Context,
-  { clusters }: Component,
-  starter: Starter,
-): Promise<Written> {
+export async function initWithDescriptor(context: Context, component: Component, starter: Starter): Promise<Written> {
   const { flags } = context;
   const { version = "", etcdUrl } = flags;
   const { imports = DEFAULT_IMPORTS, componentDescriptor = "component-descriptor.yaml" } = flags;
@@ -78,7 +75,7 @@ export async function initWithDescriptor(
     (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig));
   findings.throwIfErrors();
 
-  const [homeField = "runtimeCluster"] = clusters?.runtime?.path ?? [];
+  const [homeField = "runtimeCluster"] = component.clusters?.[stateClusterOf(component)]?.path ?? [];
   const given = { version, target, etcdUrl, landscape: false };
   await writeDocument(imports, { ...starter.imports(given), [homeField]: runtimeCluster }, { mode: 0o600 });
   await writeDocument(componentDescriptor, descriptorOf(starter, version));

@@ -1,7 +1,7 @@
 // Nothing says which values of someone else's installation are secret. These rules err on the side of leaving out.
 import type { FieldPath, Finding } from "../../src/imports/findings.ts";
 import { isFields } from "../../src/kube/json.ts";
-import type { Difference } from "../../src/operation/interface/description.ts";
+import type { Difference } from "../../src/operation/model/description.ts";
 import { assignedIn } from "../../src/operation/redaction/live-objects.ts";
 import { MASK } from "../../src/operation/redaction/redactor.ts";
 

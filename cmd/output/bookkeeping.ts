@@ -1,6 +1,6 @@
 import type { FieldChange } from "../../src/kube/apply/diff.ts";
 import { isFields } from "../../src/kube/json.ts";
-import type { ShownChange } from "../../src/operation/inspect.ts";
+import type { ShownChange } from "../../src/operation/commands/inspect.ts";
 import { byMeaning } from "./rules.ts";
 
 /** Labels and annotations that only say who installed an object. Any other may steer a controller, so it is shown. */

@@ -1,6 +1,6 @@
 import { formatFieldPath, type FieldChange } from "../../src/kube/apply/diff.ts";
 import { describeRef } from "../../src/kube/objects.ts";
-import type { ShownChange } from "../../src/operation/inspect.ts";
+import type { ShownChange } from "../../src/operation/commands/inspect.ts";
 import { diffOf, linesOf } from "./line-diff.ts";
 import { inert, type Colors } from "./text.ts";
 

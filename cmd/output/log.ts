@@ -1,4 +1,4 @@
-import type { Reporter } from "../../src/operation/reporter.ts";
+import type { Reporter } from "../../src/operation/model/reporter.ts";
 
 /** All that goes to stderr. */
 export interface Log {

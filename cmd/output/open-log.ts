@@ -1,6 +1,6 @@
 import { Writable } from "node:stream";
 import { createLogger, format, transports } from "winston";
-import { loggingReporter } from "../../src/operation/reporter.ts";
+import { loggingReporter } from "../../src/operation/model/reporter.ts";
 import type { Flags } from "../flags.ts";
 import type { Log } from "./log.ts";
 import { inert, isTerminal } from "./text.ts";

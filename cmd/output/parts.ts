@@ -1,6 +1,6 @@
-import type { Chain } from "../../src/operation/chain/parts.ts";
-import type { Component } from "../../src/operation/component.ts";
-import { PartsFailure, type PartResult } from "../../src/operation/failure.ts";
+import type { Parts } from "../../src/operation/parts/list.ts";
+import type { Component } from "../../src/operation/model/component.ts";
+import { PartsFailure, type PartResult } from "../../src/operation/model/failure.ts";
 import { failureJson } from "../../src/operation/reports/json.ts";
 import type { Context } from "../context.ts";
 
@@ -16,7 +16,7 @@ export interface Presenter<T> {
 export class ReportedFailure extends Error {}
 
 export function partsText<T>(
-  chain: Chain,
+  chain: Parts,
   results: readonly PartResult<T>[],
   { text, separator = "\n\n" }: Presenter<T>,
 ): string {
@@ -30,7 +30,7 @@ export function partsText<T>(
 /** Gives the results of all parts. If some have failed, it prints what the others have, and throws. */
 export async function resultsOf<T>(
   { flags, print, log }: Context,
-  chain: Chain,
+  chain: Parts,
   running: Promise<PartResult<T>[]>,
   presenter: Presenter<T>,
 ): Promise<PartResult<T>[]> {

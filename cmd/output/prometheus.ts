@@ -1,6 +1,6 @@
 import { describeRef } from "../../src/kube/objects.ts";
-import type { Evidence } from "../../src/operation/health/evidence.ts";
-import type { Check } from "../../src/operation/plan.ts";
+import type { Evidence } from "../../src/operation/model/evidence.ts";
+import type { Check } from "../../src/operation/model/plan.ts";
 
 export interface Metric {
   name: string;
@@ -62,7 +62,6 @@ export function backupDueMetric(checks: readonly Pick<Check, "lastBackup" | "evi
   };
 }
 
-/** `checks` have their clusters' released names. */
 export function readyMetric(checks: readonly Pick<Check, "cluster" | "ref" | "readiness">[]): Metric {
   const samples = new Map<string, Metric["samples"][number]>();
   for (const { cluster, ref, readiness } of checks) {

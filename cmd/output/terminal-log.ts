@@ -1,6 +1,6 @@
 import { createLogUpdate } from "log-update";
 import { describeRef } from "../../src/kube/objects.ts";
-import type { Outcome } from "../../src/operation/plan.ts";
+import type { Outcome } from "../../src/operation/model/plan.ts";
 import type { Log } from "./log.ts";
 import { colorsFor, inert, seconds } from "./text.ts";
 

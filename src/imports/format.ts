@@ -58,7 +58,7 @@ export interface Input<Imports> {
   provided?: unknown;
 }
 
-/** A cluster that a component reaches beside the runtime cluster. */
+/** A cluster that a component works on. */
 export interface ClusterRole<Imports = unknown> {
   /** For messages, such as "virtual garden". */
   label: string;
@@ -66,12 +66,12 @@ export interface ClusterRole<Imports = unknown> {
   path: FieldPath;
   /** Whether these imports use it. Default: always. */
   used?(imports: Imports): boolean;
-  /** It can never be the runtime cluster, of this installation or of another. */
+  /** It can never be the state's cluster, of this installation or of another. */
   separate?: boolean;
-  /** It may be the runtime cluster, and may be that of other installations: the component tells a wrong one itself. */
+  /** It may be the state's cluster, and other installations may use it too. The component itself detects a wrong cluster. */
   shared?: boolean;
-  /** What output and stored inventories call it, where a release has used another name. */
-  releasedAs?: string;
+  /** For the cluster named `second`: what it is. That word names its flags, such as `--garden-kubeconfig`, and its marks. */
+  kind?: "garden" | "hosted";
 }
 
 /** How one component's imports are recognised, checked and turned into its settings. No network. */
@@ -92,6 +92,8 @@ export interface ImportsFormat<Imports = unknown, Settings = unknown> {
   spellings?: readonly Spelling[];
   /** Checks what the schema cannot. Reports to `findings` and goes on; the result is used only if none is an error. */
   configure(input: Input<Imports>): Settings;
-  /** By name, such as `garden`. Every component has the cluster `runtime`, which holds its state, and may rename it here. */
+  /** The cluster that holds the component's state and Lease. Default: `runtime`, which needs no entry in `clusters`. */
+  stateCluster?: string;
+  /** Its other clusters, by the names that the output shows: `second`, `garden` or `seed`. */
   clusters?: Record<string, ClusterRole<Imports>>;
 }

@@ -31,7 +31,7 @@ export interface InputSource extends Layers, GivenClusters {
 export interface LoadedInput<F extends ImportsFormat> {
   format: F;
   settings: unknown;
-  /** Those that the imports use, by name, with `runtime` first. */
+  /** Those that the imports use, by name, with the state's cluster first. */
   clusters: Record<string, ClusterAccess>;
   warnings: Finding[];
   locate: Locate;

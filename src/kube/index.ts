@@ -37,3 +37,4 @@ export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } fro
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";
 export { foreignKeys, weOwn } from "./apply/managers.ts";
 export { registeredTrust } from "./apply/registered-trust.ts";
+export { listSome } from "./list-some.ts";

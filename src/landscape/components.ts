@@ -5,7 +5,7 @@ import { gardenContents } from "../components/garden-contents/index.ts";
 import { gardenlet } from "../components/gardenlet/index.ts";
 import { hostedClusterConfigOperator } from "../components/hosted-cluster-config-operator/index.ts";
 import { operatingSystemManager } from "../components/operating-system-manager/index.ts";
-import type { Component } from "../operation/component.ts";
+import type { Component } from "../operation/model/component.ts";
 
 export const components: readonly Component[] = [
   gardener,

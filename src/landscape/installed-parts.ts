@@ -4,8 +4,8 @@ import { LANDSCAPE_LABEL, NAMESPACE, SEED_LABEL } from "../components/gardenlet/
 import { ignoring } from "../kube/errors.ts";
 import { leaseRef } from "../kube/lease.ts";
 import type { ClusterReader } from "../kube/reader.ts";
-import { STANDALONE, type InstalledPart } from "../operation/chain/later-parts.ts";
-import { statePlace } from "../operation/state/store.ts";
+import { STANDALONE, type InstalledPart } from "../operation/model/later-parts.ts";
+import { stateRef } from "../operation/state/store.ts";
 
 const MARKERS = {
   apiVersion: "v1",
@@ -14,7 +14,7 @@ const MARKERS = {
   labelSelector: SEED_LABEL,
   metadataOnly: true,
 };
-const CONTENTS_STATE = statePlace({ name: gardenContents.name, namespace: NAMESPACE }).ref;
+const CONTENTS_STATE = stateRef({ name: gardenContents.name, namespace: NAMESPACE });
 
 /** The contents by their state, and each gardenlet by its marker. */
 export async function installedParts(garden: ClusterReader): Promise<InstalledPart[]> {

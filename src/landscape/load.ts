@@ -11,9 +11,9 @@ import { NOWHERE } from "../imports/kubeconfig/given.ts";
 import type { Written } from "../imports/layers/index.ts";
 import { checkImports, readInput, type InputSource } from "../imports/load.ts";
 import { tidyFindings } from "../imports/report.ts";
-import { confirming, type Chain, type Part } from "../operation/chain/parts.ts";
-import type { Component } from "../operation/component.ts";
-import type { RunInput } from "../operation/run/session.ts";
+import { confirming, type Parts, type Part } from "../operation/parts/list.ts";
+import type { Component } from "../operation/model/component.ts";
+import type { RunInput } from "../operation/session/session.ts";
 import { components } from "./components.ts";
 import { installedParts } from "./installed-parts.ts";
 import { checkSeeds, foundationOf, partNameOf } from "./seeds.ts";
@@ -72,11 +72,11 @@ async function loadLandscape(
   landscape: Landscape,
   source: InputSource,
   errors: Finding[],
-): Promise<Chain> {
+): Promise<Parts> {
   const first = await attempt(checkImports({ ...written, tree: landscape.controlPlane }, source), errors);
   const settings = first?.settings as Settings | undefined;
-  const { runtime = NOWHERE, garden: given } = first?.clusters ?? {};
-  const deployed = settings && gardener.deploys?.(settings).garden;
+  const { runtime = NOWHERE, second: given } = first?.clusters ?? {};
+  const deployed = settings && gardener.deploys?.(settings).second;
   const garden = deployed ? NOWHERE : (given ?? runtime);
   const { outsideServer, ...provided } = settings ? providedBy(settings) : { outsideServer: undefined };
 
@@ -96,7 +96,7 @@ async function loadLandscape(
     return input && { ...input, forwarded: deployed && { [name]: { host: runtime, deployed } } };
   };
   const contents =
-    landscape.contents && (await load(gardenContents, landscape.contents, "runtime", { clusters: { garden } }));
+    landscape.contents && (await load(gardenContents, landscape.contents, "garden", { clusters: { garden } }));
   const seeds: (RunInput | undefined)[] = [];
   for (const cut of landscape.seeds) {
     const sharesCluster = !child(cut.tree, "seedCluster");
@@ -113,14 +113,14 @@ async function loadLandscape(
 
   const seedParts = seeds.flatMap((input) => (input ? { name: partNameOf(input), input, provided: "garden" } : []));
   const later = [
-    contents ? [{ name: "contents", input: { ...contents, standalone: false }, provided: "runtime" }] : [],
+    contents ? [{ name: "contents", input: { ...contents, standalone: false }, provided: "garden" }] : [],
     seedParts,
   ];
   const part = controlPlanePart(first, later.flat());
   return { groups: [[part], ...later.filter(({ length }) => length > 0)], foundation: foundationOf(part, settings) };
 }
 
-async function loadAlone(written: Written<Component>, source: InputSource): Promise<Chain> {
+async function loadAlone(written: Written<Component>, source: InputSource): Promise<Parts> {
   const input = await checkImports(written, source);
   if (input.format === gardener) return { groups: [[controlPlanePart(input, [])]] };
   return {
@@ -131,7 +131,7 @@ async function loadAlone(written: Written<Component>, source: InputSource): Prom
 }
 
 /** Reads and checks all input of all parts, without the network. Throws one `InputError` with everything that is wrong. */
-export async function loadChain(source: InputSource): Promise<Chain> {
+export async function loadParts(source: InputSource): Promise<Parts> {
   const written = await readInput(components, source);
   const findings = new Findings();
   const landscape = written.format === gardener ? splitLandscape(written.tree, findings) : undefined;

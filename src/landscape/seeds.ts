@@ -8,8 +8,8 @@ import { Findings, type Finding } from "../imports/findings.ts";
 import type { ClusterAccess } from "../imports/kubeconfig/index.ts";
 import { ignoring } from "../kube/errors.ts";
 import { describeRef } from "../kube/objects.ts";
-import type { Foundation, Part } from "../operation/chain/parts.ts";
-import type { RunInput } from "../operation/run/session.ts";
+import type { Foundation, Part } from "../operation/parts/list.ts";
+import type { RunInput } from "../operation/session/session.ts";
 
 export function partNameOf({ settings }: RunInput): string {
   return `seed/${(settings as Settings).seed}`;
@@ -29,7 +29,7 @@ export function checkSeeds(
       if (taken.has(what)) findings.error(path, `${what} is also that of seeds[${taken.get(what)}]; ${remedy}`);
       else taken.set(what, index);
     };
-    const address = input.clusters.runtime?.cluster.server;
+    const address = input.clusters.seed?.cluster.server;
     claim(`the name ${seed}`, ["componentConfiguration", "seedConfig", "metadata", "name"], "each Seed needs its own");
     claim(
       `the cluster ${address}`,

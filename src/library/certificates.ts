@@ -1,4 +1,4 @@
-import { checkAuthority, checkLeaf, type CheckOptions } from "../operation/interface/supplied-checks.ts";
+import { checkAuthority, checkLeaf, type CheckOptions } from "../operation/keys/supplied-checks.ts";
 import { readReferenced, type Supplied } from "../imports/supplied/index.ts";
 import { NAMESPACE } from "../components/gardener/names.ts";
 import { Findings, formatFinding, InputError } from "../imports/findings.ts";
@@ -6,8 +6,8 @@ import type { FieldPath } from "../imports/findings.ts";
 import { scopeOf } from "../kube/abort.ts";
 import { Cluster } from "../kube/cluster.ts";
 import { Connection } from "../kube/connection/index.ts";
-import { DeadlineError } from "../operation/failure.ts";
-import { DEFAULT_TIMEOUT_MS, DEFAULT_TUNING } from "../operation/run/session.ts";
+import { DeadlineError } from "../operation/model/failure.ts";
+import { DEFAULT_TIMEOUT_MS, DEFAULT_TUNING } from "../operation/session/session.ts";
 import { attempt, normaliseCertificates, PkiError } from "../pki/index.ts";
 import type { CertificateOptions, Client, SecretReference, TLSOptions } from "./api.ts";
 import { accessOf } from "./client.ts";

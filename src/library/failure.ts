@@ -1,6 +1,6 @@
 import { InputError } from "../imports/findings.ts";
 import { messageOf } from "../kube/errors.ts";
-import { Failure, kindOf } from "../operation/failure.ts";
+import { Failure, kindOf } from "../operation/model/failure.ts";
 import type { GardenerExports, Progress } from "./api.ts";
 import { OperationError } from "./error.ts";
 

@@ -1,14 +1,14 @@
 import { valueAt } from "../imports/document/field-access.ts";
 import { Findings } from "../imports/findings.ts";
-import { loadChain } from "../landscape/load.ts";
-import { narrowed, type Chain } from "../operation/chain/parts.ts";
+import { loadParts } from "../landscape/load.ts";
+import { narrowed, type Parts } from "../operation/parts/list.ts";
 import type { OperationOptions } from "./api.ts";
 import { accessOf, trusting } from "./client.ts";
 
 const HOME_TARGETS = ["runtimeCluster", "seedCluster", "gardenCluster"];
 
 /** `offline`: no cluster will be asked. Throws an `InputError`. */
-export async function readChain(options: OperationOptions<object>, offline: boolean): Promise<Chain> {
+export async function readParts(options: OperationOptions<object>, offline: boolean): Promise<Parts> {
   const { runtimeClient, virtualGardenClient, virtualGardenCA, imports, only } = options;
   const overlays = (options.overlays ?? []).filter((overlay) => overlay !== undefined);
   const findings = new Findings();
@@ -41,7 +41,7 @@ export async function readChain(options: OperationOptions<object>, offline: bool
   };
   findings.throwIfErrors();
 
-  const chain = await loadChain({
+  const chain = await loadParts({
     imports: { value: imports },
     overlays: [...overlays, ...(trusted ? [{ virtualGarden: { enabled: true } }] : [])].map((value) => ({ value })),
     whyNot: "through the library",

@@ -1,17 +1,17 @@
 import { gardener } from "../components/gardener/index.ts";
 import type { Settings } from "../components/gardener/settings/model.ts";
 import { InputError } from "../imports/findings.ts";
-import { confirming, firstInput, type Chain } from "../operation/chain/parts.ts";
-import { planChain, renderChain, statusChain } from "../operation/chain/reading.ts";
-import { deleteChain, reconcileChain } from "../operation/chain/writing.ts";
-import type { Exports } from "../operation/reconcile.ts";
-import { loggingReporter, SILENT } from "../operation/reporter.ts";
-import { chainJson, planJson, renderChainJson, runJson, statusJson, valuesOf } from "../operation/reports/json.ts";
-import type { RunOptions } from "../operation/run/session.ts";
+import { confirming, firstInput, type Parts } from "../operation/parts/list.ts";
+import { planParts, renderParts, statusOfParts } from "../operation/parts/reading.ts";
+import { deleteParts, reconcileParts } from "../operation/parts/writing.ts";
+import type { Exports } from "../operation/commands/reconcile.ts";
+import { loggingReporter, SILENT } from "../operation/model/reporter.ts";
+import { partsJson, planJson, renderPartsJson, runJson, statusJson, valuesOf } from "../operation/reports/json.ts";
+import type { RunOptions } from "../operation/session/session.ts";
 import type { CallOptions, DeleteOptions, DeleteResult, GardenerImports, Operation, OperationOptions } from "./api.ts";
 import type { ReconcileOptions, ReconcileResult } from "./api.ts";
 import { operationError } from "./failure.ts";
-import { readChain } from "./input.ts";
+import { readParts } from "./input.ts";
 import { progressOf, resultsIn } from "./progress.ts";
 
 type Options = OperationOptions<object>;
@@ -24,7 +24,7 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
   const reading = async <T>(
     call: CallOptions,
     offline: boolean,
-    work: (chain: Chain, run: RunOptions) => Promise<T>,
+    work: (chain: Parts, run: RunOptions) => Promise<T>,
   ): Promise<T> => {
     const chain = await chainOf(options, call, offline);
     return work(chain, runOptions(options, call)).catch((error: unknown) =>
@@ -35,14 +35,14 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
     reconcile: (call = {}) => reconcile(options, call),
     delete: (call = {}) => remove(options, call),
     plan: (call = {}) =>
-      reading(call, false, async (chain, run) => chainJson(chain, await planChain(chain, run), planJson, "changes")),
+      reading(call, false, async (chain, run) => partsJson(chain, await planParts(chain, run), planJson, "changes")),
     status: (call = {}) =>
       reading(call, false, async (chain, run) =>
-        chainJson(chain, await statusChain(chain, run), statusJson, "trouble"),
+        partsJson(chain, await statusOfParts(chain, run), statusJson, "trouble"),
       ),
     render: ({ showSecrets = false, offline = false, ...call } = {}) =>
       reading(call, offline, async (chain, run) =>
-        renderChainJson(chain, await renderChain(chain, { ...run, showSecrets, offline })),
+        renderPartsJson(chain, await renderParts(chain, { ...run, showSecrets, offline })),
       ),
     images: () =>
       reading({}, true, async (chain) => {
@@ -54,8 +54,8 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
   return operation;
 }
 
-function chainOf(options: Options, { confirm = [] }: CallOptions, offline: boolean): Promise<Chain> {
-  return readChain(options, offline)
+function chainOf(options: Options, { confirm = [] }: CallOptions, offline: boolean): Promise<Parts> {
+  return readParts(options, offline)
     .then((chain) => confirming(chain, [confirm].flat(), "confirm"))
     .catch((error: unknown) => Promise.reject(operationError(error)));
 }
@@ -70,7 +70,7 @@ async function reconcile(options: Options, call: ReconcileOptions<unknown>): Pro
   const publish = saveExports && (async (exports: Exports): Promise<void> => saveExports(exports));
   let stored: Exports | undefined;
   try {
-    const results = await reconcileChain(chain, {
+    const results = await reconcileParts(chain, {
       ...runOptions(options, call),
       wait,
       publish,
@@ -81,7 +81,7 @@ async function reconcile(options: Options, call: ReconcileOptions<unknown>): Pro
       exports: values.find(({ component }) => component === firstInput(chain).format)?.value.exports ?? {},
       ...progressOf(chain, results),
       warnings: values.flatMap(({ value }) => value.warnings),
-      report: chainJson(chain, results, (component, done) => runJson("reconciled", component, done)),
+      report: partsJson(chain, results, (component, done) => runJson("reconciled", component, done)),
     };
   } catch (error) {
     const results = resultsIn(error);
@@ -100,11 +100,11 @@ async function remove(options: Options, call: DeleteOptions): Promise<DeleteResu
   const { wait, force, purge } = call;
   const chain = await chainOf(options, call, false);
   try {
-    const results = await deleteChain(chain, { ...runOptions(options, call), wait, force, purge });
+    const results = await deleteParts(chain, { ...runOptions(options, call), wait, force, purge });
     return {
       changes: progressOf(chain, results).changes,
       warnings: valuesOf(results).flatMap(({ value }) => value.warnings),
-      report: chainJson(chain, results, (component, done) => runJson("deleted", component, done)),
+      report: partsJson(chain, results, (component, done) => runJson("deleted", component, done)),
     };
   } catch (error) {
     throw operationError(error, call.signal, { changes: progressOf(chain, resultsIn(error)).changes });

@@ -1,11 +1,10 @@
 import { gardener } from "../components/gardener/index.ts";
 import type { Settings } from "../components/gardener/settings/model.ts";
-import { firstInput, type Chain } from "../operation/chain/parts.ts";
-import { changesOf, type PartReconciled } from "../operation/chain/writing.ts";
-import { releasedName } from "../operation/clusters.ts";
-import type { Component } from "../operation/component.ts";
-import { Failure, PartsFailure, type PartResult } from "../operation/failure.ts";
-import type { Change, ClusterRef } from "../operation/plan.ts";
+import { firstInput, type Parts } from "../operation/parts/list.ts";
+import { changesOf, type PartReconciled } from "../operation/parts/writing.ts";
+import type { Component } from "../operation/model/component.ts";
+import { Failure, PartsFailure, type PartResult } from "../operation/model/failure.ts";
+import type { Change, ClusterRef } from "../operation/model/plan.ts";
 import type { ObjectChange, Progress } from "./api.ts";
 
 const RUNTIME_KINDS = /^(Deployment|Service|Secret|ConfigMap|PodDisruptionBudget|\w+PodAutoscaler)$/;
@@ -22,8 +21,8 @@ function objectChange(
   component: Component,
   { cluster, ref: { apiVersion, kind, namespace, name }, outcome }: Change,
 ): ObjectChange {
-  const released = releasedName(component, cluster);
-  const shown = released !== "second" ? released : component === gardener ? "virtualGarden" : "hosted";
+  const second = component === gardener ? "virtualGarden" : "hosted";
+  const shown = cluster === "second" ? second : cluster;
   return {
     cluster: shown as ObjectChange["cluster"],
     apiVersion,
@@ -41,7 +40,7 @@ export function resultsIn(error: unknown): readonly Result[] {
 }
 
 /** For a component other than Gardener, each half stands for the whole. */
-export function progressOf(chain: Chain, results: readonly Result[]): Progress {
+export function progressOf(chain: Parts, results: readonly Result[]): Progress {
   const { format, settings } = firstInput(chain);
   const first = results.find(({ component }) => component === format);
   // Undefined if the run ended before it knew its objects.
@@ -49,7 +48,7 @@ export function progressOf(chain: Chain, results: readonly Result[]): Progress {
     (first && ("value" in first ? first.value : first.error instanceof Failure && first.error)) || {};
   const isDone = (inRuntime: boolean): boolean =>
     unapplied?.every(
-      (object) => format === gardener && isRuntime(object, (settings as Settings).garden === "garden") !== inRuntime,
+      (object) => format === gardener && isRuntime(object, (settings as Settings).garden === "second") !== inRuntime,
     ) ?? false;
   return {
     applicationDeployed: isDone(false),

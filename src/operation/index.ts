@@ -8,21 +8,16 @@ export type {
   Starter,
   Trace,
   UsersObjects,
-} from "./component.ts";
+} from "./model/component.ts";
 export { ownerWithoutKeys, type ExportingRun, type ExportsOwner, type FileOwner } from "../exports/owner.ts";
 export { expiredIn } from "./diagnosis/expiry.ts";
-export type { DiagnosisRules, Examination, Probe, Route, Verdict } from "./diagnosis/rules.ts";
-export { borrowedSecret, inHosted, inRuntime, inVirtualGarden } from "./desired.ts";
-export type { Description, Difference, FieldChanges, OutsideValue, RunningClusters } from "./interface/description.ts";
-export {
-  ACCESS_REVIEW_BINDING,
-  accessReviewEffects,
-  withAccessReview,
-  type Review,
-} from "./interface/access-review.ts";
-export { condition, mergeConditions, type Condition } from "./interface/conditions.ts";
-export { liveRules, parseRules, stepAsText, type EncryptionStep } from "./interface/encryption.ts";
-export { helmRecordsOf } from "./interface/helm.ts";
+export type { DiagnosisRules, Examination, Probe, Route, Verdict } from "./model/diagnosis.ts";
+export { borrowedSecret, inGarden, inHosted, inRuntime, inSeed, inVirtualGarden } from "./model/desired.ts";
+export type { Description, Difference, FieldChanges, OutsideValue, RunningClusters } from "./model/description.ts";
+export { ACCESS_REVIEW_BINDING, accessReviewEffects, withAccessReview, type Review } from "./tasks/access-review.ts";
+export { condition, mergeConditions, type Condition } from "./health/conditions.ts";
+export { liveRules, parseRules, stepAsText, type EncryptionStep } from "./keys/encryption.ts";
+export { helmRecordsOf } from "./ownership/helm.ts";
 export {
   HOSTED_CLUSTER,
   hostedCluster,
@@ -30,14 +25,14 @@ export {
   readClientCAs,
   readClusterUid,
   trustsNoneOf,
-} from "./interface/hosted-cluster.ts";
-export { isListed, isTheirs } from "./interface/ownership.ts";
-export { requireChain, requireLeaf } from "./interface/planner.ts";
-export { rewriteTask } from "./interface/rewrite.ts";
-export { stableYaml } from "./interface/stable-yaml.ts";
-export { addFindings, checkAuthority, checkClient, checkLeaf } from "./interface/supplied-checks.ts";
-export { checkTokens, fetchTokens, type LiveToken, type TokenOrder } from "./interface/tokens.ts";
-export { writeBacks } from "./interface/write-back.ts";
+} from "./model/hosted-cluster.ts";
+export { isListed, isForeign } from "./ownership/foreign-objects.ts";
+export { requireChain, requireLeaf } from "./keys/certificates.ts";
+export { rewriteTask } from "./tasks/rewrite.ts";
+export { stableYaml } from "./model/stable-yaml.ts";
+export { addFindings, checkAuthority, checkClient, checkLeaf } from "./keys/supplied-checks.ts";
+export { checkTokens, fetchTokens, type LiveToken, type TokenOrder } from "./tasks/tokens.ts";
+export { writeBacks } from "./keys/write-back.ts";
 export {
   NOT_YET_KNOWN,
   type Check,
@@ -56,11 +51,11 @@ export {
   type TaskContext,
   type TaskWriter,
   type Wave,
-} from "./plan.ts";
-export { formatAge, judge, staleReason, unknown, type Evidence } from "./health/evidence.ts";
+} from "./model/plan.ts";
+export { formatAge, judge, staleReason, unknown, type Evidence } from "./model/evidence.ts";
 export { identityConflict } from "./ownership/identity-import.ts";
-export type { Loss } from "./losses/loss.ts";
-export { ANY, type Effect } from "./tasks/effect.ts";
-export type { TaskReader } from "./tasks/reader.ts";
+export type { Loss } from "./model/loss.ts";
+export { ANY, type Effect } from "./model/effect.ts";
+export type { TaskReader } from "./model/task-reader.ts";
 export { stateFaults } from "./state/stored.ts";
-export { Refusal, WrongCluster } from "./refusal.ts";
+export { Refusal, WrongCluster } from "./model/refusal.ts";

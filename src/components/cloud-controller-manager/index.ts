@@ -17,7 +17,7 @@ export const cloudControllerManager: Component<Imports, Settings, Observed, Stat
   block: BLOCK,
   starter,
   configure,
-  clusters: { hosted: { ...HOSTED_CLUSTER, used: (imports) => imports[BLOCK].cluster === "hosted" } },
+  clusters: { second: { ...HOSTED_CLUSTER, used: (imports) => imports[BLOCK].cluster === "hosted" } },
   home: ({ stateNamespace }) => ({ name: NAME, namespace: stateNamespace }),
   observe,
   decide: cloudOperatorReconciler,
@@ -33,5 +33,5 @@ export const cloudControllerManager: Component<Imports, Settings, Observed, Stat
   },
 
   deletion,
-  describeFailure,
+  status: { describeFailure },
 };

@@ -7,7 +7,7 @@ import { deletion } from "./deletion.ts";
 import { exportsOwner } from "./exports.ts";
 import { BLOCK, NAME } from "./names.ts";
 import { readCredentials } from "./observe/expiries.ts";
-import { whyAnothers } from "./observe/guards.ts";
+import { foreignOwnerReason } from "./observe/guards.ts";
 import { observe, readProxy, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings/index.ts";
 import { leafOptions } from "./settings/leaves.ts";
@@ -21,7 +21,7 @@ export const clusterProxy: Component<Imports, Settings, Observed, State> = {
   configure,
   starter,
   clusters: {
-    hosted: {
+    second: {
       ...HOSTED_CLUSTER,
       label: "managed cluster",
       used: ({ hostedCluster, clusterProxy: { agent } }) => Boolean(agent ?? hostedCluster),
@@ -37,14 +37,16 @@ export const clusterProxy: Component<Imports, Settings, Observed, State> = {
 
   observe,
   decide: managedProxyConfigurationReconciler,
-  readCredentials,
   deletion,
   exportsOwner,
-  whyAnothers: (_settings, context) => whyAnothers(context),
+  identity: { foreignOwnerReason: (_settings, context) => foreignOwnerReason(context) },
 
-  async describeFailure(settings, context, { cause }) {
-    // Those two promise that nothing was written.
-    if (cause instanceof Refusal || cause instanceof InputError) return [];
-    return observedStatus(settings.block, await readProxy(settings, context), context.now);
+  status: {
+    readCredentials,
+    async describeFailure(settings, context, { cause }) {
+      // Those two promise that nothing was written.
+      if (cause instanceof Refusal || cause instanceof InputError) return [];
+      return observedStatus(settings.block, await readProxy(settings, context), context.now);
+    },
   },
 };

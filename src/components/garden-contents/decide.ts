@@ -42,7 +42,7 @@ export async function decide(
     stages: [{ title: "Contents", state, waves, exports, finalState }],
     losses: accidents(settings, observed),
     checks: observed.installations.map(({ ref, subject, readiness }) => ({
-      cluster: "runtime",
+      cluster: "garden",
       ref,
       readiness,
       detail: subject,

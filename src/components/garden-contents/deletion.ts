@@ -20,7 +20,7 @@ async function held(
   for (;;) {
     const rest = ours.filter((live) => !kept.has(live));
     const going = [...rest.map(refOf), ...(leaving?.objects ?? [])];
-    const found = await whyKept(rest, { garden: context.runtime, settings, going, desired: [] });
+    const found = await whyKept(rest, { garden: context.cluster("garden"), settings, going, desired: [] });
     if (found.size === 0) return kept;
     for (const [live, reason] of found) kept.set(live, reason);
   }
@@ -30,7 +30,7 @@ export const deletion: DeletionRules<Settings, State> = {
   async traces(settings, context) {
     await checkIdentity(settings, context);
     return settings.contents.flatMap(({ object }) =>
-      object.kind === "Namespace" ? [] : { cluster: "runtime", ref: refOf(object) },
+      object.kind === "Namespace" ? [] : { cluster: "garden", ref: refOf(object) },
     );
   },
 
@@ -45,14 +45,14 @@ export const deletion: DeletionRules<Settings, State> = {
     for (const reason of describeKept(kept)) context.findings.warn([], `${reason} It stays.`);
     const applied = await appliedObjects(context);
     const deleted = applied.filter((live) => !kept.has(live));
-    const releases = await releasesFor(context.runtime, deleted, settings);
+    const releases = await releasesFor(context.cluster("garden"), deleted, settings);
     const listed = new Set(settings.contents.map(({ object }) => refKey(refOf(object))));
     const dropped = deleted.filter((live) => !listed.has(refKey(refOf(live))));
     const before = { state: context.state, applied, dropped, namespaces: new Map(), releases };
     return {
       losses: wrongImports(settings, before),
       task: releaseNamespacesTask(releases),
-      spare: [...kept.keys()].map((live) => ({ cluster: "runtime", ref: refOf(live) })),
+      spare: [...kept.keys()].map((live) => ({ cluster: "garden", ref: refOf(live) })),
     };
   },
 };

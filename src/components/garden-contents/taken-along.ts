@@ -6,7 +6,8 @@ import type { Settings } from "./settings.ts";
 
 /** What the engine must know of Gardener, to work out what a deletion takes along. */
 export const usersObjects: UsersObjects<Settings, unknown> = {
-  async takesAlong(live, settings, { runtime: garden }) {
+  async takesAlong(live, settings, { cluster }) {
+    const garden = cluster("garden");
     const project = isProject(live) ? await garden.get(refOf(live)) : undefined;
     const namespace = project && (await doomedNamespace(garden, project, settings));
     return namespace ? [refOf(namespace)] : [];

@@ -19,14 +19,15 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> & {
   ...gardenerFormat,
   starter,
   home: () => HOME,
-  deploys: ({ deployed }): Record<string, DeployedCluster> => (deployed?.kubernetes ? { garden: DEPLOYED_GARDEN } : {}),
-  withoutState: "with the last exports under restoreFrom",
-  withoutFixedUser: "platformAssignsUser: true",
-  identityOf: ({ identity }) => identity,
-  identityImport: {
-    of: ({ imports }) => imports.identity,
-    generated: GENERATED_IDENTITY,
-    wasAdopted: ({ installed }) => installed?.certificates.servers.apiserver?.current.ca.origin === "adopted",
+  deploys: ({ deployed }): Record<string, DeployedCluster> => (deployed?.kubernetes ? { second: DEPLOYED_GARDEN } : {}),
+  advice: { withoutState: "with the last exports under restoreFrom", withoutFixedUser: "platformAssignsUser: true" },
+  identity: {
+    of: ({ identity }) => identity,
+    imported: {
+      of: ({ imports }) => imports.identity,
+      generated: GENERATED_IDENTITY,
+      wasAdopted: ({ installed }) => installed?.certificates.servers.apiserver?.current.ca.origin === "adopted",
+    },
   },
   exportsOwner,
   validate: async (settings, findings) => {
@@ -36,7 +37,7 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> & {
   },
   observe,
   decide,
-  readCredentials,
+  status: { readCredentials },
   deletion,
   diagnosis,
 };

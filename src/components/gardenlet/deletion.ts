@@ -67,13 +67,18 @@ function isStrangers(live: Live, leaving: Leaving | undefined): boolean {
 }
 
 /** The Seed takes its CRDs along, and every object of those kinds with them. */
-async function refuseBystanders(settings: Settings, { runtime }: Context, leaving: Leaving | undefined): Promise<void> {
+async function refuseBystanders(settings: Settings, { cluster }: Context, leaving: Leaving | undefined): Promise<void> {
+  const seedCluster = cluster("seed");
   const lists = ownCrds(settings).map(async (name) => {
-    const { spec } = (await runtime.get<V1CustomResourceDefinition>({ ...CRD, name })) ?? {};
+    const { spec } = (await seedCluster.get<V1CustomResourceDefinition>({ ...CRD, name })) ?? {};
     const version = spec?.versions.find(({ storage }) => storage)?.name;
     return (
       (spec &&
-        (await runtime.list({ apiVersion: `${spec.group}/${version}`, kind: spec.names.kind, metadataOnly: true }))) ??
+        (await seedCluster.list({
+          apiVersion: `${spec.group}/${version}`,
+          kind: spec.names.kind,
+          metadataOnly: true,
+        }))) ??
       []
     );
   });
@@ -81,7 +86,7 @@ async function refuseBystanders(settings: Settings, { runtime }: Context, leavin
   if (strangers.length === 0) return;
   const names = some(strangers.map((live) => describeRef(refOf(live))));
   throw new Refusal(
-    `${runtime.label}: the Seed would take its CRDs along, and with them ${names}. Delete those first, or ${ABANDON}.`,
+    `${seedCluster.label}: the Seed would take its CRDs along, and with them ${names}. Delete those first, or ${ABANDON}.`,
   );
 }
 
@@ -122,21 +127,22 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
   },
 
   async plan(settings, context, { force, leaving }) {
-    const { state, runtime, findings } = context;
+    const { state, findings } = context;
+    const seedCluster = context.cluster("seed");
     if (!state) return {};
     const { seed } = await observeInstallation(settings, context);
-    const expiry = certificateOf({ stored: await readKubeconfig(runtime, state.secrets.kubeconfig) })?.notAfter;
+    const expiry = certificateOf({ stored: await readKubeconfig(seedCluster, state.secrets.kubeconfig) })?.notAfter;
     if (expiry)
       findings.warn([], `The gardenlet's certificate cannot be revoked, and works until ${formatTime(expiry)}.`);
     // What the gardenlet has deployed runs on, unless the garden shows that there never was a Seed.
     const isAbandoned = force && (seed !== undefined || context.forecast);
-    const inSeed = [secretRef(NAMESPACE, state.secrets.kubeconfig), ...(isAbandoned ? [] : [...LEFT, DENY_ALL])];
-    const alsoRemove = [...inSeed.map((ref) => ({ cluster: "runtime", ref })), ...bootstrapPlaces(state)].map(
+    const seedObjects = [secretRef(NAMESPACE, state.secrets.kubeconfig), ...(isAbandoned ? [] : [...LEFT, DENY_ALL])];
+    const alsoRemove = [...seedObjects.map((ref) => ({ cluster: "seed", ref })), ...bootstrapPlaces(state)].map(
       (place): Removal => ({ ...place, unmarked: true }),
     );
     // The policy goes with `deny-all`, and the garden holds on to a Seed's Secrets.
-    const policy = { cluster: "runtime", ref: refOf(controlPlanePolicy) };
-    const needed = [{ cluster: "runtime", ref: refOf(priorityClass) }, policy, ...writtenSecrets(context)];
+    const policy = { cluster: "seed", ref: refOf(controlPlanePolicy) };
+    const needed = [{ cluster: "seed", ref: refOf(priorityClass) }, policy, ...writtenSecrets(context)];
     if (isAbandoned)
       findings.warn(
         [],

@@ -14,7 +14,7 @@ export function exportsOf(
   live: LiveObjects,
 ): Omit<Exports, "pending"> {
   const { crt = "" } = kubeconfigContents(
-    secretText(live.get<V1Secret>("runtime", secretRef(NAMESPACE, secrets.kubeconfig)), "kubeconfig"),
+    secretText(live.get<V1Secret>("seed", secretRef(NAMESPACE, secrets.kubeconfig)), "kubeconfig"),
   );
   const expiry = attempt(() => expiryOf(crt));
   return { seedName: seed, version, ...(expiry instanceof Date && { certificateExpiry: formatTime(expiry) }) };

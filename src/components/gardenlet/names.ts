@@ -17,7 +17,7 @@ export const SEED_LEASES = {
   namespace: "gardener-system-seed-lease",
 };
 
-export const DEPLOYMENT: ClusterRef = { cluster: "runtime", ref: deploymentRef(NAMESPACE, NAME) };
+export const DEPLOYMENT: ClusterRef = { cluster: "seed", ref: deploymentRef(NAMESPACE, NAME) };
 /** Gardener looks the volume up by this name. */
 export const CONFIG = { volume: "gardenlet-config", name: "gardenlet-configmap", key: "config.yaml" };
 export const DEFAULT_SECRETS = { kubeconfig: "gardenlet-kubeconfig", bootstrap: "gardenlet-kubeconfig-bootstrap" };

@@ -23,7 +23,7 @@ export const deletion: DeletionRules<Settings, State> = {
   // The hooks show an installation in any namespace, a mistyped one included.
   traces: ({ namespace }) => [
     ...resourcesForDeletion(namespace).map((ref) => ({ cluster: "runtime", ref })),
-    ...HOOK_REFS.map((ref) => ({ cluster: "hosted", ref })),
+    ...HOOK_REFS.map((ref) => ({ cluster: "second", ref })),
   ],
 
   // The CRDs go only on request, and never from under someone else's installation.
@@ -38,7 +38,7 @@ export const deletion: DeletionRules<Settings, State> = {
       findings.warn([], `the hosted cluster still has MachineDeployments: ${consequence}`);
     }
     const given = cloud.credentialsSecretRef;
-    const crds = CRDS.map((crd) => ({ cluster: "hosted", ref: crdRef(crd), unmarked: true }));
+    const crds = CRDS.map((crd) => ({ cluster: "second", ref: crdRef(crd), unmarked: true }));
     return {
       spare: given ? [{ cluster: "runtime", ref: secretRef(given.namespace ?? namespace, given.name) }] : [],
       alsoRemove: deleteCRDs && !foreign ? crds : [],

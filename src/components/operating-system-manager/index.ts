@@ -3,7 +3,7 @@ import { parseDuration } from "../../imports/index.ts";
 import { checkAuthority, HOSTED_CLUSTER, type Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
-import { whyAnothers } from "./observe/guards.ts";
+import { foreignOwnerReason } from "./observe/guards.ts";
 import { BLOCK, Name } from "./names.ts";
 import { observe, readCredentials, type Observed } from "./observe/index.ts";
 import { configure } from "./settings/index.ts";
@@ -26,9 +26,9 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   block: BLOCK,
   starter,
   configure,
-  clusters: { hosted: HOSTED_CLUSTER },
+  clusters: { second: HOSTED_CLUSTER },
   home: ({ namespace }) => ({ name: Name, namespace }),
-  withoutFixedUser: `${BLOCK}.platformAssignsUser: true`,
+  advice: { withoutFixedUser: `${BLOCK}.platformAssignsUser: true` },
   // A run checks the CA in `observe`, so that an expired one does not stand in the way of `delete`.
   validate: async ({ inlineCA, certificateValidity }, findings) => {
     const leafValidityMs = parseDuration(certificateValidity);
@@ -36,7 +36,7 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   },
   observe,
   decide,
-  readCredentials,
+  status: { readCredentials },
   deletion,
-  whyAnothers,
+  identity: { foreignOwnerReason },
 };

@@ -1,4 +1,5 @@
 import type { CompiledSchema } from "../../../schemas/index.js";
+import { clusterRoles, flagWordOf } from "../clusters.ts";
 import { setValueAt, valueAt } from "../document/field-access.ts";
 import type { FieldPath, Findings } from "../findings.ts";
 import type { ClusterRole, ImportsFormat } from "../format.ts";
@@ -6,7 +7,7 @@ import type { ClusterAccess } from "./index.ts";
 import { targetOf } from "./target.ts";
 
 export interface GivenClusters {
-  /** Used in place of the imports' Targets, which may then be absent. By name, or by the name that output has for it. */
+  /** Used in place of the imports' Targets, which may then be absent. By name, or by the word of its flag. */
   clusters?: Record<string, ClusterAccess | undefined>;
   /** How the user gave each, for the error about one that the imports do not use. */
   givenAs?(name: string): string;
@@ -17,16 +18,9 @@ export interface GivenClusters {
 /** Stands for a Target that is absent. The name never resolves. */
 export const NOWHERE: ClusterAccess = { cluster: { server: "https://cluster.invalid" }, user: {} };
 
-const RUNTIME: ClusterRole = { label: "runtime cluster", path: ["runtimeCluster"] };
-
-/** By cluster, with `runtime` first, where the imports hold the Target of each that `counts`. */
-export function targetPaths(
-  { clusters }: ImportsFormat,
-  counts: (role: ClusterRole) => boolean,
-): [string, FieldPath][] {
-  return Object.entries({ runtime: RUNTIME, ...clusters }).flatMap(([name, role]) =>
-    counts(role) ? [[name, role.path]] : [],
-  );
+/** For each cluster that `counts`: where the imports hold its Target. The state's cluster comes first. */
+export function targetPaths(format: ImportsFormat, counts: (role: ClusterRole) => boolean): [string, FieldPath][] {
+  return Object.entries(clusterRoles(format)).flatMap(([name, role]) => (counts(role) ? [[name, role.path]] : []));
 }
 
 /** Puts the given clusters where the schema expects Targets, and gives those that took effect. */
@@ -50,7 +44,7 @@ export function insertClusters(
     }
   };
   const inserted = targetPaths(format, isUsed).flatMap(([name, path]) => {
-    const key = [format.clusters?.[name]?.releasedAs ?? name, name].find((one) => unused.delete(one));
+    const key = [name, flagWordOf(format, name)].find((one) => unused.delete(one));
     const access = key ? clusters[key] : offline && valueAt(imports, path) === undefined ? NOWHERE : undefined;
     if (access) setValueAt(imports, path, targetOf(access));
     return access ? [[name, access] as const] : [];

@@ -3,9 +3,10 @@ import { diff, type FieldChange } from "../../kube/apply/diff.ts";
 import { isKind, knownKind, readinessRule } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
 import type { Readiness } from "../../kube/readiness.ts";
-import { marksFor, whyNotOverwrite, type Identity } from "../ownership/owner.ts";
-import { asShared, whyNotShare } from "../ownership/shared-namespace.ts";
-import type { Desired, Outcome } from "../plan.ts";
+import { marksFor, overwriteObstacle } from "../ownership/owner.ts";
+import type { Identity } from "../model/identity.ts";
+import { asShared, sharingObstacle } from "../ownership/shared-namespace.ts";
+import type { Desired, Outcome } from "../model/plan.ts";
 
 /** What bringing one object to its desired state takes. */
 export interface Action {
@@ -45,7 +46,7 @@ export function applyOptions({ cluster, leave, intent, partial }: Desired, ident
 function applyAction(desired: Desired, live: Live, identity: Identity): Action {
   const options = applyOptions(desired, identity);
   const { outcome, fields, drifted, immutableField, platform } = compare(desired.object, live, options);
-  const obstacle = whyNotOverwrite(desired, live, fields, identity);
+  const obstacle = overwriteObstacle(desired, live, fields, identity);
   if (obstacle) return { ...NOTHING, obstacle };
   if (live.metadata.deletionTimestamp) return { outcome: "replaced", fields: [], drifted: true };
   if (!immutableField) return { outcome, fields, drifted, platform };
@@ -85,7 +86,7 @@ function decideAction(desired: Desired, live: Live | undefined, identity: Identi
   const shared = asShared(desired, live, identity);
   if (shared === desired) return applyAction(desired, live, identity);
   const action = mergeAction(shared, live);
-  return { ...action, obstacle: whyNotShare(live, action.fields) };
+  return { ...action, obstacle: sharingObstacle(live, action.fields) };
 }
 
 /** What its wave waits for; undefined for nothing. */

@@ -4,8 +4,8 @@ import { formatSteps } from "../../kube/apply/field-sets.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { CONTESTED } from "../../kube/marks.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
-import type { ClusterRef } from "../plan.ts";
-import type { Session } from "../run/session.ts";
+import type { ClusterRef } from "../model/plan.ts";
+import type { Session } from "../session/session.ts";
 import { userAdvice } from "../waiting/remedy.ts";
 
 // What a run tells of the platform. It names fields, and none of their values, which may be secret.
@@ -29,6 +29,6 @@ export function warnOfControllers(session: Session, place: ClusterRef, platform?
 /** A policy may refuse the workload itself for the user id of its pods. */
 export function withAdvice(session: Session, { ref }: ClusterRef, error: unknown): unknown {
   if (!isWorkload(ref) || !hasStatus(error, 400, 403, 422)) return error;
-  const advice = userAdvice(error.detail, session.component.withoutFixedUser);
+  const advice = userAdvice(error.detail, session.component.advice?.withoutFixedUser);
   return advice ? new Error(`${error.message}\n${advice}, and run again.`, { cause: error }) : error;
 }

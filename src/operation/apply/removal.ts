@@ -10,12 +10,12 @@ import type { Live } from "../../kube/objects.ts";
 import { isWorkload, podsOf } from "../../kube/workloads/pods.ts";
 import type { ListQuery } from "../../kube/reader.ts";
 import { watchUntil } from "../../kube/watch/watch-until.ts";
-import { DeadlineError } from "../failure.ts";
+import { DeadlineError } from "../model/failure.ts";
 import { removalOrder, type Entry } from "../state/inventory.ts";
-import { whyNotDelete } from "../ownership/owner.ts";
-import type { ClusterRef, Removal } from "../plan.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import { deletionObstacle } from "../ownership/owner.ts";
+import type { ClusterRef, Removal } from "../model/plan.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 import type { Store } from "../state/store.ts";
 
 /** The aggregation controller may write a role back just after its deletion. */
@@ -63,7 +63,7 @@ export function isRemovable(session: Session, cache: LiveCache, target: Removal)
   const live = cache.peek(target);
   if (!live) return false;
   if (target.unmarked && installationOf(live) === undefined) return true;
-  const reason = whyNotDelete(live, target.cluster, session.identity);
+  const reason = deletionObstacle(live, target.cluster, session.identity);
   if (reason) session.warn(`${session.describe(target)} stays, because ${reason}.`);
   return reason === undefined;
 }
@@ -152,7 +152,7 @@ export async function removeInOrder(
   { cache, store }: { cache: LiveCache; store: Store },
   entries: readonly Entry[],
 ): Promise<void> {
-  for (const group of removalOrder(entries)) {
+  for (const group of removalOrder(entries, session.component.waves)) {
     await allOrErrors(group.map((target) => waitForOrphans(session, cache, target)));
     await store.saveMarks(group);
     await removeAll(session, cache, group);

@@ -1,6 +1,6 @@
 import { canonicalJson, valueAt, withValueAt } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
-import type { Desired } from "../plan.ts";
+import type { Desired } from "../model/plan.ts";
 
 const CONDITIONS = ["status", "conditions"];
 

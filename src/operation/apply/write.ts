@@ -3,13 +3,13 @@ import { CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
 import { canonicalJson } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
 import { actionFor, applyOptions, mergePatchOf, type Action } from "./action.ts";
-import { clusterRefOf } from "../run/changes.ts";
+import { clusterRefOf } from "../model/changes.ts";
 import { asShared } from "../ownership/shared-namespace.ts";
-import type { Desired } from "../plan.ts";
+import type { Desired } from "../model/plan.ts";
 import { tellOfAdmission, withAdvice } from "./platform-notes.ts";
 import { deleteAndWait } from "./removal.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 import { rebasedStatus } from "./status-merge.ts";
 
 export interface WriteOptions {

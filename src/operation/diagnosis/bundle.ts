@@ -7,7 +7,7 @@ import { timeOf, wordsOf, type KubeEvent } from "../../kube/workloads/events.ts"
 import { readLog } from "../../kube/workloads/logs.ts";
 import { statusesOf } from "../../kube/workloads/pending-pod.ts";
 import { filesOf } from "../../kube/workloads/pod-files.ts";
-import type { ClusterName } from "../plan.ts";
+import type { ClusterName } from "../model/plan.ts";
 import { maskLive, secretsIn } from "../redaction/live-objects.ts";
 import { redacted } from "../redaction/masking.ts";
 import type { Evidence } from "./evidence.ts";
@@ -24,7 +24,7 @@ interface Contents extends Evidence {
 /** A file's name and text, or what could not be read. */
 type Part = [name: string, text: string] | string;
 
-async function eventsOf(cluster: Cluster, name: ClusterName, namespace: string): Promise<Part[]> {
+async function eventsOf(cluster: Cluster, folder: string, namespace: string): Promise<Part[]> {
   const events =
     (await cluster.list<KubeEvent & { type?: string }>({ apiVersion: "v1", kind: "Event", namespace })) ?? [];
   const lines = events
@@ -34,7 +34,7 @@ async function eventsOf(cluster: Cluster, name: ClusterName, namespace: string):
       const { kind, name } = event.involvedObject;
       return `${new Date(timeOf(event)).toISOString()} ${event.type} ${kind}/${name} ${wordsOf(event)}\n`;
     });
-  return [[`${name}/events.txt`, lines.join("")]];
+  return [[`${folder}/events.txt`, lines.join("")]];
 }
 
 async function logsOf({ session, cluster }: Reach, name: ClusterName, pod: Live<V1Pod>): Promise<Part[]> {
@@ -47,7 +47,9 @@ async function logsOf({ session, cluster }: Reach, name: ClusterName, pod: Live<
     [false, ...(restartCount > 0 ? [true] : [])].map(async (previous): Promise<Part[]> => {
       const { text, denied } = await readLog(cluster(name), pod, container, previous);
       if (denied) return [`${session.label(name)}: logs need the right to get pods/log`];
-      return text ? [[`${name}/logs/${pod.metadata.name}/${container}${previous ? ".previous" : ""}.log`, text]] : [];
+      return text
+        ? [[`${session.roleOf(name)}/logs/${pod.metadata.name}/${container}${previous ? ".previous" : ""}.log`, text]]
+        : [];
     }),
   );
   return (await Promise.all(attempts)).flat();
@@ -59,7 +61,7 @@ export async function bundleFiles(reach: Reach, contents: Contents): Promise<Rec
   const clusters = reach.reached.filter((name) => !contents.unmaskable.has(name));
   const objects = contents.objects.filter(({ cluster }) => clusters.includes(cluster));
   const reads = [
-    ...clusters.map((name) => eventsOf(reach.cluster(name), name, session.home.namespace)),
+    ...clusters.map((name) => eventsOf(reach.cluster(name), session.roleOf(name), session.home.namespace)),
     ...objects.flatMap(({ cluster, live }) => (live.kind === "Pod" ? [logsOf(reach, cluster, live)] : [])),
   ];
   const parts = (await Promise.all(reads.map((read) => read.catch((error: unknown) => [messageOf(error)])))).flat();
@@ -81,7 +83,7 @@ export async function bundleFiles(reach: Reach, contents: Contents): Promise<Rec
     ...(gaps.size > 0 ? [["missing.txt", mask(`${[...gaps].join("\n")}\n`)]] : []),
     ...parts.filter((part) => typeof part !== "string").map(([name, text]) => [name, mask(text)]),
     ...objects.map(({ cluster, live }) => [
-      `${cluster}/objects/${mask(describeRef(refOf(live))).replace(/[:*]/g, "_")}.yaml`,
+      `${session.roleOf(cluster)}/objects/${mask(describeRef(refOf(live))).replace(/[:*]/g, "_")}.yaml`,
       toYaml(maskLive(live, mask)),
     ]),
   ]) as Record<string, string>;

@@ -3,12 +3,12 @@ import { messageOf } from "../../kube/errors.ts";
 import { leaseRef } from "../../kube/lease.ts";
 import { configMapRef, refOf, type Live } from "../../kube/objects.ts";
 import { filesOf } from "../../kube/workloads/pod-files.ts";
-import type { ClusterName, ClusterRef } from "../plan.ts";
+import type { ClusterName, ClusterRef } from "../model/plan.ts";
 import { secretsIn } from "../redaction/live-objects.ts";
-import { keyOf } from "../run/changes.ts";
+import { keyOf } from "../model/changes.ts";
 import { stateName } from "../state/store.ts";
 import type { Reach } from "./reach.ts";
-import type { DiagnosisRules } from "./rules.ts";
+import type { DiagnosisRules } from "../model/diagnosis.ts";
 
 export interface Evidence {
   /** Not yet masked. */

@@ -3,7 +3,7 @@ import { certificatesIn, kubeconfigContents, tokenCredential } from "../../crede
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { formatTime } from "../../pki/index.ts";
-import type { Verdict } from "./rules.ts";
+import type { Verdict } from "../model/diagnosis.ts";
 
 const REMEDY = "Run reconcile, which renews all that Groundwork has issued. If you supplied it, give a new one first.";
 

@@ -1,12 +1,12 @@
 import { refKey } from "../../kube/objects.ts";
 import { historyAt } from "../history/read.ts";
 import type { Run } from "../history/record.ts";
-import type { RunOptions } from "../run/session.ts";
+import type { RunOptions } from "../session/session.ts";
 import { bundleFiles } from "./bundle.ts";
-import { causeOf, checkLink, type Cause, type Link } from "./chain.ts";
+import { causeOf, checkLink, type Cause, type Link } from "./links.ts";
 import { gatherEvidence, learnSecrets } from "./evidence.ts";
 import { withReach, type Installation, type Reach } from "./reach.ts";
-import type { Examination, Verdict } from "./rules.ts";
+import type { Examination, Verdict } from "../model/diagnosis.ts";
 import { checkWorkload } from "./workload.ts";
 
 /** No text in it holds a secret value. */

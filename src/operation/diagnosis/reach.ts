@@ -1,19 +1,20 @@
 // Which clusters an installation has, and which of them answer.
 import type { V1Secret } from "@kubernetes/client-node";
+import { clusterForFlag } from "../../imports/clusters.ts";
 import type { ClusterAccess } from "../../imports/kubeconfig/index.ts";
 import type { Cluster } from "../../kube/cluster.ts";
 import { readText } from "../../kube/connection/request.ts";
 import { hasStatus, messageOf } from "../../kube/errors.ts";
-import { labelOf } from "../clusters.ts";
-import type { Component } from "../component.ts";
-import type { ClusterName, ClusterRef } from "../plan.ts";
-import { bareInput } from "../run/bare-input.ts";
-import { withSession, type RunOptions, type Session } from "../run/session.ts";
+import { labelOf } from "../model/clusters.ts";
+import type { Component } from "../model/component.ts";
+import type { ClusterName, ClusterRef } from "../model/plan.ts";
+import { bareInput } from "../session/bare-input.ts";
+import { withSession, type RunOptions, type Session } from "../session/session.ts";
 import { statePlace } from "../state/store.ts";
 import { decodeStored } from "../state/stored.ts";
-import { whyAway } from "../status.ts";
-import { ClusterAway } from "./chain.ts";
-import type { DiagnosisRules, Route, Verdict } from "./rules.ts";
+import { unreachableReason } from "../session/reachability.ts";
+import { ClusterAway } from "./links.ts";
+import type { DiagnosisRules, Route, Verdict } from "../model/diagnosis.ts";
 
 export interface Installation {
   component: Component & { diagnosis: DiagnosisRules };
@@ -40,10 +41,12 @@ interface Located {
   answers: Map<string, Verdict>;
 }
 
-const giveKubeconfig = (name: ClusterName): string => `Give a kubeconfig for it with --${name}-kubeconfig.`;
+function giveKubeconfig(session: Session, name: ClusterName): string {
+  return `Give a kubeconfig for it with --${session.roleOf(name)}-kubeconfig.`;
+}
 
 async function readInventory(session: Session): Promise<readonly ClusterRef[]> {
-  const place = statePlace(session.home);
+  const place = statePlace(session);
   const secret = await session.cluster("runtime").get<V1Secret>(place.ref);
   return secret ? decodeStored(secret, session.describe(place), session.component).inventory : [];
 }
@@ -52,7 +55,7 @@ async function locate(session: Session, { component, clusters }: Installation): 
   const located: Located = { inventory: [], routes: new Map(), answers: new Map() };
   const { answers, routes } = located;
   const subject = session.label("runtime");
-  const away = await whyAway(session, "runtime");
+  const away = await unreachableReason(session, "runtime");
   answers.set("runtime", { subject, state: away ? "broken" : "ok", detail: away ?? "it answers" });
   if (away) return located;
   located.inventory = await readInventory(session).catch((error: unknown) => {
@@ -66,7 +69,7 @@ async function locate(session: Session, { component, clusters }: Installation): 
   for (const [name, find] of Object.entries(component.diagnosis.routes).filter(([name]) => !clusters[name])) {
     const route = await find(session.cluster("runtime"), located.inventory).catch((error: unknown) => {
       const subject = labelOf(session.input, name);
-      answers.set(name, { subject, state: "unknown", detail: messageOf(error), remedy: giveKubeconfig(name) });
+      answers.set(name, { subject, state: "unknown", detail: messageOf(error), remedy: giveKubeconfig(session, name) });
     });
     if (route) routes.set(name, route);
   }
@@ -80,7 +83,8 @@ function askingOnce(session: Session, name: ClusterName, route: Route | undefine
   return cluster.with({ urgent: true, timeoutMs: 2 * cluster.settings.timeoutMs, headers });
 }
 
-async function answerOf(cluster: Cluster, name: ClusterName, route: Route | undefined): Promise<Verdict> {
+async function answerOf(session: Session, name: ClusterName, route: Route | undefined): Promise<Verdict> {
+  const cluster = askingOnce(session, name, route);
   const subject = cluster.label;
   try {
     await cluster.call({ what: "ask whether it is ready", method: "GET", path: "/readyz" }, readText);
@@ -92,7 +96,7 @@ async function answerOf(cluster: Cluster, name: ClusterName, route: Route | unde
     // An address that is meant for pods may just not be reachable from here.
     const isOurWay = hasStatus(error, 401, 403) || (route && "direct" in route && !hasStatus(error, 500));
     if (!isOurWay) return { subject, state: "broken", detail: messageOf(error), remedy };
-    return { subject, state: "unknown", detail: messageOf(error), remedy: route && giveKubeconfig(name) };
+    return { subject, state: "unknown", detail: messageOf(error), remedy: route && giveKubeconfig(session, name) };
   }
 }
 
@@ -102,10 +106,12 @@ export async function withReach<T>(
   options: RunOptions,
   work: (reach: Reach) => Promise<T>,
 ): Promise<T> {
-  const { component, clusters, secrets = [] } = installation;
+  const { component, secrets = [] } = installation;
+  const named = Object.entries(installation.clusters);
+  const clusters = Object.fromEntries(named.map(([word, access]) => [clusterForFlag(component, word) ?? word, access]));
   const place = { home: component.diagnosis.home, clusters, secrets };
   const { inventory, routes, answers } = await withSession(bareInput(component, place), options, (session) =>
-    locate(session, installation),
+    locate(session, { component, clusters }),
   );
   const found = [...routes];
   const input = bareInput(component, {
@@ -118,7 +124,7 @@ export async function withReach<T>(
   });
   return withSession(input, options, async (session) => {
     const asking = (name: ClusterName): Cluster => askingOnce(session, name, routes.get(name));
-    const ask = async (name: ClusterName) => answers.set(name, await answerOf(asking(name), name, routes.get(name)));
+    const ask = async (name: ClusterName) => answers.set(name, await answerOf(session, name, routes.get(name)));
     await Promise.all(session.otherClusters.map(ask));
     const reached = session.clusters.filter((name) => answers.get(name)?.state === "ok");
     const cluster = (name: ClusterName): Cluster => {

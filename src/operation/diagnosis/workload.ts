@@ -7,11 +7,11 @@ import { Inspector } from "../../kube/workloads/inspector.ts";
 import { filesOf } from "../../kube/workloads/pod-files.ts";
 import { isServing, podsOf, type Workload } from "../../kube/workloads/pods.ts";
 import { ownsPod } from "../../kube/workloads/revision.ts";
-import type { ClusterRef } from "../plan.ts";
-import type { Session } from "../run/session.ts";
+import type { ClusterRef } from "../model/plan.ts";
+import type { Session } from "../session/session.ts";
 import { explain } from "../waiting/explanation.ts";
 import { expiredIn } from "./expiry.ts";
-import type { Verdict } from "./rules.ts";
+import type { Verdict } from "../model/diagnosis.ts";
 
 type Judged = Omit<Verdict, "subject">;
 

@@ -1,5 +1,5 @@
 import { describeRef, type ObjectRef } from "../../kube/objects.ts";
-import { judge, staleReason, type Observation } from "./evidence.ts";
+import { judge, staleReason, type Observation } from "../model/evidence.ts";
 
 /**
  * Gives the plan with each check judged by its evidence. A check that has failed, or whose evidence is stale, does not

@@ -3,7 +3,7 @@ import { messageOf } from "../../kube/errors.ts";
 import type { Lease, LiveLease } from "../../kube/lease.ts";
 import { MANAGED_BY } from "../../kube/marks.ts";
 import { refOf, type KubeObject } from "../../kube/objects.ts";
-import type { Session } from "../run/session.ts";
+import type { Session } from "../session/session.ts";
 import type { Journal } from "./journal.ts";
 import { describeWrites, encodeRuns, HISTORY, type Run } from "./record.ts";
 
@@ -44,7 +44,7 @@ export async function leaveEvent(session: Session, lease: Lease, journal: Journa
   if (!run) return;
   const scope = scopeOf();
   await session
-    .cluster("runtime")
+    .cluster(session.stateCluster)
     .with({ signal: scope.signal, urgent: true, beforeWrite: undefined, onWarning: undefined })
     .create(eventFor(run, held, session.now()))
     .catch((error: unknown) => session.reporter.debug?.(session.redactor.redact(messageOf(error))));

@@ -3,12 +3,11 @@ import type { LiveLease } from "../../kube/lease.ts";
 import { MANAGED_BY } from "../../kube/marks.ts";
 import type { ObjectMeta } from "../../kube/objects.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
-import { withReleasedNames } from "../clusters.ts";
-import type { Change } from "../plan.ts";
+import type { Change } from "../model/plan.ts";
 import type { PlannedChange } from "../prepare/preview.ts";
-import { countOutcomes, keyOf } from "../run/changes.ts";
-import type { Session } from "../run/session.ts";
-import type { DoneEffect } from "../tasks/effect.ts";
+import { countOutcomes, keyOf } from "../model/changes.ts";
+import type { Session } from "../session/session.ts";
+import type { DoneEffect } from "../model/effect.ts";
 import { encodeRuns, HISTORY, runsIn, type RecordedChange, type Run } from "./record.ts";
 
 const MOST = { changes: 40, effects: 40, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
@@ -42,7 +41,7 @@ function recordedChanges(
     const fields = differing?.slice(0, MOST.fields).map(({ path }) => shortened(mask(formatFieldPath(path)), 100));
     return { cluster, ref: { ...ref, name: mask(ref.name) }, outcome, drifted, fields };
   });
-  return withReleasedNames(session.component, changes);
+  return changes;
 }
 
 function recordedEffects({ component, effects }: Session, mask: (text: string) => string): DoneEffect[] {
@@ -51,7 +50,7 @@ function recordedEffects({ component, effects }: Session, mask: (text: string) =
   const kept = new Set(byWeight.slice(0, MOST.effects));
   const listed = effects.all.filter((effect) => kept.has(effect));
   const masked = listed.map((effect) => ({ ...effect, ref: { ...effect.ref, name: mask(effect.ref.name) } }));
-  return withReleasedNames(component, masked);
+  return masked;
 }
 
 /** A run's own entry in the history. It goes along with each write of the Lease, so that a killed run leaves one too. */

@@ -3,10 +3,10 @@ import { hasStatus, ignoring } from "../../kube/errors.ts";
 import { holderOf, leaseRef, type LiveLease } from "../../kube/lease.ts";
 import { MANAGED_BY } from "../../kube/marks.ts";
 import type { KubeEvent } from "../../kube/workloads/events.ts";
-import type { Home } from "../component.ts";
-import { withSession, type RunInput, type RunOptions } from "../run/session.ts";
-import { homeCalled, stateName } from "../state/store.ts";
-import { whyAway } from "../status.ts";
+import type { Home } from "../model/component.ts";
+import { withSession, type RunInput, type RunOptions } from "../session/session.ts";
+import { parseHome, stateName } from "../state/store.ts";
+import { unreachableReason } from "../session/reachability.ts";
 import { runsIn, type Run } from "./record.ts";
 
 export interface History {
@@ -37,9 +37,9 @@ export async function historyAt(cluster: Cluster, home: Home): Promise<History> 
 /** The last runs that wrote to the installation that the imports describe. It asks only the cluster that has the Lease. */
 export function readHistory(input: RunInput, options: RunOptions): Promise<History> {
   return withSession(input, options, async (session) => {
-    const away = await whyAway(session, "runtime");
+    const away = await unreachableReason(session, session.stateCluster);
     if (away) throw new Error(away);
-    return historyAt(session.cluster("runtime"), session.home);
+    return historyAt(session.cluster(session.stateCluster), session.home);
   });
 }
 
@@ -53,7 +53,7 @@ async function listHomes(cluster: Cluster, namespace: string | undefined): Promi
     ...leases.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`),
     ...events.map(({ metadata, involvedObject }) => `${metadata.namespace}/${involvedObject.name}`),
   ];
-  return [...new Set(names)].sort().flatMap((key) => homeCalled(key) ?? []);
+  return [...new Set(names)].sort().flatMap((key) => parseHome(key) ?? []);
 }
 
 /**

@@ -1,8 +1,8 @@
 // The history lies in an annotation of the Lease. It so needs no right and no write of its own, and is far from the keys.
 import { isFields } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
-import type { Change, Outcome } from "../plan.ts";
-import type { DoneEffect } from "../tasks/effect.ts";
+import type { Change, Outcome } from "../model/plan.ts";
+import type { DoneEffect } from "../model/effect.ts";
 
 export const HISTORY = "groundwork/history";
 

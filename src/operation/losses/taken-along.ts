@@ -2,9 +2,9 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import { isKind } from "../../kube/kinds.ts";
 import { refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
-import type { ClusterName } from "../places.ts";
-import type { RunState } from "../run/run-state.ts";
-import type { Session } from "../run/session.ts";
+import type { ClusterName } from "../model/places.ts";
+import type { RunState } from "../state/run-state.ts";
+import type { Session } from "../session/session.ts";
 import { Survey, type Found } from "./survey.ts";
 import { claimsOf } from "./volumes.ts";
 

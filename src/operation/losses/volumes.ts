@@ -3,9 +3,9 @@ import type { Cluster } from "../../kube/cluster.ts";
 import { allOrErrors, ignoring } from "../../kube/errors.ts";
 import { isKind, knownKind } from "../../kube/kinds.ts";
 import type { Live } from "../../kube/objects.ts";
-import type { ClusterRef } from "../plan.ts";
-import type { Session } from "../run/session.ts";
-import type { Loss } from "./loss.ts";
+import type { ClusterRef } from "../model/plan.ts";
+import type { Session } from "../session/session.ts";
+import type { Loss } from "../model/loss.ts";
 
 interface Claim {
   name: string;

@@ -3,10 +3,10 @@ import { knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
-import { clusterRefOf } from "../run/changes.ts";
+import { clusterRefOf } from "../model/changes.ts";
 import { excluding } from "../state/inventory.ts";
-import type { Desired, ClusterRef } from "../plan.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import type { Desired, ClusterRef } from "../model/plan.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 import type { Store } from "../state/store.ts";
 
 export function unmarkedAt(cache: LiveCache, places: readonly ClusterRef[]): Live[] {

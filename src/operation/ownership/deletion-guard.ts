@@ -1,11 +1,11 @@
 import { allOrErrors } from "../../kube/errors.ts";
 import { installationOf } from "../../kube/marks.ts";
 import { describeRef, type Live } from "../../kube/objects.ts";
-import type { DeleteOptions, Trace } from "../component.ts";
-import type { Deletion } from "../plan.ts";
-import { Refusal } from "../refusal.ts";
-import type { RunState } from "../run/run-state.ts";
-import type { Session } from "../run/session.ts";
+import type { DeleteOptions, Trace } from "../model/component.ts";
+import type { Deletion } from "../model/plan.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { RunState } from "../state/run-state.ts";
+import type { Session } from "../session/session.ts";
 import { excluding } from "../state/inventory.ts";
 
 type Found = Trace & { live: Live };

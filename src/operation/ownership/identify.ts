@@ -3,37 +3,45 @@ import { allOrErrors } from "../../kube/errors.ts";
 import { digestOf } from "../../kube/json.ts";
 import { CLUSTER } from "../../kube/marks.ts";
 import { describeRef } from "../../kube/objects.ts";
-import type { RunState } from "../run/run-state.ts";
-import type { ClusterName, ClusterRef } from "../plan.ts";
-import { WrongCluster } from "../refusal.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import type { RunState } from "../state/run-state.ts";
+import type { ClusterName, ClusterRef } from "../model/plan.ts";
+import { WrongCluster } from "../model/refusal.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 import type { Store } from "../state/store.ts";
 import { refuseDroppedIdentity } from "./identity-import.ts";
 import { annotateCommand } from "./owner.ts";
 import { checkPlacement, isRuntimeCluster, mayBeRuntime, oneClusterRefusal, probe } from "./placement.ts";
-import { bears, witnessesAt, type Witness } from "./witnesses.ts";
+import { hasOurMark, markedObjectsAt, type MarkedObject } from "../state/marked-objects.ts";
 
 const ID_DIGITS = 16;
 
 /** The component's own word for it, else the state's, else the marks', with the runtime cluster's first. */
-function idOf({ component, clusters }: Session, store: Store, state: unknown, witnesses: readonly Witness[]): string {
-  const name = state === undefined ? undefined : component.identityOf?.(state);
+function idOf(session: Session, store: Store, state: unknown, witnesses: readonly MarkedObject[]): string {
+  const { component, clusters } = session;
+  const name = state === undefined ? undefined : component.identity?.of?.(state);
   const markedIn = (id: ClusterName): string | undefined =>
-    witnesses.find(({ cluster, mark }) => cluster === id && mark?.role === id)?.mark?.id;
+    witnesses.find(({ cluster, mark }) => cluster === id && mark?.role === session.roleOf(id))?.mark?.id;
   if (name !== undefined) return digestOf(name).slice(0, ID_DIGITS);
   return store.marks?.id ?? clusters.map(markedIn).find(Boolean) ?? randomBytes(ID_DIGITS / 2).toString("hex");
 }
 
-function refuseOtherMarks(session: Session, cluster: ClusterName, witnesses: readonly Witness[], id: string): void {
+function refuseOtherMarks(
+  session: Session,
+  cluster: ClusterName,
+  witnesses: readonly MarkedObject[],
+  id: string,
+): void {
   const within = witnesses.filter((witness) => witness.cluster === cluster);
-  const stranger = within.some((witness) => bears(witness, id)) ? undefined : within.find(({ mark }) => mark);
+  const stranger = within.some((witness) => hasOurMark(session, witness, id))
+    ? undefined
+    : within.find(({ mark }) => mark);
   if (!stranger?.mark) return;
-  const role = session.label(stranger.mark.role);
+  const role = session.labelOfRole(stranger.mark.role);
   const whose = stranger.mark.id === id ? "this installation" : `another ${session.component.name} installation`;
   const wayOut =
-    stranger.mark.role === cluster
-      ? ` If it is the right cluster after all, say so with: ${annotateCommand(stranger.live, CLUSTER, `${cluster}/${id}`)}`
+    stranger.mark.role === session.roleOf(cluster)
+      ? ` If it is the right cluster after all, say so with: ${annotateCommand(stranger.live, CLUSTER, `${session.roleOf(cluster)}/${id}`)}`
       : "";
   throw new WrongCluster(
     `The Target of the ${session.label(cluster)} leads to the ${role} of ${whose}, ` +
@@ -51,7 +59,7 @@ export function identify(
   store: Store,
   { places, state }: { places: readonly ClusterRef[]; state: unknown },
 ): string {
-  const witnesses = witnessesAt(cache, places, session.installation);
+  const witnesses = markedObjectsAt(cache, places, session.installation);
   const id = idOf(session, store, state, witnesses);
   for (const cluster of session.clusters) refuseOtherMarks(session, cluster, witnesses, id);
   return id;
@@ -63,14 +71,14 @@ export async function checkNewRuntime(
   cache: LiveCache,
   places: readonly ClusterRef[],
 ): Promise<void> {
-  const witnesses = witnessesAt(cache, places, session.installation);
+  const witnesses = markedObjectsAt(cache, places, session.installation);
   const [witness] = witnesses;
-  if (!witness || witnesses.some(({ cluster }) => cluster === "runtime")) return;
+  if (!witness || witnesses.some(({ cluster }) => cluster === session.stateCluster)) return;
   const label = session.label(witness.cluster);
-  const home = session.label("runtime");
+  const home = session.label(session.stateCluster);
   if (
     !mayBeRuntime(session, witness.cluster) &&
-    (await probe(session, "runtime", witness.ref))?.metadata.uid === witness.live.metadata.uid
+    (await probe(session, session.stateCluster, witness.ref))?.metadata.uid === witness.live.metadata.uid
   ) {
     throw oneClusterRefusal(session, witness.cluster, `which is this installation's ${label}`);
   }
@@ -84,19 +92,19 @@ export async function checkNewRuntime(
 async function isUnknown(
   session: Session,
   { cache, store, context }: RunState,
-  { cluster, witnesses, id }: { cluster: ClusterName; witnesses: readonly Witness[]; id: string },
+  { cluster, witnesses, id }: { cluster: ClusterName; witnesses: readonly MarkedObject[]; id: string },
 ): Promise<boolean> {
   if (!store.inventory.some((entry) => entry.cluster === cluster)) return false;
-  if (store.marks && witnesses.some((witness) => bears(witness, id))) return false;
+  if (store.marks && witnesses.some((witness) => hasOurMark(session, witness, id))) return false;
   if (witnesses.length > 0) {
-    const proof = await session.component.whyAnothers?.(session.input.settings, context);
+    const proof = await session.component.identity?.foreignOwnerReason?.(session.input.settings, context);
     if (proof === undefined) return false;
     throw new WrongCluster(
       `The Target of the ${session.label(cluster)} leads to a cluster of another ` +
         `${session.component.name} installation: ${proof}. Correct its kubeconfig.`,
     );
   }
-  if (store.marks?.unmarked.includes(cluster) || cache.forbidden.length > 0) return false;
+  if (store.mayBeUnmarked(cluster) || cache.forbidden.length > 0) return false;
   if (!mayBeRuntime(session, cluster) && (await isRuntimeCluster(session, cluster, store))) {
     throw oneClusterRefusal(session, cluster, "and this installation has two");
   }
@@ -117,7 +125,7 @@ export async function checkClusters(session: Session, run: RunState): Promise<Cl
     allOrErrors(places.map((one) => cache.get(one))),
   ]);
   const id = identify(session, cache, store, { places, state: context.state });
-  const all = witnessesAt(cache, places, session.installation);
+  const all = markedObjectsAt(cache, places, session.installation);
   const unknown = await Promise.all(
     otherClusters.map((cluster) =>
       isUnknown(session, run, { cluster, id, witnesses: all.filter((witness) => witness.cluster === cluster) }),

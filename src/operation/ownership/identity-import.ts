@@ -1,14 +1,14 @@
-import { WrongCluster } from "../refusal.ts";
-import type { Session } from "../run/session.ts";
+import { WrongCluster } from "../model/refusal.ts";
+import type { Session } from "../session/session.ts";
 import type { Store } from "../state/store.ts";
 
 /** The identity that the imports give, if the component has such an import. */
 export function givenIdentity({ component, input }: Session): string | undefined {
-  return component.identityImport?.of(input.settings);
+  return component.identity?.imported?.of(input.settings);
 }
 
 export function storedIdentity({ component }: Session, { current }: Store): string | undefined {
-  return current && component.identityOf?.(current.state);
+  return current && component.identity?.of?.(current.state);
 }
 
 /** Why these sources do not describe one landscape. Those without an identity do not count. */
@@ -26,7 +26,7 @@ export function identityConflict(
 
 /** Imports that once named the installation and no longer do are most likely missing an overlay. */
 export function refuseDroppedIdentity(session: Session, store: Store, recorded?: string): void {
-  const { identityImport } = session.component;
+  const identityImport = session.component.identity?.imported;
   // Where the state is lost, the garden's record still names the landscape.
   const stored = storedIdentity(session, store) ?? recorded;
   if (!identityImport || stored === undefined || givenIdentity(session) !== undefined) return;
@@ -34,7 +34,7 @@ export function refuseDroppedIdentity(session: Session, store: Store, recorded?:
   const wasAdopted = store.current !== undefined && identityImport.wasAdopted?.(store.current.state);
   if (!(store.marks?.identityGiven ?? !(wasAdopted || identityImport.generated.test(stored)))) return;
   throw new WrongCluster(
-    `The ${session.label("runtime")} holds the landscape ${JSON.stringify(stored)}, and these imports give no identity. ` +
+    `The ${session.label(session.stateCluster)} holds the landscape ${JSON.stringify(stored)}, and these imports give no identity. ` +
       `Is an overlay missing? If these are the complete imports of that landscape, add identity: ${JSON.stringify(stored)} to them.`,
   );
 }

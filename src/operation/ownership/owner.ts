@@ -4,27 +4,16 @@ import { knownKind } from "../../kube/kinds.ts";
 import { clusterMarkOf, INSTALLATION, installationOf, keeperOf, type Marks } from "../../kube/marks.ts";
 import { groupOf, refOf, type KubeObject, type Live } from "../../kube/objects.ts";
 import { writersOf } from "../../kube/secret-keeper.ts";
-import type { ClusterName, Desired } from "../plan.ts";
-import { keyOf } from "../run/changes.ts";
-
-/** How a run tells its own objects from all others. */
-export interface Identity {
-  /** `<namespace>/<component>`. */
-  installation: string;
-  /** Tells it from installations of that name in other runtime clusters. */
-  id: string;
-  /** The UIDs of a former installer's objects, which count as ours until they carry our marks or are pruned. */
-  adopted: ReadonlySet<string>;
-  /** The inventory as the run found it, by `keyOf`. */
-  listed?: ReadonlySet<string>;
-}
+import type { Identity } from "../model/identity.ts";
+import type { ClusterName, Desired } from "../model/plan.ts";
+import { keyOf } from "../model/changes.ts";
 
 type Owner = "ours" | "another installation" | "unmarked";
 
 const AGGREGATOR = "clusterrole-aggregation-controller";
 
-export function marksFor({ installation, id }: Identity, role: ClusterName): Marks {
-  return { installation, cluster: { role, id } };
+export function marksFor({ installation, id, roleOf }: Identity, cluster: ClusterName): Marks {
+  return { installation, cluster: { role: roleOf(cluster), id } };
 }
 
 /** The aggregation controller may write a role back just after its deletion, with nothing but its rules. */
@@ -33,12 +22,11 @@ function isResurrected({ metadata: { managedFields = [] } }: Live): boolean {
 }
 
 /** The cluster is known to be the right one, so another id on one object means only that it was copied here. */
-function ownerOf(live: Live, cluster: ClusterName, { installation, adopted }: Identity): Owner {
+function ownerOf(live: Live, cluster: ClusterName, { installation, adopted, roleOf }: Identity): Owner {
+  const role = roleOf(cluster);
   const marked = installationOf(live);
   if (marked === undefined) return adopted.has(live.metadata.uid) || isResurrected(live) ? "ours" : "unmarked";
-  return marked === installation && (clusterMarkOf(live)?.role ?? cluster) === cluster
-    ? "ours"
-    : "another installation";
+  return marked === installation && (clusterMarkOf(live)?.role ?? role) === role ? "ours" : "another installation";
 }
 
 /** The tool that keeps it, unless that is an owner which we would give it too. */
@@ -76,7 +64,7 @@ export function annotateCommand({ apiVersion, kind, metadata }: KubeObject, key:
  * Why the live object may not be changed in these fields, with the remedy. One without our marks is taken only if
  * nobody claims it and nothing in it is lost.
  */
-export function whyNotOverwrite(
+export function overwriteObstacle(
   { cluster, object, ownership }: Desired,
   live: Live,
   fields: readonly FieldChange[],
@@ -112,7 +100,7 @@ export function whyNotOverwrite(
 }
 
 /** Why the live object may not be pruned or deleted. */
-export function whyNotDelete(live: Live, cluster: ClusterName, identity: Identity): string | undefined {
+export function deletionObstacle(live: Live, cluster: ClusterName, identity: Identity): string | undefined {
   const owner = ownerOf(live, cluster, identity);
   if (owner === "another installation") return `it now belongs to the installation ${installationOf(live)}`;
   return owner === "ours" ? undefined : `Groundwork did not make it: it belongs to ${keeperOf(live) ?? authorOf(live)}`;

@@ -2,10 +2,10 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { ignoring } from "../../kube/errors.ts";
 import { installationOf } from "../../kube/marks.ts";
 import { describeRef, refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
-import type { ClusterName } from "../plan.ts";
-import { WrongCluster } from "../refusal.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import type { ClusterName } from "../model/plan.ts";
+import { WrongCluster } from "../model/refusal.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 import type { Store } from "../state/store.ts";
 import { decodeStored } from "../state/stored.ts";
 
@@ -26,7 +26,7 @@ export async function isRuntimeCluster(session: Session, cluster: ClusterName, {
     name,
   }));
   const same = [place.ref, ...namespaces].map(async (ref) => {
-    const [one, other] = await Promise.all([probe(session, "runtime", ref), probe(session, cluster, ref)]);
+    const [one, other] = await Promise.all([probe(session, session.stateCluster, ref), probe(session, cluster, ref)]);
     return one !== undefined && one.metadata.uid === other?.metadata.uid;
   });
   return (await Promise.all(same)).includes(true);
@@ -34,7 +34,7 @@ export async function isRuntimeCluster(session: Session, cluster: ClusterName, {
 
 export function oneClusterRefusal(session: Session, cluster: ClusterName, consequence: string): WrongCluster {
   return new WrongCluster(
-    `The Targets of the ${session.label("runtime")} and the ${session.label(cluster)} lead to the same cluster, ${consequence}. ` +
+    `The Targets of the ${session.label(session.stateCluster)} and the ${session.label(cluster)} lead to the same cluster, ${consequence}. ` +
       "Correct the kubeconfigs.",
   );
 }
@@ -43,7 +43,7 @@ export function oneClusterRefusal(session: Session, cluster: ClusterName, conseq
 async function isSwapped(session: Session, cluster: ClusterName, state: Live<V1Secret>): Promise<boolean> {
   const { inventory } = decodeStored(state, session.describe({ cluster, ref: refOf(state) }), session.component);
   const entries = inventory.filter((entry) => entry.cluster === cluster);
-  const found = await Promise.all(entries.map(({ ref }) => probe(session, "runtime", ref)));
+  const found = await Promise.all(entries.map(({ ref }) => probe(session, session.stateCluster, ref)));
   return found.some((live) => live && installationOf(live) === session.installation);
 }
 

@@ -4,8 +4,8 @@ import { formatFieldPath, type FieldChange } from "../../kube/apply/diff.ts";
 import { weOwn } from "../../kube/apply/managers.ts";
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
-import type { Desired } from "../plan.ts";
-import type { Identity } from "./owner.ts";
+import type { Desired } from "../model/plan.ts";
+import type { Identity } from "../model/identity.ts";
 
 /** The desired object as this part may write it. */
 export function asShared(desired: Desired, live: Live | undefined, { installation }: Identity): Desired {
@@ -23,7 +23,7 @@ export function asShared(desired: Desired, live: Live | undefined, { installatio
 }
 
 /** Why these changes may not be merged into a shared Namespace: the part that applies it would undo them. */
-export function whyNotShare(live: Live, fields: readonly FieldChange[]): string | undefined {
+export function sharingObstacle(live: Live, fields: readonly FieldChange[]): string | undefined {
   const contested = fields.find(({ path, before }) => before !== undefined && weOwn(live, path.map(String)));
   return (
     contested &&

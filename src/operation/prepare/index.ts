@@ -4,16 +4,16 @@ import { valueAt } from "../../kube/json.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { withJudgedChecks } from "../health/checks.ts";
 import { doomedBy, mostPruned, takenAlong, weigh, type Losses } from "../losses/index.ts";
-import type { Loss } from "../losses/loss.ts";
+import type { Loss } from "../model/loss.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
-import type { ClusterName, Permission, Plan } from "../plan.ts";
+import type { ClusterName, Permission, Plan } from "../model/plan.ts";
 import { checkReferences, preview, tasksOf, type Preview } from "./preview.ts";
-import { Refusal, WrongCluster } from "../refusal.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
-import { readLaterParts, readRunState, type RunState } from "../run/run-state.ts";
+import { Refusal, WrongCluster } from "../model/refusal.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
+import { readLaterParts, readRunState, type RunState } from "../state/run-state.ts";
 
 export interface Prepared extends RunState {
   plan: Plan;
@@ -100,10 +100,10 @@ export async function prepare(
     });
     const observed = await observing;
     const replacements = replaced.map((name) => replacementOf(session, name));
-    if (!component.confirmsReplacement) for (const { text } of replacements) session.warn(text);
+    if (!component.identity?.confirmsReplacement) for (const { text } of replacements) session.warn(text);
     context.findings.throwIfErrors();
     const decided = await component.decide(input.settings, observed, context);
-    const losses = [...(decided.losses ?? []), ...(component.confirmsReplacement ? replacements : [])];
+    const losses = [...(decided.losses ?? []), ...(component.identity?.confirmsReplacement ? replacements : [])];
     const plan = withJudgedChecks({ ...decided, losses }, context.now, (text) =>
       session.warn(session.redactor.redact(text)),
     );

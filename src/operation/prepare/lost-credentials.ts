@@ -2,14 +2,14 @@ import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import { formatFinding, formatPath, type FieldPath } from "../../imports/findings.ts";
 import { faultOfCredential, type Unfilled } from "../../imports/schema/unfilled.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
-import { isApplied } from "../desired.ts";
+import { isApplied } from "../model/desired.ts";
 import { secretText } from "../../kube/secret-data.ts";
-import { keyOf, clusterRefOf } from "../run/changes.ts";
+import { keyOf, clusterRefOf } from "../model/changes.ts";
 import { isSecretKind } from "../redaction/redactor.ts";
-import type { Desired } from "../plan.ts";
+import type { Desired } from "../model/plan.ts";
 import type { Preview } from "./preview.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 
 /** An object may name the block of the imports that fills it. That block is then blamed for no other object. */
 type Filled = Desired & { filledFrom?: FieldPath };

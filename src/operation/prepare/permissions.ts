@@ -2,11 +2,11 @@ import { allOrErrors, hasStatus } from "../../kube/errors.ts";
 import { valueAt } from "../../kube/json.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
 import { readinessOf } from "../apply/action.ts";
-import type { ClusterName, Permission, ClusterRef } from "../plan.ts";
+import type { ClusterName, Permission, ClusterRef } from "../model/plan.ts";
 import type { PlannedChange } from "./preview.ts";
-import { Refusal } from "../refusal.ts";
-import type { Session } from "../run/session.ts";
-import { permission } from "../run/live-cache.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Session } from "../session/session.ts";
+import { permission } from "../session/live-cache.ts";
 
 /** A POST carries no name that a role could match. */
 export function posting(target: ClusterRef): Permission {

@@ -4,17 +4,17 @@ import { allOrErrors } from "../../kube/errors.ts";
 import { describeRef } from "../../kube/objects.ts";
 import { actionFor } from "../apply/action.ts";
 import { warnOfControllers } from "../apply/platform-notes.ts";
-import { ChangeSet, keyOf, clusterRefOf } from "../run/changes.ts";
-import { excluding, widened, type Entry } from "../state/inventory.ts";
+import { ChangeSet, keyOf, clusterRefOf } from "../model/changes.ts";
+import { CLAIMED_WAVE, excluding, REVISIONS_WAVE, widened, type Entry } from "../state/inventory.ts";
 import { adoptedEarlier, adoptedNow, unmarkedAt } from "../ownership/adoption.ts";
 import { checkNewRuntime, identify } from "../ownership/identify.ts";
-import { isApplied } from "../desired.ts";
-import { objectsOf } from "../plan.ts";
-import type { Change, Desired, LiveObjects, ClusterRef, Plan, Removal, Stage, Task, Wave } from "../plan.ts";
+import { isApplied } from "../model/desired.ts";
+import { objectsOf } from "../model/plan.ts";
+import type { Change, Desired, ClusterRef, Plan, Removal, Stage, Task, Wave } from "../model/plan.ts";
 import { isRemovable } from "../apply/removal.ts";
 import { withRevisions } from "./revisions.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import type { Session } from "../session/session.ts";
+import { liveObjects, type LiveCache } from "../session/live-cache.ts";
 import type { Store } from "../state/store.ts";
 
 export interface PlannedChange extends Change {
@@ -53,34 +53,37 @@ export function tasksOf(stages: readonly StagePreview[]): Task<unknown>[] {
   );
 }
 
-export function liveObjects(cache: LiveCache, changes: ChangeSet, preview: boolean): LiveObjects {
-  return {
-    preview,
-    get: (cluster, ref) => cache.peek({ cluster, ref }),
-    get changes() {
-      return changes.writes;
-    },
-  };
+export function homeNamespace({ home, stateCluster }: Session): ClusterRef {
+  return { cluster: stateCluster, ref: { apiVersion: "v1", kind: "Namespace", name: home.namespace } };
 }
 
-export function homeNamespace({ home }: Session): ClusterRef {
-  return { cluster: "runtime", ref: { apiVersion: "v1", kind: "Namespace", name: home.namespace } };
+/** The name under which the inventory stores this wave's objects. */
+function storedName({ component }: Session, wave: Wave | undefined, position: number): Entry["wave"] {
+  if (!component.waves) return position;
+  const name = wave?.name;
+  if (name !== undefined && (name === REVISIONS_WAVE || component.waves.includes(name))) return name;
+  throw new Error(`the wave "${wave?.title}" applies objects, but has no name from the table of ${component.name}`);
 }
 
-function inventoryOf(stage: Stage, objects: (readonly Desired[])[]): Pick<StagePreview, "owned" | "held" | "released"> {
+function inventoryOf(
+  session: Session,
+  stage: Stage,
+  objects: (readonly Desired[])[],
+): Pick<StagePreview, "owned" | "held" | "released"> {
   const owned = new Map<string, Entry>();
   const others: ClusterRef[] = [...(stage.release ?? [])];
-  for (const [wave, desired] of objects.entries()) {
+  for (const [position, desired] of objects.entries()) {
     for (const one of desired) {
       const place = clusterRefOf(one);
       if ((one.ownership ?? "owned") !== "owned") others.push(place);
-      else if (!owned.has(keyOf(place))) owned.set(keyOf(place), { ...place, wave });
+      else if (!owned.has(keyOf(place)))
+        owned.set(keyOf(place), { ...place, wave: storedName(session, stage.waves[position], position) });
     }
   }
   const desired = [...owned.values()];
   const claimed = excluding(stage.claim ?? [], [...desired, ...others]).map((place) => ({
     ...place,
-    wave: objects.length,
+    wave: session.component.waves ? CLAIMED_WAVE : objects.length,
   }));
   return { owned: desired, held: [...desired, ...claimed], released: excluding(others, desired) };
 }
@@ -163,7 +166,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
       const later = task?.effectsAfter?.(changes.writes);
       planned.push(task && later ? { ...wave, task: { ...task, effects: [...(task.effects ?? []), ...later] } } : wave);
     }
-    const previewed = { stage: { ...stage, waves: planned }, objects, ...inventoryOf(stage, objects) };
+    const previewed = { stage: { ...stage, waves: planned }, objects, ...inventoryOf(session, stage, objects) };
     stages.push(previewed);
     inventory = widened(inventory, previewed.held, previewed.released);
     stateChanges ||= !store.holds({ state: stage.state, inventory });

@@ -5,10 +5,11 @@ import { DIGEST } from "../../kube/marks.ts";
 import type { KubeObject, Live, Manifest } from "../../kube/objects.ts";
 import { filesOf, withFilesRenamed } from "../../kube/workloads/pod-files.ts";
 import { isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts";
-import { keyOf, clusterRefOf } from "../run/changes.ts";
-import { objectsOf, type Desired, type LiveObjects, type ClusterRef, type Stage, type Wave } from "../plan.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import { keyOf, clusterRefOf } from "../model/changes.ts";
+import { objectsOf, type Desired, type LiveObjects, type ClusterRef, type Stage, type Wave } from "../model/plan.ts";
+import { REVISIONS_WAVE } from "../state/inventory.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 
 // Pods of the former revision must be able to restart while a change rolls out, and after it has failed. So new pods
 // read changed configuration from a copy, `<name>-<hash>`, and the object of the plain name follows after the roll-out.
@@ -102,7 +103,8 @@ export async function withRevisions(stage: Stage, cache: LiveCache, preview: Liv
   }));
   const originals: Wave = {
     title: "Configuration that no pod reads any more",
-    deferred: WAITING,
+    name: REVISIONS_WAVE,
+    noWait: { action: "skip", pending: WAITING },
     objects: async (live) => (await all(live)).filter((desired) => copies.has(keyOf(clusterRefOf(desired)))),
   };
   return { ...stage, waves: [...waves, originals] };

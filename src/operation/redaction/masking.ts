@@ -1,7 +1,7 @@
 import type { FieldChange } from "../../kube/apply/diff.ts";
 import { isFields, valueAt, withValueAt } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
-import type { Desired } from "../plan.ts";
+import type { Desired } from "../model/plan.ts";
 import { formerValue } from "./former-values.ts";
 import { isSecretKind, MASK } from "./redactor.ts";
 

@@ -1,5 +1,5 @@
 // What came from `fromEnv`, or as the text of a `fromFile`, is secret by its origin, whichever field it went into.
-import type { Reporter } from "../reporter.ts";
+import type { Reporter } from "../model/reporter.ts";
 import { MASK, Redactor } from "./redactor.ts";
 
 type Mask = (text: string) => string;

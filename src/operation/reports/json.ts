@@ -1,14 +1,14 @@
 import { formatFieldPath } from "../../kube/apply/diff.ts";
 import { messageOf } from "../../kube/errors.ts";
-import type { Chain } from "../chain/parts.ts";
-import { clusterNames, releasedName, withReleasedNames } from "../clusters.ts";
-import type { Component } from "../component.ts";
-import { Failure, kindOf, type PartResult } from "../failure.ts";
-import { hasWork, type PlanReport, type Rendered } from "../inspect.ts";
-import type { Change, ClusterName } from "../plan.ts";
-import { countOutcomes } from "../run/changes.ts";
-import type { StatusReport } from "../status.ts";
-import type { DoneEffect } from "../tasks/effect.ts";
+import type { Parts } from "../parts/list.ts";
+import { clusterNames } from "../../imports/clusters.ts";
+import type { Component } from "../model/component.ts";
+import { Failure, kindOf, type PartResult } from "../model/failure.ts";
+import { hasPendingChanges, type PlanReport, type Rendered } from "../commands/inspect.ts";
+import type { Change, ClusterName } from "../model/plan.ts";
+import { countOutcomes } from "../model/changes.ts";
+import type { StatusReport } from "../commands/status.ts";
+import type { DoneEffect } from "../model/effect.ts";
 import { stateOf, troublesOf } from "./troubles.ts";
 import type * as Json from "./types.ts";
 
@@ -27,13 +27,13 @@ function printed<Result>(value: object): Result {
 
 export function runJson(result: Json.RunReport["result"], component: Component, done: Done): Json.RunReport {
   const { warnings, pending = [], keyChanges = [] } = done;
-  const changes = withReleasedNames(component, done.changes);
+  const changes = done.changes;
   return printed({
     result,
     component: component.name,
     summary: countOutcomes(changes),
     changes,
-    effects: withReleasedNames(component, done.effects ?? []),
+    effects: done.effects ?? [],
     keyChanges,
     pending,
     warnings,
@@ -41,7 +41,7 @@ export function runJson(result: Json.RunReport["result"], component: Component, 
 }
 
 function forecast(component: Component, report: PlanReport): object {
-  const changes = withReleasedNames(component, report.changes).map(({ fields, ...change }) => ({
+  const changes = report.changes.map(({ fields, ...change }) => ({
     ...change,
     fields: fields.map((field) => ({ ...field, path: formatFieldPath(field.path) })),
   }));
@@ -49,14 +49,14 @@ function forecast(component: Component, report: PlanReport): object {
     summary: countOutcomes(changes),
     ...report,
     changes,
-    effects: withReleasedNames(component, report.effects),
-    restarts: withReleasedNames(component, report.restarts),
+    effects: report.effects,
+    restarts: report.restarts,
   };
 }
 
 export function planJson(component: Component, report: PlanReport): Json.PlanResult {
   return printed({
-    result: hasWork(report) ? "changes" : "no changes",
+    result: hasPendingChanges(report) ? "changes" : "no changes",
     component: component.name,
     ...forecast(component, report),
   });
@@ -69,7 +69,7 @@ export function statusJson(component: Component, report: StatusReport): Json.Sta
     component: component.name,
     troubles,
     ...forecast(component, report),
-    health: withReleasedNames(component, report.health),
+    health: report.health,
     credentials: report.credentials.map((credential) => ({ ...credential, state: stateOf(credential, report.now) })),
     now: undefined,
   });
@@ -82,11 +82,11 @@ export function renderJson(
 ): Json.RenderResult {
   const within = (name: ClusterName): object[] =>
     objects.filter(({ cluster }) => cluster === name).map(({ object }) => object);
-  return printed(Object.fromEntries(clusters.map((name) => [releasedName(component, name), within(name)])));
+  return printed(Object.fromEntries(clusters.map((name) => [name, within(name)])));
 }
 
 export function failureJson(error: unknown): Json.FailureResult {
-  const all = error instanceof Failure ? withReleasedNames(error.component, error.changes) : [];
+  const all = error instanceof Failure ? error.changes : [];
   const changes = all.filter(({ outcome }) => outcome !== "unchanged");
   return printed({ result: "failed", error: { kind: kindOf(error), message: messageOf(error) }, changes });
 }
@@ -96,8 +96,8 @@ export function valuesOf<T>(results: readonly PartResult<T>[]): (PartResult<T> &
 }
 
 /** The one part's report or, for a landscape, all of them. It has the result `worst` if any part has. */
-export function chainJson<T, Report extends { result: string }>(
-  { foundation }: Chain,
+export function partsJson<T, Report extends { result: string }>(
+  { foundation }: Parts,
   results: readonly PartResult<T>[],
   report: (component: Component, value: T) => Report,
   worst?: Report["result"],
@@ -114,8 +114,8 @@ export function chainJson<T, Report extends { result: string }>(
   };
 }
 
-export function renderChainJson(
-  { foundation }: Chain,
+export function renderPartsJson(
+  { foundation }: Parts,
   results: readonly PartResult<Rendered[]>[],
   clusters: (component: Component) => readonly ClusterName[] = clusterNames,
 ): Json.RenderResult | Json.LandscapeRenderResult {

@@ -1,5 +1,5 @@
-import type { Credential } from "../plan.ts";
-import type { StatusReport } from "../status.ts";
+import type { Credential } from "../model/plan.ts";
+import type { StatusReport } from "../commands/status.ts";
 import type { CredentialState } from "./types.ts";
 
 /** For a credential that only its owner can renew. */

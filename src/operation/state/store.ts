@@ -1,13 +1,13 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import { hasStatus } from "../../kube/errors.ts";
 import { installationOf, MANAGED_BY } from "../../kube/marks.ts";
-import type { Live, Manifest } from "../../kube/objects.ts";
-import type { Home } from "../component.ts";
+import type { Live, Manifest, ObjectRef } from "../../kube/objects.ts";
+import type { Home } from "../model/component.ts";
 import { excluding, type Entry } from "./inventory.ts";
-import { witnessesAt } from "../ownership/witnesses.ts";
-import type { ClusterRef } from "../plan.ts";
-import type { Session } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import { markedObjectsAt } from "./marked-objects.ts";
+import type { ClusterName, ClusterRef } from "../model/plan.ts";
+import type { Session } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 import { encodeStored, openStored, stateFaults, type Stored, type StoredMarks } from "./stored.ts";
 
 type Content = Pick<Stored, "state" | "inventory">;
@@ -17,21 +17,22 @@ export function stateName({ name }: Home): string {
 }
 
 /** The home of the state or Lease `<namespace>/<name>`, if that name is one of ours. */
-export function homeCalled(key: string): Home | undefined {
+export function parseHome(key: string): Home | undefined {
   const [, namespace, name] = /^(.+)\/groundwork-(.+)$/.exec(key) ?? [];
   return namespace && name ? { namespace, name } : undefined;
 }
 
-export function statePlace(home: Home): ClusterRef {
-  return {
-    cluster: "runtime",
-    ref: { apiVersion: "v1", kind: "Secret", namespace: home.namespace, name: stateName(home) },
-  };
+export function stateRef(home: Home): ObjectRef {
+  return { apiVersion: "v1", kind: "Secret", namespace: home.namespace, name: stateName(home) };
+}
+
+export function statePlace({ stateCluster, home }: Session): ClusterRef {
+  return { cluster: stateCluster, ref: stateRef(home) };
 }
 
 export function isStateSecret(live: Live<object>): boolean {
   const { namespace, name, labels } = live.metadata;
-  const isNamedSo = live.kind === "Secret" && homeCalled(`${namespace}/${name}`) !== undefined;
+  const isNamedSo = live.kind === "Secret" && parseHome(`${namespace}/${name}`) !== undefined;
   // Only applied objects carry an installation's mark.
   return isNamedSo && labels?.[MANAGED_BY] === "groundwork" && installationOf(live) === undefined;
 }
@@ -52,13 +53,13 @@ export class Store {
   private constructor(session: Session, cache: LiveCache, current: Stored | undefined) {
     this.#session = session;
     this.#cache = cache;
-    this.place = statePlace(session.home);
+    this.place = statePlace(session);
     this.current = current;
   }
 
   /** Reads and checks the Secret. */
   static async open(session: Session, cache: LiveCache): Promise<Store> {
-    const place = statePlace(session.home);
+    const place = statePlace(session);
     const secret = await cache.get<V1Secret>(place);
     return new Store(session, cache, secret && (await openStored(secret, session.describe(place), session.component)));
   }
@@ -71,11 +72,13 @@ export class Store {
     return this.current?.marks;
   }
 
+  /** Whether the state says that this cluster may have none of the inventory's objects. */
+  mayBeUnmarked(cluster: ClusterName): boolean {
+    return this.marks?.unmarked.includes(this.#session.roleOf(cluster)) ?? false;
+  }
+
   holds(content: Content): boolean {
-    return holds(
-      this.#cache.peek(this.place),
-      encodeStored({ ...content, marks: this.#marksFor(content) }, this.#session.component),
-    );
+    return holds(this.#cache.peek(this.place), encodeStored({ ...content, marks: this.#marksFor(content) }));
   }
 
   /** Notes, if it is news, that a cluster carries our marks now, or will not once these objects are gone. */
@@ -89,7 +92,7 @@ export class Store {
   /** Writes only if something differs, and only over what this run has read. */
   async save({ state, inventory }: Content): Promise<void> {
     const stored = { state, inventory, marks: this.#marksFor({ state, inventory }) };
-    const data = encodeStored(stored, this.#session.component);
+    const data = encodeStored(stored);
     const before = this.#cache.peek<V1Secret>(this.place);
     if (holds(before, data)) return this.#session.record({ ...this.place, outcome: "unchanged" });
     // A state that the next run would refuse is a fault of ours, and must not take the place of a good one.
@@ -98,7 +101,7 @@ export class Store {
 
     const saved = await this.#write(before, data).catch(async (error: unknown) => {
       if (!hasStatus(error, 409)) throw error;
-      const now = await this.#session.cluster("runtime").get<V1Secret>(this.place.ref);
+      const now = await this.#session.cluster(this.#session.stateCluster).get<V1Secret>(this.place.ref);
       // Our write landed and its answer was lost.
       if (now && holds(now, data)) return now;
       // Someone added a label.
@@ -112,14 +115,17 @@ export class Store {
 
   #marksFor({ inventory }: Content): StoredMarks {
     const { id, installation, adopted } = this.#session.identity;
-    const witnesses = excluding(witnessesAt(this.#cache, inventory, installation), this.#leaving);
-    const used = new Set(inventory.map(({ cluster }) => cluster).filter((name) => name !== "runtime"));
+    const witnesses = excluding(markedObjectsAt(this.#cache, inventory, installation), this.#leaving);
+    const used = new Set(inventory.map(({ cluster }) => cluster).filter((name) => name !== this.#session.stateCluster));
     const within = (name: string, places: readonly ClusterRef[]): boolean =>
       places.some(({ cluster }) => cluster === name);
     // Marks that someone else has removed are back after this run's writes, and are worth no note meanwhile.
     const expected = (name: string): boolean =>
-      this.marks?.unmarked.includes(name) || !within(name, this.inventory) || within(name, this.#leaving);
-    const unmarked = [...used].filter((name) => !within(name, witnesses) && expected(name)).sort();
+      this.mayBeUnmarked(name) || !within(name, this.inventory) || within(name, this.#leaving);
+    const unmarked = [...used]
+      .filter((name) => !within(name, witnesses) && expected(name))
+      .map((name) => this.#session.roleOf(name))
+      .sort();
     const stillUnmarked = [...this.#cache.objects.values()].flatMap(({ live }) =>
       live && adopted.has(live.metadata.uid) && installationOf(live) === undefined ? [live.metadata.uid] : [],
     );
@@ -129,7 +135,7 @@ export class Store {
       unmarked,
       adopted: [...new Set(stillUnmarked)].sort(),
       confirmed,
-      identityGiven: component.identityImport && component.identityImport.of(input.settings) !== undefined,
+      identityGiven: component.identity?.imported && component.identity.imported.of(input.settings) !== undefined,
       leftBehind,
     };
   }
@@ -143,7 +149,7 @@ export class Store {
       labels: { ...live?.metadata.labels, [MANAGED_BY]: "groundwork" },
     };
     const secret: Manifest<V1Secret> = { apiVersion, kind, metadata, type: "Opaque", data };
-    const cluster = this.#session.cluster("runtime");
+    const cluster = this.#session.cluster(this.#session.stateCluster);
     return live ? cluster.update(secret, live.metadata.resourceVersion) : cluster.create(secret);
   }
 }

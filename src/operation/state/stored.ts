@@ -3,19 +3,19 @@ import { loadSchema } from "../../../schemas/index.js";
 import { canonicalJson, isFields } from "../../kube/json.ts";
 import type { ObjectRef } from "../../kube/objects.ts";
 import { encodeData, secretText } from "../../kube/secret-data.ts";
-import { clusterCalled, withReleasedNames } from "../clusters.ts";
-import type { Component } from "../component.ts";
+import { clusterNames } from "../../imports/clusters.ts";
+import type { Component } from "../model/component.ts";
 import type { Entry } from "./inventory.ts";
-import type { Confirmation } from "../losses/loss.ts";
-import type { ClusterName } from "../plan.ts";
-import { UnreadableState } from "../refusal.ts";
+import type { Confirmation } from "../model/loss.ts";
+import type { ClusterName } from "../model/plan.ts";
+import { UnreadableState } from "../model/refusal.ts";
 
 const FORMAT = 3;
 
 export interface StoredMarks {
   id: string;
-  /** Clusters that may have none of the inventory's objects: none is written yet, or `delete` is taking the last. */
-  unmarked: readonly ClusterName[];
+  /** By the word in their marks, the clusters that may have none of the inventory's objects: none is written yet, or `delete` is taking the last. */
+  unmarked: readonly string[];
   /** The UIDs of a former installer's objects that do not carry our marks yet. */
   adopted: readonly string[];
   /** What the user has allowed a run to destroy, until that run or a repeat of it has ended well. */
@@ -34,8 +34,8 @@ export interface Stored {
   marks?: StoredMarks;
 }
 
-type InventoryRow = ObjectRef & { cluster: ClusterName; wave: number };
-type Format = Pick<Component, "name" | "clusters" | "withoutState">;
+type InventoryRow = ObjectRef & { cluster: ClusterName; wave: Entry["wave"] };
+type Format = Pick<Component, "name" | "clusters" | "stateCluster" | "advice">;
 type Shape = Record<string, (value: unknown) => boolean>;
 
 const isText = (value: unknown): boolean => typeof value === "string" && value !== "";
@@ -44,7 +44,7 @@ const ROW: Shape = {
   kind: isText,
   namespace: (value) => value === undefined || isText(value),
   name: isText,
-  wave: Number.isInteger,
+  wave: (value) => Number.isInteger(value) || (typeof value === "string" && /^[a-z]/.test(value)),
 };
 const areTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 const isFlag = (value: unknown): boolean => value === undefined || typeof value === "boolean";
@@ -57,8 +57,8 @@ const MARKS: Shape = {
   confirmed: (value) => value === undefined || (isFields(value) && isText(value.code) && areTexts(value.items)),
 };
 
-function wayBackOf({ withoutState }: Format): string {
-  const run = ["run reconcile", withoutState].filter(Boolean).join(" ");
+function wayBackOf({ advice }: Format): string {
+  const run = ["run reconcile", advice?.withoutState].filter(Boolean).join(" ");
   return `Restore it from a backup. Without one, save a copy, delete it and ${run}.`;
 }
 
@@ -66,8 +66,8 @@ function damaged(where: string, fault: string, wayBack: string): UnreadableState
   return new UnreadableState(`${where} is damaged, and may hold the only copy of a key: ${fault}. ${wayBack}`);
 }
 
-export function encodeStored({ state, inventory, marks }: Required<Stored>, component: Format): Record<string, string> {
-  const rows = withReleasedNames(component, inventory).map(({ cluster, ref, wave }): InventoryRow => ({
+export function encodeStored({ state, inventory, marks }: Required<Stored>): Record<string, string> {
+  const rows = inventory.map(({ cluster, ref, wave }): InventoryRow => ({
     cluster,
     ...ref,
     wave,
@@ -106,9 +106,9 @@ export function decodeStored(secret: Pick<V1Secret, "data">, where: string, comp
   const rows = parse("inventory.json");
   if (!Array.isArray(rows)) throw damaged(where, "inventory.json is not a list", wayBack);
   const inventory = rows.map((row, index) => {
-    const shape = { cluster: (word: unknown) => clusterCalled(component, word) !== undefined, ...ROW };
+    const shape = { cluster: (word: unknown) => clusterNames(component).some((name) => name === word), ...ROW };
     const { cluster, wave, ...ref } = checked(row, shape, `inventory.json[${index}]`) as InventoryRow;
-    return { cluster: clusterCalled(component, cluster) ?? cluster, ref, wave };
+    return { cluster, ref, wave };
   });
   if (text === "1") return { state, inventory };
   return { state, inventory, marks: checked(parse("marks.json"), MARKS, "marks.json") as StoredMarks };

@@ -1,10 +1,10 @@
-import type { Task, TaskContext } from "../plan.ts";
-import { liveObjects } from "../prepare/preview.ts";
-import type { RunState } from "../run/run-state.ts";
-import type { Session } from "../run/session.ts";
+import type { Task, TaskContext } from "../model/plan.ts";
+import { liveObjects } from "../session/live-cache.ts";
+import type { RunState } from "../state/run-state.ts";
+import type { Session } from "../session/session.ts";
 import { waitUntilReady } from "../waiting/index.ts";
-import { poll } from "../waiting/poll.ts";
-import { taskReader } from "./reader.ts";
+import { waitUntil } from "./wait.ts";
+import { taskReader } from "../model/task-reader.ts";
 import { taskWriter } from "./writer.ts";
 
 /** Whether the task is sure to write, and so counts as a change in `plan`. */
@@ -25,7 +25,7 @@ function taskContext(session: Session, { cache, store }: RunState, task: Task<un
     refresh: (target) => cache.refresh(target),
     waitFor: async (target, ready, withinMs) =>
       (await waitUntilReady(session, cache, { ...target, ready }, { withinMs })) ? cache.peek(target) : undefined,
-    poll: (workload, attempt) => poll(session, cache, workload, attempt),
+    waitUntil: (options, attempt) => waitUntil(session, cache, { ...options, title: task.title }, attempt),
     saveState: (state) => store.save({ state, inventory: store.inventory }),
   };
 }

@@ -4,9 +4,9 @@ import type { PodServer } from "../../kube/connection/forwarded.ts";
 import { installationOf } from "../../kube/marks.ts";
 import { refOf, type KubeObject, type Live, type ObjectRef } from "../../kube/objects.ts";
 import type { PodCall } from "../../kube/reader.ts";
-import type { ClusterName, Task, TaskWriter, WriterOptions } from "../plan.ts";
-import type { Session } from "../run/session.ts";
-import { ANY, covers, describeEffect, type Effect, type EffectAction } from "./effect.ts";
+import type { ClusterName, Task, TaskWriter, WriterOptions } from "../model/plan.ts";
+import type { Session } from "../session/session.ts";
+import { ANY, covers, describeEffect, type Effect, type EffectAction } from "../model/effect.ts";
 
 const UNDOING_MS = 10_000;
 

@@ -5,8 +5,8 @@ import { causeIn } from "../../kube/workloads/log-cause.ts";
 import { outputOf } from "../../kube/workloads/logs.ts";
 import { filesOf } from "../../kube/workloads/pod-files.ts";
 import { describeTrouble, type Trouble } from "../../kube/workloads/trouble.ts";
-import type { ClusterName } from "../plan.ts";
-import type { Session } from "../run/session.ts";
+import type { ClusterName } from "../model/plan.ts";
+import type { Session } from "../session/session.ts";
 import { remedyFor } from "./remedy.ts";
 
 export interface Explanation {
@@ -54,7 +54,7 @@ export async function explain(session: Session, where: ClusterName, trouble: Tro
   const cluster = session.cluster(where).with({ signal: scope.signal, onRetry: () => {} });
   const { log, gap } = await readCause(session, cluster, trouble).finally(() => scope.end());
   const summary = describeTrouble({ ...trouble, reason: session.redactor.redact(trouble.reason) });
-  const remedy = remedyFor(trouble, log, session.component.withoutFixedUser);
+  const remedy = remedyFor(trouble, log, session.component.advice?.withoutFixedUser);
   return { summary: gap ? `${summary} (${gap})` : summary, log, remedy };
 }
 

@@ -1,9 +1,9 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import { allOrErrors } from "../../kube/errors.ts";
 import { deploymentReadiness, deploymentServing } from "../../kube/readiness.ts";
-import { keyOf } from "../run/changes.ts";
-import type { LiveCache } from "../run/live-cache.ts";
-import type { Session } from "../run/session.ts";
+import { keyOf } from "../model/changes.ts";
+import type { LiveCache } from "../session/live-cache.ts";
+import type { Session } from "../session/session.ts";
 import { waitForAll, waitUntilReady, type Awaited } from "./index.ts";
 
 /**

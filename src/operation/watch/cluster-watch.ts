@@ -1,13 +1,13 @@
 import { scopeOf } from "../../kube/abort.ts";
 import { Cluster } from "../../kube/cluster.ts";
-import { keyOf, clusterRefOf } from "../run/changes.ts";
-import { labelOf } from "../clusters.ts";
-import { isApplied } from "../desired.ts";
+import { keyOf, clusterRefOf } from "../model/changes.ts";
+import { labelOf } from "../model/clusters.ts";
+import { isApplied } from "../model/desired.ts";
 import { newObjectWatcher, type ObjectWatcher } from "./object-watcher.ts";
-import type { ClusterName, Desired } from "../plan.ts";
-import { connect, connectionTo } from "../run/connections.ts";
-import { DEFAULT_TUNING, type RunInput, type RunOptions } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import type { ClusterName, Desired } from "../model/plan.ts";
+import { connect, connectionTo } from "../session/connections.ts";
+import { DEFAULT_TUNING, type RunInput, type RunOptions } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 
 /** The watches of one set of imports, on connections that outlive each reconcile. */
 export interface ClusterWatch {

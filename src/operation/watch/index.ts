@@ -1,15 +1,21 @@
 import { scopeOf, sleep } from "../../kube/abort.ts";
 import { openClusterWatch, type ClusterWatch } from "./cluster-watch.ts";
-import { Failure } from "../failure.ts";
+import { Failure } from "../model/failure.ts";
 import { excluding } from "../state/inventory.ts";
-import type { Check, Credential, Desired } from "../plan.ts";
+import type { Check, Credential, Desired } from "../model/plan.ts";
 import { tasksOf } from "../prepare/preview.ts";
 import { isWriting } from "../tasks/run.ts";
 import { prepare } from "../prepare/index.ts";
-import { keepsExports, NeverSettles, reconcile, type Reconciled, type ReconcileOptions } from "../reconcile.ts";
-import { SILENT } from "../reporter.ts";
-import { withSession, type RunInput } from "../run/session.ts";
-import type { LiveCache } from "../run/live-cache.ts";
+import {
+  keepsExports,
+  NeverSettles,
+  reconcile,
+  type Reconciled,
+  type ReconcileOptions,
+} from "../commands/reconcile.ts";
+import { SILENT } from "../model/reporter.ts";
+import { withSession, type RunInput } from "../session/session.ts";
+import type { LiveCache } from "../session/live-cache.ts";
 
 export interface WatchOptions extends ReconcileOptions {
   signal: AbortSignal;

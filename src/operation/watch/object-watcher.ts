@@ -6,8 +6,8 @@ import { messageOf } from "../../kube/errors.ts";
 import { byName, follow } from "../../kube/watch/follow.ts";
 import { describeRef, refOf, type Live } from "../../kube/objects.ts";
 import type { ListQuery } from "../../kube/reader.ts";
-import { keyOf } from "../run/changes.ts";
-import type { ClusterName, ClusterRef } from "../plan.ts";
+import { keyOf } from "../model/changes.ts";
+import type { ClusterName, ClusterRef } from "../model/plan.ts";
 import { signatureOf, type Relevance } from "./signature.ts";
 
 const FIRST_PAUSE_MS = 500;

@@ -2,9 +2,9 @@
 import { load } from "js-yaml";
 import { readinessRule } from "../../../src/kube/kinds.ts";
 import { refOf } from "../../../src/kube/objects.ts";
-import { loggingReporter } from "../../../src/operation/reporter.ts";
-import { LiveCache } from "../../../src/operation/run/live-cache.ts";
-import { withSession } from "../../../src/operation/run/session.ts";
+import { loggingReporter } from "../../../src/operation/model/reporter.ts";
+import { LiveCache } from "../../../src/operation/session/live-cache.ts";
+import { withSession } from "../../../src/operation/session/session.ts";
 import { waitUntilReady } from "../../../src/operation/waiting/index.ts";
 import { eventually, runtime } from "../../bed/index.ts";
 import { merged } from "../../bed/merged.ts";

@@ -230,7 +230,7 @@ describe("trustedCABundleReconciler", () => {
     const { settings, observation, plan } = await observing({ ...on("GCP"), systemTrustBundle: "no certificate" });
     const error = await plan().catch((thrown) => thrown);
     expect(error).to.be.instanceOf(InputError);
-    const [, { object }] = await cloudControllerManager.describeFailure(
+    const [, { object }] = await cloudControllerManager.status.describeFailure(
       settings,
       observation,
       new Error(error.message, { cause: error }),

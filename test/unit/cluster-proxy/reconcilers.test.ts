@@ -74,7 +74,7 @@ describe("managedProxyConfigurationReconciler", () => {
 
   it("has events that list each change once, by kind", async () => {
     const change = (kind, outcome, cluster = "runtime") => ({ cluster, ref: { apiVersion: "v1", kind }, outcome });
-    const changes = [change("Role", "created"), change("Deployment", "changed"), change("Secret", "created", "hosted")];
+    const changes = [change("Role", "created"), change("Deployment", "changed"), change("Secret", "created", "second")];
     const task = eventsTask();
     const events = async () => {
       const lines = [];

@@ -81,7 +81,7 @@ export function observationOf(objects = [], { state, inventory = [], now = new D
   });
   const runtime = reader("runtime cluster", objects);
   const hosted = reader("managed cluster", []);
-  return { runtime, clusters: { runtime, hosted }, state, inventory, findings: new Findings(), now };
+  return { runtime, clusters: { runtime, second: hosted }, state, inventory, findings: new Findings(), now };
 }
 
 export async function planOf(settings, observation = observationOf()) {

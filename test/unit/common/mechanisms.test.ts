@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { load } from "js-yaml";
 import { checksumOf } from "../../../src/manifests/checksum.ts";
-import { condition, mergeConditions } from "../../../src/operation/interface/conditions.ts";
+import { condition, mergeConditions } from "../../../src/operation/health/conditions.ts";
 import { crdObject, desiredCrds } from "../../../src/manifests/crds.ts";
 import { readGivenCrds } from "../../../src/imports/supplied/crds.ts";
 import { overrideRegistry } from "../../../src/imports/registry-overrides.ts";
@@ -119,7 +119,7 @@ describe("shared mechanisms", () => {
       [facts],
       at,
     );
-    expect(desiredCrds("hosted", [facts], given)).to.eql([{ cluster: "hosted", object: own, ownership: "created" }]);
+    expect(desiredCrds("second", [facts], given)).to.eql([{ cluster: "second", object: own, ownership: "created" }]);
     expect(at.findings.errors.map(formatFinding)).to.eql([
       "crds[1].metadata.name: is given twice",
       "crds[2]: must be a CustomResourceDefinition of apiextensions.k8s.io/v1",

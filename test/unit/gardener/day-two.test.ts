@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import { parseRules } from "../../../src/operation/interface/encryption.ts";
+import { parseRules } from "../../../src/operation/keys/encryption.ts";
 import { ciphersFor } from "../../../src/credentials/encryption/rules.ts";
 import { idOf } from "../../../src/credentials/encryption/keys.ts";
 import {

@@ -70,7 +70,7 @@ export function materialFor({ imports, garden }, more = {}) {
       key: "signing key",
       issuer: imports.gardenerAPIServer.componentConfiguration.workloadIdentity.issuer,
     },
-    kubeconfigs: garden === "garden" ? Object.fromEntries(ROLES.map((role) => [role, `${role} kubeconfig`])) : {},
+    kubeconfigs: garden === "second" ? Object.fromEntries(ROLES.map((role) => [role, `${role} kubeconfig`])) : {},
     dnsCredentials: {},
     globalMonitoring: undefined,
     gardenMinor: 34,

@@ -2,7 +2,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect } from "chai";
 import fc from "fast-check";
-import { parseRules } from "../../../src/operation/interface/encryption.ts";
+import { parseRules } from "../../../src/operation/keys/encryption.ts";
 import {
   decideWorkloadIdentity,
   workloadIdentityRecord,

@@ -49,7 +49,7 @@ class World {
     const reader = { label: "cluster", get, serves: async () => true, version: async () => ({}) };
     const at = {
       runtime: reader,
-      clusters: { runtime: reader, hosted: reader },
+      clusters: { runtime: reader, second: reader },
       state: this.state,
       inventory: [],
       findings: new Findings(),

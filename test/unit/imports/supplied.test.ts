@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { readInlineClient, readReferencedClient } from "../../../src/imports/supplied/client-pair.ts";
-import { checkClient, checkAuthority, checkLeaf } from "../../../src/operation/interface/supplied-checks.ts";
+import { checkClient, checkAuthority, checkLeaf } from "../../../src/operation/keys/supplied-checks.ts";
 import { readInline, readReferenced } from "../../../src/imports/supplied/index.ts";
 import { Findings, formatFinding } from "../../../src/imports/findings.ts";
 import { encodeData } from "../../../src/kube/secret-data.ts";

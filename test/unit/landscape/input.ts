@@ -1,6 +1,6 @@
 import { formatFinding } from "../../../src/imports/findings.ts";
-import { loadChain } from "../../../src/landscape/load.ts";
-import { partsOf } from "../../../src/operation/chain/parts.ts";
+import { loadParts } from "../../../src/landscape/load.ts";
+import { partsOf } from "../../../src/operation/parts/list.ts";
 import { merged } from "../../bed/merged.ts";
 import { inlineTarget, kubeconfig } from "../imports/sample.ts";
 
@@ -28,7 +28,7 @@ export const base = {
 /** `{ parts, errors, warnings }`, with the settings of each part by its name. */
 export async function read(imports, source = {}) {
   try {
-    const parts = partsOf(await loadChain({ imports: { value: imports }, allow: {}, offline: true, ...source }));
+    const parts = partsOf(await loadParts({ imports: { value: imports }, allow: {}, offline: true, ...source }));
     const warnings = parts.flatMap(({ input }) => input.warnings.map(formatFinding));
     return { parts: Object.fromEntries(parts.map(({ name, input }) => [name, input.settings])), errors: [], warnings };
   } catch (error) {

@@ -2,9 +2,9 @@ import { expect } from "chai";
 import { checkSeeds } from "../../../src/components/gardener/diagnosis/seeds.ts";
 import { ApiError } from "../../../src/kube/errors.ts";
 import { troublesOf } from "../../../src/kube/workloads/diagnose.ts";
-import { causeOf } from "../../../src/operation/diagnosis/chain.ts";
+import { causeOf } from "../../../src/operation/diagnosis/links.ts";
 import { withJudgedChecks } from "../../../src/operation/health/checks.ts";
-import { judge, unknown } from "../../../src/operation/health/evidence.ts";
+import { judge, unknown } from "../../../src/operation/model/evidence.ts";
 import { hiddenFault } from "../../../src/operation/health/hidden-faults.ts";
 import { container, evidence as podEvidence, pod } from "../kube/pod-samples.ts";
 

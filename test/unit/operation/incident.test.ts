@@ -3,7 +3,7 @@ import { judgeSeed } from "../../../src/components/gardener/diagnosis/seeds.ts";
 import { checkTheirEtcd } from "../../../src/components/gardener/diagnosis/etcd.ts";
 import { gardenRoute } from "../../../src/components/gardener/diagnosis/route.ts";
 import { encodeData } from "../../../src/kube/secret-data.ts";
-import { causeOf } from "../../../src/operation/diagnosis/chain.ts";
+import { causeOf } from "../../../src/operation/diagnosis/links.ts";
 import { expiredIn } from "../../../src/operation/diagnosis/expiry.ts";
 import { encodeRuns, HISTORY, runsIn } from "../../../src/operation/history/record.ts";
 import { secretsIn } from "../../../src/operation/redaction/live-objects.ts";

@@ -1,7 +1,7 @@
 import { expect } from "chai";
-import { allowedBy, confirmationFor } from "../../../src/operation/losses/loss.ts";
+import { allowedBy, confirmationFor } from "../../../src/operation/model/loss.ts";
 import { taskWriter } from "../../../src/operation/tasks/writer.ts";
-import { EffectLog } from "../../../src/operation/tasks/effect.ts";
+import { EffectLog } from "../../../src/operation/model/effect.ts";
 
 const live = (name, annotations = {}) => ({
   apiVersion: "v1",

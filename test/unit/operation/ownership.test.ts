@@ -1,9 +1,14 @@
 import { expect } from "chai";
 import { actionFor } from "../../../src/operation/apply/action.ts";
-import { whyNotDelete } from "../../../src/operation/ownership/owner.ts";
+import { deletionObstacle } from "../../../src/operation/ownership/owner.ts";
 import { rebasedStatus } from "../../../src/operation/apply/status-merge.ts";
 
-const identity = { installation: "garden/gardener", id: "ours", adopted: new Set(["adopted-uid"]) };
+const identity = {
+  installation: "garden/gardener",
+  id: "ours",
+  roleOf: (cluster) => cluster,
+  adopted: new Set(["adopted-uid"]),
+};
 const object = {
   apiVersion: "v1",
   kind: "Secret",
@@ -57,7 +62,7 @@ describe("who may overwrite and delete an object", () => {
       const { obstacle } = actionFor({ cluster: "runtime", object }, found, identity);
       for (const [given, expected] of [
         [obstacle, overwrite],
-        [whyNotDelete(found, "runtime", identity), remove],
+        [deletionObstacle(found, "runtime", identity), remove],
       ]) {
         if (expected) expect(given).to.match(expected);
         else expect(given).to.equal(undefined);

@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { ChangeSet } from "../../../src/operation/run/changes.ts";
+import { ChangeSet } from "../../../src/operation/model/changes.ts";
 import { removalOrder, widened } from "../../../src/operation/state/inventory.ts";
 import { Redactor } from "../../../src/operation/redaction/redactor.ts";
 import { signatureOf } from "../../../src/operation/watch/signature.ts";

@@ -5,8 +5,8 @@ import { DAY_MS, issueAuthority } from "../../../src/pki/index.ts";
 const entry = { cluster: "runtime", ref: { apiVersion: "v1", kind: "Secret", name: "a" }, wave: 3 };
 const marks = { id: "0123456789abcdef", unmarked: ["hosted"], adopted: ["a-uid"] };
 const stored = { state: { key: "ü" }, inventory: [entry], marks };
-const component = { name: "cluster-proxy", clusters: { hosted: { releasedAs: "second" } } };
-const data = encodeStored(stored, component);
+const component = { name: "cluster-proxy", clusters: { second: { kind: "hosted" } } };
+const data = encodeStored(stored);
 const row = (change) => ({
   "inventory.json": btoa(JSON.stringify([{ cluster: "runtime", ...entry.ref, wave: 3, ...change }])),
 });
@@ -14,9 +14,9 @@ const row = (change) => ({
 describe("the stored state", () => {
   it("opens as it was written", () => expect(decodeStored({ data }, "It", component)).to.deep.equal(stored));
 
-  it("keeps the released word for a cluster in its inventory", () => {
-    const hosted = { ...stored, inventory: [{ ...entry, cluster: "hosted" }] };
-    const encoded = encodeStored(hosted, component);
+  it("keeps the names of a cluster and a wave in its inventory", () => {
+    const hosted = { ...stored, inventory: [{ ...entry, cluster: "second", wave: "agent" }] };
+    const encoded = encodeStored(hosted);
     expect(JSON.parse(atob(encoded["inventory.json"]))[0].cluster).to.equal("second");
     expect(decodeStored({ data: encoded }, "It", component)).to.deep.equal(hosted);
   });
@@ -42,7 +42,7 @@ describe("the stored state", () => {
     ["with null in its inventory", { "inventory.json": btoa("[null]") }, /inventory\.json\[0\] has no valid cluster/],
     ["with an unknown cluster", row({ cluster: "third" }), /has no valid cluster/],
     ["with an empty name, which would mean every object", row({ name: "" }), /has no valid name/],
-    ["with a wave that is text", row({ wave: "3" }), /has no valid wave/],
+    ["with a wave that is neither a name nor a number", row({ wave: "3" }), /has no valid wave/],
     ["without its marks", { "marks.json": undefined }, /marks\.json is missing/],
     ["with marks that lack the id", { "marks.json": btoa("{}") }, /marks\.json has no valid id/],
   ]) {

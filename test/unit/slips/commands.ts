@@ -1,11 +1,11 @@
 // Runs one command of the real engine against the world, and notes all that the stand-ins have seen of it.
 import { classifyText } from "../../../src/exports/former.ts";
 import { replacementRefusal } from "../../../src/exports/owner.ts";
-import { confirming, narrowed } from "../../../src/operation/chain/parts.ts";
-import { planChain, statusChain } from "../../../src/operation/chain/reading.ts";
-import { deleteChain, reconcileChain } from "../../../src/operation/chain/writing.ts";
-import { WrongCluster } from "../../../src/operation/refusal.ts";
-import { SILENT } from "../../../src/operation/reporter.ts";
+import { confirming, narrowed } from "../../../src/operation/parts/list.ts";
+import { planParts, statusOfParts } from "../../../src/operation/parts/reading.ts";
+import { deleteParts, reconcileParts } from "../../../src/operation/parts/writing.ts";
+import { WrongCluster } from "../../../src/operation/model/refusal.ts";
+import { SILENT } from "../../../src/operation/model/reporter.ts";
 import { chainOf } from "./imports.ts";
 import { remembering } from "./remembering.ts";
 import { answer } from "./stand-ins/api-server.ts";
@@ -15,7 +15,7 @@ import { askMember, isWritingCall } from "./stand-ins/etcd.ts";
 import { routeTo } from "./stand-ins/network.ts";
 import { siteOf } from "./world.ts";
 
-const OPERATIONS = { plan: planChain, status: statusChain, reconcile: reconcileChain, delete: deleteChain };
+const OPERATIONS = { plan: planParts, status: statusOfParts, reconcile: reconcileParts, delete: deleteParts };
 const TIMEOUT_MS = 90_000;
 const KILLED = new Error("killed");
 

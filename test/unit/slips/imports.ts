@@ -1,6 +1,6 @@
 // The repository of two landscapes: one base, and an overlay for each. A `wish` is what a landscape's files say now.
 import { PRIORITY_CLASS } from "../../../src/components/gardener/names.ts";
-import { loadChain } from "../../../src/landscape/load.ts";
+import { loadParts } from "../../../src/landscape/load.ts";
 import { remembering } from "./remembering.ts";
 import { CORE, DELETION_CONFIRMED } from "./stand-ins/api-server.ts";
 import { ACCESS } from "./stand-ins/network.ts";
@@ -92,7 +92,7 @@ function overlayOf(landscape, { objects, administrators, members, memory, rotati
 /** The real reading of the files. */
 const load = remembering((overlay) => {
   const overlays = overlay === "" ? [] : [{ value: JSON.parse(overlay) }];
-  return loadChain({ imports: { value: BASE }, overlays, clusters: { runtime: ACCESS }, allow: {} });
+  return loadParts({ imports: { value: BASE }, overlays, clusters: { runtime: ACCESS }, allow: {} });
 });
 
 /** A copy that one command may change, with this component as its control plane. No `landscape` means no overlay. */

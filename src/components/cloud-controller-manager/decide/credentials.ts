@@ -1,7 +1,7 @@
 import type { Findings } from "../../../imports/index.ts";
 import { describeRef, secretRef, type KubeObject } from "../../../kube/index.ts";
 import { checksumOf, secret } from "../../../manifests/index.ts";
-import { isTheirs, type ClusterRef } from "../../../operation/index.ts";
+import { isForeign, type ClusterRef } from "../../../operation/index.ts";
 import { BLOCK } from "../names.ts";
 import type { Mountable } from "../objects/hashes.ts";
 import type { Inputs } from "../observe/index.ts";
@@ -26,7 +26,7 @@ export function planCredentials(
   const ref = secretRef(namespace, name);
   if (credentials) {
     const ours = secret({ namespace, name }, credentials);
-    if (!isTheirs(liveCredentials, { cluster, ref }, inventory)) return { secret: ours, mountable: { [name]: ours } };
+    if (!isForeign(liveCredentials, { cluster, ref }, inventory)) return { secret: ours, mountable: { [name]: ours } };
     if (checksumOf(ours) !== checksumOf(liveCredentials)) {
       const fault = "is someone else's and holds other credentials; remove this field to use it, or delete it";
       findings.error([BLOCK, "credentials"], `${describeRef(ref)} ${fault}`);

@@ -21,7 +21,7 @@ export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: str
  */
 export async function refuseOtherCluster(settings: Settings, context: ObserveContext<State>): Promise<State> {
   const { runtime, state, inventory } = context;
-  const clusterUid = settings.cluster === "hosted" ? await readClusterUid(hostedCluster(context)) : undefined;
+  const clusterUid = settings.cluster === "second" ? await readClusterUid(hostedCluster(context)) : undefined;
   const elsewhere = inventory.find(({ cluster }) => cluster !== settings.cluster)?.cluster;
   if (!elsewhere && (state?.clusterUid ?? clusterUid) === clusterUid) return { clusterUid };
 

@@ -12,7 +12,12 @@ import { imported, type CloudConfigSource, type Proxy } from "./origin.ts";
 type Block = Imports["cloudControllerManager"];
 
 /** An input that is undefined here is read from the cluster. */
-export interface Settings extends Omit<Block, "cloudConfig" | "featureGates" | "proxy" | "tls" | "registryOverrides"> {
+export interface Settings extends Omit<
+  Block,
+  "cluster" | "cloudConfig" | "featureGates" | "proxy" | "tls" | "registryOverrides"
+> {
+  /** Where the objects go. */
+  cluster: "runtime" | "second";
   stateNamespace: string;
   cloudConfig: CloudConfigSource | undefined;
   /** Those that are enabled. */
@@ -50,6 +55,7 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
   });
   return {
     ...block,
+    cluster: block.cluster === "hosted" ? "second" : "runtime",
     credentials,
     stateNamespace: block.stateNamespace ?? block.namespace,
     cloudConfig: cloudConfig && importedSource(cloudConfig),

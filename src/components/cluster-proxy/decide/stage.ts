@@ -86,14 +86,14 @@ function foundation({ settings, proxy: { configuration }, resolution }: StageInp
     records && {
       title: "Configuration",
       objects: [inRuntime(configurationObject(block.name, configuration))],
-      essential: true,
+      noWait: { action: "wait" },
     },
     resolution.objects.length > 0 && { title: "Service resolvers", objects: resolution.objects },
     balancer !== undefined && {
       title: "Entry point",
       // It has no owner: garbage collection would give up an address that agents and DNS records point to.
       objects: [inRuntime(balancer, { ready: loadBalancerReadiness })],
-      essential: true,
+      noWait: { action: "wait" },
     },
   ];
 }

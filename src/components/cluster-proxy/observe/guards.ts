@@ -45,7 +45,7 @@ export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | un
  * Another cluster of the same name is taken for a rebuilt one. Gives what to remember of `wanted`.
  */
 export async function checkAgentCluster(
-  { clusters: { hosted }, state, findings }: ObserveContext<State>,
+  { clusters: { second: hosted }, state, findings }: ObserveContext<State>,
   wanted?: { clusterName: string },
 ): Promise<State["agent"]> {
   const before = state?.agent;
@@ -65,7 +65,7 @@ export async function checkAgentCluster(
 }
 
 /** Another hub's agent trusts another signer. */
-export async function whyAnothers({
+export async function foreignOwnerReason({
   runtime,
   clusters,
   state,
@@ -76,7 +76,7 @@ export async function whyAnothers({
     return secretText(entry && (await cluster?.get<V1Secret>(entry.ref)), "ca.crt");
   };
   const [agents, servers] = await Promise.all([
-    bundleIn(clusters.hosted, AGENT_CA_SECRET),
+    bundleIn(clusters.second, AGENT_CA_SECRET),
     bundleIn(runtime, SERVER_CA_SECRET),
   ]);
   return trustsNoneOf(agents, [state?.trusted, servers]) ? "its agent trusts another signer" : undefined;

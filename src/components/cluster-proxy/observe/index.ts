@@ -69,7 +69,7 @@ export async function readProxy(settings: Settings, context: ObserveContext<Stat
       runtime.get<V1Deployment>(deploymentRef(namespace, block.name)),
       service && runtime.get<V1Service>(refOf(service)),
       settings.tls ? undefined : runtime.get<V1ConfigMap>(configMapRef(block.namespace, TLS_PROFILE)),
-      block.agent?.namespace === namespace && clusters.hosted !== undefined && isSameCluster(runtime, clusters.hosted),
+      block.agent?.namespace === namespace && clusters.second !== undefined && isSameCluster(runtime, clusters.second),
       checkAgentCluster(context, block.agent),
     ]);
   return {

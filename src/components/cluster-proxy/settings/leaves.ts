@@ -55,7 +55,7 @@ export function leavesOf(configuration: Configuration, block: Block, address?: s
     leaves.push({
       id: "agentClient",
       name: "agent certificate",
-      cluster: "hosted",
+      cluster: "second",
       ref: secretRef(block.agent.namespace, AGENT_CLIENT_SECRET),
       spec: {
         ...options,

@@ -3,7 +3,7 @@
 import { valueAt } from "../../../imports/index.ts";
 import { weOwn, withValueAt, type KubeObject } from "../../../kube/index.ts";
 import { namespaceObject } from "../../../manifests/index.ts";
-import { inRuntime, type Desired } from "../../../operation/index.ts";
+import { inGarden, type Desired } from "../../../operation/index.ts";
 import { GARDEN_NAMESPACE } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { isNamespace } from "../project-namespace.ts";
@@ -33,5 +33,5 @@ export function droppedFields(contents: readonly Content[], { state, namespaces 
 
 export function removalOf(fields: readonly string[][]): Desired[] {
   const patch = fields.reduce((object, path) => withValueAt(object, path, null), namespaceObject(GARDEN_NAMESPACE));
-  return fields.length > 0 ? [inRuntime(patch, { ownership: "borrowed" })] : [];
+  return fields.length > 0 ? [inGarden(patch, { ownership: "borrowed" })] : [];
 }

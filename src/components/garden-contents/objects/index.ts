@@ -10,7 +10,7 @@ import {
   type Live,
   type Readiness,
 } from "../../../kube/index.ts";
-import { inRuntime, type Desired, type Wave } from "../../../operation/index.ts";
+import { inGarden, type Desired, type Wave } from "../../../operation/index.ts";
 import { CLUSTER_WIDE } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { isNamespace, isProject } from "../project-namespace.ts";
@@ -75,7 +75,7 @@ function handlingOf({ object, path }: Content): Partial<Desired> & { filledFrom?
 function desiredOf(content: Content, { existing }: Observed): Desired {
   const { object } = content;
   const isIrreplaceable = hasForeignData(object, existing.get(refKey(refOf(object))));
-  return inRuntime(object, { partial: true, ...handlingOf(content), ...(isIrreplaceable && { replaceable: false }) });
+  return inGarden(object, { partial: true, ...handlingOf(content), ...(isIrreplaceable && { replaceable: false }) });
 }
 
 /** In the order in which the objects depend on each other. */
@@ -86,6 +86,6 @@ export function wavesOf(contents: readonly Content[], observed: Observed): Wave[
     objects: contents
       .filter(({ object }) => waveOf(object, projectNamespaces) === index)
       .map((content) => desiredOf(content, observed)),
-    essential: title === "Projects",
+    noWait: title === "Projects" ? { action: "wait" } : undefined,
   }));
 }

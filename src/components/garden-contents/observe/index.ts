@@ -35,8 +35,8 @@ export function registrationsOf({ contents }: Settings): string[] {
 }
 
 /** The objects of the inventory that exist and are marked. */
-export async function appliedObjects({ runtime, inventory }: ObserveContext<unknown>): Promise<Live[]> {
-  const found = await Promise.all(inventory.map(({ ref }) => runtime.get(ref)));
+export async function appliedObjects({ cluster, inventory }: ObserveContext<unknown>): Promise<Live[]> {
+  const found = await Promise.all(inventory.map(({ ref }) => cluster("garden").get(ref)));
   return found.flatMap((live) => (live && installationOf(live) !== undefined ? live : []));
 }
 
@@ -45,7 +45,8 @@ export function describeKept(reasons: ReadonlyMap<Live, string>): string[] {
 }
 
 export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
-  const { runtime: garden, inventory, forecast, state } = context;
+  const { inventory, forecast, state } = context;
+  const garden = context.cluster("garden");
   if (!forecast && !(await garden.serves(CORE, "Project"))) {
     throw new Refusal(
       `The ${garden.label} does not serve ${CORE}. Correct its kubeconfig, or deploy the control plane first.`,

@@ -11,7 +11,7 @@ export function installationsTask(registrations: readonly string[]): Task<unknow
   return {
     title: "Extensions on the Seeds",
     run: async (context) => {
-      const garden = context.read("runtime");
+      const garden = context.read("garden");
       let last = { state: "", since: 0 };
       while (context.wait) {
         const lines = (await installationsOf(garden, registrations)).flatMap(({ subject, readiness, isSeedSilent }) =>

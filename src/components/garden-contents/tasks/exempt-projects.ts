@@ -27,14 +27,14 @@ export function exemptProjectsTask(
   return {
     title: "Exempt Projects from deletion when idle",
     effects: due.map(({ namespace = ANY }) => ({
-      cluster: "runtime",
+      cluster: "garden",
       ref: namespaceRef(namespace),
       action: "change",
       detail: "keep Gardener from deleting its Project when that is idle",
     })),
     run: async (context) => {
       for (const { ref } of due) {
-        const project = context.live.get("runtime", ref);
+        const project = context.live.get("garden", ref);
         const name = project && namespaceOf(project);
         if (name !== undefined) await patchNamespace(context, name, (live) => missingMetadata(live, ref.name));
       }

@@ -8,14 +8,14 @@ export async function patchNamespace(
   name: string,
   metadataFor: (live: Live) => object | undefined,
 ): Promise<void> {
-  const place = { cluster: "runtime", ref: namespaceRef(name) };
+  const place = { cluster: "garden", ref: namespaceRef(name) };
   for (let attempt = 1; ; attempt++) {
     const live = await context.refresh(place);
     const metadata = live && metadataFor(live);
     if (!live || !metadata) return;
     try {
       const { resourceVersion } = live.metadata;
-      await context.write("runtime").patch(live, { metadata: { ...metadata, resourceVersion } });
+      await context.write("garden").patch(live, { metadata: { ...metadata, resourceVersion } });
       await context.refresh(place);
       return;
     } catch (error) {

@@ -29,7 +29,7 @@ export function releaseNamespacesTask(releases: readonly Release[]): Task<unknow
   return {
     title: "Keep the namespaces of deleted Projects",
     effects: releases.map(({ project, namespace }) => ({
-      cluster: "runtime",
+      cluster: "garden",
       ref: refOf(namespace),
       action: "change",
       detail: `release it from Project/${project.metadata.name}, so that it stays`,

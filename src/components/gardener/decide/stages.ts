@@ -129,8 +129,8 @@ function stageAt(
       from: encryption.state.change?.progress,
       stateAt: (progress) => ({ ...state, encryption: withProgress(encryption.state, progress) }),
     });
-    const gate = "Rewrite every encrypted object: the API server has not rolled out yet. Run again.";
-    waves.push({ title: "Encrypted objects", gate, task });
+    const pending = "Rewrite every encrypted object: the API server has not rolled out yet. Run again.";
+    waves.push({ title: "Encrypted objects", noWait: { action: "stop", pending }, task });
   }
   const rotating = certificates.rotating && changingCA;
   const finalState = (wasExported: boolean, saved: GardenerState): GardenerState => ({

@@ -83,7 +83,10 @@ function gardenletWaves({ settings, observed }: DecideContext): Wave<GardenerSta
   const versions = { title: "Gardenlets' versions", task: gardenletVersionsTask(settings) };
   const rights = {
     title: "Gardenlets' rights",
-    gate: "Take away the gardenlets' blanket role: the programs have not rolled out yet. Run again.",
+    noWait: {
+      action: "stop" as const,
+      pending: "Take away the gardenlets' blanket role: the programs have not rolled out yet. Run again.",
+    },
     task: confineTask(settings.garden),
   };
   const confining = settings.imports.rbac.seedAuthorizer.enabled && observed.confinement.blanketRights;
@@ -172,8 +175,11 @@ export function wavesOf(context: DecideContext, parts: StageParts): Wave<Gardene
       title: material.admissionController
         ? "Controller manager, scheduler and admission controller"
         : "Controller manager and scheduler",
-      gate: isUpgrading(settings.version, observed.versions)
-        ? `Upgrade the other programs to ${settings.version.text}: the API server has not rolled out yet. Run again.`
+      noWait: isUpgrading(settings.version, observed.versions)
+        ? {
+            action: "stop",
+            pending: `Upgrade the other programs to ${settings.version.text}: the API server has not rolled out yet. Run again.`,
+          }
         : undefined,
       objects: () => [...pods(workloads().slice(1)), info],
     },

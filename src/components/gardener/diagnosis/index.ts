@@ -19,7 +19,7 @@ import { checkWebhooks, WEBHOOK_CONFIGURATIONS } from "./webhooks.ts";
 const GARDENLET = deploymentRef(NAMESPACE, "gardenlet");
 
 const programRef = (role: Role): ObjectRef => deploymentRef(NAMESPACE, workloadName(role));
-const gardenName = (clusters: readonly string[]): string => (clusters.includes("garden") ? "garden" : "runtime");
+const gardenName = (clusters: readonly string[]): string => (clusters.includes("second") ? "second" : "runtime");
 /** That of `--seed-kubeconfig`, or those of a landscape. */
 const seedClusters = (clusters: readonly string[]): string[] => clusters.filter((name) => /^seed(\/|$)/.test(name));
 const isBroken = (verdicts: readonly Verdict[]): boolean => verdicts.some(({ state }) => state === "broken");
@@ -49,7 +49,7 @@ async function checkServer({ checkWorkload, cluster }: Examination, ref: ObjectR
 
 async function checkKubeApiServer(examination: Examination): Promise<Verdict[]> {
   if (await isOurs(examination, API_SERVER_DEPLOYMENT)) return checkServer(examination, API_SERVER_DEPLOYMENT);
-  if (examination.answerOf("garden")?.state === "ok") return [];
+  if (examination.answerOf("second")?.state === "ok") return [];
   const runtime = examination.cluster("runtime");
   const service = await serviceAt(runtime, (await programAccess(runtime))?.cluster.server ?? "");
   return checkBehind(runtime, service, "This garden is not Groundwork's. Start its kube-apiserver.");
@@ -87,8 +87,8 @@ function chain(examination: Examination): Record<string, Probe[]> {
           ? checkOurEtcd(examination)
           : checkTheirEtcd(cluster("runtime"), api()),
     ],
-    ...(clusters.includes("garden") && {
-      "kube-apiserver": [() => checkKubeApiServer(examination), async () => answer("garden")],
+    ...(clusters.includes("second") && {
+      "kube-apiserver": [() => checkKubeApiServer(examination), async () => answer("second")],
     }),
     "Gardener API": [apiServer, () => checkApiServices(garden(), examination), request],
     webhooks: [
@@ -111,7 +111,7 @@ function chain(examination: Examination): Record<string, Probe[]> {
 
 export const diagnosis: DiagnosisRules = {
   home: HOME,
-  routes: { garden: gardenRoute },
+  routes: { second: gardenRoute },
   chain,
   evidence: (clusters) => {
     const cluster = gardenName(clusters);

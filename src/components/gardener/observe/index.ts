@@ -65,7 +65,7 @@ function admissionEnabled(
 
 async function observeTokens(
   settings: Settings,
-  { runtime, clusters: { garden }, now, state }: ObserveContext<GardenerState>,
+  { runtime, clusters: { second: garden }, now, state }: ObserveContext<GardenerState>,
 ): Promise<Observed["tokens"]> {
   const roles = ROLES.filter((role) => ["tokenSecret", "tokenRequest"].includes(settings.programs[role].access.type));
   if (!garden) return {};
@@ -129,14 +129,14 @@ export async function observe(settings: Settings, context: ObserveContext<Garden
     gardenNamespace: garden.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE }),
     vpaServed: wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
     liveEncryption: readSecretKey(runtime, ENCRYPTION_CONFIG),
-    address: clusters.garden && !isOurs ? observeAddress(settings, runtime, garden, findings) : undefined,
+    address: clusters.second && !isOurs ? observeAddress(settings, runtime, garden, findings) : undefined,
     tokens: observeTokens(settings, context),
     policies: observeOwnSeed(settings, context),
     foreignMonitoring: observeForeignMonitoring(settings, context),
   });
   const clusterAuthorities = [runtime, garden].flatMap(({ certificateAuthority }) => certificateAuthority ?? []);
   const gardenSecrets = context.inventory.flatMap(({ cluster, ref }) =>
-    cluster === "garden" && ref.kind === "Secret" ? ref.name : [],
+    cluster === "second" && ref.kind === "Secret" ? ref.name : [],
   );
   return { ...found, ...independent, clusterAuthorities, gardenSecrets };
 }

@@ -31,11 +31,11 @@ export function isAvailable(apiService: Live<object> | undefined): boolean {
 }
 
 export function gardenOf({ runtime, clusters }: ObserveContext<GardenerState>): ClusterReader {
-  return clusters.garden ?? runtime;
+  return clusters.second ?? runtime;
 }
 
 export function topologyOf({ garden }: Settings): GardenerState["topology"] {
-  return garden === "garden" ? "virtual" : "single";
+  return garden === "second" ? "virtual" : "single";
 }
 
 export function refuseOperator({ deployments, coreApi }: Pick<Installation, "deployments" | "coreApi">): void {

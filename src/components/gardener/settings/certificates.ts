@@ -19,7 +19,7 @@ const supplies = (block: Ca | Tls | undefined) => has(block?.crt) || has(block?.
 
 /** The name that the garden's kube-apiserver checks in a program's certificate. */
 export function requiredHosts({ garden }: Pick<Settings, "garden">, role: Role): string[] {
-  const byUrl = role === "admission-controller" && garden === "garden";
+  const byUrl = role === "admission-controller" && garden === "second";
   return [`${workloadName(role)}.${NAMESPACE}${byUrl ? "" : ".svc"}`];
 }
 

@@ -37,12 +37,12 @@ export const gardenerFormat: ImportsFormat<Imports, Settings> = {
   spellings: SPELLINGS,
   configure,
   clusters: {
-    garden: {
+    second: {
       label: "virtual garden",
       path: ["virtualGarden", "kubeconfig"],
       used: (imports) => isVirtual(imports) && !imports.virtualGarden.kubeAPIServer,
       separate: true,
-      releasedAs: "second",
+      kind: "garden",
     },
   },
 };
@@ -57,7 +57,7 @@ function configure(given: Input<Imports>): Settings {
   const { version, found } = readVersion(input);
   const images = readImages(input, found);
   imports.virtualGarden.enabled = isVirtual(imports);
-  const garden = imports.virtualGarden.enabled ? "garden" : "runtime";
+  const garden = imports.virtualGarden.enabled ? "second" : "runtime";
 
   // Imports that the schema refused may lack a required field. A check that trips over it must not hide the others.
   const failures: unknown[] = [];

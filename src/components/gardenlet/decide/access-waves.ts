@@ -1,7 +1,7 @@
 import { kubeconfigText } from "../../../credentials/index.ts";
 import { encodeData, refOf, sleep, type KubeObject } from "../../../kube/index.ts";
 import { secret } from "../../../manifests/index.ts";
-import { fetchTokens, inRuntime, inVirtualGarden, isListed, NOT_YET_KNOWN } from "../../../operation/index.ts";
+import { fetchTokens, inSeed, inGarden, isListed, NOT_YET_KNOWN } from "../../../operation/index.ts";
 import type { ClusterRef, Desired, Task, Wave } from "../../../operation/index.ts";
 import { metadataOf } from "../names.ts";
 import { bootstrapAccount, bootstrapPlaces, bootstrapToken, TOKEN_SECONDS } from "../objects/bootstrap.ts";
@@ -39,7 +39,7 @@ function bootstrapWaves(
   access: LiveAccess,
   now: Date,
 ): Waves {
-  const transient = (object: KubeObject): Desired => inVirtualGarden(object, { ownership: "kept" });
+  const transient = (object: KubeObject): Desired => inGarden(object, { ownership: "kept" });
   const made = imports.bootstrapMethod === "token" ? bootstrapToken(seed, now) : undefined;
   const objects = made ? [made.object] : bootstrapAccount(seed);
   const order = {
@@ -64,13 +64,13 @@ function bootstrapWaves(
     {
       title: "Bootstrap kubeconfig",
       objects: () => [
-        inRuntime(secret(metadataOf(secrets.bootstrap), { kubeconfig: kubeconfig() }), { ownership: "kept" }),
+        inSeed(secret(metadataOf(secrets.bootstrap), { kubeconfig: kubeconfig() }), { ownership: "kept" }),
       ],
     },
     // Only now, so that a run which dies has taken nothing from the gardenlet.
     {
       title: "Useless certificate",
-      remove: access.stored && [{ cluster: "runtime", ref: refOf(access.stored.secret), unmarked: true }],
+      remove: access.stored && [{ cluster: "seed", ref: refOf(access.stored.secret), unmarked: true }],
     },
   ];
 }
@@ -104,7 +104,7 @@ export function accessWaves(
   return [
     {
       title: "The gardenlet's kubeconfig",
-      objects: [inRuntime({ apiVersion, kind, ...change }, { ownership: "borrowed" })],
+      objects: [inSeed({ apiVersion, kind, ...change }, { ownership: "borrowed" })],
     },
   ];
 }

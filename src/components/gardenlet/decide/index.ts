@@ -1,10 +1,10 @@
 import { isVersion, type Findings } from "../../../imports/index.ts";
 import { describeRef } from "../../../kube/index.ts";
 import { when } from "../../../manifests/index.ts";
-import { inRuntime, Refusal, type Plan } from "../../../operation/index.ts";
+import { inSeed, Refusal, type Plan } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
 import { seedRef, VERSION_ANNOTATION } from "../names.ts";
-import { inGarden, surroundings } from "../objects/index.ts";
+import { gardenObjects, surroundings } from "../objects/index.ts";
 import { workload } from "../objects/workload.ts";
 import { related, ROOT_CA } from "../observe/access.ts";
 import type { Observed } from "../observe/index.ts";
@@ -95,13 +95,13 @@ export async function decide(
   const isBootstrapping = step.action === "bootstrap";
   const waves = [
     { title: "Take over from Helm", remove: observed.helmRecords },
-    { title: "Credentials in the garden", objects: inGarden(settings, observed.copied) },
+    { title: "Credentials in the garden", objects: gardenObjects(settings, observed.copied) },
     {
       title: "RBAC, policies and configuration",
-      objects: [...surroundings(settings, observed.besideControlPlane), ...files.map((file) => inRuntime(file))],
+      objects: [...surroundings(settings, observed.besideControlPlane), ...files.map((file) => inSeed(file))],
     },
     ...accessWaves(settings, state, access, step, now),
-    { title: "Gardenlet", objects: [inRuntime(deployment)] },
+    { title: "Gardenlet", objects: [inSeed(deployment)] },
     { title: "Seed", task: awaitSeedTask(settings, state) },
     ...when(isBootstrapping || access.leftovers.length > 0, {
       title: "Bootstrap objects",

@@ -56,6 +56,6 @@ export function bootstrapPlaces({ seed, secrets }: Pick<GardenletState, "seed" |
   const refs = [...bootstrapAccount(seed).map(refOf), secretRef("kube-system", `bootstrap-token-${tokenId(seed)}`)];
   return [
     ...refs.map((ref) => ({ cluster: "garden", ref })),
-    { cluster: "runtime", ref: secretRef(NAMESPACE, secrets.bootstrap) },
+    { cluster: "seed", ref: secretRef(NAMESPACE, secrets.bootstrap) },
   ];
 }

@@ -9,7 +9,7 @@ import {
   serviceAccount,
   when,
 } from "../../../manifests/index.ts";
-import { inRuntime, inVirtualGarden, type Desired } from "../../../operation/index.ts";
+import { inSeed, inGarden, type Desired } from "../../../operation/index.ts";
 import { LABELS, LANDSCAPE_LABEL, markerRef, metadataOf, PRIORITY_CLASS, SEED_LABEL } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
@@ -48,11 +48,11 @@ export function surroundings(settings: Settings, besideControlPlane: boolean): D
     openPolicy(metadataOf("allow-all-egress-from-gardenlet"), { matchLabels: LABELS }, ["Egress"]),
     ...when(besideControlPlane, controlPlanePolicy),
   ];
-  return objects.map((object) => inRuntime(object));
+  return objects.map((object) => inSeed(object));
 }
 
 /** `copied` holds the data of each that comes from a Secret of the seed cluster. */
-export function inGarden(
+export function gardenObjects(
   { seed, credentials, inLandscape }: Settings,
   copied: ReadonlyMap<SeedCredentials, Record<string, string>>,
 ): Desired[] {
@@ -65,7 +65,7 @@ export function inGarden(
   const secrets = credentials.flatMap((one) => {
     const data = one.data ?? copied.get(one);
     const object = { ...secret({ name: one.ref.name, namespace: one.ref.namespace, labels }, {}), data };
-    return data ? [{ ...inVirtualGarden(object), filledFrom: [one.filledFrom] }] : [];
+    return data ? [{ ...inGarden(object), filledFrom: [one.filledFrom] }] : [];
   });
-  return [inVirtualGarden(marker), ...secrets];
+  return [inGarden(marker), ...secrets];
 }

@@ -52,16 +52,17 @@ export async function observeAccess(
   context: Context,
   { secrets }: Installation,
 ): Promise<LiveAccess> {
-  const { runtime, clusters } = context;
+  const { clusters } = context;
+  const seedCluster = context.cluster("seed");
   const garden = gardenOf(context);
   const places = bootstrapPlaces({ seed: settings.seed, secrets });
   const [root, clientCAs, stored, begun, neighbour, here, there, ...found] = await Promise.all([
     garden.get<V1ConfigMap>(ROOT_CA),
     readClientCAs(garden),
-    readKubeconfig(runtime, secrets.kubeconfig),
-    readKubeconfig(runtime, secrets.bootstrap),
-    readKubeconfig(runtime, CONTROL_PLANE_ACCESS.name),
-    readClusterUid(runtime),
+    readKubeconfig(seedCluster, secrets.kubeconfig),
+    readKubeconfig(seedCluster, secrets.bootstrap),
+    readKubeconfig(seedCluster, CONTROL_PLANE_ACCESS.name),
+    readClusterUid(seedCluster),
     readClusterUid(garden),
     ...places.map(({ cluster, ref }) => clusters[cluster]?.get(ref)),
   ]);

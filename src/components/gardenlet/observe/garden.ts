@@ -33,12 +33,13 @@ export async function refuseOtherOwners({ seed, credentials }: Settings, context
       );
     });
   const ref = configMapRef(NAMESPACE, "gardenlet-selfupgrade-config");
-  const upgrade = context.runtime
+  const upgrade = context
+    .cluster("seed")
     .get(ref)
     .then(
       (live) =>
         live &&
-        `${context.runtime.label}: ${describeRef(ref)} would make the gardenlet keep itself from its next start on. Delete it.`,
+        `${context.cluster("seed").label}: ${describeRef(ref)} would make the gardenlet keep itself from its next start on. Delete it.`,
     );
   const reasons = (await Promise.all([...resources, ...secrets, upgrade])).filter(Boolean);
   if (reasons.length > 0) throw new Refusal(reasons.join("\n"));

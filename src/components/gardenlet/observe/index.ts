@@ -38,8 +38,9 @@ export interface Observed extends Installation {
 
 async function readCopied(
   { credentials }: Settings,
-  { runtime: cluster, findings }: Context,
+  { cluster: reader, findings }: Context,
 ): Promise<Observed["copied"]> {
+  const cluster = reader("seed");
   const copies = credentials.map(async (one) => {
     const secret =
       one.from &&
@@ -50,7 +51,8 @@ async function readCopied(
 }
 
 export async function observe(settings: Settings, context: Context): Promise<Observed> {
-  const { runtime, state, forecast, findings } = context;
+  const { state, forecast, findings } = context;
+  const seedCluster = context.cluster("seed");
   const [installation] = await Promise.all([
     observeInstallation(settings, context),
     refuseOtherOwners(settings, context),
@@ -69,8 +71,8 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     stillNamed: observeStillNamed(settings, context),
     heartbeat: observeHeartbeat(gardenOf(context), settings.seed),
     losses: observeForeignShoots(settings, context, installation),
-    helmRecords: helmRecordsOf(installation.deployment, "runtime", runtime),
-    pods: runtime.list<V1Pod>(PODS),
+    helmRecords: helmRecordsOf(installation.deployment, "seed", seedCluster),
+    pods: seedCluster.list<V1Pod>(PODS),
   });
   findings.throwIfErrors();
   const lines = objections.map((text) => `${gardenOf(context).label}: ${text}.`);

@@ -41,12 +41,13 @@ async function publishedIdentity(cluster: ClusterReader): Promise<string | undef
   return (await cluster.get<V1ConfigMap>(configMapRef("kube-system", "cluster-identity")))?.data?.["cluster-identity"];
 }
 
-async function checkSeedCluster({ runtime }: Context, seed: Live<Seed> | undefined): Promise<void> {
+async function checkSeedCluster({ cluster }: Context, seed: Live<Seed> | undefined): Promise<void> {
+  const seedCluster = cluster("seed");
   const recorded = seed?.status?.clusterIdentity;
   if (!seed || recorded === undefined) return;
   const [published, namespace] = await Promise.all([
-    publishedIdentity(runtime),
-    runtime.get({ apiVersion: "v1", kind: "Namespace", name: "kube-system" }),
+    publishedIdentity(seedCluster),
+    seedCluster.get({ apiVersion: "v1", kind: "Namespace", name: "kube-system" }),
   ]);
   // The gardenlet takes its ConfigMap along while the Seed is deleted.
   if (
@@ -55,17 +56,18 @@ async function checkSeedCluster({ runtime }: Context, seed: Live<Seed> | undefin
   )
     return;
   throw new WrongCluster(
-    `The Seed ${seed.metadata.name} is of the cluster ${recorded}, and the Target of the ${runtime.label} leads to ` +
+    `The Seed ${seed.metadata.name} is of the cluster ${recorded}, and the Target of the ${seedCluster.label} leads to ` +
       `${published ?? namespace?.metadata.uid}. Correct its kubeconfig, or the Seed's name.`,
   );
 }
 
 /** Refuses a gardenlet, a Seed or a garden that is another than these imports describe. */
 export async function observeInstallation(settings: Settings, context: Context): Promise<Installation> {
-  const { runtime, state } = context;
+  const { state } = context;
+  const seedCluster = context.cluster("seed");
   const garden = gardenOf(context);
   const [deployment, seed, gardenIdentity] = await Promise.all([
-    runtime.get<V1Deployment>(DEPLOYMENT.ref),
+    seedCluster.get<V1Deployment>(DEPLOYMENT.ref),
     garden.get<Seed>(seedRef(settings.seed)),
     publishedIdentity(garden),
   ]);
@@ -74,7 +76,7 @@ export async function observeInstallation(settings: Settings, context: Context):
   const configuration =
     file === undefined
       ? undefined
-      : (await runtime.get<V1ConfigMap>(configMapRef(NAMESPACE, file)))?.data?.[CONFIG.key];
+      : (await seedCluster.get<V1ConfigMap>(configMapRef(NAMESPACE, file)))?.data?.[CONFIG.key];
   const isOurs = deployment !== undefined && installationOf(deployment) !== undefined;
   // With a state, the live configuration may be someone's edit, which is repaired.
   const former = state ? undefined : parseYaml(configuration ?? "");
@@ -83,7 +85,7 @@ export async function observeInstallation(settings: Settings, context: Context):
   const name = state?.seed ?? formerText("seedConfig", "metadata", "name") ?? settings.seed;
   if (name !== settings.seed) {
     throw new Refusal(
-      `The gardenlet in the ${runtime.label} is that of the Seed ${name}, not ${settings.seed}. Correct the kubeconfig or the name; a Seed cannot be renamed.`,
+      `The gardenlet in the ${seedCluster.label} is that of the Seed ${name}, not ${settings.seed}. Correct the kubeconfig or the name; a Seed cannot be renamed.`,
     );
   }
   if (state?.garden !== undefined && gardenIdentity !== undefined && state.garden !== gardenIdentity) {
@@ -101,7 +103,7 @@ export async function observeInstallation(settings: Settings, context: Context):
     DEFAULT_SECRETS[key];
   if (formerText("gardenClientConnection", "kubeconfig")) {
     throw new Refusal(
-      `The gardenlet in the ${runtime.label} has a kubeconfig of its owner's. Let it get a certificate of its own, by kubeconfigSecret, first.`,
+      `The gardenlet in the ${seedCluster.label} has a kubeconfig of its owner's. Let it get a certificate of its own, by kubeconfigSecret, first.`,
     );
   }
   const files = isOurs
@@ -118,7 +120,7 @@ export async function observeInstallation(settings: Settings, context: Context):
       kubeconfig: secretOf("kubeconfigSecret", "kubeconfig"),
       bootstrap: secretOf("bootstrapKubeconfig", "bootstrap"),
     },
-    formerFiles: files.map((one) => ({ cluster: "runtime", ref: configMapRef(NAMESPACE, one) })),
+    formerFiles: files.map((one) => ({ cluster: "seed", ref: configMapRef(NAMESPACE, one) })),
     tagged: plainVersion(parseImage(mainContainer(deployment)?.image ?? "")?.tag),
   };
 }

@@ -61,10 +61,11 @@ async function addressesIn(cluster: ClusterReader): Promise<Record<"pods" | "ser
 }
 
 /** The gardenlet exits over these, and they cannot be changed once it has written the Seed. */
-async function checkNetworks({ imports }: Settings, { runtime, findings }: Context): Promise<void> {
+async function checkNetworks({ imports }: Settings, { cluster, findings }: Context): Promise<void> {
+  const seedCluster = cluster("seed");
   const { networks } = imports.componentConfiguration.seedConfig.spec;
-  const told = (await runtime.get<V1ConfigMap>(configMapRef("kube-system", "shoot-info")))?.data;
-  const addresses = told ? undefined : await addressesIn(runtime);
+  const told = (await seedCluster.get<V1ConfigMap>(configMapRef("kube-system", "shoot-info")))?.data;
+  const addresses = told ? undefined : await addressesIn(seedCluster);
   for (const name of ["pods", "services", "nodes"] as const) {
     const range = rangeOf(networks[name] ?? "");
     if (!range) continue;
@@ -74,8 +75,8 @@ async function checkNetworks({ imports }: Settings, { runtime, findings }: Conte
     );
     const path = [...SPEC, "networks", name];
     if (real !== networks[name])
-      findings.error(path, `must be ${real}, as the ${runtime.label}'s ConfigMap kube-system/shoot-info says`);
-    if (outside) findings.error(path, `does not hold ${outside}, which one of the ${runtime.label}'s ${name} has`);
+      findings.error(path, `must be ${real}, as the ${seedCluster.label}'s ConfigMap kube-system/shoot-info says`);
+    if (outside) findings.error(path, `does not hold ${outside}, which one of the ${seedCluster.label}'s ${name} has`);
   }
 }
 
@@ -119,13 +120,13 @@ export async function observeForeignShoots(
   context: Context,
   installation: Installation,
 ): Promise<Loss[]> {
-  const { runtime } = context;
+  const seedCluster = context.cluster("seed");
   if (!isFirstInstall(context, installation)) return [];
   const query = { apiVersion: "extensions.gardener.cloud/v1alpha1", kind: "Cluster", metadataOnly: true, limit: ALL };
-  const names = ((await runtime.list(query)) ?? []).map(({ metadata }) => metadata.name).sort();
+  const names = ((await seedCluster.list(query)) ?? []).map(({ metadata }) => metadata.name).sort();
   if (names.length === 0) return [];
   const text =
-    `The ${runtime.label} runs the control planes of Shoots (${some(names)}), and this garden does not know it as the ` +
+    `The ${seedCluster.label} runs the control planes of Shoots (${some(names)}), and this garden does not know it as the ` +
     `Seed ${seed}. It may belong to another garden or Seed. A new gardenlet would replace the extensions and ` +
     "system components that those Shoots depend on. Check both kubeconfigs and the Seed's name.";
   return [{ text, subject: [seed, installation.gardenIdentity, ...names].join() }];
@@ -137,29 +138,31 @@ export async function seedClusterObjections(
   context: Context,
   installation: Installation,
 ): Promise<string[]> {
-  const { runtime } = context;
+  const seedCluster = context.cluster("seed");
   const isFirst = isFirstInstall(context, installation);
   const [{ minor }, ...reasons] = await Promise.all([
-    runtime.version(),
-    isFirst ? whyCutOff(runtime) : undefined,
-    isFirst ? whyTakenOver(settings, runtime) : undefined,
+    seedCluster.version(),
+    isFirst ? whyCutOff(seedCluster) : undefined,
+    isFirst ? whyTakenOver(settings, seedCluster) : undefined,
     installation.seed ? undefined : checkNetworks(settings, context).then(() => undefined),
   ]);
   const oldest = has(settings.minor, "needsKubernetes132") ? 32 : 31;
   if (minor < oldest)
     reasons.push(`A gardenlet of ${settings.version} needs Kubernetes 1.${oldest} or newer, and this is 1.${minor}.`);
-  return reasons.flatMap((reason) => (reason === undefined ? [] : `${runtime.label}: ${reason}`));
+  return reasons.flatMap((reason) => (reason === undefined ? [] : `${seedCluster.label}: ${reason}`));
 }
 
 /** Whether a control plane needs our policy. Beside a gardenlet that was there before us, it has one. */
 export async function isBesideControlPlane(
   settings: Settings,
-  { runtime, inventory }: Context,
+  { cluster, inventory }: Context,
   { deployment }: Installation,
 ): Promise<boolean> {
-  if (isListed(inventory, { cluster: "runtime", ref: refOf(controlPlanePolicy) })) return true;
+  const seedCluster = cluster("seed");
+  if (isListed(inventory, { cluster: "seed", ref: refOf(controlPlanePolicy) })) return true;
   return (
     !deployment &&
-    (settings.besideControlPlane || (await runtime.get(deploymentRef(NAMESPACE, "gardener-apiserver"))) !== undefined)
+    (settings.besideControlPlane ||
+      (await seedCluster.get(deploymentRef(NAMESPACE, "gardener-apiserver"))) !== undefined)
   );
 }

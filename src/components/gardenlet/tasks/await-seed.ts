@@ -49,11 +49,11 @@ async function stateOf(
   since: number | undefined,
 ): Promise<string | undefined> {
   const garden = read("garden");
-  const runtime = read("runtime");
+  const seedCluster = read("seed");
   const [seed, pods = [], kubeconfig] = await Promise.all([
     refresh({ cluster: "garden", ref: seedRef(settings.seed) }) as Promise<Live<Seed> | undefined>,
-    runtime.list<V1Pod>(PODS),
-    refresh({ cluster: "runtime", ref: secretRef(NAMESPACE, secrets.kubeconfig) }),
+    seedCluster.list<V1Pod>(PODS),
+    refresh({ cluster: "seed", ref: secretRef(NAMESPACE, secrets.kubeconfig) }),
   ]);
   if (!kubeconfig) return bootstrapState(garden, settings.seed);
   const readiness = seedReadiness(settings, seed, pods);
@@ -74,7 +74,7 @@ export function awaitSeedTask(settings: Settings, state: GardenletState): Task<G
       const since = hasRolled && settings.imports.waitFor === "gardenlet" ? garden.clock.now().getTime() : undefined;
       if (!context.wait) return;
       let last = { state: "", since: 0 };
-      await context.poll(DEPLOYMENT, async () => {
+      await context.waitUntil({ workload: DEPLOYMENT }, async () => {
         const now = await stateOf(settings, state, context, since);
         if (now === undefined) return undefined;
         if (now !== last.state) last = { state: now, since: performance.now() };

@@ -11,9 +11,9 @@ const PAUSE_MS = 250;
 type Context = TaskContext<GardenletState>;
 
 async function scale({ read, write }: Context, replicas: 0 | 1): Promise<void> {
-  const live = await read("runtime").get<V1Deployment>(DEPLOYMENT.ref);
+  const live = await read("seed").get<V1Deployment>(DEPLOYMENT.ref);
   if (live && Math.min(live.spec?.replicas ?? 1, 1) !== replicas)
-    await write("runtime").patch(live, { spec: { replicas } });
+    await write("seed").patch(live, { spec: { replicas } });
 }
 
 function describe({ metadata, status }: Live<Seed>): string {
@@ -22,11 +22,11 @@ function describe({ metadata, status }: Live<Seed>): string {
 
 /** Only a running gardenlet lets its Seed go, and one that starts afterwards writes it anew. */
 async function deleteSeed(name: string, context: Context): Promise<void> {
-  const runtime = context.read("runtime");
+  const seedCluster = context.read("seed");
   const read = (): Promise<Live<Seed> | undefined> => context.read("garden").get<Seed>(seedRef(name));
   do {
     if (await read()) await scale(context, 1);
-    await context.poll(DEPLOYMENT, async () => {
+    await context.waitUntil({ workload: DEPLOYMENT }, async () => {
       const seed = await read();
       if (seed && !seed.metadata.deletionTimestamp) await context.write("garden").delete(seed).catch(ignoring(409));
       return seed && describe(seed);
@@ -34,7 +34,7 @@ async function deleteSeed(name: string, context: Context): Promise<void> {
     await scale(context, 0);
     context.progress("stopping the gardenlet");
     const isRunning = ({ status }: Live<V1Pod>): boolean => !["Succeeded", "Failed"].includes(status?.phase ?? "");
-    while ((await runtime.list<V1Pod>(PODS))?.some(isRunning)) await sleep(PAUSE_MS, context.signal);
+    while ((await seedCluster.list<V1Pod>(PODS))?.some(isRunning)) await sleep(PAUSE_MS, context.signal);
   } while (await read());
 }
 
@@ -48,7 +48,7 @@ export function deleteSeedTask(name: string): Task<GardenletState> {
     ],
     needs: [
       { cluster: "garden", verb: "delete", group: CORE.split("/")[0] ?? "", resource: "seeds", name },
-      { cluster: "runtime", verb: "patch", group: "apps", resource: "deployments", namespace: NAMESPACE, name: NAME },
+      { cluster: "seed", verb: "patch", group: "apps", resource: "deployments", namespace: NAMESPACE, name: NAME },
     ],
     run: (context) => deleteSeed(name, context),
   };

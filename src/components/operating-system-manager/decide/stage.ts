@@ -57,7 +57,7 @@ export function stage(
       {
         title: "CRDs",
         objects: [
-          ...desiredCrds("hosted", CRDS, settings.crds),
+          ...desiredCrds("second", CRDS, settings.crds),
           inHosted(namespaceObject(CLOUD_INIT_NAMESPACE), { ownership: "created" }),
         ],
       },

@@ -7,7 +7,7 @@ import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
 
 /** Another installation's hooks trust another CA. One hook alone may have been edited by hand. */
-export async function whyAnothers(
+export async function foreignOwnerReason(
   { namespace }: Settings,
   context: ObserveContext<State>,
 ): Promise<string | undefined> {

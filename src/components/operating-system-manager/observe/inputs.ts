@@ -3,7 +3,7 @@ import { systemRoots } from "../../../imports/index.ts";
 import { configMapRef, describeRef, encodeData, secretRef } from "../../../kube/index.ts";
 import type { KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { checksumOf, configMap, secret } from "../../../manifests/index.ts";
-import { isTheirs, type ObserveContext } from "../../../operation/index.ts";
+import { isForeign, type ObserveContext } from "../../../operation/index.ts";
 import { credentialKeys } from "../settings/cloud.ts";
 import { BLOCK, CA_BUNDLE, CLOUD_CREDENTIALS } from "../names.ts";
 import type { Settings } from "../settings/model.ts";
@@ -19,7 +19,7 @@ export interface PodInput {
 type Seen = Pick<ObserveContext<unknown>, "runtime" | "inventory" | "findings">;
 
 function isOurs(live: Live<object>, ref: ObjectRef, { inventory }: Seen): boolean {
-  return !isTheirs(live, { cluster: "runtime", ref }, inventory);
+  return !isForeign(live, { cluster: "runtime", ref }, inventory);
 }
 
 /** The imports' bundle, else someone else's ConfigMap, else the public roots. */

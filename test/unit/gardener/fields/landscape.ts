@@ -39,7 +39,7 @@ export async function run(settings, { secrets, state, desired = [] }, now = new 
   const runtime = reader("runtime cluster", [...secrets, ...held("runtime")]);
   const observed = await gardener.observe(settings, {
     runtime,
-    clusters: { runtime, garden: settings.garden === "garden" ? reader("virtual garden", held("garden")) : undefined },
+    clusters: { runtime, second: settings.garden === "second" ? reader("virtual garden", held("second")) : undefined },
     state,
     inventory: desired.map(({ cluster, object }) => ({ cluster, ref: refOf(object) })),
     ...at,

@@ -27,7 +27,7 @@ const virtualValues = merged(
 const renderings = [
   { file: "single-cluster.yaml", cluster: "runtime", imports: chartValues },
   { file: "virtual-garden-runtime.yaml", cluster: "runtime", imports: virtualValues },
-  { file: "virtual-garden-application.yaml", cluster: "garden", imports: virtualValues },
+  { file: "virtual-garden-application.yaml", cluster: "second", imports: virtualValues },
 ];
 
 const product = (...lists) =>

@@ -10,7 +10,7 @@ describe("the objects in the garden", () => {
     it(`lead a virtual garden on Kubernetes 1.${gardenMinor} to the runtime Service`, async () => {
       const { desired } = await build(virtual, { material: { gardenMinor, clusterIP: "fd00::50" } });
       const route = desired.filter(
-        ({ cluster, object }) => cluster === "garden" && /^(Service|Endpoint\w+)$/.test(object.kind),
+        ({ cluster, object }) => cluster === "second" && /^(Service|Endpoint\w+)$/.test(object.kind),
       );
       const [service, slice] = route.map(({ object }) => object);
       expect(route.map(({ object }) => object.kind)).to.deep.equal(kinds);

@@ -145,7 +145,7 @@ describe("the programs' credentials for a virtual garden", () => {
     const users = Object.fromEntries(keys.map((key) => [key, { user: `runtime:${key}` }]));
     const built = await withCredentials({ type: "projectedToken", audience: "garden", ...users });
     expect(subjects(built)).to.deep.equal(["User runtime:scheduler"]);
-    expect(built.get("ServiceAccount/garden/gardener-scheduler", "garden")).to.equal(undefined);
+    expect(built.get("ServiceAccount/garden/gardener-scheduler", "second")).to.equal(undefined);
     expect(built.pod("scheduler").spec.volumes.at(-1).projected.sources).to.deep.equal([
       { serviceAccountToken: { path: "token", audience: "garden", expirationSeconds: 43_200 } },
     ]);

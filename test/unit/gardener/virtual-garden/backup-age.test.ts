@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { backupDueMetric, backupMetric, readyMetric } from "../../../../cmd/output/prometheus.ts";
 import { backupCheck } from "../../../../src/components/gardener/virtual-garden/etcd/backup-age.ts";
-import { judge } from "../../../../src/operation/health/evidence.ts";
+import { judge } from "../../../../src/operation/model/evidence.ts";
 
 /** 1 January is a Friday. */
 const at = (time, day = 1) => `2027-01-${String(day).padStart(2, "0")}T${time}:00Z`;

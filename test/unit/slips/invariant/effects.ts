@@ -1,7 +1,7 @@
 // What was checked is what is done: the stand-ins' own log of writes, against the plan and against the history.
 import { secretText } from "../../../../src/kube/secret-data.ts";
 import { runsIn } from "../../../../src/operation/history/record.ts";
-import { ANY } from "../../../../src/operation/tasks/effect.ts";
+import { ANY } from "../../../../src/operation/model/effect.ts";
 import { servesGardener } from "../stand-ins/api-server.ts";
 import { raftOf } from "../stand-ins/etcd.ts";
 import { idOf } from "../stand-ins/storage.ts";

@@ -28,7 +28,7 @@ export function decideAccess(
 ): AccessDecision {
   const { expirationSeconds } = settings.imports.virtualGarden.credentials;
   const inGarden = (kind: string, name: string): ClusterRef => ({
-    cluster: "garden",
+    cluster: "second",
     ref: { apiVersion: "v1", kind, namespace: NAMESPACE, name },
   });
   const plans = roles.flatMap((role) => {

@@ -28,7 +28,7 @@ export function mountedSettings(source: Secret, path: string): Mount {
 
 /** Undefined in a single cluster, where a program uses its pod's token. */
 export function kubeconfigFile({ garden }: Settings, role: Role): string | undefined {
-  return garden === "garden" ? `${folderOf(role, "kubeconfig")}/${kubeconfigSecret(role).key}` : undefined;
+  return garden === "second" ? `${folderOf(role, "kubeconfig")}/${kubeconfigSecret(role).key}` : undefined;
 }
 
 /** What a program reaches the virtual garden with. */

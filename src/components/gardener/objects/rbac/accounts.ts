@@ -9,7 +9,7 @@ import { deployedRoles, metadataOf } from "../metadata.ts";
 export function accounts(settings: Settings, material: Pick<Material, "admissionController">): Desired[] {
   const roles = deployedRoles(material);
   const account = (role: Role) => serviceAccount(metadataOf(role, accountOf(settings, role)));
-  const withAccountThere = roles.filter((role) => settings.garden === "garden" && !settings.programs[role].access.user);
+  const withAccountThere = roles.filter((role) => settings.garden === "second" && !settings.programs[role].access.user);
   return [
     ...onePerAccount(settings, roles).map((role) => inRuntime(account(role))),
     ...onePerAccount(settings, withAccountThere).map((role) => inVirtualGarden(account(role))),

@@ -42,7 +42,7 @@ export function webhooks(
 /** A virtual garden has no such Service, but its kube-apiserver runs in the runtime cluster and resolves the name. */
 function address({ garden }: Settings, path: string): Webhook["clientConfig"] {
   const name = workloadName("admission-controller");
-  return garden === "garden"
+  return garden === "second"
     ? { url: `https://${name}.${NAMESPACE}${path}` }
     : { service: { name, namespace: NAMESPACE, path, port: SERVICE_PORT } };
 }

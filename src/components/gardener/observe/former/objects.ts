@@ -69,7 +69,7 @@ function candidates(garden: ClusterName): ClusterRef[] {
     apiServiceRef("v1alpha1.core.gardener.cloud"),
     webhooksRef("Validating", EXECUTOR_WEBHOOKS),
     // In a single cluster, the Endpoints are the endpoints controller's.
-    ...(garden === "garden" ? [named("v1", "Endpoints", workloadName("apiserver"))] : []),
+    ...(garden === "second" ? [named("v1", "Endpoints", workloadName("apiserver"))] : []),
   ];
   return [
     ...inRuntime.map((ref) => ({ cluster: "runtime" as const, ref })),

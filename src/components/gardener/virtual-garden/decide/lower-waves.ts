@@ -118,5 +118,5 @@ export function lowerWaves(
     { title: "kube-controller-manager", objects: programs?.slice(1).map(({ workload }) => workload) },
   ];
   // All later waves write into the garden.
-  return waves.map((wave) => ({ ...wave, essential: true }));
+  return waves.map((wave) => ({ ...wave, noWait: { action: "wait" } }));
 }

@@ -86,12 +86,16 @@ function kubernetesWaves<State>(
       inRuntime(secret(metadataOf("kube-apiserver", "virtual-garden-kubeconfig-for-admin"), { kubeconfig })),
     ];
   };
-  const gated = (task: Task<State>): Wave<State> => ({ title: task.title, gate: `${task.title}: ${ROLLED_OUT}`, task });
+  const gated = (task: Task<State>): Wave<State> => ({
+    title: task.title,
+    noWait: { action: "stop" as const, pending: `${task.title}: ${ROLLED_OUT}` },
+    task,
+  });
   const { rewrite: patterns } = stepAt(decided.encryption, index);
   const rewrite =
     patterns &&
     rewriteTask({
-      cluster: "garden",
+      cluster: "second",
       as: REWRITER,
       patterns,
       from: stored.encryption.change?.progress,
@@ -135,7 +139,9 @@ function jobWaves(
   const task = backup && isDue ? backupTask("Take a snapshot", backupJob(jobContext, backup), digest) : undefined;
   return [
     { title: "Backup and defragmentation", objects: scheduled.map((object) => inRuntime(object)), task: record },
-    ...(task ? [{ title: "Snapshot", gate: `Take a snapshot: ${ROLLED_OUT}`, task }] : []),
+    ...(task
+      ? [{ title: "Snapshot", noWait: { action: "stop" as const, pending: `Take a snapshot: ${ROLLED_OUT}` }, task }]
+      : []),
   ];
 }
 

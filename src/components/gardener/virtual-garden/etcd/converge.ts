@@ -81,7 +81,7 @@ async function takeStep(context: TaskContext<unknown>, aim: Aim, isFirst: boolea
     if (reason && podsAreWell && performance.now() - started > LONGEST_SILENCE_MS) throw new Error(reason);
     return reason;
   };
-  await context.poll(placed(STATEFUL_SET), attempt).catch((error: unknown) => {
+  await context.waitUntil({ workload: placed(STATEFUL_SET) }, attempt).catch((error: unknown) => {
     if (error instanceof Error && !context.signal.aborted) error.message += remedyFor(view);
     throw error;
   });

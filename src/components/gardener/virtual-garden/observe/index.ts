@@ -104,11 +104,11 @@ async function observeKubernetes({ runtime, clusters, down }: ObserveContext<unk
     apiServer: runtime.get<V1Deployment>(API_SERVER_DEPLOYMENT),
     controllerManager: runtime.get<V1Deployment>(CONTROLLER_MANAGER_DEPLOYMENT),
     service: runtime.get<V1Service>(refIn("v1", "Service", API_SERVER)),
-    published: clusters.garden?.get<V1ConfigMap>(PUBLISHED_TRUST),
+    published: clusters.second?.get<V1ConfigMap>(PUBLISHED_TRUST),
   });
   refuseAnothers(found.apiServer);
   refuseAnothers(found.controllerManager);
-  return { ...found, down: down.get("garden") };
+  return { ...found, down: down.get("second") };
 }
 
 export async function observeGarden(settings: GardenSettings, context: ObserveContext<unknown>): Promise<LiveGarden> {

@@ -17,7 +17,7 @@ export interface Renewal {
 }
 
 const OPERATION = "gardener.cloud/operation";
-const ROOT_CAS = { cluster: "garden", ref: configMapRef(PUBLIC_NAMESPACE, "kube-root-ca.crt") };
+const ROOT_CAS = { cluster: "second", ref: configMapRef(PUBLIC_NAMESPACE, "kube-root-ca.crt") };
 const SEEDS = { apiVersion: "core.gardener.cloud/v1beta1", kind: "Seed", metadataOnly: true };
 const PATIENCE_IN_TIMEOUTS = 24;
 const PAUSE_MS = 1_000;
@@ -43,7 +43,7 @@ export function renewSeedsTask(renewals: readonly Renewal[]): Task<unknown> {
     title: "Have the gardenlets renew their credentials",
     effects: [
       {
-        cluster: "garden",
+        cluster: "second",
         ref: { apiVersion: SEEDS.apiVersion, kind: SEEDS.kind, name: ANY },
         action: "change",
         detail: "ask its gardenlet to renew",
@@ -51,7 +51,7 @@ export function renewSeedsTask(renewals: readonly Renewal[]): Task<unknown> {
       },
     ],
     run: async (context) => {
-      const garden = context.read("garden");
+      const garden = context.read("second");
       for (const { published } of renewals) {
         const holds = (live: Live) =>
           (live as Live<V1ConfigMap>).data?.["ca.crt"]?.includes(published ?? "")
@@ -66,7 +66,7 @@ export function renewSeedsTask(renewals: readonly Renewal[]): Task<unknown> {
         const seeds = await garden.list(SEEDS);
         if (!seeds) throw new Error(`${garden.label}: Seeds are not served, so no gardenlet can be asked`);
         for (const seed of seeds) {
-          if ((await advance(context.write("garden"), seed, renewals)).some(({ awaited }) => awaited))
+          if ((await advance(context.write("second"), seed, renewals)).some(({ awaited }) => awaited))
             late.push(seed.metadata.name);
         }
         if (late.length === 0) return;

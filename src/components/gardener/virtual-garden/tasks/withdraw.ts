@@ -19,11 +19,11 @@ export function publishesMore(live: Pick<V1ConfigMap, "data"> | undefined, trust
 export function withdrawTask(trusted: Published): Task<unknown> {
   return {
     title: "Take the former CAs from the aggregated API servers",
-    effects: [{ cluster: "garden", ref: PUBLISHED_TRUST, action: "change" }],
+    effects: [{ cluster: "second", ref: PUBLISHED_TRUST, action: "change" }],
     run: async (context) => {
-      const live = await context.read("garden").get(PUBLISHED_TRUST);
+      const live = await context.read("second").get(PUBLISHED_TRUST);
       if (live)
-        await context.write("garden").patch(live, {
+        await context.write("second").patch(live, {
           metadata: { resourceVersion: live.metadata.resourceVersion },
           data: trusted,
         });

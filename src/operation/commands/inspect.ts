@@ -1,0 +1,103 @@
+import type { FieldChange } from "../../kube/apply/diff.ts";
+import type { KubeObject } from "../../kube/objects.ts";
+import { isWorkload } from "../../kube/workloads/pods.ts";
+import { keyOf, clusterRefOf } from "../model/changes.ts";
+import { maskField, maskObject } from "../redaction/masking.ts";
+import { describeLoss } from "../model/loss.ts";
+import type { Change, ClusterName, Desired, ClusterRef } from "../model/plan.ts";
+import { prepare, type Prepared } from "../prepare/index.ts";
+import { tasksOf } from "../prepare/preview.ts";
+import { Redactor } from "../redaction/redactor.ts";
+import { hidingShortValues } from "../redaction/sourced.ts";
+import { withSession, type RunInput, type RunOptions, type Session } from "../session/session.ts";
+import type { Effect } from "../model/effect.ts";
+import { isWriting } from "../tasks/run.ts";
+
+export interface ShownChange extends Change {
+  fields: FieldChange[];
+}
+
+/** What `reconcile` would do. No value in it is secret. */
+export interface PlanReport {
+  changes: ShownChange[];
+  /** Workloads whose pods would be replaced. */
+  restarts: ClusterRef[];
+  keyChanges: readonly string[];
+  /** Steps of a rotation, and writes that are not objects of ours. */
+  steps: string[];
+  /** Every write of those steps. */
+  effects: Effect[];
+  /** What would be destroyed or looks like an accident, each as the lines that a person reads. */
+  losses: string[];
+  /** Only with losses: the code that allows them, and whether it was given. */
+  confirmation?: { code: string; given: boolean };
+  pending: readonly string[];
+  warnings: string[];
+}
+
+export interface Rendered {
+  cluster: ClusterName;
+  object: KubeObject;
+}
+
+export function hasPendingChanges({ changes, steps, losses }: PlanReport): boolean {
+  return steps.length + losses.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
+}
+
+export function planReport(session: Session, { plan, preview, cache, losses }: Prepared): PlanReport {
+  const redact = hidingShortValues(session.input, session.redactor.masker());
+  const changes = preview.changes.map(({ cluster, ref, outcome, drifted, desired, fields }) => ({
+    cluster,
+    ref,
+    outcome,
+    ...(drifted && { drifted }),
+    fields: desired ? fields.map((field) => maskField(desired, field, redact)) : [],
+  }));
+  const restarts = changes
+    .filter((change) => isWorkload(change.ref) && cache.peek(change))
+    .filter(({ outcome, fields }) => outcome === "replaced" || fields.some(({ path }) => path[1] === "template"))
+    .map(({ cluster, ref }) => ({ cluster, ref }));
+  const steps = preview.stages.flatMap((one, index) => [
+    ...(index > 0 || one.stage.preliminary !== undefined ? [one.stage.title] : []),
+    ...tasksOf([one]).flatMap((task) => (isWriting(task) ? task.title : [])),
+  ]);
+  const { keyChanges = [], stages } = plan;
+  const pending = stages.at(-1)?.pending ?? [];
+  const effects = tasksOf(preview.stages).flatMap((task) => task.effects ?? []);
+  return {
+    changes,
+    restarts,
+    keyChanges,
+    steps: [...new Set(steps)],
+    effects: [...new Map(effects.map((effect) => [JSON.stringify(effect), effect])).values()],
+    losses: losses.list.map((loss) => redact(describeLoss(loss))),
+    confirmation: losses.code === undefined ? undefined : { code: losses.code, given: losses.confirmed !== undefined },
+    pending,
+    warnings: [...session.warnings],
+  };
+}
+
+/** Each object once, as the last stage leaves it. */
+export function finalObjects({ preview }: Prepared): Desired[] {
+  const objects = preview.stages.at(-1)?.objects.flat() ?? [];
+  const applied = objects.filter(({ ownership }) => ownership !== "status" && ownership !== "borrowed");
+  return [...new Map(applied.map((desired) => [keyOf(clusterRefOf(desired)), desired])).values()];
+}
+
+export function planRun(input: RunInput, options: RunOptions): Promise<PlanReport> {
+  return withSession(input, options, async (session) => planReport(session, await prepare(session)));
+}
+
+/** The desired objects in the order of their waves. */
+export function renderObjects(input: RunInput, options: RunOptions & { showSecrets: boolean }): Promise<Rendered[]> {
+  return withSession(input, options, async (session) => {
+    const objects = finalObjects(await prepare(session));
+    const imported = new Redactor();
+    imported.add(input.secrets);
+    const redact = hidingShortValues(input, imported.masker());
+    return objects.map((desired) => ({
+      cluster: desired.cluster,
+      object: options.showSecrets ? desired.object : maskObject(desired, redact),
+    }));
+  });
+}

@@ -1,0 +1,100 @@
+import { allOrErrors } from "../../kube/errors.ts";
+import { knownKind, type Kind } from "../../kube/kinds.ts";
+import { actionFor, readinessOf } from "../apply/action.ts";
+import { keyOf, clusterRefOf } from "../model/changes.ts";
+import { objectsOf, type Desired, type ClusterRef, type Stage } from "../model/plan.ts";
+import type { Prepared } from "../prepare/index.ts";
+import { liveObjects } from "../session/live-cache.ts";
+import { removeAll } from "../apply/removal.ts";
+import type { Session } from "../session/session.ts";
+import { readinessNow, type Awaited } from "../waiting/index.ts";
+import { OverlappingWaits } from "../waiting/overlap.ts";
+import { runTask } from "../tasks/run.ts";
+import { writeObject } from "../apply/write.ts";
+
+export interface StageResult {
+  /** What it waits for and is not ready. Only `--no-wait` leaves any. */
+  unready: ClusterRef[];
+  /** What it has left out for that reason. */
+  deferred: string[];
+  /** Why it stopped before its last wave, if it did. */
+  stopped?: string;
+  /** The time spent on objects and their roll-outs. A task's says nothing about the next stage. */
+  rolloutMs: number;
+}
+
+function awaitedOf(objects: readonly Desired[]): Awaited[] {
+  return objects.flatMap((desired) => {
+    const ready = readinessOf(desired);
+    return ready ? [{ ...clusterRefOf(desired), ready }] : [];
+  });
+}
+
+type Turn = NonNullable<Kind["order"]> | "other" | "status";
+
+function turnOf({ object, ownership }: Desired): Turn {
+  return ownership === "status" ? "status" : (knownKind(object)?.order ?? "other");
+}
+
+/** All at once, but that namespaces come first, a binding waits for the roles, and a status for all objects. */
+async function writeAll(session: Session, { cache, preview }: Prepared, objects: readonly Desired[]): Promise<void> {
+  const vanished = new Set(preview.changes.filter(({ drifted }) => drifted).map(keyOf));
+  const bases = new Map(objects.map((desired) => [desired, cache.peek(clusterRefOf(desired))]));
+  const write = (desired: Desired): Promise<void> =>
+    writeObject(session, cache, desired, {
+      basis: bases.get(desired),
+      vanished: vanished.has(keyOf(clusterRefOf(desired))),
+    });
+  const inTurn = (turn: Turn): Desired[] => objects.filter((desired) => turnOf(desired) === turn);
+  await allOrErrors(inTurn("namespace").map(write));
+  const roles = inTurn("role").map(write);
+  const bindings = inTurn("binding").map((binding) => Promise.all(roles).then(() => write(binding)));
+  await allOrErrors([...roles, ...inTurn("other").map(write), ...bindings]);
+  await allOrErrors(inTurn("status").map(write));
+}
+
+/** Applies a stage wave by wave, waiting for each. */
+export async function runWaves(session: Session, prepared: Prepared, stage: Stage): Promise<StageResult> {
+  const { cache } = prepared;
+  const live = liveObjects(cache, session.changes, false);
+  const awaited: Awaited[] = [];
+  const deferred: string[] = [];
+  const unready = (): ClusterRef[] =>
+    session.wait ? [] : awaited.filter((target) => readinessNow(cache, target).state !== "ready");
+  const differs = (desired: Desired): boolean =>
+    actionFor(desired, cache.peek(clusterRefOf(desired)), session.identity).outcome !== "unchanged";
+  let rolloutMs = 0;
+  const waits = new OverlappingWaits(session, cache);
+  const result = async (stopped?: string): Promise<StageResult> => {
+    await waits.finish();
+    return { unready: unready(), deferred, stopped, rolloutMs };
+  };
+
+  for (const wave of stage.waves) {
+    const { noWait } = wave;
+    if (noWait?.action === "stop" && unready().length > 0) return result(noWait.pending);
+    const objects = await objectsOf(wave, live);
+    if (noWait?.action === "skip" && unready().length > 0 && objects.some(differs)) {
+      deferred.push(noWait.pending);
+      continue;
+    }
+    const removals = (wave.remove ?? []).filter((target) => cache.peek(target));
+    if (objects.length + removals.length === 0 && !wave.task) continue;
+
+    session.reporter.step(wave.title);
+    const started = performance.now();
+    await removeAll(session, cache, removals);
+    await writeAll(session, prepared, objects);
+    await prepared.store.saveMarks();
+    const targets = awaitedOf(objects);
+    awaited.push(...targets);
+    // Objects of a new kind cannot be written until its definition is established.
+    const essential = targets.filter(({ ref }) => noWait?.action === "wait" || ref.kind === "CustomResourceDefinition");
+    await waits.forWave(session.wait ? targets : essential);
+    rolloutMs += performance.now() - started;
+
+    const stopped = await runTask(session, prepared, wave.task);
+    if (stopped !== undefined) return result(stopped);
+  }
+  return result();
+}

@@ -1,0 +1,113 @@
+import { scopeOf, type Scope } from "../../kube/abort.ts";
+import { Slots } from "../../kube/connection/slots.ts";
+import type { Check, Credential } from "../model/plan.ts";
+import type { Reconciled, ReconcileOptions } from "../commands/reconcile.ts";
+import { Refusal } from "../model/refusal.ts";
+import { watch, type WatchOptions } from "../watch/index.ts";
+import { gardenAvailability, unusable } from "./foundation.ts";
+import { partsOf, reporterFor, SIDE_BY_SIDE, type Parts, type Part } from "./list.ts";
+import { optionsOfLater } from "./writing.ts";
+
+export interface PartsWatchOptions extends ReconcileOptions {
+  signal: AbortSignal;
+  /** Calls the listener with each new valid set of imports. */
+  onInput(listener: (chain: Parts) => void): void;
+  reconciled(part: Part, result: Reconciled): void;
+  failed(part: Part, error: unknown, retryInMs: number): void;
+  credentials(part: Part, credentials: readonly Credential[]): void;
+  checks?(part: Part, checks: readonly Check[]): void;
+}
+
+/** Each part has a watch of its own. With new imports the later ones stop, and start again in their turn. */
+class PartsWatch {
+  readonly #options: PartsWatchOptions;
+  readonly #slots = new Slots(SIDE_BY_SIDE);
+  readonly #all: Scope;
+  readonly #running = new Set<Promise<void>>();
+  #chain: Parts;
+  #later: Scope | undefined;
+
+  constructor(chain: Parts, options: PartsWatchOptions) {
+    this.#chain = chain;
+    this.#options = options;
+    this.#all = scopeOf(options.signal);
+  }
+
+  async run(): Promise<void> {
+    const first = (): Part => partsOf(this.#chain)[0] as Part;
+    const options = this.#optionsOf(first, this.#all.signal, () => {
+      if (!this.#later) this.#start((this.#later = scopeOf(this.#all.signal)).signal, this.#rest(first()));
+    });
+    const onInput: WatchOptions["onInput"] = (listener) =>
+      this.#options.onInput((chain) => {
+        this.#later?.end();
+        [this.#chain, this.#later] = [chain, undefined];
+        listener(first().input);
+      });
+    try {
+      await watch(first().input, { ...options, onInput });
+      if (!this.#options.signal.aborted) this.#all.signal.throwIfAborted();
+    } finally {
+      this.#all.end();
+      // Each gives its Lease back.
+      await Promise.all(this.#running);
+    }
+  }
+
+  #rest(first: Part): Parts["groups"] {
+    return this.#chain.groups.map((group) => group.filter((part) => part !== first)).filter(({ length }) => length > 0);
+  }
+
+  /** The next group starts once every part of this one has had its first try. */
+  #start(signal: AbortSignal, [group, ...next]: Parts["groups"]): void {
+    const untried = new Set(group);
+    for (const part of group ?? []) {
+      const tried = (): void => {
+        if (untried.delete(part) && untried.size === 0 && !signal.aborted) this.#start(signal, next);
+      };
+      const running = watch(
+        part.input,
+        this.#optionsOf(() => part, signal, tried),
+      )
+        .catch((error: unknown) => (signal.aborted ? undefined : this.#all.abort(error)))
+        .finally(() => this.#running.delete(running));
+      this.#running.add(running);
+    }
+  }
+
+  /** Where the first part is watched too, it has passed this check before a later one starts. */
+  async #checkOwner(signal: AbortSignal): Promise<void> {
+    const { foundation } = this.#chain;
+    if (!foundation || partsOf(this.#chain).includes(foundation.part)) return;
+    const standing = await gardenAvailability(foundation, { ...this.#options, signal });
+    if (standing.state === "foreign") throw new Refusal(standing.reason);
+    if (standing.state !== "serving") throw new Refusal(unusable(foundation, standing.reason));
+  }
+
+  #optionsOf(part: () => Part, signal: AbortSignal, tried: () => void): WatchOptions {
+    const options = this.#options;
+    const isLater = part().provided !== undefined;
+    return {
+      ...(isLater ? optionsOfLater(options) : options),
+      signal,
+      reporter: this.#chain.foundation ? reporterFor(options.reporter, part(), true) : options.reporter,
+      inTurn: isLater ? (work) => this.#slots.run(() => this.#checkOwner(signal).then(work)) : undefined,
+      onInput: () => {},
+      credentials: (credentials) => options.credentials(part(), credentials),
+      checks: (checks) => options.checks?.(part(), checks),
+      reconciled: (result, input) => {
+        options.reconciled(part(), result);
+        if (input === part().input) tried();
+      },
+      failed: (error, retryInMs) => {
+        options.failed(part(), error, retryInMs);
+        if (isLater) tried();
+      },
+    };
+  }
+}
+
+/** Keeps every part reconciled until the signal fires. */
+export function watchParts(chain: Parts, options: PartsWatchOptions): Promise<void> {
+  return new PartsWatch(chain, options).run();
+}

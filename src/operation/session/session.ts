@@ -1,0 +1,251 @@
+import { clusterNames, flagWordOf, stateClusterOf } from "../../imports/clusters.ts";
+import { formatFinding } from "../../imports/findings.ts";
+import { scopeOf, type Scope } from "../../kube/abort.ts";
+import { Cluster } from "../../kube/cluster.ts";
+import { messageOf } from "../../kube/errors.ts";
+import { describeRef } from "../../kube/objects.ts";
+import { ChangeSet, keyOf } from "../model/changes.ts";
+import { connect, connectionTo, type Connections, type RunInput } from "./connections.ts";
+import { labelOf } from "../model/clusters.ts";
+import type { Component, Home } from "../model/component.ts";
+import { DeadlineError, Failure } from "../model/failure.ts";
+import type { Confirmation } from "../model/loss.ts";
+import type { Identity } from "../model/identity.ts";
+import type { Change, ClusterName, ClusterRef, Stage } from "../model/plan.ts";
+import { Redactor } from "../redaction/redactor.ts";
+import { maskingReporter, sourcedMasker } from "../redaction/sourced.ts";
+import type { Reporter } from "../model/reporter.ts";
+import { describeEffect, EffectLog, type Effect } from "../model/effect.ts";
+
+export interface Tuning {
+  /** How long the Lease outlives a dead holder. */
+  leaseSeconds: number;
+  /** For the first attempt of a request. It doubles after each silence. */
+  requestTimeoutSeconds: number;
+  /** How long a new pod may keep crashing or failing to start before the run fails. */
+  podGraceSeconds: number;
+}
+
+export const DEFAULT_TUNING: Tuning = { leaseSeconds: 14, requestTimeoutSeconds: 5, podGraceSeconds: 30 };
+export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+
+export interface RunOptions {
+  reporter: Reporter;
+  /** One deadline for the whole run. */
+  timeoutMs?: number;
+  /** From when that counts, by `performance.now()`. Default: now. */
+  startedAt?: number;
+  /** Default true. */
+  wait?: boolean;
+  signal?: AbortSignal;
+  tuning?: Partial<Tuning>;
+}
+
+export type { RunInput };
+
+/** What all steps of one run share: its clusters, its deadline, and the record of what it has done. */
+export class Session {
+  readonly input: RunInput;
+  readonly component: Component;
+  readonly home: Home;
+  /** The cluster that holds the state and the Lease. */
+  readonly stateCluster: ClusterName;
+  readonly reporter: Reporter;
+  readonly tuning: Tuning;
+  readonly wait: boolean;
+  readonly redactor = new Redactor();
+  readonly changes = new ChangeSet();
+  /** The titles of the tasks that write, once begun. */
+  readonly tasks = new Set<string>();
+  readonly effects = new EffectLog();
+  readonly warnings = new Set<string>();
+  /** Why each deployed cluster did not answer at the last look, if one did not. */
+  readonly down = new Map<ClusterName, string>();
+  /** The desired objects, once decided. */
+  desired: readonly ClusterRef[] | undefined;
+  /** Set from the check of the losses until they are done. */
+  confirmed: Confirmation | undefined;
+  /** For `delete`: the later parts of the landscape that are still installed. */
+  leftBehind: readonly string[] | undefined;
+  /** The run deletes the installation. */
+  removesAll = false;
+  /** The latest stage whose state is stored. */
+  stage: Stage | undefined;
+  /** Set once the Lease is held. Until then, writes are not fenced. */
+  beforeWrite: (() => Promise<void>) | undefined;
+  #identity: Identity | undefined;
+  readonly #scope: Scope;
+  readonly #deadline: number;
+  readonly #maskSourced: (text: string) => string;
+  readonly #connections: Connections;
+  #lastRetry: { at: number; message: string } | undefined;
+
+  constructor(input: RunInput, options: RunOptions, connections: Connections) {
+    const { timeoutMs = DEFAULT_TIMEOUT_MS, startedAt = performance.now() } = options;
+    this.input = input;
+    this.component = input.format;
+    this.home = input.format.home(input.settings);
+    this.stateCluster = stateClusterOf(input.format);
+    this.#maskSourced = sourcedMasker(input);
+    this.reporter = maskingReporter(options.reporter, this.#maskSourced);
+    this.tuning = { ...DEFAULT_TUNING, ...options.tuning };
+    this.wait = options.wait ?? true;
+    this.#connections = connections;
+    this.#deadline = startedAt + timeoutMs;
+    this.#scope = scopeOf(options.signal);
+    this.#scope.abortAfter(this.remainingMs(), () => this.#deadlineError(timeoutMs));
+    this.redactor.add(input.secrets);
+  }
+
+  get signal(): AbortSignal {
+    return this.#scope.signal;
+  }
+
+  /** Marks our objects, and tells them from those of another installation. */
+  get installation(): string {
+    return `${this.home.namespace}/${this.home.name}`;
+  }
+
+  /** Known once the clusters' marks have been checked, which comes before any write. */
+  get identity(): Identity {
+    if (!this.#identity) throw new Error("the clusters have not been identified");
+    return this.#identity;
+  }
+
+  identifyAs(id: string, adopted: readonly string[], inventory: readonly ClusterRef[] = []): void {
+    this.#identity = {
+      installation: this.installation,
+      id,
+      roleOf: (cluster) => this.roleOf(cluster),
+      adopted: new Set(adopted),
+      listed: new Set(inventory.map(keyOf)),
+    };
+  }
+
+  /** By the runtime cluster's clock, since this machine's may be wrong. */
+  now(): Date {
+    return connectionTo(this.input, this.#connections, this.stateCluster).clock.now();
+  }
+
+  remainingMs(): number {
+    return this.#deadline - performance.now();
+  }
+
+  abort(reason: Error): void {
+    this.#scope.abort(reason);
+  }
+
+  /** Those that the imports use, with `runtime` first. */
+  get clusters(): ClusterName[] {
+    return [...this.#connections.keys()];
+  }
+
+  /** Without those that are down. */
+  get otherClusters(): ClusterName[] {
+    return this.clusters.slice(1).filter((name) => !this.down.has(name));
+  }
+
+  /** Those whose API server is one of the component's own workloads. */
+  get deployedClusters(): ClusterName[] {
+    return Object.keys(this.component.deploys?.(this.input.settings) ?? {});
+  }
+
+  has(id: ClusterName): boolean {
+    return this.#connections.has(id);
+  }
+
+  /** What the marks on this cluster's objects call it. Marks stay in the clusters, so these words never change. */
+  roleOf(cluster: ClusterName): string {
+    return flagWordOf(this.component, cluster);
+  }
+
+  /** What messages call the cluster that a mark names. */
+  labelOfRole(role: string): string {
+    return this.label(clusterNames(this.component).find((name) => this.roleOf(name) === role) ?? role);
+  }
+
+  label(id: ClusterName): string {
+    return labelOf(this.input, id);
+  }
+
+  cluster(id: ClusterName): Cluster {
+    return new Cluster(connectionTo(this.input, this.#connections, id), {
+      label: this.label(id),
+      signal: this.signal,
+      timeoutMs: this.tuning.requestTimeoutSeconds * 1000,
+      beforeWrite: async () => this.beforeWrite?.(),
+      onAnswer: this.reporter.debug,
+      onWarning: (message) => this.warn(this.redactor.redact(message)),
+      onPluginOutput: (message) => this.reporter.info(this.redactor.redact(`${this.label(id)}: ${message}`)),
+      onRetry: (message, cause) => {
+        this.#lastRetry = { at: performance.now(), message };
+        this.reporter.progress(`retrying the ${this.label(id)}`, this.redactor.redact(cause));
+      },
+    });
+  }
+
+  /** Such as `runtime cluster: Deployment/garden/gardener-apiserver`. */
+  describe({ cluster, ref }: ClusterRef): string {
+    return `${this.label(cluster)}: ${describeRef(ref)}`;
+  }
+
+  record(change: Change): void {
+    const known = this.changes.get(change)?.outcome;
+    this.changes.record(change);
+    if (change.outcome === "unchanged" || (change.outcome === "changed" && known === "created")) return;
+    this.reporter.changed(change, this.label(change.cluster));
+  }
+
+  recordEffect(effect: Effect): void {
+    if (this.effects.record(effect)) this.reporter.debug?.(`${this.label(effect.cluster)}: ${describeEffect(effect)}`);
+  }
+
+  /** Each distinct warning is told once. */
+  warn(text: string): void {
+    const masked = this.#maskSourced(text);
+    if (this.warnings.has(masked)) return;
+    this.warnings.add(masked);
+    this.reporter.warn(masked);
+  }
+
+  failure(error: unknown): Failure {
+    const unapplied = this.desired?.filter((target) => !this.changes.get(target));
+    return new Failure(this.redactor.redact(messageOf(error)), error, this.component, {
+      changes: this.changes.all,
+      unapplied,
+    });
+  }
+
+  /** Runs the work, and turns whatever it throws into a `Failure`. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      for (const warning of this.input.warnings) this.warn(formatFinding(warning));
+      return await work();
+    } catch (error) {
+      throw this.failure(error);
+    } finally {
+      this.#scope.end();
+    }
+  }
+
+  #deadlineError(timeoutMs: number): DeadlineError {
+    const retry = this.#lastRetry && performance.now() - this.#lastRetry.at < 70_000 ? this.#lastRetry : undefined;
+    const cause = retry ? ` The last failed request was: ${retry.message}` : "";
+    return new DeadlineError(`The deadline of ${timeoutMs / 1000} s passed. Run again, or raise --timeout.${cause}`);
+  }
+}
+
+/** Runs one operation on connections of its own. */
+export async function withSession<T>(
+  input: RunInput,
+  options: RunOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const connections = connect(input);
+  try {
+    const session = new Session(input, options, connections);
+    return await session.run(() => work(session));
+  } finally {
+    for (const connection of connections.values()) connection.close();
+  }
+}
