@@ -92,18 +92,18 @@ async function runUnitTests(files, options, { echo }) {
   return [{ title: "the unit tests", ...result }];
 }
 
-/** `--tier=<name>` chooses tiers. Files or folders under test/ run in place of the tiers' files. The rest goes to mocha. */
+/** `--tier=<name>` chooses a tier. Files or folders under test/ run in place of the tier's files. The rest goes to mocha. */
 function parse(args) {
   const isTier = (arg) => arg.startsWith("--tier=");
   const isPath = (arg) => /^test(\/|$)/.test(relative(".", arg)) && arg.includes("/");
-  const tiers = args.filter(isTier).map((arg) => arg.replace("--tier=", ""));
-  if (tiers.some((tier) => !TIERS.includes(tier))) throw new Error(`--tier must be one of: ${TIERS.join(", ")}`);
+  const tier = args.findLast(isTier)?.replace("--tier=", "") ?? "quick";
+  if (!TIERS.includes(tier)) throw new Error(`--tier must be one of: ${TIERS.join(", ")}`);
   const paths = args.filter(isPath);
-  const files = paths.length > 0 ? paths.flatMap(testFiles) : filesOfTiers(tiers.length > 0 ? tiers : ["quick"]);
+  const files = paths.length > 0 ? paths.flatMap(testFiles) : filesOfTiers([tier]);
   if (files.length === 0) throw new Error("There are no test files to run.");
   const stray = files.find((file) => !suiteOf(file));
   if (stray) throw new Error(`${stray} is in no tier. Give its folder a row in test/bed/suites.ts.`);
-  return { tiers, files, options: args.filter((arg) => !isPath(arg) && !isTier(arg)) };
+  return { tier, files, options: args.filter((arg) => !isPath(arg) && !isTier(arg)) };
 }
 
 /** Leaves out the suites that cannot run on this machine, and says why. A suite of CI must not be skipped in CI. */
@@ -122,10 +122,10 @@ function runnable(files) {
 }
 
 export async function main(args) {
-  const { tiers, files: chosen, options } = parse(args);
+  const { tier, files: chosen, options } = parse(args);
   const files = runnable(chosen);
   if (files.length === 0) return 0;
-  if (tiers.includes("full")) process.env.KILL_POINTS = "all";
+  if (tier === "full") process.env.KILL_POINTS = "all";
   if (!process.env.BED_SKIP_BUILD) await build();
 
   const unit = files.filter((file) => !suiteOf(file).bed);

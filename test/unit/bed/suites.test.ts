@@ -13,6 +13,14 @@ describe("the tiers of tests", () => {
     for (const tier of TIERS.slice(1)) expect(scripts[`test:${tier}`]).to.equal(`${scripts.test} --tier=${tier}`);
   });
 
+  it("are all run by CI, except for the tier full", () => {
+    const lanes = readFileSync(".ci/run", "utf8")
+      .match(/^lane .*/gm)
+      .join(" ");
+    expect(lanes).to.include(" test:node ");
+    expect(lanes.match(/test\/[\w/-]+/g).flatMap(testFiles)).to.have.members(filesOfTiers(["quick", "long"]));
+  });
+
   for (const [file, path] of [
     ["test/cluster/gardener/install.test.ts", "test/cluster"],
     ["test/cluster/faults/bad-network.test.ts", "test/cluster/faults"],
