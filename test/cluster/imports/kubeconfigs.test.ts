@@ -96,6 +96,13 @@ describe("kubeconfigs, against a real API server", () => {
   it("a token file and a CA file are found beside the imports", () =>
     expectAccess({ tokenFile: "token" }, { "certificate-authority-data": null, "certificate-authority": "ca.crt" }));
 
+  it("a token file and a CA file work after PowerShell has saved them as UTF-16", async () => {
+    writeFileSync(join(folder, "token-16"), `\uFEFF${runtime.token}\r\n`, "utf16le");
+    writeFileSync(join(folder, "ca-16.crt"), `\uFEFF${runtime.ca.crt.replaceAll("\n", "\r\n")}`, "utf16le");
+    const cluster = { "certificate-authority-data": null, "certificate-authority": "ca-16.crt" };
+    await expectAccess({ tokenFile: "token-16" }, cluster);
+  });
+
   it("a client certificate works from files and inline", async () => {
     await expectAccess({ "client-certificate": "client.crt", "client-key": join(folder, "client.key") });
     await expectAccess({ "client-certificate-data": base64(client.crt), "client-key-data": base64(client.key) });
