@@ -4,7 +4,7 @@ import type { FieldPath, Findings } from "./findings.ts";
 export interface Allowances {
   unknownFields: boolean;
   unsupportedVersion: boolean;
-  /** Going back to an earlier patch release. */
+  /** Allows going back to an earlier patch release. */
   downgrade?: boolean;
 }
 
@@ -16,7 +16,7 @@ export interface Image {
   digest?: string;
 }
 
-/** The component descriptor, whatever its layout. Lookups report their problems and then give undefined. */
+/** The component descriptor, in any of its layouts. A lookup that fails reports an error and returns undefined. */
 export interface Descriptor {
   /** The image resource of that name, within the named component if one is given and present. */
   image(resource: string, within?: { component?: string; version?: string }): Image | undefined;
@@ -37,7 +37,7 @@ export interface Spelling {
 
 /** A `fromFile` or `fromEnv` in a list, or in place of one, that gave no entry: `[]`, or a `List` with no items. */
 export interface EmptySource {
-  /** Of the list, such as `["gardenContents", "objects"]`. */
+  /** The path of the list, such as `["gardenContents", "objects"]`. */
   path: FieldPath;
   /** As written, such as `fromFile: projects.yaml`. */
   name: string;
@@ -54,7 +54,7 @@ export interface Input<Imports> {
   findings: Findings;
   allow: Allowances;
   emptySources: readonly EmptySource[];
-  /** For a part of a landscape: what the first part's imports say. */
+  /** For a later part of a landscape: the values that it takes from the first part's imports. */
   provided?: unknown;
 }
 
@@ -82,15 +82,22 @@ export interface ImportsFormat<Imports = unknown, Settings = unknown> {
   block: string;
   /** Another key that selects it. */
   alsoBy?: string;
-  /** It is selected only where no other is, since another's imports may hold it as a part. */
+  /**
+   * This component is selected only if no other is, because another component's imports may hold its block as a part.
+   */
   yields?: boolean;
   /** It deploys no program, and so needs no descriptor. */
   withoutImages?: boolean;
-  /** Its `images` are the published ones by resource name, for imports that give a version and no descriptor. */
+  /**
+   * `images` gives the published images by resource name. It is used for imports that have a version and no descriptor.
+   */
   starter?: { images(version: string): Record<string, string> };
-  /** Accepted with a warning. */
+  /** Old spellings of fields, which are accepted with a warning. */
   spellings?: readonly Spelling[];
-  /** Checks what the schema cannot. Reports to `findings` and goes on; the result is used only if none is an error. */
+  /**
+   * Makes the settings, and checks what the schema cannot. Reports faults to `findings` and goes on. The result is used
+   * only if there is no error.
+   */
   configure(input: Input<Imports>): Settings;
   /** The cluster that holds the component's state and Lease. Default: `runtime`, which needs no entry in `clusters`. */
   stateCluster?: string;

@@ -10,7 +10,7 @@ import type { Allowances, Descriptor, ImportsFormat } from "./format.ts";
 import type { ClusterAccess } from "./kubeconfig/index.ts";
 import { credentialsOf, localAccess } from "./kubeconfig/local-access.ts";
 import { insertClusters, targetPaths, type GivenClusters } from "./kubeconfig/given.ts";
-import { readImports, type Layers, type Written } from "./layers/index.ts";
+import { readImports, type Layers, type MergedImports } from "./layers/index.ts";
 import { normalise } from "./schema/normalise.ts";
 import { tidyFindings } from "./report.ts";
 import { resolveTarget } from "./kubeconfig/target.ts";
@@ -31,15 +31,15 @@ export interface InputSource extends Layers, GivenClusters {
 export interface LoadedInput<F extends ImportsFormat> {
   format: F;
   settings: unknown;
-  /** Those that the imports use, by name, with the state's cluster first. */
+  /** The clusters that the imports use, by name, with the state's cluster first. */
   clusters: Record<string, ClusterAccess>;
   warnings: Finding[];
   locate: Locate;
   /** Values that must never be printed. */
   secrets: string[];
-  /** Those of them that came from a variable or a file's text. They are masked wherever they stand, however short. */
+  /** The secrets that came from a variable or a file's text. They are masked everywhere, however short they are. */
   sourced?: readonly string[];
-  /** Secret fields that are null, empty or a placeholder. They may never replace a live value. */
+  /** The secret fields that are null, empty or a placeholder. Such a value may never replace a live value. */
   unfilled: Unfilled[];
 }
 
@@ -51,11 +51,14 @@ export async function loadInput<F extends ImportsFormat>(
   return checkImports(await readInput(formats, source), source);
 }
 
-/** The first half of `loadInput`. If it fails, it also says what is wrong with the descriptor. */
+/**
+ * The first half of `loadInput`: reads and merges the imports. If that fails, the error also lists the descriptor's
+ * faults.
+ */
 export async function readInput<F extends ImportsFormat>(
   formats: readonly F[],
   source: InputSource,
-): Promise<Written<F>> {
+): Promise<MergedImports<F>> {
   try {
     return await readImports(formats, source);
   } catch (error) {
@@ -66,17 +69,17 @@ export async function readInput<F extends ImportsFormat>(
   }
 }
 
-/** The second half of `loadInput`. */
+/** The second half of `loadInput`: checks the merged imports, and makes the component's settings from them. */
 export async function checkImports<F extends ImportsFormat>(
-  { format, tree, ...written }: Written<F>,
+  { format, tree, ...merged }: MergedImports<F>,
   source: InputSource,
 ): Promise<LoadedInput<F>> {
   // A landscape may have hundreds of parts. Between them, a signal or the deadline can end the run.
   await setImmediate();
   const { allow, descriptorPath } = source;
   const findings = new Findings((path) => (tree.file === undefined ? {} : originOf(tree, path)));
-  findings.errors.push(...written.findings.errors);
-  findings.warnings.push(...written.findings.warnings);
+  findings.errors.push(...merged.findings.errors);
+  findings.warnings.push(...merged.findings.warnings);
   const compiled = await loadSchema(format.name, "imports");
   const {
     value: imports,
@@ -93,7 +96,8 @@ export async function checkImports<F extends ImportsFormat>(
   const refused = validateImports(imports, compiled, findings, { faulty, objectLists });
   for (const { owner, name, value } of kept) owner[name] = value;
 
-  // The remaining checks expect valid imports. On others they run as far as they get, and say only what is new.
+  // The remaining checks expect valid imports. With invalid imports they run as far as they can, and only their new
+  // findings are reported.
   const later = new Findings(findings.locate);
   const attempt = <T>(check: () => T): T | undefined => {
     try {
@@ -125,7 +129,7 @@ export async function checkImports<F extends ImportsFormat>(
     ...targets.map((target) => resolveTarget(target, [], new Findings())),
   ];
   const secrets = [
-    ...written.secrets,
+    ...merged.secrets,
     ...found.secrets,
     ...accesses.flatMap((known) => (known ? credentialsOf(known) : [])),
   ];
@@ -155,7 +159,7 @@ async function descriptorFor(
   return path ? readDescriptor(path, findings) : publishedDescriptor(format, imports, findings);
 }
 
-/** A fault in this file matters only if a Target needs it. */
+/** Reads the file at `TARGET_PATH`. A fault in it is reported only if a Target needs the file. */
 async function readResolvedTarget(path: string): Promise<ResolvedTarget> {
   try {
     return { tree: parseTree(await readText(path)) };

@@ -8,7 +8,7 @@ import type { Landscape as Provided } from "../components/gardenlet/settings/ind
 import { child, toValue, type Tree } from "../imports/document/tree.ts";
 import { Findings, InputError, type Finding } from "../imports/findings.ts";
 import { NOWHERE } from "../imports/kubeconfig/given.ts";
-import type { Written } from "../imports/layers/index.ts";
+import type { MergedImports } from "../imports/layers/index.ts";
 import { checkImports, readInput, type InputSource } from "../imports/load.ts";
 import { tidyFindings } from "../imports/report.ts";
 import { confirming, type Parts, type Part } from "../operation/parts/list.ts";
@@ -68,12 +68,12 @@ function controlPlanePart(input: RunInput, later: readonly Part[]): Part {
 }
 
 async function loadLandscape(
-  written: Written<Component>,
+  merged: MergedImports<Component>,
   landscape: Landscape,
   source: InputSource,
   errors: Finding[],
 ): Promise<Parts> {
-  const first = await attempt(checkImports({ ...written, tree: landscape.controlPlane }, source), errors);
+  const first = await attempt(checkImports({ ...merged, tree: landscape.controlPlane }, source), errors);
   const settings = first?.settings as Settings | undefined;
   const { runtime = NOWHERE, second: given } = first?.clusters ?? {};
   const deployed = settings && gardener.deploys?.(settings).second;
@@ -90,7 +90,7 @@ async function loadLandscape(
       format,
       cut,
       { ...source, givenAs: undefined, offline: false, ...more },
-      written.secrets,
+      merged.secrets,
       errors,
     );
     return input && { ...input, forwarded: deployed && { [name]: { host: runtime, deployed } } };
@@ -109,7 +109,7 @@ async function loadLandscape(
     );
   }
   errors.push(...checkSeeds(seeds, { needsServer: deployed !== undefined, runtime }));
-  if (!first || !settings || errors.length > 0) throw new InputError(tidyFindings(errors, written.secrets));
+  if (!first || !settings || errors.length > 0) throw new InputError(tidyFindings(errors, merged.secrets));
 
   const seedParts = seeds.flatMap((input) => (input ? { name: partNameOf(input), input, provided: "garden" } : []));
   const later = [
@@ -120,8 +120,8 @@ async function loadLandscape(
   return { groups: [[part], ...later.filter(({ length }) => length > 0)], foundation: foundationOf(part, settings) };
 }
 
-async function loadAlone(written: Written<Component>, source: InputSource): Promise<Parts> {
-  const input = await checkImports(written, source);
+async function loadAlone(merged: MergedImports<Component>, source: InputSource): Promise<Parts> {
+  const input = await checkImports(merged, source);
   if (input.format === gardener) return { groups: [[controlPlanePart(input, [])]] };
   return {
     groups: [
@@ -132,11 +132,11 @@ async function loadAlone(written: Written<Component>, source: InputSource): Prom
 
 /** Reads and checks all input of all parts, without the network. Throws one `InputError` with everything that is wrong. */
 export async function loadParts(source: InputSource): Promise<Parts> {
-  const written = await readInput(components, source);
+  const merged = await readInput(components, source);
   const findings = new Findings();
-  const landscape = written.format === gardener ? splitLandscape(written.tree, findings) : undefined;
+  const landscape = merged.format === gardener ? splitLandscape(merged.tree, findings) : undefined;
   const chain = landscape
-    ? await loadLandscape(written, landscape, source, findings.errors)
-    : await loadAlone(written, source);
-  return confirming(chain, codesIn(written.tree), "confirm");
+    ? await loadLandscape(merged, landscape, source, findings.errors)
+    : await loadAlone(merged, source);
+  return confirming(chain, codesIn(merged.tree), "confirm");
 }

@@ -9,13 +9,13 @@ import { targetOf } from "./target.ts";
 export interface GivenClusters {
   /** Used in place of the imports' Targets, which may then be absent. By name, or by the word of its flag. */
   clusters?: Record<string, ClusterAccess | undefined>;
-  /** How the user gave each, for the error about one that the imports do not use. */
+  /** The flag or option through which the user gave a cluster. It is named in the error about an unused cluster. */
   givenAs?(name: string): string;
   /** No cluster will be asked, so Targets may be absent. */
   offline?: boolean;
 }
 
-/** Stands for a Target that is absent. The name never resolves. */
+/** Replaces a missing Target in offline commands. Its host name never resolves. */
 export const NOWHERE: ClusterAccess = { cluster: { server: "https://cluster.invalid" }, user: {} };
 
 /** For each cluster that `counts`: where the imports hold its Target. The state's cluster comes first. */
@@ -23,7 +23,7 @@ export function targetPaths(format: ImportsFormat, counts: (role: ClusterRole) =
   return Object.entries(clusterRoles(format)).flatMap(([name, role]) => (counts(role) ? [[name, role.path]] : []));
 }
 
-/** Puts the given clusters where the schema expects Targets, and gives those that took effect. */
+/** Puts the given clusters into the imports as Targets, and returns the clusters that were inserted. */
 export function insertClusters(
   imports: unknown,
   { clusters = {}, givenAs, offline }: GivenClusters,
@@ -39,13 +39,14 @@ export function insertClusters(
     try {
       return used?.(imports) !== false;
     } catch {
-      // The schema's own finding follows.
+      // The imports are invalid, and the schema check will report that.
       return true;
     }
   };
   const inserted = targetPaths(format, isUsed).flatMap(([name, path]) => {
     const key = [name, flagWordOf(format, name)].find((one) => unused.delete(one));
-    const access = key ? clusters[key] : offline && valueAt(imports, path) === undefined ? NOWHERE : undefined;
+    const fallback = offline && valueAt(imports, path) === undefined ? NOWHERE : undefined;
+    const access = key ? clusters[key] : fallback;
     if (access) setValueAt(imports, path, targetOf(access));
     return access ? [[name, access] as const] : [];
   });

@@ -33,7 +33,7 @@ export interface Layers extends SourceAccess {
 /**
  * The imports, overlays and sources merged into one tree. The component is known, but nothing else has been checked.
  */
-export interface Written<F extends ImportsFormat> {
+export interface MergedImports<F extends ImportsFormat> {
   format: F;
   tree: Tree;
   secrets: string[];
@@ -102,7 +102,10 @@ function limitParts(tree: Tree, schema: Schema): void {
  * Reads and merges the imports, overlays and sources. Throws an `InputError` if one of them cannot be read, because no
  * other check makes sense then.
  */
-export async function readImports<F extends ImportsFormat>(formats: readonly F[], layers: Layers): Promise<Written<F>> {
+export async function readImports<F extends ImportsFormat>(
+  formats: readonly F[],
+  layers: Layers,
+): Promise<MergedImports<F>> {
   const budget = new Budget();
   const [base, ...overlays] = await readDocuments(layers, budget);
 

@@ -67,10 +67,10 @@ function unreplaced(layers: readonly Layer[], schema: Schema): Layer[] {
 export async function mergeLayers(
   trees: readonly [Tree, ...Tree[]],
   root: Schema,
-  rights: SourceAccess,
+  access: SourceAccess,
   budget = new Budget(),
 ): Promise<Merged> {
-  const sources = new SourceReader(rights, budget);
+  const sources = new SourceReader(access, budget);
 
   /** Reads a source and returns its documents. A layer that is not a source is returned as it is. */
   async function readSource(layer: Layer, place: Place): Promise<Layer[]> {

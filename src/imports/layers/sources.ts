@@ -48,15 +48,15 @@ export class SourceReader {
   readonly errors: Finding[] = [];
   /** The text that came from sources. */
   readonly secrets = new Set<string>();
-  readonly #rights: SourceAccess;
+  readonly #access: SourceAccess;
   readonly #budget: Budget;
   /** Each file is read once, so a pipe or a file that changes meanwhile gives the same text to every field. */
   readonly #texts = new Map<string, Promise<string>>();
   readonly #documents = new Map<string, Tree[]>();
   readonly #folders = new Map<string | undefined, string>();
 
-  constructor(rights: SourceAccess, budget: Budget) {
-    this.#rights = rights;
+  constructor(access: SourceAccess, budget: Budget) {
+    this.#access = access;
     this.#budget = budget;
   }
 
@@ -95,7 +95,7 @@ export class SourceReader {
    * What is wrong with the way the source is written. Completes a sentence that starts with `fromFile` or `fromEnv`.
    */
   #faultOf(node: Mapping, key: string, given: string): string | undefined {
-    const { variables, whyNot = "here" } = this.#rights;
+    const { variables, whyNot = "here" } = this.#access;
     const isFile = key === "fromFile";
     if (!variables) return `cannot be used ${whyNot}; give the value itself`;
     if (node.fields.size > 1) return "replaces the whole value, so it must be the only key in its map";
@@ -112,14 +112,14 @@ export class SourceReader {
   }
 
   #read(file: string): Promise<string> {
-    if (!this.#texts.has(file)) this.#rights.onRead?.(file);
+    if (!this.#texts.has(file)) this.#access.onRead?.(file);
     const text = this.#texts.get(file) ?? readText(file);
     this.#texts.set(file, text);
     return text;
   }
 
   #variable(name: string): string {
-    const content = this.#rights.variables?.[name];
+    const content = this.#access.variables?.[name];
     if (typeof content !== "string") throw new DocumentError("is not set");
     refuseEncrypted(content);
     return content;

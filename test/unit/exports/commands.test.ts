@@ -48,7 +48,7 @@ describe("the exports path of a command", () => {
 describe("init", () => {
   it("says why it cannot read a kubeconfig", async () => {
     const { folder, run } = place();
-    writeFileSync(join(folder, "config"), kubeconfig(), "utf16le");
+    writeFileSync(join(folder, "config"), JSON.stringify(kubeconfig()), "utf16le");
     const { code, stderr } = await run("init --version v1.149.3 --runtime-kubeconfig config");
     expect(stderr).to.include("config holds NUL bytes");
     expect(code).to.equal(2);
