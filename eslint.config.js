@@ -22,7 +22,7 @@ const DIRECTIONS = {
   credentials: ["pki", "kube/(secret-data|encryption-configuration)", "imports/document/yaml"],
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas", "kube/quantity"],
-  exports: ["schemas", "imports/(document/yaml|schema/walk)"],
+  exports: ["schemas", "imports/(document/(yaml|text)|schema/walk)"],
   "gardener-api": ["(imports|manifests|kube)/index"],
   operation: ["imports", "exports", "credentials", "manifests", "kube", "pki", "schemas"],
   components: ["(operation|gardener-api|imports|credentials|manifests|kube|pki)/index", "schemas"],
