@@ -4,10 +4,12 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 import { noUnguardedWrite } from "./scripts/no-unguarded-write.js";
+import { noFolderCycle } from "./scripts/no-folder-cycle.js";
 import { noImportCycle } from "./scripts/no-import-cycle.js";
 import { noPackedLines } from "./scripts/no-packed-lines.js";
 
 const OUR_RULES = {
+  "no-folder-cycle": noFolderCycle,
   "no-import-cycle": noImportCycle,
   "no-packed-lines": noPackedLines,
   "no-unguarded-write": noUnguardedWrite,
@@ -69,6 +71,7 @@ export default defineConfig(
     files: ["cmd/**/*.ts", "src/**/*.ts"],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
+      "groundwork/no-folder-cycle": "error",
       "groundwork/no-import-cycle": "error",
       "max-depth": ["error", 4],
       "@typescript-eslint/explicit-module-boundary-types": "error",

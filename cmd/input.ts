@@ -1,7 +1,7 @@
 import { isStream } from "../src/imports/document/file.ts";
 import { scopeOf } from "../src/kube/abort.ts";
 import { loadParts } from "../src/landscape/load.ts";
-import { confirming, narrowed, type Parts } from "../src/operation/parts/list.ts";
+import { withConfirmations, narrowed, type Parts } from "../src/operation/parts/list.ts";
 import { DeadlineError } from "../src/operation/model/failure.ts";
 import { DEFAULT_TIMEOUT_MS } from "../src/operation/session/session.ts";
 import { usageError, variable, type Context } from "./context.ts";
@@ -64,7 +64,7 @@ async function readParts(context: Context, { offline, onRead }: ReadOptions): Pr
       downgrade: flags.allowDowngrade ?? false,
     },
   });
-  return narrowed(confirming(chain, flags.confirm, "--confirm"), flags.only, "--only");
+  return narrowed(withConfirmations(chain, flags.confirm, "--confirm"), flags.only, "--only");
 }
 
 /** Gives up on a read at a signal or the deadline, since a pipe may never end, and large imports take a while. */

@@ -5,7 +5,7 @@ import typescript from "typescript";
 
 const importsByFile = new Map();
 
-function importsOf(file) {
+export function importsOf(file) {
   if (!importsByFile.has(file)) {
     const { importedFiles } = typescript.preProcessFile(existsSync(file) ? readFileSync(file, "utf8") : "");
     const ours = importedFiles.filter(({ fileName }) => fileName.startsWith("."));

@@ -1,142 +1,118 @@
-// A landscape is Gardener's imports with `gardenContents` or `seeds`: each of those is another component's imports.
-import { gardenContents } from "../components/garden-contents/index.ts";
+// Turns an imports file into its parts. Gardener's imports are a landscape if they have a key from the table of parts.
 import { gardener } from "../components/gardener/index.ts";
-import { providedBy } from "../components/gardener/provides.ts";
-import type { Settings } from "../components/gardener/settings/index.ts";
-import { gardenlet } from "../components/gardenlet/index.ts";
-import type { Landscape as Provided } from "../components/gardenlet/settings/index.ts";
-import { child, toValue, type Tree } from "../imports/document/tree.ts";
-import { Findings, InputError, type Finding } from "../imports/findings.ts";
-import { NOWHERE } from "../imports/kubeconfig/given.ts";
-import type { MergedImports } from "../imports/layers/index.ts";
+import { child, originOf, toValue, type Mapping, type Tree } from "../imports/document/tree.ts";
+import { Findings, InputError, type FieldPath, type Finding } from "../imports/findings.ts";
 import { checkImports, readInput, type InputSource } from "../imports/load.ts";
 import { tidyFindings } from "../imports/report.ts";
-import { confirming, type Parts, type Part } from "../operation/parts/list.ts";
+import type { ClusterReader } from "../kube/reader.ts";
 import type { Component } from "../operation/model/component.ts";
+import type { InstalledPart } from "../operation/model/later-parts.ts";
+import { withConfirmations, type Part, type Parts } from "../operation/parts/list.ts";
 import type { RunInput } from "../operation/session/session.ts";
 import { components } from "./components.ts";
-import { installedParts } from "./installed-parts.ts";
-import { checkSeeds, foundationOf, partNameOf } from "./seeds.ts";
-import { splitLandscape, type Cut, type Landscape } from "./split.ts";
+import { controlPlanePart, foundationOf, outputsOf } from "./control-plane/index.ts";
+import type { ControlPlaneOutputs } from "./model/outputs.ts";
+import { withKeys, type PartImports, type PartKind } from "./model/part-kind.ts";
+import { PART_KINDS } from "./table.ts";
 
-/** The import `confirm`, which every component has and only the engine reads. Its schema has been checked. */
-function codesIn(tree: Tree): string[] {
+type ImportsFile = Awaited<ReturnType<typeof readInput<Component>>>;
+
+/** What the loading of all parts shares. The errors are collected, so that one run reports those of every part. */
+interface Loading {
+  file: ImportsFile;
+  source: InputSource;
+  errors: Finding[];
+}
+
+/** The import `confirm`. Every component has it, and only the engine reads it. Its schema has been checked. */
+function confirmationCodes(tree: Tree): string[] {
   const given = child(tree, "confirm");
   return given ? [toValue(given) as string | string[]].flat() : [];
 }
 
-/** Notes what is wrong, so that all parts are reported at once. */
-async function attempt(
-  loading: Promise<RunInput>,
-  errors: Finding[],
-  moved = (one: Finding): Finding => one,
-): Promise<RunInput | undefined> {
-  try {
-    return await loading;
-  } catch (error) {
+function isPartKey(key: string): boolean {
+  return PART_KINDS.some((kind) => kind.key === key);
+}
+
+async function installedIn(garden: ClusterReader): Promise<InstalledPart[]> {
+  return (await Promise.all(PART_KINDS.map((kind) => kind.installedIn(garden)))).flat();
+}
+
+function collectInto(errors: Finding[], relocate = (finding: Finding): Finding => finding) {
+  return (error: unknown): undefined => {
     if (!(error instanceof InputError)) throw error;
-    errors.push(...error.findings.map(moved));
+    errors.push(...error.findings.map(relocate));
     return undefined;
-  }
+  };
 }
 
+/** Undefined if the part's imports have an error. */
 async function loadPart(
-  format: Component,
-  { tree, pathOf }: Cut,
-  source: InputSource,
-  secrets: string[],
-  errors: Finding[],
+  { file, source, errors }: Loading,
+  kind: PartKind,
+  imports: PartImports,
+  controlPlane: ControlPlaneOutputs,
 ): Promise<RunInput | undefined> {
-  const isOurs = ({ file, path }: Finding): boolean =>
-    path.length > 0 && (file === undefined || file !== source.descriptorPath);
-  const moved = (finding: Finding): Finding => (isOurs(finding) ? { ...finding, path: pathOf(finding.path) } : finding);
-  const input = await attempt(checkImports({ format, tree, secrets, findings: new Findings() }, source), errors, moved);
-  return (
-    input && {
-      ...input,
-      confirm: codesIn(tree),
-      warnings: input.warnings.map(moved),
-      locate: (path) => ({ ...input.locate(path), path: pathOf(path) }),
-    }
-  );
-}
-
-function controlPlanePart(input: RunInput, later: readonly Part[]): Part {
-  const { garden: cluster } = input.settings as Settings;
-  const laterParts = { cluster, installedIn: installedParts, listed: later.map(({ name }) => name) };
-  return { name: "control-plane", input: { ...input, laterParts } };
-}
-
-async function loadLandscape(
-  merged: MergedImports<Component>,
-  landscape: Landscape,
-  source: InputSource,
-  errors: Finding[],
-): Promise<Parts> {
-  const first = await attempt(checkImports({ ...merged, tree: landscape.controlPlane }, source), errors);
-  const settings = first?.settings as Settings | undefined;
-  const { runtime = NOWHERE, second: given } = first?.clusters ?? {};
-  const deployed = settings && gardener.deploys?.(settings).second;
-  const garden = deployed ? NOWHERE : (given ?? runtime);
-  const { outsideServer, ...provided } = settings ? providedBy(settings) : { outsideServer: undefined };
-
-  const load = async (
-    format: Component,
-    cut: Cut,
-    name: string,
-    more: Partial<InputSource>,
-  ): Promise<RunInput | undefined> => {
-    const input = await loadPart(
-      format,
-      cut,
-      { ...source, givenAs: undefined, offline: false, ...more },
-      merged.secrets,
-      errors,
-    );
-    return input && { ...input, forwarded: deployed && { [name]: { host: runtime, deployed } } };
+  const { tree, pathOf } = imports;
+  const { garden, runtime, deployed } = controlPlane;
+  const { clusters, provided } = kind.inputs?.(imports, controlPlane) ?? {};
+  // A finding names a field as the landscape's file has it, unless it is about the descriptor.
+  const relocate = (finding: Finding): Finding => {
+    const isInImports =
+      finding.path.length > 0 && (finding.file === undefined || finding.file !== source.descriptorPath);
+    return isInImports ? { ...finding, path: pathOf(finding.path) } : finding;
   };
-  const contents =
-    landscape.contents && (await load(gardenContents, landscape.contents, "garden", { clusters: { garden } }));
-  const seeds: (RunInput | undefined)[] = [];
-  for (const cut of landscape.seeds) {
-    const sharesCluster = !child(cut.tree, "seedCluster");
-    const own: Provided = { ...provided, sharesCluster, server: sharesCluster ? undefined : outsideServer };
-    seeds.push(
-      await load(gardenlet, cut, "garden", {
-        clusters: { garden, seed: sharesCluster ? runtime : undefined },
-        provided: own,
-      }),
-    );
-  }
-  errors.push(...checkSeeds(seeds, { needsServer: deployed !== undefined, runtime }));
-  if (!first || !settings || errors.length > 0) throw new InputError(tidyFindings(errors, merged.secrets));
-
-  const seedParts = seeds.flatMap((input) => (input ? { name: partNameOf(input), input, provided: "garden" } : []));
-  const later = [
-    contents ? [{ name: "contents", input: { ...contents, standalone: false }, provided: "garden" }] : [],
-    seedParts,
-  ];
-  const part = controlPlanePart(first, later.flat());
-  return { groups: [[part], ...later.filter(({ length }) => length > 0)], foundation: foundationOf(part, settings) };
-}
-
-async function loadAlone(merged: MergedImports<Component>, source: InputSource): Promise<Parts> {
-  const input = await checkImports(merged, source);
-  if (input.format === gardener) return { groups: [[controlPlanePart(input, [])]] };
+  const input = await checkImports(
+    { format: kind.component, tree, secrets: file.secrets, findings: new Findings() },
+    { ...source, givenAs: undefined, offline: false, clusters: { garden, ...clusters }, provided },
+  ).catch(collectInto(errors, relocate));
+  if (!input) return undefined;
   return {
-    groups: [
-      [{ name: input.format.name, input: { ...input, standalone: input.format === gardenContents || undefined } }],
-    ],
+    ...input,
+    confirm: confirmationCodes(tree),
+    warnings: input.warnings.map(relocate),
+    locate: (path) => ({ ...input.locate(path), path: pathOf(path) }),
+    forwarded: deployed && { garden: { host: runtime, deployed } },
+    standalone: kind.notesStandalone ? false : undefined,
   };
+}
+
+async function loadLandscape(file: ImportsFile, tree: Mapping, source: InputSource): Promise<Parts> {
+  const errors: Finding[] = [];
+  const refuse = (path: FieldPath, message: string): void => {
+    errors.push({ path, message, ...originOf(tree, path) });
+  };
+  const rows = PART_KINDS.map((kind) => ({ kind, cuts: kind.cut(tree, refuse) }));
+  const ownImports = withKeys(tree, (key) => !isPartKey(key));
+  const first = await checkImports({ ...file, tree: ownImports }, source).catch(collectInto(errors));
+  const controlPlane = outputsOf(first);
+
+  const groups: Part[][] = [];
+  for (const { kind, cuts } of rows) {
+    const inputs: (RunInput | undefined)[] = [];
+    for (const imports of cuts) inputs.push(await loadPart({ file, source, errors }, kind, imports, controlPlane));
+    errors.push(...(kind.check?.(inputs, controlPlane) ?? []));
+    const group = inputs.flatMap((input) => (input ? { name: kind.nameOf(input), input, provided: "garden" } : []));
+    if (group.length > 0) groups.push(group);
+  }
+  if (!first || errors.length > 0) throw new InputError(tidyFindings(errors, file.secrets));
+
+  const part = controlPlanePart(first, { installedIn, listed: groups.flat().map(({ name }) => name) });
+  return { groups: [[part], ...groups], foundation: foundationOf(part) };
+}
+
+async function loadOneComponent(file: ImportsFile, source: InputSource): Promise<Parts> {
+  const input = await checkImports(file, source);
+  if (input.format === gardener) return { groups: [[controlPlanePart(input, { installedIn, listed: [] })]] };
+  const standalone = PART_KINDS.find(({ component }) => component === input.format)?.notesStandalone;
+  return { groups: [[{ name: input.format.name, input: { ...input, standalone } }]] };
 }
 
 /** Reads and checks all input of all parts, without the network. Throws one `InputError` with everything that is wrong. */
 export async function loadParts(source: InputSource): Promise<Parts> {
-  const merged = await readInput(components, source);
-  const findings = new Findings();
-  const landscape = merged.format === gardener ? splitLandscape(merged.tree, findings) : undefined;
-  const chain = landscape
-    ? await loadLandscape(merged, landscape, source, findings.errors)
-    : await loadAlone(merged, source);
-  return confirming(chain, codesIn(merged.tree), "confirm");
+  const file = await readInput(components, source);
+  const { format, tree } = file;
+  const isLandscape = format === gardener && tree.kind === "mapping" && [...tree.fields.keys()].some(isPartKey);
+  const parts = isLandscape ? await loadLandscape(file, tree, source) : await loadOneComponent(file, source);
+  return withConfirmations(parts, confirmationCodes(tree), "confirm");
 }

@@ -1,7 +1,7 @@
 import { gardener } from "../components/gardener/index.ts";
 import type { Settings } from "../components/gardener/settings/model.ts";
 import { InputError } from "../imports/findings.ts";
-import { confirming, firstInput, type Parts } from "../operation/parts/list.ts";
+import { withConfirmations, firstInput, type Parts } from "../operation/parts/list.ts";
 import { planParts, renderParts, statusOfParts } from "../operation/parts/reading.ts";
 import { deleteParts, reconcileParts } from "../operation/parts/writing.ts";
 import type { Exports } from "../operation/commands/reconcile.ts";
@@ -56,7 +56,7 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
 
 function chainOf(options: Options, { confirm = [] }: CallOptions, offline: boolean): Promise<Parts> {
   return readParts(options, offline)
-    .then((chain) => confirming(chain, [confirm].flat(), "confirm"))
+    .then((chain) => withConfirmations(chain, [confirm].flat(), "confirm"))
     .catch((error: unknown) => Promise.reject(operationError(error)));
 }
 

@@ -64,7 +64,8 @@ describeGarden("diagnose, from the example account's kubeconfig alone", () => {
     containers[0].args = ["--config=/absent/config.yaml"];
     const strategy = { type: "Recreate", rollingUpdate: null };
     await runtime.patch("Deployment", key, { spec: { strategy, template: { spec: { containers } } } });
-    const pattern = /gardener-scheduler\n.*exit code [1-9][^]*\/absent\/config\.yaml[^]*Correct what it complains of/;
+    const pattern =
+      /gardener-scheduler\n.*exit code [1-9][^]*\/absent\/config\.yaml[^]*Correct the error that its log shows/;
     const { folder } = await expectCause("programs", pattern, ["--bundle=incident.tar.gz"]);
 
     const files = unpack(join(folder, "incident.tar.gz"));

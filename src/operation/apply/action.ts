@@ -8,12 +8,12 @@ import type { Identity } from "../model/identity.ts";
 import { asShared, sharingObstacle } from "../ownership/shared-namespace.ts";
 import type { Desired, Outcome } from "../model/plan.ts";
 
-/** What bringing one object to its desired state takes. */
+/** What must be done to bring one object to its desired state. */
 export interface Action {
   outcome: Outcome;
   fields: FieldChange[];
   drifted: boolean;
-  /** Why it cannot be done, with the remedy. It follows the object's name. */
+  /** Why the action is not possible, with the remedy. In a message, this text follows the object's name. */
   obstacle?: string;
   platform?: PlatformChanges;
 }
@@ -61,7 +61,7 @@ function applyAction(desired: Desired, live: Live, identity: Identity): Action {
   };
 }
 
-/** The preview and the write mostly compare the very same two objects. */
+/** A cache: the preview and the write usually compare the same two objects. */
 const lastCompared = new WeakMap<Live, { desired: Desired; action: Action }>();
 
 export function actionFor(desired: Desired, live: Live | undefined, identity: Identity): Action {
@@ -89,7 +89,7 @@ function decideAction(desired: Desired, live: Live | undefined, identity: Identi
   return { ...action, obstacle: sharingObstacle(live, action.fields) };
 }
 
-/** What its wave waits for; undefined for nothing. */
+/** The readiness rule that the object's wave waits for. Undefined if the wave does not wait for this object. */
 export function readinessOf({ ready, ownership, object }: Desired): ((live: Live) => Readiness) | undefined {
   if (ready === false) return undefined;
   return ready ?? (ownership === "borrowed" || ownership === "status" ? undefined : readinessRule(object));

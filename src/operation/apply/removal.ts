@@ -18,9 +18,9 @@ import type { Session } from "../session/session.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 import type { Store } from "../state/store.ts";
 
-/** The aggregation controller may write a role back just after its deletion. */
-const RESURRECTION_MS = 250;
-const RESURRECTIONS = 5;
+/** The aggregation controller may create a ClusterRole again just after its deletion. */
+const RECREATION_MS = 250;
+const MOST_RECREATIONS = 5;
 const UNDRAINED_SECONDS = 2;
 
 async function waitUntilNone<Model>(
@@ -58,7 +58,7 @@ export async function deleteAndWait(session: Session, target: ClusterRef, live: 
   });
 }
 
-/** Whether the object exists and may go. Warns of one that must stay. */
+/** Whether the object exists and may be deleted. Warns about an object that must stay. */
 export function isRemovable(session: Session, cache: LiveCache, target: Removal): boolean {
   const live = cache.peek(target);
   if (!live) return false;
@@ -68,7 +68,9 @@ export function isRemovable(session: Session, cache: LiveCache, target: Removal)
   return reason === undefined;
 }
 
-/** When the whole installation goes, no pod has a successor to hand its callers to. */
+/**
+ * The pods that need no time to drain: when the whole installation is deleted, no other pod could take their callers.
+ */
 async function undrainedPods(session: Session, { cluster }: ClusterRef, live: Live): Promise<Live[]> {
   if (!session.removesAll || !session.wait || live.kind !== "Deployment") return [];
   const pods =
@@ -80,8 +82,9 @@ async function undrainedPods(session: Session, { cluster }: ClusterRef, live: Li
 }
 
 /**
- * It must come before the garbage collector's deletion, since a kubelet does not shorten a stop that has begun. Too
- * late, or without the right, the pod takes its usual time. A replacement goes with its ReplicaSet.
+ * Deletes the pod with a short grace period. This must come before the garbage collector's deletion, because a kubelet
+ * does not shorten a stop that has begun. If it comes too late or is forbidden, the pod takes its usual time. A
+ * replacement pod is deleted with its ReplicaSet.
  */
 async function stopSoon(cluster: Cluster, pod: Live): Promise<void> {
   await cluster.delete(pod, { gracePeriodSeconds: UNDRAINED_SECONDS }).catch(ignoring(403, 409));
@@ -96,7 +99,7 @@ async function removeOne(session: Session, cache: LiveCache, target: Removal, at
     await allOrErrors(pods.map((pod) => stopSoon(session.cluster(target.cluster), pod)));
   } catch (error) {
     if (!hasStatus(error, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
-    // Someone may have taken it for their own, or put another in its place.
+    // Someone else may have taken the object over, or replaced it with their own.
     const now = await cache.refresh(target);
     if (now?.metadata.uid === live.metadata.uid) return removeOne(session, cache, target, attempt + 1);
     return now && removeOne(session, cache, { ...target, unmarked: false }, attempt + 1);
@@ -112,7 +115,10 @@ function describeRunning(pods: Live<V1Pod>[]): string | undefined {
   return running > 0 ? `${running} of its pods are still running` : undefined;
 }
 
-/** An interrupted run may have deleted a workload, and its selector with it. Its pods still name their owner. */
+/**
+ * Waits for the pods of a workload that an interrupted run has deleted. The selector went with the workload, so the
+ * pods are found by their owner references.
+ */
 async function waitForOrphans(session: Session, cache: LiveCache, target: ClusterRef): Promise<void> {
   const { kind, namespace, name } = target.ref;
   const label = knownKind(target.ref)?.podLabel;
@@ -125,7 +131,7 @@ async function waitForOrphans(session: Session, cache: LiveCache, target: Cluste
   await waitUntilNone<V1Pod>(session, target, query, (pods) => describeRunning(pods.filter(isOurs)));
 }
 
-/** Concurrently, and until they are gone. */
+/** Deletes the objects concurrently, and waits until they are gone. */
 export async function removeAll(session: Session, cache: LiveCache, targets: readonly Removal[]): Promise<void> {
   const remove = (some: readonly Removal[]): Promise<unknown> =>
     allOrErrors(some.map((t) => removeOne(session, cache, t)));
@@ -136,17 +142,20 @@ export async function removeAll(session: Session, cache: LiveCache, targets: rea
   await remove(removable);
 
   for (let round = 0; aggregated.length > 0; round++) {
-    await sleep(RESURRECTION_MS, session.signal);
+    await sleep(RECREATION_MS, session.signal);
     const found = await allOrErrors(aggregated.map((target) => cache.refresh(target)));
     const back = aggregated.filter((_, index) => found[index] && !installationOf(found[index]));
     if (back[0] === undefined) return;
-    if (round === RESURRECTIONS)
+    if (round === MOST_RECREATIONS)
       throw new Error(`${session.describe(back[0])} keeps coming back. Find what creates it.`);
     await remove(back.map((target) => ({ ...target, unmarked: true })));
   }
 }
 
-/** The state says beforehand when a cluster loses its last marked object, so that a resumed run expects that. */
+/**
+ * Deletes the objects wave by wave. Before a cluster loses its last marked object, the state notes that, so that a
+ * resumed run does not take it for a wrong cluster.
+ */
 export async function removeInOrder(
   session: Session,
   { cache, store }: { cache: LiveCache; store: Store },

@@ -10,8 +10,8 @@ function conditionsOf(object: unknown): Map<string, unknown> {
 }
 
 /**
- * A list of conditions is written whole. This carries what we changed in the conditions of `basis` over to those of
- * `live`, so that whatever others have written in between stays.
+ * A list of conditions is always written whole. This applies our changes to the conditions of `basis` to the conditions
+ * of `live`, so that what others have written in between stays.
  */
 export function rebasedStatus(desired: Desired, basis: Live | undefined, live: Live | undefined): Desired {
   if (live === basis || valueAt(desired.object, CONDITIONS) === undefined) return desired;

@@ -6,7 +6,7 @@ import { actionFor, applyOptions, mergePatchOf, type Action } from "./action.ts"
 import { clusterRefOf } from "../model/changes.ts";
 import { asShared } from "../ownership/shared-namespace.ts";
 import type { Desired } from "../model/plan.ts";
-import { tellOfAdmission, withAdvice } from "./platform-notes.ts";
+import { reportAdmissionChanges, withAdvice } from "./platform-notes.ts";
 import { deleteAndWait } from "./removal.ts";
 import type { Session } from "../session/session.ts";
 import type { LiveCache } from "../session/live-cache.ts";
@@ -15,11 +15,13 @@ import { rebasedStatus } from "./status-merge.ts";
 export interface WriteOptions {
   /** The live object from which the desired one was worked out. */
   basis: Live | undefined;
-  /** We had applied it before. */
+  /** An earlier run had applied the object, and someone has deleted it. */
   vanished?: boolean;
 }
 
-/** Each write names the version that was read, and fails with 409 or 404 if the object is no longer that. */
+/**
+ * Each write names the version that was read. It fails with 409 or 404 if the object has changed or gone since then.
+ */
 async function perform(session: Session, desired: Desired, live: Live | undefined, { outcome }: Action): Promise<Live> {
   const { object, ownership } = desired;
   const place = clusterRefOf(desired);
@@ -38,20 +40,20 @@ async function perform(session: Session, desired: Desired, live: Live | undefine
   return applyObject(cluster, object, undefined, options);
 }
 
-/** All but bookkeeping, labels and annotations. */
+/** The object's content for a comparison, without its status, labels, annotations and bookkeeping. */
 function contentOf(live: Live | undefined): string {
   if (!live) return "absent";
   const { metadata, status: _status, ...content } = live;
   return canonicalJson([content, metadata.uid, metadata.ownerReferences]);
 }
 
-/** What is left to do about the object as it is now. Throws if that is no longer ours to do. */
+/** What is left to do with the object as it is now. Throws if the object may no longer be written. */
 function nextAction(session: Session, desired: Desired, live: Live | undefined, basis: Live | undefined): Action {
   const action = actionFor(desired, live, session.identity);
   const overtaken =
     desired.ownership === "borrowed" && action.outcome !== "unchanged" && contentOf(live) !== contentOf(basis);
   const obstacle = overtaken
-    ? "was changed by someone else during this run, and stays so. Run again."
+    ? "was changed by someone else during this run, so Groundwork has not written it. Run again."
     : action.obstacle;
   if (obstacle) throw new Error(`${session.describe(clusterRefOf(desired))} ${obstacle}`);
   return action;
@@ -67,7 +69,7 @@ export async function writeObject(
   const place = clusterRefOf(wanted);
   session.redactor.addObject(wanted.object, wanted.sensitive);
   let live = await cache.get(place);
-  // Our own write conflicts with its repetition if its answer was lost, and must still count.
+  // If the answer to our write was lost, the repeated write conflicts with it. The first action must still be recorded.
   let first: Action | undefined;
   for (let attempt = 1; ; attempt++) {
     const desired = wanted.ownership === "status" ? rebasedStatus(wanted, basis, live) : wanted;
@@ -77,7 +79,7 @@ export async function writeObject(
       if (action.outcome === "unchanged") break;
       const written = await perform(session, asShared(desired, live, session.identity), live, action);
       cache.set(place, written);
-      tellOfAdmission(session, place, actionFor(desired, written, session.identity).platform);
+      reportAdmissionChanges(session, place, actionFor(desired, written, session.identity).platform);
       break;
     } catch (error) {
       const outdated = hasStatus(error, 409) || (hasStatus(error, 404) && live !== undefined);

@@ -12,7 +12,7 @@ import { readLaterParts, readRunState, type RunState } from "../state/run-state.
 import type { PlannedChange } from "../prepare/preview.ts";
 import { Refusal } from "../model/refusal.ts";
 import { isRemovable, removeAll, removeInOrder } from "../apply/removal.ts";
-import { doomedBy, requireConfirmation, takenAlong, weigh } from "../losses/index.ts";
+import { deletionsOf, requireConfirmation, takenAlong, assessLosses } from "../losses/index.ts";
 import type { DoneEffect } from "../model/effect.ts";
 import { runTask } from "../tasks/run.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "../session/session.ts";
@@ -30,7 +30,10 @@ interface Prepared extends RunState {
   present: ClusterRef[];
 }
 
-/** Deleting by the inventory would forget the objects in the real cluster, and leave them in force. */
+/**
+ * This cluster has none of our objects. Deleting here would empty the inventory, and leave the objects in the real
+ * cluster untracked.
+ */
 function checkUnknownCluster(session: Session, cluster: ClusterName, { force }: DeleteOptions): void {
   const fault = `The ${session.label(cluster)} has none of this installation's objects`;
   if (force)
@@ -41,7 +44,7 @@ function checkUnknownCluster(session: Session, cluster: ClusterName, { force }: 
   );
 }
 
-/** A deployed cluster that is down can neither be asked by the guard nor be emptied. */
+/** If a deployed cluster is down, the guard cannot check it, and its objects cannot be deleted. */
 function checkDownClusters(session: Session, { store }: RunState, { force }: DeleteOptions): void {
   for (const [name, reason] of session.down) {
     if (!store.inventory.some(({ cluster }) => cluster === name) || store.mayBeUnmarked(name)) continue;
@@ -58,7 +61,7 @@ async function prepareDeletion(
   session.reporter.step("Read the clusters");
   const run = await readRunState(session);
   const { cache, store, context } = run;
-  // A front that answers 404 to everything, as under a wrong path, would pass for a cluster with nothing to delete.
+  // A proxy that answers 404 to everything, as with a wrong path, would look like a cluster with nothing to delete.
   if (!store.current)
     await allOrErrors([session.stateCluster, ...session.otherClusters].map((name) => session.cluster(name).version()));
   const { deletion, unknown } = await withFindings(session, run, async () => {
@@ -87,8 +90,8 @@ async function prepareDeletion(
   await checkPermissions(session, { forbidden: cache.forbidden, needs });
   const remaining = (await readLaterParts(session, run))?.map(({ name }) => name) ?? store.marks?.leftBehind;
   session.leftBehind = remaining?.length ? remaining : undefined;
-  const along = await takenAlong(session, run, [...present, ...doomedBy([deletion.task])]);
-  requireConfirmation(session, weigh(session, run, [...(deletion.losses ?? []), ...along]));
+  const along = await takenAlong(session, run, [...present, ...deletionsOf([deletion.task])]);
+  requireConfirmation(session, assessLosses(session, run, [...(deletion.losses ?? []), ...along]));
   return { ...run, deletion: { ...deletion, alsoRemove }, entries, present };
 }
 

@@ -23,11 +23,11 @@ export interface PlanReport {
   /** Workloads whose pods would be replaced. */
   restarts: ClusterRef[];
   keyChanges: readonly string[];
-  /** Steps of a rotation, and writes that are not objects of ours. */
+  /** The titles of a rotation's stages, and of the tasks that write. */
   steps: string[];
   /** Every write of those steps. */
   effects: Effect[];
-  /** What would be destroyed or looks like an accident, each as the lines that a person reads. */
+  /** What would be destroyed or looks like an accident, as text for a person. */
   losses: string[];
   /** Only with losses: the code that allows them, and whether it was given. */
   confirmation?: { code: string; given: boolean };

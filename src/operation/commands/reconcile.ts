@@ -3,9 +3,9 @@ import { checkExports } from "../../exports/write.ts";
 import { clusterRefOf } from "../model/changes.ts";
 import { Failure } from "../model/failure.ts";
 import { excluding, widened } from "../state/inventory.ts";
-import { requireConfirmation, takenAlong, weigh } from "../losses/index.ts";
+import { requireConfirmation, takenAlong, assessLosses } from "../losses/index.ts";
 import { underLease } from "../execute/lock.ts";
-import { clearWayFor } from "../execute/next-stage.ts";
+import { waitBeforeStage } from "../execute/next-stage.ts";
 import type { Change, Desired, ClusterRef, Permission, Plan, Stage } from "../model/plan.ts";
 import { prepare, type Prepared } from "../prepare/index.ts";
 import { readRunState } from "../state/run-state.ts";
@@ -23,17 +23,23 @@ import { runWaves } from "../execute/waves.ts";
 export type Exports = Record<string, unknown> & { pending: string[] };
 
 export interface ReconcileOptions extends RunOptions {
-  /** Puts the exports somewhere safe. Without it they count as not exported, and a new encryption key stays unused. */
+  /** Writes the exports. Without this function they count as not exported, and a new encryption key stays unused. */
   publish?(exports: Exports, signal: AbortSignal): Promise<void>;
-  /** Throws a `Refusal` if `publish` would replace what is not this run's. Called before the first write, and before `publish`. */
+  /**
+   * Throws a `Refusal` if `publish` would overwrite another installation's exports. Called before the first write, and
+   * before `publish`.
+   */
   checkDestination?(run: ExportingRun): Promise<void>;
   /** Why what `publish` writes does not count as exported, such as "/dev/null cannot be read again". */
   notKept?: { reason: string; remedy: string };
   /** Gets the exports of the stage in which the run fails. They do not count as exported. */
   salvage?(exports: Exports): void;
-  /** For `watch`: refuses imports that never settle. */
+  /** For `watch`: refuse imports that ask for a change on every run. */
   continuous?: boolean;
-  /** For `watch`: gets the cache that the run keeps current, and again with the desired objects once decided. */
+  /**
+   * For `watch`: called with the cache that the run keeps current, and again with the desired objects once they are
+   * decided.
+   */
   onRead?(cache: LiveCache, desired: readonly Desired[]): void;
 }
 
@@ -50,16 +56,16 @@ export interface Reconciled {
   effects: readonly DoneEffect[];
   /** Desired objects that were left for a later run. */
   unapplied: readonly ClusterRef[];
-  /** Keys and certificates that were made, renewed or rotated, or are on their way. */
+  /** Keys and certificates that were created, renewed or rotated, or whose rotation is under way. */
   keyChanges: readonly string[];
   pending: readonly string[];
   warnings: readonly string[];
   plan: Plan;
-  /** The cluster's time from which the plan was made, and at the run's end. */
+  /** By the cluster's clock: when the plan was made, and when the run ended. */
   times: { looked: Date; ended: Date };
 }
 
-interface Ending {
+interface StagesResult {
   last: StagePreview;
   /** False if the last stage stopped before its last wave. */
   complete: boolean;
@@ -72,7 +78,7 @@ async function runStages(
   prepared: Prepared,
   [current, ...later]: StagePreview[],
   longestMs = 0,
-): Promise<Ending> {
+): Promise<StagesResult> {
   if (!current) throw new Error("a plan has at least one stage");
   const { store, cache } = prepared;
   const { stage, held, released } = current;
@@ -92,16 +98,19 @@ async function runStages(
   if (!next || stage.preliminary !== undefined) return { last: current, unready, complete: true, pending: left() };
 
   const longest = Math.max(longestMs, rolloutMs);
-  const hindrance =
+  const obstacle =
     unready.length === 0
-      ? await clearWayFor(session, cache, { done: current, next, longestMs: longest })
+      ? await waitBeforeStage(session, cache, { done: current, next, longestMs: longest })
       : "the roll-out before it is not complete";
-  if (hindrance) return { last: current, unready, complete: true, pending: left(hindrance) };
+  if (obstacle) return { last: current, unready, complete: true, pending: left(obstacle) };
   session.reporter.info(next.stage.title);
   return runStages(session, prepared, later, longest);
 }
 
-/** Gives what is pending, if it has to spare a file that the pods of an unfinished roll-out read. */
+/**
+ * Deletes what is no longer desired. A file that the pods of an unfinished roll-out still read stays, and is returned
+ * as pending.
+ */
 async function prune(
   session: Session,
   prepared: Prepared,
@@ -114,12 +123,12 @@ async function prune(
   const stale = excluding(unwanted, spared);
   if (stale.length > 0) {
     session.reporter.step("Prune");
-    // Someone may have put something there while the waves ran.
-    requireConfirmation(session, weigh(session, prepared, await takenAlong(session, prepared, stale)));
+    // Check again: someone may have created objects that this deletion would take along while the waves ran.
+    requireConfirmation(session, assessLosses(session, prepared, await takenAlong(session, prepared, stale)));
     await removeInOrder(session, prepared, stale);
     await store.save({ state: store.current?.state, inventory: excluding(store.inventory, stale) });
   }
-  return spared.length > 0 ? ["Prune what the former pods read: the roll-out is not complete. Run again."] : [];
+  return spared.length > 0 ? ["Prune the files that the old pods read: the roll-out is not complete. Run again."] : [];
 }
 
 /** Runs the stages, and decides anew after each preliminary one. Gives the last round. */
@@ -128,7 +137,7 @@ async function runRounds(
   prepared: Prepared,
   look: () => Promise<Prepared>,
   before: { titles: string[]; keyChanges: string[] } = { titles: [], keyChanges: [] },
-): Promise<Ending & { prepared: Prepared; keyChanges: string[] }> {
+): Promise<StagesResult & { prepared: Prepared; keyChanges: string[] }> {
   const { plan, preview } = prepared;
   const [{ title, preliminary }] = plan.stages;
   if (preliminary !== undefined && before.titles.includes(title)) throw new Error(preliminary);
@@ -142,12 +151,12 @@ async function runRounds(
   return runRounds(session, await look(), look, { titles: [...before.titles, stage.title], keyChanges });
 }
 
-/** A refusal promises that nothing was written. */
+/** A refusal promises that nothing was written, so after the first write it becomes a plain error. */
 function afterWrites(cause: unknown): never {
   throw cause instanceof Refusal ? new Error(cause.message, { cause }) : cause;
 }
 
-/** Some exports need an object that the run has not reached yet. */
+/** The exports of a run that has failed. Undefined if they need an object that the run has not reached. */
 function exportsSoFar({ changes }: Session, { cache }: Prepared, stage: Stage | undefined): object | undefined {
   try {
     return stage?.exports(liveObjects(cache, changes, true));
@@ -157,7 +166,7 @@ function exportsSoFar({ changes }: Session, { cache }: Prepared, stage: Stage | 
 }
 
 async function exportingRun(session: Session, { cache, context, plan }: Prepared): Promise<ExportingRun> {
-  // Not read through the cache, or `watch` would need the right to follow the namespace.
+  // This read bypasses the cache. Otherwise `watch` would need the right to watch the namespace.
   const place = homeNamespace(session);
   const home = cache.peek(place) ?? (await session.cluster(session.stateCluster).get(place.ref));
   return {
@@ -181,14 +190,14 @@ async function execute(
   if (last.stage.unexported !== undefined && !keepsExports(options)) session.warn(last.stage.unexported);
   if (options.notKept && last.stage.awaitsExport) {
     const { reason, remedy } = options.notKept;
-    const hindrance = `No key counts as exported, because ${reason}. ${remedy} to let a key rotation go on.`;
-    pending.push(hindrance);
-    session.warn(hindrance);
+    const obstacle = `No key counts as exported, because ${reason}. ${remedy} to let a key rotation go on.`;
+    pending.push(obstacle);
+    session.warn(obstacle);
   }
 
   const exports = { ...last.stage.exports(liveObjects(cache, session.changes, false)), pending };
   await checkExports(session.component.name, exports);
-  // A run that has lost its Lease must not put its exports over those of the run that took it.
+  // A run that has lost its Lease must not overwrite the exports of the run that holds the Lease now.
   await session.beforeWrite?.();
   session.signal.throwIfAborted();
   await options.checkDestination?.(await exportingRun(session, prepared)).catch(afterWrites);

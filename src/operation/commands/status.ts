@@ -19,13 +19,16 @@ export interface StatusReport extends PlanReport {
   version: { desired: string; live?: string } | undefined;
   health: Health[];
   credentials: readonly Credential[];
-  /** What kept the run from comparing the clusters with the imports. With any, `changes` has only missing objects. */
+  /**
+   * What kept the run from comparing the clusters with the imports. If there is a problem, `changes` lists only missing
+   * objects.
+   */
   problems: string[];
   /** By the cluster's clock. */
   now: Date;
 }
 
-/** Its reason may quote a condition, and that may quote a secret value of the imports. */
+/** A check's reason may quote a condition, and a condition may quote a secret value of the imports. */
 function masked(check: Check, mask: (text: string) => string): Check {
   const { readiness } = check;
   return readiness.state === "ready"
@@ -78,7 +81,7 @@ function emptyReport(session: Session, problems: string[]): StatusReport {
   return { ...unknown, warnings: [...session.warnings], now: session.now() };
 }
 
-/** What the inventory and the state tell without a plan, in the clusters that can be trusted to answer. */
+/** The report when no plan can be made. It uses only the inventory, the state and the given clusters. */
 async function partialReport(
   session: Session,
   run: RunState,
@@ -111,7 +114,7 @@ async function partialReport(
 }
 
 async function report(session: Session): Promise<StatusReport> {
-  // A plan can be made without a deployed cluster, and tells more about it.
+  // A deployed cluster is not asked here. A plan can be made while it is down, and says more about why it is down.
   const ask = async (id: ClusterName) =>
     session.deployedClusters.includes(id) ? undefined : unreachableReason(session, id);
   const reasons = await Promise.all(session.clusters.map(ask));

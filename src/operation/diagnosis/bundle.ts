@@ -17,7 +17,7 @@ const MOST_EVENTS = 1000;
 
 interface Contents extends Evidence {
   reports: Record<string, unknown>;
-  /** Why each of these clusters would not list its Secrets. */
+  /** The clusters whose Secrets could not be listed, each with the reason. */
   unmaskable: ReadonlyMap<ClusterName, string>;
 }
 
@@ -38,7 +38,7 @@ async function eventsOf(cluster: Cluster, folder: string, namespace: string): Pr
 }
 
 async function logsOf({ session, cluster }: Reach, name: ClusterName, pod: Live<V1Pod>): Promise<Part[]> {
-  // One that was made since the namespace's were listed.
+  // The pod may mount a Secret that was created after the namespace's Secrets were listed.
   for (const file of new Set(filesOf(pod.spec, "Secret"))) {
     const secret = await cluster(name).get(secretRef(pod.metadata.namespace ?? "", file));
     if (secret) session.redactor.add(secretsIn(secret));
@@ -55,7 +55,10 @@ async function logsOf({ session, cluster }: Reach, name: ClusterName, pod: Live<
   return (await Promise.all(attempts)).flat();
 }
 
-/** By file name, with no secret value. Nothing is taken from a cluster whose Secrets are not known, as it could not be masked. */
+/**
+ * The bundle's files by name, with no secret value. A cluster whose Secrets are unknown is left out, because its data
+ * could not be masked.
+ */
 export async function bundleFiles(reach: Reach, contents: Contents): Promise<Record<string, string>> {
   const { session, answers } = reach;
   const clusters = reach.reached.filter((name) => !contents.unmaskable.has(name));

@@ -17,10 +17,10 @@ export interface Evidence {
   gaps: string[];
 }
 
-/** Requests that are made only once pass the connection's own queue. */
+/** Requests that are not retried bypass the connection's queue, so their number is limited here. */
 const READS_AT_ONCE = 10;
 
-/** Has every value of the namespace's Secrets masked from now on. Gives the clusters that would not list them. */
+/** Tells the redactor every value of the namespace's Secrets. Gives the clusters whose Secrets could not be listed. */
 export async function learnSecrets({ session, reached, cluster }: Reach): Promise<Map<ClusterName, string>> {
   const refused = new Map<ClusterName, string>();
   const learn = async (name: ClusterName): Promise<void> => {
@@ -31,7 +31,10 @@ export async function learnSecrets({ session, reached, cluster }: Reach): Promis
   return refused;
 }
 
-/** Reads the pods and their ConfigMaps, and has what looks secret in them masked. With `all`, also the other objects. */
+/**
+ * Reads the pods and their ConfigMaps, and tells the redactor what looks secret in them. With `all`, it also reads the
+ * other objects.
+ */
 export async function gatherEvidence(
   { session, inventory, reached, cluster }: Reach,
   { objects, lists }: ReturnType<DiagnosisRules["evidence"]>,

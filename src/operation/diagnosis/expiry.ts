@@ -7,7 +7,7 @@ import type { Verdict } from "../model/diagnosis.ts";
 
 const REMEDY = "Run reconcile, which renews all that Groundwork has issued. If you supplied it, give a new one first.";
 
-/** A chain ends with its leaf, and a bundle of CAs with the last of them. */
+/** When the PEM text expires. A chain expires with its leaf, and a bundle of CAs with the CA that lasts longest. */
 function certificateEnd(pem: string | undefined): Date | undefined {
   const all = certificatesIn(pem);
   const counted = all[0]?.isCA ? all : all.slice(0, 1);
@@ -24,7 +24,7 @@ function endsIn(text: string): [string, Date | undefined][] {
   ];
 }
 
-/** The certificates in a Secret that have expired, and the credentials of its kubeconfigs. */
+/** The expired certificates in a Secret, and the expired credentials in its kubeconfigs. */
 export function expiredIn(secret: Live<V1Secret> | undefined, now: Date): Verdict[] {
   if (!secret) return [];
   return Object.keys(secret.data ?? {}).flatMap((key) =>

@@ -16,14 +16,14 @@ export interface Diagnosis {
   time: string;
   cause: Cause | undefined;
   links: Link[];
-  /** The last one that wrote. */
+  /** The last run that wrote anything. */
   lastRun: Run | undefined;
 }
 
 export interface DiagnoseOptions extends RunOptions {
-  /** Why the imports are not those of the installation that the clusters hold, if they are not. */
+  /** Set if the imports describe another installation than the clusters hold. It gives the reason. */
   mismatch?: string;
-  /** Also gathers the files of a bundle, with these reports among them, by file name. */
+  /** Also collect the files of a bundle. These reports are added to it, by file name. */
   bundle?: { reports: Record<string, unknown> };
 }
 
@@ -47,7 +47,10 @@ function masked({ checks, ...link }: Link, mask: (text: string) => string): Link
   return { ...link, checks: checks.map(shown) };
 }
 
-/** Walks the component's chain, and writes nothing. It reports all that it can reach, and fails only when it is stopped. */
+/**
+ * Checks each of the component's links, and writes nothing. It reports all that it can reach, and fails only when it is
+ * stopped.
+ */
 export function diagnose(
   installation: Installation,
   options: DiagnoseOptions,
@@ -56,7 +59,7 @@ export function diagnose(
   return withReach(installation, options, async (reach) => {
     const { session, answers } = reach;
     const examination = examinationOf(reach);
-    // A log is masked before it is taken apart, so all that may be secret must be known first.
+    // A log is masked before it is analysed, so all secret values must be known first.
     const unmaskable = await learnSecrets(reach);
     const evidence = await gatherEvidence(reach, rules.evidence(examination.clusters), options.bundle !== undefined);
 

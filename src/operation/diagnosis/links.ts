@@ -3,15 +3,18 @@ import type { Probe, Verdict } from "../model/diagnosis.ts";
 
 export interface Link {
   name: string;
-  /** It is `unchecked` if nothing was found wrong with it, and a fault of another link hides a part of it. */
+  /**
+   * `unchecked` means that no fault was found in this link, but another link's fault kept a part of it from being
+   * checked.
+   */
   state: Verdict["state"] | "unchecked";
   checks: Verdict[];
 }
 
 export type Cause = Verdict & { link: string };
 
-/** Ends a probe in silence, since the cluster's absence is named elsewhere. */
-export class ClusterAway extends Error {}
+/** Ends a probe without a verdict, because another verdict already says that the cluster does not answer. */
+export class ClusterUnreachable extends Error {}
 
 const GRAVEST_FIRST = ["broken", "degraded", "unknown"] as const;
 
@@ -21,7 +24,9 @@ export async function checkLink(name: string, probes: readonly Probe[]): Promise
     try {
       return await probe();
     } catch (error) {
-      return error instanceof ClusterAway ? undefined : [{ subject: name, state: "unknown", detail: messageOf(error) }];
+      return error instanceof ClusterUnreachable
+        ? undefined
+        : [{ subject: name, state: "unknown", detail: messageOf(error) }];
     }
   };
   const results = await Promise.all(probes.map(run));
@@ -31,11 +36,14 @@ export async function checkLink(name: string, probes: readonly Probe[]): Promise
   return { name, state: gravest ?? (results.includes(undefined) ? "unchecked" : "ok"), checks };
 }
 
-/** The first check that is broken. What still serves is not the cause of an outage further on, and so ranks after it. */
+/**
+ * The first broken check. A degraded check ranks after every broken one: something that still serves does not cause an
+ * outage.
+ */
 export function causeOf(links: readonly Link[]): Cause | undefined {
   const all = links.flatMap(({ name, checks }) => checks.map((check) => ({ link: name, ...check })));
   const cause = GRAVEST_FIRST.map((state) => all.find((check) => check.state === state)).find(Boolean);
-  // A link that nobody has looked at does not hold, even if no fault explains that.
+  // A link that could not be checked does not count as healthy, even if no fault explains why.
   const unchecked = links.find(({ state }) => state === "unchecked")?.name;
   if (cause || unchecked === undefined) return cause;
   return { link: unchecked, subject: unchecked, state: "unknown", detail: "a part of it could not be checked" };

@@ -13,25 +13,25 @@ import { withSession, type RunOptions, type Session } from "../session/session.t
 import { statePlace } from "../state/store.ts";
 import { decodeStored } from "../state/stored.ts";
 import { unreachableReason } from "../session/reachability.ts";
-import { ClusterAway } from "./links.ts";
+import { ClusterUnreachable } from "./links.ts";
 import type { DiagnosisRules, Route, Verdict } from "../model/diagnosis.ts";
 
 export interface Installation {
   component: Component & { diagnosis: DiagnosisRules };
-  /** Those that the user has named, with `runtime` first. */
+  /** The clusters that the user has named, with `runtime` first. */
   clusters: Record<ClusterName, ClusterAccess>;
-  /** Of the imports, if there are any. */
+  /** The secret values of the imports, if there are imports. */
   secrets?: readonly string[];
 }
 
 export interface Reach {
   session: Session;
   inventory: readonly ClusterRef[];
-  /** Of each cluster that the installation has, and of its state if that cannot be read. */
+  /** Whether each of the installation's clusters answers. The key `state` is present if the state cannot be read. */
   answers: ReadonlyMap<ClusterName | "state", Verdict>;
-  /** Those that can be asked. */
+  /** The clusters that answer. */
   reached: ClusterName[];
-  /** Throws `ClusterAway` for any other. */
+  /** Throws `ClusterUnreachable` for a cluster that does not answer. */
   cluster(name: ClusterName): Cluster;
 }
 
@@ -76,7 +76,7 @@ async function locate(session: Session, { component, clusters }: Installation): 
   return located;
 }
 
-/** One attempt, since here a failure is the answer. */
+/** The cluster, with no retries: in a diagnosis, a failure is a result. */
 function askingOnce(session: Session, name: ClusterName, route: Route | undefined): Cluster {
   const cluster = session.cluster(name);
   const headers = route && "forward" in route && route.token ? { authorization: `Bearer ${route.token}` } : undefined;
@@ -93,14 +93,14 @@ async function answerOf(session: Session, name: ClusterName, route: Route | unde
     const failed = hasStatus(error, 500) ? error.detail.match(/(?<=\[-\])\S+/g) : undefined;
     const remedy = "Read the log of its kube-apiserver, and check the etcd behind that.";
     if (failed) return { subject, state: "broken", detail: `its checks fail: ${failed.join(", ")}`, remedy };
-    // An address that is meant for pods may just not be reachable from here.
+    // The fault may lie in our own access. For example, an address for pods may not be reachable from this machine.
     const isOurWay = hasStatus(error, 401, 403) || (route && "direct" in route && !hasStatus(error, 500));
     if (!isOurWay) return { subject, state: "broken", detail: messageOf(error), remedy };
     return { subject, state: "unknown", detail: messageOf(error), remedy: route && giveKubeconfig(session, name) };
   }
 }
 
-/** Finds the ways to the clusters that the user has not named, and lends `work` a session that has them all. */
+/** Finds routes to the clusters that the user has not named, and runs `work` with a session that has all clusters. */
 export async function withReach<T>(
   installation: Installation,
   options: RunOptions,
@@ -128,7 +128,7 @@ export async function withReach<T>(
     await Promise.all(session.otherClusters.map(ask));
     const reached = session.clusters.filter((name) => answers.get(name)?.state === "ok");
     const cluster = (name: ClusterName): Cluster => {
-      if (!reached.includes(name)) throw new ClusterAway();
+      if (!reached.includes(name)) throw new ClusterUnreachable();
       return asking(name);
     };
     const result = await work({ session, inventory, answers, reached, cluster });

@@ -17,7 +17,7 @@ type Judged = Omit<Verdict, "subject">;
 
 async function expiredFiles(session: Session, { cluster, ref }: ClusterRef, workload: Workload): Promise<Verdict[]> {
   const names = [...new Set(filesOf(workload.spec?.template.spec, "Secret"))];
-  // The engine names a missing right to read Secrets once.
+  // A missing right to read Secrets is reported once, elsewhere.
   const read = (name: string) =>
     session
       .cluster(cluster)
@@ -26,7 +26,7 @@ async function expiredFiles(session: Session, { cluster, ref }: ClusterRef, work
   return (await Promise.all(names.map(read))).flatMap((secret) => expiredIn(secret, session.now()));
 }
 
-/** By its pods, since its own status lags behind them. */
+/** Judges a workload by its pods, because its own status lags behind them. */
 async function judge(session: Session, { cluster, ref }: ClusterRef, workload: Workload): Promise<Judged> {
   const wanted = workload.spec?.replicas ?? 1;
   if (wanted === 0) return { state: "broken", detail: "it is scaled to 0", remedy: "Run reconcile to start it again." };

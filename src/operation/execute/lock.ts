@@ -6,7 +6,7 @@ import { STANDALONE } from "../model/later-parts.ts";
 import { DeadlineError, kindOf, LeaseHeld } from "../model/failure.ts";
 import { leaveEvent } from "../history/event.ts";
 import { Journal, type RunNotes } from "../history/journal.ts";
-import { checkPermissions, posting } from "../prepare/permissions.ts";
+import { checkPermissions, postPermission } from "../prepare/permissions.ts";
 import type { Permission, ClusterRef } from "../model/plan.ts";
 import { homeNamespace } from "../prepare/preview.ts";
 import type { Session } from "../session/session.ts";
@@ -16,14 +16,17 @@ import { stateName } from "../state/store.ts";
 export interface Locked<Prepared, Result> {
   /** Reads and decides, with no write. It gets the permissions that taking the Lease needs. */
   prepare(leaseNeeds: readonly Permission[]): Promise<Prepared>;
-  /** Gives the result at once, with no Lease, if there is nothing to guard. */
+  /** Gives the result at once, without taking the Lease, if there is nothing to write. */
   shortcut?(prepared: Prepared, lease: LiveLease | undefined): Result | undefined;
   execute(prepared: Prepared): Promise<Result>;
-  /** For the history, before `execute` and again with its result. Without it the run gets no entry. */
+  /**
+   * Notes for the history. Called before `execute`, and again with its result. Without this function the run gets no
+   * entry.
+   */
   notes?(prepared: Prepared, result?: Result): RunNotes;
   /** Called when `execute` has failed, while the Lease is still held. */
   failed?(error: unknown, lease: Lease): Promise<void>;
-  /** Whether the Lease goes too, after success. */
+  /** Whether the Lease is deleted after a successful run. */
   removesLease?(prepared: Prepared): boolean;
 }
 
@@ -85,19 +88,19 @@ export async function underLease<Prepared, Result>(session: Session, work: Locke
   // The other clusters' handshakes need not wait for the Lease to be read.
   for (const name of session.otherClusters) session.cluster(name).warmUp();
 
-  // Read before all else: if the Lease is unchanged when we take it, so is everything read after it.
+  // The Lease is read first. If it is unchanged when we take it, no other run has changed what we read after it.
   let readable = true;
   const seen = await runtime.get<LiveLease>(place.ref).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
     readable = false;
     return undefined;
   });
-  const needs = [permission(place, "get"), permission(place, "update"), ...(seen ? [] : [posting(place)])];
+  const needs = [permission(place, "get"), permission(place, "update"), ...(seen ? [] : [postPermission(place)])];
 
   const first = await work.prepare(needs).then(
     (prepared) => ({ prepared }),
     async (error: unknown) => {
-      // Half of another run's work can look like a reason to refuse.
+      // Another run's unfinished work can look like a reason to refuse.
       if (kindOf(error) !== "refused" || !readable) throw error;
       const now = await runtime.get<LiveLease>(place.ref);
       if (!holderOf(now) && now?.metadata.resourceVersion === seen?.metadata.resourceVersion) throw error;

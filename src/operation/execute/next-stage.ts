@@ -11,7 +11,7 @@ import { isRunning } from "../apply/removal.ts";
 import type { Session } from "../session/session.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 
-/** Kept back for pruning, the exports and the Lease. */
+/** Time reserved for pruning, the exports and the Lease. */
 const RESERVE_MS = 2_000;
 /** Even with no `minReadySeconds`, a pod takes this long to start. */
 const POD_START_MS = 5_000;
@@ -25,14 +25,17 @@ function rolloutMs(session: Session, cache: LiveCache, desired: Desired): number
   return (live?.spec?.replicas ?? 1) * ((live?.spec?.minReadySeconds ?? 0) * 1000 + POD_START_MS);
 }
 
-/** The time that a stage needs, by its roll-outs and by the longest stage so far. */
+/** Estimates a stage's time from its roll-outs and from the longest stage so far. */
 function estimateMs(session: Session, cache: LiveCache, { objects }: StagePreview, longestMs: number): number {
   const waves = objects.map((wave) => Math.max(0, ...wave.map((desired) => rolloutMs(session, cache, desired))));
   const total = waves.reduce((sum, ms) => sum + ms, 0);
   return RESERVE_MS + (total > 0 && session.wait ? Math.max(total, longestMs * MARGIN) : 0);
 }
 
-/** A roll-out counts as complete while its old pods are still shutting down, and serving with the old files. */
+/**
+ * A roll-out counts as complete while its old pods are still shutting down. Until they are gone, they serve with the
+ * old files.
+ */
 async function oldPodsGone(session: Session, cache: LiveCache, desired: Desired, withinMs: number): Promise<boolean> {
   const place = clusterRefOf(desired);
   const workload = cache.peek<Workload>(place);
@@ -51,7 +54,7 @@ async function oldPodsGone(session: Session, cache: LiveCache, desired: Desired,
 }
 
 /** Waits until `next` may start. Gives the reason if it must be left to another run. */
-export async function clearWayFor(
+export async function waitBeforeStage(
   session: Session,
   cache: LiveCache,
   { done, next, longestMs }: { done: StagePreview; next: StagePreview; longestMs: number },

@@ -20,7 +20,7 @@ interface Statuses {
   objects: Desired[];
 }
 
-/** Those that are not recorded already. A cluster that is not known to be ours gets none. */
+/** The statuses that still need to be written. A cluster that is not known to be ours gets no status. */
 async function statusesFor(session: Session, failure: Failure): Promise<Statuses> {
   const run = await readRunState(session);
   const { cache, store, context } = run;
@@ -41,8 +41,9 @@ async function write(session: Session, { cache, objects }: Statuses): Promise<tr
 }
 
 /**
- * Writes the component's status for a failed run, under the Lease: the one still `held`, or else a new term of it.
- * It has connections and a deadline of its own, since the failed run's may be spent. Its own failure is only a warning.
+ * Writes the component's status for a failed run. It uses the Lease if that is still `held`, and otherwise takes it
+ * again. It has its own connections and deadline, because the failed run may have used up its time. If it fails, it
+ * only warns.
  */
 export async function recordFailure(
   input: RunInput,
@@ -51,14 +52,15 @@ export async function recordFailure(
   held?: Lease,
 ): Promise<void> {
   if (!input.format.status?.describeFailure || options.signal?.aborted) return;
-  // The status is then another run's to write, or not known to be ours.
+  // In these cases another run writes the status, or the objects are not known to be ours.
   if ([LeaseHeld, LeaseLost, WrongCluster, UnreadableState].some((kind) => failure.cause instanceof kind)) return;
   const record = async (session: Session): Promise<unknown> => {
     if (held) {
       session.beforeWrite = () => held.confirm(session.signal);
       return write(session, await statusesFor(session, failure));
     }
-    // Until the namespace exists, nobody can hold the Lease, and a failed run is not to leave a namespace behind.
+    // Until the namespace exists, nobody can hold the Lease. A failed run must not create the namespace just to take
+    // it.
     if (!(await session.cluster(session.stateCluster).get(homeNamespace(session).ref))) {
       return write(session, await statusesFor(session, failure));
     }

@@ -13,13 +13,16 @@ import { runTask } from "../tasks/run.ts";
 import { writeObject } from "../apply/write.ts";
 
 export interface StageResult {
-  /** What it waits for and is not ready. Only `--no-wait` leaves any. */
+  /** The objects that are not ready yet. This is empty unless the run has `--no-wait`. */
   unready: ClusterRef[];
-  /** What it has left out for that reason. */
+  /** What was skipped because those objects are not ready. */
   deferred: string[];
-  /** Why it stopped before its last wave, if it did. */
+  /** Why the stage stopped before its last wave, if it did. */
   stopped?: string;
-  /** The time spent on objects and their roll-outs. A task's says nothing about the next stage. */
+  /**
+   * The time spent on objects and their roll-outs. The time of tasks is left out, because it says nothing about the
+   * next stage.
+   */
   rolloutMs: number;
 }
 
@@ -36,7 +39,10 @@ function turnOf({ object, ownership }: Desired): Turn {
   return ownership === "status" ? "status" : (knownKind(object)?.order ?? "other");
 }
 
-/** All at once, but that namespaces come first, a binding waits for the roles, and a status for all objects. */
+/**
+ * Writes the objects concurrently, with three exceptions: namespaces come first, bindings wait for roles, and statuses
+ * come last.
+ */
 async function writeAll(session: Session, { cache, preview }: Prepared, objects: readonly Desired[]): Promise<void> {
   const vanished = new Set(preview.changes.filter(({ drifted }) => drifted).map(keyOf));
   const bases = new Map(objects.map((desired) => [desired, cache.peek(clusterRefOf(desired))]));

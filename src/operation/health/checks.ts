@@ -2,8 +2,8 @@ import { describeRef, type ObjectRef } from "../../kube/objects.ts";
 import { judge, staleReason, type Observation } from "../model/evidence.ts";
 
 /**
- * Gives the plan with each check judged by its evidence. A check that has failed, or whose evidence is stale, does not
- * mend itself while a run waits. Every command therefore warns of it.
+ * Gives the plan with each check judged by its evidence. A check that has failed, or whose evidence is stale, will not
+ * recover while a run waits, so every command warns about it.
  */
 export function withJudgedChecks<Plan extends { checks?: readonly (Observation & { ref: ObjectRef })[] }>(
   plan: Plan,

@@ -14,8 +14,8 @@ export function condition(type: string, holds: boolean, reason: string, message 
 }
 
 /**
- * The whole list to write: the live conditions, in their order, with the wanted ones in their place or added.
- * A transition time moves only with its status, so the same wishes give the same list.
+ * The whole list to write: the live conditions in their order, with the wanted ones replacing or following them. A
+ * transition time changes only with its status, so the same input gives the same list.
  */
 export function mergeConditions(
   live: readonly Condition[] | undefined,

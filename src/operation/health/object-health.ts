@@ -23,7 +23,7 @@ export interface Health extends ClusterRef {
   evidence?: Evidence;
 }
 
-async function whyNotReady(session: Session, where: ClusterName, workload: Workload): Promise<string[]> {
+async function notReadyCauses(session: Session, where: ClusterName, workload: Workload): Promise<string[]> {
   const cluster = session.cluster(where);
   const pods = (await cluster.list<V1Pod>(podsOf(workload))) ?? [];
   const [trouble] = troublesOf(await new Inspector(cluster).gather(workload, pods));
@@ -32,7 +32,7 @@ async function whyNotReady(session: Session, where: ClusterName, workload: Workl
   return [summary, ...log];
 }
 
-/** Of an object that the cache has read. For a workload that is not ready, it asks the pods why. */
+/** The health of an object that the cache has read. If a workload is not ready, its pods give the reason. */
 export async function healthOf(session: Session, cache: LiveCache, target: Awaited): Promise<Health> {
   const place = { cluster: target.cluster, ref: target.ref };
   const workload = isWorkload(place.ref) ? cache.peek<Workload>(place) : undefined;
@@ -44,7 +44,7 @@ export async function healthOf(session: Session, cache: LiveCache, target: Await
   const pods = hasReplicas ? `${status?.availableReplicas ?? 0}/${spec?.replicas ?? 1}` : undefined;
   const health = { ...place, readiness, pods, image: mainContainer(workload)?.image };
   if (readiness.state === "ready") return health;
-  const causes = await whyNotReady(session, place.cluster, workload).catch((error: unknown) => [messageOf(error)]);
+  const causes = await notReadyCauses(session, place.cluster, workload).catch((error: unknown) => [messageOf(error)]);
   const reason = session.redactor.redact([readiness.reason, ...causes].join("; "));
   return { ...health, readiness: { ...readiness, reason } };
 }

@@ -12,7 +12,7 @@ const REASONS = {
   delete: { succeeded: "Deleted", failed: "DeleteFailed" },
 };
 
-/** It holds the run's entry too, which so outlives a `delete` that takes the Lease away. */
+/** The Event also holds the run's history entry. The entry thus survives a `delete` that removes the Lease. */
 function eventFor(run: Run, lease: LiveLease, now: Date): KubeObject & Record<string, unknown> {
   const { namespace, name, uid } = lease.metadata;
   const succeeded = run.result === "succeeded";
@@ -37,7 +37,10 @@ function eventFor(run: Run, lease: LiveLease, now: Date): KubeObject & Record<st
   };
 }
 
-/** For a run that wrote, and still holds its Lease. It is tried once, also past the deadline, and never fails. */
+/**
+ * Creates an Event for a run that wrote and still holds its Lease. It tries once, even after the deadline, and never
+ * fails.
+ */
 export async function leaveEvent(session: Session, lease: Lease, journal: Journal): Promise<void> {
   const { held } = lease;
   const run = held && journal.entry(held);

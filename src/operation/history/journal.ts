@@ -12,10 +12,10 @@ import { encodeRuns, HISTORY, runsIn, type RecordedChange, type Run } from "./re
 
 const MOST = { changes: 40, effects: 40, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
 
-/** What an operation tells the history beside its session's changes. */
+/** What an operation adds to the history, apart from its session's changes. */
 export interface RunNotes {
   operation: Run["operation"];
-  /** Default: that of the run before. */
+  /** Default: the version of the previous run. */
   version?: string;
   planned?: readonly PlannedChange[];
   keyChanges?: readonly string[];
@@ -32,7 +32,7 @@ function recordedChanges(
   mask: (text: string) => string,
 ): RecordedChange[] {
   const fieldsOf = new Map(planned.map((change) => [keyOf(change), change.fields]));
-  // Where not all fit, deletions, repairs and restarts matter most.
+  // If not all changes fit, deletions, repairs and restarts are kept first.
   const weight = ({ drifted, ref, outcome }: Change): number =>
     outcome === "deleted" ? 2 : Number(drifted === true || isWorkload(ref));
   const listed = session.changes.writes.toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST.changes);
@@ -45,7 +45,7 @@ function recordedChanges(
 }
 
 function recordedEffects({ component, effects }: Session, mask: (text: string) => string): DoneEffect[] {
-  // Where not all fit, deletions matter most.
+  // If not all effects fit, deletions are kept first.
   const byWeight = effects.all.toSorted((a, b) => Number(b.action === "delete") - Number(a.action === "delete"));
   const kept = new Set(byWeight.slice(0, MOST.effects));
   const listed = effects.all.filter((effect) => kept.has(effect));
@@ -53,7 +53,9 @@ function recordedEffects({ component, effects }: Session, mask: (text: string) =
   return masked;
 }
 
-/** A run's own entry in the history. It goes along with each write of the Lease, so that a killed run leaves one too. */
+/**
+ * A run's own entry in the history. It is sent with each write of the Lease, so that even a killed run leaves an entry.
+ */
 export class Journal {
   readonly holder: string;
   readonly #session: Session;
@@ -65,7 +67,7 @@ export class Journal {
     this.holder = holder;
   }
 
-  /** A run without notes gets no entry. Later ones replace the earlier. */
+  /** A run without notes gets no entry. Later notes replace earlier ones. */
   note(notes: RunNotes | undefined): void {
     this.#begun = notes && { notes, at: this.#begun?.at ?? this.#session.now() };
   }
@@ -100,11 +102,11 @@ export class Journal {
     };
   }
 
-  /** What the next version of this Lease carries. */
+  /** The labels and annotations for the next write of this Lease. */
   marks(lease: LiveLease | undefined): Pick<ObjectMeta, "labels" | "annotations"> {
     const own = this.entry(lease);
     const earlier = lease?.metadata.annotations?.[HISTORY];
-    // What this run cannot read may be a newer release's, and stays until there is something to add.
+    // A history that this run cannot read may come from a newer release. It stays until there is an entry to add.
     const text = own ? encodeRuns([own, ...runsIn(lease).filter(({ holder }) => holder !== own.holder)]) : earlier;
     return text === undefined ? {} : { labels: { [MANAGED_BY]: "groundwork" }, annotations: { [HISTORY]: text } };
   }

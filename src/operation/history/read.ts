@@ -24,7 +24,9 @@ function runsOfLease(lease: LiveLease, now: Date): Run[] {
   return runsIn(lease).map((run) => (run.holder === holder ? { ...run, result: "running" } : run));
 }
 
-/** Without a Lease, as after a `delete` that leaves nothing, the Events tell of the runs for as long as they last. */
+/**
+ * Reads the history from the Lease. If `delete` has removed the Lease, it reads the runs' Events until those expire.
+ */
 export async function historyAt(cluster: Cluster, home: Home): Promise<History> {
   const { name: component, namespace } = home;
   const lease = await cluster.get<LiveLease>(leaseRef(namespace, stateName(home)));
@@ -57,8 +59,8 @@ async function listHomes(cluster: Cluster, namespace: string | undefined): Promi
 }
 
 /**
- * Of every installation in the cluster, or in one namespace. Whoever may not list Leases gets those of the `likely`
- * homes that they may read.
+ * The history of every installation in the cluster, or in one namespace. A user who may not list Leases gets the
+ * histories of the `likely` homes that they may read.
  */
 export async function historiesIn(cluster: Cluster, likely: readonly Home[], namespace?: string): Promise<History[]> {
   const listed = await listHomes(cluster, namespace).catch(ignoring(403));

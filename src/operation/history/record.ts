@@ -1,4 +1,5 @@
-// The history lies in an annotation of the Lease. It so needs no right and no write of its own, and is far from the keys.
+// The history is stored in an annotation of the Lease. It therefore needs no extra right or write, and is not stored
+// with the keys.
 import { isFields } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import type { Change, Outcome } from "../model/plan.ts";
@@ -7,7 +8,7 @@ import type { DoneEffect } from "../model/effect.ts";
 export const HISTORY = "groundwork/history";
 
 const MOST_RUNS = 20;
-/** Each renewal of the Lease carries it. */
+/** Each renewal of the Lease sends the whole history. */
 const MOST_BYTES = 32 * 1024;
 
 export interface RecordedChange extends Change {
@@ -17,7 +18,7 @@ export interface RecordedChange extends Change {
 
 /** One run that wrote. No text in it holds a secret value. */
 export interface Run {
-  /** When it took the Lease, by the cluster's clock. */
+  /** When the run took the Lease, by the cluster's clock. */
   time: string;
   seconds: number;
   holder: string;
@@ -27,11 +28,11 @@ export interface Run {
   result: "succeeded" | "failed" | "interrupted" | "running";
   error?: string;
   summary: Record<Outcome, number>;
-  /** With released cluster names. Of a large or old run, not all that `summary` counts. */
+  /** May list fewer objects than `summary` counts: large and old entries are trimmed. */
   changes: RecordedChange[];
   /** The writes of the steps. Absent in the runs of release 0.2.0. */
   effects?: DoneEffect[];
-  /** What was done to keys and certificates, and other work that is no change of an object. */
+  /** What was done to keys and certificates, and the titles of the tasks that wrote. */
   steps: string[];
   pending: string[];
 }
@@ -58,7 +59,9 @@ function isRun(value: unknown): value is Run {
   );
 }
 
-/** The runs that a Lease or an Event holds, newest first. What is damaged is passed over, since no run depends on it. */
+/**
+ * The runs that a Lease or an Event holds, newest first. Damaged entries are skipped, because no run depends on them.
+ */
 export function runsIn(object: KubeObject | undefined): Run[] {
   try {
     const stored: unknown = JSON.parse(object?.metadata.annotations?.[HISTORY] ?? "[]");
@@ -68,7 +71,7 @@ export function runsIn(object: KubeObject | undefined): Run[] {
   }
 }
 
-/** Within its bounds: the oldest runs first lose their lists of objects, and then go. */
+/** Encodes the runs within the size limit. The oldest runs first lose their lists of objects, and are then dropped. */
 export function encodeRuns(runs: readonly Run[]): string {
   const kept = runs.slice(0, MOST_RUNS);
   const text = JSON.stringify(kept);

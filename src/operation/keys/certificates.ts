@@ -5,7 +5,10 @@ import { Refusal } from "../model/refusal.ts";
 import type { Pair } from "../../pki/index.ts";
 import { addFindings } from "./supplied-checks.ts";
 
-/** The plan of a component that has one CA, and so nothing to go on with after a fault. */
+/**
+ * Plans the certificates of a component that has a single CA. Throws on any error, because nothing can be planned
+ * without that CA.
+ */
 export async function requireChain<Id extends string>(
   table: ChainTable<Id>,
   { findings, ...planContext }: PlanContext & { findings: Findings },
@@ -18,7 +21,7 @@ export async function requireChain<Id extends string>(
   return { ...chain, ...words };
 }
 
-/** One more leaf of a CA that is already planned, for names that the table could not hold. */
+/** Plans one more leaf of a CA that is already planned, for names that were not known when the table was built. */
 export async function requireLeaf(
   row: LeafRow,
   ca: Pair,

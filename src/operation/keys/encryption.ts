@@ -7,7 +7,7 @@ import { toYaml } from "../../imports/document/yaml.ts";
 import { Refusal } from "../model/refusal.ts";
 import { parseEncryption } from "../../imports/supplied/encryption.ts";
 
-/** A step of the planner's, with each configuration as YAML. */
+/** A step from the encryption planner, with each configuration as YAML. */
 export interface EncryptionStep extends Omit<Step, "state" | "rules"> {
   state: EncryptionState<string>;
   /** What the API server gets. */
@@ -16,10 +16,10 @@ export interface EncryptionStep extends Omit<Step, "state" | "rules"> {
 
 const SECRET_VALUE = /(?<=secret["']?\s*:\s*["']?)[A-Za-z0-9+/]{22,}=*/g;
 
-/** Rules that the planner leaves alone keep their spelling, so that no pod restarts for it. */
+/** Rules that the planner does not change keep their original text, so that no pod restarts over a change of format. */
 const spellings = new WeakMap<Rules, string>();
 
-/** Undefined, with the reason in `findings`, for text that is no EncryptionConfiguration. */
+/** Gives undefined, with the reason in `findings`, if the text is not an EncryptionConfiguration. */
 function tryParseRules(text: string, findings = new Findings()): Rules | undefined {
   const config = parseEncryption(text, [], findings);
   const rules = config && rulesOf(config);
@@ -40,7 +40,10 @@ function rulesText(rules: Rules): string {
   return spellings.get(rules) ?? toYaml(configurationOf(rules));
 }
 
-/** What a live Secret holds. A damaged one is repaired, unless that would wipe out a key that the state lacks. */
+/**
+ * The rules in a live Secret. A damaged Secret gives undefined, and is then repaired. If it holds a key that the state
+ * lacks, this throws instead.
+ */
 export function liveRules(
   text: string | undefined,
   secret: string,

@@ -7,7 +7,7 @@ import type { Supplied } from "../../imports/supplied/index.ts";
 
 export interface CheckOptions {
   findings: Findings;
-  /** Without it, dates are not judged. */
+  /** Without it, expiry dates are not checked. */
   now?: Date;
 }
 
@@ -21,7 +21,10 @@ export function checkLeaf(leaf: Supplied, demands: LeafDemands & CheckOptions): 
   return addFindings(demands.findings, leafFindings(leaf, demands));
 }
 
-/** The CA is the one that the server is trusted by. The server may know its clients by another, which we never see. */
+/**
+ * Checks a client's credentials. The CA is the one that verifies the server. The server may verify clients with another
+ * CA, which we never see.
+ */
 export function checkClient({ ca, client }: ClientMaterial, at: CheckOptions): void {
   if (ca && checkAuthority(ca, { ...at, pins: true }) && !parseCertificates(ca.crt).some(({ isCA }) => isCA)) {
     at.findings.warn(ca.path, "is not a CA, so only a server that presents this very certificate is trusted");
@@ -29,7 +32,7 @@ export function checkClient({ ca, client }: ClientMaterial, at: CheckOptions): v
   if (client) checkLeaf(client, { ...at, usage: "clientAuth" });
 }
 
-/** Adds what the planner found, and throws its refusal. True if there was no error. */
+/** Adds the planner's findings, and throws if one is a refusal. True if there was no error. */
 export function addFindings(findings: Findings, found: readonly Finding[] = []): boolean {
   for (const finding of found) {
     if (finding.severity === "refusal") throw new Refusal(finding.message);

@@ -5,15 +5,16 @@ import { attempt, isSignedBy } from "../../pki/index.ts";
 import { borrowedSecret } from "../model/desired.ts";
 import type { Desired } from "../model/plan.ts";
 
-/** A chain in use, and what the imports give in its slots. */
+/** A certificate chain in use, and what the imports supply for each of its slots. */
 interface SuppliedChain<Slot extends string> {
   chain: { ca: StoredCertificate } & Partial<Record<Slot, StoredCertificate>>;
   given: Partial<Record<Slot, Supplied>>;
 }
 
 /**
- * Puts what we have issued in place of a `secretRef`'s content into that Secret. Each Secret is one write, in which a
- * later one of `slots` prevails. `companionCAs` has, by a leaf's `source`, the CA that its Secret holds beside it.
+ * Writes each certificate that we have issued to replace a `secretRef`'s content back into that Secret. Each Secret
+ * gets one write, in which a later entry of `slots` wins. `companionCAs` gives, by a leaf's `source`, the CA that its
+ * Secret also holds.
  */
 export function writeBacks<Slot extends string>(
   chains: readonly SuppliedChain<NoInfer<Slot>>[],

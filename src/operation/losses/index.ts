@@ -1,4 +1,4 @@
-// The one place that works out what a run would destroy, and lets it go only on a confirmation.
+// The one place that works out what a run would destroy. It allows that only with a confirmation.
 import { foreignKeys } from "../../kube/apply/managers.ts";
 import { digestOf } from "../../kube/json.ts";
 import { isKind, knownKind } from "../../kube/kinds.ts";
@@ -17,7 +17,7 @@ import { Cascade } from "./taken-along.ts";
 import { volumesLost } from "./volumes.ts";
 
 /** An object that the run is about to delete, or to replace. */
-export type Doomed = ClusterRef & { dataSafe?: string; outcome?: Outcome };
+export type PlannedDeletion = ClusterRef & { dataSafe?: string; outcome?: Outcome };
 
 export interface Losses {
   list: readonly Loss[];
@@ -27,22 +27,22 @@ export interface Losses {
   confirmed: Confirmation | undefined;
 }
 
-/** With fewer, a large share says nothing: one Extension alone is two objects. */
-const FEWEST_FOR_MOST = 3;
+/** Pruning fewer objects than this never counts as "most of a part": a single Extension is already two objects. */
+const MIN_OBJECTS_FOR_MOST = 3;
 
-/** A task's Pod, Job or binding takes nothing along, and the run may have no right to read it by name. */
+/** A Pod, Job or binding that a task deletes takes nothing along. The run may also have no right to read it by name. */
 function mayHoldData(ref: ObjectRef): boolean {
   const kind = knownKind(ref);
   return !kind || kind.holdsData === true || isKind(ref, "Namespace") || isKind(ref, "StatefulSet");
 }
 
 /** The deletions that these tasks declare by name, and that could lose something. */
-export function doomedBy(tasks: readonly (Task<unknown> | undefined)[]): Doomed[] {
+export function deletionsOf(tasks: readonly (Task<unknown> | undefined)[]): PlannedDeletion[] {
   const effects = tasks.flatMap((task) => task?.effects ?? []);
   return effects.filter(({ action, ref }) => action === "delete" && ref.name !== ANY && mayHoldData(ref));
 }
 
-/** Kubernetes or a controller has made it, and would make it again. */
+/** Whether Kubernetes or a controller created the object, and would create it again. */
 function isDerived({ component }: Session, live: Live): boolean {
   const { name, annotations = {}, ownerReferences = [] } = live.metadata;
   const kind = knownKind(live);
@@ -65,10 +65,10 @@ function refuseState(session: Session, place: ClusterRef, along: readonly Live[]
   );
 }
 
-/** A user's Secret or ConfigMap may also hold keys that someone else has put there. */
-function keysLost(session: Session, place: Doomed, live: Live): Loss[] {
+/** A user's Secret or ConfigMap may also hold keys that someone else has added. */
+function keysLost(session: Session, place: PlannedDeletion, live: Live): Loss[] {
   const holdsKeys = isSecretKind(live.kind) || isKind(live, "ConfigMap");
-  // A replacement brings back the keys that the imports give, and the component refuses it over any other.
+  // A replaced object gets the imports' keys back. The component refuses to replace an object that has other keys.
   if (!session.component.usersObjects || !holdsKeys || place.outcome === "replaced" || isDerived(session, live))
     return [];
   const keys = foreignKeys(live)
@@ -78,9 +78,14 @@ function keysLost(session: Session, place: Doomed, live: Live): Loss[] {
   return keys ? [{ text, subject: `${live.metadata.uid} ${keys}` }] : [];
 }
 
-async function lossesIn(session: Session, run: RunState, cluster: ClusterName, doomed: Doomed[]): Promise<Loss[]> {
-  const lives = await Promise.all(doomed.map((place) => run.cache.get(place)));
-  const present = doomed.flatMap((place, index) => {
+async function lossesIn(
+  session: Session,
+  run: RunState,
+  cluster: ClusterName,
+  deletions: PlannedDeletion[],
+): Promise<Loss[]> {
+  const lives = await Promise.all(deletions.map((place) => run.cache.get(place)));
+  const present = deletions.flatMap((place, index) => {
     const live = lives[index];
     return live && !live.metadata.deletionTimestamp ? [{ place, live }] : [];
   });
@@ -100,39 +105,46 @@ async function lossesIn(session: Session, run: RunState, cluster: ClusterName, d
     const objects = along.filter((one) => !isOurs(one) && !isDerived(session, one));
     const subject = digestOf([live, ...objects].map(({ metadata }) => metadata.uid).sort());
     if (objects.length > 0) {
-      const text = `${name} would be deleted, and take along these objects, which the imports cannot bring back:`;
+      const text = `${name} would be deleted. These objects would be deleted with it, and the imports cannot bring them back:`;
       losses.push({ text, objects, subject });
     }
     if (unseen.length > 0) {
-      const text = `${name} would be deleted, and take along what cannot be listed now: ${unseen.join(", ")}.`;
+      const text = `${name} would be deleted. Objects of these kinds may be deleted with it, and cannot be listed now: ${unseen.join(", ")}.`;
       losses.push({ text, subject: digestOf([subject, unseen]) });
     }
   }
   return losses;
 }
 
-/** What these deletions would destroy beside the objects that the imports gave. Throws a refusal for a stored state. */
-export async function takenAlong(session: Session, run: RunState, doomed: readonly Doomed[]): Promise<Loss[]> {
+/**
+ * What these deletions would destroy, apart from the objects that the imports gave. Throws a refusal if that includes a
+ * stored state.
+ */
+export async function takenAlong(
+  session: Session,
+  run: RunState,
+  deletions: readonly PlannedDeletion[],
+): Promise<Loss[]> {
   // The same losses must give the same code, in whatever order the objects were named.
-  const sorted = [...new Map(doomed.map((place) => [keyOf(place), place]))].sort(([a], [b]) => (a < b ? -1 : 1));
-  const within = (name: ClusterName): Doomed[] =>
+  const sorted = [...new Map(deletions.map((place) => [keyOf(place), place]))].sort(([a], [b]) => (a < b ? -1 : 1));
+  const within = (name: ClusterName): PlannedDeletion[] =>
     sorted.map(([, place]) => place).filter((one) => one.cluster === name);
   const clusters = session.clusters.filter((name) => !session.down.has(name) && within(name).length > 0);
   return (await Promise.all(clusters.map((name) => lossesIn(session, run, name, within(name))))).flat();
 }
 
-/** Pruning most of a part looks like a wrong or a half-written file. */
+/** Pruning most of a part's objects suggests a wrong or a half-written file. */
 export function mostPruned({ cache, store }: RunState, pruned: readonly ClusterRef[]): Loss[] {
   const listed = new Set(store.inventory.map(keyOf));
   const objects = pruned.flatMap((place) => (listed.has(keyOf(place)) && cache.peek(place)) || []);
-  if (objects.length < FEWEST_FOR_MOST || 2 * objects.length <= listed.size) return [];
+  if (objects.length < MIN_OBJECTS_FOR_MOST || 2 * objects.length <= listed.size) return [];
   const text =
     `${objects.length} of the ${listed.size} objects that earlier runs applied are no longer in the imports, and would be ` +
     "deleted. Check that these are the right imports, and that they are complete:";
   return [{ text, objects }];
 }
 
-export function weigh(session: Session, { cache, store }: RunState, list: readonly Loss[]): Losses {
+export function assessLosses(session: Session, { cache, store }: RunState, list: readonly Loss[]): Losses {
   if (list.length === 0) return { list, code: undefined, confirmed: undefined };
   const needed = confirmationFor(list, cache.peek(store.place)?.metadata.uid ?? session.installation);
   const confirmed = allowedBy(session.input.confirm ?? [], needed, session.confirmed ?? store.marks?.confirmed);
@@ -143,7 +155,7 @@ export function weigh(session: Session, { cache, store }: RunState, list: readon
 export function requireConfirmation(session: Session, { list, code, confirmed }: Losses): void {
   if (code !== undefined && !confirmed) {
     const message = ["This run needs a confirmation.", ...list.map(describeLoss), howToConfirm(code)].join("\n");
-    // A refusal promises that nothing was written.
+    // A refusal promises that nothing was written, so once a stage has begun this is a plain error.
     throw session.stage ? new Error(message) : new Refusal(message);
   }
   session.confirmed = confirmed ?? session.confirmed;

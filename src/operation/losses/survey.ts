@@ -19,8 +19,8 @@ interface Served {
   unseen: string[];
 }
 
-/** Kubernetes makes and drops these all the time, and none of them holds anybody's work. */
-const FLEETING = new Set([
+/** Kubernetes creates and deletes these kinds all the time, and they hold no user data. */
+const SHORT_LIVED_KINDS = new Set([
   "Event",
   "Lease",
   "Endpoints",
@@ -30,10 +30,10 @@ const FLEETING = new Set([
   "ComponentStatus",
 ]);
 const CONCURRENT_LISTS = 8;
-/** Beyond this many, one look through the whole cluster is cheaper than one for each. */
+/** With more namespaces than this, one list for the whole cluster is cheaper than one for each namespace. */
 const MOST_NAMESPACES = 3;
 
-/** Notes a refusal, or an API that is away, under this name. Any other failure ends the run. */
+/** If the list is forbidden or its API is unavailable, adds the name to `unseen`. Any other failure ends the run. */
 function noting(unseen: string[], name: string): (error: unknown) => undefined {
   return (error) => {
     if (!hasStatus(error, 403, 405, 500, 503)) throw error;
@@ -49,7 +49,7 @@ export class Survey {
   #served: Promise<Served> | undefined;
 
   constructor(cluster: Cluster) {
-    // A deprecated kind is listed here without anybody using it.
+    // Deprecation warnings are dropped: the survey lists every kind, also those that nobody uses.
     this.#cluster = cluster.with({ onWarning: undefined });
   }
 
@@ -71,7 +71,9 @@ export class Survey {
     return this.#all(namespace, () => true);
   }
 
-  /** Has at least the objects that an owner in this namespace, or a cluster-wide one, can have. */
+  /**
+   * Objects that have an owner. They include all that an owner in this namespace, or a cluster-scoped owner, can own.
+   */
   withOwners(namespace: string | undefined): Promise<Found> {
     const known = this.#owned.get(undefined) ?? this.#owned.get(namespace);
     if (known) return known;
@@ -105,7 +107,9 @@ export class Survey {
       const asking = cluster.call<V1APIResourceList>(call).catch(ignoring(404));
       const { resources = [] } = (await asking.catch(noting(unseen, apiVersion))) ?? {};
       return resources
-        .filter(({ name, kind, verbs }) => !name.includes("/") && !FLEETING.has(kind) && verbs.includes("list"))
+        .filter(
+          ({ name, kind, verbs }) => !name.includes("/") && !SHORT_LIVED_KINDS.has(kind) && verbs.includes("list"),
+        )
         .map(({ kind, namespaced }) => ({ apiVersion, kind, namespaced }));
     };
     const all = (await Promise.all(versions.map((version) => this.#slots.run(() => lookUp(version))))).flat();

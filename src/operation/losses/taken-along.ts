@@ -1,4 +1,4 @@
-// What goes with a deleted object: by a namespace, a CRD, owner references or a controller's clean-up.
+// What is deleted together with an object: through a namespace, a CRD, owner references or a controller's clean-up.
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import { isKind } from "../../kube/kinds.ts";
 import { refOf, type Live, type ObjectRef } from "../../kube/objects.ts";
@@ -30,7 +30,7 @@ export class Cascade {
   readonly #run: RunState;
   readonly #cluster: ClusterName;
   readonly #survey: Survey;
-  /** The UIDs of all that goes, so far. */
+  /** The UIDs of all objects found so far that would be deleted. */
   readonly #going: Set<string>;
   /** What the run has read of this cluster. */
   readonly #alreadyRead: Live[];
@@ -46,7 +46,7 @@ export class Cascade {
     this.#going = new Set(deleted.map(({ metadata }) => metadata.uid));
   }
 
-  /** All that goes with this object, at any depth, and has not been found for an earlier one. */
+  /** Everything that is deleted with this object, at any depth, except what was already found for another object. */
   async from(root: Live): Promise<Found> {
     const found: Found = { objects: [], unseen: [] };
     const queue = [root];
@@ -56,7 +56,7 @@ export class Cascade {
         if (this.#going.has(next.metadata.uid) || next.metadata.deletionTimestamp) continue;
         this.#going.add(next.metadata.uid);
         found.objects.push(next);
-        // What an object in a deleted namespace owns lies in that namespace too.
+        // The objects in a namespace can own only objects in the same namespace, which have all been found.
         if (!isKind(live, "Namespace")) queue.push(next);
       }
       found.unseen.push(...steps.flatMap(({ unseen }) => unseen));
@@ -67,7 +67,7 @@ export class Cascade {
   async #contentOf(live: Live): Promise<Found> {
     if (isKind(live, "Namespace")) {
       const { objects, unseen } = await this.#survey.inNamespace(live.metadata.name);
-      // The run's own state is among these, even where Secrets cannot be listed.
+      // The objects that the run has read include its own state, even if Secrets cannot be listed.
       const read = this.#alreadyRead.filter(({ metadata }) => metadata.namespace === live.metadata.name);
       return { objects: [...objects, ...(unseen.length > 0 ? read : [])], unseen };
     }
@@ -89,7 +89,7 @@ export class Cascade {
       );
     }
     const claims = (await claimsOf(this.#session.cluster(this.#cluster), owner)).flatMap(({ live }) => live ?? []);
-    // A second owner does not count as keeping an object, since that one may have gone long ago.
+    // An object with a second owner still counts as deleted, because that owner may have been gone for a long time.
     const owned = [surveyed.objects, this.#alreadyRead, claims].flatMap((some) => ownedAmong(some, owner));
     const { component, input } = this.#session;
     return {

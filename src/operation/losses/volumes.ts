@@ -25,7 +25,7 @@ function claimNames(workload: Live): string[] {
   return [...perPod, ...(pod?.volumes ?? []).flatMap(({ persistentVolumeClaim: claim }) => claim?.claimName ?? [])];
 }
 
-/** The claims that a workload's pods mount, as they are now, without those that may not be read. */
+/** Reads the claims that a workload's pods mount. Claims that we may not read are left out. */
 export async function claimsOf(cluster: Cluster, workload: Live): Promise<Claim[]> {
   const { metadata } = workload;
   const read = async (name: string): Promise<Claim> => {
@@ -36,7 +36,7 @@ export async function claimsOf(cluster: Cluster, workload: Live): Promise<Claim[
   return found.flatMap((claim) => claim ?? []);
 }
 
-/** The data that goes with a claim, or with a workload whose pods are the last hold on their volumes. */
+/** The data that is lost by deleting a claim, or a workload whose pods are all that still keeps their volumes. */
 export async function volumesLost(session: Session, place: ClusterRef, live: Live): Promise<Loss[]> {
   const deleted = `${session.describe(place)} would be deleted`;
   const { uid } = live.metadata;
@@ -52,6 +52,6 @@ export async function volumesLost(session: Session, place: ClusterRef, live: Liv
     )
     .map(({ name }) => name)
     .join(", ");
-  const text = `${deleted}. Only its pods still keep the data of these claims, which are being deleted or lost: ${names}.`;
+  const text = `${deleted}. These claims are being deleted or are lost, so their data would be gone once its pods stop: ${names}.`;
   return names ? [{ text, subject: `${uid} ${names}` }] : [];
 }

@@ -16,11 +16,14 @@ export interface ObserveContext<State> {
   readonly runtime: ClusterReader;
   /** Throws for a cluster that these imports do not use. */
   cluster(name: ClusterName): ClusterReader;
-  /** All that the imports use, by name, the runtime cluster too. */
+  /** Every cluster that the imports use, by name. */
   clusters: Readonly<Partial<Record<ClusterName, ClusterReader>>>;
-  /** Why each deployed cluster does not answer, if one does not. Its reader then finds nothing. */
+  /** The deployed clusters that do not answer, each with the reason. Their readers find no objects. */
   down: ReadonlyMap<ClusterName, string>;
-  /** Earlier parts of the landscape have yet to make their changes, so what is missing now need be no fault. */
+  /**
+   * Earlier parts of the landscape have not made their changes yet, so something that is missing now may not be a
+   * fault.
+   */
   forecast: boolean;
   /** What the last run stored; undefined before the first. */
   state: State | undefined;
@@ -35,34 +38,36 @@ export interface ObserveContext<State> {
 export interface DeleteOptions {
   force: boolean;
   purge: boolean;
-  /** What the other parts of the landscape take away in the same run. A guard does not count it. */
+  /** What the other parts of the landscape delete in the same run. A guard ignores these objects. */
   leaving?: Leaving;
 }
 
 export interface Leaving {
   objects: readonly ObjectRef[];
-  /** As `installationOf` names them. */
+  /** In the form that `installationOf` gives. */
   installations: readonly string[];
 }
 
-/** An object that shows the component to be installed, by whomever. */
+/** An object that shows that the component is installed, no matter who installed it. */
 export interface Trace extends ClusterRef {
-  /** Set if `delete` must refuse while it is there and not in the inventory. Otherwise that is a warning. */
+  /** Set if `delete` must refuse when this object exists and is not in the inventory. Otherwise `delete` only warns. */
   blocks?: { remedy: string; evenIfForced?: boolean };
 }
 
 /** What `delete` must check, in this order. It then removes the inventory and the state. */
 export interface DeletionRules<Settings, State> {
-  /** So that `delete` never passes for done where its inventory lacks them. */
+  /** The objects that show an installation. They keep `delete` from reporting success when its inventory lacks them. */
   traces(settings: Settings, context: ObserveContext<State>): readonly Trace[] | Promise<readonly Trace[]>;
 
   /** Throws a `Refusal` if deleting would do harm. `--force` skips it. */
   guard?(settings: Settings, context: ObserveContext<State>, leaving?: Leaving): Promise<void>;
 
-  /** What goes beside the inventory, and would stop the guard of another part. */
+  /**
+   * Objects outside the inventory that this deletion also removes, and that would otherwise stop another part's guard.
+   */
   takes?(settings: Settings): readonly ObjectRef[];
 
-  /** What else goes or stays. `unlisted` are the traces that exist beside the inventory. */
+  /** What else is deleted or kept. `unlisted` are the traces that exist and are not in the inventory. */
   plan?(
     settings: Settings,
     context: ObserveContext<State>,
@@ -70,13 +75,22 @@ export interface DeletionRules<Settings, State> {
   ): Promise<Deletion<State>>;
 }
 
-/** For a component that applies the user's own objects. Before it deletes one, the engine looks through every kind. */
+/**
+ * For a component that applies the user's own objects. Before deleting such an object, the engine searches every kind
+ * for dependents.
+ */
 export interface UsersObjects<Settings, State> {
-  /** What the cluster's controllers delete after this object, without an owner reference. It may have only its metadata. */
+  /**
+   * What the cluster's controllers delete after this object, without an owner reference. `live` may have only its
+   * metadata.
+   */
   takesAlong?(live: Live, settings: Settings, context: ObserveContext<State>): Promise<ObjectRef[]>;
   /** Whether the object will stay, because its reference to this owner is removed before the owner goes. */
   isReleased?(dependent: Live, owner: Live, settings: Settings): boolean;
-  /** Whether a controller has made this object and would make it again, so that it is no loss. It has only its metadata. */
+  /**
+   * Whether a controller created this object and would create it again, so that deleting it is no loss. `live` has only
+   * its metadata.
+   */
   isDerived?(live: Live): boolean;
 }
 
@@ -96,11 +110,14 @@ export interface Starter {
   component: string;
   /** The published images by resource name. */
   images(version: string): Record<string, string>;
-  /** The smallest valid imports but for `runtimeCluster`. */
+  /** The smallest valid imports, without `runtimeCluster`. */
   imports(given: StarterFlags): object;
   /** Which example values the user must replace, a sentence each. */
   advice(given: StarterFlags): string[];
-  /** For `--from-cluster`. It only reads. `version` is the user's word, for images whose tags do not tell. */
+  /**
+   * For `--from-cluster`. It only reads. `version` is the version that the user gave, for images whose tags do not show
+   * it.
+   */
   describe?(clusters: RunningClusters, version: string | undefined): Promise<Description>;
 }
 

@@ -17,7 +17,7 @@ export interface OutsideValue {
   kubectl: string;
 }
 
-/** A flag or setting that a run would change. A side is absent where it is not set. */
+/** A flag or setting that a run would change. `before` or `after` is absent if the setting is not set on that side. */
 export interface Difference {
   object: string;
   setting: string;
@@ -25,9 +25,9 @@ export interface Difference {
   after?: unknown;
 }
 
-/** Someone else's running installation, as imports. */
+/** A running installation that another tool made, described as imports. */
 export interface Description {
-  /** Unchecked, and with no Target of a cluster. Undefined fields count as absent. */
+  /** Not validated, and with no Target of a cluster. Undefined fields count as absent. */
   imports: object;
   outside: OutsideValue[];
   /** What the user must know or do, a sentence each. */

@@ -25,7 +25,7 @@ export function inHosted<T extends KubeObject>(object: T, handling: Handling = {
   return { cluster: "second", object, ...handling };
 }
 
-/** Writes these keys into a Secret of the runtime cluster that stays someone else's. */
+/** Writes these keys into a Secret of the runtime cluster that we do not own. */
 export function borrowedSecret(
   { name, namespace }: Pick<ObjectRef, "name" | "namespace">,
   values: Record<string, string | undefined>,
@@ -34,7 +34,7 @@ export function borrowedSecret(
   return inRuntime(object, { ownership: "borrowed" });
 }
 
-/** Whether all of it is ours to apply and repair. */
+/** Whether we apply and repair the whole object. */
 export function isApplied({ ownership = "owned" }: Desired): boolean {
   return ownership === "owned" || ownership === "kept";
 }

@@ -9,7 +9,10 @@ import type { ClusterName, ClusterRef } from "./plan.ts";
 export interface Verdict {
   /** Such as `Deployment/garden/gardener-apiserver`. */
   subject: string;
-  /** What is `degraded` still serves. What is `unknown` could not be asked, as for want of a right. */
+  /**
+   * `degraded`: it has a fault but still serves. `unknown`: it could not be checked, for example because a right is
+   * missing.
+   */
   state: "ok" | "degraded" | "broken" | "unknown";
   detail: string;
   /** The lines of a container's log that hold the cause. */
@@ -17,21 +20,24 @@ export interface Verdict {
   remedy?: string;
 }
 
-/** Gives undefined if a fault that another probe names keeps it from telling. An error makes it `unknown`. */
+/**
+ * Gives undefined if it cannot judge because of a fault that another probe reports. If it throws, the verdict is
+ * `unknown`.
+ */
 export type Probe = () => Promise<Verdict[] | undefined>;
 
 export interface Examination {
   /** By the runtime cluster's clock. */
   now: Date;
-  /** All that the installation has, whether or not they answer. */
+  /** All clusters of the installation, whether or not they answer. */
   clusters: readonly ClusterName[];
-  /** Each request is made once. A probe that asks for a cluster that is away ends there. */
+  /** Requests are not retried. If the cluster does not answer, this call ends the probe without a verdict. */
   cluster(name: ClusterName): Cluster;
   /** Whether a cluster answers. Undefined for one that the installation does not have. */
   answerOf(name: ClusterName): Verdict | undefined;
-  /** Whether the stored inventory holds it, so that it should exist. */
+  /** Whether the stored inventory lists the object, which means that it should exist. */
   isListed(ref: ObjectRef): boolean;
-  /** Its expired credentials first, and then its pods. */
+  /** Checks the workload's credentials for expiry, and then its pods. */
   checkWorkload(target: ClusterRef): Promise<Verdict[]>;
 }
 
@@ -39,13 +45,16 @@ export interface Examination {
 export type Route = { forward: DeployedCluster; token?: string } | { direct: ClusterAccess };
 
 export interface DiagnosisRules {
-  /** Where it is, whatever the imports say. */
+  /** Where the component keeps its state. This does not depend on the imports. */
   home: Home;
-  /** By cluster. Gives undefined if the installation has no such cluster, and throws if there is no way to it. */
+  /**
+   * How to find each cluster. Gives undefined if the installation has no such cluster, and throws if it cannot be
+   * reached.
+   */
   routes: Record<ClusterName, (runtime: Cluster, inventory: readonly ClusterRef[]) => Promise<Route | undefined>>;
-  /** The links by name, each after those that it depends on. */
+  /** The links to check, by name. Each link comes after the links that it depends on. */
   chain(examination: Examination): Record<string, Probe[]>;
-  /** For a bundle, beside the inventory. The pods among them come with their logs. */
+  /** What a bundle holds apart from the inventory. Pods come with their logs. */
   evidence(clusters: readonly ClusterName[]): {
     objects: ClusterRef[];
     lists: { cluster: ClusterName; query: ListQuery }[];

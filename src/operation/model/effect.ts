@@ -15,9 +15,14 @@ export interface Effect {
   cluster: ClusterName;
   ref: ObjectRef;
   action: EffectAction;
-  /** What it is for, in a few words. A call is known by this text, and must have one. */
+  /**
+   * What the write is for, in a few words. A `call` must have this text, because the engine recognises the call by it.
+   */
   detail?: string;
-  /** The task may find that it is not needed. Such an effect alone is no change for `plan` and `status`. */
+  /**
+   * The task may find that the write is not needed. Such an effect alone does not count as a change in `plan` and
+   * `status`.
+   */
   possible?: boolean;
   /** For deleting a volume: why no data is lost. Without it, the deletion needs a confirmation. */
   dataSafe?: string;

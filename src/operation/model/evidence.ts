@@ -2,26 +2,26 @@
 import { waiting, type Readiness } from "../../kube/readiness.ts";
 import { formatTime } from "../../pki/index.ts";
 
-/** A sign of health that someone else has left behind, and that goes out of date. */
+/** A sign of health that another program has recorded, and that goes out of date. */
 export interface Evidence {
   /** Such as "the last good backup". */
   what: string;
   /** Undefined if there is none, or if it could not be read. */
   at: Date | undefined;
-  /** For how long after `at` it counts. */
+  /** How long after `at` the evidence still counts. */
   shelfLifeMs: number;
-  /** A sentence for when it does not count. */
+  /** A sentence to show when the evidence does not count. */
   remedy?: string;
 }
 
 export interface Observation {
   /** What the evidence says, if it is fresh. */
   readiness: Readiness;
-  /** Absent if this run has seen the thing itself. */
+  /** Absent if this run has checked the thing directly. */
   evidence?: Evidence;
 }
 
-/** Clocks differ a little. A time that lies further ahead would count as fresh for too long. */
+/** Clocks may differ by this much. A time further in the future would count as fresh for too long. */
 const CLOCK_SKEW_MS = 10 * 60_000;
 
 /** For what could not be asked or read. It is never ready. */
@@ -38,7 +38,7 @@ function formatSpan(ms: number): string {
   return ms < 120_000 ? `${Math.floor(ms / 1000)} s` : formatAge(ms);
 }
 
-/** Undefined if the evidence counts. */
+/** Why the evidence does not count. Undefined if it is fresh. */
 export function staleReason({ what, at, shelfLifeMs, remedy }: Evidence, now: Date): string | undefined {
   const withRemedy = (reason: string): string => (remedy ? `${reason}. ${remedy}` : reason);
   if (!at || Number.isNaN(at.getTime())) return withRemedy(`unknown: ${what} could not be seen`);
@@ -50,7 +50,9 @@ export function staleReason({ what, at, shelfLifeMs, remedy }: Evidence, now: Da
   );
 }
 
-/** Ready only if the observation says so and its evidence is fresh. Trouble stays trouble, however old. */
+/**
+ * Ready only if the observation says so and its evidence is fresh. A reported fault stays a fault, however old it is.
+ */
 export function judge({ readiness, evidence }: Observation, now: Date): Readiness {
   const stale = evidence && staleReason(evidence, now);
   if (stale === undefined) return readiness;

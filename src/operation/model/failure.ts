@@ -1,15 +1,16 @@
 import { InputError } from "../../imports/findings.ts";
 import { messageOf } from "../../kube/errors.ts";
 import type { Component } from "./component.ts";
+import type { DoneEffect } from "./effect.ts";
 import type { Change, ClusterRef } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 
-/** The run's time was up while nothing had gone wrong. */
+/** The run reached its deadline, and nothing else had gone wrong. */
 export class DeadlineError extends Error {
   override readonly name = "DeadlineError";
 }
 
-/** Another run held the Lease all that time. */
+/** Another run held the Lease until the deadline. */
 export class LeaseHeld extends DeadlineError {}
 
 export type FailureKind = "input" | "refused" | "failed" | "deadline";
@@ -26,6 +27,8 @@ export function kindOf(error: unknown): FailureKind {
 export interface Progress {
   /** One entry for each object that the run has dealt with. */
   changes: readonly Change[];
+  /** What its tasks have written. */
+  effects: readonly DoneEffect[];
   /** Desired objects that it has not applied. Undefined if it ended before it had decided. */
   unapplied: readonly ClusterRef[] | undefined;
 }
@@ -46,7 +49,7 @@ export class PartsFailure<T = unknown> extends Error {
     super([...failed.map(({ name, error }) => `${name}: ${messageOf(error)}`), summary].join("\n"));
     this.results = results;
     const [kind = "failed", other] = new Set(failed.map(({ error }) => kindOf(error)));
-    // Bad input and a refusal both promise that nothing was written.
+    // Bad input and a refusal both promise that nothing was written, so after a write the kind is "failed".
     this.kind = other || (hasWritten && kind !== "deadline") ? "failed" : kind;
   }
 }
@@ -56,14 +59,16 @@ export class Failure extends Error implements Progress {
   override readonly name = "Failure";
   readonly kind: FailureKind;
   readonly changes: readonly Change[];
+  readonly effects: readonly DoneEffect[];
   readonly unapplied: readonly ClusterRef[] | undefined;
   readonly component: Component;
 
-  constructor(message: string, cause: unknown, component: Component, { changes, unapplied }: Progress) {
+  constructor(message: string, cause: unknown, component: Component, { changes, effects, unapplied }: Progress) {
     super(message, { cause });
     this.component = component;
     this.kind = kindOf(cause);
     this.changes = changes;
+    this.effects = effects;
     this.unapplied = unapplied;
   }
 }

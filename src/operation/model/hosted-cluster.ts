@@ -7,7 +7,7 @@ import { configMapRef } from "../../kube/objects.ts";
 
 export const HOSTED_CLUSTER: ClusterRole = { path: ["hostedCluster"], label: "hosted cluster", kind: "hosted" };
 
-/** For a component whose imports use it. */
+/** Only for a component whose imports use a hosted cluster. */
 export function hostedCluster({
   clusters: { second: hosted },
 }: Pick<ObserveContext<unknown>, "clusters">): ClusterReader {
@@ -28,12 +28,12 @@ export function trustsNoneOf(bundle: string | undefined, ours: readonly (string 
   return Boolean(bundle) && certificates.length > 0 && certificates.every(foreign);
 }
 
-/** Tells one cluster from another, at whatever address it is reached. */
+/** An id of the cluster that does not depend on the address at which it is reached. */
 export async function readClusterUid(cluster: ClusterReader): Promise<string | undefined> {
   return (await cluster.get({ apiVersion: "v1", kind: "Namespace", name: "kube-system" }))?.metadata.uid;
 }
 
-/** As a certificate or `NO_PROXY` names it: an IPv6 address has no brackets. */
+/** The URL's host as a certificate or `NO_PROXY` writes it: an IPv6 address has no brackets. */
 export function hostOf(url: string): string {
   return new URL(url).hostname.replace(/^\[|\]$/g, "");
 }

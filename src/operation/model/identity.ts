@@ -4,7 +4,7 @@ import type { ClusterName } from "./places.ts";
 export interface Identity {
   /** `<namespace>/<component>`. */
   installation: string;
-  /** Tells it from installations of that name in other runtime clusters. */
+  /** Distinguishes the installation from others of the same name in other runtime clusters. */
   id: string;
   /** What the marks on this cluster's objects call the cluster. */
   roleOf(cluster: ClusterName): string;

@@ -13,6 +13,6 @@ export interface Home {
 /** A cluster whose API server the component itself runs in the runtime cluster. It is reached by port-forward. */
 export interface DeployedCluster extends Pick<PodServer, "namespace" | "port" | "serverName"> {
   podSelector: string;
-  /** From what the runtime cluster holds at this moment. */
+  /** Reads the credentials that the runtime cluster holds at this moment. */
   credentials(runtime: ClusterReader, now: Date): Promise<Pick<PodServer, "ca" | "crt" | "key">>;
 }

@@ -21,7 +21,10 @@ export interface ClusterRef {
 }
 
 export interface Removal extends ClusterRef {
-  /** It never had our marks, and the component knows it for a former installer's or for its own programs'. */
+  /**
+   * The object never had our marks. The component knows that a former installer, or one of its own programs, created
+   * it.
+   */
   unmarked?: boolean;
 }
 
@@ -45,7 +48,10 @@ export interface Desired {
   ownership?: Ownership;
   /** Dotted paths, such as `spec.replicas`, that are sent on creation and then belong to others. */
   leave?: readonly string[];
-  /** For an object that copies values from the live one: what it is without them. Copying is then no change. */
+  /**
+   * For an object that copies values from the live one: the object without those values. Copying them then does not
+   * count as a change.
+   */
   intent?: KubeObject;
   /** A user's object: fields that it does not mention stay with whoever set them. */
   partial?: boolean;
@@ -54,11 +60,14 @@ export interface Desired {
   /** Further fields to mask, as paths. */
   secretFields?: readonly (readonly string[])[];
   /**
-   * Whether pods get a change of it under a new name, so that the former ones can still restart. Default: for a
-   * ConfigMap. Not for keys and certificates, which the former pods need renewed too.
+   * Whether pods get changed content under a new name, so that the old pods can still restart. Default: true for a
+   * ConfigMap. Do not set it for keys and certificates: the old pods need their renewal too.
    */
   configuration?: boolean;
-  /** Whether a change of an immutable field may delete and create it. Default: for kinds where nothing is lost. */
+  /**
+   * Whether the object may be deleted and created again to change an immutable field. Default: true for kinds where
+   * nothing is lost.
+   */
   replaceable?: boolean;
   /**
    * What the wave waits for. Default: the roll-out of a Deployment or DaemonSet, an available APIService,
@@ -80,7 +89,7 @@ export type Outcome = "created" | "changed" | "replaced" | "unchanged" | "delete
 
 export interface Change extends ClusterRef {
   outcome: Outcome;
-  /** The desired object was the same as before: someone had edited or deleted the live one. */
+  /** The desired object has not changed: someone had edited or deleted the live object. */
   drifted?: boolean;
 }
 
@@ -92,14 +101,16 @@ export interface Permission {
   resource: string;
   namespace?: string;
   name?: string;
-  /** Set if `resource` is only the regular plural of this kind, and its API group has yet to be asked. */
+  /**
+   * Set if `resource` is only a guess at this kind's plural. The API server has not been asked for the real name yet.
+   */
   guessedFrom?: ObjectType;
 }
 
 export interface WriterOptions {
   /** Whom to act as. */
   as?: { user: string; group: string };
-  /** The writes put back what the task has taken away, and so are also sent while the run is being stopped. */
+  /** The writes restore something that the task has removed, so they are sent even while the run is being stopped. */
   undoing?: boolean;
 }
 
@@ -108,13 +119,19 @@ export interface TaskWriter {
   create(object: KubeObject): Promise<Live>;
   /** Needs the effect `create` if the object is absent, and otherwise `change`. */
   apply(object: KubeObject): Promise<Live>;
-  /** A merge patch of this very object. With `metadata.resourceVersion` in it, also of this very version. */
+  /**
+   * A merge patch that applies only to the object with this UID. With `metadata.resourceVersion` in it, only to this
+   * version.
+   */
   patch(live: Live<object>, patch: { metadata?: object; [field: string]: unknown }): Promise<Live>;
-  /** Deletes this very version of the object, or fails with 409. Says whether it is gone already. */
+  /** Deletes exactly this version of the object, or fails with 409. Says whether the object is already gone. */
   delete(live: Live<object>): Promise<{ gone: boolean }>;
   /** Makes the server store the object again, whoever owns it. */
   rewrite(live: Live<object>): Promise<void>;
-  /** Lends `work` a port-forward, for calls that change something in the pod's program. `detail` is the effect's. */
+  /**
+   * Runs `work` with a port-forward, for calls that change something in the pod's program. `detail` must equal that of
+   * the effect.
+   */
   call<T>(server: PodServer, detail: string, work: (call: PodCall) => Promise<T>): Promise<T>;
 }
 
@@ -133,7 +150,7 @@ export interface TaskContext<State> {
   remainingMs(): number;
   progress(text: string): void;
   warn(text: string): void;
-  /** Reads it again, for `live` too. */
+  /** Reads the object again, and updates `live`. */
   refresh(target: ClusterRef): Promise<Live | undefined>;
   /** Watches one object until it is ready. Undefined if `withinMs` passes first. */
   waitFor(target: ClusterRef, ready: (live: Live) => Readiness, withinMs?: number): Promise<Live | undefined>;
@@ -145,15 +162,15 @@ export interface TaskContext<State> {
   saveState(state: State): Promise<void>;
 }
 
-/** Work that is not the applying of an object. It must be safe to repeat. */
+/** Work other than applying an object. It must be safe to repeat. */
 export interface Task<State> {
   title: string;
-  /** Every write that it makes or may make. With one that is certain, the task counts as a change in `plan`. */
+  /** Every write that the task makes or may make. If one of them is certain, the task counts as a change in `plan`. */
   effects?: readonly Effect[];
   /** Further effects, which depend on what the run writes before the task. Called once, in the preview. */
   effectsAfter?(changes: readonly (Change & { fields: readonly FieldChange[] })[]): readonly Effect[];
   needs?: readonly Permission[];
-  /** Giving `{ pending }` ends the run in a healthy state, with that left for the next one. */
+  /** Returning `{ pending }` ends the run in a healthy state, and leaves that work to the next run. */
   run(context: TaskContext<State>): Promise<{ pending: string } | void>;
 }
 
@@ -188,7 +205,7 @@ export async function objectsOf({ objects = [] }: Wave, live: LiveObjects): Prom
 
 /** One complete, healthy desired state. */
 export interface Stage<State = unknown> {
-  /** For a later stage, this is also what `pending` lists if the run ends before it. */
+  /** If the run ends before a later stage, `pending` lists that stage's title. */
   title: string;
   /** Runs before the state is stored, for a check that needs a pod. It may throw a `Refusal`, and cannot save a state. */
   precheck?: Task<State>;
@@ -203,30 +220,33 @@ export interface Stage<State = unknown> {
    */
   finalState?(exported: boolean, saved: State): State;
   /**
-   * Why the rest cannot be decided yet. The run then applies this stage, prunes and exports nothing, and observes and
-   * decides again; it fails with this text if that gives a stage of the same title. Later stages are only a forecast.
+   * Set if the rest of the plan cannot be decided yet, with the reason. The run applies this stage, without pruning or
+   * exporting, and then observes and decides again. If that gives a stage with the same title, the run fails with this
+   * text. Later stages are only a forecast.
    */
   preliminary?: string;
-  /** A new key stays unused until exports that hold it have been kept. */
+  /** A new key stays unused until exports that contain it have been written to a safe place. */
   awaitsExport?: boolean;
-  /** A warning for a run that ends with this stage and keeps no exports. */
+  /** A warning for a run that ends with this stage and does not write its exports to a safe place. */
   unexported?: string;
   /** What must wait for the user or for another run, if the run ends with this stage. */
   pending?: readonly string[];
-  /** As the plan's, for whoever builds a stage. */
+  /** The same as `Plan.losses`, for code that builds a single stage. */
   losses?: readonly Loss[];
-  /** Puts these into the inventory although they are not desired, so that they are pruned if they are ours or adopted. */
+  /**
+   * Objects to add to the inventory although they are not desired, so that they are pruned if they are ours or adopted.
+   */
   claim?: readonly ClusterRef[];
   /**
-   * Drops these from the inventory without deleting them, because they have become the user's.
-   * `field` is the import that refers to one. That import is bad input if the stage also writes the object whole.
+   * Objects to drop from the inventory without deleting them, because they now belong to the user. `field` is the
+   * import that refers to the object. That import is an error if the stage also writes the whole object.
    */
   release?: readonly (ClusterRef & { field?: FieldPath })[];
 }
 
 /** For `status`: what the component knows of an object beyond its readiness. */
 export interface Check extends ClusterRef, Observation {
-  /** Shown while it is ready. */
+  /** Shown while the object is ready. */
   detail: string;
   /** For a backup: when the last good one ended, or null if none has. */
   lastBackup?: Date | null;
@@ -234,16 +254,20 @@ export interface Check extends ClusterRef, Observation {
 
 export interface Plan<State = unknown> {
   /**
-   * The first stage always runs. Each further one, a step of a rotation, starts once the one before has rolled out
-   * and its old pods are gone, and only if it fits the deadline. The last one that ran is pruned to and exported.
+   * The first stage always runs. Each further stage is a step of a rotation. It starts once the previous stage has
+   * rolled out and its old pods are gone, and only if it fits the deadline. The last stage that ran decides what is
+   * pruned and exported.
    */
   stages: readonly [Stage<State>, ...Stage<State>[]];
-  /** Live objects at desired places that the component knows for a former installer's, although nothing of it runs. */
+  /**
+   * Live objects with desired names that the component knows to come from a former installer, although none of that
+   * installer's workloads runs.
+   */
   adopts?: readonly ClusterRef[];
   version?: { desired: string; live?: string };
   credentials?: readonly Credential[];
   checks?: readonly Check[];
-  /** What only the component can know to be a loss or an accident. The engine adds what deletions take along. */
+  /** Losses and likely accidents that only the component can detect. The engine adds what deletions take along. */
   losses?: readonly Loss[];
   /** Keys and certificates that this run makes, renews or rotates, a sentence each. */
   keyChanges?: readonly string[];
@@ -252,15 +276,15 @@ export interface Plan<State = unknown> {
 }
 
 export interface Deletion<State = unknown> {
-  /** Runs before the first object goes. */
+  /** Runs before the first object is deleted. */
   task?: Task<State>;
-  /** As a plan's. */
+  /** The same as `Plan.losses`. */
   losses?: readonly Loss[];
   /** Removed after the inventory. */
   alsoRemove?: readonly Removal[];
   /** In the inventory, but left in place. */
   spare?: readonly ClusterRef[];
-  /** Stored before the first object goes, so that a resumed run knows that the guard was passed. */
+  /** Stored before the first object is deleted, so that a resumed run knows that the guard was passed. */
   stateWhileDeleting?: State;
   /** What stays stored afterwards. Undefined removes the state and the Lease. */
   stateAfter?: State;

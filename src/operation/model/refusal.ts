@@ -3,8 +3,11 @@ export class Refusal extends Error {
   override readonly name = "Refusal";
 }
 
-/** A Target leads to a cluster that is marked as another. Nothing there is written, not even a failure's status. */
+/**
+ * A Target leads to a cluster whose marks show it to be another one. Nothing is written there, not even a failure's
+ * status.
+ */
 export class WrongCluster extends Refusal {}
 
-/** The state is damaged or too new. Nothing is written, since it alone says which objects are ours. */
+/** The state is damaged or too new. Nothing is written, because only the state says which objects are ours. */
 export class UnreadableState extends Refusal {}

@@ -1,16 +1,16 @@
 import { describeRef } from "../../kube/objects.ts";
 import type { Change } from "./plan.ts";
 
-/** What a run tells while it works. No text holds a secret value. */
+/** What a run reports while it works. No text holds a secret value. */
 export interface Reporter {
-  /** A step begins, and the one before it has ended well. */
+  /** A step begins. The previous step has succeeded. */
   step(title: string): void;
-  /** What the step is waiting for, or how far it is. Undefined takes the subject back. */
+  /** What the step is waiting for, or how far it has come. Undefined removes the subject from the display. */
   progress(subject: string, state: string | undefined): void;
   changed(change: Change, cluster: string): void;
   info(text: string): void;
   warn(text: string): void;
-  /** If present, it is told of every request. */
+  /** If present, it is called for every request. */
   debug?(text: string): void;
 }
 

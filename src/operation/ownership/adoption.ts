@@ -21,8 +21,8 @@ function ownersOf({ metadata }: Live): string[] {
 }
 
 /**
- * The UIDs that are known to be a former installer's. Format 1 did not list them, and an adoption that it left half
- * done shows in unmarked objects of the inventory that are older than the state.
+ * The UIDs of objects that an earlier run adopted from a former installer. Format 1 did not list them. There, an
+ * unfinished adoption shows as unmarked objects in the inventory that are older than the state.
  */
 export function adoptedEarlier(cache: LiveCache, store: Store, places: readonly ClusterRef[]): string[] {
   if (store.marks) return [...store.marks.adopted];
@@ -35,8 +35,8 @@ export function adoptedEarlier(cache: LiveCache, store: Store, places: readonly 
 }
 
 /**
- * A run adopts when it finds the component itself, running or registered, and has never applied it. Gives the UIDs of
- * all that bears our names at that moment, except what some other object owns.
+ * A run adopts when it finds the component already running or registered, and has never applied it. Gives the UIDs of
+ * all objects that have our names at that moment, except those that some other object owns.
  */
 export function adoptedNow(
   cache: LiveCache,

@@ -18,7 +18,7 @@ async function findUnlisted({ cache, store }: RunState, traces: readonly Trace[]
   return (await allOrErrors(found)).flat();
 }
 
-/** `delete` removes only what the inventory names. This refuses, or warns of, an installation that would stay. */
+/** `delete` removes only what the inventory lists. If an installation would stay behind, this refuses or warns. */
 function checkUnlisted(session: Session, { store, context }: RunState, found: Found[], force: boolean): void {
   const nameOf = ({ cluster, ref }: Trace): string => `${describeRef(ref)} in the ${session.label(cluster)}`;
   const blocking = found.find(({ blocks }) => blocks && (blocks.evenIfForced || !force));

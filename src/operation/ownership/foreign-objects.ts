@@ -1,4 +1,5 @@
-// For a component that uses someone else's object where there is one. It need not guard its writes: the engine does.
+// For a component that uses someone else's object if there is one. The component need not guard its writes: the engine
+// does that.
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
 import type { ClusterRef } from "../model/plan.ts";
@@ -8,7 +9,7 @@ export function isListed(inventory: readonly ClusterRef[], place: ClusterRef): b
   return inventory.some((each) => keyOf(each) === keyOf(place));
 }
 
-/** Whether the object exists, and either we never applied it or someone has since put their own in its place. */
+/** Whether the object exists and is not ours: we never applied it, or someone has replaced it with their own. */
 export function isForeign(
   live: Live<object> | undefined,
   place: ClusterRef,

@@ -16,42 +16,38 @@ import { hasOurMark, markedObjectsAt, type MarkedObject } from "../state/marked-
 
 const ID_DIGITS = 16;
 
-/** The component's own word for it, else the state's, else the marks', with the runtime cluster's first. */
-function idOf(session: Session, store: Store, state: unknown, witnesses: readonly MarkedObject[]): string {
+/**
+ * The installation's id: from the component's own identity, else from the state, else from the marks (those in the
+ * state's cluster first), else a new one.
+ */
+function idOf(session: Session, store: Store, state: unknown, marked: readonly MarkedObject[]): string {
   const { component, clusters } = session;
   const name = state === undefined ? undefined : component.identity?.of?.(state);
   const markedIn = (id: ClusterName): string | undefined =>
-    witnesses.find(({ cluster, mark }) => cluster === id && mark?.role === session.roleOf(id))?.mark?.id;
+    marked.find(({ cluster, mark }) => cluster === id && mark?.role === session.roleOf(id))?.mark?.id;
   if (name !== undefined) return digestOf(name).slice(0, ID_DIGITS);
   return store.marks?.id ?? clusters.map(markedIn).find(Boolean) ?? randomBytes(ID_DIGITS / 2).toString("hex");
 }
 
-function refuseOtherMarks(
-  session: Session,
-  cluster: ClusterName,
-  witnesses: readonly MarkedObject[],
-  id: string,
-): void {
-  const within = witnesses.filter((witness) => witness.cluster === cluster);
-  const stranger = within.some((witness) => hasOurMark(session, witness, id))
-    ? undefined
-    : within.find(({ mark }) => mark);
-  if (!stranger?.mark) return;
-  const role = session.labelOfRole(stranger.mark.role);
-  const whose = stranger.mark.id === id ? "this installation" : `another ${session.component.name} installation`;
+function refuseOtherMarks(session: Session, cluster: ClusterName, marked: readonly MarkedObject[], id: string): void {
+  const within = marked.filter((found) => found.cluster === cluster);
+  const foreign = within.some((found) => hasOurMark(session, found, id)) ? undefined : within.find(({ mark }) => mark);
+  if (!foreign?.mark) return;
+  const role = session.labelOfRole(foreign.mark.role);
+  const whose = foreign.mark.id === id ? "this installation" : `another ${session.component.name} installation`;
   const wayOut =
-    stranger.mark.role === session.roleOf(cluster)
-      ? ` If it is the right cluster after all, say so with: ${annotateCommand(stranger.live, CLUSTER, `${session.roleOf(cluster)}/${id}`)}`
+    foreign.mark.role === session.roleOf(cluster)
+      ? ` If it is the right cluster after all, correct the mark with: ${annotateCommand(foreign.live, CLUSTER, `${session.roleOf(cluster)}/${id}`)}`
       : "";
   throw new WrongCluster(
     `The Target of the ${session.label(cluster)} leads to the ${role} of ${whose}, ` +
-      `as ${describeRef(stranger.ref)} shows. Correct its kubeconfig.${wayOut}`,
+      `as ${describeRef(foreign.ref)} shows. Correct its kubeconfig.${wayOut}`,
   );
 }
 
 /**
- * Gives the installation's id, and refuses a cluster in which the objects at these places are marked otherwise.
- * The cache has read them. `state` is the stored one, or the one about to be stored.
+ * Gives the installation's id. Refuses a cluster in which the objects at these places carry other marks. The cache must
+ * have read them. `state` is the stored state, or the one about to be stored.
  */
 export function identify(
   session: Session,
@@ -59,28 +55,31 @@ export function identify(
   store: Store,
   { places, state }: { places: readonly ClusterRef[]; state: unknown },
 ): string {
-  const witnesses = markedObjectsAt(cache, places, session.installation);
-  const id = idOf(session, store, state, witnesses);
-  for (const cluster of session.clusters) refuseOtherMarks(session, cluster, witnesses, id);
+  const marked = markedObjectsAt(cache, places, session.installation);
+  const id = idOf(session, store, state, marked);
+  for (const cluster of session.clusters) refuseOtherMarks(session, cluster, marked, id);
   return id;
 }
 
-/** For a run with no state. It takes on a runtime cluster that has replaced a lost one, but none of its other clusters. */
+/**
+ * For a run with no state. It accepts a runtime cluster that replaces a lost one, but refuses one of the installation's
+ * other clusters in that role.
+ */
 export async function checkNewRuntime(
   session: Session,
   cache: LiveCache,
   places: readonly ClusterRef[],
 ): Promise<void> {
-  const witnesses = markedObjectsAt(cache, places, session.installation);
-  const [witness] = witnesses;
-  if (!witness || witnesses.some(({ cluster }) => cluster === session.stateCluster)) return;
-  const label = session.label(witness.cluster);
+  const marked = markedObjectsAt(cache, places, session.installation);
+  const [found] = marked;
+  if (!found || marked.some(({ cluster }) => cluster === session.stateCluster)) return;
+  const label = session.label(found.cluster);
   const home = session.label(session.stateCluster);
   if (
-    !mayBeRuntime(session, witness.cluster) &&
-    (await probe(session, session.stateCluster, witness.ref))?.metadata.uid === witness.live.metadata.uid
+    !mayBeRuntime(session, found.cluster) &&
+    (await probe(session, session.stateCluster, found.ref))?.metadata.uid === found.live.metadata.uid
   ) {
-    throw oneClusterRefusal(session, witness.cluster, `which is this installation's ${label}`);
+    throw oneClusterRefusal(session, found.cluster, `which is this installation's ${label}`);
   }
   session.warn(
     `The ${label} has this installation's objects, and the ${home} has none. It is taken for the ` +
@@ -88,15 +87,15 @@ export async function checkNewRuntime(
   );
 }
 
-/** Whether the cluster should carry our marks and has none. `witnesses` are its own. */
+/** Whether the cluster should carry our marks and has none. `marked` are the marked objects in this cluster. */
 async function isUnknown(
   session: Session,
   { cache, store, context }: RunState,
-  { cluster, witnesses, id }: { cluster: ClusterName; witnesses: readonly MarkedObject[]; id: string },
+  { cluster, marked, id }: { cluster: ClusterName; marked: readonly MarkedObject[]; id: string },
 ): Promise<boolean> {
   if (!store.inventory.some((entry) => entry.cluster === cluster)) return false;
-  if (store.marks && witnesses.some((witness) => hasOurMark(session, witness, id))) return false;
-  if (witnesses.length > 0) {
+  if (store.marks && marked.some((found) => hasOurMark(session, found, id))) return false;
+  if (marked.length > 0) {
     const proof = await session.component.identity?.foreignOwnerReason?.(session.input.settings, context);
     if (proof === undefined) return false;
     throw new WrongCluster(
@@ -112,8 +111,8 @@ async function isUnknown(
 }
 
 /**
- * Refuses Targets that lead to a cluster marked otherwise. Gives the clusters that should carry our marks and have
- * none: each was replaced, or is some other cluster.
+ * Refuses Targets that lead to a cluster with other marks. Gives the clusters that should carry our marks and have
+ * none: each of those was replaced, or is a wrong cluster.
  */
 export async function checkClusters(session: Session, run: RunState): Promise<ClusterName[]> {
   const { cache, store, context } = run;
@@ -128,7 +127,7 @@ export async function checkClusters(session: Session, run: RunState): Promise<Cl
   const all = markedObjectsAt(cache, places, session.installation);
   const unknown = await Promise.all(
     otherClusters.map((cluster) =>
-      isUnknown(session, run, { cluster, id, witnesses: all.filter((witness) => witness.cluster === cluster) }),
+      isUnknown(session, run, { cluster, id, marked: all.filter((found) => found.cluster === cluster) }),
     ),
   );
   return otherClusters.filter((_, index) => unknown[index]);

@@ -11,7 +11,7 @@ export function storedIdentity({ component }: Session, { current }: Store): stri
   return current && component.identity?.of?.(current.state);
 }
 
-/** Why these sources do not describe one landscape. Those without an identity do not count. */
+/** Why these sources do not describe the same landscape. Sources without an identity are ignored. */
 export function identityConflict(
   claims: readonly { identity: string | undefined; source: string }[],
 ): string | undefined {
@@ -24,13 +24,13 @@ export function identityConflict(
   );
 }
 
-/** Imports that once named the installation and no longer do are most likely missing an overlay. */
+/** Refuses imports that no longer give the identity that they once gave. Most likely an overlay is missing. */
 export function refuseDroppedIdentity(session: Session, store: Store, recorded?: string): void {
   const identityImport = session.component.identity?.imported;
   // Where the state is lost, the garden's record still names the landscape.
   const stored = storedIdentity(session, store) ?? recorded;
   if (!identityImport || stored === undefined || givenIdentity(session) !== undefined) return;
-  // Format 2 did not note whether the imports gave it.
+  // Format 2 did not store whether the imports gave the identity.
   const wasAdopted = store.current !== undefined && identityImport.wasAdopted?.(store.current.state);
   if (!(store.marks?.identityGiven ?? !(wasAdopted || identityImport.generated.test(stored)))) return;
   throw new WrongCluster(

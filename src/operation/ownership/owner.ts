@@ -16,33 +16,36 @@ export function marksFor({ installation, id, roleOf }: Identity, cluster: Cluste
   return { installation, cluster: { role: roleOf(cluster), id } };
 }
 
-/** The aggregation controller may write a role back just after its deletion, with nothing but its rules. */
-function isResurrected({ metadata: { managedFields = [] } }: Live): boolean {
+/** The aggregation controller may create a ClusterRole again just after its deletion, with nothing but its rules. */
+function wasRecreated({ metadata: { managedFields = [] } }: Live): boolean {
   return managedFields.length > 0 && managedFields.every(({ manager }) => manager === AGGREGATOR);
 }
 
-/** The cluster is known to be the right one, so another id on one object means only that it was copied here. */
+/**
+ * The cluster has already been identified. Another id on a single object therefore means only that the object was
+ * copied here.
+ */
 function ownerOf(live: Live, cluster: ClusterName, { installation, adopted, roleOf }: Identity): Owner {
   const role = roleOf(cluster);
   const marked = installationOf(live);
-  if (marked === undefined) return adopted.has(live.metadata.uid) || isResurrected(live) ? "ours" : "unmarked";
+  if (marked === undefined) return adopted.has(live.metadata.uid) || wasRecreated(live) ? "ours" : "unmarked";
   return marked === installation && (clusterMarkOf(live)?.role ?? role) === role ? "ours" : "another installation";
 }
 
-/** The tool that keeps it, unless that is an owner which we would give it too. */
-function rivalOf(live: Live, desired: KubeObject): string | undefined {
+/** The other tool or object that manages the live object. An owner that the desired object also has does not count. */
+function otherManagerOf(live: Live, desired: KubeObject): string | undefined {
   const shared = new Set(desired.metadata.ownerReferences?.map(({ uid }) => uid));
   const ownerReferences = live.metadata.ownerReferences?.filter(({ uid }) => !shared.has(uid));
   return keeperOf({ ...live, metadata: { ...live.metadata, ownerReferences } });
 }
 
-/** The tool that has taken a Secret of ours in hand, and has written what these changes would overwrite. */
-function usurperOf(live: Live, desired: KubeObject, fields: readonly FieldChange[]): string | undefined {
+/** The tool that has taken over one of our Secrets, if these changes would overwrite what that tool wrote. */
+function newManagerOf(live: Live, desired: KubeObject, fields: readonly FieldChange[]): string | undefined {
   if (live.kind !== "Secret" || !hasOurFields(live)) return undefined;
   const overwrites = fields.some(
     ({ path: [map, key] }) => map === "data" && writersOf(live, key?.toString()).length > 0,
   );
-  return overwrites ? rivalOf(live, desired) : undefined;
+  return overwrites ? otherManagerOf(live, desired) : undefined;
 }
 
 function componentOf(installation = ""): string | undefined {
@@ -61,8 +64,8 @@ export function annotateCommand({ apiVersion, kind, metadata }: KubeObject, key:
 }
 
 /**
- * Why the live object may not be changed in these fields, with the remedy. One without our marks is taken only if
- * nobody claims it and nothing in it is lost.
+ * Why these fields of the live object may not be changed, with the remedy. An object without our marks is taken over
+ * only if no other tool manages it and nothing in it is lost.
  */
 export function overwriteObstacle(
   { cluster, object, ownership }: Desired,
@@ -70,31 +73,33 @@ export function overwriteObstacle(
   fields: readonly FieldChange[],
   identity: Identity,
 ): string | undefined {
-  const usurper = usurperOf(live, object, fields);
-  if (usurper) {
+  const newManager = newManagerOf(live, object, fields);
+  if (newManager) {
     return (
-      `is now kept by ${usurper}, which would undo a write. Stop that tool from keeping it, and remove the tool's ` +
+      `is now kept by ${newManager}, which would undo our changes. Stop that tool from managing it, and remove the tool's ` +
       "labels, annotations and owner reference."
     );
   }
   const owner = ownerOf(live, cluster, identity);
-  // What is kept outlives its installation, and so does its mark. A live one is known by its other objects.
+  // A `kept` object and its mark outlive their installation, so the mark alone does not block us. An installation that
+  // still exists is detected by its other objects.
   const isAnotherPart =
     installationOf(live) !== undefined && componentOf(installationOf(live)) !== componentOf(identity.installation);
   if (owner === "ours" || (ownership === "kept" && !isAnotherPart)) return undefined;
   if (owner === "another installation") {
     return `belongs to another installation (${installationOf(live)}). Delete that one first, or use another cluster.`;
   }
-  // `kubectl replace` drops our annotations, and leaves us the fields that it does not change.
+  // `kubectl replace` drops our annotations, but we stay the manager of the fields that it does not change.
   if (hasOurFields(live) || live.metadata.deletionTimestamp) return undefined;
-  const rival = rivalOf(live, object);
+  const otherManager = otherManagerOf(live, object);
   const overwrites = fields.some((field) => field.path[0] !== "metadata" && "before" in field);
-  // Making one of ours anew by hand is an edit like any other, unless it may hold someone's data.
+  // Deleting one of our objects and creating it again by hand counts as a normal edit, unless the object may hold
+  // someone's data.
   const kind = knownKind(live);
   const remade = kind && !kind.holdsData && identity.listed?.has(keyOf({ cluster, ref: refOf(live) }));
-  if (!rival && (!overwrites || remade)) return undefined;
+  if (!otherManager && (!overwrites || remade)) return undefined;
   return (
-    `belongs to ${rival ?? authorOf(live)}, and what it holds would be overwritten. Delete it, or stop its owner and ` +
+    `belongs to ${otherManager ?? authorOf(live)}, and its content would be overwritten. Delete it, or stop its owner and ` +
     `hand it over with: ${annotateCommand(live, INSTALLATION, identity.installation)}`
   );
 }

@@ -9,7 +9,7 @@ import type { LiveCache } from "../session/live-cache.ts";
 import type { Store } from "../state/store.ts";
 import { decodeStored } from "../state/stored.ts";
 
-/** A look where we own nothing. It needs no right, and `watch` does not follow it. */
+/** Reads an object that we do not own. A missing right is no error, and `watch` does not follow the object. */
 export function probe(session: Session, cluster: ClusterName, ref: ObjectRef): Promise<Live | undefined> {
   return session.cluster(cluster).get(ref).catch(ignoring(403));
 }
@@ -18,7 +18,7 @@ export function mayBeRuntime({ component }: Session, cluster: ClusterName): bool
   return component.clusters?.[cluster]?.shared ?? false;
 }
 
-/** Whether its Target leads to the runtime cluster, at whatever addresses. */
+/** Whether this cluster's Target leads to the state's cluster, even under another address. */
 export async function isRuntimeCluster(session: Session, cluster: ClusterName, { place }: Store): Promise<boolean> {
   const namespaces = [session.home.namespace, "kube-system"].map((name) => ({
     apiVersion: "v1",
@@ -39,7 +39,10 @@ export function oneClusterRefusal(session: Session, cluster: ClusterName, conseq
   );
 }
 
-/** Whether that state, found in this cluster, has its objects of this cluster where we look for the runtime one. */
+/**
+ * Whether the two Targets are swapped: the state found in this cluster lists objects for this cluster, and they exist
+ * in the cluster that should hold the state.
+ */
 async function isSwapped(session: Session, cluster: ClusterName, state: Live<V1Secret>): Promise<boolean> {
   const { inventory } = decodeStored(state, session.describe({ cluster, ref: refOf(state) }), session.component);
   const entries = inventory.filter((entry) => entry.cluster === cluster);
@@ -47,7 +50,7 @@ async function isSwapped(session: Session, cluster: ClusterName, state: Live<V1S
   return found.some((live) => live && installationOf(live) === session.installation);
 }
 
-/** The state marks the runtime cluster. Refuses Targets that put it where this other cluster should be. */
+/** Refuses Targets that lead to the state's cluster where this other cluster should be. */
 export async function checkPlacement(
   session: Session,
   cluster: ClusterName,
@@ -63,7 +66,7 @@ export async function checkPlacement(
   if (one || (there && there.metadata.uid === here?.metadata.uid)) {
     throw oneClusterRefusal(session, cluster, "where their objects would overwrite each other");
   }
-  // One cluster may be hosted by one installation, and the runtime cluster of the next.
+  // The same cluster may be the hosted cluster of one installation and the runtime cluster of another.
   if (!there || !(separate || (await isSwapped(session, cluster, there)))) return;
   throw new WrongCluster(
     `The Target of the ${session.label(cluster)} leads to a runtime cluster: it holds the state ` +

@@ -1,5 +1,5 @@
-// Two parts never apply the same object. Where both need one Namespace, the part whose mark it has applies it, and the
-// other only merges its labels and annotations into it.
+// Two parts never apply the same object. If both need one Namespace, the part whose mark it carries applies it. The
+// other part only merges its labels and annotations into it.
 import { formatFieldPath, type FieldChange } from "../../kube/apply/diff.ts";
 import { weOwn } from "../../kube/apply/managers.ts";
 import { installationOf } from "../../kube/marks.ts";

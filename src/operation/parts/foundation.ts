@@ -16,16 +16,16 @@ import { unreachableReason } from "../session/reachability.ts";
 import { droppedPartWarnings } from "../model/later-parts.ts";
 import type { Foundation, Part } from "./list.ts";
 
-/** How the cluster that the first part provides stands. */
+/** Whether the garden, which the first part provides, can be used. */
 export type GardenAvailability =
   | { state: "serving"; warnings: string[] }
-  /** The first part is not installed. `leftBehind` names the later parts that still are. */
+  /** The first part is not installed. `leftBehind` names the later parts that are still installed. */
   | { state: "absent"; reason: string; leftBehind?: readonly string[] }
   | { state: "down"; reason: string }
-  /** It belongs to another landscape than the imports describe. */
+  /** The garden belongs to another landscape than the imports describe. */
   | { state: "foreign"; reason: string };
 
-async function whyNotServing(
+async function notServingReason(
   session: Session,
   { cluster, serves }: Foundation,
   once: boolean,
@@ -68,14 +68,14 @@ async function look(session: Session, foundation: Foundation): Promise<GardenAva
   const provided = session.cluster(foundation.cluster);
   const [store, first] = await Promise.all([
     Store.open(session, new LiveCache(session)),
-    whyNotServing(session, foundation, true),
+    notServingReason(session, foundation, true),
   ]);
   checkIdentity(session, store);
   if (first !== undefined) {
     const { current: stored } = store;
     const isInstalled = stored !== undefined && stored.inventory.length > 0 && foundation.isInstalled(stored.state);
     if (!isInstalled) return { state: "absent", reason: first, leftBehind: await leftBehindIn(session, store) };
-    const reason = await whyNotServing(session, foundation, false);
+    const reason = await notServingReason(session, foundation, false);
     if (reason !== undefined) return { state: "down", reason };
   }
   const [identity, installed = []] = await Promise.all([
@@ -86,7 +86,10 @@ async function look(session: Session, foundation: Foundation): Promise<GardenAva
   return { state: "serving", warnings: droppedPartWarnings(installed, laterParts?.listed ?? []) };
 }
 
-/** A cluster that the first part ran itself is gone with it, so there the state must tell. */
+/**
+ * The later parts that are still installed. A garden that the first part ran itself is gone with that part, so then
+ * only the state knows them.
+ */
 async function leftBehindIn(session: Session, store: Store): Promise<readonly string[] | undefined> {
   const { laterParts } = session.input;
   if (!laterParts || session.deployedClusters.includes(laterParts.cluster)) return store.marks?.leftBehind;
@@ -105,15 +108,15 @@ export async function otherLandscapeReason(input: RunInput, options: RunOptions)
       return void checkIdentity(session, await Store.open(session, new LiveCache(session)));
     });
   } catch (error) {
-    return isForeign(error) ? messageOf(error) : undefined;
+    return isWrongCluster(error) ? messageOf(error) : undefined;
   }
 }
 
-function isForeign(error: unknown): boolean {
+function isWrongCluster(error: unknown): boolean {
   return error instanceof Failure && error.cause instanceof WrongCluster;
 }
 
-/** It fails only when it is stopped. */
+/** Checks whether the garden can be used. It throws only when the run is stopped. */
 export async function gardenAvailability(foundation: Foundation, options: RunOptions): Promise<GardenAvailability> {
   try {
     return await withSession(foundation.part.input, { ...options, reporter: SILENT }, (session) =>
@@ -121,15 +124,20 @@ export async function gardenAvailability(foundation: Foundation, options: RunOpt
     );
   } catch (error) {
     options.signal?.throwIfAborted();
-    return { state: isForeign(error) ? "foreign" : "down", reason: messageOf(error) };
+    return { state: isWrongCluster(error) ? "foreign" : "down", reason: messageOf(error) };
   }
 }
 
-/** The part as it is before the cluster that it is provided with exists. */
+/** The part's input for the time before its garden exists. */
 export function withoutProvided({ input, provided }: Part): Part["input"] {
   return provided === undefined ? input : { ...input, empty: [...(input.empty ?? []), provided], forecast: true };
 }
 
-export function unusable({ part }: Foundation, reason: string): string {
-  return `It needs what the part ${part.name} provides: ${reason}. Run reconcile on that part first.`;
+/** Why a later part cannot work on the garden. */
+export function unusableReason(
+  { part }: Foundation,
+  garden: Exclude<GardenAvailability, { state: "serving" }>,
+): string {
+  if (garden.state === "foreign") return garden.reason;
+  return `This part needs the garden, which the part ${part.name} provides, but the garden cannot be used: ${garden.reason}. Run reconcile --only ${part.name} first.`;
 }

@@ -1,4 +1,4 @@
-// The histories of several installations. One that is out of reach hides no other.
+// The histories of several installations. If one cannot be read, the others are still shown.
 import { messageOf } from "../../kube/errors.ts";
 import { otherLandscapeReason } from "./foundation.ts";
 import { firstInput, partsOf, runGroup, type Parts } from "./list.ts";
@@ -15,23 +15,26 @@ export interface Histories {
   problems: string[];
 }
 
-/** Of every part of the imports. */
-export async function historyOfParts(chain: Parts, options: RunOptions): Promise<Histories> {
+/** The history of every part of the imports. */
+export async function historyOfParts(allParts: Parts, options: RunOptions): Promise<Histories> {
   const read = { ...options, reporter: SILENT };
   const [results, foreign] = await Promise.all([
-    runGroup(partsOf(chain), read, ({ input }, own) => readHistory(input, own)),
-    otherLandscapeReason(firstInput(chain), read),
+    runGroup(partsOf(allParts), read, ({ input }, own) => readHistory(input, own)),
+    otherLandscapeReason(firstInput(allParts), read),
   ]);
   options.signal?.throwIfAborted();
   if (foreign) return { installations: [], problems: [foreign] };
-  const part = (name: string) => chain.foundation && { part: name };
+  const part = (name: string) => allParts.foundation && { part: name };
   return {
     installations: results.flatMap((one) => ("value" in one ? { ...part(one.name), ...one.value } : [])),
     problems: results.flatMap((one) => ("error" in one ? `${one.name}: ${messageOf(one.error)}` : [])),
   };
 }
 
-/** Of all that these clusters hold, and those that the installation leads to. `historiesIn` explains `where`. */
+/**
+ * The history of every installation in these clusters, and in the clusters found through them. `historiesIn` explains
+ * `where`.
+ */
 export function historyOfClusters(
   installation: Installation,
   where: { likely: readonly Home[]; namespace?: string },
@@ -53,7 +56,7 @@ export function historyOfClusters(
     for (const [name, reason] of away) {
       const text = session.redactor.redact(reason);
       if (installation.clusters[session.roleOf(name)]) problems.push(text);
-      else if (isInstalled) session.warn(`What is on record in the ${session.label(name)} is left out: ${text}`);
+      else if (isInstalled) session.warn(`The history in the ${session.label(name)} is left out: ${text}`);
     }
     return { installations, problems };
   });

@@ -8,12 +8,14 @@ import type { ClusterName } from "../model/plan.ts";
 import type { Reporter } from "../model/reporter.ts";
 import type { RunInput, RunOptions } from "../session/session.ts";
 
-/** One component of an imports file. It has the Lease, state and inventory that it has alone. */
+/**
+ * One component of an imports file. It has the same Lease, state and inventory as when it runs from a file of its own.
+ */
 export interface Part {
   /** As `--only` names it. */
   name: string;
   input: RunInput;
-  /** Its name for the cluster that the first part provides. */
+  /** This part's name for the garden, which the first part provides. */
   provided?: ClusterName;
 }
 
@@ -21,9 +23,9 @@ export interface Part {
 export interface Foundation {
   part: Part;
   cluster: ClusterName;
-  /** That cluster is of use once it serves this kind. */
+  /** That cluster can be used once it serves this kind. */
   serves: ObjectType;
-  /** Whether, by this state, it should. */
+  /** Whether this state says that the first part is installed, so that the cluster should be serving. */
   isInstalled(state: unknown): boolean;
   /** The identity of the landscape that the provided cluster belongs to, if it says so. */
   identityIn?(provided: ClusterReader): Promise<string | undefined>;
@@ -42,35 +44,48 @@ export function partsOf({ groups }: Parts): Part[] {
   return groups.flat();
 }
 
-/** For what all chains have: the component that the file is for. */
-export function firstInput(chain: Parts): RunInput {
-  const first = chain.foundation?.part ?? partsOf(chain)[0];
+/** The input of the component that the file is for: in a landscape, the control plane. */
+export function firstInput(allParts: Parts): RunInput {
+  const first = allParts.foundation?.part ?? partsOf(allParts)[0];
   if (!first) throw new Error("a chain has at least one part");
   return first.input;
 }
 
-export function narrowed(chain: Parts, only: readonly string[] | undefined, givenAs: string): Parts {
-  if (!only?.length) return chain;
-  const names = partsOf(chain).map(({ name }) => name);
+export function narrowed(allParts: Parts, only: readonly string[] | undefined, givenAs: string): Parts {
+  if (!only?.length) return allParts;
+  const names = partsOf(allParts).map(({ name }) => name);
   const unknown = only.filter((name) => !names.includes(name));
   if (unknown.length > 0) {
     const message = `these imports have no part ${unknown.join(", ")}; they have ${names.join(", ")}`;
     throw new InputError([{ path: [givenAs], message }]);
   }
-  const groups = chain.groups.map((group) => group.filter(({ name }) => only.includes(name)));
-  return { ...chain, groups: groups.filter((group) => group.length > 0) };
+  const groups = allParts.groups.map((group) => group.filter(({ name }) => only.includes(name)));
+  return { ...allParts, groups: groups.filter((group) => group.length > 0) };
 }
 
-/** With these codes given to every part. Each allows only the losses that it was made for. */
-export function confirming(chain: Parts, codes: readonly string[] = [], givenAs: string): Parts {
+/** Gives these confirmation codes to every part. Each code allows only the losses that it was made for. */
+export function withConfirmations(allParts: Parts, codes: readonly string[] = [], givenAs: string): Parts {
   if (!codes.every((code) => CODE_PATTERN.test(code))) {
     throw new InputError([{ path: [givenAs], message: "must be a code as plan prints it, such as loss-0123456789ab" }]);
   }
-  for (const { input } of partsOf(chain)) input.confirm = [...(input.confirm ?? []), ...codes];
-  return chain;
+  const copies = new Map<Part, Part>();
+  const confirmed = (part: Part): Part => {
+    const input = { ...part.input, confirm: [...(part.input.confirm ?? []), ...codes] };
+    // The foundation and the first group must go on sharing one object.
+    if (!copies.has(part)) copies.set(part, { ...part, input });
+    return copies.get(part) as Part;
+  };
+  const { groups, foundation } = allParts;
+  return {
+    groups: groups.map((group) => group.map(confirmed)),
+    foundation: foundation && { ...foundation, part: confirmed(foundation.part) },
+  };
 }
 
-/** Names the part in all that it tells. Beside others, its steps are only its progress. */
+/**
+ * Puts the part's name before everything that it reports. While parts run side by side, their steps are shown only as
+ * progress.
+ */
 export function reporterFor(reporter: Reporter, { name }: Part, isAlone: boolean): Reporter {
   return {
     step: (title) => (isAlone ? reporter.step(`${name}: ${title}`) : reporter.progress(name, title)),
@@ -82,7 +97,7 @@ export function reporterFor(reporter: Reporter, { name }: Part, isAlone: boolean
   };
 }
 
-/** Runs the parts of a group, a few at a time. One that fails stops no other. */
+/** Runs the parts of a group, a few at a time. If one part fails, the others still run. */
 export function runGroup<T, Options extends RunOptions>(
   group: readonly Part[],
   options: Options,
@@ -107,8 +122,8 @@ export function runGroup<T, Options extends RunOptions>(
   return Promise.all(group.map((part) => slots.run(() => run(part))));
 }
 
-/** The result for a file with one component, whose failure is thrown as it is. */
-export async function runAlone<T>(chain: Parts, work: (input: RunInput) => Promise<T>): Promise<PartResult<T>[]> {
-  const input = firstInput(chain);
+/** Runs a file with one component. Its failure is thrown unchanged. */
+export async function runAlone<T>(allParts: Parts, work: (input: RunInput) => Promise<T>): Promise<PartResult<T>[]> {
+  const input = firstInput(allParts);
   return [{ name: input.format.name, component: input.format, value: await work(input) }];
 }

@@ -3,25 +3,25 @@ import { hasPendingChanges, planRun, renderObjects, type PlanReport, type Render
 import { Refusal } from "../model/refusal.ts";
 import type { RunInput, RunOptions } from "../session/session.ts";
 import { readStatus, unknownStatus, type StatusReport } from "../commands/status.ts";
-import { gardenAvailability, unusable, withoutProvided, type GardenAvailability } from "./foundation.ts";
+import { gardenAvailability, unusableReason, withoutProvided, type GardenAvailability } from "./foundation.ts";
 import { runAlone, runGroup, type Parts, type Part } from "./list.ts";
 
 interface Reading<T> {
   read(input: RunInput, options: RunOptions): Promise<T>;
-  /** Whether the later parts must reckon with changes. */
+  /** Whether this part would make changes that the later parts must expect. */
   hasChanges(value: T): boolean;
-  /** For a part whose provided cluster is down. Default: it fails. */
+  /** The result for a part whose garden is down. Default: the part fails. */
   whenDown?(problem: string): T;
   offline?: boolean;
 }
 
-/** Reads every part, whatever becomes of the others. */
-export async function readParts<T>(chain: Parts, given: RunOptions, reading: Reading<T>): Promise<PartResult<T>[]> {
-  const { foundation } = chain;
+/** Reads every part, even if others fail. */
+async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Reading<T>): Promise<PartResult<T>[]> {
+  const { foundation } = allParts;
   const { read, hasChanges, whenDown, offline } = reading;
   const emptied = (input: RunInput): RunInput =>
     offline ? { ...input, empty: Object.keys(input.clusters), forecast: true } : input;
-  if (!foundation) return runAlone(chain, (input) => read(emptied(input), given));
+  if (!foundation) return runAlone(allParts, (input) => read(emptied(input), given));
 
   const options = { startedAt: performance.now(), ...given };
   const looking: Promise<GardenAvailability> = offline
@@ -31,36 +31,36 @@ export async function readParts<T>(chain: Parts, given: RunOptions, reading: Rea
   const results: PartResult<T>[] = [];
   const work = async (part: Part, own: RunOptions): Promise<T> => {
     if (part.provided === undefined) return read(emptied(part.input), own);
-    const standing = await looking;
-    if (standing.state === "absent") {
+    const garden = await looking;
+    if (garden.state === "absent") {
       const input = emptied(withoutProvided(part));
       const message =
-        `It is still installed, so its objects are compared only after this step: reconcile --only ${foundation.part.name}. ` +
-        "This shows a first install, and a run may also change or delete objects.";
-      const warnings = standing.leftBehind?.includes(part.name) ? [{ path: [], message }] : [];
+        `This part is still installed, but its objects cannot be compared until you run: reconcile --only ${foundation.part.name}. ` +
+        "What follows is a first install. A real run may also change or delete objects.";
+      const warnings = garden.leftBehind?.includes(part.name) ? [{ path: [], message }] : [];
       return read({ ...input, warnings: [...input.warnings, ...warnings] }, own);
     }
-    if (standing.state === "serving") {
+    if (garden.state === "serving") {
       const forecast = results.some((result) => "error" in result || hasChanges(result.value));
       return read({ ...part.input, forecast }, own);
     }
-    const problem = standing.state === "foreign" ? standing.reason : unusable(foundation, standing.reason);
+    const problem = unusableReason(foundation, garden);
     if (whenDown) return whenDown(problem);
     throw new Refusal(problem);
   };
-  for (const group of chain.groups) results.push(...(await runGroup(group, options, work)));
-  const standing = await looking;
-  if (standing.state === "serving") for (const warning of standing.warnings) options.reporter.warn(warning);
+  for (const group of allParts.groups) results.push(...(await runGroup(group, options, work)));
+  const garden = await looking;
+  if (garden.state === "serving") for (const warning of garden.warnings) options.reporter.warn(warning);
   if (results.some((result) => "error" in result)) throw new PartsFailure(results, false);
   return results;
 }
 
-export function planParts(chain: Parts, options: RunOptions): Promise<PartResult<PlanReport>[]> {
-  return readParts(chain, options, { read: planRun, hasChanges: hasPendingChanges });
+export function planParts(allParts: Parts, options: RunOptions): Promise<PartResult<PlanReport>[]> {
+  return inspectParts(allParts, options, { read: planRun, hasChanges: hasPendingChanges });
 }
 
-export function statusOfParts(chain: Parts, options: RunOptions): Promise<PartResult<StatusReport>[]> {
-  return readParts<StatusReport>(chain, options, {
+export function statusOfParts(allParts: Parts, options: RunOptions): Promise<PartResult<StatusReport>[]> {
+  return inspectParts<StatusReport>(allParts, options, {
     read: readStatus,
     hasChanges: hasPendingChanges,
     whenDown: unknownStatus,
@@ -69,9 +69,9 @@ export function statusOfParts(chain: Parts, options: RunOptions): Promise<PartRe
 
 /** `offline` gives the objects of a first install, and asks no cluster. */
 export function renderParts(
-  chain: Parts,
+  allParts: Parts,
   { showSecrets, offline, ...options }: RunOptions & { showSecrets: boolean; offline: boolean },
 ): Promise<PartResult<Rendered[]>[]> {
   const read = (input: RunInput, own: RunOptions): Promise<Rendered[]> => renderObjects(input, { ...own, showSecrets });
-  return readParts(chain, options, { read, hasChanges: () => true, offline });
+  return inspectParts(allParts, options, { read, hasChanges: () => true, offline });
 }

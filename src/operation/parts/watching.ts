@@ -4,44 +4,50 @@ import type { Check, Credential } from "../model/plan.ts";
 import type { Reconciled, ReconcileOptions } from "../commands/reconcile.ts";
 import { Refusal } from "../model/refusal.ts";
 import { watch, type WatchOptions } from "../watch/index.ts";
-import { gardenAvailability, unusable } from "./foundation.ts";
+import { gardenAvailability, unusableReason } from "./foundation.ts";
 import { partsOf, reporterFor, SIDE_BY_SIDE, type Parts, type Part } from "./list.ts";
 import { optionsOfLater } from "./writing.ts";
 
 export interface PartsWatchOptions extends ReconcileOptions {
   signal: AbortSignal;
   /** Calls the listener with each new valid set of imports. */
-  onInput(listener: (chain: Parts) => void): void;
+  onInput(listener: (allParts: Parts) => void): void;
   reconciled(part: Part, result: Reconciled): void;
   failed(part: Part, error: unknown, retryInMs: number): void;
   credentials(part: Part, credentials: readonly Credential[]): void;
   checks?(part: Part, checks: readonly Check[]): void;
 }
 
-/** Each part has a watch of its own. With new imports the later ones stop, and start again in their turn. */
+/**
+ * Each part has its own watch. When the imports change, the watches of the later parts stop, and then start again in
+ * order.
+ */
 class PartsWatch {
   readonly #options: PartsWatchOptions;
   readonly #slots = new Slots(SIDE_BY_SIDE);
   readonly #all: Scope;
   readonly #running = new Set<Promise<void>>();
-  #chain: Parts;
+  #allParts: Parts;
   #later: Scope | undefined;
 
-  constructor(chain: Parts, options: PartsWatchOptions) {
-    this.#chain = chain;
+  constructor(allParts: Parts, options: PartsWatchOptions) {
+    this.#allParts = allParts;
     this.#options = options;
     this.#all = scopeOf(options.signal);
   }
 
   async run(): Promise<void> {
-    const first = (): Part => partsOf(this.#chain)[0] as Part;
+    const first = (): Part => partsOf(this.#allParts)[0] as Part;
     const options = this.#optionsOf(first, this.#all.signal, () => {
-      if (!this.#later) this.#start((this.#later = scopeOf(this.#all.signal)).signal, this.#rest(first()));
+      if (this.#later) return;
+      this.#later = scopeOf(this.#all.signal);
+      this.#start(this.#later.signal, this.#rest(first()));
     });
     const onInput: WatchOptions["onInput"] = (listener) =>
-      this.#options.onInput((chain) => {
+      this.#options.onInput((allParts) => {
         this.#later?.end();
-        [this.#chain, this.#later] = [chain, undefined];
+        this.#allParts = allParts;
+        this.#later = undefined;
         listener(first().input);
       });
     try {
@@ -49,13 +55,15 @@ class PartsWatch {
       if (!this.#options.signal.aborted) this.#all.signal.throwIfAborted();
     } finally {
       this.#all.end();
-      // Each gives its Lease back.
+      // Each watch releases its Lease.
       await Promise.all(this.#running);
     }
   }
 
   #rest(first: Part): Parts["groups"] {
-    return this.#chain.groups.map((group) => group.filter((part) => part !== first)).filter(({ length }) => length > 0);
+    return this.#allParts.groups
+      .map((group) => group.filter((part) => part !== first))
+      .filter(({ length }) => length > 0);
   }
 
   /** The next group starts once every part of this one has had its first try. */
@@ -75,13 +83,15 @@ class PartsWatch {
     }
   }
 
-  /** Where the first part is watched too, it has passed this check before a later one starts. */
+  /**
+   * Checks that the garden is ours. If the first part is watched too, it has made this check before any later part
+   * starts.
+   */
   async #checkOwner(signal: AbortSignal): Promise<void> {
-    const { foundation } = this.#chain;
-    if (!foundation || partsOf(this.#chain).includes(foundation.part)) return;
-    const standing = await gardenAvailability(foundation, { ...this.#options, signal });
-    if (standing.state === "foreign") throw new Refusal(standing.reason);
-    if (standing.state !== "serving") throw new Refusal(unusable(foundation, standing.reason));
+    const { foundation } = this.#allParts;
+    if (!foundation || partsOf(this.#allParts).includes(foundation.part)) return;
+    const garden = await gardenAvailability(foundation, { ...this.#options, signal });
+    if (garden.state !== "serving") throw new Refusal(unusableReason(foundation, garden));
   }
 
   #optionsOf(part: () => Part, signal: AbortSignal, tried: () => void): WatchOptions {
@@ -90,7 +100,7 @@ class PartsWatch {
     return {
       ...(isLater ? optionsOfLater(options) : options),
       signal,
-      reporter: this.#chain.foundation ? reporterFor(options.reporter, part(), true) : options.reporter,
+      reporter: this.#allParts.foundation ? reporterFor(options.reporter, part(), true) : options.reporter,
       inTurn: isLater ? (work) => this.#slots.run(() => this.#checkOwner(signal).then(work)) : undefined,
       onInput: () => {},
       credentials: (credentials) => options.credentials(part(), credentials),
@@ -108,6 +118,6 @@ class PartsWatch {
 }
 
 /** Keeps every part reconciled until the signal fires. */
-export function watchParts(chain: Parts, options: PartsWatchOptions): Promise<void> {
-  return new PartsWatch(chain, options).run();
+export function watchParts(allParts: Parts, options: PartsWatchOptions): Promise<void> {
+  return new PartsWatch(allParts, options).run();
 }

@@ -3,7 +3,7 @@ import { allOrErrors } from "../../kube/errors.ts";
 import { valueAt } from "../../kube/json.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { withJudgedChecks } from "../health/checks.ts";
-import { doomedBy, mostPruned, takenAlong, weigh, type Losses } from "../losses/index.ts";
+import { deletionsOf, mostPruned, takenAlong, assessLosses, type Losses } from "../losses/index.ts";
 import type { Loss } from "../model/loss.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
@@ -21,7 +21,10 @@ export interface Prepared extends RunState {
   losses: Losses;
 }
 
-/** Runs a component's steps. A refused read explains whatever they concluded from it, so it is reported instead. */
+/**
+ * Runs a component's steps. If they fail after a forbidden read, the missing right is the likely cause, and is reported
+ * instead.
+ */
 export async function withFindings<T>(
   session: Session,
   { cache, context }: RunState,
@@ -72,15 +75,19 @@ async function lossesOf(
   plan: Plan,
   { changes, pruned, stages }: Preview,
 ): Promise<Losses> {
-  const doomed = [
+  const deletions = [
     ...changes.filter(({ outcome }) => outcome === "deleted" || outcome === "replaced"),
-    ...doomedBy(tasksOf(stages)),
+    ...deletionsOf(tasksOf(stages)),
   ];
   const declared = [plan, ...plan.stages].flatMap(({ losses = [] }) => losses);
-  return weigh(session, run, [...declared, ...mostPruned(run, pruned), ...(await takenAlong(session, run, doomed))]);
+  return assessLosses(session, run, [
+    ...declared,
+    ...mostPruned(run, pruned),
+    ...(await takenAlong(session, run, deletions)),
+  ]);
 }
 
-/** Observes, decides and checks. It writes nothing. Given what the Lease needs, it also checks the right to write. */
+/** Observes, decides and checks. It writes nothing. If `leaseNeeds` is given, it also checks the rights to write. */
 export async function prepare(
   session: Session,
   leaseNeeds?: readonly Permission[],
@@ -91,10 +98,10 @@ export async function prepare(
   const { cache, store, context } = run;
   const { plan, previewed } = await withFindings(session, run, async () => {
     const observing = component.observe(input.settings, context);
-    // What it makes of a wrong cluster matters less than the cluster being wrong.
+    // If the cluster is wrong, that error matters more than whatever the component concludes from it.
     observing.catch(() => {});
     const replaced = await checkClusters(session, run).catch(async (error: unknown) => {
-      // A component may say better what a cluster's silence means for it.
+      // If a cluster does not answer, the component's own error may explain that better.
       if (!(error instanceof Refusal)) await observing;
       throw error;
     });

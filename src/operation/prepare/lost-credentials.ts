@@ -11,10 +11,13 @@ import type { Preview } from "./preview.ts";
 import type { Session } from "../session/session.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 
-/** An object may name the block of the imports that fills it. That block is then blamed for no other object. */
+/** An object may name the block of the imports that fills it. That block is then not blamed for any other object. */
 type Filled = Desired & { filledFrom?: FieldPath };
 
-/** What an object may hold credentials in: the keys of a Secret or a sensitive ConfigMap, or a workload's variables. */
+/**
+ * The places in an object that may hold credentials: the keys of a Secret or a sensitive ConfigMap, or a workload's
+ * variables.
+ */
 function valuesOf(object: object | undefined, { object: wanted, sensitive }: Desired): Map<string, string> {
   const { data = {} } = (object ?? {}) as V1Secret;
   if (isSecretKind(wanted.kind)) return new Map(Object.keys(data).map((key) => [key, secretText({ data }, key) ?? ""]));
@@ -28,13 +31,15 @@ function isBelow(path: FieldPath, block: FieldPath | undefined): boolean {
   return block?.every((step, index) => path[index] === step) ?? false;
 }
 
-/** Whether this field is why `key` would become `text`, or would go if that is undefined. */
+/**
+ * Whether this unfilled field is the reason why `key` would become `text`, or would be removed if `text` is undefined.
+ */
 function explains({ path, text: given, whole }: Unfilled, key: string, text: string | undefined): boolean {
   if (given === undefined) return !text && (whole || path.at(-1) === key);
   return given === text && (given !== "" || path.at(-1) === key);
 }
 
-/** A Secret that the run has read and does not write, and that holds this very text under this key. */
+/** A Secret that the run has read and does not write, and that holds exactly this text under this key. */
 function sourceOf(session: Session, cache: LiveCache, written: Set<string>, key: string, text: string) {
   const found = [...cache.objects.values()].find(
     (read) =>
@@ -78,7 +83,7 @@ export function lostCredentials(session: Session, cache: LiveCache, { stages }: 
       if (cause === undefined || faultOfCredential(before.get(key) ?? "") !== undefined) return [];
       return (
         `${cause}, so the value of ${key} in ${session.describe(place)} would be lost. ` +
-        "Fill it in. If this is meant, leave it out, or first remove the live value."
+        "Fill it in. If you want to remove the value, leave the field out, or first remove the live value."
       );
     });
   });

@@ -8,8 +8,8 @@ import { Refusal } from "../model/refusal.ts";
 import type { Session } from "../session/session.ts";
 import { permission } from "../session/live-cache.ts";
 
-/** A POST carries no name that a role could match. */
-export function posting(target: ClusterRef): Permission {
+/** The permission to create with a POST. Such a request carries no name that a role could match. */
+export function postPermission(target: ClusterRef): Permission {
   return { ...permission(target, "create"), name: undefined };
 }
 
@@ -22,14 +22,15 @@ function writeNeeds(change: PlannedChange): Permission[] {
   const needs = (...verbs: string[]): Permission[] => verbs.map((verb) => permission(change, verb));
   if (outcome === "unchanged") return [];
   if (outcome === "deleted") return needs("delete");
-  if (!desired || desired.ownership === "created") return outcome === "created" ? [posting(change)] : needs("update");
+  if (!desired || desired.ownership === "created")
+    return outcome === "created" ? [postPermission(change)] : needs("update");
   if (desired.ownership === "status") return [permission(change, "patch", "status")];
   if (change.reapplied) return needs("delete", "create", "patch");
-  if (outcome === "replaced") return [...needs("delete", "patch"), posting(change)];
+  if (outcome === "replaced") return [...needs("delete", "patch"), postPermission(change)];
   return outcome === "created" ? needs("create", "patch") : needs("patch");
 }
 
-/** What these changes, and the waits for them, ask of the kubeconfigs' users. */
+/** The permissions that these changes, and the waits for them, need. */
 export function needsOf(changes: readonly PlannedChange[], wait: boolean): Permission[] {
   return changes.flatMap((change) => {
     const { cluster, ref, desired, outcome, fields } = change;
@@ -52,9 +53,9 @@ class Authorizer {
     this.#session = session;
   }
 
-  /** Broad questions first: one answer covers an administrator, and one covers any number of Secrets. */
+  /** Asks broad questions first: one answer covers an administrator, and one covers any number of Secrets. */
   async allows(needed: Permission): Promise<boolean> {
-    // Such a cluster is ours, and we are its administrator.
+    // We run this cluster ourselves, and are its administrator.
     if (this.#session.deployedClusters.includes(needed.cluster)) return true;
     if (await this.isAdministrator(needed.cluster)) return true;
     return (await this.#ask({ ...needed, name: undefined })) || this.#ask(needed);
@@ -84,7 +85,10 @@ class Authorizer {
   }
 }
 
-/** Writing RBAC takes `escalate` or `bind`, or else every right that it grants; only a dry run can tell the latter. */
+/**
+ * Writing RBAC needs `escalate` or `bind`, or else every right that the object grants. Only a dry run can check the
+ * last case.
+ */
 async function grantNeed(session: Session, authorizer: Authorizer, change: PlannedChange): Promise<Permission[]> {
   const { cluster, ref, desired } = change;
   if (!desired || change.outcome === "unchanged" || !ref.apiVersion.startsWith("rbac.authorization.k8s.io/")) return [];
@@ -98,7 +102,7 @@ async function grantNeed(session: Session, authorizer: Authorizer, change: Plann
     await session.cluster(cluster).apply(desired.object, { dryRun: true });
     return [];
   } catch (error) {
-    // Other refusals come from a role or namespace that this run has yet to create.
+    // Other errors come from a role or namespace that this run has not created yet.
     return hasStatus(error, 403) ? [needed] : [];
   }
 }
@@ -133,7 +137,7 @@ export interface Needs {
   changes?: readonly PlannedChange[];
 }
 
-/** Refuses with all that is missing, so that one round of granting is enough. */
+/** Refuses with a list of all missing permissions, so that the user can grant them in one go. */
 export async function checkPermissions(
   session: Session,
   { forbidden, needs = [], changes = [] }: Needs,

@@ -3,7 +3,7 @@ import type { FieldChange } from "../../kube/apply/diff.ts";
 import { allOrErrors } from "../../kube/errors.ts";
 import { describeRef } from "../../kube/objects.ts";
 import { actionFor } from "../apply/action.ts";
-import { warnOfControllers } from "../apply/platform-notes.ts";
+import { warnAboutControllers } from "../apply/platform-notes.ts";
 import { ChangeSet, keyOf, clusterRefOf } from "../model/changes.ts";
 import { CLAIMED_WAVE, excluding, REVISIONS_WAVE, widened, type Entry } from "../state/inventory.ts";
 import { adoptedEarlier, adoptedNow, unmarkedAt } from "../ownership/adoption.ts";
@@ -30,9 +30,9 @@ export interface StagePreview {
   /** Wave by wave. */
   objects: (readonly Desired[])[];
   owned: Entry[];
-  /** Those, and what the stage claims in order to prune it. */
+  /** The owned objects, and those that the stage claims in order to prune them. */
   held: Entry[];
-  /** What the inventory must forget, because it stays for good or is someone else's. */
+  /** What the inventory must forget, because it is never deleted or belongs to someone else. */
   released: ClusterRef[];
 }
 
@@ -46,7 +46,7 @@ export interface Preview {
   obstacles: string[];
 }
 
-/** With all of their effects. */
+/** Every task of these stages, with the effects that the preview has added. */
 export function tasksOf(stages: readonly StagePreview[]): Task<unknown>[] {
   return stages.flatMap(({ stage }) =>
     [stage.precheck, ...stage.waves.map(({ task }) => task)].flatMap((task) => task ?? []),
@@ -94,7 +94,7 @@ export function checkReferences({ stage, objects }: StagePreview, state: Cluster
   const keys = new Set([state, ...written.map(clusterRefOf)].map(keyOf));
   for (const { field, ...place } of stage.release ?? []) {
     if (!field || !keys.has(keyOf(place))) continue;
-    const remedy = "Leave the reference out to keep what it holds, or name a copy";
+    const remedy = "To keep its content, remove this reference. Or copy the object, and refer to the copy";
     findings.error(field, `${describeRef(place.ref)} is one that Groundwork writes. ${remedy}`);
   }
 }
@@ -111,7 +111,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
     if (isRemovable(session, cache, target)) note(target, "deleted");
   };
 
-  // One round trip for all that is known beforehand, rather than one for each wave.
+  // Read all objects that are known beforehand in one round, instead of one round for each wave.
   const waves = plan.stages.flatMap((stage) => stage.waves);
   const named = (await Promise.all(waves.map((wave) => objectsOf(wave, live)))).flat();
   const owned = named.filter(({ ownership = "owned" }) => ownership === "owned");
@@ -149,15 +149,15 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
         const place = clusterRefOf(desired);
         session.redactor.addObject(desired.object, desired.sensitive);
         const { obstacle, platform, ...action } = actionFor(desired, cache.peek(place), session.identity);
-        warnOfControllers(session, place, platform);
+        warnAboutControllers(session, place, platform);
         if (obstacle) obstacles.add(`${session.describe(place)} ${obstacle}`);
         const vanished = action.outcome === "created" && stored.has(keyOf(place));
         const earlier = changes.get(place);
         const reapplied = earlier?.outcome === "deleted" || earlier?.reapplied;
-        // The comparison was with an object that will be gone by then.
+        // The comparison was made with an object that an earlier wave deletes.
         if (earlier?.outcome === "deleted") action.outcome = "replaced";
         const status = desired.ownership === "status" && earlier?.desired && earlier.outcome !== "unchanged";
-        // A status that is written more than once shows as it ends.
+        // If a status is written more than once, only its last value is shown.
         const besidesStatus = earlier?.fields.filter(({ path }) => path[0] !== "status") ?? [];
         if (status) changes.record({ ...earlier, fields: [...besidesStatus, ...action.fields] });
         else changes.record({ ...place, ...action, drifted: action.drifted || vanished, desired, reapplied });
@@ -179,7 +179,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
     const state = last?.stage.finalState?.(exported, last.stage.state) ?? last?.stage.state;
     return store.holds({ state, inventory: excluding(inventory, stale) });
   };
-  // Only noting that the exports were kept is no change, since a run may have nowhere to export to.
+  // Noting that the exports were written does not count as a change, because a run may have nowhere to export to.
   stateChanges ||= !holdsFinal(true) && (last?.stage.awaitsExport === true || !holdsFinal(false));
   note(store.place, !store.current ? "created" : stateChanges ? "changed" : "unchanged");
   const pruned = stale.filter((place) => changes.get(place)?.outcome === "deleted");

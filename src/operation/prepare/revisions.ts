@@ -11,14 +11,15 @@ import { REVISIONS_WAVE } from "../state/inventory.ts";
 import type { Session } from "../session/session.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 
-// Pods of the former revision must be able to restart while a change rolls out, and after it has failed. So new pods
-// read changed configuration from a copy, `<name>-<hash>`, and the object of the plain name follows after the roll-out.
+// Pods of the old revision must be able to restart while a change rolls out, and after it has failed. New pods
+// therefore read changed configuration from a copy, `<name>-<hash>`. The object with the plain name is updated after
+// the roll-out.
 
 const HASH_DIGITS = 8;
 const HASH = new RegExp(`-[0-9a-f]{${HASH_DIGITS}}$`);
-const WAITING = "Update the configuration that the former pods read: the roll-out is not complete. Run again.";
+const WAITING = "Update the configuration that the old pods read: the roll-out is not complete. Run again.";
 
-/** By the key of an object, the name under which pods read it, where that is another. */
+/** For each object that pods read under another name: that name, by the object's key. */
 type Copies = ReadonlyMap<string, string>;
 
 function isConfiguration({ object, ownership = "owned", configuration }: Desired): boolean {
@@ -42,12 +43,15 @@ function contentOf(object: KubeObject): string {
   return digestOf([data, binaryData]);
 }
 
-/** Writing it would change nothing for pods, or would only undo someone's edit. */
+/** Whether writing the object would change nothing for pods, or would only undo someone's edit. */
 function holdsAlready(live: Live | undefined, { object }: Desired): boolean {
   return !live || contentOf(live) === contentOf(object) || live.metadata.annotations?.[DIGEST] === digestOf(object);
 }
 
-/** The name that pods have now, unless its content would change: then the plain one if that fits, or else a new one. */
+/**
+ * The name under which pods should read the file. It is their present name if its content stays the same. Otherwise it
+ * is the plain name if that object has the right content, or else a new name.
+ */
 async function nameFor(cache: LiveCache, file: Desired, workloads: readonly Desired[]): Promise<string> {
   const { kind, metadata } = file.object;
   const readers = workloads
@@ -110,7 +114,7 @@ export async function withRevisions(stage: Stage, cache: LiveCache, preview: Liv
   return { ...stage, waves: [...waves, originals] };
 }
 
-/** Of the objects to prune, those that a pod of these unfinished roll-outs still reads. */
+/** Which of the objects to prune are still read by a pod of these unfinished roll-outs. */
 export async function stillRead<T extends ClusterRef>(
   session: Session,
   cache: LiveCache,

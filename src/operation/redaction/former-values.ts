@@ -1,4 +1,5 @@
-// The imports no longer name a value that a run replaces or removes, so only its place can tell whether it was secret.
+// When a run replaces or removes a value, the imports no longer contain it. Only its position can show whether it was
+// secret.
 import type { FieldChange } from "../../kube/apply/diff.ts";
 import { isFields } from "../../kube/json.ts";
 import { assignedIn, isPlainAnnotation } from "./live-objects.ts";
@@ -9,19 +10,19 @@ type Path = FieldChange["path"];
 /** A flag whose value follows as the next word. */
 const SECRET_FLAG = /^--?[\w-]*(password|passwd|token|secret|credentials?|key)$/i;
 
-/** What stands in one field after the change, in any item of a list. */
+/** What one field holds after the change, over all items of a list. */
 interface Successors {
   lines: Set<string>;
-  /** Of each masked line, what comes before the mask. */
+  /** For each masked line, the text before the mask. */
   secretAfter: Set<string>;
 }
 
-/** The same for all items of a list, since they may have moved. */
+/** A key for the field that is the same for all items of a list, because items may have moved. */
 function fieldOf(path: Path): string {
   return JSON.stringify(path.filter((step) => typeof step !== "number"));
 }
 
-/** `previous` is the item before it in a list. */
+/** Applies `show` to every text in the value. `previous` is the item before the text, if the text is in a list. */
 function mapTexts(value: unknown, path: Path, show: (text: string, path: Path, previous?: unknown) => string): unknown {
   const visit = (inner: unknown, at: Path, previous?: unknown): unknown => {
     if (typeof inner === "string") return show(inner, at, previous);
@@ -46,7 +47,7 @@ function successorsOf({ path, after }: FieldChange): Map<string, Successors> {
   return fields;
 }
 
-/** Fields that take any text, and so may have taken it from a source. */
+/** Whether the field takes any text, which may then have come from `fromEnv` or `fromFile`. */
 function isFreeText(path: Path): boolean {
   const isAnnotation = path.at(-2) === "annotations" && !isPlainAnnotation(String(path.at(-1)));
   return isAnnotation || path[0] === "data" || path[0] === "binaryData";
@@ -60,8 +61,9 @@ function formerLine(line: string, successors: Successors | undefined): string {
 }
 
 /**
- * `before` as it may be shown. Both sides come with every known secret masked. A former value counts as secret if a
- * secret takes its place, if it is free text that goes, or if it is assigned to a name such as `password`.
+ * The `before` value as it may be shown. Known secrets are already masked on both sides. An old value also counts as
+ * secret if a secret replaces it, if it is free text that is removed, or if it is assigned to a name such as
+ * `password`.
  */
 export function formerValue(change: FieldChange): unknown {
   const fields = successorsOf(change);

@@ -4,10 +4,13 @@ import type { Live } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { isSecretKind, MASK } from "./redactor.ts";
 
-/** Their values are words of every message. */
+/** The values of these keys are ordinary words that appear in many messages. */
 const PLAIN_KEYS = ["namespace", "format"];
 const SECRET_NAME = /pass|token|secret|key|credential/i;
-/** In YAML, JSON, INI, a flag or a header. A path only says where the secret is. */
+/**
+ * An assignment of a secret in YAML, JSON, INI, a flag or a header. A file path is not secret: it only says where the
+ * secret is.
+ */
 const ASSIGNMENT =
   /(?:(?:password|passwd|token|secret|credentials?|key)(?:-data)?["']?[ \t]*[:=]|\bBearer )[ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',{[|>][^\s",]*))/gi;
 const PLAIN_VALUE = /^(\/|\$\(|https?:\/\/[^@?]*$|(true|false|null)$)/;
@@ -56,8 +59,8 @@ function mapValues(fields: Record<string, unknown>, show: (key: string, value: u
 }
 
 /**
- * The object without the values of a Secret, of variables, and of others' annotations. All other text passes `mask`.
- * A container's last words go too, since they may begin in the middle of a secret.
+ * The object without the values of a Secret, of variables, and of other tools' annotations. All other text goes through
+ * `mask`. A container's termination message is hidden too, because it may begin in the middle of a secret.
  */
 export function maskLive(live: Live, mask: (text: string) => string): unknown {
   const isHidden = (within: string, key: string): boolean =>
@@ -73,7 +76,7 @@ export function maskLive(live: Live, mask: (text: string) => string): unknown {
       ? mapValues(value, (key, inner) => (isHidden(within, key) ? MASK : show(inner, key)))
       : value;
   };
-  // Who wrote it and when is worth more than the list of their fields.
+  // Keep who wrote the object and when, but not the long lists of their fields.
   const managedFields = live.metadata.managedFields?.map(({ fieldsV1: _fields, ...entry }) => entry);
   return show({ ...live, metadata: { ...live.metadata, ...(managedFields && { managedFields }) } }, "");
 }

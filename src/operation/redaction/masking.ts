@@ -18,7 +18,10 @@ function masked(value: unknown): unknown {
   return isFields(value) ? Object.fromEntries(Object.keys(value).map((key) => [key, MASK])) : MASK;
 }
 
-/** A PIN or an account's number may come from a source. Shorter numbers are counts and ports, which recur by chance. */
+/**
+ * A PIN or an account number may come from `fromEnv` or `fromFile`. Smaller numbers are counts and ports, which would
+ * match by chance.
+ */
 function isMaskedNumber(value: number, redact: (text: string) => string): boolean {
   return Math.abs(value) > HIGHEST_PORT && redact(String(value)) === MASK;
 }

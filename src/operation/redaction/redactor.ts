@@ -5,7 +5,7 @@ const SHORTEST_SECRET = 4;
 const PUBLIC_KEYS = /^(namespace|format|username|user|auth_type|hostname|url|region|insecure_skip_verify|.*\.crt)$/;
 /** A key, a token or a line of PEM inside a larger document. */
 const KEY_LIKE = /[A-Za-z0-9+/_=.-]{24,}/g;
-/** As in a proxy variable, whose live or escaped value no input has named. */
+/** A password in a URL, as in a proxy variable. The inputs may not contain it in its live or escaped form. */
 const URL_PASSWORD = /(:\/\/[^\s/:]{0,256}:)[^\s/]{1,1024}@/g;
 
 /** Whether the `data` of this kind holds secret values in base64. Gardener's InternalSecret has a Secret's fields. */
@@ -28,7 +28,7 @@ function spellings(value: string): string[] {
 function maskAll(text: string, secret: string): string {
   if (!text.includes(secret)) return text;
   if (secret.length >= 12) return text.replaceAll(secret, MASK);
-  // A short one counts only as a whole word.
+  // A short secret is masked only where it is a whole word.
   const escaped = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   return text.replace(new RegExp(`(?<![A-Za-z0-9])${escaped}(?![A-Za-z0-9])`, "g"), MASK);
 }
@@ -45,7 +45,7 @@ export class Redactor {
     for (const text of texts) this.#texts.add(text);
   }
 
-  /** Takes the values of a Secret, or of any object that is `sensitive`. */
+  /** Learns the values of a Secret, or of any object that is `sensitive`. */
   addObject(object: { kind: string }, sensitive = false): void {
     const isSecret = isSecretKind(object.kind);
     if (!isSecret && !sensitive) return;

@@ -8,20 +8,23 @@ interface Input {
   sourced?: readonly string[];
 }
 
-/** For the fields of objects. `mask` leaves the shortest values alone, which within a sentence would match by chance. */
+/**
+ * A mask for the fields of objects. It also hides very short values, which `mask` skips because they would match by
+ * chance inside a sentence.
+ */
 export function hidingShortValues({ sourced }: Input, mask: Mask): Mask {
   const values = new Set(sourced);
   return (text) => (text !== "" && values.has(text) ? MASK : mask(text));
 }
 
-/** For our own sentences. They quote no secret field, but may quote any other field, such as a domain. */
+/** A mask for our own messages. They quote no secret field, but may quote any other field, such as a domain. */
 export function sourcedMasker({ sourced = [] }: Input): Mask {
   const redactor = new Redactor();
   redactor.add(sourced);
   return redactor.masker();
 }
 
-/** Masks what the log tells of a run. The names of steps and objects stay. */
+/** Masks what a run logs. The names of steps and objects are not masked. */
 export function maskingReporter(reporter: Reporter, mask: Mask): Reporter {
   return {
     step: (title) => reporter.step(title),

@@ -20,7 +20,7 @@ export interface Done {
   keyChanges?: readonly string[];
 }
 
-/** So that a caller of the library gets exactly what a reader of the output does. */
+/** Goes through JSON, so that a caller of the library gets exactly what the command prints. */
 function printed<Result>(value: object): Result {
   return JSON.parse(JSON.stringify(value)) as Result;
 }
@@ -95,7 +95,10 @@ export function valuesOf<T>(results: readonly PartResult<T>[]): (PartResult<T> &
   return results.filter((result) => "value" in result);
 }
 
-/** The one part's report or, for a landscape, all of them. It has the result `worst` if any part has. */
+/**
+ * The report of a single part or, for a landscape, of all parts. The overall result is `worst` if any part has that
+ * result.
+ */
 export function partsJson<T, Report extends { result: string }>(
   { foundation }: Parts,
   results: readonly PartResult<T>[],

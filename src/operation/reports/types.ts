@@ -50,7 +50,7 @@ export interface RunReport extends Changes<ReportedChange> {
 interface Forecast extends Changes<PlannedChange> {
   /** Workloads whose pods would be replaced. */
   restarts: ObjectPlace[];
-  /** Steps of a rotation, and other writes that are not of objects. */
+  /** The titles of a rotation's stages, and of the steps that write. */
   steps: string[];
   /** What the run would destroy, and changes that look like an accident. */
   losses: string[];
@@ -75,7 +75,7 @@ export interface StatusResult extends Forecast {
     pods?: string;
     image?: string;
     detail?: string;
-    /** What the verdict rests on, if the run has not seen the thing itself. */
+    /** What the verdict rests on, if the run has not checked the thing directly. */
     evidence?: { what: string; at?: string; shelfLifeMs: number; remedy?: string };
     /** For etcd's backup: when the last good one ended, or null if none has. */
     lastBackup?: string | null;

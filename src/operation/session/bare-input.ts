@@ -12,7 +12,7 @@ interface Place {
   secrets?: readonly string[];
 }
 
-/** For a session that has no imports. It can read the clusters, but neither observe nor decide. */
+/** The input for a session that has no imports. Such a session can read the clusters, but cannot observe or decide. */
 export function bareInput(component: Component, { home, clusters, forwarded = {}, secrets = [] }: Place): RunInput {
   return {
     format: { ...component, home: () => home, deploys: () => forwarded },

@@ -19,19 +19,19 @@ export interface RunInput extends LoadedInput<Component> {
   confirm?: readonly string[];
   /** For a component that can be a later part of a landscape: whether it runs from a file of its own. */
   standalone?: boolean;
-  /** For the first part of a landscape, also where the imports have no other. */
+  /** Set for the control plane, even if the imports have no later part. */
   laterParts?: LaterParts;
   /** Clusters that another part deploys, with the cluster that they run in. */
   forwarded?: Record<ClusterName, { host: ClusterAccess; deployed: DeployedCluster }>;
-  /** Clusters that are not asked, and are taken to hold nothing. */
+  /** Clusters that are never contacted, and are treated as empty. */
   empty?: readonly ClusterName[];
-  /** Earlier parts have yet to make changes that this one builds on. */
+  /** Earlier parts have not yet made the changes that this part builds on. */
   forecast?: boolean;
 }
 
 export type Connections = ReadonlyMap<ClusterName, Connection>;
 
-/** The request that needs the socket has its own, shorter deadline. */
+/** A generous limit: the request that needs the connection has its own, shorter deadline. */
 const LOCATING_MS = 60_000;
 
 function connectionToPods(host: Connection, label: string, deployed: DeployedCluster, close?: () => void): Connection {
@@ -65,7 +65,7 @@ function connectionOf({ empty, forwarded }: RunInput, name: ClusterName, access:
   return connectionToPods(host, "runtime cluster", way.deployed, () => host.close());
 }
 
-/** One for each cluster that the imports use, with `runtime` first. */
+/** One connection for each cluster that the imports use, with the state's cluster first. */
 export function connect(input: RunInput): Connections {
   const connections = new Map(
     Object.entries(input.clusters).map(([name, access]) => [name, connectionOf(input, name, access)]),

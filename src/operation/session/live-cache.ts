@@ -21,7 +21,7 @@ export function permission(
 
 /** The clusters as one run knows them. Each object is read once, and then kept current by our own writes and watches. */
 export class LiveCache {
-  /** Reads that were refused. They count as "absent" only so that the run can go on to list them all. */
+  /** Reads that were forbidden. They count as "absent" only so that the run can go on and report them all at once. */
   readonly forbidden: Permission[] = [];
   readonly objects = new Map<string, ClusterRef & { live: Live | undefined }>();
   readonly lists: { cluster: ClusterName; query: ListQuery; items: Live[] }[] = [];
@@ -93,7 +93,7 @@ export class LiveCache {
     return items;
   }
 
-  /** On a first install, this spares half of the reads. */
+  /** An object in a namespace that does not exist needs no read. On a first install, this saves half of the reads. */
   #inAbsentNamespace({ cluster, ref: { namespace: name } }: ClusterRef): boolean {
     if (name === undefined || this.forbidden.length > 0 || this.#session.beforeWrite) return false;
     const namespace = this.objects.get(keyOf({ cluster, ref: { apiVersion: "v1", kind: "Namespace", name } }));
@@ -102,7 +102,7 @@ export class LiveCache {
 
   #noting(needed: Permission): (error: unknown) => undefined {
     return (error) => {
-      // Once writing has begun, a refused read must never pass for an absent object.
+      // Once writing has begun, a forbidden read must never be mistaken for an absent object.
       if (!hasStatus(error, 403) || this.#session.beforeWrite) throw error;
       this.forbidden.push(needed);
       return undefined;

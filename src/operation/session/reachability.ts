@@ -3,7 +3,9 @@ import { messageOf } from "../../kube/errors.ts";
 import type { ClusterName } from "../model/places.ts";
 import type { Session } from "./session.ts";
 
-/** Someone who asks for the status waits for it, and a cluster that is silent for this many request timeouts is away. */
+/**
+ * A person is waiting for the answer. A cluster that is silent for this many request timeouts counts as unreachable.
+ */
 const PATIENCE_IN_TIMEOUTS = 2;
 
 /** Says in one sentence why a cluster does not answer, if it does not. */

@@ -7,7 +7,7 @@ import { DeadlineError } from "../model/failure.ts";
 import type { RunningClusters } from "../model/description.ts";
 import { DEFAULT_TIMEOUT_MS, DEFAULT_TUNING, type RunOptions } from "./session.ts";
 
-/** Lends `work` readers of the runtime cluster and the garden, for a command that has no imports yet. */
+/** Runs `work` with readers of the runtime cluster and the garden, for a command that has no imports yet. */
 export async function withReaders<T>(
   format: ImportsFormat,
   { runtime, garden }: Partial<Record<string, ClusterAccess>>,

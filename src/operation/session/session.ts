@@ -18,9 +18,9 @@ import type { Reporter } from "../model/reporter.ts";
 import { describeEffect, EffectLog, type Effect } from "../model/effect.ts";
 
 export interface Tuning {
-  /** How long the Lease outlives a dead holder. */
+  /** How long the Lease stays valid after its holder has died. */
   leaseSeconds: number;
-  /** For the first attempt of a request. It doubles after each silence. */
+  /** The timeout of a request's first attempt. It doubles after each attempt that gets no answer. */
   requestTimeoutSeconds: number;
   /** How long a new pod may keep crashing or failing to start before the run fails. */
   podGraceSeconds: number;
@@ -33,7 +33,7 @@ export interface RunOptions {
   reporter: Reporter;
   /** One deadline for the whole run. */
   timeoutMs?: number;
-  /** From when that counts, by `performance.now()`. Default: now. */
+  /** When the deadline's time begins, by `performance.now()`. Default: now. */
   startedAt?: number;
   /** Default true. */
   wait?: boolean;
@@ -55,15 +55,15 @@ export class Session {
   readonly wait: boolean;
   readonly redactor = new Redactor();
   readonly changes = new ChangeSet();
-  /** The titles of the tasks that write, once begun. */
+  /** The titles of the writing tasks that have begun. */
   readonly tasks = new Set<string>();
   readonly effects = new EffectLog();
   readonly warnings = new Set<string>();
-  /** Why each deployed cluster did not answer at the last look, if one did not. */
+  /** The deployed clusters that did not answer at the last check, each with the reason. */
   readonly down = new Map<ClusterName, string>();
   /** The desired objects, once decided. */
   desired: readonly ClusterRef[] | undefined;
-  /** Set from the check of the losses until they are done. */
+  /** The user's confirmation. It is set when the losses are checked, and cleared when the run has carried them out. */
   confirmed: Confirmation | undefined;
   /** For `delete`: the later parts of the landscape that are still installed. */
   leftBehind: readonly string[] | undefined;
@@ -71,7 +71,7 @@ export class Session {
   removesAll = false;
   /** The latest stage whose state is stored. */
   stage: Stage | undefined;
-  /** Set once the Lease is held. Until then, writes are not fenced. */
+  /** Set once the Lease is held. From then on, each write first checks that the Lease is still ours. */
   beforeWrite: (() => Promise<void>) | undefined;
   #identity: Identity | undefined;
   readonly #scope: Scope;
@@ -101,7 +101,7 @@ export class Session {
     return this.#scope.signal;
   }
 
-  /** Marks our objects, and tells them from those of another installation. */
+  /** The name in the marks on our objects. It distinguishes them from the objects of another installation. */
   get installation(): string {
     return `${this.home.namespace}/${this.home.name}`;
   }
@@ -122,7 +122,7 @@ export class Session {
     };
   }
 
-  /** By the runtime cluster's clock, since this machine's may be wrong. */
+  /** By the clock of the state's cluster, because this machine's clock may be wrong. */
   now(): Date {
     return connectionTo(this.input, this.#connections, this.stateCluster).clock.now();
   }
@@ -135,17 +135,17 @@ export class Session {
     this.#scope.abort(reason);
   }
 
-  /** Those that the imports use, with `runtime` first. */
+  /** The clusters that the imports use, with the state's cluster first. */
   get clusters(): ClusterName[] {
     return [...this.#connections.keys()];
   }
 
-  /** Without those that are down. */
+  /** All clusters except the state's cluster and those that are down. */
   get otherClusters(): ClusterName[] {
     return this.clusters.slice(1).filter((name) => !this.down.has(name));
   }
 
-  /** Those whose API server is one of the component's own workloads. */
+  /** The clusters whose API server is one of the component's own workloads. */
   get deployedClusters(): ClusterName[] {
     return Object.keys(this.component.deploys?.(this.input.settings) ?? {});
   }
@@ -200,7 +200,7 @@ export class Session {
     if (this.effects.record(effect)) this.reporter.debug?.(`${this.label(effect.cluster)}: ${describeEffect(effect)}`);
   }
 
-  /** Each distinct warning is told once. */
+  /** Each distinct warning is reported once. */
   warn(text: string): void {
     const masked = this.#maskSourced(text);
     if (this.warnings.has(masked)) return;
@@ -212,6 +212,7 @@ export class Session {
     const unapplied = this.desired?.filter((target) => !this.changes.get(target));
     return new Failure(this.redactor.redact(messageOf(error)), error, this.component, {
       changes: this.changes.all,
+      effects: this.effects.all,
       unapplied,
     });
   }

@@ -4,14 +4,14 @@ import type { ClusterName, ClusterRef } from "../model/plan.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 import type { Session } from "../session/session.ts";
 
-/** A live object that bears our installation's name, and so says which cluster it is in. */
+/** A live object that carries our installation's name. Its mark says which cluster it should be in. */
 export interface MarkedObject extends ClusterRef {
   live: Live;
   /** Undefined on an object of format 1. */
   mark: ClusterMark | undefined;
 }
 
-/** Those among the places, as far as they have been read. */
+/** The marked objects at these places, as far as the cache has read them. */
 export function markedObjectsAt(cache: LiveCache, places: readonly ClusterRef[], installation: string): MarkedObject[] {
   const homes = new Map<string, Set<ClusterName>>();
   for (const { cluster, ref } of places) homes.set(refKey(ref), (homes.get(refKey(ref)) ?? new Set()).add(cluster));
@@ -19,7 +19,7 @@ export function markedObjectsAt(cache: LiveCache, places: readonly ClusterRef[],
     const live = cache.peek({ cluster, ref });
     if (!live || installationOf(live) !== installation) return [];
     const mark = clusterMarkOf(live);
-    // Without a role, an object that two clusters have cannot tell one from the other.
+    // If two clusters have an object of this name, and it has no cluster mark, it cannot show which cluster is which.
     return mark || homes.get(refKey(ref))?.size === 1 ? [{ cluster, ref, live, mark }] : [];
   });
 }

@@ -17,16 +17,19 @@ export interface RunState {
 
 const TOLERATED_SKEW_MS = 60_000;
 
-function warnOfSkew(session: Session): void {
+function warnAboutClockSkew(session: Session): void {
   const { offsetMs } = session.cluster(session.stateCluster).clock;
   if (Math.abs(offsetMs) < TOLERATED_SKEW_MS) return;
   session.warn(
     `This machine's clock is ${Math.round(Math.abs(offsetMs) / 60_000)} min ${offsetMs < 0 ? "ahead of" : "behind"} ` +
-      `the ${session.label(session.stateCluster)}'s, whose time is used. Correct the one that is wrong.`,
+      `the ${session.label(session.stateCluster)}'s clock. Groundwork uses the cluster's time. Correct the clock that is wrong.`,
   );
 }
 
-/** A run that has just started such a cluster gives it the usual retries. Any other asks once, and then repairs it. */
+/**
+ * Notes whether a deployed cluster is down. A run that has just started the cluster retries as usual. Any other run
+ * asks only once, and then repairs the cluster.
+ */
 async function noteIfDown(session: Session, name: ClusterName): Promise<void> {
   const cluster = session.cluster(name);
   const once = { urgent: true, timeoutMs: 2 * cluster.settings.timeoutMs };
@@ -44,8 +47,8 @@ async function noteIfDown(session: Session, name: ClusterName): Promise<void> {
 }
 
 /**
- * The later parts that this first part of a landscape finds installed. Undefined where it cannot look.
- * It warns of dropped ones if the imports have no later part at all; otherwise the chain does.
+ * For the control plane: the later parts that are installed. Undefined if it cannot check. It warns about dropped parts
+ * only if the imports have no later part at all. Otherwise the code that runs the later parts warns.
  */
 export async function readLaterParts(session: Session, { store }: RunState): Promise<InstalledPart[] | undefined> {
   const { laterParts } = session.input;
@@ -65,8 +68,8 @@ export async function readRunState(
   const cache = new LiveCache(session);
   const deployed = session.deployedClusters.map((name) => noteIfDown(session, name));
   const [store] = await Promise.all([Store.open(session, cache), ...deployed]);
-  warnOfSkew(session);
-  // A failure shows when the object is asked for again.
+  warnAboutClockSkew(session);
+  // A failed read is reported later, when the object is needed.
   for (const entry of store.inventory.filter(({ cluster }) => clusters.includes(cluster)))
     cache.get(entry).catch(() => {});
   const context = {

@@ -81,7 +81,7 @@ export class Store {
     return holds(this.#cache.peek(this.place), encodeStored({ ...content, marks: this.#marksFor(content) }));
   }
 
-  /** Notes, if it is news, that a cluster carries our marks now, or will not once these objects are gone. */
+  /** Updates the state if a cluster has just got our marks, or will have none once these objects are deleted. */
   async saveMarks(leaving: readonly ClusterRef[] = []): Promise<void> {
     this.#leaving = leaving;
     if (!this.current) return;
@@ -89,20 +89,20 @@ export class Store {
     if (unmarked.join() !== (this.marks?.unmarked ?? []).join()) await this.save(this.current);
   }
 
-  /** Writes only if something differs, and only over what this run has read. */
+  /** Writes only if something differs, and only over the version that this run has read. */
   async save({ state, inventory }: Content): Promise<void> {
     const stored = { state, inventory, marks: this.#marksFor({ state, inventory }) };
     const data = encodeStored(stored);
     const before = this.#cache.peek<V1Secret>(this.place);
     if (holds(before, data)) return this.#session.record({ ...this.place, outcome: "unchanged" });
-    // A state that the next run would refuse is a fault of ours, and must not take the place of a good one.
+    // A state that the next run would refuse is a bug, and must not replace a good state.
     const faults = await stateFaults(this.#session.component.name, JSON.parse(JSON.stringify(state ?? null)));
     if (faults.length > 0) throw new Error(`the new state does not fit its schema: ${faults.join("; ")}`);
 
     const saved = await this.#write(before, data).catch(async (error: unknown) => {
       if (!hasStatus(error, 409)) throw error;
       const now = await this.#session.cluster(this.#session.stateCluster).get<V1Secret>(this.place.ref);
-      // Our write landed and its answer was lost.
+      // Our write succeeded, but its answer was lost.
       if (now && holds(now, data)) return now;
       // Someone added a label.
       if (before && holds(now, before.data)) return this.#write(now, data);
@@ -115,15 +115,15 @@ export class Store {
 
   #marksFor({ inventory }: Content): StoredMarks {
     const { id, installation, adopted } = this.#session.identity;
-    const witnesses = excluding(markedObjectsAt(this.#cache, inventory, installation), this.#leaving);
+    const marked = excluding(markedObjectsAt(this.#cache, inventory, installation), this.#leaving);
     const used = new Set(inventory.map(({ cluster }) => cluster).filter((name) => name !== this.#session.stateCluster));
     const within = (name: string, places: readonly ClusterRef[]): boolean =>
       places.some(({ cluster }) => cluster === name);
-    // Marks that someone else has removed are back after this run's writes, and are worth no note meanwhile.
+    // If someone else has removed our marks, this run's writes restore them, so the state need not note their absence.
     const expected = (name: string): boolean =>
       this.mayBeUnmarked(name) || !within(name, this.inventory) || within(name, this.#leaving);
     const unmarked = [...used]
-      .filter((name) => !within(name, witnesses) && expected(name))
+      .filter((name) => !within(name, marked) && expected(name))
       .map((name) => this.#session.roleOf(name))
       .sort();
     const stillUnmarked = [...this.#cache.objects.values()].flatMap(({ live }) =>

@@ -14,13 +14,19 @@ const FORMAT = 3;
 
 export interface StoredMarks {
   id: string;
-  /** By the word in their marks, the clusters that may have none of the inventory's objects: none is written yet, or `delete` is taking the last. */
+  /**
+   * The clusters that may have none of the inventory's objects, by the word in their marks. Either no object has been
+   * written yet, or `delete` is removing the last one.
+   */
   unmarked: readonly string[];
   /** The UIDs of a former installer's objects that do not carry our marks yet. */
   adopted: readonly string[];
-  /** What the user has allowed a run to destroy, until that run or a repeat of it has ended well. */
+  /** What the user has allowed a run to destroy. It stays until that run, or a repeat of it, has succeeded. */
   confirmed?: Confirmation;
-  /** Whether the imports gave the installation's identity. Absent before format 3, and where they cannot give one. */
+  /**
+   * Whether the imports gave the installation's identity. Absent before format 3, and for components with no such
+   * import.
+   */
   identityGiven?: boolean;
   /** The later parts of the landscape that were still installed when this part was deleted. */
   leftBehind?: readonly string[];
@@ -80,7 +86,7 @@ export function encodeStored({ state, inventory, marks }: Required<Stored>): Rec
   });
 }
 
-/** Opens every format up to ours. Throws a refusal rather than take unreadable state for none. */
+/** Opens every format up to the present one. An unreadable state throws a refusal, and never counts as "no state". */
 export function decodeStored(secret: Pick<V1Secret, "data">, where: string, component: Format): Stored {
   const wayBack = wayBackOf(component);
   const text = secretText(secret, "format")?.trim() ?? "";
@@ -114,7 +120,7 @@ export function decodeStored(secret: Pick<V1Secret, "data">, where: string, comp
   return { state, inventory, marks: checked(parse("marks.json"), MARKS, "marks.json") as StoredMarks };
 }
 
-/** What keeps a state from fitting the component's schema. It names no value. */
+/** Why a state does not fit the component's schema. The texts contain no value. */
 export async function stateFaults(component: string, state: unknown): Promise<string[]> {
   const { validate } = await loadSchema(component, "state");
   if (validate(state)) return [];
@@ -126,7 +132,7 @@ export async function stateFaults(component: string, state: unknown): Promise<st
   });
 }
 
-/** As `decodeStored`, and the state must fit the component's schema. */
+/** As `decodeStored`, but the state must also fit the component's schema. */
 export async function openStored(secret: Pick<V1Secret, "data">, where: string, component: Format): Promise<Stored> {
   const stored = decodeStored(secret, where, component);
   const faults = await stateFaults(component.name, stored.state);

@@ -3,14 +3,14 @@ import type {
   V1SubjectAccessReviewSpec,
   V1SubjectAccessReviewStatus,
 } from "@kubernetes/client-node";
-import { sleep } from "../../kube/abort.ts";
-import { hasStatus, ignoring } from "../../kube/errors.ts";
+import { ignoring } from "../../kube/errors.ts";
+import { pollUntil } from "../../kube/wait.ts";
 import { binding, userSubject } from "../../manifests/index.ts";
 import type { ClusterName, TaskContext } from "../model/plan.ts";
 import type { Effect } from "../model/effect.ts";
 import type { TaskReader } from "../model/task-reader.ts";
 
-/** A run that was killed may have left it, so a component that asks removes it on every run. */
+/** A killed run may have left this binding behind, so a component that makes access reviews removes it on every run. */
 export const ACCESS_REVIEW_BINDING = "groundwork-access-review";
 /** Kubernetes' own role for those who ask what others may do. */
 const DELEGATOR = { kind: "ClusterRole", name: "system:auth-delegator" };
@@ -33,15 +33,13 @@ async function askOnceBound(
   cluster: TaskReader,
   spec: V1SubjectAccessReviewSpec,
 ): Promise<V1SubjectAccessReviewStatus> {
-  const until = performance.now() + PATIENCE_MS;
-  for (;;) {
-    try {
-      return await ask(cluster, spec);
-    } catch (error) {
-      if (!hasStatus(error, 403) || performance.now() > until) throw error;
-    }
-    await sleep(PAUSE_MS, cluster.settings.signal);
-  }
+  let answer: V1SubjectAccessReviewStatus | undefined;
+  await pollUntil({ signal: cluster.settings.signal, pauseMs: PAUSE_MS, patience: { ms: PATIENCE_MS } }, async () => {
+    answer = await ask(cluster, spec).catch(ignoring(403));
+    return answer ? undefined : "the binding is not in force yet";
+  });
+  // One last attempt, whose refusal is the error to report.
+  return answer ?? ask(cluster, spec);
 }
 
 async function ownName(cluster: TaskReader): Promise<string> {
@@ -61,8 +59,8 @@ export function accessReviewEffects(cluster: ClusterName): Effect[] {
 }
 
 /**
- * Runs `work` once the review is known to be answered. A user who may not ask is bound to `system:auth-delegator` for
- * that long, which the right to bind any role covers.
+ * Runs `work` once the API server is known to answer the review. A user who may not make reviews is bound to
+ * `system:auth-delegator` until `work` ends. The right to bind any role allows that.
  */
 export async function withAccessReview(
   { read, write, warn }: TaskContext<unknown>,
@@ -80,7 +78,7 @@ export async function withAccessReview(
     await askOnceBound(cluster, spec);
     await work(() => askOnceBound(cluster, spec));
   } finally {
-    // If the run is ending, the next one removes it.
+    // If the run is being stopped, the next run removes the binding.
     if (!cluster.settings.signal.aborted) await write(name).delete(lent);
   }
 }

@@ -30,10 +30,10 @@ export interface Rewrite<State> {
 }
 
 const PAGE_SIZE = 250;
-/** Gentle on an API server that serves a whole landscape meanwhile. */
+/** Kept low, because the API server serves a whole landscape meanwhile. */
 const CONCURRENT_WRITES = 8;
 const CHECKPOINT_MS = 5_000;
-/** Kept back from the deadline for the checkpoint and the exports. */
+/** Time reserved before the deadline, for the checkpoint and the exports. */
 const RESERVE_MS = 3_000;
 
 async function apisOf(cluster: TaskReader, patterns: readonly string[]): Promise<string[]> {
@@ -61,11 +61,11 @@ async function resourcesOf(
   const all = (await allOrErrors(lists))
     .flat()
     .filter(({ name }) => patterns.some((pattern) => matchesResource(pattern, name)));
-  // Of two versions, the first is the newer, and loses nothing in conversion.
+  // If a resource has two versions, the first is the newer one. It loses no field in conversion.
   return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
 }
 
-/** Lists come in this order, so the last one done says where to go on. */
+/** Lists are sorted by this key, so the key of the last rewritten object says where to resume. */
 function positionOf({ metadata: { namespace, name } }: Live): string {
   return namespace ? `${namespace}/${name}` : name;
 }
@@ -81,7 +81,7 @@ async function* rewritePages(
   let after = start;
   for (let from: string | undefined; ;) {
     const listing = cluster.page({ apiVersion, kind, limit: PAGE_SIZE, metadataOnly: true }, from);
-    // When the place in a long list expires, it is listed again from the start.
+    // If the continue token of a long list expires, the list starts again from the beginning.
     const page = await (from === undefined ? listing : listing.catch(ignoring(410)));
     from = page?.metadata.continue || undefined;
     if (!page) continue;
@@ -93,7 +93,7 @@ async function* rewritePages(
   }
 }
 
-/** A 404 also comes from an API that is away for a moment; only the list can tell that the object is gone. */
+/** An API that is briefly unavailable also answers 404. Only a list can prove that the object is gone. */
 function gone(cluster: TaskReader, item: Live): (error: unknown) => Promise<void> {
   return async (error) => {
     ignoring(404)(error);
@@ -142,7 +142,7 @@ async function rewriteAll<State>(
   await save();
 }
 
-/** Moves every object of these resources under the key that now encrypts them. It resumes where it stopped. */
+/** Stores every object of these resources again, so that the present key encrypts it. It resumes where it stopped. */
 export function rewriteTask<State>(rewrite: Rewrite<State>): Task<State> {
   const needs = rewrite.patterns.flatMap((pattern): Permission[] => {
     const [resource = "", ...group] = pattern.split(".");

@@ -21,7 +21,7 @@ export interface TokenOrder {
   account: ClusterRef;
   /** The token Secret to wait for, before asking for an expiring token. */
   secret: ClusterRef | undefined;
-  /** An expiring token is second choice. */
+  /** An expiring token is only the fallback here, so the user is warned if one is used. */
   fallback: boolean;
   /** Default: a year. */
   expirationSeconds?: number;
@@ -31,7 +31,10 @@ const IGNORED_AFTER_MS = 60_000;
 const CONTROLLER_PATIENCE_MS = 10_000;
 const ONE_YEAR_SECONDS = 365 * 86_400;
 
-/** Asks the cluster whether the account's token in its Secret, or else the one that the pods have, still works. Given a `signer`, only its tokens count. */
+/**
+ * Asks the cluster whether the account's token still works: the token in its Secret, or else the one that the pods
+ * have. With a `signer`, only tokens of that signer count.
+ */
 export async function checkTokens(
   cluster: ClusterReader,
   { account, secret, mounted, signer }: { account?: Live; secret?: Live<V1Secret>; mounted?: string; signer?: string },
@@ -41,7 +44,7 @@ export async function checkTokens(
     if (!token || !account || (signer !== undefined && !isSignedWith(token, signer))) return undefined;
     const { subject, accountUid } = claimsOf(token);
     const { namespace, name, uid } = account.metadata;
-    // A cluster remembers a good token for some seconds, even once its account is gone.
+    // An API server caches a valid token for some seconds, even after its account is deleted.
     const fits = subject === `system:serviceaccount:${namespace}:${name}` && accountUid === uid;
     return fits && (await cluster.acceptsToken(token)) ? token : undefined;
   };
@@ -89,7 +92,10 @@ function needsOf({ account: { cluster, ref }, secret }: TokenOrder): Permission[
   return [{ ...where, verb: "create", resource: "serviceaccounts/token", name: ref.name }];
 }
 
-/** The task that fetches the ordered tokens, if there are any. Once it has run, `tokens` has them beside the kept ones. */
+/**
+ * The task that fetches the ordered tokens, if any were ordered. Once it has run, `tokens` holds them as well as the
+ * kept tokens.
+ */
 export function fetchTokens<Id, State>(
   title: string,
   { kept, orders }: { kept: readonly (readonly [Id, string])[]; orders: readonly (readonly [Id, TokenOrder])[] },

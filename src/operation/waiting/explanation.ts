@@ -17,11 +17,14 @@ export interface Explanation {
 }
 
 const HAS_RUN: Trouble["kind"][] = ["crash", "probe", "unready"];
-/** For reading a log. Past the run's deadline, it gets only the first. */
+/** The time allowed for reading a log. After the run's deadline, only the shorter time applies. */
 const SHORTEST_READ_MS = 3_000;
 const LONGEST_READ_MS = 15_000;
 
-/** A pod may print a Secret that only it reads, such as one of the user's volumes. False if one stays unknown. */
+/**
+ * A pod may print a Secret that only the pod reads, such as one of the user's volumes. False if such a Secret cannot be
+ * read.
+ */
 async function learnSecrets(session: Session, cluster: Cluster, { pod }: Trouble): Promise<boolean> {
   const reads = [...new Set(filesOf(pod?.spec, "Secret"))].map(async (name) => {
     const secret = await cluster.get(secretRef(pod?.metadata.namespace ?? "", name));
@@ -46,7 +49,7 @@ async function readCause(
   return { log, ...(output.denied && log.length === 0 && { gap: "its log needs the right to get pods/log" }) };
 }
 
-/** Follows a trouble to the container's log. It never fails. */
+/** Explains a pod's trouble, with the cause from the container's log. It never fails. */
 export async function explain(session: Session, where: ClusterName, trouble: Trouble): Promise<Explanation> {
   // The run's own signal may have fired already.
   const scope = scopeOf(session.signal.aborted ? undefined : session.signal);

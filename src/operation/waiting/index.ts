@@ -24,7 +24,7 @@ export interface Awaited extends ClusterRef {
 /** The object or one of its pods has failed for good. */
 class Stalled extends Error {}
 
-const ON_PROBATION = "a container without a readiness probe has yet to show that it keeps running";
+const ON_PROBATION = "a container without a readiness probe has only just started, and must keep running for a moment";
 
 export function readinessNow(cache: LiveCache, target: Awaited): Readiness {
   const live = cache.peek(target);
@@ -36,7 +36,10 @@ function progressOf(cache: LiveCache, target: Awaited): string {
   return canonicalJson((live && conditionOf(live, "Progressing")) ?? null);
 }
 
-/** A Deployment keeps an exceeded progress deadline from an earlier run. A wait that began with one gets that time anew. */
+/**
+ * A Deployment still shows a progress deadline that it exceeded in an earlier run. A wait that begins in that state
+ * gets the full deadline again.
+ */
 function readinessAfter(cache: LiveCache, target: Awaited, inherited: string, waitedMs: number): Readiness {
   const live = cache.peek<Workload>(target);
   const isEarly = live?.kind === "Deployment" && waitedMs < (live.spec?.progressDeadlineSeconds ?? 0) * 1000;
@@ -53,7 +56,7 @@ async function failure(
 ): Promise<Error> {
   const { trouble, fatal } = look ?? {};
   const details = trouble && formatExplanation(await explain(session, target.cluster, trouble));
-  // More time helps a pod that waits for a node or is just starting again, but not one that cannot run.
+  // More time helps a pod that waits for a node or is restarting. It does not help a pod that cannot run.
   const cannotRun = fatal || (trouble?.outlook === "stuck" && trouble.kind !== "schedule" && !trouble.retrying);
   const isStalled = error instanceof Stalled;
   const text = [fatal || (cannotRun && !isStalled) ? "" : state, details].filter(Boolean).join("; ");
@@ -79,7 +82,7 @@ function monitorFor(session: Session, target: ClusterRef): PodMonitor {
   return new PodMonitor(session.tuning.podGraceSeconds * 1000, onlyOthersChanged(session, target));
 }
 
-/** Watches one object, and a workload's pods beside it. False if `withinMs` passes first. */
+/** Watches one object until it is ready, and for a workload also its pods. False if `withinMs` passes first. */
 export async function waitUntilReady(
   session: Session,
   cache: LiveCache,
@@ -103,7 +106,7 @@ export async function waitUntilReady(
     const readiness = readinessAfter(cache, target, inherited, performance.now() - started);
     if (readiness.state === "ready") return true;
     state = readiness.reason;
-    // A workload that has failed waits for one more look at its pods, which say more than it does.
+    // For a failed workload, wait for one more check of its pods: they give a better reason than its status.
     if (look?.fatal || (readiness.state === "failed" && isFresh)) scope.abort(new Stalled());
     const progress = look?.trouble ? `${state}; ${stateOf(look.trouble)}` : state;
     if (readiness.state === "waiting" && progress !== shown) session.reporter.progress(subject, (shown = progress));
@@ -143,7 +146,7 @@ export async function waitUntilReady(
   }
 }
 
-/** The first real failure ends the other waits. At the deadline, each tells its last state. */
+/** The first real failure ends the other waits. At the deadline, each wait reports its last state. */
 export async function waitForAll(session: Session, cache: LiveCache, targets: readonly Awaited[]): Promise<void> {
   const scope = scopeOf(session.signal);
   const waits = targets.map((target) =>

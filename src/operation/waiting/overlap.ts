@@ -7,8 +7,8 @@ import type { Session } from "../session/session.ts";
 import { waitForAll, waitUntilReady, type Awaited } from "./index.ts";
 
 /**
- * The waits of one stage. A Deployment that the run has created has no old pods to protect, so the next wave starts
- * once its pods answer. It is watched meanwhile, and its failure ends the run.
+ * The waits of one stage. A Deployment that this run has created has no old pods to protect, so the next wave starts as
+ * soon as its pods answer. The Deployment is still watched meanwhile, and its failure ends the run.
  */
 export class OverlappingWaits {
   readonly #session: Session;
@@ -43,22 +43,22 @@ export class OverlappingWaits {
       targets.filter((target) => !isNew(target)),
     );
     others.catch((error: Error) => serving.length > 0 && session.abort(error));
-    // At the deadline, each tells its last state.
+    // At the deadline, each wait reports its last state.
     await allOrErrors([others, ...serving]);
   }
 
-  /** Ends once every new pod has stayed ready for its time. */
+  /** Ends once every new pod has stayed ready for its `minReadySeconds`. */
   async finish(): Promise<void> {
     const isOver = (key: string): boolean => {
       const { live } = this.#cache.objects.get(key) ?? {};
       return !this.#session.wait || (live !== undefined && deploymentReadiness(live).state === "ready");
     };
-    if (![...this.#watched.keys()].every(isOver)) this.#session.reporter.step("See that the new pods stay up");
+    if (![...this.#watched.keys()].every(isOver)) this.#session.reporter.step("Check that the new pods stay up");
     await allOrErrors([...this.#watched.values()]);
   }
 }
 
-/** The rule for a whole roll-out, and a promise that it fulfils on the way. */
+/** A readiness rule for the whole roll-out, and a promise that resolves earlier, as soon as the pods answer. */
 function untilServing(): { promise: Promise<void>; ready: Awaited["ready"] } {
   let serves = (): void => {};
   const promise = new Promise<void>((resolve) => (serves = resolve));

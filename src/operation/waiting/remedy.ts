@@ -1,6 +1,8 @@
 import type { Trouble } from "../../kube/workloads/trouble.ts";
 
-/** For the progress line, which leaves the cause to the error; and what to do about it. */
+/**
+ * For each kind of trouble: a short text for the progress line, and the remedy. The cause appears only in the error.
+ */
 const WORDS: Record<Trouble["kind"], { state: string; remedy?: string }> = {
   create: { state: "a pod is refused", remedy: "Check the namespace's quotas and admission policies" },
   schedule: { state: "a pod has no node", remedy: "Check the placement, the requests and the nodes" },
@@ -9,7 +11,7 @@ const WORDS: Record<Trouble["kind"], { state: string; remedy?: string }> = {
   volume: { state: "a pod waits for a volume", remedy: "Provide what the pod mounts, or take the volume out" },
   image: { state: "a pod waits for its image", remedy: "Check the image's name, its registry and its pull secret" },
   start: { state: "a pod cannot start", remedy: "Check the image, and what the pod refers to" },
-  crash: { state: "a pod has crashed", remedy: "Correct what it complains of" },
+  crash: { state: "a pod has crashed", remedy: "Correct the error that its log shows" },
   probe: { state: "a pod fails a probe", remedy: "Check the probe, and what the program waits for" },
   unready: { state: "a pod is starting" },
 };
@@ -18,7 +20,10 @@ export function stateOf({ kind }: Trouble): string {
   return WORDS[kind].state;
 }
 
-/** A client library names the address that it cannot reach, but not what that address is for. */
+/**
+ * Finds the flag that holds an address from the log. A client library names the address that it cannot reach, but not
+ * what it is for.
+ */
 function flagFor({ pod, container }: Trouble, log: string[]): string | undefined {
   const { command = [], args = [] } = pod?.spec?.containers.find(({ name }) => name === container) ?? {};
   for (const word of [...command, ...args]) {
@@ -32,7 +37,8 @@ function flagFor({ pod, container }: Trouble, log: string[]): string | undefined
 function advice(trouble: Trouble, log: string[]): string | undefined {
   const { kind, reason, former, outlook } = trouble;
   if (outlook === "slow") return undefined;
-  if (former === "blocking") return "This pod is of an earlier revision, and holds up the StatefulSet. Delete it";
+  if (former === "blocking")
+    return "This pod belongs to an earlier revision, and blocks the roll-out of the StatefulSet. Delete the pod";
   if (kind === "crash" && reason.includes("OOMKilled")) return "It ran out of memory. Raise its limit";
   const flag = flagFor(trouble, log);
   if (!flag) return WORDS[kind].remedy;
@@ -42,7 +48,10 @@ function advice(trouble: Trouble, log: string[]): string | undefined {
   return `That address is in its ${flag}. ${check}`;
 }
 
-/** As policies word it. Pod security's `runAsUser=0` is about root, which none of our pods asks for. */
+/**
+ * How policies word the refusal of a user id. Pod security's `runAsUser=0` is about root, which none of our pods asks
+ * for.
+ */
 const USER_REFUSED = /runAs(User|Group)(?!=0)|fsGroup|\b(uid|user[ -]id)s?\b(?!=)/i;
 
 /** `setting` is a component's `withoutFixedUser`. */

@@ -10,14 +10,14 @@ import type { Trouble } from "../../kube/workloads/trouble.ts";
 import type { PodMonitor } from "./pod-monitor.ts";
 
 export interface RolloutCheck {
-  /** The gravest trouble of the present roll-out, or the fatal one. */
+  /** The most serious trouble of the present roll-out, or the fatal one. */
   trouble: Trouble | undefined;
   fatal: boolean;
 }
 
 /**
- * Looks at a workload's pods again and again, until the cluster's signal fires. The pods are watched, and more is read
- * only while one is not ready. A look that fails, or may not see pods, costs the wait nothing but an explanation.
+ * Checks a workload's pods repeatedly, until the cluster's signal fires. The pods are watched, and more is read only
+ * while a pod is not ready. If a check fails or is forbidden, the wait goes on without an explanation.
  */
 export async function followRollout(
   cluster: Cluster,

@@ -1,4 +1,5 @@
 import { scopeOf, sleep } from "../../kube/abort.ts";
+import { listSome } from "../../kube/list-some.ts";
 import { openClusterWatch, type ClusterWatch } from "./cluster-watch.ts";
 import { Failure } from "../model/failure.ts";
 import { excluding } from "../state/inventory.ts";
@@ -25,7 +26,7 @@ export interface WatchOptions extends ReconcileOptions {
   failed(error: unknown, retryInMs: number): void;
   credentials(credentials: readonly Credential[]): void;
   checks?(checks: readonly Check[]): void;
-  /** Makes a reconcile wait until there is room for it. */
+  /** Delays a reconcile until fewer than the maximum number of parts are running. */
   inTurn?<T>(work: () => Promise<T>): Promise<T>;
 }
 
@@ -34,9 +35,9 @@ const BURST_MS = 50;
 const LONGEST_BURST_MS = 2_000;
 const FIRST_BACK_OFF_MS = 1_000;
 const LONGEST_BACK_OFF_MS = 5 * 60_000;
-/** After failures, even a change waits up to this long, in case the failing run itself made it. */
+/** After failures, even a change waits up to this long, because the failing run itself may have made that change. */
 const LONGEST_HOLD_MS = 10_000;
-/** A look without writes, for what no watch shows: a revoked token, or a rotation's next run. */
+/** The interval of a read-only check for what no watch shows: a revoked token, or the next step of a rotation. */
 const CHECK_MS = 10 * 60_000;
 const SOONEST_CHECK_MS = 1_000;
 const PENDING_CHECK_MS = 30_000;
@@ -45,7 +46,10 @@ export function backOffMs(failures: number): number {
   return Math.min(FIRST_BACK_OFF_MS * 2 ** (failures - 1), LONGEST_BACK_OFF_MS);
 }
 
-/** A renewal that was due at `lookedMs` has had its chance. One that fell due during that look is still to come. */
+/**
+ * The time until the next check. A renewal that was already due at `lookedMs` has been tried. One that became due after
+ * that still counts.
+ */
 export function untilNextCheck(credentials: readonly Credential[], lookedMs: number, nowMs: number): number {
   const renewals = credentials.flatMap(({ renewAt }) =>
     renewAt && renewAt.getTime() >= lookedMs ? [renewAt.getTime() - nowMs] : [],
@@ -93,7 +97,9 @@ class Watch {
     const options = this.#options;
     if (this.#newInput) {
       this.#clusters.close();
-      [this.#input, this.#newInput, this.#failures] = [this.#newInput, undefined, 0];
+      this.#input = this.#newInput;
+      this.#newInput = undefined;
+      this.#failures = 0;
       this.#clusters = openClusterWatch(this.#input, options);
     }
     const scope = scopeOf(options.signal);
@@ -114,7 +120,7 @@ class Watch {
       options.credentials(credentials);
       options.checks?.(result.plan.checks ?? []);
       if (result.pending.length > 0) return PENDING_CHECK_MS;
-      // Another look finds the dates of new credentials, and an edit that was made while the run waited.
+      // Check again soon, to learn the dates of new credentials and to find an edit that was made while the run waited.
       const wrote = result.changes.some(({ outcome }) => outcome !== "unchanged");
       const { looked, ended } = result.times;
       return wrote ? SOONEST_CHECK_MS : untilNextCheck(credentials, looked.getTime(), ended.getTime());
@@ -138,27 +144,26 @@ class Watch {
     if (!this.#newInput) await this.#pause(holdMs, false);
     for (;;) {
       if (this.#newInput) return "the imports have changed";
-      if (watcher.changed().length > 0) await this.#outlastBurst();
-      const [subject, ...more] = watcher.changed();
-      if (subject)
-        return `${subject.replace(/^\w+\/[^/]*\//, "")}${more.length > 0 ? ` and ${more.length} more` : ""} changed`;
+      if (watcher.changed().length > 0) await this.#waitForQuiet();
+      const changed = watcher.changed().map((subject) => subject.replace(/^\w+\/[^/]*\//, ""));
+      if (changed.length > 0) return `${listSome(changed, 1)} changed`;
       if (performance.now() < wakeAt) {
         await this.#pause(wakeAt - performance.now(), true);
         continue;
       }
-      if (this.#failures > 0) return "the last one failed";
+      if (this.#failures > 0) return "the last reconcile failed";
       const next = await this.#check();
       if (typeof next === "string") return next;
       wakeAt = performance.now() + next;
     }
   }
 
-  async #outlastBurst(): Promise<void> {
+  async #waitForQuiet(): Promise<void> {
     const until = performance.now() + LONGEST_BURST_MS;
     while ((await this.#pause(BURST_MS, true)) && !this.#newInput && performance.now() < until);
   }
 
-  /** True if new imports, or a change where that counts, cut it short. */
+  /** Pauses. True if the pause was ended early, by new imports or, with `untilChange`, by a change. */
   async #pause(ms: number, untilChange: boolean): Promise<boolean> {
     const { signal } = this.#options;
     const { eventStream } = this.#clusters.watcher;
@@ -186,7 +191,7 @@ class Watch {
     const { plan, preview, store, context, ended } = prepared;
     this.#options.credentials(plan.credentials ?? []);
     this.#options.checks?.(plan.checks ?? []);
-    // With nowhere to export to, the state never comes to say that it was exported.
+    // If there is nowhere to export to, the state never records an export. That is no reason to reconcile.
     const changes = keepsExports(this.#options) ? preview.changes : excluding(preview.changes, [store.place]);
     const [{ preliminary }, ...later] = plan.stages;
     const steps = later.length > 0 || preliminary !== undefined || tasksOf(preview.stages).some(isWriting);

@@ -26,7 +26,7 @@ export interface WatcherOptions {
   warn(text: string): void;
 }
 
-/** Tells when objects are no longer as a reconcile left or found them. */
+/** Reports when objects differ from how a reconcile left or found them. */
 export class ObjectWatcher {
   /** Emits `change` on an add, a delete, or any change beyond bookkeeping. */
   readonly eventStream = new EventEmitter<{ change: [] }>();
@@ -37,7 +37,10 @@ export class ObjectWatcher {
     this.#options = options;
   }
 
-  /** Registers an object once per cluster, group, kind and name. Ours share one watch for each kind and namespace. */
+  /**
+   * Registers an object once per cluster, group, kind and name. Our own objects share one watch for each kind and
+   * namespace.
+   */
   watch(target: ClusterRef, known: Live | undefined, relevance?: Relevance): void {
     const { apiVersion, kind, namespace, name } = target.ref;
     const ours = known?.metadata.labels?.[MANAGED_BY] === "groundwork";
@@ -54,7 +57,7 @@ export class ObjectWatcher {
     });
   }
 
-  /** Registers the result of a list. Of one that asked only for metadata, only the names count. */
+  /** Registers the result of a list. If the list asked only for metadata, only the names count. */
   watchList(cluster: ClusterName, query: ListQuery, known: readonly Live[]): void {
     const summary = (objects: readonly Live[]): string =>
       objects
@@ -79,7 +82,7 @@ export class ObjectWatcher {
     }
   }
 
-  /** What differs from its registration now. */
+  /** The objects and lists that now differ from what was registered. */
   changed(): string[] {
     return [...this.#feeds.values()].flatMap((feed) => this.#differing(feed));
   }

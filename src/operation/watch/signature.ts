@@ -6,8 +6,8 @@ import type { Live } from "../../kube/objects.ts";
 import { readinessRule } from "../../kube/kinds.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
 
-/** Their status is a controller's running commentary, and nothing that we decide depends on it. */
-const CHATTY_KINDS = new Set([
+/** Controllers update the status of these kinds all the time, and none of our decisions depends on it. */
+const KINDS_WITH_NOISY_STATUS = new Set([
   "HorizontalPodAutoscaler",
   "VerticalPodAutoscaler",
   "PodDisruptionBudget",
@@ -24,7 +24,7 @@ const BOOKKEEPING_ANNOTATIONS = [
 export interface Relevance {
   /** Dotted paths that belong to others. */
   leave?: readonly string[];
-  /** We apply it, and do not merely read it. */
+  /** We apply the object, and do not just read it. */
   applied?: boolean;
   /** Whether turning ready or unready counts, because the component reports it. */
   readiness?: boolean;
@@ -38,8 +38,8 @@ function withoutHeartbeats(value: unknown): unknown {
 }
 
 /**
- * Every edit of a field that we set takes it from us, and what a person adds is theirs. So the owners tell of all that
- * needs a repair, and of nothing that the platform does.
+ * When someone edits a field that we set, they become its manager, and they also manage what they add. So the managed
+ * fields show everything that needs a repair, and nothing that the platform does.
  */
 function ownersOf(live: Live, leave: readonly string[][]): unknown {
   const entries = (live.metadata.managedFields ?? []).filter((entry) => isOurs(entry) || isPerson(entry));
@@ -59,8 +59,9 @@ export function signatureOf(live: Live | undefined, { leave, applied, readiness 
   const rule = readinessRule(live);
   return digestOf({
     metadata: { uid, ownerReferences, deletionTimestamp },
-    status: rule ? readiness && rule(live).state : !CHATTY_KINDS.has(kind) && withoutHeartbeats(status),
-    // Other kinds may hold what the server or a controller fills in for us, such as a token or a port.
+    status: rule ? readiness && rule(live).state : !KINDS_WITH_NOISY_STATUS.has(kind) && withoutHeartbeats(status),
+    // Except for workloads, compare the content too: the server or a controller may fill in a value that we use, such
+    // as a token or a port.
     ...(applied && hasOurFields(live)
       ? {
           owners: ownersOf(live, left),

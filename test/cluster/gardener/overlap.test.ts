@@ -10,7 +10,7 @@ describe("a first install", () => {
     await pods.set("gardener-apiserver", "unhurried");
     const patient = { gardenerAPIServer: { deploymentConfiguration: { minReadySeconds: 599 } } };
     const run = runner(topologies[0]).start("reconcile", patient, { env: impatient });
-    await run.logged("See that the new pods stay up");
+    await run.logged("Check that the new pods stay up");
     await pods.set("gardener-apiserver", "crash", { existing: true, log: "panic: too late" });
     const { code, stderr, exports } = await run.done;
     expect([code, exports]).to.deep.equal([1, undefined]);

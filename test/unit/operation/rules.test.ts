@@ -10,8 +10,20 @@ const entry = (kind, wave = 0) => ({ cluster: "runtime", ref: { ...typeOf(kind),
 
 describe("the inventory", () => {
   it("stays as it is when only the waves move", () => {
-    const stored = [entry("Secret", 1)];
-    expect(widened(stored, [entry("Secret", 8)], [])).to.deep.equal(stored);
+    const stored = [entry("Secret", "accounts")];
+    expect(widened(stored, [entry("Secret", "webhooks")], [])).to.deep.equal(stored);
+  });
+
+  it("replaces the numbers of an earlier release with names, for the objects that a run applies", () => {
+    const stored = [entry("Secret", 1), entry("Service", 4)];
+    const migrated = widened(stored, [entry("Secret", "accounts")], []);
+    expect(migrated).to.deep.equal([entry("Secret", "accounts"), entry("Service", 4)]);
+  });
+
+  it("is removed by the table of waves in reverse, after what has a number or an unknown name", () => {
+    const entries = ["accounts", 2, "pods", "of-a-later-release", 7].map((wave) => entry("Secret", wave));
+    const waves = removalOrder(entries, ["accounts", "pods"]).map(([{ wave }]) => wave);
+    expect(waves).to.deep.equal([7, 2, "of-a-later-release", "pods", "accounts"]);
   });
 
   it("keeps what is no longer desired until it is pruned, and forgets what is released", () => {

@@ -1,7 +1,7 @@
 // Runs one command of the real engine against the world, and notes all that the stand-ins have seen of it.
 import { classifyText } from "../../../src/exports/former.ts";
 import { replacementRefusal } from "../../../src/exports/owner.ts";
-import { confirming, narrowed } from "../../../src/operation/parts/list.ts";
+import { withConfirmations, narrowed } from "../../../src/operation/parts/list.ts";
 import { planParts, statusOfParts } from "../../../src/operation/parts/reading.ts";
 import { deleteParts, reconcileParts } from "../../../src/operation/parts/writing.ts";
 import { WrongCluster } from "../../../src/operation/model/refusal.ts";
@@ -92,7 +92,11 @@ function listen(site, killAfter, kill) {
 export async function runCommand(world, operation, { codes = [], killAfter, ...flags } = {}) {
   const invocation = invocationOf(world);
   const { cluster, only, exportsPath } = invocation;
-  const chain = confirming(narrowed(await chainOf(invocation, world.controlPlane), only, "--only"), codes, "--confirm");
+  const chain = withConfirmations(
+    narrowed(await chainOf(invocation, world.controlPlane), only, "--only"),
+    codes,
+    "--confirm",
+  );
   const site = siteOf(world, cluster);
   site.storage.log = [];
   const stop = new AbortController();

@@ -20,6 +20,7 @@ export const toy: Component<Imports, Settings, State | undefined, State> = {
   name: "toy",
   block: "toy",
   home: ({ namespace }) => ({ name: "toy", namespace }),
+  waves: ["toy"],
 
   configure({ imports, descriptor }) {
     const image = descriptor.image("toy");
@@ -44,7 +45,7 @@ export const toy: Component<Imports, Settings, State | undefined, State> = {
     const stages = mapSteps(way, ({ title, state, serving }) => ({
       title,
       state,
-      waves: [{ title: "Toy", objects: objects(settings, serving) }],
+      waves: [{ name: "toy", title: "Toy", objects: objects(settings, serving) }],
       exports: () => ({ caBundle: serving.trust }),
     }));
     return { stages, credentials, keyChanges };

@@ -1,0 +1,45 @@
+import { gardenlet } from "../../components/gardenlet/index.ts";
+import { LANDSCAPE_LABEL, SEED_LABEL } from "../../components/gardenlet/names.ts";
+import type { Landscape, Settings } from "../../components/gardenlet/settings/index.ts";
+import { child } from "../../imports/document/tree.ts";
+import { ignoring } from "../../kube/errors.ts";
+import type { PartKind } from "../model/part-kind.ts";
+import { checkSeeds } from "./check.ts";
+import { cutSeeds } from "./cut.ts";
+
+/** Each gardenlet's part leaves one such ConfigMap in the garden. */
+const MARKERS = {
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  namespace: "garden",
+  labelSelector: SEED_LABEL,
+  metadataOnly: true,
+};
+
+/** One gardenlet with its Seed for each entry of `seeds`. */
+export const seeds: PartKind = {
+  component: gardenlet,
+  key: "seeds",
+  cut: cutSeeds,
+  check: checkSeeds,
+  nameOf: ({ settings }) => `seed/${(settings as Settings).seed}`,
+
+  inputs({ tree }, { runtime, settings }) {
+    const sharesCluster = !child(tree, "seedCluster");
+    const provided: Landscape = {
+      version: settings?.version,
+      domains: settings?.domains,
+      sharesCluster,
+      server: sharesCluster ? undefined : settings?.outsideServer,
+    };
+    return { clusters: { seed: sharesCluster ? runtime : undefined }, provided };
+  },
+
+  async installedIn(garden) {
+    const markers = await garden.list(MARKERS).catch(ignoring(403));
+    return (markers ?? []).map(({ metadata: { labels = {} } }) => ({
+      name: `seed/${labels[SEED_LABEL]}`,
+      standalone: !(LANDSCAPE_LABEL in labels),
+    }));
+  },
+};
