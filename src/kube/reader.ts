@@ -9,8 +9,10 @@ export interface ListQuery {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
-  /** Stop after this many objects. */
+  /** Stop after this many objects. The result may be incomplete, so `groundwork watch` does not follow it. */
   limit?: number;
+  /** If false, `groundwork watch` does not follow this list. Use it for objects that change often. Default: true. */
+  watch?: boolean;
   /** Leave out everything but `metadata`. */
   metadataOnly?: boolean;
   /** The run can work without this list. A 403 is thrown to the caller, and is not reported as a missing permission. */

@@ -33,8 +33,11 @@ export function openClusterWatch(input: RunInput, { reporter, tuning, signal }: 
       watcher.replace(() => {
         for (const [key, { live, ...target }] of cache.objects)
           watcher.watch(target, live, { leave: applied.get(key)?.leave, applied: applied.has(key), readiness });
-        // A list with a limit only asked whether anything exists, and watching it would mean holding everything.
-        for (const { cluster, query, items } of cache.lists) if (!query.limit) watcher.watchList(cluster, query, items);
+        for (const { cluster, query, items } of cache.lists) {
+          // A list with a limit is only a sample. Watching it would mean keeping every object in memory.
+          const isSample = query.limit !== undefined;
+          if (query.watch !== false && !isSample) watcher.watchList(cluster, query, items);
+        }
       });
     },
     close: () => {

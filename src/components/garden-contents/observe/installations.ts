@@ -12,8 +12,6 @@ import {
 import { unknown } from "../../../operation/index.ts";
 import { apiVersionOf, CORE } from "../names.ts";
 
-const MOST_LISTED = 1_000_000;
-
 export interface Installation {
   ref: ObjectRef;
   /** Such as `provider-aws on the Seed first`. */
@@ -52,7 +50,7 @@ export async function installationsOf(
 ): Promise<Installation[]> {
   if (registrations.length === 0) return [];
   const list = async (kind: string): Promise<Live[]> =>
-    (await garden.list({ apiVersion: CORE, kind, limit: MOST_LISTED })) ?? [];
+    (await garden.list({ apiVersion: CORE, kind, watch: false })) ?? [];
   const nameIn = (live: Live, field: string): string => String(valueAt(live, ["spec", field, "name"]));
   const ours = (await list("ControllerInstallation")).filter(
     (one) => registrations.includes(nameIn(one, "registrationRef")) && !one.metadata.deletionTimestamp,
@@ -61,7 +59,7 @@ export async function installationsOf(
   const kind = "ControllerDeployment";
   const [seeds, deployments] = await Promise.all([
     list("Seed"),
-    garden.list({ apiVersion: apiVersionOf(kind), kind, limit: MOST_LISTED, metadataOnly: true }),
+    garden.list({ apiVersion: apiVersionOf(kind), kind, watch: false, metadataOnly: true }),
   ]);
   const alive = new Set(
     seeds.filter((seed) => conditionOf(seed, "GardenletReady")?.status === "True").map(({ metadata }) => metadata.name),

@@ -8,8 +8,6 @@ import type { Settings } from "../settings.ts";
 import { doomedNamespace } from "./projects.ts";
 
 const MOST_NAMED = 3;
-/** More than any landscape has. `watch` does not follow a list with a limit. */
-const MOST_LISTED = 1_000_000;
 
 const SEED_CREDENTIALS = ["backup", "dns.provider", "dns.internal", "dns.defaults"].map(
   (field) => `spec.${field}.credentialsRef`,
@@ -79,7 +77,7 @@ export async function whyKept(
   const gone = new Set(going.map(refKey));
   const lists = new Map<string, Promise<KubeObject[]>>();
   const list = async (kind: string): Promise<KubeObject[]> => {
-    const live = (await garden.list({ apiVersion: apiVersionOf(kind), kind, limit: MOST_LISTED })) ?? [];
+    const live = (await garden.list({ apiVersion: apiVersionOf(kind), kind, watch: false })) ?? [];
     const written = desired.filter((object) => object.kind === kind);
     const replaced = new Set(written.map((object) => refKey(refOf(object))));
     const seedGoes = (object: Live): boolean =>

@@ -10,13 +10,11 @@ export interface Shoot {
   spec?: { seedName?: string; dns?: { domain?: string } };
 }
 
-/** More than any landscape has. `watch` does not follow a list with a limit, and a status changes all the time. */
-const MOST_OBJECTS = 100_000;
-
 /** Undefined if the Gardener API cannot say. Its APIService may count as available while it fails every request. */
 async function listAll<Model>(garden: ClusterReader, kind: string): Promise<Live<Model>[] | undefined> {
   try {
-    return await garden.list<Model>({ apiVersion: CORE_VERSION, kind, limit: MOST_OBJECTS });
+    // Not watched, because the status of these objects changes all the time.
+    return await garden.list<Model>({ apiVersion: CORE_VERSION, kind, watch: false });
   } catch (error) {
     if (hasStatus(error, 500, 502, 503, 504)) return undefined;
     throw error;

@@ -23,9 +23,6 @@ interface Holder {
   credentialsRef?: ObjectRef;
 }
 
-/** More than any landscape has. `watch` does not follow a list with a limit. */
-const MOST_SEEDS = 100_000;
-
 /** `copied` holds the data of each that comes from a Secret of the seed cluster. */
 export async function observeChecksums(
   { credentials }: Settings,
@@ -59,7 +56,7 @@ export async function sharedWithOtherSeeds(
 ): Promise<ClusterRef[]> {
   if (secrets.length === 0) return [];
   const seeds = await garden
-    .list<{ spec?: SeedSpec }>({ apiVersion: CORE, kind: "Seed", limit: MOST_SEEDS })
+    .list<{ spec?: SeedSpec }>({ apiVersion: CORE, kind: "Seed", watch: false })
     .catch((error: unknown) => (hasStatus(error, 500, 502, 503, 504) ? undefined : Promise.reject(error)));
   const named = seeds?.filter(({ metadata }) => !excepted.includes(metadata.name)).flatMap(({ spec }) => namedBy(spec));
   return secrets.filter(({ ref }) => named?.includes(refKey(ref)) ?? true);

@@ -7,8 +7,8 @@ const SHELF_LIFE_MS = 40_000;
 
 /** The Seed's conditions stay as they are while gardener-controller-manager is down. Only the Lease is fresh evidence. */
 export async function observeHeartbeat(garden: ClusterReader, seed: string): Promise<Evidence> {
-  // A list with a limit, because `watch` must not follow a Lease that changes every few seconds.
-  const query = { ...SEED_LEASES, fieldSelector: `metadata.name=${seed}`, limit: 1, optional: true };
+  // A list and not a `get`, so that it can be left unwatched: the Lease changes every few seconds.
+  const query = { ...SEED_LEASES, fieldSelector: `metadata.name=${seed}`, watch: false, optional: true };
   const leases = await garden.list<{ spec?: { renewTime?: string } }>(query).catch(ignoring(403));
   const renewTime = leases?.[0]?.spec?.renewTime;
   return {

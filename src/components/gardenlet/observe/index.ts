@@ -20,7 +20,7 @@ import { observeHeartbeat } from "./heartbeat.ts";
 import { gardenOf, observeInstallation, type Context, type Installation } from "./installation.ts";
 import { isBesideControlPlane, observeForeignShoots, seedClusterObjections } from "./seed-cluster.ts";
 
-export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, limit: 500 };
+export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, watch: false };
 
 export interface Observed extends Installation {
   state: GardenletState | undefined;

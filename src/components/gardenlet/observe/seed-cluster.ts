@@ -24,8 +24,6 @@ import type { Context, Installation } from "./installation.ts";
 export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 /** As many as the gardenlet looks at. */
 const SAMPLE = 100;
-/** `watch` does not follow a list with a limit. */
-const ALL = 100_000;
 
 export function some(names: readonly string[]): string {
   return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
@@ -82,8 +80,8 @@ async function checkNetworks({ imports }: Settings, { cluster, findings }: Conte
 
 async function whyCutOff(cluster: ClusterReader): Promise<string | undefined> {
   const [pods = [], policies = []] = await Promise.all([
-    cluster.list<V1Pod>({ apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, limit: ALL }),
-    cluster.list<V1NetworkPolicy>({ ...NETWORK_POLICY, namespace: NAMESPACE, limit: ALL }),
+    cluster.list<V1Pod>({ apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, watch: false }),
+    cluster.list<V1NetworkPolicy>({ ...NETWORK_POLICY, namespace: NAMESPACE, watch: false }),
   ]);
   if (policies.some(({ metadata }) => metadata.name === "deny-all")) return undefined;
   const strangers = pods.filter(({ metadata: { labels = {}, deletionTimestamp }, spec, status }) => {
@@ -99,7 +97,7 @@ async function whyCutOff(cluster: ClusterReader): Promise<string | undefined> {
 async function whyTakenOver(settings: Settings, cluster: ClusterReader): Promise<string | undefined> {
   if (settings.imports.acceptForeignCRDs) return undefined;
   const ours = ownCrds(settings);
-  const found = ((await cluster.list({ ...CRD, metadataOnly: true, limit: ALL })) ?? [])
+  const found = ((await cluster.list({ ...CRD, metadataOnly: true, watch: false })) ?? [])
     .map(({ metadata }) => metadata.name)
     .filter((name) => ours.includes(name));
   if (found.length === 0) return undefined;
@@ -122,7 +120,7 @@ export async function observeForeignShoots(
 ): Promise<Loss[]> {
   const seedCluster = context.cluster("seed");
   if (!isFirstInstall(context, installation)) return [];
-  const query = { apiVersion: "extensions.gardener.cloud/v1alpha1", kind: "Cluster", metadataOnly: true, limit: ALL };
+  const query = { apiVersion: "extensions.gardener.cloud/v1alpha1", kind: "Cluster", metadataOnly: true, watch: false };
   const names = ((await seedCluster.list(query)) ?? []).map(({ metadata }) => metadata.name).sort();
   if (names.length === 0) return [];
   const text =

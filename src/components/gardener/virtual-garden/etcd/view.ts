@@ -50,8 +50,6 @@ export interface EtcdObjects {
 }
 
 export const ORDINALS = Array.from({ length: MOST_MEMBERS }, (_, ordinal) => ordinal);
-/** With a limit, `watch` does not follow a list. */
-const MOST_PODS = 100;
 
 export async function readEtcdObjects(runtime: ClusterReader): Promise<EtcdObjects> {
   const query = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: selectorOf("etcd") };
@@ -60,7 +58,7 @@ export async function readEtcdObjects(runtime: ClusterReader): Promise<EtcdObjec
     bootstrap: runtime.get<V1ConfigMap>(BOOTSTRAP),
     client: runtime.get<V1Secret>(secretRef(NAMESPACE, ETCD_CLIENT)),
     claims: Promise.all(ORDINALS.map((ordinal) => runtime.get<V1PersistentVolumeClaim>(claimRef(ordinal)))),
-    pods: runtime.list<V1Pod>({ ...query, limit: MOST_PODS }),
+    pods: runtime.list<V1Pod>({ ...query, watch: false }),
   });
   return {
     ...objects,
