@@ -3,7 +3,7 @@ import type { RunOptions, Tuning } from "../src/operation/session/session.ts";
 import type { Flags } from "./flags.ts";
 import type { Log } from "./output/log.ts";
 
-/** What a command is given. */
+/** What every command gets from the program. */
 export interface Context {
   flags: Flags;
   log: Log;

@@ -3,10 +3,10 @@ import { sleep } from "../src/kube/abort.ts";
 import { DeadlineError } from "../src/operation/model/failure.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 
-/** What a reader still gets after the deadline or a signal, to take the message that tells of it. */
+/** After the deadline or a signal, the reader of our output gets this long to read the final message. */
 const GRACE_MS = 2_000;
 
-export interface Ending {
+export interface ExitStatus {
   code: number;
   /** Counted from the start of the process. */
   deadlineMs: number;
@@ -16,8 +16,8 @@ function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
   return new Promise((resolve) => stream.write("", resolve));
 }
 
-/** Waits until stdout and stderr have been read, but not past the deadline or a signal. Gives the exit code. */
-export async function drainOutput({ code, deadlineMs }: Ending, signal: AbortSignal): Promise<number> {
+/** Waits until stdout and stderr have been read, but not past the deadline or a signal. Returns the exit code. */
+export async function drainOutput({ code, deadlineMs }: ExitStatus, signal: AbortSignal): Promise<number> {
   const timeIsUp = sleep(Math.max(0, deadlineMs - performance.now()), signal)
     .catch(() => {})
     .then(() => delay(GRACE_MS));

@@ -1,6 +1,6 @@
 import { messageOf } from "../src/kube/errors.ts";
 import { kindOf, type FailureKind } from "../src/operation/model/failure.ts";
-import { leaveTerminationMessage } from "./termination-message.ts";
+import { writeTerminationMessage } from "./termination-message.ts";
 
 export const EXIT = { done: 0, failed: 1, badInput: 2, attention: 3, deadline: 4 } as const;
 
@@ -11,11 +11,11 @@ const CODES: Record<FailureKind, number> = {
   deadline: EXIT.deadline,
 };
 
-/** Tells the failure in the log and the termination message, and gives its exit code. */
+/** Reports the failure in the log and in the termination message, and returns its exit code. */
 export function reportFailure(error: unknown, log: (text: string) => void): number {
   const kind = kindOf(error);
   const message = kind === "input" ? `Bad input; nothing was applied.\n${messageOf(error)}` : messageOf(error);
   log(message);
-  leaveTerminationMessage(message);
+  writeTerminationMessage(message);
   return CODES[kind];
 }

@@ -9,7 +9,7 @@ import { firstInput, partsOf, type Parts } from "../src/operation/parts/list.ts"
 import { usageError, variable, type Context } from "./context.ts";
 import type { Flags } from "./flags.ts";
 
-/** A reader that takes longer than this is worth a line in the log. */
+/** If the reader of an exports pipe takes longer than this, we log that we are waiting for it. */
 const SLOW_READER_MS = 500;
 
 const WITHOUT_KEYS = {
@@ -23,7 +23,7 @@ export function exportsPath(flags: Flags): string | undefined {
   return flags.exports ?? variable("EXPORTS_PATH");
 }
 
-/** Where a command that writes exports prints its result: never among them. */
+/** The stream for the result of a command that writes exports. It is stderr if the exports go to stdout. */
 export function resultStream(flags: Flags): NodeJS.WriteStream {
   const path = exportsPath(flags);
   if (path === undefined) return process.stdout;
@@ -38,21 +38,23 @@ function asUsageError(error: unknown): never {
 }
 
 /** Checks the exports path before anything is written to a cluster. */
-export async function exportOptions(context: Context, chain: Parts, inputs: readonly string[]): Promise<ExportOptions> {
+export async function exportOptions(context: Context, parts: Parts, inputs: readonly string[]): Promise<ExportOptions> {
   const path = exportsPath(context.flags);
   if (path === undefined) return {};
-  if (chain.foundation && !partsOf(chain).includes(chain.foundation.part)) {
-    context.log.reporter.info(`${path} is not written, because the exports are those of ${chain.foundation.part.name}`);
+  if (parts.foundation && !partsOf(parts).includes(parts.foundation.part)) {
+    context.log.reporter.info(
+      `${path} is not written, because the exports belong to ${parts.foundation.part.name}, which this run leaves out`,
+    );
     return {};
   }
   const options = await optionsFor(path, context, inputs);
-  const { format } = firstInput(chain);
+  const { format } = firstInput(parts);
   const withoutKeys = context.flags.exportsWithoutKeys === true;
   const file = await openDestination({ path, component: format, withoutKeys }).catch(asUsageError);
   return {
     checkDestination: async (run) => {
       const refusal = await file.refusal(run);
-      // The cluster may be the wrong one for this file, so it gets no failure status either.
+      // The file may belong to another cluster, so the failure is not recorded in this cluster either.
       if (refusal !== undefined) throw new WrongCluster(refusal);
     },
     publish: (exports, signal) => options.publish(file.content(exports), signal),
@@ -69,7 +71,9 @@ async function optionsFor(
   const { notKept, write } = await exportsWriter(path, inputs).catch(asUsageError);
   const descriptor = descriptorOf(path);
   if (descriptor !== undefined && sharesFile(descriptor, STDERR) && !process.stderr.isTTY) {
-    reporter.warn(`${path} also takes the log, so restoreFrom cannot read it. Give the exports a file of their own.`);
+    reporter.warn(
+      `${path} also receives the log, so restoreFrom cannot read it. Write the exports to a separate file.`,
+    );
   }
   if (notKept === undefined) return { publish: write };
 
@@ -86,5 +90,5 @@ async function optionsFor(
       reporter.progress(path, undefined);
     }
   };
-  return { publish, notKept: { reason: notKept, remedy: "Give --exports a file" } };
+  return { publish, notKept: { reason: notKept, remedy: "Set --exports to a regular file" } };
 }

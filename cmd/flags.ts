@@ -30,8 +30,6 @@ export interface Flags extends KubeconfigFlags {
   namespace?: string;
   component?: string;
   version?: string;
-  runtimeKubeconfig?: string;
-  virtualGardenKubeconfig?: string;
   etcdUrl?: string;
   landscape?: boolean;
   fromCluster?: boolean;
@@ -45,39 +43,50 @@ function timeoutOf(text: string): number {
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-/** Functions, because an option belongs to one command. */
+/** Each entry is a function, because an Option object can belong to only one command. */
 export const FLAGS = {
   imports: () => new Option("--imports <file>", "the imports, in YAML or JSON (default: $IMPORTS_PATH)"),
-  overlay: () => new Option("--overlay <path>", "a file to merge over the imports; repeatable").argParser(collect),
+  overlay: () =>
+    new Option("--overlay <path>", "a file to merge over the imports (can be repeated)").argParser(collect),
   only: () =>
-    new Option("--only <part>", "control-plane, contents or seed/<name> of a landscape; repeatable").argParser(collect),
+    new Option(
+      "--only <part>",
+      "work only on this part of a landscape: control-plane, contents or seed/<name> (can be repeated)",
+    ).argParser(collect),
   confirm: () =>
-    new Option("--confirm <code>", "allow the losses that plan lists under this code; repeatable").argParser(collect),
+    new Option("--confirm <code>", "allow the losses that plan lists under this code (can be repeated)").argParser(
+      collect,
+    ),
   descriptor: () =>
     new Option("--component-descriptor <file>", "the component descriptor (default: $COMPONENT_DESCRIPTOR_PATH)"),
   exports: () => new Option("--exports <file>", "where to write the exports (default: $EXPORTS_PATH)"),
   withoutKeys: () =>
-    new Option("--exports-without-keys", "leave every key out of the exports, which are then no backup"),
+    new Option("--exports-without-keys", "leave all keys out of the exports; you cannot restore from such exports"),
   timeout: () =>
-    new Option("--timeout <duration>", "one deadline for the whole run (default: 30m)").argParser(timeoutOf),
-  wait: () => new Option("--no-wait", "write every object in order, and wait for no roll-out"),
-  force: () => new Option("--force", "delete although Seeds or Shoots exist, or cannot be listed"),
-  purge: () => new Option("--purge", "delete the keys too; only after etcd has been wiped"),
-  unknownFields: () => new Option("--allow-unknown-fields", "warn of unknown fields instead of refusing them"),
+    new Option("--timeout <duration>", "the time limit for the whole run (default: 30m)").argParser(timeoutOf),
+  wait: () => new Option("--no-wait", "apply all objects in order, without waiting for rollouts"),
+  force: () => new Option("--force", "delete even if Seeds or Shoots exist, or cannot be listed"),
+  purge: () => new Option("--purge", "also delete the keys; use this only after you have wiped etcd"),
+  unknownFields: () => new Option("--allow-unknown-fields", "warn about unknown fields instead of failing"),
   unsupportedVersion: () =>
-    new Option("--allow-unsupported-version", "warn of an unsupported version instead of refusing it"),
-  downgrade: () => new Option("--allow-downgrade", "let Gardener go back to an earlier patch release of its minor"),
+    new Option("--allow-unsupported-version", "warn about an unsupported version instead of failing"),
+  downgrade: () =>
+    new Option("--allow-downgrade", "allow an earlier patch release of the installed Gardener minor version"),
   logLevel: () =>
-    new Option("--log-level <level>", "of the log on stderr (default: info)").choices([
+    new Option("--log-level <level>", "the level of the log on stderr (default: info)").choices([
       "debug",
       "info",
       "warn",
       "error",
     ]),
   logFormat: () =>
-    new Option("--log-format <format>", "of the log on stderr (default: text)").choices(["text", "json"]),
+    new Option("--log-format <format>", "the format of the log on stderr (default: text)").choices(["text", "json"]),
   output: (...more: string[]) =>
-    new Option("-o, --output <format>", "of the result on stdout (default: text)").choices(["text", "json", ...more]),
+    new Option("-o, --output <format>", "the format of the result on stdout (default: text)").choices([
+      "text",
+      "json",
+      ...more,
+    ]),
 } satisfies Record<string, () => Option>;
 
 export function inputFlags(): Option[] {
@@ -89,7 +98,9 @@ export function logFlags(): Option[] {
   return [FLAGS.logLevel(), FLAGS.logFormat()];
 }
 
-/** Listens to the commands' parsing. Gives a warning for each file that a later use of its flag has replaced. */
+/**
+ * Watches for file flags that are given more than once. The returned function lists a warning for each ignored file.
+ */
 export function overriddenFiles(commands: readonly Command[]): () => string[] {
   const given = new Map<string, string[]>();
   for (const command of commands) {

@@ -8,21 +8,24 @@ import { usageError, variable, type Context } from "./context.ts";
 import { givenClusters, kubeconfigFiles } from "./kubeconfigs.ts";
 
 export interface Input {
-  chain: Parts;
-  /** Every file that it was read from. */
+  parts: Parts;
+  /** Every file that the input was read from. */
   files: string[];
 }
 
 interface ReadOptions {
-  /** No cluster will be asked. */
+  /** True if no cluster will be contacted. */
   offline?: boolean;
   onRead?(path: string): void;
 }
 
 const WHERE_IMAGES_COME_FROM =
-  "\nUnless it gives a version, name the component descriptor with --component-descriptor or COMPONENT_DESCRIPTOR_PATH.";
+  "\nIf the imports have no version, also name the component descriptor with --component-descriptor or COMPONENT_DESCRIPTOR_PATH.";
 
-/** Landscaper sets it for every run, and passes on imports that other people have written. */
+/**
+ * Landscaper sets OPERATION for every run. Its imports may come from other people, so they must not read our files or
+ * variables.
+ */
 const isUnderLandscaper = (): boolean => variable("OPERATION") !== undefined;
 
 export function importsPath({ flags }: Context): string | undefined {
@@ -47,7 +50,7 @@ async function readParts(context: Context, { offline, onRead }: ReadOptions): Pr
     throw usageError(
       `Name the imports file with --imports or IMPORTS_PATH.${descriptorPath(context) ? "" : WHERE_IMAGES_COME_FROM}`,
     );
-  const chain = await loadParts({
+  const parts = await loadParts({
     imports: { path },
     overlays: flags.overlay?.map((overlay) => ({ path: overlay })),
     descriptorPath: descriptorPath(context),
@@ -64,13 +67,17 @@ async function readParts(context: Context, { offline, onRead }: ReadOptions): Pr
       downgrade: flags.allowDowngrade ?? false,
     },
   });
-  return narrowed(withConfirmations(chain, flags.confirm, "--confirm"), flags.only, "--only");
+  return narrowed(withConfirmations(parts, flags.confirm, "--confirm"), flags.only, "--only");
 }
 
-/** Gives up on a read at a signal or the deadline, since a pipe may never end, and large imports take a while. */
-export function readInTime<T>({ flags, signal, log }: Context, files: string[], read: () => Promise<T>): Promise<T> {
+/** Runs `read` until a signal or the deadline, because a pipe may never end and large imports take a while. */
+export function readWithDeadline<T>(
+  { flags, signal, log }: Context,
+  files: string[],
+  read: () => Promise<T>,
+): Promise<T> {
   const pipes = (): string => files.filter(isStream).join(" and ") || "the input";
-  const remedy = (): string => (files.some(isStream) ? "Check its writer." : "Raise --timeout.");
+  const remedy = (): string => (files.some(isStream) ? "Check the program that writes it." : "Raise --timeout.");
   const { timeout = DEFAULT_TIMEOUT_MS } = flags;
   const scope = scopeOf(signal);
   scope.abortAfter(
@@ -85,7 +92,7 @@ export function readInTime<T>({ flags, signal, log }: Context, files: string[], 
   }).finally(scope.release);
 }
 
-export async function awaitParts(context: Context, options: ReadOptions = {}): Promise<Input> {
+export async function readInput(context: Context, options: ReadOptions = {}): Promise<Input> {
   const files = inputFiles(context);
   const known = new Set(files);
   const onRead = (path: string): void => {
@@ -93,5 +100,5 @@ export async function awaitParts(context: Context, options: ReadOptions = {}): P
     known.add(path);
     options.onRead?.(path);
   };
-  return { chain: await readInTime(context, files, () => readParts(context, { ...options, onRead })), files };
+  return { parts: await readWithDeadline(context, files, () => readParts(context, { ...options, onRead })), files };
 }

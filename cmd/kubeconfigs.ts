@@ -12,14 +12,17 @@ export type KubeconfigFlags = Partial<
 
 function runtimeKubeconfigFlags(): Option[] {
   return [
-    new Option("--kubeconfig <file>", "the runtime cluster, in place of runtimeCluster"),
-    new Option("--context <name>", "the context of --kubeconfig (default: its current one)"),
+    new Option("--kubeconfig <file>", "the kubeconfig of the runtime cluster, instead of the import runtimeCluster"),
+    new Option("--context <name>", "the context to use from --kubeconfig (default: its current context)"),
   ];
 }
 
 export function kubeconfigFlags(): Option[] {
   const others = OTHERS.flatMap((name) => [
-    new Option(`--${name}-kubeconfig <file>`, `the ${name} cluster; --${name}-context picks its context`),
+    new Option(
+      `--${name}-kubeconfig <file>`,
+      `the kubeconfig of the ${name} cluster; --${name}-context selects its context`,
+    ),
     new Option(`--${name}-context <name>`).hideHelp(),
   ]);
   return [...runtimeKubeconfigFlags(), ...others];

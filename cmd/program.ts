@@ -6,7 +6,7 @@ import { failureJson } from "../src/operation/reports/json.ts";
 import { DEFAULT_TIMEOUT_MS } from "../src/operation/session/session.ts";
 import { deleteCommand, reconcileCommand, summaryLine } from "./commands/operations.ts";
 import { usageError, variable, type Context } from "./context.ts";
-import type { Ending } from "./drain.ts";
+import type { ExitStatus } from "./drain.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 import { exportsPath, resultStream } from "./exports.ts";
 import { FLAGS, inputFlags, logFlags, overriddenFiles, type Flags } from "./flags.ts";
@@ -27,10 +27,10 @@ interface Definition {
 const FILES = "--imports imports.yaml --component-descriptor component-descriptor.yaml";
 const FOOTER = `
 Without a command, the operation comes from OPERATION (RECONCILE or DELETE).
-TARGET_PATH may name a Target that Landscaper has resolved.
+TARGET_PATH may name a file with a Target that Landscaper has resolved.
 
 Exit codes:
-  0  done                             3  plan found changes, or status or diagnose trouble
+  0  done                             3  plan found changes, or status or diagnose found a problem
   1  failed or refused                4  the deadline passed; a retry may succeed
   2  bad input; nothing was written
 
@@ -48,29 +48,29 @@ function definitions(): Record<string, Definition> {
       writesExports: true,
     },
     delete: {
-      summary: "remove the component; keys and namespaces stay",
+      summary: "remove the component, but keep its keys and namespaces",
       example: FILES,
       options: [...reading(), FLAGS.wait(), FLAGS.force(), FLAGS.purge(), FLAGS.confirm()],
       run: deleteCommand,
     },
     validate: {
-      summary: "check the imports and the descriptor, with no network",
+      summary: "check the imports and the descriptor, without network access",
       example: FILES,
       options: [...inputFlags(), FLAGS.output()],
       run: async (context) => (await import("./commands/validate.ts")).validateCommand(context),
     },
     plan: {
-      summary: "show what reconcile would change, field by field; exits 3 if anything",
+      summary: "show what reconcile would change, field by field; exits 3 if there are changes",
       example: FILES,
       options: [
         ...reading(),
         FLAGS.confirm(),
-        new Option("--all", "also show the changes that leave behaviour as it is"),
+        new Option("--all", "also show changes that do not affect behaviour, such as bookkeeping labels"),
       ],
       run: async (context) => (await import("./commands/plan.ts")).planCommand(context),
     },
     status: {
-      summary: "show health, versions, drift and expiry; exits 3 on trouble",
+      summary: "show health, versions, drift and expiry; exits 3 if there is a problem",
       example: `${FILES} --output prometheus`,
       options: reading("prometheus"),
       run: async (context) => (await import("./commands/status.ts")).statusCommand(context),
@@ -80,36 +80,40 @@ function definitions(): Record<string, Definition> {
       example: `${FILES} --cluster runtime`,
       options: [
         ...reading(),
-        new Option("--cluster <cluster>", "only this cluster's objects").choices([
+        new Option("--cluster <cluster>", "print only this cluster's objects").choices([
           "runtime",
           "garden",
           "hosted",
           "seed",
           "second",
         ]),
-        new Option("--offline", "the objects of a first install, with no cluster and no Target"),
+        new Option("--offline", "print the objects of a first installation, without contacting any cluster"),
         new Option("--show-secrets", "print secret values instead of masking them"),
       ],
       run: async (context) => (await import("./commands/render.ts")).renderCommand(context),
     },
     history: {
-      summary: "list the last runs that wrote, and what each changed",
+      summary: "list the most recent runs that changed something, and their changes",
       example: "--kubeconfig runtime.kubeconfig",
       options: [
         ...reading(),
-        new Option("--namespace <name>", "without imports, look only there"),
+        new Option("--namespace <name>", "if no imports are given, search only this namespace"),
         new Option("--all", "list all recorded objects of each run"),
       ],
       run: async (context) => (await import("./commands/history.ts")).historyCommand(context),
     },
     diagnose: {
-      summary: "name the first broken link from etcd to the Seeds, and its remedy; exits 3 on trouble",
+      summary:
+        "check the path from etcd to the Seeds, and show the first failure and its remedy; exits 3 if there is a problem",
       example: "--kubeconfig runtime.kubeconfig --bundle incident.tar.gz",
-      options: [...reading(), new Option("--bundle <file>", "also save a .tar.gz with no secret value")],
+      options: [
+        ...reading(),
+        new Option("--bundle <file>", "also save the findings and logs as a .tar.gz file, without secret values"),
+      ],
       run: async (context) => (await import("./commands/diagnose.ts")).diagnoseCommand(context),
     },
     watch: {
-      summary: "stay running; reconcile on drift, on changed input and when a renewal is due",
+      summary: "keep running, and reconcile when objects drift, the input changes or a renewal is due",
       example: `${FILES} --exports exports.yaml --listen :8080`,
       options: [
         ...reading(),
@@ -117,7 +121,7 @@ function definitions(): Record<string, Definition> {
         FLAGS.withoutKeys(),
         FLAGS.wait(),
         FLAGS.confirm(),
-        new Option("--listen <host:port>", "serve /healthz, /readyz and /metrics there"),
+        new Option("--listen <host:port>", "serve /healthz, /readyz and /metrics at this address"),
       ],
       run: async (context) => (await import("./commands/watch.ts")).watchCommand(context),
       writesExports: true,
@@ -127,21 +131,19 @@ function definitions(): Record<string, Definition> {
       example: "--version v1.149.3 --landscape",
       options: [
         ...kubeconfigFlags().filter(({ long = "" }) => !/^--(hosted|seed)-/.test(long)),
-        new Option("--runtime-kubeconfig <file>", "the same as --kubeconfig").conflicts("kubeconfig"),
-        new Option("--virtual-garden-kubeconfig <file>", "the same as --garden-kubeconfig").conflicts(
-          "gardenKubeconfig",
+        new Option(
+          "--hosted-kubeconfig <file>",
+          "the kubeconfig of the hosted or managed cluster, for components other than Gardener",
         ),
-        new Option("--hosted-kubeconfig <file>", "the hosted or managed cluster of another component"),
         new Option("--version <version>", "the version to deploy"),
-        new Option("--etcd-url <url>", "Gardener's etcd, as its pods reach it"),
+        new Option("--etcd-url <url>", "the URL at which Gardener's pods reach etcd"),
         new Option("--landscape", "let Groundwork deploy etcd and the virtual garden too").conflicts([
           "etcdUrl",
           "componentDescriptor",
           "gardenKubeconfig",
-          "virtualGardenKubeconfig",
           "hostedKubeconfig",
         ]),
-        new Option("--from-cluster", "describe the Gardener that its Helm chart runs in these clusters").conflicts([
+        new Option("--from-cluster", "write imports for a Gardener that was installed with its Helm chart").conflicts([
           "landscape",
           "etcdUrl",
           "componentDescriptor",
@@ -203,10 +205,10 @@ async function perform(
 }
 
 /** Parses the arguments and runs the command. */
-export async function runProgram(args: string[], signal: AbortSignal): Promise<Ending> {
-  let ending: Ending = { code: EXIT.failed, deadlineMs: DEFAULT_TIMEOUT_MS };
+export async function runProgram(args: string[], signal: AbortSignal): Promise<ExitStatus> {
+  let exitStatus: ExitStatus = { code: EXIT.failed, deadlineMs: DEFAULT_TIMEOUT_MS };
   const act = async (action: Action, flags: Flags): Promise<void> => {
-    ending = {
+    exitStatus = {
       code: await perform(action, flags, signal, ignoredFiles()),
       deadlineMs: flags.timeout ?? DEFAULT_TIMEOUT_MS,
     };
@@ -235,7 +237,8 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
   for (const [name, { summary, example, options, ...action }] of Object.entries(definitions())) {
     const command = program.command(name).description(summary);
     for (const option of [...options, ...logFlags()]) command.addOption(option);
-    // One set of arguments serves every command in a script, so a flag that a command has no use for is harmless.
+    // Scripts often pass the same arguments to every command, so each command accepts these flags even if it ignores
+    // them.
     for (const option of [FLAGS.exports(), FLAGS.withoutKeys(), FLAGS.timeout(), FLAGS.wait(), FLAGS.confirm()]) {
       if (name !== "init" && !options.some(({ long }) => long === option.long)) command.addOption(option.hideHelp());
     }
@@ -251,10 +254,10 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
 
   try {
     await program.parseAsync(args, { from: "user" });
-    return ending;
+    return exitStatus;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     const code = error.exitCode === 0 ? EXIT.done : reportFailure(usageError(error.message), () => {});
-    return { ...ending, code };
+    return { ...exitStatus, code };
   }
 }

@@ -1,8 +1,11 @@
 import { closeSync, constants, openSync, writeFileSync } from "node:fs";
 
 /** Kubernetes keeps this much of a termination message. */
-const MOST_BYTES = 4096;
-/** A failure gives its cause first, and its remedy last. At the narrowest width, these lines always fit. */
+const MAX_BYTES = 4096;
+/**
+ * A failure states its cause first and its remedy last, so these lines are kept. They always fit at the narrowest
+ * width.
+ */
 const FIRST_LINES = 10;
 const LAST_LINES = 2;
 const WIDTHS = [4000, 2000, 1000, 500, 320] as const;
@@ -10,7 +13,7 @@ const WIDTHS = [4000, 2000, 1000, 500, 320] as const;
 const QUOTED = /^\s+\| /;
 const GAP = " [...] ";
 
-/** Takes out the middle, since a single line also ends with its remedy. */
+/** Shortens a line by cutting out its middle, because a one-line message also ends with its remedy. */
 function narrowed(line: string, width: number): string {
   const bytes = Buffer.from(line);
   if (bytes.length <= width) return line;
@@ -20,7 +23,7 @@ function narrowed(line: string, width: number): string {
   return `${start.replace(/\uFFFD+$/, "")}${GAP}${end.replace(/^\uFFFD+/, "")}`;
 }
 
-/** The chosen lines in their order, with a count for each gap. */
+/** The chosen lines in their original order. Each gap says how many lines were left out. */
 function excerpt(lines: readonly string[], chosen: readonly number[], width: number): string {
   return chosen
     .toSorted((a, b) => a - b)
@@ -31,9 +34,9 @@ function excerpt(lines: readonly string[], chosen: readonly number[], width: num
     .join("\n");
 }
 
-/** What of a failure's text fits into a termination message: long lines give way first, then quoted logs. */
+/** Shortens a failure's text to fit a termination message. Long lines are cut first, then quoted logs are dropped. */
 export function terminationMessage(message: string): string {
-  const fits = (text: string): boolean => Buffer.byteLength(text) <= MOST_BYTES;
+  const fits = (text: string): boolean => Buffer.byteLength(text) <= MAX_BYTES;
   if (fits(message)) return message;
   const lines = message.trimEnd().split("\n");
   const rank = (index: number): number => {
@@ -49,11 +52,11 @@ export function terminationMessage(message: string): string {
   return widest(count) ?? "";
 }
 
-/** The message must be free of secrets already: a cut one could no longer be recognised. */
-export function leaveTerminationMessage(message: string): void {
+/** Secrets must already be masked in the message, because a secret that has been cut can no longer be recognised. */
+export function writeTerminationMessage(message: string): void {
   const path = process.env.GROUNDWORK_TERMINATION_LOG ?? "/dev/termination-log";
   try {
-    // It creates no file, and waits for no pipe's reader.
+    // These flags never create the file, and never block on a pipe that has no reader.
     const file = openSync(path, constants.O_WRONLY | constants.O_TRUNC | constants.O_NONBLOCK);
     writeFileSync(file, terminationMessage(message));
     closeSync(file);

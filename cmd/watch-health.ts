@@ -51,7 +51,7 @@ class PartHealth {
       { name: "reconciles_total", help: "Reconciles by result.", type: "counter" as const, samples: results },
       {
         name: "repaired_objects_total",
-        help: "Objects put back after an edit or deletion.",
+        help: "Objects repaired after an edit or deletion.",
         type: "counter" as const,
         samples: [{ value: repaired }],
       },
@@ -60,7 +60,7 @@ class PartHealth {
         help: "When a reconcile last succeeded.",
         samples: [{ value: this.#lastSuccessAt }],
       },
-      { name: "pending_steps", help: "Steps of a rotation that are left.", samples: [{ value: pending }] },
+      { name: "pending_steps", help: "The number of remaining rotation steps.", samples: [{ value: pending }] },
       {
         name: "resident_memory_bytes",
         help: "The memory of this process.",
@@ -69,43 +69,43 @@ class PartHealth {
       expiryMetric(this.credentials),
       backupMetric(this.checks),
       backupDueMetric(this.checks),
-      // After a failed run, the checks are those of an earlier one.
+      // After a failed run, the checks are left over from an earlier run, so they are not reported.
       readyMetric(this.lastSucceeded ? this.checks : []),
     ];
   }
 }
 
-/** What `watch` tells probes and Prometheus. */
+/** The state that `watch` reports to probes and to Prometheus. */
 export class WatchHealth {
   importsValid = true;
-  #chain: Parts;
-  readonly #parts = new Map<string, PartHealth>();
+  #parts: Parts;
+  readonly #byPartName = new Map<string, PartHealth>();
 
-  constructor(chain: Parts) {
-    this.#chain = chain;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
-  /** From now on, only these parts count. */
-  expect(chain: Parts): void {
-    this.#chain = chain;
+  /** Sets the parts whose health is reported from now on. */
+  expect(parts: Parts): void {
+    this.#parts = parts;
   }
 
   of({ name }: Part): PartHealth {
-    const health = this.#parts.get(name) ?? new PartHealth();
-    this.#parts.set(name, health);
+    const health = this.#byPartName.get(name) ?? new PartHealth();
+    this.#byPartName.set(name, health);
     return health;
   }
 
   get isLandscape(): boolean {
-    return this.#chain.foundation !== undefined;
+    return this.#parts.foundation !== undefined;
   }
 
   get ready(): boolean {
-    return this.importsValid && partsOf(this.#chain).every((part) => this.of(part).lastSucceeded);
+    return this.importsValid && partsOf(this.#parts).every((part) => this.of(part).lastSucceeded);
   }
 
   metrics(): string {
-    const sources = partsOf(this.#chain).map((part) => ({
+    const sources = partsOf(this.#parts).map((part) => ({
       labels: { component: part.input.format.name, ...(this.isLandscape && { part: part.name }) },
       metrics: this.of(part).metrics(part.input.format, this.importsValid),
     }));

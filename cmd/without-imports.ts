@@ -3,7 +3,10 @@ import { usageError, type Context } from "./context.ts";
 import { importsPath } from "./input.ts";
 import { givenClusters } from "./kubeconfigs.ts";
 
-/** For a command that also works from kubeconfigs alone: their clusters, or undefined if there are imports. */
+/**
+ * For commands that also work without imports: the clusters from the kubeconfig flags, or undefined if imports are
+ * given.
+ */
 export async function clustersWithoutImports(context: Context): Promise<Record<string, ClusterAccess> | undefined> {
   const { flags } = context;
   if (importsPath(context)) return undefined;

@@ -11,20 +11,21 @@ import { partsJson, statusJson } from "../../src/operation/reports/json.ts";
 import type { RunOptions } from "../../src/operation/session/session.ts";
 import { runOptions, usageError, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitParts } from "../input.ts";
+import { readInput } from "../input.ts";
 import { writeArchive } from "../output/archive.ts";
-import { colorsFor, inert, table, type Colors } from "../output/text.ts";
+import { colorsFor, escapeControls, table, type Colors } from "../output/text.ts";
 import { clustersWithoutImports } from "../without-imports.ts";
 import { runLine } from "./history.ts";
 
-/** Someone waits for the answer. */
+/** Shorter than the usual deadline, because a person is waiting for the result. */
 const TIMEOUT_MS = 120_000;
-const LONGEST_CELL = 110;
+const MAX_CELL_WIDTH = 110;
 
 function rowsOf({ name, state, checks }: Link, colors: Colors): Parameters<typeof table>[2] {
   const paints = { ok: colors.green, broken: colors.red, unchecked: colors.dim };
   const cell = (text: Link["state"]) => ({ text, paint: paints[text as keyof typeof paints] ?? colors.yellow });
-  const short = (text: string): string => (text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL - 1)}…` : text);
+  const short = (text: string): string =>
+    text.length > MAX_CELL_WIDTH ? `${text.slice(0, MAX_CELL_WIDTH - 1)}…` : text;
   const rows = [
     ...checks.map((check) => [cell(check.state), check.subject, short(check.detail.replace(/\s+/g, " "))]),
     ...(state === "unchecked" ? [[cell(state), checks.length > 0 ? "the rest" : "", ""]] : []),
@@ -35,17 +36,23 @@ function rowsOf({ name, state, checks }: Link, colors: Colors): Parameters<typeo
 function diagnosisText({ component, links, cause, lastRun }: Diagnosis): string {
   const colors = colorsFor(process.stdout);
   const rows = links.flatMap((link) => rowsOf(link, colors));
-  const last = lastRun ? [`The last run that wrote: ${runLine(lastRun, colors)}`] : [];
-  const parts = [table(colors, ["LINK", "STATE", "OF", "DETAIL"], rows), ...last];
-  if (!cause) return [...parts, `${colors.bold(component)}: ${colors.green("every link holds")}.`].join("\n\n");
+  const last = lastRun ? [`The last run that changed something: ${runLine(lastRun, colors)}`] : [];
+  const sections = [table(colors, ["LINK", "STATE", "SUBJECT", "DETAIL"], rows), ...last];
+  if (!cause) return [...sections, `${colors.bold(component)}: ${colors.green("all checks passed")}.`].join("\n\n");
   const { link, state, subject, detail, log = [], remedy } = cause;
   const title = state === "unknown" ? "The first link that could not be checked" : `The first ${state} link`;
   const lines = [`${subject}: ${detail}`, ...log.map((line) => `| ${line}`), ...(remedy ? [remedy] : [])];
-  const verdict = [`${colors.bold(title)}: ${colors.red(link)}`, ...lines.map((line) => `  ${inert(line, "    ")}`)];
-  return [...parts, verdict.join("\n")].join("\n\n");
+  const verdict = [
+    `${colors.bold(title)}: ${colors.red(link)}`,
+    ...lines.map((line) => `  ${escapeControls(line, "    ")}`),
+  ];
+  return [...sections, verdict.join("\n")].join("\n\n");
 }
 
-/** Before the work, so that none is lost. A file that exists may be the imports, or the evidence of an earlier moment. */
+/**
+ * Checks the path before the diagnosis runs. An existing file is never overwritten: it may be the imports, or an
+ * earlier bundle.
+ */
 async function checkBundlePath(path: string): Promise<void> {
   if (await lstat(path).catch(() => undefined))
     throw usageError(`--bundle: ${path} exists already. Choose another name.`);
@@ -54,11 +61,11 @@ async function checkBundlePath(path: string): Promise<void> {
 }
 
 /** With each seed cluster of a landscape but the runtime one, under its part's name. */
-function installationOf(chain: Parts): Installation {
-  const { format, clusters, secrets } = firstInput(chain);
+function installationOf(parts: Parts): Installation {
+  const { format, clusters, secrets } = firstInput(parts);
   const { diagnosis } = format;
   if (!diagnosis) throw usageError(`diagnose is for Gardener. For ${format.name}, status says what is wrong.`);
-  const seeds = partsOf(chain).flatMap(
+  const seeds = partsOf(parts).flatMap(
     ({
       name,
       input: {
@@ -69,13 +76,13 @@ function installationOf(chain: Parts): Installation {
   return {
     component: { ...format, diagnosis },
     clusters: { ...clusters, ...Object.fromEntries(seeds) },
-    secrets: [...secrets, ...partsOf(chain).flatMap(({ input }) => input.secrets)],
+    secrets: [...secrets, ...partsOf(parts).flatMap(({ input }) => input.secrets)],
   };
 }
 
-/** Without the values that differ, which someone may have put there by hand. */
-async function statusOf(chain: Parts, options: RunOptions): Promise<unknown> {
-  const report = partsJson(chain, await statusOfParts(chain, options), statusJson, "trouble");
+/** The status report without the differing values, because someone may have put a secret there by hand. */
+async function statusOf(parts: Parts, options: RunOptions): Promise<unknown> {
+  const report = partsJson(parts, await statusOfParts(parts, options), statusJson, "trouble");
   return JSON.parse(
     JSON.stringify(report, (key, value: unknown) => (key === "before" || key === "after" ? undefined : value)),
   );
@@ -85,13 +92,13 @@ export async function diagnoseCommand(context: Context): Promise<number> {
   const { bundle: path, output, timeout = TIMEOUT_MS } = context.flags;
   if (path !== undefined) await checkBundlePath(path);
   const clusters = await clustersWithoutImports(context);
-  const chain = clusters ? undefined : (await awaitParts(context)).chain;
-  const installation = chain ? installationOf(chain) : { component: gardener, clusters: clusters ?? {} };
+  const parts = clusters ? undefined : (await readInput(context)).parts;
+  const installation = parts ? installationOf(parts) : { component: gardener, clusters: clusters ?? {} };
   const options = { ...runOptions(context), timeoutMs: timeout };
 
   const bundle =
-    path === undefined ? undefined : { reports: { "status.json": chain && (await statusOf(chain, options)) } };
-  const mismatch = chain && (await otherLandscapeReason(firstInput(chain), options));
+    path === undefined ? undefined : { reports: { "status.json": parts && (await statusOf(parts, options)) } };
+  const mismatch = parts && (await otherLandscapeReason(firstInput(parts), options));
   const { diagnosis, files } = await diagnose(installation, { ...options, bundle, mismatch });
   if (path !== undefined && files) {
     await writeArchive(path, `groundwork-${diagnosis.time.replace(/[-:]|\.\d+/g, "")}`, files);

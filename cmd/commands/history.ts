@@ -6,8 +6,8 @@ import { describeWrites, type Run } from "../../src/operation/history/record.ts"
 import { describeEffect } from "../../src/operation/model/effect.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitParts } from "../input.ts";
-import { colorsFor, inert, type Colors } from "../output/text.ts";
+import { readInput } from "../input.ts";
+import { colorsFor, escapeControls, type Colors } from "../output/text.ts";
 import { clustersWithoutImports } from "../without-imports.ts";
 import { section } from "./plan.ts";
 
@@ -16,8 +16,8 @@ const SHOWN_CHANGES = 10;
 export function runLine(run: Run, colors: Colors): string {
   const { time, operation, version, result, seconds, holder } = run;
   const paint = { succeeded: colors.green, running: colors.yellow }[result as string] ?? colors.red;
-  const what = inert([time.replace(/\.\d+/, ""), operation, version].filter(Boolean).join(" "));
-  return `${colors.bold(what)} ${paint(inert(result))} ${inert(`(${seconds} s, by ${holder}): ${describeWrites(run)}`)}`;
+  const what = escapeControls([time.replace(/\.\d+/, ""), operation, version].filter(Boolean).join(" "));
+  return `${colors.bold(what)} ${paint(escapeControls(result))} ${escapeControls(`(${seconds} s, by ${holder}): ${describeWrites(run)}`)}`;
 }
 
 function runText(run: Run, colors: Colors, all: boolean): string {
@@ -34,21 +34,23 @@ function runText(run: Run, colors: Colors, all: boolean): string {
     ...(shown.length > 0 && more > 0 ? [`and ${more} more`] : []),
     ...run.pending.map((text) => `Pending: ${text}`),
   ];
-  return [runLine(run, colors), ...lines.map((line) => `  ${inert(line, "    ")}`)].join("\n");
+  return [runLine(run, colors), ...lines.map((line) => `  ${escapeControls(line, "    ")}`)].join("\n");
 }
 
 function historyText({ installations, problems }: Histories, all: boolean): string {
   const colors = colorsFor(process.stdout);
   const parts = installations.flatMap(({ part, component, namespace, runs }) => {
-    const title = inert(`${part ?? component} in namespace ${namespace}`);
+    const title = escapeControls(`${part ?? component} in namespace ${namespace}`);
     return runs.length > 0 ? [title, ...runs.map((run) => runText(run, colors, all))] : [];
   });
-  return [...parts, ...section(colors, "Problems", problems)].join("\n\n") || "No run that wrote is on record.";
+  return (
+    [...parts, ...section(colors, "Problems", problems)].join("\n\n") || "No run that changed anything is recorded."
+  );
 }
 
 async function readHistories(context: Context): Promise<Histories> {
   const clusters = await clustersWithoutImports(context);
-  if (!clusters) return historyOfParts((await awaitParts(context)).chain, runOptions(context));
+  if (!clusters) return historyOfParts((await readInput(context)).parts, runOptions(context));
   const { namespace } = context.flags;
   const likely = components.map(({ name }) => ({ name, namespace: namespace ?? gardener.diagnosis.home.namespace }));
   return historyOfClusters({ component: gardener, clusters }, { likely, namespace }, runOptions(context));

@@ -3,20 +3,14 @@ import { keyRemover } from "../../src/exports/without-keys.ts";
 import { components } from "../../src/landscape/components.ts";
 import { usageError, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import type { Flags } from "../flags.ts";
-import { DEFAULT_IMPORTS, type Written } from "../init/files.ts";
+import { DEFAULT_IMPORTS, type InitResult } from "../init/files.ts";
 import { initFromCluster } from "../init/from-cluster.ts";
 import { writeIgnoreRules } from "../init/ignore-rules.ts";
 import { initLandscape } from "../init/landscape.ts";
 import { initWithDescriptor } from "../init/with-descriptor.ts";
-import { inert } from "../output/text.ts";
+import { escapeControls } from "../output/text.ts";
 
-function withCommonNames(flags: Flags): Flags {
-  const { kubeconfig = flags.runtimeKubeconfig, gardenKubeconfig = flags.virtualGardenKubeconfig } = flags;
-  return { ...flags, kubeconfig, gardenKubeconfig };
-}
-
-function write(context: Context, name: string): Promise<Written> {
+function write(context: Context, name: string): Promise<InitResult> {
   const { landscape, fromCluster } = context.flags;
   const component = components.find((one) => one.name === name);
   const starter = component?.starter;
@@ -28,12 +22,14 @@ function write(context: Context, name: string): Promise<Written> {
 
 export async function initCommand(context: Context): Promise<number> {
   const { component = "gardener", imports = DEFAULT_IMPORTS, output } = context.flags;
-  const written = await write({ ...context, flags: withCommonNames(context.flags) }, component);
+  const written = await write(context, component);
   const { fields, needsAttention, secretFiles = [] } = written;
   const exportsKeys = (await keyRemover(component)) !== undefined;
   const ignored = await writeIgnoreRules(dirname(imports), { exportsKeys, secretFiles });
   const lines = written.lines.toSpliced(1, 0, ...ignored);
   const json = { result: "written", component, ...fields };
-  context.print(output === "json" ? JSON.stringify(json, null, 2) : lines.map((line) => inert(line)).join("\n"));
+  context.print(
+    output === "json" ? JSON.stringify(json, null, 2) : lines.map((line) => escapeControls(line)).join("\n"),
+  );
   return needsAttention ? EXIT.attention : EXIT.done;
 }

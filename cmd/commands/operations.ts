@@ -7,9 +7,9 @@ import { countOutcomes } from "../../src/operation/model/changes.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions, resultStream } from "../exports.ts";
-import { awaitParts } from "../input.ts";
+import { readInput } from "../input.ts";
 import { partsText, resultsOf, type Presenter } from "../output/parts.ts";
-import { colorsFor, inert, seconds } from "../output/text.ts";
+import { colorsFor, escapeControls, seconds } from "../output/text.ts";
 
 const VERBS = { reconciled: "Reconciled", deleted: "Deleted" };
 
@@ -22,7 +22,7 @@ export function summaryLine(changes: readonly Change[]): string {
 async function report(
   context: Context,
   result: keyof typeof VERBS,
-  chain: Parts,
+  parts: Parts,
   running: Promise<PartResult<Done>[]>,
 ): Promise<number> {
   const { flags, print } = context;
@@ -33,24 +33,24 @@ async function report(
     json: (component, done) => runJson(result, component, done),
     text: (_, { changes, pending = [] }, title) =>
       [
-        `${bold(`${VERBS[result]} ${title}`)}${chain.foundation ? "" : took()}: ${summaryLine(changes)}.`,
-        ...pending.map((text) => `${yellow("Pending:")} ${inert(text)}`),
+        `${bold(`${VERBS[result]} ${title}`)}${parts.foundation ? "" : took()}: ${summaryLine(changes)}.`,
+        ...pending.map((text) => `${yellow("Pending:")} ${escapeControls(text)}`),
       ].join("\n"),
   } satisfies Presenter<Done>;
-  const results = await resultsOf(context, chain, running, presenter);
-  if (flags.output === "json") print(JSON.stringify(partsJson(chain, results, presenter.json), null, 2));
-  else print(partsText(chain, results, presenter) + (chain.foundation ? `\nDone${took()}.` : ""));
+  const results = await resultsOf(context, parts, running, presenter);
+  if (flags.output === "json") print(JSON.stringify(partsJson(parts, results, presenter.json), null, 2));
+  else print(partsText(parts, results, presenter) + (parts.foundation ? `\nDone${took()}.` : ""));
   return EXIT.done;
 }
 
 export async function reconcileCommand(context: Context): Promise<number> {
-  const { chain, files } = await awaitParts(context);
-  const options = { ...runOptions(context), ...(await exportOptions(context, chain, files)) };
-  return report(context, "reconciled", chain, reconcileParts(chain, options));
+  const { parts, files } = await readInput(context);
+  const options = { ...runOptions(context), ...(await exportOptions(context, parts, files)) };
+  return report(context, "reconciled", parts, reconcileParts(parts, options));
 }
 
 export async function deleteCommand(context: Context): Promise<number> {
-  const { chain } = await awaitParts(context);
+  const { parts } = await readInput(context);
   const { force, purge } = context.flags;
-  return report(context, "deleted", chain, deleteParts(chain, { ...runOptions(context), force, purge }));
+  return report(context, "deleted", parts, deleteParts(parts, { ...runOptions(context), force, purge }));
 }

@@ -10,16 +10,18 @@ import { howToConfirm } from "../../src/operation/model/loss.ts";
 import { describeEffect } from "../../src/operation/model/effect.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitParts } from "../input.ts";
+import { readInput } from "../input.ts";
 import { bookkeepingSummary, splitBookkeeping } from "../output/bookkeeping.ts";
 import { changeLines } from "../output/diff.ts";
 import { partsText, resultsOf, type Presenter } from "../output/parts.ts";
-import { colorsFor, inert, type Colors } from "../output/text.ts";
+import { colorsFor, escapeControls, type Colors } from "../output/text.ts";
 
 const BOOKKEEPING = "Labels, annotations, ownership and order";
 
 export function section(colors: Colors, title: string, lines: readonly string[]): string[] {
-  return lines.length > 0 ? [[colors.bold(title), ...lines.map((line) => `  ${inert(line, "    ")}`)].join("\n")] : [];
+  return lines.length > 0
+    ? [[colors.bold(title), ...lines.map((line) => `  ${escapeControls(line, "    ")}`)].join("\n")]
+    : [];
 }
 
 function lossLines({ losses, confirmation }: PlanReport): string[] {
@@ -61,16 +63,16 @@ function planText(format: Component, report: PlanReport, all: boolean): string {
 }
 
 export async function planCommand(context: Context): Promise<number> {
-  const { chain } = await awaitParts(context);
+  const { parts } = await readInput(context);
   const { output, all = false } = context.flags;
   const heading = (title: string): string =>
-    chain.foundation ? `${colorsFor(process.stdout).bold(`=== ${title}`)}\n` : "";
+    parts.foundation ? `${colorsFor(process.stdout).bold(`=== ${title}`)}\n` : "";
   const presenter: Presenter<PlanReport> = {
     json: planJson,
     text: (format, report, title) => heading(title) + planText(format, report, all),
   };
-  const results = await resultsOf(context, chain, planParts(chain, runOptions(context)), presenter);
-  const json = partsJson(chain, results, planJson, "changes");
-  context.print(output === "json" ? JSON.stringify(json, null, 2) : partsText(chain, results, presenter));
+  const results = await resultsOf(context, parts, planParts(parts, runOptions(context)), presenter);
+  const json = partsJson(parts, results, planJson, "changes");
+  context.print(output === "json" ? JSON.stringify(json, null, 2) : partsText(parts, results, presenter));
   return json.result === "changes" ? EXIT.attention : EXIT.done;
 }

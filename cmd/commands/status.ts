@@ -1,4 +1,5 @@
 import { formatFieldPath } from "../../src/kube/apply/diff.ts";
+import { listSome } from "../../src/kube/list-some.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { statusOfParts } from "../../src/operation/parts/reading.ts";
 import { labelOf } from "../../src/operation/model/clusters.ts";
@@ -8,7 +9,7 @@ import { differing, stateOf, troublesOf } from "../../src/operation/reports/trou
 import type { StatusReport } from "../../src/operation/commands/status.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitParts } from "../input.ts";
+import { readInput } from "../input.ts";
 import { partsText, resultsOf } from "../output/parts.ts";
 import {
   backupDueMetric,
@@ -44,7 +45,7 @@ function tables(format: Component, report: StatusReport, colors: Colors): string
   const drift = differing(report).map(({ cluster, ref, outcome, drifted, fields }) => {
     const paths = fields.map(({ path }) => formatFieldPath(path));
     const words = { created: "missing", deleted: "not wanted" }[outcome as string] ?? (drifted ? "edited" : "outdated");
-    const which = paths.slice(0, 2).join(", ") + (paths.length > 2 ? ` and ${paths.length - 2} more` : "");
+    const which = listSome(paths, 2);
     return [describeRef(ref), labelOf({ format }, cluster), verdict(words, false), which];
   });
   const all = [
@@ -72,10 +73,10 @@ function statusText(format: Component, report: StatusReport, title: string): str
 function statusMetrics(format: Component, report: StatusReport): Metric[] {
   const { desired, live = "" } = report.version ?? {};
   const pending = report.steps.length + report.pending.length;
-  // A zero would clear an alert that nobody has checked.
+  // If the comparison failed, omit these metrics. A zero would wrongly clear an alert.
   const compared = report.problems.length === 0;
   return [
-    { name: "healthy", help: "1 if status found no trouble.", samples: [{ value: troublesOf(report).length === 0 }] },
+    { name: "healthy", help: "1 if status found no problem.", samples: [{ value: troublesOf(report).length === 0 }] },
     {
       name: "version_info",
       help: "The live and the desired version.",
@@ -89,7 +90,7 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
     },
     {
       name: "pending_steps",
-      help: "Steps of a rotation that are left.",
+      help: "The number of remaining rotation steps.",
       samples: compared ? [{ value: pending }] : [],
     },
     expiryMetric(report.credentials),
@@ -99,18 +100,18 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
 }
 
 export async function statusCommand(context: Context): Promise<number> {
-  const { chain } = await awaitParts(context);
+  const { parts } = await readInput(context);
   const presenter = { text: statusText, json: statusJson };
-  const results = await resultsOf(context, chain, statusOfParts(chain, runOptions(context)), presenter);
-  const json = partsJson(chain, results, statusJson, "trouble");
+  const results = await resultsOf(context, parts, statusOfParts(parts, runOptions(context)), presenter);
+  const json = partsJson(parts, results, statusJson, "trouble");
   const formats = {
-    text: () => partsText(chain, results, presenter),
+    text: () => partsText(parts, results, presenter),
     json: () => JSON.stringify(json, null, 2),
     prometheus: () => {
       for (const problem of valuesOf(results).flatMap(({ value }) => value.problems)) context.log.error(problem);
       return prometheusText(
         valuesOf(results).map(({ name, component, value }) => ({
-          labels: { component: component.name, ...(chain.foundation && { part: name }) },
+          labels: { component: component.name, ...(parts.foundation && { part: name }) },
           metrics: statusMetrics(component, value),
         })),
       );

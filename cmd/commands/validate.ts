@@ -5,7 +5,7 @@ import { labelOf } from "../../src/operation/model/clusters.ts";
 import type { RunInput } from "../../src/operation/session/session.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { awaitParts } from "../input.ts";
+import { readInput } from "../input.ts";
 
 async function check(
   { format, settings, clusters, locate, warnings }: RunInput,
@@ -23,10 +23,10 @@ async function check(
 }
 
 export async function validateCommand(context: Context): Promise<number> {
-  const { chain } = await awaitParts(context, { offline: true });
+  const { parts } = await readInput(context, { offline: true });
   const findings = new Findings();
   const seen = new Set();
-  for (const { input } of partsOf(chain)) {
+  for (const { input } of partsOf(parts)) {
     const { errors, warnings } = await check(input, seen);
     findings.errors.push(...errors);
     findings.warnings.push(...warnings);
@@ -35,11 +35,11 @@ export async function validateCommand(context: Context): Promise<number> {
   for (const warning of warnings) context.log.reporter.warn(warning);
   findings.throwIfErrors();
 
-  const component = firstInput(chain).format.name;
-  const parts = chain.foundation && partsOf(chain).map(({ name }) => name);
-  const json = JSON.stringify({ result: "valid", component, parts, warnings }, null, 2);
+  const component = firstInput(parts).format.name;
+  const partNames = parts.foundation && partsOf(parts).map(({ name }) => name);
+  const json = JSON.stringify({ result: "valid", component, parts: partNames, warnings }, null, 2);
   context.print(
-    context.flags.output === "json" ? json : `The imports for ${parts?.join(", ") ?? component} are valid.`,
+    context.flags.output === "json" ? json : `The imports for ${partNames?.join(", ") ?? component} are valid.`,
   );
   return EXIT.done;
 }

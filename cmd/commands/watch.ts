@@ -5,31 +5,33 @@ import { watchParts } from "../../src/operation/parts/watching.ts";
 import { runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { exportOptions } from "../exports.ts";
-import { awaitParts, inputFiles, type Input } from "../input.ts";
+import { readInput, inputFiles, type Input } from "../input.ts";
 import { seconds } from "../output/text.ts";
-import { RestingFiles } from "../resting-files.ts";
+import { SettledFileReader } from "../settled-file-reader.ts";
 import { serveHealth, WatchHealth } from "../watch-health.ts";
 import { summaryLine } from "./operations.ts";
 
-const REST_VARIABLE = "GROUNDWORK_INPUT_REST_SECONDS";
-const DEFAULT_REST_SECONDS = 5;
+const SETTLE_VARIABLE = "GROUNDWORK_INPUT_REST_SECONDS";
+const DEFAULT_SETTLE_SECONDS = 5;
 
-function restMs(): number {
-  const given = Number(variable(REST_VARIABLE) ?? DEFAULT_REST_SECONDS);
+function settleMs(): number {
+  const given = Number(variable(SETTLE_VARIABLE) ?? DEFAULT_SETTLE_SECONDS);
   if (given >= 0 && given <= 3600) return given * 1000;
-  throw usageError(`${REST_VARIABLE} must be a number of seconds, from 0 to 3600.`);
+  throw usageError(`${SETTLE_VARIABLE} must be a number of seconds, from 0 to 3600.`);
 }
 
 export async function watchCommand(context: Context): Promise<number> {
   const { log, signal } = context;
   const scope = scopeOf(signal);
   try {
-    const files = new RestingFiles(inputFiles(context), restMs(), scope.signal);
+    const files = new SettledFileReader(inputFiles(context), settleMs(), scope.signal);
     const input = await files
       .first(
-        (onRead) => awaitParts(context, { onRead }),
+        (onRead) => readInput(context, { onRead }),
         () =>
-          log.reporter.info(`The input has just been written; waiting until it has rested for ${seconds(restMs())}`),
+          log.reporter.info(
+            `The input files were just written; waiting until they have not changed for ${seconds(settleMs())}`,
+          ),
       )
       .catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)));
     if (input) await keepReconciled(context, input, files);
@@ -39,28 +41,30 @@ export async function watchCommand(context: Context): Promise<number> {
   }
 }
 
-async function keepReconciled(context: Context, first: Input, files: RestingFiles): Promise<void> {
+async function keepReconciled(context: Context, first: Input, files: SettledFileReader): Promise<void> {
   const { flags, log, signal, print } = context;
-  const options = { ...runOptions(context), signal, ...(await exportOptions(context, first.chain, first.files)) };
-  const health = new WatchHealth(first.chain);
+  const options = { ...runOptions(context), signal, ...(await exportOptions(context, first.parts, first.files)) };
+  const health = new WatchHealth(first.parts);
   const server = flags.listen === undefined ? undefined : await serveHealth(flags.listen, health, log.reporter);
   const nameOf = ({ name }: Part): string | undefined => (health.isLandscape ? name : undefined);
 
-  const followInput = async (listener: (chain: Parts) => void): Promise<void> => {
+  const followInput = async (listener: (parts: Parts) => void): Promise<void> => {
     for (;;) {
-      const reading = await files.next((onRead) => awaitParts(context, { onRead })).catch(() => undefined);
+      const reading = await files.next((onRead) => readInput(context, { onRead })).catch(() => undefined);
       if (!reading) return;
       health.importsValid = reading.status === "fulfilled";
       if (reading.status === "rejected") {
-        log.error(`The changed imports are not used; the last valid ones stay in force.\n${messageOf(reading.reason)}`);
+        log.error(
+          `The changed imports are not used; watch continues with the last valid imports.\n${messageOf(reading.reason)}`,
+        );
         continue;
       }
-      health.expect(reading.value.chain);
-      listener(reading.value.chain);
+      health.expect(reading.value.parts);
+      listener(reading.value.parts);
     }
   };
   try {
-    await watchParts(first.chain, {
+    await watchParts(first.parts, {
       ...options,
       onInput: (listener) => void followInput(listener),
       credentials: (part, credentials) => (health.of(part).credentials = credentials),

@@ -2,8 +2,8 @@ import { valueAt } from "../../src/imports/document/field-access.ts";
 import { InputError, type FieldPath, type Finding } from "../../src/imports/findings.ts";
 import { isFields } from "../../src/kube/json.ts";
 
-/** Nothing nearer to the top is given up: without it, the imports would describe another installation. */
-const LEAST_DEPTH = 3;
+/** Fields above this depth are never left out, because the imports would then describe a different installation. */
+const MIN_DEPTH = 3;
 
 export interface Admitted<Loaded> {
   imports: object;
@@ -12,9 +12,9 @@ export interface Admitted<Loaded> {
   omitted: Finding[];
 }
 
-/** The faulty field or, for one that is missing, the block that needs it. */
-function culprit(imports: object, path: FieldPath): FieldPath {
-  return path.length === 0 || valueAt(imports, path) !== undefined ? path : culprit(imports, path.slice(0, -1));
+/** The invalid field or, if the field is missing, the block that requires it. */
+function fieldToOmit(imports: object, path: FieldPath): FieldPath {
+  return path.length === 0 || valueAt(imports, path) !== undefined ? path : fieldToOmit(imports, path.slice(0, -1));
 }
 
 function without(value: unknown, [step, ...rest]: FieldPath): unknown {
@@ -25,7 +25,10 @@ function without(value: unknown, [step, ...rest]: FieldPath): unknown {
   return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }
 
-/** Leaves out one refused field after the other, until `load` accepts the rest. Throws the errors that this cannot cure. */
+/**
+ * Leaves out rejected fields one by one, until `load` accepts the rest. Throws the original error if that does not
+ * help.
+ */
 export async function admissible<Loaded>(
   imports: object,
   load: (imports: object) => Promise<Loaded>,
@@ -34,9 +37,9 @@ export async function admissible<Loaded>(
     return { imports, loaded: await load(imports), omitted: [] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    const finding = error.findings.find(({ path }) => culprit(imports, path).length >= LEAST_DEPTH);
+    const finding = error.findings.find(({ path }) => fieldToOmit(imports, path).length >= MIN_DEPTH);
     if (!finding) throw error;
-    const rest = await admissible(without(imports, culprit(imports, finding.path)) as object, load).catch(() => {
+    const rest = await admissible(without(imports, fieldToOmit(imports, finding.path)) as object, load).catch(() => {
       throw error;
     });
     return { ...rest, omitted: [finding, ...rest.omitted] };

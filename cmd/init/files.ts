@@ -9,12 +9,12 @@ import { messageOf } from "../../src/kube/errors.ts";
 import { usageError } from "../context.ts";
 import type { Flags } from "../flags.ts";
 
-/** What one form of `init` has done, as text and as fields of the JSON result. */
-export interface Written {
+/** What one mode of `init` has done, as lines of text and as fields of the JSON result. */
+export interface InitResult {
   lines: string[];
   fields: object;
   needsAttention?: boolean;
-  /** Files in or below the folder of the imports that hold credentials, or will. */
+  /** Files in or below the imports' folder that hold credentials, or will hold them. */
   secretFiles?: string[];
 }
 
@@ -35,17 +35,20 @@ async function write(path: string, text: string, options: { flag: string; mode: 
     .catch((error: unknown) => Promise.reject(usageError(`Cannot write ${path}: ${messageOf(error)}`)));
 }
 
-/** Never over an existing file. */
+/** Writes a YAML or JSON file. It never overwrites an existing file. */
 export function writeDocument(path: string, content: object, { mode = 0o644, heading = "" } = {}): Promise<void> {
   const text = path.endsWith(".json") ? `${JSON.stringify(content, null, 2)}\n` : heading + toYaml(content);
   return write(path, text, { flag: "wx", mode });
 }
 
-/** Writes imports that hold no credential, and beside them the schema that editors read. Gives that file's path. */
+/**
+ * Writes imports that hold no credentials, and next to them the schema for editors. Returns the schema's path and a
+ * message.
+ */
 export async function writeForGit(path: string, imports: object): Promise<{ schema: string; line: string }> {
   const schema = join(dirname(path), SCHEMA);
   await writeDocument(path, imports, { heading: `# yaml-language-server: $schema=./${SCHEMA}\n` });
-  // All imports of a folder share it.
+  // All imports in a folder share the schema, so it may be overwritten.
   await write(schema, `${await loadEditorSchema()}\n`, { flag: "w", mode: 0o644 });
   return { schema, line: `Wrote ${path}, which holds no credential, and ${schema} for editors.` };
 }
@@ -60,7 +63,7 @@ export function shellFlags(flags: Record<string, string | undefined>): string {
     .join(" ");
 }
 
-/** For imports without Targets. */
+/** The command to run next, for imports that have no Targets. */
 export function nextStep(
   imports: string,
   { kubeconfig = "FILE", context, gardenKubeconfig, gardenContext }: Flags,

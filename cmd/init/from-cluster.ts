@@ -10,20 +10,20 @@ import type { Description, Difference, OutsideValue } from "../../src/operation/
 import { SILENT } from "../../src/operation/model/reporter.ts";
 import { withReaders } from "../../src/operation/session/readers.ts";
 import { runOptions, type Context } from "../context.ts";
-import { readInTime } from "../input.ts";
+import { readWithDeadline } from "../input.ts";
 import { givenClusters, kubeconfigFiles } from "../kubeconfigs.ts";
 import { admissible } from "./admissible.ts";
 import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, shellFlags, shellWord, writeForGit } from "./files.ts";
-import type { Written } from "./files.ts";
+import type { InitResult } from "./files.ts";
 import { maskDifference, withoutCredentials } from "./without-credentials.ts";
 import { withoutDefaults } from "./without-defaults.ts";
 
-/** What a plan makes of the description. */
+/** The result of a trial plan with the generated imports. */
 interface Trial {
   imports: object;
   omitted: string[];
   differences: Difference[];
-  /** Why there is no plan. */
+  /** Why the plan failed, if it did. */
   problem?: string;
 }
 
@@ -33,7 +33,7 @@ function withValues(imports: object, outside: readonly OutsideValue[]): unknown 
   });
 }
 
-async function tryOut(
+async function trialPlan(
   context: Context,
   component: Component,
   description: Description,
@@ -51,7 +51,7 @@ async function tryOut(
   try {
     const { imports, loaded, omitted } = await admissible(trial.imports, load);
     trial = { ...trial, imports, omitted: [...trial.omitted, ...omitted.map(formatFinding)] };
-    // The user's own plan gives the warnings, with their lines.
+    // No warnings here. The user's own plan will show them, with line numbers.
     const { changes } = await planRun(loaded, { ...runOptions(context), reporter: SILENT });
     return { ...trial, differences: description.differences(changes).map(maskDifference) };
   } catch (error) {
@@ -63,19 +63,22 @@ async function tryOut(
 function differenceLine({ object, setting, before, after }: Difference): string {
   const show = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
   if (before === undefined) return `${object}: ${setting}: ${show(after)}`;
-  return `${object}: ${setting}: ${show(before)} ${after === undefined ? "goes" : `becomes ${show(after)}`}`;
+  return `${object}: ${setting}: ${show(before)} ${after === undefined ? "is removed" : `becomes ${show(after)}`}`;
 }
 
 function listed(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
 }
 
-/** It only reads the clusters. What the imports cannot carry over, it learns from a plan of its own. */
+/**
+ * Writes imports that describe a running installation. It only reads the clusters, and runs a plan to find what the
+ * imports cannot carry over.
+ */
 export async function initFromCluster(
   context: Context,
   component: Component,
   describe: NonNullable<Starter["describe"]>,
-): Promise<Written> {
+): Promise<InitResult> {
   const { flags } = context;
   const { version, imports = DEFAULT_IMPORTS } = flags;
   const findings = new Findings();
@@ -84,9 +87,9 @@ export async function initFromCluster(
   checkAbsent("--imports", imports, findings);
   findings.throwIfErrors();
 
-  const clusters = await readInTime(context, kubeconfigFiles(flags), () => givenClusters(flags));
+  const clusters = await readWithDeadline(context, kubeconfigFiles(flags), () => givenClusters(flags));
   const description = await withReaders(component, clusters, runOptions(context), (all) => describe(all, version));
-  const { omitted, differences, problem, ...trial } = await tryOut(context, component, description, clusters);
+  const { omitted, differences, problem, ...trial } = await trialPlan(context, component, description, clusters);
   const { schema, line } = await writeForGit(imports, trial.imports);
 
   const { advice, outside } = description;
@@ -104,13 +107,13 @@ export async function initFromCluster(
     ...(needsAttention ? [] : ["Every flag and setting is carried over."]),
     ...listed("Cannot be carried over:", lost.map(differenceLine)),
     ...listed("Left out of the imports:", omitted),
-    ...listed("Not set now, and set by Groundwork:", added.map(differenceLine)),
-    ...listed("Not compared with the clusters, because there is no plan:", problem?.split("\n") ?? []),
+    ...listed("Not set now, but Groundwork will set:", added.map(differenceLine)),
+    ...listed("Not compared with the clusters, because the plan failed:", problem?.split("\n") ?? []),
     ...listed("The imports read these files, which may hold credentials. Create them, and keep them out of git:", [
       ...folders,
       ...secrets.map(({ command }) => command),
     ]),
-    ...listed("Mind this:", advice),
+    ...listed("Note:", advice),
     "",
     nextStep(imports, flags),
   ];

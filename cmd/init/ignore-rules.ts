@@ -3,12 +3,15 @@ import { join, relative } from "node:path";
 import { ignoreRuleFor } from "../../src/exports/git.ts";
 import { messageOf } from "../../src/kube/errors.ts";
 
-/** The names that the docs use for files with keys, and the draft that a killed run leaves beside its exports. */
+/**
+ * The names that the docs use for files with keys, and the temporary file that a killed run leaves next to its exports.
+ */
 const FILES_WITH_KEYS = ["*exports.yaml", "*exports.json", ".*exports.*.*", "restore.yaml"];
 
 /**
- * Adds the missing rules to the folder's `.gitignore`, also where no repository exists yet, and says what it did.
- * A failure is only told: the imports are written by then, and `reconcile` checks the exports path itself.
+ * Adds the missing rules to the folder's `.gitignore`, even if there is no repository yet, and returns messages about
+ * it. A failure is reported but not thrown: the imports are already written, and `reconcile` checks the exports path
+ * itself.
  */
 export async function writeIgnoreRules(
   folder: string,

@@ -1,10 +1,12 @@
 import { Findings } from "../../src/imports/findings.ts";
 import type { Starter } from "../../src/operation/model/component.ts";
 import type { Context } from "../context.ts";
-import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, writeForGit, type Written } from "./files.ts";
+import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, writeForGit, type InitResult } from "./files.ts";
 
-/** A kubeconfig is not read: it only goes into the advice. */
-export async function initLandscape({ flags }: Context, starter: Starter): Promise<Written> {
+/**
+ * Writes starting imports for a landscape. A kubeconfig is not read, and only appears in the suggested next command.
+ */
+export async function initLandscape({ flags }: Context, starter: Starter): Promise<InitResult> {
   const { version = "", imports = DEFAULT_IMPORTS } = flags;
   const findings = new Findings();
   checkVersion(version, findings);

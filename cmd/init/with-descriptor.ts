@@ -9,10 +9,10 @@ import { localAccess } from "../../src/imports/kubeconfig/local-access.ts";
 import { targetOf } from "../../src/imports/kubeconfig/target.ts";
 import type { Component, Starter } from "../../src/operation/model/component.ts";
 import type { Context } from "../context.ts";
-import { readInTime } from "../input.ts";
-import { checkAbsent, checkVersion, DEFAULT_IMPORTS, writeDocument, type Written } from "./files.ts";
+import { readWithDeadline } from "../input.ts";
+import { checkAbsent, checkVersion, DEFAULT_IMPORTS, writeDocument, type InitResult } from "./files.ts";
 
-/** The imports travel to other machines, where the kubeconfig's certificate files are not. */
+/** Inlines the kubeconfig's certificate files, because the imports will be used on machines that do not have them. */
 async function withFilesInline<Part extends Record<string, unknown>>(part: Part, fields: string[]): Promise<Part> {
   const base64Of = async (file: string): Promise<string> =>
     Buffer.from(legacyHookDecode(await readFile(file))).toString("base64");
@@ -52,26 +52,30 @@ function descriptorOf({ component: name, images }: Starter, version: string): ob
   return { meta: { schemaVersion: "v2" }, component };
 }
 
-/** Imports with their Targets, and a descriptor of the published images. */
-export async function initWithDescriptor(context: Context, component: Component, starter: Starter): Promise<Written> {
+/** Writes imports that include their Targets, and a component descriptor with the published images. */
+export async function initWithDescriptor(
+  context: Context,
+  component: Component,
+  starter: Starter,
+): Promise<InitResult> {
   const { flags } = context;
   const { version = "", etcdUrl } = flags;
   const { imports = DEFAULT_IMPORTS, componentDescriptor = "component-descriptor.yaml" } = flags;
 
   const findings = new Findings();
   checkVersion(version, findings);
-  if (!flags.kubeconfig) findings.error(["--runtime-kubeconfig"], "give the runtime cluster's kubeconfig file");
+  if (!flags.kubeconfig) findings.error(["--kubeconfig"], "give the runtime cluster's kubeconfig file");
   if (flags.gardenKubeconfig && flags.hostedKubeconfig) {
-    findings.error(["--hosted-kubeconfig"], "cannot be given together with --virtual-garden-kubeconfig");
+    findings.error(["--hosted-kubeconfig"], "cannot be given together with --garden-kubeconfig");
   }
   if (resolve(imports) === resolve(componentDescriptor)) findings.error(["--imports"], "is also the descriptor's path");
   checkAbsent("--imports", imports, findings);
   checkAbsent("--component-descriptor", componentDescriptor, findings);
   const targetFrom = (flag: string, file?: string, chosen?: string): Promise<object | undefined> | undefined =>
-    file === undefined ? undefined : readInTime(context, [file], () => readTarget(flag, file, chosen, findings));
-  const runtimeCluster = await targetFrom("--runtime-kubeconfig", flags.kubeconfig, flags.context);
+    file === undefined ? undefined : readWithDeadline(context, [file], () => readTarget(flag, file, chosen, findings));
+  const runtimeCluster = await targetFrom("--kubeconfig", flags.kubeconfig, flags.context);
   const target =
-    (await targetFrom("--virtual-garden-kubeconfig", flags.gardenKubeconfig, flags.gardenContext)) ??
+    (await targetFrom("--garden-kubeconfig", flags.gardenKubeconfig, flags.gardenContext)) ??
     (await targetFrom("--hosted-kubeconfig", flags.hostedKubeconfig));
   findings.throwIfErrors();
 

@@ -1,17 +1,20 @@
-// Nothing says which values of someone else's installation are secret. These rules err on the side of leaving out.
+// We cannot know which values of someone else's installation are secret. When in doubt, these rules leave a value out.
 import type { FieldPath, Finding } from "../../src/imports/findings.ts";
 import { isFields } from "../../src/kube/json.ts";
 import type { Difference } from "../../src/operation/model/description.ts";
 import { assignedIn } from "../../src/operation/redaction/live-objects.ts";
 import { MASK } from "../../src/operation/redaction/redactor.ts";
 
-/** A field that holds a credential. Those that refer to one, such as `secretName`, end otherwise. */
+/**
+ * The name of a field that holds a credential. Fields that only refer to a credential, such as `secretName`, do not
+ * match.
+ */
 const CREDENTIAL_FIELD =
   /(pass(word|wd|phrase)?|pwd|token|secret|credentials?|authorization|(api|access|private|license)[-_.]?key)$/i;
 const CREDENTIAL_WORD = /pass|pwd|token|secret|credential|auth|key|\bpin\b|bearer/i;
 const URL_LOGIN = /(?<=:\/\/)[^\s/,]*@/g;
 const SWITCH = /^(true|false|)$/i;
-/** A count, a port, a version's part, a quantity or a duration. */
+/** A count, a port, a version, a quantity or a duration. */
 const NUMBER = /^(v?\d{1,5}(\.\d{1,5})?[A-Za-z]{0,2}){1,3}$/;
 const WORD = /^([A-Za-z][a-z]{0,15}|[A-Z]{1,5}|)$/;
 
@@ -21,7 +24,10 @@ function isShortNumber(text: string): boolean {
   return NUMBER.test(text) && !/\d{6}/.test(text);
 }
 
-/** Whether free text is only words and small numbers, such as `/metrics`, and its name speaks of no credential. */
+/**
+ * Whether the text has only words and small numbers, such as `/metrics`, and neither it nor its name suggests a
+ * credential.
+ */
 function isPlainText(name: string, text: string): boolean {
   if (SWITCH.test(text)) return true;
   const isWords = text.split(/[ .,:/_-]/).every((part) => WORD.test(part) || isShortNumber(part));
@@ -35,7 +41,7 @@ function mayBeCredential(path: FieldPath, text: string): boolean {
   return CREDENTIAL_FIELD.test(name) || assignedIn(text).length > 0 || text.search(URL_LOGIN) >= 0;
 }
 
-/** The imports without the values that may be credentials, and a finding that names each. */
+/** Removes the values that may be credentials from the imports, and returns a finding for each. */
 export function withoutCredentials(described: object): { imports: object; omitted: Finding[] } {
   const omitted: Finding[] = [];
   const kept = (value: unknown, path: FieldPath): unknown => {
@@ -66,7 +72,10 @@ function shownValue(name: string, value: unknown): unknown {
   return isShown ? value : MASK;
 }
 
-/** The difference as it may be printed. A flag that Groundwork sets too is known to hold no more than a URL's login. */
+/**
+ * Masks a difference for printing. For a flag that Groundwork sets too, we know that only a login in a URL can be
+ * secret.
+ */
 export function maskDifference(difference: Difference): Difference {
   const { setting, before, after } = difference;
   if (before === undefined) return difference;

@@ -10,7 +10,7 @@ function isDefault(value: unknown, schema: Schema): boolean {
   );
 }
 
-/** Imports of the same meaning, without the fields that the schema would fill in. Lists stay whole. */
+/** Removes the fields that equal the schema's defaults. The items of lists are not changed. */
 export function withoutDefaults(value: object, schema: Schema): object {
   const fields = Object.entries(value).flatMap(([name, given]: [string, unknown]) => {
     const field = fieldSchema(schema, name) ?? {};

@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
 
-/** A gzipped tar file with these texts in one folder. Only its owner may read a new one. */
+/** Writes a gzipped tar file with these files in one folder. A new archive is readable only by its owner. */
 export async function writeArchive(path: string, folder: string, files: Record<string, string>): Promise<void> {
   const archive = pack();
   const bytes = buffer(archive as AsyncIterable<Buffer>);

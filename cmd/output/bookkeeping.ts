@@ -3,19 +3,24 @@ import { isFields } from "../../src/kube/json.ts";
 import type { ShownChange } from "../../src/operation/commands/inspect.ts";
 import { byMeaning } from "./rules.ts";
 
-/** Labels and annotations that only say who installed an object. Any other may steer a controller, so it is shown. */
+/**
+ * Labels and annotations that only say who installed an object. Any other may affect a controller, so it is always
+ * shown.
+ */
 const INSTALLER_MARKS = [
   /^(groundwork|meta\.helm\.sh)\//,
   /^(chart|heritage|release|helm\.sh\/chart)$/,
   /^app\.kubernetes\.io\/(managed-by|version)$/,
   /^kubectl\.kubernetes\.io\/last-applied-configuration$/,
 ];
-/** Labels that say what an object is part of. Whoever selects by one would miss it if it changed or went. */
+/**
+ * Labels that say what an object is part of. Adding one is harmless, but changing or removing one can break selectors.
+ */
 const NAME_LABELS = /^(app|role|app\.kubernetes\.io\/(name|instance|component|part-of))$/;
-/** Kinds that webhooks, policies or monitors pick by any label, so that a new one may matter. */
+/** Kinds that webhooks, policies or monitors select by any label, so that even a new label may matter. */
 const SELECTED_KINDS = new Set(["Namespace", "Service", "Pod"]);
 
-/** One change for each label or annotation, where the whole map comes or goes. */
+/** Splits the addition or removal of a whole map of labels or annotations into one change for each key. */
 function keyByKey(field: FieldChange): FieldChange[] {
   const { path, before, after } = field;
   const [top, map] = path;
@@ -26,19 +31,24 @@ function keyByKey(field: FieldChange): FieldChange[] {
   return Object.entries(whole).map(([key, value]) => ({ path: [...path, key], [side]: value }));
 }
 
-/** Only an object's own metadata can be: a pod template's restarts the pods, and a selector's picks others. */
+/**
+ * Whether a change has no effect on behaviour. Only an object's own metadata qualifies: changing a pod template's
+ * metadata restarts the pods, and changing a selector selects other pods.
+ */
 function isBookkeeping(kind: string, { path: [top, map, key], before, after }: FieldChange): boolean {
   if (top !== "metadata") return false;
-  // A new owner would take the object along when it is deleted.
+  // Adding an owner matters, because deleting that owner would delete the object too.
   if (map === "ownerReferences") return after === undefined;
   if (map !== "labels" && map !== "annotations") return false;
   if (INSTALLER_MARKS.some((mark) => mark.test(String(key)))) return true;
   return map === "labels" && before === undefined && NAME_LABELS.test(String(key)) && !SELECTED_KINDS.has(kind);
 }
 
-/** Parts what changes behaviour from what does not. An object with fields of both sorts is in both lists. */
+/**
+ * Separates changes that affect behaviour from those that do not. An object with both sorts of change is in both lists.
+ */
 export function splitBookkeeping(changes: readonly ShownChange[]): Record<"effective" | "bookkeeping", ShownChange[]> {
-  const parts = changes.map((change) => {
+  const split = changes.map((change) => {
     const { changed, reordered } = byMeaning(change.ref.kind, change.fields.flatMap(keyByKey));
     const rest = changed.filter((field) => !isBookkeeping(change.ref.kind, field));
     const marks = [...changed.filter((field) => isBookkeeping(change.ref.kind, field)), ...reordered];
@@ -49,8 +59,8 @@ export function splitBookkeeping(changes: readonly ShownChange[]): Record<"effec
     };
   });
   return {
-    effective: parts.flatMap(({ effective }) => effective),
-    bookkeeping: parts.flatMap(({ bookkeeping }) => bookkeeping),
+    effective: split.flatMap(({ effective }) => effective),
+    bookkeeping: split.flatMap(({ bookkeeping }) => bookkeeping),
   };
 }
 
@@ -58,7 +68,7 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** `unlisted` is the number of these objects that change in nothing else. */
+/** `unlisted` is the number of these objects that have no other change. */
 export function bookkeepingSummary(changes: readonly ShownChange[], unlisted: number): string[] {
   if (changes.length === 0) return [];
   const fields = changes.flatMap(({ fields }) => fields);

@@ -5,8 +5,8 @@ import { isFields } from "../../src/kube/json.ts";
 
 const CHECKSUM = /^[0-9a-f]{64}$/;
 const CONTEXT_LINES = 3;
-/** The search takes time by the square of this. Texts that differ more are shown whole. */
-const MOST_EDITS = 2_000;
+/** The diff's running time grows with the square of this number. Texts with more edits are shown in full. */
+const MAX_EDITS = 2_000;
 /** A map or list that fits is written on one line. */
 const WIDTH = 140;
 
@@ -20,7 +20,7 @@ function oneLine(value: unknown): string | undefined {
   return typeof value !== "object" || line.length <= WIDTH ? line : undefined;
 }
 
-/** Each key or item starts a line, and what fits on it stays there. */
+/** Formats a value with one line for each key or item. A nested value stays on that line if it fits. */
 function entryLines(value: unknown): string[] {
   if (typeof value === "string") return value.replace(/\n$/, "").split("\n");
   if (Array.isArray(value)) {
@@ -54,7 +54,7 @@ function isFlagList(value: unknown): value is string[] {
 
 function lineDiff(old: string[], fresh: string[], context = CONTEXT_LINES): string[] {
   const text = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
-  const patch = structuredPatch("", "", text(old), text(fresh), "", "", { context, maxEditLength: MOST_EDITS });
+  const patch = structuredPatch("", "", text(old), text(fresh), "", "", { context, maxEditLength: MAX_EDITS });
   if (!patch) return [...old.map((line) => `- ${line}`), ...fresh.map((line) => `+ ${line}`)];
   return patch.hunks.flatMap(({ lines }, index) => [
     ...(index > 0 && context > 0 ? ["  …"] : []),
@@ -62,7 +62,7 @@ function lineDiff(old: string[], fresh: string[], context = CONTEXT_LINES): stri
   ]);
 }
 
-/** The settings in a text that is a YAML or JSON map. */
+/** Parses a string that holds a YAML or JSON map. Undefined for any other value. */
 function settingsIn(value: unknown): object | undefined {
   try {
     const settings = typeof value === "string" ? parseYaml(value) : undefined;
@@ -73,14 +73,14 @@ function settingsIn(value: unknown): object | undefined {
   }
 }
 
-/** Lines that start with `+`, `-` or, for context, a space. None if only the layout differs. */
+/** The lines of a diff, which start with `+`, `-` or, for context, a space. Empty if only the formatting differs. */
 export function diffOf(before: unknown, after: unknown): string[] {
   if (isFlagList(before) && isFlagList(after)) return lineDiff(before.toSorted(), after.toSorted(), 0);
   const asWritten = lineDiff(entryLines(before), entryLines(after));
   const old = settingsIn(before);
   const fresh = settingsIn(after);
   if (!old || !fresh) return asWritten;
-  // Another installer orders, indents and quotes a configuration in its own way, which would hide what changes.
+  // Another installer may order, indent and quote a configuration differently, which would hide the real changes.
   const byMeaning = lineDiff(yamlLines(old), yamlLines(fresh));
   const edits = (lines: string[]): number => lines.filter((line) => !line.startsWith(" ")).length;
   return edits(byMeaning) < edits(asWritten) ? byMeaning : asWritten;

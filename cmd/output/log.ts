@@ -1,10 +1,10 @@
 import type { Reporter } from "../../src/operation/model/reporter.ts";
 
-/** All that goes to stderr. */
+/** Everything that is written to stderr. */
 export interface Log {
   reporter: Reporter;
   error(text: string): void;
-  /** Ends the step under way, so that a result can be printed below it. */
-  settle(well: boolean): void;
+  /** Ends the current step, so that a result can be printed below it. */
+  settle(succeeded: boolean): void;
   close(): Promise<void>;
 }

@@ -3,11 +3,11 @@ import { createLogger, format, transports } from "winston";
 import { loggingReporter } from "../../src/operation/model/reporter.ts";
 import type { Flags } from "../flags.ts";
 import type { Log } from "./log.ts";
-import { inert, isTerminal } from "./text.ts";
+import { escapeControls, isTerminal } from "./text.ts";
 
 const BATCH_MS = 20;
 
-/** The lines of one moment go out in one write. */
+/** Collects lines that are logged close together into one write. */
 function batched(target: NodeJS.WriteStream): Writable & { flush(): void } {
   let lines = "";
   const flush = (): void => {
@@ -24,7 +24,7 @@ function batched(target: NodeJS.WriteStream): Writable & { flush(): void } {
 
 function lineLog({ logLevel = "info", logFormat }: Flags): Log {
   const text = format.printf(
-    ({ timestamp, level, message }) => `${String(timestamp)} ${level.padEnd(5)} ${inert(String(message))}`,
+    ({ timestamp, level, message }) => `${String(timestamp)} ${level.padEnd(5)} ${escapeControls(String(message))}`,
   );
   const stream = batched(process.stderr);
   const logger = createLogger({

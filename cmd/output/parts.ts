@@ -12,25 +12,25 @@ export interface Presenter<T> {
   separator?: string;
 }
 
-/** The failure of some parts, which has been printed beside the results of the others. */
+/** Some parts have failed, and their failure has already been printed with the results of the other parts. */
 export class ReportedFailure extends Error {}
 
 export function partsText<T>(
-  chain: Parts,
+  parts: Parts,
   results: readonly PartResult<T>[],
   { text, separator = "\n\n" }: Presenter<T>,
 ): string {
   const textOf = (result: PartResult<T>): string =>
     "value" in result
-      ? text(result.component, result.value, chain.foundation ? result.name : result.component.name)
+      ? text(result.component, result.value, parts.foundation ? result.name : result.component.name)
       : `${result.name}: failed.`;
   return results.map(textOf).join(separator);
 }
 
-/** Gives the results of all parts. If some have failed, it prints what the others have, and throws. */
+/** Returns the results of all parts. If any part has failed, it prints the results of the others, and throws. */
 export async function resultsOf<T>(
   { flags, print, log }: Context,
-  chain: Parts,
+  parts: Parts,
   running: Promise<PartResult<T>[]>,
   presenter: Presenter<T>,
 ): Promise<PartResult<T>[]> {
@@ -39,15 +39,15 @@ export async function resultsOf<T>(
   } catch (error) {
     if (!(error instanceof PartsFailure)) throw error;
     const { results } = error as PartsFailure<T>;
-    const parts = results.map((result) => ({
+    const partResults = results.map((result) => ({
       part: result.name,
       ...("value" in result ? presenter.json(result.component, result.value) : failureJson(result.error)),
     }));
     log.settle(false);
     print(
       flags.output === "json"
-        ? JSON.stringify({ ...failureJson(error), parts }, null, 2)
-        : partsText(chain, results, presenter),
+        ? JSON.stringify({ ...failureJson(error), parts: partResults }, null, 2)
+        : partsText(parts, results, presenter),
     );
     throw new ReportedFailure(error.message, { cause: error });
   }

@@ -44,7 +44,7 @@ export function expiryMetric(credentials: readonly { name: string; kind: string;
 export function backupMetric(checks: readonly { lastBackup?: Date | null }[]): Metric {
   return {
     name: "last_backup_timestamp_seconds",
-    help: "When the last good backup of etcd ended, or 0 if none has.",
+    help: "When the last successful etcd backup finished, or 0 if there is none.",
     samples: checks.flatMap(({ lastBackup }) =>
       lastBackup === undefined ? [] : [{ value: Math.floor((lastBackup?.getTime() ?? 0) / 1000) }],
     ),
@@ -55,7 +55,7 @@ export function backupDueMetric(checks: readonly Pick<Check, "lastBackup" | "evi
   const dueAt = ({ at, shelfLifeMs }: Evidence): number => Math.floor(((at?.getTime() ?? 0) + shelfLifeMs) / 1000);
   return {
     name: "backup_due_timestamp_seconds",
-    help: "By when the schedule should have given a newer backup of etcd, or 0 if none can be expected.",
+    help: "When the next etcd backup becomes overdue, or 0 if no backup can be expected.",
     samples: checks.flatMap(({ lastBackup, evidence }) =>
       lastBackup === undefined ? [] : [{ value: evidence ? dueAt(evidence) : 0 }],
     ),

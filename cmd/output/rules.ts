@@ -1,9 +1,9 @@
 import type { V1PolicyRule } from "@kubernetes/client-node";
 import { formatFieldPath, type FieldChange } from "../../src/kube/apply/diff.ts";
 
-/** Kinds whose rules only add up, so that no order in them has a meaning. */
+/** Kinds whose rules are additive, so that their order does not matter. */
 const WITH_RULES = /^((Cluster)?Role|(Validating|Mutating)WebhookConfiguration)$/;
-/** Stands for some item of a list. */
+/** A path step that stands for any item of a list. */
 const ITEM = "[*]";
 
 type Path = FieldChange["path"];
@@ -12,7 +12,7 @@ function isWord(value: unknown): value is string {
   return typeof value === "string";
 }
 
-/** The list of words, such as `rules[0].verbs`, that a change lies in or replaces. */
+/** The path of the list of strings, such as `rules[0].verbs`, that a change modifies or replaces. */
 function wordListOf({ path, before, after }: FieldChange): Path | undefined {
   if (!path.includes("rules")) return undefined;
   if (typeof path.at(-1) === "number" && isWord(before) && isWord(after)) return path.slice(0, -1);
@@ -42,7 +42,7 @@ function targetsOf({
   return [...(resourceNames.length > 0 ? named : kinds), ...nonResourceURLs];
 }
 
-/** The verbs that the rules allow on each thing. */
+/** The verbs that the rules allow on each resource or URL. */
 function rightsOf(rules: V1PolicyRule[]): Map<string, Set<string>> {
   const rights = new Map<string, Set<string>>();
   for (const rule of rules) {
@@ -71,7 +71,9 @@ function meaningOf(field: FieldChange, group: readonly FieldChange[]): FieldChan
   ];
 }
 
-/** Restates changes of rules as what they gain and lose, and sets aside those that only reorder or regroup. */
+/**
+ * Rewrites changes to rules as what is added and removed. Changes that only reorder or regroup are returned separately.
+ */
 export function byMeaning(kind: string, fields: FieldChange[]): Record<"changed" | "reordered", FieldChange[]> {
   if (!WITH_RULES.test(kind)) return { changed: fields, reordered: [] };
   const groups = new Map<string, [FieldChange, ...FieldChange[]]>();

@@ -2,11 +2,11 @@ import { createLogUpdate } from "log-update";
 import { describeRef } from "../../src/kube/objects.ts";
 import type { Outcome } from "../../src/operation/model/plan.ts";
 import type { Log } from "./log.ts";
-import { colorsFor, inert, seconds } from "./text.ts";
+import { colorsFor, escapeControls, seconds } from "./text.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 80;
-const MOST_SUBJECTS = 8;
+const MAX_SUBJECTS = 8;
 
 interface Step {
   title: string;
@@ -15,7 +15,7 @@ interface Step {
   subjects: Map<string, string>;
 }
 
-/** Finished steps scroll by; the one under way is redrawn with what it waits for. */
+/** A log for terminals. Finished steps scroll up, and the current step is redrawn with what it is waiting for. */
 export function terminalLog(stream: NodeJS.WriteStream): Log {
   const colors = colorsFor(stream);
   const redraw = createLogUpdate(stream, { showCursor: true });
@@ -32,8 +32,8 @@ export function terminalLog(stream: NodeJS.WriteStream): Log {
   const draw = (): void => {
     if (!step) return;
     const subjects = [...step.subjects]
-      .slice(0, MOST_SUBJECTS)
-      .map(([subject, state]) => colors.dim(inert(`    ${subject}: ${state}`)));
+      .slice(0, MAX_SUBJECTS)
+      .map(([subject, state]) => colors.dim(escapeControls(`    ${subject}: ${state}`)));
     redraw([headline(step, colors.cyan(SPINNER[frame++ % SPINNER.length])), ...subjects].join("\n"));
   };
   const print = (line: string): void => {
@@ -41,16 +41,16 @@ export function terminalLog(stream: NodeJS.WriteStream): Log {
     stream.write(`${line}\n`);
     draw();
   };
-  const settle = (well: boolean): void => {
+  const settle = (succeeded: boolean): void => {
     const ended = step;
     step = undefined;
-    if (ended) print(headline(ended, well ? colors.green("✔") : colors.red("✘")));
+    if (ended) print(headline(ended, succeeded ? colors.green("✔") : colors.red("✘")));
   };
   const timer = setInterval(draw, FRAME_MS).unref();
 
   return {
     settle,
-    error: (text) => print(`${colors.red(colors.bold("Error:"))} ${inert(text)}`),
+    error: (text) => print(`${colors.red(colors.bold("Error:"))} ${escapeControls(text)}`),
     close: async () => {
       settle(true);
       clearInterval(timer);
@@ -65,13 +65,13 @@ export function terminalLog(stream: NodeJS.WriteStream): Log {
         void (state === undefined ? step?.subjects.delete(subject) : step?.subjects.set(subject, state)),
       changed: ({ ref, outcome, drifted }, cluster) => {
         step?.counts.set(outcome, (step.counts.get(outcome) ?? 0) + 1);
-        if (drifted) print(`${colors.yellow("~")} ${cluster}: ${inert(describeRef(ref))} repaired`);
+        if (drifted) print(`${colors.yellow("~")} ${cluster}: ${escapeControls(describeRef(ref))} repaired`);
       },
       info: (text) => {
         settle(true);
-        print(`${colors.cyan("•")} ${inert(text)}`);
+        print(`${colors.cyan("•")} ${escapeControls(text)}`);
       },
-      warn: (text) => print(`${colors.yellow("Warning:")} ${inert(text)}`),
+      warn: (text) => print(`${colors.yellow("Warning:")} ${escapeControls(text)}`),
     },
   };
 }

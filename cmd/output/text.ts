@@ -11,8 +11,11 @@ export function colorsFor(stream: NodeJS.WriteStream): Colors {
   return picocolors.createColors(!NO_COLOR && (isTerminal(stream) || (Boolean(FORCE_COLOR) && FORCE_COLOR !== "0")));
 }
 
-/** Text from users and clusters can neither steer the terminal nor pass for a line of its own. */
-export function inert(text: string, indent = "  "): string {
+/**
+ * Escapes control characters and indents further lines, so that text from users or clusters cannot control the terminal
+ * or fake a line of our output.
+ */
+export function escapeControls(text: string, indent = "  "): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return text.replace(/[^\P{Cc}\n\t]/gu, escape).replaceAll("\n", `\n${indent}`);
 }
@@ -22,12 +25,12 @@ export interface Cell {
   paint(text: string): string;
 }
 
-/** Columns that line up, whatever their colours. */
+/** A table with aligned columns. Colour codes do not count towards a column's width. */
 export function table(colors: Colors, header: string[], rows: (string | Cell)[][]): string {
   const cells = [header.map((text) => ({ text, paint: colors.bold })), ...rows].map((row) =>
     row
       .map((cell) => (typeof cell === "string" ? { text: cell, paint: String } : cell))
-      .map((cell) => ({ ...cell, text: inert(cell.text) })),
+      .map((cell) => ({ ...cell, text: escapeControls(cell.text) })),
   );
   const widths = header.map((_, column) => Math.max(...cells.map((row) => row[column]?.text.length ?? 0)));
   const line = (row: Cell[]): string =>

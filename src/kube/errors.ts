@@ -1,3 +1,5 @@
+import { listSome } from "./list-some.ts";
+
 const REMEDIES: Record<number, string> = {
   401: "Check that the kubeconfig's credentials are still valid.",
   403: "Check the permissions of the kubeconfig's user.",
@@ -58,10 +60,6 @@ export async function allOrErrors<T>(work: readonly Promise<T>[]): Promise<T[]> 
   const results = await Promise.allSettled(work);
   const errors = [...new Set(results.flatMap((r) => (r.status === "rejected" ? [r.reason as unknown] : [])))];
   if (errors.length === 1) throw errors[0];
-  if (errors.length > 1) {
-    const lines = errors.slice(0, 10).map(messageOf);
-    if (errors.length > lines.length) lines.push(`and ${errors.length - lines.length} more`);
-    throw new AggregateError(errors, lines.join("\n"));
-  }
+  if (errors.length > 1) throw new AggregateError(errors, listSome(errors.map(messageOf), 10, "\n"));
   return results.flatMap((r) => (r.status === "fulfilled" ? [r.value] : []));
 }

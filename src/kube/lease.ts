@@ -1,6 +1,7 @@
 import { scopeOf, sleep } from "./abort.ts";
 import type { Cluster } from "./cluster.ts";
 import { hasStatus, ignoring } from "./errors.ts";
+import { pollUntil } from "./wait.ts";
 import { byName, follow } from "./watch/follow.ts";
 import { describeRef, type KubeObject, type Live, type ObjectMeta, type ObjectRef } from "./objects.ts";
 
@@ -91,7 +92,9 @@ export class Lease {
    * Resolves if we are sure that we hold the Lease. If renewals fail, it waits until one succeeds or the Lease is lost.
    */
   async confirm(signal: AbortSignal): Promise<void> {
-    while (performance.now() > this.#safeUntil) await sleep(20, signal);
+    await pollUntil({ signal, pauseMs: 20 }, async () =>
+      performance.now() > this.#safeUntil ? "the Lease has not been renewed" : undefined,
+    );
   }
 
   /** Releases the Lease. It never throws, because a Lease that cannot be released will expire. */

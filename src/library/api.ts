@@ -26,7 +26,7 @@ export interface Client {
   } | null;
 }
 
-/** winston's logger and `console` both fit. */
+/** A winston logger or `console` can be used. */
 export interface Logger {
   debug(message: string): unknown;
   info(message: string): unknown;
@@ -39,7 +39,7 @@ type Optional<T> = T extends readonly (infer Item)[]
     ? { [Name in keyof T]?: Optional<T[Name]> | null }
     : T;
 
-/** What an imports file holds. The clients take the place of its Targets. */
+/** The content of an imports file. The clients replace its Targets. */
 export type GardenerImports = Optional<Imports>;
 export type GardenerExports = Exports;
 
@@ -51,26 +51,31 @@ export interface ImageReferences {
   admissionController: Image;
 }
 
-/** Each client takes the place of a Target in the imports, as the flag of that name does. */
+/** Each client replaces a Target in the imports, like the corresponding kubeconfig flag of the command. */
 export interface OperationOptions<Imports = GardenerImports> {
-  /** The cluster that holds the state: for a gardenlet the seed cluster, and for a garden's contents the garden. */
+  /**
+   * The cluster that holds the state. For a gardenlet this is the seed cluster, and for a garden's contents the garden.
+   */
   runtimeClient?: Client;
-  /** For a gardenlet. */
+  /** The garden cluster, for a gardenlet. */
   gardenClient?: Client;
   hostedClient?: Client;
-  /** Giving it turns `virtualGarden.enabled` on. */
+  /** Setting this also sets `virtualGarden.enabled`. */
   virtualGardenClient?: Client;
-  /** The virtual garden's CA bundle in PEM, trusted by Groundwork and by the programs beside the client's own. */
+  /**
+   * The virtual garden's CA bundle in PEM. Groundwork and Gardener's programs trust it in addition to the client's own
+   * CA.
+   */
   virtualGardenCA?: string | Uint8Array;
-  /** Nothing is logged without one. */
+  /** Without a logger, nothing is logged. */
   logger?: Logger;
-  /** Of any component, or of a landscape. They cannot read files or variables. */
+  /** The imports of any component, or of a landscape. `fromFile` and `fromEnv` are not allowed. */
   imports: Imports;
-  /** Merged over them, in order. */
+  /** Merged over the imports, in order. */
   overlays?: readonly object[];
   /** The parts of a landscape to work on, such as `seed/first`; all by default. */
   only?: readonly string[];
-  /** Without one, the imports need a `version`. */
+  /** Without a component descriptor, the imports need a `version`. */
   componentDescriptorPath?: string;
   allowUnknownFields?: boolean;
   allowUnsupportedVersion?: boolean;
@@ -87,17 +92,20 @@ export interface CallOptions {
 }
 
 export interface ReconcileOptions<Exports = GardenerExports> extends CallOptions {
-  /** False writes every object in order without waiting for roll-outs. */
+  /** If false, all objects are applied in order, without waiting for rollouts. */
   wait?: boolean;
-  /** Stores the exports while the Lease is still held. A rotated encryption key is used only after it was saved. */
+  /**
+   * Called to store the exports while the Lease is still held. A new encryption key is used only after it has been
+   * saved.
+   */
   saveExports?(exports: Exports): Promise<void> | void;
 }
 
 export interface DeleteOptions extends CallOptions {
   wait?: boolean;
-  /** Skips the guard against deleting a garden that is in use. */
+  /** Skips the check that refuses to delete a garden which is in use. */
   force?: boolean;
-  /** Also removes the encryption keys and the identity. What is left in etcd can then never be read again. */
+  /** Also removes the encryption keys and the identity. Data that is left in etcd can then never be read again. */
   purge?: boolean;
 }
 
@@ -110,20 +118,20 @@ export interface ObjectChange {
   outcome: "created" | "changed" | "replaced" | "unchanged" | "deleted";
 }
 
-/** How far a call came. */
+/** How far a call got. */
 export interface Progress {
   /** Whether every object of the garden's API was applied: APIServices, RBAC, domain Secrets and webhooks. */
   applicationDeployed: boolean;
-  /** Whether every object of the four workloads was applied. After a failure, that need not mean that they are ready. */
+  /** Whether every object of the four workloads was applied. After a failure, they may be applied but not ready. */
   runtimeDeployed: boolean;
   changes: ObjectChange[];
 }
 
-/** A landscape's has `parts`. */
+/** A component's report, or a landscape's report with one entry for each of its `parts`. */
 export type Reported<Report extends { result: string }> = Report | Json.LandscapeResult<Report>;
 
 export interface ReconcileResult<Exports = GardenerExports> extends Progress {
-  /** Of a landscape, the control plane's. Empty if `only` leaves that out. */
+  /** For a landscape, the exports of the control plane. Empty if `only` leaves the control plane out. */
   exports: Exports;
   warnings: string[];
   report: Reported<Json.RunReport>;
@@ -131,7 +139,7 @@ export interface ReconcileResult<Exports = GardenerExports> extends Progress {
 
 export interface RenderOptions extends CallOptions {
   showSecrets?: boolean;
-  /** Gives the objects of a first install, and needs no client. */
+  /** Returns the objects of a first installation, and needs no client. */
   offline?: boolean;
 }
 
@@ -141,15 +149,17 @@ export interface DeleteResult {
   report: Reported<Json.RunReport>;
 }
 
-/** Each call reads the descriptor and the clusters anew, and rejects with an `OperationError`. */
+/** Each call reads the descriptor and the clusters again. On failure, it rejects with an `OperationError`. */
 export interface Operation<Exports = GardenerExports> {
   reconcile(options?: ReconcileOptions<Exports>): Promise<ReconcileResult<Exports>>;
-  /** These three write nothing, and give what their commands print with `--output json`. */
+  /** `plan`, `status` and `render` write nothing, and return what their commands print with `--output json`. */
   plan(options?: CallOptions): Promise<Reported<Json.PlanResult>>;
   status(options?: CallOptions): Promise<Reported<Json.StatusResult>>;
   render(options?: RenderOptions): Promise<Json.RenderResult | Json.LandscapeRenderResult>;
   delete(options?: DeleteOptions): Promise<DeleteResult>;
-  /** For Gardener: checks imports and descriptor without the network, and gives the images that `reconcile` would deploy. */
+  /**
+   * For Gardener: checks the imports and the descriptor offline, and returns the images that `reconcile` would deploy.
+   */
   images(): Promise<ImageReferences>;
 }
 
@@ -160,7 +170,7 @@ export interface SecretReference {
 }
 
 export interface CertificateOptions extends CallOptions {
-  /** Gets the warning about a certificate that is past 80% of its life. */
+  /** Receives a warning if a certificate is past 80% of its lifetime. */
   logger?: Logger;
 }
 

@@ -14,7 +14,7 @@ import { accessOf } from "./client.ts";
 import { operationError } from "./failure.ts";
 
 /**
- * Reads and checks the CA in a Secret, and gives it as clean PEM; `key` is absent if the Secret has none.
+ * Reads and checks the CA in a Secret, and returns it as normalised PEM. `key` is absent if the Secret has no key.
  * `fieldPath` names the block that holds the reference, such as `gardenerAPIServer.componentConfiguration.ca`.
  */
 export async function validateCAConfigurationFromSecretReferences(
@@ -27,7 +27,10 @@ export async function validateCAConfigurationFromSecretReferences(
   return key === undefined ? { crt } : { crt, key };
 }
 
-/** The same for a certificate with its key. `ca` is the PEM bundle that must have signed it; without one, any may have. */
+/**
+ * Reads and checks a certificate and its key in a Secret. `ca` is the PEM bundle that must have signed the certificate.
+ * If `ca` is undefined, any signer is accepted.
+ */
 export async function validateTLSConfigurationFromSecretReferences(
   client: Client,
   secretRef: SecretReference,

@@ -7,7 +7,10 @@ import { trustedAuthority } from "../kube/connection/credentials/index.ts";
 import { attempt, normaliseCertificates, PkiError } from "../pki/index.ts";
 import type { Client } from "./api.ts";
 
-/** The access that a client stands for, checked like any kubeconfig. Faults are reported under `name`. */
+/**
+ * Converts a client to a cluster's address and credentials, checked like any kubeconfig. Errors are reported under
+ * `name`.
+ */
 export function accessOf(client: Client, name: string, findings: Findings): ClusterAccess | undefined {
   if (typeof client?.getCurrentCluster !== "function") {
     return void findings.error([name], "must be a KubeConfig of @kubernetes/client-node");
@@ -15,11 +18,11 @@ export function accessOf(client: Client, name: string, findings: Findings): Clus
   const cluster = client.getCurrentCluster();
   if (!cluster) return void findings.error([name], "has no current context, or that context has no cluster");
   const user = client.getCurrentUser() ?? {};
-  // `loadFromCluster` names the pod's token file through a provider of the client's own.
+  // `loadFromCluster` refers to the pod's token file through an auth provider that only the client library has.
   const provider = user.authProvider as { config?: { tokenFile?: string } } | undefined;
   const tokenFile = provider?.config?.tokenFile;
 
-  // Where a client has both a file and data, it uses the file; and it skips verification even if it has a CA.
+  // Follow the client's rules: a file wins over inline data, and `skipTLSVerify` wins over a CA.
   const { caFile, caData, skipTLSVerify = false } = cluster;
   const trust = { caFile: skipTLSVerify ? undefined : caFile, caData: skipTLSVerify || caFile ? undefined : caData };
   const credentials = {
@@ -37,7 +40,7 @@ export function accessOf(client: Client, name: string, findings: Findings): Clus
   return findings.errors.length === errors ? access : undefined;
 }
 
-/** The same access, verified against this CA as well as its own. */
+/** Returns the same access, but trusting `ca` in addition to its own CA. */
 export function trusting(
   access: ClusterAccess,
   ca: string | Uint8Array,

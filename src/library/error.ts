@@ -3,12 +3,14 @@ import type { GardenerExports, ObjectChange, Progress } from "./api.ts";
 
 export type ErrorKind = "input" | "refused" | "failed" | "deadline" | "aborted";
 
-/** What every function of the library rejects with. It is safe to log: printing it shows no secret value. */
+/**
+ * The error with which every function of the library rejects. It is safe to log, because it prints no secret values.
+ */
 export class OperationError extends Error implements Progress {
   override readonly name = "OperationError";
-  /** Nothing was written for `input`; a retry may succeed after `deadline` and `aborted`. */
+  /** After `input`, nothing was written. After `deadline` and `aborted`, a retry may succeed. */
   readonly kind: ErrorKind;
-  /** The faults of the input, each with its field path. */
+  /** The errors in the input, each with its field path. */
   readonly findings: readonly Finding[];
   readonly applicationDeployed: boolean;
   readonly runtimeDeployed: boolean;
@@ -29,7 +31,10 @@ export class OperationError extends Error implements Progress {
     this.#exports = details.exports;
   }
 
-  /** The keys and certificates that the run had stored before it failed. A getter, so that logging leaves them out. */
+  /**
+   * The keys and certificates that the run stored before it failed. This is a getter, so that they are not logged with
+   * the error.
+   */
   get exports(): GardenerExports | undefined {
     return this.#exports;
   }

@@ -4,7 +4,7 @@ import { Failure, kindOf } from "../operation/model/failure.ts";
 import type { GardenerExports, Progress } from "./api.ts";
 import { OperationError } from "./error.ts";
 
-/** The cause is left behind: unlike the message, it has not been cleared of secret values. */
+/** Converts any error to an `OperationError`. The cause is dropped, because secrets are masked only in the message. */
 export function operationError(
   error: unknown,
   signal?: AbortSignal,

@@ -7,12 +7,12 @@ import { accessOf, trusting } from "./client.ts";
 
 const HOME_TARGETS = ["runtimeCluster", "seedCluster", "gardenCluster"];
 
-/** `offline`: no cluster will be asked. Throws an `InputError`. */
+/** Loads and checks the input. `offline` means that no cluster will be contacted. Throws an `InputError`. */
 export async function readParts(options: OperationOptions<object>, offline: boolean): Promise<Parts> {
   const { runtimeClient, virtualGardenClient, virtualGardenCA, imports, only } = options;
   const overlays = (options.overlays ?? []).filter((overlay) => overlay !== undefined);
   const findings = new Findings();
-  // A list that a filter has left empty must not come to mean every part.
+  // The caller may have filtered the list down to nothing. That must not be taken to mean every part.
   if (only !== undefined && (!Array.isArray(only) || only.length === 0)) {
     findings.error(["only"], "must be a list of at least one part; leave it out to work on all parts");
   }
@@ -41,7 +41,7 @@ export async function readParts(options: OperationOptions<object>, offline: bool
   };
   findings.throwIfErrors();
 
-  const chain = await loadParts({
+  const parts = await loadParts({
     imports: { value: imports },
     overlays: [...overlays, ...(trusted ? [{ virtualGarden: { enabled: true } }] : [])].map((value) => ({ value })),
     whyNot: "through the library",
@@ -55,5 +55,5 @@ export async function readParts(options: OperationOptions<object>, offline: bool
     givenAs: (name) => (name === "garden" && trusted ? "virtualGardenClient" : `${name}Client`),
     offline,
   });
-  return narrowed(chain, only, "only");
+  return narrowed(parts, only, "only");
 }

@@ -20,14 +20,14 @@ type Options = OperationOptions<object>;
 export function newOperation(options: OperationOptions<GardenerImports>): Operation;
 export function newOperation<Exports = Record<string, unknown>>(options: OperationOptions<object>): Operation<Exports>;
 export function newOperation(options: Options): Operation<never> | Operation<unknown> {
-  /** Reads the input anew, and turns every failure into an `OperationError`. */
+  /** Reads the input again, runs `work`, and converts every failure to an `OperationError`. */
   const reading = async <T>(
     call: CallOptions,
     offline: boolean,
-    work: (chain: Parts, run: RunOptions) => Promise<T>,
+    work: (parts: Parts, run: RunOptions) => Promise<T>,
   ): Promise<T> => {
-    const chain = await chainOf(options, call, offline);
-    return work(chain, runOptions(options, call)).catch((error: unknown) =>
+    const parts = await loadedParts(options, call, offline);
+    return work(parts, runOptions(options, call)).catch((error: unknown) =>
       Promise.reject(operationError(error, call.signal)),
     );
   };
@@ -35,18 +35,18 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
     reconcile: (call = {}) => reconcile(options, call),
     delete: (call = {}) => remove(options, call),
     plan: (call = {}) =>
-      reading(call, false, async (chain, run) => partsJson(chain, await planParts(chain, run), planJson, "changes")),
+      reading(call, false, async (parts, run) => partsJson(parts, await planParts(parts, run), planJson, "changes")),
     status: (call = {}) =>
-      reading(call, false, async (chain, run) =>
-        partsJson(chain, await statusOfParts(chain, run), statusJson, "trouble"),
+      reading(call, false, async (parts, run) =>
+        partsJson(parts, await statusOfParts(parts, run), statusJson, "trouble"),
       ),
     render: ({ showSecrets = false, offline = false, ...call } = {}) =>
-      reading(call, offline, async (chain, run) =>
-        renderPartsJson(chain, await renderParts(chain, { ...run, showSecrets, offline })),
+      reading(call, offline, async (parts, run) =>
+        renderPartsJson(parts, await renderParts(parts, { ...run, showSecrets, offline })),
       ),
     images: () =>
-      reading({}, true, async (chain) => {
-        const { format, settings } = firstInput(chain);
+      reading({}, true, async (parts) => {
+        const { format, settings } = firstInput(parts);
         if (format === gardener) return (settings as Settings).images;
         throw new InputError([{ path: [], message: `images() is for Gardener; use render() for ${format.name}` }]);
       }),
@@ -54,9 +54,9 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
   return operation;
 }
 
-function chainOf(options: Options, { confirm = [] }: CallOptions, offline: boolean): Promise<Parts> {
+function loadedParts(options: Options, { confirm = [] }: CallOptions, offline: boolean): Promise<Parts> {
   return readParts(options, offline)
-    .then((chain) => withConfirmations(chain, [confirm].flat(), "confirm"))
+    .then((parts) => withConfirmations(parts, [confirm].flat(), "confirm"))
     .catch((error: unknown) => Promise.reject(operationError(error)));
 }
 
@@ -66,11 +66,11 @@ function runOptions({ logger }: Options, { signal, timeoutMs }: CallOptions): Ru
 
 async function reconcile(options: Options, call: ReconcileOptions<unknown>): Promise<ReconcileResult<unknown>> {
   const { wait, saveExports } = call;
-  const chain = await chainOf(options, call, false);
+  const parts = await loadedParts(options, call, false);
   const publish = saveExports && (async (exports: Exports): Promise<void> => saveExports(exports));
   let stored: Exports | undefined;
   try {
-    const results = await reconcileParts(chain, {
+    const results = await reconcileParts(parts, {
       ...runOptions(options, call),
       wait,
       publish,
@@ -78,15 +78,16 @@ async function reconcile(options: Options, call: ReconcileOptions<unknown>): Pro
     });
     const values = valuesOf(results);
     return {
-      exports: values.find(({ component }) => component === firstInput(chain).format)?.value.exports ?? {},
-      ...progressOf(chain, results),
+      exports: values.find(({ component }) => component === firstInput(parts).format)?.value.exports ?? {},
+      ...progressOf(parts, results),
       warnings: values.flatMap(({ value }) => value.warnings),
-      report: partsJson(chain, results, (component, done) => runJson("reconciled", component, done)),
+      report: partsJson(parts, results, (component, done) => runJson("reconciled", component, done)),
     };
   } catch (error) {
     const results = resultsIn(error);
-    const progress = progressOf(chain, results);
-    // Keys are stored before the first workload, so from then on the exports name nothing that a later run would replace.
+    const progress = progressOf(parts, results);
+    // Keys are stored before the first workload is applied. From then on, a later run will keep the keys in these
+    // exports.
     const keysStored = progress.changes.some(({ kind }) => kind === "Deployment");
     const finished = valuesOf(results).find(({ component }) => component === gardener)?.value.exports;
     throw operationError(error, call.signal, {
@@ -98,15 +99,15 @@ async function reconcile(options: Options, call: ReconcileOptions<unknown>): Pro
 
 async function remove(options: Options, call: DeleteOptions): Promise<DeleteResult> {
   const { wait, force, purge } = call;
-  const chain = await chainOf(options, call, false);
+  const parts = await loadedParts(options, call, false);
   try {
-    const results = await deleteParts(chain, { ...runOptions(options, call), wait, force, purge });
+    const results = await deleteParts(parts, { ...runOptions(options, call), wait, force, purge });
     return {
-      changes: progressOf(chain, results).changes,
+      changes: progressOf(parts, results).changes,
       warnings: valuesOf(results).flatMap(({ value }) => value.warnings),
-      report: partsJson(chain, results, (component, done) => runJson("deleted", component, done)),
+      report: partsJson(parts, results, (component, done) => runJson("deleted", component, done)),
     };
   } catch (error) {
-    throw operationError(error, call.signal, { changes: progressOf(chain, resultsIn(error)).changes });
+    throw operationError(error, call.signal, { changes: progressOf(parts, resultsIn(error)).changes });
   }
 }

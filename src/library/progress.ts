@@ -11,7 +11,10 @@ const RUNTIME_KINDS = /^(Deployment|Service|Secret|ConfigMap|PodDisruptionBudget
 
 type Result = PartResult<Pick<PartReconciled, "changes" | "unapplied" | "exports">>;
 
-/** In a single cluster, the halves are told apart by where each object would be with a virtual garden. */
+/**
+ * Whether an object counts as a runtime object. With a single cluster, that depends on where it would be with a virtual
+ * garden.
+ */
 function isRuntime({ cluster, ref }: ClusterRef, virtual: boolean): boolean {
   if (virtual) return cluster === "runtime";
   return RUNTIME_KINDS.test(ref.kind) && ref.namespace === "garden" && ref.name.startsWith("gardener-");
@@ -33,15 +36,15 @@ function objectChange(
   };
 }
 
-/** How far each part came before this error. */
+/** How far each part got before this error. */
 export function resultsIn(error: unknown): readonly Result[] {
   if (error instanceof PartsFailure) return (error as PartsFailure<PartReconciled>).results;
   return error instanceof Failure ? [{ name: error.component.name, component: error.component, error }] : [];
 }
 
-/** For a component other than Gardener, each half stands for the whole. */
-export function progressOf(chain: Parts, results: readonly Result[]): Progress {
-  const { format, settings } = firstInput(chain);
+/** For components other than Gardener, `applicationDeployed` and `runtimeDeployed` both cover all objects. */
+export function progressOf(parts: Parts, results: readonly Result[]): Progress {
+  const { format, settings } = firstInput(parts);
   const first = results.find(({ component }) => component === format);
   // Undefined if the run ended before it knew its objects.
   const { unapplied } =

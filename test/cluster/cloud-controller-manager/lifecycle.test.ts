@@ -181,14 +181,7 @@ describe("the cloud controller manager's life cycle", () => {
     );
     writeFileSync(kubeconfig, runtime.kubeconfig);
     const files = ["--imports", imports, "--component-descriptor", descriptor];
-    const choice = [
-      "--component",
-      "cloud-controller-manager",
-      "--version",
-      "4.22.1",
-      "--runtime-kubeconfig",
-      kubeconfig,
-    ];
+    const choice = ["--component", "cloud-controller-manager", "--version", "4.22.1", "--kubeconfig", kubeconfig];
     await succeed(["init", ...choice, ...files]);
     await succeed(["validate", ...files]);
     await installKinds(["Infrastructure"]);

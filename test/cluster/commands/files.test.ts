@@ -103,7 +103,7 @@ describe("one installation, and the files around it", () => {
     const run = start("watch --no-wait --exports /dev/stdout > out");
     await eventually(() => {
       write("imports.yaml", imports);
-      return run.stderr.includes("waiting until it has rested for 5.0 s");
+      return run.stderr.includes("waiting until they have not changed for 5.0 s");
     });
     appendFileSync(join(folder, "imports.yaml"), rest("a"));
     await eventually(() => reconciles() > 0);

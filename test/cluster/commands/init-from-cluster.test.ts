@@ -169,11 +169,11 @@ describe("init --from-cluster on a chart with many values", () => {
     const { run, text } = commands(virtual);
     const { code, stdout } = await run("init", "--from-cluster");
     expect(stdout.split("Cannot be carried over:\n")[1]?.split("\n\n")[0].split("\n"), stdout).to.have.members([
-      "  Deployment/garden/gardener-apiserver: --delete-collection-workers: 4 goes",
-      '  Deployment/garden/gardener-apiserver: spec.template.spec.dnsConfig.searches: ["example.test"] goes',
-      "  ConfigMap/garden/gardener-scheduler-configmap: fromAFork: 7 goes",
+      "  Deployment/garden/gardener-apiserver: --delete-collection-workers: 4 is removed",
+      '  Deployment/garden/gardener-apiserver: spec.template.spec.dnsConfig.searches: ["example.test"] is removed',
+      "  ConfigMap/garden/gardener-scheduler-configmap: fromAFork: 7 is removed",
     ]);
-    expect(stdout).to.include("config.fromAFork: is not a known field").and.not.include("no plan");
+    expect(stdout).to.include("config.fromAFork: is not a known field").and.not.include("the plan failed");
     expect(text()).not.to.include("fromAFork");
     expect(code).to.equal(3);
   });

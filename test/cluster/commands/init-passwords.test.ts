@@ -28,8 +28,8 @@ describe("init --from-cluster with passwords in a pod", () => {
     expect(init.code, init.stderr).to.equal(3);
     expect(init.stdout)
       .to.include('podAnnotations["example.test/checks"]: may hold a credential')
-      .and.include("--db-password: *** goes")
-      .and.include("--fork-token: *** goes");
+      .and.include("--db-password: *** is removed")
+      .and.include("--fork-token: *** is removed");
     const written = readFileSync(imports, "utf8");
     expect(written).to.include("example.test/path: /metrics");
 

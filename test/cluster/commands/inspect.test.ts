@@ -150,9 +150,9 @@ describe("init", () => {
       ...files,
       "--version",
       "v1.149.3",
-      "--runtime-kubeconfig",
+      "--kubeconfig",
       path("runtime"),
-      "--virtual-garden-kubeconfig",
+      "--garden-kubeconfig",
       path("garden"),
     ];
 

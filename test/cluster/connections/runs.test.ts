@@ -25,7 +25,7 @@ describe("connections, in whole runs", () => {
     const kubeconfig = scene.file("kubeconfig", scene.kubeconfig);
     const { folder } = await succeed([
       "init",
-      "--runtime-kubeconfig",
+      "--kubeconfig",
       kubeconfig,
       "--version=v1.149.3",
       "--etcd-url=http://etcd:2379",

@@ -72,7 +72,7 @@ export async function resultsOf(root, scenarios) {
   }
 
   await reset();
-  const init = ["--runtime-kubeconfig", file("kubeconfig", runtime.kubeconfig), "--version", "v1.149.3"];
+  const init = ["--kubeconfig", file("kubeconfig", runtime.kubeconfig), "--version", "v1.149.3"];
   await note("init", ["init", ...init, "--etcd-url", "http://127.0.0.1:2379"]);
   await note("init of a landscape", ["init", "--landscape", "--version", "v1.149.3"]);
   await note("validate", ["validate"]);

@@ -16,7 +16,7 @@ describe("a pipe that nobody writes", () => {
     ["plan --component-descriptor pipe"],
     ["watch --imports pipe", { GROUNDWORK_INPUT_REST_SECONDS: "0" }],
     ["validate", { TARGET_PATH: "pipe" }],
-    ["init --version v1.149.3 --runtime-kubeconfig pipe --imports new.yaml"],
+    ["init --version v1.149.3 --kubeconfig pipe --imports new.yaml"],
   ]) {
     it(`ends ${line} at the deadline`, async () => {
       const { code, stderr } = await run(`--timeout 100ms ${line}`, env);

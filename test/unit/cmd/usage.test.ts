@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import manifest from "../../../package.json" with { type: "json" };
-import { inert } from "../../../cmd/output/text.ts";
+import { escapeControls } from "../../../cmd/output/text.ts";
 import { groundwork, temporaryFolder } from "../../bed/groundwork.ts";
 
 describe("the command line", () => {
@@ -55,5 +55,5 @@ describe("the command line", () => {
   });
 
   it("keeps control characters and line breaks from forging output", () =>
-    expect(inert("a\u001b[2J\rb\nc")).to.equal("a\\u001b[2J\\u000db\n  c"));
+    expect(escapeControls("a\u001b[2J\rb\nc")).to.equal("a\\u001b[2J\\u000db\n  c"));
 });

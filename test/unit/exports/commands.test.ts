@@ -49,7 +49,7 @@ describe("init", () => {
   it("says why it cannot read a kubeconfig", async () => {
     const { folder, run } = place();
     writeFileSync(join(folder, "config"), JSON.stringify(kubeconfig()), "utf16le");
-    const { code, stderr } = await run("init --version v1.149.3 --runtime-kubeconfig config");
+    const { code, stderr } = await run("init --version v1.149.3 --kubeconfig config");
     expect(stderr).to.include("config holds NUL bytes");
     expect(code).to.equal(2);
   });

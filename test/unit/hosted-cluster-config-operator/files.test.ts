@@ -25,7 +25,7 @@ describe("starting files for the hosted-cluster-config-operator", () => {
       "init",
       `--component=${NAME}`,
       "--version=v4.20.3",
-      `--runtime-kubeconfig=${kubeconfig}`,
+      `--kubeconfig=${kubeconfig}`,
       ...filesIn(folder),
     ]);
     await succeed(["validate", ...filesIn(folder)]);

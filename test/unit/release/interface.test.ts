@@ -14,16 +14,38 @@ const SHORTER_TIMERS = [
   "imports.gardenerAPIServer.deploymentConfiguration.minReadySeconds has lost: default 30",
 ];
 
+/** Removed on purpose, each with the flag that replaces it. CHANGELOG.md has the upgrade step. */
+const REMOVED_ALIASES_OF_INIT = {
+  "--runtime-kubeconfig": "--kubeconfig",
+  "--virtual-garden-kubeconfig": "--garden-kubeconfig",
+};
+
+/** A release's flags, as a script spells them after that upgrade step. */
+function upgraded(line, flags) {
+  if (line !== "groundwork init") return flags;
+  return Object.fromEntries(
+    Object.entries(flags).map(([name, values]) => [REMOVED_ALIASES_OF_INIT[name] ?? name, values]),
+  );
+}
+
 describe("what a release offered", () => {
   // npm test builds only the command.
   before(() => execSync("node scripts/build-library.js", { cwd: projectRoot }));
+
+  for (const alias of Object.keys(REMOVED_ALIASES_OF_INIT)) {
+    it(`groundwork init refuses the removed alias ${alias}`, async () => {
+      const { code, stderr } = await commandOf(projectRoot).run(["init", alias, "file"]);
+      expect(code).to.equal(2);
+      expect(stderr).to.include(`unknown option '${alias}'`);
+    });
+  }
 
   for (const release of releases()) {
     const released = interfaceOf(release);
 
     for (const [line, flags] of Object.entries(released.flags)) {
       it(`${line} takes every flag of ${release}`, async () =>
-        expect(await refusalsOf(commandOf(projectRoot), line, flags)).to.deep.equal([]));
+        expect(await refusalsOf(commandOf(projectRoot), line, upgraded(line, flags))).to.deep.equal([]));
     }
 
     it(`the library has every export of ${release}`, async () =>

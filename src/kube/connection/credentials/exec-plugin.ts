@@ -68,7 +68,8 @@ async function outputOf(
     signal,
     stdio: [interactive ? "inherit" : "ignore", "pipe", "pipe"],
   });
-  const [stdout, stderr] = [child.stdout, child.stderr] as [Socket, Socket];
+  const stdout = child.stdout as Socket;
+  const stderr = child.stderr as Socket;
   let stderrTail = "";
   stderr.setEncoding("utf8").on("data", (words: string) => {
     stderrTail = (stderrTail + words).slice(-500);

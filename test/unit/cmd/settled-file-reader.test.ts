@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
-import { RestingFiles } from "../../../cmd/resting-files.ts";
+import { SettledFileReader } from "../../../cmd/settled-file-reader.ts";
 import { temporaryFolder } from "../../bed/groundwork.ts";
 
 describe("reading files at rest", () => {
@@ -15,7 +15,7 @@ describe("reading files at rest", () => {
       if (readings.length === 1) appendFileSync(path, " and the rest");
       return readings.at(-1);
     };
-    const files = new RestingFiles([path], 10, new AbortController().signal);
+    const files = new SettledFileReader([path], 10, new AbortController().signal);
     expect(await files.first(read, () => {})).to.equal("half and the rest");
     expect(readings).to.deep.equal(["half", "half and the rest"]);
   });
@@ -25,7 +25,7 @@ describe("reading files at rest", () => {
     writeFileSync(imports, "names the source");
     writeFileSync(source, "old");
     const read = async (onRead) => (onRead(source), readFileSync(source, "utf8"));
-    const files = new RestingFiles([imports], 10, new AbortController().signal);
+    const files = new SettledFileReader([imports], 10, new AbortController().signal);
     expect(await files.first(read, () => {})).to.equal("old");
     writeFileSync(source, "new");
     expect(await files.next(read)).to.deep.equal({ status: "fulfilled", value: "new" });

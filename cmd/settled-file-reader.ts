@@ -4,17 +4,17 @@ import { readFile, stat } from "node:fs/promises";
 import { limits } from "../src/imports/document/tree.ts";
 import { sleep } from "../src/kube/abort.ts";
 
-/** By polling: a mounted Secret changes by a swap of links, which inotify on the file would miss. */
+/** We poll, because a mounted Secret is updated by swapping a symlink, which inotify on the file would miss. */
 const POLL_MS = 250;
 
-/** Undefined for a missing file, and for a pipe, which only its one reader may open. */
+/** Undefined for a missing file, and for a pipe, which must not be opened a second time. */
 async function regularFile(path: string): Promise<Stats | undefined> {
   const stats = await stat(path).catch(() => undefined);
   return stats?.isFile() ? stats : undefined;
 }
 
-/** Differs after any write to one of the files. */
-async function stampOf(paths: readonly string[]): Promise<string> {
+/** A fingerprint that changes after any write to one of the files. */
+async function fingerprintOf(paths: readonly string[]): Promise<string> {
   const files = await Promise.all(paths.map(regularFile));
   return JSON.stringify(files.map((file) => file && [file.dev, file.ino, file.size, file.mtimeMs, file.ctimeMs]));
 }
@@ -28,66 +28,67 @@ async function digestOf(path: string): Promise<string> {
   );
 }
 
-/** It names each further file that it turns out to need. */
+/** Reads the input, and calls `onRead` for each additional file that it needs. */
 type Read<T> = (onRead: (path: string) => void) => Promise<T>;
 
-async function restedMs(paths: readonly string[]): Promise<number> {
+async function unchangedForMs(paths: readonly string[]): Promise<number> {
   const files = await Promise.all(paths.map(regularFile));
   return Math.max(0, Date.now() - Math.max(0, ...files.map((file) => file?.ctimeMs ?? 0)));
 }
 
-/** Reads files only once nobody has written to them for a while: half a file may be valid, and mean less. */
-export class RestingFiles {
+/** Reads files only after they have not changed for a while. A half-written file may be valid, but lack objects. */
+export class SettledFileReader {
   #paths: readonly string[];
-  readonly #restMs: number;
+  readonly #settleMs: number;
   readonly #signal: AbortSignal;
-  /** Of the last reading. */
-  #stamp = "";
+  /** The fingerprint of the files at the last read. */
+  #fingerprint = "";
   #content = "";
 
-  constructor(paths: readonly string[], restMs: number, signal: AbortSignal) {
+  constructor(paths: readonly string[], settleMs: number, signal: AbortSignal) {
     this.#paths = paths;
-    this.#restMs = restMs;
+    this.#settleMs = settleMs;
     this.#signal = signal;
   }
 
-  /** The first reading. Files that were last written long ago need no wait. */
+  /** Reads the files for the first time. It does not wait if they were last written long enough ago. */
   async first<T>(read: Read<T>, onWait: () => void): Promise<T> {
-    const stamp = await stampOf(this.#paths);
-    const rested = await restedMs(this.#paths);
-    if (rested < this.#restMs) onWait();
-    const result = await this.#readAtRest(read, stamp, rested);
+    const fingerprint = await fingerprintOf(this.#paths);
+    const unchangedMs = await unchangedForMs(this.#paths);
+    if (unchangedMs < this.#settleMs) onWait();
+    const result = await this.#readWhenSettled(read, fingerprint, unchangedMs);
     if (result.status === "rejected") throw result.reason;
     return result.value;
   }
 
-  /** The reading after the next change of content. Rejects only when the signal fires. */
+  /** Waits until the content changes, and reads the files again. Rejects only when the signal fires. */
   async next<T>(read: Read<T>): Promise<PromiseSettledResult<T>> {
     const known = this.#content;
     for (;;) {
       await sleep(POLL_MS, this.#signal);
-      const stamp = await stampOf(this.#paths);
-      if (stamp === this.#stamp) continue;
-      const result = await this.#readAtRest(read, stamp, 0);
+      const fingerprint = await fingerprintOf(this.#paths);
+      if (fingerprint === this.#fingerprint) continue;
+      const result = await this.#readWhenSettled(read, fingerprint, 0);
       if (this.#content !== known) return result;
     }
   }
 
-  async #readAtRest<T>(read: Read<T>, stamp: string, rested: number): Promise<PromiseSettledResult<T>> {
-    for (let until = performance.now() + this.#restMs - rested; ;) {
+  async #readWhenSettled<T>(read: Read<T>, fingerprint: string, unchangedMs: number): Promise<PromiseSettledResult<T>> {
+    for (let until = performance.now() + this.#settleMs - unchangedMs; ;) {
       const known = this.#paths;
       const result = performance.now() >= until ? await this.#read(read) : await sleep(POLL_MS, this.#signal);
-      // Taken after the reading, so that a write during it voids it.
-      const now = await stampOf(this.#paths);
+      // Take the fingerprint after the read, so that a write during the read is noticed.
+      const now = await fingerprintOf(this.#paths);
       const found = this.#paths.slice(known.length);
-      const hasRested =
+      const hasSettled =
         found.length === 0
-          ? now === stamp
-          : (await stampOf(known)) === stamp && (await restedMs(found)) >= this.#restMs;
-      if (!hasRested) {
-        [stamp, until] = [now, performance.now() + this.#restMs];
+          ? now === fingerprint
+          : (await fingerprintOf(known)) === fingerprint && (await unchangedForMs(found)) >= this.#settleMs;
+      if (!hasSettled) {
+        fingerprint = now;
+        until = performance.now() + this.#settleMs;
       } else if (result) {
-        this.#stamp = now;
+        this.#fingerprint = now;
         return result;
       }
     }
