@@ -2,9 +2,9 @@ import type { Exports, Infrastructure } from "../../../schemas/cloud-controller-
 import { describeRef } from "../../kube/index.ts";
 import { checksumOf } from "../../manifests/index.ts";
 import type { LiveObjects } from "../../operation/index.ts";
-import type { OperatorStatus } from "./observe/cluster-operator.ts";
+import type { Configuration } from "./decide/operands.ts";
 import type { Workload } from "./objects/workloads.ts";
-import type { Configuration } from "./objects/index.ts";
+import type { OperatorStatus } from "./observe/cluster-operator.ts";
 import type { Settings } from "./settings/index.ts";
 
 export interface Result {

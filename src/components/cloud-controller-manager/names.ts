@@ -1,6 +1,6 @@
-/** Home of the operands, unless the imports name another. */
+/** The namespace of the workloads, unless the imports name another. */
 export const DefaultManagedNamespace = "openshift-cloud-controller-manager";
-/** Holds the user's inputs. Never written to. */
+/** Holds the user's inputs. Groundwork never writes to it. */
 export const OpenshiftConfigNamespace = "openshift-config";
 /** Holds configuration that operators write for each other. */
 export const OpenshiftManagedConfigNamespace = "openshift-config-managed";

@@ -1,5 +1,5 @@
-/** All else that matters stands in the objects themselves. */
+/** The state is small, because everything else can be read from the live objects. */
 export interface State {
-  /** Of the hosted cluster, if that has the objects. */
+  /** The UID of the hosted cluster, if the controller runs there. */
   clusterUid?: string;
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { expect } from "chai";
-import { cloudConfigReconciler } from "../../../src/components/cloud-controller-manager/decide/cloud-config/index.ts";
+import { cloudConfigReconciler } from "../../../src/components/cloud-controller-manager/decide/cloud-config.ts";
 import * as status from "../../../src/components/cloud-controller-manager/decide/status.ts";
 import { cloudControllerManager } from "../../../src/components/cloud-controller-manager/index.ts";
 import * as names from "../../../src/components/cloud-controller-manager/names.ts";
@@ -79,7 +79,7 @@ describe("the cloud controller manager's imports", () => {
     [{ ...on("OpenStack"), credentials: { a: "b" } }, 'credentials["clouds.yaml"]: is required'],
     [{ serviceNetwork: ["10.0.0.0/33"] }, "serviceNetwork[0]: must be a CIDR"],
     [{ tls: { profile: "Old", minVersion: "VersionTLS12" } }, "tls.profile: cannot be given together"],
-    [{ tls: { cipherSuites: ["AES128-SHA", "a b"] } }, "tls.cipherSuites[1]: is not a suite"],
+    [{ tls: { cipherSuites: ["AES128-SHA", "a b"] } }, "tls.cipherSuites[1]: is not a cipher suite"],
     [{ namespace: "kube-system" }, "namespace: must be a namespace of its own"],
     [{ cluster: "hosted" }, "hostedCluster: is required"],
   ]) {

@@ -5,8 +5,8 @@ import { isForeign, type ClusterRef } from "../../../operation/index.ts";
 import { BLOCK } from "../names.ts";
 import type { Mountable } from "../objects/hashes.ts";
 import type { Inputs } from "../observe/index.ts";
-import { readFrom, report } from "../settings/origin.ts";
 import type { Settings } from "../settings/index.ts";
+import { readFrom, report } from "../settings/origin.ts";
 
 export interface CredentialsPlan {
   /** Present if the imports supply the data, and nobody else provides the Secret. */
@@ -28,19 +28,20 @@ export function planCredentials(
     const ours = secret({ namespace, name }, credentials);
     if (!isForeign(liveCredentials, { cluster, ref }, inventory)) return { secret: ours, mountable: { [name]: ours } };
     if (checksumOf(ours) !== checksumOf(liveCredentials)) {
-      const fault = "is someone else's and holds other credentials; remove this field to use it, or delete it";
+      const fault =
+        "is someone else's and holds other credentials; remove this field to use that Secret, or delete the Secret";
       findings.error([BLOCK, "credentials"], `${describeRef(ref)} ${fault}`);
     }
   }
 
-  const lacking = keys.filter((key) => !liveCredentials?.data?.[key]);
-  if (!liveCredentials || lacking.length > 0) {
-    const fault = liveCredentials ? `has no key ${lacking.join(", ")}` : "does not exist";
+  const missing = keys.filter((key) => !liveCredentials?.data?.[key]);
+  if (!liveCredentials || missing.length > 0) {
+    const fault = liveCredentials ? `has no key ${missing.join(", ")}` : "does not exist";
     report(findings, "warn", readFrom(ref, "credentials"), `${fault}, and the provider needs it`);
   }
   return {
     mountable: { [name]: liveCredentials },
-    // The pods still need a Secret that earlier imports supplied, so it becomes the user's instead of being pruned.
+    // The pods still need a Secret that earlier imports supplied. So it is released to the user, and not pruned.
     release: [{ cluster, ref }],
   };
 }

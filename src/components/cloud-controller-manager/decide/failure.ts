@@ -1,20 +1,23 @@
 import { InputError } from "../../../imports/index.ts";
 import type { Desired, ObserveContext } from "../../../operation/index.ts";
-import { degraded, operatorObject, statusObject, type Step } from "./status.ts";
 import { readClusterOperator } from "../observe/cluster-operator.ts";
 import { hasUpstreamOperator } from "../observe/guards.ts";
 import { targetCluster } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 import type { State } from "../state.ts";
+import { degraded, operatorObject, statusObject, type Step } from "./status.ts";
 
-/** The step that a fault in each field of the imports, or in the object read in its place, stops. */
+/** By field of the imports: the step that fails if the field, or the object that is read in its place, is invalid. */
 const stepOfField: Record<string, Step> = {
   cloudConfig: "cloudConfig",
   serviceNetwork: "cloudConfig",
   systemTrustBundle: "trustBundle",
 };
 
-/** Any failure degrades the ClusterOperator, bad input included, unless that object is not ours to write. */
+/**
+ * Marks the ClusterOperator as Degraded after any failure, also after bad input. Writes nothing if OpenShift's own
+ * operator manages the ClusterOperator.
+ */
 export async function describeFailure(
   settings: Settings,
   context: ObserveContext<State>,

@@ -3,17 +3,17 @@ import { describeRef, isWorkload } from "../../../kube/index.ts";
 import { Refusal, type Plan, type Stage } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
 import { BLOCK } from "../names.ts";
-import { operandsOf, type Configuration } from "../objects/index.ts";
 import { imageNames } from "../objects/workloads.ts";
 import { reportedVersion } from "../observe/cluster-operator.ts";
 import type { Inputs, Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
 import { wantsNoController } from "../settings/infrastructure.ts";
 import type { State } from "../state.ts";
-import { cloudConfigReconciler } from "./cloud-config/index.ts";
+import { cloudConfigReconciler } from "./cloud-config.ts";
 import { planCredentials } from "./credentials.ts";
+import { operandsOf, type Configuration } from "./operands.ts";
 import { finalStatus, rollOutWaves } from "./roll-out.ts";
-import { available, operatorObject, statusObject, type Operator } from "./status.ts";
+import { available, operatorObject, statusObject, type OperatorContext } from "./status.ts";
 import { trustedCABundleReconciler } from "./trusted-ca-bundle.ts";
 
 /** Plans the operands of the platform, and the status that goes with each phase of their roll-out. */
@@ -27,7 +27,7 @@ export async function cloudOperatorReconciler(
   const version = { desired: settings.releaseVersion, live: reportedVersion(operator) };
   if (!inputs) {
     findings.throwIfErrors();
-    return { stages: [idle(settings, observed, operator)], version };
+    return { stages: [stageWithoutController(settings, observed, operator)], version };
   }
 
   const { infrastructure, platform } = inputs;
@@ -40,9 +40,9 @@ export async function cloudOperatorReconciler(
     title: `Cloud controller manager for ${platform.type}`,
     state,
     waves: [
-      { title: "Namespace", objects: [...namespaces, ...operatorObject(operator, "owned")] },
-      { title: "Configuration, roles and policies", objects: foundations },
-      { title: "Bindings and Service", objects: dependants },
+      { name: "cluster-operator", title: "Namespace", objects: [...namespaces, ...operatorObject(operator, "owned")] },
+      { name: "configuration", title: "Configuration, roles and policies", objects: foundations },
+      { name: "bindings", title: "Bindings and Service", objects: dependants },
       ...rollOutWaves<State>(rollOut),
     ],
     release: credentials.release,
@@ -63,7 +63,7 @@ async function configurationOf(settings: Settings, inputs: Inputs, findings: Fin
   return { cloudConfig: config.synced, published: config.published, trustBundle };
 }
 
-function idle(settings: Settings, observed: Observed, operator: Operator): Stage<State> {
+function stageWithoutController(settings: Settings, observed: Observed, operator: OperatorContext): Stage<State> {
   const { infrastructure, inventory, state } = observed;
   const running = inventory.find(({ ref }) => isWorkload(ref));
   if (running && !wantsNoController(infrastructure)) {
@@ -77,7 +77,7 @@ function idle(settings: Settings, observed: Observed, operator: Operator): Stage
     title: "No cloud controller manager",
     state,
     waves: [
-      { title: "ClusterOperator", objects: operatorObject(operator, "owned") },
+      { name: "cluster-operator", title: "ClusterOperator", objects: operatorObject(operator, "owned") },
       { title: "Status", objects: (live) => statusObject(operator, status, live) },
     ],
     exports: (live) => exportsOf(settings, { infrastructure, status }, live),

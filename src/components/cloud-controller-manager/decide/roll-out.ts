@@ -1,18 +1,18 @@
 import { isWorkload, readinessRule, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterRef, Desired, LiveObjects, Wave } from "../../../operation/index.ts";
-import type { OperatorStatus } from "../observe/cluster-operator.ts";
-import { available, progressing, statusObject, type Operator } from "./status.ts";
 import { withHashes, type Mountable } from "../objects/hashes.ts";
 import type { Workload } from "../objects/workloads.ts";
+import type { OperatorStatus } from "../observe/cluster-operator.ts";
+import { available, progressing, statusObject, type OperatorContext } from "./status.ts";
 
 export interface RollOut {
   workloads: readonly Workload[];
   mountable: Mountable;
   inventory: readonly ClusterRef[];
-  operator: Operator;
+  operator: OperatorContext;
 }
 
-/** Applies the workloads, shows Progressing while waiting for them, and then shows how that ended. */
+/** Applies the workloads, sets Progressing while it waits for them, and then sets the final status. */
 export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
   const { workloads, mountable, inventory, operator } = rollOut;
   const { cluster } = operator;
@@ -23,12 +23,14 @@ export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
       replaceable: true,
     }));
   const wanted = workloads.map((workload) => refKey(refOf(workload)));
-  const quiet = (live: LiveObjects) =>
+  const isUnchangedAndReady = (live: LiveObjects) =>
     live.changes.every(({ outcome }) => outcome === "unchanged") && rolledOut(rollOut, live);
   return [
     {
+      name: "workloads",
       title: "Workloads",
-      // Another platform's pods hold the host port that the new ones need, so they cannot wait for the pruning.
+      // The pods of the previous platform hold the host port that the new pods need. So they are deleted now, not with
+      // the pruning at the end.
       remove: inventory.filter(
         (each) => isWorkload(each.ref) && each.cluster === cluster && !wanted.includes(refKey(each.ref)),
       ),
@@ -38,14 +40,14 @@ export function rollOutWaves<State>(rollOut: RollOut): Wave<State>[] {
       title: "Roll-out",
       objects: (live) => [
         ...desired(live),
-        ...statusObject(operator, quiet(live) ? available(operator) : progressing(operator), live),
+        ...statusObject(operator, isUnchangedAndReady(live) ? available(operator) : progressing(operator), live),
       ],
     },
     { title: "Status", objects: (live) => statusObject(operator, finalStatus(rollOut, live), live) },
   ];
 }
 
-/** A run that did not wait claims no more than it saw. */
+/** Reports Available only if the run has seen the roll-out finish, which a run with `--no-wait` may not have. */
 export function finalStatus(rollOut: RollOut, live: LiveObjects): OperatorStatus {
   return live.preview || rolledOut(rollOut, live) ? available(rollOut.operator) : progressing(rollOut.operator);
 }

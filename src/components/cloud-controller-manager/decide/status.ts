@@ -6,27 +6,30 @@ import { clusterOperatorRef, reportedVersion } from "../observe/cluster-operator
 import type { ClusterOperator, OperatorStatus } from "../observe/cluster-operator.ts";
 import type { Settings } from "../settings/index.ts";
 
-// The reasons of OpenShift's API. As there, no state has the last two.
+// The condition reasons of OpenShift's API. As in OpenShift, no condition uses the last two.
 export const ReasonAsExpected = "AsExpected";
 export const ReasonSyncing = "SyncingResources";
 export const ReasonSyncFailed = "SyncingFailed";
 export const ReasonInitializing = "Initializing";
 export const ReasonPlatformTechPreview = "PlatformTechPreview";
 
-/** The steps that have conditions of their own, by the start of their types. The doubled word is OpenShift's. */
+/**
+ * The steps that have their own conditions, each with the prefix of its condition types. The repeated word `Controller`
+ * is OpenShift's spelling.
+ */
 const steps = { cloudConfig: "CloudConfigController", trustBundle: "TrustedCABundleControllerController" };
 export type Step = keyof typeof steps;
 
-const longestMessage = 4000;
+const MAX_MESSAGE_LENGTH = 4000;
 
-/** The ClusterOperator as it was observed, and what it reports on. */
-export interface Operator extends ClusterOperator, Pick<Settings, "cluster" | "namespace" | "releaseVersion"> {
+/** The observed ClusterOperator, and the settings that its status reports. */
+export interface OperatorContext extends ClusterOperator, Pick<Settings, "cluster" | "namespace" | "releaseVersion"> {
   now: Date;
 }
 
-/** The ClusterOperator with these fields. Where its kind is not served, nothing is written. */
+/** The ClusterOperator with these fields, or nothing if the cluster does not serve that kind. */
 export function operatorObject(
-  { cluster, served }: Operator,
+  { cluster, served }: OperatorContext,
   ownership: Ownership,
   fields: object = { spec: {} },
 ): Desired[] {
@@ -34,8 +37,8 @@ export function operatorObject(
   return served ? [{ cluster, object: { ...type, metadata: { name }, ...fields }, ownership }] : [];
 }
 
-/** Writes the status over the latest that the run has seen, so that the conditions of others stay. */
-export function statusObject(operator: Operator, wanted: OperatorStatus, live?: LiveObjects): Desired[] {
+/** Merges our status into the latest status that the run has seen, so that other controllers' conditions stay. */
+export function statusObject(operator: OperatorContext, wanted: OperatorStatus, live?: LiveObjects): Desired[] {
   const { conditions = [], versions } = wanted;
   const latest = live?.get<{ status?: OperatorStatus }>(operator.cluster, clusterOperatorRef) ?? operator.live;
   const before = latest?.status?.conditions?.filter(({ type }) => !versions || type !== "CloudControllerOwner");
@@ -49,13 +52,13 @@ export function statusObject(operator: Operator, wanted: OperatorStatus, live?: 
   return operatorObject(operator, "status", { status });
 }
 
-export function progressing(operator: Operator): OperatorStatus {
+export function progressing(operator: OperatorContext): OperatorStatus {
   const { releaseVersion } = operator;
   const reason = reportedVersion(operator) === releaseVersion ? ReasonAsExpected : ReasonSyncing;
   return { conditions: [condition("Progressing", true, reason, `Rolling out ${releaseVersion}`), ...healthy()] };
 }
 
-export function available({ releaseVersion }: Operator): OperatorStatus {
+export function available({ releaseVersion }: OperatorContext): OperatorStatus {
   return {
     conditions: [
       condition("Available", true, ReasonAsExpected, `Release ${releaseVersion} is in place`),
@@ -68,7 +71,7 @@ export function available({ releaseVersion }: Operator): OperatorStatus {
 }
 
 export function degraded(cause: string, failed: readonly Step[]): OperatorStatus {
-  const message = cause.slice(0, longestMessage);
+  const message = cause.slice(0, MAX_MESSAGE_LENGTH);
   return {
     conditions: [
       condition("Degraded", true, ReasonSyncFailed, message),

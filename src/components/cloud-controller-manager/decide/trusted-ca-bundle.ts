@@ -8,8 +8,8 @@ import type { Settings } from "../settings/index.ts";
 import { imported } from "../settings/origin.ts";
 
 /**
- * Merges the CAs of the cloud, the proxy and the system into the bundle that every pod mounts.
- * A faulty cloud or proxy CA is left out with a warning. Faulty system roots are reported and give undefined.
+ * Merges the CAs of the cloud, the proxy and the system into the bundle that every pod mounts. An invalid cloud or
+ * proxy CA is left out with a warning. If the system roots are invalid, reports an error and returns undefined.
  */
 export function trustedCABundleReconciler(
   { namespace, cloudConfig, proxy, systemTrustBundle }: Settings,

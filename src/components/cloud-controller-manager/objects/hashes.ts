@@ -6,12 +6,13 @@ import type { Workload } from "./workloads.ts";
 const configHash = "operator.openshift.io/config-hash";
 const specHash = "operator.openshift.io/spec-hash";
 
-/** What the volumes can refer to, by name. */
+/** The ConfigMaps and Secrets that the volumes can refer to, by name. */
 export type Mountable = Record<string, Pick<V1ConfigMap & V1Secret, "data" | "binaryData"> | undefined>;
 
 /**
- * The workload with the hash of what it mounts, which restarts its pods on a change, and the hash of its spec.
- * While a required Secret is missing, the live hash stays: a new pod could not start, and the old ones still work.
+ * Adds two hashes to the workload: one of its spec, and one of the mounted files, which restarts the pods when a file
+ * changes. While a required Secret is missing, the live hash of the files is kept: a new pod could not start, and the
+ * old pods still work.
  */
 export function withHashes(
   workload: Workload,

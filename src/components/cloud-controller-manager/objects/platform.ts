@@ -1,6 +1,6 @@
 import type { V1EnvVar, V1Probe, V1Toleration } from "@kubernetes/client-node";
 import type { KubeObject } from "../../../kube/index.ts";
-import type { Transformation } from "../decide/cloud-config/transformation.ts";
+import type { Transformation } from "../cloud-config/transformation.ts";
 
 /** The volumes that a pod can have, besides `trusted-ca`, which every main container mounts. */
 export type VolumeName = "host-etc-kube" | "cloud-conf" | "merged-cloud-config" | "credentials" | "bound-sa-token";
@@ -16,7 +16,10 @@ export interface Injector {
   input: string;
   output: string;
   flags?: readonly string[];
-  /** For a pod that sees the merged config in place of the host's directory. */
+  /**
+   * Copies the file with the API server's URL, for a pod that mounts the merged config in place of the host's
+   * directory.
+   */
   copiesApiServerUrl?: boolean;
 }
 
@@ -33,7 +36,10 @@ export interface Credentials {
   /** The keys that the provider needs. */
   keys?: readonly string[];
   onlyThoseKeys?: boolean;
-  /** The provider reads it through the API. An unmounted volume still lets a change restart the pods. */
+  /**
+   * The provider reads the Secret through the API. The pod still gets a volume for it, so that a change restarts the
+   * pod.
+   */
   optionalVolume?: boolean;
 }
 
@@ -49,8 +55,8 @@ export interface AdmissionPolicy {
   validations: readonly { expression: string; message: string }[];
 }
 
-/** What a platform's objects may depend on. */
-export interface Surroundings {
+/** The inputs that a platform's objects may depend on. */
+export interface PlatformInputs {
   namespace: string;
   featureGates: ReadonlySet<string>;
 }
@@ -68,24 +74,27 @@ export interface Deployable extends Program {
   policies?: readonly AdmissionPolicy[];
 }
 
-/** All that sets one platform apart. */
+/** Everything that differs between the platforms. */
 export interface Platform {
   /** As the Infrastructure spells it. */
   type: string;
-  /** Of the Deployment, the image and, unless `binary` is set, the program. */
+  /** The prefix of the names of the Deployment, the image and, unless `binary` is set, the program. */
   prefix: string;
   provider: string;
   binary?: string;
   requests: { cpu: string; memory: string };
   transform: Transformation;
-  /** File names by key of `cloud-conf`. Absent: every key, under its own name. */
+  /** The file name for each key of `cloud-conf`. If absent, every key is mounted under its own name. */
   configFiles?: Record<string, string>;
   /** Whether `kube-cloud-config` wins over the user's ConfigMap. */
   prefersManagedConfig?: boolean;
-  /** The gate under which the result is also written to `kube-cloud-config`, and what stands in for a missing source. */
+  /**
+   * With the feature gate `gate`, the result is also written to `kube-cloud-config`, and `emptySource` replaces a
+   * missing cloud config.
+   */
   publishesConfig?: { gate: string; emptySource: string };
   credentials?: Credentials;
   /** The inputs that only some platforms depend on. */
   needs: readonly ("infrastructureName" | "featureGates" | "serviceNetwork")[];
-  deploys(surroundings: Surroundings): Deployable;
+  deploys(inputs: PlatformInputs): Deployable;
 }

@@ -1,14 +1,14 @@
-// The nine platform variants. Everything that differs between them stands here.
+// The table of the nine platform variants.
 import { accountSubject, binding, boundRole, READ, rule } from "../../../manifests/index.ts";
-import { transformAWS } from "../decide/cloud-config/aws.ts";
-import { transformAzure, transformAzureStack } from "../decide/cloud-config/azure.ts";
-import { transformOpenStack } from "../decide/cloud-config/openstack.ts";
-import { checkedIni, checkedJson } from "../decide/cloud-config/transformation.ts";
-import { transformVSphere } from "../decide/cloud-config/vsphere.ts";
+import { transformAWS } from "../cloud-config/aws.ts";
+import { transformAzure, transformAzureStack } from "../cloud-config/azure.ts";
+import { transformOpenStack } from "../cloud-config/openstack.ts";
+import { checkedIni, checkedJson } from "../cloud-config/transformation.ts";
+import { transformVSphere } from "../cloud-config/vsphere.ts";
 import { CLOUD_CONFIG_KEY, CONTROLLER_ACCOUNT, ENDPOINTS_KEY } from "../names.ts";
+import type { Deployable, Environment, Injector, Mounts, Platform } from "./platform.ts";
 import { fixedLoadBalancerType, idleTimeoutRange, knownNetworkTier, ownNodeOnly } from "./policies.ts";
 import { controlPlaneTolerations } from "./tolerations.ts";
-import type { Deployable, Environment, Injector, Mounts, Platform } from "./platform.ts";
 
 const loopback = "--bind-address=127.0.0.1";
 const configFlag = "--cloud-config=$(CLOUD_CONFIG)";
@@ -20,7 +20,10 @@ const boundToken: Mounts = { "bound-sa-token": "/var/run/secrets/openshift/servi
 const small = { cpu: "200m", memory: "50Mi" };
 const large = { cpu: "200m", memory: "128Mi" };
 
-/** The gates that Kubernetes' controller-manager library knows. Any other would stop the provider. */
+/**
+ * The feature gates that Kubernetes' controller-manager library knows. With any other gate, the provider would not
+ * start.
+ */
 const libraryGates = [
   "CloudControllerManagerWatchBasedRoutesReconciliation",
   "CloudControllerManagerWebhook",
@@ -31,7 +34,7 @@ function gatesFlag(enabled: ReadonlySet<string>): string {
   return `--feature-gates=${libraryGates.flatMap((gate) => (enabled.has(gate) ? `${gate}=true` : [])).join(",")}`;
 }
 
-/** An account in `kube-system`, where the provider's controllers get their identities. */
+/** A ServiceAccount in `kube-system`, where the provider's controllers get their identities. */
 const system = (account: string) => [accountSubject("kube-system", account)];
 
 const aws: Platform = {
@@ -146,7 +149,7 @@ const gcp: Platform = {
   }),
 };
 
-function ibmProgram(env: Environment, probeHost?: string): Deployable {
+function ibmDeployable(env: Environment, probeHost?: string): Deployable {
   return {
     flags: ["--cloud-config=/etc/ibm/cloud.conf", "--profiling=false", "--v=2", ...(probeHost ? [loopback] : [])],
     env: { VPCCTL_CLOUD_CONFIG: "/etc/ibm/cloud.conf", ...env },
@@ -168,7 +171,7 @@ const ibm: Platform = {
   transform: checkedIni,
   credentials: { name: "ibm-cloud-credentials" },
   needs: [],
-  deploys: () => ibmProgram({ VPCCTL_PUBLIC_ENDPOINT: "false" }, "127.0.0.1"),
+  deploys: () => ibmDeployable({ VPCCTL_PUBLIC_ENDPOINT: "false" }, "127.0.0.1"),
 };
 
 const powerVS: Platform = {
@@ -176,7 +179,7 @@ const powerVS: Platform = {
   type: "PowerVS",
   prefix: "powervs",
   binary: "/bin/ibm-cloud-controller-manager",
-  deploys: () => ibmProgram({ ENABLE_VPC_PUBLIC_ENDPOINT: "true" }),
+  deploys: () => ibmDeployable({ ENABLE_VPC_PUBLIC_ENDPOINT: "true" }),
 };
 
 const openStack: Platform = {
@@ -269,7 +272,7 @@ const nutanix: Platform = {
 
 export const platforms: readonly Platform[] = [aws, azure, azureStack, gcp, ibm, powerVS, openStack, vSphere, nutanix];
 
-/** Undefined for a platform without a cloud controller manager of ours, such as `None`, `External` or `BareMetal`. */
+/** Undefined if Groundwork deploys no controller on the platform, such as `None`, `External` or `BareMetal`. */
 export function platformOf(type: string, azureCloudName?: string): Platform | undefined {
   if (type === azure.type && azureCloudName === "AzureStackCloud") return azureStack;
   return platforms.find((platform) => platform.type === type);

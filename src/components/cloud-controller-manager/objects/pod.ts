@@ -14,21 +14,22 @@ export interface PodValues {
   proxyVariables: readonly V1EnvVar[];
 }
 
-/** What the controller's and the node manager's containers differ in. */
-export interface Main extends Pick<Container, "name" | "image" | "livenessProbe" | "resources"> {
+/** The fields in which the containers of the controller and of the node manager differ. */
+export interface MainContainer extends Pick<Container, "name" | "image" | "livenessProbe" | "resources"> {
   binary: string;
   port: number;
 }
 
-/** What the pods of the controller and of the node manager share. Account and container have one name. */
-export function hostPod(values: PodValues, program: Program, { binary, port, ...container }: Main): Pod {
+/** The pod of the controller or of the node manager. Its ServiceAccount has the same name as its container. */
+export function hostPod(values: PodValues, program: Program, { binary, port, ...container }: MainContainer): Pod {
   const { platform, images, proxyVariables } = values;
   const { injector, flags, env = {} } = program;
   const volumes = volumesOf(platform);
   const init = injector && injectorContainer(injector, images[injectorImage], volumes);
   const isUsed = (volume: V1Volume) =>
     volume.name in program.mounts || init?.mounts?.some((each) => each.volume === volume) || volume.secret?.optional;
-  // The Service network may not work before the nodes are initialised, so the host says where the API server is.
+  // The Service network may not work before the nodes are initialised, so the API server's URL comes from a file on the
+  // host.
   const urlFile = `/etc/kubernetes/${apiServerUrlFile}`;
   const own = Object.entries(env).map(([name, value]) =>
     typeof value === "string" ? { name, ...(value && { value }) } : { name, valueFrom: value },

@@ -10,7 +10,7 @@ function annotationOf(object: "object" | "oldObject", key: string): string {
   return `${object}.metadata.?annotations[?'${key}']`;
 }
 
-/** Checks only a value that is new or changed, so that a Service that predates the policy can still be edited. */
+/** Checks only a new or changed value, so that a Service that is older than the policy can still be edited. */
 function annotationRule(key: string, accepts: string, expected: string): Omit<AdmissionPolicy, "name"> {
   const now = annotationOf("object", key);
   const before = annotationOf("oldObject", key);

@@ -28,7 +28,10 @@ function commonGrants(namespace: string): KubeObject[] {
   ];
 }
 
-/** Kept apart because, without the `bind` verb, the API server accepts a binding only once its role exists. */
+/**
+ * Returns the bindings separately: without the `bind` verb, the API server accepts a binding only after its role
+ * exists.
+ */
 export function accessObjects(
   namespace: string,
   { grants = [], systemAccounts = [] }: Deployable,

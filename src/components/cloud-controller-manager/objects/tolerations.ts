@@ -2,7 +2,7 @@ import { tolerate } from "../../../manifests/index.ts";
 
 const NOT_READY = "node.kubernetes.io/not-ready";
 
-/** The controller is what initialises nodes, so it has to run on one that is not initialised. */
+/** The controller initialises the nodes, so it must be able to run on an uninitialised node. */
 export const controlPlaneTolerations = tolerate("NoSchedule", [
   "node-role.kubernetes.io/master",
   "node.cloudprovider.kubernetes.io/uninitialized",

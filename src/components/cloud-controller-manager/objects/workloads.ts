@@ -22,7 +22,7 @@ export interface WorkloadValues extends PodValues {
   tls: TlsSettings;
 }
 
-// Each names both a workload and its image.
+// Each of these is the name of both a workload and its image resource.
 const controllerName = ({ prefix }: Platform): string => `${prefix}-cloud-controller-manager`;
 const nodeManagerName = ({ prefix }: Platform): string => `${prefix}-cloud-node-manager`;
 
@@ -38,14 +38,14 @@ export function workloadsOf(values: WorkloadValues): Workload[] {
 }
 
 function controllerProgram({ platform, deployable, namespace, infrastructureName, tls }: WorkloadValues): Program {
-  const named = platform.needs.includes("infrastructureName");
+  const needsClusterName = platform.needs.includes("infrastructureName");
   return {
     ...deployable,
-    env: { ...deployable.env, ...(named && { OCP_INFRASTRUCTURE_NAME: infrastructureName }) },
+    env: { ...deployable.env, ...(needsClusterName && { OCP_INFRASTRUCTURE_NAME: infrastructureName }) },
     flags: [
       `--cloud-provider=${platform.provider}`,
       ...deployable.flags,
-      ...when(named, "--cluster-name=$(OCP_INFRASTRUCTURE_NAME)"),
+      ...when(needsClusterName, "--cluster-name=$(OCP_INFRASTRUCTURE_NAME)"),
       "--use-service-account-credentials=true",
       "--configure-cloud-routes=false",
       "--leader-elect=true",

@@ -5,13 +5,13 @@ import { ianaCipherSuites, sameVersion, TLS_PROFILES, TLS_VERSIONS } from "../..
 import type { Findings, TlsSettings } from "../../../imports/index.ts";
 import { configMapRef, describeRef, type ClusterReader, type ObjectRef } from "../../../kube/index.ts";
 import type { ProxySettings } from "../../../manifests/index.ts";
-import { checkInfrastructure } from "../settings/infrastructure.ts";
 import { MANAGED_CLOUD_CONFIG_MAP, OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";
 import { TRUST_BUNDLE_KEY } from "../names.ts";
 import type { Platform } from "../objects/platform.ts";
+import { checkInfrastructure } from "../settings/infrastructure.ts";
 import { imported, readFrom, report, type CloudConfigSource, type Proxy } from "../settings/origin.ts";
 
-export interface Reading {
+export interface ReadContext {
   cluster: ClusterReader;
   findings: Findings;
 }
@@ -29,10 +29,10 @@ export function configRef(kind: string): ObjectRef {
   return { apiVersion: "config.openshift.io/v1", kind, name: "cluster" };
 }
 
-/** Undefined if the cluster has the kind but no such object, which means that it has no cloud. */
+/** Undefined if the cluster serves the kind Infrastructure but has no such object. That means that it has no cloud. */
 export async function infrastructureOf(
   live: InfrastructureObject | undefined,
-  { cluster, findings }: Reading,
+  { cluster, findings }: ReadContext,
 ): Promise<Infrastructure | undefined> {
   const ref = configRef("Infrastructure");
   const origin = readFrom(ref, "infrastructure");
@@ -59,7 +59,7 @@ export async function infrastructureOf(
 export async function readCloudConfig(
   platform: Platform,
   infrastructure: InfrastructureObject | undefined,
-  { cluster }: Reading,
+  { cluster }: ReadContext,
 ): Promise<CloudConfigSource> {
   const { name, key } = infrastructure?.spec?.cloudConfig ?? {};
   if (platform.prefersManagedConfig) {
@@ -75,7 +75,7 @@ export async function readCloudConfig(
 async function readRequired<Model>(
   kind: string,
   field: string,
-  { cluster, findings }: Reading,
+  { cluster, findings }: ReadContext,
 ): Promise<Model | undefined> {
   const ref = configRef(kind);
   const live = await cluster.get<Model>(ref);
@@ -84,13 +84,13 @@ async function readRequired<Model>(
   return live as Model | undefined;
 }
 
-export async function readServiceNetwork(reading: Reading): Promise<string[]> {
+export async function readServiceNetwork(reading: ReadContext): Promise<string[]> {
   const network = await readRequired<{ spec?: { serviceNetwork?: string[] } }>("Network", "serviceNetwork", reading);
   return network?.spec?.serviceNetwork ?? [];
 }
 
 /** The gates that are enabled for this release. */
-export async function readFeatureGates(releaseVersion: string, reading: Reading): Promise<string[]> {
+export async function readFeatureGates(releaseVersion: string, reading: ReadContext): Promise<string[]> {
   type Entry = { version: string; enabled?: { name: string }[] };
   const live = await readRequired<{ status?: { featureGates?: Entry[] } }>("FeatureGate", "featureGates", reading);
   const entries = live?.status?.featureGates ?? [];
@@ -103,7 +103,7 @@ export async function readFeatureGates(releaseVersion: string, reading: Reading)
   return entry?.enabled?.map(({ name }) => name) ?? [];
 }
 
-export async function readProxy({ cluster, findings }: Reading): Promise<Proxy> {
+export async function readProxy({ cluster, findings }: ReadContext): Promise<Proxy> {
   const live = await cluster.get<{ spec?: { trustedCA?: { name?: string } }; status?: ProxySettings }>(
     configRef("Proxy"),
   );
@@ -125,7 +125,7 @@ interface APIServerSpec {
   };
 }
 
-export async function readTls({ cluster, findings }: Reading): Promise<TlsSettings> {
+export async function readTls({ cluster, findings }: ReadContext): Promise<TlsSettings> {
   const ref = configRef("APIServer");
   const { tlsAdherence, tlsSecurityProfile } = (await cluster.get<{ spec?: APIServerSpec }>(ref))?.spec ?? {};
   const { type, custom } = tlsSecurityProfile ?? {};
@@ -137,7 +137,7 @@ export async function readTls({ cluster, findings }: Reading): Promise<TlsSettin
   // The profile is for the whole cluster, so it may name suites that only OpenSSL has.
   const { known, unknown } = ianaCipherSuites(custom?.ciphers ?? []);
   if (unknown.length > 0) report(findings, "warn", origin, `Go lacks these ciphers: ${unknown.join(", ")}`);
-  // It goes into the container's shell script.
+  // The version goes into the container's shell script, so only known values are accepted.
   const fallback = TLS_PROFILES.Intermediate.minVersion;
   const minVersion = TLS_VERSIONS.find((each) => each === (custom?.minTLSVersion || fallback));
   if (!minVersion) report(findings, "error", origin, `minTLSVersion must be one of ${TLS_VERSIONS.join(", ")}`);

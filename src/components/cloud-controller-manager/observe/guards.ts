@@ -16,8 +16,8 @@ export async function refuseUpstreamOperator(cluster: ClusterReader, remedy: str
 }
 
 /**
- * Each cluster needs its own controller, so a run that finds another's state must neither prune nor delete by it.
- * Gives the state to store.
+ * Refuses a state that belongs to another cluster's controller, because pruning or deleting by that state would hit the
+ * wrong objects. Returns the state to store.
  */
 export async function refuseOtherCluster(settings: Settings, context: ObserveContext<State>): Promise<State> {
   const { runtime, state, inventory } = context;
@@ -26,10 +26,11 @@ export async function refuseOtherCluster(settings: Settings, context: ObserveCon
   if (!elsewhere && (state?.clusterUid ?? clusterUid) === clusterUid) return { clusterUid };
 
   const secret = describeRef(secretRef(settings.stateNamespace, `groundwork-${NAME}`));
-  const other = elsewhere === "runtime" ? "that cluster itself" : "a hosted cluster";
+  const hostedOwner = elsewhere ? "a hosted cluster" : "another hosted cluster";
+  const owner = elsewhere === "runtime" ? "that cluster itself" : hostedOwner;
   const rebuilt = elsewhere ? "" : " If the cluster was rebuilt, delete that Secret instead; it holds no key.";
   throw new WrongCluster(
-    `${secret} in the ${runtime.label} is the state of the controller of ${elsewhere ? other : "another hosted cluster"}. ` +
+    `${secret} in the ${runtime.label} is the state of the controller of ${owner}. ` +
       `Give each cluster a ${BLOCK}.stateNamespace of its own.${rebuilt}`,
   );
 }

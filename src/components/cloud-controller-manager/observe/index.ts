@@ -13,7 +13,7 @@ import { readProxy, readServiceNetwork, readTls, type InfrastructureObject } fro
 import { readClusterOperator, type ClusterOperator } from "./cluster-operator.ts";
 import { refuseOtherCluster, refuseUpstreamOperator } from "./guards.ts";
 
-/** The inputs of a platform that has a controller, wherever each came from. */
+/** The inputs of a platform that has a controller, each from the imports or from the cluster. */
 export interface Inputs {
   platform: Platform;
   infrastructure: Infrastructure;
@@ -30,7 +30,7 @@ export interface Observed {
   inputs?: Inputs;
   clusterOperator: ClusterOperator;
   inventory: readonly ClusterRef[];
-  /** To be stored. */
+  /** The state to store. */
   state: State;
 }
 
@@ -41,10 +41,10 @@ export function targetCluster(settings: Settings, context: ObserveContext<unknow
 export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
   const { findings, inventory } = context;
   const cluster = targetCluster(settings, context);
-  const complete = settings.infrastructure && settings.cloudConfig;
+  const hasAllInImports = settings.infrastructure && settings.cloudConfig;
   const [state, live, clusterOperator] = await Promise.all([
     refuseOtherCluster(settings, context),
-    complete ? undefined : cluster.get<InfrastructureObject>(configRef("Infrastructure")),
+    hasAllInImports ? undefined : cluster.get<InfrastructureObject>(configRef("Infrastructure")),
     readClusterOperator(cluster),
     refuseUpstreamOperator(cluster, "remove that operator first"),
   ]);

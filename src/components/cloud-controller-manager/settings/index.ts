@@ -2,11 +2,11 @@ import { isIP } from "node:net";
 import type { Imports } from "../../../../schemas/cloud-controller-manager/types.ts";
 import { ianaCipherSuites, imageReference, TLS_PROFILES } from "../../../imports/index.ts";
 import type { Descriptor, Findings, Input, TlsSettings } from "../../../imports/index.ts";
-import { checkCredentials, checkInfrastructure, platformFor } from "./infrastructure.ts";
 import { BLOCK, CLOUD_CA_KEY, CLOUD_CONFIG_KEY, ENDPOINTS_KEY } from "../names.ts";
 import { OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace } from "../names.ts";
-import { imageNames } from "../objects/workloads.ts";
 import { platforms } from "../objects/platforms.ts";
+import { imageNames } from "../objects/workloads.ts";
+import { checkCredentials, checkInfrastructure, platformFor } from "./infrastructure.ts";
 import { imported, type CloudConfigSource, type Proxy } from "./origin.ts";
 
 type Block = Imports["cloudControllerManager"];
@@ -20,16 +20,16 @@ export interface Settings extends Omit<
   cluster: "runtime" | "second";
   stateNamespace: string;
   cloudConfig: CloudConfigSource | undefined;
-  /** Those that are enabled. */
+  /** The names of the enabled feature gates. */
   featureGates: string[] | undefined;
   proxy: Proxy | undefined;
   tls: TlsSettings | undefined;
   releaseVersion: string;
-  /** By resource name. While the platform is not known, all that the descriptor has. */
+  /** By resource name. If the imports do not name the platform, it holds the descriptor's images of all platforms. */
   images: Record<string, string>;
 }
 
-/** The version of the OpenShift release, for imports and a descriptor that name none. */
+/** The version of the OpenShift release, if neither the imports nor the descriptor give one. */
 export function getReleaseVersion(environment: NodeJS.ProcessEnv = process.env): string {
   return environment.RELEASE_VERSION || "unknown";
 }
@@ -74,7 +74,7 @@ export function importedSource({ config, caBundle, endpoints }: NonNullable<Bloc
 
 function checkPlacement({ hostedCluster, cloudControllerManager: block }: Imports, findings: Findings): void {
   if (block.cluster === "runtime" && hostedCluster) {
-    findings.warn(["hostedCluster"], `gets nothing; set ${BLOCK}.cluster to hosted to deploy there`);
+    findings.warn(["hostedCluster"], `is not used; set ${BLOCK}.cluster to hosted to deploy there`);
   }
   const shared = ["default", OpenshiftConfigNamespace, OpenshiftManagedConfigNamespace];
   if (shared.includes(block.namespace) || block.namespace.startsWith("kube-")) {
@@ -101,7 +101,10 @@ function tlsSettings(
   const base = TLS_PROFILES[profile ?? "Intermediate"];
   const { known, unknown } = ianaCipherSuites(cipherSuites ?? base.cipherSuites);
   for (const name of unknown) {
-    findings.error([...path, "cipherSuites", cipherSuites?.indexOf(name) ?? 0], "is not a suite that Go implements");
+    findings.error(
+      [...path, "cipherSuites", cipherSuites?.indexOf(name) ?? 0],
+      "is not a cipher suite that Go implements",
+    );
   }
   return { minVersion: minVersion ?? base.minVersion, cipherSuites: known };
 }

@@ -2,9 +2,9 @@ import { isIP } from "node:net";
 import type { Infrastructure } from "../../../../schemas/cloud-controller-manager/types.ts";
 import type { FieldPath, Findings } from "../../../imports/index.ts";
 import { BLOCK } from "../names.ts";
-import { report, type Origin } from "./origin.ts";
 import type { Platform } from "../objects/platform.ts";
 import { platformOf, platforms } from "../objects/platforms.ts";
+import { report, type Origin } from "./origin.ts";
 
 /** OpenShift's platforms that have no cloud controller manager, or bring their own. */
 const typesWithoutController = [
@@ -32,14 +32,14 @@ export function platformFor(infrastructure: Infrastructure | undefined): Platfor
   );
 }
 
-/** Whether the Infrastructure says in so many words that there is nothing to deploy. */
+/** Whether the Infrastructure explicitly names a platform without a controller. An unknown type does not count. */
 export function wantsNoController(infrastructure: Infrastructure | undefined): boolean {
   return typesWithoutController.includes(infrastructure?.platformStatus.type ?? "");
 }
 
-/** Checks what neither our schema nor the CRD does. */
+/** The checks that neither our schema nor the CRD makes. */
 export function checkInfrastructure(infrastructure: Infrastructure, origin: Origin, findings: Findings): void {
-  const say = (severity: "error" | "warn", field: FieldPath, text: string): void => {
+  const reportAt = (severity: "error" | "warn", field: FieldPath, text: string): void => {
     if (origin.source) report(findings, severity, origin, `${field.join(".")} ${text}`);
     else findings[severity]([...origin.path, ...field], text);
   };
@@ -50,25 +50,25 @@ export function checkInfrastructure(infrastructure: Infrastructure, origin: Orig
   if (!platform && !wantsNoController(infrastructure)) {
     const types = [...new Set(platforms.map((each) => each.type))];
     const meant = [...types, ...typesWithoutController].find((known) => known.toLowerCase() === type.toLowerCase());
-    if (meant) say("error", ["platformStatus", "type"], `must be spelled ${meant}`);
-    else say("warn", ["platformStatus", "type"], `is none of ${types.join(", ")}, so nothing is deployed`);
+    if (meant) reportAt("error", ["platformStatus", "type"], `must be spelled ${meant}`);
+    else reportAt("warn", ["platformStatus", "type"], `is none of ${types.join(", ")}, so nothing is deployed`);
   }
-  // The kubelet puts the name into the container's shell script.
+  // The kubelet inserts the name into the container's shell script, so it must hold no shell syntax.
   if (platform?.needs.includes("infrastructureName") && !/^[A-Za-z0-9][\w.-]*$/.test(name ?? "")) {
     const fault = name ? "may hold only letters, digits, '-', '_' and '.'" : `is required on ${type}`;
-    say("error", [origin.source ? "infrastructureName" : "name"], fault);
+    reportAt("error", [origin.source ? "infrastructureName" : "name"], fault);
   }
   if (type === "Azure" && azure?.cloudName && !azureClouds.includes(azure.cloudName)) {
-    say("error", ["platformStatus", "azure", "cloudName"], `must be one of ${azureClouds.join(", ")}`);
+    reportAt("error", ["platformStatus", "azure", "cloudName"], `must be one of ${azureClouds.join(", ")}`);
   }
   for (const list of ["apiServerInternalIPs", "ingressIPs"] as const) {
     for (const [index, address] of (vsphere?.[list] ?? []).entries()) {
-      if (!isIP(address)) say("error", ["platformStatus", "vsphere", list, index], "must be an IP address");
+      if (!isIP(address)) reportAt("error", ["platformStatus", "vsphere", list, index], "must be an IP address");
     }
   }
 }
 
-/** Reports imported credentials that the platform has no use for, or that lack a key. */
+/** Reports imported credentials that the platform does not use, or that lack a key. */
 export function checkCredentials(
   platform: Platform | undefined,
   credentials: Record<string, string> | undefined,

@@ -14,7 +14,7 @@ export interface CloudConfigSource {
   origin: Origin;
   /** Undefined if the ConfigMap that the Infrastructure names does not exist. */
   content: Pick<V1ConfigMap, "data" | "binaryData" | "immutable"> | undefined;
-  /** The key that holds the config where `cloud.conf` is absent. */
+  /** The key that holds the config if the ConfigMap has no key `cloud.conf`. */
   key?: string;
 }
 

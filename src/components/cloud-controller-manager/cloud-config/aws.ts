@@ -1,8 +1,8 @@
-import { formatIni, isPlainSection, mergeSections, parseIni, readValues, sameName } from "../../../../imports/index.ts";
-import type { IniEntry, IniSection, Values, ValueType, Warn } from "../../../../imports/index.ts";
+import { formatIni, isPlainSection, mergeSections, parseIni, readValues, sameName } from "../../../imports/index.ts";
+import type { IniEntry, IniSection, Values, ValueType, Warn } from "../../../imports/index.ts";
 import type { TransformContext } from "./transformation.ts";
 
-/** In the order of the output. */
+/** The keys are written in this order. */
 const globalKeys: Record<string, ValueType> = {
   Zone: "text",
   Region: "text",

@@ -10,8 +10,8 @@ import {
   readValues,
   sameName,
   toYaml,
-} from "../../../../imports/index.ts";
-import type { Field, Tree, Value, Values, ValueType, Warn } from "../../../../imports/index.ts";
+} from "../../../imports/index.ts";
+import type { Field, Tree, Value, Values, ValueType, Warn } from "../../../imports/index.ts";
 
 export interface VSphereConfig {
   global: Values;
@@ -49,10 +49,10 @@ const nodeKeys: Keys = {
   "exclude-external-network-subnet-cidr": "text",
 };
 
-/** Only the in-tree provider read these, and every installer wrote them, so they go without a warning. */
+/** Only the in-tree provider read these sections. Every installer wrote them, so they are dropped without a warning. */
 const inTreeSections = ["Workspace", "Disk", "Network"];
 
-/** Reads the YAML form, or the older INI form if the text starts like one. */
+/** Reads the config as YAML, or in the older INI format if the text starts like INI. */
 export function readVSphereConfig(text: string, warn: Warn): VSphereConfig {
   const start = text.split(/[\r\n]/).find((line) => !/^\s*(#|$)/.test(line));
   if (start === undefined) throw new DocumentError("is empty; vSphere needs a config in YAML or INI");
@@ -123,7 +123,7 @@ function readNode(key: string, tree: Tree, type: ValueType): Value {
   }
   if (tree.kind !== "scalar") throw new DocumentError(`${key} must be a single value`, tree.line);
   if (type === "flag") return parseFlag(key, String(tree.value), tree.line);
-  // Text is taken as spelled, so that a password such as 0123 or `no` stays what it is.
+  // Text keeps its spelling, so that a password such as 0123 or `no` does not become a number or a boolean.
   return type === "number" ? parseNumber(key, String(tree.value), tree.line) : tree.text;
 }
 

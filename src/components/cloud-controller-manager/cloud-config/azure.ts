@@ -1,4 +1,4 @@
-import { DocumentError, parseJsonObject, sameName, type JsonMember } from "../../../../imports/index.ts";
+import { DocumentError, parseJsonObject, sameName, type JsonMember } from "../../../imports/index.ts";
 import type { TransformContext } from "./transformation.ts";
 
 /** The provider's keys that do not take text. A value of another type would stop it from starting. */
@@ -16,7 +16,7 @@ const typedKeys = {
   ],
 };
 
-/** Sets the cloud of the Infrastructure, the default machine type and the shared health probe. Other keys stay. */
+/** Sets the Infrastructure's cloud, the default `vmType` and the shared health probe. Keeps all other keys. */
 export async function transformAzure(text: string, { azureCloudName }: TransformContext): Promise<string> {
   const members = await readMembers(text);
   const cloud = azureCloudName || "AzurePublicCloud";
@@ -27,7 +27,7 @@ export async function transformAzure(text: string, { azureCloudName }: Transform
   return formatWith(members, { cloud, vmType: vmType(members), clusterServiceLoadBalancerHealthProbeMode: "shared" });
 }
 
-/** Sets only the default machine type. */
+/** Sets only the default `vmType`. */
 export async function transformAzureStack(text: string): Promise<string> {
   const members = await readMembers(text);
   return formatWith(members, { vmType: vmType(members) });
@@ -48,7 +48,7 @@ function vmType(members: readonly JsonMember[]): string {
   return textMember(members, "vmType")?.value ?? "standard";
 }
 
-/** As Go reads it: letter case is ignored, the last one wins, and empty or null means unset. */
+/** Reads a key as Go does: letter case is ignored, the last duplicate wins, and empty or null means unset. */
 function textMember(members: readonly JsonMember[], key: string): { value: string; line: number } | undefined {
   const member = members.findLast((candidate) => sameName(candidate.key, key) && candidate.value !== null);
   if (!member || member.value === "") return undefined;
@@ -56,7 +56,7 @@ function textMember(members: readonly JsonMember[], key: string): { value: strin
   return { value: member.value, line: member.line };
 }
 
-/** Sorted, so that a config that was only reordered restarts no pod. */
+/** Sorts the keys, so that reordering a config restarts no pod. */
 function formatWith(members: readonly JsonMember[], fixed: Record<string, string>): string {
   const all = [...members, ...Object.entries(fixed).map(([key, value]) => ({ key, value }))];
   const lastOfEach = new Map(all.map((member) => [member.key.toLowerCase(), member]));

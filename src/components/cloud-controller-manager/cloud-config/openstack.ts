@@ -1,14 +1,10 @@
-import {
-  DocumentError,
-  formatIni,
-  isPlainSection,
-  mergeSections,
-  parseIni,
-  sameName,
-} from "../../../../imports/index.ts";
-import type { IniSection } from "../../../../imports/index.ts";
+import { DocumentError, formatIni, isPlainSection, mergeSections, parseIni, sameName } from "../../../imports/index.ts";
+import type { IniSection } from "../../../imports/index.ts";
 
-/** How the in-tree provider found its credentials. Other values would be lost without notice, so they are refused. */
+/**
+ * The settings by which the in-tree provider found its credentials. They are dropped, so any other value is refused: it
+ * would be lost without notice.
+ */
 const legacyCredentials = {
   "secret-name": "openstack-credentials",
   "secret-namespace": "kube-system",

@@ -1,10 +1,10 @@
 import { isIPv4 } from "node:net";
-import type { VsphereSpec, VsphereStatus } from "../../../../../schemas/cloud-controller-manager/types.ts";
-import type { Values } from "../../../../imports/index.ts";
+import type { VsphereSpec, VsphereStatus } from "../../../../schemas/cloud-controller-manager/types.ts";
+import type { Values } from "../../../imports/index.ts";
 import type { TransformContext } from "./transformation.ts";
 import { formatVSphereConfig, readVSphereConfig, type VSphereConfig } from "./vsphere-format.ts";
 
-/** OVN-Kubernetes gives every node this address, so it must never be taken for the node's own. */
+/** OVN-Kubernetes gives every node this address, so the provider must not report it as a node's address. */
 const masqueradeAddress = "fd69::2/128";
 
 /** Turns INI or YAML into the provider's YAML, with the vCenters, zones and networks of the Infrastructure. */

@@ -1,15 +1,15 @@
 import type { KubeObject } from "../../../kube/index.ts";
 import { namespaceObject, proxyEnv, type ConfigMap } from "../../../manifests/index.ts";
 import type { Desired } from "../../../operation/index.ts";
-import type { CredentialsPlan } from "../decide/credentials.ts";
 import { CLOUD_CONFIG_MAP, OpenshiftManagedConfigNamespace, TRUST_BUNDLE_MAP } from "../names.ts";
-import { accessObjects } from "./rbac.ts";
-import type { Mountable } from "./hashes.ts";
-import { policyBinding, policyObject } from "./policies.ts";
-import { controllerService, defaultDeny, disruptionBudget, operandNamespace } from "./surroundings.ts";
-import { workloadsOf, type Workload } from "./workloads.ts";
+import type { Mountable } from "../objects/hashes.ts";
+import { policyBinding, policyObject } from "../objects/policies.ts";
+import { accessObjects } from "../objects/rbac.ts";
+import { controllerService, defaultDeny, disruptionBudget, operandNamespace } from "../objects/surroundings.ts";
+import { workloadsOf, type Workload } from "../objects/workloads.ts";
 import type { Inputs } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
+import type { CredentialsPlan } from "./credentials.ts";
 
 export interface Configuration {
   cloudConfig: ConfigMap;
@@ -18,7 +18,7 @@ export interface Configuration {
   trustBundle: ConfigMap;
 }
 
-/** In the order in which they are applied. */
+/** The objects of a platform, in the order in which they are applied. */
 export interface Operands {
   namespaces: Desired[];
   foundations: Desired[];
@@ -38,7 +38,7 @@ export function operandsOf(
   const deployable = platform.deploys({ namespace, featureGates });
   const { policies = [] } = deployable;
   const { accountsAndRoles, bindings } = accessObjects(namespace, deployable);
-  const single = infrastructure.topology === "SingleReplica";
+  const isSingleReplica = infrastructure.topology === "SingleReplica";
   return {
     namespaces: [
       ...place([operandNamespace(namespace)], { ownership: "kept" }),
@@ -46,7 +46,7 @@ export function operandsOf(
     ],
     foundations: [
       ...place([cloudConfig], { sensitive: true }),
-      // Other operators depend on this copy, so it outlives us.
+      // Other operators depend on this copy, so `delete` keeps it.
       ...place([published], { sensitive: true, ownership: "kept" }),
       ...place([
         trustBundle,
@@ -60,14 +60,14 @@ export function operandsOf(
       ...bindings,
       ...policies.map(policyBinding),
       controllerService(platform, namespace),
-      single ? undefined : disruptionBudget(platform, namespace),
+      isSingleReplica ? undefined : disruptionBudget(platform, namespace),
     ]),
     workloads: workloadsOf({
       platform,
       deployable,
       namespace,
       infrastructureName: infrastructure.name ?? "",
-      replicas: single ? 1 : 2,
+      replicas: isSingleReplica ? 1 : 2,
       nodeSelector,
       images,
       tls,

@@ -1,17 +1,17 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { DocumentError, type Findings } from "../../../../imports/index.ts";
-import type { Manifest } from "../../../../kube/index.ts";
-import { configMap } from "../../../../manifests/index.ts";
-import { CLOUD_CONFIG_KEY, CLOUD_CONFIG_MAP, MANAGED_CLOUD_CONFIG_MAP } from "../../names.ts";
-import { OpenshiftManagedConfigNamespace } from "../../names.ts";
-import type { Inputs } from "../../observe/index.ts";
-import { imported, report, type Origin } from "../../settings/origin.ts";
+import { DocumentError, type Findings } from "../../../imports/index.ts";
+import type { Manifest } from "../../../kube/index.ts";
+import { configMap } from "../../../manifests/index.ts";
+import { CLOUD_CONFIG_KEY, CLOUD_CONFIG_MAP, MANAGED_CLOUD_CONFIG_MAP } from "../names.ts";
+import { OpenshiftManagedConfigNamespace } from "../names.ts";
+import type { Inputs } from "../observe/index.ts";
+import { imported, report, type Origin } from "../settings/origin.ts";
 
 type ConfigInputs = Pick<Inputs, "cloudConfig" | "platform" | "infrastructure" | "serviceNetwork" | "featureGates">;
 
 /**
- * Turns the user's cloud config into the ConfigMap that the pods mount. `published` is the copy for other operators.
- * Gives undefined after reporting why the config is bad.
+ * Turns the user's cloud config into the ConfigMap that the pods mount. `published` is the copy for other operators. If
+ * the config is invalid, reports why and returns undefined.
  */
 export async function cloudConfigReconciler(
   namespace: string,
@@ -33,12 +33,12 @@ export async function cloudConfigReconciler(
   const within = origin.source ? { ...origin, source: `${origin.source}, key ${key}` } : origin;
   const result = await transform(text ?? "", within, inputs, findings);
   const data = { ...others, [CLOUD_CONFIG_KEY]: result ?? "" };
-  const lacking = Object.keys(configFiles).filter((name) => !(name in { ...data, ...content?.binaryData }));
-  for (const name of lacking) {
+  const missing = Object.keys(configFiles).filter((name) => !(name in { ...data, ...content?.binaryData }));
+  for (const name of missing) {
     const field = { ...origin, ...imported("cloudConfig", name) };
     report(findings, "error", field, `${name} is required on this ${type} cloud`);
   }
-  if (result === undefined || lacking.length > 0) return undefined;
+  if (result === undefined || missing.length > 0) return undefined;
 
   const { binaryData, immutable } = content ?? {};
   const copy = (namespace: string, name: string) => ({
@@ -58,7 +58,7 @@ async function transform(
   { platform, infrastructure: { platformStatus, platformSpec }, serviceNetwork, featureGates }: ConfigInputs,
   findings: Findings,
 ): Promise<string | undefined> {
-  const say = (severity: "error" | "warn", message: string, line?: number) =>
+  const reportAt = (severity: "error" | "warn", message: string, line?: number) =>
     report(findings, severity, origin, line === undefined ? message : `line ${line}: ${message}`);
   try {
     return await platform.transform(text.replace(/^\uFEFF/, ""), {
@@ -66,11 +66,11 @@ async function transform(
       vsphere: { spec: platformSpec?.vsphere, status: platformStatus.vsphere },
       serviceNetwork,
       featureGates,
-      warn: (message, line) => say("warn", message, line),
+      warn: (message, line) => reportAt("warn", message, line),
     });
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
-    say("error", error.message, error.line);
+    reportAt("error", error.message, error.line);
     return undefined;
   }
 }
