@@ -1,9 +1,9 @@
 import { deploymentRef, describeRef } from "../../kube/index.ts";
 import { isListed, Refusal, type DeletionRules } from "../../operation/index.ts";
-import { readSignerSecret } from "./observe/signer-secret.ts";
-import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./settings/resource.ts";
 import { checkAgentCluster, refuseBesideAddonManager } from "./observe/guards.ts";
+import { readSignerSecret } from "./observe/signer-secret.ts";
 import type { Settings } from "./settings/index.ts";
+import { configurationRef, declaredBy, type ManagedProxyConfiguration } from "./settings/resource.ts";
 import type { State } from "./state.ts";
 
 export const deletion: DeletionRules<Settings, State> = {
@@ -31,13 +31,13 @@ export const deletion: DeletionRules<Settings, State> = {
     );
   },
 
-  // A signer or a configuration that has become the user's stays.
+  // A signer or a configuration that now belongs to the user is not deleted.
   async plan({ block }, context) {
     const [signer] = await Promise.all([readSignerSecret(block, context), checkAgentCluster(context)]);
-    const theirs = [
-      ...(signer.theirs ? [signer.ref] : []),
+    const usersObjects = [
+      ...(signer.isForeign ? [signer.ref] : []),
       ...(block.fromConfiguration ? [configurationRef(block.name)] : []),
     ];
-    return { spare: theirs.map((ref) => ({ cluster: "runtime", ref })) };
+    return { spare: usersObjects.map((ref) => ({ cluster: "runtime", ref })) };
   },
 };

@@ -3,9 +3,9 @@ import type { Exports } from "../../../schemas/cluster-proxy/types.ts";
 import { certificatesIn } from "../../credentials/index.ts";
 import { ownerWithoutKeys, type Condition, type ExportsOwner } from "../../operation/index.ts";
 import { expiryOf, fingerprint, formatTime } from "../../pki/index.ts";
+import type { StageInput } from "./decide/render.ts";
 import type { Expiries } from "./decide/status.ts";
 import { PROXY_PORT } from "./names.ts";
-import type { StageInput } from "./objects/index.ts";
 import type { Settings } from "./settings/index.ts";
 import type { State } from "./state.ts";
 
@@ -30,7 +30,10 @@ export function exportsOf(
   };
 }
 
-/** For the exports of 0.2.0 and before, which carry no mark. The state remembers every signer but those that the user supplied. */
+/**
+ * Finds the owner of exports from 0.2.0 and older, which have no owner mark. The state remembers every signer except
+ * those that the user supplied.
+ */
 export const exportsOwner: ExportsOwner<Settings, State, Exports> = {
   ownerOf({ caCertificate }, run) {
     const { generated, known = [], trusted } = run.stored ?? {};

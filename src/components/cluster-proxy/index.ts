@@ -29,12 +29,14 @@ export const clusterProxy: Component<Imports, Settings, Observed, State> = {
   },
   home: ({ block }) => ({ name: NAME, namespace: block.namespace }),
 
-  // A run checks the signer as it chooses one, so that an expired one does not stand in the way of `delete`.
+  // `reconcile` checks the signer when it chooses one. `configure` does not, so that an expired signer cannot block
+  // `delete`.
   validate: async ({ block, inlineSigner }, findings) => {
     const leafValidityMs = leafOptions(block).validityMs;
     if (inlineSigner) checkAuthority(inlineSigner, { findings, now: new Date(), leafValidityMs });
   },
 
+  waves: ["crds", "configuration", "service-resolvers", "entry-point", "signer", "certificates", "server", "agent"],
   observe,
   decide: managedProxyConfigurationReconciler,
   deletion,
@@ -44,7 +46,7 @@ export const clusterProxy: Component<Imports, Settings, Observed, State> = {
   status: {
     readCredentials,
     async describeFailure(settings, context, { cause }) {
-      // Those two promise that nothing was written.
+      // A refusal and an input error both promise that nothing was written.
       if (cause instanceof Refusal || cause instanceof InputError) return [];
       return observedStatus(settings.block, await readProxy(settings, context), context.now);
     },

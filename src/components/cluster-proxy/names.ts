@@ -22,7 +22,7 @@ export const AGENT_CLIENT_SECRET = "cluster-proxy-open-cluster-management.io-pro
 export const PROXY_PORT = 8090;
 export const AGENT_PORT = 8091;
 
-/** What a ManagedProxyConfiguration means where it is silent. The imports schema has the same defaults. */
+/** The defaults for fields that a ManagedProxyConfiguration omits. The imports schema has the same defaults. */
 export const DEFAULTS = {
   namespace: "open-cluster-management-cluster-proxy",
   replicas: 3,

@@ -1,10 +1,13 @@
 import type { Pair } from "../../pki/index.ts";
 
-/** What a run leaves for the next. Fields may be added, but never renamed. */
+/** The stored state. Fields may be added, but never renamed. */
 export interface State {
   /** The signer, if Groundwork made it. It is stored here before anything is signed with it. */
   generated?: Pair;
-  /** Fingerprints of the signers that Groundwork made or replaced. Where one turns up, it means `generated`. */
+  /**
+   * Fingerprints of the signers that Groundwork generated or replaced. If the imports or the Secret give one of them,
+   * `generated` is used.
+   */
   known: string[];
   /** The Secret in which the user supplied the signer. */
   suppliedIn?: string;

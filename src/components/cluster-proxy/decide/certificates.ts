@@ -5,17 +5,20 @@ import { requireChain, requireLeaf } from "../../../operation/index.ts";
 import { bundleOf, fingerprint, parseCertificate, parseCertificates, type Pair } from "../../../pki/index.ts";
 import type { LiveProxy } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
-import type { State } from "../state.ts";
 import type { Leaf, LeafId } from "../settings/leaves.ts";
+import type { State } from "../state.ts";
 import { selfSigner } from "./self-signer.ts";
 
 export interface Certificates extends Pick<ChainPlan<LeafId>, "steps">, Pick<Report, "credentials" | "keyChanges"> {
   /** The CA that signs every leaf once the plan has run. */
   signer: Pair;
-  /** The Secrets whose leaves this signer has signed, whoever wrote them. */
+  /** The leaves that this signer has signed. Their Secrets are adopted, whoever wrote them. */
   adopts: Leaf[];
   stateAt(step: TrustStep<LeafId>): State;
-  /** The leaf followed by its CA. Its names may be new, since a load balancer gets its address during the run. */
+  /**
+   * Returns the leaf's certificate followed by its CA. The leaf may have a name that was not planned, because a load
+   * balancer gets its address during the run.
+   */
   sign(leaf: Leaf, step: TrustStep<LeafId>): Promise<Pair>;
 }
 
@@ -24,8 +27,11 @@ function leafRow({ id, name, spec }: Leaf, { leafSecrets }: LiveProxy): LeafRow 
   return { name, spec, current: live, inUse: live };
 }
 
-/** A signer that we made stays in the state, and the one that it replaced is recognised as ours. */
-function remembered(
+/**
+ * The state's fields for the signer. A generated signer is stored, and the fingerprint of the signer that it replaced
+ * is remembered as ours.
+ */
+function signerState(
   { given, current }: AuthorityRow,
   signer: Pair,
   known: string[] = [],
@@ -35,7 +41,7 @@ function remembered(
   return { generated: signer, known: [...new Set([...known, ...ours])] };
 }
 
-/** Planned before anything is written, so that a signer that may not sign these names is found in time. */
+/** Runs before the first write, so that a signer that may not sign these names is refused in time. */
 export async function planCertificates(
   settings: Settings,
   proxy: LiveProxy,
@@ -61,15 +67,15 @@ export async function planCertificates(
   );
 
   const signer = { crt: chain.ca.crt, key: chain.ca.key ?? "" };
-  // Asked twice for the same names, it must give the same key.
+  // A cache, so that a second request for the same names gets the same key.
   const signed = new Map<string, Pair | undefined>(leaves.map((leaf) => [JSON.stringify(leaf), chain.leaves[leaf.id]]));
   return {
     ...chain,
     signer,
     adopts: leaves.filter(({ id }) => signs(signer.crt, rows.get(id)?.current?.crt)),
     stateAt: ({ phase, trusted }) => ({
-      ...remembered(authority, signer, state?.known),
-      suppliedIn: !settings.inlineSigner && signerSecret.theirs ? signerSecret.ref.name : undefined,
+      ...signerState(authority, signer, state?.known),
+      suppliedIn: !settings.inlineSigner && signerSecret.isForeign ? signerSecret.ref.name : undefined,
       rotationId: rotation.id,
       retired: rotation.retired ?? [],
       trusted,
@@ -77,9 +83,9 @@ export async function planCertificates(
       agent: proxy.agent,
     }),
     async sign(leaf, { held }) {
-      const order = JSON.stringify(leaf);
-      const pair = signed.get(order) ?? (await requireLeaf(leafRow(leaf, proxy), signer, { now, rotation })).pair;
-      signed.set(order, pair);
+      const cacheKey = JSON.stringify(leaf);
+      const pair = signed.get(cacheKey) ?? (await requireLeaf(leafRow(leaf, proxy), signer, { now, rotation })).pair;
+      signed.set(cacheKey, pair);
       return held[leaf.id] ?? { crt: bundleOf(parseCertificate(pair.crt).pem, signer.crt), key: pair.key };
     },
   };

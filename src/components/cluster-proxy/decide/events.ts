@@ -8,7 +8,10 @@ const REASONS: Record<string, Outcome[]> = {
   ProxyServerUpdated: ["changed", "replaced"],
 };
 
-/** Sums up what a run does to the hub, each object in one stage only. Events go to the output, not to the cluster. */
+/**
+ * Logs a summary of the run's changes on the hub. Each object is counted in one stage only. The events go to the
+ * output, not to the cluster.
+ */
 export function eventsTask(): Task<State> {
   const counted = new Set<string>();
   return {

@@ -1,6 +1,5 @@
 import type { Findings } from "../../../imports/index.ts";
 import type { Plan } from "../../../operation/index.ts";
-import { addressOf } from "../objects/index.ts";
 import { refuseManagedSecret, refuseToOverwrite } from "../observe/guards.ts";
 import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
@@ -9,25 +8,29 @@ import { profileTls, serverTls } from "../settings/tls.ts";
 import type { State } from "../state.ts";
 import { planCertificates } from "./certificates.ts";
 import { eventsTask } from "./events.ts";
+import { addressOf } from "./render.ts";
 import { serviceResolverReconciler } from "./resolvers.ts";
 import { stageOf } from "./stage.ts";
 
-/** Namespace, entry point, certificates, workload and status, once for each step of a change of signer. */
+/**
+ * Plans the namespace, entry point, certificates, workloads and status, in one stage for each step of a signer's
+ * rotation.
+ */
 export async function managedProxyConfigurationReconciler(
   settings: Settings,
   { proxy, resolvers, losses }: Observed,
-  at: { now: Date; findings: Findings },
+  context: { now: Date; findings: Findings },
 ): Promise<Plan<State>> {
   const { block, rotation, version } = settings;
-  const resolution = serviceResolverReconciler(block, resolvers, at);
-  const wanted = settings.tls ?? profileTls(proxy.tlsProfile, at.findings);
-  const tls = serverTls(wanted, { image: proxy.configuration.server.image, version }, at.findings);
+  const resolution = serviceResolverReconciler(block, resolvers, context);
+  const wanted = settings.tls ?? profileTls(proxy.tlsProfile, context.findings);
+  const tls = serverTls(wanted, { image: proxy.configuration.server.image, version }, context.findings);
   for (const secret of Object.values(proxy.leafSecrets)) refuseManagedSecret(secret);
   if (settings.resource === "record" && !proxy.recorded) refuseToOverwrite(proxy.resource, proxy.configuration);
 
   const leaves = leavesOf(proxy.configuration, block, addressOf(proxy));
-  const certificates = await planCertificates(settings, proxy, leaves, at);
-  const input = { settings, proxy, certificates, tls, resolution, now: at.now };
+  const certificates = await planCertificates(settings, proxy, leaves, context);
+  const input = { settings, proxy, certificates, tls, resolution, now: context.now };
   const events = eventsTask();
   const [first, ...later] = certificates.steps;
   return {

@@ -10,7 +10,7 @@ import type { Block } from "../settings/model.ts";
 
 const CLUSTER_SET_LABEL = "cluster.open-cluster-management.io/clusterset";
 
-/** The spelling of the condition and of its last reason belongs to the API. */
+/** The misspelling in the condition and in its last reason is part of the upstream API. */
 const CONDITION = "ServiceResolverAvaliable";
 const AVAILABLE = "ManagedProxyServiceResolverAvaliable";
 const MESSAGES = {
@@ -23,7 +23,7 @@ const MESSAGES = {
 export interface Resolution {
   /** The resolvers of the imports, and the status of every resolver. */
   objects: Desired[];
-  /** For the agent's cluster: each once, and sorted. */
+  /** The routes into the agent's cluster, sorted and without duplicates. */
   routes: Route[];
   exports: Exports["serviceResolvers"];
 }
@@ -35,7 +35,7 @@ export function serviceResolverReconciler(
   { now, findings }: { now: Date; findings: Findings },
 ): Resolution {
   if (all.length > 0 && agent && !agent.clusterLabels && !managedCluster) {
-    const message = `is absent and the hub has no ManagedCluster/${agent.clusterName}, so sets see no labels`;
+    const message = `is absent and the hub has no ManagedCluster/${agent.clusterName}, so ManagedClusterSets see no labels for this cluster`;
     findings.warn([BLOCK, "agent", "clusterLabels"], message);
   }
   const labels = agent?.clusterLabels ?? managedCluster?.metadata.labels ?? {};
@@ -78,7 +78,10 @@ function statusOf(resolver: Resolver, now: Date): Desired[] {
   return [inRuntime({ ...RESOLVER, metadata: { name }, status }, { ownership: "status" })];
 }
 
-/** The name that a client on the hub dials to reach the Service in that cluster, if the resolver applies to it. */
+/**
+ * The host name by which a client on the hub reaches the Service. Undefined if the resolver does not apply to the
+ * cluster.
+ */
 function routeOf(
   { exposure, set, live }: Resolver,
   cluster: string,

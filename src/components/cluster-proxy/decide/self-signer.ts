@@ -9,32 +9,36 @@ import type { LiveProxy } from "../observe/index.ts";
 import { SIGNER_FIELD, type SignerSecret } from "../observe/signer-secret.ts";
 import type { Settings } from "../settings/index.ts";
 
-/** The signer for the planner: the user's, the stored one, or none yet. */
+/** The signer's row for the certificate planner: the user's signer, the stored signer, or none yet. */
 export function selfSigner({ block, inlineSigner }: Settings, proxy: LiveProxy, findings: Findings): AuthorityRow {
   const { state } = proxy;
-  const { live, theirs, held } = proxy.signerSecret;
+  const { live, isForeign, storedSigner } = proxy.signerSecret;
   const given =
-    inlineSigner ?? (live && theirs ? readFromSecret(live, "signer", { path: SIGNER_FIELD, findings }) : undefined);
+    inlineSigner ?? (live && isForeign ? readFromSecret(live, "signer", { path: SIGNER_FIELD, findings }) : undefined);
   if (!inlineSigner) findings.throwIfErrors();
-  if (!given && !state?.generated) refuseToInvent(proxy);
+  if (!given && !state?.generated) refuseIfSignerIsLost(proxy);
 
   const writable = block.signer.managed && given?.secret !== undefined && !given.secret.managedBy;
-  const meansOurs =
+  const isFormerGeneratedSigner =
     given && (inlineSigner || writable) && state?.generated && state.known.includes(fingerprint(given.crt));
-  const current = state?.generated ?? pairOf(held);
+  const current = state?.generated ?? pairOf(storedSigner);
   return {
     name: "signer",
     spec: { commonName: PROXY_SUBJECT, ...issueOptions(block.signer, 3650 * DAY_MS) },
-    // The signing certificate alone: trusting a root above it would admit all that the root has ever signed.
-    given: given && !meansOurs ? { ...given, crt: parseCertificate(given.crt).pem } : undefined,
+    // Only the signing certificate is trusted. Trusting a root above it would admit everything that the root has
+    // signed.
+    given: given && !isFormerGeneratedSigner ? { ...given, crt: parseCertificate(given.crt).pem } : undefined,
     replacesGiven: "onRequest",
     managed: block.signer.managed,
     current: current && { ...current, origin: "generated" },
   };
 }
 
-/** A new signer in place of a lost one would lock out every agent and client that Groundwork does not know of. */
-function refuseToInvent({ signerSecret: { ref }, state, trusted }: LiveProxy): void {
+/**
+ * Refuses to generate a signer in place of a lost one. That would lock out every agent and client that Groundwork does
+ * not manage.
+ */
+function refuseIfSignerIsLost({ signerSecret: { ref }, state, trusted }: LiveProxy): void {
   const missing = `${describeRef(ref)} does not exist in the runtime cluster`;
   if (state?.suppliedIn === ref.name) {
     throw new Refusal(
@@ -50,17 +54,17 @@ function refuseToInvent({ signerSecret: { ref }, state, trusted }: LiveProxy): v
   }
 }
 
-/** What to write to the Secret. `pair` is the generated signer, if it belongs there. */
+/** The write to the signer's Secret, if one is needed. `pair` is the generated signer, if the Secret should hold it. */
 export function desiredSignerSecret(
-  { ref, held, theirs, ownersToKeep }: SignerSecret,
+  { ref, storedSigner, isForeign, ownersToKeep }: SignerSecret,
   pair: Pair | undefined,
   owner: OwnerReference | undefined,
 ): Desired[] {
   const metadata = { name: ref.name, namespace: ref.namespace };
-  if (!theirs)
+  if (!isForeign)
     return pair ? [inRuntime(ownedBy(secret(metadata, { "ca.crt": pair.crt, "ca.key": pair.key }), owner))] : [];
 
-  const keys = held?.secret?.keys;
+  const keys = storedSigner?.secret?.keys;
   const data = pair && keys && encodeData({ [keys.crt]: pair.crt, [keys.key]: pair.key });
   if (!data && !ownersToKeep) return [];
   const fields = {

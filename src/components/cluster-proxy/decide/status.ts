@@ -29,7 +29,7 @@ export function configurationConditions(replicas: number | undefined, expiries: 
   ];
 }
 
-/** Conditions of other types stay, and so does the transition time of one whose status holds. */
+/** Keeps conditions of other types, and the transition time of each condition whose status has not changed. */
 export function configurationStatus(
   name: string,
   before: ManagedProxyConfiguration["status"],
@@ -47,7 +47,7 @@ export function configurationStatus(
   );
 }
 
-/** The conditions of the hub as it is, for a run that failed. A leaf counts only if its key fits it. */
+/** The status after a failed run, from the hub's live objects. A leaf counts as signed only if its key matches. */
 export function observedStatus(block: Block, proxy: LiveProxy, now: Date): Desired[] {
   const { resource, recorded, deployment, leafSecrets } = proxy;
   if (!resource || !(block.fromConfiguration || recorded)) return [];
@@ -60,7 +60,7 @@ export function observedStatus(block: Block, proxy: LiveProxy, now: Date): Desir
   return [configurationStatus(block.name, resource.status, { conditions, generation: undefined, now })];
 }
 
-/** As Go prints a time, which is what readers of these messages expect. */
+/** Formats a time as Go does, because programs that read these messages expect that format. */
 function goTime(time: Date): string {
   return formatTime(time).replace("T", " ").replace("Z", " +0000 UTC");
 }

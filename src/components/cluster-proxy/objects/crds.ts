@@ -4,7 +4,7 @@ import { CONFIGURATION_KIND, PROXY_GROUP, RESOLVER_KIND } from "../names.ts";
 const texts = listOf(TEXT);
 const integer = { type: "integer", format: "int32" };
 const choice = (...values: string[]) => ({ ...TEXT, enum: values });
-const firstOf = (...values: string[]) => ({ ...choice(...values), default: values[0] });
+const choiceWithDefault = (...values: string[]) => ({ ...choice(...values), default: values[0] });
 
 const toleration = objectOf({
   key: TEXT,
@@ -31,7 +31,7 @@ const nodePlacement = objectOf({
 });
 const authentication = objectOf({
   signer: objectOf({
-    type: firstOf("SelfSigned", "Provided", "CertManager"),
+    type: choiceWithDefault("SelfSigned", "Provided", "CertManager"),
     selfSigned: objectOf({ additionalSANs: texts }),
   }),
   dump: objectOf({
@@ -45,7 +45,7 @@ const authentication = objectOf({
 
 const API = { group: PROXY_GROUP, version: "v1alpha1", scope: "Cluster", status: true } as const;
 
-/** It has the fields that Groundwork reads, and keeps the others as they come. */
+/** The schema has the fields that Groundwork reads, and preserves unknown fields. */
 export const CONFIGURATION_CRD: CrdFacts = {
   ...API,
   kind: CONFIGURATION_KIND,
@@ -76,11 +76,11 @@ export const RESOLVER_CRD: CrdFacts = {
   spec: objectOf(
     {
       managedClusterSelector: objectOf({
-        type: firstOf("ManagedClusterSet"),
+        type: choiceWithDefault("ManagedClusterSet"),
         managedClusterSet: objectOf({ name: TEXT }, "name"),
       }),
       serviceSelector: objectOf({
-        type: firstOf("ServiceRef"),
+        type: choiceWithDefault("ServiceRef"),
         serviceRef: objectOf({ namespace: TEXT, name: TEXT }, "namespace", "name"),
       }),
     },

@@ -1,9 +1,9 @@
 import { tlsFlags } from "../../../imports/index.ts";
 import { digestOf, type KubeObject } from "../../../kube/index.ts";
 import { boundRole, groupSubject, mount, rule, serviceAccount, type Secret } from "../../../manifests/index.ts";
+import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";
 import type { Block, Configuration } from "../settings/model.ts";
 import type { ServerTls } from "../settings/tls.ts";
-import { PROXY_GROUP, PROXY_SUBJECT, SERVICE_ACCOUNT } from "../names.ts";
 import { SERVER_LABELS, innerService } from "./services.ts";
 import { programDeployment } from "./workload.ts";
 
@@ -13,7 +13,7 @@ export interface ServerInput {
   block: Block;
   configuration: Configuration;
   tls: ServerTls;
-  /** Of the ManagedProxyConfiguration, if there is one. */
+  /** The generation of the ManagedProxyConfiguration, if there is one. */
   generation: number | undefined;
   secrets: Record<"ca" | "proxyServer" | "agentServer", Secret>;
 }
@@ -27,7 +27,7 @@ export function serverSupport({ configuration, generation }: ServerInput): KubeO
     [groupSubject(PROXY_SUBJECT)],
   );
   const objects = [serviceAccount({ name: SERVICE_ACCOUNT, namespace }), innerService(configuration), ...portForward];
-  return objects.map((object) => stamped(object, generation));
+  return objects.map((object) => withUpstreamAnnotations(object, generation));
 }
 
 export function serverDeployment({ block, configuration, tls, generation, secrets }: ServerInput): KubeObject {
@@ -62,11 +62,11 @@ export function serverDeployment({ block, configuration, tls, generation, secret
     // An agent stops dialling once it holds `--server-count` connections, so it would never find a surge pod.
     strategy: { type: "Recreate" },
   });
-  return stamped(deployment, generation);
+  return withUpstreamAnnotations(deployment, generation);
 }
 
-/** Open Cluster Management's own marks. Groundwork compares content, and writes them for other readers. */
-function stamped(object: KubeObject, generation: number | undefined): KubeObject {
+/** Adds Open Cluster Management's annotations. They are for other programs: Groundwork itself compares the content. */
+function withUpstreamAnnotations(object: KubeObject, generation: number | undefined): KubeObject {
   const annotations = {
     ...object.metadata.annotations,
     ...(generation !== undefined && { [GENERATION]: String(generation) }),

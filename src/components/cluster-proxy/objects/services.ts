@@ -1,7 +1,7 @@
 import type { Live, ObjectMeta, Readiness } from "../../../kube/index.ts";
 import { service, unlessEmpty, withoutUnset, type Service } from "../../../manifests/index.ts";
-import type { Configuration } from "../settings/model.ts";
 import { AGENT_PORT, COMPONENT_LABEL, PROXY_PORT } from "../names.ts";
+import type { Configuration } from "../settings/model.ts";
 
 export const SERVER_LABELS = { [COMPONENT_LABEL]: "proxy-server" };
 
@@ -17,7 +17,7 @@ export function innerService({ namespace, server }: Configuration): Service {
   return serverService({ name: server.serviceName, namespace }, "ClusterIP", AGENT_PORT);
 }
 
-/** Undefined for the other entry points. It listens on the port that agents are told to dial. */
+/** Undefined for the other types of entry point. The Service listens on the port that agents connect to. */
 export function loadBalancerService({ namespace, entrypoint }: Configuration): Service | undefined {
   if (entrypoint.type !== "LoadBalancerService") return undefined;
   const { name, annotations, port } = entrypoint;

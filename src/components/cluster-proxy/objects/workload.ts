@@ -2,8 +2,8 @@ import { overrideRegistry } from "../../../imports/index.ts";
 import type { ObjectMeta } from "../../../kube/index.ts";
 import { deployment, literal, unlessEmpty } from "../../../manifests/index.ts";
 import type { Container, Deployment, Labels } from "../../../manifests/index.ts";
-import type { Block } from "../settings/model.ts";
 import { SERVICE_ACCOUNT } from "../names.ts";
+import type { Block } from "../settings/model.ts";
 
 export interface Program extends Pick<Container, "env" | "mounts"> {
   name: "proxy-server" | "proxy-agent";
@@ -14,7 +14,10 @@ export interface Program extends Pick<Container, "env" | "mounts"> {
   strategy?: { type: "Recreate" };
 }
 
-/** The Deployment of either program. Both read their certificates only at start, so a checksum rolls the pods. */
+/**
+ * The Deployment of the server or the agent. Both read their certificates only at start, so a checksum restarts the
+ * pods when a certificate changes.
+ */
 export function programDeployment(block: Block, { name, args, env, mounts, pods, ...workload }: Program): Deployment {
   const container = {
     name,

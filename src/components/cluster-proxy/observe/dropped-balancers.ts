@@ -6,7 +6,10 @@ import { innerService, loadBalancerAddress, loadBalancerService } from "../objec
 import type { Configuration } from "../settings/model.ts";
 import type { State } from "../state.ts";
 
-/** A load balancer that leaves the imports gives its address back to the cloud, and no import can ask for it again. */
+/**
+ * Deleting a load balancer returns its address to the cloud, and no import can request that address again. So it is a
+ * loss.
+ */
 export async function observeDroppedBalancers(
   configuration: Configuration,
   { runtime, inventory }: ObserveContext<State>,

@@ -8,9 +8,9 @@ import { readSignerSecret } from "./signer-secret.ts";
 
 /** The signer and the leaves on the hub. */
 export async function readCredentials(settings: Settings, context: ObserveContext<State>): Promise<Credential[]> {
-  const { held, theirs } = await readSignerSecret(settings.block, context);
-  const given = settings.inlineSigner ?? (theirs ? held : undefined);
-  const signer = given ?? context.state?.generated ?? held;
+  const { storedSigner, isForeign } = await readSignerSecret(settings.block, context);
+  const given = settings.inlineSigner ?? (isForeign ? storedSigner : undefined);
+  const signer = given ?? context.state?.generated ?? storedSigner;
   const leaves = leavesOf(await configurationOf(settings, context), settings.block);
   const secrets = await readLeafSecrets(leaves, context);
   return expiriesOf([

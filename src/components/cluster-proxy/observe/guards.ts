@@ -2,9 +2,9 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { managerOf } from "../../../imports/index.ts";
 import { describeRef, installationOf, refOf, secretText, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { readClusterUid, Refusal, trustsNoneOf, type ObserveContext } from "../../../operation/index.ts";
-import type { Configuration } from "../settings/model.ts";
-import { saysTheSame, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import { AGENT_CA_SECRET, BLOCK, CONFIGURATION_KIND, SERVER_CA_SECRET } from "../names.ts";
+import type { Configuration } from "../settings/model.ts";
+import { matchesConfiguration, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import type { State } from "../state.ts";
 
 /** The add-on manager writes the same objects, and the two would undo each other's work for ever. */
@@ -19,7 +19,7 @@ export async function refuseBesideAddonManager(hub: ClusterReader, otherRemedy =
   );
 }
 
-/** Groundwork would overwrite such a Secret with a certificate of its own. */
+/** Refuses a leaf's Secret that another controller manages, because Groundwork would overwrite its certificate. */
 export function refuseManagedSecret(secret: Live<V1Secret> | undefined): void {
   if (!secret) return;
   const ownerReferences = secret.metadata.ownerReferences?.filter(({ kind }) => kind !== CONFIGURATION_KIND);
@@ -31,9 +31,11 @@ export function refuseManagedSecret(secret: Live<V1Secret> | undefined): void {
   );
 }
 
-/** The imports would overwrite what someone else wrote, as when `fromConfiguration` is forgotten. */
+/**
+ * Refuses to overwrite someone else's ManagedProxyConfiguration, as would happen if `fromConfiguration` was forgotten.
+ */
 export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | undefined, wanted: Configuration): void {
-  if (!resource || installationOf(resource) !== undefined || saysTheSame(resource, wanted)) return;
+  if (!resource || installationOf(resource) !== undefined || matchesConfiguration(resource, wanted)) return;
   throw new Refusal(
     `${describeRef(refOf(resource))} was not written by Groundwork, and differs from the imports. ` +
       `Set ${BLOCK}.fromConfiguration to use it as the input, or delete it with --cascade=orphan.`,
@@ -41,8 +43,9 @@ export function refuseToOverwrite(resource: Live<ManagedProxyConfiguration> | un
 }
 
 /**
- * The inventory has room for one agent, and one in a second managed cluster would leave the first unrenewed.
- * Another cluster of the same name is taken for a rebuilt one. Gives what to remember of `wanted`.
+ * An installation manages one agent. Moving to a second managed cluster is refused, because nobody would renew the
+ * first agent's certificate. Another cluster with the same name counts as rebuilt. Returns the agent's entry for the
+ * state.
  */
 export async function checkAgentCluster(
   { clusters: { second: hosted }, state, findings }: ObserveContext<State>,
@@ -55,8 +58,8 @@ export async function checkAgentCluster(
     const fault = `is not the cluster in which this installation deployed the agent of ${before.clusterName}`;
     if (wanted && wanted.clusterName !== before.clusterName) {
       throw new Refusal(
-        `hostedCluster ${fault}, and it has room for one. Remove that agent first, by a run with its hostedCluster ` +
-          `and without ${BLOCK}.agent.`,
+        `hostedCluster ${fault}, and an installation has only one agent. Remove that agent first: ` +
+          `run with the old hostedCluster and without ${BLOCK}.agent.`,
       );
     }
     findings.warn(["hostedCluster"], `${fault}; if that cluster still exists, remove the agent there yourself`);
@@ -64,7 +67,7 @@ export async function checkAgentCluster(
   return wanted && { clusterName: wanted.clusterName, clusterUid };
 }
 
-/** Another hub's agent trusts another signer. */
+/** Why the managed cluster's agent belongs to another hub, if it does: it trusts another signer. */
 export async function foreignOwnerReason({
   runtime,
   clusters,
@@ -82,7 +85,7 @@ export async function foreignOwnerReason({
   return trustsNoneOf(agents, [state?.trusted, servers]) ? "its agent trusts another signer" : undefined;
 }
 
-/** Whether both reach one cluster, as when the hub manages itself. */
+/** Whether both readers reach the same cluster, as when the hub manages itself. */
 export async function isSameCluster(one: ClusterReader, other: ClusterReader): Promise<boolean> {
   const [first, second] = await Promise.all([one, other].map(readClusterUid));
   return first !== undefined && first === second;

@@ -16,15 +16,15 @@ import { checkAgentCluster, isSameCluster, refuseBesideAddonManager } from "./gu
 import { readResolvers, type Resolvers } from "./resolvers.ts";
 import { readSignerSecret, type SignerSecret } from "./signer-secret.ts";
 
-/** The proxy as it is, and the configuration that it should follow. */
+/** The proxy's live objects, and the configuration that they should follow. */
 export interface LiveProxy {
   configuration: Configuration;
   /** The ManagedProxyConfiguration, if it is the input or we record one. */
   resource: Live<ManagedProxyConfiguration> | undefined;
-  /** An earlier run applied it. */
+  /** Whether an earlier run applied the ManagedProxyConfiguration. */
   recorded: boolean;
   signerSecret: SignerSecret;
-  /** What the server's CA Secret holds. */
+  /** The CA bundle in the server's CA Secret. */
   trusted: string | undefined;
   leafSecrets: Partial<Record<LeafId, Live<V1Secret>>>;
   deployment: Live<V1Deployment> | undefined;
@@ -33,7 +33,7 @@ export interface LiveProxy {
   tlsProfile: Live<V1ConfigMap> | undefined;
   /** The agent runs on the hub, in the server's namespace. */
   agentBesideServer: boolean;
-  /** To be stored. */
+  /** The agent's entry for the state. */
   agent: State["agent"];
   state: State | undefined;
 }
@@ -88,7 +88,7 @@ export async function readProxy(settings: Settings, context: ObserveContext<Stat
   };
 }
 
-/** The imports' configuration, or else the hub's. */
+/** The configuration from the imports, or else from the hub's ManagedProxyConfiguration. */
 export async function configurationOf(
   { configuration, block }: Settings,
   { findings, runtime }: ObserveContext<State>,

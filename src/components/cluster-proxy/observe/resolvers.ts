@@ -17,7 +17,7 @@ export interface ResolverSpec {
   serviceSelector?: { type?: string; serviceRef?: { namespace: string; name: string } };
 }
 
-/** What a legal resolver exposes: one Service of every cluster in a set. */
+/** What a valid resolver exposes: one Service of every cluster in a set. */
 export interface Exposure {
   clusterSet: string;
   namespace: string;
@@ -26,20 +26,20 @@ export interface Exposure {
 
 export interface Resolver {
   name: string;
-  /** Undefined for an illegal resolver. */
+  /** Undefined for an invalid resolver. */
   exposure: Exposure | undefined;
   live: Live<{ spec?: ResolverSpec; status?: { conditions?: Condition[] } }> | undefined;
   set: Live<ManagedClusterSet> | undefined;
 }
 
 export interface Resolvers {
-  /** Those of the imports and of the hub, by name. */
+  /** The resolvers of the imports and of the hub, sorted by name. */
   all: Resolver[];
   /** The agent's ManagedCluster, unless the imports give its labels. */
   managedCluster?: Live;
 }
 
-/** Without `serviceResolvers` it reads nothing. */
+/** Reads nothing if the imports have no `serviceResolvers`. */
 export async function readResolvers(
   { serviceResolvers: ours, agent }: Block,
   { runtime, inventory }: ObserveContext<unknown>,
@@ -58,7 +58,7 @@ export async function readResolvers(
   }
 
   const onHub = new Map(found.map((live) => [live.metadata.name, live]));
-  // One that an earlier run created and the imports no longer name is about to be pruned.
+  // Skips the resolvers that earlier runs created. The imports either give them again, or they are about to be pruned.
   const staying = [...onHub].filter(
     ([name]) => !isListed(inventory, { cluster: "runtime", ref: { ...RESOLVER, name } }),
   );
@@ -78,7 +78,7 @@ function exposureOf({ managedClusterSelector, serviceSelector }: ResolverSpec = 
   const set = managedClusterSelector?.type === "ManagedClusterSet" && managedClusterSelector.managedClusterSet;
   const ref = serviceSelector?.type === "ServiceRef" && serviceSelector.serviceRef;
   if (!set || !ref) return undefined;
-  // The CRD admits any text. One resolver that names no possible object must not fail the run for all the others.
+  // The CRD accepts any text. A resolver with an impossible name must not fail the run for all other resolvers.
   if (!/^[a-z0-9][-.a-z0-9]*$/.test(set.name) || !isDnsLabel(ref.namespace) || !isDnsLabel(ref.name)) {
     return undefined;
   }

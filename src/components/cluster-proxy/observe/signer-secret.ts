@@ -13,11 +13,11 @@ export const SIGNER_FIELD = [BLOCK, "signer", "secretName"];
 export interface SignerSecret {
   ref: ObjectRef;
   live: Live<V1Secret> | undefined;
-  /** What it holds, if that is a certificate with its key. */
-  held: Supplied | undefined;
-  /** It exists, and either Groundwork did not make it or someone has put another signer into it. */
-  theirs: boolean;
-  /** Its owners without the configuration, if deleting the configuration would take the user's signer along. */
+  /** The signer in the Secret, if the Secret holds a certificate with its key. */
+  storedSigner: Supplied | undefined;
+  /** The Secret exists, and either Groundwork did not create it or someone has put another signer into it. */
+  isForeign: boolean;
+  /** The Secret's other owners. Set only if deleting the configuration would garbage-collect the user's signer. */
   ownersToKeep: OwnerReference[] | undefined;
 }
 
@@ -28,12 +28,12 @@ export async function readSignerSecret(
   const ref = secretRef(block.namespace, block.signer.secretName);
   const live = await runtime.get<V1Secret>(ref);
   const { generated, known = [] } = state ?? {};
-  const held = live && readFromSecret(live, "signer", { path: SIGNER_FIELD, findings: new Findings() });
-  const holdsOurs = held ? known.includes(fingerprint(held.crt)) : generated !== undefined;
-  const theirs = live !== undefined && !(holdsOurs && isListed(inventory, { cluster: "runtime", ref }));
+  const storedSigner = live && readFromSecret(live, "signer", { path: SIGNER_FIELD, findings: new Findings() });
+  const holdsOurs = storedSigner ? known.includes(fingerprint(storedSigner.crt)) : generated !== undefined;
+  const isForeign = live !== undefined && !(holdsOurs && isListed(inventory, { cluster: "runtime", ref }));
 
   const owners = live?.metadata.ownerReferences ?? [];
   const others = owners.filter(({ kind }) => kind !== CONFIGURATION_KIND);
-  const endangered = theirs && !block.fromConfiguration && others.length < owners.length;
-  return { ref, live, held, theirs, ownersToKeep: endangered ? others : undefined };
+  const endangered = isForeign && !block.fromConfiguration && others.length < owners.length;
+  return { ref, live, storedSigner, isForeign, ownersToKeep: endangered ? others : undefined };
 }

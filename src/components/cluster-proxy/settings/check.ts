@@ -5,7 +5,7 @@ import { AGENT_CA_SECRET, AGENT_CLIENT_SECRET, DEFAULTS, PROXY_PORT } from "../n
 import { SERVER_CA_SECRET, STATE_SECRET, USER_SERVER_SECRET } from "../names.ts";
 import type { Block, Configuration, Declared, Entrypoint } from "./model.ts";
 
-/** Takes a path below `clusterProxy`. */
+/** Reports an input error. The path is relative to `clusterProxy`. */
 export type Report = (path: FieldPath, message: string) => void;
 
 const LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
@@ -21,7 +21,10 @@ export function checkServiceName(name: string, path: FieldPath, report: Report):
   report(path, "names a Service, so it must be a DNS label that starts with a letter");
 }
 
-/** Reports all that the API server or the programs would reject. The result holds only if nothing was reported. */
+/**
+ * Reports everything that the API server or the programs would reject. The result is valid only if nothing was
+ * reported.
+ */
 export function checkConfiguration(declared: Declared, block: Block, report: Report): Configuration {
   const { namespace, server, userServer } = declared;
   const sans = (names: string[], ...path: string[]) =>
@@ -96,7 +99,7 @@ function checkSecretNames({ secretNames }: Declared, { signer }: Block, report: 
     else if (taken.has(name)) report(path, `must not be ${name}, which cluster-proxy uses for something else`);
     taken.add(name);
   };
-  // Of two equal names, the one to blame is the one that the user chose.
+  // If two names are equal, the error goes to the name that the user chose, not to the default.
   const leaves = Object.entries(secretNames);
   const defaults = new Map<string, string>(Object.entries(DEFAULTS.secretNames));
   for (const [leaf, name] of leaves) if (name === defaults.get(leaf)) taken.add(name);

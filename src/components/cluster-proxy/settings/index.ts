@@ -2,22 +2,25 @@ import { isDeepStrictEqual } from "node:util";
 import type { Imports } from "../../../../schemas/cluster-proxy/types.ts";
 import { checkPickedVersion, formatImage, readBundle, readInline, versionToDeploy } from "../../../imports/index.ts";
 import type { Input, Supplied, TlsSettings } from "../../../imports/index.ts";
+import { BLOCK, NAME } from "../names.ts";
 import { checkConfiguration, checkServiceName, type Report } from "./check.ts";
 import type { Block, Configuration, Declared } from "./model.ts";
 import { declaredBy } from "./resource.ts";
 import { importedTls, serverTls } from "./tls.ts";
-import { BLOCK, NAME } from "../names.ts";
 
 export interface Settings {
   block: Block;
   rotation: Imports["certificateRotation"];
-  /** What the ManagedProxyConfiguration is to the run. Either way it owns the hub's objects and gets a status. */
+  /**
+   * Whether the run reads the ManagedProxyConfiguration as its input, or writes it as a record of the imports. In both
+   * cases, that resource owns the hub's objects and gets a status.
+   */
   resource?: "input" | "record";
   /** Absent when an existing ManagedProxyConfiguration is the input. */
   configuration?: Configuration;
   version?: string;
   inlineSigner?: Supplied;
-  /** Absent when the hub's profile decides. */
+  /** Absent if the settings come from the hub's TLS profile. */
   tls?: TlsSettings;
   /** The CAs of the HTTPS proxy in front of the agent. */
   proxyAuthorities?: string;
@@ -55,7 +58,7 @@ export function configure(input: Input<Imports>): Settings {
   const image = version === undefined ? undefined : descriptor.image(NAME, { version });
   checkPickedVersion(input, { imported: imports.version, resource: NAME, tag: image?.tag });
   const declared = declaredIn(block, image ? formatImage(image) : "");
-  // What a run would refuse, `validate` reports too.
+  // Checked here too, so that `validate` reports what `reconcile` would refuse.
   if (settings.tls) serverTls(settings.tls, { image: declared.server.image, version }, findings);
   const resource = block.recordConfiguration ? "record" : undefined;
   return { ...settings, version, resource, configuration: checkConfiguration(declared, block, report) };
@@ -69,7 +72,10 @@ function declaredIn(block: Block, image: string): Declared {
   return { namespace, server: { ...server, image }, agent, entrypoint, additionalSANs, secretNames, userServer };
 }
 
-/** With two sources for one field, the user could not tell which is in force. */
+/**
+ * Refuses imports that set a field of the ManagedProxyConfiguration. With two sources, the user could not tell which
+ * value applies.
+ */
 function refuseOverrides(block: Block, report: Report): void {
   const given = declaredIn(block, "");
   const defaults = declaredBy();

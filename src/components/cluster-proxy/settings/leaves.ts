@@ -3,8 +3,8 @@ import { issueOptions } from "../../../imports/index.ts";
 import { secretRef, type ObjectRef } from "../../../kube/index.ts";
 import type { ClusterName } from "../../../operation/index.ts";
 import { DAY_MS, type LeafSpec } from "../../../pki/index.ts";
-import type { Block, Configuration } from "./model.ts";
 import { AGENT_CLIENT_SECRET, PROXY_SUBJECT, USER_SERVER_SECRET } from "../names.ts";
+import type { Block, Configuration } from "./model.ts";
 
 const VALIDITY_MS = 180 * DAY_MS;
 const LOOPBACK = ["127.0.0.1", "localhost"];
@@ -14,7 +14,7 @@ export type LeafId = keyof Block["secretNames"] | "userServer" | "agentClient";
 
 export interface Leaf {
   id: LeafId;
-  /** How reports call it. */
+  /** The certificate's name in reports. */
   name: string;
   cluster: ClusterName;
   ref: ObjectRef;
@@ -25,12 +25,13 @@ export function leafOptions({ signer }: Block): Pick<LeafSpec, "validityMs" | "k
   return issueOptions(signer, VALIDITY_MS);
 }
 
-/** Every certificate below the signer. `address` is what agents dial, if that is known. */
+/** Every certificate that the signer signs. `address` is the address that agents connect to, if it is known. */
 export function leavesOf(configuration: Configuration, block: Block, address?: string): Leaf[] {
   const { namespace, server, additionalSANs, secretNames, userServer } = configuration;
   const options = leafOptions(block);
   const onHub = (id: LeafId, secret: string, usage: "serverAuth" | "clientAuth", names: string[]): Leaf => {
-    // Open Cluster Management lists an address among the DNS names too. Doing the same keeps its certificates.
+    // Open Cluster Management also lists each IP address among the DNS names. Doing the same lets us keep its
+    // certificates.
     const dnsNames = [...new Set([...LOOPBACK, ...names])].sort();
     const ipAddresses = dnsNames.filter((name) => isIP(name));
     const spec = { ...options, commonName: dnsNames[0] ?? "", usages: [usage], dnsNames, ipAddresses };

@@ -31,8 +31,8 @@ export interface ManagedProxyConfiguration {
   status?: { conditions?: Condition[]; lastObservedGeneration?: number };
 }
 
-/** Where the resource keeps each field of the imports. The first match counts. */
-const PLACES: [string, string][] = [
+/** For each field of the imports, its path in the resource's spec. The first match counts. */
+const SPEC_PATHS: [string, string][] = [
   ["namespace", "proxyServer.namespace"],
   ["server.serviceName", "proxyServer.inClusterServiceName"],
   ["server", "proxyServer"],
@@ -49,7 +49,7 @@ export function configurationRef(name: string): ObjectRef {
   return { apiVersion: PROXY_API, kind: CONFIGURATION_KIND, name };
 }
 
-/** What the spec says, with defaults where it is silent. */
+/** The spec's values, with defaults for the fields that it omits. */
 export function declaredBy({ proxyServer, proxyAgent, authentication, userServer }: ConfigurationSpec = {}): Declared {
   const { entrypoint = {}, nodePlacement } = proxyServer ?? {};
   const { type, hostname, loadBalancerService: balancer, port = AGENT_PORT } = entrypoint;
@@ -86,25 +86,25 @@ export function declaredBy({ proxyServer, proxyAgent, authentication, userServer
   };
 }
 
-/** An existing resource as the input. Its faults are reported under the names of its own fields. */
+/** Reads an existing resource as the input. Errors name the resource's fields, not those of the imports. */
 export function readConfiguration(
   live: Live<ManagedProxyConfiguration>,
   block: Block,
   findings: Findings,
 ): Configuration {
-  const blame = (field: string, message: string) =>
+  const reportInResource = (field: string, message: string) =>
     findings.error([BLOCK, "fromConfiguration"], `${describeRef(refOf(live))}: spec.${field}: ${message}`);
   const report: Report = (path: FieldPath, message) => {
     const field = formatPath(path);
-    const place = PLACES.find(([ours]) => field.startsWith(ours));
-    if (place) blame(field.replace(...place), message);
+    const place = SPEC_PATHS.find(([ours]) => field.startsWith(ours));
+    if (place) reportInResource(field.replace(...place), message);
     else findings.error([BLOCK, ...path], message);
   };
 
   const declared = declaredBy(live.spec);
   const signerType = live.spec?.authentication?.signer?.type ?? "SelfSigned";
   if (signerType !== "SelfSigned") {
-    blame("authentication.signer.type", `must be SelfSigned; a CA of your own goes into ${BLOCK}.signer`);
+    reportInResource("authentication.signer.type", `must be SelfSigned; a CA of your own goes into ${BLOCK}.signer`);
   }
   for (const part of block.agent ? (["server", "agent"] as const) : (["server"] as const)) {
     if (!parseImage(declared[part].image)) report([part, "image"], "must be an image reference");
@@ -112,7 +112,7 @@ export function readConfiguration(
   return checkConfiguration(declared, block, report);
 }
 
-/** The resource that says the same as the imports. */
+/** The ManagedProxyConfiguration that is equivalent to the imports. */
 export function configurationObject(
   name: string,
   configuration: Configuration,
@@ -154,7 +154,7 @@ export function configurationObject(
   return { apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata: { name }, spec };
 }
 
-/** Whether writing the configuration would leave the resource's meaning as it is. */
-export function saysTheSame({ spec }: ManagedProxyConfiguration, configuration: Configuration): boolean {
+/** Whether the resource already means the same as this configuration. */
+export function matchesConfiguration({ spec }: ManagedProxyConfiguration, configuration: Configuration): boolean {
   return isDeepStrictEqual(declaredBy(spec), declaredBy(configurationObject("", configuration).spec));
 }

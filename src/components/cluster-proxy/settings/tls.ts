@@ -1,4 +1,5 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
+import gte from "semver/functions/gte.js";
 import { ianaCipherSuites, isVersion, parseImage, releaseOf, TLS_VERSIONS, tlsFlags } from "../../../imports/index.ts";
 import type { Findings, TlsSettings } from "../../../imports/index.ts";
 import { describeRef, refOf, type Live } from "../../../kube/index.ts";
@@ -6,7 +7,7 @@ import { BLOCK } from "../names.ts";
 
 export const TLS_PROFILE = "ocm-tls-profile";
 
-/** The server exits on a suite that Go rates insecure: those without forward secrecy, RC4, 3DES, and CBC with SHA-256. */
+/** The server exits on a cipher suite that Go rates insecure: RC4, 3DES, CBC with SHA-256, or no forward secrecy. */
 function isAccepted(name: string): boolean {
   return ianaCipherSuites([name]).known.some((suite) => !/^TLS_RSA_|_RC4_|_3DES_|_CBC_SHA256$/.test(suite));
 }
@@ -16,8 +17,8 @@ export interface ServerTls extends TlsSettings {
 }
 
 /**
- * Before v0.11 the server always asks for TLS 1.2, and exits on `--tls-min-version`. The image's tag tells its version,
- * else the one to deploy.
+ * Before v0.11, the server always requires TLS 1.2, and exits on `--tls-min-version`. The server's version is the
+ * image's tag, or else the version to deploy.
  */
 export function serverTls(
   tls: TlsSettings,
@@ -26,7 +27,7 @@ export function serverTls(
 ): ServerTls {
   const known = [parseImage(image)?.tag, version].find((text) => text !== undefined && isVersion(text));
   const flags = tlsFlags(tls, "--cipher-suites");
-  if (known === undefined || !/^v0\.(\d|10)\./.test(releaseOf(known))) return { ...tls, flags };
+  if (known === undefined || gte(releaseOf(known), "v0.11.0")) return { ...tls, flags };
   if (tls.minVersion === "VersionTLS13") {
     const source = `here or in the hub's ConfigMap ${TLS_PROFILE}`;
     findings.error([BLOCK, "tls"], `VersionTLS13, ${source}, needs cluster-proxy v0.11.0 or newer, not ${known}`);
@@ -46,7 +47,10 @@ export function importedTls(tls: TlsSettings, findings: Findings): TlsSettings {
   return { ...tls, cipherSuites: ianaCipherSuites(tls.cipherSuites).known };
 }
 
-/** The hub's profile serves other programs too, so suites that the server lacks are left out, unless all are. */
+/**
+ * Other programs use the hub's profile too. So cipher suites that the server rejects are left out with a warning. It is
+ * an error only if the server rejects all of them.
+ */
 export function profileTls(profile: Live<V1ConfigMap> | undefined, findings: Findings): TlsSettings {
   const fallback: TlsSettings = { minVersion: "VersionTLS12", cipherSuites: [] };
   if (!profile) return fallback;
@@ -62,7 +66,7 @@ export function profileTls(profile: Live<V1ConfigMap> | undefined, findings: Fin
   if (rejected.length > 0) {
     const message = about("cipherSuites", `the server does not accept ${rejected.join(", ")}`);
     if (rejected.length === names.length) findings.error(path, message);
-    else findings.warn(path, `${message}; it gets the others`);
+    else findings.warn(path, `${message}; it gets the other cipher suites`);
   }
   return {
     minVersion: minVersion ?? fallback.minVersion,

@@ -4,23 +4,23 @@ import { refOf, type KubeObject, type Manifest, type OwnerReference } from "../.
 import { ownedBy, ownerReference, secret, serviceAccount } from "../../../manifests/index.ts";
 import { inHosted, inRuntime, NOT_YET_KNOWN, type Desired, type LiveObjects } from "../../../operation/index.ts";
 import { bundleOf, expiryOf } from "../../../pki/index.ts";
-import { leavesOf, type LeafId } from "../settings/leaves.ts";
-import type { Certificates } from "../decide/certificates.ts";
-import type { Expiries } from "../decide/status.ts";
+import { AGENT_CA_SECRET, CONFIGURATION_KIND, PROXY_API, SERVER_CA_SECRET, SERVICE_ACCOUNT } from "../names.ts";
+import { agentDeployment, agentServices } from "../objects/agent.ts";
+import { serverDeployment, serverSupport } from "../objects/server.ts";
+import { loadBalancerAddress, loadBalancerService } from "../objects/services.ts";
 import type { LiveProxy } from "../observe/index.ts";
 import type { Settings } from "../settings/index.ts";
-import { configurationRef, saysTheSame, type ManagedProxyConfiguration } from "../settings/resource.ts";
-import { AGENT_CA_SECRET, CONFIGURATION_KIND, PROXY_API, SERVER_CA_SECRET, SERVICE_ACCOUNT } from "../names.ts";
+import { leavesOf, type LeafId } from "../settings/leaves.ts";
+import { configurationRef, matchesConfiguration, type ManagedProxyConfiguration } from "../settings/resource.ts";
 import type { ServerTls } from "../settings/tls.ts";
-import { agentDeployment, agentServices } from "./agent.ts";
-import { serverDeployment, serverSupport } from "./server.ts";
-import { loadBalancerAddress, loadBalancerService } from "./services.ts";
-import type { Resolution } from "../decide/resolvers.ts";
+import type { Certificates } from "./certificates.ts";
+import type { Resolution } from "./resolvers.ts";
+import type { Expiries } from "./status.ts";
 
-/** Not `NOT_YET_KNOWN`: what a Secret holds is masked wherever it appears. */
+/** This cannot be `NOT_YET_KNOWN`: a Secret's value is masked wherever it appears, so that text would be masked too. */
 const UNSIGNED = "(issued once the load balancer has an address)";
 
-/** All that one stage is built from, besides what the clusters supply on the way. */
+/** The inputs of one stage, except for the values that the clusters supply during the run. */
 export interface StageInput {
   settings: Settings;
   proxy: LiveProxy;
@@ -32,22 +32,22 @@ export interface StageInput {
 }
 
 export interface Rendering {
-  /** What the pods of both clusters mount and run as. */
+  /** The Secrets, ServiceAccounts, roles and Services that the pods of both clusters need. */
   support: Desired[];
   server: Desired;
   agent: Desired[];
   expiries: Expiries;
 }
 
-/** What agents dial. Undefined for `PortForward`, and while the load balancer has no address. */
+/** The address that agents connect to. Undefined for `PortForward`, and while the load balancer has no address. */
 export function addressOf({ configuration, balancer }: LiveProxy, live?: LiveObjects): string | undefined {
   if (configuration.entrypoint.type === "Hostname") return configuration.entrypoint.hostname;
   const service = loadBalancerService(configuration);
   return service && loadBalancerAddress(live?.get<V1Service>("runtime", refOf(service)) ?? balancer);
 }
 
-/** The configuration as the owner of the hub's objects, and its generation. In a preview it may not exist yet. */
-export function holderOf(
+/** An owner reference to the ManagedProxyConfiguration, and its generation. In a preview, it may not exist yet. */
+export function configurationOwner(
   { settings, proxy }: StageInput,
   live: LiveObjects,
 ): { owner?: OwnerReference; generation?: number } {
@@ -55,7 +55,8 @@ export function holderOf(
   const { name, fromConfiguration } = settings.block;
   const resource = live.get<ManagedProxyConfiguration>("runtime", configurationRef(name)) ?? proxy.resource;
   const { uid = NOT_YET_KNOWN, generation = 0 } = resource?.metadata ?? {};
-  const unwritten = !resource || (live.preview && !fromConfiguration && !saysTheSame(resource, proxy.configuration));
+  const unwritten =
+    !resource || (live.preview && !fromConfiguration && !matchesConfiguration(resource, proxy.configuration));
   const metadata = { name, uid, resourceVersion: "" };
   return {
     owner: ownerReference({ apiVersion: PROXY_API, kind: CONFIGURATION_KIND, metadata }),
@@ -68,7 +69,7 @@ export async function render(input: StageInput, live: LiveObjects): Promise<Rend
   const { settings, proxy, certificates, step, tls } = input;
   const { configuration } = proxy;
   const { block } = settings;
-  const { owner, generation } = holderOf(input, live);
+  const { owner, generation } = configurationOwner(input, live);
   const address = addressOf(proxy, live);
   const awaitsAddress = address === undefined && configuration.entrypoint.type === "LoadBalancerService";
   if (awaitsAddress && !live.preview) throw new Error("the load balancer has lost its address; run again");
@@ -113,7 +114,7 @@ function renderAgent(
   const trusted = bundleOf(step.trusted, block.agent.proxy?.httpsProxy ? proxyAuthorities : undefined);
   const secrets = { ca: secret({ name: AGENT_CA_SECRET, namespace }, { "ca.crt": trusted }), client: clientSecret() };
   const agent = { block, agent: block.agent, configuration, address, routes: resolution.routes, secrets };
-  // Beside the server, the account of that name is the server's.
+  // In the server's namespace, the agent shares the server's ServiceAccount, which has the same name.
   const account = agentBesideServer ? [] : [serviceAccount({ name: SERVICE_ACCOUNT, namespace })];
   return {
     support: [...account, secrets.ca, secrets.client, ...agentServices(agent)].map((object) => inHosted(object)),
