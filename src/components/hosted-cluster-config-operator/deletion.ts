@@ -1,9 +1,9 @@
 import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import type { DeletionRules } from "../../operation/index.ts";
-import { refuseOtherControlPlane } from "./observe/guards.ts";
 import { SIGNER_SECRET, refIn } from "./names.ts";
+import { refuseOtherControlPlane } from "./observe/guards.ts";
+import { signerOwnership } from "./observe/signer.ts";
 import type { Settings } from "./settings.ts";
-import { whoseSigner } from "./observe/signer.ts";
 import type { State } from "./state.ts";
 
 export const deletion: DeletionRules<Settings, State> = {
@@ -14,10 +14,11 @@ export const deletion: DeletionRules<Settings, State> = {
     if (state) refuseOtherControlPlane(settings, state, deployment);
   },
 
-  // Someone may have put their own signer into our Secret, which keeps its marks.
+  // The user may have put their own signer into our Secret. The Secret then still has our marks, but must not be
+  // deleted.
   async plan({ namespace }, { runtime, state }) {
     const ref = refIn(namespace, "secret", SIGNER_SECRET);
-    const { secretIsTheirs } = whoseSigner(state?.generated, await runtime.get<V1Secret>(ref));
-    return { spare: secretIsTheirs ? [{ cluster: "runtime", ref }] : [] };
+    const { isSecretForeign } = signerOwnership(state?.generated, await runtime.get<V1Secret>(ref));
+    return { spare: isSecretForeign ? [{ cluster: "runtime", ref }] : [] };
   },
 };

@@ -2,9 +2,9 @@ import type { Exports } from "../../../schemas/hosted-cluster-config-operator/ty
 import { ownerWithoutKeys, type ExportsOwner, type LiveObjects } from "../../operation/index.ts";
 import { expiryOf, formatTime } from "../../pki/index.ts";
 import type { Identity } from "./decide/identity.ts";
+import { conditionsOf } from "./decide/status.ts";
 import { KUBECONFIG_SECRET, NAME } from "./names.ts";
 import type { Observed } from "./observe/index.ts";
-import { conditionsOf } from "./decide/status.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
@@ -32,7 +32,7 @@ export function exportsOf(
   };
 }
 
-/** For the exports of 0.2.0 and before, which carry no mark. */
+/** Finds the owner of exports from 0.2.0 and older, which have no owner mark. */
 export const exportsOwner: ExportsOwner<Settings, State, Exports> = {
   ownerOf: ({ namespace }, run) => ownerWithoutKeys(run, namespace === run.settings.namespace),
 };

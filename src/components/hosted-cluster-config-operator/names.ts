@@ -1,6 +1,9 @@
 import type { ObjectRef } from "../../kube/index.ts";
 
-/** The component, and its Deployment, container, account, Role, binding, PodMonitor and ControlPlaneComponent. */
+/**
+ * The name of the component, and of its Deployment, container, ServiceAccount, Role, RoleBinding, PodMonitor and
+ * ControlPlaneComponent.
+ */
 export const NAME = "hosted-cluster-config-operator";
 export const PROBER = "availability-prober";
 export const BLOCK = "hostedClusterConfigOperator";
@@ -8,8 +11,12 @@ export const BLOCK = "hostedClusterConfigOperator";
 /** The prefix of HyperShift's labels and annotations. */
 export const HYPERSHIFT = "hypershift.openshift.io";
 
-/** Who the operator is in the hosted cluster. */
+/** The operator's user name in the hosted cluster. */
 export const USER = "system:hosted-cluster-config";
+
+// The names of the two certificates in reports.
+export const SIGNER_NAME = "client signer";
+export const CLIENT_NAME = "client certificate";
 
 export const SIGNER_SECRET = "hcco-signer";
 export const CLIENT_SECRET = "hcco-client";

@@ -56,7 +56,8 @@ export function configure({ imports, descriptor, findings }: Input<Imports>): Se
     kubeletClientCA: readBundle(pki.kubeletClientCA, { path: PATHS.kubeletClientCA, findings }),
     infraKubeconfig: readKubeconfig(block.platform?.kubevirt?.infraKubeconfig, findings),
     trustBundle: readTrustBundle(block.additionalTrustBundle, findings),
-    // The exported certificate may come back without its key, so whether one is needed depends on the cluster.
+    // The user may import the exported certificate without its key. Whether a key is needed depends on the cluster, so
+    // it is checked later.
     inlineSigner: readInline(pki.clientSigner, "ca", { path: PATHS.signer, findings }),
   };
 }

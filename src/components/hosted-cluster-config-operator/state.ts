@@ -5,11 +5,11 @@ import { NAME } from "./names.ts";
 export interface State {
   /** The name of the HostedControlPlane that this installation serves. */
   hostedControlPlane: string;
-  /** Absent while every signer has been someone else's. */
+  /** Absent if the user has supplied every signer so far. */
   generated?: GeneratedSigners;
 }
 
 /** Whether the object exists and this component did not make it. Such an object is never deleted. */
-export function isFound(live: Live<object> | undefined): boolean {
+export function isForeign(live: Live<object> | undefined): boolean {
   return live !== undefined && !installationOf(live)?.endsWith(`/${NAME}`);
 }

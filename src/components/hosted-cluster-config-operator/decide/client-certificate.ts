@@ -3,13 +3,11 @@ import type { ChainTable, GeneratedSigners } from "../../../credentials/index.ts
 import { issueOptions, type Findings, type Supplied } from "../../../imports/index.ts";
 import { requireChain, type Credential } from "../../../operation/index.ts";
 import { DAY_MS, isSignedBy, type Pair } from "../../../pki/index.ts";
-import type { FoundIdentity } from "./found-identity.ts";
-import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET, USER } from "../names.ts";
+import { CLIENT_NAME, SIGNER_NAME, CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET, USER } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
+import type { KnownSigners } from "../observe/signer.ts";
 import { PATHS, type Settings } from "../settings.ts";
-import { SIGNER, type KnownSigners } from "../observe/signer.ts";
-
-export const CLIENT = "client certificate";
+import type { ExistingIdentity } from "./existing-identity.ts";
 
 export interface Context {
   settings: Settings;
@@ -18,13 +16,13 @@ export interface Context {
   now: Date;
 }
 
-/** The certificate that the operator presents after this run, and how it came about. */
+/** The client certificate that the operator uses after this run, with its signers. */
 export interface Client {
-  /** Absent for a kubeconfig that we found and that has none. */
+  /** Absent if an existing kubeconfig has no client certificate. */
   pair: Partial<Pair> | undefined;
-  /** Whether `hcco-client` and a found kubeconfig follow `pair`. */
+  /** Whether Groundwork writes `pair` into the Secret `hcco-client` and into an existing kubeconfig. */
   maintained: boolean;
-  /** What the hosted API server must trust, the wanted signer first. */
+  /** The CAs that the hosted API server must trust. The desired signer comes first. */
   signers: string | undefined;
   generated: GeneratedSigners | undefined;
   credentials: Credential[];
@@ -32,16 +30,20 @@ export interface Client {
   pending: string[];
 }
 
-export function useAsFound({ settings, findings }: Context, known: KnownSigners, { client }: FoundIdentity): Client {
+export function useExistingClient(
+  { settings, findings }: Context,
+  known: KnownSigners,
+  { client }: ExistingIdentity,
+): Client {
   const { supplied, generated } = known;
   const signer = client && supplied && isSignedBy(client.crt, supplied.crt) ? supplied : undefined;
   if (settings.block.pki.clientSigner && !signer) {
-    const remedy = `delete the Secrets ${KUBECONFIG_SECRET} and ${CLIENT_SECRET} to have them made from it`;
+    const remedy = `delete the Secrets ${KUBECONFIG_SECRET} and ${CLIENT_SECRET} to have them made from this signer`;
     findings.warn(PATHS.signer, `is not used, because the namespace has an identity from elsewhere; ${remedy}`);
   }
   const credentials = [
-    ...(signer ? [givenCredential(SIGNER, "ca", signer)] : []),
-    ...(client ? [givenCredential(CLIENT, "certificate", client)] : []),
+    ...(signer ? [givenCredential(SIGNER_NAME, "ca", signer)] : []),
+    ...(client ? [givenCredential(CLIENT_NAME, "certificate", client)] : []),
   ];
   return { pair: client, maintained: false, signers: signer?.crt, generated, credentials, keyChanges: [], pending: [] };
 }
@@ -56,14 +58,14 @@ function chainTable(
   const task = "add the exported clientSignerCertificate to the client CA bundle of the hosted API server";
   return {
     authority: {
-      name: SIGNER,
+      name: SIGNER_NAME,
       spec: { commonName: SIGNER_SECRET, ...issueOptions(pki.clientSigner, 3650 * DAY_MS) },
       given: supplied,
       current: generated && { ...generated.signer, origin: "generated" },
     },
     leaves: {
       client: {
-        name: CLIENT,
+        name: CLIENT_NAME,
         spec: {
           commonName: USER,
           organizations: ["kubernetes", "system:serviceaccounts:openshift"],
@@ -80,7 +82,7 @@ function chainTable(
       listed: identity.trusted,
       generated: generated?.signer.crt,
       previous: generated?.previous,
-      request: `Move the operator to its new ${SIGNER}: ${task}, then run again`,
+      request: `Move the operator to its new ${SIGNER_NAME}: ${task}, then run again`,
       lockedOut: {
         path: PATHS.signer,
         message: `the operator cannot sign in until you ${task}; --no-wait exports it without waiting`,
@@ -89,7 +91,7 @@ function chainTable(
   };
 }
 
-export async function maintain(context: Context, known: KnownSigners, found: Supplied | undefined): Promise<Client> {
+export async function planClient(context: Context, known: KnownSigners, found: Supplied | undefined): Promise<Client> {
   const { findings, now } = context;
   const chain = await requireChain(chainTable(context, known, found), { findings, now });
   const { credentials, keyChanges, pending } = chain;

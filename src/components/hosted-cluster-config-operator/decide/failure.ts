@@ -2,16 +2,16 @@ import type { V1Deployment } from "@kubernetes/client-node";
 import { condition, mergeConditions, type Desired, type ObserveContext } from "../../../operation/index.ts";
 import { refIn } from "../names.ts";
 import { MissingDependency } from "../observe/guards.ts";
+import { type ControlPlaneComponent } from "../observe/hosted-control-plane.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
 import { ROLLOUT_COMPLETE, availability, statusUpdate } from "./status.ts";
-import { type ControlPlaneComponent } from "../observe/hosted-control-plane.ts";
 
 const MAX_MESSAGE_LENGTH = 4096;
 
 /**
- * Bad input and refusals write nothing, and a missed deadline has left `WaitingForRolloutComplete` already.
- * Any other failure goes into the ControlPlaneComponent, if it is ours.
+ * Records a failure in the ControlPlaneComponent, if that belongs to this installation. Bad input and refusals write
+ * nothing. After a missed deadline, the status already says `WaitingForRolloutComplete`.
  */
 export async function describeFailure(
   { namespace, block }: Settings,

@@ -3,20 +3,20 @@ import { pairOf } from "../../../imports/index.ts";
 import { encodeData, secretText } from "../../../kube/index.ts";
 import { secret } from "../../../manifests/index.ts";
 import { borrowedSecret, checkLeaf, inRuntime, type Desired } from "../../../operation/index.ts";
-import { CLIENT, maintain, useAsFound, type Client, type Context } from "./client-certificate.ts";
-import { findIdentity } from "./found-identity.ts";
-import { CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET } from "../names.ts";
+import { CLIENT_NAME, CLIENT_SECRET, KUBECONFIG_SECRET, SIGNER_SECRET } from "../names.ts";
+import { ownedMetadata } from "../objects/params.ts";
 import type { Mountable } from "../objects/volumes.ts";
 import type { Observed } from "../observe/index.ts";
-import { ownedMetadata } from "../observe/params.ts";
-import { PATHS } from "../settings.ts";
 import { findSigners } from "../observe/signer.ts";
-import { isFound } from "../state.ts";
+import { PATHS } from "../settings.ts";
+import { isForeign } from "../state.ts";
+import { planClient, useExistingClient, type Client, type Context } from "./client-certificate.ts";
+import { findExistingIdentity } from "./existing-identity.ts";
 
 export interface Identity extends Client {
   /** Applied before `secrets`. */
   signerSecret: Desired | undefined;
-  signerIsTheirs: boolean;
+  isSignerForeign: boolean;
   secrets: Desired[];
   kubeconfig: Mountable;
 }
@@ -24,24 +24,26 @@ export interface Identity extends Client {
 export async function decideIdentity(context: Context, rootCA: string): Promise<Identity> {
   const { settings, observed, findings, now } = context;
   const known = findSigners(settings, observed, findings);
-  const { supplied, generated, secretIsTheirs } = known;
-  const found = findIdentity(observed, supplied ? pairOf(supplied) : generated?.signer, findings);
-  const theirs = found && !found.renewable;
+  const { supplied, generated, isSecretForeign } = known;
+  const found = findExistingIdentity(observed, supplied ? pairOf(supplied) : generated?.signer, findings);
+  const usesExisting = found && !found.renewable;
 
-  if (supplied && !theirs && !supplied.key) {
-    findings.error(PATHS.signer, `has no key (${supplied.source}), so it cannot sign the operator's ${CLIENT}`);
+  if (supplied && !usesExisting && !supplied.key) {
+    findings.error(PATHS.signer, `has no key (${supplied.source}), so it cannot sign the operator's ${CLIENT_NAME}`);
   }
-  if (theirs && found.client) checkLeaf(found.client, { usage: "clientAuth", findings, now });
+  if (usesExisting && found.client) checkLeaf(found.client, { usage: "clientAuth", findings, now });
   findings.throwIfErrors();
 
-  const client = theirs ? useAsFound(context, known, found) : await maintain(context, known, found?.client);
-  const signer = secretIsTheirs ? undefined : client.generated?.signer;
+  const client = usesExisting
+    ? useExistingClient(context, known, found)
+    : await planClient(context, known, found?.client);
+  const signer = isSecretForeign ? undefined : client.generated?.signer;
   const metadata = ownedMetadata(observed.params, SIGNER_SECRET);
   return {
     ...client,
     ...clientSecrets(observed, client, rootCA),
     signerSecret: signer && inRuntime(secret(metadata, { "ca.crt": signer.crt, "ca.key": signer.key })),
-    signerIsTheirs: secretIsTheirs,
+    isSignerForeign: isSecretForeign,
   };
 }
 
@@ -55,10 +57,12 @@ function clientSecrets(
   if (pair && client.maintained) {
     const values = { "tls.crt": pair.crt, "tls.key": pair.key };
     const own = inRuntime(secret(ownedMetadata(params, CLIENT_SECRET), values));
-    secrets.push(identity.client && isFound(identity.client) ? borrowedSecret(identity.client.metadata, values) : own);
+    secrets.push(
+      identity.client && isForeign(identity.client) ? borrowedSecret(identity.client.metadata, values) : own,
+    );
   }
 
-  const found = isFound(identity.kubeconfig) ? identity.kubeconfig : undefined;
+  const found = isForeign(identity.kubeconfig) ? identity.kubeconfig : undefined;
   if (found && pair && client.maintained) {
     const values = { kubeconfig: withClient(secretText(found, "kubeconfig") ?? "", pair) };
     const kubeconfig = { ...found, data: { ...found.data, ...encodeData(values) } };
@@ -66,7 +70,7 @@ function clientSecrets(
   }
   if (found) return { secrets, kubeconfig: found };
 
-  if (!pair) throw new Error(`there is no ${CLIENT} to make a kubeconfig from`);
+  if (!pair) throw new Error(`there is no ${CLIENT_NAME} to make a kubeconfig from`);
   const text = kubeconfigText({ name: "cluster", server: params.apiServerURL, ca: rootCA, user: pair });
   const kubeconfig = secret(ownedMetadata(params, KUBECONFIG_SECRET), { kubeconfig: text });
   return { secrets: [...secrets, inRuntime(kubeconfig)], kubeconfig };

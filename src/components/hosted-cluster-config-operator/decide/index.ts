@@ -4,14 +4,14 @@ import { refOf, type Live } from "../../../kube/index.ts";
 import { inHosted, inRuntime } from "../../../operation/index.ts";
 import type { ClusterRef, LiveObjects, Plan, Wave } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
-import { decideIdentity, type Identity } from "./identity.ts";
 import { NAME } from "../names.ts";
 import { reconcileDeployment } from "../objects/deployment.ts";
 import { podMonitor } from "../objects/pod-monitor.ts";
 import { clusterAdminBinding, reconcileRole, reconcileRoleBinding, reconcileServiceAccount } from "../objects/rbac.ts";
 import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings.ts";
-import { isFound, type State } from "../state.ts";
+import { isForeign, type State } from "../state.ts";
+import { decideIdentity, type Identity } from "./identity.ts";
 import { controlPlaneComponent, statusOf } from "./status.ts";
 
 export async function decide(
@@ -36,6 +36,7 @@ export async function decide(
 
   const waves: Wave<State>[] = [
     {
+      name: "prerequisites",
       title: "Store the signer, the CA bundles and the account",
       objects: [
         ...(identity.signerSecret ? [identity.signerSecret] : []),
@@ -44,10 +45,12 @@ export async function decide(
       ],
     },
     {
+      name: "identity",
       title: "Give the operator its identity",
       objects: [...identity.secrets, inHosted(clusterAdminBinding())],
     },
     {
+      name: "operator",
       title: "Deploy the operator",
       objects: [{ ...deployment, ready: false }, ...monitors.map((object) => inRuntime(object))],
     },
@@ -64,7 +67,7 @@ export async function decide(
         waves,
         exports: (live) => exportsOf(observed, identity, live),
         pending,
-        release: foundObjects(observed, identity),
+        release: foreignObjects(observed, identity),
       },
     ],
     version: { desired: params.versions.openshift, live: versionOf(observed.deployment) },
@@ -73,10 +76,13 @@ export async function decide(
   };
 }
 
-/** One of them may have taken the place of an object of ours, and must not be pruned for it. */
-function foundObjects({ inputs, identity }: Observed, { signerIsTheirs }: Identity): ClusterRef[] {
-  const found = [...inputs.found, identity.client, identity.kubeconfig].filter(isFound);
-  return [...found, signerIsTheirs ? identity.signer : undefined].flatMap((live) =>
+/**
+ * The objects that belong to someone else. Such an object may have the name of an object in our inventory, and must not
+ * be pruned.
+ */
+function foreignObjects({ inputs, identity }: Observed, { isSignerForeign }: Identity): ClusterRef[] {
+  const found = [...inputs.found, identity.client, identity.kubeconfig].filter(isForeign);
+  return [...found, isSignerForeign ? identity.signer : undefined].flatMap((live) =>
     live ? [{ cluster: "runtime", ref: refOf(live) }] : [],
   );
 }

@@ -34,18 +34,18 @@ export function rollout(deployment: Live<V1Deployment> | undefined): Condition {
   return condition(ROLLOUT_COMPLETE, false, "WaitingForRolloutComplete", message);
 }
 
-/** Both conditions, from the Deployment as the run knows it now. */
+/** The conditions Available and RolloutComplete, from the latest Deployment that the run has seen. */
 export function conditionsOf(namespace: string, live: LiveObjects): Condition[] {
   const ref = refIn(namespace, "deployment");
   const deployment = live.get<V1Deployment>("runtime", ref);
-  // A preview still holds the Deployment from before the change that it has just foreseen.
+  // In a preview nothing is written, so the live Deployment does not show the planned change.
   const outdated =
     live.preview &&
     live.changes.some((each) => describeRef(each.ref) === describeRef(ref) && each.outcome !== "unchanged");
   return [availability(deployment), rollout(outdated ? undefined : deployment)];
 }
 
-/** The status of the ControlPlaneComponent. The version moves only when a roll-out is complete. */
+/** The status of the ControlPlaneComponent. Its version changes only when a roll-out is complete. */
 export function statusOf(observed: Observed, resources: readonly KubeObject[], live: LiveObjects, now: Date): Desired {
   const { params, controlPlane, component } = observed;
   const before =

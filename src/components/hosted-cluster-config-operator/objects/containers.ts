@@ -2,7 +2,7 @@ import type { V1EnvVar, V1Probe, V1SecurityContext } from "@kubernetes/client-no
 import { httpProbe, literal, literalEnv, proxyEnv, when, type Container } from "../../../manifests/index.ts";
 import { hostOf } from "../../../operation/index.ts";
 import { NAME, PROBER } from "../names.ts";
-import type { HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
+import type { HostedClusterConfigOperatorParams as Params } from "./params.ts";
 import { requiredAPIs } from "./required-apis.ts";
 import { MOUNT_PATHS, kubeconfigMount, operatorMounts, type Mounted } from "./volumes.ts";
 
@@ -31,12 +31,12 @@ export function operatorContainer(params: Params, mounted: Mounted): Container {
     ports: [{ name: "metrics", containerPort: 8080, protocol: "TCP" }],
     livenessProbe: probe("/healthz", { initialDelaySeconds: 60, periodSeconds: 60, failureThreshold: 5 }),
     readinessProbe: probe("/readyz", { periodSeconds: 10, failureThreshold: 3 }),
-    securityContext: { readOnlyRootFilesystem: true, ...confinement(params) },
+    securityContext: { readOnlyRootFilesystem: true, ...platformSecurityContext(params) },
     mounts: operatorMounts(mounted),
   };
 }
 
-/** Holds the operator back until the hosted API server is ready and serves OpenShift's APIs. */
+/** The init container that waits until the hosted API server is ready and serves OpenShift's APIs. */
 export function proberContainer(params: Params, mounted: Mounted): Container {
   const apis = requiredAPIs(params.disabledCapabilities);
   return {
@@ -49,7 +49,7 @@ export function proberContainer(params: Params, mounted: Mounted): Container {
       "--kubeconfig=/var/kubeconfig/kubeconfig",
       ...apis.map(({ group, version, kind }) => `--required-api=${group},${version},${kind}`),
     ],
-    securityContext: confinement(params),
+    securityContext: platformSecurityContext(params),
     mounts: [kubeconfigMount(mounted, "/var/kubeconfig")],
   };
 }
@@ -107,7 +107,7 @@ function probe(path: string, timing: V1Probe): V1Probe {
   return httpProbe(path, 6060, { timeoutSeconds: 5, successThreshold: 1, ...timing });
 }
 
-function confinement({ platform }: Params): V1SecurityContext | undefined {
+function platformSecurityContext({ platform }: Params): V1SecurityContext | undefined {
   if (platform !== "GCP") return undefined;
   return { runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: { drop: ["ALL"] } };
 }

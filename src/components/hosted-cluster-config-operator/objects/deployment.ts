@@ -1,20 +1,23 @@
 import type { Live } from "../../../kube/index.ts";
 import { deployment, type Container, type Deployment, type Labels } from "../../../manifests/index.ts";
 import { HYPERSHIFT, NAME } from "../names.ts";
-import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
-import { chooseResources, formatResources, readResources, type ResourceSources } from "./resources.ts";
 import { operatorContainer, proberContainer } from "./containers.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "./params.ts";
 import { CONTROL_PLANE_LABEL, placement } from "./placement.ts";
+import { chooseResources, formatResources, readResources, type ResourceSources } from "./resources.ts";
 import { SCRATCH_VOLUME, configHash, type Mounted } from "./volumes.ts";
 
-/** On the Deployment and not in our state, so that it changes in the same write as the resources do. */
+/**
+ * The annotation with the resources that the imports last gave. It is not in the state, so that it changes in the same
+ * write as the resources.
+ */
 const IMPORTED_RESOURCES = "groundwork/imported-resources";
 
-/** Of the live Deployment, it keeps the selector, which is immutable, and the containers' resources. */
+/** Keeps two things of the live Deployment: the selector, which is immutable, and the containers' resources. */
 export function reconcileDeployment(params: Params, mounted: Mounted, live?: Live<Deployment>): Deployment {
   const livePod = live?.spec?.template.spec;
   const liveContainers = [...(livePod?.initContainers ?? []), ...(livePod?.containers ?? [])];
-  const sized = (container: Container, sources: ResourceSources = {}): Container => {
+  const withResources = (container: Container, sources: ResourceSources = {}): Container => {
     const resources = chooseResources({
       ...sources,
       live: liveContainers.find(({ name }) => name === container.name)?.resources,
@@ -22,7 +25,7 @@ export function reconcileDeployment(params: Params, mounted: Mounted, live?: Liv
     });
     return { ...container, resources };
   };
-  const operator = sized(operatorContainer(params, mounted), {
+  const operator = withResources(operatorContainer(params, mounted), {
     defaults: { requests: { cpu: "60m", memory: "80Mi" } },
     imported: { before: readResources(live?.metadata.annotations?.[IMPORTED_RESOURCES]), now: params.resources },
   });
@@ -51,7 +54,7 @@ export function reconcileDeployment(params: Params, mounted: Mounted, live?: Liv
       automountServiceAccountToken: true,
       restricted: false,
       securityContext: params.defaultSecurityContext ? { runAsUser: 1001 } : undefined,
-      initContainers: [sized(proberContainer(params, mounted))],
+      initContainers: [withResources(proberContainer(params, mounted))],
       containers: [operator],
     },
   });

@@ -1,14 +1,14 @@
 import { HOST, nearTo, unlessEmpty, type Pod } from "../../../manifests/index.ts";
 import { HYPERSHIFT } from "../names.ts";
-import type { HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
+import type { HostedClusterConfigOperatorParams as Params } from "./params.ts";
 
 export const CONTROL_PLANE_LABEL = `${HYPERSHIFT}/hosted-control-plane`;
 
 type Placement = Pick<Pod, "priorityClassName" | "nodeSelector" | "tolerations" | "affinity">;
 
-/** Draws the pod to the nodes that are set aside for control planes, and to the other pods of its own. */
+/** Prefers the nodes that are reserved for control planes, and nodes that run other pods of the same control plane. */
 export function placement({ namespace, priorityClass, nodeSelector, tolerations }: Params): Placement {
-  const marks = [
+  const nodeLabels = [
     { key: `${HYPERSHIFT}/control-plane`, value: "true", weight: 50 },
     { key: `${HYPERSHIFT}/cluster`, value: namespace, weight: 100 },
   ];
@@ -16,12 +16,12 @@ export function placement({ namespace, priorityClass, nodeSelector, tolerations 
     priorityClassName: priorityClass || undefined,
     nodeSelector: unlessEmpty(nodeSelector),
     tolerations: [
-      ...marks.map(({ key, value }) => ({ key, operator: "Equal", value, effect: "NoSchedule" })),
+      ...nodeLabels.map(({ key, value }) => ({ key, operator: "Equal", value, effect: "NoSchedule" })),
       ...tolerations,
     ],
     affinity: {
       nodeAffinity: {
-        preferredDuringSchedulingIgnoredDuringExecution: marks.map(({ key, value, weight }) => ({
+        preferredDuringSchedulingIgnoredDuringExecution: nodeLabels.map(({ key, value, weight }) => ({
           weight,
           preference: { matchExpressions: [{ key, operator: "In", values: [value] }] },
         })),

@@ -1,6 +1,6 @@
 import type { KubeObject } from "../../../kube/index.ts";
 import { KINDS, NAME } from "../names.ts";
-import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "./params.ts";
 
 export function podMonitor(params: Params): KubeObject & { spec: object } {
   // Prometheus reads `$1` in a replacement as a captured group.

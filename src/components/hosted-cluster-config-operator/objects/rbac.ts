@@ -1,11 +1,11 @@
 import { accountSubject, binding, READ, role, rule, serviceAccount, userSubject } from "../../../manifests/index.ts";
 import type { Role, RoleBinding, ServiceAccount } from "../../../manifests/index.ts";
 import { HYPERSHIFT, NAME, USER } from "../names.ts";
-import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../observe/params.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "./params.ts";
 
 const PULL_SECRET = "pull-secret";
 
-/** The list of pull secrets is written whole, and OpenShift adds its own to it, so the live entries stay. */
+/** Keeps the live pull secrets, because the list is written as a whole and OpenShift adds its own entries. */
 export function reconcileServiceAccount(
   params: Params,
   live?: Pick<ServiceAccount, "imagePullSecrets">,
@@ -44,7 +44,7 @@ export function reconcileRoleBinding(params: Params): RoleBinding {
   return binding(ownedMetadata(params), { kind: "Role", name: NAME }, [accountSubject(params.namespace, NAME)]);
 }
 
-/** For the hosted cluster. */
+/** The operator's ClusterRoleBinding in the hosted cluster. */
 export function clusterAdminBinding(): RoleBinding {
   return binding({ name: "hcco-cluster-admin" }, { kind: "ClusterRole", name: "cluster-admin" }, [userSubject(USER)]);
 }

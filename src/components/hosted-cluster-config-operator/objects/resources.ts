@@ -7,12 +7,12 @@ export interface Resources {
   limits?: Quantities;
 }
 
-/** What has a say in a container's resources, weakest first. */
+/** The sources of a container's resources, from the lowest precedence to the highest. */
 export interface ResourceSources {
   defaults?: Resources;
   /** Operators and autoscalers tune these on the Deployment, and expect them to stay. */
   live?: Resources;
-  /** The imports count only where they differ from those that the live Deployment was made from. */
+  /** An imported value wins only if it has changed since the live Deployment was written. */
   imported?: { before: Resources; now: Resources };
   /** From the HostedControlPlane's annotation. */
   requestOverrides?: Quantities;
@@ -23,7 +23,7 @@ export function chooseResources({ defaults, live, imported, requestOverrides }: 
     const before = imported?.before[side] ?? {};
     const now = imported?.now[side] ?? {};
     const declared = { ...defaults?.[side], ...now };
-    // The server respells quantities; taking its spelling back would look like a change.
+    // The API server normalises quantities. Copying its spelling into the desired object would look like a change.
     const edited = Object.entries(live?.[side] ?? {}).filter(
       ([name, quantity]) => before[name] === now[name] && !sameQuantity(declared[name], quantity),
     );
@@ -37,7 +37,7 @@ export function chooseResources({ defaults, live, imported, requestOverrides }: 
   };
 }
 
-/** As `requests.cpu=100m,limits.memory=1Gi`; empty for none. */
+/** Formats resources as `requests.cpu=100m,limits.memory=1Gi`. Empty if there are none. */
 export function formatResources({ requests = {}, limits = {} }: Resources): string {
   return Object.entries({ requests, limits })
     .flatMap(([side, values]) => Object.entries(values).map(([name, quantity]) => `${side}.${name}=${quantity}`))
@@ -45,7 +45,7 @@ export function formatResources({ requests = {}, limits = {} }: Resources): stri
     .join(",");
 }
 
-/** Undoes `formatResources`. */
+/** Parses the output of `formatResources`. */
 export function readResources(text = ""): Resources {
   const entries = Object.entries(parseRequests(text).requests);
   const under = (prefix: string) =>
@@ -57,7 +57,7 @@ export function readResources(text = ""): Resources {
 
 const REQUEST = /^([\w./-]+)=(\+?(?:\d+\.?\d*|\.\d+)(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?)$/;
 
-/** Reads `cpu=100m,memory=1Gi`. Like HyperShift, it passes over an entry that is no request. */
+/** Parses `cpu=100m,memory=1Gi`. Like HyperShift, it ignores an invalid entry. */
 export function parseRequests(text: string): { requests: Record<string, string>; ignored: string[] } {
   const requests: Record<string, string> = {};
   const ignored: string[] = [];

@@ -1,11 +1,11 @@
 import { expiriesOf, kubeconfigContents, storedPair } from "../../../credentials/index.ts";
 import { secretText } from "../../../kube/index.ts";
 import type { Credential, ObserveContext } from "../../../operation/index.ts";
-import { CLIENT } from "../decide/client-certificate.ts";
-import { observeIdentitySecrets } from "./index.ts";
+import { CLIENT_NAME, SIGNER_NAME } from "../names.ts";
 import type { Settings } from "../settings.ts";
-import { findSigners, SIGNER } from "./signer.ts";
 import type { State } from "../state.ts";
+import { observeIdentitySecrets } from "./index.ts";
+import { findSigners } from "./signer.ts";
 
 export async function readCredentials(settings: Settings, context: ObserveContext<State>): Promise<Credential[]> {
   const identity = await observeIdentitySecrets(settings, context);
@@ -13,7 +13,7 @@ export async function readCredentials(settings: Settings, context: ObserveContex
   const client =
     kubeconfigContents(secretText(identity.kubeconfig, "kubeconfig")).crt ?? storedPair(identity.client).crt;
   return expiriesOf([
-    { name: SIGNER, kind: "ca", crt: (supplied ?? generated?.signer)?.crt, source: supplied?.source },
-    { name: CLIENT, kind: "certificate", crt: client },
+    { name: SIGNER_NAME, kind: "ca", crt: (supplied ?? generated?.signer)?.crt, source: supplied?.source },
+    { name: CLIENT_NAME, kind: "certificate", crt: client },
   ]);
 }

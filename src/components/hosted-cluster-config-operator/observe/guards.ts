@@ -2,12 +2,12 @@ import type { V1Deployment } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/index.ts";
 import { describeRef, messageOf, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { Refusal } from "../../../operation/index.ts";
-import { isPaused, type HostedControlPlane } from "./hosted-control-plane.ts";
 import { BLOCK, KINDS, refIn } from "../names.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
+import { isPaused, type HostedControlPlane } from "./hosted-control-plane.ts";
 
-/** A namespace has room for one operator. A mistyped name must not take it from its control plane. */
+/** A namespace holds only one operator. A mistyped name must not move that operator to another control plane. */
 export function refuseOtherControlPlane(
   { namespace, block }: Settings,
   state: State | undefined,
@@ -22,7 +22,10 @@ export function refuseOtherControlPlane(
   );
 }
 
-/** Refuses a control plane that is on its way out, whose dependents would be collected as they are made. */
+/**
+ * Refuses a HostedControlPlane that is being deleted, because the objects that it owns would be garbage-collected at
+ * once. Warns if it is missing, or if the control-plane operator would overwrite our objects.
+ */
 export function checkControlPlane(
   { namespace, block }: Settings,
   { controlPlane, rival }: { controlPlane?: Live<HostedControlPlane>; rival?: Live<V1Deployment> },
@@ -33,7 +36,9 @@ export function checkControlPlane(
   if (!controlPlane) {
     findings.warn(path, `${name} does not exist: the objects get no owner, and the operator cannot work without it`);
   } else if (controlPlane.metadata.deletionTimestamp) {
-    throw new Refusal(`${name} in the runtime cluster is being deleted. Run delete, or reconcile once it is back.`);
+    throw new Refusal(
+      `${name} in the runtime cluster is being deleted. Run delete, or reconcile after it has been created again.`,
+    );
   } else if (rival && rival.spec?.replicas !== 0 && !isPaused(controlPlane, now)) {
     findings.warn(path, `the control-plane operator will overwrite these objects; set spec.pausedUntil on ${name}`);
   }
@@ -41,8 +46,8 @@ export function checkControlPlane(
 
 export class MissingDependency extends Error {}
 
-/** The operator's one dependency. */
-export async function requireAnswer(hosted: ClusterReader): Promise<void> {
+/** Fails if the hosted API server, the operator's only dependency, does not answer. */
+export async function requireHostedApiServer(hosted: ClusterReader): Promise<void> {
   await hosted.version().catch((cause: unknown) => {
     if (cause instanceof Error && cause.name === "DeadlineError") throw cause;
     throw new MissingDependency(`The operator needs its hosted API server. ${messageOf(cause)}`, { cause });

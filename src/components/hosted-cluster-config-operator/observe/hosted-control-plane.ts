@@ -30,13 +30,13 @@ export interface ControlPlaneComponent {
   };
 }
 
-/** Whether the virtual machines run in another cluster than the control plane. The platform type plays no part. */
+/** Whether the virtual machines run in another cluster than the control plane. The platform type does not matter. */
 export function isExternalInfraKv({ spec }: HostedControlPlane): boolean {
   const credentials = spec?.platform?.kubevirt?.credentials;
   return Boolean(credentials?.infraKubeConfigSecret && credentials.infraNamespace);
 }
 
-/** Whether the control-plane operator keeps its hands off: `pausedUntil` is `true` or a time to come. */
+/** Whether the control-plane operator is paused: `pausedUntil` is `true` or a time in the future. */
 export function isPaused({ spec }: HostedControlPlane, now: Date): boolean {
   const until = spec?.pausedUntil ?? "";
   return until === "true" || Date.parse(until) > now.getTime();

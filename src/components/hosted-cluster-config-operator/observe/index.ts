@@ -1,23 +1,24 @@
+import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
 import { readReferenced, type Supplied } from "../../../imports/index.ts";
 import { allNamed, describeRef, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { hostedCluster, readClientCAs, type ObserveContext } from "../../../operation/index.ts";
-import type { V1Deployment, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
-import { requireAnswer, refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
-import type { HostedControlPlane, ControlPlaneComponent } from "./hosted-control-plane.ts";
-import { chooseInputs, observeInputs, type Inputs } from "./inputs.ts";
 import { BLOCK, CLIENT_SECRET, KINDS, KUBECONFIG_SECRET, SIGNER_SECRET, refIn } from "../names.ts";
-import { newHostedClusterConfigOperatorParams, type HostedClusterConfigOperatorParams } from "./params.ts";
+import type { HostedClusterConfigOperatorParams } from "../objects/params.ts";
 import { requiredAPIs } from "../objects/required-apis.ts";
 import { PATHS, type Settings } from "../settings.ts";
 import type { State } from "../state.ts";
+import { requireHostedApiServer, refuseOtherControlPlane, checkControlPlane } from "./guards.ts";
+import type { HostedControlPlane, ControlPlaneComponent } from "./hosted-control-plane.ts";
+import { chooseInputs, observeInputs, type Inputs } from "./inputs.ts";
+import { newHostedClusterConfigOperatorParams } from "./params.ts";
 
 export interface LiveIdentity {
   signer?: Live<V1Secret>;
   client?: Live<V1Secret>;
   kubeconfig?: Live<V1Secret>;
-  /** What `pki.clientSigner.secretRef` holds, unless it names the Secret above. */
+  /** The signer that `pki.clientSigner.secretRef` refers to, unless that is the Secret `signer`. */
   referencedSigner?: Supplied;
-  /** The client CAs that the hosted API server says it trusts; absent if it does not tell us. */
+  /** The client CAs that the hosted API server trusts. Absent if it does not publish them. */
   trusted?: string;
 }
 
@@ -73,7 +74,7 @@ async function observeIdentity(
 ): Promise<LiveIdentity> {
   const [secrets, trusted] = await Promise.all([
     observeIdentitySecrets(settings, context),
-    requireAnswer(hosted).then(() => readClientCAs(hosted)),
+    requireHostedApiServer(hosted).then(() => readClientCAs(hosted)),
   ]);
   return { ...secrets, trusted };
 }
@@ -84,13 +85,13 @@ export async function observeIdentitySecrets(
 ): Promise<LiveIdentity> {
   const secret = (name: string) => runtime.get<V1Secret>(refIn(namespace, "secret", name));
   const reference = block.pki.clientSigner?.secretRef;
-  const usual = reference?.name === SIGNER_SECRET && (reference.namespace ?? namespace) === namespace;
+  const refersToSignerSecret = reference?.name === SIGNER_SECRET && (reference.namespace ?? namespace) === namespace;
   const field = { path: PATHS.signer, findings, cluster: runtime, namespace };
   return allNamed({
     signer: secret(SIGNER_SECRET),
     client: secret(CLIENT_SECRET),
     kubeconfig: secret(KUBECONFIG_SECRET),
-    referencedSigner: usual ? undefined : readReferenced(block.pki.clientSigner, "ca", field),
+    referencedSigner: refersToSignerSecret ? undefined : readReferenced(block.pki.clientSigner, "ca", field),
   });
 }
 

@@ -3,24 +3,24 @@ import { readBundle, type FieldPath, type Findings } from "../../../imports/inde
 import { describeRef, secretText, type ClusterReader, type KubeObject, type Live } from "../../../kube/index.ts";
 import { configMap, secret } from "../../../manifests/index.ts";
 import { attempt, bundleOf } from "../../../pki/index.ts";
-import type { HostedControlPlane } from "./hosted-control-plane.ts";
 import { MANAGED_TRUST_BUNDLE, refIn } from "../names.ts";
+import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "../objects/params.ts";
 import type { Mountable, Mounted } from "../objects/volumes.ts";
-import { ownedMetadata, type HostedClusterConfigOperatorParams as Params } from "./params.ts";
 import { PATHS, type Settings } from "../settings.ts";
-import { isFound } from "../state.ts";
+import { isForeign } from "../state.ts";
+import type { HostedControlPlane } from "./hosted-control-plane.ts";
 
-type Holder = Live<V1ConfigMap> | Live<V1Secret>;
+type LiveFile = Live<V1ConfigMap> | Live<V1Secret>;
 
 /** A file that the pod needs, and where HyperShift keeps it. */
-interface Slot {
+interface FileLocation {
   kind: "configMap" | "secret";
   name: string;
   key: string;
   path: FieldPath;
 }
 
-const SLOTS = {
+const LOCATIONS = {
   rootCA: { kind: "configMap", name: "root-ca", key: "ca.crt", path: PATHS.rootCA },
   kubeletClientCA: { kind: "configMap", name: "kubelet-client-ca", key: "ca.crt", path: PATHS.kubeletClientCA },
   trustBundle: { kind: "configMap", name: "hcco-trusted-ca", key: "ca-bundle.crt", path: PATHS.trustBundle },
@@ -30,17 +30,17 @@ const SLOTS = {
     key: "kubeconfig",
     path: PATHS.infraKubeconfig,
   },
-} satisfies Record<string, Slot>;
+} satisfies Record<string, FileLocation>;
 
-type LiveInputs = { [name in keyof typeof SLOTS | "managedTrustBundle"]?: Holder } & {
-  /** What the Secret holds that the HostedControlPlane names for the KubeVirt cluster. */
+type LiveInputs = { [name in keyof typeof LOCATIONS | "managedTrustBundle"]?: LiveFile } & {
+  /** The kubeconfig of the KubeVirt cluster, from the Secret that the HostedControlPlane names. */
   namedKubeconfig?: string;
 };
 
-function trustSlot({ trustBundle }: Settings): Slot {
+function trustBundleLocation({ trustBundle }: Settings): FileLocation {
   return trustBundle && "configMap" in trustBundle
-    ? { ...SLOTS.trustBundle, name: trustBundle.configMap }
-    : SLOTS.trustBundle;
+    ? { ...LOCATIONS.trustBundle, name: trustBundle.configMap }
+    : LOCATIONS.trustBundle;
 }
 
 export async function observeInputs(
@@ -49,14 +49,15 @@ export async function observeInputs(
   controlPlane: HostedControlPlane | undefined,
   runtime: ClusterReader,
 ): Promise<LiveInputs> {
-  const read = ({ kind, name }: Pick<Slot, "kind" | "name">) => runtime.get<V1Secret>(refIn(namespace, kind, name));
+  const read = ({ kind, name }: Pick<FileLocation, "kind" | "name">) =>
+    runtime.get<V1Secret>(refIn(namespace, kind, name));
   const named = controlPlane?.spec?.platform?.kubevirt?.credentials?.infraKubeConfigSecret;
   const [rootCA, kubeletClientCA, managedTrustBundle, trustBundle, infraKubeconfig, source] = await Promise.all([
-    read(SLOTS.rootCA),
-    read(SLOTS.kubeletClientCA),
+    read(LOCATIONS.rootCA),
+    read(LOCATIONS.kubeletClientCA),
     read({ kind: "configMap", name: MANAGED_TRUST_BUNDLE }),
-    settings.trustBundle && read(trustSlot(settings)),
-    externalInfra ? read(SLOTS.infraKubeconfig) : undefined,
+    settings.trustBundle && read(trustBundleLocation(settings)),
+    externalInfra ? read(LOCATIONS.infraKubeconfig) : undefined,
     externalInfra && named?.name ? read({ kind: "secret", name: named.name }) : undefined,
   ]);
   const namedKubeconfig = named && secretText(source, named.key);
@@ -65,21 +66,21 @@ export async function observeInputs(
 
 export interface Inputs {
   mounted: Omit<Mounted, "kubeconfig">;
-  /** Those of them that are ours. */
+  /** The mounted objects that Groundwork writes. */
   objects: KubeObject[];
-  /** Those in their usual places that are someone else's. */
-  found: Holder[];
+  /** The existing ConfigMaps and Secrets that belong to someone else. */
+  found: LiveFile[];
   rootCA: string;
 }
 
-/** Takes each file from the imports, or else from the namespace. One that neither has is reported. */
+/** Takes each file from the imports, or else from the namespace. Reports a file that is in neither. */
 export function chooseInputs(settings: Settings, params: Params, live: LiveInputs, findings: Findings): Inputs {
   const objects: KubeObject[] = [];
-  const found: Holder[] = [];
-  const provide = (slot: Slot, holder: Holder | undefined, imported: string | undefined): Mountable => {
-    const { kind, name, key, path } = slot;
+  const found: LiveFile[] = [];
+  const provide = (location: FileLocation, existing: LiveFile | undefined, imported: string | undefined): Mountable => {
+    const { kind, name, key, path } = location;
     const source = describeRef(refIn(params.namespace, kind, name));
-    const held = kind === "secret" ? secretText(holder, key) : holder?.data?.[key];
+    const held = kind === "secret" ? secretText(existing, key) : existing?.data?.[key];
     const make = (as: string, text: string) => {
       const object = (kind === "secret" ? secret : configMap)(ownedMetadata(params, as), { [key]: text });
       objects.push(object);
@@ -87,33 +88,33 @@ export function chooseInputs(settings: Settings, params: Params, live: LiveInput
     };
 
     if (imported === undefined && !held?.trim()) {
-      const lack = `${source} ${holder ? `has no key ${key}` : "does not exist"} in the runtime cluster`;
-      findings.error(path, path === PATHS.trustBundle ? lack : `is required, because ${lack}`);
+      const problem = `${source} ${existing ? `has no key ${key}` : "does not exist"} in the runtime cluster`;
+      findings.error(path, path === PATHS.trustBundle ? problem : `is required, because ${problem}`);
     } else if (imported === undefined && kind === "configMap") {
       readBundle(held, { path, findings, source: `${source}, key ${key}` });
     }
-    if (!holder || !isFound(holder)) return make(name, imported ?? held ?? "");
-    found.push(holder);
+    if (!existing || !isForeign(existing)) return make(name, imported ?? held ?? "");
+    found.push(existing);
     if (imported === undefined || imported === (kind === "secret" ? held : attempt(() => bundleOf(held))))
-      return holder;
-    // The rest of the control plane reads the object that we found, so the imports must not change it.
+      return existing;
+    // The rest of the control plane reads the existing object, so the imports must not change it.
     findings.warn(path, `differs from ${source}, which is left as it is; the pod mounts hcco-${name} instead`);
     return make(`hcco-${name}`, imported);
   };
 
   const { trustBundle, infraKubeconfig } = settings;
-  const copied = isFound(live.infraKubeconfig) ? undefined : live.namedKubeconfig;
+  const copied = isForeign(live.infraKubeconfig) ? undefined : live.namedKubeconfig;
   const mounted: Inputs["mounted"] = {
-    rootCA: provide(SLOTS.rootCA, live.rootCA, settings.rootCA),
-    kubeletClientCA: provide(SLOTS.kubeletClientCA, live.kubeletClientCA, settings.kubeletClientCA),
+    rootCA: provide(LOCATIONS.rootCA, live.rootCA, settings.rootCA),
+    kubeletClientCA: provide(LOCATIONS.kubeletClientCA, live.kubeletClientCA, settings.kubeletClientCA),
     managedTrustBundle: live.managedTrustBundle,
   };
   if (trustBundle) {
     const pem = "pem" in trustBundle ? trustBundle.pem : undefined;
-    mounted.trustBundle = provide(trustSlot(settings), live.trustBundle, pem);
+    mounted.trustBundle = provide(trustBundleLocation(settings), live.trustBundle, pem);
   }
   if (params.externalInfra) {
-    mounted.infraKubeconfig = provide(SLOTS.infraKubeconfig, live.infraKubeconfig, infraKubeconfig ?? copied);
+    mounted.infraKubeconfig = provide(LOCATIONS.infraKubeconfig, live.infraKubeconfig, infraKubeconfig ?? copied);
   }
-  return { mounted, objects, found, rootCA: mounted.rootCA.data?.[SLOTS.rootCA.key] ?? "" };
+  return { mounted, objects, found, rootCA: mounted.rootCA.data?.[LOCATIONS.rootCA.key] ?? "" };
 }

@@ -1,41 +1,13 @@
-import type { V1Toleration } from "@kubernetes/client-node";
 import type { Findings } from "../../../imports/index.ts";
-import { describeRef, type Live, type ObjectMeta } from "../../../kube/index.ts";
+import { describeRef, type Live } from "../../../kube/index.ts";
 import { ownerReference } from "../../../manifests/index.ts";
-import { isExternalInfraKv, type HostedControlPlane, type KubevirtCredentials } from "./hosted-control-plane.ts";
 import { BLOCK, HYPERSHIFT, NAME, PROBER, refIn } from "../names.ts";
+import type { HostedClusterConfigOperatorParams } from "../objects/params.ts";
 import { parseRequests } from "../objects/resources.ts";
-import type { Block, Images, Settings } from "../settings.ts";
+import type { Settings } from "../settings.ts";
+import { isExternalInfraKv, type HostedControlPlane, type KubevirtCredentials } from "./hosted-control-plane.ts";
 
-type AsImported = Omit<
-  Block,
-  "platform" | "releaseImage" | "apiServerURL" | "pki" | "additionalTrustBundle" | "disabledCapabilities" | "scheduling"
->;
-
-/** All that shapes the operator's objects, once the imports are laid over the HostedControlPlane. */
-export interface HostedClusterConfigOperatorParams extends AsImported {
-  namespace: string;
-  /** Empty without a HostedControlPlane. */
-  owner: Pick<ObjectMeta, "ownerReferences">;
-  images: Images;
-  releaseImage: string;
-  controlPlaneReleaseImage: string;
-  platform: string;
-  externalInfra: boolean;
-  apiServerURL: string;
-  clusterID: string;
-  disabledCapabilities: readonly string[];
-  replicas: number;
-  /** Empty for none. */
-  priorityClass: string;
-  labels: Record<string, string>;
-  nodeSelector: Record<string, string>;
-  tolerations: V1Toleration[];
-  /** By container. */
-  requestOverrides: Record<string, Record<string, string>>;
-}
-
-/** Reports what neither the imports nor the HostedControlPlane give. */
+/** Reports each required value that neither the imports nor the HostedControlPlane give. */
 export function newHostedClusterConfigOperatorParams(
   settings: Settings,
   controlPlane: Live<HostedControlPlane> | undefined,
@@ -47,13 +19,13 @@ export function newHostedClusterConfigOperatorParams(
   const annotations = controlPlane?.metadata.annotations ?? {};
   const source = describeRef(refIn(namespace, "hostedControlPlane", block.hostedControlPlane.name));
 
-  const demand = (value: string | undefined, ...path: string[]): string => {
-    const lack = controlPlane ? "does not give it" : "does not exist";
-    if (!value) findings.error([BLOCK, ...path], `is required, because ${source} ${lack}`);
+  const required = (value: string | undefined, ...path: string[]): string => {
+    const problem = controlPlane ? "does not give it" : "does not exist";
+    if (!value) findings.error([BLOCK, ...path], `is required, because ${source} ${problem}`);
     return value ?? "";
   };
-  const platform = demand(block.platform?.type || spec.platform?.type, "platform", "type");
-  const releaseImage = demand(block.releaseImage || spec.releaseImage, "releaseImage");
+  const platform = required(block.platform?.type || spec.platform?.type, "platform", "type");
+  const releaseImage = required(block.releaseImage || spec.releaseImage, "releaseImage");
 
   const overridesOf = (container: string): Record<string, string> => {
     const annotation = `resource-request-override.${HYPERSHIFT}/${NAME}.${container}`;
@@ -106,16 +78,8 @@ function usesExternalInfra(
   };
   const external = isExternalInfraKv({ spec: { platform: { kubevirt: { credentials } } } });
   if (!external && (infraNamespace || infraKubeconfig)) {
-    const lacking = infraKubeconfig ? "infraNamespace" : "infraKubeconfig";
-    findings.warn([BLOCK, "platform", "kubevirt"], `has no effect without ${lacking}`);
+    const missing = infraKubeconfig ? "infraNamespace" : "infraKubeconfig";
+    findings.warn([BLOCK, "platform", "kubevirt"], `has no effect without ${missing}`);
   }
   return external;
-}
-
-/** For an object of ours beside the control plane, which goes when that does. */
-export function ownedMetadata(
-  { namespace, owner }: Pick<HostedClusterConfigOperatorParams, "namespace" | "owner">,
-  name: string = NAME,
-): ObjectMeta {
-  return { name, namespace, ...owner };
 }

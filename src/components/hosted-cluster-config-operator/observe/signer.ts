@@ -3,32 +3,35 @@ import { readFromSecret, type Findings, type Supplied } from "../../../imports/i
 import { describeRef } from "../../../kube/index.ts";
 import { attempt, fingerprint, normalisePair, PkiError } from "../../../pki/index.ts";
 import { SIGNER_SECRET, refIn } from "../names.ts";
-import type { LiveIdentity, Observed } from "./index.ts";
 import { PATHS, type Settings } from "../settings.ts";
-import { isFound } from "../state.ts";
-
-export const SIGNER = "client signer";
+import { isForeign } from "../state.ts";
+import type { LiveIdentity, Observed } from "./index.ts";
 
 export interface KnownSigners {
-  /** What we have generated so far. */
+  /** The signers that Groundwork has generated so far. */
   generated: GeneratedSigners | undefined;
-  /** Someone else's, from the imports or the namespace. It goes before ours. */
+  /**
+   * A signer that the user supplied, in the imports or in the namespace. It takes precedence over a generated signer.
+   */
   supplied: Supplied | undefined;
   /** The Secret `hcco-signer` holds someone else's key, so it is neither written nor deleted. */
-  secretIsTheirs: boolean;
+  isSecretForeign: boolean;
 }
 
-/** What is ours by the state or, where that was lost, by our mark on the Secret. */
-export function whoseSigner(
+/**
+ * Which signers Groundwork generated, and whether the Secret holds another. The state tells that. If the state was
+ * lost, our mark on the Secret does.
+ */
+export function signerOwnership(
   stored: GeneratedSigners | undefined,
   secret: LiveIdentity["signer"],
 ): Omit<KnownSigners, "supplied"> {
   const { crt = "", key = "" } = storedPair(secret, "ca");
   const held = attempt(() => normalisePair({ crt, key }));
-  if (held instanceof PkiError) return { generated: stored, secretIsTheirs: isFound(secret) };
-  if (stored) return { generated: stored, secretIsTheirs: !stored.fingerprints.includes(fingerprint(held.crt)) };
-  if (isFound(secret)) return { generated: undefined, secretIsTheirs: true };
-  return { generated: { signer: held, fingerprints: [fingerprint(held.crt)] }, secretIsTheirs: false };
+  if (held instanceof PkiError) return { generated: stored, isSecretForeign: isForeign(secret) };
+  if (stored) return { generated: stored, isSecretForeign: !stored.fingerprints.includes(fingerprint(held.crt)) };
+  if (isForeign(secret)) return { generated: undefined, isSecretForeign: true };
+  return { generated: { signer: held, fingerprints: [fingerprint(held.crt)] }, isSecretForeign: false };
 }
 
 export function findSigners(
@@ -36,11 +39,11 @@ export function findSigners(
   { state, identity }: Pick<Observed, "state" | "identity">,
   findings: Findings,
 ): KnownSigners {
-  const { generated, secretIsTheirs } = whoseSigner(state?.generated, identity.signer);
+  const { generated, isSecretForeign } = signerOwnership(state?.generated, identity.signer);
   const field = { path: PATHS.signer, findings };
   const imported = settings.inlineSigner ?? identity.referencedSigner;
   const supplied =
-    imported ?? (identity.signer && secretIsTheirs ? readFromSecret(identity.signer, "ca", field) : undefined);
+    imported ?? (identity.signer && isSecretForeign ? readFromSecret(identity.signer, "ca", field) : undefined);
 
   if (
     settings.block.pki.clientSigner?.secretRef?.name === SIGNER_SECRET &&
@@ -51,7 +54,7 @@ export function findSigners(
     const name = describeRef(refIn(settings.namespace, "secret", SIGNER_SECRET));
     findings.warn([...PATHS.signer, "secretRef"], `${name} does not exist, so a signer is generated there`);
   }
-  // An export that is fed back means "the current one".
+  // If the imports give a signer that Groundwork once generated and exported, the current generated signer is used.
   const ours = supplied && generated?.fingerprints.includes(fingerprint(supplied.crt));
-  return { generated, secretIsTheirs, supplied: ours ? undefined : supplied };
+  return { generated, isSecretForeign, supplied: ours ? undefined : supplied };
 }

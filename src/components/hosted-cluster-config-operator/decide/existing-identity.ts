@@ -6,29 +6,30 @@ import { attempt, isSignedBy, normaliseCertificates, PkiError, type Pair } from 
 import { KINDS } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { PATHS } from "../settings.ts";
-import { isFound } from "../state.ts";
+import { isForeign } from "../state.ts";
 
-/** A client certificate or kubeconfig that was in the namespace before us. */
-export interface FoundIdentity {
+/** A client certificate or kubeconfig in the namespace that Groundwork did not create. */
+export interface ExistingIdentity {
   /** Absent for a kubeconfig that signs in by other means. */
   client: Supplied | undefined;
-  /** We hold the key of its signer, and nobody else renews it. */
+  /** Groundwork may renew the certificate: it has the signer's key, and no other controller manages the Secret. */
   renewable: boolean;
 }
 
-export function findIdentity(
+export function findExistingIdentity(
   { identity, params }: Observed,
   signer: Pair | undefined,
   findings: Findings,
-): FoundIdentity | undefined {
+): ExistingIdentity | undefined {
   const [first, ...rest] = [identity.kubeconfig, identity.client].flatMap((each) =>
-    each && isFound(each) ? [each] : [],
+    each && isForeign(each) ? [each] : [],
   );
   if (!first) return undefined;
   const field = { path: PATHS.client, findings };
   const client = first === identity.kubeconfig ? clientOf(first, findings) : readFromSecret(first, "tls", field);
 
-  // Its operator renews what the control plane owns, and we stand in for that operator.
+  // The control-plane operator renews the Secrets that the HostedControlPlane owns. Groundwork replaces that operator,
+  // so it may write them.
   const controlPlane = `${KINDS.hostedControlPlane.kind}/${params.hostedControlPlane.name}`;
   const writable = [first, ...rest].every(
     (each) => !each.immutable && (managerOf(each) ?? controlPlane) === controlPlane,
