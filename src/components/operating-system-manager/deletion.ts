@@ -1,15 +1,15 @@
 import { deploymentRef, refOf, secretRef, type ObjectRef } from "../../kube/index.ts";
 import { crdRef } from "../../manifests/index.ts";
 import { hostedCluster, type DeletionRules } from "../../operation/index.ts";
-import { serviceAccountReconciler } from "./objects/controller.ts";
-import { CRDS } from "./objects/crds.ts";
+import { CRDS } from "./crds.ts";
 import { BLOCK, MACHINE_DEPLOYMENT, Name, WEBHOOK } from "./names.ts";
+import { serviceAccountReconciler } from "./objects/controller.ts";
 import { HOOK_REFS } from "./objects/hooks.ts";
+import { serviceReconciler } from "./objects/webhook.ts";
 import type { Settings } from "./settings/model.ts";
 import type { State } from "./state.ts";
-import { serviceReconciler } from "./objects/webhook.ts";
 
-/** What makes up a running installation: both Deployments, the Service and the ServiceAccount. */
+/** The objects of a running installation: both Deployments, the Service and the ServiceAccount. */
 export function resourcesForDeletion(namespace: string): ObjectRef[] {
   return [
     deploymentRef(namespace, Name),
@@ -20,13 +20,13 @@ export function resourcesForDeletion(namespace: string): ObjectRef[] {
 }
 
 export const deletion: DeletionRules<Settings, State> = {
-  // The hooks show an installation in any namespace, a mistyped one included.
+  // The webhook configurations are cluster-scoped, so they reveal an installation even if the namespace is mistyped.
   traces: ({ namespace }) => [
     ...resourcesForDeletion(namespace).map((ref) => ({ cluster: "runtime", ref })),
     ...HOOK_REFS.map((ref) => ({ cluster: "second", ref })),
   ],
 
-  // The CRDs go only on request, and never from under someone else's installation.
+  // The CRDs are deleted only on request, and never while another installation needs them.
   async plan({ namespace, cloud, deleteCRDs }, context, { unlisted }) {
     const { inventory, findings } = context;
     const foreign = unlisted.length > 0;

@@ -3,8 +3,8 @@ import { parseDuration } from "../../imports/index.ts";
 import { checkAuthority, HOSTED_CLUSTER, type Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
-import { foreignOwnerReason } from "./observe/guards.ts";
 import { BLOCK, Name } from "./names.ts";
+import { foreignOwnerReason } from "./observe/guards.ts";
 import { observe, readCredentials, type Observed } from "./observe/index.ts";
 import { configure } from "./settings/index.ts";
 import { type Settings } from "./settings/model.ts";
@@ -29,11 +29,12 @@ export const operatingSystemManager: Component<Imports, Settings, Observed, Stat
   clusters: { second: HOSTED_CLUSTER },
   home: ({ namespace }) => ({ name: Name, namespace }),
   advice: { withoutFixedUser: `${BLOCK}.platformAssignsUser: true` },
-  // A run checks the CA in `observe`, so that an expired one does not stand in the way of `delete`.
+  // `reconcile` checks the CA in `observe`. `configure` does not, so that an expired CA cannot block `delete`.
   validate: async ({ inlineCA, certificateValidity }, findings) => {
     const leafValidityMs = parseDuration(certificateValidity);
     if (inlineCA) checkAuthority(inlineCA, { findings, now: new Date(), leafValidityMs });
   },
+  waves: ["crds", "prerequisites", "workloads", "webhook-configurations"],
   observe,
   decide,
   status: { readCredentials },

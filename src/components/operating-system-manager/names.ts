@@ -1,10 +1,10 @@
-/** The controller's Deployment and user, and the container in both Deployments. */
+/** The name of the controller's Deployment and user, and of the container in both Deployments. */
 export const Name = "operating-system-manager";
 
-/** The release whose flags and permissions these are. */
+/** The upstream release that the flags and permissions are written for. */
 export const Tag = "v1.11.3";
 
-/** The webhook's Deployment, Service and user. */
+/** The name of the webhook's Deployment, Service and user. */
 export const WEBHOOK = `${Name}-webhook`;
 export const ACCOUNT = `kubermatic-${Name}`;
 export const HOOKS = `${Name}.kubermatic.io`;

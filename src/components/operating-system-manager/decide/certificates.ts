@@ -1,5 +1,5 @@
-import { isIP } from "node:net";
 import type { V1Secret } from "@kubernetes/client-node";
+import { isIP } from "node:net";
 import { certificatesIn, kubeconfigText, type ChainTable, type LeafRow } from "../../../credentials/index.ts";
 import { issueOptions } from "../../../imports/index.ts";
 import type { Manifest } from "../../../kube/index.ts";
@@ -15,9 +15,13 @@ export interface Leaf {
   secret: Manifest<V1Secret>;
 }
 
-/** The CA is always the user's. Only the hooks must be told of another; the hosted API server is the user's to tell. */
+/**
+ * The CA always belongs to the user. When it changes, Groundwork updates the webhook configurations, and the user must
+ * update the hosted API server's client CAs.
+ */
 export function chainTable(settings: Settings, { ca, state, leaves, hooks }: Observed): ChainTable<LeafId> {
-  // A host that the live certificate does not cover is a hand edit of the hook, and gets no certificate from us.
+  // If the live certificate does not cover a webhook's URL, someone has edited the URL by hand. That host gets no
+  // certificate.
   const inUse = hooks.map(({ url }) => url).filter((url) => servesAt(leaves.webhookServing.crt, url));
   const client = (id: LeafId, user: string): LeafRow => ({
     name: CERTIFICATE_NAMES[id],
@@ -35,7 +39,7 @@ export function chainTable(settings: Settings, { ca, state, leaves, hooks }: Obs
   };
 }
 
-/** It covers the Service, and the hosts of `urls`. */
+/** The serving certificate covers the Service and the hosts of `urls`. */
 function servingRow(settings: Settings, current: Partial<Pair> | undefined, urls: readonly string[]): LeafRow {
   const { namespace, clusterDomain } = settings;
   const service = [
@@ -49,7 +53,7 @@ function servingRow(settings: Settings, current: Partial<Pair> | undefined, urls
   return {
     name: CERTIFICATE_NAMES.webhookServing,
     spec: {
-      // The full name would pass the 64 characters that a common name may have.
+      // The Service's full name would exceed the 64 characters that a common name may have.
       ...leafSpec(settings, WEBHOOK),
       usages: ["serverAuth"],
       dnsNames: [...service.map((suffix) => WEBHOOK + suffix), ...hosts.filter((host) => !isIP(host))],
@@ -59,7 +63,7 @@ function servingRow(settings: Settings, current: Partial<Pair> | undefined, urls
   };
 }
 
-/** The webhook's serving certificate for its present host alone, and its Secret. */
+/** The webhook's serving certificate for its current host only, and its Secret. */
 export async function tlsServingCertificateReconciler(
   settings: Settings,
   { ca, current, now }: { ca: Pair; current?: Pair; now: Date },
@@ -73,7 +77,7 @@ export function servingLeaf({ namespace }: Settings, pair: Pair, ca: string): Le
   return { pair, secret: secret({ name: SECRETS.webhookServing, namespace }, data) };
 }
 
-/** A client certificate in the Secret with its kubeconfig, which trusts `serverCA`. */
+/** The Secret with a kubeconfig for this client certificate. The kubeconfig trusts `serverCA`. */
 export function clientLeaf(settings: Settings, id: LeafId, pair: Pair, serverCA: string): Leaf {
   const { namespace, clusterName, apiServerHost } = settings;
   const kubeconfig = kubeconfigText({
@@ -94,7 +98,10 @@ function servesAt(crt: string | undefined, url: string): boolean {
   return attempt(() => covers(parseCertificate(crt ?? ""), hostOf(url))) === true;
 }
 
-/** We give all hooks the same CAs, so one that only some have was put there by hand. An emptied bundle says nothing. */
+/**
+ * The CAs that all webhook configurations trust. Groundwork gives them the same bundle, so any other CA was added by
+ * hand. An empty bundle is ignored.
+ */
 function trustedByAll(hooks: Observed["hooks"]): string {
   const bundles = hooks.map(({ caBundle }) => certificatesIn(caBundle).map(({ pem }) => pem));
   const [first = [], ...others] = bundles.filter((pems) => pems.length > 0);

@@ -2,17 +2,17 @@ import { withSecretName, leafAt, planLeafRotation } from "../../../credentials/i
 import type { Findings } from "../../../imports/index.ts";
 import { inHosted, requireChain, type Plan, type Stage } from "../../../operation/index.ts";
 import { attempt, bundleOf, isSignedBy, parseCertificate } from "../../../pki/index.ts";
-import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } from "./certificates.ts";
-import { hookConfigurations } from "../objects/hooks.ts";
 import type { LeafId } from "../names.ts";
+import { hookConfigurations } from "../objects/hooks.ts";
 import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/model.ts";
-import { stage } from "./stage.ts";
 import type { State } from "../state.ts";
+import { chainTable, clientLeaf, servingLeaf, tlsServingCertificateReconciler } from "./certificates.ts";
+import { stage } from "./stage.ts";
 
 /**
- * One stage, unless the CA or the webhook's host changes. Then the first one serves both the old and the new,
- * and a second drops the old once no pod or hook needs it.
+ * Plans one stage, unless the CA or the webhook's host changes. Then the first stage supports both the old and the new
+ * one, and a second stage drops the old one when no pod or webhook configuration needs it.
  */
 export async function decide(
   settings: Settings,
@@ -43,7 +43,7 @@ export async function decide(
   });
   const trusted = bundleOf(ca.crt, step.former);
   const first = stage(settings, observed, { title: "Deploy", leaves, trusted, state: stateWith(step.former) });
-  const stages: [Stage<State>, ...Stage<State>[]] = [narrow ? trustingFirst(first, observed, trusted) : first];
+  const stages: [Stage<State>, ...Stage<State>[]] = [narrow ? withTrustWave(first, observed, trusted) : first];
   if (narrow || finalServing.keyChanges.length > 0) {
     const title = narrow ? "Stop trusting the webhook's former CA" : "Drop the webhook's former host name";
     const final = { ...leaves, webhookServing: finalServing };
@@ -61,13 +61,18 @@ export async function decide(
   };
 }
 
-/** Registered hooks learn the new CA before any pod can present it. They keep their URL until the roll-out is done. */
-function trustingFirst(plain: Stage<State>, { hooks }: Observed, caBundle: string): Stage<State> {
+/**
+ * Adds a first wave that puts the new CA into the registered webhook configurations, before any pod presents it. They
+ * keep their URL until the roll-out is done.
+ */
+function withTrustWave(plain: Stage<State>, { hooks }: Observed, caBundle: string): Stage<State> {
   const objects = hooks
     .filter((live) => live.caBundle !== caBundle)
     .flatMap(({ url, kind }) => hookConfigurations({ url, caBundle }).filter((object) => object.kind === kind))
     .map((object) => inHosted(object));
-  return objects.length > 0 ? { ...plain, waves: [{ title: "Trust both CAs", objects }, ...plain.waves] } : plain;
+  return objects.length > 0
+    ? { ...plain, waves: [{ name: "webhook-configurations", title: "Trust both CAs", objects }, ...plain.waves] }
+    : plain;
 }
 
 /** Both programs report ready without ever reaching the API server, so no roll-out would show this fault. */

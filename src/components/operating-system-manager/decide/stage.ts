@@ -1,35 +1,35 @@
 import type { KubeObject } from "../../../kube/index.ts";
 import { checksumOf, desiredCrds, namespaceObject } from "../../../manifests/index.ts";
 import { inHosted, inRuntime, type ClusterRef, type Stage } from "../../../operation/index.ts";
+import { CRDS } from "../crds.ts";
 import { exportsOf } from "../exports.ts";
-import type { Leaf } from "./certificates.ts";
+import { CLOUD_CREDENTIALS, type LeafId } from "../names.ts";
 import {
   deploymentReconciler,
   deploymentReconcilerWithoutInitWrapper,
   serviceAccountReconciler,
 } from "../objects/controller.ts";
-import { CRDS } from "../objects/crds.ts";
 import { hookConfigurations } from "../objects/hooks.ts";
-import { CLOUD_CREDENTIALS, type LeafId } from "../names.ts";
-import type { Observed } from "../observe/index.ts";
 import { CLOUD_INIT_NAMESPACE, hostedPermissions } from "../objects/rbac.ts";
+import { serviceReconciler, webhookDeploymentReconciler } from "../objects/webhook.ts";
+import type { Observed } from "../observe/index.ts";
 import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
-import { serviceReconciler, webhookDeploymentReconciler } from "../objects/webhook.ts";
+import type { Leaf } from "./certificates.ts";
 
-interface Material {
+interface StageInput {
   title: string;
   leaves: Record<LeafId, Leaf>;
-  /** The hooks' CA bundle. */
+  /** The CA bundle of the webhook configurations. */
   trusted: string;
   state: State;
 }
 
-/** Every object in its wave. The hooks fail closed, so they come last. */
+/** All objects, in waves. The webhooks fail closed, so their configurations come last. */
 export function stage(
   settings: Settings,
   { ca, caBundle, credentials }: Observed,
-  { title, leaves, trusted, state }: Material,
+  { title, leaves, trusted, state }: StageInput,
 ): Stage<State> {
   const { webhookServing, controllerClient, webhookClient } = leaves;
   const inputs = credentials ? [caBundle, credentials] : [caBundle];
@@ -55,6 +55,7 @@ export function stage(
     state,
     waves: [
       {
+        name: "crds",
         title: "CRDs",
         objects: [
           ...desiredCrds("second", CRDS, settings.crds),
@@ -62,19 +63,21 @@ export function stage(
         ],
       },
       {
+        name: "prerequisites",
         title: "Permissions, credentials and Service",
         objects: [
           ...hostedPermissions().map((each) => inHosted(each)),
           ...prerequisites.map((each) => inRuntime(each)),
         ],
       },
-      { title: "Controller and webhook", objects: [inRuntime(controller), inRuntime(webhook)] },
+      { name: "workloads", title: "Controller and webhook", objects: [inRuntime(controller), inRuntime(webhook)] },
       {
+        name: "webhook-configurations",
         title: "Hooks",
         objects: hookConfigurations({ url: settings.webhookURL, caBundle: trusted }).map((each) => inHosted(each)),
       },
     ],
-    // A Secret of ours that the imports now refer to has become the user's, and must not be pruned.
+    // If the imports now refer to a Secret that Groundwork created, it belongs to the user and must not be pruned.
     release: [
       ...(ca.secret ? [{ cluster: "runtime" as const, ref: ca.secret.ref, field: ca.path }] : []),
       ...inputs.flatMap(({ object, ref }): ClusterRef[] => (object ? [] : [{ cluster: "runtime", ref }])),

@@ -1,9 +1,10 @@
-import { apartFrom, HOST, secretVolume, serviceAccount, unlessEmpty, ZONE } from "../../../manifests/index.ts";
+import { apartFrom, HOST, secretVolume, serviceAccount, ZONE } from "../../../manifests/index.ts";
 import type { Deployment, ServiceAccount } from "../../../manifests/index.ts";
-import { cloudEnv } from "../settings/cloud.ts";
-import { controllerFlags } from "./flags.ts";
 import { ACCOUNT, Name, SECRETS } from "../names.ts";
+import { cloudEnv } from "../settings/cloud.ts";
 import type { Settings } from "../settings/model.ts";
+import { controllerResources } from "../settings/resources.ts";
+import { controllerFlags } from "./flags.ts";
 import { probe, programDeployment } from "./workload.ts";
 
 export interface ControllerInputs {
@@ -12,7 +13,7 @@ export interface ControllerInputs {
   checksum: string;
 }
 
-/** The controller's Deployment, held back until the hosted API server is healthy. */
+/** The controller's Deployment, whose pods wait until the hosted API server is healthy. */
 export function deploymentReconciler(settings: Settings, inputs: ControllerInputs): Deployment {
   return controllerDeployment(settings, inputs, true);
 }
@@ -22,7 +23,7 @@ export function deploymentReconcilerWithoutInitWrapper(settings: Settings, input
   return controllerDeployment(settings, inputs, false);
 }
 
-/** No rules are bound to it: the controller talks only to the hosted cluster. */
+/** The ServiceAccount has no roles, because the controller talks only to the hosted cluster. */
 export function serviceAccountReconciler({ namespace }: Pick<Settings, "namespace">): ServiceAccount {
   return serviceAccount({ name: ACCOUNT, namespace });
 }
@@ -30,9 +31,9 @@ export function serviceAccountReconciler({ namespace }: Pick<Settings, "namespac
 function controllerDeployment(settings: Settings, inputs: ControllerInputs, waitsForApiServer: boolean): Deployment {
   const { controller, imagePullSecret } = settings;
   const { replicas, hostAntiAffinity, zoneAntiAffinity } = controller;
-  const keysThatAre = (strictness: string) =>
+  const topologyKeys = (strictness: string) =>
     [HOST, ZONE].filter((key) => (key === HOST ? hostAntiAffinity : zoneAntiAffinity) === strictness);
-  const apart = apartFrom({ app: Name }, { required: keysThatAre("required"), preferred: keysThatAre("preferred") });
+  const apart = apartFrom({ app: Name }, { required: topologyKeys("required"), preferred: topologyKeys("preferred") });
   const timing = { initialDelaySeconds: 15, failureThreshold: 3 };
   return programDeployment(settings, {
     app: Name,
@@ -54,13 +55,4 @@ function controllerDeployment(settings: Settings, inputs: ControllerInputs, wait
       mounts: [{ volume: secretVolume(SECRETS.controllerClient), path: "/etc/kubernetes/kubeconfig" }],
     },
   });
-}
-
-type Resources = Record<"requests" | "limits", Record<string, string>>;
-
-export function controllerResources({ resources }: Settings["controller"]): Resources {
-  return {
-    requests: unlessEmpty(resources?.requests) ?? { cpu: "50m", memory: "128Mi" },
-    limits: unlessEmpty(resources?.limits) ?? { cpu: "1", memory: "512Mi" },
-  };
 }

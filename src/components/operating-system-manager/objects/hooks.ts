@@ -39,7 +39,7 @@ export function hookConfigurations({ url, caBundle }: Registration): Hooks[] {
   ];
 }
 
-/** What a live configuration's first hook says. */
+/** The URL and CA bundle of a live configuration's first webhook. */
 export function registrationOf(live: Live<Hooks>): Registration | undefined {
   const { url } = live.webhooks?.[0]?.clientConfig ?? {};
   if (url === undefined || !URL.canParse(url)) return undefined;

@@ -4,9 +4,9 @@ import type { Settings } from "../settings/model.ts";
 import { probe, programDeployment } from "./workload.ts";
 
 const PORT = { name: "webhook-server", protocol: "TCP" };
-const LISTENS_ON = 9443;
+const CONTAINER_PORT = 9443;
 
-/** The webhook's Deployment, always held back until the hosted API server is healthy. */
+/** The webhook's Deployment. Its pods always wait until the hosted API server is healthy. */
 export function webhookDeploymentReconciler(settings: Settings, { checksum }: { checksum: string }): Deployment {
   return programDeployment(settings, {
     app: WEBHOOK,
@@ -18,7 +18,7 @@ export function webhookDeploymentReconciler(settings: Settings, { checksum }: { 
       command: ["/usr/local/bin/webhook"],
       args: ["-log-debug=false", "-log-format", "json", "-namespace", "kube-system"],
       env: [{ name: "KUBECONFIG", value: "/etc/kubernetes/worker-kubeconfig/kubeconfig" }],
-      ports: [{ ...PORT, containerPort: LISTENS_ON }],
+      ports: [{ ...PORT, containerPort: CONTAINER_PORT }],
       livenessProbe: probe("/healthz", 8081, { initialDelaySeconds: 15, failureThreshold: 8 }),
       readinessProbe: probe("/readyz", 8081, { failureThreshold: 3 }),
       resources: { requests: { cpu: "10m", memory: "32Mi" }, limits: { cpu: "100m", memory: "512Mi" } },
@@ -33,6 +33,6 @@ export function webhookDeploymentReconciler(settings: Settings, { checksum }: { 
 
 export function serviceReconciler({ namespace }: Pick<Settings, "namespace">): Service {
   const labels = { app: WEBHOOK };
-  const ports = [{ ...PORT, port: 443, targetPort: LISTENS_ON }];
+  const ports = [{ ...PORT, port: 443, targetPort: CONTAINER_PORT }];
   return service({ name: WEBHOOK, namespace, labels }, { selector: labels, ports });
 }

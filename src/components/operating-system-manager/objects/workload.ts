@@ -9,7 +9,7 @@ const NOBODY = 65534;
 interface Program extends Omit<Pod, "containers"> {
   app: string;
   replicas: number;
-  /** Of the Secrets and ConfigMaps that the pod reads. */
+  /** The checksum of the Secrets and ConfigMaps that the pod reads. */
   checksum: string;
   waitsForApiServer: boolean;
   container: Omit<Container, "name">;

@@ -6,7 +6,10 @@ import { HOOK_REFS, registrationOf, type Hooks } from "../objects/hooks.ts";
 import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
 
-/** Another installation's hooks trust another CA. One hook alone may have been edited by hand. */
+/**
+ * Why the webhook configurations belong to another installation, if they do: both trust another CA. If only one does,
+ * it may have been edited by hand.
+ */
 export async function foreignOwnerReason(
   { namespace }: Settings,
   context: ObserveContext<State>,

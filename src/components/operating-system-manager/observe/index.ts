@@ -1,26 +1,26 @@
+import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
 import { authorityFindings, expiriesOf, kubeconfigContents, storedPair } from "../../../credentials/index.ts";
 import { InputError, pairOf, parseImage, readReferenced, type Supplied } from "../../../imports/index.ts";
 import { allNamed, deploymentRef, mainContainer, secretRef, secretText } from "../../../kube/index.ts";
 import { addFindings, hostedCluster, readClientCAs } from "../../../operation/index.ts";
 import type { Credential, ObserveContext } from "../../../operation/index.ts";
 import { attempt, bundleOf, PkiError, type Pair } from "../../../pki/index.ts";
-import type { V1Deployment, V1Secret } from "@kubernetes/client-node";
-import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "../objects/hooks.ts";
 import { BLOCK, CERTIFICATE_NAMES, MACHINE_DEPLOYMENT, Name, SECRETS, type LeafId } from "../names.ts";
-import { observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
+import { HOOK_REFS, registrationOf, type Hooks, type Registration } from "../objects/hooks.ts";
 import type { Settings } from "../settings/model.ts";
 import type { State } from "../state.ts";
+import { observeCABundle, observeCredentials, type PodInput } from "./inputs.ts";
 
 export interface Observed {
   state: State | undefined;
   ca: Supplied & Pair;
-  /** What the pods trust the hosted API server by. */
+  /** The CAs with which the pods verify the hosted API server. */
   serverCA: string;
   /** The CAs that the hosted API server says it accepts client certificates from. */
   clientCAs: string | undefined;
   liveVersion: string | undefined;
   leaves: Record<LeafId, Partial<Pair>>;
-  /** The hook configurations that are registered. */
+  /** The webhook configurations that are registered. */
   hooks: (Registration & { kind: string })[];
   caBundle: PodInput;
   credentials: PodInput | undefined;
@@ -46,7 +46,8 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   }
   if (!ca) throw new InputError(findings.errors);
 
-  // The API server's own certificate may change CA before or after the imports do; the Target trusts the present one.
+  // The API server's certificate may move to a new CA before or after the imports do. So the pods also trust the
+  // Target's CA, which is the current one.
   const serverCA = attempt(() => bundleOf(ca.crt, hosted.certificateAuthority));
   return {
     ...found,
@@ -96,7 +97,8 @@ async function observeCA(settings: Settings, context: ObserveContext<State>): Pr
   const ca = await readCA(settings, context);
   const pair = pairOf(ca);
   if (!ca || !pair) return undefined;
-  // Its faults are reported beside those of the other inputs. The planner warns of its age.
+  // The CA's errors are reported together with those of the other inputs. The certificate planner warns if it expires
+  // soon.
   const faults = authorityFindings(ca, { now }).filter(({ severity }) => severity === "error");
   return addFindings(findings, faults) ? { ...ca, ...pair } : undefined;
 }

@@ -7,9 +7,9 @@ import type { Block } from "./model.ts";
 type Cloud = Block["cloud"];
 
 interface Variables {
-  /** The variable that a field of the imports goes to. */
+  /** The environment variable for the cloud's address, and the field of the imports that gives its value. */
   address?: { variable: string; field: "authURL" | "endpoint" };
-  /** Variable to Secret key. */
+  /** For each environment variable, the key of the Secret that gives its value. */
   required: Record<string, string>;
   optional?: Record<string, string>;
 }
@@ -60,7 +60,7 @@ export function cloudEnv(cloud: Cloud, secretName: string): V1EnvVar[] {
   ];
 }
 
-/** Checks the block, and gives its inline credentials if it has any that the provider uses. */
+/** Checks the `cloud` block. Returns its inline credentials, if it has any and the provider uses them. */
 export function readCloud(cloud: Cloud, findings: Findings): Record<string, string> | undefined {
   const { provider, credentials, credentialsSecretRef } = cloud;
   const path = [BLOCK, "cloud"];
@@ -84,7 +84,7 @@ export function readCloud(cloud: Cloud, findings: Findings): Record<string, stri
   for (const key of given.filter((each) => !all.includes(each))) {
     findings.error([...path, "credentials", key], `is not a key of ${provider}, which has ${all.join(", ")}`);
   }
-  // An OpenStack application credential stands in for the user, whose keys must still exist for the pod to start.
+  // An OpenStack application credential replaces the user. The user's keys must still exist, or the pod does not start.
   const needed = credentials.applicationCredentialID ? ["applicationCredentialSecret"] : required;
   for (const key of needed.filter((each) => !credentials[each])) {
     findings.error([...path, "credentials", key], `is required for ${provider}`);

@@ -1,3 +1,5 @@
+import majorOf from "semver/functions/major.js";
+import minorOf from "semver/functions/minor.js";
 import type { Imports } from "../../../../schemas/operating-system-manager/types.ts";
 import {
   checkPickedVersion,
@@ -11,12 +13,11 @@ import {
   readInline,
 } from "../../../imports/index.ts";
 import type { Findings, Image, Input } from "../../../imports/index.ts";
-import { amountOf } from "../../../kube/index.ts";
-import { readCloud } from "./cloud.ts";
-import { controllerResources } from "../objects/controller.ts";
-import { CRDS } from "../objects/crds.ts";
+import { CRDS } from "../crds.ts";
 import { BLOCK, Name, Tag, WEBHOOK } from "../names.ts";
+import { readCloud } from "./cloud.ts";
 import type { Block, Settings } from "./model.ts";
+import { checkResources } from "./resources.ts";
 
 export function configure(input: Input<Imports>): Settings {
   const { imports, findings } = input;
@@ -64,27 +65,20 @@ function readWebhookURL({ webhook: { url }, namespace, clusterDomain }: Block, f
   return parsed?.href.replace(/\/+$/, "") ?? "";
 }
 
+function isSameMinor(one: string, other: string): boolean {
+  return majorOf(one) === majorOf(other) && minorOf(one) === minorOf(other);
+}
+
 function readImages({ imports, descriptor, findings }: Input<Imports>): Pick<Settings, "images" | "version"> {
   const within = { version: imports.version };
   const main = descriptor.image(Name, within);
   const prober = descriptor.image("http-prober", descriptor.versionsHolding("http-prober").length > 1 ? within : {});
   checkPickedVersion({ descriptor, findings }, { imported: imports.version, resource: Name, tag: main?.tag });
   const version = imports.version ?? main?.tag;
-  const minorOf = (text: string) => text.replace(/^v/, "").split(".", 2).join(".");
-  if (version !== undefined && isVersion(version) && minorOf(version) !== minorOf(Tag)) {
+  if (version !== undefined && isVersion(version) && !isSameMinor(version, Tag)) {
     findings.warn([], `${Name} ${version} gets the flags and permissions of ${Tag}, which may not suit it`);
   }
   const reference = (image: Image | undefined) =>
     image ? imageReference(image, imports.operatingSystemManager.registryOverrides) : "";
   return { version, images: { operatingSystemManager: reference(main), httpProber: reference(prober) } };
-}
-
-/** Half an override meets the other half of the defaults, and the API server would refuse only mid-run. */
-function checkResources({ controller }: Block, findings: Findings): void {
-  const { requests, limits } = controllerResources(controller);
-  for (const [name, request] of Object.entries(requests)) {
-    if (!(amountOf(request) > amountOf(limits[name]))) continue;
-    const message = `the request for ${name}, ${request}, is above its limit, ${limits[name]}; set both requests and limits`;
-    findings.error([BLOCK, "controller", "resources"], message);
-  }
 }

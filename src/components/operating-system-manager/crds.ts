@@ -1,8 +1,8 @@
-import { ANY_OBJECT, listOf, objectOf, TEXT, type CrdFacts } from "../../../manifests/index.ts";
-import { GROUP } from "../names.ts";
+import { ANY_OBJECT, listOf, objectOf, TEXT, type CrdFacts } from "../../manifests/index.ts";
+import { GROUP } from "./names.ts";
 
-// A CRD is never updated once it exists, so these keep unknown fields and list no operating systems or clouds.
-// They do hold the defaults, which the controller relies on.
+// Groundwork never updates an existing CRD. So these schemas preserve unknown fields, and do not list the operating
+// systems or clouds. They do have the defaults, which the controller relies on.
 const record = (required: Record<string, object>, optional: Record<string, object> = {}) => ({
   ...ANY_OBJECT,
   ...objectOf({ ...required, ...optional }),
