@@ -128,7 +128,7 @@ describeLandscape("the life of the example landscape", () => {
         (await garden.raw("PATCH", `${SHOOTS}/one`, { metadata: { finalizers: null } }, MERGE)).status === 404,
     );
     const refused = await example.attempt(["delete", "--only=seed/first"], changes);
-    expect(refused.stderr).to.match(/take its CRDs along.*VerticalPodAutoscaler\/garden\/gardener-/);
+    expect(refused.stderr).to.match(/would delete its CRDs.*VerticalPodAutoscaler\/garden\/gardener-/);
     placed.vpa = false;
     await example.succeed("reconcile", changes);
 

@@ -1,8 +1,8 @@
+import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import type { Findings } from "../../imports/index.ts";
 import { describeRef, refOf } from "../../kube/index.ts";
 import type { Plan, Wave } from "../../operation/index.ts";
 import { accidents, stateOf } from "./accidents.ts";
-import { GARDEN_NAMESPACE } from "./names.ts";
 import { droppedFields, gardenNamespaceFields, removalOf } from "./objects/garden-namespace.ts";
 import { wavesOf } from "./objects/index.ts";
 import { withProjectNamespaces } from "./objects/namespaces.ts";
@@ -26,7 +26,7 @@ export async function decide(
   const contents = withProjectNamespaces(settings, observed, findings);
   const dropped = droppedFields(contents, observed);
   const waves: Wave<State>[] = [
-    // Before a Namespace loses the labels of a dropped Project, and before a successor takes it on.
+    // This must happen before a Namespace loses the labels of a dropped Project, and before another Project adopts it.
     { title: "Namespaces of dropped Projects", task: releaseNamespacesTask(observed.releases) },
     { title: "Dropped labels and annotations", objects: removalOf(dropped) },
     ...wavesOf(contents, observed),
@@ -36,7 +36,7 @@ export async function decide(
   const exports = (): object => ({ objects: settings.contents.map(({ object }) => describeRef(refOf(object))) });
   const given = gardenNamespaceFields(settings.contents);
   const finalState = (): State => ({ ...stateOf(settings), identity: settings.identity, gardenNamespaceFields: given });
-  // A run that is killed before it has removed the dropped fields must leave them known to the next.
+  // The dropped fields stay in the state until they are removed, so that the next run can finish an interrupted one.
   const state = { ...finalState(), gardenNamespaceFields: [...given, ...dropped] };
   return {
     stages: [{ title: "Contents", state, waves, exports, finalState }],

@@ -4,13 +4,15 @@ import { wrongImports } from "./accidents.ts";
 import { checkIdentity } from "./observe/identity.ts";
 import { appliedObjects, describeKept } from "./observe/index.ts";
 import { releasesFor } from "./observe/projects.ts";
-import { whyKept } from "./observe/users.ts";
+import { reasonsToKeep } from "./observe/users.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { releaseNamespacesTask } from "./tasks/release-namespaces.ts";
 
-/** What stays holds on to what it uses in turn. */
-async function held(
+/**
+ * The objects that cannot be deleted, each with its reason. An object that stays also keeps the objects that it uses.
+ */
+async function objectsInUse(
   settings: Settings,
   context: ObserveContext<State>,
   leaving: Leaving | undefined,
@@ -19,8 +21,8 @@ async function held(
   const kept = new Map<Live, string>();
   for (;;) {
     const rest = ours.filter((live) => !kept.has(live));
-    const going = [...rest.map(refOf), ...(leaving?.objects ?? [])];
-    const found = await whyKept(rest, { garden: context.cluster("garden"), settings, going, desired: [] });
+    const deletedRefs = [...rest.map(refOf), ...(leaving?.objects ?? [])];
+    const found = await reasonsToKeep(rest, { garden: context.cluster("garden"), settings, deletedRefs, desired: [] });
     if (found.size === 0) return kept;
     for (const [live, reason] of found) kept.set(live, reason);
   }
@@ -35,13 +37,13 @@ export const deletion: DeletionRules<Settings, State> = {
   },
 
   async guard(settings, context, leaving) {
-    const reasons = describeKept(await held(settings, context, leaving));
+    const reasons = describeKept(await objectsInUse(settings, context, leaving));
     if (reasons.length > 0)
-      throw new Refusal([...reasons, "See to that first, or use --force to leave these objects behind."].join("\n"));
+      throw new Refusal([...reasons, "Resolve that first, or use --force to leave these objects behind."].join("\n"));
   },
 
   async plan(settings, context, { force, leaving }) {
-    const kept = force ? await held(settings, context, leaving) : new Map<Live, string>();
+    const kept = force ? await objectsInUse(settings, context, leaving) : new Map<Live, string>();
     for (const reason of describeKept(kept)) context.findings.warn([], `${reason} It stays.`);
     const applied = await appliedObjects(context);
     const deleted = applied.filter((live) => !kept.has(live));

@@ -1,8 +1,10 @@
 import type { Imports } from "../../../schemas/garden-contents/types.ts";
+import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import type { Component } from "../../operation/index.ts";
 import { decide } from "./decide.ts";
 import { deletion } from "./deletion.ts";
-import { GARDEN_NAMESPACE, NAME } from "./names.ts";
+import { NAME } from "./names.ts";
+import { WAVES } from "./objects/index.ts";
 import { observe, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -17,6 +19,7 @@ export const gardenContents: Component<Imports, Settings, Observed, State> = {
   clusters: { garden: { label: "garden", path: ["gardenCluster"] } },
   home: () => ({ name: NAME, namespace: GARDEN_NAMESPACE }),
   configure,
+  waves: Object.keys(WAVES),
   observe,
   decide,
   deletion,

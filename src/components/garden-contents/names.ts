@@ -1,22 +1,6 @@
+import { GARDEN_ROLE_LABEL } from "../../gardener-api/index.ts";
+
 export const NAME = "garden-contents";
-export const CORE = "core.gardener.cloud/v1beta1";
-const SECURITY = "security.gardener.cloud/v1alpha1";
-
-/** Gardener's kinds that have no namespace. */
-export const CLUSTER_WIDE = [
-  "CloudProfile",
-  "ControllerDeployment",
-  "ControllerRegistration",
-  "ExposureClass",
-  "Project",
-  "BackupBucket",
-  "ClusterOpenIDConnectPreset",
-];
-
-export function apiVersionOf(kind: string): string {
-  if (kind === "ControllerDeployment") return "core.gardener.cloud/v1";
-  return ["CredentialsBinding", "WorkloadIdentity"].includes(kind) ? SECURITY : CORE;
-}
 
 export const ROLES = {
   administrators: "gardener.cloud:system:administrators",
@@ -29,10 +13,7 @@ export function bindingName(role: string): string {
   return role.replace("gardener.cloud:system", "groundwork");
 }
 
-export const CONFIRMATION = "confirmation.gardener.cloud/deletion";
-
-/** It holds Groundwork's state and, in a single cluster, the control plane. */
-export const GARDEN_NAMESPACE = "garden";
+export const DELETION_CONFIRMATION = "confirmation.gardener.cloud/deletion";
 
 // Annotations of a Project's namespace.
 export const PROJECT_UID = "namespace.gardener.cloud/project";
@@ -42,7 +23,7 @@ export const SKIP_STALE_CHECK = "project.gardener.cloud/skip-stale-check";
 
 export const PROJECT_LABEL = "project.gardener.cloud/name";
 
-/** A Project takes on a namespace that exists only if it has these. */
+/** A Project adopts an existing namespace only if the namespace has these labels. */
 export function projectLabels(project: string): Record<string, string> {
-  return { "gardener.cloud/role": "project", [PROJECT_LABEL]: project };
+  return { [GARDEN_ROLE_LABEL]: "project", [PROJECT_LABEL]: project };
 }

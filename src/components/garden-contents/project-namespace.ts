@@ -2,15 +2,16 @@
 //
 // When a Project is deleted, Gardener deletes a namespace that has the Project's labels, unless an annotation says to
 // keep it. A namespace without those labels keeps its owner reference, and the garbage collector deletes it.
+import { CORE_VERSION, GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { valueAt } from "../../imports/index.ts";
 import { groupOf, installationOf, type KubeObject, type Live, type ObjectRef } from "../../kube/index.ts";
-import { CORE, GARDEN_NAMESPACE, KEEP_NAMESPACE, PROJECT_LABEL } from "./names.ts";
+import { KEEP_NAMESPACE, PROJECT_LABEL } from "./names.ts";
 import type { Settings } from "./settings.ts";
 
 type Typed = Pick<ObjectRef, "apiVersion" | "kind">;
 
 export function isProject({ apiVersion, kind }: Typed): boolean {
-  return kind === "Project" && groupOf(apiVersion) === groupOf(CORE);
+  return kind === "Project" && groupOf(apiVersion) === groupOf(CORE_VERSION);
 }
 
 export function isNamespace({ apiVersion, kind }: Typed): boolean {
@@ -41,7 +42,10 @@ export function isTiedTo(namespace: Live, project: Live): boolean {
   return isOwned === true || hasLabelsOf(namespace, project);
 }
 
-/** A namespace that the imports list, or once listed, has Groundwork's mark. */
+/**
+ * Whether the namespace must stay when its Project is deleted. A namespace that the imports once listed has
+ * Groundwork's mark.
+ */
 export function outlivesProject(namespace: Live, settings: Settings): boolean {
   const { name, annotations = {} } = namespace.metadata;
   return (

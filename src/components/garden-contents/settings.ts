@@ -1,4 +1,5 @@
 import type { GardenObject, Imports } from "../../../schemas/garden-contents/types.ts";
+import { CLUSTER_SCOPED_KINDS, GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { formatPath, type FieldPath, type Findings, type Input } from "../../imports/index.ts";
 import {
   describeRef,
@@ -11,27 +12,30 @@ import {
   type KubeObject,
 } from "../../kube/index.ts";
 import { accountSubject, binding, groupSubject, userSubject } from "../../manifests/index.ts";
-import { bindingName, CLUSTER_WIDE, ROLES } from "./names.ts";
+import { bindingName, ROLES } from "./names.ts";
 import { convertExtension } from "./objects/extension.ts";
 import { withoutServerFields } from "./objects/printed.ts";
 
 export interface Content {
   object: KubeObject;
-  /** Of its entry in the imports. */
+  /** The path of its entry in the imports. */
   path: FieldPath;
 }
 
 export interface Settings {
   identity: string | undefined;
   contents: Content[];
-  /** Each place in the imports that could give objects and gives none, in words that stay the same between runs. */
+  /**
+   * Each source in the imports that gives no object. The descriptions are stored, so they must stay the same between
+   * runs.
+   */
   emptySources: string[];
 }
 
 const BLOCK = "gardenContents";
 const SECRET_FIELDS = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
-const OTHERS: Record<string, string> = {
+const REFUSED_KINDS: Record<string, string> = {
   Seed: "its gardenlet writes a Seed; add an entry to seeds",
   Shoot: "a Shoot belongs to its users, and dropping it here would delete their cluster",
   ShootState: "a gardenlet writes it",
@@ -39,12 +43,12 @@ const OTHERS: Record<string, string> = {
   ControllerInstallation: "Gardener writes it",
   ManagedSeed: "dropping it here would delete its Seed",
   ManagedSeedSet: "dropping it here would delete its Seeds",
-  Gardenlet: "it would take a gardenlet out of Groundwork's hands",
+  Gardenlet: "the gardenlet would then manage itself, in place of Groundwork",
 };
 
 function isNamespaced({ apiVersion, kind }: GardenObject): boolean | undefined {
   return groupOf(apiVersion).endsWith(".gardener.cloud")
-    ? !CLUSTER_WIDE.includes(kind)
+    ? !CLUSTER_SCOPED_KINDS.includes(kind)
     : knownKind({ apiVersion, kind })?.namespaced;
 }
 
@@ -53,14 +57,17 @@ function cleaned(given: GardenObject): KubeObject {
   const { namespace, ...metadata } = object.metadata ?? {};
   return {
     ...object,
-    // The server would store it as data, and the two would never compare equal.
+    // The API server stores `stringData` as `data`, so the desired and the live object would never be equal.
     ...(stringData && { data: { ...object.data, ...encodeData(stringData) } }),
     metadata: { ...metadata, ...(namespace !== undefined && isNamespaced(given) !== false && { namespace }) },
   } as KubeObject;
 }
 
 function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content[] {
-  const refuse = (below: FieldPath, message: string): [] => (findings.error([...path, ...below], message), []);
+  const refuse = (below: FieldPath, message: string): [] => {
+    findings.error([...path, ...below], message);
+    return [];
+  };
   if (!isFields(given) || typeof given.apiVersion !== "string" || typeof given.kind !== "string") {
     return refuse([], "must be an object with apiVersion and kind");
   }
@@ -76,19 +83,21 @@ function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content
       return refuse(["kind"], "needs gardener-operator; of its kinds, only an Extension is converted");
     return convertExtension(object as KubeObject, path, findings).map((converted) => ({ object: converted, path }));
   }
-  if (group.endsWith(".gardener.cloud") && Object.hasOwn(OTHERS, kind))
-    return refuse(["kind"], `cannot be ${kind}: ${OTHERS[kind]}`);
+  if (group.endsWith(".gardener.cloud") && Object.hasOwn(REFUSED_KINDS, kind))
+    return refuse(["kind"], `cannot be ${kind}: ${REFUSED_KINDS[kind]}`);
   if (isNamespaced(object) && metadata.namespace === undefined)
-    return refuse(["metadata", "namespace"], `is required, since ${kind} is no cluster-wide kind`);
-  if (kind === "Secret" && metadata.namespace === "garden" && metadata.name.startsWith("groundwork-")) {
-    return refuse(["metadata", "name"], "is kept for Groundwork's own state");
+    return refuse(["metadata", "namespace"], `is required, since ${kind} is not a cluster-wide kind`);
+  if (kind === "Secret" && metadata.namespace === GARDEN_NAMESPACE && metadata.name.startsWith("groundwork-")) {
+    return refuse(["metadata", "name"], "is reserved for Groundwork's own state");
   }
-  // A misspelt field would hold the secret values where nothing masks them.
+  // Secret values under a misspelt field would not be masked in the output.
   const isSecret =
     (kind === "Secret" && group === "") || (kind === "InternalSecret" && group.endsWith(".gardener.cloud"));
   const stray = isSecret ? Object.keys(object).filter((field) => !SECRET_FIELDS.includes(field)) : [];
   if (stray.length > 0)
-    return stray.flatMap((field) => refuse([field], `is no field of ${kind}; its values go under data or stringData`));
+    return stray.flatMap((field) =>
+      refuse([field], `is not a field of ${kind}; its values go under data or stringData`),
+    );
   const plain = isSecret
     ? Object.entries(object.data ?? {}).filter(([, value]) => !BASE64.test(String(value).replace(/[\r\n]/g, "")))
     : [];
@@ -104,9 +113,8 @@ function bindingsOf({ imports, findings }: Input<Imports>): Content[] {
       if ((kind === "ServiceAccount") === (namespace === undefined)) {
         findings.error([...path, index, "namespace"], "is required for a ServiceAccount, and for nothing else");
       }
-      return { User: userSubject, Group: groupSubject, ServiceAccount: () => accountSubject(namespace ?? "", name) }[
-        kind
-      ](name);
+      if (kind === "ServiceAccount") return accountSubject(namespace ?? "", name);
+      return kind === "User" ? userSubject(name) : groupSubject(name);
     });
     const name = ROLES[field];
     const object = binding({ name: bindingName(name) }, { kind: "ClusterRole", name }, subjects);

@@ -1,11 +1,11 @@
-/** What the last run's imports held, where the inventory does not tell. Release 0.2.0 stored none of it. */
+/** What the last run's imports held, beyond the inventory. Release 0.2.0 stored none of these fields. */
 export interface State {
-  /** The landscape that they named. */
+  /** The identity of the landscape. */
   identity?: string;
-  /** As `Kind/name`. */
+  /** Each as `Kind/name`. */
   administrators?: string[];
-  /** The sources, or the list itself, that gave no object. */
+  /** The sources that gave no object. The list `objects` itself counts as a source. */
   emptySources?: string[];
-  /** The path of each label and annotation that they gave the namespace garden. */
+  /** The path of each label and annotation that the imports set on the namespace `garden`. */
   gardenNamespaceFields?: string[][];
 }

@@ -1,15 +1,15 @@
 import { knownKind, refOf } from "../../kube/index.ts";
 import type { UsersObjects } from "../../operation/index.ts";
-import { doomedNamespace } from "./observe/projects.ts";
+import { namespaceDeletedWith } from "./observe/projects.ts";
 import { isNamespace, isProject, namespaceOf, outlivesProject } from "./project-namespace.ts";
 import type { Settings } from "./settings.ts";
 
-/** What the engine must know of Gardener, to work out what a deletion takes along. */
+/** Tells the engine which other objects Gardener deletes together with an object. */
 export const usersObjects: UsersObjects<Settings, unknown> = {
   async takesAlong(live, settings, { cluster }) {
     const garden = cluster("garden");
     const project = isProject(live) ? await garden.get(refOf(live)) : undefined;
-    const namespace = project && (await doomedNamespace(garden, project, settings));
+    const namespace = project && (await namespaceDeletedWith(garden, project, settings));
     return namespace ? [refOf(namespace)] : [];
   },
   isReleased: (dependent, owner, settings) =>

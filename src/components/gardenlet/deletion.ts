@@ -1,8 +1,9 @@
 import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
+import { CORE_VERSION, isGardenletReady, seedRef } from "../../gardener-api/index.ts";
 import {
-  conditionOf,
   describeRef,
   installationOf,
+  listSome,
   NETWORK_POLICY,
   refOf,
   secretRef,
@@ -12,49 +13,52 @@ import {
 import { Refusal, type ClusterRef, type DeletionRules, type Leaving, type Removal } from "../../operation/index.ts";
 import { formatTime } from "../../pki/index.ts";
 import { certificateOf } from "./decide/access.ts";
-import { CORE, DEPLOYMENT, NAMESPACE, seedRef } from "./names.ts";
+import { DEPLOYMENT, NAMESPACE } from "./names.ts";
 import { bootstrapPlaces } from "./objects/bootstrap.ts";
 import { controlPlanePolicy, priorityClass } from "./objects/index.ts";
 import { readKubeconfig } from "./observe/access.ts";
 import { sharedWithOtherSeeds, writtenSecrets } from "./observe/credentials.ts";
 import { refuseOtherOwners } from "./observe/garden.ts";
 import { gardenOf, observeInstallation, type Context } from "./observe/installation.ts";
-import { CRD, ownCrds, some } from "./observe/seed-cluster.ts";
+import { CRD, ownCrds } from "./observe/seed-cluster.ts";
 import type { Settings } from "./settings/index.ts";
 import type { GardenletState } from "./state.ts";
 import { deleteSeedTask } from "./tasks/delete-seed.ts";
 
 const ABANDON = "use --force to remove the gardenlet and abandon its Seed";
-/** What a gardenlet leaves in its namespace, beside its kubeconfig. */
-const LEFT = [secretRef(NAMESPACE, "seed-ingress"), secretRef(NAMESPACE, "seed-global-monitoring")];
+/** The Secrets that a gardenlet leaves behind in its namespace, besides its kubeconfig. */
+const LEFTOVER_SECRETS = [secretRef(NAMESPACE, "seed-ingress"), secretRef(NAMESPACE, "seed-global-monitoring")];
 const DENY_ALL = { ...NETWORK_POLICY, namespace: NAMESPACE, name: "deny-all" };
 
-async function refuseTenants(garden: ClusterReader, seed: string): Promise<void> {
+async function refuseIfSeedIsUsed(garden: ClusterReader, seed: string): Promise<void> {
   const queries = [
     ["Shoot", "spec"],
     ["Shoot", "status"],
     ["BackupEntry", "spec"],
   ].map(async ([kind = "", side]) => {
     const found = await garden.list({
-      apiVersion: CORE,
+      apiVersion: CORE_VERSION,
       kind,
       fieldSelector: `${side}.seedName=${seed}`,
       limit: 4,
       metadataOnly: true,
     });
     if (!found)
-      throw new Refusal(`The garden cannot say whether Shoots use the Seed ${seed}. Repair it, or ${ABANDON}.`);
+      throw new Refusal(`The garden cannot say whether Shoots use the Seed ${seed}. Repair the garden, or ${ABANDON}.`);
     return found.map((live) => describeRef(refOf(live)));
   });
-  const tenants = [...new Set((await Promise.all(queries)).flat())];
-  if (tenants.length === 0) return;
+  const users = [...new Set((await Promise.all(queries)).flat())];
+  if (users.length === 0) return;
   throw new Refusal(
-    `The Seed ${seed} is still used, such as by ${tenants.slice(0, 3).join(", ")}, and its backups would go with it. Delete or move those first, or ${ABANDON}.`,
+    `The Seed ${seed} is still used, such as by ${users.slice(0, 3).join(", ")}, and its backups would be deleted with it. Delete or move those objects first, or ${ABANDON}.`,
   );
 }
 
-/** The gardenlet's own are in its namespaces, or come from its resource manager. */
-function isStrangers(live: Live, leaving: Leaving | undefined): boolean {
+/**
+ * Whether the object belongs to someone else. The gardenlet's own objects are in its namespaces, or come from its
+ * resource manager.
+ */
+function isForeign(live: Live, leaving: Leaving | undefined): boolean {
   const {
     kind,
     metadata: { namespace, labels = {}, ownerReferences = [] },
@@ -66,8 +70,12 @@ function isStrangers(live: Live, leaving: Leaving | undefined): boolean {
   return kind === "Etcd" || !(namespace === undefined || /^(garden$|istio-|extension-|gardener-)/.test(namespace));
 }
 
-/** The Seed takes its CRDs along, and every object of those kinds with them. */
-async function refuseBystanders(settings: Settings, { cluster }: Context, leaving: Leaving | undefined): Promise<void> {
+/** Deleting the Seed deletes its CRDs, and with them every object of those kinds. */
+async function refuseIfCrdsAreUsed(
+  settings: Settings,
+  { cluster }: Context,
+  leaving: Leaving | undefined,
+): Promise<void> {
   const seedCluster = cluster("seed");
   const lists = ownCrds(settings).map(async (name) => {
     const { spec } = (await seedCluster.get<V1CustomResourceDefinition>({ ...CRD, name })) ?? {};
@@ -82,11 +90,14 @@ async function refuseBystanders(settings: Settings, { cluster }: Context, leavin
       []
     );
   });
-  const strangers = (await Promise.all(lists)).flat().filter((live) => isStrangers(live, leaving));
-  if (strangers.length === 0) return;
-  const names = some(strangers.map((live) => describeRef(refOf(live))));
+  const foreign = (await Promise.all(lists)).flat().filter((live) => isForeign(live, leaving));
+  if (foreign.length === 0) return;
+  const names = listSome(
+    foreign.map((live) => describeRef(refOf(live))),
+    3,
+  );
   throw new Refusal(
-    `${seedCluster.label}: the Seed would take its CRDs along, and with them ${names}. Delete those first, or ${ABANDON}.`,
+    `${seedCluster.label}: deleting the Seed would delete its CRDs, and with them ${names}. Delete those objects first, or ${ABANDON}.`,
   );
 }
 
@@ -115,15 +126,15 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
     const { seed, deployment } = await observeInstallation(settings, context);
     const { state, inventory } = context;
     if (!seed && inventory.length === 0) return;
-    await Promise.all([refuseTenants(gardenOf(context), settings.seed), refuseOtherOwners(settings, context)]);
+    await Promise.all([refuseIfSeedIsUsed(gardenOf(context), settings.seed), refuseOtherOwners(settings, context)]);
     if (!seed) return;
-    const isBegun = state?.deleting || seed.metadata.deletionTimestamp;
-    if (!deployment || (!isBegun && conditionOf(seed, "GardenletReady")?.status !== "True")) {
+    const hasStarted = state?.deleting || seed.metadata.deletionTimestamp;
+    if (!deployment || (!hasStarted && !isGardenletReady(seed))) {
       throw new Refusal(
-        `Only a working gardenlet lets the Seed ${settings.seed} go. Run reconcile to repair it, or ${ABANDON}.`,
+        `The Seed ${settings.seed} can be deleted only while its gardenlet works. Run reconcile to repair the gardenlet, or ${ABANDON}.`,
       );
     }
-    if (!isBegun) await refuseBystanders(settings, context, leaving);
+    if (!hasStarted) await refuseIfCrdsAreUsed(settings, context, leaving);
   },
 
   async plan(settings, context, { force, leaving }) {
@@ -134,13 +145,17 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
     const expiry = certificateOf({ stored: await readKubeconfig(seedCluster, state.secrets.kubeconfig) })?.notAfter;
     if (expiry)
       findings.warn([], `The gardenlet's certificate cannot be revoked, and works until ${formatTime(expiry)}.`);
-    // What the gardenlet has deployed runs on, unless the garden shows that there never was a Seed.
+    // With `--force`, everything that the gardenlet has deployed keeps running, unless the garden has no such Seed.
     const isAbandoned = force && (seed !== undefined || context.forecast);
-    const seedObjects = [secretRef(NAMESPACE, state.secrets.kubeconfig), ...(isAbandoned ? [] : [...LEFT, DENY_ALL])];
+    const seedObjects = [
+      secretRef(NAMESPACE, state.secrets.kubeconfig),
+      ...(isAbandoned ? [] : [...LEFTOVER_SECRETS, DENY_ALL]),
+    ];
     const alsoRemove = [...seedObjects.map((ref) => ({ cluster: "seed", ref })), ...bootstrapPlaces(state)].map(
       (place): Removal => ({ ...place, unmarked: true }),
     );
-    // The policy goes with `deny-all`, and the garden holds on to a Seed's Secrets.
+    // The control plane's policy is needed as long as `deny-all` exists. An abandoned Seed also still needs its
+    // Secrets.
     const policy = { cluster: "seed", ref: refOf(controlPlanePolicy) };
     const needed = [{ cluster: "seed", ref: refOf(priorityClass) }, policy, ...writtenSecrets(context)];
     if (isAbandoned)

@@ -20,7 +20,7 @@ export function exportsOf(
   return { seedName: seed, version, ...(expiry instanceof Date && { certificateExpiry: formatTime(expiry) }) };
 }
 
-/** For the exports of 0.2.0 and before, which carry no mark. */
+/** Finds the owner of exports from 0.2.0 and older, which have no owner mark. */
 export const exportsOwner: ExportsOwner<Settings, GardenletState, Exports> = {
   ownerOf: ({ seedName }, run) => ownerWithoutKeys(run, seedName === run.settings.seed),
 };

@@ -24,6 +24,7 @@ export const gardenlet: Component<Imports, Settings, Observed, GardenletState> =
   identity: { of: ({ seed }) => seed, confirmsReplacement: true },
   exportsOwner,
   configure,
+  waves: ["garden-credentials", "prerequisites", "gardenlet"],
   observe,
   decide,
   deletion,

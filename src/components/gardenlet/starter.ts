@@ -1,7 +1,7 @@
+import { GARDENER_COMPONENT, IMAGE_REPOSITORY } from "../../gardener-api/index.ts";
 import { targetOf } from "../../imports/index.ts";
 import type { Starter } from "../../operation/index.ts";
 import { NAME } from "./names.ts";
-import { COMPONENT } from "./settings/index.ts";
 
 const credentialsRef = { name: "internal-domain-internal-example-com" };
 const spec = {
@@ -15,9 +15,9 @@ const spec = {
 };
 
 export const starter: Starter = {
-  component: COMPONENT,
+  component: GARDENER_COMPONENT,
   images: (version) => ({
-    [NAME]: `europe-docker.pkg.dev/gardener-project/releases/gardener/${NAME}:v${version.replace(/^v/, "")}`,
+    [NAME]: `${IMAGE_REPOSITORY}/${NAME}:v${version.replace(/^v/, "")}`,
   }),
   imports: ({ target }) => ({
     gardenCluster:

@@ -1,14 +1,14 @@
 export interface GardenletState {
   seed: string;
-  /** The identity of the garden that it belongs to. */
+  /** The identity of the garden that the gardenlet belongs to. */
   garden?: string;
-  /** The last that ran to the end of a wait. */
+  /** The version of the last run that finished. */
   version?: string;
-  /** The names of the Secrets with its certificate, and for its bootstrap. */
+  /** The names of the Secrets with the gardenlet's kubeconfig and with its bootstrap kubeconfig. */
   secrets: { kubeconfig: string; bootstrap: string };
-  /** How often the pods had to start again to read their kubeconfig or the Seed's credentials. */
+  /** How often the pods were restarted to read a new kubeconfig or new credentials of the Seed. */
   restarts: number;
-  /** A checksum of the Seed's backup and DNS credentials, as the pods of `restarts` start with them. */
+  /** The checksum of the Seed's backup and DNS credentials at the last of those restarts. */
   credentials?: string;
   /** `delete` has passed the guard. */
   deleting?: boolean;

@@ -1,36 +1,26 @@
 import { expect } from "chai";
 import { store } from "../../bed/gardener/index.ts";
-import { runningPods } from "../../bed/gardener/installation.ts";
-import { controlPlane, hasRealApi, parts, resetLandscape, startGardenlet } from "../../bed/gardenlet/index.ts";
-import { withSpec } from "../../bed/gardenlet/index.ts";
+import { controlPlane, hasRealApi, parts, withSpec } from "../../bed/gardenlet/index.ts";
 import { garden, runtime, writesDuring } from "../../bed/index.ts";
 import { merged } from "../../bed/merged.ts";
 import { crdObject } from "../../../src/manifests/crds.ts";
+import { gardenletPods, withGardenAndStandIn } from "./gardenlet.ts";
 
 const { gardenlet } = parts;
-const pods = () => runningPods({ labelSelector: "role=gardenlet" });
 const backupIn = (name) => withSpec({ backup: { provider: "test", credentialsRef: { name } } });
 const withBackup = (key, name = "backup") =>
   merged(backupIn(name), { waitFor: "gardenlet", ...(key && { seedBackupStringCredentials: { key } }) });
 
 async function expectRestart(imports) {
-  const before = await pods();
+  const before = await gardenletPods();
   const { stderr } = await gardenlet.succeed("reconcile", imports);
   expect(stderr).to.include("its backup or DNS credentials have changed");
-  expect((await pods()).filter((name) => before.includes(name))).to.deep.equal([]);
+  expect((await gardenletPods()).filter((name) => before.includes(name))).to.deep.equal([]);
   expect(await writesDuring(() => gardenlet.succeed("reconcile", imports))).to.deep.equal([]);
 }
 
 describe(`slips around a gardenlet, as a stand-in, with ${controlPlane}`, function () {
-  this.bail(true);
-  let standIn;
-  before(async () => {
-    await resetLandscape();
-    await parts.controlPlane.succeed("reconcile");
-    await parts.contents.succeed("reconcile");
-    standIn = startGardenlet(runtime, garden);
-  });
-  after(() => standIn.stop());
+  const standIn = withGardenAndStandIn(this);
 
   it("a cluster that runs another Seed's Shoots gets a gardenlet only on a confirmation", async () => {
     const facts = { group: "extensions.gardener.cloud", version: "v1alpha1", scope: "Cluster" };
@@ -59,11 +49,11 @@ describe(`slips around a gardenlet, as a stand-in, with ${controlPlane}`, functi
   });
 
   it("a Secret whose values the imports forget stays while the Seed names it", async () => {
-    const before = await pods();
+    const before = await gardenletPods();
     const { stderr } = await gardenlet.succeed("reconcile", withBackup(undefined));
     expect(stderr).to.include("the values of Secret/garden/backup are no longer in the imports");
     expect(await garden.secretData("garden/backup")).to.deep.equal({ key: "second" });
-    expect(await pods()).to.deep.equal(before);
+    expect(await gardenletPods()).to.deep.equal(before);
     expect(await writesDuring(() => gardenlet.succeed("reconcile", withBackup(undefined)))).to.deep.equal([]);
   });
 
@@ -90,7 +80,7 @@ describe(`slips around a gardenlet, as a stand-in, with ${controlPlane}`, functi
     await runtime.delete("Cluster", "shoot--dev--theirs");
     await gardenlet.succeed("reconcile", { ...withBackup("second"), acceptForeignCRDs: true });
     await gardenlet.succeed("status", withBackup("second"));
-    await standIn.stop();
+    await standIn().stop();
     const renewTime = new Date(Date.now() - 600_000).toISOString().replace("Z", "000Z");
     await garden.patch("Lease", "gardener-system-seed-lease/first", { spec: { renewTime } });
     const { code, stdout } = await gardenlet.attempt("status", withBackup("second"));

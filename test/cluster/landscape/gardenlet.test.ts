@@ -1,25 +1,16 @@
 import { expect } from "chai";
 import { createCa } from "../../bed/certificates.ts";
-import { runningPods } from "../../bed/gardener/installation.ts";
-import {
-  accessIn,
-  controlPlane,
-  gardenletPair,
-  hasRealApi,
-  parts,
-  resetLandscape,
-  startGardenlet,
-  withSpec,
-} from "../../bed/gardenlet/index.ts";
+
+import { accessIn, controlPlane, gardenletPair, hasRealApi, parts, withSpec } from "../../bed/gardenlet/index.ts";
 import { eventually, garden, kubeconfigText, pods as rules, runtime, writesDuring } from "../../bed/index.ts";
 import { selects } from "../../../src/kube/selector.ts";
+import { gardenletPods, withGardenAndStandIn } from "./gardenlet.ts";
 
 const { gardenlet } = parts;
 const STORED = "garden/gardenlet-kubeconfig";
 const stored = async () => accessIn((await runtime.secretData(STORED)).kubeconfig);
 const store = async (changes) =>
   runtime.putSecret(STORED, { kubeconfig: kubeconfigText({ ...(await stored()), ...changes }) });
-const pods = () => runningPods({ labelSelector: "role=gardenlet" });
 
 async function expectRefusal(words, ...args) {
   let run;
@@ -51,15 +42,7 @@ const crd = {
 };
 
 describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function () {
-  this.bail(true);
-  let standIn;
-  before(async () => {
-    await resetLandscape();
-    await parts.controlPlane.succeed("reconcile");
-    await parts.contents.succeed("reconcile");
-    standIn = startGardenlet(runtime, garden);
-  });
-  after(() => standIn.stop());
+  const standIn = withGardenAndStandIn(this);
 
   it("is refused before the first write if it is newer than the API server by a patch, or three minors older", async () => {
     await expectRefusal(/cannot be newer than Gardener's API server/, "reconcile", {}, { version: "v1.149.4" });
@@ -92,7 +75,7 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
   it("is refused before the first write where a Gardenlet resource or the self-upgrade keeps it", async () => {
     const metadata = { namespace: "garden", name: "gardenlet-selfupgrade-config" };
     await withObject(runtime, { apiVersion: "v1", kind: "ConfigMap", metadata }, () =>
-      expectRefusal(/keep itself/, "reconcile"),
+      expectRefusal(/manage its own Deployment/, "reconcile"),
     );
     for (const kind of hasRealApi ? [] : ["Gardenlet", "ManagedSeed"]) {
       const object = {
@@ -126,15 +109,14 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
   });
 
   it("names a garden that signs nothing, and one that takes no bootstrap token", async () => {
-    const env = { GROUNDWORK_REQUEST_TIMEOUT_SECONDS: "0.5" };
-    expect((await gardenlet.attempt("reconcile", { bootstrapMethod: "token" }, { env })).stderr).to.include(
+    expect((await gardenlet.attempt("reconcile", { bootstrapMethod: "token" })).stderr).to.include(
       "--enable-bootstrap-token-auth",
     );
-    standIn.signs = false;
-    const { code, stderr } = await gardenlet.attempt("reconcile", {}, { env });
+    standIn().signs = false;
+    const { code, stderr } = await gardenlet.attempt("reconcile");
     expect(code).to.equal(1);
     expect(stderr).to.include("nobody signs it").and.include("csrsigning");
-    standIn.signs = true;
+    standIn().signs = true;
   });
 
   it("finishes the bootstrap, leaves nothing of it, and exports its certificate's end", async () => {
@@ -188,14 +170,14 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
     ["a former address", () => ({ server: "https://10.255.0.9:6443" }), 0],
   ]) {
     it(`repairs ${fault} in one run, with new pods`, async () => {
-      const before = await pods();
-      const asked = standIn.requests;
+      const before = await gardenletPods();
+      const asked = standIn().requests;
       await store(await changes());
       expect((await gardenlet.attempt("status")).code).to.equal(3);
       await gardenlet.succeed("reconcile");
       expect(await stored()).to.include({ server: garden.server, ca: garden.ca.crt });
-      expect(standIn.requests - asked).to.equal(requests);
-      expect(await pods()).to.not.have.members(before);
+      expect(standIn().requests - asked).to.equal(requests);
+      expect(await gardenletPods()).to.not.have.members(before);
       await gardenlet.succeed("status");
     });
   }
@@ -222,7 +204,7 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
 
   it("abandons its Seed under --force, and is taken up again", async () => {
     expect((await gardenlet.succeed(["delete", "--force"])).stderr).to.include("The Seed first stays");
-    expect(await pods()).to.deep.equal([]);
+    expect(await gardenletPods()).to.deep.equal([]);
     expect(await runtime.get("PriorityClass", "gardener-system-critical")).to.not.equal(undefined);
     await gardenlet.succeed("reconcile");
   });

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { decideAccess } from "../../../src/components/gardenlet/decide/access.ts";
-import { whyNoStep } from "../../../src/components/gardenlet/settings/skew.ts";
+
 import { DAY_MS, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 
 const start = new Date("2030-01-01");
@@ -61,20 +61,4 @@ describe("what a gardenlet's kubeconfig needs", () => {
       "has neither that CA nor the Seed",
     );
   });
-});
-
-describe("a gardenlet's step in version", () => {
-  for (const [from, to, allowDowngrade, expected] of [
-    ["v1.148.3", "v1.149.0", false, undefined],
-    ["v1.147.3", "v1.149.0", false, "Go to v1.148 first"],
-    ["v1.149.3", "v1.149.2", false, "--allow-downgrade"],
-    ["v1.149.3", "v1.149.2", true, undefined],
-    ["v1.149.0", "v1.148.9", true, "earlier minor"],
-  ]) {
-    it(`from ${from} to ${to}${allowDowngrade ? ", if allowed," : ""} is ${expected ? "refused" : "taken"}`, () => {
-      const reason = whyNoStep(from, to, allowDowngrade);
-      if (expected) expect(reason).to.include(expected);
-      else expect(reason).to.equal(undefined);
-    });
-  }
 });

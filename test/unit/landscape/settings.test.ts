@@ -64,7 +64,10 @@ describe("the imports of a landscape's Seeds", () => {
     ["seeds[0].version: a gardenlet of v1.149.4 cannot be newer", entry({ version: "v1.149.4" })],
     ["seeds[0].version: a gardenlet of v1.146.0 is more than 2", entry({ version: "v1.146.0" })],
     [`${SPEC}.networks.services: overlaps with pods`, entry(specified({ networks: { services: "10.2.1.0/24" } }))],
-    [`${SPEC}.backup.secretRef: is gone`, entry(specified({ backup: { provider: "test", secretRef: { name: "a" } } }))],
+    [
+      `${SPEC}.backup.secretRef: no longer exists`,
+      entry(specified({ backup: { provider: "test", secretRef: { name: "a" } } })),
+    ],
     [`${SPEC}.backup.credentialsRef: is required`, entry(specified({ backup: { provider: "test" } }))],
     [`${SPEC}.ingres: is not a known field; did you mean ingress?`, entry(specified({ ingres: {} }))],
     ["seeds[0].seedBackupCredentials: needs a Secret in", entry({ seedBackupCredentials: { key: "YQ==" } })],
@@ -74,7 +77,7 @@ describe("the imports of a landscape's Seeds", () => {
       entry(configured({ gardenClientConnection: { kubeconfig: "a" } })),
     ],
     [
-      "featureGates.VPAInPlaceUpdates: is no feature gate of a gardenlet of v1.149",
+      "featureGates.VPAInPlaceUpdates: is not a feature gate of a gardenlet of v1.149",
       entry(configured({ featureGates: { VPAInPlaceUpdates: true } })),
     ],
     [
@@ -164,12 +167,12 @@ describe("the imports of a garden's contents", () => {
       "objects[0].kind: cannot be Shoot",
       { apiVersion: "core.gardener.cloud/v1beta1", kind: "Shoot", metadata: { name: "a" } },
     ],
-    ["objects[0].stringdata: is no field of Secret", { ...map, kind: "Secret", stringdata: { key: "value" } }],
+    ["objects[0].stringdata: is not a field of Secret", { ...map, kind: "Secret", stringdata: { key: "value" } }],
     ["objects[0].data.key: is not base64", { ...map, kind: "Secret", data: { key: "secret!" } }],
     ["objects[0].metadata.name: is required", { ...map, metadata: {} }],
     ["objects[1]: ConfigMap/garden/note is also given by gardenContents.objects[0]", map, map],
     [
-      "objects[0].metadata.name: is kept for Groundwork's",
+      "objects[0].metadata.name: is reserved for Groundwork's",
       { ...map, kind: "Secret", metadata: { namespace: "garden", name: "groundwork-garden-contents" } },
     ],
   ]) {

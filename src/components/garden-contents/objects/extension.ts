@@ -1,7 +1,7 @@
+import { apiVersionOf } from "../../../gardener-api/index.ts";
 import type { FieldPath, Findings } from "../../../imports/index.ts";
 import type { KubeObject } from "../../../kube/index.ts";
 import { unlessEmpty } from "../../../manifests/index.ts";
-import { apiVersionOf } from "../names.ts";
 
 const POD_SECURITY = "security.gardener.cloud/pod-security-enforce";
 
@@ -33,7 +33,7 @@ function forSeedsAndShoots({ autoEnable, clusterCompatibility, ...resource }: Re
   return { ...resource, autoEnable: kept(autoEnable), clusterCompatibility: kept(clusterCompatibility) };
 }
 
-/** The ControllerDeployment and ControllerRegistration that stand for the operator's `Extension`. */
+/** Converts the operator's `Extension` into a ControllerDeployment and a ControllerRegistration. */
 export function convertExtension(
   { metadata, spec = {} }: Extension,
   path: FieldPath,
@@ -45,7 +45,7 @@ export function convertExtension(
   if (admission) {
     findings.warn(
       [...path, "spec", "deployment", "admission"],
-      `is not deployed, so the settings of ${name} go unchecked and undefaulted; install its two charts with Helm`,
+      `is not deployed, so the settings of ${name} are not validated and get no defaults; install its two charts with Helm`,
     );
   }
   if (!helm) {

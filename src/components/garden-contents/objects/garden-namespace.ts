@@ -1,10 +1,10 @@
-// The control plane applies the namespace garden, and the contents only merge into it. A merge removes nothing, so the
-// state remembers which labels and annotations the imports gave.
+// The control plane applies the namespace `garden`, and the contents only merge labels and annotations into it. A merge
+// removes nothing, so the state remembers which of them the imports gave.
+import { GARDEN_NAMESPACE } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
 import { weOwn, withValueAt, type KubeObject } from "../../../kube/index.ts";
 import { namespaceObject } from "../../../manifests/index.ts";
 import { inGarden, type Desired } from "../../../operation/index.ts";
-import { GARDEN_NAMESPACE } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { isNamespace } from "../project-namespace.ts";
 import type { Content } from "../settings.ts";
@@ -21,7 +21,10 @@ export function gardenNamespaceFields(contents: readonly Content[]): string[][] 
   );
 }
 
-/** Those that the last run gave, and that these contents have dropped. What is applied belongs to whoever applies it. */
+/**
+ * The labels and annotations that the last run set and these contents no longer have. A field that the control plane
+ * applies is left alone.
+ */
 export function droppedFields(contents: readonly Content[], { state, namespaces }: Observed): string[][] {
   const desired = gardenNamespaceIn(contents);
   const live = namespaces.get(GARDEN_NAMESPACE);

@@ -1,3 +1,4 @@
+import { CLUSTER_SCOPED_KINDS } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
 import {
   conditionOf,
@@ -11,38 +12,38 @@ import {
   type Readiness,
 } from "../../../kube/index.ts";
 import { inGarden, type Desired, type Wave } from "../../../operation/index.ts";
-import { CLUSTER_WIDE } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { isNamespace, isProject } from "../project-namespace.ts";
 import type { Content } from "../settings.ts";
 
-const WAVES = [
-  "Namespaces, Secrets and RBAC",
-  "ControllerDeployments",
-  "Registrations and profiles",
-  "Projects",
-  "Secrets and identities of Projects",
-  "Quotas and profiles in namespaces",
-  "Bindings and other objects",
-] as const;
+/** Each wave's name and title, in the order in which they are applied. */
+export const WAVES = {
+  prerequisites: "Namespaces, Secrets and RBAC",
+  "controller-deployments": "ControllerDeployments",
+  "cluster-scoped": "Registrations and profiles",
+  projects: "Projects",
+  "project-secrets": "Secrets and identities of Projects",
+  "quotas-and-profiles": "Quotas and profiles in namespaces",
+  "other-objects": "Bindings and other objects",
+};
 
 const SECRET_FIELDS = [["helm", "values"], ["helm", "rawChart"], ["providerConfig"]];
 
 /** Gardener fills in these fields of a Project, and refuses their removal. */
-const SET_FOR_GOOD = ["spec.namespace", "spec.owner", "spec.createdBy"];
+const PERMANENT_FIELDS = ["spec.namespace", "spec.owner", "spec.createdBy"];
 
 function waveOf(
   { apiVersion, kind, metadata }: KubeObject,
   projectNamespaces: ReadonlySet<string | undefined>,
-): number {
-  if (kind === "ControllerDeployment") return 1;
-  if (kind === "Project") return 3;
-  if (CLUSTER_WIDE.includes(kind)) return 2;
-  if (kind === "WorkloadIdentity" || kind === "InternalSecret") return 4;
-  if (kind === "Quota" || kind === "NamespacedCloudProfile") return 5;
+): keyof typeof WAVES {
+  if (kind === "ControllerDeployment") return "controller-deployments";
+  if (kind === "Project") return "projects";
+  if (CLUSTER_SCOPED_KINDS.includes(kind)) return "cluster-scoped";
+  if (kind === "WorkloadIdentity" || kind === "InternalSecret") return "project-secrets";
+  if (kind === "Quota" || kind === "NamespacedCloudProfile") return "quotas-and-profiles";
   const isBuiltIn = /^(v1$|\w+\/|[\w.]+\.k8s\.io\/)/.test(apiVersion);
-  if (!isBuiltIn) return 6;
-  return projectNamespaces.has(metadata.namespace ?? "") ? 4 : 0;
+  if (!isBuiltIn) return "other-objects";
+  return projectNamespaces.has(metadata.namespace ?? "") ? "project-secrets" : "prerequisites";
 }
 
 function projectReadiness(live: Live): Readiness {
@@ -52,7 +53,7 @@ function projectReadiness(live: Live): Readiness {
   if (phase === "Ready") return READY;
   if (phase !== "Failed") return waiting(conditionOf(live, "Ready")?.message ?? "it has no namespace yet");
   const reason =
-    "its namespace cannot be set up. If that exists already, list it among the objects, which gives it the Project's labels";
+    "its namespace cannot be set up. If the namespace exists already, list it among the objects, so that it gets the Project's labels";
   return { state: "failed", reason };
 }
 
@@ -63,10 +64,10 @@ function hasForeignData(object: KubeObject, live: Live | undefined): boolean {
 
 function handlingOf({ object, path }: Content): Partial<Desired> & { filledFrom?: Content["path"] } {
   if (isProject(object)) {
-    const leave = SET_FOR_GOOD.filter((field) => valueAt(object, field.split(".")) === undefined);
+    const leave = PERMANENT_FIELDS.filter((field) => valueAt(object, field.split(".")) === undefined);
     return { ready: projectReadiness, leave };
   }
-  // Deleting a Namespace would take all that others have put into it.
+  // Deleting a Namespace would also delete everything that others have put into it.
   if (isNamespace(object)) return { ownership: "kept" };
   if (object.kind === "Secret") return { filledFrom: path };
   return object.kind.startsWith("Controller") ? { secretFields: SECRET_FIELDS } : {};
@@ -78,14 +79,15 @@ function desiredOf(content: Content, { existing }: Observed): Desired {
   return inGarden(object, { partial: true, ...handlingOf(content), ...(isIrreplaceable && { replaceable: false }) });
 }
 
-/** In the order in which the objects depend on each other. */
+/** The waves, in the order in which the objects depend on each other. */
 export function wavesOf(contents: readonly Content[], observed: Observed): Wave[] {
   const projectNamespaces = new Set(observed.projects.map(({ namespace }) => namespace));
-  return WAVES.map((title, index) => ({
+  return Object.entries(WAVES).map(([name, title]) => ({
+    name,
     title,
     objects: contents
-      .filter(({ object }) => waveOf(object, projectNamespaces) === index)
+      .filter(({ object }) => waveOf(object, projectNamespaces) === name)
       .map((content) => desiredOf(content, observed)),
-    noWait: title === "Projects" ? { action: "wait" } : undefined,
+    noWait: name === "projects" ? { action: "wait" } : undefined,
   }));
 }

@@ -1,12 +1,16 @@
+import { GARDEN_NAMESPACE } from "../../../gardener-api/index.ts";
 import { valueAt, type Findings } from "../../../imports/index.ts";
 import type { KubeObject, Live } from "../../../kube/index.ts";
 import { namespaceObject } from "../../../manifests/index.ts";
-import { GARDEN_NAMESPACE, KEEP_NAMESPACE, PROJECT_LABEL, projectLabels, SKIP_STALE_CHECK } from "../names.ts";
+import { KEEP_NAMESPACE, PROJECT_LABEL, projectLabels, SKIP_STALE_CHECK } from "../names.ts";
 import type { Observed } from "../observe/index.ts";
 import { isNamespace, isProject, listsNamespace } from "../project-namespace.ts";
 import type { Content, Settings } from "../settings.ts";
 
-/** A Project that stays, although the imports do not list it. Without its labels, its deletion would take the namespace. */
+/**
+ * The name of a Project that owns the namespace and stays, although the imports do not list it. The namespace must keep
+ * that Project's labels, or it would be garbage-collected with the Project.
+ */
 function unlistedOwner(live: Live | undefined, { releases }: Observed): string | undefined {
   const owners = live?.metadata.ownerReferences?.filter(isProject) ?? [];
   return owners.find(({ uid }) => !releases.some(({ project }) => project.metadata.uid === uid))?.name;
@@ -34,7 +38,10 @@ function withProjectMetadata({ object, path }: Content, observed: Observed, find
   return { ...object, metadata };
 }
 
-/** The contents, with each Project's Namespace as Gardener needs it. `garden` exists already, so its Project implies it. */
+/**
+ * The contents, with the labels and annotations that Gardener needs on each Project's Namespace. The namespace `garden`
+ * always exists, so it is added if a Project uses it.
+ */
 export function withProjectNamespaces(settings: Settings, observed: Observed, findings: Findings): Content[] {
   const hasProject = observed.projects.some(({ namespace }) => namespace === GARDEN_NAMESPACE);
   const isImplied = hasProject && !listsNamespace(settings, GARDEN_NAMESPACE);

@@ -1,4 +1,4 @@
-// As `kubectl get -o yaml` prints it, an object has fields that hold only in the cluster from which it came.
+// An object from `kubectl get -o yaml` has fields that are valid only in the cluster that it came from.
 import type { GardenObject } from "../../../../schemas/garden-contents/types.ts";
 import { valueAt } from "../../../imports/index.ts";
 import { groupOf, withValueAt } from "../../../kube/index.ts";
@@ -16,7 +16,7 @@ const SERVER_METADATA = [
   "managedFields",
   "finalizers",
   "selfLink",
-  // They name their owners by UID. The garbage collector deletes an object whose owners it cannot find.
+  // Owner references name the owners by UID. The garbage collector deletes an object whose owners it cannot find.
   "ownerReferences",
 ];
 const TOOLS_ANNOTATIONS = /^(groundwork\/|kubectl\.kubernetes\.io\/last-applied)/;
@@ -24,8 +24,8 @@ const TOOLS_ANNOTATIONS = /^(groundwork\/|kubectl\.kubernetes\.io\/last-applied)
 const annotation = (key: string): Path => ["metadata", "annotations", key];
 const ACCOUNT_UID = annotation("kubernetes.io/service-account.uid");
 
-/** By API group and kind: the further fields that a cluster has filled in. */
-const IDENTITIES: Record<string, (object: GardenObject) => Path[]> = {
+/** By API group and kind: further fields that the cluster has filled in. */
+const CLUSTER_SPECIFIC_FIELDS: Record<string, (object: GardenObject) => Path[]> = {
   "/Namespace": () => [annotation(PROJECT_UID), annotation(CREATED_BY_PROJECT), ["spec"]],
   // Kubernetes deletes the token of an account that has another UID.
   "/Secret": (secret) =>
@@ -42,14 +42,14 @@ const IDENTITIES: Record<string, (object: GardenObject) => Path[]> = {
   "core.gardener.cloud/Project": () => [["spec", "createdBy"]],
 };
 
-/** The object without its status, and without all that identifies it or others in one particular cluster. */
+/** The object without its status, and without the fields that are valid only in one particular cluster. */
 export function withoutServerFields(object: GardenObject): GardenObject {
   const annotations = Object.keys(object.metadata?.annotations ?? {});
   const paths = [
     ["status"],
     ...SERVER_METADATA.map((field) => ["metadata", field]),
     ...annotations.filter((key) => TOOLS_ANNOTATIONS.test(key)).map(annotation),
-    ...(IDENTITIES[`${groupOf(object.apiVersion)}/${object.kind}`]?.(object) ?? []),
+    ...(CLUSTER_SPECIFIC_FIELDS[`${groupOf(object.apiVersion)}/${object.kind}`]?.(object) ?? []),
   ];
   const rest = paths.reduce((left, path) => withValueAt(left, path, undefined), object);
   const hasAnnotations = Object.keys(rest.metadata?.annotations ?? {}).length > 0;

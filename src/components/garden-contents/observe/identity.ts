@@ -1,12 +1,12 @@
-import type { V1ConfigMap } from "@kubernetes/client-node";
-import { configMapRef } from "../../../kube/index.ts";
+import { readGardenIdentity } from "../../../gardener-api/index.ts";
 import { identityConflict, WrongCluster, type ObserveContext } from "../../../operation/index.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
 
-const CLUSTER_IDENTITY = configMapRef("kube-system", "cluster-identity");
-
-/** Refuses imports that name another landscape than this garden, or none after the last run's did. */
+/**
+ * Refuses imports that name another landscape than this garden's, or that name none although the last run's imports
+ * did. This is not the component's `identity` capability, which would derive the objects' marks from the name.
+ */
 export async function checkIdentity({ identity }: Settings, { cluster, state }: ObserveContext<State>): Promise<void> {
   const garden = cluster("garden");
   if (identity === undefined) {
@@ -17,10 +17,7 @@ export async function checkIdentity({ identity }: Settings, { cluster, state }: 
         `Is an overlay missing? If these are the complete contents of that landscape, add identity: ${name} to them.`,
     );
   }
-  const { data = {} } = (await garden.get<V1ConfigMap>(CLUSTER_IDENTITY)) ?? {};
-  // A cluster that is itself a Shoot or a Seed has this ConfigMap too, with another origin.
-  const published =
-    (data.origin ?? "gardener-apiserver") === "gardener-apiserver" ? data["cluster-identity"] : undefined;
+  const published = await readGardenIdentity(garden);
   const conflict = identityConflict([
     { identity: published ?? state?.identity, source: `the ${garden.label}` },
     { identity, source: "the import identity" },

@@ -1,6 +1,6 @@
+import { CORE_VERSION } from "../../../gardener-api/index.ts";
 import { describeRef, installationOf, refKey, refOf, type Live } from "../../../kube/index.ts";
 import { Refusal, type ObserveContext } from "../../../operation/index.ts";
-import { CORE } from "../names.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
 import { checkIdentity } from "./identity.ts";
@@ -11,22 +11,22 @@ import {
   namespaceConflicts,
   releasesFor,
   type ListedProject,
-  type Release,
+  type NamespaceRelease,
 } from "./projects.ts";
-import { whyKept } from "./users.ts";
+import { reasonsToKeep } from "./users.ts";
 
 export interface Observed {
   state: State | undefined;
   /** The listed objects that exist, by `refKey`. */
   existing: ReadonlyMap<string, Live>;
-  /** What earlier runs applied, and still exists. */
+  /** The objects that earlier runs applied, and that still exist. */
   applied: Live[];
-  /** Those of them that the imports no longer list. */
+  /** The applied objects that the imports no longer list. */
   dropped: Live[];
   projects: ListedProject[];
   /** The live Namespaces that the imports list or imply, by name. */
   namespaces: ReadonlyMap<string, Live>;
-  releases: Release[];
+  releases: NamespaceRelease[];
   installations: Installation[];
 }
 
@@ -47,15 +47,15 @@ export function describeKept(reasons: ReadonlyMap<Live, string>): string[] {
 export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
   const { inventory, forecast, state } = context;
   const garden = context.cluster("garden");
-  if (!forecast && !(await garden.serves(CORE, "Project"))) {
+  if (!forecast && !(await garden.serves(CORE_VERSION, "Project"))) {
     throw new Refusal(
-      `The ${garden.label} does not serve ${CORE}. Correct its kubeconfig, or deploy the control plane first.`,
+      `The ${garden.label} does not serve ${CORE_VERSION}. Correct its kubeconfig, or deploy the control plane first.`,
     );
   }
   await checkIdentity(settings, context);
   const desired = settings.contents.map(({ object }) => object);
   const wanted = new Set(desired.map((object) => refKey(refOf(object))));
-  const going = inventory.map(({ ref }) => ref).filter((ref) => !wanted.has(refKey(ref)));
+  const deletedRefs = inventory.map(({ ref }) => ref).filter((ref) => !wanted.has(refKey(ref)));
   const [applied, live, projects, installations] = await Promise.all([
     appliedObjects(context),
     Promise.all(desired.map((object) => garden.get(refOf(object)))),
@@ -64,7 +64,7 @@ export async function observe(settings: Settings, context: ObserveContext<State>
   ]);
   const dropped = applied.filter((one) => !wanted.has(refKey(refOf(one))));
   const [kept, namespaces, releases] = await Promise.all([
-    whyKept(dropped, { garden, settings, going, desired }),
+    reasonsToKeep(dropped, { garden, settings, deletedRefs, desired }),
     liveNamespaces(garden, settings, projects),
     releasesFor(garden, dropped, settings),
   ]);

@@ -1,3 +1,4 @@
+import { apiVersionOf, CORE_VERSION, isGardenletReady } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
 import {
   conditionOf,
@@ -10,14 +11,13 @@ import {
   type Readiness,
 } from "../../../kube/index.ts";
 import { unknown } from "../../../operation/index.ts";
-import { apiVersionOf, CORE } from "../names.ts";
 
 export interface Installation {
   ref: ObjectRef;
   /** Such as `provider-aws on the Seed first`. */
   subject: string;
   readiness: Readiness;
-  /** Its Seed has no heartbeat, so its conditions are old and no run waits for it. */
+  /** The Seed's gardenlet has no heartbeat. So the installation's conditions are stale, and no run waits for it. */
   isSeedSilent: boolean;
 }
 
@@ -43,14 +43,14 @@ function readinessOf(installation: Live, deployment: Live | undefined): Readines
   return READY;
 }
 
-/** Those of these registrations. */
+/** The ControllerInstallations of these ControllerRegistrations. */
 export async function installationsOf(
   garden: ClusterReader,
   registrations: readonly string[],
 ): Promise<Installation[]> {
   if (registrations.length === 0) return [];
   const list = async (kind: string): Promise<Live[]> =>
-    (await garden.list({ apiVersion: CORE, kind, watch: false })) ?? [];
+    (await garden.list({ apiVersion: CORE_VERSION, kind, watch: false })) ?? [];
   const nameIn = (live: Live, field: string): string => String(valueAt(live, ["spec", field, "name"]));
   const ours = (await list("ControllerInstallation")).filter(
     (one) => registrations.includes(nameIn(one, "registrationRef")) && !one.metadata.deletionTimestamp,
@@ -61,9 +61,7 @@ export async function installationsOf(
     list("Seed"),
     garden.list({ apiVersion: apiVersionOf(kind), kind, watch: false, metadataOnly: true }),
   ]);
-  const alive = new Set(
-    seeds.filter((seed) => conditionOf(seed, "GardenletReady")?.status === "True").map(({ metadata }) => metadata.name),
-  );
+  const alive = new Set(seeds.filter(isGardenletReady).map(({ metadata }) => metadata.name));
   return ours.map((one) => {
     const seed = nameIn(one, "seedRef");
     const deployment = deployments?.find(({ metadata }) => metadata.name === nameIn(one, "deploymentRef"));

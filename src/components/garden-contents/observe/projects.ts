@@ -11,7 +11,7 @@ export interface ListedProject {
 }
 
 /** A Project that is about to be deleted, and its namespace, which must stay. */
-export interface Release {
+export interface NamespaceRelease {
   project: Live;
   namespace: Live;
 }
@@ -26,7 +26,7 @@ export async function listedProjects(garden: ClusterReader, { contents }: Settin
   );
 }
 
-/** By name, those of the listed Namespaces and of these Projects' namespaces that exist. */
+/** The existing Namespaces that the imports list or that these Projects use, by name. */
 export async function liveNamespaces(
   garden: ClusterReader,
   { contents }: Settings,
@@ -40,7 +40,10 @@ export async function liveNamespaces(
   return new Map(found.flatMap((live) => (live ? [[live.metadata.name, live]] : [])));
 }
 
-/** Gardener refuses a second Project for one namespace, and by then the namespace would have the new Project's labels. */
+/**
+ * Finds Projects that want another Project's namespace. Gardener would refuse them too, but only after the run has
+ * given the namespace the new Project's labels.
+ */
 export async function namespaceConflicts(
   garden: ClusterReader,
   projects: readonly ListedProject[],
@@ -59,15 +62,15 @@ export async function namespaceConflicts(
   return (await Promise.all(conflicts)).flat();
 }
 
-/** The namespace on which the deletion of this object acts, if it is a Project. */
+/** If this object is a Project: the namespace that its deletion affects. */
 export async function tiedNamespace(garden: ClusterReader, project: Live): Promise<Live | undefined> {
   const name = namespaceOf(project);
   const namespace = name === undefined ? undefined : await garden.get(namespaceRef(name));
   return namespace && isTiedTo(namespace, project) ? namespace : undefined;
 }
 
-/** The namespace that goes with this object, if it is a Project. */
-export async function doomedNamespace(
+/** If this object is a Project: the namespace that would be deleted with it. */
+export async function namespaceDeletedWith(
   garden: ClusterReader,
   project: Live,
   settings: Settings,
@@ -80,7 +83,7 @@ export async function releasesFor(
   garden: ClusterReader,
   deleted: readonly Live[],
   settings: Settings,
-): Promise<Release[]> {
+): Promise<NamespaceRelease[]> {
   const releases = deleted.map(async (project) => {
     const namespace = await tiedNamespace(garden, project);
     return namespace && outlivesProject(namespace, settings) ? [{ project, namespace }] : [];

@@ -1,13 +1,13 @@
-// Gardener accepts the deletion of an object that is in use, and then holds it, frozen, for as long as it is.
+// Finds the users of an object. Gardener accepts the deletion of an object that is in use, but then keeps the object,
+// unchangeable, until its last user is gone.
+import { apiVersionOf, GARDEN_NAMESPACE } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
-import { conditionOf, describeRef, groupOf, isFields, refKey, refOf } from "../../../kube/index.ts";
+import { conditionOf, describeRef, groupOf, isFields, listSome, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
-import { apiVersionOf, CONFIRMATION } from "../names.ts";
+import { DELETION_CONFIRMATION } from "../names.ts";
 import { isProject, namespaceOf } from "../project-namespace.ts";
 import type { Settings } from "../settings.ts";
-import { doomedNamespace } from "./projects.ts";
-
-const MOST_NAMED = 3;
+import { namespaceDeletedWith } from "./projects.ts";
 
 const SEED_CREDENTIALS = ["backup", "dns.provider", "dns.internal", "dns.defaults"].map(
   (field) => `spec.${field}.credentialsRef`,
@@ -44,15 +44,18 @@ const REFERENCES: Record<string, Record<string, string[]>> = {
   },
 };
 
-/** Lists on the way are entered. */
+/** The values at a dotted path. A list on the path is searched item by item. */
 function valuesAt(object: unknown, path: string): unknown[] {
   return path.split(".").reduce((values, step) => values.flatMap((value) => valueAt(value, [step]) ?? []), [object]);
 }
 
-/** A reference without a namespace means its holder's or, where that has none, `garden`. */
-function names(reference: unknown, holder: KubeObject, { kind, namespace, name }: ObjectRef): boolean {
+/**
+ * Whether the reference points to this object. Without a namespace, it means the holder's namespace, or else `garden`.
+ */
+function refersTo(reference: unknown, holder: KubeObject, { kind, namespace, name }: ObjectRef): boolean {
   const given = isFields(reference) ? reference : { name: reference };
-  const isThere = namespace === undefined || (given.namespace ?? holder.metadata.namespace ?? "garden") === namespace;
+  const isThere =
+    namespace === undefined || (given.namespace ?? holder.metadata.namespace ?? GARDEN_NAMESPACE) === namespace;
   return given.name === name && (given.kind ?? kind) === kind && isThere;
 }
 
@@ -60,21 +63,21 @@ function isDefinedBy({ apiVersion, kind }: KubeObject, crd: Live): boolean {
   return valueAt(crd, ["spec", "group"]) === groupOf(apiVersion) && valueAt(crd, ["spec", "names", "kind"]) === kind;
 }
 
-export interface Outlook {
+export interface UsageContext {
   garden: ClusterReader;
   settings: Settings;
-  /** What goes in the same run. */
-  going: readonly ObjectRef[];
-  /** What the run writes before it prunes. */
+  /** The objects that the same run deletes. */
+  deletedRefs: readonly ObjectRef[];
+  /** The objects that the run writes before it prunes. */
   desired: readonly KubeObject[];
 }
 
-/** For each of these objects that must stay, why. One that is being deleted already has no reason. */
-export async function whyKept(
+/** The objects that must not be deleted, each with its reason. An object that is already being deleted is left out. */
+export async function reasonsToKeep(
   objects: readonly Live[],
-  { garden, settings, going, desired }: Outlook,
+  { garden, settings, deletedRefs, desired }: UsageContext,
 ): Promise<Map<Live, string>> {
-  const gone = new Set(going.map(refKey));
+  const gone = new Set(deletedRefs.map(refKey));
   const lists = new Map<string, Promise<KubeObject[]>>();
   const list = async (kind: string): Promise<KubeObject[]> => {
     const live = (await garden.list({ apiVersion: apiVersionOf(kind), kind, watch: false })) ?? [];
@@ -84,26 +87,30 @@ export async function whyKept(
       [
         ...valuesAt(object, "spec.seedRef.name"),
         ...(kind === "BackupBucket" ? valuesAt(object, "spec.seedName") : []),
-      ].some((name) => going.some((ref) => ref.kind === "Seed" && ref.name === name));
+      ].some((name) => deletedRefs.some((ref) => ref.kind === "Seed" && ref.name === name));
     const stays = (object: Live): boolean =>
       ![gone, replaced].some((keys) => keys.has(refKey(refOf(object)))) && !seedGoes(object);
     return [...live.filter(stays), ...written];
   };
-  const all = (kind: string): Promise<KubeObject[]> => lists.get(kind) ?? (lists.set(kind, list(kind)), all(kind));
+  const all = (kind: string): Promise<KubeObject[]> => {
+    const listed = lists.get(kind) ?? list(kind);
+    lists.set(kind, listed);
+    return listed;
+  };
 
   async function usersOf(live: Live): Promise<KubeObject[]> {
     const ref = refOf(live);
     if (live.kind === "ControllerRegistration") return usersOfRegistration(live, all);
     if (live.kind === "CustomResourceDefinition") return desired.filter((object) => isDefinedBy(object, live));
     if (isProject(live)) {
-      const takenAlong = (await doomedNamespace(garden, live, settings)) ? desired : [];
+      const takenAlong = (await namespaceDeletedWith(garden, live, settings)) ? desired : [];
       return [...(await all("Shoot")), ...takenAlong].filter(
         ({ metadata }) => metadata.namespace !== undefined && metadata.namespace === namespaceOf(live),
       );
     }
     const found = Object.entries(REFERENCES[live.kind] ?? {}).map(async ([kind, paths]) =>
       (await all(kind)).filter((holder) =>
-        paths.some((path) => valuesAt(holder, path).some((reference) => names(reference, holder, ref))),
+        paths.some((path) => valuesAt(holder, path).some((reference) => refersTo(reference, holder, ref))),
       ),
     );
     return (await Promise.all(found)).flat();
@@ -112,17 +119,19 @@ export async function whyKept(
   const reasons = objects.map(async (live): Promise<[Live, string][]> => {
     if (live.metadata.deletionTimestamp) return [];
     const users = [...new Set((await usersOf(live)).map((user) => describeRef(refOf(user))))];
-    const more = users.length > MOST_NAMED ? ` and ${users.length - MOST_NAMED} more` : "";
-    if (users.length > 0) return [[live, `is still used by ${users.slice(0, MOST_NAMED).join(", ")}${more}`]];
-    if (!isProject(live) || live.metadata.annotations?.[CONFIRMATION] === "true") return [];
-    const goesAlong = await doomedNamespace(garden, live, settings);
-    const effect = goesAlong ? "would take its namespace and all in it along" : "would be deleted";
-    return [[live, `${effect}, and lacks the annotation ${CONFIRMATION}=true`]];
+    if (users.length > 0) return [[live, `is still used by ${listSome(users, 3)}`]];
+    if (!isProject(live) || live.metadata.annotations?.[DELETION_CONFIRMATION] === "true") return [];
+    const namespace = await namespaceDeletedWith(garden, live, settings);
+    const effect = namespace ? "would be deleted with its namespace and everything in it" : "would be deleted";
+    return [[live, `${effect}, and lacks the annotation ${DELETION_CONFIRMATION}=true`]];
   });
   return new Map((await Promise.all(reasons)).flat());
 }
 
-/** An installation tells of most users, but only once Gardener has made it and its gardenlet has looked. */
+/**
+ * The users of a ControllerRegistration. ControllerInstallations show most of them, but only after Gardener has created
+ * them and a gardenlet has set their conditions. So Seeds and Shoots are searched too.
+ */
 async function usersOfRegistration(live: Live, all: (kind: string) => Promise<KubeObject[]>): Promise<KubeObject[]> {
   const [installations, seeds, shoots] = await Promise.all([all("ControllerInstallation"), all("Seed"), all("Shoot")]);
   const types = valuesAt(live, "spec.resources")

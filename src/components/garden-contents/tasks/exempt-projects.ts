@@ -14,7 +14,9 @@ function missingMetadata({ metadata }: Live, project: string): object | undefine
   return { labels: projectLabels(project), annotations: { [SKIP_STALE_CHECK]: "true" } };
 }
 
-/** For Projects whose Namespace is not listed. Gardener makes that namespace, so this runs once they are ready. */
+/**
+ * For Projects whose Namespace is not listed. Gardener creates that namespace, so this task runs after they are ready.
+ */
 export function exemptProjectsTask(
   projects: readonly ListedProject[],
   namespaces: ReadonlyMap<string, Live>,

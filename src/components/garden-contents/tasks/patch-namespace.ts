@@ -2,7 +2,7 @@ import { CONFLICT_ATTEMPTS, hasStatus, type Live } from "../../../kube/index.ts"
 import type { TaskContext } from "../../../operation/index.ts";
 import { namespaceRef } from "../project-namespace.ts";
 
-/** Merges metadata into the namespace as it is now, if it exists. `metadataFor` gives undefined for no change. */
+/** Merges metadata into the live namespace, if it exists. `metadataFor` returns undefined if no change is needed. */
 export async function patchNamespace(
   context: TaskContext<unknown>,
   name: string,

@@ -1,7 +1,7 @@
 import { refOf, sleep, type Live } from "../../../kube/index.ts";
 import type { Task } from "../../../operation/index.ts";
 import { KEEP_NAMESPACE, PROJECT_UID, projectLabels } from "../names.ts";
-import type { Release } from "../observe/projects.ts";
+import type { NamespaceRelease } from "../observe/projects.ts";
 import { hasLabelsOf } from "../project-namespace.ts";
 import { patchNamespace } from "./patch-namespace.ts";
 
@@ -23,8 +23,8 @@ function releasedMetadata(namespace: Live, project: Live): object {
   };
 }
 
-/** Unties each namespace from its Project, so that the Project's deletion leaves the namespace alone. */
-export function releaseNamespacesTask(releases: readonly Release[]): Task<unknown> | undefined {
+/** Detaches each namespace from its Project, so that deleting the Project does not delete the namespace. */
+export function releaseNamespacesTask(releases: readonly NamespaceRelease[]): Task<unknown> | undefined {
   if (releases.length === 0) return undefined;
   return {
     title: "Keep the namespaces of deleted Projects",

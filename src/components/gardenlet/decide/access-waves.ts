@@ -1,5 +1,6 @@
 import { kubeconfigText } from "../../../credentials/index.ts";
-import { encodeData, refOf, sleep, type KubeObject } from "../../../kube/index.ts";
+import { OPERATION_ANNOTATION } from "../../../gardener-api/index.ts";
+import { encodeData, refOf, type KubeObject } from "../../../kube/index.ts";
 import { secret } from "../../../manifests/index.ts";
 import { fetchTokens, inSeed, inGarden, isListed, NOT_YET_KNOWN } from "../../../operation/index.ts";
 import type { ClusterRef, Desired, Task, Wave } from "../../../operation/index.ts";
@@ -12,23 +13,20 @@ import type { AccessStep } from "./access.ts";
 
 type Waves = Wave<GardenletState>[];
 
-const PAUSE_MS = 250;
+/** The API server reads bootstrap tokens from a cache, so a new token may not work at once. */
+const TOKEN_PATIENCE_MS = 10_000;
 
 function tokenCheck(token: string): Task<GardenletState> {
   return {
     title: "Try the bootstrap token",
-    run: async ({ read, signal }) => {
-      const garden = read("garden");
-      for (
-        const until = performance.now() + 2 * garden.settings.timeoutMs;
-        !(await garden.acceptsToken(token));
-        await sleep(PAUSE_MS, signal)
-      ) {
-        if (performance.now() < until) continue;
-        throw new Error(
-          "The garden accepts no bootstrap token. Start its kube-apiserver with --enable-bootstrap-token-auth, or use the bootstrapMethod serviceAccount.",
-        );
-      }
+    run: async ({ read, waitUntil }) => {
+      const refused = await waitUntil({ pauseMs: 250, patience: { ms: TOKEN_PATIENCE_MS } }, async () =>
+        (await read("garden").acceptsToken(token)) ? undefined : "the garden does not accept the token yet",
+      );
+      if (refused === undefined) return;
+      throw new Error(
+        "The garden accepts no bootstrap token. Start its kube-apiserver with --enable-bootstrap-token-auth, or use the bootstrapMethod serviceAccount.",
+      );
     },
   };
 }
@@ -40,17 +38,17 @@ function bootstrapWaves(
   now: Date,
 ): Waves {
   const transient = (object: KubeObject): Desired => inGarden(object, { ownership: "kept" });
-  const made = imports.bootstrapMethod === "token" ? bootstrapToken(seed, now) : undefined;
-  const objects = made ? [made.object] : bootstrapAccount(seed);
-  const order = {
+  const newToken = imports.bootstrapMethod === "token" ? bootstrapToken(seed, now) : undefined;
+  const objects = newToken ? [newToken.object] : bootstrapAccount(seed);
+  const tokenRequest = {
     account: { cluster: "garden", ref: refOf(bootstrapAccount(seed)[0]) },
     secret: undefined,
     fallback: false,
     expirationSeconds: TOKEN_SECONDS,
   };
   const { tokens, task } = fetchTokens<string, GardenletState>("Request a token", {
-    kept: made ? [[seed, made.token]] : [],
-    orders: made ? [] : [[seed, order]],
+    kept: newToken ? [[seed, newToken.token]] : [],
+    orders: newToken ? [] : [[seed, tokenRequest]],
   });
   const kubeconfig = (): string =>
     kubeconfigText({
@@ -60,14 +58,15 @@ function bootstrapWaves(
       user: { token: tokens.get(seed) ?? NOT_YET_KNOWN },
     });
   return [
-    { title: "Bootstrap access", objects: objects.map(transient), task: made ? tokenCheck(made.token) : task },
+    { title: "Bootstrap access", objects: objects.map(transient), task: newToken ? tokenCheck(newToken.token) : task },
     {
       title: "Bootstrap kubeconfig",
       objects: () => [
         inSeed(secret(metadataOf(secrets.bootstrap), { kubeconfig: kubeconfig() }), { ownership: "kept" }),
       ],
     },
-    // Only now, so that a run which dies has taken nothing from the gardenlet.
+    // Deleted last, so that the gardenlet keeps its old certificate if the run is interrupted before the bootstrap is
+    // ready.
     {
       title: "Useless certificate",
       remove: access.stored && [{ cluster: "seed", ref: refOf(access.stored.secret), unmarked: true }],
@@ -75,7 +74,7 @@ function bootstrapWaves(
   ];
 }
 
-/** What comes before the Deployment. */
+/** The waves that give the gardenlet access to the garden. They come before the Deployment. */
 export function accessWaves(
   settings: Settings,
   state: GardenletState,
@@ -94,7 +93,7 @@ export function accessWaves(
   const { crt = "", key = "" } = stored;
   const change =
     step.action === "renew"
-      ? { metadata: { name, namespace, annotations: { "gardener.cloud/operation": "renew" } } }
+      ? { metadata: { name, namespace, annotations: { [OPERATION_ANNOTATION]: "renew" } } }
       : {
           metadata: { name, namespace },
           data: encodeData({
@@ -109,7 +108,10 @@ export function accessWaves(
   ];
 }
 
-/** For once the gardenlet has its certificate: it leaves what another method or a former run has made. */
+/**
+ * Deletes the bootstrap objects after the gardenlet has its certificate. The gardenlet deletes only those that it has
+ * used, not those of another method or an earlier run.
+ */
 export function cleanUpTask(state: GardenletState, found: readonly ClusterRef[]): Task<GardenletState> {
   return {
     title: "Remove what is left of a bootstrap",

@@ -1,48 +1,53 @@
+import { has, PUBLISHED_ROOT_CA, refusedChangeReason, seedRef } from "../../../gardener-api/index.ts";
 import { isVersion, type Findings } from "../../../imports/index.ts";
 import { describeRef } from "../../../kube/index.ts";
 import { when } from "../../../manifests/index.ts";
 import { inSeed, Refusal, type Plan } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
-import { seedRef, VERSION_ANNOTATION } from "../names.ts";
-import { gardenObjects, surroundings } from "../objects/index.ts";
+import { VERSION_ANNOTATION } from "../names.ts";
+import { gardenObjects, seedClusterObjects } from "../objects/index.ts";
 import { workload } from "../objects/workload.ts";
-import { related, ROOT_CA } from "../observe/access.ts";
+import { bundlesOverlap } from "../observe/access.ts";
 import type { Observed } from "../observe/index.ts";
+import { seedReadiness } from "../seed-readiness.ts";
 import type { Settings } from "../settings/index.ts";
-import { whyNoStep } from "../settings/skew.ts";
-import { has } from "../settings/versions.ts";
 import type { GardenletState } from "../state.ts";
 import { awaitSeedTask } from "../tasks/await-seed.ts";
 import { accessWaves, cleanUpTask } from "./access-waves.ts";
 import { credentialOf, decideAccess, type AccessStep } from "./access.ts";
-import { seedReadiness } from "./readiness.ts";
 
-/** The version that has last worked on the Seed, and so has made its migrations. */
-function liveVersion({ seed, state, deployment, tagged }: Observed): string | undefined {
+/** The version that last reconciled the Seed, and has therefore run its migrations. */
+function liveVersion({ seed, state, deployment, versionInTag }: Observed): string | undefined {
   const annotated = deployment?.metadata.annotations?.[VERSION_ANNOTATION];
-  const found = [seed?.status?.gardener?.version, state?.version, annotated === undefined ? tagged : undefined];
+  const found = [seed?.status?.gardener?.version, state?.version, annotated === undefined ? versionInTag : undefined];
   return found.find((version) => version !== undefined && isVersion(version));
+}
+
+function checkVersionChange({ version, allowDowngrade }: Settings, observed: Observed): void {
+  const from = liveVersion(observed);
+  if (from === undefined) return;
+  const change = { program: "the gardenlet", from, to: version };
+  const reason = refusedChangeReason(change, { allowDowngrade, ignoreSuffix: true });
+  if (reason) throw new Refusal(`version: ${reason}`);
 }
 
 function check(settings: Settings, observed: Observed, findings: Findings): void {
   const { published, server, serverTrust, isGarden, stored } = observed.access;
-  const live = liveVersion(observed);
-  const step = live && whyNoStep(live, settings.version, settings.allowDowngrade);
-  if (step) throw new Refusal(`version: ${step}.`);
-  if (isGarden && has(settings.minor, "copiesMonitoringRole")) {
+  checkVersionChange(settings, observed);
+  if (isGarden && has(settings, "seedCopiesMonitoringRole")) {
     throw new Refusal(
-      "The seed cluster is the garden. From Gardener v1.148 on, its gardenlet makes a second global monitoring Secret there, on which every Seed fails. Use a virtual garden, or another seed cluster.",
+      "The seed cluster is the garden. From Gardener v1.148 on, its gardenlet creates a second global monitoring Secret there, which makes every Seed fail. Use a virtual garden, or another seed cluster.",
     );
   }
   if (observed.forecast && published === undefined) return;
-  const place = `garden: ${describeRef(ROOT_CA)}`;
+  const place = `garden: ${describeRef(PUBLISHED_ROOT_CA)}`;
   if (published === undefined)
     throw new Refusal(
       `${place} does not exist, and a gardenlet takes its CA from there. Let the garden's kube-controller-manager run root-ca-cert-publisher.`,
     );
-  if (serverTrust !== undefined && !related(serverTrust, published)) {
+  if (serverTrust !== undefined && !bundlesOverlap(serverTrust, published)) {
     throw new Refusal(
-      `${place} holds another CA than that of ${server}, so the gardenlet would store it and trust the garden no more. Correct --root-ca-file of the garden's kube-controller-manager, or set gardenServer to an address with a certificate of that CA.`,
+      `${place} holds another CA than that of ${server}, so the gardenlet would store that CA and no longer trust the garden. Correct --root-ca-file of the garden's kube-controller-manager, or set gardenServer to an address with a certificate of that CA.`,
     );
   }
   if (settings.server === undefined && !stored && /^https:\/\/(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(server)) {
@@ -50,7 +55,7 @@ function check(settings: Settings, observed: Observed, findings: Findings): void
   }
 }
 
-function told(step: AccessStep, seed: string): string[] {
+function describeAccessStep(step: AccessStep, seed: string): string[] {
   if (step.action === "keep") return [];
   const verb = { bootstrap: "Bootstrap", redirect: "Rewrite the kubeconfig of", renew: "Renew the certificate of" }[
     step.action
@@ -74,20 +79,20 @@ export async function decide(
   check(settings, observed, findings);
   const step = decideAccess(seed, access, {
     now,
-    // Two gardens may each have a Seed of this name. Only one that names this cluster proves anything.
+    // Two gardens may each have a Seed of this name. So a Seed counts as proof only if its status names this cluster.
     isKnown: stored?.garden !== undefined || observed.seed?.status?.clusterIdentity !== undefined,
   });
   const credentialsChange = hasNewCredentials(observed);
   const kubeconfigChanges = step.action === "redirect" || (step.action === "bootstrap" && step.fresh);
-  const restarts = observed.deployment && (kubeconfigChanges || credentialsChange);
-  const counted =
+  const needsRestart = observed.deployment && (kubeconfigChanges || credentialsChange);
+  const restartsSoFar =
     stored?.restarts ?? Number(observed.deployment?.spec?.template.metadata?.annotations?.["groundwork/restarts"] ?? 0);
   const state = {
     seed,
     garden: observed.gardenIdentity ?? stored?.garden,
     version: stored?.version,
     secrets,
-    restarts: counted + (restarts ? 1 : 0),
+    restarts: restartsSoFar + (needsRestart ? 1 : 0),
     credentials: observed.checksums.desired ?? stored?.credentials,
   };
 
@@ -95,13 +100,18 @@ export async function decide(
   const isBootstrapping = step.action === "bootstrap";
   const waves = [
     { title: "Take over from Helm", remove: observed.helmRecords },
-    { title: "Credentials in the garden", objects: gardenObjects(settings, observed.copied) },
     {
+      name: "garden-credentials",
+      title: "Credentials in the garden",
+      objects: gardenObjects(settings, observed.copied),
+    },
+    {
+      name: "prerequisites",
       title: "RBAC, policies and configuration",
-      objects: [...surroundings(settings, observed.besideControlPlane), ...files.map((file) => inSeed(file))],
+      objects: [...seedClusterObjects(settings, observed.besideControlPlane), ...files.map((file) => inSeed(file))],
     },
     ...accessWaves(settings, state, access, step, now),
-    { title: "Gardenlet", objects: [inSeed(deployment)] },
+    { name: "gardenlet", title: "Gardenlet", objects: [inSeed(deployment)] },
     { title: "Seed", task: awaitSeedTask(settings, state) },
     ...when(isBootstrapping || access.leftovers.length > 0, {
       title: "Bootstrap objects",
@@ -124,7 +134,7 @@ export async function decide(
     version: { desired: version, live: liveVersion(observed) },
     credentials: credentialOf(access),
     keyChanges: [
-      ...told(step, seed),
+      ...describeAccessStep(step, seed),
       ...when(credentialsChange, `Restart the gardenlet of ${seed}: its backup or DNS credentials have changed.`),
     ],
     losses: observed.losses,

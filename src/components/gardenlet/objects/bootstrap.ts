@@ -1,12 +1,13 @@
-// The gardenlet deletes all of this once it has its certificate. So none of it is in the inventory, or ever drift.
+// The objects of a bootstrap. The gardenlet deletes them once it has its certificate. So they are not in the inventory,
+// and their absence is not drift.
 import { createHash, randomInt } from "node:crypto";
+import { BOOTSTRAPPER_ROLE } from "../../../gardener-api/index.ts";
 import { refOf, secretRef, type KubeObject } from "../../../kube/index.ts";
 import { accountSubject, binding, secret, serviceAccount } from "../../../manifests/index.ts";
 import type { ClusterRef } from "../../../operation/index.ts";
 import { NAMESPACE } from "../names.ts";
 import type { GardenletState } from "../state.ts";
 
-const ROLE = "gardener.cloud:system:seed-bootstrapper";
 export const TOKEN_SECONDS = 86_400;
 
 function tokenId(seed: string): string {
@@ -18,7 +19,7 @@ export function bootstrapAccount(seed: string): [account: KubeObject, binding: K
   const name = `gardenlet-bootstrap-${seed}`;
   return [
     serviceAccount({ name, namespace: NAMESPACE }, { automountServiceAccountToken: false }),
-    binding({ name: `${ROLE}:${NAMESPACE}:${name}` }, { kind: "ClusterRole", name: ROLE }, [
+    binding({ name: `${BOOTSTRAPPER_ROLE}:${NAMESPACE}:${name}` }, { kind: "ClusterRole", name: BOOTSTRAPPER_ROLE }, [
       accountSubject(NAMESPACE, name),
     ]),
   ];
@@ -43,7 +44,7 @@ export function bootstrapToken(seed: string, now: Date): { object: KubeObject; t
   return { object, token: `${id}.${text}` };
 }
 
-/** Under which the garden knows this Seed's bootstrap, by either method. */
+/** The user names that this Seed's bootstrap has in the garden, one for each method. */
 export function bootstrapUsers(seed: string): string[] {
   return [
     `system:serviceaccount:${NAMESPACE}:${bootstrapAccount(seed)[0].metadata.name}`,
@@ -51,7 +52,7 @@ export function bootstrapUsers(seed: string): string[] {
   ];
 }
 
-/** Of either method. */
+/** The bootstrap objects of both methods. */
 export function bootstrapPlaces({ seed, secrets }: Pick<GardenletState, "seed" | "secrets">): ClusterRef[] {
   const refs = [...bootstrapAccount(seed).map(refOf), secretRef("kube-system", `bootstrap-token-${tokenId(seed)}`)];
   return [

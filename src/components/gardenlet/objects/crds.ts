@@ -1,8 +1,8 @@
-import { has } from "../settings/versions.ts";
+import { has } from "../../../gardener-api/index.ts";
 
 export const VPA_GROUP = "autoscaling.k8s.io";
 
-/** By API group: what a gardenlet installs, and removes with its Seed. */
+/** By API group: the CRDs that a gardenlet installs, and deletes with its Seed. */
 const PLURALS = {
   [VPA_GROUP]: "verticalpodautoscalercheckpoints verticalpodautoscalers",
   "druid.gardener.cloud": "etcdcopybackupstasks etcdopstasks etcds",
@@ -32,5 +32,5 @@ export function seedCrds(minor: number): string[] {
   const names = Object.entries(PLURALS).flatMap(([group, plurals]) =>
     plurals.split(" ").map((plural) => `${plural}.${group}`),
   );
-  return [...names, ...(has(minor, "claimAutoscaler") ? WITH_CLAIM_AUTOSCALER : [])];
+  return [...names, ...(has({ minor }, "claimAutoscaler") ? WITH_CLAIM_AUTOSCALER : [])];
 }

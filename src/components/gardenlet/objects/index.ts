@@ -15,7 +15,7 @@ import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import { rbac } from "./rbac.ts";
 
-/** The resource manager and Istio use it too. */
+/** The resource manager and Istio use this PriorityClass too. */
 export const priorityClass = {
   apiVersion: "scheduling.k8s.io/v1",
   kind: "PriorityClass",
@@ -24,11 +24,14 @@ export const priorityClass = {
   description: "Keeps other pods from displacing the gardenlet and what a Seed needs most.",
 };
 
-/** The gardenlet denies all traffic in its namespace, where a control plane may run too. */
+/** Keeps a control plane in the same namespace reachable, because the gardenlet denies all traffic there. */
 export const controlPlanePolicy = openPolicy(metadataOf("allow-all-of-gardener-controlplane"), CONTROL_PLANE_PODS);
 
-/** What must be in the seed cluster before a pod starts. A former installer's selectors are narrowed with it. */
-export function surroundings(settings: Settings, besideControlPlane: boolean): Desired[] {
+/**
+ * The objects that must exist in the seed cluster before the pod starts. Applying them also narrows a former
+ * installer's selectors.
+ */
+export function seedClusterObjects(settings: Settings, besideControlPlane: boolean): Desired[] {
   const { deploymentConfiguration: given, componentConfiguration } = settings.imports;
   const { port } = componentConfiguration.server.metrics;
   const annotations = {
@@ -51,7 +54,10 @@ export function surroundings(settings: Settings, besideControlPlane: boolean): D
   return objects.map((object) => inSeed(object));
 }
 
-/** `copied` holds the data of each that comes from a Secret of the seed cluster. */
+/**
+ * The marker and the Seed's Secrets. `copied` holds the data of the credentials that come from a Secret in the seed
+ * cluster.
+ */
 export function gardenObjects(
   { seed, credentials, inLandscape }: Settings,
   copied: ReadonlyMap<SeedCredentials, Record<string, string>>,

@@ -1,8 +1,8 @@
+import { has } from "../../../gardener-api/index.ts";
 import type { KubeObject } from "../../../kube/index.ts";
 import { accountSubject, boundRole, READ, rule, when, type Rule } from "../../../manifests/index.ts";
 import { LABELS, metadataOf, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
-import { has } from "../settings/versions.ts";
 import { seedCrds } from "./crds.ts";
 
 const ROLE = "gardener.cloud:system:gardenlet";
@@ -48,26 +48,26 @@ function kubernetesRules({ imports, minor }: Settings): Rule[] {
 function customRules({ minor }: Settings): Rule[] {
   const pluralsOf = (group: string): string[] =>
     seedCrds(minor).flatMap((name) => (name.endsWith(`.${group}`) ? name.slice(0, name.indexOf(".")) : []));
-  const whole = (group: string, verbs: readonly string[]): Rule => rule(group, pluralsOf(group), verbs);
+  const allKindsOf = (group: string, verbs: readonly string[]): Rule => rule(group, pluralsOf(group), verbs);
   const extensions = "extensions.gardener.cloud";
-  const reporting = pluralsOf(extensions).filter((plural) => !["bastions", "clusters"].includes(plural));
+  const withStatus = pluralsOf(extensions).filter((plural) => !["bastions", "clusters"].includes(plural));
   return [
     rule("autoscaling.k8s.io", ["verticalpodautoscalers"], MANAGE),
-    ...when(has(minor, "claimAutoscaler"), whole("autoscaling.gardener.cloud", MANAGE)),
-    whole("druid.gardener.cloud", MANAGE),
-    whole(extensions, MANAGE),
+    ...when(has({ minor }, "claimAutoscaler"), allKindsOf("autoscaling.gardener.cloud", MANAGE)),
+    allKindsOf("druid.gardener.cloud", MANAGE),
+    allKindsOf(extensions, MANAGE),
     rule(
       extensions,
-      reporting.map((plural) => `${plural}/status`),
+      withStatus.map((plural) => `${plural}/status`),
       EDIT,
     ),
-    whole("machine.sapcloud.io", [...READ, ...EDIT, "delete"]),
+    allKindsOf("machine.sapcloud.io", [...READ, ...EDIT, "delete"]),
     rule("monitoring.coreos.com", ["prometheuses", "prometheusrules", "scrapeconfigs", "servicemonitors"], MANAGE),
     rule(ISTIO, ROUTES, ["delete"]),
     rule(ISTIO, ["virtualservices"], ["list"], ["kube-apiserver"]),
     rule("operator.gardener.cloud", ["gardens"], READ),
-    whole("operator.victoriametrics.com", READ),
-    whole("resources.gardener.cloud", MANAGE_ALL),
+    allKindsOf("operator.victoriametrics.com", READ),
+    allKindsOf("resources.gardener.cloud", MANAGE_ALL),
   ];
 }
 
@@ -84,15 +84,15 @@ const ISTIO_RULES = [
   rule(WEBHOOKS, ["validatingwebhookconfigurations"], ["get", ...EDIT], ["istiod"]),
 ];
 
-/** With `bind` and `escalate` among them, the gardenlet is in effect its cluster's administrator. */
+/** The rules include `bind` and `escalate`, so the gardenlet is in effect an administrator of the seed cluster. */
 export function rbac(settings: Settings): KubeObject[] {
   const subjects = [accountSubject(NAMESPACE, settings.imports.deploymentConfiguration.serviceAccountName)];
-  const everywhere = (name: string, rules: Rule[]): KubeObject[] =>
+  const clusterWide = (name: string, rules: Rule[]): KubeObject[] =>
     boundRole({ name, labels: LABELS }, rules, subjects);
   return [
-    ...everywhere(ROLE, [...kubernetesRules(settings), ...customRules(settings)]),
-    ...everywhere(`${ROLE}:apiserver-sni`, SNI_RULES),
-    ...everywhere(`${ROLE}:managed-istio`, ISTIO_RULES),
+    ...clusterWide(ROLE, [...kubernetesRules(settings), ...customRules(settings)]),
+    ...clusterWide(`${ROLE}:apiserver-sni`, SNI_RULES),
+    ...clusterWide(`${ROLE}:managed-istio`, ISTIO_RULES),
     ...boundRole(metadataOf(ROLE), [rule("apps", ["daemonsets"], ["create"])], subjects),
   ];
 }

@@ -37,7 +37,7 @@ const OVERWRITES = [
   },
 ] as const;
 
-/** The resource manager opens the way to each of these for a pod with its label. */
+/** For a pod with the matching label, the resource manager creates a NetworkPolicy to each of these. */
 const PEERS = [
   "all-shoots-etcd-main-client-tcp-8080",
   "all-shoots-kube-apiserver-tcp-443",
@@ -45,8 +45,10 @@ const PEERS = [
   ...["aggregate", "cache", "seed"].map((name) => `prometheus-${name}-tcp-9090`),
 ];
 
-/** The pod brings its own token, since the resource manager that gives others theirs comes after it. */
-const OWN_ACCESS: Mount = {
+/**
+ * The pod mounts its token itself. Other pods get theirs from the resource manager, which the gardenlet deploys later.
+ */
+const TOKEN_MOUNT: Mount = {
   path: "/var/run/secrets/kubernetes.io/serviceaccount",
   volume: {
     name: "kube-api-access-gardener",
@@ -64,7 +66,7 @@ const OWN_ACCESS: Mount = {
   },
 };
 
-/** It always names the bootstrap Secret, so that a finished bootstrap rolls no pod. */
+/** The configuration always names the bootstrap Secret, so that the end of a bootstrap restarts no pod. */
 export function configurationText(
   { imports: { componentConfiguration: given } }: Settings,
   secrets: GardenletState["secrets"],
@@ -132,10 +134,10 @@ export function workload(
     startupProbe: startingBy(readinessProbe),
     resources,
     terminationMessagePolicy: "FallbackToLogsOnError",
-    // As in Gardener's chart. No Shoot has been built with a read-only root.
+    // As in Gardener's chart. Building a Shoot has not been tested with a read-only root file system.
     securityContext: { readOnlyRootFilesystem: false },
     mounts: [
-      OWN_ACCESS,
+      TOKEN_MOUNT,
       ...overwrites.map(({ file, folder }) => mount(file, folder)),
       mount(config, CONFIG_FOLDER, { volume: CONFIG.volume }),
     ],

@@ -1,9 +1,9 @@
-// The Seed's credentials in the garden: whether the gardenlet has taken them up, and which of them must stay.
+// The Seed's credentials in the garden: whether they have changed, and which of them must not be deleted.
 import type { V1Secret } from "@kubernetes/client-node";
+import { credentialsRefsOf, SEED, type Seed } from "../../../gardener-api/index.ts";
 import { describeRef, hasStatus, refKey, type ClusterReader, type ObjectRef } from "../../../kube/index.ts";
 import { checksumOf } from "../../../manifests/index.ts";
 import { stableYaml, type ClusterRef } from "../../../operation/index.ts";
-import { CORE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import { gardenOf, type Context } from "./installation.ts";
@@ -14,16 +14,7 @@ export interface CredentialChecksums {
   desired: string | undefined;
 }
 
-interface SeedSpec {
-  backup?: Holder;
-  dns?: { provider?: Holder; internal?: Holder; defaults?: Holder[] };
-}
-
-interface Holder {
-  credentialsRef?: ObjectRef;
-}
-
-/** `copied` holds the data of each that comes from a Secret of the seed cluster. */
+/** `copied` holds the data of the credentials that come from a Secret in the seed cluster. */
 export async function observeChecksums(
   { credentials }: Settings,
   context: Context,
@@ -43,12 +34,7 @@ export async function observeChecksums(
   return { live: checksum(live), desired: checksum(desired) };
 }
 
-function namedBy({ backup, dns }: SeedSpec = {}): string[] {
-  const holders = [backup, dns?.provider, dns?.internal, ...(dns?.defaults ?? [])];
-  return holders.flatMap((holder) => (holder?.credentialsRef ? refKey(holder.credentialsRef) : []));
-}
-
-/** Those of the Secrets that a Seed other than the `excepted` ones names, or all of them if the garden cannot say. */
+/** The Secrets that any Seed except the `excepted` ones names. If the Seeds cannot be listed, all Secrets count. */
 export async function sharedWithOtherSeeds(
   garden: ClusterReader,
   excepted: readonly string[],
@@ -56,9 +42,12 @@ export async function sharedWithOtherSeeds(
 ): Promise<ClusterRef[]> {
   if (secrets.length === 0) return [];
   const seeds = await garden
-    .list<{ spec?: SeedSpec }>({ apiVersion: CORE, kind: "Seed", watch: false })
+    .list<Seed>({ ...SEED, watch: false })
     .catch((error: unknown) => (hasStatus(error, 500, 502, 503, 504) ? undefined : Promise.reject(error)));
-  const named = seeds?.filter(({ metadata }) => !excepted.includes(metadata.name)).flatMap(({ spec }) => namedBy(spec));
+  const named = seeds
+    ?.filter(({ metadata }) => !excepted.includes(metadata.name))
+    .flatMap(credentialsRefsOf)
+    .map(refKey);
   return secrets.filter(({ ref }) => named?.includes(refKey(ref)) ?? true);
 }
 
@@ -67,7 +56,9 @@ export function writtenSecrets({ inventory }: Context): ClusterRef[] {
   return inventory.filter(({ cluster, ref }) => cluster === "garden" && ref.kind === "Secret");
 }
 
-/** Secrets whose values have left the imports, while a Seed still names them. They become the user's. */
+/**
+ * The Secrets whose values are no longer in the imports, but that a Seed still names. They are released to the user.
+ */
 export async function observeStillNamed({ seed, credentials }: Settings, context: Context): Promise<ClusterRef[]> {
   const garden = gardenOf(context);
   const entriesFor = (ref: ObjectRef): SeedCredentials[] =>

@@ -1,26 +1,27 @@
-// What a gardenlet would meet in the garden, each of which would otherwise be a crash loop.
+// Checks of the garden. Each finds a problem that would otherwise make the gardenlet crash in a loop.
 import type { V1ConfigMap } from "@kubernetes/client-node";
+import { CORE_VERSION, GARDENER_INFO, SEED, SEED_MANAGEMENT_VERSION } from "../../../gardener-api/index.ts";
 import { formatPath, isVersion, parseYaml, valueAt } from "../../../imports/index.ts";
 import { configMapRef, describeRef, refKey, type ClusterReader } from "../../../kube/index.ts";
 import { Refusal } from "../../../operation/index.ts";
-import { CORE, NAMESPACE, SEED_LABEL, seedRef } from "../names.ts";
+import { NAMESPACE, SEED_LABEL } from "../names.ts";
 import { configurationText } from "../objects/workload.ts";
 import type { Settings } from "../settings/index.ts";
-import { whySkewed } from "../settings/skew.ts";
+import { skewReason } from "../settings/skew.ts";
 import { gardenOf, type Context, type Installation } from "./installation.ts";
 
 const OWNERS = {
   Gardenlet:
-    "makes the gardenlet overwrite its own Deployment. Delete that resource, which leaves the Deployment, or stop running Groundwork here",
+    "makes the gardenlet overwrite its own Deployment. Delete that resource (the Deployment stays), or do not manage this gardenlet with Groundwork",
   ManagedSeed:
-    "gives this gardenlet to a parent gardenlet. Change it there; deleting that resource would delete the Seed",
+    "makes a parent gardenlet manage this gardenlet. Make your change in that resource. Do not delete it: that would delete the Seed",
 };
 
-/** Someone else keeps this gardenlet, or the Secrets that it would write. */
+/** Refuses if something else manages this gardenlet, or the Secrets that this run would write. */
 export async function refuseOtherOwners({ seed, credentials }: Settings, context: Context): Promise<void> {
   const garden = gardenOf(context);
   const resources = Object.entries(OWNERS).map(async ([kind, why]) => {
-    const ref = { apiVersion: "seedmanagement.gardener.cloud/v1alpha1", kind, namespace: NAMESPACE, name: seed };
+    const ref = { apiVersion: SEED_MANAGEMENT_VERSION, kind, namespace: NAMESPACE, name: seed };
     return (await garden.get(ref)) && `${garden.label}: ${describeRef(ref)} ${why}.`;
   });
   const secrets = credentials
@@ -29,7 +30,7 @@ export async function refuseOtherOwners({ seed, credentials }: Settings, context
       const owner = (await garden.get(ref))?.metadata.labels?.[SEED_LABEL] ?? seed;
       return (
         owner !== seed &&
-        `${garden.label}: ${describeRef(ref)} is written for the Seed ${owner}. Leave ${filledFrom} out to share it, or name another.`
+        `${garden.label}: ${describeRef(ref)} is written for the Seed ${owner}. Remove ${filledFrom} to share that Secret, or name another Secret.`
       );
     });
   const ref = configMapRef(NAMESPACE, "gardenlet-selfupgrade-config");
@@ -39,18 +40,19 @@ export async function refuseOtherOwners({ seed, credentials }: Settings, context
     .then(
       (live) =>
         live &&
-        `${context.cluster("seed").label}: ${describeRef(ref)} would make the gardenlet keep itself from its next start on. Delete it.`,
+        `${context.cluster("seed").label}: ${describeRef(ref)} would make the gardenlet manage its own Deployment after its next start. Delete that ConfigMap.`,
     );
   const reasons = (await Promise.all([...resources, ...secrets, upgrade])).filter(Boolean);
   if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
 }
 
 async function versionObjection({ version }: Settings, garden: ClusterReader): Promise<string | undefined> {
-  const info = await garden.get<V1ConfigMap>(configMapRef("gardener-system-public", "gardener-info"));
-  const announced = valueAt(parseYaml(info?.data?.gardenerAPIServer ?? ""), ["version"]);
+  const { namespace, name, key } = GARDENER_INFO;
+  const info = await garden.get<V1ConfigMap>(configMapRef(namespace, name));
+  const announced = valueAt(parseYaml(info?.data?.[key] ?? ""), ["version"]);
   if (typeof announced !== "string" || !isVersion(announced))
-    return "the ConfigMap gardener-system-public/gardener-info does not say the API server's version";
-  return whySkewed(version, announced);
+    return `the ConfigMap ${namespace}/${name} does not give the API server's version`;
+  return skewReason(version, announced);
 }
 
 async function seedObjection(
@@ -62,23 +64,22 @@ async function seedObjection(
     return undefined;
   const { metadata, spec } = settings.imports.componentConfiguration.seedConfig;
   const annotations = { ...seed?.metadata.annotations, ...metadata.annotations };
-  // As the gardenlet writes it.
+  // Like the gardenlet, keep the live default domains if the configuration gives none.
   const dns = { defaults: seed?.spec?.dns?.defaults, ...spec.dns };
-  const { apiVersion, kind } = seedRef(metadata.name);
-  const object = { apiVersion, kind, metadata: { ...metadata, annotations }, spec: { ...spec, dns } };
+  const object = { ...SEED, metadata: { ...metadata, annotations }, spec: { ...spec, dns } };
   const objection = await garden.objectionTo(object, seed);
   return objection && `it would refuse the Seed: ${objection}`;
 }
 
-/** What stands against this gardenlet in the garden, a clause each. */
+/** The reasons why this gardenlet would not work with the garden, one clause each. */
 export async function gardenObjections(
   settings: Settings,
   context: Context,
   installation: Installation,
 ): Promise<string[]> {
   const garden = gardenOf(context);
-  if (!(await garden.serves(CORE, "Seed")))
-    return [`it does not serve ${CORE}. Correct its kubeconfig, or deploy the control plane first`];
+  if (!(await garden.serves(CORE_VERSION, "Seed")))
+    return [`it does not serve ${CORE_VERSION}. Correct its kubeconfig, or deploy the control plane first`];
   const written = new Set(settings.credentials.flatMap(({ ref, filledFrom }) => (filledFrom ? refKey(ref) : [])));
   const missing = settings.credentials.map(async ({ ref, path }) =>
     written.has(refKey(ref)) || (await garden.get(ref))

@@ -58,14 +58,14 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     refuseOtherOwners(settings, context),
   ]);
   const {
-    objections,
-    hindrances,
+    gardenProblems,
+    seedClusterProblems,
     pods = [],
     ...found
   } = await allNamed({
-    objections: gardenObjections(settings, context, installation),
+    gardenProblems: gardenObjections(settings, context, installation),
     access: observeAccess(settings, context, installation),
-    hindrances: seedClusterObjections(settings, context, installation),
+    seedClusterProblems: seedClusterObjections(settings, context, installation),
     besideControlPlane: isBesideControlPlane(settings, context, installation),
     copied: readCopied(settings, context),
     stillNamed: observeStillNamed(settings, context),
@@ -75,11 +75,11 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     pods: seedCluster.list<V1Pod>(PODS),
   });
   findings.throwIfErrors();
-  const lines = objections.map((text) => `${gardenOf(context).label}: ${text}.`);
-  const reasons = [...hindrances, ...(forecast ? [] : lines)];
+  const lines = gardenProblems.map((text) => `${gardenOf(context).label}: ${text}.`);
+  const reasons = [...seedClusterProblems, ...(forecast ? [] : lines)];
   if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
   if (installation.gardenIdentity !== undefined)
-    for (const line of lines) findings.warn([], `Unless an earlier part sees to it: ${line}`);
+    for (const line of lines) findings.warn([], `Unless an earlier part of the landscape fixes this: ${line}`);
   const checksums = await observeChecksums(settings, context, found.copied);
   return { ...installation, ...found, checksums, pods, state, forecast };
 }

@@ -1,33 +1,24 @@
 import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
+import { readClusterIdentity, seedRef, type Seed } from "../../../gardener-api/index.ts";
 import { parseImage, parseYaml, plainVersion, valueAt } from "../../../imports/index.ts";
 import { configMapRef, installationOf, mainContainer, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { Refusal, WrongCluster, type ClusterRef, type ObserveContext } from "../../../operation/index.ts";
-import { CONFIG, DEFAULT_SECRETS, DEPLOYMENT, NAMESPACE, seedRef } from "../names.ts";
+import { CONFIG, DEFAULT_SECRETS, DEPLOYMENT, NAMESPACE } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenletState } from "../state.ts";
 
-export interface Seed {
-  spec?: { dns?: { defaults?: unknown } };
-  status?: {
-    observedGeneration?: number;
-    clusterIdentity?: string;
-    gardener?: { name?: string; version?: string };
-    lastOperation?: { state?: string; progress?: number; description?: string };
-  };
-}
-
-/** What there is of this gardenlet, whoever installed it. */
+/** The live objects of this gardenlet, whoever installed it. */
 export interface Installation {
   deployment: Live<V1Deployment> | undefined;
-  /** The configuration that its pods are given. */
+  /** The configuration file that its pods mount. */
   configuration: string | undefined;
   secrets: GardenletState["secrets"];
   seed: Live<Seed> | undefined;
   gardenIdentity: string | undefined;
   /** The ConfigMaps of a former installer's Deployment. */
   formerFiles: ClusterRef[];
-  /** As its image's tag says. */
-  tagged: string | undefined;
+  /** The version in the tag of the Deployment's image. */
+  versionInTag: string | undefined;
 }
 
 export type Context = ObserveContext<GardenletState>;
@@ -38,7 +29,7 @@ export function gardenOf({ clusters: { garden } }: Context): ClusterReader {
 }
 
 async function publishedIdentity(cluster: ClusterReader): Promise<string | undefined> {
-  return (await cluster.get<V1ConfigMap>(configMapRef("kube-system", "cluster-identity")))?.data?.["cluster-identity"];
+  return (await readClusterIdentity(cluster))?.identity;
 }
 
 async function checkSeedCluster({ cluster }: Context, seed: Live<Seed> | undefined): Promise<void> {
@@ -49,19 +40,19 @@ async function checkSeedCluster({ cluster }: Context, seed: Live<Seed> | undefin
     publishedIdentity(seedCluster),
     seedCluster.get({ apiVersion: "v1", kind: "Namespace", name: "kube-system" }),
   ]);
-  // The gardenlet takes its ConfigMap along while the Seed is deleted.
+  // The gardenlet deletes the ConfigMap cluster-identity while the Seed is being deleted.
   if (
     [published, namespace?.metadata.uid].includes(recorded) ||
     (seed.metadata.deletionTimestamp && published === undefined)
   )
     return;
   throw new WrongCluster(
-    `The Seed ${seed.metadata.name} is of the cluster ${recorded}, and the Target of the ${seedCluster.label} leads to ` +
+    `The Seed ${seed.metadata.name} belongs to the cluster ${recorded}, and the Target of the ${seedCluster.label} leads to ` +
       `${published ?? namespace?.metadata.uid}. Correct its kubeconfig, or the Seed's name.`,
   );
 }
 
-/** Refuses a gardenlet, a Seed or a garden that is another than these imports describe. */
+/** Refuses if the gardenlet, the Seed or the garden is not the one that these imports describe. */
 export async function observeInstallation(settings: Settings, context: Context): Promise<Installation> {
   const { state } = context;
   const seedCluster = context.cluster("seed");
@@ -78,7 +69,8 @@ export async function observeInstallation(settings: Settings, context: Context):
       ? undefined
       : (await seedCluster.get<V1ConfigMap>(configMapRef(NAMESPACE, file)))?.data?.[CONFIG.key];
   const isOurs = deployment !== undefined && installationOf(deployment) !== undefined;
-  // With a state, the live configuration may be someone's edit, which is repaired.
+  // The live configuration counts only for an adoption. With a state, a difference may be someone's edit, which is
+  // repaired.
   const former = state ? undefined : parseYaml(configuration ?? "");
   const formerText = (...path: string[]): string | undefined => valueAt(former, path) as string | undefined;
 
@@ -103,7 +95,7 @@ export async function observeInstallation(settings: Settings, context: Context):
     DEFAULT_SECRETS[key];
   if (formerText("gardenClientConnection", "kubeconfig")) {
     throw new Refusal(
-      `The gardenlet in the ${seedCluster.label} has a kubeconfig of its owner's. Let it get a certificate of its own, by kubeconfigSecret, first.`,
+      `The gardenlet in the ${seedCluster.label} uses a fixed kubeconfig (gardenClientConnection.kubeconfig). First change it to get its own certificate, with kubeconfigSecret.`,
     );
   }
   const files = isOurs
@@ -121,6 +113,6 @@ export async function observeInstallation(settings: Settings, context: Context):
       bootstrap: secretOf("bootstrapKubeconfig", "bootstrap"),
     },
     formerFiles: files.map((one) => ({ cluster: "seed", ref: configMapRef(NAMESPACE, one) })),
-    tagged: plainVersion(parseImage(mainContainer(deployment)?.image ?? "")?.tag),
+    versionInTag: plainVersion(parseImage(mainContainer(deployment)?.image ?? "")?.tag),
   };
 }

@@ -1,11 +1,13 @@
-// What a first gardenlet would meet in its cluster, or do to it.
+// Checks of the seed cluster: what would stop a gardenlet there, and what a first gardenlet would break.
 import type { V1ConfigMap, V1NetworkPolicy, V1Node, V1Pod, V1Service } from "@kubernetes/client-node";
 import { isIP } from "node:net";
+import { kubernetesMinors } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
 import {
   configMapRef,
   deploymentRef,
   isAdmitted,
+  listSome,
   NETWORK_POLICY,
   refOf,
   selects,
@@ -18,18 +20,13 @@ import { seedCrds, VPA_GROUP } from "../objects/crds.ts";
 import { controlPlanePolicy } from "../objects/index.ts";
 import type { Settings } from "../settings/index.ts";
 import { rangeOf, SPEC } from "../settings/seed.ts";
-import { has } from "../settings/versions.ts";
 import type { Context, Installation } from "./installation.ts";
 
 export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
-/** As many as the gardenlet looks at. */
+/** The gardenlet checks this many objects of each kind against the Seed's networks. */
 const SAMPLE = 100;
 
-export function some(names: readonly string[]): string {
-  return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
-}
-
-/** The CRDs that go with this Seed. */
+/** The CRDs that this gardenlet installs, and deletes with its Seed. */
 export function ownCrds({ imports, minor }: Settings): string[] {
   const hasVpa = valueAt(imports, [...SPEC, "settings", "verticalPodAutoscaler", "enabled"]) !== false;
   return seedCrds(minor).filter((name) => hasVpa || !name.endsWith(`.${VPA_GROUP}`));
@@ -58,16 +55,16 @@ async function addressesIn(cluster: ClusterReader): Promise<Record<"pods" | "ser
   };
 }
 
-/** The gardenlet exits over these, and they cannot be changed once it has written the Seed. */
+/** The gardenlet exits if the Seed's networks are wrong, and they cannot be changed once it has written the Seed. */
 async function checkNetworks({ imports }: Settings, { cluster, findings }: Context): Promise<void> {
   const seedCluster = cluster("seed");
   const { networks } = imports.componentConfiguration.seedConfig.spec;
-  const told = (await seedCluster.get<V1ConfigMap>(configMapRef("kube-system", "shoot-info")))?.data;
-  const addresses = told ? undefined : await addressesIn(seedCluster);
+  const shootInfo = (await seedCluster.get<V1ConfigMap>(configMapRef("kube-system", "shoot-info")))?.data;
+  const addresses = shootInfo ? undefined : await addressesIn(seedCluster);
   for (const name of ["pods", "services", "nodes"] as const) {
     const range = rangeOf(networks[name] ?? "");
     if (!range) continue;
-    const real = told?.[`${name.slice(0, -1)}Network`] ?? networks[name];
+    const real = shootInfo?.[`${name.slice(0, -1)}Network`] ?? networks[name];
     const outside = addresses?.[name].find(
       (address) => !range.holds(address) && (name !== "nodes" || isIP(address) === range.family),
     );
@@ -78,23 +75,27 @@ async function checkNetworks({ imports }: Settings, { cluster, findings }: Conte
   }
 }
 
-async function whyCutOff(cluster: ClusterReader): Promise<string | undefined> {
+async function blockedPodsReason(cluster: ClusterReader): Promise<string | undefined> {
   const [pods = [], policies = []] = await Promise.all([
     cluster.list<V1Pod>({ apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, watch: false }),
     cluster.list<V1NetworkPolicy>({ ...NETWORK_POLICY, namespace: NAMESPACE, watch: false }),
   ]);
   if (policies.some(({ metadata }) => metadata.name === "deny-all")) return undefined;
-  const strangers = pods.filter(({ metadata: { labels = {}, deletionTimestamp }, spec, status }) => {
-    const talks = !spec?.hostNetwork && !deletionTimestamp && !["Succeeded", "Failed"].includes(status?.phase ?? "");
+  const blocked = pods.filter(({ metadata: { labels = {}, deletionTimestamp }, spec, status }) => {
+    const usesPodNetwork =
+      !spec?.hostNetwork && !deletionTimestamp && !["Succeeded", "Failed"].includes(status?.phase ?? "");
     const isKnown = [CONTROL_PLANE_PODS, { matchLabels: LABELS }].some((selector) => selects(selector, labels));
-    return talks && !isKnown && !isAdmitted(policies, labels);
+    return usesPodNetwork && !isKnown && !isAdmitted(policies, labels);
   });
-  if (strangers.length === 0) return undefined;
-  const names = some(strangers.map(({ metadata }) => metadata.name));
+  if (blocked.length === 0) return undefined;
+  const names = listSome(
+    blocked.map(({ metadata }) => metadata.name),
+    3,
+  );
   return `A gardenlet denies all traffic in the namespace ${NAMESPACE}, which would cut off the pods ${names}. Give them a NetworkPolicy first.`;
 }
 
-async function whyTakenOver(settings: Settings, cluster: ClusterReader): Promise<string | undefined> {
+async function foreignCrdsReason(settings: Settings, cluster: ClusterReader): Promise<string | undefined> {
   if (settings.imports.acceptForeignCRDs) return undefined;
   const ours = ownCrds(settings);
   const found = ((await cluster.list({ ...CRD, metadataOnly: true, watch: false })) ?? [])
@@ -102,9 +103,9 @@ async function whyTakenOver(settings: Settings, cluster: ClusterReader): Promise
     .filter((name) => ours.includes(name));
   if (found.length === 0) return undefined;
   const forVpa = found.some((name) => name.endsWith(VPA_GROUP))
-    ? " To keep a VPA of the cluster's own, turn settings.verticalPodAutoscaler.enabled off."
+    ? " To keep the cluster's own VPA, set settings.verticalPodAutoscaler.enabled to false."
     : "";
-  return `A gardenlet overwrites the CRDs ${some(found)}, and deletes them with its Seed. Set acceptForeignCRDs to accept that.${forVpa}`;
+  return `A gardenlet overwrites the CRDs ${listSome(found, 3)}, and deletes them with its Seed. Set acceptForeignCRDs to accept that.${forVpa}`;
 }
 
 /** Whether this cluster has never been this Seed, as far as the garden and the cluster show. */
@@ -112,7 +113,10 @@ function isFirstInstall({ state }: Context, { deployment, seed }: Installation):
   return !deployment && !seed?.status?.clusterIdentity && !state;
 }
 
-/** After `delete --force`, a cluster has no gardenlet, and still runs the control planes of its Seed's Shoots. */
+/**
+ * Finds Shoots of another Seed. After `delete --force`, a cluster has no gardenlet but still runs the control planes of
+ * its Shoots.
+ */
 export async function observeForeignShoots(
   { seed }: Settings,
   context: Context,
@@ -124,13 +128,16 @@ export async function observeForeignShoots(
   const names = ((await seedCluster.list(query)) ?? []).map(({ metadata }) => metadata.name).sort();
   if (names.length === 0) return [];
   const text =
-    `The ${seedCluster.label} runs the control planes of Shoots (${some(names)}), and this garden does not know it as the ` +
+    `The ${seedCluster.label} runs the control planes of Shoots (${listSome(names, 3)}), and this garden does not know it as the ` +
     `Seed ${seed}. It may belong to another garden or Seed. A new gardenlet would replace the extensions and ` +
     "system components that those Shoots depend on. Check both kubeconfigs and the Seed's name.";
   return [{ text, subject: [seed, installation.gardenIdentity, ...names].join() }];
 }
 
-/** What stands against this gardenlet in its cluster, a sentence each. A wrong network is bad input. */
+/**
+ * The reasons why this gardenlet must not be deployed to its cluster, one sentence each. A wrong network is reported as
+ * an input error.
+ */
 export async function seedClusterObjections(
   settings: Settings,
   context: Context,
@@ -140,17 +147,20 @@ export async function seedClusterObjections(
   const isFirst = isFirstInstall(context, installation);
   const [{ minor }, ...reasons] = await Promise.all([
     seedCluster.version(),
-    isFirst ? whyCutOff(seedCluster) : undefined,
-    isFirst ? whyTakenOver(settings, seedCluster) : undefined,
+    isFirst ? blockedPodsReason(seedCluster) : undefined,
+    isFirst ? foreignCrdsReason(settings, seedCluster) : undefined,
     installation.seed ? undefined : checkNetworks(settings, context).then(() => undefined),
   ]);
-  const oldest = has(settings.minor, "needsKubernetes132") ? 32 : 31;
+  const { oldest } = kubernetesMinors(settings);
   if (minor < oldest)
     reasons.push(`A gardenlet of ${settings.version} needs Kubernetes 1.${oldest} or newer, and this is 1.${minor}.`);
   return reasons.flatMap((reason) => (reason === undefined ? [] : `${seedCluster.label}: ${reason}`));
 }
 
-/** Whether a control plane needs our policy. Beside a gardenlet that was there before us, it has one. */
+/**
+ * Whether a control plane in the seed cluster needs our NetworkPolicy. If the gardenlet was installed by someone else,
+ * the control plane has a policy already.
+ */
 export async function isBesideControlPlane(
   settings: Settings,
   { cluster, inventory }: Context,

@@ -1,5 +1,12 @@
-import minorOf from "semver/functions/minor.js";
 import type { Imports } from "../../../../schemas/gardenlet/types.ts";
+import {
+  GARDENER_COMPONENT,
+  GARDENLET_GATES_KNOWN_UNTIL,
+  gardenletFeatureGates,
+  has,
+  readGardenerVersion,
+  versionsWith,
+} from "../../../gardener-api/index.ts";
 import {
   checkPickedVersion,
   checkPlacement,
@@ -8,20 +15,17 @@ import {
   imageReference,
   isPlainUrl,
 } from "../../../imports/index.ts";
-import { nearestName, parseYaml, readResources, valueAt, versionToDeploy, type Input } from "../../../imports/index.ts";
+import { nearestName, parseYaml, readResources, valueAt, type Input } from "../../../imports/index.ts";
 import { refKey } from "../../../kube/index.ts";
 import { LABELS, NAME } from "../names.ts";
 import { readSeed, type LandscapeDomain, type SeedCredentials } from "./seed.ts";
-import { whySkewed } from "./skew.ts";
-import { featureGatesOf, GATES_KNOWN_UNTIL, has, SUPPORTED_MINORS } from "./versions.ts";
-
-export const COMPONENT = "github.com/gardener/gardener";
+import { skewReason } from "./skew.ts";
 const CONFIGURATION = "componentConfiguration";
 const DEPLOYMENT = "deploymentConfiguration";
 
-/** What a landscape's control plane says of itself. */
+/** What a gardenlet in a landscape needs to know of the control plane. */
 export interface Landscape {
-  /** This and the domains are absent where its imports are at fault. */
+  /** The version and the domains are absent if the control plane's imports are invalid. */
   version?: string;
   /** The garden's address for this gardenlet's pods, where they cannot find it themselves. */
   server?: string;
@@ -30,7 +34,7 @@ export interface Landscape {
 }
 
 export interface Settings {
-  /** With the Seed's spec completed. */
+  /** The imports, with the defaults of the Seed's spec filled in. */
   imports: Imports;
   seed: string;
   version: string;
@@ -39,7 +43,7 @@ export interface Settings {
   image: string;
   resources: ReturnType<typeof readResources>;
   credentials: SeedCredentials[];
-  /** The garden's address for the pods, if the imports say. */
+  /** The garden's address for the pods, if the imports or the landscape give it. */
   server: string | undefined;
   inLandscape: boolean;
   /** The landscape's control plane runs in the seed cluster, or is about to. */
@@ -50,23 +54,16 @@ function readRelease(
   input: Input<Imports>,
   landscape: Landscape | undefined,
 ): Pick<Settings, "version" | "minor" | "image"> {
-  const { imports, descriptor, findings, allow } = input;
-  const { oldest, newest } = SUPPORTED_MINORS;
-  const found = versionToDeploy(input, {
-    imported: imports.version ?? landscape?.version,
-    resource: NAME,
-    component: COMPONENT,
-  });
-  const version = `v${found?.replace(/^v/, "") ?? `1.${newest}.0`}`;
-  const image = found === undefined ? undefined : descriptor.image(NAME, { component: COMPONENT, version: found });
+  const { imports, descriptor, findings } = input;
+  const imported = imports.version ?? landscape?.version;
+  const {
+    version: { text: version, minor },
+    found,
+  } = readGardenerVersion(input, { imported, resource: NAME });
+  const image =
+    found === undefined ? undefined : descriptor.image(NAME, { component: GARDENER_COMPONENT, version: found });
   checkPickedVersion(input, { imported: found, resource: NAME, tag: image?.tag });
-  const minor = minorOf(version);
-  if (!version.startsWith("v1.") || minor < oldest || minor > newest) {
-    const problem = `Gardener ${version} is outside the supported versions, v1.${oldest} to v1.${newest}`;
-    if (allow.unsupportedVersion) findings.warn(["version"], problem);
-    else findings.error(["version"], `${problem}; to try it anyway, pass --allow-unsupported-version`);
-  }
-  const skew = found && landscape?.version && whySkewed(version, landscape.version);
+  const skew = found && landscape?.version && skewReason(version, landscape.version);
   if (skew) findings.error(["version"], skew);
   return { version, minor, image: image ? imageReference(image, imports.registryOverrides) : NAME };
 }
@@ -77,19 +74,22 @@ function checkConfiguration({ imports, findings }: Input<Imports>, minor: number
     if (configuration[connection].kubeconfig) {
       findings.error(
         [CONFIGURATION, connection, "kubeconfig"],
-        "cannot be set: the gardenlet gets its access by itself",
+        "cannot be set: the gardenlet gets its own credentials",
       );
     }
     delete configuration[connection].kubeconfig;
   }
-  if (configuration.controllers.cacheSyncTimeout !== undefined && !has(minor, "cacheSyncTimeout")) {
-    findings.error([CONFIGURATION, "controllers", "cacheSyncTimeout"], "needs Gardener v1.147 or newer");
+  if (configuration.controllers.cacheSyncTimeout !== undefined && !has({ minor }, "gardenletCacheSyncTimeout")) {
+    findings.error(
+      [CONFIGURATION, "controllers", "cacheSyncTimeout"],
+      `exists only in ${versionsWith("gardenletCacheSyncTimeout")}`,
+    );
   }
-  const known = featureGatesOf(minor);
+  const known = gardenletFeatureGates({ minor });
   for (const gate of Object.keys(configuration.featureGates ?? {}).filter((name) => !known.includes(name))) {
     const nearest = nearestName(gate, known);
-    const message = `is no feature gate of a gardenlet of v1.${minor}${nearest ? `; did you mean ${nearest}?` : ""}`;
-    findings[minor > GATES_KNOWN_UNTIL ? "warn" : "error"]([CONFIGURATION, "featureGates", gate], message);
+    const message = `is not a feature gate of a gardenlet of v1.${minor}${nearest ? `; did you mean ${nearest}?` : ""}`;
+    findings[minor > GARDENLET_GATES_KNOWN_UNTIL ? "warn" : "error"]([CONFIGURATION, "featureGates", gate], message);
   }
   for (const [field, key] of [
     ["imageVectorOverwrite", "images"],
@@ -135,7 +135,7 @@ export function configure(given: Input<Imports>): Settings {
   if (one && other && refKey(one.ref) === refKey(other.ref)) {
     findings.error(
       other.path,
-      `names the Secret that ${one.filledFrom} fills; give the credentials once, or name another`,
+      `names the Secret that ${one.filledFrom} fills; give the credentials once, or name another Secret`,
     );
   }
   return {

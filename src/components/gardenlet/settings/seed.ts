@@ -1,5 +1,6 @@
 import { BlockList, isIP } from "node:net";
 import type { CredentialsRef, Domain, Imports, SeedSpec } from "../../../../schemas/gardenlet/types.ts";
+import { SECURITY_VERSION } from "../../../gardener-api/index.ts";
 import type { FieldPath, Findings, Input, SecretReference } from "../../../imports/index.ts";
 import { encodeData, type ObjectRef } from "../../../kube/index.ts";
 import { NAMESPACE } from "../names.ts";
@@ -15,19 +16,19 @@ export interface LandscapeDomain {
   zone?: string;
 }
 
-/** Credentials that the Seed refers to in the garden. With `data` or `from`, that Secret is ours to write. */
+/** Credentials in the garden that the Seed refers to. If `data` or `from` is set, Groundwork writes that Secret. */
 export interface SeedCredentials {
   ref: ObjectRef;
   path: FieldPath;
   data?: Record<string, string>;
   from?: SecretReference;
-  /** The import that fills it. */
+  /** The import that gives the Secret's data. */
   filledFrom?: string;
-  /** The gardenlet does not watch them, and takes up a change for certain only when it starts. */
+  /** The gardenlet does not watch these credentials, so only a restart makes sure that it uses new values. */
   readAtStart: boolean;
 }
 
-/** Undefined for text that is no range. */
+/** Parses a CIDR. Undefined if the text is not one. */
 export function rangeOf(cidr: string): { family: number; start: string; holds(address: string): boolean } | undefined {
   const [, start = "", bits = ""] = /^([^/]+)\/(\d{1,3})$/.exec(cidr) ?? [];
   const family = isIP(start);
@@ -44,9 +45,9 @@ function checkNetworks({ networks }: SeedSpec, findings: Findings): void {
     const text = networks[name];
     if (text === undefined) continue;
     const range = rangeOf(text);
-    const rival = range && seen.find(([, other]) => other.holds(range.start) || range.holds(other.start));
+    const overlapping = range && seen.find(([, other]) => other.holds(range.start) || range.holds(other.start));
     if (!range) findings.error([...SPEC, "networks", name], "must be a range such as 10.96.0.0/12");
-    else if (rival) findings.error([...SPEC, "networks", name], `overlaps with ${rival[0]}`);
+    else if (overlapping) findings.error([...SPEC, "networks", name], `overlaps with ${overlapping[0]}`);
     if (range) seen.push([name, range]);
   }
 }
@@ -71,14 +72,16 @@ function givenCredentials(
   what: "Backup" | "DNS",
   ref: CredentialsRef | undefined,
 ): Partial<SeedCredentials> {
-  const fields = [`seed${what}Credentials`, `seed${what}StringCredentials`, `seed${what}SecretRef`] as const;
-  const encoded = imports[fields[0]];
-  const plain = imports[fields[1]];
-  const from = imports[fields[2]];
-  const filledFrom = fields.find((field) => imports[field] !== undefined);
+  const encodedField = `seed${what}Credentials` as const;
+  const plainField = `seed${what}StringCredentials` as const;
+  const referenceField = `seed${what}SecretRef` as const;
+  const encoded = imports[encodedField];
+  const plain = imports[plainField];
+  const from = imports[referenceField];
+  const filledFrom = [encodedField, plainField, referenceField].find((field) => imports[field] !== undefined);
   if (filledFrom === undefined) return {};
   if (from && (encoded || plain))
-    findings.error([fields[2]], `cannot be given together with ${filledFrom}; remove one of them`);
+    findings.error([referenceField], `cannot be given together with ${filledFrom}; remove one of them`);
   if (ref?.kind !== "Secret")
     findings.error(
       [filledFrom],
@@ -87,7 +90,7 @@ function givenCredentials(
   const clean = Object.entries(encoded ?? {}).map(([key, text]) => {
     const bare = text.replace(/\s/g, "");
     if (Buffer.from(bare, "base64").toString("base64") !== bare)
-      findings.error([fields[0], key], `must be base64; plain text goes into ${fields[1]}`);
+      findings.error([encodedField, key], `must be base64; plain text goes into ${plainField}`);
     return [key, bare] as const;
   });
   return from
@@ -95,7 +98,7 @@ function givenCredentials(
     : { data: { ...Object.fromEntries(clean), ...encodeData(plain ?? {}) }, filledFrom };
 }
 
-/** Checks and completes the Seed's spec, and gives all credentials that it refers to. */
+/** Checks the Seed's spec and fills in its defaults. Returns all credentials that it refers to. */
 export function readSeed(input: Input<Imports>, domains: readonly LandscapeDomain[] | undefined): SeedCredentials[] {
   const { imports, findings } = input;
   const { metadata, spec } = imports.componentConfiguration.seedConfig;
@@ -114,7 +117,7 @@ export function readSeed(input: Input<Imports>, domains: readonly LandscapeDomai
     if (holder && "secretRef" in holder) {
       findings.error(
         [...SPEC, ...below, "secretRef"],
-        "is gone from Gardener; write credentialsRef: { name, namespace }",
+        "no longer exists in Gardener; write credentialsRef: { name, namespace }",
       );
       return [];
     }
@@ -129,7 +132,7 @@ export function readSeed(input: Input<Imports>, domains: readonly LandscapeDomai
     const ref = holder?.credentialsRef;
     if (holder && !ref) findings.error(path, "is required");
     if (!ref) return [];
-    ref.apiVersion ??= ref.kind === "Secret" ? "v1" : "security.gardener.cloud/v1alpha1";
+    ref.apiVersion ??= ref.kind === "Secret" ? "v1" : SECURITY_VERSION;
     const { apiVersion, kind, namespace, name } = ref;
     return [{ ref: { apiVersion, kind, namespace, name }, path, readAtStart: what !== undefined, ...given }];
   });

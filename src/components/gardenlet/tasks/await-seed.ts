@@ -1,20 +1,21 @@
 import type { V1CertificateSigningRequest, V1Pod } from "@kubernetes/client-node";
+import { SEED_LEASES, seedRef, type Seed, type SeedLease } from "../../../gardener-api/index.ts";
 import { conditionOf, hasStatus, secretRef, type Live } from "../../../kube/index.ts";
 import type { Task, TaskContext, TaskReader } from "../../../operation/index.ts";
-import { seedReadiness } from "../decide/readiness.ts";
-import { DEPLOYMENT, NAMESPACE, seedRef } from "../names.ts";
+import { DEPLOYMENT, NAMESPACE } from "../names.ts";
 import { bootstrapUsers } from "../objects/bootstrap.ts";
 import { PODS } from "../observe/index.ts";
-import type { Seed } from "../observe/installation.ts";
+import { seedReadiness } from "../seed-readiness.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenletState } from "../state.ts";
 
-/** In request timeouts, so by default half a minute and a quarter of an hour without news. */
-const PATIENCE = { signer: 6, seed: 180 };
+// How long the wait may last without any change.
+const SIGNER_PATIENCE_MS = 30_000;
+const SEED_PATIENCE_MS = 15 * 60_000;
 const UNSIGNED = "its request for a certificate is approved, and nobody signs it";
 const REQUESTS = { apiVersion: "certificates.k8s.io/v1", kind: "CertificateSigningRequest" };
 
-async function bootstrapState(garden: TaskReader, seed: string): Promise<string> {
+async function bootstrapProgress(garden: TaskReader, seed: string): Promise<string> {
   const users = bootstrapUsers(seed);
   const all = await garden
     .list<V1CertificateSigningRequest>(REQUESTS)
@@ -31,18 +32,17 @@ async function bootstrapState(garden: TaskReader, seed: string): Promise<string>
     : "gardener-controller-manager has not approved its request for a certificate yet";
 }
 
-/** With the weaker wait, only the Lease shows that the heartbeat is not a former gardenlet's. */
-async function beatsSince(garden: TaskReader, seed: string, since: number): Promise<boolean> {
-  const ref = {
-    apiVersion: "coordination.k8s.io/v1",
-    kind: "Lease",
-    namespace: "gardener-system-seed-lease",
-    name: seed,
-  };
-  return Date.parse((await garden.get<{ spec?: { renewTime?: string } }>(ref))?.spec?.renewTime ?? "") >= since;
+/**
+ * Whether the gardenlet has renewed its Lease since that time. With `waitFor: gardenlet`, only the Lease shows that the
+ * heartbeat comes from the new pod.
+ */
+async function hasHeartbeatSince(garden: TaskReader, seed: string, since: number): Promise<boolean> {
+  const lease = await garden.get<SeedLease>({ ...SEED_LEASES, name: seed });
+  return Date.parse(lease?.spec?.renewTime ?? "") >= since;
 }
 
-async function stateOf(
+/** What the run still waits for, or undefined if the Seed is ready. With `since`, it also needs a newer heartbeat. */
+async function waitingReason(
   settings: Settings,
   { secrets }: GardenletState,
   { read, refresh }: TaskContext<GardenletState>,
@@ -55,13 +55,13 @@ async function stateOf(
     seedCluster.list<V1Pod>(PODS),
     refresh({ cluster: "seed", ref: secretRef(NAMESPACE, secrets.kubeconfig) }),
   ]);
-  if (!kubeconfig) return bootstrapState(garden, settings.seed);
+  if (!kubeconfig) return bootstrapProgress(garden, settings.seed);
   const readiness = seedReadiness(settings, seed, pods);
   if (readiness.state === "failed") throw new Error(`Seed/${settings.seed}: ${readiness.reason}.`);
   if (readiness.state !== "ready") return readiness.reason;
   if (since === undefined) return undefined;
   if (pods.some(({ metadata }) => metadata.deletionTimestamp)) return "old pods are shutting down";
-  return (await beatsSince(garden, settings.seed, since)) ? undefined : "it has sent no heartbeat yet";
+  return (await hasHeartbeatSince(garden, settings.seed, since)) ? undefined : "it has sent no heartbeat yet";
 }
 
 export function awaitSeedTask(settings: Settings, state: GardenletState): Task<GardenletState> {
@@ -73,20 +73,22 @@ export function awaitSeedTask(settings: Settings, state: GardenletState): Task<G
       const hasRolled = context.live.changes.some(({ ref }) => ref.kind === "Deployment");
       const since = hasRolled && settings.imports.waitFor === "gardenlet" ? garden.clock.now().getTime() : undefined;
       if (!context.wait) return;
-      let last = { state: "", since: 0 };
-      await context.waitUntil({ workload: DEPLOYMENT }, async () => {
-        const now = await stateOf(settings, state, context, since);
-        if (now === undefined) return undefined;
-        if (now !== last.state) last = { state: now, since: performance.now() };
-        const timeouts = (performance.now() - last.since) / garden.settings.timeoutMs;
-        if (now === UNSIGNED && timeouts > PATIENCE.signer) {
-          throw new Error(
-            `The gardenlet of ${subject} cannot start: ${now}. Let the garden's kube-controller-manager run the controller csrsigning, with a CA that its kube-apiserver trusts for clients.`,
-          );
-        }
-        if (timeouts > PATIENCE.seed) throw new Error(`${subject} does not get ready: ${now}`);
-        return `${subject}: ${now}`;
+      const unsigned = `${subject}: ${UNSIGNED}`;
+      const patience = {
+        ms: (reason: string) => (reason === unsigned ? SIGNER_PATIENCE_MS : SEED_PATIENCE_MS),
+        sinceLastChange: true,
+      };
+      let reason: string | undefined;
+      const stuck = await context.waitUntil({ workload: DEPLOYMENT, patience }, async () => {
+        reason = await waitingReason(settings, state, context, since);
+        return reason === undefined ? undefined : `${subject}: ${reason}`;
       });
+      if (stuck === unsigned) {
+        throw new Error(
+          `The gardenlet of ${subject} cannot start: ${UNSIGNED}. Let the garden's kube-controller-manager run the controller csrsigning, with a CA that its kube-apiserver trusts for clients.`,
+        );
+      }
+      if (stuck !== undefined) throw new Error(`${subject} does not get ready: ${reason}`);
     },
   };
 }

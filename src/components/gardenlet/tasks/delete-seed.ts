@@ -1,12 +1,10 @@
 import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
-import { ignoring, sleep, type Live } from "../../../kube/index.ts";
+import { CORE_GROUP, seedRef, type Seed } from "../../../gardener-api/index.ts";
+import { ignoring, type Live } from "../../../kube/index.ts";
 import type { Task, TaskContext } from "../../../operation/index.ts";
-import { CORE, DEPLOYMENT, NAME, NAMESPACE, seedRef } from "../names.ts";
+import { DEPLOYMENT, NAME, NAMESPACE } from "../names.ts";
 import { PODS } from "../observe/index.ts";
-import type { Seed } from "../observe/installation.ts";
 import type { GardenletState } from "../state.ts";
-
-const PAUSE_MS = 250;
 
 type Context = TaskContext<GardenletState>;
 
@@ -16,11 +14,18 @@ async function scale({ read, write }: Context, replicas: 0 | 1): Promise<void> {
     await write("seed").patch(live, { spec: { replicas } });
 }
 
-function describe({ metadata, status }: Live<Seed>): string {
-  return `Seed/${metadata.name} is held by ${metadata.finalizers?.join(", ")}: ${status?.lastOperation?.description ?? "its gardenlet has not begun"}`;
+function isRunning({ status }: Live<V1Pod>): boolean {
+  return !["Succeeded", "Failed"].includes(status?.phase ?? "");
 }
 
-/** Only a running gardenlet lets its Seed go, and one that starts afterwards writes it anew. */
+function describeDeletion({ metadata, status }: Live<Seed>): string {
+  return `Seed/${metadata.name} is held by ${metadata.finalizers?.join(", ")}: ${status?.lastOperation?.description ?? "its gardenlet has not started the deletion"}`;
+}
+
+/**
+ * Only a running gardenlet removes the Seed's finalizer. But a gardenlet that restarts afterwards creates the Seed
+ * again. So this stops the gardenlet, and repeats the deletion if the Seed is back.
+ */
 async function deleteSeed(name: string, context: Context): Promise<void> {
   const seedCluster = context.read("seed");
   const read = (): Promise<Live<Seed> | undefined> => context.read("garden").get<Seed>(seedRef(name));
@@ -29,16 +34,17 @@ async function deleteSeed(name: string, context: Context): Promise<void> {
     await context.waitUntil({ workload: DEPLOYMENT }, async () => {
       const seed = await read();
       if (seed && !seed.metadata.deletionTimestamp) await context.write("garden").delete(seed).catch(ignoring(409));
-      return seed && describe(seed);
+      return seed && describeDeletion(seed);
     });
     await scale(context, 0);
-    context.progress("stopping the gardenlet");
-    const isRunning = ({ status }: Live<V1Pod>): boolean => !["Succeeded", "Failed"].includes(status?.phase ?? "");
-    while ((await seedCluster.list<V1Pod>(PODS))?.some(isRunning)) await sleep(PAUSE_MS, context.signal);
+    await context.waitUntil({ pauseMs: 250 }, async () => {
+      const pods = await seedCluster.list<V1Pod>(PODS);
+      return pods?.some(isRunning) ? "stopping the gardenlet" : undefined;
+    });
   } while (await read());
 }
 
-/** It waits even under `--no-wait`: nothing else may go before the Seed. */
+/** The task waits even with `--no-wait`, because nothing else may be deleted before the Seed. */
 export function deleteSeedTask(name: string): Task<GardenletState> {
   return {
     title: `Delete Seed/${name}`,
@@ -47,7 +53,7 @@ export function deleteSeedTask(name: string): Task<GardenletState> {
       { ...DEPLOYMENT, action: "change", detail: "run the gardenlet until its Seed is gone, and then stop it" },
     ],
     needs: [
-      { cluster: "garden", verb: "delete", group: CORE.split("/")[0] ?? "", resource: "seeds", name },
+      { cluster: "garden", verb: "delete", group: CORE_GROUP, resource: "seeds", name },
       { cluster: "seed", verb: "patch", group: "apps", resource: "deployments", namespace: NAMESPACE, name: NAME },
     ],
     run: (context) => deleteSeed(name, context),

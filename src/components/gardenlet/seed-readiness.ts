@@ -1,10 +1,10 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { releaseOf } from "../../../imports/index.ts";
-import { conditionOf, READY, waiting, type Live, type Readiness } from "../../../kube/index.ts";
-import type { Seed } from "../observe/installation.ts";
-import type { Settings } from "../settings/index.ts";
+import { GARDENLET_READY, type Seed } from "../../gardener-api/index.ts";
+import { releaseOf } from "../../imports/index.ts";
+import { conditionOf, READY, waiting, type Live, type Readiness } from "../../kube/index.ts";
+import type { Settings } from "./settings/index.ts";
 
-/** A pod is ready as soon as its own cluster answers. Only the Seed tells whether the gardenlet is at work. */
+/** A gardenlet's pod is ready as soon as the seed cluster answers. Only the Seed shows whether the gardenlet works. */
 export function seedReadiness(
   { imports, version }: Settings,
   seed: Live<Seed> | undefined,
@@ -12,19 +12,19 @@ export function seedReadiness(
 ): Readiness {
   if (!seed) return waiting("the gardenlet has not written its Seed yet");
   if (seed.metadata.deletionTimestamp)
-    return { state: "failed", reason: "it is being deleted; run delete to finish that" };
+    return { state: "failed", reason: "it is being deleted; run delete to finish the deletion" };
   const { gardener, observedGeneration, lastOperation } = seed.status ?? {};
   const unmet = (type: string): Readiness | undefined => {
     const { status = "not known yet", message } = conditionOf(seed, type) ?? {};
     return status === "True" ? undefined : waiting(`${type} is ${status}${message ? `: ${message}` : ""}`);
   };
-  const heartbeat = unmet("GardenletReady");
+  const heartbeat = unmet(GARDENLET_READY);
   if (heartbeat || imports.waitFor === "gardenlet") return heartbeat ?? READY;
 
-  // The conditions stay as a former gardenlet has left them.
+  // Until the new pod has reconciled the Seed, the conditions are those that the previous pod left.
   const isCurrent = pods.some(({ metadata }) => metadata.name === gardener?.name && !metadata.deletionTimestamp);
   if (!isCurrent || releaseOf(gardener?.version ?? "") !== releaseOf(version)) {
-    return unmet("ExtensionsReady") ?? waiting("the current gardenlet has not taken up its Seed yet");
+    return unmet("ExtensionsReady") ?? waiting("the current gardenlet has not reconciled its Seed yet");
   }
   if (lastOperation?.state !== "Succeeded") {
     return waiting(
