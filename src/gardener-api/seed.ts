@@ -6,7 +6,11 @@ import { CORE_VERSION } from "./kinds.ts";
 export interface Seed {
   spec?: {
     backup?: CredentialsHolder;
-    dns?: { provider?: CredentialsHolder; internal?: CredentialsHolder; defaults?: CredentialsHolder[] };
+    dns?: {
+      provider?: CredentialsHolder;
+      internal?: CredentialsHolder;
+      defaults?: (CredentialsHolder & { domain: string })[];
+    };
   };
   status?: {
     observedGeneration?: number;

@@ -1,6 +1,6 @@
 import { checkAuthority, checkLeaf, type CheckOptions } from "../operation/keys/supplied-checks.ts";
 import { readReferenced, type Supplied } from "../imports/supplied/index.ts";
-import { NAMESPACE } from "../components/gardener/names.ts";
+import { NAMESPACE } from "../components/gardener/index.ts";
 import { Findings, formatFinding, InputError } from "../imports/findings.ts";
 import type { FieldPath } from "../imports/findings.ts";
 import { scopeOf } from "../kube/abort.ts";

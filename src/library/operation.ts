@@ -1,5 +1,4 @@
-import { gardener } from "../components/gardener/index.ts";
-import type { Settings } from "../components/gardener/settings/model.ts";
+import { gardener, type Settings } from "../components/gardener/index.ts";
 import { InputError } from "../imports/findings.ts";
 import { withConfirmations, firstInput, type Parts } from "../operation/parts/list.ts";
 import { planParts, renderParts, statusOfParts } from "../operation/parts/reading.ts";

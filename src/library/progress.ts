@@ -1,5 +1,4 @@
-import { gardener } from "../components/gardener/index.ts";
-import type { Settings } from "../components/gardener/settings/model.ts";
+import { gardener, type Settings } from "../components/gardener/index.ts";
 import { firstInput, type Parts } from "../operation/parts/list.ts";
 import { changesOf, type PartReconciled } from "../operation/parts/writing.ts";
 import type { Component } from "../operation/model/component.ts";

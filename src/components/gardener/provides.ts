@@ -1,5 +1,5 @@
-import { givenHost, exportedServer } from "./virtual-garden/objects/exposure.ts";
-import type { Settings } from "./settings/index.ts";
+import { configuredServer } from "./kube-apiserver/index.ts";
+import type { Settings } from "./settings.ts";
 
 /** What the later parts of a landscape take from the control plane's imports. */
 export interface Provided {
@@ -9,15 +9,6 @@ export interface Provided {
   domains: { role: string; secretName: string; domain: string; provider: string; zone?: string }[];
 }
 
-export function providedBy({ version, deployed, domains }: Settings): Provided {
-  const kubernetes = deployed?.kubernetes;
-  const isNamed =
-    kubernetes &&
-    givenHost(kubernetes) !== undefined &&
-    (kubernetes.given.service.type !== "NodePort" || kubernetes.address?.port !== undefined);
-  return {
-    version: version.text,
-    outsideServer: isNamed ? exportedServer(kubernetes, undefined).url : undefined,
-    domains,
-  };
+export function providedBy({ version, kubeApiServer, domains }: Settings): Provided {
+  return { version: version.text, outsideServer: kubeApiServer && configuredServer(kubeApiServer), domains };
 }

@@ -1,16 +1,16 @@
+import { GARDENER_COMPONENT, IMAGE_REPOSITORY } from "../../gardener-api/index.ts";
 import type { Starter } from "../../operation/index.ts";
-import { describeChart } from "./from-cluster/index.ts";
-import { ROLES } from "./names.ts";
-import { DEFAULT_BACKUP } from "./virtual-garden/backup/store.ts";
+import { ROLES } from "./control-plane/index.ts";
+import { DEFAULT_BACKUP } from "./etcd/index.ts";
+import { describeChart } from "./migration/index.ts";
 
-const REPOSITORY = "europe-docker.pkg.dev/gardener-project/releases/gardener";
 const { persistentVolumeClaim } = DEFAULT_BACKUP;
 const EXAMPLE_ETCD = "http://etcd.garden.svc:2379";
 
 export const starter: Starter = {
-  component: "github.com/gardener/gardener",
+  component: GARDENER_COMPONENT,
   images: (version) =>
-    Object.fromEntries(ROLES.map((role) => [role, `${REPOSITORY}/${role}:v${version.replace(/^v/, "")}`])),
+    Object.fromEntries(ROLES.map((role) => [role, `${IMAGE_REPOSITORY}/${role}:v${version.replace(/^v/, "")}`])),
   imports: ({ landscape, target, etcdUrl = EXAMPLE_ETCD }) =>
     landscape
       ? {

@@ -1,10 +1,13 @@
 // The first part of a landscape. It provides the garden to all other parts.
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { gardener } from "../../components/gardener/index.ts";
-import { providedBy } from "../../components/gardener/provides.ts";
-import type { Settings } from "../../components/gardener/settings/index.ts";
-import type { GardenerState } from "../../components/gardener/state/index.ts";
-import { readRecord, RECORD } from "../../components/gardener/state/record.ts";
+import {
+  gardener,
+  providedBy,
+  type Settings,
+  type GardenerState,
+  readRecord,
+  RECORD,
+} from "../../components/gardener/index.ts";
 import { NOWHERE } from "../../imports/kubeconfig/given.ts";
 import { ignoring } from "../../kube/errors.ts";
 import type { LaterParts } from "../../operation/model/later-parts.ts";

@@ -1,4 +1,4 @@
-import type { Provided } from "../../components/gardener/provides.ts";
+import type { Provided } from "../../components/gardener/index.ts";
 import type { ClusterAccess } from "../../imports/kubeconfig/index.ts";
 import type { DeployedCluster } from "../../operation/model/places.ts";
 

@@ -1,6 +1,6 @@
 // No admission controller runs here, so a request fails exactly when a hook is asked about it.
 import { expect } from "chai";
-import { exemptOf } from "../../../src/components/gardener/decide/exempt.ts";
+import { exemptOf } from "../../../src/components/gardener/control-plane/decide/exempt.ts";
 import { eventually, reset, runtime } from "../../bed/index.ts";
 import { build } from "../../unit/gardener/inputs.ts";
 
@@ -8,7 +8,11 @@ const file = (kind) => ({
   cluster: "runtime",
   object: { apiVersion: "v1", kind, metadata: { namespace: "garden", name: "mounted" } },
 });
-const mounted = exemptOf({ garden: "runtime" }, [], [file("Secret"), file("ConfigMap")]);
+const mounted = exemptOf(
+  { garden: "runtime", imports: { virtualGarden: {} } },
+  [],
+  [file("Secret"), file("ConfigMap")],
+);
 const exempt = {
   secrets: ["garden/ours", "garden/internal-domain-in-test", ...mounted.secrets],
   configmaps: ["garden/ours", ...mounted.configmaps],

@@ -50,7 +50,10 @@ describe("Gardener, as the programs around it see it", () => {
   it("cannot be its own Seed from v1.148, unless its garden is a virtual one", async () => {
     const labels = { "gardener.cloud/purpose": "global-monitoring-secret-replica" };
     await runtime.putSecret("garden/seed-global-monitoring", { username: "a", password: "b" }, { labels });
-    await expectRefusal(() => attempt("reconcile"), /seed-global-monitoring is a gardenlet's.*Use a virtual garden/);
+    await expectRefusal(
+      () => attempt("reconcile"),
+      /seed-global-monitoring was made by a gardenlet.*Use a virtual garden/,
+    );
     await runner(single, { version: "v1.147.0" }).succeed("render");
     await runner(virtual).succeed("render");
   });

@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { exportsOwner } from "../../../src/components/gardener/exports-owner.ts";
+import { exportsOwner } from "../../../src/components/gardener/keys/exports-owner.ts";
 import { classifyText } from "../../../src/exports/former.ts";
 import { installationMark, replacementRefusal } from "../../../src/exports/owner.ts";
 import { keyRemover } from "../../../src/exports/without-keys.ts";

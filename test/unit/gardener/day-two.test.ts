@@ -7,7 +7,7 @@ import {
   checkKubernetes,
   checkRuntimeKubernetes,
   checkUpgrade,
-} from "../../../src/components/gardener/decide/upgrade.ts";
+} from "../../../src/components/gardener/control-plane/upgrade.ts";
 import { claimsOf } from "../../../src/credentials/token.ts";
 import { DAY_MS, isSignedBy, issueAuthority, issueLeaf } from "../../../src/pki/index.ts";
 import { run } from "./fields/landscape.ts";

@@ -1,6 +1,6 @@
 // Against stand-in clusters that are held in memory, where no Deployment is ever ready.
 import { expect } from "chai";
-import { checkUpgrade } from "../../../src/components/gardener/decide/upgrade.ts";
+import { checkUpgrade } from "../../../src/components/gardener/control-plane/upgrade.ts";
 import { run } from "./fields/landscape.ts";
 import { apiServer, configOf, read } from "./inputs.ts";
 

@@ -1,9 +1,9 @@
 // Imports, settings and objects for tests that need no cluster.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROLES } from "../../../src/components/gardener/names.ts";
-import * as objects from "../../../src/components/gardener/objects/index.ts";
-import { gardenerFormat } from "../../../src/components/gardener/settings/index.ts";
+import { deployedRoles, ROLES } from "../../../src/components/gardener/control-plane/programs/index.ts";
+import * as objects from "../../../src/components/gardener/control-plane/objects/index.ts";
+import { gardenerFormat } from "../../../src/components/gardener/settings.ts";
 import { formatPath, InputError } from "../../../src/imports/findings.ts";
 import { loadInput } from "../../../src/imports/load.ts";
 import { parseYaml } from "../../../src/imports/document/yaml.ts";
@@ -83,7 +83,7 @@ export function materialFor({ imports, garden }, more = {}) {
 }
 
 export function allDesired(settings, material) {
-  const roles = objects.deployedRoles(material);
+  const roles = deployedRoles(settings, material);
   const withToken = roles.filter((role) => settings.programs[role].access.type === "tokenSecret");
   return [
     objects.namespaces(settings),

@@ -6,7 +6,7 @@ import { parseRules } from "../../../src/operation/keys/encryption.ts";
 import {
   decideWorkloadIdentity,
   workloadIdentityRecord,
-} from "../../../src/components/gardener/decide/credentials/workload-identity.ts";
+} from "../../../src/components/gardener/control-plane/decide/credentials/workload-identity.ts";
 import { publicKeyOf } from "../../../src/credentials/index.ts";
 import { shortFingerprint } from "../../../src/credentials/encryption/keys.ts";
 import { Findings } from "../../../src/imports/findings.ts";

@@ -4,7 +4,7 @@ import { expect } from "chai";
 import { componentNames } from "../../../schemas/source.js";
 import { parseTrees, parseYaml } from "../../../src/imports/document/yaml.ts";
 import { toValue } from "../../../src/imports/document/tree.ts";
-import { gardenerFormat } from "../../../src/components/gardener/settings/index.ts";
+import { gardenerFormat } from "../../../src/components/gardener/settings.ts";
 import { file, kubeconfig, load } from "./sample.ts";
 
 const root = new URL("../../../", import.meta.url);

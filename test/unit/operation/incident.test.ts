@@ -1,7 +1,7 @@
 import { expect } from "chai";
-import { judgeSeed } from "../../../src/components/gardener/diagnosis/seeds.ts";
-import { checkTheirEtcd } from "../../../src/components/gardener/diagnosis/etcd.ts";
-import { gardenRoute } from "../../../src/components/gardener/diagnosis/route.ts";
+import { judgeSeed } from "../../../src/components/gardener/control-plane/diagnosis/seeds.ts";
+import { checkExternalEtcd } from "../../../src/components/gardener/control-plane/diagnosis/external-etcd.ts";
+import { gardenRoute } from "../../../src/components/gardener/control-plane/diagnosis/route.ts";
 import { encodeData } from "../../../src/kube/secret-data.ts";
 import { causeOf } from "../../../src/operation/diagnosis/links.ts";
 import { expiredIn } from "../../../src/operation/diagnosis/expiry.ts";
@@ -94,7 +94,10 @@ describe("a diagnosis", () => {
       spec: { selector: { app: "etcd" } },
     };
     const check = (objects, line) =>
-      checkTheirEtcd(clusterOf({ Deployment, ...objects }), { serves: false, verdicts: [{ detail: "", log: [line] }] });
+      checkExternalEtcd(clusterOf({ Deployment, ...objects }), {
+        serves: false,
+        verdicts: [{ detail: "", log: [line] }],
+      });
     expect(await check({}, "open etcd-client.crt: no such file")).to.equal(undefined);
     expect((await check({}, "failed to connect to etcd.garden.svc:2379"))[0]).to.include({ state: "broken" });
     expect((await check({ Service, pods: [] }, ""))[0]).to.include({ subject: "Service/garden/etcd", state: "broken" });

@@ -1,5 +1,5 @@
 // The repository of two landscapes: one base, and an overlay for each. A `wish` is what a landscape's files say now.
-import { PRIORITY_CLASS } from "../../../src/components/gardener/names.ts";
+import { PRIORITY_CLASS } from "../../../src/components/gardener/common/names.ts";
 import { loadParts } from "../../../src/landscape/load.ts";
 import { remembering } from "./remembering.ts";
 import { CORE, DELETION_CONFIRMED } from "./stand-ins/api-server.ts";

@@ -1,5 +1,5 @@
 // All that exists in one sequence: three clusters, their volumes, the backup stores, the exports files and the repository.
-import { ENCRYPTION_CONFIG } from "../../../src/components/gardener/names.ts";
+import { ENCRYPTION_CONFIG } from "../../../src/components/gardener/control-plane/names.ts";
 import { encodeData, secretText } from "../../../src/kube/secret-data.ts";
 import { FIRST_WISHES } from "./imports.ts";
 import { ORDINALS, claimOf, dataOf, volumePath } from "./stand-ins/etcd.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { expect } from "chai";
-import { ROLES } from "../../../../src/components/gardener/names.ts";
+import { ROLES } from "../../../../src/components/gardener/control-plane/programs/index.ts";
 import { merged } from "../../../bed/merged.ts";
 import { kubeconfig } from "../../imports/sample.ts";
 import { apiServer, apiServerPods, build, configOf, readExample, virtual } from "../inputs.ts";

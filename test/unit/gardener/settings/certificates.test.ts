@@ -1,6 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "chai";
-import { checkInlineExpiry } from "../../../../src/components/gardener/settings/index.ts";
+import { checkInlineExpiry } from "../../../../src/components/gardener/control-plane/settings/certificates.ts";
 import { Findings, formatFinding } from "../../../../src/imports/findings.ts";
 import { merged } from "../../../bed/merged.ts";
 import { certificate, quotes } from "../../pki/fixtures.ts";

@@ -1,6 +1,6 @@
 import { expect } from "chai";
-import { ROLES } from "../../../../src/components/gardener/names.ts";
-import { gardenKubernetesMinors } from "../../../../src/components/gardener/settings/versions.ts";
+import { ROLES } from "../../../../src/components/gardener/control-plane/programs/index.ts";
+import { kubernetesMinors } from "../../../../src/gardener-api/index.ts";
 import { apiServer, build, configOf, read } from "../inputs.ts";
 
 const restricted = { gardenerAdmissionController: { seedRestriction: { enabled: true } } };
@@ -69,7 +69,7 @@ for (let minor = 141; minor <= 150; minor++) {
     it("names its version to gardenlets, and needs a matching Kubernetes", () => {
       const { data } = built.get("ConfigMap/gardener-system-public/gardener-info");
       expect(data).to.deep.equal({ gardenerAPIServer: `version: ${version}\n` });
-      expect(gardenKubernetesMinors(built.settings.version).oldest).to.equal(minor === 141 ? 31 : 32);
+      expect(kubernetesMinors(built.settings.version).oldest).to.equal(minor === 141 ? 31 : 32);
     });
   });
 }

@@ -1,5 +1,5 @@
 // Nothing is lost on an omission.
-import { DATA_VOLUME } from "../../../../src/components/gardener/virtual-garden/names.ts";
+import { DATA_VOLUME } from "../../../../src/components/gardener/etcd/names.ts";
 import { gardenData, recoverableRecords, siteOf, STATES } from "../world.ts";
 import { forbid, writesOf } from "./breach.ts";
 

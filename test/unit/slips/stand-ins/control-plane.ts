@@ -2,19 +2,24 @@
 // them is one APIService and the Secret with their keys. Its identity, encryption keys, etcd, backups, restores, exports
 // and deletion are decided by the product's own code.
 import { generateKeyPairSync } from "node:crypto";
-import { decideEncryption } from "../../../../src/components/gardener/decide/credentials/encryption.ts";
-import { agreedIdentity, newIdentity } from "../../../../src/components/gardener/decide/credentials/identity.ts";
-import { readRestored } from "../../../../src/components/gardener/decide/credentials/restore.ts";
-import * as etcd from "../../../../src/components/gardener/decide/deployed.ts";
-import { exportsOf } from "../../../../src/components/gardener/exports.ts";
+import { decideEncryption } from "../../../../src/components/gardener/control-plane/decide/credentials/encryption.ts";
+import { exportsOf } from "../../../../src/components/gardener/control-plane/exports.ts";
 import { gardener } from "../../../../src/components/gardener/index.ts";
-import { ENCRYPTION_CONFIG, NAMESPACE } from "../../../../src/components/gardener/names.ts";
-import * as installation from "../../../../src/components/gardener/observe/installation.ts";
-import { readSecretKey } from "../../../../src/components/gardener/observe/mounted-files.ts";
-import { recordObject } from "../../../../src/components/gardener/state/record.ts";
-import { ETCD_URL } from "../../../../src/components/gardener/virtual-garden/names.ts";
-import { observeGarden } from "../../../../src/components/gardener/virtual-garden/observe/index.ts";
-import { afterRun } from "../../../../src/credentials/index.ts";
+import { ENCRYPTION_CONFIG } from "../../../../src/components/gardener/control-plane/names.ts";
+import { NAMESPACE } from "../../../../src/components/gardener/common/names.ts";
+import { apiServiceRef } from "../../../../src/components/gardener/control-plane/names.ts";
+import { CORE_API } from "../../../../src/gardener-api/index.ts";
+import { observeInstallation } from "../../../../src/components/gardener/control-plane/observe/installation.ts";
+import { readSecretKey } from "../../../../src/components/gardener/common/secrets.ts";
+import { recordObject } from "../../../../src/components/gardener/control-plane/record.ts";
+import { ETCD_URL } from "../../../../src/components/gardener/etcd/names.ts";
+import { controlPlaneContext } from "../../../../src/components/gardener/control-plane/decide/index.ts";
+import { decideDeployedGarden } from "../../../../src/components/gardener/deployed-garden.ts";
+import { observeGarden } from "../../../../src/components/gardener/observe.ts";
+import { repairPlan } from "../../../../src/components/gardener/decide.ts";
+import { repairStage, stagesOf } from "../../../../src/components/gardener/stages.ts";
+import { storedChainsAt } from "../../../../src/components/gardener/common/chains.ts";
+import { afterRun, stepAt } from "../../../../src/credentials/index.ts";
 import { allNamed } from "../../../../src/kube/index.ts";
 import { secret } from "../../../../src/manifests/index.ts";
 import { inRuntime } from "../../../../src/operation/index.ts";
@@ -23,12 +28,20 @@ import { outsideTime } from "./clock.ts";
 const ETCD = { url: ETCD_URL };
 
 async function observe(settings, context) {
-  const { found, ...live } = await allNamed({
-    found: installation.observeInstallation(settings, context),
-    deployed: observeGarden(settings.deployed, context),
-    liveEncryption: readSecretKey(context.runtime, ENCRYPTION_CONFIG),
+  const { installation, garden, encryption } = await allNamed({
+    installation: observeInstallation(settings, context),
+    garden: observeGarden(settings, context),
+    encryption: readSecretKey(context.runtime, ENCRYPTION_CONFIG),
   });
-  return { ...found, ...live, liveKeys: { encryption: live.liveEncryption }, policies: [] };
+  const controlPlane = {
+    ...installation,
+    liveEncryption: encryption,
+    liveKeys: { encryption },
+    policies: [],
+    admissionEnabled: true,
+    confinement: { adopted: {} },
+  };
+  return { state: context.state, ...garden, controlPlane };
 }
 
 function newSigningKey() {
@@ -36,7 +49,7 @@ function newSigningKey() {
 }
 
 function objectsOf({ identity, known }, { text, record }) {
-  const { name, ...type } = installation.apiServiceRef(installation.CORE_API);
+  const { name, ...type } = apiServiceRef(CORE_API);
   const keys = secret({ namespace: NAMESPACE, name: ENCRYPTION_CONFIG.name }, { [ENCRYPTION_CONFIG.key]: text });
   const fingerprints = { encryptionKeys: record.needed, retiredEncryptionKeys: record.retired };
   return [
@@ -52,48 +65,49 @@ function objectsOf({ identity, known }, { text, record }) {
   ];
 }
 
-function stageOf(settings, deployed, lasting, encryption, index, isLast) {
-  const step = etcd.stepOfGarden(deployed, index, { etcd: ETCD });
+function stageOf(settings, garden, lasting, encryption, index) {
   // etcd's certificates stand in for the API server's.
-  const { etcdCA } = step.state.chains;
+  const { etcdCA } = storedChainsAt(garden.etcd.certificates, index);
   const certificates = { servers: { apiserver: etcdCA }, exported: {} };
   const installed = { admissionController: false, certificates, etcd: ETCD, subjects: {} };
-  const state = { ...lasting, encryption: encryption.state, virtualGarden: step.state, installed };
+  const state = { ...lasting, encryption: encryption.state, installed };
   const material = {
     apiServer: { trust: etcdCA.current.ca.crt },
     encryptionConfiguration: encryption.text,
     workloadIdentity: {},
   };
-  const stage = {
+  return {
     state,
-    waves: [{ title: "Gardener", objects: objectsOf(state, encryption) }],
+    waves: [{ name: "apiserver", title: "Gardener", objects: objectsOf(state, encryption) }],
     exports: () => exportsOf(settings, { state, material, inUse: { apiserver: etcdCA.current }, tokens: new Map() }),
     awaitsExport: state.encryption.change?.exported === false,
     finalState: (exported) => ({ ...state, encryption: afterRun(state.encryption, exported) }),
   };
-  return { title: encryption.title || "Deploy Gardener", ...etcd.onGarden(stage, deployed, step, isLast) };
 }
 
-async function decide(settings, observed, { now, findings }) {
-  const { state, record } = observed;
-  const restored = readRestored(settings, findings);
-  const known = new Set([...(state?.known ?? []), ...(record?.known ?? [])]);
-  const context = { settings, observed, restored, now, findings, known };
-  const identity = agreedIdentity(settings, observed, restored?.identity) ?? newIdentity();
-  const deployed = await etcd.decideDeployed(context);
-  const { repair, checks } = deployed.decision;
-  if (repair && state?.installed)
-    return etcd.repairPlan(context, deployed, etcd.repairStage(deployed, repair, state, ETCD));
+async function decide(settings, observed, at) {
+  const { state } = observed;
+  const context = controlPlaneContext(settings, observed.controlPlane, at);
+  const garden = await decideDeployedGarden(settings, observed, context);
+  const { repair, checks } = garden;
+  const base = { context, garden, etcdConnection: ETCD };
+  if (repair && state?.installed) return repairPlan(base, garden, repair, state);
 
-  const { steps, known: knownNow, report } = decideEncryption(context);
-  const key = state?.workloadIdentity.key ?? restored?.workloadIdentityKey ?? newSigningKey();
-  const lasting = { identity, topology: "single", workloadIdentity: { key }, known: [...knownNow] };
-  const stages = steps.map((step, index) => ({
-    ...stageOf(settings, deployed, lasting, step, index, index === steps.length - 1),
+  const { steps, known, report } = decideEncryption(context);
+  const key = state?.workloadIdentity.key ?? context.restored?.workloadIdentityKey ?? newSigningKey();
+  const lasting = { identity: context.identity, topology: "single", workloadIdentity: { key }, known: [...known] };
+  const controlPlane = {
+    tracks: [steps],
+    seedAuthorizerAt: () => undefined,
+    stageAt: (index) => stageOf(settings, garden, lasting, stepAt(steps, index), index),
+  };
+  const stages = stagesOf(base, controlPlane, []).map((stage) => ({
+    ...stage,
+    title: stage.title || "Deploy Gardener",
     pending: report.pending,
   }));
   const [first] = stages;
-  return { stages: repair ? [etcd.repairStage(deployed, repair, first.state, ETCD), first] : stages, checks };
+  return { stages: repair ? [repairStage(base, garden, repair, first.state), first] : stages, checks };
 }
 
 /** Making a key takes real time. */

@@ -7,7 +7,7 @@ import {
   peerUrl,
   BOOTSTRAP,
   STATEFUL_SET,
-} from "../../../../src/components/gardener/virtual-garden/names.ts";
+} from "../../../../src/components/gardener/etcd/names.ts";
 import { digestOf } from "../../../../src/kube/json.ts";
 import { serial } from "./storage.ts";
 

@@ -1,0 +1,12 @@
+// The etcd that Groundwork deploys: its members, its backups and restores. Other modules import only this file.
+export { etcdAccessAt, type EtcdAccess } from "./access.ts";
+export { ownerIdOf } from "./backup/owner.ts";
+export { assessEtcd, decideEtcd, type EtcdAssessment, type EtcdDecision } from "./decide.ts";
+export { etcdObjectsToPurge } from "./deletion.ts";
+export { checkDeployedEtcd } from "./diagnosis.ts";
+export { BOOTSTRAP, ETCD_CHAIN_TITLES, ETCD_SECRETS, ETCD_URL, STATEFUL_SET, type EtcdChainName } from "./names.ts";
+export { observeEtcd, type LiveEtcd } from "./observe.ts";
+export { DEFAULT_BACKUP, readEtcdSettings, type EtcdSettings } from "./settings.ts";
+export { etcdStageAt, type EtcdStage } from "./stage.ts";
+export { finalEtcdState, type EtcdState } from "./state.ts";
+export { storeCheckAfterRepair, storeCheckTask, type StoreCheckInputs } from "./store-check.ts";

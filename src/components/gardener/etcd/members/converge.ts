@@ -1,0 +1,121 @@
+import { messageOf, refKey } from "../../../../kube/index.ts";
+import { Refusal, type Effect, type Task, type TaskContext, type TaskReader } from "../../../../operation/index.ts";
+import { namespacePermissions, runtimeRef } from "../../common/names.ts";
+import { STATEFUL_SET } from "../names.ts";
+import { perform } from "./actions.ts";
+import { describeAction, effectsOf } from "./effects.ts";
+import { contingencies, forecast, withOutdatedPods } from "./forecast.ts";
+import { goalAfter, nextAction, type Action, type Goal } from "./next-action.ts";
+import { HOW_TO_RESTORE, howToReplace } from "./remedies.ts";
+import { hasQuorum, isHealthy, readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "./view.ts";
+
+/** The pause between two restarts, so that clients can reconnect to the member that has come back. */
+const SETTLING_MS = 5_000;
+/**
+ * How long to wait for etcd while all pods are ready. The kubelet needs up to two minutes to give a pod a renewed
+ * certificate.
+ */
+const LONGEST_SILENCE_MS = 180_000;
+const EMPTY_VOLUME = /is out of range \[lastIndex\(0\)\]/;
+
+const NEEDS = [
+  ...namespacePermissions("", "pods", "list", "watch", "delete"),
+  ...namespacePermissions("", "pods/portforward", "get", "create"),
+  ...namespacePermissions("", "persistentvolumeclaims", "get", "patch", "delete"),
+  ...namespacePermissions("", "configmaps", "patch"),
+];
+
+async function look(runtime: TaskReader): Promise<{ objects: EtcdObjects; view: EtcdView }> {
+  const objects = await readEtcdObjects(runtime);
+  const view = await viewOf(runtime, objects);
+  const members = view.members.map(async (member) => {
+    const pod = member.pod?.crashing ? objects.pods[member.ordinal] : undefined;
+    return pod ? { ...member, isEmpty: EMPTY_VOLUME.test((await runtime.outputOf(pod, "etcd")).text) } : member;
+  });
+  return { objects, view: { ...view, members: await Promise.all(members) } };
+}
+
+function remedyFor(view: EtcdView | undefined): string {
+  if (!view || view.bootstrap.state === "new") return "";
+  if (!hasQuorum(view)) {
+    return `\netcd has no quorum. The quorum returns when the members start again with their volumes. If their data is lost, ${HOW_TO_RESTORE}.`;
+  }
+  const crashing = view.members.find(({ pod, claim }) => pod?.crashing && claim?.mark === "member");
+  if (!crashing) return "";
+  // A healthy member also refuses to start beside a damaged member. The other members then raise the alarm CORRUPT.
+  const caution = "If its log reports a data inconsistency, first wait ten minutes and run status.";
+  return `\nThe other members serve. ${caution} ${howToReplace(crashing.ordinal)}`;
+}
+
+/** Waits until there is something to do, and does it. */
+async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: boolean): Promise<Action> {
+  const runtime = context.read("runtime");
+  const started = performance.now();
+  let action: Action = { do: "nothing" };
+  let view: EtcdView | undefined;
+  let healthySince = isFirst ? -Infinity : undefined;
+
+  const attempt = async (): Promise<string | undefined> => {
+    const seen = await look(runtime);
+    view = seen.view;
+    action = nextAction(view, goal);
+    const member = action.do === "restart" ? view.members[action.ordinal] : undefined;
+    healthySince = member && isHealthy(view, member) ? (healthySince ?? performance.now()) : undefined;
+    if (healthySince !== undefined && performance.now() - healthySince < SETTLING_MS)
+      return "etcd's clients are reconnecting";
+
+    const refusal = await perform(context.write("runtime"), seen.objects, view, action);
+    context.signal.throwIfAborted();
+    const reason = action.do === "wait" ? action.reason : refusal === undefined ? undefined : messageOf(refusal);
+    const podsAreWell = view.members.every(({ pod }) => pod?.ready ?? true);
+    if (reason && podsAreWell && performance.now() - started > LONGEST_SILENCE_MS) throw new Error(reason);
+    return reason;
+  };
+  await context.waitUntil({ workload: runtimeRef(STATEFUL_SET) }, attempt).catch((error: unknown) => {
+    if (error instanceof Error && !context.signal.aborted) error.message += remedyFor(view);
+    throw error;
+  });
+  return action;
+}
+
+async function converge(context: TaskContext<unknown>, first: Goal): Promise<void> {
+  for (let goal = first; ;) {
+    const action = await takeStep(context, goal, goal === first);
+    if (action.do === "nothing") return;
+    if (action.do === "fail") throw new Error(`etcd: ${action.reason}`);
+    context.progress(describeAction(action) ?? "");
+    goal = goalAfter(goal, action);
+  }
+}
+
+/**
+ * `rolls`: the run changes the pod template first. If the restarts for that would lose data, the run is refused before
+ * any write.
+ */
+function plannedEffects(found: EtcdView, goal: Goal, rolls: boolean): Effect[] {
+  const view = rolls ? withOutdatedPods(found) : found;
+  const actions = forecast(view, goal);
+  const last = actions.at(-1);
+  if (rolls && last?.do === "fail" && last.endangersData) throw new Refusal(`etcd: ${last.reason}`);
+  return effectsOf(actions, contingencies(view, goal, actions));
+}
+
+/**
+ * Adds, restarts and replaces members, and defragments etcd. `found` is etcd as the run first saw it, or as a restore
+ * leaves it.
+ */
+export function convergeTask(found: EtcdView, goal: Goal): Task<unknown> {
+  const action = nextAction(found, goal);
+  return {
+    title: describeAction(action) ?? "Update etcd's members",
+    effectsAfter: (changes) => {
+      const { outcome, fields = [] } = changes.find(({ ref }) => refKey(ref) === refKey(STATEFUL_SET)) ?? {};
+      // Pods that have outlived their StatefulSet may be of any template.
+      return plannedEffects(found, goal, outcome === "created" || fields.some(({ path }) => path[1] === "template"));
+    },
+    needs: NEEDS,
+    run: async (context) => {
+      if (action.do !== "nothing" || context.live.changes.length > 0) await converge(context, goal);
+    },
+  };
+}

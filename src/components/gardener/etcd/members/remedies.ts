@@ -1,0 +1,41 @@
+import { NAMESPACE } from "../../common/names.ts";
+import { claimRef, memberName } from "../names.ts";
+import { hasQuorum, recordedMembers, type EtcdView, type Member } from "./view.ts";
+import { describeVolumeFault } from "./volumes.ts";
+
+export const HOW_TO_RESTORE = "restore a snapshot with virtualGarden.etcd.restore";
+
+export function howToReplace(ordinal: number): string {
+  const objects = `pvc/${claimRef(ordinal).name} pod/${memberName(ordinal)}`;
+  return `To give up its data and replace it, run kubectl -n ${NAMESPACE} delete ${objects}, and run reconcile.`;
+}
+
+/**
+ * The member's pod must stay until the run has cleared the alarm. Clients that lose their connection before that find
+ * no ready member.
+ */
+export function howToReplaceDamaged(ordinal: number): string {
+  const command = `kubectl -n ${NAMESPACE} delete --wait=false pvc/${claimRef(ordinal).name}`;
+  return `To give up its data and replace it, run ${command}, and run reconcile. Do not delete the pod.`;
+}
+
+/** For a member whose volume lasts only as long as its pod, or is lost already. */
+export function volumeProblem(view: EtcdView, member: Member): { fault: string; remedy: string } | undefined {
+  const { ordinal, volumeFault, pod } = member;
+  if (!volumeFault) return undefined;
+  const claim = describeVolumeFault(ordinal, volumeFault);
+  const fault =
+    pod?.running || pod?.crashing ? `${claim}, so its data goes when the pod ${memberName(ordinal)} stops` : claim;
+  if (!hasQuorum(view)) {
+    const keep = "To keep that data, set persistentVolumeReclaimPolicy: Retain on its PersistentVolume first.";
+    return { fault, remedy: `etcd does not answer. ${keep} To go on without it, ${HOW_TO_RESTORE}.` };
+  }
+  if (recordedMembers(view).length > 1)
+    return { fault, remedy: "Do not delete the pod. Run reconcile, which gives the member a new volume." };
+  return {
+    fault,
+    remedy:
+      "This is the only copy. Do not delete the pod, and do not drain its node. Set virtualGarden.etcd.replicas to 3 " +
+      "and run reconcile: it copies the data to two new members, and then gives this one a new volume.",
+  };
+}

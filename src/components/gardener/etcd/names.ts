@@ -1,0 +1,71 @@
+import { configMapRef, type ObjectRef } from "../../../kube/index.ts";
+import type { ChainTitles } from "../common/chains.ts";
+import { gardenObjectName, NAMESPACE, namespacedRef } from "../common/names.ts";
+
+export const ETCD = gardenObjectName("etcd-main");
+export const ETCD_CLIENT_SERVICE = `${ETCD}-client`;
+export const ETCD_PEER_SERVICE = `${ETCD}-peer`;
+export const ETCD_PORTS = { client: 2379, peer: 2380, probes: 2381 } as const;
+export const ETCD_HOST = `${ETCD_CLIENT_SERVICE}.${NAMESPACE}.svc`;
+export const ETCD_URL = `https://${ETCD_HOST}:${ETCD_PORTS.client}`;
+export const DATA_VOLUME = `main-${gardenObjectName("etcd")}`;
+export const DATA_MOUNT = "/var/etcd/data";
+export const DATA_FOLDER = `${DATA_MOUNT}/new.etcd`;
+export const MAX_MEMBERS = 3;
+
+/** Each is also a field of `virtualGarden.rotation`. */
+export type EtcdChainName = "etcdCA" | "etcdPeerCA";
+
+export const ETCD_CHAIN_TITLES: Record<EtcdChainName, ChainTitles> = {
+  etcdCA: { party: "etcd server", ca: "etcd CA", tls: "etcd server certificate", client: "etcd client certificate" },
+  etcdPeerCA: { party: "etcd peers", ca: "etcd peer CA", tls: "etcd peer certificate" },
+};
+
+/** Each Secret holds its chain's main leaf as `tls.crt` and `tls.key`, and the trusted CAs as `ca.crt`. */
+export const ETCD_CHAIN_SECRETS: Record<EtcdChainName, string> = {
+  etcdCA: `${ETCD}-server`,
+  etcdPeerCA: `${ETCD}-peer`,
+};
+
+export const ETCD_CLIENT = gardenObjectName("etcd-client");
+export const ETCD_SECRETS = [ETCD_CHAIN_SECRETS.etcdCA, ETCD_CHAIN_SECRETS.etcdPeerCA, ETCD_CLIENT];
+
+export function memberName(ordinal: number): string {
+  return `${ETCD}-${ordinal}`;
+}
+
+export function memberHost(name: string): string {
+  return `${name}.${ETCD_PEER_SERVICE}.${NAMESPACE}.svc`;
+}
+
+export function peerUrl(ordinal: number): string {
+  return `https://${memberHost(memberName(ordinal))}:${ETCD_PORTS.peer}`;
+}
+
+export function claimRef(ordinal: number): ObjectRef {
+  return namespacedRef("v1", "PersistentVolumeClaim", `${DATA_VOLUME}-${memberName(ordinal)}`);
+}
+
+export const STATEFUL_SET = namespacedRef("apps/v1", "StatefulSet", ETCD);
+/** Tells a member without data which cluster to join. `delete` keeps it, and a change of it restarts no pod. */
+export const BOOTSTRAP = configMapRef(NAMESPACE, `${ETCD}-bootstrap`);
+export const BACKUP = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-backup"));
+export const DEFRAG = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-defrag"));
+
+/**
+ * An annotation on the backup CronJob: a digest of the settings and the encryption key of the last test backup that
+ * succeeded.
+ */
+export const PROVEN_MARK = "groundwork/backup-proven";
+/**
+ * An annotation on a claim: `member` once it has held the data of a voting member, `spare` after a restore has emptied
+ * it, and `discard` while its member is being replaced.
+ */
+export const CLAIM_MARK = "groundwork/etcd-volume";
+/**
+ * An annotation on the first member's claim and on the bootstrap ConfigMap: the ids of the finished restores, as JSON.
+ */
+export const RESTORES_MARK = "groundwork/etcd-restores";
+
+/** The container of a backup Job that fails if the store belongs to another installation. */
+export const OWNER_STEP = "owner";

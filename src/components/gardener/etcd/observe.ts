@@ -1,0 +1,75 @@
+import type { V1CronJob } from "@kubernetes/client-node";
+import { readNamedSecret } from "../../../imports/index.ts";
+import { allNamed, secretRef, secretText, type ClusterReader, type Live } from "../../../kube/index.ts";
+import { isListed, type ObserveContext } from "../../../operation/index.ts";
+import { gardenField, NAMESPACE, namespacedRef, runtimeRef } from "../common/names.ts";
+import { refuseForeignWorkload } from "../common/ownership.ts";
+import { readSecrets, referencedSecret, type LiveSecrets, type ReferencedSecret } from "../common/secrets.ts";
+import { readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "./members/view.ts";
+import { BACKUP, ETCD_SECRETS } from "./names.ts";
+import { restoresInData } from "./restore/record.ts";
+import { DEFAULT_BACKUP, type EtcdSettings } from "./settings.ts";
+
+export interface LiveEtcd extends EtcdObjects {
+  view: EtcdView;
+  /** The Secrets with etcd's certificates. */
+  secrets: LiveSecrets;
+  /** The stores' Secrets. */
+  referenced: ReferencedSecret[];
+  backup: Live<V1CronJob> | undefined;
+  /** Whether the inventory has the backup CronJob. Undefined if the inventory is empty. */
+  listsBackup: boolean | undefined;
+  /** The names of the stores' claims that exist. */
+  storeClaims: string[];
+  /** The ids of the restores that are recorded in etcd's own data. Undefined without a quorum. */
+  restores: string[] | undefined;
+}
+
+/** Checks that the Secret of each remote store defines that remote. */
+async function observeStoreSecrets(
+  { given }: EtcdSettings,
+  { runtime, findings }: ObserveContext<unknown>,
+): Promise<ReferencedSecret[]> {
+  const stores = [
+    { store: given.backup, field: gardenField("etcd", "backup", "secretRef") },
+    { store: given.restore?.from, field: gardenField("etcd", "restore", "from", "secretRef") },
+  ];
+  const reads = stores.map(async ({ store, field }) => {
+    if (!store?.secretRef) return [];
+    const { name } = store.secretRef;
+    const secret = await readNamedSecret(runtime, secretRef(NAMESPACE, name), field, findings);
+    const variable = `RCLONE_CONFIG_${(store.remote ?? "").split(":")[0]?.toUpperCase()}_TYPE`;
+    if (secret && !secretText(secret, variable)) findings.error(field, `the Secret ${name} lacks the key ${variable}`);
+    return [referencedSecret(name, field)];
+  });
+  return (await Promise.all(reads)).flat();
+}
+
+async function existingStoreClaims({ given }: EtcdSettings, runtime: ClusterReader): Promise<string[]> {
+  const stores = [given.backup ?? DEFAULT_BACKUP, given.restore?.from];
+  const names = stores.flatMap((store) => store?.persistentVolumeClaim ?? []);
+  const claims = await Promise.all(
+    names.map((name) => runtime.get(namespacedRef("v1", "PersistentVolumeClaim", name))),
+  );
+  return claims.flatMap((live) => live?.metadata.name ?? []);
+}
+
+export async function observeEtcd(settings: EtcdSettings, context: ObserveContext<unknown>): Promise<LiveEtcd> {
+  const { runtime, inventory } = context;
+  const { objects, ...found } = await allNamed({
+    objects: readEtcdObjects(runtime),
+    secrets: readSecrets(runtime, ETCD_SECRETS),
+    referenced: observeStoreSecrets(settings, context),
+    backup: runtime.get<V1CronJob>(BACKUP),
+    storeClaims: existingStoreClaims(settings, runtime),
+  });
+  refuseForeignWorkload(objects.statefulSet);
+  const view = await viewOf(runtime, objects);
+  return {
+    ...objects,
+    ...found,
+    view,
+    listsBackup: inventory.length > 0 ? isListed(inventory, runtimeRef(BACKUP)) : undefined,
+    restores: await restoresInData(runtime, { ...objects, view }),
+  };
+}

@@ -1,0 +1,103 @@
+// What etcd contributes to one stage of a run.
+import type { Exports } from "../../../../schemas/gardener/types.ts";
+import type { ObjectRef } from "../../../kube/index.ts";
+import { inRuntime } from "../../../operation/index.ts";
+import { chainStepsAt, storedChainsAt, type StoredChains } from "../common/chains.ts";
+import { sharedWave, type NamedWave, type SharedWaveName } from "../common/waves.ts";
+import { etcdAccessAt } from "./access.ts";
+import { storedBackup } from "./backup/choice.ts";
+import { cronJobsWave, storeClaim, testSnapshotWaves, upgradeSnapshotWaves } from "./backup/waves.ts";
+import { jobContextOf, type EtcdDecision } from "./decide.ts";
+import type { JobContext } from "./jobs/steps.ts";
+import { bootstrapConfigMap, etcdSecrets, etcdServices, type EtcdMaterial } from "./members/objects.ts";
+import { recordedMembers } from "./members/view.ts";
+import { memberWave } from "./members/wave.ts";
+import { ETCD_HOST, ETCD_PORTS, type EtcdChainName } from "./names.ts";
+import { restoreOf } from "./restore/context.ts";
+import { finishTask, restoreWaves, startWave, type RestoreWaveName } from "./restore/sequence.ts";
+import type { EtcdSettings } from "./settings.ts";
+import type { EtcdState } from "./state.ts";
+
+export type EtcdWaveName = SharedWaveName | RestoreWaveName | "upgrade-snapshot" | "etcd" | "etcd-jobs" | "snapshot";
+type EtcdWave = NamedWave<EtcdWaveName, EtcdState>;
+
+/** What etcd needs to know of the other modules. */
+export interface EtcdInputs {
+  /** The id by which the backup store knows this installation. */
+  owner: string;
+  /** The Deployments that use etcd, directly or through the garden. A restore stops them. */
+  clients: readonly ObjectRef[];
+  /** A client begins an upgrade that changes the data for good, so a snapshot is taken first. */
+  clientUpgradeBegins: boolean;
+  /** The kube-apiserver's encryption configuration. A new one needs a new snapshot. */
+  encryption: string | undefined;
+  isLastStage: boolean;
+}
+
+export interface EtcdStage {
+  chains: StoredChains<EtcdChainName>;
+  state: EtcdState;
+  waves: EtcdWave[];
+  exports: Partial<Exports>;
+}
+
+function stateOf({ context, state, version, storeUnmarked }: EtcdDecision): EtcdState {
+  const { replicas, backup } = context.settings.given;
+  return {
+    ...state,
+    version: version.version,
+    ran: version.ran,
+    replicas,
+    backup: storedBackup(backup),
+    ...(storeUnmarked && { storeUnmarked }),
+  };
+}
+
+function servicesWave(etcd: EtcdSettings): EtcdWave {
+  const services = etcdServices(etcd).map((object) => inRuntime(object));
+  return sharedWave("garden-services", [...services, ...storeClaim(etcd)]);
+}
+
+/** The waves that bring the members up, with the data that they have or with a snapshot. */
+function memberWaves(decision: EtcdDecision, material: EtcdMaterial, jobs: JobContext, inputs: EtcdInputs): EtcdWave[] {
+  const { settings, live } = decision.context;
+  const secrets = etcdSecrets(material).map((object) => inRuntime(object));
+  if (decision.restore) {
+    const restore = restoreOf(decision.restore, { jobs, live, state: stateOf(decision) });
+    return [...restoreWaves(restore, inputs.clients), sharedWave("garden-keys", secrets), startWave(restore, material)];
+  }
+  const bootstrap = bootstrapConfigMap(recordedMembers(live.view), decision.state.founded ? "existing" : "new");
+  return [
+    sharedWave("garden-keys", [...secrets, inRuntime(bootstrap, { ownership: "created" })]),
+    memberWave(settings, material, live),
+  ];
+}
+
+export function etcdStageAt(decision: EtcdDecision, index: number, inputs: EtcdInputs): EtcdStage {
+  const { context, certificates, version, restore, state } = decision;
+  const { settings, live } = context;
+  const material = { version: version.version, ...chainStepsAt(certificates, index) };
+  const jobs = jobContextOf(decision, inputs.owner);
+  const isFirstStage = index === 0;
+  const upgradeBegins = isFirstStage && !restore && (version.minorUpgrade === "begins" || inputs.clientUpgradeBegins);
+  const { ca, crt, key } = etcdAccessAt(decision, index);
+  return {
+    chains: storedChainsAt(certificates, index),
+    state: stateOf(decision),
+    waves: [
+      servicesWave(settings),
+      ...(upgradeBegins ? upgradeSnapshotWaves(jobs) : []),
+      ...memberWaves(decision, material, jobs, inputs),
+      cronJobsWave(jobs, isFirstStage ? finishTask(live, state.restores, restore) : undefined),
+      ...(inputs.isLastStage
+        ? testSnapshotWaves(jobs, live, { encryption: inputs.encryption, isForced: restore !== undefined })
+        : []),
+    ],
+    exports: {
+      etcdUrl: `${ETCD_HOST}:${ETCD_PORTS.client}`,
+      etcdCaPem: ca,
+      etcdClientTlsPem: crt,
+      etcdClientTlsKeyPem: key,
+    },
+  };
+}

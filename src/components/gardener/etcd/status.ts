@@ -1,0 +1,50 @@
+import { READY, waiting, type Readiness } from "../../../kube/index.ts";
+import { unknown, type Check } from "../../../operation/index.ts";
+import { namespacedRef, runtimeRef } from "../common/names.ts";
+import { backupCheck } from "./backup/age.ts";
+import { corruptionOf, describeCorruption } from "./members/corruption.ts";
+import { unhealthyReason } from "./members/next-action.ts";
+import { volumeProblem } from "./members/remedies.ts";
+import { hasQuorum, isHealthy, recordedMembers, type EtcdView, type Member } from "./members/view.ts";
+import { claimRef, memberName, STATEFUL_SET } from "./names.ts";
+import type { LiveEtcd } from "./observe.ts";
+import type { EtcdSettings } from "./settings.ts";
+
+const mebibytes = (bytes: number): number => Math.ceil(bytes / 2 ** 20);
+
+function failed({ fault, remedy }: { fault: string; remedy: string }): Readiness {
+  return { state: "failed", reason: `${fault}. ${remedy}` };
+}
+
+function memberReadiness(view: EtcdView, member: Member, detail: string): Readiness {
+  if (member.silence) return unknown(unhealthyReason(member));
+  if (!isHealthy(view, member)) return waiting(unhealthyReason(member));
+  const alarms = [...new Set(view.alarms.map(({ alarm }) => alarm))].join(", ");
+  return alarms ? waiting(`etcd has the alarm ${alarms}, and takes no writes (${detail})`) : READY;
+}
+
+function memberChecks(view: EtcdView, quotaBytes: number): Check[] {
+  const recorded = recordedMembers(view);
+  const members = view.members.filter(({ ordinal, listed }) => (hasQuorum(view) ? listed : recorded.includes(ordinal)));
+  return members.map((member) => {
+    const { leads, version, size = 0 } = member.answer ?? {};
+    const detail = `${leads ? "leader" : "follower"}, ${version}, ${mebibytes(size)} of ${mebibytes(quotaBytes)} MiB`;
+    const readiness = memberReadiness(view, member, detail);
+    return { ...runtimeRef(namespacedRef("v1", "Pod", memberName(member.ordinal))), detail, readiness };
+  });
+}
+
+/** Gives checks only for what is wrong. */
+function dataChecks(view: EtcdView): Check[] {
+  const volumes = view.members.flatMap((member) => {
+    const trouble = volumeProblem(view, member);
+    return trouble ? [{ ...runtimeRef(claimRef(member.ordinal)), detail: "", readiness: failed(trouble) }] : [];
+  });
+  const corruption = corruptionOf(view);
+  if (!corruption) return volumes;
+  return [...volumes, { ...runtimeRef(STATEFUL_SET), detail: "", readiness: failed(describeCorruption(corruption)) }];
+}
+
+export function etcdChecks({ given, quotaBytes }: EtcdSettings, { view, backup }: LiveEtcd, now: Date): Check[] {
+  return [...memberChecks(view, quotaBytes), ...dataChecks(view), ...(given.backup ? [backupCheck(backup, now)] : [])];
+}

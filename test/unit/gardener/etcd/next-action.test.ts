@@ -1,0 +1,150 @@
+import { expect } from "chai";
+import fc from "fast-check";
+import { nextAction } from "../../../../src/components/gardener/etcd/members/next-action.ts";
+import { isHealthy } from "../../../../src/components/gardener/etcd/members/view.ts";
+
+const MIB = 2 ** 20;
+const running = { ready: true, running: true, crashing: false, outdated: false };
+const crashing = { ready: false, running: false, crashing: true, outdated: false };
+const answer = { version: "v3.6.14", leads: false, serves: true, revision: 9, size: MIB, sizeInUse: MIB };
+const listed = { ID: "1", name: "member", peerURLs: [] };
+
+const well = { pod: running, claim: { mark: "member" }, listed, answer };
+const leader = { ...well, answer: { ...answer, leads: true } };
+const down = { ...well, pod: crashing, answer: undefined };
+const learner = {
+  pod: running,
+  claim: {},
+  listed: { ...listed, isLearner: true },
+  answer: { ...answer, serves: false },
+};
+const stranded = {
+  ...well,
+  pod: { ...running, ready: false },
+  listed: undefined,
+  answer: { ...answer, serves: false },
+};
+const old = (member) => ({ ...member, pod: { ...member.pod, outdated: true } });
+const sized = (size, sizeInUse) => ({
+  ...leader,
+  answer: { ...leader.answer, size: size * MIB, sizeInUse: sizeInUse * MIB },
+});
+const full = { alarms: [{ memberID: "1", alarm: "NOSPACE" }] };
+
+function viewOf(members, more = {}) {
+  const ordinals = members.flatMap((member, ordinal) =>
+    member.listed || member.claim?.mark === "member" ? ordinal : [],
+  );
+  return {
+    replicas: Math.max(...ordinals) + 1,
+    bootstrap: { state: "existing", members: ordinals },
+    members: [0, 1, 2].map((ordinal) => ({ ordinal, ...members[ordinal] })),
+    alarms: [],
+    ...more,
+  };
+}
+
+const words = ({ do: verb, ordinal, mark, replicas, members }) =>
+  [verb, ordinal, mark, replicas, members].filter((one) => one !== undefined).join(" ");
+const aimOf = (more) => ({ replicas: 3, quotaBytes: 100 * MIB, ...more });
+
+describe("what to do next about etcd", () => {
+  const one = { replicas: 1 };
+  const cases = [
+    ["three healthy members", [leader, well, well], "nothing"],
+    ["a cluster that has just been founded", [leader], "record 0", { bootstrap: { state: "new", members: [0] } }],
+    ["a first member whose claim has no mark", [{ ...leader, claim: {} }], "mark 0 member"],
+    ["one member of three", [leader], "add 1"],
+    [
+      "a learner that the ConfigMap lacks",
+      [leader, { listed: learner.listed }],
+      "record 0,1",
+      { bootstrap: { state: "existing", members: [0] } },
+    ],
+    ["a learner without a pod", [leader, { listed: learner.listed }], "scale 2", { replicas: 1 }],
+    ["a learner that runs", [leader, learner], "promote 1"],
+    ["a learner that started too early", [leader, { ...learner, pod: crashing, answer: undefined }], "restart 1"],
+    [
+      "a learner that crashes again",
+      [leader, { ...learner, pod: crashing, answer: undefined }],
+      "wait",
+      {},
+      { retried: [1] },
+    ],
+    ["an outdated lone member that is to grow", [old(leader)], "add 1"],
+    ["outdated members", [old(leader), well, old(well)], "restart 2"],
+    ["an outdated leader", [old(leader), well, well], "restart 0"],
+    ["an outdated member that is down", [old(leader), old(well), old(down)], "restart 2"],
+    ["outdated members beside one that stays down", [old(leader), old(well), down], "wait"],
+    [
+      "a ready member that does not answer us",
+      [leader, well, old({ ...well, answer: undefined, silence: { reason: "" } })],
+      "wait",
+    ],
+    ["a crash on the volume that held the data", [leader, well, down], "wait"],
+    ["a crash on a new volume", [leader, well, { ...down, claim: {} }], "mark 2 discard"],
+    ["a crash on a volume that is proven empty", [leader, well, { ...down, isEmpty: true }], "mark 2 discard"],
+    ["a discarded volume", [leader, { ...down, claim: { mark: "discard" } }, well], "remove 1"],
+    [
+      "a discarded volume whose member is gone",
+      [leader, { pod: crashing, claim: { mark: "discard" } }, well],
+      "wipe 1",
+    ],
+    ["a pod that holds a deleted claim", [leader, { pod: crashing }, well], "restart 1"],
+    [
+      "data of a member that etcd no longer has",
+      [leader, { claim: { mark: "member" } }],
+      "fail",
+      { replicas: 1, bootstrap: { state: "existing", members: [0] } },
+    ],
+    ["a volume that a restore has set aside", [leader, { claim: { mark: "spare" } }], "add 1"],
+    [
+      "an outdated survivor without a quorum",
+      [old(stranded), { ...down, listed: undefined }, { ...down, listed: undefined }],
+      "wait",
+    ],
+    [
+      "members that someone has scaled away",
+      [0, 1, 2].map(() => ({ claim: { mark: "member" } })),
+      "scale 3",
+      { replicas: 0 },
+    ],
+    ["a full quota", [{ ...leader, pod: { ...running, ready: false } }], "tidy", full, one],
+    ["a full quota that is being raised", [old(leader)], "restart 0", full, one],
+    ["a quota that is full after tidying", [sized(101, 101)], "fail", {}, { ...one, tidied: true }],
+    ["a file near the quota and half unused", [sized(85, 30)], "tidy", {}, one],
+    ["a file near the quota and in use", [sized(85, 80)], "nothing", {}, one],
+    ["corruption", [leader], "fail", { alarms: [{ alarm: "CORRUPT" }] }, one],
+  ];
+  for (const [title, members, expected, view, aim] of cases) {
+    it(`for ${title}: ${expected}`, () =>
+      expect(words(nextAction(viewOf(members, view), aimOf(aim)))).to.equal(expected));
+  }
+
+  it("never stops a member of the quorum while another is unwell, and never wipes data on a guess", () => {
+    const kinds = [
+      well,
+      leader,
+      down,
+      learner,
+      stranded,
+      { ...down, claim: {} },
+      { ...down, claim: { mark: "discard" } },
+    ];
+    const member = fc
+      .tuple(fc.constantFrom(...kinds), fc.boolean())
+      .map(([kind, outdated]) => (outdated ? old(kind) : kind));
+    const holds = (members) => {
+      const view = viewOf(members);
+      const action = nextAction(view, aimOf());
+      const target = view.members[action.ordinal];
+      const others = view.members.filter((one) => one !== target && one.listed);
+      if (action.do === "restart" && target.answer?.serves)
+        expect(others.every((one) => isHealthy(view, one))).to.equal(true);
+      if (["wipe", "remove"].includes(action.do)) expect(target.claim.mark).to.equal("discard");
+      if (action.mark === "discard") expect(target.claim.mark).to.equal(undefined);
+      if (action.do === "add") expect(others.every((one) => isHealthy(view, one))).to.equal(true);
+    };
+    fc.assert(fc.property(fc.array(member, { minLength: 1, maxLength: 3 }), holds), { seed: 16, numRuns: 2000 });
+  });
+});
