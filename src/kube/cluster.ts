@@ -169,7 +169,7 @@ export class Cluster implements ClusterReader {
     );
   }
 
-  async objectionTo(object: KubeObject, live: Live<object> | undefined): Promise<string | undefined> {
+  async dryRunError(object: KubeObject, live: Live<object> | undefined): Promise<string | undefined> {
     const ref = refOf(object);
     try {
       await this.call({
@@ -184,7 +184,7 @@ export class Cluster implements ClusterReader {
       });
       return undefined;
     } catch (error) {
-      if (hasStatus(error, 409)) return this.objectionTo(object, await this.get(ref));
+      if (hasStatus(error, 409)) return this.dryRunError(object, await this.get(ref));
       if (!hasStatus(error, 400, 403, 404, 422)) throw error;
       const mayNotAsk = error.status === 404 || /cannot (create|update) resource/.test(error.detail);
       // Gardener's admission plugins list their errors on several lines.

@@ -1,7 +1,7 @@
 import type { V1APIService, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { knownKind } from "./kinds.ts";
 import type { KubeObject, Live } from "./objects.ts";
-import { secretKeeperOf } from "./secret-keeper.ts";
+import { secretManagerOf } from "./secret-keeper.ts";
 
 export const MANAGED_BY = "app.kubernetes.io/managed-by";
 /** The value is `<namespace>/<component>`. Installations in other runtime clusters may have the same value. */
@@ -70,7 +70,7 @@ export function marked(object: KubeObject, ours: Record<string, string>): KubeOb
  * The tool or owner object that manages this object, according to its metadata. Undefined if that is Groundwork or
  * nobody.
  */
-export function keeperOf(live: Live<object>): string | undefined {
+export function externalManagerOf(live: Live<object>): string | undefined {
   const { annotations = {}, labels = {}, ownerReferences = [] } = live.metadata;
   if ("cert-manager.io/certificate-name" in annotations) return "cert-manager";
   const [owner] = ownerReferences;
@@ -79,5 +79,5 @@ export function keeperOf(live: Live<object>): string | undefined {
   if ("argocd.argoproj.io/tracking-id" in annotations || "argocd.argoproj.io/instance" in labels) return "Argo CD";
   const manager = labels[MANAGED_BY] ?? labels["managed-by"];
   if (manager && manager !== "groundwork") return manager;
-  return live.kind === "Secret" ? secretKeeperOf(live) : undefined;
+  return live.kind === "Secret" ? secretManagerOf(live) : undefined;
 }

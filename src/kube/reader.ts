@@ -52,7 +52,7 @@ export interface ClusterReader {
    * Tries a dry run of writing the whole object, and returns the server's error message. Undefined if the server would
    * accept the object, or if we lack the permission to try.
    */
-  objectionTo(object: KubeObject, live: Live<object> | undefined): Promise<string | undefined>;
+  dryRunError(object: KubeObject, live: Live<object> | undefined): Promise<string | undefined>;
   /** Runs `work` with a port-forward to a server in one pod. */
   withPod<T>(server: PodServer, work: (call: PodCall) => Promise<T>): Promise<T>;
 }

@@ -18,7 +18,7 @@ export function writersOf(secret: Live<object>, key?: string): ManagedFieldsEntr
  * Names the tool that keeps a Secret up to date, if any. Such a tool annotates the Secret with what it wrote or where
  * it came from. A script that created the Secret once does not.
  */
-export function secretKeeperOf(secret: Live<object>): string | undefined {
+export function secretManagerOf(secret: Live<object>): string | undefined {
   const notes = Object.keys(secret.metadata.annotations ?? {}).filter((key) => TOOL_ANNOTATION.test(key));
   const writers = writersOf(secret);
   const isSetByWriter = (key: string): boolean =>

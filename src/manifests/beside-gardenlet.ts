@@ -9,10 +9,10 @@ const skipping = (...hooks: string[]): Record<string, string> =>
 /**
  * Labels that skip the resource manager's webhooks, so that a pod can be created while the resource manager is down.
  */
-export const UNHOOKED_POD = skipping("projected-token-mount", "seccompprofile", "topology-spread-constraints");
+export const WEBHOOK_SKIP_LABELS = skipping("projected-token-mount", "seccompprofile", "topology-spread-constraints");
 
 /** Labels a workload or autoscaler so that the resource manager's webhooks neither change nor block it. */
-export function unhooked<T extends KubeObject>(object: T): T {
+export function withWebhookSkipLabels<T extends KubeObject>(object: T): T {
   const hook = object.kind === "VerticalPodAutoscaler" ? "vpa-in-place-updates" : "high-availability-config";
   return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, ...skipping(hook) } } };
 }

@@ -61,7 +61,7 @@ export function httpProbe(path: string, port: number, timing: V1Probe = {}, sche
  * A startup probe that runs every second until it first succeeds. The pod becomes ready quickly, and the other probes
  * can stay infrequent.
  */
-export function startingBy({ httpGet, timeoutSeconds }: V1Probe): V1Probe {
+export function startupProbeFrom({ httpGet, timeoutSeconds }: V1Probe): V1Probe {
   return { httpGet, timeoutSeconds, periodSeconds: 1, failureThreshold: 900 };
 }
 

@@ -1,5 +1,5 @@
 import type { V1Secret } from "@kubernetes/client-node";
-import { keeperOf } from "../../kube/marks.ts";
+import { externalManagerOf } from "../../kube/marks.ts";
 import type { Live, ObjectRef } from "../../kube/objects.ts";
 import { secretText } from "../../kube/secret-data.ts";
 import { attempt, parseCertificate } from "../../pki/index.ts";
@@ -30,7 +30,7 @@ export function layoutOf(secret: Live<V1Secret>, role: Role): SecretOrigin["keys
 
 /** Who else manages this Secret, and so would undo a write to it or be broken by the write. */
 export function managerOf(secret: Live<V1Secret>): string | undefined {
-  return keeperOf(secret) ?? (secret.immutable ? "whoever made it immutable" : undefined);
+  return externalManagerOf(secret) ?? (secret.immutable ? "whoever made it immutable" : undefined);
 }
 
 /** Blank text counts as absent. */

@@ -37,7 +37,7 @@ export async function applyObject(
 /**
  * Throws if the server would reject the replacement object. Call it before deleting the object that is being replaced.
  */
-export async function checkSuccessor(cluster: Cluster, successor: KubeObject): Promise<void> {
+export async function checkReplacement(cluster: Cluster, replacement: KubeObject): Promise<void> {
   // The server reports a name conflict only after the object has passed admission and validation.
-  await cluster.create(successor, { dryRun: true }).catch(ignoring(409));
+  await cluster.create(replacement, { dryRun: true }).catch(ignoring(409));
 }

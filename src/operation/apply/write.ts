@@ -1,4 +1,4 @@
-import { applyObject, checkSuccessor } from "../../kube/apply/index.ts";
+import { applyObject, checkReplacement } from "../../kube/apply/index.ts";
 import { CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
 import { canonicalJson } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
@@ -35,7 +35,7 @@ async function perform(session: Session, desired: Desired, live: Live | undefine
   const options = applyOptions(desired, session.identity);
   if (outcome !== "replaced" || !live) return applyObject(cluster, object, live, options);
 
-  await checkSuccessor(cluster, object);
+  await checkReplacement(cluster, object);
   await deleteAndWait(session, place, live, true);
   return applyObject(cluster, object, undefined, options);
 }

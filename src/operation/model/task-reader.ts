@@ -43,7 +43,7 @@ export function taskReader(cluster: Cluster): TaskReader {
     page: (query, from) => cluster.page(query, from),
     serves: (apiVersion, kind) => cluster.serves(apiVersion, kind),
     acceptsToken: (token) => cluster.acceptsToken(token),
-    objectionTo: (object, live) => cluster.objectionTo(object, live),
+    dryRunError: (object, live) => cluster.dryRunError(object, live),
     withPod: (server, work) => cluster.withPod(server, work),
     ask: (question) => cluster.call({ ...question, method: question.body ? "POST" : "GET" }),
     outputOf: (pod, container) => outputOf(cluster, pod, container),

@@ -1,7 +1,7 @@
 import type { FieldChange } from "../../kube/apply/diff.ts";
 import { hasOurFields } from "../../kube/apply/managers.ts";
 import { knownKind } from "../../kube/kinds.ts";
-import { clusterMarkOf, INSTALLATION, installationOf, keeperOf, type Marks } from "../../kube/marks.ts";
+import { clusterMarkOf, INSTALLATION, installationOf, externalManagerOf, type Marks } from "../../kube/marks.ts";
 import { groupOf, refOf, type KubeObject, type Live } from "../../kube/objects.ts";
 import { writersOf } from "../../kube/secret-keeper.ts";
 import type { Identity } from "../model/identity.ts";
@@ -36,7 +36,7 @@ function ownerOf(live: Live, cluster: ClusterName, { installation, adopted, role
 function otherManagerOf(live: Live, desired: KubeObject): string | undefined {
   const shared = new Set(desired.metadata.ownerReferences?.map(({ uid }) => uid));
   const ownerReferences = live.metadata.ownerReferences?.filter(({ uid }) => !shared.has(uid));
-  return keeperOf({ ...live, metadata: { ...live.metadata, ownerReferences } });
+  return externalManagerOf({ ...live, metadata: { ...live.metadata, ownerReferences } });
 }
 
 /** The tool that has taken over one of our Secrets, if these changes would overwrite what that tool wrote. */
@@ -108,5 +108,7 @@ export function overwriteObstacle(
 export function deletionObstacle(live: Live, cluster: ClusterName, identity: Identity): string | undefined {
   const owner = ownerOf(live, cluster, identity);
   if (owner === "another installation") return `it now belongs to the installation ${installationOf(live)}`;
-  return owner === "ours" ? undefined : `Groundwork did not make it: it belongs to ${keeperOf(live) ?? authorOf(live)}`;
+  return owner === "ours"
+    ? undefined
+    : `Groundwork did not make it: it belongs to ${externalManagerOf(live) ?? authorOf(live)}`;
 }

@@ -75,7 +75,7 @@ export class LiveCache {
       version: () => this.#once(`${id} version`, () => cluster.version()),
       serves: (apiVersion, kind) => this.#once(`${id} ${apiVersion} ${kind}`, () => cluster.serves(apiVersion, kind)),
       acceptsToken: (token) => cluster.acceptsToken(token),
-      objectionTo: (object, live) => cluster.objectionTo(object, live),
+      dryRunError: (object, live) => cluster.dryRunError(object, live),
       withPod: (server, work) => cluster.withPod(server, work),
       get: (ref) => this.get({ cluster: id, ref }),
       list: <Model>(query: ListQuery) => this.#list(id, cluster, query) as Promise<Live<Model>[] | undefined>,

@@ -12,7 +12,7 @@ import { gathered } from "./traits.ts";
 /** Programs branch on the values of these fields. */
 const CHOICES =
   /\.(result|component|part|operation|outcome|cluster|state|level|link|links\[\]\.name|error\.kind|credentials\[\]\.(kind|source))$/;
-/** Below these stand Kubernetes objects or their parts, which are not Groundwork's to promise. */
+/** The values of these fields are Kubernetes objects or parts of them, whose shape Groundwork does not promise. */
 const OPAQUE = /\.(before|after|runtime\[\]|second\[\])$/;
 
 function* fieldsOf(value, path) {
@@ -48,7 +48,7 @@ async function watchRows(command, input) {
   return [...rows, ["watch, stopped", `exit ${(await done).code}`]];
 }
 
-/** Two scenarios give the input. Gives `{ results, variables }`; the variables are all that were looked up. */
+/** Takes its input from two scenarios. Returns the `results`, and all environment `variables` that were read. */
 export async function resultsOf(root, scenarios) {
   const input = await withBedValues(scenarios["gardener in a virtual garden"].input);
   const landscape = await withBedValues(scenarios.landscape.input);

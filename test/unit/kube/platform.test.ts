@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { compare } from "../../../src/kube/apply/compare.ts";
 import { registeredTrust } from "../../../src/kube/apply/registered-trust.ts";
-import { keeperOf } from "../../../src/kube/marks.ts";
+import { externalManagerOf } from "../../../src/kube/marks.ts";
 import { mainContainer } from "../../../src/kube/workloads/program.ts";
 import { userAdvice } from "../../../src/operation/waiting/remedy.ts";
 import { typeOf } from "./types.ts";
@@ -134,7 +134,7 @@ describe("a Secret", () => {
   ]) {
     it(`${title} has ${kept ? "a" : "no"} keeper`, () => {
       const metadata = { annotations: { [key]: "1" }, managedFields: managedFields(key) };
-      expect(keeperOf({ kind: "Secret", metadata })).to.equal(
+      expect(externalManagerOf({ kind: "Secret", metadata })).to.equal(
         kept ? `the tool that uses its annotation ${key}` : undefined,
       );
     });

@@ -1,6 +1,13 @@
 import type { Imports } from "../../../../schemas/gardener/types.ts";
 import type { Image } from "../../../imports/index.ts";
-import { formatFlags, literal, UNHOOKED_POD, type Container, type Flags, type Pod } from "../../../manifests/index.ts";
+import {
+  formatFlags,
+  literal,
+  WEBHOOK_SKIP_LABELS,
+  type Container,
+  type Flags,
+  type Pod,
+} from "../../../manifests/index.ts";
 import { NONROOT, PRIORITY_CLASS } from "./names.ts";
 
 /** The imports that apply to every pod of etcd and of the virtual garden. */
@@ -59,7 +66,7 @@ export function gardenPod(settings: PodSettings, pod: Pod): Pod {
     // Otherwise a Service named etcd would add ETCD_* variables, which etcd reads as its settings.
     enableServiceLinks: false,
     ...pod,
-    labels: { ...UNHOOKED_POD, ...pod.labels },
+    labels: { ...WEBHOOK_SKIP_LABELS, ...pod.labels },
     initContainers: pod.initContainers?.map(common),
     containers: pod.containers.map(common),
   };

@@ -7,10 +7,10 @@ import {
   HOST,
   httpProbe,
   mount,
-  startingBy,
+  startupProbeFrom,
   tolerate,
-  unhooked,
-  UNHOOKED_POD,
+  withWebhookSkipLabels,
+  WEBHOOK_SKIP_LABELS,
   when,
   ZONE,
 } from "../../../manifests/index.ts";
@@ -131,7 +131,7 @@ export function workload(
     ],
     livenessProbe: httpProbe("/healthz", server.healthProbes.port, { initialDelaySeconds: 15, timeoutSeconds: 5 }),
     readinessProbe,
-    startupProbe: startingBy(readinessProbe),
+    startupProbe: startupProbeFrom(readinessProbe),
     resources,
     terminationMessagePolicy: "FallbackToLogsOnError",
     // As in Gardener's chart. Building a Shoot has not been tested with a read-only root file system.
@@ -152,7 +152,7 @@ export function workload(
     revisionHistoryLimit: given.revisionHistoryLimit,
     pod: {
       labels: {
-        ...UNHOOKED_POD,
+        ...WEBHOOK_SKIP_LABELS,
         ...Object.fromEntries(PEERS.map((peer) => [`networking.resources.gardener.cloud/to-${peer}`, "allowed"])),
         ...given.podLabels,
       },
@@ -181,5 +181,5 @@ export function workload(
       volumes: given.additionalVolumes as V1Volume[] | undefined,
     },
   });
-  return { files: [config, ...overwrites.map(({ file }) => file)], deployment: unhooked(built) };
+  return { files: [config, ...overwrites.map(({ file }) => file)], deployment: withWebhookSkipLabels(built) };
 }

@@ -67,7 +67,7 @@ async function seedObjection(
   // Like the gardenlet, keep the live default domains if the configuration gives none.
   const dns = { defaults: seed?.spec?.dns?.defaults, ...spec.dns };
   const object = { ...SEED, metadata: { ...metadata, annotations }, spec: { ...spec, dns } };
-  const objection = await garden.objectionTo(object, seed);
+  const objection = await garden.dryRunError(object, seed);
   return objection && `it would refuse the Seed: ${objection}`;
 }
 

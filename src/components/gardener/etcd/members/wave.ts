@@ -1,6 +1,6 @@
 import type { V1PersistentVolumeClaimSpec } from "@kubernetes/client-node";
 import { amountOf } from "../../../../kube/index.ts";
-import { unhooked, withoutUnset } from "../../../../manifests/index.ts";
+import { withWebhookSkipLabels, withoutUnset } from "../../../../manifests/index.ts";
 import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import type { NamedWave } from "../../common/waves.ts";
 import type { LiveEtcd } from "../observe.ts";
@@ -37,7 +37,7 @@ function volumesOf(
 export function memberWave(etcd: EtcdSettings, material: EtcdMaterial, live: LiveEtcd): NamedWave<"etcd"> {
   const { volume, grown } = volumesOf(etcd, live);
   const replicas = Math.max(...recordedMembers(live.view)) + 1;
-  const workload = unhooked(etcdStatefulSet(etcd, material, { replicas, volume }));
+  const workload = withWebhookSkipLabels(etcdStatefulSet(etcd, material, { replicas, volume }));
   return {
     name: "etcd",
     title: "etcd",

@@ -12,8 +12,8 @@ import {
   PROBATION_SECONDS,
   secret,
   secretVolume,
-  startingBy,
-  unhooked,
+  startupProbeFrom,
+  withWebhookSkipLabels,
   ZONE,
   type Flags,
   type Mount,
@@ -214,7 +214,7 @@ export function apiServer(
     resources: program.resources,
     // The published program carries this file capability, and cannot be executed without it.
     securityContext: { capabilities: { drop: ["ALL"], add: ["NET_BIND_SERVICE"] } },
-    startupProbe: startingBy(probe("/readyz", {})),
+    startupProbe: startupProbeFrom(probe("/readyz", {})),
     readinessProbe: probe("/readyz", { periodSeconds: 10 }),
     livenessProbe: probe("/livez?exclude=etcd", { periodSeconds: 10 }),
     // The user renews the SNI certificate, and the program rereads it.
@@ -249,5 +249,5 @@ export function apiServer(
   } as const;
   const files = folders.flatMap(({ source }) => (source ? [inRuntime(source, handling[source.metadata.name])] : []));
   const trust = secret(componentMetadata("kube-apiserver", SERVER_TRUST), { "ca.crt": serverCA.serving.trust });
-  return { files: [...files, inRuntime(trust)], workload: inRuntime(unhooked(workload)) };
+  return { files: [...files, inRuntime(trust)], workload: inRuntime(withWebhookSkipLabels(workload)) };
 }

@@ -1,5 +1,12 @@
 import { kubeconfigText } from "../../../../credentials/index.ts";
-import { deployment, httpProbe, mount, PROBATION_SECONDS, startingBy, unhooked } from "../../../../manifests/index.ts";
+import {
+  deployment,
+  httpProbe,
+  mount,
+  PROBATION_SECONDS,
+  startupProbeFrom,
+  withWebhookSkipLabels,
+} from "../../../../manifests/index.ts";
 import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import { bundleOf, parseCertificate } from "../../../../pki/index.ts";
 import { chainSecret, SIGNER_STEM } from "../../common/chains.ts";
@@ -82,7 +89,7 @@ export function controllerManager(
     image: imageAt(settings.controllerManager.image, version),
     command: programCommand("kube-controller-manager", flags),
     resources: settings.controllerManager.resources,
-    startupProbe: startingBy(probe({})),
+    startupProbe: startupProbeFrom(probe({})),
     livenessProbe: probe({ periodSeconds: 10 }),
     mounts: [mount(own, FILES), mount(signingSecret(material), KEYS)],
   };
@@ -95,5 +102,5 @@ export function controllerManager(
     strategy: { type: "Recreate" },
     pod: gardenPod(settings.pods, { containers: [container] }),
   });
-  return { files: [inRuntime(own)], workload: inRuntime(unhooked(workload)) };
+  return { files: [inRuntime(own)], workload: inRuntime(withWebhookSkipLabels(workload)) };
 }

@@ -1,5 +1,10 @@
 import type { KubeObject } from "../../../../../kube/index.ts";
-import { horizontalAutoscaler, unhooked, verticalAutoscaler, when } from "../../../../../manifests/index.ts";
+import {
+  horizontalAutoscaler,
+  withWebhookSkipLabels,
+  verticalAutoscaler,
+  when,
+} from "../../../../../manifests/index.ts";
 import type { Material } from "../../material.ts";
 import { metadataOf } from "../../metadata.ts";
 import type { ControlPlaneSettings } from "../../model.ts";
@@ -29,5 +34,5 @@ export function autoscalers(
   return [
     ...when<KubeObject>(vpaServed && settings.programs[role].deployment.vpa, vertical),
     ...(scaling ? [horizontalAutoscaler(metadataOf(role), name, scaling)] : []),
-  ].map(unhooked);
+  ].map(withWebhookSkipLabels);
 }

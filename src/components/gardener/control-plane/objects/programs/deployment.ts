@@ -5,9 +5,9 @@ import {
   deployment,
   HOST,
   literal,
-  startingBy,
-  unhooked,
-  UNHOOKED_POD,
+  startupProbeFrom,
+  withWebhookSkipLabels,
+  WEBHOOK_SKIP_LABELS,
   type Deployment,
 } from "../../../../../manifests/index.ts";
 import { NONROOT, PRIORITY_CLASS } from "../../../common/names.ts";
@@ -23,7 +23,7 @@ export function programDeployment(settings: ControlPlaneSettings, role: Role, po
   const apart = apartFrom(roleLabels(role), { preferred: [HOST], weight: 1 });
   const container = {
     ...own,
-    startupProbe: own.readinessProbe && startingBy(own.readinessProbe),
+    startupProbe: own.readinessProbe && startupProbeFrom(own.readinessProbe),
     name: workloadName(role),
     image: formatImage(image),
     imagePullPolicy: settings.imports.imagePullPolicy,
@@ -33,14 +33,14 @@ export function programDeployment(settings: ControlPlaneSettings, role: Role, po
     terminationMessagePolicy: "FallbackToLogsOnError",
     volumeMounts: given.additionalVolumeMounts,
   };
-  return unhooked(
+  return withWebhookSkipLabels(
     deployment({
       metadata: metadataOf(role),
       matchLabels: roleLabels(role),
       replicas: given.replicaCount,
       ...rollout,
       pod: {
-        labels: { ...UNHOOKED_POD, ...given.podLabels },
+        labels: { ...WEBHOOK_SKIP_LABELS, ...given.podLabels },
         annotations: given.podAnnotations,
         runAs: settings.imports.platformAssignsUser ? undefined : NONROOT,
         serviceAccountName: given.serviceAccountName,
