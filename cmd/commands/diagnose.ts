@@ -1,8 +1,8 @@
 import { lstat, stat } from "node:fs/promises";
 import { dirname } from "node:path";
-import { gardener } from "../../src/components/gardener/index.ts";
+import { installationIn, installationOf } from "../../src/landscape/installation.ts";
 import { otherLandscapeReason } from "../../src/operation/parts/foundation.ts";
-import { firstInput, partsOf, type Parts } from "../../src/operation/parts/list.ts";
+import { firstInput, type Parts } from "../../src/operation/parts/list.ts";
 import { statusOfParts } from "../../src/operation/parts/reading.ts";
 import type { Link } from "../../src/operation/diagnosis/links.ts";
 import { diagnose, type Diagnosis } from "../../src/operation/diagnosis/index.ts";
@@ -60,24 +60,10 @@ async function checkBundlePath(path: string): Promise<void> {
   if (!path || !folder?.isDirectory()) throw usageError(`--bundle: the folder of "${path}" does not exist.`);
 }
 
-/** With each seed cluster of a landscape but the runtime one, under its part's name. */
-function installationOf(parts: Parts): Installation {
-  const { format, clusters, secrets } = firstInput(parts);
-  const { diagnosis } = format;
-  if (!diagnosis) throw usageError(`diagnose is for Gardener. For ${format.name}, status says what is wrong.`);
-  const seeds = partsOf(parts).flatMap(
-    ({
-      name,
-      input: {
-        clusters: { seed },
-      },
-    }) => (seed && seed.cluster.server !== clusters.runtime?.cluster.server ? [[name, seed] as const] : []),
-  );
-  return {
-    component: { ...format, diagnosis },
-    clusters: { ...clusters, ...Object.fromEntries(seeds) },
-    secrets: [...secrets, ...partsOf(parts).flatMap(({ input }) => input.secrets)],
-  };
+function requireInstallation(parts: Parts): Installation {
+  const installation = installationOf(parts);
+  if (installation) return installation;
+  throw usageError(`diagnose is for Gardener. For ${firstInput(parts).format.name}, status says what is wrong.`);
 }
 
 /** The status report without the differing values, because someone may have put a secret there by hand. */
@@ -93,7 +79,7 @@ export async function diagnoseCommand(context: Context): Promise<number> {
   if (path !== undefined) await checkBundlePath(path);
   const clusters = await clustersWithoutImports(context);
   const parts = clusters ? undefined : (await readInput(context)).parts;
-  const installation = parts ? installationOf(parts) : { component: gardener, clusters: clusters ?? {} };
+  const installation = parts ? requireInstallation(parts) : installationIn(clusters ?? {});
   const options = { ...runOptions(context), timeoutMs: timeout };
 
   const bundle =

@@ -1,6 +1,7 @@
 import { gardener } from "../../src/components/gardener/index.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { components } from "../../src/landscape/components.ts";
+import { installationIn } from "../../src/landscape/installation.ts";
 import { historyOfParts, historyOfClusters, type Histories } from "../../src/operation/parts/history.ts";
 import { describeWrites, type Run } from "../../src/operation/history/record.ts";
 import { describeEffect } from "../../src/operation/model/effect.ts";
@@ -53,7 +54,7 @@ async function readHistories(context: Context): Promise<Histories> {
   if (!clusters) return historyOfParts((await readInput(context)).parts, runOptions(context));
   const { namespace } = context.flags;
   const likely = components.map(({ name }) => ({ name, namespace: namespace ?? gardener.diagnosis.home.namespace }));
-  return historyOfClusters({ component: gardener, clusters }, { likely, namespace }, runOptions(context));
+  return historyOfClusters(installationIn(clusters), { likely, namespace }, runOptions(context));
 }
 
 export async function historyCommand(context: Context): Promise<number> {

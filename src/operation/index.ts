@@ -11,7 +11,15 @@ export type {
 } from "./model/component.ts";
 export { ownerWithoutKeys, type ExportingRun, type ExportsOwner, type FileOwner } from "../exports/owner.ts";
 export { expiredIn } from "./diagnosis/expiry.ts";
-export type { DiagnosisRules, Examination, Probe, Route, Verdict } from "./model/diagnosis.ts";
+export type {
+  DiagnosisRules,
+  Examination,
+  ExaminedGarden,
+  PartDiagnosis,
+  Probe,
+  Route,
+  Verdict,
+} from "./model/diagnosis.ts";
 export { borrowedSecret, inGarden, inHosted, inRuntime, inSeed, inVirtualGarden } from "./model/desired.ts";
 export type { Description, Difference, FieldChanges, OutsideValue, RunningClusters } from "./model/description.ts";
 export { ACCESS_REVIEW_BINDING, accessReviewEffects, withAccessReview, type Review } from "./tasks/access-review.ts";

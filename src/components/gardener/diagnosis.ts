@@ -6,8 +6,8 @@ import { checkExternalGarden, controlPlaneProbes, gardenerEvidence, gardenRoute 
 import { checkDeployedEtcd, STATEFUL_SET } from "./etcd/index.ts";
 import { API_SERVER_DEPLOYMENT, CONTROLLER_MANAGER_DEPLOYMENT } from "./kube-apiserver/index.ts";
 
-/** The links of the chain, in the order in which each depends on the ones before it. */
-function chain(examination: Examination): Record<string, Probe[]> {
+/** The links, in the order in which each depends on the ones before it. */
+function examine(examination: Examination): ReturnType<DiagnosisRules["examine"]> {
   const { clusters, answerOf, checkWorkload } = examination;
   const controlPlane = controlPlaneProbes(examination);
   const ifDeployed =
@@ -27,19 +27,19 @@ function chain(examination: Examination): Record<string, Probe[]> {
     async () => [],
   );
   const gardenAnswer: Probe = async () => [answerOf(VIRTUAL_GARDEN) ?? []].flat();
-  return {
+  const links = {
     etcd: [etcd],
     ...(clusters.includes(VIRTUAL_GARDEN) && { "kube-apiserver": [kubeApiServer, gardenAnswer] }),
     "Gardener API": controlPlane.api,
     webhooks: controlPlane.webhooks,
     programs: [kubeControllerManager, ...controlPlane.programs],
-    seeds: controlPlane.seeds,
   };
+  return { links, garden: controlPlane.garden };
 }
 
 export const diagnosis: DiagnosisRules = {
   home: HOME,
   routes: { [VIRTUAL_GARDEN]: gardenRoute },
-  chain,
+  examine,
   evidence: gardenerEvidence,
 };

@@ -9,6 +9,10 @@ import { configure, type Settings } from "./settings/index.ts";
 import { starter } from "./starter.ts";
 import type { GardenletState } from "./state.ts";
 
+export { seedsDiagnosis } from "./diagnosis/index.ts";
+export { LANDSCAPE_LABEL, SEED_LABEL } from "./names.ts";
+export type { Landscape, Settings } from "./settings/index.ts";
+
 export const gardenlet: Component<Imports, Settings, Observed, GardenletState> = {
   name: NAME,
   block: "componentConfiguration",

@@ -3,6 +3,7 @@ import type { FieldPath, Finding } from "../../imports/findings.ts";
 import type { InputSource } from "../../imports/load.ts";
 import type { ClusterReader } from "../../kube/reader.ts";
 import type { Component } from "../../operation/model/component.ts";
+import type { PartDiagnosis } from "../../operation/model/diagnosis.ts";
 import type { InstalledPart } from "../../operation/model/later-parts.ts";
 import type { RunInput } from "../../operation/session/session.ts";
 import type { ControlPlaneOutputs } from "./outputs.ts";
@@ -30,6 +31,8 @@ export interface PartKind {
   check?(inputs: readonly (RunInput | undefined)[], controlPlane: ControlPlaneOutputs): Finding[];
   /** The parts of this kind that are installed, whatever the imports list. It leaves out what it may not read. */
   installedIn(garden: ClusterReader): Promise<InstalledPart[]>;
+  /** What `diagnose` checks for these parts, after the links of the control plane. It runs with or without imports. */
+  diagnosis?: PartDiagnosis;
   /** Each run notes on its Lease whether it came from a file of its own. `installedIn` reads that note. */
   notesStandalone?: boolean;
 }

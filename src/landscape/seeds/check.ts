@@ -1,4 +1,4 @@
-import type { Settings } from "../../components/gardenlet/settings/index.ts";
+import type { Settings } from "../../components/gardenlet/index.ts";
 import { Findings, type Finding } from "../../imports/findings.ts";
 import { describeRef } from "../../kube/objects.ts";
 import type { RunInput } from "../../operation/session/session.ts";

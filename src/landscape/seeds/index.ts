@@ -1,6 +1,11 @@
-import { gardenlet } from "../../components/gardenlet/index.ts";
-import { LANDSCAPE_LABEL, SEED_LABEL } from "../../components/gardenlet/names.ts";
-import type { Landscape, Settings } from "../../components/gardenlet/settings/index.ts";
+import {
+  gardenlet,
+  LANDSCAPE_LABEL,
+  SEED_LABEL,
+  seedsDiagnosis,
+  type Landscape,
+  type Settings,
+} from "../../components/gardenlet/index.ts";
 import { child } from "../../imports/document/tree.ts";
 import { ignoring } from "../../kube/errors.ts";
 import type { PartKind } from "../model/part-kind.ts";
@@ -22,6 +27,7 @@ export const seeds: PartKind = {
   key: "seeds",
   cut: cutSeeds,
   check: checkSeeds,
+  diagnosis: seedsDiagnosis,
   nameOf: ({ settings }) => `seed/${(settings as Settings).seed}`,
 
   inputs({ tree }, { runtime, settings }) {

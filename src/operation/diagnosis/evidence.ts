@@ -8,7 +8,7 @@ import { secretsIn } from "../redaction/live-objects.ts";
 import { keyOf } from "../model/changes.ts";
 import { stateName } from "../state/store.ts";
 import type { Reach } from "./reach.ts";
-import type { DiagnosisRules } from "../model/diagnosis.ts";
+import type { WantedEvidence } from "../model/diagnosis.ts";
 
 export interface Evidence {
   /** Not yet masked. */
@@ -37,7 +37,7 @@ export async function learnSecrets({ session, reached, cluster }: Reach): Promis
  */
 export async function gatherEvidence(
   { session, inventory, reached, cluster }: Reach,
-  { objects, lists }: ReturnType<DiagnosisRules["evidence"]>,
+  { objects, lists }: WantedEvidence,
   all: boolean,
 ): Promise<Evidence> {
   const found = new Map<string, Evidence["objects"][number]>();

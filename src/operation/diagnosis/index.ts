@@ -61,14 +61,22 @@ export function diagnose(
     const examination = examinationOf(reach);
     // A log is masked before it is analysed, so all secret values must be known first.
     const unmaskable = await learnSecrets(reach);
-    const evidence = await gatherEvidence(reach, rules.evidence(examination.clusters), options.bundle !== undefined);
+    const { links: ownLinks, garden } = rules.examine(examination);
+    const { objects, lists } = rules.evidence(examination.clusters);
+    const partLists = installation.parts.flatMap((part) => part.lists(examination.clusters, garden.cluster));
+    const wanted = { objects, lists: [...lists, ...partLists] };
+    const evidence = await gatherEvidence(reach, wanted, options.bundle !== undefined);
 
     const own = ["runtime", "state"].flatMap((name) => answers.get(name) ?? []);
     if (options.mismatch) own.push({ subject: "imports", state: "broken", detail: options.mismatch });
-    const chain = { [session.label("runtime")]: [() => Promise.resolve(own)], ...rules.chain(examination) };
+    const allLinks = [
+      { [session.label("runtime")]: [() => Promise.resolve(own)] },
+      ownLinks,
+      ...installation.parts.map((part) => part.links(examination, garden)),
+    ];
     const [history, ...checked] = await Promise.all([
       reach.reached.includes("runtime") ? historyAt(reach.cluster("runtime"), session.home).catch(() => {}) : undefined,
-      ...Object.entries(chain).map(([name, probes]) => checkLink(name, probes)),
+      ...allLinks.flatMap((some) => Object.entries(some)).map(([name, probes]) => checkLink(name, probes)),
     ]);
     const mask = session.redactor.masker();
     const links = checked.map((link) => masked(link, mask));

@@ -14,10 +14,12 @@ import { statePlace } from "../state/store.ts";
 import { decodeStored } from "../state/stored.ts";
 import { unreachableReason } from "../session/reachability.ts";
 import { ClusterUnreachable } from "./links.ts";
-import type { DiagnosisRules, Route, Verdict } from "../model/diagnosis.ts";
+import type { DiagnosisRules, PartDiagnosis, Route, Verdict } from "../model/diagnosis.ts";
 
 export interface Installation {
   component: Component & { diagnosis: DiagnosisRules };
+  /** The checks that the later parts of a landscape add. */
+  parts: readonly PartDiagnosis[];
   /** The clusters that the user has named, with `runtime` first. */
   clusters: Record<ClusterName, ClusterAccess>;
   /** The secret values of the imports, if there are imports. */
@@ -51,7 +53,10 @@ async function readInventory(session: Session): Promise<readonly ClusterRef[]> {
   return secret ? decodeStored(secret, session.describe(place), session.component).inventory : [];
 }
 
-async function locate(session: Session, { component, clusters }: Installation): Promise<Located> {
+async function locate(
+  session: Session,
+  { component, clusters }: Pick<Installation, "component" | "clusters">,
+): Promise<Located> {
   const located: Located = { inventory: [], routes: new Map(), answers: new Map() };
   const { answers, routes } = located;
   const subject = session.label("runtime");

@@ -188,7 +188,7 @@ export interface Component<Imports = unknown, Settings = unknown, Observed = unk
   home(settings: Settings): Home;
 
   /** The names of its waves, in the order in which they run. Deletion and pruning go through them in reverse. */
-  waves?: readonly string[];
+  waves: readonly string[];
 
   /** Reads, concurrently, all that `decide` needs. The engine itself reads the desired objects. */
   observe(settings: Settings, context: ObserveContext<State>): Promise<Observed>;

@@ -44,6 +44,22 @@ export interface Examination {
 /** How to reach a cluster for which the user gave no kubeconfig. */
 export type Route = { forward: DeployedCluster; token?: string } | { direct: ClusterAccess };
 
+/** The probes of each link, by the link's name. */
+export type Links = Record<string, Probe[]>;
+
+/** What the checks of the control plane have found out about the garden. Each question is asked only once. */
+export interface ExaminedGarden {
+  cluster: ClusterName;
+  servesApi(): Promise<boolean>;
+  /** Whether Gardener's controller manager runs. */
+  hasControllerManager(): Promise<boolean>;
+}
+
+export interface WantedEvidence {
+  objects: ClusterRef[];
+  lists: { cluster: ClusterName; query: ListQuery }[];
+}
+
 export interface DiagnosisRules {
   /** Where the component keeps its state. This does not depend on the imports. */
   home: Home;
@@ -53,10 +69,14 @@ export interface DiagnosisRules {
    */
   routes: Record<ClusterName, (runtime: Cluster, inventory: readonly ClusterRef[]) => Promise<Route | undefined>>;
   /** The links to check, by name. Each link comes after the links that it depends on. */
-  chain(examination: Examination): Record<string, Probe[]>;
+  examine(examination: Examination): { links: Links; garden: ExaminedGarden };
   /** What a bundle holds apart from the inventory. Pods come with their logs. */
-  evidence(clusters: readonly ClusterName[]): {
-    objects: ClusterRef[];
-    lists: { cluster: ClusterName; query: ListQuery }[];
-  };
+  evidence(clusters: readonly ClusterName[]): WantedEvidence;
+}
+
+/** What a later part of a landscape adds to the diagnosis of the control plane. */
+export interface PartDiagnosis {
+  links(examination: Examination, garden: ExaminedGarden): Links;
+  /** Further lists for a bundle. `garden` is the name of the garden among the `clusters`. */
+  lists(clusters: readonly ClusterName[], garden: ClusterName): WantedEvidence["lists"];
 }

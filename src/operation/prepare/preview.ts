@@ -58,8 +58,7 @@ export function homeNamespace({ home, stateCluster }: Session): ClusterRef {
 }
 
 /** The name under which the inventory stores this wave's objects. */
-function storedName({ component }: Session, wave: Wave | undefined, position: number): Entry["wave"] {
-  if (!component.waves) return position;
+function storedName({ component }: Session, wave: Wave | undefined): string {
   const name = wave?.name;
   if (name !== undefined && (name === REVISIONS_WAVE || component.waves.includes(name))) return name;
   throw new Error(`the wave "${wave?.title}" applies objects, but has no name from the table of ${component.name}`);
@@ -77,13 +76,13 @@ function inventoryOf(
       const place = clusterRefOf(one);
       if ((one.ownership ?? "owned") !== "owned") others.push(place);
       else if (!owned.has(keyOf(place)))
-        owned.set(keyOf(place), { ...place, wave: storedName(session, stage.waves[position], position) });
+        owned.set(keyOf(place), { ...place, wave: storedName(session, stage.waves[position]) });
     }
   }
   const desired = [...owned.values()];
   const claimed = excluding(stage.claim ?? [], [...desired, ...others]).map((place) => ({
     ...place,
-    wave: session.component.waves ? CLAIMED_WAVE : objects.length,
+    wave: CLAIMED_WAVE,
   }));
   return { owned: desired, held: [...desired, ...claimed], released: excluding(others, desired) };
 }

@@ -24,9 +24,7 @@ export function excluding<T extends ClusterRef>(entries: readonly T[], others: r
 /** With `desired` added and `released` dropped. An object's move to another named wave alone is no reason to store the inventory again. */
 export function widened(stored: readonly Entry[], desired: readonly Entry[], released: readonly ClusterRef[]): Entry[] {
   const remaining = excluding(stored, released);
-  const upToDate = remaining.filter(
-    ({ wave }) => typeof wave === "string" || desired.some((d) => typeof d.wave === "number"),
-  );
+  const upToDate = remaining.filter(({ wave }) => typeof wave === "string");
   if (excluding(desired, upToDate).length === 0) return remaining;
   return sorted([...excluding(remaining, desired), ...desired]);
 }
@@ -39,7 +37,7 @@ export function widened(stored: readonly Entry[], desired: readonly Entry[], rel
  * 3. Objects of a wave that the component's `waves` does not list.
  * 4. The component's waves, from the last to the first.
  */
-export function removalOrder(entries: readonly Entry[], waves: readonly string[] = []): Entry[][] {
+export function removalOrder(entries: readonly Entry[], waves: readonly string[]): Entry[][] {
   const rank = ({ ref, wave }: Entry): number => {
     if (knownKind(ref)?.registers === "admission") return Infinity;
     if (typeof wave === "number") return waves.length + 1 + wave;

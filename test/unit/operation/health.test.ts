@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { checkSeeds } from "../../../src/components/gardener/control-plane/diagnosis/seeds.ts";
+import { checkSeeds } from "../../../src/components/gardenlet/diagnosis/seeds.ts";
 import { ApiError } from "../../../src/kube/errors.ts";
 import { troublesOf } from "../../../src/kube/workloads/diagnose.ts";
 import { causeOf } from "../../../src/operation/diagnosis/links.ts";

@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { judgeSeed } from "../../../src/components/gardener/control-plane/diagnosis/seeds.ts";
+import { judgeSeed } from "../../../src/components/gardenlet/diagnosis/seeds.ts";
 import { checkExternalEtcd } from "../../../src/components/gardener/control-plane/diagnosis/external-etcd.ts";
 import { gardenRoute } from "../../../src/components/gardener/control-plane/diagnosis/route.ts";
 import { encodeData } from "../../../src/kube/secret-data.ts";

@@ -34,12 +34,10 @@ describe("the inventory", () => {
   });
 
   it("is removed webhooks first, and then from the last wave to the first", () => {
-    const groups = removalOrder([
-      entry("Role", 1),
-      entry("ValidatingWebhookConfiguration", 2),
-      entry("Deployment", 4),
-      entry("APIService", 5),
-    ]);
+    const groups = removalOrder(
+      [entry("Role", 1), entry("ValidatingWebhookConfiguration", 2), entry("Deployment", 4), entry("APIService", 5)],
+      [],
+    );
     expect(groups.map(([{ ref }]) => ref.kind)).to.deep.equal([
       "ValidatingWebhookConfiguration",
       "APIService",

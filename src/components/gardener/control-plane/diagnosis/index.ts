@@ -1,6 +1,5 @@
-import { SEED, SEED_LEASES } from "../../../../gardener-api/index.ts";
-import { deploymentRef, ignoring, type ObjectRef } from "../../../../kube/index.ts";
-import type { DiagnosisRules, Examination, Probe, Verdict } from "../../../../operation/index.ts";
+import { ignoring, type ObjectRef } from "../../../../kube/index.ts";
+import type { DiagnosisRules, Examination, ExaminedGarden, Probe, Verdict } from "../../../../operation/index.ts";
 import { checkServer, checkServicePods, isBroken, serviceAt } from "../../common/diagnosis.ts";
 import { NAMESPACE, runtimeRef, VIRTUAL_GARDEN } from "../../common/names.ts";
 import { programRef, type Role } from "../names.ts";
@@ -8,15 +7,10 @@ import { PROGRAMS, ROLES } from "../programs/index.ts";
 import { API_SERVICES, checkApiServices, checkRequest } from "./api.ts";
 import { checkExternalEtcd } from "./external-etcd.ts";
 import { programAccess } from "./route.ts";
-import { checkSeeds } from "./seeds.ts";
 import { checkWebhooks, WEBHOOK_CONFIGURATIONS } from "./webhooks.ts";
-
-const GARDENLET = deploymentRef(NAMESPACE, "gardenlet");
 
 const gardenName = (clusters: readonly string[]): string =>
   clusters.includes(VIRTUAL_GARDEN) ? VIRTUAL_GARDEN : "runtime";
-/** The cluster of `--seed-kubeconfig`, or the seed clusters of a landscape. */
-const seedClusters = (clusters: readonly string[]): string[] => clusters.filter((name) => /^seed(\/|$)/.test(name));
 
 function once<T>(work: () => Promise<T>): () => Promise<T> {
   let result: Promise<T> | undefined;
@@ -49,13 +43,12 @@ export interface ControlPlaneProbes {
   api: Probe[];
   webhooks: Probe[];
   programs: Probe[];
-  seeds: Probe[];
+  garden: ExaminedGarden;
 }
 
 export function controlPlaneProbes(examination: Examination): ControlPlaneProbes {
-  const { cluster, clusters, answerOf, checkWorkload } = examination;
+  const { cluster, clusters, checkWorkload } = examination;
   const garden = () => cluster(gardenName(clusters));
-  const answer = (name: string): Verdict[] => [answerOf(name) ?? []].flat();
   const apiServer = once(async () => checkServer(examination, programRef("apiserver")));
   const request = once(async () => checkRequest(garden()));
   const api = once(async () => {
@@ -63,14 +56,9 @@ export function controlPlaneProbes(examination: Examination): ControlPlaneProbes
     return { serves: answered[0]?.state === "ok", verdicts: [...pods, ...answered] };
   });
   const controllerManager = once(async () => checkWorkload(runtimeRef(programRef("controller-manager"))));
-  const watchesSeeds = async (): Promise<boolean> => !isBroken(await controllerManager());
   const admission = programRef("admission-controller");
   const checkedAbove: Role[] = ["apiserver", "admission-controller", "controller-manager"];
   const others = ROLES.filter((role) => !checkedAbove.includes(role));
-  const gardenletIn = async (name: string): Promise<Verdict[]> =>
-    (await checkWorkload({ cluster: name, ref: GARDENLET })).map((verdict) =>
-      name === "runtime" ? verdict : { ...verdict, subject: `${name}: ${verdict.subject}` },
-    );
 
   return {
     externalEtcd: () => checkExternalEtcd(cluster("runtime"), api()),
@@ -80,12 +68,11 @@ export function controlPlaneProbes(examination: Examination): ControlPlaneProbes
       () => checkWebhooks(garden(), examination),
     ],
     programs: [controllerManager, ...others.map((role) => checkProgram(examination, role))],
-    seeds: [
-      async () => seedClusters(clusters).flatMap(answer),
-      () => ifPresent(examination, GARDENLET, () => gardenletIn("runtime")),
-      ...seedClusters(clusters).map((name) => () => gardenletIn(name)),
-      async () => ((await api()).serves ? checkSeeds(garden(), watchesSeeds) : undefined),
-    ],
+    garden: {
+      cluster: gardenName(clusters),
+      servesApi: async () => (await api()).serves,
+      hasControllerManager: async () => !isBroken(await controllerManager()),
+    },
   };
 }
 
@@ -103,9 +90,6 @@ export const gardenerEvidence: DiagnosisRules["evidence"] = (clusters) => {
       ...ROLES.map(programRef).map(runtimeRef),
       ...[...API_SERVICES, ...WEBHOOK_CONFIGURATIONS].map((ref) => ({ cluster, ref })),
     ],
-    lists: [
-      ...["runtime", ...seedClusters(clusters)].map((name) => ({ cluster: name, query: pods })),
-      ...[SEED, SEED_LEASES].map((query) => ({ cluster, query })),
-    ],
+    lists: [{ cluster: "runtime", query: pods }],
   };
 };

@@ -5,10 +5,10 @@ import {
   SEED_LEASES,
   type Seed,
   type SeedLease,
-} from "../../../../gardener-api/index.ts";
-import { describeRef, ignoring, refOf, type Cluster, type Live } from "../../../../kube/index.ts";
-import { staleReason, type Verdict } from "../../../../operation/index.ts";
-import { NAMESPACE } from "../../common/names.ts";
+} from "../../../gardener-api/index.ts";
+import { describeRef, ignoring, refOf, type Cluster, type Live } from "../../../kube/index.ts";
+import { staleReason, type Verdict } from "../../../operation/index.ts";
+import { NAMESPACE } from "../names.ts";
 
 type Heartbeat = Live<SeedLease>;
 
