@@ -103,7 +103,7 @@ describe("operating-system-manager's starting files", () => {
     const folder = temporaryFolder();
     const kubeconfigs = Object.entries({ runtime, hosted }).flatMap(([name, { kubeconfig }]) => {
       writeFileSync(join(folder, name), kubeconfig);
-      return [`--${name}-kubeconfig`, join(folder, name)];
+      return [name === "runtime" ? "--kubeconfig" : `--${name}-kubeconfig`, join(folder, name)];
     });
     const files = ["--imports", join(folder, "i.yaml"), "--component-descriptor", join(folder, "d.yaml")];
     await succeed([

@@ -15,7 +15,8 @@ describe("cluster-proxy without a cluster", () => {
       const kubeconfig = join(folder, "kubeconfig");
       writeFileSync(kubeconfig, example.runtimeCluster.spec.config.kubeconfig);
       const files = [`--imports=${join(folder, "i.yaml")}`, `--component-descriptor=${join(folder, "d.yaml")}`];
-      const access = clusters.map((cluster) => `--${cluster}-kubeconfig=${kubeconfig}`);
+      const flags = { runtime: "--kubeconfig", hosted: "--hosted-kubeconfig" };
+      const access = clusters.map((cluster) => `${flags[cluster]}=${kubeconfig}`);
       const { stdout } = await succeed(["init", "--component=cluster-proxy", "--version=v0.10.0", ...access, ...files]);
       expect(stdout).to.include("clusterProxy.agent");
       await succeed(["validate", ...files]);
