@@ -19,7 +19,7 @@ function isRunning({ status }: Live<V1Pod>): boolean {
 }
 
 function describeDeletion({ metadata, status }: Live<Seed>): string {
-  return `Seed/${metadata.name} is held by ${metadata.finalizers?.join(", ")}: ${status?.lastOperation?.description ?? "its gardenlet has not started the deletion"}`;
+  return `Seed/${metadata.name} is held by ${metadata.finalizers?.join(", ") ?? "no finalizer"}: ${status?.lastOperation?.description ?? "its gardenlet has not started the deletion"}`;
 }
 
 /**
@@ -30,9 +30,10 @@ async function deleteSeed(name: string, context: Context): Promise<void> {
   const seedCluster = context.read("seed");
   const read = (): Promise<Live<Seed> | undefined> => context.read("garden").get<Seed>(seedRef(name));
   do {
-    if (await read()) await scale(context, 1);
     await context.waitUntil({ workload: DEPLOYMENT }, async () => {
       const seed = await read();
+      // A Seed without a finalizer needs no gardenlet. Starting the gardenlet would only create the Seed again.
+      if (seed?.metadata.finalizers?.length) await scale(context, 1);
       if (seed && !seed.metadata.deletionTimestamp) await context.write("garden").delete(seed).catch(ignoring(409));
       return seed && describeDeletion(seed);
     });
