@@ -18,7 +18,7 @@ import { isAvailable, type Installation } from "./observe/installation.ts";
 import { RECORD } from "./record.ts";
 
 const MAX_NAMED = 5;
-const WAY_OUT = "Run reconcile to repair it, or delete with --force if you know that none exist.";
+const REMEDY = "Run reconcile to repair it, or delete with --force if you know that none exist.";
 
 async function refuseIfAnyExist(garden: ClusterReader, leaving: readonly ObjectRef[]): Promise<void> {
   const lists = ["Seed", "Shoot"].map(async (kind) => {
@@ -33,7 +33,7 @@ async function refuseIfAnyExist(garden: ClusterReader, leaving: readonly ObjectR
     return staying.slice(0, MAX_NAMED).map(describeRef);
   });
   const names = await Promise.all(lists).catch((error: unknown) => {
-    throw new Refusal(`The Gardener API cannot say whether Seeds or Shoots exist: ${messageOf(error)}. ${WAY_OUT}`, {
+    throw new Refusal(`The Gardener API cannot say whether Seeds or Shoots exist: ${messageOf(error)}. ${REMEDY}`, {
       cause: error,
     });
   });
@@ -57,12 +57,12 @@ export async function checkNoSeedsOrShoots(
   if (coreApi) {
     const reason = conditionOf(coreApi, "Available")?.message ?? "it has no status";
     throw new Refusal(
-      `${garden.label}: ${describeRef(refOf(coreApi))} is not available (${reason}), so it cannot say whether Seeds or Shoots exist. ${WAY_OUT}`,
+      `${garden.label}: ${describeRef(refOf(coreApi))} is not available (${reason}), so it cannot say whether Seeds or Shoots exist. ${REMEDY}`,
     );
   }
   if (state?.served && state.installed) {
     throw new Refusal(
-      `${garden.label}: the Gardener API is no longer registered, so it cannot say whether Seeds or Shoots exist. ${WAY_OUT}`,
+      `${garden.label}: the Gardener API is no longer registered, so it cannot say whether Seeds or Shoots exist. ${REMEDY}`,
     );
   }
 }

@@ -69,7 +69,7 @@ export function exportsOf(
     retiredEncryptionKeys: state.encryption.retired,
     workloadIdentityKey: { key, publicKey: publicKeyOf(key), ...(issuer !== undefined && { issuer }) },
     ...(former.length > 0 && {
-      formerWorkloadIdentityKeys: former.map((one) => ({ key: one, publicKey: publicKeyOf(one) })),
+      formerWorkloadIdentityKeys: former.map((formerKey) => ({ key: formerKey, publicKey: publicKeyOf(formerKey) })),
     }),
     tokenExpiry: Object.fromEntries(expiries.sort()),
     openVPNDiffieHellmanKey: imports.openVPNDiffieHellmanKey ?? "",

@@ -49,8 +49,8 @@ function checkVolumes(
 export function decideData(context: EtcdContext, given: EtcdImports, live: LiveEtcd): DataDecision {
   const { stored, restored, predecessor } = context;
   const { view, claims } = live;
-  const earlier = [stored?.etcd, restored?.etcd].flatMap((one) => one ?? []);
-  const claim = claims.find((one) => one !== undefined);
+  const earlier = [stored?.etcd, restored?.etcd].flatMap((state) => state ?? []);
+  const claim = claims.find((live) => live !== undefined);
   if (claim && earlier.length === 0) {
     throw new Refusal(
       `${describeRef(refOf(claim))} holds the data of a garden whose keys are not known. Paste the last exports into the ` +
@@ -63,9 +63,9 @@ export function decideData(context: EtcdContext, given: EtcdImports, live: LiveE
   const founded =
     foreign ||
     restore !== undefined ||
-    earlier.some((one) => one.founded) ||
+    earlier.some((state) => state.founded) ||
     view.bootstrap.state === "existing" ||
-    view.members.some((one) => one.claim?.mark !== undefined);
+    view.members.some((member) => member.claim?.mark !== undefined);
   if (founded && !restore && !claim && !hasQuorum(view)) {
     const whose = foreign
       ? `An installation exists (${predecessor ?? "its state"}), and its data is not in an etcd of ours`
@@ -77,7 +77,7 @@ export function decideData(context: EtcdContext, given: EtcdImports, live: LiveE
   checkVolumes(context, given, live);
 
   const seen = view.members.map(({ answer }) => Math.ceil((answer?.revision ?? 0) / REVISION_STEP) * REVISION_STEP);
-  const revision = Math.max(...seen, ...earlier.map((one) => one.revision ?? 0));
+  const revision = Math.max(...seen, ...earlier.map((state) => state.revision ?? 0));
   const checked = keptTrialResult(stored?.etcd?.checked, given, restores);
   return { state: { ...(founded && { founded }), ...(revision > 0 && { revision }), restores, checked }, restore };
 }

@@ -56,7 +56,7 @@ export const DEFRAG = namespacedRef("batch/v1", "CronJob", gardenObjectName("etc
  * An annotation on the backup CronJob: a digest of the settings and the encryption key of the last test backup that
  * succeeded.
  */
-export const PROVEN_MARK = "groundwork/backup-proven";
+export const TESTED_MARK = "groundwork/backup-proven";
 /**
  * An annotation on a claim: `member` once it has held the data of a voting member, `spare` after a restore has emptied
  * it, and `discard` while its member is being replaced.

@@ -27,12 +27,12 @@ function encryptionKeys({ active, change, retired }: Encryption): string[] {
 }
 
 /** Fingerprints of the keys that a restore in another cluster needs. A leaf certificate can be made again. */
-export function keysForRestore({ encryption, virtualGarden }: KeyHolder): string[] {
+function keysForRestore({ encryption, virtualGarden }: KeyHolder): string[] {
   const { chains = {}, kubernetes } = virtualGarden ?? {};
   return [
     ...encryptionKeys(encryption),
-    ...Object.values<GardenState["chains"]["etcdCA"]>(chains).flatMap((one) =>
-      one ? certificateId(one.current.ca.crt) : [],
+    ...Object.values<GardenState["chains"]["etcdCA"]>(chains).flatMap((chain) =>
+      chain ? certificateId(chain.current.ca.crt) : [],
     ),
     ...(kubernetes ? [...encryptionKeys(kubernetes.encryption), keyFingerprint(kubernetes.serviceAccount.key)] : []),
   ];

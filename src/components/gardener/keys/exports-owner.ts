@@ -48,7 +48,7 @@ function signingKeys(title: string, keys: SigningKeys | undefined): NamedKey[] {
 }
 
 function authoritiesOf(title: string, chain: StoredChain<Pick<Chain, "ca" | "tls">> | undefined): Authority[] {
-  return [chain?.current, chain?.previous].flatMap((one) => (one ? { ...one.ca, title } : []));
+  return [chain?.current, chain?.previous].flatMap((held) => (held ? { ...held.ca, title } : []));
 }
 
 function serverTitle(server: Server): string {

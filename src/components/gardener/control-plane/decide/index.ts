@@ -67,7 +67,7 @@ export function checkClusters({ settings, observed, findings }: DecideContext, g
       `The running API server's image names no version, so the step to ${version.text} cannot be checked.`,
     );
   }
-  for (const role of observed.vpaServed ? [] : ROLES.filter((one) => programs[one].deployment.vpa)) {
+  for (const role of observed.vpaServed ? [] : ROLES.filter((role) => programs[role].deployment.vpa)) {
     const path = [PROGRAMS[role].block, "deploymentConfiguration", "vpa"];
     findings.warn(path, "has no effect until the runtime cluster has the VerticalPodAutoscaler CRD");
   }

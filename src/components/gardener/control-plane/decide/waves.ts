@@ -79,7 +79,7 @@ function workloadsOf(
     const workloads = roles.map((role) => ({ role, ...objects.workload(settings, whole, role) }));
     built = {
       tokens: access.tokens.size,
-      workloads: workloads.map((one) => ({ ...one, deployment: versioned(one.deployment) })),
+      workloads: workloads.map((workload) => ({ ...workload, deployment: versioned(workload.deployment) })),
     };
     return built.workloads;
   };
@@ -158,7 +158,7 @@ export function wavesOf(context: DecideContext, parts: StageParts): ControlPlane
   const tokenSecrets = [
     ...objects.tokenSecrets(settings, access.withSecret, suffix),
     ...former
-      .flatMap((one) => objects.tokenSecrets(settings, access.withSecret, one))
+      .flatMap((formerSuffix) => objects.tokenSecrets(settings, access.withSecret, formerSuffix))
       .filter(({ object }) => observed.gardenSecrets.includes(object.metadata.name)),
   ];
   const files = (): Desired[] => workloads().flatMap((workload) => workload.files);

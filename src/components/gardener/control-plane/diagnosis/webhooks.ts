@@ -20,11 +20,11 @@ const HOOK_TIMEOUT_MS = 10_000;
 const subject = "webhook call";
 const REPAIR = "Run reconcile, which repairs the admission controller's Service, the webhooks and their trust.";
 
-function isAskedOfTrial({ objectSelector }: V1ValidatingWebhook): boolean {
+function isCalledForTrial({ objectSelector }: V1ValidatingWebhook): boolean {
   return selects(objectSelector, labels) && !selects(objectSelector, {});
 }
 
-function wayOf({ clientConfig: { url, service, caBundle } }: V1ValidatingWebhook): string {
+function endpointOf({ clientConfig: { url, service, caBundle } }: V1ValidatingWebhook): string {
   return JSON.stringify([url && new URL(url).host, service?.namespace, service?.name, service?.port, caBundle]);
 }
 
@@ -60,10 +60,10 @@ export async function checkWebhooks(garden: Cluster, { isListed }: Examination):
   const hooks = found.flatMap(({ live }) => live?.webhooks ?? []);
   if (hooks.length === 0)
     return missing.length > 0 ? missing : [{ subject, state: "ok", detail: "none is registered" }];
-  const tried = hooks.find(isAskedOfTrial);
+  const tried = hooks.find(isCalledForTrial);
   if (!tried) return [...missing, { subject, state: "unknown", detail: "no webhook can be tried without a Project" }];
 
-  const others = hooks.filter((hook) => wayOf(hook) !== wayOf(tried)).map(({ name }) => name);
+  const others = hooks.filter((hook) => endpointOf(hook) !== endpointOf(tried)).map(({ name }) => name);
   const detail = `the address or CA of ${others.join(", ")} differs from that of the webhook that was called`;
   const differing: Verdict[] =
     others.length > 0 ? [{ subject: "webhooks", state: "degraded", detail, remedy: REPAIR }] : [];

@@ -45,7 +45,7 @@ function isWithin(name: string | undefined, domain: string): boolean {
 function usesDomain({ spec }: Shoot, domain: string, staying: readonly string[], seeds: Live<Seed>[]): boolean {
   const name = spec?.dns?.domain;
   const ofSeed = seeds.find(({ metadata }) => metadata.name === spec?.seedName)?.spec?.dns?.defaults ?? [];
-  const others = [...staying.filter((one) => isWithin(one, domain)), ...ofSeed.map((one) => one.domain)];
+  const others = [...staying.filter((entry) => isWithin(entry, domain)), ...ofSeed.map((entry) => entry.domain)];
   return isWithin(name, domain) && !others.some((other) => isWithin(name, other));
 }
 
@@ -62,7 +62,7 @@ async function reasonToKeep(
 
   const domain = metadata.annotations?.["dns.gardener.cloud/domain"];
   if (!metadata.name.startsWith("default-domain-") || domain === undefined) return undefined;
-  const staying = domains.filter(({ role }) => role === "default-domain").map((one) => one.domain);
+  const staying = domains.filter(({ role }) => role === "default-domain").map((entry) => entry.domain);
   const users = (await shoots())?.filter((shoot) => usesDomain(shoot, domain, staying, seeds));
   if (!users) return "the Gardener API cannot say whether a Shoot uses its domain";
   const [first] = users;

@@ -60,7 +60,7 @@ export function refuseOperator({ deployments, coreApi }: Pick<Installation, "dep
   );
 }
 
-function refuseOtherTopology(settings: ControlPlaneSettings, { state, deployments }: Installation): void {
+function refuseTopologyChange(settings: ControlPlaneSettings, { state, deployments }: Installation): void {
   const apiServer = deployments.apiserver;
   // A kubeconfig does not prove a virtual garden, but an API server without one serves its own cluster.
   const former = apiServer && flagOf(apiServer, "kubeconfig") === undefined ? "single" : undefined;
@@ -88,6 +88,6 @@ export async function observeInstallation(
   const trace = traceRef ? describeRef(traceRef) : state && "its state";
   const installation = { state, record: readRecord(liveRecord), deployments, coreApi, clusterIdentity, trace };
   refuseOperator(installation);
-  refuseOtherTopology(settings, installation);
+  refuseTopologyChange(settings, installation);
   return installation;
 }

@@ -43,12 +43,12 @@ function newer(a: string | undefined, b: string | undefined): string | undefined
 }
 
 /** What a Deployment says of its version. */
-interface Marks {
+interface VersionMarks {
   annotated: string | undefined;
   tag: string | undefined;
 }
 
-function marksOf(live: Live<V1Deployment> | undefined): Marks {
+function marksOf(live: Live<V1Deployment> | undefined): VersionMarks {
   return {
     annotated: versionIn(live?.metadata.annotations?.[VERSION_ANNOTATION]),
     tag: parseImage(mainContainer(live)?.image ?? "")?.tag,
@@ -59,7 +59,7 @@ function marksOf(live: Live<V1Deployment> | undefined): Marks {
  * The recorded version, unless the image tags clearly name another. If one tag agrees with the record, the record
  * counts, and the other images were changed by hand.
  */
-function corrected(version: string | undefined, deployments: readonly Marks[]): string | undefined {
+function corrected(version: string | undefined, deployments: readonly VersionMarks[]): string | undefined {
   if (version === undefined) return undefined;
   const tags = deployments
     .filter(({ annotated }) => annotated === version)
@@ -67,7 +67,11 @@ function corrected(version: string | undefined, deployments: readonly Marks[]): 
   return tags.includes(releaseOf(version)) ? version : (tags[0] ?? version);
 }
 
-function versionAsked(role: Role, { annotated, tag }: Marks, deployments: readonly Marks[]): string | undefined {
+function versionAsked(
+  role: Role,
+  { annotated, tag }: VersionMarks,
+  deployments: readonly VersionMarks[],
+): string | undefined {
   if (annotated === undefined) return versionIn(tag);
   // The version that the API server has run limits the next version, whoever set its image.
   return role === "apiserver" && contradicts(tag, annotated) ? plainVersion(tag) : corrected(annotated, deployments);
@@ -95,9 +99,9 @@ export async function observeVersions(
   { state, deployments, coreApi }: Installation,
 ): Promise<LiveVersions> {
   const info = await garden.get<V1ConfigMap>(configMapRef(GARDENER_INFO.namespace, GARDENER_INFO.name));
-  const told = versionIn(/^version: *["']?([^\s"']+)/m.exec(info?.data?.[GARDENER_INFO.key] ?? "")?.[1]);
+  const announcedText = versionIn(/^version: *["']?([^\s"']+)/m.exec(info?.data?.[GARDENER_INFO.key] ?? "")?.[1]);
   const marks = ROLES.map((role) => marksOf(deployments[role]));
-  const announced = corrected(told, marks);
+  const announced = corrected(announcedText, marks);
   const recorded = corrected(state?.version, marks);
   const versions: LiveVersions = { asked: {}, running: {}, announced, recorded, presets: [] };
   for (const role of ROLES) {

@@ -19,14 +19,14 @@ export function readImages(input: GardenerInput, version: string | undefined): I
  */
 function checkTags({ imports, findings }: GardenerInput, version: string, images: ImageReferences): void {
   const tags = ROLES.map((role) => ({ role, tag: images[PROGRAMS[role].key].tag ?? "" }));
-  const against = tags.find(({ tag }) => contradicts(tag, version));
-  const borneOut = tags.some(({ tag }) => plainVersion(tag) === releaseOf(version));
-  if (against && (against.role === "apiserver" || !borneOut)) {
+  const conflicting = tags.find(({ tag }) => contradicts(tag, version));
+  const isConfirmedByATag = tags.some(({ tag }) => plainVersion(tag) === releaseOf(version));
+  if (conflicting && (conflicting.role === "apiserver" || !isConfirmedByATag)) {
     const source = imports.version === undefined ? " by the component descriptor" : "";
     return findings.error(
       ["version"],
-      `is ${version}${source}, but the image ${against.role} has the tag ${against.tag}; ` +
-        `set version to ${against.tag}, or give images of ${version}`,
+      `is ${version}${source}, but the image ${conflicting.role} has the tag ${conflicting.tag}; ` +
+        `set version to ${conflicting.tag}, or give images of ${version}`,
     );
   }
   for (const { role, tag } of tags.filter(({ tag }) => isVersion(tag) && releaseOf(tag) !== releaseOf(version))) {

@@ -29,7 +29,7 @@ function nextStart({ schedule, timeZone = "Etc/UTC" }: V1CronJobSpec, after: Dat
 }
 
 /** How long after `taken` the next backup must have finished. */
-function shelfLifeOf(spec: V1CronJobSpec, taken: Date): number | undefined {
+function maxAgeOf(spec: V1CronJobSpec, taken: Date): number | undefined {
   const next = nextStart(spec, taken);
   const following = next && nextStart(spec, next);
   if (!next || !following) return undefined;
@@ -53,7 +53,7 @@ export function backupCheck(live: Live<V1CronJob> | undefined, now: Date): Check
   const at = new Date(live.status.lastSuccessfulTime);
   const detail = `the last good backup is ${formatAge(now.getTime() - at.getTime())} old (${formatTime(at)})`;
   const check = { ...runtimeRef(BACKUP), lastBackup: at, detail };
-  const shelfLifeMs = shelfLifeOf(live.spec, at);
+  const shelfLifeMs = maxAgeOf(live.spec, at);
   if (shelfLifeMs === undefined)
     return { ...check, readiness: { state: "failed", reason: `its schedule never comes; ${detail}` } };
   const evidence = { what: "the last good backup", at, shelfLifeMs, remedy: BACKUP_REMEDY };

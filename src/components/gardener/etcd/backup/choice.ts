@@ -28,7 +28,7 @@ export function backupOf(cronJob: Pick<V1CronJob, "spec"> | undefined): StoredBa
   const { containers = [], initContainers = [], volumes = [] } = cronJob?.spec?.jobTemplate.spec?.template.spec ?? {};
   const [list] = containers;
   const prune = initContainers.find(({ name }) => name === "prune");
-  const retention = prune?.command?.find((one) => one.startsWith("--min-age="))?.split("=")[1];
+  const retention = prune?.command?.find((argument) => argument.startsWith("--min-age="))?.split("=")[1];
   if (!list || !retention) return undefined;
   const claim = volumes.find(({ name }) => name === "store")?.persistentVolumeClaim?.claimName;
   if (claim !== undefined) return { persistentVolumeClaim: claim, retention };

@@ -7,7 +7,7 @@ import { stopUntilRolledOut, type NamedWave } from "../../common/waves.ts";
 import { JOB_PERMISSIONS, jobEffects, JobFailure, runJob } from "../jobs/run.ts";
 import type { JobContext } from "../jobs/steps.ts";
 import { claimSpec, volumeClaim } from "../members/objects.ts";
-import { BACKUP, OWNER_STEP, PROVEN_MARK } from "../names.ts";
+import { BACKUP, OWNER_STEP, TESTED_MARK } from "../names.ts";
 import type { LiveEtcd } from "../observe.ts";
 import type { EtcdSettings } from "../settings.ts";
 import { backupJob, cronJobs } from "./jobs.ts";
@@ -38,7 +38,7 @@ function backupTask(title: string, job: Manifest<V1Job>, testedDigest?: string):
       if (!schedule || testedDigest === undefined) return;
       const isNoted = (live: Live) =>
         (live as Live<V1CronJob>).status?.lastSuccessfulTime ? READY : waiting("no backup is noted yet");
-      await context.write("runtime").patch(schedule, { metadata: { annotations: { [PROVEN_MARK]: testedDigest } } });
+      await context.write("runtime").patch(schedule, { metadata: { annotations: { [TESTED_MARK]: testedDigest } } });
       await context.waitFor(runtimeRef(BACKUP), isNoted, STATUS_MS);
     },
   };
@@ -73,7 +73,7 @@ export function testSnapshotWaves(
   const { backup } = jobs.etcd.given;
   if (!backup) return [];
   const digest = digestOf([cronJobs(jobs), encryption]);
-  const isTested = live.backup?.metadata.annotations?.[PROVEN_MARK] === digest;
+  const isTested = live.backup?.metadata.annotations?.[TESTED_MARK] === digest;
   const claim = backup.persistentVolumeClaim;
   const isNewClaim = claim !== undefined && !live.storeClaims.includes(claim);
   if (isTested && !isNewClaim && !isForced) return [];

@@ -10,17 +10,17 @@ import type { EtcdObjects, EtcdView } from "./view.ts";
 const DEFRAGMENTATION_MS = 15 * 60_000;
 
 /** Runs `work` with a connection to one member, for calls that change something. */
-type Tell = (ordinal: number, work: (post: Post) => Promise<unknown>) => Promise<unknown>;
+type CallMember = (ordinal: number, work: (post: Post) => Promise<unknown>) => Promise<unknown>;
 
 async function clearAlarms(post: Post, alarms: readonly Alarm[]): Promise<void> {
   for (const alarm of alarms) await post("clear an alarm", "maintenance/alarm", { action: "DEACTIVATE", ...alarm });
 }
 
-async function tidy(tell: Tell, { members, alarms }: EtcdView): Promise<void> {
+async function compactAndDefragment(callMember: CallMember, { members, alarms }: EtcdView): Promise<void> {
   const serving = members.flatMap(({ ordinal, answer }) => (answer?.serves ? [{ ordinal, ...answer }] : []));
   const inTurn = serving.sort((a, b) => Number(a.leads) - Number(b.leads));
   for (const [index, { ordinal, revision }] of inTurn.entries()) {
-    await tell(ordinal, async (post) => {
+    await callMember(ordinal, async (post) => {
       const compaction = { revision: String(revision), physical: true };
       // etcd refuses the call if that revision is already compacted.
       if (index === 0) await post("compact", "kv/compaction", compaction, DEFRAGMENTATION_MS).catch(ignoring(400));
@@ -31,39 +31,41 @@ async function tidy(tell: Tell, { members, alarms }: EtcdView): Promise<void> {
 }
 
 /** A leader first hands the leadership to another member, so that clients need not wait for an election. */
-async function removeMember(tell: Tell, { members }: EtcdView, ordinal: number): Promise<void> {
+async function removeMember(callMember: CallMember, { members }: EtcdView, ordinal: number): Promise<void> {
   const leaving = members[ordinal];
-  const heir = members.find((one) => one !== leaving && one.answer?.serves);
-  if (!leaving || !heir) throw new Error("etcd: no other member serves");
+  const successor = members.find((member) => member !== leaving && member.answer?.serves);
+  if (!leaving || !successor) throw new Error("etcd: no other member serves");
   if (leaving.answer?.leads) {
-    const handOver = { targetID: heir.listed?.ID };
-    await tell(ordinal, (post) => post("hand over the lead", "maintenance/transfer-leadership", handOver));
+    const handOver = { targetID: successor.listed?.ID };
+    await callMember(ordinal, (post) => post("hand over the lead", "maintenance/transfer-leadership", handOver));
   }
-  await tell(heir.ordinal, (post) => post("remove a member", "cluster/member/remove", { ID: leaving.listed?.ID }));
+  await callMember(successor.ordinal, (post) =>
+    post("remove a member", "cluster/member/remove", { ID: leaving.listed?.ID }),
+  );
 }
 
 function leaderOf({ members }: EtcdView): number {
   return (members.find(({ answer }) => answer?.leads) ?? members.find(({ answer }) => answer?.serves))?.ordinal ?? 0;
 }
 
-async function tellEtcd(tell: Tell, view: EtcdView, action: Action): Promise<unknown> {
+async function callEtcd(callMember: CallMember, view: EtcdView, action: Action): Promise<unknown> {
   switch (action.do) {
     case "add": {
       const learner = { peerURLs: [peerUrl(action.ordinal)], isLearner: true };
-      return tell(leaderOf(view), (post) => post("add a member", "cluster/member/add", learner));
+      return callMember(leaderOf(view), (post) => post("add a member", "cluster/member/add", learner));
     }
     case "promote": {
       const learner = { ID: view.members[action.ordinal]?.listed?.ID };
-      return tell(leaderOf(view), (post) => post("promote a member", "cluster/member/promote", learner));
+      return callMember(leaderOf(view), (post) => post("promote a member", "cluster/member/promote", learner));
     }
     case "remove":
-      return removeMember(tell, view, action.ordinal);
+      return removeMember(callMember, view, action.ordinal);
     case "disarm": {
       const alarms = view.alarms.filter(({ alarm }) => alarm === "CORRUPT");
-      return tell(leaderOf(view), (post) => clearAlarms(post, alarms));
+      return callMember(leaderOf(view), (post) => clearAlarms(post, alarms));
     }
     case "tidy":
-      return tidy(tell, view);
+      return compactAndDefragment(callMember, view);
     default:
       return undefined;
   }
@@ -107,13 +109,13 @@ export async function perform(
 ): Promise<unknown> {
   const { action: kind, detail = "" } = effectOf(action) ?? {};
   let hasAskedEtcd = false;
-  const tell: Tell = (ordinal, work) =>
+  const callMember: CallMember = (ordinal, work) =>
     withMember({ withPod: (server, lent) => writer.call(server, detail, lent) }, objects.client, ordinal, (post) => {
       hasAskedEtcd = true;
       return work(post);
     });
   try {
-    await (kind === "call" ? tellEtcd(tell, view, action) : writeObject(writer, objects, action));
+    await (kind === "call" ? callEtcd(callMember, view, action) : writeObject(writer, objects, action));
     return undefined;
   } catch (error) {
     if (hasStatus(error, 409) || (hasAskedEtcd && action.do !== "tidy" && !hasStatus(error, 403))) return error;

@@ -4,7 +4,7 @@ import { namespacePermissions, runtimeRef } from "../../common/names.ts";
 import { STATEFUL_SET } from "../names.ts";
 import { perform } from "./actions.ts";
 import { describeAction, effectsOf } from "./effects.ts";
-import { contingencies, forecast, withOutdatedPods } from "./forecast.ts";
+import { possibleActions, forecast, withOutdatedPods } from "./forecast.ts";
 import { goalAfter, nextAction, type Action, type Goal } from "./next-action.ts";
 import { HOW_TO_RESTORE, howToReplace } from "./remedies.ts";
 import { hasQuorum, isHealthy, readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "./view.ts";
@@ -18,14 +18,14 @@ const SETTLING_MS = 5_000;
 const LONGEST_SILENCE_MS = 180_000;
 const EMPTY_VOLUME = /is out of range \[lastIndex\(0\)\]/;
 
-const NEEDS = [
+const PERMISSIONS = [
   ...namespacePermissions("", "pods", "list", "watch", "delete"),
   ...namespacePermissions("", "pods/portforward", "get", "create"),
   ...namespacePermissions("", "persistentvolumeclaims", "get", "patch", "delete"),
   ...namespacePermissions("", "configmaps", "patch"),
 ];
 
-async function look(runtime: TaskReader): Promise<{ objects: EtcdObjects; view: EtcdView }> {
+async function readEtcd(runtime: TaskReader): Promise<{ objects: EtcdObjects; view: EtcdView }> {
   const objects = await readEtcdObjects(runtime);
   const view = await viewOf(runtime, objects);
   const members = view.members.map(async (member) => {
@@ -56,7 +56,7 @@ async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: bool
   let healthySince = isFirst ? -Infinity : undefined;
 
   const attempt = async (): Promise<string | undefined> => {
-    const seen = await look(runtime);
+    const seen = await readEtcd(runtime);
     view = seen.view;
     action = nextAction(view, goal);
     const member = action.do === "restart" ? view.members[action.ordinal] : undefined;
@@ -67,8 +67,8 @@ async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: bool
     const refusal = await perform(context.write("runtime"), seen.objects, view, action);
     context.signal.throwIfAborted();
     const reason = action.do === "wait" ? action.reason : refusal === undefined ? undefined : messageOf(refusal);
-    const podsAreWell = view.members.every(({ pod }) => pod?.ready ?? true);
-    if (reason && podsAreWell && performance.now() - started > LONGEST_SILENCE_MS) throw new Error(reason);
+    const podsAreReady = view.members.every(({ pod }) => pod?.ready ?? true);
+    if (reason && podsAreReady && performance.now() - started > LONGEST_SILENCE_MS) throw new Error(reason);
     return reason;
   };
   await context.waitUntil({ workload: runtimeRef(STATEFUL_SET) }, attempt).catch((error: unknown) => {
@@ -97,7 +97,7 @@ function plannedEffects(found: EtcdView, goal: Goal, rolls: boolean): Effect[] {
   const actions = forecast(view, goal);
   const last = actions.at(-1);
   if (rolls && last?.do === "fail" && last.endangersData) throw new Refusal(`etcd: ${last.reason}`);
-  return effectsOf(actions, contingencies(view, goal, actions));
+  return effectsOf(actions, possibleActions(view, goal, actions));
 }
 
 /**
@@ -113,7 +113,7 @@ export function convergeTask(found: EtcdView, goal: Goal): Task<unknown> {
       // Pods that have outlived their StatefulSet may be of any template.
       return plannedEffects(found, goal, outcome === "created" || fields.some(({ path }) => path[1] === "template"));
     },
-    needs: NEEDS,
+    needs: PERMISSIONS,
     run: async (context) => {
       if (action.do !== "nothing" || context.live.changes.length > 0) await converge(context, goal);
     },

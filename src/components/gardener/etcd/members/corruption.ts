@@ -15,10 +15,10 @@ export interface Corruption {
 export function corruptionOf({ members, alarms }: EtcdView): Corruption | undefined {
   if (!alarms.some(({ alarm }) => alarm === "CORRUPT")) return undefined;
   const hashed = members.filter(({ listed, answer }) => listed && answer?.hash !== undefined);
-  const sound = hashed.filter((one) =>
-    hashed.some((other) => other !== one && other.answer?.hash === one.answer?.hash),
+  const sound = hashed.filter((member) =>
+    hashed.some((other) => other !== member && other.answer?.hash === member.answer?.hash),
   );
-  return { sound, damaged: sound.length > 0 ? hashed.find((one) => !sound.includes(one)) : undefined };
+  return { sound, damaged: sound.length > 0 ? hashed.find((member) => !sound.includes(member)) : undefined };
 }
 
 export function describeCorruption({ sound, damaged }: Corruption): { fault: string; remedy: string } {

@@ -54,8 +54,8 @@ export function describeAction(action: Action): string | undefined {
 export function effectsOf(expected: readonly Action[], possible: readonly Action[]): Effect[] {
   const all = [
     ...expected.flatMap((action) => effectOf(action) ?? []),
-    ...possible.flatMap((action) => effectOf(action) ?? []).map((one) => ({ ...one, possible: true })),
+    ...possible.flatMap((action) => effectOf(action) ?? []).map((entry) => ({ ...entry, possible: true })),
   ];
   const isSame = (a: Effect, b: Effect): boolean => a.detail === b.detail && a.ref.name === b.ref.name;
-  return all.filter((one, index) => all.findIndex((other) => isSame(one, other)) === index);
+  return all.filter((entry, index) => all.findIndex((other) => isSame(entry, other)) === index);
 }

@@ -87,7 +87,10 @@ function after(view: EtcdView, action: Action): EtcdView {
     case "disarm":
       return { ...view, alarms: view.alarms.filter(({ alarm }) => alarm !== "CORRUPT") };
     case "tidy": {
-      const members = view.members.map((one) => ({ ...one, answer: one.answer && { ...one.answer, size: 0 } }));
+      const members = view.members.map((member) => ({
+        ...member,
+        answer: member.answer && { ...member.answer, size: 0 },
+      }));
       return { ...view, members, alarms: [] };
     }
     default:
@@ -115,12 +118,12 @@ export function forecast(found: EtcdView, firstGoal: Goal): Action[] {
 
 /** The actions that replace this member in a healthy etcd. */
 function replacementOf(ordinal: number, goal: Goal): Action[] {
-  const emptied = (one: Member): Member => ({ ...one, pod: CRASHING, answer: undefined, isEmpty: true });
+  const emptied = (member: Member): Member => ({ ...member, pod: CRASHING, answer: undefined, isEmpty: true });
   return forecast(withMemberAt(healthyView(), ordinal, emptied), goal);
 }
 
 /** Further actions that may turn out to be needed. What calls for them cannot be seen beforehand. */
-export function contingencies(view: EtcdView, goal: Goal, expected: readonly Action[]): Action[] {
+export function possibleActions(view: EtcdView, goal: Goal, expected: readonly Action[]): Action[] {
   const hasData = view.members.some(({ claim }) => claim?.mark !== undefined);
   const isUnseen = hasData && !hasQuorum(view);
   const recorded = hasData ? recordedMembers(view) : [];
@@ -151,5 +154,8 @@ export function restoredView(): EtcdView {
 
 /** The view after a change of the pod template. */
 export function withOutdatedPods(view: EtcdView): EtcdView {
-  return { ...view, members: view.members.map((one) => ({ ...one, pod: one.pod && { ...one.pod, outdated: true } })) };
+  return {
+    ...view,
+    members: view.members.map((member) => ({ ...member, pod: member.pod && { ...member.pod, outdated: true } })),
+  };
 }

@@ -53,8 +53,8 @@ function withoutQuorum(view: EtcdView): Action {
   const recorded = recordedMembers(view);
   const replicas = Math.max(...recorded) + 1;
   if ((view.replicas ?? 0) < replicas) return { do: "scale", replicas };
-  const unwell = view.members.filter(({ ordinal }) => recorded.includes(ordinal));
-  return { do: "wait", reason: unwell.map(unhealthyReason).join("; ") };
+  const unhealthy = view.members.filter(({ ordinal }) => recorded.includes(ordinal));
+  return { do: "wait", reason: unhealthy.map(unhealthyReason).join("; ") };
 }
 
 /** Makes the ConfigMap, the StatefulSet and the claims say what etcd says. */
@@ -98,7 +98,7 @@ function disarming(view: EtcdView): Action | undefined {
     const { fault, remedy } = describeCorruption(corruption);
     return { do: "fail", reason: `${fault}. ${remedy}` };
   }
-  const unchecked = view.members.find((one) => one.listed && one.pod?.running && !sound.includes(one));
+  const unchecked = view.members.find((member) => member.listed && member.pod?.running && !sound.includes(member));
   if (!unchecked) return { do: "disarm" };
   return { do: "wait", reason: `the data of ${memberName(unchecked.ordinal)} could not be compared with the others'` };
 }
@@ -112,23 +112,24 @@ function evacuating(view: EtcdView): Action | undefined {
   const left = endangered.find(({ listed }) => !listed);
   if (left) return left.claim ? { do: "wipe", ordinal: left.ordinal } : restart(view, left);
   const spare = endangered.filter(
-    (one) =>
-      one.listed?.isLearner || view.members.every((other) => other === one || (other.listed && isHealthy(view, other))),
+    (member) =>
+      member.listed?.isLearner ||
+      view.members.every((other) => other === member || (other.listed && isHealthy(view, other))),
   );
   const next = spare.find(({ answer }) => !answer?.leads) ?? spare[0];
   return next && { do: "remove", ordinal: next.ordinal };
 }
 
 function healing(view: EtcdView, { retried = [] }: Goal): Action | undefined {
-  const unwell = view.members.filter((member) => member.listed && !isHealthy(view, member));
+  const unhealthy = view.members.filter((member) => member.listed && !isHealthy(view, member));
   // A member may restart here only if it is known not to be part of the quorum.
-  const stale = unwell.find(({ pod, answer }) => pod?.outdated && !pod.ready && !answer?.serves);
+  const stale = unhealthy.find(({ pod, answer }) => pod?.outdated && !pod.ready && !answer?.serves);
   if (stale) return restart(view, stale);
-  const learner = unwell.find(({ listed }) => listed?.isLearner);
+  const learner = unhealthy.find(({ listed }) => listed?.isLearner);
   if (learner?.answer) return { do: "promote", ordinal: learner.ordinal };
   // The pod may have started before the member was added. A restart saves waiting for its crash back-off.
   if (learner?.pod?.crashing && !retried.includes(learner.ordinal)) return restart(view, learner);
-  return unwell[0] && { do: "wait", reason: unwell.map(unhealthyReason).join("; ") };
+  return unhealthy[0] && { do: "wait", reason: unhealthy.map(unhealthyReason).join("; ") };
 }
 
 function growing({ members, alarms }: EtcdView, { replicas }: Goal): Action | undefined {

@@ -119,9 +119,9 @@ export async function viewOf(runtime: ClusterReader, objects: EtcdObjects): Prom
   return {
     replicas: isSeen ? statefulSet.spec?.replicas : undefined,
     bootstrap: { state, members: ORDINALS.filter((ordinal) => initial.includes(peerUrl(ordinal))) },
-    members: members.map((one) => ({
-      ...one,
-      listed: list.find(({ peerURLs }) => peerURLs.includes(peerUrl(one.ordinal))),
+    members: members.map((member) => ({
+      ...member,
+      listed: list.find(({ peerURLs }) => peerURLs.includes(peerUrl(member.ordinal))),
     })),
     alarms,
   };

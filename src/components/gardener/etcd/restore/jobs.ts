@@ -37,7 +37,7 @@ const SUM: Mount = {
   },
 };
 
-export function canBumpRevision(version: string): boolean {
+function canBumpRevision(version: string): boolean {
   return satisfies(version, "~3.4.27 || >=3.5.10");
 }
 

@@ -18,7 +18,7 @@ const AUTHORIZERS = {
  * `v1`.
  */
 export function authenticationFile(issuers: readonly JwtIssuer[]): string {
-  const jwt = issuers.map((one) => ({ ...one, issuer: { ...one.issuer, audienceMatchPolicy: "MatchAny" } }));
+  const jwt = issuers.map((entry) => ({ ...entry, issuer: { ...entry.issuer, audienceMatchPolicy: "MatchAny" } }));
   const anonymous = { enabled: true, conditions: [{ path: "/livez" }, { path: "/readyz" }] };
   return toYaml({ apiVersion: "apiserver.config.k8s.io/v1beta1", kind: "AuthenticationConfiguration", anonymous, jwt });
 }

@@ -207,7 +207,7 @@ export function apiServer(
     // New tokens carry the first issuer.
     command: [
       ...programCommand("kube-apiserver", flags),
-      ...issuers.map((one) => literal(`--service-account-issuer=${one}`)),
+      ...issuers.map((issuer) => literal(`--service-account-issuer=${issuer}`)),
       "--advertise-address=$(POD_IP)",
     ],
     env: [{ name: "POD_IP", valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "status.podIP" } } }],

@@ -69,7 +69,7 @@ function checkFlags(given: KubeApiServerImports, findings: Findings): void {
       findings.error(field("additionalNames", index), "must be a host name or an IP address");
   }
   for (const name of ["featureGates", "runtimeConfig"] as const) {
-    for (const key of Object.keys(given[name] ?? {}).filter((one) => !/^[\w./-]+$/.test(one))) {
+    for (const key of Object.keys(given[name] ?? {}).filter((text) => !/^[\w./-]+$/.test(text))) {
       findings.error(field(name, key), "is not a valid name for the kube-apiserver");
     }
   }

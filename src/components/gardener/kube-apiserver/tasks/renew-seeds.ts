@@ -32,14 +32,14 @@ const markOf = ({ subject }: Renewal): string => `groundwork/renewal-${subject}`
  */
 async function advance(garden: TaskWriter, seed: Live, renewals: readonly Renewal[]): Promise<Renewal[]> {
   const { annotations = {}, resourceVersion } = seed.metadata;
-  const unasked = renewals.filter((one) => annotations[markOf(one)] !== one.fingerprint);
+  const unasked = renewals.filter((renewal) => annotations[markOf(renewal)] !== renewal.fingerprint);
   const busyWith = annotations[OPERATION_ANNOTATION];
   const [next] = unasked;
   if (next && busyWith === undefined) {
     const marks = { [OPERATION_ANNOTATION]: next.operation, [markOf(next)]: next.fingerprint };
     await garden.patch(seed, { metadata: { resourceVersion, annotations: marks } }).catch(ignoring(404, 409));
   }
-  return renewals.filter((one) => unasked.includes(one) || one.operation === busyWith);
+  return renewals.filter((renewal) => unasked.includes(renewal) || renewal.operation === busyWith);
 }
 
 /** Asks each Seed's gardenlet for its next renewal. Gives the Seeds that the rotation must still wait for. */

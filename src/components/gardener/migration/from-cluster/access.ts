@@ -24,8 +24,8 @@ import {
   type Confinement,
   type Role,
 } from "../../control-plane/index.ts";
-import type { Chart } from "./chart.ts";
-import type { Described } from "./described.ts";
+import type { RunningChart } from "./chart.ts";
+import type { ImportsBlock } from "./described.ts";
 
 /** How a running program authenticates to the garden. */
 export interface LiveAccess {
@@ -38,7 +38,7 @@ export interface LiveAccess {
   projected?: { user: string; token: V1ServiceAccountTokenProjection };
 }
 
-async function readAccess({ runtime, garden, virtual, deployments }: Chart, role: Role): Promise<LiveAccess> {
+async function readAccess({ runtime, garden, virtual, deployments }: RunningChart, role: Role): Promise<LiveAccess> {
   const live = deployments[role];
   const path = flagOf(live, "kubeconfig") ?? `${folderOf(role, "kubeconfig")}/${kubeconfigSecret(role).key}`;
   const [text, binding] = await Promise.all([
@@ -46,7 +46,7 @@ async function readAccess({ runtime, garden, virtual, deployments }: Chart, role
     garden.get<V1ClusterRoleBinding>(clusterBindingRef(roleBindingName(role))),
   ]);
   const { server, ca, tokenFile } = kubeconfigContents(text);
-  const subject = (fits: (one: RbacV1Subject) => boolean) => binding?.subjects?.find(fits)?.name;
+  const subject = (fits: (subject: RbacV1Subject) => boolean) => binding?.subjects?.find(fits)?.name;
   const user = subject(({ kind }) => kind === "User");
   const token = volumeOfFile(live, PROJECTED_TOKEN_FILE)?.volume.projected?.sources?.[0]?.serviceAccountToken;
   const projected = tokenFile === PROJECTED_TOKEN_FILE && user && token ? { user, token } : undefined;
@@ -57,12 +57,12 @@ async function readAccess({ runtime, garden, virtual, deployments }: Chart, role
   return { role, account, server, ca, projected };
 }
 
-export function readAccesses(chart: Chart): Promise<LiveAccess[]> {
+export function readAccesses(chart: RunningChart): Promise<LiveAccess[]> {
   return Promise.all(ROLES.filter((role) => chart.deployments[role]).map((role) => readAccess(chart, role)));
 }
 
 /** The block `virtualGarden`. */
-export async function describeGarden(chart: Chart, accesses: readonly LiveAccess[]): Promise<Described> {
+export async function describeGarden(chart: RunningChart, accesses: readonly LiveAccess[]): Promise<ImportsBlock> {
   if (!chart.virtual) return { fields: undefined };
   const name = workloadName("apiserver");
   const service = await chart.runtime.get<V1Service>({ apiVersion: "v1", kind: "Service", namespace: NAMESPACE, name });
@@ -73,7 +73,9 @@ export async function describeGarden(chart: Chart, accesses: readonly LiveAccess
           type: "projectedToken",
           audience: projected.token.audience,
           expirationSeconds: projected.token.expirationSeconds,
-          ...Object.fromEntries(accesses.map((one) => [PROGRAMS[one.role].key, { user: one.projected?.user }])),
+          ...Object.fromEntries(
+            accesses.map((access) => [PROGRAMS[access.role].key, { user: access.projected?.user }]),
+          ),
         }
       : undefined;
 
@@ -96,7 +98,7 @@ export async function describeGarden(chart: Chart, accesses: readonly LiveAccess
   };
 }
 
-export async function readConfinement({ garden }: Chart): Promise<Confinement> {
+export async function readConfinement({ garden }: RunningChart): Promise<Confinement> {
   const [blanket, bootstrapper, hooks] = await Promise.all([
     garden.get(clusterBindingRef(SEEDS_ROLE)),
     garden.get(clusterBindingRef(BOOTSTRAPPER_ROLE)),

@@ -3,15 +3,15 @@ import { isFields, sourceOfFile, volumeOfFile } from "../../../../kube/index.ts"
 import type { OutsideValue } from "../../../../operation/index.ts";
 import { readSecretKey } from "../../common/secrets.ts";
 import { SIGNING_KEY_FLAG, TOKENS, WEBHOOK_PLUGINS } from "../../control-plane/index.ts";
-import { readConfiguration, type Chart } from "./chart.ts";
-import { fromSecret, joined, unlessEmpty, type Described } from "./described.ts";
+import { readConfiguration, type RunningChart } from "./chart.ts";
+import { fromSecret, joinBlocks, unlessEmpty, type ImportsBlock } from "./described.ts";
 import { flagReader, isTrue, type FlagReader } from "./flags.ts";
 
 /** The API server's `componentConfiguration`, but for etcd and certificates. */
-export async function describeApiServer(chart: Chart): Promise<Described> {
+export async function describeApiServer(chart: RunningChart): Promise<ImportsBlock> {
   const flags = flagReader(chart.deployments.apiserver);
   const [admission, audit] = await Promise.all([describeAdmission(chart, flags), describeAudit(chart, flags)]);
-  return joined({ ...plainFields(flags), admission: admission.fields, audit: audit.fields }, [admission, audit]);
+  return joinBlocks({ ...plainFields(flags), admission: admission.fields, audit: audit.fields }, [admission, audit]);
 }
 
 function plainFields({ text, number, list }: FlagReader): object {
@@ -50,7 +50,7 @@ function plainFields({ text, number, list }: FlagReader): object {
 
 /** The field that wraps a kubeconfig which the pod reads from a Secret. */
 async function describeKubeconfig(
-  { runtime, deployments }: Chart,
+  { runtime, deployments }: RunningChart,
   path: string | undefined,
   name: string,
 ): Promise<{ kubeconfig?: object; outside: OutsideValue[] }> {
@@ -61,7 +61,7 @@ async function describeKubeconfig(
   return { kubeconfig: { spec: { config: { kubeconfig: { fromFile: value.file } } } }, outside: [value] };
 }
 
-async function describeAdmission(chart: Chart, { list }: FlagReader): Promise<Described> {
+async function describeAdmission(chart: RunningChart, { list }: FlagReader): Promise<ImportsBlock> {
   const configuration = await readConfiguration(chart, "apiserver", "admission-control-config-file");
   const plugins = Array.isArray(configuration?.plugins) ? configuration.plugins.filter(isFields) : [];
   const tokens = volumeOfFile(chart.deployments.apiserver, TOKENS)?.volume.projected?.sources ?? [];
@@ -71,7 +71,7 @@ async function describeAdmission(chart: Chart, { list }: FlagReader): Promise<De
       const path = valueAt(entry, ["configuration", "kubeConfigFile"]);
       const { kubeconfig, outside } = await describeKubeconfig(chart, path?.toString(), `${type}-webhook`);
       const token = tokens.find(
-        (one) => one.serviceAccountToken?.path === `${type}-webhook-token`,
+        (source) => source.serviceAccountToken?.path === `${type}-webhook-token`,
       )?.serviceAccountToken;
       const tokenProjection = token && { enabled: true, ...token, path: undefined };
       const field = [`${type}Webhook`, unlessEmpty({ kubeconfig, tokenProjection })] as const;
@@ -88,7 +88,7 @@ async function describeAdmission(chart: Chart, { list }: FlagReader): Promise<De
   return { fields, outside: webhooks.flatMap(({ outside }) => outside) };
 }
 
-async function describeAudit(chart: Chart, flags: FlagReader): Promise<Described> {
+async function describeAudit(chart: RunningChart, flags: FlagReader): Promise<ImportsBlock> {
   const { text, number } = flags;
   const [policy, { kubeconfig, outside }] = await Promise.all([
     readConfiguration(chart, "apiserver", "audit-policy-file"),

@@ -10,32 +10,32 @@ import {
   WORKLOAD_IDENTITY_KEY,
   type Server,
 } from "../../control-plane/index.ts";
-import type { Chart } from "./chart.ts";
-import type { Described } from "./described.ts";
+import type { RunningChart } from "./chart.ts";
+import type { ImportsBlock } from "./described.ts";
 
 type Source = SecretKey | undefined;
 
 /** Groundwork writes these Secrets itself. Adoption keeps their content, and no `secretRef` may name them. */
-const OURS: readonly string[] = [
+const OUR_SECRETS: readonly string[] = [
   API_SERVER_CERT,
   ADMISSION_CONTROLLER_CERT,
   ENCRYPTION_CONFIG,
   WORKLOAD_IDENTITY_KEY,
 ].map(({ name }) => name);
 
-function flagged({ deployments: { apiserver } }: Chart, flag: string): Source {
+function sourceOfFlag({ deployments: { apiserver } }: RunningChart, flag: string): Source {
   return sourceOfFile(apiserver, flagOf(apiserver, flag));
 }
 
 /** The user's Secret, if it has all these files under the keys that a `secretRef` reads. */
-function referable(files: Record<string, Source>): string | undefined {
+function referableSecret(files: Record<string, Source>): string | undefined {
   const name = Object.values(files)[0]?.name;
   const fits = Object.entries(files).every(([key, source]) => source?.key === key && source.name === name);
-  return fits && name !== undefined && !OURS.includes(name) ? name : undefined;
+  return fits && name !== undefined && !OUR_SECRETS.includes(name) ? name : undefined;
 }
 
-function copied(what: string, sources: Source[], remedy: string): string[] {
-  const names = new Set(sources.flatMap((source) => (source && !OURS.includes(source.name) ? source.name : [])));
+function copyAdvice(what: string, sources: Source[], remedy: string): string[] {
+  const names = new Set(sources.flatMap((source) => (source && !OUR_SECRETS.includes(source.name) ? source.name : [])));
   if (names.size === 0) return [];
   return [
     `Adoption copies ${what} from Secret ${[...names].join(" and ")}, and does not follow later changes there. ${remedy}`,
@@ -43,27 +43,30 @@ function copied(what: string, sources: Source[], remedy: string): string[] {
 }
 
 /** A server's `ca` and `tls`, where the user keeps them in a Secret of their own. */
-export async function describeServing(chart: Chart, server: Server): Promise<Described> {
+export async function describeServing(chart: RunningChart, server: Server): Promise<ImportsBlock> {
   const admissionFile = (key: string) =>
     sourceOfFile(chart.deployments["admission-controller"], `${ADMISSION_CERT_FOLDER}/${key}`);
   const [crt, key] =
     server === "apiserver"
-      ? [flagged(chart, "tls-cert-file"), flagged(chart, "tls-private-key-file")]
+      ? [sourceOfFlag(chart, "tls-cert-file"), sourceOfFlag(chart, "tls-private-key-file")]
       : [admissionFile("tls.crt"), admissionFile("tls.key")];
-  const name = referable({ "tls.crt": crt, "tls.key": key });
+  const name = referableSecret({ "tls.crt": crt, "tls.key": key });
   const trusted = server === "apiserver" ? registeredTrust(chart.coreApi) : await admissionTrust(chart.garden);
   if (name === undefined || !trusted) {
-    return { fields: {}, advice: copied("a serving certificate", [crt, key], "Groundwork renews it from then on.") };
+    return {
+      fields: {},
+      advice: copyAdvice("a serving certificate", [crt, key], "Groundwork renews it from then on."),
+    };
   }
   const beside = await readSecretKey(chart.runtime, { name, key: "ca.crt" });
   const ca = beside?.trim() === trusted.trim() ? { secretRef: { name } } : { crt: trusted };
   return { fields: { ca, tls: { secretRef: { name } } } };
 }
 
-export function describeEtcd(chart: Chart): Described {
+export function describeEtcd(chart: RunningChart): ImportsBlock {
   const url = flagOf(chart.deployments.apiserver, "etcd-servers")?.replace(/(?<=\/\/)[^/,]*@/g, "");
-  const [ca, crt, key] = ["cafile", "certfile", "keyfile"].map((flag) => flagged(chart, `etcd-${flag}`));
-  const name = referable({ "ca.crt": ca, "tls.crt": crt, "tls.key": key });
+  const [ca, crt, key] = ["cafile", "certfile", "keyfile"].map((flag) => sourceOfFlag(chart, `etcd-${flag}`));
+  const name = referableSecret({ "ca.crt": ca, "tls.crt": crt, "tls.key": key });
   if (name !== undefined) return { fields: { url, secretRef: { name } } };
   const advice =
     "Adoption keeps a copy of etcd's client certificate, which is neither renewed nor exported. " +
@@ -71,10 +74,18 @@ export function describeEtcd(chart: Chart): Described {
   return { fields: { url }, advice: crt ? [advice] : [] };
 }
 
-export function adviceOnKeys(chart: Chart): string[] {
+export function adviceOnKeys(chart: RunningChart): string[] {
   const remedy = (field: string) => `To change it, set gardenerAPIServer.componentConfiguration.${field}.`;
   return [
-    ...copied("the encryption configuration", [flagged(chart, "encryption-provider-config")], remedy("encryption")),
-    ...copied("the workload-identity key", [flagged(chart, SIGNING_KEY_FLAG)], remedy("workloadIdentity.signingKey")),
+    ...copyAdvice(
+      "the encryption configuration",
+      [sourceOfFlag(chart, "encryption-provider-config")],
+      remedy("encryption"),
+    ),
+    ...copyAdvice(
+      "the workload-identity key",
+      [sourceOfFlag(chart, SIGNING_KEY_FLAG)],
+      remedy("workloadIdentity.signingKey"),
+    ),
   ];
 }

@@ -23,7 +23,7 @@ import {
 } from "../../control-plane/index.ts";
 
 /** The running installation that is to be described. */
-export interface Chart {
+export interface RunningChart {
   runtime: ClusterReader;
   /** Without a virtual garden, this is the runtime cluster. */
   garden: ClusterReader;
@@ -33,7 +33,7 @@ export interface Chart {
 }
 
 /** Refuses clusters that no imports could describe. */
-export async function findChart({ runtime, garden: given }: RunningClusters): Promise<Chart> {
+export async function findChart({ runtime, garden: given }: RunningClusters): Promise<RunningChart> {
   const garden = given ?? runtime;
   const [coreApi, deployments] = await Promise.all([
     garden.get<V1APIService>(apiServiceRef(CORE_API)),
@@ -81,7 +81,7 @@ export function settingsIn(text: unknown): Record<string, unknown> | undefined {
  * volumes may hold credentials.
  */
 export async function readConfiguration(
-  { runtime, deployments }: Chart,
+  { runtime, deployments }: RunningChart,
   role: Role,
   flag: string,
 ): Promise<Record<string, unknown> | undefined> {

@@ -1,6 +1,6 @@
 import { setValueAt, valueAt } from "../../../../imports/index.ts";
 import type { Role } from "../../control-plane/index.ts";
-import { readConfiguration, type Chart } from "./chart.ts";
+import { readConfiguration, type RunningChart } from "./chart.ts";
 import { unlessEmpty } from "./described.ts";
 
 /** Groundwork chooses these paths. */
@@ -11,7 +11,10 @@ export const PATH_FIELDS = [
 ];
 
 /** The `config` of one of the three programs that take a configuration file. */
-export async function describeConfig(chart: Chart, role: Exclude<Role, "apiserver">): Promise<object | undefined> {
+export async function describeConfig(
+  chart: RunningChart,
+  role: Exclude<Role, "apiserver">,
+): Promise<object | undefined> {
   const config = await readConfiguration(chart, role, "config");
   for (const path of PATH_FIELDS) setValueAt(config, path, undefined);
   if (role !== "scheduler") return unlessEmpty(config);

@@ -12,8 +12,8 @@ import {
   workloadName,
   type Role,
 } from "../../control-plane/index.ts";
-import type { Chart } from "./chart.ts";
-import { fromVariable, unlessEmpty, type Described } from "./described.ts";
+import type { RunningChart } from "./chart.ts";
+import { fromVariable, unlessEmpty, type ImportsBlock } from "./described.ts";
 
 /** The pods' labels and annotations that an installer or `kubectl rollout restart` sets for its own purposes. */
 export const INSTALLER_KEYS = /^(app|role|chart|release|heritage|checksum\/.*|kubectl\.kubernetes\.io\/restartedAt)$/;
@@ -23,10 +23,10 @@ const HARMLESS_VARIABLES = /^(GO(GC|MAXPROCS|MEMLIMIT|DEBUG|TRACEBACK)|TZ|SSL_CE
 
 /** A program's `deploymentConfiguration`. `account` is the ServiceAccount that holds its rights in the garden. */
 export async function describeDeployment(
-  { runtime, deployments }: Chart,
+  { runtime, deployments }: RunningChart,
   role: Role,
   account: string | undefined,
-): Promise<Described> {
+): Promise<ImportsBlock> {
   const name = workloadName(role);
   const [vpa, service] = await Promise.all([
     runtime.get({ ...VPA, namespace: NAMESPACE, name: `${name}-vpa` }),
@@ -41,8 +41,8 @@ export async function describeDeployment(
     replicaCount: spec?.replicas,
     serviceAccountName: account,
     resources: unlessEmpty(container.resources),
-    podLabels: usersOwn(metadata?.labels),
-    podAnnotations: usersOwn(metadata?.annotations),
+    podLabels: withoutInstallerKeys(metadata?.labels),
+    podAnnotations: withoutInstallerKeys(metadata?.annotations),
     vpa: vpa !== undefined,
     priorityClassName: pod?.priorityClassName === PRIORITY_CLASS ? undefined : pod?.priorityClassName,
     nodeSelector: pod?.nodeSelector,
@@ -61,11 +61,11 @@ export async function describeDeployment(
   return { fields, outside: variables.flatMap(({ outside = [] }) => outside) };
 }
 
-function usersOwn(map: Record<string, string> = {}): Record<string, string> | undefined {
+function withoutInstallerKeys(map: Record<string, string> = {}): Record<string, string> | undefined {
   return unlessEmpty(Object.fromEntries(Object.entries(map).filter(([key]) => !INSTALLER_KEYS.test(key))));
 }
 
-function describeVariable(role: Role, container: V1Container, variable: V1EnvVar): Described {
+function describeVariable(role: Role, container: V1Container, variable: V1EnvVar): ImportsBlock {
   const { name, value } = variable;
   if (!value || (HARMLESS_VARIABLES.test(name) && !value.includes("@"))) return { fields: variable };
   const outside = fromVariable(role, container.name, name, value);

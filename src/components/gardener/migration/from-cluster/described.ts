@@ -4,7 +4,7 @@ import { NAMESPACE } from "../../common/names.ts";
 import { workloadName, type Role } from "../../control-plane/index.ts";
 
 /** One block of the imports. Its undefined fields count as absent. */
-export interface Described {
+export interface ImportsBlock {
   fields: object | undefined;
   outside?: OutsideValue[];
   advice?: string[];
@@ -32,7 +32,7 @@ export function fromVariable(role: Role, container: string, name: string, text: 
 }
 
 /** A block that is made of these parts, with their files and their advice. */
-export function joined(fields: object, parts: readonly Described[]): Required<Described> {
+export function joinBlocks(fields: object, parts: readonly ImportsBlock[]): Required<ImportsBlock> {
   return {
     fields,
     outside: parts.flatMap(({ outside = [] }) => outside),

@@ -11,7 +11,7 @@ import {
 } from "../../../../kube/index.ts";
 import type { Difference, FieldChanges } from "../../../../operation/index.ts";
 import { ROLES, workloadName, type Role } from "../../control-plane/index.ts";
-import { settingsIn, type Chart } from "./chart.ts";
+import { settingsIn, type RunningChart } from "./chart.ts";
 import { PATH_FIELDS } from "./controllers.ts";
 import { INSTALLER_KEYS, isOurFolder } from "./deployment.ts";
 import { flagsIn } from "./flags.ts";
@@ -22,7 +22,7 @@ type Setting = Omit<Difference, "object">;
 const KINDS = ["Deployment", "ConfigMap", "Service", "VerticalPodAutoscaler"];
 
 /** How Groundwork builds its objects, whatever the imports say. None of it reaches a program as a setting. */
-const CONSTRUCTION = [
+const STRUCTURAL_FIELDS = [
   /^metadata\b/,
   /^spec\.selector\b/,
   /^spec\.template\.spec\.(serviceAccount(Name)?|automountServiceAccountToken)$/,
@@ -56,7 +56,7 @@ const KUBERNETES_DEFAULTS: Record<string, unknown[]> = {
 };
 
 /** The chart's roll-out timing, which no chart value can change. */
-const CHART_PACE: [RegExp, unknown][] = [
+const CHART_TIMING: [RegExp, unknown][] = [
   [/\.startupProbe\b|\.minReadySeconds$/, undefined],
   [/\.maxSurge$/, "25%"],
   [/\.readinessProbe\.initialDelaySeconds$/, 10],
@@ -65,7 +65,7 @@ const CHART_PACE: [RegExp, unknown][] = [
 /** Whether a change of one value outside the flags and files alters what the user has chosen. */
 function isSetting({ path, before, after }: FieldChange): boolean {
   if (path[2] === "metadata" && INSTALLER_KEYS.test(String(path[4]))) return false;
-  if (CHART_PACE.some(([field, value]) => before === value && field.test(formatFieldPath(path)))) return false;
+  if (CHART_TIMING.some(([field, value]) => before === value && field.test(formatFieldPath(path)))) return false;
   if (before === undefined) return after !== 0 && !HARDENING.test(formatFieldPath(path));
   return after !== undefined || !KUBERNETES_DEFAULTS[String(path.at(-1))]?.includes(before);
 }
@@ -122,13 +122,13 @@ function lostMounts(role: Role, live: Live<V1Deployment> | undefined, { path, be
   return isUsers ? [named({ path, before })] : [];
 }
 
-function settingsOf({ deployments }: Chart, { ref, fields }: FieldChanges): Setting[] {
-  const role = ROLES.find((one) => workloadName(one) === ref.name);
+function settingsOf({ deployments }: RunningChart, { ref, fields }: FieldChanges): Setting[] {
+  const role = ROLES.find((candidate) => workloadName(candidate) === ref.name);
   const ofProgram = ref.kind === "Deployment" ? role : undefined;
   const flags = fields.filter(({ path }) => path.includes("args"));
   const rest = fields.flatMap((field): Setting[] => {
     const text = formatFieldPath(field.path);
-    if (flags.includes(field) || CONSTRUCTION.some((pattern) => pattern.test(text))) return [];
+    if (flags.includes(field) || STRUCTURAL_FIELDS.some((pattern) => pattern.test(text))) return [];
     if (ref.kind === "ConfigMap") return configChanges(field);
     if (ofProgram && /\.(volumes|volumeMounts)\b/.test(text))
       return lostMounts(ofProgram, deployments[ofProgram], field);
@@ -152,7 +152,7 @@ function argsAfter(live: Live<V1Deployment> | undefined, changes: readonly Field
  * The settings that an adoption would change. This reads the plan, so it also finds settings that the imports have no
  * field for.
  */
-export function differencesIn(chart: Chart, changes: readonly FieldChanges[]): Difference[] {
+export function differencesIn(chart: RunningChart, changes: readonly FieldChanges[]): Difference[] {
   return changes
     .filter(({ cluster, ref }) => cluster === "runtime" && KINDS.includes(ref.kind))
     .flatMap((change) => {

@@ -5,31 +5,31 @@ import { PROGRAMS, type Role } from "../../control-plane/index.ts";
 import { describeGarden, readAccesses, readConfinement, type LiveAccess } from "./access.ts";
 import { describeApiServer } from "./api-server.ts";
 import { adviceOnKeys, describeEtcd, describeServing } from "./certificates.ts";
-import { findChart, type Chart } from "./chart.ts";
+import { findChart, type RunningChart } from "./chart.ts";
 import { describeConfig } from "./controllers.ts";
 import { describeDeployment } from "./deployment.ts";
-import { joined, type Described } from "./described.ts";
+import { joinBlocks, type ImportsBlock } from "./described.ts";
 import { differencesIn } from "./differences.ts";
 import { describeRelease, type PublishedImages } from "./release.ts";
 
-async function describeComponent(chart: Chart, role: Role): Promise<Described> {
+async function describeComponent(chart: RunningChart, role: Role): Promise<ImportsBlock> {
   if (role === "apiserver") {
     const etcd = describeEtcd(chart);
     const serving = await describeServing(chart, role);
     const rest = await describeApiServer(chart);
-    return joined({ etcd: etcd.fields, ...serving.fields, ...rest.fields }, [etcd, serving, rest]);
+    return joinBlocks({ etcd: etcd.fields, ...serving.fields, ...rest.fields }, [etcd, serving, rest]);
   }
   const serving = role === "admission-controller" ? await describeServing(chart, role) : { fields: {} };
-  return joined({ ...serving.fields, config: await describeConfig(chart, role) }, [serving]);
+  return joinBlocks({ ...serving.fields, config: await describeConfig(chart, role) }, [serving]);
 }
 
-async function describeProgram(chart: Chart, { role, account }: LiveAccess, own: object): Promise<Described> {
+async function describeProgram(chart: RunningChart, { role, account }: LiveAccess, own: object): Promise<ImportsBlock> {
   const [deployment, component] = await Promise.all([
     describeDeployment(chart, role, account),
     describeComponent(chart, role),
   ]);
   const block = { ...own, deploymentConfiguration: deployment.fields, componentConfiguration: component.fields };
-  return joined({ [PROGRAMS[role].block]: block }, [deployment, component]);
+  return joinBlocks({ [PROGRAMS[role].block]: block }, [deployment, component]);
 }
 
 export async function describeChart(
@@ -46,7 +46,9 @@ export async function describeChart(
   const admission = { enabled: true, seedRestriction: { enabled: seedRestriction } };
   const [garden, ...programs] = await Promise.all([
     describeGarden(chart, accesses),
-    ...accesses.map((one) => describeProgram(chart, one, one.role === "admission-controller" ? admission : {})),
+    ...accesses.map((access) =>
+      describeProgram(chart, access, access.role === "admission-controller" ? admission : {}),
+    ),
   ]);
   const imports = {
     ...release.fields,
@@ -56,7 +58,7 @@ export async function describeChart(
     ...Object.assign({}, ...programs.map(({ fields }) => fields)),
     ...(!chart.deployments["admission-controller"] && { gardenerAdmissionController: { enabled: false } }),
   };
-  const { outside, advice } = joined(imports, [release, garden, ...programs]);
+  const { outside, advice } = joinBlocks(imports, [release, garden, ...programs]);
   return {
     imports,
     outside,

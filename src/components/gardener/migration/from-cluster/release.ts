@@ -1,8 +1,8 @@
 import { contradicts, InputError, isVersion, parseImage, releaseOf } from "../../../../imports/index.ts";
 import { mainContainer } from "../../../../kube/index.ts";
 import { ROLES } from "../../control-plane/index.ts";
-import type { Chart } from "./chart.ts";
-import { unlessEmpty, type Described } from "./described.ts";
+import type { RunningChart } from "./chart.ts";
+import { unlessEmpty, type ImportsBlock } from "./described.ts";
 
 export type PublishedImages = (version: string) => Record<string, string>;
 
@@ -19,10 +19,10 @@ function versionOf(image: string, given: string | undefined): string {
 
 /** The version, the images that are not its published ones, and how they are pulled. */
 export function describeRelease(
-  { deployments }: Chart,
+  { deployments }: RunningChart,
   given: string | undefined,
   published: PublishedImages,
-): Described {
+): ImportsBlock {
   const { image = "", imagePullPolicy } = mainContainer(deployments.apiserver) ?? {};
   const version = versionOf(image, given);
   const usual = published(version);

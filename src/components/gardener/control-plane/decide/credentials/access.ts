@@ -43,7 +43,7 @@ export function decideAccess(
     const { access, deployment } = settings.programs[role];
     const name = deployment.serviceAccountName;
     const isInUse =
-      live.lasting !== undefined || observed.gardenSecrets.some((one) => one.startsWith(tokenSecretName(name)));
+      live.lasting !== undefined || observed.gardenSecrets.some((secret) => secret.startsWith(tokenSecretName(name)));
     const usesSecret = access.type === "tokenSecret" && (isInUse || !access.onlyIfInUse);
     const secret = usesSecret ? inGarden("Secret", tokenSecretName(name, suffix)) : undefined;
     const order: TokenOrder = {
@@ -99,7 +99,7 @@ export function decideSubjects(
   const idOf = ({ kind, namespace, name }: RbacV1Subject): string => `${kind}/${namespace ?? ""}/${name}`;
   const formerOf = (role: Role): RbacV1Subject[] =>
     observed.deployments[role]
-      ? (earlier[role] ?? []).filter((one) => idOf(one) !== idOf(subjectOf(settings, role)))
+      ? (earlier[role] ?? []).filter((subject) => idOf(subject) !== idOf(subjectOf(settings, role)))
       : [];
   const subjects = (withFormer: boolean): Subjects =>
     Object.fromEntries(roles.map((role) => [role, [subjectOf(settings, role), ...(withFormer ? formerOf(role) : [])]]));

@@ -22,8 +22,8 @@ export function externalEtcdAccess({ url, ca, crt, key }: EtcdConnection): EtcdA
 }
 
 /** A list of servers that keeps one of its members still names the same etcd. */
-function anotherEtcd(former: string, url: string): Loss[] {
-  if (former.split(",").some((one) => url.split(",").some((other) => sameEtcdServers(one, other)))) return [];
+function etcdChangeLosses(former: string, url: string): Loss[] {
+  if (former.split(",").some((server) => url.split(",").some((other) => sameEtcdServers(server, other)))) return [];
   const text =
     `${formatPath(configurationPath("gardenerAPIServer", "etcd", "url"))} was ${former} until now, and would become ${url}. ` +
     "The API server sees only the data of the etcd that it is given: in another etcd, all Projects, Seeds and Shoots are missing.";
@@ -47,7 +47,7 @@ export function decideEtcdConnection({ settings, observed, findings }: DecideCon
   }
   const formerUrl = stored?.url ?? flagOf(observed.deployments.apiserver, "etcd-servers");
   // An address that has never worked holds no data, and may be corrected freely.
-  const losses = formerUrl === undefined || observed.state?.served === false ? [] : anotherEtcd(formerUrl, url);
+  const losses = formerUrl === undefined || observed.state?.served === false ? [] : etcdChangeLosses(formerUrl, url);
 
   if (settings.imports.virtualGarden.etcd) return { state: { url }, report: {}, losses };
 

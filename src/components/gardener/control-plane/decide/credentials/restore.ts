@@ -28,7 +28,7 @@ const NO_KEYS =
 /** A retired key may be put into use again, so it must be valid for the API server. */
 function retiredKey(value: unknown): Key | undefined {
   const { provider: given, name, secret } = isFields(value) ? value : ({} as Record<string, unknown>);
-  const provider = PROVIDERS.find((one) => one === given);
+  const provider = PROVIDERS.find((known) => known === given);
   if (!provider || typeof name !== "string" || typeof secret !== "string") return undefined;
   const key = { provider, name, secret };
   return parseEncryption(configurationOf(new Map([["*.*", [key]]])), [], new Findings()) && key;

@@ -41,7 +41,7 @@ export function readAccess(input: GardenerInput, role: Role): Access {
 }
 
 function checkAccountIsOwn({ imports, findings }: GardenerInput, role: Role): void {
-  const accountOf = (one: Role) => imports[PROGRAMS[one].block].deploymentConfiguration.serviceAccountName;
+  const accountOf = (program: Role) => imports[PROGRAMS[program].block].deploymentConfiguration.serviceAccountName;
   const path = [PROGRAMS[role].block, "deploymentConfiguration", "serviceAccountName"];
   const first = ROLES.find((other) => accountOf(other) === accountOf(role)) ?? role;
   if (first !== role) {
