@@ -102,7 +102,7 @@ describe("every field of Gardener's imports", () => {
       const server = "https://chosen.invalid";
       const value = withField(merged(minimal, virtual), field, inlineTarget(kubeconfig(undefined, { server })));
       const source = { imports: { value }, descriptorPath: descriptorFile("v1.149.3"), allow: {}, now: new Date() };
-      const { runtime, garden } = (await loadInput([gardener], source)).clusters;
+      const { runtime, second: garden } = (await loadInput([gardener], source)).clusters;
       expect((field.name === "runtimeCluster" ? runtime : garden).cluster.server).to.equal(server);
     }
   });
