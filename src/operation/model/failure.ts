@@ -1,7 +1,6 @@
 import { InputError } from "../../imports/findings.ts";
 import { messageOf } from "../../kube/errors.ts";
 import type { Component } from "./component.ts";
-import type { DoneEffect } from "./effect.ts";
 import type { Change, ClusterRef } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -27,8 +26,6 @@ export function kindOf(error: unknown): FailureKind {
 export interface Progress {
   /** One entry for each object that the run has dealt with. */
   changes: readonly Change[];
-  /** What its tasks have written. */
-  effects: readonly DoneEffect[];
   /** Desired objects that it has not applied. Undefined if it ended before it had decided. */
   unapplied: readonly ClusterRef[] | undefined;
 }
@@ -59,16 +56,14 @@ export class Failure extends Error implements Progress {
   override readonly name = "Failure";
   readonly kind: FailureKind;
   readonly changes: readonly Change[];
-  readonly effects: readonly DoneEffect[];
   readonly unapplied: readonly ClusterRef[] | undefined;
   readonly component: Component;
 
-  constructor(message: string, cause: unknown, component: Component, { changes, effects, unapplied }: Progress) {
+  constructor(message: string, cause: unknown, component: Component, { changes, unapplied }: Progress) {
     super(message, { cause });
     this.component = component;
     this.kind = kindOf(cause);
     this.changes = changes;
-    this.effects = effects;
     this.unapplied = unapplied;
   }
 }

@@ -1,6 +1,5 @@
 import type { DeleteOptions, Leaving } from "../model/component.ts";
 import { checkDeletion, deleteInstallation, type Deleted } from "../commands/delete.ts";
-import type { DoneEffect } from "../model/effect.ts";
 import { Failure, PartsFailure, type PartResult } from "../model/failure.ts";
 import type { Change } from "../model/plan.ts";
 import { reconcile, type Reconciled, type ReconcileOptions } from "../commands/reconcile.ts";
@@ -19,13 +18,9 @@ export function changesOf(result: PartResult<Writes>): readonly Change[] {
   return result.error instanceof Failure ? result.error.changes : [];
 }
 
-function effectsOf(result: PartResult<Writes>): readonly DoneEffect[] {
-  if ("value" in result) return result.value.effects ?? [];
-  return result.error instanceof Failure ? result.error.effects : [];
-}
-
+/** The steps of a part that has failed do not count: a check that runs as a Job may still end in a refusal. */
 function hasWritten(results: readonly PartResult<Writes>[]): boolean {
-  const hasEffects = results.flatMap(effectsOf).length > 0;
+  const hasEffects = results.some((result) => "value" in result && Boolean(result.value.effects?.length));
   return hasEffects || results.flatMap(changesOf).some(({ outcome }) => outcome !== "unchanged");
 }
 

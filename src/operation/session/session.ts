@@ -212,7 +212,6 @@ export class Session {
     const unapplied = this.desired?.filter((target) => !this.changes.get(target));
     return new Failure(this.redactor.redact(messageOf(error)), error, this.component, {
       changes: this.changes.all,
-      effects: this.effects.all,
       unapplied,
     });
   }
