@@ -35,7 +35,7 @@ async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Read
     if (garden.state === "absent") {
       const input = emptied(withoutProvided(part));
       const message =
-        `This part is still installed, but its objects cannot be compared until you run: reconcile --only ${foundation.part.name}. ` +
+        `This part is still installed, so its objects are compared only after this step: reconcile --only ${foundation.part.name}. ` +
         "What follows is a first install. A real run may also change or delete objects.";
       const warnings = garden.leftBehind?.includes(part.name) ? [{ path: [], message }] : [];
       return read({ ...input, warnings: [...input.warnings, ...warnings] }, own);
