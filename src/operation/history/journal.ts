@@ -36,21 +36,19 @@ function recordedChanges(
   const weight = ({ drifted, ref, outcome }: Change): number =>
     outcome === "deleted" ? 2 : Number(drifted === true || isWorkload(ref));
   const listed = session.changes.writes.toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST.changes);
-  const changes = listed.map(({ cluster, ref, outcome, drifted }) => {
+  return listed.map(({ cluster, ref, outcome, drifted }) => {
     const differing = outcome === "changed" ? fieldsOf.get(keyOf({ cluster, ref })) : undefined;
     const fields = differing?.slice(0, MOST.fields).map(({ path }) => shortened(mask(formatFieldPath(path)), 100));
     return { cluster, ref: { ...ref, name: mask(ref.name) }, outcome, drifted, fields };
   });
-  return changes;
 }
 
-function recordedEffects({ component, effects }: Session, mask: (text: string) => string): DoneEffect[] {
+function recordedEffects({ effects }: Session, mask: (text: string) => string): DoneEffect[] {
   // If not all effects fit, deletions are kept first.
   const byWeight = effects.all.toSorted((a, b) => Number(b.action === "delete") - Number(a.action === "delete"));
   const kept = new Set(byWeight.slice(0, MOST.effects));
   const listed = effects.all.filter((effect) => kept.has(effect));
-  const masked = listed.map((effect) => ({ ...effect, ref: { ...effect.ref, name: mask(effect.ref.name) } }));
-  return masked;
+  return listed.map((effect) => ({ ...effect, ref: { ...effect.ref, name: mask(effect.ref.name) } }));
 }
 
 /**

@@ -26,8 +26,7 @@ function printed<Result>(value: object): Result {
 }
 
 export function runJson(result: Json.RunReport["result"], component: Component, done: Done): Json.RunReport {
-  const { warnings, pending = [], keyChanges = [] } = done;
-  const changes = done.changes;
+  const { changes, warnings, pending = [], keyChanges = [] } = done;
   return printed({
     result,
     component: component.name,
@@ -49,8 +48,6 @@ function forecast(component: Component, report: PlanReport): object {
     summary: countOutcomes(changes),
     ...report,
     changes,
-    effects: report.effects,
-    restarts: report.restarts,
   };
 }
 
@@ -69,7 +66,6 @@ export function statusJson(component: Component, report: StatusReport): Json.Sta
     component: component.name,
     troubles,
     ...forecast(component, report),
-    health: report.health,
     credentials: report.credentials.map((credential) => ({ ...credential, state: stateOf(credential, report.now) })),
     now: undefined,
   });
