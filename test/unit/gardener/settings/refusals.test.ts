@@ -41,7 +41,7 @@ const cases = [
   [{ internalDomain: domain({ credentials: { key: "abc" } }) }, "internalDomain.credentials.key", "stringCredentials, or use secretRef"],
   [{ internalDomain: domain({ credentials: { key: "AKIAIOSFODNN7EXAMPLE" } }) }, "internalDomain.credentials.key", "not the base64 of a text"],
   [{ internalDomain: domain({ credentials: { key: "YQ==" }, stringCredentials: { key: "a" } }) }, "internalDomain.credentials.key", "also in stringCredentials"],
-  [{ internalDomain: domain({ stringCredentials: { "a/b": "c" } }) }, 'internalDomain.stringCredentials["a/b"]', "no key of a Secret"],
+  [{ internalDomain: domain({ stringCredentials: { "a/b": "c" } }) }, 'internalDomain.stringCredentials["a/b"]', "not a valid key for a Secret"],
   [{ internalDomain: domain({ stringCredentials: { a: "b" }, secretRef: { name: "dns" } }) }, "internalDomain.secretRef", "together"],
   [{ defaultDomains: ["a.b-c", "a-b.c"].map((name) => domain({ domain: name, credentials: {} })) }, "defaultDomains[1].domain", "same Secret name"],
   [{ alerting: [{ authType: "basic", url: "a", username: "b" }] }, "alerting[0].password", "is required"],
