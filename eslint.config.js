@@ -21,13 +21,14 @@ const components = readdirSync(`${import.meta.dirname}/src/components`);
 const DIRECTIONS = {
   kube: [],
   pki: [],
+  "backup-agent": [],
   credentials: ["pki", "kube/(secret-data|encryption-configuration)", "imports/document/yaml"],
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas", "kube/quantity"],
   exports: ["schemas", "imports/(document/(yaml|text)|schema/walk)"],
   "gardener-api": ["(imports|manifests|kube)/index"],
   operation: ["imports", "exports", "credentials", "manifests", "kube", "pki", "schemas"],
-  components: ["(operation|gardener-api|imports|credentials|manifests|kube|pki)/index", "schemas"],
+  components: ["(operation|gardener-api|backup-agent|imports|credentials|manifests|kube|pki)/index", "schemas"],
   landscape: ["imports", "kube", "gardener-api", "operation", "components"],
   library: [
     "imports",

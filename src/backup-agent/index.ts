@@ -1,0 +1,2 @@
+// What a run may use of the backup agent. The agent itself runs in pods, and starts at main.ts.
+export * from "./protocol.ts";
