@@ -19,7 +19,8 @@ async function installFormerKubernetes() {
 /**
  * A test file belongs to the row with the longest path that contains it.
  * - `tiers`: the tiers that run it. In the tier `full`, kill tests try every write instead of a sample.
- * - `bed`: `bed` has stand-in pods, and `node` has real pods. Unit tests need neither.
+ * - `bed`: `bed` has stand-in pods, and `node` has real pods. `programs` is only a folder with real programs.
+ *   Unit tests need none of these.
  * - `minutes`: about how long one slow file takes. Slow files start first, so that no bed is left working alone at the end.
  * - `alone`: real controllers keep two cores busy and would lose their leader Leases, so no second bed runs beside them.
  * - `skipReason()`: says why the tests cannot run on this machine, if they cannot.
@@ -29,6 +30,7 @@ export const SUITES = {
   "test/unit": { tiers: ["quick"] },
   "test/cluster": { tiers: ["quick"], bed: "bed" },
 
+  "test/agent": { tiers: ["long"], bed: "programs" },
   "test/cluster/commands": { tiers: ["long"], bed: "bed" },
   "test/cluster/connections": { tiers: ["long"], bed: "bed" },
   "test/cluster/day-two": { tiers: ["long"], bed: "bed" },

@@ -4,7 +4,8 @@ import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { realNode } from "../../node/bed/host.ts";
 import { inside, keptBed, quickBed, stopBed } from "../host/bed.ts";
-import { findHelm } from "../host/binaries.ts";
+import { findAge, findHelm } from "../host/binaries.ts";
+import { programsBed } from "../host/programs.ts";
 import { summary } from "../host/report.ts";
 import { build, run } from "../host/run.ts";
 import { batchesOf, filesOfTiers, suiteOf, testFiles, TIERS } from "../suites.ts";
@@ -17,6 +18,7 @@ if (process.stdout.hasColors?.()) mocha.push("--color");
 
 /** The daemon logs what no test can see, such as a kubelet that has crashed. */
 function daemonLog(bed) {
+  if (!bed.pid) return "";
   const log = readFileSync(join(bed.folder, "daemon.log"), "utf8").split("\n").slice(-40).join("\n");
   return log && `The ${bed.name}'s daemon has logged:\n${log}`;
 }
@@ -62,6 +64,7 @@ async function runOnBeds(kind, files, options, { alone }) {
   const count = kept ? 1 : Math.min(wanted, files.length);
   const binaries = kept?.binaries ?? (await kind.findBinaries());
   process.env.BED_HELM = (await findHelm()) ?? "";
+  process.env.BED_AGE_DIR = await findAge().catch(() => "");
   const beds = Array.from({ length: count }, () => kept ?? kind.start(binaries));
   if (count > 1) return runInParallel(beds, batchesOf(files, kind.batchSize(files.length)), options);
 
@@ -76,7 +79,7 @@ async function runOnBeds(kind, files, options, { alone }) {
 /** One kind of bed after the other, so that they do not compete for the cores. */
 async function runClusterTests(files, options) {
   const results = [];
-  for (const kind of [quickBed, realNode]) {
+  for (const kind of [programsBed, quickBed, realNode]) {
     for (const alone of [false, true]) {
       const chosen = files.filter((file) => suiteOf(file).bed === kind.name && Boolean(suiteOf(file).alone) === alone);
       if (chosen.length > 0) results.push(...(await runOnBeds(kind, chosen, options, { alone })));

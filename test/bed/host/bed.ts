@@ -92,8 +92,9 @@ export function stopBed(bed) {
 /** The command line and environment that run a program inside the bed's network. */
 export function inside({ pid, folder, namespaces = ["--net", "--mount"], binaries }, command) {
   const direct = Object.entries(process.env).filter(([name]) => !/^(https?|all|no)_proxy$/i.test(name));
+  const enter = namespaces.length > 0 ? ["nsenter", `--target=${pid}`, ...namespaces] : [];
   return {
-    command: ["nsenter", `--target=${pid}`, ...namespaces, "env", "-C", process.cwd(), ...command],
+    command: [...enter, "env", "-C", process.cwd(), ...command],
     env: { ...Object.fromEntries(direct), BED_DIR: folder, BED_KUBECTL: binaries.kubectl ?? "kubectl" },
   };
 }

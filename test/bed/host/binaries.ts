@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { closeSync, existsSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 
 const required = ["etcd", "kube-apiserver", "kube-controller-manager"];
 const defaultVersion = "1.34";
@@ -61,6 +61,14 @@ export function condaKubernetes(version = defaultVersion) {
 }
 
 const fromConda = async (version) => programsIn([await condaKubernetes(version)]);
+
+export const findRclone = async () => join(await condaEnvironment("rclone", ["rclone"]), "rclone");
+
+/** The folder with the programs `age` and `age-keygen`. */
+export async function findAge() {
+  const installed = locate("age-keygen", searchPath);
+  return installed ? dirname(installed) : condaEnvironment("age", ["age"]);
+}
 
 /** The path of Helm, which only the tests of adoption need, or `undefined` if Helm cannot be installed. */
 export async function findHelm() {

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { eventually } from "../../bed/eventually.ts";
 import { untilReady } from "../../bed/host/bed.ts";
-import { condaEnvironment, condaKubernetes, locate } from "../../bed/host/binaries.ts";
+import { condaEnvironment, condaKubernetes, findAge, findRclone, locate } from "../../bed/host/binaries.ts";
 import { bundle } from "./bundle.ts";
 import { cniFolder } from "./layout.ts";
 
@@ -26,10 +26,12 @@ async function findBinaries() {
   if (missing.length > 0) throw new Error(`The test node needs: apt-get install ${missing.join(" ")}`);
   if (process.getuid() !== 0) throw new Error("The test node needs root, to give its pods a range of user ids.");
   const folder = await condaKubernetes(process.env.BED_KUBERNETES_VERSION);
+  const age = await findAge();
   return {
     ...Object.fromEntries([...kubernetes, "etcd", "etcdctl"].map((name) => [name, join(folder, name)])),
     coredns: join(await condaEnvironment("coredns", ["coredns"]), "coredns"),
-    rclone: join(await condaEnvironment("rclone", ["rclone"]), "rclone"),
+    rclone: await findRclone(),
+    ...Object.fromEntries(["age", "age-keygen"].map((name) => [name, join(age, name)])),
     catatonit: locate("catatonit", systemPath),
     node: process.execPath,
   };
