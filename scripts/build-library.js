@@ -3,6 +3,7 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
+import { bundledAgent } from "./bundled-agent.js";
 import { compiledSchemas } from "./compiled-schemas.js";
 
 const root = resolve(import.meta.dirname, "..");
@@ -23,7 +24,7 @@ function bundle() {
     banner: {
       js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
     },
-    plugins: [compiledSchemas()],
+    plugins: [compiledSchemas(), bundledAgent()],
     logLevel: "warning",
   });
 }

@@ -2,6 +2,7 @@
 import { chmod, readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { build } from "esbuild";
+import { bundledAgent } from "./bundled-agent.js";
 import { compiledSchemas } from "./compiled-schemas.js";
 
 const root = resolve(import.meta.dirname, "..");
@@ -21,7 +22,7 @@ await build({
   define: { "process.env.NODE_ENV": '"production"' },
   // Their builds for Node are CommonJS, from which the few functions that we use cannot be taken alone.
   alias: { yaml: "./node_modules/yaml/browser/index.js", "isomorphic-git": "./node_modules/isomorphic-git/index.js" },
-  plugins: [compiledSchemas()],
+  plugins: [compiledSchemas(), bundledAgent()],
   logLevel: "warning",
 });
 // esbuild leaves a few other characters in comments and patterns, and Node would hold all of the text at twice its size.

@@ -1,10 +1,10 @@
-// The real etcd, Kubernetes and rclone as images of the node.
+// The real etcd, Kubernetes, rclone and Node as images of the node.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { THRIFTY_GO } from "../../bed/daemon/program.ts";
 import { gardenerDescriptor } from "../../bed/gardener/index.ts";
-import { loadGardener, loadImages } from "../bed/index.ts";
+import { loadGardener, loadImages, nodeRuntime } from "../bed/index.ts";
 
 export const nodePrograms = join(process.env.BED_DIR, "bin");
 const etcdFolder = process.env.ETCD_BIN_DIR ? resolve(process.env.ETCD_BIN_DIR) : nodePrograms;
@@ -36,14 +36,21 @@ export async function loadPrograms() {
     loadImages(
       image("etcd", etcdVersion, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),
       image("rclone", "1", nodePrograms),
+      { tags: [tagOf("node", process.version)], files: nodeRuntime },
     ),
   ]);
 }
 
-/** Gardener's descriptor with those four images. */
+/** Gardener's descriptor with those five images. */
 export function descriptorOf({ kubernetes = kubernetesVersion, etcd = etcdVersion } = {}) {
   const descriptor = gardenerDescriptor();
-  const versions = { etcd, "kube-apiserver": kubernetes, "kube-controller-manager": kubernetes, rclone: "1" };
+  const versions = {
+    etcd,
+    "kube-apiserver": kubernetes,
+    "kube-controller-manager": kubernetes,
+    rclone: "1",
+    node: process.version,
+  };
   const resources = Object.entries(versions).map(([name, version]) => ({
     name,
     version,
