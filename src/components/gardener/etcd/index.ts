@@ -6,6 +6,8 @@ export { etcdObjectsToPurge } from "./deletion.ts";
 export { checkDeployedEtcd } from "./diagnosis.ts";
 export { BOOTSTRAP, ETCD_CHAIN_TITLES, ETCD_SECRETS, ETCD_URL, STATEFUL_SET, type EtcdChainName } from "./names.ts";
 export { observeEtcd, type LiveEtcd } from "./observe.ts";
+export { givenUpBy, prefersSurvivor, presentDataOf, type PresentData } from "./restore/given-up.ts";
+export { describeTarget, importOf, type RestoreRequest } from "./restore/request.ts";
 export { DEFAULT_BACKUP, readEtcdSettings, type EtcdSettings } from "./settings.ts";
 export { etcdStageAt, type EtcdStage } from "./stage.ts";
 export { finalEtcdState, type EtcdState } from "./state.ts";

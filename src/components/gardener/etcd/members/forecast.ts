@@ -12,6 +12,7 @@ const RUNNING: PodState = { ready: true, running: true, crashing: false, outdate
 const CRASHING: PodState = { ready: false, running: false, crashing: true, outdated: false };
 const SERVING: MemberStatus = {
   version: "",
+  chain: "",
   leads: false,
   serves: true,
   revision: 0,

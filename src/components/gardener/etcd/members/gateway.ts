@@ -32,6 +32,8 @@ export interface Alarm {
 /** What one member reports. */
 export interface MemberStatus {
   version: string;
+  /** The id of its cluster, as the backup store names it. */
+  chain: string;
   leads: boolean;
   /** The member has answered a read that needs a quorum. Only then are `members` and `alarms` filled. */
   serves: boolean;
@@ -54,7 +56,7 @@ export interface ConnectionFailure {
 }
 
 interface Status {
-  header: { member_id: string; revision?: string };
+  header: { cluster_id?: string; member_id: string; revision?: string };
   version: string;
   leader?: string;
   dbSize?: string;
@@ -101,6 +103,9 @@ export async function ask(post: Post): Promise<MemberStatus> {
   const shared = leader && !isLearner ? await quorumView(post, status).catch(() => undefined) : undefined;
   return {
     version: `v${version}`,
+    chain: BigInt(header.cluster_id ?? 0)
+      .toString(16)
+      .padStart(16, "0"),
     leads: leader === header.member_id,
     serves: shared !== undefined,
     revision: Number(header.revision ?? 0),
