@@ -17,12 +17,17 @@ export function clusterNames(format: Format): string[] {
   return Object.keys(clusterRoles(format));
 }
 
+/** The word for this cluster in the marks on its objects. Marks stay in users' clusters, so these words never change. */
+export function markWordOf(format: Format, name: string): string {
+  return name === stateClusterOf(format) ? "runtime" : (format.clusters?.[name]?.kind ?? name);
+}
+
 /**
- * The word for this cluster in flags such as `--garden-kubeconfig`, and in the marks on its objects.
- * The state's cluster is the one of plain `--kubeconfig`, whose word is `runtime`.
+ * The word for this cluster in flags such as `--garden-kubeconfig`. The state's cluster is the one of plain
+ * `--kubeconfig`, whose word is `runtime`.
  */
 export function flagWordOf(format: Format, name: string): string {
-  return name === stateClusterOf(format) ? "runtime" : (format.clusters?.[name]?.kind ?? name);
+  return markWordOf(format, name);
 }
 
 /** The cluster that a user means by this word in a flag: its name, or its flag's word. */

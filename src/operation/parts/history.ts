@@ -1,3 +1,4 @@
+import { flagWordOf } from "../../imports/clusters.ts";
 // The histories of several installations. If one cannot be read, the others are still shown.
 import { messageOf } from "../../kube/errors.ts";
 import { otherLandscapeReason } from "./foundation.ts";
@@ -55,7 +56,7 @@ export function historyOfClusters(
     const problems: string[] = [];
     for (const [name, reason] of away) {
       const text = session.redactor.redact(reason);
-      if (installation.clusters[session.roleOf(name)]) problems.push(text);
+      if (installation.clusters[flagWordOf(session.component, name)]) problems.push(text);
       else if (isInstalled) session.warn(`The history in the ${session.label(name)} is left out: ${text}`);
     }
     return { installations, problems };

@@ -1,4 +1,4 @@
-import { clusterNames, flagWordOf, stateClusterOf } from "../../imports/clusters.ts";
+import { clusterNames, markWordOf, stateClusterOf } from "../../imports/clusters.ts";
 import { formatFinding } from "../../imports/findings.ts";
 import { scopeOf, type Scope } from "../../kube/abort.ts";
 import { Cluster } from "../../kube/cluster.ts";
@@ -156,7 +156,7 @@ export class Session {
 
   /** What the marks on this cluster's objects call it. Marks stay in the clusters, so these words never change. */
   roleOf(cluster: ClusterName): string {
-    return flagWordOf(this.component, cluster);
+    return markWordOf(this.component, cluster);
   }
 
   /** What messages call the cluster that a mark names. */
