@@ -1,4 +1,5 @@
 // The engine's interface to components.
+export type { Action, ActionTask } from "./model/action.ts";
 export type {
   Component,
   DeletionRules,

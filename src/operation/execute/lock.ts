@@ -34,7 +34,7 @@ function leasePlace({ home, stateCluster }: Session): ClusterRef {
   return { cluster: stateCluster, ref: leaseRef(home.namespace, stateName(home)) };
 }
 
-async function ensureNamespace(session: Session): Promise<void> {
+export async function ensureNamespace(session: Session): Promise<void> {
   const place = homeNamespace(session);
   const cluster = session.cluster(session.stateCluster);
   if (await cluster.get(place.ref)) return;

@@ -10,6 +10,7 @@ import { describeWrites, encodeRuns, HISTORY, type Run } from "./record.ts";
 const REASONS = {
   reconcile: { succeeded: "Reconciled", failed: "ReconcileFailed" },
   delete: { succeeded: "Deleted", failed: "DeleteFailed" },
+  backup: { succeeded: "BackedUp", failed: "BackupFailed" },
 };
 
 /** The Event also holds the run's history entry. The entry thus survives a `delete` that removes the Lease. */

@@ -90,7 +90,7 @@ export class Journal {
       seconds: Math.max(0, Math.round((+this.#session.now() - +at) / 1000)),
       holder: this.holder,
       operation: notes.operation,
-      version: notes.version ?? (notes.operation === "delete" ? runsIn(lease)[0]?.version : undefined),
+      version: notes.version ?? (notes.operation === "reconcile" ? undefined : runsIn(lease)[0]?.version),
       ...this.#ending,
       summary: countOutcomes(changes.all),
       changes: recordedChanges(this.#session, notes, mask),

@@ -22,7 +22,7 @@ export interface Run {
   time: string;
   seconds: number;
   holder: string;
-  operation: "reconcile" | "delete";
+  operation: "reconcile" | "delete" | "backup";
   version?: string;
   /** A run is stored as `interrupted` until it ends, and is read as `running` while it holds the Lease. */
   result: "succeeded" | "failed" | "interrupted" | "running";

@@ -1,3 +1,4 @@
+import type { ActionTask } from "../model/action.ts";
 import type { Task, TaskContext } from "../model/plan.ts";
 import { liveObjects } from "../session/live-cache.ts";
 import type { RunState } from "../state/run-state.ts";
@@ -8,11 +9,11 @@ import { taskReader } from "../model/task-reader.ts";
 import { taskWriter } from "./writer.ts";
 
 /** Whether the task is sure to write, and so counts as a change in `plan`. */
-export function isWriting({ effects = [] }: Task<unknown>): boolean {
+export function isWriting({ effects = [] }: Pick<Task<unknown>, "effects">): boolean {
   return effects.some(({ possible }) => !possible);
 }
 
-function taskContext(session: Session, { cache, store }: RunState, task: Task<unknown>): TaskContext<unknown> {
+function taskContext(session: Session, { cache, store }: RunState, task: ActionTask<unknown>): TaskContext<unknown> {
   return {
     read: (id) => taskReader(session.cluster(id)),
     write: (id, options) => taskWriter(session, task, id, options),
@@ -30,17 +31,24 @@ function taskContext(session: Session, { cache, store }: RunState, task: Task<un
   };
 }
 
+export async function runActionTask<Result>(
+  session: Session,
+  run: RunState,
+  task: ActionTask<Result>,
+): Promise<Result> {
+  if (isWriting(task)) session.tasks.add(task.title);
+  try {
+    return await task.run(taskContext(session, run, task));
+  } finally {
+    session.reporter.progress(task.title, undefined);
+  }
+}
+
 /** Gives what is pending, if the task ends the run. */
 export async function runTask(
   session: Session,
   run: RunState,
   task: Task<unknown> | undefined,
 ): Promise<string | undefined> {
-  if (!task) return undefined;
-  if (isWriting(task)) session.tasks.add(task.title);
-  try {
-    return (await task.run(taskContext(session, run, task)))?.pending;
-  } finally {
-    session.reporter.progress(task.title, undefined);
-  }
+  return task && (await runActionTask(session, run, task))?.pending;
 }

@@ -12,7 +12,7 @@ const UNDOING_MS = 10_000;
 
 export function taskWriter(
   session: Session,
-  { title, effects = [] }: Task<unknown>,
+  { title, effects = [] }: Pick<Task<unknown>, "title" | "effects">,
   name: ClusterName,
   { as, undoing }: WriterOptions = {},
 ): TaskWriter {
