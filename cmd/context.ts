@@ -5,6 +5,8 @@ import type { Log } from "./output/log.ts";
 
 /** What every command gets from the program. */
 export interface Context {
+  /** The arguments as they were given. */
+  args: readonly string[];
   flags: Flags;
   log: Log;
   signal: AbortSignal;

@@ -4,9 +4,9 @@ import type { PartResult } from "../../src/operation/model/failure.ts";
 import type { Change } from "../../src/operation/model/plan.ts";
 import { partsJson, runJson, type Done } from "../../src/operation/reports/json.ts";
 import { countOutcomes } from "../../src/operation/model/changes.ts";
-import { runOptions, type Context } from "../context.ts";
+import { runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { exportOptions, resultStream } from "../exports.ts";
+import { exportOptions, exportsPath, resultStream } from "../exports.ts";
 import { readInput } from "../input.ts";
 import { partsText, resultsOf, type Presenter } from "../output/parts.ts";
 import { colorsFor, escapeControls, seconds } from "../output/text.ts";
@@ -53,4 +53,16 @@ export async function deleteCommand(context: Context): Promise<number> {
   const { parts } = await readInput(context);
   const { force, purge } = context.flags;
   return report(context, "deleted", parts, deleteParts(parts, { ...runOptions(context), force, purge }));
+}
+
+/** Without a command, as under Landscaper. */
+export async function fromOperation(context: Context): Promise<number> {
+  const operation = variable("OPERATION");
+  if (operation === "DELETE") return deleteCommand(context);
+  if (operation !== "RECONCILE") {
+    const found = operation === undefined ? "" : `, not ${JSON.stringify(operation)}`;
+    throw usageError(`Give a command, or set OPERATION to RECONCILE or DELETE${found}. See groundwork --help.`);
+  }
+  if (exportsPath(context.flags)) return reconcileCommand(context);
+  throw usageError("Name the exports file with --exports or EXPORTS_PATH.");
 }
