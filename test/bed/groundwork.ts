@@ -9,10 +9,10 @@ import { projectRoot } from "./layout.ts";
 export const entryPoint = join(projectRoot, "dist", "groundwork.cjs");
 
 /**
- * Node's arguments that start the entry point with less CPU time. Without the flag, Node parses all its built-in root
- * CAs, which no test needs.
+ * Node's arguments that start the entry point with less CPU time. Node then does not parse its built-in root CAs,
+ * which no test needs. It also does not optimize, which takes a fifth of a short run's time and does not pay off.
  */
-export const quickStart = ["--use-openssl-ca", join(projectRoot, "test", "bed", "quick-start.cjs")];
+export const quickStart = ["--use-openssl-ca", "--no-opt", join(projectRoot, "test", "bed", "quick-start.cjs")];
 
 const running = new Set();
 let scratch;
