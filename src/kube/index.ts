@@ -32,7 +32,7 @@ export { conditionOf, deploymentReadiness, jobReadiness, READY, waiting, type Re
 export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { outputOf } from "./workloads/logs.ts";
-export { isServing, isWorkload } from "./workloads/pods.ts";
+export { isRunning, isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";
 export { foreignKeys, weOwn } from "./apply/managers.ts";

@@ -17,10 +17,15 @@ export function withWebhookSkipLabels<T extends KubeObject>(object: T): T {
   return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, ...skipping(hook) } } };
 }
 
+const APPS = ["gardener", "virtual-garden"];
+
+/** Selects the pods of the control plane and of a gardenlet. */
+export const LANDSCAPE_POD_SELECTOR = `app in (${APPS.join()})`;
+
 /** Gardener's four programs, and the pods of a virtual garden. */
 export const CONTROL_PLANE_PODS: V1LabelSelector = {
   matchExpressions: [
-    { key: "app", operator: "In", values: ["gardener", "virtual-garden"] },
+    { key: "app", operator: "In", values: APPS },
     { key: "role", operator: "NotIn", values: ["gardenlet"] },
   ],
 };

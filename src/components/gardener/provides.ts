@@ -6,9 +6,16 @@ export interface Provided {
   version: string;
   /** The garden's address for pods outside the runtime cluster, if the imports give one. */
   outsideServer: string | undefined;
+  /** The imports turn the garden's backups off, as they do for a copy that only tests a restore. */
+  backupOff: boolean;
   domains: { role: string; secretName: string; domain: string; provider: string; zone?: string }[];
 }
 
-export function providedBy({ version, kubeApiServer, domains }: Settings): Provided {
-  return { version: version.text, outsideServer: kubeApiServer && configuredServer(kubeApiServer), domains };
+export function providedBy({ version, kubeApiServer, etcd, domains }: Settings): Provided {
+  return {
+    version: version.text,
+    outsideServer: kubeApiServer && configuredServer(kubeApiServer),
+    backupOff: etcd?.backupOff ?? false,
+    domains,
+  };
 }

@@ -21,3 +21,8 @@ export function isServing({ metadata, status }: Live<V1Pod>): boolean {
   const isReady = status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
   return isReady && !metadata.deletionTimestamp;
 }
+
+/** Whether the pod has not ended. A pod that is pending or terminating counts as running. */
+export function isRunning({ status }: Live<V1Pod>): boolean {
+  return status?.phase !== "Succeeded" && status?.phase !== "Failed";
+}

@@ -1,4 +1,5 @@
 import { gardenContents } from "../../components/garden-contents/index.ts";
+import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { child, isNull } from "../../imports/document/tree.ts";
 import { ignoring } from "../../kube/errors.ts";
 import { leaseRef } from "../../kube/lease.ts";
@@ -8,7 +9,7 @@ import { withKeys, type PartKind } from "../model/part-kind.ts";
 
 const KEY = "gardenContents";
 const NAME = "contents";
-const HOME = { name: gardenContents.name, namespace: "garden" };
+const HOME = { name: gardenContents.name, namespace: GARDEN_NAMESPACE };
 
 /** The user's objects in the garden. A landscape has at most one such part. */
 export const contents: PartKind = {

@@ -8,6 +8,7 @@ import {
   readRecord,
   RECORD,
 } from "../../components/gardener/index.ts";
+import { SEED } from "../../gardener-api/index.ts";
 import { NOWHERE } from "../../imports/kubeconfig/given.ts";
 import { ignoring } from "../../kube/errors.ts";
 import type { LaterParts } from "../../operation/model/later-parts.ts";
@@ -37,7 +38,7 @@ export function foundationOf(part: Part): Foundation {
   return {
     part,
     cluster: (part.input.settings as Settings).garden,
-    serves: { apiVersion: "core.gardener.cloud/v1beta1", kind: "Seed" },
+    serves: SEED,
     isInstalled: (state) => (state as GardenerState).deleting !== true,
     identityIn: async (garden) => readRecord(await garden.get<V1ConfigMap>(RECORD).catch(ignoring(403)))?.identity,
   };

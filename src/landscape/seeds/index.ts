@@ -6,6 +6,7 @@ import {
   type Landscape,
   type Settings,
 } from "../../components/gardenlet/index.ts";
+import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { child } from "../../imports/document/tree.ts";
 import { ignoring } from "../../kube/errors.ts";
 import type { PartKind } from "../model/part-kind.ts";
@@ -16,7 +17,7 @@ import { cutSeeds } from "./cut.ts";
 const MARKERS = {
   apiVersion: "v1",
   kind: "ConfigMap",
-  namespace: "garden",
+  namespace: GARDEN_NAMESPACE,
   labelSelector: SEED_LABEL,
   metadataOnly: true,
 };

@@ -7,7 +7,7 @@ import { byName } from "../../kube/watch/follow.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
 import type { Live } from "../../kube/objects.ts";
-import { isWorkload, podsOf } from "../../kube/workloads/pods.ts";
+import { isRunning, isWorkload, podsOf } from "../../kube/workloads/pods.ts";
 import type { ListQuery } from "../../kube/reader.ts";
 import { watchUntil } from "../../kube/watch/watch-until.ts";
 import { DeadlineError } from "../model/failure.ts";
@@ -42,10 +42,6 @@ async function waitUntilNone<Model>(
       ? new DeadlineError(`${subject} is not gone: ${state}\n${error.message}`)
       : error;
   }
-}
-
-export function isRunning({ status }: Live<V1Pod>): boolean {
-  return status?.phase !== "Succeeded" && status?.phase !== "Failed";
 }
 
 /** Deletes the object, and waits while finalizers hold it. Fails with 409 if it has changed since it was read. */

@@ -1,13 +1,12 @@
 import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
 import { allOrErrors } from "../../kube/errors.ts";
 import type { Live } from "../../kube/objects.ts";
-import { isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts";
+import { isRunning, isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts";
 import { watchUntil } from "../../kube/watch/watch-until.ts";
 import { actionFor } from "../apply/action.ts";
 import { clusterRefOf } from "../model/changes.ts";
 import type { Desired } from "../model/plan.ts";
 import type { StagePreview } from "../prepare/preview.ts";
-import { isRunning } from "../apply/removal.ts";
 import type { Session } from "../session/session.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 

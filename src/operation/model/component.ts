@@ -140,6 +140,9 @@ export interface IdentityRules<Settings, State> {
   /** A cluster with none of the installation's objects counts as a replacement only if the user confirms that. */
   confirmsReplacement?: boolean;
 
+  /** Whether a cluster with none of the installation's objects is the same as before, such as a restored garden. */
+  isSameCluster?(name: ClusterName, context: ObserveContext<State>): Promise<boolean>;
+
   /**
    * Marks of format 1 are the same for all installations whose namespaces have the same name. When a cluster has only
    * such marks, this gives the evidence that its objects belong to another installation, if there is any.

@@ -104,6 +104,7 @@ async function isUnknown(
     );
   }
   if (store.mayBeUnmarked(cluster) || cache.forbidden.length > 0) return false;
+  if (await session.component.identity?.isSameCluster?.(cluster, context)) return false;
   if (!mayBeRuntime(session, cluster) && (await isRuntimeCluster(session, cluster, store))) {
     throw oneClusterRefusal(session, cluster, "and this installation has two");
   }

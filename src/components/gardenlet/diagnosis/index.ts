@@ -1,11 +1,12 @@
 // What `diagnose` checks for the gardenlets and their Seeds.
 import { SEED, SEED_LEASES } from "../../../gardener-api/index.ts";
 import { ignoring } from "../../../kube/index.ts";
+import { LANDSCAPE_POD_SELECTOR } from "../../../manifests/index.ts";
 import type { ClusterName, Examination, PartDiagnosis, Verdict } from "../../../operation/index.ts";
 import { DEPLOYMENT, NAMESPACE } from "../names.ts";
 import { checkSeeds } from "./seeds.ts";
 
-const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: "app in (gardener,virtual-garden)" };
+const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: LANDSCAPE_POD_SELECTOR };
 
 /** The cluster of `--seed-kubeconfig`, or the seed clusters of a landscape. */
 function seedClusters(clusters: readonly ClusterName[]): ClusterName[] {

@@ -7,6 +7,7 @@ import {
   configMapRef,
   deploymentRef,
   isAdmitted,
+  isRunning,
   listSome,
   NETWORK_POLICY,
   refOf,
@@ -81,9 +82,9 @@ async function blockedPodsReason(cluster: ClusterReader): Promise<string | undef
     cluster.list<V1NetworkPolicy>({ ...NETWORK_POLICY, namespace: NAMESPACE, watch: false }),
   ]);
   if (policies.some(({ metadata }) => metadata.name === "deny-all")) return undefined;
-  const blocked = pods.filter(({ metadata: { labels = {}, deletionTimestamp }, spec, status }) => {
-    const usesPodNetwork =
-      !spec?.hostNetwork && !deletionTimestamp && !["Succeeded", "Failed"].includes(status?.phase ?? "");
+  const blocked = pods.filter((pod) => {
+    const { labels = {}, deletionTimestamp } = pod.metadata;
+    const usesPodNetwork = !pod.spec?.hostNetwork && !deletionTimestamp && isRunning(pod);
     const isKnown = [CONTROL_PLANE_PODS, { matchLabels: LABELS }].some((selector) => selects(selector, labels));
     return usesPodNetwork && !isKnown && !isAdmitted(policies, labels);
   });

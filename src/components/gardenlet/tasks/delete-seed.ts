@@ -1,6 +1,6 @@
 import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
 import { CORE_GROUP, seedRef, type Seed } from "../../../gardener-api/index.ts";
-import { ignoring, type Live } from "../../../kube/index.ts";
+import { ignoring, isRunning, type Live } from "../../../kube/index.ts";
 import type { Task, TaskContext } from "../../../operation/index.ts";
 import { DEPLOYMENT, NAME, NAMESPACE } from "../names.ts";
 import { PODS } from "../observe/index.ts";
@@ -12,10 +12,6 @@ async function scale({ read, write }: Context, replicas: 0 | 1): Promise<void> {
   const live = await read("seed").get<V1Deployment>(DEPLOYMENT.ref);
   if (live && Math.min(live.spec?.replicas ?? 1, 1) !== replicas)
     await write("seed").patch(live, { spec: { replicas } });
-}
-
-function isRunning({ status }: Live<V1Pod>): boolean {
-  return !["Succeeded", "Failed"].includes(status?.phase ?? "");
 }
 
 function describeDeletion({ metadata, status }: Live<Seed>): string {

@@ -1,4 +1,5 @@
 import { ignoring, type ObjectRef } from "../../../../kube/index.ts";
+import { LANDSCAPE_POD_SELECTOR } from "../../../../manifests/index.ts";
 import type { DiagnosisRules, Examination, ExaminedGarden, Probe, Verdict } from "../../../../operation/index.ts";
 import { checkServer, checkServicePods, isBroken, serviceAt } from "../../common/diagnosis.ts";
 import { NAMESPACE, runtimeRef, VIRTUAL_GARDEN } from "../../common/names.ts";
@@ -83,7 +84,7 @@ export const gardenerEvidence: DiagnosisRules["evidence"] = (clusters) => {
     apiVersion: "v1",
     kind: "Pod",
     namespace: NAMESPACE,
-    labelSelector: "app in (gardener,virtual-garden)",
+    labelSelector: LANDSCAPE_POD_SELECTOR,
   };
   return {
     objects: [
