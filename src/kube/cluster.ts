@@ -1,4 +1,5 @@
 import type { V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
+import coerce from "semver/functions/coerce.js";
 import type { ServerClock } from "./connection/clock.ts";
 import { forwardedConnection, type PodServer } from "./connection/forwarded.ts";
 import type { Connection } from "./connection/index.ts";
@@ -92,9 +93,9 @@ export class Cluster implements ClusterReader {
       method: "GET",
       path: "/version",
     });
-    const [, major, minor] = /^v(\d+)\.(\d+)/.exec(gitVersion ?? "") ?? [];
-    if (!gitVersion || !minor) throw new Error(`${this.label}: ${this.server} is not a Kubernetes API server`);
-    return { major: Number(major), minor: Number(minor), gitVersion };
+    const version = coerce(gitVersion);
+    if (!gitVersion || !version) throw new Error(`${this.label}: ${this.server} is not a Kubernetes API server`);
+    return { major: version.major, minor: version.minor, gitVersion };
   }
 
   async get<Model = Fields>(ref: ObjectRef): Promise<Live<Model> | undefined> {

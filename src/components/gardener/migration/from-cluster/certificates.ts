@@ -65,7 +65,9 @@ export async function describeServing(chart: RunningChart, server: Server): Prom
 
 export function describeEtcd(chart: RunningChart): ImportsBlock {
   const url = flagOf(chart.deployments.apiserver, "etcd-servers")?.replace(/(?<=\/\/)[^/,]*@/g, "");
-  const [ca, crt, key] = ["cafile", "certfile", "keyfile"].map((flag) => sourceOfFlag(chart, `etcd-${flag}`));
+  const ca = sourceOfFlag(chart, "etcd-cafile");
+  const crt = sourceOfFlag(chart, "etcd-certfile");
+  const key = sourceOfFlag(chart, "etcd-keyfile");
   const name = referableSecret({ "ca.crt": ca, "tls.crt": crt, "tls.key": key });
   if (name !== undefined) return { fields: { url, secretRef: { name } } };
   const advice =
