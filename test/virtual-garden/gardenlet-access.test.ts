@@ -48,6 +48,16 @@ describeGarden("a gardenlet's way into the garden", () => {
     if (isReal) expect(await listSeeds(gardenlet)).to.deep.equal([]);
   });
 
+  it("still confines it after one run has rotated the admission controller's CA", async () => {
+    const imports = { certificateRotation: { id: "one" } };
+    const { exports: rotated } = await landscape.succeed(["reconcile", "--timeout=28m"], imports);
+    expect(rotated.pending).to.deep.equal([]);
+    expect(rotated.gardenerAdmissionControllerCA.rotated).to.equal(true);
+    expect(rotated.gardenerAdmissionControllerCABundle).to.equal(rotated.gardenerAdmissionControllerCA.crt);
+    // If the kube-apiserver did not trust the new CA, the answer would be 500.
+    await inTime(async () => expect((await secrets()).status).to.equal(403));
+  });
+
   it("fails only the gardenlet while the admission controller is away, and a run repairs that", async () => {
     await runtime.delete("Deployment", "garden/gardener-admission-controller");
     await inTime(async () => expect((await secrets()).status).to.equal(500));

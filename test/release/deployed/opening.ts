@@ -14,6 +14,8 @@ import { loadMoment } from "./load.ts";
 import { CONTROLLER_DEPLOYMENTS, onThisNode, runScheduledBackup } from "./node.ts";
 
 const HANDED_OUT = ["kubeconfigYaml", "virtualGardenApiserverCaPem", "serviceAccountKeyPem"];
+/** 0.2.0 waited for the user before it switched these. Today an earlier run may switch them, and report that. */
+const ADMISSION_PAIRS = ["gardenerAdmissionControllerCA", "gardenerAdmissionControllerTLSServing"];
 
 /** Reads the data with the kubeconfig that the release exported. Both API servers must decrypt what they list. */
 async function expectData(released, notes) {
@@ -50,13 +52,17 @@ async function expectOpens(archive, moment, store) {
 
   await expectHistory(runs[0].input, moment.history);
   // Each run but the last stops to wait for the user, who is asked to hand out the new exports.
+  const earlier = [];
   for (const { input, released } of runs.slice(0, -1)) {
     const exports = await reconcile(input);
+    earlier.push(exports);
     expect(exports.pending).to.not.be.empty;
     for (const name of HANDED_OUT) expect(exports[name], name).to.equal(released[name]);
   }
   const last = runs.at(-1);
-  expectExports(await reconcile(last.input), last.released);
+  const exports = await reconcile(last.input);
+  for (const name of ADMISSION_PAIRS) exports[name].rotated ||= earlier.some((one) => one[name].rotated);
+  expectExports(exports, last.released);
   await expectData(last.released, moment.notes);
   expect(await writesDuring(() => reconcile(last.input)), "a further run's writes").to.deep.equal([]);
   await expectStoreTakenOn(archive, moment.store, store);

@@ -40,6 +40,7 @@ export async function run(settings, { secrets, state, desired = [] }, now = new 
   const observed = await gardener.observe(settings, {
     runtime,
     clusters: { runtime, second: settings.garden === "second" ? reader("virtual garden", held("second")) : undefined },
+    down: new Map(),
     state,
     inventory: desired.map(({ cluster, object }) => ({ cluster, ref: refOf(object) })),
     ...at,
@@ -51,7 +52,7 @@ export async function run(settings, { secrets, state, desired = [] }, now = new 
   return {
     plan,
     warnings: at.findings.warnings,
-    after: { secrets, state: last.finalState?.(true) ?? last.state, desired: await desiredIn(last) },
+    after: { secrets, state: last.finalState?.(true, last.state) ?? last.state, desired: await desiredIn(last) },
   };
 }
 

@@ -98,9 +98,10 @@ export function chainTable(
   const { current, outdated } = found;
   const { given } = suppliedFor(context, server);
   const { inUse, ...trust } = observed.deployments[server] ? chainInUse(found, now) : { inUse: undefined, bundles: [] };
-  const { rbac, certificateRotation } = settings.imports;
+  const { rbac, certificateRotation, virtualGarden } = settings.imports;
   const consent = { confirmed: certificateRotation.trustedCA, request: SEED_AUTHORIZER_REQUEST };
-  const needsConsent = server === "admission-controller" && rbac.seedAuthorizer.enabled;
+  // A kube-apiserver that Groundwork deploys gets both CAs in the step `widen`, like every other client.
+  const needsConsent = server === "admission-controller" && rbac.seedAuthorizer.enabled && !virtualGarden.kubeAPIServer;
   const manager = { ...leafRow(context, "controller-manager"), given: given.manager, current: current.manager };
   const table: ChainTable<"tls" | "manager"> = {
     authority: { ...authorityRow(context, server, given.ca), current: current.ca, keyLost: outdated },
