@@ -46,10 +46,14 @@ export const SUITES = {
   "test/node/release.test.ts": { tiers: ["node"], bed: "node", minutes: 3 },
   "test/node/virtual-garden/backup.test.ts": { tiers: ["node"], bed: "node", minutes: 7 },
   "test/node/virtual-garden/life.test.ts": { tiers: ["node"], bed: "node", minutes: 3 },
-  "test/virtual-garden/kill.test.ts": { tiers: ["full"], bed: "node", minutes: 3 },
+  "test/node/virtual-garden/day-two.test.ts": {
+    tiers: ["node", "full"],
+    bed: "node",
+    minutes: 12,
+    prepare: installFormerKubernetes,
+  },
   "test/virtual-garden/members.test.ts": { tiers: ["full"], bed: "node", minutes: 8 },
   "test/virtual-garden/rotation.test.ts": { tiers: ["full"], bed: "node", minutes: 12 },
-  "test/virtual-garden/upgrade.test.ts": { tiers: ["full"], bed: "node", minutes: 2, prepare: installFormerKubernetes },
 
   "test/virtual-garden": { tiers: ["full"], bed: "node" },
   "test/takeover": { tiers: ["full"], bed: "node" },

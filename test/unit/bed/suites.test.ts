@@ -25,7 +25,7 @@ describe("the tiers of tests", () => {
     ["test/cluster/gardener/install.test.ts", "test/cluster"],
     ["test/cluster/faults/bad-network.test.ts", "test/cluster/faults"],
     ["test/landscaper/gardener.test.ts", "test/landscaper"],
-    ["test/virtual-garden/kill.test.ts", "test/virtual-garden/kill.test.ts"],
+    ["test/virtual-garden/members.test.ts", "test/virtual-garden/members.test.ts"],
     ["test/unknown/a.test.ts", undefined],
   ]) {
     it(`give ${file} the row ${path}`, () => expect(suiteOf(file)?.path).to.equal(path));
