@@ -31,6 +31,7 @@ export type { ClusterReader, PodCall } from "./reader.ts";
 export { conditionOf, deploymentReadiness, jobReadiness, READY, waiting, type Readiness } from "./readiness.ts";
 export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
+export { isOnSilentNode } from "./workloads/diagnose.ts";
 export { outputOf } from "./workloads/logs.ts";
 export { isRunning, isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";

@@ -23,7 +23,7 @@ function eventsOf({ metadata }: Live<object>, { events = [] }: Evidence): KubeEv
  * When a node stops reporting, the node controller marks its pods as not ready, but leaves their containers' status
  * unchanged.
  */
-function isOnSilentNode(pod: Live<V1Pod>): boolean {
+export function isOnSilentNode(pod: Live<V1Pod>): boolean {
   const isReady = (type: string): boolean => conditionOf(pod, type)?.status === "True";
   return isReady("ContainersReady") && !isReady("Ready") && !pod.spec?.readinessGates?.length;
 }

@@ -138,6 +138,8 @@ export interface TaskWriter {
 export interface WaitOptions extends Pick<PollOptions, "pauseMs" | "patience"> {
   /** Its pods are followed during the wait. A pod that cannot run ends the wait with an error that gives the cause. */
   workload?: ClusterRef;
+  /** Whether the pod of this name is expected to fail for now, and so does not end the wait. */
+  mayFail?: (pod: string) => boolean;
 }
 
 export interface TaskContext<State> {
@@ -150,6 +152,10 @@ export interface TaskContext<State> {
   remainingMs(): number;
   progress(text: string): void;
   warn(text: string): void;
+  /** Prints a result of the task, and adds it to the steps in the history. */
+  note(text: string): void;
+  /** For losses that only the task can find. Throws, with the code to give, unless the user has confirmed them. */
+  confirm(losses: readonly Loss[]): void;
   /** Reads the object again, and updates `live`. */
   refresh(target: ClusterRef): Promise<Live | undefined>;
   /** Watches one object until it is ready. Undefined if `withinMs` passes first. */

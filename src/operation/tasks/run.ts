@@ -1,3 +1,4 @@
+import { assessLosses, requireConfirmation } from "../losses/index.ts";
 import type { ActionTask } from "../model/action.ts";
 import type { Task, TaskContext } from "../model/plan.ts";
 import { liveObjects } from "../session/live-cache.ts";
@@ -13,7 +14,8 @@ export function isWriting({ effects = [] }: Pick<Task<unknown>, "effects">): boo
   return effects.some(({ possible }) => !possible);
 }
 
-function taskContext(session: Session, { cache, store }: RunState, task: ActionTask<unknown>): TaskContext<unknown> {
+function taskContext(session: Session, run: RunState, task: ActionTask<unknown>): TaskContext<unknown> {
+  const { cache, store } = run;
   return {
     read: (id) => taskReader(session.cluster(id)),
     write: (id, options) => taskWriter(session, task, id, options),
@@ -23,6 +25,11 @@ function taskContext(session: Session, { cache, store }: RunState, task: ActionT
     remainingMs: () => session.remainingMs(),
     progress: (text) => session.reporter.progress(task.title, text),
     warn: (text) => session.warn(text),
+    note: (text) => {
+      session.reporter.info(text);
+      session.tasks.add(text);
+    },
+    confirm: (losses) => requireConfirmation(session, assessLosses(session, run, losses)),
     refresh: (target) => cache.refresh(target),
     waitFor: async (target, ready, withinMs) =>
       (await waitUntilReady(session, cache, { ...target, ready }, { withinMs })) ? cache.peek(target) : undefined,

@@ -10,7 +10,7 @@ import { waitUntilReady } from "../waiting/index.ts";
 async function pollBesidePods(
   session: Session,
   cache: LiveCache,
-  { workload, ...options }: WaitOptions & { workload: ClusterRef },
+  { workload, mayFail, ...options }: WaitOptions & { workload: ClusterRef },
   attempt: Attempt,
 ): Promise<string | undefined> {
   const scope = scopeOf(session.signal);
@@ -20,7 +20,8 @@ async function pollBesidePods(
     latest = reason;
     session.reporter.progress(session.describe(workload), reason);
     if (following) return;
-    following = waitUntilReady(session, cache, { ...workload, ready: () => waiting(latest) }, { signal: scope.signal });
+    const awaited = { ...workload, mayFail, ready: () => waiting(latest) };
+    following = waitUntilReady(session, cache, awaited, { signal: scope.signal });
     following.catch((error: unknown) => scope.abort(error));
   };
   try {

@@ -8,7 +8,7 @@ import { watchUntil } from "../../kube/watch/watch-until.ts";
 import { isWorkload, type Workload } from "../../kube/workloads/pods.ts";
 import { withoutProgress } from "../../kube/workloads/revision.ts";
 import { DeadlineError } from "../model/failure.ts";
-import type { ClusterRef } from "../model/plan.ts";
+import type { ClusterRef, WaitOptions } from "../model/plan.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 import type { Session } from "../session/session.ts";
 import { explain, formatExplanation } from "./explanation.ts";
@@ -17,7 +17,7 @@ import { passesProbation } from "./probation.ts";
 import { stateOf } from "./remedy.ts";
 import { followRollout, type RolloutCheck } from "./rollout.ts";
 
-export interface Awaited extends ClusterRef {
+export interface Awaited extends ClusterRef, Pick<WaitOptions, "mayFail"> {
   ready(live: Live): Readiness;
 }
 
@@ -132,8 +132,8 @@ export async function waitUntilReady(
     if (wasReady && (await keepsRunning())) return true;
     judge(false);
     if (hasPods)
-      followRollout(cluster, () => cache.peek(target), monitorFor(session, target), onLook).catch((error: unknown) =>
-        scope.abort(error),
+      followRollout(cluster, () => cache.peek(target), monitorFor(session, target), onLook, target.mayFail).catch(
+        (error: unknown) => scope.abort(error),
       );
     while (await watchUntil(cluster, byName(target.ref), onChange, withinMs)) if (await keepsRunning()) return true;
     return false;

@@ -24,6 +24,7 @@ export async function followRollout(
   workload: () => Workload | undefined,
   monitor: PodMonitor,
   onLook: (look: RolloutCheck) => void,
+  mayFail: (pod: string) => boolean = () => false,
 ): Promise<never> {
   const inspector = new Inspector(cluster.with({ onRetry: () => {} }));
   let pods: Live<V1Pod>[] | undefined;
@@ -34,7 +35,8 @@ export async function followRollout(
     await sleep(monitor.pauseMs, cluster.settings.signal);
     const live = workload();
     if (!live || !pods) continue;
-    const evidence = await inspector.gather(live, pods).catch(() => undefined);
+    const followed = pods.filter(({ metadata }) => !mayFail(metadata.name));
+    const evidence = await inspector.gather(live, followed).catch(() => undefined);
     const troubles = evidence ? troublesOf(evidence).filter(({ former }) => former !== "leaving") : [];
     const fatal = evidence && monitor.fatal(troubles, performance.now());
     onLook({ trouble: fatal ?? troubles[0], fatal: fatal !== undefined });
