@@ -9,6 +9,8 @@ export interface Flags extends KubeconfigFlags {
   confirm?: string[];
   offline?: boolean;
   componentDescriptor?: string;
+  restoreFrom?: string;
+  ageIdentity?: string;
   exports?: string;
   exportsWithoutKeys?: boolean;
   /** Milliseconds. */
@@ -59,6 +61,9 @@ export const FLAGS = {
     ),
   descriptor: () =>
     new Option("--component-descriptor <file>", "the component descriptor (default: $COMPONENT_DESCRIPTOR_PATH)"),
+  restoreFrom: () =>
+    new Option("--restore-from <file>", "earlier exports, open or sealed, from which to take the keys"),
+  ageIdentity: () => new Option("--age-identity <file>", "the private age key that opens sealed exports"),
   exports: () => new Option("--exports <file>", "where to write the exports (default: $EXPORTS_PATH)"),
   withoutKeys: () =>
     new Option("--exports-without-keys", "leave all keys out of the exports; you cannot restore from such exports"),
@@ -91,7 +96,8 @@ export const FLAGS = {
 
 export function inputFlags(): Option[] {
   const allowances = [FLAGS.unknownFields(), FLAGS.unsupportedVersion(), FLAGS.downgrade()];
-  return [FLAGS.imports(), FLAGS.overlay(), FLAGS.descriptor(), ...kubeconfigFlags(), FLAGS.only(), ...allowances];
+  const files = [FLAGS.imports(), FLAGS.overlay(), FLAGS.descriptor(), FLAGS.restoreFrom(), FLAGS.ageIdentity()];
+  return [...files, ...kubeconfigFlags(), FLAGS.only(), ...allowances];
 }
 
 export function logFlags(): Option[] {

@@ -1,4 +1,5 @@
-import { isStream } from "../src/imports/document/file.ts";
+import { isStream, readBytes } from "../src/imports/document/file.ts";
+import type { GivenContent } from "../src/imports/sealed/index.ts";
 import { scopeOf } from "../src/kube/abort.ts";
 import { loadParts } from "../src/landscape/load.ts";
 import { withConfirmations, narrowed, type Parts } from "../src/operation/parts/list.ts";
@@ -9,7 +10,7 @@ import { givenClusters, kubeconfigFiles } from "./kubeconfigs.ts";
 
 export interface Input {
   parts: Parts;
-  /** Every file that the input was read from. */
+  /** Every file that the input was read from, except those of `--restore-from` and `--age-identity`. */
   files: string[];
 }
 
@@ -36,7 +37,21 @@ function descriptorPath({ flags }: Context): string | undefined {
   return flags.componentDescriptor ?? variable("COMPONENT_DESCRIPTOR_PATH");
 }
 
-/** The files that flags and variables name. */
+const keyFiles = new Map<string, Promise<Buffer>>();
+
+/** The file is read only once, also under `watch`: it may be a pipe, or be replaced by this command's own exports. */
+function keyFile(name: string, file: string | undefined): GivenContent | undefined {
+  if (file === undefined) return undefined;
+  if (file === "") throw usageError(`${name} is empty. Name a file, or leave the flag out.`);
+  const read = (): Promise<Buffer> => {
+    const content = keyFiles.get(file) ?? readBytes(file);
+    keyFiles.set(file, content);
+    return content;
+  };
+  return { name, file, read };
+}
+
+/** The files that flags and variables name, except the keys' files. */
 export function inputFiles(context: Context): string[] {
   const { flags } = context;
   const named = [importsPath(context), descriptorPath(context), variable("TARGET_PATH"), ...(flags.overlay ?? [])];
@@ -53,6 +68,8 @@ async function readParts(context: Context, { offline, onRead }: ReadOptions): Pr
   const parts = await loadParts({
     imports: { path },
     overlays: flags.overlay?.map((overlay) => ({ path: overlay })),
+    restoreFrom: keyFile("--restore-from", flags.restoreFrom),
+    ageIdentity: keyFile("--age-identity", flags.ageIdentity),
     descriptorPath: descriptorPath(context),
     targetPath: variable("TARGET_PATH"),
     clusters: await givenClusters(flags),
@@ -76,15 +93,16 @@ export function readWithDeadline<T>(
   files: string[],
   read: () => Promise<T>,
 ): Promise<T> {
-  const pipes = (): string => files.filter(isStream).join(" and ") || "the input";
-  const remedy = (): string => (files.some(isStream) ? "Check the program that writes it." : "Raise --timeout.");
+  const streams = (): string[] => [...files, flags.restoreFrom ?? [], flags.ageIdentity ?? []].flat().filter(isStream);
+  const pipes = (): string => streams().join(" and ") || "the input";
+  const remedy = (): string => (streams().length > 0 ? "Check the program that writes it." : "Raise --timeout.");
   const { timeout = DEFAULT_TIMEOUT_MS } = flags;
   const scope = scopeOf(signal);
   scope.abortAfter(
     timeout,
     () => new DeadlineError(`The deadline of ${timeout / 1000} s passed while reading ${pipes()}. ${remedy()}`),
   );
-  if (files.some(isStream)) log.reporter.debug?.(`Reading ${pipes()}`);
+  if (streams().length > 0) log.reporter.debug?.(`Reading ${pipes()}`);
   return new Promise<T>((resolve, reject) => {
     scope.signal.throwIfAborted();
     scope.signal.addEventListener("abort", () => reject(scope.signal.reason));

@@ -37,7 +37,7 @@ export { mapSteps, stageTitles, stepAt, type Steps } from "./steps.ts";
 export { configurationOf, rulesOf, type EncryptionConfiguration } from "./encryption/configuration.ts";
 export { planEncryption } from "./encryption/index.ts";
 export { PROVIDERS } from "../kube/encryption-configuration.ts";
-export { idOf, type Key } from "./encryption/keys.ts";
+export { idOf, shortFingerprint, type Key } from "./encryption/keys.ts";
 export type { ApiServer, Sources } from "./encryption/request.ts";
 export { keysOf, NO_ENCRYPTION, writerFor, type Rules } from "./encryption/rules.ts";
 export { afterRun, mapConfigurations, withProgress, type EncryptionState } from "./encryption/state.ts";

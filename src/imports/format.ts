@@ -54,6 +54,8 @@ export interface Input<Imports> {
   findings: Findings;
   allow: Allowances;
   emptySources: readonly EmptySource[];
+  /** The private keys from `--age-identity`. */
+  identities?: readonly string[];
   /** For a later part of a landscape: the values that it takes from the first part's imports. */
   provided?: unknown;
 }

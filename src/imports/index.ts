@@ -1,7 +1,7 @@
 // What components use to read and check their imports.
 export { setValueAt, valueAt } from "./document/field-access.ts";
 export { parseJsonObject, type JsonMember } from "./document/json-object.ts";
-export { DocumentError, isNull, type Field, type Tree } from "./document/tree.ts";
+export { DocumentError, isNull, toValue, type Field, type Tree } from "./document/tree.ts";
 export { parseTree, parseYaml, toYaml } from "./document/yaml.ts";
 export { parseDuration, tryParseDuration } from "./duration.ts";
 export { Findings, formatPath, InputError, type FieldPath } from "./findings.ts";
@@ -34,6 +34,8 @@ export { isSchedule } from "./kubernetes/schedule.ts";
 export { checkSelector } from "./kubernetes/selectors.ts";
 export { imageReference, overrideRegistry, type RegistryOverrides } from "./registry-overrides.ts";
 export { nearestName } from "./schema/nearest.ts";
+export { recipientOf, seal } from "./sealed/age.ts";
+export { NO_KEYS, parseExports, WAS_SEALED } from "./sealed/exports.ts";
 export { readInlineClient, readReferencedClient, type ClientMaterial } from "./supplied/client-pair.ts";
 export { readGivenCrds } from "./supplied/crds.ts";
 export { parseEncryption } from "./supplied/encryption.ts";

@@ -71,7 +71,7 @@ export async function readInput<F extends ImportsFormat>(
 
 /** The second half of `loadInput`: checks the merged imports, and makes the component's settings from them. */
 export async function checkImports<F extends ImportsFormat>(
-  { format, tree, ...merged }: MergedImports<F>,
+  { format, tree, identities, ...merged }: MergedImports<F>,
   source: InputSource,
 ): Promise<LoadedInput<F>> {
   // A landscape may have hundreds of parts. Between them, a signal or the deadline can end the run.
@@ -120,8 +120,9 @@ export async function checkImports<F extends ImportsFormat>(
   });
   const listed = await descriptorFor(format, imports, descriptorPath, later);
   const descriptor = withImages(listed, imports, later);
+  const { provided } = source;
   const settings = attempt(() =>
-    format.configure({ imports, descriptor, findings: later, allow, emptySources, provided: source.provided }),
+    format.configure({ imports, descriptor, findings: later, allow, emptySources, identities, provided }),
   );
 
   const accesses = [

@@ -73,6 +73,10 @@ export interface OperationOptions<Imports = GardenerImports> {
   imports: Imports;
   /** Merged over the imports, in order. */
   overlays?: readonly object[];
+  /** Earlier exports, open or sealed, from which to take the keys: the object, or the content of an exports file. */
+  restoreFrom?: object | string;
+  /** The content of an age identity file, or just its private key. It opens sealed exports. */
+  ageIdentity?: string | Uint8Array;
   /** The parts of a landscape to work on, such as `seed/first`; all by default. */
   only?: readonly string[];
   /** Without a component descriptor, the imports need a `version`. */
@@ -96,7 +100,7 @@ export interface ReconcileOptions<Exports = GardenerExports> extends CallOptions
   wait?: boolean;
   /**
    * Called to store the exports while the Lease is still held. A new encryption key is used only after it has been
-   * saved.
+   * saved. With `sealing.recipients`, it gets the sealed exports, which have `sealedKeys` in place of the secret fields.
    */
   saveExports?(exports: Exports): Promise<void> | void;
 }

@@ -1,11 +1,19 @@
 import { valueAt } from "../imports/document/field-access.ts";
 import { Findings } from "../imports/findings.ts";
+import type { GivenContent } from "../imports/sealed/index.ts";
 import { loadParts } from "../landscape/load.ts";
 import { narrowed, type Parts } from "../operation/parts/list.ts";
 import type { OperationOptions } from "./api.ts";
 import { accessOf, trusting } from "./client.ts";
 
 const HOME_TARGETS = ["runtimeCluster", "seedCluster", "gardenCluster"];
+
+/** The content of a file, as text or bytes. Exports may also be the object that an earlier call has given. */
+function contentOf(name: string, given: string | object | undefined): GivenContent | undefined {
+  if (given === undefined) return undefined;
+  const content = typeof given === "string" || given instanceof Uint8Array ? given : JSON.stringify(given);
+  return { name: `the option ${name}`, read: async () => Buffer.from(content) };
+}
 
 /** Loads and checks the input. `offline` means that no cluster will be contacted. Throws an `InputError`. */
 export async function readParts(options: OperationOptions<object>, offline: boolean): Promise<Parts> {
@@ -44,6 +52,8 @@ export async function readParts(options: OperationOptions<object>, offline: bool
   const parts = await loadParts({
     imports: { value: imports },
     overlays: [...overlays, ...(trusted ? [{ virtualGarden: { enabled: true } }] : [])].map((value) => ({ value })),
+    restoreFrom: contentOf("restoreFrom", options.restoreFrom),
+    ageIdentity: contentOf("ageIdentity", options.ageIdentity),
     whyNot: "through the library",
     descriptorPath: options.componentDescriptorPath,
     allow: {

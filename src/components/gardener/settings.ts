@@ -11,6 +11,8 @@ export interface Settings extends ControlPlaneSettings {
   etcd: EtcdSettings | undefined;
   /** Set if Groundwork deploys the virtual garden. */
   kubeApiServer: KubeApiServerSettings | undefined;
+  /** The private keys from `--age-identity`. Empty without that flag. */
+  identities: readonly string[];
 }
 
 function isVirtual({ virtualGarden: { enabled, etcd, kubeAPIServer } }: Imports): boolean {
@@ -74,6 +76,7 @@ function configure(given: Input<Imports>): Settings {
     return {
       etcd: etcd && runStep(() => readEtcdSettings(input, etcd)),
       kubeApiServer: kubeAPIServer && runStep(() => readKubeApiServerSettings(input, kubeAPIServer)),
+      identities: input.identities ?? [],
       ...readControlPlaneSettings(input, runStep),
     };
   });

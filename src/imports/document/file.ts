@@ -54,7 +54,7 @@ function openStream(path: string): Readable {
 }
 
 /** Reads up to the size limit. A pipe or device has no known size, so it is read in chunks. */
-async function readBytes(path: string): Promise<Buffer> {
+export async function readBytes(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {

@@ -17,6 +17,7 @@ import type { ImportsFormat } from "../format.ts";
 import { tidyFindings } from "../report.ts";
 import { respell } from "../schema/spellings.ts";
 import { fieldNames, fieldSchema, itemSchema } from "../schema/walk.ts";
+import { withOpenKeys, type GivenKeys } from "../sealed/index.ts";
 import { selectFormat } from "../select.ts";
 import { Budget } from "./budget.ts";
 import { mergeLayers } from "./merge.ts";
@@ -24,7 +25,7 @@ import type { SourceAccess } from "./sources.ts";
 
 export type Document = { path: string } | { value: unknown };
 
-export interface Layers extends SourceAccess {
+export interface Layers extends SourceAccess, GivenKeys {
   imports: Document;
   /** Merged over the imports, in order. */
   overlays?: readonly Document[];
@@ -37,7 +38,9 @@ export interface MergedImports<F extends ImportsFormat> {
   format: F;
   tree: Tree;
   secrets: string[];
-  /** Errors and warnings about old spellings. */
+  /** The private age keys that were given. */
+  identities?: readonly string[];
+  /** Errors and warnings about old spellings and about the recipients. */
   findings: Findings;
 }
 
@@ -122,5 +125,6 @@ export async function readImports<F extends ImportsFormat>(
   if (errors.length > 0) throw new InputError(tidyFindings(errors, secrets));
   limitParts(tree, schema);
   // Rename again, because a source may have brought more old spellings.
-  return { format, tree: respelt(tree), secrets, findings };
+  const opened = await withOpenKeys(respelt(tree), schema, layers, findings);
+  return { format, ...opened, secrets: [...secrets, ...opened.identities], findings };
 }

@@ -5,7 +5,7 @@ import {
   PROVIDERS,
   type Key,
 } from "../../../../../credentials/index.ts";
-import { Findings, parseEncryption, type FieldPath } from "../../../../../imports/index.ts";
+import { Findings, NO_KEYS, parseEncryption, type FieldPath } from "../../../../../imports/index.ts";
 import { isFields } from "../../../../../kube/index.ts";
 import { attempt, normaliseSigningKey, PkiError, type Pair } from "../../../../../pki/index.ts";
 import type { ControlPlaneSettings } from "../../model.ts";
@@ -21,9 +21,6 @@ export interface Restored extends FormerKeys {
 }
 
 const FIELD = "restoreFrom";
-const NO_KEYS =
-  "holds no keys, because it was written with --exports-without-keys, so nothing can be restored from it; " +
-  "give exports that were written with their keys, or put a backup of the state back";
 
 /** A retired key may be put into use again, so it must be valid for the API server. */
 function retiredKey(value: unknown): Key | undefined {
