@@ -116,6 +116,11 @@ imports:
     required: false
     schema:
       $ref: blueprint://schemas.json#/imports/seeds
+  - name: sealing
+    type: data
+    required: false
+    schema:
+      $ref: blueprint://schemas.json#/imports/sealing
   - name: restoreFrom
     type: data
     required: false
@@ -285,7 +290,7 @@ deployExecutions:
   - name: deploy
     type: GoTemplate
     template: |
-      {{- $values := pick .imports "runtimeCluster" "runtimeClusterSettings" "version" "identity" "virtualGarden" "images" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "gardenContents" "seeds" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" "confirm" }}
+      {{- $values := pick .imports "runtimeCluster" "runtimeClusterSettings" "version" "identity" "virtualGarden" "images" "registryOverrides" "imagePullSecrets" "imagePullPolicy" "platformAssignsUser" "clusterDomain" "internalDomain" "defaultDomains" "alerting" "globalMonitoring" "shootServiceAccountIssuer" "openVPNDiffieHellmanKey" "rbac" "certificateRotation" "encryptionKeyRotation" "gardenContents" "seeds" "sealing" "restoreFrom" "gardenerAPIServer" "gardenerControllerManager" "gardenerScheduler" "gardenerAdmissionController" "confirm" }}
       {{- if .imports.virtualGardenCluster }}
       {{- $block := deepCopy (.imports.virtualGarden | default dict) }}
       {{- if not (hasKey $block "enabled") }}

@@ -27,6 +27,7 @@ import {
   type EtcdState,
   type StoreCheckInputs,
 } from "./etcd/index.ts";
+import { encryptionKeysOf } from "./keys/encryption-keys.ts";
 import { hasUnexportedKeys, KEYS_NOT_EXPORTED, withKeysOf } from "./keys/exported-keys.ts";
 import {
   API_SERVER_DEPLOYMENT,
@@ -99,9 +100,13 @@ function gardenWaves(
     ...whole,
     virtualGarden: { ...state, ...slice },
   });
+  const pasted = context.restored && {
+    encryption: { active: context.restored.encryption, retired: context.restored.retired },
+  };
+  const keys = { encryptionKeys: encryptionKeysOf(withSlice({}), pasted) };
   return [
     prerequisitesWave(context),
-    ...savingWholeState(etcd?.waves ?? [], (slice: EtcdState) => withSlice({ etcd: slice })),
+    ...savingWholeState(etcd?.waves(keys) ?? [], (slice: EtcdState) => withSlice({ etcd: slice })),
     ...savingWholeState(kubeApiServer?.waves ?? [], (slice: KubeApiServerState) => withSlice({ kubernetes: slice })),
   ];
 }

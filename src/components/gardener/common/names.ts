@@ -31,7 +31,14 @@ export const SEEDS_ROLE = "gardener.cloud:system:seeds";
 
 /** The values of the label `component`. The first three are also the names of image resources. */
 export type GardenComponent =
-  "etcd" | "kube-apiserver" | "kube-controller-manager" | "etcd-backup" | "etcd-defrag" | "etcd-restore";
+  | "etcd"
+  | "kube-apiserver"
+  | "kube-controller-manager"
+  | "etcd-backup"
+  | "etcd-shipper"
+  | "etcd-verify"
+  | "etcd-defrag"
+  | "etcd-restore";
 
 export function gardenObjectName(name: string): string {
   return `virtual-garden-${name}`;

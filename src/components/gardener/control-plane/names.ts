@@ -7,7 +7,7 @@ import { NAMESPACE, SEEDS_ROLE, serviceDnsNames, type GardenComponent } from "..
  * A program, by the value of its label `role`. This is also the name of its image, in the imports and the component
  * descriptor.
  */
-export type Role = Exclude<keyof NonNullable<Imports["images"]>, GardenComponent | "rclone" | "gardenlet">;
+export type Role = Exclude<keyof NonNullable<Imports["images"]>, GardenComponent | "rclone" | "node" | "gardenlet">;
 
 /** The name of a program's Deployment, container, Service and disruption budget. */
 export function workloadName(role: Role): string {

@@ -15,6 +15,7 @@ import type { RunMode } from "../common/context.ts";
 import { gardenField, serviceDnsNames } from "../common/names.ts";
 import { decideVersion, type VersionDecision, type VersionRules } from "../common/versions.ts";
 import { chooseBackup, type BackupChoice } from "./backup/choice.ts";
+import { agentKeys, decideBackupKeys, type GardenKeys } from "./backup/keys.ts";
 import type { EtcdContext } from "./context.ts";
 import { decideData, type DataDecision } from "./data.ts";
 import type { JobContext } from "./jobs/steps.ts";
@@ -29,6 +30,7 @@ import {
 } from "./names.ts";
 import { warnIfRevisionCannotBeRaised } from "./restore/jobs.ts";
 import { filesToKeep } from "./restore/trial.ts";
+import type { BackupKey } from "./state.ts";
 import { etcdChecks } from "./status.ts";
 
 export const ETCD_VERSIONS: VersionRules = {
@@ -59,6 +61,7 @@ export interface EtcdDecision extends EtcdAssessment {
    * A store of 0.2.0 gets its owner mark only from a run that has read the garden, and so has seen that the keys fit.
    */
   storeUnmarked: boolean;
+  backupKeys: BackupKey[];
   checks: Check[];
 }
 
@@ -130,13 +133,16 @@ export async function decideEtcd(assessment: EtcdAssessment, mode: RunMode): Pro
     mode,
     certificates: await decideChains(chainSpecs(context), context, mode),
     storeUnmarked: backupChoice.adopts && mode.repairing,
+    backupKeys: await decideBackupKeys(context),
     checks: etcdChecks(context.settings, context.live, context.now),
   };
 }
 
 /** `owner` is the id by which the backup store knows this installation. */
-export function jobContextOf({ context, state, version, storeUnmarked }: EtcdDecision, owner: string): JobContext {
+export function jobContextOf(decision: EtcdDecision, owner: string, given: GardenKeys = {}): JobContext {
+  const { context, state, version, storeUnmarked, backupKeys } = decision;
   return {
+    keys: agentKeys(context.settings, backupKeys, given),
     etcd: context.settings,
     version: version.version,
     owner,

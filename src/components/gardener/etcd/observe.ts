@@ -5,10 +5,11 @@ import { isListed, type ObserveContext } from "../../../operation/index.ts";
 import { gardenField, NAMESPACE, namespacedRef, runtimeRef } from "../common/names.ts";
 import { refuseForeignWorkload } from "../common/ownership.ts";
 import { readSecrets, referencedSecret, type LiveSecrets, type ReferencedSecret } from "../common/secrets.ts";
+import { DEFAULT_BACKUP, typeVariable } from "./backup/settings.ts";
 import { readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "./members/view.ts";
 import { BACKUP, ETCD_SECRETS } from "./names.ts";
 import { restoresInData } from "./restore/record.ts";
-import { DEFAULT_BACKUP, type EtcdSettings } from "./settings.ts";
+import type { EtcdSettings } from "./settings.ts";
 
 export interface LiveEtcd extends EtcdObjects {
   view: EtcdView;
@@ -38,8 +39,9 @@ async function observeStoreSecrets(
     if (!store?.secretRef) return [];
     const { name } = store.secretRef;
     const secret = await readNamedSecret(runtime, secretRef(NAMESPACE, name), field, findings);
-    const variable = `RCLONE_CONFIG_${(store.remote ?? "").split(":")[0]?.toUpperCase()}_TYPE`;
-    if (secret && !secretText(secret, variable)) findings.error(field, `the Secret ${name} lacks the key ${variable}`);
+    const variable = typeVariable(store);
+    const isDefined = store.credentials?.[variable] ?? secretText(secret, variable);
+    if (secret && !isDefined) findings.error(field, `the Secret ${name} lacks the key ${variable}`);
     return [referencedSecret(name, field)];
   });
   return (await Promise.all(reads)).flat();

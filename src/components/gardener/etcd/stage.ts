@@ -1,11 +1,13 @@
 // What etcd contributes to one stage of a run.
 import type { Exports } from "../../../../schemas/gardener/types.ts";
 import type { ObjectRef } from "../../../kube/index.ts";
+import { unlessEmpty } from "../../../manifests/index.ts";
 import { inRuntime } from "../../../operation/index.ts";
 import { chainStepsAt, storedChainsAt, type StoredChains } from "../common/chains.ts";
 import { sharedWave, type NamedWave, type SharedWaveName } from "../common/waves.ts";
 import { etcdAccessAt } from "./access.ts";
 import { storedBackup } from "./backup/choice.ts";
+import type { GardenKeys } from "./backup/keys.ts";
 import { cronJobsWave, storeClaim, testSnapshotWaves, upgradeSnapshotWaves } from "./backup/waves.ts";
 import { jobContextOf, type EtcdDecision } from "./decide.ts";
 import type { JobContext } from "./jobs/steps.ts";
@@ -37,11 +39,12 @@ export interface EtcdInputs {
 export interface EtcdStage {
   chains: StoredChains<EtcdChainName>;
   state: EtcdState;
-  waves: EtcdWave[];
+  /** The backup agent's pods get keys of the other modules, which are decided after etcd's state. */
+  waves(keys: GardenKeys): EtcdWave[];
   exports: Partial<Exports>;
 }
 
-function stateOf({ context, state, version, storeUnmarked }: EtcdDecision): EtcdState {
+function stateOf({ context, state, version, storeUnmarked, backupKeys }: EtcdDecision): EtcdState {
   const { replicas, backup } = context.settings.given;
   return {
     ...state,
@@ -49,6 +52,7 @@ function stateOf({ context, state, version, storeUnmarked }: EtcdDecision): Etcd
     ran: version.ran,
     replicas,
     backup: storedBackup(backup),
+    backupKeys: unlessEmpty(backupKeys),
     ...(storeUnmarked && { storeUnmarked }),
   };
 }
@@ -73,26 +77,29 @@ function memberWaves(decision: EtcdDecision, material: EtcdMaterial, jobs: JobCo
   ];
 }
 
-export function etcdStageAt(decision: EtcdDecision, index: number, inputs: EtcdInputs): EtcdStage {
+function wavesAt(decision: EtcdDecision, index: number, inputs: EtcdInputs, jobs: JobContext): EtcdWave[] {
   const { context, certificates, version, restore, state } = decision;
   const { settings, live } = context;
   const material = { version: version.version, ...chainStepsAt(certificates, index) };
-  const jobs = jobContextOf(decision, inputs.owner);
   const isFirstStage = index === 0;
   const upgradeBegins = isFirstStage && !restore && (version.minorUpgrade === "begins" || inputs.clientUpgradeBegins);
+  return [
+    servicesWave(settings),
+    ...(upgradeBegins ? upgradeSnapshotWaves(jobs) : []),
+    ...memberWaves(decision, material, jobs, inputs),
+    cronJobsWave(jobs, isFirstStage ? finishTask(live, state.restores, restore) : undefined),
+    ...(inputs.isLastStage
+      ? testSnapshotWaves(jobs, live, { encryption: inputs.encryption, isForced: restore !== undefined })
+      : []),
+  ];
+}
+
+export function etcdStageAt(decision: EtcdDecision, index: number, inputs: EtcdInputs): EtcdStage {
   const { ca, crt, key } = etcdAccessAt(decision, index);
   return {
-    chains: storedChainsAt(certificates, index),
+    chains: storedChainsAt(decision.certificates, index),
     state: stateOf(decision),
-    waves: [
-      servicesWave(settings),
-      ...(upgradeBegins ? upgradeSnapshotWaves(jobs) : []),
-      ...memberWaves(decision, material, jobs, inputs),
-      cronJobsWave(jobs, isFirstStage ? finishTask(live, state.restores, restore) : undefined),
-      ...(inputs.isLastStage
-        ? testSnapshotWaves(jobs, live, { encryption: inputs.encryption, isForced: restore !== undefined })
-        : []),
-    ],
+    waves: (keys) => wavesAt(decision, index, inputs, jobContextOf(decision, inputs.owner, keys)),
     exports: {
       etcdUrl: `${ETCD_HOST}:${ETCD_PORTS.client}`,
       etcdCaPem: ca,

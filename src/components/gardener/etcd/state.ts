@@ -5,8 +5,22 @@ import type { Store } from "./settings.ts";
 
 // These types are a stored format, and part of the exports. A state without a new field must mean what it meant before.
 
-export interface StoredBackup extends Store {
+/** It holds no credential of the store. */
+export interface StoredBackup extends Pick<Store, "persistentVolumeClaim" | "remote" | "secretRef"> {
   retention: string;
+  /** A digest of the `credentials` that say which server the remote is on. */
+  server?: string;
+  sealed?: boolean;
+  continuous?: boolean;
+  verifySchedule?: string;
+}
+
+/** An age key pair of the garden's own, to which backups are sealed. */
+export interface BackupKey {
+  identity: string;
+  recipient: string;
+  /** Files may have been sealed to it. */
+  inUse?: boolean;
 }
 
 /** A snapshot that has passed the trial of a restore. */
@@ -32,6 +46,8 @@ export interface EtcdState extends Versions {
   checked?: CheckedSnapshot;
   /** The store that a run has found to be empty or this installation's. Absent in a state of 0.2.0. */
   backup?: StoredBackup | false;
+  /** No key is ever dropped, because some file in some store may need it. */
+  backupKeys?: BackupKey[];
   /** The store was filled by Groundwork 0.2.0, and does not have our owner mark yet. */
   storeUnmarked?: boolean;
 }
@@ -39,6 +55,8 @@ export interface EtcdState extends Versions {
 /** What this module reads of the stored state. */
 export interface EtcdSlice extends ChainSlice<EtcdChainName> {
   etcd?: EtcdState;
+  /** Fingerprints of the keys that exports have held. A backup key's fingerprint is its `recipient`. */
+  exportedKeys?: string[];
 }
 
 /** The state after a run that has succeeded. */

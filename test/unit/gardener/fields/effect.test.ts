@@ -13,7 +13,7 @@ import { fieldsOf, samplesOf, withField, withoutRepeats } from "./walk.ts";
 
 /** Those of a garden that Groundwork deploys, of a landscape's further parts and of the engine have tests of their own. */
 const ELSEWHERE =
-  /^(confirm|gardenContents|seeds|images\.(etcd|kube-|rclone|gardenlet)|runtimeClusterSettings\.infra|virtualGarden\.(?!enabled|kubeconfig|clusterIP|internalServer|credentials))/;
+  /^(confirm|gardenContents|seeds|sealing|images\.(etcd|kube-|rclone|node|gardenlet)|runtimeClusterSettings\.infra|virtualGarden\.(?!enabled|kubeconfig|clusterIP|internalServer|credentials))/;
 
 const fields = withoutRepeats(fieldsOf(inlinedSchema(schemaFile("gardener", "imports"))))
   .map((field) => ({ ...field, name: formatPath(field.path) }))

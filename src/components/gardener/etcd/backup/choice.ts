@@ -3,8 +3,9 @@ import type { V1CronJob } from "@kubernetes/client-node";
 import { parseDuration } from "../../../../imports/index.ts";
 import type { Loss } from "../../../../operation/index.ts";
 import type { LiveEtcd } from "../observe.ts";
-import { DEFAULT_BACKUP, type Backup, type EtcdSettings } from "../settings.ts";
+import type { Backup, EtcdSettings } from "../settings.ts";
 import type { EtcdState, StoredBackup } from "../state.ts";
+import { DEFAULT_BACKUP } from "./settings.ts";
 import { describeStore, isSamePlace, isSameStore } from "./store.ts";
 
 export interface BackupHistory {

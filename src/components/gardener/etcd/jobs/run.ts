@@ -6,13 +6,18 @@ import {
   messageOf,
   refOf,
   waiting,
+  type KubeObject,
   type Live,
   type Manifest,
 } from "../../../../kube/index.ts";
+import { ownedBy, ownerReference } from "../../../../manifests/index.ts";
 import type { Effect, TaskContext } from "../../../../operation/index.ts";
 import { NAMESPACE, namespacePermissions, runtimeRef } from "../../common/names.ts";
 
 export const JOB_PERMISSIONS = namespacePermissions("batch", "jobs", "get", "list", "watch", "create", "delete");
+
+/** On a Job that serves one run, and has no purpose after it. */
+export const ONE_OFF_LABELS = { "groundwork/one-off": "true" };
 
 /** A Job has not completed. `step` is the container that has failed, if one has. */
 export class JobFailure extends Error {
@@ -46,36 +51,71 @@ async function podsOf(context: TaskContext<unknown>, job: Manifest<V1Job>): Prom
   return (await context.read("runtime").list<V1Pod>(query)) ?? [];
 }
 
+function hasEnded({ status }: Live<V1Pod>): boolean {
+  return status?.phase === "Succeeded" || status?.phase === "Failed";
+}
+
+/** The pod that has succeeded, or else the last attempt. */
+export function newestPodOf({ metadata }: Live<object>, pods: readonly Live<V1Pod>[]): Live<V1Pod> | undefined {
+  const own = pods.filter((pod) => pod.metadata.ownerReferences?.some(({ uid }) => uid === metadata.uid));
+  const createdAt = (pod: Live<V1Pod>) => Date.parse(pod.metadata.creationTimestamp ?? "");
+  const last = own.toSorted((one, other) => createdAt(one) - createdAt(other)).at(-1);
+  return own.find(({ status }) => status?.phase === "Succeeded") ?? last;
+}
+
+async function exists(context: TaskContext<unknown>, objects: readonly KubeObject[]): Promise<boolean> {
+  const found = await Promise.all(objects.map((object) => context.read("runtime").get(refOf(object))));
+  return found.some((live) => live !== undefined);
+}
+
+async function deleteIfPresent(context: TaskContext<unknown>, object: KubeObject): Promise<boolean> {
+  const live = await context.read("runtime").get(refOf(object));
+  if (live) await context.write("runtime").delete(live).catch(ignoring(409));
+  return live !== undefined;
+}
+
+/** For a run that is being stopped: one write that waits for nothing. Kubernetes removes what the Job owns. */
+async function abandon(context: TaskContext<unknown>, job: Manifest<V1Job>): Promise<void> {
+  const live = context.live.get("runtime", refOf(job));
+  // The Job's deadline ends it anyway, so a failure here must not hide why the run has stopped.
+  if (live) await Promise.allSettled([context.write("runtime", { undoing: true }).delete(live)]);
+}
+
 /** Also waits for the Job's pods to end, because they may still be writing to a volume. */
-export async function removeJob(context: TaskContext<unknown>, job: Manifest<V1Job>): Promise<void> {
-  const read = () => Promise.all([context.read("runtime").get(refOf(job)), podsOf(context, job)]);
+export async function removeJob(
+  context: TaskContext<unknown>,
+  job: Manifest<V1Job>,
+  companions: readonly KubeObject[] = [],
+): Promise<void> {
+  if (context.signal.aborted) return abandon(context, job);
   await context.waitUntil({}, async () => {
-    let [live, pods] = await read();
-    if (live) {
-      await context.write("runtime").delete(live).catch(ignoring(409));
-      [live, pods] = await read();
-    }
-    const hasEnded = pods.every(({ status }) => status?.phase === "Succeeded" || status?.phase === "Failed");
-    return !live && hasEnded ? undefined : `waiting for ${describeRef(refOf(job))} and its pods to end`;
+    const found = await Promise.all([job, ...companions].map((object) => deleteIfPresent(context, object)));
+    const stays = found.includes(true) && (await exists(context, [job, ...companions]));
+    const pods = await podsOf(context, job);
+    return !stays && pods.every(hasEnded) ? undefined : `waiting for ${describeRef(refOf(job))} and its pods to end`;
   });
 }
 
 /**
- * Deletes any Job of this name that an earlier run has left, runs the Job to its end, and gives its pod.
- * A failure names the cause in the pod's log.
+ * Deletes any Job of this name that an earlier run has left, runs the Job to its end, and gives its last pod.
+ * A failure names the cause in the pod's log. The Job owns its `companions`, so they go with it, also after a kill.
  */
-export async function runJob(context: TaskContext<unknown>, job: Manifest<V1Job>): Promise<Live<V1Pod> | undefined> {
-  await removeJob(context, job);
-  const { metadata } = await context.write("runtime").create(job);
-  const ready = (live: Live) =>
-    live.metadata.uid === metadata.uid ? jobReadiness(live) : waiting("it has not started");
-  const ownPod = async () =>
-    (await podsOf(context, job)).find((pod) => pod.metadata.ownerReferences?.some(({ uid }) => uid === metadata.uid));
+export async function runJob(
+  context: TaskContext<unknown>,
+  job: Manifest<V1Job>,
+  companions: readonly KubeObject[] = [],
+): Promise<Live<V1Pod> | undefined> {
+  await removeJob(context, job, companions);
+  const created = await context.write("runtime").create(job);
+  const owner = { ...ownerReference(created), blockOwnerDeletion: false };
+  for (const object of companions) await context.write("runtime").create(ownedBy(object, owner));
+  const ready = (live: Live) => (live.metadata.uid === owner.uid ? jobReadiness(live) : waiting("it has not started"));
+  const lastPod = async () => newestPodOf(created, await podsOf(context, job));
   try {
     await context.waitFor(runtimeRef(refOf(job)), ready);
   } catch (error) {
     if (context.signal.aborted) throw error;
-    throw new JobFailure(error, await ownPod());
+    throw new JobFailure(error, await lastPod());
   }
-  return ownPod();
+  return lastPod();
 }

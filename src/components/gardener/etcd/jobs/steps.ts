@@ -18,11 +18,11 @@ import { imageAt } from "../../common/images.ts";
 import { componentMetadata, type GardenComponent } from "../../common/names.ts";
 import { gardenPod, programCommand } from "../../common/pods.ts";
 import { ETCD_CLIENT, ETCD_URL } from "../names.ts";
-import type { EtcdSettings, Store } from "../settings.ts";
+import type { Store } from "../settings.ts";
+import type { AgentContext } from "./agent-pod.ts";
+import { claimMount } from "./store-access.ts";
 
-export interface JobContext {
-  etcd: EtcdSettings;
-  version: string;
+export interface JobContext extends AgentContext {
   /** The id by which the backup store knows this installation. */
   owner: string;
   /** The store is from Groundwork 0.2.0, and gets its owner mark only once the garden is up. */
@@ -46,9 +46,7 @@ const NO_NEW_BUCKETS = {
   RCLONE_AZUREBLOB_NO_CHECK_CONTAINER: "true",
 };
 
-export function claimMount(name: string, claimName: string, path: string): Mount {
-  return { path, writable: true, volume: { name, persistentVolumeClaim: { claimName } } };
-}
+export { claimMount };
 
 export function pathIn({ remote = STORE_MOUNT }: Store, file = ""): string {
   return literal(file === "" || /[:/]$/.test(remote) ? remote : `${remote}/`) + file;
