@@ -24,6 +24,7 @@ const stranded = {
   listed: undefined,
   answer: { ...answer, serves: false },
 };
+const removed = { pod: running, answer: { ...answer, serves: false }, isRemoved: true };
 const old = (member) => ({ ...member, pod: { ...member.pod, outdated: true } });
 const sized = (size, sizeInUse) => ({
   ...leader,
@@ -89,6 +90,21 @@ describe("what to do next about etcd", () => {
       "a discarded volume whose member is gone",
       [leader, { pod: crashing, claim: { mark: "discard" } }, well],
       "wipe 1",
+    ],
+    ["a pod that runs on under its removed id", [leader, { ...removed, claim: {} }, well], "mark 1 discard"],
+    ["the same on a discarded volume", [leader, { ...removed, claim: { mark: "discard" } }, well], "wipe 1"],
+    ["the same on a deleted claim", [leader, { ...removed, volumeFault: "deleting" }, well], "restart 1"],
+    ["a learner whose pod runs under a removed id", [leader, { ...learner, isRemoved: true }], "mark 1 discard"],
+    [
+      "a learner whose pod crashes under a removed id",
+      [leader, { ...learner, pod: crashing, answer: undefined, isRemoved: true }],
+      "mark 1 discard",
+    ],
+    [
+      "a member that someone else has removed",
+      [leader, well, { ...removed, claim: { mark: "member" } }],
+      "fail",
+      { replicas: 2, bootstrap: { state: "existing", members: [0, 1] } },
     ],
     ["a pod that holds a deleted claim", [leader, { pod: crashing }, well], "restart 1"],
     [

@@ -1,13 +1,21 @@
 import { messageOf, refKey } from "../../../../kube/index.ts";
 import { Refusal, type Effect, type Task, type TaskContext, type TaskReader } from "../../../../operation/index.ts";
 import { namespacePermissions, runtimeRef } from "../../common/names.ts";
-import { STATEFUL_SET } from "../names.ts";
+import { memberName, STATEFUL_SET } from "../names.ts";
 import { perform } from "./actions.ts";
 import { describeAction, effectsOf } from "./effects.ts";
 import { possibleActions, forecast, withOutdatedPods } from "./forecast.ts";
 import { goalAfter, nextAction, type Action, type Goal } from "./next-action.ts";
 import { HOW_TO_RESTORE, howToReplace } from "./remedies.ts";
-import { hasQuorum, isHealthy, readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "./view.ts";
+import {
+  hasQuorum,
+  isHealthy,
+  readEtcdObjects,
+  recordedMembers,
+  viewOf,
+  type EtcdObjects,
+  type EtcdView,
+} from "./view.ts";
 
 /** The pause between two restarts, so that clients can reconnect to the member that has come back. */
 const SETTLING_MS = 5_000;
@@ -17,6 +25,7 @@ const SETTLING_MS = 5_000;
  */
 const LONGEST_SILENCE_MS = 180_000;
 const EMPTY_VOLUME = /is out of range \[lastIndex\(0\)\]/;
+const REMOVED_ID = /has been permanently removed from the cluster/;
 
 const PERMISSIONS = [
   ...namespacePermissions("", "pods", "list", "watch", "delete"),
@@ -30,7 +39,9 @@ async function readEtcd(runtime: TaskReader): Promise<{ objects: EtcdObjects; vi
   const view = await viewOf(runtime, objects);
   const members = view.members.map(async (member) => {
     const pod = member.pod?.crashing ? objects.pods[member.ordinal] : undefined;
-    return pod ? { ...member, isEmpty: EMPTY_VOLUME.test((await runtime.outputOf(pod, "etcd")).text) } : member;
+    if (!pod) return member;
+    const { text } = await runtime.outputOf(pod, "etcd");
+    return { ...member, isEmpty: EMPTY_VOLUME.test(text), isRemoved: REMOVED_ID.test(text) };
   });
   return { objects, view: { ...view, members: await Promise.all(members) } };
 }
@@ -71,7 +82,9 @@ async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: bool
     if (reason && podsAreReady && performance.now() - started > LONGEST_SILENCE_MS) throw new Error(reason);
     return reason;
   };
-  await context.waitUntil({ workload: runtimeRef(STATEFUL_SET) }, attempt).catch((error: unknown) => {
+  // A StatefulSet has a pod for each lower ordinal too. Such a pod exits until it has been added as a member.
+  const mayFail = (pod: string): boolean => view !== undefined && !recordedMembers(view).map(memberName).includes(pod);
+  await context.waitUntil({ workload: runtimeRef(STATEFUL_SET), mayFail }, attempt).catch((error: unknown) => {
     if (error instanceof Error && !context.signal.aborted) error.message += remedyFor(view);
     throw error;
   });

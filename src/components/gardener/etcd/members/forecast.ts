@@ -12,6 +12,7 @@ const RUNNING: PodState = { ready: true, running: true, crashing: false, outdate
 const CRASHING: PodState = { ready: false, running: false, crashing: true, outdated: false };
 const SERVING: MemberStatus = {
   version: "",
+  id: "",
   chain: "",
   leads: false,
   serves: true,
@@ -23,7 +24,7 @@ const SERVING: MemberStatus = {
 };
 
 function listing(ordinal: number, isLearner = false): ListedMember {
-  return { ID: String(ordinal), peerURLs: [peerUrl(ordinal)], isLearner };
+  return { ID: SERVING.id, peerURLs: [peerUrl(ordinal)], isLearner };
 }
 
 function withMemberAt(view: EtcdView, ordinal: number, change: (member: Member) => Member): EtcdView {
@@ -130,10 +131,15 @@ export function possibleActions(view: EtcdView, goal: Goal, expected: readonly A
   const recorded = hasData ? recordedMembers(view) : [];
   const silent = recorded.filter((ordinal) => !view.members[ordinal]?.answer?.serves);
   const joining = expected.flatMap((action) => (action.do === "promote" ? action.ordinal : []));
+  const strays = view.members
+    .filter(({ pod, claim, answer }) => pod && claim && !answer?.serves && hasQuorum(view))
+    .map(({ ordinal }) => ordinal);
   const isLarge = view.members.some(({ answer }) => (answer?.size ?? 0) > goal.quotaBytes / 2);
   return [
     // Only the log of a member that has crashed tells whether its volume has come back empty.
     ...(recorded.length > 1 ? silent.flatMap((ordinal) => replacementOf(ordinal, goal)) : []),
+    // The pod of a removed member may have started again since, under its former id.
+    ...strays.flatMap((ordinal) => replacementOf(ordinal, goal)),
     // A pod that does not exist yet may start too early, or be outdated by a later stage of this run.
     ...[...silent, ...joining].map((ordinal): Action => ({ do: "restart", ordinal })),
     ...when<Action>(isLarge || isUnseen, { do: "tidy" }),

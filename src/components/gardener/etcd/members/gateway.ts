@@ -32,6 +32,8 @@ export interface Alarm {
 /** What one member reports. */
 export interface MemberStatus {
   version: string;
+  /** The id under which it runs. */
+  id: string;
   /** The id of its cluster, as the backup store names it. */
   chain: string;
   leads: boolean;
@@ -103,6 +105,7 @@ export async function ask(post: Post): Promise<MemberStatus> {
   const shared = leader && !isLearner ? await quorumView(post, status).catch(() => undefined) : undefined;
   return {
     version: `v${version}`,
+    id: header.member_id,
     chain: BigInt(header.cluster_id ?? 0)
       .toString(16)
       .padStart(16, "0"),

@@ -70,7 +70,18 @@ function bookkeeping(view: EtcdView): Action | undefined {
   return unmarked && { do: "mark", ordinal: unmarked.ordinal, mark: "member" };
 }
 
-/** A voting member that crashes on a volume which has never held its data is replaced. The others have all the data. */
+function hasUselessVolume({ listed, pod, claim, isEmpty, isRemoved }: Member): boolean {
+  if (!claim) return false;
+  // The mark `member` protects the data of a member that someone else has removed.
+  if (isRemoved) return claim.mark !== "member";
+  const isCrashingVoter = listed !== undefined && !listed.isLearner && pod?.crashing === true;
+  return isCrashingVoter && (claim.mark === undefined || isEmpty === true);
+}
+
+/**
+ * Replaces a voting member that crashes on a volume which has never held its data, and a volume that holds a removed
+ * id. The other members have all the data.
+ */
 function replacing(view: EtcdView): Action | undefined {
   const { members } = view;
   const discarded = members.find(({ claim }) => claim?.mark === "discard");
@@ -78,10 +89,7 @@ function replacing(view: EtcdView): Action | undefined {
   const holding = members.find(({ pod, claim, answer }) => pod?.crashing && !claim && !answer);
   if (holding) return restart(view, holding);
   if (discarded) return { do: discarded.listed ? "remove" : "wipe", ordinal: discarded.ordinal };
-  const lost = members.find(
-    ({ listed, pod, claim, isEmpty }) =>
-      listed && !listed.isLearner && pod?.crashing && claim && (claim.mark === undefined || isEmpty),
-  );
+  const lost = members.find(hasUselessVolume);
   return lost && { do: "mark", ordinal: lost.ordinal, mark: "discard" };
 }
 

@@ -47,6 +47,8 @@ export interface Member {
   silence?: ConnectionFailure;
   /** Its log proves that its volume holds no data. */
   isEmpty?: boolean;
+  /** Its pod runs, or has crashed, under an id that etcd does not have. Its volume holds that id, so it can never join. */
+  isRemoved?: boolean;
 }
 
 export interface EtcdView {
@@ -122,6 +124,7 @@ export async function viewOf(runtime: ClusterReader, objects: EtcdObjects): Prom
     members: members.map((member) => ({
       ...member,
       listed: list.find(({ peerURLs }) => peerURLs.includes(peerUrl(member.ordinal))),
+      isRemoved: list.length > 0 && member.answer !== undefined && !list.some(({ ID }) => ID === member.answer?.id),
     })),
     alarms,
   };
