@@ -1,5 +1,6 @@
 // What a run asks of the backup agent, and what the agent answers. Both travel as JSON, and neither holds a secret.
-// Times are RFC 3339 in UTC. A chain is the history of one etcd cluster, and is named after that cluster's id.
+// Times are RFC 3339 in UTC. A chain is the history of one etcd cluster. Its name is its number in the store and that
+// cluster's id, such as `2-8e9e05c52164694d`.
 
 /** The variable that holds the request. */
 export const REQUEST_VARIABLE = "GROUNDWORK_REQUEST";
@@ -14,6 +15,8 @@ export const SECRET_FILES = {
   encryptionKeys: "encryption-keys.json",
   /** The sealed exports. Every task that writes a snapshot first makes sure that the store has this text. */
   sealedExports: "sealed-exports.yaml",
+  /** CA certificates that rclone trusts beside the public ones. */
+  storeCa: "store-ca.crt",
 } as const;
 
 /** A key with which an API server may have encrypted objects in etcd. `secret` is in base64. */
@@ -60,6 +63,8 @@ export interface Catalog {
   spans: Span[];
   /** The names of the copies of the sealed exports. */
   sealedExports: string[];
+  /** The newest change in the store, if no span reaches it because a file is missing. */
+  cutOff?: Required<Point>;
 }
 
 /** What a task that writes to the store must know. */

@@ -1,0 +1,38 @@
+// The backup agent's entry point. It does the task that a variable asks for, and prints its report.
+import { mkdtemp, rm } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
+import { log, type Agent } from "./agent.ts";
+import { Failure, messageOf } from "./failure.ts";
+import { REQUEST_VARIABLE, type AgentReport, type AgentRequest, type AgentTasks, type TaskName } from "./protocol.ts";
+import { list } from "./read.ts";
+import { folderStore } from "./store/folder.ts";
+import { remoteStore } from "./store/remote.ts";
+
+function perform(agent: Agent, request: AgentRequest): Promise<AgentTasks[TaskName]["result"]> {
+  switch (request.task) {
+    case "list":
+      return list(agent, request);
+    default:
+      throw new Error(`The backup agent has no task ${request.task}.`);
+  }
+}
+
+async function run(): Promise<AgentReport> {
+  const text = process.env[REQUEST_VARIABLE];
+  if (!text) throw new Error(`The backup agent needs the variable ${REQUEST_VARIABLE}.`);
+  const request = JSON.parse(text) as AgentRequest;
+  const folders = { ...request.folders, scratch: await mkdtemp(join(request.folders.scratch, "agent-")) };
+  const store = isAbsolute(request.store) ? folderStore(request.store) : remoteStore(request.store, { folders });
+  try {
+    return { result: await perform({ store, folders }, request) };
+  } finally {
+    await store.close?.();
+    await rm(folders.scratch, { recursive: true, force: true });
+  }
+}
+
+const report = await run().catch((error: unknown): AgentReport => {
+  log(error instanceof Error && !(error instanceof Failure) ? String(error.stack) : messageOf(error));
+  return { failure: { code: error instanceof Failure ? error.code : "other", message: messageOf(error) } };
+});
+process.stdout.write(`${JSON.stringify(report)}\n`, () => process.exit("result" in report ? 0 : 1));
