@@ -2,7 +2,7 @@ identity: production
 virtualGarden:
   etcd:
     replicas: 3
-    # Back up to a remote store, because a volume can be lost with its cluster. See docs/recovery.md for the content of
+    # Back up to a remote store, because a volume can be lost with its cluster. See docs/etcd-backups.md for the content of
     # the Secret.
     backup: { persistentVolumeClaim: null, remote: "store:example-backups/garden", secretRef: { name: backup-store } }
   kubeAPIServer:

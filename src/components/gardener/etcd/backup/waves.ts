@@ -16,7 +16,7 @@ const STATUS_MS = 30_000;
 
 const NOT_OUR_STORE =
   "The backup store cannot be read, or it holds files that are not marked as this installation's. " +
-  'Nothing was written to it. See "Whose store it is" in docs/recovery.md.';
+  'Nothing was written to it. See "Whose store it is" in docs/etcd-backups.md.';
 
 /**
  * Takes a snapshot now, in a Job that the CronJob owns. After success, `testedDigest` is noted on the CronJob.
