@@ -31,7 +31,7 @@ export function resultStream(flags: Flags): NodeJS.WriteStream {
   return file === STDOUT || sharesFile(file, STDOUT) ? process.stderr : process.stdout;
 }
 
-type ExportOptions = Pick<ReconcileOptions, "publish" | "checkDestination" | "notKept">;
+type ExportOptions = Pick<ReconcileOptions, "publish" | "checkDestination" | "notKept" | "dropsKeys">;
 
 function asUsageError(error: unknown): never {
   throw usageError(messageOf(error));
@@ -48,9 +48,9 @@ export async function exportOptions(context: Context, parts: Parts, inputs: read
     return {};
   }
   const options = await optionsFor(path, context, inputs);
-  const { format } = firstInput(parts);
+  const { format, settings } = firstInput(parts);
   const withoutKeys = context.flags.exportsWithoutKeys === true;
-  const file = await openDestination({ path, component: format, withoutKeys }).catch(asUsageError);
+  const file = await openDestination({ path, component: format, withoutKeys }, settings).catch(asUsageError);
   return {
     checkDestination: async (run) => {
       const refusal = await file.refusal(run);
@@ -58,6 +58,7 @@ export async function exportOptions(context: Context, parts: Parts, inputs: read
       if (refusal !== undefined) throw new WrongCluster(refusal);
     },
     publish: (exports, signal) => options.publish(file.content(exports), signal),
+    dropsKeys: file.dropsKeys,
     notKept: file.dropsKeys ? WITHOUT_KEYS : options.notKept,
   };
 }
@@ -72,7 +73,7 @@ async function optionsFor(
   const descriptor = descriptorOf(path);
   if (descriptor !== undefined && sharesFile(descriptor, STDERR) && !process.stderr.isTTY) {
     reporter.warn(
-      `${path} also receives the log, so restoreFrom cannot read it. Write the exports to a separate file.`,
+      `${path} also receives the log, so --restore-from cannot read it. Write the exports to a separate file.`,
     );
   }
   if (notKept === undefined) return { publish: write };

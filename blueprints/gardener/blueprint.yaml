@@ -279,6 +279,14 @@ exports:
     type: data
     schema:
       $ref: blueprint://schemas.json#/exports/virtualGardenKeys
+  - name: seal
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/seal
+  - name: sealedKeys
+    type: data
+    schema:
+      $ref: blueprint://schemas.json#/exports/sealedKeys
   - name: pending
     type: data
     schema:

@@ -19,6 +19,12 @@ export const SECRET_FILES = {
   storeCa: "store-ca.crt",
 } as const;
 
+/**
+ * Begins the first line of the sealed exports. The ids of the keys that are never dropped follow, separated by spaces.
+ * A text that lacks an id of the store's newest copy is not written.
+ */
+export const SEALED_EXPORTS_HEADING = "# keys: ";
+
 /** A key with which an API server may have encrypted objects in etcd. `secret` is in base64. */
 export interface EncryptionKey {
   provider: "aescbc" | "aesgcm" | "secretbox";

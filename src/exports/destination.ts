@@ -1,5 +1,5 @@
 import { readFormerFile } from "./former.ts";
-import { contentRefusal, INSTALLATION_MARK, installationMark, replacementRefusal } from "./owner.ts";
+import { contentRefusal, INSTALLATION_MARK, installationMark, isSealing, replacementRefusal } from "./owner.ts";
 import type { Destination, ExportingRun } from "./owner.ts";
 import { keyRemover } from "./without-keys.ts";
 
@@ -13,14 +13,17 @@ export interface OpenDestination {
   content(exports: object): object;
 }
 
-/** Throws if no installation may write its exports to this path. This check needs no cluster. */
-export async function openDestination(destination: Destination): Promise<OpenDestination> {
+/** Throws if no run with these settings may write its exports to this path. This check needs no cluster. */
+export async function openDestination(destination: Destination, settings?: unknown): Promise<OpenDestination> {
   const { path, component, withoutKeys } = destination;
   const removeKeys = await keyRemover(component.name);
-  const leakRefusal = async (): Promise<string | undefined> =>
-    removeKeys && !withoutKeys ? (await import("./git.ts")).gitRefusal(path) : undefined;
+  const leakRefusal = async (ofRun: unknown): Promise<string | undefined> =>
+    removeKeys && !withoutKeys && !isSealing(destination, ofRun)
+      ? (await import("./git.ts")).gitRefusal(path)
+      : undefined;
 
-  const refusal = contentRefusal(destination, await readFormerFile(component.name, path)) ?? (await leakRefusal());
+  const former = await readFormerFile(component.name, path);
+  const refusal = contentRefusal(destination, former, settings) ?? (await leakRefusal(settings));
   if (refusal !== undefined) throw new Error(refusal);
 
   let mark: string | undefined;
@@ -28,7 +31,9 @@ export async function openDestination(destination: Destination): Promise<OpenDes
     dropsKeys: withoutKeys && removeKeys !== undefined,
     async refusal(claim) {
       mark = claim.homeUid && installationMark(component.name, claim.homeUid);
-      return replacementRefusal(destination, await readFormerFile(component.name, path), claim) ?? leakRefusal();
+      const present = await readFormerFile(component.name, path);
+      // Under `watch`, the settings may have changed since the command began.
+      return replacementRefusal(destination, present, claim) ?? leakRefusal(claim.settings);
     },
     content(exports) {
       if (!removeKeys) return { [INSTALLATION_MARK]: mark, ...exports };

@@ -14,7 +14,9 @@ export type FormerFile =
   | { kind: "unreadable" }
   /** Anything other than complete exports of this component. */
   | { kind: "other" }
-  | { kind: "exports"; exports: Record<string, unknown>; hasKeys: boolean };
+  | { kind: "exports"; exports: Record<string, unknown>; hasKeys: boolean; isSealed?: boolean };
+
+const SEALED_KEYS = "sealedKeys";
 
 /** Far larger than any exports. A larger file, such as a snapshot, is not read. */
 const MAX_BYTES = 16 * 2 ** 20;
@@ -57,9 +59,17 @@ export async function classifyText(component: string, text: string): Promise<For
     return { kind: "other" };
   }
   const violations = validate(exports) ? [] : (validate.errors ?? []);
+  const hasOpenKeys = (): boolean => !isDeepStrictEqual(exports, publicPart(exports, schema));
+  if (exports?.[SEALED_KEYS] !== undefined) {
+    // The component checks the sealed part. Nothing else is needed: the backup store's copy has no other field.
+    const isWhole = violations.every(({ keyword }) => keyword === "required") && !hasOpenKeys();
+    return isWhole && !exports[WITHOUT_KEYS]
+      ? { kind: "exports", exports, hasKeys: true, isSealed: true }
+      : { kind: "other" };
+  }
   const allowed = exports?.[WITHOUT_KEYS] === true ? isMissingKey : () => false;
   if (!violations.every(allowed)) return { kind: "other" };
-  return { kind: "exports", exports, hasKeys: !isDeepStrictEqual(exports, publicPart(exports, schema)) };
+  return { kind: "exports", exports, hasKeys: hasOpenKeys() };
 }
 
 function isMissingKey({ keyword, parentSchema = {}, params }: Violation): boolean {

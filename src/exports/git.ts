@@ -7,6 +7,8 @@ import { codeOf } from "./errors.ts";
 import { locate } from "./file.ts";
 import { descriptorOf } from "./open-file.ts";
 
+const OR_SEAL = "Exports can be committed only if the imports have sealing.recipients.";
+
 /** The real path of the regular file that takes the exports. Undefined for a pipe or a device. */
 async function fileBehind(path: string): Promise<string | undefined> {
   const descriptor = descriptorOf(path);
@@ -54,9 +56,9 @@ export async function gitRefusal(path: string): Promise<string | undefined> {
   if (tracked.includes(filepath)) {
     return (
       `${danger}, which tracks it. Remove it from git with "git rm --cached" and add it to .gitignore, ${otherPath}. ` +
-      "If keys have been committed, rotate them."
+      `If open keys have been committed, rotate them. ${OR_SEAL}`
     );
   }
   if (await isIgnored({ fs, dir, filepath })) return undefined;
-  return `${danger}, which does not ignore it. Add the line "${ignoreRuleFor(filepath)}" to ${dir}/.gitignore, ${otherPath}.`;
+  return `${danger}, which does not ignore it. Add the line "${ignoreRuleFor(filepath)}" to ${dir}/.gitignore, ${otherPath}. ${OR_SEAL}`;
 }

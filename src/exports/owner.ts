@@ -27,6 +27,8 @@ export type FileOwner =
 export interface ExportsOwner<Settings = unknown, State = unknown, Exports = unknown> {
   /** The exports fit the component's schema, and carry no mark. */
   ownerOf(exports: Exports, run: ExportingRun<Settings, State>): FileOwner;
+  /** Whether a run with these settings seals the keys in its exports. */
+  seals?(settings: Settings): boolean;
 }
 
 export interface Destination {
@@ -61,6 +63,11 @@ function ownerOf({ component }: Destination, exports: Record<string, unknown>, r
 
 const OTHER_PATH = "give --exports another path";
 
+function restoreAdvice({ path }: Destination, { isSealed }: { isSealed?: boolean }, start: string): string {
+  const identity = isSealed ? " and --age-identity" : "";
+  return `${start} again with --restore-from ${path}${identity}, or give a copy of the file under restoreFrom.`;
+}
+
 function notExports({ path, component }: Destination): string {
   return (
     `${path} is not replaced, because it does not hold exports of ${component.name}, or they are damaged. ` +
@@ -68,8 +75,12 @@ function notExports({ path, component }: Destination): string {
   );
 }
 
-/** Why the file may not be replaced by any installation. This check needs no cluster. */
-export function contentRefusal(destination: Destination, former: FormerFile): string | undefined {
+export function isSealing({ component }: Destination, settings: unknown): boolean {
+  return settings !== undefined && component.exportsOwner?.seals?.(settings) === true;
+}
+
+/** Why the file may not be replaced by any run with these settings. This check needs no cluster. */
+export function contentRefusal(destination: Destination, former: FormerFile, settings?: unknown): string | undefined {
   const { path, withoutKeys } = destination;
   if (former.kind === "other") return notExports(destination);
   if (former.kind === "unreadable") {
@@ -77,6 +88,12 @@ export function contentRefusal(destination: Destination, former: FormerFile): st
   }
   if (former.kind === "exports" && former.hasKeys && withoutKeys) {
     return `${path} holds exports with keys, which would be lost. Keep that file, and write these exports to another path.`;
+  }
+  if (former.kind === "exports" && former.isSealed && !isSealing(destination, settings)) {
+    return (
+      `${path} is not replaced, because it holds sealed exports, and this run would write open keys. ` +
+      `The imports have no sealing.recipients: check that no overlay is missing. To end sealing, ${OTHER_PATH}.`
+    );
   }
   return undefined;
 }
@@ -87,7 +104,7 @@ export function replacementRefusal(
   former: FormerFile,
   run: ExportingRun,
 ): string | undefined {
-  const refusal = contentRefusal(destination, former);
+  const refusal = contentRefusal(destination, former, run.settings);
   if (refusal !== undefined || former.kind !== "exports") return refusal;
 
   const { path, component } = destination;
@@ -98,7 +115,7 @@ export function replacementRefusal(
     return (
       `${path} is not replaced, because it holds keys that this run does not have: ${found.missingKeys.join(", ")}. ` +
       "The state in the cluster may be older than the file, or may have been lost. " +
-      `Give a copy of the file under restoreFrom, and run again. To go on without those keys, ${OTHER_PATH}.`
+      `${restoreAdvice(destination, former, "Run")} To go on without those keys, ${OTHER_PATH}.`
     );
   }
   const another = `${path} is not replaced, because it holds the exports of another ${component.name} installation.`;
@@ -107,7 +124,7 @@ export function replacementRefusal(
   }
   return (
     `${another} It may be the only copy of that installation's keys. ` +
-    "If this cluster replaces a lost one, give a copy of the file under restoreFrom, and run again. " +
+    `${restoreAdvice(destination, former, "If this cluster replaces a lost one, run")} ` +
     `Otherwise check the kubeconfig, or ${OTHER_PATH}.`
   );
 }

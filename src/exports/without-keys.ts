@@ -1,5 +1,5 @@
 import { loadSchema, type Schema } from "../../schemas/index.js";
-import { fieldSchema, itemSchema } from "../imports/schema/walk.ts";
+import { fieldNames, fieldSchema, itemSchema } from "../imports/schema/walk.ts";
 
 /** The export that tells a reader that keys were left out. Each schema with a `writeOnly` field declares it. */
 export const WITHOUT_KEYS = "withoutKeys";
@@ -21,9 +21,18 @@ export function publicPart(value: unknown, schema: Schema): unknown {
   return Object.fromEntries(fields);
 }
 
+function holdsSecret(schema: Schema): boolean {
+  return JSON.stringify(schema).includes('"writeOnly":true');
+}
+
+/** The fields that are secret, or that have a secret field at any depth. */
+export function secretFieldNames(schema: Schema): string[] {
+  return fieldNames(schema).filter((name) => holdsSecret(fieldSchema(schema, name) ?? {}));
+}
+
 /** A function that takes the keys out of the component's exports, or undefined if those never hold any. */
 export async function keyRemover(component: string): Promise<((exports: object) => object) | undefined> {
   const { schema } = await loadSchema(component, "exports");
-  if (!JSON.stringify(schema).includes('"writeOnly":true')) return undefined;
+  if (!holdsSecret(schema)) return undefined;
   return (exports) => ({ [WITHOUT_KEYS]: true, ...(publicPart(exports, schema) as object) });
 }

@@ -11,6 +11,7 @@ export type {
   UsersObjects,
 } from "./model/component.ts";
 export { ownerWithoutKeys, type ExportingRun, type ExportsOwner, type FileOwner } from "../exports/owner.ts";
+export { publicPart, secretFieldNames } from "../exports/without-keys.ts";
 export { expiredIn } from "./diagnosis/expiry.ts";
 export type {
   DiagnosisRules,

@@ -4,6 +4,8 @@ import { Findings } from "../../imports/index.ts";
 import type { Plan } from "../../operation/index.ts";
 import { checkClusters, controlPlaneContext, decideControlPlane, decideEtcdConnection } from "./control-plane/index.ts";
 import { decideDeployedGarden, type DeployedGarden, type Repair } from "./deployed-garden.ts";
+import { recipientChanges, recipientsOf, sealingLosses } from "./keys/recipients.ts";
+import { withSealing } from "./keys/sealed-stages.ts";
 import { adoptionWaves, warnOfLiftedLimits, warnOfSchedulingChange } from "./migration/index.ts";
 import type { Observed } from "./observe.ts";
 import type { Settings } from "./settings.ts";
@@ -38,8 +40,8 @@ export async function decide(
   warnOfSchedulingChange(context, former);
   const etcd = decideEtcdConnection(context);
   const base = { context, garden, etcdConnection: etcd.state };
-  if (garden?.repair && state?.installed)
-    return { ...repairPlan(base, garden, garden.repair, state), losses: etcd.losses };
+  const losses = [...etcd.losses, ...sealingLosses(settings, state)];
+  if (garden?.repair && state?.installed) return { ...repairPlan(base, garden, garden.repair, state), losses };
 
   warnOfLiftedLimits(context);
   const controlPlane = await decideControlPlane(context, {
@@ -49,10 +51,12 @@ export async function decide(
     adoptedSubjects: former.subjects,
   });
   const { credentials, keyChanges, pending } = reportOf(garden?.report ?? {}, controlPlane.report);
-  const [plain, ...later] = mapSteps(stagesOf(base, controlPlane, adoptionWaves(settings, former)), (stage) => ({
-    ...stage,
-    pending,
-  }));
+  const stages = withSealing(stagesOf(base, controlPlane, adoptionWaves(settings, former)), {
+    recipients: recipientsOf(settings),
+    stored: state?.sealing,
+    garden,
+  });
+  const [plain, ...later] = mapSteps(stages, (stage) => ({ ...stage, pending }));
   const first = {
     ...plain,
     claim: [...former.leftovers, ...live.unwantedRbac],
@@ -67,10 +71,10 @@ export async function decide(
         ]
       : [first, ...later],
     checks: garden?.checks,
-    losses: etcd.losses,
+    losses,
     version: { desired: settings.version.text, live: live.versions.running.apiserver },
     credentials,
-    keyChanges,
+    keyChanges: [...keyChanges, ...recipientChanges(settings, state)],
     neverSettles: settings.imports.certificateRotation.rotate
       ? "certificateRotation.rotate would rotate again on every change. With watch, use certificateRotation.id."
       : undefined,

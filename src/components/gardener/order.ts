@@ -8,6 +8,7 @@ const WAVES = {
   // `--no-wait` waits for these.
   garden: [
     "garden-services", // First, because the serving certificate names the load balancer's address.
+    "sealed-exports-first", // In place of "sealed-exports", if the stage uses a key that the backup store lacks.
     "upgrade-snapshot",
     "restore-trial", // The three waves of a restore are in etcd/restore/sequence.ts.
     "restore-stop",
@@ -39,6 +40,7 @@ const WAVES = {
     "rewrite-garden-objects",
     "withdraw-cas",
     "renew-seeds",
+    "sealed-exports", // Before the first backup that needs its keys.
     "etcd-jobs",
     "snapshot", // Last, so that it holds all that the run has written.
   ],

@@ -17,7 +17,23 @@ export interface GardenState extends ChainSlice<KubeChainName | EtcdChainName> {
   kubernetes?: KubeApiServerState;
 }
 
+/** A copy of the sealed exports in a backup store. */
+export interface StoreCopy {
+  /** A digest of the store and of the recipients. */
+  destination: string;
+  /** The fingerprints of its keys. */
+  keys: string[];
+}
+
+export interface SealingState {
+  recipients: string[];
+  /** The last copy that a run has seen arrive. */
+  copy?: StoreCopy;
+}
+
 export interface GardenerState extends ControlPlaneState {
+  /** Set if the exports are sealed. */
+  sealing?: SealingState;
   /** Set if Groundwork deploys etcd or the virtual garden. */
   virtualGarden?: GardenState;
 }

@@ -25,6 +25,8 @@ export type Exports = Record<string, unknown> & { pending: string[] };
 export interface ReconcileOptions extends RunOptions {
   /** Writes the exports. Without this function they count as not exported, and a new encryption key stays unused. */
   publish?(exports: Exports, signal: AbortSignal): Promise<void>;
+  /** `publish` leaves the keys out itself, so it gets open exports even if the component would seal them. */
+  dropsKeys?: boolean;
   /**
    * Throws a `Refusal` if `publish` would overwrite another installation's exports. Called before the first write, and
    * before `publish`.
@@ -195,13 +197,15 @@ async function execute(
     session.warn(obstacle);
   }
 
-  const exports = { ...last.stage.exports(liveObjects(cache, session.changes, false)), pending };
+  const live = liveObjects(cache, session.changes, false);
+  const exports = { ...last.stage.exports(live), pending };
   await checkExports(session.component.name, exports);
+  const sealed = options.dropsKeys ? undefined : await last.stage.sealExports?.(exports, live);
   // A run that has lost its Lease must not overwrite the exports of the run that holds the Lease now.
   await session.beforeWrite?.();
   session.signal.throwIfAborted();
   await options.checkDestination?.(await exportingRun(session, prepared)).catch(afterWrites);
-  await options.publish?.(exports, session.signal);
+  await options.publish?.({ ...(sealed ?? exports), pending }, session.signal);
   if (complete) session.confirmed = undefined;
   const finalState = complete ? last.stage.finalState?.(keepsExports(options), store.current?.state) : undefined;
   await store.save({ state: finalState ?? store.current?.state, inventory: store.inventory });

@@ -220,6 +220,8 @@ export interface Stage<State = unknown> {
   waves: readonly Wave<State>[];
   /** The exports of a run that ends with this stage. The engine adds `pending`. */
   exports(live: LiveObjects): object;
+  /** Set if the keys must not be written in the open. Gives what is written in place of these exports. */
+  sealExports?(exports: object, live: LiveObjects): Promise<object>;
   /**
    * Stored last of all, if the run ends with this stage. `exported`: the exports were written somewhere.
    * `saved` is `state`, or what one of the stage's tasks has stored since.

@@ -62,6 +62,9 @@ export function serviceDnsNames(name: string, clusterDomain: string): string[] {
   return [name, `${name}.${NAMESPACE}`, `${name}.${NAMESPACE}.svc`, `${name}.${NAMESPACE}.svc.${clusterDomain}`];
 }
 
+/** Holds the text of the sealed exports, if the imports have `sealing`. */
+export const SEALED_EXPORTS = namespacedRef("v1", "Secret", "groundwork-sealed-exports");
+
 /** An object in the namespace `garden`. */
 export function namespacedRef(apiVersion: string, kind: string, name: string): ObjectRef {
   return { apiVersion, kind, namespace: NAMESPACE, name };

@@ -2,7 +2,8 @@
 export { etcdAccessAt, type EtcdAccess } from "./access.ts";
 export { ownerIdOf } from "./backup/owner.ts";
 export { DEFAULT_BACKUP } from "./backup/settings.ts";
-export { assessEtcd, decideEtcd, type EtcdAssessment, type EtcdDecision } from "./decide.ts";
+export { writeRules } from "./backup/rules.ts";
+export { assessEtcd, decideEtcd, jobContextOf, type EtcdAssessment, type EtcdDecision } from "./decide.ts";
 export { etcdObjectsToPurge } from "./deletion.ts";
 export { checkDeployedEtcd } from "./diagnosis.ts";
 export type { AgentContext, AgentKeys } from "./jobs/agent-pod.ts";

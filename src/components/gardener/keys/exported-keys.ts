@@ -19,7 +19,8 @@ export interface KeyHolder {
 
 export const KEYS_NOT_EXPORTED =
   "The backups need keys that are not known to be exported. If this cluster is lost, no snapshot can be restored. " +
-  "Run reconcile with --exports FILE and without --exports-without-keys, and keep that file outside the cluster.";
+  "Run reconcile with --exports FILE and without --exports-without-keys, and keep that file outside the cluster. " +
+  "With sealing.recipients and a remote backup store, any run that succeeds exports the keys.";
 
 function encryptionKeys({ active, change, retired }: Encryption): string[] {
   const rules = [active, change?.target].map((text) => (text ? parseRules(text, "the state") : undefined));
@@ -28,13 +29,14 @@ function encryptionKeys({ active, change, retired }: Encryption): string[] {
 
 /** Fingerprints of the keys that a restore in another cluster needs. A leaf certificate can be made again. */
 function keysForRestore({ encryption, virtualGarden }: KeyHolder): string[] {
-  const { chains = {}, kubernetes } = virtualGarden ?? {};
+  const { chains = {}, kubernetes, etcd } = virtualGarden ?? {};
   return [
     ...encryptionKeys(encryption),
     ...Object.values<GardenState["chains"]["etcdCA"]>(chains).flatMap((chain) =>
       chain ? certificateId(chain.current.ca.crt) : [],
     ),
     ...(kubernetes ? [...encryptionKeys(kubernetes.encryption), keyFingerprint(kubernetes.serviceAccount.key)] : []),
+    ...(etcd?.backupKeys ?? []).map(({ recipient }) => recipient),
   ];
 }
 

@@ -6,6 +6,7 @@ import type { ExportingRun, ExportsOwner, FileOwner } from "../../../operation/i
 import type { Settings } from "../settings.ts";
 import type { GardenerState } from "../state.ts";
 import { heldByExports, heldByPasted, heldByState, missingKeys, type Authority, type HeldKeys } from "./held-keys.ts";
+import { heldBySealed } from "./seal.ts";
 
 /** Whether the run lacks the key of this CA, although the installation has not given the CA up. */
 function lacksAuthority(wanted: Authority, held: readonly Authority[], known: readonly string[]): boolean {
@@ -43,7 +44,7 @@ function ownerOf(exports: Exports, { settings, stored, states }: ExportingRun<Se
         known.includes(certificateId(exports.gardenerAPIServerCA.crt));
       return isOurs ? { owner: "this", missingKeys: [] } : { owner: "another" };
     }
-    const file = heldByExports(exports);
+    const file = (exports.seal ?? exports.sealedKeys) === undefined ? heldByExports(exports) : heldBySealed(exports);
     const missing = missingKeys(file, run).map(({ title }) => title);
     if (missing.length === file.lastingKeys.length) return { owner: "another" };
     const missingAuthorities = file.authorities
@@ -55,4 +56,7 @@ function ownerOf(exports: Exports, { settings, stored, states }: ExportingRun<Se
   }
 }
 
-export const exportsOwner: ExportsOwner<Settings, GardenerState, Exports> = { ownerOf };
+export const exportsOwner: ExportsOwner<Settings, GardenerState, Exports> = {
+  ownerOf,
+  seals: ({ imports }) => imports.sealing !== undefined,
+};

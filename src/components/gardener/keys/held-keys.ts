@@ -55,7 +55,11 @@ function signingKeys(title: string, keys: SigningKeys | undefined): LastingKey[]
 
 function gardenKeys(garden: GardenState | undefined): LastingKey[] {
   const { encryption, serviceAccount } = garden?.kubernetes ?? {};
-  return [...storedEncryptionKeys(encryption), ...signingKeys("service-account key", serviceAccount)];
+  const backupKeys = (garden?.etcd?.backupKeys ?? []).map(({ recipient }) => ({
+    id: recipient,
+    title: `the backup key ${recipient}`,
+  }));
+  return [...storedEncryptionKeys(encryption), ...signingKeys("service-account key", serviceAccount), ...backupKeys];
 }
 
 function authorityOf(title: string, { crt, key, origin }: Partial<StoredCertificate> & { crt: string }): Authority {

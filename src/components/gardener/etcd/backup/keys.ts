@@ -1,5 +1,4 @@
 // The garden's own age key, to which its backups are sealed.
-import { generateX25519Identity, identityToRecipient } from "age-encryption";
 import type { EtcdContext } from "../context.ts";
 import type { AgentKeys } from "../jobs/agent-pod.ts";
 import type { EtcdSettings } from "../settings.ts";
@@ -9,6 +8,7 @@ import type { BackupKey } from "../state.ts";
 export type GardenKeys = Pick<AgentKeys, "encryptionKeys" | "sealedExports">;
 
 async function generateKey(): Promise<BackupKey> {
+  const { generateX25519Identity, identityToRecipient } = await import("age-encryption");
   const identity = await generateX25519Identity();
   return { identity, recipient: await identityToRecipient(identity) };
 }

@@ -1,0 +1,32 @@
+// What a change of `sealing.recipients` means.
+import { WAS_SEALED } from "../../../imports/index.ts";
+import type { Loss } from "../../../operation/index.ts";
+import type { Settings } from "../settings.ts";
+import type { GardenerState } from "../state.ts";
+
+/** In a fixed order, so that sorting the list in the imports changes nothing. Empty without sealing. */
+export function recipientsOf({ imports }: Settings): string[] {
+  return [...new Set(imports.sealing?.recipients)].sort();
+}
+
+/** For `plan`: who gains and who loses access to new exports. */
+export function recipientChanges(settings: Settings, state: GardenerState | undefined): string[] {
+  const wanted = recipientsOf(settings);
+  const former = state?.sealing?.recipients ?? [];
+  return [
+    ...wanted.filter((key) => !former.includes(key)).map((key) => `Seal the exports to ${key}`),
+    ...former
+      .filter((key) => !wanted.includes(key))
+      .map((key) => `No longer seal the exports to ${key}, whose private key still opens the earlier exports`),
+  ];
+}
+
+/** Sealing ends only with a confirmation, because the usual cause is a forgotten overlay. */
+export function sealingLosses({ imports }: Settings, state: GardenerState | undefined): Loss[] {
+  const wasSealed = state ? state.sealing !== undefined : imports.restoreFrom?.[WAS_SEALED] === true;
+  if (imports.sealing || !wasSealed) return [];
+  const text =
+    "The exports would no longer be sealed, because the imports have no sealing.recipients. They would hold open " +
+    "keys, and no backup store would get a copy of new keys. Check that no overlay is missing.";
+  return [{ text }];
+}
