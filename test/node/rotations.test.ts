@@ -4,14 +4,15 @@ import { expectServing, runner } from "../bed/gardener/installation.ts";
 import { controllerDeployment } from "../bed/gardener/landscape.ts";
 import { reset, runtime, writesDuring } from "../bed/index.ts";
 import { expectClustersMatch, keysIn, PAIRS, rotatedIn } from "../cluster/day-two/views.ts";
-import { brisk, loadGardener, programs } from "./bed/index.ts";
+import { brisk, isReal, loadGardener, programs } from "./bed/index.ts";
 import { PATIENCE, reconcile, withoutFailedCalls } from "./scenario.ts";
 
 const topology = topologies.find(({ virtual }) => !virtual);
 const COUNT = 20;
 
-const storedUnder = async () =>
-  (await readEtcd("controllerdeployments")).map(({ value }) => /^k8s:enc:aescbc:v1:([^:]+):/.exec(value)?.[1]);
+/** The stand-in does not encrypt, and only notes the key. */
+const keyOf = ({ value }) => (isReal ? /^k8s:enc:aescbc:v1:([^:]+):/.exec(value)?.[1] : JSON.parse(value).key?.name);
+const storedUnder = async () => (await readEtcd("controllerdeployments")).map(keyOf);
 
 describe(`rotations under load in a single cluster, with ${programs}`, function () {
   this.timeout(PATIENCE);

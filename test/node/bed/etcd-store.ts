@@ -1,16 +1,15 @@
 import { Client } from "../../bed/client.ts";
+import { kinds } from "../../bed/gardener/kinds.ts";
 import { Store } from "../../bed/gardener/store.ts";
 import { gardenerEtcd } from "../../bed/layout.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
 const plain = (encoded) => Buffer.from(encoded, "base64").toString();
 
-/** Nothing is encrypted, but a value starts as a real one would, with the name of its key. */
-const format = (entry) =>
-  (entry.key ? `k8s:enc:${entry.key.provider}:v1:${entry.key.name}:` : "") + JSON.stringify(entry);
-const parse = (value) => JSON.parse(value.slice(value.indexOf("{")));
-
-/** The stand-in API server's data in the etcd that its flags name, so that pods share it. */
+/**
+ * The stand-in API server's data in the etcd that its flags name, so that pods share it. Nothing is encrypted: a value
+ * is JSON, and notes the key that would encrypt its object.
+ */
 export class EtcdStore {
   #client;
 
@@ -29,10 +28,13 @@ export class EtcdStore {
 
   /** Runs `work(store)` on a copy of one resource, and stores the changes. Starts over if another pod wrote first. */
   async transact(resource, work) {
-    const prefix = `${gardenerEtcd.prefix}/${resource}`;
+    const { group } = kinds.find((kind) => kind.resource === resource);
+    const prefix = `${gardenerEtcd.prefix}/${group}/${resource}`;
     const range = { key: base64(`${prefix}/`), range_end: base64(`${prefix}0`) };
     const { header, kvs = [] } = await this.#read(range);
-    const before = new Map(kvs.map(({ key, value }) => [plain(key).slice(prefix.length + 1), parse(plain(value))]));
+    const before = new Map(
+      kvs.map(({ key, value }) => [plain(key).slice(prefix.length + 1), JSON.parse(plain(value))]),
+    );
     const store = Object.assign(new Store(), { revision: Number(header.revision) });
     const after = store.entries(resource);
     for (const [id, entry] of before) after.set(id, entry);
@@ -43,7 +45,7 @@ export class EtcdStore {
     const key = base64(`${prefix}/${id}`);
     const revision = kvs.find((each) => each.key === key)?.mod_revision ?? 0;
     const change = after.has(id)
-      ? { request_put: { key, value: base64(format(after.get(id))) } }
+      ? { request_put: { key, value: base64(JSON.stringify(after.get(id))) } }
       : { request_delete_range: { key } };
     const compare = [{ key, target: "MOD", mod_revision: revision }];
     const { succeeded } = await this.#client.request("POST", "/v3/kv/txn", { compare, success: [change] });
