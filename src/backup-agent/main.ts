@@ -5,6 +5,7 @@ import { log, type Agent } from "./agent.ts";
 import { Failure, messageOf } from "./failure.ts";
 import { REQUEST_VARIABLE, type AgentReport, type AgentRequest, type AgentTasks, type TaskName } from "./protocol.ts";
 import { list } from "./read.ts";
+import { prepare, verify } from "./restore/index.ts";
 import { folderStore } from "./store/folder.ts";
 import { remoteStore } from "./store/remote.ts";
 
@@ -12,6 +13,10 @@ function perform(agent: Agent, request: AgentRequest): Promise<AgentTasks[TaskNa
   switch (request.task) {
     case "list":
       return list(agent, request);
+    case "verify":
+      return verify(agent, request);
+    case "prepare":
+      return prepare(agent, request);
     default:
       throw new Error(`The backup agent has no task ${request.task}.`);
   }

@@ -2,10 +2,12 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { rm } from "node:fs/promises";
-import { pipeline } from "node:stream/promises";
+import { Readable } from "node:stream";
+import { finished, pipeline } from "node:stream/promises";
 import type { Agent } from "./agent.ts";
 import { Failure } from "./failure.ts";
 import { decodeChanges, type Revision } from "./format/changes.ts";
+import { isSealed } from "./format/names.ts";
 import { readDecrypter, unsealFile } from "./format/seal.ts";
 import type { AgentRequest, AgentTasks, Catalog, SnapshotFile } from "./protocol.ts";
 import { catalogOf } from "./rules/catalog.ts";
@@ -39,9 +41,8 @@ export async function* readRevisions(agent: Agent, { chain, after, last, notAfte
   const decrypter = await readDecrypter(agent);
   const filesAfter = async (revision: number) => changesAfter(changesIn(await agent.store.list()), { chain, revision });
   let reached = after;
-  let end = last;
   let files = await filesAfter(reached);
-  while (reached < end) {
+  while (reached < last) {
     const file = files.shift();
     if (!file) throw new Failure("damaged", `The store has no file with revision ${reached + 1} of chain ${chain}.`);
     let data: Buffer;
@@ -53,13 +54,11 @@ export async function* readRevisions(agent: Agent, { chain, after, last, notAfte
       if (files[0]?.name === file.name) throw error;
       continue;
     }
-    // The file is read to its end in any case, since only that checks it.
+    // Only its end shows that an unsealed file is whole, and no revision of a damaged file may be used.
+    if (!isSealed(file.name)) await finished(Readable.from(decodeChanges(file, data, decrypter)).resume());
     for await (const revision of decodeChanges(file, data, decrypter)) {
-      if (revision.revision <= reached || reached >= end) continue;
-      if (notAfter !== undefined && Date.parse(revision.time) > Date.parse(notAfter)) {
-        end = reached;
-        continue;
-      }
+      if (revision.revision <= reached) continue;
+      if (reached === last || (notAfter !== undefined && Date.parse(revision.time) > Date.parse(notAfter))) return;
       reached = revision.revision;
       yield revision;
     }

@@ -1,0 +1,120 @@
+// After a lost quorum, the newest data is with a surviving member, in the store, or in both together.
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { log, type Agent } from "../agent.ts";
+import { Failure, messageOf } from "../failure.ts";
+import { clusterIdOf } from "../format/names.ts";
+import { runSnapshotTool } from "../programs.ts";
+import type { Catalog, Examined, Point } from "../protocol.ts";
+import { fetchSnapshot, readCatalog, readRevisions } from "../read.ts";
+import { describePoint, newestSnapshot } from "../rules/target.ts";
+import { clearAlarms } from "./alarms.ts";
+import { replayFrom, type Workplace } from "./from-store.ts";
+import { readObjects } from "./objects.ts";
+import { withScratchEtcd, type ScratchEtcd } from "./scratch-etcd.ts";
+import { copySurvivor } from "./survivor-copy.ts";
+
+const SOURCE = "the surviving member's data";
+const LISTING_MS = 60_000;
+
+interface StoreView {
+  /** The survivor's chain, if the store knows it. */
+  chain?: string;
+  /** The store's newest point, if the survivor lacks it. */
+  newer?: Point;
+}
+
+/** A snapshot of Groundwork 0.2.0 has no revision in its name. */
+async function viewWithoutChains(agent: Agent, catalog: Catalog, revision: number): Promise<StoreView> {
+  const snapshot = newestSnapshot(catalog);
+  if (!snapshot) return {};
+  const path = join(agent.folders.scratch, "snapshot.db");
+  await fetchSnapshot(agent, snapshot, path);
+  const status = await runSnapshotTool(agent, ["status", path, "--write-out=json"]).finally(() => rm(path));
+  return (JSON.parse(status) as { revision: number }).revision > revision ? { newer: snapshot } : {};
+}
+
+async function viewStore(agent: Agent, { clusterId, revision }: ScratchEtcd["start"]): Promise<StoreView> {
+  const catalog = await Promise.race([readCatalog(agent), sleep(LISTING_MS, undefined, { ref: false })]);
+  if (!catalog) throw new Error("The store does not answer");
+  const ends = [...catalog.spans.map(({ to }) => to), ...(catalog.cutOff ? [catalog.cutOff] : [])];
+  const newest = ends.at(-1);
+  if (!newest) return viewWithoutChains(agent, catalog, revision);
+  const chain = ends.findLast((end) => clusterIdOf(end.chain) === clusterId)?.chain;
+  // A cluster that the store does not know is newer only if a restore has begun it, and that raises the revision.
+  const isSuperseded = chain !== undefined && chain !== newest.chain;
+  return isSuperseded || newest.revision > revision ? { chain, newer: newest } : { chain };
+}
+
+/** The log of a leader that was cut off may end with writes that the others never took. */
+async function endsAsInStore(
+  agent: Agent,
+  { call, start: { revision } }: ScratchEtcd,
+  chain: string,
+): Promise<boolean> {
+  for await (const { changes } of readRevisions(agent, { chain, after: revision - 1, last: revision })) {
+    for (const change of changes) {
+      const { kvs: [now] = [] } = await call<{ kvs?: { value?: string; mod_revision: string }[] }>("kv/range", {
+        key: change.key,
+      });
+      const isPut =
+        change.type === "put" && now?.mod_revision === String(revision) && (now.value ?? "") === change.value;
+      if (change.type === "delete" ? now !== undefined : !isPut) return false;
+    }
+  }
+  return true;
+}
+
+/** Undefined if the store's changes do not lead from the survivor's data to `to`. */
+async function catchUp(
+  agent: Agent,
+  etcd: ScratchEtcd,
+  from: Examined["reached"],
+  to: Point,
+): Promise<Examined["reached"] | undefined> {
+  const { chain, revision: last } = to;
+  if (chain === undefined || chain !== from.chain || last === undefined) return undefined;
+  try {
+    if (!(await endsAsInStore(agent, etcd, chain))) return undefined;
+    return await replayFrom(agent, etcd, from, { chain, after: from.revision, last });
+  } catch (error) {
+    log(`The store's changes do not lead on from ${SOURCE}: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+async function examine(agent: Agent, etcd: ScratchEtcd, time: string, hasStore: boolean): Promise<Examined | Point> {
+  const warnings = await clearAlarms(etcd.call, SOURCE);
+  const unseen = (error: unknown): StoreView => {
+    warnings.push(`The store may have newer data than the surviving member, but cannot be read: ${messageOf(error)}`);
+    return {};
+  };
+  const { chain, newer } = hasStore ? await viewStore(agent, etcd.start).catch(unseen) : {};
+  const from = { chain, revision: etcd.start.revision, time };
+  const reached = newer ? await catchUp(agent, etcd, from, newer) : from;
+  if (!reached) return newer ?? from;
+  const read = await readObjects(agent, etcd.call, SOURCE);
+  await etcd.expectRevision(reached.revision);
+  const replayedRevisions = reached.revision - from.revision;
+  return { replayedRevisions, reached, counts: read.counts, warnings: [...warnings, ...read.warnings] };
+}
+
+/** Leaves the data in `workplace.dataFolder`. Or says why the store must be used in its place. */
+export async function examineSurvivor(
+  agent: Agent,
+  { survivor, hasStore }: { survivor: string; hasStore: boolean },
+  workplace: Workplace,
+): Promise<Examined | { unused: string }> {
+  try {
+    const time = await copySurvivor(agent, survivor, workplace);
+    const options = { ...workplace, source: SOURCE, flags: ["--force-new-cluster"] };
+    const outcome = await withScratchEtcd(agent, options, (etcd) => examine(agent, etcd, time, hasStore));
+    if ("counts" in outcome) return outcome;
+    return { unused: `The store has newer data than the surviving member, up to ${describePoint(outcome)}.` };
+  } catch (error) {
+    // Any other failure says nothing against the data, and the store may have less.
+    if (!hasStore || !(error instanceof Failure) || error.code !== "damaged") throw error;
+    return { unused: `${error.message.replace(/\.?$/, ".")} Writes that the store does not have are lost.` };
+  }
+}
