@@ -22,3 +22,4 @@ export { foreignStore, type ForeignStore } from "./rules/owner.ts";
 export { describePoint, newestSnapshot, resolveTarget, type ResolvedTarget } from "./rules/target.ts";
 export { formatTarget, parseTarget } from "./rules/target-text.ts";
 export type { Store as AgentStore, StoredFile } from "./store/store.ts";
+export { DATA_FOLDER_NAME, preparedFolder } from "./volume/folders.ts";

@@ -8,6 +8,7 @@ import { list } from "./read.ts";
 import { prepare, verify } from "./restore/index.ts";
 import { folderStore } from "./store/folder.ts";
 import { remoteStore } from "./store/remote.ts";
+import { inspect, swap } from "./volume/tasks.ts";
 
 function perform(agent: Agent, request: AgentRequest): Promise<AgentTasks[TaskName]["result"]> {
   switch (request.task) {
@@ -17,6 +18,10 @@ function perform(agent: Agent, request: AgentRequest): Promise<AgentTasks[TaskNa
       return verify(agent, request);
     case "prepare":
       return prepare(agent, request);
+    case "inspect":
+      return inspect(request);
+    case "swap":
+      return swap(request);
     default:
       throw new Error(`The backup agent has no task ${request.task}.`);
   }

@@ -121,6 +121,19 @@ export interface AgentTasks {
     request: { target: RestoreTarget; into: string; member: FirstMember; survivor?: string };
     result: Examined;
   };
+  /**
+   * Removes what unfinished restores have left on a member's volume. With `token`, the volume then takes part in that
+   * restore. Of the data that earlier restores have replaced, the newest stays, and more as far as `keptBytes` allows.
+   */
+  inspect: { request: { volume: string; token?: string; keptBytes: number }; result: { hasData: boolean } };
+  /**
+   * Moves the stopped member's data aside and, with `installs`, puts the prepared data in its place. It changes nothing
+   * on a volume that takes no part in this restore, and then `swapped` is false.
+   */
+  swap: {
+    request: { volume: string; token: string; installs: boolean; keptBytes: number };
+    result: { swapped: boolean };
+  };
 }
 
 export type TaskName = keyof AgentTasks;

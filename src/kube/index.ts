@@ -5,7 +5,7 @@ export type { Cluster } from "./cluster.ts";
 export type { PodServer } from "./connection/forwarded.ts";
 export { readText } from "./connection/request.ts";
 export { isTlsRefusal } from "./connection/retry.ts";
-export { CONFLICT_ATTEMPTS, hasStatus, ignoring, messageOf } from "./errors.ts";
+export { allOrErrors, CONFLICT_ATTEMPTS, hasStatus, ignoring, messageOf } from "./errors.ts";
 export { digestOf, isFields, withValueAt } from "./json.ts";
 export { knownKind, pluralOf, readinessRule } from "./kinds.ts";
 export { isAdmitted, NETWORK_POLICY } from "./network-policies.ts";

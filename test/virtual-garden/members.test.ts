@@ -109,7 +109,7 @@ describeGarden("etcd's members", () => {
     const { code, stderr } = await landscape.attempt(reconcile, three(settings));
     if (code === 0) return expect(await notesIn(garden)).to.deep.equal(notes);
     expect(code, stderr).to.equal(1);
-    expect(stderr).to.include("virtualGarden.etcd.restore");
+    expect(stderr).to.include("groundwork restore --to latest");
   });
 
   it("restores the last backup in place, onto three members", async () => {

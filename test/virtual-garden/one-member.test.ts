@@ -63,7 +63,7 @@ describeGarden("an etcd of one member", () => {
     await inTime(async () => (await garden.raw("GET", "/readyz").catch(() => ({}))).status !== 200);
     const { code, stderr } = await landscape.attempt(reconcile, imports);
     expect(code, stderr).to.equal(1);
-    expect(stderr).to.include("virtualGarden.etcd.restore");
+    expect(stderr).to.include("groundwork restore --to latest");
     expect((await landscape.attempt("status", imports)).code).to.equal(3);
   });
 

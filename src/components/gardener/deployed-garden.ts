@@ -61,7 +61,7 @@ export function checkSameModules({ etcd, kubeApiServer }: Settings, { stored, re
   if (kubeApiServer && !before?.kubernetes && (predecessor ?? before) !== undefined) {
     throw new Refusal(
       `virtualGarden.kubeAPIServer: an installation exists (${predecessor ?? "its state"}), and the keys of its kube-apiserver are not known. ` +
-        "If Groundwork deployed that kube-apiserver, paste the last exports into the import restoreFrom; otherwise name it in virtualGarden.kubeconfig.",
+        "If Groundwork deployed that kube-apiserver, give the last exports with --restore-from or as the import restoreFrom; otherwise name it in virtualGarden.kubeconfig.",
     );
   }
 }
@@ -80,7 +80,7 @@ function neededRepair(
   }
   const waves = GARDEN_WAVES;
   if (etcd?.restore)
-    return { title: `Restore etcd (${etcd.restore.id})`, reason: "etcd has not been restored yet", waves };
+    return { title: `Restore etcd (${etcd.restore.request.id})`, reason: "etcd has not been restored yet", waves };
   const title = kubeApiServer ? "Start the virtual garden" : "Start etcd";
   const reason = etcd && !etcd.hasQuorum ? "etcd has no quorum" : live?.down;
   return reason === undefined ? undefined : { title, reason, waves };
@@ -160,6 +160,6 @@ export async function decideDeployedGarden(
     tracks: [...certificates.flatMap(({ tracks }) => tracks), ...(kubeApiServer?.tracks ?? [])],
     report: reportOf(...certificates.map(({ report }) => report), kubeApiServer?.report ?? {}),
     checks: [...(etcd?.checks ?? []), ...when(isAtRisk, unexportedKeysCheck())],
-    losses: [...(kubeApiServer?.losses ?? []), ...(etcd?.backupChoice.losses ?? [])],
+    losses: [...(kubeApiServer?.losses ?? []), ...(etcd?.backupChoice.losses ?? []), ...(etcd?.restoreLosses ?? [])],
   };
 }

@@ -37,6 +37,9 @@ const WAVES = {
   // Work on etcd and the garden that needs all programs to run.
   afterwards: [
     "administrator",
+    "restore-members", // The end of a restore: etcd/restore/finish.ts.
+    "restore-record",
+    "restore-clean-up",
     "rewrite-garden-objects",
     "withdraw-cas",
     "renew-seeds",

@@ -145,11 +145,13 @@ export function repairStage(
     seedAuthorizer: storedSeedAuthorizer(state),
     isLastStage: false,
   });
+  // A restore makes the retired keys readable again. That is stored when it begins, and not if its trial fails.
+  const before = garden.etcd?.restore && garden.kubeApiServer?.context.stored?.kubernetes;
   return {
     ...firstChecks(context, garden),
     title: repair.title,
     preliminary: repair.reason,
-    state: { ...state, virtualGarden: stage.state },
+    state: { ...state, virtualGarden: { ...stage.state, kubernetes: before ?? stage.state.kubernetes } },
     waves: inOrder(gardenWaves(context, stage, state), repair.waves),
     release: garden.referenced,
     exports: () => {

@@ -153,7 +153,7 @@ describeGarden("backups of a garden that Groundwork deploys", () => {
   it("never starts empty there with the exports", async () => {
     const { code, stderr } = await landscape.attempt(reconcile, withEtcd({}, { ...rotated, restoreFrom: exports }));
     expect(code, stderr).to.equal(1);
-    expect(stderr).to.include("virtualGarden.etcd.restore");
+    expect(stderr).to.include("groundwork restore --to latest");
     expect(await runtime.get("Secret", "garden/groundwork-gardener")).to.equal(undefined);
   });
 

@@ -28,8 +28,8 @@ import {
   ETCD_PEER_SERVICE,
   type EtcdChainName,
 } from "./names.ts";
-import { warnIfRevisionCannotBeRaised } from "./restore/jobs.ts";
-import { filesToKeep } from "./restore/trial.ts";
+import { warnIfRevisionCannotBeRaised } from "./restore/prepare.ts";
+import { filesToKeep } from "./restore/progress.ts";
 import type { BackupKey } from "./state.ts";
 import { etcdChecks } from "./status.ts";
 
@@ -134,7 +134,7 @@ export async function decideEtcd(assessment: EtcdAssessment, mode: RunMode): Pro
     certificates: await decideChains(chainSpecs(context), context, mode),
     storeUnmarked: backupChoice.adopts && mode.repairing,
     backupKeys: await decideBackupKeys(context),
-    checks: etcdChecks(context.settings, context.live, context.now),
+    checks: etcdChecks(context.settings, context.live, context.now, assessment.state.restoring?.id),
   };
 }
 
@@ -148,6 +148,6 @@ export function jobContextOf(decision: EtcdDecision, owner: string, given: Garde
     owner,
     storeUnmarked,
     lastRestore: state.restores.at(-1),
-    keptFiles: filesToKeep(context.settings.given.restore, state.checked),
+    keptFiles: filesToKeep(context.settings.given, state),
   };
 }

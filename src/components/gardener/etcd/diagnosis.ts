@@ -6,9 +6,10 @@ import { BACKUP_REMEDY, backupCheck } from "./backup/age.ts";
 import { backupOf } from "./backup/choice.ts";
 import { corruptionOf, describeCorruption } from "./members/corruption.ts";
 import { unhealthyReason } from "./members/next-action.ts";
-import { volumeProblem } from "./members/remedies.ts";
+import { HOW_TO_GET_LATEST, volumeProblem } from "./members/remedies.ts";
 import { hasQuorum, readEtcdObjects, recordedMembers, viewOf, type EtcdView } from "./members/view.ts";
 import { BACKUP, claimRef, STATEFUL_SET } from "./names.ts";
+import { halfDoneProblem } from "./restore/finish.ts";
 
 const subject = "etcd";
 
@@ -35,7 +36,7 @@ function corruptionVerdicts(view: EtcdView): Verdict[] {
 function memberVerdicts(view: EtcdView): Verdict[] {
   if (!hasQuorum(view)) {
     const members = view.members.filter(({ ordinal }) => recordedMembers(view).includes(ordinal));
-    const remedy = "Run reconcile. If the members' data is lost, restore a backup as docs/recovery.md describes.";
+    const remedy = `Run reconcile. If the members cannot come back, ${HOW_TO_GET_LATEST}.`;
     return [
       { subject, state: "broken", detail: `it has no quorum: ${members.map(unhealthyReason).join("; ")}`, remedy },
     ];
@@ -90,8 +91,14 @@ export async function checkDeployedEtcd(examination: Examination): Promise<Verdi
     checkBackup(examination),
   ]);
   const expired = expiredIn(objects.client, now);
-  if (typeof view === "string") return [...expired, ...pods, { subject, state: "unknown", detail: view }, ...backup];
+  const halfDone = halfDoneProblem(objects.bootstrap);
+  const restore: Verdict[] = halfDone
+    ? [{ subject, state: "broken", detail: halfDone.fault, remedy: halfDone.remedy }]
+    : [];
+  if (typeof view === "string")
+    return [...restore, ...expired, ...pods, { subject, state: "unknown", detail: view }, ...backup];
   return [
+    ...restore,
     ...volumeVerdicts(view),
     ...corruptionVerdicts(view),
     ...expired,

@@ -11,8 +11,9 @@ export { AGENT_PERMISSIONS, agentEffects, AgentFailure, runAgent, runAgentJob } 
 export { BOOTSTRAP, ETCD_CHAIN_TITLES, ETCD_SECRETS, ETCD_URL, STATEFUL_SET, type EtcdChainName } from "./names.ts";
 export { observeEtcd, type LiveEtcd } from "./observe.ts";
 export { givenUpBy, prefersSurvivor, presentDataOf, type PresentData } from "./restore/given-up.ts";
+export { restoreProgress, type RestoreProgress } from "./restore/progress.ts";
 export { describeTarget, importOf, type RestoreRequest } from "./restore/request.ts";
 export { readEtcdSettings, type EtcdSettings, type Store } from "./settings.ts";
 export { etcdStageAt, type EtcdStage } from "./stage.ts";
-export { finalEtcdState, type EtcdState } from "./state.ts";
+export { finalEtcdState, type EtcdState, type RestoreOutcome } from "./state.ts";
 export { storeCheckAfterRepair, storeCheckTask, type StoreCheckInputs } from "./store-check.ts";

@@ -1,3 +1,4 @@
+import { DATA_FOLDER_NAME } from "../../../backup-agent/index.ts";
 import { configMapRef, type ObjectRef } from "../../../kube/index.ts";
 import type { ChainTitles } from "../common/chains.ts";
 import { gardenObjectName, NAMESPACE, namespacedRef } from "../common/names.ts";
@@ -10,7 +11,7 @@ export const ETCD_HOST = `${ETCD_CLIENT_SERVICE}.${NAMESPACE}.svc`;
 export const ETCD_URL = `https://${ETCD_HOST}:${ETCD_PORTS.client}`;
 export const DATA_VOLUME = `main-${gardenObjectName("etcd")}`;
 export const DATA_MOUNT = "/var/etcd/data";
-export const DATA_FOLDER = `${DATA_MOUNT}/new.etcd`;
+export const DATA_FOLDER = `${DATA_MOUNT}/${DATA_FOLDER_NAME}`;
 export const MAX_MEMBERS = 3;
 
 /** Each is also a field of `virtualGarden.rotation`. */
@@ -50,6 +51,8 @@ export const STATEFUL_SET = namespacedRef("apps/v1", "StatefulSet", ETCD);
 /** Tells a member without data which cluster to join. `delete` keeps it, and a change of it restarts no pod. */
 export const BOOTSTRAP = configMapRef(NAMESPACE, `${ETCD}-bootstrap`);
 export const BACKUP = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-backup"));
+export const VERIFY = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-verify"));
+export const SHIPPER = namespacedRef("apps/v1", "Deployment", gardenObjectName("etcd-shipper"));
 export const DEFRAG = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-defrag"));
 
 /**
@@ -66,6 +69,10 @@ export const CLAIM_MARK = "groundwork/etcd-volume";
  * An annotation on the first member's claim and on the bootstrap ConfigMap: the ids of the finished restores, as JSON.
  */
 export const RESTORES_MARK = "groundwork/etcd-restores";
+/** An annotation on the bootstrap ConfigMap while a restore is half done: its record `Restoring`, as JSON. */
+export const RESTORING_MARK = "groundwork/etcd-restoring";
+/** An annotation on a claim whose volume may hold a folder of an unfinished restore: that restore's token. */
+export const PREPARING_MARK = "groundwork/etcd-preparing";
 
 /** The container of a backup Job that fails if the store belongs to another installation. */
 export const OWNER_STEP = "owner";

@@ -1,4 +1,5 @@
 import type { Imports } from "../../../../schemas/gardener/types.ts";
+import type { Point } from "../../../backup-agent/index.ts";
 import { readResources, type Findings, type Image, type Input } from "../../../imports/index.ts";
 import { amountOf } from "../../../kube/index.ts";
 import type { RotationRequests } from "../common/chains.ts";
@@ -10,9 +11,8 @@ import { checkBackup, DEFAULT_BACKUP } from "./backup/settings.ts";
 type EtcdBlock = NonNullable<Imports["virtualGarden"]["etcd"]>;
 export type Backup = Exclude<EtcdBlock["backup"], boolean | undefined>;
 export type Store = NonNullable<NonNullable<EtcdBlock["restore"]>["from"]>;
-export type RestoreRequest = NonNullable<EtcdBlock["restore"]> & { snapshot: string };
 /** After `assessEtcd`, `backup` is the store in effect, which may be the default store. */
-export type EtcdImports = Omit<EtcdBlock, "backup" | "restore"> & { backup?: Backup; restore?: RestoreRequest };
+export type EtcdImports = Omit<EtcdBlock, "backup"> & { backup?: Backup };
 
 export interface EtcdSettings extends ContainerSettings {
   given: EtcdImports;
@@ -29,6 +29,8 @@ export interface EtcdSettings extends ContainerSettings {
   node: Image;
   /** The user's public age keys, from `sealing.recipients`. */
   recipients: readonly string[];
+  /** Set by the command `restore`, which gives up data only on a confirmation. `point` is where the target lies. */
+  restoreToConfirm?: { point?: Point };
 }
 
 const LARGEST_DEFAULT_QUOTA = 8 * 2 ** 30;
@@ -50,7 +52,7 @@ function readQuota({ quota, storage }: EtcdImports, findings: Findings): number 
 export function readEtcdSettings(input: Input<Imports>, block: EtcdBlock): EtcdSettings {
   const { imports, findings } = input;
   const backupOff = block.backup === false;
-  const given = { ...block, backup: block.backup === true ? DEFAULT_BACKUP : block.backup || undefined } as EtcdImports;
+  const given = { ...block, backup: block.backup === true ? DEFAULT_BACKUP : block.backup || undefined };
   if (imports.gardenerAPIServer.componentConfiguration.etcd) {
     findings.error(
       gardenField("etcd"),

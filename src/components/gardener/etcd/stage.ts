@@ -11,16 +11,19 @@ import type { GardenKeys } from "./backup/keys.ts";
 import { cronJobsWave, storeClaim, testSnapshotWaves, upgradeSnapshotWaves } from "./backup/waves.ts";
 import { jobContextOf, type EtcdDecision } from "./decide.ts";
 import type { JobContext } from "./jobs/steps.ts";
+import { withoutGrowth } from "./members/next-action.ts";
 import { bootstrapConfigMap, etcdSecrets, etcdServices, type EtcdMaterial } from "./members/objects.ts";
 import { recordedMembers } from "./members/view.ts";
-import { memberWave } from "./members/wave.ts";
+import { goalOf, memberWave } from "./members/wave.ts";
 import { ETCD_HOST, ETCD_PORTS, type EtcdChainName } from "./names.ts";
-import { restoreOf } from "./restore/context.ts";
-import { finishTask, restoreWaves, startWave, type RestoreWaveName } from "./restore/sequence.ts";
+import { finishWaves, type FinishWaveName } from "./restore/finish.ts";
+import { restoringOn } from "./restore/record.ts";
+import { restoreWaves, startWave, type RestoreWaveName } from "./restore/sequence.ts";
 import type { EtcdSettings } from "./settings.ts";
 import type { EtcdState } from "./state.ts";
 
-export type EtcdWaveName = SharedWaveName | RestoreWaveName | "upgrade-snapshot" | "etcd" | "etcd-jobs" | "snapshot";
+export type EtcdWaveName =
+  SharedWaveName | RestoreWaveName | FinishWaveName | "upgrade-snapshot" | "etcd" | "etcd-jobs" | "snapshot";
 type EtcdWave = NamedWave<EtcdWaveName, EtcdState>;
 
 /** What etcd needs to know of the other modules. */
@@ -63,17 +66,25 @@ function servicesWave(etcd: EtcdSettings): EtcdWave {
 }
 
 /** The waves that bring the members up, with the data that they have or with a snapshot. */
-function memberWaves(decision: EtcdDecision, material: EtcdMaterial, jobs: JobContext, inputs: EtcdInputs): EtcdWave[] {
+function memberWaves(
+  decision: EtcdDecision,
+  material: EtcdMaterial,
+  jobs: JobContext,
+  inputs: EtcdInputs,
+  isFirstStage: boolean,
+): EtcdWave[] {
   const { settings, live } = decision.context;
   const secrets = etcdSecrets(material).map((object) => inRuntime(object));
   if (decision.restore) {
-    const restore = restoreOf(decision.restore, { jobs, live, state: stateOf(decision) });
+    const restore = { ...decision.restore, jobs, live, state: stateOf(decision) };
     return [...restoreWaves(restore, inputs.clients), sharedWave("garden-keys", secrets), startWave(restore, material)];
   }
   const bootstrap = bootstrapConfigMap(recordedMembers(live.view), decision.state.founded ? "existing" : "new");
+  // After a restore, the other members are added once Gardener runs.
+  const goal = isFirstStage && restoringOn(live.bootstrap) ? withoutGrowth(goalOf(settings)) : goalOf(settings);
   return [
     sharedWave("garden-keys", [...secrets, inRuntime(bootstrap, { ownership: "created" })]),
-    memberWave(settings, material, live),
+    memberWave(settings, material, live, goal),
   ];
 }
 
@@ -86,8 +97,11 @@ function wavesAt(decision: EtcdDecision, index: number, inputs: EtcdInputs, jobs
   return [
     servicesWave(settings),
     ...(upgradeBegins ? upgradeSnapshotWaves(jobs) : []),
-    ...memberWaves(decision, material, jobs, inputs),
-    cronJobsWave(jobs, isFirstStage ? finishTask(live, state.restores, restore) : undefined),
+    ...memberWaves(decision, material, jobs, inputs, isFirstStage),
+    ...(isFirstStage
+      ? finishWaves(jobs, live, restore ? [...state.restores, restore.request.id] : state.restores)
+      : []),
+    cronJobsWave(jobs),
     ...(inputs.isLastStage
       ? testSnapshotWaves(jobs, live, { encryption: inputs.encryption, isForced: restore !== undefined })
       : []),

@@ -1,3 +1,4 @@
+import type { Examined, RestoreTarget } from "../../../backup-agent/index.ts";
 import type { ChainSlice } from "../common/chains.ts";
 import type { Versions } from "../common/versions.ts";
 import type { EtcdChainName } from "./names.ts";
@@ -23,15 +24,36 @@ export interface BackupKey {
   inUse?: boolean;
 }
 
-/** A snapshot that has passed the trial of a restore. */
-export interface CheckedSnapshot {
+/** What a restore has brought back. */
+export interface RestoreOutcome extends Pick<Examined, "reached" | "counts"> {
   id: string;
-  /** The store and the file that the imports named. */
-  store: string;
-  snapshot: string;
-  /** The copy that the trial made or, without a copy, the snapshot itself. */
-  file: string;
-  sha256: string;
+  /** When the data was prepared. */
+  at: string;
+  /** The snapshot that the data started from, or else the pod whose volume had survived. */
+  snapshot?: string;
+  survivor?: string;
+  /** The snapshot of the data from before the restore. */
+  safetySnapshot?: string;
+  revisionRaised: boolean;
+}
+
+/** A restore that has passed its trial, and may have stopped the garden. It holds no secret. */
+export interface Restoring {
+  id: string;
+  target: RestoreTarget;
+  /** Describes the store, if it is not the garden's own. */
+  from?: string;
+  /** etcd had lost its quorum, and the members' volumes count before the store. */
+  wantsSurvivor: boolean;
+  /** Names this restore's folders on the volumes. The claims that take part carry it too. */
+  token: string;
+  /** The UIDs of the claims that the user has given up. */
+  givenUp: string[];
+  /** The file that has passed, if the target is a snapshot. */
+  snapshot?: Examined["snapshot"];
+  safetySnapshot?: string;
+  /** The member whose volume holds the prepared data. */
+  first?: { ordinal: number; outcome: RestoreOutcome };
 }
 
 export interface EtcdState extends Versions {
@@ -42,8 +64,9 @@ export interface EtcdState extends Versions {
   revision?: number;
   /** The ids of all finished restores. Going back to earlier imports must not repeat a restore. */
   restores: string[];
-  /** The snapshot of the restore in progress, or else of the last restore. */
-  checked?: CheckedSnapshot;
+  /** Any run finishes this restore. */
+  restoring?: Restoring;
+  lastRestore?: RestoreOutcome;
   /** The store that a run has found to be empty or this installation's. Absent in a state of 0.2.0. */
   backup?: StoredBackup | false;
   /** No key is ever dropped, because some file in some store may need it. */

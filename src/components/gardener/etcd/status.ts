@@ -6,8 +6,9 @@ import { corruptionOf, describeCorruption } from "./members/corruption.ts";
 import { unhealthyReason } from "./members/next-action.ts";
 import { volumeProblem } from "./members/remedies.ts";
 import { hasQuorum, isHealthy, recordedMembers, type EtcdView, type Member } from "./members/view.ts";
-import { claimRef, memberName, STATEFUL_SET } from "./names.ts";
+import { BOOTSTRAP, claimRef, memberName, STATEFUL_SET } from "./names.ts";
 import type { LiveEtcd } from "./observe.ts";
+import { halfDoneProblem } from "./restore/finish.ts";
 import type { EtcdSettings } from "./settings.ts";
 
 const mebibytes = (bytes: number): number => Math.ceil(bytes / 2 ** 20);
@@ -45,6 +46,25 @@ function dataChecks(view: EtcdView): Check[] {
   return [...volumes, { ...runtimeRef(STATEFUL_SET), detail: "", readiness: failed(describeCorruption(corruption)) }];
 }
 
-export function etcdChecks({ given, quotaBytes }: EtcdSettings, { view, backup }: LiveEtcd, now: Date): Check[] {
-  return [...memberChecks(view, quotaBytes), ...dataChecks(view), ...(given.backup ? [backupCheck(backup, now)] : [])];
+function restoreChecks({ bootstrap }: LiveEtcd, id: string | undefined): Check[] {
+  const problem = halfDoneProblem(bootstrap, id);
+  return problem
+    ? [{ ...runtimeRef(BOOTSTRAP), detail: "", readiness: waiting(`${problem.fault}. ${problem.remedy}`) }]
+    : [];
+}
+
+/** `restoring` is the id of the half-done restore that the state names. */
+export function etcdChecks(
+  { given, quotaBytes }: EtcdSettings,
+  live: LiveEtcd,
+  now: Date,
+  restoring?: string,
+): Check[] {
+  const { view, backup } = live;
+  return [
+    ...restoreChecks(live, restoring),
+    ...memberChecks(view, quotaBytes),
+    ...dataChecks(view),
+    ...(given.backup ? [backupCheck(backup, now)] : []),
+  ];
 }

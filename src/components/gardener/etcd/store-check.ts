@@ -9,9 +9,9 @@ import { foreignStoreReason } from "./backup/owner.ts";
 import { describeStore, isBackupFile, isSameStore, ownerMark } from "./backup/store.ts";
 import { jobContextOf, type EtcdDecision } from "./decide.ts";
 import { JOB_PERMISSIONS, jobEffects, removeJob, runJob } from "./jobs/run.ts";
-import { HOW_TO_RESTORE } from "./members/remedies.ts";
+import { HOW_TO_GET_LATEST, HOW_TO_GIVE_KEYS } from "./members/remedies.ts";
 import { BACKUP } from "./names.ts";
-import { refuseRepeatedRestore } from "./restore/sequence.ts";
+import { refuseRepeatedRestore } from "./restore/store.ts";
 import type { Store } from "./settings.ts";
 
 interface StoreCheck {
@@ -43,7 +43,7 @@ function dueChecks({ context, backupChoice, state, restore, mode: { repairing } 
   const isNew = backup && !(known && isSameStore(known, backup));
   // A store that does not answer must not hold up the repair of a garden that has always used it.
   const isDue = !state.founded || (adopts ? !repairing || !stored : isNew);
-  const source = restore?.from;
+  const source = restore?.request.from;
   const checks: StoreCheck[] = [];
   if (backup && isDue) checks.push({ store: backup, adopts, marks: stored !== undefined && !repairing });
   if (source && !(backup && isSameStore(source, backup))) {
@@ -89,10 +89,10 @@ export function storeCheckTask(
     if (!state.founded && files.some(isBackupFile)) {
       throw new Refusal(
         `etcd would start empty, although the backup store (${describeStore(store)}) holds snapshots of this garden. ` +
-          `Nothing was changed. To get the data back, give the last exports as restoreFrom, and ${HOW_TO_RESTORE}.`,
+          `Nothing was changed. To get the data back, ${HOW_TO_GIVE_KEYS}, and ${HOW_TO_GET_LATEST}.`,
       );
     }
-    if (restore) refuseRepeatedRestore(restore, store, files);
+    if (restore && !restore.isResumed) refuseRepeatedRestore(restore.request, store, files);
     if (!marks || files.includes(ownerMark(owner))) return;
     await runJob(task, marking);
     await removeJob(task, marking);

@@ -43,7 +43,7 @@ describe("etcd's data", () => {
     const live = { claims: [claim], restores, bootstrap, view: { members, bootstrap: { state, members: [] } } };
     try {
       const decided = decideData(
-        { ...history, findings: new Findings() },
+        { ...history, settings: {}, findings: new Findings() },
         { replicas: 1, storage: "25Gi", ...given },
         live,
       );
@@ -60,24 +60,24 @@ describe("etcd's data", () => {
     ["a state that knows of data", { stored: used, annotations: {} }, "joins"],
     ["a volume without a state", { annotations: {} }, "restoreFrom"],
     ["a volume with the exports", { restored: used, annotations: {} }, "joins"],
-    ["a state without a volume", { stored: used }, "virtualGarden.etcd.restore"],
-    ["a ConfigMap without a volume", { stored: ours(), state: "existing" }, "virtualGarden.etcd.restore"],
-    ["exports in a new cluster", { restored: used }, "virtualGarden.etcd.restore"],
+    ["a state without a volume", { stored: used }, "groundwork restore --to latest"],
+    ["a ConfigMap without a volume", { stored: ours(), state: "existing" }, "groundwork restore --to latest"],
+    ["exports in a new cluster", { restored: used }, "groundwork restore --to latest"],
     ["a Gardener on another etcd", { predecessor: "its state" }, "not in an etcd of ours"],
-    ["the same with a snapshot", { predecessor: "its state", given: { restore } }, "restores"],
+    ["the same with a snapshot", { predecessor: "its state", given: { restore, backup: {} } }, "restores"],
     [
       "a restore that is done",
-      { stored: ours({ founded: true, restores: ["1", "2"] }), annotations: {}, given: { restore } },
+      { stored: ours({ founded: true, restores: ["1", "2"] }), annotations: {}, given: { restore, backup: {} } },
       "joins",
     ],
     [
       "one that only the volume knows of",
-      { stored: used, annotations: { "groundwork/etcd-restores": '["1"]' }, given: { restore } },
+      { stored: used, annotations: { "groundwork/etcd-restores": '["1"]' }, given: { restore, backup: {} } },
       "joins",
     ],
     [
       "one that only the data knows of",
-      { stored: used, annotations: {}, restores: ["1"], given: { restore } },
+      { stored: used, annotations: {}, restores: ["1"], given: { restore, backup: {} } },
       "joins",
     ],
     [
@@ -86,14 +86,14 @@ describe("etcd's data", () => {
         stored: used,
         annotations: {},
         bootstrap: { metadata: { annotations: { "groundwork/etcd-restores": '["1"]' } } },
-        given: { restore },
+        given: { restore, backup: {} },
       },
       "joins",
     ],
     [
       "one that the lost cluster has done",
-      { restored: ours({ founded: true, restores: ["1"] }), given: { restore } },
-      "another id than 1",
+      { restored: ours({ founded: true, restores: ["1"] }), given: { restore, backup: {} } },
+      "restore 1 in the imports is finished",
     ],
   ];
   for (const [title, situation, outcome] of cases)

@@ -168,7 +168,9 @@ describe("the checks of etcd", () => {
     ));
 
   it("name no member where no two agree", () =>
-    expect(troubles([hashed("a", leader), hashed("b"), down], corrupt)).to.match(/no two members.*etcd\.restore/));
+    expect(troubles([hashed("a", leader), hashed("b"), down], corrupt)).to.match(
+      /no two members.*groundwork restore --to/,
+    ));
 
   it("call a member that could not be asked unknown", () =>
     expect(troubles([leader, well, { ...well, answer: undefined, silence: { reason: "no answer" } }])).to.equal(

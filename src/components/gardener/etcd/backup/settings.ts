@@ -80,7 +80,9 @@ function checkRestore({ restore }: EtcdImports, isOff: boolean, findings: Findin
   if (!restore) return;
   const path = gardenField("etcd", "restore");
   if (restore.from) checkStore(restore.from, [...path, "from"], findings);
-  else if (isOff) findings.error([...path, "from"], "is required, because backup names no store");
+  // After a lost quorum, the latest data is on a member's volume.
+  else if (isOff && restore.until !== "latest")
+    findings.error([...path, "from"], "is required, because backup names no store");
   if ((restore.snapshot === undefined) === (restore.until === undefined))
     findings.error(path, "needs either snapshot or until");
   // JavaScript would take 30 February for a day in March.

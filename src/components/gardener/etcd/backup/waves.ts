@@ -59,9 +59,9 @@ export function upgradeSnapshotWaves(jobs: JobContext): NamedWave<"upgrade-snaps
   return [{ name: "upgrade-snapshot", title: "Backup", task }];
 }
 
-export function cronJobsWave(jobs: JobContext, task: Task<unknown> | undefined): NamedWave<"etcd-jobs"> {
+export function cronJobsWave(jobs: JobContext): NamedWave<"etcd-jobs"> {
   const objects = cronJobs(jobs).map((object) => inRuntime(object));
-  return { name: "etcd-jobs", title: "Backup and defragmentation", objects, task };
+  return { name: "etcd-jobs", title: "Backup and defragmentation", objects };
 }
 
 /** A snapshot is due to test new backup settings or a new claim, and to give a new encryption key its first backup. */

@@ -36,6 +36,8 @@ export interface AgentOptions extends AgentPodOptions {
   name?: string;
   /** The value of the label `component`. Default: `etcd-backup`. */
   component?: GardenComponent;
+  /** Fails if the pod has not started by then. Kubernetes itself tries for ever to mount a dead disk. */
+  startsWithinMs?: number;
 }
 
 export const AGENT_PERMISSIONS = [
@@ -95,9 +97,10 @@ export async function runAgentJob<Name extends TaskName>(
   task: TaskContext<unknown>,
   manifest: Manifest<V1Job>,
   companions: readonly KubeObject[] = [],
+  startsWithinMs?: number,
 ): Promise<AgentTasks[Name]["result"]> {
   let failure: JobFailure | undefined;
-  const pod = await runJob(task, manifest, companions).catch((error: unknown) => {
+  const pod = await runJob(task, manifest, companions, startsWithinMs).catch((error: unknown) => {
     if (!(error instanceof JobFailure)) throw error;
     failure = error;
     return error.pod;
@@ -131,7 +134,7 @@ export async function runAgent<Name extends TaskName>(
   // The pod cannot start without its Secret, so the policy is there before the pod's first connection.
   const companions = [...when(await isCutOff(task, { ...pod.labels, ...metadata.labels }), policy), secret];
   try {
-    return await runAgentJob<Name>(task, manifest, companions);
+    return await runAgentJob<Name>(task, manifest, companions, options.startsWithinMs);
   } finally {
     await removeJob(task, manifest, companions);
   }

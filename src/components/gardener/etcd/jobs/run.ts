@@ -1,5 +1,6 @@
 import type { V1ContainerStatus, V1Job, V1Pod } from "@kubernetes/client-node";
 import {
+  conditionOf,
   describeRef,
   ignoring,
   jobReadiness,
@@ -55,6 +56,16 @@ function hasEnded({ status }: Live<V1Pod>): boolean {
   return status?.phase === "Succeeded" || status?.phase === "Failed";
 }
 
+function hasStarted(pod: Live<V1Pod> | undefined): boolean {
+  return stepsOf(pod).some(({ state }) => state?.running ?? state?.terminated);
+}
+
+function obstacleOf(pod: Live<V1Pod> | undefined): string {
+  if (!pod) return "it has not been created.";
+  if (!pod.spec?.nodeName) return conditionOf(pod, "PodScheduled")?.message ?? "it has no node.";
+  return `the node ${pod.spec.nodeName} has not mounted its volumes, or has not pulled its images.`;
+}
+
 /** The pod that has succeeded, or else the last attempt. */
 export function newestPodOf({ metadata }: Live<object>, pods: readonly Live<V1Pod>[]): Live<V1Pod> | undefined {
   const own = pods.filter((pod) => pod.metadata.ownerReferences?.some(({ uid }) => uid === metadata.uid));
@@ -104,6 +115,7 @@ export async function runJob(
   context: TaskContext<unknown>,
   job: Manifest<V1Job>,
   companions: readonly KubeObject[] = [],
+  startsWithinMs?: number,
 ): Promise<Live<V1Pod> | undefined> {
   await removeJob(context, job, companions);
   const created = await context.write("runtime").create(job);
@@ -112,7 +124,10 @@ export async function runJob(
   const ready = (live: Live) => (live.metadata.uid === owner.uid ? jobReadiness(live) : waiting("it has not started"));
   const lastPod = async () => newestPodOf(created, await podsOf(context, job));
   try {
-    await context.waitFor(runtimeRef(refOf(job)), ready);
+    while (!(await context.waitFor(runtimeRef(refOf(job)), ready, startsWithinMs))) {
+      const pod = await lastPod();
+      if (!hasStarted(pod)) throw new Error(`The pod of ${describeRef(refOf(job))} does not start: ${obstacleOf(pod)}`);
+    }
   } catch (error) {
     if (context.signal.aborted) throw error;
     throw new JobFailure(error, await lastPod());

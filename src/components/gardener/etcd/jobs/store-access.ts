@@ -12,9 +12,9 @@ export function claimMount(name: string, claimName: string, path: string): Mount
   return { path, writable: true, volume: { name, persistentVolumeClaim: { claimName } } };
 }
 
-/** The store as the agent names it. */
-export function storePath({ remote }: Store): string {
-  return remote ?? STORE_MOUNT;
+/** The store as the agent names it. It is empty for a task without a store. */
+export function storePath({ remote, persistentVolumeClaim: claim }: Store): string {
+  return remote ?? (claim === undefined ? "" : STORE_MOUNT);
 }
 
 const fileOf = (variable: string): string => `${variable}.file`;

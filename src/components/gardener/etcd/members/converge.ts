@@ -4,12 +4,13 @@ import { namespacePermissions, runtimeRef } from "../../common/names.ts";
 import { memberName, STATEFUL_SET } from "../names.ts";
 import { perform } from "./actions.ts";
 import { describeAction, effectsOf } from "./effects.ts";
-import { possibleActions, forecast, withOutdatedPods } from "./forecast.ts";
-import { goalAfter, nextAction, type Action, type Goal } from "./next-action.ts";
-import { HOW_TO_RESTORE, howToReplace } from "./remedies.ts";
+import { possibleActions, forecast, restoredView, withOutdatedPods } from "./forecast.ts";
+import { goalAfter, nextAction, withoutGrowth, type Action, type Goal } from "./next-action.ts";
+import { HOW_TO_GET_LATEST, howToReplace } from "./remedies.ts";
 import {
   hasQuorum,
   isHealthy,
+  ORDINALS,
   readEtcdObjects,
   recordedMembers,
   viewOf,
@@ -49,7 +50,7 @@ async function readEtcd(runtime: TaskReader): Promise<{ objects: EtcdObjects; vi
 function remedyFor(view: EtcdView | undefined): string {
   if (!view || view.bootstrap.state === "new") return "";
   if (!hasQuorum(view)) {
-    return `\netcd has no quorum. The quorum returns when the members start again with their volumes. If their data is lost, ${HOW_TO_RESTORE}.`;
+    return `\netcd has no quorum. The quorum returns when the members start again with their volumes. If they cannot, ${HOW_TO_GET_LATEST}.`;
   }
   const crashing = view.members.find(({ pod, claim }) => pod?.crashing && claim?.mark === "member");
   if (!crashing) return "";
@@ -114,8 +115,7 @@ function plannedEffects(found: EtcdView, goal: Goal, rolls: boolean): Effect[] {
 }
 
 /**
- * Adds, restarts and replaces members, and defragments etcd. `found` is etcd as the run first saw it, or as a restore
- * leaves it.
+ * Adds, restarts and replaces members, and defragments etcd. `found` is etcd as the run first saw it.
  */
 export function convergeTask(found: EtcdView, goal: Goal): Task<unknown> {
   const action = nextAction(found, goal);
@@ -130,5 +130,23 @@ export function convergeTask(found: EtcdView, goal: Goal): Task<unknown> {
     run: async (context) => {
       if (action.do !== "nothing" || context.live.changes.length > 0) await converge(context, goal);
     },
+  };
+}
+
+/**
+ * Starts the member to which a restore has given the data. The effects are those of the whole way to the goal, for
+ * `plan`, but the other members are added by a later task.
+ */
+export function startAloneTask(goal: Goal): Task<unknown> {
+  const view = restoredView();
+  const expected = forecast(view, goal);
+  // Which member gets the data is decided during the restore.
+  const anyMember = ORDINALS.slice(0, goal.replicas).map((ordinal): Action => ({ do: "restart", ordinal }));
+  const possible: Action[] = [{ do: "scale", replicas: 1 }, ...anyMember, ...possibleActions(view, goal, expected)];
+  return {
+    title: "Start etcd's first member",
+    effects: effectsOf([], [...expected, ...possible]),
+    needs: PERMISSIONS,
+    run: (context) => converge(context, withoutGrowth(goal)),
   };
 }

@@ -35,6 +35,6 @@ export function describeCorruption({ sound, damaged }: Corruption): { fault: str
   }
   return {
     fault: `${alarm}, and no two members are known to have the same data`,
-    remedy: `To get intact data back, ${HOW_TO_RESTORE}. Choose a snapshot from before the damage.`,
+    remedy: `To get intact data back, ${HOW_TO_RESTORE}, and give a time from before the damage. groundwork backup list shows the times.`,
   };
 }

@@ -13,7 +13,7 @@ const CRASHING: PodState = { ready: false, running: false, crashing: true, outda
 const SERVING: MemberStatus = {
   version: "",
   id: "",
-  chain: "",
+  clusterId: "",
   leads: false,
   serves: true,
   revision: 0,

@@ -35,7 +35,7 @@ export interface MemberStatus {
   /** The id under which it runs. */
   id: string;
   /** The id of its cluster, as the backup store names it. */
-  chain: string;
+  clusterId: string;
   leads: boolean;
   /** The member has answered a read that needs a quorum. Only then are `members` and `alarms` filled. */
   serves: boolean;
@@ -106,7 +106,7 @@ export async function ask(post: Post): Promise<MemberStatus> {
   return {
     version: `v${version}`,
     id: header.member_id,
-    chain: BigInt(header.cluster_id ?? 0)
+    clusterId: BigInt(header.cluster_id ?? 0)
       .toString(16)
       .padStart(16, "0"),
     leads: leader === header.member_id,

@@ -17,6 +17,7 @@ export type Action =
   | { do: "restart" | "add" | "promote" | "remove" | "wipe"; ordinal: number };
 
 export interface Goal {
+  /** Members are added up to this number, and never removed for it. */
   replicas: number;
   quotaBytes: number;
   /** This run has compacted and defragmented already. */
@@ -62,7 +63,7 @@ function bookkeeping(view: EtcdView): Action | undefined {
   const members = view.members.filter(({ listed }) => listed).map(({ ordinal }) => ordinal);
   const { bootstrap } = view;
   if (members.length === 0)
-    return { do: "fail", reason: "its members have other peer URLs than ours; restore a snapshot" };
+    return { do: "fail", reason: `its members have other peer URLs than ours; ${HOW_TO_RESTORE}` };
   if (bootstrap.state !== "existing" || bootstrap.members.join() !== members.join()) return { do: "record", members };
   const replicas = Math.max(...members) + 1;
   if (view.replicas !== replicas) return { do: "scale", replicas };
@@ -179,6 +180,11 @@ export function nextAction(view: EtcdView, goal: Goal): Action {
   if (!hasQuorum(view)) return withoutQuorum(view);
   const steps = [bookkeeping, replacing, disarming, evacuating, healing, growing, rolling, tidying];
   return steps.reduce<Action | undefined>((found, step) => found ?? step(view, goal), undefined) ?? { do: "nothing" };
+}
+
+/** The same goal with the members that etcd has. */
+export function withoutGrowth(goal: Goal): Goal {
+  return { ...goal, replicas: 0 };
 }
 
 /** What the run remembers of an action that it has taken. */

@@ -24,7 +24,6 @@ import { componentLabels, componentMetadata, VERSION_ANNOTATION } from "../../co
 import { gardenPod, programCommand } from "../../common/pods.ts";
 import {
   BOOTSTRAP,
-  claimRef,
   DATA_FOLDER,
   DATA_MOUNT,
   DATA_VOLUME,
@@ -100,10 +99,6 @@ export function volumeClaim(
   spec: V1PersistentVolumeClaimSpec,
 ): Manifest<V1PersistentVolumeClaim> {
   return { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: componentMetadata(part, name), spec };
-}
-
-export function firstClaim(etcd: EtcdSettings): Manifest<V1PersistentVolumeClaim> {
-  return volumeClaim(claimRef(0).name, "etcd", claimSpec(etcd));
 }
 
 /**

@@ -3,7 +3,13 @@ import { claimRef, memberName } from "../names.ts";
 import { hasQuorum, recordedMembers, type EtcdView, type Member } from "./view.ts";
 import { describeVolumeFault } from "./volumes.ts";
 
-export const HOW_TO_RESTORE = "restore a snapshot with virtualGarden.etcd.restore";
+export const HOW_TO_RESTORE = "restore a backup with groundwork restore --to";
+
+export const HOW_TO_GET_LATEST =
+  "run groundwork restore --to latest, which takes the newest data from a surviving member or from the backups";
+
+export const HOW_TO_GIVE_KEYS =
+  "give the last exports with --restore-from or as the import restoreFrom, and your age key with --age-identity if they are sealed";
 
 export function howToReplace(ordinal: number): string {
   const objects = `pvc/${claimRef(ordinal).name} pod/${memberName(ordinal)}`;
@@ -28,7 +34,7 @@ export function volumeProblem(view: EtcdView, member: Member): { fault: string; 
     pod?.running || pod?.crashing ? `${claim}, so its data goes when the pod ${memberName(ordinal)} stops` : claim;
   if (!hasQuorum(view)) {
     const keep = "To keep that data, set persistentVolumeReclaimPolicy: Retain on its PersistentVolume first.";
-    return { fault, remedy: `etcd does not answer. ${keep} To go on without it, ${HOW_TO_RESTORE}.` };
+    return { fault, remedy: `etcd does not answer. ${keep} To go on without it, ${HOW_TO_GET_LATEST}.` };
   }
   if (recordedMembers(view).length > 1)
     return { fault, remedy: "Do not delete the pod. Run reconcile, which gives the member a new volume." };

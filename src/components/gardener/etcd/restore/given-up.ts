@@ -1,21 +1,22 @@
 // What a restore gives up of the data that the garden has now.
-import type { Point, RestoreTarget } from "../../../../backup-agent/index.ts";
+import { clusterIdOf, type Point, type RestoreTarget } from "../../../../backup-agent/index.ts";
 import { digestOf } from "../../../../kube/index.ts";
 import type { Loss } from "../../../../operation/index.ts";
+import { describeStore } from "../backup/store.ts";
 import type { EtcdView } from "../members/view.ts";
 import { describeTarget, type RestoreRequest } from "./request.ts";
 
 /**
  * - `none`: no volume holds a member's data, as in an empty cluster.
  * - `no-quorum`: volumes hold data, and etcd does not serve it.
- * - `serving`: `chain` is the id of etcd's cluster, in hexadecimal digits. Each restore changes it.
+ * - `serving`: each restore changes `clusterId`.
  */
 export type PresentData =
-  { kind: "none" } | { kind: "no-quorum" } | { kind: "serving"; chain: string; revision: number };
+  { kind: "none" } | { kind: "no-quorum" } | { kind: "serving"; clusterId: string; revision: number };
 
 export function presentDataOf({ members }: EtcdView): PresentData {
   const answer = members.find((member) => member.answer?.serves)?.answer;
-  if (answer) return { kind: "serving", chain: answer.chain, revision: answer.revision };
+  if (answer) return { kind: "serving", clusterId: answer.clusterId, revision: answer.revision };
   const hasData = members.some(({ claim, answer }) => answer !== undefined || claim?.mark === "member");
   return { kind: hasData ? "no-quorum" : "none" };
 }
@@ -32,11 +33,12 @@ export function prefersSurvivor(target: RestoreTarget, present: PresentData): bo
 export function givenUpBy(request: RestoreRequest, point: Point | undefined, present: PresentData): Loss | undefined {
   if (present.kind === "none" || prefersSurvivor(request.target, present)) return undefined;
   const loss = `The garden would go back to ${describeTarget(request.target)}, and lose all that was written ${point ? `after ${point.time}` : "since"}.`;
-  const subject = digestOf(request);
+  const subject = digestOf([request.id, request.target, request.from && describeStore(request.from)]);
   if (present.kind === "no-quorum") {
     return { text: `${loss} etcd's volumes may hold newer data. To keep it, restore to latest.`, subject };
   }
-  if (point?.revision === undefined || point.chain !== present.chain) return { text: loss, subject };
+  if (point?.revision === undefined || clusterIdOf(point.chain ?? "") !== present.clusterId)
+    return { text: loss, subject };
   return {
     text: `${loss} etcd is ${Math.max(present.revision - point.revision, 0)} revisions past that point.`,
     subject,

@@ -1,40 +1,27 @@
-import type { RestoreTarget } from "../../../../backup-agent/index.ts";
-import type { Store } from "../settings.ts";
+import { formatTarget, parseTarget, type RestoreTarget } from "../../../../backup-agent/index.ts";
+import type { EtcdImports, Store } from "../settings.ts";
 
 /** The import `virtualGarden.etcd.restore`. It has either `snapshot` or `until`. */
-export interface RestoreImport {
-  id: string;
-  snapshot?: string;
-  /** `latest`, a time or a revision. */
-  until?: string | number;
-  from?: Store;
-}
+type RestoreImport = NonNullable<EtcdImports["restore"]>;
 
-/** What a restore brings back. Each `id` restores once. It is also a stored format: see `EtcdState.restoring`. */
+/** What a restore brings back. Each `id` restores once. */
 export interface RestoreRequest {
   id: string;
   target: RestoreTarget;
-  /** Absent for the garden's own store. */
+  /** Absent for the garden's own store. It may hold credentials, so it is never stored. */
   from?: Store;
 }
 
-function targetOf({ snapshot, until = "latest" }: RestoreImport): RestoreTarget {
-  if (snapshot !== undefined) return { kind: "snapshot", name: snapshot };
-  if (until === "latest") return { kind: "latest" };
-  if (/^\d+$/.test(String(until))) return { kind: "revision", revision: Number(until) };
-  return { kind: "time", time: new Date(until).toISOString() };
-}
-
-export function requestOf(given: RestoreImport): RestoreRequest {
-  return { id: given.id, target: targetOf(given), ...(given.from && { from: given.from }) };
+export function requestOf({ id, snapshot, until = "latest", from }: RestoreImport): RestoreRequest {
+  const target: RestoreTarget =
+    snapshot === undefined ? parseTarget(String(until)) : { kind: "snapshot", name: snapshot };
+  return { id, target, ...(from && { from }) };
 }
 
 /** The import that asks for this restore. */
 export function importOf({ id, target, from }: RestoreRequest): RestoreImport {
-  const common = { id, ...(from && { from }) };
-  if (target.kind === "snapshot") return { ...common, snapshot: target.name };
-  if (target.kind === "revision") return { ...common, until: target.revision };
-  return { ...common, until: target.kind === "time" ? target.time : "latest" };
+  const field = target.kind === "snapshot" ? "snapshot" : "until";
+  return { id, [field]: formatTarget(target), ...(from && { from }) };
 }
 
 /** Such as "the snapshot latest.db". */

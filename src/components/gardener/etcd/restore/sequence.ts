@@ -1,168 +1,207 @@
-// A restore of etcd from a snapshot, step by step:
+// A restore of etcd, step by step:
 //
-// 1. Request  The imports name an id that this garden has not restored yet.
-// 2. Check    Before the first write: the store belongs to this installation, and does not know the id.
-// 3. Trial    Load the snapshot into a scratch folder, store its hash, and back up the present data.
-// 4. Stop     Delete the CronJobs and the Deployments that use etcd.
-// 5. Replace  Stop etcd, and put the snapshot on the first member's volume. A mark on its claim finishes the restore.
-// 6. Start    Start the first member, and add the others. The ordinary waves then start the API servers.
-// 7. Finish   Record the id in the state, in etcd's own data and, with the next snapshot, in the store.
+// 1. Request  The imports or the command name an id that this garden has not restored yet. See progress.ts.
+// 2. Trial    While the garden serves: check the nodes, the store and the volumes. Prepare the data on the volume of the
+//             first member, beside its present data, and read every object. Back up the present data. See trial.ts.
+// 3. Begin    Store the restore in the state. From here on, any run finishes it, with or without the request.
+// 4. Stop     Delete the CronJobs and etcd's clients, and then the shipper, so that the store has the last write.
+// 5. Swap     Stop etcd. Each volume moves its data aside, and the first member's volume puts the prepared data in its
+//             place. A mark on that claim uses the id up.
+// 6. Start    Start the first member alone. The ordinary waves then start the API servers and Gardener.
+// 7. Finish   Add the other members. Record the id in etcd's own data and, with the next snapshot, in the store.
 //
-// A run may die after any write. Until the mark of step 5, the next run begins again, and accepts only the file whose
-// hash was stored. After that mark, the next run is an ordinary one: it starts etcd, and goes on with step 7.
-import { Findings } from "../../../../imports/index.ts";
-import type { ObjectRef } from "../../../../kube/index.ts";
-import { inRuntime, Refusal, type Task, type TaskContext } from "../../../../operation/index.ts";
-import { gardenField, namespacePermissions, runtimeRef } from "../../common/names.ts";
+// The garden is down from step 4 to step 6, and no data is copied in that time. A run may die after any write. Before
+// step 3, the next run begins anew or cleans up. Up to the mark, it goes on at step 3. After it, it is an ordinary run.
+import type { V1StatefulSet } from "@kubernetes/client-node";
+import { describePoint } from "../../../../backup-agent/index.ts";
+import { allOrErrors, messageOf, type ObjectRef } from "../../../../kube/index.ts";
+import { inRuntime, Refusal, type Effect, type TaskContext } from "../../../../operation/index.ts";
+import { namespacePermissions, runtimeRef } from "../../common/names.ts";
 import type { NamedWave } from "../../common/waves.ts";
-import { backupJob } from "../backup/jobs.ts";
-import { describeStore, restoreMark } from "../backup/store.ts";
-import { JOB_PERMISSIONS, jobEffects, runJob } from "../jobs/run.ts";
+import { AGENT_PERMISSIONS } from "../jobs/agent.ts";
 import { restoredView } from "../members/forecast.ts";
-import { bootstrapConfigMap, bootstrapData, firstClaim, type EtcdMaterial } from "../members/objects.ts";
-import { hasQuorum, ORDINALS } from "../members/view.ts";
-import { memberWave } from "../members/wave.ts";
-import { BACKUP, BOOTSTRAP, CLAIM_MARK, DEFRAG, RESTORES_MARK, STATEFUL_SET } from "../names.ts";
-import type { LiveEtcd } from "../observe.ts";
-import type { EtcdImports, RestoreRequest, Store } from "../settings.ts";
-import type { EtcdState } from "../state.ts";
+import { startAloneTask } from "../members/converge.ts";
+import { bootstrapConfigMap, bootstrapData, type EtcdMaterial } from "../members/objects.ts";
+import { hasQuorum, readEtcdObjects, recordedMembers, viewOf } from "../members/view.ts";
+import { goalOf, grownClaims, memberWave } from "../members/wave.ts";
+import {
+  BACKUP,
+  BOOTSTRAP,
+  CLAIM_MARK,
+  DEFRAG,
+  PREPARING_MARK,
+  RESTORES_MARK,
+  SHIPPER,
+  STATEFUL_SET,
+  VERIFY,
+} from "../names.ts";
+import type { EtcdState, Restoring } from "../state.ts";
+import { annotate, claimEffects, removeUnusableClaims, takesPart } from "./claims.ts";
 import type { Restore } from "./context.ts";
-import { trialJob } from "./jobs.ts";
-import { markRestores, recordRestoresTask, restoresOn } from "./record.ts";
-import { trySnapshot } from "./trial.ts";
-import { claimEffects, replaceMemberData, usableClaim } from "./volumes.ts";
+import { stoppablePods, waitUntilStopped } from "./pods.ts";
+import { PREPARE_EFFECTS } from "./prepare.ts";
+import { annotateBootstrap, storeProgress } from "./record.ts";
+import { describeTarget } from "./request.ts";
+import { storeEffects, takeSafetySnapshot } from "./store.ts";
+import { prepareOnNewVolume, runTrial } from "./trial.ts";
+import { swapFolders, volumeEffects, volumesOf } from "./volumes.ts";
 
 export type RestoreWaveName = "restore-trial" | "restore-stop" | "restore-replace";
 type RestoreWave = NamedWave<RestoreWaveName, EtcdState>;
+type Context = TaskContext<EtcdState>;
 
-/**
- * Step 1. The ids of the finished restores are kept in four places, because each place can be lost or be replaced by an
- * older copy. `earlier` is the stored state, and the state in the exports under `restoreFrom`.
- */
-export function findPendingRestore(
-  { restore: request, backup }: EtcdImports,
-  earlier: readonly EtcdState[],
-  live: LiveEtcd,
-  findings: Findings,
-): { finished: string[]; pending: RestoreRequest | undefined } {
-  const inStates = earlier.flatMap(({ restores }) => restores);
-  const inData = live.restores ?? [];
-  const finished = [...new Set([...inStates, ...inData, ...restoresOn(live.bootstrap), ...restoresOn(live.claims[0])])];
-  const pending = request && !finished.includes(request.id) ? request : undefined;
-  if (pending && !pending.from && !backup) {
-    findings.error(gardenField("etcd", "restore", "from"), "is required, because this garden has no backup store");
-  }
-  return { finished, pending };
-}
+const NEEDS = [
+  ...AGENT_PERMISSIONS,
+  ...namespacePermissions("", "pods", "list"),
+  ...namespacePermissions("", "persistentvolumeclaims", "create", "patch", "delete"),
+  ...namespacePermissions("", "configmaps", "patch"),
+];
+const NOTE_PROGRESS: Effect = { ...runtimeRef(BOOTSTRAP), action: "change", detail: "note the restore's progress" };
 
-/**
- * Step 2. In a new cluster, only the store can know that the restore is finished. `store-check.ts` lists each store
- * that the state does not know yet, checks the store's owner, and then calls this.
- */
-export function refuseRepeatedRestore({ id }: RestoreRequest, store: Store, files: readonly string[]): void {
-  if (!files.includes(restoreMark(id))) return;
-  throw new Refusal(
-    `virtualGarden.etcd.restore.id: this garden has had the restore ${id} already, and has taken backups ` +
-      `to ${describeStore(store)} since. Nothing was changed. Check restore.snapshot, and give a new id.`,
-  );
-}
-
-/** Steps 3 to 5. `clients` are the Deployments that use etcd. */
+/** Steps 2 to 5. `clients` are the Deployments that use etcd. */
 export function restoreWaves(restore: Restore, clients: readonly ObjectRef[]): RestoreWave[] {
-  return [trialWave(restore), stopWave(clients), replaceWave(restore)];
+  return [trialWave(restore, clients), stopWave(clients), replaceWave(restore)];
 }
 
-/** Step 3. The garden keeps running, so a snapshot that cannot be restored causes no outage. */
-function trialWave(restore: Restore): RestoreWave {
-  const { request, jobs, live, state } = restore;
-  const { backup } = jobs.etcd.given;
-  const safetyBackup = backup && hasQuorum(live.view) ? backupJob(jobs, backup, { beforeRestore: true }) : undefined;
+/** Steps 2 and 3. */
+function trialWave(restore: Restore, clients: readonly ObjectRef[]): RestoreWave {
+  const { request, jobs, live, isPrepared } = restore;
 
-  async function run(task: TaskContext<EtcdState>): Promise<void> {
-    const checked = await trySnapshot(task, restore);
-    await task.saveState({ ...state, checked });
-    restore.source = { ...restore.source, file: checked.file, sha256: checked.sha256 };
-    if (safetyBackup) await runJob(task, safetyBackup);
+  async function check(task: Context): Promise<Restoring> {
+    await stoppablePods(task, [...clients, SHIPPER, STATEFUL_SET]);
+    const restoring = isPrepared && restore.state.restoring ? restore.state.restoring : await runTrial(task, restore);
+    await refuseIfQuorumIsBack(task, restore);
+    return restoring;
   }
 
-  const effects = [
-    ...jobEffects(trialJob(jobs, restore.source), "try the snapshot"),
-    ...(safetyBackup ? jobEffects(safetyBackup, "take a snapshot of the present data") : []),
+  async function run(task: Context): Promise<void> {
+    const restoring = await check(task).catch((cause: unknown) => {
+      task.signal.throwIfAborted();
+      throw trialFailure(restore, cause);
+    });
+    // The garden may have served on since an earlier run, so each run takes the snapshot anew.
+    const safetySnapshot = (await takeSafetySnapshot(task, restore)) ?? restoring.safetySnapshot;
+    await storeProgress(task, restore, { ...restoring, safetySnapshot });
+  }
+
+  const preparing = [
+    ...volumeEffects("inspect", "check the member's volume", live),
+    ...PREPARE_EFFECTS,
+    ...claimEffects(),
   ];
   return {
     name: "restore-trial",
-    title: "Check the snapshot",
-    task: { title: `Check the snapshot ${request.snapshot}`, effects, needs: JOB_PERMISSIONS, run },
-  };
-}
-
-/** Step 4. An API server that kept running would serve objects from its cache that the snapshot does not have. */
-function stopWave(clients: readonly ObjectRef[]): RestoreWave {
-  return { name: "restore-stop", title: "Stop etcd's clients", remove: [BACKUP, DEFRAG, ...clients].map(runtimeRef) };
-}
-
-/**
- * Step 5. The wave deletes the StatefulSet first. No data is deleted: each member's data is moved aside on its volume.
- */
-function replaceWave(restore: Restore): RestoreWave {
-  const { request, jobs, state } = restore;
-
-  async function run(task: TaskContext<EtcdState>): Promise<void> {
-    const write = task.write("runtime");
-    const bootstrap = await task.read("runtime").get(BOOTSTRAP);
-    if (bootstrap) await write.patch(bootstrap, { data: bootstrapData([0], "existing") });
-
-    // The first member's Job checks the snapshot's hash, so it runs before any other data is moved.
-    const firstMemberClaim = (await usableClaim(task, 0)) ?? (await write.create(firstClaim(jobs.etcd)));
-    await replaceMemberData(task, restore, 0);
-
-    for (const ordinal of ORDINALS.slice(1)) {
-      const claim = await usableClaim(task, ordinal);
-      if (!claim) continue;
-      await replaceMemberData(task, restore, ordinal);
-      await write.patch(claim, { metadata: { annotations: { [CLAIM_MARK]: "spare" } } });
-    }
-
-    // With this write, the restore counts as finished.
-    const finished = [...state.restores, request.id];
-    const annotations = { [CLAIM_MARK]: "member", [RESTORES_MARK]: JSON.stringify(finished) };
-    await write.patch(firstMemberClaim, { metadata: { annotations } });
-    await markRestores(task, bootstrap, finished);
-  }
-
-  return {
-    name: "restore-replace",
-    title: "Restore etcd",
-    remove: [runtimeRef(STATEFUL_SET)],
-    objects: [inRuntime(bootstrapConfigMap([0], "existing"), { ownership: "created" })],
+    title: "Prepare the restore",
+    objects: [
+      inRuntime(bootstrapConfigMap(recordedMembers(live.view), "existing"), { ownership: "created" }),
+      ...grownClaims(jobs.etcd, live),
+    ],
     task: {
-      title: `Replace etcd's data with the snapshot ${request.snapshot}`,
-      effects: [
-        { ...runtimeRef(BOOTSTRAP), action: "change", detail: "start with one member" },
-        ...ORDINALS.flatMap((ordinal) => claimEffects(restore, ordinal)),
-      ],
-      needs: [...JOB_PERMISSIONS, ...namespacePermissions("", "persistentvolumeclaims", "create", "patch")],
+      title: `Prepare ${describeTarget(request.target)}`,
+      effects: [...storeEffects(restore), ...(isPrepared ? [] : preparing), NOTE_PROGRESS],
+      needs: NEEDS,
       run,
     },
   };
 }
 
-/** Step 6. This is the members' ordinary wave. It starts from one stopped member that has all the data. */
-export function startWave({ jobs, live }: Restore, material: EtcdMaterial): NamedWave<"etcd"> {
-  return memberWave(jobs.etcd, material, { ...live, view: restoredView() });
+function trialFailure({ request, state }: Restore, cause: unknown): Error {
+  const garden = state.restoring ? `the restore ${state.restoring.id} stays half done` : "nothing was stopped";
+  const message = `Cannot restore ${describeTarget(request.target)}, and ${garden}. ${messageOf(cause)}`;
+  return cause instanceof Refusal ? new Refusal(message, { cause }) : new Error(message, { cause });
 }
 
-/**
- * Step 7. Once the garden is up, the run observes and decides again. Step 1 then finds the id on the claim, and the next
- * stage stores it in the state. This task writes the id into etcd's data. The backup CronJob is new, so the run takes a
- * snapshot, and each backup marks the last restore in the store.
- *
- * While the restore is still `pending`, the task only serves `plan`. Undefined if all ids are recorded already.
- */
-export function finishTask(
-  live: LiveEtcd,
-  finished: readonly string[],
-  pending: RestoreRequest | undefined,
-): Task<unknown> | undefined {
-  return recordRestoresTask(live, pending ? [...finished, pending.id] : finished);
+/** With its quorum, etcd takes writes again, and those are in no prepared data. */
+async function refuseIfQuorumIsBack(task: Context, { wantsSurvivor }: Restore): Promise<void> {
+  const runtime = task.read("runtime");
+  if (!wantsSurvivor || !hasQuorum(await viewOf(runtime, await readEtcdObjects(runtime)))) return;
+  throw new Error("etcd has its quorum back, so it needs no restore. Run reconcile, without the request.");
+}
+
+/** Step 4. An API server that kept running would serve objects from its cache that the restored data does not have. */
+function stopWave(clients: readonly ObjectRef[]): RestoreWave {
+  return {
+    name: "restore-stop",
+    title: "Stop etcd's clients",
+    remove: [BACKUP, VERIFY, DEFRAG, ...clients].map(runtimeRef),
+    task: { title: "Stop etcd's clients", run: (task) => waitUntilStopped(task, clients) },
+  };
+}
+
+async function stopEtcd(task: Context, restore: Restore): Promise<void> {
+  await waitUntilStopped(task, [SHIPPER]);
+  await refuseIfQuorumIsBack(task, restore);
+  const workload = await task.read("runtime").get<V1StatefulSet>(STATEFUL_SET);
+  if (workload?.spec?.replicas) await task.write("runtime").patch(workload, { spec: { replicas: 0 } });
+  await waitUntilStopped(task, [STATEFUL_SET]);
+  await task.refresh(runtimeRef(STATEFUL_SET));
+}
+
+/** Step 5. The members' data is not deleted: it stays on their volumes, in a folder `former-…`. */
+function replaceWave(restore: Restore): RestoreWave {
+  const { request, jobs, live } = restore;
+
+  async function run(task: Context): Promise<void> {
+    await stopEtcd(task, restore);
+    let restoring = restore.state.restoring as Restoring;
+    await removeUnusableClaims(task, restoring.givenUp);
+    if (!restoring.first)
+      restoring = await storeProgress(task, restore, await prepareOnNewVolume(task, restore, restoring));
+
+    const { token, first } = restoring;
+    const volumes = volumesOf(await readEtcdObjects(task.read("runtime"))).filter(({ claim }) =>
+      takesPart(claim, token),
+    );
+    const swaps = volumes.map((volume) =>
+      swapFolders(task, jobs, volume, { token, installs: volume.ordinal === first?.ordinal }),
+    );
+    const areSwapped = (await allOrErrors(swaps)).every(Boolean);
+    const firstVolume = volumes.find(({ ordinal }) => ordinal === first?.ordinal);
+    if (!first || !firstVolume || !areSwapped) {
+      await storeProgress(task, restore, { ...restoring, first: undefined });
+      throw new Error(
+        "A member's volume has changed since the data was prepared. Run reconcile, which prepares it again.",
+      );
+    }
+
+    for (const { claim } of volumes.filter((volume) => volume !== firstVolume))
+      await annotate(task, claim, { [CLAIM_MARK]: "spare", [PREPARING_MARK]: null });
+    const bootstrap = await task.read("runtime").get(BOOTSTRAP);
+    if (bootstrap) await task.write("runtime").patch(bootstrap, { data: bootstrapData([first.ordinal], "existing") });
+
+    // With this write, the id is used up.
+    const finished = [...restore.state.restores, request.id];
+    await annotate(task, firstVolume.claim, {
+      [CLAIM_MARK]: "member",
+      [PREPARING_MARK]: null,
+      [RESTORES_MARK]: JSON.stringify(finished),
+    });
+    await annotateBootstrap(task, { [RESTORES_MARK]: JSON.stringify(finished) });
+
+    const { reached, snapshot, survivor } = first.outcome;
+    task.note(`Restored etcd to ${describePoint(reached)}, from ${snapshot ?? `the volume of ${survivor}`}.`);
+  }
+
+  return {
+    name: "restore-replace",
+    title: "Restore etcd",
+    remove: [runtimeRef(SHIPPER)],
+    task: {
+      title: `Replace etcd's data with ${describeTarget(request.target)}`,
+      effects: [
+        { ...runtimeRef(STATEFUL_SET), action: "change", detail: "stop etcd", possible: !live.statefulSet },
+        ...volumeEffects("swap", "move the member's data aside", live),
+        ...[...PREPARE_EFFECTS, ...claimEffects()].map((effect) => ({ ...effect, possible: true })),
+        NOTE_PROGRESS,
+      ],
+      needs: NEEDS,
+      run,
+    },
+  };
+}
+
+/** Step 6. It is the members' ordinary wave, but the API servers do not wait for further members to copy the data. */
+export function startWave({ jobs: { etcd }, live }: Restore, material: EtcdMaterial): NamedWave<"etcd"> {
+  const stopped = { ...live, claims: [], view: restoredView() };
+  return { ...memberWave(etcd, material, stopped), task: startAloneTask(goalOf(etcd)) };
 }

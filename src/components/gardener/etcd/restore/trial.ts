@@ -1,76 +1,118 @@
-// The trial of a snapshot, and how long its result and its files are kept.
-import { messageOf } from "../../../../kube/index.ts";
+// All that a restore checks and prepares before it stops anything.
+import { randomBytes } from "node:crypto";
+import type { Examined } from "../../../../backup-agent/index.ts";
+import { allOrErrors, ignoring, type Live } from "../../../../kube/index.ts";
 import type { TaskContext } from "../../../../operation/index.ts";
-import { checkedCopy, describeStore, isSameStore, LATEST } from "../backup/store.ts";
-import { JobFailure, removeJob, runJob, stepsOf } from "../jobs/run.ts";
-import type { EtcdImports, RestoreRequest } from "../settings.ts";
-import type { CheckedSnapshot } from "../state.ts";
+import { describeStore } from "../backup/store.ts";
+import { readEtcdObjects } from "../members/view.ts";
+import { claimRef, memberName, PREPARING_MARK } from "../names.ts";
+import type { Restoring } from "../state.ts";
+import { annotate, createFirstClaim, takesPart, type Claim } from "./claims.ts";
 import type { Restore } from "./context.ts";
-import { STEPS, trialJob } from "./jobs.ts";
+import { canRaiseRevision, prepareData, testData, type Prepared, type Source } from "./prepare.ts";
+import { confirmTakeover, listSource } from "./store.ts";
+import { cleanVolume, inspectVolumes, lossOf, volumesOf, type InspectedVolumes } from "./volumes.ts";
 
-/**
- * A backup that starts meanwhile replaces `latest.db` and prunes old files, so the trial keeps a copy of what it has
- * checked.
- */
-function copyName({ jobs, live, request, source }: Restore): string | undefined {
-  const { backup } = jobs.etcd.given;
-  const isOurs = backup && isSameStore(source.store, backup) && (live.backup !== undefined || !jobs.storeUnmarked);
-  return isOurs && source.sha256 === undefined ? checkedCopy(request) : undefined;
+/** Notes what the data is. A named snapshot is pinned, for the case that the data must be prepared again. */
+function withData(task: TaskContext<unknown>, restoring: Restoring, { snapshot, warnings }: Examined): Restoring {
+  for (const warning of warnings) task.warn(warning);
+  return { ...restoring, snapshot: restoring.target.kind === "snapshot" ? snapshot : undefined };
 }
 
-/** The message for a Job that has failed to fetch or load the snapshot. */
-export function failureMessage(error: unknown, { request }: Restore): string {
-  if (!(error instanceof JobFailure) || error.step !== STEPS.verify) return messageOf(error);
-  return `The file has changed since the restore ${request.id} checked it. To restore it as it is now, give a new id.`;
+function withFirstMember(
+  task: TaskContext<unknown>,
+  { jobs }: Restore,
+  restoring: Restoring,
+  { ordinal, examined }: Prepared,
+): Restoring {
+  const outcome = {
+    id: restoring.id,
+    at: task.read("runtime").clock.now().toISOString(),
+    reached: examined.reached,
+    counts: examined.counts,
+    snapshot: examined.snapshot?.name,
+    survivor: examined.snapshot ? undefined : memberName(ordinal),
+    revisionRaised: canRaiseRevision(jobs.version),
+  };
+  return { ...withData(task, restoring, examined), first: { ordinal, outcome } };
 }
 
-/** Restores the snapshot into a scratch folder. Gives the file that has passed, and its hash. */
-export async function trySnapshot(task: TaskContext<unknown>, restore: Restore): Promise<CheckedSnapshot> {
-  const { jobs, request, source } = restore;
-  let copy = copyName(restore);
-  const trial = trialJob(jobs, source, copy);
-  const pod = await runJob(task, trial).catch((cause: unknown) => {
-    task.signal.throwIfAborted();
-    // A store that is full or read-only can still be restored from.
-    if (cause instanceof JobFailure && cause.step === STEPS.copy) {
-      task.warn(`The store takes no copy of ${request.snapshot}, so the restore fails if that file changes meanwhile.`);
-      copy = undefined;
-      return cause.pod;
-    }
-    const fault = `The snapshot ${request.snapshot} cannot be restored, and nothing was stopped.`;
-    throw new Error(`${fault} ${failureMessage(cause, restore)}`, { cause });
-  });
-  await removeJob(task, trial);
-  const report = stepsOf(pod).find(({ name }) => name === STEPS.hash)?.state?.terminated?.message;
-  const [sha256] = /^[0-9a-f]{64}/.exec(report ?? "") ?? [];
-  if (!sha256) throw new Error(`The trial of ${request.snapshot} has reported no hash, and nothing was stopped.`);
+/** For a restore without a usable volume. The first member must have no claim any more. */
+export async function prepareOnNewVolume(
+  task: TaskContext<unknown>,
+  restore: Restore,
+  restoring: Restoring,
+): Promise<Restoring> {
+  const source = { ...restoring, store: restore.request.from ?? restore.jobs.etcd.given.backup };
+  const claim = (await createFirstClaim(task, restore.jobs.etcd, restoring.token)) as Claim;
+  return withFirstMember(
+    task,
+    restore,
+    restoring,
+    await prepareData(task, restore, source, [{ ordinal: 0, claim, hasData: false }]),
+  );
+}
+
+/** Leaves the volumes as they were before a trial that has failed. */
+async function undo(
+  task: TaskContext<unknown>,
+  { jobs, live }: Restore,
+  dead: InspectedVolumes["dead"],
+): Promise<void> {
+  const volumes = volumesOf(await readEtcdObjects(task.read("runtime"))).filter(({ claim }) => takesPart(claim));
+  const isNew = ({ metadata }: Live<object>) =>
+    metadata.name === claimRef(0).name && !live.claims[0] && !live.statefulSet;
+  await allOrErrors(
+    volumes.map(async (volume) => {
+      if (isNew(volume.claim)) await task.write("runtime").delete(volume.claim).catch(ignoring(409));
+      else if (dead.some(({ ordinal }) => ordinal === volume.ordinal))
+        await annotate(task, volume.claim, { [PREPARING_MARK]: null });
+      else await cleanVolume(task, jobs, volume);
+    }),
+  );
+}
+
+function newRecord({ request, state, isResumed, wantsSurvivor }: Restore): Restoring {
+  const { id, target, from } = request;
   return {
-    id: request.id,
-    store: describeStore(source.store),
-    snapshot: request.snapshot,
-    file: copy ?? source.file,
-    sha256,
+    id,
+    target,
+    from: from && describeStore(from),
+    wantsSurvivor,
+    token: randomBytes(8).toString("hex"),
+    // A run that takes over from a half-done restore need not ask for the same confirmation again.
+    givenUp: state.restoring?.givenUp ?? [],
+    ...(isResumed && { snapshot: state.restoring?.snapshot, safetySnapshot: state.restoring?.safetySnapshot }),
   };
 }
 
-/**
- * The stored result of a trial, if it still counts. It counts while the imports ask for the same restore.
- * After the restore it stays, because it names the files that backups must not prune.
- */
-export function keptTrialResult(
-  checked: CheckedSnapshot | undefined,
-  { restore, backup }: EtcdImports,
-  finished: readonly string[],
-): CheckedSnapshot | undefined {
-  if (!checked || finished.includes(checked.id)) return checked;
-  const store = describeStore(restore?.from ?? backup ?? {});
-  const isRequested = restore?.id === checked.id && restore.snapshot === checked.snapshot && store === checked.store;
-  return isRequested ? checked : undefined;
-}
+/** Gives the restore's record. It lacks `first` if the data has passed, but gets a volume only once etcd has stopped. */
+export async function runTrial(task: TaskContext<unknown>, restore: Restore): Promise<Restoring> {
+  const { jobs, live } = restore;
+  const listing = await listSource(task, restore);
+  const begun = newRecord(restore);
+  const objects = await readEtcdObjects(task.read("runtime"));
+  const claims = objects.claims.map((claim) => (begun.givenUp.includes(claim?.metadata.uid ?? "") ? undefined : claim));
+  const { usable, dead } = await inspectVolumes(task, jobs, { ...objects, claims, view: live.view }, begun.token);
 
-/** The files of the last restore, which no backup prunes. */
-export function filesToKeep(request: RestoreRequest | undefined, checked: CheckedSnapshot | undefined): string[] {
-  // Someone may have put an older state back, so the request names its files too.
-  const names = [request?.snapshot, request && checkedCopy(request), checked?.snapshot, checked?.file];
-  return [...new Set(names.flatMap((name) => (name === undefined || name === LATEST ? [] : name)))];
+  async function prepare(): Promise<Restoring> {
+    const restoring = { ...begun, givenUp: [...begun.givenUp, ...dead.map(({ claim }) => claim.metadata.uid)] };
+    const source: Source = { ...restoring, store: listing?.store };
+    // An etcd of one member has only the ordinal 0.
+    const volumes = usable.filter(({ ordinal }) => ordinal < jobs.etcd.given.replicas);
+    if (volumes.length > 0)
+      return withFirstMember(task, restore, restoring, await prepareData(task, restore, source, volumes));
+    if (!objects.claims[0] && !objects.statefulSet) return prepareOnNewVolume(task, restore, restoring);
+    return withData(task, restoring, await testData(task, restore, source));
+  }
+
+  try {
+    task.confirm(dead.map(lossOf));
+    const restoring = await prepare();
+    await confirmTakeover(task, restore, listing);
+    return restoring;
+  } catch (error) {
+    if (!task.signal.aborted) await undo(task, restore, dead);
+    throw error;
+  }
 }
