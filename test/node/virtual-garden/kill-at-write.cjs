@@ -2,7 +2,7 @@
 // earlier run has listed it in WRITES_FILE. New writes go out one at a time, so that none is under way at the kill.
 const { createHash } = process.getBuiltinModule("node:crypto");
 const { appendFileSync, readFileSync } = process.getBuiltinModule("node:fs");
-const interceptWrites = module.require("../bed/intercept-writes.cjs");
+const interceptWrites = module.require("../../bed/intercept-writes.cjs");
 
 /** The Lease, and etcd's reads, which are POST requests. */
 const IGNORED = /\/leases|\/v3\/(kv\/range|maintenance\/(status|alarm)|cluster\/member\/list)/;
