@@ -1,9 +1,23 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import type { Agent } from "./agent.ts";
-import { messageOf } from "./failure.ts";
+import { Failure, messageOf } from "./failure.ts";
+
+/** If this line of one of etcd's programs says why the program ends, gives that cause. */
+export function lastWordsIn(line: string): string | undefined {
+  if (!/^(Error|panic|fatal error):|^\{"level":"(fatal|panic)"/.test(line)) return undefined;
+  return line.replace(/^Error: |^\{.*?"msg":|,"stacktrace".*/g, "").slice(0, 500);
+}
+
+/** The failure of one of etcd's programs, if the pod has caused it. Otherwise the data is to blame. */
+export function podFailure(program: string, cause: string): Failure | undefined {
+  const message = `${program} has failed: ${cause}`;
+  if (/no space left|disk quota/.test(cause)) return new Failure("room", message);
+  const isPods = /out of memory|cannot allocate|not permitted|permission denied|too many open|unavailable|listen unix/;
+  return isPods.test(cause) ? new Failure("etcd", message) : undefined;
+}
 
 /** Runs `etcdutl snapshot …`, and returns what it prints. etcd 3.4 has these commands in etcdctl. */
 export async function runSnapshotTool({ folders }: Pick<Agent, "folders">, args: string[]): Promise<string> {
@@ -13,8 +27,10 @@ export async function runSnapshotTool({ folders }: Pick<Agent, "folders">, args:
     // The agent's variables hold the store's credentials.
     return (await promisify(execFile)(program, ["snapshot", ...args], { env: {} })).stdout;
   } catch (error) {
-    const lines = ((error as { stderr?: string }).stderr ?? "").split("\n");
-    const cause = lines.find((line) => /^(Error|panic|fatal error):/.test(line));
-    throw new Error(cause?.replace(/^Error: /, "") ?? messageOf(error).slice(0, 1000), { cause: error });
+    const { stderr = "", signal } = error as { stderr?: string; signal?: string };
+    const cause = stderr.split("\n").map(lastWordsIn).find(Boolean);
+    if (cause) throw podFailure(basename(program), cause) ?? new Error(cause, { cause: error });
+    const ending = signal ? `it was ended by ${signal}, perhaps for lack of memory` : messageOf(error).slice(0, 1000);
+    throw new Failure("etcd", `${basename(program)} has failed: ${ending}`, { cause: error });
   }
 }

@@ -2,7 +2,7 @@
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { log, type Agent } from "../agent.ts";
-import { failAs, Failure, messageOf } from "../failure.ts";
+import { failAs, Failure } from "../failure.ts";
 import type { Revision } from "../format/changes.ts";
 import { isBeforeRestore, LATEST } from "../format/names.ts";
 import { runSnapshotTool } from "../programs.ts";
@@ -61,18 +61,6 @@ async function loadSnapshot(agent: Agent, snapshot: SnapshotFile, { dataFolder, 
   return sha256;
 }
 
-async function checkName({ call, start: { revision } }: ScratchEtcd, snapshot: SnapshotFile): Promise<void> {
-  const { name, revision: named = revision } = snapshot;
-  if (revision === named) return;
-  // A name has the last revision that has a record. A compaction at the very end may have dropped later deletions.
-  const endsCompacted = await call("kv/range", { key: "Lw==", revision: revision - 1 }).then(
-    () => false,
-    (error: unknown) => messageOf(error).includes("compacted"),
-  );
-  if (revision > named && endsCompacted) return;
-  throw new Failure("damaged", `${name} holds revision ${revision}, so it was renamed or replaced.`);
-}
-
 /** Replays what the scratch etcd lacks of `replay`. `from` is the point that it has. Gives the point reached. */
 export async function replayFrom(
   agent: Agent,
@@ -105,7 +93,9 @@ export async function examineStore(agent: Agent, target: RestoreTarget, workplac
 
   async function examine(etcd: ScratchEtcd, sha256: string): Promise<Examined> {
     const { revision } = etcd.start;
-    await checkName(etcd, snapshot);
+    if (revision !== (snapshot.revision ?? revision)) {
+      throw new Failure("damaged", `${name} holds revision ${revision}, so it was renamed or replaced.`);
+    }
     isLoaded = true;
     const alarms = await clearAlarms(etcd.call, name);
     const from = { chain, revision, time };

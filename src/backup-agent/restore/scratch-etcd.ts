@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent } from "../agent.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { clusterIdIn, type Header } from "../gateway.ts";
+import { lastWordsIn, podFailure } from "../programs.ts";
 import { callsTo, type Call } from "./calls.ts";
 import { keepLeases, type LeaseKeeper } from "./leases.ts";
 
@@ -52,14 +53,11 @@ const VARIABLES = {
 /** Resolves once etcd has ended, with the failure that this is unless etcd was asked to stop. */
 async function endOf(child: ChildProcess & { stderr: NodeJS.ReadableStream }, source: string): Promise<Failure> {
   let cause: string | undefined;
-  createInterface(child.stderr).on("line", (line) => {
-    const isLastWords = /^(panic|fatal error):|^\{"level":"(fatal|panic)"/.test(line);
-    if (isLastWords) cause ??= line.replace(/^\{.*?"msg":|,"stacktrace".*/g, "").slice(0, 500);
-  });
+  createInterface(child.stderr).on("line", (line) => (cause ??= lastWordsIn(line)));
   const [code, signal] = (await once(child, "close")) as [number | null, string | null];
   if (cause === undefined) return new Failure("etcd", `The scratch etcd has ended with ${signal ?? `code ${code}`}.`);
-  if (cause.includes("no space left")) return new Failure("room", `The scratch folder is full: ${cause}`);
-  return new Failure("damaged", `etcd cannot read ${source}, which is damaged: ${cause}.`);
+  const damaged = new Failure("damaged", `etcd cannot read ${source}, which is damaged: ${cause}.`);
+  return podFailure("The scratch etcd", cause) ?? damaged;
 }
 
 /** The answer comes once etcd has applied all of its log. */

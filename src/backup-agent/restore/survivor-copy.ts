@@ -28,8 +28,12 @@ async function copyAtRest(agent: Agent, survivor: string, { dataFolder, onSize }
     await onSize?.(before.size);
     await checkScratchRoom(agent.folders.scratch, allBytes);
     for (const folder of ["snap", "wal"]) await mkdir(join(dataFolder, "member", folder), { recursive: true });
-    // The database comes first, so the log has at least what the database has.
-    for (const { name } of files) await copyFile(join(survivor, name), join(dataFolder, name));
+    for (const { name } of files) {
+      await copyFile(join(survivor, name), join(dataFolder, name)).catch((error: NodeJS.ErrnoException) => {
+        // etcd purges the files that it no longer needs.
+        if (error.code !== "ENOENT") throw error;
+      });
+    }
     if ((await stat(databaseIn(survivor))).mtimeMs === before.mtimeMs) return before.mtime;
   }
   throw new Failure("etcd", "The surviving member keeps writing its database, so etcd may have a quorum again.");
@@ -42,6 +46,8 @@ export async function copySurvivor(agent: Agent, survivor: string, workplace: Wo
     await commitWholeLog(join(workplace.dataFolder, "member", "wal"));
     return written.toISOString();
   } catch (error) {
-    return failAs("damaged", "The surviving member's data cannot be read")(error);
+    // Intact data that this pod may not read must not be given up for the store's.
+    const isDenied = (error as NodeJS.ErrnoException).code === "EACCES";
+    return failAs(isDenied ? "other" : "damaged", "The surviving member's data cannot be read")(error);
   }
 }
