@@ -45,6 +45,9 @@ export const HEARTBEAT_TIMEOUT_MS = 40_000;
 /** The Seed's condition that reflects the gardenlet's Lease. */
 export const GARDENLET_READY = "GardenletReady";
 
+/** While this annotation of a Seed is "true", its gardenlet reconciles and deletes no Shoot, and no Shoot is placed on it. */
+export const EMERGENCY_STOP = "shoot.gardener.cloud/emergency-stop-reconciliations";
+
 export function seedRef(name: string): ObjectRef {
   return { ...SEED, name };
 }

@@ -15,9 +15,24 @@ const [release] = releases();
 const PUBLISHED = "europe-docker.pkg.dev/gardener-project/releases/gardener";
 const PROGRAMS = { gardenlet: "gardenlet", "resource-manager": "gardener-resource-manager" };
 
-const VARIABLES = { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key" };
+export const VARIABLES = { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key" };
 
 export const SEED = "/apis/core.gardener.cloud/v1beta1/seeds/first";
+export const SHOOTS = "/apis/core.gardener.cloud/v1beta1/namespaces/garden-dev/shoots";
+
+export const shoot = {
+  metadata: {
+    name: "one",
+    annotations: { "shoot.gardener.cloud/ignore": "true", "confirmation.gardener.cloud/deletion": "true" },
+  },
+  spec: {
+    cloudProfile: { name: "aws" },
+    region: "eu-west-1",
+    provider: { type: "aws" },
+    kubernetes: { version: "1.34.3" },
+    dns: { domain: "one.example.com" },
+  },
+};
 
 /** What the node needs in place of the example's settings: its images, and few pods with quick probes. */
 function forTheNode() {
@@ -32,7 +47,7 @@ function forTheNode() {
  * A copy of examples/landscape, with a stand-in chart for its extension. `overlay` comes after the staging one,
  * `seed` is merged into the Seed's entry, and `edit(folder)` may change any file.
  */
-function clone({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {}) {
+export function copyOfExample({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {}) {
   const folder = temporaryFolder();
   cpSync("examples/landscape", folder, { recursive: true });
   const rewrite = (name, change) =>
@@ -54,8 +69,13 @@ function clone({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {
     merged(entry, { deploymentConfiguration: { replicaCount: 1 }, componentConfiguration }, seed),
   );
   writeFileSync(join(folder, "node.yaml"), JSON.stringify(merged(forTheNode(), overlay)));
-  writeFileSync(join(folder, "runtime.kubeconfig"), runtime.kubeconfig);
   edit?.(folder);
+  return folder;
+}
+
+/** The flags for a folder from `copyOfExample`. It also puts the node's kubeconfig there. */
+export function flagsFor(folder) {
+  writeFileSync(join(folder, "runtime.kubeconfig"), runtime.kubeconfig);
   const flags = { kubeconfig: "runtime.kubeconfig", imports: "landscape.yaml" };
   return [
     ...Object.entries(flags).map(([flag, name]) => `--${flag}=${join(folder, name)}`),
@@ -67,7 +87,7 @@ function clone({ overlay = {}, seed = {}, values = { note: "first" }, edit } = {
 const runnerOf =
   (run) =>
   (args, { env, ...changes } = {}) =>
-    run([args, clone(changes)].flat(), { env: { ...VARIABLES, ...env } });
+    run([args, flagsFor(copyOfExample(changes))].flat(), { env: { ...VARIABLES, ...env } });
 export const example = { succeed: runnerOf(succeed), attempt: runnerOf(groundwork), start: runnerOf(startGroundwork) };
 
 /** For `edit`. */
@@ -94,7 +114,7 @@ export async function prepareNode() {
 
 /** For timing: runs the bundle as users do, on files that are written once. A further overlay is optional. */
 export function exampleOnNode() {
-  const flags = clone();
+  const flags = flagsFor(copyOfExample());
   return (command, overlay = {}) => {
     const path = join(temporaryFolder(), "last.json");
     writeFileSync(path, JSON.stringify(overlay));
@@ -102,7 +122,7 @@ export function exampleOnNode() {
   };
 }
 
-/** A suite on an empty node, whose tests build on each other. */
+/** A suite on an empty node, whose tests build on each other. `tests` gets a function that empties the node again. */
 export function describeLandscape(title, tests) {
   if (!hasGardenlet)
     return describe.skip(`${title} (needs gardenlet and gardener-resource-manager in GARDENER_BIN_DIR)`, tests);
@@ -110,8 +130,12 @@ export function describeLandscape(title, tests) {
     this.timeout(2 * PATIENCE);
     this.bail(true);
     let stop;
-    before(async () => (stop = await prepareNode()));
+    const replaceNode = async () => {
+      await stop?.();
+      stop = await prepareNode();
+    };
+    before(replaceNode);
     after(() => stop?.());
-    tests();
+    tests(replaceNode);
   });
 }

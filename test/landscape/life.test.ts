@@ -4,25 +4,10 @@ import { runtime, writesDuring } from "../bed/index.ts";
 import { logOf } from "../node/bed/index.ts";
 import { inTime, livePods } from "../node/scenario.ts";
 import { gardenOf, listSeeds, podIds } from "../node/virtual-garden/landscape.ts";
-import { confirmProject, describeLandscape, example, SEED } from "./example.ts";
+import { confirmProject, describeLandscape, example, SEED, shoot, SHOOTS } from "./example.ts";
 
-const SHOOTS = "/apis/core.gardener.cloud/v1beta1/namespaces/garden-dev/shoots";
 const OURS = "app in (gardener,virtual-garden)";
 const MERGE = { "content-type": "application/merge-patch+json" };
-
-const shoot = {
-  metadata: {
-    name: "one",
-    annotations: { "shoot.gardener.cloud/ignore": "true", "confirmation.gardener.cloud/deletion": "true" },
-  },
-  spec: {
-    cloudProfile: { name: "aws" },
-    region: "eu-west-1",
-    provider: { type: "aws" },
-    kubernetes: { version: "1.34.3" },
-    dns: { domain: "one.example.com" },
-  },
-};
 
 const placed = { vpa: true, tolerations: [{ key: "dedicated", operator: "Exists" }] };
 const auditPolicy = {

@@ -1,31 +1,28 @@
-import type { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import { CORE_VERSION, isGardenletReady, seedRef } from "../../gardener-api/index.ts";
+import { describeRef, NETWORK_POLICY, refOf, secretRef, type ClusterReader } from "../../kube/index.ts";
 import {
-  describeRef,
-  installationOf,
-  listSome,
-  NETWORK_POLICY,
-  refOf,
-  secretRef,
-  type ClusterReader,
-  type Live,
-} from "../../kube/index.ts";
-import { Refusal, type ClusterRef, type DeletionRules, type Leaving, type Removal } from "../../operation/index.ts";
+  Refusal,
+  WrongCluster,
+  type ClusterRef,
+  type DeletionRules,
+  type Leaving,
+  type Removal,
+} from "../../operation/index.ts";
 import { formatTime } from "../../pki/index.ts";
 import { certificateOf } from "./decide/access.ts";
-import { DEPLOYMENT, NAMESPACE } from "./names.ts";
+import { ABANDON, DEPLOYMENT, NAMESPACE } from "./names.ts";
 import { bootstrapPlaces } from "./objects/bootstrap.ts";
 import { controlPlanePolicy, priorityClass } from "./objects/index.ts";
 import { readKubeconfig } from "./observe/access.ts";
 import { sharedWithOtherSeeds, writtenSecrets } from "./observe/credentials.ts";
 import { refuseOtherOwners } from "./observe/garden.ts";
-import { gardenOf, observeInstallation, type Context } from "./observe/installation.ts";
-import { CRD, ownCrds } from "./observe/seed-cluster.ts";
+import { gardenOf, observeInstallation, type Context, type Installation } from "./observe/installation.ts";
+import { describeOtherHome } from "./observe/seed-home.ts";
+import { lossesWithSeed } from "./observe/seed-losses.ts";
 import type { Settings } from "./settings/index.ts";
 import type { GardenletState } from "./state.ts";
 import { deleteSeedTask } from "./tasks/delete-seed.ts";
 
-const ABANDON = "use --force to remove the gardenlet and abandon its Seed";
 /** The Secrets that a gardenlet leaves behind in its namespace, besides its kubeconfig. */
 const LEFTOVER_SECRETS = [secretRef(NAMESPACE, "seed-ingress"), secretRef(NAMESPACE, "seed-global-monitoring")];
 const DENY_ALL = { ...NETWORK_POLICY, namespace: NAMESPACE, name: "deny-all" };
@@ -54,50 +51,14 @@ async function refuseIfSeedIsUsed(garden: ClusterReader, seed: string): Promise<
   );
 }
 
-/**
- * Whether the object belongs to someone else. The gardenlet's own objects are in its namespaces, or come from its
- * resource manager.
- */
-function isForeign(live: Live, leaving: Leaving | undefined): boolean {
-  const {
-    kind,
-    metadata: { namespace, labels = {}, ownerReferences = [] },
-  } = live;
-  const installation = installationOf(live);
-  if (installation !== undefined) return !leaving?.installations.includes(installation);
-  if ("resources.gardener.cloud/managed-by" in labels || ownerReferences.length > 0 || kind.endsWith("Checkpoint"))
-    return false;
-  return kind === "Etcd" || !(namespace === undefined || /^(garden$|istio-|extension-|gardener-)/.test(namespace));
-}
-
-/** Deleting the Seed deletes its CRDs, and with them every object of those kinds. */
-async function refuseIfCrdsAreUsed(
-  settings: Settings,
-  { cluster }: Context,
-  leaving: Leaving | undefined,
-): Promise<void> {
-  const seedCluster = cluster("seed");
-  const lists = ownCrds(settings).map(async (name) => {
-    const { spec } = (await seedCluster.get<V1CustomResourceDefinition>({ ...CRD, name })) ?? {};
-    const version = spec?.versions.find(({ storage }) => storage)?.name;
-    return (
-      (spec &&
-        (await seedCluster.list({
-          apiVersion: `${spec.group}/${version}`,
-          kind: spec.names.kind,
-          metadataOnly: true,
-        }))) ??
-      []
-    );
-  });
-  const foreign = (await Promise.all(lists)).flat().filter((live) => isForeign(live, leaving));
-  if (foreign.length === 0) return;
-  const names = listSome(
-    foreign.map((live) => describeRef(refOf(live))),
-    3,
-  );
-  throw new Refusal(
-    `${seedCluster.label}: deleting the Seed would delete its CRDs, and with them ${names}. Delete those objects first, or ${ABANDON}.`,
+/** Only the cluster that the Seed belongs to can delete it. */
+async function observeAtHome(settings: Settings, context: Context): Promise<Installation> {
+  const installation = await observeInstallation(settings, context);
+  const { otherHome, seedClusterIds } = installation;
+  if (otherHome === undefined) return installation;
+  throw new WrongCluster(
+    `${describeOtherHome(settings.seed, otherHome, seedClusterIds)} Correct its kubeconfig, or the Seed's name. If the ` +
+      "Seed's cluster is lost, first run reconcile to move the Seed here: only a gardenlet can delete its bucket and its DNS record.",
   );
 }
 
@@ -118,12 +79,12 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
   takes: ({ seed }) => [seedRef(seed)],
 
   async traces(settings, context) {
-    await observeInstallation(settings, context);
+    await observeAtHome(settings, context);
     return [{ ...DEPLOYMENT, blocks: { remedy: "Run reconcile first to adopt the gardenlet.", evenIfForced: true } }];
   },
 
-  async guard(settings, context, leaving) {
-    const { seed, deployment } = await observeInstallation(settings, context);
+  async guard(settings, context) {
+    const { seed, deployment } = await observeAtHome(settings, context);
     const { state, inventory } = context;
     if (!seed && inventory.length === 0) return;
     await Promise.all([refuseIfSeedIsUsed(gardenOf(context), settings.seed), refuseOtherOwners(settings, context)]);
@@ -134,14 +95,13 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
         `The Seed ${settings.seed} can be deleted only while its gardenlet works. Run reconcile to repair the gardenlet, or ${ABANDON}.`,
       );
     }
-    if (!hasStarted) await refuseIfCrdsAreUsed(settings, context, leaving);
   },
 
   async plan(settings, context, { force, leaving }) {
     const { state, findings } = context;
     const seedCluster = context.cluster("seed");
     if (!state) return {};
-    const { seed } = await observeInstallation(settings, context);
+    const { seed } = await observeAtHome(settings, context);
     const expiry = certificateOf({ stored: await readKubeconfig(seedCluster, state.secrets.kubeconfig) })?.notAfter;
     if (expiry)
       findings.warn([], `The gardenlet's certificate cannot be revoked, and works until ${formatTime(expiry)}.`);
@@ -165,6 +125,7 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
       );
     return {
       stateWhileDeleting: { ...state, deleting: true },
+      losses: seed && !force ? await lossesWithSeed(settings, context, { seed, leaving }) : [],
       task: force ? undefined : deleteSeedTask(settings.seed),
       spare: isAbandoned ? needed : [policy, ...(await sharedSecrets(settings, context, leaving))],
       alsoRemove: isAbandoned ? alsoRemove : [...alsoRemove, policy],

@@ -1,5 +1,5 @@
 import type { Imports } from "../../../schemas/gardenlet/types.ts";
-import type { Component } from "../../operation/index.ts";
+import { readClusterUid, type Component } from "../../operation/index.ts";
 import { decide } from "./decide/index.ts";
 import { deletion } from "./deletion.ts";
 import { exportsOwner } from "./exports.ts";
@@ -25,7 +25,12 @@ export const gardenlet: Component<Imports, Settings, Observed, GardenletState> =
   },
   starter,
   home: () => ({ name: NAME, namespace: NAMESPACE }),
-  identity: { of: ({ seed }) => seed, confirmsReplacement: true },
+  identity: {
+    of: ({ seed }) => seed,
+    confirmsReplacement: true,
+    isSameCluster: async (name, { state, cluster }) =>
+      state?.gardenUid !== undefined && state.gardenUid === (await readClusterUid(cluster(name))),
+  },
   exportsOwner,
   configure,
   waves: ["garden-credentials", "prerequisites", "gardenlet"],

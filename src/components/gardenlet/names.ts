@@ -21,6 +21,9 @@ export const SEED_LABEL = "groundwork/seed";
 /** Set on the marker if the gardenlet was last deployed as an entry of a landscape's `seeds`. */
 export const LANDSCAPE_LABEL = "groundwork/in-landscape";
 
+/** The way out of a refused deletion. */
+export const ABANDON = "use --force to remove the gardenlet and abandon its Seed";
+
 export function metadataOf(name: string = NAME): ObjectMeta {
   return { name, namespace: NAMESPACE, labels: LABELS };
 }
@@ -28,6 +31,17 @@ export function metadataOf(name: string = NAME): ObjectMeta {
 /** The marker: a ConfigMap in the garden whose marks show that this gardenlet belongs to that garden. */
 export function markerRef(seed: string): ObjectRef {
   return configMapRef(NAMESPACE, `groundwork-seed-${seed}`);
+}
+
+/** The marker's data. Groundwork 0.2.0 wrote only `seed`. */
+export interface Marker {
+  seed: string;
+  /** A digest of the gardenlet's pods and files. A restore of the garden sets it back, together with the Seed. */
+  rollout?: string;
+  /** "true" if the seed cluster also runs the garden's etcd. */
+  hostsGarden?: string;
+  /** The UID of `kube-system` in the cluster that has taken the Seed over. The Seed's own `clusterIdentity` cannot change. */
+  movedTo?: string;
 }
 
 export function seedUser(seed: string): string {

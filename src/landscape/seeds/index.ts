@@ -31,12 +31,13 @@ export const seeds: PartKind = {
   diagnosis: seedsDiagnosis,
   nameOf: ({ settings }) => `seed/${(settings as Settings).seed}`,
 
-  inputs({ tree }, { runtime, settings }) {
+  inputs({ tree }, { runtime, deployed, settings }) {
     const sharesCluster = !child(tree, "seedCluster");
     const provided: Landscape = {
       version: settings?.version,
       domains: settings?.domains,
       sharesCluster,
+      hostsGarden: sharesCluster && deployed !== undefined && !settings?.backupOff,
       server: sharesCluster ? undefined : settings?.outsideServer,
     };
     return { clusters: { seed: sharesCluster ? runtime : undefined }, provided };

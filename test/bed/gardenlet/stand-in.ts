@@ -161,14 +161,17 @@ class StandIn {
     const path = `${SEEDS}/${metadata.name}`;
     const { status: code, body: live } = await this.#garden.raw("GET", path);
     const object = { apiVersion: "core.gardener.cloud/v1beta1", kind: "Seed", spec };
+    const annotations = { ...live.metadata?.annotations, ...metadata.annotations };
     const seed = await (code === 200
-      ? this.#garden.request("PUT", path, { ...live, ...object })
+      ? this.#garden.request("PUT", path, { ...live, ...object, metadata: { ...live.metadata, annotations } })
       : this.#garden.request("POST", SEEDS, { ...object, metadata }));
     const now = new Date().toISOString();
     const types = ["GardenletReady", "ExtensionsReady", "SeedSystemComponentsHealthy", "BackupBucketsReady"];
     const status = {
       observedGeneration: seed.metadata.generation,
-      clusterIdentity: (await this.#seedCluster.request("GET", "/api/v1/namespaces/kube-system")).metadata.uid,
+      clusterIdentity:
+        seed.status?.clusterIdentity ??
+        (await this.#seedCluster.request("GET", "/api/v1/namespaces/kube-system")).metadata.uid,
       gardener: { id: "stand-in", name: pod.metadata.name, version: pod.spec.containers[0].image.split(":").at(-1) },
       lastOperation: { type: "Reconcile", state: "Succeeded", progress: 100, description: "done", lastUpdateTime: now },
       conditions: conditionsOf(Object.fromEntries(types.map((type) => [type, "True"]))),

@@ -71,7 +71,9 @@ describe(`slips around a gardenlet, as a stand-in, with ${controlPlane}`, functi
 
   it("delete leaves a Secret that another Seed shares", async () => {
     await gardenlet.succeed("reconcile", withBackup("second", "shared"));
-    const { stderr } = await gardenlet.succeed("delete", withBackup("second", "shared"));
+    const asked = await gardenlet.attempt("delete", withBackup("second", "shared"));
+    const [code] = /loss-[0-9a-f]+/.exec(asked.stderr);
+    const { stderr } = await gardenlet.succeed(["delete", `--confirm=${code}`], withBackup("second", "shared"));
     expect(stderr).to.include("Secret/garden/shared stays, because another Seed may use it");
     expect(await garden.secretData("garden/shared")).to.deep.equal({ key: "second" });
   });

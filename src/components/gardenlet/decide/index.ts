@@ -4,7 +4,7 @@ import { describeRef } from "../../../kube/index.ts";
 import { when } from "../../../manifests/index.ts";
 import { inSeed, Refusal, type Plan } from "../../../operation/index.ts";
 import { exportsOf } from "../exports.ts";
-import { VERSION_ANNOTATION } from "../names.ts";
+import { VERSION_ANNOTATION, type Marker } from "../names.ts";
 import { gardenObjects, seedClusterObjects } from "../objects/index.ts";
 import { workload } from "../objects/workload.ts";
 import { bundlesOverlap } from "../observe/access.ts";
@@ -13,8 +13,11 @@ import { seedReadiness } from "../seed-readiness.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenletState } from "../state.ts";
 import { awaitSeedTask } from "../tasks/await-seed.ts";
+import { awaitSilenceTask } from "../tasks/await-silence.ts";
 import { accessWaves, cleanUpTask } from "./access-waves.ts";
 import { credentialOf, decideAccess, type AccessStep } from "./access.ts";
+import { decideHold, withShootsHeld } from "./hold.ts";
+import { decideRestart, rolloutOf } from "./restart.ts";
 
 /** The version that last reconciled the Seed, and has therefore run its migrations. */
 function liveVersion({ seed, state, deployment, versionInTag }: Observed): string | undefined {
@@ -63,39 +66,51 @@ function describeAccessStep(step: AccessStep, seed: string): string[] {
   return [`${verb} the gardenlet of ${seed}: ${step.reason}.`];
 }
 
-/** Whether a running gardenlet has started with other credentials than the Seed will have, whoever changed them. */
-function hasNewCredentials({ deployment, state, checksums: { live, desired } }: Observed): boolean {
-  const before = state?.credentials ?? live;
-  return deployment !== undefined && before !== undefined && desired !== undefined && before !== desired;
+function markerOf({ hostsGarden }: Settings, observed: Observed, state: GardenletState, rollout: string): Marker {
+  const hasMoved = state.replaces !== undefined || observed.marker?.movedTo !== undefined;
+  return {
+    seed: state.seed,
+    rollout,
+    hostsGarden: hostsGarden ? "true" : undefined,
+    movedTo: hasMoved ? observed.seedClusterIds.uid : undefined,
+  };
+}
+
+function replacedClusters({ state, move, seed }: Observed): string[] | undefined {
+  if (!move) return state?.replaces;
+  return [...new Set([...(state?.replaces ?? []), seed?.status?.clusterIdentity ?? move.from, move.from])];
 }
 
 export async function decide(
-  settings: Settings,
+  given: Settings,
   observed: Observed,
   { now, findings }: { now: Date; findings: Findings },
 ): Promise<Plan<GardenletState>> {
-  const { seed, version } = settings;
-  const { state: stored, access, secrets } = observed;
-  check(settings, observed, findings);
+  const { seed, version } = given;
+  const { state: stored, access, secrets, move } = observed;
+  check(given, observed, findings);
   const step = decideAccess(seed, access, {
     now,
     // Two gardens may each have a Seed of this name. So a Seed counts as proof only if its status names this cluster.
-    isKnown: stored?.garden !== undefined || observed.seed?.status?.clusterIdentity !== undefined,
+    isKnown: stored?.garden !== undefined || (observed.seed?.status?.clusterIdentity !== undefined && !move),
   });
-  const credentialsChange = hasNewCredentials(observed);
-  const kubeconfigChanges = step.action === "redirect" || (step.action === "bootstrap" && step.fresh);
-  const needsRestart = observed.deployment && (kubeconfigChanges || credentialsChange);
-  const restartsSoFar =
-    stored?.restarts ?? Number(observed.deployment?.spec?.template.metadata?.annotations?.["groundwork/restarts"] ?? 0);
-  const state = {
+  const hold = decideHold(given, observed);
+  const settings = hold.isHeld ? withShootsHeld(given) : given;
+  const restart = decideRestart(settings, observed, step);
+  const state: GardenletState = {
     seed,
     garden: observed.gardenIdentity ?? stored?.garden,
+    gardenUid: observed.gardenUid ?? stored?.gardenUid,
     version: stored?.version,
     secrets,
-    restarts: restartsSoFar + (needsRestart ? 1 : 0),
+    restarts: restart.restarts,
     credentials: observed.checksums.desired ?? stored?.credentials,
+    rollout: stored?.rollout,
+    replaces: replacedClusters(observed),
+    shootsHeld: hold.isHeld || undefined,
   };
 
+  const rollout = rolloutOf(settings, state);
   const { files, deployment } = workload(settings, state);
   const isBootstrapping = step.action === "bootstrap";
   const waves = [
@@ -103,7 +118,7 @@ export async function decide(
     {
       name: "garden-credentials",
       title: "Credentials in the garden",
-      objects: gardenObjects(settings, observed.copied),
+      objects: gardenObjects(settings, markerOf(settings, observed, state, rollout), observed.copied),
     },
     {
       name: "prerequisites",
@@ -123,21 +138,26 @@ export async function decide(
     stages: [
       {
         title: "Gardenlet",
+        precheck: move && awaitSilenceTask(seed, observed.heartbeat),
         state,
         waves,
         claim: observed.formerFiles,
         release: observed.stillNamed,
         exports: (live) => exportsOf(settings, state, live),
-        finalState: () => ({ ...state, version }),
+        finalState: () => ({ ...state, version, rollout }),
       },
     ],
     version: { desired: version, live: liveVersion(observed) },
     credentials: credentialOf(access),
     keyChanges: [
+      ...when(move !== undefined, `Move the Seed ${seed} here from its lost cluster ${move?.from}.`),
       ...describeAccessStep(step, seed),
-      ...when(credentialsChange, `Restart the gardenlet of ${seed}: its backup or DNS credentials have changed.`),
+      ...restart.reasons,
     ],
-    losses: observed.losses,
-    checks: [{ cluster: "garden", ref: seedRef(seed), readiness, evidence: observed.heartbeat, detail: "ready" }],
+    losses: [...observed.losses, ...(move?.losses ?? []), ...hold.losses],
+    checks: [
+      { cluster: "garden", ref: seedRef(seed), readiness, evidence: observed.heartbeat, detail: "ready" },
+      ...hold.checks,
+    ],
   };
 }

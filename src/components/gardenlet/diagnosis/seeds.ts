@@ -1,4 +1,5 @@
 import {
+  EMERGENCY_STOP,
   GARDENLET_READY,
   HEARTBEAT_TIMEOUT_MS,
   SEED,
@@ -37,6 +38,9 @@ export function judgeSeed(seed: Live<Seed>, leases: Heartbeat[] | undefined, now
   }
   const { conditions = [], lastOperation: { state = "", description } = {} } = seed.status ?? {};
   const faults = [
+    ...(seed.metadata.annotations?.[EMERGENCY_STOP] === "true"
+      ? [`it reconciles no Shoot, because of its annotation ${EMERGENCY_STOP}`]
+      : []),
     ...(["Error", "Failed"].includes(state) ? [`its last operation ended with ${state}: ${description}`] : []),
     ...conditions
       .filter(({ status }) => status === "False" || status === "Unknown")

@@ -10,7 +10,7 @@ import {
   when,
 } from "../../../manifests/index.ts";
 import { inSeed, inGarden, type Desired } from "../../../operation/index.ts";
-import { LABELS, LANDSCAPE_LABEL, markerRef, metadataOf, PRIORITY_CLASS, SEED_LABEL } from "../names.ts";
+import { LABELS, LANDSCAPE_LABEL, markerRef, metadataOf, PRIORITY_CLASS, SEED_LABEL, type Marker } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import { rbac } from "./rbac.ts";
@@ -60,13 +60,14 @@ export function seedClusterObjects(settings: Settings, besideControlPlane: boole
  */
 export function gardenObjects(
   { seed, credentials, inLandscape }: Settings,
+  data: Marker,
   copied: ReadonlyMap<SeedCredentials, Record<string, string>>,
 ): Desired[] {
   const labels = { [SEED_LABEL]: seed };
   const { name, namespace } = markerRef(seed);
   const marker = configMap(
     { name, namespace, labels: { ...labels, ...(inLandscape && { [LANDSCAPE_LABEL]: "true" }) } },
-    { seed },
+    Object.fromEntries(Object.entries(data).filter(([, value]) => value !== undefined)),
   );
   const secrets = credentials.flatMap((one) => {
     const data = one.data ?? copied.get(one);

@@ -97,7 +97,7 @@ function spread({ imports }: Settings): V1TopologySpreadConstraint[] {
 
 export function workload(
   settings: Settings,
-  { secrets, restarts }: GardenletState,
+  { secrets, restarts }: Pick<GardenletState, "secrets" | "restarts">,
 ): { files: ConfigMap[]; deployment: Deployment } {
   const { imports, image, resources, version } = settings;
   const {

@@ -1,23 +1,19 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { readSecret } from "../../../imports/index.ts";
 import { allNamed, type Live } from "../../../kube/index.ts";
-import {
-  helmRecordsOf,
-  Refusal,
-  type ClusterRef,
-  type Evidence,
-  type Loss,
-  type Removal,
-} from "../../../operation/index.ts";
+import { helmRecordsOf, Refusal, type ClusterRef, type Loss, type Removal } from "../../../operation/index.ts";
 import { NAMESPACE, POD_SELECTOR } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import type { GardenletState } from "../state.ts";
 import { observeAccess, type LiveAccess } from "./access.ts";
 import { observeChecksums, observeStillNamed, type CredentialChecksums } from "./credentials.ts";
+import { warnAboutForgottenExtensions } from "./extensions.ts";
 import { gardenObjections, refuseOtherOwners } from "./garden.ts";
-import { observeHeartbeat } from "./heartbeat.ts";
+import { observeHeartbeat, type Heartbeat } from "./heartbeat.ts";
 import { gardenOf, observeInstallation, type Context, type Installation } from "./installation.ts";
+import { observeLostShoots, type Shoot } from "./lost-shoots.ts";
+import { assessMove, type Move } from "./move.ts";
 import { isBesideControlPlane, observeForeignShoots, seedClusterObjections } from "./seed-cluster.ts";
 
 export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, watch: false };
@@ -29,7 +25,10 @@ export interface Observed extends Installation {
   copied: Map<SeedCredentials, Record<string, string>>;
   checksums: CredentialChecksums;
   stillNamed: ClusterRef[];
-  heartbeat: Evidence;
+  heartbeat: Heartbeat;
+  /** Set if this run takes the Seed over from a lost cluster. */
+  move: Move | undefined;
+  lostShoots: Live<Shoot>[];
   losses: Loss[];
   helmRecords: Removal[];
   pods: Live<V1Pod>[];
@@ -53,10 +52,12 @@ async function readCopied(
 export async function observe(settings: Settings, context: Context): Promise<Observed> {
   const { state, forecast, findings } = context;
   const seedCluster = context.cluster("seed");
-  const [installation] = await Promise.all([
+  const [installation, heartbeat] = await Promise.all([
     observeInstallation(settings, context),
+    observeHeartbeat(gardenOf(context), settings.seed),
     refuseOtherOwners(settings, context),
   ]);
+  const move = assessMove(settings, installation, { state, heartbeat, now: context.now });
   const {
     gardenProblems,
     seedClusterProblems,
@@ -69,7 +70,7 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     besideControlPlane: isBesideControlPlane(settings, context, installation),
     copied: readCopied(settings, context),
     stillNamed: observeStillNamed(settings, context),
-    heartbeat: observeHeartbeat(gardenOf(context), settings.seed),
+    lostShoots: observeLostShoots(settings.seed, context, installation),
     losses: observeForeignShoots(settings, context, installation),
     helmRecords: helmRecordsOf(installation.deployment, "seed", seedCluster),
     pods: seedCluster.list<V1Pod>(PODS),
@@ -80,6 +81,9 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
   if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
   if (installation.gardenIdentity !== undefined)
     for (const line of lines) findings.warn([], `Unless an earlier part of the landscape fixes this: ${line}`);
-  const checksums = await observeChecksums(settings, context, found.copied);
-  return { ...installation, ...found, checksums, pods, state, forecast };
+  const [checksums] = await Promise.all([
+    observeChecksums(settings, context, found.copied),
+    warnAboutForgottenExtensions(context),
+  ]);
+  return { ...installation, ...found, heartbeat, move, checksums, pods, state, forecast };
 }

@@ -1,11 +1,12 @@
 import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
-import { readClusterIdentity, seedRef, type Seed } from "../../../gardener-api/index.ts";
+import { seedRef, type Seed } from "../../../gardener-api/index.ts";
 import { parseImage, parseYaml, plainVersion, valueAt } from "../../../imports/index.ts";
 import { configMapRef, installationOf, mainContainer, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { Refusal, WrongCluster, type ClusterRef, type ObserveContext } from "../../../operation/index.ts";
-import { CONFIG, DEFAULT_SECRETS, DEPLOYMENT, NAMESPACE } from "../names.ts";
+import { CONFIG, DEFAULT_SECRETS, DEPLOYMENT, markerRef, NAMESPACE, type Marker } from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { GardenletState } from "../state.ts";
+import { otherHomeOf, readClusterIds, type ClusterIds } from "./seed-home.ts";
 
 /** The live objects of this gardenlet, whoever installed it. */
 export interface Installation {
@@ -14,7 +15,12 @@ export interface Installation {
   configuration: string | undefined;
   secrets: GardenletState["secrets"];
   seed: Live<Seed> | undefined;
+  marker: Marker | undefined;
   gardenIdentity: string | undefined;
+  gardenUid: string | undefined;
+  seedClusterIds: ClusterIds;
+  /** Set if the Seed belongs to another cluster: that cluster's id. */
+  otherHome: string | undefined;
   /** The ConfigMaps of a former installer's Deployment. */
   formerFiles: ClusterRef[];
   /** The version in the tag of the Deployment's image. */
@@ -28,40 +34,20 @@ export function gardenOf({ clusters: { garden } }: Context): ClusterReader {
   return garden;
 }
 
-async function publishedIdentity(cluster: ClusterReader): Promise<string | undefined> {
-  return (await readClusterIdentity(cluster))?.identity;
-}
-
-async function checkSeedCluster({ cluster }: Context, seed: Live<Seed> | undefined): Promise<void> {
-  const seedCluster = cluster("seed");
-  const recorded = seed?.status?.clusterIdentity;
-  if (!seed || recorded === undefined) return;
-  const [published, namespace] = await Promise.all([
-    publishedIdentity(seedCluster),
-    seedCluster.get({ apiVersion: "v1", kind: "Namespace", name: "kube-system" }),
-  ]);
-  // The gardenlet deletes the ConfigMap cluster-identity while the Seed is being deleted.
-  if (
-    [published, namespace?.metadata.uid].includes(recorded) ||
-    (seed.metadata.deletionTimestamp && published === undefined)
-  )
-    return;
-  throw new WrongCluster(
-    `The Seed ${seed.metadata.name} belongs to the cluster ${recorded}, and the Target of the ${seedCluster.label} leads to ` +
-      `${published ?? namespace?.metadata.uid}. Correct its kubeconfig, or the Seed's name.`,
-  );
-}
-
-/** Refuses if the gardenlet, the Seed or the garden is not the one that these imports describe. */
+/** Refuses if the gardenlet or the garden is not the one that these imports describe. */
 export async function observeInstallation(settings: Settings, context: Context): Promise<Installation> {
   const { state } = context;
   const seedCluster = context.cluster("seed");
   const garden = gardenOf(context);
-  const [deployment, seed, gardenIdentity] = await Promise.all([
+  const [deployment, seed, gardenIds, seedClusterIds, liveMarker] = await Promise.all([
     seedCluster.get<V1Deployment>(DEPLOYMENT.ref),
     garden.get<Seed>(seedRef(settings.seed)),
-    publishedIdentity(garden),
+    readClusterIds(garden),
+    readClusterIds(seedCluster),
+    garden.get<V1ConfigMap>(markerRef(settings.seed)),
   ]);
+  const gardenIdentity = gardenIds.published?.identity;
+  const marker = liveMarker && { ...liveMarker.data, seed: settings.seed };
   const volumes = deployment?.spec?.template.spec?.volumes ?? [];
   const file = volumes.find(({ name }) => name === CONFIG.volume)?.configMap?.name;
   const configuration =
@@ -85,7 +71,6 @@ export async function observeInstallation(settings: Settings, context: Context):
       `This gardenlet belongs to the garden ${state.garden}, and the Target of the garden leads to ${gardenIdentity}. Correct its kubeconfig.`,
     );
   }
-  await checkSeedCluster(context, seed);
 
   const given = settings.imports.componentConfiguration.gardenClientConnection;
   const secretOf = (field: "kubeconfigSecret" | "bootstrapKubeconfig", key: keyof GardenletState["secrets"]): string =>
@@ -107,7 +92,11 @@ export async function observeInstallation(settings: Settings, context: Context):
     deployment,
     configuration,
     seed,
+    marker,
     gardenIdentity,
+    gardenUid: gardenIds.uid,
+    seedClusterIds,
+    otherHome: otherHomeOf({ seed, marker }, seedClusterIds, state),
     secrets: {
       kubeconfig: secretOf("kubeconfigSecret", "kubeconfig"),
       bootstrap: secretOf("bootstrapKubeconfig", "bootstrap"),

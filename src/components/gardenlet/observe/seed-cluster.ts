@@ -57,7 +57,13 @@ async function addressesIn(cluster: ClusterReader): Promise<Record<"pods" | "ser
 }
 
 /** The gardenlet exits if the Seed's networks are wrong, and they cannot be changed once it has written the Seed. */
-async function checkNetworks({ imports }: Settings, { cluster, findings }: Context): Promise<void> {
+async function checkNetworks(
+  { imports }: Settings,
+  { cluster, findings }: Context,
+  { seed, otherHome }: Installation,
+): Promise<void> {
+  if (seed && otherHome === undefined) return;
+  const fixed = seed ? ". A Seed's networks cannot change, so a cluster that replaces its lost one needs the same" : "";
   const seedCluster = cluster("seed");
   const { networks } = imports.componentConfiguration.seedConfig.spec;
   const shootInfo = (await seedCluster.get<V1ConfigMap>(configMapRef("kube-system", "shoot-info")))?.data;
@@ -71,8 +77,12 @@ async function checkNetworks({ imports }: Settings, { cluster, findings }: Conte
     );
     const path = [...SPEC, "networks", name];
     if (real !== networks[name])
-      findings.error(path, `must be ${real}, as the ${seedCluster.label}'s ConfigMap kube-system/shoot-info says`);
-    if (outside) findings.error(path, `does not hold ${outside}, which one of the ${seedCluster.label}'s ${name} has`);
+      findings.error(
+        path,
+        `must be ${real}, as the ${seedCluster.label}'s ConfigMap kube-system/shoot-info says${fixed}`,
+      );
+    if (outside)
+      findings.error(path, `does not hold ${outside}, which one of the ${seedCluster.label}'s ${name} has${fixed}`);
   }
 }
 
@@ -110,8 +120,8 @@ async function foreignCrdsReason(settings: Settings, cluster: ClusterReader): Pr
 }
 
 /** Whether this cluster has never been this Seed, as far as the garden and the cluster show. */
-function isFirstInstall({ state }: Context, { deployment, seed }: Installation): boolean {
-  return !deployment && !seed?.status?.clusterIdentity && !state;
+function isFirstInstall({ state }: Context, { deployment, seed, otherHome }: Installation): boolean {
+  return !deployment && !state && (!seed?.status?.clusterIdentity || otherHome !== undefined);
 }
 
 /**
@@ -150,7 +160,7 @@ export async function seedClusterObjections(
     seedCluster.version(),
     isFirst ? blockedPodsReason(seedCluster) : undefined,
     isFirst ? foreignCrdsReason(settings, seedCluster) : undefined,
-    installation.seed ? undefined : checkNetworks(settings, context).then(() => undefined),
+    checkNetworks(settings, context, installation).then(() => undefined),
   ]);
   const { oldest } = kubernetesMinors(settings);
   if (minor < oldest)

@@ -31,6 +31,8 @@ export interface Landscape {
   server?: string;
   domains?: readonly LandscapeDomain[];
   sharesCluster: boolean;
+  /** The seed cluster runs the garden's etcd, and the garden is not a copy without backups. */
+  hostsGarden: boolean;
 }
 
 export interface Settings {
@@ -48,6 +50,7 @@ export interface Settings {
   inLandscape: boolean;
   /** The landscape's control plane runs in the seed cluster, or is about to. */
   besideControlPlane: boolean;
+  hostsGarden: boolean;
 }
 
 function readRelease(
@@ -153,5 +156,6 @@ export function configure(given: Input<Imports>): Settings {
     server: imports.gardenServer ?? (address && address.replace(/^(?!https?:)/, "https://")) ?? landscape?.server,
     inLandscape: landscape !== undefined,
     besideControlPlane: landscape?.sharesCluster ?? false,
+    hostsGarden: landscape?.hostsGarden ?? false,
   };
 }
