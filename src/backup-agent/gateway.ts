@@ -15,6 +15,11 @@ export interface Header {
   revision?: string;
 }
 
+export interface Position {
+  clusterId: string;
+  revision: number;
+}
+
 /** Calls that follow each other use one connection, and so reach one member. Errors have the code `etcd`. */
 export interface Gateway {
   /** `path` is what follows `/v3/`. */
@@ -57,15 +62,18 @@ export async function openGateway({ url, tlsFolder }: EtcdEndpoint): Promise<Gat
   const files = ["ca.crt", "tls.crt", "tls.key"].map((name) => readFile(join(tlsFolder, name)));
   const [ca, cert, key] = await Promise.all(files).catch(failAs("etcd", "Cannot read etcd's client certificate"));
   const agent = new ConnectionPool({ ca, cert, key, keepAlive: true });
+  let isClosed = false;
+  const post = (path: string, body: object, timeout: number) =>
+    isClosed ? Promise.reject(new Error("it is closed")) : send(`${url}/v3/${path}`, { agent, timeout }, body);
   const fail = (path: string) => failAs("etcd", `The call ${path} of etcd at ${url} has failed`);
   return {
     call: <T>(path: string, body: object, timeout = CALL_MS) =>
-      send(`${url}/v3/${path}`, { agent, timeout }, body)
+      post(path, body, timeout)
         .then((response) => json(response) as Promise<T>)
         .catch(fail(path)),
     async *stream<T>(path: string, body: object, timeout: number) {
       try {
-        for await (const line of linesOf(await send(`${url}/v3/${path}`, { agent, timeout }, body))) {
+        for await (const line of linesOf(await post(path, body, timeout))) {
           const { result, error } = JSON.parse(line) as { result?: T; error?: { message?: string } };
           if (result === undefined) throw new Error(error?.message ?? "it gave an empty answer");
           yield result;
@@ -74,15 +82,15 @@ export async function openGateway({ url, tlsFolder }: EtcdEndpoint): Promise<Gat
         fail(path)(error);
       }
     },
-    close: () => agent.destroy(),
+    close() {
+      isClosed = true;
+      agent.destroy();
+    },
   };
 }
 
 /** Needs a quorum, so every write that has been answered is at or below this revision. */
-export async function readPosition(
-  gateway: Gateway,
-  timeoutMs?: number,
-): Promise<{ clusterId: string; revision: number }> {
+export async function readPosition(gateway: Gateway, timeoutMs?: number): Promise<Position> {
   const { header } = await gateway.call<{ header: Header }>("kv/range", { key: "Lw==", count_only: true }, timeoutMs);
   return { clusterId: clusterIdIn(header), revision: Number(header.revision ?? 0) };
 }

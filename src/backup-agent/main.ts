@@ -1,11 +1,14 @@
 // The backup agent's entry point. It does the task that a variable asks for, and prints its report.
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { log, type Agent } from "./agent.ts";
+import { backup } from "./backup/index.ts";
+import { mark } from "./backup/marks.ts";
 import { Failure, messageOf } from "./failure.ts";
 import { REQUEST_VARIABLE, type AgentReport, type AgentRequest, type AgentTasks, type TaskName } from "./protocol.ts";
 import { list } from "./read.ts";
 import { prepare, verify } from "./restore/index.ts";
+import { ship } from "./ship/index.ts";
 import { folderStore } from "./store/folder.ts";
 import { remoteStore } from "./store/remote.ts";
 import { inspect, swap } from "./volume/tasks.ts";
@@ -22,8 +25,14 @@ function perform(agent: Agent, request: AgentRequest): Promise<AgentTasks[TaskNa
       return inspect(request);
     case "swap":
       return swap(request);
+    case "mark":
+      return mark(agent, request);
+    case "backup":
+      return backup(agent, request);
+    case "ship":
+      return ship(agent, request);
     default:
-      throw new Error(`The backup agent has no task ${request.task}.`);
+      throw new Error(`The backup agent has no task ${(request as AgentRequest).task}.`);
   }
 }
 
@@ -31,7 +40,12 @@ async function run(): Promise<AgentReport> {
   const text = process.env[REQUEST_VARIABLE];
   if (!text) throw new Error(`The backup agent needs the variable ${REQUEST_VARIABLE}.`);
   const request = JSON.parse(text) as AgentRequest;
-  const folders = { ...request.folders, scratch: await mkdtemp(join(request.folders.scratch, "agent-")) };
+  // A container's first process ignores a signal that it does not handle. The exit code lets a Job try again.
+  if (request.task !== "ship") process.on("SIGTERM", () => process.exit(143));
+  const folders = { ...request.folders, scratch: join(request.folders.scratch, "agent") };
+  // A container that has restarted finds its former files.
+  await rm(folders.scratch, { recursive: true, force: true });
+  await mkdir(folders.scratch, { mode: 0o700 });
   const store = isAbsolute(request.store) ? folderStore(request.store) : remoteStore(request.store, { folders });
   try {
     return { result: await perform({ store, folders }, request) };

@@ -110,7 +110,10 @@ export interface AgentTasks {
   /** The same, and then takes a snapshot. A snapshot `beforeRestore` is not the latest one, and prunes nothing. */
   backup: { request: { rules: WriteRules; etcd: EtcdEndpoint; beforeRestore?: boolean }; result: BackupResult };
   /** Runs until it is stopped, and serves its `ShipperStatus` at `/status` on this port. */
-  ship: { request: { rules: WriteRules; etcd: EtcdEndpoint; port: number }; result: object };
+  ship: {
+    request: { rules: WriteRules; etcd: EtcdEndpoint; port: number; pace?: Partial<ShipperPace> };
+    result: object;
+  };
   /** Restores into a scratch etcd, and reads every object. It writes nothing to the store. */
   verify: { request: { target: RestoreTarget }; result: Examined };
   /**
@@ -164,6 +167,22 @@ export interface Examined {
   reached: Point & { revision: number };
   counts: { objects: number; encrypted: number; shoots: number; seeds: number; projects: number };
   warnings: string[];
+}
+
+/** The shipper's timers and limits. Only tests set them. */
+export interface ShipperPace {
+  /** Between two files of changes. */
+  storeMs: number;
+  /** Between two checks that the store is still ours and whole. */
+  checkMs: number;
+  /** Between two merges of small files. */
+  mergeMs: number;
+  /** The age of the chain's newest snapshot at which the shipper takes one. */
+  snapshotMs: number;
+  /** How long a watch may lag without moving, before it is opened anew. */
+  stallMs: number;
+  /** How many compressed bytes may wait for the store, before the shipper stops reading. */
+  backlogBytes: number;
 }
 
 export interface ShipperStatus {

@@ -83,6 +83,12 @@ export function isCheckedCopy(name: string): boolean {
   return /^restored-[0-9a-f]{12}\.db$/.test(name);
 }
 
+/** What a killed upload of ours, or of rclone's in Groundwork 0.2.0, has left in a folder. */
+export function isPartial(name: string): boolean {
+  const prefixes = [SNAPSHOT_PREFIX, LATEST, "restored-", "groundwork-", `${CHAINS}/`];
+  return name.endsWith(".partial") && prefixes.some((prefix) => name.startsWith(prefix));
+}
+
 export function snapshotName(
   { chain, revision, time }: Required<Point>,
   { sealed, beforeRestore = false }: { sealed: boolean; beforeRestore?: boolean },

@@ -4,3 +4,4 @@ export { fail, newKey, RULES, secretsFolder, startAgent, succeed } from "./agent
 export { base64, startEtcd, writeCertificates } from "./etcd.ts";
 export { freePort, newFolder, startProcess, stopAll, tools } from "./processes.ts";
 export { folderStore, namesIn, startS3 } from "./stores.ts";
+export { agentOn, catalogOf, expectWhole, QUICK, revisionsOf, startShipper, writeSteadily } from "./history.ts";
