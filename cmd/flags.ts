@@ -26,6 +26,9 @@ export interface Flags extends KubeconfigFlags {
   output?: "text" | "json" | "prometheus";
   showSecrets?: boolean;
   all?: boolean;
+  to?: string;
+  from?: string;
+  dryRun?: boolean;
   cluster?: string;
   listen?: string;
   bundle?: string;

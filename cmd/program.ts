@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { DEFAULT_TIMEOUT_MS } from "../src/operation/session/session.ts";
 import { fromOperation } from "./commands/operations.ts";
 import { usageError, variable } from "./context.ts";
+import { backupCommands } from "./definitions/backups.ts";
 import { FILES, type Definitions } from "./definitions/definition.ts";
 import { initCommands } from "./definitions/init.ts";
 import { installationCommands } from "./definitions/installation.ts";
@@ -83,7 +84,7 @@ export async function runProgram(args: string[], signal: AbortSignal): Promise<E
   ];
   for (const option of [...inputFlags(), ...general, ...logFlags()]) program.addOption(option);
 
-  const definitions = { ...installationCommands(), ...initCommands() };
+  const definitions = { ...installationCommands(), ...backupCommands(), ...initCommands() };
   const commands = addCommands(program, program.name(), definitions, (runnable, own) =>
     act(runnable, joined(program.opts<Flags>(), own)),
   );

@@ -1,6 +1,7 @@
 export type { Finding } from "./imports/findings.ts";
 export type { Image } from "./imports/format.ts";
 export type * from "./library/api.ts";
+export type * from "./operation/reports/backup-types.ts";
 export type * from "./operation/reports/types.ts";
 export {
   validateCAConfigurationFromSecretReferences,

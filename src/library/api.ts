@@ -1,5 +1,6 @@
 import type { Exports, Imports } from "../../schemas/gardener/types.ts";
 import type { Image } from "../imports/format.ts";
+import type * as Backups from "../operation/reports/backup-types.ts";
 import type * as Json from "../operation/reports/types.ts";
 
 /** A `KubeConfig` of @kubernetes/client-node. Its current context is used. */
@@ -153,8 +154,29 @@ export interface DeleteResult {
   report: Reported<Json.RunReport>;
 }
 
+export interface StoreOptions extends CallOptions {
+  /** An rclone path to read instead of the garden's backup store, with the same credentials. */
+  from?: string;
+}
+
+/** `latest`, a time in RFC 3339, a revision, or the name of a snapshot. */
+export type PointToRestore = string | number | Date;
+
+export interface VerifyOptions extends StoreOptions {
+  /** `latest` by default. */
+  to?: PointToRestore;
+}
+
+/** For a garden whose etcd Groundwork deploys. Each returns what its command prints with `--output json`. */
+export interface BackupOperations {
+  backupNow(options?: CallOptions): Promise<Backups.BackupNowResult>;
+  listBackups(options?: StoreOptions): Promise<Backups.BackupListResult>;
+  /** With `restoreFrom` or `ageIdentity` in the operation's options, it proves those keys, and not the cluster's. */
+  verifyBackup(options?: VerifyOptions): Promise<Backups.BackupVerifyResult>;
+}
+
 /** Each call reads the descriptor and the clusters again. On failure, it rejects with an `OperationError`. */
-export interface Operation<Exports = GardenerExports> {
+export interface Operation<Exports = GardenerExports> extends BackupOperations {
   reconcile(options?: ReconcileOptions<Exports>): Promise<ReconcileResult<Exports>>;
   /** `plan`, `status` and `render` write nothing, and return what their commands print with `--output json`. */
   plan(options?: CallOptions): Promise<Reported<Json.PlanResult>>;

@@ -1,66 +1,48 @@
 import { gardener, type Settings } from "../components/gardener/index.ts";
 import { InputError } from "../imports/findings.ts";
-import { withConfirmations, firstInput, type Parts } from "../operation/parts/list.ts";
+import { firstInput, type Parts } from "../operation/parts/list.ts";
 import { planParts, renderParts, statusOfParts } from "../operation/parts/reading.ts";
 import { deleteParts, reconcileParts } from "../operation/parts/writing.ts";
 import type { Exports } from "../operation/commands/reconcile.ts";
-import { loggingReporter, SILENT } from "../operation/model/reporter.ts";
 import { partsJson, planJson, renderPartsJson, runJson, statusJson, valuesOf } from "../operation/reports/json.ts";
 import type { RunOptions } from "../operation/session/session.ts";
-import type { CallOptions, DeleteOptions, DeleteResult, GardenerImports, Operation, OperationOptions } from "./api.ts";
-import type { ReconcileOptions, ReconcileResult } from "./api.ts";
+import type { DeleteOptions, DeleteResult, GardenerImports, Operation, OperationOptions } from "./api.ts";
+import type { ImageReferences, ReconcileOptions, ReconcileResult } from "./api.ts";
+import { backupOperations } from "./backups.ts";
+import { loadedParts, runOptions, withParts, type Options } from "./call.ts";
 import { operationError } from "./failure.ts";
-import { readParts } from "./input.ts";
 import { progressOf, resultsIn } from "./progress.ts";
-
-type Options = OperationOptions<object>;
 
 /** The operations on one component, or on a landscape. Nothing is read or checked until one of them is called. */
 export function newOperation(options: OperationOptions<GardenerImports>): Operation;
 export function newOperation<Exports = Record<string, unknown>>(options: OperationOptions<object>): Operation<Exports>;
 export function newOperation(options: Options): Operation<never> | Operation<unknown> {
-  /** Reads the input again, runs `work`, and converts every failure to an `OperationError`. */
-  const reading = async <T>(
-    call: CallOptions,
-    offline: boolean,
-    work: (parts: Parts, run: RunOptions) => Promise<T>,
-  ): Promise<T> => {
-    const parts = await loadedParts(options, call, offline);
-    return work(parts, runOptions(options, call)).catch((error: unknown) =>
-      Promise.reject(operationError(error, call.signal)),
-    );
-  };
   const operation: Operation<unknown> = {
     reconcile: (call = {}) => reconcile(options, call),
     delete: (call = {}) => remove(options, call),
     plan: (call = {}) =>
-      reading(call, false, async (parts, run) => partsJson(parts, await planParts(parts, run), planJson, "changes")),
+      withParts(options, call, async (parts, run) =>
+        partsJson(parts, await planParts(parts, run), planJson, "changes"),
+      ),
     status: (call = {}) =>
-      reading(call, false, async (parts, run) =>
+      withParts(options, call, async (parts, run) =>
         partsJson(parts, await statusOfParts(parts, run), statusJson, "trouble"),
       ),
-    render: ({ showSecrets = false, offline = false, ...call } = {}) =>
-      reading(call, offline, async (parts, run) =>
-        renderPartsJson(parts, await renderParts(parts, { ...run, showSecrets, offline })),
-      ),
-    images: () =>
-      reading({}, true, async (parts) => {
-        const { format, settings } = firstInput(parts);
-        if (format === gardener) return (settings as Settings).images;
-        throw new InputError([{ path: [], message: `images() is for Gardener; use render() for ${format.name}` }]);
-      }),
+    render: ({ showSecrets = false, offline = false, ...call } = {}) => {
+      const render = async (parts: Parts, run: RunOptions) =>
+        renderPartsJson(parts, await renderParts(parts, { ...run, showSecrets, offline }));
+      return withParts(options, call, render, { offline });
+    },
+    images: () => withParts(options, {}, imagesOf, { offline: true }),
+    ...backupOperations(options),
   };
   return operation;
 }
 
-function loadedParts(options: Options, { confirm = [] }: CallOptions, offline: boolean): Promise<Parts> {
-  return readParts(options, offline)
-    .then((parts) => withConfirmations(parts, [confirm].flat(), "confirm"))
-    .catch((error: unknown) => Promise.reject(operationError(error)));
-}
-
-function runOptions({ logger }: Options, { signal, timeoutMs }: CallOptions): RunOptions {
-  return { reporter: logger ? loggingReporter(logger) : SILENT, signal, timeoutMs };
+async function imagesOf(parts: Parts): Promise<ImageReferences> {
+  const { format, settings } = firstInput(parts);
+  if (format === gardener) return (settings as Settings).images;
+  throw new InputError([{ path: [], message: `images() is for Gardener; use render() for ${format.name}` }]);
 }
 
 async function reconcile(options: Options, call: ReconcileOptions<unknown>): Promise<ReconcileResult<unknown>> {

@@ -20,6 +20,7 @@ import { gardenerFormat, type Settings } from "./settings.ts";
 import { starter } from "./starter.ts";
 import type { GardenerState } from "./state.ts";
 
+export * from "./actions/index.ts";
 export { NAMESPACE } from "./common/names.ts";
 export { readRecord, RECORD } from "./control-plane/index.ts";
 export { providedBy, type Provided } from "./provides.ts";

@@ -25,8 +25,6 @@ export interface ObserveContext<State> {
    * fault.
    */
   forecast: boolean;
-  /** The run is part of `restore`, so the cluster that this part once ran in may have been lost. */
-  restoring: boolean;
   /** What the last run stored; undefined before the first. */
   state: State | undefined;
   /** The objects that earlier runs applied and have not removed. */

@@ -27,8 +27,6 @@ export interface RunInput extends LoadedInput<Component> {
   empty?: readonly ClusterName[];
   /** Earlier parts have not yet made the changes that this part builds on. */
   forecast?: boolean;
-  /** The garden has just been restored. */
-  restoring?: boolean;
 }
 
 export type Connections = ReadonlyMap<ClusterName, Connection>;

@@ -80,7 +80,6 @@ export async function readRunState(
     clusters: Object.fromEntries(clusters.map((name) => [name, cache.reader(name)])),
     down: new Map(session.down),
     forecast: session.input.forecast ?? false,
-    restoring: session.input.restoring ?? false,
     state: store.current?.state,
     inventory: store.inventory,
     findings: new Findings(session.input.locate),

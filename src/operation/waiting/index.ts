@@ -119,6 +119,8 @@ export async function waitUntilReady(
   };
   const onChange = ([live]: Live[]): boolean => {
     cache.set(target, live);
+    // Nothing creates a Job again.
+    if (!live && target.ref.kind === "Job") scope.abort(new Error(`${subject} was deleted before it had ended.`));
     return judge(!hasPods);
   };
 

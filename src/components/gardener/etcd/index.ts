@@ -1,5 +1,6 @@
 // The etcd that Groundwork deploys: its members, its backups and restores. Other modules import only this file.
 export { etcdAccessAt, type EtcdAccess } from "./access.ts";
+export * from "./actions/index.ts";
 export { ownerIdOf } from "./backup/owner.ts";
 export { DEFAULT_BACKUP } from "./backup/settings.ts";
 export { writeRules } from "./backup/rules.ts";

@@ -38,6 +38,8 @@ export interface AgentOptions extends AgentPodOptions {
   component?: GardenComponent;
   /** Fails if the pod has not started by then. Kubernetes itself tries for ever to mount a dead disk. */
   startsWithinMs?: number;
+  /** The caller holds no Lease, so a run must not take this Job for a left-over. */
+  besideRuns?: boolean;
 }
 
 export const AGENT_PERMISSIONS = [
@@ -124,7 +126,7 @@ export async function runAgent<Name extends TaskName>(
   const more = { priorityClassName: await priorityClassOf(task, context), ...options.pod };
   const { pod, secret } = agentPod(context, call as AgentCall, { ...options, name, component, pod: more });
   const common = componentMetadata(component, name);
-  const metadata = { ...common, labels: { ...common.labels, ...ONE_OFF_LABELS } };
+  const metadata = { ...common, labels: { ...common.labels, ...(!options.besideRuns && ONE_OFF_LABELS) } };
   const manifest = agentJob(metadata, pod, {
     // The Job of a killed run ends when that run would have ended.
     activeDeadlineSeconds: Math.min(Math.ceil(task.remainingMs() / 1000) + 1, LONGEST_SECONDS),
