@@ -3,6 +3,7 @@ import { deleteParts, reconcileParts } from "../../src/operation/parts/writing.t
 import type { PartResult } from "../../src/operation/model/failure.ts";
 import type { Change } from "../../src/operation/model/plan.ts";
 import { partsJson, runJson, type Done } from "../../src/operation/reports/json.ts";
+import type { RunReport } from "../../src/operation/reports/types.ts";
 import { countOutcomes } from "../../src/operation/model/changes.ts";
 import { runOptions, usageError, variable, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
@@ -19,6 +20,26 @@ export function summaryLine(changes: readonly Change[]): string {
   return `${created} created, ${changed} changed${replacements}, ${unchanged} unchanged, ${deleted} deleted`;
 }
 
+const took = (): string => ` in ${seconds(performance.now())}`;
+
+export function runPresenter(
+  { flags }: Context,
+  result: keyof typeof VERBS,
+  parts: Parts,
+  { withPending } = { withPending: true },
+): Presenter<Done, RunReport> {
+  const { bold, yellow } = colorsFor(resultStream(flags));
+  return {
+    separator: "\n",
+    json: (component, done) => runJson(result, component, done),
+    text: (_, { changes, pending = [] }, title) =>
+      [
+        `${bold(`${VERBS[result]} ${title}`)}${parts.foundation ? "" : took()}: ${summaryLine(changes)}.`,
+        ...(withPending ? pending : []).map((text) => `${yellow("Pending:")} ${escapeControls(text)}`),
+      ].join("\n"),
+  };
+}
+
 async function report(
   context: Context,
   result: keyof typeof VERBS,
@@ -26,17 +47,7 @@ async function report(
   running: Promise<PartResult<Done>[]>,
 ): Promise<number> {
   const { flags, print } = context;
-  const { bold, yellow } = colorsFor(resultStream(flags));
-  const took = (): string => ` in ${seconds(performance.now())}`;
-  const presenter = {
-    separator: "\n",
-    json: (component, done) => runJson(result, component, done),
-    text: (_, { changes, pending = [] }, title) =>
-      [
-        `${bold(`${VERBS[result]} ${title}`)}${parts.foundation ? "" : took()}: ${summaryLine(changes)}.`,
-        ...pending.map((text) => `${yellow("Pending:")} ${escapeControls(text)}`),
-      ].join("\n"),
-  } satisfies Presenter<Done>;
+  const presenter = runPresenter(context, result, parts);
   const results = await resultsOf(context, parts, running, presenter);
   if (flags.output === "json") print(JSON.stringify(partsJson(parts, results, presenter.json), null, 2));
   else print(partsText(parts, results, presenter) + (parts.foundation ? `\nDone${took()}.` : ""));

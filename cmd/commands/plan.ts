@@ -24,13 +24,13 @@ export function section(colors: Colors, title: string, lines: readonly string[])
     : [];
 }
 
-function lossLines({ losses, confirmation }: PlanReport): string[] {
+function lossLines({ losses, confirmation }: PlanReport, command: string): string[] {
   if (!confirmation) return [];
   const { code, given } = confirmation;
-  return [...losses, given ? `This is confirmed by ${code}.` : `reconcile will refuse this. ${howToConfirm(code)}`];
+  return [...losses, given ? `This is confirmed by ${code}.` : `${command} will refuse this. ${howToConfirm(code)}`];
 }
 
-function planText(format: Component, report: PlanReport, all: boolean): string {
+export function planText(format: Component, report: PlanReport, all: boolean, command = "reconcile"): string {
   const colors = colorsFor(process.stdout);
   const writes = report.changes.filter(({ outcome }) => outcome !== "unchanged");
   const { effective, bookkeeping } = splitBookkeeping(writes);
@@ -55,7 +55,7 @@ function planText(format: Component, report: PlanReport, all: boolean): string {
     ...(all
       ? byCluster(`${BOOKKEEPING} in`, bookkeeping)
       : section(colors, BOOKKEEPING, bookkeepingSummary(bookkeeping, writes.length - effective.length))),
-    ...section(colors, "Losses", lossLines(report)),
+    ...section(colors, "Losses", lossLines(report, command)),
     hasPendingChanges(report)
       ? `Plan: ${created} to create, ${changed} to change${replacements}, ${deleted} to delete, ${unchanged} unchanged.`
       : `No changes: all ${unchanged} objects are as desired.`,

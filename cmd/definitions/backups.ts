@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { FLAGS } from "../flags.ts";
 import { FILES, reading, type Definitions } from "./definition.ts";
 
 const POINTS = "latest, a time such as 2027-01-05T09:30:00Z, a revision, or a snapshot's name";
@@ -32,6 +33,21 @@ export function backupCommands(): Definitions {
           run: async (context) => (await import("../commands/backup.ts")).backupVerifyCommand(context),
         },
       },
+    },
+    restore: {
+      summary: "bring back the garden's data from a backup or a surviving member, and then reconcile",
+      example: `${FILES} --to latest --age-identity key.txt --exports exports.yaml`,
+      options: [
+        new Option("--to <point>", `required: ${POINTS}`),
+        fromFlag(),
+        new Option("--dry-run", "only show what would be restored and given up; exits 3 if there is a restore to make"),
+        ...reading(),
+        FLAGS.exports(),
+        FLAGS.withoutKeys(),
+        FLAGS.confirm(),
+      ],
+      run: async (context) => (await import("../commands/restore.ts")).restoreCommand(context),
+      writesExports: true,
     },
   };
 }

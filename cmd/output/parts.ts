@@ -4,10 +4,10 @@ import { PartsFailure, type PartResult } from "../../src/operation/model/failure
 import { failureJson } from "../../src/operation/reports/json.ts";
 import type { Context } from "../context.ts";
 
-export interface Presenter<T> {
+export interface Presenter<T, Json extends object = object> {
   /** `title` is the part's name in a landscape, and otherwise the component's. */
   text(component: Component, value: T, title: string): string;
-  json(component: Component, value: T): object;
+  json(component: Component, value: T): Json;
   /** Between the texts of two parts. Default: an empty line. */
   separator?: string;
 }

@@ -167,6 +167,17 @@ export interface VerifyOptions extends StoreOptions {
   to?: PointToRestore;
 }
 
+export interface RestoreChoice extends StoreOptions {
+  to: PointToRestore;
+}
+
+export interface RestoreOptions<Exports = GardenerExports>
+  extends RestoreChoice, Omit<ReconcileOptions<Exports>, "wait"> {}
+
+export interface RestoreResult<Exports = GardenerExports> extends Omit<ReconcileResult<Exports>, "report"> {
+  report: Backups.RestoreReport;
+}
+
 /** For a garden whose etcd Groundwork deploys. Each returns what its command prints with `--output json`. */
 export interface BackupOperations {
   backupNow(options?: CallOptions): Promise<Backups.BackupNowResult>;
@@ -183,6 +194,10 @@ export interface Operation<Exports = GardenerExports> extends BackupOperations {
   status(options?: CallOptions): Promise<Reported<Json.StatusResult>>;
   render(options?: RenderOptions): Promise<Json.RenderResult | Json.LandscapeRenderResult>;
   delete(options?: DeleteOptions): Promise<DeleteResult>;
+  /** Says what `restore` would bring back and give up, with the code for `confirm`. It only runs a Job that reads. */
+  planRestore(options: RestoreChoice): Promise<Backups.RestorePlanResult>;
+  /** Brings back the data of an etcd that Groundwork deploys, and then reconciles. Called twice, it restores once. */
+  restore(options: RestoreOptions<Exports>): Promise<RestoreResult<Exports>>;
   /**
    * For Gardener: checks the imports and the descriptor offline, and returns the images that `reconcile` would deploy.
    */

@@ -2,16 +2,22 @@ import { gardener, type Settings } from "../components/gardener/index.ts";
 import { InputError } from "../imports/findings.ts";
 import { firstInput, type Parts } from "../operation/parts/list.ts";
 import { planParts, renderParts, statusOfParts } from "../operation/parts/reading.ts";
-import { deleteParts, reconcileParts } from "../operation/parts/writing.ts";
-import type { Exports } from "../operation/commands/reconcile.ts";
+import { deleteParts } from "../operation/parts/writing.ts";
 import { partsJson, planJson, renderPartsJson, runJson, statusJson, valuesOf } from "../operation/reports/json.ts";
 import type { RunOptions } from "../operation/session/session.ts";
-import type { DeleteOptions, DeleteResult, GardenerImports, Operation, OperationOptions } from "./api.ts";
-import type { ImageReferences, ReconcileOptions, ReconcileResult } from "./api.ts";
+import type {
+  DeleteOptions,
+  DeleteResult,
+  GardenerImports,
+  ImageReferences,
+  Operation,
+  OperationOptions,
+} from "./api.ts";
 import { backupOperations } from "./backups.ts";
 import { loadedParts, runOptions, withParts, type Options } from "./call.ts";
 import { operationError } from "./failure.ts";
 import { progressOf, resultsIn } from "./progress.ts";
+import { planRestore, reconcile, restore } from "./reconcile.ts";
 
 /** The operations on one component, or on a landscape. Nothing is read or checked until one of them is called. */
 export function newOperation(options: OperationOptions<GardenerImports>): Operation;
@@ -35,6 +41,9 @@ export function newOperation(options: Options): Operation<never> | Operation<unk
     },
     images: () => withParts(options, {}, imagesOf, { offline: true }),
     ...backupOperations(options),
+    // A caller without types may leave the options out, and then gets an error that names `to`.
+    planRestore: (call) => planRestore(options, { ...call }),
+    restore: (call) => restore(options, { ...call }),
   };
   return operation;
 }
@@ -43,39 +52,6 @@ async function imagesOf(parts: Parts): Promise<ImageReferences> {
   const { format, settings } = firstInput(parts);
   if (format === gardener) return (settings as Settings).images;
   throw new InputError([{ path: [], message: `images() is for Gardener; use render() for ${format.name}` }]);
-}
-
-async function reconcile(options: Options, call: ReconcileOptions<unknown>): Promise<ReconcileResult<unknown>> {
-  const { wait, saveExports } = call;
-  const parts = await loadedParts(options, call, false);
-  const publish = saveExports && (async (exports: Exports): Promise<void> => saveExports(exports));
-  let stored: Exports | undefined;
-  try {
-    const results = await reconcileParts(parts, {
-      ...runOptions(options, call),
-      wait,
-      publish,
-      salvage: (exports) => (stored = exports),
-    });
-    const values = valuesOf(results);
-    return {
-      exports: values.find(({ component }) => component === firstInput(parts).format)?.value.exports ?? {},
-      ...progressOf(parts, results),
-      warnings: values.flatMap(({ value }) => value.warnings),
-      report: partsJson(parts, results, (component, done) => runJson("reconciled", component, done)),
-    };
-  } catch (error) {
-    const results = resultsIn(error);
-    const progress = progressOf(parts, results);
-    // Keys are stored before the first workload is applied. From then on, a later run will keep the keys in these
-    // exports.
-    const keysStored = progress.changes.some(({ kind }) => kind === "Deployment");
-    const finished = valuesOf(results).find(({ component }) => component === gardener)?.value.exports;
-    throw operationError(error, call.signal, {
-      ...progress,
-      exports: (finished ?? (keysStored ? stored : undefined)) as never,
-    });
-  }
 }
 
 async function remove(options: Options, call: DeleteOptions): Promise<DeleteResult> {

@@ -51,6 +51,25 @@ export function firstInput(allParts: Parts): RunInput {
   return first.input;
 }
 
+/** The same parts, with this input in place of `firstInput`. */
+export function withFirstInput(allParts: Parts, input: RunInput): Parts {
+  const former = firstInput(allParts);
+  return withInputs(allParts, (own) => (own === former ? input : own));
+}
+
+function withInputs({ groups, foundation }: Parts, change: (input: RunInput) => RunInput): Parts {
+  const copies = new Map<Part, Part>();
+  const changed = (part: Part): Part => {
+    // The foundation and the first group must go on sharing one object.
+    if (!copies.has(part)) copies.set(part, { ...part, input: change(part.input) });
+    return copies.get(part) as Part;
+  };
+  return {
+    groups: groups.map((group) => group.map(changed)),
+    foundation: foundation && { ...foundation, part: changed(foundation.part) },
+  };
+}
+
 export function narrowed(allParts: Parts, only: readonly string[] | undefined, givenAs: string): Parts {
   if (!only?.length) return allParts;
   const names = partsOf(allParts).map(({ name }) => name);
@@ -68,18 +87,7 @@ export function withConfirmations(allParts: Parts, codes: readonly string[] = []
   if (!codes.every((code) => CODE_PATTERN.test(code))) {
     throw new InputError([{ path: [givenAs], message: "must be a code as plan prints it, such as loss-0123456789ab" }]);
   }
-  const copies = new Map<Part, Part>();
-  const confirmed = (part: Part): Part => {
-    const input = { ...part.input, confirm: [...(part.input.confirm ?? []), ...codes] };
-    // The foundation and the first group must go on sharing one object.
-    if (!copies.has(part)) copies.set(part, { ...part, input });
-    return copies.get(part) as Part;
-  };
-  const { groups, foundation } = allParts;
-  return {
-    groups: groups.map((group) => group.map(confirmed)),
-    foundation: foundation && { ...foundation, part: confirmed(foundation.part) },
-  };
+  return withInputs(allParts, (input) => ({ ...input, confirm: [...(input.confirm ?? []), ...codes] }));
 }
 
 /**

@@ -64,13 +64,13 @@ export interface BackupVerifyResult extends StoreReport {
 }
 
 export interface RestorePlanResult {
-  result: "planned";
+  result: "planned" | "already restored";
   /** What would be restored, as text for a person. */
   summary: string;
   /** Absent if the store is not needed. */
   point?: RestorePoint;
-  /** For the control plane. It has the losses and their code. */
-  plan: PlanResult;
+  /** For the result `planned`: the plan of the control plane, with the losses and their code. */
+  plan?: PlanResult;
 }
 
 export interface RestoreReport {
