@@ -51,6 +51,12 @@ export async function exportOptions(context: Context, parts: Parts, inputs: read
   const { format, settings } = firstInput(parts);
   const withoutKeys = context.flags.exportsWithoutKeys === true;
   const file = await openDestination({ path, component: format, withoutKeys }, settings).catch(asUsageError);
+  const isSealed = !withoutKeys && format.exportsOwner?.seals?.(settings);
+  if (isSealed && (await (await import("../src/exports/git.ts")).isIgnoredByGit(path))) {
+    context.log.reporter.info(
+      `${path} is sealed, but git ignores it. To commit it, run "git add --force" on it once, after this run.`,
+    );
+  }
   return {
     checkDestination: async (run) => {
       const refusal = await file.refusal(run);

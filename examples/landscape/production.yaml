@@ -1,10 +1,23 @@
+# This overlay needs two more variables, with the backup store's credentials, and a file with your public age key:
+#   age-keygen -o key.txt && age-keygen -y key.txt > age-recipient.txt
+# Commit age-recipient.txt. Keep key.txt safe and out of git: only a restore needs it, and nothing can replace it.
 identity: production
+sealing:
+  recipients:
+    - fromFile: age-recipient.txt
 virtualGarden:
   etcd:
     replicas: 3
-    # Back up to a remote store, because a volume can be lost with its cluster. See docs/etcd-backups.md for the content of
-    # the Secret.
-    backup: { persistentVolumeClaim: null, remote: "store:example-backups/garden", secretRef: { name: backup-store } }
+    # Back up to a remote store, because a volume can be lost with its cluster. The store also gets the sealed exports.
+    backup:
+      persistentVolumeClaim: null
+      remote: store:example-backups/garden
+      credentials:
+        RCLONE_CONFIG_STORE_TYPE: s3
+        RCLONE_CONFIG_STORE_PROVIDER: AWS
+        RCLONE_CONFIG_STORE_REGION: eu-west-1
+        RCLONE_CONFIG_STORE_ACCESS_KEY_ID: { fromEnv: BACKUP_KEY_ID }
+        RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY: { fromEnv: BACKUP_KEY }
   kubeAPIServer:
     replicas: 3
     dnsAccessDomain: garden.example.com

@@ -27,6 +27,8 @@ jobs:
     env:
       DNS_KEY_ID: not-needed-offline
       DNS_KEY: not-needed-offline
+      BACKUP_KEY_ID: not-needed-offline
+      BACKUP_KEY: not-needed-offline
     steps:
       - &checkout
         uses: actions/checkout@v5
@@ -56,6 +58,8 @@ jobs:
           RUNTIME_KUBECONFIG: ${{ secrets.RUNTIME_KUBECONFIG }}
           DNS_KEY_ID: ${{ secrets.DNS_KEY_ID }}
           DNS_KEY: ${{ secrets.DNS_KEY }}
+          BACKUP_KEY_ID: ${{ secrets.BACKUP_KEY_ID }}
+          BACKUP_KEY: ${{ secrets.BACKUP_KEY }}
         run: |
           code=0
           groundwork plan $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG") | tee "$RUNNER_TEMP/plan" || code=$?
@@ -69,33 +73,12 @@ jobs:
     runs-on: ubuntu-24.04
     environment: production
     concurrency: { group: production, cancel-in-progress: false }
-    permissions:
-      contents: read
-      id-token: write
-    env:
-      AGE_RECIPIENT: ${{ vars.AGE_RECIPIENT }}
-      # Use a new name for each run, because an earlier exports file may hold keys that a later file lacks.
-      STORED: ${{ vars.EXPORTS_URL }}/${{ github.run_id }}-${{ github.run_attempt }}
     steps:
       - *checkout
       - *node
       - *install
-      - name: Install age
-        run: sudo apt-get update -qq && sudo apt-get install -qq age
-      - uses: aws-actions/configure-aws-credentials@v5
-        with:
-          role-to-assume: ${{ vars.EXPORTS_ROLE }}
-          aws-region: ${{ vars.EXPORTS_REGION }}
-      # Groundwork treats a key as exported once it is written to a file, but the runner's files are lost when the job
-      # ends.
-      - name: Prove that the exports can be stored
-        run: date | age --recipient "$AGE_RECIPIENT" | aws s3 cp - "$STORED/started.age"
+      # The keys need no step here. With sealing.recipients and a remote backup store, as in production.yaml, the run
+      # puts a sealed copy of them into that store before it uses them.
       - name: Reconcile
         env: *secrets
-        run: groundwork reconcile $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG") --exports "$RUNNER_TEMP/exports.yaml"
-      # The exports hold private keys. Never print them, commit them or upload them as an artifact.
-      - name: Store the exports
-        if: always()
-        run: |
-          [[ -s $RUNNER_TEMP/exports.yaml ]] || exit 0
-          age --recipient "$AGE_RECIPIENT" <"$RUNNER_TEMP/exports.yaml" | aws s3 cp - "$STORED/exports.yaml.age"
+        run: groundwork reconcile $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG")

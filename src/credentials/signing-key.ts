@@ -90,7 +90,7 @@ function warningsOf(row: SigningKeyRow, keys: SigningKeys): Finding[] {
     ...lost.map(
       (fingerprint) =>
         `The ${names.key} ${fingerprint} is lost: the ${names.record} names it, but these exports ` +
-        "will not contain it. It may still be in the exports of an earlier run: paste those exports into the import restoreFrom.",
+        "will not contain it. It may still be in the exports of an earlier run: give those exports with --restore-from or under restoreFrom.",
     ),
   ];
   return messages.map((message) => ({ severity: "warn", path: [], message }));
@@ -117,7 +117,7 @@ export async function planSigningKey(row: SigningKeyRow): Promise<SigningKeyPlan
   if (existing === undefined && evidence) {
     return refusal(
       `The ${evidence} says that tokens were signed with a ${names.key}, which is missing here. ` +
-        `Paste the last exports into the import restoreFrom, or give a key in ${names.field}.`,
+        `Give the last exports with --restore-from or under restoreFrom, or give a key in ${names.field}.`,
     );
   }
 

@@ -29,6 +29,21 @@ async function workTreeOf(file: string): Promise<string | undefined> {
   }
 }
 
+/** The work tree that holds the exports file, and the file's path in it. Undefined outside a repository. */
+async function placeInGit(path: string): Promise<{ file: string; dir: string; filepath: string } | undefined> {
+  const file = await fileBehind(path);
+  const dir = file === undefined ? undefined : await workTreeOf(file);
+  return file === undefined || dir === undefined ? undefined : { file, dir, filepath: relative(dir, file) };
+}
+
+/** Whether `git add` would pass over this file. */
+export async function isIgnoredByGit(path: string): Promise<boolean> {
+  const place = await placeInGit(path);
+  if (!place || !(await isIgnored({ fs, ...place }))) return false;
+  const tracked = await listFiles({ fs, dir: place.dir }).catch((): string[] => []);
+  return !tracked.includes(place.filepath);
+}
+
 /** The line of a `.gitignore` that matches just this path, which is relative to the folder of the `.gitignore`. */
 export function ignoreRuleFor(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, String.raw`\$&`)}`;
@@ -39,11 +54,10 @@ export function ignoreRuleFor(path: string): string {
  * rules count, because a user's global rules do not apply to a colleague or a pipeline.
  */
 export async function gitRefusal(path: string): Promise<string | undefined> {
-  const file = await fileBehind(path);
-  const dir = file === undefined ? undefined : await workTreeOf(file);
-  if (file === undefined || dir === undefined) return undefined;
+  const place = await placeInGit(path);
+  if (!place) return undefined;
 
-  const filepath = relative(dir, file);
+  const { file, dir, filepath } = place;
   const danger = `The exports hold private keys, and ${file} is in the git repository ${dir}`;
   const otherPath = "or give --exports a path outside the repository";
   const tracked = await listFiles({ fs, dir }).catch(() => undefined);

@@ -49,7 +49,7 @@ export class UnsafeEncryptionError extends Error {}
 
 export function howToRestore({ names }: ApiServer): string {
   return (
-    "It may still be in the exports of an earlier run: paste those exports into the import restoreFrom, or give the " +
+    "It may still be in the exports of an earlier run: give those exports with --restore-from or under restoreFrom, or give the " +
     `configuration in ${names.block}.encryption. Only if etcd is empty, run delete --purge and start anew.`
   );
 }

@@ -6,7 +6,7 @@ import { withReadRules, forAllResources, inForce, refuseNameClashes, STAYS_READA
 
 const RESTORE_CLASH_REMEDY =
   "If etcd holds the data that belongs to restoreFrom, keep a copy of the present exports, run delete --force --purge, and run again. " +
-  "Objects that were encrypted with the present key are then unreadable. Otherwise remove restoreFrom from the imports, and keep a copy of it.";
+  "Objects that were encrypted with the present key are then unreadable. Otherwise leave out --restore-from or restoreFrom, and keep those exports.";
 
 /**
  * The keys that the installation has never had, according to the key record and the state. Without a state, the active

@@ -32,7 +32,7 @@ export function lostKeys(request: Request): string[] {
     (id) =>
       `The retired encryption key ${nameInId(id)} (${id}) is lost: the ${server.names.record} names it, but these exports ` +
       "will not contain it, and older etcd backups need it. It may still be in the exports of an earlier run or in a backup " +
-      "of the state: paste those exports into the import restoreFrom, or restore that backup of the state.",
+      "of the state: give those exports with --restore-from or under restoreFrom, or restore that backup of the state.",
   );
 }
 

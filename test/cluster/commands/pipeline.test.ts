@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { load, loadAll } from "js-yaml";
+import { ageKey, openedWithAge } from "../../bed/age.ts";
 import { createCa, issue } from "../../bed/certificates.ts";
 import { topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer } from "../../bed/gardener/installation.ts";
@@ -27,20 +28,18 @@ async function issueCertificates() {
   }
 }
 
-/** A repository that still lacks its landscape.yaml. `age` is base64, and `aws` stores in a folder. */
-function repository() {
+/** A repository that still lacks its landscape.yaml. */
+function repository({ recipient }) {
   const folder = temporaryFolder();
   const path = (name) => join(folder, name);
-  const overlay = { gardenerAPIServer: { componentConfiguration: { etcd: { url: gardenerEtcd.plainUrl } } } };
-  writeFileSync(path("production.yaml"), JSON.stringify(overlay));
-  for (const name of ["bin", "store"]) mkdirSync(path(name));
-  const programs = {
-    groundwork: `exec ${[process.execPath, ...quickStart].join(" ")} "$@"`,
-    age: "exec base64",
-    aws: `cat >"${path("store")}/$(basename "$4")"`,
+  const overlay = {
+    sealing: { recipients: [recipient] },
+    gardenerAPIServer: { componentConfiguration: { etcd: { url: gardenerEtcd.plainUrl } } },
   };
-  for (const [name, line] of Object.entries(programs))
-    writeFileSync(path(`bin/${name}`), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+  writeFileSync(path("production.yaml"), JSON.stringify(overlay));
+  mkdirSync(path("bin"));
+  const command = `exec ${[process.execPath, ...quickStart].join(" ")} "$@"`;
+  writeFileSync(path("bin/groundwork"), `#!/bin/sh\n${command}\n`, { mode: 0o755 });
 
   const runJob = (job) => {
     const runner = {
@@ -70,10 +69,11 @@ function repository() {
 }
 
 describe("the example pipeline, with the example's certificates from cert-manager", () => {
-  it("checks and plans a change, installs it, and keeps the exports out of its log", async () => {
+  it("checks and plans a change, installs it, and seals the keys with no private key and no step of its own", async () => {
     await reset();
     await issueCertificates();
-    const { path, runJob } = repository();
+    const key = ageKey();
+    const { path, runJob } = repository(key);
     const { check, plan, reconcile } = workflow.jobs;
     // An offline render cannot follow a secretRef.
     writeFileSync(path("landscape.yaml"), "version: v1.149.3\n");
@@ -85,9 +85,10 @@ describe("the example pipeline, with the example's certificates from cert-manage
     await expectServing(topologies[0]);
     await expectWebhooksAnswer(topologies[0]);
 
-    expect(readdirSync(path("store"))).to.have.members(["started.age", "exports.yaml.age"]);
-    const exports = load(atob(readFileSync(path("store/exports.yaml.age"), "utf8")));
     const serving = await runtime.secretData("garden/gardener-apiserver-serving");
-    expect(exports.gardenerAPIServerTLSServing.crt).to.equal(serving["tls.crt"]);
+    const sealed = await runtime.secretData("garden/groundwork-sealed-exports");
+    expect(openedWithAge(sealed["sealed-exports.yaml"], key).gardenerAPIServerTLSServing.crt).to.equal(
+      serving["tls.crt"],
+    );
   });
 });

@@ -1,17 +1,36 @@
-import { resolve } from "node:path";
+import { cpSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { generateIdentity, identityToRecipient } from "age-encryption";
 import { expect } from "chai";
-import { groundwork } from "../../bed/groundwork.ts";
+import { groundwork, temporaryFolder } from "../../bed/groundwork.ts";
 import { kubeconfig } from "../imports/sample.ts";
 import { workplace } from "../../bed/workplace.ts";
 import { base } from "../landscape/input.ts";
 
-const env = { DNS_KEY_ID: "marker-of-the-id", DNS_KEY: "marker-of-the-key" };
-const example = (overlay) => [
-  `--imports=${resolve("examples/landscape/landscape.yaml")}`,
-  `--overlay=${resolve(`examples/landscape/${overlay}.yaml`)}`,
+const env = {
+  DNS_KEY_ID: "marker-of-the-id",
+  DNS_KEY: "marker-of-the-key",
+  BACKUP_KEY_ID: "marker-of-the-backup-id",
+  BACKUP_KEY: "marker-of-the-backup-key",
+};
+const clone = temporaryFolder();
+const example = (overlay, folder = clone) => [
+  `--imports=${resolve(folder, "landscape.yaml")}`,
+  `--overlay=${resolve(folder, `${overlay}.yaml`)}`,
 ];
 
 describe("a landscape in git", () => {
+  before(async () => {
+    cpSync("examples/landscape", clone, { recursive: true });
+    writeFileSync(join(clone, "age-recipient.txt"), `${await identityToRecipient(await generateIdentity())}\n`);
+  });
+
+  it("has no age recipient that a user could keep by mistake", async () => {
+    const { code, stderr } = await groundwork(["validate", ...example("production", "examples/landscape")], { env });
+    expect(stderr).to.match(/sealing\.recipients\[0\]: .*age-recipient\.txt cannot be read/);
+    expect(code).to.equal(2);
+  });
+
   for (const overlay of ["staging", "production"]) {
     it(`is validated and rendered for ${overlay} with no cluster, Target or descriptor`, async () => {
       expect((await groundwork(["validate", ...example(overlay)], { env })).stdout).to.include(

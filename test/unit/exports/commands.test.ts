@@ -67,8 +67,8 @@ describe("init", () => {
     expect((await run("init --version v1.149.3 --landscape --imports landscape.yaml")).code).to.equal(0);
     expect(read(".gitignore")).to.equal(rules);
     git("init");
-    const secret = ["pipe", "mine.yaml", "exports.yaml", "new-exports.yaml", ".exports.yaml.0123456789ab"];
-    const ignored = git("check-ignore", ...secret, "landscape.yaml", "cd.yaml");
+    const secret = ["pipe", "mine.yaml", "exports.yaml", "new-exports.yaml", ".exports.yaml.0123456789ab", "key.txt"];
+    const ignored = git("check-ignore", ...secret, "landscape.yaml", "cd.yaml", "exports.sealed.yaml");
     expect(ignored.trim().split("\n")).to.deep.equal(secret);
   });
 

@@ -43,7 +43,7 @@ describe("Gardener's encryption keys", () => {
 
   it("refuses exports whose key has the name of one in use, and says how to choose", async () =>
     expect(await refusal(exportsWith(configuration(key("a", "x"))), installed)).to.match(
-      /restoreFrom has a key a whose secret differs.*delete --force --purge.*remove restoreFrom from the imports/,
+      /restoreFrom has a key a whose secret differs.*delete --force --purge.*leave out --restore-from or restoreFrom/,
     ));
 
   it("keeps retired keys of one name side by side, and reads the one that is named by its id", async () => {

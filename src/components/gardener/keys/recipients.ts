@@ -9,15 +9,22 @@ export function recipientsOf({ imports }: Settings): string[] {
   return [...new Set(imports.sealing?.recipients)].sort();
 }
 
+/** Some public keys have 2,000 characters. The output would also mask a whole key that comes from a file. */
+function shortened(key: string): string {
+  return `${key.slice(0, 14)}…${key.slice(-6)}`;
+}
+
 /** For `plan`: who gains and who loses access to new exports. */
 export function recipientChanges(settings: Settings, state: GardenerState | undefined): string[] {
   const wanted = recipientsOf(settings);
   const former = state?.sealing?.recipients ?? [];
   return [
-    ...wanted.filter((key) => !former.includes(key)).map((key) => `Seal the exports to ${key}`),
+    ...wanted.filter((key) => !former.includes(key)).map((key) => `Seal the exports to ${shortened(key)}`),
     ...former
       .filter((key) => !wanted.includes(key))
-      .map((key) => `No longer seal the exports to ${key}, whose private key still opens the earlier exports`),
+      .map(
+        (key) => `No longer seal the exports to ${shortened(key)}, whose private key still opens the earlier exports`,
+      ),
   ];
 }
 

@@ -16,7 +16,7 @@ export async function readRestoredGarden(exported: unknown, findings: Findings):
   if (keys === undefined) return undefined;
   const faults = await stateFaults(HOME.name, { virtualGarden: keys });
   if (faults.some((fault) => fault.includes("virtualGarden"))) {
-    return void findings.error(FIELD, "is not as Groundwork exported it; paste the exports unchanged");
+    return void findings.error(FIELD, "is not as Groundwork exported it; give the exports unchanged");
   }
   const { active, change } = (keys as GardenState).kubernetes?.encryption ?? {};
   for (const text of [active, change?.target]) if (text) parseEncryption(text, FIELD, findings);
@@ -48,8 +48,8 @@ export function checkRestoredOwner(sources: KeySources, restoring: boolean): voi
   if (!sources.restored || !isFromAnotherInstallation(sources, sources.restored, restoring)) return;
   throw new Refusal(
     "restoreFrom: these exports are of another installation than the one in this cluster, which has other CAs. " +
-      "Nothing was changed.\nTo keep the garden in this cluster, take restoreFrom out, or give its own last exports. " +
-      "To replace that garden, first remove it with imports that lack restoreFrom: run delete, delete etcd's claims, " +
+      "Nothing was changed.\nTo keep the garden in this cluster, leave out --restore-from or restoreFrom, or give its own last exports. " +
+      "To replace that garden, first remove it, without these exports: run delete, delete etcd's claims, " +
       "and run delete --purge. Then run this command again.",
   );
 }

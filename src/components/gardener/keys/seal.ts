@@ -3,7 +3,7 @@ import { loadSchema } from "../../../../schemas/index.js";
 import type { Exports } from "../../../../schemas/gardener/types.ts";
 import { SEALED_EXPORTS_HEADING } from "../../../backup-agent/index.ts";
 import { seal, toYaml, WAS_SEALED } from "../../../imports/index.ts";
-import { digestOf, isFields } from "../../../kube/index.ts";
+import { canonicalJson, digestOf, isFields } from "../../../kube/index.ts";
 import { publicPart, secretFieldNames } from "../../../operation/index.ts";
 import { heldByExports, type HeldKeys } from "./held-keys.ts";
 
@@ -53,7 +53,9 @@ export function heldBySealed({ seal: open, sealedKeys }: Partial<SealedPart>): H
 
 /** What a run writes in place of its open exports. */
 export async function sealedExports(exports: Exports, sealed: SealedPart): Promise<object> {
-  return { ...withoutRotated(publicPart(exports, await exportsSchema()) as object), ...sealed };
+  // The fields of a value that has come back from the state are in another order than when it was made.
+  const open = JSON.parse(canonicalJson(publicPart(exports, await exportsSchema()))) as object;
+  return { ...withoutRotated(open), ...sealed };
 }
 
 /** The text of the copy in the backup store. The agent compares the copies by their first lines. */
