@@ -6,7 +6,7 @@ export type { PodServer } from "./connection/forwarded.ts";
 export { readText } from "./connection/request.ts";
 export { isTlsRefusal } from "./connection/retry.ts";
 export { allOrErrors, CONFLICT_ATTEMPTS, hasStatus, ignoring, messageOf } from "./errors.ts";
-export { digestOf, isFields, withValueAt } from "./json.ts";
+export { canonicalJson, digestOf, isFields, withValueAt } from "./json.ts";
 export { knownKind, pluralOf, readinessRule } from "./kinds.ts";
 export { isAdmitted, NETWORK_POLICY } from "./network-policies.ts";
 export { installationOf } from "./marks.ts";
