@@ -7,14 +7,7 @@ import type { Component } from "../src/operation/model/component.ts";
 import type { Change, Check, Credential } from "../src/operation/model/plan.ts";
 import type { Reporter } from "../src/operation/model/reporter.ts";
 import { usageError } from "./context.ts";
-import {
-  backupDueMetric,
-  backupMetric,
-  expiryMetric,
-  prometheusText,
-  readyMetric,
-  type Metric,
-} from "./output/prometheus.ts";
+import { backupMetrics, expiryMetric, prometheusText, readyMetric, type Metric } from "./output/prometheus.ts";
 
 class PartHealth {
   credentials: readonly Credential[] = [];
@@ -67,8 +60,7 @@ class PartHealth {
         samples: [{ value: process.memoryUsage.rss() }],
       },
       expiryMetric(this.credentials),
-      backupMetric(this.checks),
-      backupDueMetric(this.checks),
+      ...backupMetrics(this.checks),
       // After a failed run, the checks are left over from an earlier run, so they are not reported.
       readyMetric(this.lastSucceeded ? this.checks : []),
     ];

@@ -11,14 +11,7 @@ import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { readInput } from "../input.ts";
 import { partsText, resultsOf } from "../output/parts.ts";
-import {
-  backupDueMetric,
-  backupMetric,
-  expiryMetric,
-  prometheusText,
-  readyMetric,
-  type Metric,
-} from "../output/prometheus.ts";
+import { backupMetrics, expiryMetric, prometheusText, readyMetric, type Metric } from "../output/prometheus.ts";
 import { colorsFor, table, type Cell, type Colors } from "../output/text.ts";
 import { section } from "./plan.ts";
 
@@ -94,8 +87,7 @@ function statusMetrics(format: Component, report: StatusReport): Metric[] {
       samples: compared ? [{ value: pending }] : [],
     },
     expiryMetric(report.credentials),
-    backupMetric(report.health),
-    backupDueMetric(report.health),
+    ...backupMetrics(report.health),
   ];
 }
 

@@ -62,6 +62,43 @@ export function backupDueMetric(checks: readonly Pick<Check, "lastBackup" | "evi
   };
 }
 
+/** All metrics of etcd's backups. A metric has no sample if its feature is off, or its value is not known. */
+export function backupMetrics(checks: readonly Omit<Check, "detail">[]): Metric[] {
+  const verifications = checks.filter(({ lastVerification }) => lastVerification !== undefined);
+  const rooms = checks.flatMap(({ room }) => room ?? []);
+  return [
+    backupMetric(checks),
+    backupDueMetric(checks),
+    {
+      name: "backup_lag_seconds",
+      help: "How far continuous backup was behind etcd at the last check.",
+      samples: checks.flatMap(({ lagSeconds }) => (typeof lagSeconds === "number" ? [{ value: lagSeconds }] : [])),
+    },
+    {
+      name: "backup_verification_ok",
+      help: "0 if the scheduled verification of the backups has failed, is overdue or cannot run.",
+      samples: verifications.map(({ readiness }) => ({ value: readiness.state === "ready" })),
+    },
+    {
+      name: "last_verification_timestamp_seconds",
+      help: "When a backup was last verified with success, or 0 if none has been.",
+      samples: verifications.map(({ lastVerification }) => ({
+        value: Math.floor((lastVerification?.getTime() ?? 0) / 1000),
+      })),
+    },
+    {
+      name: "backup_store_free_bytes",
+      help: "The free room on the claim of the backups, after the last backup.",
+      samples: rooms.map(({ freeBytes }) => ({ value: freeBytes })),
+    },
+    {
+      name: "backup_store_size_bytes",
+      help: "The size of the claim of the backups.",
+      samples: rooms.map(({ totalBytes }) => ({ value: totalBytes })),
+    },
+  ];
+}
+
 export function readyMetric(checks: readonly Pick<Check, "cluster" | "ref" | "readiness">[]): Metric {
   const samples = new Map<string, Metric["samples"][number]>();
   for (const { cluster, ref, readiness } of checks) {

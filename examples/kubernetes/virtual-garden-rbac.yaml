@@ -8,7 +8,13 @@ metadata:
 rules:
   - apiGroups: [apps]
     resources: [deployments, statefulsets]
-    resourceNames: [virtual-garden-etcd-main, virtual-garden-kube-apiserver, virtual-garden-kube-controller-manager]
+    resourceNames:
+      [
+        virtual-garden-etcd-main,
+        virtual-garden-etcd-shipper,
+        virtual-garden-kube-apiserver,
+        virtual-garden-kube-controller-manager,
+      ]
     verbs: [get, list, watch, create, patch, delete]
   # To restart an etcd member, and to replace a member whose volume is lost.
   - apiGroups: [""]
@@ -17,7 +23,7 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
     verbs: [get, list, watch, create, patch, delete]
-  # To reach etcd and the virtual garden by port-forward.
+  # To reach etcd, the shipper and the virtual garden by port-forward.
   - apiGroups: [""]
     resources: [pods/portforward]
     verbs: [get, create]
@@ -25,6 +31,10 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs, jobs]
     verbs: [get, list, watch, create, patch, delete]
+  # Only if a gardenlet runs in this cluster: to let the pods pass its policy deny-all.
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [get, list, create, patch, delete]
   # To wait for a load balancer.
   - apiGroups: [""]
     resources: [services]

@@ -97,6 +97,36 @@ tests:
           - labels: ALERTS{alertname="GroundworkBackupStale",alertstate="firing",severity="critical",component="gardener",instance="stopped"}
             value: 1
 
+  - name: a shipper that falls behind, a verification that fails, and a claim that fills, each beside a healthy one
+    interval: 5m
+    input_series:
+      - series: groundwork_backup_lag_seconds{component="gardener",instance="bad"}
+        values: 5+300x24
+      - series: groundwork_backup_lag_seconds{component="gardener",instance="good"}
+        values: 5+0x24
+      - series: groundwork_backup_verification_ok{component="gardener",instance="bad"}
+        values: 0+0x24
+      - series: groundwork_backup_verification_ok{component="gardener",instance="good"}
+        values: 1+0x24
+      - series: groundwork_backup_store_free_bytes{component="gardener",instance="bad"}
+        values: 9+0x24
+      - series: groundwork_backup_store_free_bytes{component="gardener",instance="good"}
+        values: 11+0x24
+      - series: groundwork_backup_store_size_bytes{component="gardener",instance="bad"}
+        values: 100+0x24
+      - series: groundwork_backup_store_size_bytes{component="gardener",instance="good"}
+        values: 100+0x24
+    promql_expr_test:
+      - expr: ALERTS{alertname=~"GroundworkBackup.*",alertstate="firing"}
+        eval_time: 2h
+        exp_samples:
+          - labels: ALERTS{alertname="GroundworkBackupLagging",alertstate="firing",severity="critical",component="gardener",instance="bad"}
+            value: 1
+          - labels: ALERTS{alertname="GroundworkBackupUnverified",alertstate="firing",severity="critical",component="gardener",instance="bad"}
+            value: 1
+          - labels: ALERTS{alertname="GroundworkBackupStoreFilling",alertstate="firing",severity="warning",component="gardener",instance="bad"}
+            value: 1
+
   - name: a claim that stays in trouble, and a pod that restarted
     interval: 5m
     input_series:

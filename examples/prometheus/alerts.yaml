@@ -64,6 +64,31 @@ groups:
           summary: "The backup of the etcd of {{ $labels.component }} is overdue."
           description: "Run groundwork status, and look at the backup's Jobs in the namespace garden."
 
+      # A shipper that does not answer has no lag to report. GroundworkObjectNotReady covers that.
+      - alert: GroundworkBackupLagging
+        expr: groundwork_backup_lag_seconds > 120
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: "The continuous backup of the etcd of {{ $labels.component }} has fallen behind."
+          description: "Run groundwork status, which shows the shipper's last problem."
+
+      - alert: GroundworkBackupUnverified
+        expr: groundwork_backup_verification_ok == 0
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: "The backups of the etcd of {{ $labels.component }} may not be restorable."
+          description: "The scheduled verification has failed or is overdue. Run groundwork backup verify."
+
+      - alert: GroundworkBackupStoreFilling
+        expr: groundwork_backup_store_free_bytes / groundwork_backup_store_size_bytes < 0.1
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "The claim with the backups of {{ $labels.component }} is over 90% full."
+          description: "Enlarge the claim, shorten the retention, or use a remote store."
+
       # This also fires for etcd's alarms, and for an etcd PersistentVolumeClaim that is being deleted. watch checks
       # every 10 minutes.
       - alert: GroundworkObjectNotReady

@@ -1,5 +1,5 @@
 // The backup agent's entry point. It does the task that a variable asks for, and prints its report.
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { log, type Agent } from "./agent.ts";
 import { backup } from "./backup/index.ts";
@@ -36,10 +36,13 @@ function perform(agent: Agent, request: AgentRequest): Promise<AgentTasks[TaskNa
   }
 }
 
+let reportFile: string | undefined;
+
 async function run(): Promise<AgentReport> {
   const text = process.env[REQUEST_VARIABLE];
   if (!text) throw new Error(`The backup agent needs the variable ${REQUEST_VARIABLE}.`);
   const request = JSON.parse(text) as AgentRequest;
+  reportFile = request.reportFile;
   // A container's first process ignores a signal that it does not handle. The exit code lets a Job try again.
   if (request.task !== "ship") process.on("SIGTERM", () => process.exit(143));
   const folders = { ...request.folders, scratch: join(request.folders.scratch, "agent") };
@@ -59,4 +62,5 @@ const report = await run().catch((error: unknown): AgentReport => {
   log(error instanceof Error && !(error instanceof Failure) ? String(error.stack) : messageOf(error));
   return { failure: { code: error instanceof Failure ? error.code : "other", message: messageOf(error) } };
 });
+if (reportFile) await writeFile(reportFile, JSON.stringify(report)).catch((error: unknown) => log(messageOf(error)));
 process.stdout.write(`${JSON.stringify(report)}\n`, () => process.exit("result" in report ? 0 : 1));

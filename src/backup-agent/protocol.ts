@@ -105,8 +105,8 @@ export interface FirstMember {
 export interface AgentTasks {
   /** Reads only. With `withSealedExports`, the answer has the text of the newest copy. */
   list: { request: { withSealedExports?: boolean }; result: { catalog: Catalog; sealedExports?: string } };
-  /** Checks the owner, and writes the marks and the sealed exports. */
-  mark: { request: { rules: WriteRules }; result: object };
+  /** Checks the owner, and writes the marks and the sealed exports. With `adopts`, unmarked snapshots are ours. */
+  mark: { request: { rules: WriteRules; adopts?: boolean }; result: object };
   /** The same, and then takes a snapshot. A snapshot `beforeRestore` is not the latest one, and prunes nothing. */
   backup: { request: { rules: WriteRules; etcd: EtcdEndpoint; beforeRestore?: boolean }; result: BackupResult };
   /** Runs until it is stopped, and serves its `ShipperStatus` at `/status` on this port. */
@@ -148,12 +148,16 @@ export type AgentRequest<Name extends TaskName = TaskName> = {
     store: string;
     /** `tools` holds rclone and, for the tasks that need them, etcd's programs. */
     folders: { tools: string; scratch: string; secrets: string };
+    /** The agent also writes its report to this file. */
+    reportFile?: string;
   };
 }[Name];
 
 export interface BackupResult {
   snapshot: SnapshotFile;
   pruned: number;
+  /** How many snapshots the store had before this one. */
+  foundSnapshots: number;
   /** Only for a store that is a folder. */
   room?: { freeBytes: number; totalBytes: number };
   warnings: string[];

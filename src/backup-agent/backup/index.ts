@@ -78,6 +78,7 @@ async function backUpThrough(folder: string, agent: Agent, { rules, etcd, before
   return {
     snapshot: { name, bytes, sealed, ...point },
     pruned: thinning.pruned + pruning.pruned,
+    foundSnapshots: snapshotsIn(atStart).length,
     room: await store.room?.(),
     warnings: [exportsWarning, thinning.warning, pruning.warning].filter((warning) => warning !== undefined),
   };

@@ -58,9 +58,9 @@ export async function writeMarks(
   return copyExports(agent, files);
 }
 
-export async function mark(agent: Agent, { rules }: AgentRequest<"mark">): Promise<object> {
+export async function mark(agent: Agent, { rules, adopts = false }: AgentRequest<"mark">): Promise<object> {
   const files = await agent.store.list();
-  checkOwner(files, rules);
+  checkOwner(files, { ...rules, storeUnmarked: rules.storeUnmarked || adopts });
   const refusal = await writeMarks(agent, files, rules, { anew: true });
   if (refusal) throw new Failure("keys", refusal);
   return {};

@@ -8,7 +8,7 @@ import {
   observeInstallation,
 } from "./control-plane/index.ts";
 import { checkSameModules } from "./deployed-garden.ts";
-import { etcdObjectsToPurge } from "./etcd/index.ts";
+import { etcdObjectsToPurge, leftoverJobRemovals } from "./etcd/index.ts";
 import { KUBE_API_SERVER_OBJECTS_TO_PURGE } from "./kube-apiserver/index.ts";
 import type { Settings } from "./settings.ts";
 import type { GardenerState } from "./state.ts";
@@ -32,6 +32,7 @@ export const deletion: DeletionRules<Settings, GardenerState> = {
     const alsoRemove = [
       ...(unlisted.length > 0 ? gardenRegistrations(settings) : []),
       ...(purge ? controlPlaneObjectsToPurge(settings, installation) : []),
+      ...(settings.etcd ? await leftoverJobRemovals(runtime) : []),
       ...(purge && settings.etcd ? await etcdObjectsToPurge(runtime) : []),
       ...(purge && settings.kubeApiServer ? KUBE_API_SERVER_OBJECTS_TO_PURGE : []),
     ];

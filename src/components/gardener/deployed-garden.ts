@@ -158,7 +158,11 @@ export async function decideDeployedGarden(
     hasBackups,
     referenced: [observed.etcd, observed.kubeApiServer].flatMap((live) => live?.referenced ?? []),
     tracks: [...certificates.flatMap(({ tracks }) => tracks), ...(kubeApiServer?.tracks ?? [])],
-    report: reportOf(...certificates.map(({ report }) => report), kubeApiServer?.report ?? {}),
+    report: reportOf(
+      ...certificates.map(({ report }) => report),
+      kubeApiServer?.report ?? {},
+      etcd?.backupReport ?? {},
+    ),
     checks: [...(etcd?.checks ?? []), ...when(isAtRisk, unexportedKeysCheck())],
     losses: [...(kubeApiServer?.losses ?? []), ...(etcd?.backupChoice.losses ?? []), ...(etcd?.restoreLosses ?? [])],
   };

@@ -45,7 +45,8 @@ const WAVES = {
     "renew-seeds",
     "sealed-exports", // Before the first backup that needs its keys.
     "etcd-jobs",
-    "snapshot", // Last, so that it holds all that the run has written.
+    "snapshot", // After all writes to the garden, so that it holds them.
+    "shipper", // It goes on from that snapshot, and keeps its old settings if the new ones have failed there.
   ],
 } as const;
 

@@ -25,7 +25,6 @@ import {
   type EtcdAccess,
   type EtcdStage,
   type EtcdState,
-  type StoreCheckInputs,
 } from "./etcd/index.ts";
 import { encryptionKeysOf } from "./keys/encryption-keys.ts";
 import { hasUnexportedKeys, KEYS_NOT_EXPORTED, withKeysOf } from "./keys/exported-keys.ts";
@@ -119,14 +118,10 @@ function finalGardenState({ etcd, kubernetes, ...rest }: GardenState, exported: 
   };
 }
 
-function storeCheckInputs(context: DecideContext, garden: DeployedGarden): StoreCheckInputs {
-  return { owner: ownerIdOf(garden), isIsolated: context.observed.policies.length > 0 };
-}
-
 /** What must pass before the first write of a run. */
-function firstChecks(context: DecideContext, garden: DeployedGarden): Pick<GardenerStage, "precheck" | "losses"> {
+function firstChecks(garden: DeployedGarden): Pick<GardenerStage, "precheck" | "losses"> {
   return {
-    precheck: garden.etcd && storeCheckTask(garden.etcd, storeCheckInputs(context, garden)),
+    precheck: garden.etcd && storeCheckTask(garden.etcd, ownerIdOf(garden)),
     losses: garden.losses,
   };
 }
@@ -148,7 +143,7 @@ export function repairStage(
   // A restore makes the retired keys readable again. That is stored when it begins, and not if its trial fails.
   const before = garden.etcd?.restore && garden.kubeApiServer?.context.stored?.kubernetes;
   return {
-    ...firstChecks(context, garden),
+    ...firstChecks(garden),
     title: repair.title,
     preliminary: repair.reason,
     state: { ...state, virtualGarden: { ...stage.state, kubernetes: before ?? stage.state.kubernetes } },
@@ -194,8 +189,8 @@ function stageAt(
   }
 
   const checks = garden.repair
-    ? { precheck: garden.etcd && storeCheckAfterRepair(garden.etcd, storeCheckInputs(context, garden)) }
-    : firstChecks(context, garden);
+    ? { precheck: garden.etcd && storeCheckAfterRepair(garden.etcd, ownerIdOf(garden)) }
+    : firstChecks(garden);
   return {
     ...(index === 0 && checks),
     state,

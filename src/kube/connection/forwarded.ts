@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import tls from "node:tls";
 import { scopeOf, untilAborted } from "../abort.ts";
 import { refusalError } from "./explain.ts";
@@ -6,19 +8,26 @@ import { Connection, type Forward } from "./index.ts";
 import type { Dialer } from "./transport/socket.ts";
 import { readText, type RequestSettings } from "./request.ts";
 
-/** A TLS server in a pod, and the client certificate for it. */
+/** A server in a pod, and the client certificate for it. */
 export interface PodServer {
   namespace: string;
   pod: string;
   port: number;
   /** The host name in the server's certificate. */
   serverName: string;
-  ca: string;
+  /** Absent for a server that speaks plain HTTP, and that only a port-forward can reach. */
+  ca?: string;
   crt?: string;
   key?: string;
 }
 
 type Settings = Pick<RequestSettings, "label" | "onPluginOutput">;
+
+/** Node's HTTP client calls these methods of a socket. The socket to the API server has its own settings. */
+function asSocket(stream: Duplex): Socket {
+  const methods = ["setKeepAlive", "setNoDelay", "setTimeout", "ref", "unref"].map((name) => [name, () => stream]);
+  return Object.assign(stream, Object.fromEntries(methods)) as Socket;
+}
 
 async function dialPod(host: Connection, settings: Settings, to: PodServer, protocols: string[], signal: AbortSignal) {
   const { namespace, pod, port, serverName: servername, ca, crt: cert, key } = to;
@@ -33,6 +42,7 @@ async function dialPod(host: Connection, settings: Settings, to: PodServer, prot
       const response = { status: body.statusCode ?? 0, headers: body.headers, body };
       throw refusalError(attempted, host, response, await untilAborted(readText(body), signal));
     }
+    if (ca === undefined) return asSocket(answer.stream.once("close", () => socket.destroy()));
     const secured = tls.connect({ socket: answer.stream, servername, ca, cert, key, ALPNProtocols: protocols });
     await once(
       secured.on("error", () => {}),

@@ -86,7 +86,9 @@ export function setUpTrouble(pod: Live<V1Pod>, own: KubeEvent[], { missing }: Ev
   if (timeOf(sandbox) > timeOf(bad)) return { kind: "start", outlook: "slow", reason: wordsOf(sandbox) };
   if (bad) return { kind: "volume", outlook: "stuck", reason: wordsOf(bad) };
   const other = latest(own, /^(FailedMount|FailedAttachVolume):/);
-  if (other && !FILE_NOT_FOUND.test(wordsOf(other))) return { kind: "volume", outlook: "slow", reason: wordsOf(other) };
+  // A run that waits for a Job can say more than "timed out" if it stops waiting for a volume that does not come.
+  const outlook = pod.metadata.ownerReferences?.some(({ kind }) => kind === "Job") ? "unsure" : "slow";
+  if (other && !FILE_NOT_FOUND.test(wordsOf(other))) return { kind: "volume", outlook, reason: wordsOf(other) };
   if (statusesOf(pod).length > 0) return undefined;
   return {
     kind: "node",

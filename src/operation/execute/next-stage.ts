@@ -60,7 +60,10 @@ export async function waitBeforeStage(
 ): Promise<string | undefined> {
   const spareMs = session.remainingMs() - estimateMs(session, cache, next, longestMs);
   if (spareMs <= 0) return "it does not fit into what is left of --timeout";
-  const workloads = done.objects.flat().filter(({ object, ownership }) => isWorkload(object) && ownership !== "status");
+  // No wave has waited for a workload with `ready: false`, so it does not hold up the next stage either.
+  const workloads = done.objects
+    .flat()
+    .filter(({ object, ownership, ready }) => isWorkload(object) && ownership !== "status" && ready !== false);
   const gone = await allOrErrors(workloads.map((desired) => oldPodsGone(session, cache, desired, spareMs)));
   return gone.every(Boolean) ? undefined : "old pods are still shutting down";
 }

@@ -7,19 +7,18 @@ import { isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts"
 import { mainContainer } from "../../kube/workloads/program.ts";
 import { isProgressCurrent, withoutProgress } from "../../kube/workloads/revision.ts";
 import type { Evidence } from "../model/evidence.ts";
-import type { ClusterName, ClusterRef } from "../model/plan.ts";
+import type { Check, ClusterName, ClusterRef } from "../model/plan.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 import type { Session } from "../session/session.ts";
 import { explain } from "../waiting/explanation.ts";
 import { readinessNow, type Awaited } from "../waiting/index.ts";
 
-export interface Health extends ClusterRef {
+export interface Health extends ClusterRef, Pick<Check, "lastBackup" | "lastVerification" | "lagSeconds" | "room"> {
   readiness: Readiness;
   /** Such as "2/2". */
   pods?: string;
   image?: string;
   detail?: string;
-  lastBackup?: Date | null;
   evidence?: Evidence;
 }
 

@@ -258,6 +258,12 @@ export interface Check extends ClusterRef, Observation {
   detail: string;
   /** For a backup: when the last good one ended, or null if none has. */
   lastBackup?: Date | null;
+  /** The same, for the scheduled verification of a backup. */
+  lastVerification?: Date | null;
+  /** For continuous backup: how far the store is behind etcd, or null if that is not known. */
+  lagSeconds?: number | null;
+  /** For a claim with backups: its room after the last backup. */
+  room?: { freeBytes: number; totalBytes: number };
 }
 
 export interface Plan<State = unknown> {

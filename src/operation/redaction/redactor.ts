@@ -1,8 +1,9 @@
 export const MASK = "***";
 
 const SHORTEST_SECRET = 4;
-/** Keys under which a Secret holds names and addresses. Masking those would garble every message. */
-const PUBLIC_KEYS = /^(namespace|format|username|user|auth_type|hostname|url|region|insecure_skip_verify|.*\.crt)$/;
+/** Keys under which a Secret holds names, addresses and programs. Masking those would garble every message. */
+const PUBLIC_KEYS =
+  /^(namespace|format|username|user|auth_type|hostname|url|region|insecure_skip_verify|recipients|.*\.(crt|mjs))$/;
 /** A key, a token or a line of PEM inside a larger document. */
 const KEY_LIKE = /[A-Za-z0-9+/_=.-]{24,}/g;
 /** A password in a URL, as in a proxy variable. The inputs may not contain it in its live or escaped form. */
@@ -16,7 +17,7 @@ export function isSecretKind(kind: string): boolean {
 function spellings(value: string): string[] {
   const parts = value.match(KEY_LIKE)?.filter((part) => /[A-Z]/.test(part) && /[a-z]/.test(part) && /\d/.test(part));
   const whole = value.trim();
-  if (whole.length < SHORTEST_SECRET) return [];
+  if (whole.length < SHORTEST_SECRET || whole === "true" || whole === "false") return [];
   const encoded = [
     Buffer.from(value).toString("base64"),
     JSON.stringify(whole).slice(1, -1),

@@ -79,6 +79,12 @@ export interface StatusResult extends Forecast {
     evidence?: { what: string; at?: string; shelfLifeMs: number; remedy?: string };
     /** For etcd's backup: when the last good one ended, or null if none has. */
     lastBackup?: string | null;
+    /** The same, for the scheduled verification of a backup. */
+    lastVerification?: string | null;
+    /** For continuous backup: how far the store is behind etcd, or null if that is not known. */
+    lagSeconds?: number | null;
+    /** For a claim with backups: its room after the last backup. */
+    room?: { freeBytes: number; totalBytes: number };
   })[];
   /** Times are in RFC 3339. */
   credentials: {

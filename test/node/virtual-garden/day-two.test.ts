@@ -66,8 +66,8 @@ describeGarden("a deployed garden over time", () => {
     const order = (await writes())
       .filter(({ resource }) => ["jobs", "deployments"].includes(resource))
       .map(({ name }) => name);
-    expect(order.slice(0, 3)).to.deep.equal([
-      "virtual-garden-etcd-backup-now",
+    expect([...new Set(order)].slice(0, 3)).to.deep.equal([
+      "virtual-garden-etcd-backup-before-upgrade",
       API_SERVER,
       "virtual-garden-kube-controller-manager",
     ]);

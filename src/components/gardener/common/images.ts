@@ -14,7 +14,6 @@ const PUBLISHED = {
   "kube-apiserver": { repository: "registry.k8s.io/kube-apiserver" },
   "kube-controller-manager": { repository: "registry.k8s.io/kube-controller-manager" },
   rclone: { repository: "docker.io/rclone/rclone", tag: "1.73.3" },
-  // The variant `slim` has no CA certificates, which rclone needs.
   node: { repository: "docker.io/library/node", tag: "24.13.0-alpine" },
 } satisfies Record<string, Image>;
 

@@ -1,6 +1,7 @@
 import compare from "semver/functions/compare.js";
 import satisfies from "semver/functions/satisfies.js";
 import valid from "semver/functions/valid.js";
+import type { Report } from "../../../credentials/index.ts";
 import { releaseOf } from "../../../imports/index.ts";
 import type { Check } from "../../../operation/index.ts";
 import {
@@ -16,9 +17,10 @@ import { gardenField, serviceDnsNames } from "../common/names.ts";
 import { decideVersion, type VersionDecision, type VersionRules } from "../common/versions.ts";
 import { chooseBackup, type BackupChoice } from "./backup/choice.ts";
 import { agentKeys, decideBackupKeys, type GardenKeys } from "./backup/keys.ts";
+import { backupWarnings } from "./backup/status.ts";
 import type { EtcdContext } from "./context.ts";
 import { decideData, type DataDecision } from "./data.ts";
-import type { JobContext } from "./jobs/steps.ts";
+import type { JobContext } from "./jobs/context.ts";
 import { unhealthyReason } from "./members/next-action.ts";
 import { hasQuorum, isHealthy } from "./members/view.ts";
 import {
@@ -62,6 +64,7 @@ export interface EtcdDecision extends EtcdAssessment {
    */
   storeUnmarked: boolean;
   backupKeys: BackupKey[];
+  backupReport: Report;
   checks: Check[];
 }
 
@@ -128,13 +131,17 @@ function chainSpecs({ settings: { clusterDomain }, live: { secrets } }: EtcdCont
 
 export async function decideEtcd(assessment: EtcdAssessment, mode: RunMode): Promise<EtcdDecision> {
   const { context, backupChoice } = assessment;
+  const { live, now, findings } = context;
+  const { keys, report } = await decideBackupKeys(context);
+  if (backupChoice.backup) for (const text of backupWarnings(live.backup, live.backups, now)) findings.warn([], text);
   return {
     ...assessment,
     mode,
     certificates: await decideChains(chainSpecs(context), context, mode),
     storeUnmarked: backupChoice.adopts && mode.repairing,
-    backupKeys: await decideBackupKeys(context),
-    checks: etcdChecks(context.settings, context.live, context.now, assessment.state.restoring?.id),
+    backupKeys: keys,
+    backupReport: report,
+    checks: etcdChecks(context.settings, live, now, assessment.state.restoring?.id),
   };
 }
 

@@ -1,6 +1,7 @@
 import { describeRef, refOf, type ClusterReader } from "../../../kube/index.ts";
 import { Refusal, type Removal } from "../../../operation/index.ts";
 import { runtimeRef } from "../common/names.ts";
+import { listLeftoverJobs } from "./jobs/leftovers.ts";
 import { ORDINALS } from "./members/view.ts";
 import { BOOTSTRAP, claimRef } from "./names.ts";
 
@@ -16,4 +17,9 @@ export async function etcdObjectsToPurge(runtime: ClusterReader): Promise<Remova
     );
   }
   return [{ ...runtimeRef(BOOTSTRAP), unmarked: true }];
+}
+
+/** Their Secrets may hold keys, and go with them. */
+export async function leftoverJobRemovals(runtime: ClusterReader): Promise<Removal[]> {
+  return (await listLeftoverJobs(runtime)).map((job) => ({ ...runtimeRef(refOf(job)), unmarked: true }));
 }

@@ -1,14 +1,12 @@
-import type { V1CronJob, V1PersistentVolumeClaim } from "@kubernetes/client-node";
-import { describeRef, messageOf, type ClusterReader, type Live } from "../../../kube/index.ts";
-import { expiredIn, judge, type Examination, type Verdict } from "../../../operation/index.ts";
-import { namespacedRef, runtimeRef } from "../common/names.ts";
-import { BACKUP_REMEDY, backupCheck } from "./backup/age.ts";
-import { backupOf } from "./backup/choice.ts";
+import { describeRef, messageOf } from "../../../kube/index.ts";
+import { expiredIn, type Examination, type Verdict } from "../../../operation/index.ts";
+import { runtimeRef } from "../common/names.ts";
+import { diagnoseBackups } from "./backup/diagnosis.ts";
 import { corruptionOf, describeCorruption } from "./members/corruption.ts";
 import { unhealthyReason } from "./members/next-action.ts";
 import { HOW_TO_GET_LATEST, volumeProblem } from "./members/remedies.ts";
 import { hasQuorum, readEtcdObjects, recordedMembers, viewOf, type EtcdView } from "./members/view.ts";
-import { BACKUP, claimRef, STATEFUL_SET } from "./names.ts";
+import { claimRef, STATEFUL_SET } from "./names.ts";
 import { halfDoneProblem } from "./restore/finish.ts";
 
 const subject = "etcd";
@@ -55,31 +53,6 @@ function memberVerdicts(view: EtcdView): Verdict[] {
   return [{ subject, state: "degraded", detail, remedy: "Run reconcile, which restarts or replaces a member." }];
 }
 
-/** A successful backup is worthless if the claim that holds it is being deleted or is lost. */
-async function checkBackupClaim(runtime: ClusterReader, cronJob: Live<V1CronJob> | undefined): Promise<Verdict[]> {
-  const name = backupOf(cronJob)?.persistentVolumeClaim;
-  if (name === undefined) return [];
-  const ref = namespacedRef("v1", "PersistentVolumeClaim", name);
-  const claim = await runtime.get<V1PersistentVolumeClaim>(ref);
-  if (claim && !claim.metadata.deletionTimestamp && claim.status?.phase !== "Lost") return [];
-  const detail = "it is being deleted or lost, and all snapshots with it";
-  return [{ subject: describeRef(ref), state: "degraded", detail, remedy: "Run plan, which says how to go on." }];
-}
-
-async function checkBackup({ cluster, isListed, now }: Examination): Promise<Verdict[]> {
-  const live = await cluster("runtime").get<V1CronJob>(BACKUP);
-  if (!live && !isListed(BACKUP)) return [];
-  const store = await checkBackupClaim(cluster("runtime"), live);
-  if (store.length > 0) return store;
-  const { evidence, ...check } = backupCheck(live, now);
-  // Here the remedy has a line of its own.
-  const readiness = judge({ ...check, evidence: evidence && { ...evidence, remedy: undefined } }, now);
-  const subject = describeRef(BACKUP);
-  if (readiness.state === "ready") return [{ subject, state: "ok", detail: check.detail }];
-  const remedy = !live || live.spec?.suspend ? "Run reconcile to repair it." : BACKUP_REMEDY;
-  return [{ subject, state: "degraded", detail: readiness.reason, remedy }];
-}
-
 /** Checks etcd's pods, and asks each member. Dangers to the data come first, because they may be why the pods fail. */
 export async function checkDeployedEtcd(examination: Examination): Promise<Verdict[]> {
   const { cluster, checkWorkload, now } = examination;
@@ -88,7 +61,7 @@ export async function checkDeployedEtcd(examination: Examination): Promise<Verdi
   const [view, pods, backup] = await Promise.all([
     viewOf(runtime, objects).catch(messageOf),
     checkWorkload(runtimeRef(STATEFUL_SET)),
-    checkBackup(examination),
+    diagnoseBackups(examination),
   ]);
   const expired = expiredIn(objects.client, now);
   const halfDone = halfDoneProblem(objects.bootstrap);

@@ -5,7 +5,7 @@ export { ownerIdOf } from "./backup/owner.ts";
 export { DEFAULT_BACKUP } from "./backup/settings.ts";
 export { writeRules } from "./backup/rules.ts";
 export { assessEtcd, decideEtcd, jobContextOf, type EtcdAssessment, type EtcdDecision } from "./decide.ts";
-export { etcdObjectsToPurge } from "./deletion.ts";
+export { etcdObjectsToPurge, leftoverJobRemovals } from "./deletion.ts";
 export { checkDeployedEtcd } from "./diagnosis.ts";
 export type { AgentContext, AgentKeys } from "./jobs/agent-pod.ts";
 export { AGENT_PERMISSIONS, agentEffects, AgentFailure, runAgent, runAgentJob } from "./jobs/agent.ts";
@@ -17,4 +17,4 @@ export { describeTarget, importOf, type RestoreRequest } from "./restore/request
 export { readEtcdSettings, type EtcdSettings, type Store } from "./settings.ts";
 export { etcdStageAt, type EtcdStage } from "./stage.ts";
 export { finalEtcdState, type EtcdState, type RestoreOutcome } from "./state.ts";
-export { storeCheckAfterRepair, storeCheckTask, type StoreCheckInputs } from "./store-check.ts";
+export { storeCheckAfterRepair, storeCheckTask } from "./store-check.ts";

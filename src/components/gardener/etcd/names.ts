@@ -51,14 +51,19 @@ export const STATEFUL_SET = namespacedRef("apps/v1", "StatefulSet", ETCD);
 /** Tells a member without data which cluster to join. `delete` keeps it, and a change of it restarts no pod. */
 export const BOOTSTRAP = configMapRef(NAMESPACE, `${ETCD}-bootstrap`);
 export const BACKUP = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-backup"));
+/** The Job with which a run tests the backup. */
+export const TEST_BACKUP = `${BACKUP.name}-now`;
 export const VERIFY = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-verify"));
 export const SHIPPER = namespacedRef("apps/v1", "Deployment", gardenObjectName("etcd-shipper"));
+/** The shipper serves its status on the pod's loopback address, where only a port-forward reaches it. */
+export const SHIPPER_PORT = 2390;
 export const DEFRAG = namespacedRef("batch/v1", "CronJob", gardenObjectName("etcd-defrag"));
 
-/**
- * An annotation on the backup CronJob: a digest of the settings and the encryption key of the last test backup that
- * succeeded.
- */
+/** An annotation on the backup CronJob: its `StoredBackup`, as JSON. It outlives a state that is lost or put back. */
+export const SETTINGS_MARK = "groundwork/backup";
+/** An annotation on the Secrets of the backup and of the shipper: a digest of the last settings that have worked. */
+export const PROVEN_MARK = "groundwork/settings-proven";
+/** An annotation on the backup CronJob: a digest of its spec and of the encryption key at the last good test backup. */
 export const TESTED_MARK = "groundwork/backup-proven";
 /**
  * An annotation on a claim: `member` once it has held the data of a voting member, `spare` after a restore has emptied
@@ -73,6 +78,3 @@ export const RESTORES_MARK = "groundwork/etcd-restores";
 export const RESTORING_MARK = "groundwork/etcd-restoring";
 /** An annotation on a claim whose volume may hold a folder of an unfinished restore: that restore's token. */
 export const PREPARING_MARK = "groundwork/etcd-preparing";
-
-/** The container of a backup Job that fails if the store belongs to another installation. */
-export const OWNER_STEP = "owner";

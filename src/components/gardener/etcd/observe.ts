@@ -1,11 +1,13 @@
-import type { V1CronJob } from "@kubernetes/client-node";
+import type { V1CronJob, V1Job } from "@kubernetes/client-node";
 import { readNamedSecret } from "../../../imports/index.ts";
 import { allNamed, secretRef, secretText, type ClusterReader, type Live } from "../../../kube/index.ts";
 import { isListed, type ObserveContext } from "../../../operation/index.ts";
 import { gardenField, NAMESPACE, namespacedRef, runtimeRef } from "../common/names.ts";
 import { refuseForeignWorkload } from "../common/ownership.ts";
 import { readSecrets, referencedSecret, type LiveSecrets, type ReferencedSecret } from "../common/secrets.ts";
+import { observeBackups, type LiveBackups } from "./backup/observe.ts";
 import { DEFAULT_BACKUP, typeVariable } from "./backup/settings.ts";
+import { listLeftoverJobs } from "./jobs/leftovers.ts";
 import { readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "./members/view.ts";
 import { BACKUP, ETCD_SECRETS } from "./names.ts";
 import { restoresInData } from "./restore/record.ts";
@@ -18,6 +20,8 @@ export interface LiveEtcd extends EtcdObjects {
   /** The stores' Secrets. */
   referenced: ReferencedSecret[];
   backup: Live<V1CronJob> | undefined;
+  backups: LiveBackups;
+  leftoverJobs: Live<V1Job>[];
   /** Whether the inventory has the backup CronJob. Undefined if the inventory is empty. */
   listsBackup: boolean | undefined;
   /** The names of the stores' claims that exist. */
@@ -63,14 +67,19 @@ export async function observeEtcd(settings: EtcdSettings, context: ObserveContex
     secrets: readSecrets(runtime, ETCD_SECRETS),
     referenced: observeStoreSecrets(settings, context),
     backup: runtime.get<V1CronJob>(BACKUP),
+    leftoverJobs: listLeftoverJobs(runtime),
     storeClaims: existingStoreClaims(settings, runtime),
   });
   refuseForeignWorkload(objects.statefulSet);
-  const view = await viewOf(runtime, objects);
+  const { view, backups } = await allNamed({
+    view: viewOf(runtime, objects),
+    backups: observeBackups(runtime, found.backup),
+  });
   return {
     ...objects,
     ...found,
     view,
+    backups,
     listsBackup: inventory.length > 0 ? isListed(inventory, runtimeRef(BACKUP)) : undefined,
     restores: await restoresInData(runtime, { ...objects, view }),
   };

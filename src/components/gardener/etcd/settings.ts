@@ -31,6 +31,8 @@ export interface EtcdSettings extends ContainerSettings {
   recipients: readonly string[];
   /** Set by the command `restore`, which gives up data only on a confirmation. `point` is where the target lies. */
   restoreToConfirm?: { point?: Point };
+  /** The user runs the kube-apiserver, so its encryption keys are not known. */
+  foreignKubeApiServer: boolean;
 }
 
 const LARGEST_DEFAULT_QUOTA = 8 * 2 ** 30;
@@ -89,5 +91,6 @@ export function readEtcdSettings(input: Input<Imports>, block: EtcdBlock): EtcdS
     rclone: readGardenImage(input, "rclone"),
     node: readGardenImage(input, "node"),
     recipients: imports.sealing?.recipients ?? [],
+    foreignKubeApiServer: imports.virtualGarden.kubeAPIServer === undefined,
   };
 }

@@ -1,6 +1,6 @@
 // What etcd contributes to one stage of a run.
 import type { Exports } from "../../../../schemas/gardener/types.ts";
-import type { ObjectRef } from "../../../kube/index.ts";
+import { digestOf, type ObjectRef } from "../../../kube/index.ts";
 import { unlessEmpty } from "../../../manifests/index.ts";
 import { inRuntime } from "../../../operation/index.ts";
 import { chainStepsAt, storedChainsAt, type StoredChains } from "../common/chains.ts";
@@ -8,9 +8,10 @@ import { sharedWave, type NamedWave, type SharedWaveName } from "../common/waves
 import { etcdAccessAt } from "./access.ts";
 import { storedBackup } from "./backup/choice.ts";
 import type { GardenKeys } from "./backup/keys.ts";
+import { shipperWaves } from "./backup/shipper.ts";
 import { cronJobsWave, storeClaim, testSnapshotWaves, upgradeSnapshotWaves } from "./backup/waves.ts";
 import { jobContextOf, type EtcdDecision } from "./decide.ts";
-import type { JobContext } from "./jobs/steps.ts";
+import type { JobContext } from "./jobs/context.ts";
 import { withoutGrowth } from "./members/next-action.ts";
 import { bootstrapConfigMap, etcdSecrets, etcdServices, type EtcdMaterial } from "./members/objects.ts";
 import { recordedMembers } from "./members/view.ts";
@@ -23,7 +24,14 @@ import type { EtcdSettings } from "./settings.ts";
 import type { EtcdState } from "./state.ts";
 
 export type EtcdWaveName =
-  SharedWaveName | RestoreWaveName | FinishWaveName | "upgrade-snapshot" | "etcd" | "etcd-jobs" | "snapshot";
+  | SharedWaveName
+  | RestoreWaveName
+  | FinishWaveName
+  | "upgrade-snapshot"
+  | "etcd"
+  | "etcd-jobs"
+  | "snapshot"
+  | "shipper";
 type EtcdWave = NamedWave<EtcdWaveName, EtcdState>;
 
 /** What etcd needs to know of the other modules. */
@@ -105,6 +113,7 @@ function wavesAt(decision: EtcdDecision, index: number, inputs: EtcdInputs, jobs
     ...(inputs.isLastStage
       ? testSnapshotWaves(jobs, live, { encryption: inputs.encryption, isForced: restore !== undefined })
       : []),
+    ...shipperWaves(jobs, live.backups, digestOf(etcdAccessAt(decision, index))),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { READY, waiting, type Readiness } from "../../../kube/index.ts";
 import { unknown, type Check } from "../../../operation/index.ts";
 import { namespacedRef, runtimeRef } from "../common/names.ts";
-import { backupCheck } from "./backup/age.ts";
+import { backupChecks } from "./backup/status.ts";
 import { corruptionOf, describeCorruption } from "./members/corruption.ts";
 import { unhealthyReason } from "./members/next-action.ts";
 import { volumeProblem } from "./members/remedies.ts";
@@ -60,11 +60,16 @@ export function etcdChecks(
   now: Date,
   restoring?: string,
 ): Check[] {
-  const { view, backup } = live;
+  const { view } = live;
+  const { backup } = given;
+  const expected = {
+    continuous: backup?.continuous === true && backup.remote !== undefined,
+    verified: typeof backup?.verifySchedule === "string",
+  };
   return [
     ...restoreChecks(live, restoring),
     ...memberChecks(view, quotaBytes),
     ...dataChecks(view),
-    ...(given.backup ? [backupCheck(backup, now)] : []),
+    ...(backup ? backupChecks(expected, live.backup, live.backups, now) : []),
   ];
 }

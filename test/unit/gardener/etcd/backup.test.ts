@@ -2,11 +2,10 @@ import { expect } from "chai";
 import { starter } from "../../../../src/components/gardener/starter.ts";
 import { backupOf, chooseBackup } from "../../../../src/components/gardener/etcd/backup/choice.ts";
 import { hasUnexportedKeys, withKeysOf } from "../../../../src/components/gardener/keys/exported-keys.ts";
-import { parseListing } from "../../../../src/components/gardener/etcd/backup/listing.ts";
 import { checkRestoredOwner } from "../../../../src/components/gardener/keys/restored.ts";
 import { foreignStoreReason } from "../../../../src/components/gardener/etcd/backup/owner.ts";
 import { describeStore } from "../../../../src/components/gardener/etcd/backup/store.ts";
-import { cronJobs } from "../../../../src/components/gardener/etcd/backup/jobs.ts";
+import { scheduledBackup } from "../../../../src/components/gardener/etcd/backup/jobs.ts";
 import { read, target } from "../inputs.ts";
 
 const timing = { schedule: "0 * * * *", retention: "168h" };
@@ -20,8 +19,8 @@ async function cronJobFor(backup) {
     gardenerAPIServer: {},
   };
   const { etcd } = (await read({}, { base })).settings;
-  const context = { etcd, version: "v3.6.14", owner: "a", keptFiles: [] };
-  return cronJobs(context).at(-1);
+  const context = { etcd, version: "v3.6.14", owner: "a", keptFiles: [], keys: {} };
+  return scheduledBackup(context, etcd.given.backup).cronJob;
 }
 
 describe("whose a backup store is", () => {
@@ -47,16 +46,6 @@ describe("whose a backup store is", () => {
       else expect(found).to.equal(undefined);
     });
   }
-
-  it("is never judged from a listing that is cut off or missing", () => {
-    const line = '{"Path":"latest.db","Name":"latest.db","Size":3,"ModTime":"2027-01-01T00:00:00Z","IsDir":false}';
-    expect(parseListing("")).to.equal(undefined);
-    expect(parseListing(`[\n${line},\n`)).to.equal(undefined);
-    expect(parseListing("[\n]\n")).to.deep.equal([]);
-    expect(parseListing(`NOTICE: something\n[\n${line}\n]\n`)).to.deep.equal([
-      { name: "latest.db", size: 3, modified: new Date("2027-01-01T00:00:00Z") },
-    ]);
-  });
 });
 
 describe("the exports under restoreFrom", () => {
@@ -159,8 +148,42 @@ describe("the choice of a backup store", () => {
       expect((await choose({ backup: remote("a"), ...situation })).adopts).to.equal(adopts));
   }
 
-  it("reads a path with a dollar sign back from the CronJob", async () =>
-    expect(backupOf(await cronJobFor(remote("a$(B)$$"))).remote).to.equal("store:a$(B)$$"));
+  it("reads the store of 0.2.0 from the steps of its CronJob", () => {
+    const pod = {
+      initContainers: [{ name: "prune", command: ["rclone", "delete", "--min-age=3600s", "store:a"] }],
+      containers: [{ command: ["rclone", "lsl", "store:a$$(B)$$$$"], envFrom: [{ secretRef: { name: "store" } }] }],
+    };
+    expect(backupOf({ metadata: {}, spec: { jobTemplate: { spec: { template: { spec: pod } } } } })).to.deep.equal({
+      remote: "store:a$(B)$$",
+      secretRef: { name: "store" },
+      retention: "3600s",
+    });
+  });
+
+  const all = { sealed: true, continuous: true, verifySchedule: "40 4 * * *" };
+  const none = { sealed: false, continuous: false, verifySchedule: false };
+  const features = [
+    ["a new garden", {}, all],
+    ["a new garden that turns them off", { backup: remote("a", none) }, none],
+    ["a garden that gets its first backups", { stored: ours(false) }, all],
+    ["a garden of 0.2.0", { stored: released, scheduled: remote("a") }, none],
+    ["a garden of 0.2.0 after delete", { stored: released }, none],
+    ["a garden of 0.2.0 in a new cluster", { restored: released }, none],
+    ["a garden that has them off", atA, none],
+    ["a forgotten overlay", { stored: ours(remote("a", all)), scheduled: remote("a", all) }, all],
+    ["the same with an older state", { stored: released, scheduled: remote("a", all) }, all],
+    ["the same in a new cluster", { restored: ours(remote("a", all)) }, all],
+    ["a move from a claim", { stored: ours({ ...claim("c"), ...all }) }, all],
+    [
+      "imports that turn one off",
+      { stored: ours(remote("a", all)), backup: remote("a", { sealed: false }) },
+      { ...all, sealed: false },
+    ],
+  ];
+  for (const [title, situation, expected] of features) {
+    it(`has ${JSON.stringify(expected)} for ${title}`, async () =>
+      expect((await choose({ backup: remote("a"), ...situation })).backup).to.include(expected));
+  }
 });
 
 describe("the keys of the backups", () => {

@@ -75,7 +75,7 @@ describe("the imports of a garden that Groundwork deploys", () => {
     ["etcd.storage", etcd({ storage: "25" })],
     ["etcd.backup", etcd({ backup: {} })],
     ["etcd.backup", etcd({ backup: { ...claim, remote: "store:bucket" } })],
-    ["etcd.backup.secretRef", etcd({ backup: { remote: "store:bucket" } })],
+    ["etcd.backup.credentials", etcd({ backup: { remote: "store:bucket" } })],
     ["etcd.backup.remote", etcd({ backup: { remote: "--config=x", secretRef: { name: "store" } } })],
     ["etcd.backup.bucketName", etcd({ backup: { bucketName: "former" } })],
     ["etcd.backup.schedule", etcd({ backup: { ...claim, schedule: "0 24 * * *" } })],

@@ -1,12 +1,14 @@
 // Chooses the backup store, and lists what a change of store would lose.
 import type { V1CronJob } from "@kubernetes/client-node";
 import { parseDuration } from "../../../../imports/index.ts";
+import type { Live } from "../../../../kube/index.ts";
 import type { Loss } from "../../../../operation/index.ts";
+import { SETTINGS_MARK } from "../names.ts";
 import type { LiveEtcd } from "../observe.ts";
 import type { Backup, EtcdSettings } from "../settings.ts";
 import type { EtcdState, StoredBackup } from "../state.ts";
 import { DEFAULT_BACKUP } from "./settings.ts";
-import { describeStore, isSamePlace, isSameStore } from "./store.ts";
+import { describeStore, isSamePlace, isSameStore, serverOf } from "./store.ts";
 
 export interface BackupHistory {
   stored: EtcdState | undefined;
@@ -23,9 +25,10 @@ export interface BackupChoice {
 }
 
 const FIELD = "virtualGarden.etcd.backup";
+const DEFAULT_VERIFY_SCHEDULE = "40 4 * * *";
 
-/** The store that a live CronJob writes to. It is read from the CronJob's last step, which lists the store. */
-export function backupOf(cronJob: Pick<V1CronJob, "spec"> | undefined): StoredBackup | undefined {
+/** A CronJob of 0.2.0 shows its store in its last step, which lists the store. */
+function backupInSteps(cronJob: Pick<V1CronJob, "spec"> | undefined): StoredBackup | undefined {
   const { containers = [], initContainers = [], volumes = [] } = cronJob?.spec?.jobTemplate.spec?.template.spec ?? {};
   const [list] = containers;
   const prune = initContainers.find(({ name }) => name === "prune");
@@ -37,10 +40,40 @@ export function backupOf(cronJob: Pick<V1CronJob, "spec"> | undefined): StoredBa
   return { remote: list.command?.at(-1)?.replaceAll("$$", "$"), secretRef, retention };
 }
 
+/** The settings of the live CronJob. */
+export function backupOf(cronJob: Live<V1CronJob> | undefined): StoredBackup | undefined {
+  const noted = cronJob?.metadata.annotations?.[SETTINGS_MARK];
+  return noted === undefined ? backupInSteps(cronJob) : (JSON.parse(noted) as StoredBackup);
+}
+
+/** What is off is left out, so that the state of an earlier release stays as it is. */
 export function storedBackup(backup: Backup | undefined): StoredBackup | false {
   if (!backup) return false;
-  const { persistentVolumeClaim, remote, secretRef, retention } = backup;
-  return { persistentVolumeClaim, remote, secretRef, retention };
+  const { persistentVolumeClaim, remote, secretRef, retention, sealed, continuous, verifySchedule } = backup;
+  return {
+    persistentVolumeClaim,
+    remote,
+    secretRef,
+    server: serverOf(backup),
+    retention,
+    ...(sealed && { sealed }),
+    ...(continuous && { continuous }),
+    ...(typeof verifySchedule === "string" && { verifySchedule }),
+  };
+}
+
+/**
+ * Fills in what the imports leave open: a garden's first backups get everything, and later ones stay as they are.
+ * `continuous` is a wish, which takes effect while the store is a remote.
+ */
+function withFeatures(backup: Backup, former: StoredBackup | undefined, isFirst: boolean): Backup {
+  const kept = isFirst ? { sealed: true, continuous: true, verifySchedule: DEFAULT_VERIFY_SCHEDULE } : former;
+  return {
+    ...backup,
+    sealed: backup.sealed ?? kept?.sealed ?? false,
+    continuous: backup.continuous ?? kept?.continuous ?? false,
+    verifySchedule: backup.verifySchedule ?? kept?.verifySchedule ?? false,
+  };
 }
 
 /**
@@ -88,7 +121,8 @@ export function chooseBackup(etcd: EtcdSettings, history: BackupHistory): Backup
   const former = backupOf(live.backup) ?? (before?.backup || undefined);
   const hadBackup = former !== undefined || (before?.backup === undefined && live.listsBackup === true);
   const byDefault = !etcd.backupOff && (hadBackup || !before) ? DEFAULT_BACKUP : undefined;
-  const backup = etcd.given.backup ?? byDefault;
+  const store = etcd.given.backup ?? byDefault;
+  const backup = store && withFeatures(store, former, !former && (!before || before.backup === false));
   const adopts = backup !== undefined && mayAdopt(backup, etcd, history);
 
   if (!former) {

@@ -1,71 +1,121 @@
+// The workloads that run without Groundwork: the backup, the verification, the shipper and the defragmentation.
 import type { V1CronJob, V1Job } from "@kubernetes/client-node";
-import type { Manifest } from "../../../../kube/index.ts";
-import { cronJob, when, type Container } from "../../../../manifests/index.ts";
-import { componentMetadata } from "../../common/names.ts";
+import type { Manifest, ObjectRef } from "../../../../kube/index.ts";
 import {
-  etcdctlStep,
-  jobOf,
-  pathIn,
-  rcloneStep,
-  SCRATCH,
-  SNAPSHOT,
-  snapshotStep,
-  type JobContext,
-} from "../jobs/steps.ts";
-import { BACKUP, DEFRAG, OWNER_STEP } from "../names.ts";
-import type { Backup, Store } from "../settings.ts";
-import { pruningSteps } from "./retention.ts";
-import { LATEST, OWNER_PREFIX, ownerMark, restoreMark, SNAPSHOT_PREFIX } from "./store.ts";
+  cronJob,
+  deployment,
+  HOST,
+  job,
+  nearTo,
+  secretVolume,
+  tolerate,
+  withWebhookSkipLabels,
+  type Deployment,
+  type Secret,
+} from "../../../../manifests/index.ts";
+import { imageAt } from "../../common/images.ts";
+import { componentLabels, componentMetadata, type GardenComponent } from "../../common/names.ts";
+import { gardenPod, programCommand } from "../../common/pods.ts";
+import { agentPod, ETCD_ENDPOINT, type AgentCall } from "../jobs/agent-pod.ts";
+import { agentJob } from "../jobs/agent.ts";
+import type { JobContext } from "../jobs/context.ts";
+import { BACKUP, DEFRAG, ETCD_CLIENT, SETTINGS_MARK, SHIPPER, SHIPPER_PORT, VERIFY } from "../names.ts";
+import type { Backup } from "../settings.ts";
+import { storedBackup } from "./choice.ts";
+import { backupCall, writeRules } from "./rules.ts";
+
+export interface Scheduled {
+  cronJob: Manifest<V1CronJob>;
+  /** The CronJob's Job, for a run that starts it at once. */
+  job: Manifest<V1Job>;
+  secret: Secret;
+}
+
+/** Without a deadline, a Job that hangs would block all later Jobs of its CronJob. */
+const DEADLINE_SECONDS = 45 * 60;
+/** `status` reads the agent's report from the pod's status, and so needs no log. */
+const REPORT_FILE = "/dev/termination-log";
+/** The API servers compact etcd every five minutes, which is also how long a pod stays on a dead node by default. */
+const LEAVES_DEAD_NODE = tolerate("NoExecute", ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"], 30);
+
+function scheduled(
+  jobs: JobContext,
+  call: AgentCall,
+  { ref, component, schedule }: { ref: ObjectRef; component: GardenComponent; schedule: string },
+): Scheduled {
+  // Only one node at a time can mount a claim, and a verification may overlap with a backup.
+  const other = componentLabels(component === "etcd-backup" ? "etcd-verify" : "etcd-backup");
+  const affinity = call.store.persistentVolumeClaim ? nearTo(other, { preferred: [HOST] }) : undefined;
+  const { pod, secret } = agentPod(jobs, call, { name: ref.name, component, affinity, reportFile: REPORT_FILE });
+  const once = agentJob(componentMetadata(component, ref.name), pod, { activeDeadlineSeconds: DEADLINE_SECONDS });
+  return { cronJob: cronJob(once, schedule.trim()), job: once, secret };
+}
+
+export function scheduledBackup(jobs: JobContext, backup: Backup): Scheduled {
+  const { schedule } = backup;
+  const made = scheduled(jobs, backupCall(jobs, backup), { ref: BACKUP, component: "etcd-backup", schedule });
+  const annotations = { [SETTINGS_MARK]: JSON.stringify(storedBackup(backup)) };
+  return { ...made, cronJob: { ...made.cronJob, metadata: { ...made.cronJob.metadata, annotations } } };
+}
+
+export function scheduledVerification(jobs: JobContext, backup: Backup, schedule: string): Scheduled {
+  const call: AgentCall = { task: "verify", store: backup, target: { kind: "latest" } };
+  return scheduled(jobs, call, { ref: VERIFY, component: "etcd-verify", schedule });
+}
+
+export function defragmentation({ etcd, version }: JobContext): Manifest<V1CronJob> {
+  const { url, tlsFolder } = ETCD_ENDPOINT;
+  const flags = {
+    endpoints: url,
+    cacert: `${tlsFolder}/ca.crt`,
+    cert: `${tlsFolder}/tls.crt`,
+    key: `${tlsFolder}/tls.key`,
+    "dial-timeout": "30s",
+    "command-timeout": "30m",
+  };
+  const container = {
+    name: "defrag",
+    image: imageAt(etcd.image, version),
+    command: [...programCommand("etcdctl", flags), "defrag", "--cluster"],
+    resources: { requests: { cpu: "50m", memory: "64Mi" } },
+    mounts: [{ path: tlsFolder, volume: secretVolume(ETCD_CLIENT) }],
+  };
+  const pod = gardenPod(etcd.pods, { containers: [container] });
+  const metadata = componentMetadata("etcd-defrag", DEFRAG.name);
+  return cronJob(job(metadata, pod, { activeDeadlineSeconds: DEADLINE_SECONDS }), "30 3 * * *");
+}
 
 /**
- * This step fails if the store lacks our owner mark, and holds another mark or a snapshot. rclone has no such test, so
- * the step compares those files with an empty folder.
+ * `clientChecksum` is that of etcd's client Secret. A kubelet takes minutes to update a mounted Secret, and a rotation
+ * is faster than that, so each of its steps gets a new pod.
  */
-function ownerStep(context: JobContext, store: Store): Container {
-  const others = [`${OWNER_PREFIX}*`, ...when(!context.storeUnmarked, LATEST, `${SNAPSHOT_PREFIX}*.db`)];
-  const filters = [`--exclude-if-present=${ownerMark(context.owner)}`, ...others.map((name) => `--include=/${name}`)];
-  return rcloneStep(context, OWNER_STEP, ["check", "--max-depth=1", ...filters, SCRATCH.path, pathIn(store)], store);
-}
-
-/** Every backup writes its marks anew, so that neither an emptied store nor a bucket's expiry rule loses them. */
-function markSteps(context: JobContext, store: Store): Container[] {
-  const { owner, lastRestore, storeUnmarked } = context;
-  const touch = (name: string, file: string) => rcloneStep(context, name, ["touch", pathIn(store, file)], store);
-  if (storeUnmarked) return [];
-  return [
-    touch("mark", ownerMark(owner)),
-    ...(lastRestore === undefined ? [] : [touch("note-restore", restoreMark(lastRestore))]),
-  ];
-}
-
-/** Puts the owner mark on a store that the run has found to be empty or this installation's. */
-export function markJob(context: JobContext, store: Store): Manifest<V1Job> {
-  return jobOf(context, "etcd-backup", `${BACKUP.name}-mark`, markSteps(context, store).slice(0, 1));
-}
-
-/**
- * The snapshot is named after the pod. A backup `beforeRestore` neither replaces `latest.db` nor prunes. The last step
- * logs all files of the store.
- */
-export function backupJob(context: JobContext, store: Backup, { beforeRestore = false } = {}): Manifest<V1Job> {
-  return jobOf(context, "etcd-backup", `${BACKUP.name}-${beforeRestore ? "before-restore" : "now"}`, [
-    ownerStep(context, store),
-    etcdctlStep(context, "save", ["snapshot", "save", SNAPSHOT]),
-    snapshotStep(context, "check", ["status", SNAPSHOT]),
-    ...markSteps(context, store),
-    rcloneStep(context, "upload", ["copyto", SNAPSHOT, pathIn(store, "$(POD_NAME).db")], store),
-    ...when(
-      !beforeRestore,
-      rcloneStep(context, "latest", ["copyto", "--ignore-times", SNAPSHOT, pathIn(store, LATEST)], store),
-      ...pruningSteps(context, store),
-    ),
-    rcloneStep(context, "list", ["lsl", "--max-depth=1", pathIn(store)], store),
-  ]);
-}
-
-export function cronJobs(context: JobContext): Manifest<V1CronJob>[] {
-  const { backup } = context.etcd.given;
-  const defrag = jobOf(context, "etcd-defrag", DEFRAG.name, [etcdctlStep(context, "defrag", ["defrag", "--cluster"])]);
-  const scheduled = backup && { ...backupJob(context, backup), metadata: componentMetadata("etcd-backup") };
-  return [cronJob(defrag, "30 3 * * *"), ...(scheduled ? [cronJob(scheduled, backup.schedule.trim())] : [])];
+export function shipper(
+  jobs: JobContext,
+  backup: Backup,
+  clientChecksum: string,
+): { deployment: Deployment; secret: Secret } {
+  const rules = writeRules(jobs, backup);
+  const call: AgentCall = { task: "ship", store: backup, rules, etcd: ETCD_ENDPOINT, port: SHIPPER_PORT };
+  const { tolerations = [] } = jobs.etcd.pods;
+  const { pod, secret } = agentPod(jobs, call, {
+    name: SHIPPER.name,
+    component: "etcd-shipper",
+    pod: {
+      annotations: {
+        "checksum/etcd-client": clientChecksum,
+        "cluster-autoscaler.kubernetes.io/safe-to-evict": "true",
+      },
+      tolerations: [...tolerations, ...LEAVES_DEAD_NODE],
+    },
+  });
+  const workload = deployment({
+    metadata: componentMetadata("etcd-shipper", SHIPPER.name),
+    matchLabels: componentLabels("etcd-shipper"),
+    replicas: 1,
+    // Two shippers may write at once. So the old pod goes on until the new one runs.
+    strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+    revisionHistoryLimit: 1,
+    pod,
+  });
+  return { deployment: withWebhookSkipLabels(workload), secret };
 }

@@ -1,6 +1,7 @@
 // Who owns a store. An installation is identified by its keys, because two installations can share an `identity`.
+import { foreignStore, ownerMark } from "../../../../backup-agent/index.ts";
 import type { Store } from "../settings.ts";
-import { describeStore, isBackupFile, OWNER_PREFIX, ownerMark } from "./store.ts";
+import { describeStore } from "./store.ts";
 
 export interface StoreUser {
   owner: string;
@@ -11,8 +12,8 @@ export interface StoreUser {
 }
 
 const HOW_TO_GET_IT_BACK =
-  "To get that garden back, paste its last exports under restoreFrom, and name a snapshot in " +
-  "virtualGarden.etcd.restore, as docs/recovery.md describes.";
+  "To get that garden back, run groundwork restore --to latest with --age-identity, or with its last exports in " +
+  "--restore-from or restoreFrom, as docs/recovery.md describes.";
 
 /**
  * The fingerprint of the first certificate that the installation made. Rotations only add to `known`, and exports hold
@@ -24,21 +25,16 @@ export function ownerIdOf({ known }: { known: readonly string[] }): string {
 
 /** Why this installation may not use a store with these files. Undefined if it may. */
 export function foreignStoreReason(store: Store, files: readonly string[], user: StoreUser): string | undefined {
+  const foreign = foreignStore(files, user.owner, user.adopts);
+  if (!foreign) return undefined;
   const own = ownerMark(user.owner);
-  if (files.includes(own)) return undefined;
-  const other = files.find((name) => name.startsWith(OWNER_PREFIX));
-  if (other === undefined && (user.adopts || !files.some(isBackupFile))) return undefined;
-
-  const found = other
-    ? `belongs to another installation, as its file ${other} says`
-    : "holds snapshots, and nothing shows that they are this installation's";
-  const fault = `The backup store (${describeStore(store)}) ${found}. Nothing was changed.`;
+  const fault = `The backup store (${describeStore(store)}) ${foreign.finding}. Nothing was changed.`;
   const elsewhere = store.remote ? "an empty folder" : "another claim";
   if (!user.exists) {
     const anew = `To start a new garden, name ${elsewhere} in virtualGarden.etcd.backup.`;
     return `${fault} This run would install an empty garden with new keys.\n${HOW_TO_GET_IT_BACK}\n${anew}`;
   }
-  const step = other ? `rename that file to ${own}` : `put an empty file named ${own} beside them`;
+  const step = foreign.mark ? `rename that file to ${own}` : `put an empty file named ${own} beside them`;
   return (
     `${fault}\nCheck that the imports name this garden's own store, or name ${elsewhere}. ` +
     `If you are sure that the snapshots are this garden's, ${step}.`

@@ -1,7 +1,7 @@
 import type { WriteRules } from "../../../../backup-agent/index.ts";
 import { parseDuration } from "../../../../imports/index.ts";
 import { ETCD_ENDPOINT, type AgentCall } from "../jobs/agent-pod.ts";
-import type { JobContext } from "../jobs/steps.ts";
+import type { JobContext } from "../jobs/context.ts";
 import type { Backup } from "../settings.ts";
 import { restoreMark } from "./store.ts";
 

@@ -1,32 +1,14 @@
-// Where backups go, and the files that Groundwork keeps there. Their names are a stored format.
+// Where backups go, and how two stores are told apart.
+import { RESTORE_PREFIX } from "../../../../backup-agent/index.ts";
 import { digestOf } from "../../../../kube/index.ts";
-import { BACKUP } from "../names.ts";
 import type { Store } from "../settings.ts";
+import { variablePrefix } from "./settings.ts";
 
-export const LATEST = "latest.db";
-/** A snapshot file is named after the pod that took it. */
-export const SNAPSHOT_PREFIX = `${BACKUP.name}-`;
-export const CHECKED_PREFIX = "restored-";
-export const OWNER_PREFIX = "groundwork-owner-";
-
-/** The name of the empty file that says which installation owns the store. */
-export function ownerMark(owner: string): string {
-  return OWNER_PREFIX + owner;
-}
+const ADDRESS = /_(TYPE|ENDPOINT|ACCOUNT|HOST|PORT|URL|REMOTE)$/;
 
 /** The name of the empty file that says that this restore is finished. */
 export function restoreMark(id: string): string {
-  return `groundwork-restore-${digestOf(id)}`;
-}
-
-/** The copy of a snapshot that has passed the trial of this restore. */
-export function checkedCopy({ id, snapshot }: { id: string; snapshot: string }): string {
-  return `${CHECKED_PREFIX}${digestOf([id, snapshot]).slice(0, 12)}.db`;
-}
-
-/** Whether a backup could replace or prune this file. */
-export function isBackupFile(name: string): boolean {
-  return name === LATEST || (name.startsWith(SNAPSHOT_PREFIX) && name.endsWith(".db"));
+  return RESTORE_PREFIX + digestOf(id);
 }
 
 export function describeStore({ persistentVolumeClaim: claim, remote }: Store): string {
@@ -37,7 +19,15 @@ export function isSamePlace(one: Store, other: Store): boolean {
   return describeStore(one) === describeStore(other);
 }
 
-/** Also compares the Secrets, because with another Secret the same path may be on another server. */
+/** A digest of the `credentials` that say where the remote is. A new key for the same server does not change it. */
+export function serverOf(store: Store & { server?: string }): string | undefined {
+  if (!store.credentials) return store.server;
+  const prefix = variablePrefix(store);
+  const entries = Object.entries(store.credentials).filter(([name]) => name.startsWith(prefix) && ADDRESS.test(name));
+  return digestOf(Object.fromEntries(entries.map(([name, value]) => [name, value.trim()])));
+}
+
+/** With other settings, the same path may be on another server. */
 export function isSameStore(one: Store, other: Store): boolean {
-  return isSamePlace(one, other) && one.secretRef?.name === other.secretRef?.name;
+  return isSamePlace(one, other) && one.secretRef?.name === other.secretRef?.name && serverOf(one) === serverOf(other);
 }

@@ -1,47 +1,27 @@
-import type { V1CronJob, V1Job } from "@kubernetes/client-node";
-import { digestOf, READY, waiting, type Live, type Manifest } from "../../../../kube/index.ts";
+import type { V1CronJob } from "@kubernetes/client-node";
+import { digestOf, READY, waiting, type Live } from "../../../../kube/index.ts";
 import { ownedBy, ownerReference } from "../../../../manifests/index.ts";
-import { inRuntime, type Desired, type Effect, type Task } from "../../../../operation/index.ts";
+import { inRuntime, type Desired, type Task, type TaskContext } from "../../../../operation/index.ts";
 import { runtimeRef } from "../../common/names.ts";
 import { stopUntilRolledOut, type NamedWave } from "../../common/waves.ts";
-import { JOB_PERMISSIONS, jobEffects, JobFailure, runJob } from "../jobs/run.ts";
-import type { JobContext } from "../jobs/steps.ts";
+import { AGENT_PERMISSIONS, agentEffects, AgentFailure, runAgent, runAgentJob } from "../jobs/agent.ts";
+import { jobEffects } from "../jobs/run.ts";
+import type { JobContext } from "../jobs/context.ts";
 import { claimSpec, volumeClaim } from "../members/objects.ts";
-import { BACKUP, OWNER_STEP, TESTED_MARK } from "../names.ts";
+import { BACKUP, TEST_BACKUP, TESTED_MARK } from "../names.ts";
 import type { LiveEtcd } from "../observe.ts";
 import type { EtcdSettings } from "../settings.ts";
-import { backupJob, cronJobs } from "./jobs.ts";
+import { isNewerThanBackup } from "./status.ts";
+import { defragmentation, scheduledBackup, scheduledVerification, type Scheduled } from "./jobs.ts";
+import { proofOf } from "./proof.ts";
+import { backupCall } from "./rules.ts";
 
 const STATUS_MS = 30_000;
 
-const NOT_OUR_STORE =
-  "The backup store cannot be read, or it holds files that are not marked as this installation's. " +
-  'Nothing was written to it. See "Whose store it is" in docs/etcd-backups.md.';
-
-/**
- * Takes a snapshot now, in a Job that the CronJob owns. After success, `testedDigest` is noted on the CronJob.
- * Settings that have never worked therefore fail every run, and not only the first.
- */
-function backupTask(title: string, job: Manifest<V1Job>, testedDigest?: string): Task<unknown> {
-  const noted: Effect = { ...runtimeRef(BACKUP), action: "change", detail: "note that a backup has worked" };
-  return {
-    title,
-    effects: [...jobEffects(job, "take a snapshot"), ...(testedDigest === undefined ? [] : [noted])],
-    needs: JOB_PERMISSIONS,
-    run: async (context) => {
-      const schedule = context.live.get<V1CronJob>("runtime", BACKUP);
-      const owner = schedule && { ...ownerReference(schedule, { controller: true }), blockOwnerDeletion: false };
-      await runJob(context, ownedBy(job, owner)).catch((cause: unknown) => {
-        if (!(cause instanceof JobFailure) || cause.step !== OWNER_STEP) throw cause;
-        throw new Error(`${NOT_OUR_STORE} ${cause.message}`, { cause });
-      });
-      if (!schedule || testedDigest === undefined) return;
-      const isNoted = (live: Live) =>
-        (live as Live<V1CronJob>).status?.lastSuccessfulTime ? READY : waiting("no backup is noted yet");
-      await context.write("runtime").patch(schedule, { metadata: { annotations: { [TESTED_MARK]: testedDigest } } });
-      await context.waitFor(runtimeRef(BACKUP), isNoted, STATUS_MS);
-    },
-  };
+function explainFailure(cause: unknown): never {
+  if (!(cause instanceof AgentFailure)) throw cause;
+  const hint = cause.code === "foreign-store" ? ' See "Whose store it is" in docs/etcd-backups.md.' : "";
+  throw new Error(`The backup has failed. ${cause.message}${hint}`, { cause });
 }
 
 /** The claim of the store, if the store is a claim. It may stay unbound until the first backup runs. */
@@ -52,19 +32,57 @@ export function storeClaim(etcd: EtcdSettings): Desired[] {
     : [];
 }
 
+/** The live CronJob may be of an earlier release, or have other settings, so this Job does not depend on it. */
 export function upgradeSnapshotWaves(jobs: JobContext): NamedWave<"upgrade-snapshot">[] {
   const { backup } = jobs.etcd.given;
   if (!backup) return [];
-  const task = backupTask("Take a snapshot before the upgrade", backupJob(jobs, backup));
+  const options = { name: `${BACKUP.name}-before-upgrade` };
+  const task: Task<unknown> = {
+    title: "Take a snapshot before the upgrade",
+    effects: agentEffects("backup", "take a snapshot", options),
+    needs: AGENT_PERMISSIONS,
+    run: async (context) => {
+      const { warnings } = await runAgent(context, jobs, backupCall(jobs, backup), options).catch(explainFailure);
+      for (const warning of warnings) context.warn(warning);
+    },
+  };
   return [{ name: "upgrade-snapshot", title: "Backup", task }];
 }
 
 export function cronJobsWave(jobs: JobContext): NamedWave<"etcd-jobs"> {
-  const objects = cronJobs(jobs).map((object) => inRuntime(object));
-  return { name: "etcd-jobs", title: "Backup and defragmentation", objects };
+  const { backup } = jobs.etcd.given;
+  const scheduled = [
+    ...(backup ? [scheduledBackup(jobs, backup)] : []),
+    ...(backup && typeof backup.verifySchedule === "string"
+      ? [scheduledVerification(jobs, backup, backup.verifySchedule)]
+      : []),
+  ];
+  const objects = [defragmentation(jobs), ...scheduled.flatMap(({ secret, cronJob }) => [secret, cronJob])];
+  return {
+    name: "etcd-jobs",
+    title: "Backup and defragmentation",
+    objects: objects.map((object) => inRuntime(object)),
+  };
 }
 
-/** A snapshot is due to test new backup settings or a new claim, and to give a new encryption key its first backup. */
+/** Starts the CronJob's Job as a child of the CronJob, so that it counts as a backup. Then notes `digest` there. */
+async function takeTestSnapshot(task: TaskContext<unknown>, { job }: Scheduled, digest: string): Promise<void> {
+  const schedule = task.live.get<V1CronJob>("runtime", BACKUP);
+  const owner = schedule && { ...ownerReference(schedule, { controller: true }), blockOwnerDeletion: false };
+  const { warnings } = await runAgentJob<"backup">(task, ownedBy(job, owner)).catch(explainFailure);
+  for (const warning of warnings) task.warn(warning);
+  if (!schedule) return;
+  const before = String(schedule.status?.lastSuccessfulTime);
+  const isNoted = (live: Live) =>
+    String((live as Live<V1CronJob>).status?.lastSuccessfulTime) === before ? waiting("no backup is noted yet") : READY;
+  await task.write("runtime").patch(schedule, { metadata: { annotations: { [TESTED_MARK]: digest } } });
+  await task.waitFor(runtimeRef(BACKUP), isNoted, STATUS_MS);
+}
+
+/**
+ * A snapshot is due to test a changed CronJob or a new claim, to give a new encryption key its first backup, and until
+ * such a snapshot has succeeded.
+ */
 export function testSnapshotWaves(
   jobs: JobContext,
   live: LiveEtcd,
@@ -72,11 +90,27 @@ export function testSnapshotWaves(
 ): NamedWave<"snapshot">[] {
   const { backup } = jobs.etcd.given;
   if (!backup) return [];
-  const digest = digestOf([cronJobs(jobs), encryption]);
-  const isTested = live.backup?.metadata.annotations?.[TESTED_MARK] === digest;
-  const claim = backup.persistentVolumeClaim;
-  const isNewClaim = claim !== undefined && !live.storeClaims.includes(claim);
+  const made = scheduledBackup(jobs, backup);
+  const test = { ...made, job: { ...made.job, metadata: { ...made.job.metadata, name: TEST_BACKUP } } };
+  const proof = proofOf(jobs, backup, BACKUP, live.backups.secrets[BACKUP.name]);
+  const digest = digestOf([made.cronJob.spec, encryption]);
+  const { lastBackup, claim } = live.backups;
+  const hasFailed = lastBackup?.job === TEST_BACKUP && lastBackup.failure !== undefined;
+  const isTested = proof.isGiven && live.backup?.metadata.annotations?.[TESTED_MARK] === digest && !hasFailed;
+  const isNewClaim = backup.persistentVolumeClaim !== undefined && (!claim || isNewerThanBackup(claim, live.backup));
   if (isTested && !isNewClaim && !isForced) return [];
-  const task = backupTask("Take a snapshot", backupJob(jobs, backup), digest);
+  const task: Task<unknown> = {
+    title: "Take a snapshot",
+    effects: [
+      ...jobEffects(test.job, "take a snapshot"),
+      { ...runtimeRef(BACKUP), action: "change", detail: "note that a backup has worked" },
+      ...proof.effects,
+    ],
+    needs: AGENT_PERMISSIONS,
+    run: async (context) => {
+      const warning = "This run has taken no snapshot, and the next run tries again.";
+      await proof.attempt(context, warning, () => takeTestSnapshot(context, test, digest));
+    },
+  };
   return [{ name: "snapshot", title: "Snapshot", noWait: stopUntilRolledOut(task.title), task }];
 }

@@ -1,17 +1,18 @@
 // The pod of the backup agent, and the Secret that brings the agent's script, its keys and the store's credentials.
 import type { V1Affinity } from "@kubernetes/client-node";
+import gte from "semver/functions/gte.js";
 import {
+  agentScript,
   REQUEST_VARIABLE,
   SECRET_FILES,
   type AgentTasks,
   type EncryptionKey,
   type EtcdEndpoint,
   type TaskName,
-} from "../../../../backup-agent/protocol.ts";
+} from "../../../../backup-agent/index.ts";
 import { formatImage } from "../../../../imports/index.ts";
 import {
   literalEnv,
-  mount,
   scratchMount,
   secret,
   secretVolume,
@@ -22,7 +23,7 @@ import {
   type Secret,
 } from "../../../../manifests/index.ts";
 import { imageAt } from "../../common/images.ts";
-import { componentMetadata, type GardenComponent } from "../../common/names.ts";
+import { componentMetadata, SEALED_EXPORTS, type GardenComponent } from "../../common/names.ts";
 import { gardenPod } from "../../common/pods.ts";
 import { ETCD_CLIENT, ETCD_URL } from "../names.ts";
 import type { EtcdSettings, Store } from "../settings.ts";
@@ -31,6 +32,7 @@ import { storeAccess, storePath, storeSecretValues } from "./store-access.ts";
 /** A pod gets only the part that its task needs. See `SECRET_FILES`. */
 export interface AgentKeys {
   recipients?: readonly string[];
+  /** Without it, a pod that writes to the store gets the text that the cluster holds, if there is one. */
   sealedExports?: string;
   identities?: readonly string[];
   encryptionKeys?: readonly EncryptionKey[];
@@ -56,6 +58,8 @@ export interface AgentPodOptions {
   etcdPrograms?: readonly string[];
   /** Whether the pod gets the private age keys and the encryption keys. Default: for `verify` and `prepare`. */
   privateKeys?: boolean;
+  /** See `AgentRequest.reportFile`. */
+  reportFile?: string;
   /** Further fields of the pod and of the agent's container. */
   pod?: Partial<Pod>;
   container?: Partial<Container>;
@@ -70,21 +74,35 @@ const SECRETS = "/agent";
 const SCRIPT = "agent.mjs";
 const PROGRAMS = "/usr/local/bin";
 const RESOURCES = { requests: { cpu: "50m", memory: "128Mi" } };
-/** etcd 3.4 has no etcdutl, and rclone copies those programs that it finds. */
-const ETCD_PROGRAMS: Partial<Record<TaskName, readonly string[]>> = {
-  backup: ["etcdctl", "etcdutl"],
-  ship: ["etcdctl", "etcdutl"],
-  verify: ["etcd", "etcdctl", "etcdutl"],
-  prepare: ["etcd", "etcdctl", "etcdutl"],
-};
+
+function restores({ task }: AgentCall): boolean {
+  return task === "verify" || task === "prepare";
+}
+
+function programsFor(call: AgentCall, version: string): string[] {
+  const snapshotTool = gte(version, "3.5.0") ? "etcdutl" : "etcdctl";
+  return restores(call) ? ["etcd", snapshotTool] : when("etcd" in call, snapshotTool);
+}
+
+function writes(call: AgentCall): boolean {
+  return "rules" in call;
+}
+
+function secretsMount(source: Secret, call: AgentCall): Mount {
+  const file = SECRET_FILES.sealedExports;
+  const kept = { secret: { name: SEALED_EXPORTS.name, optional: true, items: [{ key: file, path: file }] } };
+  const exports = when(writes(call) && source.data?.[file] === undefined, kept);
+  const sources = [{ secret: { name: source.metadata.name } }, ...exports];
+  return { path: SECRETS, source, volume: { name: "agent", projected: { sources } } };
+}
 
 function secretValues({ keys }: AgentContext, call: AgentCall, options: AgentPodOptions) {
-  const { privateKeys = call.task === "verify" || call.task === "prepare" } = options;
+  const { privateKeys = restores(call) } = options;
   const lines = (list: readonly string[] = []) => list.map((line) => `${line}\n`).join("") || undefined;
   return {
     ...storeSecretValues(call.store),
-    [SCRIPT]: "",
-    ...("rules" in call && {
+    [SCRIPT]: agentScript(),
+    ...(writes(call) && {
       [SECRET_FILES.recipients]: lines(keys.recipients),
       [SECRET_FILES.sealedExports]: keys.sealedExports,
     }),
@@ -125,23 +143,24 @@ export function agentPod(
   call: AgentCall,
   { name, component, ...options }: AgentPodOptions & { name: string; component: GardenComponent },
 ): { pod: Pod; secret: Secret } {
-  const { etcdPrograms = ETCD_PROGRAMS[call.task] ?? [], mounts = [], affinity } = options;
+  const { etcdPrograms = programsFor(call, context.version), mounts = [], affinity, reportFile } = options;
   const files = secret(componentMetadata(component, name), secretValues(context, call, options));
-  const access = storeAccess(call.store, { name, folder: SECRETS });
+  const access = storeAccess(call.store, { name, folder: SECRETS }, writes(call));
   const folders = { tools: TOOLS.path, scratch: SCRATCH.path, secrets: SECRETS };
-  const request = JSON.stringify({ ...call, store: storePath(call.store), folders });
+  const foreignKubeApiServer = (restores(call) && context.etcd.foreignKubeApiServer) || undefined;
+  const request = JSON.stringify({ ...call, foreignKubeApiServer, store: storePath(call.store), folders, reportFile });
   const agent: Container = {
     name: AGENT_CONTAINER,
     image: formatImage(context.etcd.node),
     // Node's images keep the program in different places, and all start it from their entry point.
     args: [`${SECRETS}/${SCRIPT}`],
-    env: [...literalEnv({ HOME: SCRATCH.path, [REQUEST_VARIABLE]: request }), ...access.env],
+    env: [...literalEnv({ [REQUEST_VARIABLE]: request }), ...access.env],
     envFrom: access.envFrom,
     resources: RESOURCES,
     mounts: [
       { ...TOOLS, writable: false },
       SCRATCH,
-      mount(files, SECRETS, { volume: "agent" }),
+      secretsMount(files, call),
       ...when("etcd" in call, { path: ETCD_ENDPOINT.tlsFolder, volume: secretVolume(ETCD_CLIENT) }),
       ...access.mounts,
       ...mounts,

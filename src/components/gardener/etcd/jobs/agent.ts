@@ -26,7 +26,7 @@ import {
 } from "../../common/names.ts";
 import { AGENT_CONTAINER, agentPod, type AgentCall, type AgentContext, type AgentPodOptions } from "./agent-pod.ts";
 import { AgentFailure, reportIn } from "./report.ts";
-import { JOB_PERMISSIONS, JobFailure, ONE_OFF_LABELS, removeJob, runJob } from "./run.ts";
+import { JOB_PERMISSIONS, JobFailure, ONE_OFF_LABEL, ONE_OFF_LABELS, removeJob, runJob } from "./run.ts";
 
 export { ETCD_ENDPOINT, type AgentCall, type AgentContext } from "./agent-pod.ts";
 export { AgentFailure };
@@ -126,7 +126,10 @@ export async function runAgent<Name extends TaskName>(
   const more = { priorityClassName: await priorityClassOf(task, context), ...options.pod };
   const { pod, secret } = agentPod(context, call as AgentCall, { ...options, name, component, pod: more });
   const common = componentMetadata(component, name);
-  const metadata = { ...common, labels: { ...common.labels, ...(!options.besideRuns && ONE_OFF_LABELS) } };
+  const metadata = {
+    ...common,
+    labels: { ...common.labels, ...(options.besideRuns ? { [ONE_OFF_LABEL]: "command" } : ONE_OFF_LABELS) },
+  };
   const manifest = agentJob(metadata, pod, {
     // The Job of a killed run ends when that run would have ended.
     activeDeadlineSeconds: Math.min(Math.ceil(task.remainingMs() / 1000) + 1, LONGEST_SECONDS),

@@ -17,8 +17,13 @@ import { NAMESPACE, namespacePermissions, runtimeRef } from "../../common/names.
 
 export const JOB_PERMISSIONS = namespacePermissions("batch", "jobs", "get", "list", "watch", "create", "delete");
 
-/** On a Job that serves one run, and has no purpose after it. */
-export const ONE_OFF_LABELS = { "groundwork/one-off": "true" };
+/** A pod on a node that is down never ends. No other node can mount its volumes meanwhile, so it does no harm. */
+const POD_END_MS = 120_000;
+
+/** A label on a Job that has no purpose after the command that has made it. */
+export const ONE_OFF_LABEL = "groundwork/one-off";
+/** For a run that holds the Lease. Whoever holds the Lease next deletes what is left of such Jobs. */
+export const ONE_OFF_LABELS = { [ONE_OFF_LABEL]: "run" };
 
 /** A Job has not completed. `step` is the container that has failed, if one has. */
 export class JobFailure extends Error {
@@ -99,12 +104,15 @@ export async function removeJob(
   companions: readonly KubeObject[] = [],
 ): Promise<void> {
   if (context.signal.aborted) return abandon(context, job);
-  await context.waitUntil({}, async () => {
+  let stays = false;
+  const patience = { ms: () => (stays ? Infinity : POD_END_MS) };
+  const reason = await context.waitUntil({ patience }, async () => {
     const found = await Promise.all([job, ...companions].map((object) => deleteIfPresent(context, object)));
-    const stays = found.includes(true) && (await exists(context, [job, ...companions]));
+    stays = found.includes(true) && (await exists(context, [job, ...companions]));
     const pods = await podsOf(context, job);
     return !stays && pods.every(hasEnded) ? undefined : `waiting for ${describeRef(refOf(job))} and its pods to end`;
   });
+  if (reason) context.warn(`A pod of ${describeRef(refOf(job))} does not end. Its node may be down.`);
 }
 
 /**

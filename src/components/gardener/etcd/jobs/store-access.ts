@@ -1,12 +1,12 @@
 // What a pod needs to reach a store.
 import type { V1EnvVar } from "@kubernetes/client-node";
+import { SECRET_FILES } from "../../../../backup-agent/index.ts";
 import { literalEnv, secretEnv, tokenVolume, when, type Container, type Mount } from "../../../../manifests/index.ts";
 import type { Store } from "../settings.ts";
 
 const STORE_MOUNT = "/backups";
 const TOKEN_MOUNT = "/identity";
 const TOKEN_VARIABLES = ["AWS_WEB_IDENTITY_TOKEN_FILE", "AZURE_FEDERATED_TOKEN_FILE"];
-const CA_FILE = "store-ca.crt";
 
 export function claimMount(name: string, claimName: string, path: string): Mount {
   return { path, writable: true, volume: { name, persistentVolumeClaim: { claimName } } };
@@ -26,18 +26,17 @@ export function storeSecretValues(store: Store): Record<string, string | undefin
     // A value that comes from a file ends in a line break, which no store accepts in a key.
     ...Object.fromEntries(Object.entries(credentials).map(([name, value]) => [name, value.trim()])),
     ...Object.fromEntries(Object.entries(credentialFiles).map(([name, content]) => [fileOf(name), content])),
-    [CA_FILE]: certificateAuthority,
+    [SECRET_FILES.storeCa]: certificateAuthority,
   };
 }
 
 function variablesOf(store: Store, secret: { name: string; folder: string }): V1EnvVar[] {
-  const { credentials = {}, credentialFiles = {}, certificateAuthority, workloadIdentity } = store;
+  const { credentials = {}, credentialFiles = {}, workloadIdentity } = store;
   const paths: [string, string][] = [
     ...when(workloadIdentity?.audience, ...TOKEN_VARIABLES).map((name): [string, string] => [
       name,
       `${TOKEN_MOUNT}/token`,
     ]),
-    ...when<[string, string]>(certificateAuthority, ["RCLONE_CA_CERT", `${secret.folder}/${CA_FILE}`]),
     ...Object.keys(credentialFiles).map((name): [string, string] => [name, `${secret.folder}/${fileOf(name)}`]),
   ];
   const variables = [
@@ -51,6 +50,7 @@ function variablesOf(store: Store, secret: { name: string; folder: string }): V1
 export function storeAccess(
   store: Store,
   secret: { name: string; folder: string },
+  writable: boolean,
 ): Required<Pick<Container, "env" | "envFrom" | "mounts">> {
   const { persistentVolumeClaim: claim, secretRef, workloadIdentity } = store;
   const audience = workloadIdentity?.audience;
@@ -61,6 +61,6 @@ export function storeAccess(
   return {
     env: variablesOf(store, secret),
     envFrom: secretRef ? [{ secretRef }] : [],
-    mounts: [...(claim ? [claimMount("store", claim, STORE_MOUNT)] : []), ...when(audience, token)],
+    mounts: [...(claim ? [{ ...claimMount("store", claim, STORE_MOUNT), writable }] : []), ...when(audience, token)],
   };
 }

@@ -1,6 +1,7 @@
 import { messageOf, refKey } from "../../../../kube/index.ts";
 import { Refusal, type Effect, type Task, type TaskContext, type TaskReader } from "../../../../operation/index.ts";
 import { namespacePermissions, runtimeRef } from "../../common/names.ts";
+import { letShipperCatchUp } from "../backup/shipper.ts";
 import { memberName, STATEFUL_SET } from "../names.ts";
 import { perform } from "./actions.ts";
 import { describeAction, effectsOf } from "./effects.ts";
@@ -76,6 +77,9 @@ async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: bool
     if (healthySince !== undefined && performance.now() - healthySince < SETTLING_MS)
       return "etcd's clients are reconnecting";
 
+    // The shipper cannot read what a compaction has removed.
+    if (action.do === "tidy")
+      await letShipperCatchUp(context, Math.max(...view.members.map(({ answer }) => answer?.revision ?? 0)));
     const refusal = await perform(context.write("runtime"), seen.objects, view, action);
     context.signal.throwIfAborted();
     const reason = action.do === "wait" ? action.reason : refusal === undefined ? undefined : messageOf(refusal);

@@ -1,4 +1,4 @@
-import type { JobContext } from "../jobs/steps.ts";
+import type { JobContext } from "../jobs/context.ts";
 import type { LiveEtcd } from "../observe.ts";
 import type { EtcdState } from "../state.ts";
 import type { PendingRestore } from "./progress.ts";
