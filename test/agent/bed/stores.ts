@@ -15,8 +15,8 @@ export async function startS3({ tlsFolder } = {}) {
   mkdirSync(join(root, "bucket"));
   const port = await freePort();
   const tls = tlsFolder ? [`--cert=${tlsFolder}/tls.crt`, `--key=${tlsFolder}/tls.key`] : [];
-  // Without a cache, the server sees what a test does to the folder.
-  const flags = [`--addr=127.0.0.1:${port}`, "--auth-key=tester,password", "--dir-cache-time=0s", ...tls];
+  // With a short cache, the server sees what a test does to the folder. With none, its cleanup spins and blocks it.
+  const flags = [`--addr=127.0.0.1:${port}`, "--auth-key=tester,password", "--dir-cache-time=50ms", ...tls];
   const store = {
     path: "store:bucket/garden",
     env: {

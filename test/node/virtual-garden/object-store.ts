@@ -31,7 +31,7 @@ export async function startObjectStore({ privateCa = false } = {}) {
   const args = ["serve", "s3", root, `--addr=${nodeAddress}:${PORT}`, `--auth-key=key-id,${STORE_KEY}`];
   let server;
   async function start() {
-    server = spawn(join(nodePrograms, "rclone"), [...args, "--dir-cache-time=0s", ...flags], { stdio: "ignore" });
+    server = spawn(join(nodePrograms, "rclone"), [...args, "--dir-cache-time=50ms", ...flags], { stdio: "ignore" });
     await eventually(async () => {
       const socket = connect(PORT, nodeAddress);
       await once(socket, "connect");
