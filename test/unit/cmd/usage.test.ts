@@ -20,9 +20,11 @@ describe("the command line", () => {
     "watch",
     "history",
     "diagnose",
+    "backup verify",
+    "restore",
   ]) {
     it(`has help with an example for ${command}`, async () => {
-      const { code, stdout } = await groundwork([command, "--help"]);
+      const { code, stdout } = await groundwork([...command.split(" "), "--help"]);
       expect(code).to.equal(0);
       expect(stdout).to.include(`Example:\n  groundwork ${command} --`).and.include("--output");
     });
