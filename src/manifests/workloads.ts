@@ -62,9 +62,13 @@ export function job(metadata: ObjectMeta, pod: Pod, spec: Omit<V1JobSpec, "templ
 }
 
 /** Runs that Job on a schedule in UTC, one at a time. */
-export function cronJob({ metadata, spec }: Manifest<V1Job>, schedule: string): Manifest<V1CronJob> {
+export function cronJob(
+  { metadata, spec }: Manifest<V1Job>,
+  schedule: string,
+  successfulJobsHistoryLimit = 1,
+): Manifest<V1CronJob> {
   const jobTemplate = { metadata: { labels: metadata.labels }, spec };
-  const policy = { timeZone: "Etc/UTC", concurrencyPolicy: "Forbid", suspend: false, successfulJobsHistoryLimit: 1 };
+  const policy = { timeZone: "Etc/UTC", concurrencyPolicy: "Forbid", suspend: false, successfulJobsHistoryLimit };
   return { apiVersion: "batch/v1", kind: "CronJob", metadata, spec: { schedule, ...policy, jobTemplate } };
 }
 

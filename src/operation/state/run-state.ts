@@ -66,7 +66,9 @@ export async function readRunState(
   clusters: readonly ClusterName[] = session.clusters,
 ): Promise<RunState> {
   const cache = new LiveCache(session);
-  const deployed = session.deployedClusters.filter((name) => clusters.includes(name)).map((name) => noteIfDown(session, name));
+  const deployed = session.deployedClusters
+    .filter((name) => clusters.includes(name))
+    .map((name) => noteIfDown(session, name));
   const [store] = await Promise.all([Store.open(session, cache), ...deployed]);
   warnAboutClockSkew(session);
   // A failed read is reported later, when the object is needed.

@@ -33,6 +33,8 @@ export interface Scheduled {
 
 /** Without a deadline, a Job that hangs would block all later Jobs of its CronJob. */
 const DEADLINE_SECONDS = 45 * 60;
+/** A command runs a further Job, which must stay until its log is read, even if another has ended meanwhile. */
+const KEPT_JOBS = 3;
 /** `status` reads the agent's report from the pod's status, and so needs no log. */
 const REPORT_FILE = "/dev/termination-log";
 /** The API servers compact etcd every five minutes, which is also how long a pod stays on a dead node by default. */
@@ -48,7 +50,7 @@ function scheduled(
   const affinity = call.store.persistentVolumeClaim ? nearTo(other, { preferred: [HOST] }) : undefined;
   const { pod, secret } = agentPod(jobs, call, { name: ref.name, component, affinity, reportFile: REPORT_FILE });
   const once = agentJob(componentMetadata(component, ref.name), pod, { activeDeadlineSeconds: DEADLINE_SECONDS });
-  return { cronJob: cronJob(once, schedule.trim()), job: once, secret };
+  return { cronJob: cronJob(once, schedule.trim(), KEPT_JOBS), job: once, secret };
 }
 
 export function scheduledBackup(jobs: JobContext, backup: Backup): Scheduled {
