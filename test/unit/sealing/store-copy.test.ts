@@ -64,8 +64,10 @@ describe("the store's copy of the sealed exports", () => {
     });
   }
 
-  it("is written again for other recipients", () => {
-    expect(run([stage()], { stored, recipients: ["age1two"] }).copies).to.deep.equal(["before etcd-jobs"]);
+  it("is written again for other recipients, and for the former ones if that run has failed", () => {
+    const { sealed, copies } = run([stage()], { stored, recipients: ["age1two"] });
+    expect(copies).to.deep.equal(["before etcd-jobs"]);
+    expect(run([stage()], { stored: sealed[0].state.sealing }).copies).to.deep.equal(["before etcd-jobs"]);
   });
 
   it("is remembered by the next stage, so a killed run does not need the store again", () => {

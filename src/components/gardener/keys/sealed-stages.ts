@@ -46,12 +46,13 @@ function sealedStage(
   { recipients, sealer, garden }: Sealing,
   { arrived, isFirst }: { arrived: StoreCopy | undefined; isFirst: boolean },
 ): { stage: GardenerStage; arrived: StoreCopy | undefined } {
-  const stage = storing(plain, { recipients, copy: arrived });
   // Such a stage has no exports, and brings no key that the stage before it did not have.
-  if (stage.preliminary !== undefined) return { stage, arrived };
+  if (plain.preliminary !== undefined) return { stage: storing(plain, { recipients, copy: arrived }), arrived };
 
   const sealed = (live: LiveObjects) => sealer(settledExports(plain, live), live);
   const copy = wantedCopy(plain.state, heldByExports(settledExports(plain, NOTHING_LIVE)), recipients);
+  // Even if this run fails, a backup may store the text for other recipients. The earlier copy is then not the newest.
+  const stage = storing(plain, { recipients, copy: arrived?.destination === copy?.destination ? arrived : undefined });
   const isDue = copy !== undefined && !isCovered(copy, arrived);
   // In a first stage, new keys are only stored or trusted. So the copy comes after all repairs, and a store that is
   // down holds none of them up.

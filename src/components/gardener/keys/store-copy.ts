@@ -16,9 +16,6 @@ import { titledChains, type GardenerState, type StoreCopy } from "../state.ts";
 import type { HeldKeys } from "./held-keys.ts";
 
 const NOT_COPIED = "The sealed exports could not be copied into the backup store, so no new key is put into use.";
-const HOW_TO_ADD_KEYS =
-  "The state in the cluster may be older than that copy. Run again with --age-identity, and with --restore-from " +
-  "naming that copy or the newest exports.";
 
 /**
  * What the store must have, for a stage with this state and these keys. Undefined unless the store is a remote: a
@@ -64,9 +61,7 @@ export function copyTask(
     run: async (task) => {
       const jobs = jobContextOf(etcd, ownerIdOf(garden), { sealedExports: await textOf(task) });
       await runAgent(task, jobs, { task: "mark", store, rules: writeRules(jobs, store) }).catch((cause: unknown) => {
-        if (!(cause instanceof AgentFailure)) throw cause;
-        const remedy = cause.code === "keys" ? `\n${HOW_TO_ADD_KEYS}` : "";
-        throw new Error(`${NOT_COPIED} ${cause.message}${remedy}`, { cause });
+        throw cause instanceof AgentFailure ? new Error(`${NOT_COPIED} ${cause.message}`, { cause }) : cause;
       });
     },
   };
