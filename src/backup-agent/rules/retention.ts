@@ -13,15 +13,20 @@ export function prunableSnapshots(files: readonly StoredFile[]): SnapshotFile[] 
   return snapshotsIn(files).filter(({ name }) => name !== LATEST && (isBackupFile(name) || isCheckedCopy(name)));
 }
 
+/** The time from each snapshot to the next one, and twice the usual such time. */
+function pausesOf(snapshots: readonly SnapshotFile[]): { pauses: number[]; longest: number } {
+  const times = snapshots.map(({ time }) => Date.parse(time));
+  const pauses = times.map((time, index) => Math.max(0, (times[index + 1] ?? time) - time));
+  const sorted = pauses.filter((pause) => pause > 0).sort((one, other) => one - other);
+  return { pauses, longest: 2 * (sorted[Math.floor(sorted.length / 2)] ?? 0) };
+}
+
 /**
  * How long backups have gone on since each snapshot. A pause between two snapshots counts for at most twice the usual
  * pause. So neither a clock that has jumped nor a long outage makes the snapshots old.
  */
 function provenAges(snapshots: readonly SnapshotFile[]): number[] {
-  const times = snapshots.map(({ time }) => Date.parse(time));
-  const pauses = times.map((time, index) => Math.max(0, (times[index + 1] ?? time) - time));
-  const sorted = pauses.filter((pause) => pause > 0).sort((one, other) => one - other);
-  const longest = 2 * (sorted[Math.floor(sorted.length / 2)] ?? 0);
+  const { pauses, longest } = pausesOf(snapshots);
   const ages: number[] = [];
   for (let index = snapshots.length - 1; index >= 0; index--) {
     // Snapshots of Groundwork 0.2.0 are judged as that release did, up to the first snapshot that has a chain.
@@ -43,6 +48,7 @@ export function expiredFiles(files: readonly StoredFile[], rules: RetentionRules
   const snapshots = prunableSnapshots(files);
   const changes = changesIn(files);
   const ages = provenAges(snapshots);
+  const { longest } = pausesOf(snapshots);
   const newest = snapshots.filter(({ name }) => isBackupFile(name)).slice(-ALWAYS_KEPT);
 
   const expired: string[] = [];
@@ -54,8 +60,13 @@ export function expiredFiles(files: readonly StoredFile[], rules: RetentionRules
     const isPast = [snapshot, ...following].every(({ time }) => now - Date.parse(time) > retentionMs);
     const isOld = isPast && (ages[index] ?? 0) > retentionMs && !newest.includes(snapshot);
     if (!isOld && !floors.has(snapshot.chain)) floors.set(snapshot.chain, snapshot.revision ?? 0);
-    if (isOld && !rules.keptFiles.includes(snapshot.name)) expired.push(snapshot.name);
-    else for (const file of following) needed.add(file);
+    if (isOld && !rules.keptFiles.includes(snapshot.name)) {
+      expired.push(snapshot.name);
+      continue;
+    }
+    // The snapshot after a kept one has been pruned, so only time says where the kept one's changes end.
+    const end = isOld ? Date.parse(snapshot.time) + longest : Infinity;
+    for (const file of following) if (Date.parse(file.time) <= end) needed.add(file);
   }
 
   const newestChain = snapshots.at(-1)?.chain;

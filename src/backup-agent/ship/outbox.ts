@@ -10,6 +10,10 @@ const MIB = 1024 * 1024;
 const PIECE_BYTES = MIB;
 const FILE_BYTES = 4 * MIB;
 const MERGED_BYTES = 8 * MIB;
+const MOST_REMEMBERED = 1000;
+/** An upload that hangs is tried again soon. A store that is slow gets twice the time of its last upload. */
+const LEAST_PATIENCE_MS = 5000;
+const MOST_PATIENCE_MS = 60_000;
 
 interface Piece extends Omit<ChangesName, "chain"> {
   data: Buffer;
@@ -24,6 +28,7 @@ export class Outbox {
   private waiting: Piece[] = [];
   private unmerged = { pieces: [] as Piece[], files: 0, since: performance.now() };
   private writing: Promise<void> = Promise.resolve();
+  private patienceMs = LEAST_PATIENCE_MS;
   private isClosed = false;
   private readonly agent: Agent;
   private readonly chain: string;
@@ -113,8 +118,15 @@ export class Outbox {
     const contents = pieces.map(({ data }) => data);
     const { name, data } = await encodeChanges(range, contents, await readEncrypter(agent));
     if (this.isClosed) throw new Error("The store is no longer this installation's.");
-    this.writing = agent.store.write(name, data).then(() => void this.written.push(name));
-    await this.writing;
+    this.writing = agent.store.write(name, data, Math.ceil(this.patienceMs));
+    // An upload that has failed may still have reached the store.
+    this.written = [...this.written.slice(-MOST_REMEMBERED), name];
+    const began = performance.now();
+    try {
+      await this.writing;
+    } finally {
+      this.patienceMs = Math.min(Math.max(LEAST_PATIENCE_MS, 2 * (performance.now() - began)), MOST_PATIENCE_MS);
+    }
     return { chain, revision: last, time };
   }
 }

@@ -10,8 +10,6 @@ import { startRclone, type Rclone } from "./rclone.ts";
 import type { Store, StoredFile } from "./store.ts";
 
 const CALL_MS = 120_000;
-/** A small upload that hangs is given up soon, so that the shipper can try again. */
-const WRITE_MS = 20_000;
 const SLOWEST_BYTES_PER_MS = 100;
 
 interface Entry {
@@ -68,10 +66,10 @@ export function remoteStore(remote: string, agent: Pick<Agent, "folders">): Stor
         await download(name, path);
         return readFile(path);
       }).catch(cannot(`read ${name}`)),
-    write: (name, data) =>
+    write: (name, data, timeoutMs = CALL_MS) =>
       withScratchFile(async (path) => {
         await writeFile(path, data);
-        await upload(name, path, WRITE_MS + data.length / SLOWEST_BYTES_PER_MS);
+        await upload(name, path, timeoutMs + Math.ceil(data.length / SLOWEST_BYTES_PER_MS));
       }).catch(cannot(`store ${name}`)),
     download: (name, path) => download(name, path).catch(cannot(`read ${name}`)),
     upload: (name, path) => upload(name, path).catch(cannot(`store ${name}`)),

@@ -16,7 +16,8 @@ export interface Store {
   /** The files at the top, and all below `chains`. A store that does not exist yet has none. */
   list(): Promise<StoredFile[]>;
   read(name: string): Promise<Buffer>;
-  write(name: string, data: Uint8Array | string): Promise<void>;
+  /** A remote store gives up after `timeoutMs`, and later for a large file. */
+  write(name: string, data: Uint8Array | string, timeoutMs?: number): Promise<void>;
   /** Copies a large file to a local path. */
   download(name: string, path: string): Promise<void>;
   /** Copies a large file from a local path. */
