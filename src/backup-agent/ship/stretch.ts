@@ -53,9 +53,15 @@ async function findStart(shipper: Shipper): Promise<Start> {
   return { chain, cursor: position, stored: spans.find(({ to }) => to.revision === position.revision)?.to };
 }
 
-async function anchor(shipper: Shipper, { chain, stored }: Start): Promise<Required<Point>> {
+async function anchor(shipper: Shipper, { chain, stored }: Start, stop: AbortSignal): Promise<Required<Point>> {
   if (stored) return stored;
-  const { snapshot } = await backup(shipper.agent, shipper);
+  const began = performance.now();
+  const { snapshot } = await backup(shipper.agent, shipper).catch(async (error: unknown) => {
+    shipper.progress.noteProblem("start", error);
+    // Each attempt reads the whole database, and etcd must not spend its time on that.
+    await pause(Math.min(3 * (performance.now() - began), 10 * shipper.pace.checkMs), stop);
+    throw error;
+  });
   if (snapshot.chain !== chain) throw new LostFiles("etcd or the store has changed during the first snapshot");
   const until = { chain, revision: snapshot.revision, time: snapshot.time };
   const { cause, after, broken } = shipper.interruption ?? {};
@@ -98,7 +104,7 @@ export async function shipStretch(shipper: Shipper, stop: AbortSignal): Promise<
 
   // Changes wait for their snapshot, so that the store never holds changes that nothing leads to.
   async function deliver(): Promise<void> {
-    const point = await anchor(shipper, start);
+    const point = await anchor(shipper, start, ending.signal);
     isAnchored = true;
     shipper.interruption = undefined;
     progress.noteSuccess("start");

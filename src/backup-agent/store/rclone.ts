@@ -1,7 +1,6 @@
 // One rclone process serves all calls, so that a small file costs no new process, connection or token.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { request, type IncomingMessage } from "node:http";
 import { join } from "node:path";
@@ -35,6 +34,9 @@ const DEFAULTS = {
   GOMEMLIMIT: "48MiB",
 };
 
+/** rclone forgets a call soon after its end, and lets a large transfer take as long as it needs. */
+const SERVER_FLAGS = ["--rc-job-expire-duration=1s", "--rc-server-read-timeout=24h", "--rc-server-write-timeout=24h"];
+
 export interface Rclone {
   /** Undefined if rclone finds no such file or folder. */
   call<T>(method: string, parameters: object, timeoutMs?: number): Promise<T | undefined>;
@@ -51,7 +53,8 @@ async function writeTrustedCas(agent: Pick<Agent, "folders">, folder: string): P
 
 async function post<T>(socketPath: string, method: string, body: object, timeoutMs?: number): Promise<T | undefined> {
   const headers = { "content-type": "application/json" };
-  const sent = request({ socketPath, method: "POST", path: `/${method}`, headers, timeout: timeoutMs });
+  // Node's shared agent would end every call after five seconds of silence.
+  const sent = request({ socketPath, agent: false, method: "POST", path: `/${method}`, headers, timeout: timeoutMs });
   sent.on("timeout", () => sent.destroy(new Error("the store does not answer")));
   const [response] = (await once(sent.end(JSON.stringify(body)), "response")) as [IncomingMessage];
   const answer = await json(response);
@@ -65,7 +68,7 @@ export async function startRclone(agent: Pick<Agent, "folders">): Promise<Rclone
   const folder = await mkdtemp(join(agent.folders.scratch, "rc"));
   const socket = join(folder, "socket");
   const env = { ...DEFAULTS, SSL_CERT_FILE: await writeTrustedCas(agent, folder), ...process.env, HOME: folder };
-  const flags = [`--rc-addr=unix://${socket}`, "--rc-no-auth", "--rc-job-expire-duration=1s"];
+  const flags = [`--rc-addr=unix://${socket}`, "--rc-no-auth", ...SERVER_FLAGS];
   const child = spawn(join(agent.folders.tools, "rclone"), ["rcd", ...flags], {
     env,
     stdio: ["ignore", "ignore", "pipe"],
@@ -76,7 +79,7 @@ export async function startRclone(agent: Pick<Agent, "folders">): Promise<Rclone
   await once(child, "spawn");
   let running = true;
   const closed = once(child, "close").then(() => (running = false));
-  while (running && !existsSync(socket)) await sleep(10);
+  while (running && !(await post(socket, "rc/noop", {}).catch(() => undefined))) await sleep(20);
   if (!running) throw new Error(`rclone does not start: ${output.trim()}`);
 
   return {
