@@ -5,32 +5,27 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { load } from "js-yaml";
 import { groundwork, runtime, succeed, temporaryFolder, writesDuring } from "../bed/index.ts";
-import { logOf, nodeAddress } from "../node/bed/index.ts";
+import { logOf } from "../node/bed/index.ts";
 import { inTime, livePods } from "../node/scenario.ts";
 import { gardenOf, notesIn, putNote, QUIET_SCHEDULE } from "../node/virtual-garden/landscape.ts";
-import { startObjectStore } from "../node/virtual-garden/object-store.ts";
+import { startObjectStore, STORE_KEY } from "../node/virtual-garden/object-store.ts";
 import { nodePrograms } from "../node/virtual-garden/programs.ts";
 import { copyOfExample, describeLandscape, flagsFor, SEED, shoot, SHOOTS, VARIABLES } from "./example.ts";
 
 const MOST_LOST_MS = 10_000;
 const CONTROL_PLANE = "shoot--dev--one";
 const SHOOT_STATES = SHOOTS.replace(/shoots$/, "shootstates");
+const EXPORTS = "exports.sealed.yaml";
 const MERGE = { "content-type": "application/merge-patch+json" };
-const env = { ...VARIABLES, STORE_KEY_ID: "key-id", STORE_KEY: "key-secret" };
+const env = { ...VARIABLES, STORE_KEY };
 
 const text = (program, ...args) => execFileSync(program, args, { encoding: "utf8", stdio: "pipe" }).trim();
 const git = (folder, ...args) =>
   text("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.test", ...args);
 
-function overlayFor(recipient) {
-  const credentials = {
-    RCLONE_CONFIG_STORE_TYPE: "s3",
-    RCLONE_CONFIG_STORE_PROVIDER: "Rclone",
-    RCLONE_CONFIG_STORE_ENDPOINT: `http://${nodeAddress}:9000`,
-    RCLONE_CONFIG_STORE_ACCESS_KEY_ID: { fromEnv: "STORE_KEY_ID" },
-    RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY: { fromEnv: "STORE_KEY" },
-  };
-  const backup = { persistentVolumeClaim: null, remote: "store:bucket/garden", credentials, schedule: QUIET_SCHEDULE };
+function overlayFor({ withCredentials: { remote, credentials: all } }, recipient) {
+  const credentials = { ...all, RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY: { fromEnv: "STORE_KEY" } };
+  const backup = { persistentVolumeClaim: null, remote, credentials, schedule: QUIET_SCHEDULE };
   return { sealing: { recipients: [recipient] }, virtualGarden: { etcd: { backup } } };
 }
 
@@ -76,7 +71,7 @@ describeLandscape("the total loss of the example landscape", (replaceNode) => {
   let store, folder, oldExports, beforeSeed, seedUid, mustSurvive, restored, garden;
 
   const withFlags = (...args) => [...args, ...flagsFor(folder)];
-  const writing = (...args) => withFlags(...args, `--exports=${join(folder, "exports.yaml")}`);
+  const writing = (...args) => withFlags(...args, `--exports=${join(folder, EXPORTS)}`);
   const restoreTo = (target, ...more) => writing("restore", `--to=${target}`, `--age-identity=${keyFile}`, ...more);
 
   async function expectReadySeed() {
@@ -101,18 +96,17 @@ describeLandscape("the total loss of the example landscape", (replaceNode) => {
     const metadata = { namespace: "kube-system", name: "cluster-identity" };
     await runtime.create({ apiVersion: "v1", kind: "ConfigMap", metadata, data });
 
-    folder = copyOfExample({ overlay: overlayFor(text(join(nodePrograms, "age-keygen"), "-y", keyFile)) });
+    folder = copyOfExample({ overlay: overlayFor(store, text(join(nodePrograms, "age-keygen"), "-y", keyFile)) });
     await succeed(writing("reconcile", "--only=control-plane"), { env });
     await sleep(MOST_LOST_MS);
     beforeSeed = new Date().toISOString();
     await succeed(writing("reconcile"), { env });
     git(folder, "init", "--initial-branch=main");
     git(folder, "add", "--all");
-    git(folder, "add", "--force", "exports.yaml");
     git(folder, "commit", "--message=Install the landscape");
     git(folder, "push", repository, "main");
 
-    const input = load(readFileSync(join(folder, "exports.yaml"), "utf8")).sealedKeys;
+    const input = load(readFileSync(join(folder, EXPORTS), "utf8")).sealedKeys;
     oldExports = load(execFileSync(join(nodePrograms, "age"), ["--decrypt", "-i", keyFile], { input }).toString());
     garden = await gardenOf(oldExports);
     seedUid = await expectReadySeed();
