@@ -33,7 +33,7 @@ export const gardener: Component<Imports, Settings, Observed, GardenerState> & {
   waves: ALL_WAVES,
   deploys: ({ kubeApiServer }): Record<string, DeployedCluster> =>
     kubeApiServer ? { [VIRTUAL_GARDEN]: DEPLOYED_GARDEN } : {},
-  advice: { withoutState: "with the last exports under restoreFrom", withoutFixedUser: "platformAssignsUser: true" },
+  advice: { withoutState: "with the last exports in --restore-from", withoutFixedUser: "platformAssignsUser: true" },
   identity: {
     of: ({ identity }) => identity,
     imported: {

@@ -47,6 +47,14 @@ export function runRestore(
   });
 }
 
+/** Without a load balancer, the endpoint is the name of a Service, which no DNS record can point at. */
+function addressStep(endpoint: string): string {
+  const step = endpoint.endsWith(".svc")
+    ? "If clients reach the garden from outside, check that their address leads to this cluster."
+    : `Check that the garden's DNS name points at ${endpoint}.`;
+  return `${step} The CAs are the same, so gardenlets and kubeconfigs then work as before.`;
+}
+
 function nextSteps({ parts, mayHaveMoved }: PreparedRestore, results: Results, record: LastRestore): string[] {
   const endpoint = controlPlaneIn(results)?.exports?.virtualGardenEndpoint;
   const ran = partsOf(parts).map(({ name }) => name);
@@ -54,9 +62,7 @@ function nextSteps({ parts, mayHaveMoved }: PreparedRestore, results: Results, r
   const hasSeeds = record.counts.seeds > 0;
   const steps = [
     leftOut.length > 0 && `Reconcile the parts that this run has left out: ${leftOut.join(", ")}.`,
-    mayHaveMoved &&
-      typeof endpoint === "string" &&
-      `If the garden has a DNS name, check that it points at ${endpoint}. Gardenlets and kubeconfigs then work as before.`,
+    mayHaveMoved && typeof endpoint === "string" && addressStep(endpoint),
     hasSeeds &&
       !record.revisionRaised &&
       "Restart every gardenlet: with this version of etcd, they do not notice the restore.",
