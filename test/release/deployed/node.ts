@@ -1,7 +1,9 @@
 // What the capture and the tests of a deployed garden both do on the node.
 import { join } from "node:path";
+import { PUBLISHED } from "../../../src/components/gardener/common/images.ts";
+import { formatImage } from "../../../src/imports/index.ts";
 import { runtime, targetFor } from "../../bed/index.ts";
-import { loadGardener, loadImages } from "../../node/bed/index.ts";
+import { loadGardener, loadImages, nodeRuntime } from "../../node/bed/index.ts";
 import { inTime } from "../../node/scenario.ts";
 import { nodePrograms } from "../../node/virtual-garden/programs.ts";
 
@@ -28,7 +30,9 @@ export async function loadImagesOf({ component }) {
         [name, ...PROGRAMS[name]].map((program) => [`/usr/local/bin/${program}`, join(nodePrograms, program)]),
       ),
     }));
-  await Promise.all([loadGardener([component.version], { standIns: true }), loadImages(...images)]);
+  // A descriptor of 0.2.0 has no image `node`, so the published name is used.
+  const node = { tags: [formatImage(PUBLISHED.node)], files: nodeRuntime };
+  await Promise.all([loadGardener([component.version], { standIns: true }), loadImages(...images, node)]);
 }
 
 /** Runs the Job of the backup's CronJob now, as its schedule would. */

@@ -9,7 +9,7 @@ import {
   type Input,
 } from "../../../imports/index.ts";
 
-const PUBLISHED = {
+export const PUBLISHED = {
   etcd: { repository: "gcr.io/etcd-development/etcd" },
   "kube-apiserver": { repository: "registry.k8s.io/kube-apiserver" },
   "kube-controller-manager": { repository: "registry.k8s.io/kube-controller-manager" },

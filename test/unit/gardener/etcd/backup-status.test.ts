@@ -32,7 +32,13 @@ const took = (mib, free, more) => ({
 const point = (revision, age) => ({ chain: "1-a", revision, time: ago(age).toISOString() });
 const gapAt = (age) => ({ after: point(5, age + 600), until: point(9, age), cause: "etcd has compacted" });
 
-const healthy = { claim, lastBackup: took(1, 900), shipper: shipping(3), verification: verification(60) };
+const healthy = {
+  secrets: { "virtual-garden-etcd-shipper": {} },
+  claim,
+  lastBackup: took(1, 900),
+  shipper: shipping(3),
+  verification: verification(60),
+};
 const checksOf = (live) =>
   backupChecks({ continuous: true, verified: true }, backup, { ...healthy, ...live }, NOW).map((check) => ({
     ...check,
@@ -49,7 +55,8 @@ describe("the verdict on the backups", () => {
       { shipper: shipping(121, { problem: "no answer" }) },
       /^failed: the store is 121 s behind.*no answer/,
     ],
-    ["no shipper", { shipper: {} }, /^waiting: it has no pod/],
+    ["a shipper that is yet to come", { shipper: {}, secrets: {} }, /^waiting: it has no pod/],
+    ["one that has gone", { shipper: {} }, /^failed: it has no pod/],
     ["a shipper that has just started", { shipper: { since: ago(5), status: {} } }, /^waiting: it has not stored/],
     ["one that never stores", { shipper: { since: ago(HOUR), status: { problem: "denied" } } }, /^failed: .*denied/],
     ["one that does not answer", { shipper: { since: ago(HOUR), silence: "no answer" } }, /^failed: no answer/],

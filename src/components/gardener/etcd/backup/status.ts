@@ -20,6 +20,8 @@ const SPARE_SNAPSHOTS = 2;
 
 export const SHIPPER_REMEDY = `See kubectl -n ${NAMESPACE} describe pod -l ${componentSelector("etcd-shipper")}, and that pod's log.`;
 
+const NO_POD = "it has no pod, so only the scheduled snapshots are taken";
+
 const failed = (reason: string): Readiness => ({ state: "failed", reason });
 const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
 
@@ -28,9 +30,10 @@ function describeGap({ after, until, cause }: NonNullable<ShipperStatus["gap"]>)
   return `the points ${stretch} ${describePoint(until)} cannot be restored (${cause})`;
 }
 
-export function shipperCheck({ since, status, silence }: LiveShipper, now: Date): Check {
+/** `wasDeployed` is false before the shipper's first start, and while a restore has removed it. */
+function shipperCheck({ since, status, silence }: LiveShipper, wasDeployed: boolean, now: Date): Check {
   const check = { ...runtimeRef(SHIPPER), detail: "", lagSeconds: null };
-  if (!since) return { ...check, readiness: waiting("it has no pod, so only the scheduled snapshots are taken") };
+  if (!since) return { ...check, readiness: wasDeployed ? failed(NO_POD) : waiting(NO_POD) };
   const { caughtUpAt, stored, gap, problem } = status ?? {};
   if (!status || !caughtUpAt) {
     const reason = silence ?? `it has not stored etcd's data yet${problem ? `: ${problem}` : ""}`;
@@ -82,10 +85,11 @@ export function backupChecks(
   live: LiveBackups,
   now: Date,
 ): Check[] {
+  const wasDeployed = cronJob !== undefined && live.secrets[SHIPPER.name] !== undefined;
   return [
     backupCheck(cronJob, now, live.lastBackup),
     ...claimChecks(cronJob, live),
-    ...when(continuous, shipperCheck(live.shipper, now)),
+    ...when(continuous, shipperCheck(live.shipper, wasDeployed, now)),
     ...when(verified, verificationCheck(live.verification, now, live.lastVerification)),
   ];
 }
