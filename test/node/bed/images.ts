@@ -8,7 +8,7 @@ const run = promisify(execFile);
 const sha256 = (content) => createHash("sha256").update(content).digest("hex");
 export const ctr = async (...args) => (await run("ctr", ["--namespace=k8s.io", ...args])).stdout;
 
-async function librariesOf(path) {
+export async function librariesOf(path) {
   if (!fs.statSync(path).isFile()) return [];
   const { stdout } = await run("ldd", [path]).catch(() => ({ stdout: "" }));
   if (!stdout.includes("statically linked")) return stdout.match(/\/\S+/g) ?? [];

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { THRIFTY_GO } from "../../bed/daemon/program.ts";
 import { gardenerDescriptor } from "../../bed/gardener/index.ts";
+import { librariesOf } from "../bed/images.ts";
 import { loadGardener, loadImages, nodeRuntime } from "../bed/index.ts";
 
 export const nodePrograms = join(process.env.BED_DIR, "bin");
@@ -29,15 +30,20 @@ export async function loadKubernetes(folder = nodePrograms) {
   return version;
 }
 
+/** For etcd's image, in which a copy of rclone runs. The published rclone is static, but this build needs a loader. */
+export async function rcloneLoader() {
+  return Object.fromEntries((await librariesOf(join(nodePrograms, "rclone"))).map((path) => [path, path]));
+}
+
 export async function loadPrograms() {
+  const etcd = image("etcd", etcdVersion, etcdFolder, ["etcd", "etcdctl", "etcdutl"]);
   await Promise.all([
     loadGardener(),
     loadKubernetes(),
-    loadImages(
-      image("etcd", etcdVersion, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),
-      image("rclone", "1", nodePrograms),
-      { tags: [tagOf("node", process.version)], files: nodeRuntime },
-    ),
+    loadImages({ ...etcd, files: { ...etcd.files, ...(await rcloneLoader()) } }, image("rclone", "1", nodePrograms), {
+      tags: [tagOf("node", process.version)],
+      files: nodeRuntime,
+    }),
   ]);
 }
 

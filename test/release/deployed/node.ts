@@ -5,7 +5,7 @@ import { formatImage } from "../../../src/imports/index.ts";
 import { runtime, targetFor } from "../../bed/index.ts";
 import { loadGardener, loadImages, nodeRuntime } from "../../node/bed/index.ts";
 import { inTime } from "../../node/scenario.ts";
-import { nodePrograms } from "../../node/virtual-garden/programs.ts";
+import { nodePrograms, rcloneLoader } from "../../node/virtual-garden/programs.ts";
 
 export const CONTROLLER_DEPLOYMENTS = "/apis/core.gardener.cloud/v1/controllerdeployments";
 const PROGRAMS = { etcd: ["etcd", "etcdctl"], "kube-apiserver": [], "kube-controller-manager": [], rclone: [] };
@@ -22,13 +22,17 @@ export const onThisNode = ({ imports, descriptor }) => ({ imports: { ...imports,
  * Gardener's are always the stand-ins, since the frozen data is in their format.
  */
 export async function loadImagesOf({ component }) {
+  const loader = await rcloneLoader();
   const images = component.resources
     .filter(({ name }) => name in PROGRAMS)
     .map(({ name, access }) => ({
       tags: [access.imageReference],
-      files: Object.fromEntries(
-        [name, ...PROGRAMS[name]].map((program) => [`/usr/local/bin/${program}`, join(nodePrograms, program)]),
-      ),
+      files: {
+        ...Object.fromEntries(
+          [name, ...PROGRAMS[name]].map((program) => [`/usr/local/bin/${program}`, join(nodePrograms, program)]),
+        ),
+        ...(name === "etcd" && loader),
+      },
     }));
   // A descriptor of 0.2.0 has no image `node`, so the published name is used.
   const node = { tags: [formatImage(PUBLISHED.node)], files: nodeRuntime };
