@@ -41,7 +41,9 @@ function waitingPod(more) {
     capabilities: { drop: ["ALL"] },
     seccompProfile: { type: "RuntimeDefault" },
   };
-  const containers = [{ name: "wait", image: "registry.example.test/absent:1", imagePullPolicy: "Never", securityContext }];
+  const containers = [
+    { name: "wait", image: "registry.example.test/absent:1", imagePullPolicy: "Never", securityContext },
+  ];
   return { restartPolicy: "Never", containers, ...more };
 }
 
@@ -74,7 +76,9 @@ describeGarden("restores of an etcd of three members", () => {
 
     it("finds the dead disk before anything stops, and names its claim", async () => {
       const log = await failWithNothingStopped(imports, `statefulset.kubernetes.io/pod-name=${member(2)}`);
-      expect(log).to.include(`PersistentVolumeClaim/${claimOf(0)}`).and.not.include(claimOf(1));
+      expect(log)
+        .to.include(`PersistentVolumeClaim/${claimOf(0)}`)
+        .and.not.include(claimOf(1));
       expect(await foldersOn(2)).to.deep.equal(["new.etcd"]);
       code = codeIn(log);
     });
@@ -84,7 +88,9 @@ describeGarden("restores of an etcd of three members", () => {
       await expectWhole(["last"]);
       expect(stderr.search(/Add the etcd member/)).to.be.above(stderr.lastIndexOf("gardener-apiserver"));
       const { installations } = await reportAsAccount("history");
-      expect(installations[0].runs[0].steps.join("\n")).to.match(new RegExp(`Restored etcd to .* volume of ${member(2)}`));
+      expect(installations[0].runs[0].steps.join("\n")).to.match(
+        new RegExp(`Restored etcd to .* volume of ${member(2)}`),
+      );
       await landscape.succeed("status", imports);
     });
   });
@@ -105,8 +111,15 @@ describeGarden("restores of an etcd of three members", () => {
   it("names the way out if no node can mount both the store and a member's volume", async () => {
     const labelSelector = { matchLabels: { "job-name": "virtual-garden-etcd-restore-prepare" } };
     const apart = [{ labelSelector, topologyKey: "kubernetes.io/hostname" }];
-    const spec = waitingPod({ affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: apart } } });
-    await runtime.create({ apiVersion: "v1", kind: "Pod", metadata: { name: "other-zone", namespace: "garden" }, spec });
+    const spec = waitingPod({
+      affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: apart } },
+    });
+    await runtime.create({
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { name: "other-zone", namespace: "garden" },
+      spec,
+    });
     const log = await failWithNothingStopped(three({ backup, restore: { id: "zones", snapshot: "latest.db" } }));
     await runtime.delete("Pod", "garden/other-zone");
     expect(log).to.include("different zones").and.include("virtualGarden.etcd.restore.from");
@@ -131,11 +144,14 @@ describeGarden("restores of an etcd of three members", () => {
       }
       return three({ backup, restore: hasBegun ? undefined : { id: "killed", snapshot: "latest.db" } });
     }
-    await killUntilDone(imports, { longestGap: 3 });
+    await killUntilDone(imports, { longestGap: 3, byShape: true });
     expect(wasReported).to.equal(true);
     await expectWhole(["last"]);
     expect((await storedGarden()).etcd.restores).to.deep.equal(["quorum", "killed"]);
-    for (const ordinal of [0, 1, 2]) expect(await foldersOn(ordinal)).to.include("former").and.not.include("pending");
+    for (const ordinal of [0, 1, 2])
+      expect(await foldersOn(ordinal))
+        .to.include("former")
+        .and.not.include("pending");
     await landscape.succeed("status", three({ backup }));
   });
 

@@ -33,7 +33,10 @@ describeGarden("restores of an etcd of one member", () => {
   let store, first, exports, garden;
   let more = {};
   const withEtcd = (etcd, others) =>
-    merged({ virtualGarden: { etcd: { backup: { ...store.imports, schedule: QUIET_SCHEDULE }, ...etcd } } }, { ...more, ...others });
+    merged(
+      { virtualGarden: { etcd: { backup: { ...store.imports, schedule: QUIET_SCHEDULE }, ...etcd } } },
+      { ...more, ...others },
+    );
   const early = (id) => ({ restore: { id, snapshot: "early.db.gz.age" } });
 
   before(async () => {
@@ -74,7 +77,10 @@ describeGarden("restores of an etcd of one member", () => {
     }
     const newKey = await keyOf(exports, "early");
 
-    const mark = join(store.files, readdirSync(store.files).find((name) => name.startsWith("groundwork-owner-")));
+    const mark = join(
+      store.files,
+      readdirSync(store.files).find((name) => name.startsWith("groundwork-owner-")),
+    );
     const run = landscape.start(reconcile, withEtcd(early("1")));
     await inTime(() => hasPod("prepare"));
     renameSync(mark, `${mark}-another`);
@@ -123,7 +129,9 @@ describeGarden("restores of an etcd of one member", () => {
       await inTime(() => hasPod("prepare"));
       writeOn();
       const before = contentsOfStore(store);
-      expect(await failing).to.include("Another garden with these keys still writes").and.include("--confirm loss-");
+      expect(await failing)
+        .to.include("Another garden with these keys still writes")
+        .and.include("--confirm loss-");
       expect(contentsOfStore(store)).to.deep.equal(before);
       expect(await runtime.get("PersistentVolumeClaim", claimOf(0))).to.equal(undefined);
     });

@@ -27,7 +27,9 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
     const { items } = await inTime(() => garden.request("GET", DEPLOYMENTS));
     expect(items.map(({ helm }) => helm.values)).to.deep.equal([controllerDeployment.helm.values]);
     const projects = await garden.request("GET", PROJECTS);
-    expect(projects.items.map(({ metadata }) => [metadata.name, metadata.deletionTimestamp])).to.deep.equal([["dev", undefined]]);
+    expect(projects.items.map(({ metadata }) => [metadata.name, metadata.deletionTimestamp])).to.deep.equal([
+      ["dev", undefined],
+    ]);
   }
 
   before(async () => {
@@ -37,7 +39,9 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
     garden = await gardenOf(exports);
     await putNote(garden, "early");
     await garden.request("POST", DEPLOYMENTS, controllerDeployment);
-    await inTime(() => garden.request("POST", PROJECTS, { ...project, metadata: { ...project.metadata, ...DELETABLE } }));
+    await inTime(() =>
+      garden.request("POST", PROJECTS, { ...project, metadata: { ...project.metadata, ...DELETABLE } }),
+    );
     firstKey = await keyOf(exports, "early");
     // A time is that of a write's arrival at the shipper, which may lag on a busy machine.
     await sleep(3000);
@@ -48,7 +52,12 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
   after(() => store.stop());
 
   it("stops nothing for a damaged snapshot, and leaves nothing behind", async () => {
-    const damaged = readFileSync(join(store.files, readdirSync(store.files).find((name) => name.endsWith(".db.gz.age"))));
+    const damaged = readFileSync(
+      join(
+        store.files,
+        readdirSync(store.files).find((name) => name.endsWith(".db.gz.age")),
+      ),
+    );
     damaged[damaged.length >> 1] ^= 1;
     const file = join(store.files, "damaged.db.gz.age");
     writeFileSync(file, damaged);
@@ -71,7 +80,10 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
 
   it("brings a Project back from before its deletion and the rotation, and encrypts on with the new key", async () => {
     const newKey = await keyOf(exports, "early");
-    const run = await landscape.succeed(reconcile, withEtcd({ restore: { id: "1", until: beforeTheMistake } }, rotated));
+    const run = await landscape.succeed(
+      reconcile,
+      withEtcd({ restore: { id: "1", until: beforeTheMistake } }, rotated),
+    );
     ({ exports } = run);
     expect(await notesIn(garden)).to.deep.equal(["early"]);
     await expectGardenersObjects();
@@ -111,7 +123,9 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
     expect(restored.exports.gardenerIdentity).to.equal(exports.gardenerIdentity);
     garden = await gardenOf(exports);
     expect(answered).to.not.be.empty;
-    expect(await notesIn(garden)).to.include.members(["early", "restored", ...answered]).and.not.include("late");
+    expect(await notesIn(garden))
+      .to.include.members(["early", "restored", ...answered])
+      .and.not.include("late");
     await expectGardenersObjects();
     const writes = await writesDuring(async () => {
       expect((await landscape.succeed(reconcile, inNewCluster())).exports).to.deep.equal(restored.exports);

@@ -18,7 +18,9 @@ export async function volumeOf(ordinal) {
 
 /** The folders on a member's volume, without the token in their names. */
 export async function foldersOn(ordinal) {
-  return readdirSync(await volumeOf(ordinal)).map((name) => name.replace(/-[0-9a-f]+$/, "")).sort();
+  return readdirSync(await volumeOf(ordinal))
+    .map((name) => name.replace(/-[0-9a-f]+$/, ""))
+    .sort();
 }
 
 export async function restoreJobs() {
