@@ -1,7 +1,9 @@
 // Decides etcd and the kube-apiserver together, where Groundwork deploys at least one of them.
 import { reportOf, type Report, type Steps } from "../../credentials/index.ts";
+import { formatImage } from "../../imports/index.ts";
 import { when } from "../../manifests/index.ts";
 import { Refusal, type Check, type Loss } from "../../operation/index.ts";
+import { imageAt } from "./common/images.ts";
 import type { ReferencedSecret } from "./common/secrets.ts";
 import type { VersionDecision } from "./common/versions.ts";
 import type { DecideContext } from "./control-plane/index.ts";
@@ -30,6 +32,8 @@ export interface DeployedGarden {
   /** Fingerprints of the keys that earlier exports have held, or that `restoreFrom` holds. */
   exportedKeys: string[];
   hasBackups: boolean;
+  /** The images of all programs that use etcd. */
+  clientImages: string[];
   /** The user's Secrets that the two modules' imports refer to. */
   referenced: ReferencedSecret[];
   /** The steps of each rotation. */
@@ -106,6 +110,13 @@ function checkMinorUpgrade(
   }
 }
 
+function clientImagesOf({ settings }: DecideContext, kubeApiServer: KubeApiServerDecision | undefined): string[] {
+  const gardener = Object.values(settings.programs).map(({ image }) => formatImage(image));
+  if (!kubeApiServer) return gardener;
+  const { apiServer, controllerManager } = kubeApiServer.context.settings;
+  return [...[apiServer, controllerManager].map(({ image }) => imageAt(image, kubeApiServer.version.version)), ...gardener];
+}
+
 /** Undefined if Groundwork deploys neither etcd nor the kube-apiserver. */
 export async function decideDeployedGarden(
   settings: Settings,
@@ -156,6 +167,7 @@ export async function decideDeployedGarden(
     known: [...new Set(certificates.flatMap(({ known }) => known))],
     exportedKeys,
     hasBackups,
+    clientImages: clientImagesOf(controlPlane, kubeApiServer),
     referenced: [observed.etcd, observed.kubeApiServer].flatMap((live) => live?.referenced ?? []),
     tracks: [...certificates.flatMap(({ tracks }) => tracks), ...(kubeApiServer?.tracks ?? [])],
     report: reportOf(

@@ -31,24 +31,25 @@ export function annotate(
   return task.write("runtime").patch(live, { metadata: { annotations } });
 }
 
-/** Until the restore has installed its data, the claim is `spare`, and so does not pass for the garden's data. */
-export function createFirstClaim(task: TaskContext<unknown>, etcd: EtcdSettings, token: string): Promise<Live> {
-  const claim = volumeClaim(claimRef(0).name, "etcd", claimSpec(etcd));
+/**
+ * The first member's claim, which is created unless the StatefulSet has just done that. Until the restore has installed
+ * its data, the claim is `spare`, and so does not pass for the garden's data.
+ */
+export async function newFirstClaim(task: TaskContext<unknown>, etcd: EtcdSettings, token: string): Promise<Claim> {
   const annotations = { [CLAIM_MARK]: "spare", [PREPARING_MARK]: token };
+  const live = await task.read("runtime").get(claimRef(0));
+  if (live) return annotate(task, live, annotations);
+  const claim = volumeClaim(claimRef(0).name, "etcd", claimSpec(etcd));
   return task.write("runtime").create({ ...claim, metadata: { ...claim.metadata, annotations } });
 }
 
-/**
- * With etcd stopped: waits until the claims that cannot be used are gone. `givenUp` are the UIDs of the Bound claims
- * among them. Gives the other claims by ordinal.
- */
+/** With etcd stopped: waits until the claims that cannot be used are gone. `givenUp` are the UIDs of the Bound ones. */
 export async function removeUnusableClaims(
   task: TaskContext<unknown>,
   givenUp: readonly string[],
-): Promise<(Claim | undefined)[]> {
-  let claims: (Claim | undefined)[] = [];
+): Promise<void> {
   await task.waitUntil({}, async () => {
-    claims = await Promise.all(ORDINALS.map((ordinal) => task.read("runtime").get<Claim>(claimRef(ordinal))));
+    const claims = await Promise.all(ORDINALS.map((ordinal) => task.read("runtime").get<Claim>(claimRef(ordinal))));
     const going = claims
       .flatMap((claim) => claim ?? [])
       .filter((claim) => givenUp.includes(claim.metadata.uid) || !isUsable(claim));
@@ -56,7 +57,6 @@ export async function removeUnusableClaims(
       await task.write("runtime").delete(claim).catch(ignoring(409));
     return going[0] && `waiting for the claim ${going[0].metadata.name} to go`;
   });
-  return claims;
 }
 
 /** The data that lasts only as long as a member's pod, and so goes when the restore stops etcd. */

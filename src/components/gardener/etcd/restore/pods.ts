@@ -3,6 +3,8 @@ import type { V1Pod } from "@kubernetes/client-node";
 import { isOnSilentNode, isRunning, type Live, type ObjectRef } from "../../../../kube/index.ts";
 import type { TaskContext } from "../../../../operation/index.ts";
 import { NAMESPACE } from "../../common/names.ts";
+import { hasQuorum, readEtcdObjects, viewOf } from "../members/view.ts";
+import type { PendingRestore } from "./progress.ts";
 
 /** A kubelet that works ends a pod within seconds after its grace period. */
 const OVERDUE_MS = 60_000;
@@ -44,4 +46,15 @@ export async function waitUntilStopped(task: TaskContext<unknown>, workloads: re
     const [pod] = await stoppablePods(task, workloads);
     return pod && `waiting for the pod ${pod.metadata.name} to stop`;
   });
+}
+
+/** With a quorum, etcd takes writes, and those would be in no survivor's data. */
+export async function refuseIfQuorumIsBack(task: TaskContext<unknown>, { wantsSurvivor }: PendingRestore): Promise<void> {
+  if (!wantsSurvivor) return;
+  const runtime = task.read("runtime");
+  const view = await viewOf(runtime, await readEtcdObjects(runtime));
+  if (hasQuorum(view)) throw new Error("etcd has its quorum back, so it needs no restore. Run reconcile, without the request.");
+  // Only a member with a quorum passes its probe.
+  const { silence } = view.members.find(({ pod, silence }) => pod?.ready && silence) ?? {};
+  if (silence) throw new Error(`etcd may have its quorum, because a member is ready. It cannot be asked: ${silence.reason}`);
 }

@@ -1,8 +1,8 @@
 // A restore of etcd, step by step:
 //
 // 1. Request  The imports or the command name an id that this garden has not restored yet. See progress.ts.
-// 2. Trial    While the garden serves: check the nodes, the store and the volumes. Prepare the data on the volume of the
-//             first member, beside its present data, and read every object. Back up the present data. See trial.ts.
+// 2. Trial    While the garden serves: check the nodes, the images, the store and the volumes. Prepare the data on the
+//             first member's volume, beside its present data, and read every object (trial.ts). Back up the present data.
 // 3. Begin    Store the restore in the state. From here on, any run finishes it, with or without the request.
 // 4. Stop     Delete the CronJobs and etcd's clients, and then the shipper, so that the store has the last write.
 // 5. Swap     Stop etcd. Each volume moves its data aside, and the first member's volume puts the prepared data in its
@@ -22,7 +22,7 @@ import { AGENT_PERMISSIONS } from "../jobs/agent.ts";
 import { restoredView } from "../members/forecast.ts";
 import { startAloneTask } from "../members/converge.ts";
 import { bootstrapConfigMap, bootstrapData, type EtcdMaterial } from "../members/objects.ts";
-import { hasQuorum, readEtcdObjects, recordedMembers, viewOf } from "../members/view.ts";
+import { readEtcdObjects, recordedMembers } from "../members/view.ts";
 import { goalOf, grownClaims, memberWave } from "../members/wave.ts";
 import {
   BACKUP,
@@ -38,7 +38,8 @@ import {
 import type { EtcdState, Restoring } from "../state.ts";
 import { annotate, claimEffects, removeUnusableClaims, takesPart } from "./claims.ts";
 import type { Restore } from "./context.ts";
-import { stoppablePods, waitUntilStopped } from "./pods.ts";
+import { imageEffects, pullNewImages } from "./images.ts";
+import { refuseIfQuorumIsBack, stoppablePods, waitUntilStopped } from "./pods.ts";
 import { PREPARE_EFFECTS } from "./prepare.ts";
 import { annotateBootstrap, storeProgress } from "./record.ts";
 import { describeTarget } from "./request.ts";
@@ -58,17 +59,24 @@ const NEEDS = [
 ];
 const NOTE_PROGRESS: Effect = { ...runtimeRef(BOOTSTRAP), action: "change", detail: "note the restore's progress" };
 
-/** Steps 2 to 5. `clients` are the Deployments that use etcd. */
-export function restoreWaves(restore: Restore, clients: readonly ObjectRef[]): RestoreWave[] {
-  return [trialWave(restore, clients), stopWave(clients), replaceWave(restore)];
+/** The Deployments that use etcd, and the images that they will start with. */
+interface Clients {
+  clients: readonly ObjectRef[];
+  clientImages: readonly string[];
+}
+
+/** Steps 2 to 5. */
+export function restoreWaves(restore: Restore, inputs: Clients): RestoreWave[] {
+  return [trialWave(restore, inputs), stopWave(inputs.clients), replaceWave(restore)];
 }
 
 /** Steps 2 and 3. */
-function trialWave(restore: Restore, clients: readonly ObjectRef[]): RestoreWave {
+function trialWave(restore: Restore, { clients, clientImages }: Clients): RestoreWave {
   const { request, jobs, live, isPrepared } = restore;
 
   async function check(task: Context): Promise<Restoring> {
-    await stoppablePods(task, [...clients, SHIPPER, STATEFUL_SET]);
+    const pods = await stoppablePods(task, [...clients, SHIPPER, STATEFUL_SET]);
+    if (!restore.isResumed) await pullNewImages(task, jobs.etcd, clientImages, pods);
     const restoring = isPrepared && restore.state.restoring ? restore.state.restoring : await runTrial(task, restore);
     await refuseIfQuorumIsBack(task, restore);
     return restoring;
@@ -98,7 +106,7 @@ function trialWave(restore: Restore, clients: readonly ObjectRef[]): RestoreWave
     ],
     task: {
       title: `Prepare ${describeTarget(request.target)}`,
-      effects: [...storeEffects(restore), ...(isPrepared ? [] : preparing), NOTE_PROGRESS],
+      effects: [...imageEffects(jobs.etcd), ...storeEffects(restore), ...(isPrepared ? [] : preparing), NOTE_PROGRESS],
       needs: NEEDS,
       run,
     },
@@ -109,13 +117,6 @@ function trialFailure({ request, state }: Restore, cause: unknown): Error {
   const garden = state.restoring ? `the restore ${state.restoring.id} stays half done` : "nothing was stopped";
   const message = `Cannot restore ${describeTarget(request.target)}, and ${garden}. ${messageOf(cause)}`;
   return cause instanceof Refusal ? new Refusal(message, { cause }) : new Error(message, { cause });
-}
-
-/** With its quorum, etcd takes writes again, and those are in no prepared data. */
-async function refuseIfQuorumIsBack(task: Context, { wantsSurvivor }: Restore): Promise<void> {
-  const runtime = task.read("runtime");
-  if (!wantsSurvivor || !hasQuorum(await viewOf(runtime, await readEtcdObjects(runtime)))) return;
-  throw new Error("etcd has its quorum back, so it needs no restore. Run reconcile, without the request.");
 }
 
 /** Step 4. An API server that kept running would serve objects from its cache that the restored data does not have. */
@@ -149,9 +150,9 @@ function replaceWave(restore: Restore): RestoreWave {
       restoring = await storeProgress(task, restore, await prepareOnNewVolume(task, restore, restoring));
 
     const { token, first } = restoring;
-    const volumes = volumesOf(await readEtcdObjects(task.read("runtime"))).filter(({ claim }) =>
-      takesPart(claim, token),
-    );
+    const { claims } = await readEtcdObjects(task.read("runtime"));
+    // The nodes of the stopped pods have the volumes attached and the agent's image pulled.
+    const volumes = volumesOf({ claims, pods: live.pods }).filter(({ claim }) => takesPart(claim, token));
     const swaps = volumes.map((volume) =>
       swapFolders(task, jobs, volume, { token, installs: volume.ordinal === first?.ordinal }),
     );

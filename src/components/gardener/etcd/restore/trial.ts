@@ -7,7 +7,7 @@ import { describeStore } from "../backup/store.ts";
 import { readEtcdObjects } from "../members/view.ts";
 import { claimRef, memberName, PREPARING_MARK } from "../names.ts";
 import type { Restoring } from "../state.ts";
-import { annotate, createFirstClaim, takesPart, type Claim } from "./claims.ts";
+import { annotate, newFirstClaim, takesPart } from "./claims.ts";
 import type { Restore } from "./context.ts";
 import { canRaiseRevision, prepareData, testData, type Prepared, type Source } from "./prepare.ts";
 import { confirmTakeover, listSource } from "./store.ts";
@@ -37,14 +37,14 @@ function withFirstMember(
   return { ...withData(task, restoring, examined), first: { ordinal, outcome } };
 }
 
-/** For a restore without a usable volume. The first member must have no claim any more. */
+/** For a restore without a usable volume. The first member's former claim must be gone. */
 export async function prepareOnNewVolume(
   task: TaskContext<unknown>,
   restore: Restore,
   restoring: Restoring,
 ): Promise<Restoring> {
   const source = { ...restoring, store: restore.request.from ?? restore.jobs.etcd.given.backup };
-  const claim = (await createFirstClaim(task, restore.jobs.etcd, restoring.token)) as Claim;
+  const claim = await newFirstClaim(task, restore.jobs.etcd, restoring.token);
   return withFirstMember(
     task,
     restore,
@@ -102,7 +102,7 @@ export async function runTrial(task: TaskContext<unknown>, restore: Restore): Pr
     const volumes = usable.filter(({ ordinal }) => ordinal < jobs.etcd.given.replicas);
     if (volumes.length > 0)
       return withFirstMember(task, restore, restoring, await prepareData(task, restore, source, volumes));
-    if (!objects.claims[0] && !objects.statefulSet) return prepareOnNewVolume(task, restore, restoring);
+    if (!objects.claims[0] && !objects.statefulSet?.spec?.replicas) return prepareOnNewVolume(task, restore, restoring);
     return withData(task, restoring, await testData(task, restore, source));
   }
 
