@@ -18,16 +18,21 @@ import { startObjectStore } from "../node/virtual-garden/object-store.ts";
 import {
   codeIn,
   failWithNothingStopped,
-  filesNow,
   foldersOn,
+  freezeStore,
   keyOf,
   loseCluster,
   restoreJobs,
-  writeSteadily,
+  shipped,
 } from "../node/virtual-garden/restores.ts";
 import { contentsOfStore } from "../node/virtual-garden/store.ts";
 
 const hasPod = async (job) => (await livePods("garden", `job-name=virtual-garden-etcd-restore-${job}`)).length > 0;
+
+async function schedulersRepository() {
+  const { spec } = await runtime.get("Deployment", "garden/gardener-scheduler");
+  return spec.template.spec.containers[0].image.replace(/:[^:]+$/, "");
+}
 
 describeGarden("restores of an etcd of one member", () => {
   let store, first, exports, garden;
@@ -66,6 +71,12 @@ describeGarden("restores of an etcd of one member", () => {
     expect(await restoreJobs()).to.deep.equal([]);
     expect(await notesIn(garden)).to.deep.equal(["early", "late"]);
     expect(await writesDuring(() => landscape.succeed(reconcile, withEtcd()))).to.deep.equal([]);
+  });
+
+  it("stops nothing if the run would also bring an image that cannot be pulled", async () => {
+    const registryOverrides = { [await schedulersRepository()]: "registry.example.test/absent" };
+    const log = await failWithNothingStopped(withEtcd(early("1"), { registryOverrides }));
+    expect(log).to.match(/The image registry\.example\.test\/absent\S* cannot be pulled/);
   });
 
   it("comes up right from before a finished rotation of keys and CAs, although it can take no snapshot first", async () => {
@@ -118,9 +129,11 @@ describeGarden("restores of an etcd of one member", () => {
     const latest = (restoreFrom, id = "3") => withEtcd({ restore: { id, until: "latest" } }, { restoreFrom });
 
     before(async () => {
-      const kept = filesNow(store);
-      await writeSteadily(garden, 15);
-      writeOn = await loseCluster(store, kept);
+      const earlier = await freezeStore(store);
+      await shipped(store, await putNote(garden, "later"));
+      writeOn = await freezeStore(store);
+      await loseCluster(store);
+      earlier();
     });
 
     // The later files of the lost cluster stand in for an original garden that is still alive.

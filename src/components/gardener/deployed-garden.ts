@@ -114,7 +114,10 @@ function clientImagesOf({ settings }: DecideContext, kubeApiServer: KubeApiServe
   const gardener = Object.values(settings.programs).map(({ image }) => formatImage(image));
   if (!kubeApiServer) return gardener;
   const { apiServer, controllerManager } = kubeApiServer.context.settings;
-  return [...[apiServer, controllerManager].map(({ image }) => imageAt(image, kubeApiServer.version.version)), ...gardener];
+  return [
+    ...[apiServer, controllerManager].map(({ image }) => imageAt(image, kubeApiServer.version.version)),
+    ...gardener,
+  ];
 }
 
 /** Undefined if Groundwork deploys neither etcd nor the kube-apiserver. */

@@ -75,6 +75,7 @@ function gardenStageAt(
     etcdStageAt(garden.etcd, index, {
       owner: ownerIdOf(garden),
       clients: [...ROLES.map(programRef), ...when(kubeApiServer, CONTROLLER_MANAGER_DEPLOYMENT, API_SERVER_DEPLOYMENT)],
+      clientImages: garden.clientImages,
       clientUpgradeBegins: garden.kubeApiServer?.version.minorUpgrade === "begins",
       encryption: kubeApiServer?.state.encryption.active,
       isLastStage,

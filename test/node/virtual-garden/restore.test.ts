@@ -1,25 +1,23 @@
 import { expect } from "chai";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { controllerDeployment, project } from "../../bed/gardener/landscape.ts";
 import { runtime, writesDuring } from "../../bed/index.ts";
 import { inTime, reconcile } from "../scenario.ts";
-import { describeGarden, gardenOf, landscape, notesIn, putNote, QUIET_SCHEDULE } from "./landscape.ts";
+import { backedUpTo, backupScenarios } from "./backups.ts";
+import { describeGarden, gardenOf, landscape, notesIn, putNote } from "./landscape.ts";
 import { startObjectStore } from "./object-store.ts";
-import { failWithNothingStopped, foldersOn, keyOf, loseCluster, writeSteadily } from "./restores.ts";
+import { failWithNothingStopped, foldersOn, keyOf, loseCluster, shipped, writeSteadily } from "./restores.ts";
 import { contentsOfStore, forgetRestores } from "./store.ts";
 
 const DEPLOYMENTS = "/apis/core.gardener.cloud/v1/controllerdeployments";
 const PROJECTS = "/apis/core.gardener.cloud/v1beta1/projects";
 const DELETABLE = { annotations: { "confirmation.gardener.cloud/deletion": "true" } };
 
-describeGarden("restores of a garden that Groundwork deploys", () => {
+/** Goes on with the garden that the scenarios of backups leave. */
+function restoreScenarios(shared) {
   let store, exports, garden, firstKey, beforeTheMistake, answered;
-  const withEtcd = (etcd, more) => ({
-    virtualGarden: { etcd: { backup: { ...store.imports, schedule: QUIET_SCHEDULE }, ...etcd } },
-    ...more,
-  });
+  const withEtcd = (etcd, more) => backedUpTo(store, etcd, more);
   const rotated = { encryptionKeyRotation: { id: "1" } };
   const inNewCluster = () => withEtcd({ restore: { id: "2", until: "latest" } }, { ...rotated, restoreFrom: exports });
 
@@ -33,23 +31,18 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
   }
 
   before(async () => {
-    store = await startObjectStore();
-    await store.createSecret();
-    ({ exports } = await landscape.succeed(reconcile, withEtcd()));
+    ({ store, exports } = shared);
     garden = await gardenOf(exports);
-    await putNote(garden, "early");
     await garden.request("POST", DEPLOYMENTS, controllerDeployment);
     await inTime(() =>
       garden.request("POST", PROJECTS, { ...project, metadata: { ...project.metadata, ...DELETABLE } }),
     );
+    await shipped(store, await putNote(garden, "early"));
     firstKey = await keyOf(exports, "early");
-    // A time is that of a write's arrival at the shipper, which may lag on a busy machine.
-    await sleep(3000);
     beforeTheMistake = new Date().toISOString();
     await garden.request("DELETE", `${PROJECTS}/dev`);
     await putNote(garden, "late");
   });
-  after(() => store.stop());
 
   it("stops nothing for a damaged snapshot, and leaves nothing behind", async () => {
     const damaged = readFileSync(
@@ -85,7 +78,7 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
       withEtcd({ restore: { id: "1", until: beforeTheMistake } }, rotated),
     );
     ({ exports } = run);
-    expect(await notesIn(garden)).to.deep.equal(["early"]);
+    expect(await notesIn(garden)).to.deep.equal(["early", "planted"]);
     await expectGardenersObjects();
     await putNote(garden, "restored");
     expect([await keyOf(exports, "early"), await keyOf(exports, "restored")]).to.deep.equal([firstKey, newKey]);
@@ -138,4 +131,13 @@ describeGarden("restores of a garden that Groundwork deploys", () => {
     const { stdout } = await landscape.attempt("plan", inNewCluster());
     expect(stdout).to.include("Note which restores are done").and.not.include("Prepare the latest data");
   });
+}
+
+describeGarden("a garden that Groundwork deploys", () => {
+  const shared = {};
+  before(async () => (shared.store = await startObjectStore()));
+  after(() => shared.store.stop());
+
+  describe("with its backups", () => backupScenarios(shared));
+  describe("with its restores", () => restoreScenarios(shared));
 });

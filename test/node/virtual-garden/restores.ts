@@ -1,11 +1,11 @@
 // What the scenarios of restores share.
 import { expect } from "chai";
-import { readdirSync, renameSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runtime, temporaryFolder } from "../../bed/index.ts";
-import { reconcile } from "../scenario.ts";
+import { inTime, reconcile } from "../scenario.ts";
 import { claimOf, emptyNode, landscape, podIds, putNote, storedValue } from "./landscape.ts";
+import { filesIn } from "./store.ts";
 
 /** The name of the key that this note is encrypted with. */
 export const keyOf = async (exports, name) =>
@@ -52,27 +52,30 @@ export async function writeSteadily(garden, seconds) {
   return notes;
 }
 
-function filesIn(folder) {
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
-  return entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+/** Waits until the store has the revision of this object. */
+export function shipped(store, { metadata }) {
+  const lastRevision = (name) => Number(/^chains\/.*\/\d+-(\d+)-[^/]*age$/.exec(name)?.[1]);
+  return inTime(() => filesIn(store).some((name) => lastRevision(name) >= Number(metadata.resourceVersion)));
 }
 
-/**
- * Replaces the runtime cluster by an empty one. The store keeps only the files `kept`, by default those of now, because
- * the bed takes a while to end the pods. Gives a function that puts the later files back.
- */
-export async function loseCluster(store, kept = filesIn(store.files)) {
-  await emptyNode();
-  await store.createSecret();
-  const aside = temporaryFolder();
-  const later = filesIn(store.files).filter((file) => !kept.includes(file));
-  for (const [index, file] of later.entries()) renameSync(file, join(aside, String(index)));
+/** Gives a function that puts the store back as it is now. */
+export async function freezeStore({ files }) {
+  // The shipper merges its files of changes, so one may go while it is being copied.
+  const copy = await inTime(() => {
+    const folder = temporaryFolder();
+    cpSync(files, folder, { recursive: true });
+    return folder;
+  });
   return () => {
-    for (const [index, file] of later.entries()) {
-      mkdirSync(dirname(file), { recursive: true });
-      renameSync(join(aside, String(index)), file);
-    }
+    rmSync(files, { recursive: true });
+    cpSync(copy, files, { recursive: true });
   };
 }
 
-export const filesNow = (store) => filesIn(store.files);
+/** Gives an empty runtime cluster. The bed ends the pods in good order, so the store is put back as it was before. */
+export async function loseCluster(store) {
+  const putBack = await freezeStore(store);
+  await emptyNode();
+  await store.createSecret();
+  putBack();
+}

@@ -40,6 +40,7 @@ export interface EtcdInputs {
   owner: string;
   /** The Deployments that use etcd, directly or through the garden. A restore stops them. */
   clients: readonly ObjectRef[];
+  clientImages: readonly string[];
   /** A client begins an upgrade that changes the data for good, so a snapshot is taken first. */
   clientUpgradeBegins: boolean;
   /** The kube-apiserver's encryption configuration. A new one needs a new snapshot. */
@@ -85,7 +86,7 @@ function memberWaves(
   const secrets = etcdSecrets(material).map((object) => inRuntime(object));
   if (decision.restore) {
     const restore = { ...decision.restore, jobs, live, state: stateOf(decision) };
-    return [...restoreWaves(restore, inputs.clients), sharedWave("garden-keys", secrets), startWave(restore, material)];
+    return [...restoreWaves(restore, inputs), sharedWave("garden-keys", secrets), startWave(restore, material)];
   }
   const bootstrap = bootstrapConfigMap(recordedMembers(live.view), decision.state.founded ? "existing" : "new");
   // After a restore, the other members are added once Gardener runs.

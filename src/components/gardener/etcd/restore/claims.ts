@@ -44,10 +44,7 @@ export async function newFirstClaim(task: TaskContext<unknown>, etcd: EtcdSettin
 }
 
 /** With etcd stopped: waits until the claims that cannot be used are gone. `givenUp` are the UIDs of the Bound ones. */
-export async function removeUnusableClaims(
-  task: TaskContext<unknown>,
-  givenUp: readonly string[],
-): Promise<void> {
+export async function removeUnusableClaims(task: TaskContext<unknown>, givenUp: readonly string[]): Promise<void> {
   await task.waitUntil({}, async () => {
     const claims = await Promise.all(ORDINALS.map((ordinal) => task.read("runtime").get<Claim>(claimRef(ordinal))));
     const going = claims

@@ -13,7 +13,9 @@ function pullingJob({ pods }: EtcdSettings, images: readonly string[]) {
   const metadata = componentMetadata("etcd-restore", gardenObjectName("etcd-restore-images"));
   const resources = { requests: { cpu: "1m", memory: "8Mi" } };
   const containers = images.map((image, index) => ({ name: `image-${index}`, image, command: ["/none"], resources }));
-  return job({ ...metadata, labels: { ...metadata.labels, ...ONE_OFF_LABELS } }, gardenPod(pods, { containers }), { backoffLimit: 0 });
+  return job({ ...metadata, labels: { ...metadata.labels, ...ONE_OFF_LABELS } }, gardenPod(pods, { containers }), {
+    backoffLimit: 0,
+  });
 }
 
 export function imageEffects(etcd: EtcdSettings): Effect[] {
@@ -28,7 +30,9 @@ export async function pullNewImages(
   pods: readonly Live<V1Pod>[],
 ): Promise<void> {
   const pulled = pods.flatMap((pod) => {
-    const started = stepsOf(pod).filter(({ imageID }) => imageID).map(({ name }) => name);
+    const started = stepsOf(pod)
+      .filter(({ imageID }) => imageID)
+      .map(({ name }) => name);
     return (pod.spec?.containers ?? []).filter(({ name }) => started.includes(name)).map(({ image }) => image);
   });
   const fresh = images.filter((image) => !pulled.includes(image));
@@ -39,7 +43,10 @@ export async function pullNewImages(
   } catch (error) {
     const steps = error instanceof JobFailure ? stepsOf(error.pod) : [];
     const failed = steps.find(({ state }) => state?.waiting?.reason?.includes("Image"));
-    if (failed) throw new Error(`The image ${failed.image} cannot be pulled: ${failed.state?.waiting?.message}`, { cause: error });
+    if (failed)
+      throw new Error(`The image ${failed.image} cannot be pulled: ${failed.state?.waiting?.message}`, {
+        cause: error,
+      });
     if (steps.length === 0) throw error;
   } finally {
     await removeJob(task, manifest);

@@ -49,12 +49,17 @@ export async function waitUntilStopped(task: TaskContext<unknown>, workloads: re
 }
 
 /** With a quorum, etcd takes writes, and those would be in no survivor's data. */
-export async function refuseIfQuorumIsBack(task: TaskContext<unknown>, { wantsSurvivor }: PendingRestore): Promise<void> {
+export async function refuseIfQuorumIsBack(
+  task: TaskContext<unknown>,
+  { wantsSurvivor }: PendingRestore,
+): Promise<void> {
   if (!wantsSurvivor) return;
   const runtime = task.read("runtime");
   const view = await viewOf(runtime, await readEtcdObjects(runtime));
-  if (hasQuorum(view)) throw new Error("etcd has its quorum back, so it needs no restore. Run reconcile, without the request.");
+  if (hasQuorum(view))
+    throw new Error("etcd has its quorum back, so it needs no restore. Run reconcile, without the request.");
   // Only a member with a quorum passes its probe.
   const { silence } = view.members.find(({ pod, silence }) => pod?.ready && silence) ?? {};
-  if (silence) throw new Error(`etcd may have its quorum, because a member is ready. It cannot be asked: ${silence.reason}`);
+  if (silence)
+    throw new Error(`etcd may have its quorum, because a member is ready. It cannot be asked: ${silence.reason}`);
 }
