@@ -44,7 +44,7 @@ export const SUITES = {
 
   "test/node": { tiers: ["node"], bed: "node" },
   "test/node/release.test.ts": { tiers: ["node"], bed: "node", minutes: 3 },
-  "test/node/virtual-garden/backup.test.ts": { tiers: ["node"], bed: "node", minutes: 7 },
+  "test/node/virtual-garden/restore.test.ts": { tiers: ["node"], bed: "node", minutes: 7 },
   "test/node/virtual-garden/life.test.ts": { tiers: ["node"], bed: "node", minutes: 3 },
   "test/node/virtual-garden/day-two.test.ts": {
     tiers: ["node", "full"],
