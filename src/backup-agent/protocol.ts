@@ -102,6 +102,12 @@ export interface FirstMember {
   bump?: number;
 }
 
+export interface ExamineRequest {
+  target: RestoreTarget;
+  /** Groundwork does not deploy the kube-apiserver, so it does not have that server's keys. */
+  foreignKubeApiServer?: boolean;
+}
+
 export interface AgentTasks {
   /** Reads only. With `withSealedExports`, the answer has the text of the newest copy. */
   list: { request: { withSealedExports?: boolean }; result: { catalog: Catalog; sealedExports?: string } };
@@ -115,13 +121,13 @@ export interface AgentTasks {
     result: object;
   };
   /** Restores into a scratch etcd, and reads every object. It writes nothing to the store. */
-  verify: { request: { target: RestoreTarget }; result: Examined };
+  verify: { request: ExamineRequest; result: Examined };
   /**
    * The same, and then leaves the first member's data folder at `into`. `survivor` is the data folder of a member of a
    * cluster that has lost its quorum. For the target `latest`, it is used unless the store has newer data.
    */
   prepare: {
-    request: { target: RestoreTarget; into: string; member: FirstMember; survivor?: string };
+    request: ExamineRequest & { into: string; member: FirstMember; survivor?: string };
     result: Examined;
   };
   /**

@@ -6,7 +6,7 @@ import { failAs, Failure } from "../failure.ts";
 import type { Revision } from "../format/changes.ts";
 import { isBeforeRestore, LATEST } from "../format/names.ts";
 import { runSnapshotTool } from "../programs.ts";
-import type { Catalog, Examined, RestoreTarget, SnapshotFile } from "../protocol.ts";
+import type { Catalog, Examined, ExamineRequest, SnapshotFile } from "../protocol.ts";
 import { fetchSnapshot, readCatalog, readRevisions } from "../read.ts";
 import { describePoint, resolveTarget, type Replay } from "../rules/target.ts";
 import { clearAlarms } from "./alarms.ts";
@@ -15,7 +15,7 @@ import { replayRevisions } from "./replay.ts";
 import { checkScratchRoom } from "./room.ts";
 import { withScratchEtcd, type ScratchEtcd } from "./scratch-etcd.ts";
 
-export interface Workplace {
+export interface Examination extends ExamineRequest {
   /** Where the scratch etcd keeps its data. It does not exist yet. */
   dataFolder: string;
   /** Is told the size of the database as soon as that is known, and may throw. */
@@ -45,7 +45,11 @@ function adviceWithout({ spans, snapshots }: Catalog, snapshot: SnapshotFile): s
 }
 
 /** Gives the SHA-256 of the snapshot's file. */
-async function loadSnapshot(agent: Agent, snapshot: SnapshotFile, { dataFolder, onSize }: Workplace): Promise<string> {
+async function loadSnapshot(
+  agent: Agent,
+  snapshot: SnapshotFile,
+  { dataFolder, onSize }: Examination,
+): Promise<string> {
   const path = join(agent.folders.scratch, "snapshot.db");
   await checkScratchRoom(agent.folders.scratch, snapshot.bytes);
   log(`Fetching ${snapshot.name}`);
@@ -84,10 +88,10 @@ export async function replayFrom(
   return reached;
 }
 
-/** Leaves the data in `workplace.dataFolder`. */
-export async function examineStore(agent: Agent, target: RestoreTarget, workplace: Workplace): Promise<Examined> {
+/** Leaves the data in `examination.dataFolder`. */
+export async function examineStore(agent: Agent, examination: Examination): Promise<Examined> {
   const catalog = await readCatalog(agent);
-  const { snapshot, replay } = resolveTarget(catalog, target);
+  const { snapshot, replay } = resolveTarget(catalog, examination.target);
   const { name, chain, time } = snapshot;
   let isLoaded = false;
 
@@ -101,15 +105,15 @@ export async function examineStore(agent: Agent, target: RestoreTarget, workplac
     const from = { chain, revision, time };
     const reached = replay ? await replayFrom(agent, etcd, from, replay) : from;
     const source = replay ? `${name} with the changes up to revision ${reached.revision}` : name;
-    const { counts, warnings } = await readObjects(agent, etcd.call, source);
+    const { counts, warnings } = await readObjects(agent, etcd.call, { ...examination, source });
     await etcd.expectRevision(reached.revision);
     const replayedRevisions = reached.revision - revision;
     return { snapshot: { name, sha256 }, replayedRevisions, reached, counts, warnings: [...alarms, ...warnings] };
   }
 
   try {
-    const sha256 = await loadSnapshot(agent, snapshot, workplace);
-    return await withScratchEtcd(agent, { ...workplace, source: name }, (etcd) => examine(etcd, sha256));
+    const sha256 = await loadSnapshot(agent, snapshot, examination);
+    return await withScratchEtcd(agent, { ...examination, source: name }, (etcd) => examine(etcd, sha256));
   } catch (error) {
     if (isLoaded) throw error;
     advise(error, adviceWithout(catalog, snapshot));

@@ -10,13 +10,18 @@ import type { Catalog, Examined, Point } from "../protocol.ts";
 import { fetchSnapshot, readCatalog, readRevisions } from "../read.ts";
 import { describePoint, newestSnapshot } from "../rules/target.ts";
 import { clearAlarms } from "./alarms.ts";
-import { replayFrom, type Workplace } from "./from-store.ts";
+import { replayFrom, type Examination } from "./from-store.ts";
 import { readObjects } from "./objects.ts";
 import { withScratchEtcd, type ScratchEtcd } from "./scratch-etcd.ts";
 import { copySurvivor } from "./survivor-copy.ts";
 
 const SOURCE = "the surviving member's data";
 const LISTING_MS = 60_000;
+
+interface SurvivorExamination extends Examination {
+  survivor: string;
+  hasStore: boolean;
+}
 
 interface StoreView {
   /** The survivor's chain, if the store knows it. */
@@ -84,37 +89,41 @@ async function catchUp(
   }
 }
 
-async function examine(agent: Agent, etcd: ScratchEtcd, time: string, hasStore: boolean): Promise<Examined | Point> {
+async function examine(
+  agent: Agent,
+  etcd: ScratchEtcd,
+  time: string,
+  examination: SurvivorExamination,
+): Promise<Examined | Point> {
   const warnings = await clearAlarms(etcd.call, SOURCE);
   const unseen = (error: unknown): StoreView => {
     warnings.push(`The store may have newer data than the surviving member, but cannot be read: ${messageOf(error)}`);
     return {};
   };
-  const { chain, newer } = hasStore ? await viewStore(agent, etcd.start).catch(unseen) : {};
+  const { chain, newer } = examination.hasStore ? await viewStore(agent, etcd.start).catch(unseen) : {};
   const from = { chain, revision: etcd.start.revision, time };
   const reached = newer ? await catchUp(agent, etcd, from, newer) : from;
   if (!reached) return newer ?? from;
-  const read = await readObjects(agent, etcd.call, SOURCE);
+  const read = await readObjects(agent, etcd.call, { ...examination, source: SOURCE });
   await etcd.expectRevision(reached.revision);
   const replayedRevisions = reached.revision - from.revision;
   return { replayedRevisions, reached, counts: read.counts, warnings: [...warnings, ...read.warnings] };
 }
 
-/** Leaves the data in `workplace.dataFolder`. Or says why the store must be used in its place. */
+/** Leaves the data in `examination.dataFolder`. Or says why the store must be used in its place. */
 export async function examineSurvivor(
   agent: Agent,
-  { survivor, hasStore }: { survivor: string; hasStore: boolean },
-  workplace: Workplace,
+  examination: SurvivorExamination,
 ): Promise<Examined | { unused: string }> {
   try {
-    const time = await copySurvivor(agent, survivor, workplace);
-    const options = { ...workplace, source: SOURCE, flags: ["--force-new-cluster"] };
-    const outcome = await withScratchEtcd(agent, options, (etcd) => examine(agent, etcd, time, hasStore));
+    const time = await copySurvivor(agent, examination.survivor, examination);
+    const options = { ...examination, source: SOURCE, flags: ["--force-new-cluster"] };
+    const outcome = await withScratchEtcd(agent, options, (etcd) => examine(agent, etcd, time, examination));
     if ("counts" in outcome) return outcome;
     return { unused: `The store has newer data than the surviving member, up to ${describePoint(outcome)}.` };
   } catch (error) {
     // Any other failure says nothing against the data, and the store may have less.
-    if (!hasStore || !(error instanceof Failure) || error.code !== "damaged") throw error;
+    if (!examination.hasStore || !(error instanceof Failure) || error.code !== "damaged") throw error;
     return { unused: `${error.message.replace(/\.?$/, ".")} Writes that the store does not have are lost.` };
   }
 }

@@ -10,8 +10,9 @@ interface Page {
   more?: boolean;
 }
 
-/** The kube-apiserver's prefix, and that of Gardener's API server. */
-const PREFIXES = ["/registry/", "/registry-gardener/"];
+// The prefixes of the two API servers.
+const KUBERNETES = "/registry/";
+const GARDENER = "/registry-gardener/";
 const COUNTED = ["shoots", "seeds", "projects"] as const;
 const PAGE = { mostKeys: 500, aimedBytes: 2 * 2 ** 20, mostBytes: 8 * 2 ** 20 };
 const PATHS_NAMED = 3;
@@ -58,20 +59,21 @@ class Tally {
 export async function readObjects(
   agent: Agent,
   call: Call,
-  source: string,
+  { source, foreignKubeApiServer }: { source: string; foreignKubeApiServer?: boolean },
 ): Promise<Pick<Examined, "counts" | "warnings">> {
   const keys = JSON.parse((await readSecret(agent, "encryptionKeys")) ?? "[]") as EncryptionKey[];
   const counts = { objects: 0, encrypted: 0, shoots: 0, seeds: 0, projects: 0 };
   const damaged = new Tally();
   const kms = new Tally();
+  const foreign = new Tally();
   const unread = new Map<string, { isMissing: boolean; objects: Tally }>();
   const proven = new Set<string>();
 
-  for (const prefix of PREFIXES) {
+  for (const prefix of [KUBERNETES, GARDENER]) {
     for await (const { path, value } of valuesUnder(call, prefix)) {
       const name = path.toString();
       const reading = readValue(path, value, keys);
-      const kind = COUNTED.find((each) => name.startsWith(`/registry-gardener/core.gardener.cloud/${each}/`));
+      const kind = COUNTED.find((each) => name.startsWith(`${GARDENER}core.gardener.cloud/${each}/`));
       if (kind) counts[kind] += 1;
       counts.objects += 1;
       if (reading.verdict === "damaged") damaged.add(name);
@@ -79,10 +81,14 @@ export async function readObjects(
       if (!("key" in reading)) continue;
 
       // The two API servers may each have a key of this name.
-      const key = `${reading.key} of ${prefix === PREFIXES[0] ? "the kube-apiserver" : "Gardener's API server"}`;
+      const key = `${reading.key} of ${prefix === KUBERNETES ? "the kube-apiserver" : "Gardener's API server"}`;
       if (reading.verdict === "decrypted") {
         counts.encrypted += 1;
         proven.add(key);
+        continue;
+      }
+      if (foreignKubeApiServer && prefix === KUBERNETES) {
+        foreign.add(name);
         continue;
       }
       const entry = unread.get(key) ?? { isMissing: reading.verdict === "key-missing", objects: new Tally() };
@@ -108,6 +114,10 @@ export async function readObjects(
     throw new Failure("damaged", `There are damaged records in ${source}: ${broken.join(" and ")} cannot be read.`);
   }
   if (counts.objects === 0) throw new Failure("damaged", `There is no garden in ${source}: it holds no objects.`);
-  const unproven = `A KMS provider has encrypted ${kms}. Groundwork cannot prove that the KMS still reads them.`;
-  return { counts, warnings: kms.count > 0 ? [unproven] : [] };
+  const warnings = [
+    kms.count > 0 && `A KMS provider has encrypted ${kms}. Groundwork cannot prove that the KMS still reads them.`,
+    foreign.count > 0 &&
+      `Your own kube-apiserver has encrypted ${foreign}. Groundwork cannot prove that it reads them.`,
+  ];
+  return { counts, warnings: warnings.filter((warning) => warning !== false) };
 }

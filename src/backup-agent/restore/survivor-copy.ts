@@ -3,7 +3,7 @@ import { copyFile, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Agent } from "../agent.ts";
 import { failAs, Failure } from "../failure.ts";
-import type { Workplace } from "./from-store.ts";
+import type { Examination } from "./from-store.ts";
 import { databaseIn } from "./member-folder.ts";
 import { commitWholeLog } from "./member-log.ts";
 import { checkScratchRoom } from "./room.ts";
@@ -19,7 +19,7 @@ async function filesOf(survivor: string): Promise<{ name: string; bytes: number 
 }
 
 /** Without a quorum, etcd applies nothing. So the database rests, unless that etcd is just starting. */
-async function copyAtRest(agent: Agent, survivor: string, { dataFolder, onSize }: Workplace): Promise<Date> {
+async function copyAtRest(agent: Agent, survivor: string, { dataFolder, onSize }: Examination): Promise<Date> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const before = await stat(databaseIn(survivor));
     const files = await filesOf(survivor);
@@ -40,10 +40,10 @@ async function copyAtRest(agent: Agent, survivor: string, { dataFolder, onSize }
 }
 
 /** Gives the time at which the member last wrote its database. */
-export async function copySurvivor(agent: Agent, survivor: string, workplace: Workplace): Promise<string> {
+export async function copySurvivor(agent: Agent, survivor: string, examination: Examination): Promise<string> {
   try {
-    const written = await copyAtRest(agent, survivor, workplace);
-    await commitWholeLog(join(workplace.dataFolder, "member", "wal"));
+    const written = await copyAtRest(agent, survivor, examination);
+    await commitWholeLog(join(examination.dataFolder, "member", "wal"));
     return written.toISOString();
   } catch (error) {
     // Intact data that this pod may not read must not be given up for the store's.
