@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statfsSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { base64, eventually, fail, folderStore, startAgent, startEtcd, stopAll, succeed } from "../bed/index.ts";
 import {
@@ -76,7 +76,6 @@ describe("verify and prepare, with a snapshot of Groundwork 0.2.0", () => {
 
   it("makes the folder of a new cluster with the same data, also after a kill", async () => {
     const request = await prepareRequest();
-    const beside = () => (existsSync(dirname(request.into)) ? readdirSync(dirname(request.into)) : []);
     const killed = startAgent("prepare", store, request, keys);
     await eventually(() => killed.log.includes("Fetching"));
     await killed.kill();
@@ -85,7 +84,7 @@ describe("verify and prepare, with a snapshot of Groundwork 0.2.0", () => {
     mkdirSync(join(request.into, "stale"), { recursive: true });
 
     await succeed("prepare", store, request, keys);
-    expect(beside()).to.deep.equal(["data"]);
+    expect(readdirSync(dirname(request.into))).to.deep.equal(["data"]);
     expect(readdirSync(request.into)).to.deep.equal(["member"]);
     expect(statSync(request.into).mode & 0o777).to.equal(0o700);
     const restored = await startOn(request);
@@ -109,6 +108,22 @@ describe("verify and prepare, with a snapshot of Groundwork 0.2.0", () => {
     expect(message).to.include(`aescbc:key1 of Gardener's API server is wrong for 1 object ("${GARDENER}/shootstates/`);
     expect(message).not.to.include("kube-apiserver");
     expect(code).to.equal("keys");
+  });
+
+  it("checks the room before it fetches anything", async () => {
+    const huge = storeWith("");
+    const { blocks, bsize } = statfsSync(huge.folder);
+    truncateSync(join(huge.folder, "latest.db"), blocks * bsize);
+    const { code, message } = await fail("prepare", huge, await prepareRequest(), keys);
+    expect(message).to.match(/scratch folder.* has \d+ MiB free, but the restored data needs \d+ MiB/);
+    expect(code).to.equal("room");
+  });
+
+  it("only warns of the keys of a kube-apiserver that Groundwork does not deploy", async () => {
+    const request = { target: LATEST, foreignKubeApiServer: true };
+    const { counts, warnings } = await succeed("verify", store, request, withKeys([gardenerKey]));
+    expect(counts).to.include({ objects: 7, encrypted: 1 });
+    expect(warnings.join()).to.match(/^Your own kube-apiserver has encrypted 2 objects/);
   });
 
   const secret = "/registry/secrets/default/two";
