@@ -1,7 +1,8 @@
 // Prints the table of docs/performance.md. It is a benchmark, not a test: a missed target does not fail it.
 import { availableParallelism, cpus } from "node:os";
 import { runtime } from "../bed/index.ts";
-import { printRows, timed } from "./measure.ts";
+import { timed } from "./measure.ts";
+import { printRows } from "./rows.ts";
 import { latency, peers } from "./peers.ts";
 import { readiness, repairs } from "./reaction.ts";
 import { crowded, domains, rotation } from "./scale.ts";

@@ -18,7 +18,8 @@ import {
   targetFor,
   temporaryFolder,
 } from "../bed/index.ts";
-import { groundworkOn, inSeconds, ROUNDS, row, secondsOf, timed } from "./measure.ts";
+import { groundworkOn, ROUNDS, secondsOf, timed } from "./measure.ts";
+import { inSeconds, row } from "./rows.ts";
 
 const [single] = topologies;
 const REPEATS = 3;

@@ -11,7 +11,8 @@ import { gardenOf, listSeeds } from "../node/virtual-garden/landscape.ts";
 import { descriptorOf, etcdVersion, loadPrograms } from "../node/virtual-garden/programs.ts";
 import { commandOf } from "../release/build.ts";
 import { releaseFolder } from "../release/former.ts";
-import { groundworkOn, inSeconds, median, printRows, row } from "./measure.ts";
+import { groundworkOn, median } from "./measure.ts";
+import { inSeconds, printRows, row } from "./rows.ts";
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const [single] = topologies;

@@ -7,7 +7,8 @@ import { watchUntil } from "../../src/kube/watch/watch-until.ts";
 import { gardenerImports, topologies } from "../bed/gardener/index.ts";
 import { runner } from "../bed/gardener/installation.ts";
 import { eventually, reset, runtime } from "../bed/index.ts";
-import { groundworkOn, inSeconds, median, ROUNDS, row } from "./measure.ts";
+import { groundworkOn, median, ROUNDS } from "./measure.ts";
+import { inSeconds, row } from "./rows.ts";
 
 const [single] = topologies;
 const REPAIRS = 500;

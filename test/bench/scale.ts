@@ -3,7 +3,8 @@ import { Slots } from "../../src/kube/connection/slots.ts";
 import { gardenerImports, store, topologies } from "../bed/gardener/index.ts";
 import { eventually, garden, reset, runtime } from "../bed/index.ts";
 import { shootStates } from "../cluster/day-two/views.ts";
-import { groundworkOn, inSeconds, ROUNDS, row, secondsOf } from "./measure.ts";
+import { groundworkOn, ROUNDS, secondsOf } from "./measure.ts";
+import { inSeconds, row } from "./rows.ts";
 
 const [single] = topologies;
 

@@ -1,6 +1,7 @@
 import { parts, seedEntry, startGardenlet } from "../bed/gardenlet/index.ts";
 import { garden, reset, runtime, targetFor } from "../bed/index.ts";
-import { groundworkOn, inSeconds, row } from "./measure.ts";
+import { groundworkOn } from "./measure.ts";
+import { inSeconds, row } from "./rows.ts";
 import { startSeedCluster } from "./seed-clusters.ts";
 
 const away = seedEntry("away", {}, { seedCluster: targetFor(runtime.kubeconfig.replace(":6443", ":6444")) });
