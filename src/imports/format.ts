@@ -94,6 +94,8 @@ export interface ImportsFormat<Imports = unknown, Settings = unknown> {
    * `images` gives the published images by resource name. It is used for imports that have a version and no descriptor.
    */
   starter?: { images(version: string): Record<string, string> };
+  /** Fields inside a secret field that hold no secret themselves. They are not masked. */
+  publicFields?: readonly FieldPath[];
   /** Old spellings of fields, which are accepted with a warning. */
   spellings?: readonly Spelling[];
   /**

@@ -91,7 +91,7 @@ export async function checkImports<F extends ImportsFormat>(
     objectLists,
     sourced,
     ...found
-  } = normalise(tree, compiled.schema, findings, allow.unknownFields);
+  } = normalise(tree, compiled.schema, findings, allow.unknownFields, format.publicFields);
   const given = insertClusters(imports, source, format, compiled, findings);
   const refused = validateImports(imports, compiled, findings, { faulty, objectLists });
   for (const { owner, name, value } of kept) owner[name] = value;

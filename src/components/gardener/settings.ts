@@ -4,6 +4,7 @@ import { withIndependentSteps } from "./common/independent-steps.ts";
 import { gardenField, VIRTUAL_GARDEN } from "./common/names.ts";
 import { readControlPlaneSettings, SPELLINGS, type ControlPlaneSettings } from "./control-plane/index.ts";
 import { readEtcdSettings, type EtcdSettings } from "./etcd/index.ts";
+import { PUBLIC_IN_EXPORTS } from "./keys/public-fields.ts";
 import { readKubeApiServerSettings, type KubeApiServerSettings } from "./kube-apiserver/index.ts";
 
 export interface Settings extends ControlPlaneSettings {
@@ -86,6 +87,7 @@ export const gardenerFormat: ImportsFormat<Imports, Settings> = {
   name: "gardener",
   block: "gardenerAPIServer",
   spellings: SPELLINGS,
+  publicFields: PUBLIC_IN_EXPORTS.map((path) => ["restoreFrom", ...path]),
   configure,
   clusters: {
     [VIRTUAL_GARDEN]: {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Schema } from "../../../schemas/index.js";
 import { sopsLine, stillEncrypted } from "../document/encrypted.ts";
 import { tryParseDuration } from "../duration.ts";
@@ -39,7 +40,13 @@ interface Place {
 /**
  * Turns a tree into the value to validate. Text keeps its spelling. Null, deprecated and unknown fields are removed.
  */
-export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnknown: boolean): Normalised {
+export function normalise(
+  tree: Tree,
+  root: Schema,
+  findings: Findings,
+  allowUnknown: boolean,
+  publicFields: readonly FieldPath[] = [],
+): Normalised {
   const result: Omit<Normalised, "value"> = {
     secrets: [],
     unfilled: [],
@@ -52,10 +59,14 @@ export function normalise(tree: Tree, root: Schema, findings: Findings, allowUnk
   };
   let entries = 0;
 
+  function isPublic(path: FieldPath): boolean {
+    return publicFields.some((field) => isDeepStrictEqual(field, path));
+  }
+
   function visit(node: Tree, schema: Schema, outer: Place): unknown {
     const place: Place = {
       path: outer.path,
-      secret: outer.secret || schema.writeOnly,
+      secret: outer.secret ? !isPublic(outer.path) : schema.writeOnly,
       keepsUnknown: outer.keepsUnknown || schema["x-keep-unknown-fields"],
       inTarget: outer.inTarget || schema["x-target"],
     };

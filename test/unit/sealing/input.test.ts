@@ -164,6 +164,21 @@ describe("sealed input", () => {
     expect((await load({ imports })).error).to.match(/^restoreFrom: is sealed; give the private age key/);
   });
 
+  it("masks every value of earlier exports, except the records that a recovery's messages name", async () => {
+    const etcd = {
+      ...exports.virtualGardenKeys.etcd,
+      backup: { remote: "store:bucket" },
+      further: "of-a-later-release",
+    };
+    const given = { ...exports, virtualGardenKeys: { ...exports.virtualGardenKeys, etcd } };
+    const fromFile = await load({ exports: toYaml(given), identity: key.text });
+    const fromStore = await withStoreCopy(fromFile.settings, copyText(await sealKeys(given, [key.recipient])));
+    for (const { secrets } of [fromFile, fromStore]) {
+      expect(secrets).to.include.members([etcd.further, exports.serviceAccountKeyPem]);
+      expect(secrets).not.to.include("store:bucket").and.not.include(etcd.version);
+    }
+  });
+
   describe("the store's copy", () => {
     const retiring = (...keys) => ({ ...exports, retiredEncryptionKeys: keys });
     async function retiredAfter(given, inStore, identity = key.text) {

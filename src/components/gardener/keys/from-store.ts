@@ -3,6 +3,7 @@ import { DocumentError, InputError, parseExports, toValue } from "../../../impor
 import { isFields } from "../../../kube/index.ts";
 import type { Settings } from "../settings.ts";
 import { heldByPasted, missingKeys, type HeldKeys } from "./held-keys.ts";
+import { secretsIn } from "./public-fields.ts";
 
 type OpenExports = NonNullable<Settings["imports"]["restoreFrom"]>;
 
@@ -10,11 +11,6 @@ const COPY = "The backup store's copy of the sealed exports";
 
 function inputError(message: string): InputError {
   return new InputError([{ path: [], message }]);
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return value === "" ? [] : [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
 /** The certificates that the garden has ever made. That list only grows, so it shows which exports are newer. */
@@ -57,5 +53,5 @@ export async function withStoreCopy(
   if (!inCopy) throw inputError(`${COPY} holds a key that cannot be read. Give other exports with --restore-from.`);
   const given = settings.imports.restoreFrom;
   const restoreFrom = given ? newerOf(given, copy, inCopy) : copy;
-  return { settings: { ...settings, imports: { ...settings.imports, restoreFrom } }, secrets: textsIn(copy) };
+  return { settings: { ...settings, imports: { ...settings.imports, restoreFrom } }, secrets: secretsIn(copy) };
 }

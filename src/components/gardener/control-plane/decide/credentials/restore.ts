@@ -41,10 +41,10 @@ export function readRestored({ imports }: ControlPlaneSettings, findings: Findin
   if (!exported) return undefined;
   if (exported.withoutKeys) return void findings.error([FIELD], NO_KEYS);
   const damaged = (...path: FieldPath): undefined =>
-    void findings.error([FIELD, ...path], "is not as Groundwork exported it; paste the exports unchanged");
+    void findings.error([FIELD, ...path], "is not as Groundwork exported it; give the exports unchanged");
   const text = (key: string, required = false): string | undefined => {
     const value = exported[key];
-    if ((value ?? "") === "" && required) findings.error([FIELD, key], "is required; paste the whole exports file");
+    if ((value ?? "") === "" && required) findings.error([FIELD, key], "is required; give the whole exports file");
     if (typeof value === "number") return String(value);
     return value === undefined || typeof value === "string" ? value || undefined : damaged(key);
   };

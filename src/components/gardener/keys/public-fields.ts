@@ -1,0 +1,20 @@
+// Everything in earlier exports is masked, except these few records. The messages of a recovery must be able to name
+// the store, the snapshot and the version.
+import { withValueAt } from "../../../kube/index.ts";
+
+const VERSIONS = ["version", "ran"];
+
+export const PUBLIC_IN_EXPORTS = [
+  ...[...VERSIONS, "backup", "restores", "restoring", "lastRestore"].map((name) => ["etcd", name]),
+  ...VERSIONS.map((name) => ["kubernetes", name]),
+].map((path) => ["virtualGardenKeys", ...path]);
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return value === "" ? [] : [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/** The values to mask, for open exports that do not come through the imports. */
+export function secretsIn(exports: object): string[] {
+  return textsIn(PUBLIC_IN_EXPORTS.reduce((rest, path) => withValueAt(rest, path, undefined), exports));
+}
