@@ -70,7 +70,8 @@ export class Progress {
 /** Only on the pod's loopback, which a port-forward reaches. */
 export async function serveStatus(progress: Progress, port: number): Promise<Server> {
   const server = createServer((request, response) => {
-    if (request.url !== "/status") response.writeHead(404).end();
+    // A run adds a query with its timeout to every request.
+    if (request.url?.split("?")[0] !== "/status") response.writeHead(404).end();
     else response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(progress.status()));
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
