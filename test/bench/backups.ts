@@ -3,12 +3,15 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
+import { compressRevisions, encodeChanges, revisionDigest } from "../../src/backup-agent/format/changes.ts";
+import { readEncrypter } from "../../src/backup-agent/format/seal.ts";
 import * as bed from "../agent/bed/index.ts";
 import { encrypted, newEncryptionKey, prepareRequest, withKeys } from "../agent/restore/garden.ts";
 import { inSeconds, printRows, row } from "./rows.ts";
 
 const MEGABYTES = Number(process.env.BENCH_MEGABYTES ?? 1000);
-const REVISIONS = Number(process.env.BENCH_REVISIONS ?? 100_000);
+const REVISIONS = 100_000;
+const REVISIONS_IN_A_FILE = 500;
 const MOST_MEGABYTES = 200;
 const PATIENCE = { timeout: 3_600_000 };
 const WRITERS = 16;
@@ -120,13 +123,29 @@ async function large() {
   ];
 }
 
+/** Files of changes in the shipper's format, without the minutes that an etcd would need to take those writes. */
+async function storeChanges(store, { chain, revision: after }) {
+  const encrypter = await readEncrypter(bed.agentOn(store, age));
+  const time = new Date().toISOString();
+  for (let first = after + 1; first <= after + REVISIONS; first += REVISIONS_IN_A_FILE) {
+    const revisions = Array.from({ length: REVISIONS_IN_A_FILE }, (_, offset) => {
+      const revision = first + offset;
+      const lease = revision % 10 === 0 ? `${first}` : undefined;
+      const changes = [{ type: "put", ...entry(revision % 5000, 2000), lease }];
+      return { revision, time, changes, leases: lease && { [lease]: 3600 } };
+    });
+    const range = { chain, first, last: revisions.at(-1).revision, time, digest: revisionDigest(revisions.at(-1)) };
+    const { name, data } = await encodeChanges(range, [compressRevisions(revisions)], encrypter);
+    await bed.agentOn(store).store.write(name, data);
+  }
+}
+
 async function replay() {
   const { etcd, store } = await startBoth();
-  const { ID: lease } = await etcd.call("lease/grant", { TTL: 3600 });
-  const entryAt = (index) => ({ ...entry(index % 5000, 2000), lease: index % 10 === 0 ? lease : undefined });
-  await shipped(etcd, store, () => writeMany(etcd, REVISIONS, entryAt));
-  const revision = await etcd.revision();
+  const { snapshot } = await bed.succeed("backup", store, { rules: bed.RULES, etcd: etcd.endpoint }, { secrets: age });
   await etcd.stop();
+  await storeChanges(store, snapshot);
+  const revision = snapshot.revision + REVISIONS;
   const run = await restored(store, revision);
   const work = `Restoring ${run.result.replayedRevisions.toLocaleString("en")} revisions of 2 kB`;
   return [row(work, run.summary, run.seconds, 120, " s"), memoryRow(work, run)];

@@ -13,7 +13,7 @@ import { clearAlarms } from "./alarms.ts";
 import { replayFrom, type Examination } from "./from-store.ts";
 import { readObjects } from "./objects.ts";
 import { withScratchEtcd, type ScratchEtcd } from "./scratch-etcd.ts";
-import { copySurvivor } from "./survivor-copy.ts";
+import { copySurvivor, type SurvivorCopy } from "./survivor-copy.ts";
 
 const SOURCE = "the surviving member's data";
 const LISTING_MS = 60_000;
@@ -92,16 +92,21 @@ async function catchUp(
 async function examine(
   agent: Agent,
   etcd: ScratchEtcd,
-  time: string,
+  copy: SurvivorCopy,
   examination: SurvivorExamination,
 ): Promise<Examined | Point> {
   const warnings = await clearAlarms(etcd.call, SOURCE);
+  if (!(await copy.hasKeptLog())) {
+    warnings.push(
+      "Groundwork cannot show that etcd has read all of the surviving member's log. Its last writes may be lost.",
+    );
+  }
   const unseen = (error: unknown): StoreView => {
     warnings.push(`The store may have newer data than the surviving member, but cannot be read: ${messageOf(error)}`);
     return {};
   };
   const { chain, newer } = examination.hasStore ? await viewStore(agent, etcd.start).catch(unseen) : {};
-  const from = { chain, revision: etcd.start.revision, time };
+  const from = { chain, revision: etcd.start.revision, time: copy.time };
   const reached = newer ? await catchUp(agent, etcd, from, newer) : from;
   if (!reached) return newer ?? from;
   const read = await readObjects(agent, etcd.call, { ...examination, source: SOURCE });
@@ -116,9 +121,9 @@ export async function examineSurvivor(
   examination: SurvivorExamination,
 ): Promise<Examined | { unused: string }> {
   try {
-    const time = await copySurvivor(agent, examination.survivor, examination);
+    const copy = await copySurvivor(agent, examination.survivor, examination);
     const options = { ...examination, source: SOURCE, flags: ["--force-new-cluster"] };
-    const outcome = await withScratchEtcd(agent, options, (etcd) => examine(agent, etcd, time, examination));
+    const outcome = await withScratchEtcd(agent, options, (etcd) => examine(agent, etcd, copy, examination));
     if ("counts" in outcome) return outcome;
     return { unused: `The store has newer data than the surviving member, up to ${describePoint(outcome)}.` };
   } catch (error) {

@@ -1,11 +1,13 @@
 // `--force-new-cluster` drops the entries of a member's log that the member does not know to be committed. A follower
 // learns of a commit late, and writes it down only with the next entry, so the last answered writes would be lost. etcd
 // has no command to keep them. So this appends one record to a copy of the log, which says that all of it is committed.
+import { createReadStream } from "node:fs";
 import { appendFile, readdir, readFile, truncate } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { bytesAt, decodeFields, encodeFields, numberAt, type Fields } from "./protobuf.ts";
 
-// From etcd's walpb.Record, raftpb.Entry and raftpb.HardState. They are the same in all versions.
+// From etcd's walpb.Record, raftpb.Entry and raftpb.HardState.
 const RECORD = { type: 1, crc: 2, data: 3 };
 const TYPE = { entry: 2n, state: 3n, crc: 4n };
 const ENTRY_INDEX = 3;
@@ -13,10 +15,11 @@ const STATE_COMMIT = 3;
 /** No file of a log comes near this size, so a length that leads beyond it is damaged. */
 const MOST_BYTES = 128 * 2 ** 20;
 
-interface Segment {
+interface Records {
   /** Where the last whole record ends. Zeros follow, or a record that was being written. */
   end: number;
   crc: number;
+  firstIndex?: bigint;
   lastIndex?: bigint;
   state?: Fields;
 }
@@ -46,47 +49,61 @@ function frameOf(record: Buffer): Buffer {
   return frame;
 }
 
-function readSegment(bytes: Buffer): Segment {
-  const segment: Segment = { end: 0, crc: 0 };
-  const lengthAt = (offset: number): number => (offset + 8 <= bytes.length ? bytes.readUIntLE(offset, 6) : 0);
-  for (let length = lengthAt(0); length > 0; length = lengthAt(segment.end)) {
-    const next = segment.end + 8 + Math.ceil(length / 8) * 8;
-    const record = decodeFields(bytes.subarray(segment.end + 8, segment.end + 8 + length));
+const lengthAt = (bytes: Buffer, offset: number) => (offset + 8 <= bytes.length ? bytes.readUIntLE(offset, 6) : 0);
+const frameEnd = (bytes: Buffer, offset: number) => offset + 8 + Math.ceil(lengthAt(bytes, offset) / 8) * 8;
+
+/** Reads records as long as their checksums are right. `crc` is that of the record before `bytes`. */
+function readRecords(bytes: Buffer, crc: number): Records {
+  const records: Records = { end: 0, crc };
+  for (let length = lengthAt(bytes, 0); length > 0; length = lengthAt(bytes, records.end)) {
+    const record = decodeFields(bytes.subarray(records.end + 8, records.end + 8 + length));
     const type = numberAt(record, RECORD.type);
     const data = bytesAt(record, RECORD.data);
-    const crc = Number(numberAt(record, RECORD.crc));
-    if (!record || next > bytes.length || (type !== TYPE.crc && crc !== crcAfter(segment.crc, data))) break;
-    if (type === TYPE.entry) segment.lastIndex = numberAt(decodeFields(data), ENTRY_INDEX);
-    if (type === TYPE.state) segment.state = decodeFields(data);
-    segment.crc = crc;
-    segment.end = next;
+    const stated = Number(numberAt(record, RECORD.crc));
+    const end = frameEnd(bytes, records.end);
+    if (!record || end > bytes.length || (type !== TYPE.crc && stated !== crcAfter(records.crc, data))) break;
+    if (type === TYPE.entry) records.lastIndex = numberAt(decodeFields(data), ENTRY_INDEX);
+    if (type === TYPE.state) records.state = decodeFields(data);
+    records.firstIndex ??= records.lastIndex;
+    records.crc = stated;
+    records.end = end;
   }
-  // A write that was cut short is the last thing in the file.
-  const torn = 8 + Math.ceil(lengthAt(segment.end) / 8) * 8;
-  if (segment.end + torn > MOST_BYTES || bytes.subarray(segment.end + torn).some(Boolean)) {
-    throw new Error(`its log has a damaged record at byte ${segment.end}`);
-  }
-  return segment;
+  return records;
 }
 
-/** Marks every entry of the log in this folder as committed. */
-export async function commitWholeLog(folder: string): Promise<void> {
-  const [newest, ...older] = (await readdir(folder))
-    .filter((name) => name.endsWith(".wal"))
-    .sort()
-    .reverse();
+/** A write that was cut short is the last thing in the file. */
+function endsWell(bytes: Buffer, end: number): boolean {
+  const torn = frameEnd(bytes, end);
+  return torn <= MOST_BYTES && !bytes.subarray(torn).some(Boolean);
+}
+
+/**
+ * Marks every entry of the log in this folder as committed. A log that is not understood stays as it is, for etcd to
+ * judge. Once etcd has started, the result tells whether etcd has kept all entries.
+ */
+export async function commitWholeLog(folder: string): Promise<() => Promise<boolean>> {
+  const newest = (await readdir(folder)).sort().at(-1);
   if (newest === undefined) throw new Error("it has no log");
-  const { end, crc, state, lastIndex } = readSegment(await readFile(join(folder, newest)));
-  if (!state) throw new Error("its log is empty");
+  const path = join(folder, newest);
+  const bytes = await readFile(path);
+  const { end, crc, state, lastIndex } = readRecords(bytes, 0);
+  if (!state || !endsWell(bytes, end)) return () => Promise.resolve(false);
   // A file's name has the index of its first entry, whether or not that entry has come.
-  const last = lastIndex ?? (older.length > 0 ? BigInt(`0x${newest.slice(17, 33)}`) - 1n : 0n);
-  if (last > numberAt(state, STATE_COMMIT)) state.set(STATE_COMMIT, last);
+  const written = lastIndex ?? BigInt(`0x${newest.slice(17, 33)}`) - 1n;
+  if (written > numberAt(state, STATE_COMMIT)) state.set(STATE_COMMIT, written);
 
   const data = encodeFields(state);
   const record: Fields = new Map();
   record.set(RECORD.type, TYPE.state);
   record.set(RECORD.crc, BigInt(crcAfter(crc, data)));
   record.set(RECORD.data, data);
-  await truncate(join(folder, newest), end);
-  await appendFile(join(folder, newest), frameOf(encodeFields(record)));
+  await truncate(path, end);
+  await appendFile(path, frameOf(encodeFields(record)));
+  return () => goesOnAfter(path, { end, crc }, numberAt(state, STATE_COMMIT));
+}
+
+/** If etcd has dropped entries, its own first entry takes the place of one of them. */
+async function goesOnAfter(path: string, { end, crc }: Records, index: bigint): Promise<boolean> {
+  const added = await buffer(createReadStream(path, { start: end, end: end + 2 ** 16 })).catch(() => Buffer.alloc(0));
+  return readRecords(added, crc).firstIndex === index + 1n;
 }

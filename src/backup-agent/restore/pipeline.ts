@@ -1,5 +1,7 @@
 // HTTP/1.1 pipelining, which Node's client lacks. etcd serves the requests of one connection strictly one after the
 // other, so writes keep their order although none waits for the answer to the one before.
+// With node:http, one call at a time, a revision costs 1.6 ms of CPU with etcd 3.4, so 100,000 take over two minutes.
+// This way it costs less than half of that.
 import { connect, type Socket } from "node:net";
 
 export interface Answer {

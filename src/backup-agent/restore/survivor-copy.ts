@@ -8,6 +8,13 @@ import { databaseIn } from "./member-folder.ts";
 import { commitWholeLog } from "./member-log.ts";
 import { checkScratchRoom } from "./room.ts";
 
+export interface SurvivorCopy {
+  /** When the member last wrote its database. */
+  time: string;
+  /** Whether the etcd that runs on the copy has kept every entry of the log. */
+  hasKeptLog(): Promise<boolean>;
+}
+
 const ATTEMPTS = 5;
 
 /** The files that etcd needs. */
@@ -39,12 +46,11 @@ async function copyAtRest(agent: Agent, survivor: string, { dataFolder, onSize }
   throw new Failure("etcd", "The surviving member keeps writing its database, so etcd may have a quorum again.");
 }
 
-/** Gives the time at which the member last wrote its database. */
-export async function copySurvivor(agent: Agent, survivor: string, examination: Examination): Promise<string> {
+export async function copySurvivor(agent: Agent, survivor: string, examination: Examination): Promise<SurvivorCopy> {
   try {
     const written = await copyAtRest(agent, survivor, examination);
-    await commitWholeLog(join(examination.dataFolder, "member", "wal"));
-    return written.toISOString();
+    const hasKeptLog = await commitWholeLog(join(examination.dataFolder, "member", "wal"));
+    return { time: written.toISOString(), hasKeptLog };
   } catch (error) {
     // Intact data that this pod may not read must not be given up for the store's.
     const isDenied = (error as NodeJS.ErrnoException).code === "EACCES";

@@ -92,7 +92,7 @@ describe("prepare, after a lost quorum", () => {
     const end = Math.ceil((log.findLastIndex(Boolean) + 1) / 8) * 8;
     log.set([200, 0, 0, 0, 0, 0, 0, 0, 8, 2, 16], end);
     writeFileSync(logOf(survivor), log);
-    expect((await restoredFrom(NO_STORE, survivor)).names).to.deep.equal(ANSWERED);
+    expect(await restoredFrom(NO_STORE, survivor)).to.deep.include({ names: ANSWERED, warnings: [] });
   });
 
   it("warns and goes on if the store cannot be read", async () => {
