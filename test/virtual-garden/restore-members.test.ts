@@ -62,37 +62,32 @@ describeGarden("restores of an etcd of three members", () => {
     garden = await gardenOf(exports);
   });
 
-  describe("without backups, after the loss of two disks", () => {
-    const imports = three({ restore: { id: "quorum", until: "latest" } });
-    let code;
+  const afterLostQuorum = three({ restore: { id: "quorum", until: "latest" } });
+  let code;
 
-    before(async () => {
-      await putNote(garden, "last");
-      // The claim stays Bound, and its folder can no longer be mounted.
-      const folder = await volumeOf(0);
-      renameSync(folder, `${folder}-dead`);
-      await Promise.all([replacePod(0), loseClaim(1)]);
-    });
+  it("finds a dead disk after the loss of two, before anything stops, and names its claim", async () => {
+    await putNote(garden, "last");
+    // The claim stays Bound, and its folder can no longer be mounted.
+    const folder = await volumeOf(0);
+    renameSync(folder, `${folder}-dead`);
+    await Promise.all([replacePod(0), loseClaim(1)]);
+    const log = await failWithNothingStopped(afterLostQuorum, `statefulset.kubernetes.io/pod-name=${member(2)}`);
+    expect(log)
+      .to.include(`PersistentVolumeClaim/${claimOf(0)}`)
+      .and.not.include(claimOf(1));
+    expect(await foldersOn(2)).to.deep.equal(["new.etcd"]);
+    code = codeIn(log);
+  });
 
-    it("finds the dead disk before anything stops, and names its claim", async () => {
-      const log = await failWithNothingStopped(imports, `statefulset.kubernetes.io/pod-name=${member(2)}`);
-      expect(log)
-        .to.include(`PersistentVolumeClaim/${claimOf(0)}`)
-        .and.not.include(claimOf(1));
-      expect(await foldersOn(2)).to.deep.equal(["new.etcd"]);
-      code = codeIn(log);
-    });
-
-    it("keeps the last member's data, and starts Gardener before the other members", async () => {
-      const { stderr } = await landscape.succeed([...reconcile, "--confirm", code], imports);
-      await expectWhole(["last"]);
-      expect(stderr.search(/Add the etcd member/)).to.be.above(stderr.lastIndexOf("gardener-apiserver"));
-      const { installations } = await reportAsAccount("history");
-      expect(installations[0].runs[0].steps.join("\n")).to.match(
-        new RegExp(`Restored etcd to .* volume of ${member(2)}`),
-      );
-      await landscape.succeed("status", imports);
-    });
+  it("keeps the last member's data without any backup, and starts Gardener before the other members", async () => {
+    const { stderr } = await landscape.succeed([...reconcile, "--confirm", code], afterLostQuorum);
+    await expectWhole(["last"]);
+    expect(stderr.search(/Add the etcd member/)).to.be.above(stderr.lastIndexOf("gardener-apiserver"));
+    const { installations } = await reportAsAccount("history");
+    expect(installations[0].runs[0].steps.join("\n")).to.match(
+      new RegExp(`Restored etcd to .* volume of ${member(2)}`),
+    );
+    await landscape.succeed("status", afterLostQuorum);
   });
 
   it("removes a restore's Job that Groundwork 0.2.0 has left", async () => {
