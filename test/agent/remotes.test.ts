@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "chai";
 import { createCa } from "../bed/certificates.ts";
 import { fail, namesIn, RULES, startEtcd, startS3, stopAll, succeed, writeCertificates } from "./bed/index.ts";
@@ -19,11 +20,12 @@ describe("the agent's remote stores", () => {
     await stopAll();
   });
 
-  it("backs up to a bucket whose ETags are no MD5s, with credentials for objects alone", async () => {
+  it("backs up to a slow bucket whose ETags are no MD5s, with credentials for objects alone", async () => {
     const [etcd, s3] = await Promise.all([startEtcd(), startS3()]);
     const refused = [];
-    const endpoint = await serve((incoming, response) => {
+    const endpoint = await serve(async (incoming, response) => {
       const { method, url: path, headers } = incoming;
+      if (method === "PUT" && path.includes("latest.db")) await sleep(5500);
       if (headers["x-amz-acl"] || (method !== "GET" && /^\/bucket\/?(\?|$)/.test(path))) {
         refused.push(`${method} ${path}`);
         return response.writeHead(403).end();
@@ -52,8 +54,8 @@ describe("the agent's remote stores", () => {
   it("trusts a private CA only if it is given, and says why a store refuses", async () => {
     const ca = await createCa("private");
     const store = await startS3({ tlsFolder: await writeCertificates(ca) });
-    const once = { RCLONE_LOW_LEVEL_RETRIES: "1" };
-    const untrusted = await fail("list", store, {}, { env: once });
+    const noRetry = { RCLONE_LOW_LEVEL_RETRIES: "1" };
+    const untrusted = await fail("list", store, {}, { env: noRetry });
     expect(untrusted.code).to.equal("store");
     expect(untrusted.message).to.include("unknown authority");
 
@@ -61,7 +63,7 @@ describe("the agent's remote stores", () => {
     await succeed("mark", store, { rules: RULES }, { secrets });
     expect(namesIn(store)).to.deep.equal(["groundwork-owner-ours"]);
 
-    const env = { ...once, RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY: "wrong" };
+    const env = { ...noRetry, RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY: "wrong" };
     expect((await fail("list", store, {}, { secrets, env })).message).to.include("StatusCode: 403");
     const absent = await fail("mark", { ...store, path: "store:absent/garden" }, { rules: RULES }, { secrets });
     expect(absent.message).to.include("NoSuchBucket");
