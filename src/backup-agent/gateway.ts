@@ -20,7 +20,7 @@ export interface Position {
   revision: number;
 }
 
-/** Calls that follow each other use one connection, and so reach one member. Errors have the code `etcd`. */
+/** Its connections stay open between calls. Errors have the code `etcd`. */
 export interface Gateway {
   /** `path` is what follows `/v3/`. */
   call<T>(path: string, body: object, timeoutMs?: number): Promise<T>;
@@ -87,6 +87,11 @@ export async function openGateway({ url, tlsFolder }: EtcdEndpoint): Promise<Gat
       agent.destroy();
     },
   };
+}
+
+export async function withGateway<T>(etcd: EtcdEndpoint, work: (gateway: Gateway) => Promise<T>): Promise<T> {
+  const gateway = await openGateway(etcd);
+  return work(gateway).finally(() => gateway.close());
 }
 
 /** Needs a quorum, so every write that has been answered is at or below this revision. */

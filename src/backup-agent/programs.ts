@@ -20,12 +20,16 @@ export function podFailure(program: string, cause: string): Failure | undefined 
 }
 
 /** Runs `etcdutl snapshot …`, and returns what it prints. etcd 3.4 has these commands in etcdctl. */
-export async function runSnapshotTool({ folders }: Pick<Agent, "folders">, args: string[]): Promise<string> {
+export function runSnapshotTool({ folders }: Pick<Agent, "folders">, args: string[]): Promise<string> {
   const etcdutl = join(folders.tools, "etcdutl");
-  const program = existsSync(etcdutl) ? etcdutl : join(folders.tools, "etcdctl");
+  return runProgram(existsSync(etcdutl) ? etcdutl : join(folders.tools, "etcdctl"), ["snapshot", ...args]);
+}
+
+/** Runs one of etcd's programs, and returns what it prints. */
+export async function runProgram(program: string, args: string[]): Promise<string> {
   try {
     // The agent's variables hold the store's credentials.
-    return (await promisify(execFile)(program, ["snapshot", ...args], { env: {} })).stdout;
+    return (await promisify(execFile)(program, args, { env: {} })).stdout;
   } catch (error) {
     const { stderr = "", signal } = error as { stderr?: string; signal?: string };
     const cause = stderr.split("\n").map(lastWordsIn).find(Boolean);

@@ -1,6 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { copyFileSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect } from "chai";
@@ -134,9 +143,33 @@ describe("the agent's backup", () => {
     // A stand-in for a tool that finds the file damaged.
     const agent = agentOn(store);
     agent.folders.tools = newFolder();
-    symlinkSync("/bin/false", join(agent.folders.tools, "etcdutl"));
+    symlinkSync(join(tools, "etcdctl"), join(agent.folders.tools, "etcdctl"));
+    const script = "#!/bin/sh\necho 'Error: snapshot file integrity check failed' >&2\nexit 1\n";
+    writeFileSync(join(agent.folders.tools, "etcdutl"), script, { mode: 0o755 });
     expect(await backup(agent, request()).catch((error) => error.code)).to.equal("damaged");
     expect(namesIn(store)).to.have.members([...old, MARK]);
+  });
+
+  it("stores no snapshot that was altered on its way, or that lacks an answered write", async () => {
+    const stale = pathOf((await succeed("backup", store, request())).snapshot.name);
+    const altered = join(newFolder(), "altered.db");
+    writeFileSync(altered, readFileSync(stale).fill(1, 9000, 9004));
+    await etcd.put("/newer", "");
+    const before = namesIn(store);
+    for (const [path, message] of [
+      [altered, "checksum is wrong"],
+      [stale, "lags behind"],
+    ]) {
+      // A stand-in for etcdctl that saves this file.
+      const agent = agentOn(store);
+      agent.folders.tools = newFolder();
+      const script = `#!/bin/sh\nfor last; do :; done\nexec /bin/cp ${path} "$last"\n`;
+      writeFileSync(join(agent.folders.tools, "etcdctl"), script, { mode: 0o755 });
+      const real = ["etcdutl", "etcdctl"].map((name) => join(tools, name)).find(existsSync);
+      symlinkSync(real, join(agent.folders.tools, "etcdutl"));
+      expect(await backup(agent, request()).catch((error) => error.message)).to.include(message);
+    }
+    expect(namesIn(store)).to.deep.equal(before);
   });
 
   it("keeps every version of the sealed exports, and never lets the newest lose a key", async () => {

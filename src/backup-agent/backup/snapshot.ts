@@ -1,14 +1,16 @@
 // Saves a snapshot of etcd to a local file, and checks it.
 import { createHash } from "node:crypto";
-import { createWriteStream } from "node:fs";
+import { chmod, open } from "node:fs/promises";
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Agent } from "../agent.ts";
-import { failAs, Failure } from "../failure.ts";
-import { openGateway, readPosition, type Gateway, type Position } from "../gateway.ts";
-import { runSnapshotTool } from "../programs.ts";
+import { failAs, Failure, messageOf } from "../failure.ts";
+import { readPosition, withGateway, type Position } from "../gateway.ts";
+import { runProgram, runSnapshotTool } from "../programs.ts";
 import type { EtcdEndpoint } from "../protocol.ts";
 
-const SILENCE_MS = 120_000;
+const CHECKSUM_BYTES = 32;
+const ATTEMPTS = 3;
 
 export interface SavedSnapshot {
   /** Where etcd was just before the snapshot. */
@@ -18,38 +20,57 @@ export interface SavedSnapshot {
   time: string;
 }
 
-/** etcd's last answer is the SHA-256 of all others, and belongs to the file. Returns when the first one came. */
-async function receive(gateway: Gateway, path: string): Promise<string> {
-  const hash = createHash("sha256");
-  let time: string | undefined;
-  let last = Buffer.alloc(0);
-  await pipeline(async function* () {
-    for await (const { blob = "" } of gateway.stream<{ blob?: string }>("maintenance/snapshot", {}, SILENCE_MS)) {
-      time ??= new Date().toISOString();
-      hash.update(last);
-      last = Buffer.from(blob, "base64");
-      yield last;
-    }
-  }, createWriteStream(path)).catch(failAs("other", "Cannot write the snapshot to the pod's scratch folder"));
-  if (time === undefined || !hash.digest().equals(last)) {
-    throw new Failure("etcd", "etcd's snapshot is incomplete: its checksum is wrong or missing.");
-  }
-  return time;
+async function receive({ folders }: Agent, { url, tlsFolder }: EtcdEndpoint, path: string): Promise<void> {
+  const tls = [`--cacert=${tlsFolder}/ca.crt`, `--cert=${tlsFolder}/tls.crt`, `--key=${tlsFolder}/tls.key`];
+  const flags = [`--endpoints=${url}`, ...tls, "--dial-timeout=30s", "--command-timeout=30m"];
+  await runProgram(join(folders.tools, "etcdctl"), [...flags, "snapshot", "save", path]);
+  // A copy in a folder keeps this mode, and the pod that reads it may run as another user.
+  await chmod(path, 0o644);
 }
 
-export async function saveSnapshot(agent: Agent, etcd: EtcdEndpoint, path: string): Promise<SavedSnapshot> {
-  const gateway = await openGateway(etcd);
+/** Gives the newest revision that has a record in the file. etcdctl saves etcd's checksum, but does not compare it. */
+async function check(agent: Agent, path: string): Promise<number> {
+  const file = await open(path);
   try {
-    // On one connection, the member that gives the snapshot has just shown that it has every write.
-    const before = await readPosition(gateway);
-    const time = await receive(gateway, path);
-    const status = await runSnapshotTool(agent, ["status", "--write-out=json", path]).catch(
+    const end = (await file.stat()).size - CHECKSUM_BYTES;
+    const { buffer } = await file.read(Buffer.alloc(CHECKSUM_BYTES), 0, CHECKSUM_BYTES, end);
+    const hash = createHash("sha256");
+    await pipeline(file.createReadStream({ start: 0, end: end - 1 }), hash);
+    if (!hash.digest().equals(buffer)) throw new Error("its checksum is wrong");
+  } finally {
+    await file.close();
+  }
+  const status = await runSnapshotTool(agent, ["status", "--write-out=json", path]);
+  return (JSON.parse(status) as { revision: number }).revision;
+}
+
+/** After a restore, or a compaction up to a deletion, etcd is at a revision that has no record. */
+async function isCompactedUpTo(etcd: EtcdEndpoint, revision: number): Promise<boolean> {
+  try {
+    await withGateway(etcd, (gateway) => gateway.call("kv/range", { key: "Lw==", revision: revision - 1 }));
+    return false;
+  } catch (error) {
+    if (!messageOf(error).includes("has been compacted")) throw error;
+    return true;
+  }
+}
+
+/** The snapshot holds every write that etcd had answered before this call. */
+export async function saveSnapshot(agent: Agent, etcd: EtcdEndpoint, path: string): Promise<SavedSnapshot> {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const before = await withGateway(etcd, readPosition);
+    await receive(agent, etcd, path).catch(failAs("etcd", "Cannot take a snapshot of etcd"));
+    const time = new Date().toISOString();
+    if ((await withGateway(etcd, readPosition)).clusterId !== before.clusterId) {
+      throw new Failure("etcd", "etcd was replaced while its snapshot was taken.");
+    }
+    const recorded = await check(agent, path).catch(
       failAs("damaged", "etcd's snapshot fails its check, so it was not stored"),
     );
-    // The tool prints the newest revision that has a record. After a compaction or a restore, etcd's may be higher.
-    const revision = Math.max(before.revision, (JSON.parse(status) as { revision: number }).revision);
-    return { before, revision, time };
-  } finally {
-    gateway.close();
+    // An etcd that was never written to is at revision 1.
+    const revision = Math.max(recorded, 1);
+    if (revision >= before.revision) return { before, revision, time };
+    if (await isCompactedUpTo(etcd, before.revision)) return { before, revision: before.revision, time };
   }
+  throw new Failure("etcd", `${ATTEMPTS} snapshots came from a member of etcd that lags behind the others.`);
 }

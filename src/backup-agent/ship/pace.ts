@@ -8,7 +8,7 @@ export const PACE: ShipperPace = {
   // A little over an hour, so that an hourly CronJob comes first.
   snapshotMs: 70 * 60_000,
   stallMs: 4000,
-  backlogBytes: 32 * 1024 * 1024,
+  backlogBytes: 24 * 1024 * 1024,
 };
 
 /** Waits, and says whether to go on. */

@@ -5,7 +5,7 @@ import { log } from "../agent.ts";
 import { backup } from "../backup/index.ts";
 import { checkOwner, writeMarks } from "../backup/marks.ts";
 import { Failure, messageOf } from "../failure.ts";
-import { openGateway, readPosition, type Position } from "../gateway.ts";
+import { readPosition, withGateway } from "../gateway.ts";
 import type { Point } from "../protocol.ts";
 import { catalogOf } from "../rules/catalog.ts";
 import { chainOf, changesIn, endOf } from "../rules/contents.ts";
@@ -23,11 +23,6 @@ interface Start {
   stored?: Required<Point>;
 }
 
-async function positionOf({ etcd }: Shipper, timeoutMs?: number): Promise<Position> {
-  const gateway = await openGateway(etcd);
-  return readPosition(gateway, timeoutMs).finally(() => gateway.close());
-}
-
 /**
  * Only a file of changes can prove that etcd has the same history. So a snapshot that someone else has taken starts a
  * stretch only if etcd is still at its revision.
@@ -36,7 +31,7 @@ async function findStart(shipper: Shipper): Promise<Start> {
   const { agent, rules, interruption } = shipper;
   const files = await agent.store.list();
   checkOwner(files, rules);
-  const position = await positionOf(shipper);
+  const position = await withGateway(shipper.etcd, readPosition);
   const warning = await writeMarks(agent, files, rules);
   if (warning) log(warning);
 
@@ -88,7 +83,9 @@ async function flush({ progress }: Shipper, outbox: Outbox): Promise<boolean> {
 /** Gives the watch a moment for the last writes that etcd has answered. */
 async function drain(shipper: Shipper, cursor: Cursor): Promise<void> {
   const patience = AbortSignal.timeout(shipper.pace.stallMs);
-  const due = await positionOf(shipper, shipper.pace.stallMs).catch(() => cursor);
+  const due = await withGateway(shipper.etcd, (gateway) => readPosition(gateway, shipper.pace.stallMs)).catch(
+    () => cursor,
+  );
   while (due.clusterId === cursor.clusterId && cursor.revision < due.revision && (await pause(20, patience)));
 }
 
