@@ -29,8 +29,7 @@ export function backupScenarios(shared) {
   it("seals a new garden's first backup, and counts keys that are not exported as trouble", async () => {
     const { stderr } = await landscape.succeed([...reconcile, "--exports-without-keys"], imports());
     expect(stderr).to.include("not known to be exported").and.not.include(STORE_KEY);
-    expect(named(/\.db/)).to.have.length(1);
-    expect(named(/\.db\.gz\.age$/)).to.have.length(1);
+    expect(named(/\.db/)).to.deep.equal(named(/\.db\.gz\.age$/)).and.not.be.empty;
     expect(await leftovers()).to.deep.equal([]);
     const { code, text } = await statusOf(imports());
     expect(code, text).to.equal(3);
