@@ -7,7 +7,7 @@ import { stopUntilRolledOut, type NamedWave } from "../../common/waves.ts";
 import { AGENT_PERMISSIONS, agentEffects, AgentFailure, runAgent, runAgentJob } from "../jobs/agent.ts";
 import { jobEffects } from "../jobs/run.ts";
 import type { JobContext } from "../jobs/context.ts";
-import { claimSpec, volumeClaim } from "../members/objects.ts";
+import { claimSpec, volumeClaim } from "../volume-claim.ts";
 import { BACKUP, TEST_BACKUP, TESTED_MARK } from "../names.ts";
 import type { LiveEtcd } from "../observe.ts";
 import type { EtcdSettings } from "../settings.ts";

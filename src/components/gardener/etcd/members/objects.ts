@@ -1,4 +1,4 @@
-import type { V1PersistentVolumeClaim, V1PersistentVolumeClaimSpec, V1StatefulSet } from "@kubernetes/client-node";
+import type { V1PersistentVolumeClaimSpec, V1StatefulSet } from "@kubernetes/client-node";
 import gte from "semver/functions/gte.js";
 import type { KubeObject, Manifest } from "../../../../kube/index.ts";
 import {
@@ -83,22 +83,6 @@ export function etcdSecrets({ etcdCA, etcdPeerCA }: EtcdMaterial): Secret[] {
     chainSecret(componentMetadata("etcd", ETCD_CHAIN_SECRETS.etcdPeerCA), etcdPeerCA),
     secret(componentMetadata("etcd", ETCD_CLIENT), { "ca.crt": etcdCA.serving.trust, "tls.crt": crt, "tls.key": key }),
   ];
-}
-
-export function claimSpec({ given: { storage, storageClassName } }: EtcdSettings): V1PersistentVolumeClaimSpec {
-  return {
-    accessModes: ["ReadWriteOnce"],
-    resources: { requests: { storage } },
-    ...(storageClassName && { storageClassName }),
-  };
-}
-
-export function volumeClaim(
-  name: string,
-  part: "etcd" | "etcd-backup",
-  spec: V1PersistentVolumeClaimSpec,
-): Manifest<V1PersistentVolumeClaim> {
-  return { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: componentMetadata(part, name), spec };
 }
 
 /**

@@ -5,9 +5,10 @@ import { inRuntime, type Desired } from "../../../../operation/index.ts";
 import type { NamedWave } from "../../common/waves.ts";
 import type { LiveEtcd } from "../observe.ts";
 import type { EtcdSettings } from "../settings.ts";
+import { claimSpec } from "../volume-claim.ts";
 import { convergeTask } from "./converge.ts";
 import type { Goal } from "./next-action.ts";
-import { claimSpec, etcdStatefulSet, type EtcdMaterial } from "./objects.ts";
+import { etcdStatefulSet, type EtcdMaterial } from "./objects.ts";
 import { recordedMembers } from "./view.ts";
 
 /** The live StatefulSet's claim template cannot change, so each claim is grown by itself. */

@@ -3,7 +3,7 @@ import type { V1PersistentVolumeClaim } from "@kubernetes/client-node";
 import { describeRef, ignoring, type Live } from "../../../../kube/index.ts";
 import type { Effect, Loss, TaskContext } from "../../../../operation/index.ts";
 import { runtimeRef } from "../../common/names.ts";
-import { claimSpec, volumeClaim } from "../members/objects.ts";
+import { claimSpec, volumeClaim } from "../volume-claim.ts";
 import { ORDINALS, type EtcdObjects, type EtcdView } from "../members/view.ts";
 import { describeVolumeFault } from "../members/volumes.ts";
 import { CLAIM_MARK, claimRef, memberName, PREPARING_MARK } from "../names.ts";
