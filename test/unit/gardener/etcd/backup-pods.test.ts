@@ -105,7 +105,7 @@ describe("the pods of the backup agent", () => {
       const context = await contextFor(store, {}, version);
       const listing = agentPod(context[0], { task: "list", store }, { name: "a", component: "etcd-backup" });
       expect(copied(listing.pod)).to.deep.equal(["rclone"]);
-      expect(copied(podOf(scheduledBackup(...context)).spec)).to.deep.equal(["rclone", tool]);
+      expect(copied(podOf(scheduledBackup(...context)).spec)).to.deep.equal([...new Set(["rclone", "etcdctl", tool])]);
       expect(copied(podOf(scheduledVerification(...context, "@daily")).spec)).to.deep.equal(["rclone", "etcd", tool]);
     });
   }

@@ -81,7 +81,7 @@ function restores({ task }: AgentCall): boolean {
 
 function programsFor(call: AgentCall, version: string): string[] {
   const snapshotTool = gte(version, "3.5.0") ? "etcdutl" : "etcdctl";
-  return restores(call) ? ["etcd", snapshotTool] : when("etcd" in call, snapshotTool);
+  return restores(call) ? ["etcd", snapshotTool] : when("etcd" in call, ...new Set(["etcdctl", snapshotTool]));
 }
 
 function writes(call: AgentCall): boolean {
