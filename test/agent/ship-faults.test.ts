@@ -1,8 +1,10 @@
 // The shipper, etcd or the store fails at any moment. The chain stays whole, and no two histories are mixed.
 import { once } from "node:events";
-import { cpSync } from "node:fs";
+import { cpSync, statSync } from "node:fs";
 import { connect, createServer } from "node:net";
+import { join } from "node:path";
 import { expect } from "chai";
+import { parseChangesName } from "../../src/backup-agent/format/names.ts";
 import { resolveTarget } from "../../src/backup-agent/index.ts";
 import { createCa } from "../bed/certificates.ts";
 import {
@@ -11,6 +13,7 @@ import {
   eventually,
   expectWhole,
   folderStore,
+  namesIn,
   newFolder,
   newKey,
   QUICK,
@@ -61,17 +64,24 @@ describe("the shipper under faults", () => {
     return service;
   }
 
-  it("has every write that was answered 10 s before a total loss, at its default pace", async () => {
+  it("stores each write within 10 s, at its default pace", async () => {
     const [etcd, store, key] = await Promise.all([startEtcd(), startS3(), newKey()]);
     const shipper = await startShipper(store, etcd.endpoint, { pace: {}, secrets: { recipients: key.recipients } });
     await shipper.stored(1);
     const writer = write(etcd);
-    const first = await eventually(() => writer.writes[0]);
-    await eventually(() => Date.now() > first.at + 11_000);
-    const lostAt = Date.now();
+    await writer.more(10);
+    const due = [...writer.writes];
+    await shipper.stored(due.at(-1).revision);
     await Promise.all([shipper.kill(), etcd.stop()]);
-    const due = (await writer.stop()).filter(({ at }) => at <= lostAt - 10_000);
     await expectWhole(store, due, key);
+    const changes = namesIn(store).filter(parseChangesName);
+    for (const { revision, at } of due) {
+      const file = changes.find(
+        (name) => revision >= parseChangesName(name).first && revision <= parseChangesName(name).last,
+      );
+      // The S3 server sets a file's mtime to that of the upload's source. Its ctime is when it arrived.
+      expect(statSync(join(store.folder, file)).ctimeMs - at).to.be.below(10_000);
+    }
   });
 
   it("keeps the chain whole if shippers are killed, and while two run at once", async () => {

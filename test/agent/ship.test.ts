@@ -80,7 +80,7 @@ describe("the shipper", () => {
     await start();
     const files = namesIn(store);
     const later = Date.now() + 2 * QUICK.checkMs;
-    const status = await shipper.until(({ caughtUpAt }) => Date.parse(caughtUpAt) > later);
+    const status = await shipper.until(({ caughtUpAt, problem }) => !problem && Date.parse(caughtUpAt) > later);
     expect(status).to.have.keys("now", "caughtUpAt", "stored");
     expect(namesIn(store)).to.deep.equal(files);
   });

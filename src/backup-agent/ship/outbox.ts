@@ -10,7 +10,6 @@ const MIB = 1024 * 1024;
 const PIECE_BYTES = MIB;
 const FILE_BYTES = 4 * MIB;
 const MERGED_BYTES = 8 * MIB;
-const MOST_REMEMBERED = 1000;
 /** An upload that hangs is tried again soon. A store that is slow gets twice the time of its last upload. */
 const LEAST_PATIENCE_MS = 5000;
 const MOST_PATIENCE_MS = 60_000;
@@ -22,8 +21,6 @@ interface Piece extends Omit<ChangesName, "chain"> {
 const bytesOf = (pieces: readonly Piece[]): number => pieces.reduce((sum, { data }) => sum + data.length, 0);
 
 export class Outbox {
-  /** The names of the files that were written since the caller last emptied this list. */
-  written: string[] = [];
   private loose = { revisions: [] as Revision[], bytes: 0, digest: "" };
   private waiting: Piece[] = [];
   private unmerged = { pieces: [] as Piece[], files: 0, since: performance.now() };
@@ -84,11 +81,10 @@ export class Outbox {
     if (isDue && files > 1) await this.write(this.takeUnmerged());
   }
 
-  /** Deletes the files in `written`, and stores nothing more. */
-  async takeBack(): Promise<void> {
+  /** Afterwards, no upload is under way, and none begins. */
+  async close(): Promise<void> {
     this.isClosed = true;
     await this.writing.catch(() => {});
-    for (const name of this.written.splice(0)) await this.agent.store.remove(name);
   }
 
   private takeUnmerged(): Piece[] {
@@ -119,8 +115,6 @@ export class Outbox {
     const { name, data } = await encodeChanges(range, contents, await readEncrypter(agent));
     if (this.isClosed) throw new Error("The store is no longer this installation's.");
     this.writing = agent.store.write(name, data, Math.ceil(this.patienceMs));
-    // An upload that has failed may still have reached the store.
-    this.written = [...this.written.slice(-MOST_REMEMBERED), name];
     const began = performance.now();
     try {
       await this.writing;

@@ -6,7 +6,7 @@ import { Failure, messageOf } from "../failure.ts";
 import { clusterIdOf } from "../format/names.ts";
 import type { Point } from "../protocol.ts";
 import { catalogOf } from "../rules/catalog.ts";
-import { chainOf, snapshotsIn } from "../rules/contents.ts";
+import { chainOf, changesIn, snapshotsIn } from "../rules/contents.ts";
 import { mergedFiles } from "../rules/retention.ts";
 import { newestSnapshot } from "../rules/target.ts";
 import type { StoredFile } from "../store/store.ts";
@@ -25,6 +25,13 @@ function reaches(files: readonly StoredFile[], { chain, revision, time }: Requir
   return isCurrent && catalogOf(files, time).spans.some((span) => span.chain === chain && span.to.revision >= revision);
 }
 
+/** What we have written since the store was emptied and taken would look like a newer chain to its owner. */
+async function takeBack({ agent: { store } }: Shipper, chain: string): Promise<void> {
+  const files = await store.list();
+  if (snapshotsIn(files).some((snapshot) => snapshot.chain === chain)) return;
+  for (const file of changesIn(files)) if (file.chain === chain) await store.remove(file.name);
+}
+
 /** Throws if the store is no longer ours, or has lost files. */
 async function checkStore(shipper: Shipper, outbox: Outbox, stored: Required<Point>): Promise<StoredFile[]> {
   const { agent, rules } = shipper;
@@ -32,13 +39,11 @@ async function checkStore(shipper: Shipper, outbox: Outbox, stored: Required<Poi
   try {
     checkOwner(files, rules);
   } catch (error) {
-    // What we have written since the store was emptied and taken would look like a newer chain to its owner.
-    const isStray = !snapshotsIn(files).some(({ chain }) => chain === stored.chain);
-    if (isStray) await outbox.takeBack().catch((cause: unknown) => log(messageOf(cause)));
+    await outbox.close();
+    await takeBack(shipper, stored.chain).catch((cause: unknown) => log(messageOf(cause)));
     throw error;
   }
   if (!reaches(files, stored)) throw new LostFiles("the store has lost files");
-  outbox.written = [];
   await writeMarks(agent, files, rules);
   return files;
 }

@@ -1,6 +1,18 @@
 // A store on a volume. rclone does not flush what it writes, and a snapshot must be on the disk before older ones go.
 import { randomBytes } from "node:crypto";
-import { copyFile, mkdir, open, readdir, readFile, rename, rm, rmdir, stat, statfs, writeFile } from "node:fs/promises";
+import {
+  copyFile,
+  mkdir,
+  open,
+  readdir,
+  readFile,
+  rename,
+  rm,
+  rmdir,
+  lstat,
+  statfs,
+  writeFile,
+} from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { failAs } from "../failure.ts";
 import { CHAINS } from "../format/names.ts";
@@ -15,10 +27,11 @@ async function filesIn(root: string, folder: string): Promise<StoredFile[]> {
   const files: StoredFile[] = [];
   for (const entry of (await readdir(join(root, folder)).catch(ignoreMissing)) ?? []) {
     const name = join(folder, entry);
-    const status = await stat(join(root, name)).catch(ignoreMissing);
-    if (status?.isFile()) files.push({ name, bytes: status.size, modified: status.mtime.toISOString() });
-    else if (status?.isDirectory() && (name === CHAINS || folder === CHAINS))
-      files.push(...(await filesIn(root, name)));
+    const status = await lstat(join(root, name)).catch(ignoreMissing);
+    // Another file may have taken its place since the folder was read.
+    if (!status) return filesIn(root, folder);
+    if (!status.isDirectory()) files.push({ name, bytes: status.size, modified: status.mtime.toISOString() });
+    else if (name === CHAINS || folder === CHAINS) files.push(...(await filesIn(root, name)));
   }
   return files;
 }

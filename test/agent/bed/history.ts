@@ -24,7 +24,7 @@ export const catalogOf = (store) => readCatalog({ store: folderStore(store.folde
 export async function startShipper(store, endpoint, { pace = QUICK, rules = RULES, ...options } = {}) {
   const port = await freePort();
   const shipper = startAgent("ship", store, { rules, etcd: endpoint, port, pace }, options);
-  const status = async () => (await fetch(`http://127.0.0.1:${port}/status`)).json();
+  const status = async () => (await fetch(`http://127.0.0.1:${port}/status?timeout=10s`)).json();
   /** Waits for a status that passes the check, and gives it. */
   async function until(check) {
     let last;
