@@ -10,7 +10,7 @@ import type { Session } from "../session/session.ts";
 import type { DoneEffect } from "../model/effect.ts";
 import { encodeRuns, HISTORY, runsIn, type RecordedChange, type Run } from "./record.ts";
 
-const MOST = { changes: 40, effects: 40, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
+const MOST = { changes: 40, effects: 64, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
 
 /** What an operation adds to the history, apart from its session's changes. */
 export interface RunNotes {
