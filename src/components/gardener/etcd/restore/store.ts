@@ -24,10 +24,10 @@ export interface Listing {
   at: number;
 }
 
-export function storeEffects({ jobs, live }: Restore): Effect[] {
+export function storeEffects({ jobs, live, isPrepared }: Restore): Effect[] {
   const takesSnapshot = jobs.etcd.given.backup && hasQuorum(live.view);
   return [
-    ...agentEffects("list", "list the store", restoreJob("list")),
+    ...(isPrepared ? [] : agentEffects("list", "list the store", restoreJob("list"))),
     ...(takesSnapshot ? agentEffects("backup", "take a snapshot of the present data", restoreJob("backup")) : []),
   ];
 }
