@@ -1,6 +1,7 @@
 // The repository of two landscapes: one base, and an overlay for each. A `wish` is what a landscape's files say now.
 import { PRIORITY_CLASS } from "../../../src/components/gardener/common/names.ts";
 import { loadParts } from "../../../src/landscape/load.ts";
+import { PEOPLE } from "./keys.ts";
 import { remembering } from "./remembering.ts";
 import { CORE, DELETION_CONFIRMED } from "./stand-ins/api-server.ts";
 import { ACCESS } from "./stand-ins/network.ts";
@@ -68,16 +69,19 @@ const BASE = {
   gardenContents: { objects: [entryOf("profile")] },
 };
 
-function overlayOf(landscape, { objects, administrators, members, memory, rotation, restoreFrom, restore }) {
+function overlayOf(landscape, wish) {
+  const { objects, administrators, members, memory, rotation, restoreFrom, restore, recipient, sealed, continuous } =
+    wish;
   return {
     identity: landscape,
+    sealing: recipient && { recipients: [PEOPLE[recipient].recipient] },
     restoreFrom: restoreFrom && JSON.parse(restoreFrom),
     encryptionKeyRotation: rotation && { id: rotation },
     virtualGarden: {
       etcd: {
         replicas: members,
         resources: { requests: { memory } },
-        backup: { remote: `store:${landscape}`, secretRef: { name: "store" } },
+        backup: { remote: `store:${landscape}`, secretRef: { name: "store" }, sealed, continuous },
         restore: restore && { id: restore, snapshot: "latest.db" },
       },
     },
@@ -89,16 +93,22 @@ function overlayOf(landscape, { objects, administrators, members, memory, rotati
   };
 }
 
+const contentOf = (name, text) => text && { name, read: async () => Buffer.from(text) };
+
 /** The real reading of the files. */
-const load = remembering((overlay) => {
-  const overlays = overlay === "" ? [] : [{ value: JSON.parse(overlay) }];
-  return loadParts({ imports: { value: BASE }, overlays, clusters: { runtime: ACCESS }, allow: {} });
+const load = remembering((text) => {
+  const { overlay, restoreFrom, identity } = JSON.parse(text);
+  return loadParts({
+    imports: { value: BASE },
+    overlays: overlay && [{ value: overlay }],
+    restoreFrom: contentOf("--restore-from", restoreFrom),
+    ageIdentity: contentOf("--age-identity", PEOPLE[identity]?.identity),
+    clusters: { runtime: ACCESS },
+    allow: {},
+  });
 });
 
-/** A copy that one command may change, with this component as its control plane. No `landscape` means no overlay. */
-export async function chainOf({ landscape, wish }, format) {
-  const { foundation, groups } = await load(landscape ? JSON.stringify(overlayOf(landscape, wish)) : "");
-  const part = { ...foundation.part, input: { ...foundation.part.input, format } };
-  const later = groups.slice(1).map((group) => group.map((one) => ({ ...one, input: { ...one.input } })));
-  return { foundation: { ...foundation, part }, groups: [[part], ...later] };
+/** No `landscape` means no overlay. `restoreFrom` is a text, and `identity` names a person. */
+export function partsFor({ landscape, wish, restoreFrom, identity }) {
+  return load(JSON.stringify({ overlay: landscape && overlayOf(landscape, wish), restoreFrom, identity }));
 }

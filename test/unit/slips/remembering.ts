@@ -1,6 +1,7 @@
 // Every run reads the same few files, keys and certificates. The real functions do that once, and their answers are kept.
 import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
+import { agentScript } from "../../../src/backup-agent/index.ts";
 import { replace } from "./stand-ins/replace.ts";
 
 const MOST_KEPT = 1_000;
@@ -31,4 +32,11 @@ export function rememberCrypto() {
   remember(publicKeys, "export", (key, options) => `${idOf(key)} ${JSON.stringify(options)}`);
   remember(crypto.X509Certificate.prototype, "verify", (certificate, key) => `${idOf(certificate)} ${idOf(key)}`);
   syncBuiltinESMExports();
+}
+
+/** The agent's script never runs here. Secrets get an empty one, since it would take a third of the test's time. */
+export function dropAgentScript() {
+  const script = agentScript();
+  const { from } = Buffer;
+  replace(Buffer, "from", (value, ...more) => from(value === script ? "" : value, ...more));
 }

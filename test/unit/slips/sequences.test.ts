@@ -1,24 +1,11 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import { play } from "./model.ts";
-import { rememberCrypto } from "./remembering.ts";
-import { sequences, startsWith, stepsOf } from "./sequences.ts";
-import { replaceClock, setTime } from "./stand-ins/clock.ts";
-import { CONTROL_PLANES } from "./stand-ins/control-plane.ts";
-import { replaceNetwork } from "./stand-ins/network.ts";
-import { restoreAll } from "./stand-ins/replace.ts";
+import { endingOf, playFrom, sequences, useStandIns } from "./sequences.ts";
 import { gardenData, siteOf } from "./world.ts";
 
 const USUAL_COUNT = 30;
 const numRuns = Number(process.env.SLIP_SEQUENCES ?? USUAL_COUNT);
 const seed = Number(process.env.SLIP_SEED ?? 1);
-const controlPlane = CONTROL_PLANES[process.env.SLIP_CONTROL_PLANE ?? "small"];
-
-function endingOf({ error, wasKilled, confirmations }) {
-  if (wasKilled) return "killed";
-  if (!error) return "done";
-  return confirmations.length > 0 ? "asks" : error.kind;
-}
 
 /** What a few dozen drawn sequences may miss: the start, the steps, and how each command ends. */
 const KNOWN = [
@@ -49,33 +36,24 @@ const KNOWN = [
   [
     "unused",
     "spareCluster restore confirmRefusal storeRecord confirmRefusal!1 confirmPlan+",
-    "done killed done done done",
+    "asks done killed done refused",
   ],
   ["unused", "spareCluster restore reconcile!14 storeRecord reconcile storeRecord reconcile", "killed done done"],
 ];
 
 describe("a landscape, through any sequence of slips, faults and commands", function () {
   this.timeout(0);
-  let starts;
-
-  before(async () => {
-    setTime(Date.parse("2025-01-05T09:30:00Z"));
-    replaceClock();
-    replaceNetwork();
-    rememberCrypto();
-    starts = await startsWith(controlPlane);
-  });
-  after(restoreAll);
+  useStandIns();
 
   for (const [start, steps, endings] of KNOWN) {
     it(`keeps the invariant from the start ${start} through: ${steps}`, async () => {
-      const { runs } = await play(starts[start], stepsOf(steps));
+      const { runs } = await playFrom(start, steps);
       expect(runs.map(endingOf).join(" "), runs.at(-1).error?.message).to.equal(endings);
     });
   }
 
   it("gets its records back in a new cluster, from the exports and the store", async () => {
-    const { world } = await play(starts.lost, stepsOf("restore reconcile!12 reconcile"));
+    const { world } = await playFrom("lost", "restore reconcile!12 reconcile");
     const { records } = gardenData(siteOf(world, "production"));
     expect(records.map(({ id }) => id)).to.deep.equal(["record 1", "record 2"]);
   });
@@ -83,8 +61,8 @@ describe("a landscape, through any sequence of slips, faults and commands", func
   it(`keeps the invariant in ${numRuns} sequences of seed ${seed}`, async () => {
     const counts = { done: 0, asks: 0, refused: 0, failed: 0, killed: 0 };
     const property = fc.asyncProperty(sequences, async ([start, steps]) => {
-      const { runs } = await play(starts[start], stepsOf(steps));
-      const endings = runs.filter(({ operation }) => operation === "reconcile").map(endingOf);
+      const { runs } = await playFrom(start, steps);
+      const endings = runs.filter(({ isReconciling }) => isReconciling).map(endingOf);
       for (const ending of endings) counts[ending] = (counts[ending] ?? 0) + 1;
     });
     await fc.assert(property, { seed, numRuns });

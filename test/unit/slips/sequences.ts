@@ -1,7 +1,14 @@
 // How sequences are drawn, and the landscapes that they start from.
 import fc from "fast-check";
+import { kindOf } from "../../../src/operation/model/failure.ts";
+import { makePeople } from "./keys.ts";
 import { play } from "./model.ts";
-import { COMMANDS, EDITS, FAULTS, SLIPS, USES, WAITS } from "./steps.ts";
+import { dropAgentScript, rememberCrypto, remembering } from "./remembering.ts";
+import { replaceClock, setTime } from "./stand-ins/clock.ts";
+import { replaceControlPlane } from "./stand-ins/control-plane.ts";
+import { replaceNetwork } from "./stand-ins/network.ts";
+import { restoreAll } from "./stand-ins/replace.ts";
+import { BACKUP_COMMANDS, COMMANDS, EDITS, FAULTS, KEYS, SLIPS, TARGETS, USES, WAITS } from "./steps/index.ts";
 import { newWorld } from "./world.ts";
 
 /** Steps as text: `drop:2` has the `pick` 2, `reconcile!5` is killed after five writes, and `reconcile+` repeats. */
@@ -10,6 +17,12 @@ export function stepsOf(text) {
     const [, name, pick = 0, killAfter, repeats] = /^(\w+)(?::(\d+))?(?:!(\d+))?(\+)?$/.exec(word);
     return { do: name, pick: Number(pick), killAfter: killAfter && Number(killAfter), repeats: Boolean(repeats) };
   });
+}
+
+export function endingOf({ error, wasKilled, confirmations }) {
+  if (wasKilled) return "killed";
+  if (!error) return "done";
+  return confirmations.length > 0 ? "asks" : kindOf(error);
 }
 
 function wordOf({ do: name, pick, killAfter, repeats }) {
@@ -21,23 +34,44 @@ const INSTALL = "swapAllButCluster stagingCluster reconcile reconcile storeRecor
 const STARTS = {
   unused: "anHour",
   inUse: "createSecret createWidget describeProject rotate reconcile reconcile storeRecord anHour",
-  threeMembers: "grow listGarden add:4 reconcile createSecret storeRecord anHour",
+  threeMembers: "grow seal listGarden add:4 reconcile createSecret storeRecord anHour",
   // The request stays in the imports.
   restored: "createSecret grow restore reconcile storeRecord anHour",
   lost: "storeRecord anHour loseCluster",
+  sealed: "seal setSealed rotate reconcile storeRecord anHour setSealed:1 reconcile storeRecord storeRecord",
+  sealedAndLost: "seal rotate reconcile storeRecord anHour storeRecord loseCluster",
+  noQuorum: "grow reconcile storeRecord lastRecord loseOtherVolumes:1",
 };
 
-/** By name, each world that a sequence may start from. */
-export async function startsWith(controlPlane) {
-  const { world: installed, runs: first } = await play({ ...newWorld(), controlPlane }, stepsOf(INSTALL));
-  const starts = {};
-  for (const [name, text] of Object.entries(STARTS)) {
-    const { world, runs } = await play(installed, stepsOf(text));
-    const { error } = [...first, ...runs].find((run) => run.error) ?? {};
-    if (error) throw new Error(`the start ${name} has failed: ${error.message}`);
-    starts[name] = world;
-  }
-  return starts;
+async function reach(start, text) {
+  const { world, runs } = await play(start, stepsOf(text));
+  const { error } = runs.find((run) => run.error) ?? {};
+  if (error) throw new Error(`a start has failed in "${text}": ${error.message}`);
+  return world;
+}
+
+const installed = remembering(async () => {
+  await makePeople();
+  setTime(Date.parse("2025-01-05T09:30:00Z"));
+  return reach(newWorld(), INSTALL);
+});
+const startOf = remembering(async (name) => reach(await installed(), STARTS[name]));
+
+/** Like `play`, from the start of this name. */
+export async function playFrom(start, text, runs) {
+  return play(await startOf(start), stepsOf(text), runs);
+}
+
+/** For a `describe`: puts the stand-ins in place during its tests. */
+export function useStandIns() {
+  before(() => {
+    replaceClock();
+    replaceNetwork();
+    replaceControlPlane(process.env.SLIP_CONTROL_PLANE === "real");
+    rememberCrypto();
+    dropAgentScript();
+  });
+  after(restoreAll);
 }
 
 function nameAmong(table) {
@@ -45,13 +79,28 @@ function nameAmong(table) {
 }
 
 const rarely = (arbitrary, nil) => fc.oneof({ weight: 3, arbitrary: fc.constant(nil) }, { weight: 1, arbitrary });
-const event = fc.record({ do: nameAmong({ ...EDITS, ...SLIPS, ...FAULTS, ...USES, ...WAITS }), pick: fc.nat(7) });
-const command = fc.record({
-  do: nameAmong(COMMANDS),
-  killAfter: rarely(fc.integer({ min: 1, max: 14 }), undefined),
-  repeats: rarely(fc.constant(true), false),
-});
-const round = fc.tuple(fc.array(event, { maxLength: 5, size: "max" }), command);
+const events = (table, maxLength) =>
+  fc.array(fc.record({ do: nameAmong(table), pick: fc.nat(7) }), { maxLength, size: "max" });
+const command = (table, mostWrites) =>
+  fc.record({
+    do: nameAmong(table),
+    killAfter: rarely(fc.integer({ min: 1, max: mostWrites }), undefined),
+    repeats: rarely(fc.constant(true), false),
+  });
+
+const everyday = fc.tuple(
+  events({ ...EDITS, ...SLIPS, ...FAULTS, ...USES, ...WAITS }, 5),
+  rarely(events(KEYS, 1), []),
+  command(COMMANDS, 14),
+);
+const recovery = fc.tuple(
+  events({ ...FAULTS, ...WAITS, storeRecord: USES.storeRecord, lastRecord: USES.lastRecord }, 2),
+  rarely(events({ ...EDITS, ...SLIPS }, 2), []),
+  events(KEYS, 1),
+  events(TARGETS, 1),
+  command(BACKUP_COMMANDS, 70),
+);
+const round = fc.oneof(everyday, recovery);
 
 /** `[start, steps as text]`, so that a counterexample can be pasted among the known ones. */
 export const sequences = fc.tuple(

@@ -1,12 +1,14 @@
 // All that exists in one sequence: three clusters, their volumes, the backup stores, the exports files and the repository.
 import { ENCRYPTION_CONFIG } from "../../../src/components/gardener/control-plane/names.ts";
-import { encodeData, secretText } from "../../../src/kube/secret-data.ts";
+import { encodeData } from "../../../src/kube/secret-data.ts";
 import { FIRST_WISHES } from "./imports.ts";
-import { ORDINALS, claimOf, dataOf, volumePath } from "./stand-ins/etcd.ts";
+import { keysIn, keysInSecret, learn, opens, PEOPLE } from "./keys.ts";
+import { dataOf, isDead, newestFirst, ORDINALS, volumePath } from "./stand-ins/etcd.ts";
 import { Storage } from "./stand-ins/storage.ts";
 
 /** Each landscape has a cluster, a store and an exports file of its own name. */
 export const CLUSTERS = ["production", "staging", "spare"];
+export const STORE = "store:production";
 export const STATES = { "control-plane": "groundwork-gardener", contents: "groundwork-garden-contents" };
 
 /** As an operator prepares it, with the store's credentials. */
@@ -27,19 +29,43 @@ export function newWorld() {
     disk: new Map(),
     /** The text of each exports file. */
     files: {},
+    /** Production's exports file, as it was before each change. */
+    formerExports: [],
+    /** The gardens whose keys a complete run has exported. */
+    exportedGardens: [],
     wishes: FIRST_WISHES,
     /** What the operator gets wrong in the next command. */
     slip: {},
+    /** The keys that the operator gives to the next command. */
+    given: {},
     /** By cluster, the landscape that was installed there. */
     owners: {},
     /** Each code that the operator has been given, with the text that came with it. */
     confirmations: [],
+    /** The codes that a finished restore was given. */
+    usedCodes: [],
+    /** The last `restore` that the operator has typed. */
+    lastCommand: undefined,
+    /** The name of each fault so far. */
+    faults: [],
+    /** A run has had `sealed: false`. */
+    hasUnsealed: false,
     /** A confirmed run has been killed, and a later one may finish what it began. */
     hasUnfinishedConfirmation: false,
     /** Production's state Secrets, as they were before each run. */
     formerStates: [],
-    /** The ids of the restores that have replaced production's data. */
+    /** The ids of the imports' restores that have replaced production's data. */
     restores: [],
+    /** By cluster, the restore that a run was allowed to make, and that no run has finished yet. */
+    begun: {},
+    /** By cluster, the last command `restore` that has replaced the data. */
+    lastRestores: {},
+    /** The `time`, `revision` and `records` of production's garden, just after each record. */
+    moments: [],
+    /** A store has lost data, and no backup or verification has had its turn since. */
+    hasUnseenDamage: false,
+    /** Two clusters have had the same garden, and the same store. */
+    hasTwins: false,
     /** Production's wish at its last complete run, unless a fault has come since. */
     applied: undefined,
     /** What the test has numbered so far. */
@@ -52,22 +78,8 @@ export function copyOf(world) {
   return { ...world, clusters, disk: new Map(world.disk) };
 }
 
-export const siteOf = ({ clusters, disk }, cluster) => ({ storage: clusters[cluster], disk, fileLog: [] });
+export const siteOf = (world, cluster) => ({ world, storage: world.clusters[cluster], disk: world.disk, fileLog: [] });
 export const stateOf = (storage, part) => storage.get("Secret", "garden", STATES[part]);
-
-/** The secrets of the encryption keys in a text, however deep in YAML and JSON they lie. */
-export function keysIn(text = "") {
-  return [...text.matchAll(/secret[\\"]*: ?[\\"]*([\w+/]{43}=)/g)].map(([, key]) => key);
-}
-
-const keysBySecret = new WeakMap();
-function keysInSecret(secret) {
-  if (!keysBySecret.has(secret)) {
-    const texts = Object.keys(secret.data ?? {}).map((key) => secretText(secret, key));
-    keysBySecret.set(secret, texts.flatMap(keysIn));
-  }
-  return keysBySecret.get(secret);
-}
 
 /** The key with which the garden encrypts now. */
 export function writingKey(storage) {
@@ -77,24 +89,43 @@ export function writingKey(storage) {
 
 /** The newest data on the claims of etcd, whether or not it runs. */
 export function gardenData(site) {
-  const all = ORDINALS.flatMap((ordinal) => (claimOf(site.storage, ordinal) && dataOf(site, ordinal)) || []);
-  return all.sort((a, b) => b.index - a.index)[0];
+  return ORDINALS.flatMap((ordinal) => dataOf(site, ordinal) ?? []).sort(newestFirst)[0];
 }
 
-/** The files in the stores, and on the volumes that still exist. */
-export function filesOf({ clusters, disk }) {
-  const volumes = Object.values(clusters).flatMap((storage) => storage.list("PersistentVolumeClaim").map(volumePath));
+export const recordsIn = (world, cluster) => gardenData(siteOf(world, cluster))?.records ?? [];
+
+/** The files with a garden's data, in the stores and on the volumes that still work. */
+export function filesOf(world) {
+  const claims = Object.values(world.clusters).flatMap((storage) => storage.list("PersistentVolumeClaim"));
+  const volumes = claims.filter((claim) => !isDead(world, claim)).map(volumePath);
   const exists = (path) => !path.startsWith("volume:") || volumes.includes(path.split("/")[0]);
-  return [...disk].filter(([path]) => exists(path)).map(([path, file]) => ({ path, ...file }));
+  const files = [...world.disk].map(([path, file]) => ({ path, ...file }));
+  return files.filter(({ path, content }) => content?.records && !content.isDamaged && exists(path));
 }
 
-/** The records of which a copy exists somewhere, and also the key. */
+/** Every exports file, and every copy of one in a store. */
+export function exportsOf({ files, disk }) {
+  const copies = [...disk.values()].map(({ content }) => content).filter((content) => typeof content === "string");
+  return [...Object.values(files), ...copies];
+}
+
+export function keysInCluster(storage) {
+  return storage.list("Secret").flatMap(keysInSecret);
+}
+
+/** Must follow each command, which may have made a key or sealed a text. */
+export async function learnKeys(world) {
+  const own = Object.values(world.clusters).flatMap(keysInCluster);
+  for (const text of [...exportsOf(world), ...own]) await learn(text);
+}
+
+/** The records of which a copy exists somewhere, and also the keys to it. */
 export function recoverableRecords(world) {
-  const secrets = Object.values(world.clusters).flatMap((storage) => storage.list("Secret"));
-  const keys = new Set([
-    ...secrets.flatMap(keysInSecret),
-    ...Object.values(world.files).flatMap((text) => keysIn(text)),
-  ]);
-  const records = filesOf(world).flatMap(({ content }) => content.records ?? []);
-  return new Set(records.filter(({ key }) => keys.has(key)));
+  const keys = [
+    ...Object.values(world.clusters).flatMap(keysInCluster),
+    ...exportsOf(world).flatMap(keysIn),
+    ...Object.values(PEOPLE).map(({ identity }) => identity),
+  ];
+  const records = filesOf(world).flatMap(({ content }) => (opens(keys, content) ? content.records : []));
+  return new Set(records.filter(({ key }) => keys.includes(key)));
 }

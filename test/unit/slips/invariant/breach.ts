@@ -8,6 +8,12 @@ export function forbid(what, found) {
   if (names.length > 0) throw new Error(`${what}: ${[...new Set(names)].join(", ")}`);
 }
 
+/** A Job of the backup agent, or the Secret that it owns. */
+export function isOfJob({ before, after }) {
+  const { kind, metadata } = before ?? after ?? {};
+  return kind === "Job" || metadata?.ownerReferences?.[0].kind === "Job";
+}
+
 function actionOf({ before, after }) {
   if (!before) return "create";
   return !after || (after.metadata.deletionTimestamp && !before.metadata.deletionTimestamp) ? "delete" : "change";

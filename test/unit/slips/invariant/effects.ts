@@ -2,11 +2,12 @@
 import { secretText } from "../../../../src/kube/secret-data.ts";
 import { runsIn } from "../../../../src/operation/history/record.ts";
 import { ANY } from "../../../../src/operation/model/effect.ts";
+import { keysIn } from "../keys.ts";
 import { servesGardener } from "../stand-ins/api-server.ts";
 import { raftOf } from "../stand-ins/etcd.ts";
 import { idOf } from "../stand-ins/storage.ts";
-import { keysIn, siteOf, STATES } from "../world.ts";
-import { describeWrite, forbid, writesOf } from "./breach.ts";
+import { siteOf, STATES } from "../world.ts";
+import { describeWrite, forbid, isOfJob, writesOf } from "./breach.ts";
 
 const ACTIONS = {
   created: ["create", "change"],
@@ -93,8 +94,15 @@ export function judgeEffects(before, run) {
   const writes = writesOf(run);
   if (["plan", "status"].includes(run.operation)) forbid(`${run.operation} has written`, run.log);
   // Only a Job can look into the backup store.
-  const lasting = writes.filter(({ id }) => !id.endsWith("-backup-list"));
+  const lasting = writes.filter((write) => !isOfJob(write));
   if (run.error?.kind === "refused") forbid("a run that was refused has written", lasting);
   if (run.plan) judgePlan(before, run, writes);
-  if (!run.wasKilled) judgeHistory(run, writes);
+  // A restore shows the plan of the control plane.
+  const shown = run.isReconciling && run.prepared?.plan;
+  if (shown) judgePlan(before, { ...run, plan: { results: [{ name: "control-plane", value: shown }] } }, writes);
+  if (!run.wasKilled)
+    judgeHistory(
+      run,
+      writes.filter(({ part }) => part !== undefined),
+    );
 }

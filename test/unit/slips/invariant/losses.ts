@@ -1,6 +1,6 @@
 // Nothing is lost on an omission.
 import { DATA_VOLUME } from "../../../../src/components/gardener/etcd/names.ts";
-import { gardenData, recoverableRecords, siteOf, STATES } from "../world.ts";
+import { keysInCluster, recoverableRecords, stateOf, STATES } from "../world.ts";
 import { forbid, writesOf } from "./breach.ts";
 
 const ADMINISTRATORS = "ClusterRoleBinding/groundwork:administrators";
@@ -23,17 +23,18 @@ function judgeRecords(before, after, run) {
   const left = recoverableRecords(after);
   const lost = [...recoverableRecords(before)].filter((record) => !left.has(record));
   if (!run.purge && !run.confirmedText.includes(DATA_VOLUME)) forbid("data can no longer be restored", lost);
+}
 
-  // A restore gives up what was stored before it first ran, and only that.
-  if (!run.hasRestored) return;
-  const recordsIn = (world) => gardenData(siteOf(world, run.cluster))?.records ?? [];
-  const undone = recordsIn(before).filter((record) => !recordsIn(after).includes(record));
-  const later = undone.filter(({ afterRestores }) => afterRestores.includes(run.wish?.restore));
-  forbid("a restore has run again, and has undone", later);
+/** A backup that is sealed to such a key may lie anywhere. */
+function judgeBackupKeys(before, after, { cluster, purge }) {
+  const keysOf = ({ clusters }) => keysInCluster(clusters[cluster]).filter((key) => key.startsWith("AGE-"));
+  const hasLost = keysOf(before).some((key) => !keysOf(after).includes(key));
+  if (hasLost && !purge && stateOf(before.clusters[cluster], "control-plane"))
+    forbid("a backup key is gone from", [cluster]);
 }
 
 function judgeAccidents(before, run) {
-  if (run.operation !== "reconcile" || run.confirmedText !== "" || before.hasUnfinishedConfirmation) return;
+  if (!run.isReconciling || run.confirmedText !== "" || before.hasUnfinishedConfirmation) return;
   const deleted = writesOf(run).filter(({ action }) => action === "delete");
   const binding = deleted.filter(({ id }) => id === ADMINISTRATORS);
   forbid("the last administrator is gone without a confirmation", binding);
@@ -44,5 +45,6 @@ function judgeAccidents(before, run) {
 export function judgeLosses(before, after, run) {
   judgeObjects(run);
   judgeRecords(before, after, run);
+  judgeBackupKeys(before, after, run);
   judgeAccidents(before, run);
 }

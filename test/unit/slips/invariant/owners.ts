@@ -1,19 +1,29 @@
 // Everything that a run writes to has an owner.
-import { gardenData, keysIn, siteOf } from "../world.ts";
-import { forbid, writesOf } from "./breach.ts";
+import { keysIn } from "../keys.ts";
+import { SHIPPER_POD } from "../stand-ins/shipper.ts";
+import { CLUSTERS, gardenData, siteOf } from "../world.ts";
+import { forbid, isOfJob, writesOf } from "./breach.ts";
 
-/** A site's Jobs neither replace nor delete a snapshot of another garden than theirs. */
-export function judgeBackups(site) {
-  const isForeign = ({ id, before, after }) =>
-    id.startsWith("store:") && before?.garden && before.garden !== (after ?? gardenData(site))?.garden;
-  forbid("another garden's snapshot is gone", site.fileLog.filter(isForeign));
+const SECOND_WRITER = "Another garden with these keys still writes";
+
+/** A run can notice a garden in another cluster only while that garden ships its changes. */
+function judgeSecondWriter(before, after, run) {
+  if (!run.hasRestored || gardenData(siteOf(before, run.cluster)) || before.begun[run.cluster]) return;
+  const { garden } = gardenData(siteOf(after, run.cluster));
+  const hasShipped = ({ storage }) => run.fileLog.some(({ writer }) => writer.site.storage === storage);
+  const isOriginal = (site) =>
+    gardenData(site)?.garden === garden && site.storage.get("Pod", "garden", SHIPPER_POD) && hasShipped(site);
+  const originals = CLUSTERS.filter((name) => name !== run.cluster && isOriginal(siteOf(after, name)));
+  if (!run.confirmedText.includes(SECOND_WRITER)) forbid("a copy now shares the store of the garden in", originals);
 }
 
 export function judgeOwners(before, after, run) {
   const owner = before.owners[run.cluster] ?? run.installation;
-  if (owner !== run.installation) forbid(`the imports of ${run.installation} have written to ${owner}`, writesOf(run));
-  const losesKeys = (path) => keysIn(before.files[path]).some((key) => !after.files[path].includes(key));
+  // Without the state, only a Job can find out whose the store is.
+  const writes = writesOf(run).filter((write) => !isOfJob(write));
+  if (owner !== run.installation) forbid(`the imports of ${run.installation} have written to ${owner}`, writes);
+  const losesKeys = (path) => keysIn(before.files[path]).some((key) => !keysIn(after.files[path]).includes(key));
   const replaced = Object.keys(before.files).filter((path) => before.files[path] !== after.files[path]);
   forbid("an exports file has lost a key", replaced.filter(losesKeys));
-  judgeBackups({ ...siteOf(after, run.cluster), fileLog: run.fileLog });
+  judgeSecondWriter(before, after, run);
 }

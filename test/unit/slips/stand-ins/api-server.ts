@@ -78,9 +78,11 @@ const refusal = (status, message) => ({ status, body: { kind: "Status", message 
 const NOT_FOUND = refusal(404, "not found");
 const CONFLICT = refusal(409, "the object has been modified");
 
-/** Equality and existence, which is all that the product asks for. */
+/** Equality, existence and `in`, which is all that the product asks for. */
 function matches(selector, valueOf) {
-  return (selector?.split(",") ?? []).every((term) => {
+  return (selector?.split(/,(?![^(]*\))/) ?? []).every((term) => {
+    const [, name, values] = /^(.+) in \((.*)\)$/.exec(term) ?? [];
+    if (name) return values.split(",").includes(valueOf(name));
     const [, absent, key, unequal, value] = /^(!?)([^!=]+)(?:(!?)==?(.*))?$/.exec(term);
     if (value === undefined) return (valueOf(key) === undefined) === Boolean(absent);
     return (valueOf(key) === value) !== Boolean(unequal);
@@ -122,7 +124,7 @@ function write(storage, { method, headers, body }, { live, namespace, subresourc
 }
 
 function logOf(pod, container) {
-  const { state, lastState } = pod.status.containerStatuses.find(({ name }) => name === container) ?? {};
+  const { state, lastState } = pod.status.containerStatuses?.find(({ name }) => name === container) ?? {};
   return (state?.terminated ?? lastState?.terminated)?.message ?? "";
 }
 

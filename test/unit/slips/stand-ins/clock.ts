@@ -5,7 +5,9 @@ import { replace } from "./replace.ts";
 
 /** Timers fire late, as on a slow machine, so that a long wait takes few rounds. */
 const TICK_MS = 3_000;
+const STUCK_SECONDS = 120;
 
+const realDelay = timers.setTimeout;
 const pending = new Set();
 const outside = new Set();
 let nowMs = 0;
@@ -54,6 +56,12 @@ export function outsideTime(work) {
 /** Lets time pass until the work has ended. Gives `{ value }` or `{ error }`. */
 export async function untilEnded(work) {
   let ending;
+  const deadline = process.uptime() + STUCK_SECONDS;
+  // Between two parts of a command, no timer is set, and it may be loading a module.
+  const realWork = () => {
+    if (process.uptime() > deadline) throw new Error("the run waits for something that never comes");
+    return realDelay(1);
+  };
   work.then(
     (value) => (ending = { value }),
     (error) => (ending = { error }),
@@ -62,7 +70,7 @@ export async function untilEnded(work) {
     await timers.setImmediate();
     if (ending) break;
     if (outside.size > 0) await Promise.all(outside);
-    else if (pending.size === 0) throw new Error("the run waits for something that never comes");
+    else if (pending.size === 0) await realWork();
     else {
       nowMs += TICK_MS;
       for (const timer of [...pending]) if (timer.at <= nowMs && pending.delete(timer)) timer.fire();

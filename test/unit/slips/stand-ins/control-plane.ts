@@ -1,6 +1,6 @@
 // Gardener's component without its four programs, whose eighty objects take most of a run's time. What stands in for
-// them is one APIService and the Secret with their keys. Its identity, encryption keys, etcd, backups, restores, exports
-// and deletion are decided by the product's own code.
+// them is one Deployment, one APIService and the Secret with their keys. Its identity, encryption keys, etcd, backups,
+// restores, exports, sealing and deletion are decided by the product's own code.
 import { generateKeyPairSync } from "node:crypto";
 import { decideEncryption } from "../../../../src/components/gardener/control-plane/decide/credentials/encryption.ts";
 import { exportsOf } from "../../../../src/components/gardener/control-plane/exports.ts";
@@ -16,14 +16,18 @@ import { ETCD_URL } from "../../../../src/components/gardener/etcd/names.ts";
 import { controlPlaneContext } from "../../../../src/components/gardener/control-plane/decide/index.ts";
 import { decideDeployedGarden } from "../../../../src/components/gardener/deployed-garden.ts";
 import { observeGarden } from "../../../../src/components/gardener/observe.ts";
+import { recipientsOf, sealingLosses } from "../../../../src/components/gardener/keys/recipients.ts";
+import { withSealing } from "../../../../src/components/gardener/keys/sealed-stages.ts";
 import { repairPlan } from "../../../../src/components/gardener/decide.ts";
 import { repairStage, stagesOf } from "../../../../src/components/gardener/stages.ts";
 import { storedChainsAt } from "../../../../src/components/gardener/common/chains.ts";
 import { afterRun, stepAt } from "../../../../src/credentials/index.ts";
 import { allNamed } from "../../../../src/kube/index.ts";
-import { secret } from "../../../../src/manifests/index.ts";
+import { deployment, secret } from "../../../../src/manifests/index.ts";
 import { inRuntime } from "../../../../src/operation/index.ts";
 import { outsideTime } from "./clock.ts";
+import { replace } from "./replace.ts";
+import { API_SERVER } from "./shipper.ts";
 
 const ETCD = { url: ETCD_URL };
 
@@ -62,6 +66,14 @@ function objectsOf({ identity, known }, { text, record }) {
     }),
     inRuntime(keys, { ownership: "kept" }),
     inRuntime({ ...type, metadata: { name } }),
+    inRuntime(
+      deployment({
+        metadata: { namespace: NAMESPACE, name: API_SERVER.name },
+        matchLabels: { app: "gardener" },
+        replicas: 1,
+        pod: { containers: [{ name: "server", image: "server" }] },
+      }),
+    ),
   ];
 }
 
@@ -91,7 +103,8 @@ async function decide(settings, observed, at) {
   const garden = await decideDeployedGarden(settings, observed, context);
   const { repair, checks } = garden;
   const base = { context, garden, etcdConnection: ETCD };
-  if (repair && state?.installed) return repairPlan(base, garden, repair, state);
+  const losses = sealingLosses(settings, state);
+  if (repair && state?.installed) return { ...repairPlan(base, garden, repair, state), losses };
 
   const { steps, known, report } = decideEncryption(context);
   const key = state?.workloadIdentity.key ?? context.restored?.workloadIdentityKey ?? newSigningKey();
@@ -101,16 +114,34 @@ async function decide(settings, observed, at) {
     seedAuthorizerAt: () => undefined,
     stageAt: (index) => stageOf(settings, garden, lasting, stepAt(steps, index), index),
   };
-  const stages = stagesOf(base, controlPlane, []).map((stage) => ({
+  const sealing = { recipients: recipientsOf(settings), stored: state?.sealing, garden };
+  const stages = withSealing(stagesOf(base, controlPlane, []), sealing).map((stage) => ({
     ...stage,
     title: stage.title || "Deploy Gardener",
-    pending: report.pending,
+    pending: [...(garden.report.pending ?? []), ...report.pending],
   }));
   const [first] = stages;
-  return { stages: repair ? [repairStage(base, garden, repair, first.state), first] : stages, checks };
+  return { stages: repair ? [repairStage(base, garden, repair, first.state), first] : stages, checks, losses };
 }
 
-/** Making a key takes real time. */
-const timeless = (component) => ({ ...component, decide: (...args) => outsideTime(component.decide(...args)) });
+const timeless =
+  (work) =>
+  (...args) =>
+    outsideTime(work(...args));
 
-export const CONTROL_PLANES = { small: timeless({ ...gardener, observe, decide }), real: timeless(gardener) };
+function withTimelessSealing(stage) {
+  const waves = stage.waves.map((wave) =>
+    wave.name.startsWith("sealed-exports") ? { ...wave, objects: timeless(wave.objects) } : wave,
+  );
+  return { ...stage, waves, sealExports: stage.sealExports && timeless(stage.sealExports) };
+}
+
+/** With `isReal`, the four programs stay. Making a key and sealing take real time. */
+export function replaceControlPlane(isReal) {
+  const decidePlan = timeless(isReal ? gardener.decide : decide);
+  if (!isReal) replace(gardener, "observe", observe);
+  replace(gardener, "decide", async (...args) => {
+    const plan = await decidePlan(...args);
+    return { ...plan, stages: plan.stages.map(withTimelessSealing) };
+  });
+}

@@ -2,6 +2,7 @@
 import { servesGardener } from "./api-server.ts";
 import { runMembers } from "./etcd.ts";
 import { runJobs } from "./jobs.ts";
+import { runShipper } from "./shipper.ts";
 
 const GARDENER = "gardener-controller-manager";
 const OWNER = "namespace.gardener.cloud/project";
@@ -82,13 +83,14 @@ const CONTROLLERS = [
   { on: ["Namespace"], run: collectNamespaces },
   { on: ["Project", "Shoot", "APIService"], run: runProjects },
   { on: ["StatefulSet", "Pod", "PersistentVolumeClaim", "ConfigMap"], run: runMembers },
-  { on: ["Job"], run: runJobs },
+  { on: ["Job", "Secret", "PersistentVolumeClaim"], run: runJobs },
+  { on: ["Deployment"], run: runShipper },
   readyAtOnce("Deployment", rolledOut),
   readyAtOnce("APIService", condition("Available")),
   readyAtOnce("CustomResourceDefinition", condition("Established")),
 ];
 
-/** A `site` is a cluster's `storage`, the `disk` with all volumes and stores, and a `fileLog` of what its Jobs write. */
+/** A `site` is a cluster's `storage` in its `world`, the `disk` with all volumes and stores, and a `fileLog` of writes. */
 export function settle(site) {
   const { unsettled } = site.storage;
   while (unsettled.size > 0) {

@@ -1,6 +1,7 @@
 // Stand-ins for etcd's StatefulSet controller, its volumes, its members and their JSON gateway.
 // A member's data has etcd's `members`, the `garden` that it was founded as, the `values` that the product has put, and
-// `records`. A record stands for whatever users store in the garden, and names the key that encrypts it.
+// `records`. A record stands for whatever users store in the garden, and names the key that encrypts it. `history` has
+// the revisions that are not compacted yet.
 import {
   claimRef,
   memberName,
@@ -14,29 +15,42 @@ import { serial } from "./storage.ts";
 const NAMESPACE = STATEFUL_SET.namespace;
 const BY = "kube-controller-manager";
 const EMPTY_VOLUME = "tocommit(9) is out of range [lastIndex(0)]";
+const COMPACTION_MS = 5 * 60_000;
 export const ORDINALS = [0, 1, 2];
 
 export const claimOf = (storage, ordinal) => storage.get("PersistentVolumeClaim", NAMESPACE, claimRef(ordinal).name);
 export const podOf = (storage, ordinal) => storage.get("Pod", NAMESPACE, memberName(ordinal));
 export const volumePath = (claim) => `volume:${claim.metadata.uid}`;
+/** While the disk has this entry, the claim is still bound, but no pod can mount it. */
+export const deathOf = (claim) => `death of ${volumePath(claim)}`;
+export const isDead = ({ disk }, claim) => disk.has(deathOf(claim));
 
-function dataPath({ storage }, ordinal) {
-  const claim = claimOf(storage, ordinal);
-  return claim && `${volumePath(claim)}/new.etcd`;
+function dataPath(site, ordinal) {
+  const claim = claimOf(site.storage, ordinal);
+  return claim && !isDead(site, claim) ? `${volumePath(claim)}/new.etcd` : undefined;
 }
 
 export const dataOf = (site, ordinal) => site.disk.get(dataPath(site, ordinal))?.content;
 const setData = (site, ordinal, content) => site.disk.set(dataPath(site, ordinal), { content, time: Date.now() });
 
-export function foundedData({ garden, records, values }) {
+export function foundedData({ garden, revision, records, values }, { name, peerUrl: url }) {
   const ID = serial();
-  return { ID, index: 0, members: [{ ID, name: memberName(0), peerURLs: [peerUrl(0)] }], garden, records, values };
+  const members = [{ ID, name, peerURLs: [url] }];
+  return { ID, clusterId: ID, index: 0, members, garden, revision, records, values, history: [] };
 }
+
+/** As the backup agent reads it. */
+export const positionOf = ({ clusterId, revision }) => ({
+  clusterId: Number(clusterId).toString(16).padStart(16, "0"),
+  revision,
+});
+
+export const newestFirst = (one, other) => other.revision - one.revision || other.index - one.index;
 
 /** The newest data of any pod, the members that run, and the leader if they are a quorum. */
 export function raftOf(site) {
   const holders = ORDINALS.filter((ordinal) => podOf(site.storage, ordinal) && dataOf(site, ordinal));
-  const [data] = holders.map((ordinal) => dataOf(site, ordinal)).sort((a, b) => b.index - a.index);
+  const [data] = holders.map((ordinal) => dataOf(site, ordinal)).sort(newestFirst);
   const listed = (ordinal) => data.members.find(({ ID }) => ID === dataOf(site, ordinal).ID);
   const running = holders.filter(listed);
   const voting = running.filter((ordinal) => !listed(ordinal).isLearner);
@@ -44,21 +58,31 @@ export function raftOf(site) {
   return { data, running, leader: hasQuorum ? voting[0] : undefined };
 }
 
+function nextRevision({ revision, records, values, history }) {
+  const kept = history.filter(({ time }) => Date.now() - Date.parse(time) < COMPACTION_MS);
+  const entry = { revision: revision + 1, time: new Date(Date.now()).toISOString(), records, values };
+  return { revision: entry.revision, history: [...kept, entry] };
+}
+
 /** Changes the data of all members that run. False without a quorum. */
 export function commit(site, change) {
   const { data, running, leader } = raftOf(site);
   if (leader === undefined) return false;
-  const next = { ...data, ...change(data), index: data.index + 1 };
+  const changed = change(data);
+  const next = { ...data, ...changed, index: data.index + 1 };
+  if (changed.members) site.storage.unsettled.add("Pod");
+  else Object.assign(next, nextRevision(next));
   for (const ordinal of running) setData(site, ordinal, { ...next, ID: dataOf(site, ordinal).ID });
-  site.storage.unsettled.add("Pod");
   return true;
 }
 
 /** On an empty volume, a member founds a cluster, or joins one that expects it, or crashes. */
 function start(site, ordinal) {
   const state = site.storage.get("ConfigMap", NAMESPACE, BOOTSTRAP.name)?.data.ETCD_INITIAL_CLUSTER_STATE;
-  if (state === "new")
-    return setData(site, ordinal, foundedData({ garden: `garden-${serial()}`, records: [], values: {} }));
+  if (state === "new") {
+    const empty = { garden: `garden-${serial()}`, revision: 1, records: [], values: {} };
+    return setData(site, ordinal, foundedData(empty, { name: memberName(0), peerUrl: peerUrl(0) }));
+  }
   const { data, leader } = raftOf(site);
   const expected = data?.members.find(({ name, peerURLs }) => !name && peerURLs[0] === peerUrl(ordinal));
   if (!expected || leader === undefined) return;
@@ -115,6 +139,11 @@ function runClaims(storage) {
   }
 }
 
+const NOT_MOUNTED = {
+  phase: "Pending",
+  containerStatuses: [{ name: "etcd", ready: false, state: { waiting: { reason: "ContainerCreating" } } }],
+};
+
 function podStatus(runs, isReady, hasData) {
   const terminated = { exitCode: 1, message: hasData ? "the member has been removed" : EMPTY_VOLUME };
   const crashed = { state: { waiting: { reason: "CrashLoopBackOff" } }, lastState: { terminated } };
@@ -137,15 +166,13 @@ export function runMembers(site) {
     const pod = podOf(storage, ordinal);
     if (ordinal >= replicas && pod) storage.delete(pod, BY);
     if (ordinal < replicas && !pod) createPod(storage, set, ordinal);
-    if (ordinal < replicas && !dataOf(site, ordinal)) start(site, ordinal);
+    if (ordinal < replicas && dataPath(site, ordinal) && !dataOf(site, ordinal)) start(site, ordinal);
   }
   const { running, leader } = raftOf(site);
   for (const ordinal of ORDINALS.slice(0, replicas)) {
     const runs = running.includes(ordinal);
-    storage.setStatus(
-      podOf(storage, ordinal),
-      podStatus(runs, runs && leader !== undefined, dataOf(site, ordinal) !== undefined),
-    );
+    const status = podStatus(runs, runs && leader !== undefined, dataOf(site, ordinal) !== undefined);
+    storage.setStatus(podOf(storage, ordinal), dataPath(site, ordinal) ? status : NOT_MOUNTED);
   }
   const readyReplicas = leader === undefined ? 0 : running.length;
   storage.setStatus(set, {
@@ -174,7 +201,7 @@ export function askMember(site, pod, path, body) {
   const { ID } = dataOf(site, ordinal);
   if (path === "maintenance/status") {
     const { isLearner } = data.members.find((member) => member.ID === ID);
-    const header = { member_id: ID, revision: String(data.index + 1) };
+    const header = { cluster_id: data.clusterId, member_id: ID, revision: String(dataOf(site, ordinal).revision) };
     return { header, version: "3.6.14", leader: leader === undefined ? undefined : dataOf(site, leader).ID, isLearner };
   }
   if (leader === undefined) throw new Error("etcdserver: no leader");
