@@ -65,16 +65,13 @@ describeGarden("restores of an etcd of three members", () => {
   const afterLostQuorum = three({ restore: { id: "quorum", until: "latest" } });
   let code;
 
-  it("finds a dead disk after the loss of two, before anything stops, and names its claim", async () => {
+  it("finds two dead disks before anything stops, and names their claims", async () => {
     await putNote(garden, "last");
-    // The claim stays Bound, and its folder can no longer be mounted.
-    const folder = await volumeOf(0);
-    renameSync(folder, `${folder}-dead`);
-    await Promise.all([replacePod(0), loseClaim(1)]);
+    // The claims stay Bound, and their folders can no longer be mounted.
+    for (const folder of await Promise.all([0, 1].map(volumeOf))) renameSync(folder, `${folder}-dead`);
+    await Promise.all([0, 1].map(replacePod));
     const log = await failWithNothingStopped(afterLostQuorum, `statefulset.kubernetes.io/pod-name=${member(2)}`);
-    expect(log)
-      .to.include(`PersistentVolumeClaim/${claimOf(0)}`)
-      .and.not.include(claimOf(1));
+    expect(log).to.include(claimOf(0)).and.include(claimOf(1)).and.not.include(claimOf(2));
     expect(await foldersOn(2)).to.deep.equal(["new.etcd"]);
     code = codeIn(log);
   });
