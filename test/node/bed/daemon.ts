@@ -45,7 +45,9 @@ async function killContainers() {
 
 await takeOrders(settings.folder, planes, await gardenerEtcd.access(), {
   async reset() {
-    await Promise.all(restore());
+    // The pods of a whole landscape can keep the machine so busy that etcd times out.
+    await killContainers();
+    await eventually(() => Promise.all(restore()), { timeout: 200_000 });
     await Promise.all(Object.keys(restores).map((name) => planes[name].reset()));
     const settled = async () => {
       await sleep(200);
