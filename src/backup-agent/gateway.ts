@@ -6,6 +6,7 @@ import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { json, text } from "node:stream/consumers";
 import { failAs } from "./failure.ts";
+import { linesOf } from "./lines.ts";
 import type { EtcdEndpoint } from "./protocol.ts";
 
 const CALL_MS = 10_000;
@@ -44,17 +45,6 @@ async function send(url: string, options: RequestOptions, body: object): Promise
   [response] = (await once(sent.end(JSON.stringify(body)), "response")) as [IncomingMessage];
   if (response.statusCode !== 200) throw new Error(`status ${response.statusCode}: ${(await text(response)).trim()}`);
   return response;
-}
-
-/** Unlike `readline`, this reads no further ahead than its reader, and drops a last line that was cut. */
-async function* linesOf(response: IncomingMessage): AsyncGenerator<string> {
-  let begun = "";
-  for await (const chunk of response.setEncoding("utf8")) {
-    const lines = (chunk as string).split("\n");
-    lines[0] = begun + lines[0];
-    begun = lines.pop() ?? "";
-    yield* lines;
-  }
 }
 
 /** Reads the certificates anew, since they are renewed while the shipper runs. */

@@ -1,6 +1,7 @@
 // The backup agent's entry point. It does the task that a variable asks for, and prints its report.
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { log, type Agent } from "./agent.ts";
 import { backup } from "./backup/index.ts";
 import { mark } from "./backup/marks.ts";
@@ -57,6 +58,9 @@ async function run(): Promise<AgentReport> {
     await rm(folders.scratch, { recursive: true, force: true });
   }
 }
+
+// Otherwise V8 lets the garbage of many large values grow to hundreds of megabytes.
+setFlagsFromString("--optimize-for-size");
 
 const report = await run().catch((error: unknown): AgentReport => {
   log(error instanceof Error && !(error instanceof Failure) ? String(error.stack) : messageOf(error));

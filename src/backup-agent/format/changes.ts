@@ -1,9 +1,9 @@
 // A file of changes: gzipped lines of JSON, sealed or not. The first line holds the file's own name, and each further
 // line one revision. So a file that was cut, altered or renamed does not open.
 import { createHash } from "node:crypto";
-import { createInterface } from "node:readline";
 import { createGunzip, gzipSync } from "node:zlib";
 import type { Decrypter, Encrypter } from "age-encryption";
+import { linesOf } from "../lines.ts";
 import { changesName, isSealed, type ChangesName } from "./names.ts";
 import { failToOpen } from "./seal.ts";
 
@@ -54,7 +54,7 @@ export async function encodeChanges(
 
 async function* checkedRevisions(file: ChangesFile, compressed: Uint8Array): AsyncGenerator<Revision> {
   let next: number | undefined;
-  for await (const line of createInterface({ input: createGunzip().end(compressed) })) {
+  for await (const line of linesOf(createGunzip({ chunkSize: 64 * 1024 }).end(compressed))) {
     if (next === undefined) {
       const { format, name } = JSON.parse(line) as { format: number; name: string };
       if (format !== FORMAT) throw new Error(`it has the format ${format}, which this Groundwork does not know`);

@@ -1,7 +1,7 @@
 // HTTP/1.1 pipelining, which Node's client lacks. etcd serves the requests of one connection strictly one after the
 // other, so writes keep their order although none waits for the answer to the one before.
-// With node:http, one call at a time, a revision costs 1.6 ms of CPU with etcd 3.4, so 100,000 take over two minutes.
-// This way it costs less than half of that.
+// With node:http, one call at a time, a revision took twice the CPU time: 1.6 ms with etcd 3.4, against 0.7 ms. That
+// leaves no margin for 100,000 revisions in two minutes.
 import { connect, type Socket } from "node:net";
 
 export interface Answer {

@@ -1,5 +1,4 @@
 // The shipper stores etcd's changes every few seconds. It keeps no state but the store, and gives up only on SIGTERM.
-import { setFlagsFromString } from "node:v8";
 import type { Agent } from "../agent.ts";
 import type { AgentRequest } from "../protocol.ts";
 import { PACE, pause } from "./pace.ts";
@@ -10,8 +9,6 @@ import { shipStretch } from "./stretch.ts";
 export async function ship(agent: Agent, { rules, etcd, port, pace }: AgentRequest<"ship">): Promise<object> {
   const shipper: Shipper = { agent, rules, etcd, pace: { ...PACE, ...pace }, progress: new Progress() };
   const { storeMs, checkMs } = shipper.pace;
-  // Otherwise V8 lets the garbage of a burst of large values grow to hundreds of megabytes.
-  setFlagsFromString("--optimize-for-size");
   const stopping = new AbortController();
   process.on("SIGTERM", () => stopping.abort());
   const server = await serveStatus(shipper.progress, port);
