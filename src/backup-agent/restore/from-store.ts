@@ -28,7 +28,7 @@ function advise(error: unknown, advice: string): never {
   throw new Failure(error.code, `${error.message.replace(/\.?$/, ".")} ${advice}`, { cause: error });
 }
 
-function adviceWithout({ spans, snapshots }: Catalog, snapshot: SnapshotFile): string {
+function adviceWithout({ spans, snapshots }: Catalog, snapshot: SnapshotFile, isDamaged: boolean): string {
   const { chain, revision = 0 } = snapshot;
   const earlier = snapshots.slice(0, snapshots.indexOf(snapshot));
   const former = earlier.findLast(({ name }) => name !== LATEST && !isBeforeRestore(name));
@@ -38,10 +38,10 @@ function adviceWithout({ spans, snapshots }: Catalog, snapshot: SnapshotFile): s
   if (span.chain !== chain || span.to.revision < revision) {
     return `The last point before it is ${describePoint(span.to)}. To restore that point, name its time.`;
   }
-  return (
-    `The last point that does not need this file is revision ${revision - 1}. To restore that point, name its revision. ` +
-    "Or move the file out of the store: an earlier snapshot and the changes then lead to the later points."
-  );
+  const point = `The last point that does not need this file is revision ${revision - 1}. To restore it, name that revision.`;
+  const removal =
+    "Or move the file out of the store: an earlier snapshot and the changes then lead to the later points.";
+  return isDamaged ? `${point} ${removal}` : point;
 }
 
 /** Gives the SHA-256 of the snapshot's file. */
@@ -116,6 +116,6 @@ export async function examineStore(agent: Agent, examination: Examination): Prom
     return await withScratchEtcd(agent, { ...examination, source: name }, (etcd) => examine(etcd, sha256));
   } catch (error) {
     if (isLoaded) throw error;
-    advise(error, adviceWithout(catalog, snapshot));
+    advise(error, adviceWithout(catalog, snapshot, error instanceof Failure && error.code === "damaged"));
   }
 }
