@@ -6,6 +6,8 @@ const PUBLIC_KEYS =
   /^(namespace|format|username|user|auth_type|hostname|url|region|insecure_skip_verify|recipients|.*\.(crt|mjs))$/;
 /** A key, a token or a line of PEM inside a larger document. */
 const KEY_LIKE = /[A-Za-z0-9+/_=.-]{24,}/g;
+/** A state names snapshots, and their names look like keys. */
+const SNAPSHOT_NAME = /\.db(\.gz\.age)?$/;
 /** A password in a URL, as in a proxy variable. The inputs may not contain it in its live or escaped form. */
 const URL_PASSWORD = /(:\/\/[^\s/:]{0,256}:)[^\s/]{1,1024}@/g;
 
@@ -14,8 +16,12 @@ export function isSecretKind(kind: string): boolean {
   return kind === "Secret" || kind === "InternalSecret";
 }
 
+function isKey(part: string): boolean {
+  return /[A-Z]/.test(part) && /[a-z]/.test(part) && /\d/.test(part) && !SNAPSHOT_NAME.test(part);
+}
+
 function spellings(value: string): string[] {
-  const parts = value.match(KEY_LIKE)?.filter((part) => /[A-Z]/.test(part) && /[a-z]/.test(part) && /\d/.test(part));
+  const parts = value.match(KEY_LIKE)?.filter(isKey);
   const whole = value.trim();
   if (whole.length < SHORTEST_SECRET || whole === "true" || whole === "false") return [];
   const encoded = [

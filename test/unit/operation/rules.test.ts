@@ -65,7 +65,13 @@ describe("an object's outcome over a run", () => {
 describe("the redactor", () => {
   const redactor = new Redactor();
   const key = "Zm9vYmFyMTIzNDU2Nzg5MEFCQ0RFRkdISUpLTE1OT1A=";
-  const values = { password: 'p@ss "word"', namespace: "garden", config: `name: key1\nsecret: ${key}\n`, pin: "1234" };
+  const snapshot = "virtual-garden-etcd-backup-20270101T111753.693Z-1-b3bad682368af6db-360.db.gz.age";
+  const values = {
+    password: 'p@ss "word"',
+    namespace: "garden",
+    config: `name: key1\nsecret: ${key}\nsnapshot: ${snapshot}\n`,
+    pin: "1234",
+  };
   redactor.addObject({
     kind: "Secret",
     data: Object.fromEntries(Object.entries(values).map(([name, text]) => [name, btoa(text)])),
@@ -75,6 +81,7 @@ describe("the redactor", () => {
     [JSON.stringify({ a: values.password }), '{"a":"***"}'],
     [`data: ${btoa(values.password)}`, "data: ***"],
     [`cannot decode ${key}`, "cannot decode ***"],
+    [`${snapshot} is damaged`, `${snapshot} is damaged`],
     ["pin 1234 on port 12345 in garden", "pin *** on port 12345 in garden"],
   ]) {
     it(`gives ${expected}`, () => expect(redactor.redact(text)).to.equal(expected));
