@@ -7,12 +7,9 @@ import { readGardenImage, readImageVersion } from "../common/images.ts";
 import { gardenField } from "../common/names.ts";
 import { readPodSettings, type ContainerSettings, type PodSettings } from "../common/pods.ts";
 import { checkBackup, DEFAULT_BACKUP } from "./backup/settings.ts";
+import type { EtcdBlock, EtcdImports } from "./imports.ts";
 
-type EtcdBlock = NonNullable<Imports["virtualGarden"]["etcd"]>;
-export type Backup = Exclude<EtcdBlock["backup"], boolean | undefined>;
-export type Store = NonNullable<NonNullable<EtcdBlock["restore"]>["from"]>;
-/** After `assessEtcd`, `backup` is the store in effect, which may be the default store. */
-export type EtcdImports = Omit<EtcdBlock, "backup"> & { backup?: Backup };
+export type { Backup, EtcdImports, Store } from "./imports.ts";
 
 export interface EtcdSettings extends ContainerSettings {
   given: EtcdImports;

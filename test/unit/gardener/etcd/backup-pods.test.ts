@@ -171,7 +171,8 @@ describe("the backup key", () => {
   });
 
   it("is never dropped: not when sealing ends, and not when an older state is put back", async () => {
-    const [one, other] = [(await decide({})).keys, (await decide({})).keys];
+    const { keys: one } = await decide({});
+    const { keys: other } = await decide({});
     const ended = await decide({ sealed: false, stored: holding(one), restored: holding([...other, ...one]) });
     expect(ended).to.deep.equal({ keys: [...one, ...other], sealsTo: [], pending: [] });
     const secrets = {

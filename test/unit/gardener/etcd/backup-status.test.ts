@@ -6,7 +6,8 @@ import { judge } from "../../../../src/operation/model/evidence.ts";
 
 const NOW = new Date("2027-01-05T12:00:30Z");
 const ago = (seconds) => new Date(NOW.getTime() - seconds * 1000);
-const [MIB, HOUR] = [2 ** 20, 3600];
+const MIB = 2 ** 20;
+const HOUR = 3600;
 
 const settings = JSON.stringify({ persistentVolumeClaim: "store", retention: "168h" });
 const backup = {

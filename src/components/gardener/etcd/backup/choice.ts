@@ -4,7 +4,6 @@ import { parseDuration } from "../../../../imports/index.ts";
 import type { Live } from "../../../../kube/index.ts";
 import type { Loss } from "../../../../operation/index.ts";
 import { SETTINGS_MARK } from "../names.ts";
-import type { LiveEtcd } from "../observe.ts";
 import type { Backup, EtcdSettings } from "../settings.ts";
 import type { EtcdState, StoredBackup } from "../state.ts";
 import { DEFAULT_BACKUP } from "./settings.ts";
@@ -14,7 +13,8 @@ export interface BackupHistory {
   stored: EtcdState | undefined;
   /** From the exports under `restoreFrom`. */
   restored: EtcdState | undefined;
-  live: Pick<LiveEtcd, "backup" | "listsBackup">;
+  /** The backup CronJob, and whether the inventory has it. */
+  live: { backup: Live<V1CronJob> | undefined; listsBackup: boolean | undefined };
 }
 
 export interface BackupChoice {

@@ -2,7 +2,7 @@
 import { certificatesIn } from "../../../../credentials/index.ts";
 import { isSchedule, readDuration, type FieldPath, type Findings } from "../../../../imports/index.ts";
 import { gardenField } from "../../common/names.ts";
-import type { Backup, EtcdImports, Store } from "../settings.ts";
+import type { Backup, EtcdImports, Store } from "../imports.ts";
 
 /** What a new garden gets when the imports name no store. */
 export const DEFAULT_BACKUP: Backup = {
