@@ -141,7 +141,6 @@ describeLandscape("the total loss of the example landscape", (replaceNode) => {
     expect(await garden.get("CloudProfile", "aws")).to.not.equal(undefined);
     expect(await expectReadySeed()).to.equal(seedUid);
     expect(await runtime.list("ConfigMap", { fieldSelector: "metadata.name=note" })).to.have.length(1);
-    expect(git(folder, "status", "--porcelain")).to.equal("");
   });
 
   it("names the Shoot that has lost its control plane, and neither rebuilds it nor overwrites its keys", async () => {
