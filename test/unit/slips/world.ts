@@ -1,6 +1,8 @@
 // All that exists in one sequence: three clusters, their volumes, the backup stores, the exports files and the repository.
+import { SECRET_FILES } from "../../../src/backup-agent/index.ts";
+import { SEALED_EXPORTS } from "../../../src/components/gardener/common/names.ts";
 import { ENCRYPTION_CONFIG } from "../../../src/components/gardener/control-plane/names.ts";
-import { encodeData } from "../../../src/kube/secret-data.ts";
+import { encodeData, secretText } from "../../../src/kube/secret-data.ts";
 import { FIRST_WISHES } from "./imports.ts";
 import { keysIn, keysInSecret, learn, opens, PEOPLE } from "./keys.ts";
 import { dataOf, isDead, newestFirst, ORDINALS, volumePath } from "./stand-ins/etcd.ts";
@@ -116,7 +118,9 @@ export function keysInCluster(storage) {
 /** Must follow each command, which may have made a key or sealed a text. */
 export async function learnKeys(world) {
   const own = Object.values(world.clusters).flatMap(keysInCluster);
-  for (const text of [...exportsOf(world), ...own]) await learn(text);
+  const secrets = Object.values(world.clusters).map((storage) => storage.get("Secret", "garden", SEALED_EXPORTS.name));
+  const sealed = secrets.flatMap((secret) => secretText(secret, SECRET_FILES.sealedExports) ?? []);
+  for (const text of [...exportsOf(world), ...own, ...sealed]) await learn(text);
 }
 
 /** The records of which a copy exists somewhere, and also the keys to it. */
