@@ -1,13 +1,15 @@
 // Everything in earlier exports is masked, except these few records. The messages of a recovery must be able to name
-// the store, the snapshot and the version.
+// the landscape, the store, the snapshot and the version.
 import { withValueAt } from "../../../kube/index.ts";
 
 const VERSIONS = ["version", "ran"];
 
-export const PUBLIC_IN_EXPORTS = [
+const IN_GARDEN = [
   ...[...VERSIONS, "backup", "restores", "restoring", "lastRestore"].map((name) => ["etcd", name]),
   ...VERSIONS.map((name) => ["kubernetes", name]),
-].map((path) => ["virtualGardenKeys", ...path]);
+];
+
+export const PUBLIC_IN_EXPORTS = [["gardenerIdentity"], ...IN_GARDEN.map((path) => ["virtualGardenKeys", ...path])];
 
 function textsIn(value: unknown): string[] {
   if (typeof value === "string") return value === "" ? [] : [value];
