@@ -39,6 +39,13 @@ const KNOWN = [
     "asks done killed done refused",
   ],
   ["unused", "spareCluster restore reconcile!14 storeRecord reconcile storeRecord reconcile", "killed done done"],
+  ["sealed", "backupNow backupList withKey backupVerify wrongKey backupVerify", "done done done input"],
+  ["sealed", "damageFile backupVerify toRevision confirmRestore", "failed asks failed"],
+  ["sealed", "dropSealing newExports reconcile", "asks"],
+  ["sealed", "toRevision:2 confirmRestore+ storeRecord toRevision:1 staleRestore", "asks done done asks"],
+  ["sealed", "toTime:2 confirmRestore!24 toTime:1 restoreTo", "asks killed refused"],
+  ["sealed", "spareCluster withKey restoreTo", "asks"],
+  ["sealedAndLost", "restoreTo wrongKey restoreTo exportsAlone restoreTo", "refused input input"],
 ];
 
 describe("a landscape, through any sequence of slips, faults and commands", function () {

@@ -64,6 +64,13 @@ function judgeStopping(before, after, run) {
   const usesEtcd = (name) => [API_SERVER, SHIPPER, STATEFUL_SET].some((ref) => name.startsWith(ref.name));
   forbid("a member's data was moved while these ran", swaps.filter(usesEtcd));
 
+  if (run.operation === "restore" && run.hasRestored && !isServing(siteOf(after, run.cluster))) {
+    forbid(
+      "a restore has left the garden down, and asks",
+      run.confirmations.map(({ text }) => text),
+    );
+  }
+
   if (!run.error || run.wasKilled || !run.isReconciling || run.hasRestored || before.begun[run.cluster]) return;
   const stops = ({ action, id }) => action === "delete" && /^(Deployment|CronJob|StatefulSet)\//.test(id);
   if (run.fileLog.some(({ writer }) => writer.task === "swap")) return;

@@ -6,7 +6,7 @@ import { Refusal, type ActionTask } from "../../../../operation/index.ts";
 import { NAMESPACE } from "../../common/names.ts";
 import { observeEtcd } from "../observe.ts";
 import { presentDataOf, type PresentData } from "../restore/given-up.ts";
-import type { RestoreRequest } from "../restore/request.ts";
+import { describeTarget, type RestoreRequest } from "../restore/request.ts";
 import { restoreProgress } from "../restore/progress.ts";
 import type { ActionContext } from "./context.ts";
 import { otherStore } from "./store.ts";
@@ -45,12 +45,20 @@ export function placeInHistory(
   return { id: `${prefix}${earlier.size + 1}`, isBegun: false, made };
 }
 
+/** Otherwise the run would stop the garden and finish that restore, before it could ask for this one's confirmation. */
+function anotherComesFirst({ target }: RestoreRequest): Refusal {
+  return new Refusal(
+    `Another restore is half done: the garden is going back to ${describeTarget(target)}. Nothing was changed. ` +
+      "Run reconcile, which finishes that restore. To go to another point, then run restore again.",
+  );
+}
+
 export async function situationTask(
   { etcd, stored, restored, cluster }: ActionContext,
   { target, from }: { target: RestoreTarget; from?: string },
 ): Promise<ActionTask<RestoreSituation>> {
   const live = await observeEtcd(etcd, cluster);
-  const { finished, inProgress } = restoreProgress(stored, restored, live);
+  const { finished, inProgress, comesFirst } = restoreProgress(stored, restored, live);
   const imported = etcd.given.restore?.id;
   if (imported !== undefined && !finished.includes(imported)) {
     throw new Refusal(
@@ -69,6 +77,7 @@ export async function situationTask(
       const home = await task.read("runtime").get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE });
       const prefix = `restore-${digestOf([target, from, home?.metadata.uid]).slice(0, 12)}-`;
       const { id, ...place } = placeInHistory(prefix, history);
+      if (inProgress && comesFirst && !place.isBegun) throw anotherComesFirst(inProgress);
       const isDamaged = live.view.alarms.some(({ alarm }) => alarm === "CORRUPT");
       return { ...place, request: { id, target, ...(store && { from: store }) }, present, isDamaged };
     },

@@ -17,8 +17,8 @@ export interface RestoreProgress {
   finished: string[];
   /** From the moment that a restore may have stopped something, until Gardener runs again. */
   inProgress?: RestoreRequest;
-  /** Whether a volume holds a member's data. */
-  hasData: boolean;
+  /** That restore's data waits on its volume, so a run would install it before any other. */
+  comesFirst: boolean;
 }
 
 export interface PendingRestore {
@@ -56,7 +56,7 @@ export function restoreProgress(
   return {
     finished: [...new Set([...inStates, ...(live.restores ?? []), ...onObjects])],
     inProgress: begun && { id: begun.id, target: begun.target },
-    hasData: presentDataOf(live.view).kind !== "none",
+    comesFirst: begun !== undefined && isPrepared(begun, live),
   };
 }
 
