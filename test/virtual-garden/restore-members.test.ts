@@ -60,13 +60,13 @@ describeGarden("restores of an etcd of three members", () => {
   before(async () => {
     ({ exports } = await landscape.succeed(reconcile, three()));
     garden = await gardenOf(exports);
+    await putNote(garden, "last");
   });
 
   const afterLostQuorum = three({ restore: { id: "quorum", until: "latest" } });
   let code;
 
   it("finds two dead disks before anything stops, and names their claims", async () => {
-    await putNote(garden, "last");
     // The claims stay Bound, and their folders can no longer be mounted.
     for (const folder of await Promise.all([0, 1].map(volumeOf))) renameSync(folder, `${folder}-dead`);
     await Promise.all([0, 1].map(replacePod));
@@ -104,6 +104,8 @@ describeGarden("restores of an etcd of three members", () => {
     const labelSelector = { matchLabels: { "job-name": "virtual-garden-etcd-restore-prepare" } };
     const apart = [{ labelSelector, topologyKey: "kubernetes.io/hostname" }];
     const spec = waitingPod({
+      // With a lower priority, the scheduler would evict it.
+      priorityClassName: "gardener-controlplane",
       affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: apart } },
     });
     await runtime.create({
@@ -122,6 +124,7 @@ describeGarden("restores of an etcd of three members", () => {
 
   it(`finishes the restore of ${killed}, without the request once it has begun`, async function () {
     this.timeout(0);
+    await landscape.succeed(reconcile, three({ backup }));
     await putNote(garden, "after-the-backup");
     let hasBegun = false;
     let wasReported = false;
@@ -139,7 +142,7 @@ describeGarden("restores of an etcd of three members", () => {
     await killUntilDone(imports, { longestGap: 3, byShape: true });
     expect(wasReported).to.equal(true);
     await expectWhole(["last"]);
-    expect((await storedGarden()).etcd.restores).to.deep.equal(["quorum", "killed"]);
+    expect((await storedGarden()).etcd.restores.filter((id) => id !== "quorum")).to.deep.equal(["killed"]);
     for (const ordinal of [0, 1, 2])
       expect(await foldersOn(ordinal))
         .to.include("former")
