@@ -85,7 +85,7 @@ function exportOptions(world, { foundation, groups }, path, wrote) {
 }
 
 /**
- * Gives the invocation with `{ results, error, log, calls, fileLog, wasKilled }`, and the notes of its operation.
+ * Gives the invocation with `{ results, error, log, calls, fileLog, doneTasks, wasKilled }`, and the notes of its operation.
  */
 export async function runCommand(world, operation, { codes = [], killAfter, ...flags } = {}) {
   const invocation = invocationOf(world);
@@ -107,6 +107,6 @@ export async function runCommand(world, operation, { codes = [], killAfter, ...f
   if (seen.fault) throw seen.fault;
   await learnKeys(world);
   const results = value ?? error.results ?? [];
-  const logs = { log: [...site.storage.log], fileLog: site.fileLog };
+  const logs = { log: [...site.storage.log], fileLog: site.fileLog, doneTasks: site.doneTasks };
   return { ...invocation, ...flags, ...seen, ...notes, ...logs, operation, results, error };
 }

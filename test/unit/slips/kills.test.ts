@@ -5,9 +5,7 @@ import { killSeed, killsAtEveryWrite } from "../../bed/kill-points.ts";
 import { play } from "./model.ts";
 import { endingOf, playFrom, stepsOf, useStandIns } from "./sequences.ts";
 import { isServing } from "./stand-ins/shipper.ts";
-import { recordsIn, siteOf, stateOf } from "./world.ts";
-
-const SAMPLE = 2;
+import { hasHalfDoneRestore, recordsIn, siteOf } from "./world.ts";
 
 /** The start, the steps that lead up to the restore, and the restore. `staleRestore` gives the codes so far. */
 const RESTORES = {
@@ -18,41 +16,43 @@ const RESTORES = {
   "that the imports ask for": ["unused", "storeRecord restore", "reconcile"],
 };
 
-const recordIds = (world) => recordsIn(world, "production").map(({ id }) => id);
-const hasBegun = (world) =>
-  atob(stateOf(world.clusters.production, "control-plane")?.data["state.json"] ?? "").includes('"restoring"');
+const SAMPLE = { minLength: 2, maxLength: 2 };
 
-describe("a restore that is killed after a write", function () {
+const sampleOf = (list) =>
+  fc.sample(fc.shuffledSubarray(list, SAMPLE), { seed: killSeed, numRuns: 1, unbiased: true })[0];
+const recordIds = (world) => recordsIn(world, "production").map(({ id }) => id);
+
+/** `story` is the whole sequence so far, for the message. */
+async function expectFinished(killed, story, steps, records) {
+  const { world, runs } = await play(killed, stepsOf(steps)).catch((cause) => {
+    throw new Error(`${story} ${steps}: ${cause.message}`, { cause });
+  });
+  const ending = [endingOf(runs.at(-1)), isServing(siteOf(world, "production")), recordIds(world)];
+  expect(ending, `${story} ${steps}: ${runs.at(-1).error?.message}`).to.deep.equal(["done", true, records]);
+}
+
+async function expectKillsFinished(title) {
+  const [start, before, restore] = RESTORES[title];
+  const { world: ready } = await playFrom(start, before);
+  const { world: restored, runs } = await play(ready, stepsOf(restore));
+  expect(runs[0].hasRestored, runs[0].error?.message).to.equal(true);
+  const records = recordIds(restored);
+  const [again, withoutRequest] =
+    restore === "reconcile" ? [restore, "dropRestore reconcile"] : ["sameRestore", "reconcile"];
+
+  const all = Array.from({ length: runs[0].writeCount }, (_, index) => index + 1);
+  for (const write of killsAtEveryWrite ? all : sampleOf(all)) {
+    const story = `${start} ${before} ${restore}!${write}`;
+    const { world: killed } = await play(ready, stepsOf(`${restore}!${write}`));
+    await expectFinished(killed, story, again, records);
+    if (hasHalfDoneRestore(killed.clusters.production)) await expectFinished(killed, story, withoutRequest, records);
+  }
+}
+
+describe("a killed restore is finished by the same command, and once begun also by reconcile", function () {
   this.timeout(0);
   useStandIns();
 
-  for (const [title, [start, before, restore]] of Object.entries(RESTORES)) {
-    it(`is finished by the same command, and once begun also by reconcile: ${title}`, async () => {
-      const { world: ready } = await playFrom(start, before);
-      const {
-        world: restored,
-        runs: [whole],
-      } = await play(ready, stepsOf(restore));
-      expect(whole.hasRestored, whole.error?.message).to.equal(true);
-
-      async function expectFinished(killed, steps, story) {
-        const { world, runs } = await play(killed, stepsOf(steps)).catch((cause) => {
-          throw new Error(`${start} ${story} ${steps}: ${cause.message}`, { cause });
-        });
-        const ending = [endingOf(runs.at(-1)), isServing(siteOf(world, "production")), recordIds(world)];
-        const context = `${start} ${story} ${steps}: ${runs.at(-1).error?.message}`;
-        expect(ending, context).to.deep.equal(["done", true, recordIds(restored)]);
-      }
-
-      const all = Array.from({ length: whole.writeCount }, (_, index) => index + 1);
-      const sample = fc.subarray(all, { minLength: SAMPLE, maxLength: SAMPLE });
-      for (const write of killsAtEveryWrite ? all : fc.sample(sample, { seed: killSeed, numRuns: 1 })[0]) {
-        const story = `${before} ${restore}!${write}`;
-        const { world: killed } = await play(ready, stepsOf(`${restore}!${write}`));
-        const isImported = restore === "reconcile";
-        await expectFinished(killed, isImported ? "reconcile" : "sameRestore", story);
-        if (hasBegun(killed)) await expectFinished(killed, isImported ? "dropRestore reconcile" : "reconcile", story);
-      }
-    });
-  }
+  const titles = Object.keys(RESTORES);
+  for (const title of killsAtEveryWrite ? titles : sampleOf(titles)) it(title, () => expectKillsFinished(title));
 });

@@ -1,6 +1,6 @@
 // What later steps and verdicts need to know of a run.
 import { isUsual } from "./invariant/progress.ts";
-import { begunBy } from "./invariant/restores.ts";
+import { begunBy } from "./invariant/begun.ts";
 import { CLUSTERS, gardenData, siteOf, stateOf, STATES } from "./world.ts";
 
 function rememberStates(world, before, { cluster, installation, log }) {

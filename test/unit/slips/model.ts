@@ -44,7 +44,8 @@ async function take(world, step, runs) {
 }
 
 /** Throws at the first breach of the invariant. Gives a copy of the world after these steps, and each command's run. */
-export async function play(start, steps, runs = []) {
+export async function play(start, steps) {
+  const runs = [];
   const world = copyOf(start);
   setTime(world.now);
   for (const step of steps) await take(world, step, runs);

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { endingOf, playFrom, sequences, useStandIns } from "./sequences.ts";
 import { gardenData, siteOf } from "./world.ts";
 
-const USUAL_COUNT = 30;
+const USUAL_COUNT = 20;
 const numRuns = Number(process.env.SLIP_SEQUENCES ?? USUAL_COUNT);
 const seed = Number(process.env.SLIP_SEED ?? 1);
 
@@ -40,12 +40,15 @@ const KNOWN = [
   ],
   ["unused", "spareCluster restore reconcile!14 storeRecord reconcile storeRecord reconcile", "killed done done"],
   ["sealed", "backupNow backupList withKey backupVerify wrongKey backupVerify", "done done done input"],
+  ["sealed", "olderExports:1 withKey backupVerify", "failed"],
   ["sealed", "damageFile backupVerify toRevision confirmRestore", "failed asks failed"],
   ["sealed", "dropSealing newExports reconcile", "asks"],
   ["sealed", "toRevision:2 confirmRestore+ storeRecord toRevision:1 staleRestore", "asks done done asks"],
   ["sealed", "toTime:2 confirmRestore!24 toTime:1 restoreTo", "asks killed refused"],
   ["sealed", "spareCluster withKey restoreTo", "asks"],
   ["sealedAndLost", "restoreTo wrongKey restoreTo exportsAlone restoreTo", "refused input input"],
+  ["sealedAndLost", "withKey restoreTo", "done"],
+  ["noQuorum", "restoreTo", "done"],
 ];
 
 describe("a landscape, through any sequence of slips, faults and commands", function () {

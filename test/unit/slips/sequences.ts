@@ -58,8 +58,8 @@ const installed = remembering(async () => {
 const startOf = remembering(async (name) => reach(await installed(), STARTS[name]));
 
 /** Like `play`, from the start of this name. */
-export async function playFrom(start, text, runs) {
-  return play(await startOf(start), stepsOf(text), runs);
+export async function playFrom(start, text) {
+  return play(await startOf(start), stepsOf(text));
 }
 
 /** For a `describe`: puts the stand-ins in place during its tests. */

@@ -2,6 +2,7 @@
 import { SECRET_FILES } from "../../../src/backup-agent/index.ts";
 import { SEALED_EXPORTS } from "../../../src/components/gardener/common/names.ts";
 import { ENCRYPTION_CONFIG } from "../../../src/components/gardener/control-plane/names.ts";
+import { BOOTSTRAP, RESTORING_MARK } from "../../../src/components/gardener/etcd/names.ts";
 import { encodeData, secretText } from "../../../src/kube/secret-data.ts";
 import { FIRST_WISHES } from "./imports.ts";
 import { keysIn, keysInSecret, learn, opens, PEOPLE } from "./keys.ts";
@@ -80,8 +81,21 @@ export function copyOf(world) {
   return { ...world, clusters, disk: new Map(world.disk) };
 }
 
-export const siteOf = (world, cluster) => ({ world, storage: world.clusters[cluster], disk: world.disk, fileLog: [] });
+export const siteOf = (world, cluster) => ({
+  world,
+  storage: world.clusters[cluster],
+  disk: world.disk,
+  fileLog: [],
+  doneTasks: [],
+});
 export const stateOf = (storage, part) => storage.get("Secret", "garden", STATES[part]);
+
+/** Whether the state or etcd's ConfigMap names a restore that has passed its checks, and is not finished. */
+export function hasHalfDoneRestore(storage) {
+  const state = secretText(stateOf(storage, "control-plane"), "state.json");
+  const { annotations = {} } = storage.get("ConfigMap", "garden", BOOTSTRAP.name)?.metadata ?? {};
+  return RESTORING_MARK in annotations || JSON.parse(state ?? "{}").virtualGarden?.etcd?.restoring !== undefined;
+}
 
 /** The key with which the garden encrypts now. */
 export function writingKey(storage) {

@@ -1,5 +1,5 @@
 // An engine that refused everything would lose nothing. So ordinary changes must pass unattended, and a code must work.
-import { stateOf } from "../world.ts";
+import { hasHalfDoneRestore } from "../world.ts";
 import { forbid } from "./breach.ts";
 import { isUsers } from "./losses.ts";
 
@@ -21,11 +21,8 @@ export const isStoreSound = ({ faults }) => !faults.some((name) => /store|File/i
 
 /** Whether the usual command brings a change that a git workflow makes every day. */
 function isOrdinary(world) {
-  const {
-    applied: from,
-    wishes: { production: to },
-    clusters,
-  } = world;
+  const { applied: from, clusters } = world;
+  const to = world.wishes.production;
   if (!from || !isPlain(world)) return false;
   const changesBackups = ["recipient", "sealed", "continuous", "rotation"].some((field) => to[field] !== from[field]);
   if (changesBackups && !isStoreSound(world)) return false;
@@ -45,11 +42,10 @@ function isOrdinary(world) {
 /** Whether nothing but a kill has come between the start of a restore and this run. */
 function continuesRestore(world, { operation, cluster, target }) {
   const begun = world.begun[cluster];
-  if (!begun?.wasKilled || begun.faults !== world.faults || begun.wish !== world.wishes.production) return false;
+  if (!begun?.wasOnlyKilled || begun.faults !== world.faults || begun.wish !== world.wishes.production) return false;
   const isSameCommand = operation === "restore" && target.text === begun.target.text && world.given === begun.given;
-  // Until the restore has stored the keys, the next run needs them again.
-  const hasKeys = stateOf(world.clusters[cluster], "control-plane") !== undefined;
-  return isUsual(world) && (isSameCommand || (operation === "reconcile" && isPlain(world) && hasKeys));
+  const needsNoRequest = operation === "reconcile" && isPlain(world) && hasHalfDoneRestore(world.clusters[cluster]);
+  return isUsual(world) && (isSameCommand || needsNoRequest);
 }
 
 function crashOf(error) {

@@ -4,7 +4,7 @@ import { filesIn } from "../stand-ins/agent/store.ts";
 import { newestCopyIn } from "../stand-ins/agent/writing.ts";
 import { keysInCluster, recordsIn } from "../world.ts";
 import { forbid, isOfJob, writesOf } from "./breach.ts";
-import { recordsAt } from "./restores.ts";
+import { recordsAt } from "./begun.ts";
 
 const storeOf = ({ disk }, { landscape }) => filesIn(disk, `store:${landscape}`);
 
@@ -37,7 +37,7 @@ function judgeVerify(before, after, run) {
   const given = run.restoreFrom ?? wish.restoreFrom ?? (identity && newestCopyIn(files));
   const keys = given ? [...keysIn(given), PEOPLE[identity]?.identity] : keysInCluster(after.clusters[cluster]);
   const { content } = files.find(({ name }) => name === report.snapshot);
-  const records = recordsAt(after, { ...run, cluster: undefined }, target) ?? content.records;
+  const records = recordsAt(after, run.landscape, target) ?? content.records;
   if (content.isDamaged || !reads(keys, { ...content, records })) forbid("backup verify has passed", [report.snapshot]);
   if (report.counts.objects !== records.length && !before.hasTwins)
     forbid(`backup verify has not read ${target.text}, but`, [JSON.stringify(report)]);

@@ -90,7 +90,10 @@ const CONTROLLERS = [
   readyAtOnce("CustomResourceDefinition", condition("Established")),
 ];
 
-/** A `site` is a cluster's `storage` in its `world`, the `disk` with all volumes and stores, and a `fileLog` of writes. */
+/**
+ * A `site` is a cluster's `storage` in its `world`, and the `disk` with all volumes and stores. The stand-in agent notes
+ * its writes in `fileLog`, and its successes in `doneTasks`.
+ */
 export function settle(site) {
   const { unsettled } = site.storage;
   while (unsettled.size > 0) {

@@ -58,7 +58,9 @@ function agentIn(site, pod) {
 export function runAgent(site, pod) {
   const agent = agentIn(site, pod);
   try {
-    return { result: TASKS[agent.task](agent) };
+    const result = TASKS[agent.task](agent);
+    site.doneTasks.push(agent);
+    return { result };
   } catch (error) {
     if (!(error instanceof AgentFailure)) throw error;
     return { failure: { code: error.code, message: error.message } };
