@@ -64,9 +64,11 @@ export function isRemovable(session: Session, cache: LiveCache, target: Removal)
   return reason === undefined;
 }
 
-/** The pods that need no time to drain, because no other pod could take their callers. */
-async function undrainedPods(session: Session, { cluster, undrained }: Removal, live: Live): Promise<Live[]> {
-  if (!(session.removesAll || undrained) || !session.wait || live.kind !== "Deployment") return [];
+/**
+ * The pods that need no time to drain: when the whole installation is deleted, no other pod could take their callers.
+ */
+async function undrainedPods(session: Session, { cluster }: ClusterRef, live: Live): Promise<Live[]> {
+  if (!session.removesAll || !session.wait || live.kind !== "Deployment") return [];
   const pods =
     (await session
       .cluster(cluster)

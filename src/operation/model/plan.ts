@@ -26,8 +26,6 @@ export interface Removal extends ClusterRef {
    * it.
    */
   unmarked?: boolean;
-  /** For a Deployment whose callers have nowhere else to go: its pods stop at once, without their shutdown delay. */
-  undrained?: boolean;
 }
 
 /** Stands in a preview for a value that only the cluster can supply, such as a new Service's address. */

@@ -124,7 +124,7 @@ function stopWave(clients: readonly ObjectRef[]): RestoreWave {
   return {
     name: "restore-stop",
     title: "Stop etcd's clients",
-    remove: [BACKUP, VERIFY, DEFRAG, ...clients].map((ref) => ({ ...runtimeRef(ref), undrained: true })),
+    remove: [BACKUP, VERIFY, DEFRAG, ...clients].map(runtimeRef),
     task: { title: "Stop etcd's clients", run: (task) => waitUntilStopped(task, clients) },
   };
 }
