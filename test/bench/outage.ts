@@ -62,7 +62,7 @@ async function restoreOf(megabytes) {
 
   const restore = ["restore", `--to=${before.metadata.resourceVersion}`, TIMEOUT];
   const { stdout, stderr } = await groundwork(...restore).catch((refusal) => refusal);
-  const [, code] = /--confirm[ =](\w+)/.exec(stdout + stderr) ?? [];
+  const [, code] = /--confirm[ =](loss-\w+)/.exec(stdout + stderr) ?? [];
   if (!code) throw new Error(`The restore has asked for no confirmation:\n${stdout}${stderr}`);
   const { run, seconds } = await outageDuring(garden, () => groundwork(...restore, `--confirm=${code}`));
   const statuses = await Promise.all(
