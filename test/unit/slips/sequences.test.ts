@@ -48,7 +48,7 @@ const KNOWN = [
   ["sealed", "spareCluster withKey restoreTo", "asks"],
   ["sealedAndLost", "restoreTo wrongKey restoreTo exportsAlone restoreTo", "refused input input"],
   ["sealedAndLost", "withKey restoreTo", "done"],
-  ["noQuorum", "restoreTo", "done"],
+  ["noQuorum", "storeDown restoreTo planAndReconcile", "done done done"],
 ];
 
 describe("a landscape, through any sequence of slips, faults and commands", function () {

@@ -103,7 +103,7 @@ export function testSnapshotWaves(
     title: "Take a snapshot",
     effects: [
       ...jobEffects(test.job, "take a snapshot"),
-      { ...runtimeRef(BACKUP), action: "change", detail: "note that a backup has worked" },
+      { ...runtimeRef(BACKUP), action: "change", detail: "note that a backup has worked", possible: proof.isGiven },
       ...proof.effects,
     ],
     needs: AGENT_PERMISSIONS,
