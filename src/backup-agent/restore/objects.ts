@@ -72,6 +72,8 @@ export async function readObjects(
   for (const prefix of [KUBERNETES, GARDENER]) {
     for await (const { path, value } of valuesUnder(call, prefix)) {
       const name = path.toString();
+      // An API server cleans its paths, so this is not one of its objects.
+      if (name.includes("//")) continue;
       const reading = readValue(path, value, keys);
       const kind = COUNTED.find((each) => name.startsWith(`${GARDENER}core.gardener.cloud/${each}/`));
       if (kind) counts[kind] += 1;

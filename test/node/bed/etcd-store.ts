@@ -26,6 +26,15 @@ export class EtcdStore {
     return read().catch((error) => (error.status >= 500 ? read() : Promise.reject(error)));
   }
 
+  /** The frozen gardens of releases hold entries under a path without the group, and with their key's name in front. */
+  #frozen(resource) {
+    const prefix = `${gardenerEtcd.prefix}/${resource}`;
+    const parse = (text) => JSON.parse(text.slice(text.indexOf("{")));
+    return this.#read({ key: base64(`${prefix}/`), range_end: base64(`${prefix}0`) }).then(({ kvs = [] }) =>
+      kvs.map(({ key, value }) => [plain(key).slice(prefix.length + 1), parse(plain(value))]),
+    );
+  }
+
   /** Runs `work(store)` on a copy of one resource, and stores the changes. Starts over if another pod wrote first. */
   async transact(resource, work) {
     const { group } = kinds.find((kind) => kind.resource === resource);
@@ -35,6 +44,7 @@ export class EtcdStore {
     const before = new Map(
       kvs.map(({ key, value }) => [plain(key).slice(prefix.length + 1), JSON.parse(plain(value))]),
     );
+    for (const [id, entry] of await this.#frozen(resource)) if (!before.has(id)) before.set(id, entry);
     const store = Object.assign(new Store(), { revision: Number(header.revision) });
     const after = store.entries(resource);
     for (const [id, entry] of before) after.set(id, entry);
