@@ -52,10 +52,14 @@ export async function writeSteadily(garden, seconds) {
   return notes;
 }
 
-/** Waits until the store has the revision of this object. */
+/** Waits until the newest chain has the revision of this object. With etcd 3.4.16, an older chain may have it too. */
 export function shipped(store, { metadata }) {
-  const lastRevision = (name) => Number(/^chains\/.*\/\d+-(\d+)-[^/]*age$/.exec(name)?.[1]);
-  return inTime(() => filesIn(store).some((name) => lastRevision(name) >= Number(metadata.resourceVersion)));
+  return inTime(() => {
+    const names = filesIn(store);
+    const chain = Math.max(...names.map((name) => Number(/-(\d+)-[0-9a-f]{16}-/.exec(name)?.[1] ?? 0)));
+    const changes = new RegExp(`^chains/${chain}-.*/\\d+-(\\d+)-[^/]*age$`);
+    return names.some((name) => Number(changes.exec(name)?.[1]) >= Number(metadata.resourceVersion));
+  });
 }
 
 /** Gives a function that puts the store back as it is now. */
