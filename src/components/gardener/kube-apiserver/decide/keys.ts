@@ -55,9 +55,11 @@ function encryptionSources(
   { live, stored: state, restored: exported }: KubeApiServerContext,
   { restoring }: RunMode,
 ): Sources {
-  const found = parsed(state?.kubernetes?.encryption, "the state");
-  const stored = restoring && found?.change ? { ...found, change: { ...found.change, progress: undefined } } : found;
   const restored = parsed(exported?.kubernetes?.encryption, "restoreFrom");
+  // A rotation that the loss of the cluster has interrupted goes on. Otherwise its id would count as done.
+  const interrupted = restoring && restored?.change ? restored : undefined;
+  const found = parsed(state?.kubernetes?.encryption, "the state") ?? interrupted;
+  const stored = restoring && found?.change ? { ...found, change: { ...found.change, progress: undefined } } : found;
   const mounted = liveRules(
     secretText(live.secrets[ENCRYPTION_SECRET.name], ENCRYPTION_SECRET.key),
     LIVE_SECRET,
