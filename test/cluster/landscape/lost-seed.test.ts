@@ -72,7 +72,8 @@ describe(`a Seed whose cluster is lost, with a stand-in gardenlet and ${controlP
   it("moves on a confirmation, and holds the Shoots that have lost their control planes", async () => {
     const asked = await refused("reconcile");
     expect(asked.stderr).to.match(/Seed first belongs to the cluster the-lost-one.*silent since .*\(10 min\)/);
-    const { stderr } = await gardenlet.succeed(["reconcile", confirming(asked)]);
+    const { stderr, exports } = await gardenlet.succeed(["reconcile", confirming(asked)]);
+    expect(exports.pending.join()).to.include("The Seed first holds all its Shoots");
     expect(stderr).to.include(`these Shoots have lost their control planes: ${SHOOT}`);
     expect(await holdOnShoots()).to.deep.equal({ stop: "true", writesShootStates: false });
   });

@@ -11,6 +11,7 @@ export interface Hold {
   isHeld: boolean;
   losses: Loss[];
   checks: Check[];
+  pending: string[];
 }
 
 const RELEASE = `the annotation ${EMERGENCY_STOP}: "false" in seedConfig`;
@@ -36,11 +37,23 @@ export function decideHold(
       `These Shoots have lost their control planes, and ${RELEASE} releases them. The gardenlet would build them anew, ` +
       "with new keys, and overwrite the ShootStates that hold their old keys and the record of their cloud resources. " +
       "Their etcd backups cannot be read without those keys. To hold the Shoots, remove the annotation:";
-    return { isHeld: false, losses: lostShoots.length > 0 ? [{ text, objects: lostShoots }] : [], checks: [] };
+    return {
+      isHeld: false,
+      losses: lostShoots.length > 0 ? [{ text, objects: lostShoots }] : [],
+      checks: [],
+      pending: [],
+    };
   }
-  if (!state?.shootsHeld && lostShoots.length === 0) return { isHeld: false, losses: [], checks: [] };
+  if (!state?.shootsHeld && lostShoots.length === 0) return { isHeld: false, losses: [], checks: [], pending: [] };
   const readiness = { state: "failed", reason: heldReason(lostShoots) } as const;
-  return { isHeld: true, losses: [], checks: [{ cluster: "garden", ref: seedRef(seed), readiness, detail: "" }] };
+  return {
+    isHeld: true,
+    losses: [],
+    checks: [{ cluster: "garden", ref: seedRef(seed), readiness, detail: "" }],
+    pending: [
+      `The Seed ${seed} holds all its Shoots, because control planes were lost. Follow "Its Shoots" in docs/gardenlet.md.`,
+    ],
+  };
 }
 
 /** The gardenlet writes the annotation before it starts its controllers. The ShootState controller ignores it. */

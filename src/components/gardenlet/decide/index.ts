@@ -134,6 +134,8 @@ export async function decide(
     }),
   ];
   const readiness = seedReadiness(settings, observed.seed, observed.pods);
+  // The heartbeat of a lost cluster is no reason to read a log.
+  const evidence = move ? undefined : observed.heartbeat;
   return {
     stages: [
       {
@@ -143,6 +145,7 @@ export async function decide(
         waves,
         claim: observed.formerFiles,
         release: observed.stillNamed,
+        pending: hold.pending,
         exports: (live) => exportsOf(settings, state, live),
         finalState: () => ({ ...state, version, rollout }),
       },
@@ -155,9 +158,6 @@ export async function decide(
       ...restart.reasons,
     ],
     losses: [...observed.losses, ...(move?.losses ?? []), ...hold.losses],
-    checks: [
-      { cluster: "garden", ref: seedRef(seed), readiness, evidence: observed.heartbeat, detail: "ready" },
-      ...hold.checks,
-    ],
+    checks: [{ cluster: "garden", ref: seedRef(seed), readiness, evidence, detail: "ready" }, ...hold.checks],
   };
 }
