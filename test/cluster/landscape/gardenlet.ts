@@ -1,5 +1,6 @@
 // The set-up that the gardenlet's cluster tests share.
 import { runningPods } from "../../bed/gardener/installation.ts";
+import { controllerRegistration } from "../../bed/gardener/landscape.ts";
 import { parts, resetLandscape, startGardenlet } from "../../bed/gardenlet/index.ts";
 import { garden, runtime } from "../../bed/index.ts";
 
@@ -16,6 +17,10 @@ export function withGardenAndStandIn(suite) {
     await resetLandscape();
     await parts.controlPlane.succeed("reconcile");
     await parts.contents.succeed("reconcile");
+    // The real API server refuses a Seed with `backup` unless these kinds are registered.
+    const resources = ["BackupBucket", "BackupEntry"].map((kind) => ({ kind, type: "test" }));
+    const { apiVersion, kind } = controllerRegistration;
+    await garden.create({ apiVersion, kind, metadata: { name: "backups" }, spec: { resources } });
     standIn = startGardenlet(runtime, garden);
   });
   after(() => standIn.stop());
