@@ -1,6 +1,7 @@
 import { openDestination } from "../src/exports/destination.ts";
 import { descriptorOf, sharesFile, STDERR, STDOUT } from "../src/exports/open-file.ts";
 import { exportsWriter, type ExportsWriter } from "../src/exports/write.ts";
+import { holdsPrivateKey } from "../src/imports/sealed/keys.ts";
 import { messageOf } from "../src/kube/errors.ts";
 import { DeadlineError } from "../src/operation/model/failure.ts";
 import type { ReconcileOptions } from "../src/operation/commands/reconcile.ts";
@@ -41,6 +42,7 @@ function asUsageError(error: unknown): never {
 export async function exportOptions(context: Context, parts: Parts, inputs: readonly string[]): Promise<ExportOptions> {
   const path = exportsPath(context.flags);
   if (path === undefined) return {};
+  if (holdsPrivateKey(path)) throw usageError("--exports must name a file, and not hold a private key.");
   if (parts.foundation && !partsOf(parts).includes(parts.foundation.part)) {
     context.log.reporter.info(
       `${path} is not written, because the exports belong to ${parts.foundation.part.name}, which this run leaves out`,

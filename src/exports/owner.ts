@@ -71,7 +71,8 @@ function restoreAdvice({ path }: Destination, { isSealed }: { isSealed?: boolean
 function notExports({ path, component }: Destination): string {
   return (
     `${path} is not replaced, because it does not hold exports of ${component.name}, or they are damaged. ` +
-    `Move the file away, or ${OTHER_PATH}.`
+    "After a merge conflict or an edit, take the newer version of the whole file from git. A file that you have " +
+    `opened or encrypted with age is never replaced. Otherwise move the file away, or ${OTHER_PATH}.`
   );
 }
 

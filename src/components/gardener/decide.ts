@@ -4,7 +4,8 @@ import { Findings } from "../../imports/index.ts";
 import type { Plan } from "../../operation/index.ts";
 import { checkClusters, controlPlaneContext, decideControlPlane, decideEtcdConnection } from "./control-plane/index.ts";
 import { decideDeployedGarden, type DeployedGarden, type Repair } from "./deployed-garden.ts";
-import { recipientChanges, recipientsOf, sealingLosses } from "./keys/recipients.ts";
+import { clusterCopyLosses } from "./keys/cluster-copy.ts";
+import { recipientChanges, recipientsOf, refuseUnusedIdentity, sealingLosses } from "./keys/recipients.ts";
 import { withSealing } from "./keys/sealed-stages.ts";
 import { adoptionWaves, warnOfLiftedLimits, warnOfSchedulingChange } from "./migration/index.ts";
 import type { Observed } from "./observe.ts";
@@ -32,7 +33,8 @@ export async function decide(
   observed: Observed,
   at: { now: Date; findings: Findings },
 ): Promise<Plan<GardenerState>> {
-  const { state, former, controlPlane: live } = observed;
+  const { state, former, sealedCopy, controlPlane: live } = observed;
+  refuseUnusedIdentity(settings, state);
   const context = controlPlaneContext(settings, live, at);
   const garden = await decideDeployedGarden(settings, observed, context);
   const gardenMinor = live.gardenMinor ?? minorOf(garden?.kubeApiServer?.version.version ?? "");
@@ -40,7 +42,7 @@ export async function decide(
   warnOfSchedulingChange(context, former);
   const etcd = decideEtcdConnection(context);
   const base = { context, garden, etcdConnection: etcd.state };
-  const losses = [...etcd.losses, ...sealingLosses(settings, state)];
+  const losses = [...etcd.losses, ...sealingLosses(settings, state, sealedCopy)];
   if (garden?.repair && state?.installed) return { ...repairPlan(base, garden, garden.repair, state), losses };
 
   warnOfLiftedLimits(context);
@@ -56,6 +58,7 @@ export async function decide(
     stored: state?.sealing,
     garden,
   });
+  const states = stages.map((stage) => stage.state);
   const [plain, ...later] = mapSteps(stages, (stage) => ({ ...stage, pending }));
   const first = {
     ...plain,
@@ -71,7 +74,7 @@ export async function decide(
         ]
       : [first, ...later],
     checks: garden?.checks,
-    losses,
+    losses: [...losses, ...clusterCopyLosses(sealedCopy, { settings, stored: state, states })],
     version: { desired: settings.version.text, live: live.versions.running.apiserver },
     credentials,
     keyChanges: [...keyChanges, ...recipientChanges(settings, state)],

@@ -2,6 +2,7 @@ import { allNamed } from "../../kube/index.ts";
 import type { ObserveContext } from "../../operation/index.ts";
 import { observeControlPlane, type LiveControlPlane } from "./control-plane/index.ts";
 import { observeEtcd, type LiveEtcd } from "./etcd/index.ts";
+import { observeClusterCopy } from "./keys/cluster-copy.ts";
 import { observeKubeApiServer, readTokenSigner, type LiveKubeApiServer } from "./kube-apiserver/index.ts";
 import { observeFormerInstallation, type FormerInstallation } from "./migration/index.ts";
 import type { Settings } from "./settings.ts";
@@ -16,6 +17,8 @@ export interface Observed extends LiveGarden {
   state: GardenerState | undefined;
   controlPlane: LiveControlPlane;
   former: FormerInstallation;
+  /** The text of the cluster's copy of the sealed exports. */
+  sealedCopy?: string;
 }
 
 export function observeGarden(
@@ -37,6 +40,7 @@ export async function observe(settings: Settings, context: ObserveContext<Garden
     controlPlane,
     garden: observeGarden(settings, context),
     former: observeFormerInstallation(settings, context, controlPlane),
+    sealedCopy: observeClusterCopy(settings, context),
   });
   return { state, ...garden, ...rest };
 }

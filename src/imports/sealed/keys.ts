@@ -54,6 +54,9 @@ export async function parseIdentities(content: Buffer): Promise<string[]> {
     if (!(await recipientOf(line))) throw new DocumentError(lineFault(line), index + 1);
     identities.push(line);
   }
-  if (identities.length === 0) throw new DocumentError("holds no private key");
-  return identities;
+  if (identities.length > 0) return identities;
+  const isInComment = lines.some(holdsPrivateKey);
+  throw new DocumentError(
+    `holds no private key${isInComment ? " outside a comment; give the key a line of its own" : ""}`,
+  );
 }

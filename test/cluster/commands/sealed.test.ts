@@ -115,6 +115,23 @@ describe("sealed exports", function () {
     expect(file()).to.equal(rotated);
   });
 
+  it("keep their copy in the cluster when the state is lost, and that copy brings the keys back", async () => {
+    const before = openedWithAge(file(), key);
+    sealTo([key]);
+    await runtime.delete("Secret", "garden/groundwork-gardener");
+    expect(await refusal("reconcile --overlay sealing.yaml", 1)).to.match(
+      /groundwork-sealed-exports would be replaced.*the encryption key key\d+[^]*--confirm loss-/,
+    );
+    expect(await refusal("reconcile", 1)).to.include("would no longer be sealed");
+
+    const { data } = await runtime.get("Secret", "garden/groundwork-sealed-exports");
+    here.write("saved.yaml", Buffer.from(data["sealed-exports.yaml"], "base64").toString());
+    await run(`reconcile ${SEALING} --restore-from saved.yaml --age-identity ${key.file}`);
+    for (const name of ["retiredEncryptionKeys", "gardenerAPIServerCA"]) {
+      expect(openedWithAge(file(), key)[name]).to.deep.equal(before[name]);
+    }
+  });
+
   it("are kept from a new installation, and from a hurried restore", async () => {
     await reset();
     sealTo([key]);
@@ -123,6 +140,9 @@ describe("sealed exports", function () {
     expect(await refusal(`${restore} exports.yaml`, 2)).to.include("give the private age key with --age-identity");
     expect(await refusal(`${restore} ${key.file} --age-identity exports.yaml`, 2)).to.include("swapped");
     expect(await refusal(`${restore} exports.yaml --age-identity ${key.secret}`, 2)).to.include("must name a file");
+    expect(await refusal(`reconcile --overlay sealing.yaml --exports ${key.secret}`, 2)).to.include("must name a file");
+    const unused = `reconcile --overlay sealing.yaml --age-identity ${key.file}`;
+    expect(await refusal(unused, 1)).to.include("no exports to open with it");
   });
 
   it("give a new cluster its keys from the same path, with the identity from a pipe", async () => {
