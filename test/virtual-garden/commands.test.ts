@@ -120,7 +120,13 @@ describeGarden("the commands backup and restore", () => {
     const stale = structuredClone(exports);
     const { encryption } = stale.virtualGardenKeys.kubernetes;
     encryption.active = encryption.active.replace(/secret: \S+/, `secret: ${Buffer.alloc(32, 1).toString("base64")}`);
-    await fail(1, /The encryption keys cannot read/, "backup", "verify", `--restore-from=${fileWith(JSON.stringify(stale))}`);
+    await fail(
+      1,
+      /The encryption keys cannot read/,
+      "backup",
+      "verify",
+      `--restore-from=${fileWith(JSON.stringify(stale))}`,
+    );
     const stranger = `--age-identity=${fileWith(await generateX25519Identity())}`;
     await fail(2, /is not sealed to the given age identity/, "backup", "verify", stranger);
     const report = await reportOf("backup", "verify", `--restore-from=${fileWith(JSON.stringify(exports))}`);
