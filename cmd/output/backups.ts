@@ -67,7 +67,7 @@ function spanRows({ spans, gaps }: BackupListResult): string[][] {
 }
 
 function latestLine({ latest, listedAt }: BackupListResult, { bold, red }: Colors): string {
-  if (!latest) return `${red("latest cannot be restored,")} because a file is missing. Name one of the points above.`;
+  if (!latest) return `${red("latest cannot be restored.")} The warning says why. Name one of the points above.`;
   const age = formatAge(Date.parse(listedAt) - Date.parse(latest.time));
   return `${bold("The latest point")} is ${pointText(latest)}, ${age} ago.`;
 }

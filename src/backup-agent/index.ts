@@ -20,6 +20,7 @@ export { catalogOf } from "./rules/catalog.ts";
 export { chainOf } from "./rules/contents.ts";
 export { foreignStore, type ForeignStore } from "./rules/owner.ts";
 export { expiredFiles } from "./rules/retention.ts";
+export { describeRivals } from "./rules/rivals.ts";
 export { describePoint, newestSnapshot, resolveTarget, type ResolvedTarget } from "./rules/target.ts";
 export { formatTarget, parseTarget } from "./rules/target-text.ts";
 export type { Store as AgentStore, StoredFile } from "./store/store.ts";

@@ -172,6 +172,16 @@ describe("the agent's backup", () => {
     expect(namesIn(store)).to.deep.equal(before);
   });
 
+  it("warns of a copy of the garden that has written to the store, and then verifies no latest point", async () => {
+    const { snapshot } = await succeed("backup", store, request());
+    const time = new Date(Date.now() - HOUR).toISOString();
+    const ofCopy = snapshotName({ ...snapshot, chain: "2-00000000000000aa", time }, { sealed: false });
+    copyFileSync(pathOf(snapshot.name), pathOf(ofCopy));
+    const { warnings } = await succeed("backup", store, request());
+    expect(warnings.join()).to.include("Two gardens").and.include(snapshot.chain).and.include("2-00000000000000aa");
+    expect(await fail("verify", store, { target: { kind: "latest" } })).to.include({ code: "target" });
+  });
+
   it("keeps every version of the sealed exports, and never lets the newest lose a key", async () => {
     const mark = (run, sealedExports) => run("mark", store, request(), { secrets: { sealedExports } });
     for (const text of ["# keys: a\none", "# keys: a b\ntwo", "# keys: a\none"]) await mark(succeed, text);

@@ -7,8 +7,10 @@ import { failAs, Failure, messageOf } from "../failure.ts";
 import { compareChains, isSnapshot, LATEST, OWNER_PREFIX, snapshotName } from "../format/names.ts";
 import { readEncrypter, sealFile } from "../format/seal.ts";
 import type { AgentTasks, BackupResult, Point, SnapshotFile, WriteRules } from "../protocol.ts";
+import { catalogOf } from "../rules/catalog.ts";
 import { chainOf, snapshotsIn } from "../rules/contents.ts";
 import { expiredFiles } from "../rules/retention.ts";
+import { describeRivals } from "../rules/rivals.ts";
 import type { StoredFile } from "../store/store.ts";
 import { checkOwner, writeMarks } from "./marks.ts";
 import { makeRoom, removePartials } from "./room.ts";
@@ -75,12 +77,13 @@ async function backUpThrough(folder: string, agent: Agent, { rules, etcd, before
   // Beside sealed snapshots, this copy would stay old and open for ever.
   const hasStaleCopy = isLatest && sealed && atEnd.some((file) => file.name === LATEST);
   const pruning = await prune(agent, hasStaleCopy ? [LATEST, ...expired] : expired);
+  const rivals = describeRivals(catalogOf(atEnd, time));
   return {
     snapshot: { name, bytes, sealed, ...point },
     pruned: thinning.pruned + pruning.pruned,
     foundSnapshots: snapshotsIn(atStart).length,
     room: await store.room?.(),
-    warnings: [exportsWarning, thinning.warning, pruning.warning].filter((warning) => warning !== undefined),
+    warnings: [rivals, exportsWarning, thinning.warning, pruning.warning].filter((warning) => warning !== undefined),
   };
 }
 

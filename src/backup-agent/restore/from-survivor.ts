@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { log, type Agent } from "../agent.ts";
 import { Failure, messageOf } from "../failure.ts";
-import { clusterIdOf } from "../format/names.ts";
 import { runSnapshotTool } from "../programs.ts";
 import type { Catalog, Examined, Point } from "../protocol.ts";
 import { fetchSnapshot, readCatalog, readRevisions } from "../read.ts";
+import { compareWithSurvivor, type StoreView } from "../rules/survivor.ts";
 import { describePoint, newestSnapshot } from "../rules/target.ts";
 import { clearAlarms } from "./alarms.ts";
 import { replayFrom, type Examination } from "./from-store.ts";
@@ -23,13 +23,6 @@ interface SurvivorExamination extends Examination {
   hasStore: boolean;
 }
 
-interface StoreView {
-  /** The survivor's chain, if the store knows it. */
-  chain?: string;
-  /** The store's newest point, if the survivor lacks it. */
-  newer?: Point;
-}
-
 /** A snapshot of Groundwork 0.2.0 has no revision in its name. */
 async function viewWithoutChains(agent: Agent, catalog: Catalog, revision: number): Promise<StoreView> {
   const snapshot = newestSnapshot(catalog);
@@ -40,16 +33,10 @@ async function viewWithoutChains(agent: Agent, catalog: Catalog, revision: numbe
   return (JSON.parse(status) as { revision: number }).revision > revision ? { newer: snapshot } : {};
 }
 
-async function viewStore(agent: Agent, { clusterId, revision }: ScratchEtcd["start"]): Promise<StoreView> {
+async function viewStore(agent: Agent, start: ScratchEtcd["start"]): Promise<StoreView> {
   const catalog = await Promise.race([readCatalog(agent), sleep(LISTING_MS, undefined, { ref: false })]);
   if (!catalog) throw new Error("The store does not answer");
-  const ends = [...catalog.spans.map(({ to }) => to), ...(catalog.cutOff ? [catalog.cutOff] : [])];
-  const newest = ends.at(-1);
-  if (!newest) return viewWithoutChains(agent, catalog, revision);
-  const chain = ends.findLast((end) => clusterIdOf(end.chain) === clusterId)?.chain;
-  // A cluster that the store does not know is newer only if a restore has begun it, and that raises the revision.
-  const isSuperseded = chain !== undefined && chain !== newest.chain;
-  return isSuperseded || newest.revision > revision ? { chain, newer: newest } : { chain };
+  return compareWithSurvivor(catalog, start) ?? viewWithoutChains(agent, catalog, start.revision);
 }
 
 /** The log of a leader that was cut off may end with writes that the others never took. */

@@ -2,6 +2,7 @@
 import { Failure } from "../failure.ts";
 import { compareChains, isBackupFile, isBeforeRestore, LATEST } from "../format/names.ts";
 import type { Catalog, Point, RestoreTarget, SnapshotFile, Span } from "../protocol.ts";
+import { describeRivals, rivalEnds } from "./rivals.ts";
 
 /** The revisions after `after`, up to `last`. With `notAfter`, it ends before the first one that arrived later. */
 export interface Replay {
@@ -75,12 +76,19 @@ export function newestSnapshot({ snapshots }: Pick<Catalog, "snapshots">): Snaps
   return regular.find(({ name }) => name === LATEST) ?? regular.at(-1);
 }
 
+function refuseRivals(catalog: Pick<Catalog, "spans">): void {
+  const rivals = describeRivals(catalog);
+  if (rivals) refuse(rivals);
+}
+
 function byName(catalog: Catalog, name: string): ResolvedTarget {
+  if (name === LATEST) refuseRivals(catalog);
   const snapshot = name === LATEST ? newestSnapshot(catalog) : catalog.snapshots.find((file) => file.name === name);
   return onlySnapshot(snapshot ?? refuse(`The store has no snapshot ${name}. ${newestNames(catalog)}`));
 }
 
 function latest(catalog: Catalog): ResolvedTarget {
+  refuseRivals(catalog);
   const span = catalog.spans.at(-1);
   if (catalog.cutOff) {
     const remedy = span
@@ -116,7 +124,7 @@ function byRevision(catalog: Catalog, revision: number): ResolvedTarget {
   refuseBetween(`Revision ${revision}`, before, after);
 }
 
-/** A time belongs to the newest chain that had begun by then, even if an older cluster has shipped on. */
+/** A time belongs to the newest chain that had begun by then. */
 function byTime(catalog: Catalog, time: string): ResolvedTarget {
   const wanted = Date.parse(time);
   if (wanted > Date.parse(catalog.listedAt)) {
@@ -124,6 +132,8 @@ function byTime(catalog: Catalog, time: string): ResolvedTarget {
   }
   const isEarlier = (point: Point) => Date.parse(point.time) <= wanted;
   const span = catalog.spans.findLast(({ from }) => isEarlier(from));
+  const begun = { spans: catalog.spans.filter(({ chain }) => compareChains(chain, span?.chain) <= 0) };
+  if (rivalEnds(begun).some((end) => wanted <= Date.parse(end.time))) refuseRivals(begun);
   if (span && wanted <= Date.parse(span.to.time)) return within(catalog, span, isEarlier, { time });
 
   // Listings show whole seconds, and a time that was copied from one means that snapshot.

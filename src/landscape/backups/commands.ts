@@ -22,7 +22,9 @@ export async function listBackups(
 ): Promise<BackupListResult> {
   const action = listAction({ from, withSealedExports: false });
   const { value, warnings } = await runAction(gardenerInput(parts), options, action);
-  return listingOf(value.store, value.catalog, warnings);
+  const listing = listingOf(value.store, value.catalog);
+  for (const warning of listing.warnings) options.reporter.warn(warning);
+  return { ...listing, warnings: [...warnings, ...listing.warnings] };
 }
 
 async function keysFromStore(input: GardenerInput, from: string | undefined, options: RunOptions) {

@@ -39,7 +39,7 @@ export interface BackupNowResult extends StoreReport {
 
 /** The lists are sorted from old to new. */
 export interface BackupListResult extends StoreReport {
-  /** `incomplete`: the store has snapshots, but `latest` cannot be restored, as when a file of changes is missing. */
+  /** `incomplete`: the store has snapshots, but `latest` cannot be restored: a file is missing, or two gardens write there. */
   result: "listed" | "incomplete" | "empty";
   listedAt: string;
   snapshots: BackupSnapshot[];

@@ -79,8 +79,8 @@ describe("resolving a restore's target", () => {
     expect(resolve([...holed, snapshot(1, 70, 8)], "latest").point.revision).to.equal(70);
   });
 
-  it("follows two restores to the past, whatever the old cluster and the clocks do", () => {
-    const old = [changes(1, 61, 900, 30), snapshot(1, 900, 31)];
+  it("follows two restores to the past", () => {
+    const old = [changes(1, 61, 900, 9.5), snapshot(1, 900, 10.05)];
     const restored = [snapshot(2, 20, 10), changes(2, 21, 28, 12), snapshot(3, 12, 14), changes(3, 13, 15, 15)];
     const files = [...store, ...old, ...restored];
     const chainAt = (text) => resolve(files, text).point.chain;
@@ -88,7 +88,8 @@ describe("resolving a restore's target", () => {
     expect([at(9), at(11), "27", "29"].map(chainAt)).to.deep.equal([1, 2, 2, 1].map(chain));
     expect(() => chainAt(at(13))).to.throw("lies in a gap");
     expect(() => chainAt(at(20))).to.throw("after the newest point");
-    expect(resolve([...files, snapshot(4, 11, -999)], "latest").point.chain).to.equal(chain(4));
+    expect(resolve([...files, snapshot(4, 11, 14.95)], "latest").point.chain).to.equal(chain(4));
+    expect(() => resolve([...files, snapshot(4, 11, -999)], "latest")).to.throw("Two gardens");
   });
 
   it("takes the snapshot from before a restore only by its name", () => {

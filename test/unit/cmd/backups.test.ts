@@ -46,7 +46,7 @@ describe("the list of backups", () => {
   const hours = Array.from({ length: 170 }, (_, hour) => hour);
   const listed = (names) => {
     const files = names.map((name) => ({ name, bytes: 2 ** 20, modified: timeAt(0) }));
-    return listingOf("store:bucket", catalogOf(files, timeAt(170.5)), []);
+    return listingOf("store:bucket", catalogOf(files, timeAt(170.5)));
   };
   const linesOf = (report, all = false) => backupListText(report, picocolors.createColors(false), all).split("\n");
   const withGap = listed([...hours.map(snapshot), ...hours.filter((hour) => hour !== 50).map(changes)]);

@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { AgentFailure, catalogOf, clusterIdOf, resolveTarget } from "../../../../../src/backup-agent/index.ts";
 import { changesAfter, changesIn } from "../../../../../src/backup-agent/rules/contents.ts";
+import { compareWithSurvivor } from "../../../../../src/backup-agent/rules/survivor.ts";
 import { digestOf } from "../../../../../src/kube/json.ts";
 import { opens } from "../../keys.ts";
 import { foundedData, positionOf } from "../etcd.ts";
@@ -64,11 +65,9 @@ function fromSurvivor(agent) {
   const data = site.disk.get(survivor)?.content;
   if (!data) return undefined;
   const answers = store !== "" && !site.disk.has(outageOf(store));
-  const { spans, cutOff } = catalogOf(answers ? listStore(agent) : [], nowText());
-  const ends = [...spans.map(({ to }) => to), ...(cutOff ? [cutOff] : [])];
-  const chain = ends.findLast((end) => clusterIdOf(end.chain) === positionOf(data).clusterId)?.chain;
-  const newest = ends.at(-1);
-  if (newest?.revision > data.revision || (chain && chain !== newest.chain)) return undefined;
+  const catalog = catalogOf(answers ? listStore(agent) : [], nowText());
+  const { chain, newer } = compareWithSurvivor(catalog, { ...positionOf(data), revision: data.revision }) ?? {};
+  if (newer) return undefined;
   return examined(agent, { ...data, chain, time: nowText() });
 }
 
