@@ -39,6 +39,7 @@ const KNOWN = [
     "asks done killed done refused",
   ],
   ["unused", "spareCluster restore reconcile!14 storeRecord reconcile storeRecord reconcile", "killed done done"],
+  ["unused", "setContinuous toRevision confirmRestore reconcile", "asks done done"],
   ["sealed", "backupNow backupList withKey backupVerify wrongKey backupVerify", "done done done input"],
   ["sealed", "olderExports:1 withKey backupVerify", "failed"],
   ["sealed", "damageFile backupVerify toRevision confirmRestore", "failed asks failed"],

@@ -50,10 +50,13 @@ function isBookkeeping({ action, id, before, after }) {
   return essence(before) === essence(after);
 }
 
-/** While etcd is down, a plan says that it ends with the repair. The rest of that part then deletes only its own Jobs. */
+/**
+ * While etcd is down, a plan says that it ends with the repair. The rest of that part then deletes only its own Jobs,
+ * and a shipper that the imports have turned off.
+ */
 function isBeyondPlan({ warnings }, { id, action, part }) {
   if (!warnings.some((text) => text.includes("compared only after this step"))) return false;
-  return part !== "control-plane" || action !== "delete" || id.startsWith("Job/");
+  return part !== "control-plane" || action !== "delete" || id.startsWith("Job/") || id.endsWith("-etcd-shipper");
 }
 
 function judgePlan(before, run, allWrites) {
