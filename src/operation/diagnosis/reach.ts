@@ -5,6 +5,7 @@ import type { ClusterAccess } from "../../imports/kubeconfig/index.ts";
 import type { Cluster } from "../../kube/cluster.ts";
 import { readText } from "../../kube/connection/request.ts";
 import { hasStatus, messageOf } from "../../kube/errors.ts";
+import { installationOf } from "../../kube/marks.ts";
 import { labelOf } from "../model/clusters.ts";
 import type { Component } from "../model/component.ts";
 import type { ClusterName, ClusterRef } from "../model/plan.ts";
@@ -47,10 +48,17 @@ function giveKubeconfig(session: Session, name: ClusterName): string {
   return `Give a kubeconfig for it with --${session.roleOf(name)}-kubeconfig.`;
 }
 
-async function readInventory(session: Session): Promise<readonly ClusterRef[]> {
+/** Throws if the state cannot be read, or if it is gone while the installation's workloads are still there. */
+async function readInventory(session: Session, rules: DiagnosisRules): Promise<readonly ClusterRef[]> {
   const place = statePlace(session);
-  const secret = await session.cluster("runtime").get<V1Secret>(place.ref);
-  return secret ? decodeStored(secret, session.describe(place), session.component).inventory : [];
+  const runtime = session.cluster("runtime");
+  const secret = await runtime.get<V1Secret>(place.ref);
+  if (secret) return decodeStored(secret, session.describe(place), session.component).inventory;
+  const workloads = rules.evidence(["runtime"]).objects.filter(({ ref }) => ref.namespace === session.home.namespace);
+  const found = await Promise.all(workloads.map(({ ref }) => runtime.get(ref)));
+  if (!found.some((live) => live && installationOf(live) === session.installation)) return [];
+  const run = ["Run reconcile", session.component.advice?.withoutState].filter(Boolean).join(" ");
+  throw new Error(`${session.describe(place)} is gone, and may have held the only copy of a key. ${run}.`);
 }
 
 async function locate(
@@ -63,7 +71,7 @@ async function locate(
   const away = await unreachableReason(session, "runtime");
   answers.set("runtime", { subject, state: away ? "broken" : "ok", detail: away ?? "it answers" });
   if (away) return located;
-  located.inventory = await readInventory(session).catch((error: unknown) => {
+  located.inventory = await readInventory(session, component.diagnosis).catch((error: unknown) => {
     answers.set("state", {
       subject: "state",
       state: hasStatus(error, 403) ? "unknown" : "degraded",

@@ -62,6 +62,15 @@ describe("diagnose in a single cluster", () => {
     );
   });
 
+  it("reports a lost state, and how to get it back", async () => {
+    await runtime.delete("Secret", "garden/groundwork-gardener");
+    const { code, links } = await reportOf("diagnose", alone);
+    const check = links[0].checks.find(({ subject }) => subject === "state");
+    expect(check.state).to.equal("degraded");
+    expect(check.detail).to.match(/groundwork-gardener.* is gone.*--restore-from/);
+    expect(code).to.equal(3);
+  });
+
   it("names a runtime cluster that refuses it once, and checks no further", async () => {
     const stranger = kubeconfigText({ server: runtime.server, ca: runtime.ca.crt, token: "not-a-known-token" });
     const { code, cause, links } = await reportOf("diagnose", { runtime: stranger });

@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { backupTask } from "../../../../src/components/gardener/etcd/actions/backups.ts";
 import { decideData } from "../../../../src/components/gardener/etcd/data.ts";
 import { forecast, restoredView } from "../../../../src/components/gardener/etcd/members/forecast.ts";
 import { withoutGrowth } from "../../../../src/components/gardener/etcd/members/next-action.ts";
@@ -186,6 +187,13 @@ describe("which restore a run carries out", () => {
     expect(troubles(liveOf({}), "a")).to.include("the restore a is half done");
     expect(troubles(liveOf({ marked: begun }))).to.include("the restore a is half done");
     expect(troubles(liveOf({}))).to.not.include("half done");
+  });
+
+  it("is named as the reason why no snapshot can be taken, once it has removed the CronJob", async () => {
+    const cluster = { runtime: { get: async () => undefined } };
+    const refusalWith = (stored) => backupTask({ etcd: { given: {} }, stored, cluster }).catch(String);
+    expect(await refusalWith({ restoring: begun })).to.include(`the restore ${begun.id} is half done`);
+    expect(await refusalWith({})).to.include("is missing, or is from an earlier release");
   });
 });
 

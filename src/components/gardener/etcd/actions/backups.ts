@@ -7,6 +7,7 @@ import { describeStore } from "../backup/store.ts";
 import { ETCD_VERSIONS } from "../decide.ts";
 import type { AgentKeys } from "../jobs/agent-pod.ts";
 import { BACKUP, VERIFY } from "../names.ts";
+import { halfDoneProblem } from "../restore/finish.ts";
 import type { Store } from "../settings.ts";
 import type { ActionContext } from "./context.ts";
 import { oneOffTask, runsAgent, scheduledTask } from "./jobs.ts";
@@ -34,6 +35,8 @@ export async function backupTask({ etcd, stored, cluster }: ActionContext): Prom
   const store = ownStore(etcd, stored);
   const cronJob = await cluster.runtime.get<V1CronJob>(BACKUP);
   if (runsAgent(cronJob)) return inStore(store, scheduledTask<"backup">("Take a snapshot", cronJob));
+  const halfDone = halfDoneProblem(undefined, stored.restoring?.id);
+  if (halfDone) throw new Refusal(`No snapshot can be taken, because ${halfDone.fault}. ${halfDone.remedy}`);
   throw new Refusal(
     `${describeRef(BACKUP)} is missing, or is from an earlier release. Run reconcile, which also takes a snapshot.`,
   );

@@ -21,7 +21,7 @@ export function halfDoneProblem(
   if (id === undefined) return undefined;
   return {
     fault: `the restore ${id} is half done`,
-    remedy: "Run reconcile, which finishes it. It needs no request for that.",
+    remedy: "Run reconcile with your usual flags, which finishes it.",
   };
 }
 
