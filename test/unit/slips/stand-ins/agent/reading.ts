@@ -1,6 +1,6 @@
 // The tasks that read a store.
 import { dirname } from "node:path";
-import { AgentFailure, catalogOf, clusterIdOf, resolveTarget } from "../../../../../src/backup-agent/index.ts";
+import { AgentFailure, catalogOf, resolveTarget } from "../../../../../src/backup-agent/index.ts";
 import { changesAfter, changesIn } from "../../../../../src/backup-agent/rules/contents.ts";
 import { compareWithSurvivor } from "../../../../../src/backup-agent/rules/survivor.ts";
 import { digestOf } from "../../../../../src/kube/json.ts";
