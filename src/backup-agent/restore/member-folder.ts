@@ -1,8 +1,9 @@
 // Makes the first member's data folder. It gets its name last, so a folder of that name is always whole.
-import { chmod, mkdir, mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Agent } from "../agent.ts";
 import { failAs } from "../failure.ts";
+import { flush } from "../flush.ts";
 import { runSnapshotTool } from "../programs.ts";
 import type { FirstMember } from "../protocol.ts";
 import { checkRoom } from "./room.ts";
@@ -22,11 +23,6 @@ export async function removePartialFolders(into: string): Promise<void> {
   await mkdir(dirname(into), { recursive: true });
   const names = (await readdir(dirname(into))).filter((name) => name.startsWith(basename(partialPrefix(into))));
   for (const name of names) await rm(join(dirname(into), name), { recursive: true, force: true });
-}
-
-async function flush(path: string): Promise<void> {
-  const file = await open(path);
-  await file.sync().finally(() => file.close());
 }
 
 function restoreFlags({ name, peerUrl, token, bump }: FirstMember): string[] {

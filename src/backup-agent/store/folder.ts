@@ -1,20 +1,9 @@
 // A store on a volume. rclone does not flush what it writes, and a snapshot must be on the disk before older ones go.
 import { randomBytes } from "node:crypto";
-import {
-  copyFile,
-  mkdir,
-  open,
-  readdir,
-  readFile,
-  rename,
-  rm,
-  rmdir,
-  lstat,
-  statfs,
-  writeFile,
-} from "node:fs/promises";
+import { copyFile, mkdir, readdir, readFile, rename, rm, rmdir, lstat, statfs, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { failAs } from "../failure.ts";
+import { flush } from "../flush.ts";
 import { CHAINS } from "../format/names.ts";
 import type { Store, StoredFile } from "./store.ts";
 
@@ -34,11 +23,6 @@ async function filesIn(root: string, folder: string): Promise<StoredFile[]> {
     else if (name === CHAINS || folder === CHAINS) files.push(...(await filesIn(root, name)));
   }
   return files;
-}
-
-async function flush(path: string): Promise<void> {
-  const file = await open(path);
-  await file.sync().finally(() => file.close());
 }
 
 async function writeWhole(path: string, fill: (partial: string) => Promise<void>): Promise<void> {

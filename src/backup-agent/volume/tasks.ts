@@ -1,8 +1,9 @@
 // The tasks on a member's volume. They copy no data, so they take no longer for a large database.
 import { existsSync } from "node:fs";
-import { mkdir, open, rename, rm } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { failAs } from "../failure.ts";
+import { flush } from "../flush.ts";
 import type { AgentTasks } from "../protocol.ts";
 import {
   DATA_FOLDER_NAME,
@@ -16,15 +17,10 @@ import {
 type Inspect = AgentTasks["inspect"];
 type Swap = AgentTasks["swap"];
 
-async function sync(folder: string): Promise<void> {
-  const handle = await open(folder);
-  await handle.sync().finally(() => handle.close());
-}
-
 async function takePart(volume: string, token: string, keptBytes: number): Promise<void> {
   await pruneFormer(volume, keptBytes);
   await mkdir(pendingFolder(volume, token));
-  await sync(volume);
+  await flush(volume);
 }
 
 export async function inspect({ volume, token, keptBytes }: Inspect["request"]): Promise<Inspect["result"]> {
@@ -49,9 +45,9 @@ export async function swap({ volume, token, installs, keptBytes }: Swap["request
     await (existsSync(data) ? rename(data, former) : mkdir(former));
   }
   if (installs && existsSync(prepared)) await rename(prepared, data);
-  await sync(volume);
+  await flush(volume);
   await rm(pendingFolder(volume, token), { recursive: true, force: true });
-  await sync(volume);
+  await flush(volume);
   await pruneFormer(volume, keptBytes);
   return { swapped: true };
 }
