@@ -52,6 +52,10 @@ export const SUITES = {
     minutes: 12,
     prepare: installFormerKubernetes,
   },
+  // CI has no time for these. It runs adoption and rotations with stand-in pods, and the example Job with real ones.
+  "test/node/adoption.test.ts": { tiers: ["full"], bed: "node" },
+  "test/node/examples.test.ts": { tiers: ["full"], bed: "node" },
+  "test/node/rotations.test.ts": { tiers: ["full"], bed: "node" },
   "test/virtual-garden/members.test.ts": { tiers: ["full"], bed: "node", minutes: 8 },
   "test/virtual-garden/rotation.test.ts": { tiers: ["full"], bed: "node", minutes: 12 },
 
