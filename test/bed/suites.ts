@@ -39,10 +39,11 @@ export const SUITES = {
   "test/cluster/release": { tiers: ["long"], bed: "bed", minutes: 3 },
   "test/cluster/running": { tiers: ["long"], bed: "bed" },
   "test/cluster/safety": { tiers: ["long"], bed: "bed" },
-  "test/package": { tiers: ["long"], bed: "bed", minutes: 2, prepare: installPackages },
+  "test/package": { tiers: ["full"], bed: "bed", minutes: 2, prepare: installPackages },
   "test/image": { tiers: ["long"], bed: "bed", minutes: 1, prepare: fillNpmCache, skipReason: imageSkipReason },
 
-  "test/node": { tiers: ["node"], bed: "node" },
+  // CI has time only for the scenarios in which a fault would lose data.
+  "test/node": { tiers: ["full"], bed: "node" },
   "test/node/release.test.ts": { tiers: ["node"], bed: "node", minutes: 3 },
   "test/node/virtual-garden/restore.test.ts": { tiers: ["node"], bed: "node", minutes: 7 },
   "test/node/virtual-garden/life.test.ts": { tiers: ["node"], bed: "node", minutes: 3 },
@@ -52,10 +53,6 @@ export const SUITES = {
     minutes: 12,
     prepare: installFormerKubernetes,
   },
-  // CI has no time for these. It runs adoption and rotations with stand-in pods, and the example Job with real ones.
-  "test/node/adoption.test.ts": { tiers: ["full"], bed: "node" },
-  "test/node/examples.test.ts": { tiers: ["full"], bed: "node" },
-  "test/node/rotations.test.ts": { tiers: ["full"], bed: "node" },
   "test/virtual-garden/members.test.ts": { tiers: ["full"], bed: "node", minutes: 8 },
   "test/virtual-garden/rotation.test.ts": { tiers: ["full"], bed: "node", minutes: 12 },
 

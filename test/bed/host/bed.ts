@@ -108,5 +108,5 @@ export const quickBed = {
   findBinaries,
   start: startBed,
   beds: (files) => (files > 3 ? 2 : 1),
-  batchSize: (files) => Math.min(Math.ceil(files / 20), 5),
+  batchSize: (files) => Math.min(Math.ceil(files / 20), 4),
 };

@@ -15,7 +15,7 @@ describe("the tiers of tests", () => {
 
   it("are all run by CI, except for the tier full", () => {
     const lanes = readFileSync(".ci/run", "utf8")
-      .match(/^lane .*/gm)
+      .match(/^(BED_COUNT=\d )?lane .*/gm)
       .join(" ");
     expect(lanes).to.include(" test:node ");
     expect(lanes.match(/test\/[\w/-]+/g).flatMap(testFiles)).to.have.members(filesOfTiers(["quick", "long"]));
