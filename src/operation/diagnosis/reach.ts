@@ -12,7 +12,7 @@ import type { ClusterName, ClusterRef } from "../model/plan.ts";
 import { bareInput } from "../session/bare-input.ts";
 import { withSession, type RunOptions, type Session } from "../session/session.ts";
 import { statePlace } from "../state/store.ts";
-import { decodeStored } from "../state/stored.ts";
+import { decodeStored, runWithoutState } from "../state/stored.ts";
 import { unreachableReason } from "../session/reachability.ts";
 import { ClusterUnreachable } from "./links.ts";
 import type { DiagnosisRules, PartDiagnosis, Route, Verdict } from "../model/diagnosis.ts";
@@ -57,8 +57,8 @@ async function readInventory(session: Session, rules: DiagnosisRules): Promise<r
   const workloads = rules.evidence(["runtime"]).objects.filter(({ ref }) => ref.namespace === session.home.namespace);
   const found = await Promise.all(workloads.map(({ ref }) => runtime.get(ref)));
   if (!found.some((live) => live && installationOf(live) === session.installation)) return [];
-  const run = ["Run reconcile", session.component.advice?.withoutState].filter(Boolean).join(" ");
-  throw new Error(`${session.describe(place)} is gone, and may have held the only copy of a key. ${run}.`);
+  const run = runWithoutState(session.component);
+  throw new Error(`${session.describe(place)} is gone, and may have held the only copy of a key. Run ${run}.`);
 }
 
 async function locate(

@@ -63,9 +63,13 @@ const MARKS: Shape = {
   confirmed: (value) => value === undefined || (isFields(value) && isText(value.code) && areTexts(value.items)),
 };
 
-function wayBackOf({ advice }: Format): string {
-  const run = ["run reconcile", advice?.withoutState].filter(Boolean).join(" ");
-  return `Restore it from a backup. Without one, save a copy, delete it and ${run}.`;
+/** The run that makes a new state, as a message names it. */
+export function runWithoutState({ advice }: Pick<Format, "advice">): string {
+  return ["reconcile", advice?.withoutState].filter(Boolean).join(" ");
+}
+
+function wayBackOf(format: Format): string {
+  return `Restore it from a backup. Without one, save a copy, delete it and run ${runWithoutState(format)}.`;
 }
 
 function damaged(where: string, fault: string, wayBack: string): UnreadableState {
