@@ -153,6 +153,19 @@ describe("the shipper", () => {
     await eventually(() => expectWhole(store, writes).then(() => true));
   });
 
+  it("takes a new snapshot if the first file of changes is deleted, and names the gap", async () => {
+    await start();
+    await shipper.stored(await etcd.put("/first", ""));
+    const revision = await etcd.put("/second", "");
+    await shipper.stored(revision);
+    rmSync(join(store.folder, changesIn(store)[0]));
+    const { gap } = await shipper.until((status) => status.gap);
+    expect(gap.cause).to.equal("the store has lost files");
+    const catalog = await catalogOf(store);
+    expect(catalog.spans).to.have.length(2);
+    expect(resolveTarget(catalog, { kind: "latest" }).point.revision).to.equal(revision);
+  });
+
   it("heals an emptied store, also while etcd is idle, and names the gap", async () => {
     await start({ secrets: { sealedExports: "# keys: a\n" } });
     renameSync(store.folder, join(newFolder(), "gone"));

@@ -43,5 +43,7 @@ export async function startS3({ tlsFolder } = {}) {
 export function namesIn({ folder }) {
   mkdirSync(folder, { recursive: true });
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.map(({ parentPath, name }) => relative(folder, join(parentPath, name))).sort();
+  const names = files.map(({ parentPath, name }) => relative(folder, join(parentPath, name)));
+  // Revision 99 comes before revision 100.
+  return names.sort(new Intl.Collator("en", { numeric: true }).compare);
 }
