@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { Client } from "../../bed/client.ts";
 import { kinds } from "../../bed/gardener/kinds.ts";
 import { Store } from "../../bed/gardener/store.ts";
@@ -41,9 +42,9 @@ export class EtcdStore {
     const prefix = `${gardenerEtcd.prefix}/${group}/${resource}`;
     const range = { key: base64(`${prefix}/`), range_end: base64(`${prefix}0`) };
     const { header, kvs = [] } = await this.#read(range);
-    const before = new Map(
-      kvs.map(({ key, value }) => [plain(key).slice(prefix.length + 1), JSON.parse(plain(value))]),
-    );
+    // The id of an object without a namespace begins with a slash, which its path does not repeat.
+    const idIn = (path) => path.slice(prefix.length + 1).replace(/^[^/]+$/, "/$&");
+    const before = new Map(kvs.map(({ key, value }) => [idIn(plain(key)), JSON.parse(plain(value))]));
     for (const [id, entry] of await this.#frozen(resource)) if (!before.has(id)) before.set(id, entry);
     const store = Object.assign(new Store(), { revision: Number(header.revision) });
     const after = store.entries(resource);
@@ -52,7 +53,7 @@ export class EtcdStore {
     const result = work(store);
     const id = [...before.keys(), ...after.keys()].find((each) => before.get(each) !== after.get(each));
     if (id === undefined) return result;
-    const key = base64(`${prefix}/${id}`);
+    const key = base64(join(prefix, id));
     const revision = kvs.find((each) => each.key === key)?.mod_revision ?? 0;
     const change = after.has(id)
       ? { request_put: { key, value: base64(JSON.stringify(after.get(id))) } }
