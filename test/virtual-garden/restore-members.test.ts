@@ -66,10 +66,28 @@ describeGarden("restores of an etcd of three members", () => {
   const afterLostQuorum = three({ restore: { id: "quorum", until: "latest" } });
   let code;
 
+  /** The claim stays Bound, and its folder can no longer be mounted. */
+  async function killDisk(ordinal) {
+    const folder = await volumeOf(ordinal);
+    renameSync(folder, `${folder}-dead`);
+    await replacePod(ordinal);
+  }
+
+  async function expectWayOut(text) {
+    const { code, stderr } = await landscape.attempt(["reconcile", "--timeout=30s"], three());
+    expect(stderr).to.include(text);
+    expect(code).to.equal(4);
+    expect((await reportAsAccount("diagnose")).cause.remedy).to.include(text);
+  }
+
+  it("names the way out with one dead disk, and with two", async () => {
+    await killDisk(0);
+    await expectWayOut(`delete pvc/main-virtual-garden-etcd-${member(0)} pod/${member(0)}`);
+    await killDisk(1);
+    await expectWayOut("groundwork restore --to latest");
+  });
+
   it("finds two dead disks before anything stops, and names their claims", async () => {
-    // The claims stay Bound, and their folders can no longer be mounted.
-    for (const folder of await Promise.all([0, 1].map(volumeOf))) renameSync(folder, `${folder}-dead`);
-    await Promise.all([0, 1].map(replacePod));
     const log = await failWithNothingStopped(afterLostQuorum, `statefulset.kubernetes.io/pod-name=${member(2)}`);
     expect(log).to.include(claimOf(0)).and.include(claimOf(1)).and.not.include(claimOf(2));
     expect(await foldersOn(2)).to.deep.equal(["new.etcd"]);

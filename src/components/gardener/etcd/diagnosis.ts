@@ -4,7 +4,7 @@ import { runtimeRef } from "../common/names.ts";
 import { diagnoseBackups } from "./backup/diagnosis.ts";
 import { corruptionOf, describeCorruption } from "./members/corruption.ts";
 import { unhealthyReason } from "./members/next-action.ts";
-import { HOW_TO_GET_LATEST, volumeProblem } from "./members/remedies.ts";
+import { HOW_TO_GET_LATEST, stoppedMember, volumeProblem, wayOut } from "./members/remedies.ts";
 import { hasQuorum, readEtcdObjects, recordedMembers, viewOf, type EtcdView } from "./members/view.ts";
 import { claimRef, STATEFUL_SET } from "./names.ts";
 import { halfDoneProblem } from "./restore/finish.ts";
@@ -53,6 +53,12 @@ function memberVerdicts(view: EtcdView): Verdict[] {
   return [{ subject, state: "degraded", detail, remedy: "Run reconcile, which restarts or replaces a member." }];
 }
 
+/** The remedy for a pod knows nothing of etcd's data. */
+function withWayOut(view: EtcdView, verdict: Verdict): Verdict {
+  const more = verdict.state !== "ok" && stoppedMember(view) && wayOut(view);
+  return more ? { ...verdict, remedy: [verdict.remedy, more].filter(Boolean).join(" ") } : verdict;
+}
+
 /** Checks etcd's pods, and asks each member. Dangers to the data come first, because they may be why the pods fail. */
 export async function checkDeployedEtcd(examination: Examination): Promise<Verdict[]> {
   const { cluster, checkWorkload, now } = examination;
@@ -75,7 +81,7 @@ export async function checkDeployedEtcd(examination: Examination): Promise<Verdi
     ...volumeVerdicts(view),
     ...corruptionVerdicts(view),
     ...expired,
-    ...pods,
+    ...pods.map((verdict) => withWayOut(view, verdict)),
     ...memberVerdicts(view),
     ...backup,
   ];

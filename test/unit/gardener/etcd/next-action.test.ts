@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import fc from "fast-check";
 import { nextAction } from "../../../../src/components/gardener/etcd/members/next-action.ts";
+import { wayOut } from "../../../../src/components/gardener/etcd/members/remedies.ts";
 import { isHealthy } from "../../../../src/components/gardener/etcd/members/view.ts";
 
 const MIB = 2 ** 20;
@@ -163,4 +164,19 @@ describe("what to do next about etcd", () => {
     };
     fc.assert(fc.property(fc.array(member, { minLength: 1, maxLength: 3 }), holds), { seed: 16, numRuns: 2000 });
   });
+});
+
+describe("the way out when waiting does not bring etcd's members back", () => {
+  const unstarted = { ...down, pod: { ...crashing, crashing: false } };
+  const founding = { bootstrap: { state: "new", members: [0] } };
+  const cases = [
+    ["a pod that does not start", [leader, unstarted, well], /disk of \S+-1 is lost.*delete pvc\/\S+-1 pod\/\S+-1,/],
+    ["a pod that crashes", [leader, well, down], /data inconsistency.*delete pvc\/\S+-2 pod\/\S+-2,/],
+    ["two pods that do not start", [unstarted, unstarted, stranded], /^etcd has no quorum(?!.*delete).*--to latest/],
+    ["healthy members", [leader, well, well], /^$/],
+    ["a new member whose pod does not start", [leader, { ...unstarted, claim: {} }], /^$/],
+    ["a first member that has never run", [{ ...unstarted, claim: {} }], /^$/, founding],
+  ];
+  for (const [name, members, pattern, more] of cases)
+    it(name, () => expect(wayOut(viewOf(members, more)) ?? "").to.match(pattern));
 });

@@ -7,9 +7,8 @@ import { perform } from "./actions.ts";
 import { describeAction, effectsOf } from "./effects.ts";
 import { possibleActions, forecast, restoredView, withOutdatedPods } from "./forecast.ts";
 import { goalAfter, nextAction, withoutGrowth, type Action, type Goal } from "./next-action.ts";
-import { HOW_TO_GET_LATEST, howToReplace } from "./remedies.ts";
+import { wayOut } from "./remedies.ts";
 import {
-  hasQuorum,
   isHealthy,
   ORDINALS,
   readEtcdObjects,
@@ -48,18 +47,6 @@ async function readEtcd(runtime: TaskReader): Promise<{ objects: EtcdObjects; vi
   return { objects, view: { ...view, members: await Promise.all(members) } };
 }
 
-function remedyFor(view: EtcdView | undefined): string {
-  if (!view || view.bootstrap.state === "new") return "";
-  if (!hasQuorum(view)) {
-    return `\netcd has no quorum. The quorum returns when the members start again with their volumes. If they cannot, ${HOW_TO_GET_LATEST}.`;
-  }
-  const crashing = view.members.find(({ pod, claim }) => pod?.crashing && claim?.mark === "member");
-  if (!crashing) return "";
-  // A healthy member also refuses to start beside a damaged member. The other members then raise the alarm CORRUPT.
-  const caution = "If its log reports a data inconsistency, first wait ten minutes and run status.";
-  return `\nThe other members serve. ${caution} ${howToReplace(crashing.ordinal)}`;
-}
-
 /** Waits until there is something to do, and does it. */
 async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: boolean): Promise<Action> {
   const runtime = context.read("runtime");
@@ -90,7 +77,8 @@ async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: bool
   // A StatefulSet has a pod for each lower ordinal too. Such a pod exits until it has been added as a member.
   const mayFail = (pod: string): boolean => view !== undefined && !recordedMembers(view).map(memberName).includes(pod);
   await context.waitUntil({ workload: runtimeRef(STATEFUL_SET), mayFail }, attempt).catch((error: unknown) => {
-    if (error instanceof Error && !context.signal.aborted) error.message += remedyFor(view);
+    const remedy = view && wayOut(view);
+    if (remedy && error instanceof Error && error !== context.signal.reason) error.message += `\n${remedy}`;
     throw error;
   });
   return action;

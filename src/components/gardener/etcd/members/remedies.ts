@@ -25,6 +25,26 @@ export function howToReplaceDamaged(ordinal: number): string {
   return `To give up its data and replace it, run ${command}, and run reconcile. Do not delete the pod.`;
 }
 
+/** A member that has held the data, and whose pod crashes or does not start. */
+export function stoppedMember({ members }: EtcdView): Member | undefined {
+  return members.find(({ pod, claim }) => pod && !pod.running && claim?.mark === "member");
+}
+
+/** What a person can do if waiting does not bring the members back. Only a person may give up a member's data. */
+export function wayOut(view: EtcdView): string | undefined {
+  if (view.bootstrap.state === "new") return undefined;
+  if (!hasQuorum(view)) {
+    return `etcd has no quorum. The quorum returns when the members start again with their volumes. If they cannot, ${HOW_TO_GET_LATEST}.`;
+  }
+  const stopped = stoppedMember(view);
+  if (!stopped) return undefined;
+  // A healthy member also refuses to start beside a damaged member. The other members then raise the alarm CORRUPT.
+  const caution = stopped.pod?.crashing
+    ? "If its log reports a data inconsistency, first wait ten minutes and run status."
+    : `If the disk of ${memberName(stopped.ordinal)} is lost, waiting does not help.`;
+  return `The other members serve. ${caution} ${howToReplace(stopped.ordinal)}`;
+}
+
 /** For a member whose volume lasts only as long as its pod, or is lost already. */
 export function volumeProblem(view: EtcdView, member: Member): { fault: string; remedy: string } | undefined {
   const { ordinal, volumeFault, pod } = member;

@@ -93,6 +93,7 @@ export async function inspectVolumes(
     const answers = seen.view.members[volume.ordinal]?.answer !== undefined;
     const options = { ...smallJob("inspect", volume), startsWithinMs: answers ? POD_START_MS : SILENT_MEMBER_MS };
     await annotate(task, volume.claim, { [PREPARING_MARK]: token });
+    if (!answers) task.progress(`${memberName(volume.ordinal)} does not answer. Its volume has two minutes to mount`);
     try {
       return { ...volume, ...(await runAgent(task, jobs, { task: "inspect", ...commonFields(jobs), token }, options)) };
     } catch (cause) {
