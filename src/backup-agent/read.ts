@@ -1,14 +1,14 @@
 // Reads what a store holds. Nothing here writes to the store.
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { finished, pipeline } from "node:stream/promises";
 import type { Agent } from "./agent.ts";
 import { Failure } from "./failure.ts";
 import { decodeChanges, type Revision } from "./format/changes.ts";
 import { isSealed } from "./format/names.ts";
-import { readDecrypter, unsealFile } from "./format/seal.ts";
+import { hasSeal, readDecrypter, unsealFile } from "./format/seal.ts";
 import type { AgentRequest, AgentTasks, Catalog, SnapshotFile } from "./protocol.ts";
 import { catalogOf } from "./rules/catalog.ts";
 import { changesAfter, changesIn } from "./rules/contents.ts";
@@ -27,12 +27,15 @@ export async function list(agent: Agent, request: AgentRequest<"list">): Promise
 }
 
 /** Leaves the snapshot at `path`, as etcd wrote it. Returns the SHA-256 of the file as it is in the store. */
-export async function fetchSnapshot(agent: Agent, { name, sealed }: SnapshotFile, path: string): Promise<string> {
-  const fetched = sealed ? `${path}.gz.age` : path;
+export async function fetchSnapshot(agent: Agent, { name }: SnapshotFile, path: string): Promise<string> {
+  const fetched = `${path}.fetched`;
   await agent.store.download(name, fetched);
   const hash = createHash("sha256");
   await pipeline(createReadStream(fetched), hash);
+  // A person who saves a snapshot gives it any name, such as saved.db.
+  const sealed = isSealed(name) || (await hasSeal(fetched));
   if (sealed) await unsealFile(name, fetched, path, await readDecrypter(agent)).finally(() => rm(fetched));
+  else await rename(fetched, path);
   return hash.digest("hex");
 }
 

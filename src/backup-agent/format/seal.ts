@@ -1,22 +1,25 @@
 // Sealing with age. Snapshots pass through as streams, because they may be larger than the pod's memory.
 import { createReadStream, createWriteStream } from "node:fs";
 import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import { Decrypter, Encrypter } from "age-encryption";
 import { readSecret, type Agent } from "../agent.ts";
 import { failAs, Failure, messageOf } from "../failure.ts";
 
-function keysIn(text: string): string[] {
-  const lines = text.split("\n").map((line) => line.trim());
+const AGE_HEADER = "age-encryption.org/";
+
+function keysIn(file: string): string[] {
+  const lines = file.split("\n").map((line) => line.trim());
   return lines.filter((line) => line !== "" && !line.startsWith("#"));
 }
 
 /** Undefined if new files are not sealed. */
 export async function readEncrypter(agent: Pick<Agent, "folders">): Promise<Encrypter | undefined> {
-  const text = await readSecret(agent, "recipients");
-  if (text === undefined) return undefined;
-  const recipients = keysIn(text);
+  const file = await readSecret(agent, "recipients");
+  if (file === undefined) return undefined;
+  const recipients = keysIn(file);
   if (recipients.length === 0) throw new Failure("keys", "Backups are to be sealed, but no public key was given.");
   const encrypter = new Encrypter();
   for (const [index, recipient] of recipients.entries()) {
@@ -75,6 +78,10 @@ export async function sealFile(from: string, to: string, encrypter: Encrypter): 
     },
     createWriteStream(to),
   );
+}
+
+export async function hasSeal(path: string): Promise<boolean> {
+  return (await text(createReadStream(path, { end: AGE_HEADER.length - 1 }))) === AGE_HEADER;
 }
 
 /** The reverse of `sealFile`. `name` is the file's name in the store. */

@@ -60,6 +60,8 @@ function nextSteps({ parts, mayHaveMoved }: PreparedRestore, results: Results, r
   const ran = partsOf(parts).map(({ name }) => name);
   const leftOut = firstInput(parts).laterParts?.listed.filter((name) => !ran.includes(name)) ?? [];
   const hasSeeds = record.counts.seeds > 0;
+  const { chain, time } = record.reached;
+  const moment = chain === undefined ? "the restored data was saved" : time;
   const steps = [
     leftOut.length > 0 && `Reconcile the parts that this run has left out: ${leftOut.join(", ")}.`,
     mayHaveMoved && typeof endpoint === "string" && addressStep(endpoint),
@@ -67,7 +69,7 @@ function nextSteps({ parts, mayHaveMoved }: PreparedRestore, results: Results, r
       !record.revisionRaised &&
       "Restart every gardenlet: with this version of etcd, they do not notice the restore.",
     hasSeeds &&
-      `Compare the Shoots with the Seeds. A Shoot that was created after ${record.reached.time} keeps running, but ` +
+      `Compare the Shoots with the Seeds. A Shoot that was created after ${moment} keeps running, but ` +
         "the garden does not know it. A Shoot that was deleted since is back, and its gardenlet builds it again.",
     ...valuesOf(results).flatMap(({ value }) => value.pending),
   ];

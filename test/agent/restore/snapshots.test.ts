@@ -1,8 +1,21 @@
 import { expect } from "chai";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, statfsSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { base64, eventually, fail, folderStore, startAgent, startEtcd, stopAll, succeed } from "../bed/index.ts";
+import { gzipSync } from "node:zlib";
+import {
+  base64,
+  eventually,
+  fail,
+  folderStore,
+  newKey,
+  startAgent,
+  startEtcd,
+  stopAll,
+  succeed,
+  tools,
+} from "../bed/index.ts";
 import {
   BUMP,
   clusterIdOf,
@@ -108,6 +121,20 @@ describe("verify and prepare, with a snapshot of Groundwork 0.2.0", () => {
     expect(message).to.include(`aescbc:key1 of Gardener's API server is wrong for 1 object ("${GARDENER}/shootstates/`);
     expect(message).not.to.include("kube-apiserver");
     expect(code).to.equal("keys");
+  });
+
+  it("opens a sealed snapshot that was saved under a plain name", async () => {
+    const { identities, recipients } = await newKey();
+    const sealed = storeWith(execFileSync(join(tools, "age"), ["-r", recipients], { input: gzipSync(snapshot) }));
+    const { reached } = await succeed(
+      "verify",
+      sealed,
+      { target: LATEST },
+      withKeys([kubeKey, gardenerKey], { identities }),
+    );
+    expect(reached.revision).to.equal(revision);
+    const { message } = await fail("verify", sealed, { target: LATEST }, keys);
+    expect(message).to.include("latest.db is sealed, and none of the given age keys opens it");
   });
 
   it("checks the room before it fetches anything", async () => {

@@ -42,6 +42,11 @@ describe("what a restore gives up", () => {
   it("names the survivor as the better choice", () =>
     expect(lossOf(time, { kind: "no-quorum" }).text).to.include("restore to latest"));
 
+  it("does not take the time of an upload for the time of the data", () => {
+    const { text } = givenUpBy({ id: "1", target: latest }, { time: time.time }, serving(100));
+    expect(text).to.include(`written since. That snapshot is from ${time.time} or earlier.`);
+  });
+
   it("counts the revisions, under a code that changes only with the target", () => {
     expect(lossOf(time, serving(100)).text)
       .to.include(time.time)

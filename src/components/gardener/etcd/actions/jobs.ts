@@ -10,6 +10,7 @@ import { AGENT_CONTAINER } from "../jobs/agent-pod.ts";
 import {
   AGENT_PERMISSIONS,
   agentEffects,
+  AgentFailure,
   runAgent,
   runAgentJob,
   type AgentCall,
@@ -44,6 +45,14 @@ export function runsAgent(cronJob: Live<V1CronJob> | undefined): cronJob is Live
   return cronJob?.spec?.jobTemplate.spec?.template.spec?.containers[0]?.name === AGENT_CONTAINER;
 }
 
+function withSettingsHint(error: unknown): never {
+  if (error instanceof AgentFailure && error.code === "store") {
+    error.message +=
+      "\nThis Job has the settings of the last reconcile. If you have changed the imports, run reconcile.";
+  }
+  throw error;
+}
+
 /** Runs the CronJob's Job now. The CronJob owns that Job, so `status` counts its result like a scheduled one. */
 export function scheduledTask<Name extends TaskName>(title: string, cronJob: Live<V1CronJob>): AgentTask<Name> {
   const { metadata, spec } = cronJob.spec?.jobTemplate ?? {};
@@ -62,7 +71,7 @@ export function scheduledTask<Name extends TaskName>(title: string, cronJob: Liv
     effects: jobEffects(manifest, "run the CronJob's Job now"),
     needs: [...AGENT_PERMISSIONS, ...namespacePermissions("batch", "cronjobs", "list", "watch")],
     run: async (task) => {
-      const result = await runAgentJob<Name>(task, ownedBy(manifest, owner));
+      const result = await runAgentJob<Name>(task, ownedBy(manifest, owner)).catch(withSettingsHint);
       await task.waitFor(runtimeRef(refOf(cronJob)), isNoted, STATUS_MS);
       return result;
     },

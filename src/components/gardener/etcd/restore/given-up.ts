@@ -26,13 +26,19 @@ export function prefersSurvivor(target: RestoreTarget, present: PresentData): bo
   return target.kind === "latest" && present.kind === "no-quorum";
 }
 
+/** The time of a point without a chain is only when its file reached the store. */
+function sinceWhen(point: Point | undefined): string {
+  if (!point) return "since";
+  return point.chain === undefined ? `since. That snapshot is from ${point.time} or earlier` : `after ${point.time}`;
+}
+
 /**
  * The loss that this restore means, or undefined if it gives up nothing that could be kept. `point` is what the store's
  * catalog gives for the target. The loss's `subject` is the request, so its code stays while the garden writes on.
  */
 export function givenUpBy(request: RestoreRequest, point: Point | undefined, present: PresentData): Loss | undefined {
   if (present.kind === "none" || prefersSurvivor(request.target, present)) return undefined;
-  const loss = `The garden would go back to ${describeTarget(request.target)}, and lose all that was written ${point ? `after ${point.time}` : "since"}.`;
+  const loss = `The garden would go back to ${describeTarget(request.target)}, and lose all that was written ${sinceWhen(point)}.`;
   const subject = digestOf([request.id, request.target, request.from && describeStore(request.from)]);
   if (present.kind === "no-quorum") {
     return { text: `${loss} etcd's volumes may hold newer data. To keep it, restore to latest.`, subject };
