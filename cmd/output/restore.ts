@@ -26,8 +26,9 @@ export function restoreText(report: RestoreReport, args: readonly string[], colo
   const { safetySnapshot, next } = report;
   const lines = outcomeLines(report, args, colors);
   if (safetySnapshot) {
+    const flags = args.some((word) => /^--from(=|$)/.test(word)) ? "leave out --from, and use --to" : "use --to";
     lines.push(
-      `The data from before the restore is in a snapshot. To undo the restore, use --to ${escapeControls(safetySnapshot)}`,
+      `The data from before the restore is in a snapshot. To undo the restore, ${flags} ${escapeControls(safetySnapshot)}`,
     );
   }
   if (next.length > 0) {
