@@ -20,7 +20,7 @@ const env = { GROUNDWORK_POD_GRACE_SECONDS: "15" };
 async function expectFailure(role) {
   const result = await attempt(reconcile, crashing(role), { env });
   expect(result.code, result.stderr).to.equal(1);
-  expect(result.stderr).to.match(
+  expect(result.stderr, result.stderr).to.match(
     new RegExp(`error .*Deployment/garden/gardener-${role} did not roll out[^]*told to crash`),
   );
   return result;

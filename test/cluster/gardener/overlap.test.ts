@@ -18,4 +18,17 @@ describe("a first install", () => {
       .to.include("ValidatingWebhookConfiguration")
       .and.match(/gardener-apiserver did not roll out[^]*panic: too late/);
   });
+
+  it("takes the blame from a later wave's pods, which may crash because of it", async () => {
+    await reset();
+    await pods.set("gardener-apiserver", "unhurried");
+    await pods.set("gardener-scheduler", "crash", { log: "connection refused" });
+    const patient = { gardenerAPIServer: { deploymentConfiguration: { minReadySeconds: 599 } } };
+    const run = runner(topologies[0]).start("reconcile", patient, { env: { GROUNDWORK_POD_GRACE_SECONDS: "8" } });
+    await run.logged(/gardener-scheduler: .*a pod has crashed/);
+    await pods.set("gardener-apiserver", "crash", { existing: true, log: "panic: too late" });
+    const { code, stderr } = await run.done;
+    expect(stderr).to.match(/error .*gardener-apiserver did not roll out[^]*panic: too late/);
+    expect(code).to.equal(1);
+  });
 });
