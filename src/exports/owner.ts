@@ -125,7 +125,7 @@ export function replacementRefusal(
   }
   return (
     `${another} It may be the only copy of that installation's keys. ` +
-    `${restoreAdvice(destination, former, "If this cluster replaces a lost one, run")} ` +
+    `${restoreAdvice(destination, former, "If this cluster replaces a lost one, whose garden wrote this file, run")} ` +
     `Otherwise check the kubeconfig, or ${OTHER_PATH}.`
   );
 }

@@ -6,6 +6,7 @@ import { expect } from "chai";
 import { load } from "js-yaml";
 import { runtime, temporaryFolder } from "../bed/index.ts";
 import { inTime, reconcile } from "../node/scenario.ts";
+import { storedGarden } from "../node/virtual-garden/kills.ts";
 import {
   describeGarden,
   emptyNode,
@@ -29,7 +30,7 @@ function fileWith(content) {
 }
 
 describeGarden("the commands backup and restore", () => {
-  let store, imports, identity, withKey, exports, moment, command;
+  let store, imports, identity, withKey, exports, moment, command, finishedId;
 
   const attempt = (...args) => landscape.attempt([...args, "--timeout=14m"], imports);
   const succeed = (...args) => landscape.succeed([...args, "--timeout=14m"], imports);
@@ -202,6 +203,7 @@ describeGarden("the commands backup and restore", () => {
   it("verifies from a spare cluster with the age key alone, and writes nothing to the store", async () => {
     await putNote(await gardenOf(exports), "last");
     await shipped();
+    [finishedId] = (await storedGarden()).etcd.restores;
     await loseCluster();
     const before = storeFiles();
     await fail(1, /This cluster has no keys/, "backup", "verify");
@@ -212,7 +214,10 @@ describeGarden("the commands backup and restore", () => {
     ]);
   });
 
-  it("brings the garden back in an empty cluster, once", async () => {
+  it("brings the garden back in an empty cluster, once, although the imports still hold a finished restore", async () => {
+    imports.virtualGarden.etcd.restore = { id: "never-made", until: moment };
+    await fail(1, /The imports ask for another restore/, "restore", "--to=latest", withKey);
+    imports.virtualGarden.etcd.restore.id = finishedId;
     const run = await succeed("restore", "--to=latest", withKey);
     expect(run.stdout)
       .to.match(/^Restored revision/m)

@@ -48,3 +48,10 @@ export function summaryOf(
     ...(again ? [again] : []),
   ].join(" ");
 }
+
+export function rivalInImports(id: string): string {
+  return (
+    `The imports ask for another restore (virtualGarden.etcd.restore, with the id ${id}), which the next reconcile ` +
+    "would make over this one. Remove that block. Or run reconcile, to go to the block's point and give up all newer data."
+  );
+}

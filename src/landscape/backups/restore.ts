@@ -13,7 +13,7 @@ import type { RestorePoint } from "../../operation/reports/backup-types.ts";
 import type { RunOptions } from "../../operation/session/session.ts";
 import { badInput, gardenerInput, type BackupChoice, type GardenerInput } from "./input.ts";
 import { consultStore, needsStore, resolveIn } from "./restore-store.ts";
-import { nothingToRestore, summaryOf } from "./restore-text.ts";
+import { nothingToRestore, rivalInImports, summaryOf } from "./restore-text.ts";
 
 /** A restore that nothing forbids, except perhaps a missing confirmation. */
 export interface PreparedRestore {
@@ -40,6 +40,10 @@ async function lookAtEtcd(input: GardenerInput, choice: BackupChoice, options: R
   return (await runAction(input, quietly(options), situationAction(choice))).value;
 }
 
+function refuseRival({ rival }: Situation): void {
+  if (rival !== undefined) throw new Refusal(rivalInImports(rival));
+}
+
 /** Steps 1 to 3. They stop nothing and store nothing. */
 export async function prepareRestore(
   parts: Parts,
@@ -52,11 +56,14 @@ export async function prepareRestore(
   }
   options.reporter.step("Look at etcd");
   const before = await lookAtEtcd(loaded, choice, options);
+  // With an age key, the store's exports may show that the garden has had the restore in the imports.
+  if (loaded.settings.identities.length === 0) refuseRival(before);
   const { input, listing } = await consultStore(loaded, before, choice.from, options);
 
   options.reporter.step("Check the restore");
   // The store's exports may know further restores. And etcd's revision must be newer than the listing.
   const situation = listing ? await lookAtEtcd(input, choice, options) : before;
+  refuseRival(situation);
   const { request, made, present } = situation;
   const resolved = listing && needsStore(situation) ? resolveIn(listing, choice.target) : undefined;
   const restoring = { ...input, settings: withRestore(input.settings, request, resolved?.point) };

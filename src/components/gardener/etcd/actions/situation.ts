@@ -19,6 +19,8 @@ export interface RestoreSituation {
   made: { id: string; at: string; isRecent: boolean } | undefined;
   present: PresentData;
   isDamaged: boolean;
+  /** The id of a restore in the imports, unless the garden is known to have had it. */
+  rival: string | undefined;
 }
 
 export interface RestoreHistory {
@@ -60,12 +62,7 @@ export async function situationTask(
   const live = await observeEtcd(etcd, cluster);
   const { finished, inProgress, comesFirst } = restoreProgress(stored, restored, live);
   const imported = etcd.given.restore?.id;
-  if (imported !== undefined && !finished.includes(imported)) {
-    throw new Refusal(
-      `The imports ask for another restore (virtualGarden.etcd.restore, with the id ${imported}), which the next ` +
-        "reconcile would make over this one. Remove that block, or run reconcile to make that restore instead.",
-    );
-  }
+  const rival = imported !== undefined && !finished.includes(imported) ? imported : undefined;
   const store = from === undefined ? undefined : otherStore(etcd, from);
   const present = presentDataOf(live.view);
   const last = (stored ?? restored)?.lastRestore;
@@ -79,7 +76,7 @@ export async function situationTask(
       const { id, ...place } = placeInHistory(prefix, history);
       if (inProgress && comesFirst && !place.isBegun) throw anotherComesFirst(inProgress);
       const isDamaged = live.view.alarms.some(({ alarm }) => alarm === "CORRUPT");
-      return { ...place, request: { id, target, ...(store && { from: store }) }, present, isDamaged };
+      return { ...place, request: { id, target, ...(store && { from: store }) }, present, isDamaged, rival };
     },
   };
 }
