@@ -14,7 +14,7 @@ export const API_SERVER = "virtual-garden-kube-apiserver";
 export const member = (ordinal) => `virtual-garden-etcd-main-${ordinal}`;
 export const claimOf = (ordinal) => `garden/main-virtual-garden-etcd-${member(ordinal)}`;
 
-const smallest = merged(brisk, {
+export const smallest = merged(brisk, {
   virtualGarden: { etcd: { backup: false }, kubeAPIServer: { replicas: 1, shutdownDelayDuration: "3s" } },
 });
 
