@@ -75,7 +75,7 @@ describeGarden("restores of an etcd of three members", () => {
 
   async function expectWayOut(text) {
     const { code, stderr } = await landscape.attempt(["reconcile", "--timeout=30s"], three());
-    expect(stderr).to.include(text);
+    expect(stderr, stderr).to.include(text);
     expect(code).to.equal(4);
     expect((await reportAsAccount("diagnose")).cause.remedy).to.include(text);
   }

@@ -57,6 +57,8 @@ async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: bool
 
   const attempt = async (): Promise<string | undefined> => {
     const seen = await readEtcd(runtime);
+    // To a run that ends, every member seems silent.
+    context.signal.throwIfAborted();
     view = seen.view;
     action = nextAction(view, goal);
     const member = action.do === "restart" ? view.members[action.ordinal] : undefined;
