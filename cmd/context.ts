@@ -1,6 +1,7 @@
 import { InputError } from "../src/imports/findings.ts";
 import type { RunOptions, Tuning } from "../src/operation/session/session.ts";
 import type { Flags } from "./flags.ts";
+import { originIn } from "./origin.ts";
 import type { Log } from "./output/log.ts";
 
 /** What every command gets from the program. */
@@ -42,5 +43,12 @@ function tuning(): Partial<Tuning> {
 }
 
 export function runOptions({ flags, log, signal }: Context): RunOptions {
-  return { reporter: log.reporter, timeoutMs: flags.timeout, wait: flags.wait, signal, tuning: tuning() };
+  return {
+    reporter: log.reporter,
+    timeoutMs: flags.timeout,
+    wait: flags.wait,
+    signal,
+    tuning: tuning(),
+    origin: originIn(process.env),
+  };
 }

@@ -23,7 +23,7 @@ export interface Flags extends KubeconfigFlags {
   allowDowngrade?: boolean;
   logLevel?: string;
   logFormat?: "text" | "json";
-  output?: "text" | "json" | "prometheus";
+  output?: "text" | "json" | "prometheus" | "markdown";
   showSecrets?: boolean;
   all?: boolean;
   to?: string;

@@ -3,22 +3,22 @@ import { describeRef } from "../../src/kube/objects.ts";
 import { components } from "../../src/landscape/components.ts";
 import { installationIn } from "../../src/landscape/installation.ts";
 import { historyOfParts, historyOfClusters, type Histories } from "../../src/operation/parts/history.ts";
-import { describeWrites, type Run } from "../../src/operation/history/record.ts";
+import { describeOrigin, describeWrites, type Run } from "../../src/operation/history/record.ts";
 import { describeEffect } from "../../src/operation/model/effect.ts";
 import { runOptions, type Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { readInput } from "../input.ts";
 import { colorsFor, escapeControls, type Colors } from "../output/text.ts";
 import { clustersWithoutImports } from "../without-imports.ts";
-import { section } from "./plan.ts";
+import { section } from "../output/plan-text.ts";
 
 const SHOWN_CHANGES = 10;
 
 export function runLine(run: Run, colors: Colors): string {
-  const { time, operation, version, result, seconds, holder } = run;
+  const { time, operation, version, result, seconds } = run;
   const paint = { succeeded: colors.green, running: colors.yellow }[result as string] ?? colors.red;
   const what = escapeControls([time.replace(/\.\d+/, ""), operation, version].filter(Boolean).join(" "));
-  return `${colors.bold(what)} ${paint(escapeControls(result))} ${escapeControls(`(${seconds} s, by ${holder}): ${describeWrites(run)}`)}`;
+  return `${colors.bold(what)} ${paint(escapeControls(result))} ${escapeControls(`(${seconds} s, ${describeOrigin(run)}): ${describeWrites(run)}`)}`;
 }
 
 function runText(run: Run, colors: Colors, all: boolean): string {

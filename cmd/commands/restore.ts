@@ -11,7 +11,7 @@ import { partsText, resultsOf } from "../output/parts.ts";
 import { confirmedCommand, restoreText } from "../output/restore.ts";
 import { colorsFor, escapeControls } from "../output/text.ts";
 import { runPresenter } from "./operations.ts";
-import { planText } from "./plan.ts";
+import { planText } from "../output/plan-text.ts";
 
 const NO_TARGET =
   "Say what to restore with --to: latest, a time such as 2027-01-05T09:30:00Z, a revision, or the name of a snapshot. " +

@@ -13,7 +13,7 @@ import { readInput } from "../input.ts";
 import { partsText, resultsOf } from "../output/parts.ts";
 import { backupMetrics, expiryMetric, prometheusText, readyMetric, type Metric } from "../output/prometheus.ts";
 import { colorsFor, table, type Cell, type Colors } from "../output/text.ts";
-import { section } from "./plan.ts";
+import { section } from "../output/plan-text.ts";
 
 function tables(format: Component, report: StatusReport, colors: Colors): string[] {
   const verdict = (text: string, good: boolean): Cell => ({ text, paint: good ? colors.green : colors.red });
@@ -109,6 +109,7 @@ export async function statusCommand(context: Context): Promise<number> {
       );
     },
   };
-  context.print(formats[context.flags.output ?? "text"]());
+  const { output } = context.flags;
+  context.print(formats[output === "json" || output === "prometheus" ? output : "text"]());
   return json.result === "trouble" ? EXIT.attention : EXIT.done;
 }

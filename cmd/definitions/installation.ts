@@ -29,7 +29,7 @@ export function installationCommands(): Definitions {
       summary: "show what reconcile would change, field by field; exits 3 if there are changes",
       example: FILES,
       options: [
-        ...reading(),
+        ...reading("markdown"),
         FLAGS.confirm(),
         new Option("--all", "also show changes that do not affect behaviour, such as bookkeeping labels"),
       ],

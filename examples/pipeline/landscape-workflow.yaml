@@ -49,6 +49,9 @@ jobs:
     needs: check
     runs-on: ubuntu-24.04
     environment: production-plan
+    permissions:
+      contents: read
+      pull-requests: write
     steps:
       - *checkout
       - *node
@@ -62,10 +65,21 @@ jobs:
           BACKUP_KEY: ${{ secrets.BACKUP_KEY }}
         run: |
           code=0
-          groundwork plan $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG") | tee "$RUNNER_TEMP/plan" || code=$?
-          sed 's/^/    /' "$RUNNER_TEMP/plan" >>"$GITHUB_STEP_SUMMARY"
+          groundwork plan $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG") --output markdown >"$RUNNER_TEMP/plan.md" || code=$?
+          cat "$RUNNER_TEMP/plan.md" >>"$GITHUB_STEP_SUMMARY"
           # Exit code 3 means that there are changes.
           [[ $code == 3 ]] || exit "$code"
+      # A failed plan is posted too, so that the comment of an earlier commit does not stay.
+      - name: Comment
+        if: ${{ !cancelled() }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PULL_REQUEST: ${{ github.event.pull_request.html_url }}
+          COMMIT: ${{ github.event.pull_request.head.sha }}
+        run: |
+          [[ -s $RUNNER_TEMP/plan.md ]] || echo "## Groundwork: the plan did not run" >"$RUNNER_TEMP/plan.md"
+          printf '\nThis plan is for commit %s.\n' "$COMMIT" >>"$RUNNER_TEMP/plan.md"
+          gh pr comment "$PULL_REQUEST" --edit-last --create-if-none --body-file "$RUNNER_TEMP/plan.md"
 
   reconcile:
     if: github.event_name != 'pull_request'

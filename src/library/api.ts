@@ -86,6 +86,10 @@ export interface OperationOptions<Imports = GardenerImports> {
   allowUnsupportedVersion?: boolean;
   /** Lets Gardener go back to an earlier patch release of its minor version. */
   allowDowngrade?: boolean;
+  /** For the history: the commit that the imports come from. */
+  commit?: string;
+  /** For the history: who has started the run. */
+  person?: string;
 }
 
 export interface CallOptions {

@@ -14,8 +14,8 @@ export function loadedParts(options: Options, { confirm = [] }: CallOptions, off
     .catch((error: unknown) => Promise.reject(operationError(error)));
 }
 
-export function runOptions({ logger }: Options, { signal, timeoutMs }: CallOptions): RunOptions {
-  return { reporter: logger ? loggingReporter(logger) : SILENT, signal, timeoutMs };
+export function runOptions({ logger, commit, person }: Options, { signal, timeoutMs }: CallOptions): RunOptions {
+  return { reporter: logger ? loggingReporter(logger) : SILENT, signal, timeoutMs, origin: { commit, person } };
 }
 
 /** Reads the input again, runs `work`, and converts every failure to an `OperationError`. */

@@ -5,7 +5,7 @@ import { MANAGED_BY } from "../../kube/marks.ts";
 import { refOf, type KubeObject } from "../../kube/objects.ts";
 import type { Session } from "../session/session.ts";
 import type { Journal } from "./journal.ts";
-import { describeWrites, encodeRuns, HISTORY, type Run } from "./record.ts";
+import { describeOrigin, describeWrites, encodeRuns, HISTORY, type Run } from "./record.ts";
 
 const REASONS = {
   reconcile: { succeeded: "Reconciled", failed: "ReconcileFailed" },
@@ -17,7 +17,7 @@ const REASONS = {
 function eventFor(run: Run, lease: LiveLease, now: Date): KubeObject & Record<string, unknown> {
   const { namespace, name, uid } = lease.metadata;
   const succeeded = run.result === "succeeded";
-  const what = [run.operation, run.version, `by ${run.holder}:`, describeWrites(run)].filter(Boolean).join(" ");
+  const what = [run.operation, run.version, `${describeOrigin(run)}:`, describeWrites(run)].filter(Boolean).join(" ");
   return {
     apiVersion: "v1",
     kind: "Event",

@@ -10,7 +10,15 @@ import type { Session } from "../session/session.ts";
 import type { DoneEffect } from "../model/effect.ts";
 import { encodeRuns, HISTORY, runsIn, type RecordedChange, type Run } from "./record.ts";
 
-const MOST = { changes: 40, effects: 64, fields: 3, steps: 10, characters: 300, errorCharacters: 900 };
+const MOST = {
+  changes: 40,
+  effects: 64,
+  fields: 3,
+  steps: 10,
+  characters: 300,
+  errorCharacters: 900,
+  originCharacters: 100,
+};
 
 /** What an operation adds to the history, apart from its session's changes. */
 export interface RunNotes {
@@ -80,7 +88,7 @@ export class Journal {
 
   /** Undefined for as long as the run has written nothing. */
   entry(lease: LiveLease | undefined): Run | undefined {
-    const { changes, tasks, effects, redactor } = this.#session;
+    const { changes, tasks, effects, redactor, origin } = this.#session;
     if (!this.#begun || changes.writes.length + tasks.size + effects.all.length === 0) return undefined;
     const { notes, at } = this.#begun;
     const mask = redactor.masker();
@@ -89,6 +97,8 @@ export class Journal {
       time: at.toISOString(),
       seconds: Math.max(0, Math.round((+this.#session.now() - +at) / 1000)),
       holder: this.holder,
+      commit: origin.commit && shortened(mask(origin.commit), MOST.originCharacters),
+      person: origin.person && shortened(mask(origin.person), MOST.originCharacters),
       operation: notes.operation,
       version: notes.version ?? (notes.operation === "reconcile" ? undefined : runsIn(lease)[0]?.version),
       ...this.#ending,

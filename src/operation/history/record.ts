@@ -2,6 +2,7 @@
 // with the keys.
 import { isFields } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
+import type { RunOrigin } from "../model/origin.ts";
 import type { Change, Outcome } from "../model/plan.ts";
 import type { DoneEffect } from "../model/effect.ts";
 
@@ -17,7 +18,7 @@ export interface RecordedChange extends Change {
 }
 
 /** One run that wrote. No text in it holds a secret value. */
-export interface Run {
+export interface Run extends RunOrigin {
   /** When the run took the Lease, by the cluster's clock. */
   time: string;
   seconds: number;
@@ -47,9 +48,9 @@ function isChange(value: unknown): boolean {
 function isRun(value: unknown): value is Run {
   if (!isFields(value)) return false;
   const { time, holder, operation, result, version = "", error = "", summary, changes, steps, pending } = value;
-  const { effects = [] } = value;
+  const { effects = [], commit = "", person = "" } = value;
   return (
-    areTexts([time, holder, operation, result, version, error]) &&
+    areTexts([time, holder, operation, result, version, error, commit, person]) &&
     [steps, pending].every(areTexts) &&
     isFields(summary) &&
     Array.isArray(changes) &&
@@ -79,6 +80,12 @@ export function encodeRuns(runs: readonly Run[]): string {
   const oldest = kept.findLastIndex(({ changes, effects = [] }) => changes.length + effects.length > 0);
   if (oldest < 1) return encodeRuns(kept.slice(0, -1));
   return encodeRuns(kept.map((run, index) => (index === oldest ? { ...run, changes: [], effects: [] } : run)));
+}
+
+/** Such as "by runner_7_5c1e09ab, for alice, from commit 4f2a9c1d03be". */
+export function describeOrigin({ holder, person, commit }: Run): string {
+  const shortCommit = commit?.replace(/^([0-9a-f]{12})[0-9a-f]+$/, "$1");
+  return [`by ${holder}`, person && `for ${person}`, commit && `from commit ${shortCommit}`].filter(Boolean).join(", ");
 }
 
 /** Such as "2 created, 1 changed". */

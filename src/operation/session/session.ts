@@ -11,6 +11,7 @@ import type { Component, Home } from "../model/component.ts";
 import { DeadlineError, Failure } from "../model/failure.ts";
 import type { Confirmation } from "../model/loss.ts";
 import type { Identity } from "../model/identity.ts";
+import type { RunOrigin } from "../model/origin.ts";
 import type { Change, ClusterName, ClusterRef, Stage } from "../model/plan.ts";
 import { Redactor } from "../redaction/redactor.ts";
 import { maskingReporter, sourcedMasker } from "../redaction/sourced.ts";
@@ -39,6 +40,7 @@ export interface RunOptions {
   wait?: boolean;
   signal?: AbortSignal;
   tuning?: Partial<Tuning>;
+  origin?: RunOrigin;
 }
 
 export type { RunInput };
@@ -53,6 +55,7 @@ export class Session {
   readonly reporter: Reporter;
   readonly tuning: Tuning;
   readonly wait: boolean;
+  readonly origin: RunOrigin;
   readonly redactor = new Redactor();
   readonly changes = new ChangeSet();
   /** The titles of the writing tasks that have begun. */
@@ -90,6 +93,7 @@ export class Session {
     this.reporter = maskingReporter(options.reporter, this.#maskSourced);
     this.tuning = { ...DEFAULT_TUNING, ...options.tuning };
     this.wait = options.wait ?? true;
+    this.origin = options.origin ?? {};
     this.#connections = connections;
     this.#deadline = startedAt + timeoutMs;
     this.#scope = scopeOf(options.signal);

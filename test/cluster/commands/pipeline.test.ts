@@ -8,9 +8,11 @@ import { createCa, issue } from "../../bed/certificates.ts";
 import { topologies } from "../../bed/gardener/index.ts";
 import { expectServing, expectWebhooksAnswer } from "../../bed/gardener/installation.ts";
 import { quickStart } from "../../bed/groundwork.ts";
+import { reportOf, withKubeconfigs } from "../../bed/incident.ts";
 import { reset, runtime, temporaryFolder } from "../../bed/index.ts";
 import { gardenerEtcd, projectRoot } from "../../bed/layout.ts";
 
+const COMMIT = "4f2a9c1d03be".padEnd(40, "0");
 const example = (path) => readFileSync(join(projectRoot, "examples", path), "utf8");
 const workflow = load(example("pipeline/landscape-workflow.yaml"));
 
@@ -40,12 +42,16 @@ function repository({ recipient }) {
   mkdirSync(path("bin"));
   const command = `exec ${[process.execPath, ...quickStart].join(" ")} "$@"`;
   writeFileSync(path("bin/groundwork"), `#!/bin/sh\n${command}\n`, { mode: 0o755 });
+  // Stands in for GitHub's program, and keeps the comment.
+  writeFileSync(path("bin/gh"), `#!/bin/bash\ncp "\${@: -1}" ${path("comment")}\n`, { mode: 0o755 });
 
   const runJob = (job) => {
     const runner = {
       PATH: `${path("bin")}:${process.env.PATH}`,
       RUNNER_TEMP: temporaryFolder(),
       GITHUB_STEP_SUMMARY: path("summary"),
+      GITHUB_SHA: COMMIT,
+      GITHUB_ACTOR: "alice",
     };
     const steps = job.steps.filter(({ run, name = "" }) => run && !name.startsWith("Install"));
     const logs = steps.map((step) => {
@@ -82,6 +88,15 @@ describe("the example pipeline, with the example's certificates from cert-manage
     const log = checked + runJob(plan) + runJob(reconcile);
     expect(log).to.include("kind: Deployment").and.not.include("PRIVATE KEY");
     expect(readFileSync(path("summary"), "utf8")).to.match(/Plan: \d+ to create/);
+    expect(readFileSync(path("comment"), "utf8"))
+      .to.match(/^## Groundwork: changes\n\nPlan: \d+ to create/)
+      .and.include("\n+  create  Deployment/garden/gardener-apiserver\n");
+    const administrator = { runtime: runtime.kubeconfig };
+    const [run] = (await reportOf("history", administrator)).installations[0].runs;
+    expect(run).to.include({ commit: COMMIT, person: "alice" });
+    expect((await withKubeconfigs("history", administrator)).stdout).to.include(
+      ", for alice, from commit 4f2a9c1d03be): ",
+    );
     await expectServing(topologies[0]);
     await expectWebhooksAnswer(topologies[0]);
 
