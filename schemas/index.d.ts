@@ -14,8 +14,12 @@ export interface Schema {
   anyOf?: Schema[];
   oneOf?: Schema[];
   not?: Schema;
+  if?: Schema;
+  then?: Schema;
+  pattern?: string;
   minLength?: number;
   contentEncoding?: string;
+  contentMediaType?: string;
   writeOnly?: boolean;
   deprecated?: boolean;
   "x-definition"?: string;

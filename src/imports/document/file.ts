@@ -9,6 +9,7 @@ import { decodeText } from "./text.ts";
 import { DocumentError, LimitError, limits } from "./tree.ts";
 
 const HEADER_BYTES = 64;
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
 const causes: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -19,7 +20,16 @@ const causes: Record<string, string> = {
 
 /** The text of a file or pipe. Throws a `DocumentError` if it cannot be read, is not text, or is still encrypted. */
 export async function readText(path: string): Promise<string> {
+  return textOf(await readBytes(path));
+}
+
+/** Like `readText`, but gives a gzip archive in base64. */
+export async function readTextOrArchive(path: string): Promise<string> {
   const bytes = await readBytes(path);
+  return bytes.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC) ? bytes.toString("base64") : textOf(bytes);
+}
+
+function textOf(bytes: Buffer): string {
   // Check the header before decoding, because some tools write binary data after it.
   refuseEncrypted(bytes.toString("latin1", 0, HEADER_BYTES));
   const text = decodeText(bytes);

@@ -3,6 +3,7 @@ import { isNull } from "../document/tree.ts";
 import type { Field, List, Mapping, SourceName, Tree } from "../document/tree.ts";
 import type { Finding } from "../findings.ts";
 import { isEmptyList, listItemsSchema } from "../schema/object-lists.ts";
+import { variantFor } from "../schema/variants.ts";
 import { allowsType, fieldSchema, itemSchema } from "../schema/walk.ts";
 import { Budget } from "./budget.ts";
 import { isSource, sourceName, SourceReader, type Place, type SourceAccess } from "./sources.ts";
@@ -133,7 +134,8 @@ export async function mergeLayers(
     for (const [name, { owner, field, layers }] of byName) {
       // A top-level block for anchors is not merged here. Its sources are read where an alias uses them.
       const isAnchors = place.path.length === 0 && /^(x-|\.)/.test(name);
-      const schema = listItemsSchema(owner, place.schema, name) ?? fieldSchema(place.schema, name) ?? {};
+      const schema =
+        listItemsSchema(owner, place.schema, name) ?? fieldSchema(variantFor(owner, place.schema), name) ?? {};
       const value = isAnchors ? field.value : await merge(layers, below(place, name, schema));
       fields.set(name, { ...field, value });
     }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Schema } from "../../../schemas/index.js";
 import { refuseEncrypted } from "../document/encrypted.ts";
-import { documentFinding, folderOf, readText } from "../document/file.ts";
+import { documentFinding, folderOf, readText, readTextOrArchive } from "../document/file.ts";
 import { DocumentError, fromFile, LimitError, textAt } from "../document/tree.ts";
 import type { Mapping, Origin, SourceName, Tree } from "../document/tree.ts";
 import { InputError, type FieldPath, type Finding } from "../findings.ts";
@@ -76,7 +76,7 @@ export class SourceReader {
       this.#budget.addSource(via.length);
       if (fault) throw new DocumentError(fault);
       if (via.includes(name)) throw new DocumentError("includes itself");
-      const content = file ? await this.#read(file) : this.#variable(given);
+      const content = file ? await this.#read(file, place.schema) : this.#variable(given);
       return { name, trees: this.#treesOf(content, place, file, origin) };
     } catch (error) {
       const { line, message, path: within } = documentFinding(error, name, undefined);
@@ -111,9 +111,10 @@ export class SourceReader {
     return folder;
   }
 
-  #read(file: string): Promise<string> {
+  #read(file: string, { contentMediaType }: Schema): Promise<string> {
     if (!this.#texts.has(file)) this.#access.onRead?.(file);
-    const text = this.#texts.get(file) ?? readText(file);
+    const read = contentMediaType === "application/gzip" ? readTextOrArchive : readText;
+    const text = this.#texts.get(file) ?? read(file);
     this.#texts.set(file, text);
     return text;
   }

@@ -10,6 +10,7 @@ import { fieldNames, fieldSchema, isUntyped, itemSchema, wantsText } from "./wal
 import { isNull, limits, showKey } from "../document/tree.ts";
 import type { Field, Mapping, Scalar, Tree } from "../document/tree.ts";
 import { unfilledAt, type Unfilled } from "./unfilled.ts";
+import { variantFor } from "./variants.ts";
 
 export interface Normalised {
   value: unknown;
@@ -78,7 +79,7 @@ export function normalise(
       if (!isUntyped(items)) countEntries(node.items.length, place.path);
       return node.items.map((item, index) => visit(item, items, { ...place, path: [...place.path, index] }));
     }
-    const value = mapping(node, schema, place);
+    const value = mapping(node, variantFor(node, schema), place);
     if (schema["x-target"]) result.targets.push(value);
     return value;
   }

@@ -1,67 +1,61 @@
+// gardener-operator's `Extension`, converted as the operator converts it.
 import { apiVersionOf } from "../../../gardener-api/index.ts";
 import type { FieldPath, Findings } from "../../../imports/index.ts";
 import type { KubeObject } from "../../../kube/index.ts";
 import { unlessEmpty } from "../../../manifests/index.ts";
+import { checkExtension, type ExtensionSpec, type Resource } from "./extension-rules.ts";
+import { templatesIn } from "./value-templates.ts";
 
 const POD_SECURITY = "security.gardener.cloud/pod-security-enforce";
 
-interface Resource {
-  autoEnable?: string[];
-  clusterCompatibility?: string[];
-}
-
 interface Extension extends KubeObject {
-  spec?: {
-    resources?: Resource[];
-    deployment?: {
-      admission?: object;
-      extension?: {
-        helm?: object;
-        values?: object;
-        injectGardenKubeconfig?: boolean;
-        policy?: string;
-        seedSelector?: object;
-      };
-    };
-  };
+  spec?: ExtensionSpec;
 }
 
-/** Only gardener-operator knows the cluster type `garden`. */
+/** Only gardener-operator knows the cluster type `garden`. The garden fills in the same defaults as the operator. */
 function forSeedsAndShoots({ autoEnable, clusterCompatibility, ...resource }: Resource): object {
   const kept = (types: string[] | undefined): string[] | undefined =>
     unlessEmpty(types?.filter((type) => type !== "garden"));
   return { ...resource, autoEnable: kept(autoEnable), clusterCompatibility: kept(clusterCompatibility) };
 }
 
-/** Converts the operator's `Extension` into a ControllerDeployment and a ControllerRegistration. */
-export function convertExtension(
-  { metadata, spec = {} }: Extension,
-  path: FieldPath,
-  findings: Findings,
-): KubeObject[] {
-  const { name, labels, annotations = {} } = metadata;
-  const { admission, extension = {} } = spec.deployment ?? {};
-  const { helm, values, injectGardenKubeconfig, policy, seedSelector } = extension;
-  if (admission) {
+function warnAboutUnusedParts({ metadata, spec }: Extension, path: FieldPath, findings: Findings): void {
+  if (spec?.deployment?.admission) {
     findings.warn(
       [...path, "spec", "deployment", "admission"],
-      `is not deployed, so the settings of ${name} are not validated and get no defaults; install its two charts with Helm`,
+      `is not deployed, so the settings of ${metadata.name} are not validated and get no defaults; install its two charts with Helm`,
     );
   }
-  if (!helm) {
-    findings.error(
-      [...path, "spec", "deployment", "extension", "helm"],
-      "is required, since nothing else of an Extension is deployed",
+  for (const [index, { autoEnable }] of (spec?.resources ?? []).entries()) {
+    if (!autoEnable?.includes("garden")) continue;
+    findings.warn(
+      [...path, "spec", "resources", index, "autoEnable"],
+      "has no effect for garden, because extensions run only for Seeds and Shoots",
     );
-    return [];
   }
+}
+
+/** Converts the operator's `Extension` into a ControllerDeployment and a ControllerRegistration. */
+export function convertExtension(given: Extension, path: FieldPath, findings: Findings): KubeObject[] {
+  const { metadata, spec = {} } = given;
+  const { name, labels, annotations = {} } = metadata;
+  const { extension = {}, resources: references } = spec.deployment ?? {};
+  const { helm, values, injectGardenKubeconfig, policy, seedSelector } = extension;
+  warnAboutUnusedParts(given, path, findings);
+  checkExtension(spec, [...path, "spec"], findings);
+  if (!helm) return [];
+
   const typed = (kind: string): Omit<KubeObject, "metadata"> => ({ apiVersion: apiVersionOf(kind), kind });
   const enforce = annotations[POD_SECURITY];
+  const handlesWorkers = spec.resources?.some(({ kind }) => kind === "Worker");
+  // Every gardenlet may read what a ControllerDeployment refers to. So a Secret of the admission component is left out.
+  const used = new Set(templatesIn(values).map((template) => template.name));
   const deployment = {
     ...typed("ControllerDeployment"),
     metadata: { name, labels },
     helm: { ...helm, values },
-    injectGardenKubeconfig,
+    injectGardenKubeconfig: injectGardenKubeconfig ?? (handlesWorkers ? true : undefined),
+    resources: unlessEmpty(references?.filter((reference) => used.has(reference.name))),
   };
   const registration = {
     ...typed("ControllerRegistration"),

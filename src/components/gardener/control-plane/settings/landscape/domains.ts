@@ -29,7 +29,10 @@ function readDomain(block: Block, role: Domain["role"], path: FieldPath, finding
   if (block.secretRef && keys.length > 0) {
     findings.error([...path, "secretRef"], "cannot be given together with inline credentials; remove one of them");
   } else if (!block.secretRef && !block.credentials && !block.stringCredentials) {
-    findings.error([...path, "credentials"], "is required, unless stringCredentials or secretRef is given");
+    findings.error(
+      [...path, "credentials"],
+      "is required, unless stringCredentials or secretRef is given. If the provider needs none, write stringCredentials: {}",
+    );
   }
   for (const [field, values] of Object.entries({ credentials, stringCredentials })) {
     for (const key of Object.keys(values).filter((key) => !/^(?!\.$|\.\.)[-.\w]{1,253}$/.test(key))) {
