@@ -96,6 +96,10 @@ rules:
     resources: [namespaces]
     resourceNames: [garden]
     verbs: [get]
+  # Optional: to find out whether the cluster has several zones.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list]
   # To find out whether the cluster autoscaler may still add a node for an unscheduled pod.
   - apiGroups: [""]
     resources: [configmaps]

@@ -47,3 +47,23 @@ metadata:
   namespace: garden
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: groundwork-virtual-garden }
 subjects: [{ kind: ServiceAccount, name: groundwork, namespace: groundwork }]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: groundwork-virtual-garden
+rules:
+  # Optional: to find out in which zones etcd's volumes can be.
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: groundwork-virtual-garden
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: groundwork-virtual-garden }
+subjects: [{ kind: ServiceAccount, name: groundwork, namespace: groundwork }]

@@ -27,6 +27,11 @@ virtualGarden:
           claimMappings:
             username: { claim: sub, prefix: "oidc:" }
             groups: { claim: groups, prefix: "oidc:" }
+# With several pods, the Gardener API and its webhooks answer during a drain, and after the loss of a zone.
+gardenerAPIServer:
+  deploymentConfiguration:
+    replicaCount: 3
+    resources: { requests: { memory: 512Mi } }
 internalDomain: { domain: internal.example.com }
 seeds:
   - fromFile: seeds/production.yaml

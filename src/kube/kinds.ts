@@ -48,6 +48,7 @@ const KINDS: Record<string, Record<string, Row>> = {
     Endpoints: { plural: "endpoints" },
     Event: {},
     Namespace: { ...CLUSTER, order: "namespace" },
+    Node: CLUSTER,
     PersistentVolumeClaim: {
       ...DATA,
       readiness: claimReadiness,

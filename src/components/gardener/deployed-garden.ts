@@ -135,7 +135,7 @@ export async function decideDeployedGarden(
   checkSameModules(settings, { stored, restored, predecessor });
   if (!settings.etcd && !settings.kubeApiServer) return undefined;
 
-  const shared = { stored, restored, allowDowngrade, now, findings };
+  const shared = { stored, restored, nodes: controlPlane.observed.nodes, allowDowngrade, now, findings };
   const assessment =
     settings.etcd &&
     observed.etcd &&

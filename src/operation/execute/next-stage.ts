@@ -1,6 +1,7 @@
 import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
 import { allOrErrors } from "../../kube/errors.ts";
 import type { Live } from "../../kube/objects.ts";
+import { isOnSilentNode } from "../../kube/workloads/diagnose.ts";
 import { isRunning, isWorkload, podsOf, type Workload } from "../../kube/workloads/pods.ts";
 import { watchUntil } from "../../kube/watch/watch-until.ts";
 import { actionFor } from "../apply/action.ts";
@@ -33,7 +34,7 @@ function estimateMs(session: Session, cache: LiveCache, { objects }: StagePrevie
 
 /**
  * A roll-out counts as complete while its old pods are still shutting down. Until they are gone, they serve with the
- * old files.
+ * old files. A pod on a node that is down never goes, and gets no requests.
  */
 async function oldPodsGone(session: Session, cache: LiveCache, desired: Desired, withinMs: number): Promise<boolean> {
   const place = clusterRefOf(desired);
@@ -41,7 +42,7 @@ async function oldPodsGone(session: Session, cache: LiveCache, desired: Desired,
   if (!workload) return true;
   const cluster = session.cluster(place.cluster);
   const leaving = (pods: Live<V1Pod>[]): number =>
-    pods.filter((pod) => pod.metadata.deletionTimestamp && isRunning(pod)).length;
+    pods.filter((pod) => pod.metadata.deletionTimestamp && isRunning(pod) && !isOnSilentNode(pod)).length;
   if (!session.wait) return leaving((await cluster.list<V1Pod>(podsOf(workload))) ?? []) === 0;
 
   const subject = session.describe(place);

@@ -77,6 +77,7 @@ export function materialFor({ imports, garden }, more = {}) {
     clusterIP: "10.0.0.50",
     subjects: {},
     vpaServed: true,
+    overZones: [],
     exempt: {},
     ...more,
   };

@@ -1,4 +1,5 @@
 import { Findings } from "../../../imports/index.ts";
+import type { Nodes } from "./zones.ts";
 
 /**
  * What the modules `etcd` and `kube-apiserver` decide from. `Slice` is the part of the stored state that a module
@@ -10,6 +11,7 @@ export interface ModuleContext<Settings, Live, Slice> {
   stored: Slice | undefined;
   /** The same slice, from the exports under `restoreFrom`. */
   restored: Slice | undefined;
+  nodes: Nodes;
   allowDowngrade: boolean;
   now: Date;
   findings: Findings;

@@ -48,6 +48,8 @@ export interface Material {
   subjects: Partial<Record<Role, readonly RbacV1Subject[]>>;
   /** Whether the runtime cluster serves VerticalPodAutoscalers. */
   vpaServed: boolean;
+  /** The programs whose pods must be in different zones. */
+  overZones: readonly Role[];
   /**
    * The objects for which our webhooks are not called, so that a run can repair an admission controller that is down.
    */

@@ -23,6 +23,7 @@ import { decideData, type DataDecision } from "./data.ts";
 import type { JobContext } from "./jobs/context.ts";
 import { unhealthyReason } from "./members/next-action.ts";
 import { hasQuorum, isHealthy } from "./members/view.ts";
+import { decideZones } from "./members/zones.ts";
 import {
   ETCD_CHAIN_SECRETS,
   ETCD_CHAIN_TITLES,
@@ -65,6 +66,8 @@ export interface EtcdDecision extends EtcdAssessment {
   storeUnmarked: boolean;
   backupKeys: BackupKey[];
   backupReport: Report;
+  /** See `MemberZones`. */
+  maxSkew: number | undefined;
   checks: Check[];
 }
 
@@ -134,14 +137,17 @@ export async function decideEtcd(assessment: EtcdAssessment, mode: RunMode): Pro
   const { live, now, findings } = context;
   const { keys, report } = await decideBackupKeys(context);
   if (backupChoice.backup) for (const text of backupWarnings(live.backup, live.backups, now)) findings.warn([], text);
+  const { zones, maxSkew, warnings } = decideZones(context.settings, live, context.nodes);
+  for (const text of warnings) findings.warn([], text);
   return {
     ...assessment,
+    maxSkew,
     mode,
     certificates: await decideChains(chainSpecs(context), context, mode),
     storeUnmarked: backupChoice.adopts && mode.repairing,
     backupKeys: keys,
     backupReport: report,
-    checks: etcdChecks(context.settings, live, now, assessment.state.restoring?.id),
+    checks: etcdChecks(context.settings, { ...live, zones }, now, assessment.state.restoring?.id),
   };
 }
 

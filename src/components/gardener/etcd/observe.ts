@@ -8,6 +8,7 @@ import { readSecrets, referencedSecret, type LiveSecrets, type ReferencedSecret 
 import { observeBackups, type LiveBackups } from "./backup/observe.ts";
 import { DEFAULT_BACKUP, typeVariable } from "./backup/settings.ts";
 import { listLeftoverJobs } from "./jobs/leftovers.ts";
+import { observeStorage, type LiveStorage } from "./members/storage.ts";
 import { readEtcdObjects, viewOf, type EtcdObjects, type EtcdView } from "./members/view.ts";
 import { BACKUP, ETCD_SECRETS } from "./names.ts";
 import { restoresInData } from "./restore/record.ts";
@@ -15,6 +16,7 @@ import type { EtcdSettings } from "./settings.ts";
 
 export interface LiveEtcd extends EtcdObjects {
   view: EtcdView;
+  storage: LiveStorage | undefined;
   /** The Secrets with etcd's certificates. */
   secrets: LiveSecrets;
   /** The stores' Secrets. */
@@ -71,8 +73,9 @@ export async function observeEtcd(settings: EtcdSettings, context: ObserveContex
     storeClaims: existingStoreClaims(settings, runtime),
   });
   refuseForeignWorkload(objects.statefulSet);
-  const { view, backups } = await allNamed({
+  const { view, backups, storage } = await allNamed({
     view: viewOf(runtime, objects),
+    storage: observeStorage(runtime, settings, objects),
     backups: observeBackups(runtime, found.backup),
   });
   return {
@@ -80,6 +83,7 @@ export async function observeEtcd(settings: EtcdSettings, context: ObserveContex
     ...found,
     view,
     backups,
+    storage,
     listsBackup: inventory.length > 0 ? isListed(inventory, runtimeRef(BACKUP)) : undefined,
     restores: await restoresInData(runtime, { ...objects, view }),
   };

@@ -100,7 +100,7 @@ function memberWaves(
 function wavesAt(decision: EtcdDecision, index: number, inputs: EtcdInputs, jobs: JobContext): EtcdWave[] {
   const { context, certificates, version, restore, state } = decision;
   const { settings, live } = context;
-  const material = { version: version.version, ...chainStepsAt(certificates, index) };
+  const material = { version: version.version, maxSkew: decision.maxSkew, ...chainStepsAt(certificates, index) };
   const isFirstStage = index === 0;
   const upgradeBegins = isFirstStage && !restore && (version.minorUpgrade === "begins" || inputs.clientUpgradeBegins);
   return [

@@ -6,6 +6,7 @@ import { corruptionOf, describeCorruption } from "./members/corruption.ts";
 import { unhealthyReason } from "./members/next-action.ts";
 import { volumeProblem } from "./members/remedies.ts";
 import { hasQuorum, isHealthy, recordedMembers, type EtcdView, type Member } from "./members/view.ts";
+import { describeZone, type MemberZones } from "./members/zones.ts";
 import { BOOTSTRAP, claimRef, memberName, STATEFUL_SET } from "./names.ts";
 import type { LiveEtcd } from "./observe.ts";
 import { halfDoneProblem } from "./restore/finish.ts";
@@ -24,12 +25,13 @@ function memberReadiness(view: EtcdView, member: Member, detail: string): Readin
   return alarms ? waiting(`etcd has the alarm ${alarms}, and takes no writes (${detail})`) : READY;
 }
 
-function memberChecks(view: EtcdView, quotaBytes: number): Check[] {
+function memberChecks(view: EtcdView, quotaBytes: number, zones: MemberZones["zones"] = []): Check[] {
   const recorded = recordedMembers(view);
   const members = view.members.filter(({ ordinal, listed }) => (hasQuorum(view) ? listed : recorded.includes(ordinal)));
   return members.map((member) => {
     const { leads, version, size = 0 } = member.answer ?? {};
-    const detail = `${leads ? "leader" : "follower"}, ${version}, ${mebibytes(size)} of ${mebibytes(quotaBytes)} MiB`;
+    const state = `${leads ? "leader" : "follower"}, ${version}, ${mebibytes(size)} of ${mebibytes(quotaBytes)} MiB`;
+    const detail = [state, ...describeZone(zones, member.ordinal)].join(", ");
     const readiness = memberReadiness(view, member, detail);
     return { ...runtimeRef(namespacedRef("v1", "Pod", memberName(member.ordinal))), detail, readiness };
   });
@@ -56,7 +58,7 @@ function restoreChecks({ bootstrap }: LiveEtcd, id: string | undefined): Check[]
 /** `restoring` is the id of the half-done restore that the state names. */
 export function etcdChecks(
   { given, quotaBytes }: EtcdSettings,
-  live: LiveEtcd,
+  live: LiveEtcd & Pick<MemberZones, "zones">,
   now: Date,
   restoring?: string,
 ): Check[] {
@@ -68,7 +70,7 @@ export function etcdChecks(
   };
   return [
     ...restoreChecks(live, restoring),
-    ...memberChecks(view, quotaBytes),
+    ...memberChecks(view, quotaBytes, live.zones),
     ...dataChecks(view),
     ...(backup ? backupChecks(expected, live.backup, live.backups, now) : []),
   ];

@@ -3,6 +3,7 @@ import type { Exports } from "../../../../schemas/gardener/types.ts";
 import { stepAt } from "../../../credentials/index.ts";
 import type { LiveObjects } from "../../../operation/index.ts";
 import { chainStepsAt, storedChainsAt, type StoredChains } from "../common/chains.ts";
+import { spreadsOverZones } from "../common/zones.ts";
 import type { EtcdAccess } from "../etcd/index.ts";
 import type { KubeApiServerDecision } from "./decide/index.ts";
 import { kubeApiServerExports } from "./exports.ts";
@@ -51,6 +52,9 @@ export function kubeApiServerStageAt(
     issuers,
     etcd: inputs.etcd,
     sniTrust: context.live.sni?.trust,
+    overZones:
+      context.settings.given.replicas > 1 &&
+      spreadsOverZones(context.nodes, context.settings.pods, context.live.apiServer),
     signing,
     encryptionConfiguration: encryption.text,
     seedAuthorizer: stepAt(decision.authorizer, index).on ? inputs.seedAuthorizer : undefined,

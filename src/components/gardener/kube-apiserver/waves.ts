@@ -14,6 +14,7 @@ import { apiServerService } from "./objects/exposure.ts";
 import type { KubeApiServerMaterial } from "./objects/material.ts";
 import type { KubeApiServerSettings } from "./settings/model.ts";
 import type { KubeApiServerState } from "./state.ts";
+import { formerManagersTask } from "./tasks/former-managers.ts";
 import { renewSeedsTask, type Renewal } from "./tasks/renew-seeds.ts";
 import { trustToPublish, withdrawTask } from "./tasks/withdraw.ts";
 
@@ -44,7 +45,12 @@ export function serverWaves(settings: KubeApiServerSettings, material: KubeApiSe
     ]),
     sharedWave("garden-keys", [...server.files, ...manager.files]),
     { name: "kube-apiserver", title: "kube-apiserver", objects: [server.workload] },
-    { name: "kube-controller-manager", title: "kube-controller-manager", objects: [manager.workload] },
+    {
+      name: "kube-controller-manager",
+      title: "kube-controller-manager",
+      objects: [manager.workload],
+      task: formerManagersTask,
+    },
   ];
 }
 

@@ -20,6 +20,7 @@ import { readRestored } from "./credentials/restore.ts";
 import { decideWorkloadIdentity } from "./credentials/workload-identity.ts";
 import { decideMonitoring } from "./monitoring.ts";
 import { controlPlaneStageAt, type ControlPlaneStage, type ControlPlaneStageInputs, type Decisions } from "./stage.ts";
+import { warnOfUnknownZones } from "./zones.ts";
 
 /** What the control plane needs to know of the other modules when it decides. */
 export interface ControlPlaneInputs {
@@ -51,7 +52,9 @@ export function controlPlaneContext(
   findings.throwIfErrors();
   const known = new Set([...(observed.state?.known ?? []), ...(observed.record?.known ?? [])]);
   const identity = agreedIdentity(settings, observed, restored?.identity) ?? newIdentity();
-  return { settings, observed, restored, identity, now, findings, known };
+  const context = { settings, observed, restored, identity, now, findings, known };
+  warnOfUnknownZones(context);
+  return context;
 }
 
 /** Refuses versions of Gardener and of Kubernetes that do not work together. */

@@ -23,6 +23,7 @@ import type { CertificateDecision } from "./credentials/certificates.ts";
 import { suppliedFor } from "./credentials/chain.ts";
 import { workloadIdentityRecord } from "./credentials/workload-identity.ts";
 import { wavesOf, type ControlPlaneWave } from "./waves.ts";
+import { rolesOverZones } from "./zones.ts";
 
 type Installed = NonNullable<ControlPlaneState["installed"]>;
 
@@ -125,6 +126,7 @@ export function controlPlaneStageAt(
     gardenMinor: decisions.gardenMinor,
     subjects,
     vpaServed: observed.vpaServed,
+    overZones: rolesOverZones(context),
   };
 
   const supplied = (Object.entries(inUse) as [Server, Chain][]).map(([server, chain]) => ({

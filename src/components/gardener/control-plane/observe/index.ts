@@ -1,9 +1,10 @@
-import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import { allNamed, type ClusterReader, type Live } from "../../../../kube/index.ts";
+import type { V1Node, V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
+import { allNamed, listIfAllowed, type ClusterReader, type Live } from "../../../../kube/index.ts";
 import { VPA } from "../../../../manifests/index.ts";
 import type { ClusterRef, Desired, LiveToken, ObserveContext } from "../../../../operation/index.ts";
 import { VIRTUAL_GARDEN } from "../../common/names.ts";
 import { readSecretKey } from "../../common/secrets.ts";
+import type { Nodes } from "../../common/zones.ts";
 import type { ControlPlaneSettings } from "../model.ts";
 import { ENCRYPTION_CONFIG, SEEDS_RBAC, webhooksRef, type Role } from "../names.ts";
 import { ROLES } from "../programs/index.ts";
@@ -28,6 +29,7 @@ export interface LiveControlPlane extends Installation, References {
   gardenMinor: number | undefined;
   runtimeMinor: number;
   vpaServed: boolean;
+  nodes: Nodes;
   versions: LiveVersions;
   /** Our webhooks, or those of the same names from a former installer, are registered. */
   webhooksLive: boolean;
@@ -148,6 +150,7 @@ export async function observeControlPlane(
     runtimeMinor: minorOf(runtime),
 
     vpaServed: wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
+    nodes: listIfAllowed<V1Node>(runtime, { apiVersion: "v1", kind: "Node" }),
     liveEncryption: readSecretKey(runtime, ENCRYPTION_CONFIG),
     address:
       clusters[VIRTUAL_GARDEN] && !isDeployedGarden ? observeAddress(settings, runtime, garden, findings) : undefined,

@@ -1,5 +1,5 @@
 // The workloads that run without Groundwork: the backup, the verification, the shipper and the defragmentation.
-import type { V1CronJob, V1Job } from "@kubernetes/client-node";
+import type { V1Affinity, V1CronJob, V1Job } from "@kubernetes/client-node";
 import type { Manifest, ObjectRef } from "../../../../kube/index.ts";
 import {
   cronJob,
@@ -10,6 +10,7 @@ import {
   secretVolume,
   tolerate,
   withWebhookSkipLabels,
+  ZONE,
   type Deployment,
   type Secret,
 } from "../../../../manifests/index.ts";
@@ -40,14 +41,23 @@ const REPORT_FILE = "/dev/termination-log";
 /** The API servers compact etcd every five minutes, which is also how long a pod stays on a dead node by default. */
 const LEAVES_DEAD_NODE = tolerate("NoExecute", ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"], 30);
 
+/**
+ * Only one node at a time can mount a claim, and a verification may overlap with a backup. The first pod also decides
+ * the claim's zone, and a restore mounts the claim together with a member's volume.
+ */
+function claimAffinity(component: GardenComponent): V1Affinity {
+  const other = componentLabels(component === "etcd-backup" ? "etcd-verify" : "etcd-backup");
+  const rules = [nearTo(other, { preferred: [HOST] }), nearTo(componentLabels("etcd"), { preferred: [ZONE] })];
+  const terms = rules.flatMap(({ podAffinity }) => podAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? []);
+  return { podAffinity: { preferredDuringSchedulingIgnoredDuringExecution: terms } };
+}
+
 function scheduled(
   jobs: JobContext,
   call: AgentCall,
   { ref, component, schedule }: { ref: ObjectRef; component: GardenComponent; schedule: string },
 ): Scheduled {
-  // Only one node at a time can mount a claim, and a verification may overlap with a backup.
-  const other = componentLabels(component === "etcd-backup" ? "etcd-verify" : "etcd-backup");
-  const affinity = call.store.persistentVolumeClaim ? nearTo(other, { preferred: [HOST] }) : undefined;
+  const affinity = call.store.persistentVolumeClaim ? claimAffinity(component) : undefined;
   const { pod, secret } = agentPod(jobs, call, { name: ref.name, component, affinity, reportFile: REPORT_FILE });
   const once = agentJob(componentMetadata(component, ref.name), pod, { activeDeadlineSeconds: DEADLINE_SECONDS });
   return { cronJob: cronJob(once, schedule.trim(), KEPT_JOBS), job: once, secret };

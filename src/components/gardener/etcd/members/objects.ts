@@ -22,6 +22,7 @@ import { chainSecret, type ChainStep } from "../../common/chains.ts";
 import { imageAt } from "../../common/images.ts";
 import { componentLabels, componentMetadata, VERSION_ANNOTATION } from "../../common/names.ts";
 import { gardenPod, programCommand } from "../../common/pods.ts";
+import { overZones } from "../../common/zones.ts";
 import {
   BOOTSTRAP,
   DATA_FOLDER,
@@ -42,6 +43,8 @@ import type { EtcdSettings } from "../settings.ts";
 /** What etcd's objects are built from in one stage, besides the settings. */
 export interface EtcdMaterial {
   version: string;
+  /** See `MemberZones`. */
+  maxSkew: number | undefined;
   etcdCA: ChainStep;
   etcdPeerCA: ChainStep;
 }
@@ -135,7 +138,7 @@ function flagsOf({ quotaBytes }: EtcdSettings, version: string): Flags {
  */
 export function etcdStatefulSet(
   etcd: EtcdSettings,
-  { version, etcdCA, etcdPeerCA }: EtcdMaterial,
+  { version, maxSkew, etcdCA, etcdPeerCA }: EtcdMaterial,
   { replicas, volume }: { replicas: number; volume: V1PersistentVolumeClaimSpec },
 ): Manifest<V1StatefulSet> {
   const host = memberHost("$(POD_NAME)");
@@ -178,8 +181,13 @@ export function etcdStatefulSet(
     persistentVolumeClaimRetentionPolicy: { whenDeleted: "Retain", whenScaled: "Retain" },
     volumeClaimTemplates: [{ metadata: { name: DATA_VOLUME }, spec: volume }],
     pod: gardenPod(etcd.pods, {
-      annotations: { "checksum/authorities": checksumOf(...authorities) },
+      annotations: {
+        "checksum/authorities": checksumOf(...authorities),
+        // The garden is down while its only member moves. Three members have a disruption budget instead.
+        ...(etcd.given.replicas === 1 && { "cluster-autoscaler.kubernetes.io/safe-to-evict": "false" }),
+      },
       affinity: apartFrom(componentLabels("etcd"), { preferred: [HOST, ZONE] }),
+      topologySpreadConstraints: maxSkew ? [overZones(maxSkew)] : undefined,
       containers: [container],
     }),
   });

@@ -24,6 +24,7 @@ import { chainSecret } from "../../common/chains.ts";
 import { imageAt } from "../../common/images.ts";
 import { componentLabels, componentMetadata, VERSION_ANNOTATION } from "../../common/names.ts";
 import { formatSwitches, gardenPod, programCommand } from "../../common/pods.ts";
+import { DEPLOYMENT_OVER_ZONES } from "../../common/zones.ts";
 import {
   API_SERVER,
   API_SERVER_HOST,
@@ -238,6 +239,7 @@ export function apiServer(
     strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: "100%", maxUnavailable: 0 } },
     pod: gardenPod(settings.pods, {
       affinity: apartFrom(componentLabels("kube-apiserver"), { preferred: [HOST, ZONE] }),
+      topologySpreadConstraints: material.overZones ? [DEPLOYMENT_OVER_ZONES] : undefined,
       terminationGracePeriodSeconds: Math.ceil(parseDuration(given.shutdownDelayDuration) / 1000) + DRAIN_SECONDS,
       containers: [container],
       volumes: given.additionalVolumes as V1Volume[] | undefined,

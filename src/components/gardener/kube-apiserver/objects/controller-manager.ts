@@ -80,8 +80,8 @@ export function controllerManager(
     "concurrent-resource-quota-syncs": 100,
     "resource-quota-sync-period": "1m",
     "feature-gates": formatSwitches(settings.given.featureGates),
-    // There is never more than one pod, and with an election each new pod would wait for the old pod's Lease to expire.
-    "leader-elect": false,
+    // A pod on a node that is cut off may keep running beside its replacement.
+    "leader-elect": true,
   };
   const probe = (timing: object) => httpProbe("/healthz", PORT, { timeoutSeconds: 15, ...timing }, "HTTPS");
   const container = {
@@ -97,9 +97,9 @@ export function controllerManager(
     metadata: { ...componentMetadata("kube-controller-manager"), annotations: { [VERSION_ANNOTATION]: version } },
     matchLabels: componentLabels("kube-controller-manager"),
     replicas: 1,
-    // With `Recreate`, no pod signs with a former key once the roll-out is complete.
     minReadySeconds: PROBATION_SECONDS,
-    strategy: { type: "Recreate" },
+    // `Recreate` would wait for ever for a pod on a node that is down.
+    strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
     pod: gardenPod(settings.pods, { containers: [container] }),
   });
   return { files: [inRuntime(own)], workload: inRuntime(withWebhookSkipLabels(workload)) };

@@ -25,4 +25,6 @@ export interface KubeApiServerMaterial {
   seedAuthorizer: SeedAuthorizer | undefined;
   /** What gardenlets must trust for the SNI name. */
   sniTrust: string | undefined;
+  /** The kube-apiserver's pods must be in different zones. */
+  overZones: boolean;
 }

@@ -11,13 +11,19 @@ import {
   type Deployment,
 } from "../../../../../manifests/index.ts";
 import { NONROOT, PRIORITY_CLASS } from "../../../common/names.ts";
+import { DEPLOYMENT_OVER_ZONES } from "../../../common/zones.ts";
 import { metadataOf } from "../../metadata.ts";
 import type { ControlPlaneSettings } from "../../model.ts";
 import { roleLabels, workloadName, type Role } from "../../names.ts";
 import type { ProgramPod } from "../../programs/program.ts";
 import { maxReplicasOf } from "./autoscalers.ts";
 
-export function programDeployment(settings: ControlPlaneSettings, role: Role, pod: ProgramPod): Deployment {
+export function programDeployment(
+  settings: ControlPlaneSettings,
+  role: Role,
+  pod: ProgramPod,
+  overZones: boolean,
+): Deployment {
   const { deployment: given, access, image, resources } = settings.programs[role];
   const { args, rollout, terminationGracePeriodSeconds, ...own } = pod;
   const apart = apartFrom(roleLabels(role), { preferred: [HOST], weight: 1 });
@@ -50,7 +56,7 @@ export function programDeployment(settings: ControlPlaneSettings, role: Role, po
         nodeSelector: given.nodeSelector,
         tolerations: given.tolerations,
         affinity: given.affinity ?? (maxReplicasOf(settings, role) > 1 ? apart : undefined),
-        topologySpreadConstraints: given.topologySpreadConstraints,
+        topologySpreadConstraints: overZones ? [DEPLOYMENT_OVER_ZONES] : given.topologySpreadConstraints,
         terminationGracePeriodSeconds,
         containers: [container],
         volumes: given.additionalVolumes as V1Volume[] | undefined,

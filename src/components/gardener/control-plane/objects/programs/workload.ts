@@ -25,7 +25,7 @@ export function workload(settings: ControlPlaneSettings, material: PodMaterial, 
   return {
     files: [...kept, ...owned],
     deployment: inRuntime(
-      programDeployment(settings, role, pod),
+      programDeployment(settings, role, pod, material.overZones.includes(role)),
       scalesHorizontally(settings, role) ? { leave: ["spec.replicas"] } : {},
     ),
     autoscalers: autoscalers(settings, material, role).map((object) => inRuntime(object)),
