@@ -400,6 +400,7 @@ deployExecutions:
                   rules:
                     - {"apiGroups":["apps"],"resources":["deployments","statefulsets"],"resourceNames":["virtual-garden-etcd-main","virtual-garden-kube-apiserver","virtual-garden-kube-controller-manager"],"verbs":["get","list","watch","delete"]}
                     - {"apiGroups":["batch"],"resources":["cronjobs"],"verbs":["get","list","watch","delete"]}
+                    - {"apiGroups":["networking.k8s.io"],"resources":["networkpolicies"],"verbs":["get","list","watch","delete"]}
                     - {"apiGroups":[""],"resources":["pods/portforward"],"verbs":["get","create"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: RoleBinding

@@ -31,10 +31,10 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs, jobs]
     verbs: [get, list, watch, create, patch, delete]
-  # Only if a gardenlet runs in this cluster: to let the pods pass its policy deny-all.
+  # To close etcd to other pods, and to let the pods pass the policy deny-all of a gardenlet in this cluster.
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
-    verbs: [get, list, create, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
   # To wait for a load balancer.
   - apiGroups: [""]
     resources: [services]

@@ -74,6 +74,7 @@ const RIGHTS = {
       rules: [
         removing("apps", ["deployments", "statefulsets"], deployedWorkloads),
         removing("batch", ["cronjobs"]),
+        removing("networking.k8s.io", ["networkpolicies"]),
         rule(["get", "create"], "", ["pods/portforward"]),
       ],
     },

@@ -2,6 +2,7 @@
 export { CLUSTER_IDENTITY, readClusterIdentity, readGardenIdentity } from "./cluster-identity.ts";
 export * from "./kinds.ts";
 export * from "./names.ts";
+export * from "./network.ts";
 export * from "./seed.ts";
 export * from "./version-policy.ts";
 export * from "./versions.ts";

@@ -79,7 +79,7 @@ function neededRepair(
     return {
       title: "Get the load balancer's address",
       reason: "The load balancer has no address",
-      waves: ["garden-services"],
+      waves: ["etcd-policy", "garden-services"],
     };
   }
   const waves = GARDEN_WAVES;

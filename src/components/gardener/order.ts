@@ -7,7 +7,8 @@ const WAVES = {
   // etcd and the kube-apiserver, where Groundwork deploys them. All later waves write into the garden, so even
   // `--no-wait` waits for these.
   garden: [
-    "garden-services", // First, because the serving certificate names the load balancer's address.
+    "etcd-policy", // Before the policy of the other pods stops selecting etcd.
+    "garden-services", // Early, because the serving certificate names the load balancer's address.
     "sealed-exports-first", // In place of "sealed-exports", if the stage uses a key that the backup store lacks.
     "upgrade-snapshot",
     "restore-trial", // The three waves of a restore are in etcd/restore/sequence.ts.

@@ -8,6 +8,7 @@ export interface Provided {
   outsideServer: string | undefined;
   /** The imports turn the garden's backups off, as they do for a copy that only tests a restore. */
   backupOff: boolean;
+  deploysEtcd: boolean;
   domains: { role: string; secretName: string; domain: string; provider: string; zone?: string }[];
 }
 
@@ -16,6 +17,7 @@ export function providedBy({ version, kubeApiServer, etcd, domains }: Settings):
     version: version.text,
     outsideServer: kubeApiServer && configuredServer(kubeApiServer),
     backupOff: etcd?.backupOff ?? false,
+    deploysEtcd: etcd !== undefined,
     domains,
   };
 }

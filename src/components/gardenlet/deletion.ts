@@ -12,8 +12,9 @@ import { formatTime } from "../../pki/index.ts";
 import { certificateOf } from "./decide/access.ts";
 import { ABANDON, DEPLOYMENT, NAMESPACE } from "./names.ts";
 import { bootstrapPlaces } from "./objects/bootstrap.ts";
-import { controlPlanePolicy, priorityClass } from "./objects/index.ts";
+import { CONTROL_PLANE_POLICY, priorityClass } from "./objects/index.ts";
 import { readKubeconfig } from "./observe/access.ts";
+import { isolatingPolicies } from "./observe/control-plane.ts";
 import { sharedWithOtherSeeds, writtenSecrets } from "./observe/credentials.ts";
 import { refuseOtherOwners } from "./observe/garden.ts";
 import { gardenOf, observeInstallation, type Context, type Installation } from "./observe/installation.ts";
@@ -109,14 +110,14 @@ export const deletion: DeletionRules<Settings, GardenletState> = {
     const isAbandoned = force && (seed !== undefined || context.forecast);
     const seedObjects = [
       secretRef(NAMESPACE, state.secrets.kubeconfig),
-      ...(isAbandoned ? [] : [...LEFTOVER_SECRETS, DENY_ALL]),
+      ...(isAbandoned ? [] : [...LEFTOVER_SECRETS, DENY_ALL, ...(await isolatingPolicies(context))]),
     ];
     const alsoRemove = [...seedObjects.map((ref) => ({ cluster: "seed", ref })), ...bootstrapPlaces(state)].map(
       (place): Removal => ({ ...place, unmarked: true }),
     );
     // The control plane's policy is needed as long as `deny-all` exists. An abandoned Seed also still needs its
     // Secrets.
-    const policy = { cluster: "seed", ref: refOf(controlPlanePolicy) };
+    const policy = { cluster: "seed", ref: CONTROL_PLANE_POLICY };
     const needed = [{ cluster: "seed", ref: refOf(priorityClass) }, policy, ...writtenSecrets(context)];
     if (isAbandoned)
       findings.warn(

@@ -38,6 +38,7 @@ export const seeds: PartKind = {
       domains: settings?.domains,
       sharesCluster,
       hostsGarden: sharesCluster && deployed !== undefined && !settings?.backupOff,
+      deploysEtcd: settings?.deploysEtcd ?? false,
       server: sharesCluster ? undefined : settings?.outsideServer,
     };
     return { clusters: { seed: sharesCluster ? runtime : undefined }, provided };

@@ -4,6 +4,7 @@ import { allNamed, secretRef, secretText, type ClusterReader, type Live } from "
 import { isListed, type ObserveContext } from "../../../operation/index.ts";
 import { gardenField, NAMESPACE, namespacedRef, runtimeRef } from "../common/names.ts";
 import { refuseForeignWorkload } from "../common/ownership.ts";
+import { managesEtcdPolicy } from "../common/policies.ts";
 import { readSecrets, referencedSecret, type LiveSecrets, type ReferencedSecret } from "../common/secrets.ts";
 import { observeBackups, type LiveBackups } from "./backup/observe.ts";
 import { DEFAULT_BACKUP, typeVariable } from "./backup/settings.ts";
@@ -30,6 +31,7 @@ export interface LiveEtcd extends EtcdObjects {
   storeClaims: string[];
   /** The ids of the restores that are recorded in etcd's own data. Undefined without a quorum. */
   restores: string[] | undefined;
+  managesPolicy: boolean;
 }
 
 /** Checks that the Secret of each remote store defines that remote. */
@@ -71,7 +73,14 @@ export async function observeEtcd(settings: EtcdSettings, context: ObserveContex
     backup: runtime.get<V1CronJob>(BACKUP),
     leftoverJobs: listLeftoverJobs(runtime),
     storeClaims: existingStoreClaims(settings, runtime),
+    managesPolicy: managesEtcdPolicy(context),
   });
+  if (!found.managesPolicy) {
+    context.findings.warn(
+      gardenField("etcd"),
+      "gets no NetworkPolicy, so every pod can connect to it. Let Groundwork manage the NetworkPolicies of the namespace garden",
+    );
+  }
   refuseForeignWorkload(objects.statefulSet);
   const { view, backups, storage } = await allNamed({
     view: viewOf(runtime, objects),

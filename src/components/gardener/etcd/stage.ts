@@ -1,7 +1,7 @@
 // What etcd contributes to one stage of a run.
 import type { Exports } from "../../../../schemas/gardener/types.ts";
 import { digestOf, type ObjectRef } from "../../../kube/index.ts";
-import { unlessEmpty } from "../../../manifests/index.ts";
+import { unlessEmpty, when } from "../../../manifests/index.ts";
 import { inRuntime } from "../../../operation/index.ts";
 import { chainStepsAt, storedChainsAt, type StoredChains } from "../common/chains.ts";
 import { sharedWave, type NamedWave, type SharedWaveName } from "../common/waves.ts";
@@ -14,6 +14,7 @@ import { jobContextOf, type EtcdDecision } from "./decide.ts";
 import type { JobContext } from "./jobs/context.ts";
 import { withoutGrowth } from "./members/next-action.ts";
 import { bootstrapConfigMap, etcdSecrets, etcdServices, type EtcdMaterial } from "./members/objects.ts";
+import { etcdPolicy } from "./members/policy.ts";
 import { recordedMembers } from "./members/view.ts";
 import { goalOf, memberWave } from "./members/wave.ts";
 import { ETCD_HOST, ETCD_PORTS, type EtcdChainName } from "./names.ts";
@@ -27,6 +28,7 @@ export type EtcdWaveName =
   | SharedWaveName
   | RestoreWaveName
   | FinishWaveName
+  | "etcd-policy"
   | "upgrade-snapshot"
   | "etcd"
   | "etcd-jobs"
@@ -104,6 +106,11 @@ function wavesAt(decision: EtcdDecision, index: number, inputs: EtcdInputs, jobs
   const isFirstStage = index === 0;
   const upgradeBegins = isFirstStage && !restore && (version.minorUpgrade === "begins" || inputs.clientUpgradeBegins);
   return [
+    {
+      name: "etcd-policy",
+      title: "NetworkPolicy of etcd",
+      objects: when(live.managesPolicy, inRuntime(etcdPolicy(settings))),
+    },
     servicesWave(settings),
     ...(upgradeBegins ? upgradeSnapshotWaves(jobs) : []),
     ...memberWaves(decision, material, jobs, inputs, isFirstStage),

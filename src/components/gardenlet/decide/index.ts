@@ -123,7 +123,7 @@ export async function decide(
     {
       name: "prerequisites",
       title: "RBAC, policies and configuration",
-      objects: [...seedClusterObjects(settings, observed.besideControlPlane), ...files.map((file) => inSeed(file))],
+      objects: [...seedClusterObjects(settings, observed.controlPlane), ...files.map((file) => inSeed(file))],
     },
     ...accessWaves(settings, state, access, step, now),
     { name: "gardenlet", title: "Gardenlet", objects: [inSeed(deployment)] },

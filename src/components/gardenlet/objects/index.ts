@@ -1,7 +1,8 @@
-import type { KubeObject } from "../../../kube/index.ts";
+import { aliasAnnotation } from "../../../gardener-api/index.ts";
+import { NETWORK_POLICY, type KubeObject } from "../../../kube/index.ts";
 import {
   configMap,
-  CONTROL_PLANE_PODS,
+  controlPlanePolicy,
   disruptionBudget,
   openPolicy,
   secret,
@@ -10,7 +11,16 @@ import {
   when,
 } from "../../../manifests/index.ts";
 import { inSeed, inGarden, type Desired } from "../../../operation/index.ts";
-import { LABELS, LANDSCAPE_LABEL, markerRef, metadataOf, PRIORITY_CLASS, SEED_LABEL, type Marker } from "../names.ts";
+import {
+  LABELS,
+  LANDSCAPE_LABEL,
+  markerRef,
+  metadataOf,
+  NAMESPACE,
+  PRIORITY_CLASS,
+  SEED_LABEL,
+  type Marker,
+} from "../names.ts";
 import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import { rbac } from "./rbac.ts";
@@ -25,20 +35,25 @@ export const priorityClass = {
 };
 
 /** Keeps a control plane in the same namespace reachable, because the gardenlet denies all traffic there. */
-export const controlPlanePolicy = openPolicy(metadataOf("allow-all-of-gardener-controlplane"), CONTROL_PLANE_PODS);
+export const CONTROL_PLANE_POLICY = {
+  ...NETWORK_POLICY,
+  namespace: NAMESPACE,
+  name: "allow-all-of-gardener-controlplane",
+};
+
+/** A control plane in the seed cluster that needs that policy. */
+export interface LocalControlPlane {
+  etcdHasPolicy: boolean;
+}
 
 /**
  * The objects that must exist in the seed cluster before the pod starts. Applying them also narrows a former
  * installer's selectors.
  */
-export function seedClusterObjects(settings: Settings, besideControlPlane: boolean): Desired[] {
+export function seedClusterObjects(settings: Settings, controlPlane: LocalControlPlane | undefined): Desired[] {
   const { deploymentConfiguration: given, componentConfiguration } = settings.imports;
   const { port } = componentConfiguration.server.metrics;
-  const annotations = {
-    "networking.resources.gardener.cloud/from-all-seed-scrape-targets-allowed-ports": JSON.stringify([
-      { port, protocol: "TCP" },
-    ]),
-  };
+  const annotations = aliasAnnotation("all-seed-scrape-targets", port);
   const objects: KubeObject[] = [
     priorityClass,
     serviceAccount(metadataOf(given.serviceAccountName), { automountServiceAccountToken: false }),
@@ -49,7 +64,7 @@ export function seedClusterObjects(settings: Settings, besideControlPlane: boole
     ),
     ...when(given.replicaCount > 1, disruptionBudget(metadataOf(), LABELS, { maxUnavailable: 1 })),
     openPolicy(metadataOf("allow-all-egress-from-gardenlet"), { matchLabels: LABELS }, ["Egress"]),
-    ...when(besideControlPlane, controlPlanePolicy),
+    ...(controlPlane ? [controlPlanePolicy(metadataOf(CONTROL_PLANE_POLICY.name), controlPlane.etcdHasPolicy)] : []),
   ];
   return objects.map((object) => inSeed(object));
 }

@@ -1,4 +1,5 @@
 import type { V1TopologySpreadConstraint, V1Volume } from "@kubernetes/client-node";
+import { accessLabels } from "../../../gardener-api/index.ts";
 import { toYaml } from "../../../imports/index.ts";
 import {
   ALL_AT_ONCE,
@@ -153,7 +154,7 @@ export function workload(
     pod: {
       labels: {
         ...WEBHOOK_SKIP_LABELS,
-        ...Object.fromEntries(PEERS.map((peer) => [`networking.resources.gardener.cloud/to-${peer}`, "allowed"])),
+        ...accessLabels(...PEERS),
         ...given.podLabels,
       },
       annotations: {

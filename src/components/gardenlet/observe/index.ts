@@ -3,10 +3,12 @@ import { readSecret } from "../../../imports/index.ts";
 import { allNamed, type Live } from "../../../kube/index.ts";
 import { helmRecordsOf, Refusal, type ClusterRef, type Loss, type Removal } from "../../../operation/index.ts";
 import { NAMESPACE, POD_SELECTOR } from "../names.ts";
+import type { LocalControlPlane } from "../objects/index.ts";
 import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import type { GardenletState } from "../state.ts";
 import { observeAccess, type LiveAccess } from "./access.ts";
+import { observeControlPlane } from "./control-plane.ts";
 import { observeChecksums, observeStillNamed, type CredentialChecksums } from "./credentials.ts";
 import { warnAboutForgottenExtensions } from "./extensions.ts";
 import { gardenObjections, refuseOtherOwners } from "./garden.ts";
@@ -14,14 +16,14 @@ import { observeHeartbeat, type Heartbeat } from "./heartbeat.ts";
 import { gardenOf, observeInstallation, type Context, type Installation } from "./installation.ts";
 import { observeLostShoots, type Shoot } from "./lost-shoots.ts";
 import { assessMove, type Move } from "./move.ts";
-import { isBesideControlPlane, observeForeignShoots, seedClusterObjections } from "./seed-cluster.ts";
+import { observeForeignShoots, seedClusterObjections } from "./seed-cluster.ts";
 
 export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, watch: false };
 
 export interface Observed extends Installation {
   state: GardenletState | undefined;
   access: LiveAccess;
-  besideControlPlane: boolean;
+  controlPlane: LocalControlPlane | undefined;
   copied: Map<SeedCredentials, Record<string, string>>;
   checksums: CredentialChecksums;
   stillNamed: ClusterRef[];
@@ -67,7 +69,7 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     gardenProblems: gardenObjections(settings, context, installation),
     access: observeAccess(settings, context, installation),
     seedClusterProblems: seedClusterObjections(settings, context, installation),
-    besideControlPlane: isBesideControlPlane(settings, context, installation),
+    controlPlane: observeControlPlane(settings, context, installation),
     copied: readCopied(settings, context),
     stillNamed: observeStillNamed(settings, context),
     lostShoots: observeLostShoots(settings.seed, context, installation),

@@ -5,20 +5,17 @@ import { kubernetesMinors } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
 import {
   configMapRef,
-  deploymentRef,
   isAdmitted,
   isRunning,
   listSome,
   NETWORK_POLICY,
-  refOf,
   selects,
   type ClusterReader,
 } from "../../../kube/index.ts";
 import { CONTROL_PLANE_PODS } from "../../../manifests/index.ts";
-import { isListed, type Loss } from "../../../operation/index.ts";
+import type { Loss } from "../../../operation/index.ts";
 import { LABELS, NAMESPACE } from "../names.ts";
 import { seedCrds, VPA_GROUP } from "../objects/crds.ts";
-import { controlPlanePolicy } from "../objects/index.ts";
 import type { Settings } from "../settings/index.ts";
 import { rangeOf, SPEC } from "../settings/seed.ts";
 import type { Context, Installation } from "./installation.ts";
@@ -166,22 +163,4 @@ export async function seedClusterObjections(
   if (minor < oldest)
     reasons.push(`A gardenlet of ${settings.version} needs Kubernetes 1.${oldest} or newer, and this is 1.${minor}.`);
   return reasons.flatMap((reason) => (reason === undefined ? [] : `${seedCluster.label}: ${reason}`));
-}
-
-/**
- * Whether a control plane in the seed cluster needs our NetworkPolicy. If the gardenlet was installed by someone else,
- * the control plane has a policy already.
- */
-export async function isBesideControlPlane(
-  settings: Settings,
-  { cluster, inventory }: Context,
-  { deployment }: Installation,
-): Promise<boolean> {
-  const seedCluster = cluster("seed");
-  if (isListed(inventory, { cluster: "seed", ref: refOf(controlPlanePolicy) })) return true;
-  return (
-    !deployment &&
-    (settings.besideControlPlane ||
-      (await seedCluster.get(deploymentRef(NAMESPACE, "gardener-apiserver"))) !== undefined)
-  );
 }

@@ -33,6 +33,8 @@ export interface Landscape {
   sharesCluster: boolean;
   /** The seed cluster runs the garden's etcd, and the garden is not a copy without backups. */
   hostsGarden: boolean;
+  /** The control plane deploys its own etcd. */
+  deploysEtcd: boolean;
 }
 
 export interface Settings {
@@ -50,6 +52,8 @@ export interface Settings {
   inLandscape: boolean;
   /** The landscape's control plane runs in the seed cluster, or is about to. */
   besideControlPlane: boolean;
+  /** The same, for an etcd that the control plane deploys. */
+  besideEtcd: boolean;
   hostsGarden: boolean;
 }
 
@@ -156,6 +160,7 @@ export function configure(given: Input<Imports>): Settings {
     server: imports.gardenServer ?? (address && address.replace(/^(?!https?:)/, "https://")) ?? landscape?.server,
     inLandscape: landscape !== undefined,
     besideControlPlane: landscape?.sharesCluster ?? false,
+    besideEtcd: landscape !== undefined && landscape.sharesCluster && landscape.deploysEtcd,
     hostsGarden: landscape?.hostsGarden ?? false,
   };
 }

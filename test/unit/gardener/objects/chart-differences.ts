@@ -3,6 +3,9 @@
 export const intendedDifferences = {
   "Helm's labels are gone, from selectors too": [/^chart: .*\.(chart|release|heritage)=/],
   "every object says whose it is": [/^ours: \S+ \.metadata\.labels\.(app|role)=/],
+  "beside a gardenlet, only labelled callers reach the webhooks of extensions": [
+    /^ours: Deployment\/garden\/gardener-apiserver .*\/to-(extensions-)?all-webhook-targets\S*=allowed$/,
+  ],
   "gardenlets need gardener-info, which the chart never wrote": [
     /^ours: ConfigMap\/gardener-system-public\/gardener-info$/,
   ],

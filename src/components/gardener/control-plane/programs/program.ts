@@ -17,6 +17,7 @@ export type PodMaterial = Omit<Material, "clusterIP" | "exempt">;
 /** The parts of a Deployment that differ between the programs. */
 export interface ProgramPod extends Pick<Container, "livenessProbe" | "readinessProbe" | "lifecycle"> {
   args: string[];
+  labels?: Record<string, string>;
   mounts: Mount[];
   rollout?: Pick<NonNullable<Deployment["spec"]>, "replicas" | "minReadySeconds" | "strategy">;
   terminationGracePeriodSeconds?: number;

@@ -1,5 +1,6 @@
 import type { V1Volume } from "@kubernetes/client-node";
 import { publicKeyOf } from "../../../../credentials/index.ts";
+import { WEBHOOK_CALLER_LABELS } from "../../../../gardener-api/index.ts";
 import { parseDuration, toYaml } from "../../../../imports/index.ts";
 import {
   apartFrom,
@@ -238,6 +239,7 @@ export function apiServer(
     minReadySeconds: PROBATION_SECONDS,
     strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: "100%", maxUnavailable: 0 } },
     pod: gardenPod(settings.pods, {
+      labels: WEBHOOK_CALLER_LABELS,
       affinity: apartFrom(componentLabels("kube-apiserver"), { preferred: [HOST, ZONE] }),
       topologySpreadConstraints: material.overZones ? [DEPLOYMENT_OVER_ZONES] : undefined,
       terminationGracePeriodSeconds: Math.ceil(parseDuration(given.shutdownDelayDuration) / 1000) + DRAIN_SECONDS,

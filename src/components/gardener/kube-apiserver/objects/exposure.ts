@@ -1,7 +1,8 @@
 import { isIPv6 } from "node:net";
 import type { V1Service } from "@kubernetes/client-node";
+import { aliasAnnotation, GARDEN_CLIENTS_ANNOTATION } from "../../../../gardener-api/index.ts";
 import { READY, waiting, type Live } from "../../../../kube/index.ts";
-import { service, unlessEmpty } from "../../../../manifests/index.ts";
+import { service } from "../../../../manifests/index.ts";
 import { inRuntime, NOT_YET_KNOWN, type Desired, type Loss } from "../../../../operation/index.ts";
 import { componentLabels, componentMetadata, SERVICE_PORT, serviceDnsNames } from "../../common/names.ts";
 import { API_SERVER, API_SERVER_HOST, SECURE_PORT } from "../names.ts";
@@ -10,6 +11,12 @@ import type { KubeApiServerSettings } from "../settings/model.ts";
 export type LiveService = Pick<V1Service, "spec" | "status"> | undefined;
 
 const NODE_PORTS = { least: 30_000, most: 32_767 };
+
+/** Extensions and their admission ask for the target port of gardener-operator's kube-apiserver, which is 443. */
+const POLICY_ANNOTATIONS = {
+  ...aliasAnnotation(`${API_SERVER}-tcp-${SERVICE_PORT}`, SECURE_PORT),
+  ...GARDEN_CLIENTS_ANNOTATION,
+};
 
 export function balancerAddresses(live: LiveService): string[] {
   const ingress = live?.spec?.type === "LoadBalancer" ? live.status?.loadBalancer?.ingress : undefined;
@@ -76,13 +83,13 @@ export function apiServerService(settings: KubeApiServerSettings): Desired {
       "dns.gardener.cloud/dnsnames": hostname,
       ...(ttl && { "dns.gardener.cloud/ttl": String(ttl) }),
     };
-  const annotations = unlessEmpty({ ...(record || {}), ...given });
+  const annotations = { ...POLICY_ANNOTATIONS, ...(record || {}), ...given };
   const { port: wanted = 0 } = settings.address ?? {};
   const isNodePort = type === "NodePort" && wanted >= NODE_PORTS.least && wanted <= NODE_PORTS.most;
   const ports = [
     { name: "kube-apiserver", port: SERVICE_PORT, targetPort: SECURE_PORT, ...(isNodePort && { nodePort: wanted }) },
   ];
-  const metadata = { ...componentMetadata("kube-apiserver"), ...(annotations && { annotations }) };
+  const metadata = { ...componentMetadata("kube-apiserver"), annotations };
   const hasAddress = (live: Live) =>
     balancerAddresses(live as Live<V1Service>).length > 0 ? READY : waiting("its load balancer has no address yet");
   const object = service(metadata, {

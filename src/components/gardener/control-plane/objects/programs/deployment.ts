@@ -25,7 +25,7 @@ export function programDeployment(
   overZones: boolean,
 ): Deployment {
   const { deployment: given, access, image, resources } = settings.programs[role];
-  const { args, rollout, terminationGracePeriodSeconds, ...own } = pod;
+  const { args, labels, rollout, terminationGracePeriodSeconds, ...own } = pod;
   const apart = apartFrom(roleLabels(role), { preferred: [HOST], weight: 1 });
   const container = {
     ...own,
@@ -46,7 +46,7 @@ export function programDeployment(
       replicas: given.replicaCount,
       ...rollout,
       pod: {
-        labels: { ...WEBHOOK_SKIP_LABELS, ...given.podLabels },
+        labels: { ...WEBHOOK_SKIP_LABELS, ...labels, ...given.podLabels },
         annotations: given.podAnnotations,
         runAs: settings.imports.platformAssignsUser ? undefined : NONROOT,
         serviceAccountName: given.serviceAccountName,

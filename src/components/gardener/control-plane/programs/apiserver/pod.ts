@@ -1,5 +1,6 @@
 import type { V1Probe } from "@kubernetes/client-node";
 import type { ApiServerConfiguration, ApiServerDeployment } from "../../../../../../schemas/gardener/types.ts";
+import { WEBHOOK_CALLER_LABELS } from "../../../../../gardener-api/index.ts";
 import { parseDuration } from "../../../../../imports/index.ts";
 import { formatFlags, httpProbe, type Flags } from "../../../../../manifests/index.ts";
 import type { ControlPlaneSettings } from "../../model.ts";
@@ -42,6 +43,7 @@ export function apiServerPod(settings: ControlPlaneSettings, material: PodMateri
     workloadIdentityFeature(settings, material),
   ];
   return {
+    labels: WEBHOOK_CALLER_LABELS,
     args: formatFlags(Object.fromEntries(features.flatMap(({ flags }) => Object.entries(flags)))),
     mounts: features.flatMap(({ mounts }) => mounts),
     livenessProbe: probe("/livez", given.livenessProbe),

@@ -1,0 +1,16 @@
+import type { V1NetworkPolicy } from "@kubernetes/client-node";
+import { ignoring, NETWORK_POLICY, type Live } from "../../../kube/index.ts";
+import { ETCD_POLICY } from "../../../manifests/index.ts";
+import { isListed, type ObserveContext } from "../../../operation/index.ts";
+import { NAMESPACE, runtimeRef } from "./names.ts";
+
+/** The NetworkPolicies of the namespace `garden`. Undefined without the right to list them. */
+export function readPolicies({ runtime }: ObserveContext<unknown>): Promise<Live<V1NetworkPolicy>[] | undefined> {
+  const listing = runtime.list<V1NetworkPolicy>({ ...NETWORK_POLICY, namespace: NAMESPACE, optional: true });
+  return listing.then((policies) => policies ?? []).catch(ignoring(403));
+}
+
+/** Whether this run gives a deployed etcd its policy. A run without rights on NetworkPolicies still does the rest. */
+export async function managesEtcdPolicy(context: ObserveContext<unknown>): Promise<boolean> {
+  return isListed(context.inventory, runtimeRef(ETCD_POLICY)) || (await readPolicies(context)) !== undefined;
+}
