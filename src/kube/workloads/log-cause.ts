@@ -16,6 +16,16 @@ const PREFIXES = [
   /^\d{4}-[\d-]+ [\d:.]+ ([A-Z]) \| /,
 ];
 const FATAL_PREFIX = /^(panic|fatal error|fatal|\w*error):|^flag provided but not defined/i;
+/** Kubernetes' programs log their last words as a mere error. */
+const COMMAND_FAILED = /^"?command failed\b/;
+/** klog writes a value of several lines as `name=<`, then lines that begin with a tab, and then ` >`. */
+const KLOG_VALUE = /=<\n((?:\t.*\n)*)(?: >|$)/g;
+/** Go's lists of errors have one item on each line. */
+const LIST_ITEM = /\n\t\* /g;
+/** CEL repeats a faulty expression, and points at the fault in a second line. */
+const CEL_POINTER = /^ \| .*\n \| \.*\^\n/gm;
+/** Stands for a line break within one message. */
+const INNER_BREAK = "\r";
 const STACK_FRAME = /^(\t|goroutine \d+ |created by |\[signal | +at )|^\S+\(.*\)$|^[\w.-]+\/\S+$|^main\.\S+$/;
 /** Fatal messages that only show that something else went wrong earlier. */
 const VAGUE = /deadline exceeded|timed out|timeout|context canceled|cache.* sync|leader election lost/i;
@@ -47,7 +57,19 @@ function jsonLine(raw: string): Line | undefined {
   }
 }
 
-function parse(raw: string): Line {
+/** Splits the log into messages. A message may have several lines. */
+function messagesIn(log: string): string[] {
+  const inOneLine = (_: string, lines: string): string =>
+    `=${lines.replace(/^\t/gm, "").replace(CEL_POINTER, "").trimEnd().replaceAll("\n", INNER_BREAK)}`;
+  return log.replace(/\r\n?/g, "\n").replace(KLOG_VALUE, inOneLine).replace(LIST_ITEM, `${INNER_BREAK}* `).split("\n");
+}
+
+function parse(message: string): Line {
+  const line = parseFormat(message.replaceAll(INNER_BREAK, "\n"));
+  return line.level === "error" && COMMAND_FAILED.test(line.text) ? { ...line, level: "fatal" } : line;
+}
+
+function parseFormat(raw: string): Line {
   const [prefix, level] = PREFIXES.map((pattern) => pattern.exec(raw)).find(Boolean) ?? [];
   if (prefix) return { text: raw.slice(prefix.length), level: levelOf(level) };
   return jsonLine(raw) ?? { text: raw, level: FATAL_PREFIX.test(raw) ? "fatal" : undefined };
@@ -83,8 +105,9 @@ function choose(lines: Line[], ended: boolean): Line[] {
  * only complete secrets, so it is applied before each step that splits or shortens the text.
  */
 export function causeIn(log: string, ended: boolean, mask: (text: string) => string): string[] {
-  const raw = mask(log).split(/\r?\n/);
-  const lines = raw.map(parse).filter(({ text, level }) => level ?? !STACK_FRAME.test(text));
+  const lines = messagesIn(mask(log))
+    .map(parse)
+    .filter(({ text, level }) => level ?? !STACK_FRAME.test(text));
   const texts = choose(lines, ended).map(({ text }) => mask(text).replace(/\s+/g, " ").trim());
   // A chain of errors has its cause at the end.
   const shortened = (text: string): string =>

@@ -39,6 +39,8 @@ const strategy =
 const forbidden =
   'failed to list *v1beta1.Project: projects.core.gardener.cloud is forbidden: User "system:serviceaccount:garden:default" cannot list resource "projects"';
 const cannotWatch = json("error", "Failed to watch", { error: forbidden, stacktrace: stack.join("\n") });
+const badExpression = `invalid authentication configuration: jwt[0].claimValidationRules[0].expression: Invalid value: "claims.hd = 'example.com'": compilation failed: ERROR: <input>:1:11: Syntax error: token recognition error at: '= '`;
+const extraneous = "ERROR: <input>:1:13: Syntax error: extraneous input ''example.com'' expecting <EOF>";
 const unsynced = json("info", "Cache sync check failed, but deadline not yet exceeded", {
   error: "informers not synced yet",
 });
@@ -85,6 +87,41 @@ describe("the cause in the log of", () => {
       ],
       ["no cloud"],
     ],
+    [
+      "a kube-apiserver with a bad CEL expression",
+      [
+        `W0102 10:08:40.868819       1 logging.go:55] ${transport("dial tcp 127.0.0.1:2379: connect: connection refused")}`,
+        'E0102 10:08:40.878388       1 run.go:72] "command failed" err=<',
+        `\t${badExpression}`,
+        "\t | claims.hd = 'example.com'",
+        "\t | ..........^",
+        `\t${extraneous}`,
+        "\t | claims.hd = 'example.com'",
+        "\t | ............^",
+        " >",
+        "",
+      ],
+      [`"command failed" err=${badExpression} ${extraneous}`],
+    ],
+    [
+      "a running program whose error has two values of several lines",
+      [
+        'E0102 10:08:40.878388       1 a.go:1] "Sync failed" err=<',
+        "\ta",
+        "\tb",
+        " > body=<",
+        "\tc",
+        " > try=2",
+        starting,
+      ],
+      ['"Sync failed" err=a b body=c try=2'],
+      false,
+    ],
+    [
+      "a program with a list of errors",
+      ["Error: 2 errors occurred:", "\t* a is wrong", "\t* b too", "", "Usage:"],
+      ["Error: 2 errors occurred: * a is wrong * b too"],
+    ],
     ["a program in no known format", ["a", "b", "c", "d", ""], ["b", "c", "d"]],
     ["a silent program", [""], []],
     ["the end of a stack trace", stack, []],
@@ -102,6 +139,7 @@ describe("the cause holds no part of a secret", () => {
   redactor.add([secret, "correct horse battery staple"]);
   for (const [title, log] of [
     ["that spans lines", `Error: bad value ${secret}`],
+    ["that klog has indented", `E0102 10:08:40.878388 1 a.go:1] "Bad" err=<\n\t${secret.replace("\n", "\n\t")}\n >`],
     ["that is quoted within JSON", json("fatal", `bad value ${JSON.stringify(secret)}`)],
     ["that lies where a long line is cut", `Error: ${"x".repeat(278)} correct horse battery staple ${"y".repeat(900)}`],
   ]) {
