@@ -42,7 +42,6 @@ const keyFiles = new Map<string, Promise<Buffer>>();
 /** The file is read only once, also under `watch`: it may be a pipe, or be replaced by this command's own exports. */
 function keyFile(name: string, file: string | undefined): GivenContent | undefined {
   if (file === undefined) return undefined;
-  if (file === "") throw usageError(`${name} is empty. Name a file, or leave the flag out.`);
   const read = (): Promise<Buffer> => {
     const content = keyFiles.get(file) ?? readBytes(file);
     keyFiles.set(file, content);

@@ -5,6 +5,7 @@ import type { Context } from "./context.ts";
 import type { Definition } from "./definitions/definition.ts";
 import { reportFailure } from "./exit.ts";
 import { resultStream } from "./exports.ts";
+import { checkFlagValues } from "./flag-checks.ts";
 import { openLog } from "./output/open-log.ts";
 import { ReportedFailure } from "./output/parts.ts";
 
@@ -24,6 +25,7 @@ export async function perform(
     results.write(`${text}\n`);
   };
   try {
+    checkFlagValues(flags);
     return await run({ args, flags, log, signal, print });
   } catch (error) {
     log.settle(false);

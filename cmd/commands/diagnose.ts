@@ -1,4 +1,4 @@
-import { lstat, stat } from "node:fs/promises";
+import { access, constants, lstat, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { installationIn, installationOf } from "../../src/landscape/installation.ts";
 import { otherLandscapeReason } from "../../src/operation/parts/foundation.ts";
@@ -57,7 +57,10 @@ async function checkBundlePath(path: string): Promise<void> {
   if (await lstat(path).catch(() => undefined))
     throw usageError(`--bundle: ${path} exists already. Choose another name.`);
   const folder = await stat(dirname(path)).catch(() => undefined);
-  if (!path || !folder?.isDirectory()) throw usageError(`--bundle: the folder of "${path}" does not exist.`);
+  if (!folder?.isDirectory()) throw usageError(`--bundle: the folder of "${path}" does not exist.`);
+  await access(dirname(path), constants.W_OK).catch(() => {
+    throw usageError(`--bundle: this user may not write to the folder of "${path}".`);
+  });
 }
 
 function requireInstallation(parts: Parts): Installation {

@@ -17,7 +17,9 @@ function write(context: Context, name: string): Promise<InitResult> {
   if (!starter) throw usageError(`There is no starting file for ${name}.`);
   if (!landscape && !fromCluster) return initWithDescriptor(context, component, starter);
   if (!starter.describe) throw usageError(`${landscape ? "--landscape" : "--from-cluster"}: applies only to Gardener`);
-  return landscape ? initLandscape(context, starter) : initFromCluster(context, component, starter.describe);
+  return landscape
+    ? initLandscape(context, component, starter)
+    : initFromCluster(context, component, starter, starter.describe);
 }
 
 export async function initCommand(context: Context): Promise<number> {

@@ -37,6 +37,7 @@ export function initCommands(): Definitions {
           "--component-descriptor <file>",
           "where to write the descriptor (default: component-descriptor.yaml)",
         ),
+        FLAGS.unsupportedVersion(),
         FLAGS.output(),
       ],
       run: async (context) => (await import("../commands/init.ts")).initCommand(context),

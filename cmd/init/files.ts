@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import valid from "semver/functions/valid.js";
 import { loadEditorSchema } from "../../schemas/index.js";
 import { toYaml } from "../../src/imports/document/yaml.ts";
 import type { Findings } from "../../src/imports/findings.ts";
@@ -20,10 +19,6 @@ export interface InitResult {
 
 export const DEFAULT_IMPORTS = "imports.yaml";
 const SCHEMA = "groundwork.schema.json";
-
-export function checkVersion(version: string, findings: Findings): void {
-  if (!valid(version)) findings.error(["--version"], "give the version to deploy, such as v1.149.3");
-}
 
 export function checkAbsent(flag: string, path: string, findings: Findings): void {
   if (existsSync(path)) findings.error([flag], `${path} exists already; remove it or name another file`);

@@ -13,8 +13,9 @@ import { runOptions, type Context } from "../context.ts";
 import { readWithDeadline } from "../input.ts";
 import { givenClusters, kubeconfigFiles } from "../kubeconfigs.ts";
 import { admissible } from "./admissible.ts";
-import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, shellFlags, shellWord, writeForGit } from "./files.ts";
+import { checkAbsent, DEFAULT_IMPORTS, nextStep, shellFlags, shellWord, writeForGit } from "./files.ts";
 import type { InitResult } from "./files.ts";
+import { checkStarterFlags } from "./trial.ts";
 import { maskDifference, withoutCredentials } from "./without-credentials.ts";
 import { withoutDefaults } from "./without-defaults.ts";
 
@@ -77,12 +78,13 @@ function listed(title: string, lines: readonly string[]): string[] {
 export async function initFromCluster(
   context: Context,
   component: Component,
+  starter: Starter,
   describe: NonNullable<Starter["describe"]>,
 ): Promise<InitResult> {
   const { flags } = context;
   const { version, imports = DEFAULT_IMPORTS } = flags;
   const findings = new Findings();
-  if (version !== undefined) checkVersion(version, findings);
+  if (version !== undefined) await checkStarterFlags(flags, component, starter, findings);
   if (!flags.kubeconfig) findings.error(["--kubeconfig"], "give the kubeconfig file of the cluster that runs Gardener");
   checkAbsent("--imports", imports, findings);
   findings.throwIfErrors();

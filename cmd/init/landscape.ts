@@ -1,15 +1,16 @@
 import { Findings } from "../../src/imports/findings.ts";
-import type { Starter } from "../../src/operation/model/component.ts";
+import type { Component, Starter } from "../../src/operation/model/component.ts";
 import type { Context } from "../context.ts";
-import { checkAbsent, checkVersion, DEFAULT_IMPORTS, nextStep, writeForGit, type InitResult } from "./files.ts";
+import { checkAbsent, DEFAULT_IMPORTS, nextStep, writeForGit, type InitResult } from "./files.ts";
+import { checkStarterFlags } from "./trial.ts";
 
 /**
  * Writes starting imports for a landscape. A kubeconfig is not read, and only appears in the suggested next command.
  */
-export async function initLandscape({ flags }: Context, starter: Starter): Promise<InitResult> {
+export async function initLandscape({ flags }: Context, component: Component, starter: Starter): Promise<InitResult> {
   const { version = "", imports = DEFAULT_IMPORTS } = flags;
   const findings = new Findings();
-  checkVersion(version, findings);
+  await checkStarterFlags(flags, component, starter, findings);
   checkAbsent("--imports", imports, findings);
   findings.throwIfErrors();
 

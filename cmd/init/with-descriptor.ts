@@ -10,7 +10,8 @@ import { targetOf } from "../../src/imports/kubeconfig/target.ts";
 import type { Component, Starter } from "../../src/operation/model/component.ts";
 import type { Context } from "../context.ts";
 import { readWithDeadline } from "../input.ts";
-import { checkAbsent, checkVersion, DEFAULT_IMPORTS, writeDocument, type InitResult } from "./files.ts";
+import { checkAbsent, DEFAULT_IMPORTS, writeDocument, type InitResult } from "./files.ts";
+import { checkStarterFlags, descriptorOf } from "./trial.ts";
 
 /** Inlines the kubeconfig's certificate files, because the imports will be used on machines that do not have them. */
 async function withFilesInline<Part extends Record<string, unknown>>(part: Part, fields: string[]): Promise<Part> {
@@ -40,18 +41,6 @@ async function readTarget(
   });
 }
 
-function descriptorOf({ component: name, images }: Starter, version: string): object {
-  const resources = Object.entries(images(version)).map(([resource, imageReference]) => ({
-    name: resource,
-    version,
-    type: "ociImage",
-    relation: "external",
-    access: { type: "ociRegistry", imageReference },
-  }));
-  const component = { name, version, provider: "internal", repositoryContexts: [], resources };
-  return { meta: { schemaVersion: "v2" }, component };
-}
-
 /** Writes imports that include their Targets, and a component descriptor with the published images. */
 export async function initWithDescriptor(
   context: Context,
@@ -63,7 +52,8 @@ export async function initWithDescriptor(
   const { imports = DEFAULT_IMPORTS, componentDescriptor = "component-descriptor.yaml" } = flags;
 
   const findings = new Findings();
-  checkVersion(version, findings);
+  await checkStarterFlags(flags, component, starter, findings);
+  if (etcdUrl !== undefined && !starter.describe) findings.error(["--etcd-url"], "applies only to Gardener");
   if (!flags.kubeconfig) findings.error(["--kubeconfig"], "give the runtime cluster's kubeconfig file");
   if (flags.gardenKubeconfig && flags.hostedKubeconfig) {
     findings.error(["--hosted-kubeconfig"], "cannot be given together with --garden-kubeconfig");

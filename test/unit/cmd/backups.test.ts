@@ -21,7 +21,7 @@ describe("the flags of backup and restore", () => {
     [["backup", "verify", "--to", "2027-02-30T10:00:00Z"], /--to: .* does not exist/],
     [["restore"], /Say what to restore with --to/],
     [["restore", "latest"], /too many arguments/],
-    [["restore", "--to", ""], /--to: "" is not a point to restore/],
+    [["restore", "--to", ""], /--to: is empty; give a value/],
     [["restore", "--to", "2027-01-05 09:30"], /--to: .* has no zone/],
   ]) {
     it(`exit 2 for ${JSON.stringify(args)}, before any input is read`, async () => {

@@ -68,6 +68,11 @@ describe("init", () => {
   for (const [line, message] of [
     ["--landscape", "--version: give the version"],
     ["--landscape --version v1.149.3 --component-descriptor d.yaml", "cannot be used with"],
+    ["--landscape --version v1.100.0", "--version: Gardener v1.100.0 is outside the supported versions"],
+    ["--version v1.100.0 --component gardenlet", "--version: Gardener v1.100.0 is outside"],
+    ["--from-cluster --version v2.0.0", "--version: Gardener v2.0.0 is outside"],
+    ["--version v1.149.3 --etcd-url ftp://etcd", "--etcd-url: "],
+    ["--version v0.10.0 --component cluster-proxy --etcd-url http://etcd", "--etcd-url: applies only to Gardener"],
     ["--from-cluster", "--kubeconfig: give the kubeconfig"],
     ["--from-cluster --component cluster-proxy", "applies only to Gardener"],
   ]) {
@@ -77,6 +82,11 @@ describe("init", () => {
       expect([code, readdirSync(folder)]).to.deep.equal([2, []]);
     });
   }
+
+  it("writes an unsupported version on request", async () => {
+    const { folder } = await succeed(["init", "--landscape", "--version", "v1.999.0", "--allow-unsupported-version"]);
+    expect(load(readFileSync(join(folder, "imports.yaml"), "utf8")).version).to.equal("v1.999.0");
+  });
 
   it("leaves out defaults, but neither a block that turns something on nor a late default", async () => {
     const { schema } = await loadSchema("gardener", "imports");

@@ -36,6 +36,9 @@ describe("the command line", () => {
     [[], { OPERATION: "RECONCILE", EXPORTS_PATH: "" }, /--exports or EXPORTS_PATH/],
     [["plan"], {}, /IMPORTS_PATH[^]*COMPONENT_DESCRIPTOR_PATH/],
     [["reconcile", "--timeout", "soon"], {}, /duration such as/],
+    [["reconcile", "--exports", ""], {}, /--exports: is empty/],
+    [["--overlay", "", "plan", "--context", " ", "--component-descriptor="], {}, /(: is empty[^]*){3}/],
+    [["history", "--namespace", "garden/"], {}, /--namespace: must be the name of a namespace/],
     [["reconcile", "--purge"], {}, /unknown option '--purge'/],
     [["reconcil"], { OPERATION: "DELETE" }, /too many arguments|unknown command/],
   ]) {
