@@ -24,7 +24,7 @@ function fieldLines({ path, before, after }: FieldChange, colors: Colors): strin
 }
 
 /** One object's change: a headline, and its fields below. */
-export function changeLines({ ref, outcome, drifted, fields }: ShownChange, colors: Colors): string[] {
+export function changeLines({ ref, outcome, drifted, fields, reason }: ShownChange, colors: Colors): string[] {
   const marks = {
     created: colors.green("+ create "),
     changed: colors.yellow("~ change "),
@@ -33,5 +33,6 @@ export function changeLines({ ref, outcome, drifted, fields }: ShownChange, colo
     unchanged: "  keep   ",
   };
   const headline = `  ${marks[outcome]} ${escapeControls(describeRef(ref))}${drifted ? colors.dim(" (drifted)") : ""}`;
-  return [headline, ...fields.flatMap((field) => fieldLines(field, colors)).map((line) => `      ${line}`)];
+  const details = reason ? [colors.dim(escapeControls(reason))] : fields.flatMap((field) => fieldLines(field, colors));
+  return [headline, ...details.map((line) => `      ${line}`)];
 }

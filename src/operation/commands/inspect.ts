@@ -2,6 +2,7 @@ import type { FieldChange } from "../../kube/apply/diff.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import { isWorkload } from "../../kube/workloads/pods.ts";
 import { keyOf, clusterRefOf } from "../model/changes.ts";
+import { withoutProvisionalFingerprints } from "../keys/provisional.ts";
 import { maskField, maskObject } from "../redaction/masking.ts";
 import { describeLoss } from "../model/loss.ts";
 import type { Change, ClusterName, Desired, ClusterRef } from "../model/plan.ts";
@@ -15,6 +16,8 @@ import { isWriting } from "../tasks/run.ts";
 
 export interface ShownChange extends Change {
   fields: FieldChange[];
+  /** For Groundwork's own state, whose fields are never shown: what the change is for. */
+  reason?: string;
 }
 
 /** What `reconcile` would do. No value in it is secret. */
@@ -44,13 +47,26 @@ export function hasPendingChanges({ changes, steps, losses }: PlanReport): boole
   return steps.length + losses.length > 0 || changes.some(({ outcome }) => outcome !== "unchanged");
 }
 
-export function planReport(session: Session, { plan, preview, cache, losses }: Prepared): PlanReport {
+function stateReason({ plan: { version, keyChanges = [] }, preview, store }: Prepared): string {
+  const listed = store.inventory.map(keyOf).sort().join();
+  const listsOthers = preview.stages.some(({ owned }) => owned.map(keyOf).sort().join() !== listed);
+  const records = [
+    ...(version && version.desired !== version.live ? [`the version ${version.desired}`] : []),
+    ...(keyChanges.length > 0 ? ["the changes to keys and certificates"] : []),
+    ...(listsOthers ? ["the list of Groundwork's objects"] : []),
+  ];
+  return `Groundwork's own state. It records ${new Intl.ListFormat("en-GB").format(records) || "what this run has done"}.`;
+}
+
+export function planReport(session: Session, prepared: Prepared): PlanReport {
+  const { plan, preview, cache, losses, store } = prepared;
   const redact = hidingShortValues(session.input, session.redactor.masker());
   const changes = preview.changes.map(({ cluster, ref, outcome, drifted, desired, fields }) => ({
     cluster,
     ref,
     outcome,
     ...(drifted && { drifted }),
+    ...(outcome !== "unchanged" && keyOf({ cluster, ref }) === keyOf(store.place) && { reason: stateReason(prepared) }),
     fields: desired ? fields.map((field) => maskField(desired, field, redact)) : [],
   }));
   const restarts = changes
@@ -62,7 +78,8 @@ export function planReport(session: Session, { plan, preview, cache, losses }: P
     ...tasksOf([one]).flatMap((task) => (isWriting(task) ? task.title : [])),
   ]);
   const { keyChanges = [], stages } = plan;
-  const pending = stages.at(-1)?.pending ?? [];
+  const planned = stages.map(({ state }) => state);
+  const pending = withoutProvisionalFingerprints(stages.at(-1)?.pending ?? [], planned, store.current?.state);
   const effects = tasksOf(preview.stages).flatMap((task) => task.effects ?? []);
   return {
     changes,
@@ -95,9 +112,9 @@ export function renderObjects(input: RunInput, options: RunOptions & { showSecre
     const imported = new Redactor();
     imported.add(input.secrets);
     const redact = hidingShortValues(input, imported.masker());
-    return objects.map((desired) => ({
-      cluster: desired.cluster,
-      object: options.showSecrets ? desired.object : maskObject(desired, redact),
-    }));
+    return objects.map((desired) => {
+      const { cluster, eventual: object = desired.object } = desired;
+      return { cluster, object: options.showSecrets ? object : maskObject({ ...desired, object }, redact) };
+    });
   });
 }

@@ -25,6 +25,8 @@ export interface ObserveContext<State> {
    * fault.
    */
   forecast: boolean;
+  /** In such a forecast: the control plane changes earlier in this run, and will have the version of the imports. */
+  followsFoundation?: boolean;
   /** What the last run stored; undefined before the first. */
   state: State | undefined;
   /** The objects that earlier runs applied and have not removed. */

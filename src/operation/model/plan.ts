@@ -53,12 +53,14 @@ export interface Desired {
    * count as a change.
    */
   intent?: KubeObject;
+  /** The object as the wave's task leaves it, if the task sets a field of `leave`. `render` shows this object. */
+  eventual?: KubeObject;
   /** A user's object: fields that it does not mention stay with whoever set them. */
   partial?: boolean;
   /** Masks the `data` of a ConfigMap like a Secret's. */
   sensitive?: boolean;
-  /** Further fields to mask, as paths. */
-  secretFields?: readonly (readonly string[])[];
+  /** The paths of fields that hold a chart or its values. No schema says what is secret there, so names decide. */
+  chartFields?: readonly (readonly string[])[];
   /**
    * Whether pods get changed content under a new name, so that the old pods can still restart. Default: true for a
    * ConfigMap. Do not set it for keys and certificates: the old pods need their renewal too.

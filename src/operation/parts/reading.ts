@@ -42,7 +42,9 @@ async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Read
     }
     if (garden.state === "serving") {
       const forecast = results.some((result) => "error" in result || hasChanges(result.value));
-      return read({ ...part.input, forecast }, own);
+      const first = results.find(({ name }) => name === foundation.part.name);
+      const followsFoundation = first !== undefined && "value" in first && hasChanges(first.value);
+      return read({ ...part.input, forecast, followsFoundation }, own);
     }
     const problem = unusableReason(foundation, garden);
     if (whenDown) return whenDown(problem);

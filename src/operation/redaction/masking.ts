@@ -1,7 +1,8 @@
 import type { FieldChange } from "../../kube/apply/diff.ts";
-import { isFields, valueAt, withValueAt } from "../../kube/json.ts";
+import { isFields } from "../../kube/json.ts";
 import type { KubeObject } from "../../kube/objects.ts";
 import type { Desired } from "../model/plan.ts";
+import { maskChartValues, maskFormerChartValues } from "./chart-values.ts";
 import { formerValue } from "./former-values.ts";
 import { isSecretKind, MASK } from "./redactor.ts";
 
@@ -34,17 +35,6 @@ export function redacted(value: unknown, redact: (text: string) => string): unkn
   return isFields(value) ? Object.fromEntries(Object.entries(value).map(([k, v]) => [k, redacted(v, redact)])) : value;
 }
 
-/** Masks what the secret fields hold of a value that stands at `path`. */
-function withoutSecretFields({ secretFields = [] }: Desired, path: FieldChange["path"], value: unknown): unknown {
-  const overlapping = secretFields.filter((field) => field.every((step, index) => (path[index] ?? step) === step));
-  return overlapping.reduce((rest, field) => {
-    const below = field.slice(path.length);
-    if (below.length === 0) return masked(rest);
-    const held = valueAt(rest, below);
-    return held === undefined ? rest : withValueAt(rest as object, below, masked(held));
-  }, value);
-}
-
 function maskMetadata(metadata: KubeObject["metadata"], redact: (text: string) => string): object {
   const isAddress = (key: string): boolean => key === "name" || key === "namespace";
   return Object.fromEntries(
@@ -61,7 +51,7 @@ export function maskObject(desired: Desired, redact: (text: string) => string): 
       key,
       isSensitive(desired) && DATA.has(key)
         ? masked(value)
-        : redacted(withoutSecretFields(desired, [key], value), redact),
+        : redacted(maskChartValues(desired, [key], value, redact), redact),
     ];
   });
   return Object.fromEntries(parts) as KubeObject;
@@ -69,12 +59,13 @@ export function maskObject(desired: Desired, redact: (text: string) => string): 
 
 export function maskField(desired: Desired, field: FieldChange, redact: (text: string) => string): FieldChange {
   const secret = (isSensitive(desired) && DATA.has(field.path[0])) || field.path.includes(LAST_APPLIED);
-  const show = (value: unknown): unknown =>
-    secret ? masked(value) : redacted(withoutSecretFields(desired, field.path, value), redact);
-  const after = show(field.after);
+  const show = (value: unknown, maskChart: typeof maskChartValues): unknown =>
+    secret ? masked(value) : redacted(maskChart(desired, field.path, value, redact), redact);
+  const before = show(field.before, maskFormerChartValues);
+  const after = show(field.after, maskChartValues);
   return {
     path: field.path,
-    ...("before" in field && { before: formerValue({ path: field.path, before: show(field.before), after }) }),
+    ...("before" in field && { before: formerValue({ path: field.path, before, after }) }),
     ...("after" in field && { after }),
   };
 }

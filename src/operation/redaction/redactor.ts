@@ -20,6 +20,11 @@ function isKey(part: string): boolean {
   return /[A-Z]/.test(part) && /[a-z]/.test(part) && /\d/.test(part) && !SNAPSHOT_NAME.test(part);
 }
 
+/** Whether the whole text is one long random word, as tokens and encoded archives are. */
+export function looksLikeKey(text: string): boolean {
+  return text.match(KEY_LIKE)?.[0] === text.trim() && isKey(text);
+}
+
 function spellings(value: string): string[] {
   const parts = value.match(KEY_LIKE)?.filter(isKey);
   const whole = value.trim();

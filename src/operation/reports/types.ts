@@ -16,6 +16,8 @@ export interface ReportedChange extends ObjectPlace {
 
 export interface PlannedChange extends ReportedChange {
   fields: { path: string; before?: unknown; after?: unknown }[];
+  /** Only for Groundwork's own state, whose fields are never shown: what the change is for. */
+  reason?: string;
 }
 
 /** A write of a step, beside the applying and pruning of objects. `*` in `ref` stands for any. */

@@ -27,6 +27,8 @@ export interface RunInput extends LoadedInput<Component> {
   empty?: readonly ClusterName[];
   /** Earlier parts have not yet made the changes that this part builds on. */
   forecast?: boolean;
+  /** One of those parts is the control plane, which will then have the version of the imports. */
+  followsFoundation?: boolean;
 }
 
 export type Connections = ReadonlyMap<ClusterName, Connection>;

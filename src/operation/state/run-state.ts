@@ -82,6 +82,7 @@ export async function readRunState(
     clusters: Object.fromEntries(clusters.map((name) => [name, cache.reader(name)])),
     down: new Map(session.down),
     forecast: session.input.forecast ?? false,
+    followsFoundation: session.input.followsFoundation,
     state: store.current?.state,
     inventory: store.inventory,
     findings: new Findings(session.input.locate),

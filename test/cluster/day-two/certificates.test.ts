@@ -144,7 +144,7 @@ describe("a requested certificate rotation", () => {
 });
 
 describe("a rotation with the seed authorizer", () => {
-  const { succeed } = runner(single);
+  const { attempt, succeed } = runner(single);
   const seedsRole = () => runtime.get("ClusterRoleBinding", "gardener.cloud:system:seeds");
   const imports = (certificateRotation = {}) => ({ rbac: { seedAuthorizer: { enabled: true } }, certificateRotation });
   let first, held;
@@ -155,6 +155,12 @@ describe("a rotation with the seed authorizer", () => {
     expect(await seedsRole()).not.to.equal(undefined);
     ({ exports: first } = await succeed("reconcile", imports()));
     expect(await seedsRole()).to.equal(undefined);
+  });
+
+  it("is planned without the fingerprint of a CA that the plan throws away", async () => {
+    const { stdout } = await attempt("plan", imports({ rotate: true }));
+    expect(stdout).to.include("certificateRotation.trustedCA to (known once applied).");
+    expect(stdout).to.match(/Groundwork's own state\. It records the changes to keys and certificates/);
   });
 
   it("stops the admission controller's CA after the first step, and exports both", async () => {
@@ -172,6 +178,8 @@ describe("a rotation with the seed authorizer", () => {
     const { exports } = await succeed("reconcile", imports({ rotate: true, trustedCA: "0".repeat(64) }));
     expect(beyondLease(await writes())).to.deep.equal([]);
     expect(exports.pending).to.deep.equal(held.pending);
+    const plan = await attempt(["plan", "--output", "json"], imports({ rotate: true }));
+    expect(JSON.parse(plan.stdout).pending).to.deep.equal(held.pending);
   });
 
   it("goes on once the user confirms the new CA, past its own restriction hooks (D5)", async () => {

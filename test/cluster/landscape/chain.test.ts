@@ -139,6 +139,8 @@ describe("a landscape that is upgraded, with stand-ins", () => {
       await landscape.succeed("reconcile", {}, { version: "v1.148.0" });
       const plan = await landscape.attempt("plan");
       expect(plan.code, plan.stderr).to.equal(3);
+      expect(plan.stderr).not.to.include("Upgrade the control plane first");
+      expect(plan.stdout).to.match(/groundwork-gardener\n +Groundwork's own state\. It records the version v1\.149\.3/);
       expect((await landscape.attempt(["reconcile", "--only=seed/first"])).stderr).to.include(
         "Upgrade the control plane first",
       );

@@ -56,13 +56,14 @@ describe(`a garden's contents by themselves, with ${controlPlane}`, function () 
     ada.close();
   });
 
-  it("show that a chart's value changes, but not the value", async () => {
+  it("show a chart's plain values, and of its password only that it changes", async () => {
     const changed = all.map((object) =>
-      object.helm ? merged(object, { helm: { values: { password: "another-one" } } }) : object,
+      object.helm ? merged(object, { helm: { values: { password: "another-one", tag: "v2" } } }) : object,
     );
     const { stdout } = await run("plan", changed);
     expect(stdout)
       .to.include("helm.values.password")
+      .and.include("helm.values.tag: v2")
       .and.not.match(/another-one|kept-in-etcd/);
   });
 

@@ -1,7 +1,8 @@
 import { expect } from "chai";
 import type { FieldChange } from "../../../src/kube/apply/diff.ts";
+import { valueAt } from "../../../src/kube/json.ts";
 import { maskLive, secretsIn } from "../../../src/operation/redaction/live-objects.ts";
-import { maskField } from "../../../src/operation/redaction/masking.ts";
+import { maskField, maskObject } from "../../../src/operation/redaction/masking.ts";
 import { Redactor } from "../../../src/operation/redaction/redactor.ts";
 
 const ANNOTATION = ["metadata", "annotations", "example.test/note"];
@@ -37,6 +38,70 @@ describe("the former value of a field", () => {
   for (const [title, change, before] of cases) {
     it(title, () => expect(maskField(desired, change, redactor.masker()).before).to.deep.equal(before));
   }
+});
+
+describe("a chart's values", () => {
+  const redactor = new Redactor();
+  redactor.add(["from-a-variable", "4711"]);
+  const redact = redactor.masker();
+  const chart = (values) => ({
+    object: { kind: "ControllerDeployment", helm: { values } },
+    chartFields: [["helm", "values"]],
+  });
+  const env = (name, value) => ({ env: [{ name, value }] });
+
+  for (const [values, expected = values] of [
+    [{ image: { tag: "v1.2.3" }, replicas: 2, region: "eu-west-1", auth: { enabled: true } }],
+    [{ secretName: "a", secretRef: { name: "b" }, tolerations: [{ key: "c" }], topologyKey: "zone" }],
+    [env("LOG_LEVEL", "debug")],
+    [env("DB_PASSWORD", "a"), env("DB_PASSWORD", "***")],
+    [
+      { region: "from-a-variable", id: 4711, url: "https://a/from-a-variable" },
+      { region: "***", id: "***", url: "https://a/***" },
+    ],
+    [
+      { adminPassword: 12, api_key: "a", tls: { key: "b" }, credentials: { users: ["c"] } },
+      { adminPassword: "***", api_key: "***", tls: { key: "***" }, credentials: { users: ["***"] } },
+    ],
+    [{ config: "a: 1\npassword: hunter2\n" }, { config: "a: 1\npassword: ***\n" }],
+    [{ db: "postgres://me:hunter2@db" }, { db: "postgres://me:***@db" }],
+    [
+      { a: "-----BEGIN EC PRIVATE KEY-----\nabc", b: "aB3".repeat(10) },
+      { a: "***", b: "***" },
+    ],
+  ]) {
+    it(`are shown as ${JSON.stringify(expected)}`, () => {
+      expect(maskObject(chart(values), redact).helm.values).to.deep.equal(expected);
+      expect(maskField(chart(values), { path: ["helm"], after: { values } }, redact).after.values).to.deep.equal(
+        expected,
+      );
+    });
+  }
+
+  for (const [path, before, values, expected] of [
+    [["image", "tag"], "v1.2.3-a1b2", { image: { tag: "v1.3.0" } }, "v1.2.3-a1b2"],
+    [["memory"], "128Mi", { memory: "1Gi" }, "128Mi"],
+    [["replicas"], 2, {}, 2],
+    [["tag"], "old", { tag: "from-a-variable" }, "***"],
+    [["account"], "was-in-a-variable", { account: "plain" }, "***"],
+    [["account"], 123456789, {}, "***"],
+    [["vault"], { role: "was-in-a-variable", on: true }, {}, { role: "***", on: true }],
+    [["zones"], ["a", "was-in-a-variable"], { zones: ["a"] }, ["a", "***"]],
+    [["config"], "a: 1\nb: was-in-a-file", { config: "a: 1\nb: plain" }, "a: 1\n***"],
+    [["token"], "1.2.3", { token: "1.2.4" }, "***"],
+  ]) {
+    it(`show the former ${path.join(".")} ${JSON.stringify(before)} as ${JSON.stringify(expected)}`, () => {
+      const change = { path: ["helm", "values", ...path], before, after: valueAt(values, path) };
+      expect(maskField(chart(values), change, redact).before).to.deep.equal(expected);
+    });
+  }
+
+  it("are masked by the name of their list item, which a change's path may lack", () => {
+    for (const step of [0, "[DB_PASSWORD]"]) {
+      const change = { path: ["helm", "values", "env", step, "value"], after: "a" };
+      expect(maskField(chart(env("DB_PASSWORD", "a")), change, redact).after).to.equal("***");
+    }
+  });
 });
 
 describe("a live InternalSecret", () => {

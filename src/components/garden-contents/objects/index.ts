@@ -27,7 +27,7 @@ export const WAVES = {
   "other-objects": "Bindings and other objects",
 };
 
-const SECRET_FIELDS = [["helm", "values"], ["helm", "rawChart"], ["providerConfig"]];
+const CHART_FIELDS = [["helm", "values"], ["helm", "rawChart"], ["providerConfig"]];
 
 /** Gardener fills in these fields of a Project, and refuses their removal. */
 const PERMANENT_FIELDS = ["spec.namespace", "spec.owner", "spec.createdBy"];
@@ -70,7 +70,7 @@ function handlingOf({ object, path }: Content): Partial<Desired> & { filledFrom?
   // Deleting a Namespace would also delete everything that others have put into it.
   if (isNamespace(object)) return { ownership: "kept" };
   if (object.kind === "Secret") return { filledFrom: path };
-  return object.kind.startsWith("Controller") ? { secretFields: SECRET_FIELDS } : {};
+  return object.kind.startsWith("Controller") ? { chartFields: CHART_FIELDS } : {};
 }
 
 function desiredOf(content: Content, { existing }: Observed): Desired {

@@ -87,7 +87,8 @@ export async function gardenObjections(
       : `${describeRef(ref)} does not exist, and the Seed's ${formatPath(path.slice(3))} names it`,
   );
   const found = await Promise.all([
-    versionObjection(settings, garden),
+    // The settings have already checked the gardenlet against the version that the control plane is about to get.
+    context.followsFoundation ? undefined : versionObjection(settings, garden),
     seedObjection(settings, garden, installation),
     ...missing,
   ]);

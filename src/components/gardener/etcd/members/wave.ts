@@ -46,15 +46,15 @@ export function memberWave(
   live: LiveEtcd,
   goal = goalOf(etcd),
 ): NamedWave<"etcd"> {
-  const replicas = Math.max(...recordedMembers(live.view)) + 1;
-  const workload = withWebhookSkipLabels(
-    etcdStatefulSet(etcd, material, { replicas, volume: claimTemplate(etcd, live) }),
-  );
+  const withReplicas = (replicas: number) =>
+    withWebhookSkipLabels(etcdStatefulSet(etcd, material, { replicas, volume: claimTemplate(etcd, live) }));
+  const workload = withReplicas(Math.max(...recordedMembers(live.view)) + 1);
+  const eventual = withReplicas(goal.replicas);
   return {
     name: "etcd",
     title: "etcd",
     // The task waits for the members, and sets their number.
-    objects: [inRuntime(workload, { leave: ["spec.replicas"], ready: false }), ...grownClaims(etcd, live)],
+    objects: [inRuntime(workload, { leave: ["spec.replicas"], ready: false, eventual }), ...grownClaims(etcd, live)],
     task: convergeTask(live.view, goal),
   };
 }
