@@ -24,8 +24,14 @@ describeGarden("the life of a garden that Groundwork deploys", () => {
     const { url, certificateAuthority } = issuer;
     const jwt = [
       {
-        issuer: { url, certificateAuthority, audiences: ["garden"] },
-        claimMappings: { username: { claim: "sub", prefix: "oidc:" } },
+        issuer: { url, certificateAuthority, audiences: ["garden", "other"], audienceMatchPolicy: "MatchAny" },
+        claimMappings: {
+          username: { claim: "sub", prefix: "oidc:" },
+          groups: {},
+          uid: { claim: "sub" },
+          extra: [{ key: "example.com/issuer", valueExpression: "claims.iss" }],
+        },
+        claimValidationRules: [{ expression: "has(claims.sub)", message: "no subject" }],
       },
     ];
     const auditPolicy = { rules: [{ level: "Metadata", users: ["oidc:ada"] }] };

@@ -36,6 +36,7 @@ const DROPPED = [
     "server.http",
     "server.https",
     "controllers.plant",
+    "controllers.project.quotas[0].config.status",
     "controllers.secretBindingProvider",
     "controllers.shootReference.protectAuditPolicyConfigMaps",
   ].map((name) => `ControllerManager.${name}`),

@@ -2,7 +2,7 @@
 import { kubeconfigText } from "../../../../credentials/index.ts";
 import { toYaml } from "../../../../imports/index.ts";
 import { SEEDS_ROLE } from "../../common/names.ts";
-import type { JwtIssuer } from "../settings/model.ts";
+import type { JwtIssuer, KubeApiServerImports } from "../settings/model.ts";
 import type { SeedAuthorizer } from "./material.ts";
 
 /** For each authorizer of the admission controller, the CEL condition for the requests that are sent to it. */
@@ -13,13 +13,20 @@ const AUTHORIZERS = {
     "request.user.matches('^system:serviceaccount:garden(-[^:]+)?:extension-shoot--')",
 };
 
-/**
- * Anonymous requests reach the two probes and nothing else. The file uses `v1beta1`, because Kubernetes 1.32 lacks
- * `v1`.
- */
-export function authenticationFile(issuers: readonly JwtIssuer[]): string {
+const PROBES = ["/livez", "/readyz"];
+
+/** Anonymous requests reach the two probes, and only what the imports add. */
+function anonymousAccess({ authentication }: KubeApiServerImports): object {
+  const { enabled, conditions = [] } = authentication?.anonymous ?? {};
+  if (enabled && conditions.length === 0) return { enabled };
+  const paths = new Set([...PROBES, ...conditions.map(({ path }) => path)]);
+  return { enabled: true, conditions: [...paths].map((path) => ({ path })) };
+}
+
+/** The file uses `v1beta1`, because Kubernetes 1.32 lacks `v1`. */
+export function authenticationFile(issuers: readonly JwtIssuer[], given: KubeApiServerImports): string {
   const jwt = issuers.map((entry) => ({ ...entry, issuer: { ...entry.issuer, audienceMatchPolicy: "MatchAny" } }));
-  const anonymous = { enabled: true, conditions: [{ path: "/livez" }, { path: "/readyz" }] };
+  const anonymous = anonymousAccess(given);
   return toYaml({ apiVersion: "apiserver.config.k8s.io/v1beta1", kind: "AuthenticationConfiguration", anonymous, jwt });
 }
 

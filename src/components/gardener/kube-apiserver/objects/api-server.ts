@@ -148,7 +148,7 @@ function keyFolders(material: KubeApiServerMaterial): Folder[] {
 function settingsFolders({ given, jwt }: KubeApiServerSettings, { seedAuthorizer }: KubeApiServerMaterial): Folder[] {
   const { auditWebhookConfig: webhook, auditPolicy: policy = webhook && ALL_WRITES } = given;
   const data = {
-    "authentication.yaml": authenticationFile(jwt),
+    "authentication.yaml": authenticationFile(jwt, given),
     ...authorizationFiles(folder("config"), seedAuthorizer),
     ...(policy && { "audit.yaml": toYaml({ apiVersion: "audit.k8s.io/v1", kind: "Policy", ...policy }) }),
   };

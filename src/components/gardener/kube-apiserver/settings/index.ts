@@ -14,7 +14,7 @@ import { attempt, normaliseSigningKey, PkiError } from "../../../../pki/index.ts
 import { readGardenImage, readImageVersion } from "../../common/images.ts";
 import { gardenField } from "../../common/names.ts";
 import { readPodSettings } from "../../common/pods.ts";
-import { readIssuers } from "./authentication.ts";
+import { checkAnonymous, readIssuers } from "./authentication.ts";
 import type { KubeApiServerImports, KubeApiServerSettings } from "./model.ts";
 
 const field = (...path: (string | number)[]) => gardenField("kubeAPIServer", ...path);
@@ -105,6 +105,7 @@ export function readKubeApiServerSettings(input: Input<Imports>, given: KubeApiS
   const { imports, findings } = input;
   checkFlags(given, findings);
   checkAudit(given, findings);
+  checkAnonymous(given, findings);
   checkVolumes(
     given,
     { path: field(), isOurs: (name) => name.startsWith("virtual-garden-"), folders: ["/etc/kubernetes/"] },
