@@ -6,3 +6,4 @@ export * from "./network.ts";
 export * from "./seed.ts";
 export * from "./version-policy.ts";
 export * from "./versions.ts";
+export * from "./workload-identity.ts";

@@ -10,6 +10,8 @@ import { configure, type Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { usersObjects } from "./taken-along.ts";
 
+export type { Landscape } from "./settings.ts";
+
 export const gardenContents: Component<Imports, Settings, Observed, State> = {
   name: NAME,
   block: "gardenContents",

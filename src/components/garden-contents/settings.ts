@@ -22,7 +22,14 @@ export interface Content {
   path: FieldPath;
 }
 
+/** What the contents of a landscape need to know of the control plane. */
+export interface Landscape {
+  /** Whether the control plane's imports give a workload-identity issuer. */
+  hasIssuer: boolean | undefined;
+}
+
 export interface Settings {
+  landscape?: Landscape;
   identity: string | undefined;
   contents: Content[];
   /**
@@ -145,5 +152,6 @@ export function configure(input: Input<Imports>): Settings {
     if (earlier) findings.error(path, `${describeRef(ref)} is also given by ${formatPath(earlier)}; keep one`);
     else first.set(refKey(ref), path);
   }
-  return { identity: imports.identity, contents, emptySources: emptySourcesOf(input) };
+  const landscape = input.provided as Landscape | undefined;
+  return { identity: imports.identity, landscape, contents, emptySources: emptySourcesOf(input) };
 }

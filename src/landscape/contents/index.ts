@@ -1,4 +1,4 @@
-import { gardenContents } from "../../components/garden-contents/index.ts";
+import { gardenContents, type Landscape } from "../../components/garden-contents/index.ts";
 import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { child, isNull } from "../../imports/document/tree.ts";
 import { ignoring } from "../../kube/errors.ts";
@@ -25,6 +25,8 @@ export const contents: PartKind = {
     if (!child(landscape, KEY)) return [];
     return [{ tree: withKeys(landscape, (key) => key === KEY || key === "identity"), pathOf: (path) => path }];
   },
+
+  inputs: (_, { settings }) => ({ provided: { hasIssuer: settings?.hasIssuer } satisfies Landscape }),
 
   async installedIn(garden) {
     const state = stateRef(HOME);

@@ -36,6 +36,7 @@ export const seeds: PartKind = {
     const provided: Landscape = {
       version: settings?.version,
       domains: settings?.domains,
+      hasIssuer: settings?.hasIssuer,
       sharesCluster,
       hostsGarden: sharesCluster && deployed !== undefined && !settings?.backupOff,
       deploysEtcd: settings?.deploysEtcd ?? false,

@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { shoot } from "../../bed/gardener/landscape.ts";
 import { runningPods } from "../../bed/gardener/installation.ts";
-import { controlPlane, parts, resetLandscape, seedEntry, startGardenlet } from "../../bed/gardenlet/index.ts";
+import { contents, controlPlane, parts, resetLandscape, seedEntry, startGardenlet } from "../../bed/gardenlet/index.ts";
 import { eventually, garden, recordWrites, reset, runtime, targetFor, writesDuring } from "../../bed/index.ts";
 
 const { landscape } = parts;
@@ -9,6 +9,16 @@ const json = ({ stdout }) => JSON.parse(stdout);
 const resultsOf = (run) => Object.fromEntries(json(run).parts.map(({ part, result }) => [part, result]));
 
 const away = seedEntry("away", {}, { seedCluster: targetFor(runtime.kubeconfig.replace(":6443", ":6444")) });
+
+const workloadIdentity = {
+  apiVersion: "security.gardener.cloud/v1alpha1",
+  kind: "WorkloadIdentity",
+  metadata: { namespace: "garden", name: "cloud" },
+  spec: { audiences: ["cloud"], targetSystem: { type: "test" } },
+};
+const withIssuer = {
+  gardenerAPIServer: { componentConfiguration: { workloadIdentity: { issuer: "https://issuer.example.test" } } },
+};
 
 describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}`, function () {
   this.bail(true);
@@ -42,6 +52,15 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
     expect(run.code, run.stderr).to.equal(3);
     expect(resultsOf(run)).to.deep.equal({ "control-plane": "changes", contents: "changes", "seed/first": "changes" });
     expect(run.stdout).to.include('"kind": "CloudProfile"').and.not.include("kept-in-etcd");
+  });
+
+  it("plans a WorkloadIdentity only with an issuer in the imports", async () => {
+    const gardenContents = { objects: [workloadIdentity] };
+    const refused = await landscape.attempt("plan", { gardenContents });
+    expect(refused.stderr).to.include("objects[0]: WorkloadIdentity/garden/cloud needs a workload-identity issuer");
+    expect(refused.code).to.be.oneOf([1, 2]);
+    const planned = await landscape.attempt("plan", { gardenContents, ...withIssuer });
+    expect(planned.code, planned.stderr).to.equal(3);
   });
 
   it("installs the parts in their order, each under its own Lease", async () => {
@@ -88,6 +107,49 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
     expect((await landscape.attempt(["plan", "--only=seed/third"])).stderr).to.include(
       "they have control-plane, contents, seed/first",
     );
+  });
+
+  it("restarts the gardenlet for a new default domain, and lets a dropped one go with its last Shoot", async () => {
+    const withDomains = (...names) => ({
+      defaultDomains: names.map((name) => ({ provider: "test", domain: `${name}.test`, stringCredentials: {} })),
+    });
+    const defaults = async () => (await garden.get("Seed", "first")).spec.dns.defaults.map(({ domain }) => domain);
+    await landscape.succeed("reconcile", withDomains("old"));
+    expect(await defaults()).to.deep.equal(["old.test"]);
+
+    await garden.create({
+      ...shoot,
+      metadata: { ...shoot.metadata, annotations: { "confirmation.gardener.cloud/deletion": "true" } },
+      spec: { ...shoot.spec, seedName: "first", dns: { domain: "first-shoot.dev.old.test" } },
+    });
+    const { stderr } = await landscape.succeed("reconcile", withDomains("new"));
+    expect(stderr)
+      .to.include("names in new.test, and no longer in old.test")
+      .and.include("keeps the dropped default domain old.test");
+    expect(await defaults()).to.deep.equal(["new.test", "old.test"]);
+
+    await garden.delete("Shoot", "garden-dev/first-shoot");
+    await eventually(async () => (await garden.get("Shoot", "garden-dev/first-shoot")) === undefined);
+    await landscape.succeed("reconcile", withDomains("new"));
+    expect(await defaults()).to.deep.equal(["new.test"]);
+
+    const writes = await writesDuring(() => landscape.succeed("reconcile"));
+    expect(writes).to.include("delete secrets/default-domain-old-test").and.not.include("patch deployments/gardenlet");
+    expect(await garden.get("Secret", "garden/default-domain-new-test")).to.not.equal(undefined);
+  });
+
+  it("installs an issuer with its first WorkloadIdentity, and does not drop it while that exists", async () => {
+    await landscape.succeed("reconcile", {
+      gardenContents: { objects: [...contents, workloadIdentity] },
+      ...withIssuer,
+    });
+    let run;
+    expect(await writesDuring(async () => (run = await landscape.attempt("reconcile")))).to.deep.equal([]);
+    expect(run.stderr).to.include(
+      "issuer: is no longer set, so WorkloadIdentity/garden/cloud would get no more tokens",
+    );
+    await landscape.succeed(["reconcile", "--only=contents"]);
+    await landscape.succeed("reconcile");
   });
 
   it("repairs every part under watch", async () => {

@@ -63,6 +63,33 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
       withSpec({ dns: { provider: { credentialsRef: { name: "typo" } } } }),
     ));
 
+  it("is refused before the first write with its VPA off and no CRD, or with a WorkloadIdentity and no issuer", () =>
+    expectRefusal(
+      /^(?=[^]*Autoscaler\.enabled: is false, but .* has no VerticalPodAutoscaler CRD)[^]*backup\.credentialsRef: needs a workload-identity issuer/,
+      "reconcile",
+      withSpec({
+        settings: { verticalPodAutoscaler: { enabled: false } },
+        backup: { provider: "test", credentialsRef: { kind: "WorkloadIdentity", name: "backups" } },
+      }),
+    ));
+
+  it("warns of a zone that no node has", async () => {
+    const labelled = (zone) => ({
+      apiVersion: "v1",
+      kind: "Node",
+      metadata: { name: zone, labels: { "topology.kubernetes.io/zone": zone } },
+      spec: { unschedulable: true },
+    });
+    await withObject(runtime, labelled("a"), () =>
+      withObject(runtime, labelled("here-1"), async () => {
+        const { stdout, stderr } = await gardenlet.attempt("plan", withSpec({ provider: { zones: ["a", "b", "1"] } }));
+        expect([...new Set((stdout + stderr).match(/zones\[\d\]: no node .*?=\w+/g))]).to.deep.equal([
+          "zones[1]: no node of the seed cluster has the label topology.kubernetes.io/zone=b",
+        ]);
+      }),
+    );
+  });
+
   it("is refused before the first write with a provider that is not registered (needs GARDENER_BIN_DIR)", async function () {
     if (!hasRealApi) this.skip();
     await expectRefusal(
@@ -144,7 +171,7 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
 
   it("is refused a changed ingress domain, another name, and another garden", async () => {
     await expectRefusal(
-      /would refuse the Seed.*immutable/,
+      /ingress\.domain: must stay ingress\.example\.test/,
       "reconcile",
       withSpec({ ingress: { domain: "other.example.test" } }),
     );

@@ -28,6 +28,39 @@ describe("the imports of a landscape's Seeds", () => {
     });
   });
 
+  it("take the default domains by priority and then in their order, unless they list their own", async () => {
+    const domain = (name, more) => ({ domain: `${name}.test`, provider: "test", stringCredentials: {}, ...more });
+    const defaultDomains = [
+      domain("c"),
+      domain("b"),
+      domain("d", { priority: -1 }),
+      domain("a", { priority: 1, zone: "Z1" }),
+    ];
+    const defaultsOf = async (seed) =>
+      (await read({ ...withSeeds(seed), defaultDomains })).parts["seed/first"].imports.componentConfiguration.seedConfig
+        .spec.dns.defaults;
+    const inherited = await defaultsOf(entry());
+    expect(inherited.map((one) => one.domain)).to.deep.equal(["a.test", "c.test", "b.test", "d.test"]);
+    expect(inherited[0]).to.deep.equal({
+      type: "test",
+      domain: "a.test",
+      zone: "Z1",
+      credentialsRef: { apiVersion: "v1", kind: "Secret", namespace: "garden", name: "default-domain-a-test" },
+    });
+    const own = await defaultsOf(entry(specified({ dns: { defaults: [{ type: "test", domain: "b.test" }] } })));
+    expect(own).to.deep.equal([inherited[2]]);
+  });
+
+  it("warn of each field that a Seed needs in production", async () => {
+    const warned = async (spec) =>
+      (await read(withSeeds(entry(specified(spec))))).warnings.filter((text) => text.startsWith(SPEC));
+    expect((await warned({})).map((text) => text.slice(SPEC.length + 1).split(": is not set, so ")[0])).to.have.members(
+      ["backup", "networks.blockCIDRs", "networks.nodes", "networks.shootDefaults.services"],
+    );
+    const networks = { nodes: "10.250.0.0/16", blockCIDRs: [], shootDefaults: { services: "100.64.0.0/13" } };
+    expect(await warned({ networks, backup: { provider: "test", credentialsRef: { name: "a" } } })).to.deep.equal([]);
+  });
+
   it("may stay a version behind, and find an exposed garden from another cluster", async () => {
     const exposed = {
       virtualGarden: { kubeAPIServer: { dnsAccessDomain: "garden.example.com", service: { type: "LoadBalancer" } } },
@@ -55,7 +88,7 @@ describe("the imports of a landscape's Seeds", () => {
       merged(former, specified({ dns: { internal }, secretRef: { name: "seed" } })),
     );
     expect(parts).to.have.keys("gardenlet");
-    expect(warnings)
+    expect(warnings.filter((text) => !text.includes("is not set, so")))
       .to.have.length(5)
       .and.satisfy((all) => all.every((text) => text.includes("is ignored")));
   });
@@ -64,6 +97,14 @@ describe("the imports of a landscape's Seeds", () => {
     ["seeds[0].version: a gardenlet of v1.149.4 cannot be newer", entry({ version: "v1.149.4" })],
     ["seeds[0].version: a gardenlet of v1.146.0 is more than 2", entry({ version: "v1.146.0" })],
     [`${SPEC}.networks.services: overlaps with pods`, entry(specified({ networks: { services: "10.2.1.0/24" } }))],
+    [
+      `${SPEC}.networks.blockCIDRs[0]: must be a range`,
+      entry(specified({ networks: { blockCIDRs: ["169.254.169.254"] } })),
+    ],
+    [
+      `${SPEC}.networks.shootDefaults.pods: must be a range`,
+      entry(specified({ networks: { shootDefaults: { pods: "a" } } })),
+    ],
     [
       `${SPEC}.backup.secretRef: no longer exists`,
       entry(specified({ backup: { provider: "test", secretRef: { name: "a" } } })),

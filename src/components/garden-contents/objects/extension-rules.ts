@@ -2,7 +2,7 @@
 // checks the single fields.
 import type { V1LabelSelector } from "@kubernetes/client-node";
 import { checkSelector, type FieldPath, type Findings } from "../../../imports/index.ts";
-import { templatesIn, type NamedReference } from "./value-templates.ts";
+import { templatesIn, type NamedReference } from "../value-templates.ts";
 
 export interface Resource {
   kind: string;

@@ -4,7 +4,7 @@ import type { FieldPath, Findings } from "../../../imports/index.ts";
 import type { KubeObject } from "../../../kube/index.ts";
 import { unlessEmpty } from "../../../manifests/index.ts";
 import { checkExtension, type ExtensionSpec, type Resource } from "./extension-rules.ts";
-import { templatesIn } from "./value-templates.ts";
+import { templatesIn } from "../value-templates.ts";
 
 const POD_SECURITY = "security.gardener.cloud/pod-security-enforce";
 

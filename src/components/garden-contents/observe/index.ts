@@ -3,6 +3,7 @@ import { describeRef, installationOf, refKey, refOf, type Live } from "../../../
 import { Refusal, type ObserveContext } from "../../../operation/index.ts";
 import type { Settings } from "../settings.ts";
 import type { State } from "../state.ts";
+import { checkChartReferences } from "./chart-references.ts";
 import { checkIdentity } from "./identity.ts";
 import { installationsOf, type Installation } from "./installations.ts";
 import {
@@ -14,6 +15,7 @@ import {
   type NamespaceRelease,
 } from "./projects.ts";
 import { reasonsToKeep } from "./users.ts";
+import { checkIssuer } from "./workload-identity.ts";
 
 export interface Observed {
   state: State | undefined;
@@ -53,6 +55,7 @@ export async function observe(settings: Settings, context: ObserveContext<State>
     );
   }
   await checkIdentity(settings, context);
+  await Promise.all([checkIssuer(settings, context), checkChartReferences(settings, context)]);
   const desired = settings.contents.map(({ object }) => object);
   const wanted = new Set(desired.map((object) => refKey(refOf(object))));
   const deletedRefs = inventory.map(({ ref }) => ref).filter((ref) => !wanted.has(refKey(ref)));

@@ -8,6 +8,7 @@ import { VERSION_ANNOTATION, type Marker } from "../names.ts";
 import { gardenObjects, seedClusterObjects } from "../objects/index.ts";
 import { workload } from "../objects/workload.ts";
 import { bundlesOverlap } from "../observe/access.ts";
+import { withDefaultDomains } from "../observe/default-domains.ts";
 import type { Observed } from "../observe/index.ts";
 import { seedReadiness } from "../seed-readiness.ts";
 import type { Settings } from "../settings/index.ts";
@@ -66,6 +67,13 @@ function describeAccessStep(step: AccessStep, seed: string): string[] {
   return [`${verb} the gardenlet of ${seed}: ${step.reason}.`];
 }
 
+function describeDomainChange({ seed, imports }: Settings, observed: Observed): string[] {
+  const before = observed.seed?.spec?.dns?.defaults?.[0]?.domain;
+  const after = imports.componentConfiguration.seedConfig.spec.dns.defaults?.[0]?.domain;
+  if (before === undefined || after === undefined || before === after) return [];
+  return [`Give new Shoots on the Seed ${seed} names in ${after}, and no longer in ${before}.`];
+}
+
 function markerOf({ hostsGarden }: Settings, observed: Observed, state: GardenletState, rollout: string): Marker {
   const hasMoved = state.replaces !== undefined || observed.marker?.movedTo !== undefined;
   return {
@@ -95,7 +103,7 @@ export async function decide(
     isKnown: stored?.garden !== undefined || (observed.seed?.status?.clusterIdentity !== undefined && !move),
   });
   const hold = decideHold(given, observed);
-  const settings = hold.isHeld ? withShootsHeld(given) : given;
+  const settings = withDefaultDomains(hold.isHeld ? withShootsHeld(given) : given, observed.defaultDomains);
   const restart = decideRestart(settings, observed, step);
   const state: GardenletState = {
     seed,
@@ -156,6 +164,7 @@ export async function decide(
       ...when(move !== undefined, `Move the Seed ${seed} here from its lost cluster ${move?.from}.`),
       ...describeAccessStep(step, seed),
       ...restart.reasons,
+      ...describeDomainChange(settings, observed),
     ],
     losses: [...observed.losses, ...(move?.losses ?? []), ...hold.losses],
     checks: [{ cluster: "garden", ref: seedRef(seed), readiness, evidence, detail: "ready" }, ...hold.checks],

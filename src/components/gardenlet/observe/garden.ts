@@ -81,8 +81,8 @@ export async function gardenObjections(
   if (!(await garden.serves(CORE_VERSION, "Seed")))
     return [`it does not serve ${CORE_VERSION}. Correct its kubeconfig, or deploy the control plane first`];
   const written = new Set(settings.credentials.flatMap(({ ref, filledFrom }) => (filledFrom ? refKey(ref) : [])));
-  const missing = settings.credentials.map(async ({ ref, path }) =>
-    written.has(refKey(ref)) || (await garden.get(ref))
+  const missing = settings.credentials.map(async ({ ref, path, isProvided }) =>
+    written.has(refKey(ref)) || (isProvided && context.forecast) || (await garden.get(ref))
       ? undefined
       : `${describeRef(ref)} does not exist, and the Seed's ${formatPath(path.slice(3))} names it`,
   );

@@ -1,4 +1,5 @@
 import type { V1Pod } from "@kubernetes/client-node";
+import type { Domain } from "../../../../schemas/gardenlet/types.ts";
 import { readSecret } from "../../../imports/index.ts";
 import { allNamed, type Live } from "../../../kube/index.ts";
 import { helmRecordsOf, Refusal, type ClusterRef, type Loss, type Removal } from "../../../operation/index.ts";
@@ -10,6 +11,7 @@ import type { GardenletState } from "../state.ts";
 import { observeAccess, type LiveAccess } from "./access.ts";
 import { observeControlPlane } from "./control-plane.ts";
 import { observeChecksums, observeStillNamed, type CredentialChecksums } from "./credentials.ts";
+import { observeDefaultDomains, withDefaultDomains } from "./default-domains.ts";
 import { warnAboutForgottenExtensions } from "./extensions.ts";
 import { gardenObjections, refuseOtherOwners } from "./garden.ts";
 import { observeHeartbeat, type Heartbeat } from "./heartbeat.ts";
@@ -17,6 +19,8 @@ import { gardenOf, observeInstallation, type Context, type Installation } from "
 import { observeLostShoots, type Shoot } from "./lost-shoots.ts";
 import { assessMove, type Move } from "./move.ts";
 import { observeForeignShoots, seedClusterObjections } from "./seed-cluster.ts";
+import { checkSeedNeeds } from "./seed-needs.ts";
+import { checkSeedUpdate } from "./seed-update.ts";
 
 export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, labelSelector: POD_SELECTOR, watch: false };
 
@@ -28,6 +32,8 @@ export interface Observed extends Installation {
   checksums: CredentialChecksums;
   stillNamed: ClusterRef[];
   heartbeat: Heartbeat;
+  /** The Seed's `dns.defaults`, if they replace those of the settings. */
+  defaultDomains: Domain[] | undefined;
   /** Set if this run takes the Seed over from a lost cluster. */
   move: Move | undefined;
   lostShoots: Live<Shoot>[];
@@ -51,13 +57,19 @@ async function readCopied(
   return new Map((await Promise.all(copies)).flat());
 }
 
-export async function observe(settings: Settings, context: Context): Promise<Observed> {
+export async function observe(given: Settings, context: Context): Promise<Observed> {
   const { state, forecast, findings } = context;
   const seedCluster = context.cluster("seed");
   const [installation, heartbeat] = await Promise.all([
-    observeInstallation(settings, context),
-    observeHeartbeat(gardenOf(context), settings.seed),
-    refuseOtherOwners(settings, context),
+    observeInstallation(given, context),
+    observeHeartbeat(gardenOf(context), given.seed),
+    refuseOtherOwners(given, context),
+  ]);
+  const defaultDomains = await observeDefaultDomains(given, context, installation);
+  const settings = withDefaultDomains(given, defaultDomains);
+  await Promise.all([
+    checkSeedNeeds(settings, context, installation),
+    checkSeedUpdate(settings, context, installation),
   ]);
   const move = assessMove(settings, installation, { state, heartbeat, now: context.now });
   const {
@@ -87,5 +99,5 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     observeChecksums(settings, context, found.copied),
     warnAboutForgottenExtensions(context),
   ]);
-  return { ...installation, ...found, heartbeat, move, checksums, pods, state, forecast };
+  return { ...installation, ...found, heartbeat, defaultDomains, move, checksums, pods, state, forecast };
 }

@@ -18,7 +18,8 @@ import {
 import { nearestName, parseYaml, readResources, valueAt, type Input } from "../../../imports/index.ts";
 import { refKey } from "../../../kube/index.ts";
 import { LABELS, NAME } from "../names.ts";
-import { readSeed, type LandscapeDomain, type SeedCredentials } from "./seed.ts";
+import type { LandscapeDomain } from "./default-domains.ts";
+import { readSeed, type SeedCredentials } from "./seed.ts";
 import { skewReason } from "./skew.ts";
 const CONFIGURATION = "componentConfiguration";
 const DEPLOYMENT = "deploymentConfiguration";
@@ -30,6 +31,8 @@ export interface Landscape {
   /** The garden's address for this gardenlet's pods, where they cannot find it themselves. */
   server?: string;
   domains?: readonly LandscapeDomain[];
+  /** Whether the control plane's imports give a workload-identity issuer. */
+  hasIssuer?: boolean;
   sharesCluster: boolean;
   /** The seed cluster runs the garden's etcd, and the garden is not a copy without backups. */
   hostsGarden: boolean;
@@ -47,6 +50,10 @@ export interface Settings {
   image: string;
   resources: ReturnType<typeof readResources>;
   credentials: SeedCredentials[];
+  /** The landscape's domains, if any. Undefined if the imports give the Seed its own `dns.defaults`. */
+  inheritedDomains: readonly LandscapeDomain[] | undefined;
+  /** Whether the control plane's imports give a workload-identity issuer. Undefined outside a landscape. */
+  hasIssuer: boolean | undefined;
   /** The garden's address for the pods, if the imports or the landscape give it. */
   server: string | undefined;
   inLandscape: boolean;
@@ -157,6 +164,10 @@ export function configure(given: Input<Imports>): Settings {
       findings,
     ),
     credentials,
+    inheritedDomains: given.imports[CONFIGURATION].seedConfig.spec.dns.defaults
+      ? undefined
+      : (landscape?.domains ?? []),
+    hasIssuer: landscape?.hasIssuer,
     server: imports.gardenServer ?? (address && address.replace(/^(?!https?:)/, "https://")) ?? landscape?.server,
     inLandscape: landscape !== undefined,
     besideControlPlane: landscape?.sharesCluster ?? false,

@@ -4,17 +4,10 @@ import { SECURITY_VERSION } from "../../../gardener-api/index.ts";
 import type { FieldPath, Findings, Input, SecretReference } from "../../../imports/index.ts";
 import { encodeData, type ObjectRef } from "../../../kube/index.ts";
 import { NAMESPACE } from "../names.ts";
+import { defaultsOf, seedDomainOf, type LandscapeDomain } from "./default-domains.ts";
+import { gapsOf } from "./seed-gaps.ts";
 
 export const SPEC = ["componentConfiguration", "seedConfig", "spec"];
-
-/** A domain of the control plane, with its Secret in the garden. */
-export interface LandscapeDomain {
-  role: string;
-  secretName: string;
-  domain: string;
-  provider: string;
-  zone?: string;
-}
 
 /** Credentials in the garden that the Seed refers to. If `data` or `from` is set, Groundwork writes that Secret. */
 export interface SeedCredentials {
@@ -26,6 +19,8 @@ export interface SeedCredentials {
   filledFrom?: string;
   /** The gardenlet does not watch these credentials, so only a restart makes sure that it uses new values. */
   readAtStart: boolean;
+  /** The control plane of the same landscape writes this Secret. */
+  isProvided: boolean;
 }
 
 /** Parses a CIDR. Undefined if the text is not one. */
@@ -50,17 +45,23 @@ function checkNetworks({ networks }: SeedSpec, findings: Findings): void {
     else if (overlapping) findings.error([...SPEC, "networks", name], `overlaps with ${overlapping[0]}`);
     if (range) seen.push([name, range]);
   }
+  // The garden accepts any text in blockCIDRs. The gardenlet then fails to write its NetworkPolicies.
+  const others = [
+    ...(networks.blockCIDRs ?? []).map((text, index) => ({ text, path: ["blockCIDRs", index] })),
+    ...Object.entries(networks.shootDefaults ?? {}).map(([name, text]) => ({ text, path: ["shootDefaults", name] })),
+  ];
+  for (const { path } of others.filter(({ text }) => !rangeOf(text))) {
+    findings.error([...SPEC, "networks", ...path], "must be a range such as 10.96.0.0/12");
+  }
 }
 
 function fillDomains({ dns }: SeedSpec, known: readonly LandscapeDomain[], findings: Findings): void {
   const internal = known.find(({ role }) => role === "internal-domain");
-  dns.internal ??= internal && {
-    type: internal.provider,
-    domain: internal.domain,
-    ...(internal.zone && { zone: internal.zone }),
-  };
+  dns.internal ??= internal && seedDomainOf(internal);
   if (!dns.internal)
     findings.error([...SPEC, "dns", "internal"], "is required, unless the landscape has an internalDomain");
+  const defaults = defaultsOf(known);
+  if (defaults.length > 0) dns.defaults ??= defaults;
   for (const domain of [dns.internal ?? [], dns.defaults ?? []].flat() as Domain[]) {
     const name = known.find((one) => one.domain === domain.domain)?.secretName;
     if (name !== undefined) domain.credentialsRef ??= { kind: "Secret", namespace: NAMESPACE, name };
@@ -104,6 +105,7 @@ export function readSeed(input: Input<Imports>, domains: readonly LandscapeDomai
   const { metadata, spec } = imports.componentConfiguration.seedConfig;
   const { backup, dns } = spec;
   checkNetworks(spec, findings);
+  for (const { path, message } of gapsOf(spec)) findings.warn([...SPEC, ...path], message);
   if (!domains) return [];
   fillDomains(spec, domains, findings);
   const holders = [
@@ -134,6 +136,9 @@ export function readSeed(input: Input<Imports>, domains: readonly LandscapeDomai
     if (!ref) return [];
     ref.apiVersion ??= ref.kind === "Secret" ? "v1" : SECURITY_VERSION;
     const { apiVersion, kind, namespace, name } = ref;
-    return [{ ref: { apiVersion, kind, namespace, name }, path, readAtStart: what !== undefined, ...given }];
+    const isProvided = kind === "Secret" && namespace === NAMESPACE && domains.some((one) => one.secretName === name);
+    return [
+      { ref: { apiVersion, kind, namespace, name }, path, readAtStart: what !== undefined, isProvided, ...given },
+    ];
   });
 }

@@ -37,7 +37,7 @@ const cases = [
   [credentials({ scheduler: { kubeconfig: JSON.stringify(kubeconfig(exec)) } }), "virtualGarden.credentials.scheduler.kubeconfig", "uses exec"],
   [credentials({ type: "projectedToken", apiServer: users, scheduler: users, controllerManager: users }), "virtualGarden.credentials.admissionController.user", "is required"],
   [{ registryOverrides: { "europe-docker.pkg.dev/gardener-project/releases/gardener/scheduler": "mirror.test/Upper" } }, "registryOverrides", "no image reference"],
-  [{ internalDomain: domain() }, "internalDomain.credentials", "is required"],
+  [{ internalDomain: domain() }, "internalDomain.credentials", "If the provider needs none, write stringCredentials: {}"],
   [{ internalDomain: domain({ credentials: { key: "abc" } }) }, "internalDomain.credentials.key", "stringCredentials, or use secretRef"],
   [{ internalDomain: domain({ credentials: { key: "AKIAIOSFODNN7EXAMPLE" } }) }, "internalDomain.credentials.key", "not the base64 of a text"],
   [{ internalDomain: domain({ credentials: { key: "YQ==" }, stringCredentials: { key: "a" } }) }, "internalDomain.credentials.key", "also in stringCredentials"],

@@ -12,6 +12,7 @@ import type { ControlPlaneState } from "../state.ts";
 import { observeAddress, observeToken, type GardenAddress } from "./access.ts";
 import { observeConfinement, type LiveConfinement } from "./confinement.ts";
 import { observeKeptDomains } from "./dropped-domains.ts";
+import { checkDroppedIssuer } from "./dropped-issuer.ts";
 import { gardenOf, observeInstallation, type Installation } from "./installation.ts";
 import { checkSoleSecrets, observeForeignMonitoring, refuseOwnSeed } from "./landscape.ts";
 import { EXECUTOR_WEBHOOKS, observeLiveKeys, type FormerKeys } from "./live-keys.ts";
@@ -112,6 +113,7 @@ async function observeByInstallation(settings: ControlPlaneSettings, context: Ob
     dropsBlanketRole ? existingSeedsRbac(settings, garden) : [],
     checkSoleSecrets(settings, context, installation),
     observeKeptDomains(settings, context, installation),
+    checkDroppedIssuer(settings, context, installation),
     refuseOwnSeed(settings, context.runtime),
   ]);
   return {

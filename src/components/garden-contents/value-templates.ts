@@ -1,6 +1,6 @@
 // From Gardener v1.147 on, a chart's values can take text from a Secret or ConfigMap: `{{ .resources.NAME.data.KEY }}`.
-import type { FieldPath } from "../../../imports/index.ts";
-import { isFields } from "../../../kube/index.ts";
+import type { FieldPath } from "../../imports/index.ts";
+import { isFields } from "../../kube/index.ts";
 
 const TEMPLATE = /\{\{\s*\.resources\.([a-zA-Z0-9]+)\.data\.([a-zA-Z0-9]+)\s*\}\}/g;
 
