@@ -83,7 +83,9 @@ function headline({ results, error }: PlanOutcome): string {
     return "## Groundwork: the plan has failed\n\nDo not merge before the errors below are solved.";
   }
   const codes = reports.flatMap(({ confirmation }) => confirmation ?? []);
-  const summary = planSummary(reports);
+  const untried = reports.flatMap(({ dryRun }) => dryRun?.notTried ?? []).length;
+  const gap = untried > 0 ? ` **Changes not tried in a dry run: ${untried}.**` : "";
+  const summary = planSummary(reports) + gap;
   if (codes.some(({ given }) => !given)) return `## Groundwork: losses need a confirmation\n\n${summary}`;
   if (codes.length > 0) return `## Groundwork: changes, with confirmed losses\n\n${summary}`;
   return `## Groundwork: ${reports.some(hasPendingChanges) ? "changes" : "no changes"}\n\n${summary}`;

@@ -1,4 +1,5 @@
 import { clusterNames } from "../../src/imports/clusters.ts";
+import { listSome } from "../../src/kube/list-some.ts";
 import { describeRef } from "../../src/kube/objects.ts";
 import { hasPendingChanges, type PlanReport, type ShownChange } from "../../src/operation/commands/inspect.ts";
 import { countOutcomes } from "../../src/operation/model/changes.ts";
@@ -11,6 +12,7 @@ import { changeLines } from "./diff.ts";
 import { colorsFor, escapeControls, type Colors } from "./text.ts";
 
 const BOOKKEEPING = "Labels, annotations, ownership and order";
+const NAMES_SHOWN = 3;
 
 /** One titled list of a plan. It holds either sentences or objects' changes. The text and the Markdown both show it. */
 export interface PlanSection {
@@ -30,6 +32,21 @@ export function confirmationText({ code, given }: NonNullable<PlanReport["confir
   return given ? `This is confirmed by ${code}.` : `${command} will refuse this. ${howToConfirm(code)}`;
 }
 
+function dryRunLines({ dryRun, steps }: PlanReport, all: boolean): string[] {
+  if (!dryRun) return [];
+  const { tried, notTried } = dryRun;
+  const reasons = new Set(notTried.map(({ reason }) => reason));
+  const gaps = [...reasons].map((reason) => {
+    const names = notTried.flatMap((entry) => (entry.reason === reason ? describeRef(entry.ref) : []));
+    return `Not tried, because ${reason}: ${listSome(names, all ? Infinity : NAMES_SHOWN)}`;
+  });
+  return [
+    ...(tried > 0 ? [`The API server has accepted the change of ${tried} ${tried === 1 ? "object" : "objects"}.`] : []),
+    ...gaps,
+    ...(steps.length > 0 ? ["Not tried: what the further steps write."] : []),
+  ];
+}
+
 /** All that a plan lists, except its losses. No section is empty. */
 export function planSections(format: Component, report: PlanReport, all: boolean): PlanSection[] {
   const writes = report.changes.filter(({ outcome }) => outcome !== "unchanged");
@@ -45,6 +62,7 @@ export function planSections(format: Component, report: PlanReport, all: boolean
     { title: "Keys and certificates", lines: report.keyChanges },
     { title: "Further steps", lines: report.steps },
     { title: "What those steps write", lines: hasPendingChanges(report) ? report.effects.map(describeEffect) : [] },
+    { title: "Dry run", lines: dryRunLines(report, all) },
     { title: "Pending afterwards", lines: report.pending },
     ...(all
       ? byCluster(`${BOOKKEEPING} in`, bookkeeping)

@@ -1,4 +1,5 @@
 // The API groups and kinds that Gardener's API server serves.
+import { groupOf, type ObjectRef } from "../kube/index.ts";
 import { has, type GardenerVersion } from "./versions.ts";
 
 export const CORE_GROUP = "core.gardener.cloud";
@@ -12,16 +13,33 @@ export const CORE_API = `v1beta1.${CORE_GROUP}`;
 /** The name of the APIService for the OpenID Connect presets. */
 export const SETTINGS_API = "v1alpha1.settings.gardener.cloud";
 
-/** The kinds without a namespace that a garden's contents may hold. */
-export const CLUSTER_SCOPED_KINDS: readonly string[] = [
-  "CloudProfile",
-  "ControllerDeployment",
-  "ControllerRegistration",
-  "ExposureClass",
-  "Project",
-  "BackupBucket",
-  "ClusterOpenIDConnectPreset",
-];
+/** The API groups of Gardener's API server. Other groups below `gardener.cloud` come from CRDs. */
+export const GARDENER_GROUPS: readonly string[] = ["core", "operations", "security", "seedmanagement", "settings"].map(
+  (name) => `${name}.gardener.cloud`,
+);
+
+/** The object's kind if Gardener's API server serves its group. A CRD may define a `Project` or a `Quota` too. */
+export function gardenerKindOf({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">): string | undefined {
+  return GARDENER_GROUPS.includes(groupOf(apiVersion)) ? kind : undefined;
+}
+
+/** Gardener's kinds that a garden's contents may hold, with their scopes. */
+export const KIND_SCOPES: ReadonlyMap<string, "cluster" | "namespace"> = new Map([
+  ["BackupBucket", "cluster"],
+  ["CloudProfile", "cluster"],
+  ["ClusterOpenIDConnectPreset", "cluster"],
+  ["ControllerDeployment", "cluster"],
+  ["ControllerRegistration", "cluster"],
+  ["CredentialsBinding", "namespace"],
+  ["ExposureClass", "cluster"],
+  ["InternalSecret", "namespace"],
+  ["NamespacedCloudProfile", "namespace"],
+  ["OpenIDConnectPreset", "namespace"],
+  ["Project", "cluster"],
+  ["Quota", "namespace"],
+  ["SecretBinding", "namespace"],
+  ["WorkloadIdentity", "namespace"],
+]);
 
 /** The `apiVersion` in which Groundwork reads and writes a kind of Gardener's core or security group. */
 export function apiVersionOf(kind: string): string {

@@ -1,13 +1,13 @@
-import type { V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
+import type { V1APIGroup, V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
 import coerce from "semver/functions/coerce.js";
 import type { ServerClock } from "./connection/clock.ts";
 import { forwardedConnection, type PodServer } from "./connection/forwarded.ts";
 import type { Connection } from "./connection/index.ts";
 import { trustedAuthority } from "./connection/credentials/index.ts";
 import { Discovery } from "./discovery.ts";
-import { hasStatus, ignoring } from "./errors.ts";
+import { hasStatus, ignoring, isMissingRight } from "./errors.ts";
 import { knownKind, pluralOf, type ObjectType, type Resource } from "./kinds.ts";
-import { describeRef, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
+import { describeRef, groupOf, refOf, type KubeObject, type Live, type ObjectRef } from "./objects.ts";
 import { collectionPath, groupVersionPath, objectPath } from "./paths.ts";
 import type { ClusterReader, ListQuery, PodCall, ServerVersion } from "./reader.ts";
 import { readJson, readText, request, type Call, type Consume, type RequestSettings } from "./connection/request.ts";
@@ -22,6 +22,15 @@ export interface Page<Model> {
 }
 
 type Fields = Record<string, unknown>;
+
+interface WriteOptions {
+  /** The server checks the write, and stores nothing. */
+  dryRun?: boolean;
+}
+
+function writeQuery({ dryRun }: WriteOptions): Call["query"] {
+  return { fieldManager: FIELD_MANAGER, dryRun: dryRun ? "All" : undefined };
+}
 
 const discoveries = new WeakMap<Connection, Discovery>();
 
@@ -132,6 +141,15 @@ export class Cluster implements ClusterReader {
     return this.isEmpty || (await this.#discovered({ apiVersion, kind })) !== undefined;
   }
 
+  async servedVersions({ apiVersion, kind }: ObjectType): Promise<string[]> {
+    const group = groupOf(apiVersion);
+    const call: Call = { what: `look up the versions of ${group}`, method: "GET", path: `/apis/${group}` };
+    const found = group === "" ? undefined : await this.call<V1APIGroup>(call).catch(ignoring(404));
+    const versions = group === "" ? ["v1"] : (found?.versions.map(({ groupVersion }) => groupVersion) ?? []);
+    const served = await Promise.all(versions.map((one) => this.#discovered({ apiVersion: one, kind })));
+    return versions.filter((_, index) => served[index]);
+  }
+
   /**
    * Looks a kind up in the table of kinds, or else in its API group. Undefined if the server does not serve the kind.
    */
@@ -187,7 +205,7 @@ export class Cluster implements ClusterReader {
     } catch (error) {
       if (hasStatus(error, 409)) return this.dryRunError(object, await this.get(ref));
       if (!hasStatus(error, 400, 403, 404, 422)) throw error;
-      const mayNotAsk = error.status === 404 || /cannot (create|update) resource/.test(error.detail);
+      const mayNotAsk = error.status === 404 || isMissingRight(error);
       // Gardener's admission plugins list their errors on several lines.
       return mayNotAsk ? undefined : error.detail.replace(/\s*\n\s*/g, " ").trim();
     }
@@ -207,48 +225,60 @@ export class Cluster implements ClusterReader {
   }
 
   /** Server-side apply with `force`, which takes ownership of every field in the object. */
-  async apply<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
+  async apply<Model = Fields>(object: KubeObject, options: WriteOptions = {}): Promise<Live<Model>> {
     const ref = refOf(object);
     return this.call({
       what: `apply ${describeRef(ref)}`,
       written: describeRef(ref),
       method: "PATCH",
       path: await this.#objectPath(ref),
-      query: { fieldManager: FIELD_MANAGER, force: true, fieldValidation: "Strict", dryRun: options.dryRun && "All" },
+      query: { ...writeQuery(options), force: true, fieldValidation: "Strict" },
       headers: { "content-type": "application/apply-patch+yaml" },
       body: object,
     });
   }
 
-  async create<Model = Fields>(object: KubeObject, options: { dryRun?: boolean } = {}): Promise<Live<Model>> {
+  async create<Model = Fields>(
+    object: KubeObject,
+    options: WriteOptions & { strict?: boolean } = {},
+  ): Promise<Live<Model>> {
     const ref = refOf(object);
-    const query = { fieldManager: FIELD_MANAGER, dryRun: options.dryRun && "All" };
+    const query = { ...writeQuery(options), fieldValidation: options.strict ? "Strict" : undefined };
     const what = `create ${describeRef(ref)}`;
     const path = await this.collectionPath(ref);
     return this.call({ what, written: describeRef(ref), method: "POST", path, query, body: object });
   }
 
   /** Fails with 409 unless the object still has this version. */
-  async update<Model = Fields>(object: KubeObject, resourceVersion: string): Promise<Live<Model>> {
+  async update<Model = Fields>(
+    object: KubeObject,
+    resourceVersion: string,
+    options: WriteOptions = {},
+  ): Promise<Live<Model>> {
     const ref = refOf(object);
     return this.call({
       what: `update ${describeRef(ref)}`,
       written: describeRef(ref),
       method: "PUT",
       path: await this.#objectPath(ref),
-      query: { fieldManager: FIELD_MANAGER },
+      query: writeQuery(options),
       body: { ...object, metadata: { ...object.metadata, resourceVersion } },
     });
   }
 
   /** A JSON merge patch, which every kind accepts. */
-  async patch<Model = Fields>(ref: ObjectRef, patch: object, subresource?: string): Promise<Live<Model>> {
+  async patch<Model = Fields>(
+    ref: ObjectRef,
+    patch: object,
+    subresource?: string,
+    options: WriteOptions = {},
+  ): Promise<Live<Model>> {
     return this.call({
       what: `patch ${subresource ? `the ${subresource} of ` : ""}${describeRef(ref)}`,
       written: describeRef(ref),
       method: "PATCH",
       path: await this.#objectPath(ref, subresource),
-      query: { fieldManager: FIELD_MANAGER },
+      query: writeQuery(options),
       headers: { "content-type": "application/merge-patch+json" },
       body: patch,
     });
@@ -258,7 +288,10 @@ export class Cluster implements ClusterReader {
    * Deletes exactly this version of the object, or fails with 409. `gone` is false if the deletion is still in
    * progress.
    */
-  async delete(live: Live<object>, options: { gracePeriodSeconds?: number } = {}): Promise<{ gone: boolean }> {
+  async delete(
+    live: Live<object>,
+    { dryRun, gracePeriodSeconds }: WriteOptions & { gracePeriodSeconds?: number } = {},
+  ): Promise<{ gone: boolean }> {
     const ref = refOf(live);
     const { uid, resourceVersion } = live.metadata;
     const answer = await this.call<{ kind: string; metadata?: Partial<Live["metadata"]> }>({
@@ -266,7 +299,14 @@ export class Cluster implements ClusterReader {
       written: describeRef(ref),
       method: "DELETE",
       path: await this.#objectPath(ref),
-      body: { ...options, propagationPolicy: "Background", preconditions: { uid, resourceVersion } },
+      query: { dryRun: dryRun ? "All" : undefined },
+      body: {
+        // If a deletion has a body, the server ignores the options in its query.
+        dryRun: dryRun ? ["All"] : undefined,
+        gracePeriodSeconds,
+        propagationPolicy: "Background",
+        preconditions: { uid, resourceVersion },
+      },
     }).catch(ignoring(404));
     return { gone: answer?.metadata?.deletionTimestamp === undefined };
   }

@@ -1,9 +1,18 @@
 import { listSome } from "./list-some.ts";
 
-const REMEDIES: Record<number, string> = {
-  401: "Check that the kubeconfig's credentials are still valid.",
-  403: "Check the permissions of the kubeconfig's user.",
-};
+const AUTHORIZER_DENIAL = /User ".*" cannot |attempting to grant RBAC|is forbidden:?\s*$/;
+const SCHEMA_MISMATCH = /failed to create typed patch object|strict decoding error|cannot be handled as a /;
+
+/** Admission answers with 403 too, and no permission helps against that. */
+function lacksRight(status: number, detail: string, reason: string | undefined): boolean {
+  return status === 403 && !detail.includes("admission webhook") && (!reason || AUTHORIZER_DENIAL.test(detail));
+}
+
+function remedyFor(status: number, detail: string, reason: string | undefined): string | undefined {
+  if (lacksRight(status, detail, reason)) return "Check the permissions of the kubeconfig's user.";
+  const isLoggedOut = status === 401 && !detail.includes("admission webhook");
+  return isLoggedOut ? "Check that the kubeconfig's credentials are still valid." : undefined;
+}
 
 /** How often a write with a resourceVersion is tried while a controller keeps changing the object. */
 export const CONFLICT_ATTEMPTS = 12;
@@ -15,13 +24,16 @@ export class ApiError extends Error {
   /** The server's own message. */
   readonly detail: string;
   readonly retryAfterMs: number | undefined;
+  /** The `reason` of the server's Status, which may be empty. Undefined if the answer was not a Status. */
+  readonly reason: string | undefined;
 
-  constructor(attempted: string, status: number, detail: string, retryAfterMs?: number) {
-    const remedy = detail.includes("admission webhook") ? undefined : REMEDIES[status];
+  constructor(attempted: string, status: number, detail: string, retryAfterMs?: number, reason?: string) {
+    const remedy = remedyFor(status, detail, reason);
     super(`${attempted}: ${detail} (HTTP ${status})${remedy ? `. ${remedy}` : ""}`);
     this.status = status;
     this.detail = detail;
     this.retryAfterMs = retryAfterMs;
+    this.reason = reason;
   }
 }
 
@@ -38,6 +50,15 @@ export class CredentialError extends Error {
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status);
+}
+
+export function isMissingRight(error: unknown): boolean {
+  return error instanceof ApiError && lacksRight(error.status, error.detail, error.reason);
+}
+
+/** An unknown field, or a value of the wrong type. To an apply the server answers this with 500, although it is final. */
+export function isSchemaError(error: unknown): boolean {
+  return hasStatus(error, 400, 500) && SCHEMA_MISMATCH.test(error.detail);
 }
 
 /** A handler for `catch` that returns undefined for these HTTP statuses, and rethrows every other error. */

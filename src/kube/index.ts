@@ -37,6 +37,7 @@ export { outputOf } from "./workloads/logs.ts";
 export { isRunning, isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";
+export { withoutDroppedFields } from "./apply/dropped-fields.ts";
 export { foreignKeys, weOwn } from "./apply/managers.ts";
 export { registeredTrust } from "./apply/registered-trust.ts";
 export { listSome } from "./list-some.ts";

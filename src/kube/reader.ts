@@ -1,5 +1,6 @@
 import type { PodServer } from "./connection/forwarded.ts";
 import type { Call } from "./connection/request.ts";
+import type { ObjectType, Resource } from "./kinds.ts";
 import type { KubeObject, Live, ObjectRef } from "./objects.ts";
 
 export interface ListQuery {
@@ -46,6 +47,8 @@ export interface ClusterReader {
   list<Model = Record<string, unknown>>(query: ListQuery): Promise<Live<Model>[] | undefined>;
   /** Whether the server serves the kind. It looks up only this group version, and never runs a full discovery. */
   serves(apiVersion: string, kind: string): Promise<boolean>;
+  /** The kind's plural and scope. Undefined if the server does not serve a kind that the table of kinds lacks. */
+  resourceOf(type: ObjectType): Promise<Resource | undefined>;
   /** Whether the API server authenticates this bearer token. */
   acceptsToken(token: string): Promise<boolean>;
   /**

@@ -19,7 +19,8 @@ export function seeded(seed) {
 }
 
 function refuse(response, code, headers, message = "injected by the proxy") {
-  const status = { kind: "Status", apiVersion: "v1", status: "Failure", message, code };
+  const reason = code === 429 ? "TooManyRequests" : "InternalError";
+  const status = { kind: "Status", apiVersion: "v1", status: "Failure", reason, message, code };
   response.writeHead(code, { "content-type": "application/json", ...headers }).end(JSON.stringify(status));
 }
 

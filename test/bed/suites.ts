@@ -61,6 +61,12 @@ export const SUITES = {
   "test/takeover/release.test.ts": { tiers: ["full"], bed: "node", prepare: buildFirstRelease },
   "test/landscape": { tiers: ["full"], bed: "node", skipReason: needsVariable("GARDENER_BIN_DIR") },
   "test/gardener": { tiers: ["full"], bed: "bed", alone: true, skipReason: needsVariable("GARDENER_BIN_DIR") },
+  "test/gardener/published.test.ts": {
+    tiers: ["full"],
+    bed: "bed",
+    alone: true,
+    skipReason: () => needsVariable("GARDENER_BIN_DIR")() ?? needsVariable("PUBLISHED_OBJECTS_DIR")(),
+  },
   "test/landscaper": { tiers: ["full"], bed: "node", alone: true, skipReason: needsVariable("LANDSCAPER_BIN_DIR") },
 };
 

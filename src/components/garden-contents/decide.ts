@@ -1,4 +1,4 @@
-import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
+import { GARDEN_NAMESPACE, GARDENER_GROUPS } from "../../gardener-api/index.ts";
 import type { Findings } from "../../imports/index.ts";
 import { describeRef, refOf } from "../../kube/index.ts";
 import type { Plan, Wave } from "../../operation/index.ts";
@@ -15,10 +15,11 @@ import { exemptProjectsTask } from "./tasks/exempt-projects.ts";
 import { releaseNamespacesTask } from "./tasks/release-namespaces.ts";
 
 export async function decide(
-  settings: Settings,
+  _given: Settings,
   observed: Observed,
   { findings }: { findings: Findings },
 ): Promise<Plan<State>> {
+  const { settings } = observed;
   const registrations = registrationsOf(settings);
   const withoutNamespace = observed.projects.filter(
     ({ namespace = "" }) => namespace !== GARDEN_NAMESPACE && !listsNamespace(settings, namespace),
@@ -38,8 +39,10 @@ export async function decide(
   const finalState = (): State => ({ ...stateOf(settings), identity: settings.identity, gardenNamespaceFields: given });
   // The dropped fields stay in the state until they are removed, so that the next run can finish an interrupted one.
   const state = { ...finalState(), gardenNamespaceFields: [...given, ...dropped] };
+  const release = observed.misfiled.map((ref) => ({ cluster: "garden", ref }));
   return {
-    stages: [{ title: "Contents", state, waves, exports, finalState }],
+    stages: [{ title: "Contents", state, waves, release, exports, finalState }],
+    dryRunGroups: GARDENER_GROUPS,
     losses: accidents(settings, observed),
     checks: observed.installations.map(({ ref, subject, readiness }) => ({
       cluster: "garden",

@@ -5,6 +5,7 @@ import { checkIdentity } from "./observe/identity.ts";
 import { appliedObjects, describeKept } from "./observe/index.ts";
 import { releasesFor } from "./observe/projects.ts";
 import { reasonsToKeep } from "./observe/users.ts";
+import { withServedScopes } from "./scope.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { releaseNamespacesTask } from "./tasks/release-namespaces.ts";
@@ -48,11 +49,12 @@ export const deletion: DeletionRules<Settings, State> = {
     const applied = await appliedObjects(context);
     const deleted = applied.filter((live) => !kept.has(live));
     const releases = await releasesFor(context.cluster("garden"), deleted, settings);
-    const listed = new Set(settings.contents.map(({ object }) => refKey(refOf(object))));
+    const contents = await withServedScopes(settings.contents, context.cluster("garden"));
+    const listed = new Set(contents.map(({ object }) => refKey(refOf(object))));
     const dropped = deleted.filter((live) => !listed.has(refKey(refOf(live))));
     const before = { state: context.state, applied, dropped, namespaces: new Map(), releases };
     return {
-      losses: wrongImports(settings, before),
+      losses: wrongImports({ ...settings, contents }, before),
       task: releaseNamespacesTask(releases),
       spare: [...kept.keys()].map((live) => ({ cluster: "garden", ref: refOf(live) })),
     };

@@ -4,7 +4,7 @@ import type { Component } from "../../operation/index.ts";
 import { decide } from "./decide.ts";
 import { deletion } from "./deletion.ts";
 import { NAME } from "./names.ts";
-import { WAVES } from "./objects/index.ts";
+import { WAVES } from "./objects/order.ts";
 import { observe, type Observed } from "./observe/index.ts";
 import { configure, type Settings } from "./settings.ts";
 import type { State } from "./state.ts";

@@ -1,20 +1,12 @@
 import type { GardenObject, Imports } from "../../../schemas/garden-contents/types.ts";
-import { CLUSTER_SCOPED_KINDS, GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
+import { GARDEN_NAMESPACE, gardenerKindOf } from "../../gardener-api/index.ts";
 import { formatPath, type FieldPath, type Findings, type Input } from "../../imports/index.ts";
-import {
-  describeRef,
-  encodeData,
-  groupOf,
-  isFields,
-  knownKind,
-  refKey,
-  refOf,
-  type KubeObject,
-} from "../../kube/index.ts";
+import { describeRef, encodeData, groupOf, isFields, refKey, refOf, type KubeObject } from "../../kube/index.ts";
 import { accountSubject, binding, groupSubject, userSubject } from "../../manifests/index.ts";
 import { bindingName, ROLES } from "./names.ts";
 import { convertExtension } from "./objects/extension.ts";
 import { withoutServerFields } from "./objects/printed.ts";
+import { withKnownScopes } from "./scope.ts";
 
 export interface Content {
   object: KubeObject;
@@ -53,20 +45,12 @@ const REFUSED_KINDS: Record<string, string> = {
   Gardenlet: "the gardenlet would then manage itself, in place of Groundwork",
 };
 
-function isNamespaced({ apiVersion, kind }: GardenObject): boolean | undefined {
-  return groupOf(apiVersion).endsWith(".gardener.cloud")
-    ? !CLUSTER_SCOPED_KINDS.includes(kind)
-    : knownKind({ apiVersion, kind })?.namespaced;
-}
-
 function cleaned(given: GardenObject): KubeObject {
   const { stringData, ...object } = withoutServerFields(given);
-  const { namespace, ...metadata } = object.metadata ?? {};
   return {
     ...object,
     // The API server stores `stringData` as `data`, so the desired and the live object would never be equal.
     ...(stringData && { data: { ...object.data, ...encodeData(stringData) } }),
-    metadata: { ...metadata, ...(namespace !== undefined && isNamespaced(given) !== false && { namespace }) },
   } as KubeObject;
 }
 
@@ -90,16 +74,13 @@ function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content
       return refuse(["kind"], "needs gardener-operator; of its kinds, only an Extension is converted");
     return convertExtension(object as KubeObject, path, findings).map((converted) => ({ object: converted, path }));
   }
-  if (group.endsWith(".gardener.cloud") && Object.hasOwn(REFUSED_KINDS, kind))
+  if (gardenerKindOf(object) && Object.hasOwn(REFUSED_KINDS, kind))
     return refuse(["kind"], `cannot be ${kind}: ${REFUSED_KINDS[kind]}`);
-  if (isNamespaced(object) && metadata.namespace === undefined)
-    return refuse(["metadata", "namespace"], `is required, since ${kind} is not a cluster-wide kind`);
   if (kind === "Secret" && metadata.namespace === GARDEN_NAMESPACE && metadata.name.startsWith("groundwork-")) {
     return refuse(["metadata", "name"], "is reserved for Groundwork's own state");
   }
   // Secret values under a misspelt field would not be masked in the output.
-  const isSecret =
-    (kind === "Secret" && group === "") || (kind === "InternalSecret" && group.endsWith(".gardener.cloud"));
+  const isSecret = (kind === "Secret" && group === "") || gardenerKindOf(object) === "InternalSecret";
   const stray = isSecret ? Object.keys(object).filter((field) => !SECRET_FIELDS.includes(field)) : [];
   if (stray.length > 0)
     return stray.flatMap((field) =>
@@ -139,12 +120,7 @@ function emptySourcesOf({ imports, emptySources }: Input<Imports>): string[] {
   return [...new Set(sources), ...(hasEmptyList ? [`a List in ${list}`] : []), ...(objects.length === 0 ? [list] : [])];
 }
 
-export function configure(input: Input<Imports>): Settings {
-  const { imports, findings } = input;
-  const listed = imports[BLOCK].objects.flatMap((object, index) =>
-    objectsIn(object, [BLOCK, "objects", index], findings),
-  );
-  const contents = [...bindingsOf(input), ...listed];
+export function checkDuplicates(contents: readonly Content[], findings: Findings): void {
   const first = new Map<string, FieldPath>();
   for (const { object, path } of contents) {
     const ref = refOf(object);
@@ -152,6 +128,15 @@ export function configure(input: Input<Imports>): Settings {
     if (earlier) findings.error(path, `${describeRef(ref)} is also given by ${formatPath(earlier)}; keep one`);
     else first.set(refKey(ref), path);
   }
+}
+
+export function configure(input: Input<Imports>): Settings {
+  const { imports, findings } = input;
+  const listed = imports[BLOCK].objects.flatMap((object, index) =>
+    objectsIn(object, [BLOCK, "objects", index], findings),
+  );
+  const contents = withKnownScopes([...bindingsOf(input), ...listed], findings);
+  checkDuplicates(contents, findings);
   const landscape = input.provided as Landscape | undefined;
   return { identity: imports.identity, landscape, contents, emptySources: emptySourcesOf(input) };
 }

@@ -121,6 +121,9 @@ export function normalise(
     }
     if (typeof value === "number" && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) {
       refuse(path, `must be a number between -${Number.MAX_SAFE_INTEGER} and ${Number.MAX_SAFE_INTEGER}`);
+    } else if (typeof value === "number" && isUntyped(schema) && mayBeMeantAsText(text, path)) {
+      const fault = "is read as a number, which changes its digits, as 1.10 becomes 1.1";
+      findings.warn(path, `${fault}; if it is text, such as a version, put it in quotes`);
     }
     return value;
   }
@@ -186,6 +189,11 @@ export function normalise(
   }
 
   return { value: visit(tree, root, { path: [] }), ...result };
+}
+
+/** A version such as 22.10, an id such as 0123, or a hash such as 12e34. A file's mode really is an octal number. */
+function mayBeMeantAsText(number: string, path: FieldPath): boolean {
+  return /^(\d+\.\d*0|\d+e\d+)$/.test(number) || (/^0\d+$/.test(number) && !/mode$/i.test(String(path.at(-1))));
 }
 
 function isZero(node: Tree): boolean {

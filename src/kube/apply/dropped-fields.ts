@@ -1,4 +1,5 @@
-import { isEmpty, isAtomic, valueUnder } from "./field-sets.ts";
+import { isEmpty, isAtomic, itemStep, valueUnder } from "./field-sets.ts";
+import { isFields } from "../json.ts";
 import { isKubernetes, isOurs, ourFields } from "./managers.ts";
 import type { FieldSet, KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
 
@@ -31,4 +32,29 @@ export function claimDroppedFields(desired: KubeObject, live: Live): ManagedFiel
   });
   if (JSON.stringify(narrowed) === JSON.stringify(entries)) return undefined;
   return narrowed.filter(({ fieldsV1 = {} }) => !isEmpty(fieldsV1));
+}
+
+function remainder(value: unknown, ours: FieldSet, wanted: unknown): unknown {
+  if (Array.isArray(value)) {
+    return value.flatMap((item: unknown) => {
+      const step = itemStep(ours, item);
+      if (step === undefined) return [item];
+      const counterpart = valueUnder(wanted, step);
+      return counterpart === undefined ? [] : [remainder(item, ours[step] ?? {}, counterpart)];
+    });
+  }
+  if (!isFields(value)) return value;
+  const kept = Object.entries(value).flatMap(([name, inner]) => {
+    const mine = ours[`f:${name}`];
+    if (!mine) return [[name, inner]];
+    const counterpart = valueUnder(wanted, `f:${name}`);
+    if (isAtomic(mine)) return counterpart === undefined ? [] : [[name, inner]];
+    return [[name, remainder(inner, mine, counterpart)]];
+  });
+  return Object.fromEntries(kept);
+}
+
+/** Returns `object` without the fields that we own in `live`, and that `desired` no longer has. */
+export function withoutDroppedFields(object: Live, desired: KubeObject, live: Live): Live {
+  return remainder(object, ourFields(live), desired) as Live;
 }

@@ -1,7 +1,9 @@
 import type { Cluster } from "../cluster.ts";
 import { compare, type ApplyOptions } from "./compare.ts";
+import { withoutDroppedFields } from "./dropped-fields.ts";
 import { hasStatus, ignoring } from "../errors.ts";
-import { refOf, type KubeObject, type Live } from "../objects.ts";
+import { refOf, type KubeObject, type Live, type ManagedFieldsEntry } from "../objects.ts";
+import { rejectionOf } from "../rejection.ts";
 
 /**
  * A resourceVersion that no existing object has. An apply with it creates an absent object, and fails for an existing
@@ -10,7 +12,23 @@ import { refOf, type KubeObject, type Live } from "../objects.ts";
 const ONLY_IF_ABSENT = "1";
 
 /**
+ * A field that another program added may conflict with ours, such as a second handler in a probe. Gives the options
+ * that remove such fields, if that may cure this error.
+ */
+function exclusively(
+  desired: KubeObject,
+  live: Live | undefined,
+  options: ApplyOptions,
+  error: unknown,
+): ApplyOptions | undefined {
+  if (options.partial || !hasStatus(error, 422)) return undefined;
+  const alone = { ...options, exclusive: true };
+  return compare(desired, live, alone).managedFields ? alone : undefined;
+}
+
+/**
  * Applies the desired object. Fails with 409 or 404 if the object has changed, appeared or gone since `live` was read.
+ * If the server rejects the object, its fields keep the managers that they had.
  */
 export async function applyObject(
   cluster: Cluster,
@@ -18,20 +36,28 @@ export async function applyObject(
   live: Live | undefined,
   options: ApplyOptions,
 ): Promise<Live> {
-  const { object, managedFields } = compare(desired, live, options);
-  const versionOf = (known: Live | undefined): string => known?.metadata.resourceVersion ?? ONLY_IF_ABSENT;
-  const current = managedFields
-    ? await cluster.patch(refOf(desired), { metadata: { resourceVersion: versionOf(live), managedFields } })
-    : live;
-  const metadata = { ...object.metadata, resourceVersion: versionOf(current) };
-  return cluster.apply({ ...object, metadata }).catch((error: unknown) => {
-    // A field that another program added may conflict with ours, such as a second handler in a probe. Try again without
-    // it.
-    if (options.exclusive || options.partial || !hasStatus(error, 422)) throw error;
-    const alone = { ...options, exclusive: true };
-    if (!compare(desired, current, alone).managedFields) throw error;
-    return applyObject(cluster, desired, current, alone);
-  });
+  let current = live;
+  const resourceVersion = (): string => current?.metadata.resourceVersion ?? ONLY_IF_ABSENT;
+  const setManagers = async (managedFields: ManagedFieldsEntry[] | undefined): Promise<void> => {
+    current = await cluster.patch(refOf(desired), { metadata: { resourceVersion: resourceVersion(), managedFields } });
+  };
+  const apply = async (chosen: ApplyOptions): Promise<Live> => {
+    const { object, managedFields } = compare(desired, current, chosen);
+    if (managedFields) await setManagers(managedFields);
+    const metadata = { ...object.metadata, resourceVersion: resourceVersion() };
+    return cluster.apply({ ...object, metadata });
+  };
+  try {
+    return await apply(options).catch((error: unknown) => {
+      const alone = exclusively(desired, current, options, error);
+      if (!alone) throw error;
+      return apply(alone);
+    });
+  } catch (error) {
+    // The rejection is the error to report, even if this write fails too.
+    if (current !== live && rejectionOf(error)) await setManagers(live?.metadata.managedFields).catch(() => {});
+    throw error;
+  }
 }
 
 /**
@@ -39,5 +65,32 @@ export async function applyObject(
  */
 export async function checkReplacement(cluster: Cluster, replacement: KubeObject): Promise<void> {
   // The server reports a name conflict only after the object has passed admission and validation.
-  await cluster.create(replacement, { dryRun: true }).catch(ignoring(409));
+  await cluster.create(replacement, { dryRun: true, strict: true }).catch(ignoring(409));
+}
+
+/**
+ * A dry run of `applyObject`. It throws what the server objects to. It gives false if the server could judge only the
+ * desired object, and not the change: a dry run cannot take fields away from other managers first.
+ */
+export async function tryApply(
+  cluster: Cluster,
+  desired: KubeObject,
+  live: Live | undefined,
+  options: ApplyOptions,
+): Promise<boolean> {
+  const { object, managedFields } = compare(desired, live, options);
+  let applied: Live;
+  try {
+    applied = await cluster.apply(object, { dryRun: true });
+  } catch (error) {
+    const keepsTooMuch = managedFields ? rejectionOf(error) : exclusively(desired, live, options, error);
+    if (!keepsTooMuch || /immutable/.test(String(error))) throw error;
+    await checkReplacement(cluster, object);
+    return false;
+  }
+  if (!live || !managedFields || !options.partial) return true;
+  // The fields that we drop are still in `applied`, because another manager shares them.
+  const result = withoutDroppedFields(applied, object, live);
+  await cluster.update(result, applied.metadata.resourceVersion, { dryRun: true });
+  return true;
 }

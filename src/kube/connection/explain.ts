@@ -6,20 +6,20 @@ import { ProxyRefusal } from "./transport/proxy.ts";
 /** The statuses with which an API server, or a reverse proxy such as nginx, rejects a certificate or a token. */
 const REFUSED_CREDENTIALS = [400, 401, 403, 495];
 
-/** The message of a Kubernetes Status, or undefined if the text is not a Status. */
-function statusMessage(text: string): string | undefined {
+/** The message and reason of a Kubernetes Status. Both are undefined if the text is not a Status. */
+function statusIn(text: string): { message?: string; reason?: string } {
   try {
-    const { message } = JSON.parse(text) as { message?: unknown };
-    return typeof message === "string" ? message : undefined;
+    const { message, reason = "" } = JSON.parse(text) as { message?: unknown; reason?: string };
+    return typeof message === "string" ? { message, reason } : {};
   } catch {
-    return undefined;
+    return {};
   }
 }
 
 /** The error for an unsuccessful response. An example of `attempted` is `runtime cluster: cannot read the version`. */
 export function refusalError(attempted: string, connection: Connection, answer: Answer, text: string): Error {
   const { status, headers, refusal } = answer;
-  const message = statusMessage(text);
+  const { message, reason } = statusIn(text);
   // With a plain HTTP server, the proxy itself may reject a request. That must not look like a missing permission.
   if (
     message === undefined &&
@@ -34,7 +34,7 @@ export function refusalError(attempted: string, connection: Connection, answer: 
   const where = message === undefined && connection.proxy ? ` at ${connection.route}` : "";
   const outdated = REFUSED_CREDENTIALS.includes(status) && connection.expiryReason();
   const retryAfterMs = parseRetryAfter(headers["retry-after"], connection.clock.now().getTime());
-  return new ApiError(attempted + where, status, outdated ? `${words}; ${outdated}` : words, retryAfterMs);
+  return new ApiError(attempted + where, status, outdated ? `${words}; ${outdated}` : words, retryAfterMs, reason);
 }
 
 /** Wraps a request's failure in an error that names the server, any proxy, and a remedy. */

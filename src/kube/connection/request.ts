@@ -3,7 +3,7 @@ import { scopeOf, sleep } from "../abort.ts";
 import type { Connection } from "./index.ts";
 import { ApiError, hasStatus, messageOf } from "../errors.ts";
 import { explain, refusalError } from "./explain.ts";
-import { attemptTimeout, retryPause } from "./retry.ts";
+import { attemptTimeout, retryPause, type Failure } from "./retry.ts";
 
 export interface RequestSettings {
   /** How messages name the cluster. */
@@ -22,6 +22,8 @@ export interface RequestSettings {
   onRetry?: (message: string, cause: string) => void;
   /** Skips the queue and makes only one attempt. For callers that do their own retries. */
   urgent?: boolean;
+  /** Asked after each failed attempt. True ends the retries earlier than usual. */
+  givesUp?: (failure: Failure) => boolean;
   /** Sent with every call. */
   headers?: Record<string, string>;
 }
@@ -150,7 +152,7 @@ export async function request<T>(
       if (error instanceof ApiError && error.status >= 500) serverErrors++;
       const elapsedMs = performance.now() - started;
       const failure = { error, attempt, serverErrors, elapsedMs, reached: connection.reached };
-      const pause = settings.urgent ? undefined : retryPause(failure, Math.random());
+      const pause = settings.urgent || settings.givesUp?.(failure) ? undefined : retryPause(failure, Math.random());
       const explained = explain(`${settings.label}: cannot ${call.what}`, connection, error);
       if (pause === undefined) throw explained;
       if (attempt > 2)

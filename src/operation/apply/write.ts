@@ -1,7 +1,10 @@
+import { sleep } from "../../kube/abort.ts";
 import { applyObject, checkReplacement } from "../../kube/apply/index.ts";
 import { CONFLICT_ATTEMPTS, hasStatus } from "../../kube/errors.ts";
 import { canonicalJson } from "../../kube/json.ts";
 import type { Live } from "../../kube/objects.ts";
+import { rejectionOf } from "../../kube/rejection.ts";
+import { resolvedBy } from "./dependencies.ts";
 import { actionFor, applyOptions, mergePatchOf, type Action } from "./action.ts";
 import { clusterRefOf } from "../model/changes.ts";
 import { asShared } from "../ownership/shared-namespace.ts";
@@ -11,6 +14,10 @@ import { deleteAndWait } from "./removal.ts";
 import type { Session } from "../session/session.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 import { rebasedStatus } from "./status-merge.ts";
+
+/** How long admission may take to see what the run has just written. */
+const CATCH_UP_MS = 10_000;
+const CATCH_UP_PAUSE_MS = 200;
 
 export interface WriteOptions {
   /** The live object from which the desired one was worked out. */
@@ -59,6 +66,13 @@ function nextAction(session: Session, desired: Desired, live: Live | undefined, 
   return action;
 }
 
+/** Whether the server may have refused the write only because its caches lack an earlier write of this run. */
+function mayLagBehind(session: Session, desired: Desired, error: unknown): boolean {
+  const rejection = rejectionOf(error);
+  const write = { ...clusterRefOf(desired), desired };
+  return rejection?.reasons.every((reason) => resolvedBy(write, rejection.by, reason, session.changes.writes)) ?? false;
+}
+
 /** Brings one object to its desired state, and records what that took. After a conflict it decides anew. */
 export async function writeObject(
   session: Session,
@@ -71,6 +85,7 @@ export async function writeObject(
   let live = await cache.get(place);
   // If the answer to our write was lost, the repeated write conflicts with it. The first action must still be recorded.
   let first: Action | undefined;
+  const started = performance.now();
   for (let attempt = 1; ; attempt++) {
     const desired = wanted.ownership === "status" ? rebasedStatus(wanted, basis, live) : wanted;
     const action = nextAction(session, desired, live, basis);
@@ -83,7 +98,11 @@ export async function writeObject(
       break;
     } catch (error) {
       const outdated = hasStatus(error, 409) || (hasStatus(error, 404) && live !== undefined);
-      if (!outdated || attempt === CONFLICT_ATTEMPTS) throw withAdvice(session, place, error);
+      if (performance.now() - started < CATCH_UP_MS && mayLagBehind(session, desired, error)) {
+        await sleep(attempt * CATCH_UP_PAUSE_MS, session.signal);
+      } else if (!outdated || attempt >= CONFLICT_ATTEMPTS) {
+        throw withAdvice(session, place, error);
+      }
       live = await cache.refresh(place);
     }
   }

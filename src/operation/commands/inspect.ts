@@ -7,6 +7,7 @@ import { maskField, maskObject } from "../redaction/masking.ts";
 import { describeLoss } from "../model/loss.ts";
 import type { Change, ClusterName, Desired, ClusterRef } from "../model/plan.ts";
 import { prepare, type Prepared } from "../prepare/index.ts";
+import { dryRun, type DryRun } from "../prepare/dry-run.ts";
 import { tasksOf } from "../prepare/preview.ts";
 import { Redactor } from "../redaction/redactor.ts";
 import { hidingShortValues } from "../redaction/sourced.ts";
@@ -34,6 +35,8 @@ export interface PlanReport {
   losses: string[];
   /** Only with losses: the code that allows them, and whether it was given. */
   confirmation?: { code: string; given: boolean };
+  /** What the API servers were asked. `status` asks nothing, and has no such field. */
+  dryRun?: DryRun;
   pending: readonly string[];
   warnings: string[];
 }
@@ -102,7 +105,13 @@ export function finalObjects({ preview }: Prepared): Desired[] {
 }
 
 export function planRun(input: RunInput, options: RunOptions): Promise<PlanReport> {
-  return withSession(input, options, async (session) => planReport(session, await prepare(session)));
+  return withSession(input, options, async (session) => {
+    const prepared = await prepare(session);
+    const { tried, notTried } = await dryRun(session, prepared);
+    const redact = hidingShortValues(input, session.redactor.masker());
+    const shown = notTried.map((entry) => ({ ...entry, reason: redact(entry.reason) }));
+    return { ...planReport(session, prepared), dryRun: { tried, notTried: shown } };
+  });
 }
 
 /** The desired objects in the order of their waves. */

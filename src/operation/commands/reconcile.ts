@@ -8,6 +8,7 @@ import { underLease } from "../execute/lock.ts";
 import { waitBeforeStage } from "../execute/next-stage.ts";
 import type { Change, Desired, ClusterRef, Permission, Plan, Stage } from "../model/plan.ts";
 import { prepare, type Prepared } from "../prepare/index.ts";
+import { dryRun } from "../prepare/dry-run.ts";
 import { readRunState } from "../state/run-state.ts";
 import { homeNamespace, type StagePreview } from "../prepare/preview.ts";
 import { recordFailure } from "../execute/record-failure.ts";
@@ -235,6 +236,7 @@ export async function reconcile(input: RunInput, options: ReconcileOptions): Pro
         options.onRead?.(run.cache, prepared.preview.stages.at(-1)?.objects.flat() ?? []);
         if (options.continuous && prepared.plan.neverSettles) throw new NeverSettles(prepared.plan.neverSettles);
         await options.checkDestination?.(await exportingRun(session, prepared));
+        await dryRun(session, prepared);
         requireConfirmation(session, prepared.losses);
         return prepared;
       };

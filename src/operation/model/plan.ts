@@ -57,6 +57,11 @@ export interface Desired {
   eventual?: KubeObject;
   /** A user's object: fields that it does not mention stay with whoever set them. */
   partial?: boolean;
+  /**
+   * Other objects that admission reads when it judges this one. If the run writes such an object first, a dry run's
+   * answer may not hold. With `removes`, that write can only remove these objections, and adds none.
+   */
+  admittedWith?: readonly { ref: ObjectRef; removes?(objection: string): boolean }[];
   /** Masks the `data` of a ConfigMap like a Secret's. */
   sensitive?: boolean;
   /** The paths of fields that hold a chart or its values. No schema says what is secret there, so names decide. */
@@ -280,6 +285,8 @@ export interface Plan<State = unknown> {
    * installer's workloads runs.
    */
   adopts?: readonly ClusterRef[];
+  /** API groups that are not built into Kubernetes, and whose server is known to honour the dry run of a deletion. */
+  dryRunGroups?: readonly string[];
   version?: { desired: string; live?: string };
   credentials?: readonly Credential[];
   checks?: readonly Check[];

@@ -42,6 +42,7 @@ export function taskReader(cluster: Cluster): TaskReader {
     list: (query) => cluster.list(query),
     page: (query, from) => cluster.page(query, from),
     serves: (apiVersion, kind) => cluster.serves(apiVersion, kind),
+    resourceOf: (type) => cluster.resourceOf(type),
     acceptsToken: (token) => cluster.acceptsToken(token),
     dryRunError: (object, live) => cluster.dryRunError(object, live),
     withPod: (server, work) => cluster.withPod(server, work),

@@ -10,6 +10,8 @@ interface Reading<T> {
   read(input: RunInput, options: RunOptions): Promise<T>;
   /** Whether this part would make changes that the later parts must expect. */
   hasChanges(value: T): boolean;
+  /** Whether the first part would restart pods. The garden may then have another version or other settings. */
+  restartsPods?(value: T): boolean;
   /** The result for a part whose garden is down. Default: the part fails. */
   whenDown?(problem: string): T;
   offline?: boolean;
@@ -18,7 +20,7 @@ interface Reading<T> {
 /** Reads every part, even if others fail. */
 async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Reading<T>): Promise<PartResult<T>[]> {
   const { foundation } = allParts;
-  const { read, hasChanges, whenDown, offline } = reading;
+  const { read, hasChanges, restartsPods, whenDown, offline } = reading;
   const emptied = (input: RunInput): RunInput =>
     offline ? { ...input, empty: Object.keys(input.clusters), forecast: true } : input;
   if (!foundation) return runAlone(allParts, (input) => read(emptied(input), given));
@@ -44,7 +46,11 @@ async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Read
       const forecast = results.some((result) => "error" in result || hasChanges(result.value));
       const first = results.find(({ name }) => name === foundation.part.name);
       const followsFoundation = first !== undefined && "value" in first && hasChanges(first.value);
-      return read({ ...part.input, forecast, followsFoundation }, own);
+      const isChanging = first !== undefined && "value" in first && restartsPods?.(first.value);
+      return read(
+        { ...part.input, forecast, followsFoundation, changingServers: isChanging ? [part.provided] : [] },
+        own,
+      );
     }
     const problem = unusableReason(foundation, garden);
     if (whenDown) return whenDown(problem);
@@ -58,7 +64,11 @@ async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Read
 }
 
 export function planParts(allParts: Parts, options: RunOptions): Promise<PartResult<PlanReport>[]> {
-  return inspectParts(allParts, options, { read: planRun, hasChanges: hasPendingChanges });
+  return inspectParts(allParts, options, {
+    read: planRun,
+    hasChanges: hasPendingChanges,
+    restartsPods: ({ restarts }) => restarts.length > 0,
+  });
 }
 
 export function statusOfParts(allParts: Parts, options: RunOptions): Promise<PartResult<StatusReport>[]> {

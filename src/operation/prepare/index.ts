@@ -1,7 +1,4 @@
 import { formatFinding } from "../../imports/findings.ts";
-import { allOrErrors } from "../../kube/errors.ts";
-import { valueAt } from "../../kube/json.ts";
-import { knownKind } from "../../kube/kinds.ts";
 import { withJudgedChecks } from "../health/checks.ts";
 import { deletionsOf, mostPruned, takenAlong, assessLosses, type Losses } from "../losses/index.ts";
 import type { Loss } from "../model/loss.ts";
@@ -12,7 +9,7 @@ import type { ClusterName, Permission, Plan } from "../model/plan.ts";
 import { checkReferences, preview, tasksOf, type Preview } from "./preview.ts";
 import { Refusal, WrongCluster } from "../model/refusal.ts";
 import type { Session } from "../session/session.ts";
-import type { LiveCache } from "../session/live-cache.ts";
+import { unservedKinds } from "./unserved-kinds.ts";
 import { readLaterParts, readRunState, type RunState } from "../state/run-state.ts";
 
 export interface Prepared extends RunState {
@@ -43,22 +40,6 @@ export async function withFindings<T>(
       for (const warning of context.findings.warnings) session.warn(formatFinding(warning));
     }
   }
-}
-
-async function unservedKinds(session: Session, cache: LiveCache, { changes }: Preview): Promise<string[]> {
-  const created = changes.filter(({ outcome }) => outcome === "created");
-  const defined = new Set(
-    created.map(({ cluster, desired }) => `${cluster} ${String(valueAt(desired?.object, ["spec", "names", "kind"]))}`),
-  );
-  const doubtful = created.filter(({ cluster, ref }) => !knownKind(ref) && !defined.has(`${cluster} ${ref.kind}`));
-  const served = await allOrErrors(
-    doubtful.map(({ cluster, ref }) => cache.reader(cluster).serves(ref.apiVersion, ref.kind)),
-  );
-  return doubtful
-    .filter((_, index) => !served[index])
-    .map(
-      (change) => `${session.describe(change)} needs ${change.ref.apiVersion}, which is not served. Install its CRD.`,
-    );
 }
 
 function replacementOf(session: Session, name: ClusterName): Loss {

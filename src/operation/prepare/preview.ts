@@ -25,6 +25,15 @@ export interface PlannedChange extends Change {
   reapplied?: boolean;
 }
 
+/** One write of the run. An object may have several. */
+export interface PlannedWrite extends Change {
+  /** Absent for a deletion. */
+  desired?: Desired;
+  /** Positions in the plan. Pruning comes after the last wave of the last stage. */
+  stage: number;
+  wave: number;
+}
+
 export interface StagePreview {
   stage: Stage;
   /** Wave by wave. */
@@ -40,6 +49,8 @@ export interface StagePreview {
 export interface Preview {
   stages: StagePreview[];
   changes: PlannedChange[];
+  /** In the order of the run. The writes of tasks, and of our state, are not among them. */
+  writes: PlannedWrite[];
   /** What the last stage no longer desires, and will be deleted. */
   pruned: ClusterRef[];
   /** Reasons to refuse, each naming its object. */
@@ -106,8 +117,11 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
   const read = (targets: readonly ClusterRef[]): Promise<unknown> => allOrErrors(targets.map((t) => cache.get(t)));
   const note = (target: ClusterRef, outcome: Change["outcome"]): void =>
     changes.record({ cluster: target.cluster, ref: target.ref, outcome, fields: [] });
-  const noteRemoval = (target: Removal): void => {
-    if (isRemovable(session, cache, target)) note(target, "deleted");
+  const writes: PlannedWrite[] = [];
+  const noteRemoval = (target: Removal, position: Pick<PlannedWrite, "stage" | "wave">): void => {
+    if (!isRemovable(session, cache, target) || changes.get(target)?.outcome === "deleted") return;
+    note(target, "deleted");
+    writes.push({ cluster: target.cluster, ref: target.ref, outcome: "deleted", ...position });
   };
 
   // Read all objects that are known beforehand in one round, instead of one round for each wave.
@@ -121,6 +135,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
     ...store.inventory,
   ];
   await read([...named.map(clusterRefOf), ...places]);
+  await allOrErrors(named.map((desired) => cache.readInVersion(clusterRefOf(desired))));
   const adopted = [
     ...adoptedEarlier(cache, store, places),
     ...adoptedNow(cache, store, owned, places),
@@ -142,7 +157,8 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
     const objects: (readonly Desired[])[] = [];
     const planned: Wave[] = [];
     for (const wave of stage.waves) {
-      wave.remove?.forEach(noteRemoval);
+      const position = { stage: stages.length, wave: objects.length };
+      for (const target of wave.remove ?? []) noteRemoval(target, position);
       objects.push(await objectsOf(wave, live));
       for (const desired of objects.at(-1) ?? []) {
         const place = clusterRefOf(desired);
@@ -155,6 +171,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
         const reapplied = earlier?.outcome === "deleted" || earlier?.reapplied;
         // The comparison was made with an object that an earlier wave deletes.
         if (earlier?.outcome === "deleted") action.outcome = "replaced";
+        if (action.outcome !== "unchanged") writes.push({ ...place, outcome: action.outcome, desired, ...position });
         const status = desired.ownership === "status" && earlier?.desired && earlier.outcome !== "unchanged";
         // If a status is written more than once, only its last value is shown.
         const besidesStatus = earlier?.fields.filter(({ path }) => path[0] !== "status") ?? [];
@@ -173,7 +190,7 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
 
   const last = stages.at(-1);
   const stale = last?.stage.preliminary === undefined ? excluding(inventory, last?.owned ?? []) : [];
-  stale.forEach(noteRemoval);
+  for (const target of stale) noteRemoval(target, { stage: stages.length - 1, wave: last?.objects.length ?? 0 });
   const holdsFinal = (exported: boolean): boolean => {
     const state = last?.stage.finalState?.(exported, last.stage.state) ?? last?.stage.state;
     return store.holds({ state, inventory: excluding(inventory, stale) });
@@ -182,5 +199,5 @@ export async function preview(session: Session, cache: LiveCache, store: Store, 
   stateChanges ||= !holdsFinal(true) && (last?.stage.awaitsExport === true || !holdsFinal(false));
   note(store.place, !store.current ? "created" : stateChanges ? "changed" : "unchanged");
   const pruned = stale.filter((place) => changes.get(place)?.outcome === "deleted");
-  return { stages, changes: changes.all, pruned, obstacles: [...obstacles] };
+  return { stages, changes: changes.all, writes, pruned, obstacles: [...obstacles] };
 }

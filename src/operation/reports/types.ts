@@ -62,6 +62,8 @@ interface Forecast extends Changes<PlannedChange> {
 
 export interface PlanResult extends Forecast {
   result: "changes" | "no changes";
+  /** How many changed objects the API servers have accepted in a dry run, and which ones they have not fully judged. */
+  dryRun: { tried: number; notTried: (ObjectPlace & { reason: string })[] };
 }
 
 export type CredentialState = "valid" | "expires soon" | "renewal due" | "expired";

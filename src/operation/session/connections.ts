@@ -29,6 +29,8 @@ export interface RunInput extends LoadedInput<Component> {
   forecast?: boolean;
   /** One of those parts is the control plane, which will then have the version of the imports. */
   followsFoundation?: boolean;
+  /** Clusters whose API server an earlier part is about to change, so that it may then answer differently. */
+  changingServers?: readonly ClusterName[];
 }
 
 export type Connections = ReadonlyMap<ClusterName, Connection>;

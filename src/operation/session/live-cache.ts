@@ -48,6 +48,11 @@ export class LiveCache {
     return this.peek(target);
   }
 
+  /** Reads the object again if it was read in another API version. The versions may have different fields. */
+  async readInVersion(target: ClusterRef): Promise<void> {
+    if (this.objects.get(keyOf(target))?.ref.apiVersion !== target.ref.apiVersion) await this.refresh(target);
+  }
+
   async refresh(target: ClusterRef): Promise<Live | undefined> {
     const read = this.#session.down.has(target.cluster)
       ? undefined
@@ -74,6 +79,7 @@ export class LiveCache {
       },
       version: () => this.#once(`${id} version`, () => cluster.version()),
       serves: (apiVersion, kind) => this.#once(`${id} ${apiVersion} ${kind}`, () => cluster.serves(apiVersion, kind)),
+      resourceOf: (type) => cluster.resourceOf(type),
       acceptsToken: (token) => cluster.acceptsToken(token),
       dryRunError: (object, live) => cluster.dryRunError(object, live),
       withPod: (server, work) => cluster.withPod(server, work),

@@ -24,7 +24,10 @@ export function excluding<T extends ClusterRef>(entries: readonly T[], others: r
 /** With `desired` added and `released` dropped. An object's move to another named wave alone is no reason to store the inventory again. */
 export function widened(stored: readonly Entry[], desired: readonly Entry[], released: readonly ClusterRef[]): Entry[] {
   const remaining = excluding(stored, released);
-  const upToDate = remaining.filter(({ wave }) => typeof wave === "string");
+  const versions = new Map(desired.map((entry) => [keyOf(entry), entry.ref.apiVersion]));
+  const upToDate = remaining.filter(
+    (entry) => typeof entry.wave === "string" && versions.get(keyOf(entry)) === entry.ref.apiVersion,
+  );
   if (excluding(desired, upToDate).length === 0) return remaining;
   return sorted([...excluding(remaining, desired), ...desired]);
 }

@@ -21,6 +21,23 @@ export const configMap = (name, data = { a: "1" }) => ({
   data,
 });
 
+export const crdOf = (kind, group, { scope = "Namespaced", versions = ["v1"], spec = {} } = {}) => ({
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: `${kind.toLowerCase()}s.${group}`, annotations: { "api-approved.kubernetes.io": "unapproved" } },
+  spec: {
+    group,
+    scope,
+    names: { kind, plural: `${kind.toLowerCase()}s` },
+    versions: versions.map((name, index) => ({
+      name,
+      served: true,
+      storage: index === 0,
+      schema: { openAPIV3Schema: { type: "object", properties: { spec: { type: "object", properties: spec } } } },
+    })),
+  },
+});
+
 /** Checks that the run exits 1 with no write and says all of `words`. Gives the flag that confirms it, if it names one. */
 export async function expectRefusal(attempt, ...words) {
   let result;

@@ -1,8 +1,9 @@
-import { CLUSTER_SCOPED_KINDS } from "../../../gardener-api/index.ts";
+import { gardenerKindOf } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
 import {
   conditionOf,
   foreignKeys,
+  knownKind,
   READY,
   refKey,
   refOf,
@@ -15,36 +16,12 @@ import { inGarden, type Desired, type Wave } from "../../../operation/index.ts";
 import type { Observed } from "../observe/index.ts";
 import { isNamespace, isProject } from "../project-namespace.ts";
 import type { Content } from "../settings.ts";
-
-/** Each wave's name and title, in the order in which they are applied. */
-export const WAVES = {
-  prerequisites: "Namespaces, Secrets and RBAC",
-  "controller-deployments": "ControllerDeployments",
-  "cluster-scoped": "Registrations and profiles",
-  projects: "Projects",
-  "project-secrets": "Secrets and identities of Projects",
-  "quotas-and-profiles": "Quotas and profiles in namespaces",
-  "other-objects": "Bindings and other objects",
-};
+import { admittedWith, earlySteps, waveOf, WAVES } from "./order.ts";
 
 const CHART_FIELDS = [["helm", "values"], ["helm", "rawChart"], ["providerConfig"]];
 
 /** Gardener fills in these fields of a Project, and refuses their removal. */
 const PERMANENT_FIELDS = ["spec.namespace", "spec.owner", "spec.createdBy"];
-
-function waveOf(
-  { apiVersion, kind, metadata }: KubeObject,
-  projectNamespaces: ReadonlySet<string | undefined>,
-): keyof typeof WAVES {
-  if (kind === "ControllerDeployment") return "controller-deployments";
-  if (kind === "Project") return "projects";
-  if (CLUSTER_SCOPED_KINDS.includes(kind)) return "cluster-scoped";
-  if (kind === "WorkloadIdentity" || kind === "InternalSecret") return "project-secrets";
-  if (kind === "Quota" || kind === "NamespacedCloudProfile") return "quotas-and-profiles";
-  const isBuiltIn = /^(v1$|\w+\/|[\w.]+\.k8s\.io\/)/.test(apiVersion);
-  if (!isBuiltIn) return "other-objects";
-  return projectNamespaces.has(metadata.namespace ?? "") ? "project-secrets" : "prerequisites";
-}
 
 function projectReadiness(live: Live): Readiness {
   const phase = valueAt(live, ["status", "phase"]);
@@ -62,7 +39,10 @@ function hasForeignData(object: KubeObject, live: Live | undefined): boolean {
   return live !== undefined && foreignKeys(live).some((path) => valueAt(object, path) === undefined);
 }
 
-function handlingOf({ object, path }: Content): Partial<Desired> & { filledFrom?: Content["path"] } {
+function handlingOf(
+  { object, path }: Content,
+  { runsPods }: Observed,
+): Partial<Desired> & { filledFrom?: Content["path"] } {
   if (isProject(object)) {
     const leave = PERMANENT_FIELDS.filter((field) => valueAt(object, field.split(".")) === undefined);
     return { ready: projectReadiness, leave };
@@ -70,24 +50,48 @@ function handlingOf({ object, path }: Content): Partial<Desired> & { filledFrom?
   // Deleting a Namespace would also delete everything that others have put into it.
   if (isNamespace(object)) return { ownership: "kept" };
   if (object.kind === "Secret") return { filledFrom: path };
-  return object.kind.startsWith("Controller") ? { chartFields: CHART_FIELDS } : {};
+  // A claim may stay unbound until its first pod starts, and nothing starts a pod in a garden without nodes.
+  if (object.kind === "PersistentVolumeClaim" || (knownKind(object)?.podLabel && !runsPods)) return { ready: false };
+  return gardenerKindOf(object)?.startsWith("Controller") ? { chartFields: CHART_FIELDS } : {};
 }
 
-function desiredOf(content: Content, { existing }: Observed): Desired {
+function desiredOf(content: Content, observed: Observed): Desired {
   const { object } = content;
-  const isIrreplaceable = hasForeignData(object, existing.get(refKey(refOf(object))));
-  return inGarden(object, { partial: true, ...handlingOf(content), ...(isIrreplaceable && { replaceable: false }) });
+  const isIrreplaceable = hasForeignData(object, observed.existing.get(refKey(refOf(object))));
+  return inGarden(object, {
+    partial: true,
+    admittedWith: admittedWith(object, observed),
+    ...handlingOf(content, observed),
+    ...(isIrreplaceable && { replaceable: false }),
+  });
+}
+
+/** Narrows or deletes the objects of this wave that stand in the way of a registration or a CloudProfile. */
+function earlyWave(name: string, title: string, observed: Observed): Wave {
+  const steps = earlySteps(observed).filter(({ live }) => waveOf(live, observed) === name);
+  return {
+    name,
+    title,
+    remove: steps.flatMap(({ live, narrowed }) => (narrowed ? [] : { cluster: "garden", ref: refOf(live) })),
+    objects: steps.flatMap(({ narrowed }) => (narrowed ? desiredOf({ object: narrowed, path: [] }, observed) : [])),
+  };
 }
 
 /** The waves, in the order in which the objects depend on each other. */
 export function wavesOf(contents: readonly Content[], observed: Observed): Wave[] {
-  const projectNamespaces = new Set(observed.projects.map(({ namespace }) => namespace));
-  return Object.entries(WAVES).map(([name, title]) => ({
-    name,
-    title,
-    objects: contents
-      .filter(({ object }) => waveOf(object, projectNamespaces) === name)
-      .map((content) => desiredOf(content, observed)),
-    noWait: name === "projects" ? { action: "wait" } : undefined,
-  }));
+  const early = [
+    earlyWave("cluster-scoped", "Registrations that hand kinds over", observed),
+    earlyWave("quotas-and-profiles", "Profiles in namespaces that give up entries", observed),
+  ];
+  return Object.entries(WAVES).flatMap(([name, title]): Wave[] => [
+    ...(name === "cluster-scoped" ? early : []),
+    {
+      name,
+      title,
+      objects: contents
+        .filter(({ object }) => waveOf(object, observed) === name)
+        .map((content) => desiredOf(content, observed)),
+      noWait: name === "projects" ? { action: "wait" } : undefined,
+    },
+  ]);
 }

@@ -1,7 +1,11 @@
 import { CORE_VERSION } from "../../../gardener-api/index.ts";
-import { describeRef, installationOf, refKey, refOf, type Live } from "../../../kube/index.ts";
+import { describeRef, ignoring, installationOf, knownKind, refKey, refOf } from "../../../kube/index.ts";
+import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { Refusal, type ObserveContext } from "../../../operation/index.ts";
-import type { Settings } from "../settings.ts";
+import { blockersOf, checkOverrides, type Blocker } from "../objects/profiles.ts";
+import { checkClaims, handoversOf, isRegistration, type Handover } from "../objects/registrations.ts";
+import { withServedScopes } from "../scope.ts";
+import { checkDuplicates, type Settings } from "../settings.ts";
 import type { State } from "../state.ts";
 import { checkChartReferences } from "./chart-references.ts";
 import { checkIdentity } from "./identity.ts";
@@ -11,6 +15,7 @@ import {
   liveNamespaces,
   namespaceConflicts,
   releasesFor,
+  unusableNamespaces,
   type ListedProject,
   type NamespaceRelease,
 } from "./projects.ts";
@@ -18,6 +23,8 @@ import { reasonsToKeep } from "./users.ts";
 import { checkIssuer } from "./workload-identity.ts";
 
 export interface Observed {
+  /** The settings, with each object in the scope that the garden gives its kind. */
+  settings: Settings;
   state: State | undefined;
   /** The listed objects that exist, by `refKey`. */
   existing: ReadonlyMap<string, Live>;
@@ -25,6 +32,12 @@ export interface Observed {
   applied: Live[];
   /** The applied objects that the imports no longer list. */
   dropped: Live[];
+  /** Entries of the inventory that give a listed, cluster-wide object a namespace. Pruning them would delete it. */
+  misfiled: ObjectRef[];
+  handovers: Handover[];
+  blockers: Blocker[];
+  /** False if the imports have a workload, and the garden has no nodes. */
+  runsPods: boolean;
   projects: ListedProject[];
   /** The live Namespaces that the imports list or imply, by name. */
   namespaces: ReadonlyMap<string, Live>;
@@ -33,7 +46,7 @@ export interface Observed {
 }
 
 export function registrationsOf({ contents }: Settings): string[] {
-  return contents.flatMap(({ object }) => (object.kind === "ControllerRegistration" ? object.metadata.name : []));
+  return contents.flatMap(({ object }) => (isRegistration(object) ? object.metadata.name : []));
 }
 
 /** The objects of the inventory that exist and are marked. */
@@ -46,15 +59,45 @@ export function describeKept(reasons: ReadonlyMap<Live, string>): string[] {
   return [...reasons].map(([live, reason]) => `${describeRef(refOf(live))} ${reason}.`);
 }
 
-export async function observe(settings: Settings, context: ObserveContext<State>): Promise<Observed> {
-  const { inventory, forecast, state } = context;
+async function runsPods(garden: ClusterReader, desired: readonly KubeObject[]): Promise<boolean> {
+  if (!desired.some((object) => knownKind(object)?.podLabel)) return true;
+  const query = { apiVersion: "v1", kind: "Node", limit: 1, metadataOnly: true, optional: true, watch: false };
+  const nodes = await garden.list(query).catch(ignoring(403));
+  return nodes?.length !== 0;
+}
+
+async function misfiledEntries(context: ObserveContext<State>, wanted: ReadonlySet<string>): Promise<ObjectRef[]> {
+  const suspects = context.inventory
+    .map(({ ref }) => ref)
+    .filter((ref) => !wanted.has(refKey(ref)) && wanted.has(refKey({ ...ref, namespace: undefined })));
+  const found = await Promise.all(suspects.map((ref) => context.cluster("garden").get(ref)));
+  return suspects.filter((_, index) => found[index] && found[index].metadata.namespace === undefined);
+}
+
+/** The refusal for a registration that was renamed while it is in use. */
+function renamedInUse(handovers: readonly Handover[], kept: ReadonlyMap<Live, string>): string[] {
+  const sentences = handovers
+    .filter(({ from }) => kept.has(from))
+    .map(
+      ({ from, to }) =>
+        `${describeRef(refOf(to))} cannot replace it, because Gardener allows only one registration for a kind and ` +
+        `type. Give the new one the name ${from.metadata.name}.`,
+    );
+  return [...new Set(sentences)];
+}
+
+export async function observe(given: Settings, context: ObserveContext<State>): Promise<Observed> {
+  const { inventory, forecast, state, findings } = context;
   const garden = context.cluster("garden");
   if (!forecast && !(await garden.serves(CORE_VERSION, "Project"))) {
     throw new Refusal(
       `The ${garden.label} does not serve ${CORE_VERSION}. Correct its kubeconfig, or deploy the control plane first.`,
     );
   }
-  await checkIdentity(settings, context);
+  await checkIdentity(given, context);
+  const settings = { ...given, contents: await withServedScopes(given.contents, garden, findings) };
+  checkDuplicates(settings.contents, findings);
+  findings.throwIfErrors();
   await Promise.all([checkIssuer(settings, context), checkChartReferences(settings, context)]);
   const desired = settings.contents.map(({ object }) => object);
   const wanted = new Set(desired.map((object) => refKey(refOf(object))));
@@ -76,13 +119,34 @@ export async function observe(settings: Settings, context: ObserveContext<State>
       ? `${describeRef(refOf(one))} is being deleted, held by ${one.metadata.finalizers?.join(", ") ?? "nothing"}, and cannot be changed until it is gone.`
       : [],
   );
-  const remedy =
-    kept.size > 0
-      ? ["The imports no longer list that object. Add it again, or first resolve what is named above."]
-      : [];
-  const conflicts = await namespaceConflicts(garden, projects, namespaces);
-  const reasons = [...describeKept(kept), ...remedy, ...terminating, ...conflicts];
-  if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
   const existing = new Map(live.flatMap((one) => (one ? [[refKey(refOf(one)), one]] : [])));
-  return { state, existing, applied, dropped, projects, namespaces, releases, installations };
+  const listed = { contents: settings.contents, existing };
+  checkClaims(listed, findings);
+  checkOverrides(listed, findings);
+  findings.throwIfErrors();
+  const handovers = handoversOf(listed, applied);
+  const renamed = renamedInUse(handovers, kept);
+  const remedy =
+    kept.size > 0 && renamed.length === 0
+      ? ["The imports no longer list that object. Add it again, or first resolve what is named above."]
+      : renamed;
+  const conflicts = await namespaceConflicts(garden, projects, namespaces);
+  const unusable = conflicts.length > 0 ? conflicts : unusableNamespaces(settings, projects, { namespaces, existing });
+  const reasons = [...describeKept(kept), ...remedy, ...terminating, ...unusable];
+  if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
+  return {
+    settings,
+    state,
+    existing,
+    applied,
+    dropped,
+    misfiled: await misfiledEntries(context, wanted),
+    handovers,
+    blockers: blockersOf(listed, applied),
+    runsPods: await runsPods(garden, desired),
+    projects,
+    namespaces,
+    releases,
+    installations,
+  };
 }

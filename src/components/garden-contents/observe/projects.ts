@@ -1,6 +1,15 @@
-import { refOf, type ClusterReader, type Live, type ObjectRef } from "../../../kube/index.ts";
-import { PROJECT_LABEL } from "../names.ts";
-import { isNamespace, isProject, isTiedTo, namespaceOf, namespaceRef, outlivesProject } from "../project-namespace.ts";
+import { GARDEN_NAMESPACE } from "../../../gardener-api/index.ts";
+import { refKey, refOf, type ClusterReader, type Live, type ObjectRef } from "../../../kube/index.ts";
+import { PROJECT_LABEL, projectLabels } from "../names.ts";
+import {
+  isNamespace,
+  isProject,
+  isTiedTo,
+  listsNamespace,
+  namespaceOf,
+  namespaceRef,
+  outlivesProject,
+} from "../project-namespace.ts";
 import type { Settings } from "../settings.ts";
 
 /** A Project of the imports. */
@@ -60,6 +69,27 @@ export async function namespaceConflicts(
     );
   });
   return (await Promise.all(conflicts)).flat();
+}
+
+/** Finds new Projects that Gardener would accept, and then leave without a namespace. */
+export function unusableNamespaces(
+  settings: Settings,
+  projects: readonly ListedProject[],
+  { namespaces, existing }: Record<"namespaces" | "existing", ReadonlyMap<string, Live>>,
+): string[] {
+  return projects.flatMap(({ ref, namespace: name }) => {
+    if (name === undefined || existing.has(refKey(ref))) return [];
+    const refusal = `Project/${ref.name} cannot have the namespace ${name}`;
+    const rival = projects.find((other) => other.ref !== ref && other.namespace === name);
+    if (rival) return `${refusal}, which the imports also give to Project/${rival.ref.name}. Choose another one.`;
+    const { metadata } = namespaces.get(name) ?? {};
+    if (metadata?.deletionTimestamp) return `${refusal}, which is being deleted. Run again once it is gone.`;
+    const hasLabels = Object.entries(projectLabels(ref.name)).every(
+      ([key, value]) => metadata?.labels?.[key] === value,
+    );
+    if (!metadata || hasLabels || name === GARDEN_NAMESPACE || listsNamespace(settings, name)) return [];
+    return `${refusal}, which exists already. List the Namespace among the objects, so that it gets the Project's labels.`;
+  });
 }
 
 /** If this object is a Project: the namespace that its deletion affects. */

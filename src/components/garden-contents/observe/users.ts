@@ -1,11 +1,13 @@
 // Finds the users of an object. Gardener accepts the deletion of an object that is in use, but then keeps the object,
 // unchangeable, until its last user is gone.
-import { apiVersionOf, GARDEN_NAMESPACE } from "../../../gardener-api/index.ts";
+import { apiVersionOf, GARDEN_NAMESPACE, gardenerKindOf } from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
-import { conditionOf, describeRef, groupOf, isFields, listSome, refKey, refOf } from "../../../kube/index.ts";
+import { conditionOf, describeRef, isFields, knownKind, listSome, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { DELETION_CONFIRMATION } from "../names.ts";
+import { isRegistration } from "../objects/registrations.ts";
 import { isProject, namespaceOf } from "../project-namespace.ts";
+import { isDefinedBy } from "../scope.ts";
 import type { Settings } from "../settings.ts";
 import { namespaceDeletedWith } from "./projects.ts";
 
@@ -59,10 +61,6 @@ function refersTo(reference: unknown, holder: KubeObject, { kind, namespace, nam
   return given.name === name && (given.kind ?? kind) === kind && isThere;
 }
 
-function isDefinedBy({ apiVersion, kind }: KubeObject, crd: Live): boolean {
-  return valueAt(crd, ["spec", "group"]) === groupOf(apiVersion) && valueAt(crd, ["spec", "names", "kind"]) === kind;
-}
-
 export interface UsageContext {
   garden: ClusterReader;
   settings: Settings;
@@ -81,7 +79,7 @@ export async function reasonsToKeep(
   const lists = new Map<string, Promise<KubeObject[]>>();
   const list = async (kind: string): Promise<KubeObject[]> => {
     const live = (await garden.list({ apiVersion: apiVersionOf(kind), kind, watch: false })) ?? [];
-    const written = desired.filter((object) => object.kind === kind);
+    const written = desired.filter((object) => gardenerKindOf(object) === kind);
     const replaced = new Set(written.map((object) => refKey(refOf(object))));
     const seedGoes = (object: Live): boolean =>
       [
@@ -100,7 +98,7 @@ export async function reasonsToKeep(
 
   async function usersOf(live: Live): Promise<KubeObject[]> {
     const ref = refOf(live);
-    if (live.kind === "ControllerRegistration") return usersOfRegistration(live, all);
+    if (isRegistration(live)) return usersOfRegistration(live, all);
     if (live.kind === "CustomResourceDefinition") return desired.filter((object) => isDefinedBy(object, live));
     if (isProject(live)) {
       const takenAlong = (await namespaceDeletedWith(garden, live, settings)) ? desired : [];
@@ -108,7 +106,8 @@ export async function reasonsToKeep(
         ({ metadata }) => metadata.namespace !== undefined && metadata.namespace === namespaceOf(live),
       );
     }
-    const found = Object.entries(REFERENCES[live.kind] ?? {}).map(async ([kind, paths]) =>
+    const references = (gardenerKindOf(live) ?? knownKind(live)) ? REFERENCES[live.kind] : undefined;
+    const found = Object.entries(references ?? {}).map(async ([kind, paths]) =>
       (await all(kind)).filter((holder) =>
         paths.some((path) => valuesAt(holder, path).some((reference) => refersTo(reference, holder, ref))),
       ),

@@ -1,0 +1,56 @@
+// The server judges a write by other objects too. This file says which of a run's earlier writes can change that
+// judgement. A dry run cannot show their effect, and a real write may reach the server before its caches have.
+import { isKind } from "../../kube/kinds.ts";
+import { groupOf, refKey, type ObjectRef } from "../../kube/objects.ts";
+import { POLICY_DENIAL, type Rejection } from "../../kube/rejection.ts";
+import type { Change, ClusterRef, Desired } from "../model/plan.ts";
+
+/** A deletion has no `desired`. */
+interface Write extends ClusterRef {
+  desired?: Desired;
+}
+
+const OUT_OF_ROOM = /exceeded quota|already allocated/;
+
+function definesKindOf({ ref }: Change, other: ObjectRef): boolean {
+  return isKind(ref, "CustomResourceDefinition") && ref.name.replace(/^[^.]*\./, "") === groupOf(other.apiVersion);
+}
+
+function isPolicy({ ref }: Change): boolean {
+  return groupOf(ref.apiVersion) === "admissionregistration.k8s.io";
+}
+
+function declaredOn({ desired }: Write, { ref }: Change): NonNullable<Desired["admittedWith"]> {
+  return desired?.admittedWith?.filter((other) => refKey(other.ref) === refKey(ref)) ?? [];
+}
+
+function resolves(earlier: Change, write: Write, by: Rejection["by"], reason: string): boolean {
+  if (definesKindOf(earlier, write.ref)) return true;
+  if (by === "schema") return false;
+  if (OUT_OF_ROOM.test(reason)) return earlier.outcome !== "created";
+  if (by === "invalid") return false;
+  if (earlier.outcome !== "deleted" && reason.includes(`"${earlier.ref.name}" not found`)) return true;
+  const isItsNamespace = isKind(earlier.ref, "Namespace") && earlier.ref.name === write.ref.namespace;
+  if (POLICY_DENIAL.test(reason) && (isPolicy(earlier) || isItsNamespace)) return true;
+  return declaredOn(write, earlier).some((other) => other.removes?.(reason) ?? true);
+}
+
+/** The earlier write that may remove this reason for a rejection, if there is one. */
+export function resolvedBy(
+  write: Write,
+  by: Rejection["by"],
+  reason: string,
+  earlier: readonly Change[],
+): Change | undefined {
+  return earlier.find((one) => one.cluster === write.cluster && resolves(one, write, by, reason));
+}
+
+/** An earlier write after which the server may refuse what it accepts now, if there is one. */
+export function invalidatedBy(write: Write, earlier: readonly Change[]): Change | undefined {
+  const matters = (one: Change): boolean =>
+    definesKindOf(one, write.ref) ||
+    declaredOn(write, one).some((other) => other.removes === undefined) ||
+    // A component's own policies are made to admit its own objects.
+    (isPolicy(one) && one.outcome !== "deleted" && write.desired?.partial === true);
+  return earlier.find((one) => one.cluster === write.cluster && matters(one));
+}
