@@ -14,6 +14,7 @@ import { controlPlanePart, foundationOf, outputsOf } from "./control-plane/index
 import type { ControlPlaneOutputs } from "./model/outputs.ts";
 import { withKeys, type PartImports, type PartKind } from "./model/part-kind.ts";
 import { PART_KINDS } from "./table.ts";
+import { excuseFor, skippedName, type PartsSource } from "./unused-sources.ts";
 
 type ImportsFile = Awaited<ReturnType<typeof readInput<Component>>>;
 
@@ -77,7 +78,7 @@ async function loadPart(
   };
 }
 
-async function loadLandscape(file: ImportsFile, tree: Mapping, source: InputSource): Promise<Parts> {
+async function loadLandscape(file: ImportsFile, tree: Mapping, source: PartsSource): Promise<Parts> {
   const errors: Finding[] = [];
   const refuse = (path: FieldPath, message: string): void => {
     errors.push({ path, message, ...originOf(tree, path) });
@@ -88,16 +89,22 @@ async function loadLandscape(file: ImportsFile, tree: Mapping, source: InputSour
   const controlPlane = outputsOf(first);
 
   const groups: Part[][] = [];
+  const skipped: string[] = [];
   for (const { kind, cuts } of rows) {
     const inputs: (RunInput | undefined)[] = [];
-    for (const imports of cuts) inputs.push(await loadPart({ file, source, errors }, kind, imports, controlPlane));
+    for (const imports of cuts) {
+      const name = skippedName(kind, imports, file.excused ?? [], source);
+      if (name) skipped.push(name);
+      inputs.push(name ? undefined : await loadPart({ file, source, errors }, kind, imports, controlPlane));
+    }
     errors.push(...(kind.check?.(inputs, controlPlane) ?? []));
     const group = inputs.flatMap((input) => (input ? { name: kind.nameOf(input), input, provided: "garden" } : []));
     if (group.length > 0) groups.push(group);
   }
   if (!first || errors.length > 0) throw new InputError(tidyFindings(errors, file.secrets));
 
-  const part = controlPlanePart(first, { installedIn, listed: groups.flat().map(({ name }) => name) });
+  const listed = [...groups.flat().map(({ name }) => name), ...skipped];
+  const part = controlPlanePart(first, { installedIn, listed });
   return { groups: [[part], ...groups], foundation: foundationOf(part) };
 }
 
@@ -109,8 +116,8 @@ async function loadOneComponent(file: ImportsFile, source: InputSource): Promise
 }
 
 /** Reads and checks all input of all parts, without the network. Throws one `InputError` with everything that is wrong. */
-export async function loadParts(source: InputSource): Promise<Parts> {
-  const file = await readInput(components, source);
+export async function loadParts(source: PartsSource): Promise<Parts> {
+  const file = await readInput(components, { ...source, excuse: excuseFor(source) });
   const { format, tree } = file;
   const isLandscape = format === gardener && tree.kind === "mapping" && [...tree.fields.keys()].some(isPartKey);
   const parts = isLandscape ? await loadLandscape(file, tree, source) : await loadOneComponent(file, source);

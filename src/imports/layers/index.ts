@@ -20,15 +20,26 @@ import { fieldNames, fieldSchema, itemSchema } from "../schema/walk.ts";
 import { withOpenKeys, type GivenKeys } from "../sealed/index.ts";
 import { selectFormat } from "../select.ts";
 import { Budget } from "./budget.ts";
-import { mergeLayers } from "./merge.ts";
+import { mergeLayers, type Merged } from "./merge.ts";
 import type { SourceAccess } from "./sources.ts";
 
 export type Document = { path: string } | { value: unknown };
+
+/**
+ * Called for each source that gives nothing. If the command can do without the source, it returns the tree to go on
+ * with.
+ */
+export type Excuse = (
+  missing: Finding,
+  merged: { format: ImportsFormat; tree: Tree },
+) => { tree: Tree; warning?: string } | undefined;
 
 export interface Layers extends SourceAccess, GivenKeys {
   imports: Document;
   /** Merged over the imports, in order. */
   overlays?: readonly Document[];
+  /** Without it, every source is needed. */
+  excuse?: Excuse;
 }
 
 /**
@@ -42,6 +53,8 @@ export interface MergedImports<F extends ImportsFormat> {
   identities?: readonly string[];
   /** Errors and warnings about old spellings and about the recipients. */
   findings: Findings;
+  /** The sources that are missing, and that the command does not need. */
+  excused?: readonly Finding[];
 }
 
 async function treeOf(document: Document, { onRead }: SourceAccess, budget: Budget): Promise<Tree> {
@@ -101,6 +114,25 @@ function limitParts(tree: Tree, schema: Schema): void {
   }
 }
 
+/** Separates the missing sources that the command can do without from the errors that remain. */
+function withExcuses(
+  merged: Merged,
+  format: ImportsFormat,
+  { excuse }: Layers,
+  findings: Findings,
+): { tree: Tree; excused: Finding[]; errors: Finding[] } {
+  const excused: Finding[] = [];
+  const errors: Finding[] = [];
+  let { tree } = merged;
+  for (const error of merged.errors) {
+    const answer = merged.missing.has(error) ? excuse?.(error, { format, tree }) : undefined;
+    (answer ? excused : errors).push(error);
+    if (answer?.warning) findings.warnings.push({ ...error, message: answer.warning });
+    tree = answer?.tree ?? tree;
+  }
+  return { tree, excused, errors };
+}
+
 /**
  * Reads and merges the imports, overlays and sources. Throws an `InputError` if one of them cannot be read, because no
  * other check makes sense then.
@@ -116,15 +148,12 @@ export async function readImports<F extends ImportsFormat>(
   const findings = new Findings();
   const respelt = (tree: Tree): Tree => respell(tree, format.spellings ?? [], findings);
   const { schema } = await loadSchema(format.name, "imports");
-  const { tree, secrets, errors } = await mergeLayers(
-    [respelt(base), ...overlays.map(respelt)],
-    schema,
-    layers,
-    budget,
-  );
+  const merged = await mergeLayers([respelt(base), ...overlays.map(respelt)], schema, layers, budget);
+  const { secrets } = merged;
+  limitParts(merged.tree, schema);
+  const { tree, excused, errors } = withExcuses(merged, format, layers, findings);
   if (errors.length > 0) throw new InputError(tidyFindings(errors, secrets));
-  limitParts(tree, schema);
   // Rename again, because a source may have brought more old spellings.
   const opened = await withOpenKeys(respelt(tree), schema, layers, findings);
-  return { format, ...opened, secrets: [...secrets, ...opened.identities], findings };
+  return { format, ...opened, secrets: [...secrets, ...opened.identities], findings, excused };
 }

@@ -23,6 +23,8 @@ export interface Merged {
   /** The text that came from sources. */
   secrets: string[];
   errors: Finding[];
+  /** The errors about sources that give nothing. */
+  missing: ReadonlySet<Finding>;
 }
 
 /** Caches the trees that contain a source, because the merge asks again at every level above the source. */
@@ -159,5 +161,5 @@ export async function mergeLayers(
 
   const layers = trees.map((tree, index) => ({ tree, isOverlay: index > 0, via: tree.file ? [tree.file] : [] }));
   const tree = await merge(layers, { path: [], schema: root });
-  return { tree, secrets: [...sources.secrets], errors: sources.errors };
+  return { tree, secrets: [...sources.secrets], errors: sources.errors, missing: sources.missing };
 }

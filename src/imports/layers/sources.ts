@@ -46,6 +46,8 @@ export function sourceName(node: Tree): SourceName {
 /** Reads the `{ fromFile }` and `{ fromEnv }` of one input. */
 export class SourceReader {
   readonly errors: Finding[] = [];
+  /** The errors about sources that give nothing: an unset or empty variable, or a file that cannot be read. */
+  readonly missing = new Set<Finding>();
   /** The text that came from sources. */
   readonly secrets = new Set<string>();
   readonly #access: SourceAccess;
@@ -72,11 +74,14 @@ export class SourceReader {
     const file = key === "fromFile" && !fault ? resolve(this.#folderOf(node.file), given) : undefined;
     const name = fault ? key : (file ?? `the variable ${given}`);
     await this.#budget.pause();
+    let isMissing = false;
     try {
       this.#budget.addSource(via.length);
       if (fault) throw new DocumentError(fault);
       if (via.includes(name)) throw new DocumentError("includes itself");
+      isMissing = true;
       const content = file ? await this.#read(file, place.schema) : this.#variable(given);
+      isMissing = content.trim() === "";
       return { name, trees: this.#treesOf(content, place, file, origin) };
     } catch (error) {
       const { line, message, path: within } = documentFinding(error, name, undefined);
@@ -87,6 +92,7 @@ export class SourceReader {
           : { path, message: within.length > 0 ? `in ${name}, ${within.join(".")} ${message}` : message, ...origin };
       if (error instanceof LimitError) throw new InputError([finding]);
       this.errors.push(finding);
+      if (isMissing) this.missing.add(finding);
       return { name, trees: [] };
     }
   }

@@ -16,6 +16,7 @@ export const contents: PartKind = {
   component: gardenContents,
   key: KEY,
   nameOf: () => NAME,
+  nameIn: () => NAME,
   notesStandalone: true,
 
   cut(landscape, refuse) {

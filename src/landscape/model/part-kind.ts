@@ -27,7 +27,9 @@ export interface PartKind {
   inputs?(imports: PartImports, controlPlane: ControlPlaneOutputs): Pick<InputSource, "clusters" | "provided">;
   /** The part's name, as `--only` takes it. */
   nameOf(input: RunInput): string;
-  /** Checks that need all parts of this kind. A part whose own imports have an error is undefined. */
+  /** The same name from unchecked imports, if they give it. */
+  nameIn(imports: PartImports): string | undefined;
+  /** Checks that need all parts of this kind. A part whose own imports have an error, or that is not loaded, is undefined. */
   check?(inputs: readonly (RunInput | undefined)[], controlPlane: ControlPlaneOutputs): Finding[];
   /** The parts of this kind that are installed, whatever the imports list. It leaves out what it may not read. */
   installedIn(garden: ClusterReader): Promise<InstalledPart[]>;

@@ -7,7 +7,7 @@ import {
   type Settings,
 } from "../../components/gardenlet/index.ts";
 import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
-import { child } from "../../imports/document/tree.ts";
+import { child, textAt } from "../../imports/document/tree.ts";
 import { ignoring } from "../../kube/errors.ts";
 import type { PartKind } from "../model/part-kind.ts";
 import { checkSeeds } from "./check.ts";
@@ -30,6 +30,10 @@ export const seeds: PartKind = {
   check: checkSeeds,
   diagnosis: seedsDiagnosis,
   nameOf: ({ settings }) => `seed/${(settings as Settings).seed}`,
+  nameIn({ tree }) {
+    const name = textAt(tree, "componentConfiguration", "seedConfig", "metadata", "name");
+    return name && `seed/${name}`;
+  },
 
   inputs({ tree }, { runtime, deployed, settings }) {
     const sharesCluster = !child(tree, "seedCluster");

@@ -75,7 +75,9 @@ export function narrowed(allParts: Parts, only: readonly string[] | undefined, g
   const names = partsOf(allParts).map(({ name }) => name);
   const unknown = only.filter((name) => !names.includes(name));
   if (unknown.length > 0) {
-    const message = `these imports have no part ${unknown.join(", ")}; they have ${names.join(", ")}`;
+    // A part that `only` leaves out may not have been loaded.
+    const all = new Set([...names, ...(firstInput(allParts).laterParts?.listed ?? [])]);
+    const message = `these imports have no part ${unknown.join(", ")}; they have ${[...all].join(", ")}`;
     throw new InputError([{ path: [givenAs], message }]);
   }
   const groups = allParts.groups.map((group) => group.filter(({ name }) => only.includes(name)));
