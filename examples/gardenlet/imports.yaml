@@ -31,7 +31,13 @@ componentConfiguration:
     metadata: { name: second }
     spec:
       provider: { type: aws, region: eu-west-1, zones: [eu-west-1a] }
-      networks: { nodes: 10.250.0.0/16, pods: 10.100.0.0/16, services: 10.101.0.0/16 }
+      networks:
+        nodes: 10.250.0.0/16
+        pods: 10.100.0.0/16
+        services: 10.101.0.0/16
+        shootDefaults: { pods: 100.96.0.0/11, services: 100.64.0.0/13 }
+        # The cloud's metadata service. The Shoots' control planes must not reach it.
+        blockCIDRs: [169.254.169.254/32]
       ingress: { domain: ingress.second.example.com }
       backup: { provider: aws }
       dns:

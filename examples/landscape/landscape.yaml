@@ -1,5 +1,5 @@
-# A complete landscape, with no secrets in the file. It needs an overlay, and two environment variables with the DNS
-# provider's credentials:
+# A complete landscape, with no secrets in the file. It needs an overlay, and four environment variables: DNS_KEY_ID and
+# DNS_KEY for the DNS provider, and SEED_BACKUP_KEY_ID and SEED_BACKUP_KEY for the Shoots' backups.
 #   groundwork reconcile --kubeconfig runtime.kubeconfig --imports landscape.yaml --overlay staging.yaml --exports exports.yaml
 version: v1.149.3
 

@@ -33,5 +33,11 @@ gardenerAPIServer:
     replicaCount: 3
     resources: { requests: { memory: 512Mi } }
 internalDomain: { domain: internal.example.com }
+defaultDomains:
+  - domain: shoots.example.com
+    provider: aws-route53
+    stringCredentials:
+      AWS_ACCESS_KEY_ID: { fromEnv: DNS_KEY_ID }
+      AWS_SECRET_ACCESS_KEY: { fromEnv: DNS_KEY }
 seeds:
   - fromFile: seeds/production.yaml

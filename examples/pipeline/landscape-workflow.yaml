@@ -29,6 +29,8 @@ jobs:
       DNS_KEY: not-needed-offline
       BACKUP_KEY_ID: not-needed-offline
       BACKUP_KEY: not-needed-offline
+      SEED_BACKUP_KEY_ID: not-needed-offline
+      SEED_BACKUP_KEY: not-needed-offline
     steps:
       - &checkout
         uses: actions/checkout@v5
@@ -63,6 +65,8 @@ jobs:
           DNS_KEY: ${{ secrets.DNS_KEY }}
           BACKUP_KEY_ID: ${{ secrets.BACKUP_KEY_ID }}
           BACKUP_KEY: ${{ secrets.BACKUP_KEY }}
+          SEED_BACKUP_KEY_ID: ${{ secrets.SEED_BACKUP_KEY_ID }}
+          SEED_BACKUP_KEY: ${{ secrets.SEED_BACKUP_KEY }}
         run: |
           code=0
           groundwork plan $INPUT --kubeconfig <(echo "$RUNTIME_KUBECONFIG") --output markdown >"$RUNNER_TEMP/plan.md" || code=$?

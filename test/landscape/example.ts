@@ -20,19 +20,10 @@ export const VARIABLES = { DNS_KEY_ID: "an-id", DNS_KEY: "a-dns-key" };
 export const SEED = "/apis/core.gardener.cloud/v1beta1/seeds/first";
 export const SHOOTS = "/apis/core.gardener.cloud/v1beta1/namespaces/garden-dev/shoots";
 
-export const shoot = {
-  metadata: {
-    name: "one",
-    annotations: { "shoot.gardener.cloud/ignore": "true", "confirmation.gardener.cloud/deletion": "true" },
-  },
-  spec: {
-    cloudProfile: { name: "aws" },
-    region: "eu-west-1",
-    provider: { type: "aws" },
-    kubernetes: { version: "1.34.3" },
-    dns: { domain: "one.example.com" },
-  },
-};
+/** The example's Shoot. It asks to be left alone, since nothing here could build it. */
+export const shoot = merged(load(readFileSync("examples/landscape/shoot.yaml", "utf8")), {
+  metadata: { annotations: { "shoot.gardener.cloud/ignore": "true", "confirmation.gardener.cloud/deletion": "true" } },
+});
 
 /** What the node needs in place of the example's settings: its images, and few pods with quick probes. */
 function forTheNode() {
@@ -57,8 +48,9 @@ export function copyOfExample({ overlay = {}, seed = {}, values = { note: "first
       spec: { deployment: { extension: { helm: { ociRepository: undefined, rawChart: standInChart() }, values } } },
     }),
   );
-  // A Shoot that asks to be left alone is, since nothing here could build it.
   const componentConfiguration = {
+    // The node's address lies in its pods' network, so there is no range for nodes. A test that needs backups adds them.
+    seedConfig: { spec: { networks: { nodes: undefined }, backup: undefined } },
     controllers: {
       shoot: { respectSyncPeriodOverwrite: true },
       seedCare: { syncPeriod: "5s" },
@@ -66,7 +58,11 @@ export function copyOfExample({ overlay = {}, seed = {}, values = { note: "first
     },
   };
   rewrite("seeds/staging.yaml", (entry) =>
-    merged(entry, { deploymentConfiguration: { replicaCount: 1 }, componentConfiguration }, seed),
+    merged(
+      entry,
+      { deploymentConfiguration: { replicaCount: 1 }, componentConfiguration, seedBackupStringCredentials: undefined },
+      seed,
+    ),
   );
   writeFileSync(join(folder, "node.yaml"), JSON.stringify(merged(forTheNode(), overlay)));
   edit?.(folder);

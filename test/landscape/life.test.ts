@@ -40,6 +40,19 @@ describeLandscape("the life of the example landscape", () => {
     await inTime(async () => expect((await garden.request("GET", `${SHOOTS}/one`)).spec.seedName).to.equal("first"));
   });
 
+  it("gives new Shoots a new default domain, and keeps a dropped one that a Shoot uses", async () => {
+    const domainOf = async (name) => (await garden.request("GET", `${SHOOTS}/${name}`)).spec.dns.domain;
+    expect(await domainOf("one")).to.equal("one.dev.shoots.staging.example.com");
+    overlay.defaultDomains = [{ domain: "new.example.com", provider: "aws-route53", stringCredentials: { key: "a" } }];
+    await example.succeed("reconcile", changes);
+    const { defaults } = (await garden.request("GET", SEED)).spec.dns;
+    expect(defaults.map(({ domain }) => domain)).to.deep.equal(["new.example.com", "shoots.staging.example.com"]);
+    const second = { ...shoot, metadata: { name: "two" }, spec: { ...shoot.spec, seedName: "first" } };
+    expect((await garden.request("POST", `${SHOOTS}?dryRun=All`, second)).spec.dns.domain).to.equal(
+      "two.dev.new.example.com",
+    );
+  });
+
   it("has the seed authorizer refuse the gardenlet nothing but ManagedSeeds", async () => {
     const [pod] = await livePods("garden", "component=kube-apiserver");
     const events = (await logOf(pod))

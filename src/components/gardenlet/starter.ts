@@ -6,7 +6,14 @@ import { NAME } from "./names.ts";
 const credentialsRef = { name: "internal-domain-internal-example-com" };
 const spec = {
   provider: { type: "aws", region: "eu-west-1" },
-  networks: { pods: "100.96.0.0/11", services: "100.64.0.0/13" },
+  networks: {
+    nodes: "10.250.0.0/16",
+    pods: "10.100.0.0/16",
+    services: "10.101.0.0/16",
+    shootDefaults: { pods: "100.96.0.0/11", services: "100.64.0.0/13" },
+    blockCIDRs: ["169.254.169.254/32"],
+  },
+  backup: { provider: "aws", credentialsRef: { name: "seed-first-backup" } },
   ingress: { domain: "ingress.first.example.com" },
   dns: {
     provider: { type: "aws-route53", credentialsRef },
@@ -27,5 +34,6 @@ export const starter: Starter = {
   advice: ({ target }) => [
     ...(target ? [] : ["Replace gardenCluster with the garden's kubeconfig."]),
     "In componentConfiguration.seedConfig, set the name, the provider, the seed cluster's own networks, and the domains.",
+    "Give the credentials for the Shoots' backups as seedBackupStringCredentials, or name a Secret in the garden that has them.",
   ],
 };

@@ -83,10 +83,8 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
   }
 
   function save({ query }, object) {
-    const former = entries.get(idOf(object.metadata))?.object;
-    if (query.has("dryRun") && kind === "Seed" && former && former.spec.ingress.domain !== object.spec.ingress.domain) {
-      throw failure(422, "Invalid", "spec.ingress.domain: field is immutable");
-    }
+    const zones = kind === "Seed" ? (object.spec.provider?.zones ?? []) : [];
+    if (new Set(zones).size < zones.length) throw failure(422, "Invalid", "spec.provider.zones: Duplicate value");
     // Does what Gardener's controller manager would do.
     if (kind === "Project" && object.metadata.managedFields) {
       object.spec = { namespace: `garden-${object.metadata.name}-5f3a1`, ...object.spec };

@@ -73,6 +73,13 @@ describe(`a gardenlet by itself, as a stand-in, with ${controlPlane}`, function 
       }),
     ));
 
+  it("is refused before the first write with a Seed that the garden refuses in a dry run", () =>
+    expectRefusal(
+      /would refuse the Seed.*Duplicate value/,
+      "reconcile",
+      withSpec({ provider: { zones: ["a", "a"] } }),
+    ));
+
   it("warns of a zone that no node has", async () => {
     const labelled = (zone) => ({
       apiVersion: "v1",

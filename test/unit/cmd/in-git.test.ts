@@ -12,6 +12,8 @@ const env = {
   DNS_KEY: "marker-of-the-key",
   BACKUP_KEY_ID: "marker-of-the-backup-id",
   BACKUP_KEY: "marker-of-the-backup-key",
+  SEED_BACKUP_KEY_ID: "marker-of-the-seed-id",
+  SEED_BACKUP_KEY: "marker-of-the-seed-key",
 };
 const clone = temporaryFolder();
 const example = (overlay, folder = clone) => [
@@ -41,7 +43,9 @@ describe("a landscape in git", () => {
       expect(stdout)
         .to.include("releases/gardener/apiserver:v1.149.3")
         .and.include("releases/gardener/gardenlet:v1.149.3")
-        .and.include("kind: ControllerRegistration");
+        .and.include("kind: ControllerRegistration")
+        .and.include("name: default-domain-shoots-");
+      expect(stderr).to.not.include("seedConfig");
       expect(stdout + stderr).to.not.match(/marker-of|bWFya2VyLW9m/);
     });
   }
