@@ -9,6 +9,7 @@ import { possibleActions, forecast, restoredView, withOutdatedPods } from "./for
 import { goalAfter, nextAction, withoutGrowth, type Action, type Goal } from "./next-action.ts";
 import { wayOut } from "./remedies.ts";
 import {
+  hasLostMostVolumes,
   isHealthy,
   ORDINALS,
   readEtcdObjects,
@@ -21,7 +22,7 @@ import {
 /** The pause between two restarts, so that clients can reconnect to the member that has come back. */
 const SETTLING_MS = 5_000;
 /**
- * How long to wait for etcd while all pods are ready. The kubelet needs up to two minutes to give a pod a renewed
+ * How long to wait for etcd while all pods are ready, or while most volumes are lost. The kubelet needs up to two minutes to give a pod a renewed
  * certificate.
  */
 const LONGEST_SILENCE_MS = 180_000;
@@ -73,7 +74,8 @@ async function takeStep(context: TaskContext<unknown>, goal: Goal, isFirst: bool
     context.signal.throwIfAborted();
     const reason = action.do === "wait" ? action.reason : refusal === undefined ? undefined : messageOf(refusal);
     const podsAreReady = view.members.every(({ pod }) => pod?.ready ?? true);
-    if (reason && podsAreReady && performance.now() - started > LONGEST_SILENCE_MS) throw new Error(reason);
+    const isStuck = podsAreReady || hasLostMostVolumes(view);
+    if (reason && isStuck && performance.now() - started > LONGEST_SILENCE_MS) throw new Error(reason);
     return reason;
   };
   // A StatefulSet has a pod for each lower ordinal too. Such a pod exits until it has been added as a member.

@@ -144,3 +144,14 @@ export function recordedMembers({ bootstrap, members }: EtcdView): number[] {
   const marked = members.filter(({ claim }) => claim?.mark === "member").map(({ ordinal }) => ordinal);
   return [bootstrap.members, marked].find(({ length }) => length > 0) ?? [0];
 }
+
+/**
+ * Whether the quorum is gone, and most members have a new volume in place of theirs. Such a member may hang without
+ * ever crashing.
+ */
+export function hasLostMostVolumes(view: EtcdView): boolean {
+  const recorded = recordedMembers(view);
+  const emptied = view.members.filter(({ ordinal, claim }) => recorded.includes(ordinal) && claim && !claim.mark);
+  const isFormed = view.bootstrap.state === "existing" && recorded.length > 1;
+  return isFormed && !hasQuorum(view) && emptied.length * 2 > recorded.length;
+}
