@@ -5,7 +5,7 @@ import type { ClusterAccess } from "../../src/imports/kubeconfig/index.ts";
 import { loadInput } from "../../src/imports/load.ts";
 import { messageOf } from "../../src/kube/errors.ts";
 import type { Component, Starter } from "../../src/operation/model/component.ts";
-import { planRun } from "../../src/operation/commands/inspect.ts";
+import { compareRun } from "../../src/operation/commands/inspect.ts";
 import type { Description, Difference, OutsideValue } from "../../src/operation/model/description.ts";
 import { SILENT } from "../../src/operation/model/reporter.ts";
 import { withReaders } from "../../src/operation/session/readers.ts";
@@ -53,7 +53,7 @@ async function trialPlan(
     const { imports, loaded, omitted } = await admissible(trial.imports, load);
     trial = { ...trial, imports, omitted: [...trial.omitted, ...omitted.map(formatFinding)] };
     // No warnings here. The user's own plan will show them, with line numbers.
-    const { changes } = await planRun(loaded, { ...runOptions(context), reporter: SILENT });
+    const { changes } = await compareRun(loaded, { ...runOptions(context), reporter: SILENT });
     return { ...trial, differences: description.differences(changes).map(maskDifference) };
   } catch (error) {
     context.signal.throwIfAborted();

@@ -104,6 +104,11 @@ export function finalObjects({ preview }: Prepared): Desired[] {
   return [...new Map(applied.map((desired) => [keyOf(clusterRefOf(desired)), desired])).values()];
 }
 
+/** A plan without a dry run, for a command that only reads. */
+export function compareRun(input: RunInput, options: RunOptions): Promise<PlanReport> {
+  return withSession(input, options, async (session) => planReport(session, await prepare(session)));
+}
+
 export function planRun(input: RunInput, options: RunOptions): Promise<PlanReport> {
   return withSession(input, options, async (session) => {
     const prepared = await prepare(session);
