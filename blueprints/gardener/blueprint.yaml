@@ -407,10 +407,20 @@ deployExecutions:
                   metadata: { name: {{ $name }}-2, namespace: {{ toJson "garden" }} }
                   roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-2 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
-      {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: ClusterRole
                   metadata: { name: {{ $name }}-3 }
+                  rules:
+                    - {"apiGroups":["scheduling.k8s.io"],"resources":["priorityclasses"],"resourceNames":["gardener-controlplane-jobs"],"verbs":["get","list","watch","delete"]}
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: ClusterRoleBinding
+                  metadata: { name: {{ $name }}-3 }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-3 }
+                  subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
+      {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: ClusterRole
+                  metadata: { name: {{ $name }}-4 }
                   rules:
                     - {"apiGroups":[""],"resources":["namespaces"],"resourceNames":["garden"],"verbs":["get"]}
                     - {"apiGroups":[""],"resources":["namespaces"],"resourceNames":["gardener-system-public"],"verbs":["get"]}
@@ -423,14 +433,14 @@ deployExecutions:
                     - {"apiGroups":["core.gardener.cloud"],"resources":["seeds","shoots"],"verbs":["list"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: ClusterRoleBinding
-                  metadata: { name: {{ $name }}-3 }
-                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-3 }
+                  metadata: { name: {{ $name }}-4 }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-4 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
       {{- end }}
       {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: Role
-                  metadata: { name: {{ $name }}-4, namespace: {{ toJson "garden" }} }
+                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "garden" }} }
                   rules:
                     - {"apiGroups":[""],"resources":["configmaps"],"verbs":["get","list","delete"]}
                     - {"apiGroups":[""],"resources":["secrets"],"verbs":["get","list","watch","delete"]}
@@ -439,36 +449,36 @@ deployExecutions:
                     - {"apiGroups":["discovery.k8s.io"],"resources":["endpointslices"],"resourceNames":["gardener-apiserver"],"verbs":["get","delete"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: RoleBinding
-                  metadata: { name: {{ $name }}-4, namespace: {{ toJson "garden" }} }
-                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-4 }
-                  subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
-      {{- end }}
-      {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
-                - apiVersion: rbac.authorization.k8s.io/v1
-                  kind: Role
-                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "kube-system" }} }
-                  rules:
-                    - {"apiGroups":[""],"resources":["configmaps"],"resourceNames":["cluster-identity"],"verbs":["get"]}
-                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["roles"],"resourceNames":["gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
-                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["rolebindings"],"resourceNames":["gardener.cloud:apiserver:auth-reader","gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
-                - apiVersion: rbac.authorization.k8s.io/v1
-                  kind: RoleBinding
-                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "kube-system" }} }
+                  metadata: { name: {{ $name }}-5, namespace: {{ toJson "garden" }} }
                   roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-5 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
       {{- end }}
       {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: Role
-                  metadata: { name: {{ $name }}-6, namespace: {{ toJson "gardener-system-public" }} }
+                  metadata: { name: {{ $name }}-6, namespace: {{ toJson "kube-system" }} }
+                  rules:
+                    - {"apiGroups":[""],"resources":["configmaps"],"resourceNames":["cluster-identity"],"verbs":["get"]}
+                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["roles"],"resourceNames":["gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
+                    - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["rolebindings"],"resourceNames":["gardener.cloud:apiserver:auth-reader","gardener.cloud:system:read-cluster-identity-configmap"],"verbs":["get","delete"]}
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: RoleBinding
+                  metadata: { name: {{ $name }}-6, namespace: {{ toJson "kube-system" }} }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-6 }
+                  subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
+      {{- end }}
+      {{- if ne (toString (($values).virtualGarden).enabled) "true" }}
+                - apiVersion: rbac.authorization.k8s.io/v1
+                  kind: Role
+                  metadata: { name: {{ $name }}-7, namespace: {{ toJson "gardener-system-public" }} }
                   rules:
                     - {"apiGroups":[""],"resources":["configmaps"],"resourceNames":["gardener-info"],"verbs":["get","delete"]}
                     - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["roles"],"resourceNames":["gardener.cloud:system:read-gardener-system-public"],"verbs":["get","delete"]}
                     - {"apiGroups":["rbac.authorization.k8s.io"],"resources":["rolebindings"],"resourceNames":["gardener.cloud:system:read-gardener-system-public"],"verbs":["get","delete"]}
                 - apiVersion: rbac.authorization.k8s.io/v1
                   kind: RoleBinding
-                  metadata: { name: {{ $name }}-6, namespace: {{ toJson "gardener-system-public" }} }
-                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-6 }
+                  metadata: { name: {{ $name }}-7, namespace: {{ toJson "gardener-system-public" }} }
+                  roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-7 }
                   subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: groundwork }]
       {{- end }}
       {{- $kubeconfig := "{\"current-context\":\"here\",\"contexts\":[{\"name\":\"here\",\"context\":{\"cluster\":\"here\",\"user\":\"pod\"}}],\"clusters\":[{\"name\":\"here\",\"cluster\":{\"server\":\"https://kubernetes.default.svc\",\"certificate-authority\":\"/var/run/secrets/kubernetes.io/serviceaccount/ca.crt\"}}],\"users\":[{\"name\":\"pod\",\"user\":{\"tokenFile\":\"/var/run/secrets/kubernetes.io/serviceaccount/token\"}}]}" }}

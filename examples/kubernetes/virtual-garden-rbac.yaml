@@ -53,6 +53,11 @@ kind: ClusterRole
 metadata:
   name: groundwork-virtual-garden
 rules:
+  # The priority of the backups.
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    resourceNames: [gardener-controlplane-jobs]
+    verbs: [get, create, patch, delete]
   # Optional: to find out in which zones etcd's volumes can be.
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]

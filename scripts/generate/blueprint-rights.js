@@ -78,6 +78,7 @@ const RIGHTS = {
         rule(["get", "create"], "", ["pods/portforward"]),
       ],
     },
+    { rules: [removing("scheduling.k8s.io", ["priorityclasses"], ["gardener-controlplane-jobs"])] },
     ...fromExample("garden-rbac.yaml").map((grant) => ({ ...grant, unless: ["virtualGarden.enabled", "true"] })),
   ],
   // The contents can be of any kind. The gardenlet's deletion check reads about seventy kinds.

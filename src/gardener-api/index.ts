@@ -4,6 +4,7 @@ export * from "./kinds.ts";
 export * from "./names.ts";
 export * from "./network.ts";
 export * from "./seed.ts";
+export * from "./shoot-pods.ts";
 export * from "./version-policy.ts";
 export * from "./versions.ts";
 export * from "./workload-identity.ts";

@@ -34,6 +34,7 @@ export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { isOnSilentNode } from "./workloads/diagnose.ts";
 export { outputOf } from "./workloads/logs.ts";
+export { hasNoNode } from "./workloads/pending-pod.ts";
 export { isRunning, isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";

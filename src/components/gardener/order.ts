@@ -48,6 +48,7 @@ const WAVES = {
     "etcd-jobs",
     "snapshot", // After all writes to the garden, so that it holds them.
     "shipper", // It goes on from that snapshot, and keeps its old settings if the new ones have failed there.
+    "stranded-member", // Last, so that a member in a lost zone holds up nothing else.
   ],
 } as const;
 

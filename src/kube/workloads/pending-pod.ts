@@ -10,6 +10,7 @@ const AUTOSCALER_VERDICT = /^(TriggeredScaleUp|Nominated|NotTriggerScaleUp|Faile
 /** A node that is joining has a taint, which newer schedulers do not name. */
 const NODES_ON_THEIR_WAY = /no nodes available|taint\(s\)|taint \{node\.(cloudprovider\.)?kubernetes\.io\//;
 const PREEMPTION_REMARK = / (no new claims to deallocate, )?preemption: .*/;
+const NO_ROOM = /Insufficient|Too many pods/;
 const CLAIM_EVENTS = /^(ProvisioningFailed|ProvisioningSucceeded|FailedBinding|VolumeMismatch):/;
 const TIMED_OUT = /DeadlineExceeded|deadline exceeded|timed out/;
 export const FILE_NOT_FOUND = /^FailedMount: .*(secret|configmap) "([^"]+)" not found/;
@@ -42,6 +43,23 @@ function claimTrouble(claim: string, { events = [] }: Evidence): Trouble | undef
   };
 }
 
+/** Whether the scheduler finds no node on which the pod's volumes can be used. */
+export function hasNoNode(pod: Live<V1Pod> | undefined): boolean {
+  const { status, message = "" } = (pod && conditionOf(pod, "PodScheduled")) ?? {};
+  return status === "False" && !NO_ROOM.test(message);
+}
+
+/** Such as "cpu 100m and memory 256Mi". */
+export function requestsOf({ spec }: Live<V1Pod>): string {
+  const requests = (spec?.containers ?? []).flatMap(({ resources }) => Object.entries(resources?.requests ?? {}));
+  return requests.map(([name, amount]) => `${name} ${amount}`).join(" and ");
+}
+
+/** Whether the pod could have taken the room of other pods, if it were allowed to. */
+export function waitsForRoom(pod: Live<V1Pod>): boolean {
+  return pod.spec?.preemptionPolicy === "Never" && NO_ROOM.test(conditionOf(pod, "PodScheduled")?.message ?? "");
+}
+
 /** Why a pod has no node. `own` are the pod's events. */
 export function schedulingTrouble(pod: Live<V1Pod>, own: KubeEvent[], evidence: Evidence): Trouble | undefined {
   const scheduled = conditionOf(pod, "PodScheduled");
@@ -61,7 +79,9 @@ export function schedulingTrouble(pod: Live<V1Pod>, own: KubeEvent[], evidence: 
     return { kind: "schedule", outlook: "slow", reason: all };
   // The autoscaler sends no event for a pod that fits on a node which it has already requested.
   const mayCome = verdict ? verdict.reason === "FailedScaleUp" : evidence.autoscaled || !evidence.events;
-  return { kind: "schedule", outlook: mayCome || NODES_ON_THEIR_WAY.test(reason) ? "unsure" : "stuck", reason: all };
+  // The old pods of other workloads may still be shutting down.
+  const mayPass = mayCome || NODES_ON_THEIR_WAY.test(reason) || waitsForRoom(pod);
+  return { kind: "schedule", outlook: mayPass ? "unsure" : "stuck", reason: all };
 }
 
 /**

@@ -1,9 +1,11 @@
 import { allOrErrors } from "../../kube/errors.ts";
 import { knownKind, type Kind } from "../../kube/kinds.ts";
 import { actionFor, readinessOf } from "../apply/action.ts";
+import { isSuspended, resumePreemption, startsExtraPods, usesClass, withoutPreemption } from "../apply/preemption.ts";
 import { keyOf, clusterRefOf } from "../model/changes.ts";
-import { objectsOf, type Desired, type ClusterRef, type Stage } from "../model/plan.ts";
+import { objectsOf, type Desired, type ClusterRef, type Stage, type Wave } from "../model/plan.ts";
 import type { Prepared } from "../prepare/index.ts";
+import { isNewObject } from "../prepare/preemption.ts";
 import { liveObjects } from "../session/live-cache.ts";
 import { removeAll } from "../apply/removal.ts";
 import type { Session } from "../session/session.ts";
@@ -59,6 +61,22 @@ async function writeAll(session: Session, { cache, preview }: Prepared, objects:
   await allOrErrors(inTurn("status").map(write));
 }
 
+/** The PriorityClasses with which this wave starts extra pods. */
+function classesToSuspend(
+  session: Session,
+  { cache, preview }: Prepared,
+  wave: Wave,
+  objects: readonly Desired[],
+): Desired[] {
+  const startsPods = (desired: Desired): boolean => {
+    const place = clusterRefOf(desired);
+    const { fields } = actionFor(desired, cache.peek(place), session.identity);
+    const isNew = isNewObject(preview.changes.find((change) => keyOf(change) === keyOf(place)));
+    return wave.addsPods === true || startsExtraPods({ desired, live: cache.peek(place), fields, isNew });
+  };
+  return preview.suspendable.filter((one) => objects.some((desired) => usesClass(desired, one) && startsPods(desired)));
+}
+
 /** Applies a stage wave by wave, waiting for each. */
 export async function runWaves(session: Session, prepared: Prepared, stage: Stage): Promise<StageResult> {
   const { cache } = prepared;
@@ -76,6 +94,8 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     return { unready: unready(), deferred, stopped, rolloutMs };
   };
 
+  const leftSuspended = prepared.preview.suspendable.filter((one) => isSuspended(cache.peek(clusterRefOf(one))));
+  await resumePreemption(session, cache, leftSuspended);
   for (const wave of stage.waves) {
     const { noWait } = wave;
     if (noWait?.action === "stop" && unready().length > 0) return result(noWait.pending);
@@ -90,16 +110,20 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     session.reporter.step(wave.title);
     const started = performance.now();
     await removeAll(session, cache, removals);
-    await writeAll(session, prepared, objects);
-    await prepared.store.saveMarks();
-    const targets = awaitedOf(objects);
-    awaited.push(...targets);
-    // Objects of a new kind cannot be written until its definition is established.
-    const essential = targets.filter(({ ref }) => noWait?.action === "wait" || ref.kind === "CustomResourceDefinition");
-    await waits.forWave(session.wait ? targets : essential);
-    rolloutMs += performance.now() - started;
-
-    const stopped = await runTask(session, prepared, wave.task);
+    const classes = classesToSuspend(session, prepared, wave, objects);
+    const stopped = await withoutPreemption(session, cache, classes, async () => {
+      await writeAll(session, prepared, objects);
+      await prepared.store.saveMarks();
+      const targets = awaitedOf(objects);
+      awaited.push(...targets);
+      // A roll-out that went on after this wave could evict.
+      const waitsAnyway = noWait?.action === "wait" || classes.length > 0;
+      // Objects of a new kind cannot be written until its definition is established.
+      const essential = targets.filter(({ ref }) => waitsAnyway || ref.kind === "CustomResourceDefinition");
+      await waits.forWave(session.wait ? targets : essential);
+      rolloutMs += performance.now() - started;
+      return runTask(session, prepared, wave.task);
+    });
     if (stopped !== undefined) return result(stopped);
   }
   return result();

@@ -4,7 +4,7 @@ import type { FieldChange } from "../../kube/apply/diff.ts";
 import type { PodServer } from "../../kube/connection/forwarded.ts";
 import type { ObjectType } from "../../kube/kinds.ts";
 import type { KubeObject, Live, ObjectRef } from "../../kube/objects.ts";
-import type { PodCall } from "../../kube/reader.ts";
+import type { ClusterReader, PodCall } from "../../kube/reader.ts";
 import type { Readiness } from "../../kube/readiness.ts";
 import type { Attempt, PollOptions } from "../../kube/wait.ts";
 import type { Observation } from "./evidence.ts";
@@ -76,6 +76,11 @@ export interface Desired {
    * nothing is lost.
    */
   replaceable?: boolean;
+  /**
+   * For a PriorityClass: whether the cluster has pods of a lower priority that a roll-out must not evict. Asked only
+   * when a workload of this class changes.
+   */
+  outranksTenants?(cluster: ClusterReader): Promise<boolean>;
   /**
    * What the wave waits for. Default: the roll-out of a Deployment or DaemonSet, an available APIService,
    * an established CRD. `false` waits for nothing.
@@ -210,6 +215,8 @@ export interface Wave<State = unknown> {
   objects?: readonly Desired[] | ((live: LiveObjects) => readonly Desired[] | Promise<readonly Desired[]>);
   task?: Task<State>;
   noWait?: NoWaitRule;
+  /** The task adds pods to the wave's workload, which serves without them. */
+  addsPods?: boolean;
 }
 
 export async function objectsOf({ objects = [] }: Wave, live: LiveObjects): Promise<readonly Desired[]> {

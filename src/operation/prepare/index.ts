@@ -4,8 +4,9 @@ import { deletionsOf, mostPruned, takenAlong, assessLosses, type Losses } from "
 import type { Loss } from "../model/loss.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
+import { planSuspensions } from "./preemption.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
-import type { ClusterName, Permission, Plan } from "../model/plan.ts";
+import type { ClusterName, Desired, Permission, Plan } from "../model/plan.ts";
 import { checkReferences, preview, tasksOf, type Preview } from "./preview.ts";
 import { Refusal, WrongCluster } from "../model/refusal.ts";
 import type { Session } from "../session/session.ts";
@@ -14,7 +15,8 @@ import { readLaterParts, readRunState, type RunState } from "../state/run-state.
 
 export interface Prepared extends RunState {
   plan: Plan;
-  preview: Preview;
+  /** `suspendable` are the PriorityClasses that must not evict during a roll-out. */
+  preview: Preview & { suspendable: Desired[] };
   losses: Losses;
 }
 
@@ -96,7 +98,8 @@ export async function prepare(
       session.warn(session.redactor.redact(text)),
     );
     context.findings.throwIfErrors();
-    const previewed = await preview(session, cache, store, plan);
+    const compared = await preview(session, cache, store, plan);
+    const previewed = { ...compared, ...(await planSuspensions(session, cache, compared)) };
     for (const stage of previewed.stages) checkReferences(stage, store.place, context.findings);
     return { plan, previewed };
   });

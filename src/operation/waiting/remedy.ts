@@ -1,3 +1,4 @@
+import { requestsOf, waitsForRoom } from "../../kube/workloads/pending-pod.ts";
 import type { Trouble } from "../../kube/workloads/trouble.ts";
 
 /**
@@ -35,10 +36,13 @@ function flagFor({ pod, container }: Trouble, log: string[]): string | undefined
 }
 
 function advice(trouble: Trouble, log: string[]): string | undefined {
-  const { kind, reason, former, outlook } = trouble;
+  const { kind, reason, former, outlook, pod } = trouble;
   if (outlook === "slow") return undefined;
   if (former === "blocking")
     return "This pod belongs to an earlier revision, and blocks the roll-out of the StatefulSet. Delete the pod";
+  if (kind === "schedule" && pod && waitsForRoom(pod)) {
+    return `The pod evicts no other pod. It needs ${requestsOf(pod)} on one node, and so may each further pod of this roll-out. Add a node or free that room`;
+  }
   if (kind === "crash" && reason.includes("OOMKilled")) return "It ran out of memory. Raise its limit";
   const flag = flagFor(trouble, log);
   if (!flag) return WORDS[kind].remedy;

@@ -9,7 +9,7 @@ import { withProxies } from "../faults/proxies.ts";
 import { expectRefusal } from "./views.ts";
 
 const [single] = topologies;
-const { succeed, attempt } = runner(single);
+const { succeed, attempt, start } = runner(single);
 const deployment = (role) => runtime.get("Deployment", `garden/gardener-${role}`);
 const vpaStandIn = {
   group: "autoscaling.k8s.io",
@@ -138,6 +138,32 @@ describe("an installation in a single cluster, with seed restriction on", () => 
       expect(code, stderr).to.equal(0);
     });
     expect([watches > 1, webhookFailures > 3]).to.deep.equal([true, true]);
+  });
+
+  it("starts pods that evict nothing beside a Shoot, and lets lost pods evict again, also after a kill", async () => {
+    const policy = async () => (await runtime.get("PriorityClass", "gardener-controlplane")).preemptionPolicy;
+    const newPods = (round) => runtime.list("Pod", { labelSelector: `role=scheduler,round=${round}` });
+    const roll = (round) => change({ gardenerScheduler: { deploymentConfiguration: { podLabels: { round } } } });
+    await runtime.namespace("shoot--dev--one", { "gardener.cloud/role": "shoot" });
+    await pods.set("gardener-scheduler", "unschedulable", { message: "0/1 nodes are available: 1 Insufficient cpu." });
+    expect((await attempt("plan", roll("stopped"))).stdout).to.match(/PriorityClass\/gardener-controlplane[^]*Never/);
+
+    for (const [round, signal, left] of [
+      ["stopped", "SIGTERM", "PreemptLowerPriority"],
+      ["killed", "SIGKILL", "Never"],
+    ]) {
+      const run = start("reconcile", roll(round));
+      const { spec } = await eventually(async () => (await newPods(round))[0]);
+      run.signal(signal);
+      await run.done;
+      expect([spec.preemptionPolicy, await policy()]).to.deep.equal(["Never", left]);
+    }
+
+    await pods.release();
+    await runtime.patch("Namespace", "shoot--dev--one", { metadata: { labels: { "gardener.cloud/role": null } } });
+    await runtime.delete("Lease", "garden/groundwork-gardener");
+    await succeed("reconcile", imports);
+    expect(await policy()).to.equal("PreemptLowerPriority");
   });
 
   it("is refused, with object, field and remedy, where a selector would have to change", async () => {

@@ -26,7 +26,7 @@ const planes = {
 };
 await Promise.all([planes.runtime.start(), planes.garden.prepare(), gardenerEtcd.start(), startContainerd(settings)]);
 await offerVolumes(planes.runtime.client);
-await joinNode(settings, planes.runtime);
+const { connectKubelet } = await joinNode(settings, planes.runtime);
 await eventually(async () =>
   (await planes.runtime.client.list("PersistentVolume")).every(({ status }) => status.phase === "Available"),
 );
@@ -63,6 +63,7 @@ await takeOrders(settings.folder, planes, await gardenerEtcd.access(), {
     await planes.garden.start();
     restores.garden = await takeSnapshot(etcd, "/clusters/garden");
   },
+  connectKubelet,
   readGardenerEtcd: (resource) => gardenerEtcd.read(resource),
   wipeGardenerData: () => gardenerEtcd.wipe(),
 });

@@ -126,7 +126,8 @@ export async function joinNode(settings, { client, folder }) {
     "--oom-score-adj=0",
     ...["max-per-core", "tcp-timeout-established", "tcp-timeout-close-wait"].map((name) => `--conntrack-${name}=0`),
   ]);
-  const kubelet = start(settings, "kubelet", [kubeconfig, `--config=${etc}/kubelet.yaml`, `--node-ip=${nodeAddress}`]);
+  const kubeletFlags = [`--config=${etc}/kubelet.yaml`, `--node-ip=${nodeAddress}`];
+  const kubelet = start(settings, "kubelet", [kubeconfig, ...kubeletFlags]);
   await kubelet.until(
     passes(async () => {
       const { spec, status } = await client.get("Node", "node");
@@ -140,4 +141,14 @@ export async function joinNode(settings, { client, folder }) {
     const conditions = node.status.conditions.map(({ message }) => message);
     console.error(`The node has the taints ${node.spec.taints.map(({ key }) => key)}: ${conditions.join("; ")}`);
   });
+  return {
+    /** Restarts the kubelet as a client of this server, or without one as a client of the API server. */
+    async connectKubelet(server) {
+      const contexts = [{ name: "relay", context: { cluster: "relay" } }];
+      const relay = { clusters: [{ name: "relay", cluster: { server } }], contexts, "current-context": "relay" };
+      writeFileSync(`${etc}/relay.kubeconfig`, JSON.stringify(relay));
+      await kubelet.stop();
+      kubelet.start([server ? `--kubeconfig=${etc}/relay.kubeconfig` : kubeconfig, ...kubeletFlags]);
+    },
+  };
 }

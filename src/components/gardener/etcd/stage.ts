@@ -12,10 +12,12 @@ import { shipperWaves } from "./backup/shipper.ts";
 import { cronJobsWave, storeClaim, testSnapshotWaves, upgradeSnapshotWaves } from "./backup/waves.ts";
 import { jobContextOf, type EtcdDecision } from "./decide.ts";
 import type { JobContext } from "./jobs/context.ts";
+import { JOB_PRIORITY_CLASS } from "./jobs/priority.ts";
 import { withoutGrowth } from "./members/next-action.ts";
 import { bootstrapConfigMap, etcdSecrets, etcdServices, type EtcdMaterial } from "./members/objects.ts";
 import { etcdPolicy } from "./members/policy.ts";
-import { recordedMembers } from "./members/view.ts";
+import { strandedMemberWaves } from "./members/stranded.ts";
+import { recordedMembers, strandedMember } from "./members/view.ts";
 import { goalOf, memberWave } from "./members/wave.ts";
 import { ETCD_HOST, ETCD_PORTS, type EtcdChainName } from "./names.ts";
 import { finishWaves, type FinishWaveName } from "./restore/finish.ts";
@@ -33,7 +35,8 @@ export type EtcdWaveName =
   | "etcd"
   | "etcd-jobs"
   | "snapshot"
-  | "shipper";
+  | "shipper"
+  | "stranded-member";
 type EtcdWave = NamedWave<EtcdWaveName, EtcdState>;
 
 /** What etcd needs to know of the other modules. */
@@ -73,7 +76,8 @@ function stateOf({ context, state, version, storeUnmarked, backupKeys }: EtcdDec
 
 function servicesWave(etcd: EtcdSettings): EtcdWave {
   const services = etcdServices(etcd).map((object) => inRuntime(object));
-  return sharedWave("garden-services", [...services, ...storeClaim(etcd)]);
+  const jobClass = when(etcd.pods.priorityClassName === undefined, inRuntime(JOB_PRIORITY_CLASS));
+  return sharedWave("garden-services", [...jobClass, ...services, ...storeClaim(etcd)]);
 }
 
 /** The waves that bring the members up, with the data that they have or with a snapshot. */
@@ -93,9 +97,10 @@ function memberWaves(
   const bootstrap = bootstrapConfigMap(recordedMembers(live.view), decision.state.founded ? "existing" : "new");
   // After a restore, the other members are added once Gardener runs.
   const goal = isFirstStage && restoringOn(live.bootstrap) ? withoutGrowth(goalOf(settings)) : goalOf(settings);
+  const addsPods = decision.hasQuorum && recordedMembers(live.view).length < goal.replicas;
   return [
     sharedWave("garden-keys", [...secrets, inRuntime(bootstrap, { ownership: "created" })]),
-    memberWave(settings, material, live, goal),
+    { ...memberWave(settings, material, live, { ...goal, stranded: strandedMember(live.view)?.ordinal }), addsPods },
   ];
 }
 
@@ -122,6 +127,7 @@ function wavesAt(decision: EtcdDecision, index: number, inputs: EtcdInputs, jobs
       ? testSnapshotWaves(jobs, live, { encryption: inputs.encryption, isForced: restore !== undefined })
       : []),
     ...shipperWaves(jobs, live.backups, digestOf(etcdAccessAt(decision, index))),
+    ...(inputs.isLastStage && !restore ? strandedMemberWaves(live.view) : []),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { hostsShoots } from "../../../gardener-api/index.ts";
 import { aliasAnnotation } from "../../../gardener-api/index.ts";
 import { NETWORK_POLICY, type KubeObject } from "../../../kube/index.ts";
 import {
@@ -55,7 +56,6 @@ export function seedClusterObjects(settings: Settings, controlPlane: LocalContro
   const { port } = componentConfiguration.server.metrics;
   const annotations = aliasAnnotation("all-seed-scrape-targets", port);
   const objects: KubeObject[] = [
-    priorityClass,
     serviceAccount(metadataOf(given.serviceAccountName), { automountServiceAccountToken: false }),
     ...rbac(settings),
     service(
@@ -66,7 +66,7 @@ export function seedClusterObjects(settings: Settings, controlPlane: LocalContro
     openPolicy(metadataOf("allow-all-egress-from-gardenlet"), { matchLabels: LABELS }, ["Egress"]),
     ...(controlPlane ? [controlPlanePolicy(metadataOf(CONTROL_PLANE_POLICY.name), controlPlane.etcdHasPolicy)] : []),
   ];
-  return objects.map((object) => inSeed(object));
+  return [inSeed(priorityClass, { outranksTenants: hostsShoots }), ...objects.map((object) => inSeed(object))];
 }
 
 /**

@@ -25,6 +25,7 @@ const stranded = {
   listed: undefined,
   answer: { ...answer, serves: false },
 };
+const inLostZone = { ...well, pod: undefined, answer: undefined, isStranded: true };
 const removed = { pod: running, answer: { ...answer, serves: false }, isRemoved: true };
 const old = (member) => ({ ...member, pod: { ...member.pod, outdated: true } });
 const sized = (size, sizeInUse) => ({
@@ -83,6 +84,11 @@ describe("what to do next about etcd", () => {
       [leader, well, old({ ...well, answer: undefined, silence: { reason: "" } })],
       "wait",
     ],
+    ["a member in a lost zone", [leader, well, inLostZone], "nothing", {}, { stranded: 2 }],
+    ["a member that loses its node during the run", [leader, well, inLostZone], "wait"],
+    ["outdated members beside a lost zone", [leader, old(well), inLostZone], "wait", {}, { stranded: 2 }],
+    ["a member that crashes once its zone is back", [leader, well, down], "wait", {}, { stranded: 2 }],
+    ["an alarm beside a lost zone", [leader, well, inLostZone], "wait", full, { stranded: 2 }],
     ["a crash on the volume that held the data", [leader, well, down], "wait"],
     ["a crash on a new volume", [leader, well, { ...down, claim: {} }], "mark 2 discard"],
     ["a crash on a volume that is proven empty", [leader, well, { ...down, isEmpty: true }], "mark 2 discard"],

@@ -3,7 +3,6 @@ import { has, SETTINGS_API } from "../../../../gardener-api/index.ts";
 import { when } from "../../../../manifests/index.ts";
 import {
   ACCESS_REVIEW_BINDING,
-  inRuntime,
   NOT_YET_KNOWN,
   type ClusterRef,
   type Desired,
@@ -124,10 +123,7 @@ function titleOf(roles: readonly Role[]): string {
 /** What the pods of etcd and the kube-apiserver also need, before the control plane's own waves have run. */
 export function prerequisitesWave({ settings, observed }: DecideContext): NamedWave<SharedWaveName> {
   const usesOurClass = settings.imports.virtualGarden.priorityClassName === undefined;
-  return sharedWave("garden-services", [
-    ...when(usesOurClass, inRuntime(objects.priorityClass())),
-    ...observed.policies,
-  ]);
+  return sharedWave("garden-services", [...when(usesOurClass, objects.priorityClass()), ...observed.policies]);
 }
 
 export function wavesOf(context: DecideContext, parts: StageParts): ControlPlaneWave[] {

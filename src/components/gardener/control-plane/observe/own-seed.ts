@@ -1,4 +1,4 @@
-import { isServicePolicy } from "../../../../gardener-api/index.ts";
+import { isServicePolicy, SEED_NAMESPACE_LABEL } from "../../../../gardener-api/index.ts";
 import { isAdmitted, NETWORK_POLICY } from "../../../../kube/index.ts";
 import { controlPlanePolicy, when } from "../../../../manifests/index.ts";
 import { inRuntime, isListed, type Desired, type ObserveContext } from "../../../../operation/index.ts";
@@ -9,8 +9,6 @@ import { roleLabels } from "../names.ts";
 import { ROLES } from "../programs/index.ts";
 
 const POLICY = { name: "gardener-controlplane", namespace: NAMESPACE };
-/** A gardenlet puts this label on its namespace. */
-const SEED_LABEL = "high-availability-config.resources.gardener.cloud/consider";
 
 /** The labels of each kind of pod that serves the garden. etcd has its own policy. */
 function podLabelsOf({ programs, imports }: ControlPlaneSettings): Record<string, string>[] {
@@ -26,7 +24,7 @@ function podLabelsOf({ programs, imports }: ControlPlaneSettings): Record<string
 
 async function isCutOff(settings: ControlPlaneSettings, context: ObserveContext<unknown>): Promise<boolean> {
   const namespace = await context.runtime.get({ apiVersion: "v1", kind: "Namespace", name: NAMESPACE });
-  if (namespace?.metadata.labels?.[SEED_LABEL] === undefined) return false;
+  if (namespace?.metadata.labels?.[SEED_NAMESPACE_LABEL] === undefined) return false;
   const policies = await readPolicies(context);
   if (!policies) {
     context.findings.warn(

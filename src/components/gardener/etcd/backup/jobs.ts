@@ -20,6 +20,7 @@ import { gardenPod, programCommand } from "../../common/pods.ts";
 import { agentPod, ETCD_ENDPOINT, type AgentCall } from "../jobs/agent-pod.ts";
 import { agentJob } from "../jobs/agent.ts";
 import type { JobContext } from "../jobs/context.ts";
+import { ourPriorityClass } from "../jobs/priority.ts";
 import { BACKUP, DEFRAG, ETCD_CLIENT, SETTINGS_MARK, SHIPPER, SHIPPER_PORT, VERIFY } from "../names.ts";
 import type { Backup } from "../settings.ts";
 import { storedBackup } from "./choice.ts";
@@ -92,7 +93,8 @@ export function defragmentation({ etcd, version }: JobContext): Manifest<V1CronJ
     resources: { requests: { cpu: "50m", memory: "64Mi" } },
     mounts: [{ path: tlsFolder, volume: secretVolume(ETCD_CLIENT) }],
   };
-  const pod = gardenPod(etcd.pods, { containers: [container] });
+  const priorityClassName = etcd.pods.priorityClassName ?? ourPriorityClass("etcd-defrag");
+  const pod = gardenPod(etcd.pods, { priorityClassName, containers: [container] });
   const metadata = componentMetadata("etcd-defrag", DEFRAG.name);
   return cronJob(job(metadata, pod, { activeDeadlineSeconds: DEADLINE_SECONDS }), "30 3 * * *");
 }

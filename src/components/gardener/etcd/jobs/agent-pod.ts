@@ -27,6 +27,7 @@ import { componentMetadata, SEALED_EXPORTS, type GardenComponent } from "../../c
 import { gardenPod } from "../../common/pods.ts";
 import { ETCD_CLIENT, ETCD_URL } from "../names.ts";
 import type { EtcdSettings, Store } from "../settings.ts";
+import { ourPriorityClass } from "./priority.ts";
 import { storeAccess, storePath, storeSecretValues } from "./store-access.ts";
 
 /** A pod gets only the part that its task needs. See `SECRET_FILES`. */
@@ -169,6 +170,7 @@ export function agentPod(
   };
   const { serviceAccountName, podLabels } = call.store.workloadIdentity ?? {};
   const pod = gardenPod(context.etcd.pods, {
+    priorityClassName: context.etcd.pods.priorityClassName ?? ourPriorityClass(component),
     serviceAccountName,
     labels: podLabels,
     affinity,

@@ -20,11 +20,11 @@ import {
   NAMESPACE,
   namespacedRef,
   namespacePermissions,
-  PRIORITY_CLASS,
   runtimeRef,
   type GardenComponent,
 } from "../../common/names.ts";
 import { AGENT_CONTAINER, agentPod, type AgentCall, type AgentContext, type AgentPodOptions } from "./agent-pod.ts";
+import { ourPriorityClass } from "./priority.ts";
 import { AgentFailure, reportIn } from "./report.ts";
 import { JOB_PERMISSIONS, JobFailure, ONE_OFF_LABEL, ONE_OFF_LABELS, removeJob, runJob } from "./run.ts";
 
@@ -86,8 +86,12 @@ async function isCutOff(task: TaskContext<unknown>, labels: Record<string, strin
 }
 
 /** The user's PriorityClass, or else ours if it exists already. */
-async function priorityClassOf(task: TaskContext<unknown>, { etcd }: AgentContext): Promise<string | undefined> {
-  const ours = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", name: PRIORITY_CLASS };
+async function priorityClassOf(
+  task: TaskContext<unknown>,
+  { etcd }: AgentContext,
+  component: GardenComponent,
+): Promise<string | undefined> {
+  const ours = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", name: ourPriorityClass(component) };
   return etcd.pods.priorityClassName ?? (await task.read("runtime").get(ours).catch(ignoring(403)))?.metadata.name;
 }
 
@@ -123,7 +127,7 @@ export async function runAgent<Name extends TaskName>(
 ): Promise<AgentTasks[Name]["result"]> {
   const name = nameOf(call.task, options);
   const { component = "etcd-backup" } = options;
-  const more = { priorityClassName: await priorityClassOf(task, context), ...options.pod };
+  const more = { priorityClassName: await priorityClassOf(task, context, component), ...options.pod };
   const { pod, secret } = agentPod(context, call as AgentCall, { ...options, name, component, pod: more });
   const common = componentMetadata(component, name);
   const metadata = {

@@ -3,7 +3,7 @@ import { describeRef } from "../../../../kube/index.ts";
 import { claimRef, memberName } from "../names.ts";
 import { corruptionOf, describeCorruption } from "./corruption.ts";
 import { HOW_TO_RESTORE, howToReplace, volumeProblem } from "./remedies.ts";
-import { hasQuorum, isHealthy, recordedMembers, type EtcdView, type Member } from "./view.ts";
+import { hasQuorum, isHealthy, recordedMembers, strandedMember, type EtcdView, type Member } from "./view.ts";
 
 export type Action =
   | { do: "nothing" | "tidy" | "disarm" }
@@ -24,6 +24,8 @@ export interface Goal {
   tidied?: boolean;
   /** Learners whose pod this run has restarted already. */
   retried?: readonly number[];
+  /** The member that was stranded when the run began. If no other member must change, it is not waited for. */
+  stranded?: number;
 }
 
 const BLOATED = { ofQuota: 0.8, inUse: 0.5 };
@@ -129,7 +131,17 @@ function evacuating(view: EtcdView): Action | undefined {
   return next && { do: "remove", ordinal: next.ordinal };
 }
 
-function healing(view: EtcdView, { retried = [] }: Goal): Action | undefined {
+/** Whether a stranded member is all that keeps etcd from the goal. */
+function lacksOnlyStranded(view: EtcdView, { stranded, replicas }: Goal): boolean {
+  const away = strandedMember(view);
+  if (!away || away.ordinal !== stranded || view.alarms.length > 0) return false;
+  return view.members
+    .filter((member) => member !== away && (member.listed !== undefined || member.ordinal < replicas))
+    .every((member) => member.listed && isHealthy(view, member) && !member.pod?.outdated);
+}
+
+function healing(view: EtcdView, goal: Goal): Action | undefined {
+  const { retried = [] } = goal;
   const unhealthy = view.members.filter((member) => member.listed && !isHealthy(view, member));
   // A member may restart here only if it is known not to be part of the quorum.
   const stale = unhealthy.find(({ pod, answer }) => pod?.outdated && !pod.ready && !answer?.serves);
@@ -138,6 +150,7 @@ function healing(view: EtcdView, { retried = [] }: Goal): Action | undefined {
   if (learner?.answer) return { do: "promote", ordinal: learner.ordinal };
   // The pod may have started before the member was added. A restart saves waiting for its crash back-off.
   if (learner?.pod?.crashing && !retried.includes(learner.ordinal)) return restart(view, learner);
+  if (lacksOnlyStranded(view, goal)) return { do: "nothing" };
   return unhealthy[0] && { do: "wait", reason: unhealthy.map(unhealthyReason).join("; ") };
 }
 

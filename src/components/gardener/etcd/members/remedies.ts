@@ -1,6 +1,6 @@
 import { NAMESPACE } from "../../common/names.ts";
 import { claimRef, memberName } from "../names.ts";
-import { hasQuorum, recordedMembers, type EtcdView, type Member } from "./view.ts";
+import { hasQuorum, recordedMembers, strandedMember, type EtcdView, type Member } from "./view.ts";
 import { describeVolumeFault } from "./volumes.ts";
 
 export const HOW_TO_RESTORE = "restore a backup with groundwork restore --to";
@@ -35,6 +35,14 @@ export function wayOut(view: EtcdView): string | undefined {
   if (view.bootstrap.state === "new") return undefined;
   if (!hasQuorum(view)) {
     return `etcd has no quorum. The quorum returns when the members start again with their volumes. If they cannot, ${HOW_TO_GET_LATEST}.`;
+  }
+  const stranded = strandedMember(view);
+  if (stranded) {
+    const objects = `pvc/${claimRef(stranded.ordinal).name} pod/${memberName(stranded.ordinal)}`;
+    return (
+      `The other members serve, and ${memberName(stranded.ordinal)} has no node that works. If its node or its zone will come back, wait for that. ` +
+      `To give up its data and replace it, make sure that the machine is off, run kubectl -n ${NAMESPACE} delete --force ${objects}, and run reconcile.`
+    );
   }
   const stopped = stoppedMember(view);
   if (!stopped) return undefined;

@@ -1,5 +1,13 @@
 import type { V1ConfigMap, V1PersistentVolumeClaim, V1Pod, V1Secret, V1StatefulSet } from "@kubernetes/client-node";
-import { allNamed, isServing, secretRef, type ClusterReader, type Live } from "../../../../kube/index.ts";
+import {
+  allNamed,
+  hasNoNode,
+  isOnSilentNode,
+  isServing,
+  secretRef,
+  type ClusterReader,
+  type Live,
+} from "../../../../kube/index.ts";
 import { componentSelector, NAMESPACE } from "../../common/names.ts";
 import {
   BOOTSTRAP,
@@ -40,6 +48,8 @@ export interface Member {
   claim?: { mark: string | undefined };
   /** Set if a new pod would not find the data that the current pod has. */
   volumeFault?: VolumeFault;
+  /** Its pod is on a node that is down, or no node is left on which its volume can be used. */
+  isStranded?: boolean;
   /** Its entry in etcd's list of members. */
   listed?: ListedMember;
   answer?: MemberStatus;
@@ -98,6 +108,10 @@ function stateOf(pod: Live<V1Pod> | undefined, revision: string | undefined): Po
   };
 }
 
+function isStrandedPod(pod: Live<V1Pod> | undefined): boolean {
+  return pod !== undefined && (isOnSilentNode(pod) || hasNoNode(pod));
+}
+
 /** Asks every member whose container runs. */
 export async function viewOf(runtime: ClusterReader, objects: EtcdObjects): Promise<EtcdView> {
   const { statefulSet, bootstrap, client, claims, pods } = objects;
@@ -106,7 +120,8 @@ export async function viewOf(runtime: ClusterReader, objects: EtcdObjects): Prom
       const pod = stateOf(pods[ordinal], statefulSet?.status?.updateRevision);
       const { metadata } = claims[ordinal] ?? {};
       const claim = metadata && !metadata.deletionTimestamp ? { mark: metadata.annotations?.[CLAIM_MARK] } : undefined;
-      const member = { ordinal, pod, claim, volumeFault: volumeFaultOf(claims[ordinal], pods[ordinal]) };
+      const isStranded = isStrandedPod(pods[ordinal]);
+      const member = { ordinal, pod, claim, isStranded, volumeFault: volumeFaultOf(claims[ordinal], pods[ordinal]) };
       if (!pod?.running) return member;
       if (!client) return { ...member, silence: { reason: `the Secret ${ETCD_CLIENT} does not exist`, tls: false } };
       return withMember(runtime, client, ordinal, ask).then(
@@ -137,6 +152,13 @@ export function hasQuorum({ members }: EtcdView): boolean {
 /** A member of 3.4 fails its probe for as long as an alarm lasts. */
 export function isHealthy({ alarms }: EtcdView, { answer, pod }: Member): boolean {
   return answer?.serves === true && (pod?.ready === true || alarms.length > 0);
+}
+
+/** A member with data that cannot run until its node or its zone is back, while the other members serve. */
+export function strandedMember({ members }: EtcdView): Member | undefined {
+  return members.find(
+    ({ listed, isStranded, claim, answer }) => listed && isStranded && claim?.mark === "member" && !answer,
+  );
 }
 
 /** The ordinals that have a member, by the ConfigMap or else by the claims. This works while etcd does not answer. */

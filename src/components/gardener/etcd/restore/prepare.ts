@@ -8,7 +8,7 @@ import {
   type RestoreTarget,
 } from "../../../../backup-agent/index.ts";
 import type { Findings } from "../../../../imports/index.ts";
-import { messageOf } from "../../../../kube/index.ts";
+import { hasNoNode, messageOf } from "../../../../kube/index.ts";
 import type { Effect, TaskContext } from "../../../../operation/index.ts";
 import { gardenField } from "../../common/names.ts";
 import { describeStore } from "../backup/store.ts";
@@ -18,7 +18,7 @@ import { CLAIM_MARK, DATA_MOUNT, memberHost, memberName, peerUrl } from "../name
 import type { Store } from "../settings.ts";
 import type { Restoring } from "../state.ts";
 import type { Restore } from "./context.ts";
-import { hasNoNode, onVolume, restoreJob, type InspectedVolumes, type Volume } from "./volumes.ts";
+import { onVolume, restoreJob, type InspectedVolumes, type Volume } from "./volumes.ts";
 
 /** Far more revisions than a landscape writes between two runs. */
 const REVISION_MARGIN = 1_000_000_000;

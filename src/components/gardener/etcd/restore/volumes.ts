@@ -1,7 +1,7 @@
 // The Jobs of a restore that work on the members' volumes.
-import type { V1Affinity, V1Pod } from "@kubernetes/client-node";
+import type { V1Affinity } from "@kubernetes/client-node";
 import type { AgentTasks } from "../../../../backup-agent/index.ts";
-import { allOrErrors, conditionOf, messageOf, type Live } from "../../../../kube/index.ts";
+import { allOrErrors, hasNoNode, messageOf } from "../../../../kube/index.ts";
 import type { Effect, Loss, TaskContext } from "../../../../operation/index.ts";
 import { gardenObjectName, NAMESPACE } from "../../common/names.ts";
 import { agentEffects, AgentFailure, runAgent, type AgentContext, type AgentOptions } from "../jobs/agent.ts";
@@ -67,12 +67,6 @@ export function volumesOf({ claims, pods }: Pick<EtcdObjects, "claims" | "pods">
 
 function commonFields({ etcd }: AgentContext) {
   return { store: {}, volume: DATA_MOUNT, keptBytes: etcd.quotaBytes };
-}
-
-/** Whether the scheduler finds no node on which the pod's volumes can be used. */
-export function hasNoNode(pod: Live<V1Pod> | undefined): boolean {
-  const { status, message = "" } = (pod && conditionOf(pod, "PodScheduled")) ?? {};
-  return status === "False" && !/Insufficient|Too many pods/.test(message);
 }
 
 /** A missing image, a full node or a full volume can be mended, and must never cost a volume. */

@@ -1,4 +1,5 @@
 import type { V1PriorityClass } from "@kubernetes/client-node";
+import { hostsShoots } from "../../../../../gardener-api/index.ts";
 import type { KubeObject, Manifest } from "../../../../../kube/index.ts";
 import { disruptionBudget, service, when, type Service } from "../../../../../manifests/index.ts";
 import { inRuntime, type Desired } from "../../../../../operation/index.ts";
@@ -19,21 +20,22 @@ export function runtimeServices(
   const usesOurClass = roles.some(
     (role) => (settings.programs[role].deployment.priorityClassName ?? PRIORITY_CLASS) === PRIORITY_CLASS,
   );
-  return [
-    ...when(usesOurClass, priorityClass()),
+  const objects = [
     ...roles.map((role) => programService(settings, role)),
     ...roles.flatMap((role) => when(maxReplicasOf(settings, role) > 1, budget(settings, role))),
-  ].map((object) => inRuntime(object));
+  ];
+  return [...when(usesOurClass, priorityClass()), ...objects.map((object) => inRuntime(object))];
 }
 
-export function priorityClass(): Manifest<V1PriorityClass> {
-  return {
+export function priorityClass(): Desired {
+  const object: Manifest<V1PriorityClass> = {
     apiVersion: "scheduling.k8s.io/v1",
     kind: "PriorityClass",
     metadata: { name: PRIORITY_CLASS, labels: { app: "gardener" } },
     value: 1_000_000_000,
     description: "Keeps other pods from displacing the Gardener control plane.",
   };
+  return inRuntime(object, { outranksTenants: hostsShoots });
 }
 
 function programService(settings: ControlPlaneSettings, role: Role): Service {
