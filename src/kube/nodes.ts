@@ -6,6 +6,7 @@ import type { ClusterReader, ListQuery } from "./reader.ts";
 import { selects } from "./selector.ts";
 
 const ZONE_LABEL = "topology.kubernetes.io/zone";
+const NODES_WITHOUT_ZONE = 20;
 
 export type Node = Live<V1Node>;
 export type NodeChoice = Pick<V1PodSpec, "nodeSelector" | "tolerations">;
@@ -21,6 +22,19 @@ export async function listIfAllowed<Model>(
     if (hasStatus(error, 403)) return undefined;
     throw error;
   }
+}
+
+/**
+ * All nodes that have a zone, and a few that have none. No smaller query says which zones can take a pod. Undefined if the
+ * right to list nodes is missing.
+ */
+export async function readNodes(cluster: ClusterReader): Promise<Node[] | undefined> {
+  const nodes = { apiVersion: "v1", kind: "Node" };
+  const [zoned, others] = await Promise.all([
+    listIfAllowed<V1Node>(cluster, { ...nodes, labelSelector: ZONE_LABEL }),
+    listIfAllowed<V1Node>(cluster, { ...nodes, labelSelector: `!${ZONE_LABEL}`, limit: NODES_WITHOUT_ZONE }),
+  ]);
+  return zoned && others && [...zoned, ...others];
 }
 
 export function zoneOf(node: Node | undefined): string | undefined {

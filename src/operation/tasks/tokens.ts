@@ -23,12 +23,15 @@ export interface TokenOrder {
   secret: ClusterRef | undefined;
   /** An expiring token is only the fallback here, so the user is warned if one is used. */
   fallback: boolean;
+  /** The controller that fills the Secret is known to exist, but it may first have to win a leader election. */
+  hasController?: boolean;
   /** Default: a year. */
   expirationSeconds?: number;
 }
 
 const IGNORED_AFTER_MS = 60_000;
 const CONTROLLER_PATIENCE_MS = 10_000;
+const ELECTION_PATIENCE_MS = 60_000;
 const ONE_YEAR_SECONDS = 365 * 86_400;
 
 /**
@@ -82,7 +85,8 @@ async function fetchToken<State>(context: TaskContext<State>, order: TokenOrder)
   const tokenIn = (live: Live | undefined): string | undefined =>
     secretText(live as Live<V1Secret> | undefined, "token");
   const isFilled = (live: Live) => (tokenIn(live) ? READY : waiting("no token yet"));
-  const filled = order.secret && (await context.waitFor(order.secret, isFilled, CONTROLLER_PATIENCE_MS));
+  const patienceMs = order.hasController ? ELECTION_PATIENCE_MS : CONTROLLER_PATIENCE_MS;
+  const filled = order.secret && (await context.waitFor(order.secret, isFilled, patienceMs));
   return tokenIn(filled) ?? requestToken(context, order);
 }
 

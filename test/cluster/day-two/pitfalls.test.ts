@@ -142,8 +142,8 @@ describe("an installation in a single cluster, with seed restriction on", () => 
 
   it("starts pods that evict nothing beside a Shoot, and lets lost pods evict again, also after a kill", async () => {
     const policy = async () => (await runtime.get("PriorityClass", "gardener-controlplane")).preemptionPolicy;
-    const newPods = (round) => runtime.list("Pod", { labelSelector: `role=scheduler,round=${round}` });
-    const roll = (round) => change({ gardenerScheduler: { deploymentConfiguration: { podLabels: { round } } } });
+    const newPods = (round) => runtime.list("Pod", { labelSelector: `role=scheduler,run=${round}` });
+    const roll = (round) => change({ gardenerScheduler: { deploymentConfiguration: { podLabels: { run: round } } } });
     await runtime.namespace("shoot--dev--one", { "gardener.cloud/role": "shoot" });
     await pods.set("gardener-scheduler", "unschedulable", { message: "0/1 nodes are available: 1 Insufficient cpu." });
     expect((await attempt("plan", roll("stopped"))).stdout).to.match(/PriorityClass\/gardener-controlplane[^]*Never/);

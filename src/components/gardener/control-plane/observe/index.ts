@@ -1,5 +1,5 @@
-import type { V1Node, V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
-import { allNamed, listIfAllowed, type ClusterReader, type Live } from "../../../../kube/index.ts";
+import type { V1Secret, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
+import { allNamed, readNodes, type ClusterReader, type Live } from "../../../../kube/index.ts";
 import { VPA } from "../../../../manifests/index.ts";
 import type { ClusterRef, Desired, LiveToken, ObserveContext } from "../../../../operation/index.ts";
 import { VIRTUAL_GARDEN } from "../../common/names.ts";
@@ -152,7 +152,7 @@ export async function observeControlPlane(
     runtimeMinor: minorOf(runtime),
 
     vpaServed: wantsVpa && runtime.serves(VPA.apiVersion, VPA.kind),
-    nodes: listIfAllowed<V1Node>(runtime, { apiVersion: "v1", kind: "Node" }),
+    nodes: readNodes(runtime),
     liveEncryption: readSecretKey(runtime, ENCRYPTION_CONFIG),
     address:
       clusters[VIRTUAL_GARDEN] && !isDeployedGarden ? observeAddress(settings, runtime, garden, findings) : undefined,

@@ -50,6 +50,7 @@ export function decideAccess(
       account: inGarden("ServiceAccount", name),
       secret: live.secretIsIgnored ? undefined : secret,
       fallback: secret !== undefined,
+      hasController: settings.imports.virtualGarden.kubeAPIServer !== undefined,
       expirationSeconds,
     };
     const row = { ...live, name: tokenName(role), ours: observed.state?.installed !== undefined };
