@@ -5,7 +5,7 @@ import { clusterRefOf, keyOf } from "../model/changes.ts";
 import type { Desired } from "../model/plan.ts";
 import type { LiveCache } from "../session/live-cache.ts";
 import type { Session } from "../session/session.ts";
-import type { PlannedChange, Preview } from "./preview.ts";
+import type { PlannedChange, PlannedWrite, Preview } from "./preview.ts";
 
 const SUSPENSION = { path: ["preemptionPolicy"], before: "PreemptLowerPriority", after: "Never, during each roll-out" };
 
@@ -26,8 +26,8 @@ function warnOfLargerPod(session: Session, cache: LiveCache, change: PlannedChan
 export async function planSuspensions(
   session: Session,
   cache: LiveCache,
-  { stages, changes }: Preview,
-): Promise<{ changes: PlannedChange[]; suspendable: Desired[] }> {
+  { stages, changes, writes }: Preview,
+): Promise<Pick<Preview, "changes" | "writes"> & { suspendable: Desired[] }> {
   const waves = stages.flatMap(({ stage, objects }) => stage.waves.map((wave, at) => ({ wave, objects: objects[at] })));
   const growing = waves.flatMap(({ wave, objects = [] }) => (wave.addsPods ? objects : []));
   const suspendable: Desired[] = [];
@@ -53,5 +53,11 @@ export async function planSuspensions(
     return { ...change, outcome, reapplied: true, fields: suspends ? [...change.fields, SUSPENSION] : change.fields };
   }
 
-  return { changes: await Promise.all(changes.map(planned)), suspendable };
+  // The dry run must not try to change the immutable field of a class that a killed run has left.
+  const isLeft = (write: PlannedWrite): boolean => write.outcome === "changed" && isSuspended(cache.peek(write));
+  return {
+    changes: await Promise.all(changes.map(planned)),
+    writes: writes.map((write) => (isLeft(write) ? { ...write, outcome: "replaced" } : write)),
+    suspendable,
+  };
 }
