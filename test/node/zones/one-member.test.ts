@@ -30,10 +30,13 @@ describeGarden("a garden of one member in three zones, beside a Shoot", () => {
   let garden, shoot;
   useZones();
 
-  it("puts the claim of the backups into the member's zone, and restores from it", async () => {
+  it("puts the claim of the backups into the member's zone", async () => {
     garden = await gardenOf((await landscape.succeed(reconcile, withEtcd({}))).exports);
     expect(await zoneOfClaim("garden/garden-backups")).to.equal(await zoneOfClaim(claimOf(0)));
     await putNote(garden, "early");
+  });
+
+  it("restores from that claim", async () => {
     expect(await runScheduledBackup()).to.equal("succeeded");
     await putNote(garden, "late");
     await landscape.succeed(reconcile, withEtcd({ restore: { id: "1", until: "latest" } }));

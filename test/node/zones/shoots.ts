@@ -1,4 +1,5 @@
 // Stand-ins for the pods of a Shoot's control plane. They only take up room.
+import { SEED_NAMESPACE_LABEL } from "../../../src/gardener-api/shoot-pods.ts";
 import { amountOf } from "../../../src/kube/quantity.ts";
 import { runtime } from "../../bed/index.ts";
 import { pauseImage } from "../bed/layout.ts";
@@ -19,6 +20,8 @@ async function freeMillicores(node) {
 
 /** Leaves no CPU on any node. */
 export async function fillNodes() {
+  // Groundwork may not list namespaces here, so it goes by the label that a gardenlet sets.
+  await runtime.patch("Namespace", "garden", { metadata: { labels: { [SEED_NAMESPACE_LABEL]: "true" } } });
   const labels = { "gardener.cloud/role": "shoot" };
   await runtime.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: SHOOT, labels } });
   await runtime.apply({
