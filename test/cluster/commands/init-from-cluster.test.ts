@@ -78,7 +78,12 @@ describeWithShared("reference/gardener-chart", "init --from-cluster on the real 
       const { gone, come } = changedIn(plan);
       expect(gone).to.deep.equal([]);
       expect(flagNames(come)).to.have.members([...HARDENING, "http2-max-streams-per-connection"]);
-      expect(written.added).to.have.length(come.length);
+      const labels = written.added.flatMap(({ setting }) => /metadata\.labels\["(.+)"\]$/.exec(setting)?.[1] ?? []);
+      expect(labels).to.have.members([
+        "networking.resources.gardener.cloud/to-all-webhook-targets",
+        "networking.resources.gardener.cloud/to-extensions-all-webhook-targets",
+      ]);
+      expect(written.added).to.have.length(come.length + labels.length);
       expect(
         come.filter((one) => !one.startsWith("--")),
         "the programs' own defaults",
