@@ -46,6 +46,7 @@ describeGarden("a garden of one member in three zones, beside a Shoot", () => {
   it("stops a roll-out for which no node has room, says what it needs, and evicts nothing", async () => {
     await fillNodes();
     shoot = await shootPods();
+    expect(shoot).to.have.length(NODES.length);
     const { code, stderr } = await landscape.attempt(reconcile, changed, { env: impatient });
     expect(code, stderr).to.equal(1);
     expect(stderr).to.match(/It needs cpu \w+ and memory \w+ on one node/);

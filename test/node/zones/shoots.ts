@@ -9,7 +9,7 @@ import { NODE_MILLICORES, NODES } from "./index.ts";
 export const SHOOT = "shoot--dev--one";
 const CLASS = "gardener-system-100";
 
-export const shootPods = async () => (await livePods(SHOOT)).map(({ metadata }) => metadata.name).sort();
+export const shootPods = async () => (await livePods(SHOOT, "app=shoot")).map(({ metadata }) => metadata.name).sort();
 
 async function freeMillicores(node) {
   const pods = await runtime.list("Pod", { fieldSelector: `spec.nodeName=${node}` });
@@ -41,11 +41,11 @@ export async function fillNodes() {
     await runtime.create({
       apiVersion: "v1",
       kind: "Pod",
-      metadata: { namespace: SHOOT, generateName: `${nodeName}-` },
+      metadata: { namespace: SHOOT, generateName: `${nodeName}-`, labels: { app: "shoot" } },
       spec: { nodeName, priorityClassName: CLASS, containers },
     });
   }
-  await inTime(async () => (await livePods(SHOOT)).every(isReady));
+  await inTime(async () => (await livePods(SHOOT, "app=shoot")).every(isReady));
 }
 
 export async function emptyNodes() {
