@@ -13,7 +13,7 @@ import {
   putNote,
   QUIET_SCHEDULE,
 } from "../virtual-garden/landscape.ts";
-import { failWithNothingStopped } from "../virtual-garden/restores.ts";
+import { codeIn, failWithNothingStopped } from "../virtual-garden/restores.ts";
 import { endOfJob, runScheduledBackup, startScheduled } from "../virtual-garden/store.ts";
 import { cordon, keyOf, NODES, SELECTED_NODE, useZones, zoneOfClaim, zonesOf } from "./index.ts";
 import { emptyNodes, fillNodes, shootPods } from "./shoots.ts";
@@ -21,6 +21,7 @@ import { emptyNodes, fillNodes, shootPods } from "./shoots.ts";
 const backup = { persistentVolumeClaim: "garden-backups", schedule: QUIET_SCHEDULE };
 const withEtcd = (etcd, more = {}) => merged({ virtualGarden: { etcd: merged({ backup }, etcd) } }, more);
 const changed = withEtcd({}, { virtualGarden: { kubeAPIServer: { shutdownDelayDuration: "2s" } } });
+const elsewhere = merged(changed, withEtcd({ backup: { persistentVolumeClaim: "elsewhere" } }));
 
 const policy = async () => (await runtime.get("PriorityClass", "gardener-controlplane")).preemptionPolicy;
 const apiServers = () => livePods("garden", "component=kube-apiserver");
@@ -89,8 +90,8 @@ describeGarden("a garden of one member in three zones, beside a Shoot", () => {
       metadata: { namespace: "garden", name: "elsewhere", annotations },
       spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "50Gi" } } },
     });
-    const elsewhere = merged(changed, withEtcd({ backup: { persistentVolumeClaim: "elsewhere" } }));
-    await landscape.succeed(reconcile, elsewhere);
+    const { stderr } = await landscape.attempt(reconcile, elsewhere);
+    await landscape.succeed([...reconcile, `--confirm=${codeIn(stderr)}`], elsewhere);
     const restore = { virtualGarden: { etcd: { restore: { id: "2", until: "latest" } } } };
     const log = await failWithNothingStopped(merged(elsewhere, restore));
     expect(log).to.include("different zones").and.include("virtualGarden.etcd.restore.from");
@@ -99,7 +100,7 @@ describeGarden("a garden of one member in three zones, beside a Shoot", () => {
   it("leaves every member able to restart if all volumes are in one zone, and names them", async () => {
     const zone = await zoneOfClaim(claimOf(0));
     const others = NODES.filter((name) => name[0] !== zone);
-    const three = merged(changed, { virtualGarden: { etcd: { replicas: 3, backup: false } } });
+    const three = merged(elsewhere, { virtualGarden: { etcd: { replicas: 3 } } });
     await cordon(others);
     await landscape.succeed(reconcile, three);
     await cordon(others, false);
