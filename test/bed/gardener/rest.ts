@@ -84,7 +84,8 @@ export function verbsFor(store, { apiVersion, kind, resource }, keys) {
 
   function save({ query }, object) {
     const zones = kind === "Seed" ? (object.spec.provider?.zones ?? []) : [];
-    if (new Set(zones).size < zones.length) throw failure(422, "Invalid", "spec.provider.zones: Duplicate value");
+    if (new Set(zones).size < zones.length)
+      throw failure(422, "Invalid", `Seed "${object.metadata.name}" is invalid: spec.provider.zones: Duplicate value`);
     // Does what Gardener's controller manager would do.
     if (kind === "Project" && object.metadata.managedFields) {
       object.spec = { namespace: `garden-${object.metadata.name}-5f3a1`, ...object.spec };

@@ -109,6 +109,17 @@ describe(`a landscape in one file, with a stand-in gardenlet and ${controlPlane}
     );
   });
 
+  it("fails the plan for an invalid Seed, although the contents change first", async () => {
+    const note = { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "garden", name: "note" } };
+    const seeds = [seedEntry("first", { provider: { zones: ["a", "a"] } })];
+    const run = await landscape.attempt(["plan", "--output=json"], {
+      gardenContents: { objects: [...contents, note] },
+      seeds,
+    });
+    expect(resultsOf(run)).to.include({ contents: "changes", "seed/first": "failed" });
+    expect(run.stderr).to.match(/would refuse the Seed.*Duplicate value/);
+  });
+
   it("restarts the gardenlet for a new default domain, and lets a dropped one go with its last Shoot", async () => {
     const withDomains = (...names) => ({
       defaultDomains: names.map((name) => ({ provider: "test", domain: `${name}.test`, stringCredentials: {} })),

@@ -71,15 +71,29 @@ async function seedObjection(
   return objection && `it would refuse the Seed: ${objection}`;
 }
 
-/** The reasons why this gardenlet would not work with the garden, one clause each. */
+/** A reason why this gardenlet would not work with the garden. */
+export interface GardenObjection {
+  /** One clause. */
+  text: string;
+  /** No earlier part of the landscape can fix it. */
+  stands: boolean;
+}
+
+/** The answers that are about the Seed alone. Other answers may depend on the garden's contents. */
+const INVALID_SEED = /" is invalid: |cannot be handled as a Seed/;
+
 export async function gardenObjections(
   settings: Settings,
   context: Context,
   installation: Installation,
-): Promise<string[]> {
+): Promise<GardenObjection[]> {
   const garden = gardenOf(context);
+  const judged = (text: string): GardenObjection => ({
+    text,
+    stands: !context.forecast || (!context.followsFoundation && INVALID_SEED.test(text)),
+  });
   if (!(await garden.serves(CORE_VERSION, "Seed")))
-    return [`it does not serve ${CORE_VERSION}. Correct its kubeconfig, or deploy the control plane first`];
+    return [judged(`it does not serve ${CORE_VERSION}. Correct its kubeconfig, or deploy the control plane first`)];
   const written = new Set(settings.credentials.flatMap(({ ref, filledFrom }) => (filledFrom ? refKey(ref) : [])));
   const missing = settings.credentials.map(async ({ ref, path, isProvided }) =>
     written.has(refKey(ref)) || (isProvided && context.forecast) || (await garden.get(ref))
@@ -92,5 +106,5 @@ export async function gardenObjections(
     seedObjection(settings, garden, installation),
     ...missing,
   ]);
-  return found.filter((text) => text !== undefined);
+  return found.filter((text) => text !== undefined).map(judged);
 }

@@ -90,8 +90,8 @@ export async function observe(given: Settings, context: Context): Promise<Observ
     pods: seedCluster.list<V1Pod>(PODS),
   });
   findings.throwIfErrors();
-  const lines = gardenProblems.map((text) => `${gardenOf(context).label}: ${text}.`);
-  const reasons = [...seedClusterProblems, ...(forecast ? [] : lines)];
+  const lines = gardenProblems.map(({ text }) => `${gardenOf(context).label}: ${text}.`);
+  const reasons = [...seedClusterProblems, ...lines.filter((_, index) => gardenProblems[index]?.stands)];
   if (reasons.length > 0) throw new Refusal(reasons.join("\n"));
   if (installation.gardenIdentity !== undefined)
     for (const line of lines) findings.warn([], `Unless an earlier part of the landscape fixes this: ${line}`);
