@@ -62,6 +62,9 @@ async function seedObjection(
 ): Promise<string | undefined> {
   if (seed && (seed.metadata.deletionTimestamp || configuration === configurationText(settings, secrets)))
     return undefined;
+  // The garden answers with an internal error while the backup's WorkloadIdentity is missing. The caller reports that.
+  const identities = settings.credentials.filter(({ ref }) => ref.kind === "WorkloadIdentity");
+  if ((await Promise.all(identities.map(({ ref }) => garden.get(ref)))).includes(undefined)) return undefined;
   const { metadata, spec } = settings.imports.componentConfiguration.seedConfig;
   const annotations = { ...seed?.metadata.annotations, ...metadata.annotations };
   // Like the gardenlet, keep the live default domains if the configuration gives none.
