@@ -90,6 +90,8 @@ export interface EtcdEndpoint {
   url: string;
   /** Holds `ca.crt`, `tls.crt` and `tls.key`. They are read anew for each connection. */
   tlsFolder: string;
+  /** How long a backup waits for etcd to accept its first connection. Default: it does not wait. */
+  admissionMs?: number;
 }
 
 /** How `etcdutl snapshot restore` sets up the first member. */

@@ -8,6 +8,7 @@ import { failAs, Failure, messageOf } from "../failure.ts";
 import { readPosition, withGateway, type Position } from "../gateway.ts";
 import { runProgram, runSnapshotTool } from "../programs.ts";
 import type { EtcdEndpoint } from "../protocol.ts";
+import { waitUntilAdmitted } from "../reach.ts";
 
 const CHECKSUM_BYTES = 32;
 const ATTEMPTS = 3;
@@ -57,6 +58,7 @@ async function isCompactedUpTo(etcd: EtcdEndpoint, revision: number): Promise<bo
 
 /** The snapshot holds every write that etcd had answered before this call. */
 export async function saveSnapshot(agent: Agent, etcd: EtcdEndpoint, path: string): Promise<SavedSnapshot> {
+  await waitUntilAdmitted(etcd);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const before = await withGateway(etcd, readPosition);
     await receive(agent, etcd, path).catch(failAs("etcd", "Cannot take a snapshot of etcd"));

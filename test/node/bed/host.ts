@@ -19,6 +19,14 @@ const debianPackages = {
 };
 const kubernetes = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "kubelet", "kubectl"];
 
+/** With kube-router, the node enforces NetworkPolicies. Neither Debian nor conda-forge has it. */
+function findKubeRouter() {
+  const { KUBE_ROUTER_BIN_DIR: folder } = process.env;
+  if (!folder) return {};
+  if (!locate("ipset", systemPath)) throw new Error("kube-router needs: apt-get install ipset");
+  return { "kube-router": join(folder, "kube-router") };
+}
+
 async function findBinaries() {
   const missing = Object.entries(debianPackages)
     .filter(([program]) => !locate(program, program === "bridge" ? [cniFolder] : systemPath))
@@ -34,6 +42,7 @@ async function findBinaries() {
     ...Object.fromEntries(["age", "age-keygen"].map((name) => [name, join(age, name)])),
     catatonit: locate("catatonit", systemPath),
     node: process.execPath,
+    ...findKubeRouter(),
   };
 }
 

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Program } from "../../bed/daemon/program.ts";
 import { passes } from "../../bed/eventually.ts";
-import { gardenHost } from "../../bed/layout.ts";
+import { clusters, gardenHost } from "../../bed/layout.ts";
 import { loadImages } from "./images.ts";
 import { cniFolder, nodeAddress, pauseImage, podRange } from "./layout.ts";
 
@@ -108,6 +108,21 @@ function forgetDeadConnections() {
     writeFileSync(`/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_${state}`, String(value));
 }
 
+/** Runs only kube-router's firewall. Its router would look for a cloud's metadata service. */
+async function enforcePolicies(settings, kubeconfig) {
+  writeFileSync("/proc/sys/net/bridge/bridge-nf-call-iptables", "1");
+  const router = start(settings, "kube-router", [
+    kubeconfig,
+    "--run-router=false",
+    "--run-service-proxy=false",
+    "--enable-cni=false",
+    "--hostname-override=node",
+    "--health-addr=127.0.0.1",
+    `--service-cluster-ip-range=${clusters.runtime.services}.0.0/16`,
+  ]);
+  await router.until(() => execFileSync("iptables-save", { encoding: "utf8" }).includes("KUBE-ROUTER-FORWARD"));
+}
+
 /** Starts all that turns the runtime cluster into one that runs pods, and waits until it does. */
 export async function joinNode(settings, { client, folder }) {
   const kubeconfig = `--kubeconfig=${join(folder, "admin.kubeconfig")}`;
@@ -136,6 +151,7 @@ export async function joinNode(settings, { client, folder }) {
     }),
   );
   forgetDeadConnections();
+  if (settings.binaries["kube-router"]) await enforcePolicies(settings, kubeconfig);
   void client.follow("/api/v1/nodes", (_, node) => {
     if (!node?.spec.taints) return;
     const conditions = node.status.conditions.map(({ message }) => message);

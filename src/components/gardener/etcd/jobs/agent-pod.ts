@@ -67,7 +67,7 @@ export interface AgentPodOptions {
 }
 
 export const AGENT_CONTAINER = "agent";
-export const ETCD_ENDPOINT: EtcdEndpoint = { url: ETCD_URL, tlsFolder: "/var/etcd/ssl/client" };
+export const ETCD_ENDPOINT: EtcdEndpoint = { url: ETCD_URL, tlsFolder: "/var/etcd/ssl/client", admissionMs: 45_000 };
 
 const TOOLS = scratchMount("tools", "/tools");
 const SCRATCH = scratchMount("scratch", "/scratch");
