@@ -20,6 +20,8 @@ virtualGarden:
         RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY: { fromEnv: BACKUP_KEY }
   kubeAPIServer:
     replicas: 3
+    # The first run names the DNS record that api.garden.example.com needs.
+    service: { type: LoadBalancer }
     dnsAccessDomain: garden.example.com
     authentication:
       jwt:

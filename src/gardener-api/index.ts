@@ -1,5 +1,6 @@
 // What Groundwork knows of Gardener itself: its names and kinds, the facts of each version, and the version policy.
 export { CLUSTER_IDENTITY, readClusterIdentity, readGardenIdentity } from "./cluster-identity.ts";
+export * from "./garden-address.ts";
 export * from "./kinds.ts";
 export * from "./names.ts";
 export * from "./network.ts";

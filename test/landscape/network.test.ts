@@ -1,6 +1,6 @@
 // The table of flows, beside the policies that the real gardenlet and resource manager write.
 import { expect } from "chai";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "../bed/index.ts";
 import { addOutsideHost, connects, listenIn, networkNamespaces } from "../network/connections.ts";
@@ -12,6 +12,7 @@ import { gardenOf, listSeeds, podIds, QUIET_SCHEDULE, underLoad } from "../node/
 import { startObjectStore } from "../node/virtual-garden/object-store.ts";
 import { nodePrograms } from "../node/virtual-garden/programs.ts";
 import { runScheduledBackup } from "../node/virtual-garden/store.ts";
+import { addressTests } from "./addresses.ts";
 import { describeLandscape, example } from "./example.ts";
 
 const { FLOWS, NAMESPACES, NEIGHBOUR_SERVICES, NEIGHBOURS, OUTSIDE, podLabelsOf, WORKLOADS, wrongFlows } = table;
@@ -56,7 +57,8 @@ async function endsOfFlows(outsideIp) {
 }
 
 describeLandscape(`the network of a landscape, ${isEnforced ? "enforced by kube-router" : "not enforced"}`, () => {
-  let store, outside, changes, garden, ends;
+  let store, outside, garden, ends;
+  const changes = {};
   const stops = [];
   const pairOf = ({ from, to }) => [ends[from][0], ends[to].at(-1)];
 
@@ -65,7 +67,7 @@ describeLandscape(`the network of a landscape, ${isEnforced ? "enforced by kube-
     outside = await addOutsideHost();
     const backup = { ...store.withCredentials, persistentVolumeClaim: null, schedule: QUIET_SCHEDULE };
     const resources = { requests: { cpu: "20m", memory: "100M" } };
-    changes = { overlay: { virtualGarden: { etcd: { replicas: 3, resources, backup } } } };
+    changes.overlay = { virtualGarden: { etcd: { replicas: 3, resources, backup } } };
   });
   after(async () => {
     for (const stop of stops) stop();
@@ -118,11 +120,19 @@ describeLandscape(`the network of a landscape, ${isEnforced ? "enforced by kube-
       };
       // kube-router takes a moment to follow the policies.
       await inTime(async () => expect(await wrongFlows(passes)).to.deep.equal([]));
+      const log = readFileSync(join(process.env.BED_DIR, "kube-router.log"), "utf8");
+      expect(log.match(/.*Aborting sync.*/g)).to.equal(null);
     });
   }
 
-  it("keeps the control plane's flows open after the Seed is deleted, while an admission stays", async () => {
+  it("has nothing to change beside those neighbours", async () => {
     for (const name of JOBS) await runtime.delete("Pod", `garden/${podName(name)}`);
+    await example.succeed("plan", changes);
+  });
+
+  addressTests(changes);
+
+  it("keeps the control plane's flows open after the Seed is deleted, while an admission stays", async () => {
     await example.succeed(["delete", "--only=seed/first"], changes);
     const policies = await runtime.list("NetworkPolicy");
     const isOurs = (name) => name !== "gardenlet" && (name in WORKLOADS || OUTSIDE.includes(name));

@@ -70,18 +70,24 @@ export function checkSameModules({ etcd, kubeApiServer }: Settings, { stored, re
   }
 }
 
-function neededRepair(
+const GET_ADDRESS: Repair = {
+  title: "Get the load balancer's address",
+  reason: "The load balancer has no address",
+  waves: ["etcd-policy", "garden-services"],
+};
+
+function neededRepair(settings: Settings, observed: LiveGarden, etcd: EtcdAssessment | undefined): Repair | undefined {
+  const repair = gardenRepair(settings, observed, etcd);
+  const { kubeApiServer } = settings;
+  const live = observed.kubeApiServer;
+  return kubeApiServer && live && awaitsLoadBalancer(kubeApiServer, live, repair !== undefined) ? GET_ADDRESS : repair;
+}
+
+function gardenRepair(
   { kubeApiServer }: Settings,
   { kubeApiServer: live }: LiveGarden,
   etcd: EtcdAssessment | undefined,
 ): Repair | undefined {
-  if (kubeApiServer && live && awaitsLoadBalancer(kubeApiServer, live)) {
-    return {
-      title: "Get the load balancer's address",
-      reason: "The load balancer has no address",
-      waves: ["etcd-policy", "garden-services"],
-    };
-  }
   const waves = GARDEN_WAVES;
   if (etcd?.restore)
     return { title: `Restore etcd (${etcd.restore.request.id})`, reason: "etcd has not been restored yet", waves };
@@ -149,7 +155,9 @@ export async function decideDeployedGarden(
   const kubeContext = settings.kubeApiServer &&
     observed.kubeApiServer && { ...shared, settings: settings.kubeApiServer, live: observed.kubeApiServer };
   const seedAuthorizer = imports.rbac.seedAuthorizer.enabled ?? false;
-  const kubeApiServer = kubeContext && (await decideKubeApiServer(kubeContext, mode, { seedAuthorizer }));
+  const awaitsAddress = repair === undefined || repair === GET_ADDRESS;
+  const kubeApiServer =
+    kubeContext && (await decideKubeApiServer(kubeContext, mode, { seedAuthorizer, awaitsAddress }));
   for (const decision of [etcd, kubeApiServer]) {
     if (decision && !mode.restoring) checkMinorUpgrade(decision.version, etcd, repair);
   }

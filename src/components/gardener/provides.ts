@@ -1,6 +1,7 @@
 import { ISSUER_FIELD } from "../../gardener-api/index.ts";
 import { valueAt } from "../../imports/index.ts";
-import { configuredServer } from "./kube-apiserver/index.ts";
+import type { Exposure } from "../../gardener-api/index.ts";
+import { exposureOf } from "./kube-apiserver/index.ts";
 import type { Settings } from "./settings.ts";
 
 const RESTORED_ISSUER = ["restoreFrom", "workloadIdentityKey", "issuer"];
@@ -8,8 +9,8 @@ const RESTORED_ISSUER = ["restoreFrom", "workloadIdentityKey", "issuer"];
 /** What the later parts of a landscape take from the control plane's imports. */
 export interface Provided {
   version: string;
-  /** The garden's address for pods outside the runtime cluster, if the imports give one. */
-  outsideServer: string | undefined;
+  /** Set if the control plane deploys a garden that pods outside the runtime cluster can reach. */
+  exposure: Exposure | undefined;
   /** The imports turn the garden's backups off, as they do for a copy that only tests a restore. */
   backupOff: boolean;
   deploysEtcd: boolean;
@@ -21,7 +22,7 @@ export interface Provided {
 export function providedBy({ version, kubeApiServer, etcd, domains, imports }: Settings): Provided {
   return {
     version: version.text,
-    outsideServer: kubeApiServer && configuredServer(kubeApiServer),
+    exposure: kubeApiServer && exposureOf(kubeApiServer),
     backupOff: etcd?.backupOff ?? false,
     deploysEtcd: etcd !== undefined,
     domains,

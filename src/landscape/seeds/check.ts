@@ -12,7 +12,7 @@ export function checkSeeds(
   const taken = new Map<string, number>();
   return seeds.flatMap((input, index) => {
     if (!input) return [];
-    const { seed, server, credentials } = input.settings as Settings;
+    const { seed, server, exposure, credentials } = input.settings as Settings;
     const findings = new Findings(input.locate);
     const claim = (what: string, path: Finding["path"], remedy: string): void => {
       if (taken.has(what)) findings.error(path, `${what} is also that of seeds[${taken.get(what)}]; ${remedy}`);
@@ -28,10 +28,10 @@ export function checkSeeds(
     for (const { ref, filledFrom } of credentials) {
       if (filledFrom) claim(describeRef(ref), [filledFrom], "give it once, or put it into gardenContents");
     }
-    if (deployed && server === undefined && address !== runtime.cluster.server) {
+    if (deployed && server === undefined && !exposure && address !== runtime.cluster.server) {
       findings.error(
         ["gardenServer"],
-        "is required, because the virtual garden has no name outside the runtime cluster; or expose it, with virtualGarden.kubeAPIServer.dnsAccessDomain",
+        "is required, because the virtual garden has no name outside the runtime cluster; or expose it, with virtualGarden.kubeAPIServer.service",
       );
     }
     return findings.errors;

@@ -44,7 +44,7 @@ export const seeds: PartKind = {
       sharesCluster,
       hostsGarden: sharesCluster && deployed !== undefined && !settings?.backupOff,
       deploysEtcd: settings?.deploysEtcd ?? false,
-      server: sharesCluster ? undefined : settings?.outsideServer,
+      exposure: settings?.exposure,
     };
     return { clusters: { seed: sharesCluster ? runtime : undefined }, provided };
   },

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Program } from "../../bed/daemon/program.ts";
 import { passes } from "../../bed/eventually.ts";
@@ -75,9 +75,9 @@ ${gardenHost} {
 `,
 });
 
-function start({ folder, binaries }, name, args) {
+function start({ folder, binaries }, name, args, variables) {
   const program = new Program(binaries[name] ?? name, join(folder, `${name}.log`));
-  program.start(args);
+  program.start(args, variables);
   return program;
 }
 
@@ -111,7 +111,14 @@ function forgetDeadConnections() {
 /** Runs only kube-router's firewall. Its router would look for a cloud's metadata service. */
 async function enforcePolicies(settings, kubeconfig) {
   writeFileSync("/proc/sys/net/bridge/bridge-nf-call-iptables", "1");
-  const router = start(settings, "kube-router", [
+  // Otherwise the kernel reports only one refused connection a second.
+  writeFileSync("/proc/sys/net/ipv4/icmp_ratelimit", "0");
+  // In a user namespace, the nftables form of iptables cannot load more than some 400 rules at once.
+  const tools = "/run/iptables-legacy";
+  mkdirSync(tools);
+  for (const name of ["iptables", "iptables-save", "iptables-restore"])
+    symlinkSync("/usr/sbin/xtables-legacy-multi", join(tools, name));
+  const args = [
     kubeconfig,
     "--run-router=false",
     "--run-service-proxy=false",
@@ -119,8 +126,11 @@ async function enforcePolicies(settings, kubeconfig) {
     "--hostname-override=node",
     "--health-addr=127.0.0.1",
     `--service-cluster-ip-range=${clusters.runtime.services}.0.0/16`,
-  ]);
-  await router.until(() => execFileSync("iptables-save", { encoding: "utf8" }).includes("KUBE-ROUTER-FORWARD"));
+  ];
+  const router = start(settings, "kube-router", args, { PATH: `${tools}:${process.env.PATH}` });
+  await router.until(() =>
+    execFileSync(join(tools, "iptables-save"), ["-t", "filter"]).includes("KUBE-ROUTER-FORWARD"),
+  );
 }
 
 /** Starts all that turns the runtime cluster into one that runs pods, and waits until it does. */

@@ -68,7 +68,10 @@ describe("the imports of a landscape's Seeds", () => {
     const { parts } = await read(
       merged(withSeeds(entry({ version: "v1.148.2", seedCluster: targetAt("remote") })), exposed),
     );
-    expect(parts["seed/first"]).to.include({ version: "v1.148.2", server: "https://api.garden.example.com" });
+    expect(parts["seed/first"]).to.nested.include({
+      version: "v1.148.2",
+      "exposure.server": "https://api.garden.example.com",
+    });
   });
 
   it("accept those of 2022, and warn of what is gone", async () => {

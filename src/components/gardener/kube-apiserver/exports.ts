@@ -8,7 +8,7 @@ import { API_SERVER_HOST, API_SERVER_SERVICE } from "./names.ts";
 import { balancerAddresses, exportedServer, type LiveService } from "./objects/exposure.ts";
 import type { KubeApiServerMaterial } from "./objects/material.ts";
 
-function liveService(live: LiveObjects): LiveService {
+export function liveService(live: LiveObjects): LiveService {
   return live.get<V1Service>("runtime", API_SERVER_SERVICE);
 }
 

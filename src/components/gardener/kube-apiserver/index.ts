@@ -9,8 +9,8 @@ export {
   KUBE_CHAIN_TITLES,
   type KubeChainName,
 } from "./names.ts";
-export { configuredServer } from "./objects/exposure.ts";
 export type { SeedAuthorizer } from "./objects/material.ts";
+export { exposureOf } from "./objects/outside-names.ts";
 export { observeKubeApiServer, readTokenSigner, type LiveKubeApiServer } from "./observe/index.ts";
 export { readKubeApiServerSettings } from "./settings/index.ts";
 export type { KubeApiServerSettings } from "./settings/model.ts";

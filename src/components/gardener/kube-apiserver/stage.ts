@@ -70,7 +70,7 @@ export function kubeApiServerStageAt(
     chains: storedChainsAt(certificates, index),
     state,
     waves: [
-      ...serverWaves(context.settings, material),
+      ...serverWaves(decision, material),
       administratorWave(context, material),
       ...rotationWaves(decision, material, state, index),
     ],

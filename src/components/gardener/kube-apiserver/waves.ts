@@ -6,13 +6,13 @@ import { componentLabels, componentMetadata, VIRTUAL_GARDEN } from "../common/na
 import { sharedWave, stopUntilRolledOut, type NamedWave, type SharedWaveName } from "../common/waves.ts";
 import type { KubeApiServerContext } from "./decide/context.ts";
 import type { KubeApiServerDecision } from "./decide/index.ts";
-import { adminKubeconfig } from "./exports.ts";
+import { adminKubeconfig, liveService } from "./exports.ts";
 import { ADMINISTRATOR } from "./names.ts";
 import { apiServer } from "./objects/api-server.ts";
 import { controllerManager } from "./objects/controller-manager.ts";
 import { apiServerService } from "./objects/exposure.ts";
 import type { KubeApiServerMaterial } from "./objects/material.ts";
-import type { KubeApiServerSettings } from "./settings/model.ts";
+import { addressObjects } from "./objects/outside-names.ts";
 import type { KubeApiServerState } from "./state.ts";
 import { formerManagersTask } from "./tasks/former-managers.ts";
 import { renewSeedsTask, type Renewal } from "./tasks/renew-seeds.ts";
@@ -32,7 +32,8 @@ export type KubeApiServerWave = NamedWave<KubeApiServerWaveName, KubeApiServerSt
 const REWRITER = { user: "system:serviceaccount:kube-system:gardener-internal", group: "system:masters" };
 
 /** The waves that bring the garden up. */
-export function serverWaves(settings: KubeApiServerSettings, material: KubeApiServerMaterial): KubeApiServerWave[] {
+export function serverWaves(decision: KubeApiServerDecision, material: KubeApiServerMaterial): KubeApiServerWave[] {
+  const { settings } = decision.context;
   const server = apiServer(settings, material);
   const manager = controllerManager(settings, material);
   const budget = disruptionBudget(componentMetadata("kube-apiserver"), componentLabels("kube-apiserver"), {
@@ -40,7 +41,7 @@ export function serverWaves(settings: KubeApiServerSettings, material: KubeApiSe
   });
   return [
     sharedWave("garden-services", [
-      apiServerService(settings),
+      apiServerService(settings, decision.awaitsAddress),
       ...when(settings.given.replicas > 1, inRuntime(budget)),
     ]),
     sharedWave("garden-keys", [...server.files, ...manager.files]),
@@ -64,6 +65,7 @@ export function administratorWave(context: KubeApiServerContext, material: KubeA
     title: "The administrator's access",
     objects: (live) => [
       inVirtualGarden(rights),
+      ...addressObjects(context.settings, liveService(live)),
       inRuntime(secret(metadata, { kubeconfig: adminKubeconfig(context, material, live) })),
     ],
   };

@@ -9,6 +9,7 @@ import { gardenObjects, seedClusterObjects } from "../objects/index.ts";
 import { workload } from "../objects/workload.ts";
 import { bundlesOverlap } from "../observe/access.ts";
 import { withDefaultDomains } from "../observe/default-domains.ts";
+import { withAddresses } from "../observe/address.ts";
 import type { Observed } from "../observe/index.ts";
 import { seedReadiness } from "../seed-readiness.ts";
 import type { Settings } from "../settings/index.ts";
@@ -90,10 +91,11 @@ function replacedClusters({ state, move, seed }: Observed): string[] | undefined
 }
 
 export async function decide(
-  given: Settings,
+  imported: Settings,
   observed: Observed,
   { now, findings }: { now: Date; findings: Findings },
 ): Promise<Plan<GardenletState>> {
+  const given = withAddresses(imported, observed.addresses);
   const { seed, version } = given;
   const { state: stored, access, secrets, move } = observed;
   check(given, observed, findings);
@@ -153,7 +155,7 @@ export async function decide(
         waves,
         claim: observed.formerFiles,
         release: observed.stillNamed,
-        pending: hold.pending,
+        pending: [...hold.pending, ...[observed.addresses?.pending ?? []].flat()],
         exports: (live) => exportsOf(settings, state, live),
         finalState: () => ({ ...state, version, rollout }),
       },

@@ -9,6 +9,7 @@ import type { Settings } from "../settings/index.ts";
 import type { SeedCredentials } from "../settings/seed.ts";
 import type { GardenletState } from "../state.ts";
 import { observeAccess, type LiveAccess } from "./access.ts";
+import { observeAddresses, withAddresses, type Addresses } from "./address.ts";
 import { observeControlPlane } from "./control-plane.ts";
 import { observeChecksums, observeStillNamed, type CredentialChecksums } from "./credentials.ts";
 import { observeDefaultDomains, withDefaultDomains } from "./default-domains.ts";
@@ -27,6 +28,7 @@ export const PODS = { apiVersion: "v1", kind: "Pod", namespace: NAMESPACE, label
 export interface Observed extends Installation {
   state: GardenletState | undefined;
   access: LiveAccess;
+  addresses: Addresses | undefined;
   controlPlane: LocalControlPlane | undefined;
   copied: Map<SeedCredentials, Record<string, string>>;
   checksums: CredentialChecksums;
@@ -66,7 +68,8 @@ export async function observe(given: Settings, context: Context): Promise<Observ
     refuseOtherOwners(given, context),
   ]);
   const defaultDomains = await observeDefaultDomains(given, context, installation);
-  const settings = withDefaultDomains(given, defaultDomains);
+  const addresses = await observeAddresses(given, context, installation);
+  const settings = withAddresses(withDefaultDomains(given, defaultDomains), addresses);
   await Promise.all([
     checkSeedNeeds(settings, context, installation),
     checkSeedUpdate(settings, context, installation),
@@ -99,5 +102,5 @@ export async function observe(given: Settings, context: Context): Promise<Observ
     observeChecksums(settings, context, found.copied),
     warnAboutForgottenExtensions(context),
   ]);
-  return { ...installation, ...found, heartbeat, defaultDomains, move, checksums, pods, state, forecast };
+  return { ...installation, ...found, addresses, heartbeat, defaultDomains, move, checksums, pods, state, forecast };
 }

@@ -6,6 +6,7 @@ import {
   has,
   readGardenerVersion,
   versionsWith,
+  type Exposure,
 } from "../../../gardener-api/index.ts";
 import {
   checkPickedVersion,
@@ -13,12 +14,12 @@ import {
   checkVolumes,
   DocumentError,
   imageReference,
-  isPlainUrl,
 } from "../../../imports/index.ts";
 import { nearestName, parseYaml, readResources, valueAt, type Input } from "../../../imports/index.ts";
 import { refKey } from "../../../kube/index.ts";
 import { LABELS, NAME } from "../names.ts";
 import type { LandscapeDomain } from "./default-domains.ts";
+import { checkAddresses, withScheme } from "./address.ts";
 import { readSeed, type SeedCredentials } from "./seed.ts";
 import { skewReason } from "./skew.ts";
 const CONFIGURATION = "componentConfiguration";
@@ -28,8 +29,7 @@ const DEPLOYMENT = "deploymentConfiguration";
 export interface Landscape {
   /** The version and the domains are absent if the control plane's imports are invalid. */
   version?: string;
-  /** The garden's address for this gardenlet's pods, where they cannot find it themselves. */
-  server?: string;
+  exposure?: Exposure;
   domains?: readonly LandscapeDomain[];
   /** Whether the control plane's imports give a workload-identity issuer. */
   hasIssuer?: boolean;
@@ -54,8 +54,10 @@ export interface Settings {
   inheritedDomains: readonly LandscapeDomain[] | undefined;
   /** Whether the control plane's imports give a workload-identity issuer. Undefined outside a landscape. */
   hasIssuer: boolean | undefined;
-  /** The garden's address for the pods, if the imports or the landscape give it. */
+  /** The garden's address for the pods, if the imports give it. */
   server: string | undefined;
+  /** Set if the landscape deploys a garden that pods outside the runtime cluster can reach. */
+  exposure: Exposure | undefined;
   inLandscape: boolean;
   /** The landscape's control plane runs in the seed cluster, or is about to. */
   besideControlPlane: boolean;
@@ -141,9 +143,7 @@ export function configure(given: Input<Imports>): Settings {
   checkConfiguration(input, release.minor);
 
   const { gardenClusterAddress: address } = imports[CONFIGURATION].gardenClientConnection;
-  if (imports.gardenServer !== undefined && !isPlainUrl(imports.gardenServer, ["https"])) {
-    findings.error(["gardenServer"], "must be a URL such as https://api.garden.example.com");
-  }
+  checkAddresses(input, landscape?.exposure);
   const credentials = readSeed(input, landscape ? landscape.domains : []);
   const [one, other] = credentials.filter(({ filledFrom }) => filledFrom);
   if (one && other && refKey(one.ref) === refKey(other.ref)) {
@@ -168,7 +168,8 @@ export function configure(given: Input<Imports>): Settings {
       ? undefined
       : (landscape?.domains ?? []),
     hasIssuer: landscape?.hasIssuer,
-    server: imports.gardenServer ?? (address && address.replace(/^(?!https?:)/, "https://")) ?? landscape?.server,
+    server: imports.gardenServer ?? (address && withScheme(address)),
+    exposure: landscape?.exposure,
     inLandscape: landscape !== undefined,
     besideControlPlane: landscape?.sharesCluster ?? false,
     besideEtcd: landscape !== undefined && landscape.sharesCluster && landscape.deploysEtcd,

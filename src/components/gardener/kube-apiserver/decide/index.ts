@@ -5,6 +5,7 @@ import type { RunMode } from "../../common/context.ts";
 import type { VersionDecision } from "../../common/versions.ts";
 import { API_SERVER_HOST, AUTHORIZER_MARK, type KubeChainName } from "../names.ts";
 import { balancerAddresses, balancerLosses, needsBalancer } from "../objects/exposure.ts";
+import { dnsRequest } from "../objects/outside-names.ts";
 import type { LiveKubeApiServer } from "../observe/index.ts";
 import type { KubeApiServerSettings } from "../settings/model.ts";
 import { publishesMore, trustToPublish } from "../tasks/withdraw.ts";
@@ -27,15 +28,22 @@ export interface KubeApiServerDecision {
   tracks: Steps<object>[];
   /** On the two keys. The certificates have their own report. */
   report: Report;
+  /** Whether the run waits for the address of a load balancer. */
+  awaitsAddress: boolean;
   losses: Loss[];
 }
 
 /**
- * The serving certificate must name the load balancer's address, so nothing but the Service can be applied before it
- * has one.
+ * The serving certificate names the load balancer's address, so nothing but the Service is applied before it has one.
+ * A broken garden that has a name does not wait for that: it is repaired first.
  */
-export function awaitsLoadBalancer(settings: KubeApiServerSettings, live: LiveKubeApiServer): boolean {
-  return needsBalancer(settings) && balancerAddresses(live.service).length === 0;
+export function awaitsLoadBalancer(
+  settings: KubeApiServerSettings,
+  live: LiveKubeApiServer,
+  needsRepair: boolean,
+): boolean {
+  if (settings.given.service.type !== "LoadBalancer" || balancerAddresses(live.service).length > 0) return false;
+  return needsBalancer(settings) || !needsRepair || live.apiServer === undefined;
 }
 
 function issuersOf({ settings: { given }, stored, restored }: KubeApiServerContext): string[] {
@@ -77,10 +85,18 @@ function withdrawalSteps(
   ];
 }
 
+/** It is also a warning, which shows at once: the extensions of a Seed in the same run may wait for the record. */
+function dnsReport({ settings, live, findings }: KubeApiServerContext): Partial<Report> {
+  const request = dnsRequest(settings, live.service, live.address?.data);
+  if (request === undefined) return {};
+  findings.warn([], request);
+  return { pending: [request] };
+}
+
 export async function decideKubeApiServer(
   context: KubeApiServerContext,
   mode: RunMode,
-  { seedAuthorizer }: { seedAuthorizer: boolean },
+  { seedAuthorizer, awaitsAddress }: { seedAuthorizer: boolean; awaitsAddress: boolean },
 ): Promise<KubeApiServerDecision> {
   const certificates = await decideChains(kubeChainSpecs(context), context, mode);
   const encryption = decideEncryptionKey(context, mode);
@@ -89,6 +105,7 @@ export async function decideKubeApiServer(
   const withdrawal = withdrawalSteps(context, certificates);
   return {
     context,
+    awaitsAddress,
     version: decideKubernetesVersion(context),
     issuers: issuersOf(context),
     certificates,
@@ -97,7 +114,7 @@ export async function decideKubeApiServer(
     authorizer,
     withdrawal,
     tracks: [signing.steps, encryption.steps, authorizer, withdrawal],
-    report: reportOf(encryption.report, signing.report),
+    report: reportOf(encryption.report, signing.report, mode.repairing ? {} : dnsReport(context)),
     losses: balancerLosses(context.settings, context.live.service),
   };
 }

@@ -48,14 +48,21 @@ export function needsBalancer(settings: KubeApiServerSettings): boolean {
   return settings.given.service.type === "LoadBalancer" && configuredHost(settings) === undefined;
 }
 
+export function httpsUrl(host: string, port?: number): string {
+  return `https://${isIPv6(host) ? `[${host}]` : host}${port === undefined ? "" : `:${port}`}`;
+}
+
+/** The port that goes with a host name of the imports. Undefined for 443, and for a node port that is not assigned yet. */
+export function outsidePort({ address, given }: KubeApiServerSettings, live: LiveService): number | undefined {
+  return address?.port ?? (given.service.type === "NodePort" ? live?.spec?.ports?.[0]?.nodePort : undefined);
+}
+
 /** The server in the exported kubeconfig. */
 export function exportedServer(settings: KubeApiServerSettings, live: LiveService): { host: string; url: string } {
-  const { address, given } = settings;
   const host =
     configuredHost(settings) ??
     (needsBalancer(settings) ? (balancerAddresses(live)[0] ?? NOT_YET_KNOWN) : API_SERVER_HOST);
-  const port = address?.port ?? (given.service.type === "NodePort" ? live?.spec?.ports?.[0]?.nodePort : undefined);
-  return { host, url: `https://${isIPv6(host) ? `[${host}]` : host}${port === undefined ? "" : `:${port}`}` };
+  return { host, url: httpsUrl(host, outsidePort(settings, live)) };
 }
 
 /** The host names and IP addresses for the kube-apiserver's serving certificate. */
@@ -74,7 +81,8 @@ export function certificateNames(
   return [...serviceDnsNames(API_SERVER, clusterDomain), "localhost", "127.0.0.1", ...outside.flat()];
 }
 
-export function apiServerService(settings: KubeApiServerSettings): Desired {
+/** `awaitsAddress`: a LoadBalancer is ready only once it has an address. */
+export function apiServerService(settings: KubeApiServerSettings, awaitsAddress: boolean): Desired {
   const { type, annotations: given, loadBalancerSourceRanges } = settings.given.service;
   const { hostname, dnsClass, ttl } = settings.given.sni ?? {};
   const record = dnsClass &&
@@ -98,11 +106,5 @@ export function apiServerService(settings: KubeApiServerSettings): Desired {
     ports,
     loadBalancerSourceRanges,
   });
-  return inRuntime(object, needsBalancer(settings) ? { ready: hasAddress } : {});
-}
-
-/** The garden's URL for clients outside the runtime cluster, if the imports alone determine it. */
-export function configuredServer(settings: KubeApiServerSettings): string | undefined {
-  const lacksPort = settings.given.service.type === "NodePort" && settings.address?.port === undefined;
-  return configuredHost(settings) === undefined || lacksPort ? undefined : exportedServer(settings, undefined).url;
+  return inRuntime(object, type === "LoadBalancer" && awaitsAddress ? { ready: hasAddress } : {});
 }

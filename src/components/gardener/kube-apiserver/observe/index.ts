@@ -1,5 +1,6 @@
 import type { V1ConfigMap, V1Deployment, V1Service } from "@kubernetes/client-node";
 import { signerOf } from "../../../../credentials/index.ts";
+import { GARDEN_ADDRESS } from "../../../../gardener-api/index.ts";
 import { allNamed, type ClusterReader, type Live } from "../../../../kube/index.ts";
 import type { ObserveContext } from "../../../../operation/index.ts";
 import { gardenField, VIRTUAL_GARDEN } from "../../common/names.ts";
@@ -35,6 +36,8 @@ export interface LiveKubeApiServer {
   referenced: ReferencedSecret[];
   /** The garden's ConfigMap with the CAs that aggregated API servers trust. */
   published: Live<V1ConfigMap> | undefined;
+  /** The garden's ConfigMap with its outside address. */
+  address: Live<V1ConfigMap> | undefined;
   /** Why the garden does not answer, if it does not. */
   down: string | undefined;
 }
@@ -43,7 +46,7 @@ const SECRETS = [...Object.values(KUBE_CHAIN_SECRETS), SERVER_TRUST, SERVICE_ACC
 const SNI_FIELD = gardenField("kubeAPIServer", "sni", "secretName");
 
 export async function observeKubeApiServer(
-  { given: { sni } }: KubeApiServerSettings,
+  { given: { sni, service } }: KubeApiServerSettings,
   context: ObserveContext<unknown>,
 ): Promise<LiveKubeApiServer> {
   const { runtime, clusters, down } = context;
@@ -54,6 +57,7 @@ export async function observeKubeApiServer(
     secrets: readSecrets(runtime, SECRETS),
     sni: sni && readSni(context, sni, SNI_FIELD),
     published: clusters[VIRTUAL_GARDEN]?.get<V1ConfigMap>(PUBLISHED_TRUST),
+    address: service.type === "LoadBalancer" ? clusters[VIRTUAL_GARDEN]?.get<V1ConfigMap>(GARDEN_ADDRESS) : undefined,
   });
   refuseForeignWorkload(found.apiServer);
   refuseForeignWorkload(found.controllerManager);

@@ -47,6 +47,19 @@ function readAddress({ service }: KubeApiServerImports, findings: Findings): Kub
   return { host: host.toLowerCase(), ...(port !== undefined && { port: Number(port) }) };
 }
 
+/** Only a warning, because the user may run an ingress for that name without giving it as `service.address`. */
+function checkNamesAreReachable({ service, sni, dnsAccessDomain }: KubeApiServerImports, findings: Findings): void {
+  if (service.type !== "ClusterIP" || service.address !== undefined) return;
+  const names = { dnsAccessDomain: dnsAccessDomain && `api.${dnsAccessDomain}`, sni: sni?.hostname };
+  for (const [key, name] of Object.entries(names)) {
+    if (name === undefined) continue;
+    findings.warn(
+      field(key),
+      `nothing outside the runtime cluster reaches the garden at ${name}, because its Service has the type ClusterIP. Set service.type to LoadBalancer, or name your own ingress in service.address`,
+    );
+  }
+}
+
 function readKey(
   { imports, findings }: Input<Imports>,
   { serviceAccountKeyPem: text }: KubeApiServerImports,
@@ -105,6 +118,7 @@ export function readKubeApiServerSettings(input: Input<Imports>, given: KubeApiS
   const { imports, findings } = input;
   checkFlags(given, findings);
   checkAudit(given, findings);
+  checkNamesAreReachable(given, findings);
   checkAnonymous(given, findings);
   checkVolumes(
     given,
