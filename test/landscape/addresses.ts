@@ -24,17 +24,17 @@ async function clusterAddress() {
 /** `changes` are those of the installed example. The tests add theirs to that object. */
 export function addressTests(changes) {
   const expose = (kubeAPIServer) => (changes.overlay = merged(changes.overlay, { virtualGarden: { kubeAPIServer } }));
-  const reconcile = async (...flags) => (await example.succeed(["reconcile", ...flags], changes)).exports;
+  const reconcile = () => example.succeed("reconcile", changes);
 
   it("switches to a load balancer in one run, which names the DNS record and leaves the extensions where they are", async () => {
     const ca = await createCa("sni");
     const { crt, key } = await issue(ca, { name: "garden", hosts: [SNI_HOST] });
     await runtime.putSecret("garden/sni", { "tls.crt": crt, "tls.key": key, "ca.crt": ca.crt });
     expose({ service: { type: "LoadBalancer" }, dnsAccessDomain: "example.test", sni });
-    const { pending, virtualGardenEndpoint } = await reconcile();
-    expect(virtualGardenEndpoint).to.equal("10.254.0.1");
-    expect(pending.join()).to.include("api.example.test A 10.254.0.1");
-    expect(pending.join()).to.include("do not get the garden's address https://api.example.test yet");
+    const { exports, stdout } = await reconcile();
+    expect(exports.virtualGardenEndpoint).to.equal("10.254.0.1");
+    expect(exports.pending.join()).to.include("api.example.test A 10.254.0.1");
+    expect(stdout).to.include("do not get the garden's address https://api.example.test yet");
     expect([await storedServer(), await clusterAddress()]).to.deep.equal([
       `https://${API_SERVER}.garden.svc`,
       undefined,
@@ -48,9 +48,9 @@ export function addressTests(changes) {
     await example.succeed(["reconcile", "--only=seed/first"], changes);
     const pods = await podIds("role=gardenlet");
     delete changes.seed.gardenServer;
-    const { pending } = await reconcile();
-    expect(pending).to.have.length(1);
-    expect(pending[0]).to.include("because https://api.example.test does not answer");
+    const { exports, stdout } = await reconcile();
+    expect(exports.pending).to.deep.equal([]);
+    expect(stdout).to.include("because https://api.example.test does not answer");
     expect(await storedServer()).to.equal(`https://${SNI_HOST}`);
     expect(pods).to.include.members(await podIds("role=gardenlet"));
   });
@@ -58,7 +58,7 @@ export function addressTests(changes) {
   it("moves that gardenlet to an address under the garden's own CA that answers, and passes it on", async () => {
     const { clusterIP: address } = (await runtime.get("Service", `garden/${API_SERVER}`)).spec;
     expose({ service: { address } });
-    expect((await reconcile()).pending.join()).to.not.include("stays at");
+    expect((await reconcile()).stdout).to.not.include("stays at");
     expect([await storedServer(), await clusterAddress()]).to.deep.equal(Array(2).fill(`https://${address}`));
     await example.succeed("plan", changes);
   });
