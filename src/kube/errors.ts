@@ -61,6 +61,11 @@ export function isSchemaError(error: unknown): boolean {
   return hasStatus(error, 400, 500) && SCHEMA_MISMATCH.test(error.detail);
 }
 
+/** The server cannot express an applied object in the API version under which a field manager is recorded. */
+export function isManagerVersionError(error: unknown): boolean {
+  return hasStatus(error, 500) && /failed to convert \w+ object to .*version/.test(error.detail);
+}
+
 /** A handler for `catch` that returns undefined for these HTTP statuses, and rethrows every other error. */
 export function ignoring(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {

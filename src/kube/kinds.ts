@@ -1,5 +1,5 @@
 import { groupOf, type Live, type ObjectRef } from "./objects.ts";
-import { byCondition, claimReadiness, daemonSetReadiness, deploymentReadiness } from "./readiness.ts";
+import { byCondition, claimReadiness, crdReadiness, daemonSetReadiness, deploymentReadiness } from "./readiness.ts";
 import { jobReadiness, statefulSetReadiness, type Readiness } from "./readiness.ts";
 
 export type ObjectType = Pick<ObjectRef, "apiVersion" | "kind">;
@@ -78,7 +78,7 @@ const KINDS: Record<string, Record<string, Row>> = {
     ValidatingAdmissionPolicyBinding: ADMISSION,
     ValidatingWebhookConfiguration: ADMISSION,
   },
-  "apiextensions.k8s.io": { CustomResourceDefinition: { ...CLUSTER, ...DATA, readiness: byCondition("Established") } },
+  "apiextensions.k8s.io": { CustomResourceDefinition: { ...CLUSTER, ...DATA, readiness: crdReadiness } },
   "apiregistration.k8s.io": { APIService: { ...CLUSTER, readiness: byCondition("Available"), registers: "api" } },
   "coordination.k8s.io": { Lease: {} },
   "discovery.k8s.io": { EndpointSlice: { immutable: ["addressType"], replaceable: true } },

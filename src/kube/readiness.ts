@@ -91,3 +91,11 @@ export function byCondition(type: string): (live: Live) => Readiness {
     return waiting(`not ${type.toLowerCase()} yet${words && ` (${words})`}`);
   };
 }
+
+/** The server accepts a CRD whose names are taken, and then never serves it. */
+export function crdReadiness(live: Live): Readiness {
+  const established = byCondition("Established")(live);
+  const { status, message } = conditionOf(live, "NamesAccepted") ?? {};
+  if (established.state === "ready" || status !== "False") return established;
+  return { state: "failed", reason: `another CRD of its group has one of its names: ${message}` };
+}

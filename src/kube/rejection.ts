@@ -21,7 +21,8 @@ function isJudgement(error: ApiError): boolean {
   if (isSchemaError(error) || error.status === 422) return true;
   if (isMissingRight(error) || TEMPORARY.test(error.detail.replace(/denied the request.*/s, ""))) return false;
   // An admission plugin that returns a plain error produces a 500 whose Status has no reason.
-  if (error.status === 500) return error.reason === "" && !error.detail.includes("failed calling webhook");
+  const isPluginError = error.reason === "" || /" not found$/.test(error.detail);
+  if (error.status === 500) return isPluginError && !error.detail.includes("failed calling webhook");
   return error.status === 404 || (hasStatus(error, 400, 403, 413) && error.reason !== undefined);
 }
 

@@ -51,6 +51,14 @@ const REFUSED = {
     { profile: profileWith("1.33.0", "1.32.0"), overrides: overridesOf("1.32.0", "1.31.0") },
     /overrides version "1.31.0", which CloudProfile\/test does not have/,
   ],
+  "a misspelt parent in a new Project": [
+    {
+      one: projectOf("one"),
+      other: merged(sample.overrides, { metadata: { namespace: "garden-one" }, spec: { parent: { name: "tset" } } }),
+    },
+    /spec.parent: names no CloudProfile/,
+  ],
+  "another type for a Secret that a binding uses": [edited("secret", { type: "example.test/x" }), /cannot be replaced/],
   "an override without a date": [
     edited("overrides", { spec: { kubernetes: { versions: [{ version: "1.31.0" }] } } }),
     /does not set expiration date/,
@@ -134,6 +142,20 @@ describe("a change of the contents, with the real Gardener", () => {
       await expectToConverge(sampleWith());
     });
   }
+
+  it("removes what a ControllerDeployment drops while it moves to another API version", async () => {
+    const named = { kind: "ControllerDeployment", metadata: { name: "legacy" } };
+    const providerConfig = { ociRepository: { ref: "registry.example.test/a:1.0.0" }, values: { a: 1, b: 2 } };
+    const older = { ...named, apiVersion: "core.gardener.cloud/v1beta1", type: "helm", providerConfig };
+    const helm = { ociRepository: { repository: "registry.example.test/a", tag: "1.0.1" }, values: { a: 1 } };
+    const newer = sampleWith({ legacy: { ...named, apiVersion: "core.gardener.cloud/v1", helm } });
+    await expectToConverge(sampleWith({ legacy: older }));
+    const { fields } = (await operationOn(newer).plan()).changes.find(({ ref }) => ref.name === "legacy");
+    expect(fields.map(({ path }) => path)).to.include("helm.values.b");
+    await expectToConverge(newer);
+    const live = await garden.request("GET", "/apis/core.gardener.cloud/v1/controllerdeployments/legacy");
+    expect(live.helm).to.deep.equal(helm);
+  });
 
   it("lets two registrations swap their types", async () => {
     const pair = (first, second) => ({ a: registrationOf("a", first), b: registrationOf("b", second) });

@@ -8,7 +8,8 @@ import { hasOurFields, otherEntries, ourFields, weOwn } from "./managers.ts";
 import { CA_BUNDLE, CLUSTER, CONTESTED, DIGEST } from "../marks.ts";
 import { installationOf, markAnnotations, marked, type Marks } from "../marks.ts";
 import type { KubeObject, Live, ManagedFieldsEntry } from "../objects.ts";
-import { planTakeover } from "./takeover.ts";
+import { withOurFieldsConverted } from "./moved-version.ts";
+import { planTakeover, type Takeover } from "./takeover.ts";
 
 /** Our bookkeeping annotations. They are hidden in diffs, because they only repeat what the other fields show. */
 const BOOKKEEPING_ANNOTATIONS = new Set<unknown>([DIGEST, CONTESTED, CA_BUNDLE]);
@@ -58,6 +59,12 @@ function visible(changes: FieldChange[]): FieldChange[] {
   return changes.filter(({ path }) => !BOOKKEEPING_ANNOTATIONS.has(path.at(-1)));
 }
 
+function planPartial(object: KubeObject, live: Live): Takeover {
+  const converted = withOurFieldsConverted(live);
+  const relabelled = converted === live ? undefined : converted.metadata.managedFields;
+  return { fields: ourFields(converted), entries: claimDroppedFields(object, converted) ?? relabelled };
+}
+
 /** Decides from the live object whether an apply is needed. It needs no dry run, so it works with read-only access. */
 export function compare(desired: KubeObject, live: Live | undefined, options: ApplyOptions): Verdict {
   const leave = leftToOthers(desired, options.leave);
@@ -92,7 +99,7 @@ export function compare(desired: KubeObject, live: Live | undefined, options: Ap
   const expected = complete(admitted);
 
   const { fields: owned, entries } = options.partial
-    ? { fields: ourFields(live), entries: claimDroppedFields(object, live) }
+    ? planPartial(object, live)
     : planTakeover(object, live, { adopting, leave, editors });
   const changes = diff(expected, live, { owned });
   const insisted = conceded.filter(({ conduct }) => conduct === "insists");

@@ -1,6 +1,7 @@
 import { diff, type FieldChange } from "./diff.ts";
 import { valueAt } from "../json.ts";
 import { knownKind } from "../kinds.ts";
+import { weOwn } from "./managers.ts";
 import type { KubeObject, Live } from "../objects.ts";
 
 const FROZEN_BY_FLAG = ["data", "binaryData", "immutable"];
@@ -11,7 +12,9 @@ const FROZEN_BY_FLAG = ["data", "binaryData", "immutable"];
 export function immutableChange(desired: KubeObject, live: Live, changes?: readonly FieldChange[]): string | undefined {
   const frozen = live.immutable === true && (live.kind === "Secret" || live.kind === "ConfigMap");
   return [...(knownKind(desired)?.immutable ?? []), ...(frozen ? FROZEN_BY_FLAG : [])].find((field) => {
-    const [wanted, found] = [desired, live].map((object) => valueAt(object, field.split(".")));
+    const [given, found] = [desired, live].map((object) => valueAt(object, field.split(".")));
+    // Without a type, a Secret whose type we have set becomes Opaque.
+    const wanted = given ?? (field === "type" && found !== undefined && weOwn(live, ["type"]) ? "Opaque" : undefined);
     if (wanted === undefined) return false;
     if (changes && !changes.some(({ path }) => `${path.join(".")}.`.startsWith(`${field}.`))) return false;
     const checksBothWays = field !== "roleRef";

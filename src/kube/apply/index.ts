@@ -1,7 +1,8 @@
 import type { Cluster } from "../cluster.ts";
 import { compare, type ApplyOptions } from "./compare.ts";
 import { withoutDroppedFields } from "./dropped-fields.ts";
-import { hasStatus, ignoring } from "../errors.ts";
+import { withOurFieldsConverted } from "./moved-version.ts";
+import { hasStatus, ignoring, isManagerVersionError } from "../errors.ts";
 import { refOf, type KubeObject, type Live, type ManagedFieldsEntry } from "../objects.ts";
 import { rejectionOf } from "../rejection.ts";
 
@@ -48,7 +49,14 @@ export async function applyObject(
     return cluster.apply({ ...object, metadata });
   };
   try {
-    return await apply(options).catch((error: unknown) => {
+    return await apply(options).catch(async (error: unknown) => {
+      if (isManagerVersionError(error)) {
+        // The object has moved to a version of its CRD that has further fields.
+        await setManagers(
+          current?.metadata.managedFields?.map((entry) => ({ ...entry, apiVersion: desired.apiVersion })),
+        );
+        return apply(options);
+      }
       const alone = exclusively(desired, current, options, error);
       if (!alone) throw error;
       return apply(alone);
@@ -70,7 +78,7 @@ export async function checkReplacement(cluster: Cluster, replacement: KubeObject
 
 /**
  * A dry run of `applyObject`. It throws what the server objects to. It gives false if the server could judge only the
- * desired object, and not the change: a dry run cannot take fields away from other managers first.
+ * desired object, and not the change: a dry run cannot change the managers of the fields first.
  */
 export async function tryApply(
   cluster: Cluster,
@@ -84,13 +92,14 @@ export async function tryApply(
     applied = await cluster.apply(object, { dryRun: true });
   } catch (error) {
     const keepsTooMuch = managedFields ? rejectionOf(error) : exclusively(desired, live, options, error);
-    if (!keepsTooMuch || /immutable/.test(String(error))) throw error;
+    const needsOtherManagers = isManagerVersionError(error) || (keepsTooMuch && !/immutable/.test(String(error)));
+    if (!needsOtherManagers) throw error;
     await checkReplacement(cluster, object);
     return false;
   }
   if (!live || !managedFields || !options.partial) return true;
   // The fields that we drop are still in `applied`, because another manager shares them.
-  const result = withoutDroppedFields(applied, object, live);
+  const result = withoutDroppedFields(applied, object, withOurFieldsConverted(live));
   await cluster.update(result, applied.metadata.resourceVersion, { dryRun: true });
   return true;
 }

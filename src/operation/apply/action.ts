@@ -51,8 +51,13 @@ function applyAction(desired: Desired, live: Live, identity: Identity): Action {
   if (live.metadata.deletionTimestamp) return { outcome: "replaced", fields: [], drifted: true };
   if (!immutableField) return { outcome, fields, drifted, platform };
   const replaceable = desired.replaceable ?? (desired.ownership !== "kept" && knownKind(live)?.replaceable);
-  if (replaceable) return { outcome: "replaced", fields, drifted };
-  const remedy = "Keep the live value, or, if you can afford to lose the object, delete it and run again.";
+  const [finalizer] = live.metadata.finalizers ?? [];
+  if (replaceable && finalizer === undefined) return { outcome: "replaced", fields, drifted };
+  // A deleted object stays, unchangeable, for as long as a finalizer holds it.
+  const remedy =
+    finalizer === undefined
+      ? "Keep the live value, or, if you can afford to lose the object, delete it and run again."
+      : `It cannot be replaced either, because the finalizer ${finalizer} holds it. Keep the live value, or use a new name.`;
   return {
     outcome,
     fields,

@@ -10,14 +10,14 @@ interface Write extends ClusterRef {
   desired?: Desired;
 }
 
-const OUT_OF_ROOM = /exceeded quota|already allocated/;
-
 function definesKindOf({ ref }: Change, other: ObjectRef): boolean {
   return isKind(ref, "CustomResourceDefinition") && ref.name.replace(/^[^.]*\./, "") === groupOf(other.apiVersion);
 }
 
-function isPolicy({ ref }: Change): boolean {
-  return groupOf(ref.apiVersion) === "admissionregistration.k8s.io";
+/** Webhooks and policies choose their objects by the labels of the namespace too. */
+function changesPoliciesFor({ ref }: Change, write: Write): boolean {
+  const isItsNamespace = isKind(ref, "Namespace") && ref.name === write.ref.namespace;
+  return isItsNamespace || groupOf(ref.apiVersion) === "admissionregistration.k8s.io";
 }
 
 function declaredOn({ desired }: Write, { ref }: Change): NonNullable<Desired["admittedWith"]> {
@@ -27,11 +27,14 @@ function declaredOn({ desired }: Write, { ref }: Change): NonNullable<Desired["a
 function resolves(earlier: Change, write: Write, by: Rejection["by"], reason: string): boolean {
   if (definesKindOf(earlier, write.ref)) return true;
   if (by === "schema") return false;
-  if (OUT_OF_ROOM.test(reason)) return earlier.outcome !== "created";
+  if (reason.includes("already allocated")) return isKind(earlier.ref, "Service") && earlier.outcome !== "created";
+  if (reason.includes("exceeded quota")) {
+    const makesRoom = earlier.outcome === "deleted" || earlier.ref.kind === "ResourceQuota";
+    return makesRoom && earlier.ref.namespace === write.ref.namespace;
+  }
   if (by === "invalid") return false;
   if (earlier.outcome !== "deleted" && reason.includes(`"${earlier.ref.name}" not found`)) return true;
-  const isItsNamespace = isKind(earlier.ref, "Namespace") && earlier.ref.name === write.ref.namespace;
-  if (POLICY_DENIAL.test(reason) && (isPolicy(earlier) || isItsNamespace)) return true;
+  if (POLICY_DENIAL.test(reason) && changesPoliciesFor(earlier, write)) return true;
   return declaredOn(write, earlier).some((other) => other.removes?.(reason) ?? true);
 }
 
@@ -47,10 +50,14 @@ export function resolvedBy(
 
 /** An earlier write after which the server may refuse what it accepts now, if there is one. */
 export function invalidatedBy(write: Write, earlier: readonly Change[]): Change | undefined {
+  const isUsers = write.desired?.partial === true;
+  const takesAddress =
+    isUsers && isKind(write.ref, "Service") && /"(nodePort|clusterIP)"/.test(JSON.stringify(write.desired?.object));
   const matters = (one: Change): boolean =>
     definesKindOf(one, write.ref) ||
-    declaredOn(write, one).some((other) => other.removes === undefined) ||
+    declaredOn(write, one).some((other) => other.removes === undefined || other.adds) ||
+    (takesAddress && isKind(one.ref, "Service") && one.outcome !== "deleted") ||
     // A component's own policies are made to admit its own objects.
-    (isPolicy(one) && one.outcome !== "deleted" && write.desired?.partial === true);
+    (changesPoliciesFor(one, write) && one.outcome !== "deleted" && isUsers);
   return earlier.find((one) => one.cluster === write.cluster && matters(one));
 }

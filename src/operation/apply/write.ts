@@ -8,7 +8,7 @@ import { resolvedBy } from "./dependencies.ts";
 import { actionFor, applyOptions, mergePatchOf, type Action } from "./action.ts";
 import { clusterRefOf } from "../model/changes.ts";
 import { asShared } from "../ownership/shared-namespace.ts";
-import type { Desired } from "../model/plan.ts";
+import type { Change, Desired } from "../model/plan.ts";
 import { reportAdmissionChanges, withAdvice } from "./platform-notes.ts";
 import { deleteAndWait } from "./removal.ts";
 import type { Session } from "../session/session.ts";
@@ -24,6 +24,8 @@ export interface WriteOptions {
   basis: Live | undefined;
   /** An earlier run had applied the object, and someone has deleted it. */
   vanished?: boolean;
+  /** What the run writes before this object, or at the same time. */
+  earlier: readonly Change[];
 }
 
 /**
@@ -67,10 +69,10 @@ function nextAction(session: Session, desired: Desired, live: Live | undefined, 
 }
 
 /** Whether the server may have refused the write only because its caches lack an earlier write of this run. */
-function mayLagBehind(session: Session, desired: Desired, error: unknown): boolean {
+function mayLagBehind(desired: Desired, error: unknown, earlier: readonly Change[]): boolean {
   const rejection = rejectionOf(error);
   const write = { ...clusterRefOf(desired), desired };
-  return rejection?.reasons.every((reason) => resolvedBy(write, rejection.by, reason, session.changes.writes)) ?? false;
+  return rejection?.reasons.every((reason) => resolvedBy(write, rejection.by, reason, earlier)) ?? false;
 }
 
 /** Brings one object to its desired state, and records what that took. After a conflict it decides anew. */
@@ -78,7 +80,7 @@ export async function writeObject(
   session: Session,
   cache: LiveCache,
   wanted: Desired,
-  { basis, vanished = false }: WriteOptions,
+  { basis, vanished = false, earlier }: WriteOptions,
 ): Promise<void> {
   const place = clusterRefOf(wanted);
   session.redactor.addObject(wanted.object, wanted.sensitive);
@@ -98,7 +100,7 @@ export async function writeObject(
       break;
     } catch (error) {
       const outdated = hasStatus(error, 409) || (hasStatus(error, 404) && live !== undefined);
-      if (performance.now() - started < CATCH_UP_MS && mayLagBehind(session, desired, error)) {
+      if (performance.now() - started < CATCH_UP_MS && mayLagBehind(desired, error, earlier)) {
         await sleep(attempt * CATCH_UP_PAUSE_MS, session.signal);
       } else if (!outdated || attempt >= CONFLICT_ATTEMPTS) {
         throw withAdvice(session, place, error);

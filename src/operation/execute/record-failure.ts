@@ -36,7 +36,8 @@ async function statusesFor(session: Session, failure: Failure): Promise<Statuses
 
 async function write(session: Session, { cache, objects }: Statuses): Promise<true> {
   const bases = objects.map((desired) => cache.peek(clusterRefOf(desired)));
-  for (const [index, desired] of objects.entries()) await writeObject(session, cache, desired, { basis: bases[index] });
+  for (const [index, desired] of objects.entries())
+    await writeObject(session, cache, desired, { basis: bases[index], earlier: [] });
   return true;
 }
 

@@ -48,9 +48,12 @@ function turnOf({ object, ownership }: Desired): Turn {
 async function writeAll(session: Session, { cache, preview }: Prepared, objects: readonly Desired[]): Promise<void> {
   const vanished = new Set(preview.changes.filter(({ drifted }) => drifted).map(keyOf));
   const bases = new Map(objects.map((desired) => [desired, cache.peek(clusterRefOf(desired))]));
+  const keys = new Set(objects.map((desired) => keyOf(clusterRefOf(desired))));
+  const earlier = [...session.changes.writes, ...preview.writes.filter((one) => keys.has(keyOf(one)))];
   const write = (desired: Desired): Promise<void> =>
     writeObject(session, cache, desired, {
       basis: bases.get(desired),
+      earlier,
       vanished: vanished.has(keyOf(clusterRefOf(desired))),
     });
   const inTurn = (turn: Turn): Desired[] => objects.filter((desired) => turnOf(desired) === turn);

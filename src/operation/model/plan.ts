@@ -59,9 +59,9 @@ export interface Desired {
   partial?: boolean;
   /**
    * Other objects that admission reads when it judges this one. If the run writes such an object first, a dry run's
-   * answer may not hold. With `removes`, that write can only remove these objections, and adds none.
+   * answer may not hold. With `removes`, that write can remove only these objections, and adds none unless `adds` is set.
    */
-  admittedWith?: readonly { ref: ObjectRef; removes?(objection: string): boolean }[];
+  admittedWith?: readonly { ref: ObjectRef; removes?(objection: string): boolean; adds?: boolean }[];
   /** Masks the `data` of a ConfigMap like a Secret's. */
   sensitive?: boolean;
   /** The paths of fields that hold a chart or its values. No schema says what is secret there, so names decide. */

@@ -64,7 +64,8 @@ function doubtAbout(
   const isUsers = write.desired?.partial === true;
   const dependency = resolvedBy(write, by, reason, earlier);
   if (dependency) return dependsOn(dependency);
-  if (session.input.changingServers?.includes(write.cluster)) return `${SERVER_CHANGES}. For now it says: ${reason}`;
+  if (session.input.changingServers?.includes(write.cluster))
+    return `${SERVER_CHANGES} (the present one objects: ${reason})`;
   if (by === "schema") return undefined;
 
   const task = earlierTask(preview, write);
@@ -73,9 +74,11 @@ function doubtAbout(
   if (isRewritten && !isUsers) return "the run changes it in several steps";
   if (by === "invalid") return undefined;
 
-  if (earlier.length > 0 && isOwnPolicy(preview, reason)) return `the run may first change what says: ${reason}`;
+  const isAfterOwnWrites = !isUsers && earlier.length > 0;
+  if (isAfterOwnWrites && isOwnPolicy(preview, reason))
+    return `the run may first change the policy that objects (${reason})`;
   // The programs that a component starts create namespaces and serve kinds, and so do the earlier parts.
-  const mayAppear = session.input.forecast || (!isUsers && earlier.length > 0);
+  const mayAppear = session.input.forecast || isAfterOwnWrites;
   return mayAppear && MISSING.test(reason) ? "it needs something that does not exist yet" : undefined;
 }
 
@@ -86,6 +89,8 @@ function remedyFor({ session }: Circumstances, reasons: string): string | undefi
   if (reasons.includes("field is immutable")) {
     return "Keep the live value, or give the object a new name. If you can afford to lose it, you can also delete it and run again";
   }
+  if (reasons.includes("already allocated"))
+    return "Remove the Service that has it in one run, and add this one in the next";
   if (/^namespaces "[^"]*" not found$/.test(reasons)) return "Correct the namespace's name, or create it";
   return userAdvice(reasons, session.component.advice?.withoutFixedUser);
 }

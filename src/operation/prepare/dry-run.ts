@@ -120,7 +120,7 @@ async function tryWrite(trial: Trial, write: PlannedWrite): Promise<Verdict> {
     const isWhole =
       (await send(trial, write, live).catch(ignoring(409))) ??
       (await send(trial, write, await trial.cluster(write.cluster).get(write.ref)));
-    if (!isWhole) return { notTried: "the run first removes fields that others have set" };
+    if (!isWhole) return { notTried: "the run first changes who manages its fields" };
     return judgeAcceptance(trial, write);
   } catch (error) {
     trial.session.signal.throwIfAborted();

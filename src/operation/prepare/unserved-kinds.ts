@@ -24,12 +24,12 @@ async function unservedReason(session: Session, cache: LiveCache, change: Planne
   return [`${session.describe(change)} needs ${ref.apiVersion}, which is not served. ${remedy}.`];
 }
 
-/** A sentence for each new object whose kind the server does not serve in that version, and the run does not define. */
+/** A sentence for each object whose kind the server does not serve in that version, and the run does not define. */
 export async function unservedKinds(session: Session, cache: LiveCache, { changes }: Preview): Promise<string[]> {
   const written = changes.filter(({ outcome }) => outcome !== "unchanged" && outcome !== "deleted");
   const doubtful = written.filter(
-    ({ cluster, ref, outcome, desired }) =>
-      outcome === "created" &&
+    ({ cluster, ref, desired }) =>
+      cache.peek({ cluster, ref })?.apiVersion !== ref.apiVersion &&
       // A user's object of a built-in kind may have a version that is gone, or a kind that a virtual garden turns off.
       (desired?.partial || !knownKind(ref)) &&
       !written.some((other) => other.cluster === cluster && defines(other, ref)),

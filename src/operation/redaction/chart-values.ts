@@ -29,20 +29,23 @@ function isSecretName(name: string, parent: string | undefined): boolean {
   return SECRET_NAME.test(letters) && !HARMLESS_NAME.test(letters);
 }
 
-/** The names that lead to a value. A list's item counts with its `name`, as in a container's variables. */
+/** The names that lead to a value. A list's item counts with its `name`, as in a container's variables, or with the flag before it. */
 function namesAlong(root: unknown, path: Path): string[] {
   const names: string[] = [];
   let held = root;
   for (const step of path) {
     const isNamedItem = typeof step === "string" && /^\[.*\]$/.test(step);
     if (typeof step === "string") names.push(isNamedItem ? step.slice(1, -1) : step);
+    if (typeof step === "number" && Array.isArray(held)) names.push(...itemName(held, step));
     held = typeof held === "object" && held !== null ? (held as Record<string | number, unknown>)[step] : undefined;
-    if (typeof step === "number") names.push(...itemName(held));
   }
   return names;
 }
 
-function itemName(item: unknown): string[] {
+function itemName(list: readonly unknown[], index: number): string[] {
+  const item = list[index];
+  const before = String(list[index - 1]);
+  if (/^-[\w-]+$/.test(before) && !String(item).startsWith("--")) return [before];
   return isFields(item) && typeof item.name === "string" ? [item.name] : [];
 }
 
@@ -54,7 +57,7 @@ function mapChartValues(
   show: (value: string | number, names: string[]) => unknown,
 ): unknown {
   const visit = (inner: unknown, names: string[]): unknown => {
-    if (Array.isArray(inner)) return inner.map((item) => visit(item, [...names, ...itemName(item)]));
+    if (Array.isArray(inner)) return inner.map((item, index) => visit(item, [...names, ...itemName(inner, index)]));
     if (isFields(inner)) {
       return Object.fromEntries(Object.entries(inner).map(([key, item]) => [key, visit(item, [...names, key])]));
     }

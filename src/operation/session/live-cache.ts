@@ -48,9 +48,15 @@ export class LiveCache {
     return this.peek(target);
   }
 
-  /** Reads the object again if it was read in another API version. The versions may have different fields. */
+  /**
+   * Reads the object again if it was read in another API version, whose fields may differ. If the server does not serve
+   * this version yet, the other one stays.
+   */
   async readInVersion(target: ClusterRef): Promise<void> {
-    if (this.objects.get(keyOf(target))?.ref.apiVersion !== target.ref.apiVersion) await this.refresh(target);
+    const { ref, live } = this.objects.get(keyOf(target)) ?? {};
+    if (ref?.apiVersion === target.ref.apiVersion) return;
+    if (live && !(await this.reader(target.cluster).serves(target.ref.apiVersion, target.ref.kind))) return;
+    await this.refresh(target);
   }
 
   async refresh(target: ClusterRef): Promise<Live | undefined> {

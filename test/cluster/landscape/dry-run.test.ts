@@ -135,6 +135,68 @@ describe(`the dry run, with ${controlPlane}`, () => {
     expect(await writesDuring(() => apply(service("shared")))).to.deep.equal([]);
   });
 
+  it("doubts an objection only if an earlier write can remove it", async () => {
+    const ports = [{ port: 80, nodePort: 30080 }];
+    await apply(service("old", { type: "NodePort", ports }), configMap("other"));
+    const renamed = [service("new", { type: "NodePort", ports }), configMap("other", { a: "2" })];
+    expect(await refusal(...renamed)).to.match(/already allocated.*Remove the Service/);
+
+    const twins = ["one", "two"].map((name) =>
+      service(name, { type: "NodePort", ports: [{ port: 80, nodePort: 30081 }] }),
+    );
+    expect(notTried(await plan(...twins))).to.have.length(2);
+
+    const apiVersion = "admissionregistration.k8s.io/v1";
+    const metadata = { name: "team" };
+    const rule = { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["serviceaccounts"] };
+    const spec = {
+      paramKind: { apiVersion: "v1", kind: "ConfigMap" },
+      matchConstraints: { resourceRules: [rule], objectSelector: { matchLabels: { checked: "yes" } } },
+      validations: [{ expression: "object.metadata.name == params.data.allowed", message: "not allowed" }],
+    };
+    const paramRef = { namespace: "default", name: "params", parameterNotFoundAction: "Deny" };
+    const policy = (allowed) => [
+      configMap("params", { allowed }),
+      { apiVersion, kind: "ValidatingAdmissionPolicy", metadata, spec },
+      {
+        apiVersion,
+        kind: "ValidatingAdmissionPolicyBinding",
+        metadata,
+        spec: { policyName: "team", paramRef, validationActions: ["Deny"] },
+      },
+    ];
+    const account = {
+      apiVersion: "v1",
+      kind: "ServiceAccount",
+      metadata: { namespace: "default", name: "blue", labels: { checked: "yes" } },
+    };
+    await apply(...policy("red"));
+    const denial = "with binding 'team' denied";
+    const probe = ["POST", "/api/v1/namespaces/default/serviceaccounts?dryRun=All", account];
+    await eventually(async () => (await garden.raw(...probe)).body.message?.includes(denial));
+    expect(await refusal(...policy("red"), configMap("unrelated"), account)).to.include(denial);
+    expect(notTried(await plan(...policy("blue"), account)).join()).to.include("depends on ConfigMap/default/params");
+
+    const labelled = (strict) => [
+      namespace("team", { labels: { strict } }),
+      inNamespace(configMap("c", { strict }), "team"),
+    ];
+    await apply(...labelled("no"));
+    expect(notTried(await plan(...labelled("yes"))).join()).to.include("depends on Namespace/team");
+  });
+
+  it("replaces a Secret whose type is set, and then dropped again, unless a finalizer holds it", async () => {
+    const secret = { ...configMap("typed"), kind: "Secret", data: { username: "YQ==" } };
+    for (const type of ["kubernetes.io/basic-auth", undefined]) await apply({ ...secret, type });
+    expect((await garden.get("Secret", "default/typed")).type).to.equal("Opaque");
+
+    const hold = (finalizers) => garden.patch("Secret", "default/typed", { metadata: { finalizers } });
+    await hold(["example.test/in-use"]);
+    const failure = await rejection(apply({ ...secret, type: "kubernetes.io/basic-auth" }));
+    expect(failure.message).to.include("the finalizer example.test/in-use holds it");
+    expect((await hold(null)).metadata).to.not.have.property("deletionTimestamp");
+  });
+
   it("installs a CRD with its objects, whatever their group and kind are called", async () => {
     const size = { size: { type: "integer" } };
     const object = (apiVersion, kind, spec = { size: 1 }) => ({ apiVersion, kind, metadata: { name: "one" }, spec });
@@ -152,7 +214,10 @@ describe(`the dry run, with ${controlPlane}`, () => {
 
     const spec = { ...size, colour: { type: "string" } };
     const route = inNamespace(object("routes.k8s.io/v2", "Route", { colour: "red" }), "default");
-    const later = objects.with(0, route).with(3, crdOf("Route", "routes.k8s.io", { spec, versions: ["v1", "v2"] }));
+    const crd = crdOf("Route", "routes.k8s.io", { spec, versions: ["v2"] });
+    crd.spec.versions.push({ ...objects[3].spec.versions[0], served: false, storage: false });
+    const later = objects.with(0, route).with(3, crd);
+    expect((await plan(...later)).summary).to.include({ created: 0 });
     expect(await refusal(...objects.with(0, route))).to.include("not served. Use routes.k8s.io/v1.");
     await apply(...later);
     expect(await writesDuring(() => apply(...later))).to.deep.equal([]);
@@ -170,6 +235,9 @@ describe(`the dry run, with ${controlPlane}`, () => {
     expect(await refusal(object("Gadget"))).to.include("objects[6].metadata.namespace");
     const budget = inNamespace(object("PodDisruptionBudget", "policy/v1beta1"), "default");
     expect(await refusal(budget)).to.include("needs policy/v1beta1, which is not served. Use policy/v1.");
+
+    const rival = merged(crdOf("Moon", "scope.test"), { spec: { names: { singular: "planet" } } });
+    expect((await rejection(apply(rival))).message).to.include('one of its names: "planet" is already in use');
 
     await apply(inNamespace(object("Planet"), "default"));
     const { uid } = (await garden.get("Planet", "one")).metadata;

@@ -64,6 +64,7 @@ describe("a chart's values", () => {
       { adminPassword: "***", api_key: "***", tls: { key: "***" }, credentials: { users: ["***"] } },
     ],
     [{ config: "a: 1\npassword: hunter2\n" }, { config: "a: 1\npassword: ***\n" }],
+    [{ args: ["--token", "a", "--level", "b"] }, { args: ["--token", "***", "--level", "b"] }],
     [{ db: "postgres://me:hunter2@db" }, { db: "postgres://me:***@db" }],
     [
       { a: "-----BEGIN EC PRIVATE KEY-----\nabc", b: "aB3".repeat(10) },

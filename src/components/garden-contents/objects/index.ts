@@ -16,7 +16,7 @@ import { inGarden, type Desired, type Wave } from "../../../operation/index.ts";
 import type { Observed } from "../observe/index.ts";
 import { isNamespace, isProject } from "../project-namespace.ts";
 import type { Content } from "../settings.ts";
-import { admittedWith, earlySteps, waveOf, WAVES } from "./order.ts";
+import { admittedWith, earlySteps, policyParameters, waveOf, WAVES } from "./order.ts";
 
 const CHART_FIELDS = [["helm", "values"], ["helm", "rawChart"], ["providerConfig"]];
 
@@ -55,12 +55,12 @@ function handlingOf(
   return gardenerKindOf(object)?.startsWith("Controller") ? { chartFields: CHART_FIELDS } : {};
 }
 
-function desiredOf(content: Content, observed: Observed): Desired {
+function desiredOf(content: Content, observed: Observed, parameters: Desired["admittedWith"] = []): Desired {
   const { object } = content;
   const isIrreplaceable = hasForeignData(object, observed.existing.get(refKey(refOf(object))));
   return inGarden(object, {
     partial: true,
-    admittedWith: admittedWith(object, observed),
+    admittedWith: [...admittedWith(object, observed), ...parameters],
     ...handlingOf(content, observed),
     ...(isIrreplaceable && { replaceable: false }),
   });
@@ -79,6 +79,7 @@ function earlyWave(name: string, title: string, observed: Observed): Wave {
 
 /** The waves, in the order in which the objects depend on each other. */
 export function wavesOf(contents: readonly Content[], observed: Observed): Wave[] {
+  const parameters = policyParameters(observed);
   const early = [
     earlyWave("cluster-scoped", "Registrations that hand kinds over", observed),
     earlyWave("quotas-and-profiles", "Profiles in namespaces that give up entries", observed),
@@ -90,7 +91,7 @@ export function wavesOf(contents: readonly Content[], observed: Observed): Wave[
       title,
       objects: contents
         .filter(({ object }) => waveOf(object, observed) === name)
-        .map((content) => desiredOf(content, observed)),
+        .map((content) => desiredOf(content, observed, parameters)),
       noWait: name === "projects" ? { action: "wait" } : undefined,
     },
   ]);

@@ -68,7 +68,28 @@ function credentialsOf(binding: KubeObject): ObjectRef[] {
   return [{ apiVersion: at("apiVersion", "v1"), kind: at("kind", "Secret"), namespace, name: at("name") }];
 }
 
-export function admittedWith(object: KubeObject, observed: Observed): NonNullable<Desired["admittedWith"]> {
+type Dependencies = NonNullable<Desired["admittedWith"]>;
+
+/** The listed objects from which the listed admission policies take their parameters. */
+export function policyParameters({ settings }: Observed): Dependencies {
+  const objects = settings.contents.map(({ object }) => object);
+  return objects
+    .filter(({ kind }) => kind.endsWith("AdmissionPolicyBinding"))
+    .flatMap((binding) => {
+      const policyName = valueAt(binding, ["spec", "policyName"]);
+      const policy = objects.find(
+        ({ kind, metadata }) => kind.endsWith("AdmissionPolicy") && metadata.name === policyName,
+      );
+      const name = valueAt(binding, ["spec", "paramRef", "name"]);
+      const removes = (objection: string): boolean => objection.includes(`with binding '${binding.metadata.name}'`);
+      return objects
+        .filter(({ kind }) => kind === valueAt(policy, ["spec", "paramKind", "kind"]))
+        .filter(({ metadata }) => name === undefined || metadata.name === name)
+        .map((parameters) => ({ ref: refOf(parameters), removes, adds: true }));
+    });
+}
+
+export function admittedWith(object: KubeObject, observed: Observed): Dependencies {
   const { settings, projects, handovers, blockers } = observed;
   const key = refKey(refOf(object));
   const naming = (ref: ObjectRef, words: string) => ({

@@ -19,7 +19,8 @@ const SERVER_METADATA = [
   // Owner references name the owners by UID. The garbage collector deletes an object whose owners it cannot find.
   "ownerReferences",
 ];
-const TOOLS_ANNOTATIONS = /^(groundwork\/|kubectl\.kubernetes\.io\/last-applied)/;
+const TOOLS_ANNOTATIONS =
+  /^(groundwork\/|kubectl\.kubernetes\.io\/last-applied|deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.)/;
 
 const annotation = (key: string): Path => ["metadata", "annotations", key];
 const ACCOUNT_UID = annotation("kubernetes.io/service-account.uid");

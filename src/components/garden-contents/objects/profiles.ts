@@ -2,7 +2,7 @@
 import { CORE_VERSION, gardenerKindOf } from "../../../gardener-api/index.ts";
 import { valueAt, type Findings } from "../../../imports/index.ts";
 import { refKey, refOf, withoutDroppedFields, withValueAt } from "../../../kube/index.ts";
-import type { KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
+import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import type { Content } from "../settings.ts";
 
 const VERSIONS = ["spec", "kubernetes", "versions"];
@@ -61,6 +61,15 @@ export function checkOverrides(profiles: Profiles, findings: Findings): void {
       const fault = `overrides ${versionName(version)}, which CloudProfile/${parent.name} does not have`;
       findings.error([...path, ...VERSIONS, index], `${fault}. Add the version there, or remove it here`);
     }
+  }
+}
+
+/** A dry run cannot find a wrong parent if the profile's namespace does not exist yet. */
+export async function checkParents(profiles: Profiles, garden: ClusterReader, findings: Findings): Promise<void> {
+  for (const { object, path } of profiles.contents) {
+    const parent = parentOf(object);
+    if (!parent || garden.isEmpty || listedAs(profiles, parent) || (await garden.get(parent))) continue;
+    findings.error([...path, "spec", "parent"], "names no CloudProfile of the imports or of the garden");
   }
 }
 

@@ -2,7 +2,7 @@ import { CORE_VERSION } from "../../../gardener-api/index.ts";
 import { describeRef, ignoring, installationOf, knownKind, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { Refusal, type ObserveContext } from "../../../operation/index.ts";
-import { blockersOf, checkOverrides, type Blocker } from "../objects/profiles.ts";
+import { blockersOf, checkOverrides, checkParents, type Blocker } from "../objects/profiles.ts";
 import { checkClaims, handoversOf, isRegistration, type Handover } from "../objects/registrations.ts";
 import { withServedScopes } from "../scope.ts";
 import { checkDuplicates, type Settings } from "../settings.ts";
@@ -123,6 +123,7 @@ export async function observe(given: Settings, context: ObserveContext<State>): 
   const listed = { contents: settings.contents, existing };
   checkClaims(listed, findings);
   checkOverrides(listed, findings);
+  await checkParents(listed, garden, findings);
   findings.throwIfErrors();
   const handovers = handoversOf(listed, applied);
   const renamed = renamedInUse(handovers, kept);

@@ -1,0 +1,38 @@
+// The server records our fields under the API version of our last apply. If a later version has them elsewhere, an apply
+// in that version removes nothing that we have dropped.
+import { isFields } from "../json.ts";
+import type { FieldSet, Live } from "../objects.ts";
+import { isAtomic } from "./field-sets.ts";
+import { isOurs, ourEntry } from "./managers.ts";
+
+const NOT_CONTENT = ["apiVersion", "kind", "metadata", "status"];
+
+/** All of a value. A list counts as a whole. */
+function allOf(value: unknown): FieldSet {
+  const entries = isFields(value) ? Object.entries(value) : [];
+  return Object.fromEntries(entries.map(([name, inner]) => [`f:${name}`, allOf(inner)]));
+}
+
+/** Where a map has lost some of our fields, they are taken to have become its other fields. */
+function converted(ours: FieldSet, value: unknown, spared: readonly string[] = []): FieldSet {
+  if (isAtomic(ours) || !isFields(value)) return ours;
+  const hasMoved = Object.keys(ours).some((step) => step.startsWith("f:") && !(step.slice(2) in value));
+  const fields = Object.entries(value).flatMap(([name, inner]): [string, FieldSet][] => {
+    const step = `f:${name}`;
+    if (spared.includes(name)) return ours[step] ? [[step, ours[step]]] : [];
+    if (ours[step]) return [[step, converted(ours[step], inner)]];
+    return hasMoved ? [[step, allOf(inner)]] : [];
+  });
+  return Object.fromEntries(fields);
+}
+
+/** The object with our fields recorded under the version in which it was read. It is `live` itself if they already are. */
+export function withOurFieldsConverted(live: Live): Live {
+  const entry = ourEntry(live);
+  if (!entry?.apiVersion || entry.apiVersion === live.apiVersion) return live;
+  const fieldsV1 = converted(entry.fieldsV1 ?? {}, live, NOT_CONTENT);
+  const managedFields = live.metadata.managedFields?.map((one) =>
+    isOurs(one) ? { ...one, apiVersion: live.apiVersion, fieldsV1 } : one,
+  );
+  return { ...live, metadata: { ...live.metadata, managedFields } };
+}
