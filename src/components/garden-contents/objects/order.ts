@@ -5,8 +5,8 @@ import { groupOf, knownKind, refKey, refOf, type KubeObject, type Live } from ".
 import type { ObjectRef } from "../../../kube/index.ts";
 import type { Desired } from "../../../operation/index.ts";
 import type { Observed } from "../observe/index.ts";
-import { isRemovedBy, parentOf, withoutNewEntries } from "./profiles.ts";
-import { isRegistration, withoutNewClaims } from "./registrations.ts";
+import { isRemovedBy, parentOf, withoutNewEntries } from "../profiles.ts";
+import { isRegistration, withoutNewClaims } from "../registrations.ts";
 
 /** Each wave's name and title, in the order in which they are applied. */
 export const WAVES = {

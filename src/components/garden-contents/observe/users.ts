@@ -5,7 +5,7 @@ import { valueAt } from "../../../imports/index.ts";
 import { conditionOf, describeRef, isFields, knownKind, listSome, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { DELETION_CONFIRMATION } from "../names.ts";
-import { isRegistration } from "../objects/registrations.ts";
+import { isRegistration } from "../registrations.ts";
 import { isProject, namespaceOf } from "../project-namespace.ts";
 import { isDefinedBy } from "../scope.ts";
 import type { Settings } from "../settings.ts";

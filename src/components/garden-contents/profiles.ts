@@ -1,9 +1,9 @@
 // Gardener checks a CloudProfile against its NamespacedCloudProfiles, and each of those against the CloudProfile.
-import { CORE_VERSION, gardenerKindOf } from "../../../gardener-api/index.ts";
-import { valueAt, type Findings } from "../../../imports/index.ts";
-import { refKey, refOf, withoutDroppedFields, withValueAt } from "../../../kube/index.ts";
-import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
-import type { Content } from "../settings.ts";
+import { CORE_VERSION, gardenerKindOf } from "../../gardener-api/index.ts";
+import { valueAt, type Findings } from "../../imports/index.ts";
+import { refKey, refOf, withoutDroppedFields, withValueAt } from "../../kube/index.ts";
+import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../kube/index.ts";
+import type { Content } from "./settings.ts";
 
 const VERSIONS = ["spec", "kubernetes", "versions"];
 const IMAGES = ["spec", "machineImages"];

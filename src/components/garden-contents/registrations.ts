@@ -1,8 +1,8 @@
 // Gardener allows only one ControllerRegistration to be the primary one for a kind and type, such as Worker/aws.
-import { gardenerKindOf } from "../../../gardener-api/index.ts";
-import { valueAt, type Findings } from "../../../imports/index.ts";
-import { describeRef, refKey, refOf, withValueAt, type KubeObject, type Live } from "../../../kube/index.ts";
-import type { Content } from "../settings.ts";
+import { gardenerKindOf } from "../../gardener-api/index.ts";
+import { valueAt, type Findings } from "../../imports/index.ts";
+import { describeRef, refKey, refOf, withValueAt, type KubeObject, type Live } from "../../kube/index.ts";
+import type { Content } from "./settings.ts";
 
 const RESOURCES = ["spec", "resources"];
 
