@@ -7,7 +7,7 @@ import { apiServer, configOf, read } from "./inputs.ts";
 const reconcile = async (more, landscape = { secrets: [] }, options = {}) =>
   run((await read(more, options)).settings, landscape);
 const edited = (landscape, edit) => {
-  const desired = structuredClone(landscape.desired);
+  const desired = landscape.desired.map((one) => ({ ...one, object: structuredClone(one.object) }));
   for (const { object } of desired) edit(object);
   return { ...landscape, desired };
 };
