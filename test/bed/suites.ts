@@ -36,11 +36,19 @@ export const SUITES = {
   "test/cluster/day-two": { tiers: ["long"], bed: "bed" },
   "test/cluster/faults": { tiers: ["long", "full"], bed: "bed" },
   "test/cluster/landscape": { tiers: ["long"], bed: "bed" },
-  "test/cluster/release": { tiers: ["long"], bed: "bed", minutes: 3 },
+  "test/cluster/release": { tiers: ["long", "full"], bed: "bed", minutes: 3 },
   "test/cluster/running": { tiers: ["long"], bed: "bed" },
   "test/cluster/safety": { tiers: ["long"], bed: "bed" },
+  // CI has no time for these. A fault in what they test would lose no data.
+  "test/cluster/commands/alerts.test.ts": { tiers: ["full"], bed: "bed" },
+  "test/cluster/commands/init-from-cluster.test.ts": { tiers: ["full"], bed: "bed" },
+  "test/cluster/connections/client-node.test.ts": { tiers: ["full"], bed: "bed" },
+  "test/cluster/connections/like-kubectl.test.ts": { tiers: ["full"], bed: "bed" },
+  "test/cluster/engine/toy.test.ts": { tiers: ["full"], bed: "bed" },
+  "test/cluster/gardener/like-upstream.test.ts": { tiers: ["full"], bed: "bed" },
+  "test/cluster/platforms": { tiers: ["full"], bed: "bed" },
   "test/package": { tiers: ["full"], bed: "bed", minutes: 2, prepare: installPackages },
-  "test/image": { tiers: ["long"], bed: "bed", minutes: 1, prepare: fillNpmCache, skipReason: imageSkipReason },
+  "test/image": { tiers: ["full"], bed: "bed", minutes: 1, prepare: fillNpmCache, skipReason: imageSkipReason },
 
   // CI has time only for the scenarios in which a fault would lose data.
   "test/node": { tiers: ["full"], bed: "node" },
@@ -76,6 +84,8 @@ export function suiteOf(file) {
   const [path] = paths.sort((a, b) => b.length - a.length);
   return path && { path, ...SUITES[path] };
 }
+
+export const isOfCi = ({ tiers }) => tiers.some((tier) => tier !== "full");
 
 /** The test files in a folder, or the file itself. */
 export function testFiles(path) {

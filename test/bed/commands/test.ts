@@ -8,7 +8,7 @@ import { findAge, findHelm } from "../host/binaries.ts";
 import { programsBed } from "../host/programs.ts";
 import { summary } from "../host/report.ts";
 import { build, run } from "../host/run.ts";
-import { batchesOf, filesOfTiers, suiteOf, testFiles, TIERS } from "../suites.ts";
+import { batchesOf, filesOfTiers, isOfCi, suiteOf, testFiles, TIERS } from "../suites.ts";
 
 // Mocha's own launcher would start a second Node for these options, and exit 0 if a SIGINT ended that second Node.
 const nodeOptions = JSON.parse(readFileSync(".mocharc.json", "utf8"))["node-option"].map((option) => `--${option}`);
@@ -95,7 +95,10 @@ async function runUnitTests(files, options, { echo }) {
   return [{ title: "the unit tests", ...result }];
 }
 
-/** `--tier=<name>` chooses a tier. Files or folders under test/ run in place of the tier's files. The rest goes to mocha. */
+/**
+ * `--tier=<name>` chooses a tier. Files or folders under test/ run in place of the tier's files, and `--ci` narrows them
+ * to those that CI runs. The rest goes to mocha.
+ */
 function parse(args) {
   const isTier = (arg) => arg.startsWith("--tier=");
   const isPath = (arg) => /^test(\/|$)/.test(relative(".", arg)) && arg.includes("/");
@@ -106,18 +109,22 @@ function parse(args) {
   if (files.length === 0) throw new Error("There are no test files to run.");
   const stray = files.find((file) => !suiteOf(file));
   if (stray) throw new Error(`${stray} is in no tier. Give its folder a row in test/bed/suites.ts.`);
-  return { tier, files, options: args.filter((arg) => !isPath(arg) && !isTier(arg)) };
+  return {
+    tier,
+    files: args.includes("--ci") ? files.filter((file) => isOfCi(suiteOf(file))) : files,
+    options: args.filter((arg) => !isPath(arg) && !isTier(arg) && arg !== "--ci"),
+  };
 }
 
 /** Leaves out the suites that cannot run on this machine, and says why. A suite of CI must not be skipped in CI. */
 function runnable(files) {
   const suites = new Map(files.map(suiteOf).map((suite) => [suite.path, suite]));
   const skipped = new Set();
-  for (const { path, tiers, skipReason } of suites.values()) {
+  for (const suite of suites.values()) {
+    const { path, skipReason } = suite;
     const reason = skipReason?.();
     if (!reason) continue;
-    const isOfCi = tiers.some((tier) => tier !== "full");
-    if (isOfCi && process.env.CI === "true") throw new Error(`${path} cannot run: ${reason}.`);
+    if (isOfCi(suite) && process.env.CI === "true") throw new Error(`${path} cannot run: ${reason}.`);
     console.log(`${path} is skipped: ${reason}.`);
     skipped.add(path);
   }

@@ -1,6 +1,7 @@
 // What must hold when the current command meets an installation that a release left.
 import { expect } from "chai";
 import { dump, load } from "js-yaml";
+import rsort from "semver/functions/rsort.js";
 import { store } from "../../bed/gardener/index.ts";
 import { expectServing } from "../../bed/gardener/installation.ts";
 import { startGardenlet } from "../../bed/gardenlet/index.ts";
@@ -85,12 +86,17 @@ async function expectOpensInBed(scenario) {
   expect(gardenlet.requests, "the gardenlet's requests for a new certificate").to.equal(0);
 }
 
-/** A test for each scenario of each release that `chosen(scenario)` accepts. */
+/**
+ * A test for each scenario that `chosen(scenario)` accepts. Of the releases before the last one, only the tier `full`
+ * has time for all, and the other tiers take every third.
+ */
 export function describeOpening(chosen) {
   for (const release of releases()) {
     describe(`what ${release} left keeps its keys and exports, comes to rest, and can be deleted`, () => {
-      for (const [name, scenario] of Object.entries(scenariosOf(release))) {
-        if (chosen(scenario)) it(name, () => expectOpensInBed(scenario));
+      const isWhole = process.env.KILL_POINTS === "all" || release === rsort(releases())[0];
+      const scenarios = Object.entries(scenariosOf(release)).filter(([, scenario]) => chosen(scenario));
+      for (const [index, [name, scenario]] of scenarios.entries()) {
+        if (isWhole || index % 3 === 0) it(name, () => expectOpensInBed(scenario));
       }
     });
   }

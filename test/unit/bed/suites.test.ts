@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { existsSync, readFileSync } from "node:fs";
-import { batchesOf, filesOfTiers, suiteOf, SUITES, testFiles, TIERS } from "../../bed/suites.ts";
+import { batchesOf, filesOfTiers, isOfCi, suiteOf, SUITES, testFiles, TIERS } from "../../bed/suites.ts";
 
 describe("the tiers of tests", () => {
   it("hold every test file", () => expect(filesOfTiers(TIERS)).to.deep.equal(testFiles("test")));
@@ -18,7 +18,8 @@ describe("the tiers of tests", () => {
       .match(/^(BED_COUNT=\d )?lane .*/gm)
       .join(" ");
     expect(lanes).to.include(" test:node ");
-    expect(lanes.match(/test\/[\w/-]+/g).flatMap(testFiles)).to.have.members(filesOfTiers(["quick", "long"]));
+    const files = lanes.match(/test\/[\w/-]+/g).flatMap(testFiles);
+    expect(files.filter((file) => isOfCi(suiteOf(file)))).to.have.members(filesOfTiers(["quick", "long"]));
   });
 
   for (const [file, path] of [
@@ -36,6 +37,6 @@ describe("the tiers of tests", () => {
     const batches = batchesOf(files, 3);
     expect(batches.flat()).to.have.members(files);
     expect(batches[0]).to.deep.equal(["test/cluster/release/gardener.test.ts"]);
-    expect(batches).to.deep.include(["test/image/image.test.ts"]);
+    expect(batchesOf(filesOfTiers(["full"]), 3)).to.deep.include(["test/image/image.test.ts"]);
   });
 });
