@@ -74,7 +74,7 @@ async function readParts(context: Context, { offline, onRead }: ReadOptions): Pr
     clusters: await givenClusters(flags),
     givenAs: (name) => (name === "runtime" ? "--kubeconfig" : `--${name}-kubeconfig`),
     variables: isUnderLandscaper() ? undefined : process.env,
-    whyNot: "while OPERATION is set, as it is under Landscaper",
+    refusedWhere: "while OPERATION is set, as it is under Landscaper",
     only: flags.only,
     offline,
     onRead,

@@ -11,16 +11,8 @@ export { allOrErrors, CONFLICT_ATTEMPTS, hasStatus, ignoring, messageOf } from "
 export { canonicalJson, digestOf, isFields, withValueAt } from "./json.ts";
 export { knownKind, pluralOf, readinessRule } from "./kinds.ts";
 export { isAdmitted, NETWORK_POLICY } from "./network-policies.ts";
-export {
-  listIfAllowed,
-  nodesFor,
-  nodesMatching,
-  readNodes,
-  zoneOf,
-  zonesOf,
-  type Node,
-  type NodeChoice,
-} from "./nodes.ts";
+export { listIfAllowed } from "./list-if-allowed.ts";
+export { nodesFor, nodesMatching, readNodes, zoneOf, zonesOf, type Node, type NodeChoice } from "./nodes.ts";
 export { installationOf } from "./marks.ts";
 export {
   configMapRef,

@@ -1,8 +1,8 @@
 // Which nodes can take a pod, and their zones.
 import type { V1Node, V1NodeSelectorTerm, V1PodSpec, V1Taint, V1Toleration } from "@kubernetes/client-node";
-import { hasStatus } from "./errors.ts";
+import { listIfAllowed } from "./list-if-allowed.ts";
 import type { Live } from "./objects.ts";
-import type { ClusterReader, ListQuery } from "./reader.ts";
+import type { ClusterReader } from "./reader.ts";
 import { selects } from "./selector.ts";
 
 const ZONE_LABEL = "topology.kubernetes.io/zone";
@@ -10,19 +10,6 @@ const NODES_WITHOUT_ZONE = 20;
 
 export type Node = Live<V1Node>;
 export type NodeChoice = Pick<V1PodSpec, "nodeSelector" | "tolerations">;
-
-/** For objects that a run can do without. Undefined if the right to list them is missing. */
-export async function listIfAllowed<Model>(
-  cluster: ClusterReader,
-  query: ListQuery,
-): Promise<Live<Model>[] | undefined> {
-  try {
-    return (await cluster.list<Model>({ ...query, watch: false, optional: true })) ?? [];
-  } catch (error) {
-    if (hasStatus(error, 403)) return undefined;
-    throw error;
-  }
-}
 
 /**
  * All nodes that have a zone, and a few that have none. No smaller query says which zones can take a pod. Undefined if the

@@ -54,7 +54,7 @@ export async function readParts(options: OperationOptions<object>, offline: bool
     overlays: [...overlays, ...(trusted ? [{ virtualGarden: { enabled: true } }] : [])].map((value) => ({ value })),
     restoreFrom: contentOf("restoreFrom", options.restoreFrom),
     ageIdentity: contentOf("ageIdentity", options.ageIdentity),
-    whyNot: "through the library",
+    refusedWhere: "through the library",
     descriptorPath: options.componentDescriptorPath,
     allow: {
       unknownFields: options.allowUnknownFields ?? false,

@@ -14,7 +14,7 @@ export interface SourceAccess {
   /** The variables that `fromEnv` reads. If this is absent, both `fromFile` and `fromEnv` are refused. */
   variables?: Readonly<Record<string, string | undefined>>;
   /** Completes the sentence "fromFile cannot be used …". */
-  whyNot?: string;
+  refusedWhere?: string;
   /** Called with each file's path before the file is read. */
   onRead?(path: string): void;
 }
@@ -101,9 +101,9 @@ export class SourceReader {
    * What is wrong with the way the source is written. Completes a sentence that starts with `fromFile` or `fromEnv`.
    */
   #faultOf(node: Mapping, key: string, given: string): string | undefined {
-    const { variables, whyNot = "here" } = this.#access;
+    const { variables, refusedWhere = "here" } = this.#access;
     const isFile = key === "fromFile";
-    if (!variables) return `cannot be used ${whyNot}; give the value itself`;
+    if (!variables) return `cannot be used ${refusedWhere}; give the value itself`;
     if (node.fields.size > 1) return "replaces the whole value, so it must be the only key in its map";
     if (given === "") return `must name a ${isFile ? "file" : "variable"}`;
     // Users often put the content where the name belongs. The content may be a secret, so it must not be printed.

@@ -12,7 +12,8 @@ const FROZEN_BY_FLAG = ["data", "binaryData", "immutable"];
 export function immutableChange(desired: KubeObject, live: Live, changes?: readonly FieldChange[]): string | undefined {
   const frozen = live.immutable === true && (live.kind === "Secret" || live.kind === "ConfigMap");
   return [...(knownKind(desired)?.immutable ?? []), ...(frozen ? FROZEN_BY_FLAG : [])].find((field) => {
-    const [given, found] = [desired, live].map((object) => valueAt(object, field.split(".")));
+    const given = valueAt(desired, field.split("."));
+    const found = valueAt(live, field.split("."));
     // Without a type, a Secret whose type we have set becomes Opaque.
     const wanted = given ?? (field === "type" && found !== undefined && weOwn(live, ["type"]) ? "Opaque" : undefined);
     if (wanted === undefined) return false;

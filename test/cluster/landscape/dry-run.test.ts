@@ -228,6 +228,24 @@ describe(`the dry run, with ${controlPlane}`, () => {
     await apply();
   });
 
+  it("removes our dropped fields, and keeps those of others, when an object moves to another API version", async () => {
+    const scaler = (apiVersion, spec) => ({
+      apiVersion,
+      kind: "HorizontalPodAutoscaler",
+      metadata: { namespace: "default", name: "moving" },
+      spec: { scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name: "web" }, maxReplicas: 5, ...spec },
+    });
+    await apply(scaler("autoscaling/v1", { targetCPUUtilizationPercentage: 33 }));
+    const path = "/apis/autoscaling/v2/namespaces/default/horizontalpodautoscalers/moving";
+    const headers = { "content-type": "application/merge-patch+json" };
+    await garden.request("PATCH", `${path}?fieldManager=tuner`, { spec: { minReplicas: 3 } }, headers);
+
+    await apply(scaler("autoscaling/v2"));
+    const { spec } = await garden.request("GET", path);
+    expect(spec.minReplicas).to.equal(3);
+    expect(spec.metrics[0].resource.target.averageUtilization, "the server's default").to.equal(80);
+  });
+
   it("asks the server for the scope of a kind, and for its versions", async () => {
     await garden.installCrd(crdOf("Gadget", "scope.test"));
     await garden.installCrd(crdOf("Planet", "scope.test", { scope: "Cluster" }));

@@ -1,5 +1,5 @@
 import { CORE_VERSION } from "../../../gardener-api/index.ts";
-import { describeRef, ignoring, installationOf, knownKind, refKey, refOf } from "../../../kube/index.ts";
+import { describeRef, installationOf, knownKind, listIfAllowed, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { Refusal, type ObserveContext } from "../../../operation/index.ts";
 import { blockersOf, checkOverrides, checkParents, type Blocker } from "../profiles.ts";
@@ -61,8 +61,7 @@ export function describeKept(reasons: ReadonlyMap<Live, string>): string[] {
 
 async function runsPods(garden: ClusterReader, desired: readonly KubeObject[]): Promise<boolean> {
   if (!desired.some((object) => knownKind(object)?.podLabel)) return true;
-  const query = { apiVersion: "v1", kind: "Node", limit: 1, metadataOnly: true, optional: true, watch: false };
-  const nodes = await garden.list(query).catch(ignoring(403));
+  const nodes = await listIfAllowed(garden, { apiVersion: "v1", kind: "Node", limit: 1, metadataOnly: true });
   return nodes?.length !== 0;
 }
 

@@ -1,13 +1,12 @@
 import type { V1NetworkPolicy } from "@kubernetes/client-node";
-import { ignoring, NETWORK_POLICY, type Live } from "../../../kube/index.ts";
+import { listIfAllowed, NETWORK_POLICY, type Live } from "../../../kube/index.ts";
 import { ETCD_POLICY } from "../../../manifests/index.ts";
 import { isListed, type ObserveContext } from "../../../operation/index.ts";
 import { NAMESPACE, runtimeRef } from "./names.ts";
 
 /** The NetworkPolicies of the namespace `garden`. Undefined without the right to list them. */
 export function readPolicies({ runtime }: ObserveContext<unknown>): Promise<Live<V1NetworkPolicy>[] | undefined> {
-  const listing = runtime.list<V1NetworkPolicy>({ ...NETWORK_POLICY, namespace: NAMESPACE, optional: true });
-  return listing.then((policies) => policies ?? []).catch(ignoring(403));
+  return listIfAllowed<V1NetworkPolicy>(runtime, { ...NETWORK_POLICY, namespace: NAMESPACE, watch: true });
 }
 
 /** Whether this run gives a deployed etcd its policy. A run without rights on NetworkPolicies still does the rest. */

@@ -1,7 +1,7 @@
 // The Seed's `dns.defaults`, where the imports leave that field to us.
 import type { Domain } from "../../../../schemas/gardenlet/types.ts";
 import { GARDEN_ROLE_LABEL } from "../../../gardener-api/index.ts";
-import { describeRef, ignoring, installationOf, refOf, type Live } from "../../../kube/index.ts";
+import { describeRef, installationOf, listIfAllowed, refOf, type Live } from "../../../kube/index.ts";
 import { NAMESPACE } from "../names.ts";
 import { DEFAULT_DOMAIN, defaultsOf, type LandscapeDomain } from "../settings/default-domains.ts";
 import type { Settings } from "../settings/index.ts";
@@ -15,7 +15,7 @@ const SECRETS = {
   namespace: NAMESPACE,
   labelSelector: `${GARDEN_ROLE_LABEL}=${DEFAULT_DOMAIN}`,
   metadataOnly: true,
-  optional: true,
+  watch: true,
 };
 
 function domainsIn({ metadata: { name, annotations = {}, deletionTimestamp } }: Live): LandscapeDomain[] {
@@ -35,7 +35,7 @@ export async function observeDefaultDomains(
 ): Promise<Domain[] | undefined> {
   if (!inheritedDomains) return undefined;
   const garden = gardenOf(context);
-  const secrets = await garden.list(SECRETS).catch(ignoring(403));
+  const secrets = await listIfAllowed(garden, SECRETS);
   if (!secrets && !inLandscape) return undefined;
   // The control plane keeps a dropped domain's Secret while a Seed names it. So for its domains, only the imports count.
   const others = (secrets ?? []).filter((secret) => !inLandscape || installationOf(secret) !== CONTROL_PLANE);
