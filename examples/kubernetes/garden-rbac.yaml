@@ -71,6 +71,10 @@ rules:
   - apiGroups: [core.gardener.cloud]
     resources: [seeds, shoots]
     verbs: [list]
+  # To see whether the workload-identity issuer is in use, if the imports drop it.
+  - apiGroups: [security.gardener.cloud]
+    resources: [workloadidentities]
+    verbs: [list]
   # To rewrite objects with a new encryption key. Add every other resource that you encrypt.
   - apiGroups: [core.gardener.cloud]
     resources: [controllerdeployments, controllerregistrations, internalsecrets, shootstates]

@@ -5,7 +5,7 @@ import { sameQuantity } from "../quantity.ts";
 
 /** One field that differs. `before` is absent for an added field, and `after` for a removed one. */
 export interface FieldChange {
-  /** A list item appears as its index, or as `[name]` if the items have names. */
+  /** A list item appears as its index, or as `[name]` if the items have names, or else versions. */
   path: (string | number)[];
   before?: unknown;
   after?: unknown;
@@ -39,17 +39,19 @@ function ownedItem(owned: FieldSet | undefined, item: unknown): FieldSet | undef
   return isAtomic(owned) ? owned : owned?.[itemStep(owned, item) ?? ""];
 }
 
-function byName(items: unknown[]): Map<string, unknown> | undefined {
+/** Undefined unless the field tells all items apart. */
+function byField(items: unknown[], field: string): Map<string, unknown> | undefined {
   const named = new Map(
-    items.flatMap((i) => (isFields(i) && typeof i.name === "string" ? [[i.name, i] as const] : [])),
+    items.flatMap((item) => (isFields(item) && typeof item[field] === "string" ? [[item[field], item] as const] : [])),
   );
   return named.size === items.length ? named : undefined;
 }
 
 function diffLists(desired: unknown[], live: unknown[], path: Path, how: Comparison): FieldChange[] {
   const within = (item: unknown): Comparison => ({ ...how, owned: ownedItem(how.owned, item) });
-  const wanted = byName(desired);
-  const found = byName(live);
+  const field = byField(desired, "name") && byField(live, "name") ? "name" : "version";
+  const wanted = byField(desired, field);
+  const found = byField(live, field);
   if (wanted && found && how.owned) {
     const extras = [...found].filter(([name, item]) => !wanted.has(name) && ownedItem(how.owned, item));
     return [

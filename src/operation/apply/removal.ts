@@ -6,7 +6,7 @@ import { ownsPod } from "../../kube/workloads/revision.ts";
 import { byName } from "../../kube/watch/follow.ts";
 import { knownKind } from "../../kube/kinds.ts";
 import { installationOf } from "../../kube/marks.ts";
-import type { Live } from "../../kube/objects.ts";
+import { refOf, type Live } from "../../kube/objects.ts";
 import { isRunning, isWorkload, podsOf } from "../../kube/workloads/pods.ts";
 import type { ListQuery } from "../../kube/reader.ts";
 import { watchUntil } from "../../kube/watch/watch-until.ts";
@@ -48,7 +48,7 @@ async function waitUntilNone<Model>(
 export async function deleteAndWait(session: Session, target: ClusterRef, live: Live, wait: boolean): Promise<void> {
   const { gone } = await session.cluster(target.cluster).delete(live);
   if (gone || !wait) return;
-  await waitUntilNone(session, target, byName(target.ref), ([found]) => {
+  await waitUntilNone(session, target, byName(refOf(live)), ([found]) => {
     if (found?.metadata.uid !== live.metadata.uid) return undefined;
     return `held by finalizers: ${found.metadata.finalizers?.join(", ") ?? "none"}`;
   });

@@ -19,6 +19,14 @@ export function permission(
   return { cluster, verb, group: groupOf(apiVersion), resource, namespace, name, guessedFrom };
 }
 
+/** An object outlives the API version in which it was applied, so a 404 in a version that is gone proves nothing. */
+async function getInServedVersion(cluster: Cluster, ref: ObjectRef): Promise<Live | undefined> {
+  const live = await cluster.get(ref);
+  if (live || knownKind(ref) || (await cluster.serves(ref.apiVersion, ref.kind))) return live;
+  const [apiVersion] = await cluster.servedVersions(ref);
+  return apiVersion === undefined ? undefined : cluster.get({ ...ref, apiVersion });
+}
+
 /** The clusters as one run knows them. Each object is read once, and then kept current by our own writes and watches. */
 export class LiveCache {
   /** Reads that were forbidden. They count as "absent" only so that the run can go on and report them all at once. */
@@ -62,7 +70,7 @@ export class LiveCache {
   async refresh(target: ClusterRef): Promise<Live | undefined> {
     const read = this.#session.down.has(target.cluster)
       ? undefined
-      : this.#session.cluster(target.cluster).get(target.ref);
+      : getInServedVersion(this.#session.cluster(target.cluster), target.ref);
     const live = await read?.catch(this.#noting(permission(target, "get")));
     this.set(target, live);
     return live;

@@ -246,6 +246,26 @@ describe(`the dry run, with ${controlPlane}`, () => {
     expect(spec.metrics[0].resource.target.averageUtilization, "the server's default").to.equal(80);
   });
 
+  it("prunes an object whose API version is no longer served", async () => {
+    const crd = crdOf("Relic", "versions.test");
+    await garden.installCrd(crd);
+    await apply(inNamespace({ apiVersion: "versions.test/v1", kind: "Relic", metadata: { name: "old" } }, "default"));
+    const [first] = crd.spec.versions;
+    const versions = [
+      { ...first, served: false },
+      { ...first, name: "v2", storage: false },
+    ];
+    await garden.patch("CustomResourceDefinition", crd.metadata.name, { spec: { versions } });
+    const status = async (path) => (await garden.raw("GET", `/apis/versions.test/${path}`)).status;
+    const path = "v2/namespaces/default/relics/old";
+    await eventually(
+      async () => (await status("v1")) === 404 && (await status("v2")) === 200 && (await status(path)) === 200,
+    );
+
+    await apply();
+    expect(await status(path)).to.equal(404);
+  });
+
   it("asks the server for the scope of a kind, and for its versions", async () => {
     await garden.installCrd(crdOf("Gadget", "scope.test"));
     await garden.installCrd(crdOf("Planet", "scope.test", { scope: "Cluster" }));

@@ -38,6 +38,13 @@ describe("diff", () => {
     ["keeps other text as text", { data: { a: "1.0" } }, { data: { a: "1" } }, undefined, ["data.a"]],
     ["ignores an injected list item", env("A"), env("X", "A"), ownedEnv("A"), []],
     ["finds a list item that we own", env("A"), env("A", "B"), ownedEnv("A", "B"), ["env[B]"]],
+    [
+      "matches the items of a list by their versions",
+      { versions: [{ version: "1.34.0" }, { version: "1.33.0" }, { version: "1.32.0", classification: "deprecated" }] },
+      { versions: [{ version: "1.33.0" }, { version: "1.32.0" }, { version: "1.31.0" }] },
+      { "f:versions": {} },
+      ["versions[1.34.0]", "versions[1.32.0].classification", "versions[1.31.0]"],
+    ],
     ["finds a longer list", { args: ["a"] }, { args: ["a", "b"] }, { "f:args": {} }, ["args"]],
     ["takes null for a removal", { a: null, b: null }, { a: 1 }, undefined, ["a"]],
   ];
