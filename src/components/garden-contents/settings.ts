@@ -1,5 +1,5 @@
 import type { GardenObject, Imports } from "../../../schemas/garden-contents/types.ts";
-import { GARDEN_NAMESPACE, gardenerKindOf } from "../../gardener-api/index.ts";
+import { GARDEN_NAMESPACE, GARDEN_ROLE_LABEL, gardenerKindOf } from "../../gardener-api/index.ts";
 import { formatPath, type FieldPath, type Findings, type Input } from "../../imports/index.ts";
 import { describeRef, encodeData, groupOf, isFields, refKey, refOf, type KubeObject } from "../../kube/index.ts";
 import { accountSubject, binding, groupSubject, userSubject } from "../../manifests/index.ts";
@@ -130,6 +130,18 @@ export function checkDuplicates(contents: readonly Content[], findings: Findings
   }
 }
 
+/** A dry run cannot find this conflict, because it stores neither of the two Secrets. */
+function checkInternalDomains(contents: readonly Content[], findings: Findings): void {
+  const [first, ...others] = contents.filter(
+    ({ object: { kind, metadata } }) =>
+      kind === "Secret" &&
+      metadata.namespace === GARDEN_NAMESPACE &&
+      metadata.labels?.[GARDEN_ROLE_LABEL] === "internal-domain",
+  );
+  for (const { path } of others)
+    findings.error(path, `is an internal domain, and so is ${formatPath(first?.path ?? [])}. Gardener allows only one`);
+}
+
 export function configure(input: Input<Imports>): Settings {
   const { imports, findings } = input;
   const listed = imports[BLOCK].objects.flatMap((object, index) =>
@@ -137,6 +149,7 @@ export function configure(input: Input<Imports>): Settings {
   );
   const contents = withKnownScopes([...bindingsOf(input), ...listed], findings);
   checkDuplicates(contents, findings);
+  checkInternalDomains(contents, findings);
   const landscape = input.provided as Landscape | undefined;
   return { identity: imports.identity, landscape, contents, emptySources: emptySourcesOf(input) };
 }

@@ -214,6 +214,14 @@ describe("the imports of a garden's contents", () => {
     ["objects[0].stringdata: is not a field of Secret", { ...map, kind: "Secret", stringdata: { key: "value" } }],
     ["objects[0].data.key: is not base64", { ...map, kind: "Secret", data: { key: "secret!" } }],
     ["objects[0].metadata.name: is required", { ...map, metadata: {} }],
+    [
+      "objects[1]: is an internal domain, and so is gardenContents.objects[0]",
+      ...["one", "two"].map((name) => ({
+        apiVersion: "v1",
+        kind: "Secret",
+        metadata: { namespace: "garden", name, labels: { "gardener.cloud/role": "internal-domain" } },
+      })),
+    ],
     ["objects[1]: ConfigMap/garden/note is also given by gardenContents.objects[0]", map, map],
     [
       "objects[0].metadata.name: is reserved for Groundwork's",
