@@ -12,7 +12,16 @@ export { canonicalJson, digestOf, isFields, withValueAt } from "./json.ts";
 export { knownKind, pluralOf, readinessRule } from "./kinds.ts";
 export { isAdmitted, NETWORK_POLICY } from "./network-policies.ts";
 export { listIfAllowed } from "./list-if-allowed.ts";
-export { nodesFor, nodesMatching, readNodes, zoneOf, zonesOf, type Node, type NodeChoice } from "./nodes.ts";
+export {
+  isWholeList,
+  nodesFor,
+  nodesMatching,
+  readNodes,
+  zoneOf,
+  zonesOf,
+  type Node,
+  type NodeChoice,
+} from "./nodes.ts";
 export { installationOf } from "./marks.ts";
 export {
   configMapRef,
@@ -37,7 +46,7 @@ export { encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { isOnSilentNode } from "./workloads/diagnose.ts";
 export { outputOf } from "./workloads/logs.ts";
-export { hasNoNode } from "./workloads/pending-pod.ts";
+export { hasNoNode, hasNoRoom } from "./workloads/pending-pod.ts";
 export { isRunning, isServing, isWorkload } from "./workloads/pods.ts";
 export { flagOf, mainContainer, sourceOfFile, volumeOfFile, type SecretKey } from "./workloads/program.ts";
 export { formatFieldPath, type FieldChange } from "./apply/diff.ts";

@@ -24,6 +24,11 @@ export async function readNodes(cluster: ClusterReader): Promise<Node[] | undefi
   return zoned && others && [...zoned, ...others];
 }
 
+/** Whether `readNodes` has given every node. */
+export function isWholeList(nodes: readonly Node[]): boolean {
+  return nodes.filter((node) => zoneOf(node) === undefined).length < NODES_WITHOUT_ZONE;
+}
+
 export function zoneOf(node: Node | undefined): string | undefined {
   return node?.metadata.labels?.[ZONE_LABEL];
 }

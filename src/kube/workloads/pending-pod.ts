@@ -55,9 +55,13 @@ export function requestsOf({ spec }: Live<V1Pod>): string {
   return requests.map(([name, amount]) => `${name} ${amount}`).join(" and ");
 }
 
+export function hasNoRoom(pod: Live<V1Pod> | undefined): boolean {
+  return NO_ROOM.test((pod && conditionOf(pod, "PodScheduled"))?.message ?? "");
+}
+
 /** Whether the pod could have taken the room of other pods, if it were allowed to. */
 export function waitsForRoom(pod: Live<V1Pod>): boolean {
-  return pod.spec?.preemptionPolicy === "Never" && NO_ROOM.test(conditionOf(pod, "PodScheduled")?.message ?? "");
+  return pod.spec?.preemptionPolicy === "Never" && hasNoRoom(pod);
 }
 
 /** Why a pod has no node. `own` are the pod's events. */

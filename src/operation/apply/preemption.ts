@@ -6,6 +6,7 @@ import type { FieldChange } from "../../kube/apply/diff.ts";
 import { applyObject } from "../../kube/apply/index.ts";
 import { messageOf } from "../../kube/errors.ts";
 import type { Live, Manifest } from "../../kube/objects.ts";
+import { amountOf } from "../../kube/quantity.ts";
 import { clusterRefOf } from "../model/changes.ts";
 import type { Desired } from "../model/plan.ts";
 import { deletionObstacle } from "../ownership/owner.ts";
@@ -25,6 +26,13 @@ export interface WorkloadChange {
   isNew: boolean;
 }
 
+/** By how much the change raises each of the pods' requests. NaN where a whole block comes or goes. */
+function requestChanges(fields: readonly FieldChange[]): number[] {
+  const amount = (value: unknown): number => amountOf(value ?? 0);
+  const changed = fields.filter(({ path }) => path[1] === "template" && path.includes("resources"));
+  return changed.map(({ before, after }) => amount(after) - amount(before));
+}
+
 /** Whether the change starts pods that can wait for room, because the workload serves without them. */
 export function startsExtraPods({ desired, live, fields, isNew }: WorkloadChange): boolean {
   const { kind, spec } = desired.object as Manifest<V1Deployment>;
@@ -34,7 +42,11 @@ export function startsExtraPods({ desired, live, fields, isNew }: WorkloadChange
   const stopsFirst = kind === "StatefulSet" || spec?.strategy?.type === "Recreate";
   if (readyReplicas < (stopsFirst ? 2 : 1)) return false;
   const isChanged = fields.some(({ path }) => path[0] === "spec" && (path[1] === "template" || path[1] === "replicas"));
-  return isChanged || updatedReplicas < replicas;
+  const isUnfinished = updatedReplicas < replicas;
+  if (!stopsFirst || fields.some(({ path }) => path[1] === "replicas")) return isChanged || isUnfinished;
+  // A pod that restarts only takes its own room back. If it had to wait, a waiting pod of a Shoot would get that room.
+  const changes = requestChanges(fields);
+  return changes.length > 0 ? !changes.every((change) => change <= 0) : isUnfinished;
 }
 
 export function usesClass({ cluster, object }: Desired, priorityClass: Desired): boolean {

@@ -5,13 +5,14 @@ import { isSuspended, resumePreemption, startsExtraPods, usesClass, withoutPreem
 import { keyOf, clusterRefOf } from "../model/changes.ts";
 import { objectsOf, type Desired, type ClusterRef, type Stage, type Wave } from "../model/plan.ts";
 import type { Prepared } from "../prepare/index.ts";
-import { isNewObject } from "../prepare/preemption.ts";
+import { isNewObject, usersOf } from "../prepare/preemption.ts";
 import { liveObjects } from "../session/live-cache.ts";
 import { removeAll } from "../apply/removal.ts";
 import type { Session } from "../session/session.ts";
 import { readinessNow, type Awaited } from "../waiting/index.ts";
 import { OverlappingWaits } from "../waiting/overlap.ts";
 import { runTask } from "../tasks/run.ts";
+import { replaceWaitingPods } from "../apply/waiting-pods.ts";
 import { writeObject } from "../apply/write.ts";
 
 export interface StageResult {
@@ -99,6 +100,7 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
 
   const leftSuspended = prepared.preview.suspendable.filter((one) => isSuspended(cache.peek(clusterRefOf(one))));
   await resumePreemption(session, cache, leftSuspended);
+  await replaceWaitingPods(session, prepared.preview.heldDown);
   for (const wave of stage.waves) {
     const { noWait } = wave;
     if (noWait?.action === "stop" && unready().length > 0) return result(noWait.pending);
@@ -114,6 +116,7 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
     const started = performance.now();
     await removeAll(session, cache, removals);
     const classes = classesToSuspend(session, prepared, wave, objects);
+    // If a waiting pod cannot be replaced now, the next run finds it.
     const stopped = await withoutPreemption(session, cache, classes, async () => {
       await writeAll(session, prepared, objects);
       await prepared.store.saveMarks();
@@ -126,7 +129,7 @@ export async function runWaves(session: Session, prepared: Prepared, stage: Stag
       await waits.forWave(session.wait ? targets : essential);
       rolloutMs += performance.now() - started;
       return runTask(session, prepared, wave.task);
-    });
+    }).finally(() => replaceWaitingPods(session, usersOf(prepared.preview.changes, classes)).catch(() => {}));
     if (stopped !== undefined) return result(stopped);
   }
   return result();

@@ -4,9 +4,9 @@ import { deletionsOf, mostPruned, takenAlong, assessLosses, type Losses } from "
 import type { Loss } from "../model/loss.ts";
 import { checkClusters } from "../ownership/identify.ts";
 import { lostCredentials } from "./lost-credentials.ts";
-import { planSuspensions } from "./preemption.ts";
+import { planSuspensions, type Suspensions } from "./preemption.ts";
 import { checkPermissions, needsOf } from "./permissions.ts";
-import type { ClusterName, Desired, Permission, Plan } from "../model/plan.ts";
+import type { ClusterName, Permission, Plan } from "../model/plan.ts";
 import { checkReferences, preview, tasksOf, type Preview } from "./preview.ts";
 import { Refusal, WrongCluster } from "../model/refusal.ts";
 import type { Session } from "../session/session.ts";
@@ -15,8 +15,7 @@ import { readLaterParts, readRunState, type RunState } from "../state/run-state.
 
 export interface Prepared extends RunState {
   plan: Plan;
-  /** `suspendable` are the PriorityClasses that must not evict during a roll-out. */
-  preview: Preview & { suspendable: Desired[] };
+  preview: Preview & Suspensions;
   losses: Losses;
 }
 

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { impatient } from "../../bed/gardener/installation.ts";
-import { runtime } from "../../bed/index.ts";
+import { runtime, writesDuring } from "../../bed/index.ts";
 import { merged } from "../../bed/merged.ts";
 import { inTime, isReady, livePods, reconcile } from "../scenario.ts";
 import {
@@ -79,6 +79,39 @@ describeGarden("a garden of one member in three zones, beside a Shoot", () => {
     expect(await shootPods()).to.have.length(before.length - 1);
     await cordon([pod.spec.nodeName], false);
     await emptyNodes();
+  });
+
+  it("brings back a workload that lost its pod while a roll-out waited for room", async () => {
+    await fillNodes();
+    const again = merged(changed, { virtualGarden: { kubeAPIServer: { shutdownDelayDuration: "1s" } } });
+    const run = landscape.start(reconcile, again, { env: { GROUNDWORK_POD_GRACE_SECONDS: "2" } });
+    await run.logged("a pod has no node");
+    const [pod] = await livePods("garden", "role=admission-controller");
+    await cordon([pod.spec.nodeName]);
+    await runtime.delete("Pod", keyOf(pod));
+    expect((await run.done).stderr).to.include("gardener-admission-controller is down");
+    await inTime(async () => (await livePods("garden", "role=admission-controller")).some(isReady));
+    await cordon([pod.spec.nodeName], false);
+    await emptyNodes();
+    await landscape.succeed(reconcile, changed);
+  });
+
+  it("refuses to restart the member if no node would take it again", async () => {
+    const zone = await zoneOfClaim(claimOf(0));
+    const nodeSelector = { "topology.kubernetes.io/zone": NODES.find((name) => name[0] !== zone)[0] };
+    const expectRefusal = async (more) => {
+      const writes = await writesDuring(async () => {
+        const { stderr } = await landscape.attempt(reconcile, merged(changed, more));
+        expect(stderr).to.include(`${member(0)} must restart, but no node that can mount its volume would take it`);
+      });
+      expect(writes).to.deep.equal([]);
+    };
+    await expectRefusal({ virtualGarden: { nodeSelector } });
+    const own = NODES.filter((name) => name[0] === zone);
+    await cordon(own);
+    await expectRefusal({ virtualGarden: { etcd: { resources: { requests: { memory: "666Mi" } } } } });
+    await landscape.succeed(reconcile, changed);
+    await cordon(own, false);
   });
 
   it("stops nothing for a restore from a claim in another zone, and names the way out", async () => {

@@ -2,9 +2,11 @@ import { expect } from "chai";
 import { LOWEST_SHOOT_PRIORITY } from "../../../src/gardener-api/index.ts";
 import { JOB_PRIORITY_CLASS, ourPriorityClass } from "../../../src/components/gardener/etcd/jobs/priority.ts";
 import { startsExtraPods } from "../../../src/operation/apply/preemption.ts";
+import { isDown } from "../../../src/operation/apply/waiting-pods.ts";
 import { remedyFor } from "../../../src/operation/waiting/remedy.ts";
 
 const template = [{ path: ["spec", "template", "spec"] }];
+const memory = (before, after) => [{ path: ["spec", "template", "resources", "requests", "memory"], before, after }];
 const pods = (readyReplicas, more) => ({
   status: { replicas: readyReplicas, updatedReplicas: readyReplicas, readyReplicas, ...more },
 });
@@ -15,7 +17,11 @@ describe("the pods of a change", () => {
     ["more replicas", "Deployment", { live: pods(1), fields: [{ path: ["spec", "replicas"] }] }, true],
     ["a roll-out that an earlier run has left", "Deployment", { live: pods(1, { replicas: 2 }) }, true],
     ["a new workload", "Deployment", { isNew: true }, true],
-    ["a restart of three members", "StatefulSet", { live: pods(3), fields: template }, true],
+    ["three members that ask for more", "StatefulSet", { live: pods(3), fields: memory("1Gi", "2Gi") }, true],
+    ["members that get their first requests", "StatefulSet", { live: pods(3), fields: memory(undefined, {}) }, true],
+    ["members that an earlier run has left", "StatefulSet", { live: pods(2, { replicas: 3 }), fields: template }, true],
+    ["a restart of three members in their own room", "StatefulSet", { live: pods(3), fields: template }, false],
+    ["taking a raise back", "StatefulSet", { live: pods(2, { replicas: 3 }), fields: memory("2Gi", "1Gi") }, false],
     ["a new label", "Deployment", { live: pods(1), fields: [{ path: ["metadata", "labels"] }] }, false],
     ["a workload that was lost", "Deployment", {}, false],
     ["the repair of a workload that is down", "Deployment", { live: pods(0), fields: template }, false],
@@ -36,6 +42,20 @@ describe("the pods of a change", () => {
     expect(remedyFor({ kind: "schedule", outlook: "unsure", reason: "", pod }, [])).to.include(
       "It needs cpu 250m and memory 1Gi on one node",
     );
+  });
+});
+
+describe("a workload without a ready pod", () => {
+  const deployment = (revision, reason) => ({
+    kind: "Deployment",
+    metadata: { annotations: { "deployment.kubernetes.io/revision": revision } },
+    status: { conditions: [{ type: "Progressing", reason }] },
+  });
+
+  it("is down unless its first roll-out still waits", () => {
+    expect(isDown(deployment("1", "NewReplicaSetAvailable"))).to.equal(true);
+    expect(isDown(deployment("2", "ReplicaSetUpdated"))).to.equal(true);
+    expect(isDown(deployment("1", "ProgressDeadlineExceeded"))).to.equal(false);
   });
 });
 

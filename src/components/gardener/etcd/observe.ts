@@ -17,7 +17,7 @@ import type { EtcdSettings } from "./settings.ts";
 
 export interface LiveEtcd extends EtcdObjects {
   view: EtcdView;
-  storage: LiveStorage | undefined;
+  storage: LiveStorage;
   /** The Secrets with etcd's certificates. */
   secrets: LiveSecrets;
   /** The stores' Secrets. */

@@ -19,6 +19,7 @@ import { etcdPolicy } from "./members/policy.ts";
 import { strandedMemberWaves } from "./members/stranded.ts";
 import { recordedMembers, strandedMember } from "./members/view.ts";
 import { goalOf, memberWave } from "./members/wave.ts";
+import { membersWithoutNode } from "./members/zones.ts";
 import { ETCD_HOST, ETCD_PORTS, type EtcdChainName } from "./names.ts";
 import { finishWaves, type FinishWaveName } from "./restore/finish.ts";
 import { restoringOn } from "./restore/record.ts";
@@ -98,9 +99,11 @@ function memberWaves(
   // After a restore, the other members are added once Gardener runs.
   const goal = isFirstStage && restoringOn(live.bootstrap) ? withoutGrowth(goalOf(settings)) : goalOf(settings);
   const addsPods = decision.hasQuorum && recordedMembers(live.view).length < goal.replicas;
+  const stranded = strandedMember(live.view)?.ordinal;
+  const withoutNode = membersWithoutNode(settings, live, decision.context.nodes);
   return [
     sharedWave("garden-keys", [...secrets, inRuntime(bootstrap, { ownership: "created" })]),
-    { ...memberWave(settings, material, live, { ...goal, stranded: strandedMember(live.view)?.ordinal }), addsPods },
+    { ...memberWave(settings, material, live, { ...goal, stranded, withoutNode }), addsPods },
   ];
 }
 

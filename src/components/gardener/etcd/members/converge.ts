@@ -7,7 +7,7 @@ import { perform } from "./actions.ts";
 import { describeAction, effectsOf } from "./effects.ts";
 import { possibleActions, forecast, restoredView, withOutdatedPods } from "./forecast.ts";
 import { goalAfter, nextAction, withoutGrowth, type Action, type Goal } from "./next-action.ts";
-import { wayOut } from "./remedies.ts";
+import { wayOut, wouldHaveNoNode } from "./remedies.ts";
 import {
   hasLostMostVolumes,
   isHealthy,
@@ -99,14 +99,18 @@ async function converge(context: TaskContext<unknown>, first: Goal): Promise<voi
 }
 
 /**
- * `rolls`: the run changes the pod template first. If the restarts for that would lose data, the run is refused before
- * any write.
+ * `rolls`: the run changes the pod template first. If the restarts for that would lose data, or would leave a serving
+ * member without a node, the run is refused before any write.
  */
 function plannedEffects(found: EtcdView, goal: Goal, rolls: boolean): Effect[] {
   const view = rolls ? withOutdatedPods(found) : found;
   const actions = forecast(view, goal);
   const last = actions.at(-1);
   if (rolls && last?.do === "fail" && last.endangersData) throw new Refusal(`etcd: ${last.reason}`);
+  const lost = found.members.find(
+    ({ ordinal, answer, volumeFault }) => answer?.serves && !volumeFault && goal.withoutNode?.includes(ordinal),
+  );
+  if (rolls && lost) throw new Refusal(`etcd: ${wouldHaveNoNode(lost.ordinal)}`);
   return effectsOf(actions, possibleActions(view, goal, actions));
 }
 

@@ -26,6 +26,8 @@ export interface Goal {
   retried?: readonly number[];
   /** The member that was stranded when the run began. If no other member must change, it is not waited for. */
   stranded?: number;
+  /** The members that no node would take after a restart. */
+  withoutNode?: readonly number[];
 }
 
 const BLOATED = { ofQuota: 0.8, inUse: 0.5 };

@@ -25,6 +25,13 @@ export function howToReplaceDamaged(ordinal: number): string {
   return `To give up its data and replace it, run ${command}, and run reconcile. Do not delete the pod.`;
 }
 
+export function wouldHaveNoNode(ordinal: number): string {
+  return (
+    `${memberName(ordinal)} must restart, but no node that can mount its volume would take it. Uncordon its node, ` +
+    "add such a node, or correct virtualGarden.nodeSelector and virtualGarden.tolerations."
+  );
+}
+
 /** A member that has held the data, and whose pod crashes or does not start. */
 export function stoppedMember({ members }: EtcdView): Member | undefined {
   return members.find(({ pod, claim }) => pod && !pod.running && claim?.mark === "member");
@@ -46,6 +53,8 @@ export function wayOut(view: EtcdView): string | undefined {
   }
   const stopped = stoppedMember(view);
   if (!stopped) return undefined;
+  if (stopped.lacksRoom)
+    return "The other members serve. If this run has raised etcd's requests, you can also take that back.";
   // A healthy member also refuses to start beside a damaged member. The other members then raise the alarm CORRUPT.
   const caution = stopped.pod?.crashing
     ? "If its log reports a data inconsistency, first wait ten minutes and run status."

@@ -12,10 +12,11 @@ const NO_PROVISIONER = "kubernetes.io/no-provisioner";
 export interface LiveStorage {
   /**
    * Where a new volume comes to be. `with-pod`: in the zone that the scheduler picks, on a node that meets one of
-   * `terms` if they are given. `anywhere`: without regard to the pod. `unknown`: a right is missing.
+   * `terms` if they are given. `anywhere`: without regard to the pod. `unknown`: a right is missing. It is not read for
+   * an etcd of one member.
    */
-  newVolumes: { place: "with-pod"; terms?: V1NodeSelectorTerm[] } | { place: "anywhere" | "unknown" };
-  /** By ordinal: the nodes that can mount the volume. Read only for a member whose pod has no node. */
+  newVolumes: { place: "with-pod"; terms?: V1NodeSelectorTerm[] } | { place: "anywhere" | "unknown" } | undefined;
+  /** By ordinal: the nodes that can mount the volume. Undefined if all can, or if it is not known. */
   volumeTerms: (V1NodeSelectorTerm[] | undefined)[];
 }
 
@@ -44,22 +45,20 @@ async function readNewVolumes(runtime: ClusterReader, name: string | undefined):
   return { place: "with-pod", terms: own.flatMap((volume) => termsOf(volume) ?? {}) };
 }
 
-/** Undefined for an etcd of one member. */
 export async function observeStorage(
   runtime: ClusterReader,
   { given }: EtcdSettings,
-  { statefulSet, claims, pods }: EtcdObjects,
-): Promise<LiveStorage | undefined> {
-  if (given.replicas === 1) return undefined;
+  { statefulSet, claims }: EtcdObjects,
+): Promise<LiveStorage> {
   const template = statefulSet?.spec?.volumeClaimTemplates?.[0]?.spec ?? given;
   const reads = ORDINALS.map(async (ordinal) => {
     const name = claims[ordinal]?.spec?.volumeName;
-    if (!name || pods[ordinal]?.spec?.nodeName) return undefined;
+    if (!name) return undefined;
     const query = { ...VOLUMES, fieldSelector: `metadata.name=${name}` };
     return termsOf((await listIfAllowed<V1PersistentVolume>(runtime, query))?.[0]);
   });
   const [newVolumes, ...volumeTerms] = await Promise.all([
-    readNewVolumes(runtime, template.storageClassName),
+    given.replicas === 1 ? undefined : readNewVolumes(runtime, template.storageClassName),
     ...reads,
   ]);
   return { newVolumes, volumeTerms };

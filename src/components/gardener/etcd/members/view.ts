@@ -2,6 +2,7 @@ import type { V1ConfigMap, V1PersistentVolumeClaim, V1Pod, V1Secret, V1StatefulS
 import {
   allNamed,
   hasNoNode,
+  hasNoRoom,
   isOnSilentNode,
   isServing,
   secretRef,
@@ -50,6 +51,8 @@ export interface Member {
   volumeFault?: VolumeFault;
   /** Its pod is on a node that is down, or no node is left on which its volume can be used. */
   isStranded?: boolean;
+  /** Its pod waits for a node with enough CPU and memory. */
+  lacksRoom?: boolean;
   /** Its entry in etcd's list of members. */
   listed?: ListedMember;
   answer?: MemberStatus;
@@ -121,7 +124,8 @@ export async function viewOf(runtime: ClusterReader, objects: EtcdObjects): Prom
       const { metadata } = claims[ordinal] ?? {};
       const claim = metadata && !metadata.deletionTimestamp ? { mark: metadata.annotations?.[CLAIM_MARK] } : undefined;
       const isStranded = isStrandedPod(pods[ordinal]);
-      const member = { ordinal, pod, claim, isStranded, volumeFault: volumeFaultOf(claims[ordinal], pods[ordinal]) };
+      const volumeFault = volumeFaultOf(claims[ordinal], pods[ordinal]);
+      const member = { ordinal, pod, claim, isStranded, lacksRoom: hasNoRoom(pods[ordinal]), volumeFault };
       if (!pod?.running) return member;
       if (!client) return { ...member, silence: { reason: `the Secret ${ETCD_CLIENT} does not exist`, tls: false } };
       return withMember(runtime, client, ordinal, ask).then(

@@ -1,7 +1,7 @@
 // The members' zones. A zonal volume ties a member to its zone, so a rule that is too strict leaves a member without a
 // node at its next restart.
 import type { V1NodeSelectorTerm } from "@kubernetes/client-node";
-import { nodesFor, nodesMatching, zoneOf, zonesOf, type Node } from "../../../../kube/index.ts";
+import { isWholeList, nodesFor, nodesMatching, zoneOf, zonesOf, type Node } from "../../../../kube/index.ts";
 import { liveSkew, spreadsOverZones, type Nodes } from "../../common/zones.ts";
 import { memberName } from "../names.ts";
 import type { EtcdSettings } from "../settings.ts";
@@ -65,16 +65,16 @@ function sharingWarning(zones: MemberZones["zones"], usable: readonly string[]):
 
 export function decideZones(
   { pods: choice }: EtcdSettings,
-  { statefulSet, claims, pods, storage }: EtcdObjects & { storage: LiveStorage | undefined },
+  { statefulSet, claims, pods, storage }: EtcdObjects & { storage: LiveStorage },
   nodes: Nodes,
 ): MemberZones {
-  if (!storage) return { zones: [], maxSkew: undefined, warnings: [] };
+  const { newVolumes } = storage;
+  if (!newVolumes) return { zones: [], maxSkew: undefined, warnings: [] };
   const live = liveSkew(statefulSet);
   if (!nodes) return { zones: [], maxSkew: live, warnings: [] };
   const zones = ORDINALS.map((ordinal) =>
     zoneOfMember(nodes, pods[ordinal]?.spec?.nodeName, storage.volumeTerms[ordinal]),
   );
-  const { newVolumes } = storage;
   const usable = nodesFor(nodes, choice);
   const open = zonesOf("terms" in newVolumes && newVolumes.terms ? nodesMatching(usable, newVolumes.terms) : usable);
   const warnings = sharingWarning(zones, open);
@@ -96,6 +96,21 @@ export function decideZones(
     return claim?.status?.phase === "Bound" && !claim.metadata.deletionTimestamp;
   });
   return { zones, maxSkew: skewFor({ placed, openZones: open.length, live }), warnings };
+}
+
+/** The members that run now, and that no node would take once their pod is deleted. */
+export function membersWithoutNode(
+  { pods: choice }: EtcdSettings,
+  { pods, storage }: Pick<EtcdObjects, "pods"> & { storage: LiveStorage },
+  nodes: Nodes,
+): number[] {
+  if (!nodes || !isWholeList(nodes)) return [];
+  const usable = nodesFor(nodes, choice);
+  return ORDINALS.filter((ordinal) => {
+    const terms = storage.volumeTerms[ordinal];
+    const isOwn = ({ metadata }: Node): boolean => metadata.name === pods[ordinal]?.spec?.nodeName;
+    return nodes.some(isOwn) && !usable.some(isOwn) && (terms ? nodesMatching(usable, terms) : usable).length === 0;
+  });
 }
 
 /** For `status`, such as "zone a, shared with virtual-garden-etcd-main-1". Empty in a cluster without zones. */
