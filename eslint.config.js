@@ -26,9 +26,10 @@ const DIRECTIONS = {
   manifests: ["kube/(objects|secret-data)"],
   imports: ["pki", "schemas", "kube/quantity"],
   exports: ["schemas", "imports/(document/(yaml|text)|schema/walk)"],
+  charts: ["imports", "kube"],
   "gardener-api": ["(imports|manifests|kube)/index"],
   operation: ["imports", "exports", "credentials", "manifests", "kube", "pki", "schemas"],
-  components: ["(operation|gardener-api|backup-agent|imports|credentials|manifests|kube|pki)/index", "schemas"],
+  components: ["(operation|gardener-api|charts|backup-agent|imports|credentials|manifests|kube|pki)/index", "schemas"],
   landscape: ["imports", "kube", "gardener-api", "operation", "components"],
   library: [
     "imports",

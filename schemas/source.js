@@ -6,11 +6,16 @@ export const sides = ["imports", "exports"];
 /** A state has a validator, but neither generated types nor a reference page. */
 export const validatedSides = [...sides, "state"];
 
-/** The components that have schemas, in alphabetical order. */
-export function componentNames() {
+/** Everything that has schemas, in alphabetical order. */
+export function schemaNames() {
   return readdirSync(schemasFolder)
-    .filter((name) => sides.some((side) => existsSync(schemaFile(name, side))))
+    .filter((name) => existsSync(schemaFile(name, "imports")))
     .sort();
+}
+
+/** The components that can run from a file of their own. A mere part of a landscape has no exports. */
+export function componentNames() {
+  return schemaNames().filter((name) => existsSync(schemaFile(name, "exports")));
 }
 
 export function schemaFile(component, side) {

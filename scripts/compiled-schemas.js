@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { existsSync } from "node:fs";
 import { newAjv, runtimeSchema, splitSchema } from "../schemas/compile.js";
 import { editorSchema } from "../schemas/editor.js";
-import { componentNames, inlinedSchema, schemaFile, schemasFolder, validatedSides } from "../schemas/source.js";
+import { schemaNames, inlinedSchema, schemaFile, schemasFolder, validatedSides } from "../schemas/source.js";
 
 const require = createRequire(import.meta.url);
 const cacheFolder = join(import.meta.dirname, "../.cache/validators");
@@ -25,7 +25,7 @@ export function compiledSchemas() {
 
 async function indexModule() {
   const loaders = [];
-  for (const component of componentNames()) {
+  for (const component of schemaNames()) {
     for (const side of validatedSides.filter((side) => existsSync(schemaFile(component, side)))) {
       const file = await validatorModule(component, side);
       loaders.push(`"${component}/${side}": () => import(${JSON.stringify(file)})`);

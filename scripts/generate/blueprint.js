@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { dump } from "js-yaml";
 import { inlinedSchema, schemaFile } from "../../schemas/source.js";
 import { deletionTemplate } from "./blueprint-deletion.js";
@@ -42,7 +41,6 @@ exports: {{ toJson $exports }}
 
 /** The files of a component's blueprint, by name. Each top-level field is one import or export. */
 export async function blueprintFiles(component) {
-  if (!existsSync(schemaFile(component, "exports"))) return {};
   const imports = inlinedSchema(schemaFile(component, "imports"));
   const exports = inlinedSchema(schemaFile(component, "exports"));
   const fields = Object.entries(imports.properties).filter(([name]) => !["apiVersion", "kind"].includes(name));

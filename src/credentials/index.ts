@@ -32,7 +32,14 @@ export {
   type RotatingKeys,
   type SigningStep,
 } from "./signing-rotation.ts";
-export { keyFingerprint, planSigningKey, publicKeyOf, signingKeyRecord, type SigningKeys } from "./signing-key.ts";
+export {
+  keyFingerprint,
+  planSigningKey,
+  publicKeyOf,
+  signingKeyRecord,
+  tokenSuffix,
+  type SigningKeys,
+} from "./signing-key.ts";
 export { mapSteps, stageTitles, stepAt, type Steps } from "./steps.ts";
 export { configurationOf, rulesOf, type EncryptionConfiguration } from "./encryption/configuration.ts";
 export { planEncryption } from "./encryption/index.ts";

@@ -145,3 +145,11 @@ export function signingKeyRecord(
   const others = [...new Set([...allOf(before), ...former.map(keyFingerprint)])].filter((one) => one !== current);
   return { key: signs ? current : undefined, former: others.length > 0 ? others : undefined };
 }
+
+/**
+ * A token Secret is named after the key that signs its token. The former Secret then works until the former key is
+ * dropped.
+ */
+export function tokenSuffix(key: string): string {
+  return `-${keyFingerprint(key).slice(0, 8)}`;
+}

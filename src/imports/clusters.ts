@@ -19,7 +19,8 @@ export function clusterNames(format: Format): string[] {
 
 /** The word for this cluster in the marks on its objects. Marks stay in users' clusters, so these words never change. */
 export function markWordOf(format: Format, name: string): string {
-  return name === stateClusterOf(format) ? "runtime" : (format.clusters?.[name]?.kind ?? name);
+  const role = format.clusters?.[name];
+  return name === stateClusterOf(format) ? "runtime" : (role?.mark ?? role?.kind ?? name);
 }
 
 /**

@@ -74,6 +74,8 @@ export interface ClusterRole<Imports = unknown> {
   shared?: boolean;
   /** For the cluster named `second`: what it is. That word names its flags, such as `--garden-kubeconfig`, and its marks. */
   kind?: "garden" | "hosted";
+  /** The word in the marks, for a runtime cluster that does not hold the state. The state's cluster has the word `runtime`. */
+  mark?: "host";
 }
 
 /** How one component's imports are recognised, checked and turned into its settings. No network. */

@@ -33,6 +33,7 @@ export { checkPlacement } from "./kubernetes/placement.ts";
 export { isSchedule } from "./kubernetes/schedule.ts";
 export { checkSelector } from "./kubernetes/selectors.ts";
 export { imageReference, overrideRegistry, type RegistryOverrides } from "./registry-overrides.ts";
+export { objectsInLists } from "./schema/object-lists.ts";
 export { nearestName } from "./schema/nearest.ts";
 export { recipientOf, seal } from "./sealed/age.ts";
 export { NO_KEYS, parseExports, WAS_SEALED } from "./sealed/exports.ts";

@@ -42,7 +42,7 @@ export { labelSelector } from "./paths.ts";
 export { amountOf, sameQuantity } from "./quantity.ts";
 export type { ClusterReader, PodCall } from "./reader.ts";
 export { conditionOf, deploymentReadiness, jobReadiness, READY, waiting, type Readiness } from "./readiness.ts";
-export { encodeData, secretText } from "./secret-data.ts";
+export { asStored, encodeData, secretText } from "./secret-data.ts";
 export { selects } from "./selector.ts";
 export { isOnSilentNode } from "./workloads/diagnose.ts";
 export { outputOf } from "./workloads/logs.ts";

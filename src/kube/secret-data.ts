@@ -12,3 +12,9 @@ export function secretText(secret: { data?: Record<string, string> } | undefined
   const value = secret?.data && Object.hasOwn(secret.data, key) ? secret.data[key] : undefined;
   return value === undefined ? undefined : Buffer.from(value, "base64").toString();
 }
+
+/** The API server stores `stringData` as `data`, so the given and the live object would never be equal. */
+export function asStored<T extends object>(object: T): T {
+  const { stringData, ...rest } = object as { data?: object; stringData?: Record<string, string> };
+  return (stringData ? { ...rest, data: { ...rest.data, ...encodeData(stringData) } } : rest) as T;
+}

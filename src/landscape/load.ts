@@ -71,7 +71,7 @@ async function loadPart(
   return {
     ...input,
     confirm: confirmationCodes(tree),
-    warnings: input.warnings.map(relocate),
+    warnings: kind.sharesImports ? [] : input.warnings.map(relocate),
     locate: (path) => ({ ...input.locate(path), path: pathOf(path) }),
     forwarded: deployed && { garden: { host: runtime, deployed } },
     standalone: kind.notesStandalone ? false : undefined,
@@ -98,7 +98,9 @@ async function loadLandscape(file: ImportsFile, tree: Mapping, source: PartsSour
       inputs.push(name ? undefined : await loadPart({ file, source, errors }, kind, imports, controlPlane));
     }
     errors.push(...(kind.check?.(inputs, controlPlane) ?? []));
-    const group = inputs.flatMap((input) => (input ? { name: kind.nameOf(input), input, provided: "garden" } : []));
+    const group = inputs.flatMap((input) =>
+      input ? { name: kind.nameOf(input), input, provided: "garden", ...kind.traitsOf?.(input) } : [],
+    );
     if (group.length > 0) groups.push(group);
   }
   if (!first || errors.length > 0) throw new InputError(tidyFindings(errors, file.secrets));

@@ -79,8 +79,9 @@ export function excuseFor(source: PartsSource): Excuse {
   let cuts: Cut[] | undefined;
   return (missing, { format, tree }) => {
     cuts ??= cutsOf(format, tree);
-    const part = cuts.find(({ kind, imports }) => isWithin(missing, kind, imports));
-    if (part && skippedName(part.kind, part.imports, [missing], source) !== undefined) return { tree };
+    const users = cuts.filter(({ kind, imports }) => isWithin(missing, kind, imports));
+    const part = users.find(({ kind, imports }) => skippedName(kind, imports, [missing], source) === undefined);
+    if (users.length > 0 && !part) return { tree };
 
     const partTargets = part && offline ? unusedTargets(part.kind.component).map(part.imports.pathOf) : [];
     const target = [...unusedTargets(format), ...partTargets].find((path) => startsWith(missing.path, path));

@@ -12,6 +12,13 @@ export function secret(metadata: ObjectMeta, values: Record<string, string | und
   return { apiVersion: "v1", kind: "Secret", metadata, type, data: encodeData(values) };
 }
 
+/** A token controller fills it in. That controller deletes the Secret if its ServiceAccount does not exist yet. */
+export function tokenSecret(metadata: ObjectMeta, account: string): Secret {
+  const annotations = { "kubernetes.io/service-account.name": account };
+  const type = "kubernetes.io/service-account-token";
+  return { apiVersion: "v1", kind: "Secret", metadata: { ...metadata, annotations }, type };
+}
+
 export function configMap(metadata: ObjectMeta, data: Record<string, string>): ConfigMap {
   return { apiVersion: "v1", kind: "ConfigMap", metadata, data };
 }

@@ -31,6 +31,7 @@ export const SUITES = {
   "test/cluster": { tiers: ["quick"], bed: "bed" },
 
   "test/agent": { tiers: ["long"], bed: "programs" },
+  "test/cluster/admission": { tiers: ["long"], bed: "bed" },
   "test/cluster/commands": { tiers: ["long"], bed: "bed" },
   "test/cluster/connections": { tiers: ["long"], bed: "bed" },
   "test/cluster/day-two": { tiers: ["long"], bed: "bed" },

@@ -1,7 +1,7 @@
 import type { GardenObject, Imports } from "../../../schemas/garden-contents/types.ts";
-import { GARDEN_NAMESPACE, GARDEN_ROLE_LABEL, gardenerKindOf } from "../../gardener-api/index.ts";
-import { formatPath, type FieldPath, type Findings, type Input } from "../../imports/index.ts";
-import { describeRef, encodeData, groupOf, isFields, refKey, refOf, type KubeObject } from "../../kube/index.ts";
+import { GARDEN_NAMESPACE, GARDEN_ROLE_LABEL, gardenerKindOf, OPERATOR_GROUP } from "../../gardener-api/index.ts";
+import { formatPath, objectsInLists, valueAt, type FieldPath, type Findings, type Input } from "../../imports/index.ts";
+import { asStored, describeRef, groupOf, isFields, refKey, refOf, type KubeObject } from "../../kube/index.ts";
 import { accountSubject, binding, groupSubject, userSubject } from "../../manifests/index.ts";
 import { bindingName, ROLES } from "./names.ts";
 import { convertExtension } from "./objects/extension.ts";
@@ -45,15 +45,6 @@ const REFUSED_KINDS: Record<string, string> = {
   Gardenlet: "the gardenlet would then manage itself, in place of Groundwork",
 };
 
-function cleaned(given: GardenObject): KubeObject {
-  const { stringData, ...object } = withoutServerFields(given);
-  return {
-    ...object,
-    // The API server stores `stringData` as `data`, so the desired and the live object would never be equal.
-    ...(stringData && { data: { ...object.data, ...encodeData(stringData) } }),
-  } as KubeObject;
-}
-
 function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content[] {
   const refuse = (below: FieldPath, message: string): [] => {
     findings.error([...path, ...below], message);
@@ -63,13 +54,10 @@ function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content
     return refuse([], "must be an object with apiVersion and kind");
   }
   const object = given as GardenObject;
-  const { apiVersion, kind, metadata, items } = object;
-  if (kind.endsWith("List") && Array.isArray(items)) {
-    return items.flatMap((item, index) => objectsIn(item, [...path, "items", index], findings));
-  }
+  const { apiVersion, kind, metadata } = object;
   const group = groupOf(apiVersion);
   if (metadata?.name === undefined) return refuse(["metadata", "name"], "is required");
-  if (group === "operator.gardener.cloud") {
+  if (group === OPERATOR_GROUP) {
     if (kind !== "Extension")
       return refuse(["kind"], "needs gardener-operator; of its kinds, only an Extension is converted");
     return convertExtension(object as KubeObject, path, findings).map((converted) => ({ object: converted, path }));
@@ -91,7 +79,7 @@ function objectsIn(given: unknown, path: FieldPath, findings: Findings): Content
     : [];
   if (plain.length > 0)
     return plain.flatMap(([key]) => refuse(["data", key], "is not base64; give plain text under stringData"));
-  return [{ object: cleaned(object), path }];
+  return [{ object: asStored(withoutServerFields(object)) as KubeObject, path }];
 }
 
 function bindingsOf({ imports, findings }: Input<Imports>): Content[] {
@@ -142,14 +130,26 @@ function checkInternalDomains(contents: readonly Content[], findings: Findings):
     findings.error(path, `is an internal domain, and so is ${formatPath(first?.path ?? [])}. Gardener allows only one`);
 }
 
+function warnAboutAdmission(given: readonly { object: unknown; path: FieldPath }[], findings: Findings): void {
+  const field = ["spec", "deployment", "admission"];
+  for (const { object, path } of given) {
+    if (valueAt(object, ["kind"]) !== "Extension" || !valueAt(object, field)) continue;
+    findings.warn(
+      [...path, ...field],
+      `is not deployed, so the settings of ${String(valueAt(object, ["metadata", "name"]))} are not validated and get no defaults. ` +
+        "It is deployed only if gardenContents is in the imports of the control plane",
+    );
+  }
+}
+
 export function configure(input: Input<Imports>): Settings {
   const { imports, findings } = input;
-  const listed = imports[BLOCK].objects.flatMap((object, index) =>
-    objectsIn(object, [BLOCK, "objects", index], findings),
-  );
+  const landscape = input.provided as Landscape | undefined;
+  const given = objectsInLists(imports[BLOCK].objects, [BLOCK, "objects"]);
+  if (!landscape && imports[BLOCK].admission.enabled !== false) warnAboutAdmission(given, findings);
+  const listed = given.flatMap(({ object, path }) => objectsIn(object, path, findings));
   const contents = withKnownScopes([...bindingsOf(input), ...listed], findings);
   checkDuplicates(contents, findings);
   checkInternalDomains(contents, findings);
-  const landscape = input.provided as Landscape | undefined;
   return { identity: imports.identity, landscape, contents, emptySources: emptySourcesOf(input) };
 }

@@ -44,6 +44,7 @@ const WAVES = {
     "rewrite-garden-objects",
     "withdraw-cas",
     "renew-seeds",
+    "await-clients",
     "sealed-exports", // Before the first backup that needs its keys.
     "etcd-jobs",
     "snapshot", // After all writes to the garden, so that it holds them.

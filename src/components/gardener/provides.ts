@@ -1,6 +1,7 @@
 import { ISSUER_FIELD } from "../../gardener-api/index.ts";
 import { valueAt } from "../../imports/index.ts";
-import type { Exposure } from "../../gardener-api/index.ts";
+import type { Exposure, GardenForPods } from "../../gardener-api/index.ts";
+import { gardenForPods } from "./for-pods.ts";
 import { exposureOf } from "./kube-apiserver/index.ts";
 import type { Settings } from "./settings.ts";
 
@@ -17,9 +18,12 @@ export interface Provided {
   domains: { role: string; secretName: string; domain: string; provider: string; zone?: string; priority?: number }[];
   /** The imports, or the exports that they restore from, give a workload-identity issuer. */
   hasIssuer: boolean;
+  /** Undefined if the runtime cluster is also the garden. */
+  forPods: GardenForPods | undefined;
 }
 
-export function providedBy({ version, kubeApiServer, etcd, domains, imports }: Settings): Provided {
+export function providedBy(settings: Settings): Provided {
+  const { version, kubeApiServer, etcd, domains, imports } = settings;
   return {
     version: version.text,
     exposure: kubeApiServer && exposureOf(kubeApiServer),
@@ -27,5 +31,6 @@ export function providedBy({ version, kubeApiServer, etcd, domains, imports }: S
     deploysEtcd: etcd !== undefined,
     domains,
     hasIssuer: [ISSUER_FIELD, RESTORED_ISSUER].some((path) => valueAt(imports, path) !== undefined),
+    forPods: gardenForPods(settings),
   };
 }

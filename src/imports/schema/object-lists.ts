@@ -1,6 +1,8 @@
 // Wherever a schema takes a Kubernetes object, a `List` of objects is accepted too. Our schemas cannot be recursive, so
 // this rule is in code.
 import type { Schema } from "../../../schemas/index.js";
+import { valueAt } from "../document/field-access.ts";
+import type { FieldPath } from "../findings.ts";
 import { child, itemsAt, textAt, type Tree } from "../document/tree.ts";
 
 function isObjectList(tree: Tree): boolean {
@@ -22,4 +24,13 @@ export function listItemsSchema(owner: Tree, schema: Schema, name: string): Sche
   return name === "items" && takesObject && isAnyKind && isObjectList(owner)
     ? { type: "array", items: schema }
     : undefined;
+}
+
+/** Each of these objects with its path, and in place of a `List` its items. */
+export function objectsInLists(objects: readonly unknown[], path: FieldPath): { object: unknown; path: FieldPath }[] {
+  return objects.flatMap((object, index) => {
+    const items = valueAt(object, ["items"]);
+    const isList = String(valueAt(object, ["kind"])).endsWith("List") && Array.isArray(items);
+    return isList ? objectsInLists(items, [...path, index, "items"]) : [{ object, path: [...path, index] }];
+  });
 }

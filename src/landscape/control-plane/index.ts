@@ -40,6 +40,10 @@ export function foundationOf(part: Part): Foundation {
     cluster: (part.input.settings as Settings).garden,
     serves: SEED,
     isInstalled: (state) => (state as GardenerState).deleting !== true,
+    restores: (settings) => {
+      const { imports, etcd } = settings as Settings;
+      return (imports.restoreFrom ?? etcd?.given.restore) !== undefined;
+    },
     identityIn: async (garden) => readRecord(await garden.get<V1ConfigMap>(RECORD).catch(ignoring(403)))?.identity,
   };
 }

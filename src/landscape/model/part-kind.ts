@@ -5,6 +5,7 @@ import type { ClusterReader } from "../../kube/reader.ts";
 import type { Component } from "../../operation/model/component.ts";
 import type { PartDiagnosis } from "../../operation/model/diagnosis.ts";
 import type { InstalledPart } from "../../operation/model/later-parts.ts";
+import type { Part } from "../../operation/parts/list.ts";
 import type { RunInput } from "../../operation/session/session.ts";
 import type { ControlPlaneOutputs } from "./outputs.ts";
 
@@ -37,6 +38,10 @@ export interface PartKind {
   diagnosis?: PartDiagnosis;
   /** Each run notes on its Lease whether it came from a file of its own. `installedIn` reads that note. */
   notesStandalone?: boolean;
+  /** Another kind reads the same imports, and gives the warnings about them. */
+  sharesImports?: boolean;
+  /** How the part differs from others in a run. */
+  traitsOf?(input: RunInput): Pick<Part, "dormant" | "addsAdmission">;
 }
 
 /** The mapping with only some of its keys. */

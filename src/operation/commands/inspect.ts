@@ -9,7 +9,6 @@ import type { Change, ClusterName, Desired, ClusterRef } from "../model/plan.ts"
 import { prepare, type Prepared } from "../prepare/index.ts";
 import { dryRun, type DryRun } from "../prepare/dry-run.ts";
 import { tasksOf } from "../prepare/preview.ts";
-import { Redactor } from "../redaction/redactor.ts";
 import { hidingShortValues } from "../redaction/sourced.ts";
 import { withSession, type RunInput, type RunOptions, type Session } from "../session/session.ts";
 import type { Effect } from "../model/effect.ts";
@@ -123,9 +122,7 @@ export function planRun(input: RunInput, options: RunOptions): Promise<PlanRepor
 export function renderObjects(input: RunInput, options: RunOptions & { showSecrets: boolean }): Promise<Rendered[]> {
   return withSession(input, options, async (session) => {
     const objects = finalObjects(await prepare(session));
-    const imported = new Redactor();
-    imported.add(input.secrets);
-    const redact = hidingShortValues(input, imported.masker());
+    const redact = hidingShortValues(input, session.imported.masker());
     return objects.map((desired) => {
       const { cluster, eventual: object = desired.object } = desired;
       return { cluster, object: options.showSecrets ? object : maskObject({ ...desired, object }, redact) };

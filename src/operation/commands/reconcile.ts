@@ -200,7 +200,7 @@ async function execute(
 
   const live = liveObjects(cache, session.changes, false);
   const exports = { ...last.stage.exports(live), pending };
-  await checkExports(session.component.name, exports);
+  if (!session.component.withoutExports) await checkExports(session.component.name, exports);
   const sealed = options.dropsKeys ? undefined : await last.stage.sealExports?.(exports, live);
   // A run that has lost its Lease must not overwrite the exports of the run that holds the Lease now.
   await session.beforeWrite?.();

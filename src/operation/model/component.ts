@@ -35,6 +35,10 @@ export interface ObserveContext<State> {
   findings: Findings;
   /** By the runtime cluster's clock. */
   now: Date;
+  /** Fires when the run is stopped. */
+  signal: AbortSignal;
+  /** Masks these texts in all output. For secret values that the imports do not hold in this form. */
+  addSecrets(texts: readonly string[]): void;
 }
 
 export interface DeleteOptions {
@@ -178,6 +182,8 @@ export interface Capabilities<Settings, State> {
   identity?: IdentityRules<Settings, State>;
   usersObjects?: UsersObjects<Settings, State>;
   exportsOwner?: ExportsOwner;
+  /** It runs only as a later part of a landscape, so it has no schema for exports. */
+  withoutExports?: boolean;
   status?: StatusRules<Settings, State>;
   /** For `diagnose`, which has no settings. */
   diagnosis?: DiagnosisRules;

@@ -18,7 +18,8 @@ import type { Foundation, Part } from "./list.ts";
 
 /** Whether the garden, which the first part provides, can be used. */
 export type GardenAvailability =
-  | { state: "serving"; warnings: string[] }
+  /** `installed` names the later parts that are installed in it. */
+  | { state: "serving"; warnings: string[]; installed: readonly string[] }
   /** The first part is not installed. `leftBehind` names the later parts that are still installed. */
   | { state: "absent"; reason: string; leftBehind?: readonly string[] }
   | { state: "down"; reason: string }
@@ -83,7 +84,14 @@ async function look(session: Session, foundation: Foundation): Promise<GardenAva
     laterParts?.installedIn(provided),
   ]);
   checkIdentity(session, store, { label: provided.label, identity });
-  return { state: "serving", warnings: droppedPartWarnings(installed, laterParts?.listed ?? []) };
+  const warnings = droppedPartWarnings(installed, laterParts?.listed ?? []);
+  return { state: "serving", warnings, installed: installed.map(({ name }) => name) };
+}
+
+/** The later parts that are known to be installed. */
+export function installedParts(garden: GardenAvailability): readonly string[] {
+  if (garden.state === "serving") return garden.installed;
+  return garden.state === "absent" ? (garden.leftBehind ?? []) : [];
 }
 
 /**

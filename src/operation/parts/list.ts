@@ -17,6 +17,13 @@ export interface Part {
   input: RunInput;
   /** This part's name for the garden, which the first part provides. */
   provided?: ClusterName;
+  /** The imports give it nothing to deploy. It runs only if it is installed, to remove what earlier runs deployed. */
+  dormant?: boolean;
+  /**
+   * It adds other people's checks to the garden. They come from outside the imports, so `reconcile` fetches and checks
+   * them before the first part writes. A change to them may change the garden's answers to the later parts.
+   */
+  addsAdmission?: boolean;
 }
 
 /** The first part of a landscape, which provides a cluster to the others. */
@@ -29,6 +36,8 @@ export interface Foundation {
   isInstalled(state: unknown): boolean;
   /** The identity of the landscape that the provided cluster belongs to, if it says so. */
   identityIn?(provided: ClusterReader): Promise<string | undefined>;
+  /** Whether these settings of the first part bring back the cluster of an earlier installation. */
+  restores?(settings: unknown): boolean;
 }
 
 export interface Parts {
@@ -40,8 +49,16 @@ export interface Parts {
 
 export const SIDE_BY_SIDE = 8;
 
+/** The parts that the imports ask for. */
 export function partsOf({ groups }: Parts): Part[] {
-  return groups.flat();
+  return groups.flat().filter(({ dormant }) => !dormant);
+}
+
+/** The groups without the dormant parts, except for those that are installed. */
+export function groupsToRun(groups: Parts["groups"], installed: readonly string[] = []): Parts["groups"] {
+  return groups
+    .map((group) => group.filter(({ name, dormant }) => !dormant || installed.includes(name)))
+    .filter(({ length }) => length > 0);
 }
 
 /** The input of the component that the file is for: in a landscape, the control plane. */
@@ -72,15 +89,17 @@ function withInputs({ groups, foundation }: Parts, change: (input: RunInput) => 
 
 export function narrowed(allParts: Parts, only: readonly string[] | undefined, givenAs: string): Parts {
   if (!only?.length) return allParts;
-  const names = partsOf(allParts).map(({ name }) => name);
+  const names = allParts.groups.flat().map(({ name }) => name);
   const unknown = only.filter((name) => !names.includes(name));
   if (unknown.length > 0) {
     // A part that `only` leaves out may not have been loaded.
     const all = new Set([...names, ...(firstInput(allParts).laterParts?.listed ?? [])]);
+    for (const { name } of allParts.groups.flat().filter(({ dormant }) => dormant)) all.delete(name);
     const message = `these imports have no part ${unknown.join(", ")}; they have ${[...all].join(", ")}`;
     throw new InputError([{ path: [givenAs], message }]);
   }
-  const groups = allParts.groups.map((group) => group.filter(({ name }) => only.includes(name)));
+  const awake = (part: Part): Part => (part.dormant ? { ...part, dormant: false } : part);
+  const groups = allParts.groups.map((group) => group.filter(({ name }) => only.includes(name)).map(awake));
   return { ...allParts, groups: groups.filter((group) => group.length > 0) };
 }
 

@@ -3,8 +3,14 @@ import { hasPendingChanges, planRun, renderObjects, type PlanReport, type Render
 import { Refusal } from "../model/refusal.ts";
 import type { RunInput, RunOptions } from "../session/session.ts";
 import { readStatus, unknownStatus, type StatusReport } from "../commands/status.ts";
-import { gardenAvailability, unusableReason, withoutProvided, type GardenAvailability } from "./foundation.ts";
-import { runAlone, runGroup, type Parts, type Part } from "./list.ts";
+import {
+  gardenAvailability,
+  installedParts,
+  unusableReason,
+  withoutProvided,
+  type GardenAvailability,
+} from "./foundation.ts";
+import { groupsToRun, runAlone, runGroup, type Parts, type Part } from "./list.ts";
 
 interface Reading<T> {
   read(input: RunInput, options: RunOptions): Promise<T>;
@@ -31,6 +37,10 @@ async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Read
     : gardenAvailability(foundation, options);
   looking.catch(() => {});
   const results: PartResult<T>[] = [];
+  const changesAnswers = (name: string, value: T): boolean => {
+    if (name === foundation.part.name) return restartsPods?.(value) ?? false;
+    return allParts.groups.flat().some((part) => part.name === name && part.addsAdmission) && hasChanges(value);
+  };
   const work = async (part: Part, own: RunOptions): Promise<T> => {
     if (part.provided === undefined) return read(emptied(part.input), own);
     const garden = await looking;
@@ -46,7 +56,7 @@ async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Read
       const forecast = results.some((result) => "error" in result || hasChanges(result.value));
       const first = results.find(({ name }) => name === foundation.part.name);
       const followsFoundation = first !== undefined && "value" in first && hasChanges(first.value);
-      const isChanging = first !== undefined && "value" in first && restartsPods?.(first.value);
+      const isChanging = results.some((result) => "value" in result && changesAnswers(result.name, result.value));
       return read(
         { ...part.input, forecast, followsFoundation, changingServers: isChanging ? [part.provided] : [] },
         own,
@@ -56,7 +66,10 @@ async function inspectParts<T>(allParts: Parts, given: RunOptions, reading: Read
     if (whenDown) return whenDown(problem);
     throw new Refusal(problem);
   };
-  for (const group of allParts.groups) results.push(...(await runGroup(group, options, work)));
+  for (const group of allParts.groups) {
+    const installed = group.some(({ dormant }) => dormant) ? installedParts(await looking) : [];
+    for (const parts of groupsToRun([group], installed)) results.push(...(await runGroup(parts, options, work)));
+  }
   const garden = await looking;
   if (garden.state === "serving") for (const warning of garden.warnings) options.reporter.warn(warning);
   if (results.some((result) => "error" in result)) throw new PartsFailure(results, false);

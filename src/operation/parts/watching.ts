@@ -4,8 +4,8 @@ import type { Check, Credential } from "../model/plan.ts";
 import type { Reconciled, ReconcileOptions } from "../commands/reconcile.ts";
 import { Refusal } from "../model/refusal.ts";
 import { watch, type WatchOptions } from "../watch/index.ts";
-import { gardenAvailability, unusableReason } from "./foundation.ts";
-import { partsOf, reporterFor, SIDE_BY_SIDE, type Parts, type Part } from "./list.ts";
+import { gardenAvailability, installedParts, unusableReason } from "./foundation.ts";
+import { groupsToRun, partsOf, reporterFor, SIDE_BY_SIDE, type Parts, type Part } from "./list.ts";
 import { optionsOfLater } from "./writing.ts";
 
 export interface PartsWatchOptions extends ReconcileOptions {
@@ -41,7 +41,12 @@ class PartsWatch {
     const options = this.#optionsOf(first, this.#all.signal, () => {
       if (this.#later) return;
       this.#later = scopeOf(this.#all.signal);
-      this.#start(this.#later.signal, this.#rest(first()));
+      const { signal } = this.#later;
+      // Looking at the garden fails only if the watch is stopped.
+      this.#rest(first(), signal).then(
+        (groups) => signal.aborted || this.#start(signal, groups),
+        () => {},
+      );
     });
     const onInput: WatchOptions["onInput"] = (listener) =>
       this.#options.onInput((allParts) => {
@@ -60,10 +65,11 @@ class PartsWatch {
     }
   }
 
-  #rest(first: Part): Parts["groups"] {
-    return this.#allParts.groups
-      .map((group) => group.filter((part) => part !== first))
-      .filter(({ length }) => length > 0);
+  async #rest(first: Part, signal: AbortSignal): Promise<Parts["groups"]> {
+    const { groups, foundation } = this.#allParts;
+    const rest = groups.map((group) => group.filter((part) => part !== first));
+    if (!foundation || !rest.flat().some(({ dormant }) => dormant)) return groupsToRun(rest);
+    return groupsToRun(rest, installedParts(await gardenAvailability(foundation, { ...this.#options, signal })));
   }
 
   /** The next group starts once every part of this one has had its first try. */

@@ -7,8 +7,9 @@ import { Refusal } from "../model/refusal.ts";
 import { SILENT } from "../model/reporter.ts";
 import { ChangeSet } from "../model/changes.ts";
 import type { RunOptions } from "../session/session.ts";
-import { gardenAvailability, unusableReason, withoutProvided } from "./foundation.ts";
-import { partsOf, runAlone, runGroup, type Parts, type Foundation, type Part } from "./list.ts";
+import { gardenAvailability, installedParts, unusableReason, withoutProvided } from "./foundation.ts";
+import { checkAhead } from "./check-ahead.ts";
+import { groupsToRun, partsOf, runAlone, runGroup, type Parts, type Foundation, type Part } from "./list.ts";
 
 export type PartReconciled = Pick<Reconciled, "changes" | "keyChanges" | "pending" | "warnings"> & Partial<Reconciled>;
 type Writes = Pick<Deleted, "changes" | "effects">;
@@ -56,7 +57,7 @@ async function reconcileLater(
     return { changes: [], keyChanges: [], warnings: [], pending: [why] };
   };
   const results: PartResult<PartReconciled>[] = [];
-  for (const group of groups) {
+  for (const group of groupsToRun(groups, installedParts(garden))) {
     results.push(...(await runGroup(group, optionsOfLater(options), work)));
     if (results.some(stopsLaterParts)) break;
   }
@@ -100,6 +101,7 @@ export async function reconcileParts(allParts: Parts, given: ReconcileOptions): 
   const { foundation } = allParts;
   if (!foundation) return runAlone(allParts, (input) => reconcile(input, given));
   const options = { startedAt: performance.now(), ...given };
+  await checkAhead(allParts, foundation, options);
   const results = throwIfFailed(await reconcileOnce(allParts, foundation, options));
   // A rotation may be waiting for programs of the later parts. If those parts have just repaired them, a second round
   // can continue it.
@@ -152,17 +154,18 @@ export async function deleteParts(
   };
 
   options.reporter.step("Check every part");
-  const leaving = leavingOf(partsOf(allParts));
+  const groups = groupsToRun(allParts.groups, installedParts(garden));
+  const leaving = leavingOf(groups.flat());
   const check = async (part: Part): Promise<Deleted> => {
     await checkDeletion(inputOf(part), { ...options, reporter: SILENT, leaving });
     return { changes: [], warnings: [] };
   };
-  const checks = await runGroup(partsOf(allParts), { ...options, reporter: SILENT }, check);
+  const checks = await runGroup(groups.flat(), { ...options, reporter: SILENT }, check);
   if (checks.some((result) => "error" in result)) throwIfFailed(checks.filter((result) => "error" in result));
 
   for (const warning of leftInPlace) options.reporter.warn(warning);
   const results: PartResult<Deleted>[] = [];
-  for (const group of allParts.groups.toReversed()) {
+  for (const group of groups.toReversed()) {
     // What the later parts delete must really be gone by now, so this group's guards no longer ignore it.
     const toCome = { ...leaving, objects: leavingOf(group).objects };
     results.push(

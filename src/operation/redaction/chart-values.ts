@@ -98,3 +98,14 @@ export function maskFormerChartValues(desired: Desired, path: Path, value: unkno
     return lines.join("\n");
   });
 }
+
+/** The texts among these values that a chart may copy into any field, and that output must not show. */
+export function secretsAmong(values: object): string[] {
+  const secrets: string[] = [];
+  const desired = { cluster: "", object: values as Desired["object"], chartFields: [[]] };
+  mapChartValues(desired, [], values, (inner, names) => {
+    const isSecret = shown(inner, names, (text) => text) === MASK;
+    secrets.push(...(isSecret ? [String(inner)] : assignedIn(String(inner))));
+  });
+  return secrets;
+}

@@ -57,6 +57,8 @@ export class Session {
   readonly wait: boolean;
   readonly origin: RunOrigin;
   readonly redactor = new Redactor();
+  /** Masks only what the imports give, directly or by a reference. */
+  readonly imported = new Redactor();
   readonly changes = new ChangeSet();
   /** The titles of the writing tasks that have begun. */
   readonly tasks = new Set<string>();
@@ -98,7 +100,12 @@ export class Session {
     this.#deadline = startedAt + timeoutMs;
     this.#scope = scopeOf(options.signal);
     this.#scope.abortAfter(this.remainingMs(), () => this.#deadlineError(timeoutMs));
-    this.redactor.add(input.secrets);
+    this.addSecrets(input.secrets);
+  }
+
+  addSecrets(texts: readonly string[]): void {
+    this.redactor.add(texts);
+    this.imported.add(texts);
   }
 
   get signal(): AbortSignal {

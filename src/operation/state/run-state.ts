@@ -87,6 +87,8 @@ export async function readRunState(
     inventory: store.inventory,
     findings: new Findings(session.input.locate),
     now: session.now(),
+    signal: session.signal,
+    addSecrets: (texts: readonly string[]) => session.addSecrets(texts),
   };
   return { cache, store, context };
 }

@@ -1,39 +1,8 @@
 // The rules that gardener-operator and the garden have for an `Extension`, where they involve several fields. The schema
 // checks the single fields.
-import type { V1LabelSelector } from "@kubernetes/client-node";
+import { INCOMPLETE_REFERENCE, referenceOf, templatesIn } from "../../../gardener-api/index.ts";
+import type { ExtensionResource, ExtensionSpec, Helm } from "../../../gardener-api/index.ts";
 import { checkSelector, type FieldPath, type Findings } from "../../../imports/index.ts";
-import { templatesIn, type NamedReference } from "../value-templates.ts";
-
-export interface Resource {
-  kind: string;
-  type: string;
-  primary?: boolean;
-  autoEnable?: string[];
-  clusterCompatibility?: string[];
-  reconcileTimeout?: string;
-  lifecycle?: object;
-  continuousEndpointUpdate?: boolean;
-}
-
-interface Helm {
-  ociRepository?: { ref?: string; repository?: string; tag?: string; digest?: string };
-  rawChart?: string;
-}
-
-export interface ExtensionSpec {
-  resources?: Resource[];
-  deployment?: {
-    resources?: NamedReference[];
-    admission?: object;
-    extension?: {
-      helm?: Helm;
-      values?: object;
-      injectGardenKubeconfig?: boolean;
-      policy?: string;
-      seedSelector?: V1LabelSelector;
-    };
-  };
-}
 
 /** The fields of a resource that only one kind may have. */
 const KIND_OF_FIELD = {
@@ -44,7 +13,7 @@ const KIND_OF_FIELD = {
   continuousEndpointUpdate: "SelfHostedShootExposure",
 };
 
-function checkResource(resource: Resource, path: FieldPath, findings: Findings): void {
+function checkResource(resource: ExtensionResource, path: FieldPath, findings: Findings): void {
   for (const [field, kind] of Object.entries(KIND_OF_FIELD)) {
     const value = resource[field as keyof typeof KIND_OF_FIELD];
     const isSet = Array.isArray(value) ? value.length > 0 : value !== undefined;
@@ -66,16 +35,12 @@ function checkUnique(names: readonly string[], path: FieldPath, findings: Findin
 
 function checkChart(helm: Helm | undefined, path: FieldPath, findings: Findings): void {
   if (!helm) {
-    findings.error(path, "is required, since nothing else of an Extension is deployed");
+    findings.error(path, "is required, unless the Extension has only an admission component");
     return;
   }
   const { ociRepository, rawChart } = helm;
   if (!ociRepository === !rawChart) findings.error(path, "needs exactly one of ociRepository, rawChart");
-  if (!ociRepository) return;
-  const { ref, repository, tag, digest } = ociRepository;
-  const isWhole = ref === undefined ? repository && (tag || digest) : ref && !repository && !tag && !digest;
-  if (!isWhole)
-    findings.error([...path, "ociRepository"], "needs either ref alone, or repository with a tag or digest");
+  if (ociRepository && !referenceOf(ociRepository)) findings.error([...path, "ociRepository"], INCOMPLETE_REFERENCE);
 }
 
 /** `path` is that of the `spec`. */
@@ -92,7 +57,7 @@ export function checkExtension(
     [...path, "resources"],
     findings,
   );
-  checkChart(helm, at("helm"), findings);
+  if (deployment.extension ?? !deployment.admission) checkChart(helm, at("helm"), findings);
 
   checkSelector(seedSelector, at("seedSelector"), findings);
   if (seedSelector && resources.some(({ primary }) => primary !== false)) {
@@ -101,10 +66,11 @@ export function checkExtension(
 
   const declared = (deployment.resources ?? []).map(({ name }) => name);
   checkUnique(declared, [...path, "deployment", "resources"], findings);
-  for (const template of templatesIn(values).filter(({ name }) => !declared.includes(name))) {
-    findings.error(
-      at("values", ...template.path),
-      `refers to ${template.name}, which is not in spec.deployment.resources`,
-    );
+  const templates = [
+    ...templatesIn(values, at("values")),
+    ...templatesIn(deployment.admission?.values, [...path, "deployment", "admission", "values"]),
+  ];
+  for (const template of templates.filter(({ name }) => !declared.includes(name))) {
+    findings.error(template.path, `refers to ${template.name}, which is not in spec.deployment.resources`);
   }
 }

@@ -1,31 +1,20 @@
 // gardener-operator's `Extension`, converted as the operator converts it.
-import { apiVersionOf } from "../../../gardener-api/index.ts";
+import { apiVersionOf, templatesIn, type Extension, type ExtensionResource } from "../../../gardener-api/index.ts";
 import type { FieldPath, Findings } from "../../../imports/index.ts";
 import type { KubeObject } from "../../../kube/index.ts";
 import { unlessEmpty } from "../../../manifests/index.ts";
-import { checkExtension, type ExtensionSpec, type Resource } from "./extension-rules.ts";
-import { templatesIn } from "../value-templates.ts";
+import { checkExtension } from "./extension-rules.ts";
 
 const POD_SECURITY = "security.gardener.cloud/pod-security-enforce";
 
-interface Extension extends KubeObject {
-  spec?: ExtensionSpec;
-}
-
 /** Only gardener-operator knows the cluster type `garden`. The garden fills in the same defaults as the operator. */
-function forSeedsAndShoots({ autoEnable, clusterCompatibility, ...resource }: Resource): object {
+function forSeedsAndShoots({ autoEnable, clusterCompatibility, ...resource }: ExtensionResource): object {
   const kept = (types: string[] | undefined): string[] | undefined =>
     unlessEmpty(types?.filter((type) => type !== "garden"));
   return { ...resource, autoEnable: kept(autoEnable), clusterCompatibility: kept(clusterCompatibility) };
 }
 
-function warnAboutUnusedParts({ metadata, spec }: Extension, path: FieldPath, findings: Findings): void {
-  if (spec?.deployment?.admission) {
-    findings.warn(
-      [...path, "spec", "deployment", "admission"],
-      `is not deployed, so the settings of ${metadata.name} are not validated and get no defaults; install its two charts with Helm`,
-    );
-  }
+function warnAboutUnusedParts({ spec }: Extension, path: FieldPath, findings: Findings): void {
   for (const [index, { autoEnable }] of (spec?.resources ?? []).entries()) {
     if (!autoEnable?.includes("garden")) continue;
     findings.warn(

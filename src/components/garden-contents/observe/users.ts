@@ -1,8 +1,14 @@
 // Finds the users of an object. Gardener accepts the deletion of an object that is in use, but then keeps the object,
 // unchangeable, until its last user is gone.
-import { apiVersionOf, GARDEN_NAMESPACE, gardenerKindOf } from "../../../gardener-api/index.ts";
+import {
+  apiVersionOf,
+  GARDEN_NAMESPACE,
+  gardenerKindOf,
+  usersOfRegistration,
+  valuesAt,
+} from "../../../gardener-api/index.ts";
 import { valueAt } from "../../../imports/index.ts";
-import { conditionOf, describeRef, isFields, knownKind, listSome, refKey, refOf } from "../../../kube/index.ts";
+import { describeRef, isFields, knownKind, listSome, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { DELETION_CONFIRMATION } from "../names.ts";
 import { isRegistration } from "../registrations.ts";
@@ -45,11 +51,6 @@ const REFERENCES: Record<string, Record<string, string[]>> = {
     ],
   },
 };
-
-/** The values at a dotted path. A list on the path is searched item by item. */
-function valuesAt(object: unknown, path: string): unknown[] {
-  return path.split(".").reduce((values, step) => values.flatMap((value) => valueAt(value, [step]) ?? []), [object]);
-}
 
 /**
  * Whether the reference points to this object. Without a namespace, it means the holder's namespace, or else `garden`.
@@ -125,35 +126,4 @@ export async function reasonsToKeep(
     return [[live, `${effect}, and lacks the annotation ${DELETION_CONFIRMATION}=true`]];
   });
   return new Map((await Promise.all(reasons)).flat());
-}
-
-/**
- * The users of a ControllerRegistration. ControllerInstallations show most of them, but only after Gardener has created
- * them and a gardenlet has set their conditions. So Seeds and Shoots are searched too.
- */
-async function usersOfRegistration(live: Live, all: (kind: string) => Promise<KubeObject[]>): Promise<KubeObject[]> {
-  const [installations, seeds, shoots] = await Promise.all([all("ControllerInstallation"), all("Seed"), all("Shoot")]);
-  const types = valuesAt(live, "spec.resources")
-    .filter((resource) => valueAt(resource, ["primary"]) !== false)
-    .map((resource) => valueAt(resource, ["type"]));
-  const fields = [
-    "provider.type",
-    "dns.provider.type",
-    "dns.internal.type",
-    "dns.defaults.type",
-    "backup.provider",
-    "extensions.type",
-    "networking.type",
-    "dns.providers.type",
-    "provider.workers.machine.image.name",
-  ];
-  const isOnDemand = (valueAt(live, ["spec", "deployment", "policy"]) ?? "OnDemand") === "OnDemand";
-  return [
-    ...[...seeds, ...shoots].filter((user) =>
-      fields.some((field) => valuesAt(user, `spec.${field}`).some((type) => types.includes(type))),
-    ),
-    ...installations
-      .filter((one) => valueAt(one, ["spec", "registrationRef", "name"]) === live.metadata.name)
-      .filter((one) => isOnDemand || conditionOf(one as Live, "Required")?.status === "True"),
-  ];
 }

@@ -38,6 +38,7 @@ export {
   workloadName,
   type Role,
 } from "./names.ts";
+export { observeAddress } from "./observe/access.ts";
 export { restrictsSeeds } from "./observe/confinement.ts";
 export { readControlPlaneCredentials } from "./observe/expiries.ts";
 export { observeControlPlane, type LiveControlPlane } from "./observe/index.ts";

@@ -1,5 +1,4 @@
 import type { Imports } from "../../../../schemas/gardener/types.ts";
-import { keyFingerprint } from "../../../credentials/index.ts";
 import { deploymentRef, type ObjectRef } from "../../../kube/index.ts";
 import { NAMESPACE, SEEDS_ROLE, serviceDnsNames, type GardenComponent } from "../common/names.ts";
 
@@ -93,14 +92,6 @@ export const DEFAULT_ENCRYPTED_RESOURCES = [
 ] as const;
 
 export const API_SERVER_PORT = 8443;
-
-/**
- * A token Secret is named after the key that signs its token. The former Secret then works until the former key is
- * dropped.
- */
-export function tokenSuffix(key: string): string {
-  return `-${keyFingerprint(key).slice(0, 8)}`;
-}
 
 export function programRef(role: Role): ObjectRef {
   return deploymentRef(NAMESPACE, workloadName(role));

@@ -5,8 +5,11 @@ export { awaitsLoadBalancer, decideKubeApiServer, type KubeApiServerDecision } f
 export { KUBE_API_SERVER_OBJECTS_TO_PURGE } from "./deletion.ts";
 export {
   API_SERVER_DEPLOYMENT,
+  API_SERVER_HOST,
   CONTROLLER_MANAGER_DEPLOYMENT,
   KUBE_CHAIN_TITLES,
+  SERVER_TRUST,
+  SERVICE_ACCOUNT_KEYS,
   type KubeChainName,
 } from "./names.ts";
 export type { SeedAuthorizer } from "./objects/material.ts";

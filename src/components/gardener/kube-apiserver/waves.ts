@@ -14,6 +14,7 @@ import { apiServerService } from "./objects/exposure.ts";
 import type { KubeApiServerMaterial } from "./objects/material.ts";
 import { addressObjects } from "./objects/outside-names.ts";
 import type { KubeApiServerState } from "./state.ts";
+import { awaitClientsTask } from "./tasks/await-clients.ts";
 import { formerManagersTask } from "./tasks/former-managers.ts";
 import { renewSeedsTask, type Renewal } from "./tasks/renew-seeds.ts";
 import { trustToPublish, withdrawTask } from "./tasks/withdraw.ts";
@@ -25,7 +26,8 @@ export type KubeApiServerWaveName =
   | "administrator"
   | "rewrite-garden-objects"
   | "withdraw-cas"
-  | "renew-seeds";
+  | "renew-seeds"
+  | "await-clients";
 export type KubeApiServerWave = NamedWave<KubeApiServerWaveName, KubeApiServerState>;
 
 /** Gardener's admission controller lets only this account rewrite the Secrets that it guards. */
@@ -128,5 +130,8 @@ export function rotationWaves(
   if (decision.withdrawal[index]?.withdraws) add("withdraw-cas", withdrawTask(trustToPublish(material)));
   const renewals = renewalsAt(decision, material, index);
   if (renewals.length > 0) add("renew-seeds", renewSeedsTask(renewals));
+  // The pods of the later parts have tokens, and no client certificates.
+  const held = renewals.filter(({ awaited, subject }) => awaited && subject !== "client-ca");
+  if (held.length > 0) add("await-clients", awaitClientsTask(held.map((renewal) => renewal.fingerprint)));
   return waves;
 }

@@ -1,9 +1,9 @@
-import { reportOf, servedTrust, stepAt, type Report, type Steps } from "../../../../credentials/index.ts";
+import { reportOf, servedTrust, stepAt, tokenSuffix, type Report, type Steps } from "../../../../credentials/index.ts";
 import { Findings } from "../../../../imports/index.ts";
 import { checkClient } from "../../../../operation/index.ts";
 import type { SeedAuthorizer } from "../../kube-apiserver/index.ts";
 import type { ControlPlaneSettings } from "../model.ts";
-import { ADMISSION_HOST, tokenSuffix } from "../names.ts";
+import { ADMISSION_HOST } from "../names.ts";
 import type { LiveControlPlane } from "../observe/index.ts";
 import { topologyOf } from "../observe/installation.ts";
 import { deployedRoles, PROGRAMS, ROLES } from "../programs/index.ts";

@@ -6,6 +6,7 @@ import {
   writtenBack,
   type ServerStep,
   type Steps,
+  tokenSuffix,
 } from "../../../../credentials/index.ts";
 import { apiServiceNames } from "../../../../gardener-api/index.ts";
 import { rewriteTask, writeBacks, type EncryptionStep } from "../../../../operation/index.ts";
@@ -14,7 +15,6 @@ import type { EtcdAccess } from "../../etcd/index.ts";
 import type { GardenAccess } from "../../kube-apiserver/index.ts";
 import { exportsOf, fingerprintsOf } from "../exports.ts";
 import type { Material } from "../material.ts";
-import { tokenSuffix } from "../names.ts";
 import type { GardenRecord } from "../record.ts";
 import type { Chain, ControlPlaneState, Server } from "../state.ts";
 import type { DecideContext } from "./context.ts";

@@ -1,12 +1,12 @@
 import type { V1Secret, V1Service } from "@kubernetes/client-node";
-import { kubeconfigContents } from "../../../../credentials/index.ts";
+import { kubeconfigContents, tokenSuffix } from "../../../../credentials/index.ts";
 import type { Findings } from "../../../../imports/index.ts";
 import { secretRef, type ClusterReader } from "../../../../kube/index.ts";
 import { checkTokens, type LiveToken } from "../../../../operation/index.ts";
 import { NAMESPACE } from "../../common/names.ts";
 import { readSecretKey } from "../../common/secrets.ts";
 import type { ControlPlaneSettings } from "../model.ts";
-import { kubeconfigSecret, tokenSecretName, tokenSuffix, type Role } from "../names.ts";
+import { kubeconfigSecret, tokenSecretName, type Role } from "../names.ts";
 
 /** How pods reach the virtual garden. */
 export interface GardenAddress {

@@ -1,4 +1,4 @@
-import { serviceAccount } from "../../../../../manifests/index.ts";
+import { serviceAccount, tokenSecret } from "../../../../../manifests/index.ts";
 import { inRuntime, inVirtualGarden, type Desired } from "../../../../../operation/index.ts";
 import { VIRTUAL_GARDEN } from "../../../common/names.ts";
 import type { Material } from "../../material.ts";
@@ -20,20 +20,10 @@ export function accounts(settings: ControlPlaneSettings, material: Pick<Material
   ];
 }
 
-/**
- * The virtual garden's token controller fills these in, and deletes a token Secret whose ServiceAccount does not exist
- * yet.
- */
 export function tokenSecrets(settings: ControlPlaneSettings, roles: readonly Role[], suffix?: string): Desired[] {
   return onePerAccount(settings, roles).map((role) => {
     const account = accountOf(settings, role);
-    const annotations = { "kubernetes.io/service-account.name": account };
-    return inVirtualGarden({
-      apiVersion: "v1",
-      kind: "Secret",
-      metadata: { ...metadataOf(role, tokenSecretName(account, suffix)), annotations },
-      type: "kubernetes.io/service-account-token",
-    });
+    return inVirtualGarden(tokenSecret(metadataOf(role, tokenSecretName(account, suffix)), account));
   });
 }
 

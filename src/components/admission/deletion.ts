@@ -1,0 +1,35 @@
+import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
+import { Refusal, type DeletionRules } from "../../operation/index.ts";
+import { observeRemoval, usesOf } from "./observe/removal.ts";
+import type { Settings } from "./settings.ts";
+import type { State } from "./state.ts";
+import { unregisterTask } from "./tasks/unregister.ts";
+import { readConfigurations } from "./webhooks.ts";
+
+const CONTENTS = `${GARDEN_NAMESPACE}/garden-contents`;
+
+export const deletion: DeletionRules<Settings, State> = {
+  // Only a chart could say which objects an admission component has, and `delete` renders none.
+  traces: () => [],
+
+  async guard(_settings, context, leaving) {
+    // The contents' own guard then decides whether the Extensions can go.
+    if (leaving?.installations.includes(CONTENTS)) return;
+    const uses = await usesOf(context.state?.extensions ?? [], context);
+    const remedy =
+      "Without its admission, the garden accepts any settings for it. To delete all the same, use --force.";
+    if (uses.length > 0) throw new Refusal([...uses, remedy].join("\n"));
+  },
+
+  async plan(_settings, context) {
+    const { state, inventory } = context;
+    if (!state) return {};
+    const configurations = await readConfigurations(context.cluster("garden"));
+    const { unregister, made, leftovers } = await observeRemoval(
+      { dropped: inventory, staying: [] },
+      configurations,
+      context,
+    );
+    return { task: unregisterTask(unregister), alsoRemove: made, stateWhileDeleting: { ...state, leftovers } };
+  },
+};

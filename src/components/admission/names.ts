@@ -1,0 +1,44 @@
+import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
+import { secretRef, type ObjectRef } from "../../kube/index.ts";
+
+export const NAME = "admission";
+export const NAMESPACE = GARDEN_NAMESPACE;
+export const PRIORITY_CLASS = "gardener-admission";
+/** On each pod. Its value is the Extension's name. */
+export const POD_LABEL = "groundwork/admission";
+
+/** The waves in the order in which they run, with their titles. */
+export const WAVES = {
+  charts: "Charts, namespaces and accounts",
+  tokens: "Access to the garden",
+  rights: "Rights, Services and files",
+  pods: "Pods",
+  webhooks: "Webhooks",
+};
+
+/** The namespace in the garden that owns the webhooks which the program registers. */
+export function gardenNamespaceOf(extension: string): string {
+  return `extension-${extension}`;
+}
+
+/** The account with which the pods call a virtual garden. */
+export function accountOf(extension: string): ObjectRef {
+  return {
+    apiVersion: "v1",
+    kind: "ServiceAccount",
+    namespace: "kube-system",
+    name: `extension-admission-${extension}`,
+  };
+}
+
+/** In the runtime cluster: the pods' kubeconfig and token. */
+export function accessSecretOf(extension: string): ObjectRef {
+  return secretRef(NAMESPACE, `extension-admission-${extension}-access`);
+}
+
+/** In the garden, and so in its backups: a pulled archive. */
+export function archiveSecretOf(digest: string): ObjectRef {
+  return secretRef(NAMESPACE, `groundwork-chart-${digest.replace(/^sha256:/, "").slice(0, 16)}`);
+}
+
+export const ARCHIVE_KEY = "chart.tgz";

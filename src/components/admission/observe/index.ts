@@ -1,0 +1,141 @@
+import { apiVersionOf, type GardenAccessNow } from "../../../gardener-api/index.ts";
+import { formatPath } from "../../../imports/index.ts";
+import { allOrErrors, describeRef, knownKind, refKey, refOf } from "../../../kube/index.ts";
+import type { KubeObject, ObjectRef, Readiness } from "../../../kube/index.ts";
+import { isListed, Refusal, type ClusterRef, type ObserveContext } from "../../../operation/index.ts";
+import { needsAccess } from "../objects/pods.ts";
+import { FIELD, type Admission, type Settings } from "../settings.ts";
+import type { State } from "../state.ts";
+import { readConfigurations, registrationOf } from "../webhooks.ts";
+import { observeToken, type ObservedToken } from "./access.ts";
+import { observeRemoval, servicesAmong, usesOf, type ObservedRemoval } from "./removal.ts";
+import { render, type Rendered } from "./rendered.ts";
+
+export interface ObservedAdmission extends Rendered {
+  /** Set if its pods need access to a virtual garden. */
+  token: ObservedToken | undefined;
+  /** The Services for which its program registers webhooks. Empty if a chart has the webhooks. */
+  services: ObjectRef[];
+  /** Set once those Services are deployed. */
+  registration: Readiness | undefined;
+}
+
+export interface Observed {
+  state: State | undefined;
+  enabled: boolean | undefined;
+  admissions: ObservedAdmission[];
+  access: GardenAccessNow | undefined;
+  removal: ObservedRemoval;
+}
+
+type Context = ObserveContext<State>;
+
+const REGISTRATION = { apiVersion: apiVersionOf("ControllerRegistration"), kind: "ControllerRegistration" };
+
+/** Undefined if the user must choose: the garden had one of the Extensions before, perhaps with admission from Helm. */
+async function isEnabled({ enabled, extensions }: Settings, context: Context): Promise<boolean | undefined> {
+  if (enabled !== undefined || context.state?.enabled) return enabled ?? true;
+  if (extensions.length === 0) return undefined;
+  const found = await Promise.all(
+    extensions.map(({ name }) => context.cluster("garden").get({ ...REGISTRATION, name })),
+  );
+  if (found.every((live) => live === undefined)) return true;
+  context.findings.warn(
+    [...FIELD, "enabled"],
+    `is not set, so the admission of ${extensions.map(({ name }) => name).join(", ")} is not deployed, and the garden ` +
+      "does not check their settings. Set it to true, or to false if you deploy that admission yourself",
+  );
+  return undefined;
+}
+
+/** Offline, only the charts from files can be rendered. */
+function canRender({ charts, path }: Admission, { runtime, findings }: Context): boolean {
+  if (!runtime.isEmpty || Object.values(charts).every((chart) => !chart || chart.file)) return true;
+  findings.warn(
+    path,
+    `is left out, because no chart is pulled offline. Give its charts in ${formatPath(FIELD)}.chartFiles`,
+  );
+  return false;
+}
+
+/** The refusals of several charts are one refusal. */
+function asOneError(error: unknown): never {
+  if (!(error instanceof AggregateError)) throw error;
+  const errors: unknown[] = error.errors;
+  throw errors.find((one) => !(one instanceof Refusal)) ?? new Refusal(error.message);
+}
+
+function placesOf({ runtime, garden }: Rendered): (ClusterRef & { chart: string })[] {
+  return Object.entries({ runtime, garden }).flatMap(([cluster, rendered]) =>
+    (rendered?.objects ?? []).map((object) => ({
+      cluster,
+      ref: refOf(object),
+      chart: rendered?.chart.reference ?? "",
+    })),
+  );
+}
+
+/** Rule 22, for the objects that no mark protects yet. Namespaces are shared. */
+function checkWriters({ contents, virtualGarden }: Settings, rendered: readonly Rendered[]): void {
+  const first = new Map<string, string>();
+  const faults = rendered.flatMap(placesOf).flatMap(({ cluster, ref, chart }) => {
+    if (ref.kind === "Namespace") return [];
+    const isInGarden = cluster === "garden" || !virtualGarden;
+    const key = `${isInGarden} ${refKey(ref)}`;
+    const other = first.get(key);
+    first.set(key, other ?? chart);
+    const fault = `The chart ${chart} renders ${describeRef(ref)}`;
+    if (ref.name.startsWith("groundwork-")) return `${fault}. That name is reserved for Groundwork's own objects.`;
+    if (isInGarden && contents.has(refKey(ref))) return `${fault}, which is also in the contents. Remove it there.`;
+    return other === undefined ? [] : `${fault}, which the chart ${other} renders too.`;
+  });
+  if (faults.length > 0) throw new Refusal(faults.join("\n"));
+}
+
+/** The contents refuse to drop an Extension that is in use, but they run after this part. */
+async function checkDropped({ contents }: Settings, context: Context): Promise<void> {
+  const kinds = [REGISTRATION.kind, "Extension"];
+  const isGiven = (name: string): boolean =>
+    [...contents.values()].some(({ kind, metadata }) => metadata.name === name && kinds.includes(kind));
+  const uses = await usesOf(context.state?.extensions.filter((name) => !isGiven(name)) ?? [], context);
+  if (uses.length > 0)
+    throw new Refusal([...uses, "The imports no longer list it. Add it again, or first remove its users."].join("\n"));
+}
+
+export async function observe(settings: Settings, context: Context): Promise<Observed> {
+  const { runtime, inventory, state, findings } = context;
+  const { virtualGarden } = settings;
+  const garden = context.cluster("garden");
+  for (const reference of settings.unusedFiles)
+    findings.warn([...FIELD, "chartFiles", reference], "is not used, because no Extension names this chart");
+  const [enabled] = await Promise.all([isEnabled(settings, context), checkDropped(settings, context)]);
+  const wanted = enabled ? settings.extensions.filter((one) => canRender(one, context)) : [];
+  const [rendered, access, configurations] = await Promise.all([
+    allOrErrors(wanted.map((one) => render({ settings, context }, one))).catch(asOneError),
+    virtualGarden?.read(runtime, garden),
+    readConfigurations(garden),
+  ]);
+  checkWriters(settings, rendered);
+
+  const observeOne = async (one: Rendered): Promise<ObservedAdmission> => {
+    const objects: KubeObject[] = one.runtime?.objects ?? [];
+    const hasWebhooks = placesOf(one).some(({ ref }) => knownKind(ref)?.registers === "admission");
+    const services = hasWebhooks ? [] : servicesAmong(objects.map(refOf));
+    const isDeployed = services.some((ref) => isListed(inventory, { cluster: "runtime", ref }));
+    const tokens = virtualGarden && objects.some(needsAccess) && { ...virtualGarden, signer: access?.signer };
+    return {
+      ...one,
+      services,
+      token: tokens ? await observeToken(one.name, tokens, context) : undefined,
+      registration: isDeployed ? await registrationOf(services, configurations, runtime) : undefined,
+    };
+  };
+  const places = rendered.flatMap(placesOf);
+  const dropped = inventory.filter((entry) => !isListed(places, entry));
+  const staying = rendered.flatMap((one) => one.runtime?.objects ?? []);
+  const [admissions, removal] = await Promise.all([
+    Promise.all(rendered.map(observeOne)),
+    observeRemoval({ dropped, staying }, configurations, context),
+  ]);
+  return { state, enabled, admissions, access, removal };
+}
