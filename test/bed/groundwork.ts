@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { load } from "js-yaml";
 import { eventually } from "./eventually.ts";
 import { projectRoot } from "./layout.ts";
@@ -49,7 +49,7 @@ export function startGroundwork(
     cwd: folder,
     stdio: ["ignore", "pipe", "pipe"],
     env: {
-      PATH: process.env.PATH,
+      PATH: [process.env.BED_HELM && dirname(process.env.BED_HELM), process.env.PATH].filter(Boolean).join(delimiter),
       NODE_V8_COVERAGE: process.env.NODE_V8_COVERAGE,
       HOME: folder,
       IMPORTS_PATH: input("imports.yaml", imports),

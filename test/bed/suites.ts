@@ -69,6 +69,11 @@ export const SUITES = {
   "test/takeover": { tiers: ["full"], bed: "node" },
   "test/takeover/release.test.ts": { tiers: ["full"], bed: "node", prepare: buildFirstRelease },
   "test/landscape": { tiers: ["full"], bed: "node", skipReason: needsVariable("GARDENER_BIN_DIR") },
+  "test/admission": {
+    tiers: ["full"],
+    bed: "node",
+    skipReason: () => needsVariable("GARDENER_BIN_DIR")() ?? needsVariable("ADMISSION_LOCAL_DIR")(),
+  },
   "test/gardener": { tiers: ["full"], bed: "bed", alone: true, skipReason: needsVariable("GARDENER_BIN_DIR") },
   "test/gardener/published.test.ts": {
     tiers: ["full"],

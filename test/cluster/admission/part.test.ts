@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { expect } from "chai";
 import { loadAll } from "js-yaml";
 import { extensionOf, gardenChart, programOf, runtimeChart } from "../../bed/admission/charts.ts";
@@ -11,7 +10,6 @@ import { eventually, garden, recordWrites, runtime, writesDuring } from "../../b
 import { merged } from "../../bed/merged.ts";
 
 const canRun = hasHelm && hasRegistry;
-const env = { PATH: `${dirname(process.env.BED_HELM ?? "")}:${process.env.PATH}` };
 const ONLY = "--only=admission";
 const WEBHOOKS = "ValidatingWebhookConfiguration";
 const GREETING = "a-secret-greeting";
@@ -54,8 +52,7 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
     },
   });
   const both = (options) => importsOf([extension("one"), extension("two")], options);
-  const attempt = (args, imports, options) => parts.controlPlane.attempt(args, imports, { env, ...options });
-  const succeed = (args, imports) => parts.controlPlane.succeed(args, imports, { env });
+  const { attempt, succeed } = parts.controlPlane;
 
   async function expectRefusal(args, imports, pattern, options) {
     const writes = await writesDuring(async () => {
