@@ -60,6 +60,13 @@ export function runtimeBase() {
   });
 }
 
+/** Stands in for the stage that downloads Helm. */
+export function helmBase() {
+  return baseImage("localhost/helm-base", "/usr/bin/node", [], (root) =>
+    cpSync(realpathSync(process.env.BED_HELM), join(root, "usr/local/bin/helm")),
+  );
+}
+
 /** Its npm installs from this machine's cache, which prepare.ts fills first. Mount that as `cache` says. */
 export async function buildBase() {
   const config = {
