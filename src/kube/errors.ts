@@ -89,3 +89,8 @@ export async function allOrErrors<T>(work: readonly Promise<T>[]): Promise<T[]> 
   if (errors.length > 1) throw new AggregateError(errors, listSome(errors.map(messageOf), 10, "\n"));
   return results.flatMap((r) => (r.status === "fulfilled" ? [r.value] : []));
 }
+
+/** Gardener's plugins pass a webhook's denial on as an internal error. */
+export function isWebhookDenial({ detail }: ApiError): boolean {
+  return /admission webhook "[^"]*" denied the request/.test(detail);
+}

@@ -1,5 +1,5 @@
 // What an error response to a write says about that write.
-import { ApiError, hasStatus, isMissingRight, isSchemaError } from "./errors.ts";
+import { ApiError, hasStatus, isMissingRight, isSchemaError, isWebhookDenial } from "./errors.ts";
 
 /** The server has judged the write and refused it. */
 export interface Rejection {
@@ -20,6 +20,7 @@ const LIST_ITEM = /\n\s*\* /;
 function isJudgement(error: ApiError): boolean {
   if (isSchemaError(error) || error.status === 422) return true;
   if (isMissingRight(error) || TEMPORARY.test(error.detail.replace(/denied the request.*/s, ""))) return false;
+  if (error.status === 500 && isWebhookDenial(error)) return true;
   // An admission plugin that returns a plain error produces a 500 whose Status has no reason.
   const isPluginError = error.reason === "" || /" not found$/.test(error.detail);
   if (error.status === 500) return isPluginError && !error.detail.includes("failed calling webhook");

@@ -35,7 +35,7 @@ const others = [
       },
     },
   }),
-  { apiVersion: "v1", kind: "Secret", metadata: inDev },
+  { apiVersion: "v1", kind: "Secret", metadata: inDev, stringData: { kubeconfig: "not used" } },
   {
     apiVersion: "security.gardener.cloud/v1alpha1",
     kind: "CredentialsBinding",

@@ -1,4 +1,4 @@
-import { ApiError, CredentialError, isManagerVersionError, isSchemaError } from "../errors.ts";
+import { ApiError, CredentialError, isManagerVersionError, isSchemaError, isWebhookDenial } from "../errors.ts";
 import { ProxyRefusal } from "./transport/proxy.ts";
 
 export interface Failure {
@@ -36,7 +36,7 @@ function shouldRetry({ error, attempt, serverErrors, elapsedMs, reached }: Failu
   if (error instanceof ApiError) {
     if (error.status === 429) return true;
     if (error.status < 500 || error.status === 501) return false;
-    if (isSchemaError(error) || isManagerVersionError(error)) return false;
+    if (isSchemaError(error) || isManagerVersionError(error) || isWebhookDenial(error)) return false;
     return serverErrors < ATTEMPTS || (error.detail.includes("failed calling webhook") && elapsedMs < OUTAGE_MS);
   }
   if (reached) return attempt < ATTEMPTS || elapsedMs < OUTAGE_MS;

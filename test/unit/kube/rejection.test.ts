@@ -19,6 +19,10 @@ describe("the answer to a write", () => {
     "a plugin": [IN_USE, "admission"],
     "a plugin's plain error": [answer(500, "", "specified version does not set expiration date"), "admission"],
     "a plugin that misses an object": [answer(500, "InternalError", 'Internal error: a "b" not found'), "admission"],
+    "a webhook that a plugin asks": [
+      answer(500, "InternalError", 'check failed: admission webhook "w" denied the request: no'),
+      "admission",
+    ],
     "a missing right": [NO_RIGHT, undefined],
     "a role that grants too much": [answer(403, "Forbidden", "is attempting to grant RBAC permissions"), undefined],
     "a proxy's page": [answer(400, undefined, "<html>"), undefined],
