@@ -7,7 +7,6 @@ import {
   usersOfRegistration,
   valuesAt,
 } from "../../../gardener-api/index.ts";
-import { valueAt } from "../../../imports/index.ts";
 import { describeRef, isFields, knownKind, listSome, refKey, refOf } from "../../../kube/index.ts";
 import type { ClusterReader, KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import { DELETION_CONFIRMATION } from "../names.ts";
