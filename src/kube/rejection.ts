@@ -19,8 +19,9 @@ const LIST_ITEM = /\n\s*\* /;
 
 function isJudgement(error: ApiError): boolean {
   if (isSchemaError(error) || error.status === 422) return true;
+  // A webhook may choose any status. Gardener's denies a second internal domain with a conflict.
+  if (isWebhookDenial(error) && error.status !== 429) return true;
   if (isMissingRight(error) || TEMPORARY.test(error.detail.replace(/denied the request.*/s, ""))) return false;
-  if (error.status === 500 && isWebhookDenial(error)) return true;
   // An admission plugin that returns a plain error produces a 500 whose Status has no reason.
   const isPluginError = error.reason === "" || /" not found$/.test(error.detail);
   if (error.status === 500) return isPluginError && !error.detail.includes("failed calling webhook");

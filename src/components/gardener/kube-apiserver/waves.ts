@@ -9,7 +9,7 @@ import type { KubeApiServerDecision } from "./decide/index.ts";
 import { adminKubeconfig, liveService } from "./exports.ts";
 import { ADMINISTRATOR } from "./names.ts";
 import { apiServer } from "./objects/api-server.ts";
-import { controllerManager } from "./objects/controller-manager.ts";
+import { controllerManager, rootCAsOf } from "./objects/controller-manager.ts";
 import { apiServerService } from "./objects/exposure.ts";
 import type { KubeApiServerMaterial } from "./objects/material.ts";
 import { addressObjects } from "./objects/outside-names.ts";
@@ -52,7 +52,7 @@ export function serverWaves(decision: KubeApiServerDecision, material: KubeApiSe
       name: "kube-controller-manager",
       title: "kube-controller-manager",
       objects: [manager.workload],
-      task: formerManagersTask,
+      task: formerManagersTask(rootCAsOf(material)),
     },
   ];
 }

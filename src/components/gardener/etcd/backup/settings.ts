@@ -107,7 +107,7 @@ export function checkBackup(given: EtcdImports, isOff: boolean, findings: Findin
     const claim = `the claim ${DEFAULT_BACKUP.persistentVolumeClaim}`;
     return findings.warn(
       path,
-      `is not set; the default is ${claim}, which may be lost together with the runtime cluster`,
+      `is not set. For a new garden, the default is ${claim}, which may be lost together with the runtime cluster`,
     );
   }
 

@@ -39,12 +39,17 @@ const CONTROLLERS = [
   "validatingadmissionpolicy-status-controller",
 ];
 
+/** What the controller manager publishes. Gardenlets replace their trusted CAs with this bundle. */
+export function rootCAsOf({ serverCA, sniTrust = "" }: KubeApiServerMaterial): string {
+  return bundleOf(serverCA.serving.trust, sniTrust);
+}
+
 /** The controller manager's Secret and its Deployment. */
 export function controllerManager(
   settings: KubeApiServerSettings,
   material: KubeApiServerMaterial,
 ): { files: Desired[]; workload: Desired } {
-  const { version, serverCA, clientCA, sniTrust = "" } = material;
+  const { version, serverCA, clientCA } = material;
   const { ca, tls } = clientCA.inUse;
   const own = chainSecret(componentMetadata("kube-controller-manager", KUBE_CHAIN_SECRETS.clientCA), clientCA, {
     kubeconfig: kubeconfigText({
@@ -53,8 +58,7 @@ export function controllerManager(
       ca: serverCA.serving.trust,
       user: tls,
     }),
-    // Gardenlets replace their trusted CAs with this bundle.
-    "root-ca.crt": bundleOf(serverCA.serving.trust, sniTrust),
+    "root-ca.crt": rootCAsOf(material),
     // The controller manager exits if this file holds more than one certificate.
     [`${SIGNER_STEM}.crt`]: parseCertificate(ca.crt).pem,
     [`${SIGNER_STEM}.key`]: ca.key,
