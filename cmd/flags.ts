@@ -56,7 +56,7 @@ export const FLAGS = {
   only: () =>
     new Option(
       "--only <part>",
-      "work only on this part of a landscape: control-plane, contents or seed/<name> (can be repeated)",
+      "work only on this part of a landscape: control-plane, admission, contents or seed/<name> (can be repeated)",
     ).argParser(collect),
   confirm: () =>
     new Option("--confirm <code>", "allow the losses that plan lists under this code (can be repeated)").argParser(

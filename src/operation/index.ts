@@ -67,7 +67,7 @@ export { identityConflict } from "./ownership/identity-import.ts";
 export type { Loss } from "./model/loss.ts";
 export { ANY, type Effect } from "./model/effect.ts";
 export type { TaskReader } from "./model/task-reader.ts";
-export { secretsAmong } from "./redaction/chart-values.ts";
+export { piecesOf } from "./redaction/chart-values.ts";
 export { Redactor } from "./redaction/redactor.ts";
 export { stateFaults } from "./state/stored.ts";
 export { Refusal, WrongCluster } from "./model/refusal.ts";

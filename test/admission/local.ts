@@ -4,7 +4,7 @@ import { expect } from "chai";
 import { archiveOfFolder, extensionOf } from "../bed/admission/charts.ts";
 import { confirmed } from "../bed/gardenlet/index.ts";
 import { cloudProfile, shoot } from "../bed/gardener/landscape.ts";
-import { runtime } from "../bed/index.ts";
+import { kubeconfigText, runtime } from "../bed/index.ts";
 import { merged } from "../bed/merged.ts";
 import { loadImages } from "../node/bed/index.ts";
 
@@ -35,7 +35,12 @@ const others = [
       },
     },
   }),
-  { apiVersion: "v1", kind: "Secret", metadata: inDev, stringData: { kubeconfig: "not used" } },
+  {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: inDev,
+    stringData: { kubeconfig: kubeconfigText({ server: "https://not-used.example.test", token: "not-used" }) },
+  },
   {
     apiVersion: "security.gardener.cloud/v1alpha1",
     kind: "CredentialsBinding",

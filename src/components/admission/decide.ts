@@ -7,10 +7,11 @@ import {
   NOT_YET_KNOWN,
   type Check,
   type Desired,
+  type Loss,
   type Plan,
   type Wave,
 } from "../../operation/index.ts";
-import { accountOf, gardenNamespaceOf, WAVES } from "./names.ts";
+import { accountOf, gardenNamespaceOf, POD_LABEL, WAVES } from "./names.ts";
 import { accessOf, archiveSecret, networkPolicy, priorityClass } from "./objects/index.ts";
 import { withAdditions } from "./objects/pods.ts";
 import type { Observed, ObservedAdmission } from "./observe/index.ts";
@@ -41,7 +42,7 @@ function objectsOf(admission: ObservedAdmission, settings: Settings, observed: O
   return [
     // A chart's Namespace may hold the objects of others.
     ...ofCharts.map((one): Desired => (one.object.kind === "Namespace" ? { ...one, ownership: "created" } : one)),
-    inGarden(namespaceObject(gardenNamespaceOf(name))),
+    inGarden(namespaceObject(gardenNamespaceOf(name).name, runtime && { [POD_LABEL]: name })),
     ...(settings.virtualGarden ? [inGarden(serviceAccount({ namespace: account.namespace, name: account.name }))] : []),
     ...(access ? [inRuntime(access.secret, { configuration: true })] : []),
   ];
@@ -57,6 +58,16 @@ function checksOf({ admissions }: Observed): Check[] {
   return admissions.flatMap(({ name, services: [ref], registration: readiness }) =>
     ref && readiness ? { cluster: "runtime", ref, readiness, detail: `the webhooks of ${name} are registered` } : [],
   );
+}
+
+/** Half of an admission component checks nothing, or has no rights. */
+function halved({ admissions, state }: Observed): Loss[] {
+  return admissions
+    .filter(({ name, runtime, garden }) => state?.withBothCharts.includes(name) && !(runtime && garden))
+    .map(({ name, runtime }) => ({
+      text: `The admission of ${name} has lost the chart of its ${runtime ? "virtualCluster" : "runtimeCluster"}, and may stop working.`,
+      subject: name,
+    }));
 }
 
 export async function decide(settings: Settings, observed: Observed, { now }: { now: Date }): Promise<Plan<State>> {
@@ -96,6 +107,7 @@ export async function decide(settings: Settings, observed: Observed, { now }: { 
   const final: State = {
     enabled,
     extensions: admissions.map(({ name }) => name),
+    withBothCharts: admissions.flatMap(({ name, runtime, garden }) => (runtime && garden ? name : [])),
     charts: Object.fromEntries(pulled.map(({ chart, archive }) => [chart.reference, archiveDigest(archive)])),
     leftovers: NO_LEFTOVERS,
   };
@@ -103,6 +115,7 @@ export async function decide(settings: Settings, observed: Observed, { now }: { 
   const state: State = {
     enabled: stored?.enabled || enabled,
     extensions: [...new Set([...final.extensions, ...(stored?.extensions ?? [])])],
+    withBothCharts: final.withBothCharts,
     charts: { ...stored?.charts, ...final.charts },
     leftovers: removal.leftovers,
   };
@@ -111,5 +124,6 @@ export async function decide(settings: Settings, observed: Observed, { now }: { 
     credentials: report.credentials,
     keyChanges: report.keyChanges,
     checks: checksOf(observed),
+    losses: halved(observed),
   };
 }

@@ -1,5 +1,6 @@
 import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { Refusal, type DeletionRules } from "../../operation/index.ts";
+import { gardenNamespaceOf } from "./names.ts";
 import { observeRemoval, usesOf } from "./observe/removal.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -9,8 +10,7 @@ import { readConfigurations } from "./webhooks.ts";
 const CONTENTS = `${GARDEN_NAMESPACE}/garden-contents`;
 
 export const deletion: DeletionRules<Settings, State> = {
-  // Only a chart could say which objects an admission component has, and `delete` renders none.
-  traces: () => [],
+  traces: ({ extensions }) => extensions.map(({ name }) => ({ cluster: "garden", ref: gardenNamespaceOf(name) })),
 
   async guard(_settings, context, leaving) {
     // The contents' own guard then decides whether the Extensions can go.

@@ -6,9 +6,10 @@ import { decide } from "./decide.ts";
 import { deletion } from "./deletion.ts";
 import { NAME, NAMESPACE, WAVES } from "./names.ts";
 import { observe, type Observed } from "./observe/index.ts";
-import { configure, type Settings } from "./settings.ts";
+import { configure, warnAboutUnusedFiles, type Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
+export { admissionDiagnosis } from "./diagnosis.ts";
 export type { Landscape, Settings } from "./settings.ts";
 
 export const admission: Component<Imports, Settings, Observed, State> = {
@@ -23,6 +24,7 @@ export const admission: Component<Imports, Settings, Observed, State> = {
   },
   home: () => ({ name: NAME, namespace: NAMESPACE }),
   configure,
+  validate: async (settings, findings) => warnAboutUnusedFiles(settings, findings),
   waves: Object.keys(WAVES),
   observe,
   decide,

@@ -4,7 +4,7 @@ import { secretRef, type ObjectRef } from "../../kube/index.ts";
 export const NAME = "admission";
 export const NAMESPACE = GARDEN_NAMESPACE;
 export const PRIORITY_CLASS = "gardener-admission";
-/** On each pod. Its value is the Extension's name. */
+/** On each workload and pod, and on the namespace of an Extension that has pods. Its value is the Extension's name. */
 export const POD_LABEL = "groundwork/admission";
 
 /** The waves in the order in which they run, with their titles. */
@@ -17,8 +17,8 @@ export const WAVES = {
 };
 
 /** The namespace in the garden that owns the webhooks which the program registers. */
-export function gardenNamespaceOf(extension: string): string {
-  return `extension-${extension}`;
+export function gardenNamespaceOf(extension: string): ObjectRef {
+  return { apiVersion: "v1", kind: "Namespace", name: `extension-${extension}` };
 }
 
 /** The account with which the pods call a virtual garden. */

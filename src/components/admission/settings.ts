@@ -1,9 +1,10 @@
 import type { Imports } from "../../../schemas/admission/types.ts";
+import { checkArchive } from "../../charts/index.ts";
 import { INCOMPLETE_REFERENCE, isExtension, referenceOf } from "../../gardener-api/index.ts";
 import type { Extension, GardenForPods, Helm, NamedReference, OciRepository } from "../../gardener-api/index.ts";
 import { objectsInLists, overrideRegistry, parseImage, valueAt } from "../../imports/index.ts";
-import type { FieldPath, Image, Input } from "../../imports/index.ts";
-import { refKey, refOf, type KubeObject } from "../../kube/index.ts";
+import type { FieldPath, Findings, Image, Input } from "../../imports/index.ts";
+import { messageOf, refKey, refOf, type KubeObject } from "../../kube/index.ts";
 
 /** What this part needs to know of the control plane. */
 export interface Landscape {
@@ -55,7 +56,13 @@ function readChart({ imports, findings }: Input<Imports>, helm: Helm | undefined
   if (!source?.repository.includes("/") || !(source.tag ?? source.digest) || !/^sha256:|^$/.test(source.digest ?? ""))
     return void findings.error(path, "must name a registry, a repository, and a tag or a SHA-256 digest");
   const file = imports.gardenContents.admission.chartFiles[reference];
-  return { reference, source, given, file: file === undefined ? undefined : Buffer.from(file, "base64"), path };
+  const archive = file === undefined ? undefined : Buffer.from(file, "base64");
+  try {
+    if (archive) checkArchive(archive);
+  } catch (error) {
+    findings.error([...FIELD, "chartFiles", reference], `${messageOf(error)}. Give it as { fromFile: chart.tgz }`);
+  }
+  return { reference, source, given, file: archive, path };
 }
 
 function readAdmission(input: Input<Imports>, { metadata, spec }: Extension, at: FieldPath): Admission[] {
@@ -98,4 +105,9 @@ export function configure(input: Input<Imports>): Settings {
     registryOverrides,
     imagePullSecrets,
   };
+}
+
+export function warnAboutUnusedFiles({ unusedFiles }: Settings, findings: Findings): void {
+  for (const reference of unusedFiles)
+    findings.warn([...FIELD, "chartFiles", reference], "is not used, because no Extension names this chart");
 }

@@ -10,6 +10,8 @@ export interface State {
   enabled?: boolean;
   /** The Extensions whose admission components may be deployed. */
   extensions: string[];
+  /** Those of them that have both charts. */
+  withBothCharts: string[];
   /** The digest of each pulled archive, by the chart's reference. */
   charts: Record<string, string>;
   /** Of the programs that are being removed. Once a program's objects are gone, nothing else names these. */

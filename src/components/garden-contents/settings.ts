@@ -136,8 +136,7 @@ function warnAboutAdmission(given: readonly { object: unknown; path: FieldPath }
     if (valueAt(object, ["kind"]) !== "Extension" || !valueAt(object, field)) continue;
     findings.warn(
       [...path, ...field],
-      `is not deployed, so the settings of ${String(valueAt(object, ["metadata", "name"]))} are not validated and get no defaults. ` +
-        "It is deployed only if gardenContents is in the imports of the control plane",
+      "is not deployed or updated, because these imports have no control plane. Without it, the garden does not check the provider's settings",
     );
   }
 }

@@ -1,4 +1,9 @@
-import { admission as component, type Landscape, type Settings } from "../../components/admission/index.ts";
+import {
+  admission as component,
+  admissionDiagnosis,
+  type Landscape,
+  type Settings,
+} from "../../components/admission/index.ts";
 import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { child } from "../../imports/document/tree.ts";
 import { ignoring } from "../../kube/errors.ts";
@@ -14,6 +19,7 @@ export const admission: PartKind = {
   component,
   key: KEY,
   sharesImports: true,
+  diagnosis: admissionDiagnosis,
   nameOf: () => NAME,
   nameIn: () => NAME,
 

@@ -3,7 +3,7 @@ import { historyAt } from "../history/read.ts";
 import type { Run } from "../history/record.ts";
 import type { RunOptions } from "../session/session.ts";
 import { bundleFiles } from "./bundle.ts";
-import { causeOf, checkLink, type Cause, type Link } from "./links.ts";
+import { causeOf, checkLink, joinedByName, type Cause, type Link } from "./links.ts";
 import { gatherEvidence, learnSecrets } from "./evidence.ts";
 import { withReach, type Installation, type Reach } from "./reach.ts";
 import type { Examination, Verdict } from "../model/diagnosis.ts";
@@ -76,7 +76,7 @@ export function diagnose(
     ];
     const [history, ...checked] = await Promise.all([
       reach.reached.includes("runtime") ? historyAt(reach.cluster("runtime"), session.home).catch(() => {}) : undefined,
-      ...allLinks.flatMap((some) => Object.entries(some)).map(([name, probes]) => checkLink(name, probes)),
+      ...[...joinedByName(allLinks)].map(([name, probes]) => checkLink(name, probes)),
     ]);
     const mask = session.redactor.masker();
     const links = checked.map((link) => masked(link, mask));

@@ -1,5 +1,5 @@
 import { messageOf } from "../../kube/errors.ts";
-import type { Probe, Verdict } from "../model/diagnosis.ts";
+import type { Links, Probe, Verdict } from "../model/diagnosis.ts";
 
 export interface Link {
   name: string;
@@ -17,6 +17,14 @@ export type Cause = Verdict & { link: string };
 export class ClusterUnreachable extends Error {}
 
 const GRAVEST_FIRST = ["broken", "degraded", "unknown"] as const;
+
+/** A later part may add probes to a link of the control plane. */
+export function joinedByName(all: readonly Links[]): Map<string, Probe[]> {
+  const joined = new Map<string, Probe[]>();
+  for (const [name, probes] of all.flatMap((some) => Object.entries(some)))
+    joined.set(name, [...(joined.get(name) ?? []), ...probes]);
+  return joined;
+}
 
 /** Runs a link's probes side by side. It never fails. */
 export async function checkLink(name: string, probes: readonly Probe[]): Promise<Link> {

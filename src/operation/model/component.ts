@@ -39,6 +39,8 @@ export interface ObserveContext<State> {
   signal: AbortSignal;
   /** Masks these texts in all output. For secret values that the imports do not hold in this form. */
   addSecrets(texts: readonly string[]): void;
+  /** Masks the secret ones among a chart's values, also where the chart has reshaped them. */
+  addChartValues(values: object): void;
 }
 
 export interface DeleteOptions {

@@ -99,13 +99,22 @@ export function maskFormerChartValues(desired: Desired, path: Path, value: unkno
   });
 }
 
-/** The texts among these values that a chart may copy into any field, and that output must not show. */
-export function secretsAmong(values: object): string[] {
+/** A chart may indent, quote or cut a text. Its lines and its longer words survive that. */
+export function piecesOf(text: string): string[] {
+  const pieces = [text, ...text.split("\n"), ...(text.match(/[\p{L}\p{N}_+/=.-]{6,}/gu) ?? [])];
+  // Go escapes these three characters in JSON.
+  const escape = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
+  return [...pieces, JSON.stringify(text).slice(1, -1).replace(/[<>&]/g, escape)];
+}
+
+/** What output must not show of these values, wherever a chart puts them. */
+export function secretsAmong(values: object, redact: Redact): string[] {
   const secrets: string[] = [];
   const desired = { cluster: "", object: values as Desired["object"], chartFields: [[]] };
   mapChartValues(desired, [], values, (inner, names) => {
-    const isSecret = shown(inner, names, (text) => text) === MASK;
-    secrets.push(...(isSecret ? [String(inner)] : assignedIn(String(inner))));
+    const text = String(inner);
+    const isSecret = shown(inner, names, redact) === MASK || redact(text) !== text;
+    secrets.push(...(isSecret ? piecesOf(text) : assignedIn(text)));
   });
   return secrets;
 }

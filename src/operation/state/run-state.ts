@@ -4,6 +4,7 @@ import { hasStatus, messageOf } from "../../kube/errors.ts";
 import { droppedPartWarnings, type InstalledPart } from "../model/later-parts.ts";
 import type { ObserveContext } from "../model/component.ts";
 import type { ClusterName } from "../model/plan.ts";
+import { secretsAmong } from "../redaction/chart-values.ts";
 import { Store } from "./store.ts";
 import { LiveCache } from "../session/live-cache.ts";
 import type { Session } from "../session/session.ts";
@@ -89,6 +90,7 @@ export async function readRunState(
     now: session.now(),
     signal: session.signal,
     addSecrets: (texts: readonly string[]) => session.addSecrets(texts),
+    addChartValues: (values: object) => session.addSecrets(secretsAmong(values, session.imported.masker())),
   };
   return { cache, store, context };
 }

@@ -20,6 +20,10 @@ const secretOf = (name, stringData, labels) => ({
   metadata: { namespace: "garden", name, labels },
   stringData,
 });
+const chartFiles = {
+  "origin.example.test/charts/runtime:v1": runtimeChart().toString("base64"),
+  "origin.example.test/charts/garden:v1": gardenChart().toString("base64"),
+};
 const podOf = async (name) => (await runtime.get("Deployment", `garden/${programOf(name)}`)).spec.template.spec;
 
 describe(`the part admission, with ${controlPlane} and a stand-in program${canRun ? "" : " (needs Helm and docker-registry)"}`, function () {
@@ -52,6 +56,7 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
     },
   });
   const both = (options) => importsOf([extension("one"), extension("two")], options);
+  const onlyOne = () => importsOf([extension("one")], { admission: { chartFiles } });
   const { attempt, succeed } = parts.controlPlane;
 
   async function expectRefusal(args, imports, pattern, options) {
@@ -142,9 +147,32 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
     expect((await runtime.get("Deployment", "garden/admission-one")).spec.replicas).to.equal(2);
   });
 
+  it("refuses swapped charts, no replicas, and a dropped chart", async () => {
+    const changed = (more) => importsOf([extension("one", more), extension("two")]);
+    const swapped = { runtime: "origin.example.test/charts/garden:v1", garden: undefined };
+    await expectRefusal(["plan", ONLY], changed({ values: { replicaCount: 0 } }), /of one renders no pod/);
+    const values = { gardener: { virtualCluster: { serviceAccount: { name: "a", namespace: "b" } } } };
+    await expectRefusal(["plan", ONLY], changed({ ...swapped, values }), /of one renders no pod/);
+    await expectRefusal(
+      ["reconcile", ONLY],
+      changed({ garden: undefined }),
+      /has lost the chart of its virtualCluster/,
+    );
+  });
+
+  it("diagnoses a missing Deployment, and repairs it, also without its state", async () => {
+    await runtime.delete("Deployment", "garden/admission-one");
+    await garden.delete("Secret", "garden/groundwork-admission");
+    const { stdout } = await attempt(["diagnose", "--output=json"], both());
+    expect(JSON.parse(stdout).cause).to.include({ link: "webhooks", subject: "admission of one" });
+    await expectRefusal(["delete", ONLY], both(), /these imports lead to no inventory/);
+    await succeed(["reconcile", ONLY], both({ admission: { chartFiles } }));
+    expect((await podOf("one")).containers).to.have.length(1);
+  });
+
   it("keeps the admission of an Extension that is in use", async () => {
     await garden.create(merged(seed, { spec: { extensions: [{ type: "two" }] } }));
-    await expectRefusal("reconcile", importsOf([extension("one")]), /The Extension two is still used by Seed\//);
+    await expectRefusal("reconcile", onlyOne(), /The Extension two is still used by Seed\//);
     await expectRefusal(["delete", ONLY], both(), /The Extension two is still used by Seed\//);
     await garden.delete("Seed", seed.metadata.name);
     await eventually(async () => !(await garden.get("Seed", seed.metadata.name)));
@@ -152,7 +180,7 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
 
   it("removes a dropped admission: first its right to register, then its webhooks, then its pods", async () => {
     const writes = await recordWrites();
-    await succeed(["reconcile", ONLY], importsOf([extension("one")]));
+    await succeed(["reconcile", ONLY], onlyOne());
     const deleted = (await writes()).filter(({ verb, name }) => verb === "delete" && name.includes("two"));
     const order = ["clusterrolebindings", "validatingwebhookconfigurations", "deployments"];
     expect(deleted.slice(0, 3).map(({ resource }) => resource)).to.deep.equal(order);
@@ -170,11 +198,7 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
     expect(await runtime.get("Deployment", "garden/admission-one")).to.equal(undefined);
   });
 
-  it("installs from files, and delete leaves nothing", async () => {
-    const chartFiles = {
-      "origin.example.test/charts/runtime:v1": runtimeChart().toString("base64"),
-      "origin.example.test/charts/garden:v1": gardenChart().toString("base64"),
-    };
+  it("installs once it is turned on again, and delete leaves nothing", async () => {
     const imports = both({ admission: { enabled: true, chartFiles } });
     await succeed(["reconcile", ONLY], imports);
     expect(await garden.get(WEBHOOKS, "admission-two")).to.not.equal(undefined);

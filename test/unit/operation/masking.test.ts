@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import type { FieldChange } from "../../../src/kube/apply/diff.ts";
 import { valueAt } from "../../../src/kube/json.ts";
+import { secretsAmong } from "../../../src/operation/redaction/chart-values.ts";
 import { maskLive, secretsIn } from "../../../src/operation/redaction/live-objects.ts";
 import { maskField, maskObject } from "../../../src/operation/redaction/masking.ts";
 import { Redactor } from "../../../src/operation/redaction/redactor.ts";
@@ -38,6 +39,27 @@ describe("the former value of a field", () => {
   for (const [title, change, before] of cases) {
     it(title, () => expect(maskField(desired, change, redactor.masker()).before).to.deep.equal(before));
   }
+});
+
+describe("a secret that a chart reshapes", () => {
+  const values = {
+    password: "first-line\n*second-line #1 <b>",
+    note: "has from-a-variable in it",
+    region: "eu-west-1",
+  };
+  const redactor = new Redactor();
+  redactor.add(secretsAmong(values, (text) => text.replace("from-a-variable", "***")));
+
+  for (const text of ["  first-line", "unknown anchor 'second-line'", "from-a-variable", "#1 \\u003cb\\u003e"]) {
+    it(`is masked in ${text}`, () => {
+      const whole = text.startsWith("#") ? `first-line\\n*second-line ${text}` : text;
+      expect(redactor.redact(whole))
+        .to.include("***")
+        .and.not.match(/line|variable|u003c/);
+    });
+  }
+
+  it("leaves plain values readable", () => expect(redactor.redact("in eu-west-1")).to.equal("in eu-west-1"));
 });
 
 describe("a chart's values", () => {

@@ -73,7 +73,8 @@ export function withAdditions(object: KubeObject, extension: string, settings: S
     },
     spec: podWithAdditions(pod, extension, settings, access),
   };
-  const workload = withWebhookSkipLabels(withValueAt(object, ["spec", "template"], template));
+  const withTemplate = withValueAt(object, ["spec", "template"], template);
+  const workload = withWebhookSkipLabels(withValueAt(withTemplate, ["metadata", "labels", POD_LABEL], extension));
   if (!access) return workload;
   const labelled = withValueAt(workload, ["metadata", "labels", GARDEN_CLIENT_LABEL], NAME);
   return withValueAt(labelled, ["metadata", "annotations", HELD_CREDENTIALS], access.fingerprints.join(" "));

@@ -28,14 +28,12 @@ async function pull(reading: Reading, chart: Chart): Promise<Buffer> {
     ca: texts.get(REGISTRY_KEYS.caBundleSecretRef),
     signal: reading.context.signal,
   });
+  checkArchive(archive);
   pulled.set(chart, archive);
   return archive;
 }
 
 /** Throws a `ChartError`. */
 export async function readArchive(reading: Reading, chart: Chart): Promise<Buffer> {
-  const archive =
-    chart.file ?? (await storedArchive(reading, chart)) ?? pulled.get(chart) ?? (await pull(reading, chart));
-  checkArchive(archive);
-  return archive;
+  return chart.file ?? (await storedArchive(reading, chart)) ?? pulled.get(chart) ?? pull(reading, chart);
 }

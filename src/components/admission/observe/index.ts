@@ -1,13 +1,15 @@
 import { apiVersionOf, type GardenAccessNow } from "../../../gardener-api/index.ts";
 import { formatPath } from "../../../imports/index.ts";
-import { allOrErrors, describeRef, knownKind, refKey, refOf } from "../../../kube/index.ts";
+import { allOrErrors, installationOf, knownKind, refOf } from "../../../kube/index.ts";
 import type { KubeObject, ObjectRef, Readiness } from "../../../kube/index.ts";
-import { isListed, Refusal, type ClusterRef, type ObserveContext } from "../../../operation/index.ts";
+import { isListed, Refusal, type ObserveContext } from "../../../operation/index.ts";
+import { gardenNamespaceOf } from "../names.ts";
 import { needsAccess } from "../objects/pods.ts";
-import { FIELD, type Admission, type Settings } from "../settings.ts";
+import { FIELD, warnAboutUnusedFiles, type Admission, type Settings } from "../settings.ts";
 import type { State } from "../state.ts";
 import { readConfigurations, registrationOf } from "../webhooks.ts";
 import { observeToken, type ObservedToken } from "./access.ts";
+import { checkCharts, placesOf } from "./chart-checks.ts";
 import { observeRemoval, servicesAmong, usesOf, type ObservedRemoval } from "./removal.ts";
 import { render, type Rendered } from "./rendered.ts";
 
@@ -36,10 +38,11 @@ const REGISTRATION = { apiVersion: apiVersionOf("ControllerRegistration"), kind:
 async function isEnabled({ enabled, extensions }: Settings, context: Context): Promise<boolean | undefined> {
   if (enabled !== undefined || context.state?.enabled) return enabled ?? true;
   if (extensions.length === 0) return undefined;
-  const found = await Promise.all(
-    extensions.map(({ name }) => context.cluster("garden").get({ ...REGISTRATION, name })),
-  );
-  if (found.every((live) => live === undefined)) return true;
+  const readAll = (refFor: (name: string) => ObjectRef) =>
+    Promise.all(extensions.map(({ name }) => context.cluster("garden").get(refFor(name))));
+  if ((await readAll((name) => ({ ...REGISTRATION, name }))).every((live) => !live)) return true;
+  // The state may have been lost.
+  if ((await readAll(gardenNamespaceOf)).some((live) => live && installationOf(live))) return true;
   context.findings.warn(
     [...FIELD, "enabled"],
     `is not set, so the admission of ${extensions.map(({ name }) => name).join(", ")} is not deployed, and the garden ` +
@@ -65,33 +68,6 @@ function asOneError(error: unknown): never {
   throw errors.find((one) => !(one instanceof Refusal)) ?? new Refusal(error.message);
 }
 
-function placesOf({ runtime, garden }: Rendered): (ClusterRef & { chart: string })[] {
-  return Object.entries({ runtime, garden }).flatMap(([cluster, rendered]) =>
-    (rendered?.objects ?? []).map((object) => ({
-      cluster,
-      ref: refOf(object),
-      chart: rendered?.chart.reference ?? "",
-    })),
-  );
-}
-
-/** Rule 22, for the objects that no mark protects yet. Namespaces are shared. */
-function checkWriters({ contents, virtualGarden }: Settings, rendered: readonly Rendered[]): void {
-  const first = new Map<string, string>();
-  const faults = rendered.flatMap(placesOf).flatMap(({ cluster, ref, chart }) => {
-    if (ref.kind === "Namespace") return [];
-    const isInGarden = cluster === "garden" || !virtualGarden;
-    const key = `${isInGarden} ${refKey(ref)}`;
-    const other = first.get(key);
-    first.set(key, other ?? chart);
-    const fault = `The chart ${chart} renders ${describeRef(ref)}`;
-    if (ref.name.startsWith("groundwork-")) return `${fault}. That name is reserved for Groundwork's own objects.`;
-    if (isInGarden && contents.has(refKey(ref))) return `${fault}, which is also in the contents. Remove it there.`;
-    return other === undefined ? [] : `${fault}, which the chart ${other} renders too.`;
-  });
-  if (faults.length > 0) throw new Refusal(faults.join("\n"));
-}
-
 /** The contents refuse to drop an Extension that is in use, but they run after this part. */
 async function checkDropped({ contents }: Settings, context: Context): Promise<void> {
   const kinds = [REGISTRATION.kind, "Extension"];
@@ -106,8 +82,7 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
   const { runtime, inventory, state, findings } = context;
   const { virtualGarden } = settings;
   const garden = context.cluster("garden");
-  for (const reference of settings.unusedFiles)
-    findings.warn([...FIELD, "chartFiles", reference], "is not used, because no Extension names this chart");
+  warnAboutUnusedFiles(settings, findings);
   const [enabled] = await Promise.all([isEnabled(settings, context), checkDropped(settings, context)]);
   const wanted = enabled ? settings.extensions.filter((one) => canRender(one, context)) : [];
   const [rendered, access, configurations] = await Promise.all([
@@ -115,7 +90,7 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     virtualGarden?.read(runtime, garden),
     readConfigurations(garden),
   ]);
-  checkWriters(settings, rendered);
+  checkCharts(settings, rendered);
 
   const observeOne = async (one: Rendered): Promise<ObservedAdmission> => {
     const objects: KubeObject[] = one.runtime?.objects ?? [];

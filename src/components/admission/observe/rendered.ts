@@ -11,7 +11,7 @@ import {
   type ClusterReader,
   type KubeObject,
 } from "../../../kube/index.ts";
-import { Redactor, Refusal, secretsAmong } from "../../../operation/index.ts";
+import { piecesOf, Redactor, Refusal } from "../../../operation/index.ts";
 import { accountOf, gardenNamespaceOf, NAMESPACE, PRIORITY_CLASS } from "../names.ts";
 import type { Admission, Chart } from "../settings.ts";
 import { readArchive } from "./archives.ts";
@@ -97,7 +97,7 @@ async function renderFor(
     if (!(error instanceof ChartError)) throw error;
     // Helm may quote any value.
     const redactor = new Redactor();
-    redactor.add(textsIn(given));
+    redactor.add(textsIn(given).flatMap(piecesOf));
     throw new Refusal(`${formatPath(chart.path)}: the chart ${chart.reference} ${redactor.redact(error.message)}`);
   }
 }
@@ -113,7 +113,7 @@ export async function render(reading: Reading, admission: Admission): Promise<Re
   const { name, charts } = admission;
   const enabled = settings.virtualGarden !== undefined;
   const given = await readValues(reading, admission);
-  context.addSecrets(secretsAmong(given));
+  context.addChartValues(given);
   const valuesWith = (gardener: object): object =>
     [enabled ? {} : SINGLE_CLUSTER_DEFAULTS, given, { gardener }].reduce(merged, DEFAULTS) as object;
 
@@ -126,7 +126,7 @@ export async function render(reading: Reading, admission: Admission): Promise<Re
       namespace: NAMESPACE,
       values: valuesWith({
         runtimeCluster: { priorityClassName: PRIORITY_CLASS },
-        virtualCluster: { enabled, namespace: gardenNamespaceOf(name) },
+        virtualCluster: { enabled, namespace: gardenNamespaceOf(name).name },
       }),
     }));
   const account = (enabled ? undefined : podAccountOf(runtime)) ?? accountOf(name);
@@ -136,7 +136,7 @@ export async function render(reading: Reading, admission: Admission): Promise<Re
       name,
       given,
       cluster: context.cluster("garden"),
-      namespace: gardenNamespaceOf(name),
+      namespace: gardenNamespaceOf(name).name,
       values: valuesWith({
         virtualCluster: { enabled, serviceAccount: { name: account.name, namespace: account.namespace } },
       }),

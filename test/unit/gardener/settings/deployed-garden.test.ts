@@ -18,7 +18,7 @@ describe("the imports of a garden that Groundwork deploys", () => {
     const { settings, errors, warnings } = await read({}, { base });
     expect(errors).to.deep.equal([]);
     expect(warnings).to.deep.equal([
-      "virtualGarden.etcd.backup: is not set; the default is the claim garden-backups, which may be lost together with the runtime cluster",
+      "virtualGarden.etcd.backup: is not set. For a new garden, the default is the claim garden-backups, which may be lost together with the runtime cluster",
     ]);
     expect(settings).to.include({ garden: "second", seedRestriction: true });
     expect(settings.etcd).to.include({ quotaBytes: 8 * 2 ** 30, version: undefined });
