@@ -16,7 +16,7 @@ import {
 import { codeIn, failWithNothingStopped } from "../virtual-garden/restores.ts";
 import { endOfJob, runScheduledBackup, startScheduled } from "../virtual-garden/store.ts";
 import { cordon, keyOf, NODES, SELECTED_NODE, useZones, zoneOfClaim, zonesOf } from "./index.ts";
-import { emptyNodes, fillNodes, shootPods } from "./shoots.ts";
+import { emptyNodes, fillNode, fillNodes, shootPods } from "./shoots.ts";
 
 const backup = { persistentVolumeClaim: "garden-backups", schedule: QUIET_SCHEDULE };
 const withEtcd = (etcd, more = {}) => merged({ virtualGarden: { etcd: merged({ backup }, etcd) } }, more);
@@ -94,6 +94,28 @@ describeGarden("a garden of one member in three zones, beside a Shoot", () => {
     await cordon([pod.spec.nodeName], false);
     await emptyNodes();
     await landscape.succeed(reconcile, changed);
+  });
+
+  it("brings back the member that was lost after a killed run had left the class at Never", async () => {
+    await fillNodes();
+    const again = merged(changed, { virtualGarden: { kubeAPIServer: { shutdownDelayDuration: "1s" } } });
+    const run = landscape.start(reconcile, again);
+    await run.logged("a pod has no node");
+    run.signal("SIGKILL");
+    await run.done;
+    // The member's zone is closed until a Shoot's pod has taken the member's room.
+    const { spec } = await runtime.get("Pod", `garden/${member(0)}`);
+    const zone = NODES.filter((name) => name[0] === spec.nodeName[0]);
+    await cordon(zone);
+    await runtime.delete("Pod", `garden/${member(0)}`);
+    await inTime(async () => !(await runtime.get("Pod", `garden/${member(0)}`)).spec.nodeName);
+    await fillNode(spec.nodeName);
+    await cordon(zone, false);
+    await inTime(async () => hasNoRoom(await runtime.get("Pod", `garden/${member(0)}`)));
+
+    expect((await landscape.succeed(reconcile, changed)).stderr).to.include("virtual-garden-etcd-main is down");
+    expect(await notesIn(garden)).to.deep.equal(["early"]);
+    await emptyNodes();
   });
 
   it("refuses to restart the member if no node would take it again", async () => {

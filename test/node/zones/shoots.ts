@@ -18,6 +18,17 @@ async function freeMillicores(node) {
   return NODE_MILLICORES - Math.round(used * 1000);
 }
 
+export async function fillNode(nodeName) {
+  const resources = { requests: { cpu: `${await freeMillicores(nodeName)}m` } };
+  const containers = [{ name: "idle", image: pauseImage, resources }];
+  await runtime.create({
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { namespace: SHOOT, generateName: `${nodeName}-`, labels: { app: "shoot" } },
+    spec: { nodeName, priorityClassName: CLASS, containers },
+  });
+}
+
 /** Leaves no CPU on any node. */
 export async function fillNodes() {
   // Groundwork may not list namespaces here, so it goes by the label that a gardenlet sets.
@@ -35,16 +46,7 @@ export async function fillNodes() {
     const isSettled = ({ metadata, status }) => !metadata.deletionTimestamp && status.phase !== "Pending";
     return pods.every(isSettled) && runtime.get("ServiceAccount", `${SHOOT}/default`);
   });
-  for (const nodeName of NODES) {
-    const resources = { requests: { cpu: `${await freeMillicores(nodeName)}m` } };
-    const containers = [{ name: "idle", image: pauseImage, resources }];
-    await runtime.create({
-      apiVersion: "v1",
-      kind: "Pod",
-      metadata: { namespace: SHOOT, generateName: `${nodeName}-`, labels: { app: "shoot" } },
-      spec: { nodeName, priorityClassName: CLASS, containers },
-    });
-  }
+  for (const nodeName of NODES) await fillNode(nodeName);
   await inTime(async () => (await livePods(SHOOT, "app=shoot")).every(isReady));
 }
 
