@@ -39,7 +39,9 @@ const others = [
     apiVersion: "v1",
     kind: "Secret",
     metadata: inDev,
-    stringData: { kubeconfig: kubeconfigText({ server: "https://not-used.example.test", token: "not-used" }) },
+    stringData: {
+      kubeconfig: kubeconfigText({ server: "https://not-used.example.test", ca: runtime.ca.crt, token: "not-used" }),
+    },
   },
   {
     apiVersion: "security.gardener.cloud/v1alpha1",

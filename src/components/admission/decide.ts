@@ -31,13 +31,19 @@ function waveOf(object: KubeObject): WaveName {
   return isWorkload(object) || object.kind === "PersistentVolumeClaim" ? "pods" : "rights";
 }
 
+/** A program registers when it starts, and then only every five minutes. So missing webhooks call for a restart. */
+function restartsOf({ name, registration }: ObservedAdmission, { state }: Observed): number {
+  return (state?.restarts[name] ?? 0) + (registration && registration.state !== "ready" ? 1 : 0);
+}
+
 function objectsOf(admission: ObservedAdmission, settings: Settings, observed: Observed, token?: string): Desired[] {
   const { name, runtime, garden } = admission;
   const access = admission.token && observed.access && accessOf(name, observed.access, token ?? NOT_YET_KNOWN);
   const account = accountOf(name);
+  const additions = { extension: name, settings, access, restarts: restartsOf(admission, observed) };
   const ofCharts = [
     ...(garden?.objects ?? []).map((object) => inGarden(object)),
-    ...(runtime?.objects ?? []).map((object) => inRuntime(withAdditions(object, name, settings, access))),
+    ...(runtime?.objects ?? []).map((object) => inRuntime(withAdditions(object, additions))),
   ];
   return [
     // A chart's Namespace may hold the objects of others.
@@ -108,14 +114,15 @@ export async function decide(settings: Settings, observed: Observed, { now }: { 
     enabled,
     extensions: admissions.map(({ name }) => name),
     withBothCharts: admissions.flatMap(({ name, runtime, garden }) => (runtime && garden ? name : [])),
+    restarts: Object.fromEntries(admissions.map((one) => [one.name, restartsOf(one, observed)])),
     charts: Object.fromEntries(pulled.map(({ chart, archive }) => [chart.reference, archiveDigest(archive)])),
     leftovers: NO_LEFTOVERS,
   };
   // Until the run has pruned, the state also names what is on its way out.
   const state: State = {
+    ...final,
     enabled: stored?.enabled || enabled,
     extensions: [...new Set([...final.extensions, ...(stored?.extensions ?? [])])],
-    withBothCharts: final.withBothCharts,
     charts: { ...stored?.charts, ...final.charts },
     leftovers: removal.leftovers,
   };

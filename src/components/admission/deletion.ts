@@ -1,13 +1,10 @@
-import { GARDEN_NAMESPACE } from "../../gardener-api/index.ts";
 import { Refusal, type DeletionRules } from "../../operation/index.ts";
-import { gardenNamespaceOf } from "./names.ts";
+import { CONTENTS, gardenNamespaceOf } from "./names.ts";
 import { observeRemoval, usesOf } from "./observe/removal.ts";
 import type { Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { unregisterTask } from "./tasks/unregister.ts";
 import { readConfigurations } from "./webhooks.ts";
-
-const CONTENTS = `${GARDEN_NAMESPACE}/garden-contents`;
 
 export const deletion: DeletionRules<Settings, State> = {
   traces: ({ extensions }) => extensions.map(({ name }) => ({ cluster: "garden", ref: gardenNamespaceOf(name) })),

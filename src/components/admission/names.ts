@@ -3,6 +3,8 @@ import { secretRef, type ObjectRef } from "../../kube/index.ts";
 
 export const NAME = "admission";
 export const NAMESPACE = GARDEN_NAMESPACE;
+/** The installation of the part that runs next. */
+export const CONTENTS = `${GARDEN_NAMESPACE}/garden-contents`;
 export const PRIORITY_CLASS = "gardener-admission";
 /** On each workload and pod, and on the namespace of an Extension that has pods. Its value is the Extension's name. */
 export const POD_LABEL = "groundwork/admission";

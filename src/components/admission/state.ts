@@ -12,6 +12,8 @@ export interface State {
   extensions: string[];
   /** Those of them that have both charts. */
   withBothCharts: string[];
+  /** By Extension: how often its pods were restarted to register their webhooks again. */
+  restarts: Record<string, number>;
   /** The digest of each pulled archive, by the chart's reference. */
   charts: Record<string, string>;
   /** Of the programs that are being removed. Once a program's objects are gone, nothing else names these. */

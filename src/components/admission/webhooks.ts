@@ -7,6 +7,7 @@ import { NAMESPACE } from "./names.ts";
 
 export type Configuration = Live<V1ValidatingWebhookConfiguration>;
 
+const MAX_LABEL_LENGTH = 63;
 const KINDS = ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"];
 
 /** The configurations that no part of Groundwork has applied. */
@@ -32,6 +33,7 @@ export function identityOf(name: string): string {
 
 /** The Secrets in which a program keeps its certificates. */
 export async function readProgramSecrets(runtime: ClusterReader, identity: string): Promise<Live<V1Secret>[]> {
+  if (identity.length > MAX_LABEL_LENGTH) return [];
   const selector = labelSelector({ "manager-identity": identity });
   const query = { apiVersion: "v1", kind: "Secret", namespace: NAMESPACE, labelSelector: selector, watch: false };
   return (await runtime.list<V1Secret>(query)) ?? [];

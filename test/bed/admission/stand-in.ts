@@ -48,9 +48,10 @@ async function register(garden, deployment) {
   );
 }
 
-/** Each Deployment of the chart registers once, when it has become available. Gives the function that stops this. */
+/** Each revision of a Deployment of the chart registers once, when it has become available. Gives the function that stops this. */
 export function startPrograms(garden) {
   const done = new Set();
+  const revisionOf = ({ uid, annotations }) => `${uid} ${annotations["deployment.kubernetes.io/revision"]}`;
   let running = true;
   const loop = (async () => {
     for (; running; await sleep(100)) {
@@ -58,10 +59,10 @@ export function startPrograms(garden) {
       const started = items.filter(
         ({ metadata, status }) => metadata.name.startsWith(programOf("")) && status.availableReplicas,
       );
-      for (const deployment of started.filter(({ metadata }) => !done.has(metadata.uid))) {
+      for (const deployment of started.filter(({ metadata }) => !done.has(revisionOf(metadata)))) {
         // The garden's authorizer may not know the new binding yet.
         await register(garden, deployment).then(
-          () => done.add(deployment.metadata.uid),
+          () => done.add(revisionOf(deployment.metadata)),
           () => {},
         );
       }

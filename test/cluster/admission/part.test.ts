@@ -134,7 +134,7 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
     expect(loadAll(stdout).filter(({ kind }) => kind === "Deployment")).to.have.length(2);
   });
 
-  it("repairs drift, and reports a webhook that has lost the program's CA", async () => {
+  it("repairs drift, and a webhook that has lost the program's CA", async () => {
     await runtime.patch("Deployment", "garden/admission-one", { spec: { replicas: 5 } }, { manager: "kubectl-edit" });
     const { webhooks } = await garden.get(WEBHOOKS, "admission-one");
     const stale = merged(webhooks[0], { clientConfig: { caBundle: btoa(registryCa.crt) } });
@@ -142,13 +142,16 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
     const { code, stdout } = await attempt(["status", ONLY], both());
     expect(code).to.equal(3);
     expect(stdout).to.include("does not have the program's CA yet");
-    await garden.patch(WEBHOOKS, "admission-one", { webhooks });
     await succeed(["reconcile", ONLY], both());
     expect((await runtime.get("Deployment", "garden/admission-one")).spec.replicas).to.equal(2);
+    expect((await garden.get(WEBHOOKS, "admission-one")).webhooks).to.deep.equal(webhooks);
   });
 
-  it("refuses swapped charts, no replicas, and a dropped chart", async () => {
+  it("refuses swapped charts, no replicas, a dropped chart and a dropped Secret", async () => {
     const changed = (more) => importsOf([extension("one", more), extension("two")]);
+    const withoutWords = both();
+    withoutWords.gardenContents.objects.splice(2, 1);
+    await expectRefusal("reconcile", withoutWords, /needs Secret\/garden\/words, which the imports no longer list/);
     const swapped = { runtime: "origin.example.test/charts/garden:v1", garden: undefined };
     await expectRefusal(["plan", ONLY], changed({ values: { replicaCount: 0 } }), /of one renders no pod/);
     const values = { gardener: { virtualCluster: { serviceAccount: { name: "a", namespace: "b" } } } };

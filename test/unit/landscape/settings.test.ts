@@ -155,7 +155,7 @@ describe("the imports of a garden's contents", () => {
     (await read(withObjects(...objects))).parts.contents.contents.map(({ object }) => object);
   const map = { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "garden", name: "note" } };
 
-  it("turn an Extension into a deployment and a registration, and warn of its admission component", async () => {
+  it("turn an Extension into a deployment and a registration, and warn of its admission outside a landscape", async () => {
     const helm = { ociRepository: { ref: "registry.example/provider:v1" } };
     const values = { replicas: 2, resources: { limits: null } };
     const extension = {
@@ -185,7 +185,10 @@ describe("the imports of a garden's contents", () => {
       resources: [{ kind: "Extension", type: "dns", clusterCompatibility: ["shoot"] }],
       deployment: { deploymentRefs: [{ name: "provider" }], policy: "Always" },
     });
-    expect((await read(withObjects(extension))).warnings.join()).to.include("deployment.admission: is not deployed");
+    const warningsOf = async (imports) => (await read(imports)).warnings.join();
+    const alone = { gardenCluster: targetAt("garden"), gardenContents: { objects: [extension] } };
+    expect(await warningsOf(alone)).to.include("deployment.admission: is not deployed");
+    expect(await warningsOf(withObjects(extension))).to.not.include("deployment.admission");
   });
 
   it("take what kubectl prints", async () => {

@@ -43,7 +43,7 @@ describe("a missing source", () => {
   it("is not needed for a part that is left out, which still counts as listed", async () => {
     const parts = await loadParts({ imports: { value: withCloudKey }, allow: {}, ...online, only: ["seed/first"] });
     expect(parts.groups.flat().map(({ name }) => name)).to.deep.equal(["control-plane", "seed/first"]);
-    expect(firstInput(parts).laterParts.listed).to.have.members(["contents", "seed/first", "seed/second"]);
+    expect(firstInput(parts).laterParts.listed).to.have.members(["admission", "contents", "seed/first", "seed/second"]);
     expect(() => narrowed(parts, ["seed/secnod"], "--only")).to.throw("seed/second");
   });
 

@@ -21,6 +21,13 @@ export interface Access {
   fingerprints: string[];
 }
 
+export interface Additions {
+  extension: string;
+  settings: Settings;
+  access: Access | undefined;
+  restarts: number;
+}
+
 function podOf(object: KubeObject): V1PodSpec | undefined {
   const pod = isWorkload(object) ? (valueAt(object, ["spec", "template", "spec"]) as V1PodSpec | undefined) : undefined;
   return Array.isArray(pod?.containers) ? pod : undefined;
@@ -39,7 +46,7 @@ function withAccess(container: V1Container): V1Container {
   };
 }
 
-function podWithAdditions(pod: V1PodSpec, extension: string, settings: Settings, access?: Access): V1PodSpec {
+function podWithAdditions(pod: V1PodSpec, { extension, settings, access }: Additions): V1PodSpec {
   const adapted = (given: V1Container): V1Container => {
     const image = given.image && overrideRegistry(given.image, settings.registryOverrides);
     const container: V1Container = { terminationMessagePolicy: "FallbackToLogsOnError", ...given, image };
@@ -58,20 +65,23 @@ function podWithAdditions(pod: V1PodSpec, extension: string, settings: Settings,
 }
 
 /** Any other object stays as it is. */
-export function withAdditions(object: KubeObject, extension: string, settings: Settings, given?: Access): KubeObject {
+export function withAdditions(object: KubeObject, additions: Additions): KubeObject {
   const pod = podOf(object);
   if (!pod) return object.kind === "VerticalPodAutoscaler" ? withWebhookSkipLabels(object) : object;
-  const access = needsAccess(object) ? given : undefined;
+  const { extension, restarts } = additions;
+  const access = needsAccess(object) ? additions.access : undefined;
   const { metadata } = (object as Manifest<V1Deployment>).spec?.template ?? {};
   const template = {
     metadata: {
       ...metadata,
       labels: { ...metadata?.labels, ...WEBHOOK_SKIP_LABELS, [POD_LABEL]: extension },
-      annotations: access
-        ? { ...metadata?.annotations, [`checksum/${VOLUME}`]: checksumOf(access.secret) }
-        : metadata?.annotations,
+      annotations: {
+        ...metadata?.annotations,
+        ...(access && { [`checksum/${VOLUME}`]: checksumOf(access.secret) }),
+        "groundwork/restarts": String(restarts),
+      },
     },
-    spec: podWithAdditions(pod, extension, settings, access),
+    spec: podWithAdditions(pod, { ...additions, access }),
   };
   const withTemplate = withValueAt(object, ["spec", "template"], template);
   const workload = withWebhookSkipLabels(withValueAt(withTemplate, ["metadata", "labels", POD_LABEL], extension));

@@ -3,8 +3,9 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { referenceFault, valueReferences, withTemplatesFilled } from "../../../gardener-api/index.ts";
 import type { ChartReference } from "../../../gardener-api/index.ts";
 import { valueAt, type FieldPath } from "../../../imports/index.ts";
-import { asStored, describeRef, refKey, secretText } from "../../../kube/index.ts";
+import { asStored, describeRef, installationOf, refKey, secretText } from "../../../kube/index.ts";
 import type { ObserveContext } from "../../../operation/index.ts";
+import { CONTENTS } from "../names.ts";
 import type { Admission, Settings } from "../settings.ts";
 
 export interface Reading {
@@ -20,8 +21,10 @@ export async function readReference(
 ): Promise<Map<string, string>> {
   const { ref, keys } = reference;
   const listed = settings.contents.get(refKey(ref));
-  const versions = [listed && asStored(listed), await context.cluster("garden").get(ref)].flatMap((one) => one ?? []);
-  const fault = referenceFault(reference, versions);
+  const live = await context.cluster("garden").get(ref);
+  const isPrunedNext = !listed && live && installationOf(live) === CONTENTS;
+  const versions = [listed && asStored(listed), live].flatMap((one) => one ?? []);
+  const fault = isPrunedNext ? "the imports no longer list" : referenceFault(reference, versions);
   if (fault) context.findings.error(path, `needs ${describeRef(ref)}, which ${fault}`);
   context.findings.throwIfErrors();
   const textOf = (key: string): string => {
