@@ -66,6 +66,13 @@ function checksOf({ admissions }: Observed): Check[] {
   );
 }
 
+/** Ends the run before it removes anything. The contents may yet refuse to drop these Extensions. */
+function untilUnregistered(extensions: readonly string[]): Wave<State>[] {
+  const pending = `Remove the admission of ${extensions.join(", ")}, once the contents have removed the registration.`;
+  const title = "Wait for the contents";
+  return extensions.length > 0 ? [{ title, task: { title, run: async () => ({ pending }) } }] : [];
+}
+
 /** Half of an admission component checks nothing, or has no rights. */
 function halved({ admissions, state }: Observed): Loss[] {
   return admissions
@@ -105,6 +112,7 @@ export async function decide(settings: Settings, observed: Observed, { now }: { 
       noWait: { action: "stop", pending: "Register the webhooks: their pods are not ready yet. Run again." },
       task: awaitWebhooksTask(registering),
     },
+    ...untilUnregistered(observed.stillRegistered),
     { title: "Dropped webhooks", task: unregisterTask(removal.unregister) },
     { title: "Dropped pods", remove: removal.workloads },
     { title: "Certificates and Leases of the dropped pods", remove: removal.made },

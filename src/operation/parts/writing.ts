@@ -93,7 +93,23 @@ async function reconcileOnce(
   const own = partsOf(allParts).filter((part) => part === foundation.part);
   const first = await runGroup(own, options, ({ input }, its) => reconcile(input, its));
   if (first.some((result) => "error" in result)) return first;
-  return [...first, ...(await reconcileLater(foundation, allParts.groups.slice(own.length), options))];
+  const groups = allParts.groups.slice(own.length);
+  const later = await reconcileLater(foundation, groups, options);
+  // Admission goes only after what it checks, which the next part has just removed.
+  const hasPending = ({ name }: Part): boolean =>
+    later.some((result) => result.name === name && "value" in result && result.value.pending.length > 0);
+  const waiting = groups.flat().filter((part) => part.addsAdmission && hasPending(part));
+  const goesOn = waiting.length > 0 && options.wait !== false && later.every((result) => "value" in result);
+  const again = goesOn ? await reconcileLater(foundation, [waiting], options) : [];
+  return [
+    ...first,
+    ...later.map((result) =>
+      joined(
+        result,
+        again.find(({ name }) => name === result.name),
+      ),
+    ),
+  ];
 }
 
 /** Reconciles the parts in order. Throws a `PartsFailure` for a landscape, and otherwise a `Failure`. */

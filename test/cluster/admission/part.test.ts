@@ -182,9 +182,11 @@ describe(`the part admission, with ${controlPlane} and a stand-in program${canRu
   });
 
   it("removes a dropped admission: first its right to register, then its webhooks, then its pods", async () => {
-    const writes = await recordWrites();
     await succeed(["reconcile", ONLY], onlyOne());
-    const deleted = (await writes()).filter(({ verb, name }) => verb === "delete" && name.includes("two"));
+    expect(await garden.get(WEBHOOKS, "admission-two"), "while it is registered").to.not.equal(undefined);
+    const writes = await recordWrites();
+    await succeed("reconcile", onlyOne());
+    const deleted = (await writes()).filter(({ verb, name }) => verb === "delete" && name.includes("admission-two"));
     const order = ["clusterrolebindings", "validatingwebhookconfigurations", "deployments"];
     expect(deleted.slice(0, 3).map(({ resource }) => resource)).to.deep.equal(order);
     await expectGone("two");

@@ -3,7 +3,7 @@ import { formatPath } from "../../../imports/index.ts";
 import { allOrErrors, installationOf, knownKind, refOf } from "../../../kube/index.ts";
 import type { KubeObject, ObjectRef, Readiness } from "../../../kube/index.ts";
 import { isListed, Refusal, type ObserveContext } from "../../../operation/index.ts";
-import { gardenNamespaceOf } from "../names.ts";
+import { CONTENTS, gardenNamespaceOf } from "../names.ts";
 import { needsAccess } from "../objects/pods.ts";
 import { FIELD, warnAboutUnusedFiles, type Admission, type Settings } from "../settings.ts";
 import type { State } from "../state.ts";
@@ -28,6 +28,8 @@ export interface Observed {
   admissions: ObservedAdmission[];
   access: GardenAccessNow | undefined;
   removal: ObservedRemoval;
+  /** Dropped Extensions that users can still choose, so that their admission must stay. */
+  stillRegistered: string[];
 }
 
 type Context = ObserveContext<State>;
@@ -68,14 +70,20 @@ function asOneError(error: unknown): never {
   throw errors.find((one) => !(one instanceof Refusal)) ?? new Refusal(error.message);
 }
 
-/** The contents refuse to drop an Extension that is in use, but they run after this part. */
-async function checkDropped({ contents }: Settings, context: Context): Promise<void> {
+/**
+ * The dropped Extensions whose registrations the contents have yet to remove. The contents refuse that for one in use,
+ * but they run after this part.
+ */
+async function observeDropped({ contents }: Settings, context: Context): Promise<string[]> {
   const kinds = [REGISTRATION.kind, "Extension"];
   const isGiven = (name: string): boolean =>
     [...contents.values()].some(({ kind, metadata }) => metadata.name === name && kinds.includes(kind));
-  const uses = await usesOf(context.state?.extensions.filter((name) => !isGiven(name)) ?? [], context);
+  const dropped = context.state?.extensions.filter((name) => !isGiven(name)) ?? [];
+  const uses = await usesOf(dropped, context);
   if (uses.length > 0)
     throw new Refusal([...uses, "The imports no longer list it. Add it again, or first remove its users."].join("\n"));
+  const found = await Promise.all(dropped.map((name) => context.cluster("garden").get({ ...REGISTRATION, name })));
+  return found.flatMap((live) => (live && installationOf(live) === CONTENTS ? live.metadata.name : []));
 }
 
 export async function observe(settings: Settings, context: Context): Promise<Observed> {
@@ -83,7 +91,10 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
   const { virtualGarden } = settings;
   const garden = context.cluster("garden");
   warnAboutUnusedFiles(settings, findings);
-  const [enabled] = await Promise.all([isEnabled(settings, context), checkDropped(settings, context)]);
+  const [enabled, stillRegistered] = await Promise.all([
+    isEnabled(settings, context),
+    observeDropped(settings, context),
+  ]);
   const wanted = enabled ? settings.extensions.filter((one) => canRender(one, context)) : [];
   const [rendered, access, configurations] = await Promise.all([
     allOrErrors(wanted.map((one) => render({ settings, context }, one))).catch(asOneError),
@@ -112,5 +123,5 @@ export async function observe(settings: Settings, context: Context): Promise<Obs
     Promise.all(rendered.map(observeOne)),
     observeRemoval({ dropped, staying }, configurations, context),
   ]);
-  return { state, enabled, admissions, access, removal };
+  return { state, enabled, admissions, access, removal, stillRegistered };
 }
