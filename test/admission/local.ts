@@ -70,8 +70,10 @@ function tryShoot(garden, nodes) {
 }
 
 export async function expectAdmissionAnswers(garden) {
-  expect(await tryShoot(garden, "192.168.0.0/16")).to.match(/admission webhook ".*local.*" denied the request.*nodes/);
-  expect(await tryShoot(garden, "10.0.0.0/16")).to.equal("accepted");
+  const refusal = await tryShoot(garden, "192.168.0.0/16");
+  expect(refusal, refusal).to.match(/admission webhook ".*local.*" denied the request.*nodes/);
+  const answer = await tryShoot(garden, "10.0.0.0/16");
+  expect(answer, answer).to.equal("accepted");
 }
 
 export async function expectNothingLeft(garden) {

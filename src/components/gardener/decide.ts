@@ -74,6 +74,7 @@ export async function decide(
         ]
       : [first, ...later],
     checks: garden?.checks,
+    toldOnce: garden?.kubeApiServer?.toldOnce,
     losses: [...losses, ...clusterCopyLosses(sealedCopy, { settings, stored: state, states })],
     version: { desired: settings.version.text, live: live.versions.running.apiserver },
     credentials,

@@ -37,6 +37,8 @@ export interface ReconcileOptions extends RunOptions {
   notKept?: { reason: string; remedy: string };
   /** Gets the exports of the stage in which the run fails. They do not count as exported. */
   salvage?(exports: Exports): void;
+  /** What an earlier round of the same run has left to the user. */
+  stillPending?: readonly string[];
   /** For `watch`: refuse imports that ask for a change on every run. */
   continuous?: boolean;
   /**
@@ -189,6 +191,7 @@ async function execute(
   const { prepared, keyChanges, last, complete, unready, pending } = await runRounds(session, first, look);
   const { cache, store, plan } = prepared;
 
+  pending.push(...(options.stillPending ?? []));
   if (complete) pending.push(...(await prune(session, prepared, last, unready)));
   if (last.stage.unexported !== undefined && !keepsExports(options)) session.warn(last.stage.unexported);
   if (options.notKept && last.stage.awaitsExport) {

@@ -301,6 +301,8 @@ export interface Plan<State = unknown> {
   losses?: readonly Loss[];
   /** Keys and certificates that this run makes, renews or rotates, a sentence each. */
   keyChanges?: readonly string[];
+  /** Those of the stages' `pending` that the next plan will not have again, although the user has yet to do them. */
+  toldOnce?: readonly string[];
   /** Set if every run changes something, as with `certificateRotation.rotate`; `watch` refuses with this text. */
   neverSettles?: string;
 }

@@ -32,7 +32,14 @@ function throwIfFailed<T extends Writes>(results: PartResult<T>[]): PartResult<T
 
 /** Only the first part writes exports. Its Lease is what keeps them from overwriting the exports of a newer run. */
 export function optionsOfLater<Options extends ReconcileOptions>(options: Options): Options {
-  return { ...options, publish: undefined, checkDestination: undefined, notKept: undefined, salvage: undefined };
+  return {
+    ...options,
+    publish: undefined,
+    checkDestination: undefined,
+    notKept: undefined,
+    salvage: undefined,
+    stillPending: undefined,
+  };
 }
 
 /**
@@ -127,7 +134,7 @@ export async function reconcileParts(allParts: Parts, given: ReconcileOptions): 
     return results;
   // A new key waits until the user has put these exports somewhere safe, as the plan has said.
   if (plan?.stages.at(-1)?.awaitsExport) return results;
-  const again = await reconcileOnce(allParts, foundation, options);
+  const again = await reconcileOnce(allParts, foundation, { ...options, stillPending: plan?.toldOnce });
   return throwIfFailed(results.map((result, index) => joined(result, again[index])));
 }
 

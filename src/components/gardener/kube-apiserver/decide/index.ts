@@ -28,6 +28,8 @@ export interface KubeApiServerDecision {
   tracks: Steps<object>[];
   /** On the two keys. The certificates have their own report. */
   report: Report;
+  /** See `Plan.toldOnce`. */
+  toldOnce: readonly string[] | undefined;
   /** Whether the run waits for the address of a load balancer. */
   awaitsAddress: boolean;
   losses: Loss[];
@@ -103,6 +105,7 @@ export async function decideKubeApiServer(
   const signing = await decideSigningKey(context, mode);
   const authorizer = authorizerSteps(context, seedAuthorizer);
   const withdrawal = withdrawalSteps(context, certificates);
+  const dns = mode.repairing ? {} : dnsReport(context);
   return {
     context,
     awaitsAddress,
@@ -114,7 +117,8 @@ export async function decideKubeApiServer(
     authorizer,
     withdrawal,
     tracks: [signing.steps, encryption.steps, authorizer, withdrawal],
-    report: reportOf(encryption.report, signing.report, mode.repairing ? {} : dnsReport(context)),
+    report: reportOf(encryption.report, signing.report, dns),
+    toldOnce: dns.pending,
     losses: balancerLosses(context.settings, context.live.service),
   };
 }
