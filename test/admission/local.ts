@@ -54,6 +54,11 @@ const others = [
 
 export function contentsWith(admission = {}) {
   const extension = extensionOf("provider-local", { ...references, values: { image } });
+  extension.spec.resources = [
+    ...["ControlPlane", "Infrastructure", "Worker"].map((kind) => ({ kind, type: "local" })),
+    { kind: "Network", type: "calico" },
+    { kind: "OperatingSystemConfig", type: "linux" },
+  ];
   return { gardenContents: { admission: { chartFiles, ...admission }, objects: [extension, ...others] } };
 }
 
