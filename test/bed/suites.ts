@@ -41,13 +41,16 @@ export const SUITES = {
   "test/cluster/running": { tiers: ["long"], bed: "bed" },
   "test/cluster/safety": { tiers: ["long"], bed: "bed" },
   // CI has no time for these. A fault in what they test would lose no data.
+  "test/cluster/bed": { tiers: ["full"], bed: "bed" },
   "test/cluster/commands/alerts.test.ts": { tiers: ["full"], bed: "bed" },
   "test/cluster/commands/init-from-cluster.test.ts": { tiers: ["full"], bed: "bed" },
   "test/cluster/connections/client-node.test.ts": { tiers: ["full"], bed: "bed" },
   "test/cluster/connections/like-kubectl.test.ts": { tiers: ["full"], bed: "bed" },
+  "test/cluster/connections/no-proxy.test.ts": { tiers: ["full"], bed: "bed" },
   "test/cluster/engine/toy.test.ts": { tiers: ["full"], bed: "bed" },
   "test/cluster/gardener/like-upstream.test.ts": { tiers: ["full"], bed: "bed" },
   "test/cluster/platforms": { tiers: ["full"], bed: "bed" },
+  "test/cluster/running/installer.test.ts": { tiers: ["full"], bed: "bed" },
   "test/package": { tiers: ["full"], bed: "bed", minutes: 2, prepare: installPackages },
   "test/image": { tiers: ["full"], bed: "bed", minutes: 1, prepare: fillNpmCache, skipReason: imageSkipReason },
 
