@@ -72,6 +72,12 @@ export const SUITES = {
   "test/takeover": { tiers: ["full"], bed: "node" },
   "test/takeover/release.test.ts": { tiers: ["full"], bed: "node", prepare: buildFirstRelease },
   "test/landscape": { tiers: ["full"], bed: "node", skipReason: needsVariable("GARDENER_BIN_DIR") },
+  "test/shoot": {
+    tiers: ["full"],
+    bed: "node",
+    alone: true,
+    skipReason: () => needsVariable("GARDENER_BIN_DIR")() ?? needsVariable("SHOOT_BIN_DIR")(),
+  },
   "test/admission": {
     tiers: ["full"],
     bed: "node",

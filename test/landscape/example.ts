@@ -26,7 +26,7 @@ export const shoot = merged(load(readFileSync("examples/landscape/shoot.yaml", "
 });
 
 /** What the node needs in place of the example's settings: its images, and few pods with quick probes. */
-function forTheNode() {
+export function forTheNode() {
   const images = descriptorOf().component.resources.map(({ name, access }) => [name, access.imageReference]);
   return merged(brisk, {
     images: Object.fromEntries(images),
@@ -96,8 +96,8 @@ export function confirmProject(folder) {
 
 export const hasGardenlet = release && Object.values(PROGRAMS).every((name) => existsSync(join(release.folder, name)));
 
-/** An empty node with every image and the stand-ins. Gives the function that stops those. */
-export async function prepareNode() {
+/** An empty node with every image and the stand-ins, which take `surroundings`. Gives the function that stops those. */
+export async function prepareNode(surroundings) {
   await reset();
   await loadPrograms();
   const imageOf = ([name, file]) => ({
@@ -105,7 +105,7 @@ export async function prepareNode() {
     files: { [`/${file}`]: join(release.folder, file) },
   });
   await loadImages(...Object.entries(PROGRAMS).map(imageOf));
-  return startSurroundings();
+  return startSurroundings(surroundings);
 }
 
 /** For timing: runs the bundle as users do, on files that are written once. A further overlay is optional. */

@@ -1,9 +1,9 @@
 import { expect } from "chai";
 import { runningPods } from "../bed/gardener/installation.ts";
 import { runtime, writesDuring } from "../bed/index.ts";
-import { logOf } from "../node/bed/index.ts";
 import { inTime, livePods } from "../node/scenario.ts";
 import { gardenOf, listSeeds, podIds } from "../node/virtual-garden/landscape.ts";
+import { auditEvents, refusalsIn } from "./audit.ts";
 import { confirmProject, describeLandscape, example, SEED, shoot, SHOOTS } from "./example.ts";
 
 const OURS = "app in (gardener,virtual-garden)";
@@ -54,16 +54,9 @@ describeLandscape("the life of the example landscape", () => {
   });
 
   it("has the seed authorizer refuse the gardenlet nothing but ManagedSeeds", async () => {
-    const [pod] = await livePods("garden", "component=kube-apiserver");
-    const events = (await logOf(pod))
-      .split("\n")
-      .filter((line) => line.startsWith('{"kind":"Event"'))
-      .map((line) => JSON.parse(line));
-    const refused = events
-      .filter(({ responseStatus }) => responseStatus?.code === 403)
-      .map(({ verb, objectRef }) => `${verb} ${objectRef.resource}`);
+    const events = await auditEvents();
     expect(events.length).to.be.above(50);
-    expect([...new Set(refused)].filter((one) => one !== "get managedseeds")).to.deep.equal([]);
+    expect(refusalsIn(events).filter((one) => one !== "get managedseeds")).to.deep.equal([]);
   });
 
   it("repeats with no write but Leases, with autoscalers and tolerations too", async () => {

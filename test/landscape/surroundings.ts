@@ -37,16 +37,19 @@ function idle({ spec }) {
   ];
 }
 
-/** Turns each pod whose image the node lacks into one that only waits. */
-async function idlePods() {
+/** The patch that turns a pod into one that only waits, if the node lacks one of its images. */
+export function idleUnlessReal(pod, furtherImages = []) {
+  const isReal = ({ image }) => REAL.test(image) || furtherImages.includes(image);
+  return pod.spec.containers.every(isReal) ? undefined : idle(pod);
+}
+
+async function patchNewPods(patchOf) {
   const ca = await createCa("stand-in");
   const { crt, key } = await issue(ca, { name: "stand-in", hosts: [nodeAddress] });
   const stop = await serve({ address: nodeAddress, port: PORT, cert: crt, key, connectionLifetime: 0 }, (_, body) => {
     const { apiVersion, kind, request } = JSON.parse(body);
-    const isReal = request.object.spec.containers.every(({ image }) => REAL.test(image));
-    const patch = isReal
-      ? {}
-      : { patchType: "JSONPatch", patch: Buffer.from(JSON.stringify(idle(request.object))).toString("base64") };
+    const steps = patchOf(request.object, request.namespace);
+    const patch = steps && { patchType: "JSONPatch", patch: Buffer.from(JSON.stringify(steps)).toString("base64") };
     return [200, { apiVersion, kind, response: { uid: request.uid, allowed: true, ...patch } }];
   });
   const hook = {
@@ -91,20 +94,28 @@ function extension({ metadata: { generation, annotations = {} }, status }) {
   return isAsked && { observedGeneration: generation, lastOperation };
 }
 
-const balancer = ({ spec, status }) =>
-  spec.type === "LoadBalancer" && !status.loadBalancer.ingress && { loadBalancer: { ingress: [{ ip: "10.254.0.1" }] } };
+/** For `statuses`: gives each load balancer this `ingress`. */
+export function balancerStatus(ingress) {
+  const statusOf = ({ spec, status }) =>
+    spec.type === "LoadBalancer" && !status.loadBalancer.ingress && { loadBalancer: { ingress: [ingress] } };
+  return ["/api/v1", "services", statusOf];
+}
 
-const STATUSES = [
-  ["/api/v1", "services", balancer],
+export const MONITORING_STATUSES = [
   ["/apis/monitoring.coreos.com/v1", "prometheuses", monitoring],
   ["/apis/monitoring.coreos.com/v1", "alertmanagers", monitoring],
+];
+
+const STATUSES = [
+  balancerStatus({ ip: "10.254.0.1" }),
+  ...MONITORING_STATUSES,
   ["/apis/extensions.gardener.cloud/v1alpha1", "dnsrecords", extension],
   ["/apis/extensions.gardener.cloud/v1alpha1", "backupbuckets", extension],
 ];
 
-async function writeStatuses() {
+async function writeStatuses(statuses) {
   const patch = (path, body) => runtime.raw("PATCH", path, body, { "content-type": "application/merge-patch+json" });
-  for (const [api, plural, statusOf] of STATUSES) {
+  for (const [api, plural, statusOf] of statuses) {
     for (const object of (await runtime.raw("GET", `${api}/${plural}`)).body.items ?? []) {
       const { namespace, name } = object.metadata;
       const path = `${api}${namespace ? `/namespaces/${namespace}` : ""}/${plural}/${name}`;
@@ -116,12 +127,15 @@ async function writeStatuses() {
   }
 }
 
-/** Gives the function that stops them. */
-export async function startSurroundings() {
-  const stopHook = await idlePods();
+/**
+ * Gives the function that stops them. `patchOf(pod, namespace)` may give a JSON patch for a new pod. Each row of
+ * `statuses` has an API's path, a resource, and a function that may give a new status for an object.
+ */
+export async function startSurroundings({ patchOf = (pod) => idleUnlessReal(pod), statuses = STATUSES } = {}) {
+  const stopHook = await patchNewPods(patchOf);
   let running = true;
   const loop = (async () => {
-    for (; running; await sleep(1000)) await writeStatuses().catch(() => {});
+    for (; running; await sleep(1000)) await writeStatuses(statuses).catch(() => {});
   })();
   return async () => {
     running = false;

@@ -5,7 +5,7 @@ import { Program } from "../../bed/daemon/program.ts";
 import { passes } from "../../bed/eventually.ts";
 import { clusters, gardenHost } from "../../bed/layout.ts";
 import { loadImages } from "./images.ts";
-import { cniFolder, nodeAddress, pauseImage, podRange } from "./layout.ts";
+import { cniFolder, forwardedZone, nodeAddress, pauseImage, podRange } from "./layout.ts";
 
 const etc = "/run/etc";
 
@@ -59,15 +59,23 @@ cni = { bin_dir = "${cniFolder}", conf_dir = "${etc}" }
     // A changed Secret reaches a pod's files in seconds, not a minute.
     syncFrequency: "5s",
   }),
+  // Without `bind`, CoreDNS would also take port 53 of the forwarded zone's server.
   Corefile: `cluster.local {
+  bind ${nodeAddress}
   kubernetes cluster.local {
     kubeconfig ${join(folder, "runtime", "admin.kubeconfig")}
   }
 }
 ${gardenHost} {
+  bind ${nodeAddress}
   hosts
 }
+${forwardedZone.name} {
+  bind ${nodeAddress}
+  forward . ${forwardedZone.server}
+}
 . {
+  bind ${nodeAddress}
   template ANY ANY {
     rcode NXDOMAIN
   }
