@@ -47,6 +47,11 @@ describe("what a restore gives up", () => {
     expect(text).to.include(`written since. That snapshot is from ${time.time} or earlier.`);
   });
 
+  it("does not take the time of a snapshot for the time of a later revision", () => {
+    const { text } = lossOf({ kind: "revision", revision: 90 }, serving(100));
+    expect(text).to.include("revision 90, and lose all that was written since.").and.not.include(point.time);
+  });
+
   it("counts the revisions, under a code that changes only with the target", () => {
     expect(lossOf(time, serving(100)).text)
       .to.include(time.time)

@@ -26,9 +26,12 @@ export function prefersSurvivor(target: RestoreTarget, present: PresentData): bo
   return target.kind === "latest" && present.kind === "no-quorum";
 }
 
-/** The time of a point without a chain is only when its file reached the store. */
-function sinceWhen(point: Point | undefined): string {
-  if (!point) return "since";
+/**
+ * The time of a point without a chain is only when its file reached the store. The point of a revision may have the time
+ * of the snapshot before it.
+ */
+function sinceWhen(target: RestoreTarget, point: Point | undefined): string {
+  if (!point || target.kind === "revision") return "since";
   return point.chain === undefined ? `since. That snapshot is from ${point.time} or earlier` : `after ${point.time}`;
 }
 
@@ -38,7 +41,7 @@ function sinceWhen(point: Point | undefined): string {
  */
 export function givenUpBy(request: RestoreRequest, point: Point | undefined, present: PresentData): Loss | undefined {
   if (present.kind === "none" || prefersSurvivor(request.target, present)) return undefined;
-  const loss = `The garden would go back to ${describeTarget(request.target)}, and lose all that was written ${sinceWhen(point)}.`;
+  const loss = `The garden would go back to ${describeTarget(request.target)}, and lose all that was written ${sinceWhen(request.target, point)}.`;
   const subject = digestOf([request.id, request.target, request.from && describeStore(request.from)]);
   if (present.kind === "no-quorum") {
     return { text: `${loss} etcd's volumes may hold newer data. To keep it, restore to latest.`, subject };
