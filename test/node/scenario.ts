@@ -13,7 +13,7 @@ export const isReady = ({ status }) =>
   (status.conditions ?? []).some((each) => each.type === "Ready" && each.status === "True");
 
 /** The pods that are not on their way out. */
-export async function livePods(namespace, labelSelector) {
+export async function livePods(namespace, labelSelector = "") {
   return (await runtime.list("Pod", { namespace, labelSelector })).filter(
     ({ metadata }) => !metadata.deletionTimestamp,
   );

@@ -25,7 +25,8 @@ async function credentialsOf(landscape) {
   return {
     ...Object.fromEntries(AUTHORITIES.map((name) => [name, exports.virtualGardenKeys.chains[name].current.ca.crt])),
     serviceAccountKey: exports.serviceAccountKeyPem,
-    gardenerCA: spec.caBundle,
+    apiServerCA: spec.caBundle,
+    admissionControllerCA: exports.gardenerAdmissionControllerCABundle,
     encryptionKey: await keyOf(exports, "before-rotation"),
   };
 }
