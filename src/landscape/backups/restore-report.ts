@@ -8,7 +8,7 @@ import {
 } from "../../components/gardener/index.ts";
 import type { ReconcileOptions } from "../../operation/commands/reconcile.ts";
 import { PartsFailure, type PartResult } from "../../operation/model/failure.ts";
-import { firstInput, partsOf } from "../../operation/parts/list.ts";
+import { firstInput, type Parts } from "../../operation/parts/list.ts";
 import { reconcileParts, type PartReconciled } from "../../operation/parts/writing.ts";
 import type { RestorePlanResult, RestoreReport } from "../../operation/reports/backup-types.ts";
 import { partsJson, planJson, runJson, valuesOf } from "../../operation/reports/json.ts";
@@ -55,10 +55,15 @@ function addressStep(endpoint: string): string {
   return `${step} The CAs are the same, so gardenlets and kubeconfigs then work as before.`;
 }
 
+/** The parts that `--only` keeps from the run. A dormant part that has nothing to do is not left out. */
+export function partsLeftOut(parts: Parts): string[] {
+  const chosen = parts.groups.flat().map(({ name }) => name);
+  return firstInput(parts).laterParts?.listed.filter((name) => !chosen.includes(name)) ?? [];
+}
+
 function nextSteps({ parts, mayHaveMoved }: PreparedRestore, results: Results, record: LastRestore): string[] {
   const endpoint = controlPlaneIn(results)?.exports?.virtualGardenEndpoint;
-  const ran = partsOf(parts).map(({ name }) => name);
-  const leftOut = firstInput(parts).laterParts?.listed.filter((name) => !ran.includes(name)) ?? [];
+  const leftOut = partsLeftOut(parts);
   const hasSeeds = record.counts.seeds > 0;
   const { chain, time } = record.reached;
   const moment = chain === undefined ? "the restored data was saved" : time;
