@@ -97,7 +97,6 @@ export function restoreScenarios(shared) {
     await unharmed(async () => {
       const { stderr } = await landscape.attempt("restore", target);
       const run = await landscape.succeed("restore", target, `--confirm=${codeIn(stderr)}`);
-      console.log(run.stderr + run.stdout); // DEV
       // The run asks for this if its etcd is too old to raise the revision.
       if (run.stdout.includes("Restart every gardenlet")) await restartGardenlet();
     });

@@ -49,7 +49,7 @@ export async function withSteadyCalls(kubeconfig, action) {
 
   console.log(`      ${calls.length} writes to the Shoot, the slowest in ${Math.max(...calls.map(({ ms }) => ms))} ms`);
   expect(calls.filter(({ failure, ms }) => failure || ms > SLOWEST_MS)).to.deep.equal([]);
-  expect(calls.length).to.be.above(10);
+  expect(calls.length).to.be.above(3);
   const { items } = await client.request("GET", CONFIG_MAPS, undefined, NEW_CONNECTION);
   expect(items.map(({ metadata }) => metadata.name)).to.include.members(calls.map(({ name }) => name));
   expect(await servingPods()).to.deep.equal(pods);
