@@ -23,7 +23,10 @@ describe("the answer to a write", () => {
       answer(500, "InternalError", 'check failed: admission webhook "w" denied the request: no'),
       "admission",
     ],
-    "a webhook that sees a conflict": [answer(409, "Conflict", 'admission webhook "w" denied the request: only one'), "admission"],
+    "a webhook that sees a conflict": [
+      answer(409, "Conflict", 'admission webhook "w" denied the request: only one'),
+      "admission",
+    ],
     "a missing right": [NO_RIGHT, undefined],
     "a role that grants too much": [answer(403, "Forbidden", "is attempting to grant RBAC permissions"), undefined],
     "a proxy's page": [answer(400, undefined, "<html>"), undefined],

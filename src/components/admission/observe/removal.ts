@@ -1,11 +1,11 @@
-// What must be removed by hand, and in which order, when objects of a chart are no longer wanted.
+// What must be removed before the pruning, and in which order, when objects of a chart are no longer wanted.
 import type { V1Deployment } from "@kubernetes/client-node";
 import { apiVersionOf, usersOfRegistration } from "../../../gardener-api/index.ts";
 import { describeRef, flagOf, installationOf, isWorkload, knownKind, listSome, refOf } from "../../../kube/index.ts";
 import type { KubeObject, Live, ObjectRef } from "../../../kube/index.ts";
 import type { ClusterRef, ObserveContext, Removal } from "../../../operation/index.ts";
 import { NAMESPACE } from "../names.ts";
-import { NO_LEFTOVERS, type Leftovers, type State } from "../state.ts";
+import type { Leftovers, State } from "../state.ts";
 import { callsOnly, identityOf, readProgramSecrets, type Configuration } from "../webhooks.ts";
 
 export interface ObservedRemoval {
@@ -37,16 +37,18 @@ export async function observeRemoval(
   configurations: readonly Configuration[],
   { cluster, runtime, state }: ObserveContext<State>,
 ): Promise<ObservedRemoval> {
-  const found = await Promise.all(dropped.map((place) => cluster(place.cluster).get(place.ref)));
+  const found = await Promise.all(
+    dropped.map(async (place) => ({ ...place, live: await cluster(place.cluster).get(place.ref) })),
+  );
   // Another tool may have taken an object over.
-  const isOurs = (index: number): boolean => found[index] === undefined || installationOf(found[index]) !== undefined;
-  const going = dropped.filter((_, index) => isOurs(index));
+  const going = found.filter(({ live }) => !live || installationOf(live) !== undefined);
   const inRuntime = going.filter((place) => place.cluster === "runtime");
   const services = servicesAmong(inRuntime.map(({ ref }) => ref));
   const registered = configurations.filter((one) => callsOnly(one, services));
 
-  const lives = found.flatMap((live, index) => (live && inRuntime.includes(dropped[index] as ClusterRef) ? live : []));
-  const [theirs = NO_LEFTOVERS, kept = NO_LEFTOVERS] = [lives, staying].map((some) => madeBy(some, configurations));
+  const lives = inRuntime.flatMap(({ live }) => live ?? []);
+  const theirs = madeBy(lives, configurations);
+  const kept = madeBy(staying, configurations);
   const left = (key: keyof Leftovers): string[] =>
     [...new Set([...(state?.leftovers[key] ?? []), ...theirs[key]])].filter((one) => !kept[key].includes(one));
   const leftovers = { identities: left("identities"), leases: left("leases") };
@@ -57,14 +59,14 @@ export async function observeRemoval(
     namespace: NAMESPACE,
     name,
   }));
-  const present = going.filter((place) => found[dropped.indexOf(place)]);
+  const present = going.flatMap(({ live, ...place }) => (live ? place : []));
   return {
     unregister: [
       ...present.filter((place) => place.cluster === "garden" && knownKind(place.ref)?.order === "binding"),
       ...present.filter(({ ref }) => knownKind(ref)?.registers),
       ...registered.map((live) => ({ cluster: "garden", ref: refOf(live) })),
     ],
-    workloads: inRuntime.filter(({ ref }) => isWorkload(ref)),
+    workloads: inRuntime.flatMap(({ live: _live, ...place }) => (isWorkload(place.ref) ? place : [])),
     made: [...secrets.flat().map(refOf), ...leases].map((ref) => ({ cluster: "runtime", ref, unmarked: true })),
     leftovers,
   };
